@@ -1,0 +1,9 @@
+"""What a user writes: problems, rules and boards; and what comes back: moves and solutions."""
+
+from stategraph.model.board import Board
+from stategraph.model.freezing import freeze
+from stategraph.model.problem import Problem
+from stategraph.model.rules import Rule
+from stategraph.model.solution import Move, Solution
+
+__all__ = ["Board", "Move", "Problem", "Rule", "Solution", "freeze"]

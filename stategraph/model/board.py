@@ -1,0 +1,60 @@
+"""A state shown as a grid."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from stategraph.errors import ModelError
+from stategraph.model.text import brief, describe
+
+
+@dataclass(frozen=True, init=False)
+class Board:
+    """A grid of cells, for a problem's `show` to return.
+
+    Parameters
+    ----------
+    rows
+        The rows, top first. A row is any iterable of cells, such as a string. One string is
+        split into lines. A cell that is `None` or blank is drawn without text.
+    colors
+        Maps a cell's value to its fill: a name such as ``"gold"``, or ``"#rrggbb"``.
+
+    Examples
+    --------
+    >>> print(Board([[1, 2], [3, None]], colors={None: "grey"}))
+    1 2
+    3 .
+    """
+
+    rows: tuple[tuple[Any, ...], ...]
+    colors: Mapping[Any, str]
+
+    def __init__(
+        self, rows: Iterable[Iterable[Any]], *, colors: Mapping[Any, str] | None = None
+    ) -> None:
+        try:
+            grid = tuple(map(tuple, rows.splitlines() if isinstance(rows, str) else rows))
+        except TypeError as error:
+            raise ModelError(
+                f"a Board takes rows of cells, such as [[1, 2], [3, 4]], not {brief(rows)}"
+            ) from error
+        object.__setattr__(self, "rows", grid)
+        object.__setattr__(self, "colors", dict(colors or {}))
+
+    def __str__(self) -> str:
+        rows = [[" ".join(cell_text(cell).split()) or "." for cell in row] for row in self.rows]
+        widths: dict[int, int] = {}
+        for row in rows:
+            for column, text in enumerate(row):
+                widths[column] = max(widths.get(column, 0), len(text))
+        return "\n".join(
+            " ".join(text.rjust(widths[column]) for column, text in enumerate(row)) for row in rows
+        )
+
+
+def cell_text(cell: Any) -> str:
+    """What is written in a cell."""
+    if cell is None or (isinstance(cell, str) and not cell.strip()):
+        return ""
+    return describe(cell)

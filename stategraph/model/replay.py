@@ -1,0 +1,82 @@
+"""Following named moves, or a path through classes of states, from the real start."""
+
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+from stategraph.errors import ModelError
+from stategraph.model.costs import Cost
+from stategraph.model.freezing import State
+from stategraph.model.rules import action_name
+from stategraph.model.runner import Runner
+from stategraph.model.solution import Move, Solution
+from stategraph.model.text import brief, nearest
+
+
+class _Way(NamedTuple):
+    state: State
+    cost: Cost
+    move: Move | None = None
+    before: "_Way | None" = None
+
+
+def replay(runner: Runner, actions: Iterable[str]) -> Solution:
+    """See `Problem.replay`."""
+    if isinstance(actions, str):
+        raise ModelError(f"replay takes a list of actions, such as [{actions!r}]")
+    start, key = runner.begin()
+    ways = {key: _Way(start, 0)}
+    for number, action in enumerate(map(action_name, actions), 1):
+        onward: dict[Hashable, _Way] = {}
+        for key, way in ways.items():
+            for label, child, child_key in runner.expand(way.state, key):
+                name, cost = runner.labels[label]
+                known = onward.get(child_key)
+                if name == action and (known is None or way.cost + cost < known.cost):
+                    move = Move(way.state, name, child, cost)
+                    onward[child_key] = _Way(child, way.cost + cost, move, way)
+        if not onward:
+            why = _why_not(runner, action, way.state, key)
+            raise ModelError(f"action {number}, {action!r}, {why}")
+        ways = onward
+    _, last = min(ways.items(), key=lambda w: (not runner.is_goal(w[1].state, w[0]), w[1].cost))
+    moves = []
+    while last.move and last.before:
+        moves.append(last.move)
+        last = last.before
+    return runner.solution(start, moves[::-1])
+
+
+def _why_not(runner: Runner, action: str, state: State, key: Hashable) -> str:
+    names = [rule.name for rule in runner.problem.rules or ()]
+    if names and action not in names:
+        return f"is not the name of a rule{nearest(action, names)}"
+    for label, child, _ in runner.candidates(state, key):
+        if runner.labels[label].action == action:
+            return f"leads from {brief(state)} to {brief(child)}, which is forbidden"
+    possible = [runner.labels[label].action for label, _, _ in runner.expand(state, key)]
+    return f"does not apply to {brief(state)}; the moves there are {brief(possible)}"
+
+
+def lift(runner: Runner, start: State, steps: Iterable[tuple[State, Cost, int]]) -> Solution:
+    """The real moves that pass through the same classes as a path in a graph made with `key`.
+
+    Each step is a member of the next class, the move's cost, and which of the parallel moves
+    at that cost it is.
+    """
+    state, moves = start, []
+    for member, cost, which in steps:
+        wanted = runner.identity(member)
+        found = [
+            Move(state, runner.labels[label].action, child, cost)
+            for label, child, key in runner.expand(state, runner.identity(state))
+            if key == wanted and runner.labels[label].cost == cost
+        ]
+        if not found:
+            raise ModelError(
+                f"no move leads from {brief(state)} to the class of {brief(member)} at cost "
+                f"{cost}, although the graph has one: either key merges states that behave "
+                "differently, or the edge was edited"
+            )
+        moves.append(found[min(which, len(found) - 1)])
+        state = moves[-1].target
+    return runner.solution(start, moves)

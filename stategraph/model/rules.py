@@ -1,0 +1,129 @@
+"""Production rules, and the forms in which people write them."""
+
+import dataclasses
+import inspect
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Any
+
+from stategraph.errors import ModelError
+from stategraph.model.costs import Cost, check_cost
+from stategraph.model.freezing import State
+from stategraph.model.text import brief, describe
+
+YIELDS = (
+    "a rule returns one state, or None. For a function that yields (action, state) pairs, "
+    "use Problem(start, successors=function)"
+)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A production rule.
+
+    Parameters
+    ----------
+    name
+        The action of the moves that it makes.
+    apply
+        Returns the next state, or `None` where the rule does not apply.
+    when
+        If given, the rule is tried only on states for which this is true.
+    cost
+        A number, or a function of the state before the move.
+
+    Examples
+    --------
+    >>> Rule("halve", lambda n: n // 2, when=lambda n: n % 2 == 0, cost=2).name
+    'halve'
+    """
+
+    name: str
+    apply: Callable[[State], State | None]
+    _: KW_ONLY
+    when: Callable[[State], object] | None = None
+    cost: Cost | Callable[[State], Cost] = 1
+
+    def __post_init__(self) -> None:
+        if callable(self.name):
+            raise ModelError("a Rule takes its name first: Rule(name, function)")
+        object.__setattr__(self, "name", action_name(self.name))
+        what = f"rule {self.name!r}"
+        if not callable(self.apply):
+            raise ModelError(f"{what} must be a function of the state, not {brief(self.apply)}")
+        if inspect.isgeneratorfunction(self.apply):
+            raise ModelError(f"{what} yields; {YIELDS}")
+        check_function(self.when, f"when of {what}")
+        if not callable(self.cost):
+            object.__setattr__(self, "cost", check_cost(self.cost, f"the cost of {what}"))
+
+
+def action_name(action: object) -> str:
+    return action if type(action) is str else describe(action)
+
+
+def check_function(function: object, what: str) -> None:
+    """Raise a `ModelError` unless `function` is `None` or can return an answer."""
+    if function is not None and not callable(function):
+        raise ModelError(f"{what} must be a function of the state, not {brief(function)}")
+    if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+        raise ModelError(f"{what} must return its answer, not yield or await it")
+
+
+def as_rules(rules: Any) -> tuple[Rule, ...]:
+    """Every form of `Problem`'s `rules` as `Rule`s with distinct names."""
+    if isinstance(rules, Mapping):
+        found = [_as_rule(rule, action_name(name)) for name, rule in rules.items()]
+    elif isinstance(rules, (set, frozenset)):
+        raise ModelError("rules is a set, which has no order; use a list")
+    elif isinstance(rules, Iterable) and not isinstance(rules, str):
+        found = [_as_rule(rule) for rule in rules]
+    else:
+        raise ModelError(
+            "rules must be a list of rules or a mapping of name to function; "
+            "put a single rule in a list, and pass a function that yields moves as successors="
+        )
+    return tuple(_numbered(found))
+
+
+def _as_rule(rule: Any, name: str | None = None) -> Rule:
+    if isinstance(rule, Rule):
+        return rule if name is None else dataclasses.replace(rule, name=name)
+    if hasattr(rule, "apply"):
+        if isinstance(rule, type) and inspect.isfunction(inspect.getattr_static(rule, "apply")):
+            raise ModelError(f"rule {rule.__name__} is a class; pass {rule.__name__}()")
+        kind = rule if isinstance(rule, type) else type(rule)
+        return Rule(
+            name or getattr(rule, "name", None) or kind.__name__,
+            rule.apply,
+            when=getattr(rule, "can_apply", None),
+            cost=getattr(rule, "cost", 1),
+        )
+    if name is None and not callable(rule):
+        raise ModelError(
+            f"{brief(rule)} is no rule; give a function, a Rule, "
+            "or an object with can_apply(state) and apply(state)"
+        )
+    return Rule(_function_name(rule) if name is None else name, rule)
+
+
+def _function_name(function: Any) -> str:
+    if isinstance(function, partial):
+        return _function_name(function.func)
+    name: str = getattr(function, "__name__", type(function).__name__)
+    return "rule" if name == "<lambda>" else name
+
+
+def _numbered(rules: list[Rule]) -> Iterable[Rule]:
+    uses = Counter(rule.name for rule in rules)
+    last: Counter[str] = Counter()
+    for rule in rules:
+        if uses[rule.name] == 1:
+            yield rule
+            continue
+        last[rule.name] += 1
+        while f"{rule.name} {last[rule.name]}" in uses:
+            last[rule.name] += 1
+        yield dataclasses.replace(rule, name=f"{rule.name} {last[rule.name]}")

@@ -1,0 +1,89 @@
+"""The mappings that networkx reads, served from the arrays."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Any, NoReturn
+
+import networkx as nx
+import numpy as np
+
+from stategraph.errors import StateGraphError
+from stategraph.model.runner import Label
+from stategraph.space.arrays import Arrays
+from stategraph.space.links import Links
+from stategraph.space.states import StateMap, StateSet
+
+
+class ReadOnlyError(StateGraphError, nx.NetworkXError):
+    """A compact graph was written to."""
+
+
+def refuse(*args: Any, **kwargs: Any) -> NoReturn:
+    raise ReadOnlyError("a compact graph is read-only; graph.copy() gives an ordinary one to edit")
+
+
+class _Attributes(dict[str, Any]):
+    """Made on request, so a write would be lost. Copies and pickles are plain dicts."""
+
+    __slots__ = ()
+    __setitem__ = __delitem__ = __ior__ = refuse
+    clear = pop = popitem = setdefault = update = refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+
+class _ByNode(StateMap[Any]):
+    def __init__(self, arrays: Arrays, value: Callable[[int], Any]) -> None:
+        self._states, self._value = arrays.states, value
+
+    @property
+    def _keys(self) -> StateSet:  # type: ignore[override]
+        return StateSet(self._states, self._states.find, np.arange(len(self), dtype=np.int32))
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._states)
+
+    def __contains__(self, node: Any) -> bool:
+        hash(node)  # networkx relies on a TypeError, as from a dict
+        return self._states.find(node) is not None
+
+    def __getitem__(self, node: Hashable) -> Any:
+        hash(node)
+        number = self._states.find(node)
+        if number is None:
+            raise KeyError(node)
+        return self._value(number)
+
+    __setitem__ = __delitem__ = refuse
+
+
+def node_attributes(depth: int, goal: bool, expanded: bool) -> dict[str, Any]:
+    if depth < 0:
+        return {"goal": goal, "expanded": expanded}
+    return {"depth": depth, "goal": goal, "expanded": expanded}
+
+
+def nodes(arrays: Arrays) -> Mapping[Any, Any]:
+    """networkx's ``_node``."""
+    columns = arrays.depth, arrays.goal, arrays.expanded
+    return _ByNode(arrays, lambda n: _Attributes(node_attributes(*(c.item(n) for c in columns))))
+
+
+def neighbours(arrays: Arrays, links: Callable[[], Links]) -> Mapping[Any, Any]:
+    """networkx's ``_succ`` or ``_pred``. The links are not asked for until they are needed."""
+
+    def of(number: int) -> Mapping[Any, Any]:
+        held = links()
+        row = slice(held.offsets[number], held.offsets[number + 1])
+        cheapest: dict[Hashable, Label] = {}
+        others = arrays.states.take(held.targets[row])
+        for other, place in zip(others, held.labels[row].tolist(), strict=True):
+            label = arrays.table[place]
+            if label.cost < cheapest.setdefault(other, label).cost:
+                cheapest[other] = label
+        return {other: _Attributes(action=a, weight=c) for other, (a, c) in cheapest.items()}
+
+    return _ByNode(arrays, of)

@@ -1,0 +1,81 @@
+"""Least costs over the arrays: exact for `int` and `Fraction`, within tolerance for floats."""
+
+import heapq
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from stategraph.model.costs import TOLERANCE, Cost
+from stategraph.space.arrays import Arrays
+from stategraph.space.links import Ints, Links, Mask
+
+
+class Measure:
+    """A graph's costs as multiples of one `unit`, in which numpy and scipy can add them.
+
+    Exact costs become whole numbers. Those are held as floats while no sum can pass 2**53, and
+    otherwise as Python's own integers.
+    """
+
+    def __init__(self, arrays: Arrays) -> None:
+        used = {label: arrays.table[label].cost for label in arrays.used_labels}
+        costs = set(used.values())
+        self.uniform = len(costs) <= 1 and 0 not in costs
+        self.exact = self.uniform or not any(type(cost) is float for cost in used.values())
+        self.unit: Cost = 1
+        if self.uniform:
+            self.unit = next(iter(costs), 1)
+            used = dict.fromkeys(used, 1)
+        elif self.exact:
+            parts = math.lcm(*(Fraction(cost).denominator for cost in costs))
+            self.unit = Fraction(1, parts) if parts > 1 else 1
+            used = {label: int(cost * parts) for label, cost in used.items()}
+        huge = self.exact and max(used.values(), default=0) * len(arrays) >= 2**53
+        self.weights: Ints = np.zeros(len(arrays.table), object if huge else np.float64)
+        self.weights[list(used)] = list(used.values())
+
+    def cost(self, distance: Any) -> Cost:
+        """A finite distance as a cost."""
+        return int(distance) * self.unit if self.exact else float(distance)
+
+    def same(self, a: Ints, b: Any) -> Mask:
+        """Where two distances count as equal."""
+        return np.asarray(a == b if self.exact else np.isclose(a, b, rtol=TOLERANCE, atol=0))
+
+    def distances(self, links: Links, sources: Ints | list[int]) -> Ints:
+        """For each state the least distance from any of `sources`, or infinity."""
+        if self.uniform or not len(sources):
+            steps = links.steps(sources)
+            return np.where(steps < 0, np.inf, steps)
+        if self.weights.dtype == object:
+            return _huge_distances(links, self.weights[links.labels], sources)
+        from scipy.sparse.csgraph import dijkstra
+
+        matrix = cheapest(links, self.weights)
+        return np.asarray(dijkstra(matrix, indices=sources, min_only=True))
+
+
+def cheapest(links: Links, weights: Ints) -> Any:
+    """A ``csr_array`` with the least weight between each pair. Zeros are stored."""
+    data = weights[links.labels]
+    order = np.lexsort((data, links.targets, links.sources))
+    targets = links.targets[order]
+    first = np.ones(len(links), np.bool_)
+    first[1:] = (targets[1:] != targets[:-1]) | (links.sources[1:] != links.sources[:-1])
+    kept = Links(links.offsets, targets, data[order]).where(first)
+    return kept.matrix(kept.labels)
+
+
+def _huge_distances(links: Links, weights: Ints, sources: Ints | list[int]) -> Ints:
+    """Dijkstra's algorithm on integers that scipy's floats would round."""
+    distances = np.full(links.size, math.inf, object)
+    queue = [(0, source) for source in sorted(sources)]
+    while queue:
+        distance, state = heapq.heappop(queue)
+        if distances[state] == math.inf:
+            distances[state] = distance
+            for link in links.row(state):
+                heapq.heappush(queue, (distance + weights[link], links.targets[link]))
+    return distances

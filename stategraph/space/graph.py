@@ -1,0 +1,253 @@
+"""The networkx graph of a state space."""
+
+from collections.abc import Hashable, Iterable, Set
+from itertools import islice
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from stategraph.model import Move
+from stategraph.model.costs import Cost
+from stategraph.model.explicit import Explicit, edge_moves, not_in_graph
+from stategraph.model.freezing import State
+from stategraph.space import compact as views
+from stategraph.space.arrays import Arrays
+from stategraph.space.distances import cheapest
+from stategraph.space.guard import collector_paused, require_memory
+from stategraph.space.origin import Origin
+
+_WRITERS = [
+    *("add_node", "add_nodes_from", "remove_node", "remove_nodes_from", "clear", "update"),
+    *("add_edge", "add_edges_from", "add_weighted_edges_from", "clear_edges"),
+    *("remove_edge", "remove_edges_from"),
+]
+_BYTES_A_STATE, _BYTES_A_MOVE = 900, 280  # in an ordinary graph, measured on the 8-puzzle
+
+
+class StateGraph(nx.DiGraph):  # type: ignore[misc]
+    """A state space: a `networkx.DiGraph` that knows its start, its goals and its moves.
+
+    Nodes come in breadth-first order, with ``depth``, ``goal`` and ``expanded``. An edge has the
+    ``action`` and, as ``weight``, the cost of its cheapest move. An edited graph is analysed as
+    it now stands.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> rules = [sg.Rule("add 2", lambda n: n + 2), sg.Rule("double", lambda n: 2 * n, cost=5)]
+    >>> graph = sg.explore(sg.Problem(2, rules), max_depth=1)
+    >>> graph.edges[2, 4], graph.truncated
+    ({'action': 'add 2', 'weight': 1}, True)
+    >>> [move.action for move in graph.moves(2)]
+    ['add 2', 'double']
+    """
+
+    # These are not graph attributes, because networkx's writers refuse all but scalars.
+    _origin = Origin()
+    _start: Hashable | None = None
+    _parallel: dict[Hashable, list[Move]] = {}  # noqa: RUF012 (replaced, never changed)
+    """Every move from each state that has parallel ones."""
+    _arrays: Arrays | None = None
+    """Set on a compact graph."""
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, *, compact: bool) -> "StateGraph":
+        """The graph of some arrays. For stategraph's own use."""
+        graph = cls()
+        graph._origin = arrays.origin
+        graph._start = None if arrays.start is None else arrays.states[arrays.start]
+        if arrays.origin.name:
+            graph.name = arrays.origin.name
+        if compact:
+            graph._arrays = arrays
+            graph._node = views.nodes(arrays)
+            graph._adj = views.neighbours(arrays, lambda: arrays.moves)
+            graph._pred = views.neighbours(arrays, lambda: arrays.moves.reversed)
+            vars(graph).update(dict.fromkeys(_WRITERS, views.refuse), frozen=True)
+        else:
+            size = _BYTES_A_STATE * len(arrays) + _BYTES_A_MOVE * len(arrays.moves)
+            require_memory(size, "an ordinary graph", "use compact=True, max_states or max_depth")
+            with collector_paused():
+                graph._fill(arrays)
+        return graph
+
+    def _fill(self, arrays: Arrays) -> None:
+        """Write networkx's dicts directly, which is over twice as fast as ``add_edge``."""
+        nodes = list(arrays.states)
+        columns = arrays.depth.tolist(), arrays.goal.tolist(), arrays.expanded.tolist()
+        self._node.update(zip(nodes, map(views.node_attributes, *columns), strict=True))
+        del columns
+        inward: list[dict[Hashable, Any]] = [{} for _ in nodes]
+        self._pred.update(zip(nodes, inward, strict=True))
+        self._parallel = {}
+        blanks = [{"action": action, "weight": cost} for action, cost in arrays.table]
+        moves = zip(arrays.moves.targets.data, arrays.moves.labels.data, strict=True)
+        adjacency = self._adj
+        for number, (node, count) in enumerate(
+            zip(nodes, np.diff(arrays.moves.offsets).tolist(), strict=True)
+        ):
+            outward = adjacency[node] = {}
+            for target, label in islice(moves, count):
+                outward[nodes[target]] = inward[target][node] = blanks[label].copy()
+            if len(outward) < count:
+                self._parallel[node] = arrays.moves_from(number)
+                for target, move in _cheapest(self._parallel[node]).items():
+                    outward[target].update(action=move.action, weight=move.cost)
+
+    @property
+    def _source(self) -> "StateGraph":
+        """The graph that holds the facts: for one of networkx's views, the graph behind it."""
+        behind = vars(self).get("_graph")
+        return behind._source if isinstance(behind, StateGraph) else self
+
+    @property
+    def start(self) -> Any:
+        """The start's node; `None` if it has been removed."""
+        start = self._source._start
+        if start is None:  # networkx made this graph anew, as relabel_nodes does
+            return next((node for node, depth in self.nodes(data="depth") if depth == 0), None)
+        return start if self._arrays is not None or start in self else None
+
+    @property
+    def goals(self) -> Set[Any]:
+        """The nodes that are goals."""
+        arrays = self._as_arrays()
+        return arrays.subset(arrays.goal)
+
+    @property
+    def truncated(self) -> bool:
+        """Whether a limit left some states unexpanded."""
+        if self._arrays is not None:
+            return self._arrays.truncated
+        return self._source._origin.universe_cut or any(map(self._is_open, self._node.values()))
+
+    def _is_open(self, data: dict[str, Any]) -> bool:
+        if data.get("expanded", True):
+            return False
+        return not (self._source._origin.goals_final and data.get("goal"))
+
+    @property
+    def engine(self) -> str | None:
+        """``"python"`` or ``"compiled"``; `None` if the graph was not explored from rules."""
+        return self._source._origin.engine
+
+    def node(self, state: State) -> Any:
+        """The node that stands for a state; a `ModelError` if there is none."""
+        node = self._source._origin.node(state, self.__contains__)
+        if node is None:
+            raise not_in_graph(state, "state", self)
+        return node
+
+    def moves(self, state: State) -> list[Move]:
+        """Every move from a state, parallel ones too, in rule order."""
+        node = self.node(state)
+        edges = {t: Move(node, action, t, cost) for action, t, cost in edge_moves(self, node)}
+        stored = self._source._stored(node)
+        intact = {t for t, move in _cheapest(stored).items() if edges.get(t) == move}
+        kept = [move for move in stored if move.target in intact]
+        return kept + [move for target, move in edges.items() if target not in intact]
+
+    def _stored(self, node: Hashable) -> list[Move]:
+        if self._arrays is not None:
+            return self._arrays.moves_from(self._arrays.number(node))
+        return self._parallel.get(node, [])
+
+    def to_scipy(self) -> tuple[Any, Any]:
+        """A ``csr_array`` of the edges' costs as floats, and the states in row order.
+
+        An edge that costs nothing is a stored zero, which `scipy.sparse.csgraph` respects.
+        """
+        arrays = self._as_arrays()
+        costs = np.array([float(label.cost) for label in arrays.table])
+        states = arrays.states if self._arrays is not None else list(arrays.states)
+        return cheapest(arrays.moves, costs), states
+
+    def _as_arrays(self) -> Arrays:
+        from stategraph.space.conversion import to_arrays  # which builds on this module
+
+        return to_arrays(self)
+
+    def _successors(self) -> Explicit:
+        return _Successors(self)
+
+    def copy(self, as_view: bool = False) -> "StateGraph":
+        """An ordinary graph that can be edited, or with `as_view` one of networkx's views."""
+        if as_view:
+            return super().copy(as_view=True)  # type: ignore[no-any-return]
+        if self._arrays is not None:
+            graph = StateGraph.from_arrays(self._arrays, compact=False)
+            graph.graph.update(self.graph)
+            return graph
+        return self._heir(super().copy())
+
+    def to_directed(self, as_view: bool = False) -> "StateGraph":
+        return self.copy(as_view)
+
+    def reverse(self, copy: bool = True) -> "StateGraph":
+        """The graph with every move turned round."""
+        if not copy:
+            return super().reverse(copy=False)  # type: ignore[no-any-return]
+        graph = self._heir(super().reverse())
+        turned: dict[Hashable, list[Move]] = {}
+        for node in graph._parallel:
+            for move in self.moves(node):
+                back = Move(move.target, move.action, node, move.cost)
+                turned.setdefault(move.target, []).append(back)
+        graph._parallel = turned
+        return graph
+
+    def _heir(self, graph: "StateGraph") -> "StateGraph":
+        """Pass on what networkx's copying leaves out."""
+        source = self._source
+        graph._origin, graph._start = source._origin, source._start
+        stored = ((node, source._stored(node)) for node in self)
+        graph._parallel = {n: moves for n, moves in stored if len(_cheapest(moves)) < len(moves)}
+        return graph
+
+    def number_of_edges(self, u: Any = None, v: Any = None) -> int:
+        if self._arrays is not None and u is None:
+            return len(self._arrays.moves.distinct)
+        return int(super().number_of_edges(u, v))
+
+    def size(self, weight: str | None = None) -> Any:
+        if self._arrays is not None and weight is None:
+            return self.number_of_edges()
+        return super().size(weight)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if self._arrays is not None:
+            return _compact, (self._arrays, self.graph)
+        if "_graph" in vars(self):  # a view, whose filters may be lambdas
+            return self.copy().__reduce_ex__(protocol)
+        return super().__reduce_ex__(protocol)
+
+
+def _compact(arrays: Arrays, attributes: dict[str, Any]) -> StateGraph:
+    graph = StateGraph.from_arrays(arrays, compact=True)
+    graph.graph.update(attributes)
+    return graph
+
+
+def _cheapest(moves: Iterable[Move]) -> dict[Hashable, Move]:
+    """For each target, the first of the cheapest moves to it."""
+    best: dict[Hashable, Move] = {}
+    for move in moves:
+        if move.cost < best.setdefault(move.target, move).cost:
+            best[move.target] = move
+    return best
+
+
+class _Successors(Explicit):
+    def __init__(self, graph: StateGraph) -> None:
+        self.nodes = self._graph = graph
+
+    def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
+        return [move[1:] for move in self._graph.moves(node)]
+
+    def is_open(self, node: Hashable) -> bool:
+        return self._graph._is_open(self._graph.nodes[node])
+
+    def node(self, state: State, what: str) -> Hashable:
+        node = self._graph._source._origin.node(state, self._graph.__contains__)
+        return super().node(state if node is None else node, what)

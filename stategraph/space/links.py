@@ -1,0 +1,110 @@
+"""Moves between numbered states, in compressed sparse rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stategraph.errors import LimitError
+
+Ints: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[np.bool_]
+
+MOST_STATES = 2**31 - 2
+"""States are numbered in 32 bits, as scipy's graph routines require."""
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """The links from state ``s`` are those numbered ``offsets[s]`` up to ``offsets[s + 1]``.
+
+    Link ``i`` leads to state ``targets[i]`` and carries the number ``labels[i]``.
+    """
+
+    offsets: Ints
+    targets: Ints
+    labels: Ints
+
+    @property
+    def size(self) -> int:
+        """The number of states."""
+        return len(self.offsets) - 1
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Links, (self.offsets, self.targets, self.labels)
+
+    @cached_property
+    def sources(self) -> Ints:
+        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.offsets))
+
+    def row(self, state: int) -> range:
+        """The numbers of the links from a state."""
+        return range(self.offsets[state], self.offsets[state + 1])
+
+    def where(self, keep: Mask, labels: Ints | None = None) -> "Links":
+        """Only the links that `keep` marks, with new labels if given."""
+        counts = np.bincount(self.sources[keep], minlength=self.size)
+        offsets = np.concatenate([[0], np.cumsum(counts)])
+        return Links(offsets, self.targets[keep], self.labels[keep] if labels is None else labels)
+
+    @cached_property
+    def reversed(self) -> "Links":
+        """Every link turned round, and in order of its old source."""
+        columns = self.matrix(self.labels).tocsc()
+        return Links(columns.indptr, columns.indices, columns.data)
+
+    @cached_property
+    def distinct(self) -> "Links":
+        """One link for each pair of states that has any, with meaningless labels."""
+        merged = self.matrix(np.ones(len(self), np.bool_)).copy()
+        merged.sum_duplicates()
+        return Links(merged.indptr, merged.indices, merged.data)
+
+    def matrix(self, data: Ints | None = None) -> Any:
+        """A ``csr_array`` that shares these arrays, and has an entry for each parallel link."""
+        from scipy.sparse import csr_array
+
+        if len(self) > MOST_STATES:
+            raise LimitError(f"graphs of more than {MOST_STATES:,} moves cannot be analysed")
+        if data is None:
+            data = np.broadcast_to(1.0, len(self))  # what csgraph wants, in no memory
+        parts = data, self.targets, self.offsets.astype(np.int32, copy=False)
+        return csr_array(parts, shape=(self.size, self.size))
+
+    def steps(self, sources: Ints | list[int]) -> Ints:
+        """For each state the fewest links from any of `sources`, or -1."""
+        order, parents = self._breadth_first(sources)
+        # Pointer jumping: each round doubles the distance that `above` spans, so a long chain
+        # takes few rounds.
+        place = np.empty(self.size + 1, np.int32)
+        place[order] = np.arange(len(order), dtype=np.int32)
+        parents[order[0]] = order[0]
+        above = place[parents[order]]
+        height = np.ones(len(order), np.int32)
+        height[0] = 0
+        while above[-1]:
+            height += height[above]
+            above = above[above]
+        steps = np.full(self.size, -1, np.int32)
+        steps[order[1:]] = height[1:] - 1
+        return steps
+
+    def reach(self, sources: Ints | list[int]) -> Mask:
+        """Marks `sources` and all that they lead to."""
+        reached = np.zeros(self.size, np.bool_)
+        reached[self._breadth_first(sources)[0][1:]] = True
+        return reached
+
+    def _breadth_first(self, sources: Ints | list[int]) -> tuple[Ints, Ints]:
+        """scipy's search from one extra state, which has a link to each source."""
+        from scipy.sparse.csgraph import breadth_first_order
+
+        targets = np.concatenate([self.targets, np.asarray(sources, np.int32)])
+        rooted = Links(np.append(self.offsets, len(targets)), targets, targets)
+        order, parents = breadth_first_order(rooted.matrix(), self.size)
+        return order, parents

@@ -1,0 +1,155 @@
+"""States of one fixed shape, taken apart into cells and put together again."""
+
+import dataclasses
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from stategraph.model.freezing import (
+    FrozenDict,
+    Record,
+    State,
+    freeze,
+    is_dataclass_instance,
+    is_plain,
+)
+
+
+class OtherShape(Exception):
+    """A state does not have the shape that was expected."""
+
+
+def _is_named_tuple(kind: type) -> bool:
+    return issubclass(kind, tuple) and hasattr(kind, "_fields")
+
+
+def _parts(state: State) -> tuple[tuple[Any, ...], Iterable[Any]] | None:
+    """The names and the values of a container's parts; `None` for a cell."""
+    kind = type(state)
+    if kind is tuple or kind is list or _is_named_tuple(kind):
+        return tuple(range(len(state))), state
+    if kind is dict or kind is FrozenDict:
+        return tuple(state), state.values()
+    if kind is Record:
+        return tuple(state._values), state._values.values()
+    if is_dataclass_instance(state):
+        names = tuple(field.name for field in dataclasses.fields(state))
+        if getattr(state, "__dict__", {}).keys() - names:
+            raise OtherShape
+        return names, [getattr(state, name) for name in names]
+    return None
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Nested tuples, named tuples, lists, dicts and dataclasses. Anything else is one cell.
+
+    Examples
+    --------
+    >>> shape = Shape.of({"at": [0, 0], "key": False})
+    >>> shape.cells({"at": [2, 1], "key": True})
+    [2, 1, True]
+    >>> shape.build("abc")
+    {'at': ['a', 'b'], 'key': 'c'}
+    """
+
+    kind: type | None
+    names: tuple[Any, ...] = ()
+    parts: tuple["Shape", ...] = ()
+    record_of: type | None = None
+
+    @classmethod
+    def of(cls, state: State) -> "Shape":
+        found = _parts(state)
+        if found is None:
+            return cls(None)
+        record_of = state._class if type(state) is Record else None
+        return cls(type(state), found[0], tuple(map(cls.of, found[1])), record_of)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of cells."""
+        return 1 if self.kind is None else sum(part.size for part in self.parts)
+
+    @cached_property
+    def _flat(self) -> bool:
+        return self.kind in (tuple, list) and all(part.kind is None for part in self.parts)
+
+    @cached_property
+    def _plain(self) -> bool:
+        return is_plain(self.build([0] * self.size))
+
+    def walk(self) -> Iterator["Shape"]:
+        """This shape and all those inside it."""
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    def cells(self, state: State) -> list[Any]:
+        """The cells of a state with just these types and names, in this order."""
+        if self.kind is None:
+            return [state]
+        if type(state) is not self.kind:
+            raise OtherShape
+        if self._flat and len(state) == len(self.names):
+            return list(state)
+        names, values = _parts(state) or ((), ())
+        if names != self.names or list(map(type, names)) != list(map(type, self.names)):
+            raise OtherShape
+        return [c for part, v in zip(self.parts, values, strict=True) for c in part.cells(v)]
+
+    def twin_cells(self, node: Any) -> list[Any]:
+        """The cells of a node that is equal to the twin of a state of this shape."""
+        if self.kind is None:
+            return [node]
+        if issubclass(self.kind, (tuple, list)):
+            if not isinstance(node, tuple) or len(node) != len(self.parts):
+                raise OtherShape
+            if self._flat:
+                return list(node)
+            values: Iterable[Any] = node
+        else:
+            wanted = FrozenDict if issubclass(self.kind, dict) else self.record_of or self.kind
+            found = node._class if type(node) is Record else type(node)
+            named = dict(zip(*(_parts(node) or ((), ())), strict=True))
+            if found is not wanted or named.keys() != set(self.names):
+                raise OtherShape
+            values = map(named.__getitem__, self.names)
+        return [c for part, v in zip(self.parts, values, strict=True) for c in part.twin_cells(v)]
+
+    def build(self, cells: Sequence[Any]) -> State:
+        """The state with these cells. No code of the user's is run."""
+        return self.kind(cells) if self.kind and self._flat else self._build(iter(cells))
+
+    def _build(self, cells: Iterator[Any]) -> State:
+        kind = self.kind
+        if kind is None:
+            return next(cells)
+        values = [part._build(cells) for part in self.parts]
+        if kind is list:
+            return values
+        if issubclass(kind, tuple):
+            return tuple.__new__(kind, values)
+        named = zip(self.names, values, strict=True)
+        if issubclass(kind, dict):
+            return kind(named)
+        if self.record_of:
+            return Record(self.record_of, FrozenDict(named))
+        state: Any = object.__new__(kind)
+        for name, value in named:
+            object.__setattr__(state, name, value)
+        return state
+
+    def twins(self, rows: Iterable[Sequence[Any]]) -> Iterator[Hashable]:
+        """The node for each row of cells."""
+        if self._flat:
+            return map(tuple, rows)
+        return map(self.build, rows) if self._plain else map(freeze, map(self.build, rows))
+
+    def thaw(self, node: Hashable) -> State:
+        """The state that a node stands for. A node of another shape stands for itself."""
+        try:
+            return self.build(self.twin_cells(node))
+        except OtherShape:
+            return node

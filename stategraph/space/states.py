@@ -1,0 +1,176 @@
+"""States by number, and lazy sets and mappings of them."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from functools import cached_property
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+
+from stategraph.model.freezing import State
+from stategraph.model.text import brief
+from stategraph.space.links import Ints
+
+V = TypeVar("V")
+Find = Callable[[State], int | None]
+
+
+class States(Sequence[Any]):
+    """A graph's nodes, in order of discovery."""
+
+    @abstractmethod
+    def find(self, node: Hashable) -> int | None:
+        """The number of a node, if it is one."""
+
+    @abstractmethod
+    def take(self, numbers: Ints) -> Iterator[Any]:
+        """The nodes with these numbers."""
+
+
+class ListedStates(States):
+    """Nodes kept as Python objects."""
+
+    def __init__(self, nodes: list[Any], numbers: dict[Any, int] | None = None) -> None:
+        self._nodes = nodes
+        if numbers is not None:
+            self._numbers = numbers
+
+    @cached_property
+    def _numbers(self) -> dict[Any, int]:
+        return dict(zip(self._nodes, range(len(self._nodes)), strict=True))
+
+    def __len__(self) -> int:
+        return len(self._nodes)
+
+    def __getitem__(self, number: Any) -> Any:
+        return self._nodes[number]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._nodes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ListedStates, (self._nodes,)
+
+    def find(self, node: Hashable) -> int | None:
+        return self._numbers.get(node)
+
+    def take(self, numbers: Ints) -> Iterator[Any]:
+        return map(self._nodes.__getitem__, numbers)
+
+
+def preview(items: Iterable[str], size: int) -> str:
+    """The first items of a collection that may be huge."""
+    shown = list(islice(items, 50))
+    return ", ".join(shown) + (f", ... ({size:,} in all)" if size > len(shown) else "")
+
+
+class StateSet(Set[Any]):
+    """A read-only set of a graph's states, which iterates in their order of discovery."""
+
+    def __init__(self, states: States, find: Find, numbers: Ints) -> None:
+        self._states, self._find, self._numbers = states, find, numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._states.take(self._numbers)
+
+    def __contains__(self, state: object) -> bool:
+        return self.number(state) is not None
+
+    def number(self, state: State) -> int | None:
+        """A member's number in the graph."""
+        number = self._find(state)
+        if number is None:
+            return None
+        place = np.searchsorted(self._numbers, self._numbers.dtype.type(number))
+        return number if place < len(self) and self._numbers[place] == number else None
+
+    def __repr__(self) -> str:
+        return "{" + preview(map(brief, self), len(self)) + "}" if self else "set()"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return frozenset, (list(self),)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self))
+
+    @classmethod
+    def _from_iterable(cls, states: Iterable[Any]) -> set[Any]:  # type: ignore[override]
+        return set(states)
+
+    def __getattr__(self, name: str) -> Any:
+        """The rest of a frozenset's methods, such as ``issubset`` and ``union``."""
+        if name.startswith("_") or not hasattr(frozenset, name):
+            raise AttributeError(f"a read-only set has no {name!r}; set(states) gives a copy")
+        return getattr(frozenset(self), name)
+
+
+class StateMap(Mapping[Any, V]):
+    """A read-only mapping from a graph's states, whose values are made when asked for."""
+
+    def __init__(self, keys: StateSet, value: Callable[[int], V]) -> None:
+        self._keys, self._value = keys, value
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._keys)
+
+    def __getitem__(self, state: State) -> V:
+        number = self._keys.number(state)
+        if number is None:
+            raise KeyError(state)
+        return self._value(number)
+
+    def values(self) -> Any:
+        return _Walk(self, lambda: map(self._value, self._keys._numbers))
+
+    def items(self) -> Any:
+        return _Walk(self, lambda: zip(self, self.values(), strict=True))
+
+    def __repr__(self) -> str:
+        return "{" + preview((f"{brief(k)}: {v}" for k, v in self.items()), len(self)) + "}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (list(self.items()),)
+
+
+class _Walk:
+    """A mapping's values or items, without a look-up for each."""
+
+    def __init__(self, mapping: Mapping[Any, Any], walk: Callable[[], Iterator[Any]]) -> None:
+        self._mapping, self._walk = mapping, walk
+
+    def __len__(self) -> int:
+        return len(self._mapping)
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._walk()
+
+
+class LazyList(Sequence[V]):
+    """A read-only list whose items are made when asked for."""
+
+    def __init__(self, size: int, item: Callable[[int], V]) -> None:
+        self._range, self._item = range(size), item
+
+    def __len__(self) -> int:
+        return len(self._range)
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(place, slice):
+            return list(map(self._item, self._range[place]))
+        return self._item(self._range[place])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and len(self) == len(other) and self[:] == list(other)
+
+    def __repr__(self) -> str:
+        return "[" + preview(map(repr, self), len(self)) + "]"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self[:],)
