@@ -1,0 +1,108 @@
+"""What can still be won, at what cost, and what is lost."""
+
+from collections.abc import Mapping, Sequence, Set
+from typing import Any
+
+import numpy as np
+
+from stategraph.analysis.structure import loop_mask, require_room, whole
+from stategraph.model import Move
+from stategraph.model.costs import Cost
+from stategraph.space.arrays import Arrays
+from stategraph.space.conversion import to_arrays
+from stategraph.space.distances import Measure
+from stategraph.space.links import Ints, Mask
+from stategraph.space.states import LazyList, StateMap
+
+
+def measured_distances(arrays: Arrays) -> tuple[Measure, Ints]:
+    """Each state's distance to a goal, or infinity. ``measure.cost`` makes it an exact cost."""
+    goals, measure = arrays.need_goals(), Measure(arrays)
+    require_room(arrays, 12 if measure.uniform else 64)
+    return measure, measure.distances(arrays.moves.reversed, goals)
+
+
+def distance_to_goal(arrays: Arrays) -> Ints:
+    """Each state's least cost to a goal as a float, or infinity.
+
+    On a truncated graph that is by the moves found, so the real cost may be less.
+    """
+    measure, distances = measured_distances(arrays)
+    return np.asarray(distances.astype(np.float64) * float(measure.unit))
+
+
+def doomed_mask(arrays: Arrays) -> Mask:
+    """Marks the states known to be doomed: they lead to no goal, and to no unexpanded state."""
+    arrays.need_goals()
+    require_room(arrays, 12)
+    return ~arrays.moves.reversed.reach(np.flatnonzero(arrays.goal | arrays.open))
+
+
+def dead_end_mask(arrays: Arrays) -> Mask:
+    """Marks the expanded states, goals apart, that have no move to another state."""
+    onward = np.diff(arrays.moves.offsets)
+    if (loops := loop_mask(arrays)).any():
+        onward = np.diff(arrays.moves.distinct.offsets) - loops
+    return np.asarray((onward == 0) & arrays.expanded & ~arrays.goal)
+
+
+def goal_distances(graph: Any, *, goal: Any = None) -> Mapping[Any, Cost]:
+    """The least cost to a goal from each state that is not doomed.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> roads = nx.DiGraph([("a", "b", {"weight": 2}), ("b", "c"), ("a", "x")])
+    >>> goal_distances(roads, goal="c")
+    {'a': 3, 'b': 1, 'c': 0}
+    """
+    arrays = whole(graph, "the distances to a goal", goal, needs_goal=True)
+    measure, distances = measured_distances(arrays)
+    winnable = arrays.subset(distances < np.inf)
+    return StateMap(winnable, lambda number: measure.cost(distances[number]))
+
+
+def dead_ends(graph: Any, *, goal: Any = None) -> Set[Any]:
+    """The states, goals apart, that have no move to another state.
+
+    A state that was never expanded is no dead end, so a truncated graph gives those it knows.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> dead_ends(nx.DiGraph([("a", "b"), ("a", "x"), ("x", "x")]), goal="b")
+    {'x'}
+    """
+    arrays = to_arrays(graph, None, goal)
+    return arrays.subset(dead_end_mask(arrays))
+
+
+def doomed(graph: Any, *, goal: Any = None) -> Set[Any]:
+    """The states from which no goal can be reached.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> doomed(nx.DiGraph([("a", "b"), ("a", "x"), ("x", "y"), ("y", "x")]), goal="b")
+    {'x', 'y'}
+    """
+    arrays = whole(graph, "which states are doomed", goal, needs_goal=True)
+    return arrays.subset(doomed_mask(arrays))
+
+
+def fatal_moves(graph: Any, *, goal: Any = None) -> Sequence[Move]:
+    """The moves from a state that can be won to a doomed one, by source and then in rule order.
+
+    A goal is won already, so no move from one is fatal.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> fatal_moves(nx.DiGraph([("a", "b"), ("a", "x"), ("x", "y")]), goal="b")
+    [Move(source='a', action='x', target='x', cost=1)]
+    """
+    arrays = whole(graph, "which moves are fatal", goal, needs_goal=True)
+    lost, moves = doomed_mask(arrays), arrays.moves
+    in_play = np.repeat(~lost & ~arrays.goal, np.diff(moves.offsets))
+    fatal = np.flatnonzero(in_play & lost[moves.targets])
+    return LazyList(len(fatal), lambda place: arrays.move(fatal[place]))
