@@ -134,7 +134,7 @@ def freeze(state: State) -> Hashable:
         parts = _freeze_all(state)
         if all(map(operator.is_, parts, state)):
             return state
-        return tuple.__new__(kind, parts)
+        return tuple.__new__(kind, parts)  # type: ignore[no-any-return]
     if isinstance(state, (list, deque)):
         return _freeze_all(state)
     if isinstance(state, Set):
@@ -163,7 +163,7 @@ def _freeze_mapping(state: Mapping[Any, Any]) -> Hashable:
 
 
 def _freeze_object(state: State) -> Hashable:
-    kind = type(state)
+    kind: Any = type(state)
     by_identity = kind.__eq__ is object.__eq__ or kind.__hash__ is object.__hash__
     if not by_identity:
         fields = _freeze_mapping(fields_of(state)) if is_dataclass_instance(state) else None

@@ -42,11 +42,11 @@ def literal(state: State) -> str:
 
 def _named_parts(state: State) -> dict[str, Any] | None:
     """The fields of an object whose `repr` its author did not write."""
-    if type(state).__repr__ is object.__repr__:
+    written: Any = type(state).__repr__
+    if written is object.__repr__:
         return getattr(state, "__dict__", {})
     if isinstance(state, Record):
         return fields_of(state)
-    written = type(state).__repr__
     if is_dataclass_instance(state) and hasattr(written, "__wrapped__"):
         return {f.name: getattr(state, f.name) for f in dataclasses.fields(state) if f.repr}
     if hasattr(state, "_fields") and getattr(written, "__module__", "") == "collections":
@@ -60,7 +60,8 @@ def describe(state: State) -> str:
         return str(state.name)
     if isinstance(state, str):
         return state or "''"
-    if type(state).__str__ is object.__str__ or isinstance(state, np.ndarray):
+    written: Any = type(state).__str__
+    if written is object.__str__ or isinstance(state, np.ndarray):
         return literal(state)
     return str(state)
 

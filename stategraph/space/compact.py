@@ -13,7 +13,7 @@ from stategraph.space.links import Links
 from stategraph.space.states import StateMap, StateSet
 
 
-class ReadOnlyError(StateGraphError, nx.NetworkXError):
+class ReadOnlyError(StateGraphError, nx.NetworkXError):  # type: ignore[misc]
     """A compact graph was written to."""
 
 

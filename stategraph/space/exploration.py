@@ -107,8 +107,8 @@ class Exploration:
         self.limits, self._choice, self._executor = limits, engine, executor
         self.most = sys.maxsize
         """More states plus moves than this are an error."""
-        self.give_up: Callable[[], bool] = lambda: False
-        """Asked now and then. If it says so, the graph is left truncated."""
+        self.give_up: Callable[[int], bool] = lambda size: False
+        """Asked now and then, with the number of states. If it says so, the graph is left truncated."""
 
     def arrays(
         self,
@@ -138,6 +138,10 @@ class Exploration:
 
     def _first_engine(self, end: ExitStack) -> Engine:
         engine = PythonEngine(self.runner, self.limits)
+        if self._executor is not None:
+            from stategraph.space.workers import spread
+
+            spread(engine, self._executor, end)
         engine.add_root(self.runner.begin()[0])
         return engine
 
@@ -145,7 +149,7 @@ class Exploration:
         while (engine := self._engine).done < engine.size:
             self._engine = engine.advance(guard.tick(engine.size, slack=engine.slack))
             self._check_size()
-            if self.give_up():
+            if self.give_up(self._engine.size):
                 self.limits.depth = 0
 
     def _add_universe(self, universe: Iterable[State], guard: Guard) -> None:

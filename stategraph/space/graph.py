@@ -64,7 +64,9 @@ class StateGraph(nx.DiGraph):  # type: ignore[misc]
             graph._node = views.nodes(arrays)
             graph._adj = views.neighbours(arrays, lambda: arrays.moves)
             graph._pred = views.neighbours(arrays, lambda: arrays.moves.reversed)
-            vars(graph).update(dict.fromkeys(_WRITERS, views.refuse), frozen=True)
+            for name in _WRITERS:
+                setattr(graph, name, views.refuse)
+            graph.frozen = True
         else:
             size = _BYTES_A_STATE * len(arrays) + _BYTES_A_MOVE * len(arrays.moves)
             require_memory(size, "an ordinary graph", "use compact=True, max_states or max_depth")
@@ -92,8 +94,8 @@ class StateGraph(nx.DiGraph):  # type: ignore[misc]
                 outward[nodes[target]] = inward[target][node] = blanks[label].copy()
             if len(outward) < count:
                 self._parallel[node] = arrays.moves_from(number)
-                for target, move in _cheapest(self._parallel[node]).items():
-                    outward[target].update(action=move.action, weight=move.cost)
+                for move in _cheapest(self._parallel[node]).values():
+                    outward[move.target].update(action=move.action, weight=move.cost)
 
     @property
     def _source(self) -> "StateGraph":

@@ -90,7 +90,8 @@ class Shape:
         """The cells of a state with just these types and names, in this order."""
         if self.kind is None:
             return [state]
-        if type(state) is not self.kind:
+        kind = type(state)
+        if kind is not self.kind:
             raise OtherShape
         if self._flat and len(state) == len(self.names):
             return list(state)

@@ -98,7 +98,7 @@ class StateSet(Set[Any]):
         return hash(frozenset(self))
 
     @classmethod
-    def _from_iterable(cls, states: Iterable[Any]) -> set[Any]:  # type: ignore[override]
+    def _from_iterable(cls, states: Iterable[Any]) -> set[Any]:
         return set(states)
 
     def __getattr__(self, name: str) -> Any:

@@ -1,0 +1,27 @@
+"""Classic puzzles. Each is a function that returns a `Problem`, and an example of writing one."""
+
+from stategraph.puzzles.blocks import blocks
+from stategraph.puzzles.bridge import bridge
+from stategraph.puzzles.farmer import farmer
+from stategraph.puzzles.hanoi import hanoi
+from stategraph.puzzles.jugs import jugs
+from stategraph.puzzles.lights_out import lights_out
+from stategraph.puzzles.missionaries import missionaries
+from stategraph.puzzles.pegs import pegs
+from stategraph.puzzles.pocket_cube import pocket_cube
+from stategraph.puzzles.romania import romania
+from stategraph.puzzles.sliding import sliding
+
+__all__ = [
+    "blocks",
+    "bridge",
+    "farmer",
+    "hanoi",
+    "jugs",
+    "lights_out",
+    "missionaries",
+    "pegs",
+    "pocket_cube",
+    "romania",
+    "sliding",
+]

@@ -1,0 +1,47 @@
+"""Triangular peg solitaire."""
+
+from stategraph import Board, Problem, Rule
+from stategraph.puzzles._arguments import whole
+
+Holes = tuple[int, ...]
+_WAYS = [(-1, -1), (-1, 0), (0, -1), (0, 1), (1, 0), (1, 1)]
+
+
+def pegs(rows: int = 5, empty: int = 1) -> Problem:
+    """Jump pegs over each other on a triangle, removing each one jumped, until one is left.
+
+    Holes are numbered from 1 at the apex, row by row, and all but `empty` start with a peg.
+
+    >>> sum(pegs().replay(["4 to 1", "6 to 4"]).states[-1])
+    12
+    """
+    rows = whole("rows", rows, 2, 12)
+    places = [(row, column) for row in range(rows) for column in range(row + 1)]
+    hole = {place: number for number, place in enumerate(places)}
+    empty = whole("empty", empty, 1, len(places))
+    rules = [
+        _jump(hole[row, column], hole[row + down, column + right], hole[landing])
+        for row, column in places
+        for down, right in _WAYS
+        if (landing := (row + 2 * down, column + 2 * right)) in hole
+    ]
+
+    def show(holes: Holes) -> Board:
+        grid = [[" "] * (2 * rows - 1) for _ in range(rows)]
+        for (row, column), peg in zip(places, holes, strict=True):
+            grid[row][rows - 1 - row + 2 * column] = "●" if peg else "○"
+        return Board(grid, colors={"●": "#F6C79B", "○": "#EEEEEE"})
+
+    start = tuple(int(number != empty - 1) for number in hole.values())
+    return Problem(start, rules, lambda holes: sum(holes) == 1, show=show, name="Peg solitaire")
+
+
+def _jump(source: int, over: int, target: int) -> Rule:
+    def jump(holes: Holes) -> Holes | None:
+        if not holes[source] or not holes[over] or holes[target]:
+            return None
+        after = list(holes)
+        after[source], after[over], after[target] = 0, 0, 1
+        return tuple(after)
+
+    return Rule(f"{source + 1} to {target + 1}", jump)

@@ -1,0 +1,116 @@
+"""Sliding-tile puzzles of any size."""
+
+import math
+import re
+from collections.abc import Iterable
+from itertools import combinations
+from typing import Any
+
+from stategraph import Board, ModelError, Problem, Rule
+from stategraph.puzzles._arguments import whole, wholes
+
+Tiles = tuple[int, ...]
+_WAYS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+
+
+def sliding(
+    rows: int | None = None, columns: int | None = None, *, start: Any = None, goal: Any = None
+) -> Problem:
+    """Slide numbered tiles into order: the 8-puzzle, or any other size.
+
+    A state lists the tiles row by row, with 0 for the blank, and a move is named for the way that
+    the blank goes. `start` and `goal` are such lists, lists of rows, or text such as
+    ``"867254301"`` or ``"1 2 3 / 4 0 5"``. The goal is by default 1, 2, 3 and so on, and the
+    start is the goal backwards, with two tiles swapped if it would be unsolvable. The heuristic
+    is Manhattan distance.
+
+    >>> sliding(start="12/03").replay(["right"]).states
+    [(1, 2, 0, 3), (1, 2, 3, 0)]
+    """
+    given = {
+        name: _rows(name, v) for name, v in [("start", start), ("goal", goal)] if v is not None
+    }
+    rows, columns = _size(rows, columns, max(given.values(), key=len, default=[]))
+    tiles = {name: _tiles(name, grid, rows, columns) for name, grid in given.items()}
+    goal = tiles.get("goal", (*range(1, rows * columns), 0))
+    places = [divmod(place, columns) for place in range(rows * columns)]
+    home = dict(zip(goal, places, strict=True))
+    away = [
+        {tile: abs(row - r) + abs(column - c) if tile else 0 for tile, (r, c) in home.items()}
+        for row, column in places
+    ]
+
+    def show(state: Tiles) -> Board:
+        cells = [tile or None for tile in state]
+        grid = [cells[at : at + columns] for at in range(0, len(cells), columns)]
+        return Board(grid, colors={None: "#DDDDDD"})
+
+    return Problem(
+        tiles.get("start") or _backwards(goal, places),
+        [_slide(name, *way, places) for name, way in _WAYS.items()],
+        goal,
+        heuristic=lambda state: sum(map(dict.__getitem__, away, state)),
+        show=show,
+        name=f"{rows}x{columns} sliding puzzle",
+    )
+
+
+def _slide(name: str, down: int, right: int, places: list[tuple[int, int]]) -> Rule:
+    number = {place: n for n, place in enumerate(places)}
+    beside = [number.get((row + down, column + right)) for row, column in places]
+
+    def slide(tiles: Tiles) -> Tiles | None:
+        blank = tiles.index(0)
+        other = beside[blank]
+        if other is None:
+            return None
+        after = list(tiles)
+        after[blank], after[other] = after[other], 0
+        return tuple(after)
+
+    return Rule(name, slide)
+
+
+def _backwards(goal: Tiles, places: list[tuple[int, int]]) -> Tiles:
+    start = list(reversed(goal))
+    swaps = sum(a > b for a, b in combinations(map(goal.index, start), 2))
+    if (swaps + sum(places[start.index(0)]) + sum(places[goal.index(0)])) % 2 and len(goal) > 2:
+        a, b = [place for place, tile in enumerate(start) if tile][-2:]
+        start[a], start[b] = start[b], start[a]
+    return tuple(start)
+
+
+def _rows(name: str, value: Any) -> list[Tiles]:
+    """A position as its rows; one row if it does not say where they end."""
+    if not isinstance(value, Iterable) or isinstance(value, str):
+        text = re.sub(r"[_.]", "0", str(value))
+        if len(re.findall(r"\d", text)) <= 10:  # then each digit is a tile
+            text = re.sub(r"(?<=\d)(?=\d)", " ", text)
+        value = [line for line in re.split(r"[/;\n]", text) if line.strip()]
+    value = list(value)
+    nested = value and all(isinstance(row, Iterable) for row in value)
+    return [wholes(name, row, 0, 9999) for row in (value if nested else [value])]
+
+
+def _size(rows: Any, columns: Any, grid: list[Tiles]) -> tuple[int, int]:
+    count = sum(map(len, grid))
+    if rows is None and columns is None:
+        rows = len(grid) if len(grid) > 1 else math.isqrt(count or 9)
+        if len(grid) == 1 and rows * rows != count:
+            raise ModelError(f"{count} tiles do not make a square; give rows and columns")
+    side = whole("rows", rows, 1, 30) if rows is not None else whole("columns", columns, 1, 30)
+    other = count // side or side
+    rows, columns = other if rows is None else rows, other if columns is None else columns
+    return whole("rows", rows, 1, 30), whole("columns", columns, 1, 30)
+
+
+def _tiles(name: str, grid: list[Tiles], rows: int, columns: int) -> Tiles:
+    tiles = sum(grid, ())
+    if len(grid) > 1 and set(map(len, grid)) != {columns}:
+        raise ModelError(f"{name} must have {rows} rows of {columns} tiles, not {grid}")
+    if sorted(tiles) != list(range(rows * columns)):
+        raise ModelError(
+            f"on a {rows}x{columns} board, {name} must hold each of 0 to {rows * columns - 1} "
+            f"once, with 0 for the blank, not {' '.join(map(str, tiles))}"
+        )
+    return tiles
