@@ -1,0 +1,97 @@
+"""The classes of saved named tuples, dataclasses and enums, and stand-ins for absent ones.
+
+A file names a class but never imports it. Stand-ins print like the originals, are equal from one
+load to the next, survive a pickle, and are saved again as what they stand for.
+"""
+
+import copyreg
+import dataclasses
+from collections import namedtuple
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum, Flag
+from functools import cache
+from typing import Any
+
+from stategraph.errors import FormatError, ModelError
+from stategraph.model.freezing import FrozenDict, Record, freeze
+from stategraph.model.text import brief
+
+
+class StandIn(type):
+    """The type of the classes that are made from a file."""
+
+    recipe: tuple[str, str, tuple[str, ...]]
+    """The tag in the file, the class's name, and its fields."""
+
+
+@cache
+def _stand_in(tag: str, name: str, fields: tuple[str, ...]) -> Any:
+    bases = (namedtuple(name, fields, rename=True),) if tag == "$namedtuple" else ()
+    return StandIn(name, bases, {"__slots__": (), "recipe": (tag, name, fields)})
+
+
+copyreg.pickle(StandIn, lambda kind: (_stand_in, type.__getattribute__(kind, "recipe")))
+
+
+@dataclass(frozen=True, repr=False)
+class Member:
+    """Stands in for a member of an enum."""
+
+    enum: str
+    name: str | None
+    value: Any = field(hash=False)
+
+    def __repr__(self) -> str:
+        return f"{self.enum}.{self.name}"
+
+    def __str__(self) -> str:
+        return str(self.name)
+
+
+class Classes:
+    """Builds objects of the caller's classes, without running their ``__init__``."""
+
+    def __init__(self, classes: Iterable[type] = ()) -> None:
+        self._named: dict[str, Any] = {}
+        for kind in [classes] if isinstance(classes, (type, str)) else classes:
+            if not isinstance(kind, type):
+                raise ModelError(f"classes must be a list of classes, and {brief(kind)} is none")
+            self._named[kind.__name__] = kind
+
+    def named_tuple(self, name: str, values: dict[str, Any]) -> Any:
+        kind = self._named.get(name) or _stand_in("$namedtuple", name, tuple(values))
+        if getattr(kind, "_fields", None) != tuple(values):
+            raise _mismatch(name, f"a named tuple of {', '.join(values)}")
+        return tuple.__new__(kind, values.values())
+
+    def record(self, tag: str, name: str, values: dict[str, Any]) -> Any:
+        """A dataclass instance or, for the tag ``$twin``, the twin of one."""
+        kind = self._named.get(name)
+        if kind is None:
+            frozen = FrozenDict((part, freeze(value)) for part, value in values.items())
+            return Record(_stand_in(tag, name, ()), frozen)
+        if not hasattr(kind, "__dataclass_fields__") or any(
+            part.compare and part.name not in values for part in dataclasses.fields(kind)
+        ):
+            raise _mismatch(name, f"a dataclass of {', '.join(values)}")
+        if tag == "$twin":
+            return Record(kind, FrozenDict(values))
+        state = object.__new__(kind)
+        for part, value in values.items():
+            object.__setattr__(state, part, value)
+        return state
+
+    def member(self, enum: str, name: str | None, value: Any) -> Any:
+        kind = self._named.get(enum)
+        if kind is None:
+            return Member(enum, name, value)
+        if issubclass(kind, Enum) and name in kind.__members__:
+            return kind[name]
+        if issubclass(kind, Flag):
+            return kind(value)
+        raise _mismatch(enum, f"an enum with the member {name}")
+
+
+def _mismatch(name: str, saved: str) -> FormatError:
+    return FormatError(f"its {name} is {saved}, unlike the class passed; leave that class out")

@@ -1,0 +1,83 @@
+"""The version of a saved file, and what it keeps of the graph's origin."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from stategraph.errors import FormatError
+from stategraph.formats.values import Codec
+from stategraph.model.costs import check_cost
+from stategraph.model.freezing import is_plain
+from stategraph.model.text import brief
+from stategraph.space.arrays import Arrays
+from stategraph.space.origin import Origin
+
+VERSION = 1
+DAMAGED = "it is damaged"
+
+_FLAGS = "has_goal", "goals_final", "universe_cut", "keyed"
+
+
+def expect(condition: object, fault: str) -> None:
+    if not condition:
+        raise FormatError(f"{DAMAGED}: {fault}")
+
+
+def parse_json(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+        fault = "it is cut off" if cut else "it is not JSON"
+        raise FormatError(f"{fault}: {error}") from None
+    except ValueError as error:
+        raise FormatError(f"it is not JSON: {error}") from None
+
+
+def write_header(origin: Origin) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "name": None if origin.name is None else str(origin.name),
+        "engine": origin.engine,
+        "rules": origin.rules,
+        "least_cost": Codec().encode(origin.least_cost),
+    } | {flag: bool(getattr(origin, flag)) for flag in _FLAGS}
+
+
+def read_header(header: Any) -> Origin:
+    version = header["version"]
+    expect(type(version) is int and version > 0, f"its format version is {brief(version)}")
+    if version > VERSION:
+        raise FormatError(
+            f"it is in format version {version}, and this stategraph reads up to version "
+            f"{VERSION}; upgrade stategraph"
+        )
+    name, engine, rules = header["name"], header["engine"], header["rules"]
+    flags = {flag: header[flag] for flag in _FLAGS}
+    expect(
+        engine in (None, "python", "compiled")
+        and (name is None or type(name) is str)
+        and (rules is None or (type(rules) is list and all(type(rule) is str for rule in rules)))
+        and all(type(value) is bool for value in flags.values()),
+        "its header holds a value of the wrong kind",
+    )
+    return Origin(
+        name=name,
+        engine=engine,
+        rules=None if rules is None else tuple(rules),
+        least_cost=check_cost(Codec().decode(header["least_cost"]), "its least cost"),
+        **flags,
+    )
+
+
+def encoded_states(arrays: Arrays) -> Iterator[dict[str, Any]]:
+    """Each node as ``state`` and, where the user's own state differs from it, ``original``."""
+    frozen, mutable = Codec(frozen=True), Codec()
+    for node in arrays.states:
+        entry = {"state": frozen.encode(node)}
+        own = arrays.origin.thaw(node)
+        if own is not node and not (is_plain(own) and own == node):
+            with suppress(FormatError):  # such as a defaultdict: its twin holds all the data
+                entry["original"] = mutable.encode(own)
+        yield entry

@@ -1,0 +1,73 @@
+"""A table of heuristic values: a state and a number in each row."""
+
+from collections.abc import Hashable
+from pathlib import Path
+
+import numpy as np
+
+from stategraph.errors import FormatError
+from stategraph.formats.contents import Contents
+from stategraph.formats.names import Finder
+from stategraph.formats.tables import Table, folded, from_cell, heading, is_number, read_table
+from stategraph.model.costs import Cost, cost_text
+from stategraph.model.text import brief, describe, nearest
+
+STATES = ("state", "node", "name", "city", "town", "vertex", "place", "location")
+VALUES = ("h", "heuristic", "estimate", "hsld", "sld", "hvalue", "heuristicvalue")
+OTHER_VALUES = ("value", "distance", "cost")
+
+
+def _is_first_row(cells: list[str]) -> bool:
+    """A header, or else the first row of two plain columns."""
+    found, filled = set(map(heading, cells)), [cell for cell in cells if cell]
+    named = found & {*STATES} and found & {*VALUES, *OTHER_VALUES}
+    return bool(named) or (len(filled) == 2 and is_number(filled[1]))
+
+
+def _columns(table: Table) -> tuple[Table, int, int]:
+    """The table, and the places of its states and its values."""
+    state, value = table.column("state", STATES), table.column("value", VALUES, *OTHER_VALUES)
+    if state is not None and value is not None:
+        return table, state, value
+    state, value = (place for place, cell in enumerate(table.header.cells) if cell)
+    return table._replace(rows=[table.header, *table.rows]), state, value
+
+
+def read(path: Path, contents: Contents) -> dict[Hashable, Cost]:
+    table, state, value = _columns(read_table(path, _is_first_row, "state,h"))
+    arrays = contents.arrays
+    finder, spellings = Finder(arrays, contents.nodes), _spellings(contents)
+    values: dict[int, Cost] = {}
+    unknown: dict[str, int] = {}
+    for (line, cells), estimate in zip(table.rows, table.numbers(value, "value"), strict=True):
+        name = from_cell(cells[state])
+        number = finder.find(name)
+        number = spellings.get(folded(name)) if number is None else number
+        if number is None:
+            unknown.setdefault(name, line)
+        elif values.setdefault(number, estimate) != estimate:
+            raise FormatError(
+                f"line {line}: {brief(name)} already has the value {cost_text(values[number])}"
+            )
+    missing = [n for n in np.flatnonzero(~arrays.goal).tolist() if n not in values]
+    if missing:
+        raise _incomplete(list(arrays.states.take(np.array(missing))), unknown)
+    return {node: values.get(number, 0) for number, node in enumerate(arrays.states)}
+
+
+def _spellings(contents: Contents) -> dict[str, int | None]:
+    """The states by their names in any letter case; `None` where several share one."""
+    found: dict[str, int | None] = {}
+    for number, name in enumerate(map(folded, map(describe, contents.arrays.states))):
+        found[name] = None if name in found else number
+    return found
+
+
+def _incomplete(missing: list[Hashable], unknown: dict[str, int]) -> FormatError:
+    for name, line in list(unknown.items())[:10]:
+        if hint := nearest(name, missing):
+            return FormatError(f"line {line}: {brief(name)} is not in the graph{hint}")
+    others = f" and {len(missing) - 5:,} more" if len(missing) > 5 else ""
+    return FormatError(
+        f"it has no value for {', '.join(map(brief, missing[:5]))}{others}; add a row for each"
+    )

@@ -1,0 +1,107 @@
+"""States as distinct names, and typed names as states."""
+
+import ast
+import re
+import warnings
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from stategraph.errors import ModelError
+from stategraph.model.explicit import not_in_graph
+from stategraph.model.freezing import State, as_node
+from stategraph.model.text import describe, literal
+from stategraph.space.arrays import Arrays
+
+_ESCAPED = re.compile(r"_x([0-9A-F]{4})_")
+
+
+def distinct_names(nodes: Iterable[Hashable]) -> list[str]:
+    """A name for each node. A string is its own name, and other states give way to it.
+
+    >>> distinct_names([1, "1", (1, 2)])
+    ['1 (int)', '1', '(1, 2)']
+    """
+    nodes = list(nodes)
+    taken = {node for node in nodes if type(node) is str}
+    clashes: dict[str, int] = {}
+    names = []
+    for node in nodes:
+        name = base = node if type(node) is str else describe(node)
+        while type(node) is not str and name in taken:
+            count = clashes[base] = clashes.get(base, 0) + 1
+            name = f"{base} ({type(node).__name__}{f' {count}' if count > 1 else ''})"
+        taken.add(name)
+        names.append(name)
+    return names
+
+
+class Escapes:
+    """Writes the characters that a format cannot hold as ``_xHHHH_``, as Office's XML does.
+
+    >>> Escapes('"').escape('say "a"')
+    'say _x0022_a_x0022_'
+    """
+
+    def __init__(self, unfit: str) -> None:
+        always = r"_(?=x[0-9A-F]{4})|[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]"
+        self._unfit = re.compile(f"{always}|{unfit}" if unfit else always)
+
+    def escape(self, text: str) -> str:
+        return self._unfit.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+def unescape(text: str) -> str:
+    return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
+
+
+class Finder:
+    """Finds the node that someone means by a state, or by what they typed for one."""
+
+    def __init__(self, arrays: Arrays, attributes: Mapping[int, Mapping[Any, Any]]) -> None:
+        self._states, self._attributes = arrays.states, attributes
+
+    def number(self, wanted: State, what: str) -> int:
+        """Like `find`, but a miss is a `ModelError` with the nearest names."""
+        number = self.find(wanted)
+        if number is None:
+            raise not_in_graph(wanted, what, self._states)
+        return number
+
+    def find(self, wanted: State) -> int | None:
+        number = self._states.find(as_node(wanted))
+        if number is None and isinstance(wanted, str):
+            number = self._by_value(wanted.strip())
+        return self._by_text.get(_squeezed(describe(wanted))) if number is None else number
+
+    def _by_value(self, text: str) -> int | None:
+        faults = ValueError, SyntaxError, TypeError, MemoryError, RecursionError, ModelError
+        with suppress(*faults), warnings.catch_warnings(action="ignore"):
+            return self._states.find(as_node(ast.literal_eval(text)))
+        return None
+
+    @cached_property
+    def _by_text(self) -> dict[str, int | None]:
+        """Names without their spaces; `None` where several nodes share one."""
+        aliases = (
+            (str(data[name]), number)
+            for number, data in self._attributes.items()
+            for name in ("id", "label")
+            if name in data
+        )
+        numbers = range(len(self._states))
+        literals = zip(map(literal, self._states), numbers, strict=True)
+        names = zip(distinct_names(self._states), numbers, strict=True)
+        found: dict[str, int | None] = {}
+        for spellings in (aliases, literals, names):  # the later ones win
+            layer: dict[str, int | None] = {}
+            for text, number in spellings:
+                if layer.setdefault(text := _squeezed(text), number) != number:
+                    layer[text] = None
+            found |= layer
+        return found
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())

@@ -1,0 +1,161 @@
+"""``.json``: networkx's node-link layout, with ids that are text and the states beside them."""
+
+import dataclasses
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import networkx as nx
+
+from stategraph.errors import FormatError
+from stategraph.formats.classes import Classes
+from stategraph.formats.contents import Builder, Contents, Data, cheapest_labels
+from stategraph.formats.foreign import from_networkx
+from stategraph.formats.header import (
+    DAMAGED,
+    encoded_states,
+    expect,
+    parse_json,
+    read_header,
+    write_header,
+)
+from stategraph.formats.names import distinct_names
+from stategraph.formats.reading import check_size, damage, read_text
+from stategraph.formats.values import Codec
+from stategraph.model.costs import check_cost
+from stategraph.model.explicit import edge_move
+from stategraph.model.freezing import freeze
+from stategraph.model.runner import Label
+from stategraph.model.text import brief
+from stategraph.space.origin import Originals
+
+# The keys that the layout needs. A user's attribute of such a name goes under "attributes".
+_GRAPH = frozenset({"attributes"})
+_NODE = _GRAPH | {"id", "state", "original", "moves"}
+_EDGE = _GRAPH | {"source", "target"}
+
+
+def write(contents: Contents, path: Path) -> None:
+    arrays, codec = contents.arrays, Codec()
+    names = distinct_names(arrays.states)
+    header = write_header(arrays.origin)
+    header["start"] = None if arrays.start is None else names[arrays.start]
+    graph = _encode(contents.graph, _GRAPH, codec)
+    edges = (
+        {"source": names[source], "target": names[target]} | _encode(data, _EDGE, codec)
+        for source, target, data in contents.edge_data()
+    )
+    with path.open("w", encoding="ascii", newline="\n") as file:
+        file.write(f'{{"stategraph": {json.dumps(header)},\n')
+        file.write(f'"directed": true, "multigraph": false, "graph": {json.dumps(graph)},\n')
+        _write_list(file, "nodes", _nodes(contents, names, codec))
+        file.write(",\n")
+        _write_list(file, "edges", edges)
+        file.write("}\n")
+    check_size(path.stat().st_size)
+
+
+def _write_list(file: TextIO, name: str, entries: Iterable[Data]) -> None:
+    """An entry a line, so that the graph is never held twice and files compare well."""
+    file.write(f'"{name}": [')
+    for count, entry in enumerate(entries):
+        file.write((",\n" if count else "\n") + json.dumps(entry))
+        if count % 65536 == 0:
+            check_size(file.tell())
+    file.write("\n]")
+
+
+def _nodes(contents: Contents, names: list[str], codec: Codec) -> Iterator[Data]:
+    columns = names, encoded_states(contents.arrays), contents.node_data(), contents.rows()
+    for name, state, data, row in zip(*columns, strict=True):
+        entry = {"id": name} | state | _encode(data, _NODE, codec)
+        if len(dict(row)) < len(row):
+            entry["moves"] = [[action, names[t], codec.encode(cost)] for t, (action, cost) in row]
+        yield entry
+
+
+def _encode(data: Data, taken: frozenset[str], codec: Codec) -> Data:
+    entry, others = {}, {}
+    for name, value in data.items():
+        if type(name) is str and name not in taken:
+            entry[name] = codec.encode(value)
+        else:
+            others[name] = value
+    return entry | {"attributes": codec.encode(others, -1)} if others else entry
+
+
+def _decode(entry: Data, taken: frozenset[str], codec: Codec) -> Data:
+    data = {name: codec.decode(value) for name, value in entry.items() if name not in taken}
+    return data | codec.decode(entry["attributes"], -1) if "attributes" in entry else data
+
+
+def read(path: Path, classes: Classes) -> Contents:
+    document = parse_json(read_text(path))
+    if isinstance(document, dict) and "stategraph" in document:
+        with damage(DAMAGED):
+            return _read_ours(document, classes)
+    listed = [key for key in ("edges", "links") if isinstance(document, dict) and key in document]
+    if not listed or "nodes" not in document:
+        raise FormatError('it is not a node-link graph, which has "nodes" and "edges" or "links"')
+    with damage("it is not a node-link graph"):
+        return from_networkx(_read_foreign(document, listed[0]))
+
+
+def _read_ours(document: Data, classes: Classes) -> Contents:
+    origin = read_header(document["stategraph"])
+    frozen, codec = Codec(classes, frozen=True), Codec(classes)
+    builder, originals = Builder(), Originals()
+    numbers: dict[Any, int] = {}
+    for number, entry in enumerate(document["nodes"]):
+        node = frozen.decode(entry["state"])
+        if not numbers.setdefault(entry["id"], number) == builder.number(node) == number:
+            raise FormatError(f"{DAMAGED}: it holds the node {brief(entry['id'])} twice")
+        data = builder.nodes[number] = _decode(entry, _NODE, codec)
+        expect(node is not None, "a state is null")
+        if "original" in entry:
+            originals[node] = codec.decode(entry["original"])
+    nodes = list(builder.numbers)
+    rows: list[list[tuple[int, Label]]] = [[] for _ in nodes]
+    for entry in document["edges"]:
+        source, target = ends = numbers[entry["source"]], numbers[entry["target"]]
+        expect(ends not in builder.edges, "it holds an edge twice")
+        data = builder.edges[ends] = _decode(entry, _EDGE, codec)
+        rows[source].append((target, Label(*edge_move(nodes[source], nodes[target], data))))
+    for source, (entry, row) in enumerate(zip(document["nodes"], rows, strict=True)):
+        for target, label in _moves(entry, row, numbers, codec) if "moves" in entry else row:
+            builder.add_move(source, target, *label)
+    start = document["stategraph"]["start"]
+    builder.start = None if start is None else numbers[start]
+    arrays, _ = builder.arrays(dataclasses.replace(origin, thaw=originals))
+    graph = _decode(document["graph"], _GRAPH, codec)
+    return Contents(arrays, graph, builder.nodes, builder.edges)
+
+
+def _moves(
+    entry: Data, edges: list[tuple[int, Label]], numbers: dict[Any, int], codec: Codec
+) -> list[tuple[int, Label]]:
+    """The moves of a node that has parallel ones."""
+    moves = [
+        (numbers[target], Label(str(action), check_cost(codec.decode(cost), "a cost")))
+        for action, target, cost in entry["moves"]
+    ]
+    agree = cheapest_labels(moves) == dict(edges)
+    expect(agree, f"the moves of {brief(entry['id'])} disagree with its edges")
+    return moves
+
+
+def _read_foreign(document: Data, edges: str) -> Any:
+    """What networkx or D3 wrote. Nodes without ids are known by their places in the list."""
+    graph = nx.MultiDiGraph() if document.get("directed", True) else nx.MultiGraph()
+    graph.graph.update(document.get("graph", {}))
+    for place, data in enumerate(document["nodes"]):
+        graph.add_nodes_from([(freeze(data.pop("id", place)), data)])
+    for data in document[edges]:
+        ends = freeze(data.pop("source")), freeze(data.pop("target"))
+        for end in ends:
+            if end not in graph:
+                raise FormatError(f"an edge ends at {brief(end)}, which is not among its nodes")
+        data.pop("key", None)
+        graph.edges[*ends, graph.add_edge(*ends)].update(data)
+    return graph

@@ -1,0 +1,184 @@
+"""``.npz``: the arrays as they are, in an archive that numpy opens without pickle.
+
+`header` is JSON. `counts` has the number of moves from each state, `targets` and `labels` an
+item for each move, and `depth`, `goal` and `expanded` one for each state. States of one shape are
+`rows` of words (see `space.packing`); any others are listed in the header.
+"""
+
+import dataclasses
+import json
+import tokenize
+import zipfile
+import zlib
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stategraph.errors import FormatError
+from stategraph.formats.classes import Classes
+from stategraph.formats.contents import Contents, Data
+from stategraph.formats.header import (
+    DAMAGED,
+    encoded_states,
+    expect,
+    parse_json,
+    read_header,
+    write_header,
+)
+from stategraph.formats.packed import decode_packed, encode_packed, pack
+from stategraph.formats.reading import damage
+from stategraph.formats.values import Codec
+from stategraph.model.costs import check_cost
+from stategraph.model.runner import Label
+from stategraph.space.arrays import Arrays
+from stategraph.space.guard import require_memory
+from stategraph.space.links import Ints, Links
+from stategraph.space.origin import Originals
+from stategraph.space.states import ListedStates, States
+
+_CHUNK = 1 << 18
+_BROKEN_ARCHIVE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError),
+    *(MemoryError, SyntaxError, tokenize.TokenError),  # from the header of an array
+)
+
+
+def write(contents: Contents, path: Path) -> None:
+    arrays, codec = contents.arrays, Codec()
+    header = write_header(arrays.origin) | {
+        "start": None if arrays.start is None else int(arrays.start),
+        "table": [[action, codec.encode(cost)] for action, cost in arrays.table],
+        "graph": codec.encode(contents.graph, -1),
+        "nodes": [[number, codec.encode(data, -1)] for number, data in contents.nodes.items()],
+        "edges": [[*ends, codec.encode(data, -1)] for ends, data in contents.edges.items()],
+    }
+    parts: dict[str, Any] = {
+        "counts": _narrow(np.diff(arrays.moves.offsets)),
+        "targets": arrays.moves.targets,
+        "labels": _narrow(arrays.moves.labels),
+        "depth": arrays.depth,
+        "goal": arrays.goal,
+        "expanded": arrays.expanded,
+    }
+    if (packed := pack(arrays)) is None:
+        header["states"] = list(encoded_states(arrays))
+    else:
+        header["packing"], parts["rows"] = encode_packed(packed), packed.rows
+    text = json.dumps(header, separators=(",", ":"))
+    with path.open("wb") as file:
+        np.savez(file, header=np.frombuffer(text.encode(), np.uint8), **parts)
+
+
+def _narrow(numbers: Ints) -> Ints:
+    return numbers.astype(np.min_scalar_type(int(numbers.max(initial=0))), copy=False)
+
+
+def read(path: Path, classes: Classes) -> Contents:
+    with damage(DAMAGED):
+        parts = _read_parts(path)
+        header, codec = parse_json(parts["header"].tobytes()), Codec(classes)
+        origin = read_header(header)
+        states, thaw = _read_states(header, parts, classes)
+        size, start = len(states), header["start"]
+        expect(start is None or _is_place(start, size), "its start is not one of its states")
+        table = [Label(a, check_cost(codec.decode(c), "a cost")) for a, c in header["table"]]
+        expect(all(type(label.action) is str for label in table), "an action is not text")
+        moves = _read_moves(parts, size, len(table))
+        goal, expanded = (_column(parts, name, size, "b") for name in ("goal", "expanded"))
+        depth = _numbers(parts, "depth", size, range(-1, size)).astype(np.int32, copy=False)
+        _check_depth(depth, moves, start)
+        origin = dataclasses.replace(origin, thaw=thaw)
+        arrays = Arrays(states, moves, table, goal, expanded, start, origin, depth)
+        return _with_attributes(arrays, header, codec)
+
+
+def _read_parts(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        if file.read(2) != b"PK":
+            raise FormatError("it is not an .npz archive")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if not {"header.npy", "targets.npy"} & set(archive.namelist()):
+                raise FormatError("it is an archive that stategraph did not write")
+            size = sum(member.file_size for member in archive.infolist())
+            require_memory(2 * size, f"loading {path}", "load it on a larger machine")
+            parts = {}
+            for name in archive.namelist():
+                with archive.open(name) as member:
+                    parts[name.removesuffix(".npy")] = np.lib.format.read_array(member)
+                    # The checksum is tested only at the end of a member.
+                    expect(not member.read(1), f"{name} is too long")
+            return parts
+    except _BROKEN_ARCHIVE as error:
+        raise FormatError(f"it is cut off or damaged: {error}") from error
+
+
+def _read_states(header: Data, parts: dict[str, Any], classes: Classes) -> tuple[States, Any]:
+    """The nodes, and the function that thaws them."""
+    if "packing" in header:
+        packed = decode_packed(header["packing"], parts["rows"], classes)
+        return packed, packed.shape.thaw
+    frozen, mutable = Codec(classes, frozen=True), Codec(classes)
+    nodes = [frozen.decode(entry["state"]) for entry in header["states"]]
+    numbers = dict(zip(nodes, range(len(nodes)), strict=True))
+    expect(len(numbers) == len(nodes) and None not in numbers, "a state is null, or there twice")
+    thaw = Originals(
+        (node, mutable.decode(entry["original"]))
+        for node, entry in zip(nodes, header["states"], strict=True)
+        if "original" in entry
+    )
+    return ListedStates(nodes, numbers), thaw
+
+
+def _is_place(number: object, size: int) -> bool:
+    return type(number) is int and 0 <= number < size
+
+
+def _column(parts: dict[str, Any], name: str, size: int, kinds: str) -> Ints:
+    column: Ints = parts[name]
+    expect(column.shape == (size,) and column.dtype.kind in kinds, f"{name} does not fit")
+    return column.astype(column.dtype.newbyteorder("="), copy=False)
+
+
+def _numbers(parts: dict[str, Any], name: str, size: int, allowed: range) -> Ints:
+    column = _column(parts, name, size, "iu")
+    within = not size or (int(column.min()) in allowed and int(column.max()) in allowed)
+    expect(within, f"{name} holds a number that is out of range")
+    return column
+
+
+def _read_moves(parts: dict[str, Any], size: int, labels: int) -> Links:
+    total = len(parts["targets"])
+    offsets = np.zeros(size + 1, np.int64)
+    np.cumsum(_numbers(parts, "counts", size, range(total + 1)), dtype=np.int64, out=offsets[1:])
+    expect(offsets[-1] == total, "counts and targets disagree")
+    targets = _numbers(parts, "targets", total, range(size)).astype(np.int32, copy=False)
+    return Links(offsets, targets, _numbers(parts, "labels", total, range(labels)))
+
+
+def _check_depth(depth: Ints, moves: Links, start: int | None) -> None:
+    """Each state has a move from the layer above, and no move skips a layer."""
+    fault = "its depths disagree with its moves"
+    entered = np.zeros(len(depth), np.bool_)
+    for at in range(0, len(depth), _CHUNK):
+        offsets = moves.offsets[at : at + _CHUNK + 1]
+        below = np.repeat(depth[at : at + _CHUNK] + 1, np.diff(offsets))
+        targets = moves.targets[offsets[0] : offsets[-1]]
+        found = depth[targets]
+        expect(((below == 0) | ((found >= 0) & (found <= below))).all(), fault)
+        entered[targets[found == below]] = True
+    expect(np.flatnonzero(depth == 0).tolist() == ([] if start is None else [start]), fault)
+    expect((entered | (depth <= 0)).all(), fault)
+
+
+def _with_attributes(arrays: Arrays, header: Data, codec: Codec) -> Contents:
+    nodes = {number: dict(codec.decode(data, -1)) for number, data in header["nodes"]}
+    edges = {(s, t): dict(codec.decode(data, -1)) for s, t, data in header["edges"]}
+    places = chain(nodes, chain.from_iterable(edges))
+    expect(all(_is_place(number, len(arrays)) for number in places), "attributes have no node")
+    if edges:
+        known = zip(arrays.moves.sources.tolist(), arrays.moves.targets.tolist(), strict=True)
+        expect(not set(edges).difference(known), "attributes have no edge")
+    return Contents(arrays, dict(codec.decode(header["graph"], -1)), nodes, edges)

@@ -1,0 +1,171 @@
+"""Python values as JSON data, and back, with their types.
+
+What JSON lacks is an object with one key, its tag: ``{"$frozenset": [1, 2]}``. A bare array or
+object is a tuple or a read-only mapping within a node, and a list or a dict anywhere else.
+"""
+
+import dataclasses
+import math
+from collections import Counter, OrderedDict, deque
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, datetime
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from types import NoneType
+from typing import Any
+
+import numpy as np
+
+from stategraph.errors import FormatError
+from stategraph.formats.classes import Classes, Member, StandIn
+from stategraph.formats.reading import MOST_NESTING, TOO_DEEP
+from stategraph.model.freezing import FrozenDict, Record, is_dataclass_instance
+from stategraph.model.text import brief, in_fixed_order
+
+_BARE = {str, bool, NoneType}
+_SCALARS = {*_BARE, int, float}
+_LONGEST = 1 << 4000  # Python refuses to read much longer numbers in decimal
+
+_COLLECTIONS: dict[str, type] = {
+    "$tuple": tuple,
+    "$list": list,
+    "$set": set,
+    "$frozenset": frozenset,
+    "$deque": deque,
+}
+_MAPPINGS: dict[str, type] = {
+    "$dict": dict,
+    "$frozendict": FrozenDict,
+    "$ordereddict": OrderedDict,
+    "$counter": Counter,
+}
+_LEAVES: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
+    "$int": (int, hex, lambda text: int(text, 16)),
+    "$float": (float, repr, float),
+    "$fraction": (Fraction, lambda x: [x.numerator, x.denominator], lambda pair: Fraction(*pair)),
+    "$decimal": (Decimal, str, Decimal),
+    "$complex": (complex, repr, complex),
+    "$bytes": (bytes, bytes.hex, bytes.fromhex),
+    "$bytearray": (bytearray, bytearray.hex, bytearray.fromhex),
+    "$range": (range, lambda x: [x.start, x.stop, x.step], lambda parts: range(*parts)),
+    "$date": (date, date.isoformat, date.fromisoformat),
+    "$datetime": (datetime, datetime.isoformat, datetime.fromisoformat),
+}
+_TAGS = {kind: tag for tag, kind in (_COLLECTIONS | _MAPPINGS).items()} | {
+    leaf[0]: tag for tag, leaf in _LEAVES.items()
+}
+
+
+class Codec:
+    """Encodes and decodes the nodes of one file if `frozen`, else its other values.
+
+    >>> Codec(frozen=True).encode(((0, 1), frozenset({2})))
+    [[0, 1], {'$frozenset': [2]}]
+    """
+
+    def __init__(self, classes: Classes | None = None, *, frozen: bool = False) -> None:
+        self._classes = classes or Classes()
+        self._array: type = tuple if frozen else list
+        self._object: type = FrozenDict if frozen else dict
+        self._met: dict[str, type] = {}
+
+    def encode(self, value: Any, depth: int = 0) -> Any:
+        kind = type(value)
+        if kind in _BARE or (kind is int and abs(value) < _LONGEST):
+            return value
+        if kind is float and math.isfinite(value):
+            return value
+        if isinstance(value, (np.number, np.bool_, np.character)) and kind is not np.longdouble:
+            return self.encode(value.item(), depth)
+        tag = _TAGS.get(kind, "")
+        if tag in _LEAVES:
+            return {tag: _LEAVES[tag][1](value)}
+        if (depth := depth + 1) > MOST_NESTING:
+            raise FormatError(TOO_DEEP)
+        if tag in _COLLECTIONS:
+            items = [self.encode(item, depth) for item in in_fixed_order(value)]
+            return items if kind is self._array else {tag: items}
+        if kind is self._object and all(type(key) is str and key[:1] != "$" for key in value):
+            return self._fields(value.items(), depth)
+        if tag in _MAPPINGS:
+            return {tag: [[self.encode(k, depth), self.encode(v, depth)] for k, v in value.items()]}
+        return self._encode_object(value, depth)
+
+    def _fields(self, items: Iterable[tuple[str, Any]], depth: int) -> dict[str, Any]:
+        return {name: self.encode(value, depth) for name, value in items}
+
+    def _encode_object(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if kind is np.ndarray and value.dtype.kind in "biufcU":
+            cells = [self.encode(cell, depth) for cell in value.ravel().tolist()]
+            dtype = "U" if value.dtype.kind == "U" else value.dtype.name
+            return {"$array": [dtype, list(value.shape), cells]}
+        if isinstance(value, (Enum, Member)):
+            name = value.enum if isinstance(value, Member) else self._name(kind)
+            plain = self.encode(value.value) if type(value.value) in _SCALARS else None
+            return {"$enum": [name, value.name, plain]}
+        if isinstance(value, tuple) and hasattr(value, "_fields"):
+            fields = self._fields(zip(value._fields, value, strict=True), depth)
+            return {"$namedtuple": [kind.__name__, fields]}
+        if kind is Record:
+            tag = value._class.recipe[0] if isinstance(value._class, StandIn) else "$twin"
+            return {tag: [self._name(value._class), self._fields(value._values.items(), depth)]}
+        if is_dataclass_instance(value):
+            return {"$dataclass": [self._name(kind), self._fields(_held(value).items(), depth)]}
+        raise FormatError(
+            f"{brief(value)} is of class {kind.__name__}, which cannot be saved without its code. "
+            "Make it a dataclass or plain data, or export to .graphml or .csv, which hold its text"
+        )
+
+    def _name(self, kind: type) -> str:
+        if self._met.setdefault(kind.__name__, kind) is not kind and type(kind) is not StandIn:
+            raise FormatError(f"two classes are named {kind.__name__}; rename one")
+        return kind.__name__
+
+    def decode(self, data: Any, depth: int = 0) -> Any:
+        kind = type(data)
+        if kind in _SCALARS:
+            return data
+        tag = next(iter(data), "") if kind is dict else ""
+        if tag in _LEAVES:
+            return _LEAVES[tag][2](data[tag])
+        if (depth := depth + 1) > MOST_NESTING:
+            raise FormatError(TOO_DEEP)
+        if kind is list:
+            return self._array(self._items(data, depth))
+        if not tag.startswith("$"):
+            return self._object(self._values(data, depth))
+        [body] = data.values()
+        if tag in _COLLECTIONS:
+            return _COLLECTIONS[tag](self._items(body, depth))
+        if tag in _MAPPINGS:
+            return _MAPPINGS[tag]({self.decode(k, depth): self.decode(v, depth) for k, v in body})
+        return self._decode_object(tag, body, depth)
+
+    def _items(self, items: list[Any], depth: int) -> list[Any]:
+        if type(items) is list and _SCALARS.issuperset(map(type, items)):
+            return items
+        return [self.decode(item, depth) for item in items]
+
+    def _values(self, fields: Mapping[str, Any], depth: int) -> dict[str, Any]:
+        return {name: self.decode(value, depth) for name, value in fields.items()}
+
+    def _decode_object(self, tag: str, body: Any, depth: int) -> Any:
+        match tag, body:
+            case "$array", [str(dtype), list(shape), list(cells)] if dtype.isalnum():
+                return np.array(self._items(cells, depth), dtype).reshape(shape)
+            case "$enum", [str(enum), str() | None as name, value]:
+                return self._classes.member(enum, name, self.decode(value, depth))
+            case "$namedtuple", [str(name), dict(fields)]:
+                return self._classes.named_tuple(name, self._values(fields, depth))
+            case "$dataclass" | "$twin", [str(name), dict(fields)]:
+                return self._classes.record(tag, name, self._values(fields, depth))
+        raise FormatError(f"it is damaged: {brief({tag: body})} is no value")
+
+
+def _held(state: Any) -> dict[str, Any]:
+    """A dataclass's fields, and whatever else its ``__post_init__`` has set."""
+    names = [part.name for part in dataclasses.fields(state)]
+    names += [name for name in getattr(state, "__dict__", ()) if not hasattr(type(state), name)]
+    return {name: getattr(state, name) for name in names if hasattr(state, name)}

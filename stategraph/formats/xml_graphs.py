@@ -1,0 +1,130 @@
+"""``.graphml`` and ``.gexf``, through networkx: an edge for each move, and names as ids."""
+
+import io
+import warnings
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+import networkx as nx
+import numpy as np
+
+from stategraph.errors import FormatError
+from stategraph.formats.contents import Contents, Data, without
+from stategraph.formats.foreign import from_networkx
+from stategraph.formats.names import Escapes, distinct_names, unescape
+from stategraph.formats.reading import damage, read_bytes
+from stategraph.model.text import describe
+from stategraph.space.guard import require_memory
+
+_ESCAPES = Escapes("")
+_BYTES_AN_ELEMENT = 3000  # networkx builds the whole document in memory
+
+# Names that networkx's writers take for something else. Such an attribute gains a "_".
+_GRAPHML_TAKEN = {"id", "node_default", "edge_default"}
+_GEXF_TAKEN = {
+    *_GRAPHML_TAKEN,
+    *("pid", "parents", "viz", "spells", "slices", "start", "end", "type", "key", "mode"),
+}
+
+
+def write_graphml(contents: Contents, path: Path) -> None:
+    with path.open("wb") as file:
+        nx.write_graphml(_plain_graph(contents, _GRAPHML_TAKEN), file, named_key_ids=False)
+
+
+def write_gexf(contents: Contents, path: Path) -> None:
+    with path.open("wb") as file:
+        nx.write_gexf(_plain_graph(contents, _GEXF_TAKEN), file)
+
+
+def _plain_graph(contents: Contents, taken: Collection[str]) -> Any:
+    """The graph with nothing in it that the writers would refuse, merge or garble."""
+    arrays = contents.arrays
+    size = _BYTES_AN_ELEMENT * (len(arrays) + len(arrays.moves))
+    require_memory(size, "writing XML", "save as .npz, .csv or .aut")
+    names = distinct_names(arrays.states)
+    nodes = [
+        {"label": name} | data | {"initial": number == arrays.start, "expanded": not is_open}
+        for number, (name, data, is_open) in enumerate(
+            zip(names, contents.node_data(), arrays.open.tolist(), strict=True)
+        )
+    ]
+    for number in np.flatnonzero(arrays.goal).tolist():
+        nodes[number]["goal"] = True
+    moves = list(contents.moves())
+    edges = [
+        {"label": action} | contents.edges.get((s, t), {}) | {"action": action, "weight": cost}
+        for s, t, (action, cost) in moves
+    ]
+    ids = list(map(_ESCAPES.escape, names))
+    graph = nx.MultiDiGraph() if len({move[:2] for move in moves}) < len(moves) else nx.DiGraph()
+    named = {"name": arrays.origin.name} | contents.graph
+    graph.graph.update(_columns([named], taken)[0])
+    graph.add_nodes_from(zip(ids, _columns(nodes, taken), strict=True))
+    for key, ((s, t, _), data) in enumerate(zip(moves, _columns(edges, taken), strict=True)):
+        graph.add_edges_from([(ids[s], ids[t], *([key] if graph.is_multigraph() else []), data)])
+    return graph
+
+
+def _columns(records: list[Data], taken: Collection[str]) -> list[Data]:
+    """The records with one of XML's types for each attribute, and `None` left out."""
+    kinds: dict[Any, set[type]] = {}
+    for data in records:
+        for name, value in data.items():
+            if value is not None:
+                kind = type(value.item() if isinstance(value, np.generic) else value)
+                too_long = kind is int and abs(value) >= 2**63
+                kinds.setdefault(name, set()).add(str if too_long else kind)
+    titles = distinct_names(f"{name}_" if name in taken else name for name in kinds)
+    columns = {
+        name: (_ESCAPES.escape(title), _converter(found))
+        for (name, found), title in zip(kinds.items(), titles, strict=True)
+    }
+    return [
+        {columns[name][0]: columns[name][1](x) for name, x in data.items() if x is not None}
+        for data in records
+    ]
+
+
+def _converter(kinds: set[type]) -> Callable[[Any], Any]:
+    if kinds == {bool} or kinds == {int}:
+        return next(iter(kinds))
+    if kinds <= {int, float, Fraction}:
+        return float
+    return lambda value: _ESCAPES.escape(value if type(value) is str else describe(value))
+
+
+def read_graphml(path: Path) -> Contents:
+    return _read(path, "GraphML", nx.read_graphml)
+
+
+def read_gexf(path: Path) -> Contents:
+    return _read(path, "GEXF", nx.read_gexf)
+
+
+def _read(path: Path, kind: str, reader: Callable[..., Any]) -> Contents:
+    document = io.BytesIO(read_bytes(path))
+    try:
+        with damage(f"it is not {kind}"), warnings.catch_warnings(action="ignore"):
+            graph = reader(document, node_type=unescape)
+    except (ParseError, LookupError) as error:  # the latter for an unknown encoding
+        raise FormatError(f"it is cut off, or is not XML: {error}") from None
+    except nx.NetworkXError as error:
+        raise FormatError(f"it is not {kind} that can be read: {error}") from error
+    for part, records in (("node", graph.nodes.values()), ("edge", graph.edges.values())):
+        defaults = graph.graph.pop(f"{part}_default", {})
+        for data in records:
+            _restore(data, defaults, "id", "networkx_key")
+    _restore(graph.graph, {}, "mode")
+    return from_networkx(graph, by_label=True)
+
+
+def _restore(data: Data, defaults: Data, *dropped: str) -> None:
+    found = without(defaults | data, *dropped)
+    data.clear()
+    for name, value in found.items():
+        if value is not None:
+            data[unescape(str(name))] = unescape(value) if type(value) is str else value
