@@ -1,0 +1,22 @@
+"""Searches: one loop, the frontiers and pruning policies that steer it, traces and trees."""
+
+from stategraph.traversal.frontiers import Frontier
+from stategraph.traversal.listing import solutions
+from stategraph.traversal.node import Node
+from stategraph.traversal.searching import SearchResult, bfs, dfs, search, search_tree, traverse
+from stategraph.traversal.trace import Trace
+from stategraph.traversal.tree import SearchTree
+
+__all__ = [
+    "Frontier",
+    "Node",
+    "SearchResult",
+    "SearchTree",
+    "Trace",
+    "bfs",
+    "dfs",
+    "search",
+    "search_tree",
+    "solutions",
+    "traverse",
+]

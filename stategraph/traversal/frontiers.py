@@ -1,0 +1,83 @@
+"""Frontiers: what makes one strategy differ from another."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from heapq import heappop, heappush
+from typing import Any, Protocol, runtime_checkable
+
+from stategraph.model.costs import Cost
+from stategraph.traversal.node import Node
+
+
+@runtime_checkable
+class Frontier(Protocol):
+    """The nodes that wait to be expanded. Pass an empty one of your own as the strategy.
+
+    If it gives back fewer nodes than it was given, as a beam search does, a search that finds
+    nothing has the status "limit".
+    """
+
+    def add(self, nodes: Sequence[Node]) -> None:
+        """Take one node's children, in rule order."""
+
+    def pop(self) -> Node:
+        """Remove and return the next node."""
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Node]:
+        """The nodes, the next one first."""
+
+
+class Queue(deque[Node]):
+    """First in, first out."""
+
+    add = deque.extend
+    pop = deque.popleft
+
+    @staticmethod
+    def rank(node: Node, step: int) -> Any:
+        """Sorts nodes, each with the step that generated it, into their order on the frontier."""
+        return node.number
+
+
+class Stack(deque[Node]):
+    """The children of the latest node first, in rule order."""
+
+    pop = deque.popleft
+
+    def add(self, nodes: Sequence[Node]) -> None:
+        self.extendleft(reversed(nodes))
+
+    @staticmethod
+    def rank(node: Node, step: int) -> Any:
+        return -step, node.number
+
+
+class Priority:
+    """The least priority first, and among equals the one generated first."""
+
+    def __init__(self, priority: Callable[[Node], Any]) -> None:
+        self._priority = priority
+        self._heap: list[tuple[Any, int, Node]] = []
+
+    def add(self, nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            heappush(self._heap, (self._priority(node), node.number, node))
+
+    def pop(self) -> Node:
+        return heappop(self._heap)[2]
+
+    def __len__(self) -> int:
+        return len(self._heap)
+
+    def __iter__(self) -> Iterator[Node]:
+        return (node for _, _, node in sorted(self._heap))
+
+    def rank(self, node: Node, step: int) -> Any:
+        return self._priority(node), node.number
+
+
+def rounded(cost: Cost) -> Cost:
+    """A priority without the noise of floating point, so that 0.1 + 0.2 ties with 0.3."""
+    return float(f"{cost:.12g}") if type(cost) is float else cost

@@ -1,0 +1,158 @@
+"""The record of one round of a search, from which its table and its tree are both made.
+
+Each node is stamped with the steps at which it came and went, so the record grows with the number
+of nodes, not with the length of the frontier at every step.
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from stategraph.model.costs import Cost
+from stategraph.model.freezing import State
+from stategraph.model.runner import Child, Runner
+from stategraph.space.links import Ints
+from stategraph.traversal.frontiers import Frontier
+from stategraph.traversal.node import Node
+
+_NEVER = sys.maxsize
+
+
+@dataclass(slots=True)
+class Candidate:
+    """A move that the search looked at."""
+
+    parent: int
+    place: int
+    action: str
+    state: State
+    step: int
+    fate: str = "repeated"
+    """Or "forbidden", "over the bound", "kept", or "untried" if a limit came first."""
+    node: Node | None = None
+
+
+class History:
+    """Steps count from 1, and the root is generated at step 0."""
+
+    def __init__(self, root: Node, bound: Cost | None, rank: Callable[[Node, int], Any] | None):
+        self.bound, self._rank = bound, rank
+        self.nodes = [root]
+        self.steps: list[Node] = []
+        self.born = [0]
+        self.gone = [_NEVER]
+        """For each node, the first step at which it is no longer on the frontier."""
+        self.dropped: dict[int, int] = {}
+        """The nodes that were pruned after they were generated, each with that step."""
+        self.unfinished: set[int] = set()
+        """The nodes that were removed, but whose children a limit kept out."""
+        self.candidates: list[Candidate] = []
+        self._reopened: dict[int, int] = {}
+        self._observed = _Observed()
+
+    def look(self, frontier: Frontier) -> None:
+        """Note the order of a frontier that is the user's own, before a node is removed."""
+        if self._rank is None:
+            self._order = [node.number for node in frontier if node.open]
+
+    def step(self, node: Node) -> None:
+        self.steps.append(node)
+        self.gone[node.number] = len(self.steps) + 1
+        if self._rank is None:
+            self._observed.append(self._order)
+
+    def drop(self, node: Node) -> None:
+        self.withhold(node)
+        self.dropped[node.number] = len(self.steps)
+
+    def withhold(self, node: Node) -> None:
+        self.gone[node.number] = len(self.steps) + 1
+
+    def replace(self, node: Node) -> None:
+        if node.open:
+            self.drop(node)
+        else:
+            self._reopened[node.number] = len(self.steps)
+
+    def moves(self, runner: Runner, parent: Node) -> Iterator[Child]:
+        """What ``runner.expand`` gives. A move counts as repeated until told otherwise."""
+        for place, move in enumerate(runner.candidates(parent.state, parent.key)):
+            action, state = runner.labels[move[0]].action, move[1]
+            self.candidates.append(Candidate(parent.number, place, action, state, len(self.steps)))
+            if runner.forbidden(state):
+                self.candidates[-1].fate = "forbidden"
+            else:
+                yield move
+
+    def add(self, node: Node) -> None:
+        self.candidates[-1].fate, self.candidates[-1].node = "kept", node
+        self.nodes.append(node)
+        self.born.append(len(self.steps))
+        self.gone.append(_NEVER)
+
+    def reject(self, node: Node) -> None:
+        self.candidates[-1].fate, self.candidates[-1].node = "over the bound", node
+
+    def interrupt(self) -> None:
+        """A limit keeps out the rest of this step's children."""
+        self.unfinished.add(self.steps[-1].number)
+        if self.candidates and self.candidates[-1].step == len(self.steps):
+            self.candidates[-1].fate = "untried"
+
+    @cached_property
+    def _ranked(self) -> tuple[Ints, Ints, Ints]:
+        assert self._rank
+        ranks = list(map(self._rank, self.nodes, self.born))
+        order = np.array(sorted(range(len(ranks)), key=ranks.__getitem__))
+        return order, np.array(self.born)[order], np.array(self.gone)[order]
+
+    def frontier(self, step: int) -> list[Node]:
+        """The frontier before a step, the next node first."""
+        if self._rank is None:
+            return list(map(self.nodes.__getitem__, self._observed[step - 1]))
+        order, born, gone = self._ranked
+        return list(map(self.nodes.__getitem__, order[(born < step) & (step < gone)].tolist()))
+
+    def closed(self, step: int) -> list[Node]:
+        """The nodes removed before a step, without those whose states have been reopened."""
+        return [n for n in self.steps[: step - 1] if self._reopened.get(n.number, step) >= step]
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """For each step from 1, about how many nodes are open or closed."""
+        return np.searchsorted(self.born, np.arange(1, len(self.steps) + 1))
+
+
+class _Observed:
+    """Lists of node numbers, each kept as slices of the list before it and as new numbers."""
+
+    def __init__(self) -> None:
+        self._edits: list[list[range | int]] = []
+        self._places: dict[int, int] = {}
+        self._cursor: tuple[int, list[int]] = -1, []
+
+    def append(self, numbers: list[int]) -> None:
+        edits: list[range | int] = []
+        for number in numbers:
+            place = self._places.get(number)
+            if place is None:
+                edits.append(number)
+            elif edits and isinstance(run := edits[-1], range) and run.stop == place:
+                edits[-1] = range(run.start, place + 1)
+            else:
+                edits.append(range(place, place + 1))
+        self._edits.append(edits)
+        self._places = dict(zip(numbers, range(len(numbers)), strict=True))
+
+    def __getitem__(self, wanted: int) -> list[int]:
+        at, numbers = self._cursor if self._cursor[0] <= wanted else (-1, [])
+        for edits in self._edits[at + 1 : wanted + 1]:
+            before, numbers = numbers, []
+            for edit in edits:
+                numbers += before[edit.start : edit.stop] if isinstance(edit, range) else [edit]
+        self._cursor = wanted, numbers
+        return numbers

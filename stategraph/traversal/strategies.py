@@ -1,0 +1,48 @@
+"""The named strategies, each a frontier with its usual way of pruning."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from stategraph.errors import ModelError, check_choice
+from stategraph.model.text import brief
+from stategraph.traversal.frontiers import Frontier, Priority, Queue, Stack, rounded
+
+
+class Strategy(NamedTuple):
+    name: str
+    frontier: Callable[[], Frontier]
+    prune: str
+    measures: str = ""
+    """Which of g, h and f matter. The last one sets the order."""
+    bound: str | None = None
+    """What is bounded, if the search is repeated with a rising bound."""
+
+
+STRATEGIES = {
+    strategy.name: strategy
+    for strategy in [
+        Strategy("bfs", Queue, "seen"),
+        Strategy("dfs", Stack, "expanded"),
+        Strategy("ucs", lambda: Priority(lambda node: rounded(node.cost)), "best", "g"),
+        Strategy("greedy", lambda: Priority(lambda node: rounded(node.h or 0)), "seen", "h"),
+        Strategy("astar", lambda: Priority(lambda node: rounded(node.f)), "best", "ghf"),
+        Strategy("iddfs", Stack, "path", bound="depth"),
+        Strategy("idastar", Stack, "path", "ghf", bound="f"),
+    ]
+}
+
+
+def as_strategy(strategy: str | Frontier) -> Strategy:
+    if isinstance(strategy, str):
+        check_choice("strategy", strategy, STRATEGIES)
+        return STRATEGIES[strategy]
+    if isinstance(strategy, type):
+        raise ModelError(f"the strategy is a class; pass {strategy.__name__}()")
+    if not isinstance(strategy, Frontier) or isinstance(strategy, set):
+        raise ModelError(
+            f"strategy must be one of {', '.join(STRATEGIES)}, or a frontier with add(nodes), "
+            f"pop(), __len__ and __iter__, not {brief(strategy)}"
+        )
+    if len(strategy):
+        raise ModelError("the frontier still holds nodes; pass a new one to each search")
+    return Strategy(type(strategy).__name__, lambda: strategy, "seen")

@@ -1,0 +1,203 @@
+"""The steps of a search, and the table of them."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import accumulate
+from typing import Any, overload
+
+from stategraph.errors import LimitError, check_choice
+from stategraph.model import Board
+from stategraph.model.board import cell_text
+from stategraph.model.costs import Cost, cost_text
+from stategraph.space.guard import check_limit
+from stategraph.space.origin import Origin
+from stategraph.traversal.history import History
+from stategraph.traversal.loop import Search
+from stategraph.traversal.node import Node
+from stategraph.traversal.strategies import Strategy
+from stategraph.traversal.tables import Table
+
+ENTRIES = ("states", "numbers", "paths", "reversed")
+MOST_ENTRIES = 2_000_000
+"""The most entries in a table. Open and closed lists make it grow as the square of the steps."""
+
+_PRINTED_ENTRIES, _PRINTED_STEPS, _PRINTED_IN_A_CELL = 20_000, 50, 8
+_MEASURES = {"g": "cost", "h": "h", "f": "f"}
+
+
+@dataclass(frozen=True)
+class Step:
+    """The removal of one node from the frontier. Its lists are made when asked for."""
+
+    number: int
+    """From 1. It starts again in each round of iddfs and idastar."""
+    node: Node
+    _history: History = field(repr=False)
+
+    @property
+    def frontier(self) -> list[Node]:
+        """The nodes that were waiting, this step's first."""
+        return self._history.frontier(self.number)
+
+    @property
+    def closed(self) -> list[Node]:
+        """The nodes removed before this step and not since reopened, in order."""
+        return self._history.closed(self.number)
+
+    @property
+    def bound(self) -> Cost | None:
+        """The round's bound on depth in iddfs, or on f in idastar."""
+        return self._history.bound
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trace(Sequence[Step]):
+    """The steps of a search. A slice is a trace too.
+
+    The ``to_`` methods give the table as text, and take two options. `entries` is ``"states"``,
+    ``"numbers"`` (S0, S1 and so on, as in the tree), ``"paths"``, or ``"reversed"`` for paths
+    with the last state first. `max_entries` shortens each open and closed list.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> problem = sg.Problem.from_graph({"S": ["A", "B"], "B": ["G"]}, "S", "G")
+    >>> print(sg.bfs(problem, trace=True).trace.to_text(entries="reversed"))
+    Step    Node    Open    Closed
+    ------  ------  ------  --------
+    1       S       S
+    2       AS      AS, BS  S
+    3       BS      BS      S, A
+    4       GBS     GBS     S, A, B
+    """
+
+    _histories: list[History]
+    _firsts: list[int]
+    _range: range
+    _strategy: Strategy
+    _origin: Origin
+
+    @classmethod
+    def of(cls, search: Search, origin: Origin) -> "Trace":
+        histories = search.histories or []
+        *firsts, size = accumulate((len(history.steps) for history in histories), initial=0)
+        return cls(histories, firsts, range(size), search.strategy, origin)
+
+    def __len__(self) -> int:
+        return len(self._range)
+
+    @overload
+    def __getitem__(self, place: int) -> Step: ...
+    @overload
+    def __getitem__(self, place: slice) -> "Trace": ...
+    def __getitem__(self, place: int | slice) -> "Step | Trace":
+        if isinstance(place, slice):
+            return replace(self, _range=self._range[place])
+        which = bisect_right(self._firsts, self._range[place]) - 1
+        history, at = self._histories[which], self._range[place] - self._firsts[which]
+        return Step(at + 1, history.steps[at], history)
+
+    def to_text(self, *, entries: str = "states", max_entries: int | None = None) -> str:
+        """The table for a terminal."""
+        return self._table(entries, max_entries).text()
+
+    def to_markdown(self, *, entries: str = "states", max_entries: int | None = None) -> str:
+        return self._table(entries, max_entries).markdown()
+
+    def to_csv(self, *, entries: str = "states", max_entries: int | None = None) -> str:
+        """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+        return self._table(entries, max_entries).csv()
+
+    def to_latex(
+        self, *, entries: str = "states", max_entries: int | None = None, longtable: bool = False
+    ) -> str:
+        """A ``tabular`` that needs no package, or a ``longtable``, which breaks across pages."""
+        return self._table(entries, max_entries).latex("longtable" if longtable else "tabular")
+
+    def __str__(self) -> str:
+        table, note = self._preview()
+        return table.text() + (note and "\n" + note)
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        table, note = self._preview()
+        return table.html() + (note and f"<p>{note}</p>")
+
+    def _preview(self) -> tuple[Table, str]:
+        if not self._exceeds(_PRINTED_ENTRIES, "states", None):
+            return self._table("states", None), ""
+        shown = self[:_PRINTED_STEPS]
+        note = f"Shortened: {len(shown)} of {len(self):,} steps. to_text() gives the whole table."
+        return shown._table("states", _PRINTED_IN_A_CELL), note
+
+    def _exceeds(self, most: int, entries: str, max_entries: int | None) -> bool:
+        cap, paths = check_limit("max_entries", max_entries, 0), entries in ("paths", "reversed")
+        sizes = (
+            (1 + min(int(step._history.sizes[step.number - 1]), 2 * cap))
+            * (1 + paths * step.node.depth // 4)
+            for step in self
+        )
+        return any(total > most for total in accumulate(sizes))
+
+    def _table(self, entries: str, max_entries: int | None) -> Table:
+        check_choice("entries", entries, ENTRIES)
+        if self._exceeds(MOST_ENTRIES, entries, max_entries):
+            raise LimitError(
+                f"a table of these {len(self):,} steps would pass {MOST_ENTRIES:,} entries; "
+                "take fewer steps (trace[:100], or max_states), or pass max_entries"
+            )
+        measures, bound = self._strategy.measures, self._strategy.bound
+        header = [*([f"Bound on {bound}"] if bound else []), "Step", "Node"]
+        header += ["State"] * (entries == "numbers")
+        header += [*measures, f"Open ({measures[-1]})" if measures else "Open", "Closed"]
+        return Table(header, list(self._rows(entries, check_limit("max_entries", max_entries, 0))))
+
+    def _rows(self, entries: str, cap: int) -> Iterator[list[str]]:
+        state = cache(lambda node: _one_line(self._origin.shown(node.state)))
+        entry = cache(_namer(entries, state))
+        closed = entry if entries == "numbers" else state
+        measures = [_MEASURES[name] for name in self._strategy.measures]
+
+        def waiting(node: Node) -> str:
+            order = measures and f" ({cost_text(getattr(node, measures[-1]))})"
+            return entry(node) + (order or "")
+
+        for step in self:
+            row = [] if step.bound is None else [cost_text(step.bound)]
+            row += [str(step.number), entry(step.node)]
+            row += [state(step.node)] * (entries == "numbers")
+            row += [cost_text(getattr(step.node, measure)) for measure in measures]
+            yield [*row, _listed(step.frontier, waiting, cap), _listed(step.closed, closed, cap)]
+
+
+def _namer(entries: str, state: Callable[[Node], str]) -> Callable[[Node], str]:
+    def path(node: Node) -> str:
+        names = list(map(state, node.lineage()))
+        arrow = " → " if entries == "paths" else " ← "
+        letters = all(len(name) == 1 and name.isalpha() for name in names)
+        return ("" if letters else arrow).join(names if entries == "paths" else names[::-1])
+
+    if entries == "numbers":
+        return lambda node: f"S{node.number}"
+    return state if entries == "states" else path
+
+
+def _listed(nodes: list[Node], name: Callable[[Node], str], cap: int) -> str:
+    more = [f"... ({len(nodes) - cap:,} more)"] if len(nodes) > cap else []
+    return ", ".join([*map(name, nodes[:cap]), *more])
+
+
+def _one_line(shown: Any) -> str:
+    if isinstance(shown, Board):
+        rows = [[" ".join(cell_text(cell).split()) or "." for cell in row] for row in shown.rows]
+        tight = all(len(cell) == 1 for row in rows for cell in row)
+        shown = "/".join(map("".join, rows)) if tight else " / ".join(map(" ".join, rows))
+    text = " / ".join(line.strip() for line in shown.splitlines())
+    return text if text.isprintable() else "".join(_visible(letter) for letter in text)
+
+
+def _visible(letter: str) -> str:
+    return letter if letter.isprintable() else ascii(letter)[1:-1]

@@ -1,0 +1,109 @@
+"""Search trees."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import networkx as nx
+
+from stategraph.model import Board
+from stategraph.model.freezing import State
+from stategraph.space.origin import Origin
+from stategraph.traversal.history import History
+from stategraph.traversal.loop import Search
+from stategraph.traversal.node import Node
+
+
+class Pruned(NamedTuple):
+    """A child that is not in the tree."""
+
+    parent: int
+    place: int
+    """Its place, in rule order, among all the parent's children. Edges have one too."""
+    action: str
+    state: State
+    reason: str
+    """``"repeated"``, ``"forbidden"``, or for idastar ``"over the bound"``."""
+    step: int
+    """The step that generated it."""
+    dropped: int
+    """The step after which it was pruned. It is later than `step` if it waited on the frontier."""
+    number: int | None
+    """Its number in the table, if it waited on the frontier."""
+    measures: dict[str, Any]
+    """Its ``cost``, ``h`` and ``f``, as far as the search worked them out."""
+
+
+class SearchTree(nx.DiGraph):  # type: ignore[misc]
+    """A `networkx.DiGraph` of node numbers in order of generation, rooted at 0.
+
+    A node has its ``state``, ``depth``, ``cost`` and ``goal``; ``h`` and ``f`` if the search used
+    a heuristic; ``born``, the step that generated it; and ``order``, the step that removed it from
+    the frontier, or `None`. Steps count from 1. An edge has its ``action``, its cost as
+    ``weight``, and its ``place`` in rule order. The numbers and steps are those of the trace.
+    """
+
+    strategy: str = ""
+    measures: str = ""
+    """Which of g, h and f mattered to the search: ``""``, ``"g"``, ``"h"`` or ``"ghf"``."""
+    solution_path: Sequence[int] = ()
+    """The nodes from the root to the first goal found."""
+    frontier: Sequence[int] = ()
+    """The nodes still waiting at the end."""
+    unfinished: Sequence[int] = ()
+    """The nodes that were removed, but whose children, if they have any, a limit kept out."""
+    pruned: Sequence[Pruned] = ()
+    truncated: bool = False
+    """A limit cut the search short."""
+    _origin: Origin = Origin()
+
+    def shown(self, state: State, show: Callable[[State], Any] | None = None) -> str | Board:
+        """A state by `show`, else by the problem's `show`, else as text."""
+        return self._origin.shown(state, show)
+
+    def copy(self, as_view: bool = False) -> "SearchTree":
+        tree: SearchTree = super().copy(as_view)
+        for name in SearchTree.__annotations__:
+            setattr(tree, name, getattr(self, name))
+        return tree
+
+
+def build_tree(search: Search, origin: Origin, goal: Node | None, truncated: bool) -> SearchTree:
+    """The tree of a search's last round. `origin` knows how to show its states."""
+    assert search.histories
+    history = search.histories[-1]
+    tree = SearchTree(name=origin.name or "")
+    tree._origin, tree.truncated = origin, truncated
+    tree.strategy, tree.measures = search.strategy.name, search.strategy.measures
+    tree.solution_path = [node.number for node in goal.lineage()] if goal else []
+    orders = {node.number: order for order, node in enumerate(history.steps, 1)}
+    for node, born in zip(history.nodes, history.born, strict=True):
+        if node.number not in history.dropped:
+            is_goal = node.goal or (node.open and search.runner.is_goal(node.state, node.key))
+            facts = {"goal": is_goal, "born": born, "order": orders.get(node.number)}
+            tree.add_node(node.number, state=node.state, depth=node.depth, **_sums(node), **facts)
+    tree.frontier = [n.number for n in history.nodes if n.open and not n.goal]
+    unexplored = {node.number for node in history.steps if node.key in search.runner.open}
+    tree.unfinished = sorted(history.unfinished | unexplored)
+    tree.pruned = _add_edges(tree, history)
+    return tree
+
+
+def _sums(node: Node) -> dict[str, Any]:
+    return {"cost": node.cost} | ({} if node.h is None else {"h": node.h, "f": node.f})
+
+
+def _add_edges(tree: SearchTree, history: History) -> list[Pruned]:
+    pruned = []
+    for move in history.candidates:
+        child, where = move.node, (move.parent, move.place, move.action, move.state)
+        if child and move.fate == "kept":
+            if child.number in tree:
+                facts = {"action": move.action, "weight": child.move_cost, "place": move.place}
+                tree.add_edge(move.parent, child.number, **facts)
+            else:
+                when = move.step, history.dropped[child.number]
+                pruned.append(Pruned(*where, "repeated", *when, child.number, _sums(child)))
+        elif move.fate != "untried":
+            sums = _sums(child) if child else {}
+            pruned.append(Pruned(*where, move.fate, move.step, move.step, None, sums))
+    return pruned
