@@ -1,0 +1,149 @@
+"""Chooses a scene's layout and its detail, by its size and shape."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from stategraph.errors import RenderError
+from stategraph.model.costs import as_number
+from stategraph.model.runner import Caller
+from stategraph.model.text import brief
+from stategraph.render.boards import Boards
+from stategraph.render.cards import Cards
+from stategraph.render.layout import fitting, layers
+from stategraph.render.layout.folding import PAGE
+from stategraph.render.layout.stress import Spread, force
+from stategraph.render.points import Points
+from stategraph.render.scene import Role, Scene
+from stategraph.render.words import Words
+from stategraph.space.links import Ints
+
+Layout = str | Callable[[Any], Any]
+LAYOUTS = ("auto", "layered", "force", "radial")
+
+_MOST_CARDS = 130
+_MOST_TREE_CARDS = 250
+_MOST_CELLS = 9000
+_MOST_LABELS = 80
+_MOST_SIDE = 2000  # points; text in a larger picture cannot be read at a glance
+_BLOB = 0.13  # a force layout under more strain shows no structure
+
+
+class Arranger:
+    """Finds the places for one scene."""
+
+    def __init__(self, scene: Scene, layout: Layout) -> None:
+        self._scene, self._layout = scene, layout
+        self._tails, self._heads = scene.lines[:2]
+
+    def painter(self) -> Boards | Points:
+        """Cards and labels if they fit; else cards alone; else points."""
+        scene, lines = self._scene, len(self._tails)
+        if not len(scene):
+            return Boards(Cards(scene), None, 0)
+        most = _MOST_TREE_CARDS if scene.is_tree else _MOST_CARDS
+        if len(scene) <= most and lines <= 2 * _MOST_CARDS:
+            cards = Cards(scene)
+            wordings = [Words(scene)] if lines <= _MOST_LABELS or scene.is_tree else []
+            if cards.faces.cells <= _MOST_CELLS:
+                for words in [*wordings, None]:
+                    if boards := self._boards(cards, words):
+                        return boards
+        return Points(self.spread())
+
+    def spread(self) -> Ints:
+        """Places for nodes that take no room."""
+        scene, layout = self._scene, self._layout
+        if callable(layout):
+            return self._given
+        if layout == "auto":
+            layout = self._for_points()
+        if layout == "force":
+            return self._force.places
+        if layout == "radial":
+            return layers.rings(scene.rows, layers.parents_of(scene.rows, self._tails, self._heads))
+        if not scene.is_tree:
+            return layers.bands(scene.rows, layers.row_order(scene.rows, self._tails, self._heads))
+        across = layers.tidy(scene.rows, self._tails, self._heads, [1] * len(scene))
+        return across - 1j * scene.rows * max(1, np.ptp(across) / 1.8 / max(scene.rows.max(), 1))
+
+    def _for_points(self) -> str:
+        scene = self._scene
+        if scene.is_tree and scene.rows.max() <= 60:
+            leaves = len(scene) - len(np.unique(self._tails))
+            return "layered" if leaves <= 200 else "radial"
+        if len(scene) > 60_000 and scene.rows.max() <= 60:  # so shallow a graph is never flat
+            return "layered"
+        return "layered" if self._force.strain > _BLOB and scene.rows.max() > 1 else "force"
+
+    def _boards(self, cards: Cards, words: Words | None) -> Boards | None:
+        scene, layout = self._scene, self._layout
+        labels = np.zeros(len(self._tails), complex)
+        for line in range(len(labels) if words else 0):
+            assert words
+            labels[line] = complex(*words.block(scene, line, 1)[1:])
+        if layout in ("auto", "layered"):
+            boards = (self._tree if scene.is_tree else self._rows)(cards, words, labels)
+            if layout == "layered" or self._suits(boards):
+                return boards
+        exact = callable(layout) or layout == "radial"
+        places = self.spread() if exact else self._force.places
+        most = max(_MOST_SIDE, 6 * cards.sizes.real.max()) * (1 if layout == "auto" else 1.5)
+        sizes, ends = cards.sizes, (self._tails, self._heads)
+        routing = fitting.fitted(places, sizes, *ends, labels, most, exact=callable(layout))
+        return routing and Boards(cards, words, fitting.extent(routing.places, sizes), routing)
+
+    def _suits(self, boards: Boards) -> bool:
+        """Whether a layered picture is no ribbon, and is better than a force layout."""
+        scene, (short, long) = self._scene, sorted([boards.size.real, boards.size.imag])
+        if scene.search:
+            return long <= 1.6 * _MOST_SIDE and (long <= 1500 or long <= 5 * short)
+        if long > _MOST_SIDE or (long > 900 and long > 3 * short):
+            return False
+        one_way = len(scene.moves.distinct) == len(self._tails)
+        skips = np.count_nonzero(scene.rows[self._heads] - scene.rows[self._tails] != 1)
+        return scene.is_tree or skips <= len(self._tails) / 8 or (one_way and len(scene) <= 40)
+
+    def _rows(self, cards: Cards, words: Words | None, labels: Ints) -> Boards:
+        """Left to dot, whose size can only be guessed."""
+        rows = self._scene.rows
+        widths = np.bincount(rows, cards.sizes.real + 22)
+        lines = np.bincount(rows[self._tails], labels.real + 22, minlength=1)
+        height = len(widths) * (cards.sizes.imag.mean() + 22 + labels.imag.max(initial=10))
+        return Boards(cards, words, complex(max(widths.max(), lines.max()), height))
+
+    def _tree(self, cards: Cards, words: Words | None, labels: Ints) -> Boards:
+        """Growing down, unless that is a ribbon and growing to the right is less of one."""
+        scene, tries = self._scene, []
+        for down in (True, False):
+            ends = self._tails, self._heads
+            routing = fitting.tree(scene.rows, cards.sizes, *ends, labels, down=down)
+            size = fitting.extent(routing.places, cards.sizes)
+            tries.append(Boards(cards, words, size, routing, depths=down and scene.search))
+        if tries[0].size.real <= max(1000, 3 * tries[0].size.imag):
+            return tries[0]
+        return min(tries, key=lambda t: abs(math.log(t.size.real / t.size.imag / PAGE)))
+
+    @cached_property
+    def _force(self) -> Spread:
+        top = int(np.argmax(self._scene.having(Role.START)))
+        return force(len(self._scene), self._tails, self._heads, top)
+
+    @cached_property
+    def _given(self) -> Ints:
+        assert callable(self._layout)
+        places, caller = [], Caller(explicit=True)
+        for state in map(self._scene.state, range(len(self._scene))):
+            place = caller.call(self._layout, state, "layout")
+            pair = (
+                list(map(as_number, place)) if isinstance(place, (tuple, list, np.ndarray)) else []
+            )
+            if len(pair) != 2 or not all(x is not None and abs(x) < 1e300 for x in pair):
+                raise RenderError(
+                    f"layout gave {brief(place)} for {brief(state)}; return two numbers, (x, y)"
+                )
+            places.append(complex(*map(float, place)))
+        return np.array(places)

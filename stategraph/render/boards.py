@@ -1,0 +1,137 @@
+"""Paints a small scene: every node a card, and the lines labelled if there is room."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from stategraph.render import markup, palette
+from stategraph.render.caption import caption, color_keys, key, scale_for
+from stategraph.render.cards import Cards
+from stategraph.render.dot import Sheet, at
+from stategraph.render.layout.layers import row_order
+from stategraph.render.layout.routes import Route, Routing, spline
+from stategraph.render.markup import Block
+from stategraph.render.scene import Role, Scene
+from stategraph.render.words import Words
+
+if TYPE_CHECKING:
+    import pydot
+
+STROKE = {"arrowsize": 0.6, "penwidth": 0.9}
+CARD = {"shape": "box", "style": '"rounded,filled"', "margin": 0}
+_DIRECTIONS = {(True, True): "both", (True, False): "back", (False, False): "none"}
+
+
+@dataclass(frozen=True, eq=False)
+class Boards:
+    cards: Cards
+    words: Words | None
+    size: complex
+    """About how large the picture is, without its caption."""
+    routing: Routing | None = None
+    """Without one, dot lays out the rows."""
+    depths: bool = False
+    """Write each row's depth beside it."""
+
+    def paint(self, scene: Scene, legend: Scene) -> "pydot.Dot":
+        """The picture of `scene`, with a legend for all that `legend` has."""
+        below = self._caption(scene, legend)
+        if self.routing:
+            sheet = Sheet("nop2", below, ordering="out")
+        else:
+            sheet = Sheet("dot", below, ranksep=0.22 if self.words else 0.45, nodesep=0.3)
+        sheet.defaults(CARD, STROKE)
+        self.paint_on(sheet, scene)
+        return sheet.graph
+
+    def paint_on(self, sheet: Sheet, scene: Scene) -> None:
+        for node in range(len(scene)):
+            place = {"pos": at(self.routing.places[node])} if self.routing else {}
+            sheet.node(node, **self.cards.attributes(scene, node), **place)
+        if self.routing:
+            self._pinned(sheet, scene, self.routing)
+        else:
+            self._layered(sheet, scene)
+
+    def _layered(self, sheet: Sheet, scene: Scene) -> None:
+        tails, heads = scene.lines[:2]
+        order = row_order(scene.rows, tails, heads)
+        for row in np.unique(scene.rows):
+            sheet.row(np.flatnonzero(scene.rows == row).tolist())
+        for line, (tail, head) in enumerate(zip(tails, heads, strict=True)):
+            arrows, direction = _arrows(scene, line), -1j
+            if scene.rows[tail] == scene.rows[head]:  # dot puts a level edge's tail on the left
+                direction = 1 if order[tail] <= order[head] else -1
+            if direction == -1:
+                tail, head, arrows = head, tail, (arrows[1], arrows[0])
+            attributes = _stroke(scene, line, arrows)
+            if self.words and (block := self.words.block(scene, line, direction)).html:
+                padded = markup.table([[markup.cell(markup.rigid(block), block.width + 8)]])
+                attributes["label"] = markup.label(padded)
+            sheet.edge(tail, head, **attributes)
+
+    def _pinned(self, sheet: Sheet, scene: Scene, routing: Routing) -> None:
+        tails, heads = scene.lines[:2]
+        for line, route in enumerate(routing.routes):
+            arrows = _arrows(scene, line)
+            attributes = _stroke(scene, line, arrows) | {"pos": _position(route, arrows)}
+            way = route.samples[-1] - route.samples[0]
+            way = way if route.end is None else route.end - route.samples[-1]
+            if self.words and (block := self.words.block(scene, line, way, "#ffffff")).html:
+                attributes |= {"label": markup.label(block), "lp": at(route.label)}
+            sheet.edge(tails[line], heads[line], **attributes)
+        for node in np.flatnonzero(scene.having(Role.STRUCK) & ~scene.having(Role.HIDDEN)):
+            if self.cards.faces.is_board(node):
+                middle, half = routing.places[node], self.cards.sizes[node] / 2 - (4 + 4j)
+                ends = " ".join(at(middle + way * half) for way in (-1, -1, 1, 1))
+                sheet.edge(node, node, pos=ends, dir="none", color=palette.SOFT, penwidth=1.1)
+        if self.depths:
+            left = (routing.places - self.cards.sizes / 2).real.min() - 34
+            for row in np.unique(scene.rows):
+                level = np.median(routing.places[scene.rows == row].imag)
+                words = markup.label(markup.text(f"depth {row}", 9, palette.LINE))
+                place = at(complex(left, level))
+                sheet.node(f"depth{row}", label=words, pos=place, shape="plain", style="solid")
+
+    def _caption(self, scene: Scene, legend: Scene) -> Block:
+        scale = scale_for(self.size.real, self.size.imag)
+        entries = [(legend.having(Role.MARKED), "━", palette.PATH, legend.path_name)]
+        entries += [(legend.having(Role.FOCUS), "▣", palette.INK, legend.focus_name)]
+        if scene.search:
+            entries += [
+                (legend.having(Role.GOAL), "◎", palette.GOAL, "goal"),
+                (legend.having(Role.OPEN), "┅", palette.SOFT, legend.open_name),
+                (legend.having(Role.STRUCK), "⊘", palette.SOFT, "pruned"),
+            ]
+        keys = [key(*entry, scale) for members, *entry in entries if members.any()]
+        keys += [key(sign, palette.SOFT, meaning, scale) for sign, meaning in scene.keys]
+        sentences = list(scene.caption)
+        if self.words is None and any(label.action or label.cost != 1 for label in scene.table):
+            sentences += ["The labels of moves are left out."] * bool(len(scene.moves))
+        if self.cards.faces.cut or (self.words and self.words.cut):
+            sentences.append("Some labels are cut short.")
+        keys += color_keys(scene.coloring, scale)
+        return caption(scene.title, keys, sentences, self.size.real, scale)
+
+
+def _arrows(scene: Scene, line: int) -> tuple[bool, bool]:
+    """Whether a line has an arrow at its tail, and at its head."""
+    onward = scene.lines.onward[scene.lines.of_move == line]
+    return scene.directed and not onward.all(), scene.directed and bool(onward.any())
+
+
+def _stroke(scene: Scene, line: int, arrows: tuple[bool, bool]) -> dict[str, Any]:
+    attributes: dict[str, Any] = {"dir": _DIRECTIONS[arrows]} if arrows in _DIRECTIONS else {}
+    role = scene.role(scene.lines.heads[line])
+    if scene.path[scene.lines.of_move == line].any():
+        attributes |= {"color": palette.PATH, "penwidth": 2, "arrowsize": 0.5}
+    if role & (Role.HIDDEN | Role.STRUCK):
+        attributes["style"] = "invis" if role & Role.HIDDEN else "dotted"
+    return attributes
+
+
+def _position(route: Route, arrows: tuple[bool, bool]) -> str:
+    end = route.samples[-1] if route.end is None else route.end
+    tips = [f"s,{at(route.samples[0])}"] * arrows[0] + [f"e,{at(end)}"] * arrows[1]
+    return " ".join([*tips, *map(at, spline(route, *arrows))])

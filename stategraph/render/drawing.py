@@ -1,0 +1,174 @@
+"""`draw`: from a thing and some options to a diagram."""
+
+import dataclasses
+import os
+import sys
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import networkx as nx
+
+from stategraph.errors import RenderError
+from stategraph.model import Problem, Solution
+from stategraph.model.freezing import State
+from stategraph.model.text import brief
+from stategraph.render import views
+from stategraph.render.arranging import Arranger, Layout
+from stategraph.render.boards import Boards
+from stategraph.render.diagram import Diagram, format_of
+from stategraph.render.explorer import graph_page
+from stategraph.render.options import Options
+from stategraph.render.points import Points
+from stategraph.render.scene import Role, Scene
+from stategraph.render.strip import solution_picture
+from stategraph.render.subject import Subject, arrays_of
+from stategraph.render.summary import summary
+from stategraph.render.trees import TreeSubject
+from stategraph.space.states import LazyList
+from stategraph.traversal import SearchResult, SearchTree
+
+if TYPE_CHECKING:
+    import pydot
+
+_MOST_UNASKED = 17_000  # nodes plus lines; it keeps an SVG under 5 MB
+
+
+def draw(
+    thing: Any,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    view: str = "auto",
+    layout: Layout = "auto",
+    highlight: Any = "solution",
+    color: str | Callable[[State], Any] | None = None,
+    show: Callable[[State], Any] | None = None,
+    around: State = None,
+    radius: int = 2,
+    pruned: bool = False,
+    title: str | None = None,
+    start: State = None,
+    goal: Any = None,
+) -> Diagram:
+    """Draw a problem, a graph, a search result, a search tree or a solution.
+
+    A small graph is drawn as boards with labelled moves, a larger one as coloured points, and a
+    huge one as a summary. The caption says what is left out.
+
+    Parameters
+    ----------
+    thing
+        Also a diagram's `to_pydot`, after you have restyled it.
+    path
+        Save it there: ``.svg``, ``.png``, ``.pdf``, ``.dot``, or ``.html`` for the explorer.
+    view
+        ``"full"``; ``"solutions"``, the optimal ones and their neighbours; ``"components"``; or
+        ``"layers"``, one bar for each depth.
+    layout
+        ``"layered"``, ``"force"``, ``"radial"``, or a function of state to ``(x, y)``.
+    highlight
+        ``"solution"``, a `Solution`, a collection of states, or `None`.
+    color
+        ``"depth"``, ``"goal_distance"``, ``"component"``, or a function of state to a value.
+    show
+        Gives a `str` or a `Board` for a state, in place of the problem's `show`.
+    around, radius
+        Draw only the states within `radius` moves to or from one state.
+    pruned
+        On a search tree, also draw the children that were pruned, struck out.
+    title
+        By default the problem's name.
+    start, goal
+        For a plain networkx graph, or in place of a graph's own.
+
+    Examples
+    --------
+    >>> from stategraph.puzzles import farmer
+    >>> "An optimal solution has 7 moves." in draw(farmer()).dot
+    True
+    """
+    kind = None if path is None else format_of(path)
+    options = Options(view, layout, highlight, color, show, around, radius, pruned, title)
+    diagram = _diagram(thing, options, start, goal)
+    if kind != "html":  # the explorer takes graphs that are too large for a still picture
+        diagram.dot  # noqa: B018 (a bad request fails here, not when the diagram is used)
+    if path is not None:
+        diagram.save(path)
+    return diagram
+
+
+def _diagram(thing: Any, options: Options, start: State, goal: Any) -> Diagram:
+    trace = None
+    if isinstance(thing, SearchResult):
+        if thing.tree is None and (thing.solution is None or options.pruned):
+            raise RenderError("this result has no tree to draw; search with trace=True")
+        thing, trace = thing.solution if thing.tree is None else thing.tree, thing.trace
+    is_graph = isinstance(thing, (Problem, nx.Graph)) and not isinstance(thing, SearchTree)
+    if not is_graph and (start is not None or goal is not None):
+        raise RenderError("start and goal apply only to a graph or a problem; drop them")
+    if isinstance(thing, SearchTree):
+        picture = _Picture(TreeSubject(thing, options))
+        explored = partial(TreeSubject, thing, options, waited=True)
+        return Diagram(picture.graph, lambda: graph_page(explored(), trace), picture.steps)
+    if options.pruned:
+        raise RenderError("pruned applies only to a tree; draw sg.search(problem, trace=True)")
+    if is_graph:
+        directed = isinstance(thing, Problem) or thing.is_directed()
+        subject = Subject(arrays_of(thing, start, goal), options, directed=directed)
+        return Diagram(_Picture(subject).graph, partial(graph_page, subject))
+    if isinstance(thing, Solution):
+        return Diagram(partial(solution_picture, thing, options))
+    if "pydot" in sys.modules and isinstance(thing, sys.modules["pydot"].Dot):
+        return Diagram(lambda: thing)
+    hint = "; call it to get the problem" if callable(thing) else ""
+    raise RenderError(
+        "draw takes a problem, a graph, a search result, a search tree or a solution, "
+        f"not {brief(thing)}{hint}"
+    )
+
+
+class _Picture:
+    """The still picture of a graph or a tree."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject, self._options = subject, subject.options
+
+    def graph(self) -> "pydot.Dot":
+        if self._scene is None:
+            return summary(self._subject, with_path=self._options.view == "auto")
+        return self._painter.paint(self._scene, self._scene)
+
+    def steps(self) -> LazyList[Diagram]:
+        subject, scene = self._subject, self._scene
+        assert isinstance(subject, TreeSubject)
+        if scene is None or len(scene) < len(subject.arrays):
+            raise RenderError(
+                "steps need the whole tree; drop view and around, or limit the search"
+            )
+        roles = scene.roles | (Role.FOCUS | Role.OPEN).value
+        legend = dataclasses.replace(scene, roles=roles, focus_name="this step")
+
+        def step(number: int) -> Diagram:
+            return Diagram(lambda: self._painter.paint(subject.at_step(scene, number), legend))
+
+        return LazyList(subject.last_step + 1, step)
+
+    @cached_property
+    def _painter(self) -> Boards | Points:
+        assert self._scene is not None
+        return Arranger(self._scene, self._options.layout).painter()
+
+    @cached_property
+    def _scene(self) -> Scene | None:
+        """`None` for the summary."""
+        options = self._options
+        if options.view == "layers":
+            return None
+        asked = (options.view, options.layout, options.color) != ("auto", "auto", None)
+        asked |= options.around is not None
+        try:
+            return views.scene_of(self._subject, views.MOST if asked else _MOST_UNASKED)
+        except views.TooLarge as error:
+            if not asked:
+                return None
+            raise views.refusal(self._subject, error) from None

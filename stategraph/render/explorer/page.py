@@ -1,0 +1,45 @@
+"""Puts the explorer's sources and a graph's data into one page."""
+
+import html
+import json
+from importlib.resources import files
+from string import Template
+
+from stategraph.errors import RenderError
+from stategraph.render import markup, views
+from stategraph.render.explorer.data import graph_data, search_data
+from stategraph.render.subject import Subject
+from stategraph.render.trees import TreeSubject
+from stategraph.traversal import Trace
+
+MOST = 1_200_000
+"""The most nodes plus lines in an explorer."""
+
+_SCRIPTS = ("graph.js", "faces.js", "map.js", "panel.js", "search.js", "main.js")
+
+
+def graph_page(subject: Subject, trace: Trace | None = None) -> str:
+    """The explorer of a whole graph or tree. With a trace, it steps through the search."""
+    options = subject.options
+    if options.view not in ("auto", "full") or options.around is not None:
+        raise RenderError(
+            "the explorer holds the whole graph; drop view and around, or save this as .svg"
+        )
+    try:
+        scene = views.scene_of(subject, MOST)
+    except views.TooLarge:
+        raise RenderError(
+            f"{subject.count(len(subject.arrays))} and their edges are too many for the explorer, "
+            f"which holds {MOST:,} in all; explore with max_states, or save a summary as .svg"
+        ) from None
+    data = graph_data(subject, scene)
+    if isinstance(subject, TreeSubject):
+        data["search"] = search_data(subject, trace)
+    source = files(__package__).joinpath
+    return Template(source("page.html").read_text("utf-8")).substitute(
+        title=html.escape(markup.printable(subject.title or "State space")),
+        style=source("explorer.css").read_text("utf-8"),
+        script="\n".join(source(name).read_text("utf-8") for name in _SCRIPTS),
+        # With no "<" in it, a user's text can neither end the element nor open a comment.
+        data=json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
+    )

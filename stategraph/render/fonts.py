@@ -1,0 +1,42 @@
+"""The fonts of pictures, and how wide text is in them."""
+
+import unicodedata
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+# Where an SVG's reader lacks DejaVu, the second name has nearly the same widths.
+SANS = "DejaVu Sans,Verdana,sans-serif"
+MONO = "DejaVu Sans Mono,Menlo,Consolas,monospace"
+
+
+def font_folder() -> Path:
+    import matplotlib
+
+    return Path(matplotlib.get_data_path(), "fonts", "ttf")
+
+
+def text_width(line: str, size: float, *, mono: bool = False, bold: bool = False) -> float:
+    """The width of one line, in points."""
+    file = "DejaVuSansMono" if mono else "DejaVuSans-Bold" if bold else "DejaVuSans"
+    return size * sum(_advance(file, letter) for letter in line)
+
+
+@cache
+def _font(file: str) -> Any:
+    from matplotlib.ft2font import FT2Font
+
+    font = FT2Font(str(font_folder() / f"{file}.ttf"))
+    font.set_size(100, 72)
+    return font
+
+
+@cache
+def _advance(file: str, letter: str) -> float:
+    """A letter's width in ems. For one that some other font must supply, a generous guess."""
+    font = _font(file)
+    if unicodedata.combining(letter):
+        return 0
+    if not font.get_char_index(ord(letter)):
+        return 1.25 if ord(letter) > 0xFFFF else 1
+    return float(font.load_char(ord(letter)).linearHoriAdvance) / 65536 / 100

@@ -1,0 +1,150 @@
+"""The force layout: distances on the page follow distances in the graph.
+
+This is sparse stress majorisation (Ortmann, Klimenta and Brandes, 2016), started from pivot
+scaling. Each node keeps its distance from its neighbours and from some pivots, so the time is
+linear where that of neato, which gives like pictures, is at least quadratic.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from stategraph.render.layout.folding import folded, turned
+from stategraph.space.links import Ints
+
+_PAIRS = 1_200_000  # of a node and a pivot, in each round
+_ROUNDS = 120
+
+
+class Spread(NamedTuple):
+    places: Ints
+    """A line is about 1 long."""
+    strain: float
+    """How far the page's distances are from the graph's: near 0 if it is flat, 0.2 for a blob."""
+
+
+def force(size: int, tails: Ints, heads: Ints, top: int = 0) -> Spread:
+    """Lay out each connected piece, with the node `top` at the top or left, and pack them."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    apart = tails != heads
+    ends = tails[apart].astype(np.int32), heads[apart].astype(np.int32)
+    matrix = coo_array((np.ones(apart.sum()), ends), shape=(size, size))
+    matrix = (matrix + matrix.T).tocsr()
+    count, piece = connected_components(matrix, directed=False)
+    order = np.argsort(piece, kind="stable")
+    matrix = matrix[order][:, order]
+    bounds = np.concatenate([[0], np.cumsum(np.bincount(piece, minlength=count))]).tolist()
+    spreads, known = [], {}
+    for low, high in zip(bounds, bounds[1:], strict=False):
+        if high - low <= 2:
+            spreads.append(Spread(np.arange(high - low) + 0j, 0))
+            continue
+        part = matrix[low:high, low:high]
+        first = int(np.argmax(order[low:high] == top))
+        shape = first, part.indptr.tobytes(), part.indices.tobytes()
+        if shape not in known:
+            places, strain = _connected(part, first, share=(high - low) / size)
+            known[shape] = Spread(folded(turned(places, first)), strain)
+        spreads.append(known[shape])
+    places = np.zeros(size, complex)
+    if size:
+        places[order] = np.concatenate(_packed([spread.places for spread in spreads]))
+    return Spread(places, sum(s.strain * len(s.places) for s in spreads) / max(size, 1))
+
+
+def _connected(matrix: Any, first: int, share: float) -> Spread:
+    size = matrix.shape[0]
+    count = int(min(size, max(24, share * _PAIRS / size), 400))
+    pivots, distances = _pivots(matrix, first, count)
+    random = np.random.default_rng(0)
+    starts = [_scaling(distances)]
+    if size <= 150 and share > 0.2:  # small graphs are read closely, and are cheap to try again
+        starts += [random.normal(size=(size, 2)) @ [1, 1j] * distances.max() for _ in range(6)]
+    rounds = _ROUNDS if size * count <= 2 * _PAIRS else _ROUNDS // 4
+    weights = _weights(distances)
+    tries = []
+    for start in starts:  # the noise parts nodes that are alike in every distance
+        places = start + random.normal(size=(size, 2)) @ [0.1, 0.1j]
+        places = _relaxed(places, matrix, pivots, distances, weights, rounds)
+        tries.append(Spread(places, _strain(places, pivots, distances)))
+    return min(tries, key=lambda spread: round(spread.strain, 3))
+
+
+def _pivots(matrix: Any, first: int, count: int) -> tuple[Ints, Ints]:
+    """Nodes far from one another, and the distance from each to every node."""
+    from scipy.sparse.csgraph import dijkstra
+
+    if count == matrix.shape[0]:
+        return np.arange(count), dijkstra(matrix, unweighted=True).astype(np.float32)
+    pivots, rows, nearest = [first], [], np.full(matrix.shape[0], np.inf)
+    # Ties are broken at random, because the first of equals all lie in one part of the graph.
+    noise = np.random.default_rng(0).random(len(nearest)) / 2
+    for _ in range(count):
+        rows.append(dijkstra(matrix, unweighted=True, indices=pivots[-1]).astype(np.float32))
+        nearest = np.minimum(nearest, rows[-1])
+        pivots.append(int(np.argmax(nearest + noise)))
+    return np.array(pivots[:-1]), np.array(rows)
+
+
+def _scaling(distances: Ints) -> Ints:
+    squares = distances.astype(float) ** 2
+    squares -= squares.mean(axis=0)
+    squares -= squares.mean(axis=1, keepdims=True)
+    values, vectors = np.linalg.eigh(squares @ squares.T)
+    x, y = (vectors[:, -2:].T @ squares) / np.maximum(values[-2:, None], 1e-9 * values[-1]) ** 0.25
+    places = x + 1j * y
+    return np.asarray(places * distances.max() / (2 * np.abs(places).max()))
+
+
+def _weights(distances: Ints) -> Ints:
+    """A pivot speaks for those of its nearest nodes that lie within half the distance."""
+    region, away = distances.argmin(axis=0), distances.min(axis=0).astype(int)
+    weights = np.zeros_like(distances)
+    for pivot, row in enumerate(distances):
+        within = np.cumsum(np.bincount(away[region == pivot]))
+        voices = within[np.minimum(row // 2, len(within) - 1).astype(int)]
+        np.divide(voices, row**2, out=weights[pivot], where=row > 1)
+    return weights
+
+
+def _relaxed(
+    places: Ints, matrix: Any, pivots: Ints, distances: Ints, weights: Ints, rounds: int
+) -> Ints:
+    size, degrees = len(places), np.diff(matrix.indptr)
+    tails, heads = np.repeat(np.arange(size), degrees), matrix.indices
+    total, pulls = weights.sum(axis=0) + degrees, weights * distances
+    speed = np.zeros(size, complex)
+    for turn in range(rounds):
+        x, y = places.real.astype(np.float32), places.imag.astype(np.float32)
+        dx, dy = x - x[pivots, None], y - y[pivots, None]
+        push = pulls / (np.sqrt(dx * dx + dy * dy) + np.float32(1e-6)) - weights
+        step = np.einsum("ij,ij->j", push, dx) + 1j * np.einsum("ij,ij->j", push, dy)
+        along = places[tails] - places[heads]
+        step += np.add.reduceat(along / (np.abs(along) + 1e-9) - along, matrix.indptr[:-1])
+        speed = (0.85 if turn < 0.85 * rounds else 0) * speed + 0.8 * step / total
+        places = places + speed
+    return places
+
+
+def _strain(places: Ints, pivots: Ints, distances: Ints) -> float:
+    ratios = np.abs(places - places[pivots, None])[distances > 0] / distances[distances > 0]
+    return float(1 - ratios.mean() ** 2 / (ratios**2).mean())
+
+
+def _packed(pieces: list[Ints]) -> list[Ints]:
+    """The pieces on shelves, largest first."""
+    corners = [complex(piece.real.min(), piece.imag.max()) for piece in pieces]
+    sizes = [(np.ptp(piece.real), np.ptp(piece.imag)) for piece in pieces]
+    room = max(max(w for w, _ in sizes), math.sqrt(1.4 * sum((w + 1) * (h + 1) for w, h in sizes)))
+    x = y = shelf = 0.0
+    placed = pieces.copy()
+    for number in sorted(range(len(pieces)), key=lambda number: -len(pieces[number])):
+        width, height = sizes[number]
+        if x and x + width > room:
+            x, y, shelf = 0, y - shelf - 1, 0
+        placed[number] = pieces[number] - corners[number] + complex(x, y)
+        x, shelf = x + width + 1, max(shelf, height)
+    return placed

@@ -1,0 +1,57 @@
+"""Colours. Each pair that must be told apart also differs in lightness, or goes with a shape."""
+
+from functools import cache
+
+import numpy as np
+
+from stategraph.errors import RenderError
+from stategraph.model.text import brief
+
+INK = "#1a1a1a"
+SOFT = "#595959"
+LINE = "#808080"
+FAINT = "#c4c4c4"
+NONE = "#d9d9d9"
+"""For states that a colouring has no value for."""
+PATH, PATH_INK, PATH_FILL = "#d55e00", "#a84400", "#fdeadb"
+START, START_FILL = "#0072b2", "#dcebf7"
+GOAL, GOAL_FILL = "#007a58", "#d8f0e3"
+PLAIN = "#4477aa"
+CATEGORIES = ("#6699cc", "#eecc66", "#004488", "#ee99aa", "#994455", "#997700")
+"""Paul Tol's medium-contrast scheme, made for colour-blind readers and greyscale print."""
+
+
+@cache
+def ramp(steps: int) -> tuple[str, ...]:
+    """Viridis, from dark to light, short of the yellow that is lost on white paper."""
+    from matplotlib import colormaps
+    from matplotlib.colors import to_hex
+
+    return tuple(map(to_hex, colormaps["viridis"](np.linspace(0.05, 0.93, steps))))
+
+
+def as_hex(color: object) -> str:
+    """A colour that a user named."""
+    from matplotlib.colors import to_hex
+
+    try:
+        return "#ffffff" if color == "none" else to_hex(color)  # type: ignore[arg-type]
+    except (ValueError, TypeError):
+        raise RenderError(
+            f"{brief(color)} in a Board's colors is not a colour; "
+            "use a CSS name such as 'gold', or '#rrggbb'"
+        ) from None
+
+
+def lightness(color: str) -> float:
+    """From 0 for black to 1 for white."""
+    red, green, blue = bytes.fromhex(color[1:7])
+    return (0.299 * red + 0.587 * green + 0.114 * blue) / 255
+
+
+def ink_on(fill: str) -> str:
+    return INK if lightness(fill) > 0.5 else "#ffffff"
+
+
+def faded(color: str) -> str:
+    return "#" + bytes((part + 2 * 255) // 3 for part in bytes.fromhex(color[1:7])).hex()

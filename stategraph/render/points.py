@@ -1,0 +1,140 @@
+"""Paints a large scene: every node a point, whose shape tells its role."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from stategraph.render import palette
+from stategraph.render.caption import caption, color_keys, key, scale_for
+from stategraph.render.dot import Sheet, at
+from stategraph.render.scene import Role, Scene
+from stategraph.space.links import Ints
+
+if TYPE_CHECKING:
+    import pydot
+
+
+class _Mark(NamedTuple):
+    role: Role
+    sign: str
+    color: str
+    name: str
+    shape: str
+
+
+_MARKS = (
+    _Mark(Role.FOCUS, "◉", palette.INK, "", "doublecircle"),
+    _Mark(Role.START, "▼", palette.START, "start", "invtriangle"),
+    _Mark(Role.GOAL, "★", palette.GOAL, "goal", "star"),
+    _Mark(Role.STRUCK, "◇", palette.LINE, "pruned", "diamond"),
+    _Mark(Role.OPEN, "○", palette.SOFT, "", "circle"),
+    _Mark(Role.DEAD, "■", palette.INK, "dead end", "square"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    spread: Ints
+    """The places, at any scale."""
+
+    @cached_property
+    def places(self) -> Ints:
+        side = np.clip(380 + 8 * len(self.spread) ** 0.5, 480, 1400)
+        span = max(np.ptp(self.spread.real), np.ptp(self.spread.imag)) or 1
+        return np.asarray((self.spread - self.spread.mean()) * side / span)
+
+    @cached_property
+    def _diameter(self) -> float:
+        from scipy.spatial import KDTree
+
+        pairs = np.column_stack([self.places.real, self.places.imag])
+        gaps = KDTree(pairs).query(pairs, k=2)[0][:, 1]
+        return float(np.clip(0.75 * np.median(gaps), 2.6 if len(pairs) > 2500 else 4, 9))
+
+    def paint(self, scene: Scene, legend: Scene) -> "pydot.Dot":
+        """The picture of `scene`, with a legend for all that `legend` has."""
+        scene = replace(scene, coloring=scene.coloring or scene.shading())
+        width = float(np.ptp(self.places.real))
+        scale = scale_for(width, float(np.ptp(self.places.imag)))
+        keys = [key("━", palette.PATH, legend.path_name, scale)] * int(legend.path.any())
+        if not legend.path.any() and legend.having(Role.MARKED).any():
+            keys.append(key("●", palette.PATH, legend.path_name, scale))
+        names = {Role.FOCUS: legend.focus_name, Role.OPEN: legend.open_name}
+        for mark in _MARKS:
+            if legend.having(mark.role).any():
+                keys.append(key(mark.sign, mark.color, names.get(mark.role, mark.name), scale))
+        keys += color_keys(scene.coloring, scale)
+        sentences = [*scene.caption, f"Each point is a {scene.noun}; labels are left out."]
+        arrows = self._arrows(scene)
+        if scene.directed and not scene.is_tree and not arrows and _one_way(scene).any():
+            sentences[-1] = f"Each point is a {scene.noun}; labels and arrows are left out."
+        sheet = Sheet(
+            "nop2", caption(scene.title, keys, sentences, width, scale), outputorder="edgesfirst"
+        )
+        size = round(self._diameter / 72, 3)
+        point = {"shape": "circle", "style": "filled", "fixedsize": "true", "label": '""'}
+        sheet.defaults(point | {"width": size, "height": size, "penwidth": 0}, self._pen(scene))
+        self._nodes(sheet, scene, scale)
+        self._edges(sheet, scene, arrows)
+        return sheet.graph
+
+    def _arrows(self, scene: Scene) -> bool:
+        return scene.directed and not scene.is_tree and len(scene.lines.tails) <= 1000
+
+    def _pen(self, scene: Scene) -> dict[str, Any]:
+        """The more line there is on the page, the finer and paler it is."""
+        tails, heads = scene.lines[:2]
+        area = max(np.ptp(self.places.real), 100) * max(np.ptp(self.places.imag), 100)
+        cover = np.abs(self.places[tails] - self.places[heads]).sum() / area
+        opacity = int(np.clip(50 / max(cover, 1e-9), 24, 190))
+        pen = round(float(np.clip(self._diameter / 7, 0.45, 0.9)), 2)
+        return {"color": f"#606060{opacity:02x}", "penwidth": pen, "dir": "none", "arrowsize": 0.4}
+
+    def _nodes(self, sheet: Sheet, scene: Scene, scale: float) -> None:
+        few_goals = scene.having(Role.GOAL).sum() <= 12
+        lone = scene.having(Role.MARKED) & ~scene.path.any()
+        weight = scene.having(Role.START | Role.GOAL | Role.FOCUS) * 2 + lone
+        for node in np.argsort(weight, kind="stable").tolist():
+            role = scene.role(node)
+            fill = scene.coloring.color(node) if scene.coloring else palette.PLAIN
+            look: dict[str, Any] = {"fillcolor": fill}
+            size = self._diameter
+            if mark := next((mark for mark in _MARKS if role & mark.role), None):
+                look["shape"] = mark.shape
+                if mark.role & (Role.OPEN | Role.STRUCK):
+                    look |= {"fillcolor": "white", "color": fill, "penwidth": round(size / 5, 1)}
+                elif mark.role == Role.DEAD:
+                    look |= {"color": palette.INK, "penwidth": round(size / 5, 1)}
+                else:
+                    look |= {"fillcolor": mark.color, "color": "white", "penwidth": 0.7}
+                    size = 19 * scale if few_goals or mark.role != Role.GOAL else 2 * size + 2
+            if lone[node]:
+                look |= {"color": palette.PATH, "penwidth": 2.2}
+                size = max(size, self._diameter + 4)
+            if size != self._diameter:
+                look["width"] = look["height"] = round(size / 72, 3)
+            if role & Role.HIDDEN:
+                look["style"] = "invis"
+            sheet.node(node, pos=at(self.places[node]), **look)
+
+    def _edges(self, sheet: Sheet, scene: Scene, arrows: bool) -> None:
+        tails, heads, _, onward = scene.lines
+        on_path, forward = scene.lines.having(scene.path), scene.lines.having(onward)
+        pointed, hidden = _one_way(scene) & arrows, scene.having(Role.HIDDEN)[heads]
+        bold = {"color": palette.PATH, "penwidth": round(max(2.2, self._diameter / 2.5), 1)}
+        for line in np.argsort(on_path, kind="stable").tolist():
+            look: dict[str, Any] = bold.copy() if on_path[line] else {}
+            if pointed[line]:
+                look["dir"] = "forward" if forward[line] else "back"
+            elif tails[line] != heads[line]:  # Graphviz would take long to find a straight line
+                a, b = at(self.places[tails[line]]), at(self.places[heads[line]])
+                look["pos"] = f"{a} {a} {b} {b}"
+            if not hidden[line]:
+                sheet.edge(tails[line], heads[line], **look)
+
+
+def _one_way(scene: Scene) -> Ints:
+    lines = scene.lines
+    return np.asarray(lines.having(lines.onward) != lines.having(~lines.onward))

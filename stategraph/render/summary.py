@@ -1,0 +1,154 @@
+"""The layers view: one node for each depth, with a bar for its states. It suits any size."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from stategraph.analysis.goals import doomed_mask
+from stategraph.render import markup, palette
+from stategraph.render.boards import CARD, STROKE
+from stategraph.render.caption import caption, key
+from stategraph.render.dot import Sheet, at
+from stategraph.render.markup import Block
+from stategraph.render.scene import Role
+from stategraph.render.strip import stops, strip, strip_scene
+from stategraph.render.subject import Subject
+from stategraph.space.links import Ints, Mask
+
+if TYPE_CHECKING:
+    import pydot
+
+_MOST_ROWS = 200
+_BAR = 260
+
+
+class Kind(NamedTuple):
+    """One part of each bar."""
+
+    name: str
+    color: str
+    members: Mask
+
+
+class Layers:
+    """Bars by depth, whose top left corner is at 0. A depth of -1 is shown last, as "none"."""
+
+    def __init__(self, depths: Ints, kinds: Sequence[Kind], goals: Mask) -> None:
+        self._deepest = int(depths.max(initial=0))
+        self._span = 1 if self._deepest < _MOST_ROWS else math.ceil((self._deepest + 1) / 48)
+        self._last = self._deepest // self._span
+        rows = np.where(depths < 0, self._last + 1, depths // self._span)
+        self._rows = int(rows.max(initial=0)) + 1
+        self.kinds = [kind for kind in kinds if kind.members.any()]
+        self._counts = [np.bincount(rows[k.members], minlength=self._rows) for k in self.kinds]
+        self._totals = np.bincount(rows, minlength=self._rows)
+        self._goals = np.bincount(rows[goals], minlength=self._rows)
+        self._pitch = int(np.clip(720 // self._rows, 4, 15))
+        self._left = max(markup.text(self._name(r), 9).width for r in range(self._rows)) + 8
+        self._right = max(self._note(row).width for row in range(self._rows)) + 6
+        self.size = complex(self._left + _BAR + self._right, self._pitch * self._rows)
+
+    def sentence(self, nouns: str) -> str:
+        each = "each depth" if self._span == 1 else f"{self._span:,} depths"
+        return f"A summary: a bar counts the {nouns} at {each}."
+
+    def keys(self) -> list[Block]:
+        keys = [key("■", kind.color, kind.name) for kind in self.kinds if len(self.kinds) > 1]
+        return keys + [key("★", palette.GOAL, "goals")] * bool(self._goals.any())
+
+    def paint(self, sheet: Sheet) -> None:
+        every = 1 if self._pitch >= 12 else 5 if self._pitch >= 6 else 10
+        for row in range(self._rows):
+            written = row % every == 0 or (row > self._last and self._last % every < every - 2)
+            name = markup.text(self._name(row), 9, palette.SOFT) if written else markup.EMPTY
+            parts = [
+                markup.cell(markup.EMPTY, width, self._pitch - 1 - (self._pitch > 8), bgcolor=color)
+                for color, width in self._widths(row)
+            ]
+            bar = markup.rigid(markup.table([parts]))
+            note = self._note(row) if written else markup.EMPTY
+            if self._goals[row] and not written and min(row % every, -row % every) > 1:
+                note = markup.text("★", 5, palette.GOAL)
+            cells = [
+                markup.cell(name, self._left - 6, align="right"),
+                markup.cell(markup.EMPTY, 6),
+                *([markup.cell(bar)] if parts else []),
+                markup.cell(markup.EMPTY, 4),
+                markup.cell(note, self._right + _BAR - bar.width, align="left"),
+            ]
+            place = at(complex(self.size.real / 2, -(row + 0.5) * self._pitch))
+            line = markup.label(markup.table([cells]))
+            sheet.node(f"depth{row}", label=line, pos=place, shape="plain", style="solid")
+
+    def _widths(self, row: int) -> list[tuple[str, int]]:
+        shares = (counts[row] / self._totals.max() for counts in self._counts)
+        pairs = zip(self.kinds, shares, strict=True)
+        return [(kind.color, max(1, round(share * _BAR))) for kind, share in pairs if share]
+
+    def _name(self, row: int) -> str:
+        if row > self._last:
+            return "no depth"
+        first, last = row * self._span, min((row + 1) * self._span - 1, self._deepest)
+        depths = f"{first:,}" if first == last else f"{first:,}–{last:,}"
+        return depths if row else f"depth {depths}"
+
+    def _note(self, row: int) -> Block:
+        total = markup.text(f"{self._totals[row]:,}", 9)
+        if not self._goals[row]:
+            return total
+        goals = markup.text(f"  ★ {self._goals[row]:,}", 9, palette.GOAL)
+        return Block(total.html + goals.html, total.width + goals.width, total.height)
+
+
+def summary(subject: Subject, *, with_path: bool) -> "pydot.Dot":
+    """The layers of a graph, and if wished the highlighted path beside them."""
+    arrays, path = subject.arrays, subject.path
+    depths = subject.depths if arrays.start is None else arrays.depth
+    layers = Layers(depths, _kinds(subject), arrays.goal)
+    nouns = "nodes" if subject.search else "classes" if arrays.origin.keyed else "states"
+    sentences = [*subject.summary(), layers.sentence(nouns)]
+    if arrays.start is None:
+        sentences.append("There is no start, so depth counts from the graph's sources.")
+    if not (with_path and path):
+        return _sheet(subject, layers, sentences, layers.size.real).graph
+    solution = [arrays.moves.sources[path[0]], *arrays.moves.targets[path]]
+    labels = [arrays.table[label] for label in arrays.moves.labels[path]]
+    shown = stops(len(path), subject.face(solution[0]), most=36)
+    goal = bool(arrays.goal[solution[-1]])
+    scene = strip_scene(labels, shown, lambda moves: subject.face(solution[moves]), goal)
+    boards = strip(scene, shape=1, corner=layers.size.real + 24)
+    some = "" if len(shown) > len(path) else f", one board in {shown[1]:,}"
+    sentences.append(f"Beside them is the {subject.path_name}{some}.")
+    sheet = _sheet(subject, layers, sentences, layers.size.real + boards.size.real)
+    boards.paint_on(sheet, scene)
+    return sheet.graph
+
+
+def _sheet(subject: Subject, layers: Layers, sentences: list[str], width: float) -> Sheet:
+    sheet = Sheet("nop2", caption(subject.title, layers.keys(), sentences, width))
+    sheet.defaults(CARD, STROKE)
+    layers.paint(sheet)
+    return sheet
+
+
+def _kinds(subject: Subject) -> list[Kind]:
+    arrays = subject.arrays
+    dead = subject.roles & Role.DEAD.value > 0
+    judged = arrays.has_goal and not subject.search
+    doomed = doomed_mask(arrays) & ~dead if judged else np.zeros_like(dead)
+    waiting, pruned = (subject.roles & role.value > 0 for role in (Role.OPEN, Role.STRUCK))
+    rest = ~(dead | doomed | waiting | pruned)
+    usual = "can reach a goal" if judged and not arrays.truncated else "expanded"
+    kinds = [
+        Kind(usual, palette.PLAIN, rest),
+        Kind("doomed", "#ee99aa", doomed),
+        Kind("dead end", palette.INK, dead),
+        Kind(subject.open_name, palette.FAINT, waiting),
+        Kind("pruned", "#997700", pruned),
+    ]
+    if subject.marked.any() and subject.path_name == "highlighted":
+        kinds = [kind._replace(members=kind.members & ~subject.marked) for kind in kinds]
+        kinds.insert(0, Kind("highlighted", palette.PATH, subject.marked))
+    return kinds

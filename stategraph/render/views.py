@@ -1,0 +1,182 @@
+"""The views of a graph, as scenes."""
+
+import dataclasses
+from contextlib import suppress
+
+import numpy as np
+
+from stategraph.analysis.structure import component_labels
+from stategraph.errors import RenderError, StateGraphError
+from stategraph.model.runner import Label
+from stategraph.model.text import counted, describe
+from stategraph.render.scene import Role, Scene, links_between, only
+from stategraph.render.subject import Subject
+from stategraph.space.links import Ints, Links
+
+MOST = 80_000
+"""The most nodes plus lines in a picture."""
+
+
+class TooLarge(Exception):
+    """A view has too much to draw. The argument is its number of nodes."""
+
+
+def scene_of(subject: Subject, most: int, view: str | None = None) -> Scene:
+    """A view, by default the one asked for, or `TooLarge` before much work is done."""
+    options = subject.options
+    view = view or (options.view if options.around is None else "around")
+    scene = _VIEWS.get(view, _full)(subject, most)
+    _check(len(scene), len(scene.lines.tails), most)
+    return scene
+
+
+def refusal(subject: Subject, error: TooLarge, most: int = MOST) -> RenderError:
+    """The error for a view that is too large, which names those that are not."""
+    ways = ["view='layers'"]
+    for view in ("solutions", "components")[: 1 if subject.search else 2]:
+        if len(subject.arrays.moves) <= 2_000_000:  # or finding out would keep the user waiting
+            with suppress(TooLarge, StateGraphError):
+                scene_of(subject, most, view)
+                ways.append(f"view={view!r}")
+    ways.append("around= a state" if subject.options.around is None else "a smaller radius")
+    return RenderError(
+        f"{counted(error.args[0], 'node')} and their edges are too many for one picture, which "
+        f"holds {most:,} in all; use {', '.join(ways[:-1])} or {ways[-1]}"
+    )
+
+
+def _check(nodes: int, lines: float, most: int) -> None:
+    if nodes + lines > most:
+        raise TooLarge(nodes)
+
+
+def _full(subject: Subject, most: int) -> Scene:
+    _check(len(subject.arrays), 0, most)
+    return _part(subject, np.arange(len(subject.arrays)), most)
+
+
+def _around(subject: Subject, most: int) -> Scene:
+    """The states that lead to one state, or that it leads to, within a radius."""
+    arrays, radius = subject.arrays, subject.options.radius
+    centre = subject.number(subject.options.around, "state to draw around")
+    after, before = arrays.moves.steps([centre]), arrays.moves.reversed.steps([centre])
+    ahead = (after >= 0) & (after <= radius)
+    numbers = np.flatnonzero(ahead | ((before >= 0) & (before <= radius)))
+    rows = np.where(ahead, after, -before)[numbers]
+    what = f"those within {counted(radius, 'move')} of the centre"
+    scene = _part(subject, numbers, most, what, rows - rows.min())
+    return dataclasses.replace(scene, roles=scene.roles | (numbers == centre) * Role.FOCUS.value)
+
+
+def _solutions(subject: Subject, most: int) -> Scene:
+    """The states on optimal solutions, and those one move on from them."""
+    arrays, (on, ways) = subject.arrays, subject.solutions()
+    near = on | only(len(arrays), arrays.moves.targets[on[arrays.moves.sources]]) | subject.marked
+    numbers = np.flatnonzero(near)
+    scene = _part(subject, numbers, most, f"those on {ways}, and those one move away")
+    return dataclasses.replace(scene, roles=scene.roles | ~on[numbers] * Role.ASIDE.value)
+
+
+def _components(subject: Subject, most: int) -> Scene:
+    """One node for each strong component, which shows its first state."""
+    arrays = subject.arrays
+    labels = component_labels(arrays).astype(np.int64)
+    firsts = np.sort(np.unique(labels, return_index=True)[1])
+    group, size = np.argsort(labels[firsts])[labels], len(firsts)
+    sizes = np.bincount(group, minlength=size)
+    a, b = group[arrays.moves.sources], group[arrays.moves.targets]
+    keys = a * size + b
+    pairs, counts = np.unique(keys[a != b], return_counts=True)
+    _check(size, len(pairs), most)
+    amounts, label = np.unique(counts, return_inverse=True)
+    moves, _ = links_between(size, pairs // max(size, 1), pairs % max(size, 1), label)
+    roles = np.zeros(size, subject.roles.dtype)
+    np.bitwise_or.at(roles, group, subject.roles)
+    found = " of the part found" * arrays.truncated
+    return Scene(
+        moves,
+        [Label(counted(n, "move") if n > 1 else "", 1) for n in amounts.tolist()],
+        _longest_paths(moves),
+        roles,
+        np.isin(pairs, keys[subject.path]),
+        face=lambda node: subject.face(firsts[node]),
+        state=lambda node: subject.state(firsts[node]),
+        foot=lambda node: f"and {sizes[node] - 1:,} more" if sizes[node] > 1 else "",
+        coloring=subject.coloring(firsts, subject.options.color),
+        title=subject.title,
+        caption=(
+            *subject.summary(),
+            f"Drawn: the {counted(size, 'strong component')}{found}, each as its first state.",
+        ),
+        noun="component",
+        path_name=subject.path_name,
+    )
+
+
+def _part(
+    subject: Subject, numbers: Ints, most: int, what: str = "", rows: Ints | None = None
+) -> Scene:
+    """Some states, and all the moves between them."""
+    arrays, size = subject.arrays, len(numbers)
+    inside, every = only(len(arrays), numbers), arrays.moves
+    kept = np.flatnonzero(inside[every.sources] & inside[every.targets])
+    _check(size, len(kept) / 16, most)  # a line may stand for several moves
+    ends = (np.searchsorted(numbers, end[kept]) for end in (every.sources, every.targets))
+    sources, targets = ends
+    moves, _ = links_between(size, sources, targets, every.labels[kept])
+    outward = np.diff(every.offsets)[numbers] - np.diff(moves.offsets)
+    caption = subject.summary()
+    if size < len(arrays):
+        caption.append(f"Only {size:,} are drawn: {what}.")
+
+    def foot(node: int) -> str:
+        more = [f"+{counted(int(outward[node]), 'move')}"] * bool(outward[node])
+        return "\n".join([*subject.notes(numbers[node]), *more])
+
+    return Scene(
+        moves,
+        _table(subject, kept),
+        np.unique(subject.depths[numbers], return_inverse=True)[1] if rows is None else rows,
+        subject.roles[numbers],
+        np.isin(kept, subject.path),
+        face=lambda node: subject.face(numbers[node]),
+        state=lambda node: subject.state(numbers[node]),
+        head=lambda node: subject.head(numbers[node]),
+        foot=foot,
+        coloring=subject.coloring(numbers, subject.options.color),
+        shading=lambda: subject.coloring(numbers, subject.telling_color()),
+        title=subject.title,
+        caption=tuple(caption),
+        noun=subject.noun,
+        path_name=subject.path_name,
+        open_name=subject.open_name,
+        keys=subject.keys,
+        search=subject.search,
+        directed=subject.directed,
+    )
+
+
+def _table(subject: Subject, kept: Ints) -> list[Label]:
+    """The labels, without actions if each only names its target, as on a road map."""
+    arrays = subject.arrays
+    for move in kept.tolist():
+        target = subject.node(arrays.moves.targets[move])
+        if arrays.table[arrays.moves.labels[move]].action != describe(target):
+            return list(arrays.table)
+    return [Label("", label.cost) for label in arrays.table]
+
+
+def _longest_paths(moves: Links) -> Ints:
+    """Rows for a graph without cycles, in which every move goes down."""
+    waiting, rows = np.bincount(moves.targets, minlength=moves.size).tolist(), [0] * moves.size
+    ready = [node for node, count in enumerate(waiting) if not count]
+    for node in ready:
+        for target in moves.targets[moves.row(node)].tolist():
+            rows[target] = max(rows[target], rows[node] + 1)
+            waiting[target] -= 1
+            if not waiting[target]:
+                ready.append(target)
+    return np.array(rows, int)
+
+
+_VIEWS = {"around": _around, "solutions": _solutions, "components": _components}
