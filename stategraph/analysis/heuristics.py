@@ -1,0 +1,160 @@
+"""Whether a heuristic is admissible and consistent, with the worst evidence if it is not."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from math import inf
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from stategraph.analysis.goals import measured_distances
+from stategraph.analysis.structure import require_room
+from stategraph.errors import ModelError
+from stategraph.model import Move
+from stategraph.model.costs import TOLERANCE, Cost, cost_text
+from stategraph.model.freezing import State
+from stategraph.model.text import brief
+from stategraph.space.arrays import Arrays
+from stategraph.space.conversion import to_arrays
+from stategraph.space.links import Ints
+
+_CHUNK = 1 << 20
+
+
+class Overestimate(NamedTuple):
+    """A state whose estimate is more than the cost of a path from it to a goal."""
+
+    state: State
+    estimate: Cost
+    distance: Cost
+
+    def __str__(self) -> str:
+        said = f"h = {cost_text(self.estimate)} at {brief(self.state)}"
+        return f"{said}, but a goal can be reached at cost {cost_text(self.distance)}"
+
+
+class Drop(NamedTuple):
+    """A move along which the estimate falls by more than the move costs."""
+
+    move: Move
+    before: Cost
+    after: Cost
+
+    def __str__(self) -> str:
+        source, action, target, cost = self.move
+        return (
+            f"h falls from {cost_text(self.before)} at {brief(source)} to {cost_text(self.after)} "
+            f"at {brief(target)}, but the move {action!r} costs {cost_text(cost)}"
+        )
+
+
+@dataclass(frozen=True)
+class HeuristicCheck:
+    """What `check_heuristic` found. `None` stands for what a limit left unknown."""
+
+    admissible: bool | None
+    consistent: bool
+    overestimate: Overestimate | None
+    """The worst witness against `admissible`; among equals, the nearest to a goal."""
+    inconsistency: Drop | Overestimate | None
+    """The worst witness against `consistent`: a move, else a goal with an estimate above 0."""
+    classes: bool = field(default=False, repr=False)
+
+    def __str__(self) -> str:
+        lines = [
+            f"admissible  {_verdict(self.admissible, self.overestimate)}",
+            f"consistent  {_verdict(self.consistent, self.inconsistency)}",
+        ]
+        return "\n".join(lines + ["One state of each class was checked."] * self.classes)
+
+
+def _verdict(holds: bool | None, witness: object) -> str:
+    return "unknown" if holds is None else "yes" if holds else f"no: {witness}"
+
+
+def check_heuristic(graph: Any, heuristic: Any = None, *, goal: Any = None) -> HeuristicCheck:
+    """Test a heuristic, by default the problem's own, on every state and every move.
+
+    It is admissible if it never exceeds the least cost to a goal. It is consistent if it falls
+    along no move by more than the move's cost, and is not above 0 at a goal. A truncated graph
+    can refute these, but not confirm them: without a witness it gives a `LimitError`.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> roads = nx.DiGraph()
+    >>> roads.add_weighted_edges_from([("S", "A", 1), ("S", "B", 3), ("A", "B", 1), ("B", "G", 3)])
+    >>> print(check_heuristic(roads, {"S": 0, "A": 4, "B": 0, "G": 0}, goal="G"))
+    admissible  yes
+    consistent  no: h falls from 4 at 'A' to 0 at 'B', but the move 'B' costs 1
+    """
+    arrays = to_arrays(graph, None, goal)
+    arrays.need_goals()
+    origin = arrays.origin
+    if heuristic is None and origin.problem is not None:
+        heuristic = origin.problem.heuristic
+    if heuristic is None:
+        raise ModelError("there is no heuristic to check; pass one, or give the Problem one")
+    require_room(arrays, 12, 100)
+    values = [origin.caller.estimate(heuristic, origin.thaw(node)) for node in arrays.states]
+    estimates = _as_array(values)
+    over = _worst_overestimate(arrays, values, estimates)
+    drop = _worst_drop(arrays, values, estimates) or over
+    if arrays.truncated and not drop:
+        raise arrays.unknown("whether the heuristic is admissible and consistent")
+    admissible = False if over else None if arrays.truncated else True
+    return HeuristicCheck(admissible, not drop, over, drop, origin.keyed)
+
+
+def _as_array(numbers: Sequence[Cost]) -> Ints:
+    """Floats if any finite number is one; else a type in which sums are exact."""
+    distinct = set(zip(numbers, map(type, numbers), strict=True))
+    if any(kind is float and -inf < number < inf for number, kind in distinct):
+        return np.array(numbers, np.float64)
+    small = all(kind is int and -(2**61) < number < 2**61 for number, kind in distinct)
+    return np.array(numbers, np.int64 if small else object)
+
+
+def _excess(estimates: Ints, bounds: Ints) -> Ints:
+    """By how much each estimate is above its bound, or 0 if by no more than rounding."""
+    above = np.flatnonzero(estimates > bounds)
+    if np.float64 in (estimates.dtype, bounds.dtype):
+        pair = estimates[above].astype(float), bounds[above].astype(float)
+        above = above[~np.isclose(*pair, rtol=TOLERANCE, atol=0)]
+    excess = np.zeros(len(estimates), np.result_type(estimates, bounds))
+    excess[above] = estimates[above] - bounds[above]
+    return excess
+
+
+def _worst_overestimate(arrays: Arrays, values: list[Cost], estimates: Ints) -> Overestimate | None:
+    measure, distances = measured_distances(arrays)
+    winnable = np.flatnonzero(distances < np.inf)
+    levels, level_of = np.unique(distances[winnable], return_inverse=True)
+    costs = list(map(measure.cost, levels))
+    excess = _excess(estimates[winnable], _as_array(costs)[level_of])
+    if not excess.any():
+        return None
+    worst = np.flatnonzero(excess == excess.max())
+    place = worst[level_of[worst].argmin()]
+    number = winnable[place]
+    return Overestimate(arrays.states[number], values[number], costs[level_of[place]])
+
+
+def _worst_drop(arrays: Arrays, values: list[Cost], estimates: Ints) -> Drop | None:
+    excess, move = max(_drops(arrays, estimates), key=lambda drop: drop[0], default=(0, 0))
+    if not excess:
+        return None
+    ends = arrays.moves.sources[move], arrays.moves.targets[move]
+    return Drop(arrays.move(move), values[ends[0]], values[ends[1]])
+
+
+def _drops(arrays: Arrays, estimates: Ints) -> Iterator[tuple[Cost, int]]:
+    """The greatest excess in each chunk of moves, and its move."""
+    moves, costs = arrays.moves, _as_array([label.cost for label in arrays.table])
+    if np.float64 in (costs.dtype, estimates.dtype):
+        costs, estimates = costs.astype(float), estimates.astype(float)
+    for first in range(0, len(moves), _CHUNK):
+        chunk = slice(first, first + _CHUNK)
+        bounds = costs[moves.labels[chunk]] + estimates[moves.targets[chunk]]
+        excess = _excess(estimates[moves.sources[chunk]], bounds)
+        yield excess.max(), first + int(excess.argmax())

@@ -1,0 +1,55 @@
+"""States, costs and solutions as the data that JSON can hold."""
+
+import math
+from collections import deque
+from collections.abc import Mapping, Set
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from stategraph.model import Solution
+from stategraph.model.freezing import fields_of, is_dataclass_instance
+from stategraph.model.text import describe, in_fixed_order, literal
+
+_TOO_LONG = 10**4300  # Python's json module neither writes nor reads a longer int
+
+
+def plain(value: Any) -> Any:
+    """The value in lists, dicts, strings and numbers. It is for reading, not for loading back.
+
+    Examples
+    --------
+    >>> plain({"at": (0, 1), "keys": {2}, (0, 0): Fraction(1, 3)})
+    {"'at'": [0, 1], "'keys'": [2], '(0, 0)': '1/3'}
+    >>> plain(Solution("a", []))
+    {'actions': [], 'states': ['a'], 'cost': 0}
+    """
+    if isinstance(value, Enum):
+        return describe(value)
+    if isinstance(value, (np.ndarray, np.generic)) and not isinstance(value, np.longdouble):
+        return plain(value.tolist())
+    if value is None or isinstance(value, (bool, str)):
+        return value
+    if isinstance(value, (int, Fraction)) and value.denominator == 1:
+        return int(value) if abs(int(value)) < _TOO_LONG else _digits(int(value))
+    if isinstance(value, Fraction):
+        return f"{_digits(value.numerator)}/{_digits(value.denominator)}"
+    if isinstance(value, float) and math.isfinite(value):
+        return value
+    if isinstance(value, Solution):
+        return {"actions": value.actions, "states": plain(value.states), "cost": plain(value.cost)}
+    if is_dataclass_instance(value):
+        return plain(fields_of(value))
+    if isinstance(value, Mapping):
+        name = str if all(type(key) is str for key in value) else literal
+        return {name(key): plain(part) for key, part in value.items()}
+    if isinstance(value, (tuple, list, deque, Set)):
+        return list(map(plain, in_fixed_order(value)))
+    return describe(value)
+
+
+def _digits(number: int) -> str:
+    return str(Decimal(number))  # str(number) has the same limit as json

@@ -1,0 +1,185 @@
+"""The summary of a state space, as text, as HTML and as plain data."""
+
+import dataclasses
+import html
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from stategraph.analysis.plain import plain
+from stategraph.model import Board, Solution
+from stategraph.model.costs import Cost, cost_text
+from stategraph.model.freezing import State
+from stategraph.model.text import counted
+
+_WIDTH = 100
+_MOST_ITEMS = 60
+_BREAK = "\x1f"  # stands for the space between two items of a list
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Report:
+    """What `analyze` found. A field is `None` if it does not apply or a limit left it unknown.
+
+    Attributes
+    ----------
+    states, edges, moves, layers
+        Counts of what the graph holds; `layers` has the states at each depth.
+    in_degrees, out_degrees
+        For each degree, in edges, the number of states that have it.
+    components, strongly_connected, connected, acyclic
+        The number of strong components; whether it is one; whether the graph is in one piece
+        if direction is ignored; whether it has no cycle.
+    goals, solvable, solution, optimal_solutions
+        The number of goals; whether the start leads to one; the first optimal solution in rule
+        order; and how many there are.
+    dead_ends, doomed
+        The number of each.
+    hardest, hardest_cost
+        The first state that is farthest from any goal, among those not doomed, and how far.
+    unused_rules
+        The names of the rules that make no move.
+    classes, goals_final
+        Whether each state stands for all with its key; whether goals were left unexpanded.
+    """
+
+    name: str | None = None
+    states: int
+    edges: int
+    moves: int
+    truncated: bool
+    layers: list[int] | None = None
+    in_degrees: dict[int, int] | None = None
+    out_degrees: dict[int, int] | None = None
+    components: int | None = None
+    strongly_connected: bool | None = None
+    connected: bool | None = None
+    acyclic: bool | None = None
+    goals: int | None = None
+    solvable: bool | None = None
+    solution: Solution | None = None
+    optimal_solutions: int | None = None
+    dead_ends: int | None = None
+    doomed: int | None = None
+    hardest: State = None
+    hardest_cost: Cost | None = None
+    unused_rules: list[str] | None = None
+    classes: bool = False
+    goals_final: bool = False
+    _unknown: frozenset[str] = field(default=frozenset(), compare=False)
+    _hardest_shown: str | Board = field(default="", compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as data that `json.dumps` accepts, whatever the states and costs are."""
+        names = (part.name for part in dataclasses.fields(self) if part.compare)
+        data = {name: getattr(self, name) for name in names}
+        degrees = {name: data[name] and dict(data[name]) for name in ("in_degrees", "out_degrees")}
+        return {name: plain(value) for name, value in data.items()} | degrees
+
+    def __str__(self) -> str:
+        rows = list(self._rows())
+        indent = max(len(label) for label, _ in rows) + 2
+        lines = [self.name] if self.name else []
+        for label, text in rows:
+            first, *rest = "\n".join(_wrap(text, _WIDTH - indent)).split("\n")
+            lines += [label.ljust(indent) + first, *(" " * indent + line for line in rest)]
+        return "\n".join([*lines, *self._notes()])
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        cell = '<{0} style="text-align: left; vertical-align: top; {1}">{2}</{0}>'.format
+        parts = [cell("caption", "", html.escape(self.name))] if self.name else []
+        for label, text in self._rows():
+            style = "white-space: pre; font-family: monospace" if "\n" in text else ""
+            value = cell("td", style, html.escape(text.replace(_BREAK, " ")))
+            parts.append(f"<tr>{cell('th', '', label)}{value}</tr>")
+        notes = "".join(f"<p>{note}</p>" for note in self._notes())
+        # Without these classes, a notebook reads the text between two boxes, $ and $, as TeX.
+        return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</table>{notes}'
+
+    def _rows(self) -> Iterator[tuple[str, str]]:
+        found = " found" if self.truncated else ""
+        yield "states", _number(self.states) + (" classes" if self.classes else "") + found
+        for name in ("edges", "moves", "layers"):
+            if (value := getattr(self, name)) is not None:
+                yield name, _text(value) + (" (as found)" if found and name == "layers" else found)
+        special: dict[str, Callable[[Any], str]] = {"solution": _route, "hardest": self._hardest}
+        for name, label in _LABELS.items():
+            if name in self._unknown:
+                yield label, "unknown"
+            elif (value := getattr(self, name)) is not None:
+                yield label, special.get(name, _text)(value)
+
+    def _hardest(self, _: State) -> str:
+        shown, cost = str(self._hardest_shown), cost_text(self.hardest_cost or 0)
+        if "\n" in shown:
+            return f"at cost {cost} from a goal\n{shown}"
+        return f"{shown}, at cost {cost} from a goal"
+
+    def _notes(self) -> Iterator[str]:
+        if self.truncated:
+            yield "The graph is truncated: a limit stopped the exploration."
+        if self.classes:
+            yield "Counts are of classes: states with equal keys are one."
+        if self.goals_final:
+            yield "Goals are final: they were not expanded."
+
+
+_LABELS = {
+    "in_degrees": "in-degrees",
+    "out_degrees": "out-degrees",
+    "components": "strong components",
+    "strongly_connected": "strongly connected",
+    "connected": "connected",
+    "acyclic": "acyclic",
+    "goals": "goals",
+    "solvable": "solvable",
+    "solution": "solution",
+    "optimal_solutions": "optimal solutions",
+    "dead_ends": "dead ends",
+    "doomed": "doomed",
+    "hardest": "hardest state",
+    "unused_rules": "unused rules",
+}
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    """Lines that end between a list's items, and not inside one."""
+    lines = [""]
+    for item in text.split(_BREAK):
+        if lines[-1] and len(lines[-1]) + len(item) >= width:
+            lines.append("")
+        lines[-1] += f" {item}" if lines[-1] else item
+    return lines
+
+
+def _number(count: int) -> str:
+    return f"{count:,}" if count < 10**45 else f"about {Decimal(count):.3e}"
+
+
+def _listed(items: Sequence[Any], text: Callable[[Any], str], mark: str = ",") -> str:
+    separator = mark + _BREAK
+    if len(items) <= _MOST_ITEMS:
+        return separator.join(map(text, items)) or "none"
+    head, tail = items[: _MOST_ITEMS - 10], items[-5:]
+    gap = f"... {len(items) - len(head) - len(tail):,} more ..."
+    return separator.join([*map(text, head), gap, *map(text, tail)])
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return _number(value)
+    if isinstance(value, dict):
+        return _listed(list(value.items()), lambda d: f"{d[0]} ({counted(d[1], 'state')})")
+    return _listed(value, str, "" if value and isinstance(value[0], int) else ",")
+
+
+def _route(solution: Solution) -> str:
+    if not solution.moves:
+        return "the start is a goal"
+    cost = "" if solution.cost == len(solution) else f" at cost {cost_text(solution.cost)}"
+    return f"{counted(len(solution), 'move')}{cost}: {_listed(solution.actions, str, ';')}"

@@ -1,0 +1,127 @@
+"""Everything at once: from a graph to its `Report`."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from stategraph.analysis.goals import dead_end_mask, measured_distances
+from stategraph.analysis.report import Report
+from stategraph.analysis.structure import (
+    degree_arrays,
+    find_components,
+    loop_mask,
+    require_room,
+)
+from stategraph.errors import ModelError
+from stategraph.model.freezing import State
+from stategraph.space.arrays import Arrays
+from stategraph.space.conversion import to_arrays
+from stategraph.space.guard import collector_paused
+from stategraph.space.links import Ints
+from stategraph.space.optimal import Optimal
+
+Facts = dict[str, Any]
+"""Some of a report's fields. Those that do not apply are left out."""
+
+_UNKNOWN = object()
+
+
+def analyze(graph: Any, *, start: State = None, goal: Any = None) -> Report:
+    """Summarise a graph: its size, its shape, its solutions and its traps.
+
+    `start` and `goal` (a state or a predicate) take the place of the graph's own. Nothing that
+    a limit left open is stated: such a field is `None`, and prints as "unknown".
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> rules = {"add 1": lambda n: n + 1 if n < 4 else None, "add 2": lambda n: min(n + 2, 5)}
+    >>> report = analyze(sg.explore(sg.Problem(0, rules, goal=3)))
+    >>> report.states, report.optimal_solutions, report.doomed, report.solution.actions
+    (6, 2, 2, ['add 1', 'add 2'])
+    """
+    arrays = to_arrays(graph, start, goal)
+    origin = arrays.origin
+    require_room(arrays, 32)
+    with collector_paused():
+        facts = _shape(arrays) | _unused_rules(arrays)
+        if arrays.has_goal:
+            facts |= _traps(arrays) | ({} if arrays.start is None else _solutions(arrays))
+    unknown = frozenset(name for name, value in facts.items() if value is _UNKNOWN)
+    return Report(
+        name=origin.name,
+        states=len(arrays),
+        edges=len(arrays.moves.distinct),
+        moves=len(arrays.moves),
+        truncated=arrays.truncated,
+        layers=None if arrays.start is None else np.bincount(arrays.depth + 1)[1:].tolist(),
+        classes=origin.keyed,
+        goals_final=origin.goals_final and arrays.has_goal,
+        _unknown=unknown,
+        **{name: value for name, value in facts.items() if name not in unknown},
+    )
+
+
+def _histogram(degrees: Ints) -> dict[int, int]:
+    counts = np.bincount(degrees)
+    return {degree: counts.item(degree) for degree in np.flatnonzero(counts).tolist()}
+
+
+def _shape(arrays: Arrays) -> Facts:
+    count, _ = find_components(arrays)
+    acyclic = count == len(arrays) and not loop_mask(arrays).any()
+    if arrays.truncated:
+        names = "in_degrees out_degrees components strongly_connected connected dead_ends"
+        return dict.fromkeys(names.split(), _UNKNOWN) | {"acyclic": acyclic and _UNKNOWN}
+    inward, outward = degree_arrays(arrays)
+    rooted = arrays.start is not None and bool(arrays.depth.min() == 0)
+    return {
+        "in_degrees": _histogram(inward),
+        "out_degrees": _histogram(outward),
+        "components": count,
+        "strongly_connected": count == 1,
+        "connected": count == 1 or rooted or find_components(arrays, "weak")[0] == 1,
+        "acyclic": acyclic,
+        "dead_ends": int(dead_end_mask(arrays).sum()),
+    }
+
+
+def _unused_rules(arrays: Arrays) -> Facts:
+    if arrays.origin.rules is None:
+        return {}
+    used = {arrays.table[label].action for label in arrays.used_labels}
+    unused = [name for name in arrays.origin.rules if name not in used]
+    return {"unused_rules": _UNKNOWN if unused and arrays.truncated else unused}
+
+
+def _traps(arrays: Arrays) -> Facts:
+    if arrays.truncated:
+        return dict.fromkeys(["goals", "doomed", "hardest", "hardest_cost"], _UNKNOWN)
+    if not arrays.goal.any():
+        return {"goals": 0, "doomed": len(arrays)}
+    measure, distances = measured_distances(arrays)
+    winnable = distances < np.inf
+    hardest = int(measure.same(distances, distances[winnable].max()).argmax())
+    return {
+        "goals": int(arrays.goal.sum()),
+        "doomed": int((~winnable).sum()),
+        "hardest": arrays.origin.caller.copy(arrays.own(hardest)),
+        "hardest_cost": measure.cost(distances[hardest]),
+        "_hardest_shown": arrays.origin.shown(arrays.states[hardest]),
+    }
+
+
+def _solutions(arrays: Arrays) -> Facts:
+    optimal = Optimal(arrays, arrays.goal)
+    facts: Facts = {
+        "solvable": optimal.found or (False if optimal.certain else _UNKNOWN),
+        "optimal_solutions": optimal.count() if optimal.complete else _UNKNOWN,
+    }
+    if optimal.found or not optimal.certain:
+        facts["solution"] = _UNKNOWN
+    if optimal.found and optimal.certain:
+        # A path through classes takes the rules to make real, and a loaded graph has none.
+        with suppress(*([ModelError] if arrays.origin.problem is None else [])):
+            facts["solution"] = arrays.solution(next(optimal.paths()))
+    return facts
