@@ -1,0 +1,79 @@
+"""Rush Hour: get the red car out of a traffic jam."""
+
+from collections.abc import Iterator
+from itertools import cycle
+
+from stategraph import Board, ModelError, Problem
+from stategraph.puzzles._grids import Cell, read_pieces, read_rows, where
+
+CLASSIC = "BB...OP..Q.OPAAQ.OP..Q..C...DDC.RRR."
+_SIDEWAYS, _UPRIGHT = [("left", -1), ("right", 1)], [("up", -1), ("down", 1)]
+_FILLS = ["#A6CEE3", "#FDE49C", "#B8E0C2", "#D5C2E8", "#E8D5B7", "#9FE0E0", "#DDE5A0", "#C9CFF5"]
+
+
+def rush_hour(board: str = CLASSIC) -> Problem:
+    """Slide cars along their lanes until the red one, A, is at the right edge.
+
+    `board` is 36 characters, row by row, or six lines of six. Each car has a letter, ``.`` or
+    ``o`` is empty, and ``x`` or ``#`` is a wall. A move slides one car any distance. A state is
+    such a board in 36 characters, so it can be the start of another puzzle.
+
+    >>> rush_hour().replay(["B right 1", "P up 1"]).states[-1]
+    'PBB..OP..Q.OPAAQ.O...Q..C...DDC.RRR.'
+    """
+    rows = [row.replace("o", ".").replace("x", "#") for row in _rows(board)]
+    cars = read_pieces("the board", rows, 6)
+    lanes = {car: _lane(car, cells) for car, cells in cars.items()}
+    if "A" not in cars:
+        raise ModelError("the board has no red car; write it as AA")
+    if lanes["A"].step != 1:
+        raise ModelError(f"the red car A, at {where(cars['A'][0])}, must lie along a row")
+    gate = lanes["A"].stop - 1
+
+    def moves(state: str) -> Iterator[tuple[str, str]]:
+        for car, lane in lanes.items():
+            road, body = state[lane], car * len(cars[car])
+            first, bare = road.index(car), road.replace(car, ".")
+            for way, step in _SIDEWAYS if lane.step == 1 else _UPRIGHT:
+                at = first + step
+                while at >= 0 and bare.startswith("." * len(body), at):
+                    after = list(state)
+                    after[lane] = bare[:at] + body + bare[at + len(body) :]
+                    yield f"{car} {way} {abs(at - first)}", "".join(after)
+                    at += step
+
+    colors = dict(zip(cars, cycle(_FILLS))) | {"A": "#F0705A", "x": "#888888"}
+
+    def show(state: str) -> Board:
+        return Board(_cut(state.replace(".", " ")), colors=colors)
+
+    start = "".join(rows).replace("#", "x")
+    return Problem(
+        start, successors=moves, goal=lambda state: state[gate] == "A", show=show, name="Rush Hour"
+    )
+
+
+def _cut(cells: str) -> list[str]:
+    return [cells[at : at + 6] for at in range(0, 36, 6)]
+
+
+def _rows(board: object) -> list[str]:
+    rows = read_rows("the board", board)
+    if len(rows) == 1 and len(rows[0]) == 36:
+        return _cut(rows[0])
+    if len(rows) != 6:
+        found = f"{len(rows[0])} characters" if len(rows) == 1 else f"{len(rows)} lines"
+        raise ModelError(f"the board has {found}; write 36 characters, or six lines of six")
+    return rows
+
+
+def _lane(car: str, cells: list[Cell]) -> slice:
+    """The row or the column of a state along which a car slides."""
+    rows, columns = map(set, zip(*cells, strict=True))
+    if (len(rows) == 1) == (len(columns) == 1):
+        fault = "is one cell long" if len(cells) == 1 else "is not straight"
+        raise ModelError(
+            f"car {car}, at {where(cells[0])}, {fault}; a car is two or more cells in a line"
+        )
+    row, column = cells[0]
+    return slice(6 * row, 6 * row + 6, 1) if len(rows) == 1 else slice(column, 36, 6)
