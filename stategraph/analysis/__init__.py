@@ -1,5 +1,6 @@
 """Questions about a state space: what can be reached, what can be won, what is lost, and why."""
 
+from stategraph.analysis.explanation import explain
 from stategraph.analysis.goals import dead_ends, doomed, fatal_moves, goal_distances
 from stategraph.analysis.heuristics import check_heuristic
 from stategraph.analysis.paths import bottlenecks, counterexample
@@ -17,6 +18,7 @@ __all__ = [
     "dead_ends",
     "degrees",
     "doomed",
+    "explain",
     "fatal_moves",
     "goal_distances",
     "reachable",

@@ -1,0 +1,124 @@
+"""Reasons that concern a group of cells: the values that they pass round."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from stategraph.analysis.explanation.cells import Cell
+from stategraph.analysis.explanation.wording import listed
+from stategraph.model.text import brief, in_fixed_order
+from stategraph.space.links import Ints
+
+_CHUNK = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Cells that may trade values: a part of the state, or cells that take the same values."""
+
+    name: str
+    cells: tuple[Cell, ...]
+
+    @cached_property
+    def values(self) -> dict[Any, int]:
+        """A number for each value that the rows hold."""
+        seen = in_fixed_order({value for cell in self.cells for value in cell.seen})
+        return {value: number for number, value in enumerate(seen)}
+
+    @cached_property
+    def _recodings(self) -> list[Ints]:
+        kind = np.min_scalar_type(-len(self.values) - 1)
+        return [np.array([self.values.get(v, -1) for v in c.values], kind) for c in self.cells]
+
+    def chunks(self) -> Iterator[Ints]:
+        """The rows in those numbers, a block at a time. A block has a line for each cell."""
+        for at in range(0, len(self.cells[0].codes), _CHUNK):
+            pairs = zip(self._recodings, self.cells, strict=True)
+            yield np.array([recode[cell.codes[at : at + _CHUNK]] for recode, cell in pairs])
+
+    @cached_property
+    def start(self) -> list[Any]:
+        return [cell.values[cell.codes[0]] for cell in self.cells]
+
+    @cached_property
+    def goal(self) -> list[Any] | None:
+        return None if self.cells[0].goal is None else [cell.wanted for cell in self.cells]
+
+    @cached_property
+    def conserved(self) -> bool:
+        """Whether every row holds the start's values, in some order."""
+        if not set(self.start).issuperset(value for cell in self.cells for value in cell.seen):
+            return False
+        first = np.sort([self.values[value] for value in self.start])[:, None]
+        return all((np.sort(block, axis=0) == first).all() for block in self.chunks())
+
+
+def groups_of(cells: list[Cell]) -> list[Group]:
+    """The groups in which two or more cells change, the largest first."""
+    parts: dict[str, list[Cell]] = {}
+    alike: dict[frozenset[Any], list[Cell]] = {}
+    for cell in cells:
+        for length in range(1, len(cell.path)):
+            parts.setdefault("".join(cell.path[:length]), []).append(cell)
+        if cell.path and len(cell.seen) <= len(cells):
+            alike.setdefault(frozenset(cell.seen), []).append(cell)
+    names = {tuple(same): listed(cell.name for cell in same) for same in alike.values()}
+    names |= {tuple(members): name for name, members in parts.items()}
+    groups = [Group(name, m) for m, name in names.items() if sum(len(c.seen) > 1 for c in m) > 1]
+    return sorted(groups, key=lambda group: -len(group.cells))
+
+
+def outermost(groups: list[Group]) -> list[Group]:
+    """Those that share no cell with an earlier one."""
+    kept, taken = [], set[Cell]()
+    for group in groups:
+        if taken.isdisjoint(group.cells):
+            kept.append(group)
+            taken.update(group.cells)
+    return kept
+
+
+def tallies(groups: list[Group]) -> Iterator[Cell]:
+    """For boards, which have many cells and few values: how many cells hold each value."""
+    boards = (g for g in groups if max(len(cell.seen) for cell in g.cells) <= 8)
+    for group in outermost([g for g in boards if len(g.values) <= min(8, len(g.cells) // 2)]):
+        if group.conserved:
+            continue
+        kind, counts = np.min_scalar_type(len(group.cells)), list(range(len(group.cells) + 1))
+        # Of two values, the number of one tells the number of the other.
+        for value, number in list(group.values.items())[len(group.values) == 2 :]:
+            codes = np.concatenate([(b == number).sum(axis=0, dtype=kind) for b in group.chunks()])
+            goal = None if group.goal is None else group.goal.count(value)
+            name = f"the number of cells of {group.name} that hold {brief(value)}"
+            yield Cell(name, codes, counts, tally=True, goal=goal)
+
+
+def conserved_values(groups: list[Group]) -> Iterator[str]:
+    """Groups whose values only ever change places, if the goal has other values."""
+    for group in groups:
+        fact = f"The values in {group.name} are always {_bag(Counter(group.start))}, in some order"
+        if group.goal is None:
+            yield f"{fact}."
+        elif (held := Counter(group.start)) != (wanted := Counter(group.goal)):
+            extra, lacking = _bag(wanted - held), _bag(held - wanted)
+            yield f"{fact}, but the goal has {extra} in place of {lacking}."
+
+
+def confined_values(groups: list[Group]) -> Iterator[str]:
+    """Values that keep to at most half of a group's cells, as a car keeps to its lane."""
+    for group in groups:
+        for value in group.values:
+            places = [cell.name for cell in group.cells if value in cell.seen]
+            if 2 * len(places) <= len(group.cells):
+                yield f"In {group.name}, {brief(value)} is only ever at {listed(places, 'or')}."
+
+
+def _bag(counts: Counter[Any]) -> str:
+    return listed(
+        brief(value) + {1: "", 2: " (twice)"}.get(counts[value], f" ({counts[value]} times)")
+        for value in in_fixed_order(set(counts))
+    )

@@ -1,0 +1,144 @@
+"""From a problem to the explanation of why its goal is out of reach."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from stategraph.analysis.explanation import rules
+from stategraph.analysis.explanation.cells import cells_of
+from stategraph.analysis.explanation.choice import against_goal, in_common
+from stategraph.analysis.structure import reached_mask, require_room
+from stategraph.errors import ModelError
+from stategraph.model import Move, Problem, Solution
+from stategraph.model.freezing import State
+from stategraph.model.runner import Runner
+from stategraph.model.text import counted
+from stategraph.space import guard
+from stategraph.space.arrays import Arrays
+from stategraph.space.conversion import to_arrays
+from stategraph.space.exploration import Exploration, check_problem, limits_of
+from stategraph.space.graph import StateGraph
+from stategraph.space.links import Mask
+from stategraph.space.optimal import Optimal
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What `explain` found. It prints as a verdict and its reasons."""
+
+    verdict: str
+    """One sentence: what was tried, and what came of it."""
+    reasons: list[str]
+    """Sentences, the simplest first. There are none if the goal can be reached after all."""
+    proved: bool
+    """Every reachable state was tried, and none is a goal."""
+    states: int
+    """How many reachable states were found. Each reason holds on them all."""
+    solution: Solution | None = None
+    """A solution, not always optimal, if one turned up."""
+    blocked: list[Move] = field(default_factory=list, repr=False)
+    """The moves out of the reachable states (the first 100,000) that ``forbid`` blocks."""
+
+    def __str__(self) -> str:
+        fill = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False).fill
+        return "\n".join([self.verdict, *(fill(r) for r in self.reasons if r != self.verdict)])
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+
+def explain(
+    problem: Any, max_states: int | None = None, *, start: State = None, goal: Any = None
+) -> Explanation:
+    """Say why a problem's goal is out of reach, from nothing but the states that its rules make.
+
+    The reasons are what all reachable states share and a goal state lacks; for a predicate, just
+    what they share. If there are more than `max_states` states, by default 10 million, nothing is
+    `proved` and the reasons are conjectures. `problem` may also be a graph.
+
+    Examples
+    --------
+    >>> rules = {"east": lambda p: ((p[0] + 1) % 4, (p[1] + 1) % 4),
+    ...          "jump": lambda p: (p[0], (p[1] + 2) % 4)}
+    >>> print(explain(Problem((0, 0), rules, goal=(1, 2))))
+    All 8 reachable states were tried, and none is a goal.
+    - state[0] + state[1] is always even, but in the goal it is odd.
+    """
+    limits = limits_of(guard.MOST if max_states is None else max_states, None, stop_at_goal=True)
+    if isinstance(problem, nx.Graph):
+        return _explain_graph(problem, max_states, start, goal)
+    check_problem(problem)
+    changes = {"start": start, "goal": goal}
+    problem = problem.replace(**{name: v for name, v in changes.items() if v is not None})
+    if problem.goal is None:
+        raise ModelError("there is no goal to explain; give the Problem one")
+    return explain_arrays(Exploration(problem, limits).arrays())
+
+
+def _explain_graph(graph: Any, max_states: int | None, start: State, goal: Any) -> Explanation:
+    if max_states is not None:
+        raise ModelError("a graph is explained as it stands; drop max_states, or pass the Problem")
+    arrays = to_arrays(graph, start, goal)
+    problem = arrays.origin.problem
+    if problem is not None and goal is not None:
+        problem = problem.replace(goal=goal)
+    # An ordinary graph may have been edited, and then its rules no longer speak for it.
+    unedited = isinstance(graph, StateGraph) and graph._arrays is not None and start is None
+    return _explain(arrays, problem, unedited)
+
+
+def explain_arrays(arrays: Arrays) -> Explanation:
+    """`explain` for a space that has been explored already, and not edited since."""
+    return _explain(arrays, arrays.origin.problem, True)
+
+
+def _explain(arrays: Arrays, problem: Problem | None, unedited: bool) -> Explanation:
+    goals, reached = arrays.need_goals(), reached_mask(arrays)
+    count = int(reached.sum())
+    if reached[goals].any():
+        solution = arrays.solution(next(Optimal(arrays, arrays.goal).paths()))
+        verdict = f"A goal can be reached, in {counted(len(solution), 'move')}."
+        return Explanation(verdict, [], False, count, solution)
+    proved = not arrays.open[reached].any()
+    with guard.collector_paused():
+        reasons = list(_shared(arrays, problem, reached))
+    states = counted(count, "reachable state") + " (one for each key)" * arrays.origin.keyed
+    if not proved:
+        verdict = f"A limit stopped the search at {states}, and none of those is a goal."
+        reasons = [f"Conjecture (held on all {count:,} states found): {text}" for text in reasons]
+    elif count == 1:
+        verdict = "The start is the only reachable state, and it is not a goal."
+    else:
+        verdict = f"All {states} were tried, and none is a goal."
+    blocked: list[Move] = []
+    if problem is not None and unedited:
+        blocked = rules.blocked_moves(arrays, problem) if proved else []
+        reasons = [*rules.forbidden_goal(problem), *reasons]
+        reasons += rules.closed_ways(arrays, problem, blocked)
+    return Explanation(verdict, reasons or [verdict], proved, count, blocked=blocked)
+
+
+def _shared(arrays: Arrays, problem: Problem | None, reached: Mask) -> Iterator[str]:
+    """The reasons that a table of the states shows."""
+    if problem is None or (runner := Runner(problem)).explicit:
+        return  # the nodes of a written-out graph are names, whose patterns mean nothing
+    require_room(arrays, 0, 200)
+    nodes: Sequence[Any] = arrays.states
+    if not reached.all() or arrays.start != 0:
+        others = np.flatnonzero(reached & (np.arange(len(arrays)) != arrays.start))
+        nodes = list(arrays.states.take(np.append(arrays.need_start(), others)))
+    if arrays.origin.keyed:  # a key is true of its whole class; the state that stands for it is not
+        nodes = [runner.identity(arrays.origin.thaw(node)) for node in nodes]
+    unexpanded = np.flatnonzero(arrays.open & reached)
+    more = rules.far_keys(arrays, problem, unexpanded) if len(unexpanded) else []
+    if goal_is_state := problem.goal is not None and not callable(problem.goal):
+        more.append(runner.identity(problem.goal))
+    cells = cells_of(
+        "key(state)" if arrays.origin.keyed else "state", nodes, more, goal=goal_is_state
+    )
+    early = (len(nodes) + 1) // 2 if len(unexpanded) else None
+    yield from (against_goal if goal_is_state else in_common)(cells, early)

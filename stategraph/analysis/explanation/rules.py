@@ -1,0 +1,110 @@
+"""Evidence from running the problem's own functions again, beyond the states that were found."""
+
+import random
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from stategraph.analysis.explanation.wording import listed
+from stategraph.errors import LimitError, ModelError
+from stategraph.model import Move, Problem
+from stategraph.model.freezing import State, fields_of, is_dataclass_instance
+from stategraph.model.runner import Runner
+from stategraph.model.text import brief, counted
+from stategraph.space.arrays import Arrays
+from stategraph.space.exploration import Exploration, limits_of
+from stategraph.space.links import Ints
+
+_MOST_STEPS, _LONGEST_WALK = 20_000, 2_000
+_MOST_SCANNED = 100_000
+
+
+def far_keys(arrays: Arrays, problem: Problem, unexpanded: Ints) -> list[Hashable]:
+    """The keys met on seeded random walks from unexpanded states.
+
+    Much that holds near the start fails farther off, and a walk gets there in few steps.
+    """
+    runner, choose = Runner(problem), random.Random(0).choice
+    most, keys = _most_bulk(arrays), []
+    children: list[Any] = []
+    with suppress(ModelError, LimitError):  # the rules need not work beyond the user's limit
+        for step in range(min(max(20 * len(arrays), _LONGEST_WALK), _MOST_STEPS)):
+            if children and step % _LONGEST_WALK:
+                _, state, key = choose(children)
+                keys.append(key)
+            else:
+                state = arrays.own(choose(unexpanded))
+                key = runner.identity(state)
+            children = runner.expand(state, key) if _bulk(key) <= most else []
+    return keys
+
+
+def _most_bulk(arrays: Arrays) -> int:
+    """Rules that square a number or double a string must be stopped after a few steps."""
+    return 200 + 4 * max(_bulk(arrays.states[0]), _bulk(arrays.states[len(arrays) - 1]))
+
+
+def _bulk(state: State) -> int:
+    """About how many machine words a state takes."""
+    size, parts = 0, [state]
+    for part in parts:
+        if isinstance(part, (int, Fraction)):
+            size += (part.numerator.bit_length() + part.denominator.bit_length()) // 64
+        elif isinstance(part, (str, bytes, np.ndarray)):
+            size += len(part)
+        elif isinstance(part, (tuple, list, set, frozenset)):
+            parts += part
+        elif isinstance(part, Mapping):
+            parts += part.items()
+        elif is_dataclass_instance(part):
+            parts += fields_of(part).values()
+    return size + len(parts)
+
+
+def forbidden_goal(problem: Problem) -> Iterator[str]:
+    if problem.goal is not None and not callable(problem.goal):
+        with suppress(ModelError):  # `forbid` need only work on what the rules make
+            if Runner(problem).forbidden(problem.goal):
+                yield "The goal is itself forbidden."
+
+
+def blocked_moves(arrays: Arrays, problem: Problem) -> list[Move]:
+    """The moves that `forbid` blocks, from as many states as can be tried quickly."""
+    if problem.forbid is None:
+        return []
+    runner, blocked = Runner(problem), []
+    for node in arrays.states.take(np.flatnonzero(arrays.depth >= 0)[:_MOST_SCANNED]):
+        state = arrays.origin.thaw(node)
+        for label, child, _ in runner.candidates(state, runner.identity(state)):
+            if runner.forbidden(child):
+                action, cost = runner.labels[label]
+                blocked.append(Move(runner.copy(state), action, child, cost))
+    return blocked
+
+
+def closed_ways(arrays: Arrays, problem: Problem, blocked: list[Move]) -> Iterator[str]:
+    """That `forbid` is to blame, if the goal can be reached without it."""
+    if not blocked or (length := _moves_without_forbid(arrays, problem)) is None:
+        return
+    count = ("at least " if len(arrays) > _MOST_SCANNED else "") + counted(len(blocked), "move")
+    last = blocked[:-4:-1][::-1]  # those farthest from the start
+    shown = (f"{move.action!r} from {brief(move.source)} to {brief(move.target)}" for move in last)
+    yield (
+        f"forbid closes every way: without it the goal is {counted(length, 'move')} away, but it "
+        f"blocks {count} out of the reachable states{', such as' if blocked[3:] else ':'} "
+        f"{listed(shown)}."
+    )
+
+
+def _moves_without_forbid(arrays: Arrays, problem: Problem) -> int | None:
+    most = _most_bulk(arrays)
+    relaxed = problem.replace(forbid=lambda state: _bulk(state) > most)
+    limits = limits_of(min(20_000 + 4 * len(arrays), _MOST_SCANNED), None, stop_at_goal=True)
+    try:
+        found = Exploration(relaxed, limits, engine="python").arrays(progress=False)
+    except (ModelError, LimitError):  # the rules need not work on forbidden states
+        return None
+    return int(found.depth[found.goal].min()) if found.goal.any() else None

@@ -1,0 +1,98 @@
+"""Reasons that concern one cell: the values that it takes, and their remainders."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from stategraph.analysis.explanation.cells import Cell
+from stategraph.analysis.explanation.wording import listed, one_of, residue, sentence
+from stategraph.model.text import brief
+
+_FEW = 8
+
+
+def missing_values(cells: list[Cell], early: int | None) -> Iterator[str]:
+    """Cells that never hold the goal's value, those with the fewest values first.
+
+    On a truncated space, a cell that still took new values after the first `early` rows will
+    probably take more, so it is no evidence.
+    """
+    for cell in sorted(cells, key=lambda cell: len(cell.seen)):
+        if cell.wanted in cell.seen:
+            continue
+        firm = cell.seen
+        if early is not None:
+            firm = [cell.values[code] for code in np.flatnonzero(np.bincount(cell.codes[:early]))]
+        if fact := _excluding(cell, firm):
+            yield sentence(f"{cell.name} is {fact}", brief(cell.wanted))
+
+
+def _excluding(cell: Cell, firm: list[Any]) -> str | None:
+    settled = len(firm) == len(cell.seen)
+    own = len(cell.path) != 1  # of the whole state, "it is never the goal" says nothing
+    if own and settled and len(firm) <= _FEW:
+        return _few(firm)
+    if _are_numbers(cell.values):
+        least, most = min(cell.seen), max(cell.seen)
+        if cell.wanted < least and least in firm:
+            return f"never less than {brief(least)}"
+        if cell.wanted > most and most in firm:
+            return f"never more than {brief(most)}"
+    return f"never {brief(cell.wanted)}" if own and settled else None
+
+
+def _few(values: list[Any]) -> str:
+    return f"{'always' if len(values) == 1 else 'only ever'} {one_of(values)}"
+
+
+def _are_numbers(values: list[Any]) -> bool:
+    return all(isinstance(value, Real) and value == value for value in values)
+
+
+def shared_values(cells: list[Cell], *, complete: bool) -> Iterator[str]:
+    """The cells that never change and, if only a few others do, the values of each."""
+    fixed = [cell for cell in cells if len(cell.seen) == 1]
+    if fixed:
+        yield listed((f"{cell.name} is {_few(cell.seen)}" for cell in fixed), most=_FEW) + "."
+    varying = [cell for cell in cells if len(cell.seen) > 1]
+    if not complete:
+        return
+    items: dict[str, list[Any]] = {}
+    for cell in cells:
+        if cell.within and not cell.tally:
+            items.setdefault(cell.within, []).append(cell.item)
+    for name, held in islice(items.items(), 3):
+        if len(held) <= 2 * _FEW:
+            yield f"Whatever is in {name} is {one_of(held)}."
+    if len(varying) > 4:
+        varying = [cell for cell in varying if cell.tally][:2]
+    for cell in varying:
+        if _are_numbers(cell.seen) and len(cell.seen) > _FEW:
+            yield f"{cell.name} is always from {brief(min(cell.seen))} to {brief(max(cell.seen))}."
+        elif 2 < len(cell.seen) <= _FEW and len(cell.path) != 1:
+            yield f"{cell.name} is {_few(cell.seen)}."
+
+
+def remainders(cells: list[Cell]) -> Iterator[str]:
+    """Numbers that keep one remainder, or never have a certain one."""
+    for cell in cells:
+        if not cell.whole or len(cell.seen) < 3:
+            continue
+        seen = list(map(int, cell.seen))
+        wanted = None if cell.goal is None else int(cell.wanted)
+        step = math.gcd(*(number - seen[0] for number in seen))
+        if step > 1 and (wanted is None or (wanted - seen[0]) % step):
+            fact = f"{cell.name} is always {residue(seen[0], step)}"
+            yield sentence(fact, None if wanted is None else brief(wanted))
+            continue
+        # With too few values, some remainder is missing by chance.
+        for modulus in range(3, min(len(seen) // 3, 12) + 1):
+            unseen = set(range(modulus)) - {number % modulus for number in seen}
+            if missing := unseen if wanted is None else unseen & {wanted % modulus}:
+                fact = f"{cell.name} is never {residue(min(missing), modulus)}"
+                yield sentence(fact, None if wanted is None else brief(wanted))
+                break
