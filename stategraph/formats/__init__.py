@@ -1,6 +1,7 @@
 """Files in and out: saved graphs, other tools' graphs, and PDDL."""
 
 from stategraph.formats.loading import READABLE, load, load_heuristic, load_problem
+from stategraph.formats.pddl import load_pddl
 from stategraph.formats.saving import WRITABLE, check_writable, save
 
 __all__ = [
@@ -9,6 +10,7 @@ __all__ = [
     "check_writable",
     "load",
     "load_heuristic",
+    "load_pddl",
     "load_problem",
     "save",
 ]

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 
 from stategraph.errors import FormatError, ModelError
-from stategraph.formats import aldebaran, edge_list, heuristic_table, node_link, npz, xml_graphs
+from stategraph.formats import (
+    aldebaran,
+    dot,
+    edge_list,
+    heuristic_table,
+    node_link,
+    npz,
+    xml_graphs,
+)
 from stategraph.formats.classes import Classes
 from stategraph.formats.contents import Contents
 from stategraph.formats.names import Finder
@@ -30,6 +38,8 @@ _IMPORTED: dict[str, Callable[[Path], Contents]] = {
     ".txt": edge_list.read,
     ".graphml": xml_graphs.read_graphml,
     ".gexf": xml_graphs.read_gexf,
+    ".dot": dot.read,
+    ".gv": dot.read,
     ".aut": aldebaran.read,
 }
 READABLE = (*_SAVED, *_IMPORTED)

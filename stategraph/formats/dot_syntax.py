@@ -1,0 +1,198 @@
+"""The DOT language: from text to nodes and edges, in the order of the file.
+
+The order of edges decides a search's ties. Graphviz's own parser forgets it, and reports faults
+only on the process's stderr; pydot's takes minutes for 100,000 edges.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from stategraph.errors import FormatError
+from stategraph.formats.reading import MOST_NESTING, TOO_DEEP
+from stategraph.model.text import brief
+from stategraph.space.guard import MOST
+
+_TOKEN = re.compile(
+    r"""(?: \s+ | //[^\r\n]* | \#[^\r\n]* | /\*.*?\*/ )*+
+    (?: (?P<mark> -> | -- | [{}\[\];,=:+] )
+      | (?P<word> -?[\w.\x80-\U0010ffff]+ )
+      | " (?P<quoted> (?: [^"\\]++ | \\. )*+ ) "
+      | (?P<html> < )
+      | (?P<end> \Z )
+      | (?P<stray> . ) )""",
+    re.VERBOSE | re.DOTALL,
+)
+_KEYWORDS = {"strict", "graph", "digraph", "subgraph", "node", "edge"}
+_UNQUOTE = re.compile(r'\\(?:(")|\r?\n)|(\\\\)')
+_BRACKET = re.compile("[<>]")
+_NAMES = "word", "quoted", "html"
+
+
+class Markup(str):
+    """A string that stood in angle brackets."""
+
+
+class Edge(NamedTuple):
+    tail: str
+    head: str
+    attributes: dict[str, str]
+
+
+@dataclass
+class Dot:
+    name: str = ""
+    strict: bool = False
+    directed: bool = True
+    nodes: dict[str, dict[str, str]] = field(default_factory=dict)
+    edges: list[Edge] = field(default_factory=list)
+    subgraphs: dict[str, dict[str, None]] = field(default_factory=dict)
+    """The nodes of each subgraph that has a name."""
+
+
+def parse_dot(text: str) -> Dot:
+    """The one graph in a text; a `FormatError` names the line of a fault.
+
+    >>> parse_dot('digraph { a -> {b c} [label="go"] }').edges[1]
+    Edge(tail='a', head='c', attributes={'label': 'go'})
+    """
+    return _Parser(text).graph()
+
+
+def _tokens(text: str) -> Iterator[tuple[str, str, int]]:
+    """The kind, the value and the place of each token. Marks and keywords are their own kind."""
+    place = 0
+    while match := _TOKEN.match(text, place):
+        kind, place = str(match.lastgroup), match.end()
+        value, start = match[kind], match.start(kind)
+        if kind == "mark" or (kind == "word" and value.lower() in _KEYWORDS):
+            kind = value.lower()
+        elif kind == "quoted" and "\\" in value:
+            value = _UNQUOTE.sub(r"\1\2", value)
+        elif kind == "html":
+            place = _end_of_markup(text, start)
+            kind, value = ("html", Markup(text[start + 1 : place - 1])) if place else ("stray", "<")
+        yield kind, value, start
+
+
+def _end_of_markup(text: str, start: int) -> int:
+    depth = 0
+    for bracket in _BRACKET.finditer(text, start):
+        depth += 1 if bracket[0] == "<" else -1
+        if not depth:
+            return bracket.end()
+    return 0
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.text, self.dot, self._tokens = text, Dot(), _tokens(text)
+        self.kind, self.value, self.place = next(self._tokens)
+
+    def take(self, *kinds: str) -> bool:
+        """Move on if the next token is of one of these kinds."""
+        if self.kind not in kinds:
+            return False
+        self.kind, self.value, self.place = next(self._tokens)
+        return True
+
+    def fault(self, expected: str) -> FormatError:
+        line = self.text.count("\n", 0, self.place) + 1
+        if self.kind == "end" or (self.kind == "stray" and self.value in '"<'):
+            return FormatError(f"line {line}: it is cut off, or a quote or a bracket is not closed")
+        return FormatError(f"line {line}: expected {expected}, not {brief(self.value)}")
+
+    def need(self, kind: str) -> None:
+        if not self.take(kind):
+            raise self.fault(repr(kind))
+
+    def name(self) -> str:
+        parts = [self.value]
+        if not self.take(*_NAMES):
+            raise self.fault("a name (put an unusual one in quotes)")
+        while self.take("+"):
+            parts.append(self.value)
+            self.need("quoted")
+        return parts[0] if len(parts) == 1 else "".join(parts)
+
+    def graph(self) -> Dot:
+        self.dot.strict = self.take("strict")
+        self.dot.directed = self.kind == "digraph"
+        if not self.take("graph", "digraph"):
+            raise self.fault("'digraph' or 'graph', with which DOT begins")
+        self.dot.name = self.name() if self.kind in _NAMES else ""
+        self.block({"graph": {}, "node": {}, "edge": {}}, 0)
+        self.take(";")
+        if self.kind != "end":
+            raise self.fault("the end of the file after one graph")
+        return self.dot
+
+    def block(self, outer: dict[str, dict[str, str]], depth: int) -> dict[str, None]:
+        """Read statements in braces, and return the nodes that they mention."""
+        if depth > MOST_NESTING:
+            raise FormatError(TOO_DEEP)
+        self.need("{")
+        defaults, members = dict(outer), dict[str, None]()
+        while not self.take("}"):
+            kind = self.kind
+            if self.take(*defaults):
+                defaults[kind] = defaults[kind] | self.attributes()
+            elif not self.take(";"):
+                self.statement(defaults, members, depth)
+        return members
+
+    def statement(
+        self, defaults: dict[str, dict[str, str]], members: dict[str, None], depth: int
+    ) -> None:
+        is_subgraph = self.kind in ("subgraph", "{")
+        first = None if is_subgraph else self.name()
+        if first is not None and self.take("="):  # an attribute of the picture
+            self.name()
+            return
+        groups = [self.group(defaults, depth, first)]
+        arrow = "->" if self.dot.directed else "--"
+        while self.take(arrow):
+            groups.append(self.group(defaults, depth))
+        if self.kind in ("->", "--"):
+            raise self.fault(f"{arrow!r} in a {'digraph' if self.dot.directed else 'graph'}")
+        attributes = self.attributes()
+        members.update(dict.fromkeys(itertools.chain(*groups)))
+        for node in groups[0] if len(groups) == 1 and not is_subgraph else ():
+            self.dot.nodes[node] |= attributes
+        for tails, heads in itertools.pairwise(groups):
+            if len(self.dot.edges) + len(tails) * len(heads) > MOST:
+                raise FormatError(f"it has more than {MOST:,} edges, the limit for DOT")
+            shared = defaults["edge"] | attributes
+            self.dot.edges += [Edge(tail, head, shared) for tail in tails for head in heads]
+
+    def group(
+        self, defaults: dict[str, dict[str, str]], depth: int, first: str | None = None
+    ) -> list[str]:
+        """One end of an edge: a subgraph, or nodes with commas between them."""
+        if first is None and self.kind in ("subgraph", "{"):
+            name = self.name() if self.take("subgraph") and self.kind in _NAMES else None
+            known = {} if name is None else self.dot.subgraphs.setdefault(name, {})
+            known.update(self.block(defaults, depth + 1))
+            return list(known)
+        nodes = [self.name() if first is None else first]
+        while self.kind in (":", ","):
+            if self.take(":"):
+                self.name()  # a port
+            elif self.take(","):
+                nodes.append(self.name())
+        for node in nodes:
+            if node not in self.dot.nodes:
+                self.dot.nodes[node] = dict(defaults["node"])
+        return nodes
+
+    def attributes(self) -> dict[str, str]:
+        found = {}
+        while self.take("["):
+            while not self.take("]"):
+                name = self.name()
+                self.need("=")
+                found[name] = self.name()
+                self.take(",", ";")
+        return found

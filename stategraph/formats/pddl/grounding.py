@@ -1,0 +1,167 @@
+"""From schemas to a task, with the facts that never change worked in."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import product
+from typing import TypeAlias
+
+from stategraph.errors import FormatError
+from stategraph.formats.pddl.formulas import Formula, Literal, Parameters, fact
+from stategraph.formats.pddl.reachability import Reachability, check_instances
+from stategraph.formats.pddl.schemas import Increase, Instance, Schema
+from stategraph.formats.pddl.task import Action, Condition, Effect, Facts, Task
+from stategraph.model.costs import Cost, check_cost
+
+Binding: TypeAlias = dict[str, str]
+_ALWAYS = Condition()
+
+
+def ground(instance: Instance) -> Task:
+    domain, reachable = instance.domain, Reachability(instance)
+    initial = frozenset(fact(name, terms) for name, terms, _ in instance.facts)
+
+    def facts_of(names: Iterable[str]) -> Facts:
+        return frozenset(fact(name, terms) for name in names for terms in reachable.instances(name))
+
+    results = (change.result for action in domain.actions for change in action.changes)
+    changed = facts_of({result.name for result in results if isinstance(result, Literal)})
+    derived = facts_of(domain.derived)
+    grounder = _Grounder(instance, reachable, initial, changed | derived)
+    actions = grounder.actions()
+    # Only the ground actions tell which facts of those predicates are really added or deleted.
+    effects = [effect for action in actions for effect in action.effects]
+    changing = frozenset().union(*(effect.add - initial for effect in effects))
+    changing = changing.union(*((effect.delete - effect.add) & initial for effect in effects))
+    if changing != changed:
+        grounder = _Grounder(instance, reachable, initial, changing | derived)
+        actions = grounder.actions()
+    goal = grounder.condition(instance.goal, {})
+    return Task(instance.name, initial & changing, goal, actions, grounder.strata())
+
+
+class _Grounder:
+    """A fact outside `varying` is for ever as it is in `initial`."""
+
+    def __init__(
+        self, instance: Instance, reachable: Reachability, initial: Facts, varying: Facts
+    ) -> None:
+        self.instance, self.reachable = instance, reachable
+        self.initial = initial
+        self.varying = {name: name for name in varying}  # one string for each fact
+        self.made = 0
+
+    def actions(self) -> list[Action]:
+        return [
+            Action(name, condition, self._effects(schema, binding, name))
+            for schema in self.instance.domain.actions
+            for name, binding, condition in self._instances(schema)
+        ]
+
+    def strata(self) -> list[list[tuple[str, Condition]]]:
+        domain = self.instance.domain
+        strata: dict[int, list[tuple[str, Condition]]] = {}
+        for rule in sorted(domain.rules, key=lambda rule: domain.strata[rule.name]):
+            found = [(name, condition) for name, _, condition in self._instances(rule)]
+            strata.setdefault(domain.strata[rule.name], []).extend(found)
+        return list(strata.values())
+
+    def _instances(self, schema: Schema) -> Iterator[tuple[str, Binding, Condition]]:
+        instances = self.reachable.instances(schema)
+        self.made += len(instances)
+        check_instances(self.made, "the task")
+        for objects in instances:
+            binding = dict(zip(dict(schema.parameters), objects, strict=True))
+            if (condition := self.condition(schema.condition, binding)) is not None:
+                yield fact(schema.name, objects), binding, condition
+
+    def _bindings(self, parameters: Parameters, outer: Binding) -> Iterable[Binding]:
+        if not parameters:
+            return [outer]
+        members = [self.instance.members(kind) for _, kind in parameters]
+        check_instances(math.prod(map(len, members)), "a quantifier")
+        names = list(dict(parameters))
+        return (outer | dict(zip(names, objects, strict=True)) for objects in product(*members))
+
+    def condition(self, formula: Formula, binding: Binding) -> Condition | None:
+        """`None` if it can never hold."""
+        if isinstance(formula, Literal):
+            return self._literal(formula, binding)
+        parts = (
+            self.condition(part, inner)
+            for inner in self._bindings(formula.parameters, binding)
+            for part in formula.parts
+        )
+        return _all(parts) if formula.every else _any(parts)
+
+    def _literal(self, literal: Literal, binding: Binding) -> Condition | None:
+        objects = _objects(literal, binding)
+        name = fact(literal.name, objects)
+        if name in self.varying:
+            facts = frozenset([self.varying[name]])
+            return Condition(true=facts) if literal.positive else Condition(false=facts)
+        holds = objects[0] == objects[1] if literal.name == "=" else name in self.initial
+        return _ALWAYS if holds == literal.positive else None
+
+    def _effects(self, schema: Schema, outer: Binding, action: str) -> tuple[Effect, ...]:
+        """One effect for each distinct condition."""
+        literals: dict[Condition, list[tuple[str, bool]]] = {_ALWAYS: []}
+        costs: dict[Condition, Cost] = {_ALWAYS: 0 if self.instance.priced else 1}
+        for parameters, formula, result in schema.changes:
+            for binding in self._bindings(parameters, outer):
+                if (condition := self.condition(formula, binding)) is None:
+                    continue
+                found = literals.setdefault(condition, [])
+                if isinstance(result, Literal):
+                    if name := self.varying.get(fact(result.name, _objects(result, binding))):
+                        found.append((name, result.positive))
+                elif self.instance.priced:
+                    costs[condition] = costs.get(condition, 0) + self._cost(result, binding, action)
+        self.made += len(literals) - 1
+        check_instances(self.made, "the task")
+        return tuple(
+            Effect(
+                condition,
+                frozenset(name for name, positive in found if positive),
+                frozenset(name for name, positive in found if not positive),
+                costs.get(condition, 0),
+            )
+            for condition, found in literals.items()
+        )
+
+    def _cost(self, increase: Increase, binding: Binding, action: str) -> Cost:
+        amount = increase.amount
+        if isinstance(amount, Literal):
+            call = Literal(amount.name, _objects(amount, binding))
+            if call not in self.instance.values:
+                raise FormatError(f"{action} costs {fact(*call[:2])}, which has no value in :init")
+            amount = self.instance.values[call]
+        return check_cost(amount, f"the cost of {action}")
+
+
+def _objects(literal: Literal, binding: Binding) -> tuple[str, ...]:
+    return tuple(map(binding.get, literal.terms, literal.terms))
+
+
+def _all(parts: Iterable[Condition | None]) -> Condition | None:
+    true, false, choices = set[str](), set[str](), list[tuple[Condition, ...]]()
+    for part in parts:
+        if part is None:
+            return None
+        true |= part.true
+        false |= part.false
+        choices += part.choices
+    if not true.isdisjoint(false):
+        return None
+    return Condition(frozenset(true), frozenset(false), tuple(choices))
+
+
+def _any(parts: Iterable[Condition | None]) -> Condition | None:
+    possible = []
+    for part in parts:
+        if part == _ALWAYS:
+            return _ALWAYS
+        if part is not None:
+            possible.append(part)
+    return (
+        Condition(choices=(tuple(possible),)) if len(possible) > 1 else next(iter(possible), None)
+    )

@@ -1,0 +1,116 @@
+"""The facts and actions that can be reached if nothing is ever deleted, by plado's Datalog.
+
+Every clause has only distinct variables in each atom, and no atom is without one: constants,
+repeats and empty atoms are what plado's engine gets wrong.
+"""
+
+import math
+from collections.abc import Hashable, Iterable
+from itertools import count
+
+from plado.datalog.evaluator import DatalogEngine
+from plado.datalog.program import Atom, Clause, Constant, DatalogProgram
+
+from stategraph.errors import LimitError
+from stategraph.formats.pddl.formulas import TRUE, Formula, Literal, Parameters, required
+from stategraph.formats.pddl.schemas import Instance, Schema
+
+MOST_INSTANCES = 1_000_000
+"""The most ground actions, rules and effects in a task, and values of one quantifier."""
+
+_NOTHING = ""  # the one argument of an atom that has none
+
+
+def check_instances(number: int, what: str) -> None:
+    if number > MOST_INSTANCES:
+        raise LimitError(
+            f"{what} has more than {MOST_INSTANCES:,} ground instances; use fewer objects"
+        )
+
+
+class Reachability:
+    def __init__(self, instance: Instance) -> None:
+        self._instance, self._program = instance, DatalogProgram()
+        self._program.equality_relation = self._program.add_relation(2)  # required, and unused
+        self._tables: list[set[tuple[int, ...]]] = [set()]
+        self._relations: dict[Hashable, int] = {}
+        self._objects = [*instance.objects, _NOTHING]
+        self._numbers = {name: number for number, name in enumerate(self._objects)}
+        self._fill("=", 2, ((name, name) for name in instance.objects))
+        for name, terms, _ in instance.facts:
+            self._fill(name, len(terms), [terms])
+        for schema in instance.domain.actions + instance.domain.rules:
+            self._add(schema)
+        self._tables = DatalogEngine(self._program, len(self._objects))(self._tables, [])
+
+    def instances(self, what: str | Schema) -> list[tuple[str, ...]]:
+        """The arguments of a predicate or a schema, in the order of the objects."""
+        rows = sorted(self._tables[self._relations[what]]) if what in self._relations else []
+        return [tuple(filter(None, map(self._objects.__getitem__, row))) for row in rows]
+
+    def _relation(self, key: Hashable, arity: int) -> int:
+        if key not in self._relations:
+            self._relations[key] = self._program.add_relation(max(arity, 1))
+            self._tables.append(set())
+        return self._relations[key]
+
+    def _fill(self, key: Hashable, arity: int, rows: Iterable[tuple[str, ...]]) -> None:
+        relation = self._relation(key, arity)
+        numbered = (tuple(map(self._numbers.__getitem__, row or [_NOTHING])) for row in rows)
+        self._tables[relation].update(numbered)
+
+    def _add(self, schema: Schema) -> None:
+        applies = schema, tuple(name for name, _ in schema.parameters)
+        self._check_size(schema)
+        self._clause(applies, self._body(schema.parameters, schema.condition))
+        for parameters, condition, result in schema.changes:
+            if isinstance(result, Literal) and result.positive:
+                self._clause(result[:2], [applies, *self._body(parameters, condition)])
+
+    def _check_size(self, schema: Schema) -> None:
+        """Refuse at once a huge product of parameters that no atom ties to one another."""
+        for own, condition, _ in [((), TRUE, None), *schema.changes]:
+            atoms = [x for x in (*required(schema.condition), *required(condition)) if x.positive]
+            tied = {term for atom in atoms if len(atom.terms) > 1 for term in atom.terms}
+            free = [(name, kind) for name, kind in schema.parameters + own if name not in tied]
+            sizes = (self._fewest_values(*parameter, atoms) for parameter in free)
+            check_instances(math.prod(sizes), schema.name)
+
+    def _fewest_values(self, variable: str, kind: str, atoms: list[Literal]) -> int:
+        """How many objects fit a variable in the initial state, or 1."""
+        tests = [self._relation(atom.name, 1) for atom in atoms if atom.terms == (variable,)]
+        members = {(self._numbers[name],) for name in self._instance.members(kind)}
+        return len(members.intersection(*(self._tables[test] for test in tests))) or 1
+
+    def _body(
+        self, parameters: Parameters, condition: Formula
+    ) -> list[tuple[Hashable, tuple[str, ...]]]:
+        for _, kind in parameters:
+            self._fill(("type", kind), 1, ((name,) for name in self._instance.members(kind)))
+        atoms = [literal[:2] for literal in required(condition) if literal.positive]
+        return [*atoms, *((("type", kind), (name,)) for name, kind in parameters)]
+
+    def _clause(
+        self, head: tuple[Hashable, tuple[str, ...]], body: list[tuple[Hashable, tuple[str, ...]]]
+    ) -> None:
+        variables: dict[str, int] = {}
+        fresh, extra = count(), []
+
+        def atom(key: Hashable, terms: tuple[str, ...]) -> Atom:
+            used: list[int] = []
+            for term in terms or [_NOTHING]:
+                if term not in variables:
+                    variables[term] = next(fresh)
+                    if not term.startswith("?"):
+                        self._fill(("object", term), 1, [(term,)])
+                        extra.append(self._atom(("object", term), [variables[term]]))
+                used.append(next(fresh) if variables[term] in used else variables[term])
+                if used[-1] != variables[term]:
+                    extra.append(self._atom("=", [variables[term], used[-1]]))
+            return self._atom(key, used)
+
+        atoms = [atom(*item) for item in [head, *dict.fromkeys(body)]]
+        self._program.add_clause(Clause(atoms[0], atoms[1:] + extra, [], []))
+
+    def _atom(self, key: Hashable, variables: list[int]) -> Atom:
+        return Atom(self._relation(key, len(variables)), [Constant(v, True) for v in variables])

@@ -1,0 +1,238 @@
+"""A domain and a problem, checked and flattened. plado's own checks miss most faults."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import networkx as nx
+from plado import pddl
+
+from stategraph.errors import FormatError
+from stategraph.formats.pddl.formulas import (
+    TRUE,
+    Formula,
+    Junction,
+    Literal,
+    Parameters,
+    fact,
+    literals,
+)
+from stategraph.formats.pddl.parsing import unsupported
+from stategraph.model.costs import Cost
+from stategraph.model.text import counted, nearest
+
+COST = "total-cost"
+
+
+class Increase(NamedTuple):
+    amount: Cost | Literal
+    """A number, or the call of a function."""
+
+
+class Change(NamedTuple):
+    """One atomic effect, for all values of its own parameters that meet its condition."""
+
+    parameters: Parameters
+    condition: Formula
+    result: Literal | Increase
+
+
+class Schema(NamedTuple):
+    """An action, or the rule for a derived predicate."""
+
+    name: str
+    parameters: Parameters
+    condition: Formula
+    changes: tuple[Change, ...]
+
+
+def _number(text: str) -> Cost:
+    return int(text) if text.lstrip("-").isdigit() else float(text)
+
+
+def _undeclared(what: str, name: str, known: Iterable[str], where: str) -> FormatError:
+    return FormatError(f"the {what} {name} in {where} is not declared{nearest(name, known)}")
+
+
+class Domain:
+    def __init__(self, tree: Any) -> None:
+        self.name: str = tree.name
+        self.types = nx.DiGraph((kind.name, kind.parent_type_name) for kind in tree.types)
+        self.types.add_edges_from([(kind, "object") for kind in [*self.types, "object"]])
+        self.predicates = {p.name: len(p.parameters) for p in tree.predicates} | {"=": 2}
+        self.functions = {f.name: len(f.parameters) for f in tree.functions} | {COST: 0}
+        self.constants = self.typed(tree.constants, ":constants")
+        self.derived = {rule.predicate.name for rule in tree.derived_predicates}
+        self.actions = list(map(self._action, tree.actions))
+        self.rules = list(map(self._rule, tree.derived_predicates))
+        self.strata = self._strata()
+
+    def typed(self, definitions: Iterable[Any], where: str) -> Parameters:
+        found = tuple((item.name, item.type_name) for item in definitions)
+        for _, kinds in found:
+            for kind in kinds.split("|"):
+                if kind not in self.types:
+                    raise _undeclared("type", kind, self.types, where)
+        return found
+
+    def _action(self, action: Any) -> Schema:
+        scope = Scope(self, f"the action {action.name}", self.constants)
+        scope, parameters = scope.within(action.parameters)
+        condition = TRUE if action.precondition is None else scope.formula(action.precondition)
+        return Schema(action.name, parameters, condition, tuple(scope.changes(action.effect)))
+
+    def _rule(self, rule: Any) -> Schema:
+        name = rule.predicate.name
+        scope = Scope(self, f"the rule for {name}", self.constants)
+        scope, parameters = scope.within(rule.predicate.parameters)
+        head = scope.literal(name, rule.predicate.parameters)
+        return Schema(name, parameters, scope.formula(rule.condition), (Change((), TRUE, head),))
+
+    def _strata(self) -> dict[str, int]:
+        """An order of the derived predicates in which each is complete before it is negated."""
+        uses = [(x, r.name) for r in self.rules for x in literals(r.condition)]
+        graph = nx.DiGraph((x.name, name) for x, name in uses if x.name in self.derived)
+        graph.add_nodes_from(rule.name for rule in self.rules)
+        components = nx.condensation(graph)
+        order = {part: place for place, part in enumerate(nx.topological_sort(components))}
+        strata = {name: order[components.graph["mapping"][name]] for name in graph}
+        for used, name in uses:
+            if not used.positive and strata.get(used.name) == strata[name]:
+                raise FormatError(f"the derived predicate {name} depends on its own negation")
+        return strata
+
+
+class Scope:
+    """Translates plado's trees where certain objects and variables are known."""
+
+    def __init__(self, domain: Domain, where: str, objects: Parameters) -> None:
+        self.domain, self.where = domain, where
+        self.terms = {name: name for name, _ in objects}
+        self.depth = 0
+
+    def within(self, definitions: Iterable[Any]) -> tuple["Scope", Parameters]:
+        """The scope inside a quantifier. Its variables are renamed, so that none hides another."""
+        inner, typed = (
+            Scope(self.domain, self.where, ()),
+            self.domain.typed(definitions, self.where),
+        )
+        renamed = {name: f"{name}/{self.depth}" for name, _ in typed}
+        if len(renamed) < len(typed):
+            raise FormatError(f"two parameters in {self.where} have the same name")
+        inner.terms, inner.depth = self.terms | renamed, self.depth + 1
+        return inner, tuple((renamed[name], kind) for name, kind in typed)
+
+    def literal(self, name: str, arguments: Iterable[Any], what: str = "predicate") -> Literal:
+        known = self.domain.predicates if what == "predicate" else self.domain.functions
+        names = [argument.name for argument in arguments]
+        if name not in known:
+            raise _undeclared(what, name, known, self.where)
+        if len(names) != known[name]:
+            raise FormatError(
+                f"{fact(name, tuple(names))} in {self.where} should have "
+                f"{counted(known[name], 'argument')}"
+            )
+        for term in names:
+            if term not in self.terms:
+                kind = "variable" if term[0] == "?" else "object"
+                raise _undeclared(kind, term, self.terms, self.where)
+        return Literal(name, tuple(map(self.terms.__getitem__, names)))
+
+    def basic(self, atom: Any) -> Literal:
+        if atom.name in self.domain.derived:
+            raise FormatError(f"{self.where} sets {atom.name}, which is a derived predicate")
+        return self.literal(atom.name, atom.arguments)
+
+    def formula(self, tree: Any, positive: bool = True) -> Formula:
+        match tree:
+            case pddl.Atom():
+                return self.literal(tree.name, tree.arguments)._replace(positive=positive)
+            case pddl.Negation():
+                return self.formula(tree.sub_formula, not positive)
+            case pddl.Truth():
+                return Junction(positive, ())
+            case pddl.Conjunction() | pddl.Disjunction():
+                parts = tuple(self.formula(part, positive) for part in tree.sub_formulas)
+                return Junction(isinstance(tree, pddl.Conjunction) == positive, parts)
+            case pddl.Forall() | pddl.Exists():
+                inner, parameters = self.within(tree.parameters)
+                parts = (inner.formula(tree.sub_formula, positive),)
+                return Junction(isinstance(tree, pddl.Forall) == positive, parts, parameters)
+        raise unsupported("numeric fluents", f"a comparison in {self.where}")
+
+    def changes(
+        self, tree: Any, parameters: Parameters = (), condition: Formula = TRUE
+    ) -> Iterator[Change]:
+        match tree:
+            case pddl.AtomEffect():
+                yield Change(parameters, condition, self.basic(tree))
+            case pddl.NegativeEffect():
+                yield Change(parameters, condition, self.basic(tree.atom)._replace(positive=False))
+            case pddl.ConjunctiveEffect():
+                for part in tree.effects:
+                    yield from self.changes(part, parameters, condition)
+            case pddl.ConditionalEffect():
+                both = Junction(True, (condition, self.formula(tree.condition)))
+                yield from self.changes(tree.effect, parameters, both)
+            case pddl.UniversalEffect():
+                inner, more = self.within(tree.parameters)
+                yield from inner.changes(tree.effect, parameters + more, condition)
+            case pddl.ProbabilisticEffect():
+                raise unsupported("probabilistic effects", self.where)
+            case pddl.IncreaseEffect() if tree.variable.name == COST:
+                yield Change(parameters, condition, self._increase(tree.expression))
+            case _:
+                raise unsupported("numeric fluents", f"{self.where} changes {tree.variable.name}")
+
+    def _increase(self, tree: Any) -> Increase:
+        if isinstance(tree, pddl.NumericConstant):
+            return Increase(_number(tree.value_str))
+        if isinstance(tree, pddl.FunctionCall) and tree.name != COST:
+            return Increase(self.literal(tree.name, tree.arguments, "function"))
+        raise unsupported("costs that are arithmetic expressions", self.where)
+
+
+class Instance:
+    """A problem in its domain."""
+
+    def __init__(self, domain: Domain, tree: Any) -> None:
+        if tree.domain_name != domain.name:
+            raise FormatError(f"it is for the domain {tree.domain_name}, not {domain.name}")
+        self.domain, self.name = domain, str(tree.name)
+        typed = domain.constants + domain.typed(tree.objects, ":objects")
+        self.objects = list(dict(typed))
+        self._kinds: dict[str, set[str]] = {name: set() for name in self.objects}
+        above = {kind: nx.descendants(domain.types, kind) | {kind} for kind in domain.types}
+        for name, kinds in typed:
+            self._kinds[name].update(*(above[kind] for kind in kinds.split("|")))
+        self._members: dict[str, list[str]] = {}
+        self.goal = Scope(domain, ":goal", typed).formula(tree.goal)
+        self.facts: list[Literal] = []
+        self.values: Mapping[Literal, Cost] = self._initial(tree, Scope(domain, ":init", typed))
+        self.priced = _minimizes_cost(tree.metric)
+
+    def _initial(self, tree: Any, scope: Scope) -> dict[Literal, Cost]:
+        values: dict[Literal, Cost] = {}
+        for item in tree.initial:
+            if isinstance(item, pddl.Atom):
+                self.facts.append(scope.basic(item))
+                continue
+            call = scope.literal(item.variable.name, item.variable.arguments, "function")
+            value = _number(item.expression.value_str)
+            if values.setdefault(call, value) != value:
+                raise FormatError(f"{fact(*call[:2])} has two values in :init")
+        return values
+
+    def members(self, kinds: str) -> list[str]:
+        """The objects of a type, in the order of their declaration."""
+        if kinds not in self._members:
+            wanted = kinds.split("|")
+            self._members[kinds] = [o for o in self.objects if self._kinds[o].intersection(wanted)]
+        return self._members[kinds]
+
+
+def _minimizes_cost(metric: Any) -> bool:
+    if metric is not None and (
+        metric.direction != pddl.Metric.MINIMIZE or getattr(metric.expression, "name", "") != COST
+    ):
+        raise unsupported("metrics other than minimize (total-cost)", ":metric")
+    return metric is not None

@@ -1,0 +1,85 @@
+"""A planning task without variables. A state is the set of its facts that can change."""
+
+from collections import Counter
+from collections.abc import Iterator, Set
+from typing import NamedTuple, TypeAlias
+
+from stategraph.model.costs import Cost
+
+Facts: TypeAlias = frozenset[str]
+
+
+class Condition(NamedTuple):
+    true: Facts = frozenset()
+    false: Facts = frozenset()
+    choices: tuple[tuple["Condition", ...], ...] = ()
+    """In each of these, at least one condition must hold."""
+
+    def holds(self, facts: Set[str]) -> bool:
+        return (
+            self.true <= facts
+            and self.false.isdisjoint(facts)
+            and all(any(one.holds(facts) for one in choice) for choice in self.choices)
+        )
+
+
+class Effect(NamedTuple):
+    condition: Condition
+    add: Facts
+    delete: Facts
+    cost: Cost
+
+
+class Action(NamedTuple):
+    name: str
+    condition: Condition
+    effects: tuple[Effect, ...]
+
+
+class Task:
+    def __init__(
+        self,
+        name: str,
+        start: Facts,
+        goal: Condition | None,
+        actions: list[Action],
+        strata: list[list[tuple[str, Condition]]],
+    ) -> None:
+        self.name, self.start, self._goal = name, start, goal
+        self._actions, self._strata = actions, strata
+        # Each action is looked at only in states with the rarest fact that it needs.
+        uses = Counter(fact for action in actions for fact in action.condition.true)
+        self._needing: dict[str | None, list[int]] = {None: []}
+        for number, action in enumerate(actions):
+            rarest = min(action.condition.true, key=lambda f: (uses[f], f), default=None)
+            self._needing.setdefault(rarest, []).append(number)
+
+    def _with_derived(self, state: Set[str]) -> Set[str]:
+        if not self._strata:
+            return state
+        facts = set(state)
+        for rules in self._strata:
+            known = -1
+            while known < len(facts):
+                known = len(facts)
+                for fact, condition in rules:
+                    if fact not in facts and condition.holds(facts):
+                        facts.add(fact)
+        return facts
+
+    def is_goal(self, state: Facts) -> bool:
+        return self._goal is not None and self._goal.holds(self._with_derived(state))
+
+    def successors(self, state: Facts) -> Iterator[tuple[str, Facts, Cost]]:
+        facts = self._with_derived(state)
+        numbers = [number for fact in (None, *facts) for number in self._needing.get(fact, ())]
+        for name, condition, effects in map(self._actions.__getitem__, sorted(numbers)):
+            if condition.holds(facts):
+                fired = [effect for effect in effects if effect.condition.holds(facts)]
+                kept = state.difference(*[effect.delete for effect in fired])
+                child = kept.union(*[effect.add for effect in fired])
+                yield name, child, sum(effect.cost for effect in fired)
+
+    @staticmethod
+    def show(state: Facts) -> str:
+        return "\n".join(sorted(state)) or "(no facts)"
