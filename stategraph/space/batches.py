@@ -1,0 +1,205 @@
+"""A batch of states for a worker, its answer, and how both travel between processes.
+
+Nothing is pickled until an executor pickles a batch, so threads share the user's own objects. Then
+cloudpickle takes over, which carries lambdas and a script's classes by value. Such a class must
+come back as itself, not as a copy, so both sides number the classes and functions that have
+crossed, and from then on send only the numbers.
+"""
+
+import gc
+import io
+import os
+import pickle
+import time
+import traceback
+import uuid
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from types import FunctionType
+from typing import Any, NamedTuple
+
+import cloudpickle
+
+from stategraph.errors import ModelError, StateGraphError
+from stategraph.model import Problem
+from stategraph.model.freezing import State
+from stategraph.model.runner import Child, Label, Runner
+
+
+class WorkerTraceback(Exception):
+    """The cause of an error that only a worker met, as text."""
+
+
+class Outcome(NamedTuple):
+    children: list[Child]
+    labels: int
+    """How many of the answer's labels had been met when this state was done."""
+    returned: frozenset[str]
+    changed: frozenset[str]
+
+
+class Failure(NamedTuple):
+    message: str
+    traceback: str
+    returned: frozenset[str]
+
+
+@dataclass
+class Answer:
+    outcomes: dict[int, Outcome | Failure] = field(default_factory=dict)
+    """By state. Final goals have none, nor have the states after a failure."""
+    labels: list[Label] = field(default_factory=list)
+    seconds: float = 0
+
+
+class _Rules(NamedTuple):
+    """All that a worker needs besides the states."""
+
+    problem: Problem
+    self_loops: bool
+    goals_final: bool
+    goal_key: Hashable
+
+    def evaluate(self, states: dict[int, tuple[State, Hashable]], known: frozenset[str]) -> Answer:
+        runner, began = Runner(self.problem, self_loops=self.self_loops), time.perf_counter()
+        runner.goal_key, runner.returned = self.goal_key, set(known)
+        answer = Answer(labels=runner.labels)
+        for number, (state, key) in states.items():
+            before = frozenset(runner.returned)
+            try:
+                if self.goals_final and runner.is_goal(state, key):
+                    continue
+                children = runner.expand(state, key)
+            except StateGraphError as error:
+                answer.outcomes[number] = Failure(str(error), traceback.format_exc(), before)
+                break
+            news = frozenset(runner.returned - before), frozenset(runner.changed)
+            answer.outcomes[number] = Outcome(children, len(runner.labels), *news)
+        answer.seconds = time.perf_counter() - began
+        return answer
+
+
+class Model:
+    """The rules of one run. They are read on first use, when the run has begun."""
+
+    def __init__(self, runner: Runner, goals_final: bool) -> None:
+        self._runner, self._goals_final = runner, goals_final
+        self.run = uuid.uuid4().hex
+        self.size = 0
+        """The bytes that travel with each batch."""
+
+    @cached_property
+    def rules(self) -> _Rules:
+        runner, final = self._runner, self._goals_final
+        goal = runner.problem.goal if final else None
+        problem = runner.problem.replace(goal=goal, heuristic=None, show=None)
+        return _Rules(problem, runner.self_loops, final, runner.goal_key if final else None)
+
+    @cached_property
+    def pickled(self) -> tuple[bytes, list[Any]]:
+        data, shared = _dump(self.rules, [])
+        self.size = len(data)
+        return data, shared
+
+
+@dataclass(eq=False)
+class Batch:
+    """Called on a worker, it evaluates the rules on its states."""
+
+    model: Model
+    numbers: range
+    states: dict[int, tuple[State, Hashable]]
+    returned: frozenset[str]
+    fault: ModelError | None = None
+    """Why it could not be pickled. Executors do not all pass that on."""
+
+    def __call__(self) -> Answer | bytes:
+        return self.model.rules.evaluate(self.states, self.returned)
+
+    @cached_property
+    def _pickled(self) -> tuple[bytes, list[Any]]:
+        return _dump((self.states, self.returned), self.model.pickled[1])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        try:
+            return _Shipped, (self.model.run, os.getpid(), self.model.pickled[0], self._pickled[0])
+        except ModelError as error:
+            self.fault = error
+            raise
+
+    def open(self, answer: Answer | bytes) -> Answer:
+        """What a call gave, here or in another process."""
+        return answer if isinstance(answer, Answer) else _load(answer, self._pickled[1])[0]
+
+
+@dataclass(repr=False)
+class _Shipped:
+    """A batch that has been pickled."""
+
+    run: str
+    sender: int
+    model: bytes
+    work: bytes
+
+    def __call__(self) -> bytes:
+        if os.getpid() != self.sender:
+            gc.enable()  # a worker that was forked during the run inherits a paused collector
+        rules, shared = _unpickled_model(self.run, self.model)
+        work, shared = _load(self.work, shared)
+        return _dump(rules.evaluate(*work), shared)[0]
+
+
+@lru_cache(maxsize=1)
+def _unpickled_model(run: str, data: bytes) -> tuple[_Rules, list[Any]]:
+    """Once a run, so that what the rules cache for themselves lasts from batch to batch."""
+    return _load(data, [])
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, file: io.BytesIO, shared: Sequence[Any]) -> None:
+        super().__init__(file)
+        self.numbers = {id(item): number for number, item in enumerate(shared)}
+        self.met: list[Any] = []
+
+    def persistent_id(self, item: Any) -> int | None:
+        return self.numbers.get(id(item))
+
+    def reducer_override(self, item: Any) -> Any:
+        if isinstance(item, (type, FunctionType)):
+            self.met.append(item)
+        return super().reducer_override(item)
+
+
+def _dump(value: Any, shared: list[Any]) -> tuple[bytes, list[Any]]:
+    """The pickle of a value, and the classes and functions that its reader will then share."""
+    file = io.BytesIO()
+    pickler = _Pickler(file, shared)
+    try:
+        pickler.dump(value)
+        pickler.dump(met := list(pickler.met))
+    except Exception as error:
+        raise ModelError(
+            f"the rules or a state cannot be sent to another process ({error}); open files, "
+            "locks and connections inside the rule, or use a ThreadPoolExecutor"
+        ) from error
+    return file.getvalue(), shared + met
+
+
+class _Unpickler(pickle.Unpickler):
+    shared: list[Any]
+
+    def persistent_load(self, number: int) -> Any:
+        return self.shared[number]
+
+
+def _load(data: bytes, shared: list[Any]) -> tuple[Any, list[Any]]:
+    unpickler = _Unpickler(io.BytesIO(data))
+    unpickler.shared = shared
+    try:
+        return unpickler.load(), shared + unpickler.load()
+    except Exception as error:
+        raise ModelError(
+            f"the rules or a state cannot be rebuilt in another process ({error}); install their "
+            "module on the workers, or call cloudpickle.register_pickle_by_value(module)"
+        ) from error
