@@ -15,7 +15,8 @@ from stategraph.render.boards import Boards
 from stategraph.render.cards import Cards
 from stategraph.render.layout import fitting, layers
 from stategraph.render.layout.folding import PAGE
-from stategraph.render.layout.stress import Spread, force
+from stategraph.render.layout.stress import crowding, force
+from stategraph.render.layout.untangling import untangled
 from stategraph.render.points import Points
 from stategraph.render.scene import Role, Scene
 from stategraph.render.words import Words
@@ -29,7 +30,7 @@ _MOST_TREE_CARDS = 250
 _MOST_CELLS = 9000
 _MOST_LABELS = 80
 _MOST_SIDE = 2000  # points; text in a larger picture cannot be read at a glance
-_BLOB = 0.13  # a force layout under more strain shows no structure
+_BLOB = 14  # a force layout that is more crowded shows no structure
 
 
 class Arranger:
@@ -54,6 +55,21 @@ class Arranger:
                         return boards
         return Points(self.spread())
 
+    def for_cards(self, card: complex) -> Ints:
+        """Places for cards that are all of one size, and have no labels between them."""
+        scene, ends = self._scene, (self._tails, self._heads)
+        painter = self.painter() if len(scene) <= _MOST_CARDS else None
+        if not isinstance(painter, Boards):
+            return self.spread()
+        if scene.is_tree and painter.depths:
+            across = layers.tidy(scene.rows, *ends, [card.real] * len(scene))
+        elif painter.routing:
+            return painter.routing.places
+        else:
+            widths = np.bincount(scene.rows)[scene.rows] * (card.real + 20)
+            across = (layers.row_order(scene.rows, *ends) - 0.5) * widths
+        return across - 1j * scene.rows * (card.imag + 18)
+
     def spread(self) -> Ints:
         """Places for nodes that take no room."""
         scene, layout = self._scene, self._layout
@@ -62,7 +78,7 @@ class Arranger:
         if layout == "auto":
             layout = self._for_points()
         if layout == "force":
-            return self._force.places
+            return self._force
         if layout == "radial":
             return layers.rings(scene.rows, layers.parents_of(scene.rows, self._tails, self._heads))
         if not scene.is_tree:
@@ -77,7 +93,9 @@ class Arranger:
             return "layered" if leaves <= 200 else "radial"
         if len(scene) > 60_000 and scene.rows.max() <= 60:  # so shallow a graph is never flat
             return "layered"
-        return "layered" if self._force.strain > _BLOB and scene.rows.max() > 1 else "force"
+        if scene.rows.max() <= 1 or crowding(self._force, self._tails, self._heads) <= _BLOB:
+            return "force"
+        return "radial" if len(self._tails) < 1.2 * len(scene) else "layered"
 
     def _boards(self, cards: Cards, words: Words | None) -> Boards | None:
         scene, layout = self._scene, self._layout
@@ -90,7 +108,9 @@ class Arranger:
             if layout == "layered" or self._suits(boards):
                 return boards
         exact = callable(layout) or layout == "radial"
-        places = self.spread() if exact else self._force.places
+        places = self.spread() if exact else self._force
+        if not exact and len(self._tails) <= _MOST_LABELS:
+            places = untangled(places, self._tails, self._heads)
         most = max(_MOST_SIDE, 6 * cards.sizes.real.max()) * (1 if layout == "auto" else 1.5)
         sizes, ends = cards.sizes, (self._tails, self._heads)
         routing = fitting.fitted(places, sizes, *ends, labels, most, exact=callable(layout))
@@ -105,7 +125,9 @@ class Arranger:
             return False
         one_way = len(scene.moves.distinct) == len(self._tails)
         skips = np.count_nonzero(scene.rows[self._heads] - scene.rows[self._tails] != 1)
-        return scene.is_tree or skips <= len(self._tails) / 8 or (one_way and len(scene) <= 40)
+        return (
+            scene.is_tree or bool(skips <= len(self._tails) / 8) or (one_way and len(scene) <= 40)
+        )
 
     def _rows(self, cards: Cards, words: Words | None, labels: Ints) -> Boards:
         """Left to dot, whose size can only be guessed."""
@@ -128,7 +150,7 @@ class Arranger:
         return min(tries, key=lambda t: abs(math.log(t.size.real / t.size.imag / PAGE)))
 
     @cached_property
-    def _force(self) -> Spread:
+    def _force(self) -> Ints:
         top = int(np.argmax(self._scene.having(Role.START)))
         return force(len(self._scene), self._tails, self._heads, top)
 
@@ -141,7 +163,7 @@ class Arranger:
             pair = (
                 list(map(as_number, place)) if isinstance(place, (tuple, list, np.ndarray)) else []
             )
-            if len(pair) != 2 or not all(x is not None and abs(x) < 1e300 for x in pair):
+            if len(pair) != 2 or not all(x is not None and -1e300 < x < 1e300 for x in pair):
                 raise RenderError(
                     f"layout gave {brief(place)} for {brief(state)}; return two numbers, (x, y)"
                 )

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pydot
 
 STROKE = {"arrowsize": 0.6, "penwidth": 0.9}
-CARD = {"shape": "box", "style": '"rounded,filled"', "margin": 0}
+CARD = {"shape": "box", "style": "filled", "margin": 0}
 _DIRECTIONS = {(True, True): "both", (True, False): "back", (False, False): "none"}
 
 
@@ -73,7 +73,8 @@ class Boards:
 
     def _pinned(self, sheet: Sheet, scene: Scene, routing: Routing) -> None:
         tails, heads = scene.lines[:2]
-        for line, route in enumerate(routing.routes):
+        # A label hides only the lines that are drawn before it.
+        for line, route in sorted(enumerate(routing.routes), key=lambda pair: pair[1].hides):
             arrows = _arrows(scene, line)
             attributes = _stroke(scene, line, arrows) | {"pos": _position(route, arrows)}
             way = route.samples[-1] - route.samples[0]
@@ -81,7 +82,7 @@ class Boards:
             if self.words and (block := self.words.block(scene, line, way, "#ffffff")).html:
                 attributes |= {"label": markup.label(block), "lp": at(route.label)}
             sheet.edge(tails[line], heads[line], **attributes)
-        for node in np.flatnonzero(scene.having(Role.STRUCK) & ~scene.having(Role.HIDDEN)):
+        for node in np.flatnonzero(scene.having(Role.STRUCK) & ~scene.having(Role.HIDDEN)).tolist():
             if self.cards.faces.is_board(node):
                 middle, half = routing.places[node], self.cards.sizes[node] / 2 - (4 + 4j)
                 ends = " ".join(at(middle + way * half) for way in (-1, -1, 1, 1))
@@ -104,7 +105,7 @@ class Boards:
                 (legend.having(Role.OPEN), "┅", palette.SOFT, legend.open_name),
                 (legend.having(Role.STRUCK), "⊘", palette.SOFT, "pruned"),
             ]
-        keys = [key(*entry, scale) for members, *entry in entries if members.any()]
+        keys = [key(*entry[1:], scale) for entry in entries if entry[0].any()]
         keys += [key(sign, palette.SOFT, meaning, scale) for sign, meaning in scene.keys]
         sentences = list(scene.caption)
         if self.words is None and any(label.action or label.cost != 1 for label in scene.table):

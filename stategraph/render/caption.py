@@ -14,7 +14,7 @@ _SIZE = 9
 
 def key(sign: str, color: str, meaning: str, scale: float = 1) -> Block:
     """An entry of the legend."""
-    mark = markup.text(sign, _SIZE * scale, color, style="b")
+    mark = markup.text(sign, (_SIZE + 2) * scale, color, style="b")
     words = markup.text(markup.fitted(meaning, 40, 1)[0], _SIZE * scale, palette.SOFT)
     return markup.table([[markup.cell(mark, mark.width + 4 * scale), markup.cell(words)]])
 
@@ -43,10 +43,15 @@ def caption(
     title: str, keys: Sequence[Block], sentences: Iterable[str], width: float, scale: float = 1
 ) -> Block:
     """A caption for a picture of about this width."""
-    width = min(max(width, 290 * scale), 760 * scale)
+    width = min(max(width, 330 * scale), 760 * scale)
     columns = int(width / (0.54 * _SIZE * scale))
     heading = markup.fitted(title, int(columns * 0.66), 3)[0]
-    lines = textwrap.wrap(markup.printable(" ".join(sentences)), columns)
+    lines = [""]
+    for sentence in map(markup.printable, sentences):  # lines break between sentences if they can
+        joined = f"{lines[-1]} {sentence}".strip()
+        lines[-1:] = (
+            [joined] if len(joined) <= columns else [lines[-1], *textwrap.wrap(sentence, columns)]
+        )
     rows: list[list[Block]] = [[]]
     for entry in keys:
         entry = markup.cell(markup.rigid(entry), entry.width + 14 * scale)
@@ -56,7 +61,7 @@ def caption(
     parts = [
         *(markup.rigid(markup.table([row])) for row in rows),
         markup.text(heading, 11 * scale, style="b"),
-        markup.text(lines, _SIZE * scale, palette.SOFT),
+        markup.text(list(filter(None, lines)), _SIZE * scale, palette.SOFT),
     ]
     if not any(part.height for part in parts):
         return markup.EMPTY

@@ -18,11 +18,12 @@ class Cards:
 
     def __init__(self, scene: Scene) -> None:
         self.faces = Faces([scene.face(node) for node in range(len(scene))])
+        self._rounded = not (self.faces.cells or scene.search)  # round corners would cut a board's
         self._inner = np.zeros(len(scene), complex)
         for node in range(len(scene)):
             _, width, height = self._block(scene, node, "#ffffff")
-            pad = 7 if self.faces.is_board(node) else 14
-            self._inner[node] = complex(max(width + pad, 26), max(height + 7, 22))
+            pad = 14 if self._rounded else 6 if self.faces.is_board(node) else 10
+            self._inner[node] = complex(max(width + pad, 26), max(height + 5, 22))
         self.sizes = self._inner + scene.having(Role.GOAL) * (2 + 2j) * _RIM
         """Each card's width, and as the imaginary part its height."""
 
@@ -41,8 +42,9 @@ class Cards:
         }
         if role & Role.GOAL:
             attributes["peripheries"] = 2
-        if role & (Role.HIDDEN | Role.OPEN):
-            attributes["style"] = "invis" if role & Role.HIDDEN else '"rounded,filled,dashed"'
+        styles = ["rounded"] * self._rounded + ["dashed"] * bool(role & Role.OPEN)
+        if styles or role & Role.HIDDEN:
+            attributes["style"] = "invis" if role & Role.HIDDEN else ",".join(["filled", *styles])
         return attributes
 
     def _block(self, scene: Scene, node: int, fill: str) -> Block:
@@ -51,12 +53,13 @@ class Cards:
         pale = bool(role & Role.ASIDE) and scene.coloring is None
         face = self.faces.block(node, ink, pale=pale, struck=bool(role & Role.STRUCK))
         tags = [] if scene.search else [tag for part, tag in _TAGS.items() if role & part]
+        foot = scene.foot(node)
         return markup.stack(
             [
                 markup.text(", ".join(tags), 8, small, style="i"),
                 _head(scene.head(node), face.width, small),
                 markup.rigid(face) if self.faces.is_board(node) else face,
-                markup.text(scene.foot(node).split("\n"), 8, small),
+                markup.text(foot.split("\n"), 8, small),
             ],
             gap=1,
         )

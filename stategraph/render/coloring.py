@@ -38,7 +38,7 @@ class Coloring:
 def by_number(
     title: str, values: Ints, missing: str = "none", write: Callable[[Any], str] = "{:,.6g}".format
 ) -> Coloring:
-    """A scale from dark to light. Values that are not finite are grey, and called `missing`."""
+    """A scale from dark to light. Values that are not finite are pale, and called `missing`."""
     finite = np.isfinite(values.astype(float))
     if not finite.any():
         return Coloring(title, np.zeros(len(values), int), (palette.NONE,), {0: missing})
@@ -53,7 +53,7 @@ def by_number(
 
 
 def by_kind(title: str, kinds: Ints, names: Sequence[str], rest: str = "others") -> Coloring:
-    """A colour for each of the named kinds. Kinds with higher numbers are grey."""
+    """A colour for each of the named kinds. Kinds with higher numbers are pale."""
     few = len(names) <= len(palette.CATEGORIES)
     colors = palette.CATEGORIES[: len(names)] if few else palette.ramp(len(names))
     shades = np.minimum(kinds, len(names))
@@ -77,4 +77,4 @@ def _number(value: Any) -> float | None:
     if isinstance(value, float):
         return value
     number = None if isinstance(value, bool) else as_number(value)
-    return None if number is None or abs(number) > 1e300 else float(number)
+    return None if number is None or not -1e300 < number < 1e300 else float(number)

@@ -98,7 +98,7 @@ def draw(
 
 
 def _diagram(thing: Any, options: Options, start: State, goal: Any) -> Diagram:
-    trace = None
+    trace, solved = None, isinstance(thing, SearchResult) and bool(thing)
     if isinstance(thing, SearchResult):
         if thing.tree is None and (thing.solution is None or options.pruned):
             raise RenderError("this result has no tree to draw; search with trace=True")
@@ -117,7 +117,7 @@ def _diagram(thing: Any, options: Options, start: State, goal: Any) -> Diagram:
         subject = Subject(arrays_of(thing, start, goal), options, directed=directed)
         return Diagram(_Picture(subject).graph, partial(graph_page, subject))
     if isinstance(thing, Solution):
-        return Diagram(partial(solution_picture, thing, options))
+        return Diagram(partial(solution_picture, thing, options, solved=solved))
     if "pydot" in sys.modules and isinstance(thing, sys.modules["pydot"].Dot):
         return Diagram(lambda: thing)
     hint = "; call it to get the problem" if callable(thing) else ""

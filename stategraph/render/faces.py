@@ -51,12 +51,15 @@ class Faces:
         self.cells = sum(len(row) for grid in grids for row in grid)
         side = max((max(len(grid), *map(len, grid)) for grid in grids), default=0)
         self._side, self._size = (15, 10) if side <= 4 else (12, 8) if side <= 7 else (9, 7)
-        self._widths: dict[int, float] = {}
+        self.widths: dict[int, float] = {}
+        self.height: float = self._side
         for column, words in {(c, x[0]) for g in grids for row in g for c, x in enumerate(row)}:
-            width = markup.text(words.split("\n"), self._size).width + 2 * (len(words) > 1) + 1
-            self._widths[column] = max(self._widths.get(column, self._side), width)
-        if self._widths and max(self._widths.values()) <= 1.5 * self._side:
-            self._widths = dict.fromkeys(self._widths, max(self._widths.values()))
+            block = markup.text(words.split("\n"), self._size)
+            width = block.width + 2 * (len(words) > 1) + 1
+            self.height = max(self.height, block.height + 2 * ("\n" in words))
+            self.widths[column] = max(self.widths.get(column, self._side), width)
+        if self.widths and max(self.widths.values()) <= 1.5 * self._side:
+            self.widths = dict.fromkeys(self.widths, max(self.widths.values()))
 
     def _fitted(self, face: Face) -> str | list[list[Cell]]:
         if isinstance(face, str):
@@ -91,4 +94,4 @@ class Faces:
         ink = palette.LINE if pale else palette.ink_on(fill)
         fill = palette.faded(fill) if pale else fill
         block = markup.text(words.split("\n"), self._size, ink)
-        return markup.cell(block, self._widths[column], self._side, bgcolor=fill)
+        return markup.cell(block, self.widths[column], self.height, bgcolor=fill)

@@ -1,4 +1,4 @@
-"""Runs the Graphviz in pygraphviz's wheel, in a child process: it can crash, and can't be stopped."""
+"""Runs Graphviz in a child process, because it can crash and cannot be interrupted."""
 
 import html
 import math

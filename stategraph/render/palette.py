@@ -11,7 +11,7 @@ INK = "#1a1a1a"
 SOFT = "#595959"
 LINE = "#808080"
 FAINT = "#c4c4c4"
-NONE = "#d9d9d9"
+NONE = "#e6c9cd"
 """For states that a colouring has no value for."""
 PATH, PATH_INK, PATH_FILL = "#d55e00", "#a84400", "#fdeadb"
 START, START_FILL = "#0072b2", "#dcebf7"
@@ -27,7 +27,7 @@ def ramp(steps: int) -> tuple[str, ...]:
     from matplotlib import colormaps
     from matplotlib.colors import to_hex
 
-    return tuple(map(to_hex, colormaps["viridis"](np.linspace(0.05, 0.93, steps))))
+    return tuple(map(to_hex, colormaps["viridis"](np.linspace(0.03, 0.86, steps))))
 
 
 def as_hex(color: object) -> str:

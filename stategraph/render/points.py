@@ -27,10 +27,10 @@ class _Mark(NamedTuple):
 _MARKS = (
     _Mark(Role.FOCUS, "◉", palette.INK, "", "doublecircle"),
     _Mark(Role.START, "▼", palette.START, "start", "invtriangle"),
-    _Mark(Role.GOAL, "★", palette.GOAL, "goal", "star"),
+    _Mark(Role.GOAL, "★", palette.INK, "goal", "star"),
     _Mark(Role.STRUCK, "◇", palette.LINE, "pruned", "diamond"),
     _Mark(Role.OPEN, "○", palette.SOFT, "", "circle"),
-    _Mark(Role.DEAD, "■", palette.INK, "dead end", "square"),
+    _Mark(Role.DEAD, "□", palette.INK, "dead end", "square"),
 )
 
 
@@ -88,14 +88,14 @@ class Points:
         tails, heads = scene.lines[:2]
         area = max(np.ptp(self.places.real), 100) * max(np.ptp(self.places.imag), 100)
         cover = np.abs(self.places[tails] - self.places[heads]).sum() / area
-        opacity = int(np.clip(50 / max(cover, 1e-9), 24, 190))
+        opacity = int(np.clip(40 / max(cover, 1e-9), 16, 190))
         pen = round(float(np.clip(self._diameter / 7, 0.45, 0.9)), 2)
         return {"color": f"#606060{opacity:02x}", "penwidth": pen, "dir": "none", "arrowsize": 0.4}
 
     def _nodes(self, sheet: Sheet, scene: Scene, scale: float) -> None:
         few_goals = scene.having(Role.GOAL).sum() <= 12
-        lone = scene.having(Role.MARKED) & ~scene.path.any()
-        weight = scene.having(Role.START | Role.GOAL | Role.FOCUS) * 2 + lone
+        weight = scene.having(Role.START | Role.GOAL | Role.FOCUS) * 2 + scene.having(Role.MARKED)
+        alone = not scene.path.any()
         for node in np.argsort(weight, kind="stable").tolist():
             role = scene.role(node)
             fill = scene.coloring.color(node) if scene.coloring else palette.PLAIN
@@ -108,11 +108,12 @@ class Points:
                 elif mark.role == Role.DEAD:
                     look |= {"color": palette.INK, "penwidth": round(size / 5, 1)}
                 else:
-                    look |= {"fillcolor": mark.color, "color": "white", "penwidth": 0.7}
-                    size = 19 * scale if few_goals or mark.role != Role.GOAL else 2 * size + 2
-            if lone[node]:
-                look |= {"color": palette.PATH, "penwidth": 2.2}
-                size = max(size, self._diameter + 4)
+                    look |= {"fillcolor": mark.color, "color": "white"}
+                    size = 19 * scale if few_goals or mark.role != Role.GOAL else size + 7
+                    look["penwidth"] = round(size / 30, 1)
+            if role & Role.MARKED and (alone or size == self._diameter):
+                look |= {"color": palette.PATH, "penwidth": 2.2 if alone else 1.5}
+                size = max(size, self._diameter + 1 + 3 * alone)
             if size != self._diameter:
                 look["width"] = look["height"] = round(size / 72, 3)
             if role & Role.HIDDEN:

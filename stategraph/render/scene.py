@@ -35,7 +35,7 @@ class Role(IntFlag):
 
 def roles(**masks: Mask) -> Ints:
     """``roles(GOAL=mask, ...)`` gives each node's roles as one number."""
-    return np.bitwise_or.reduce([mask * np.uint16(Role[name]) for name, mask in masks.items()])
+    return np.asarray(sum(mask * np.uint16(Role[name]) for name, mask in masks.items()))
 
 
 def only(size: int, members: Any) -> Mask:

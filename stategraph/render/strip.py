@@ -28,8 +28,8 @@ MOST_BOARDS = 200
 _MOST_CELLS = 12_000
 
 
-def solution_picture(solution: Solution, options: Options) -> "pydot.Dot":
-    """A solution does not know whether it ends at a goal, so its last board is only numbered."""
+def solution_picture(solution: Solution, options: Options, *, solved: bool) -> "pydot.Dot":
+    """A `Solution` may be any path, so its end is called a goal only if it is known to be `solved`."""
     plain = (options.view, options.layout, options.color) == ("auto", "auto", None)
     if not plain or options.around is not None:
         raise RenderError(
@@ -55,7 +55,7 @@ def solution_picture(solution: Solution, options: Options) -> "pydot.Dot":
         said.append(f"One board in {shown[1]:,} is drawn.")
     if all(move.action == describe(move.target) for move in solution.moves):
         labels = [Label("", label.cost) for label in labels]
-    scene = strip_scene(labels, shown, face, False, title=options.heading(""), caption=tuple(said))
+    scene = strip_scene(labels, shown, face, solved, title=options.heading(""), caption=tuple(said))
     return strip(scene).paint(scene, scene)
 
 
@@ -95,7 +95,8 @@ def strip(scene: Scene, shape: float = 1.6, corner: complex = 0) -> Boards:
     """Rows that turn at their ends, in about this ratio of width to height, from a top left."""
     cards, words, size = Cards(scene), Words(scene), len(scene)
     blocks = [words.block(scene, line, 1) for line in range(size - 1)]
-    widest, tallest = (max((block[side] for block in blocks), default=0) for side in (1, 2))
+    widest = max((block.width for block in blocks), default=0)
+    tallest = max((block.height for block in blocks), default=0)
     card = complex(cards.sizes.real.max(), cards.sizes.imag.max())
     pitch = card + complex(max(widest + 12, 28), max(tallest + 14, 28))
     columns = max(2, round(math.sqrt(shape * size * pitch.imag / pitch.real)))

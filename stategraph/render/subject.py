@@ -1,6 +1,6 @@
 """A graph to be drawn, with all that its pictures say about it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -79,6 +79,15 @@ class Subject:
 
     def face(self, number: int) -> Face:
         return self.arrays.origin.shown(self.node(number), self.options.show)
+
+    def faces_on_path(self) -> Callable[[int], Face]:
+        """The face after so many highlighted moves. Among classes, that of the state reached."""
+        arrays, origin = self.arrays, self.arrays.origin
+        numbers = [arrays.moves.sources[self.path[0]], *arrays.moves.targets[self.path]]
+        if not (origin.keyed and origin.problem and numbers[0] == arrays.start):
+            return lambda moves: self.face(numbers[moves])
+        states, show = arrays.solution(self.path).states, self.options.show or origin.problem.show
+        return lambda moves: origin.caller.shown(show, states[moves])
 
     def head(self, number: int) -> str:
         return ""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from stategraph.analysis.goals import doomed_mask
+from stategraph.model.text import counted
 from stategraph.render import markup, palette
 from stategraph.render.boards import CARD, STROKE
 from stategraph.render.caption import caption, key
@@ -47,7 +48,7 @@ class Layers:
         self._goals = np.bincount(rows[goals], minlength=self._rows)
         self._pitch = int(np.clip(720 // self._rows, 4, 15))
         self._left = max(markup.text(self._name(r), 9).width for r in range(self._rows)) + 8
-        self._right = max(self._note(row).width for row in range(self._rows)) + 6
+        self._right = max(self._note(row).width for row in range(self._rows)) + 12
         self.size = complex(self._left + _BAR + self._right, self._pitch * self._rows)
 
     def sentence(self, nouns: str) -> str:
@@ -55,8 +56,7 @@ class Layers:
         return f"A summary: a bar counts the {nouns} at {each}."
 
     def keys(self) -> list[Block]:
-        keys = [key("■", kind.color, kind.name) for kind in self.kinds if len(self.kinds) > 1]
-        return keys + [key("★", palette.GOAL, "goals")] * bool(self._goals.any())
+        return [key("■", kind.color, kind.name) for kind in self.kinds if len(self.kinds) > 1]
 
     def paint(self, sheet: Sheet) -> None:
         every = 1 if self._pitch >= 12 else 5 if self._pitch >= 6 else 10
@@ -69,14 +69,14 @@ class Layers:
             ]
             bar = markup.rigid(markup.table([parts]))
             note = self._note(row) if written else markup.EMPTY
-            if self._goals[row] and not written and min(row % every, -row % every) > 1:
-                note = markup.text("★", 5, palette.GOAL)
+            near = range(max(row - every // 4, 0), min(row + every // 4 + 1, self._rows))
+            clear = max(sum(width for _, width in self._widths(other)) for other in near) + 4
             cells = [
                 markup.cell(name, self._left - 6, align="right"),
                 markup.cell(markup.EMPTY, 6),
                 *([markup.cell(bar)] if parts else []),
-                markup.cell(markup.EMPTY, 4),
-                markup.cell(note, self._right + _BAR - bar.width, align="left"),
+                markup.cell(markup.EMPTY, clear - bar.width),
+                markup.cell(note, self._right + _BAR - clear, align="left"),
             ]
             place = at(complex(self.size.real / 2, -(row + 0.5) * self._pitch))
             line = markup.label(markup.table([cells]))
@@ -98,7 +98,7 @@ class Layers:
         total = markup.text(f"{self._totals[row]:,}", 9)
         if not self._goals[row]:
             return total
-        goals = markup.text(f"  ★ {self._goals[row]:,}", 9, palette.GOAL)
+        goals = markup.text(f" ({counted(int(self._goals[row]), 'goal')})", 9, palette.GOAL)
         return Block(total.html + goals.html, total.width + goals.width, total.height)
 
 
@@ -113,11 +113,10 @@ def summary(subject: Subject, *, with_path: bool) -> "pydot.Dot":
         sentences.append("There is no start, so depth counts from the graph's sources.")
     if not (with_path and path):
         return _sheet(subject, layers, sentences, layers.size.real).graph
-    solution = [arrays.moves.sources[path[0]], *arrays.moves.targets[path]]
+    last, face = arrays.moves.targets[path[-1]], subject.faces_on_path()
     labels = [arrays.table[label] for label in arrays.moves.labels[path]]
-    shown = stops(len(path), subject.face(solution[0]), most=36)
-    goal = bool(arrays.goal[solution[-1]])
-    scene = strip_scene(labels, shown, lambda moves: subject.face(solution[moves]), goal)
+    shown = stops(len(path), face(0), most=36)
+    scene = strip_scene(labels, shown, face, bool(arrays.goal[last]))
     boards = strip(scene, shape=1, corner=layers.size.real + 24)
     some = "" if len(shown) > len(path) else f", one board in {shown[1]:,}"
     sentences.append(f"Beside them is the {subject.path_name}{some}.")
@@ -139,14 +138,15 @@ def _kinds(subject: Subject) -> list[Kind]:
     judged = arrays.has_goal and not subject.search
     doomed = doomed_mask(arrays) & ~dead if judged else np.zeros_like(dead)
     waiting, pruned = (subject.roles & role.value > 0 for role in (Role.OPEN, Role.STRUCK))
-    rest = ~(dead | doomed | waiting | pruned)
+    rest = ~(dead | doomed | waiting | pruned | arrays.goal)
     usual = "can reach a goal" if judged and not arrays.truncated else "expanded"
     kinds = [
         Kind(usual, palette.PLAIN, rest),
         Kind("doomed", "#ee99aa", doomed),
         Kind("dead end", palette.INK, dead),
-        Kind(subject.open_name, palette.FAINT, waiting),
+        Kind(subject.open_name, palette.FAINT, waiting & ~arrays.goal),
         Kind("pruned", "#997700", pruned),
+        Kind("goal", "#44bb99", arrays.goal),
     ]
     if subject.marked.any() and subject.path_name == "highlighted":
         kinds = [kind._replace(members=kind.members & ~subject.marked) for kind in kinds]

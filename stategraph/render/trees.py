@@ -49,9 +49,9 @@ class TreeSubject(Subject):
                 "a search tree has neither components nor distances to a goal; "
                 "draw sg.explore(problem) to see them"
             )
-        self._tree = tree
-        while "_graph" in vars(self._tree):  # one of networkx's views
-            self._tree = self._tree._graph
+        self.tree = tree
+        while "_graph" in vars(self.tree):  # one of networkx's views
+            self.tree = self.tree._graph
         self.entries = [
             Entry(name, facts.get("state", name), facts, facts.get("born", 0), facts.get("order"))
             for name, facts in tree.nodes(data=True)
@@ -59,11 +59,11 @@ class TreeSubject(Subject):
         self._places = {name: place for place, name in enumerate(tree)}
         super().__init__(self._arrays(tree, options.pruned, waited), options)
         self.noun = "node"
-        self.open_name = "not expanded" if self._tree.unfinished else "on the frontier"
+        self.open_name = "not expanded" if self.tree.unfinished else "on the frontier"
         self.keys = (("#", "order of expansion"),)
 
     def _arrays(self, tree: SearchTree, pruned: bool, waited: bool) -> Arrays:
-        places, whole = self._places, self._tree
+        places, whole = self._places, self.tree
         edges = [
             (
                 places[a],
@@ -106,14 +106,14 @@ class TreeSubject(Subject):
         return self._keys.index(key)
 
     def _key(self, state: State) -> Hashable:
-        origin = self._tree._origin
+        origin = self.tree._origin
         if origin.problem and origin.problem.key:
             return self._runner.identity(origin.thaw(state) if origin.keyed else state)
         return as_node(state)
 
     @cached_property
     def _runner(self) -> Runner:
-        return Runner(self._tree._origin.need_problem("finding a state"))
+        return Runner(self.tree._origin.need_problem("finding a state"))
 
     @cached_property
     def _keys(self) -> list[Hashable]:
@@ -126,7 +126,7 @@ class TreeSubject(Subject):
 
     def notes(self, number: int, step: float = np.inf) -> list[str]:
         entry = self.entries[number]
-        known = (name for name in self._tree.measures if _MEASURES[name] in entry.facts)
+        known = (name for name in self.tree.measures if _MEASURES[name] in entry.facts)
         sums = " ".join(f"{name}={cost_text(entry.facts[_MEASURES[name]])}" for name in known)
         reason = entry.reason if entry.dropped <= step else " "
         return [sums] * bool(sums) + [reason] * bool(entry.reason)
@@ -140,7 +140,7 @@ class TreeSubject(Subject):
         )
 
     def summary(self) -> list[str]:
-        tree = self._tree
+        tree = self.tree
         last = ", last round" if tree.strategy in ("iddfs", "idastar") else ""
         sentences = [f"Search tree ({tree.strategy}{last}): {counted(len(self._places), 'node')}."]
         sentences += [self.verdict] * bool(self.verdict)
@@ -158,7 +158,7 @@ class TreeSubject(Subject):
 
     @cached_property
     def _solution(self) -> list[int]:
-        numbers = [self._places.get(name, -1) for name in self._tree.solution_path]
+        numbers = [self._places.get(name, -1) for name in self.tree.solution_path]
         moves = self.arrays.moves
         whole = all(a >= 0 and b in moves.targets[moves.row(a)] for a, b in pairwise(numbers))
         return numbers if whole and -1 not in numbers else []

@@ -8,38 +8,31 @@ import numpy as np
 from stategraph.analysis.goals import distance_to_goal, doomed_mask
 from stategraph.model.costs import cost_text
 from stategraph.model.text import describe
-from stategraph.render import coloring, palette
+from stategraph.render import palette
 from stategraph.render.arranging import Arranger
 from stategraph.render.coloring import Coloring
-from stategraph.render.faces import cells_of
+from stategraph.render.faces import Faces, cells_of
 from stategraph.render.scene import Role, Scene
 from stategraph.render.subject import Subject
 from stategraph.render.trees import TreeSubject
 from stategraph.space.distances import Measure
 from stategraph.traversal import Trace
 
-_SIDE = 30_000  # places are whole numbers up to this
+_SIDE = 99_999  # places are whole numbers up to this
 _FIRST_LETTER = 0x23
 _MOST_STEPS, _MOST_WAITING = 10_000, 40
 
 
 def graph_data(subject: Subject, scene: Scene) -> dict[str, Any]:
-    arrays, size = subject.arrays, len(scene)
-    places = Arranger(scene, subject.options.layout).spread() if size else np.zeros(0, complex)
-    if size:
-        places = places - complex(places.real.min(), places.imag.max())
-        places *= _SIDE / (max(np.ptp(places.real), np.ptp(places.imag)) or 1)
+    arrays, size, keyed = subject.arrays, len(scene), subject.arrays.origin.keyed
     data = {
-        "caption": " ".join(scene.caption),
-        "noun": scene.noun,
+        "caption": " ".join([*scene.caption, *["Each class shows its first state."] * keyed]),
         "pathName": scene.path_name,
         "openName": scene.open_name,
         "directed": scene.directed,
         "truncated": arrays.truncated,
         "roleBits": {str(role.name): role.value for role in Role},
         "roles": scene.roles.tolist(),
-        "x": np.rint(places.real).astype(int).tolist(),
-        "y": np.rint(-places.imag).astype(int).tolist(),
         "depth": arrays.depth.tolist(),
         "degrees": np.diff(scene.moves.offsets).tolist(),
         "targets": scene.moves.targets.tolist(),
@@ -50,7 +43,38 @@ def graph_data(subject: Subject, scene: Scene) -> dict[str, Any]:
     }
     if arrays.has_goal and not scene.search:
         data |= _goal_data(subject)
-    return data | _faces(subject, size)
+    return data | _map(subject, scene) | _faces(subject, size)
+
+
+def _map(subject: Subject, scene: Scene) -> dict[str, Any]:
+    """The places, the size of a card in points, and how long a point may be among the places."""
+    from scipy.spatial import KDTree
+
+    size, (tails, heads, _, onward) = len(scene), scene.lines
+    sample = np.unique(np.linspace(0, size - 1, min(size, 60)).astype(int)).tolist()
+    faces = Faces(list(map(scene.face, sample)))
+    blocks = [faces.block(number, palette.INK) for number in range(len(sample))]
+    width = max([18, *(block.width for block in blocks)]) + 10
+    height = max([12, *(block.height for block in blocks)]) + 10 + 10 * scene.search
+    places, gap, ink = np.zeros(size, complex), 1.0, 0.0
+    if size > 1:
+        places = Arranger(scene, subject.options.layout).for_cards(complex(width, height))
+        places = places.conj() - complex(places.real.min(), -places.imag.max())
+        places *= _SIDE / (max(places.real.max(), places.imag.max()) or 1)
+        pairs = np.column_stack([places.real / width, places.imag / height])
+        gaps = KDTree(pairs).query(pairs, k=2, p=np.inf)[0][:, 1]
+        gap = np.percentile(gaps[gaps > 0], 0 if size <= 130 else 25) if gaps.any() else 1
+        ink = np.abs(places[tails] - places[heads]).sum() / _SIDE
+    return {
+        "x": np.rint(places.real).astype(int).tolist(),
+        "y": np.rint(places.imag).astype(int).tolist(),
+        "card": [width, height],
+        "cardScale": round(0.82 * float(gap), 4) or 1e-4,
+        "columns": [faces.widths[column] for column in sorted(faces.widths)],
+        "rowHeight": faces.height,
+        "opacity": round(110 / max(float(ink), 1), 4),
+        "twoWay": bool(scene.lines.having(onward).all() and scene.lines.having(~onward).all()),
+    }
 
 
 def _goal_data(subject: Subject) -> dict[str, Any]:
@@ -82,8 +106,11 @@ def _colorings(subject: Subject, scene: Scene) -> Iterable[Coloring]:
         "depth" * (arrays.start is not None),
         "goal_distance" * judged,
     ]
+    plain = Coloring("nothing", np.zeros(len(scene), int), ("#b9cfe6",), {})
     if scene.coloring:
         yield scene.coloring
+    if len(scene) <= 40:  # the boards speak for themselves
+        yield plain
     for name in dict.fromkeys(usual):
         if name and name != asked and (found := subject.coloring(numbers, name)):
             yield found
@@ -92,7 +119,8 @@ def _colorings(subject: Subject, scene: Scene) -> Iterable[Coloring]:
         kinds = np.where(winnable, 0, np.where(doomed_mask(arrays), 1, 2))
         names = {0: "can reach a goal", 1: "doomed", 2: "unknown"}
         yield Coloring("doomed", kinds, ("#004488", "#ee99aa", palette.NONE), names)
-    yield coloring.by_kind("nothing", np.zeros(len(scene), int), [""])
+    if len(scene) > 40:
+        yield plain
 
 
 def _colors(colors: Coloring) -> dict[str, Any]:
@@ -101,7 +129,7 @@ def _colors(colors: Coloring) -> dict[str, Any]:
         "title": colors.title,
         "colors": colors.colors,
         "scale": colors.scale,
-        "names": [[shade, name] for shade, name in colors.names.items() if name and shade in used],
+        "names": [[shade, name] for shade, name in colors.names.items() if shade in used],
         "shades": "".join(map(chr, (colors.shades + _FIRST_LETTER).tolist())),
     }
 
@@ -145,5 +173,6 @@ def search_data(subject: TreeSubject, trace: Trace | None) -> dict[str, Any]:
         "reasons": [entry.reason for entry in entries],
         "sums": [" ".join(subject.notes(node, -1)).strip() for node in range(len(entries))],
         "frontiers": frontiers,
+        "left": [places[name] for name in subject.tree.frontier if name in places],
         "steps": subject.last_step,
     }

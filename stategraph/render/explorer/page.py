@@ -15,7 +15,7 @@ from stategraph.traversal import Trace
 MOST = 1_200_000
 """The most nodes plus lines in an explorer."""
 
-_SCRIPTS = ("graph.js", "faces.js", "map.js", "panel.js", "search.js", "main.js")
+_SCRIPTS = ("graph.js", "faces.js", "painting.js", "map.js", "panel.js", "search.js", "main.js")
 
 
 def graph_page(subject: Subject, trace: Trace | None = None) -> str:

@@ -1,5 +1,7 @@
 """From bare places to a layout in which cards and labels have room."""
 
+from typing import Any
+
 import numpy as np
 
 from stategraph.render.layout.layers import tidy
@@ -29,7 +31,10 @@ def fitted(
     usual = np.median(sizes.real) + 1j * np.median(sizes.imag) + _GAP
     usual += complex(np.mean(labels)) / 2 if len(labels) else 0
     stretch = 1 if exact else np.clip((usual.real / usual.imag) ** 0.5, 0.8, 1.35)
-    places = (places.real * stretch + 1j * places.imag) * min(usual.real / stretch, usual.imag)
+    places = (
+        (places.real * stretch + 1j * places.imag) * min(usual.real / stretch, usual.imag) * 0.85
+    )
+    found: list[Routing] = []
     for _ in range(40):
         tried = places if exact else _apart(places, sizes + _GAP)
         size = extent(tried, sizes)
@@ -37,9 +42,15 @@ def fitted(
             break
         clear = overlap(tried, sizes + 6 + 6j, tried, sizes).sum() == len(tried)
         if clear and (routing := routed(tried, sizes, tails, heads, labels)):
-            return routing
-        places = places * 1.1
-    return None
+            found.append(routing)
+            if not _hidden(routing) or len(found) == 4:
+                break
+        places = places * 1.08
+    return min(found, key=_hidden, default=None)
+
+
+def _hidden(routing: Routing) -> int:
+    return sum(route.hides for route in routing.routes)
 
 
 def _distinct(places: Ints) -> Ints:
@@ -92,8 +103,10 @@ def tree(rows: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints, *, dow
         routes.append(Route(samples, end + 1j * (10 + words[row] / 2), end))
     if down:
         return Routing(places, routes)
-    return Routing(_aside(places), [Route(*map(_aside, route)) for route in routes])
+    return Routing(
+        _aside(places), [Route(_aside(r.samples), _aside(r.label), _aside(r.end)) for r in routes]
+    )
 
 
-def _aside(places: Ints) -> Ints:
-    return np.asarray(-1j * np.conj(places))
+def _aside(places: Any) -> Any:
+    return -1j * np.conj(places)

@@ -18,7 +18,7 @@ def turned(places: Ints, first: int) -> Ints:
         return np.asarray(places * 1j * np.exp(-1j * np.angle(places[first])))
     places = places * np.exp(-0.5j * np.angle(axis))
     places = -places if places[first].real > 0 else places
-    return places.conj() if places[first].imag < 0 else places
+    return np.asarray(places.conj() if places[first].imag < 0 else places)
 
 
 def folded(places: Ints) -> Ints:

@@ -3,6 +3,7 @@
 A size, like a place, is a complex number: width and height.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from stategraph.space.links import Ints, Mask
 
 _TIMES = np.linspace(0, 1, 161)
 _BENDS = (0, 0.16, -0.16, 0.3, -0.3, 0.5, -0.5, 0.75, -0.75)
-_SPOTS = (0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82)
+_SPOTS = 0.5 + np.outer(np.arange(11), [-0.035, 0.035]).ravel()[1:]  # from the middle outward
 ARROW = 6.5
 
 
@@ -22,6 +23,8 @@ class Route(NamedTuple):
     """The middle of its label."""
     end: complex | None = None
     """Where it runs on to in a straight line, if it does."""
+    hides: int = 0
+    """How many other lines its label lies on."""
 
 
 class Routing(NamedTuple):
@@ -43,13 +46,13 @@ def curve(*controls: complex) -> Ints:
     """Samples of a Bézier curve."""
     points = [np.full(len(_TIMES), control, complex) for control in controls]
     while len(points) > 1:
-        points = [a + (b - a) * _TIMES for a, b in zip(points, points[1:], strict=False)]
+        points = [a + (b - a) * _TIMES for a, b in pairwise(points)]
     return points[0]
 
 
 def spline(route: Route, arrow_at_tail: bool, arrow_at_head: bool) -> list[complex]:
     """A route's Bézier control points, less the room for its arrows."""
-    samples, _, end = route
+    samples, end = route.samples, route.end
     steps = np.arange(len(samples))
     gone = np.concatenate([[0], np.cumsum(np.abs(np.diff(samples)))])
     span = ARROW * arrow_at_tail, gone[-1] - ARROW * (arrow_at_head and end is None)
@@ -70,8 +73,8 @@ def routed(places: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints) ->
         if samples is None:
             return None
         curves.append(samples)
-    spots = _spots(places, sizes, curves, labels, tails == heads)
-    return None if spots is None else Routing(places, list(map(Route, curves, spots)))
+    routes = _labelled(places, sizes, curves, labels, tails == heads)
+    return None if routes is None else Routing(places, routes)
 
 
 def _around(places: Ints, sizes: Ints, tail: int, head: int) -> Ints | None:
@@ -93,11 +96,14 @@ def _around(places: Ints, sizes: Ints, tail: int, head: int) -> Ints | None:
     return None
 
 
-def _spots(places: Ints, sizes: Ints, curves: list[Ints], labels: Ints, loops: Mask) -> Ints | None:
+def _labelled(
+    places: Ints, sizes: Ints, curves: list[Ints], labels: Ints, loops: Mask
+) -> list[Route] | None:
     """Put each label on its own line, off all cards, arrows and labels, and on few other lines."""
     spots = np.array([samples[len(samples) // 2] for samples in curves], complex)
+    routes = list(map(Route, curves, spots))
     if not labels.any():
-        return spots
+        return routes
     ink = np.concatenate([samples[::2] for samples in curves])
     owner = np.concatenate([np.full(len(c[::2]), line) for line, c in enumerate(curves)])
     tips = np.array([c[end] for c in curves for end in (0, -1)])
@@ -114,11 +120,12 @@ def _spots(places: Ints, sizes: Ints, curves: list[Ints], labels: Ints, loops: M
             tries = tries[:1] + complex(out.real * size.real, out.imag * size.imag) * 0.55
         room = np.full(len(tries), size + 2 + 2j)
         done[line] = False
-        cost = 1000.0 * overlap(tries, room, boxes, extents).any(axis=1)
+        cost: Ints = 1000 * overlap(tries, room, boxes, extents).any(axis=1)
         cost += 1000 * overlap(tries, room, spots[done], labels[done]).any(axis=1)
         hidden = _inside(ink, tries, room) & (owner != line)[:, None]
         cost += [len(np.unique(owner[column])) for column in hidden.T]
         if cost.min() >= 1000:
             return None
         spots[line], done[line] = tries[np.argmin(cost)], True
-    return spots
+        routes[line] = Route(samples, spots[line], None, int(cost.min()))
+    return routes

@@ -6,26 +6,19 @@ linear where that of neato, which gives like pictures, is at least quadratic.
 """
 
 import math
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from stategraph.render.layout.folding import folded, turned
 from stategraph.space.links import Ints
 
-_PAIRS = 1_200_000  # of a node and a pivot, in each round
-_ROUNDS = 120
+_PAIRS = 2_000_000  # of a node and a pivot, in each round
 
 
-class Spread(NamedTuple):
-    places: Ints
-    """A line is about 1 long."""
-    strain: float
-    """How far the page's distances are from the graph's: near 0 if it is flat, 0.2 for a blob."""
-
-
-def force(size: int, tails: Ints, heads: Ints, top: int = 0) -> Spread:
-    """Lay out each connected piece, with the node `top` at the top or left, and pack them."""
+def force(size: int, tails: Ints, heads: Ints, top: int = 0) -> Ints:
+    """Places in which a line is about 1 long, with the node `top` at the top or the left."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -38,39 +31,49 @@ def force(size: int, tails: Ints, heads: Ints, top: int = 0) -> Spread:
     matrix = matrix[order][:, order]
     bounds = np.concatenate([[0], np.cumsum(np.bincount(piece, minlength=count))]).tolist()
     spreads, known = [], {}
-    for low, high in zip(bounds, bounds[1:], strict=False):
+    for low, high in pairwise(bounds):
         if high - low <= 2:
-            spreads.append(Spread(np.arange(high - low) + 0j, 0))
+            spreads.append(np.arange(high - low) + 0j)
             continue
         part = matrix[low:high, low:high]
         first = int(np.argmax(order[low:high] == top))
         shape = first, part.indptr.tobytes(), part.indices.tobytes()
         if shape not in known:
-            places, strain = _connected(part, first, share=(high - low) / size)
-            known[shape] = Spread(folded(turned(places, first)), strain)
+            known[shape] = folded(turned(_connected(part, first, (high - low) / size), first))
         spreads.append(known[shape])
     places = np.zeros(size, complex)
     if size:
-        places[order] = np.concatenate(_packed([spread.places for spread in spreads]))
-    return Spread(places, sum(s.strain * len(s.places) for s in spreads) / max(size, 1))
+        places[order] = np.concatenate(_packed(spreads))
+    return places
 
 
-def _connected(matrix: Any, first: int, share: float) -> Spread:
+def crowding(places: Ints, tails: Ints, heads: Ints) -> float:
+    """About how many lines each line crosses, if they are spread evenly."""
+    area = (np.ptp(places.real) + 1) * (np.ptp(places.imag) + 1)
+    return float((np.abs(places[tails] - places[heads]) ** 2).sum() / area)
+
+
+def _connected(matrix: Any, first: int, share: float) -> Ints:
     size = matrix.shape[0]
-    count = int(min(size, max(24, share * _PAIRS / size), 400))
+    count = int(min(size, max(24, share * _PAIRS / size), 300))
     pivots, distances = _pivots(matrix, first, count)
-    random = np.random.default_rng(0)
-    starts = [_scaling(distances)]
+    weights, random = _weights(distances), np.random.default_rng(0)
+
+    def noise() -> Ints:
+        return random.normal(size=(size, 2)) @ np.array([1, 1j])
+
+    def relaxed(places: Ints, rounds: int) -> Ints:
+        rounds //= 1 if size * count <= _PAIRS else 3
+        return _relaxed(places, matrix, pivots, distances, weights, rounds)
+
+    # A symmetric graph can fold flat along one axis, so another is tried too. Noise parts the
+    # nodes that are alike in every distance.
+    x, y, z = _axes(distances)
+    starts = [x + 1j * y + noise() / 10, x + 1j * z + noise() / 10]
     if size <= 150 and share > 0.2:  # small graphs are read closely, and are cheap to try again
-        starts += [random.normal(size=(size, 2)) @ [1, 1j] * distances.max() for _ in range(6)]
-    rounds = _ROUNDS if size * count <= 2 * _PAIRS else _ROUNDS // 4
-    weights = _weights(distances)
-    tries = []
-    for start in starts:  # the noise parts nodes that are alike in every distance
-        places = start + random.normal(size=(size, 2)) @ [0.1, 0.1j]
-        places = _relaxed(places, matrix, pivots, distances, weights, rounds)
-        tries.append(Spread(places, _strain(places, pivots, distances)))
-    return min(tries, key=lambda spread: round(spread.strain, 3))
+        starts += [noise() * distances.max() for _ in range(6)]
+    tries = (relaxed(start, 100 if size <= 150 else 30) for start in starts)
+    return relaxed(min(tries, key=lambda each: round(_strain(each, pivots, distances), 3)), 90)
 
 
 def _pivots(matrix: Any, first: int, count: int) -> tuple[Ints, Ints]:
@@ -89,14 +92,15 @@ def _pivots(matrix: Any, first: int, count: int) -> tuple[Ints, Ints]:
     return np.array(pivots[:-1]), np.array(rows)
 
 
-def _scaling(distances: Ints) -> Ints:
+def _axes(distances: Ints) -> Ints:
+    """Each node's place along the graph's three main axes."""
     squares = distances.astype(float) ** 2
     squares -= squares.mean(axis=0)
     squares -= squares.mean(axis=1, keepdims=True)
     values, vectors = np.linalg.eigh(squares @ squares.T)
-    x, y = (vectors[:, -2:].T @ squares) / np.maximum(values[-2:, None], 1e-9 * values[-1]) ** 0.25
-    places = x + 1j * y
-    return np.asarray(places * distances.max() / (2 * np.abs(places).max()))
+    weights = np.maximum(values[:-4:-1, None], 1e-9 * values[-1]) ** 0.25
+    axes = vectors[:, :-4:-1].T @ squares / weights
+    return np.asarray(axes * distances.max() / (2 * np.abs(axes).max()))
 
 
 def _weights(distances: Ints) -> Ints:
@@ -130,6 +134,7 @@ def _relaxed(
 
 
 def _strain(places: Ints, pivots: Ints, distances: Ints) -> float:
+    """How far the page's distances are from the graph's, at the best scale."""
     ratios = np.abs(places - places[pivots, None])[distances > 0] / distances[distances > 0]
     return float(1 - ratios.mean() ** 2 / (ratios**2).mean())
 

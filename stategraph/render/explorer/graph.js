@@ -1,0 +1,66 @@
+// The graph, as data.py wrote it. These scripts are joined into one module, in page.py's order.
+
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+const Role = data.roleBits;
+const size = data.roles.length;
+const search = data.search;
+const DOOMED = -1;
+const FIRST_LETTER = 0x23;
+
+const offsets = new Int32Array(size + 1);
+const sources = new Int32Array(data.targets.length);
+data.degrees.forEach((degree, node) => {
+  offsets[node + 1] = offsets[node] + degree;
+  sources.fill(node, offsets[node], offsets[node + 1]);
+});
+
+const start = data.roles.findIndex((role) => role & Role.START);
+const pathNodes = data.path.length ? [sources[data.path[0]], ...data.path.map((m) => data.targets[m])] : [];
+
+/** What the reader has done so far. */
+const now = {
+  /** The states visited, each with the move that led to it, or -1 after a jump. */
+  trail: size ? [{ node: Math.max(start, 0), move: -1 }] : [],
+  coloring: data.colorings[0],
+  step: search ? search.steps : 0,
+  matches: [],
+};
+
+const current = () => now.trail.at(-1)?.node;
+const movesFrom = (node) => Array.from({ length: data.degrees[node] }, (_, i) => offsets[node] + i);
+const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 12 });
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const shadeOf = (node) => now.coloring.shades.charCodeAt(node) - FIRST_LETTER;
+const searchIsOver = () => !search || now.step === search.steps;
+
+function actionOf(move) {
+  const [action, cost, written] = data.actions[data.labels[move]];
+  return cost === 1 ? action : `${action} (${written})`;
+}
+
+/** A node's roles; in a search, as they stood after the step that is shown. */
+function rolesOf(node) {
+  if (searchIsOver()) return data.roles[node];
+  if (search.born[node] > now.step) return Role.HIDDEN;
+  const kept = data.roles[node] & (Role.START | Role.GOAL);
+  if (search.reasons[node] && search.dropped[node] <= now.step) return kept | Role.STRUCK;
+  return search.order[node] && search.order[node] <= now.step ? kept : kept | Role.OPEN;
+}
+
+/** A search node's number in the table, and the step that expanded it. */
+function nameOf(node) {
+  if (!search || search.names[node] === null) return "";
+  const order = search.order[node];
+  return `S${search.names[node]}${order && order <= now.step ? ` #${order}` : ""}`;
+}
+
+/** An element. Strings become text, never markup. */
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+/** Unlike `disabled`, this leaves the keyboard's focus where it is. */
+const enable = (id, on) => byId(id).setAttribute("aria-disabled", !on);

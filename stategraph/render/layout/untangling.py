@@ -1,0 +1,56 @@
+"""Fewer crossings in a small layout, by moving one node at a time to a better place."""
+
+import numpy as np
+
+from stategraph.space.links import Ints
+
+_ROUNDS, _TRIES = 14, 120
+
+
+def untangled(places: Ints, tails: Ints, heads: Ints) -> Ints:
+    """The places as they are, unless moving some saves crossings. A line is about 1 long."""
+    tails, heads = tails[tails != heads], heads[tails != heads]
+    before = _total(places, tails, heads)
+    if not before:
+        return places
+    random, moved = np.random.default_rng(0), places.copy()
+    for reach in np.geomspace(1.5, 0.15, _ROUNDS):
+        for node in range(len(moved)):
+            tries = moved[node] + reach * (random.normal(size=(_TRIES, 2)) @ [1, 1j])
+            tries[0] = moved[node]
+            moved[node] = tries[np.argmin(_clutter(moved, tails, heads, node, tries))]
+    return moved if _total(moved, tails, heads) < 0.85 * before else places
+
+
+def _total(places: Ints, tails: Ints, heads: Ints) -> int:
+    a, b = places[tails], places[heads]
+    return int(_cross(a[:, None], b[:, None], a, b).sum())
+
+
+def _cross(a: Ints, b: Ints, c: Ints, d: Ints) -> Ints:
+    """Whether the segments ab and cd cross. Those that share an end do not."""
+
+    def parts(p: Ints, q: Ints, r: Ints, s: Ints) -> Ints:
+        way = (q - p).conj()
+        return np.asarray((way * (r - p)).imag * (way * (s - p)).imag < -1e-9)
+
+    return np.asarray(parts(a, b, c, d) & parts(c, d, a, b))
+
+
+def _grazing(point: Ints, a: Ints, b: Ints) -> Ints:
+    """From 0 for a point well clear of the segment ab, to 1 for one on it."""
+    along = ((point - a) / (b - a + 1e-9)).real.clip(0, 1)
+    return np.asarray((1 - np.abs(a + along * (b - a) - point) / 0.5).clip(0) ** 2)
+
+
+def _clutter(places: Ints, tails: Ints, heads: Ints, node: int, tries: Ints) -> Ints:
+    """How bad each place would be for a node."""
+    own = (tails == node) | (heads == node)
+    neighbours, others = tails[own] + heads[own] - node, np.delete(np.arange(len(places)), node)
+    here, ends = tries[:, None, None], places[neighbours][:, None]
+    a, b = places[tails[~own]], places[heads[~own]]
+    passed = _grazing(places[others], here, ends) * (others != neighbours[:, None])
+    cost = _cross(here, ends, a, b).sum(axis=(1, 2)) + 5 * passed.sum(axis=(1, 2))
+    cost += 5 * _grazing(here, a, b).sum(axis=(1, 2))
+    cost += 12 * ((1 - np.abs(here - places[others])).clip(0) ** 2).sum(axis=(1, 2))
+    return np.asarray(cost + 0.25 * ((np.abs(here - ends) - 1) ** 2).sum(axis=(1, 2)))
