@@ -94,6 +94,8 @@ class _Reader:
         table, builder = self.table, self.builder
         if not table.rows and not self.exported:
             raise FormatError(f"it has no rows under the header on line {table.header.line}")
+        if self.exported and not table.ended:
+            raise FormatError("it is cut off within its last line; if not, end that line")
         costs = iter(self._costs())
         for line, cells in table.rows:
             source = self._state(0, line, cells)

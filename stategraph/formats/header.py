@@ -6,12 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from stategraph.errors import FormatError
+from stategraph.formats.classes import Classes
 from stategraph.formats.values import Codec
 from stategraph.model.costs import check_cost
-from stategraph.model.freezing import is_plain
+from stategraph.model.freezing import freeze, is_plain
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
-from stategraph.space.origin import Origin
+from stategraph.space.origin import Origin, Originals
+from stategraph.space.states import ListedStates
 
 VERSION = 1
 DAMAGED = "it is damaged"
@@ -81,3 +83,20 @@ def encoded_states(arrays: Arrays) -> Iterator[dict[str, Any]]:
             with suppress(FormatError):  # such as a defaultdict: its twin holds all the data
                 entry["original"] = mutable.encode(own)
         yield entry
+
+
+def decode_states(
+    entries: list[dict[str, Any]], classes: Classes, origin: Origin
+) -> tuple[ListedStates, Originals]:
+    """The reverse of `encoded_states`."""
+    frozen, mutable = Codec(classes, frozen=True), Codec(classes)
+    nodes = [frozen.decode(entry["state"]) for entry in entries]
+    numbers = dict(zip(nodes, range(len(nodes)), strict=True))
+    expect(len(numbers) == len(nodes) and None not in numbers, "a state is null, or there twice")
+    originals = Originals()
+    for node, entry in zip(nodes, entries, strict=True):
+        if "original" in entry:
+            own = mutable.decode(entry["original"])
+            if origin.keyed or freeze(own) == node:  # a stand-in is no twin of another stand-in
+                originals[node] = own
+    return ListedStates(nodes, numbers), originals

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from stategraph.errors import ModelError
@@ -70,16 +71,14 @@ class Finder:
         return number
 
     def find(self, wanted: State) -> int | None:
-        number = self._states.find(as_node(wanted))
-        if number is None and isinstance(wanted, str):
-            number = self._by_value(wanted.strip())
-        return self._by_text.get(_squeezed(describe(wanted))) if number is None else number
-
-    def _by_value(self, text: str) -> int | None:
-        faults = ValueError, SyntaxError, TypeError, MemoryError, RecursionError, ModelError
-        with suppress(*faults), warnings.catch_warnings(action="ignore"):
-            return self._states.find(as_node(ast.literal_eval(text)))
-        return None
+        if (number := self._states.find(as_node(wanted))) is not None:
+            return number
+        readings = [wanted, *_values(wanted)]
+        numbers = chain(
+            map(self._states.find, readings[1:]),
+            (self._by_text.get(_squeezed(describe(reading))) for reading in readings),
+        )
+        return next((number for number in numbers if number is not None), None)
 
     @cached_property
     def _by_text(self) -> dict[str, int | None]:
@@ -101,6 +100,14 @@ class Finder:
                     layer[text] = None
             found |= layer
         return found
+
+
+def _values(typed: State) -> list[Hashable]:
+    """The node that some text spells as Python would, if it does."""
+    faults = ValueError, SyntaxError, TypeError, MemoryError, RecursionError, ModelError
+    with suppress(*faults), warnings.catch_warnings(action="ignore"):
+        return [as_node(ast.literal_eval(typed.strip()))] if isinstance(typed, str) else []
+    return []
 
 
 def _squeezed(text: str) -> str:

@@ -14,6 +14,7 @@ from stategraph.formats.contents import Builder, Contents, Data, cheapest_labels
 from stategraph.formats.foreign import from_networkx
 from stategraph.formats.header import (
     DAMAGED,
+    decode_states,
     encoded_states,
     expect,
     parse_json,
@@ -28,7 +29,6 @@ from stategraph.model.explicit import edge_move
 from stategraph.model.freezing import freeze
 from stategraph.model.runner import Label
 from stategraph.model.text import brief
-from stategraph.space.origin import Originals
 
 # The keys that the layout needs. A user's attribute of such a name goes under "attributes".
 _GRAPH = frozenset({"attributes"})
@@ -104,18 +104,13 @@ def read(path: Path, classes: Classes) -> Contents:
 
 def _read_ours(document: Data, classes: Classes) -> Contents:
     origin = read_header(document["stategraph"])
-    frozen, codec = Codec(classes, frozen=True), Codec(classes)
-    builder, originals = Builder(), Originals()
+    nodes, originals = decode_states(document["nodes"], classes, origin)
+    builder, codec = Builder(), Codec(classes)
     numbers: dict[Any, int] = {}
-    for number, entry in enumerate(document["nodes"]):
-        node = frozen.decode(entry["state"])
-        if not numbers.setdefault(entry["id"], number) == builder.number(node) == number:
-            raise FormatError(f"{DAMAGED}: it holds the node {brief(entry['id'])} twice")
-        data = builder.nodes[number] = _decode(entry, _NODE, codec)
-        expect(node is not None, "a state is null")
-        if "original" in entry:
-            originals[node] = codec.decode(entry["original"])
-    nodes = list(builder.numbers)
+    for node, entry in zip(nodes, document["nodes"], strict=True):
+        number = numbers[entry["id"]] = builder.number(node)
+        builder.nodes[number] = _decode(entry, _NODE, codec)
+    expect(len(numbers) == len(nodes), "two nodes have the same id")
     rows: list[list[tuple[int, Label]]] = [[] for _ in nodes]
     for entry in document["edges"]:
         source, target = ends = numbers[entry["source"]], numbers[entry["target"]]

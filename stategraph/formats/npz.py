@@ -10,6 +10,7 @@ import json
 import tokenize
 import zipfile
 import zlib
+from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from stategraph.formats.classes import Classes
 from stategraph.formats.contents import Contents, Data
 from stategraph.formats.header import (
     DAMAGED,
+    decode_states,
     encoded_states,
     expect,
     parse_json,
@@ -35,8 +37,7 @@ from stategraph.model.runner import Label
 from stategraph.space.arrays import Arrays
 from stategraph.space.guard import require_memory
 from stategraph.space.links import Ints, Links
-from stategraph.space.origin import Originals
-from stategraph.space.states import ListedStates, States
+from stategraph.space.states import States
 
 _CHUNK = 1 << 18
 _BROKEN_ARCHIVE = (
@@ -80,7 +81,13 @@ def read(path: Path, classes: Classes) -> Contents:
         parts = _read_parts(path)
         header, codec = parse_json(parts["header"].tobytes()), Codec(classes)
         origin = read_header(header)
-        states, thaw = _read_states(header, parts, classes)
+        states: States
+        thaw: Callable[[Any], Any]
+        if "packing" in header:
+            states = packed = decode_packed(header["packing"], parts["rows"], classes)
+            thaw = packed.shape.thaw
+        else:
+            states, thaw = decode_states(header["states"], classes, origin)
         size, start = len(states), header["start"]
         expect(start is None or _is_place(start, size), "its start is not one of its states")
         table = [Label(a, check_cost(codec.decode(c), "a cost")) for a, c in header["table"]]
@@ -113,23 +120,6 @@ def _read_parts(path: Path) -> dict[str, Any]:
             return parts
     except _BROKEN_ARCHIVE as error:
         raise FormatError(f"it is cut off or damaged: {error}") from error
-
-
-def _read_states(header: Data, parts: dict[str, Any], classes: Classes) -> tuple[States, Any]:
-    """The nodes, and the function that thaws them."""
-    if "packing" in header:
-        packed = decode_packed(header["packing"], parts["rows"], classes)
-        return packed, packed.shape.thaw
-    frozen, mutable = Codec(classes, frozen=True), Codec(classes)
-    nodes = [frozen.decode(entry["state"]) for entry in header["states"]]
-    numbers = dict(zip(nodes, range(len(nodes)), strict=True))
-    expect(len(numbers) == len(nodes) and None not in numbers, "a state is null, or there twice")
-    thaw = Originals(
-        (node, mutable.decode(entry["original"]))
-        for node, entry in zip(nodes, header["states"], strict=True)
-        if "original" in entry
-    )
-    return ListedStates(nodes, numbers), thaw
 
 
 def _is_place(number: object, size: int) -> bool:

@@ -22,7 +22,7 @@ _INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff"
 
 # Spaces at either end would be trimmed, and a reader that splits at ";" would start a new cell.
 _ESCAPES = Escapes(rf"\A[\s{_INVISIBLE}]|[\s{_INVISIBLE}]\Z|(?<=[;\t])[=+@-]")
-_FORMULA = re.compile(r"'*(?:[=+@-]|\Z)")
+_FORMULA = re.compile(r"'*(?:[=+@#-]|\Z)")
 _NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
@@ -62,6 +62,8 @@ class Table(NamedTuple):
     rows: list[Row]
     """Each is as wide as the header. None is blank."""
     delimiter: str
+    ended: bool
+    """Whether the last line has its line break."""
 
     def column(self, role: str, names: tuple[str, ...], *others: str) -> int | None:
         """The place of the one column with any of `names`, else with any of `others`."""
@@ -104,7 +106,7 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], example: str)
         header, *rows = _rows(lines, delimiter, line, strict=True)
     finally:
         csv.field_size_limit(limit)
-    return Table(title, header, list(_body(header, rows)), delimiter)
+    return Table(title, header, list(_body(header, rows)), delimiter, text[-1] in "\r\n")
 
 
 def _header_line(text: str, delimiter: str, is_header: Callable[[list[str]], bool]) -> int | None:
@@ -129,17 +131,19 @@ def _rows(lines: Iterator[str], delimiter: str, first: int, *, strict: bool) -> 
 
 
 def _body(header: Row, rows: list[Row]) -> Iterator[Row]:
+    """The rows that are neither comments nor the header again."""
     width = len(header.cells)
     named = max(place for place, cell in enumerate(header.cells) if cell) + 1
     for line, cells in rows:
+        lone = cells[0].startswith("#") and not any(cells[1:])
+        if lone or cells[0].startswith("# ") or cells == header.cells:
+            continue
         if any(cells[named:]):
             raise FormatError(
                 f"line {line} has more cells than the header has names; "
                 "put quotes round a name or a number that holds the delimiter"
             )
-        comment = cells[0].startswith("#") and not any(cells[1:])
-        if cells != header.cells and not comment:
-            yield Row(line, cells + [""] * (width - len(cells)))
+        yield Row(line, cells + [""] * (width - len(cells)))
 
 
 def _pattern(point: str, group: str) -> re.Pattern[str]:

@@ -20,7 +20,7 @@ import numpy as np
 from stategraph.errors import FormatError
 from stategraph.formats.classes import Classes, Member, StandIn
 from stategraph.formats.reading import MOST_NESTING, TOO_DEEP
-from stategraph.model.freezing import FrozenDict, Record, is_dataclass_instance
+from stategraph.model.freezing import FrozenDict, Record, as_node, is_dataclass_instance
 from stategraph.model.text import brief, in_fixed_order
 
 _BARE = {str, bool, NoneType}
@@ -160,7 +160,8 @@ class Codec:
             case "$namedtuple", [str(name), dict(fields)]:
                 return self._classes.named_tuple(name, self._values(fields, depth))
             case "$dataclass" | "$twin", [str(name), dict(fields)]:
-                return self._classes.record(tag, name, self._values(fields, depth))
+                record = self._classes.record(tag, name, self._values(fields, depth))
+                return as_node(record) if self._array is tuple else record
         raise FormatError(f"it is damaged: {brief({tag: body})} is no value")
 
 

@@ -117,6 +117,10 @@ class Batch:
     def __call__(self) -> Answer | bytes:
         return self.model.rules.evaluate(self.states, self.returned)
 
+    def __dask_tokenize__(self) -> tuple[str, int]:
+        """Dask would otherwise name the task by pickling each field and loading it again."""
+        return self.model.run, self.numbers.start
+
     @cached_property
     def _pickled(self) -> tuple[bytes, list[Any]]:
         return _dump((self.states, self.returned), self.model.pickled[1])

@@ -1,7 +1,9 @@
 """The facts and actions that can be reached if nothing is ever deleted, by plado's Datalog.
 
-Every clause has only distinct variables in each atom, and no atom is without one: constants,
-repeats and empty atoms are what plado's engine gets wrong.
+plado's engine is trusted with plain joins only, because it fails on some recursive programs and
+does not order clauses by their atoms without variables. So every atom here has variables, all
+distinct; a clause's results go to a relation that no clause reads; and the program runs until
+nothing is new.
 """
 
 import math
@@ -34,6 +36,8 @@ class Reachability:
         self._program.equality_relation = self._program.add_relation(2)  # required, and unused
         self._tables: list[set[tuple[int, ...]]] = [set()]
         self._relations: dict[Hashable, int] = {}
+        self._results: dict[int, int] = {}  # the relation that each head's results are added to
+        self._actions: list[int] = []
         self._objects = [*instance.objects, _NOTHING]
         self._numbers = {name: number for number, name in enumerate(self._objects)}
         self._fill("=", 2, ((name, name) for name in instance.objects))
@@ -41,7 +45,15 @@ class Reachability:
             self._fill(name, len(terms), [terms])
         for schema in instance.domain.actions + instance.domain.rules:
             self._add(schema)
-        self._tables = DatalogEngine(self._program, len(self._objects))(self._tables, [])
+        self._run()
+
+    def _run(self) -> None:
+        engine, known = DatalogEngine(self._program, len(self._objects)), -1
+        while known < (known := sum(map(len, self._tables))):
+            check_instances(sum(len(self._tables[number]) for number in self._actions), "the task")
+            results = engine(self._tables, [])
+            for result, relation in self._results.items():
+                self._tables[relation] |= results[result]
 
     def instances(self, what: str | Schema) -> list[tuple[str, ...]]:
         """The arguments of a predicate or a schema, in the order of the objects."""
@@ -61,6 +73,7 @@ class Reachability:
 
     def _add(self, schema: Schema) -> None:
         applies = schema, tuple(name for name, _ in schema.parameters)
+        self._actions.append(self._relation(schema, len(schema.parameters)))
         self._check_size(schema)
         self._clause(applies, self._body(schema.parameters, schema.condition))
         for parameters, condition, result in schema.changes:
@@ -109,8 +122,10 @@ class Reachability:
                     extra.append(self._atom("=", [variables[term], used[-1]]))
             return self._atom(key, used)
 
-        atoms = [atom(*item) for item in [head, *dict.fromkeys(body)]]
-        self._program.add_clause(Clause(atoms[0], atoms[1:] + extra, [], []))
+        result = atom(("result", head[0]), head[1])
+        self._results[result.relation_id] = self._relation(head[0], len(head[1]))
+        atoms = [atom(*item) for item in dict.fromkeys(body)]
+        self._program.add_clause(Clause(result, atoms + extra, [], []))
 
     def _atom(self, key: Hashable, variables: list[int]) -> Atom:
         return Atom(self._relation(key, len(variables)), [Constant(v, True) for v in variables])

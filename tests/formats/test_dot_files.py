@@ -1,0 +1,130 @@
+import random
+from collections import Counter
+
+import pygraphviz
+import pytest
+from file_cases import moves, written
+
+import stategraph as sg
+from stategraph.formats.dot_syntax import parse_dot
+
+
+def load(folder, text, **options):
+    return sg.load(written(folder, "a.dot", text), **options)
+
+
+def random_statements(rng, depth=0):
+    names = ["a", "B", '"a"', "-1.5", '"x y"', '"q\\""', '"a\\\\"', '"x " + "y"', "é", '"node"']
+
+    def end():
+        if depth < 2 and rng.random() < 0.2:
+            return rng.choice(["", "subgraph "]) + f"{{{random_statements(rng, depth + 1)}}}"
+        return rng.choice(names) + rng.choice(["", "", ":p", ":p:n"])
+
+    def attributes():
+        return rng.choice(["[color=red]", '[color="a;b"; size=2][size=3,]', "[size=<<b>x</b>>]"])
+
+    makers = [
+        lambda: " -> ".join(end() for _ in range(rng.randint(2, 3))) + attributes(),
+        lambda: f"{end()}->{end()}",
+        lambda: rng.choice(names) + attributes(),
+        lambda: rng.choice(["node", "EDGE", "graph"]) + attributes(),
+        lambda: rng.choice(["rank = same", "/* a -> z */ a", "a // -> z\n"]),
+    ]
+    return "".join(rng.choice(makers)() + rng.choice(";\n") for _ in range(rng.randint(1, 4)))
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_the_parser_agrees_with_graphviz(seed):
+    text = f"digraph G {{ {random_statements(random.Random(seed))} }}"
+    ours, theirs = parse_dot(text), pygraphviz.AGraph(string=text)
+
+    def look(attributes):
+        return attributes.get("color") or "", attributes.get("size") or ""
+
+    assert {n: look(a) for n, a in ours.nodes.items()} == {n: look(n.attr) for n in theirs}
+    edges = Counter((*edge, look(edge.attr)) for edge in theirs.edges())
+    assert Counter((*edge[:2], look(edge.attributes)) for edge in ours.edges) == edges
+
+
+def test_moves_keep_the_order_of_the_file(tmp_path):
+    graph = load(tmp_path, "digraph { a; b; c; s -> c; s -> a; s -> b }")
+    assert list(graph["s"]) == ["c", "a", "b"]
+
+
+def test_an_undirected_graph_with_numbers_for_labels_has_costs_both_ways(tmp_path):
+    graph = load(tmp_path, '\ufeffgraph { S -- A [label=2]\r\n A -- A [label="0.5"] }')
+    assert moves(graph) == [("S", "A", "A", 2), ("A", "S", "S", 2), ("A", "A", "A", 0.5)]
+
+
+def test_other_labels_are_actions(tmp_path):
+    graph = load(tmp_path, 'digraph { a -> b [label="go\\non", weight=3]; b -> a [label=1] }')
+    assert moves(graph) == [("a", "go\non", "b", 3), ("b", "1", "a", 1)]
+
+
+def test_arrows_count_as_they_are_drawn(tmp_path):
+    text = "digraph { a -> b [dir=both]; b -> c [dir=back]; a -> c [style=invis] }"
+    assert set(load(tmp_path, text).edges) == {("a", "b"), ("b", "a"), ("c", "b")}
+
+
+def test_a_strict_graph_has_no_parallel_moves(tmp_path):
+    graph = load(tmp_path, "strict graph { a -- b; b -- a [weight=2] }")
+    assert moves(graph) == [("a", "b", "b", 2), ("b", "a", "a", 2)]
+
+
+def test_labels_name_the_states_only_if_they_tell_them_apart(tmp_path):
+    text = r'digraph { 1 [label="a\\&amp;\N"]; 2 [label=<<b>x</b><br/>&lt;>]; 1 -> 2 -> 3 }'
+    assert list(load(tmp_path, text)) == ["a\\&1", "x\n<", "3"]
+    graph = load(tmp_path, "digraph { 1 [label=a]; 2 [label=a]; 3 [label=b] }", start="b")
+    assert (list(graph), graph.start, graph.nodes["1"]["label"]) == (["1", "2", "3"], "3", "a")
+
+
+def test_an_automaton_has_its_start_and_its_goals(tmp_path):
+    text = 'digraph { i [shape=none, label=""]; q1 [shape=doublecircle]; i -> q0; q0 -> q1 }'
+    graph = load(tmp_path, text)
+    assert (list(graph), graph.start, graph.goals) == (["q1", "q0"], "q0", {"q1"})
+
+
+TLC = r"""strict digraph DiskGraph {
+edge [colorscheme="paired12"]
+nodesep=0.35;
+subgraph cluster_graph {
+color="white";
+-4821 [label="/\\ big = 0\n/\\ who = \"a\"",style = filled]
+-4821 -> 977 [label="Fill",color="2",fontcolor="2"];
+977 [label="/\\ big = 5\n/\\ who = \"a\""];
+-4821 -> 977 [label="Top",color="3",fontcolor="3"];
+977 -> 977 [label="Fill",color="2",fontcolor="2"];
+{rank = same; -4821;}
+{rank = same; 977;}
+}
+subgraph cluster_legend {graph[style=bold];label = "Next State Actions" style="solid"
+node [ labeljust="l",colorscheme="paired12",style=filled,shape=record ]
+Fill [label="Fill",fillcolor=2]
+Top [label="Top",fillcolor=3]
+}}"""
+
+
+def test_a_tlc_dump_keeps_its_parallel_actions_and_drops_its_legend(tmp_path):
+    graph = load(tmp_path, TLC, goal='/\\ big = 5 /\\ who = "a"')
+    empty, full = graph
+    assert (graph.start, graph.goals) == ('/\\ big = 0\n/\\ who = "a"', {full})
+    assert [move[:2] for move in moves(graph)] == [(empty, "Fill"), (empty, "Top"), (full, "Fill")]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("digraph {\n a -> b;\n b ->", "line 3: it is cut off"),
+        ('digraph {\n a -> "b }', "line 2: it is cut off, or a quote"),
+        ("digraph {\n a -- b }", "line 2: expected '->' in a digraph"),
+        ("digraph { a -> b }\ndigraph { }", "line 2: expected the end of the file"),
+        ("digraph { a -> b [weight=heavy] }", "from 'a' to 'b' is 'heavy'"),
+        ("digraph { a -> b [label=-2] }", "from 'a' to 'b' is -2"),
+        ("digraph { New-York -> b }", "line 1: expected a name"),
+        ("a -> b", "line 1: expected 'digraph' or 'graph'"),
+    ],
+)
+def test_a_faulty_file_names_the_cause(text, cause, tmp_path):
+    with pytest.raises(sg.FormatError, match=cause):
+        load(tmp_path, text)
