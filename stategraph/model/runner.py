@@ -106,7 +106,7 @@ class Runner(Caller):
         self._keyless = problem.key is None
         self._predicate = problem.goal if callable(problem.goal) else None
         self.doubt: GoalDoubt | None = None
-        self.goal_key: Hashable = object()
+        self.goal_key: Hashable = None
 
     def begin(self) -> tuple[State, Hashable]:
         """Check the start and the goal, and return the start with its key."""
@@ -154,7 +154,7 @@ class Runner(Caller):
             self.doubt.see(key)
             if self.doubt.settled:
                 self.doubt = None
-        return key == self.goal_key
+        return self.goal_key is not None and key == self.goal_key
 
     def forbidden(self, state: State) -> bool:
         return self.problem.forbid is not None and self.holds(self.problem.forbid, state, "forbid")
@@ -257,7 +257,7 @@ class Runner(Caller):
         assert self.problem.successors
         try:
             items = self.problem.successors(self.copy(state))
-            for item in _checked_iterable(items, state):
+            for item in checked_iterable(items, state):
                 if not isinstance(item, (tuple, list)) or not 2 <= len(item) <= 3:
                     raise ModelError(
                         f"successors gave {brief(item)} for {brief(state)}; "
@@ -278,7 +278,8 @@ class Runner(Caller):
             raise failure("successors", state, error) from error
 
 
-def _checked_iterable(items: Any, state: State) -> Iterable[Any]:
+def checked_iterable(items: Any, state: State) -> Iterable[Any]:
+    """What `successors` returned, as its items in a fixed order."""
     if type(items) is GeneratorType:
         return items
     if isinstance(items, Mapping):

@@ -5,12 +5,15 @@ from stategraph.puzzles.bridge import bridge
 from stategraph.puzzles.farmer import farmer
 from stategraph.puzzles.hanoi import hanoi
 from stategraph.puzzles.jugs import jugs
+from stategraph.puzzles.klotski import klotski
 from stategraph.puzzles.lights_out import lights_out
 from stategraph.puzzles.missionaries import missionaries
 from stategraph.puzzles.pegs import pegs
 from stategraph.puzzles.pocket_cube import pocket_cube
 from stategraph.puzzles.romania import romania
+from stategraph.puzzles.rush_hour import rush_hour
 from stategraph.puzzles.sliding import sliding
+from stategraph.puzzles.sokoban import sokoban
 
 __all__ = [
     "blocks",
@@ -18,10 +21,13 @@ __all__ = [
     "farmer",
     "hanoi",
     "jugs",
+    "klotski",
     "lights_out",
     "missionaries",
     "pegs",
     "pocket_cube",
     "romania",
+    "rush_hour",
     "sliding",
+    "sokoban",
 ]

@@ -12,6 +12,7 @@ from stategraph.model.runner import Runner
 from stategraph.model.text import brief, in_fixed_order
 from stategraph.space import guard as guards
 from stategraph.space.arrays import Arrays
+from stategraph.space.compiled import AutoEngine, compile_or_raise
 from stategraph.space.engine import EXPANDED, GOAL, Engine, Limits
 from stategraph.space.graph import StateGraph
 from stategraph.space.guard import Guard, check_limit, collector_paused
@@ -108,7 +109,7 @@ class Exploration:
         self.most = sys.maxsize
         """More states plus moves than this are an error."""
         self.give_up: Callable[[int], bool] = lambda size: False
-        """Asked now and then, with the number of states. If it says so, the graph is left truncated."""
+        """Asked now and then, with the number of states, whether to leave the graph truncated."""
 
     def arrays(
         self,
@@ -137,13 +138,14 @@ class Exploration:
         return arrays
 
     def _first_engine(self, end: ExitStack) -> Engine:
-        engine = PythonEngine(self.runner, self.limits)
+        may_switch = self._choice == "auto" and self._executor is None
+        engine = (AutoEngine if may_switch else PythonEngine)(self.runner, self.limits)
         if self._executor is not None:
             from stategraph.space.workers import spread
 
             spread(engine, self._executor, end)
         engine.add_root(self.runner.begin()[0])
-        return engine
+        return compile_or_raise(engine) if self._choice == "compiled" else engine
 
     def _run(self, guard: Guard) -> None:
         while (engine := self._engine).done < engine.size:

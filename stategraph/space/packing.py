@@ -52,6 +52,9 @@ class Packing:
     def has(self, value: Any) -> bool:
         return (type(value), value) in self._known
 
+    def has_equal(self, value: Any) -> bool:
+        return value in self._classes
+
     def add(self, value: Any) -> bool:
         """Give a new value a code, if one is free and the other codes can stay as they are."""
         if value in self._classes:

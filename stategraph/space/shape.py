@@ -28,6 +28,8 @@ def _parts(state: State) -> tuple[tuple[Any, ...], Iterable[Any]] | None:
     """The names and the values of a container's parts; `None` for a cell."""
     kind = type(state)
     if kind is tuple or kind is list or _is_named_tuple(kind):
+        if getattr(state, "__dict__", None):
+            raise OtherShape
         return tuple(range(len(state))), state
     if kind is dict or kind is FrozenDict:
         return tuple(state), state.values()
@@ -77,7 +79,8 @@ class Shape:
         return self.kind in (tuple, list) and all(part.kind is None for part in self.parts)
 
     @cached_property
-    def _plain(self) -> bool:
+    def plain(self) -> bool:
+        """Whether a state of this shape is its own twin."""
         return is_plain(self.build([0] * self.size))
 
     def walk(self) -> Iterator["Shape"]:
@@ -146,7 +149,7 @@ class Shape:
         """The node for each row of cells."""
         if self._flat:
             return map(tuple, rows)
-        return map(self.build, rows) if self._plain else map(freeze, map(self.build, rows))
+        return map(self.build, rows) if self.plain else map(freeze, map(self.build, rows))
 
     def thaw(self, node: Hashable) -> State:
         """The state that a node stands for. A node of another shape stands for itself."""

@@ -22,7 +22,7 @@ class Subject:
         self._arrays = to_arrays(thing) if isinstance(thing, StateGraph) else None
         if self._arrays is None:
             check_problem(thing)
-            self.problem, self.origin = thing, Origin(thing, name=thing.name)
+            self.problem, self.origin = thing, Origin(thing, name=thing.name, thaw=_itself)
         else:
             self.problem, self.origin = _problem_of(self._arrays), self._arrays.origin
 
@@ -38,6 +38,10 @@ class Subject:
             arrays.moves.row(source)[arrays.moves_from(source).index(move)]
             for source, move in zip(sources, moves, strict=True)
         )
+
+
+def _itself(state: Hashable) -> Hashable:
+    return state
 
 
 class _Stored(Explicit):

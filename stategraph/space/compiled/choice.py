@@ -1,0 +1,74 @@
+"""When to switch from the Python engine. Numba is not loaded until that is decided."""
+
+import random
+import sys
+from itertools import islice
+
+from stategraph.errors import ModelError
+from stategraph.model.runner import Runner
+from stategraph.space.compiled.model import STATES, Model
+from stategraph.space.compiled.recording import FIRST_RULE, FORBID_TREE, Recorder
+from stategraph.space.compiled.refusal import Refusal
+from stategraph.space.engine import EXPANDED, Engine, Limits
+from stategraph.space.python_engine import PythonEngine
+
+FIRST_TRIAL = 100_000
+"""Calls of rules after which a space is taken to be large enough to repay Numba's start."""
+
+_PROBES, _LONELY_PROBES = 24, 3
+
+
+class AutoEngine(PythonEngine):
+    """Runs in Python, and now and then tries whether compiling would pay."""
+
+    def __init__(self, runner: Runner, limits: Limits) -> None:
+        super().__init__(runner, limits)
+        rules = runner.problem.rules
+        self._trial = max(1, FIRST_TRIAL // (4 if rules is None else max(len(rules), 2)))
+
+    def advance(self, count: int) -> Engine:
+        if self.done == self._trial:
+            self._trial *= 8
+            try:
+                if 2 * self.size < self.limits.states and self.depth[-1] < self.limits.depth:
+                    recorder = Recorder(self.runner, Model(self.runner, self.states[0]))
+                    if self._branches_are_shared(recorder):
+                        return _compiled(self, recorder, forced=False)
+            except (Refusal, ModelError):
+                self._trial = sys.maxsize
+        return super().advance(min(count, self._trial - self.done))
+
+    def _branches_are_shared(self, recorder: Recorder) -> bool:
+        """Whether branches recorded for a few states also serve others, in a sample of 1 in 64."""
+        rng = random.Random(0)
+        chosen = rng.sample(range(self.done), min(self.done, 256 + self.done // 64, 20_000))
+        states = [self.states[number] for number in chosen if self.flags[number] & EXPANDED]
+        sample = [recorder.model.cells(state, STATES) for state in states]
+        first = FIRST_RULE if self.runner.problem.forbid is None else FORBID_TREE
+        lonely = 0
+        for probe in sample[: _PROBES * (first < recorder.end)]:
+            recorder.forget()
+            answers = recorder.record(
+                rng.randrange(first, recorder.end), probe
+            ).tape.answers.items()
+            sharers = (s for s in sample if all(q.answer(s) == answer for q, answer in answers))
+            lonely += len(list(islice(sharers, 2))) < 2
+            if lonely > _LONELY_PROBES:
+                return False
+        return True
+
+
+def compile_or_raise(engine: PythonEngine) -> Engine:
+    """The compiled engine, which will raise a `ModelError` rather than hand back to Python."""
+    try:
+        recorder = Recorder(engine.runner, Model(engine.runner, engine.states[0]))
+        return _compiled(engine, recorder, forced=True)
+    except Refusal as refusal:
+        raise refusal.as_error() from None
+
+
+def _compiled(engine: PythonEngine, recorder: Recorder, *, forced: bool) -> Engine:
+    cells = recorder.model.all_cells(engine.states, STATES)
+    from stategraph.space.compiled.engine import CompiledEngine  # which loads Numba
+
+    return CompiledEngine(engine, recorder, cells, forced=forced)

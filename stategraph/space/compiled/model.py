@@ -1,0 +1,130 @@
+"""A problem that has passed the checks for being compiled."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from operator import eq
+from typing import Any
+
+from stategraph.model.freezing import Record, State
+from stategraph.model.runner import Runner
+from stategraph.model.text import brief
+from stategraph.space.compiled.cells import is_cell_type
+from stategraph.space.compiled.refusal import Place, Refusal
+from stategraph.space.compiled.vetting import Vetting, is_generated
+from stategraph.space.shape import OtherShape, Shape
+
+STATES = Place("the problem")
+
+
+class Model:
+    """Vets the problem's functions when it is made, and each state that it is shown later."""
+
+    def __init__(self, runner: Runner, start: State) -> None:
+        problem = runner.problem
+        if runner.explicit:
+            raise Refusal(STATES, "its graph is written out, so it has no rules")
+        if problem.key is not None:
+            raise Refusal(_place("key", problem.key), "states are compared only as they are")
+        if runner.doubt:
+            raise Refusal(Place("goal"), "it is written in another way than the start")
+        self._vetting = Vetting()
+        self.watch = self._vetting.watch
+        self._kinds: set[type] = set()
+        self.shape = self._shape_of(start)
+        kinds = [part.kind for part in self.shape.walk() if part.kind]
+        # `fresh` parts what is shared in tuples, lists and dicts, but not in other classes.
+        self._may_share = not set(kinds) <= {tuple, list, dict}
+        self.cells(start, STATES)
+
+        goal = problem.goal if callable(problem.goal) else self._cells_of_goal(runner.goal_key)
+        functions: list[tuple[str, list[Any]]] = [("goal", [goal]), ("forbid", [problem.forbid])]
+        if problem.rules is None:
+            functions.append(("successors", [problem.successors]))
+        functions += [(f"rule {r.name!r}", [r.apply, r.when, r.cost]) for r in problem.rules or ()]
+        self.places = [_place(what, parts[0]) for what, parts in functions]
+        """Where each tree's function is."""
+        for place, (_, parts) in zip(self.places, functions, strict=True):
+            self._vetting.check(tuple(parts), place)
+        self.goal: Callable[[State], object] = (
+            goal if callable(goal) else lambda s: goal and all(map(eq, self.shape.cells(s), goal))
+        )
+
+    @property
+    def shows_none(self) -> bool:
+        """Whether cells that hold `None` must be real, since ``is None`` would miss a stand-in."""
+        return self._vetting.uses_is_none and type(None) in self._kinds
+
+    def _shape_of(self, start: State) -> Shape:
+        try:
+            shape = Shape.of(start)
+        except OtherShape:
+            raise Refusal(STATES, "its start has attributes that are not fields") from None
+        if not shape.size:
+            raise Refusal(STATES, "its start has no cells")
+        for part in shape.walk():
+            self._vetting.check(part.names, STATES)
+            if part.kind and part.kind.__module__ not in ("builtins", Record.__module__):
+                if not _compares_every_field(part.kind):
+                    raise Refusal(STATES, f"{part.kind.__name__} has an equality of its own")
+                self._vetting.check(part.kind, Place(f"the class {part.kind.__name__}"))
+            elif part.kind is Record:
+                raise Refusal(STATES, "its start is a graph's node, not a state")
+        return shape
+
+    def _cells_of_goal(self, goal: Any) -> list[Any] | None:
+        """`None` if no state of this shape can be the goal."""
+        try:
+            return None if goal is None else self.shape.twin_cells(goal)
+        except OtherShape:
+            return None
+
+    def cells(self, state: State, place: Place) -> list[Any]:
+        return self.all_cells([state], place)
+
+    def all_cells(self, states: Sequence[State], place: Place) -> list[Any]:
+        """The cells of some states, one state after another."""
+        try:
+            cells = list(chain.from_iterable(map(self.shape.cells, states)))
+        except OtherShape:
+            raise Refusal(place, "it gives a state of another shape than the start") from None
+        if self._may_share and any(map(self._shares_parts, states)):
+            raise Refusal(place, "it gives a state in which two parts are one object")
+        for kind in sorted(set(map(type, cells)) - self._kinds, key=str):
+            if not is_cell_type(kind):
+                cell = next(cell for cell in cells if type(cell) is kind)
+                reason = f"a state holds {brief(cell)}, not an int, str, bool, None or plain Enum"
+                raise Refusal(place, reason)
+            self._vetting.check(None if kind is type(None) else kind, place)
+            self._kinds.add(kind)
+        return cells
+
+    def _shares_parts(self, state: State) -> bool:
+        parts = [id(part) for part in _changeable(self.shape, state)]
+        return len(set(parts)) < len(parts)
+
+
+def _changeable(shape: Shape, state: State) -> Iterator[State]:
+    """The parts of a state that can be changed in place."""
+    if shape.plain:
+        return
+    values: Iterable[Any] = state.values() if isinstance(state, dict) else state
+    if dataclasses.is_dataclass(state):
+        values = (getattr(state, name) for name in shape.names)
+    yield state
+    for part, value in zip(shape.parts, values, strict=True):
+        yield from _changeable(part, value)
+
+
+def _compares_every_field(kind: Any) -> bool:
+    if issubclass(kind, tuple):
+        return kind.__eq__ is tuple.__eq__ and kind.__hash__ is tuple.__hash__
+    own = kind.__eq__ is vars(kind).get("__eq__") or "__dataclass_fields__" not in vars(kind)
+    hashed = kind.__hash__ is None or is_generated(kind.__hash__)
+    compared = all(field.compare for field in dataclasses.fields(kind))
+    return own and is_generated(kind.__eq__) and hashed and compared
+
+
+def _place(what: str, function: Any) -> Place:
+    code = getattr(function, "__code__", None)
+    return Place(what).at(code) if code else Place(what)

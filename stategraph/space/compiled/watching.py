@@ -1,0 +1,74 @@
+"""Notices a change to any object outside the state, and undoes it.
+
+A rule that counts its calls or fills a cache is no function of the state alone, and would keep
+stand-ins. The allowlist cannot see that, since the same operations change a rule's own lists.
+"""
+
+from collections import deque
+from contextlib import suppress
+from operator import is_
+from types import MemberDescriptorType
+from typing import Any
+
+
+def attributes(thing: Any) -> dict[str, Any]:
+    """The attributes that a rule can assign to."""
+    found = dict(getattr(thing, "__dict__", {}))
+    for base in type(thing).__mro__:
+        for name, slot in vars(base).items() if "__slots__" in vars(base) else ():
+            if type(slot) is MemberDescriptorType:
+                with suppress(AttributeError):
+                    found[name] = slot.__get__(thing)
+    return {name: value for name, value in found.items() if not name.startswith("__")}
+
+
+def _contents(thing: Any) -> list[Any]:
+    if isinstance(thing, (list, set, deque)):
+        return list(thing)
+    mapping = thing if isinstance(thing, dict) else attributes(thing)
+    return [*mapping, *mapping.values()]
+
+
+def _restore(thing: Any, contents: list[Any]) -> None:
+    if isinstance(thing, (list, set, deque)):
+        thing.clear()
+        (thing.update if isinstance(thing, set) else thing.extend)(contents)
+        return
+    half = len(contents) // 2
+    mapping = dict(zip(contents[:half], contents[half:], strict=True))
+    if isinstance(thing, dict):
+        thing.clear()
+        thing.update(mapping)
+        return
+    base: Any = type if isinstance(thing, type) else object
+    for name in attributes(thing).keys() - mapping.keys():
+        base.__delattr__(thing, name)
+    for name, value in mapping.items():
+        base.__setattr__(thing, name, value)
+
+
+class Watch:
+    def __init__(self) -> None:
+        self._things: list[tuple[Any, list[Any]]] = []
+        self.size = 0
+        """How many objects a look must compare."""
+
+    def add(self, thing: Any) -> None:
+        contents = _contents(thing)
+        self._things.append((thing, contents))
+        self.size += 20 + len(contents)
+
+    def changed(self) -> list[tuple[Any, list[Any]]]:
+        """The objects that differ, each with what it held at first."""
+        return [
+            (thing, before)
+            for thing, before in self._things
+            if len(now := _contents(thing)) != len(before) or not all(map(is_, now, before))
+        ]
+
+    def undo(self) -> Any:
+        """Put everything back as it was, and return an object that had changed, or `None`."""
+        changed = self.changed()
+        for thing, before in changed:
+            _restore(thing, before)
+        return changed[0][0] if changed else None
