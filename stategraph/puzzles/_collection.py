@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-import textwrap
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -69,7 +68,7 @@ def _read(levels: object) -> tuple[str, str]:
     if not isinstance(levels, (str, os.PathLike)):
         raise ModelError(f"levels must be XSB text or a file's path, not {levels!r}")
     if isinstance(levels, str) and re.search(r"[\r\n]|##|#.*\|", levels):
-        return "the text", textwrap.dedent(levels)
+        return "the text", levels
     source = os.fspath(levels)
     try:
         # Old collections are in Latin-1, but only in their titles and comments.

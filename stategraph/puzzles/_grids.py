@@ -27,7 +27,8 @@ def read_pieces(name: str, rows: Sequence[str], width: int) -> dict[str, list[Ce
     """The cells of each letter or digit, in reading order. ``.`` is empty, and ``#`` a wall."""
     for number, row in enumerate(rows, 1):
         if len(row) != width:
-            raise ModelError(f"row {number} of {name}, {row!r}, has {len(row)} cells, not {width}")
+            size = "1 cell" if len(row) == 1 else f"{len(row)} cells"
+            raise ModelError(f"row {number} of {name}, {row!r}, has {size}, not {width}")
     pieces: dict[str, list[Cell]] = {}
     for cell in product(range(len(rows)), range(width)):
         mark = rows[cell[0]][cell[1]]

@@ -29,7 +29,8 @@ def read_level(levels: str | os.PathLike[str], level: int | str | None) -> Level
     """A level of some text or a file, or a `FormatError` that says what is wrong and where."""
     entry = find_entry(levels, level)
     lines, rows = zip(*_rows(entry), strict=True)
-    rows = _dedented(rows)
+    margin = min(len(row) - len(row.lstrip()) for row in rows if row.strip())
+    rows = tuple(row[margin:] for row in rows)
     height, width = len(rows), max(map(len, rows))
     marks = {(r, c): mark for r, row in enumerate(rows) for c, mark in enumerate(row)}
 
@@ -44,10 +45,8 @@ def read_level(levels: str | os.PathLike[str], level: int | str | None) -> Level
     floor = joined(players[0], set(product(range(height), range(width))) - walls)
     if gaps := sorted(c for c in floor if c[0] in (0, height - 1) or c[1] in (0, width - 1)):
         row, column = min(gaps, key=lambda gap: gap not in marks)
-        raise entry.fault(
-            lines[row],
-            f"the wall is open: the player can walk to the edge, in column {column + 1}",
-        )
+        edge = f"the edge, in column {margin + column + 1}"
+        raise entry.fault(lines[row], f"the wall is open: the player can walk to {edge}")
     if len(boxes) != len(targets) or not boxes:
         raise entry.fault(
             lines[0],
@@ -60,8 +59,10 @@ def read_level(levels: str | os.PathLike[str], level: int | str | None) -> Level
 def _rows(entry: Entry) -> list[tuple[int, str]]:
     """Each row with its line's number. ``3#`` stands for ``###``, and ``|`` ends a row."""
     rows = []
+    # Tabs do no harm where every line begins with as many.
+    indent = min(len(line) - len(line.lstrip("\t")) for _, line in entry.lines)
     for number, line in entry.lines:
-        line = line.translate(_SYNONYMS).rstrip()
+        line = " " * indent + line[indent:].translate(_SYNONYMS).rstrip()
         if bad := re.search(r"[^#@+$*. |0-9]|[0-9]+(?=\||$)|[0-9]{4}", line):
             what = "a tab, whose width is unknown" if bad[0] == "\t" else repr(bad[0])
             raise entry.fault(
@@ -75,8 +76,3 @@ def _rows(entry: Entry) -> list[tuple[int, str]]:
             if max(len(row), len(rows)) > MOST_SIDE:
                 raise entry.fault(number, f"a level has at most {MOST_SIDE} rows and columns")
     return rows
-
-
-def _dedented(rows: tuple[str, ...]) -> tuple[str, ...]:
-    margin = min(len(row) - len(row.lstrip()) for row in rows if row.strip())
-    return tuple(row[margin:] for row in rows)

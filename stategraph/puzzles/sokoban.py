@@ -2,11 +2,11 @@
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from stategraph import Board, ModelError, Problem, Rule
-from stategraph.puzzles._grids import WAYS, Cell, joined
+from stategraph.puzzles._grids import WAYS, Cell
 from stategraph.puzzles._levels import Level, read_level
 
 SAMPLE = """
@@ -37,8 +37,8 @@ def sokoban(
 
     `levels` is XSB text or the path of a collection, and `level` is a number or a title in it;
     by default the first. With ``metric="moves"`` every step is a move. With ``"pushes"`` a move
-    is a walk and one push, such as ``"push (2, 3) down"``, and positions that differ only by a
-    walk are one state. The heuristic adds up each box's fewest pushes to a target.
+    is a walk and one push, such as ``"push (2, 3) down"``, and the player waits on one fixed cell
+    of those within a walk. The heuristic adds up each box's fewest pushes to a target.
 
     >>> sokoban("#####|#@$.#|#####").replay(["right"]).states[-1]
     Position(player=(1, 2), boxes=frozenset({(1, 3)}))
@@ -46,42 +46,65 @@ def sokoban(
     if metric not in ("moves", "pushes"):
         raise ModelError(f"metric must be moves or pushes, not {metric!r}")
     plan = read_level(levels, level)
-    floor, away = plan.floor, _pushes_to_target(plan)
-
-    def step(state: Position, down: int, right: int) -> Position | None:
-        (row, column), boxes = state
-        to, beyond = (row + down, column + right), (row + 2 * down, column + 2 * right)
-        if to not in boxes:
-            return Position(to, boxes) if to in floor else None
-        if beyond in floor and beyond not in boxes:
-            return Position(to, boxes ^ {to, beyond})
-        return None
-
-    def room(state: Position) -> set[Cell]:
-        return joined(state.player, floor - state.boxes)
-
-    def pushes(state: Position) -> Iterator[tuple[str, Position | None]]:
-        within = room(state)
-        for row, column in sorted(state.boxes):
-            for way, (down, right) in WAYS.items():
-                if (behind := (row - down, column - right)) in within:
-                    after = step(Position(behind, state.boxes), down, right)
-                    yield f"push {row, column} {way}", after
-
-    def rule(way: str, down: int, right: int) -> Rule:
-        return Rule(way, lambda state: step(state, down, right))
-
-    problem = Problem(
+    away = _pushes_to_target(plan)
+    by_steps = metric == "moves"
+    return Problem(
         Position(plan.player, plan.boxes),
-        [rule(way, *offset) for way, offset in WAYS.items()],
+        [_step(plan, way, *offset) for way, offset in WAYS.items()] if by_steps else None,
         lambda state: state.boxes == plan.targets,
+        successors=None if by_steps else _pushes(plan),
         heuristic=lambda state: sum(away.get(box, math.inf) for box in state.boxes),
         show=lambda state: _board(plan, state),
         name=f"Sokoban: {plan.title}" if plan.title else "Sokoban",
     )
-    if metric == "moves":
-        return problem
-    return problem.replace(successors=pushes, key=lambda state: (min(room(state)), state.boxes))
+
+
+def _step(plan: Level, way: str, down: int, right: int) -> Rule:
+    def step(state: Position) -> Position | None:
+        (row, column), boxes = state
+        to, beyond = (row + down, column + right), (row + 2 * down, column + 2 * right)
+        if to not in boxes:
+            return Position(to, boxes) if to in plan.floor else None
+        if beyond in plan.floor and beyond not in boxes:
+            return Position(to, boxes ^ {to, beyond})
+        return None
+
+    return Rule(way, step)
+
+
+def _pushes(plan: Level) -> Callable[[Position], Iterator[tuple[str, Position]]]:
+    """Sets of cells are the bits of an `int` here, so that a few shifts find where one can walk."""
+    width = plan.width
+    bit = {(row, column): 1 << row * width + column for row, column in plan.floor}
+    cell_of, floor = {mask: cell for cell, mask in bit.items()}, sum(bit.values())
+    options = {
+        (row, column): [
+            (f"push {row, column} {way}", bit[behind], ahead)
+            for way, (down, right) in WAYS.items()
+            if (behind := (row - down, column - right)) in bit
+            and (ahead := (row + down, column + right)) in bit
+        ]
+        for row, column in bit
+    }
+
+    def room(cells: int, free: int) -> int:
+        while more := (cells << 1 | cells >> 1 | cells << width | cells >> width) & free & ~cells:
+            cells |= more
+        return cells
+
+    def pushes(state: Position) -> Iterator[tuple[str, Position]]:
+        boxes = sorted(state.boxes & plan.floor)
+        free = floor - sum(map(bit.__getitem__, boxes))
+        within = room(bit[state.player], free)
+        for box in boxes:
+            for action, behind, ahead in options[box]:
+                if behind & within and bit[ahead] & free:
+                    after = room(bit[box], free ^ bit[box] ^ bit[ahead])
+                    # One cell stands for the room: where the player began, else its first.
+                    player = cell_of[after & bit[plan.player] or after & -after]
+                    yield action, Position(player, state.boxes ^ {box, ahead})
+
+    return pushes
 
 
 def _pushes_to_target(plan: Level) -> dict[Cell, int]:
@@ -98,7 +121,7 @@ def _pushes_to_target(plan: Level) -> dict[Cell, int]:
 
 def _board(plan: Level, state: Position) -> Board:
     def mark(cell: Cell) -> str:
-        marks = "@+" if cell == state.player else "$*" if cell in state.boxes else " ○"
+        marks = "@+" if cell == state.player else "$*" if cell in state.boxes else " o"
         return "#" if cell in plan.walls else marks[cell in plan.targets]
 
     rows = [[mark((row, column)) for column in range(plan.width)] for row in range(plan.height)]
