@@ -85,6 +85,8 @@ class Solution:
             head, shown = f"{number:>{digits}}. {move.action:<{width}}", str(self.show(move.target))
             if "\n" in shown:
                 lines += [head.rstrip(), textwrap.indent(shown, " " * (digits + 4))]
+            elif shown == move.action:  # as in a graph whose edges have no names
+                lines.append(head.rstrip())
             else:
                 lines.append(f"{head}  {shown.strip()}")
         return "\n".join(lines)

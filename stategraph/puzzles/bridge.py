@@ -10,9 +10,10 @@ Crossed = tuple[bool, ...]
 
 
 def bridge(times: Sequence[int] = (1, 2, 5, 10)) -> Problem:
-    """Cross a bridge by night, two at most at a time, with one torch, at the slower one's pace.
+    """Cross a bridge by night with one torch, two at a time at most.
 
-    People are named by the minutes they take. A state says who has crossed, and last the torch.
+    A pair goes at the slower one's pace. People are named by the minutes they take.
+    A state says who has crossed, and last the torch.
 
     >>> bridge().replay(["1 and 2", "1", "5 and 10", "2", "1 and 2"]).cost
     17

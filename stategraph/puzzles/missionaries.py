@@ -15,7 +15,7 @@ class Bank(NamedTuple):
 
 
 def missionaries(count: int = 3, boat: int = 2) -> Problem:
-    """Ferry missionaries and cannibals over a river, never leaving missionaries outnumbered.
+    """Cross a river without ever leaving missionaries outnumbered by cannibals.
 
     There are `count` of each. The boat takes up to `boat` people, and the rule holds in it too.
 

@@ -82,6 +82,8 @@ def _backwards(goal: Tiles, places: list[tuple[int, int]]) -> Tiles:
 
 def _rows(name: str, value: Any) -> list[Tiles]:
     """A position as its rows; one row if it does not say where they end."""
+    if isinstance(value, (list, tuple)) and all(isinstance(row, str) for row in value):
+        value = "/".join(value)
     if not isinstance(value, Iterable) or isinstance(value, str):
         text = re.sub(r"[_.]", "0", str(value))
         if len(re.findall(r"\d", text)) <= 10:  # then each digit is a tile

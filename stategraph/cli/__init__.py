@@ -1,0 +1,51 @@
+"""The command line: arguments and printing."""
+
+import io
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from stategraph.cli.commands import program
+from stategraph.cli.messages import in_option_words
+from stategraph.cli.status import BAD_INPUT, BROKEN_PIPE, FAULT, INTERRUPTED, LIMIT
+from stategraph.errors import LimitError, StateGraphError
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run the program, and exit with its status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(_run(list(sys.argv[1:] if arguments is None else arguments)))
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        with program.make_context("stategraph", arguments or ["--help"]) as context:
+            return int(program.invoke(context) or 0)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        return _fail(error.format_message(), BAD_INPUT)
+    except StateGraphError as error:
+        return _fail(
+            in_option_words(str(error)), LIMIT if isinstance(error, LimitError) else BAD_INPUT
+        )
+    except MemoryError:
+        return _fail("memory ran out; pass --max-states or --max-depth", LIMIT)
+    except KeyboardInterrupt:
+        return _fail("interrupted", INTERRUPTED)
+    except BrokenPipeError:  # as under `head`; Python would complain again when it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    except Exception:  # Python's own status for this, 1, would say that there is no solution
+        traceback.print_exc()
+        return FAULT
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(f"stategraph: {message}", err=True)
+    return status

@@ -1,0 +1,186 @@
+"""The commands and their options."""
+
+import inspect
+import json
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import click
+
+import stategraph as sg
+from stategraph import formats, puzzles, render
+from stategraph.cli import drawing, solving
+from stategraph.cli.models import Model, given, refuse, with_model
+from stategraph.cli.solving import Say
+from stategraph.cli.status import DONE, LIMIT
+from stategraph.traversal.pruning import POLICIES
+from stategraph.traversal.strategies import STRATEGIES
+from stategraph.traversal.trace import ENTRIES
+
+
+def _choice(*names: str, of: Iterable[str], help: str, **more: Any) -> Callable[[Any], Any]:
+    choices = click.Choice(list(of), case_sensitive=False)
+    return click.option(*names, type=choices, help=help, show_default=True, **more)
+
+
+def _flag(*names: str, help: str) -> Callable[[Any], Any]:
+    return click.option(*names, is_flag=True, help=help)
+
+
+def _search_options(command: Any) -> Any:
+    prune = _choice("--prune", of=POLICIES, help="Which repeated states a search drops.")
+    goal_test = _choice(
+        "--goal-test", of=["expand", "generate"], help="When it tests for the goal."
+    )
+    return prune(goal_test(command))
+
+
+def _graph_options(command: Any) -> Any:
+    loops = _flag("--self-loops", help="Keep moves that leave a state as it is.")
+    return loops(_flag("--final-goals", help="Make no moves from goals.")(command))
+
+
+_json = _flag("--json", "as_json", help="Print JSON.")
+_output = click.option(
+    "-o", "--output", metavar="FILE", required=True, help="The extension picks the format."
+)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="stategraph")
+def program() -> None:
+    """Generate, search, analyse and draw state spaces.
+
+    MODEL is a built-in puzzle (hanoi --set discs=4), a Python file (model.py, or model.py:name), a
+    data file (roads.csv --start Arad --goal Bucharest) or a PDDL problem.
+
+    Exit status: 0 done, 1 there is no solution, 2 bad input, 3 a limit left the answer open.
+    """
+
+
+@program.command()
+@_json
+@_graph_options
+@with_model
+def analyze(model: Model, say: Say, as_json: bool, self_loops: bool, final_goals: bool) -> int:
+    """Report on the whole state space."""
+    report = sg.analyze(model.graph(self_loops=self_loops, expand_goals=not final_goals))
+    say(json.dumps(report.to_dict()) if as_json else report)
+    return LIMIT if report.truncated else DONE
+
+
+@program.command()
+@_choice("--strategy", of=STRATEGIES, help="Run this search, which need not be optimal.")
+@_search_options
+@_flag("--all", "every", help="List every optimal solution.")
+@_flag("--loop-free", help="List every solution that repeats no state, shortest first.")
+@_json
+@with_model
+def solve(
+    model: Model,
+    say: Say,
+    strategy: str | None,
+    every: bool,
+    loop_free: bool,
+    as_json: bool,
+    **search: Any,
+) -> int:
+    """Print an optimal solution, or why there is none."""
+    if strategy:
+        refuse(given(all=every, loop_free=loop_free), "lists solutions itself; drop --strategy")
+        return solving.by_strategy(model, say, strategy, as_json, **given(**search))
+    refuse(given(**search), "needs --strategy")
+    if loop_free:
+        return solving.loop_free(model, say, as_json)
+    return solving.optimally(model, say, as_json, every)
+
+
+@program.command()
+@_choice("--strategy", of=STRATEGIES, default="bfs", help="The search.")
+@_search_options
+@_choice(
+    "--format",
+    "form",
+    of=["text", "markdown", "latex", "csv"],
+    default="text",
+    help="The table's form.",
+)
+@_choice("--entries", of=ENTRIES, default="states", help="How nodes are written.")
+@click.option("--max-entries", type=click.IntRange(0), help="Shorten open and closed lists.")
+@with_model
+def trace(
+    model: Model,
+    say: Say,
+    strategy: str,
+    form: str,
+    entries: str,
+    max_entries: int | None,
+    **search: Any,
+) -> int:
+    """Print a search's table of steps."""
+    result = model.traced(strategy, **given(**search))
+    say(getattr(result.trace, f"to_{form}")(entries=entries, max_entries=max_entries).rstrip("\n"))
+    if model.problem.goal is not None or result.status == "limit":
+        say(f"\n{result}", **{} if form == "text" else {"file": sys.stderr})
+    if result.solution and form == "text":
+        say(solving.with_start(result.solution))
+    return LIMIT if result.status == "limit" else DONE
+
+
+@program.command()
+@_output
+@_choice("--view", of=render.VIEWS, help="What to show.")
+@_choice("--layout", of=render.LAYOUTS, help="Where states go.")
+@_choice("--color", of=render.COLORS, help="What colours mean.")
+@click.option("--highlight", metavar="STATE|solution|none", multiple=True, help="Can be repeated.")
+@click.option("--around", metavar="STATE", help="Only the states near this one.")
+@click.option("--radius", type=click.IntRange(0), help="How near, in moves.  [default: 2]")
+@click.option("--title", help="In place of the problem's name.")
+@_choice("--tree", of=STRATEGIES, help="Draw the tree of this search.")
+@_search_options
+@_flag("--whole", help="The tree goes on past goals.")
+@_flag("--pruned", help="The tree shows pruned children, struck out.")
+@_flag("--steps", help="One numbered file for each step of the search.")
+@_flag("--solution", help="Draw an optimal solution as a strip of boards.")
+@_choice("--plot", of=render.KINDS, help="Draw this chart.")
+@click.option("--timeout", type=click.FloatRange(0, min_open=True), help="Seconds for Graphviz.")
+@_graph_options
+@with_model
+def draw(model: Model, say: Say, output: str, **options: Any) -> int:
+    """Draw the graph or a search tree: .svg, .png, .pdf, .dot or .html."""
+    render.format_of(output)
+    model.check_output(output)
+    return drawing.draw(model, output, given(**options))
+
+
+@program.command()
+@_output
+@_graph_options
+@with_model
+def export(model: Model, say: Say, output: str, self_loops: bool, final_goals: bool) -> int:
+    """Save the graph: .json, .npz, .graphml, .gexf, .csv or .aut."""
+    formats.check_writable(output)
+    model.check_output(output)
+    graph = model.graph(self_loops=self_loops, expand_goals=not final_goals)
+    sg.save(graph, output)
+    if graph.truncated:
+        click.echo(f"stategraph: {output} holds only the part within the limits", err=True)
+    return DONE
+
+
+@program.command("list")
+def list_puzzles() -> None:
+    """List the built-in puzzles, and what --set can change."""
+    for name in puzzles.__all__:
+        puzzle = getattr(puzzles, name)
+        click.echo(f"{name:<14}{(inspect.getdoc(puzzle) or '').partition(chr(10))[0]}")
+        arguments = inspect.signature(puzzle).parameters.values()
+        if arguments:
+            click.echo(f"{'':<14}--set {'  '.join(map(_with_default, arguments))}")
+
+
+def _with_default(argument: inspect.Parameter) -> str:
+    default = argument.default
+    text = ",".join(map(str, default)) if isinstance(default, tuple) else str(default)
+    return f"{argument.name}={text if default is not None and len(text) < 12 else '...'}"

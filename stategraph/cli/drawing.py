@@ -1,0 +1,78 @@
+"""Which picture ``draw``'s options ask for."""
+
+from typing import Any
+
+import networkx as nx
+
+import stategraph as sg
+from stategraph import render
+from stategraph.cli.models import Model, refuse
+from stategraph.cli.status import DONE
+from stategraph.formats.names import Finder
+from stategraph.model.freezing import as_node
+from stategraph.space.conversion import to_arrays
+from stategraph.traversal.listing import optimal_solutions
+
+
+def draw(model: Model, output: str, options: dict[str, Any]) -> int:
+    """`options` are those that were used. Each is taken out as it is dealt with."""
+
+    def take(*names: str) -> dict[str, Any]:
+        return {name: options.pop(name) for name in names if name in options}
+
+    kinds = take("tree", "solution", "plot")
+    refuse(dict(list(kinds.items())[1:]), f"does not go with --{next(iter(kinds), '')}")
+    if "around" not in options:
+        refuse(take("radius"), "needs --around")
+    if "tree" not in kinds:
+        refuse(take("whole", "steps", "pruned", "prune", "goal_test"), "needs --tree")
+    if "tree" in kinds or "solution" in kinds:
+        refuse(take("self_loops", "final_goals"), "applies only to a graph")
+
+    thing: Any
+    if "tree" in kinds and take("whole"):
+        search = model.limits | take("prune", "goal_test")
+        thing = sg.search_tree(model.to_search(), kinds["tree"], **search)
+    elif "tree" in kinds:
+        thing = model.traced(kinds["tree"], **take("prune", "goal_test"))
+    elif "solution" in kinds:
+        thing = next(optimal_solutions(model.enough_to_solve()), None)
+        if thing is None:
+            raise sg.ModelError("there is no solution to draw; 'stategraph solve' says why")
+    else:
+        thing = model.graph(
+            self_loops=bool(take("self_loops")), expand_goals=not take("final_goals")
+        )
+
+    if "plot" in kinds:
+        refuse(options, "does not apply to a plot")
+        render.save_plot(thing, kinds["plot"], output)
+    elif take("steps"):
+        refuse(take("timeout"), "does not go with --steps")
+        sg.draw(thing, **_with_states(thing, options)).save_steps(output)
+    elif timeout := take("timeout"):
+        sg.draw(thing, **_with_states(thing, options)).save(output, **timeout)
+    else:
+        sg.draw(thing, output, **_with_states(thing, options))
+    return DONE
+
+
+def _with_states(thing: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """The options, with the states that were typed as the nodes that they name."""
+    if "around" in options:
+        options["around"] = _typed(thing, [options["around"]])[0]
+    if texts := options.get("highlight"):
+        words = {("solution",): "solution", ("none",): None}
+        options["highlight"] = words[texts] if texts in words else _typed(thing, texts)
+    return options
+
+
+def _typed(thing: Any, texts: list[str]) -> list[Any]:
+    thing = thing.tree if isinstance(thing, sg.SearchResult) else thing
+    if isinstance(thing, sg.SearchTree):
+        thing = nx.empty_graph([as_node(state) for _, state in thing.nodes(data="state")])
+    elif isinstance(thing, sg.Solution):
+        thing = nx.empty_graph(list(map(as_node, thing.states)))
+    arrays = to_arrays(thing)
+    finder = Finder(arrays, {})
+    return [arrays.states[finder.number(text, "state")] for text in texts]

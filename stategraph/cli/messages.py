@@ -1,0 +1,42 @@
+"""The library's messages, put for someone at a command line."""
+
+import re
+import traceback
+from pathlib import Path
+
+from stategraph.model import Problem
+
+_REWORDED = {
+    r", or compact=True( if it is finite but large)?": "",
+    r"trace\[:100\], or ": "",
+    r"search with trace=True": "use --tree",
+    r"draw sg\.search\(problem, trace=True\)": "use --tree",
+    r"\b(view|layout|engine)=['\"](\w+)['\"]": r"--\1 \2",
+    r"\b([Pp]ass) (start|goal)=": r"\1 --\2",
+    r"\bmax_(states|depth|entries)\b": r"--max-\1",
+}
+
+
+def in_option_words(message: str) -> str:
+    """A message with the command line's options in place of Python's keywords."""
+    for pattern, words in _REWORDED.items():
+        message = re.sub(pattern, words, message)
+    return message
+
+
+def where_in(file: Path, error: BaseException, problem: Problem | None) -> str:
+    """The user's file, with the line of it that an error comes from if there is one."""
+    rules = problem.rules or () if problem else ()
+    named = (rule.apply for rule in rules if f"rule {rule.name!r}" in str(error))
+    codes = filter(None, (getattr(function, "__code__", None) for function in named))
+    places: list[tuple[str | None, int | None]] = [(c.co_filename, c.co_firstlineno) for c in codes]
+    cause: BaseException | None = error
+    while cause is not None:
+        places += [
+            (frame.f_code.co_filename, n) for frame, n in traceback.walk_tb(cause.__traceback__)
+        ]
+        if isinstance(cause, SyntaxError):
+            places.append((cause.filename, cause.lineno))
+        cause = cause.__cause__
+    lines = [line for name, line in places if line and name == str(file)]
+    return f"{file}, line {lines[-1]}" if lines else str(file)

@@ -1,0 +1,194 @@
+"""MODEL and the options that go with it, which every command shares."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import click
+
+import stategraph as sg
+from stategraph import puzzles
+from stategraph.cli import python_models
+from stategraph.cli.messages import where_in
+from stategraph.model.text import nearest
+from stategraph.space.arrays import Arrays
+from stategraph.space.conversion import to_arrays
+from stategraph.space.workers import executor_for
+from stategraph.traversal.listing import enough_to_solve
+
+_OPTIONS = [
+    click.argument("model"),
+    click.option(
+        "--set",
+        "settings",
+        metavar="NAME=VALUE",
+        multiple=True,
+        help="An argument of the puzzle, or of your function.",
+    ),
+    click.option("--start", metavar="STATE", help="Start here."),
+    click.option("--goal", metavar="STATE", help="Look for this state."),
+    click.option("--max-states", type=click.IntRange(1), help="Stop after so many states."),
+    click.option("--max-depth", type=click.IntRange(0), help="Go at most so many moves deep."),
+    click.option("--undirected", is_flag=True, help="A data file's edges go both ways."),
+    click.option("--heuristic", metavar="FILE", help="A table of estimates, for a data file."),
+    click.option("--domain", metavar="FILE", help="The domain of a PDDL problem."),
+    click.option(
+        "--engine",
+        type=click.Choice(["auto", "python", "compiled"]),
+        default="auto",
+        help="What runs the rules.",
+    ),
+    click.option("--workers", type=click.IntRange(1), help="Run slow rules in so many processes."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run slow rules on this Dask cluster."),
+]
+_ONLY_FOR = {
+    "settings": ("--set", "a puzzle", "a Python file"),
+    "start": ("--start", "a puzzle", "a Python file", "a data file"),
+    "goal": ("--goal", "a puzzle", "a Python file", "a data file"),
+    "undirected": ("--undirected", "a data file"),
+    "heuristic": ("--heuristic", "a data file"),
+    "domain": ("--domain", "a PDDL problem"),
+}
+
+
+@dataclass
+class Model:
+    model: str
+    settings: tuple[str, ...]
+    start: str | None
+    goal: str | None
+    max_states: int | None
+    max_depth: int | None
+    undirected: bool
+    heuristic: str | None
+    domain: str | None
+    engine: str
+    workers: int | None
+    scheduler: str | None
+
+    def __post_init__(self) -> None:
+        file, colon, name = self.model.rpartition(":")
+        named = bool(colon) and file.lower().endswith(".py")
+        self._file, self._name = Path(file if named else self.model), name if named else None
+        kinds = {".py": "a Python file", ".pddl": "a PDDL problem", "": "a puzzle"}
+        self._kind = kinds.get(self._file.suffix.lower(), "a data file")
+        self._puzzle = self.model.lower().replace("-", "_")
+        if self._kind == "a puzzle" and self._puzzle not in puzzles.__all__:
+            hint = nearest(self.model, puzzles.__all__) or "; 'stategraph list' shows the puzzles"
+            raise click.UsageError(f"{self.model!r} is no puzzle, and has no file extension{hint}")
+        if self._kind == "a Python file" and not self._file.is_file():
+            raise click.UsageError(f"there is no file {self._file}")
+        for field, (option, *takers) in _ONLY_FOR.items():
+            if getattr(self, field) and self._kind not in takers:
+                raise click.UsageError(f"{option} is for {' or '.join(takers)}, not {self._kind}")
+
+    @property
+    def limits(self) -> dict[str, Any]:
+        return {"max_states": self.max_states, "max_depth": self.max_depth}
+
+    @property
+    def _is_whole_file(self) -> bool:
+        """Whether the graph is a data file's own, with what the start cannot reach."""
+        return self._kind == "a data file" and self.max_states is None and self.max_depth is None
+
+    @cached_property
+    def problem(self) -> sg.Problem:
+        if self._kind == "a data file":
+            return sg.load_problem(self.model, heuristic=self.heuristic, **self._reading)
+        if self._kind == "a PDDL problem":
+            if self.domain is None:
+                raise click.UsageError("a PDDL problem needs its domain: add --domain FILE")
+            return sg.load_pddl(self.domain, self.model)
+        settings = {}
+        for setting in self.settings:
+            name, equals, value = setting.partition("=")
+            if not equals:
+                raise click.UsageError(f"--set takes NAME=VALUE, not {setting!r}")
+            settings[name.strip().replace("-", "_")] = python_models.typed_value(value)
+        typed = {"start": self.start, "goal": self.goal}.items()
+        ends = {end: python_models.typed_value(text) for end, text in typed if text is not None}
+        if self._kind == "a puzzle":
+            return python_models.made(getattr(puzzles, self._puzzle), settings, ends)
+        return python_models.made(python_models.from_file(self._file, self._name), settings, ends)
+
+    @property
+    def _reading(self) -> dict[str, Any]:
+        return {"start": self.start, "goal": self.goal, "undirected": self.undirected}
+
+    def to_search(self) -> sg.Problem:
+        """The problem, for a search that takes one node at a time."""
+        if self.workers or self.scheduler or self.engine == "compiled":
+            raise click.UsageError(
+                "a named search runs in Python, one node at a time; "
+                "drop --workers, --scheduler and --engine"
+            )
+        return self.problem
+
+    def traced(self, strategy: str, **options: Any) -> sg.SearchResult:
+        """A search with its trace. With no goal, it visits all that it can reach."""
+        problem = self.to_search()
+        problem = problem.replace(goal=lambda _: False) if problem.goal is None else problem
+        return sg.search(problem, strategy, trace=True, **self.limits, **options)
+
+    def graph(self, **options: Any) -> sg.StateGraph:
+        if self._is_whole_file and options.get("expand_goals", True):
+            return sg.load(self.model, **self._reading)
+        with self._engines() as engines:
+            return sg.explore(self.problem, compact=True, **self.limits, **engines, **options)
+
+    def enough_to_solve(self) -> Arrays:
+        if self._is_whole_file:
+            return to_arrays(self.graph())
+        with self._engines() as engines:
+            return enough_to_solve(self.problem, **self.limits, **engines)
+
+    @contextmanager
+    def _engines(self) -> Iterator[dict[str, Any]]:
+        _ = self.problem  # first, so that a fault in it starts no workers
+        with executor_for(self.workers, self.scheduler) as executor:
+            yield {"engine": self.engine, "executor": executor}
+
+    def check_output(self, path: str) -> None:
+        for source in filter(None, [self._file, self.heuristic, self.domain]):
+            if os.path.exists(path) and os.path.exists(source) and os.path.samefile(path, source):
+                raise click.UsageError(f"writing {path} would destroy the input; use another name")
+
+    @contextmanager
+    def locating_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except sg.ModelError as error:
+            if self._kind != "a Python file":
+                raise
+            where = where_in(self._file, error, vars(self).get("problem"))
+            raise sg.ModelError(f"{where}: {error}") from error
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that were used."""
+    return {k: v for k, v in options.items() if v is not None and v is not False and v != ()}
+
+
+def refuse(options: dict[str, Any], reason: str) -> None:
+    """An option that would do nothing is an error."""
+    if options:
+        raise click.UsageError(f"--{next(iter(options)).replace('_', '-')} {reason}")
+
+
+def with_model(command: Callable[..., int]) -> Callable[..., int]:
+    """Give a command a `Model`, and `say` for its results. What users' code prints is no result."""
+
+    @functools.wraps(command)
+    def run(**options: Any) -> int:
+        model = Model(**{field.name: options.pop(field.name) for field in fields(Model)})
+        say = functools.partial(print, file=sys.stdout, flush=True)
+        with redirect_stdout(sys.stderr), model.locating_faults():
+            return command(model, say, **options)
+
+    return functools.reduce(lambda done, option: option(done), reversed(_OPTIONS), run)

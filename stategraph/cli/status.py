@@ -1,0 +1,6 @@
+"""Exit statuses."""
+
+DONE, UNSOLVABLE, BAD_INPUT, LIMIT = range(4)
+FAULT, INTERRUPTED, BROKEN_PIPE = 70, 130, 141
+
+OF_SEARCH = {"solved": DONE, "unsolvable": UNSOLVABLE, "limit": LIMIT}

@@ -1,0 +1,282 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import stategraph as sg
+from stategraph import puzzles
+from stategraph.cli import main
+from stategraph.space import guard
+
+ROADS = "from,to,km\nA,B,1\nB,C,1\nA,C,5\nD,A,1\n"
+MODEL = """\
+import stategraph as sg
+print("loading")
+
+def step(n):
+    return (n + 1) % SIZE
+
+SIZE = 5
+problem = sg.Problem(0, [step], 3)
+broken = sg.Problem(0, [lambda n: n + 1, lambda n: 1 // (n - 2)], 9)
+endless = sg.Problem(0, [lambda n: n + 1], -1)
+
+def ring(size=3, label=None):
+    return sg.Problem(0, {str(label): lambda n: (n + 1) % size}, size - 1)
+
+def forgetful(state):
+    state[0] = 1
+
+slip = sg.Problem([0], [forgetful], [1])
+"""
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    Path("roads.csv").write_text(ROADS)
+    Path("model.py").write_text(MODEL)
+
+    def run(line, *more):
+        with pytest.raises(SystemExit) as done:
+            main([*line.split(), *more])
+        return done.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_analyze_prints_the_report(run):
+    status, out, err = run("analyze hanoi --set discs=4 --json")
+    assert (status, err) == (0, "")
+    assert out == json.dumps(sg.analyze(sg.explore(puzzles.hanoi(4))).to_dict()) + "\n"
+
+
+def test_a_limit_leaves_the_answer_open(run):
+    for command in ("analyze", "solve", "solve --strategy dfs", "solve --loop-free", "trace"):
+        status, out, _ = run(f"{command} model.py:endless --max-states 10")
+        assert status == 3
+        assert "is no solution" not in out
+
+
+def test_the_guard_speaks_of_options(run, monkeypatch):
+    monkeypatch.setattr(guard, "MOST", 100)
+    status, _, err = run("solve model.py:endless --strategy bfs")
+    assert status == 3
+    assert "--max-states or --max-depth" in err
+
+
+def test_solve_is_optimal_by_default(run):
+    assert json.loads(run("solve romania --json")[1])["solution"]["cost"] == 418
+    assert json.loads(run("solve romania --strategy bfs --json")[1])["solution"]["cost"] == 450
+
+
+def test_a_solution_that_may_not_be_the_best_is_not_called_optimal(run):
+    status, out, err = run("solve romania --max-depth 3")
+    assert (status, out.splitlines()[0]) == (3, "Solution: 3 moves, cost 450.")
+    assert "whether there is a better solution cannot be known" in err
+
+
+@pytest.mark.parametrize("options", ["", "--all", "--loop-free", "--strategy astar"])
+def test_solve_says_why_there_is_no_solution(run, options):
+    status, out, _ = run(f"solve sliding --start 2130 {options}")
+    assert status == 1
+    assert "parity" in out
+
+
+def test_solve_lists_solutions(run):
+    assert len(json.loads(run("solve missionaries --all --json")[1])["solutions"]) == 4
+    assert run("solve roads.csv --start A --goal C --all")[1].count("Solution") == 1
+    assert run("solve roads.csv --start A --goal C --loop-free")[1].count("Solution") == 2
+
+
+def test_solve_with_equal_costs_uses_the_compiled_engine(run, monkeypatch):
+    calls = []
+    candidates = sg.model.runner.Runner.candidates
+    counting = lambda *arguments: calls.append(0) or candidates(*arguments)  # noqa: E731
+    monkeypatch.setattr(sg.model.runner.Runner, "candidates", counting)
+    assert run("solve sliding --start 867254301")[1].startswith("Optimal solution: 31 moves")
+    assert len(calls) < 30_000
+
+
+def test_a_teacher_needs_no_python(run):
+    Path("h.csv").write_text("state,h\nA,2\nB,1\nD,3\n")
+    model = "roads.csv --start D --goal C --heuristic h.csv"
+    status, out, _ = run(f"trace {model} --strategy astar --format csv --entries reversed")
+    assert (status, out.splitlines()[3]) == (0, '3,BAD,2,1,3,"BAD (3), CAD (6)","D, A"')
+    assert run(f"draw {model} --tree astar --pruned -o tree.svg")[0] == 0
+    assert "<svg" in Path("tree.svg").read_text()
+
+
+def test_a_data_file_is_analysed_whole(run):
+    assert json.loads(run("analyze roads.csv --start A --json")[1])["states"] == 4
+    assert run("solve roads.csv --start C --goal D")[0] == 1
+    assert run("solve roads.csv --start C --goal D --undirected")[0] == 0
+
+
+def test_a_trace_with_no_goal_visits_everything(run):
+    status, out, _ = run("trace roads.csv --start D --strategy dfs")
+    assert (status, [line.split()[1] for line in out.splitlines()[2:]]) == (0, list("DABC"))
+
+
+def test_what_a_file_prints_stays_out_of_the_results(run):
+    status, out, err = run("solve model.py --json")
+    assert (status, err) == (0, "loading\n")
+    assert json.loads(out)["solution"]["states"] == [0, 1, 2, 3]
+
+
+def test_a_function_takes_set_and_any_problem_takes_start_and_goal(run):
+    solution = json.loads(
+        run("solve model.py:ring --set size=9 --set label=007 --start 6 --json")[1]
+    )
+    assert solution["solution"]["actions"] == ["007", "007"]
+
+
+@pytest.mark.parametrize(
+    ("source", "states"),
+    [
+        ("jugs = sg.Problem(0, [lambda n: 1])", 2),
+        ("def make():\n    return sg.Problem(0, [lambda n: 1])", 2),
+        ("from helper import made as anything", 27),
+        ("p = sg.Problem(0, [])\nif __name__ == '__main__':\n    raise SystemExit", 1),
+    ],
+)
+def test_the_only_problem_in_a_file_needs_no_name(run, source, states):
+    Path("helper.py").write_text("from stategraph.puzzles import hanoi\nmade = hanoi()")
+    Path("one.py").write_bytes(
+        f"\ufeffimport stategraph as sg\n{source}\n".replace("\n", "\r\n").encode()
+    )
+    assert json.loads(run("analyze one.py --json")[1])["states"] == states
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("x = 1\ny = (\n", "bad.py, line 2: SyntaxError"),
+        ("x = 1\n\nnope\n", "bad.py, line 3: NameError"),
+        ("import stategraph as sg\nsg.Problem(0, 5)", "bad.py, line 2: rules must be"),
+        ("import sys\nsys.exit(0)", "bad.py, line 2: it exits"),
+        ("x = 1", "defines no Problem"),
+        ("import stategraph as sg\na = sg.Problem(0, [])\nb = sg.Problem(1, [])", "bad.py:a"),
+    ],
+)
+def test_a_fault_in_a_file_gives_its_line(run, source, message):
+    Path("bad.py").write_text(source)
+    status, out, err = run("analyze bad.py")
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("solve model.py:broken", "model.py, line 9: rule 'rule 2' failed on the state 2"),
+        ("solve model.py:slip", "model.py, line 15: rule 'forgetful' changes its state"),
+        ("solve model.py:problme", "did you mean 'problem'"),
+        ("solve model.py:SIZE", "not a Problem"),
+        ("solve model.py --set a=1", "--set needs a function"),
+        ("solve missing.py", "no file missing.py"),
+        ("solve missing.csv", "missing.csv"),
+        ("solve hanio", "did you mean 'hanoi'"),
+        ("solve hanoi --set disks=4", "it takes discs, pegs"),
+        ("solve hanoi --set discs", "NAME=VALUE"),
+        ("solve hanoi --set discs=-1", "discs must be"),
+        ("solve hanoi --strategy best", "--strategy"),
+        ("solve hanoi --strategy astar", "needs a heuristic"),
+        ("solve hanoi --prune path", "--prune needs --strategy"),
+        ("solve hanoi --strategy dfs --all", "drop --strategy"),
+        ("solve hanoi --undirected", "is for a data file"),
+        ("trace hanoi --workers 2", "drop --workers"),
+        ("solve roads.csv --goal C", "--start"),
+        ("solve roads.csv --start A", "--goal"),
+        ("solve roads.csv --start a --goal C", "did you mean 'A'"),
+        ("solve p.pddl", "--domain"),
+        ("draw hanoi", "--output"),
+        ("draw hanoi -o x.jpg", ".svg"),
+        ("draw hanoi -o no/x.svg", "not a folder"),
+        ("draw hanoi -o x.svg --pruned", "needs --tree"),
+        ("draw hanoi -o x.svg --tree bfs --plot layers", "--plot does not go with --tree"),
+        ("draw hanoi -o x.svg --around nowhere", "not in the graph"),
+        ("export roads.csv -o roads.csv", "destroy the input"),
+        ("export hanoi -o x.xlsx", ".graphml"),
+        ("frobnicate", "No such command"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_two(run, line, message):
+    status, out, err = run(line)
+    [said] = err.removeprefix("loading\n").splitlines()
+    assert (status, out) == (2, "")
+    assert message in said
+    assert Path("roads.csv").read_text() == ROADS
+
+
+@pytest.mark.parametrize(
+    ("options", "wanted"),
+    [
+        ("", "fill A"),
+        ("--view solutions --color depth --layout radial --title Mine", "Mine"),
+        ("--around (4,0) --radius 1 --highlight (0,0) --highlight (1,3)", "(1, 3)"),
+        ("--highlight none --self-loops --final-goals --timeout 30", "empty B"),
+        ("--tree dfs --prune seen --goal-test generate --pruned", "pour A into B"),
+        ("--tree bfs --whole --highlight (4,3)", "(2, 0)"),
+        ("--solution", "(2, 3)"),
+    ],
+)
+def test_draw_takes_its_options(run, options, wanted):
+    assert run(f"draw jugs -o x.dot {options}")[:2] == (0, "")
+    assert wanted in Path("x.dot").read_text()
+
+
+def test_draw_makes_plots_slides_and_the_explorer(run):
+    assert run("draw farmer --plot layers -o plot.png")[0] == 0
+    assert Path("plot.png").read_bytes().startswith(b"\x89PNG")
+    assert run("draw romania --tree greedy --steps -o step.dot")[0] == 0
+    assert len(list(Path().glob("step-*.dot"))) == 5
+    assert run("draw farmer -o x.html")[0] == 0
+    assert "<script" in Path("x.html").read_text()
+
+
+@pytest.mark.parametrize("kind", ["json", "npz"])
+def test_an_exported_graph_is_a_model(run, kind):
+    assert run(f"export bridge -o saved.{kind}") == (0, "", "")
+    assert run(f"analyze saved.{kind} --json") == run("analyze bridge --json")
+    assert "cost 17" in run(f"solve saved.{kind}")[1]
+
+
+def test_a_pddl_problem_is_a_model(run):
+    action = "(:action go :parameters () :precondition (a) :effect (and (b) (not (a))))"
+    Path("d.pddl").write_text(f"(define (domain d) (:predicates (a) (b)) {action})")
+    Path("p.pddl").write_text("(define (problem p) (:domain d) (:init (a)) (:goal (b)))")
+    assert json.loads(run("solve p.pddl --domain d.pddl --json")[1])["solution"]["actions"] == [
+        "(go)"
+    ]
+
+
+def test_list_names_every_puzzle(run):
+    out = run("list")[1]
+    assert [line.split()[0] for line in out.splitlines() if line[0] != " "] == puzzles.__all__
+    assert "discs=3" in out
+
+
+@pytest.mark.usefixtures("run")
+def test_the_module_is_the_program_and_workers_take_lambdas():
+    command = [
+        sys.executable,
+        "-m",
+        "stategraph",
+        "analyze",
+        "model.py:ring",
+        "--workers=2",
+        "--json",
+    ]
+    assert json.loads(subprocess.check_output(command))["states"] == 3
+
+
+def test_a_closed_pipe_is_not_taken_for_no_solution():
+    command = [sys.executable, "-m", "stategraph", "solve", "pegs", "--all"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        child.stdout.readline()
+        child.stdout.close()
+        assert (child.stderr.read(), child.wait()) == (b"", 141)
