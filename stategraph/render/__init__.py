@@ -5,9 +5,19 @@ A graph or a tree is a *subject*. A view of it is a *scene*, which an *arranger*
 """
 
 from stategraph.render.arranging import LAYOUTS
-from stategraph.render.diagram import Diagram
+from stategraph.render.diagram import Diagram, format_of
 from stategraph.render.drawing import draw
 from stategraph.render.options import COLORS, VIEWS
 from stategraph.render.plots import KINDS, plot, save_plot
 
-__all__ = ["COLORS", "KINDS", "LAYOUTS", "VIEWS", "Diagram", "draw", "plot", "save_plot"]
+__all__ = [
+    "COLORS",
+    "KINDS",
+    "LAYOUTS",
+    "VIEWS",
+    "Diagram",
+    "draw",
+    "format_of",
+    "plot",
+    "save_plot",
+]

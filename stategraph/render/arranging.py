@@ -1,6 +1,5 @@
 """Chooses a scene's layout and its detail, by its size and shape."""
 
-import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -72,11 +71,12 @@ class Arranger:
 
     def spread(self) -> Ints:
         """Places for nodes that take no room."""
-        scene, layout = self._scene, self._layout
+        return self._placed(self._for_points() if self._layout == "auto" else self._layout)
+
+    def _placed(self, layout: Layout) -> Ints:
+        scene = self._scene
         if callable(layout):
             return self._given
-        if layout == "auto":
-            layout = self._for_points()
         if layout == "force":
             return self._force
         if layout == "radial":
@@ -100,40 +100,54 @@ class Arranger:
     def _boards(self, cards: Cards, words: Words | None) -> Boards | None:
         scene, layout = self._scene, self._layout
         labels = np.zeros(len(self._tails), complex)
-        for line in range(len(labels) if words else 0):
-            assert words
-            labels[line] = complex(*words.block(scene, line, 1)[1:])
-        if layout in ("auto", "layered"):
-            boards = (self._tree if scene.is_tree else self._rows)(cards, words, labels)
-            if layout == "layered" or self._suits(boards):
-                return boards
-        exact = callable(layout) or layout == "radial"
-        places = self.spread() if exact else self._force
-        if not exact and len(self._tails) <= _MOST_LABELS:
-            places = untangled(places, self._tails, self._heads)
-        most = max(_MOST_SIDE, 6 * cards.sizes.real.max()) * (1 if layout == "auto" else 1.5)
-        sizes, ends = cards.sizes, (self._tails, self._heads)
-        routing = fitting.fitted(places, sizes, *ends, labels, most, exact=callable(layout))
+        if words:
+            labels[:] = [complex(*words.block(scene, line, 1)[1:]) for line in range(len(labels))]
+        if layout not in ("auto", "layered"):
+            return self._fitted(cards, words, labels, layout, 1.5 * _MOST_SIDE)
+        layered = (self._tree if scene.is_tree else self._rows)(cards, words, labels)
+        if layout == "layered" or self._suits(layered):
+            return layered
+        bushy = scene.search and np.bincount(scene.rows).max() > scene.rows.max()
+        most = _MOST_SIDE * (1.3 if scene.search else 1)
+        other = self._fitted(cards, words, labels, "radial" if bushy else "force", most)
+        smaller = abs(layered.size) < 0.8 * (abs(other.size) if other else _MOST_SIDE)
+        return layered if smaller and len(scene) <= 40 and _ratio(layered.size) < 6 else other
+
+    def _fitted(
+        self, cards: Cards, words: Words | None, labels: Ints, layout: Layout, most: float
+    ) -> Boards | None:
+        places, sizes, ends = self._placed(layout), cards.sizes, (self._tails, self._heads)
+        if layout == "force" and len(self._tails) <= _MOST_LABELS:
+            places = self._untangled
+        most = max(most, 6 * sizes.real.max())
+        exact = layout not in ("force", "radial")
+        routing = fitting.fitted(places, sizes, *ends, labels, most, exact=exact)
         return routing and Boards(cards, words, fitting.extent(routing.places, sizes), routing)
 
     def _suits(self, boards: Boards) -> bool:
         """Whether a layered picture is no ribbon, and is better than a force layout."""
         scene, (short, long) = self._scene, sorted([boards.size.real, boards.size.imag])
         if scene.search:
-            return long <= 1.6 * _MOST_SIDE and (long <= 1500 or long <= 5 * short)
+            ratio = 5 if long == boards.size.real else 3
+            return long <= 1.6 * _MOST_SIDE and (long <= 1500 or long <= ratio * short)
         if long > _MOST_SIDE or (long > 900 and long > 3 * short):
             return False
-        one_way = len(scene.moves.distinct) == len(self._tails)
         skips = np.count_nonzero(scene.rows[self._heads] - scene.rows[self._tails] != 1)
-        return (
-            scene.is_tree or bool(skips <= len(self._tails) / 8) or (one_way and len(scene) <= 40)
-        )
+        flows = bool(scene.lines.onward.all()) and len(scene) <= 40
+        return scene.is_tree or flows or bool(skips <= len(self._tails) / 8)
 
     def _rows(self, cards: Cards, words: Words | None, labels: Ints) -> Boards:
         """Left to dot, whose size can only be guessed."""
-        rows = self._scene.rows
+        rows, loops = self._scene.rows, self._tails == self._heads
+        level = (rows[self._tails] == rows[self._heads]) & ~loops
+        # dot would write a loop's label on top of that of a level line beside it.
+        clash = words and np.isin(rows[self._tails[loops]], rows[self._tails[level]]).any()
+        if clash and (own := self._fitted(cards, words, labels, "layered", _MOST_SIDE)):
+            return own
         widths = np.bincount(rows, cards.sizes.real + 22)
-        lines = np.bincount(rows[self._tails], labels.real + 22, minlength=1)
+        spans = np.arange(len(widths))[:, None]
+        passing = (rows[self._tails] <= spans) & (spans < rows[self._heads])
+        lines = passing @ (labels.real + 22)
         height = len(widths) * (cards.sizes.imag.mean() + 22 + labels.imag.max(initial=10))
         return Boards(cards, words, complex(max(widths.max(), lines.max()), height))
 
@@ -147,7 +161,7 @@ class Arranger:
             tries.append(Boards(cards, words, size, routing, depths=down and scene.search))
         if tries[0].size.real <= max(1000, 3 * tries[0].size.imag):
             return tries[0]
-        return min(tries, key=lambda t: abs(math.log(t.size.real / t.size.imag / PAGE)))
+        return min(tries, key=lambda t: _ratio(t.size.real + PAGE * 1j * t.size.imag))
 
     @cached_property
     def _force(self) -> Ints:
@@ -155,17 +169,25 @@ class Arranger:
         return force(len(self._scene), self._tails, self._heads, top)
 
     @cached_property
+    def _untangled(self) -> Ints:
+        return untangled(self._force, self._tails, self._heads)
+
+    @cached_property
     def _given(self) -> Ints:
         assert callable(self._layout)
         places, caller = [], Caller(explicit=True)
         for state in map(self._scene.state, range(len(self._scene))):
             place = caller.call(self._layout, state, "layout")
-            pair = (
-                list(map(as_number, place)) if isinstance(place, (tuple, list, np.ndarray)) else []
-            )
+            listed = isinstance(place, (tuple, list, np.ndarray))
+            pair = list(map(as_number, place)) if listed else []
             if len(pair) != 2 or not all(x is not None and -1e300 < x < 1e300 for x in pair):
                 raise RenderError(
                     f"layout gave {brief(place)} for {brief(state)}; return two numbers, (x, y)"
                 )
             places.append(complex(*map(float, place)))
         return np.array(places)
+
+
+def _ratio(size: complex) -> float:
+    """The longer side over the shorter."""
+    return max(size.real / size.imag, size.imag / size.real)

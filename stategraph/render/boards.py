@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from stategraph.render import markup, palette
-from stategraph.render.caption import caption, color_keys, key, scale_for
+from stategraph.render.caption import caption, color_keys, frame_key, key, scale_for
 from stategraph.render.cards import Cards
 from stategraph.render.dot import Sheet, at
 from stategraph.render.layout.layers import row_order
@@ -40,7 +40,7 @@ class Boards:
         if self.routing:
             sheet = Sheet("nop2", below, ordering="out")
         else:
-            sheet = Sheet("dot", below, ranksep=0.22 if self.words else 0.45, nodesep=0.3)
+            sheet = Sheet("dot", below, ranksep=round(self._row_gap(scene) / 72, 2), nodesep=0.3)
         sheet.defaults(CARD, STROKE)
         self.paint_on(sheet, scene)
         return sheet.graph
@@ -53,6 +53,17 @@ class Boards:
             self._pinned(sheet, scene, self.routing)
         else:
             self._layered(sheet, scene)
+
+    def _row_gap(self, scene: Scene) -> float:
+        # Wide rows get more room between them, or their lines would run nearly level.
+        spare = (self.size.real / 1.7 - self.size.imag) / scene.rows.max(initial=1)
+        gap = (16 if self.words else 32) + float(np.clip(spare, 0, 72))
+        if self.words:  # dot writes a level line's label above it, and makes no room for that
+            tails, heads = scene.lines[:2]
+            for line in np.flatnonzero(scene.rows[tails] == scene.rows[heads]).tolist():
+                row = self.cards.sizes[scene.rows == scene.rows[tails[line]]]
+                gap = max(gap, 2 * self.words.block(scene, line, 1).height + 10 - row.imag.max())
+        return gap
 
     def _layered(self, sheet: Sheet, scene: Scene) -> None:
         tails, heads = scene.lines[:2]
@@ -67,8 +78,7 @@ class Boards:
                 tail, head, arrows = head, tail, (arrows[1], arrows[0])
             attributes = _stroke(scene, line, arrows)
             if self.words and (block := self.words.block(scene, line, direction)).html:
-                padded = markup.table([[markup.cell(markup.rigid(block), block.width + 8)]])
-                attributes["label"] = markup.label(padded)
+                attributes["label"] = markup.label(block)
             sheet.edge(tail, head, **attributes)
 
     def _pinned(self, sheet: Sheet, scene: Scene, routing: Routing) -> None:
@@ -97,23 +107,26 @@ class Boards:
 
     def _caption(self, scene: Scene, legend: Scene) -> Block:
         scale = scale_for(self.size.real, self.size.imag)
-        entries = [(legend.having(Role.MARKED), "━", palette.PATH, legend.path_name)]
-        entries += [(legend.having(Role.FOCUS), "▣", palette.INK, legend.focus_name)]
-        if scene.search:
+        entries = [
+            (Role.MARKED, "bold", palette.PATH, legend.path_name),
+            (Role.FOCUS, "bold", palette.INK, legend.focus_name),
+        ]
+        if scene.search:  # other cards say these things in words
             entries += [
-                (legend.having(Role.GOAL), "◎", palette.GOAL, "goal"),
-                (legend.having(Role.OPEN), "┅", palette.SOFT, legend.open_name),
-                (legend.having(Role.STRUCK), "⊘", palette.SOFT, "pruned"),
+                (Role.GOAL, "double", palette.GOAL, "goal"),
+                (Role.OPEN, "dashed", palette.SOFT, legend.open_name),
             ]
-        keys = [key(*entry[1:], scale) for entry in entries if entry[0].any()]
+        keys = [frame_key(*entry[1:], scale) for entry in entries if legend.having(entry[0]).any()]
         keys += [key(sign, palette.SOFT, meaning, scale) for sign, meaning in scene.keys]
-        sentences = list(scene.caption)
-        if self.words is None and any(label.action or label.cost != 1 for label in scene.table):
-            sentences += ["The labels of moves are left out."] * bool(len(scene.moves))
-        if self.cards.faces.cut or (self.words and self.words.cut):
-            sentences.append("Some labels are cut short.")
         keys += color_keys(scene.coloring, scale)
+        sentences = [*scene.caption, *self.omissions(scene)]
         return caption(scene.title, keys, sentences, self.size.real, scale)
+
+    def omissions(self, scene: Scene) -> list[str]:
+        labels = (scene.table[label] for label in scene.moves.labels)
+        bare = self.words is None and any(label.action or label.cost != 1 for label in labels)
+        cut = self.cards.faces.cut or bool(self.words and self.words.cut)
+        return ["The labels of moves are left out."] * bare + ["Some labels are cut short."] * cut
 
 
 def _arrows(scene: Scene, line: int) -> tuple[bool, bool]:

@@ -14,7 +14,26 @@ _SIZE = 9
 
 def key(sign: str, color: str, meaning: str, scale: float = 1) -> Block:
     """An entry of the legend."""
-    mark = markup.text(sign, (_SIZE + 2) * scale, color, style="b")
+    return _entry(markup.text(sign, (_SIZE + 2) * scale, color, style="b"), meaning, scale)
+
+
+def frame_key(style: str, color: str, meaning: str, scale: float = 1) -> Block:
+    """An entry for cards whose border is ``"bold"``, ``"dashed"`` or ``"double"``."""
+    width, height = round(16 * scale), round(11 * scale)
+
+    def frame(inner: str, inset: int) -> str:
+        look = f'border="{1 + (style == "bold")}" color="{color}"' + ' style="dashed"' * (
+            style == "dashed"
+        )
+        size = f'fixedsize="true" width="{width - inset}" height="{height - inset}"'
+        bare = f'cellborder="0" cellpadding="0" cellspacing="{int(bool(inner))}"'
+        return f"<table {look} {size} {bare}><tr><td>{inner}</td></tr></table>"
+
+    html = frame(frame("", 4) if style == "double" else "", 0)
+    return _entry(Block(html, width + 3, height), meaning, scale)
+
+
+def _entry(mark: Block, meaning: str, scale: float) -> Block:
     words = markup.text(markup.fitted(meaning, 40, 1)[0], _SIZE * scale, palette.SOFT)
     return markup.table([[markup.cell(mark, mark.width + 4 * scale), markup.cell(words)]])
 

@@ -23,7 +23,7 @@ class Cards:
         for node in range(len(scene)):
             _, width, height = self._block(scene, node, "#ffffff")
             pad = 14 if self._rounded else 6 if self.faces.is_board(node) else 10
-            self._inner[node] = complex(max(width + pad, 26), max(height + 5, 22))
+            self._inner[node] = complex(max(width + pad, 26), max(height + 6, 22))
         self.sizes = self._inner + scene.having(Role.GOAL) * (2 + 2j) * _RIM
         """Each card's width, and as the imaginary part its height."""
 
@@ -53,13 +53,12 @@ class Cards:
         pale = bool(role & Role.ASIDE) and scene.coloring is None
         face = self.faces.block(node, ink, pale=pale, struck=bool(role & Role.STRUCK))
         tags = [] if scene.search else [tag for part, tag in _TAGS.items() if role & part]
-        foot = scene.foot(node)
         return markup.stack(
             [
                 markup.text(", ".join(tags), 8, small, style="i"),
                 _head(scene.head(node), face.width, small),
                 markup.rigid(face) if self.faces.is_board(node) else face,
-                markup.text(foot.split("\n"), 8, small),
+                markup.text(scene.foot(node).split("\n"), 8, small),
             ],
             gap=1,
         )

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,9 +35,7 @@ class Coloring:
         return replace(self, shades=self.shades[nodes])
 
 
-def by_number(
-    title: str, values: Ints, missing: str = "none", write: Callable[[Any], str] = "{:,.6g}".format
-) -> Coloring:
+def by_number(title: str, values: Ints, missing: str = "none") -> Coloring:
     """A scale from dark to light. Values that are not finite are pale, and called `missing`."""
     finite = np.isfinite(values.astype(float))
     if not finite.any():
@@ -49,6 +47,7 @@ def by_number(
     shades = np.full(len(values), steps)
     shades[finite] = np.rint((numbers - float(low)) / (float(high - low) or 1) * (steps - 1))
     colors = (*palette.ramp(steps), palette.NONE)
+    write = "{:,.15g}".format if whole else "{:,.4g}".format
     return Coloring(title, shades, colors, {steps: missing}, (write(low), write(high)))
 
 

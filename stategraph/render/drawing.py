@@ -4,7 +4,7 @@ import dataclasses
 import os
 import sys
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
@@ -107,9 +107,13 @@ def _diagram(thing: Any, options: Options, start: State, goal: Any) -> Diagram:
     if not is_graph and (start is not None or goal is not None):
         raise RenderError("start and goal apply only to a graph or a problem; drop them")
     if isinstance(thing, SearchTree):
-        picture = _Picture(TreeSubject(thing, options))
-        explored = partial(TreeSubject, thing, options, waited=True)
-        return Diagram(picture.graph, lambda: graph_page(explored(), trace), picture.steps)
+        # A search's course is told with every node that was ever on its frontier, as in the table.
+        course = cache(partial(TreeSubject, thing, options, waited=True))
+        return Diagram(
+            _Picture(TreeSubject(thing, options)).graph,
+            lambda: graph_page(course(), trace),
+            lambda: _Picture(course()).steps(),
+        )
     if options.pruned:
         raise RenderError("pruned applies only to a tree; draw sg.search(problem, trace=True)")
     if is_graph:
@@ -164,11 +168,11 @@ class _Picture:
         options = self._options
         if options.view == "layers":
             return None
-        asked = (options.view, options.layout, options.color) != ("auto", "auto", None)
-        asked |= options.around is not None
+        free = (options.view, options.layout) == ("auto", "auto") and options.around is None
+        most = _MOST_UNASKED if free and options.color is None else views.MOST
         try:
-            return views.scene_of(self._subject, views.MOST if asked else _MOST_UNASKED)
+            return views.scene_of(self._subject, most)
         except views.TooLarge as error:
-            if not asked:
+            if free:
                 return None
             raise views.refusal(self._subject, error) from None

@@ -63,7 +63,7 @@ class Faces:
 
     def _fitted(self, face: Face) -> str | list[list[Cell]]:
         if isinstance(face, str):
-            return self._text(face.strip("\n"), 80 if "\n" in face else 36, 24)
+            return self._text(face.strip("\n"), *((80, 24) if "\n" in face else (36, 12)))
         grid = cells_of(face)
         width = max(map(len, grid), default=0)
         if not width:

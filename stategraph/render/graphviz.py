@@ -20,6 +20,7 @@ _WAYS_ON = "Try layout='force', view='layers', or around= a state"
 
 def render(dot: str, kind: str, seconds: float = TIME_LIMIT) -> bytes:
     """The picture of some DOT as ``"svg"``, ``"png"`` or ``"pdf"``."""
+    seconds = min(seconds, 1e6)
     libraries = str(distribution("pygraphviz").locate_file(""))
     with tempfile.TemporaryDirectory(prefix="stategraph-") as folder:
         picture, fonts = Path(folder, f"picture.{kind}"), Path(folder, "fonts.conf")

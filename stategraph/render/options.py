@@ -37,16 +37,8 @@ class Options:
             raise RenderError(f"radius must be a whole number, 0 or more, not {self.radius!r}")
         if self.around is not None and self.view not in ("auto", "full"):
             raise RenderError(f"around and view={self.view!r} each pick what is drawn; drop one")
-        if self.view in ("layers", "components"):
-            given = {"color": self.color is not None, "layout": self.layout != "auto"}
-            if self.view == "components":
-                given["layout"] = callable(self.layout)
-                given["color"] = callable(self.color)
-            for option in filter(given.get, given):
-                raise RenderError(
-                    f"view={self.view!r} draws groups of states, so this {option} cannot apply; "
-                    "drop it, or use view='full'"
-                )
+        if self.view == "layers" and self.layout not in ("auto", "layered"):
+            raise RenderError("view='layers' is a chart of bars, which takes no layout; drop it")
 
     def heading(self, name: object) -> str:
         return str((name or "") if self.title is None else self.title)

@@ -65,13 +65,13 @@ def plot(
     return ax
 
 
-def save_plot(graph: Any, kind: str, path: str | os.PathLike[str]) -> None:
+def save_plot(graph: Any, kind: str, path: str | os.PathLike[str], **options: Any) -> None:
     """Write a `plot` as ``.svg``, ``.png`` or ``.pdf``. It needs no display."""
     from matplotlib.figure import Figure
 
     ending = format_of(path, ("svg", "png", "pdf"))
     figure = Figure(figsize=(6.4, 3.8), layout="constrained")
-    plot(graph, kind, ax=figure.subplots())
+    plot(graph, kind, ax=figure.subplots(), **options)
     with replacing(path, RenderError) as scratch:
         figure.savefig(scratch, format=ending, dpi=150)
 
@@ -133,7 +133,8 @@ def _degrees(arrays: Arrays) -> Chart:
             look: dict[str, Any] = {"color": color, "edgecolor": palette.INK, "linewidth": 0.4}
             ax.bar(values + shift, counts, 0.4, label=f"{name}-degree", **look)
         ax.set_xlabel("degree (edges)")
-        ax.legend(frameon=False)
+        ax.margins(y=0.18)
+        ax.legend(frameon=False, ncols=2, loc="upper right")
         return ""
 
     return chart

@@ -51,7 +51,7 @@ class Points:
 
         pairs = np.column_stack([self.places.real, self.places.imag])
         gaps = KDTree(pairs).query(pairs, k=2)[0][:, 1]
-        return float(np.clip(0.75 * np.median(gaps), 2.6 if len(pairs) > 2500 else 4, 9))
+        return float(np.clip(0.8 * np.percentile(gaps, 35), 2.6 if len(pairs) > 2500 else 4, 9))
 
     def paint(self, scene: Scene, legend: Scene) -> "pydot.Dot":
         """The picture of `scene`, with a legend for all that `legend` has."""

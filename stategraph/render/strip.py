@@ -29,7 +29,7 @@ _MOST_CELLS = 12_000
 
 
 def solution_picture(solution: Solution, options: Options, *, solved: bool) -> "pydot.Dot":
-    """A `Solution` may be any path, so its end is called a goal only if it is known to be `solved`."""
+    """A `Solution` may be any path, so its end is called a goal only if it is `solved`."""
     plain = (options.view, options.layout, options.color) == ("auto", "auto", None)
     if not plain or options.around is not None:
         raise RenderError(

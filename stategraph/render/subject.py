@@ -150,6 +150,8 @@ class Subject:
         if arrays.truncated:
             left = np.count_nonzero(self.roles & Role.OPEN.value)
             sentences.append(f"Truncated: {left:,} not expanded, so there may be more.")
+        if arrays.origin.goals_final:
+            sentences.append("Goals are final.")
         return [*sentences, self.verdict] if self.verdict else sentences
 
     def _highlight(self, highlight: Any) -> None:

@@ -10,7 +10,8 @@ from stategraph.analysis.goals import doomed_mask
 from stategraph.model.text import counted
 from stategraph.render import markup, palette
 from stategraph.render.boards import CARD, STROKE
-from stategraph.render.caption import caption, key
+from stategraph.render.caption import caption, color_keys, key
+from stategraph.render.coloring import Coloring
 from stategraph.render.dot import Sheet, at
 from stategraph.render.markup import Block
 from stategraph.render.scene import Role
@@ -34,7 +35,7 @@ class Kind(NamedTuple):
 
 
 class Layers:
-    """Bars by depth, whose top left corner is at 0. A depth of -1 is shown last, as "none"."""
+    """Bars by depth, whose top left corner is at 0. A depth of -1 is shown last."""
 
     def __init__(self, depths: Ints, kinds: Sequence[Kind], goals: Mask) -> None:
         self._deepest = int(depths.max(initial=0))
@@ -46,7 +47,7 @@ class Layers:
         self._counts = [np.bincount(rows[k.members], minlength=self._rows) for k in self.kinds]
         self._totals = np.bincount(rows, minlength=self._rows)
         self._goals = np.bincount(rows[goals], minlength=self._rows)
-        self._pitch = int(np.clip(720 // self._rows, 4, 15))
+        self._pitch = int(np.clip(720 // self._rows, 4, 18))
         self._left = max(markup.text(self._name(r), 9).width for r in range(self._rows)) + 8
         self._right = max(self._note(row).width for row in range(self._rows)) + 12
         self.size = complex(self._left + _BAR + self._right, self._pitch * self._rows)
@@ -54,9 +55,6 @@ class Layers:
     def sentence(self, nouns: str) -> str:
         each = "each depth" if self._span == 1 else f"{self._span:,} depths"
         return f"A summary: a bar counts the {nouns} at {each}."
-
-    def keys(self) -> list[Block]:
-        return [key("■", kind.color, kind.name) for kind in self.kinds if len(self.kinds) > 1]
 
     def paint(self, sheet: Sheet) -> None:
         every = 1 if self._pitch >= 12 else 5 if self._pitch >= 6 else 10
@@ -83,9 +81,13 @@ class Layers:
             sheet.node(f"depth{row}", label=line, pos=place, shape="plain", style="solid")
 
     def _widths(self, row: int) -> list[tuple[str, int]]:
-        shares = (counts[row] / self._totals.max() for counts in self._counts)
-        pairs = zip(self.kinds, shares, strict=True)
-        return [(kind.color, max(1, round(share * _BAR))) for kind, share in pairs if share]
+        """The parts of a bar. Unless they are shades of a scale, even the least can be seen."""
+        counts = np.array([counts[row] for counts in self._counts])
+        widths = np.diff(np.rint(counts.cumsum() * _BAR / self._totals.max(initial=1)), prepend=0)
+        if len(counts) and not widths.any():
+            widths[counts.argmax()] = counts.any()
+        parts = zip(self.kinds, counts, widths.astype(int).tolist(), strict=True)
+        return [(k.color, width or 1) for k, count, width in parts if width or (count and k.name)]
 
     def _name(self, row: int) -> str:
         if row > self._last:
@@ -106,13 +108,17 @@ def summary(subject: Subject, *, with_path: bool) -> "pydot.Dot":
     """The layers of a graph, and if wished the highlighted path beside them."""
     arrays, path = subject.arrays, subject.path
     depths = subject.depths if arrays.start is None else arrays.depth
-    layers = Layers(depths, _kinds(subject), arrays.goal)
+    colors = subject.coloring(np.arange(len(arrays)), subject.options.color)
+    layers = Layers(depths, _kinds(subject) if colors is None else _shades(colors), arrays.goal)
+    keys = color_keys(colors)
+    if colors is None and len(layers.kinds) > 1:
+        keys = [key("■", kind.color, kind.name) for kind in layers.kinds]
     nouns = "nodes" if subject.search else "classes" if arrays.origin.keyed else "states"
     sentences = [*subject.summary(), layers.sentence(nouns)]
     if arrays.start is None:
         sentences.append("There is no start, so depth counts from the graph's sources.")
     if not (with_path and path):
-        return _sheet(subject, layers, sentences, layers.size.real).graph
+        return _sheet(layers, caption(subject.title, keys, sentences, layers.size.real)).graph
     last, face = arrays.moves.targets[path[-1]], subject.faces_on_path()
     labels = [arrays.table[label] for label in arrays.moves.labels[path]]
     shown = stops(len(path), face(0), most=36)
@@ -120,16 +126,23 @@ def summary(subject: Subject, *, with_path: bool) -> "pydot.Dot":
     boards = strip(scene, shape=1, corner=layers.size.real + 24)
     some = "" if len(shown) > len(path) else f", one board in {shown[1]:,}"
     sentences.append(f"Beside them is the {subject.path_name}{some}.")
-    sheet = _sheet(subject, layers, sentences, layers.size.real + boards.size.real)
+    sentences += boards.omissions(scene)
+    width = layers.size.real + boards.size.real
+    sheet = _sheet(layers, caption(subject.title, keys, sentences, width))
     boards.paint_on(sheet, scene)
     return sheet.graph
 
 
-def _sheet(subject: Subject, layers: Layers, sentences: list[str], width: float) -> Sheet:
-    sheet = Sheet("nop2", caption(subject.title, layers.keys(), sentences, width))
+def _sheet(layers: Layers, below: Block) -> Sheet:
+    sheet = Sheet("nop2", below)
     sheet.defaults(CARD, STROKE)
     layers.paint(sheet)
     return sheet
+
+
+def _shades(colors: Coloring) -> list[Kind]:
+    shades = enumerate(colors.colors)
+    return [Kind(colors.names.get(n, ""), color, colors.shades == n) for n, color in shades]
 
 
 def _kinds(subject: Subject) -> list[Kind]:

@@ -42,6 +42,7 @@ class TreeSubject(Subject):
     """With `waited`, the pruned children that were once on the frontier are always included."""
 
     search = True
+    keys = (("#", "order of expansion"),)
 
     def __init__(self, tree: SearchTree, options: Options, *, waited: bool = False) -> None:
         if options.view == "components" or options.color in ("component", "goal_distance"):
@@ -60,36 +61,28 @@ class TreeSubject(Subject):
         super().__init__(self._arrays(tree, options.pruned, waited), options)
         self.noun = "node"
         self.open_name = "not expanded" if self.tree.unfinished else "on the frontier"
-        self.keys = (("#", "order of expansion"),)
 
     def _arrays(self, tree: SearchTree, pruned: bool, waited: bool) -> Arrays:
         places, whole = self._places, self.tree
-        edges = [
-            (
-                places[a],
-                data.get("place", 0),
-                places[b],
-                data.get("action", ""),
-                data.get("weight", 1),
-            )
-            for a, b, data in tree.edges(data=True)
-        ]
+        edges = []
+        for a, b, data in tree.edges(data=True):
+            label = Label(data.get("action", ""), data.get("weight", 1))
+            edges.append((places[a], data.get("place", 0), places[b], label))
         for child in whole.pruned:
             if child.parent in places and (pruned or (waited and child.number is not None)):
-                edges.append(
-                    (places[child.parent], child.place, len(self.entries), child.action, 1)
-                )
+                before = self.entries[places[child.parent]].facts.get("cost", 0)
+                label = Label(child.action, child.measures.get("cost", before + 1) - before)
+                edges.append((places[child.parent], child.place, len(self.entries), label))
                 when = child.step, None, child.reason, child.dropped
                 self.entries.append(Entry(child.number, child.state, child.measures, *when))
         edges.sort(key=lambda edge: edge[:2])
         size, table = len(self.entries), dict[Label, int]()
-        labels = [table.setdefault(Label(*edge[3:]), len(table)) for edge in edges]
+        labels = [table.setdefault(edge[3], len(table)) for edge in edges]
         sources, targets = (np.array([edge[end] for edge in edges], int) for end in (0, 2))
         moves, _ = links_between(size, sources, targets, np.array(labels, int))
         goal = np.array([bool(entry.facts.get("goal")) for entry in self.entries], np.bool_)
-        waiting = only(
-            size, [places[n] for n in (*whole.frontier, *whole.unfinished) if n in places]
-        )
+        left = (*whole.frontier, *whole.unfinished)
+        waiting = only(size, [places[name] for name in left if name in places])
         origin = dataclasses.replace(
             whole._origin, keyed=False, goals_final=False, universe_cut=False
         )

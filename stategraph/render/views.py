@@ -9,6 +9,7 @@ from stategraph.analysis.structure import component_labels
 from stategraph.errors import RenderError, StateGraphError
 from stategraph.model.runner import Label
 from stategraph.model.text import counted, describe
+from stategraph.render.coloring import by_number
 from stategraph.render.scene import Role, Scene, links_between, only
 from stategraph.render.subject import Subject
 from stategraph.space.links import Ints, Links
@@ -103,6 +104,7 @@ def _components(subject: Subject, most: int) -> Scene:
         state=lambda node: subject.state(firsts[node]),
         foot=lambda node: f"and {sizes[node] - 1:,} more" if sizes[node] > 1 else "",
         coloring=subject.coloring(firsts, subject.options.color),
+        shading=lambda: by_number("states in the component", sizes),
         title=subject.title,
         caption=(
             *subject.summary(),

@@ -28,10 +28,10 @@ class Words:
         """Whether some label was too long to show whole."""
         lines, labels = scene.lines, [scene.table[label] for label in scene.moves.labels]
         priced = any(label.cost != 1 for label in labels)
-        pruned = scene.having(Role.STRUCK)[scene.moves.targets]  # what they cost is not recorded
+        pruned = scene.having(Role.STRUCK)[scene.moves.targets]  # 1 stands for a cost not recorded
         ways: list[tuple[dict[str, list[int]], ...]] = [({}, {}) for _ in lines.tails]
         for move, (action, cost) in enumerate(labels):
-            if priced and not pruned[move]:
+            if priced and not (pruned[move] and cost == 1):
                 action = f"{action} ({cost_text(cost)})" if action else cost_text(cost)
             side = ways[lines.of_move[move]][0 if lines.onward[move] else 1]
             side.setdefault(action, []).append(move)
@@ -60,4 +60,8 @@ class Words:
             arrow = _ARROWS[round(cmath.phase(direction * way) * 4 / math.pi) % 8] + " "
             color = palette.PATH_INK if scene.path[moves].any() else palette.SOFT
             blocks.append(markup.text((arrow * abs(way) + text).split("\n"), 9, color))
-        return markup.stack(blocks, align="left", fill=fill)
+        if not blocks:
+            return markup.EMPTY
+        words = markup.stack(blocks, align="left")
+        margin = markup.cell(markup.EMPTY, 3)
+        return markup.table([[margin, markup.cell(words, words.width + 1)]], fill=fill)

@@ -129,7 +129,7 @@ def _colors(colors: Coloring) -> dict[str, Any]:
         "title": colors.title,
         "colors": colors.colors,
         "scale": colors.scale,
-        "names": [[shade, name] for shade, name in colors.names.items() if shade in used],
+        "names": [[shade, name[:40]] for shade, name in colors.names.items() if shade in used],
         "shades": "".join(map(chr, (colors.shades + _FIRST_LETTER).tolist())),
     }
 

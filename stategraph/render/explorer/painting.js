@@ -8,7 +8,11 @@ const MOST_ZOOM = 2.2;
 const xOf = (view, node) => data.x[node] * view.scale + view.left;
 const yOf = (view, node) => data.y[node] * view.scale + view.top;
 const cardZoom = (view) => Math.min(data.cardScale * view.scale, MOST_ZOOM);
-const radiusOf = (view) => Math.min(Math.max(data.cardScale * view.scale * Math.min(...data.card) * 0.42, 1), 7);
+
+function radiusOf(view) {
+  const room = data.cardScale * view.scale * Math.min(...data.card) * 0.42;
+  return Math.min(Math.max(room, Math.min(0.9 * Math.sqrt(view.zoom), 4), 1), 7);
+}
 
 /** Half the width and height of a node as it is drawn. */
 function halves(view, cards) {
@@ -36,7 +40,7 @@ function paintGraph(pen, view, width, height) {
     if (cards || !data.twoWay || source < target) moves.push(move);
   });
   const lines = moves.length <= MOST_LINES ? moves : [];
-  const opacity = Math.max(0.05, Math.min(0.7, data.opacity * view.zoom));
+  const opacity = Math.max(0.05, Math.min(cards ? 0.7 : 0.5, data.opacity * view.zoom));
   paintMoves(pen, view, lines, cards, `rgb(96 96 96 / ${opacity})`, cards ? 1.2 : 0.8);
   const signed = cards ? [] : paintPoints(pen, view, nodes);
   if (searchIsOver()) paintMoves(pen, view, data.path, cards, COLORS.path, 2.5);

@@ -31,8 +31,8 @@ def fitted(
     usual = np.median(sizes.real) + 1j * np.median(sizes.imag) + _GAP
     usual += complex(np.mean(labels)) / 2 if len(labels) else 0
     stretch = 1 if exact else np.clip((usual.real / usual.imag) ** 0.5, 0.8, 1.35)
-    places = (
-        (places.real * stretch + 1j * places.imag) * min(usual.real / stretch, usual.imag) * 0.85
+    places = (places.real * stretch + 1j * places.imag) * max(
+        0.85 * min(usual.real / stretch, usual.imag), 56
     )
     found: list[Routing] = []
     for _ in range(40):
@@ -89,14 +89,18 @@ def tree(rows: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints, *, dow
     heights, words, fans = np.zeros((3, rows.max() + 1))
     np.maximum.at(heights, rows, sizes.imag)
     np.maximum.at(words, rows[heads], labels.imag)
-    np.maximum.at(fans, rows[heads], np.abs(across[heads] - across[tails]))
+    spans = np.zeros(len(rows))
+    np.maximum.at(spans, tails, np.abs(across[heads] - across[tails]))
+    np.maximum.at(fans, rows[heads], spans[tails])
     stems = np.where(words > 0, words + 13, 8)
-    tops = np.cumsum(heights + stems + np.clip(fans / 6, 12, 60)) - heights
+    tops = np.cumsum(heights + stems + np.clip(fans / 6, 15, 60)) - heights
     places = across - 1j * (tops[rows] + sizes.imag / 2)
     routes = []
     for tail, head in zip(tails, heads, strict=True):
         row = rows[head]
         start, end = places[tail] - 0.5j * sizes[tail].imag, places[head] + 0.5j * sizes[head].imag
+        reach = sizes[tail].real * 0.3  # lines leave apart, so that arrows back to the parent show
+        start += reach * (across[head] - across[tail]) / max(spans[tail], reach)
         knee, below = end + 1j * stems[row], tops[row - 1] + heights[row - 1]
         middle = (knee.imag - below) / 2
         samples = curve(start, complex(start.real, middle), complex(end.real, middle), knee)

@@ -24,10 +24,13 @@ def turned(places: Ints, first: int) -> Ints:
 def folded(places: Ints) -> Ints:
     """A layout that lies in a ribbon, wound to and fro like a river. Others stay as they are."""
     along, length = places.real - places.real.min(), float(np.ptp(places.real))
-    if length < 7 or length < 5 * np.ptp(places.imag):
+    if length < 7 or length < 3 * np.ptp(places.imag):
         return places
     # A ribbon may sag, and only its thickness about its own middle matters.
     across = places.imag - np.polynomial.Polynomial.fit(along, places.imag, 4)(along)
+    if length < 5.5 * np.ptp(across):
+        return places
+    across *= np.ptp(across) > 0.7  # a chain's slight wobble means nothing
     pitch = max(1.4 * float(np.ptp(across)) + 1, length / 1500)
     rows = max(2, round(math.sqrt(length / pitch / PAGE)))
     bend = math.pi * pitch / 2

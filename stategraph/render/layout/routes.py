@@ -120,12 +120,13 @@ def _labelled(
             tries = tries[:1] + complex(out.real * size.real, out.imag * size.imag) * 0.55
         room = np.full(len(tries), size + 2 + 2j)
         done[line] = False
-        cost: Ints = 1000 * overlap(tries, room, boxes, extents).any(axis=1)
+        cost = np.where(overlap(tries, room, boxes, extents).any(axis=1), 1000, 0)
         cost += 1000 * overlap(tries, room, spots[done], labels[done]).any(axis=1)
-        hidden = _inside(ink, tries, room) & (owner != line)[:, None]
-        cost += [len(np.unique(owner[column])) for column in hidden.T]
+        near, hidden = (_inside(ink, tries, room + margin) for margin in (14 + 14j, 0))
+        cost += near[owner != line].any(axis=0)  # beside a crossing it could belong to either line
+        cost += [2 * len(np.unique(owner[column & (owner != line)])) for column in hidden.T]
         if cost.min() >= 1000:
             return None
         spots[line], done[line] = tries[np.argmin(cost)], True
-        routes[line] = Route(samples, spots[line], None, int(cost.min()))
+        routes[line] = Route(samples, spots[line], None, int(cost.min()) // 2)
     return routes

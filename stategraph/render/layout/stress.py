@@ -60,7 +60,7 @@ def _connected(matrix: Any, first: int, share: float) -> Ints:
     weights, random = _weights(distances), np.random.default_rng(0)
 
     def noise() -> Ints:
-        return random.normal(size=(size, 2)) @ np.array([1, 1j])
+        return np.asarray(random.normal(size=(size, 2)) @ [1, 1j])
 
     def relaxed(places: Ints, rounds: int) -> Ints:
         rounds //= 1 if size * count <= _PAIRS else 3

@@ -1,0 +1,88 @@
+"""Reading pictures back, as Graphviz really drew them."""
+
+import json
+from itertools import combinations
+from xml.etree import ElementTree
+
+import stategraph as sg
+from stategraph.puzzles import sliding
+from stategraph.render.graphviz import render
+
+SVG = "{http://www.w3.org/2000/svg}"
+ORANGE = "#d55e00"
+
+
+def textbook_puzzle():
+    return sliding(start="283/104/765", goal="123/804/765")
+
+
+def bits(count):
+    rules = {f"flip {i}": lambda s, i=i: (*s[:i], 1 - s[i], *s[i + 1 :]) for i in range(count)}
+    return sg.Problem((0,) * count, rules, (1,) * count)
+
+
+def counting(goal=-1):
+    return sg.Problem(0, {"add 1": lambda n: n + 1}, goal)
+
+
+def svg_texts(svg, kind):
+    """The text in each node or edge of an SVG, which must be well formed."""
+    groups = (g for g in ElementTree.fromstring(svg).iter(f"{SVG}g") if g.get("class") == kind)
+    return [
+        "".join(t.text or "" for t in g.iter(f"{SVG}text")).replace("\xa0", " ") for g in groups
+    ]
+
+
+def _texts(item):
+    return [op["text"] for op in item.get("_ldraw_", []) if op["op"] == "T"]
+
+
+def _place(text):
+    return complex(*map(float, text.split(",")))
+
+
+class Drawn:
+    """A diagram after layout. Nodes and edges are dicts of attributes, with their `texts`."""
+
+    def __init__(self, thing, **options):
+        diagram = thing if isinstance(thing, sg.Diagram) else sg.draw(thing, **options)
+        graph = json.loads(render(diagram.dot, "json"))
+        objects = graph.get("objects", [])
+        self.everything = [item for item in objects if "pos" in item]
+        self.edges = graph.get("edges", [])
+        for item in self.everything + self.edges:
+            item["texts"] = _texts(item)
+        for node in self.everything:
+            node["at"] = _place(node["pos"])
+        for edge in self.edges:
+            edge["ends"] = objects[edge["tail"]], objects[edge["head"]]
+        self.nodes = [node for node in self.everything if node["name"][1:].isdigit()]
+        self.nodes.sort(key=lambda node: int(node["name"][1:]))
+        self.caption = " ".join(_texts(graph))
+        self.size = complex(*map(float, graph["bb"].split(",")[2:]))
+
+    def node(self, text):
+        [found] = [node for node in self.nodes if text in node["texts"]]
+        return found
+
+    def marked(self):
+        return [node["texts"][-1] for node in self.nodes if node.get("color") == ORANGE]
+
+    def overlaps(self):
+        """The pairs of nodes and edge labels that lie on one another."""
+        boxes = [
+            (node["name"], node["at"], 72 * complex(float(node["width"]), float(node["height"])))
+            for node in self.everything
+        ]
+        for edge in self.edges:
+            if words := [op for op in edge.get("_ldraw_", []) if op["op"] == "T"]:
+                size = complex(max(op["width"] for op in words), 10 * len(words))
+                boxes.append((edge["texts"], _place(edge["lp"]), size))
+        return [
+            (a, b)
+            for (a, p, s), (b, q, t) in combinations(boxes, 2)
+            if abs((p - q).real) < (s + t).real / 2 - 1 and abs((p - q).imag) < (s + t).imag / 2 - 1
+        ]
+
+    def ratio(self):
+        return max(self.size.real / self.size.imag, self.size.imag / self.size.real)

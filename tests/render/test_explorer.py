@@ -1,0 +1,214 @@
+"""The explorer, in a real browser."""
+
+import json
+import os
+import re
+import shutil
+
+import networkx as nx
+import pytest
+from picture_tools import bits, counting
+
+import stategraph as sg
+from stategraph import puzzles
+
+TRAP = {"S": ["X", "A"], "A": ["S", "G"], "X": ["Y"], "Y": ["X"]}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
+    program = shutil.which("chromium") or pytest.skip("there is no chromium on PATH")
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    with api.sync_playwright() as playwright:
+        # Without its sandbox, which root cannot have, Playwright passes --no-sandbox.
+        yield playwright.chromium.launch(executable_path=program, chromium_sandbox=not as_root)
+
+
+@pytest.fixture
+def explorer(browser, tmp_path):
+    """Opens a thing's explorer offline. No error may be logged, and nothing may be fetched."""
+    page = browser.new_page(offline=True, viewport={"width": 1100, "height": 760})
+    trouble = []
+    page.on("pageerror", trouble.append)
+    page.on("console", trouble.append)
+    page.on("request", lambda request: request.is_navigation_request() or trouble.append(request))
+
+    def show(thing, **options):
+        sg.draw(thing, tmp_path / "x.html", **options)
+        page.goto((tmp_path / "x.html").as_uri())
+        return page
+
+    yield show
+    page.close()
+    assert trouble == []
+
+
+def trap():
+    return sg.Problem.from_graph(TRAP, "S", "G")
+
+
+def map_of(page):
+    """The map's pixels, once it has come to rest."""
+    page.wait_for_timeout(200)
+    return page.evaluate(
+        "async () => { await new Promise(requestAnimationFrame);"
+        " return document.getElementById('map').toDataURL() }"
+    )
+
+
+def find(page, text):
+    page.keyboard.press("Escape")
+    page.keyboard.press("/")
+    page.keyboard.insert_text(text)
+    page.keyboard.press("Enter")
+
+
+def test_the_puzzle_is_played_with_undo_and_hints(explorer):
+    page = explorer(trap())
+    assert page.inner_text("#facts") == "depth 0 · distance to a goal: 2"
+    page.click("#moves button >> nth=0")
+    assert (page.inner_text("#face"), page.inner_text("#facts")) == ("X", "depth 1 · doomed")
+    page.click("#hint")
+    assert "No goal can be reached" in page.inner_text("#advice")
+    page.click("#undo")
+    for _ in range(2):
+        page.click("#hint")
+        page.click("#moves .best")
+    assert (page.inner_text("#tags"), page.inner_text("#played")) == ("goal", "2 played")
+    page.click("#restart")
+    assert page.inner_text("#face") == "S"
+
+
+def test_hints_take_the_cheapest_way_and_never_circle_at_no_cost(explorer):
+    roads = {"S": {"G": 9, "A": 0}, "A": {"S": 0, "B": 1}, "B": {"A": 0, "G": 1}}
+    page, visited = explorer(sg.Problem.from_graph(roads, "S", "G")), ""
+    for _ in range(3):
+        page.keyboard.press("h")
+        page.click("#moves .best")
+        visited += page.inner_text("#face")
+    assert visited == "ABG"
+
+
+def test_the_keyboard_plays_and_steps_through_the_solution(explorer):
+    page, visited = explorer(trap()), ""
+    for key in "11u9rnnnp1n":
+        page.keyboard.press(key)
+        visited += page.inner_text("#face")
+    assert visited == "XYXXSAGGASA"
+    page.focus("#moves button >> nth=1")
+    page.keyboard.press("Enter")
+    assert page.inner_text("#solution-at") == "move 2 of 2: G"
+
+
+def test_a_click_picks_the_state_under_it_also_after_a_pan(explorer):
+    page = explorer(nx.path_graph(3), layout=lambda n: (n, 0))
+    box = page.locator("#map").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x, y + 150, steps=3)
+    page.mouse.up()
+    page.mouse.click(x, y)
+    assert page.inner_text("#face") == "0"
+    page.mouse.click(x, y + 150)
+    assert page.inner_text("#face") == "1"
+
+
+def test_zoom_pan_and_colours_change_the_map_and_fit_restores_it(explorer):
+    page = explorer(puzzles.hanoi(5))
+    first = map_of(page)
+    page.mouse.move(300, 300)
+    page.mouse.wheel(0, -300)
+    seen = {first, map_of(page)}
+    for key in ("+", "ArrowLeft"):
+        page.keyboard.press(key)
+        seen.add(map_of(page))
+    page.keyboard.press("0")
+    assert map_of(page) == first
+    for name in ("depth", "doomed"):
+        page.select_option("#coloring", label=name)
+        seen.add(map_of(page))
+    assert len(seen) == 6
+    assert "can reach a goal" in page.inner_text("#legend")
+
+
+def test_a_state_is_found_by_its_board_or_by_how_it_prints(explorer):
+    page = explorer(puzzles.sliding(2, 3))
+    for text in ("123 45.", "(1, 2, 3, 4, 5, 0)"):
+        page.click("#restart", force=True)
+        find(page, text)
+        assert (page.inner_text("#tags"), page.inner_text("#found")) == ("goal", "1 of 1")
+        assert page.locator("#face td").all_inner_texts() == [*"12345", ""]
+    find(page, "123")
+    page.keyboard.press("Enter")
+    assert page.inner_text("#found").startswith("2 of ")
+    find(page, "nothing")
+    assert page.inner_text("#found") == "no match"
+
+
+def test_a_truncated_graph_states_nothing_unknown_as_fact(explorer):
+    page = explorer(sg.explore(counting(1), max_states=4))
+    assert "at most 1" in page.inner_text("#facts")
+    find(page, "3")
+    assert page.inner_text("#tags") == "not expanded"
+    assert "unknown" in page.inner_text("#facts")
+    assert page.inner_text("#moves") == "Not known."
+
+
+@pytest.mark.parametrize("strategy", ["astar", "dfs", "iddfs"])
+def test_a_search_is_stepped_through_beside_its_frontier(explorer, strategy):
+    result = sg.search(puzzles.romania(), strategy, trace=True)
+    page, steps = explorer(result), result.trace[-result.trace[-1].number :]
+    assert page.inner_text("#face") == "Bucharest"
+    for step in reversed(steps):
+        assert page.inner_text("#facts").startswith(f"S{step.node.number} #{step.number}")
+        page.keyboard.press("b")
+        assert page.locator("#frontier .face").all_inner_texts() == [n.state for n in step.frontier]
+    at_first = map_of(page)
+    page.click("#search-next")
+    assert page.inner_text("#search-at") == f"step 1 of {len(steps)}"
+    assert map_of(page) != at_first
+
+
+def test_users_text_stays_text(explorer):
+    states = ["</script><script>console.log(1)</script>", "<!--", '"&amp;$data', "日本語\u2028😀"]
+    states += ["<img src=x onerror=console.log(1)>", "x" * 20_000]
+    graph = nx.DiGraph()
+    nx.add_path(graph, states, action="<b>go</b>")
+    page = explorer(graph, title="</title><i>", color=lambda state: state)
+    assert page.title() == page.inner_text("h1") == "</title><i>"
+    assert page.inner_text("#moves .name") == "<b>go</b>"
+    for state in states:
+        assert page.text_content("#face") == state
+        page.keyboard.press("1")
+    assert page.evaluate("document.documentElement.scrollWidth") == 1100
+
+
+@pytest.mark.parametrize("states", [0, 1])
+def test_the_smallest_graphs_open(explorer, states):
+    page = explorer(nx.empty_graph(states))
+    page.keyboard.press("1")
+    assert map_of(page)
+    assert page.inner_text("#caption").startswith(f"{states} state")
+
+
+def test_klotski_is_solved_by_stepping(explorer):
+    page = explorer(sg.explore(puzzles.klotski(), compact=True))
+    page.focus("#solution-step")
+    page.keyboard.press("End")
+    assert page.inner_text("#tags") == "goal"
+    assert page.inner_text("#solution-at").startswith("move 116 of 116")
+
+
+def test_the_page_holds_every_state_and_move(tmp_path):
+    sg.draw(bits(4), tmp_path / "x.html")
+    page = (tmp_path / "x.html").read_text(encoding="utf-8")
+    data = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
+    assert (len(set(data["faces"])), len(data["targets"])) == (16, 64)
+
+
+def test_an_explorer_that_would_be_too_large_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("stategraph.render.explorer.page.MOST", 20)
+    with pytest.raises(sg.RenderError, match="too many for the explorer"):
+        sg.draw(bits(4), tmp_path / "x.html")

@@ -1,0 +1,113 @@
+import networkx as nx
+import numpy as np
+import pytest
+from picture_tools import Drawn, counting, textbook_puzzle
+
+import stategraph as sg
+from stategraph import puzzles
+from stategraph.render.layout.layers import tidy
+
+
+def visible(drawn, style=""):
+    nodes = (n for n in drawn.nodes if n["style"] != "invis" and style in n["style"])
+    return {node["texts"][0] for node in nodes}
+
+
+def test_the_tree_and_the_table_use_the_same_numbers():
+    result = sg.search(puzzles.romania(), "astar", trace=True)
+    drawn = Drawn(result)
+    for step in result.trace:
+        node = step.node
+        sums = f"g={node.cost} h={node.h} f={node.f}"
+        assert drawn.node(f"S{node.number}")["texts"][1:] == [f"#{step.number}", node.state, sums]
+    assert visible(drawn, "dashed") == {f"S{n.number}" for n in result.trace[-1].frontier[1:]}
+    assert len(drawn.marked()) == 5
+    assert "pruned children are left out" in drawn.caption
+    assert drawn.overlaps() == []
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "greedy", "idastar"])
+def test_children_are_in_rule_order_with_the_pruned_ones_among_them(strategy):
+    drawn = Drawn(sg.search(textbook_puzzle(), strategy, trace=True), pruned=True)
+    children = {}
+    for edge in drawn.edges:
+        parent, child = edge["ends"]
+        if parent is not child:
+            children.setdefault(parent["name"], []).append((child["at"].real, edge["texts"][0]))
+    order = ["up", "down", "left", "right"]
+    for actions in ([action for _, action in sorted(row)] for row in children.values()):
+        assert actions == sorted(actions, key=order.index)
+    assert len(children["n1"]) == 3
+    assert drawn.overlaps() == []
+
+
+def test_repeated_and_forbidden_children_are_struck_out():
+    tree = sg.search_tree(puzzles.farmer())
+    drawn = Drawn(tree, pruned=True)
+    struck = [edge["ends"][0] for edge in drawn.edges if edge["tail"] == edge["head"]]
+    assert sorted(node["texts"][-1] for node in struck) == sorted(p.reason for p in tree.pruned)
+    assert {p.reason for p in tree.pruned} == {"repeated", "forbidden"}
+    assert sg.draw(tree, pruned=True, show=str).dot.count("<s>") == len(tree.pruned)
+
+
+def test_on_slides_every_node_stays_in_its_place_and_the_frontier_is_the_tables():
+    result = sg.search(puzzles.romania(), "astar", trace=True)
+    slides = [Drawn(step) for step in sg.draw(result).steps()]
+    assert len(slides) == len(result.trace) + 1
+    assert len({(slide.size, *(node["at"] for node in slide.nodes)) for slide in slides}) == 1
+    for before, step in zip(slides, result.trace, strict=False):
+        assert visible(before, "dashed") == {f"S{node.number}" for node in step.frontier}
+        assert before.marked() == []
+    assert visible(slides[0]) == {"S0"}
+    assert slides[-1].marked()
+
+
+def test_slides_are_saved_under_their_numbers(tmp_path):
+    paths = sg.draw(sg.bfs(counting(2), trace=True)).save_steps(tmp_path / "step.dot")
+    assert [path.name for path in paths] == [f"step-0{n}.dot" for n in range(4)]
+    assert sorted(tmp_path.iterdir()) == paths
+
+
+def test_too_many_slides_are_refused_and_a_graph_has_none(tmp_path):
+    with pytest.raises(sg.RenderError, match="too many"):
+        sg.draw(sg.bfs(counting(600), trace=True)).save_steps(tmp_path / "step.dot")
+    with pytest.raises(sg.RenderError, match="only a search"):
+        sg.draw(puzzles.farmer()).steps()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_options_name_states_and_not_node_numbers():
+    problem = sg.Problem.from_graph({"S": ["A", "B"], "A": ["G"], "B": ["G"]}, "S", "G")
+    tree = sg.search_tree(problem, prune="path")
+    assert Drawn(tree, highlight={"G"}).marked() == ["G", "G"]
+    assert Drawn(tree, highlight=problem.replay(["B", "G"])).marked() == ["S", "B", "G"]
+    assert visible(Drawn(tree, around="B", radius=1)) == {"S0", "S2", "S4"}
+    assert visible(Drawn(tree, view="solutions")) == {"S0", "S1", "S2", "S3"}
+    assert visible(Drawn(tree.subgraph([1, 3]))) == {"S1", "S3"}
+
+
+def test_larger_trees_become_points_and_then_a_summary():
+    def caption(states):
+        return Drawn(sg.bfs(puzzles.sliding(), max_states=states, trace=True)).caption
+
+    assert "Each point is a node" in caption(800)
+    assert "A summary" in caption(10_000)
+    assert "A limit cut the search short." in caption(20)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_tidy_tree_keeps_order_and_room_and_centres_parents(seed):
+    rng = np.random.default_rng(seed)
+    tails, heads = (
+        np.array([rng.integers(max(0, n - 9), n) for n in range(1, 60)]),
+        np.arange(1, 60),
+    )
+    tree = nx.DiGraph(zip(tails.tolist(), heads.tolist(), strict=True))
+    rows = np.array([nx.shortest_path_length(tree, 0, node) for node in range(60)])
+    breadths = rng.uniform(1, 5, 60)
+    x = tidy(rows, tails, heads, breadths.tolist())
+    for layer in map(np.array, nx.bfs_layers(tree, 0)):
+        assert ((x + breadths / 2)[layer[:-1]] <= (x - breadths / 2)[layer[1:]] + 1e-9).all()
+    for parent in set(tails.tolist()):
+        children = list(tree[parent])
+        assert x[parent] == pytest.approx((x[children[0]] + x[children[-1]]) / 2)
