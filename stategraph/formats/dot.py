@@ -6,20 +6,50 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from pathlib import Path
 
+from stategraph.errors import FormatError
 from stategraph.formats.contents import Contents, Data, without
 from stategraph.formats.dot_syntax import Dot, Edge, Markup, parse_dot
 from stategraph.formats.foreign import interpret
+from stategraph.formats.names import Escapes, distinct_names, unescape
 from stategraph.formats.reading import read_text
 
 _ESCAPE = re.compile(r"\\(.)|&#?\w{1,8};", re.DOTALL)
 _TAG = re.compile(r"<[^<>]*>")
 _LINE_BREAK = re.compile(r"<br[^<>]*>|</tr\s*>", re.IGNORECASE)
 _CELL_END = re.compile(r"</td\s*>", re.IGNORECASE)
+_ESCAPES = Escapes(r"\\|&(?=#?\w+;)")  # what Graphviz would interpret
 _OUTLINE_ONLY = "point", "none", "plaintext", "plain"
+
+
+def write(contents: Contents, path: Path) -> None:
+    """Plain data: an edge for each move, with no layout."""
+    arrays = contents.arrays
+    names = list(map(_quoted, distinct_names(arrays.states)))
+    labels = {action: _quoted(action) for action, _ in arrays.table}
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write("digraph {\n")
+        for number, name in enumerate(names):
+            marks = ["initial=true"] * (number == arrays.start)
+            marks += ["goal=true"] * bool(arrays.goal[number])
+            marks += ["expanded=false"] * bool(arrays.open[number])
+            file.write(f"{name} [{', '.join(marks)}];\n" if marks else f"{name};\n")
+        for source, target, (action, cost) in contents.moves():
+            attributes = f'label={labels[action]}, action={labels[action]}, cost="{cost}"'
+            file.write(f"{names[source]} -> {names[target]} [{attributes}];\n")
+        file.write("}\n")
+
+
+def _quoted(text: str) -> str:
+    return '"' + _ESCAPES.escape(text).replace('"', '\\"') + '"'
 
 
 def read(path: Path) -> Contents:
     dot = parse_dot(read_text(path))
+    if dot.name == "stategraph" and "<table" in str(dot.attributes.get("label")):
+        raise FormatError(
+            "it is a picture from draw, which merges moves and may leave states out; "
+            "write the graph itself with save, or with stategraph export"
+        )
     if dot.name == "DiskGraph":
         _from_tlc(dot)
     edges = _merged(dot) if dot.strict else dot.edges
@@ -27,7 +57,7 @@ def read(path: Path) -> Contents:
     nodes: dict[Hashable, Data] = {}
     for node, attributes in dot.nodes.items():
         accepting = {"goal": True} if attributes.get("shape") == "doublecircle" else {}
-        nodes[str(node)] = accepting | _data(attributes, node)
+        nodes[unescape(str(node))] = accepting | _data(attributes, node)
     moves = [move for edge in edges for move in _moves(edge, dot.directed)]
     return interpret({}, nodes, moves, by_label=True)
 
@@ -76,7 +106,7 @@ def _without_start_arrows(dot: Dot, edges: list[Edge]) -> list[Edge]:
 
 
 def _moves(edge: Edge, directed: bool) -> Iterator[tuple[str, str, Data]]:
-    tail, head = str(edge.tail), str(edge.head)
+    tail, head = unescape(str(edge.tail)), unescape(str(edge.head))
     way = edge.attributes.get("dir", "forward" if directed else "none")
     data = without(_data(edge.attributes, ""), "dir")
     if way != "back":
@@ -86,9 +116,9 @@ def _moves(edge: Edge, directed: bool) -> Iterator[tuple[str, str, Data]]:
 
 
 def _data(attributes: dict[str, str], node: str) -> Data:
-    data = {name: str(value) for name, value in attributes.items()}
+    data = {name: unescape(str(value)) for name, value in attributes.items()}
     if "label" in data:
-        data["label"] = _text(attributes["label"], node)
+        data["label"] = unescape(_text(attributes["label"], node))
     return data
 
 

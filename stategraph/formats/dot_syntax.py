@@ -46,6 +46,7 @@ class Dot:
     name: str = ""
     strict: bool = False
     directed: bool = True
+    attributes: dict[str, str] = field(default_factory=dict)
     nodes: dict[str, dict[str, str]] = field(default_factory=dict)
     edges: list[Edge] = field(default_factory=list)
     subgraphs: dict[str, dict[str, None]] = field(default_factory=dict)
@@ -148,8 +149,10 @@ class _Parser:
     ) -> None:
         is_subgraph = self.kind in ("subgraph", "{")
         first = None if is_subgraph else self.name()
-        if first is not None and self.take("="):  # an attribute of the picture
-            self.name()
+        if first is not None and self.take("="):
+            value = self.name()
+            if depth == 0:
+                self.dot.attributes[first] = value
             return
         groups = [self.group(defaults, depth, first)]
         arrow = "->" if self.dot.directed else "--"

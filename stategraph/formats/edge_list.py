@@ -1,6 +1,7 @@
 """``.csv`` and ``.tsv``: a row for each move."""
 
 import csv
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,7 @@ OTHER_ACTIONS = ("label", "move", "rule", "operator", "event", "transition", "in
 
 _HEADER = "source", "target", "action", "cost", "source_marks", "target_marks"
 _MARKS = "start", "goal", "unexpanded"
-_CASE_SENSITIVE = "# case-sensitive"
+_EXACT = "# exact names"
 
 
 def write(contents: Contents, path: Path, delimiter: str = ",") -> None:
@@ -88,7 +89,8 @@ class _Reader:
         self.type = table.column("type", ("type",))  # Gephi's: Directed or Undirected
         known = {*self.ends, self.action, self.cost, *self.marks}
         self.others = {p: name for p, name in enumerate(table.header.cells) if p not in known}
-        self.lines: list[int] = []  # where each state first stands
+        self.exact = self.exported or any(_EXACT in folded(line) for line in table.title)
+        self.spellings: dict[str, tuple[str, int]] = {}  # each name as first written, and where
 
     def contents(self) -> Contents:
         table, builder = self.table, self.builder
@@ -113,16 +115,13 @@ class _Reader:
                 if source != target:
                     builder.add_move(target, source, back, cost)
                     builder.edges.setdefault((target, source), own)
-        self._check_spelling()
         return builder.contents()
 
     def _state(self, end: int, line: int, cells: list[str]) -> int:
         cell = cells[self.ends[end]]
         if not cell:
             raise FormatError(f"line {line}: the {_HEADER[end]} is missing")
-        number = self.builder.number(from_cell(cell))
-        if number == len(self.lines):
-            self.lines.append(line)
+        number = self._number(from_cell(cell), line)
         place = self.marks[end]
         for mark in () if place is None else cells[place].lower().split():
             self._mark(number, mark, line)
@@ -161,16 +160,15 @@ class _Reader:
                     "are the costs, name it cost; if not, delete it or add a cost column"
                 )
 
-    def _check_spelling(self) -> None:
-        """Sibiu beside sibiu is more often a slip than a second state."""
-        if self.exported or any(_CASE_SENSITIVE in folded(line) for line in self.table.title):
-            return
-        first: dict[str, tuple[str, int]] = {}
-        for name, line in zip(map(str, self.builder.numbers), self.lines, strict=True):
-            other, above = first.setdefault(folded(name), (name, line))
-            if other != name:
-                raise FormatError(
-                    f"line {line}: {brief(name)} differs from {brief(other)} on line {above} only "
-                    "in letter case, spacing or the form of a letter. Spell them alike or, if "
-                    f"they are two states, put the line {_CASE_SENSITIVE!r} above the header"
-                )
+    def _number(self, name: str, line: int) -> int:
+        """Unless names are exact, Sibiu beside sibiu is more often a slip than a second state."""
+        if name in self.builder.numbers or self.exact:
+            return self.builder.number(name)
+        other, above = self.spellings.setdefault(folded(name).removesuffix("."), (name, line))
+        if unicodedata.normalize("NFC", other) != unicodedata.normalize("NFC", name):
+            raise FormatError(
+                f"line {line}: {brief(name)} differs from {brief(other)} on line {above} only in "
+                "letter case, spacing or a full stop. Spell them alike or, if they are two "
+                f"states, put the line {_EXACT!r} above the header"
+            )
+        return self.builder.number(other)

@@ -50,11 +50,13 @@ def interpret(
     for source, target, data in edges:
         source, target = names[source], names[target]
         ends = builder.numbers[source], builder.numbers[target]
-        label = None if cost_name.lower() == "label" else data.get("label") or None
+        label = None if cost_name == "label" else data.get("label") or None
         action = data.get("action", describe(target) if label is None else label)
         action = action if isinstance(action, str) else describe(action)
         builder.add_move(*ends, action, _cost(data.get(cost_name, 1), source, target))
-        if own := without(data, "action", cost_name, *(["label"] if label == action else [])):
+        if own := without(
+            data, "action", cost_name, *(["label"] if label in (action, None) else [])
+        ):
             builder.edges.setdefault(ends, own)
     return builder.contents(graph)
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
@@ -111,4 +112,4 @@ def _values(typed: State) -> list[Hashable]:
 
 
 def _squeezed(text: str) -> str:
-    return "".join(text.split())
+    return unicodedata.normalize("NFC", "".join(text.split()))

@@ -7,7 +7,7 @@ from typing import Any
 
 from stategraph.errors import FormatError
 from stategraph.files import replacing
-from stategraph.formats import aldebaran, edge_list, node_link, npz, xml_graphs
+from stategraph.formats import aldebaran, dot, edge_list, node_link, npz, xml_graphs
 from stategraph.formats.contents import Contents
 from stategraph.formats.reading import TOO_DEEP, FileName, as_path
 from stategraph.space.guard import collector_paused
@@ -19,6 +19,7 @@ _WRITERS: dict[str, Callable[[Contents, Path], None]] = {
     ".gexf": xml_graphs.write_gexf,
     ".csv": edge_list.write,
     ".tsv": lambda contents, path: edge_list.write(contents, path, delimiter="\t"),
+    ".dot": dot.write,
     ".aut": aldebaran.write,
 }
 WRITABLE = tuple(_WRITERS)
@@ -29,7 +30,7 @@ def check_writable(path: FileName) -> str:
     """The extension of a file to be saved; a `FormatError` if it names no format."""
     suffix = as_path(path).suffix.lower()
     if suffix not in _WRITERS:
-        hint = "; for a picture, use draw" if suffix in (".dot", ".svg", ".png", ".pdf") else ""
+        hint = "; for a picture, use draw" if suffix in (".svg", ".png", ".pdf", ".html") else ""
         raise FormatError(
             f"cannot write {os.fspath(path)}: end its name with one of {', '.join(WRITABLE)}{hint}"
         )
@@ -39,8 +40,8 @@ def check_writable(path: FileName) -> str:
 def save(graph: Any, path: FileName) -> None:
     """Write a graph to a file, whole or not at all. The extension picks the format.
 
-    ``.json`` and ``.npz`` keep all but the rules. ``.graphml``, ``.gexf``, ``.csv``, ``.tsv`` and
-    ``.aut`` are for other tools, and hold states as distinct names or numbers.
+    ``.json`` and ``.npz`` keep all but the rules. ``.graphml``, ``.gexf``, ``.csv``, ``.tsv``,
+    ``.dot`` and ``.aut`` are for other tools, and hold states as distinct names or numbers.
 
     Parameters
     ----------

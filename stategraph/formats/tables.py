@@ -16,7 +16,7 @@ from stategraph.formats.reading import MOST_BYTES, read_text
 from stategraph.model.costs import Cost
 from stategraph.model.text import brief
 
-_DELIMITERS = ",;\t|"
+_DELIMITERS = "\t;|,"  # the comma comes last, as it may be a decimal mark
 _MOST_TITLE_ROWS = 50
 _INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff"
 
@@ -160,6 +160,8 @@ def as_number(cell: str, point: str) -> Cost | None:
     """The number in a cell, if there is one with this decimal mark."""
     if len(cell) > 1000:
         return None
+    if cell.isdecimal():
+        return int(cell)
     cell = cell.replace("\u2212", "-")
     if _FRACTION.fullmatch(cell):
         return Fraction(cell)

@@ -118,6 +118,9 @@ def _read(path: Path, kind: str, reader: Callable[..., Any]) -> Contents:
         defaults = graph.graph.pop(f"{part}_default", {})
         for data in records:
             _restore(data, defaults, "id", "networkx_key")
+    for data in graph.edges.values() if kind == "GEXF" else ():  # its weights are always floats
+        if type(weight := data.get("weight")) is float and weight.is_integer():
+            data["weight"] = int(weight)
     _restore(graph.graph, {}, "mode")
     return from_networkx(graph, by_label=True)
 

@@ -165,6 +165,8 @@ def _processes(count: int) -> Iterator[Executor]:
 def _cluster(address: str) -> Iterator[Executor]:
     if find_spec("distributed") is None:
         raise StateGraphError("--scheduler needs the extra dask: pip install 'stategraph[dask]'")
+    if not address.strip():
+        raise ModelError("--scheduler needs an address, such as tcp://HOST:8786")
     from distributed import Client
 
     try:

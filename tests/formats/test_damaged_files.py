@@ -27,7 +27,7 @@ def test_an_empty_or_wrong_kind_of_file_is_refused_by_name(suffix, data, tmp_pat
         sg.load(written(tmp_path, "bad" + suffix, data))
 
 
-@pytest.mark.parametrize("suffix", [".json", ".npz", ".graphml", ".gexf", ".aut"])
+@pytest.mark.parametrize("suffix", [".json", ".npz", ".graphml", ".gexf", ".aut", ".dot"])
 def test_a_file_that_is_cut_off_anywhere_is_refused(suffix, tmp_path):
     data = saved(tmp_path, "whole" + suffix).read_bytes().rstrip()
     for size in [*range(1, len(data), len(data) // 60 + 1), len(data) - 1]:
@@ -58,7 +58,7 @@ def test_a_flipped_bit_in_an_archive_never_gives_another_graph(tmp_path):
     assert refused > 300
 
 
-@pytest.mark.parametrize("suffix", [".json", ".graphml", ".gexf", ".aut", ".csv"])
+@pytest.mark.parametrize("suffix", [".json", ".graphml", ".gexf", ".aut", ".csv", ".dot"])
 def test_mangled_text_gives_a_graph_or_a_format_error(suffix, tmp_path):
     data, rng = saved(tmp_path, "a" + suffix).read_bytes(), random.Random(2)
     refused = 0

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pygraphviz
 import pytest
-from file_cases import moves, written
+from file_cases import AWKWARD_TEXTS, chain, moves, written
 
 import stategraph as sg
 from stategraph.formats.dot_syntax import parse_dot
@@ -83,6 +83,19 @@ def test_an_automaton_has_its_start_and_its_goals(tmp_path):
     text = 'digraph { i [shape=none, label=""]; q1 [shape=doublecircle]; i -> q0; q0 -> q1 }'
     graph = load(tmp_path, text)
     assert (list(graph), graph.start, graph.goals) == (["q1", "q0"], "q0", {"q1"})
+
+
+def test_graphviz_reads_our_export(tmp_path):
+    texts = list(filter(None, AWKWARD_TEXTS))  # pygraphviz cannot name the empty node
+    sg.save(chain(texts, texts), tmp_path / "a.dot")
+    theirs = pygraphviz.AGraph(tmp_path / "a.dot")
+    assert (len(theirs), len(theirs.edges())) == (len(texts), len(texts) - 1)
+
+
+def test_a_picture_is_not_taken_for_the_graph(tmp_path):
+    sg.draw(chain([1, 2]), tmp_path / "a.dot")
+    with pytest.raises(sg.FormatError, match=r"a picture from draw.*stategraph export"):
+        sg.load(tmp_path / "a.dot")
 
 
 TLC = r"""strict digraph DiskGraph {

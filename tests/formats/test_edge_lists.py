@@ -26,6 +26,7 @@ def load(folder, text, **options):
         ",cost,to,from,\n,1.5,A,Sé,\n,1200,B,Sé,\n,2,B,A,\n",
         ",source,target,weight\n0,Sé,A,1.5\n1,Sé,B,1200\n2,A,B,2\n",
         "from,to,cost\nSé,A,1.5\n# the long way, round\nSé,B,1200\nfrom,to,cost\nA,B,2\n",
+        "from,to,cost\nSé,A,1.5\nSe\u0301,B,1200\nA,B,2\n",
         "from,to,time,cost,action\nSé,A,9,1.5,\nSé,B,9,1200,\nA,B,9,2,\n",
     ],
 )
@@ -51,7 +52,7 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(text, tmp_path):
         ("from,to,time,distance\na,b,1,2", "both 'time' and 'distance' could be the cost"),
         ("from,to,toll\na,b,3", "the column 'toll' holds numbers"),
         ("from,to\nArad,Sibiu\nsibiu,Iasi", "line 3: 'sibiu' differs from 'Sibiu' on line 2"),
-        ("from,to\nIa\u0219i,a\nIas\u0326i,b", "line 3: .* differs from"),
+        ("from,to\nArad,a\nArad.,b", "line 3: .* differs from"),
         ("from,to\na,b\nSé,b".encode("cp1252"), "line 3 is not UTF-8"),
         ("from,to\na,b".encode("utf-16"), "save the file as UTF-8"),
     ],
@@ -62,7 +63,7 @@ def test_an_ambiguous_or_faulty_file_names_the_cause_and_the_line(text, cause, t
 
 
 def test_letter_case_can_be_declared_to_matter(tmp_path):
-    assert list(load(tmp_path, "# case-sensitive\nfrom,to\nFG,fg")) == ["FG", "fg"]
+    assert list(load(tmp_path, "# exact names\nfrom,to\nFG,fg")) == ["FG", "fg"]
 
 
 def test_names_stay_text_and_loops_and_parallel_rows_are_moves(tmp_path):

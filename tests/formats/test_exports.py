@@ -8,7 +8,7 @@ from file_cases import AWKWARD_TEXTS, chain, moves, sample, written
 import stategraph as sg
 from stategraph.puzzles import jugs
 
-NAMED = [".graphml", ".gexf", ".csv", ".tsv"]
+NAMED = [".graphml", ".gexf", ".csv", ".tsv", ".dot"]
 
 
 def again(graph, folder, suffix):
@@ -125,7 +125,8 @@ def test_a_faulty_aut_file_names_the_cause(text, cause, tmp_path):
 
 
 YED = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml">
-<key for="node" id="n" yfiles.type="nodegraphics"/><key for="edge" id="e" yfiles.type="edgegraphics"/>
+<key for="node" id="n" yfiles.type="nodegraphics"/>
+<key for="edge" id="e" yfiles.type="edgegraphics"/>
 <graph edgedefault="directed">
 <node id="n0"><data key="n"><y:ShapeNode><y:NodeLabel>Home</y:NodeLabel></y:ShapeNode></data></node>
 <node id="n1"><data key="n"><y:ShapeNode><y:NodeLabel>Work</y:NodeLabel></y:ShapeNode></data></node>

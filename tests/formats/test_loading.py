@@ -4,7 +4,7 @@ import pytest
 from file_cases import Boat, Point, Side, chain, written
 
 import stategraph as sg
-from stategraph.formats import load_heuristic, load_problem
+from stategraph import load_heuristic, load_problem
 from stategraph.puzzles import jugs
 
 
@@ -85,6 +85,7 @@ def test_undirected_and_a_predicate_apply_to_any_format(tmp_path):
         "state,h\nArad,0\nSibiu,3.5\nBran,0\nGoal,0\nIsland,inf",
         "Arad,0\nSibiu,3.5\nBran,0\nIsland,inf\nElsewhere,9",
         "\ufeffEstimates;\r\n\r\nh(n);Node\r\n0;ARAD\r\n3,5; sibiu\r\n0;Bran\r\n∞;Island\r\n",
+        "Sibiu;3,5\nArad;0\nBran;0\nIsland;inf",
         "Town,To the goal\nArad,0\nSibiu,3.5\nBran,0\nIsland,inf",
     ],
 )

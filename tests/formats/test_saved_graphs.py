@@ -242,7 +242,7 @@ def test_the_sample_of_every_version_opens(name, version):
     assert facts(loaded) == facts(packed_sample() if "packed" in name else sample())
 
 
-@pytest.mark.parametrize("engine", ["python", "auto"])
+@pytest.mark.parametrize("engine", ["python", "compiled"])
 @pytest.mark.parametrize("problem", [hanoi(discs=7), sliding()], ids=["hanoi", "sliding"])
 def test_npz_loads_as_a_compact_graph_of_packed_states(problem, engine, tmp_path):
     graph = sg.explore(problem, compact=True, engine=engine, max_states=2500)
@@ -274,6 +274,16 @@ def test_many_states_keep_their_types_whether_or_not_they_pack(make, tmp_path):
     assert list(again(bare, path)) == list(again(bare, tmp_path / "b.json")) == list(graph)
 
 
+@pytest.mark.parametrize("size", [2, 3, 4, 5, 9, 40])
+def test_rows_whose_packing_grew_during_the_run_come_back_the_same(size, path):
+    rules = {
+        "count": lambda s: [s[0] + 1, s[1], s[2]] if s[0] < size else None,
+        "flag": lambda s: [s[0], s[0] > 2, Side.RIGHT],
+    }
+    graph = sg.explore(sg.Problem([0, 0, Side.LEFT], rules), compact=True, engine="compiled")
+    assert facts(again(graph, path)) == facts(graph)
+
+
 def test_networkx_reads_our_json(tmp_path):
     graph = chain([1, "1", (0, frozenset({2}))])
     graph.nodes[1]["pos"] = [0.5, float("nan")]
@@ -302,4 +312,4 @@ def test_files_do_not_depend_on_the_hash_seed(tmp_path):
         command = [sys.executable, "-c", script, str(tmp_path / seed)]
         subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": seed}, check=True)
     first, second = ([p.read_bytes() for p in sorted(tmp_path.glob(f"{s}.*"))] for s in "12")
-    assert len(first) == 7 and first == second
+    assert len(first) == 8 and first == second
