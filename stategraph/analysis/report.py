@@ -123,6 +123,8 @@ class Report:
             yield "The graph is truncated: a limit stopped the exploration."
         if self.classes:
             yield "Counts are of classes: states with equal keys are one."
+        if self.classes and self.unused_rules:
+            yield "Rules were tried on one state of each class; an unused one may apply to others."
         if self.goals_final:
             yield "Goals are final: they were not expanded."
 

@@ -111,8 +111,11 @@ def conserved_values(groups: list[Group]) -> Iterator[str]:
 def confined_values(groups: list[Group]) -> Iterator[str]:
     """Values that keep to at most half of a group's cells, as a car keeps to its lane."""
     for group in groups:
-        for value in group.values:
-            places = [cell.name for cell in group.cells if value in cell.seen]
+        places_of: dict[Any, list[str]] = {value: [] for value in group.values}
+        for cell in group.cells:
+            for value in cell.seen:
+                places_of[value].append(cell.name)
+        for value, places in places_of.items():
             if 2 * len(places) <= len(group.cells):
                 yield f"In {group.name}, {brief(value)} is only ever at {listed(places, 'or')}."
 
