@@ -183,12 +183,13 @@ class TreeSubject(Subject):
         """The scene of the whole tree as it stood after a step. Only the last has the solution."""
         born = np.array([entry.born for entry in self.entries])
         order = np.array([entry.order or np.inf for entry in self.entries])
-        struck = scene.having(Role.STRUCK) & np.array([e.dropped <= step for e in self.entries])
+        struck = scene.having(Role.STRUCK) & (np.array([e.dropped for e in self.entries]) <= step)
         last = step == self.last_step
         waiting = scene.having(Role.OPEN) if last else (order > step) & ~struck
         kept = Role.START | Role.GOAL | Role.MARKED * (last or not self.path)
         now = roles(OPEN=waiting, FOCUS=order == step, STRUCK=struck, HIDDEN=born > step)
-        said = f"Step {step} of {self.last_step}: S{self.entries[np.argmax(order == step)].name}."
+        names = "".join(f": S{entry.name}" for entry in self.entries if entry.order == step)
+        said = f"Step {step} of {self.last_step}{names}."
         return dataclasses.replace(
             scene,
             roles=scene.roles & int(kept) | now,

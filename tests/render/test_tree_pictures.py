@@ -111,3 +111,9 @@ def test_a_tidy_tree_keeps_order_and_room_and_centres_parents(seed):
     for parent in set(tails.tolist()):
         children = list(tree[parent])
         assert x[parent] == pytest.approx((x[children[0]] + x[children[-1]]) / 2)
+
+
+def test_a_part_of_a_tree_names_no_node_for_a_step_outside_it():
+    tree = sg.search_tree(puzzles.farmer())
+    assert "Step 1 of 3." in sg.draw(tree.subgraph([1, 2])).steps()[1].dot
+    assert "The start." in sg.draw(tree.subgraph([])).steps()[0].dot
