@@ -1,5 +1,6 @@
 """Two worker processes against none, with a rule that burns a millisecond."""
 
+import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
 
@@ -25,7 +26,8 @@ def no_workers() -> list[tuple[int, int]]:
 
 
 def two_workers() -> list[tuple[int, int]]:
-    with ProcessPoolExecutor(2) as pool:
+    usual = multiprocessing.get_all_start_methods()[0]  # else the harness's "spawn" is inherited
+    with ProcessPoolExecutor(2, multiprocessing.get_context(usual)) as pool:
         return list(sg.explore(PROBLEM, executor=pool).edges)
 
 

@@ -18,7 +18,7 @@ from stategraph.space.guard import MOST
 _TOKEN = re.compile(
     r"""(?: \s+ | //[^\r\n]* | \#[^\r\n]* | /\*.*?\*/ )*+
     (?: (?P<mark> -> | -- | [{}\[\];,=:+] )
-      | (?P<word> -[\d.]+ | [\w.\x80-\U0010ffff]+ )
+      | (?P<word> -[\d.]+ | (?: [\w.]+ | [^\x00-\x7f] )++ )
       | " (?P<quoted> (?: [^"\\]++ | \\. )*+ ) "
       | (?P<html> < )
       | (?P<end> \Z )
