@@ -11,6 +11,8 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any, NamedTuple
 
+import psutil
+
 QUICK = "--quick" in sys.argv
 
 
@@ -28,13 +30,16 @@ def peak_megabytes() -> float:
 
 def timed(work: Callable[..., Any], *arguments: Any) -> Run:
     """Run `work` once, here."""
-    before, began = peak_megabytes(), time.perf_counter()
+    before, began = psutil.Process().memory_info().rss / 1e6, time.perf_counter()
     answer = work(*arguments)
     return Run(time.perf_counter() - began, peak_megabytes() - before, answer)
 
 
 def measure(work: Callable[..., Any], *arguments: Any, runs: int = 3) -> Run:
-    """The fastest of some runs of a top-level function, each in a new process."""
+    """The fastest of some runs of a top-level function, each in a new process.
+
+    A new process inherits this one's peak of memory, so do no large work here.
+    """
     results = []
     for _ in range(1 if QUICK else runs):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:

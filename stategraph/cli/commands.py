@@ -33,7 +33,8 @@ def _search_options(command: Any) -> Any:
     goal_test = _choice(
         "--goal-test", of=["expand", "generate"], help="When it tests for the goal."
     )
-    return prune(goal_test(command))
+    ties = _choice("--ties", of=["oldest", "newest"], help="Which of equal priorities is first.")
+    return prune(goal_test(ties(command)))
 
 
 def _graph_options(command: Any) -> Any:

@@ -13,6 +13,8 @@ from stategraph.model.freezing import as_node
 from stategraph.space.conversion import to_arrays
 from stategraph.traversal.listing import optimal_solutions
 
+_SEARCH = "prune", "goal_test", "ties"
+
 
 def draw(model: Model, output: str, options: dict[str, Any]) -> int:
     """`options` are those that were used. Each is taken out as it is dealt with."""
@@ -25,16 +27,16 @@ def draw(model: Model, output: str, options: dict[str, Any]) -> int:
     if "around" not in options:
         refuse(take("radius"), "needs --around")
     if "tree" not in kinds:
-        refuse(take("whole", "steps", "pruned", "prune", "goal_test"), "needs --tree")
+        refuse(take("whole", "steps", "pruned", *_SEARCH), "needs --tree")
     if "tree" in kinds or "solution" in kinds:
         refuse(take("self_loops", "final_goals"), "applies only to a graph")
 
     thing: Any
     if "tree" in kinds and take("whole"):
-        search = model.limits | take("prune", "goal_test")
+        search = model.limits | take(*_SEARCH)
         thing = sg.search_tree(model.to_search(), kinds["tree"], **search)
     elif "tree" in kinds:
-        thing = model.traced(kinds["tree"], **take("prune", "goal_test"))
+        thing = model.traced(kinds["tree"], **take(*_SEARCH))
     elif "solution" in kinds:
         thing = next(optimal_solutions(model.enough_to_solve()), None)
         if thing is None:

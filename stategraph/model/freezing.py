@@ -96,6 +96,8 @@ def is_plain(state: State) -> bool:
 def fresh(state: State) -> State:
     """A copy that a user's function may change. Parts that were one object become separate."""
     kind = type(state)
+    if kind is tuple and ATOMS.issuperset(map(type, state)):
+        return state
     if kind is list:
         return state.copy() if ATOMS.issuperset(map(type, state)) else list(map(fresh, state))
     if kind is dict:

@@ -1,6 +1,6 @@
 """The one place where a problem's functions are called."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from types import GeneratorType
@@ -10,7 +10,7 @@ from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.model.board import Board
 from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.explicit import Explicit
-from stategraph.model.freezing import State, as_node, freeze, fresh, is_plain
+from stategraph.model.freezing import ATOMS, State, as_node, freeze, fresh, is_plain
 from stategraph.model.goals import GoalDoubt
 from stategraph.model.rules import YIELDS, Rule, action_name
 from stategraph.model.solution import Move, Solution
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from stategraph.model.problem import Problem
 
 _MOST_MOVES = 5_000_000  # from one state
+_NONE: frozenset[Any] = frozenset()
 
 Child: TypeAlias = tuple[int, State, Hashable]
 """A move's number in `Runner.labels`, the state it leads to, and that state's key."""
@@ -71,12 +72,18 @@ class Caller:
     def estimate(self, heuristic: Any, state: State) -> Cost:
         """What a heuristic, a function or a mapping, gives for a state."""
         if callable(heuristic):
-            value = self.call(heuristic, state, "heuristic")
+            copy = self.copy(state)
+            try:
+                value = heuristic(copy)
+            except Exception as error:
+                raise failure("heuristic", state, error) from error
+            if type(value) is int:
+                return value
         elif isinstance(heuristic, Mapping) and as_node(state) in heuristic:
             value = heuristic[as_node(state)]
         else:
             raise ModelError(f"the heuristic has no value for the state {brief(state)}")
-        number = value if type(value) is int else as_number(value)
+        number = as_number(value)
         if number is None:
             raise ModelError(f"the heuristic gave {brief(value)} for {brief(state)}, not a number")
         return number
@@ -98,8 +105,8 @@ class Runner(Caller):
         self.changed: set[str] = set()  # rules that changed their copy, and gave None
         self.open: set[Hashable] = set()  # expanded nodes of a truncated graph
         self._numbers: dict[tuple[str, Cost, type], int] = {}
-        self._rules = [
-            (rule, rule.when, rule.apply, None if callable(c) else self.label(rule.name, c))
+        self._rules: list[tuple[Rule, Callable[[State], State], Any]] = [
+            (rule, _with_condition(rule), None if callable(c) else self.label(rule.name, c))
             for rule in problem.rules or ()
             for c in [rule.cost]
         ]
@@ -163,35 +170,37 @@ class Runner(Caller):
         return Solution(start, moves, show=lambda state: self.shown(self.problem.show, state))
 
     @cached_property
-    def expand(self) -> Callable[[State, Hashable], list[Child]]:
-        """``expand(state, key)`` gives the moves from a state, in rule order."""
+    def expand(self) -> Callable[..., list[Child]]:
+        """Like `candidates`, but without the moves that `forbid` blocks."""
         if self.problem.forbid is None:
             return self.candidates
         return lambda *parent: [c for c in self.candidates(*parent) if not self.forbidden(c[1])]
 
-    def candidates(self, state: State, key: Hashable) -> list[Child]:
-        """The moves from a state, and those that `forbid` blocks."""
+    def candidates(self, state: State, key: Hashable, known: Container[Any] = _NONE) -> list[Child]:
+        """The moves from a state, in rule order. Those to `known` keys may be left out."""
         if self.problem.rules is None:
             return self._successors(state, key)
-        if not (self._keyless and is_plain(state)):
+        kind = type(state)
+        flat = kind is tuple and ATOMS.issuperset(map(type, state))
+        if not (self._keyless and (flat or is_plain(state))):
             moves = (self.apply(rule, state, key) for rule in self.problem.rules)
             return [move for move in moves if move and (self.self_loops or move[2] != key)]
         # What `apply` does, for the usual state that needs no copy and no twin.
-        children, kind = [], type(state)
-        for rule, when, apply, label in self._rules:
+        children = []
+        for rule, function, label in self._rules:
             try:
-                if when is not None and not when(state):
-                    continue
-                child = child_key = apply(state)
+                child = function(state)
             except Exception as error:
                 raise failure(f"rule {rule.name!r}", state, error) from error
             if child is None:
                 continue
             try:
-                hash(child)
+                if child in known:
+                    continue
                 usual = type(child) is kind
-            except TypeError:
+            except TypeError:  # it cannot be hashed
                 usual = False
+            child_key = child
             if not usual:
                 child, child_key = self._received(child, rule)
             if label is None:
@@ -276,6 +285,11 @@ class Runner(Caller):
             raise
         except Exception as error:
             raise failure("successors", state, error) from error
+
+
+def _with_condition(rule: Rule) -> Callable[[State], State]:
+    when, apply = rule.when, rule.apply
+    return apply if when is None else lambda state: apply(state) if when(state) else None
 
 
 def checked_iterable(items: Any, state: State) -> Iterable[Any]:

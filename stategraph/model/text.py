@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 from collections.abc import Iterable
+from decimal import Decimal
 from enum import Enum
 from itertools import islice
 from typing import Any
@@ -19,8 +20,8 @@ def literal(state: State) -> str:
     "({'a', 'b'}, '1', 1)"
     """
     kind = type(state)
-    if kind is int or kind is str:
-        return repr(state)
+    if kind is int or kind is str:  # Decimal has no limit on digits
+        return repr(state) if kind is str or state.bit_length() < 2000 else str(Decimal(state))
     if isinstance(state, Enum):
         return f"{kind.__name__}.{state.name}"
     if isinstance(state, (np.ndarray, np.generic)):
@@ -70,8 +71,8 @@ def brief(state: State) -> str:
     """A state, short enough for a message."""
     try:
         text = literal(state)
-    except (RecursionError, ValueError):  # nested too deeply, or an int of too many digits
-        return f"a very large {type(state).__name__}"
+    except RecursionError:
+        return f"a deeply nested {type(state).__name__}"
     return text if len(text) <= 200 else text[:197] + "..."
 
 

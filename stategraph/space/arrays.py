@@ -52,7 +52,7 @@ class Arrays:
         """The states that a limit left unexpanded, in whole or in part."""
         return ~(self.expanded | self.goal if self.origin.goals_final else self.expanded)
 
-    @property
+    @cached_property
     def truncated(self) -> bool:
         return self.origin.universe_cut or bool(self.open.any())
 

@@ -143,6 +143,8 @@ class StateGraph(nx.DiGraph):  # type: ignore[misc]
 
     def moves(self, state: State) -> list[Move]:
         """Every move from a state, parallel ones too, in rule order."""
+        if self._arrays is not None:
+            return self._arrays.moves_from(self._arrays.number(state))
         node = self.node(state)
         edges = {t: Move(node, action, t, cost) for action, t, cost in edge_moves(self, node)}
         stored = self._source._stored(node)
@@ -248,6 +250,8 @@ class _Successors(Explicit):
         return [move[1:] for move in self._graph.moves(node)]
 
     def is_open(self, node: Hashable) -> bool:
+        if (arrays := self._graph._arrays) is not None:
+            return arrays.truncated and bool(arrays.open[arrays.number(node)])
         return self._graph._is_open(self._graph.nodes[node])
 
     def node(self, state: State, what: str) -> Hashable:

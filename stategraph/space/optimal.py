@@ -103,7 +103,7 @@ class Optimal:
         links = self.links
         order = np.argsort(self._steps[links.sources], kind="stable")
         ways, last, carried = {self._start: 1}, -1, 0
-        pairs = zip(links.sources[order].tolist(), links.targets[order].tolist(), strict=True)
+        pairs = zip(links.sources[order].data, links.targets[order].data, strict=True)
         for source, target in pairs:
             if source != last:  # counts can be huge, so each is dropped once it is handed on
                 last, carried = source, ways.pop(source)

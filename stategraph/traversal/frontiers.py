@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from heapq import heappop, heappush
 from typing import Any, Protocol, runtime_checkable
 
-from stategraph.model.costs import Cost
 from stategraph.traversal.node import Node
 
 
@@ -59,11 +58,16 @@ class Priority:
 
     def __init__(self, priority: Callable[[Node], Any]) -> None:
         self._priority = priority
+        self.age = 1
+        """With -1, the one generated last comes first among equals."""
         self._heap: list[tuple[Any, int, Node]] = []
 
     def add(self, nodes: Sequence[Node]) -> None:
         for node in nodes:
-            heappush(self._heap, (self._priority(node), node.number, node))
+            priority = self._priority(node)
+            if type(priority) is float:
+                priority = rounded(priority)
+            heappush(self._heap, (priority, self.age * node.number, node))
 
     def pop(self) -> Node:
         return heappop(self._heap)[2]
@@ -75,9 +79,9 @@ class Priority:
         return (node for _, _, node in sorted(self._heap))
 
     def rank(self, node: Node, step: int) -> Any:
-        return self._priority(node), node.number
+        return rounded(self._priority(node)), self.age * node.number
 
 
-def rounded(cost: Cost) -> Cost:
+def rounded(cost: Any) -> Any:
     """A priority without the noise of floating point, so that 0.1 + 0.2 ties with 0.3."""
     return float(f"{cost:.12g}") if type(cost) is float else cost

@@ -5,7 +5,7 @@ of nodes, not with the length of the frontier at every step.
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -78,9 +78,10 @@ class History:
         else:
             self._reopened[node.number] = len(self.steps)
 
-    def moves(self, runner: Runner, parent: Node) -> Iterator[Child]:
+    def moves(self, runner: Runner, source: State, key: Hashable, _: object) -> Iterator[Child]:
         """What ``runner.expand`` gives. A move counts as repeated until told otherwise."""
-        for place, move in enumerate(runner.candidates(parent.state, parent.key)):
+        parent = self.steps[-1]
+        for place, move in enumerate(runner.candidates(source, key)):
             action, state = runner.labels[move[0]].action, move[1]
             self.candidates.append(Candidate(parent.number, place, action, state, len(self.steps)))
             if runner.forbidden(state):

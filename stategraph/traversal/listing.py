@@ -19,7 +19,7 @@ from stategraph.traversal.frontiers import Priority, rounded
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
 from stategraph.traversal.paths import loop_free_paths
-from stategraph.traversal.pruning import Best
+from stategraph.traversal.pruning import uncovered
 from stategraph.traversal.strategies import Strategy
 
 
@@ -143,7 +143,7 @@ def _no_farther_than_a_goal(problem: Problem, max_states: int | None) -> set[Has
     run = Search(
         problem, Strategy("ucs", lambda: by_cost_then_moves, "best"), max_states=max_states
     )
-    run.new_policy = lambda: Best(_as_good)
+    run.new_policy = lambda: uncovered(_as_good)
     near: set[Hashable] = set()
     goal: Node | None = None
     with guards.collector_paused(), closing(run.nodes()) as nodes:

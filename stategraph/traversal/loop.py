@@ -1,14 +1,13 @@
 """The one search loop."""
 
-import math
-import sys
-from collections.abc import Callable, Generator, Hashable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
+from functools import partial
 
 from stategraph.errors import LimitError, ModelError, check_choice
 from stategraph.model import Problem
 from stategraph.model.costs import Cost, cheaper
 from stategraph.model.freezing import State
-from stategraph.model.runner import Child, Runner
+from stategraph.model.runner import Runner
 from stategraph.model.text import brief
 from stategraph.space import guard as guards
 from stategraph.space.guard import Guard, check_limit
@@ -31,6 +30,7 @@ class Search:
         *,
         prune: str | None = None,
         goal_test: str = "expand",
+        ties: str = "oldest",
         max_states: int | None = None,
         max_depth: int | None = None,
         trace: bool = False,
@@ -38,10 +38,13 @@ class Search:
         policy = strategy.prune if prune is None else prune
         check_choice("prune", policy, POLICIES)
         check_choice("goal_test", goal_test, ["expand", "generate"])
+        check_choice("ties", ties, ["oldest", "newest"])
+        if ties == "newest" and strategy.name not in ("ucs", "greedy", "astar"):
+            raise ModelError(f"ties applies to ucs, greedy and astar, not to {strategy.name}")
         if "h" in strategy.measures and problem.heuristic is None:
             raise ModelError(f"{strategy.name} needs a heuristic; give the Problem one, or use ucs")
         self.runner, self.strategy = Runner(problem), strategy
-        self._early = goal_test == "generate"
+        self._early, self._newest = goal_test == "generate", ties == "newest"
         self._max_states = check_limit("max_states", max_states, 1)
         self._max_depth = check_limit("max_depth", max_depth, 0)
         by_depth = strategy.bound == "depth" or (max_depth is not None and policy == strategy.prune)
@@ -49,6 +52,8 @@ class Search:
         self.most = guards.MOST if max_states is None and max_depth is None else None
         """More nodes than this are an error."""
         self.progress: bool | None = None
+        self.goals_only = False
+        """The caller wants the first goal, and no other node."""
         self.expanded = self.generated = self.max_frontier = 0
         self.cut = False
         """Something was left untried, so finding no goal proves nothing."""
@@ -81,110 +86,133 @@ class Search:
 
     def _round(self, root: Node, bound: Cost | None, guard: Guard) -> Iterator[Node]:
         frontier, policy = self._begin_round(root, bound)
-        history, is_goal, early = self._history, self.runner.is_goal, self._early
+        history, early, goals_only = self._history, self._early, self.goals_only
+        is_goal, wanted, pop, add = self.runner.is_goal, policy.remove, frontier.pop, frontier.add
         if early and is_goal(root.state, root.key):
             root.goal = True
             yield root
             return
-        frontier.add([root])
-        due = 0
+        add([root])
+        children_of = self._expander(policy)
+        due = removed = 0
         while size := len(frontier):
             if size - self._replaced > self.max_frontier:
                 self.max_frontier = size - self._replaced
             if history:
                 history.look(frontier)
-            node = frontier.pop()
-            self._waiting -= 1
+            node = pop()
+            removed += 1
             if not node.open:
                 self._replaced -= 1
                 continue
             node.open = False
-            if not policy.remove(node):
+            if wanted and not wanted(node):
                 if history:
                     history.drop(node)
                 continue
             if history:
                 history.step(node)
-            node.goal = not early and is_goal(node.state, node.key)
-            yield node
-            if node.goal:
+            if not early and is_goal(node.state, node.key):
+                node.goal = True
+                yield node
                 continue
+            if not goals_only:
+                yield node
             if node.depth == self._depth or self._full:
                 self._peek(node, policy)
                 continue
-            children = self._children(node, policy)
-            frontier.add((yield from self._test(children)) if early else list(children))
+            self.expanded += 1
+            children = children_of(node)
+            if early:
+                yield from (goals := [child for child in children if child.goal])
+                children, removed = [c for c in children if not c.goal], removed + len(goals)
+            add(children)
             if self._full and type(frontier) is not Queue:  # whose order no later node can change
                 return
             if self.expanded >= due:
                 due = self.expanded + self._tick(guard)
-        unknown = (not policy.drops(key, math.inf, sys.maxsize) for key in self._beyond)
-        self.cut = self.cut or self._waiting > 0 or any(unknown)
+        discarded = removed < self.generated - self._first
+        self.cut = self.cut or discarded or not all(map(policy.has_met, self._beyond))
 
     def _begin_round(self, root: Node, bound: Cost | None) -> tuple[Frontier, Policy]:
         strategy, frontier, policy = self.strategy, self.strategy.frontier(), self.new_policy()
         rank = frontier.rank if isinstance(frontier, (Queue, Stack, Priority)) else None
+        if self._newest and isinstance(frontier, Priority):
+            frontier.age = -1
         has_h = self.runner.problem.heuristic is not None
         self._informed = "h" in strategy.measures or (has_h and rank is None)
         self._depth = int(bound or 0) if strategy.bound == "depth" else self._max_depth
         self._bound = bound if strategy.bound == "f" else None
         self._first = self.generated
-        self._waiting, self._replaced = 1, 0
+        self._replaced = 0
         self._beyond: set[Hashable] = set()
         self.generated += 1
         root.h = self._estimate(root.state) if self._informed else None
-        policy.add(root)
+        if policy.seen:
+            policy.seen(root.key)
+        if policy.add:
+            policy.add(root)
         self._history = None
         if self.histories is not None:
             self._history = History(root, bound, rank)
             self.histories.append(self._history)
         return frontier, policy
 
-    def _children(self, parent: Node, policy: Policy) -> Iterator[Node]:
-        """Generate the children that the policy and the limits let in."""
-        self.expanded += 1
-        runner, history, depth = self.runner, self._history, parent.depth + 1
-        for label, state, key in (history.moves if history else _moves)(runner, parent):
-            action, move_cost = runner.labels[label]
-            cost = parent.cost + move_cost
-            if policy.drops(key, cost, depth):
-                continue
-            number = self.generated - self._first
-            child = Node(state, key, parent, action, move_cost, depth, cost, number)
-            if self._informed:
-                child.h = self._estimate(state)
-                if self._bound is not None and self._over_bound(child, self._bound):
-                    continue
-            if self.generated == self._max_states:
-                self._full = True
-                if history:
-                    history.interrupt()
-                return
-            self.generated += 1
-            self._waiting += 1
-            if history:
-                history.add(child)
-            for old in policy.add(child):
-                if history:
-                    history.replace(old)
-                self._replaced += old.open
-                old.open = False
-            yield child
+    def _expander(self, policy: Policy) -> Callable[[Node], list[Node]]:
+        """A function that gives the children which the policy and the limits let in."""
+        runner, history, first, most = self.runner, self._history, self._first, self._max_states
+        expand, labels = partial(history.moves, runner) if history else runner.expand, runner.labels
+        dropped, drops, seen, add = policy.dropped, policy.drops, policy.seen, policy.add
+        heuristic = runner.problem.heuristic
+        informed, bound, early = self._informed, self._bound, self._early
 
-    def _test(self, children: Iterator[Node]) -> Generator[Node, None, list[Node]]:
-        """Yield the goals as they are generated, and return the other children."""
-        others = []
-        for child in children:
-            child.goal = self.runner.is_goal(child.state, child.key)
-            if child.goal:
-                child.open = False
-                self._waiting -= 1
-                if self._history:
-                    self._history.withhold(child)
-                yield child
-            else:
-                others.append(child)
-        return others
+        def children_of(parent: Node) -> list[Node]:
+            children = []
+            for label, state, key in expand(parent.state, parent.key, dropped):
+                action, step = labels[label]
+                cost, depth = parent.cost + step, parent.depth + 1
+                if key in dropped or (drops and drops(key, cost, depth)):
+                    continue
+                child = Node(state, key, parent, action, step, depth, cost, self.generated - first)
+                if informed:
+                    child.h = h = runner.estimate(heuristic, state)
+                    if h < 0:
+                        self._refuse_negative(h, state)
+                    if bound is not None and self._over_bound(child, bound):
+                        continue
+                if self.generated == most:
+                    self._full = True
+                    if history:
+                        history.interrupt()
+                    break
+                self.generated += 1
+                children.append(child)
+                if history:
+                    history.add(child)
+                if seen:
+                    seen(key)
+                elif add and (beaten := add(child)):
+                    self._replace(beaten)
+                if early and self._meets_goal(child) and self.goals_only:
+                    break
+            return children
+
+        return children_of
+
+    def _replace(self, nodes: Iterable[Node]) -> None:
+        """Those still on the frontier stay there, to be skipped when their turn comes."""
+        for node in nodes:
+            if self._history:
+                self._history.replace(node)
+            self._replaced += node.open
+            node.open = False
+
+    def _meets_goal(self, child: Node) -> bool:
+        if self.runner.is_goal(child.state, child.key):
+            child.goal, child.open = True, False
+            if self._history:
+                self._history.withhold(child)
+        return child.goal
 
     def _over_bound(self, child: Node, bound: Cost) -> bool:
         if not cheaper(bound, child.f):
@@ -204,14 +232,18 @@ class Search:
         for _, _, key in self.runner.expand(node.state, node.key):
             if policy.remembers:
                 self._beyond.add(key)  # the search may yet reach it by a shorter path
-            elif not policy.drops(key, math.inf, sys.maxsize):
+            elif not policy.has_met(key):
                 self.cut = True
 
     def _estimate(self, state: State) -> Cost:
         h = self.runner.estimate(self.runner.problem.heuristic, state)
-        if h < 0 and "f" in self.strategy.measures:
-            raise ModelError(f"the heuristic is {h} for {brief(state)}; it must be 0 or more")
+        if h < 0:
+            self._refuse_negative(h, state)
         return h
+
+    def _refuse_negative(self, h: Cost, state: State) -> None:
+        if "f" in self.strategy.measures:  # to other strategies, h is only an order
+            raise ModelError(f"the heuristic is {h} for {brief(state)}; it must be 0 or more")
 
     def _tick(self, guard: Guard) -> int:
         if self.most and self.generated > self.most:
@@ -219,7 +251,3 @@ class Search:
                 f"the search passed {self.most:,} nodes, and may never end. {_WAYS_ON}"
             )
         return guard.tick(self.generated)
-
-
-def _moves(runner: Runner, node: Node) -> list[Child]:
-    return runner.expand(node.state, node.key)

@@ -1,6 +1,8 @@
 """What a search does about a state that it meets again."""
 
-from collections.abc import Callable, Hashable, Sequence
+import math
+import sys
+from collections.abc import Callable, Container, Hashable, Sequence
 
 from stategraph.model.costs import Cost, cheaper
 from stategraph.traversal.node import Node
@@ -12,115 +14,125 @@ Covers = Callable[[Cost, int, Cost, int], bool]
 
 
 class Policy:
-    """Drops nothing: tree search."""
+    """Drops nothing: tree search. The others fill in some of these, and the loop skips the rest."""
 
-    remembers = False
-    """What it drops does not depend on where the search now stands."""
+    def __init__(self, *, remembers: bool = False) -> None:
+        self.remembers = remembers
+        """What it drops does not depend on where the search now stands."""
+        self.dropped: Container[Hashable] = frozenset()
+        """The keys of children to drop at any cost and depth."""
+        self.drops: Callable[[Hashable, Cost, int], bool] | None = None
+        """Whether to drop a child with this key, cost and depth."""
+        self.seen: Callable[[Hashable], None] | None = None
+        """Notes the key of a child that was kept."""
+        self.add: Callable[[Node], Sequence[Node]] | None = None
+        """Notes a child that was kept, and gives the nodes that it replaces."""
+        self.remove: Callable[[Node], bool] | None = None
+        """Notes a node that left the frontier, and says whether it is still wanted."""
 
-    def drops(self, key: Hashable, cost: Cost, depth: int) -> bool:
-        """Whether to drop a child of the node last removed."""
-        return False
-
-    def add(self, node: Node) -> Sequence[Node]:
-        """Note a child that was kept, and return the nodes that it replaces."""
-        return ()
-
-    def remove(self, node: Node) -> bool:
-        """Note a node that left the frontier, and say whether it is still wanted."""
-        return True
+    def has_met(self, key: Hashable) -> bool:
+        return key in self.dropped or bool(self.drops and self.drops(key, math.inf, sys.maxsize))
 
 
-class Path(Policy):
+def _path() -> Policy:
     """Follows the current path as the search moves, so a deep one is not walked at each step."""
+    path: list[Node] = []
+    keys: set[Hashable] = set()
 
-    def __init__(self) -> None:
-        self._path: list[Node] = []
-        self._keys: set[Hashable] = set()
-
-    def drops(self, key: Hashable, cost: Cost, depth: int) -> bool:
-        return key in self._keys
-
-    def remove(self, node: Node) -> bool:
-        path, branch = self._path, [node]
+    def move_to(node: Node) -> bool:
+        branch = [node]
         while (up := branch[-1].parent) and not (up.depth < len(path) and path[up.depth] is up):
             branch.append(up)
         while len(path) > branch[-1].depth:
-            self._keys.remove(path.pop().key)
+            keys.remove(path.pop().key)
         for step in reversed(branch):
             path.append(step)
-            self._keys.add(step.key)
+            keys.add(step.key)
         return True
 
-
-class Seen(Policy):
-    remembers = True
-
-    def __init__(self) -> None:
-        self._keys: set[Hashable] = set()
-
-    def drops(self, key: Hashable, cost: Cost, depth: int) -> bool:
-        return key in self._keys
-
-    def add(self, node: Node) -> Sequence[Node]:
-        self._keys.add(node.key)
-        return ()
+    policy = Policy()
+    policy.dropped, policy.remove = keys, move_to
+    return policy
 
 
-class Expanded(Policy):
-    remembers = True
+def _seen() -> Policy:
+    keys: set[Hashable] = set()
+    policy = Policy(remembers=True)
+    policy.dropped, policy.seen = keys, keys.add
+    return policy
 
-    def __init__(self, by_depth: bool) -> None:
-        self._by_depth = by_depth
-        self._depths: dict[Hashable, int] = {}
 
-    def drops(self, key: Hashable, cost: Cost, depth: int) -> bool:
-        known = self._depths.get(key)
-        return known is not None and not (self._by_depth and depth < known)
+def _expanded(by_depth: bool) -> Policy:
+    depths: dict[Hashable, int] = {}
 
-    def remove(self, node: Node) -> bool:
-        if self.drops(node.key, node.cost, node.depth):
+    def drops(key: Hashable, _: Cost, depth: int) -> bool:
+        return key in depths and not (by_depth and depth < depths[key])
+
+    def close(node: Node) -> bool:
+        if drops(node.key, node.cost, node.depth):
             return False
-        self._depths[node.key] = node.depth
+        depths[node.key] = node.depth
         return True
 
+    policy = Policy(remembers=True)
+    policy.remove = close
+    if by_depth:
+        policy.drops = drops
+    else:
+        policy.dropped = depths
+    return policy
 
-class Best(Policy):
-    """Keeps, for each state, the paths that no other covers."""
 
-    remembers = True
+def _cheapest() -> Policy:
+    best: dict[Hashable, Node] = {}
 
-    def __init__(self, covers: Covers) -> None:
-        self._covers = covers
-        self._best: dict[Hashable, list[Node]] = {}
+    def drops(key: Hashable, cost: Cost, _: int) -> bool:
+        known = best.get(key)
+        return known is not None and (cost >= known.cost or not cheaper(cost, known.cost))
 
-    def drops(self, key: Hashable, cost: Cost, depth: int) -> bool:
-        for known in self._best.get(key, ()):
-            if self._covers(known.cost, known.depth, cost, depth):
-                return True
-        return False
-
-    def add(self, node: Node) -> Sequence[Node]:
-        best = self._best.setdefault(node.key, [node])
-        if best[0] is node:
+    def add(node: Node) -> Sequence[Node]:
+        known = best.setdefault(node.key, node)
+        if known is node:
             return ()
-        beaten = [old for old in best if self._covers(node.cost, node.depth, old.cost, old.depth)]
-        best[:] = [*(old for old in best if old not in beaten), node]
+        best[node.key] = node
+        return [known]
+
+    policy = Policy(remembers=True)
+    policy.drops, policy.add = drops, add
+    return policy
+
+
+def uncovered(covers: Covers) -> Policy:
+    """Keeps, for each state, the paths that no other covers."""
+    kept: dict[Hashable, list[Node]] = {}
+
+    def drops(key: Hashable, cost: Cost, depth: int) -> bool:
+        return any(covers(known.cost, known.depth, cost, depth) for known in kept.get(key, ()))
+
+    def add(node: Node) -> Sequence[Node]:
+        rivals = kept.get(node.key, ())
+        beaten = [old for old in rivals if covers(node.cost, node.depth, old.cost, old.depth)]
+        kept[node.key] = [*(old for old in rivals if old not in beaten), node]
         return beaten
+
+    policy = Policy(remembers=True)
+    policy.drops, policy.add = drops, add
+    return policy
 
 
 def new_policy(name: str, *, by_depth: bool) -> Policy:
     """With `by_depth`, a state is also reopened when it is reached in fewer moves."""
     match name, by_depth:
         case "path", _:
-            return Path()
+            return _path()
         case "seen", False:
-            return Seen()
+            return _seen()
         case "seen", True:
-            return Best(lambda _, depth, __, other: depth <= other)
+            return uncovered(lambda _, depth, __, other: depth <= other)
         case "expanded", _:
-            return Expanded(by_depth)
+            return _expanded(by_depth)
         case "best", False:
-            return Best(lambda cost, _, other, __: not cheaper(other, cost))
+            return _cheapest()
         case "best", True:
-            return Best(lambda g, depth, g2, depth2: depth <= depth2 and not cheaper(g2, g))
+            return uncovered(lambda g, depth, g2, depth2: depth <= depth2 and not cheaper(g2, g))
     return Policy()

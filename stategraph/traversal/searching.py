@@ -59,11 +59,12 @@ def search(
     *,
     prune: str | None = None,
     goal_test: str = "expand",
+    ties: str = "oldest",
     max_states: int | None = None,
     max_depth: int | None = None,
     trace: bool = False,
 ) -> SearchResult:
-    """Search for a goal. Children come in rule order, and ties break by order of generation.
+    """Search for a goal. Children come in rule order.
 
     Parameters
     ----------
@@ -77,6 +78,9 @@ def search(
     goal_test
         Test a node when it is removed from the frontier (``"expand"``) or at once
         (``"generate"``).
+    ties
+        Of nodes with equal priority in ucs, greedy and astar, take the ``"oldest"`` or the
+        ``"newest"``, with which A* often expands far fewer.
     max_states, max_depth
         Generate at most so many nodes, or go at most so deep. With neither, a search of more than
         10 million nodes is a `LimitError`.
@@ -100,12 +104,14 @@ def search(
         as_strategy(strategy),
         prune=prune,
         goal_test=goal_test,
+        ties=ties,
         trace=trace,
         max_states=max_states,
         max_depth=max_depth,
     )
+    run.goals_only = True
     with collector_paused(), closing(run.nodes()) as nodes:
-        goal = next((node for node in nodes if node.goal), None)
+        goal = next(nodes, None)
     status = "solved" if goal else "limit" if run.cut else "unsolvable"
     return SearchResult(
         status,

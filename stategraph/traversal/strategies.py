@@ -1,11 +1,13 @@
 """The named strategies, each a frontier with its usual way of pruning."""
 
 from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from stategraph.errors import ModelError, check_choice
 from stategraph.model.text import brief
-from stategraph.traversal.frontiers import Frontier, Priority, Queue, Stack, rounded
+from stategraph.traversal.frontiers import Frontier, Priority, Queue, Stack
 
 
 class Strategy(NamedTuple):
@@ -23,9 +25,9 @@ STRATEGIES = {
     for strategy in [
         Strategy("bfs", Queue, "seen"),
         Strategy("dfs", Stack, "expanded"),
-        Strategy("ucs", lambda: Priority(lambda node: rounded(node.cost)), "best", "g"),
-        Strategy("greedy", lambda: Priority(lambda node: rounded(node.h or 0)), "seen", "h"),
-        Strategy("astar", lambda: Priority(lambda node: rounded(node.f)), "best", "ghf"),
+        Strategy("ucs", partial(Priority, attrgetter("cost")), "best", "g"),
+        Strategy("greedy", partial(Priority, attrgetter("h")), "seen", "h"),
+        Strategy("astar", partial(Priority, attrgetter("f")), "best", "ghf"),
         Strategy("iddfs", Stack, "path", bound="depth"),
         Strategy("idastar", Stack, "path", "ghf", bound="f"),
     ]

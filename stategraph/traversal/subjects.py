@@ -52,7 +52,7 @@ class _Stored(Explicit):
         return [move[1:] for move in self._arrays.moves_from(self._arrays.number(node))]
 
     def is_open(self, node: Hashable) -> bool:
-        return bool(self._arrays.open[self._arrays.number(node)])
+        return self._arrays.truncated and bool(self._arrays.open[self._arrays.number(node)])
 
     def node(self, state: Hashable, what: str) -> Hashable:
         return self._arrays.states[self._arrays.number(state, what)]  # type: ignore[no-any-return]

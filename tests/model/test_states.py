@@ -138,6 +138,10 @@ def test_the_first_state_met_stands_for_its_class():
     assert graph.node((0, 0, 1)) == (1, 0, 0)
 
 
+def test_an_int_of_any_length_prints():
+    assert str(sg.bfs(sg.Problem(0, [lambda n: 10**5000], 10**5000)).solution).count("0") == 5000
+
+
 def test_a_dicts_twin_is_read_only_and_ignores_order():
     twin = sg.freeze({"a": 1, "b": 2})
     assert {twin} == {sg.freeze({"b": 2, "a": 1})}

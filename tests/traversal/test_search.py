@@ -59,6 +59,13 @@ def test_floats_that_differ_only_by_rounding_tie():
     assert sg.search(sg.Problem.from_graph(roads, "S", "G"), "ucs").solution.actions == ["A", "G"]
 
 
+@pytest.mark.parametrize(("ties", "order"), [("oldest", "SABCDG"), ("newest", "SBACG")])
+def test_ties_break_by_order_of_generation(ties, order):
+    trace = sg.search(six_states(), "ucs", ties=ties, trace=True).trace
+    assert "".join(step.node.state for step in trace) == order
+    assert all(step.frontier[0] is step.node for step in trace)
+
+
 def test_depth_first_is_true_preorder():
     problem = sg.Problem.from_graph({"A": ["B", "C"], "B": ["C", "D"]}, "A")
     assert ["".join(node.path) for node in sg.traverse(problem, "dfs")] == ["A", "AB", "ABC", "ABD"]
@@ -198,6 +205,7 @@ def test_a_frontier_that_discards_nodes_proves_nothing():
         (lambda: sg.search(counter(1), []), "or a frontier"),
         (lambda: sg.bfs(counter(1), prune="all"), "prune must be one of"),
         (lambda: sg.bfs(counter(1), goal_test="late"), "goal_test must be"),
+        (lambda: sg.bfs(counter(1), ties="newest"), "ties applies to"),
         (lambda: sg.bfs(counter(1), max_depth=-1), "max_depth must be"),
         (lambda: sg.bfs(nx.path_graph(2)), "Problem.from_graph"),
         (lambda: sg.traverse(hanoi), "call it"),
