@@ -18,7 +18,7 @@ _FIELDS = [
     *("room_for_states", "room_for_moves"),  # with more than these, a batch might not fit
     "child",  # the one for which `forbid` lacks a branch
 ]
-_BATCH = 256  # children: enough to hide the wait for memory, and few enough to stay in the cache
+_BATCH = 96  # children; with 32 the wait for memory shows, and with 256 they crowd the cache
 _GROWTH = 1.25
 _LOAD = 0.7
 _WAYS_ON = "pass max_states or max_depth for a part of the space"

@@ -1,0 +1,67 @@
+"""Runs the code in the README and the docs, a page at a time, in an empty folder.
+
+``python`` blocks are executed, ``pycon`` blocks are doctests, and in ``console`` blocks each
+command's output is compared. A block that begins ``# name.ext`` is saved under that name.
+"""
+
+import doctest
+import re
+import shlex
+import subprocess
+import sys
+import types
+from pathlib import Path
+
+import pytest
+
+import stategraph as sg
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+
+
+def check_commands(block):
+    for command, wanted in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        words = [sys.executable, "-m", *shlex.split(command, comments=True)]
+        done = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        assert doctest.OutputChecker().check_output(wanted, done.stdout, FLAGS), done.stdout
+
+
+@every_page
+def test_the_code_on_a_page_runs_as_shown(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    module = types.ModuleType("page")
+    monkeypatch.setitem(sys.modules, "page", module)
+    blocks = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    for kind, block in blocks:
+        if named := re.match(r"# (\w+\.\w+)\n", block):
+            Path(named[1]).write_text(block)
+        if kind == "python":
+            exec(compile(block, page.name, "exec"), vars(module))
+        elif kind == "pycon":
+            test = doctest.DocTestParser().get_doctest(block, {}, page.name, str(page), 0)
+            test.globs = vars(module)
+            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+        elif kind == "console":
+            check_commands(block)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_reference_has_every_public_name():
+    text = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    assert [name for name in sg.__all__ if f"`{name}`" not in text] == []

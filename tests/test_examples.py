@@ -1,0 +1,25 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+BENCHMARKS = [p for p in sorted(EXAMPLES.glob("benchmarks/*.py")) if "__main__" in p.read_text()]
+
+
+def run(script, folder, *arguments):
+    command = [sys.executable, script, *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.name)
+def test_an_example_prints_or_draws_something(script, tmp_path):
+    assert run(script, tmp_path) or list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("script", BENCHMARKS, ids=lambda path: path.name)
+def test_a_benchmark_runs_on_tiny_inputs(script, tmp_path):
+    assert run(script, tmp_path, "--quick")
