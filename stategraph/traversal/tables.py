@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from dataclasses import dataclass
+from operator import add
 
 _LATEX = {
     **{sign: "\\" + sign for sign in "#$%&_{}"},
@@ -29,7 +30,7 @@ _LETTER_MACRO = (
     r"\ifcsname u8:\detokenize{#1}\endcsname{\fontencoding{T1}\selectfont#1}"
     r"\else[U+#2]\fi\fi}"
 )
-_LATEX_WIDTH = 72  # characters that fit across a page
+_LATEX_WIDTH = 66  # characters that fit across a page
 
 
 @dataclass(frozen=True)
@@ -64,24 +65,30 @@ class Table:
         return out.getvalue()
 
     def latex(self, environment: str) -> str:
-        lines = [" & ".join(map(_latex, row)) + r" \\" for row in [self.header, *self.rows]]
+        shares = self._shares()
+        columns = (rf"p{{\dimexpr{s:.2f}\linewidth-2\tabcolsep}}" if s else "l" for s in shares)
+        ragged = [r"\raggedright " if share else "" for share in shares]
+        end = r" \tabularnewline" if any(shares) else r" \\"  # \raggedright redefines the latter
+        lines = [
+            " & ".join(map(add, ragged, map(_latex, row))) + end
+            for row in [self.header, *self.rows]
+        ]
         # TeX reads lines of limited length, and takes a line break for a space.
-        lines = [line if len(line) < 500 else line.replace(", ", ",\n") for line in lines]
-        begin, end = rf"\begin{{{environment}}}{{{self._columns()}}}", rf"\end{{{environment}}}"
-        text = "\n".join([begin, r"\hline", lines[0], r"\hline", *lines[1:], r"\hline", end])
+        head, *body = (line if len(line) < 500 else line.replace(", ", ",\n") for line in lines)
+        begin = rf"\begin{{{environment}}}{{{''.join(columns)}}}"
+        text = "\n".join(
+            [begin, r"\hline", head, r"\hline", *body, r"\hline", rf"\end{{{environment}}}"]
+        )
         return f"{_LETTER_MACRO}\n{text}" if r"\sgletter{" in text else text
 
-    def _columns(self) -> str:
-        """Natural widths if they fit the page. Otherwise the wide columns share what is left."""
+    def _shares(self) -> list[float]:
+        """Each column's share of the page's width, or 0 for one that keeps its natural width."""
         widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
         if sum(widths) + 2 * len(widths) <= _LATEX_WIDTH:
-            return "l" * len(widths)
-        narrow = sum(width + 2 for width in widths if width <= 14)
-        roots = [width**0.5 * (width > 14) for width in widths]
-        shares = [max(1 - narrow / _LATEX_WIDTH, 0.3) * root / (sum(roots) or 1) for root in roots]
-        return "".join(
-            rf"p{{\dimexpr{share:.2f}\linewidth-2\tabcolsep}}" if share else "l" for share in shares
-        )
+            return [0] * len(widths)
+        narrow = sum(width + 2.5 for width in widths if width <= 12)
+        roots = [width**0.5 * (width > 12) for width in widths]
+        return [max(1 - narrow / _LATEX_WIDTH, 0.3) * root / (sum(roots) or 1) for root in roots]
 
 
 def _latex(text: str) -> str:
