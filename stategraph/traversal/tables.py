@@ -30,7 +30,7 @@ _LETTER_MACRO = (
     r"\ifcsname u8:\detokenize{#1}\endcsname{\fontencoding{T1}\selectfont#1}"
     r"\else[U+#2]\fi\fi}"
 )
-_LATEX_WIDTH = 66  # characters that fit across a page
+_LATEX_WIDTH, _LATEX_GAP = 66, 2.5  # in characters: across a page, and between columns
 
 
 @dataclass(frozen=True)
@@ -83,12 +83,18 @@ class Table:
 
     def _shares(self) -> list[float]:
         """Each column's share of the page's width, or 0 for one that keeps its natural width."""
-        widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
-        if sum(widths) + 2 * len(widths) <= _LATEX_WIDTH:
+        columns = list(zip(self.header, *self.rows, strict=True))
+        widths = [max(map(len, column)) + _LATEX_GAP for column in columns]
+        if sum(widths) <= _LATEX_WIDTH:
             return [0] * len(widths)
-        narrow = sum(width + 2.5 for width in widths if width <= 12)
-        roots = [width**0.5 * (width > 12) for width in widths]
-        return [max(1 - narrow / _LATEX_WIDTH, 0.3) * root / (sum(roots) or 1) for root in roots]
+        # Each gets its longest word, and the longer ones get more of what is left.
+        least = [max(map(len, " ".join(column).split())) + _LATEX_GAP for column in columns]
+        wants = [(width - word) ** 0.5 for width, word in zip(widths, least, strict=True)]
+        spare = max(_LATEX_WIDTH - sum(least), 0) / (sum(wants) or 1)
+        return [
+            (word + want * spare) / _LATEX_WIDTH if want else 0
+            for word, want in zip(least, wants, strict=True)
+        ]
 
 
 def _latex(text: str) -> str:
