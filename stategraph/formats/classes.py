@@ -8,13 +8,12 @@ import copyreg
 import dataclasses
 from collections import namedtuple
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from enum import Enum, Flag
 from functools import cache
 from typing import Any
 
 from stategraph.errors import FormatError, ModelError
-from stategraph.model.freezing import FrozenDict, Record, freeze
+from stategraph.model.freezing import ATOMS, FrozenDict, Record, freeze
 from stategraph.model.text import brief
 
 
@@ -34,19 +33,26 @@ def _stand_in(tag: str, name: str, fields: tuple[str, ...]) -> Any:
 copyreg.pickle(StandIn, lambda kind: (_stand_in, type.__getattribute__(kind, "recipe")))
 
 
-@dataclass(frozen=True, repr=False)
 class Member:
-    """Stands in for a member of an enum."""
+    """Stands in for a member of an enum. As a dataclass, it would be taken apart like a state."""
 
-    enum: str
-    name: str | None
-    value: Any = field(hash=False)
+    def __init__(self, enum: str, name: str | None, value: Any) -> None:
+        self.enum, self.name, self.value = enum, name, value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Member) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((self.enum, self.name))
 
     def __repr__(self) -> str:
         return f"{self.enum}.{self.name}"
 
     def __str__(self) -> str:
         return str(self.name)
+
+
+ATOMS.add(Member)
 
 
 class Classes:

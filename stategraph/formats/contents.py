@@ -38,7 +38,7 @@ class Contents:
     """The numbers of the moves as the file listed them, if not by source."""
 
     @classmethod
-    def of(cls, graph: Any) -> "Contents":
+    def of(cls, graph: Any, *, edge_attributes: bool = True) -> "Contents":
         """The contents of any networkx graph, or of a problem's graph."""
         arrays = to_arrays(graph)
         contents = cls(arrays, dict(getattr(graph, "graph", {})))
@@ -50,7 +50,7 @@ class Contents:
             if usual["goal"] and "goal" not in data:  # only the rules, which are not saved, know
                 data = {**data, "goal": True}
             _note(contents.nodes, number, usual, data if exact else usual | data)
-        for source, target, usual in cls(arrays).edge_data():
+        for source, target, usual in cls(arrays).edge_data() if edge_attributes else ():
             ends = arrays.states[source], arrays.states[target]
             data = graph._adj[ends[0]][ends[1]]
             data = _shared_attributes(data, ends) if graph.is_multigraph() else data
@@ -193,7 +193,8 @@ def _shared_attributes(parallel: Mapping[Any, Data], ends: tuple[Any, Any]) -> D
     if any(other != first for other in others):
         raise FormatError(
             f"the parallel edges from {brief(ends[0])} to {brief(ends[1])} differ in more than "
-            "action and weight, which a state graph cannot hold; use networkx's own writers"
+            "action and weight, which a state graph cannot hold; export to .csv, or use "
+            "networkx's own writers"
         )
     return first
 

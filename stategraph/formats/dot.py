@@ -10,8 +10,11 @@ from stategraph.errors import FormatError
 from stategraph.formats.contents import Contents, Data, without
 from stategraph.formats.dot_syntax import Dot, Edge, Markup, parse_dot
 from stategraph.formats.foreign import interpret
+from stategraph.formats.foreign_costs import are_amounts
 from stategraph.formats.names import Escapes, distinct_names, unescape
+from stategraph.formats.numerals import as_number, without_unit
 from stategraph.formats.reading import read_text
+from stategraph.model.text import brief
 
 _ESCAPE = re.compile(r"\\(.)|&#?\w{1,8};", re.DOTALL)
 _TAG = re.compile(r"<[^<>]*>")
@@ -59,7 +62,23 @@ def read(path: Path) -> Contents:
         accepting = {"goal": True} if attributes.get("shape") == "doublecircle" else {}
         nodes[unescape(str(node))] = accepting | _data(attributes, node)
     moves = [move for edge in edges for move in _moves(edge, dot.directed)]
+    _check_weights(moves)
     return interpret({}, nodes, moves, by_label=True)
+
+
+def _check_weights(moves: list[tuple[str, str, Data]]) -> None:
+    """To Graphviz a weight is a hint for the layout, so one that is not drawn may be no cost."""
+    if any("cost" in data or "action" in data for _, _, data in moves):
+        return
+    weighted = any("weight" in data for _, _, data in moves)
+    if weighted and are_amounts([data.get("label", "").strip() for _, _, data in moves]):
+        for tail, head, data in moves:
+            weight, label = data.get("weight", "1"), data.get("label", "").strip()
+            if label and as_number(weight, ".") != as_number(without_unit([label])[label], "."):
+                raise FormatError(
+                    f"the edge from {brief(tail)} to {brief(head)} has the label {brief(label)} "
+                    f"and the weight {weight}; say which is its cost, with cost= on every edge"
+                )
 
 
 def _from_tlc(dot: Dot) -> None:
@@ -94,8 +113,10 @@ def _without_start_arrows(dot: Dot, edges: list[Edge]) -> list[Edge]:
     for edge in edges:
         tail = dot.nodes[edge.tail]
         label = tail.get("label", edge.tail).strip()
-        blank = _unseen(tail) or (tail.get("shape") in _OUTLINE_ONLY and not label)
-        alone = tail.get("shape") == "point" != dot.nodes[edge.head].get("shape")
+        shape = tail.get("shape")
+        blank = _unseen(tail) or (shape in _OUTLINE_ONLY and not label)
+        pointer = shape == "point" or (shape in _OUTLINE_ONLY and label.lower() == "start")
+        alone = pointer and shape != dot.nodes[edge.head].get("shape")
         bare = dot.directed and uses[edge.tail] == 1 and not edge.attributes.get("label")
         if (blank or alone) and bare:
             dot.nodes[edge.head]["initial"] = "true"
@@ -108,7 +129,8 @@ def _without_start_arrows(dot: Dot, edges: list[Edge]) -> list[Edge]:
 def _moves(edge: Edge, directed: bool) -> Iterator[tuple[str, str, Data]]:
     tail, head = unescape(str(edge.tail)), unescape(str(edge.head))
     way = edge.attributes.get("dir", "forward" if directed else "none")
-    data = without(_data(edge.attributes, ""), "dir")
+    beside = {"label": edge.attributes["xlabel"]} if "xlabel" in edge.attributes else {}
+    data = without(_data(beside | edge.attributes, ""), "dir")
     if way != "back":
         yield tail, head, data
     if way == "back" or (way != "forward" and tail != head):

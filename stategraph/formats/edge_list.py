@@ -1,7 +1,9 @@
 """``.csv`` and ``.tsv``: a row for each move."""
 
 import csv
+import re
 import unicodedata
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -9,17 +11,22 @@ import numpy as np
 from stategraph.errors import FormatError
 from stategraph.formats.contents import Builder, Contents
 from stategraph.formats.names import distinct_names
-from stategraph.formats.tables import (
-    Table,
-    folded,
-    from_cell,
-    heading,
-    is_number,
-    read_table,
-    to_cell,
-)
+from stategraph.formats.numerals import is_amount
+from stategraph.formats.tables import Table, folded, from_cell, heading, read_table, to_cell
 from stategraph.model.costs import Cost, check_cost
 from stategraph.model.text import brief, describe
+
+_NOUNS = "node", "state", "vertex", "city", "town", "station", "place", "id", "nodeid", "name"
+
+
+def _with_nouns(before: str, after: str) -> tuple[str, ...]:
+    """Headings such as "from city" and "node 1"."""
+    return tuple(
+        name
+        for noun in _NOUNS
+        for name in [*(word + noun for word in before.split()), *(noun + end for end in after)]
+    )
+
 
 SOURCES = ("source", "from", "src")
 TARGETS = ("target", "to", "dst", "dest", "destination")
@@ -27,23 +34,31 @@ COSTS = ("cost", "weight")
 ACTIONS = ("action",)
 # Names that count only if no column has one of those above.
 OTHER_SOURCES = (
-    *("origin", "start", "parent", "tail", "u", "state", "node", "node1", "nodea", "city1"),
-    *("fromnode", "fromstate", "fromcity", "fromid", "sourcenode", "sourceid", "startnode"),
+    *("origin", "start", "parent", "tail", "u", "state", "node"),
+    *_with_nouns("source from src origin start parent current", "1a"),
 )
 OTHER_TARGETS = (
-    *("end", "child", "head", "v", "next", "nextstate", "successor", "neighbour", "neighbor"),
-    *("node2", "nodeb", "city2", "tonode", "tostate", "tocity", "toid", "targetnode", "targetid"),
-    "endnode",
+    *("end", "child", "head", "v", "next", "successor", "neighbour", "neighbor"),
+    *_with_nouns("target to dst dest destination end child next", "2b"),
 )
 OTHER_COSTS = (
     *("costs", "distance", "dist", "length", "km", "miles", "time", "minutes", "duration"),
-    *("price", "value", "w", "stepcost", "edgecost", "edgeweight", "distancekm"),
+    *("price", "value", "w", "stepcost", "edgecost", "edgeweight", "distancekm", "traveltime"),
 )
-OTHER_ACTIONS = ("label", "move", "rule", "operator", "event", "transition", "input")
+OTHER_ACTIONS = ("label", "move", "rule", "operator", "event", "transition", "input", "symbol")
+_HEADINGS = {
+    *(SOURCES + TARGETS + COSTS + ACTIONS),
+    *(OTHER_SOURCES + OTHER_TARGETS + OTHER_COSTS + OTHER_ACTIONS),
+    *("h", "heuristic"),
+}
+_LIKE_DATA = {*"uvwh", "start", "end", "next", "source", "target", "dest", *OTHER_ACTIONS}
 
 _HEADER = "source", "target", "action", "cost", "source_marks", "target_marks"
 _MARKS = "start", "goal", "unexpanded"
 _EXACT = "# exact names"
+_DECLARE = f"put the line {_EXACT!r} above the header"
+_LIST = re.compile("[,;]")
+_SLIP = re.compile(r"\.0?\Z")  # a full stop, or what pandas adds to a column of numbers with a gap
 
 
 def write(contents: Contents, path: Path, delimiter: str = ",") -> None:
@@ -96,8 +111,11 @@ class _Reader:
         table, builder = self.table, self.builder
         if not table.rows and not self.exported:
             raise FormatError(f"it has no rows under the header on line {table.header.line}")
-        if self.exported and not table.ended:
-            raise FormatError("it is cut off within its last line; if not, end that line")
+        if self.exported and table.cut:
+            raise FormatError("it is cut off within its last line")
+        if not self.exact:
+            self._check_it_is_one_table()
+            self._check_targets_are_not_lists()
         costs = iter(self._costs())
         for line, cells in table.rows:
             source = self._state(0, line, cells)
@@ -154,21 +172,44 @@ class _Reader:
         for place, name in self.others.items():
             cells = [row.cells[place] for row in self.table.rows if row.cells[place]]
             counter = heading(name) in ("", "id", "no", "index", "row", "key", "unnamed0")
-            if cells and not counter and all(map(is_number, cells)):
+            if not counter and 2 * sum(map(is_amount, cells)) >= len(cells) > 0:
                 raise FormatError(
                     f"line {self.table.header.line}: the column {name!r} holds numbers. If they "
                     "are the costs, name it cost; if not, delete it or add a cost column"
+                )
+
+    def _check_it_is_one_table(self) -> None:
+        """A sheet may hold a second table under the edges, or a note that passes for a header."""
+        for above, (line, cells) in pairwise([self.table.header, *self.table.rows]):
+            set_apart = line > above.line + 1 or above is self.table.header
+            names = {heading(cell) for cell in cells if cell and set_apart}
+            if len(names) > 1 and names <= _HEADINGS and not names <= _LIKE_DATA:
+                raise FormatError(
+                    f"line {line} looks like a second header, after that on line "
+                    f"{self.table.header.line}. Keep only the edges or, if it is an edge, "
+                    + _DECLARE
+                )
+
+    def _check_targets_are_not_lists(self) -> None:
+        source, target = self.ends
+        sources = {row.cells[source] for row in self.table.rows}
+        for line, cells in self.table.rows:
+            cell = cells[target]
+            if cell not in sources and not sources.isdisjoint(map(str.strip, _LIST.split(cell))):
+                raise FormatError(
+                    f"line {line}: the target {brief(cell)} looks like a list. Give each target a "
+                    f"row of its own or, if it is one state, {_DECLARE}"
                 )
 
     def _number(self, name: str, line: int) -> int:
         """Unless names are exact, Sibiu beside sibiu is more often a slip than a second state."""
         if name in self.builder.numbers or self.exact:
             return self.builder.number(name)
-        other, above = self.spellings.setdefault(folded(name).removesuffix("."), (name, line))
+        other, above = self.spellings.setdefault(_SLIP.sub("", folded(name)), (name, line))
         if unicodedata.normalize("NFC", other) != unicodedata.normalize("NFC", name):
             raise FormatError(
                 f"line {line}: {brief(name)} differs from {brief(other)} on line {above} only in "
-                "letter case, spacing or a full stop. Spell them alike or, if they are two "
-                f"states, put the line {_EXACT!r} above the header"
+                "letter case, spacing or a final . or .0. Spell them alike or, if they are two "
+                f"states, {_DECLARE}"
             )
         return self.builder.number(other)

@@ -8,7 +8,8 @@ import numpy as np
 from stategraph.errors import FormatError
 from stategraph.formats.contents import Contents
 from stategraph.formats.names import Finder
-from stategraph.formats.tables import Table, folded, from_cell, heading, is_number, read_table
+from stategraph.formats.numerals import is_amount
+from stategraph.formats.tables import Table, folded, from_cell, heading, read_table
 from stategraph.model.costs import Cost, cost_text
 from stategraph.model.text import brief, describe, nearest
 
@@ -21,7 +22,7 @@ def _is_first_row(cells: list[str]) -> bool:
     """A header, or else the first row of two plain columns."""
     found, filled = set(map(heading, cells)), [cell for cell in cells if cell]
     named = found & {*STATES} and found & {*VALUES, *OTHER_VALUES}
-    return bool(named) or (len(filled) == 2 and is_number(filled[1]))
+    return bool(named) or (len(filled) == 2 and is_amount(filled[1]))
 
 
 def _columns(table: Table) -> tuple[Table, int, int]:

@@ -15,7 +15,7 @@ from stategraph.formats import (
     heuristic_table,
     node_link,
     npz,
-    xml_graphs,
+    xml_reading,
 )
 from stategraph.formats.classes import Classes
 from stategraph.formats.contents import Contents
@@ -36,8 +36,8 @@ _IMPORTED: dict[str, Callable[[Path], Contents]] = {
     ".csv": edge_list.read,
     ".tsv": edge_list.read,
     ".txt": edge_list.read,
-    ".graphml": xml_graphs.read_graphml,
-    ".gexf": xml_graphs.read_gexf,
+    ".graphml": xml_reading.read_graphml,
+    ".gexf": xml_reading.read_gexf,
     ".dot": dot.read,
     ".gv": dot.read,
     ".aut": aldebaran.read,
@@ -96,6 +96,12 @@ def load_problem(
             f"{os.fspath(path)} does not say which state is the start; name one with --start "
             "(in Python, start=)"
         )
+    if arrays.origin.keyed:
+        raise ModelError(
+            f"each state in {os.fspath(path)} stands for all with its key, and without the rules a "
+            "walk through them may not be one that can be made. Search the problem itself, or "
+            "take the file whole: with load, or a command with no strategy and no limits"
+        )
     goals = list(arrays.subset(arrays.goal))
     wanted = goals[0] if len(goals) == 1 else frozenset(goals).__contains__
     return Problem.from_graph(
@@ -111,7 +117,7 @@ def load_heuristic(path: FileName, graph: Any) -> dict[Hashable, Cost]:
 
     Every node needs a row, except the goals, whose value is otherwise 0.
     """
-    return _read_heuristic(path, Contents.of(graph))
+    return _read_heuristic(path, Contents.of(graph, edge_attributes=False))
 
 
 def _read_heuristic(path: FileName, contents: Contents) -> dict[Hashable, Cost]:

@@ -87,7 +87,7 @@ class Finder:
         aliases = (
             (str(data[name]), number)
             for number, data in self._attributes.items()
-            for name in ("id", "label")
+            for name in ("id", "label", "name")
             if name in data
         )
         numbers = range(len(self._states))

@@ -142,6 +142,9 @@ def _moves(
 
 def _read_foreign(document: Data, edges: str) -> Any:
     """What networkx or D3 wrote. Nodes without ids are known by their places in the list."""
+    for part in ("nodes", edges):
+        if not all(isinstance(entry, dict) for entry in document[part]):
+            raise FormatError(f'it is not a node-link graph, whose "{part}" are all objects')
     graph = nx.MultiDiGraph() if document.get("directed", True) else nx.MultiGraph()
     graph.graph.update(document.get("graph", {}))
     for place, data in enumerate(document["nodes"]):

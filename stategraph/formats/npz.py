@@ -1,7 +1,7 @@
 """``.npz``: the arrays as they are, in an archive that numpy opens without pickle.
 
 `header` is JSON. `counts` has the number of moves from each state, `targets` and `labels` an
-item for each move, and `depth`, `goal` and `expanded` one for each state. States of one shape are
+item for each move, and `goal` and `expanded` one for each state. States of one shape are
 `rows` of words (see `space.packing`); any others are listed in the header.
 """
 
@@ -39,7 +39,6 @@ from stategraph.space.guard import require_memory
 from stategraph.space.links import Ints, Links
 from stategraph.space.states import States
 
-_CHUNK = 1 << 18
 _BROKEN_ARCHIVE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError),
     *(MemoryError, SyntaxError, tokenize.TokenError),  # from the header of an array
@@ -59,7 +58,6 @@ def write(contents: Contents, path: Path) -> None:
         "counts": _narrow(np.diff(arrays.moves.offsets)),
         "targets": arrays.moves.targets,
         "labels": _narrow(arrays.moves.labels),
-        "depth": arrays.depth,
         "goal": arrays.goal,
         "expanded": arrays.expanded,
     }
@@ -94,10 +92,8 @@ def read(path: Path, classes: Classes) -> Contents:
         expect(all(type(label.action) is str for label in table), "an action is not text")
         moves = _read_moves(parts, size, len(table))
         goal, expanded = (_column(parts, name, size, "b") for name in ("goal", "expanded"))
-        depth = _numbers(parts, "depth", size, range(-1, size)).astype(np.int32, copy=False)
-        _check_depth(depth, moves, start)
         origin = dataclasses.replace(origin, thaw=thaw)
-        arrays = Arrays(states, moves, table, goal, expanded, start, origin, depth)
+        arrays = Arrays(states, moves, table, goal, expanded, start, origin)
         return _with_attributes(arrays, header, codec)
 
 
@@ -146,21 +142,6 @@ def _read_moves(parts: dict[str, Any], size: int, labels: int) -> Links:
     expect(offsets[-1] == total, "counts and targets disagree")
     targets = _numbers(parts, "targets", total, range(size)).astype(np.int32, copy=False)
     return Links(offsets, targets, _numbers(parts, "labels", total, range(labels)))
-
-
-def _check_depth(depth: Ints, moves: Links, start: int | None) -> None:
-    """Each state has a move from the layer above, and no move skips a layer."""
-    fault = "its depths disagree with its moves"
-    entered = np.zeros(len(depth), np.bool_)
-    for at in range(0, len(depth), _CHUNK):
-        offsets = moves.offsets[at : at + _CHUNK + 1]
-        below = np.repeat(depth[at : at + _CHUNK] + 1, np.diff(offsets))
-        targets = moves.targets[offsets[0] : offsets[-1]]
-        found = depth[targets]
-        expect(((below == 0) | ((found >= 0) & (found <= below))).all(), fault)
-        entered[targets[found == below]] = True
-    expect(np.flatnonzero(depth == 0).tolist() == ([] if start is None else [start]), fault)
-    expect((entered | (depth <= 0)).all(), fault)
 
 
 def _with_attributes(arrays: Arrays, header: Data, codec: Codec) -> Contents:

@@ -7,7 +7,7 @@ from typing import Any
 
 from stategraph.errors import FormatError
 from stategraph.files import replacing
-from stategraph.formats import aldebaran, dot, edge_list, node_link, npz, xml_graphs
+from stategraph.formats import aldebaran, dot, edge_list, node_link, npz, xml_writing
 from stategraph.formats.contents import Contents
 from stategraph.formats.reading import TOO_DEEP, FileName, as_path
 from stategraph.space.guard import collector_paused
@@ -15,13 +15,14 @@ from stategraph.space.guard import collector_paused
 _WRITERS: dict[str, Callable[[Contents, Path], None]] = {
     ".json": node_link.write,
     ".npz": npz.write,
-    ".graphml": xml_graphs.write_graphml,
-    ".gexf": xml_graphs.write_gexf,
+    ".graphml": xml_writing.write_graphml,
+    ".gexf": xml_writing.write_gexf,
     ".csv": edge_list.write,
     ".tsv": lambda contents, path: edge_list.write(contents, path, delimiter="\t"),
     ".dot": dot.write,
     ".aut": aldebaran.write,
 }
+_WITH_ATTRIBUTES = ".json", ".npz", ".graphml", ".gexf"
 WRITABLE = tuple(_WRITERS)
 """The extensions that `save` knows."""
 
@@ -59,10 +60,11 @@ def save(graph: Any, path: FileName) -> None:
     """
     if isinstance(graph, (str, os.PathLike)):
         raise FormatError("save takes the graph first: save(graph, path)")
-    write, prefix = _WRITERS[check_writable(path)], f"cannot write {os.fspath(path)}"
+    suffix, prefix = check_writable(path), f"cannot write {os.fspath(path)}"
     with replacing(path, FormatError) as scratch, collector_paused():
         try:
-            write(Contents.of(graph), scratch)
+            contents = Contents.of(graph, edge_attributes=suffix in _WITH_ATTRIBUTES)
+            _WRITERS[suffix](contents, scratch)
         except FormatError as error:
             raise FormatError(f"{prefix}: {error}") from None
         except RecursionError:

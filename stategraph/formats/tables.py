@@ -4,20 +4,20 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
-from fractions import Fraction
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from stategraph.errors import FormatError
 from stategraph.formats.names import Escapes, unescape
+from stategraph.formats.numerals import read_column
 from stategraph.formats.reading import MOST_BYTES, read_text
 from stategraph.model.costs import Cost
-from stategraph.model.text import brief
 
 _DELIMITERS = "\t;|,"  # the comma comes last, as it may be a decimal mark
 _MOST_TITLE_ROWS = 50
+_RULE = re.compile(r"[:-]{6,}")  # as under the header of a table in Markdown
 _INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff"
 
 # Spaces at either end would be trimmed, and a reader that splits at ";" would start a new cell.
@@ -62,8 +62,8 @@ class Table(NamedTuple):
     rows: list[Row]
     """Each is as wide as the header. None is blank."""
     delimiter: str
-    ended: bool
-    """Whether the last line has its line break."""
+    cut: bool
+    """Whether the file stops within a row, short of its last cell."""
 
     def column(self, role: str, names: tuple[str, ...], *others: str) -> int | None:
         """The place of the one column with any of `names`, else with any of `others`."""
@@ -81,9 +81,11 @@ class Table(NamedTuple):
         return None
 
     def numbers(self, place: int, role: str) -> list[Cost]:
-        """A column of numbers, with a decimal point or a decimal comma throughout."""
-        lines = {row.cells[place]: row.line for row in reversed(self.rows)}
-        values = _numbers(dict(sorted(lines.items(), key=lambda x: x[1])), role, self.delimiter)
+        """A column of numbers, with one decimal mark and one unit throughout."""
+        lines: dict[str, int] = {}
+        for line, cells in self.rows:
+            lines.setdefault(cells[place], line)
+        values = read_column(lines, role, self.delimiter)
         return [values[row.cells[place]] for row in self.rows]
 
 
@@ -92,8 +94,9 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], example: str)
     text = read_text(path)
     limit = csv.field_size_limit(MOST_BYTES)
     try:
-        starts = [(_header_line(text, mark, is_header), mark) for mark in _DELIMITERS]
-        found = [(line, mark) for line, mark in starts if line is not None]
+        found = _headers(text, _DELIMITERS, is_header)
+        # A title has spaces too, so with those the header must begin with its two main columns.
+        found = found or _headers(text, " ", lambda cells: is_header(cells[:2]))
         if not found:
             first = text.lstrip()[:80].splitlines()[0]
             raise FormatError(
@@ -106,12 +109,20 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], example: str)
         header, *rows = _rows(lines, delimiter, line, strict=True)
     finally:
         csv.field_size_limit(limit)
-    return Table(title, header, list(_body(header, rows)), delimiter, text[-1] in "\r\n")
+    cut = text[-1] not in "\r\n" and any(len(row.cells) < len(header.cells) for row in rows[-1:])
+    return Table(title, header, list(_body(header, rows)), delimiter, cut)
 
 
-def _header_line(text: str, delimiter: str, is_header: Callable[[list[str]], bool]) -> int | None:
-    rows = _rows(io.StringIO(text[: 1 << 20], newline=""), delimiter, 1, strict=False)
-    return next((row.line for row in islice(rows, _MOST_TITLE_ROWS) if is_header(row.cells)), None)
+def _headers(
+    text: str, delimiters: str, is_header: Callable[[list[str]], bool]
+) -> list[tuple[int, str]]:
+    """The line of the first header by each delimiter that gives one."""
+    found = []
+    for mark in delimiters:
+        rows = _rows(io.StringIO(text[: 1 << 20], newline=""), mark, 1, strict=False)
+        lines = (row.line for row in islice(rows, _MOST_TITLE_ROWS) if is_header(row.cells))
+        found += [(line, mark) for line in islice(lines, 1)]
+    return found
 
 
 def _rows(lines: Iterator[str], delimiter: str, first: int, *, strict: bool) -> Iterator[Row]:
@@ -131,12 +142,14 @@ def _rows(lines: Iterator[str], delimiter: str, first: int, *, strict: bool) -> 
 
 
 def _body(header: Row, rows: list[Row]) -> Iterator[Row]:
-    """The rows that are neither comments nor the header again."""
+    """The rows that are not comments, ruled lines or the header again."""
     width = len(header.cells)
     named = max(place for place, cell in enumerate(header.cells) if cell) + 1
     for line, cells in rows:
         lone = cells[0].startswith("#") and not any(cells[1:])
         if lone or cells[0].startswith("# ") or cells == header.cells:
+            continue
+        if _RULE.fullmatch("".join(cells)):
             continue
         if any(cells[named:]):
             raise FormatError(
@@ -144,59 +157,3 @@ def _body(header: Row, rows: list[Row]) -> Iterator[Row]:
                 "put quotes round a name or a number that holds the delimiter"
             )
         yield Row(line, cells + [""] * (width - len(cells)))
-
-
-def _pattern(point: str, group: str) -> re.Pattern[str]:
-    whole = rf"[1-9]\d{{0,2}}(?:[{group} '\u2019\xa0\u202f]\d{{3}})+|\d+"
-    return re.compile(rf"[+-]?(?:(?:{whole})(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][+-]?\d+)?")
-
-
-_STYLES = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-_FRACTION = re.compile(r"\d+/0*[1-9]\d*")
-_INFINITE = {"inf", "infinity", "∞"}
-
-
-def as_number(cell: str, point: str) -> Cost | None:
-    """The number in a cell, if there is one with this decimal mark."""
-    if len(cell) > 1000:
-        return None
-    if cell.isdecimal():
-        return int(cell)
-    cell = cell.replace("\u2212", "-")
-    if _FRACTION.fullmatch(cell):
-        return Fraction(cell)
-    if cell.lower() in _INFINITE:
-        return float("inf")
-    if not _STYLES[point].fullmatch(cell):
-        return None
-    plain = re.sub(rf"[^\deE+{point}-]", "", cell).replace(point, ".")
-    return int(plain) if plain.lstrip("+-").isdigit() else float(plain)
-
-
-def is_number(cell: str) -> bool:
-    return any(as_number(cell, point) is not None for point in _STYLES)
-
-
-def _numbers(lines: Mapping[str, int], role: str, delimiter: str) -> dict[str, Cost]:
-    """The value of each distinct cell of a column. `lines` says where each first stands."""
-    readings: dict[str, dict[str, Cost]] = {point: {} for point in _STYLES}
-    for cell, line in lines.items():
-        for point in list(readings):
-            if (value := as_number(cell, point)) is not None:
-                readings[point][cell] = value
-            else:
-                del readings[point]
-        if not readings:
-            fault = f"{brief(cell)} is not a number" if cell else "is missing"
-            if is_number(cell):
-                fault = f"{cell} has another decimal mark than the lines above; use one throughout"
-            raise FormatError(f"line {line}: the {role} {fault}")
-    first, *others = readings.values()
-    for cell, line in lines.items() if others else ():
-        # A point is taken at its word, except where semicolons hint at decimal commas.
-        if first[cell] != others[0][cell] and ("," in cell or delimiter == ";"):
-            low, high = sorted([first[cell], others[0][cell]], key=lambda x: abs(float(x)))
-            raise FormatError(
-                f"line {line}: the {role} {cell} could be {low} or {high}; write {high} or {cell}0"
-            )
-    return first

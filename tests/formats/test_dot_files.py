@@ -62,6 +62,27 @@ def test_other_labels_are_actions(tmp_path):
     assert moves(graph) == [("a", "go\non", "b", 3), ("b", "1", "a", 1)]
 
 
+@pytest.mark.parametrize(
+    "edges",
+    [
+        'a -> b [label="5 km"]; b -> c [label="2km"]',
+        "a -> b [xlabel=5]; b -> c [xlabel=2]",
+        "a -> b [label=5, weight=5]; b -> c [label=2, weight=2.0]",
+        "a -> b [cost=5, label=1, weight=9]; b -> c [cost=2, label=0]",
+        "start [shape=plaintext]; start -> a; a -> b [label=5]; b -> c [label=2]",
+    ],
+)
+def test_the_costs_are_found_however_they_are_drawn(edges, tmp_path):
+    assert [move[3] for move in moves(load(tmp_path, f"digraph {{ {edges} }}"))] == [5, 2]
+
+
+@pytest.mark.parametrize("labels", [("0", "1"), ("0,1", "1"), ("1M", "2M")])
+def test_the_inputs_of_an_automaton_are_no_costs(labels, tmp_path):
+    text = 'digraph {{ a -> b [label="{}"]; b -> c [label="{}"]; c [shape=doublecircle] }}'
+    found = moves(load(tmp_path, text.format(*labels)))
+    assert found == [("a", labels[0], "b", 1), ("b", labels[1], "c", 1)]
+
+
 def test_arrows_count_as_they_are_drawn(tmp_path):
     text = "digraph { a -> b [dir=both]; b -> c [dir=back]; a -> c [style=invis] }"
     assert set(load(tmp_path, text).edges) == {("a", "b"), ("b", "a"), ("c", "b")}
@@ -134,6 +155,12 @@ def test_a_tlc_dump_keeps_its_parallel_actions_and_drops_its_legend(tmp_path):
         ("digraph { a -> b }\ndigraph { }", "line 2: expected the end of the file"),
         ("digraph { a -> b [weight=heavy] }", "from 'a' to 'b' is 'heavy'"),
         ("digraph { a -> b [label=-2] }", "from 'a' to 'b' is -2"),
+        ("digraph { a -> b [label=5]; b -> c }", "from 'b' to 'c' has no label"),
+        ("digraph { a -> b [cost=5]; b -> c }", "from 'b' to 'c' has no cost"),
+        ("digraph { a -> b -> c [label=5]; c -> d [label=S] }", "most labels are numbers.*'S'"),
+        ('digraph { a -> b [label="1,5"] }', "write each like 2.5"),
+        ("digraph { a -> b [label=5, weight=9] }", "the label '5' and the weight 9"),
+        ("digraph { a -> b [label=0]; b -> a [label=1] }", "could be costs or actions"),
         ("digraph { New-York -> b }", "line 1: expected a name"),
         ("a -> b", "line 1: expected 'digraph' or 'graph'"),
     ],

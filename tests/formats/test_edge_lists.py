@@ -27,6 +27,12 @@ def load(folder, text, **options):
         ",source,target,weight\n0,Sé,A,1.5\n1,Sé,B,1200\n2,A,B,2\n",
         "from,to,cost\nSé,A,1.5\n# the long way, round\nSé,B,1200\nfrom,to,cost\nA,B,2\n",
         "from,to,cost\nSé,A,1.5\nSe\u0301,B,1200\nA,B,2\n",
+        "City A,City B,Length\nSé,A,1.5 km\nSé,B,1200km\nA,B,2 km\n",
+        'Start state,End state,Price\nSé,A,$1.50\nSé,B,"$1,200.00"\nA,B,$2.00\n',
+        "from;to;cost\nSé;A;1,50 €\nSé;B;1.200,00 €\nA;B;2,00 €\n",
+        "# FromNodeId\tToNodeId\tWeight\nSé\tA\t1.5\nSé\tB\t1200\nA\tB\t2\n",
+        "Roads from Sé to B\nfrom  to cost\nSé    A  1.5 \nSé    B  1200\nA     B  2\n",
+        "| from | to | cost |\n|---|---|--:|\n| Sé | A | 1.5 |\n|Sé|B|1200|\n|A|B|2|\n",
         "from,to,time,cost,action\nSé,A,9,1.5,\nSé,B,9,1200,\nA,B,9,2,\n",
     ],
 )
@@ -52,6 +58,12 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(text, tmp_path):
         ("from,to,time,distance\na,b,1,2", "both 'time' and 'distance' could be the cost"),
         ("from,to,toll\na,b,3", "the column 'toll' holds numbers"),
         ("from,to\nArad,Sibiu\nsibiu,Iasi", "line 3: 'sibiu' differs from 'Sibiu' on line 2"),
+        ("from,to,fare\na,b,$3\nb,c,n/a", "the column 'fare' holds numbers"),
+        ("from,to,cost\na,b,3 km\nb,c,200 m", "line 2: the cost 3 km is not in the same unit"),
+        ("from,to\n1,2.0\n2,3.0", "line 3: '2' differs from '2.0'"),
+        ('state,next\nS,"A, B"\nA,G', "line 2: the target 'A, B' looks like a list"),
+        ("from,to\nS,A\n\nnode,h\nS,3", "line 4 looks like a second header"),
+        ("start,S,end,G\nfrom,to,cost\nS,G,1", "line 2 looks like a second header"),
         ("from,to\nArad,a\nArad.,b", "line 3: .* differs from"),
         ("from,to\na,b\nSé,b".encode("cp1252"), "line 3 is not UTF-8"),
         ("from,to\na,b".encode("utf-16"), "save the file as UTF-8"),
@@ -70,6 +82,11 @@ def test_names_stay_text_and_loops_and_parallel_rows_are_moves(tmp_path):
     graph = load(tmp_path, "from,to,action\n007,7,x\n007,007,y\n007,7,z\n's-Bosch,NA,w")
     assert list(graph) == ["007", "7", "'s-Bosch", "NA"]
     assert [move.action for move in graph.moves("007")] == ["x", "y", "z"]
+
+
+@pytest.mark.parametrize("row", ["u,v", "start,end", "source,target", '"0,0","0,1"'])
+def test_states_may_be_named_like_columns_or_hold_commas(row, tmp_path):
+    assert load(tmp_path, f"from,to\n\n{row}\n").number_of_edges() == 1
 
 
 def test_other_columns_become_attributes(tmp_path):

@@ -140,6 +140,50 @@ def test_a_drawing_from_yed_is_read_by_its_labels(tmp_path):
     assert (moves(graph), graph.start) == ([("Home", "Work", "Work", 7)], "Home")
 
 
+@pytest.mark.parametrize(
+    ("source", "target", "edges"),
+    [
+        ("none", "standard", [("Home", "Work", 7)]),
+        ("delta", "none", [("Work", "Home", 7)]),
+        ("standard", "standard", [("Home", "Work", 7), ("Work", "Home", 7)]),
+        ("none", "none", [("Home", "Work", 7), ("Work", "Home", 7)]),
+    ],
+)
+def test_yeds_edges_count_as_their_arrows_are_drawn(source, target, edges, tmp_path):
+    arrows = f'<y:Arrows source="{source}" target="{target}"/><y:EdgeLabel>'
+    text = YED.replace("<y:EdgeLabel>", arrows).replace("PolyLineEdge", "GenericEdge")
+    assert list(sg.load(written(tmp_path, "a.graphml", text)).edges(data="weight")) == edges
+
+
+def test_a_group_is_no_state_and_its_members_are(tmp_path):
+    text = YED.replace('<node id="n0">', '<node id="frame"><graph><node id="n0">')
+    text = text.replace('<node id="n1">', '</graph></node><node id="n1">')
+    assert list(sg.load(written(tmp_path, "a.graphml", text))) == ["Home", "Work"]
+
+
+def test_graphml_is_read_as_gephi_and_cytoscape_write_it(tmp_path):
+    text = """<graphml><key id="n" for="node" attr.name="name" attr.type="string"/>
+    <key id="d" for="node" attr.name="depth" attr.type="int"/>
+    <key id="e" for="edge" attr.name="Edge Label" attr.type="string"/>
+    <key id="w" for="all" attr.name="weight" attr.type="int"><default>3</default></key>
+    <graph edgedefault="directed">
+    <node id="61"><data key="n">a</data><data key="d">40</data></node>
+    <node id="62"><data key="n">b</data></node>
+    <edge source="61" target="62" directed="false"><data key="e">swim</data></edge>
+    </graph></graphml>"""
+    graph = sg.load(written(tmp_path, "a.graphml", text))
+    assert moves(graph) == [("a", "swim", "b", 3), ("b", "swim", "a", 3)]
+    assert graph.nodes["a"]["depth_"] == 40
+    with pytest.raises(sg.FormatError, match="holds 2 graphs"):
+        sg.load(written(tmp_path, "a.graphml", text.replace("</graph>", "</graph><graph/>")))
+
+
+def test_attributes_that_a_format_does_not_hold_are_no_obstacle(tmp_path):
+    roads = nx.MultiDiGraph([("a", "b", {"road": "E60"}), ("a", "b", {"road": "A1"})])
+    assert len(moves(again(roads, tmp_path, ".csv"))) == 2
+    assert sg.load_heuristic(written(tmp_path, "h.csv", "a,1\nb,0"), roads) == {"a": 1, "b": 0}
+
+
 def test_undirected_graphml_has_moves_both_ways_and_defaults_apply(tmp_path):
     theirs = nx.Graph([("a", "b", {"Weight": 2}), ("b", "c")], edge_default={"Weight": 5})
     nx.write_graphml(theirs, tmp_path / "a.graphml")

@@ -73,6 +73,16 @@ def test_a_saved_graph_that_misses_its_goal_is_unsolvable(tmp_path):
     assert sg.bfs(load_problem(tmp_path / "a.json")).status == "unsolvable"
 
 
+def test_a_graph_of_classes_gives_no_problem_whose_solutions_would_not_replay(tmp_path):
+    flips = [lambda s, i=i: (*s[:i], 1 - s[i], *s[i + 1 :]) for i in range(3)]
+    problem = sg.Problem((0, 0, 0), flips, (1, 1, 1), key=sorted)
+    sg.save(problem, tmp_path / "a.json")
+    with pytest.raises(sg.ModelError, match="stands for all with its key"):
+        load_problem(tmp_path / "a.json")
+    actions = sg.bfs(sg.load(tmp_path / "a.json")).solution.actions
+    assert problem.replay(actions).states[-1] == (1, 1, 1)
+
+
 def test_undirected_and_a_predicate_apply_to_any_format(tmp_path):
     sg.save(chain([0, 1, 2]), tmp_path / "a.npz")
     problem = load_problem(tmp_path / "a.npz", start=2, goal=lambda n: n == 0, undirected=True)

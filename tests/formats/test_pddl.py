@@ -57,6 +57,16 @@ def test_a_goal_that_no_action_can_bring_about_is_unsolvable(tmp_path):
     assert sg.bfs(problem).status == "unsolvable"
 
 
+def test_an_object_whose_type_was_left_out_does_not_pass_for_unsolvable(tmp_path):
+    with pytest.raises(sg.FormatError, match=r"box has no type.*box - parcel"):
+        load(tmp_path, problem=PROBLEM.replace(" - parcel", ""))
+
+
+def test_the_habits_of_old_files_are_accepted(tmp_path):
+    domain = '(in-package "PDDL")\n' + DOMAIN.replace("- town", "-town")
+    assert sg.search(load(tmp_path, domain), "ucs").solution.cost == 4.5
+
+
 def test_four_blocks_and_an_arm_have_125_states(tmp_path):
     domain = """(define (domain arm) (:constants table)
       (:predicates (on ?x ?y) (held ?x) (block ?x))

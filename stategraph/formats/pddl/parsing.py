@@ -12,7 +12,7 @@ from stategraph.errors import FormatError
 from stategraph.formats.reading import MOST_NESTING, TOO_DEEP
 from stategraph.model.text import brief
 
-_WORD = re.compile(r";.*|[()]|\??[^\s();?]+|\?")
+_WORD = re.compile(r";.*|[()]|-(?=[a-z])|\??[^\s();?]+|\?")
 _NAME = re.compile(r"[^\W\d_][\w-]*")
 
 _UNSUPPORTED = {
@@ -47,6 +47,8 @@ def unsupported(feature: str, where: str) -> FormatError:
 def parse(text: str, kind: str) -> Any:
     """plado's ``Domain`` or ``Problem``, as `kind` says."""
     words = _words(text)
+    if [word for word, _ in words[:2]] == ["(", "in-package"]:  # for Lisp, in the oldest files
+        del words[:4]
     _check_outline(words, kind)
     tokens = list(_tokens(_without_requirements(words)))
     taken = 0

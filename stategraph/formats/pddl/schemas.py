@@ -59,6 +59,7 @@ class Domain:
         self.types = nx.DiGraph((kind.name, kind.parent_type_name) for kind in tree.types)
         self.types.add_edges_from([(kind, "object") for kind in [*self.types, "object"]])
         self.predicates = {p.name: len(p.parameters) for p in tree.predicates} | {"=": 2}
+        self.argument_types = {p.name: [x.type_name for x in p.parameters] for p in tree.predicates}
         self.functions = {f.name: len(f.parameters) for f in tree.functions} | {COST: 0}
         self.constants = self.typed(tree.constants, ":constants")
         self.derived = {rule.predicate.name for rule in tree.derived_predicates}
@@ -209,6 +210,18 @@ class Instance:
         self.facts: list[Literal] = []
         self.values: Mapping[Literal, Cost] = self._initial(tree, Scope(domain, ":init", typed))
         self.priced = _minimizes_cost(tree.metric)
+        for literal in [*self.facts, *literals(self.goal)]:
+            self._check_typed(literal)
+
+    def _check_typed(self, literal: Literal) -> None:
+        """No action takes an object whose type was left out, so the task would seem unsolvable."""
+        kinds = self.domain.argument_types.get(literal.name, [])
+        for term, kind in zip(literal.terms, kinds, strict=False):
+            if self._kinds.get(term) == {"object"} and "object" not in kind.split("|"):
+                raise FormatError(
+                    f"{term} has no type, but {literal.name} takes a {kind} in its place; "
+                    f"declare it as {term} - {kind.split('|')[0]}"
+                )
 
     def _initial(self, tree: Any, scope: Scope) -> dict[Literal, Cost]:
         values: dict[Literal, Cost] = {}

@@ -1,21 +1,15 @@
-"""``.graphml`` and ``.gexf``, through networkx: an edge for each move, and names as ids."""
+"""Writing ``.graphml`` and ``.gexf`` through networkx: an edge for each move, and names as ids."""
 
-import io
-import warnings
 from collections.abc import Callable, Collection
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 import networkx as nx
 import numpy as np
 
-from stategraph.errors import FormatError
-from stategraph.formats.contents import Contents, Data, without
-from stategraph.formats.foreign import from_networkx
-from stategraph.formats.names import Escapes, distinct_names, unescape
-from stategraph.formats.reading import damage, read_bytes
+from stategraph.formats.contents import Contents, Data
+from stategraph.formats.names import Escapes, distinct_names
 from stategraph.model.text import describe
 from stategraph.space.guard import require_memory
 
@@ -95,39 +89,3 @@ def _converter(kinds: set[type]) -> Callable[[Any], Any]:
     if kinds <= {int, float, Fraction}:
         return float
     return lambda value: _ESCAPES.escape(value if type(value) is str else describe(value))
-
-
-def read_graphml(path: Path) -> Contents:
-    return _read(path, "GraphML", nx.read_graphml)
-
-
-def read_gexf(path: Path) -> Contents:
-    return _read(path, "GEXF", nx.read_gexf)
-
-
-def _read(path: Path, kind: str, reader: Callable[..., Any]) -> Contents:
-    document = io.BytesIO(read_bytes(path))
-    try:
-        with damage(f"it is not {kind}"), warnings.catch_warnings(action="ignore"):
-            graph = reader(document, node_type=unescape)
-    except (ParseError, LookupError) as error:  # the latter for an unknown encoding
-        raise FormatError(f"it is cut off, or is not XML: {error}") from None
-    except nx.NetworkXError as error:
-        raise FormatError(f"it is not {kind} that can be read: {error}") from error
-    for part, records in (("node", graph.nodes.values()), ("edge", graph.edges.values())):
-        defaults = graph.graph.pop(f"{part}_default", {})
-        for data in records:
-            _restore(data, defaults, "id", "networkx_key")
-    for data in graph.edges.values() if kind == "GEXF" else ():  # its weights are always floats
-        if type(weight := data.get("weight")) is float and weight.is_integer():
-            data["weight"] = int(weight)
-    _restore(graph.graph, {}, "mode")
-    return from_networkx(graph, by_label=True)
-
-
-def _restore(data: Data, defaults: Data, *dropped: str) -> None:
-    found = without(defaults | data, *dropped)
-    data.clear()
-    for name, value in found.items():
-        if value is not None:
-            data[unescape(str(name))] = unescape(value) if type(value) is str else value

@@ -1,0 +1,93 @@
+"""Numbers as people write them: with a decimal comma, in groups of three, or with a unit."""
+
+import re
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+
+from stategraph.errors import FormatError
+from stategraph.model.costs import Cost
+from stategraph.model.text import brief
+
+
+def _pattern(point: str, group: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{group} '\u2019\xa0\u202f]\d{{3}})+|\d+"
+    return re.compile(rf"[+-]?(?:(?:{whole})(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][+-]?\d+)?")
+
+
+_STYLES = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_FRACTION = re.compile(r"\d+/0*[1-9]\d*")
+_UNIT = "[$€£¥]|km|Km|KM|m|mi|miles?|h|hrs?|hours?|mins?|minutes?|m?s|secs?|seconds?|days?"
+_AMOUNT = re.compile(rf"([$€£¥])?\s*(-?\d(?:[\d.,'\s]*\d)?)\s*({_UNIT})?")
+_INFINITE = {"inf", "infinity", "∞"}
+
+
+def as_number(cell: str, point: str) -> Cost | None:
+    """The number in a cell, if there is one with this decimal mark."""
+    if len(cell) > 1000:
+        return None
+    if cell.isdecimal():
+        return int(cell)
+    cell = cell.replace("\u2212", "-")
+    if _FRACTION.fullmatch(cell):
+        return Fraction(cell)
+    if cell.lower() in _INFINITE:
+        return float("inf")
+    if not _STYLES[point].fullmatch(cell):
+        return None
+    plain = re.sub(rf"[^\deE+{point}-]", "", cell).replace(point, ".")
+    return int(plain) if plain.lstrip("+-").isdigit() else float(plain)
+
+
+def is_number(cell: str) -> bool:
+    return any(as_number(cell, point) is not None for point in _STYLES)
+
+
+def _split(cell: str) -> tuple[str, str]:
+    """The number in a cell, and its unit."""
+    found = _AMOUNT.fullmatch(cell) if len(cell) < 100 else None
+    return (found[2], (found[1] or "") + (found[3] or "")) if found else (cell, "")
+
+
+def is_amount(cell: str) -> bool:
+    """Whether a cell holds a number, with or without a unit."""
+    return is_number(_split(cell)[0])
+
+
+def without_unit(cells: Iterable[str]) -> dict[str, str]:
+    """Each cell's number if all have the same unit, else the cell as it is.
+
+    >>> without_unit(["5 km", "2km"]), without_unit(["5 km", "2 m"])
+    ({'5 km': '5', '2km': '2'}, {'5 km': '5 km', '2 m': '2 m'})
+    """
+    parts = {cell: _split(cell) for cell in cells}
+    shared = len({unit for _, unit in parts.values()}) == 1
+    return {cell: number if shared else cell for cell, (number, _) in parts.items()}
+
+
+def read_column(lines: Mapping[str, int], role: str, delimiter: str) -> dict[str, Cost]:
+    """The value of each distinct cell of a column. `lines` says where each first stands."""
+    readings: dict[str, dict[str, Cost]] = {point: {} for point in _STYLES}
+    bare = without_unit(lines)
+    for cell, line in lines.items():
+        for point in list(readings):
+            if (value := as_number(bare[cell], point)) is not None:
+                readings[point][cell] = value
+            else:
+                del readings[point]
+        if not readings:
+            fault = f"{brief(cell)} is not a number" if cell else "is missing"
+            if is_number(bare[cell]):
+                fault = f"{cell} has another decimal mark than the lines above; use one throughout"
+            elif is_amount(cell):
+                fault = f"{cell} is not in the same unit as all the others; write plain numbers"
+            raise FormatError(f"line {line}: the {role} {fault}")
+    first, *others = readings.values()
+    for cell, line in lines.items() if others else ():
+        # A point is taken at its word, except where semicolons hint at decimal commas.
+        if first[cell] != others[0][cell] and ("," in cell or delimiter == ";"):
+            low, high = sorted([first[cell], others[0][cell]], key=lambda x: abs(float(x)))
+            raise FormatError(
+                f"line {line}: the {role} {cell} could be {low} or {high}; "
+                f"write {high} or {bare[cell]}0"
+            )
+    return first
