@@ -10,7 +10,7 @@ from pathlib import Path
 from stategraph import FormatError, ModelError
 
 MOST_CHARACTERS = 20_000_000
-_WORD = re.compile(r"[^\W\d_pPbB]\w*[^\W\d_]|^\W*\d+\s*$")
+_WORD = re.compile(r"[^\W\d_pPbB]\w*[^\W\d_]|^\W*\d+[.:)]?\s*$")
 _NOTE = re.compile(r"(author|comment|date|copyright|e-?mail|url|solution|best)[\w /-]*:", re.I)
 _TITLE = re.compile(r"title\s*:\s*(.*)", re.I)
 _NUMBERED = re.compile(r"""^((?:level )?\d+)(?:[.:] +| +- +| +(?=['"]))""", re.I)

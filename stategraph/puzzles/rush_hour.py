@@ -11,12 +11,13 @@ _SIDEWAYS, _UPRIGHT = [("left", -1), ("right", 1)], [("up", -1), ("down", 1)]
 _FILLS = ["#A6CEE3", "#FDE49C", "#B8E0C2", "#D5C2E8", "#E8D5B7", "#9FE0E0", "#DDE5A0", "#C9CFF5"]
 
 
-def rush_hour(board: str = CLASSIC) -> Problem:
-    """Slide cars along their lanes until the red one, A, is at the right edge.
+def rush_hour(board: str = CLASSIC, *, red: str | None = None) -> Problem:
+    """Slide cars along their lanes until the red one is at the right edge.
 
     `board` is 36 characters, row by row, or six lines of six. Each car has a letter, ``.`` or
-    ``o`` is empty, and ``x`` or ``#`` is a wall. A move slides one car any distance. A state is
-    such a board in 36 characters, so it can be the start of another puzzle.
+    ``o`` is empty, and ``x`` or ``#`` is a wall. `red` is the red car's letter, by default
+    the X or else the A in the third row. A move slides one car any distance. A state is such a
+    board in 36 characters, so it can be the start of another puzzle.
 
     >>> rush_hour().replay(["B right 1", "P up 1"]).states[-1]
     'PBB..OP..Q.OPAAQ.O...Q..C...DDC.RRR.'
@@ -24,11 +25,8 @@ def rush_hour(board: str = CLASSIC) -> Problem:
     rows = [row.replace("o", ".").replace("x", "#") for row in _rows(board)]
     cars = read_pieces("the board", rows, 6)
     lanes = {car: _lane(car, cells) for car, cells in cars.items()}
-    if "A" not in cars:
-        raise ModelError("the board has no red car; write it as AA")
-    if lanes["A"].step != 1:
-        raise ModelError(f"the red car A, at {where(cars['A'][0])}, must lie along a row")
-    gate = lanes["A"].stop - 1
+    red = _red_car(red, cars)
+    gate = lanes[red].stop - 1
 
     def moves(state: str) -> Iterator[tuple[str, str]]:
         for car, lane in lanes.items():
@@ -42,14 +40,14 @@ def rush_hour(board: str = CLASSIC) -> Problem:
                     yield f"{car} {way} {abs(at - first)}", "".join(after)
                     at += step
 
-    colors = dict(zip(cars, cycle(_FILLS))) | {"A": "#F0705A", "x": "#888888"}
+    colors = dict(zip(cars, cycle(_FILLS))) | {red: "#F0705A", "x": "#888888"}
 
     def show(state: str) -> Board:
         return Board(_cut(state.replace(".", " ")), colors=colors)
 
     start = "".join(rows).replace("#", "x")
     return Problem(
-        start, successors=moves, goal=lambda state: state[gate] == "A", show=show, name="Rush Hour"
+        start, successors=moves, goal=lambda state: state[gate] == red, show=show, name="Rush Hour"
     )
 
 
@@ -65,6 +63,23 @@ def _rows(board: object) -> list[str]:
         found = f"{len(rows[0])} characters" if len(rows) == 1 else f"{len(rows)} lines"
         raise ModelError(f"the board has {found}; write 36 characters, or six lines of six")
     return rows
+
+
+def _red_car(red: str | None, cars: dict[str, list[Cell]]) -> str:
+    """On the game's own cards it is X, and A is another car, so its place must agree."""
+    if red is None:
+        in_line = [car for car, cells in cars.items() if cells[0][0] == cells[-1][0] == 2]
+        red = next((car for car in "XA" if car in in_line), None)
+    if red is None:
+        raise ModelError(
+            "the board has no red car, AA or XX, along row 3, where the exit is; "
+            "write it there, or name another car with red="
+        )
+    if not isinstance(red, str) or red not in cars:
+        raise ModelError(f"red must be one of the board's cars, {', '.join(cars)}, not {red!r}")
+    if cars[red][0][0] != cars[red][-1][0]:
+        raise ModelError(f"the red car {red}, at {where(cars[red][0])}, must lie along a row")
+    return red
 
 
 def _lane(car: str, cells: list[Cell]) -> slice:

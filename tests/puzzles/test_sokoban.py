@@ -72,6 +72,7 @@ LAYOUTS = {
     "fields below, one missing": "{}Title: Porch\n\n{}TITLE:Hall\n\n{}",
     "fields above": "Title: Porch\n{}\nTitle: Hall\nAuthor: Me\n{}\nTitle: Attic\n{}",
     "hash comments": "########\n# A. Set #\n########\n\n# Porch\n{}# Hall\n{}#3\n{}",
+    "numbered hash comments": "# 1.\n{}\n# 2. Hall\n{}\n# 3.\n{}",
     "a board in a comment": "{}Comment:\nLike\n" + ROOM + "Comment-End:\n\nHall\n{}\nAttic\n{}",
     "solutions": "Porch\n{}Solution: R\n\nHall\n{}Solution (2/2):\nRR\n\nAttic\n{}",
 }
