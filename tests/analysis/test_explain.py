@@ -158,7 +158,7 @@ def test_a_count_over_a_board_is_a_reason():
         return lambda s: s[:i] + s[i : i + 2].translate({72: "T", 84: "H"}) + s[i + 2 :]
 
     assert reasons(sg.Problem("HHHHHHH", list(map(flip, range(6))), "TTTTTTT"))[0] == (
-        "the number of cells of state that hold 'T' is always even, but in the goal it is 7."
+        "The number of cells of state that hold 'T' is always even, but in the goal it is 7."
     )
 
 
@@ -192,11 +192,32 @@ def test_with_a_predicate_it_says_what_all_states_share():
         "state[0] - state[1] is always 1 modulo 3.",
     ]
     assert reasons(rush_hour("............AA.BB......C.....C......"))[0] == (
-        "In state, 'A' is only ever at state[12], state[13], state[14] or state[15]."
+        "In state, 'A' is only ever at [12], [13], [14] or [15]."
     )
     assert reasons(sokoban("#####|#@$ #|#.  #|#####"))[-1] == (
         "Whatever is in state.boxes is (1, 1), (1, 2) or (1, 3)."
     )
+
+
+def test_what_a_set_always_or_never_holds_is_said_in_words():
+    problem = sg.Problem(frozenset("a"), [lambda s: s | {"b"}])
+    assert reasons(problem.replace(goal=frozenset("ac")))[0] == (
+        "'c' is never in state, but in the goal it is."
+    )
+    assert reasons(problem.replace(goal=frozenset("b")))[0] == (
+        "'a' is always in state, but in the goal it is not."
+    )
+    assert reasons(problem.replace(goal=lambda s: False))[0] == "'a' is always in state."
+
+
+def test_a_sum_with_a_term_for_each_state_is_no_reason():
+    problem = sg.Problem((0, "-"), [lambda s: (min(s[0] + 1, 6), "abcdefg"[s[0]])], (9, "z"))
+    assert not any("==" in reason for reason in reasons(problem))
+
+
+def test_walls_are_not_listed_among_the_values_that_keep_to_a_lane():
+    found = " ".join(reasons(rush_hour("x...........AA.BB......C.....C......")))
+    assert ("'B' is only ever" in found, "'x' is only ever" in found) == (True, False)
 
 
 def test_with_a_key_the_reasons_are_about_keys():

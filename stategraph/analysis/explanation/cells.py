@@ -54,6 +54,11 @@ class Cell:
         return all(isinstance(value, Real) and value % 1 == 0 for value in self.values)
 
     @property
+    def is_membership(self) -> bool:
+        """Whether it tells if a set holds an item."""
+        return bool(self.within) and self.values[0] is False
+
+    @property
     def wanted(self) -> Any:
         """The goal's value."""
         assert self.goal is not None

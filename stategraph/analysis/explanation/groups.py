@@ -112,11 +112,12 @@ def confined_values(groups: list[Group]) -> Iterator[str]:
     """Values that keep to at most half of a group's cells, as a car keeps to its lane."""
     for group in groups:
         places_of: dict[Any, list[str]] = {value: [] for value in group.values}
+        moving = {value for cell in group.cells if len(cell.seen) > 1 for value in cell.seen}
         for cell in group.cells:
             for value in cell.seen:
-                places_of[value].append(cell.name)
+                places_of[value].append(cell.name.removeprefix(group.name))
         for value, places in places_of.items():
-            if 2 * len(places) <= len(group.cells):
+            if value in moving and 2 * len(places) <= len(group.cells):
                 yield f"In {group.name}, {brief(value)} is only ever at {listed(places, 'or')}."
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from stategraph.analysis.explanation import rules
 from stategraph.analysis.explanation.cells import cells_of
 from stategraph.analysis.explanation.choice import against_goal, in_common
+from stategraph.analysis.explanation.wording import capitalized
 from stategraph.analysis.structure import reached_mask, require_room
 from stategraph.errors import ModelError
 from stategraph.model import Move, Problem, Solution
@@ -105,7 +106,7 @@ def _explain(arrays: Arrays, problem: Problem | None, unedited: bool) -> Explana
         return Explanation(verdict, [], False, count, solution)
     proved = not arrays.open[reached].any()
     with guard.collector_paused():
-        reasons = list(_shared(arrays, problem, reached))
+        reasons = list(map(capitalized, _shared(arrays, problem, reached)))
     states = counted(count, "reachable state") + " (one for each key)" * arrays.origin.keyed
     if not proved:
         verdict = f"A limit stopped the search at {states}, and none of those is a goal."

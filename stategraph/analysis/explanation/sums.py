@@ -75,7 +75,8 @@ def _terms(cell: Cell) -> Iterator[_Term]:
     if cell.whole:
         if max(map(abs, cell.values)) < MOST_VALUE:
             yield _Term(cell.name, cell, np.array(list(map(int, cell.values))))
-    elif len(cell.seen) <= _MOST_CHOICES:
+    # With a term for nearly every row, any sum would fit.
+    elif len(cell.seen) <= min(_MOST_CHOICES, max(len(cell.codes) // 2, 2)):
         start = cell.values[cell.codes[0]]
         for value in sorted(set(cell.seen) - {start}, key=brief):
             holds = np.array([int(other == value) for other in cell.values])

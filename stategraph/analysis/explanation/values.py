@@ -27,7 +27,9 @@ def missing_values(cells: list[Cell], early: int | None) -> Iterator[str]:
         firm = cell.seen
         if early is not None:
             firm = [cell.values[code] for code in np.flatnonzero(np.bincount(cell.codes[:early]))]
-        if fact := _excluding(cell, firm):
+        if cell.is_membership:
+            yield f"{_unchanging(cell)}, but in the goal it is{'' if cell.wanted else ' not'}."
+        elif fact := _excluding(cell, firm):
             yield sentence(f"{cell.name} is {fact}", brief(cell.wanted))
 
 
@@ -45,6 +47,12 @@ def _excluding(cell: Cell, firm: list[Any]) -> str | None:
     return f"never {brief(cell.wanted)}" if own and settled else None
 
 
+def _unchanging(cell: Cell) -> str:
+    if cell.is_membership:
+        return f"{brief(cell.item)} is {'always' if cell.seen[0] else 'never'} in {cell.within}"
+    return f"{cell.name} is {_few(cell.seen)}"
+
+
 def _few(values: list[Any]) -> str:
     return f"{'always' if len(values) == 1 else 'only ever'} {one_of(values)}"
 
@@ -57,7 +65,7 @@ def shared_values(cells: list[Cell], *, complete: bool) -> Iterator[str]:
     """The cells that never change and, if only a few others do, the values of each."""
     fixed = [cell for cell in cells if len(cell.seen) == 1]
     if fixed:
-        yield listed((f"{cell.name} is {_few(cell.seen)}" for cell in fixed), most=_FEW) + "."
+        yield listed(map(_unchanging, fixed), most=_FEW) + "."
     varying = [cell for cell in cells if len(cell.seen) > 1]
     if not complete:
         return

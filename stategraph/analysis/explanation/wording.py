@@ -34,6 +34,11 @@ def residue(number: int, modulus: int) -> str:
     return f"{brief(left)} modulo {brief(modulus)}" if left else f"a multiple of {brief(modulus)}"
 
 
+def capitalized(reason: str) -> str:
+    """A reason may also begin with an expression, which must stay as it is."""
+    return "T" + reason[1:] if reason.startswith("the ") else reason
+
+
 def sentence(fact: str, in_goal: str | None) -> str:
     """A shared fact, and how the goal differs if it is a state."""
     return f"{fact}." if in_goal is None else f"{fact}, but in the goal it is {in_goal}."
