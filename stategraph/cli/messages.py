@@ -24,8 +24,8 @@ def in_option_words(message: str) -> str:
     return message
 
 
-def where_in(file: Path, error: BaseException, problem: Problem | None) -> str:
-    """The user's file, with the line of it that an error comes from if there is one."""
+def line_of(error: BaseException, file: Path, problem: Problem | None) -> str | None:
+    """Where an error comes from, if that is the user's file or a module beside it."""
     rules = problem.rules or () if problem else ()
     named = (rule.apply for rule in rules if f"rule {rule.name!r}" in str(error))
     codes = filter(None, (getattr(function, "__code__", None) for function in named))
@@ -38,5 +38,7 @@ def where_in(file: Path, error: BaseException, problem: Problem | None) -> str:
         if isinstance(cause, SyntaxError):
             places.append((cause.filename, cause.lineno))
         cause = cause.__cause__
-    lines = [line for name, line in places if line and name == str(file)]
-    return f"{file}, line {lines[-1]}" if lines else str(file)
+    for name, line in reversed(places):
+        if name and line and Path(name).is_file() and Path(name).parent.samefile(file.parent):
+            return f"{file.with_name(Path(name).name)}, line {line}"
+    return None

@@ -15,7 +15,7 @@ import click
 import stategraph as sg
 from stategraph import puzzles
 from stategraph.cli import python_models
-from stategraph.cli.messages import where_in
+from stategraph.cli.messages import line_of
 from stategraph.model.text import nearest
 from stategraph.space.arrays import Arrays
 from stategraph.space.conversion import to_arrays
@@ -112,7 +112,7 @@ class Model:
                 raise click.UsageError(f"--set takes NAME=VALUE, not {setting!r}")
             settings[name.strip().replace("-", "_")] = python_models.typed_value(value)
         typed = {"start": self.start, "goal": self.goal}.items()
-        ends = {end: python_models.typed_value(text) for end, text in typed if text is not None}
+        ends = {end: text for end, text in typed if text is not None}
         if self._kind == "a puzzle":
             return python_models.made(getattr(puzzles, self._puzzle), settings, ends)
         return python_models.made(python_models.from_file(self._file, self._name), settings, ends)
@@ -163,11 +163,15 @@ class Model:
     def locating_faults(self) -> Iterator[None]:
         try:
             yield
-        except sg.ModelError as error:
-            if self._kind != "a Python file":
+        except (Exception, SystemExit) as error:
+            is_ours = isinstance(error, sg.StateGraphError)
+            if self._kind != "a Python file" or (is_ours and not isinstance(error, sg.ModelError)):
                 raise
-            where = where_in(self._file, error, vars(self).get("problem"))
-            raise sg.ModelError(f"{where}: {error}") from error
+            line = line_of(error, self._file, vars(self).get("problem"))
+            if not (is_ours or line):
+                raise
+            what = error if is_ours else f"{type(error).__name__}: {error}"
+            raise sg.ModelError(f"{line or self._file}: {what}") from error
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -2,16 +2,21 @@
 
 import ast
 import inspect
+import re
 import runpy
 import sys
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
 from stategraph.errors import ModelError, StateGraphError
 from stategraph.model import Problem
+from stategraph.model.freezing import State
 from stategraph.model.text import brief, nearest
+from stategraph.space.shape import OtherShape, Shape
 
 _MODULE = "__model__"  # not "__main__", so that a file's own main block stays out of it
 
@@ -45,7 +50,8 @@ def from_file(file: Path, name: str | None) -> Problem | Callable[..., Any]:
     found = found or {name: value for name, value in names.items() if _makes_problem(name, value)}
     if not found:
         raise ModelError(
-            "it defines no Problem, and no function that returns one, outside of a main block"
+            "it defines no Problem outside of a main block; "
+            f"to use a function that returns one, name it, as in {file}:make"
         )
     if "problem" not in found and len(set(found.values())) > 1:
         raise ModelError(
@@ -62,14 +68,14 @@ def _makes_problem(name: str, value: Any) -> bool:
     return name == "problem" or "Problem" in returns or builds
 
 
-def made(maker: Any, settings: dict[str, Any], ends: dict[str, Any]) -> Problem:
-    """The problem for these ``--set`` values. `ends` may hold a start and a goal."""
+def made(maker: Any, settings: dict[str, Any], ends: dict[str, str]) -> Problem:
+    """The problem for these ``--set`` values. `ends` may hold the text of a start and a goal."""
     if isinstance(maker, Problem):
         if settings:
             raise ModelError("--set needs a function that returns a Problem, not a Problem itself")
-        return maker.replace(**ends)
+        return _with_ends(maker, ends)
     name, signature = getattr(maker, "__name__", "the function"), inspect.signature(maker)
-    taken = {end: value for end, value in ends.items() if end in signature.parameters}
+    taken = {end: typed_value(text) for end, text in ends.items() if end in signature.parameters}
     try:
         signature.bind(**settings | taken)
     except TypeError as error:
@@ -78,7 +84,39 @@ def made(maker: Any, settings: dict[str, Any], ends: dict[str, Any]) -> Problem:
     problem = _users(maker, **settings | taken)
     if not isinstance(problem, Problem):
         raise ModelError(f"{name} returned {brief(problem)}, not a Problem")
-    return problem.replace(**{end: ends[end] for end in ends.keys() - taken.keys()})
+    return _with_ends(problem, {end: text for end, text in ends.items() if end not in taken})
+
+
+def _with_ends(problem: Problem, ends: dict[str, str]) -> Problem:
+    return problem.replace(**{end: _like(problem.start, text, end) for end, text in ends.items()})
+
+
+def _like(start: State, text: str, end: str) -> State:
+    """What was typed, in the type of the problem's start."""
+    value = typed_value(text)
+    if isinstance(start, str):
+        return value if isinstance(value, str) else text
+    if isinstance(start, frozenset | set) and isinstance(value, set | list | tuple):
+        return type(start)(value)
+    with suppress(OtherShape, KeyError):
+        shape = Shape.of(start)
+        if isinstance(value, dict) or (shape.kind is None and not isinstance(start, Enum)):
+            return value
+        if not isinstance(value, tuple | list):  # such as AAB, 0,L or 1203
+            value = list(map(typed_value, re.split(r"[\s,]+", text.strip())))
+            value = list(map(typed_value, text)) if len(value) < shape.size else value
+        cells = Shape.of(value).cells(value)
+        if len(cells) == shape.size:
+            return shape.build(list(map(_cell_like, shape.cells(start), cells)))
+        if type(start) in (tuple, list):
+            return type(start)(value)
+    raise ModelError(f"--{end} {text} does not look like a state; the start is {brief(start)}")
+
+
+def _cell_like(known: Any, typed: Any) -> Any:
+    if isinstance(known, Enum):
+        return type(known)[typed]
+    return type(known)(typed) if type(known) in (str, bool) and type(typed) is int else typed
 
 
 def _users(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:

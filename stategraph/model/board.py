@@ -39,6 +39,10 @@ class Board:
             raise ModelError(
                 f"a Board takes rows of cells, such as [[1, 2], [3, 4]], not {brief(rows)}"
             ) from error
+        if colors is not None and not isinstance(colors, Mapping):
+            raise ModelError(
+                f"colors maps cells to fills, as in {{0: 'grey'}}, not {brief(colors)}"
+            )
         object.__setattr__(self, "rows", grid)
         object.__setattr__(self, "colors", dict(colors or {}))
 

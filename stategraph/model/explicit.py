@@ -7,7 +7,7 @@ from typing import Any
 import networkx as nx
 
 from stategraph.errors import ModelError
-from stategraph.model.costs import Cost, check_cost
+from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.freezing import State, as_node
 from stategraph.model.rules import action_name
 from stategraph.model.text import brief, describe, in_fixed_order, nearest
@@ -69,6 +69,12 @@ class _Networkx(Explicit):
         return self.graph.nodes[node].get("expanded") is False
 
 
+def _is_weighted(target: Any, graph: Mapping[Any, Any]) -> bool:
+    if not isinstance(target, (tuple, list)) or len(target) != 2 or as_node(target) in graph:
+        return False
+    return as_number(target[1]) is not None and as_node(target[0]) in graph
+
+
 def as_explicit(graph: Any) -> Explicit:
     """The successors of a networkx graph, or of a mapping of state to successors."""
     if hasattr(graph, "_successors"):  # a StateGraph, which knows its parallel moves
@@ -91,6 +97,11 @@ def as_explicit(graph: Any) -> Explicit:
         for target in in_fixed_order(targets):
             if target is None:
                 raise ModelError(f"{brief(source)} leads to None, which cannot be a state")
+            if _is_weighted(target, graph):
+                raise ModelError(
+                    f"{brief(source)} leads to {brief(target)}, which looks like a state with a "
+                    f"cost; write its successors as a mapping, such as {brief(dict([target]))}"
+                )
             cost = targets[target] if isinstance(targets, Mapping) else 1
             data = cost if isinstance(cost, Mapping) else {"weight": cost}
             action, cost = edge_move(source, target, data)

@@ -25,6 +25,11 @@ State: TypeAlias = Any
 ATOMS: set[type] = {int, str, bool, float, NoneType, bytes, complex, Fraction, Decimal, range}
 _ATOM_BASES = (Enum, np.number, np.bool_, np.character, type, FunctionType, BuiltinFunctionType)
 
+TOO_DEEP = (
+    "a state is nested too deeply, or contains itself. Keep its history, such as a parent or a "
+    "path, out of it: a search remembers that"
+)
+
 
 class FrozenDict(dict[Any, Any]):
     """The twin of a dict: read-only, hashable, and equal to the dict."""
@@ -108,6 +113,8 @@ def fresh(state: State) -> State:
         return tuple(map(fresh, state))
     try:
         return copy.deepcopy(state)
+    except RecursionError:
+        raise ModelError(TOO_DEEP) from None
     except Exception as error:
         raise ModelError(
             f"a state of class {kind.__name__} cannot be copied ({error}); "

@@ -1,11 +1,11 @@
 """Telling a goal that is out of reach from one that was written wrongly."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
 from numbers import Number
 from typing import Any
 
 from stategraph.errors import ModelError
-from stategraph.model.freezing import FrozenDict, Record, State
+from stategraph.model.freezing import FrozenDict, Record, State, fields_of, is_dataclass_instance
 from stategraph.model.text import brief
 
 
@@ -18,18 +18,20 @@ def _kind(twin: Any) -> object:
     return twin._class if isinstance(twin, Record) else type(twin)
 
 
-def _alike(goals: list[Any], twins: list[Any]) -> bool:
-    """Whether at every level of nesting the goal has some kind of value that the state has."""
-    while goals and twins:
-        if not set(map(_kind, goals)) & set(map(_kind, twins)):
-            return False
-        goals, twins = _inside(goals), _inside(twins)
-    return True
+def _inside(twin: Any) -> Iterable[Any]:
+    if is_dataclass_instance(twin):
+        return fields_of(twin).values()
+    if isinstance(twin, dict):
+        return twin.values()
+    return twin if isinstance(twin, (tuple, frozenset, list, set)) else ()
 
 
-def _inside(twins: list[Any]) -> list[Any]:
-    collections = (twin for twin in twins if isinstance(twin, (tuple, frozenset, FrozenDict)))
-    return [part for collection in collections for part in collection if part is not None]
+def _levels(twin: Any) -> Iterator[set[object]]:
+    """The kinds of value at each level of nesting."""
+    parts = [twin]
+    while parts:
+        yield set(map(_kind, parts))
+        parts = [part for whole in parts for part in _inside(whole) if part is not None]
 
 
 def _outline(twin: Any) -> object:
@@ -39,27 +41,33 @@ def _outline(twin: Any) -> object:
 
 
 class GoalDoubt:
-    """Watches a run's states for one that looks like a goal state which the start does not.
+    """Watches a run's states for signs that a goal state is written as they are.
 
-    The doubt is settled by a state of the goal's kind. If the goal differs only in its length or
-    its keys, it is settled as soon as states differ among themselves in that way.
+    At every level of nesting, the goal must have some kind of value that states have there. And it
+    must have their length or their keys, unless they differ among themselves in that way.
     """
 
     def __init__(self, goal: State, goal_key: Hashable, start_key: Hashable) -> None:
         self._goal, self._goal_key, self._start_key = goal, goal_key, start_key
-        self._moved = False
-        self.settled = _alike([goal_key], [start_key]) and _outline(goal_key) == _outline(start_key)
+        self._wanted = list(_levels(goal_key))
+        self._met: list[set[object]] = [set() for _ in self._wanted]
+        self._moved = self._outline_fits = self.settled = False
+        self.see(start_key)
         if isinstance(goal, set) and not isinstance(start_key, frozenset) and self._holds_states():
             self.check()
 
     def see(self, key: Hashable) -> None:
         self._moved = self._moved or key != self._start_key
-        if _alike([self._goal_key], [key]):
-            self.settled = _outline(key) != _outline(self._start_key) or key == self._goal_key
+        outline = _outline(key)
+        self._outline_fits |= outline == _outline(self._goal_key)
+        self._outline_fits |= outline != _outline(self._start_key)
+        for met, kinds in zip(self._met, _levels(key), strict=False):
+            met |= kinds
+        self.settled = self._outline_fits and not any(map(set.isdisjoint, self._met, self._wanted))
 
     def check(self) -> None:
-        """Raise a `ModelError` if, with every state seen, the doubt remains."""
-        if self.settled or (not self._moved and _alike([self._goal_key], [self._start_key])):
+        """Raise a `ModelError` if, with every state seen, something speaks against the goal."""
+        if not _clash(self._met, self._wanted) and (self._outline_fits or not self._moved):
             return
         if self._holds_states():
             raise ModelError(
@@ -72,5 +80,9 @@ class GoalDoubt:
         )
 
     def _holds_states(self) -> bool:
-        parts = _inside([self._goal_key]) if not isinstance(self._goal_key, FrozenDict) else []
-        return bool(parts) and all(_alike([part], [self._start_key]) for part in parts)
+        parts = self._goal_key if isinstance(self._goal_key, (tuple, frozenset)) else ()
+        return bool(parts) and not any(_clash(self._met, _levels(part)) for part in parts)
+
+
+def _clash(met: Iterable[set[object]], wanted: Iterable[set[object]]) -> bool:
+    return any(kinds and kinds.isdisjoint(other) for kinds, other in zip(met, wanted, strict=False))

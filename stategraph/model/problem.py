@@ -100,7 +100,7 @@ class Problem:
             heuristic=heuristic,
             key=key,
             show=show,
-            name=name,
+            name=None if name is None else str(name),
         )
 
     @classmethod

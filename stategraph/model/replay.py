@@ -21,8 +21,8 @@ class _Way(NamedTuple):
 
 def replay(runner: Runner, actions: Iterable[str]) -> Solution:
     """See `Problem.replay`."""
-    if isinstance(actions, str):
-        raise ModelError(f"replay takes a list of actions, such as [{actions!r}]")
+    if isinstance(actions, str) or not isinstance(actions, Iterable):
+        raise ModelError(f"replay takes a list of actions, not {brief(actions)}")
     start, key = runner.begin()
     ways = {key: _Way(start, 0)}
     for number, action in enumerate(map(action_name, actions), 1):

@@ -61,7 +61,9 @@ class Rule:
 
 
 def action_name(action: object) -> str:
-    return action if type(action) is str else describe(action)
+    if type(action) is str:
+        return action
+    return _function_name(action) if inspect.isroutine(action) else describe(action)
 
 
 def check_function(function: object, what: str) -> None:

@@ -13,6 +13,7 @@ from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import ATOMS, State, as_node, freeze, fresh, is_plain
 from stategraph.model.goals import GoalDoubt
 from stategraph.model.rules import YIELDS, Rule, action_name
+from stategraph.model.slips import forgets_to_return
 from stategraph.model.solution import Move, Solution
 from stategraph.model.text import brief, describe
 
@@ -56,7 +57,7 @@ class Caller:
     def holds(self, predicate: Callable[[State], Any], state: State, what: str) -> bool:
         copy = self.copy(state)
         try:
-            return bool(predicate(copy))
+            return _truth(predicate(copy))
         except Exception as error:
             raise failure(what, state, error) from error
 
@@ -133,8 +134,16 @@ class Runner(Caller):
             if rule.name in self.changed - self.returned:
                 raise ModelError(
                     f"rule {rule.name!r} changes its state but never returns one; "
-                    "end it with 'return state'"
+                    "end it with 'return state', and change nothing where it does not apply"
                 )
+        problem = self.problem
+        functions = [("goal", problem.goal, True), ("forbid", problem.forbid, True)]
+        for rule in problem.rules or ():
+            functions += [(f"rule {rule.name!r}", rule.apply, False)]
+            functions += [(f"when of rule {rule.name!r}", rule.when, True)]
+        for what, function, predicate in functions:
+            if forgets_to_return(function, predicate=predicate):
+                raise ModelError(f"{what} can only return None; end it with a 'return'")
         if self.doubt:
             self.doubt.check()
 
@@ -287,9 +296,19 @@ class Runner(Caller):
             raise failure("successors", state, error) from error
 
 
+def _truth(answer: object) -> bool:
+    if type(answer) is GeneratorType:
+        raise TypeError("it returned a generator, which is always true; use all() or any()")
+    return bool(answer)
+
+
 def _with_condition(rule: Rule) -> Callable[[State], State]:
     when, apply = rule.when, rule.apply
-    return apply if when is None else lambda state: apply(state) if when(state) else None
+    return (
+        apply
+        if when is None
+        else lambda state: apply(state) if (met := when(state)) and _truth(met) else None
+    )
 
 
 def checked_iterable(items: Any, state: State) -> Iterable[Any]:

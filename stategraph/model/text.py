@@ -2,7 +2,7 @@
 
 import dataclasses
 import difflib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from enum import Enum
 from itertools import islice
@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from stategraph.errors import ModelError
 from stategraph.model.freezing import Record, State, fields_of, is_dataclass_instance
 
 
@@ -36,7 +37,7 @@ def literal(state: State) -> str:
         return "(" + ", ".join(map(literal, state)) + ("," if len(state) == 1 else "") + ")"
     fields = _named_parts(state)
     if fields is None:
-        return repr(state)
+        return _own_text(repr, state)
     name = (state._class if kind is Record else kind).__name__
     return f"{name}({', '.join(f'{field}={literal(part)}' for field, part in fields.items())})"
 
@@ -64,15 +65,23 @@ def describe(state: State) -> str:
     written: Any = type(state).__str__
     if written is object.__str__ or isinstance(state, np.ndarray):
         return literal(state)
-    return str(state)
+    return _own_text(str, state)
+
+
+def _own_text(convert: Callable[[Any], str], state: State) -> str:
+    try:
+        return convert(state)
+    except Exception as error:
+        what = f"{type(state).__name__}.__{convert.__name__}__"
+        raise ModelError(f"{what} failed: {type(error).__name__}: {error}") from error
 
 
 def brief(state: State) -> str:
     """A state, short enough for a message."""
     try:
         text = literal(state)
-    except RecursionError:
-        return f"a deeply nested {type(state).__name__}"
+    except (RecursionError, ModelError):
+        return f"an unprintable {type(state).__name__}"
     return text if len(text) <= 200 else text[:197] + "..."
 
 

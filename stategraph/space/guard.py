@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from numbers import Integral
 from pathlib import Path
+from traceback import walk_tb
 from types import TracebackType
 from typing import Any
 
-from stategraph.errors import LimitError, ModelError
+from stategraph.errors import LimitError, ModelError, StateGraphError
+from stategraph.model.freezing import TOO_DEEP
 
 MOST = 10_000_000
 """With no limit given: the most states plus moves in an ordinary graph, or nodes in a search."""
@@ -100,6 +102,13 @@ class Guard:
             self._bar.close()
         if isinstance(error, MemoryError):
             raise self._out_of_memory() from None
+        if isinstance(error, RecursionError):
+            raise ModelError(TOO_DEEP) from None
+        if isinstance(error, Exception) and not isinstance(error, StateGraphError):
+            for frame, _ in walk_tb(traceback):  # any dict or set may call these methods of a state
+                if frame.f_code.co_name in ("__eq__", "__hash__"):
+                    what = f"{frame.f_code.co_qualname} failed: {type(error).__name__}: {error}"
+                    raise ModelError(what) from error
 
     def tick(self, count: int, *, slack: float = 0.5) -> int:
         """Report `count` states, and learn how many steps to take before the next report.

@@ -5,6 +5,8 @@ of nodes, not with the length of the frontier at every step.
 """
 
 import sys
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -104,28 +106,59 @@ class History:
         if self.candidates and self.candidates[-1].step == len(self.steps):
             self.candidates[-1].fate = "untried"
 
+    def frontier(self, step: int, most: int = _NEVER) -> tuple[list[Node], int]:
+        """The first nodes of the frontier before a step, and how many it has in all."""
+        if self._rank is None:
+            numbers = self._observed[step - 1]
+            return [self.nodes[number] for number in numbers[:most]], len(numbers)
+        return self._open.at(step, most)
+
+    def closed(self, step: int, most: int = _NEVER) -> tuple[list[Node], int]:
+        """The same for the nodes removed before a step, but not those since reopened."""
+        return self._closed.at(step, most)
+
     @cached_property
-    def _ranked(self) -> tuple[Ints, Ints, Ints]:
+    def _open(self) -> "_Timeline":
         assert self._rank
         ranks = list(map(self._rank, self.nodes, self.born))
-        order = np.array(sorted(range(len(ranks)), key=ranks.__getitem__))
-        return order, np.array(self.born)[order], np.array(self.gone)[order]
+        order = sorted(range(len(ranks)), key=ranks.__getitem__)
+        return _Timeline([(self.nodes[n], self.born[n] + 1, self.gone[n]) for n in order])
 
-    def frontier(self, step: int) -> list[Node]:
-        """The frontier before a step, the next node first."""
-        if self._rank is None:
-            return list(map(self.nodes.__getitem__, self._observed[step - 1]))
-        order, born, gone = self._ranked
-        return list(map(self.nodes.__getitem__, order[(born < step) & (step < gone)].tolist()))
-
-    def closed(self, step: int) -> list[Node]:
-        """The nodes removed before a step, without those whose states have been reopened."""
-        return [n for n in self.steps[: step - 1] if self._reopened.get(n.number, step) >= step]
+    @cached_property
+    def _closed(self) -> "_Timeline":
+        steps, reopened = enumerate(self.steps, 1), self._reopened
+        return _Timeline([(n, at + 1, reopened.get(n.number, _NEVER - 1) + 1) for at, n in steps])
 
     @cached_property
     def sizes(self) -> Ints:
         """For each step from 1, about how many nodes are open or closed."""
         return np.searchsorted(self.born, np.arange(1, len(self.steps) + 1))
+
+
+class _Timeline:
+    """Nodes in a fixed order, each there from one step until before another.
+
+    The list for the next step is made from the last one asked for, so a table takes linear time.
+    """
+
+    def __init__(self, spans: list[tuple[Node, int, int]]) -> None:
+        self._spans = spans
+        self._changes: dict[int, list[int]] = defaultdict(list)
+        for place, (_, first, end) in enumerate(spans):
+            for step in (first, end) if first < end else ():
+                self._changes[step].append(place)
+        self._step = 0
+        self._places: list[int] = []
+
+    def at(self, step: int, most: int) -> tuple[list[Node], int]:
+        between = range(min(step, self._step) + 1, max(step, self._step) + 1)
+        for place in (place for passed in between for place in self._changes.get(passed, ())):
+            at = bisect_left(self._places, place)
+            self._places[at : at + 1] = sorted(
+                {place}.symmetric_difference(self._places[at : at + 1])
+            )
+        self._step = step
+        return [self._spans[place][0] for place in self._places[:most]], len(self._places)
 
 
 class _Observed:

@@ -66,10 +66,10 @@ class Search:
 
         Goals are leaves. With ``goal_test="generate"`` they are yielded as they are generated.
         """
-        start, key = self.runner.begin()
-        bounded = self.strategy.bound
-        bound: Cost | None = self._estimate(start) if bounded == "f" else 0 if bounded else None
         with Guard("searching", _WAYS_ON, self.progress) as guard:
+            start, key = self.runner.begin()
+            bounded = self.strategy.bound
+            bound: Cost | None = self._estimate(start) if bounded == "f" else 0 if bounded else None
             while True:
                 self.cut, self._next_bound = False, None
                 yield from self._round(Node(start, key, None, None, 0, 0, 0, 0), bound, guard)
@@ -130,7 +130,7 @@ class Search:
             if self._full and type(frontier) is not Queue:  # whose order no later node can change
                 return
             if self.expanded >= due:
-                due = self.expanded + self._tick(guard)
+                due = self.expanded + self._tick(guard, policy)
         discarded = removed < self.generated - self._first
         self.cut = self.cut or discarded or not all(map(policy.has_met, self._beyond))
 
@@ -245,9 +245,9 @@ class Search:
         if "f" in self.strategy.measures:  # to other strategies, h is only an order
             raise ModelError(f"the heuristic is {h} for {brief(state)}; it must be 0 or more")
 
-    def _tick(self, guard: Guard) -> int:
+    def _tick(self, guard: Guard, policy: Policy) -> int:
         if self.most and self.generated > self.most:
-            raise LimitError(
-                f"the search passed {self.most:,} nodes, and may never end. {_WAYS_ON}"
-            )
+            forgets = "" if policy.remembers else ", or prune 'best' to remember repeated states"
+            passed = f"the search passed {self.most:,} nodes, and may never end"
+            raise LimitError(f"{passed}. {_WAYS_ON}{forgets}")
         return guard.tick(self.generated)

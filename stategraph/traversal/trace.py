@@ -39,12 +39,12 @@ class Step:
     @property
     def frontier(self) -> list[Node]:
         """The nodes that were waiting, this step's first."""
-        return self._history.frontier(self.number)
+        return self._history.frontier(self.number)[0]
 
     @property
     def closed(self) -> list[Node]:
         """The nodes removed before this step and not since reopened, in order."""
-        return self._history.closed(self.number)
+        return self._history.closed(self.number)[0]
 
     @property
     def bound(self) -> Cost | None:
@@ -170,7 +170,8 @@ class Trace(Sequence[Step]):
             row += [str(step.number), entry(step.node)]
             row += [state(step.node)] * (entries == "numbers")
             row += [cost_text(getattr(step.node, measure)) for measure in measures]
-            yield [*row, _listed(step.frontier, waiting, cap), _listed(step.closed, closed, cap)]
+            row.append(_listed(*step._history.frontier(step.number, cap), waiting))
+            yield [*row, _listed(*step._history.closed(step.number, cap), closed)]
 
 
 def _namer(entries: str, state: Callable[[Node], str]) -> Callable[[Node], str]:
@@ -185,9 +186,9 @@ def _namer(entries: str, state: Callable[[Node], str]) -> Callable[[Node], str]:
     return state if entries == "states" else path
 
 
-def _listed(nodes: list[Node], name: Callable[[Node], str], cap: int) -> str:
-    more = [f"... ({len(nodes) - cap:,} more)"] if len(nodes) > cap else []
-    return ", ".join([*map(name, nodes[:cap]), *more])
+def _listed(nodes: list[Node], size: int, name: Callable[[Node], str]) -> str:
+    more = [f"... ({size - len(nodes):,} more)"] if size > len(nodes) else []
+    return ", ".join([*map(name, nodes), *more])
 
 
 def _one_line(shown: Any) -> str:

@@ -135,6 +135,27 @@ def test_a_function_takes_set_and_any_problem_takes_start_and_goal(run):
 
 
 @pytest.mark.parametrize(
+    ("start", "typed", "wanted"),
+    [
+        ("'1203'", "1023", "'1023'"),
+        ("[0, 0]", "1,2", "[1, 2]"),
+        ("[[0], [0]]", "1 2", "[[1], [2]]"),
+        ("('A', 'A')", "BC", "('B', 'C')"),
+        ("(0, 'L')", "3, R", "(3, 'R')"),
+        ("(0,)", "1,2,3", "(1, 2, 3)"),
+        ("{'a': False}", "{'a': True}", "{'a': True}"),
+        ("{1}", "{2}", "{2}"),
+        ("namedtuple('P', 'x on')(0, False)", "5,1", "P(x=5, on=True)"),
+        ("Enum('E', 'A B').A", "B", "<E.B: 2>"),
+    ],
+)
+def test_a_typed_state_takes_the_type_of_the_start(run, start, typed, wanted):
+    imports = "from collections import namedtuple; from enum import Enum; import stategraph as sg"
+    Path("t.py").write_text(f"{imports}\np = sg.Problem({start}, [], lambda s: True, show=repr)")
+    assert f"Start: {wanted}\n" in run("solve t.py --start", typed)[1]
+
+
+@pytest.mark.parametrize(
     ("source", "states"),
     [
         ("jugs = sg.Problem(0, [lambda n: 1])", 2),
@@ -158,6 +179,7 @@ def test_the_only_problem_in_a_file_needs_no_name(run, source, states):
         ("x = 1\n\nnope\n", "bad.py, line 3: NameError"),
         ("import stategraph as sg\nsg.Problem(0, 5)", "bad.py, line 2: rules must be"),
         ("import sys\nsys.exit(0)", "bad.py, line 2: it exits"),
+        ("import stategraph as sg\np = sg.Problem(0, [lambda n: exit(1)])", "line 2: SystemExit"),
         ("x = 1", "defines no Problem"),
         ("import stategraph as sg\na = sg.Problem(0, [])\nb = sg.Problem(1, [])", "bad.py:a"),
     ],
@@ -187,6 +209,7 @@ def test_a_fault_in_a_file_gives_its_line(run, source, message):
         ("solve hanoi --strategy astar", "needs a heuristic"),
         ("solve hanoi --prune path", "--prune needs --strategy"),
         ("solve hanoi --strategy dfs --all", "drop --strategy"),
+        ("solve farmer --start 1,0", "does not look like a state"),
         ("solve hanoi --undirected", "is for a data file"),
         ("trace hanoi --workers 2", "drop --workers"),
         ("solve roads.csv --goal C", "--start"),

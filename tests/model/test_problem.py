@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from fractions import Fraction
 
 import networkx as nx
@@ -104,7 +105,36 @@ def spin(n):
     return (n + 1) % 3
 
 
+def edits_a_copy(state):
+    after = list(state)
+    after[0] = 1
+
+
+def compares(state):
+    state == 1  # noqa: B015
+
+
+@dataclass
+class At:
+    place: object
+
+
+@dataclass(frozen=True)
+class Unhashed:
+    def __hash__(self):
+        return self.missing
+
+
 SLIPS = [
+    (lambda: sg.Problem((0,), [edits_a_copy], (1,)), "rule 'edits_a_copy' can only return None"),
+    (lambda: sg.Problem(0, [spin], compares), "goal can only return None"),
+    (lambda: sg.Problem((0,), [lambda s: s], lambda s: (x for x in s)), r"use all\(\)"),
+    (lambda: sg.Problem(set(), [lambda s: {1}], {frozenset({1})}), "collection of states"),
+    (lambda: sg.Problem({"a": 0}, [lambda s: {"a": 1}], {"a": "1"}), "kind that no state has"),
+    (lambda: sg.Problem(At((1, 2)), [lambda s: At((2, 1))], At("21")), "kind that no state has"),
+    (lambda: sg.Problem.from_graph({"S": [("G", 1)], "G": []}, "S", "G"), "such as {'G': 1}"),
+    (lambda: sg.Problem((), [lambda s: (1, s)], lambda s: False), "nested too deeply"),
+    (lambda: sg.Problem(0, [lambda n: Unhashed()], lambda s: False), "__hash__ failed"),
     (lambda: sg.Problem(0, {"split": lambda n: 1 // n}, 5), "rule 'split' failed on the state 0"),
     (lambda: sg.Problem([0], [forgets_to_return], [1]), "never returns"),
     (lambda: sg.Problem(0, [yields], 1), "successors="),
@@ -137,6 +167,8 @@ def test_a_slip_in_the_model_does_not_pass_for_unsolvable(make, message, run):
 
 def test_a_goal_that_is_merely_out_of_reach_is_no_slip():
     assert sg.bfs(sg.Problem(0, [spin], 7)).status == "unsolvable"
+    assert sg.bfs(sg.Problem(("_", "_"), [lambda s: (1, 3)], (1, 2))).status == "unsolvable"
+    assert sg.bfs(sg.Problem(set(), [lambda s: None], {1})).status == "unsolvable"
     assert sg.bfs(sg.Problem((), [lambda s: (*s, 1)[:2]], (2, 2, 2))).status == "unsolvable"
 
 

@@ -68,6 +68,13 @@ OPERATIONS = (
 """)
 )
 
+WRITING = _words("STORE_ATTR STORE_SUBSCR STORE_SLICE DELETE_SUBSCR ^= |= &= -= *=")
+WRITING_METHODS = _words("""
+    clear discard pop popitem popleft remove reverse rotate sort append appendleft extend extendleft
+    update difference_update intersection_update symmetric_difference_update
+""")
+"""Without these, code can make no change that it could later undo."""
+
 CONSTRUCTS = {
     "IS_OP": "'is' (or case True or False) on something other than None; use ==",
     "MATCH_CLASS": "a class pattern",
@@ -87,7 +94,7 @@ def is_allowed_attribute(name: str) -> bool:
     return not name.startswith(("__", "gi_")) and name not in ("format", "format_map", "mro")
 
 
-IMPLICIT_ATTRIBUTES = _words("keys items _missing_ _make")
+IMPLICIT_ATTRIBUTES = _words("keys items _missing_ _make _name_ _value_")
 """Trusted code looks these up on users' objects."""
 
 CONSTANT_TYPES = frozenset(

@@ -5,10 +5,13 @@ rule learns its value, and Python computes with that as usual.
 """
 
 import operator
+from collections import Counter
 from collections.abc import Callable, Sequence
 from enum import Enum, Flag
 from types import NoneType
 from typing import Any, Literal, NamedTuple
+
+_MOST_TESTS = 200  # of one cell, as by ``in range(10**6)``
 
 
 def is_cell_type(kind: type) -> bool:
@@ -41,6 +44,7 @@ class Tape:
         self.values = values
         self.answers: dict[Question, Any] = {}
         self.pinned: set[int] = set()
+        self._tests: Counter[int] = Counter()
 
     def copy(self) -> "Tape":
         tape = Tape(self.values)
@@ -65,6 +69,10 @@ class Tape:
             other = self.values[second]
         if cell in self.pinned or not is_cell_type(type(other)):
             return self.pin(cell) == other
+        self._tests[cell] += 1
+        if self._tests[cell] > _MOST_TESTS:
+            self.pin(cell)
+            raise RuntimeError("run again, with the cell's real value")
         return self.ask(Question("equals", cell, other))
 
 

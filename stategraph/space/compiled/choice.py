@@ -9,13 +9,15 @@ from stategraph.model.runner import Runner
 from stategraph.space.compiled.model import STATES, Model
 from stategraph.space.compiled.recording import FIRST_RULE, FORBID_TREE, Recorder
 from stategraph.space.compiled.refusal import Refusal
+from stategraph.space.compiled.vetting import MOST_OBJECTS, TooLarge
 from stategraph.space.engine import EXPANDED, Engine, Limits
 from stategraph.space.python_engine import PythonEngine
 
 FIRST_TRIAL = 100_000
 """Calls of rules after which a space is taken to be large enough to repay Numba's start."""
 
-_PROBES, _LONELY_PROBES = 24, 3
+_PROBES = 32  # functions that a trial records
+_CALLS_AN_OBJECT = 100  # it keeps the time spent vetting to a few percent
 
 
 class AutoEngine(PythonEngine):
@@ -23,37 +25,41 @@ class AutoEngine(PythonEngine):
 
     def __init__(self, runner: Runner, limits: Limits) -> None:
         super().__init__(runner, limits)
-        rules = runner.problem.rules
+        rules, self._calls = runner.problem.rules, FIRST_TRIAL // 8
         self._trial = max(1, FIRST_TRIAL // (4 if rules is None else max(len(rules), 2)))
 
     def advance(self, count: int) -> Engine:
         if self.done == self._trial:
             self._trial *= 8
+            self._calls *= 8
             try:
                 if 2 * self.size < self.limits.states and self.depth[-1] < self.limits.depth:
-                    recorder = Recorder(self.runner, Model(self.runner, self.states[0]))
+                    most = min(5000 + self._calls // _CALLS_AN_OBJECT, MOST_OBJECTS)
+                    recorder = Recorder(self.runner, Model(self.runner, self.states[0], most))
                     if self._branches_are_shared(recorder):
                         return _compiled(self, recorder, forced=False)
+            except TooLarge:
+                pass  # for now
             except (Refusal, ModelError):
                 self._trial = sys.maxsize
         return super().advance(min(count, self._trial - self.done))
 
     def _branches_are_shared(self, recorder: Recorder) -> bool:
-        """Whether branches recorded for a few states also serve others, in a sample of 1 in 64."""
+        """Whether each function's branches serve several states, in a sample of 1 in 64."""
         rng = random.Random(0)
         chosen = rng.sample(range(self.done), min(self.done, 256 + self.done // 64, 20_000))
         states = [self.states[number] for number in chosen if self.flags[number] & EXPANDED]
         sample = [recorder.model.cells(state, STATES) for state in states]
-        first = FIRST_RULE if self.runner.problem.forbid is None else FORBID_TREE
-        lonely = 0
-        for probe in sample[: _PROBES * (first < recorder.end)]:
+
+        def is_lonely(tree: int) -> bool:
             recorder.forget()
-            answers = recorder.record(
-                rng.randrange(first, recorder.end), probe
-            ).tape.answers.items()
+            answers = recorder.record(tree, rng.choice(sample), ahead=False).tape.answers.items()
             sharers = (s for s in sample if all(q.answer(s) == answer for q, answer in answers))
-            lonely += len(list(islice(sharers, 2))) < 2
-            if lonely > _LONELY_PROBES:
+            return len(list(islice(sharers, 2))) < 2
+
+        trees = range(FORBID_TREE if self.runner.problem.forbid else FIRST_RULE, recorder.end)
+        for tree in rng.sample(trees, min(len(trees), _PROBES)) if sample else ():
+            if is_lonely(tree) and sum(map(is_lonely, [tree] * 3)) >= 2:
                 return False
         return True
 

@@ -18,8 +18,7 @@ from stategraph.space.guard import require_memory
 from stategraph.space.packing import PackedStates, Packing
 from stategraph.space.python_engine import PythonEngine
 
-_FREE_RECORDINGS = 2000
-_CALLS_A_RECORDING = 200  # plain calls of a rule that take as long as one recording
+_FREE_WORK = 600_000  # what recording may cost, in plain calls, beyond the calls that it has saved
 _WAYS_ON = "pass max_states or max_depth for a part of the space"
 
 
@@ -41,7 +40,7 @@ class CompiledEngine:
         run.tests_goal = self._runner.problem.goal is not None
         run.goals_final, run.stop_at_goal = self._limits.goals_final, self._limits.stop_at_goal
         self._goal_in_python = self._new_roots = False
-        self._recordings = self._goal_recordings = self._tested = 0
+        self._spent, self._tested = [0, 0], 0
         self._start_again()
 
     @property
@@ -95,25 +94,23 @@ class CompiledEngine:
         if self._too_many(tree):
             return
         row = self._store.child if tree == FORBID_TREE else self._store.rows[self.done]
+        before = self._recorder.work
         recording = self._recorder.record(tree, self._packing.unpack(row))
-        constants = (
-            c for _, cells in recording.leaf.children for c in cells if type(c) is not Copy
-        )
-        if not self._intern(constants):
+        self._spent[tree == GOAL_TREE] += self._recorder.work - before
+        cells = (cell for _, child in recording.leaf.children for cell in child)
+        if not self._intern(cell for cell in cells if type(cell) is not Copy):
             self._program.add(tree, recording.parent, recording.answer)
         self._store.provide(self._program.most_children, len(self._runner.labels))
 
     def _too_many(self, tree: int) -> bool:
         """Stop recording a function that needs a branch for nearly every state."""
-        cost = 1 + self._model.watch.size // 2000
-        if tree == GOAL_TREE:
-            self._goal_recordings += cost
-            if self._goal_recordings > _FREE_RECORDINGS // 10 + self.done // _CALLS_A_RECORDING:
+        on_moves, on_goal = self._spent
+        if tree == GOAL_TREE and self._model.goal_only_reads:
+            if on_goal > _FREE_WORK // 10 + self.done:
                 self._goal_in_python, self._run.tests_goal = True, False
             return self._goal_in_python
-        self._recordings += cost
         calls = self.done * self._recorder.end + self.moves
-        if self._recordings > _FREE_RECORDINGS + calls // _CALLS_A_RECORDING and not self._forced:
+        if on_moves + on_goal > _FREE_WORK + calls and not self._forced:
             raise Refusal(self._model.places[tree], "it looks at too much of the state")
         return False
 

@@ -2,16 +2,18 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum
+from functools import cached_property
 from itertools import chain
 from operator import eq
 from typing import Any
 
-from stategraph.model.freezing import Record, State
+from stategraph.model.freezing import FrozenDict, Record, State
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief
 from stategraph.space.compiled.cells import is_cell_type
 from stategraph.space.compiled.refusal import Place, Refusal
-from stategraph.space.compiled.vetting import Vetting, is_generated
+from stategraph.space.compiled.vetting import MOST_OBJECTS, Vetting, is_generated
 from stategraph.space.shape import OtherShape, Shape
 
 STATES = Place("the problem")
@@ -20,7 +22,7 @@ STATES = Place("the problem")
 class Model:
     """Vets the problem's functions when it is made, and each state that it is shown later."""
 
-    def __init__(self, runner: Runner, start: State) -> None:
+    def __init__(self, runner: Runner, start: State, most: int = MOST_OBJECTS) -> None:
         problem = runner.problem
         if runner.explicit:
             raise Refusal(STATES, "its graph is written out, so it has no rules")
@@ -28,7 +30,7 @@ class Model:
             raise Refusal(_place("key", problem.key), "states are compared only as they are")
         if runner.doubt:
             raise Refusal(Place("goal"), "it is written in another way than the start")
-        self._vetting = Vetting()
+        self._vetting = Vetting(most)
         self.watch = self._vetting.watch
         self._kinds: set[type] = set()
         self.shape = self._shape_of(start)
@@ -41,11 +43,13 @@ class Model:
         functions: list[tuple[str, list[Any]]] = [("goal", [goal]), ("forbid", [problem.forbid])]
         if problem.rules is None:
             functions.append(("successors", [problem.successors]))
+            self._vetting.makes_text()  # of its actions
         functions += [(f"rule {r.name!r}", [r.apply, r.when, r.cost]) for r in problem.rules or ()]
         self.places = [_place(what, parts[0]) for what, parts in functions]
         """Where each tree's function is."""
         for place, (_, parts) in zip(self.places, functions, strict=True):
             self._vetting.check(tuple(parts), place)
+        self._predicate = goal if callable(goal) else None
         self.goal: Callable[[State], object] = (
             goal if callable(goal) else lambda s: goal and all(map(eq, self.shape.cells(s), goal))
         )
@@ -54,6 +58,15 @@ class Model:
     def shows_none(self) -> bool:
         """Whether cells that hold `None` must be real, since ``is None`` would miss a stand-in."""
         return self._vetting.uses_is_none and type(None) in self._kinds
+
+    @cached_property
+    def goal_only_reads(self) -> bool:
+        """Whether the goal can be called on many states before the watch takes a look."""
+        vetting = Vetting()
+        classes = [part.kind for part in self.shape.walk() if part.kind is not FrozenDict]
+        classes += self._kinds - {type(None)}
+        vetting.check((self._predicate, *classes), self.places[0])
+        return not vetting.may_write
 
     def _shape_of(self, start: State) -> Shape:
         try:
@@ -95,7 +108,7 @@ class Model:
                 cell = next(cell for cell in cells if type(cell) is kind)
                 reason = f"a state holds {brief(cell)}, not an int, str, bool, None or plain Enum"
                 raise Refusal(place, reason)
-            self._vetting.check(None if kind is type(None) else kind, place)
+            self._vetting.check(kind if issubclass(kind, Enum) else None, place)
             self._kinds.add(kind)
         return cells
 

@@ -63,29 +63,36 @@ class Recorder:
     def __init__(self, runner: Runner, model: Model) -> None:
         self._runner, self._problem, self.model = runner, runner.problem, model
         self.end = FIRST_RULE + (1 if self._problem.rules is None else len(self._problem.rules))
+        self._runs = 0
         self.forget()
+
+    @property
+    def work(self) -> int:
+        """About how many plain calls of a rule could have been made in the time spent here."""
+        return self._runs * (50 + 3 * self.model.shape.size) + self.model.watch.work // 8
 
     def forget(self) -> None:
         self.trees = [Branch(None) for _ in range(self.end)]
 
-    def record(self, tree: int, values: Sequence[Any]) -> Recording:
+    def record(self, tree: int, values: Sequence[Any], *, ahead: bool = True) -> Recording:
         """Add the branch that a state takes. An error in the model is raised as Python would."""
         tape, parent, answer = Tape(values), self.trees[tree], None
         while isinstance(below := parent.next.get(answer), Branch) and below.question:
             parent, answer = below, tape.ask(below.question)
         known = len(tape.answers)
         if tree < FIRST_RULE:
-            leaf = Leaf(holds=self.watched(tree, lambda: self._predicate(tree, tape)))
+            leaf = Leaf(holds=self._predicate(tree, tape))
         else:
-            leaf = self._rules(tree, tape)
+            leaf = Leaf(children=self._moves(tree, tape), then=tree + 1)
+            if ahead:
+                self._take_in_following(leaf, tape)
         node: Branch | Leaf = leaf
         for question, its_answer in reversed(list(tape.answers.items())[known:]):
             node = Branch(question, {its_answer: node})
         parent.next[answer] = node
         return Recording(parent, answer, leaf, tape)
 
-    def _rules(self, tree: int, tape: Tape) -> Leaf:
-        leaf = Leaf(children=self._moves(tree, tape), then=tree + 1)
+    def _take_in_following(self, leaf: Leaf, tape: Tape) -> None:
         with suppress(Refusal, ModelError):  # it will be met again, in the rule's own tree
             while leaf.then < self.end:
                 children = self._moves(leaf.then, longer := tape.copy())
@@ -93,10 +100,10 @@ class Recorder:
                     break
                 leaf.children += children
                 leaf.then += 1
-        return leaf
 
     def watched(self, tree: int, run: Callable[[], T]) -> T:
         """Run users' code, and refuse it if it changed anything but its own copy of the state."""
+        self._runs += 1
         try:
             return run()
         finally:
@@ -107,27 +114,29 @@ class Recorder:
     def _predicate(self, tree: int, tape: Tape) -> bool:
         runner, state = self._runner, self.model.shape.build(tape.values)
         if tree == GOAL_TREE:
-            plain, function = runner.is_goal(state, runner.identity(state)), self.model.goal
+            plain = self.watched(tree, lambda: runner.is_goal(state, runner.identity(state)))
+            function = self.model.goal
         else:
-            plain, function = runner.forbidden(state), self._problem.forbid or (lambda _: False)
+            plain = self.watched(tree, lambda: runner.forbidden(state))
+            function = self._problem.forbid or (lambda _: False)
         holds = self._on_stand_ins(tree, tape, lambda fresh: bool(function(fresh())))
         self._confirm(tree, holds == plain)
         return holds
 
     def _moves(self, tree: int, tape: Tape) -> list[tuple[int, list[Any]]]:
-        return self.watched(tree, lambda: self._checked_moves(tree, tape))
-
-    def _checked_moves(self, tree: int, tape: Tape) -> list[tuple[int, list[Any]]]:
         runner, model, place = self._runner, self.model, self.model.places[tree]
         state = model.shape.build(tape.values)
         if self._problem.rules is None:
-            plain = list(islice(runner.yielded(state), _MOST_CHILDREN + 1))
+            plain = self.watched(
+                tree, lambda: list(islice(runner.yielded(state), _MOST_CHILDREN + 1))
+            )
             if len(plain) > _MOST_CHILDREN:
                 raise Refusal(place, f"it gives more than {_MOST_CHILDREN:,} moves from a state")
             run = self._successors
         else:
             rule = self._problem.rules[tree - FIRST_RULE]
-            plain = list(filter(None, [runner.apply(rule, state, runner.identity(state))]))
+            move = self.watched(tree, lambda: runner.apply(rule, state, runner.identity(state)))
+            plain = [move] if move else []
             run = partial(self._apply, rule)
         real = [model.cells(child, place) for _, child, _ in plain]
         children = self._on_stand_ins(tree, tape, lambda fresh: list(run(fresh)))
@@ -164,19 +173,35 @@ class Recorder:
 
         So the run that counts never computed with a stand-in: it only compared and moved them.
         """
-        real: set[int] = set()
+        every, real = range(len(tape.values)), set()
         if self.model.shows_none:
-            real = {cell for cell in range(len(tape.values)) if tape.equals(cell, None)}
+            real = {cell for cell in every if tape.ask(Question("equals", cell, None))}
+
+        def attempt(tape: Tape, real: set[int]) -> T | Exception:
+            cells = [tape.values[at] if at in real else Cell(tape, at) for at in every]
+            try:
+                return self.watched(tree, lambda: run(partial(self.model.shape.build, cells)))
+            except Refusal:
+                raise
+            except Exception as error:
+                return error
+
         while True:
             real |= tape.pinned
-            cells = [v if at in real else Cell(tape, at) for at, v in enumerate(tape.values)]
-            try:
-                result = run(partial(self.model.shape.build, cells))
-            except Exception as error:
-                if tape.pinned <= real:
-                    raise _refusal(self.model.places[tree], error) from error
-            if tape.pinned <= real:
+            result = attempt(tape, real)
+            if not tape.pinned <= real:
+                continue
+            if not isinstance(result, Exception):
                 return result
+            # Something such as `"".join` takes only real values. Find the cells that it needs.
+            needed = set(every) - real
+            for cell in sorted(needed):
+                if not isinstance(attempt(tape.copy(), real | needed - {cell}), Exception):
+                    needed.remove(cell)
+            if not needed:
+                raise _refusal(self.model.places[tree], result) from result
+            for cell in sorted(needed):
+                tape.pin(cell)
 
     def _confirm(self, tree: int, agrees: bool) -> None:
         if not agrees:
@@ -191,4 +216,4 @@ def _refusal(place: Place, error: Exception) -> Refusal:
     for frame, line in traceback.walk_tb(error.__traceback__):
         if not frame.f_globals.get("__name__", "").startswith(__package__):
             place = place.at(frame.f_code, line)
-    return Refusal(place, f"it needs real values, not stand-in cells: {error}")
+    return Refusal(place, f"it fails when it is run again: {error}")

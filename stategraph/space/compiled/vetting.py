@@ -26,7 +26,11 @@ from stategraph.space.compiled.refusal import Place, Refusal
 from stategraph.space.compiled.watching import Watch, attributes
 
 _INLINED = [repr(all), repr(any), "tuple"]  # Python asks by `is` whether a name is still these
-_MOST_OBJECTS = 1_000_000
+MOST_OBJECTS = 1_000_000
+_COLLECTIONS = allowed.CONTAINER_TYPES | {tuple, frozenset, FrozenDict}
+_METACLASSES = type, enum.EnumType, ABCMeta
+_TEXT_MAKERS = set(map(id, [str, repr, format]))
+_TEXT_METHODS = "__str__", "__repr__", "__format__"
 _IMMUTABLE_TYPE = 1 << 8  # in `__flags__`: a class that is written in C
 
 
@@ -42,33 +46,45 @@ def is_generated(method: Any) -> bool:
     )
 
 
+class TooLarge(Refusal):
+    """More objects are in reach than it would pay to vet and to watch."""
+
+
 class Vetting:
     """Raises `Refusal` at the first thing that is not known to be safe.
 
-    Of a class or a module, only the special methods and the attributes that some vetted code names
-    can be reached. So a state's ``draw`` method may do as it likes.
+    Of an object, class or module, only the special methods and the attributes that some vetted code
+    names can be reached. So a state's ``draw`` method may do as it likes.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, most: int = MOST_OBJECTS) -> None:
         self.watch = Watch()
-        self.uses_is_none = False
+        self.uses_is_none = self.may_write = False
+        self._most, self._count = most, 0
         self._seen: dict[int, Any] = {}
+        self._classes: set[type] = set()
         self._waiting: list[tuple[Any, Place]] = []
         self._names = set(allowed.IMPLICIT_ATTRIBUTES)
         self._unnamed: dict[str, list[tuple[Any, Place]]] = defaultdict(list)
-        self._count = 0
 
     def check(self, thing: Any, place: Place) -> None:
         self._waiting.append((thing, place))
         while self._waiting:
             thing, place = self._waiting.pop()
-            self._count += 1
-            if self._count > _MOST_OBJECTS:
-                raise Refusal(place, f"it reaches more than {_MOST_OBJECTS:,} objects")
+            if id(thing) in _TEXT_MAKERS or (type(thing) is str and "%" in thing):
+                self.makes_text()
             known = id(thing) in self._seen or id(thing) in allowed.CALLABLES
             if not known and type(thing) not in allowed.CONSTANT_TYPES:
+                self._count += 1 + (len(thing) if type(thing) in _COLLECTIONS else 0)
+                if self._count > self._most:
+                    raise TooLarge(place, f"it reaches more than {self._most:,} objects")
                 self._seen[id(thing)] = thing
                 self._waiting.extend([(part, place) for part in self._parts(thing, place)])
+
+    def makes_text(self) -> None:
+        """Note that objects may be turned into text, which runs methods of theirs."""
+        for name in _TEXT_METHODS:
+            self._use(name)
 
     def _parts(self, thing: Any, place: Place) -> Iterable[Any]:
         """The objects that this one leads to."""
@@ -77,48 +93,59 @@ class Vetting:
             self.watch.add(thing)
         if kind in (dict, FrozenDict, defaultdict):
             return [*thing, *thing.values(), getattr(thing, "default_factory", None)]
-        if kind in (tuple, frozenset) or kind in allowed.CONTAINER_TYPES:
+        if kind in _COLLECTIONS:
             return list(thing)
         if kind is FunctionType:
             return self._function(thing, place.at(thing.__code__))
         if kind is ModuleType and "__getattr__" not in vars(thing):
             self._namespace(thing, place)
             return []
-        if kind in (type, enum.EnumType, ABCMeta):
-            return self._class(thing, place)
+        if kind in _METACLASSES:
+            return [*self._members(thing, place), *self._constructors(thing)]
         if (wrapped := _wrapped(thing)) is not None:
+            self.may_write |= getattr(thing, "__name__", None) in allowed.WRITING_METHODS
             return wrapped
         if kind.__flags__ & _IMMUTABLE_TYPE or kind.__module__ == "functools":
             raise Refusal(place, f"it uses {_name(thing)}")
         if attributes(thing) or hasattr(thing, "__dict__"):
-            self.watch.add(thing)
-        return [kind, *attributes(thing).values(), *(thing if isinstance(thing, tuple) else ())]
+            self._namespace(thing, place)
+        if _can_make_more(kind):
+            return [kind, *(thing if isinstance(thing, tuple) else ())]
+        return list(self._members(kind, place))
 
     def _namespace(self, thing: Any, place: Place) -> None:
         self.watch.add(thing)
         for name, value in attributes(thing).items():
             if not (isinstance(thing, type) and is_generated(getattr(value, "__func__", value))):
-                (self._waiting if name in self._names else self._unnamed[name]).append(
-                    (value, place)
-                )
+                self._if_named(name, value, place)
+
+    def _if_named(self, name: str, value: Any, place: Place) -> None:
+        (self._waiting if name in self._names else self._unnamed[name]).append((value, place))
 
     def _use(self, name: str) -> None:
         self._names.add(name)
         self._waiting.extend(self._unnamed.pop(name, ()))
 
-    def _class(self, kind: type, place: Place) -> Iterator[Any]:
+    def _members(self, kind: type, place: Place) -> Iterator[Any]:
+        """What an instance leads to through its class."""
         own = [base for base in kind.__mro__ if base not in allowed.BASES]
-        if any(base.__flags__ & _IMMUTABLE_TYPE for base in own):
+        if type(kind) not in _METACLASSES or any(b.__flags__ & _IMMUTABLE_TYPE for b in own):
             raise Refusal(place, f"it uses {_name(kind)}")
-        yield from own
-        self._namespace(kind, place)
-        for name, value in vars(kind).items():
-            method = getattr(value, "__func__", value)
-            if is_generated(method):
-                yield method.__defaults__ if name == "__new__" else None
-                yield None if is_generated(inner := vars(method).get("__wrapped__")) else inner
-            elif name.startswith("__") and (callable(value) or hasattr(value, "__get__")):
-                yield None if name.startswith("__annotate") else value
+        for base in (base for base in own if base not in self._classes):
+            self._classes.add(base)
+            self._namespace(base, place)
+            for name, method in _special_methods(base):
+                if name in _TEXT_METHODS:
+                    self._if_named(name, method, place)
+                elif name != "__init__":
+                    yield method
+
+    def _constructors(self, kind: type) -> Iterator[Any]:
+        """What making an instance leads to."""
+        for base in (base for base in kind.__mro__ if base not in allowed.BASES):
+            yield dict(_special_methods(base)).get("__init__")
+        if issubclass(kind, tuple):
+            yield getattr(kind.__new__, "__defaults__", None)
         if dataclasses.is_dataclass(kind):
             for field in dataclasses.fields(kind):
                 self._use(field.name)
@@ -132,6 +159,7 @@ class Vetting:
         codes = [function.__code__]
         for code in codes:
             codes.extend(inner for inner in code.co_consts if type(inner) is CodeType)
+            self._waiting.extend((text, place) for text in code.co_consts if type(text) is str)
             before = None
             for step in dis.get_instructions(code):
                 here = place.at(code, step.positions and step.positions.lineno)
@@ -158,10 +186,32 @@ class Vetting:
         if name not in allowed.OPERATIONS:
             raise Refusal(here, f"it uses {allowed.CONSTRUCTS.get(name, f'the operation {name}')}")
         self.uses_is_none |= name in allowed.NONE_JUMPS
+        self.may_write |= not allowed.WRITING.isdisjoint([name, step.argrepr])
+        if name.startswith(("FORMAT_", "CONVERT_")):
+            self.makes_text()
         if name in allowed.ATTRIBUTE_OPERATIONS:
             if not allowed.is_allowed_attribute(step.argval):
                 raise Refusal(here, f"it uses the attribute {step.argval}")
             self._use(step.argval)
+            self.may_write |= step.argval in allowed.WRITING_METHODS
+
+
+def _special_methods(kind: type) -> Iterator[tuple[str, Any]]:
+    """Those that the class's author wrote."""
+    for name, value in vars(kind).items():
+        if not name.startswith("__") or name.startswith("__annotate"):
+            continue
+        if is_generated(method := getattr(value, "__func__", value)):
+            value = vars(method).get("__wrapped__")
+        if (callable(value) or hasattr(value, "__get__")) and not is_generated(value):
+            yield name, value
+
+
+def _can_make_more(kind: type) -> bool:
+    """Whether an instance can lead to a call of its class, as by ``replace``."""
+    members = (value for base in kind.__mro__[:-1] for value in vars(base).values())
+    special = dataclasses.is_dataclass(kind) or issubclass(kind, (tuple, enum.Enum))
+    return special or any(type(value) is classmethod for value in members)
 
 
 def _look_up(step: dis.Instruction, function: Any, cells: dict[str, Any], here: Place) -> Any:

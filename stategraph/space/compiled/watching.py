@@ -50,16 +50,18 @@ def _restore(thing: Any, contents: list[Any]) -> None:
 class Watch:
     def __init__(self) -> None:
         self._things: list[tuple[Any, list[Any]]] = []
-        self.size = 0
-        """How many objects a look must compare."""
+        self._size = 0
+        self.work = 0
+        """How many objects have been compared."""
 
     def add(self, thing: Any) -> None:
         contents = _contents(thing)
         self._things.append((thing, contents))
-        self.size += 20 + len(contents)
+        self._size += 20 + len(contents)
 
     def changed(self) -> list[tuple[Any, list[Any]]]:
         """The objects that differ, each with what it held at first."""
+        self.work += self._size
         return [
             (thing, before)
             for thing, before in self._things

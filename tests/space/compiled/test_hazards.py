@@ -95,6 +95,32 @@ class Shy:
         print(type(self))
 
 
+class Heir(Shy):
+    def __init__(self):
+        super().__init__()
+        self.unused = np.zeros(2)
+
+    def __repr__(self):
+        return type(self).__name__
+
+
+class Built:
+    def __init__(self, cell):
+        self.answer = isinstance(cell, str)
+
+    @classmethod
+    def ask(cls, cell):
+        return cls(cell).answer
+
+
+@dataclass
+class Shown:
+    cell: object
+
+    def __str__(self):
+        return type(self.cell).__name__
+
+
 class Table(dict):
     pass
 
@@ -106,6 +132,8 @@ REFUSED = {
     "class pattern": [case_str],
     "isinstance": [lambda c: isinstance(c, str), by_default, functools.partial(by_default)],
     "type": [lambda c: type(c) == str, Asker(), lambda c: Sneaky.ONLY.peek(c)],  # noqa: E721
+    "isinstance ": [lambda c: Built(c).answer, Built(0).ask],
+    "__name__": [lambda c: f"{Shown(c)}", lambda c: "%s" % Shown(c), lambda c: str(Shown(c))],  # noqa: UP031
     "__class__": [lambda c: c.__class__ == str],  # noqa: E721
     "attribute format": [lambda c: "{.__class__}".format(c)],  # noqa: UP032
     "try": [joins],
@@ -118,7 +146,6 @@ REFUSED = {
     "Table": [lambda c: TABLE["test"](c) == str],  # noqa: E721
     "ndarray": [lambda c: int(ARRAY[1]) == c],
     "Counter": [lambda c: Counter([c])[1]],
-    "real values": [lambda c: c != "a" or c in "abc"],
     "holds 0.5": [lambda c: 0.5 if c == 1 else 0],
     "holds (0, 0)": [lambda c: (0, 0) if c == 1 else 0],
 }
@@ -154,7 +181,10 @@ COMPILED = [
     lambda c: next(itertools.chain([c], [0])),
     lambda c: len(list(filter(None, [c]))),
     {0: "zero", None: "none"}.get,
+    lambda c: c == "a" and c in "abc" and "".join([c, c]),
+    lambda c: c in range(-5000, 1),
     Shy().ask,
+    Heir().ask,
     case_values,
 ]
 
@@ -211,10 +241,15 @@ def impure_problems():
         seen.append(cell)
         return len(seen) % 3
 
-    return [asking(q) for q in (appends, remembers, counts, rebinds, by_mutable_default)], log, memo
+    def toggles(cell):
+        box.calls = 1 - box.calls
+        return box.calls
+
+    questions = appends, remembers, counts, rebinds, by_mutable_default, toggles
+    return list(map(asking, questions)), log, memo
 
 
-@pytest.mark.parametrize("which", range(5))
+@pytest.mark.parametrize("which", range(6))
 def test_a_rule_with_a_memory_is_called_just_as_python_would_call_it(which):
     runs = []
     for engine in ("auto", "python"):
@@ -223,6 +258,22 @@ def test_a_rule_with_a_memory_is_called_just_as_python_would_call_it(which):
         assert not {type(kept).__name__ for kept in [*log, *memo]} & {"Cell"}
     assert runs[0] == runs[1]
     assert "cannot be compiled" in outcome(impure_problems()[0][which], engine="compiled")
+
+
+def test_a_goal_that_undoes_its_own_change_is_not_called_in_batches():
+    def problem():
+        order = [0, 1]
+
+        def goal(state):
+            if sum(state) > 60:
+                order.reverse()
+            return False
+
+        rules = [lambda s: (s[1], s[2], s[0]), lambda s: ((s[0] + 1 + order[0]) % 23, *s[1:])]
+        return sg.Problem((0, 0, 0), rules, goal)
+
+    assert outcome(problem()) == outcome(problem(), engine="python")
+    assert "changes a list outside the state" in outcome(problem(), engine="compiled")
 
 
 @dataclass
