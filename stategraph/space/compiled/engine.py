@@ -9,6 +9,7 @@ import numpy as np
 from stategraph.errors import ModelError
 from stategraph.model.freezing import State
 from stategraph.space.compiled import kernel
+from stategraph.space.compiled.model import STATES, Model
 from stategraph.space.compiled.program import Program
 from stategraph.space.compiled.recording import FORBID_TREE, GOAL_TREE, Copy, Recorder
 from stategraph.space.compiled.refusal import Place, Refusal
@@ -81,9 +82,12 @@ class CompiledEngine:
         return self
 
     def _advance(self, stop: int) -> None:
-        if self._new_roots and self._model.watch.changed():
-            raise Refusal(Place("the universe"), "it changes what the rules read")
-        self._new_roots = False
+        if self._new_roots:  # the universe is users' code too, and may have changed anything
+            start = self._model.shape.build(self._packing.unpack(self._store.rows[0]))
+            self._model = Model(self._runner, start)
+            self._model.admit(self._packing.values, STATES)
+            self._recorder, self._new_roots = Recorder(self._runner, self._model), False
+            self._start_again()
         while self.done < min(stop, self.size):
             self._run.stop = self._test_goals(stop) if self._goal_in_python else stop
             tree = self._store.advance(self._program.code)

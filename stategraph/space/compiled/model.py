@@ -103,6 +103,10 @@ class Model:
             raise Refusal(place, "it gives a state of another shape than the start") from None
         if self._may_share and any(map(self._shares_parts, states)):
             raise Refusal(place, "it gives a state in which two parts are one object")
+        self.admit(cells, place)
+        return cells
+
+    def admit(self, cells: list[Any], place: Place) -> None:
         for kind in sorted(set(map(type, cells)) - self._kinds, key=str):
             if not is_cell_type(kind):
                 cell = next(cell for cell in cells if type(cell) is kind)
@@ -110,7 +114,6 @@ class Model:
                 raise Refusal(place, reason)
             self._vetting.check(kind if issubclass(kind, Enum) else None, place)
             self._kinds.add(kind)
-        return cells
 
     def _shares_parts(self, state: State) -> bool:
         parts = [id(part) for part in _changeable(self.shape, state)]

@@ -186,6 +186,7 @@ class Vetting:
         if name not in allowed.OPERATIONS:
             raise Refusal(here, f"it uses {allowed.CONSTRUCTS.get(name, f'the operation {name}')}")
         self.uses_is_none |= name in allowed.NONE_JUMPS
+        self.watch.attributes_are_set |= name == "STORE_ATTR"
         self.may_write |= not allowed.WRITING.isdisjoint([name, step.argrepr])
         if name.startswith(("FORMAT_", "CONVERT_")):
             self.makes_text()

@@ -49,28 +49,24 @@ def _restore(thing: Any, contents: list[Any]) -> None:
 
 class Watch:
     def __init__(self) -> None:
-        self._things: list[tuple[Any, list[Any]]] = []
-        self._size = 0
+        self._containers: list[tuple[Any, list[Any]]] = []
+        self._objects: list[tuple[Any, list[Any]]] = []
+        self.attributes_are_set = False
+        """Only then need objects other than containers be looked at."""
         self.work = 0
-        """How many objects have been compared."""
+        """About how many items have been compared."""
 
     def add(self, thing: Any) -> None:
-        contents = _contents(thing)
-        self._things.append((thing, contents))
-        self._size += 20 + len(contents)
-
-    def changed(self) -> list[tuple[Any, list[Any]]]:
-        """The objects that differ, each with what it held at first."""
-        self.work += self._size
-        return [
-            (thing, before)
-            for thing, before in self._things
-            if len(now := _contents(thing)) != len(before) or not all(map(is_, now, before))
-        ]
+        is_container = isinstance(thing, (list, set, deque, dict))
+        (self._containers if is_container else self._objects).append((thing, _contents(thing)))
 
     def undo(self) -> Any:
         """Put everything back as it was, and return an object that had changed, or `None`."""
-        changed = self.changed()
-        for thing, before in changed:
-            _restore(thing, before)
-        return changed[0][0] if changed else None
+        changed = None
+        for thing, before in self._containers + self._objects * self.attributes_are_set:
+            self.work += 20 + len(before)
+            now = _contents(thing)
+            if len(now) != len(before) or not all(map(is_, now, before)):
+                _restore(thing, before)
+                changed = thing
+        return changed

@@ -276,6 +276,21 @@ def test_a_goal_that_undoes_its_own_change_is_not_called_in_batches():
     assert "changes a list outside the state" in outcome(problem(), engine="compiled")
 
 
+def test_a_universe_may_change_what_the_rules_read():
+    def graph(engine):
+        turn = 1
+
+        def universe():
+            nonlocal turn
+            turn = 2
+            yield (3, 4, 5)
+
+        problem = sg.Problem((0, 1, 2), [lambda s: s[turn:] + s[:turn]])
+        return outcome(problem, universe=universe(), engine=engine)
+
+    assert graph("compiled") == graph("python")
+
+
 @dataclass
 class Counted:
     at: int
