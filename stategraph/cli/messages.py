@@ -9,6 +9,7 @@ from stategraph.model import Problem
 _REWORDED = {
     r", or compact=True( if it is finite but large)?": "",
     r"trace\[:100\], or ": "",
+    r"expand_goals=False": "--final-goals",
     r"search with trace=True": "use --tree",
     r"draw sg\.search\(problem, trace=True\)": "use --tree",
     r"\b(view|layout|engine)=['\"](\w+)['\"]": r"--\1 \2",

@@ -146,4 +146,6 @@ class Arrays:
         return LimitError(
             f"{question} cannot be known: the graph is truncated at {counted(len(self), 'state')}, "
             f"with {int(self.open.sum()):,} not expanded. Raise or drop max_states and max_depth"
+            + ", or drop expand_goals=False"
+            * self.origin.goals_final
         )

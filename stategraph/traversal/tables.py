@@ -57,11 +57,12 @@ class Table:
         return Table(self.header, rows)._tabulated("github")
 
     def csv(self) -> str:
-        formula = re.compile(r"(?!-?\d+(\.\d+)?$)\s*[=+\-@]")
+        # Some spreadsheets begin a new cell at each semicolon.
+        formula = re.compile(r"(?:^(?!-?\d+(\.\d+)?$)|(?<=;))(?=[\s\"]*[=+\-@])")
         out = io.StringIO()
         writer = csv.writer(out, lineterminator="\n")
         writer.writerow(self.header)
-        writer.writerows(["'" * bool(formula.match(c)) + c for c in row] for row in self.rows)
+        writer.writerows([formula.sub("'", cell) for cell in row] for row in self.rows)
         return out.getvalue()
 
     def latex(self, environment: str) -> str:

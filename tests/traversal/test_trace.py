@@ -12,7 +12,7 @@ import stategraph as sg
 from stategraph.puzzles import farmer, hanoi, pegs, romania, sliding
 
 AWKWARD = ["=1+1", "@a", "-2+3", "[x]", "*a*", "a|b", "<b>&", "\\input{x}", "%#$_^~", 'q"', "a\nb"]
-AWKWARD += ["Timișoara", "«ð»", "状态", "🙂", "\x1b[0m", "--"]
+AWKWARD += ["Timișoara", "«ð»", "状态", "🙂", "\x1b[0m", "--", "a;=1"]
 
 
 def awkward_trace():
@@ -100,7 +100,7 @@ def test_a_huge_table_is_previewed_or_refused():
 
 
 def test_no_csv_cell_is_a_formula():
-    cells = [cell for row in rows(awkward_trace()) for cell in row]
+    cells = [part for row in rows(awkward_trace()) for cell in row for part in cell.split(";")]
     assert "'=1+1" in cells
     assert not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
 
