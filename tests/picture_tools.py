@@ -4,6 +4,8 @@ import json
 from itertools import combinations
 from xml.etree import ElementTree
 
+import numpy as np
+
 import stategraph as sg
 from stategraph.puzzles import sliding
 from stategraph.render.graphviz import render
@@ -48,7 +50,10 @@ class Drawn:
         diagram = thing if isinstance(thing, sg.Diagram) else sg.draw(thing, **options)
         graph = json.loads(render(diagram.dot, "json"))
         objects = graph.get("objects", [])
-        self.everything = [item for item in objects if "pos" in item]
+        self.covers = [_place(item["pos"]) for item in objects if "ncover" in item["name"]]
+        self.everything = [
+            item for item in objects if "pos" in item and "ncover" not in item["name"]
+        ]
         self.edges = graph.get("edges", [])
         for item in self.everything + self.edges:
             item["texts"] = _texts(item)
@@ -83,6 +88,29 @@ class Drawn:
             for (a, p, s), (b, q, t) in combinations(boxes, 2)
             if abs((p - q).real) < (s + t).real / 2 - 1 and abs((p - q).imag) < (s + t).imag / 2 - 1
         ]
+
+    def crossed(self):
+        """The nodes and labels that some other line is seen to run through."""
+        found, t = [], np.linspace(0, 1, 80)[:, None]
+        for edge in self.edges:
+            [points] = [op["points"] for op in edge["_draw_"] if op["op"] == "b"]
+            p = np.array(points) @ [1, 1j]
+            a, b, c, d = p[:-1:3], p[1::3], p[2::3], p[3::3]
+            ink = a * (1 - t) ** 3 + 3 * t * (1 - t) * (b * (1 - t) + c * t) + d * t**3
+            boxes = [
+                (n["texts"], n["at"], 36 * float(n["width"]) - 3, 36 * float(n["height"]) - 3)
+                for n in self.everything
+                if n not in edge["ends"]
+            ]
+            for other in self.edges:
+                if other is not edge and other["texts"] and _place(other["lp"]) not in self.covers:
+                    for op in (op for op in other["_ldraw_"] if op["op"] == "T"):
+                        half = op["width"] / 2
+                        boxes.append((op["text"], complex(*op["pt"]) + half + 3j, half, 3.5))
+            for name, at, w, h in boxes:
+                if ((abs((ink - at).real) < w) & (abs((ink - at).imag) < h)).any():
+                    found.append(name)
+        return found
 
     def ratio(self):
         return max(self.size.real / self.size.imag, self.size.imag / self.size.real)

@@ -1,7 +1,7 @@
 """Chooses a scene's layout and its detail, by its size and shape."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,8 @@ from stategraph.model.runner import Caller
 from stategraph.model.text import brief
 from stategraph.render.boards import Boards
 from stategraph.render.cards import Cards
-from stategraph.render.layout import fitting, layers
-from stategraph.render.layout.folding import PAGE
+from stategraph.render.layout import branching, fitting, layers
+from stategraph.render.layout.folding import PAGE, turned
 from stategraph.render.layout.stress import crowding, force
 from stategraph.render.layout.untangling import untangled
 from stategraph.render.points import Points
@@ -38,6 +38,7 @@ class Arranger:
     def __init__(self, scene: Scene, layout: Layout) -> None:
         self._scene, self._layout = scene, layout
         self._tails, self._heads = scene.lines[:2]
+        self._top = int(np.argmax(scene.having(Role.START))) if len(scene) else 0
 
     def painter(self) -> Boards | Points:
         """Cards and labels if they fit; else cards alone; else points."""
@@ -60,14 +61,16 @@ class Arranger:
         painter = self.painter() if len(scene) <= _MOST_CARDS else None
         if not isinstance(painter, Boards):
             return self.spread()
-        if scene.is_tree and painter.depths:
+        if painter.routing and any(route.lead for route in painter.routing.routes):
+            return self._force  # columns need their lines to be led around them
+        if painter.routing and painter.routing.depths is not None:
             across = layers.tidy(scene.rows, *ends, [card.real] * len(scene))
         elif painter.routing:
             return painter.routing.places
         else:
             widths = np.bincount(scene.rows)[scene.rows] * (card.real + 20)
             across = (layers.row_order(scene.rows, *ends) - 0.5) * widths
-        return across - 1j * scene.rows * (card.imag + 18)
+        return across - 1j * scene.rows * (card.imag + max(26, card.real / 3))
 
     def spread(self) -> Ints:
         """Places for nodes that take no room."""
@@ -79,12 +82,14 @@ class Arranger:
             return self._given
         if layout == "force":
             return self._force
+        rows, ends = scene.rows, (self._tails, self._heads)
+        order = np.arange(len(scene)) if scene.is_tree else layers.row_order(rows, *ends)
         if layout == "radial":
-            return layers.rings(scene.rows, layers.parents_of(scene.rows, self._tails, self._heads))
+            return layers.rings(rows, layers.parents_of(rows, *ends), order)
         if not scene.is_tree:
-            return layers.bands(scene.rows, layers.row_order(scene.rows, self._tails, self._heads))
-        across = layers.tidy(scene.rows, self._tails, self._heads, [1] * len(scene))
-        return across - 1j * scene.rows * max(1, np.ptp(across) / 1.8 / max(scene.rows.max(), 1))
+            return layers.bands(rows, order)
+        across = layers.tidy(rows, *ends, [1] * len(scene))
+        return across - 1j * rows * max(1, np.ptp(across) / 1.8 / max(rows.max(), 1))
 
     def _for_points(self) -> str:
         scene = self._scene
@@ -105,24 +110,40 @@ class Arranger:
         if layout not in ("auto", "layered"):
             return self._fitted(cards, words, labels, layout, 1.5 * _MOST_SIDE)
         layered = (self._tree if scene.is_tree else self._rows)(cards, words, labels)
-        if layout == "layered" or self._suits(layered):
+        if layout == "layered" or (layered and self._suits(layered)):
             return layered
         bushy = scene.search and np.bincount(scene.rows).max() > scene.rows.max()
+        bushy |= scene.is_tree and scene.rows.max() == 1
         most = _MOST_SIDE * (1.3 if scene.search else 1)
         other = self._fitted(cards, words, labels, "radial" if bushy else "force", most)
+        if layered is None:
+            return other
         smaller = abs(layered.size) < 0.8 * (abs(other.size) if other else _MOST_SIDE)
         return layered if smaller and len(scene) <= 40 and _ratio(layered.size) < 6 else other
 
     def _fitted(
         self, cards: Cards, words: Words | None, labels: Ints, layout: Layout, most: float
     ) -> Boards | None:
-        places, sizes, ends = self._placed(layout), cards.sizes, (self._tails, self._heads)
-        if layout == "force" and len(self._tails) <= _MOST_LABELS:
-            places = self._untangled
+        sizes, ends, exact = (
+            cards.sizes,
+            (self._tails, self._heads),
+            layout not in ("force", "radial"),
+        )
         most = max(most, 6 * sizes.real.max())
-        exact = layout not in ("force", "radial")
-        routing = fitting.fitted(places, sizes, *ends, labels, most, exact=exact)
-        return routing and Boards(cards, words, fitting.extent(routing.places, sizes), routing)
+        small = layout == "force" and len(self._tails) <= _MOST_LABELS
+        found = []
+        for places in (small and self._untangled) or [self._placed(layout)]:
+            if layout == "layered":  # cards and labels are wider than points
+                wider = np.clip(np.ptp(places.imag) / (np.ptp(places.real) or 1), 2, 5)
+                places = wider * places.real + 1j * places.imag
+            if one := fitting.fitted(
+                places, sizes, *ends, labels, most, exact=exact, corner=cards.corner
+            ):
+                found.append(one)
+                if not any(route.hides for route in one.routes):
+                    break
+        best = fitting.clearest(found, sizes)
+        return best and Boards(cards, words, fitting.extent(best.places, sizes), best)
 
     def _suits(self, boards: Boards) -> bool:
         """Whether a layered picture is no ribbon, and is better than a force layout."""
@@ -136,14 +157,15 @@ class Arranger:
         flows = bool(scene.lines.onward.all()) and len(scene) <= 40
         return scene.is_tree or flows or bool(skips <= len(self._tails) / 8)
 
-    def _rows(self, cards: Cards, words: Words | None, labels: Ints) -> Boards:
-        """Left to dot, whose size can only be guessed."""
-        rows, loops = self._scene.rows, self._tails == self._heads
-        level = (rows[self._tails] == rows[self._heads]) & ~loops
-        # dot would write a loop's label on top of that of a level line beside it.
-        clash = words and np.isin(rows[self._tails[loops]], rows[self._tails[level]]).any()
-        if clash and (own := self._fitted(cards, words, labels, "layered", _MOST_SIDE)):
-            return own
+    def _rows(self, cards: Cards, words: Words | None, labels: Ints) -> Boards | None:
+        """Left to dot, whose size can only be guessed, unless it would cross out a label."""
+        rows = self._scene.rows
+        if (
+            words
+            and labels.any()
+            and not layers.level_lines_are_clear(rows, self._tails, self._heads)
+        ):
+            return self._fitted(cards, words, labels, "layered", 1.5 * _MOST_SIDE)
         widths = np.bincount(rows, cards.sizes.real + 22)
         spans = np.arange(len(widths))[:, None]
         passing = (rows[self._tails] <= spans) & (spans < rows[self._heads])
@@ -152,25 +174,26 @@ class Arranger:
         return Boards(cards, words, complex(max(widths.max(), lines.max()), height))
 
     def _tree(self, cards: Cards, words: Words | None, labels: Ints) -> Boards:
-        """Growing down, unless that is a ribbon and growing to the right is less of one."""
-        scene, tries = self._scene, []
-        for down in (True, False):
-            ends = self._tails, self._heads
-            routing = fitting.tree(scene.rows, cards.sizes, *ends, labels, down=down)
-            size = fitting.extent(routing.places, cards.sizes)
-            tries.append(Boards(cards, words, size, routing, depths=down and scene.search))
-        if tries[0].size.real <= max(1000, 3 * tries[0].size.imag):
-            return tries[0]
-        return min(tries, key=lambda t: _ratio(t.size.real + PAGE * 1j * t.size.imag))
+        """Growing down, unless that is a ribbon and some other way is less of one."""
+        rows, sizes, ends = self._scene.rows, cards.sizes, (self._tails, self._heads)
+        routings = [down := branching.downward(rows, sizes, *ends, labels)]
+        size = fitting.extent(down.places, sizes)
+        if size.real > max(1000, 3 * size.imag):
+            routings.append(branching.rightward(rows, sizes, *ends, labels))
+        elif self._scene.search and size.imag > max(1200, 2 * size.real):
+            cut = partial(branching.in_columns, down, rows, sizes, self._heads, labels)
+            routings += map(cut, range(2, min(rows.max() // 3, 12)))
+        tries = (Boards(cards, words, fitting.extent(r.places, sizes), r) for r in routings)
+        return min(tries, key=lambda each: _ratio(each.size.real + PAGE * 1j * each.size.imag))
 
     @cached_property
     def _force(self) -> Ints:
-        top = int(np.argmax(self._scene.having(Role.START)))
-        return force(len(self._scene), self._tails, self._heads, top)
+        return force(len(self._scene), self._tails, self._heads, self._top)
 
     @cached_property
-    def _untangled(self) -> Ints:
-        return untangled(self._force, self._tails, self._heads)
+    def _untangled(self) -> list[Ints]:
+        layouts = untangled(self._force, self._tails, self._heads)
+        return [turned(places, self._top) for places in layouts[:3]]
 
     @cached_property
     def _given(self) -> Ints:

@@ -31,8 +31,6 @@ class Boards:
     """About how large the picture is, without its caption."""
     routing: Routing | None = None
     """Without one, dot lays out the rows."""
-    depths: bool = False
-    """Write each row's depth beside it."""
 
     def paint(self, scene: Scene, legend: Scene) -> "pydot.Dot":
         """The picture of `scene`, with a legend for all that `legend` has."""
@@ -46,9 +44,6 @@ class Boards:
         return sheet.graph
 
     def paint_on(self, sheet: Sheet, scene: Scene) -> None:
-        for node in range(len(scene)):
-            place = {"pos": at(self.routing.places[node])} if self.routing else {}
-            sheet.node(node, **self.cards.attributes(scene, node), **place)
         if self.routing:
             self._pinned(sheet, scene, self.routing)
         else:
@@ -57,7 +52,7 @@ class Boards:
     def _row_gap(self, scene: Scene) -> float:
         # Wide rows get more room between them, or their lines would run nearly level.
         spare = (self.size.real / 1.7 - self.size.imag) / scene.rows.max(initial=1)
-        gap = (16 if self.words else 32) + float(np.clip(spare, 0, 72))
+        gap = (22 if self.words else 32) + float(np.clip(spare, 0, 72))
         if self.words:  # dot writes a level line's label above it, and makes no room for that
             tails, heads = scene.lines[:2]
             for line in np.flatnonzero(scene.rows[tails] == scene.rows[heads]).tolist():
@@ -68,6 +63,9 @@ class Boards:
     def _layered(self, sheet: Sheet, scene: Scene) -> None:
         tails, heads = scene.lines[:2]
         order = row_order(scene.rows, tails, heads)
+        # dot begins with the order of the nodes, and this one keeps level lines short.
+        for node in np.lexsort((order, scene.rows)).tolist():
+            sheet.node(node, **self.cards.attributes(scene, node))
         for row in np.unique(scene.rows):
             sheet.row(np.flatnonzero(scene.rows == row).tolist())
         for line, (tail, head) in enumerate(zip(tails, heads, strict=True)):
@@ -83,27 +81,28 @@ class Boards:
 
     def _pinned(self, sheet: Sheet, scene: Scene, routing: Routing) -> None:
         tails, heads = scene.lines[:2]
-        # A label hides only the lines that are drawn before it.
-        for line, route in sorted(enumerate(routing.routes), key=lambda pair: pair[1].hides):
+        for node, place in enumerate(routing.places):
+            sheet.node(node, **self.cards.attributes(scene, node), pos=at(place))
+        for line, route in enumerate(routing.routes):
             arrows = _arrows(scene, line)
             attributes = _stroke(scene, line, arrows) | {"pos": _position(route, arrows)}
             way = route.samples[-1] - route.samples[0]
             way = way if route.end is None else route.end - route.samples[-1]
             if self.words and (block := self.words.block(scene, line, way, "#ffffff")).html:
                 attributes |= {"label": markup.label(block), "lp": at(route.label)}
+                if route.hides and not scene.role(heads[line]) & Role.HIDDEN:
+                    # Graphviz draws edges in its own order, but a late node over them all.
+                    sheet.note(f"cover{line}", block, route.label)
             sheet.edge(tails[line], heads[line], **attributes)
         for node in np.flatnonzero(scene.having(Role.STRUCK) & ~scene.having(Role.HIDDEN)).tolist():
             if self.cards.faces.is_board(node):
-                middle, half = routing.places[node], self.cards.sizes[node] / 2 - (4 + 4j)
-                ends = " ".join(at(middle + way * half) for way in (-1, -1, 1, 1))
-                sheet.edge(node, node, pos=ends, dir="none", color=palette.SOFT, penwidth=1.1)
-        if self.depths:
-            left = (routing.places - self.cards.sizes / 2).real.min() - 34
-            for row in np.unique(scene.rows):
-                level = np.median(routing.places[scene.rows == row].imag)
-                words = markup.label(markup.text(f"depth {row}", 9, palette.LINE))
-                place = at(complex(left, level))
-                sheet.node(f"depth{row}", label=words, pos=place, shape="plain", style="solid")
+                low, high = (at(routing.places[node] + end) for end in self.cards.diagonal(node))
+                look = {"dir": "none", "color": palette.SOFT, "penwidth": 1.1}
+                sheet.edge(node, node, pos=f"{low} {low} {high} {high}", **look)
+        if routing.depths is not None and scene.search:
+            for row, place in enumerate(routing.depths):
+                words = markup.text(f"depth {scene.top_depth + row}", 9, palette.SOFT)
+                sheet.note(f"depth{row}", words, place)
 
     def _caption(self, scene: Scene, legend: Scene) -> Block:
         scale = scale_for(self.size.real, self.size.imag)

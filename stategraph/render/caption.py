@@ -89,4 +89,4 @@ def caption(
 
 def scale_for(width: float, height: float) -> float:
     """How much larger a big picture's caption must be, to be read when the whole is in view."""
-    return round(min(max(1, width / 800, height / 900), 2.5), 1)
+    return round(min(max(1, width / 640, height / 720), 3), 1)

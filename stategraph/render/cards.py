@@ -17,12 +17,14 @@ class Cards:
     """The cards of a scene. Scenes that differ from it only in roles can use them too."""
 
     def __init__(self, scene: Scene) -> None:
+        self._scene = scene
         self.faces = Faces([scene.face(node) for node in range(len(scene))])
-        self._rounded = not (self.faces.cells or scene.search)  # round corners would cut a board's
+        self.corner = 0 if self.faces.cells or scene.search else 12  # round ones would cut a board
+        """The radius of a card's corners, as Graphviz draws them."""
         self._inner = np.zeros(len(scene), complex)
         for node in range(len(scene)):
             _, width, height = self._block(scene, node, "#ffffff")
-            pad = 14 if self._rounded else 6 if self.faces.is_board(node) else 10
+            pad = 14 if self.corner else 6 if self.faces.is_board(node) else 10
             self._inner[node] = complex(max(width + pad, 26), max(height + 6, 22))
         self.sizes = self._inner + scene.having(Role.GOAL) * (2 + 2j) * _RIM
         """Each card's width, and as the imaginary part its height."""
@@ -42,26 +44,35 @@ class Cards:
         }
         if role & Role.GOAL:
             attributes["peripheries"] = 2
-        styles = ["rounded"] * self._rounded + ["dashed"] * bool(role & Role.OPEN)
+        styles = ["rounded"] * bool(self.corner) + ["dashed"] * bool(role & Role.OPEN)
         if styles or role & Role.HIDDEN:
             attributes["style"] = "invis" if role & Role.HIDDEN else ",".join(["filled", *styles])
         return attributes
 
+    def diagonal(self, node: int) -> tuple[complex, complex]:
+        """Two corners of a card's face, from the middle of the card."""
+        *above, face, foot = self._parts(self._scene, node, "#ffffff")
+        middle = 0.5j * (foot.height - sum(part.height for part in above))
+        half = complex(face.width, face.height) / 2
+        return middle - half, middle + half
+
     def _block(self, scene: Scene, node: int, fill: str) -> Block:
+        return markup.stack(self._parts(scene, node, fill), gap=1)
+
+    def _parts(self, scene: Scene, node: int, fill: str) -> list[Block]:
         role, ink = scene.role(node), palette.ink_on(fill)
         small = palette.SOFT if palette.lightness(fill) > 0.85 else ink
         pale = bool(role & Role.ASIDE) and scene.coloring is None
         face = self.faces.block(node, ink, pale=pale, struck=bool(role & Role.STRUCK))
-        tags = [] if scene.search else [tag for part, tag in _TAGS.items() if role & part]
-        return markup.stack(
-            [
-                markup.text(", ".join(tags), 8, small, style="i"),
-                _head(scene.head(node), face.width, small),
-                markup.rigid(face) if self.faces.is_board(node) else face,
-                markup.text(scene.foot(node).split("\n"), 8, small),
-            ],
-            gap=1,
-        )
+        tags = ", ".join(tag for part, tag in _TAGS.items() if role & part and not scene.search)
+        if tags and scene.grouped is not None and scene.grouped[node]:
+            tags = f"includes {tags}"
+        return [
+            markup.text(tags, 8, small, style="i"),
+            _head(scene.head(node), face.width, small),
+            markup.rigid(face) if self.faces.is_board(node) else face,
+            markup.text(scene.foot(node).split("\n"), 8, small),
+        ]
 
 
 def _head(line: str, width: float, color: str) -> Block:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -30,9 +30,6 @@ class Coloring:
 
     def color(self, node: int) -> str:
         return self.colors[int(self.shades[node])]
-
-    def of(self, nodes: Ints) -> "Coloring":
-        return replace(self, shades=self.shades[nodes])
 
 
 def by_number(title: str, values: Ints, missing: str = "none") -> Coloring:

@@ -1,12 +1,9 @@
 """The DOT that all pictures share."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from stategraph.render import markup, palette
 from stategraph.render.fonts import SANS
-
-if TYPE_CHECKING:
-    pass
 
 
 class Sheet:
@@ -31,6 +28,10 @@ class Sheet:
 
     def edge(self, tail: int | str, head: int | str, **attributes: Any) -> None:
         self.graph.add_edge(self._pydot.Edge(f"n{tail}", f"n{head}", **attributes))
+
+    def note(self, name: str, block: markup.Block, place: complex) -> None:
+        """Words that stand alone, over all that came before."""
+        self.node(name, label=markup.label(block), pos=at(place), shape="plain", style="solid")
 
     def row(self, nodes: list[int]) -> None:
         """Have dot keep these nodes level."""

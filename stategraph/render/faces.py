@@ -33,7 +33,7 @@ def _fill(board: Board, cell: Any) -> str:
 _named = cache(palette.as_hex)
 
 
-def is_art(text: str) -> bool:
+def _is_art(text: str) -> bool:
     """Whether text is laid out in columns, and so needs a font of one width."""
     lines = text.strip("\n").split("\n")
     ragged = len(set(map(len, lines))) > 1
@@ -46,6 +46,7 @@ class Faces:
     def __init__(self, faces: Sequence[Face]) -> None:
         self.cut = False
         """Whether some face was too large to show whole."""
+        self._art = any(isinstance(face, str) and _is_art(face) for face in faces)
         self._faces = [self._fitted(face) for face in faces]
         grids = [face for face in self._faces if not isinstance(face, str)]
         self.cells = sum(len(row) for grid in grids for row in grid)
@@ -85,7 +86,7 @@ class Faces:
     def block(self, number: int, ink: str, *, pale: bool = False, struck: bool = False) -> Block:
         face, pale = self._faces[number], pale or struck
         if isinstance(face, str):
-            style = "m" * is_art(face) + "s" * struck
+            style = "m" * self._art + "s" * struck
             return markup.text(face.split("\n"), 10, palette.SOFT if pale else ink, style=style)
         rows = [[self._cell(c, *cell, pale) for c, cell in enumerate(row)] for row in face]
         return markup.table(rows, spacing=1, fill="#e0e0e0" if pale else palette.FAINT)

@@ -7,6 +7,7 @@ import math
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from stategraph.render.fonts import MONO, text_width
@@ -49,11 +50,20 @@ def fitted(text: str, columns: int, rows: int) -> tuple[list[str], bool]:
     most = 2 * columns * rows
     lines = []
     for line in printable(text[:most]).split("\n"):
-        short = len(line) <= columns
-        lines += [line] if short else textwrap.wrap(line, columns, break_on_hyphens=False)
+        lines += [line] if len(line) <= columns else _wrapped(line, columns)
     if len(lines) <= rows and len(text) <= most:
         return lines or [""], False
     return [*lines[:rows][:-1], "".join(lines[:rows][-1:])[: columns - 1] + "…"], True
+
+
+def _wrapped(line: str, columns: int) -> list[str]:
+    """Lines of about one length, in which a key stays with its value."""
+    glued = line.replace(": ", ":\0")  # a printable line has no such letter
+    wrap = partial(textwrap.wrap, glued, break_on_hyphens=False)
+    count = len(wrap(columns))
+    least = min(max([len(line) // (count or 1), *map(len, glued.split())]), columns)
+    even = next(parts for parts in map(wrap, range(least, columns + 1)) if len(parts) <= count)
+    return [part.replace("\0", " ") for part in even]
 
 
 def text(

@@ -83,9 +83,10 @@ def _histogram(ax: "Axes", values: Ints, across: str) -> None:
         counts = np.bincount(values.astype(np.int32))
         ax.bar(np.arange(len(counts)), counts, 0.85, color=palette.PLAIN)
     elif len(values):
-        span = (values.max() or 1) / 50
+        least = (values.max() or 1) / 60
+        spans = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
+        span = spans[spans >= least][0]
         whole = bool((values % 1 == 0).all())
-        span = np.ceil(span) if whole else float(f"{span:.1g}")
         counts = np.bincount(np.floor(values / span + 1e-9).astype(np.int32))
         ax.bar(
             np.arange(len(counts)) * span, counts, 0.85 * span, align="edge", color=palette.PLAIN

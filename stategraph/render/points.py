@@ -15,6 +15,8 @@ from stategraph.space.links import Ints
 if TYPE_CHECKING:
     import pydot
 
+_CELL = 30  # points; the side of a square in which lines are counted
+
 
 class _Mark(NamedTuple):
     role: Role
@@ -26,7 +28,7 @@ class _Mark(NamedTuple):
 
 _MARKS = (
     _Mark(Role.FOCUS, "◉", palette.INK, "", "doublecircle"),
-    _Mark(Role.START, "▼", palette.START, "start", "invtriangle"),
+    _Mark(Role.START, "▼", palette.START, "", "invtriangle"),
     _Mark(Role.GOAL, "★", palette.INK, "goal", "star"),
     _Mark(Role.STRUCK, "◇", palette.LINE, "pruned", "diamond"),
     _Mark(Role.OPEN, "○", palette.SOFT, "", "circle"),
@@ -47,11 +49,8 @@ class Points:
 
     @cached_property
     def _diameter(self) -> float:
-        from scipy.spatial import KDTree
-
-        pairs = np.column_stack([self.places.real, self.places.imag])
-        gaps = KDTree(pairs).query(pairs, k=2)[0][:, 1]
-        return float(np.clip(0.8 * np.percentile(gaps, 35), 2.6 if len(pairs) > 2500 else 4, 9))
+        gaps = _gaps(self.places)
+        return float(np.clip(0.8 * np.percentile(gaps, 35), 2.6 if len(gaps) > 2500 else 4, 9))
 
     def paint(self, scene: Scene, legend: Scene) -> "pydot.Dot":
         """The picture of `scene`, with a legend for all that `legend` has."""
@@ -62,8 +61,10 @@ class Points:
         if not legend.path.any() and legend.having(Role.MARKED).any():
             keys.append(key("●", palette.PATH, legend.path_name, scale))
         names = {Role.FOCUS: legend.focus_name, Role.OPEN: legend.open_name}
+        both = legend.having(Role.START) & legend.having(Role.GOAL)  # it has the sign of the start
+        names[Role.START] = "start and goal" if both.any() else "start"
         for mark in _MARKS:
-            if legend.having(mark.role).any():
+            if (legend.having(mark.role) & ~(both & (mark.role == Role.GOAL))).any():
                 keys.append(key(mark.sign, mark.color, names.get(mark.role, mark.name), scale))
         keys += color_keys(scene.coloring, scale)
         sentences = [*scene.caption, f"Each point is a {scene.noun}; labels are left out."]
@@ -75,7 +76,9 @@ class Points:
         )
         size = round(self._diameter / 72, 3)
         point = {"shape": "circle", "style": "filled", "fixedsize": "true", "label": '""'}
-        sheet.defaults(point | {"width": size, "height": size, "penwidth": 0}, self._pen(scene))
+        pen = round(float(np.clip(self._diameter / 7, 0.45, 0.9)), 2)
+        line = {"penwidth": pen, "dir": "none", "arrowsize": 0.4}
+        sheet.defaults(point | {"width": size, "height": size, "penwidth": 0}, line)
         self._nodes(sheet, scene, scale)
         self._edges(sheet, scene, arrows)
         return sheet.graph
@@ -83,24 +86,36 @@ class Points:
     def _arrows(self, scene: Scene) -> bool:
         return scene.directed and not scene.is_tree and len(scene.lines.tails) <= 1000
 
-    def _pen(self, scene: Scene) -> dict[str, Any]:
-        """The more line there is on the page, the finer and paler it is."""
-        tails, heads = scene.lines[:2]
-        area = max(np.ptp(self.places.real), 100) * max(np.ptp(self.places.imag), 100)
-        cover = np.abs(self.places[tails] - self.places[heads]).sum() / area
-        opacity = int(np.clip(40 / max(cover, 1e-9), 16, 190))
-        pen = round(float(np.clip(self._diameter / 7, 0.45, 0.9)), 2)
-        return {"color": f"#606060{opacity:02x}", "penwidth": pen, "dir": "none", "arrowsize": 0.4}
+    def _opacities(self, scene: Scene) -> Ints:
+        """The more line there is around a line, the paler it is. From 0 to 255."""
+        a, b = (self.places[ends] for ends in scene.lines[:2])
+        samples = a + (b - a) * np.linspace(0.05, 0.95, 10)[:, None]
+        x, y = (
+            ((part - part.min(initial=0)) // _CELL).astype(int)
+            for part in (samples.real, samples.imag)
+        )
+        cells = x * (y.max(initial=0) + 1) + y
+        ink = np.bincount(cells.ravel(), np.tile(np.abs(b - a) / 10, 10)) / _CELL**2
+        return np.asarray(50 / ink[cells].mean(axis=0).clip(1e-9)).clip(16, 190).astype(int)
 
     def _nodes(self, sheet: Sheet, scene: Scene, scale: float) -> None:
-        few_goals = scene.having(Role.GOAL).sum() <= 12
-        weight = scene.having(Role.START | Role.GOAL | Role.FOCUS) * 2 + scene.having(Role.MARKED)
+        signed, signs = scene.having(Role.START | Role.GOAL | Role.FOCUS), np.zeros(len(scene))
+        gaps = 1.1 * _gaps(self.places[signed])  # signs shrink to keep off one another
+        signs[signed] = gaps.clip(13 * scale, 19 * scale)
+        if signed.sum() > 12:
+            many = gaps.clip(self._diameter + 2.5, self._diameter + 7)
+            signs[signed] = np.where(
+                scene.having(Role.START | Role.FOCUS)[signed], 19 * scale, many
+            )
+        weight = scene.having(Role.GOAL) * 4 + signed * 2 + scene.having(Role.MARKED)
         alone = not scene.path.any()
         for node in np.argsort(weight, kind="stable").tolist():
             role = scene.role(node)
             fill = scene.coloring.color(node) if scene.coloring else palette.PLAIN
             look: dict[str, Any] = {"fillcolor": fill}
             size = self._diameter
+            if fill == palette.NONE:  # so pale a point would be lost among the lines
+                look |= {"color": palette.NONE_RIM, "penwidth": 0.4}
             if mark := next((mark for mark in _MARKS if role & mark.role), None):
                 look["shape"] = mark.shape
                 if mark.role & (Role.OPEN | Role.STRUCK):
@@ -109,7 +124,7 @@ class Points:
                     look |= {"color": palette.INK, "penwidth": round(size / 5, 1)}
                 else:
                     look |= {"fillcolor": mark.color, "color": "white"}
-                    size = 19 * scale if few_goals or mark.role != Role.GOAL else size + 7
+                    size = signs[node]
                     look["penwidth"] = round(size / 30, 1)
             if role & Role.MARKED and (alone or size == self._diameter):
                 look |= {"color": palette.PATH, "penwidth": 2.2 if alone else 1.5}
@@ -124,9 +139,11 @@ class Points:
         tails, heads, _, onward = scene.lines
         on_path, forward = scene.lines.having(scene.path), scene.lines.having(onward)
         pointed, hidden = _one_way(scene) & arrows, scene.having(Role.HIDDEN)[heads]
+        opacities = self._opacities(scene)
         bold = {"color": palette.PATH, "penwidth": round(max(2.2, self._diameter / 2.5), 1)}
         for line in np.argsort(on_path, kind="stable").tolist():
-            look: dict[str, Any] = bold.copy() if on_path[line] else {}
+            look: dict[str, Any] = {"color": f"#606060{opacities[line]:02x}"}
+            look |= bold if on_path[line] else {}
             if pointed[line]:
                 look["dir"] = "forward" if forward[line] else "back"
             elif tails[line] != heads[line]:  # Graphviz would take long to find a straight line
@@ -134,6 +151,14 @@ class Points:
                 look["pos"] = f"{a} {a} {b} {b}"
             if not hidden[line]:
                 sheet.edge(tails[line], heads[line], **look)
+
+
+def _gaps(places: Ints) -> Ints:
+    """How far each place is from the nearest other."""
+    from scipy.spatial import KDTree
+
+    pairs = np.column_stack([places.real, places.imag])
+    return np.asarray(KDTree(pairs).query(pairs, k=2)[0][:, 1])
 
 
 def _one_way(scene: Scene) -> Ints:

@@ -92,7 +92,11 @@ class Scene:
     """Signs that the cards use, each with its meaning."""
     search: bool = False
     """It is a search tree."""
+    top_depth: int = 0
+    """The depth of a search tree's first row."""
     directed: bool = True
+    grouped: Mask | None = None
+    """The nodes that stand for several states."""
 
     def __len__(self) -> int:
         return len(self.rows)

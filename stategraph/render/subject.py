@@ -89,6 +89,9 @@ class Subject:
         states, show = arrays.solution(self.path).states, self.options.show or origin.problem.show
         return lambda moves: origin.caller.shown(show, states[moves])
 
+    def depth(self, number: int) -> int:
+        return int(self.depths[number])
+
     def head(self, number: int) -> str:
         return ""
 

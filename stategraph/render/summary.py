@@ -10,9 +10,9 @@ from stategraph.analysis.goals import doomed_mask
 from stategraph.model.text import counted
 from stategraph.render import markup, palette
 from stategraph.render.boards import CARD, STROKE
-from stategraph.render.caption import caption, color_keys, key
+from stategraph.render.caption import caption, color_keys, key, scale_for
 from stategraph.render.coloring import Coloring
-from stategraph.render.dot import Sheet, at
+from stategraph.render.dot import Sheet
 from stategraph.render.markup import Block
 from stategraph.render.scene import Role
 from stategraph.render.strip import stops, strip, strip_scene
@@ -76,9 +76,8 @@ class Layers:
                 markup.cell(markup.EMPTY, clear - bar.width),
                 markup.cell(note, self._right + _BAR - clear, align="left"),
             ]
-            place = at(complex(self.size.real / 2, -(row + 0.5) * self._pitch))
-            line = markup.label(markup.table([cells]))
-            sheet.node(f"depth{row}", label=line, pos=place, shape="plain", style="solid")
+            place = complex(self.size.real / 2, -(row + 0.5) * self._pitch)
+            sheet.note(f"depth{row}", markup.table([cells]), place)
 
     def _widths(self, row: int) -> list[tuple[str, int]]:
         """The parts of a bar. Unless they are shades of a scale, even the least can be seen."""
@@ -110,34 +109,30 @@ def summary(subject: Subject, *, with_path: bool) -> "pydot.Dot":
     depths = subject.depths if arrays.start is None else arrays.depth
     colors = subject.coloring(np.arange(len(arrays)), subject.options.color)
     layers = Layers(depths, _kinds(subject) if colors is None else _shades(colors), arrays.goal)
-    keys = color_keys(colors)
-    if colors is None and len(layers.kinds) > 1:
-        keys = [key("■", kind.color, kind.name) for kind in layers.kinds]
     nouns = "nodes" if subject.search else "classes" if arrays.origin.keyed else "states"
     sentences = [*subject.summary(), layers.sentence(nouns)]
     if arrays.start is None:
         sentences.append("There is no start, so depth counts from the graph's sources.")
-    if not (with_path and path):
-        return _sheet(layers, caption(subject.title, keys, sentences, layers.size.real)).graph
-    last, face = arrays.moves.targets[path[-1]], subject.faces_on_path()
-    labels = [arrays.table[label] for label in arrays.moves.labels[path]]
-    shown = stops(len(path), face(0), most=36)
-    scene = strip_scene(labels, shown, face, bool(arrays.goal[last]))
-    boards = strip(scene, shape=1, corner=layers.size.real + 24)
-    some = "" if len(shown) > len(path) else f", one board in {shown[1]:,}"
-    sentences.append(f"Beside them is the {subject.path_name}{some}.")
-    sentences += boards.omissions(scene)
-    width = layers.size.real + boards.size.real
-    sheet = _sheet(layers, caption(subject.title, keys, sentences, width))
-    boards.paint_on(sheet, scene)
-    return sheet.graph
-
-
-def _sheet(layers: Layers, below: Block) -> Sheet:
-    sheet = Sheet("nop2", below)
+    boards, size = None, layers.size
+    if with_path and path:
+        last, face = arrays.moves.targets[path[-1]], subject.faces_on_path()
+        labels = [arrays.table[label] for label in arrays.moves.labels[path]]
+        shown = stops(len(path), face(0), most=36)
+        scene = strip_scene(labels, shown, face, bool(arrays.goal[last]))
+        boards = strip(scene, shape=1, corner=size.real + 24)
+        some = "" if len(shown) > len(path) else f", one board in {shown[1]:,}"
+        sentences += [f"Beside them is the {subject.path_name}{some}.", *boards.omissions(scene)]
+        size = size.real + boards.size
+    scale = scale_for(size.real, size.imag)
+    keys = color_keys(colors, scale)
+    if colors is None and len(layers.kinds) > 1:
+        keys = [key("■", kind.color, kind.name, scale) for kind in layers.kinds]
+    sheet = Sheet("nop2", caption(subject.title, keys, sentences, size.real, scale))
     sheet.defaults(CARD, STROKE)
     layers.paint(sheet)
-    return sheet
+    if boards:
+        boards.paint_on(sheet, scene)
+    return sheet.graph
 
 
 def _shades(colors: Coloring) -> list[Kind]:

@@ -42,7 +42,6 @@ class TreeSubject(Subject):
     """With `waited`, the pruned children that were once on the frontier are always included."""
 
     search = True
-    keys = (("#", "order of expansion"),)
 
     def __init__(self, tree: SearchTree, options: Options, *, waited: bool = False) -> None:
         if options.view == "components" or options.color in ("component", "goal_distance"):
@@ -60,7 +59,10 @@ class TreeSubject(Subject):
         self._places = {name: place for place, name in enumerate(tree)}
         super().__init__(self._arrays(tree, options.pruned, waited), options)
         self.noun = "node"
-        self.open_name = "not expanded" if self.tree.unfinished else "on the frontier"
+        # At a limit, a node is taken from the frontier, and so has a number, but is not expanded.
+        limited = bool(self.tree.unfinished)
+        self.open_name = "not expanded" if limited else "on the frontier"
+        self.keys = (("#", f"order of {'removal from the frontier' if limited else 'expansion'}"),)
 
     def _arrays(self, tree: SearchTree, pruned: bool, waited: bool) -> Arrays:
         places, whole = self._places, self.tree
@@ -112,6 +114,9 @@ class TreeSubject(Subject):
     def _keys(self) -> list[Hashable]:
         return [self._key(entry.state) for entry in self.entries]
 
+    def depth(self, number: int) -> int:
+        return int(self.entries[number].facts.get("depth", self.depths[number]))
+
     def head(self, number: int, step: float = np.inf) -> str:
         entry = self.entries[number]
         order = f"#{entry.order}" if entry.order and entry.order <= step else ""
@@ -135,11 +140,13 @@ class TreeSubject(Subject):
     def summary(self) -> list[str]:
         tree = self.tree
         last = ", last round" if tree.strategy in ("iddfs", "idastar") else ""
-        sentences = [f"Search tree ({tree.strategy}{last}): {counted(len(self._places), 'node')}."]
+        nodes, struck = counted(len(self._places), "node"), len(self.entries) - len(self._places)
+        more = f", and {struck:,} pruned" * bool(struck)
+        sentences = [f"Search tree ({tree.strategy}{last}): {nodes}{more}."]
         sentences += [self.verdict] * bool(self.verdict)
         if tree.truncated and not tree.solution_path:
             sentences.append("A limit cut the search short.")
-        if hidden := len(tree.pruned) - (len(self.entries) - len(self._places)):
+        if hidden := len(tree.pruned) - struck:
             what = "1 pruned child is" if hidden == 1 else f"{hidden:,} pruned children are"
             sentences.append(f"{what} left out.")
         return sentences

@@ -31,18 +31,18 @@ def scene_of(subject: Subject, most: int, view: str | None = None) -> Scene:
     return scene
 
 
-def refusal(subject: Subject, error: TooLarge, most: int = MOST) -> RenderError:
+def refusal(subject: Subject, error: TooLarge) -> RenderError:
     """The error for a view that is too large, which names those that are not."""
     ways = ["view='layers'"]
     for view in ("solutions", "components")[: 1 if subject.search else 2]:
         if len(subject.arrays.moves) <= 2_000_000:  # or finding out would keep the user waiting
             with suppress(TooLarge, StateGraphError):
-                scene_of(subject, most, view)
+                scene_of(subject, MOST, view)
                 ways.append(f"view={view!r}")
     ways.append("around= a state" if subject.options.around is None else "a smaller radius")
     return RenderError(
         f"{counted(error.args[0], 'node')} and their edges are too many for one picture, which "
-        f"holds {most:,} in all; use {', '.join(ways[:-1])} or {ways[-1]}"
+        f"holds {MOST:,} in all; use {', '.join(ways[:-1])} or {ways[-1]}"
     )
 
 
@@ -79,7 +79,7 @@ def _solutions(subject: Subject, most: int) -> Scene:
 
 
 def _components(subject: Subject, most: int) -> Scene:
-    """One node for each strong component, which shows its first state."""
+    """One node for each strong component, which shows the start, a goal, or its first state."""
     arrays = subject.arrays
     labels = component_labels(arrays).astype(np.int64)
     firsts = np.sort(np.unique(labels, return_index=True)[1])
@@ -93,6 +93,11 @@ def _components(subject: Subject, most: int) -> Scene:
     moves, _ = links_between(size, pairs // max(size, 1), pairs % max(size, 1), label)
     roles = np.zeros(size, subject.roles.dtype)
     np.bitwise_or.at(roles, group, subject.roles)
+    shown = firsts.copy()
+    for role in (Role.GOAL, Role.START):
+        members = np.flatnonzero(subject.roles & role.value)
+        groups, first = np.unique(group[members], return_index=True)
+        shown[groups] = members[first]
     found = " of the part found" * arrays.truncated
     return Scene(
         moves,
@@ -100,17 +105,22 @@ def _components(subject: Subject, most: int) -> Scene:
         _longest_paths(moves),
         roles,
         np.isin(pairs, keys[subject.path]),
-        face=lambda node: subject.face(firsts[node]),
-        state=lambda node: subject.state(firsts[node]),
+        face=lambda node: subject.face(shown[node]),
+        state=lambda node: subject.state(shown[node]),
         foot=lambda node: f"and {sizes[node] - 1:,} more" if sizes[node] > 1 else "",
-        coloring=subject.coloring(firsts, subject.options.color),
-        shading=lambda: by_number("states in the component", sizes),
+        coloring=subject.coloring(shown, subject.options.color),
+        shading=lambda: (
+            by_number("states in the component", sizes)
+            if sizes.max() > sizes.min()
+            else subject.coloring(shown, subject.telling_color())
+        ),
         title=subject.title,
         caption=(
             *subject.summary(),
-            f"Drawn: the {counted(size, 'strong component')}{found}, each as its first state.",
+            f"Drawn: {counted(size, 'strong component')}{found}, with one state for each.",
         ),
         noun="component",
+        grouped=sizes > 1,
         path_name=subject.path_name,
     )
 
@@ -126,6 +136,8 @@ def _part(
     ends = (np.searchsorted(numbers, end[kept]) for end in (every.sources, every.targets))
     sources, targets = ends
     moves, _ = links_between(size, sources, targets, every.labels[kept])
+    if rows is None:
+        rows = np.unique(subject.depths[numbers], return_inverse=True)[1]
     outward = np.diff(every.offsets)[numbers] - np.diff(moves.offsets)
     caption = subject.summary()
     if size < len(arrays):
@@ -138,7 +150,7 @@ def _part(
     return Scene(
         moves,
         _table(subject, kept),
-        np.unique(subject.depths[numbers], return_inverse=True)[1] if rows is None else rows,
+        rows,
         subject.roles[numbers],
         np.isin(kept, subject.path),
         face=lambda node: subject.face(numbers[node]),
@@ -154,6 +166,7 @@ def _part(
         open_name=subject.open_name,
         keys=subject.keys,
         search=subject.search,
+        top_depth=subject.depth(numbers[rows.argmin()]) if size else 0,
         directed=subject.directed,
     )
 

@@ -63,5 +63,5 @@ class Words:
         if not blocks:
             return markup.EMPTY
         words = markup.stack(blocks, align="left")
-        margin = markup.cell(markup.EMPTY, 3)
+        margin = markup.cell(markup.EMPTY, 2 if fill else 5)  # it lies on its line, or beside it
         return markup.table([[margin, markup.cell(words, words.width + 1)]], fill=fill)

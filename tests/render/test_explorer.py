@@ -171,6 +171,27 @@ def test_a_search_is_stepped_through_beside_its_frontier(explorer, strategy):
     assert map_of(page) != at_first
 
 
+def test_a_long_state_is_wrapped_on_the_map(explorer):
+    page = explorer(nx.path_graph([", ".join(f"field {n}: False" for n in range(6))]))
+    page.evaluate(
+        "() => { window.written = new Set();"
+        " CanvasRenderingContext2D.prototype.fillText = (text) => written.add(text) }"
+    )
+    page.keyboard.press("+")
+    map_of(page)
+    assert page.evaluate("[...written]") == [
+        "field 0: False, field 1: False,",
+        "field 2: False, field 3: False,",
+        "field 4: False, field 5: False",
+    ]
+
+
+def test_a_hint_is_scrolled_into_view(explorer):
+    page = explorer(nx.star_graph(60), start=0, goal=60)
+    page.keyboard.press("h")
+    assert page.locator("#moves .best").bounding_box()["y"] < 760
+
+
 def test_users_text_stays_text(explorer):
     states = ["</script><script>console.log(1)</script>", "<!--", '"&amp;$data', "日本語\u2028😀"]
     states += ["<img src=x onerror=console.log(1)>", "x" * 20_000]

@@ -28,8 +28,60 @@ def test_the_farmer_graph_has_its_start_goal_and_solution_marked():
 def test_small_puzzles_are_labelled_and_nothing_overlaps(name):
     drawn = Drawn(getattr(puzzles, name)())
     assert all(edge["texts"] for edge in drawn.edges)
-    assert drawn.overlaps() == []
+    assert drawn.overlaps() == drawn.crossed() == []
     assert drawn.ratio() < 2.5
+
+
+def test_in_the_readmes_picture_no_label_lies_on_another_line():
+    def pour(jugs):
+        amount = min(jugs[0], 3 - jugs[1])
+        return jugs[0] - amount, jugs[1] + amount
+
+    rules = {"fill": lambda s: (4, s[1]), "empty": lambda s: (s[0], 0), "pour": pour}
+    drawn = Drawn(sg.Problem((0, 0), rules, lambda s: s[0] == 2))
+    assert drawn.overlaps() == drawn.crossed() == drawn.covers == []
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_in_rows_no_line_runs_through_a_label(seed):
+    graph = nx.gnm_random_graph(8, 12, seed=seed).to_directed()
+    nx.set_edge_attributes(graph, "take the fox", "action")
+    drawn = Drawn(graph, layout="layered", start=0)
+    assert all(edge["texts"] for edge in drawn.edges)
+    assert drawn.overlaps() == drawn.crossed() == []
+
+
+def test_a_label_that_must_lie_on_other_lines_is_drawn_over_them():
+    drawn = Drawn(puzzles.jugs(), layout=lambda levels: levels)
+    assert drawn.covers
+    assert drawn.crossed() == []
+
+
+def test_a_self_loop_keeps_off_the_side_that_a_line_takes():
+    graph = nx.DiGraph([(0, 0, {"action": "wait"}), (0, 1)])
+    drawn = Drawn(graph, layout=lambda n: (n, 0))
+    assert drawn.covers == drawn.crossed() == []
+
+
+def test_a_long_state_is_wrapped_between_its_fields_and_keeps_its_font():
+    start = {"farmer": True, "fox": True, "geese": False, "grain": True, "boat": None}
+    diagram = sg.draw(sg.Problem(start, {"go": lambda s: s | {"boat": "east"}}))
+    for node in Drawn(diagram).nodes:
+        assert not any(line.endswith(":") for line in node["texts"])
+    assert "Mono" not in sg.draw(nx.path_graph(["x" * 30 + " " + "y" * 30])).dot
+
+
+def test_many_goals_as_points_do_not_run_into_one_another():
+    drawn = Drawn(bits(8).replace(goal=lambda state: sum(state) == 4))
+    stars = sorted((n for n in drawn.nodes if n["shape"] == "star"), key=lambda n: n["at"].real)
+    assert len(stars) == 70
+    assert all(abs(a["at"] - b["at"]) > 0.6 * 72 * float(a["width"]) for a, b in pairwise(stars))
+
+
+def test_a_point_that_is_both_start_and_goal_is_named_so():
+    caption = Drawn(nx.path_graph(300), start=0, goal=0).caption
+    assert "start and goal" in caption
+    assert "★" not in caption
 
 
 @pytest.mark.parametrize("layout", ["layered", "force", "radial"])
@@ -54,7 +106,7 @@ def test_every_move_is_written_on_its_line_with_an_arrow_that_points_its_way(lay
             else:
                 assert (source, target) == ((head, tail) if edge.get("dir") else (tail, head))
     assert sorted(written) == sorted(action for *_, action in graph.edges(data="action"))
-    assert drawn.overlaps() == []
+    assert drawn.overlaps() == drawn.crossed() == []
 
 
 def test_parallel_moves_share_a_line_and_both_are_written():
@@ -119,7 +171,7 @@ def test_a_chain_is_no_ribbon(states):
 
 
 def test_a_compact_or_pickled_graph_gives_the_same_picture():
-    problem = puzzles.jugs()
+    problem = puzzles.jugs((2, 1), 2)
     graph = sg.explore(problem)
     others = [problem, sg.explore(problem, compact=True), pickle.loads(pickle.dumps(graph))]
     assert {sg.draw(other).dot for other in others} == {sg.draw(graph).dot}

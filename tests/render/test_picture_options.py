@@ -34,12 +34,17 @@ def test_the_solutions_view_has_the_optimal_ones_and_their_neighbours():
 def test_the_components_view_has_a_node_for_each():
     drawn = Drawn(trap(), view="components")
     assert [node["texts"] for node in drawn.nodes] == [
-        ["start", "S", "and 1 more"],
+        ["includes start", "S", "and 1 more"],
         ["X", "and 1 more"],
         ["goal", "G"],
         ["dead end", "Z"],
     ]
     assert len(drawn.edges) == 3
+
+
+def test_a_component_with_a_goal_shows_that_goal():
+    drawn = Drawn(trap().replace(goal="Y"), view="components")
+    assert drawn.node("Y")["texts"] == ["includes goal", "Y", "and 1 more"]
 
 
 def test_the_layers_view_has_a_node_for_each_depth():

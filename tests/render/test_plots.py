@@ -73,3 +73,8 @@ def test_a_bad_kind_or_format_is_refused(tmp_path):
         sg.plot(puzzles.farmer(), "pie")
     with pytest.raises(sg.RenderError, match=r"\.svg, \.png, \.pdf$"):
         save_plot(puzzles.farmer(), "layers", tmp_path / "x.html")
+
+
+def test_large_distances_are_counted_in_round_spans():
+    ax = sg.plot(puzzles.romania(), "goal_distances", ax=Figure().subplots())
+    assert ax.get_xlabel().endswith("in spans of 10")

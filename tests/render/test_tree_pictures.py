@@ -62,6 +62,28 @@ def test_on_slides_every_node_stays_in_its_place_and_the_frontier_is_the_tables(
     assert slides[-1].marked()
 
 
+def test_a_deep_tree_is_cut_into_columns_and_keeps_its_labels():
+    diagram = sg.draw(sg.search(puzzles.sliding(), "greedy", trace=True))
+    drawn = Drawn(diagram)
+    assert drawn.ratio() < 2
+    assert all(edge["texts"] for edge in drawn.edges)
+    assert drawn.overlaps() == drawn.crossed() == []
+    assert Drawn(diagram.steps()[1]).size == Drawn(diagram.steps()[-1]).size
+
+
+def test_a_part_of_a_tree_has_its_true_depths():
+    result = sg.search(puzzles.romania(), "astar", trace=True)
+    drawn = Drawn(result, around="Pitesti", radius=1)
+    notes = [node["texts"] for node in drawn.everything if node not in drawn.nodes]
+    assert notes == [["depth 2"], ["depth 3"], ["depth 4"]]
+
+
+def test_the_caption_counts_pruned_children_and_calls_no_leaf_at_a_limit_expanded():
+    caption = Drawn(sg.bfs(puzzles.farmer(), max_depth=2, trace=True), pruned=True).caption
+    assert "3 nodes, and 4 pruned." in caption
+    assert "order of removal from the frontier" in caption
+
+
 def test_slides_are_saved_under_their_numbers(tmp_path):
     paths = sg.draw(sg.bfs(counting(2), trace=True)).save_steps(tmp_path / "step.dot")
     assert [path.name for path in paths] == [f"step-0{n}.dot" for n in range(4)]

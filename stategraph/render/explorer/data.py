@@ -73,6 +73,8 @@ def _map(subject: Subject, scene: Scene) -> dict[str, Any]:
         "columns": [faces.widths[column] for column in sorted(faces.widths)],
         "rowHeight": faces.height,
         "opacity": round(110 / max(float(ink), 1), 4),
+        "inRows": len(np.unique(scene.rows + 1j * places.imag.round()))
+        == len(np.unique(scene.rows)),
         "twoWay": bool(scene.lines.having(onward).all() and scene.lines.having(~onward).all()),
     }
 

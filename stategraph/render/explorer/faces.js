@@ -53,8 +53,12 @@ function paintFace(pen, node, x, y, width, height, zoom, ink) {
   });
 }
 
+const WRAP = /.{1,36}(?:(?<!:) |$)|.{1,36}/gu;
+
 function paintLines(pen, text, x, y, width, height, fontSize, ink) {
-  const lines = text.slice(0, 2000).split("\n", 24).map((l) => (l.length > 60 ? `${l.slice(0, 59)}…` : l));
+  // One long line is wrapped as in a still picture, which is what the cards were measured by.
+  const whole = text.includes("\n") ? text.split("\n") : (text.slice(0, 2000).match(WRAP) ?? []);
+  const lines = whole.slice(0, 24).map((line) => (line.length > 80 ? `${line.slice(0, 79)}…` : line.trimEnd()));
   const pitch = Math.min(1.2 * fontSize, height / lines.length);
   pen.font = `${pitch / 1.2}px ${/ {2}|#.*\n/.test(text) ? "monospace" : "system-ui, sans-serif"}`;
   pen.textAlign = "center";

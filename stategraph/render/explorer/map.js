@@ -19,7 +19,7 @@ function repaint() {
   const pen = painting.getContext("2d");
   pen.scale(ratio, ratio);
   painted = { ...view, ratio, ...paintGraph(pen, view, canvas.clientWidth, canvas.clientHeight) };
-  byId("lines-left-out").hidden = !painted.linesLeftOut;
+  showLegend();
   present();
 }
 

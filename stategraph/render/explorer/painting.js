@@ -57,8 +57,12 @@ function paintMoves(pen, view, moves, cards, color, lineWidth) {
   Object.assign(pen, { strokeStyle: color, fillStyle: color, lineWidth });
   for (const move of moves) {
     const [a, b] = [sources[move], data.targets[move]];
-    const [x, y] = [xOf(view, b), yOf(view, b)];
-    const [dx, dy] = [x - xOf(view, a), y - yOf(view, a)];
+    // Between rows a line joins the edges that face each other, and so passes behind no card.
+    const edge = cards && data.inRows ? h * Math.sign(data.y[b] - data.y[a]) : 0;
+    const [across, down] = [xOf(view, b) - xOf(view, a), yOf(view, b) - yOf(view, a)];
+    const side = edge && 0.7 * w * Math.tanh(across / (4 * w));
+    const [x, y] = [xOf(view, b) - side, yOf(view, b) - edge];
+    const [dx, dy] = [across - 2 * side, down - 2 * edge];
     pen.beginPath(); // one long path is far slower to stroke than many short ones
     if (a === b) pen.arc(x + w, y, Math.min(h, 12), 0, 7);
     else {
@@ -67,7 +71,7 @@ function paintMoves(pen, view, moves, cards, color, lineWidth) {
     }
     pen.stroke();
     if (!cards || !data.directed || a === b) continue;
-    const back = Math.min(w / Math.abs(dx), h / Math.abs(dy));
+    const back = edge ? 0 : Math.min(w / Math.abs(dx), h / Math.abs(dy));
     const [tipX, tipY, angle] = [x - dx * back, y - dy * back, Math.atan2(dy, dx)];
     pen.beginPath();
     pen.moveTo(tipX, tipY);
@@ -115,12 +119,13 @@ function paintSign(pen, node, x, y, fontSize, among = -1) {
   pen.fillText(sign, x, y);
 }
 
+/** A role, its sign, colour and name, and how cards show it if not by that sign. */
 const SIGNS = [
   [Role.START, "▼", COLORS.start, "start"],
   [Role.GOAL, "★", COLORS.ink, "goal"],
-  [Role.STRUCK, "×", "#808080", "pruned"],
+  [Role.STRUCK, "×", "#808080", "pruned", "╱"],
   [Role.MARKED, data.path.length ? "━" : "◎", COLORS.path, data.pathName],
-  [Role.OPEN, "○", "#595959", data.openName],
+  [Role.OPEN, "○", "#595959", data.openName, "╍"],
   [Role.DEAD, "□", COLORS.ink, "dead end"],
 ];
 
@@ -156,7 +161,7 @@ function paintMarks(pen, view, cards) {
   const ring = (node, color, lineWidth, gap) => {
     pen.beginPath();
     const [x, y] = [xOf(view, node) - w - gap, yOf(view, node) - h - gap];
-    pen.roundRect(x, y, 2 * (w + gap), 2 * (h + gap), cards ? 8 : 99);
+    pen.roundRect(x, y, 2 * (w + gap), 2 * (h + gap), cards ? gap + 3 * cardZoom(view) : 99);
     Object.assign(pen, { strokeStyle: color, lineWidth });
     pen.stroke();
   };
@@ -166,8 +171,8 @@ function paintMarks(pen, view, cards) {
     paintMoves(pen, view, played, false, COLORS.start, 2.5);
     paintMoves(pen, view, shownMoves(current()), false, COLORS.ink, 1.2);
   }
-  ring(current(), "#fff", 6, 6);
-  ring(current(), COLORS.ink, 2.5, 6);
+  if (!cards) ring(current(), "#fff", 6, 6);
+  ring(current(), COLORS.ink, cards ? 4 : 2.5, cards ? 0 : 6);
 }
 
 const shownMoves = (node) => movesFrom(node).filter((m) => !(rolesOf(data.targets[m]) & Role.HIDDEN));

@@ -30,7 +30,9 @@ function hint() {
   else if (data.distance[node] === DOOMED) advice = "No goal can be reached from here. Undo.";
   else if (best < 0) advice = "No way to a goal is known from here.";
   byId("advice").textContent = advice;
-  byId("moves").children[best]?.firstChild.classList.add("best");
+  const button = byId("moves").children[best]?.querySelector("button");
+  button?.classList.add("best");
+  button?.scrollIntoView({ block: "nearest" });
 }
 
 /** Step to the state so many moves along the solution. */
@@ -118,7 +120,8 @@ function showLegend() {
     return element("span", "", mark, name);
   };
   const present = data.roles.reduce((all, roles) => all | roles, search ? Role.OPEN : 0);
-  const entries = SIGNS.filter(([role]) => present & role).map(([, ...rest]) => entry(...rest));
+  const entries = SIGNS.filter(([role]) => present & role).map(([, sign, color, name, onCards]) =>
+    entry((painted?.cards && onCards) || sign, color, name));
   const { title, colors, scale, names } = now.coloring;
   if (scale) {
     const ramp = element("span", "ramp");
@@ -126,7 +129,6 @@ function showLegend() {
     entries.push(element("span", "", `${title}: ${scale[0]}`, ramp, scale[1]));
   }
   entries.push(...names.map(([shade, name]) => entry("●", colors[shade], name)));
-  const note = element("span", "", "Zoom in to see the edges.");
-  Object.assign(note, { id: "lines-left-out", hidden: !painted?.linesLeftOut });
-  byId("legend").replaceChildren(...entries, note);
+  if (painted?.linesLeftOut) entries.push(element("span", "", "Zoom in to see the edges."));
+  byId("legend").replaceChildren(...entries);
 }

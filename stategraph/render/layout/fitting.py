@@ -1,11 +1,10 @@
 """From bare places to a layout in which cards and labels have room."""
 
-from typing import Any
+import math
 
 import numpy as np
 
-from stategraph.render.layout.layers import tidy
-from stategraph.render.layout.routes import Route, Routing, curve, overlap, routed
+from stategraph.render.layout.routes import Routing, overlap, routed
 from stategraph.space.links import Ints
 
 _GAP = 20 + 20j
@@ -18,11 +17,19 @@ def extent(places: Ints, sizes: Ints) -> complex:
 
 
 def fitted(
-    places: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints, most: float, *, exact: bool
+    places: Ints,
+    sizes: Ints,
+    tails: Ints,
+    heads: Ints,
+    labels: Ints,
+    most: float,
+    *,
+    exact: bool,
+    corner: float,
 ) -> Routing | None:
     """The layout at the least scale that leaves room; `None` if a side would pass `most`.
 
-    Unless the places are `exact`, crowded cards are pushed apart.
+    Unless the places are `exact`, crowded cards are pushed apart. `corner` is the radius of theirs.
     """
     places = _distinct(places)
     gaps = np.abs(places[:, None] - places) + np.diag(np.full(len(places), np.inf))
@@ -34,23 +41,34 @@ def fitted(
     places = (places.real * stretch + 1j * places.imag) * max(
         0.85 * min(usual.real / stretch, usual.imag), 56
     )
+    reach = (sizes[:, None] + sizes) / 2 + _GAP
+    reach[tails, heads] = reach[heads, tails] = (
+        reach[tails, heads] + labels + (labels != 0) * (4 + 4j)
+    )
     found: list[Routing] = []
     for _ in range(40):
-        tried = places if exact else _apart(places, sizes + _GAP)
+        tried = places if exact else _apart(places, reach)
         size = extent(tried, sizes)
         if max(size.real, size.imag) > most:
             break
         clear = overlap(tried, sizes + 6 + 6j, tried, sizes).sum() == len(tried)
-        if clear and (routing := routed(tried, sizes, tails, heads, labels)):
+        if clear and (routing := routed(tried, sizes, tails, heads, labels, corner)):
             found.append(routing)
-            if not _hidden(routing) or len(found) == 4:
+            if not routing.clutter() or len(found) == 4:
                 break
         places = places * 1.08
-    return min(found, key=_hidden, default=None)
+    return clearest(found, sizes)
 
 
-def _hidden(routing: Routing) -> int:
-    return sum(route.hides for route in routing.routes)
+def clearest(routings: list[Routing], sizes: Ints) -> Routing | None:
+    """The best trade between clutter and size: a larger picture has smaller text on a page."""
+
+    def cost(routing: Routing) -> float:
+        return routing.clutter() + len(routing.routes) * math.log(
+            abs(extent(routing.places, sizes))
+        )
+
+    return min(routings, key=cost, default=None)
 
 
 def _distinct(places: Ints) -> Ints:
@@ -63,8 +81,7 @@ def _distinct(places: Ints) -> Ints:
     return np.asarray(places - ring * (counts[spot] > 1))
 
 
-def _apart(places: Ints, sizes: Ints) -> Ints:
-    reach = (sizes[:, None] + sizes) / 2
+def _apart(places: Ints, reach: Ints) -> Ints:
     for _ in range(60):
         apart = places[:, None] - places
         share = np.maximum(np.abs(apart.real) / reach.real, np.abs(apart.imag) / reach.imag)
@@ -73,44 +90,3 @@ def _apart(places: Ints, sizes: Ints) -> Ints:
             break
         places = places + 0.4 * (apart * (1 / share.clip(0.3, 1) - 1)).sum(axis=1)
     return places
-
-
-def tree(rows: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints, *, down: bool) -> Routing:
-    """A tidy tree that grows down, or else to the right.
-
-    Lines fan out from a parent, and then run straight to each child through its label, so
-    labels are as far apart as the children are.
-    """
-    if not down:
-        sizes, labels = 1j * sizes.conj(), 1j * labels.conj()
-    breadths = sizes.real.copy()
-    breadths[heads] = np.maximum(breadths[heads], labels.real)
-    across = tidy(rows, tails, heads, (breadths + (12 if down else 8)).tolist())
-    heights, words, fans = np.zeros((3, rows.max() + 1))
-    np.maximum.at(heights, rows, sizes.imag)
-    np.maximum.at(words, rows[heads], labels.imag)
-    spans = np.zeros(len(rows))
-    np.maximum.at(spans, tails, np.abs(across[heads] - across[tails]))
-    np.maximum.at(fans, rows[heads], spans[tails])
-    stems = np.where(words > 0, words + 13, 8)
-    tops = np.cumsum(heights + stems + np.clip(fans / 6, 15, 60)) - heights
-    places = across - 1j * (tops[rows] + sizes.imag / 2)
-    routes = []
-    for tail, head in zip(tails, heads, strict=True):
-        row = rows[head]
-        start, end = places[tail] - 0.5j * sizes[tail].imag, places[head] + 0.5j * sizes[head].imag
-        reach = sizes[tail].real * 0.3  # lines leave apart, so that arrows back to the parent show
-        start += reach * (across[head] - across[tail]) / max(spans[tail], reach)
-        knee, below = end + 1j * stems[row], tops[row - 1] + heights[row - 1]
-        middle = (knee.imag - below) / 2
-        samples = curve(start, complex(start.real, middle), complex(end.real, middle), knee)
-        routes.append(Route(samples, end + 1j * (10 + words[row] / 2), end))
-    if down:
-        return Routing(places, routes)
-    return Routing(
-        _aside(places), [Route(_aside(r.samples), _aside(r.label), _aside(r.end)) for r in routes]
-    )
-
-
-def _aside(places: Any) -> Any:
-    return -1j * np.conj(places)

@@ -32,6 +32,25 @@ def row_order(rows: Ints, tails: Ints, heads: Ints) -> Ints:
     return best
 
 
+def level_lines_are_clear(rows: Ints, tails: Ints, heads: Ints) -> bool:
+    """Whether each line within a row joins neighbours, and no loop or other line is in its way."""
+    place, level = row_order(rows, tails, heads), rows[tails] == rows[heads]
+    for line in np.flatnonzero(level & (tails != heads)):
+        ends, row = [tails[line], heads[line]], rows[tails[line]]
+        low, high = sorted(place[ends])
+        above = (rows[tails] < row) & (rows[heads] == row)
+        left, right = (place[tails[above & (place[heads] == end)]] for end in (low, high))
+        if (
+            ((rows == row) & (low < place) & (place < high)).any()
+            or ((rows[tails] == row) & (tails == heads)).any()
+            or ((rows[tails] < row) & (row < rows[heads])).any()
+            or max(len(left), len(right)) > 1
+            or left.max(initial=0) > right.min(initial=1)
+        ):
+            return False
+    return True
+
+
 def bands(rows: Ints, order: Ints) -> Ints:
     """Points in rows, at least 1 apart. A crowded row becomes a band of several lines."""
     counts = np.bincount(rows)
@@ -53,9 +72,12 @@ def parents_of(rows: Ints, tails: Ints, heads: Ints) -> Ints:
     return parents
 
 
-def rings(rows: Ints, parents: Ints) -> Ints:
-    """A ring for each row, on which a node gets a wedge in proportion to the leaves below it."""
-    order, above = np.argsort(rows, kind="stable").tolist(), parents.tolist()
+def rings(rows: Ints, parents: Ints, ranks: Ints) -> Ints:
+    """A ring for each row, on which a node gets a wedge in proportion to the leaves below it.
+
+    Children go round in the order of their `ranks`.
+    """
+    order, above = np.lexsort((ranks, rows)).tolist(), parents.tolist()
     leaves = [0] * (len(rows) + 1)  # the last stands for -1, the parent of the roots
     for node in reversed(order):
         leaves[node] = leaves[node] or 1

@@ -7,19 +7,32 @@ from stategraph.space.links import Ints
 _ROUNDS, _TRIES = 14, 120
 
 
-def untangled(places: Ints, tails: Ints, heads: Ints) -> Ints:
-    """The places as they are, unless moving some saves crossings. A line is about 1 long."""
+def untangled(places: Ints, tails: Ints, heads: Ints) -> list[Ints]:
+    """Layouts with clearly fewer crossings, best first. A line is about 1 long."""
     tails, heads = tails[tails != heads], heads[tails != heads]
     before = _total(places, tails, heads)
     if not before:
-        return places
-    random, moved = np.random.default_rng(0), places.copy()
-    for reach in np.geomspace(1.5, 0.15, _ROUNDS):
-        for node in range(len(moved)):
-            tries = moved[node] + reach * (random.normal(size=(_TRIES, 2)) @ [1, 1j])
-            tries[0] = moved[node]
-            moved[node] = tries[np.argmin(_clutter(moved, tails, heads, node, tries))]
-    return moved if _total(moved, tails, heads) < 0.85 * before else places
+        return []
+    random = np.random.default_rng(0)
+
+    def noise(count: int) -> Ints:
+        return np.asarray(random.normal(size=(count, 2)) @ [1, 1j])
+
+    def settled(moved: Ints) -> Ints:
+        for reach in np.geomspace(2, 0.15, _ROUNDS):
+            for node in range(len(moved)):
+                tries = moved[node] + reach * noise(_TRIES)
+                tries[0] = moved[node]
+                moved[node] = tries[np.argmin(_clutter(moved, tails, heads, node, tries))]
+        return moved
+
+    def clutter(moved: Ints) -> float:
+        return sum(_clutter(moved, tails, heads, n, moved[[n]])[0] for n in range(len(moved)))
+
+    # One node at a time cannot turn a part inside out, so small graphs start afresh too.
+    shakes = np.linspace(0, 2, np.clip(5000 // len(tails) ** 2, 1, 8))
+    tries = sorted((settled(places + shake * noise(len(places))) for shake in shakes), key=clutter)
+    return [each for each in tries if _total(each, tails, heads) < 0.85 * before]
 
 
 def _total(places: Ints, tails: Ints, heads: Ints) -> int:
