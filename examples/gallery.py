@@ -1,10 +1,12 @@
 """Writes gallery.md and images/ into the current folder. Run it in docs/ to renew the gallery.
 
 Each picture is made by the very lines that the page shows beside it. Klotski and the 8-puzzle
-take most of the time.
+take most of the time. The explorer's screenshot needs Playwright and chromium.
 """
 
+import importlib.util
 import inspect
+import shutil
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
@@ -27,7 +29,7 @@ import stategraph as sg
 from stategraph import puzzles
 ```
 """  # noqa: E501
-WIDEST = 1100  # pixels
+WIDEST = 1280  # pixels
 
 
 def farmer() -> None:
@@ -68,6 +70,14 @@ def tree() -> None:
     """
     problem = puzzles.sliding(start="283/104/765", goal="123/804/765")
     sg.draw(sg.search(problem, "astar", trace=True), "tree.png", pruned=True)
+
+
+def deep() -> None:
+    """A deep search tree
+
+    It continues from one column to the next.
+    """
+    sg.draw(sg.search(puzzles.sliding(), "greedy", trace=True), "deep.png")
 
 
 def step() -> None:
@@ -158,14 +168,41 @@ def plots() -> None:
     figure.savefig("plots.png")
 
 
+def explorer() -> None:
+    """The explorer
+
+    One file that works offline: pan, zoom, play, ask for a hint, or step through a search.
+    """
+    sg.draw(puzzles.hanoi(discs=5), "explorer.html")
+
+
+def screenshot(path: Path) -> None:
+    """Replace an explorer by its picture, some moves into the solution."""
+    chromium = shutil.which("chromium")
+    if chromium and importlib.util.find_spec("playwright"):
+        from playwright.sync_api import sync_playwright
+
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium)
+            page = browser.new_page(offline=True, viewport={"width": WIDEST, "height": 720})
+            page.goto(path.resolve().as_uri())
+            page.keyboard.type("n" * 11 + "h")
+            page.wait_for_timeout(300)
+            page.screenshot(path=path.with_suffix(".png"))
+        shrink(path.with_suffix(".png"))
+    else:
+        print(f"There is no browser, so images/{path.stem}.png stays as it is.")
+    path.unlink()
+
+
 def section(make: Callable[[], None], made: list[Path]) -> str:
     heading, words = (inspect.getdoc(make) or "").split("\n\n")
     code = textwrap.dedent(inspect.getsource(make).split('"""')[2]).strip()
-    images = "\n".join(f"![{heading}](images/{path.name})" for path in made)
+    images = "\n".join(f"![{heading}](images/{path.stem}.png)" for path in made)
     return f"\n## {heading}\n\n{words}\n\n```py\n{code}\n```\n\n{images}\n"
 
 
-def shrink(path: Path) -> Path:
+def shrink(path: Path) -> None:
     """Move a picture into images/, at a size that suits a web page and a repository."""
     with Image.open(path) as image:
         small = image.convert("RGB")
@@ -174,17 +211,19 @@ def shrink(path: Path) -> Path:
     small.putpalette([255 if part > 252 else part for part in small.getpalette() or []])  # white
     small.save("images" / path, optimize=True)
     path.unlink()
-    return path
 
 
 def main() -> None:
     Path("images").mkdir(exist_ok=True)
     page = PREAMBLE
-    small = [farmer, jugs, grid, tree, step, strip, solutions, components]
-    for make in [*small, hanoi, pegs, truncated, klotski, summary, plots]:
+    small = [farmer, jugs, grid, tree, deep, step, strip, solutions, components]
+    for make in [*small, hanoi, pegs, truncated, klotski, summary, plots, explorer]:
         make()
-        names = [word for word in inspect.getsource(make).split('"') if word.endswith(".png")]
-        page += section(make, [shrink(Path(name)) for name in names])
+        words = inspect.getsource(make).split('"')
+        made = [Path(word) for word in words if word.endswith((".png", ".html"))]
+        for path in made:
+            (shrink if path.suffix == ".png" else screenshot)(path)
+        page += section(make, made)
     Path("gallery.md").write_text(page, encoding="utf-8")
 
 
