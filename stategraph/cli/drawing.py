@@ -38,9 +38,12 @@ def draw(model: Model, output: str, options: dict[str, Any]) -> int:
     elif "tree" in kinds:
         thing = model.traced(kinds["tree"], **take(*_SEARCH))
     elif "solution" in kinds:
-        thing = next(optimal_solutions(model.enough_to_solve()), None)
-        if thing is None:
+        arrays = model.enough_to_solve()
+        arrays.need_goals()
+        if (solution := next(optimal_solutions(arrays), None)) is None:
             raise sg.ModelError("there is no solution to draw; 'stategraph solve' says why")
+        thing = sg.SearchResult("solved", solution, 0, 0, 0)  # so its end is marked as a goal
+        options.setdefault("title", arrays.origin.name)
     else:
         thing = model.graph(
             self_loops=bool(take("self_loops")), expand_goals=not take("final_goals")
@@ -70,7 +73,8 @@ def _with_states(thing: Any, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _typed(thing: Any, texts: list[str]) -> list[Any]:
-    thing = thing.tree if isinstance(thing, sg.SearchResult) else thing
+    if isinstance(thing, sg.SearchResult):
+        thing = thing.tree or thing.solution
     if isinstance(thing, sg.SearchTree):
         thing = nx.empty_graph([as_node(state) for _, state in thing.nodes(data="state")])
     elif isinstance(thing, sg.Solution):

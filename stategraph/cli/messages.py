@@ -10,6 +10,8 @@ _REWORDED = {
     r", or compact=True( if it is finite but large)?": "",
     r"trace\[:100\], or ": "",
     r"expand_goals=False": "--final-goals",
+    r"\baround=(\.\.\.)?": "--around",
+    r"diagram\.save\(path, timeout=\.\.\.\)": "--timeout",
     r"search with trace=True": "use --tree",
     r"draw sg\.search\(problem, trace=True\)": "use --tree",
     r"\b(view|layout|engine)=['\"](\w+)['\"]": r"--\1 \2",

@@ -244,7 +244,7 @@ def test_bad_input_gets_one_line_and_status_two(run, line, message):
         ("--highlight none --self-loops --final-goals --timeout 30", "empty B"),
         ("--tree dfs --prune seen --goal-test generate --pruned", "pour A into B"),
         ("--tree bfs --whole --highlight (4,3)", "(2, 0)"),
-        ("--solution", "(2, 3)"),
+        ("--solution", "Jugs of 4 and 3"),
     ],
 )
 def test_draw_takes_its_options(run, options, wanted):
