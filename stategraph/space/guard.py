@@ -61,7 +61,7 @@ def require_memory(size: int, doing: str, ways_on: str) -> None:
     if size > _RESERVE // 16 and size + _RESERVE > (left := memory_left()):
         raise LimitError(
             f"{doing} needs about {size / 2**30:.1f} GiB more memory, "
-            f"and {left / 2**30:.1f} GiB is left; {ways_on}"
+            f"and {max(left - _RESERVE, 0) / 2**30:.1f} GiB can be spared; {ways_on}"
         )
 
 
