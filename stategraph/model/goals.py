@@ -1,6 +1,7 @@
 """Telling a goal that is out of reach from one that was written wrongly."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import takewhile
 from numbers import Number
 from typing import Any
 
@@ -64,6 +65,10 @@ class GoalDoubt:
         for met, kinds in zip(self._met, _levels(key), strict=False):
             met |= kinds
         self.settled = self._outline_fits and not any(map(set.isdisjoint, self._met, self._wanted))
+
+    def see_all(self, keys: Iterable[Hashable]) -> None:
+        for key in takewhile(lambda _: not self.settled, keys):
+            self.see(key)
 
     def check(self) -> None:
         """Raise a `ModelError` if, with every state seen, something speaks against the goal."""

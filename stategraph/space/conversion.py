@@ -63,10 +63,7 @@ def _goals(arrays: Arrays, goal: Any) -> Mask:
         goals[number] = True
     elif not arrays.truncated:
         doubt = GoalDoubt(goal, as_node(goal), arrays.states[0])
-        for node in arrays.states:
-            if doubt.settled:
-                break
-            doubt.see(node)
+        doubt.see_all(arrays.states)
         doubt.check()
     return goals
 

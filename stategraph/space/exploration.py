@@ -134,6 +134,8 @@ class Exploration:
         table = self.runner.labels
         arrays = Arrays(found.states, found.moves, table, goal, expanded, 0, origin, found.depth)
         if not arrays.truncated:
+            if self.runner.doubt and not origin.keyed:  # the kernel did not show it the states
+                self.runner.doubt.see_all(arrays.states)
             self.runner.finish()
         return arrays
 

@@ -28,8 +28,6 @@ class Model:
             raise Refusal(STATES, "its graph is written out, so it has no rules")
         if problem.key is not None:
             raise Refusal(_place("key", problem.key), "states are compared only as they are")
-        if runner.doubt:
-            raise Refusal(Place("goal"), "it is written in another way than the start")
         self._vetting = Vetting(most)
         self.watch = self._vetting.watch
         self._kinds: set[type] = set()

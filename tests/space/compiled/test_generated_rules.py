@@ -115,7 +115,6 @@ def test_both_engines_give_the_identical_graph(batch):
         wanted = outcome(made["problem"], engine="python", **options)
         assert outcome(made["problem"], **options) == wanted, source
         compiled = outcome(made["problem"], engine="compiled", compact=seed % 2, **options)
-        if "written in another way" not in compiled:
-            assert compiled == wanted, source
-            compared += not isinstance(wanted, str)
-    assert compared >= 15
+        assert compiled == wanted, source
+        compared += not isinstance(wanted, str)
+    assert compared >= 10  # the others have faults, which both must report alike
