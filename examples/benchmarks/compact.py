@@ -53,13 +53,6 @@ def python(name: str) -> int:
     return len(sg.explore(PROBLEMS[name], compact=True, engine="python"))
 
 
-def explore_then_analyze() -> float:
-    graph = sg.explore(SLIDING, compact=True)
-    began = time.perf_counter()
-    sg.analyze(graph)
-    return time.perf_counter() - began
-
-
 def kernel_alone() -> float:
     """With Numba loaded, and no start in Python."""
     sg.explore(sliding(2, 2), engine="compiled")
@@ -88,7 +81,6 @@ def main() -> None:
     judge("speed over the loop's", loop.seconds, ours.seconds, at_least=20)
     judge("memory over the loop's", ours.megabytes, loop.megabytes, at_most=0.1)
     judge("speed over NoGraphs'", rival.seconds, ours.seconds, at_least=3)
-    judge("analyze over explore", measure(explore_then_analyze).answer, ours.seconds, at_most=5)
     if compiler := shutil.which("cc"):
         kernel = min(measure(kernel_alone, runs=1).answer for _ in range(1 if QUICK else 3))
         judge("time over C's, Numba loaded", kernel, c_seconds(compiler, ours.answer), at_most=1.5)

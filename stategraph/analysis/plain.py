@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Mapping, Set
-from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from typing import Any
@@ -34,9 +33,9 @@ def plain(value: Any) -> Any:
     if value is None or isinstance(value, (bool, str)):
         return value
     if isinstance(value, (int, Fraction)) and value.denominator == 1:
-        return int(value) if abs(int(value)) < _TOO_LONG else _digits(int(value))
+        return int(value) if abs(int(value)) < _TOO_LONG else literal(int(value))
     if isinstance(value, Fraction):
-        return f"{_digits(value.numerator)}/{_digits(value.denominator)}"
+        return f"{literal(value.numerator)}/{literal(value.denominator)}"
     if isinstance(value, float) and math.isfinite(value):
         return value
     if isinstance(value, Solution):
@@ -49,7 +48,3 @@ def plain(value: Any) -> Any:
     if isinstance(value, (tuple, list, deque, Set)):
         return list(map(plain, in_fixed_order(value)))
     return describe(value)
-
-
-def _digits(number: int) -> str:
-    return str(Decimal(number))  # str(number) has the same limit as json

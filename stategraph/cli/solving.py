@@ -13,6 +13,8 @@ from stategraph.cli.models import Model
 from stategraph.cli.status import DONE, LIMIT, OF_SEARCH, UNSOLVABLE
 from stategraph.model.costs import cost_text
 from stategraph.model.text import counted
+from stategraph.space.arrays import Arrays
+from stategraph.space.conversion import to_arrays
 from stategraph.space.optimal import Optimal
 
 Say = Callable[..., None]
@@ -31,8 +33,7 @@ def by_strategy(model: Model, say: Say, strategy: str, as_json: bool, **options:
     return OF_SEARCH[result.status]
 
 
-def optimally(model: Model, say: Say, as_json: bool, every: bool) -> int:
-    arrays = model.enough_to_solve()
+def optimally(arrays: Arrays, say: Say, as_json: bool, every: bool) -> int:
     arrays.need_goals()
     best = Optimal(arrays, arrays.goal)
     if not best.found:
@@ -60,8 +61,8 @@ def optimally(model: Model, say: Say, as_json: bool, every: bool) -> int:
 
 def loop_free(model: Model, say: Say, as_json: bool) -> int:
     graph = model.graph(expand_goals=False)
-    if not graph.goals:  # it is explored again, but that gives the reasons
-        return optimally(model, say, as_json, every=True)
+    if not graph.goals:  # then only the reasons are printed
+        return optimally(to_arrays(graph), say, as_json, every=True)
     _list(say, sg.solutions(graph), as_json, "solved")
     return DONE
 

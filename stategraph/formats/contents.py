@@ -12,7 +12,7 @@ from stategraph.errors import FormatError
 from stategraph.model.costs import Cost
 from stategraph.model.runner import Label
 from stategraph.model.text import brief, describe
-from stategraph.space.arrays import Arrays
+from stategraph.space.arrays import Arrays, cheapest_by_target
 from stategraph.space.compact import node_attributes
 from stategraph.space.conversion import to_arrays
 from stategraph.space.graph import StateGraph
@@ -93,18 +93,14 @@ class Contents:
     def edge_data(self) -> Iterator[tuple[int, int, Data]]:
         """The ends and the attributes of each edge."""
         for source, row in enumerate(self.rows()):
-            for target, (action, cost) in cheapest_labels(row).items():
+            for target, (action, cost) in cheapest_by_target(row).items():
                 usual = {"action": action, "weight": cost}
                 yield source, target, self.edges.get((source, target), usual)
 
     def marked(self, start: int | None, goal: Mask | None) -> "Contents":
         """The same with another start, other goals, or both."""
-        arrays = self.arrays
-        if start is not None:
-            arrays = dataclasses.replace(arrays, start=start, known_depth=None)
-        if goal is not None:
-            origin = dataclasses.replace(arrays.origin, has_goal=True)
-            arrays = dataclasses.replace(arrays, goal=goal, origin=origin)
+        arrays = self.arrays if start is None else self.arrays.with_start(start)
+        arrays = arrays if goal is None else arrays.with_goals(goal)
         return dataclasses.replace(self, arrays=arrays, nodes=_restated(self.nodes, arrays))
 
     def both_ways(self) -> "Contents":
@@ -149,10 +145,9 @@ class Builder:
     def links(self, size: int) -> tuple[Links, list[Label], Ints]:
         """The moves by source, their table of labels, and their new numbers."""
         sources, targets, labels = np.array(self._moves, np.int32).reshape(-1, 3).T
-        order = np.argsort(sources, kind="stable")
-        offsets = np.concatenate([[0], np.cumsum(np.bincount(sources, minlength=size))])
         table = [Label(action, cost) for action, cost, _ in self._labels]
-        return Links(offsets, targets[order], labels[order]), table, np.argsort(order)
+        numbers = np.argsort(np.argsort(sources, kind="stable"))
+        return Links.between(size, sources, targets, labels), table, numbers
 
     def arrays(self, origin: Origin) -> tuple[Arrays, Ints]:
         size = len(self.numbers)
@@ -169,15 +164,6 @@ class Builder:
         arrays, order = self.arrays(Origin(name=str(graph.get("name") or "") or None))
         nodes, edges = _restated(self.nodes, arrays), _relabelled(self.edges, arrays)
         return Contents(arrays, graph, nodes, edges, order)
-
-
-def cheapest_labels(row: list[tuple[int, Label]]) -> dict[int, Label]:
-    """For each target in a row of moves, the label that its edge carries."""
-    best: dict[int, Label] = {}
-    for target, label in row:
-        if label.cost < best.setdefault(target, label).cost:
-            best[target] = label
-    return best
 
 
 def _note(notes: dict[Any, Data], place: Any, usual: Data, data: Mapping[Any, Any]) -> None:

@@ -10,7 +10,7 @@ import networkx as nx
 
 from stategraph.errors import FormatError
 from stategraph.formats.classes import Classes
-from stategraph.formats.contents import Builder, Contents, Data, cheapest_labels
+from stategraph.formats.contents import Builder, Contents, Data
 from stategraph.formats.foreign import from_networkx
 from stategraph.formats.header import (
     DAMAGED,
@@ -29,6 +29,7 @@ from stategraph.model.explicit import edge_move
 from stategraph.model.freezing import freeze
 from stategraph.model.runner import Label
 from stategraph.model.text import brief
+from stategraph.space.arrays import cheapest_by_target
 
 # The keys that the layout needs. A user's attribute of such a name goes under "attributes".
 _GRAPH = frozenset({"attributes"})
@@ -135,7 +136,7 @@ def _moves(
         (numbers[target], Label(str(action), check_cost(codec.decode(cost), "a cost")))
         for action, target, cost in entry["moves"]
     ]
-    agree = cheapest_labels(moves) == dict(edges)
+    agree = cheapest_by_target(moves) == dict(edges)
     expect(agree, f"the moves of {brief(entry['id'])} disagree with its edges")
     return moves
 

@@ -47,7 +47,7 @@ class Board:
         object.__setattr__(self, "colors", dict(colors or {}))
 
     def __str__(self) -> str:
-        rows = [[" ".join(cell_text(cell).split()) or "." for cell in row] for row in self.rows]
+        rows = cell_words(self)
         widths: dict[int, int] = {}
         for row in rows:
             for column, text in enumerate(row):
@@ -55,6 +55,11 @@ class Board:
         return "\n".join(
             " ".join(text.rjust(widths[column]) for column, text in enumerate(row)) for row in rows
         )
+
+
+def cell_words(board: Board) -> list[list[str]]:
+    """The cells as they are printed: on one line each, with a dot for a blank."""
+    return [[" ".join(cell_text(cell).split()) or "." for cell in row] for row in board.rows]
 
 
 def cell_text(cell: Any) -> str:

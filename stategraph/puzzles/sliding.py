@@ -8,9 +8,9 @@ from typing import Any
 
 from stategraph import Board, ModelError, Problem, Rule
 from stategraph.puzzles._arguments import whole, wholes
+from stategraph.puzzles._grids import WAYS
 
 Tiles = tuple[int, ...]
-_WAYS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
 def sliding(
@@ -47,7 +47,7 @@ def sliding(
 
     return Problem(
         tiles.get("start") or _backwards(goal, places),
-        [_slide(name, *way, places) for name, way in _WAYS.items()],
+        [_slide(name, *way, places) for name, way in WAYS.items()],
         goal,
         heuristic=lambda state: sum(map(dict.__getitem__, away, state)),
         show=show,

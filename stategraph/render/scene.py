@@ -124,10 +124,3 @@ class Scene:
         return len(tails) == len(self) - 1 == len(np.unique(heads)) and bool(
             (self.rows[tails] + 1 == self.rows[heads]).all()
         )
-
-
-def links_between(size: int, sources: Ints, targets: Ints, labels: Ints) -> tuple[Links, Ints]:
-    """Links from columns in any order, and for each link its place in the columns."""
-    order = np.argsort(sources, kind="stable")
-    offsets = np.concatenate([[0], np.cumsum(np.bincount(sources, minlength=size))])
-    return Links(offsets, targets[order].astype(np.int32), labels[order]), order

@@ -136,6 +136,14 @@ class Subject:
         return Optimal(self.arrays, self.arrays.goal)
 
     @cached_property
+    def goal_distances(self) -> Ints:
+        return distance_to_goal(self.arrays)
+
+    @cached_property
+    def doomed(self) -> Mask:
+        return doomed_mask(self.arrays)
+
+    @cached_property
     def roles(self) -> Ints:
         arrays = self.arrays
         start, dead = only(len(arrays), arrays.start), dead_end_mask(arrays)
@@ -226,10 +234,10 @@ class Subject:
             depths = np.where(arrays.depth[numbers] < 0, np.inf, arrays.depth[numbers])
             return coloring.by_number("depth", depths, "not reached from the start")
         if color == "goal_distance":
-            distances = distance_to_goal(arrays)[numbers]
+            distances = self.goal_distances[numbers]
             if not arrays.truncated:
                 return coloring.by_number("distance to a goal", distances, "doomed")
-            lost = doomed_mask(arrays)[numbers][np.isinf(distances)].all()
+            lost = self.doomed[numbers][np.isinf(distances)].all()
             missing = "doomed" if lost else "none found"
             return coloring.by_number("distance to a goal, by the moves found", distances, missing)
         if color == "component":

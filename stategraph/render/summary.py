@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from stategraph.analysis.goals import doomed_mask
 from stategraph.model.text import counted
 from stategraph.render import markup, palette
 from stategraph.render.boards import CARD, STROKE
@@ -144,7 +143,7 @@ def _kinds(subject: Subject) -> list[Kind]:
     arrays = subject.arrays
     dead = subject.roles & Role.DEAD.value > 0
     judged = arrays.has_goal and not subject.search
-    doomed = doomed_mask(arrays) & ~dead if judged else np.zeros_like(dead)
+    doomed = subject.doomed & ~dead if judged else np.zeros_like(dead)
     waiting, pruned = (subject.roles & role.value > 0 for role in (Role.OPEN, Role.STRUCK))
     rest = ~(dead | doomed | waiting | pruned | arrays.goal)
     usual = "can reach a goal" if judged and not arrays.truncated else "expanded"

@@ -14,14 +14,13 @@ from stategraph.model.freezing import State, as_node
 from stategraph.model.runner import Label, Runner
 from stategraph.model.text import brief, counted
 from stategraph.render.options import Options
-from stategraph.render.scene import Role, Scene, links_between, only, roles
+from stategraph.render.scene import Role, Scene, only, roles
 from stategraph.render.subject import Subject
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints, Mask
+from stategraph.space.links import Ints, Links, Mask
 from stategraph.space.states import ListedStates
 from stategraph.traversal import SearchTree
-
-_MEASURES = {"g": "cost", "h": "h", "f": "f"}
+from stategraph.traversal.strategies import MEASURES
 
 
 class Entry(NamedTuple):
@@ -81,7 +80,7 @@ class TreeSubject(Subject):
         size, table = len(self.entries), dict[Label, int]()
         labels = [table.setdefault(edge[3], len(table)) for edge in edges]
         sources, targets = (np.array([edge[end] for edge in edges], int) for end in (0, 2))
-        moves, _ = links_between(size, sources, targets, np.array(labels, int))
+        moves = Links.between(size, sources, targets, np.array(labels, int))
         goal = np.array([bool(entry.facts.get("goal")) for entry in self.entries], np.bool_)
         left = (*whole.frontier, *whole.unfinished)
         waiting = only(size, [places[name] for name in left if name in places])
@@ -124,8 +123,8 @@ class TreeSubject(Subject):
 
     def notes(self, number: int, step: float = np.inf) -> list[str]:
         entry = self.entries[number]
-        known = (name for name in self.tree.measures if _MEASURES[name] in entry.facts)
-        sums = " ".join(f"{name}={cost_text(entry.facts[_MEASURES[name]])}" for name in known)
+        known = (name for name in self.tree.measures if MEASURES[name] in entry.facts)
+        sums = " ".join(f"{name}={cost_text(entry.facts[MEASURES[name]])}" for name in known)
         reason = entry.reason if entry.dropped <= step else " "
         return [sums] * bool(sums) + [reason] * bool(entry.reason)
 

@@ -10,7 +10,7 @@ from stategraph.errors import RenderError, StateGraphError
 from stategraph.model.runner import Label
 from stategraph.model.text import counted, describe
 from stategraph.render.coloring import by_number
-from stategraph.render.scene import Role, Scene, links_between, only
+from stategraph.render.scene import Role, Scene, only
 from stategraph.render.subject import Subject
 from stategraph.space.links import Ints, Links
 
@@ -90,7 +90,7 @@ def _components(subject: Subject, most: int) -> Scene:
     pairs, counts = np.unique(keys[a != b], return_counts=True)
     _check(size, len(pairs), most)
     amounts, label = np.unique(counts, return_inverse=True)
-    moves, _ = links_between(size, pairs // max(size, 1), pairs % max(size, 1), label)
+    moves = Links.between(size, pairs // max(size, 1), pairs % max(size, 1), label)
     roles = np.zeros(size, subject.roles.dtype)
     np.bitwise_or.at(roles, group, subject.roles)
     shown = firsts.copy()
@@ -135,7 +135,7 @@ def _part(
     _check(size, len(kept) / 16, most)  # a line may stand for several moves
     ends = (np.searchsorted(numbers, end[kept]) for end in (every.sources, every.targets))
     sources, targets = ends
-    moves, _ = links_between(size, sources, targets, every.labels[kept])
+    moves = Links.between(size, sources, targets, every.labels[kept])
     if rows is None:
         rows = np.unique(subject.depths[numbers], return_inverse=True)[1]
     outward = np.diff(every.offsets)[numbers] - np.diff(moves.offsets)

@@ -1,16 +1,17 @@
 """A state space as arrays: what the engines make, and what every analysis reads."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from stategraph.errors import LimitError, ModelError
 from stategraph.model import Move, Solution
-from stategraph.model.explicit import not_in_graph
+from stategraph.model.costs import Cost
+from stategraph.model.explicit import Explicit, not_in_graph
 from stategraph.model.freezing import State
 from stategraph.model.replay import lift
 from stategraph.model.runner import Label, Runner
@@ -18,6 +19,18 @@ from stategraph.model.text import counted
 from stategraph.space.links import Ints, Links, Mask
 from stategraph.space.origin import Origin
 from stategraph.space.states import States, StateSet
+
+Target = TypeVar("Target")
+Priced = TypeVar("Priced", Label, Move)
+
+
+def cheapest_by_target(moves: Iterable[tuple[Target, Priced]]) -> dict[Target, Priced]:
+    """For each target the first of the cheapest moves to it, which is what its edge carries."""
+    best: dict[Target, Priced] = {}
+    for target, move in moves:
+        if move.cost < best.setdefault(target, move).cost:
+            best[target] = move
+    return best
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +79,13 @@ class Arrays:
         used = np.zeros(len(self.table), np.bool_)
         used[self.moves.labels] = True
         return list(np.flatnonzero(used).tolist())
+
+    def with_start(self, start: int) -> "Arrays":
+        return dataclasses.replace(self, start=start, known_depth=None)
+
+    def with_goals(self, goal: Mask) -> "Arrays":
+        origin = dataclasses.replace(self.origin, has_goal=True)
+        return dataclasses.replace(self, goal=goal, origin=origin)
 
     def find(self, state: State) -> int | None:
         """The number of the node that stands for a state."""
@@ -149,3 +169,19 @@ class Arrays:
             + ", or drop expand_goals=False"
             * self.origin.goals_final
         )
+
+
+class StoredMoves(Explicit):
+    """The arrays as a problem's successors."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays, self.nodes = arrays, arrays.states
+
+    def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
+        return [move[1:] for move in self._arrays.moves_from(self._arrays.number(node))]
+
+    def is_open(self, node: Hashable) -> bool:
+        return self._arrays.truncated and bool(self._arrays.open[self._arrays.number(node)])
+
+    def node(self, state: Hashable, what: str) -> Hashable:
+        return self._arrays.states[self._arrays.number(state, what)]  # type: ignore[no-any-return]

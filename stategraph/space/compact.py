@@ -7,8 +7,7 @@ import networkx as nx
 import numpy as np
 
 from stategraph.errors import StateGraphError
-from stategraph.model.runner import Label
-from stategraph.space.arrays import Arrays
+from stategraph.space.arrays import Arrays, cheapest_by_target
 from stategraph.space.links import Links
 from stategraph.space.states import StateMap, StateSet
 
@@ -78,12 +77,9 @@ def neighbours(arrays: Arrays, links: Callable[[], Links]) -> Mapping[Any, Any]:
     def of(number: int) -> Mapping[Any, Any]:
         held = links()
         row = slice(held.offsets[number], held.offsets[number + 1])
-        cheapest: dict[Hashable, Label] = {}
         others = arrays.states.take(held.targets[row])
-        for other, place in zip(others, held.labels[row].tolist(), strict=True):
-            label = arrays.table[place]
-            if label.cost < cheapest.setdefault(other, label).cost:
-                cheapest[other] = label
+        labels = map(arrays.table.__getitem__, held.labels[row].tolist())
+        cheapest = cheapest_by_target(zip(others, labels, strict=True))
         return {other: _Attributes(action=a, weight=c) for other, (a, c) in cheapest.items()}
 
     return _ByNode(arrays, of)

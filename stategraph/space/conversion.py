@@ -1,6 +1,5 @@
 """Any graph as arrays, read afresh each time so that no answer is stale."""
 
-import dataclasses
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import chain, repeat
 from typing import Any
@@ -38,10 +37,9 @@ def to_arrays(graph: Any, start: State = None, goal: Any = None) -> Arrays:
     else:
         raise ModelError(f"expected a networkx graph or a Problem, not a {type(graph).__name__}")
     if start is not None:
-        arrays = dataclasses.replace(arrays, start=arrays.number(start, "start"), known_depth=None)
+        arrays = arrays.with_start(arrays.number(start, "start"))
     if goal is not None:
-        origin = dataclasses.replace(arrays.origin, has_goal=True)
-        arrays = dataclasses.replace(arrays, goal=_goals(arrays, goal), origin=origin)
+        arrays = arrays.with_goals(_goals(arrays, goal))
     return arrays
 
 

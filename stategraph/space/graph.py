@@ -12,7 +12,7 @@ from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit, edge_moves, not_in_graph
 from stategraph.model.freezing import State
 from stategraph.space import compact as views
-from stategraph.space.arrays import Arrays
+from stategraph.space.arrays import Arrays, StoredMoves, cheapest_by_target
 from stategraph.space.distances import cheapest
 from stategraph.space.guard import collector_paused, require_memory
 from stategraph.space.origin import Origin
@@ -173,7 +173,7 @@ class StateGraph(nx.DiGraph):  # type: ignore[misc]
         return to_arrays(self)
 
     def _successors(self) -> Explicit:
-        return _Successors(self)
+        return _Successors(self) if self._arrays is None else StoredMoves(self._arrays)
 
     def copy(self, as_view: bool = False) -> "StateGraph":
         """An ordinary graph that can be edited, or with `as_view` one of networkx's views."""
@@ -234,12 +234,7 @@ def _compact(arrays: Arrays, attributes: dict[str, Any]) -> StateGraph:
 
 
 def _cheapest(moves: Iterable[Move]) -> dict[Hashable, Move]:
-    """For each target, the first of the cheapest moves to it."""
-    best: dict[Hashable, Move] = {}
-    for move in moves:
-        if move.cost < best.setdefault(move.target, move).cost:
-            best[move.target] = move
-    return best
+    return cheapest_by_target((move.target, move) for move in moves)
 
 
 class _Successors(Explicit):
@@ -250,8 +245,6 @@ class _Successors(Explicit):
         return [move[1:] for move in self._graph.moves(node)]
 
     def is_open(self, node: Hashable) -> bool:
-        if (arrays := self._graph._arrays) is not None:
-            return arrays.truncated and bool(arrays.open[arrays.number(node)])
         return self._graph._is_open(self._graph.nodes[node])
 
     def node(self, state: State, what: str) -> Hashable:

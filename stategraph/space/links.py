@@ -27,6 +27,13 @@ class Links:
     targets: Ints
     labels: Ints
 
+    @classmethod
+    def between(cls, size: int, sources: Ints, targets: Ints, labels: Ints) -> "Links":
+        """Links from columns in any order. Those from one state keep theirs."""
+        order = np.argsort(sources, kind="stable")
+        offsets = np.concatenate([[0], np.cumsum(np.bincount(sources, minlength=size))])
+        return cls(offsets, targets[order].astype(np.int32, copy=False), labels[order])
+
     @property
     def size(self) -> int:
         """The number of states."""

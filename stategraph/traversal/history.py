@@ -154,9 +154,10 @@ class _Timeline:
         between = range(min(step, self._step) + 1, max(step, self._step) + 1)
         for place in (place for passed in between for place in self._changes.get(passed, ())):
             at = bisect_left(self._places, place)
-            self._places[at : at + 1] = sorted(
-                {place}.symmetric_difference(self._places[at : at + 1])
-            )
+            if self._places[at : at + 1] == [place]:
+                del self._places[at]
+            else:
+                self._places.insert(at, place)
         self._step = step
         return [self._spans[place][0] for place in self._places[:most]], len(self._places)
 

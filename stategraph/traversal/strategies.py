@@ -9,6 +9,9 @@ from stategraph.errors import ModelError, check_choice
 from stategraph.model.text import brief
 from stategraph.traversal.frontiers import Frontier, Priority, Queue, Stack
 
+MEASURES = {"g": "cost", "h": "h", "f": "f"}
+"""The attribute of a node that holds each."""
+
 
 class Strategy(NamedTuple):
     name: str

@@ -5,10 +5,9 @@ from itertools import pairwise
 
 from stategraph.model import Move, Problem, Solution
 from stategraph.model.costs import Cost
-from stategraph.model.explicit import Explicit
 from stategraph.model.runner import Runner
 from stategraph.space import StateGraph
-from stategraph.space.arrays import Arrays
+from stategraph.space.arrays import Arrays, StoredMoves
 from stategraph.space.conversion import to_arrays
 from stategraph.space.exploration import check_problem
 from stategraph.space.origin import Origin
@@ -44,20 +43,6 @@ def _itself(state: Hashable) -> Hashable:
     return state
 
 
-class _Stored(Explicit):
-    def __init__(self, arrays: Arrays) -> None:
-        self._arrays, self.nodes = arrays, arrays.states
-
-    def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
-        return [move[1:] for move in self._arrays.moves_from(self._arrays.number(node))]
-
-    def is_open(self, node: Hashable) -> bool:
-        return self._arrays.truncated and bool(self._arrays.open[self._arrays.number(node)])
-
-    def node(self, state: Hashable, what: str) -> Hashable:
-        return self._arrays.states[self._arrays.number(state, what)]  # type: ignore[no-any-return]
-
-
 def _problem_of(arrays: Arrays) -> Problem:
     origin = arrays.origin
     heuristic = origin.problem.heuristic if origin.problem else None
@@ -68,6 +53,6 @@ def _problem_of(arrays: Arrays) -> Problem:
     return Problem(
         arrays.states[arrays.need_start()],
         goal=(lambda node: arrays.goal[arrays.number(node)]) if arrays.has_goal else None,
-        successors=_Stored(arrays),
+        successors=StoredMoves(arrays),
         heuristic=None if heuristic is None else estimate,
     )

@@ -9,14 +9,14 @@ from typing import Any, overload
 
 from stategraph.errors import LimitError, check_choice
 from stategraph.model import Board
-from stategraph.model.board import cell_text
+from stategraph.model.board import cell_words
 from stategraph.model.costs import Cost, cost_text
 from stategraph.space.guard import check_limit
 from stategraph.space.origin import Origin
 from stategraph.traversal.history import History
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
-from stategraph.traversal.strategies import Strategy
+from stategraph.traversal.strategies import MEASURES, Strategy
 from stategraph.traversal.tables import Table
 
 ENTRIES = ("states", "numbers", "paths", "reversed")
@@ -24,7 +24,6 @@ MOST_ENTRIES = 2_000_000
 """The most entries in a table. Open and closed lists make it grow as the square of the steps."""
 
 _PRINTED_ENTRIES, _PRINTED_STEPS, _PRINTED_IN_A_CELL = 20_000, 50, 8
-_MEASURES = {"g": "cost", "h": "h", "f": "f"}
 
 
 @dataclass(frozen=True)
@@ -159,7 +158,7 @@ class Trace(Sequence[Step]):
         state = cache(lambda node: _one_line(self._origin.shown(node.state)))
         entry = cache(_namer(entries, state))
         closed = entry if entries == "numbers" else state
-        measures = [_MEASURES[name] for name in self._strategy.measures]
+        measures = [MEASURES[name] for name in self._strategy.measures]
 
         def waiting(node: Node) -> str:
             order = measures and f" ({cost_text(getattr(node, measures[-1]))})"
@@ -193,7 +192,7 @@ def _listed(nodes: list[Node], size: int, name: Callable[[Node], str]) -> str:
 
 def _one_line(shown: Any) -> str:
     if isinstance(shown, Board):
-        rows = [[" ".join(cell_text(cell).split()) or "." for cell in row] for row in shown.rows]
+        rows = cell_words(shown)
         tight = all(len(cell) == 1 for row in rows for cell in row)
         shown = "/".join(map("".join, rows)) if tight else " / ".join(map(" ".join, rows))
     text = " / ".join(line.strip() for line in shown.splitlines())

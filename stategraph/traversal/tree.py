@@ -1,11 +1,10 @@
 """Search trees."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import networkx as nx
 
-from stategraph.model import Board
 from stategraph.model.freezing import State
 from stategraph.space.origin import Origin
 from stategraph.traversal.history import History
@@ -55,10 +54,6 @@ class SearchTree(nx.DiGraph):  # type: ignore[misc]
     truncated: bool = False
     """A limit cut the search short."""
     _origin: Origin = Origin()
-
-    def shown(self, state: State, show: Callable[[State], Any] | None = None) -> str | Board:
-        """A state by `show`, else by the problem's `show`, else as text."""
-        return self._origin.shown(state, show)
 
     def copy(self, as_view: bool = False) -> "SearchTree":
         tree: SearchTree = super().copy(as_view)

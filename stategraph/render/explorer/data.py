@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.analysis.goals import distance_to_goal, doomed_mask
 from stategraph.model.costs import cost_text
 from stategraph.model.text import describe
 from stategraph.render import palette
@@ -91,8 +90,8 @@ def _goal_data(subject: Subject) -> dict[str, Any]:
     sources, first = np.unique(moves.sources[onward], return_index=True)
     best = np.full(len(arrays), -1)
     best[sources] = np.where(steps[sources] > 0, onward[first] - moves.offsets[sources], -1)
-    distances = distance_to_goal(arrays)
-    distances = np.where(np.isfinite(distances), distances, np.where(doomed_mask(arrays), -1, -2))
+    distances = subject.goal_distances
+    distances = np.where(np.isfinite(distances), distances, np.where(subject.doomed, -1, -2))
     return {
         "distance": [int(d) if d % 1 == 0 else d for d in distances.tolist()],
         "best": best.tolist(),
@@ -117,8 +116,8 @@ def _colorings(subject: Subject, scene: Scene) -> Iterable[Coloring]:
         if name and name != asked and (found := subject.coloring(numbers, name)):
             yield found
     if judged:
-        winnable = np.isfinite(distance_to_goal(arrays))
-        kinds = np.where(winnable, 0, np.where(doomed_mask(arrays), 1, 2))
+        winnable = np.isfinite(subject.goal_distances)
+        kinds = np.where(winnable, 0, np.where(subject.doomed, 1, 2))
         names = {0: "can reach a goal", 1: "doomed", 2: "unknown"}
         yield Coloring("doomed", kinds, ("#004488", "#ee99aa", palette.NONE), names)
     if len(scene) > 40:

@@ -13,14 +13,13 @@ from stategraph.space.compiled.model import STATES, Model
 from stategraph.space.compiled.program import Program
 from stategraph.space.compiled.recording import FORBID_TREE, GOAL_TREE, Copy, Recorder
 from stategraph.space.compiled.refusal import Place, Refusal
-from stategraph.space.compiled.store import Store
+from stategraph.space.compiled.store import WAYS_ON, Store
 from stategraph.space.engine import GOAL, Engine, Found
 from stategraph.space.guard import require_memory
 from stategraph.space.packing import PackedStates, Packing
 from stategraph.space.python_engine import PythonEngine
 
 _FREE_WORK = 600_000  # what recording may cost, in plain calls, beyond the calls that it has saved
-_WAYS_ON = "pass max_states or max_depth for a part of the space"
 
 
 class CompiledEngine:
@@ -137,7 +136,7 @@ class CompiledEngine:
         old, new = self._packing, [value for value in values if not self._packing.has(value)]
         if not all([old.has(value) or old.add(value) for value in new]):  # noqa: C419
             self._packing = Packing(old.size, [*old.values, *new])
-            require_memory(16 * self.size * (self._packing.words + 1), "repacking", _WAYS_ON)
+            require_memory(16 * self.size * (self._packing.words + 1), "repacking", WAYS_ON)
             self._store.set_rows(self._packing.repack(self._store.rows, old), self._packing)
         if self._model.shows_none != self._shows_none:
             self._start_again()
@@ -161,7 +160,7 @@ class CompiledEngine:
         if refusal and self._forced:
             raise refusal.as_error() from refusal.__cause__
         size = self.size * (250 + 16 * self._packing.size) + 8 * self.moves
-        require_memory(size, "carrying on in Python", _WAYS_ON)
+        require_memory(size, "carrying on in Python", WAYS_ON)
         found, engine = self.found(), PythonEngine(self._runner, self._limits)
         shape = self._model.shape
         engine.keys = list(found.states)

@@ -21,7 +21,7 @@ _FIELDS = [
 _BATCH = 96  # children; with 32 the wait for memory shows, and with 256 they crowd the cache
 _GROWTH = 1.25
 _LOAD = 0.7
-_WAYS_ON = "pass max_states or max_depth for a part of the space"
+WAYS_ON = "pass max_states or max_depth for a part of the space"
 
 
 class Run(ctypes.Structure):
@@ -104,7 +104,7 @@ class Store:
             return
         states, moves = run.size + spare, run.moves + spare
         if states > _LOAD * len(self._table):
-            require_memory(8 * _table_size(states), "exploring further", _WAYS_ON)
+            require_memory(8 * _table_size(states), "exploring further", WAYS_ON)
             old, self._table = self._table, np.zeros(_table_size(states), np.int64)
             kernel.rehash(old, self._table)
             del old
@@ -113,7 +113,7 @@ class Store:
         run.room_for_states = room - spare
         run.room_for_moves = _grown([(self.targets, 1), (self._labels, 1)], moves) - spare
         if run.size > run.room_for_states:
-            raise LimitError(f"a graph holds fewer than {MOST_STATES:,} states; {_WAYS_ON}")
+            raise LimitError(f"a graph holds fewer than {MOST_STATES:,} states; {WAYS_ON}")
 
     def finish(self) -> tuple[Ints, Links, Ints, Ints]:
         """The rows, moves, depths and flags, cut to size. The store is then spent."""
@@ -133,7 +133,7 @@ def _grown(arrays: list[tuple[Ints, int]], items: int) -> int:
         return held
     held = int(items * _GROWTH)
     more = sum((held * width - len(array)) * array.itemsize for array, width in arrays)
-    require_memory(more, "exploring further", _WAYS_ON)
+    require_memory(more, "exploring further", WAYS_ON)
     for array, width in arrays:
         array.resize(
             held * width, refcheck=False
