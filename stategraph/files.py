@@ -1,5 +1,6 @@
-"""Writing a file whole or not at all."""
+"""Decoding a file's text, and writing a file whole or not at all."""
 
+import math
 import os
 import shutil
 import tempfile
@@ -7,7 +8,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from stategraph.errors import StateGraphError
+from stategraph.errors import FormatError, StateGraphError
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def decode(data: bytes) -> str:
+    """The text of a file in UTF-8, UTF-16 or Windows-1252.
+
+    >>> decode("Köln".encode("cp1252")), decode("½".encode("utf-8-sig"))
+    ('Köln', '½')
+    """
+    from charset_normalizer import from_bytes
+
+    # Its own ranking prefers what looks like prose, and so takes a short table's "½" for "Â½".
+    found = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    best = min(found, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if best is None or "\0" in str(best):
+        raise FormatError("it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    return str(best)
 
 
 @contextmanager

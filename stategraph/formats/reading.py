@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from stategraph.errors import FormatError, ModelError
+from stategraph.files import decode
 from stategraph.model.text import brief
 from stategraph.space.guard import collector_paused, require_memory
 
@@ -65,13 +66,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    try:
-        text = read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise FormatError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
-    if "\0" in text:
-        raise FormatError("it is not UTF-8 text (it holds NUL bytes); save the file as UTF-8")
+    text = decode(read_bytes(path))
     if not text or text.isspace():
         raise FormatError("the file is empty")
     return text

@@ -65,8 +65,7 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(text, tmp_path):
         ("from,to\nS,A\n\nnode,h\nS,3", "line 4 looks like a second header"),
         ("start,S,end,G\nfrom,to,cost\nS,G,1", "line 2 looks like a second header"),
         ("from,to\nArad,a\nArad.,b", "line 3: .* differs from"),
-        ("from,to\na,b\nSé,b".encode("cp1252"), "line 3 is not UTF-8"),
-        ("from,to\na,b".encode("utf-16"), "save the file as UTF-8"),
+        ("from,to\na,b".encode("utf-32"), "not text in UTF-8, UTF-16 or Windows-1252"),
     ],
 )
 def test_an_ambiguous_or_faulty_file_names_the_cause_and_the_line(text, cause, tmp_path):
