@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from stategraph.model import Solution
+from stategraph.model.equality import attributes, items
 from stategraph.model.freezing import fields_of, is_dataclass_instance
 from stategraph.model.text import describe, in_fixed_order, literal
 
@@ -41,10 +42,10 @@ def plain(value: Any) -> Any:
     if isinstance(value, Solution):
         return {"actions": value.actions, "states": plain(value.states), "cost": plain(value.cost)}
     if is_dataclass_instance(value):
-        return plain(fields_of(value))
+        return plain(fields_of(value) or attributes(value))
     if isinstance(value, Mapping):
         name = str if all(type(key) is str for key in value) else literal
         return {name(key): plain(part) for key, part in value.items()}
     if isinstance(value, (tuple, list, deque, Set)):
-        return list(map(plain, in_fixed_order(value)))
+        return list(map(plain, items(in_fixed_order(value))))
     return describe(value)

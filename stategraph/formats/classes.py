@@ -13,6 +13,7 @@ from functools import cache
 from typing import Any
 
 from stategraph.errors import FormatError, ModelError
+from stategraph.model.equality import assemble, equality
 from stategraph.model.freezing import ATOMS, FrozenDict, Record, freeze
 from stategraph.model.text import brief
 
@@ -60,6 +61,8 @@ class Classes:
 
     def __init__(self, classes: Iterable[type] = ()) -> None:
         self._named: dict[str, Any] = {}
+        self.stood_in = False
+        """A dataclass has been asked for that the caller did not pass."""
         for kind in [classes] if isinstance(classes, (type, str)) else classes:
             if not isinstance(kind, type):
                 raise ModelError(f"classes must be a list of classes, and {brief(kind)} is none")
@@ -69,24 +72,20 @@ class Classes:
         kind = self._named.get(name) or _stand_in("$namedtuple", name, tuple(values))
         if getattr(kind, "_fields", None) != tuple(values):
             raise _mismatch(name, f"a named tuple of {', '.join(values)}")
-        return tuple.__new__(kind, values.values())
+        return assemble(kind, values)
 
     def record(self, tag: str, name: str, values: dict[str, Any]) -> Any:
         """A dataclass instance or, for the tag ``$twin``, the twin of one."""
         kind = self._named.get(name)
         if kind is None:
+            self.stood_in = True
             frozen = FrozenDict((part, freeze(value)) for part, value in values.items())
             return Record(_stand_in(tag, name, ()), frozen)
-        if not hasattr(kind, "__dataclass_fields__") or any(
-            part.compare and part.name not in values for part in dataclasses.fields(kind)
-        ):
+        how = equality(kind)
+        known = tag == "$twin" and how.by == "method"
+        if not (known or dataclasses.is_dataclass(kind)) or not values.keys() >= set(how.fields):
             raise _mismatch(name, f"a dataclass of {', '.join(values)}")
-        if tag == "$twin":
-            return Record(kind, FrozenDict(values))
-        state = object.__new__(kind)
-        for part, value in values.items():
-            object.__setattr__(state, part, value)
-        return state
+        return Record(kind, FrozenDict(values)) if tag == "$twin" else assemble(kind, values)
 
     def member(self, enum: str, name: str | None, value: Any) -> Any:
         kind = self._named.get(enum)

@@ -1,15 +1,15 @@
 """The version of a saved file, and what it keeps of the graph's origin."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from stategraph.errors import FormatError
+from stategraph.errors import FormatError, ModelError
 from stategraph.formats.classes import Classes
 from stategraph.formats.values import Codec
 from stategraph.model.costs import check_cost
-from stategraph.model.freezing import freeze, is_plain
+from stategraph.model.freezing import State, freeze, is_plain
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
 from stategraph.space.origin import Origin, Originals
@@ -79,7 +79,7 @@ def encoded_states(arrays: Arrays) -> Iterator[dict[str, Any]]:
     for node in arrays.states:
         entry = {"state": frozen.encode(node)}
         own = arrays.origin.thaw(node)
-        if own is not node and not (is_plain(own) and own == node):
+        if own is not node and not (type(own) is type(node) and is_plain(own) and own == node):
             with suppress(FormatError):  # such as a defaultdict: its twin holds all the data
                 entry["original"] = mutable.encode(own)
         yield entry
@@ -91,12 +91,27 @@ def decode_states(
     """The reverse of `encoded_states`."""
     frozen, mutable = Codec(classes, frozen=True), Codec(classes)
     nodes = [frozen.decode(entry["state"]) for entry in entries]
+    own = {n: mutable.decode(e["original"]) for n, e in enumerate(entries) if "original" in e}
+    return listed_states(nodes, own, real=not classes.stood_in, keyed=origin.keyed)
+
+
+def listed_states(
+    nodes: list[Hashable], own: dict[int, State], *, real: bool = True, keyed: bool = False
+) -> tuple[ListedStates, Originals]:
+    """The nodes of a file, and by number the user's own states, which are `real` or stand-ins.
+
+    A class's equality is not in the file, and may have changed since. So a real state's twin is
+    made anew, unless that would merge nodes that the file tells apart.
+    """
+    if not keyed and own:
+        twins = nodes.copy()
+        for number, state in own.items():
+            with suppress(ModelError):
+                twins[number] = freeze(state)
+        if not real:  # a stand-in is no twin of another stand-in
+            own = {n: state for n, state in own.items() if twins[n] == nodes[n]}
+        elif len(set(twins)) == len(twins):
+            nodes = twins
     numbers = dict(zip(nodes, range(len(nodes)), strict=True))
     expect(len(numbers) == len(nodes) and None not in numbers, "a state is null, or there twice")
-    originals = Originals()
-    for node, entry in zip(nodes, entries, strict=True):
-        if "original" in entry:
-            own = mutable.decode(entry["original"])
-            if origin.keyed or freeze(own) == node:  # a stand-in is no twin of another stand-in
-                originals[node] = own
-    return ListedStates(nodes, numbers), originals
+    return ListedStates(nodes, numbers), Originals((nodes[n], state) for n, state in own.items())

@@ -10,7 +10,7 @@ import json
 import tokenize
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from stategraph.formats.header import (
     decode_states,
     encoded_states,
     expect,
+    listed_states,
     parse_json,
     read_header,
     write_header,
@@ -33,6 +34,7 @@ from stategraph.formats.packed import decode_packed, encode_packed, pack
 from stategraph.formats.reading import damage
 from stategraph.formats.values import Codec
 from stategraph.model.costs import check_cost
+from stategraph.model.freezing import State
 from stategraph.model.runner import Label
 from stategraph.space.arrays import Arrays
 from stategraph.space.guard import require_memory
@@ -79,11 +81,8 @@ def read(path: Path, classes: Classes) -> Contents:
         parts = _read_parts(path)
         header, codec = parse_json(parts["header"].tobytes()), Codec(classes)
         origin = read_header(header)
-        states: States
-        thaw: Callable[[Any], Any]
         if "packing" in header:
-            states = packed = decode_packed(header["packing"], parts["rows"], classes)
-            thaw = packed.shape.thaw
+            states, thaw = _packed_states(header["packing"], parts["rows"], classes)
         else:
             states, thaw = decode_states(header["states"], classes, origin)
         size, start = len(states), header["start"]
@@ -95,6 +94,17 @@ def read(path: Path, classes: Classes) -> Contents:
         origin = dataclasses.replace(origin, thaw=thaw)
         arrays = Arrays(states, moves, table, goal, expanded, start, origin)
         return _with_attributes(arrays, header, codec)
+
+
+def _packed_states(
+    layout: Data, rows: Ints, classes: Classes
+) -> tuple[States, Callable[[Hashable], State]]:
+    packed = decode_packed(layout, rows, classes)
+    if not packed.shape.inexact:
+        return packed, packed.shape.thaw
+    # The rows hold more than these classes compare, so a state cannot be looked up in them.
+    own = map(packed.shape.build, packed.packing.unpack(packed.rows))
+    return listed_states(list(decode_packed(layout, rows, Classes())), dict(enumerate(own)))
 
 
 def _read_parts(path: Path) -> dict[str, Any]:

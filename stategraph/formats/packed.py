@@ -33,6 +33,8 @@ def pack(arrays: Arrays) -> PackedStates | None:
     own = arrays.states[:] if thaw == Originals() else list(map(thaw, arrays.states))
     try:
         shape = Shape.of(own[0])
+        if shape.inexact:
+            return None
         values = _values(shape, own)
     except OtherShape:
         return None

@@ -4,7 +4,6 @@ What JSON lacks is an object with one key, its tag: ``{"$frozenset": [1, 2]}``. 
 object is a tuple or a read-only mapping within a node, and a list or a dict anywhere else.
 """
 
-import dataclasses
 import math
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Iterable, Mapping
@@ -20,6 +19,7 @@ import numpy as np
 from stategraph.errors import FormatError
 from stategraph.formats.classes import Classes, Member, StandIn
 from stategraph.formats.reading import MOST_NESTING, TOO_DEEP
+from stategraph.model.equality import attributes, named_parts
 from stategraph.model.freezing import FrozenDict, Record, as_node, is_dataclass_instance
 from stategraph.model.text import brief, in_fixed_order
 
@@ -85,6 +85,8 @@ class Codec:
             raise FormatError(TOO_DEEP)
         if tag in _COLLECTIONS:
             items = [self.encode(item, depth) for item in in_fixed_order(value)]
+            if kind is deque and value.maxlen is not None:
+                return {"$boundeddeque": [value.maxlen, items]}
             return items if kind is self._array else {tag: items}
         if kind is self._object and all(type(key) is str and key[:1] != "$" for key in value):
             return self._fields(value.items(), depth)
@@ -106,16 +108,18 @@ class Codec:
             plain = self.encode(value.value) if type(value.value) in _SCALARS else None
             return {"$enum": [name, value.name, plain]}
         if isinstance(value, tuple) and hasattr(value, "_fields"):
-            fields = self._fields(zip(value._fields, value, strict=True), depth)
+            fields = self._fields(named_parts(value).items(), depth)
             return {"$namedtuple": [kind.__name__, fields]}
         if kind is Record:
             tag = value._class.recipe[0] if isinstance(value._class, StandIn) else "$twin"
             return {tag: [self._name(value._class), self._fields(value._values.items(), depth)]}
         if is_dataclass_instance(value):
-            return {"$dataclass": [self._name(kind), self._fields(_held(value).items(), depth)]}
+            fields = self._fields(attributes(value).items(), depth)
+            return {"$dataclass": [self._name(kind), fields]}
         raise FormatError(
             f"{brief(value)} is of class {kind.__name__}, which cannot be saved without its code. "
-            "Make it a dataclass or plain data, or export to .graphml or .csv, which hold its text"
+            "Keep its data in plain values or in the fields of a dataclass, or export to .graphml "
+            "or .csv, which hold its text"
         )
 
     def _name(self, kind: type) -> str:
@@ -155,6 +159,8 @@ class Codec:
         match tag, body:
             case "$array", [str(dtype), list(shape), list(cells)] if dtype.isalnum():
                 return np.array(self._items(cells, depth), dtype).reshape(shape)
+            case "$boundeddeque", [int(maxlen), list(items)] if len(items) <= maxlen:
+                return deque(self._items(items, depth), maxlen)
             case "$enum", [str(enum), str() | None as name, value]:
                 return self._classes.member(enum, name, self.decode(value, depth))
             case "$namedtuple", [str(name), dict(fields)]:
@@ -163,10 +169,3 @@ class Codec:
                 record = self._classes.record(tag, name, self._values(fields, depth))
                 return as_node(record) if self._array is tuple else record
         raise FormatError(f"it is damaged: {brief({tag: body})} is no value")
-
-
-def _held(state: Any) -> dict[str, Any]:
-    """A dataclass's fields, and whatever else its ``__post_init__`` has set."""
-    names = [part.name for part in dataclasses.fields(state)]
-    names += [name for name in getattr(state, "__dict__", ()) if not hasattr(type(state), name)]
-    return {name: getattr(state, name) for name in names if hasattr(state, name)}

@@ -2,15 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from numbers import Number
 from typing import Any
 
 import networkx as nx
 
 from stategraph.errors import ModelError
 from stategraph.model.costs import Cost, as_number, check_cost
-from stategraph.model.freezing import State, as_node
+from stategraph.model.equality import items
+from stategraph.model.freezing import State, as_node, node_in
 from stategraph.model.rules import action_name
 from stategraph.model.text import brief, describe, in_fixed_order, nearest
+from stategraph.model.trials import kind_of, resembles
+
+_COSTS = "weight", "cost", "distance", "length"
+_FORMS = (
+    "write a state's successors as a list of states, as a mapping to costs such as {'B': 4}, "
+    "or as a mapping such as {'B': {'action': 'go', 'weight': 4}}"
+)
 
 
 class Explicit(ABC):
@@ -27,8 +36,8 @@ class Explicit(ABC):
 
     def node(self, state: State, what: str) -> Hashable:
         """The state's node, or a `ModelError` with the nearest names."""
-        node = as_node(state)
-        if node not in self.nodes:
+        node = node_in(self.nodes, state)
+        if node is None:
             raise not_in_graph(state, what, self.nodes)
         return node
 
@@ -44,10 +53,17 @@ def not_in_graph(state: State, what: str, nodes: Collection[Hashable]) -> ModelE
 
 def edge_move(source: Hashable, target: Hashable, data: Mapping[str, Any]) -> tuple[str, Cost]:
     """An edge's action, which is else its target's name, and its cost, which is else 1."""
-    action, cost = data.get("action"), data.get("weight", 1)
+    name = "weight" if "weight" in data else _cost_name(data)
+    action, cost = data.get("action"), 1 if name is None else data[name]
     if type(cost) is not int or cost < 0:
-        cost = check_cost(cost, f"the weight of the edge from {brief(source)} to {brief(target)}")
+        cost = check_cost(cost, f"the {name} of the edge from {brief(source)} to {brief(target)}")
     return describe(target) if action is None else action_name(action), cost
+
+
+def _cost_name(data: Mapping[str, Any]) -> str | None:
+    names = {name.lower(): name for name in data if isinstance(name, str)}
+    found = (names[name] for name in _COSTS if name in names)
+    return next((name for name in found if as_number(data[name]) is not None), None)
 
 
 def edge_moves(graph: Any, source: Hashable) -> Iterator[tuple[str, Hashable, Cost]]:
@@ -69,12 +85,6 @@ class _Networkx(Explicit):
         return self.graph.nodes[node].get("expanded") is False
 
 
-def _is_weighted(target: Any, graph: Mapping[Any, Any]) -> bool:
-    if not isinstance(target, (tuple, list)) or len(target) != 2 or as_node(target) in graph:
-        return False
-    return as_number(target[1]) is not None and as_node(target[0]) in graph
-
-
 def as_explicit(graph: Any) -> Explicit:
     """The successors of a networkx graph, or of a mapping of state to successors."""
     if hasattr(graph, "_successors"):  # a StateGraph, which knows its parallel moves
@@ -86,24 +96,62 @@ def as_explicit(graph: Any) -> Explicit:
             "from_graph takes a networkx graph or a mapping of state to successors, "
             f"not a {type(graph).__name__}"
         )
-    built = nx.DiGraph()
+    built = nx.MultiDiGraph()
     built.add_nodes_from(graph)
+    kinds = set(map(kind_of, graph))
     for source, targets in graph.items():
         if isinstance(targets, str) or not isinstance(targets, Iterable):
-            raise ModelError(
-                f"the successors of {brief(source)} must be a list or a mapping to costs, "
-                f"not {brief(targets)}"
-            )
+            raise ModelError(f"the successors of {brief(source)} are {brief(targets)}; {_FORMS}")
         for target in in_fixed_order(targets):
-            if target is None:
-                raise ModelError(f"{brief(source)} leads to None, which cannot be a state")
-            if _is_weighted(target, graph):
-                raise ModelError(
-                    f"{brief(source)} leads to {brief(target)}, which looks like a state with a "
-                    f"cost; write its successors as a mapping, such as {brief(dict([target]))}"
-                )
-            cost = targets[target] if isinstance(targets, Mapping) else 1
-            data = cost if isinstance(cost, Mapping) else {"weight": cost}
-            action, cost = edge_move(source, target, data)
-            built.add_edge(source, as_node(target), action=action, weight=cost)
+            _check_target(source, target, graph)
+            if isinstance(targets, Mapping):
+                held = targets[target]  # in a table of action to state, it may be a number too
+                is_state = kind_of(target) not in kinds and node_in(graph, held) is not None
+                edges = _edges(source, target, held, is_state=is_state)
+            else:
+                edges = [] if built.has_edge(source, as_node(target)) else [{}]
+            for action, cost in (edge_move(source, target, data) for data in edges):
+                built.add_edge(source, as_node(target), action=action, weight=cost)
     return _Networkx(built)
+
+
+def _check_target(source: Hashable, target: State, graph: Mapping[Any, Any]) -> None:
+    """Refuse a state that comes wrapped up with its cost or its action."""
+    if target is None:
+        raise ModelError(f"{brief(source)} leads to None, which cannot be a state")
+    if not isinstance(target, (tuple, list, Mapping)) or as_node(target) in graph:
+        return
+    parts = list(target.values() if isinstance(target, Mapping) else items(target))
+    if resembles(target, source) or not any(resembles(part, source) for part in parts):
+        known = len(parts) == 2 and as_node(parts[0]) in graph and as_number(parts[1]) is not None
+        if not known:
+            return
+    is_pair = len(parts) == 2 and isinstance(target, (tuple, list))
+    form = _FORMS
+    if is_pair and as_number(parts[1]) is not None and as_number(parts[0]) is None:
+        form = f"write its successors as a mapping, such as {brief({as_node(parts[0]): parts[1]})}"
+    raise ModelError(
+        f"{brief(source)} leads to {brief(target)}, which looks like a state with its cost or "
+        f"action; {form}. If it is one state, make it a key of the graph too"
+    )
+
+
+def _edges(
+    source: Hashable, target: State, held: object, *, is_state: bool
+) -> list[Mapping[str, Any]]:
+    """The attributes of each edge to a target, from what a mapping of successors holds for it."""
+
+    def refusal(fault: str) -> ModelError:
+        return ModelError(f"{brief(source)} leads to {brief(target)} with {brief(held)}{fault}")
+
+    if not isinstance(held, Mapping):
+        if is_state or not isinstance(held, Number):
+            raise refusal(f", which does not look like a cost; {_FORMS}")
+        return [{"weight": held}]
+    parallel = bool(held) and all(isinstance(data, Mapping) for data in held.values())
+    edges = list(held.values()) if parallel else [held]
+    for data in edges:
+        numbers = [name for name, value in data.items() if as_number(value) is not None]
+        if numbers and "weight" not in data and _cost_name(data) is None:
+            raise refusal(f"; if {brief(numbers[0])} is the cost, name it 'weight'")
+    return edges

@@ -1,5 +1,8 @@
 """Hashable twins and fresh copies of users' states.
 
+Two states are the same if their twins are equal. That is when Python calls the states equal, except
+that a list, a tuple, a deque and an array with the same items are the same too.
+
 A state is *plain* if nothing in it can change. A plain state is its own twin and needs no copy.
 """
 
@@ -7,18 +10,27 @@ import copy
 import dataclasses
 import operator
 from collections import Counter, OrderedDict, deque
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Set
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, NoneType
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
 
 from stategraph.errors import ModelError
+from stategraph.model.equality import (
+    assemble,
+    attributes,
+    compared_parts,
+    equality,
+    items,
+    named_parts,
+)
 
 State: TypeAlias = Any
+T = TypeVar("T")
 
 # Types with nothing inside to change. `_is_atom` adds enums and numpy's scalars as it meets them,
 # so that one set operation clears a whole flat tuple.
@@ -49,12 +61,28 @@ class FrozenDict(dict[Any, Any]):
     clear = pop = popitem = setdefault = update = _refuse
 
 
-@dataclasses.dataclass(frozen=True, repr=False)
+@dataclasses.dataclass(frozen=True, repr=False, eq=False)
 class Record:
-    """The twin of a dataclass instance that cannot be hashed. Its fields read as attributes."""
+    """The twin of an object that has no usable hash. The compared fields read as attributes.
+
+    One frozen dataclass may hold a set where an equal one holds a frozenset. Only the first needs
+    a twin, so a record is also equal to the instances that it stands for, and hashes as they do.
+    """
 
     _class: type
     _values: FrozenDict
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is Record:
+            return self._class is other._class and self._values == other._values
+        if type(other) is self._class and (parts := compared_parts(other)) is not None:
+            return self._values == freeze(parts)
+        return NotImplemented
+
+    def __hash__(self) -> int:
+        if equality(self._class).hash == "generated":
+            return self._class.__hash__(self)  # type: ignore[call-arg]
+        return hash(self._values)
 
     def __getattr__(self, name: str) -> Any:
         if name != "_values" and name in self._values:
@@ -72,29 +100,44 @@ def _is_atom(value: object) -> bool:
     return type(value) in ATOMS
 
 
-def fields_of(state: State) -> dict[str, Any]:
-    """The fields that tell one dataclass instance from another, in order."""
-    if isinstance(state, Record):
-        return state._values
-    return {f.name: getattr(state, f.name) for f in dataclasses.fields(state) if f.compare}
+def fields_of(state: State) -> Mapping[str, State] | None:
+    """The named parts that tell an object, or its twin, from others; `None` if it has no such."""
+    return state._values if type(state) is Record else compared_parts(state)
+
+
+def class_of(state: State) -> type:
+    """The class of an object, or of the one that a `Record` stands for."""
+    return state._class if type(state) is Record else type(state)
 
 
 def is_dataclass_instance(state: State) -> bool:
     return hasattr(type(state), "__dataclass_fields__")
 
 
+def is_sequence(kind: type) -> bool:
+    """Whether this is a kind of tuple that compares as tuples do."""
+    return kind is tuple or (issubclass(kind, tuple) and equality(kind).by == "items")
+
+
 def is_plain(state: State) -> bool:
-    """Whether nothing in the state can change, and all of it compares by value."""
-    if isinstance(state, (tuple, frozenset)):
+    """Whether nothing in the state can change, and it is its own twin."""
+    kind = type(state)
+    if kind is tuple or kind is frozenset:
         return ATOMS.issuperset(map(type, state)) or all(map(is_plain, state))
-    if type(state) in ATOMS or _is_atom(state):
+    if kind in ATOMS or _is_atom(state):
         return True
-    if type(state) is FrozenDict:
+    if kind is Record:
+        return is_plain(state._values)
+    if kind is FrozenDict:
         return all(map(is_plain, state.values()))
-    if is_dataclass_instance(state):
-        options = state.__dataclass_params__
-        parts = (getattr(state, field.name) for field in dataclasses.fields(state))
-        return bool(options.frozen and options.eq) and all(map(is_plain, parts))
+    if issubclass(kind, (tuple, frozenset)):
+        how = equality(kind)
+        bare = not (hasattr(state, "__dict__") and attributes(state))
+        return bare and (how.by == "items" or bool(how.hash)) and is_plain(tuple(items(state)))
+    if is_dataclass_instance(state) and state.__dataclass_params__.frozen:
+        how, held = equality(kind), tuple(attributes(state).values())
+        usable = how.hash and (how.fields or how.by == "method" or not held)
+        return bool(usable) and is_plain(held)
     return False
 
 
@@ -109,8 +152,8 @@ def fresh(state: State) -> State:
         return {name: fresh(value) for name, value in state.items()}
     if is_plain(state):
         return state
-    if kind is tuple:
-        return tuple(map(fresh, state))
+    if isinstance(state, tuple) and (kind is tuple or not attributes(state)):
+        return tuple.__new__(kind, map(fresh, items(state)))
     try:
         return copy.deepcopy(state)
     except RecursionError:
@@ -126,8 +169,8 @@ def freeze(state: State) -> Hashable:
     """Return the hashable twin that stands for `state` in a graph.
 
     Lists, deques and numpy arrays become tuples, sets become frozensets, and dicts and
-    unhashable dataclasses become read-only twins, at any depth. Anything hashable by value is
-    its own twin.
+    unhashable objects become read-only twins, at any depth. Anything hashable by value is
+    its own twin. States that are equal have equal twins.
 
     Examples
     --------
@@ -139,9 +182,14 @@ def freeze(state: State) -> Hashable:
     kind = type(state)
     if kind in ATOMS or _is_atom(state):
         return state  # type: ignore[no-any-return]
+    if kind is list:
+        return _freeze_all(state)
+    if kind is not tuple and kind is not Record and equality(kind).by != "items":
+        return _freeze_object(state)
     if isinstance(state, tuple):
-        parts = _freeze_all(state)
-        if all(map(operator.is_, parts, state)):
+        held = state if kind is tuple else tuple(items(state))
+        parts = _freeze_all(held)
+        if parts is held or all(map(operator.is_, parts, held)):
             return state
         return tuple.__new__(kind, parts)  # type: ignore[no-any-return]
     if isinstance(state, (list, deque)):
@@ -152,9 +200,7 @@ def freeze(state: State) -> Hashable:
         return _freeze_mapping(state)
     if isinstance(state, np.ndarray):
         return freeze(state.tolist())
-    if isinstance(state, bytearray):
-        return bytes(state)
-    return _freeze_object(state)
+    return bytes(state) if isinstance(state, bytearray) else state
 
 
 def _freeze_all(parts: Iterable[Any]) -> tuple[Hashable, ...]:
@@ -163,37 +209,76 @@ def _freeze_all(parts: Iterable[Any]) -> tuple[Hashable, ...]:
 
 def _freeze_mapping(state: Mapping[Any, Any]) -> Hashable:
     # Each twin is equal exactly where Python calls the originals equal.
-    items = zip(_freeze_all(state), _freeze_all(state.values()), strict=True)
+    pairs = zip(_freeze_all(state), _freeze_all(state.values()), strict=True)
     if isinstance(state, OrderedDict):
-        return tuple(items)
+        return tuple(pairs)
     if isinstance(state, Counter):
-        return FrozenDict(item for item in items if item[1])
-    return FrozenDict(items)
+        return FrozenDict(pair for pair in pairs if pair[1])
+    return FrozenDict(pairs)
 
 
 def _freeze_object(state: State) -> Hashable:
-    kind: Any = type(state)
-    by_identity = kind.__eq__ is object.__eq__ or kind.__hash__ is object.__hash__
-    if not by_identity:
-        fields = _freeze_mapping(fields_of(state)) if is_dataclass_instance(state) else None
-        try:
-            hash(state)
-        except TypeError:
-            if isinstance(fields, FrozenDict):
-                return Record(kind, fields)
-        else:
+    kind, how = type(state), equality(type(state))
+    if how.by == "fields" and not how.fields and (held := attributes(state)):
+        raise ModelError(
+            f"the dataclass {kind.__name__} compares no fields, so all its objects are equal "
+            f"whatever they hold in {', '.join(held)}. Declare its data as fields, with "
+            f"annotations such as '{next(iter(held))}: int'"
+        )
+    if how.hash == "own":
+        if is_hashable(state):
             return state  # type: ignore[no-any-return]
-    fault = "compare by identity" if by_identity else "cannot be hashed"
-    raise ModelError(
+        parts = {name: freeze(part) for name, part in named_parts(state).items()}
+        if parts and is_hashable(twin := assemble(kind, parts)):
+            return twin  # type: ignore[no-any-return]
+    if (fields := compared_parts(state)) is None:
+        raise _unrecognisable(kind)
+    values = _freeze_all(fields.values())
+    if how.hash and all(map(operator.is_, values, fields.values())) and is_hashable(state):
+        return state  # type: ignore[no-any-return]
+    return Record(kind, FrozenDict(zip(fields, values, strict=True)))
+
+
+def _unrecognisable(kind: type) -> ModelError:
+    if equality(kind).by == "identity":
+        fault, fix = "compare by identity", "make it a dataclass with a field for all that it holds"
+    else:
+        fault = "cannot be hashed in a way that agrees with their __eq__"
+        fix = "give it a __hash__ that is the same for equal objects"
+    return ModelError(
         f"objects of class {kind.__name__} {fault}, so a repeated state cannot be recognised. "
-        "Give the Problem a key, such as key=lambda s: (s.x, s.y), or make the class a dataclass"
+        f"Either {fix}, or give the Problem a key that returns all that the rules and the goal "
+        "depend on, such as key=lambda s: (s.x, s.y)"
     )
 
 
-def as_node(state: State) -> Hashable:
-    """The state itself if it can be hashed, else its twin: the form to look up in a graph."""
+def is_hashable(state: State) -> bool:
     try:
         hash(state)
     except TypeError:
-        return freeze(state)
-    return state  # type: ignore[no-any-return]
+        return False
+    return True
+
+
+def as_node(state: State) -> Hashable:
+    """The state itself if it can be hashed, else its twin."""
+    return state if is_hashable(state) else freeze(state)
+
+
+def look_up(state: State, find: Callable[[Hashable], T | None]) -> T | None:
+    """What `find` gives for the state as it is, or else for its twin.
+
+    A written-out graph holds its nodes as they are, and a graph from rules holds twins.
+    """
+    if is_hashable(state) and (found := find(state)) is not None:
+        return found
+    try:
+        twin = freeze(state)
+    except ModelError:  # an object that only a `key` can compare
+        return None
+    return None if twin is state else find(twin)
+
+
+def node_in(nodes: Container[Hashable], state: State) -> Hashable | None:
+    """The state or its twin, whichever is among the nodes."""
+    return look_up(state, lambda node: node if node in nodes else None)

@@ -1,55 +1,62 @@
 """Telling a goal that is out of reach from one that was written wrongly."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import takewhile
-from numbers import Number
-from typing import Any
+from itertools import chain, islice, permutations, takewhile
+from typing import TYPE_CHECKING, Any
 
 from stategraph.errors import ModelError
-from stategraph.model.freezing import FrozenDict, Record, State, fields_of, is_dataclass_instance
+from stategraph.model.bytecode import constants
+from stategraph.model.equality import items
+from stategraph.model.freezing import ATOMS, FrozenDict, State, fields_of, is_sequence
 from stategraph.model.text import brief
+from stategraph.model.trials import Trials, kind_of
 
+if TYPE_CHECKING:
+    from stategraph.model.problem import Problem
 
-def _kind(twin: Any) -> object:
-    for kind in (Number, str, tuple, frozenset):
-        if isinstance(twin, kind):
-            return kind
-    if isinstance(twin, FrozenDict):
-        return FrozenDict
-    return twin._class if isinstance(twin, Record) else type(twin)
+_MOST_TRIED = 500  # states
 
 
 def _inside(twin: Any) -> Iterable[Any]:
-    if is_dataclass_instance(twin):
-        return fields_of(twin).values()
+    if (fields := fields_of(twin)) is not None:
+        return fields.values()
     if isinstance(twin, dict):
         return twin.values()
-    return twin if isinstance(twin, (tuple, frozenset, list, set)) else ()
+    return items(twin) if isinstance(twin, (tuple, frozenset, list, set)) else ()
+
+
+def _parts_by_level(twin: Any) -> Iterator[list[Any]]:
+    parts = [twin]
+    while parts:
+        yield parts
+        wholes = (whole for whole in parts if type(whole) not in ATOMS)
+        parts = [part for whole in wholes for part in _inside(whole) if part is not None]
 
 
 def _levels(twin: Any) -> Iterator[set[object]]:
     """The kinds of value at each level of nesting."""
-    parts = [twin]
-    while parts:
-        yield set(map(_kind, parts))
-        parts = [part for whole in parts for part in _inside(whole) if part is not None]
+    return (set(map(kind_of, parts)) for parts in _parts_by_level(twin))
 
 
 def _outline(twin: Any) -> object:
     if isinstance(twin, FrozenDict):
         return frozenset(twin)
-    return len(twin) if isinstance(twin, tuple) else None
+    return tuple.__len__(twin) if is_sequence(type(twin)) else None
 
 
 class GoalDoubt:
     """Watches a run's states for signs that a goal state is written as they are.
 
     At every level of nesting, the goal must have some kind of value that states have there. And it
-    must have their length or their keys, unless they differ among themselves in that way.
+    must have their length or their keys, unless they differ among themselves in that way. A goal
+    that fails is still let be if the rules could make its like from some other start.
     """
 
-    def __init__(self, goal: State, goal_key: Hashable, start_key: Hashable) -> None:
-        self._goal, self._goal_key, self._start_key = goal, goal_key, start_key
+    def __init__(
+        self, problem: "Problem | None", goal: State, goal_key: Hashable, start_key: Hashable
+    ) -> None:
+        self._problem, self._goal = problem, goal
+        self._goal_key, self._start_key = goal_key, start_key
         self._wanted = list(_levels(goal_key))
         self._met: list[set[object]] = [set() for _ in self._wanted]
         self._moved = self._outline_fits = self.settled = False
@@ -72,7 +79,10 @@ class GoalDoubt:
 
     def check(self) -> None:
         """Raise a `ModelError` if, with every state seen, something speaks against the goal."""
-        if not _clash(self._met, self._wanted) and (self._outline_fits or not self._moved):
+        if _clash(self._met, self._wanted):
+            if self._is_named_by_a_rule():
+                return
+        elif self._outline_fits or not self._moved or self._may_take_its_outline():
             return
         if self._holds_states():
             raise ModelError(
@@ -85,8 +95,51 @@ class GoalDoubt:
         )
 
     def _holds_states(self) -> bool:
-        parts = self._goal_key if isinstance(self._goal_key, (tuple, frozenset)) else ()
-        return bool(parts) and not any(_clash(self._met, _levels(part)) for part in parts)
+        parts = _inside(self._goal_key) if isinstance(self._goal_key, (tuple, frozenset)) else ()
+        clashes = [_clash(self._met, _levels(part)) for part in parts]
+        return bool(clashes) and not any(clashes)
+
+    def _is_named_by_a_rule(self) -> bool:
+        """Whether a move that was never made could bring the odd values in, such as ``"won"``."""
+        if (problem := self._problem) is None:
+            return False
+        functions = [problem.successors] if problem.rules is None else _unused(problem)
+        named = {c for f in functions for c in constants(f) if type(c) in ATOMS}
+        levels = zip(self._met, self._wanted, _parts_by_level(self._goal_key), strict=False)
+        odd = [parts for met, wanted, parts in levels if met and met.isdisjoint(wanted)]
+        return all(type(part) in ATOMS and part in named for part in chain(*odd))
+
+    def _may_take_its_outline(self) -> bool:
+        """Whether the rules could change a state's length or keys, though here they never did."""
+        problem, wanted, usual = self._problem, _outline(self._goal_key), _outline(self._start_key)
+        if not wanted or problem is None:
+            return not wanted
+        if isinstance(wanted, frozenset) and isinstance(usual, frozenset) and wanted < usual:
+            return False  # it names only the parts that matter, and a goal state needs them all
+        if _unused(problem):
+            return True
+        start, trials = problem.start, Trials(problem)
+        if type(start) not in (tuple, list):
+            return False
+        places = islice(permutations(range(len(start)), 2), _MOST_TRIED)
+        variants = (type(start)([*start[:i], start[j], *start[i + 1 :]]) for i, j in places)
+        children = (child for state in variants for _, child in trials.moves(state))
+        return any(type(child) in (tuple, list) and len(child) != len(start) for child in children)
+
+
+def _unused(problem: "Problem") -> list[object]:
+    """The functions of the rules that move none of the first states."""
+    unused = {rule.name: rule.apply for rule in problem.rules or ()}
+    trials, states, keys = Trials(problem), [problem.start], set()
+    for state in takewhile(lambda _: unused, islice(states, _MOST_TRIED)):
+        own = trials.key(state)
+        for action, child in trials.moves(state):
+            if (key := trials.key(child)) != own:
+                unused.pop(str(action), None)
+            if key not in keys and not trials.holds(problem.forbid, child):
+                keys.add(key)
+                states.append(child)
+    return list(unused.values())
 
 
 def _clash(met: Iterable[set[object]], wanted: Iterable[set[object]]) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from stategraph.errors import ModelError
+from stategraph.model import objects
 from stategraph.model.board import Board
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit, as_explicit
@@ -42,7 +43,8 @@ class Problem:
     heuristic
         Estimates the cost from a state to a goal: a function or a mapping.
     key
-        States with equal keys are one node, and the first one met stands for them all.
+        States with equal keys are one node, and the first one met stands for them all. They
+        must be alike: all goals or none, with moves of the same costs to the same keys.
     show
         Gives a `str` or a `Board` for a state, for pictures and printed solutions.
     name
@@ -79,7 +81,8 @@ class Problem:
         name: str | None = None,
     ) -> None:
         if (rules is None) == (successors is None):
-            raise ModelError("a Problem needs either rules or successors, and not both")
+            hint = "; for such an object, use Problem.from_object" * hasattr(start, "actions")
+            raise ModelError(f"a Problem needs either rules or successors, and not both{hint}")
         if start is None:
             raise ModelError("None cannot be a state: a rule returns it where it does not apply")
         if successors is not None and not callable(successors):
@@ -121,6 +124,38 @@ class Problem:
         """
         name = getattr(graph, "name", None) or None
         return cls(start, None, goal, successors=as_explicit(graph), heuristic=heuristic, name=name)
+
+    @classmethod
+    def from_object(cls, source: object) -> "Problem":
+        """The problem of an object with ``actions(state)`` and ``result(state, action)``.
+
+        That is how aima-python and simpleai write problems. The start is its ``initial`` or
+        ``initial_state``. The rest is taken from these, if it has them:
+
+        ========= =====================================================================
+        goal      ``goal_test(state)``, ``is_goal(state)``, or the state ``goal``
+        cost      ``action_cost`` or ``cost(state, action, result)``, or ``path_cost``
+        heuristic ``heuristic(state)`` or ``h(node)``, which may read ``node.state``
+        show      ``state_representation(state)``
+        ========= =====================================================================
+
+        Examples
+        --------
+        >>> class Pile:
+        ...     initial, goal = 5, 0
+        ...     def actions(self, pile): return [n for n in (1, 3) if n <= pile]
+        ...     def result(self, pile, taken): return pile - taken
+        >>> Problem.from_object(Pile()).replay(["3", "1", "1"]).states
+        [5, 2, 1, 0]
+        """
+        moves = objects.ObjectMoves(source)
+        return cls(
+            objects.start_of(source),
+            goal=objects.goal_of(source),
+            successors=moves,
+            heuristic=objects.heuristic_of(source),
+            show=objects.show_of(source),
+        )
 
     def replace(self, **changes: Any) -> "Problem":
         """The same problem with other arguments, such as another `start` or `goal`."""

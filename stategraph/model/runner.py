@@ -1,19 +1,22 @@
 """The one place where a problem's functions are called."""
 
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from types import GeneratorType
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from stategraph.errors import LimitError, ModelError, StateGraphError
+from stategraph.model import conventions
 from stategraph.model.board import Board
+from stategraph.model.bytecode import only_returns_none
 from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.explicit import Explicit
-from stategraph.model.freezing import ATOMS, State, as_node, freeze, fresh, is_plain
+from stategraph.model.freezing import ATOMS, State, freeze, fresh, is_plain, node_in
 from stategraph.model.goals import GoalDoubt
-from stategraph.model.rules import YIELDS, Rule, action_name
-from stategraph.model.slips import forgets_to_return
+from stategraph.model.merges import Conduct, MergeCheck, Step, check_goal_met, contents, may_hide
+from stategraph.model.rules import Rule, action_name
+from stategraph.model.slips import Slips
 from stategraph.model.solution import Move, Solution
 from stategraph.model.text import brief, describe
 
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
 
 _MOST_MOVES = 5_000_000  # from one state
 _NONE: frozenset[Any] = frozenset()
+_EMPTY: dict[type, object] = {tuple: (), str: ""}
+_ALL_WATCHED, _THEN_ONE_IN = 256, 64  # states, while none has been seen to hide anything
 
 Child: TypeAlias = tuple[int, State, Hashable]
 """A move's number in `Runner.labels`, the state it leads to, and that state's key."""
@@ -34,32 +39,35 @@ class Label(NamedTuple):
     cost: Cost
 
 
-def failure(what: str, state: State, error: Exception) -> Exception:
-    """The error to raise, from `error`, when a user's function fails."""
-    if isinstance(error, MemoryError):
-        return MemoryError()
-    return ModelError(f"{what} failed on the state {brief(state)}: {type(error).__name__}: {error}")
-
-
 class Caller:
     """Calls users' functions. The nodes of a written-out graph are never copied."""
 
     def __init__(self, explicit: bool = False) -> None:
         self.copy: Callable[[State], State] = (lambda state: state) if explicit else fresh
 
+    def failure(self, what: str, state: State, error: Exception) -> Exception:
+        """The error to raise, from `error`, when a user's function fails."""
+        if isinstance(error, MemoryError):
+            return MemoryError()
+        cause = f"{type(error).__name__}: {error}{self._hint(state)}"
+        return ModelError(f"{what} failed on the state {brief(state)}: {cause}")
+
+    def _hint(self, state: State) -> str:
+        return ""
+
     def call(self, function: Callable[[State], Any], state: State, what: str) -> Any:
         copy = self.copy(state)
         try:
             return function(copy)
         except Exception as error:
-            raise failure(what, state, error) from error
+            raise self.failure(what, state, error) from error
 
     def holds(self, predicate: Callable[[State], Any], state: State, what: str) -> bool:
         copy = self.copy(state)
         try:
             return _truth(predicate(copy))
         except Exception as error:
-            raise failure(what, state, error) from error
+            raise self.failure(what, state, error) from error
 
     def shown(self, show: Callable[[State], Any] | None, state: State) -> str | Board:
         """What `show` gives for a state, or without one the state as text."""
@@ -77,13 +85,14 @@ class Caller:
             try:
                 value = heuristic(copy)
             except Exception as error:
-                raise failure("heuristic", state, error) from error
+                raise self.failure("heuristic", state, error) from error
             if type(value) is int:
                 return value
-        elif isinstance(heuristic, Mapping) and as_node(state) in heuristic:
-            value = heuristic[as_node(state)]
+        elif not isinstance(heuristic, Mapping) or (node := node_in(heuristic, state)) is None:
+            hint = self._hint(state)
+            raise ModelError(f"the heuristic has no value for the state {brief(state)}{hint}")
         else:
-            raise ModelError(f"the heuristic has no value for the state {brief(state)}")
+            value = heuristic[node]
         number = as_number(value)
         if number is None:
             raise ModelError(f"the heuristic gave {brief(value)} for {brief(state)}, not a number")
@@ -91,20 +100,23 @@ class Caller:
 
 
 class Runner(Caller):
-    """One run over a problem: gives successors, and remembers what reveals a slip in the model.
+    """One run over a problem: gives successors, and checks the model as it goes.
 
-    A state's *key* is what tells it from others: its twin, or the twin of ``key(state)``.
+    A state's *key* is what tells it from others: its twin, or the twin of ``key(state)``. With
+    `checked`, the run is one whose answer rests on those keys, so its merges are checked.
     """
 
-    def __init__(self, problem: "Problem", *, self_loops: bool = False) -> None:
+    def __init__(
+        self, problem: "Problem", *, self_loops: bool = False, checked: bool = False
+    ) -> None:
         self.problem = problem
         self.explicit = problem.successors if isinstance(problem.successors, Explicit) else None
         super().__init__(self.explicit is not None)
         self.self_loops = self_loops or self.explicit is not None
         self.labels: list[Label] = []
-        self.returned: set[str] = set()  # rules that gave a state
-        self.changed: set[str] = set()  # rules that changed their copy, and gave None
         self.open: set[Hashable] = set()  # expanded nodes of a truncated graph
+        self.slips = Slips(problem)
+        self.goal_key: Hashable = None
         self._numbers: dict[tuple[str, Cost, type], int] = {}
         self._rules: list[tuple[Rule, Callable[[State], State], Any]] = [
             (rule, _with_condition(rule), None if callable(c) else self.label(rule.name, c))
@@ -113,48 +125,55 @@ class Runner(Caller):
         ]
         self._keyless = problem.key is None
         self._predicate = problem.goal if callable(problem.goal) else None
-        self.doubt: GoalDoubt | None = None
-        self.goal_key: Hashable = None
+        self._mute: dict[str, bool] = {}
+        self.merges: MergeCheck | None = None
+        if checked and not (self.explicit and self._keyless):
+            self.merges = MergeCheck(self._examine, keyed=not self._keyless)
+        self._hiding = not self._keyless  # states may hold more than their keys
+        self._trusting = checked  # that a plain state's children of the same type are plain
+        self._watched = self._unwatched = 0
 
     def begin(self) -> tuple[State, Hashable]:
         """Check the start and the goal, and return the start with its key."""
         start, goal = self.copy(self.problem.start), self.problem.goal
-        key = self.identity(start)
+        key = self._steady_key(start, "start")
         if self.forbidden(start):
             raise ModelError(f"the start {brief(start)} is forbidden; change start or forbid")
         if goal is not None and not callable(goal):
-            self.goal_key = self.identity(goal)
-            doubt = GoalDoubt(goal, self.goal_key, key) if self.explicit is None else None
-            self.doubt = None if doubt is None or doubt.settled else doubt
+            self.goal_key = self._steady_key(goal, "goal")
+            if self.explicit is None:
+                doubt = GoalDoubt(self.problem, goal, self.goal_key, key)
+                self.slips.doubt = None if doubt.settled else doubt
         return start, key
 
-    def finish(self) -> None:
-        """Raise a `ModelError` for a slip that shows only once every state has been tried."""
-        for rule in self.problem.rules or ():
-            if rule.name in self.changed - self.returned:
-                raise ModelError(
-                    f"rule {rule.name!r} changes its state but never returns one; "
-                    "end it with 'return state', and change nothing where it does not apply"
-                )
-        problem = self.problem
-        functions = [("goal", problem.goal, True), ("forbid", problem.forbid, True)]
-        for rule in problem.rules or ():
-            functions += [(f"rule {rule.name!r}", rule.apply, False)]
-            functions += [(f"when of rule {rule.name!r}", rule.when, True)]
-        for what, function, predicate in functions:
-            if forgets_to_return(function, predicate=predicate):
-                raise ModelError(f"{what} can only return None; end it with a 'return'")
-        if self.doubt:
-            self.doubt.check()
+    def _steady_key(self, state: State, what: str) -> Hashable:
+        key = self.identity(state)
+        if self._keyless and self.identity(self.copy(state)) not in {key}:
+            raise ModelError(
+                f"the {what} {brief(state)} is not equal to its own copy, so it could never be "
+                "recognised. Keep NaN out of states, and ids out of __eq__ and __hash__"
+            )
+        return key
+
+    def finish(self, states: int, *, complete: bool, solved: bool) -> None:
+        """End a run over so many states, with a `ModelError` for a slip that shows only now."""
+        unsolved = complete and not solved and self.problem.goal is not None
+        if self.merges:
+            self.merges.finish(thorough=unsolved)
+        labels = len(self.labels)
+        self.slips.check(states=states, labels=labels, complete=complete, unsolved=unsolved)
 
     def identity(self, state: State) -> Hashable:
         """The state's key."""
         if self.problem.key is None:
-            return as_node(state) if self.explicit else freeze(state)
+            return state if self.explicit else freeze(state)
         key = self.call(self.problem.key, state, "key")
         if key is None:
             raise ModelError(f"key returned None for {brief(state)}; end it with a 'return'")
         return freeze(key)
+
+    def _hint(self, state: State) -> str:
+        return "" if self.explicit else conventions.hint(self.problem, state)
 
     def label(self, action: str, cost: Cost) -> int:
         """The number, in `labels`, of moves with this action and cost."""
@@ -166,11 +185,15 @@ class Runner(Caller):
     def is_goal(self, state: State, key: Hashable) -> bool:
         if self._predicate is not None:
             return self.holds(self._predicate, state, "goal")
-        if self.doubt:
-            self.doubt.see(key)
-            if self.doubt.settled:
-                self.doubt = None
-        return self.goal_key is not None and key == self.goal_key
+        if doubt := self.slips.doubt:
+            doubt.see(key)
+            if doubt.settled:
+                self.slips.doubt = None
+        if self.goal_key is None or not key == self.goal_key:  # noqa: SIM201 (no call of __ne__)
+            return False
+        if self._keyless and not self.explicit:
+            check_goal_met(self.problem.start, self.problem.goal, state)
+        return True
 
     def forbidden(self, state: State) -> bool:
         return self.problem.forbid is not None and self.holds(self.problem.forbid, state, "forbid")
@@ -187,34 +210,99 @@ class Runner(Caller):
 
     def candidates(self, state: State, key: Hashable, known: Container[Any] = _NONE) -> list[Child]:
         """The moves from a state, in rule order. Those to `known` keys may be left out."""
+        if self._unwatched:
+            self._unwatched -= 1
+            return self._moves(state, key, known, self.self_loops)
+        moves = self.watch(state, key, self._moves(state, key, _NONE, True))
+        return moves if self.self_loops else [move for move in moves if move[2] != key]
+
+    def watch(self, state: State, key: Hashable, moves: list[Child]) -> list[Child]:
+        """Show the checks all of a state's moves, if they are due, and return those moves."""
+        if self._unwatched:
+            self._unwatched -= 1
+            return moves
+        if self.slips.first_moves is None:
+            self.slips.first_moves = [(self.labels[move[0]].action, move[1]) for move in moves]
+        if self._trusting and not all(child is not own or is_plain(own) for _, child, own in moves):
+            self._trusting = False
+            moves = [(label, child, self.identity(child)) for label, child, _ in moves]
+        self._watched += 1
+        self.meet([(state, key), *(move[1:] for move in moves)])
+        if self.merges is None or self.merges.over:
+            self._unwatched = 1 << 29
+        elif not self._hiding and self._watched >= _ALL_WATCHED:
+            self._unwatched = _THEN_ONE_IN - 1
+        return moves
+
+    def meet(self, states: list[tuple[State, Hashable]]) -> None:
+        """Have these states, each with its key, checked against others of the same key."""
+        if self.merges and not self.merges.over:
+            self._hiding = self._hiding or any(may_hide(state) for state, _ in states)
+            if self._hiding:
+                self.merges.meet(states)
+
+    def _examine(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Conduct | None]:
+        return (self._aside.conduct(state, key, self._aside.steps) for state, key in states)
+
+    @cached_property
+    def _aside(self) -> "Runner":
+        """For the states that the run itself does not expand, whose moves must leave no trace."""
+        runner = Runner(self.problem, self_loops=True)
+        runner.goal_key = self.goal_key
+        return runner
+
+    def steps(self, state: State, key: Hashable) -> list[Step]:
+        return [Step(*self.labels[label], *child) for label, *child in self.expand(state, key)]
+
+    def conduct(
+        self, state: State, key: Hashable, steps: Callable[[State, Hashable], list[Step] | None]
+    ) -> Conduct | None:
+        """See `merges.Examine`. The rules need not work on states that a run would not expand."""
+        try:
+            if self.forbidden(state):
+                return None
+            if self.is_goal(state, key):
+                return Conduct(True, [])
+            found = steps(state, key)
+        except ModelError:
+            return None
+        return None if found is None else Conduct(False, found)
+
+    def _moves(
+        self, state: State, key: Hashable, known: Container[Any], loops: bool
+    ) -> list[Child]:
         if self.problem.rules is None:
-            return self._successors(state, key)
+            moves = self._successors(state, key)
+            return moves if loops else [move for move in moves if move[2] != key]
         kind = type(state)
         flat = kind is tuple and ATOMS.issuperset(map(type, state))
         if not (self._keyless and (flat or is_plain(state))):
-            moves = (self.apply(rule, state, key) for rule in self.problem.rules)
-            return [move for move in moves if move and (self.self_loops or move[2] != key)]
+            if key is state and self._keyless:
+                _check_is_own_twin(state)
+            made = (self.apply(rule, state, key) for rule in self.problem.rules)
+            return [move for move in made if move and (loops or move[2] != key)]
         # What `apply` does, for the usual state that needs no copy and no twin.
-        children = []
+        children, empty = [], _EMPTY.get(kind)
+        usual_kind = kind if self._trusting else None
         for rule, function, label in self._rules:
             try:
                 child = function(state)
             except Exception as error:
-                raise failure(f"rule {rule.name!r}", state, error) from error
+                raise self.failure(f"rule {rule.name!r}", state, error) from error
             if child is None:
                 continue
             try:
-                if child in known:
+                usual = type(child) is usual_kind and child is not empty
+                if usual and child in known:
                     continue
-                usual = type(child) is kind
             except TypeError:  # it cannot be hashed
                 usual = False
             child_key = child
             if not usual:
-                child, child_key = self._received(child, rule)
+                child, child_key = self._received(child, rule, state)
             if label is None:
                 label = self._priced(rule, state)
-            if child_key != key or self.self_loops:
+            if child_key != key or loops:
                 children.append((label, child, child_key))
         return children
 
@@ -227,25 +315,26 @@ class Runner(Caller):
         try:
             child = rule.apply(copy)
         except Exception as error:
-            raise failure(what, state, error) from error
+            raise self.failure(what, state, error) from error
         if child is not None:
-            child, child_key = self._received(child, rule)
+            child, child_key = self._received(child, rule, state)
             return self._priced(rule, state), child, child_key
-        if copy is not state and rule.name not in self.returned and self._differ(copy, state, key):
-            self.changed.add(rule.name)
+        if copy is not state and self.is_mute(rule) and contents(copy) != contents(state):
+            raise ModelError(
+                f"{what} changes its state but never returns one; end it with 'return state'"
+            )
         return None
 
-    def _differ(self, copy: State, state: State, key: Hashable) -> bool:
-        try:
-            return freeze(copy) != (key if self._keyless else freeze(state))
-        except ModelError:  # an object that only `key` can compare
-            return self.identity(copy) != key
+    def is_mute(self, rule: Rule) -> bool:
+        """Whether a rule's code can return nothing but `None`."""
+        if rule.name not in self._mute:
+            self._mute[rule.name] = only_returns_none(rule.apply, type(self.problem.start))
+        return self._mute[rule.name]
 
-    def _received(self, child: State, rule: Rule) -> tuple[State, Hashable]:
-        if isinstance(child, GeneratorType):
-            raise ModelError(f"rule {rule.name!r} returned a generator; {YIELDS}")
-        self.returned.add(rule.name)
-        child = self.copy(child)  # the rule may keep the object, and change it later
+    def _received(self, child: State, rule: Rule | None, state: State) -> tuple[State, Hashable]:
+        if type(child) is not type(state) or conventions.is_empty(child):
+            conventions.check_result(self.problem, rule, state, child)
+        child = self.copy(child)  # the function may keep the object, and change it later
         return child, self.identity(child)
 
     def _priced(self, rule: Rule, state: State) -> int:
@@ -256,7 +345,8 @@ class Runner(Caller):
 
     def _checked_label(self, action: str, cost: Any, state: State) -> int:
         if type(cost) is not int or cost < 0:
-            cost = check_cost(cost, f"the cost of {action!r} from {brief(state)}")
+            form = "" if self.problem.rules else f" (successors must {conventions.FORM})"
+            cost = check_cost(cost, lambda: f"the cost of {action!r} from {brief(state)}{form}")
         return self.label(action, cost)
 
     def _successors(self, state: State, key: Hashable) -> list[Child]:
@@ -268,32 +358,48 @@ class Runner(Caller):
                 f"successors gave more than {_MOST_MOVES:,} moves from {brief(state)}; "
                 "a state's moves must come to an end"
             )
-        return moves if self.self_loops else [move for move in moves if move[2] != key]
+        return moves
 
     def yielded(self, state: State) -> Iterator[Child]:
         """The moves that `successors` makes from a state, self-loops and forbidden ones too."""
         assert self.problem.successors
+        first = None
+        if self.slips.first_yield is None:
+            first = self.slips.first_yield = []
         try:
             items = self.problem.successors(self.copy(state))
             for item in checked_iterable(items, state):
                 if not isinstance(item, (tuple, list)) or not 2 <= len(item) <= 3:
                     raise ModelError(
-                        f"successors gave {brief(item)} for {brief(state)}; "
-                        "yield (action, state) or (action, state, cost)"
+                        f"successors gave {brief(item)} for {brief(state)}; {conventions.FORM}"
                     )
                 if (child := item[1]) is None:
                     continue
-                cost = item[2] if len(item) == 3 else 1
-                label = self._checked_label(action_name(item[0]), cost, state)
-                if self._keyless and is_plain(child):
-                    yield label, child, child
+                if type(action := item[0]) is not str:
+                    if len(item) == 2:
+                        self.slips.see_pair(action, state)
+                    action = action_name(action)
+                label = self._checked_label(action, item[2] if len(item) == 3 else 1, state)
+                if self.explicit or (self._keyless and child is not False and is_plain(child)):
+                    child_key = child if self._keyless else self.identity(child)
                 else:
-                    child = self.copy(child)  # a generator may undo its change after the yield
-                    yield label, child, self.identity(child)
+                    child, child_key = self._received(child, None, state)
+                if first is not None:
+                    first.append((item[0], child, *item[2:]))
+                yield label, child, child_key
         except StateGraphError:
             raise
         except Exception as error:
-            raise failure("successors", state, error) from error
+            raise self.failure("successors", state, error) from error
+
+
+def _check_is_own_twin(state: State) -> None:
+    """A state that was trusted to be plain may have been filed under a hash that misleads."""
+    if freeze(state) is not state:
+        raise ModelError(
+            f"the state {brief(state)} holds an object whose hash differs between equal objects, "
+            "or that holds a list; give its class a __hash__ that agrees with its __eq__"
+        )
 
 
 def _truth(answer: object) -> bool:
@@ -322,6 +428,6 @@ def checked_iterable(items: Any, state: State) -> Iterable[Any]:
     if not isinstance(items, Iterable):
         raise ModelError(
             f"successors returned {brief(items)} for {brief(state)}; "
-            "yield (action, state) pairs, or return a list of them"
+            f"{conventions.FORM}, or return a list of those"
         )
     return items

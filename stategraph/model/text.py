@@ -2,23 +2,29 @@
 
 import dataclasses
 import difflib
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from enum import Enum
+from functools import partial
 from itertools import islice
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
 import numpy as np
 
 from stategraph.errors import ModelError
-from stategraph.model.freezing import Record, State, fields_of, is_dataclass_instance
+from stategraph.model.equality import attributes, named_parts
+from stategraph.model.freezing import Record, State, class_of, is_dataclass_instance
+
+_ADDRESS = re.compile(r"(?: at 0x[0-9a-fA-F]{8,}|@\d{9,})(?=[^<]*>)")
 
 
-def literal(state: State) -> str:
+def literal(state: State, _within: tuple[int, ...] = ()) -> str:
     """Like `repr`, but with sets in a fixed order and without memory addresses.
 
-    >>> literal((frozenset("ba"), "1", 1))
-    "({'a', 'b'}, '1', 1)"
+    >>> literal((frozenset("ba"), "1", 1, len))
+    "({'a', 'b'}, '1', 1, len)"
     """
     kind = type(state)
     if kind is int or kind is str:  # Decimal has no limit on digits
@@ -27,32 +33,40 @@ def literal(state: State) -> str:
         return f"{kind.__name__}.{state.name}"
     if isinstance(state, (np.ndarray, np.generic)):
         return literal(state.tolist())
+    text = partial(literal, _within=_within) if _within else literal
     if isinstance(state, (set, frozenset)):
-        return "{" + ", ".join(map(literal, in_fixed_order(state))) + "}"
+        return "{" + ", ".join(map(text, in_fixed_order(state))) + "}"
     if isinstance(state, dict):
-        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in state.items()) + "}"
+        return "{" + ", ".join(f"{text(k)}: {text(v)}" for k, v in state.items()) + "}"
     if kind is list:
-        return "[" + ", ".join(map(literal, state)) + "]"
+        return "[" + ", ".join(map(text, state)) + "]"
     if kind is tuple:
-        return "(" + ", ".join(map(literal, state)) + ("," if len(state) == 1 else "") + ")"
-    fields = _named_parts(state)
+        return "(" + ", ".join(map(text, state)) + ("," if len(state) == 1 else "") + ")"
+    if kind in (FunctionType, BuiltinFunctionType, MethodType):
+        return str(state.__name__)
+    if kind is partial:
+        return f"partial({text(state.func)})"
+    fields = _shown_parts(state)
     if fields is None:
         return _own_text(repr, state)
-    name = (state._class if kind is Record else kind).__name__
-    return f"{name}({', '.join(f'{field}={literal(part)}' for field, part in fields.items())})"
+    if id(state) in _within:
+        return "..."
+    parts = (f"{name}={literal(part, (*_within, id(state)))}" for name, part in fields.items())
+    return f"{class_of(state).__name__}({', '.join(parts)})"
 
 
-def _named_parts(state: State) -> dict[str, Any] | None:
+def _shown_parts(state: State) -> Mapping[str, State] | None:
     """The fields of an object whose `repr` its author did not write."""
     written: Any = type(state).__repr__
-    if written is object.__repr__:
-        return getattr(state, "__dict__", {})
+    if written is object.__repr__:  # the callables that a library binds to it are not its data
+        held = attributes(state).items()
+        return {name: part for name, part in held if not isinstance(part, (partial, MethodType))}
     if isinstance(state, Record):
-        return fields_of(state)
+        return state._values
     if is_dataclass_instance(state) and hasattr(written, "__wrapped__"):
         return {f.name: getattr(state, f.name) for f in dataclasses.fields(state) if f.repr}
     if hasattr(state, "_fields") and getattr(written, "__module__", "") == "collections":
-        return dict(zip(state._fields, state, strict=True))
+        return named_parts(state)
     return None
 
 
@@ -70,10 +84,11 @@ def describe(state: State) -> str:
 
 def _own_text(convert: Callable[[Any], str], state: State) -> str:
     try:
-        return convert(state)
+        text = convert(state)
     except Exception as error:
         what = f"{type(state).__name__}.__{convert.__name__}__"
         raise ModelError(f"{what} failed: {type(error).__name__}: {error}") from error
+    return _ADDRESS.sub("", text) if ">" in text else text
 
 
 def brief(state: State) -> str:

@@ -89,11 +89,7 @@ class Arrays:
 
     def find(self, state: State) -> int | None:
         """The number of the node that stands for a state."""
-        if not self.origin.keyed:
-            node = self.origin.node(state, lambda _: True)
-        else:
-            node = self.origin.node(state, lambda node: self.states.find(node) is not None)
-        return None if node is None else self.states.find(node)
+        return self.origin.locate(state, self.states.find)
 
     def number(self, state: State, what: str = "state") -> int:
         """Like `find`, but a state that is not in the graph is a `ModelError`."""

@@ -16,6 +16,7 @@ import uuid
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import compress
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ import cloudpickle
 from stategraph.errors import ModelError, StateGraphError
 from stategraph.model import Problem
 from stategraph.model.freezing import State
+from stategraph.model.merges import Step
 from stategraph.model.runner import Child, Label, Runner
 
 
@@ -33,16 +35,15 @@ class WorkerTraceback(Exception):
 
 class Outcome(NamedTuple):
     children: list[Child]
+    """All the candidates, since the checks on the model look at self-loops too."""
+    allowed: list[bool]
     labels: int
     """How many of the answer's labels had been met when this state was done."""
-    returned: frozenset[str]
-    changed: frozenset[str]
 
 
 class Failure(NamedTuple):
     message: str
     traceback: str
-    returned: frozenset[str]
 
 
 @dataclass
@@ -52,30 +53,37 @@ class Answer:
     labels: list[Label] = field(default_factory=list)
     seconds: float = 0
 
+    def steps(self, number: int) -> list[Step] | None:
+        outcome = self.outcomes.get(number)
+        if not isinstance(outcome, Outcome):
+            return None
+        moves = compress(outcome.children, outcome.allowed)
+        return [Step(*self.labels[label], *child) for label, *child in moves]
+
 
 class _Rules(NamedTuple):
     """All that a worker needs besides the states."""
 
     problem: Problem
-    self_loops: bool
     goals_final: bool
     goal_key: Hashable
 
-    def evaluate(self, states: dict[int, tuple[State, Hashable]], known: frozenset[str]) -> Answer:
-        runner, began = Runner(self.problem, self_loops=self.self_loops), time.perf_counter()
-        runner.goal_key, runner.returned = self.goal_key, set(known)
+    def evaluate(self, states: dict[int, tuple[State, Hashable]], ends_at_failure: bool) -> Answer:
+        runner, began = Runner(self.problem, self_loops=True), time.perf_counter()
+        runner.goal_key = self.goal_key
         answer = Answer(labels=runner.labels)
         for number, (state, key) in states.items():
-            before = frozenset(runner.returned)
             try:
                 if self.goals_final and runner.is_goal(state, key):
                     continue
-                children = runner.expand(state, key)
+                children = runner.candidates(state, key)
+                allowed = [not runner.forbidden(child) for _, child, _ in children]
             except StateGraphError as error:
-                answer.outcomes[number] = Failure(str(error), traceback.format_exc(), before)
-                break
-            news = frozenset(runner.returned - before), frozenset(runner.changed)
-            answer.outcomes[number] = Outcome(children, len(runner.labels), *news)
+                answer.outcomes[number] = Failure(str(error), traceback.format_exc())
+                if ends_at_failure:
+                    break
+                continue
+            answer.outcomes[number] = Outcome(children, allowed, len(runner.labels))
         answer.seconds = time.perf_counter() - began
         return answer
 
@@ -92,9 +100,9 @@ class Model:
     @cached_property
     def rules(self) -> _Rules:
         runner, final = self._runner, self._goals_final
-        goal = runner.problem.goal if final else None
+        goal = runner.problem.goal if final or not callable(runner.problem.goal) else None
         problem = runner.problem.replace(goal=goal, heuristic=None, show=None)
-        return _Rules(problem, runner.self_loops, final, runner.goal_key if final else None)
+        return _Rules(problem, final, runner.goal_key if final else None)
 
     @cached_property
     def pickled(self) -> tuple[bytes, list[Any]]:
@@ -109,13 +117,13 @@ class Batch:
 
     model: Model
     numbers: range
+    """Empty if the states are not the run's own, so that a failure on one does not end it."""
     states: dict[int, tuple[State, Hashable]]
-    returned: frozenset[str]
     fault: ModelError | None = None
     """Why it could not be pickled. Executors do not all pass that on."""
 
     def __call__(self) -> Answer | bytes:
-        return self.model.rules.evaluate(self.states, self.returned)
+        return self.model.rules.evaluate(self.states, bool(self.numbers))
 
     def __dask_tokenize__(self) -> tuple[str, int]:
         """Dask would otherwise name the task by pickling each field and loading it again."""
@@ -123,7 +131,7 @@ class Batch:
 
     @cached_property
     def _pickled(self) -> tuple[bytes, list[Any]]:
-        return _dump((self.states, self.returned), self.model.pickled[1])
+        return _dump((self.states, bool(self.numbers)), self.model.pickled[1])
 
     def __reduce__(self) -> tuple[Any, ...]:
         try:

@@ -7,7 +7,8 @@ import networkx as nx
 import numpy as np
 
 from stategraph.errors import StateGraphError
-from stategraph.space.arrays import Arrays, cheapest_by_target
+from stategraph.space.arrays import Arrays
+from stategraph.space.attributes import EdgeData, edge_data, edges_of
 from stategraph.space.links import Links
 from stategraph.space.states import StateMap, StateSet
 
@@ -29,6 +30,11 @@ class _Attributes(dict[str, Any]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (dict(self),)
+
+
+class _EdgeAttributes(_Attributes, EdgeData):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return edge_data, (dict(self), self.moves)
 
 
 class _ByNode(StateMap[Any]):
@@ -79,7 +85,11 @@ def neighbours(arrays: Arrays, links: Callable[[], Links]) -> Mapping[Any, Any]:
         row = slice(held.offsets[number], held.offsets[number + 1])
         others = arrays.states.take(held.targets[row])
         labels = map(arrays.table.__getitem__, held.labels[row].tolist())
-        cheapest = cheapest_by_target(zip(others, labels, strict=True))
-        return {other: _Attributes(action=a, weight=c) for other, (a, c) in cheapest.items()}
+        moves = list(zip(others, labels, strict=True))
+        edges = {other: _Attributes(action=a, weight=c) for other, (a, c) in moves}
+        for other, data in edges_of(moves).items() if len(edges) < len(moves) else ():
+            edges[other] = edge = _EdgeAttributes(data)
+            edge.moves = data.moves
+        return edges
 
     return _ByNode(arrays, of)

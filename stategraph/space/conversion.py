@@ -1,5 +1,6 @@
 """Any graph as arrays, read afresh each time so that no answer is stale."""
 
+import dataclasses
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import chain, repeat
 from typing import Any
@@ -14,6 +15,7 @@ from stategraph.model.freezing import State, as_node
 from stategraph.model.goals import GoalDoubt
 from stategraph.model.runner import Label, Runner
 from stategraph.space.arrays import Arrays
+from stategraph.space.attributes import EdgeData
 from stategraph.space.exploration import Exploration, limits_of
 from stategraph.space.graph import StateGraph
 from stategraph.space.guard import collector_paused
@@ -60,7 +62,7 @@ def _goals(arrays: Arrays, goal: Any) -> Mask:
     if number is not None:
         goals[number] = True
     elif not arrays.truncated:
-        doubt = GoalDoubt(goal, as_node(goal), arrays.states[0])
+        doubt = GoalDoubt(arrays.origin.problem, goal, as_node(goal), arrays.states[0])
         doubt.see_all(arrays.states)
         doubt.check()
     return goals
@@ -79,6 +81,8 @@ def _read(graph: Any) -> Arrays:
         goal[added] = list(_are_goals(origin, origin.problem, (nodes[number] for number in added)))
     start = numbers.get(graph.start) if ours else None
     states, expanded = ListedStates(nodes, numbers), _column(attributes, "expanded", True)
+    if ours and graph._all_open:
+        expanded[:], origin = False, dataclasses.replace(origin, goals_final=False)
     return Arrays(states, moves, table.labels, goal, expanded, start, origin)
 
 
@@ -109,14 +113,14 @@ def _plain_moves(
     graph: Any, nodes: list[Hashable], numbers: Mapping[Hashable, int], table: _Table
 ) -> Links | None:
     """The usual graph, with no loop in Python: every edge is one move, with its action."""
-    if graph.is_multigraph() or "_graph" in vars(graph) or getattr(graph, "_parallel", None):
+    if graph.is_multigraph() or "_graph" in vars(graph):
         return None
     rows = list(map(graph._adj.__getitem__, nodes))
     edges = list(chain.from_iterable(row.values() for row in rows))
     actions = list(map(dict.get, edges, repeat("action")))
-    if set(map(type, actions)) != {str}:
+    if set(map(type, actions)) != {str} or set(map(type, edges)) != {dict}:
         return None
-    costs = list(map(dict.get, edges, repeat("weight"), repeat(1)))
+    costs: list[Any] = list(map(dict.get, edges, repeat("weight")))
     if not set(map(type, costs)) <= {int, float} or not all(0 <= c < np.inf for c in set(costs)):
         return None
     labels = map(table.__getitem__, zip(actions, costs, map(type, costs), strict=True))
@@ -130,7 +134,7 @@ def _all_moves(
     ours = isinstance(graph, StateGraph)
     counts, targets, labels = [], [], []
     for node in nodes:
-        if ours and graph._source._stored(node):
+        if ours and any(isinstance(data, EdgeData) for data in graph._adj[node].values()):
             moves = [move[1:] for move in graph.moves(node)]
         else:
             moves = list(edge_moves(graph, node))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.model.costs import TOLERANCE, Cost
+from stategraph.model.costs import ROUNDING, TOLERANCE, Cost
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Links, Mask
 
@@ -43,6 +43,13 @@ class Measure:
     def same(self, a: Ints, b: Any) -> Mask:
         """Where two distances count as equal."""
         return np.asarray(a == b if self.exact else np.isclose(a, b, rtol=TOLERANCE, atol=0))
+
+    def tight(self, near: Ints, labels: Ints, far: Ints) -> Mask:
+        """Where a move makes up the difference between two distances. See `cheaper` for why."""
+        weights = self.weights[labels]
+        if self.exact:
+            return np.asarray(near + weights == far)
+        return np.asarray(np.isclose(near + weights, far, rtol=ROUNDING, atol=TOLERANCE * weights))
 
     def distances(self, links: Links, sources: Ints | list[int]) -> Ints:
         """For each state the least distance from any of `sources`, or infinity."""

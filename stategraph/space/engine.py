@@ -20,6 +20,8 @@ class Limits:
     """States this deep are not expanded. At 0, the rest are only tested for being goals."""
     goals_final: bool = False
     stop_at_goal: bool = False
+    """After the first goal, states are neither expanded nor tested."""
+    met_goal: bool = False
     full: bool = False
     """A state was turned away."""
 

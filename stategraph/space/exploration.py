@@ -85,6 +85,7 @@ def limits_of(max_states: int | None, max_depth: int | None, **options: bool) ->
 def check_problem(problem: object) -> None:
     if not isinstance(problem, Problem):
         hint = "call it to get one" if callable(problem) else "for a graph, use Problem.from_graph"
+        hint = "use Problem.from_object" if hasattr(problem, "actions") else hint
         raise ModelError(f"expected a Problem, not {brief(problem)}; {hint}")
 
 
@@ -104,7 +105,7 @@ class Exploration:
         check_choice("engine", engine, ["auto", "python", "compiled"])
         if executor is not None and engine == "compiled":
             raise ModelError("an executor runs the rules in Python; drop engine='compiled'")
-        self.runner = Runner(problem, self_loops=self_loops)
+        self.runner = Runner(problem, self_loops=self_loops, checked=True)
         self.limits, self._choice, self._executor = limits, engine, executor
         self.most = sys.maxsize
         """More states plus moves than this are an error."""
@@ -131,12 +132,13 @@ class Exploration:
             found.depth[reached:] = -1
             origin = self._origin(universe_cut=universe is not None and cut_short, **found.origin)
             goal, expanded = found.flags & GOAL > 0, found.flags & EXPANDED > 0
-        table = self.runner.labels
-        arrays = Arrays(found.states, found.moves, table, goal, expanded, 0, origin, found.depth)
-        if not arrays.truncated:
-            if self.runner.doubt and not origin.keyed:  # the kernel did not show it the states
-                self.runner.doubt.see_all(arrays.states)
-            self.runner.finish()
+            table, doubt = self.runner.labels, self.runner.slips.doubt
+            arrays = Arrays(
+                found.states, found.moves, table, goal, expanded, 0, origin, found.depth
+            )
+            if doubt and not (arrays.truncated or origin.keyed):  # the kernel showed it no states
+                doubt.see_all(arrays.states)
+            self.runner.finish(len(arrays), complete=not arrays.truncated, solved=bool(goal.any()))
         return arrays
 
     def _first_engine(self, end: ExitStack) -> Engine:

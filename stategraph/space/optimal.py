@@ -27,8 +27,8 @@ class Optimal:
             self._distance = self._steps = arrays.depth
         else:
             self._distance = distance = measure.distances(moves, [self._start])
-            through = distance[moves.sources] + measure.weights[moves.labels]
-            self._tight = measure.same(through, distance[moves.targets])
+            near, far = distance[moves.sources], distance[moves.targets]
+            self._tight = measure.tight(near, moves.labels, far)
             self._steps = moves.where(self._tight).steps([self._start])
         self._ends = self._nearest(ends)
         self._nearest_open = self._nearest(arrays.open & ~ends)

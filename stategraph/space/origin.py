@@ -9,7 +9,7 @@ from typing import Any
 from stategraph.errors import ModelError
 from stategraph.model import Board, Problem
 from stategraph.model.costs import Cost
-from stategraph.model.freezing import State, as_node
+from stategraph.model.freezing import State, T, look_up
 from stategraph.model.runner import Caller, Runner
 
 
@@ -63,19 +63,13 @@ class Origin:
             )
         return self.problem
 
-    def node(self, state: State, is_node: Callable[[Hashable], bool]) -> Hashable | None:
-        """The node that stands for a state, or for its twin."""
-        try:
-            node = as_node(state)
-        except ModelError:  # an object that only `key` can compare
-            node = None
-        if node is not None and is_node(node):
-            return node
-        if not self.keyed:
-            return None
+    def locate(self, state: State, find: Callable[[Hashable], T | None]) -> T | None:
+        """What `find` gives for the node that stands for a state."""
+        found = look_up(state, find)
+        if found is not None or not self.keyed:
+            return found
         key = Runner(self.need_problem("finding the class of a state")).identity(state)
-        node = self.classes.get(key)
-        return node if node is not None and is_node(node) else None
+        return find(self.classes[key]) if key in self.classes else None
 
     def shown(self, node: Hashable, show: Callable[[State], Any] | None = None) -> str | Board:
         """A node by `show`, else by the problem's `show`, else as text."""

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Hashable
+from itertools import repeat
 from operator import is_
 from typing import Any
 
@@ -47,6 +48,7 @@ class PythonEngine:
 
     def add_root(self, state: State) -> Engine:
         key = self.runner.identity(state)
+        self.runner.meet([(state, key)])
         if key in self.numbers:
             return self
         if self.size == self.limits.states:
@@ -63,13 +65,16 @@ class PythonEngine:
         targets, labels, offsets, flags = self.targets, self.labels, self.offsets, self.flags
         number_of, expand, is_goal = self.numbers.setdefault, self.expand, self.runner.is_goal
         size, most = len(states), limits.states
-        for source in range(self.done, self.done + count):
+        for source in range(self.done, self.done + (0 if limits.met_goal else count)):
             if source == size:
                 break
             state, key, below = states[source], keys[source], depth[source] + 1
             flag = GOAL if is_goal(state, key) else 0
             if flag and limits.stop_at_goal:
-                limits.depth = 0
+                flags.append(flag)
+                offsets.append(len(targets))
+                limits.met_goal = True
+                break
             if below <= limits.depth and not (flag and limits.goals_final):
                 for label, child, child_key in expand(state, key):
                     target = number_of(child_key, size)
@@ -88,6 +93,9 @@ class PythonEngine:
                     flag += EXPANDED
             flags.append(flag)
             offsets.append(len(targets))
+        if limits.met_goal:
+            offsets.extend(repeat(len(targets), size - self.done))
+            flags.extend(bytes(size - self.done))
         return self
 
     def found(self) -> Found:

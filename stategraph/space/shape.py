@@ -1,18 +1,21 @@
 """States of one fixed shape, taken apart into cells and put together again."""
 
-import dataclasses
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from stategraph.model.equality import assemble, attributes, equality, items
 from stategraph.model.freezing import (
     FrozenDict,
     Record,
     State,
+    class_of,
+    fields_of,
     freeze,
     is_dataclass_instance,
     is_plain,
+    is_sequence,
 )
 
 
@@ -24,22 +27,22 @@ def _is_named_tuple(kind: type) -> bool:
     return issubclass(kind, tuple) and hasattr(kind, "_fields")
 
 
-def _parts(state: State) -> tuple[tuple[Any, ...], Iterable[Any]] | None:
+def parts_of(state: State) -> tuple[tuple[Any, ...], Iterable[Any]] | None:
     """The names and the values of a container's parts; `None` for a cell."""
     kind = type(state)
-    if kind is tuple or kind is list or _is_named_tuple(kind):
-        if getattr(state, "__dict__", None):
-            raise OtherShape
+    if kind is tuple or kind is list:
         return tuple(range(len(state))), state
+    if _is_named_tuple(kind):
+        if hasattr(state, "__dict__") and attributes(state):
+            raise OtherShape
+        return tuple(range(tuple.__len__(state))), items(state)
     if kind is dict or kind is FrozenDict:
         return tuple(state), state.values()
     if kind is Record:
         return tuple(state._values), state._values.values()
     if is_dataclass_instance(state):
-        names = tuple(field.name for field in dataclasses.fields(state))
-        if getattr(state, "__dict__", {}).keys() - names:
-            raise OtherShape
-        return names, [getattr(state, name) for name in names]
+        held = attributes(state)
+        return tuple(held), held.values()
     return None
 
 
@@ -63,7 +66,7 @@ class Shape:
 
     @classmethod
     def of(cls, state: State) -> "Shape":
-        found = _parts(state)
+        found = parts_of(state)
         if found is None:
             return cls(None)
         record_of = state._class if type(state) is Record else None
@@ -83,6 +86,21 @@ class Shape:
         """Whether a state of this shape is its own twin."""
         return is_plain(self.build([0] * self.size))
 
+    @property
+    def inexact(self) -> type | None:
+        """A class in it whose objects may be equal though their cells differ, or the reverse.
+
+        States of such a shape cannot be told apart by their cells, so they are never packed.
+        """
+        for part in self.walk():
+            if part.kind in (None, tuple, list, dict, FrozenDict, Record):
+                continue
+            how = equality(part.kind)
+            whole = how.by == "items" or (how.by == "fields" and how.fields == part.names)
+            if not whole or how.hash == "own":
+                return part.kind
+        return None
+
     def walk(self) -> Iterator["Shape"]:
         """This shape and all those inside it."""
         yield self
@@ -98,7 +116,7 @@ class Shape:
             raise OtherShape
         if self._flat and len(state) == len(self.names):
             return list(state)
-        names, values = _parts(state) or ((), ())
+        names, values = parts_of(state) or ((), ())
         if names != self.names or list(map(type, names)) != list(map(type, self.names)):
             raise OtherShape
         return [c for part, v in zip(self.parts, values, strict=True) for c in part.cells(v)]
@@ -108,16 +126,17 @@ class Shape:
         if self.kind is None:
             return [node]
         if issubclass(self.kind, (tuple, list)):
-            if not isinstance(node, tuple) or len(node) != len(self.parts):
+            if not is_sequence(type(node)) or tuple.__len__(node) != len(self.parts):
                 raise OtherShape
+            values: Iterable[Any] = items(node)
             if self._flat:
-                return list(node)
-            values: Iterable[Any] = node
+                return list(values)
         else:
             wanted = FrozenDict if issubclass(self.kind, dict) else self.record_of or self.kind
-            found = node._class if type(node) is Record else type(node)
-            named = dict(zip(*(_parts(node) or ((), ())), strict=True))
-            if found is not wanted or named.keys() != set(self.names):
+            if class_of(node) is not wanted:
+                raise OtherShape
+            named = node if wanted is FrozenDict else fields_of(node) or {}
+            if named.keys() != set(self.names):
                 raise OtherShape
             values = map(named.__getitem__, self.names)
         return [c for part, v in zip(self.parts, values, strict=True) for c in part.twin_cells(v)]
@@ -140,10 +159,7 @@ class Shape:
             return kind(named)
         if self.record_of:
             return Record(self.record_of, FrozenDict(named))
-        state: Any = object.__new__(kind)
-        for name, value in named:
-            object.__setattr__(state, name, value)
-        return state
+        return assemble(kind, dict(named))
 
     def twins(self, rows: Iterable[Sequence[Any]]) -> Iterator[Hashable]:
         """The node for each row of cells."""

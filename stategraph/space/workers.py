@@ -8,13 +8,16 @@ too, counts only when the engine asks for that state, so the graph is the plain 
 import os
 import signal
 from collections import deque
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
+from itertools import compress
+from typing import NoReturn
 
 from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.model.freezing import State
+from stategraph.model.merges import Conduct
 from stategraph.model.runner import Child
 from stategraph.model.text import brief
 from stategraph.space.batches import Answer, Batch, Failure, Model, WorkerTraceback
@@ -39,6 +42,8 @@ def spread(engine: PythonEngine, executor: Executor, end: ExitStack) -> None:
         ahead = _Ahead(engine, executor)
         engine.expand = ahead.expand
         end.callback(ahead.cancel)
+        if merges := engine.runner.merges:
+            merges.examine = ahead.examine
 
 
 class _Ahead:
@@ -47,6 +52,8 @@ class _Ahead:
         self.model = Model(engine.runner, engine.limits.goals_final)
         self.workers: int = getattr(executor, "_max_workers", _ASSUMED_WORKERS)
         self.out: deque[tuple[Batch, Future[Answer | bytes]]] = deque()
+        self.aside: deque[tuple[Batch, Future[Answer | bytes]]] = deque()  # for merges
+        self.asides = 0  # counts down, so that each has numbers of its own
         self.sent = 0  # states before this one have been sent, or are not to be expanded
         self.seconds_a_state = _LONGEST
         self.current, self.answer = range(0), Answer()
@@ -61,24 +68,37 @@ class _Ahead:
         if outcome is None:
             return self.runner.expand(state, key)
         if isinstance(outcome, Failure):
-            return self._repeat(outcome, state, key)
-        self.runner.returned |= outcome.returned
-        self.runner.changed |= outcome.changed
+            self._repeat(outcome, state, key)
         for label in self.answer.labels[len(self.labels) : outcome.labels]:
             self.labels.append(self.runner.label(*label))
-        return [(self.labels[label], child, twin) for label, child, twin in outcome.children]
+        moves = [(self.labels[label], child, twin) for label, child, twin in outcome.children]
+        allowed = compress(self.runner.watch(state, key, moves), outcome.allowed)
+        return [move for move in allowed if self.runner.self_loops or move[2] != key]
 
-    def _repeat(self, failure: Failure, state: State, key: Hashable) -> list[Child]:
+    def examine(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Conduct | None]:
+        """See `merges.Examine`. The rules run on the workers, and the predicates here."""
+        size = self._batch_size(len(states))
+        for at in range(0, len(states), size):
+            self.asides -= 1
+            part = dict(enumerate(states[at : at + size]))
+            batch = Batch(self.model, range(self.asides, self.asides), part)
+            with self._executor_faults(batch):
+                self.aside.append((batch, self.executor.submit(batch)))
+        while self.aside:
+            batch, future = self.aside[0]
+            with self._executor_faults(batch):
+                answer = batch.open(future.result())
+            self.aside.popleft()
+            for number, (state, key) in batch.states.items():
+                yield self.runner.conduct(state, key, lambda *_: answer.steps(number))  # noqa: B023
+
+    def _repeat(self, failure: Failure, state: State, key: Hashable) -> NoReturn:
         """Fail again here, so that the error has its own cause and traceback."""
-        uninformed = not self.runner.returned <= failure.returned
         try:
-            children = self.runner.expand(state, key)
+            self.runner.expand(state, key)
         except StateGraphError as error:
             if str(error) == failure.message:
                 raise
-        else:
-            if uninformed:  # the worker made a check that the plain run has left behind
-                return children
         raise ModelError(f"on a worker, {failure.message}") from WorkerTraceback(failure.traceback)
 
     def _send(self, needed: int) -> None:
@@ -94,7 +114,7 @@ class _Ahead:
             wanted = [n for n in numbers if engine.depth[n] < engine.limits.depth]
             if wanted:
                 states = {n: (engine.states[n], engine.keys[n]) for n in wanted}
-                batch = Batch(self.model, numbers, states, frozenset(self.runner.returned))
+                batch = Batch(self.model, numbers, states)
                 with self._executor_faults(batch):
                     self.out.append((batch, self.executor.submit(batch)))
 
@@ -124,8 +144,8 @@ class _Ahead:
             raise batch.fault or StateGraphError(fault) from error
 
     def cancel(self) -> None:
-        while self.out:
-            self.out.pop()[1].cancel()
+        for _, future in (*self.out, *self.aside):
+            future.cancel()
 
 
 @contextmanager

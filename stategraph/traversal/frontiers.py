@@ -84,4 +84,4 @@ class Priority:
 
 def rounded(cost: Any) -> Any:
     """A priority without the noise of floating point, so that 0.1 + 0.2 ties with 0.3."""
-    return float(f"{cost:.12g}") if type(cost) is float else cost
+    return float(f"{cost:.14g}") if type(cost) is float else cost

@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable, Iterator
 from contextlib import closing
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any
+
+import numpy as np
 
 from stategraph.errors import LimitError, ModelError
 from stategraph.model import Problem, Solution
@@ -81,7 +83,25 @@ def _too_large() -> LimitError:
 
 
 def _optimal_of_problem(problem: Problem) -> Iterator[Solution]:
-    yield from optimal_solutions(enough_to_solve(problem, guarded=True))
+    arrays = enough_to_solve(problem, guarded=True)
+    yield from islice(optimal_solutions(arrays), 1)
+    yield from islice(optimal_solutions(with_every_goal(arrays)), 1, None)
+
+
+def with_every_goal(arrays: Arrays, *, nearest: bool = True) -> Arrays:
+    """Test the states that were left when a run stopped at its first goal.
+
+    With `nearest`, only those that are as few moves from the start.
+    """
+    goals = np.flatnonzero(arrays.goal)
+    if len(goals) != 1 or not callable(goal := arrays.origin.need_problem("a goal test").goal):
+        return arrays
+    left = arrays.open & (arrays.depth == arrays.depth[goals[0]] if nearest else True)
+    left[: goals[0] + 1] = False
+    states = map(arrays.origin.thaw, arrays.states.take(np.flatnonzero(left)))
+    marks = arrays.goal.copy()
+    marks[left] = [arrays.origin.caller.holds(goal, state, "goal") for state in states]
+    return arrays.with_goals(marks)
 
 
 def optimal_solutions(arrays: Arrays) -> Iterator[Solution]:
@@ -107,8 +127,8 @@ def enough_to_solve(
     """A part of the space that holds every optimal solution, unless a limit comes first.
 
     While all moves cost the same, that is the layers up to the first goal, which the engines find
-    fastest. Otherwise it is the states that a uniform-cost search meets. If there is no solution,
-    it is the whole space.
+    fastest; only that goal is then marked, until `with_every_goal`. Otherwise it is the states that
+    a uniform-cost search meets. If there is no solution, it is the whole space.
     """
     _check(problem)
     run = Exploration(problem, limits_of(max_states, max_depth, stop_at_goal=True), **options)
@@ -121,7 +141,10 @@ def enough_to_solve(
 
     run.give_up = give_up
     arrays = run.arrays()
-    if not give_up(0) or Optimal(arrays, arrays.goal).complete:
+    if not give_up(0):
+        return arrays
+    arrays = with_every_goal(arrays, nearest=False)
+    if Optimal(arrays, arrays.goal).complete:
         return arrays
     near = None if max_depth is not None else _no_farther_than_a_goal(problem, max_states)
     if near is not None:
@@ -130,10 +153,7 @@ def enough_to_solve(
         def far(state: State) -> bool:
             return runner.forbidden(state) or runner.identity(state) not in near
 
-        # Rules that the left-out states would have exercised must not be reported as slips.
-        run = Exploration(problem.replace(forbid=far), limits_of(None, None), **options)
-        run.runner.returned.update(rule.name for rule in problem.rules or ())
-        return run.arrays()
+        return Exploration(problem.replace(forbid=far), limits_of(None, None), **options).arrays()
     return Exploration(problem, limits_of(max_states, max_depth), **options).arrays()
 
 
@@ -148,12 +168,12 @@ def _no_farther_than_a_goal(problem: Problem, max_states: int | None) -> set[Has
     goal: Node | None = None
     with guards.collector_paused(), closing(run.nodes()) as nodes:
         for node in nodes:
-            if goal and not _as_good(node.cost, node.depth, goal.cost, goal.depth):
+            if goal and not _as_good(node.cost, node.depth, goal.cost, goal.depth, None):
                 return near
             near.add(node.key)
             goal = goal or (node if node.goal else None)
     return near if goal and not run.cut else None
 
 
-def _as_good(cost: Cost, depth: int, other_cost: Cost, other_depth: int) -> bool:
-    return cheaper(cost, other_cost) or (not cheaper(other_cost, cost) and depth <= other_depth)
+def _as_good(cost: Cost, depth: int, other: Cost, other_depth: int, move: Cost | None) -> bool:
+    return cheaper(cost, other, move) or (not cheaper(other, cost, move) and depth <= other_depth)

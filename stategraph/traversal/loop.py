@@ -13,6 +13,7 @@ from stategraph.space import guard as guards
 from stategraph.space.guard import Guard, check_limit
 from stategraph.traversal.frontiers import Frontier, Priority, Queue, Stack
 from stategraph.traversal.history import History
+from stategraph.traversal.lookout import Lookout
 from stategraph.traversal.node import Node
 from stategraph.traversal.pruning import POLICIES, Policy, new_policy
 from stategraph.traversal.strategies import Strategy
@@ -43,7 +44,7 @@ class Search:
             raise ModelError(f"ties applies to ucs, greedy and astar, not to {strategy.name}")
         if "h" in strategy.measures and problem.heuristic is None:
             raise ModelError(f"{strategy.name} needs a heuristic; give the Problem one, or use ucs")
-        self.runner, self.strategy = Runner(problem), strategy
+        self.runner, self.strategy = Runner(problem, checked=True), strategy
         self._early, self._newest = goal_test == "generate", ties == "newest"
         self._max_states = check_limit("max_states", max_states, 1)
         self._max_depth = check_limit("max_depth", max_depth, 0)
@@ -58,8 +59,9 @@ class Search:
         self.cut = False
         """Something was left untried, so finding no goal proves nothing."""
         self.histories: list[History] | None = [] if trace else None
-        self._full = False
+        self._full = self._solved = False
         self._next_bound: Cost | None = None
+        self._lookout = Lookout(problem)
 
     def nodes(self) -> Generator[Node, None, None]:
         """Yield each node as it is removed from the frontier.
@@ -78,18 +80,17 @@ class Search:
                     bound = self._depth + 1
                 if bound is not None and self.generated == self._max_states:
                     self._full = True
-                if bound is None or self._full:
+                if bound is None or self._full or self._lookout.proved:
                     break
-        self.cut = self.cut or self._full or bool(self.runner.open)
-        if not self.cut:
-            self.runner.finish()
+        self.cut = not self._lookout.proved and (self.cut or self._full or bool(self.runner.open))
+        self.runner.finish(self.expanded, complete=not self.cut, solved=self._solved)
 
     def _round(self, root: Node, bound: Cost | None, guard: Guard) -> Iterator[Node]:
         frontier, policy = self._begin_round(root, bound)
         history, early, goals_only = self._history, self._early, self.goals_only
         is_goal, wanted, pop, add = self.runner.is_goal, policy.remove, frontier.pop, frontier.add
         if early and is_goal(root.state, root.key):
-            root.goal = True
+            root.goal = self._solved = True
             yield root
             return
         add([root])
@@ -113,7 +114,7 @@ class Search:
             if history:
                 history.step(node)
             if not early and is_goal(node.state, node.key):
-                node.goal = True
+                node.goal = self._solved = True
                 yield node
                 continue
             if not goals_only:
@@ -131,6 +132,10 @@ class Search:
                 return
             if self.expanded >= due:
                 due = self.expanded + self._tick(guard, policy)
+                if self.goals_only and not policy.remembers:
+                    if self._lookout.proves_unsolvable(self.expanded):
+                        return
+                    due = min(due, self._lookout.due)
         discarded = removed < self.generated - self._first
         self.cut = self.cut or discarded or not all(map(policy.has_met, self._beyond))
 
@@ -209,7 +214,7 @@ class Search:
 
     def _meets_goal(self, child: Node) -> bool:
         if self.runner.is_goal(child.state, child.key):
-            child.goal, child.open = True, False
+            child.goal, child.open, self._solved = True, False, True
             if self._history:
                 self._history.withhold(child)
         return child.goal

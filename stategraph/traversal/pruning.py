@@ -9,8 +9,9 @@ from stategraph.traversal.node import Node
 
 POLICIES = ("none", "path", "seen", "expanded", "best")
 
-Covers = Callable[[Cost, int, Cost, int], bool]
-"""Whether a path, given by its cost and depth, makes a second one needless."""
+Covers = Callable[[Cost, int, Cost, int, Cost], bool]
+"""Whether a path makes a second needless. It takes each one's cost and depth, then a move's cost
+for `cheaper`."""
 
 
 class Policy:
@@ -88,7 +89,9 @@ def _cheapest() -> Policy:
 
     def drops(key: Hashable, cost: Cost, _: int) -> bool:
         known = best.get(key)
-        return known is not None and (cost >= known.cost or not cheaper(cost, known.cost))
+        if known is None:
+            return False
+        return cost >= known.cost or not cheaper(cost, known.cost, known.move_cost)
 
     def add(node: Node) -> Sequence[Node]:
         known = best.setdefault(node.key, node)
@@ -107,11 +110,16 @@ def uncovered(covers: Covers) -> Policy:
     kept: dict[Hashable, list[Node]] = {}
 
     def drops(key: Hashable, cost: Cost, depth: int) -> bool:
-        return any(covers(known.cost, known.depth, cost, depth) for known in kept.get(key, ()))
+        rivals = kept.get(key, ())
+        return any(covers(old.cost, old.depth, cost, depth, old.move_cost) for old in rivals)
 
     def add(node: Node) -> Sequence[Node]:
         rivals = kept.get(node.key, ())
-        beaten = [old for old in rivals if covers(node.cost, node.depth, old.cost, old.depth)]
+        beaten = [
+            old
+            for old in rivals
+            if covers(node.cost, node.depth, old.cost, old.depth, node.move_cost)
+        ]
         kept[node.key] = [*(old for old in rivals if old not in beaten), node]
         return beaten
 
@@ -128,11 +136,11 @@ def new_policy(name: str, *, by_depth: bool) -> Policy:
         case "seen", False:
             return _seen()
         case "seen", True:
-            return uncovered(lambda _, depth, __, other: depth <= other)
+            return uncovered(lambda _, depth, __, other, ___: depth <= other)
         case "expanded", _:
             return _expanded(by_depth)
         case "best", False:
             return _cheapest()
         case "best", True:
-            return uncovered(lambda g, depth, g2, depth2: depth <= depth2 and not cheaper(g2, g))
+            return uncovered(lambda g, d, g2, d2, move: d <= d2 and not cheaper(g2, g, move))
     return Policy()

@@ -112,10 +112,15 @@ def search(
     run.goals_only = True
     with collector_paused(), closing(run.nodes()) as nodes:
         goal = next(nodes, None)
+    solution = subject.solution(goal) if goal else None
+    if goal and solution:
+        run.runner.finish(run.expanded, complete=False, solved=True)
+        if "g" in run.strategy.measures:
+            run.runner.slips.check_costs(solution, goal.lineage()[0].h)
     status = "solved" if goal else "limit" if run.cut else "unsolvable"
     return SearchResult(
         status,
-        subject.solution(goal) if goal else None,
+        solution,
         run.expanded,
         run.generated,
         run.max_frontier,
@@ -154,6 +159,8 @@ def traverse(
     >>> [node.state for node in islice(nodes, 5)]
     ['', 'a', 'b', 'aa', 'ab']
     """
+    if options.get("trace"):
+        raise ModelError("traverse keeps no trace; use search(..., trace=True), or search_tree")
     run = Search(Subject(problem).problem.replace(goal=None), as_strategy(strategy), **options)
     run.most, run.progress = None, False  # the caller decides when to stop
     return run.nodes()

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.model.freezing import FrozenDict, fields_of, is_dataclass_instance
+from stategraph.model.equality import equality, items
+from stategraph.model.freezing import FrozenDict, class_of, fields_of, freeze, is_sequence
 from stategraph.model.text import brief, in_fixed_order
 from stategraph.space.links import Ints
 from stategraph.space.packing import PackedStates
@@ -100,15 +101,19 @@ def _split(path: Path, values: Sequence[Any]) -> Iterator[Cell]:
     """The cells of one part of the states, given that part of each."""
     kinds, first = set(map(type, values)), values[0]
     deeper = len(path) < _DEEPEST
-    sequences = all(issubclass(kind, tuple) for kind in kinds) or _are_boards(kinds, values)
+    if (sequences := all(map(is_sequence, kinds))) and kinds != {tuple}:
+        values = [tuple(items(value)) for value in values]
+    sequences = sequences or _are_boards(kinds, values)
     if deeper and sequences and len(set(map(len, values))) == 1:
-        for place, step in enumerate(_steps(type(first), range(len(first)))):
+        for place, step in enumerate(_steps(type(first), range(len(values[0])))):
             yield from _split((*path, step), list(map(itemgetter(place), values)))
     elif sequences or kinds == {frozenset}:
         yield from _members("".join(path), values)
     elif deeper and (records := _records(kinds, values)):
         names = tuple(records[0])
-        for name, step in zip(names, _steps(type(first), names), strict=True):
+        for name, step in zip(
+            names, _steps(dict if kinds == {FrozenDict} else object, names), strict=True
+        ):
             yield from _split((*path, step), list(map(itemgetter(name), records)))
     else:
         yield Cell("".join(path), *_coded(values), path)
@@ -125,10 +130,12 @@ def _are_boards(kinds: set[type], values: Sequence[Any]) -> bool:
 
 def _records(kinds: set[type], values: Sequence[Any]) -> Sequence[Any]:
     """The values as mappings, if they all have the same fields."""
-    if len(kinds) == 1 and is_dataclass_instance(values[0]):
+    if kinds != {FrozenDict}:
+        if fields_of(values[0]) is None or len(set(map(class_of, values))) > 1:
+            return []
         values = list(map(fields_of, values))
-    elif kinds != {FrozenDict}:
-        return []
+        if any(equality(kind).hash == "own" for kind in kinds):  # its fields may hold lists
+            values = list(map(freeze, values))
     return values if all(value.keys() == values[0].keys() for value in values) else []
 
 
@@ -142,12 +149,12 @@ def _steps(kind: type, names: Sequence[Any]) -> list[str]:
 def _members(name: str, values: Sequence[Any]) -> Iterator[Cell]:
     """For sets, and sequences of several lengths: their size, and how many of each item."""
     sizes = list(map(len, values))
-    items = set(chain.from_iterable(values))
+    held = set(chain.from_iterable(values))
     yield Cell(f"len({name})", *_coded(sizes), tally=True, within=name)
-    if len(items) > _MOST_MEMBERS or len(items) * len(values) > _MOST_ENTRIES:
+    if len(held) > _MOST_MEMBERS or len(held) * len(values) > _MOST_ENTRIES:
         return
-    number = {item: place for place, item in enumerate(in_fixed_order(items))}
-    counts = np.zeros((len(items), len(values)), np.min_scalar_type(max(sizes)))
+    number = {item: place for place, item in enumerate(in_fixed_order(held))}
+    counts = np.zeros((len(held), len(values)), np.min_scalar_type(max(sizes)))
     members = np.fromiter(map(number.__getitem__, chain.from_iterable(values)), np.int16)
     np.add.at(counts, (members, np.repeat(np.arange(len(values)), sizes)), counts.dtype.type(1))
     for item, count in zip(number, counts, strict=True):

@@ -14,6 +14,8 @@ from stategraph.analysis.explanation.sums import MODULI, weighted_sums
 
 def against_goal(cells: list[Cell], early: int | None) -> list[str]:
     """The best reason of each kind, the simplest kind first."""
+    if early is not None and any(len(c.seen) == 1 and c.wanted != c.seen[0] for c in cells):
+        return []  # the run has not come near enough to the goal to tell chance from law
     parts, tallies, conserved = _survey(cells)
     constant = [cell for cell in tallies if len(cell.seen) == 1]
     reasons = _first(values.missing_values(parts + constant, early))

@@ -1,9 +1,8 @@
 """Evidence from running the problem's own functions again, beyond the states that were found."""
 
 import random
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from stategraph.analysis.explanation.wording import listed
 from stategraph.errors import LimitError, ModelError
 from stategraph.model import Move, Problem
-from stategraph.model.freezing import State, fields_of, is_dataclass_instance
+from stategraph.model.merges import bulk
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief, counted
 from stategraph.space.arrays import Arrays
@@ -38,30 +37,13 @@ def far_keys(arrays: Arrays, problem: Problem, unexpanded: Ints) -> list[Hashabl
             else:
                 state = arrays.own(choose(unexpanded))
                 key = runner.identity(state)
-            children = runner.expand(state, key) if _bulk(key) <= most else []
+            children = runner.expand(state, key) if bulk(key) <= most else []
     return keys
 
 
 def _most_bulk(arrays: Arrays) -> int:
     """Rules that square a number or double a string must be stopped after a few steps."""
-    return 200 + 4 * max(_bulk(arrays.states[0]), _bulk(arrays.states[len(arrays) - 1]))
-
-
-def _bulk(state: State) -> int:
-    """About how many machine words a state takes."""
-    size, parts = 0, [state]
-    for part in parts:
-        if isinstance(part, (int, Fraction)):
-            size += (part.numerator.bit_length() + part.denominator.bit_length()) // 64
-        elif isinstance(part, (str, bytes, np.ndarray)):
-            size += len(part)
-        elif isinstance(part, (tuple, list, set, frozenset)):
-            parts += part
-        elif isinstance(part, Mapping):
-            parts += part.items()
-        elif is_dataclass_instance(part):
-            parts += fields_of(part).values()
-    return size + len(parts)
+    return 200 + 4 * max(bulk(arrays.states[0]), bulk(arrays.states[len(arrays) - 1]))
 
 
 def forbidden_goal(problem: Problem) -> Iterator[str]:
@@ -101,7 +83,7 @@ def closed_ways(arrays: Arrays, problem: Problem, blocked: list[Move]) -> Iterat
 
 def _moves_without_forbid(arrays: Arrays, problem: Problem) -> int | None:
     most = _most_bulk(arrays)
-    relaxed = problem.replace(forbid=lambda state: _bulk(state) > most)
+    relaxed = problem.replace(forbid=lambda state: bulk(state) > most)
     limits = limits_of(min(20_000 + 4 * len(arrays), _MOST_SCANNED), None, stop_at_goal=True)
     try:
         found = Exploration(relaxed, limits, engine="python").arrays(progress=False)

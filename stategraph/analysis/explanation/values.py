@@ -19,10 +19,11 @@ def missing_values(cells: list[Cell], early: int | None) -> Iterator[str]:
     """Cells that never hold the goal's value, those with the fewest values first.
 
     On a truncated space, a cell that still took new values after the first `early` rows will
-    probably take more, so it is no evidence.
+    probably take more, so it is no evidence. Nor is one that has taken only a few: its turn may
+    not have come, as with the largest disc of a Tower of Hanoi.
     """
     for cell in sorted(cells, key=lambda cell: len(cell.seen)):
-        if cell.wanted in cell.seen:
+        if cell.wanted in cell.seen or (early is not None and len(cell.seen) <= _FEW):
             continue
         firm = cell.seen
         if early is not None:
@@ -63,12 +64,12 @@ def _are_numbers(values: list[Any]) -> bool:
 
 def shared_values(cells: list[Cell], *, complete: bool) -> Iterator[str]:
     """The cells that never change and, if only a few others do, the values of each."""
+    if not complete:  # a cell that has not changed yet still may
+        return
     fixed = [cell for cell in cells if len(cell.seen) == 1]
     if fixed:
         yield listed(map(_unchanging, fixed), most=_FEW) + "."
     varying = [cell for cell in cells if len(cell.seen) > 1]
-    if not complete:
-        return
     items: dict[str, list[Any]] = {}
     for cell in cells:
         if cell.within and not cell.tally:

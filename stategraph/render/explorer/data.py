@@ -83,7 +83,7 @@ def _goal_data(subject: Subject) -> dict[str, Any]:
     arrays, moves, measure = subject.arrays, subject.arrays.moves, Measure(subject.arrays)
     goals = np.flatnonzero(arrays.goal)
     exact = measure.distances(moves.reversed, goals)
-    tight = measure.same(exact[moves.sources], exact[moves.targets] + measure.weights[moves.labels])
+    tight = measure.tight(exact[moves.targets], moves.labels, exact[moves.sources])
     # Fewest moves among the cheapest, or hints could go round a cycle that costs nothing.
     steps = moves.where(tight).reversed.steps(goals)
     onward = np.flatnonzero(tight & (steps[moves.sources] == steps[moves.targets] + 1))

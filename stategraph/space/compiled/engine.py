@@ -87,11 +87,24 @@ class CompiledEngine:
             self._model.admit(self._packing.values, STATES)
             self._recorder, self._new_roots = Recorder(self._runner, self._model), False
             self._start_again()
-        while self.done < min(stop, self.size):
+        while (first := self.done) < min(stop, self.size):
             self._run.stop = self._test_goals(stop) if self._goal_in_python else stop
             tree = self._store.advance(self._program.code)
+            if self._limits.stop_at_goal and self._met_goal(first):
+                continue
             if tree != kernel.STOPPED:
                 self._record(tree)
+
+    def _met_goal(self, first: int) -> bool:
+        """Whether the first goal was among the states from this one on. Then no other counts."""
+        flags = self._store.flags
+        if self._limits.met_goal or not len(
+            goals := np.flatnonzero(flags[first : self.done] & GOAL)
+        ):
+            return False
+        flags[first + goals[0] + 1 : max(self.done, self._tested)] = 0
+        self._limits.met_goal, self._goal_in_python, self._run.tests_goal = True, False, False
+        return True
 
     def _record(self, tree: int) -> None:
         if self._too_many(tree):

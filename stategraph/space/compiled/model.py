@@ -1,7 +1,6 @@
 """A problem that has passed the checks for being compiled."""
 
-import dataclasses
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
 from itertools import chain
@@ -13,8 +12,8 @@ from stategraph.model.runner import Runner
 from stategraph.model.text import brief
 from stategraph.space.compiled.cells import is_cell_type
 from stategraph.space.compiled.refusal import Place, Refusal
-from stategraph.space.compiled.vetting import MOST_OBJECTS, Vetting, is_generated
-from stategraph.space.shape import OtherShape, Shape
+from stategraph.space.compiled.vetting import MOST_OBJECTS, Vetting
+from stategraph.space.shape import OtherShape, Shape, parts_of
 
 STATES = Place("the problem")
 
@@ -73,11 +72,12 @@ class Model:
             raise Refusal(STATES, "its start has attributes that are not fields") from None
         if not shape.size:
             raise Refusal(STATES, "its start has no cells")
+        if shape.inexact:
+            name = shape.inexact.__name__
+            raise Refusal(STATES, f"{name} has an equality of its own, or data that == ignores")
         for part in shape.walk():
             self._vetting.check(part.names, STATES)
             if part.kind and part.kind.__module__ not in ("builtins", Record.__module__):
-                if not _compares_every_field(part.kind):
-                    raise Refusal(STATES, f"{part.kind.__name__} has an equality of its own")
                 self._vetting.check(part.kind, Place(f"the class {part.kind.__name__}"))
             elif part.kind is Record:
                 raise Refusal(STATES, "its start is a graph's node, not a state")
@@ -122,21 +122,10 @@ def _changeable(shape: Shape, state: State) -> Iterator[State]:
     """The parts of a state that can be changed in place."""
     if shape.plain:
         return
-    values: Iterable[Any] = state.values() if isinstance(state, dict) else state
-    if dataclasses.is_dataclass(state):
-        values = (getattr(state, name) for name in shape.names)
+    _, values = parts_of(state) or ((), ())
     yield state
     for part, value in zip(shape.parts, values, strict=True):
         yield from _changeable(part, value)
-
-
-def _compares_every_field(kind: Any) -> bool:
-    if issubclass(kind, tuple):
-        return kind.__eq__ is tuple.__eq__ and kind.__hash__ is tuple.__hash__
-    own = kind.__eq__ is vars(kind).get("__eq__") or "__dataclass_fields__" not in vars(kind)
-    hashed = kind.__hash__ is None or is_generated(kind.__hash__)
-    compared = all(field.compare for field in dataclasses.fields(kind))
-    return own and is_generated(kind.__eq__) and hashed and compared
 
 
 def _place(what: str, function: Any) -> Place:

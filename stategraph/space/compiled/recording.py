@@ -152,7 +152,7 @@ class Recorder:
             yield self._outline(child)
             if callable(rule.cost):
                 pinned(rule.cost(fresh()))
-        elif rule.name not in self._runner.returned:
+        elif self._runner.is_mute(rule):
             with suppress(OtherShape):  # the states that it changed need leaves of their own
                 _ = self.model.shape.cells(state) == self.model.shape.cells(fresh())
 

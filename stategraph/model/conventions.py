@@ -1,0 +1,211 @@
+"""Recognising rules and successors that were written to another library's conventions.
+
+Such a model runs, but on states that its author never meant, and so it could pass for unsolvable.
+"""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
+from contextlib import suppress
+from numbers import Integral, Number
+from operator import itemgetter
+from types import GeneratorType
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from stategraph.errors import ModelError
+from stategraph.model.bytecode import first_in_pairs, returns
+from stategraph.model.costs import Cost
+from stategraph.model.equality import items
+from stategraph.model.freezing import State, freeze
+from stategraph.model.rules import YIELDS, Rule
+from stategraph.model.solution import Solution
+from stategraph.model.text import brief
+from stategraph.model.trials import Trials, kind_of, resembles
+
+if TYPE_CHECKING:
+    from stategraph.model.problem import Problem
+
+FORM = "yield (action, state) or (action, state, cost)"
+NO_MOVE = "where it does not apply, a rule returns None"
+
+_BOOLS = bool, np.bool_
+_EMPTIES = list, tuple, str, dict
+_COST = re.compile("cost|weight", re.IGNORECASE)
+_MOST_STATES = 2000
+
+Pick = Callable[[tuple[object, ...]], State]
+"""Takes the state out of what `successors` yields."""
+
+
+def is_empty(value: State) -> bool:
+    return type(value) in _EMPTIES and not value
+
+
+def check_result(problem: "Problem", rule: Rule | None, state: State, child: State) -> None:
+    """Refuse a `False`, a `True` or an empty result that cannot be meant as the next state."""
+    if rule is not None and isinstance(child, GeneratorType):
+        raise ModelError(f"rule {rule.name!r} returned a generator; {YIELDS}")
+    if isinstance(child, _BOOLS):
+        usual = any(isinstance(known, _BOOLS) for known in (state, problem.start, problem.goal))
+        if usual or (child and isinstance(state, Number)):
+            return
+        instead = "If that is a state, write it as 0 or 1"
+    elif rule is not None and is_empty(child) and _means_no_move(problem, rule, state, child):
+        instead = "If that is a state, compute it, as state[:0] does"
+    else:
+        return
+    what = "successors gave" if rule is None else f"rule {rule.name!r} returned"
+    raise ModelError(
+        f"{what} {brief(child)} for the state {brief(state)}; give the next state, or None where "
+        f"the move does not apply. {instead}"
+    )
+
+
+def _means_no_move(problem: "Problem", rule: Rule, state: State, child: State) -> bool:
+    """Whether an empty result is written out, in the place where `None` belongs."""
+    start = problem.start
+    if is_empty(problem.goal) or kind_of(state) is not kind_of(start):
+        return False
+    if kind_of(child) is kind_of(start) and not 2 <= _size(start) == _size(state):
+        return False  # such states may well shrink to nothing
+    found = returns(rule.apply)
+    others = [value for value in found.values if not is_empty(value)]
+    written = len(others) < len(found.values)
+    conditional = bool(others or found.calls or found.computes)
+    return written and conditional and all(value is not None for value in others)
+
+
+def _size(state: State) -> int:
+    return len(list(items(state))) if isinstance(state, Iterable) else 0
+
+
+def check_number_as_action(problem: "Problem", action: object, state: State) -> None:
+    """Refuse a pair that begins with a number which is surely a cost."""
+    named = any(map(_COST.search, first_in_pairs(problem.successors)))
+    if named or not isinstance(action, Integral):
+        raise _cost_or_action(action, state)
+
+
+def check_numbers_as_actions(
+    numbers: Set[int], first: Sequence[object], solution: Solution, estimate: Cost | None
+) -> None:
+    """Refuse the result of a search by cost, if the `numbers` that began pairs may be the costs.
+
+    They are names if the start's actions, `first`, count up, or if one is negative. They are also
+    if the heuristic's `estimate` at the start fits a cost of 1 a move.
+    """
+    if numbers <= {1} or min(numbers) < 0 or not solution.moves:
+        return
+    low = min(numbers)
+    counts = list(first) == list(range(low, low + len(first))) and len(first) > (2 if low else 1)
+    if not counts and (not estimate or estimate > len(solution)):
+        raise _cost_or_action(max(numbers), solution.start)
+
+
+def _cost_or_action(number: object, state: State) -> ModelError:
+    return ModelError(
+        f"successors gives pairs such as ({brief(number)}, state), on the way from {brief(state)}. "
+        "If the number is a cost, yield (action, state, cost). If it names the action, yield it "
+        "as text: (str(number), state)"
+    )
+
+
+def hint(problem: "Problem", state: State) -> str:
+    """What may be behind it if a function fails on this state, or nothing."""
+    start = problem.start
+    alien = not resembles(state, start) or (is_empty(state) and not is_empty(start))
+    if problem.rules is None:
+        first = Trials(problem).yielded(start)
+        swapped = any(move[0] != move[1] and resembles(move[0], start) for move in first[:1])
+        if alien or (swapped and any(_same(move[1], state) for move in first)):
+            return f". If that is not one of your states, note that successors must {FORM}"
+    elif _holds_states(state, start):
+        return f". That looks like several states, but {YIELDS}"
+    elif alien:
+        return f". If that is not one of your states, note that {NO_MOVE}"
+    return ""
+
+
+def _same(a: State, b: State) -> bool:
+    with suppress(ModelError):
+        return freeze(a) == freeze(b)
+    return False
+
+
+def _holds_states(value: State, state: State) -> bool:
+    if not isinstance(value, (list, tuple, Set)) or resembles(value, state):
+        return False
+    members = list(items(value))
+    return bool(members) and all(resembles(member, state) for member in members)
+
+
+def check_neighbours(problem: "Problem", first_moves: Iterable[tuple[str, State]]) -> None:
+    """Refuse a rule that gave a list of states from the start."""
+    for action, child in first_moves:
+        if _holds_states(child, problem.start):
+            raise ModelError(f"rule {action!r} returned {brief(child)}, but {YIELDS}")
+
+
+class _Reading(NamedTuple):
+    """What another way of reading the moves leads to."""
+
+    states: int
+    others: int
+    """How many different things stood in the state's proper place."""
+    onward: bool
+    """It reaches more than the start's own moves do."""
+    solved: bool
+
+
+def check_order(
+    problem: "Problem", first: Sequence[tuple[object, ...]] | None, *, unsolved: bool
+) -> None:
+    """Refuse `successors` if it makes sense only with the state first, or with bare states.
+
+    `first` is what it gave for the start, if that is known.
+    """
+    trials, start = Trials(problem), problem.start
+    moves = [m for m in (trials.yielded(start) if first is None else first) if m[1] is not None]
+    if all(_same(move[0], move[1]) for move in moves):
+        return
+    fits = any(resembles(move[1], start) for move in moves)
+    readings: list[tuple[Pick, str]] = [(itemgetter(0), "the state first"), (tuple, "bare states")]
+    for pick, form in readings:
+        if not all(resembles(pick(move), start) for move in moves):
+            continue
+        found = _read(problem, trials, moves, pick)
+        if not fits:
+            wrong = found.onward or found.solved
+        elif unsolved and found.solved:
+            wrong = found.onward or found.states >= found.others
+        else:  # states are many, and costs and actions are few
+            wrong = found.onward and found.states > 2 * found.others
+        if wrong:
+            raise ModelError(
+                f"successors seems to give {form}, such as {brief(moves[0])} for {brief(start)}; "
+                f"{FORM}, with an action that does not look like a state"
+            )
+
+
+def _read(
+    problem: "Problem", trials: Trials, first: Sequence[tuple[object, ...]], pick: Pick
+) -> _Reading:
+    goal = problem.goal if callable(problem.goal) else lambda state: _same(state, problem.goal)
+    states: set[Hashable] = set()
+    others: set[str] = set()
+    solved, near, waiting = False, 0, [first]
+    for moves in waiting:
+        for move in moves:
+            others.add(brief(move[1]))
+            key = trials.key(state := pick(move))
+            if key is None or not resembles(state, problem.start):
+                continue
+            if key not in states and not trials.holds(problem.forbid, state):
+                states.add(key)
+                solved = solved or trials.holds(goal, state)
+                waiting.append(trials.yielded(state))
+        near = near or len(states)
+        if len(states) > _MOST_STATES or (solved and len(states) > max(near, 2 * len(others))):
+            break
+    return _Reading(len(states), len(others), len(states) > near, solved)

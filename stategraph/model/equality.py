@@ -1,0 +1,161 @@
+"""What Python's ``==`` looks at in an object.
+
+This is the one place that reads a class's ``__eq__`` and ``__hash__``. Twins, packed states, files
+and explanations all go by its answer, so they agree on which states are the same.
+"""
+
+import dataclasses
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from functools import cache, cached_property
+from types import MemberDescriptorType
+from typing import Literal, NamedTuple, NoReturn, ParamSpec, TypeVar, cast
+
+import numpy as np
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_CONTAINERS = tuple, list, deque, set, frozenset, dict, bytearray
+
+
+class Equality(NamedTuple):
+    """How the instances of a class are compared."""
+
+    by: Literal["items", "fields", "method", "identity"]
+    """``"fields"`` is a dataclass's generated ``__eq__``, and ``"method"`` one that was written."""
+    hash: Literal["own", "generated"] | None = None
+    """Where a hash that agrees with ``==`` comes from, if there is one."""
+    fields: tuple[str, ...] = ()
+    """Those that a generated ``__eq__`` compares."""
+
+
+def _remembered(function: Callable[P, T]) -> Callable[P, T]:
+    return cast(Callable[P, T], cache(function))  # `cache` alone would hide the parameters' types
+
+
+@_remembered
+def equality(kind: type) -> Equality:
+    owner = _defines(kind, "__eq__")
+    hasher = _defines(kind, "__hash__")
+    method = vars(hasher)["__hash__"]
+    own = method not in (None, object.__hash__) and hasher not in _CONTAINERS
+    own = own and not _is_generated(method)
+    if owner is object:
+        return Equality("identity")
+    if _compares_items(kind, owner):
+        return Equality("items", "own" if own else None)
+    if not _is_generated(vars(owner)["__eq__"]):
+        # A hash that Python supplies knows nothing of a written `__eq__`.
+        return Equality("method", "own" if own else None)
+    names = tuple(field.name for field in _fields(owner) if field.compare)
+    if not _is_generated(method):
+        return Equality("fields", "own" if own else None, names)
+    hashed = {f.name for f in _fields(hasher) if (f.compare if f.hash is None else f.hash)}
+    return Equality("fields", "generated" if hashed.issubset(names) else None, names)
+
+
+def _defines(kind: type, name: str) -> type:
+    return next(base for base in kind.__mro__ if name in vars(base))
+
+
+def _is_generated(method: object) -> bool:
+    code = getattr(method, "__code__", None)
+    return code is not None and code.co_qualname.startswith("__create_fn__.")
+
+
+def _fields(kind: type) -> tuple[dataclasses.Field[object], ...]:
+    return dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+
+
+def _compares_items(kind: type, owner: type) -> bool:
+    if issubclass(kind, _CONTAINERS):
+        return owner.__module__ in ("builtins", "collections", "collections.abc")
+    return issubclass(kind, (Set, Mapping, np.ndarray))
+
+
+def items(sequence: Iterable[T]) -> Iterator[T]:
+    """The items that ``==`` sees, whatever ``__iter__`` or ``__len__`` a named tuple defines."""
+    return tuple.__iter__(sequence) if isinstance(sequence, tuple) else iter(sequence)
+
+
+@_remembered
+def _layout(kind: type) -> tuple[tuple[str, ...], frozenset[str]]:
+    """The names of a class's dataclass fields and slots, and those of its cached properties."""
+    members = [member for base in kind.__mro__ for member in vars(base).items()]
+    slots = [name for name, value in members if type(value) is MemberDescriptorType]
+    names = [field.name for field in _fields(kind)] + [s for s in slots if not s.startswith("__")]
+    cached = frozenset(name for name, value in members if isinstance(value, cached_property))
+    return tuple(dict.fromkeys(names)), cached
+
+
+def attributes(state: object) -> dict[str, object]:
+    """All that an object holds by name, fields first. A cached property is worked out, not held."""
+    names, cached = _layout(type(state))
+    held = {name: getattr(state, name) for name in names if hasattr(state, name)}
+    for name, value in getattr(state, "__dict__", {}).items():
+        if name not in cached:
+            held[name] = value
+    return held
+
+
+def named_parts(state: object) -> dict[str, object]:
+    """A named tuple's fields, or any other object's `attributes`."""
+    if isinstance(state, tuple):
+        return dict(zip(getattr(state, "_fields", ()), items(state), strict=False))
+    return attributes(state)
+
+
+def assemble(kind: type[T], parts: Mapping[str, object]) -> T:
+    """The object with these `named_parts`. None of its class's code is run."""
+    if issubclass(kind, tuple):
+        return cast(T, tuple.__new__(kind, parts.values()))
+    state = object.__new__(kind)
+    for name, value in parts.items():
+        object.__setattr__(state, name, value)
+    return state
+
+
+def compared_parts(state: object) -> dict[str, object] | None:
+    """The named parts that decide whether two objects are equal; `None` if no such are known."""
+    how = equality(type(state))
+    if how.by == "fields":
+        return {name: getattr(state, name) for name in how.fields}
+    if how.by != "method" or how.hash:
+        return None
+    parts = named_parts(state)
+    names = _compared_names(type(state), tuple(parts))
+    return None if names is None else {name: parts[name] for name in names}
+
+
+class _Token:
+    """Stands for one part of an object, and can only be compared with the same part of another."""
+
+    def __init__(self, name: str) -> None:
+        self.__name = name
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _Token) or other.__name != self.__name:
+            raise TypeError
+        return cast(bool, np.bool_(self is other))  # for ``(a == b).all()``
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError
+
+    __repr__ = __bool__
+
+
+@_remembered
+def _compared_names(kind: type, names: tuple[str, ...]) -> tuple[str, ...] | None:
+    """The parts that a written ``__eq__`` compares one by one; `None` if it does anything else."""
+    tokens = {name: _Token(name) for name in names}
+
+    def is_equal(changed: Iterable[str]) -> bool:
+        other = tokens | {name: _Token(name) for name in changed}
+        return bool(assemble(kind, tokens) == assemble(kind, other))
+
+    try:
+        compared = tuple(name for name in names if not is_equal([name]))
+        return compared if compared and is_equal(set(names) - set(compared)) else None
+    except Exception:
+        return None

@@ -1,0 +1,260 @@
+"""Checking that states which count as one behave as one.
+
+A `key`, a class's own ``__eq__`` or a field that is not compared can make two different states the
+same. Only the first is then expanded, so whatever only the second could do would be lost.
+"""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from stategraph.errors import ModelError
+from stategraph.model.costs import Cost, cheaper, cost_text
+from stategraph.model.equality import attributes, equality, items, named_parts
+from stategraph.model.freezing import ATOMS, FrozenDict, State, freeze, is_hashable, is_plain
+from stategraph.model.text import brief
+
+MOST_CHECKS = 3000
+MOST_MOVES = 300_000
+"""After so many merges have been checked, or so many moves watched, the check ends."""
+
+_BATCH = 64  # merges that are examined at once, so that workers can share them
+_BUILT_IN = {tuple, list, deque, set, frozenset, dict, FrozenDict, np.ndarray, bytearray}
+
+
+class Step(NamedTuple):
+    action: str
+    cost: Cost
+    state: State
+    key: Hashable
+
+
+class Conduct(NamedTuple):
+    """All that a state does."""
+
+    goal: bool
+    steps: list[Step]
+
+
+Examine = Callable[[Sequence[tuple[State, Hashable]]], Iterable[Conduct | None]]
+"""Gives the conduct of states, each with its key; `None` for one that is forbidden or fails."""
+
+
+def _inside(state: State) -> Iterable[State]:
+    if isinstance(state, Mapping):
+        return [*state, *state.values()]
+    return items(state) if isinstance(state, (tuple, list, deque, Set)) else ()
+
+
+def may_hide(state: State) -> bool:
+    """Whether a state has a part that could hold more than ``==`` looks at."""
+    kind = type(state)
+    if kind in ATOMS:
+        return False
+    if kind in _BUILT_IN:
+        parts = list(_inside(state))
+        return not ATOMS.issuperset(map(type, parts)) and any(map(may_hide, parts))
+    how, held = equality(kind), attributes(state)
+    if how.by == "items" and not hasattr(state, "__dict__"):
+        return any(map(may_hide, _inside(state)))
+    whole = how.by == "fields" and how.fields == tuple(held) and is_plain(state)
+    return not whole or any(map(may_hide, held.values()))
+
+
+def contents(state: State) -> Hashable:
+    """Like `freeze`, but with all that objects hold, whether they compare it or not."""
+    kind = type(state)
+    if kind in ATOMS or (kind is tuple and ATOMS.issuperset(map(type, state))):
+        return state  # type: ignore[no-any-return]
+    if isinstance(state, (np.ndarray, bytearray)):
+        return freeze(state)
+    inner: Hashable = None
+    if isinstance(state, Mapping):
+        inner = frozenset(zip(map(contents, state), map(contents, state.values()), strict=True))
+    elif isinstance(state, (tuple, list, deque, Set)):
+        inner = (frozenset if isinstance(state, Set) else tuple)(map(contents, items(state)))
+    if kind in _BUILT_IN:
+        return inner
+    if (held := attributes(state)) or inner is not None:
+        return id(kind), inner, tuple(held), *map(contents, held.values())
+    return state if is_hashable(state) else object()
+
+
+def bulk(state: State) -> int:
+    """About how many machine words a state takes."""
+    size, parts, seen = 0, [state], set()
+    for part in parts:
+        if isinstance(part, (int, Fraction)):
+            size += (part.numerator.bit_length() + part.denominator.bit_length()) // 64
+        elif isinstance(part, (str, bytes, np.ndarray)):
+            size += len(part) if isinstance(part, (str, bytes)) else part.size
+        elif type(part) not in ATOMS and id(part) not in seen:
+            seen.add(id(part))
+            parts += _inside(part) or attributes(part).values()
+    return size + len(parts)
+
+
+class _Merge(NamedTuple):
+    state: State
+    key: Hashable
+    met: bool
+    """The run itself met this state. Otherwise it lies beyond one that was merged."""
+
+
+class MergeCheck:
+    """Compares each state that is merged into another with that one: goal test and moves.
+
+    What a merge loses may show only some moves later, so the states beyond a merged one are
+    compared too. Those may do less than the states that stand for them, but never more.
+    """
+
+    def __init__(self, examine: Examine, *, keyed: bool) -> None:
+        self.examine, self._keyed = examine, keyed
+        self._first: dict[Hashable, State] = {}
+        self._conduct: dict[Hashable, Conduct | None] = {}
+        self._seen: set[tuple[Hashable, Hashable, bool]] = set()
+        self._met: deque[_Merge] = deque()
+        self._beyond: deque[_Merge] = deque()
+        self._early: dict[Hashable, list[State]] = {}  # beyond, and with no first state yet
+        self._checks = self._moves = 0
+        self._allowance = 20  # of checks beyond, which must not outgrow a small run
+
+    @property
+    def over(self) -> bool:
+        return self._checks >= MOST_CHECKS or self._moves >= MOST_MOVES
+
+    def meet(self, states: Iterable[tuple[State, Hashable]]) -> None:
+        """Note states that the run has met, each with its key."""
+        for state, key in states:
+            self._moves += 1
+            first = self._first.setdefault(key, state)
+            if first is not state:
+                self._note(_Merge(state, key, True))
+            elif self._early:
+                for other in self._early.pop(key, ()):
+                    self._note(_Merge(other, key, False))
+        self._allowance += 2
+        while len(self._met) + min(len(self._beyond), self._allowance) >= _BATCH:
+            self._check_some()
+
+    def finish(self, *, thorough: bool) -> None:
+        """Check what still waits. Before a goal is called unreachable, be `thorough`."""
+        self._allowance = MOST_CHECKS if thorough else self._allowance
+        while self._met or (self._beyond and self._allowance > 0):
+            self._check_some()
+
+    def _note(self, merge: _Merge) -> None:
+        try:
+            held = contents(merge.state)
+            if held == contents(self._first[merge.key]):
+                return
+        except RecursionError:  # such as a parent that lists its children
+            held = object()
+        if (merge.key, held, merge.met) not in self._seen and not self.over:
+            self._seen.add((merge.key, held, merge.met))
+            (self._met if merge.met else self._beyond).append(merge)
+
+    def _check_some(self) -> None:
+        merges = [self._met.popleft() for _ in range(min(_BATCH, len(self._met)))]
+        beyond = max(min(_BATCH - len(merges), len(self._beyond), self._allowance), 0)
+        merges += [self._beyond.popleft() for _ in range(beyond)]
+        self._allowance -= beyond
+        self._checks += len(merges)
+        keys = [key for key in dict.fromkeys(m.key for m in merges) if key not in self._conduct]
+        asked = [(self._first[key], key) for key in keys] + [merge[:2] for merge in merges]
+        answers = list(self.examine(asked))
+        self._conduct.update(zip(keys, answers, strict=False))
+        for merge, conduct in zip(merges, answers[len(keys) :], strict=True):
+            if conduct is not None:
+                self._compare(merge, conduct)
+        if self._checks >= MOST_CHECKS:
+            self._met.clear()
+            self._beyond.clear()
+
+    def _compare(self, merge: _Merge, conduct: Conduct) -> None:
+        first, usual = self._first[merge.key], self._conduct[merge.key]
+        if usual is None:
+            self._first[merge.key], self._conduct[merge.key] = merge.state, conduct
+            return
+        fault = _only(conduct, usual, merge.key, "second")
+        if merge.met:
+            fault = fault or _only(usual, conduct, merge.key, "first")
+        if fault:
+            raise ModelError(self._message(first, merge.state, fault))
+        # Rules that square a number or double a string must not be followed far.
+        if not conduct.goal and bulk(merge.state) < 1000 + 4 * bulk(first):
+            for step in conduct.steps:
+                if step.key in self._first:
+                    self._note(_Merge(step.state, step.key, False))
+                else:
+                    self._early.setdefault(step.key, []).append(step.state)
+
+    def _message(self, first: State, second: State, fault: str) -> str:
+        texts = brief(first), brief(second)
+        if texts[0] == texts[1]:
+            texts = _in_full(first, second), _in_full(second, first)
+        if self._keyed:
+            cause, fix = "have the same key", "Make key return"
+        else:
+            cause, fix = "are equal by ==", "Make the compared fields, or __eq__, cover"
+        return (
+            f"the states {texts[0]} and {texts[1]} {cause}, so they count as one, but {fault}. "
+            f"{fix} all that the rules and the goal depend on"
+        )
+
+
+def _only(conduct: Conduct, other: Conduct, key: Hashable, which: str) -> str | None:
+    """Something that the first conduct has and the other lacks. A search never leaves a goal."""
+    if conduct.goal or other.goal:
+        return None if other.goal else f"only the {which} is a goal"
+    costs: dict[Hashable, list[Cost]] = {}
+    for step in other.steps:
+        costs.setdefault(step.key, []).append(step.cost)
+    for step in conduct.steps:
+        rivals = costs.get(step.key, ())
+        if step.key != key and all(cheaper(c, step.cost) or cheaper(step.cost, c) for c in rivals):
+            price = f" at cost {cost_text(step.cost)}" if rivals else ""
+            return f"only the {which} leads to {brief(step.state)}{price}, by {step.action!r}"
+    return None
+
+
+def _parts(state: State, path: str = "", depth: int = 4) -> Iterator[tuple[str, State, bool]]:
+    """Each attribute of the objects in a state: its path, its value, and whether it is declared."""
+    if type(state) in ATOMS or not depth:
+        return
+    if isinstance(state, (Mapping, tuple, list, deque)):
+        for place, part in state.items() if isinstance(state, Mapping) else enumerate(items(state)):
+            if type(part) not in ATOMS:
+                yield from _parts(part, f"{path}[{brief(place)}]", depth - 1)
+    fields = getattr(type(state), "__dataclass_fields__", ())
+    for name, part in (named_parts(state) | attributes(state)).items():
+        yield f"{path}.{name}", part, name in fields or equality(type(state)).by != "fields"
+        yield from _parts(part, f"{path}.{name}", depth - 1)
+
+
+def _differences(a: State, b: State, *, declared: bool = True) -> dict[str, tuple[State, State]]:
+    """The attributes in which two states differ, as far as their text shows."""
+    ours, theirs = ({p: v for p, v, d in _parts(s) if declared or not d} for s in (a, b))
+    pairs = {path: (ours.get(path), theirs.get(path)) for path in ours | theirs}
+    return {path: pair for path, pair in pairs.items() if brief(pair[0]) != brief(pair[1])}
+
+
+def _in_full(state: State, other: State) -> str:
+    """A state with what tells it from another that prints alike."""
+    held = [f"{p.lstrip('.')}={brief(v)}" for p, (v, _) in _differences(state, other).items()]
+    return brief(state) + (f" (with {', '.join(held[:3])})" if held else "")
+
+
+def check_goal_met(start: State, goal: State, state: State) -> None:
+    """Refuse a state that equals the goal, but differs in data that is in no field."""
+    given = _differences(goal, start, declared=False)
+    for path, (wanted, held) in _differences(goal, state, declared=False).items():
+        if path in given and wanted is not None and held is not None:
+            raise ModelError(
+                f"the state {_in_full(state, goal)} and the goal {_in_full(goal, state)} are equal "
+                f"by ==, because {path.rpartition('.')[2]} is not a field of their dataclass. "
+                "Declare it as one; if it does not matter, with field(compare=False)"
+            )

@@ -1,0 +1,113 @@
+"""Problems that are written as an object with `actions` and `result`."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from stategraph.errors import ModelError
+from stategraph.model.costs import Cost, as_number, cheaper
+from stategraph.model.freezing import State, fresh
+from stategraph.model.text import brief, in_fixed_order
+
+_SO_FAR = 1024
+
+
+def _method(source: object, *names: str) -> Callable[..., State] | None:
+    """Of the methods with these names, the one from the most derived class."""
+    for holder in (source, *type(source).__mro__):
+        for name in names:
+            if name in getattr(holder, "__dict__", ()) and callable(getattr(source, name)):
+                return getattr(source, name)  # type: ignore[no-any-return]
+    return None
+
+
+class ObjectMoves:
+    """The object's moves, as `successors`."""
+
+    def __init__(self, source: object) -> None:
+        if isinstance(source, type):
+            raise ModelError(f"{source.__name__} is a class; pass {source.__name__}(...)")
+        actions, result = _method(source, "actions"), _method(source, "result")
+        if actions is None or result is None:
+            raise ModelError(
+                "from_object takes an object with the methods actions(state) and "
+                f"result(state, action), and {type(source).__name__} lacks one"
+            )
+        self._actions, self._result = actions, result
+        self._cost = _method(source, "action_cost", "cost", "path_cost")
+        self._sums = self._cost is not None and self._cost == getattr(source, "path_cost", None)
+
+    def __call__(self, state: State) -> Iterator[tuple[object, State, Cost]]:
+        actions = self._actions(fresh(state))
+        if not isinstance(actions, Iterable):
+            raise ModelError(f"actions returned {brief(actions)} for {brief(state)}; return a list")
+        for action in in_fixed_order(actions):
+            child = self._result(fresh(state), action)
+            if child is None:
+                raise ModelError(
+                    f"result returned None for {brief(state)} and the action {brief(action)}; "
+                    "return the next state"
+                )
+            yield action, child, self._price(state, action, child)
+
+    def _price(self, state: State, action: object, child: State) -> Cost:
+        if self._cost is None:
+            return 1
+        move = fresh(state), action, fresh(child)
+        if not self._sums:
+            return self._cost(*move)  # type: ignore[no-any-return]
+        cost, later = self._cost(0, *move), self._cost(_SO_FAR, *move)
+        if as_number(cost) is not None:
+            low, high = sorted([cost + _SO_FAR, later])
+            if cheaper(low, high):
+                raise ModelError(
+                    f"path_cost must add a move's own cost to the cost so far, but for "
+                    f"{brief(action)} from {brief(state)} it makes 0 into {brief(cost)} and "
+                    f"{_SO_FAR} into {brief(later)}"
+                )
+        return cost  # type: ignore[no-any-return]
+
+
+class _Node(NamedTuple):
+    state: State
+
+
+@dataclass(frozen=True)
+class _OfNode:
+    """A heuristic that takes a search node, as aima-python's ``h`` does."""
+
+    estimate: Callable[[_Node], Cost]
+
+    def __call__(self, state: State) -> Cost:
+        return self.estimate(_Node(state))
+
+
+def start_of(source: object) -> State:
+    for name in ("initial", "initial_state"):
+        if (start := getattr(source, name, None)) is not None:
+            return start
+    raise ModelError(f"{type(source).__name__} has no start; give it an attribute named initial")
+
+
+def goal_of(source: object) -> State:
+    """A predicate, a state, or `None`."""
+    test, goal = _method(source, "goal_test", "is_goal"), getattr(source, "goal", None)
+    if test is None:
+        return goal
+    # aima-python's own test compares with `goal`, which is `None` in a problem that has none.
+    reads = set(getattr(getattr(test, "__code__", None), "co_names", ()))
+    inherited = "goal" in reads and reads <= {"goal", "isinstance", "list", "is_in"}
+    return None if inherited and goal is None else test
+
+
+def heuristic_of(source: object) -> Callable[[State], Cost] | None:
+    estimate = _method(source, "heuristic", "h")
+    if estimate is None or estimate != getattr(source, "h", None):
+        return estimate
+    parameter = next(iter(inspect.signature(estimate).parameters), "")
+    return estimate if parameter in ("state", "s") else _OfNode(estimate)
+
+
+def show_of(source: object) -> Callable[[State], str] | None:
+    return _method(source, "state_representation")

@@ -1,0 +1,41 @@
+"""Telling a search that forgets states when there is nothing to find."""
+
+import sys
+
+from stategraph.errors import StateGraphError
+from stategraph.model import Problem
+from stategraph.space.exploration import Exploration, limits_of
+
+_FIRST, _LAST = 500, 256_000  # states
+
+
+class Lookout:
+    """Explores ever more of the space beside a search, in case it is small and has no goal.
+
+    The search itself would have to try every path to learn that. Each look takes at most an
+    eighth as many states as the search has expanded, so it costs little.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem, self._states = problem, _FIRST
+        self.due = 8 * _FIRST
+        """After how many expansions the next look comes."""
+        self.proved = False
+
+    def proves_unsolvable(self, expanded: int) -> bool:
+        if expanded >= self.due:
+            self.due = self._look()
+        return self.proved
+
+    def _look(self) -> int:
+        limits = limits_of(self._states, None, stop_at_goal=True)
+        try:
+            found = Exploration(self._problem, limits, engine="python").arrays(progress=False)
+        except StateGraphError:  # the search will meet it, if it goes that far
+            return sys.maxsize
+        self.proved = not (found.goal.any() or found.truncated)
+        if found.goal.any() or self._states == _LAST:
+            return sys.maxsize
+        self._states *= 2
+        is_tree = len(found.moves) < len(found)  # then the search repeats little
+        return self._states * (128 if is_tree else 8)
