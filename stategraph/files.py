@@ -3,9 +3,10 @@
 import math
 import os
 import shutil
-import tempfile
+import stat
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from stategraph.errors import FormatError, StateGraphError
@@ -35,16 +36,36 @@ def decode(data: bytes) -> str:
 def replacing(path: str | os.PathLike[str], error: type[StateGraphError]) -> Iterator[Path]:
     """Give a scratch path to write, which takes the place of `path` only if all goes well.
 
-    A failure of the file system is raised as `error`.
+    A new file gets the usual permissions of its folder, and one that is replaced keeps its own.
+    A write-protected file is not replaced. That, or a failure of the file system, raises `error`.
     """
-    target = Path(path).expanduser().resolve()  # write through a link, not over it
+    target = Path(os.path.realpath(Path(path).expanduser()))  # write through a link, not over it
+    # Not from `tempfile`, whose files and folders are private, and stay so when they are moved.
+    scratch = target.parent / f".stategraph-{os.urandom(8).hex()}"
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".stategraph-") as folder:
-            scratch = Path(folder, target.name)
+        scratch.touch(exist_ok=False)
+        try:
+            if os.path.lexists(target):
+                _take_permissions(target, scratch)
             yield scratch
-            if target.exists():
-                shutil.copymode(target, scratch)
             scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
     except OSError as cause:
-        reason = cause.strerror if target.parent.is_dir() else f"{target.parent} is not a folder"
-        raise error(f"cannot write {os.fspath(path)}: {reason or cause}") from cause
+        is_folder = isinstance(cause, PermissionError) or os.path.isdir(target.parent)
+        reason = cause.strerror or cause if is_folder else f"{target.parent} is not a folder"
+        raise error(f"cannot write {os.fspath(path)}: {reason}") from cause
+
+
+def _take_permissions(target: Path, scratch: Path) -> None:
+    """Renaming asks only the folder's leave, so the file's own is asked here."""
+    status = target.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError("it is a folder" if target.is_dir() else "it is not a plain file")
+    if not (status.st_mode & 0o222 and os.access(target, os.W_OK)):  # root has access to all
+        raise OSError("it is write-protected")
+    shutil.copystat(target, scratch)
+    if sys.platform != "win32":
+        with suppress(OSError):  # a member may set the group, and only root the owner
+            os.chown(scratch, -1, status.st_gid)
+            os.chown(scratch, status.st_uid, -1)
