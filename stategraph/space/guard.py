@@ -6,10 +6,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from numbers import Integral
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from traceback import walk_tb
 from types import TracebackType
-from typing import Any
+from typing import Any, NamedTuple
 
 from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.model.freezing import TOO_DEEP
@@ -20,16 +20,32 @@ MOST = 10_000_000
 _RESERVE = 256 << 20
 _INTERVAL = 0.05  # seconds between looks at the memory
 
-# A container's limit, its use, and the name in memory.stat of the part that can be reclaimed.
-_CGROUPS = [
-    ("/sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"),
-    (
-        "/sys/fs/cgroup/memory",
-        "memory.limit_in_bytes",
-        "memory.usage_in_bytes",
-        "total_inactive_file",
+_OWN_GROUPS = Path("/proc/self/cgroup")
+_GROUPS = Path("/sys/fs/cgroup")
+
+
+class _Accounts(NamedTuple):
+    """Where one version of Linux's control groups keeps a group's figures."""
+
+    limits: tuple[str, ...]
+    used: str
+    reclaimable: tuple[str, ...]
+    """The parts of the use, in memory.stat, that the kernel gives up when it is pressed."""
+
+
+# By the controller's name, which is also its folder. Version 2 has none.
+_ACCOUNTS = {
+    "": _Accounts(
+        ("memory.max", "memory.high"),
+        "memory.current",
+        ("active_file", "inactive_file", "slab_reclaimable"),
     ),
-]
+    "memory": _Accounts(
+        ("memory.limit_in_bytes",),
+        "memory.usage_in_bytes",
+        ("total_active_file", "total_inactive_file"),
+    ),
+}
 
 
 def check_limit(name: str, value: object, least: int) -> int:
@@ -44,16 +60,38 @@ def check_limit(name: str, value: object, least: int) -> int:
 
 
 def memory_left() -> int:
-    """The bytes that this process can still take, also inside a container."""
+    """The bytes that this process can still take, also inside a container or a batch job."""
     import psutil
 
     left = int(psutil.virtual_memory().available)
-    for folder, *names, reclaimable in _CGROUPS:
-        with suppress(OSError, ValueError):  # no such container, or one without a limit
-            limit, used = (int(Path(folder, name).read_text()) for name in names)
-            stat = Path(folder, "memory.stat").read_text().split()
-            left = min(left, limit - used + int(stat[stat.index(reclaimable) + 1]))
+    for folder, accounts in _groups():
+        limits = [text for name in accounts.limits if (text := _read(folder / name)).isdecimal()]
+        if limits:
+            free = min(map(int, limits)) - int(_read(folder / accounts.used) or 0)
+            if free < left:
+                stat = map(str.split, _read(folder / "memory.stat").splitlines())
+                cache = sum(int(size) for name, size in stat if name in accounts.reclaimable)
+                left = min(left, free + cache)
     return left
+
+
+def _groups() -> Iterator[tuple[Path, _Accounts]]:
+    """This process's control groups and all above them, since any of those may hold the limit.
+
+    A container may see its own group as the root, under a path that is not there.
+    """
+    lines = [line.split(":", 2) for line in _read(_OWN_GROUPS).splitlines()]
+    own = {name: path for _, names, path in lines for name in names.split(",")}
+    for name, accounts in _ACCOUNTS.items():
+        group = PurePosixPath(own.get(name, "").lstrip("/"))
+        for path in (group, *group.parents):
+            yield _GROUPS / name / path, accounts
+
+
+def _read(file: Path) -> str:
+    with suppress(OSError):
+        return file.read_text(errors="surrogateescape").strip()
+    return ""
 
 
 def require_memory(size: int, doing: str, ways_on: str) -> None:
