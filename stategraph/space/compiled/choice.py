@@ -65,7 +65,10 @@ class AutoEngine(PythonEngine):
 
 
 def compile_or_raise(engine: PythonEngine) -> Engine:
-    """The compiled engine, which will raise a `ModelError` rather than hand back to Python."""
+    """The compiled engine, which will raise a `ModelError` rather than hand back to Python.
+
+    Where Numba is switched off or cannot be loaded, `engine` carries on.
+    """
     try:
         recorder = Recorder(engine.runner, Model(engine.runner, engine.states[0]))
         return _compiled(engine, recorder, forced=True)
@@ -75,6 +78,16 @@ def compile_or_raise(engine: PythonEngine) -> Engine:
 
 def _compiled(engine: PythonEngine, recorder: Recorder, *, forced: bool) -> Engine:
     cells = recorder.model.all_cells(engine.states, STATES)
-    from stategraph.space.compiled.engine import CompiledEngine  # which loads Numba
+    if not _numba_compiles():
+        return engine
+    from stategraph.space.compiled.engine import CompiledEngine
 
     return CompiledEngine(engine, recorder, cells, forced=forced)
+
+
+def _numba_compiles() -> bool:
+    try:
+        import numba
+    except (ImportError, OSError):  # as beside a numpy that is too new for it
+        return False
+    return not numba.config.DISABLE_JIT

@@ -12,6 +12,7 @@ it starts one that might not fit.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
@@ -20,6 +21,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from stategraph.space.compiled.cache import CheckedCache
 from stategraph.space.compiled.program import EQUALS, HEAD, SAME
 from stategraph.space.compiled.recording import FIRST_RULE, FORBID_TREE, GOAL_TREE
 from stategraph.space.engine import EXPANDED, GOAL
@@ -33,10 +35,10 @@ _ID = 2**32 - 1
 
 
 def _compiled(function: F) -> F:
-    try:
-        return numba.njit(cache=True, nogil=True, _nrt=False)(function)  # type: ignore[no-any-return]
-    except RuntimeError:  # there is nowhere to write the cache
-        return numba.njit(nogil=True, _nrt=False)(function)  # type: ignore[no-any-return]
+    dispatcher = numba.njit(nogil=True, _nrt=False)(function)
+    with suppress(RuntimeError, OSError):  # there is nowhere to keep a cache
+        dispatcher._cache = CheckedCache(function)
+    return dispatcher  # type: ignore[no-any-return]
 
 
 def _inlined(function: F) -> F:
