@@ -3,16 +3,16 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from pathlib import Path
 
 from stategraph.errors import FormatError
 from stategraph.formats.contents import Contents, Data, without
-from stategraph.formats.dot_syntax import Dot, Edge, Markup, parse_dot
-from stategraph.formats.foreign import interpret
-from stategraph.formats.foreign_costs import are_amounts
+from stategraph.formats.dot_syntax import Dot, Edge, Markup, distinct_edges, parse_dot
+from stategraph.formats.foreign import as_drawn, interpret
+from stategraph.formats.foreign_costs import Edge as Move
 from stategraph.formats.names import Escapes, distinct_names, unescape
-from stategraph.formats.numerals import as_number, without_unit
+from stategraph.formats.numerals import are_amounts, as_number, without_unit
 from stategraph.formats.reading import read_text
 from stategraph.model.text import brief
 
@@ -20,8 +20,15 @@ _ESCAPE = re.compile(r"\\(.)|&#?\w{1,8};", re.DOTALL)
 _TAG = re.compile(r"<[^<>]*>")
 _LINE_BREAK = re.compile(r"<br[^<>]*>|</tr\s*>", re.IGNORECASE)
 _CELL_END = re.compile(r"</td\s*>", re.IGNORECASE)
-_ESCAPES = Escapes(r"\\|&(?=#?\w+;)")  # what Graphviz would interpret
+_ESCAPES = Escapes(r"\\|&(?=#?\w+;)|\A%")  # what Graphviz would interpret
 _OUTLINE_ONLY = "point", "none", "plaintext", "plain"
+_POINTERS = "start", "init", "initial"
+_BESIDE = "xlabel", "taillabel", "headlabel"
+_DRAWING = (
+    *("pos", "lp", "xlp", "head_lp", "tail_lp", "len", "minlen", "labelangle", "labeldistance"),
+    *("constraint", "decorate", "labelfloat", "headclip", "tailclip", "headport", "tailport"),
+    *("samehead", "sametail", "layer", "nojustify", "showboxes", "radius", "comment", "tooltip"),
+)
 
 
 def write(contents: Contents, path: Path) -> None:
@@ -55,18 +62,39 @@ def read(path: Path) -> Contents:
         )
     if dot.name == "DiskGraph":
         _from_tlc(dot)
-    edges = _merged(dot) if dot.strict else dot.edges
-    edges = _without_start_arrows(dot, [edge for edge in edges if not _unseen(edge.attributes)])
-    nodes: dict[Hashable, Data] = {}
-    for node, attributes in dot.nodes.items():
-        accepting = {"goal": True} if attributes.get("shape") == "doublecircle" else {}
-        nodes[unescape(str(node))] = accepting | _data(attributes, node)
+    drawn = [edge for edge in distinct_edges(dot) if not _unseen(edge.attributes)]
+    edges = _without_start_arrows(dot, drawn)
+    _check_states_are_not_nested(dot, edges)
+    ends = {end for edge in edges for end in edge[:2]}
+    nodes: dict[Hashable, Data] = {
+        unescape(str(node)): _marks(attributes) | _data(attributes, {"N": node})
+        for node, attributes in dot.nodes.items()
+        if node in ends or not _unseen(attributes)
+    }
     moves = [move for edge in edges for move in _moves(edge, dot.directed)]
     _check_weights(moves)
-    return interpret({}, nodes, moves, by_label=True)
+    return interpret({}, nodes, moves, by_label=True, drawing=_DRAWING)
 
 
-def _check_weights(moves: list[tuple[str, str, Data]]) -> None:
+def _marks(attributes: dict[str, str]) -> Data:
+    """Two outlines mark a goal, but the library transitions gives them to the current state."""
+    if attributes.get("peripheries") == "2":
+        return {"initial" if attributes.get("fillcolor") == "darksalmon" else "goal": True}
+    return {"goal": True} if attributes.get("shape") == "doublecircle" else {}
+
+
+def _check_states_are_not_nested(dot: Dot, edges: list[Edge]) -> None:
+    """A statechart draws one edge from a cluster for a move from each state within it."""
+    for tail, head, attributes, _ in edges:
+        anchor = dot.nodes[tail]
+        if attributes.get("ltail") and (anchor.get("shape") == "point" or _unseen(anchor)):
+            raise FormatError(
+                f"an edge to {brief(head)} leaves the whole cluster {brief(attributes['ltail'])}, "
+                "as with nested states; draw an edge from each state in the cluster"
+            )
+
+
+def _check_weights(moves: list[Move]) -> None:
     """To Graphviz a weight is a hint for the layout, so one that is not drawn may be no cost."""
     if any("cost" in data or "action" in data for _, _, data in moves):
         return
@@ -93,64 +121,72 @@ def _from_tlc(dot: Dot) -> None:
     dot.edges = [e for e in distinct.values() if e.tail in dot.nodes and e.head in dot.nodes]
 
 
-def _merged(dot: Dot) -> list[Edge]:
-    """In a strict graph, an edge that is written again only gains attributes."""
-    edges: dict[object, Edge] = {}
-    for edge in dot.edges:
-        ends = edge[:2] if dot.directed else frozenset(edge[:2])
-        first = edges.get(ends, edge)
-        edges[ends] = first._replace(attributes=first.attributes | edge.attributes)
-    return list(edges.values())
-
-
 def _unseen(attributes: dict[str, str]) -> bool:
     return "invis" in attributes.get("style", "")
 
 
 def _without_start_arrows(dot: Dot, edges: list[Edge]) -> list[Edge]:
-    """Automata mark their start by a bare arrow from a blank node, which is no state."""
-    uses, kept = Counter(end for edge in edges for end in edge[:2]), []
-    for edge in edges:
-        tail = dot.nodes[edge.tail]
-        label = tail.get("label", edge.tail).strip()
-        shape = tail.get("shape")
-        blank = _unseen(tail) or (shape in _OUTLINE_ONLY and not label)
-        pointer = shape == "point" or (shape in _OUTLINE_ONLY and label.lower() == "start")
-        alone = pointer and shape != dot.nodes[edge.head].get("shape")
-        bare = dot.directed and uses[edge.tail] == 1 and not edge.attributes.get("label")
-        if (blank or alone) and bare:
-            dot.nodes[edge.head]["initial"] = "true"
-            del dot.nodes[edge.tail]
-        else:
-            kept.append(edge)
-    return kept
+    """Automata mark their start by an arrow from a blank node, which is no state."""
+    leaving, entered = Counter(edge.tail for edge in edges), {edge.head for edge in edges}
+    states = entered | {
+        edge.tail
+        for edge in edges
+        if edge.tail not in entered and not _is_start_arrow(dot, edge, leaving[edge.tail] == 1)
+    }
+    for tail, head, _, _ in edges:
+        if tail not in states:
+            dot.nodes[head]["initial"] = "true"
+            dot.nodes.pop(tail, None)
+    return [edge for edge in edges if edge.tail in states]
 
 
-def _moves(edge: Edge, directed: bool) -> Iterator[tuple[str, str, Data]]:
-    tail, head = unescape(str(edge.tail)), unescape(str(edge.head))
-    way = edge.attributes.get("dir", "forward" if directed else "none")
-    beside = {"label": edge.attributes["xlabel"]} if "xlabel" in edge.attributes else {}
-    data = without(_data(beside | edge.attributes, ""), "dir")
-    if way != "back":
-        yield tail, head, data
-    if way == "back" or (way != "forward" and tail != head):
-        yield head, tail, data
+def _is_start_arrow(dot: Dot, edge: Edge, alone: bool) -> bool:
+    """Whether an edge from a node that nothing enters only points at its head."""
+    if not dot.directed or "action" in edge.attributes:
+        return False
+    (shape, text), (head_shape, head_text) = (_look(dot, node) for node in edge[:2])
+    bare = not edge.attributes.get("label")
+    if _unseen(dot.nodes[edge.tail]) or (shape in _OUTLINE_ONLY and not text):
+        return (shape, text) != (head_shape, head_text) and (alone or bare)
+    if shape in _OUTLINE_ONLY and shape != head_shape:
+        return alone and (shape == "point" or (bare and text.lower() in _POINTERS))
+    return alone and bare and not text and bool(head_text)
 
 
-def _data(attributes: dict[str, str], node: str) -> Data:
+def _look(dot: Dot, node: str) -> tuple[str, str]:
+    """A node's shape and its text."""
+    attributes = dot.nodes[node]
+    shape = "invisible" if _unseen(attributes) else attributes.get("shape", "").lower()
+    return shape, _text(attributes.get("label", r"\N"), {"N": node}).strip()
+
+
+def _moves(edge: Edge, directed: bool) -> list[Move]:
+    attributes = edge.attributes
+    if not attributes.get("label"):
+        beside = [name for name in _BESIDE if attributes.get(name)]
+        if len(beside) == 1 or "xlabel" in beside:
+            attributes = without(attributes, beside[0]) | {"label": attributes[beside[0]]}
+    data = _data(attributes, {"T": edge.tail, "H": edge.head})
+    way = data.pop("dir", "") or ("forward" if directed else "none")
+    at_tail = way in ("back", "both") and data.get("arrowtail") != "none"
+    at_head = way in ("forward", "both") and data.get("arrowhead") != "none"
+    return as_drawn((unescape(str(edge.tail)), unescape(str(edge.head)), data), at_tail, at_head)
+
+
+def _data(attributes: dict[str, str], names: dict[str, str]) -> Data:
     data = {name: unescape(str(value)) for name, value in attributes.items()}
-    if "label" in data:
-        data["label"] = unescape(_text(attributes["label"], node))
+    if "label" in data and data["label"] != data.get("action"):
+        data["label"] = unescape(_text(attributes["label"], names).strip())
     return data
 
 
-def _text(label: str, node: str) -> str:
-    """A label as it reads in the picture."""
+def _text(label: str, names: dict[str, str]) -> str:
+    r"""A label as it reads in the picture. `names` says what \N, \T and \H stand for."""
     if isinstance(label, Markup):
         spaced = _CELL_END.sub(" ", _LINE_BREAK.sub("\0", label))
         lines = (" ".join(line.split()) for line in _TAG.sub("", spaced).split("\0"))
         return html.unescape("\n".join(lines).strip())
-    escapes = {"n": "\n", "l": "\n", "r": "\n", "N": node}
+    escapes = {"n": "\n", "l": "\n", "r": "\n"} | names
     return _ESCAPE.sub(
         lambda match: escapes.get(match[1], match[1]) if match[1] else html.unescape(match[0]),
         label,

@@ -6,9 +6,9 @@ only on the process's stderr; pydot's takes minutes for 100,000 edges.
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from stategraph.errors import FormatError
 from stategraph.formats.reading import MOST_NESTING, TOO_DEEP
@@ -30,6 +30,9 @@ _UNQUOTE = re.compile(r'\\(?:(")|\r?\n)|(\\\\)')
 _BRACKET = re.compile("[<>]")
 _NAMES = "word", "quoted", "html"
 
+_Defaults: TypeAlias = dict[str, dict[str, str]]
+"""The attributes that a new graph, node and edge begin with."""
+
 
 class Markup(str):
     """A string that stood in angle brackets."""
@@ -39,6 +42,17 @@ class Edge(NamedTuple):
     tail: str
     head: str
     attributes: dict[str, str]
+    written: dict[str, str]
+    """Those of its attributes that its own statement gives, and not a default."""
+
+
+@dataclass
+class _Scope:
+    """A graph or a subgraph. One that is opened again by its name still has all this."""
+
+    defaults: _Defaults = field(default_factory=dict)
+    members: dict[str, None] = field(default_factory=dict)
+    named: dict[str, "_Scope"] = field(default_factory=dict)
 
 
 @dataclass
@@ -56,10 +70,26 @@ class Dot:
 def parse_dot(text: str) -> Dot:
     """The one graph in a text; a `FormatError` names the line of a fault.
 
-    >>> parse_dot('digraph { a -> {b c} [label="go"] }').edges[1]
-    Edge(tail='a', head='c', attributes={'label': 'go'})
+    >>> parse_dot('digraph { a -> {b c} [label="go"] }').edges[1][:3]
+    ('a', 'c', {'label': 'go'})
     """
     return _Parser(text).graph()
+
+
+def distinct_edges(dot: Dot) -> list[Edge]:
+    """An edge that is written again, with its key or in a strict graph, only gains attributes."""
+    edges: dict[object, Edge] = {}
+    for place, edge in enumerate(dot.edges):
+        key = edge.written.get("key")
+        if key is None and not dot.strict:
+            edges[place] = edge
+            continue
+        ends = edge[:2] if dot.directed else frozenset(edge[:2])
+        identity = ends if dot.strict else (ends, key)
+        first = edges.setdefault(identity, edge)
+        if key in (None, first.written.get("key")):
+            edges[identity] = first._replace(attributes=first.attributes | edge.written)
+    return list(edges.values())
 
 
 def _tokens(text: str) -> Iterator[tuple[str, str, int]]:
@@ -124,29 +154,27 @@ class _Parser:
         if not self.take("graph", "digraph"):
             raise self.fault("'digraph' or 'graph', with which DOT begins")
         self.dot.name = self.name() if self.kind in _NAMES else ""
-        self.block({"graph": {}, "node": {}, "edge": {}}, 0)
+        self.block(_Scope(), {"graph": {}, "node": {}, "edge": {}}, 0)
         self.take(";")
         if self.kind != "end":
             raise self.fault("the end of the file after one graph")
         return self.dot
 
-    def block(self, outer: dict[str, dict[str, str]], depth: int) -> dict[str, None]:
-        """Read statements in braces, and return the nodes that they mention."""
+    def block(self, scope: _Scope, outer: _Defaults, depth: int) -> None:
+        """Read statements in braces."""
         if depth > MOST_NESTING:
             raise FormatError(TOO_DEEP)
         self.need("{")
-        defaults, members = dict(outer), dict[str, None]()
+        defaults = {kind: outer[kind] | scope.defaults.get(kind, {}) for kind in outer}
         while not self.take("}"):
             kind = self.kind
             if self.take(*defaults):
-                defaults[kind] = defaults[kind] | self.attributes()
+                scope.defaults.setdefault(kind, {}).update(self.attributes())
+                defaults[kind] = outer[kind] | scope.defaults[kind]
             elif not self.take(";"):
-                self.statement(defaults, members, depth)
-        return members
+                self.statement(scope, defaults, depth)
 
-    def statement(
-        self, defaults: dict[str, dict[str, str]], members: dict[str, None], depth: int
-    ) -> None:
+    def statement(self, scope: _Scope, defaults: _Defaults, depth: int) -> None:
         is_subgraph = self.kind in ("subgraph", "{")
         first = None if is_subgraph else self.name()
         if first is not None and self.take("="):
@@ -154,31 +182,33 @@ class _Parser:
             if depth == 0:
                 self.dot.attributes[first] = value
             return
-        groups = [self.group(defaults, depth, first)]
+        groups = [self.group(scope, defaults, depth, first)]
         arrow = "->" if self.dot.directed else "--"
         while self.take(arrow):
-            groups.append(self.group(defaults, depth))
+            groups.append(self.group(scope, defaults, depth))
         if self.kind in ("->", "--"):
             raise self.fault(f"{arrow!r} in a {'digraph' if self.dot.directed else 'graph'}")
         attributes = self.attributes()
-        members.update(dict.fromkeys(itertools.chain(*groups)))
+        scope.members.update(dict.fromkeys(itertools.chain(*groups)))
         for node in groups[0] if len(groups) == 1 and not is_subgraph else ():
             self.dot.nodes[node] |= attributes
         for tails, heads in itertools.pairwise(groups):
             if len(self.dot.edges) + len(tails) * len(heads) > MOST:
                 raise FormatError(f"it has more than {MOST:,} edges, the limit for DOT")
             shared = defaults["edge"] | attributes
-            self.dot.edges += [Edge(tail, head, shared) for tail in tails for head in heads]
+            self.dot.edges += [Edge(t, h, shared, attributes) for t in tails for h in heads]
 
     def group(
-        self, defaults: dict[str, dict[str, str]], depth: int, first: str | None = None
-    ) -> list[str]:
+        self, scope: _Scope, defaults: _Defaults, depth: int, first: str | None = None
+    ) -> Collection[str]:
         """One end of an edge: a subgraph, or nodes with commas between them."""
         if first is None and self.kind in ("subgraph", "{"):
             name = self.name() if self.take("subgraph") and self.kind in _NAMES else None
-            known = {} if name is None else self.dot.subgraphs.setdefault(name, {})
-            known.update(self.block(defaults, depth + 1))
-            return list(known)
+            inner = _Scope() if name is None else scope.named.setdefault(name, _Scope())
+            self.block(inner, defaults, depth + 1)
+            if name is not None:
+                self.dot.subgraphs[name] = inner.members
+            return inner.members
         nodes = [self.name() if first is None else first]
         while self.kind in (":", ","):
             if self.take(":"):

@@ -1,7 +1,6 @@
 """What other tools' attributes mean: names, actions, the start and the goals."""
 
-from collections.abc import Hashable, Mapping
-from typing import Any
+from collections.abc import Collection, Hashable
 
 from stategraph.errors import FormatError
 from stategraph.formats.contents import Builder, Contents, Data, without
@@ -11,29 +10,29 @@ from stategraph.model.text import brief, describe
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
 
 
-def from_networkx(graph: Any, *, by_label: bool = False) -> Contents:
-    """The contents of a graph that networkx has read."""
-    edges = [
-        (source, target, data)
-        for source, row in graph.adjacency()
-        for target, held in row.items()
-        for data in (held.values() if graph.is_multigraph() else [held])
-    ]
-    return interpret(graph.graph, dict(graph.nodes(data=True)), edges, by_label=by_label)
+def as_drawn(edge: Edge, arrow_at_source: bool, arrow_at_target: bool) -> list[Edge]:
+    """The moves that an edge allows. With two arrowheads or none, it goes both ways."""
+    source, target, data = edge
+    if source == target or (arrow_at_target and not arrow_at_source):
+        return [edge]
+    back = target, source, data
+    return [edge, back] if arrow_at_source == arrow_at_target else [back]
 
 
 def interpret(
     graph: Data,
-    nodes: Mapping[Hashable, Data],
+    nodes: dict[Hashable, Data],
     edges: list[Edge],
     *,
     by_label: bool,
+    drawing: Collection[str] = (),
 ) -> Contents:
-    """With `by_label`, states are named by their labels if those tell them all apart."""
-    names = {
-        node: data.get("label", data.get("name", node)) if by_label else node
-        for node, data in nodes.items()
-    }
+    """With `by_label`, states are named by their labels if those tell them all apart.
+
+    `drawing` names the attributes of edges that are never costs in this format.
+    """
+    nodes = nodes | {end: {} for edge in edges for end in edge[:2] if end not in nodes}
+    names = {node: _name(node, data) if by_label else node for node, data in nodes.items()}
     if len(set(names.values())) < len(names):
         names, by_label = {node: node for node in nodes}, False
     builder, starts = Builder(), []
@@ -50,8 +49,8 @@ def interpret(
             starts.append(number)
     builder.start = starts[0] if len(starts) == 1 else None
     edges = [(names[source], names[target], data) for source, target, data in edges]
-    is_automaton = any(data.get("goal") for data in builder.nodes.values())
-    cost_name, costs = edge_costs(edges, is_automaton=is_automaton)
+    has_goal = any(data.get("goal") for data in builder.nodes.values())
+    cost_name, costs = edge_costs(edges, has_goal=has_goal, drawing=drawing)
     for (source, target, data), cost in zip(edges, costs, strict=True):
         ends = builder.numbers[source], builder.numbers[target]
         label = None if cost_name == "label" else data.get("label") or None
@@ -62,6 +61,12 @@ def interpret(
         if own := without(data, *used):
             builder.edges.setdefault(ends, own)
     return builder.contents(graph)
+
+
+def _name(node: Hashable, data: Data) -> Hashable:
+    given = (data.get(key) for key in ("label", "name"))
+    shown = (name for name in given if isinstance(name, (str, int, float)) and str(name).strip())
+    return next(shown, node)
 
 
 def _truth(data: Data, name: str, node: Hashable) -> bool | None:

@@ -1,60 +1,90 @@
-"""Which attribute of another tool's edges holds their costs."""
+"""The costs of another tool's edges, from an attribute or from their labels."""
 
 import re
-from typing import Any, TypeAlias
+from collections import defaultdict
+from collections.abc import Collection, Hashable
+from typing import TypeAlias
 
 from stategraph.errors import FormatError
 from stategraph.formats.contents import Data
-from stategraph.formats.numerals import as_number, is_amount, without_unit
+from stategraph.formats.cost_names import check_no_cost_is_missed, find_costs
+from stategraph.formats.numerals import are_amounts, as_number, without_unit
 from stategraph.model.costs import Cost, check_cost
 from stategraph.model.text import brief
 
-Edge: TypeAlias = tuple[Any, Any, Data]
+Edge: TypeAlias = tuple[Hashable, Hashable, Data]
 
-_NAMES = "cost", "weight", "distance", "length"
 _BITS = re.compile(r"[01](?:\s*[,/]\s*[01])*")
+_EMPTY_WORD = {"ε", "ϵ", "λ"}
 _AS_ACTIONS = "if labels are actions, give the edges a cost (in DOT, edge [cost=1])"
 
 
-def edge_costs(edges: list[Edge], *, is_automaton: bool) -> tuple[str, list[Cost]]:
-    """The attribute's name, and the cost of each edge."""
-    name = _cost_name(edges, is_automaton)
+def edge_costs(
+    edges: list[Edge], *, has_goal: bool, drawing: Collection[str]
+) -> tuple[str, list[Cost]]:
+    """The name of the attribute that holds the costs, and the cost of each edge.
+
+    `drawing` names the attributes that only say how the format draws an edge.
+    """
+    name = _cost_name(edges, has_goal, drawing)
     given = [data.get(name, "") for _, _, data in edges]
     bare = without_unit({value.strip() for value in given if isinstance(value, str)} - {""})
     values = (bare.get(value.strip(), "") if isinstance(value, str) else value for value in given)
     return name, [_cost(value, name, edge) for value, edge in zip(values, edges, strict=True)]
 
 
-def are_amounts(labels: list[str]) -> bool:
-    """Whether most of the labels that are not blank are numbers, with or without a unit."""
-    amounts = set(filter(is_amount, set(labels)))
-    return 2 * sum(map(amounts.__contains__, labels)) > sum(map(bool, labels))
-
-
-def _cost_name(edges: list[Edge], is_automaton: bool) -> str:
-    present = {name for _, _, data in edges for name in data if isinstance(name, str)}
-    if {"action", "weight"} <= present:  # as a state graph has them
-        return "weight"
-    for wanted in _NAMES:
-        if found := sorted(name for name in present if name.lower() == wanted):
-            return found[-1]
-    labels = [str(data.get("label", "")).strip() for _, _, data in edges]
-    if "0" in "".join(labels) and all(map(_BITS.fullmatch, filter(None, labels))):
-        if is_automaton:
-            return "weight"
+def labels_are_costs(labels: list[str]) -> bool:
+    if _are_bits(labels):
         raise FormatError(
             "its labels, 0 and 1, could be costs or actions. If they are costs, name them cost; "
             + _AS_ACTIONS
         )
-    return "label" if are_amounts(labels) else "weight"
+    return are_amounts(labels)
 
 
-def _cost(value: Any, name: str, edge: Edge) -> Cost:
+def _cost_name(edges: list[Edge], has_goal: bool, drawing: Collection[str]) -> str:
+    present = {name: None for _, _, data in edges for name in data}
+    if "action" in present and "weight" in present:  # as a state graph has them
+        return "weight"
+    names = [name for name in present if name not in ("action", "label", *drawing)]
+
+    def cells(place: int) -> list[str]:
+        return _texts(edges, names[place])
+
+    if (place := find_costs(names, cells)) is not None:
+        return str(names[place])
+    labels = _texts(edges, "label")
+    if not (has_goal and _are_inputs(edges, labels)) and labels_are_costs(labels):
+        return "label"
+    check_no_cost_is_missed(names, cells)
+    return "weight"
+
+
+def _texts(edges: list[Edge], name: str) -> list[str]:
+    return [str(data.get(name, "")).strip() for _, _, data in edges]
+
+
+def _are_bits(labels: list[str]) -> bool:
+    return "0" in "".join(labels) and all(map(_BITS.fullmatch, filter(None, labels)))
+
+
+def _are_inputs(edges: list[Edge], labels: list[str]) -> bool:
+    """Whether labels are what an automaton reads: bits, ε, or the same symbols at every state."""
+    leaving: dict[Hashable, list[str]] = defaultdict(list)
+    for (source, target, _), label in zip(edges, labels, strict=True):
+        leaving[source] += map(str.strip, label.split(","))
+        leaving.setdefault(target, [])
+    alphabets = {tuple(sorted(symbols)) for symbols in leaving.values()}
+    complete = len(alphabets) == 1 and all(len(set(one)) == len(one) > 1 for one in alphabets)
+    return complete or _are_bits(labels) or not all(map(_EMPTY_WORD.isdisjoint, alphabets))
+
+
+def _cost(value: object, name: str, edge: Edge) -> Cost:
     if isinstance(value, str) and value and "," not in value:
         number = as_number(value, ".")
         value = value if number is None else number
-    if type(value) in (int, float) and 0 <= value < float("inf"):
-        return value  # type: ignore[no-any-return]
+    if (type(value) is int or type(value) is float) and 0 <= value < float("inf"):
+        return value
     if value == "" and name.lower() == "weight":  # Gephi and networkx leave out a weight of 1
         return 1
     where = f"the edge from {brief(edge[0])} to {brief(edge[1])}"
@@ -65,4 +95,4 @@ def _cost(value: Any, name: str, edge: Edge) -> Cost:
             f"most labels are numbers, but that of {where} is {brief(value)}. If they are costs, "
             f"write each like 2.5, in one unit; {_AS_ACTIONS}"
         )
-    return check_cost(value, f"the cost of {where}")
+    return check_cost(value, f"the {name} of {where}")

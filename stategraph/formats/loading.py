@@ -12,10 +12,11 @@ from stategraph.formats import (
     aldebaran,
     dot,
     edge_list,
+    gexf,
+    graphml,
     heuristic_table,
     node_link,
     npz,
-    xml_reading,
 )
 from stategraph.formats.classes import Classes
 from stategraph.formats.contents import Contents
@@ -36,8 +37,8 @@ _IMPORTED: dict[str, Callable[[Path], Contents]] = {
     ".csv": edge_list.read,
     ".tsv": edge_list.read,
     ".txt": edge_list.read,
-    ".graphml": xml_reading.read_graphml,
-    ".gexf": xml_reading.read_gexf,
+    ".graphml": graphml.read,
+    ".gexf": gexf.read,
     ".dot": dot.read,
     ".gv": dot.read,
     ".aut": aldebaran.read,

@@ -6,12 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-import networkx as nx
-
-from stategraph.errors import FormatError
+from stategraph.formats import foreign_json
 from stategraph.formats.classes import Classes
 from stategraph.formats.contents import Builder, Contents, Data
-from stategraph.formats.foreign import from_networkx
 from stategraph.formats.header import (
     DAMAGED,
     decode_states,
@@ -26,7 +23,6 @@ from stategraph.formats.reading import check_size, damage, read_text
 from stategraph.formats.values import Codec
 from stategraph.model.costs import check_cost
 from stategraph.model.explicit import edge_move
-from stategraph.model.freezing import freeze
 from stategraph.model.runner import Label
 from stategraph.model.text import brief
 from stategraph.space.arrays import cheapest_by_target
@@ -96,11 +92,7 @@ def read(path: Path, classes: Classes) -> Contents:
     if isinstance(document, dict) and "stategraph" in document:
         with damage(DAMAGED):
             return _read_ours(document, classes)
-    listed = [key for key in ("edges", "links") if isinstance(document, dict) and key in document]
-    if not listed or "nodes" not in document:
-        raise FormatError('it is not a node-link graph, which has "nodes" and "edges" or "links"')
-    with damage("it is not a node-link graph"):
-        return from_networkx(_read_foreign(document, listed[0]))
+    return foreign_json.read(document)
 
 
 def _read_ours(document: Data, classes: Classes) -> Contents:
@@ -139,22 +131,3 @@ def _moves(
     agree = cheapest_by_target(moves) == dict(edges)
     expect(agree, f"the moves of {brief(entry['id'])} disagree with its edges")
     return moves
-
-
-def _read_foreign(document: Data, edges: str) -> Any:
-    """What networkx or D3 wrote. Nodes without ids are known by their places in the list."""
-    for part in ("nodes", edges):
-        if not all(isinstance(entry, dict) for entry in document[part]):
-            raise FormatError(f'it is not a node-link graph, whose "{part}" are all objects')
-    graph = nx.MultiDiGraph() if document.get("directed", True) else nx.MultiGraph()
-    graph.graph.update(document.get("graph", {}))
-    for place, data in enumerate(document["nodes"]):
-        graph.add_nodes_from([(freeze(data.pop("id", place)), data)])
-    for data in document[edges]:
-        ends = freeze(data.pop("source")), freeze(data.pop("target"))
-        for end in ends:
-            if end not in graph:
-                raise FormatError(f"an edge ends at {brief(end)}, which is not among its nodes")
-        data.pop("key", None)
-        graph.edges[*ends, graph.add_edge(*ends)].update(data)
-    return graph

@@ -53,6 +53,12 @@ def is_amount(cell: str) -> bool:
     return is_number(_split(cell)[0])
 
 
+def are_amounts(cells: list[str]) -> bool:
+    """Whether most of the cells that are not blank are numbers, with or without a unit."""
+    amounts = set(filter(is_amount, set(cells)))
+    return 2 * sum(map(amounts.__contains__, cells)) > sum(map(bool, cells))
+
+
 def without_unit(cells: Iterable[str]) -> dict[str, str]:
     """Each cell's number if all have the same unit, else the cell as it is.
 

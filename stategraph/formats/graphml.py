@@ -1,0 +1,86 @@
+"""Reading ``.graphml``, as yEd, Gephi, Cytoscape, igraph and networkx write it.
+
+networkx's own reader ignores yEd's arrows and nested graphs, and forgets the order of edges.
+"""
+
+from collections.abc import Hashable, Iterator
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from stategraph.errors import FormatError
+from stategraph.formats.contents import Contents, Data
+from stategraph.formats.foreign import as_drawn, interpret
+from stategraph.formats.foreign_costs import Edge
+from stategraph.formats.names import unescape
+from stategraph.formats.reading import damage
+from stategraph.formats.xml_reading import read_document, typed
+
+_LABELS = "NodeLabel", "EdgeLabel", "Label", "Label.Text"  # the last two are yEd Live's
+_LOOKS = {"Geometry": {"x": "x", "y": "y"}, "Shape": {"type": "shape_type"}}
+_LOOKS["GenericNode"] = {"configuration": "shape_type"}
+
+
+def read(path: Path) -> Contents:
+    root, graph = read_document(path, "GraphML")
+    if next(root.iter("hyperedge"), None) is not None:
+        raise FormatError("it has hyperedges, which are not moves")
+    with damage("it is not GraphML"):
+        keys = _Keys(root)
+        edges = list(_moves(graph, keys))
+        ends = {end for edge in edges for end in edge[:2]}
+        nodes: dict[Hashable, Data] = {
+            name: keys.data(node)
+            for node in graph.iter("node")
+            # A node that holds a graph only frames others, unless an edge ends there.
+            if (name := unescape(node.attrib["id"])) in ends or node.find("graph") is None
+        }
+        attributes = keys.data(graph)
+    return interpret(attributes, nodes, edges, by_label=True)
+
+
+class _Keys:
+    """The attributes that a file declares."""
+
+    def __init__(self, root: Element) -> None:
+        self.declared: dict[str, tuple[str, str]] = {}
+        self.defaults: dict[str, Data] = {"graph": {}, "node": {}, "edge": {}}
+        for key in root.iter("key"):
+            name = key.get("attr.name", key.get("yfiles.type", key.attrib["id"]))
+            name = "label" if name == "Edge Label" else unescape(name)  # Gephi's
+            kind = key.get("attr.type", "string").lower()
+            self.declared[key.attrib["id"]] = name, kind
+            for owner, defaults in self.defaults.items():
+                default = key.findtext("default", "")
+                if default.strip() and key.get("for", "all") in (owner, "all"):
+                    defaults[name] = typed(default, kind)
+
+    def data(self, element: Element) -> Data:
+        data = dict(self.defaults[element.tag])
+        for entry in element.findall("data"):
+            if len(entry):
+                data.update(_drawn(entry))
+            else:
+                key = entry.attrib["key"]
+                name, kind = self.declared.get(key, (key, "string"))
+                data[name] = typed(entry.text or "", kind)
+        return data
+
+
+def _drawn(entry: Element) -> Data:
+    """What yEd shows. Labels after the first that is not blank become label_2 and so on."""
+    data, labels = {}, []
+    for part in entry.iter():
+        if part.tag in _LABELS and (text := part.get("Text", part.text or "").strip()):
+            labels.append(text)
+        data.update({new: part.get(old) for old, new in _LOOKS.get(part.tag, {}).items()})
+    return data | {f"label_{n}" if n > 1 else "label": text for n, text in enumerate(labels, 1)}
+
+
+def _moves(graph: Element, keys: _Keys) -> Iterator[Edge]:
+    directed = "true" if graph.get("edgedefault") == "directed" else "false"
+    for edge in graph.iter("edge"):
+        source, target = unescape(edge.attrib["source"]), unescape(edge.attrib["target"])
+        at_source, at_target = False, edge.get("directed", directed).lower() in ("true", "1")
+        for arrows in edge.iter("Arrows"):
+            at_source, at_target = (arrows.get(end) != "none" for end in ("source", "target"))
+        yield from as_drawn((source, target, keys.data(edge)), at_source, at_target)
