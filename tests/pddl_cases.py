@@ -24,8 +24,8 @@ def typed(parameters):
 
 
 class RandomTask:
-    def __init__(self, rng):
-        self.rng, self.arity = rng, dict(ARITY)
+    def __init__(self, rng, depth=2, density=0.35):
+        self.rng, self.arity, self.depth = rng, dict(ARITY), depth
         self.rules = []
         for name in ["d", "e"][: rng.randint(0, 2)]:
             body = self.formula(["?x"], 2)
@@ -34,8 +34,9 @@ class RandomTask:
             self.arity[name] = 1
         self.actions = [self.action(f"act{n}") for n in range(3)]
         atoms = [(p, *o) for p, n in ARITY.items() for o in itertools.product(OBJECTS, repeat=n)]
-        self.initial = frozenset(atom for atom in atoms if rng.random() < 0.35)
-        self.goal = self.formula([], 2)
+        self.initial = frozenset(atom for atom in atoms if rng.random() < density)
+        self.denied = [("not", x) for x in atoms if x not in self.initial and rng.random() < 0.2]
+        self.goal = self.formula([], depth)
 
     def parameters(self, least):
         names = self.rng.sample(["?x", "?y", "?z"], self.rng.randint(least, 2))
@@ -71,7 +72,7 @@ class RandomTask:
         parameters = self.parameters(0)
         scope = list(dict(parameters))
         effect = ("and", *(self.effect(scope, 2) for _ in range(3)))
-        return name, parameters, self.formula(scope, 2), effect
+        return name, parameters, self.formula(scope, self.depth), effect
 
     def files(self):
         predicates = [(name, *["?a", "?b"][:arity]) for name, arity in self.arity.items()]
@@ -88,7 +89,7 @@ class RandomTask:
         problem = [
             *("define", ("problem", "one"), (":domain", "random")),
             (":objects", *typed(list(OBJECTS.items())[1:])),
-            (":init", *sorted(self.initial)),
+            (":init", *self.denied[::2], *sorted(self.initial), *self.denied[1::2]),
             *((":goal", written(self.goal)), "(:metric minimize (total-cost))"),
         ]
         return text(domain), text(problem)

@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import pytest
@@ -82,9 +83,10 @@ def test_four_blocks_and_an_arm_have_125_states(tmp_path):
     assert len(sg.explore(load(tmp_path, domain, problem))) == 125
 
 
-@pytest.mark.parametrize("seed", range(120))
-def test_a_random_task_has_the_graph_of_a_naive_reading(seed, tmp_path):
-    task = RandomTask(random.Random(seed))
+@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize(("depth", "density"), [(2, 0.35), (4, 0.15)])
+def test_a_random_task_has_the_graph_of_a_naive_reading(seed, depth, density, tmp_path):
+    task = RandomTask(random.Random(seed), depth, density)
     naive = sg.Problem(task.initial, None, task.is_goal, successors=task.successors)
     problems = load(tmp_path, *task.files()), naive
     ours, theirs = (sg.explore(p, max_states=25, self_loops=True) for p in problems)
@@ -110,6 +112,8 @@ def test_a_random_task_has_the_graph_of_a_naive_reading(seed, tmp_path):
         lambda file: file.replace("take", "assign").replace("mid", "domain"),
         lambda file: file.replace("(:action take", "(:action rest :effect ()) (:action take"),
         lambda file: file.replace(":typing", ":numeric-fluents :durative-actions"),
+        lambda file: file.replace("(here home)", "(not (held box)) (here home) (not (= mid far))"),
+        lambda file: file.replace("(here home)", "(and (here home) (and (not (here far))))"),
     ],
 )
 def test_files_as_people_write_them_give_the_same_answer(change, tmp_path):
@@ -157,6 +161,11 @@ def test_what_is_unsupported_is_refused_by_name(old, new, cause, tmp_path):
         ("far) 9)", "far) -9)", r"the cost of \(drive home far\) is -9"),
         ("far) 9)", "far) 9,5)", "line 5: '9,5' is no name, number or keyword"),
         ("far) 9)", "far) 9) (= (toll home far) 8)", "two values"),
+        ("(here home)", "(not (here home)) (here home)", r"\(here home\) is both true and false"),
+        ("(here home)", "(not (= far far))", r"\(= far far\) is both true and false"),
+        ("(here home)", "(not (hear far))", "the predicate hear in :init .* 'here'"),
+        ("(here home)", "(not (here far) (here mid))", "line 3: 'not' in :init takes one fact"),
+        ("(here home)", "(not (and (here far)))", "line 3: 'not' in :init takes one fact"),
         ("(toll ?a ?b))))", "(toll ?a ?b)))))", "line 11: .* follows the end of the domain"),
         (":effect (and (held", ":efect (and (held", "line 14: ':efect' is no name"),
         ("(and (here ?a) (road", "(here ?a) (and (road", r"line 9: unexpected '\('"),
@@ -209,8 +218,65 @@ def test_a_task_too_large_to_ground_is_refused_at_once(tmp_path):
     problem = (
         f"(define (problem p) (:domain wide) {text([':objects', *objects])} {init} (:goal ()))"
     )
-    with pytest.raises(sg.LimitError, match="more than 1,000,000 ground instances"):
+    with pytest.raises(sg.LimitError, match="all has more than 4,000,000 combinations"):
         load(tmp_path, domain, problem)
+
+
+def board(side, condition, effect="(and (not (on ?x ?y)) (on ?u ?v))", parameters="?x ?y ?u ?v"):
+    """A piece that steps right or up, on a square board."""
+    domain = f"""(define (domain board) (:types line way) (:constants right up - way)
+      (:predicates (on ?x ?y) (square ?x ?y) (next ?a ?b) (near ?x ?y ?u ?v))
+      (:derived (near ?x ?y ?u ?v - line) (and (on ?x ?y) {STEP}))
+      (:action step :parameters ({parameters} - line)
+        :precondition (and (on ?x ?y) {condition}) :effect {effect}))"""
+    lines = [f"l{n}" for n in range(side)]
+    facts = [("square", x, y) for x in lines for y in lines]
+    facts += [("next", *pair) for pair in itertools.pairwise(lines)]
+    problem = f"""(define (problem p) (:domain board) (:objects {" ".join(lines)} - line)
+      {text([":init", "(on l0 l0)", *facts])} (:goal (on l1 l2)))"""
+    return domain, problem
+
+
+RIGHT, UP = "(and (= ?y ?v) (next ?x ?u))", "(and (= ?x ?u) (next ?y ?v))"
+STEP = f"(or {RIGHT} {UP})"
+TIES = {
+    "or": [f"(square ?u ?v) {STEP}"],
+    "imply": [f"(imply (not {RIGHT}) {UP})"],
+    "not and": [f"(not (and (not {RIGHT}) (not {UP})))"],
+    "exists": [
+        """(exists (?a ?b - line) (and (next ?a ?b)
+             (or (and (= ?a ?x) (= ?b ?u) (= ?y ?v)) (and (= ?a ?y) (= ?b ?v) (= ?x ?u)))))"""
+    ],
+    "cases": [f"(exists (?w - way) (and (imply (= ?w up) {UP}) (imply (= ?w right) {RIGHT})))"],
+    "two ors": [
+        """(or (= ?x ?u) (next ?x ?u)) (or (= ?y ?v) (next ?y ?v))
+           (or (= ?x ?u) (= ?y ?v)) (not (and (= ?x ?u) (= ?y ?v)))"""
+    ],
+    "derived": ["(near ?x ?y ?u ?v)"],
+    "effect": [
+        STEP,
+        """(and (not (on ?x ?y))
+                (forall (?a ?b - line) (when (and (= ?a ?u) (= ?b ?v)) (on ?a ?b))))""",
+    ],
+    "forall": [
+        f"{STEP} (forall (?a ?b - line) (imply (and (next ?u ?a) (next ?v ?b)) (square ?a ?b)))"
+    ],
+}
+
+
+@pytest.mark.parametrize("tie", TIES)
+def test_parameters_that_a_condition_ties_are_not_tried_in_every_combination(
+    tie, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("stategraph.formats.pddl.matching.MOST_CANDIDATES", 1000)  # of 12**4
+    graph = sg.explore(load(tmp_path, *board(12, *TIES[tie])))
+    assert (len(graph), graph.number_of_edges(), len(sg.analyze(graph).solution)) == (144, 264, 3)
+
+
+def test_too_many_ground_actions_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("stategraph.formats.pddl.matching.MOST_INSTANCES", 200)
+    with pytest.raises(sg.LimitError, match="more than 200 ground instances"):
+        load(tmp_path, *board(12, STEP))
 
 
 def test_the_missing_extra_is_named(tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 """Planning tasks in PDDL.
 
-`parsing` has plado read the files; `schemas` checks the result and flattens it; `reachability` has
-plado's Datalog engine find the instances that matter; `grounding` builds the `task` from them.
+`parsing` has plado read the files; `schemas` checks the result and flattens it; `reachability`
+finds the instances that matter by `matching` conditions to facts; `grounding` builds the `task`.
 """
 
 import os

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 Parameters: TypeAlias = tuple[tuple[str, str], ...]
-"""Variables, each with its type. ``(either a b)`` is the type ``"a|b"``."""
+"""Variables, each with its type. ``(either a b)`` is the type ``"a|b"``. No two lists of a task
+share a variable."""
 
 
 class Literal(NamedTuple):
@@ -34,13 +35,14 @@ def literals(formula: Formula) -> Iterator[Literal]:
             yield from literals(part)
 
 
-def required(formula: Formula) -> Iterator[Literal]:
-    """Literals that hold whenever the formula does."""
+def variables_in(terms: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(term for term in terms if term[0] == "?"))
+
+
+def negated(formula: Formula) -> Formula:
     if isinstance(formula, Literal):
-        yield formula
-    elif formula.every and not formula.parameters:
-        for part in formula.parts:
-            yield from required(part)
+        return formula._replace(positive=not formula.positive)
+    return Junction(not formula.every, tuple(map(negated, formula.parts)), formula.parameters)
 
 
 def fact(name: str, objects: tuple[str, ...]) -> str:

@@ -1,13 +1,12 @@
 """From schemas to a task, with the facts that never change worked in."""
 
-import math
 from collections.abc import Iterable, Iterator
-from itertools import product
 from typing import TypeAlias
 
 from stategraph.errors import FormatError
-from stategraph.formats.pddl.formulas import Formula, Literal, Parameters, fact
-from stategraph.formats.pddl.reachability import Reachability, check_instances
+from stategraph.formats.pddl.formulas import Formula, Junction, Literal, Parameters, fact, negated
+from stategraph.formats.pddl.matching import check_instances
+from stategraph.formats.pddl.reachability import Reachability
 from stategraph.formats.pddl.schemas import Increase, Instance, Schema
 from stategraph.formats.pddl.task import Action, Condition, Effect, Facts, Task
 from stategraph.model.costs import Cost, check_cost
@@ -74,24 +73,26 @@ class _Grounder:
             if (condition := self.condition(schema.condition, binding)) is not None:
                 yield fact(schema.name, objects), binding, condition
 
-    def _bindings(self, parameters: Parameters, outer: Binding) -> Iterable[Binding]:
+    def _bindings(
+        self, parameters: Parameters, condition: Formula, outer: Binding
+    ) -> Iterable[Binding]:
+        """Each way to bind more variables, but for those in which `condition` never holds."""
         if not parameters:
             return [outer]
-        members = [self.instance.members(kind) for _, kind in parameters]
-        check_instances(math.prod(map(len, members)), "a quantifier")
-        names = list(dict(parameters))
-        return (outer | dict(zip(names, objects, strict=True)) for objects in product(*members))
+        values = self.reachable.values(parameters, condition, outer)
+        return (outer | dict(zip(dict(parameters), row, strict=True)) for row in values)
 
     def condition(self, formula: Formula, binding: Binding) -> Condition | None:
         """`None` if it can never hold."""
         if isinstance(formula, Literal):
             return self._literal(formula, binding)
-        parts = (
-            self.condition(part, inner)
-            for inner in self._bindings(formula.parameters, binding)
-            for part in formula.parts
-        )
-        return _all(parts) if formula.every else _any(parts)
+        every, parts, parameters = formula
+        bindings: Iterable[Binding] = [binding]
+        if parameters:  # only a value that may be a witness, or a counterexample, has a say
+            body = Junction(every, parts)
+            bindings = self._bindings(parameters, negated(body) if every else body, binding)
+        found = (self.condition(part, inner) for inner in bindings for part in parts)
+        return _all(found) if every else _any(found)
 
     def _literal(self, literal: Literal, binding: Binding) -> Condition | None:
         objects = _objects(literal, binding)
@@ -107,7 +108,7 @@ class _Grounder:
         literals: dict[Condition, list[tuple[str, bool]]] = {_ALWAYS: []}
         costs: dict[Condition, Cost] = {_ALWAYS: 0 if self.instance.priced else 1}
         for parameters, formula, result in schema.changes:
-            for binding in self._bindings(parameters, outer):
+            for binding in self._bindings(parameters, formula, outer):
                 if (condition := self.condition(formula, binding)) is None:
                     continue
                 found = literals.setdefault(condition, [])

@@ -15,6 +15,9 @@ from stategraph.model.text import brief
 _WORD = re.compile(r";.*|[()]|-(?=[a-z])|\??[^\s();?]+|\?")
 _NAME = re.compile(r"[^\W\d_][\w-]*")
 
+DENIED = "not "
+"""What begins the name of a fact that ``:init`` negates."""
+
 _UNSUPPORTED = {
     ":durative-action": "durative actions",
     ":process": "processes",
@@ -50,7 +53,7 @@ def parse(text: str, kind: str) -> Any:
     if [word for word, _ in words[:2]] == ["(", "in-package"]:  # for Lisp, in the oldest files
         del words[:4]
     _check_outline(words, kind)
-    tokens = list(_tokens(_without_requirements(words)))
+    tokens = list(_tokens(list(_with_plain_init(_without_requirements(words)))))
     taken = 0
 
     def stream() -> Iterator[Any]:
@@ -107,6 +110,29 @@ def _without_requirements(words: list[tuple[str, int]]) -> list[tuple[str, int]]
     return words
 
 
+def _with_plain_init(words: list[tuple[str, int]]) -> Iterator[tuple[str, int]]:
+    """plado reads only facts in ``:init``. So ``and`` goes, and ``not`` joins its fact's name."""
+    texts = [word for word, _ in words]
+    kept: list[bool] = []  # for each bracket that is open in :init
+    skip_to = 0
+    for place, (word, line) in enumerate(words):
+        if place < skip_to:
+            continue
+        if word == "(" and kept and texts[place + 1] == "not":
+            skip_to = texts.index(")", place) + 2
+            inner = texts[place + 2 : skip_to]
+            if inner[0] != "(" or inner[-1] != ")" or "(" in inner[1:] or len(inner) < 4:
+                raise FormatError(f"line {line}: 'not' in :init takes one fact")
+            yield from ((part, line) for part in ("(", DENIED + inner[1], *inner[2:-1]))
+        elif word == "(" and kept and texts[place + 1] == "and":
+            kept.append(False)
+            skip_to = place + 2
+        elif word != ")" or not kept or kept.pop():
+            if word == ":init" or (word == "(" and kept):
+                kept.append(True)
+            yield word, line
+
+
 def _tokens(words: list[tuple[str, int]]) -> Iterator[Any]:
     """plado's tokens, with three things put in ways that its parser accepts."""
     texts = [word for word, _ in words]
@@ -129,6 +155,8 @@ def _tokens(words: list[tuple[str, int]]) -> Iterator[Any]:
 
 
 def _category(word: str, line: int) -> Any:
+    if word.startswith(DENIED):
+        return Category.NAME
     with suppress(ValueError):
         category = parse_token(word, line, 0).cat
         if category == Category.CONSTANT:

@@ -1,6 +1,7 @@
 """A domain and a problem, checked and flattened. plado's own checks miss most faults."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 from typing import Any, NamedTuple
 
 import networkx as nx
@@ -15,8 +16,9 @@ from stategraph.formats.pddl.formulas import (
     Parameters,
     fact,
     literals,
+    negated,
 )
-from stategraph.formats.pddl.parsing import unsupported
+from stategraph.formats.pddl.parsing import DENIED, unsupported
 from stategraph.model.costs import Cost
 from stategraph.model.text import counted, nearest
 
@@ -56,6 +58,7 @@ def _undeclared(what: str, name: str, known: Iterable[str], where: str) -> Forma
 class Domain:
     def __init__(self, tree: Any) -> None:
         self.name: str = tree.name
+        self.variables = count()
         self.types = nx.DiGraph((kind.name, kind.parent_type_name) for kind in tree.types)
         self.types.add_edges_from([(kind, "object") for kind in [*self.types, "object"]])
         self.predicates = {p.name: len(p.parameters) for p in tree.predicates} | {"=": 2}
@@ -108,18 +111,17 @@ class Scope:
     def __init__(self, domain: Domain, where: str, objects: Parameters) -> None:
         self.domain, self.where = domain, where
         self.terms = {name: name for name, _ in objects}
-        self.depth = 0
 
     def within(self, definitions: Iterable[Any]) -> tuple["Scope", Parameters]:
-        """The scope inside a quantifier. Its variables are renamed, so that none hides another."""
+        """The scope inside a quantifier. Its variables are renamed, so that each is unique."""
         inner, typed = (
             Scope(self.domain, self.where, ()),
             self.domain.typed(definitions, self.where),
         )
-        renamed = {name: f"{name}/{self.depth}" for name, _ in typed}
+        renamed = {name: f"{name}/{next(self.domain.variables)}" for name, _ in typed}
         if len(renamed) < len(typed):
             raise FormatError(f"two parameters in {self.where} have the same name")
-        inner.terms, inner.depth = self.terms | renamed, self.depth + 1
+        inner.terms = self.terms | renamed
         return inner, tuple((renamed[name], kind) for name, kind in typed)
 
     def literal(self, name: str, arguments: Iterable[Any], what: str = "predicate") -> Literal:
@@ -143,21 +145,21 @@ class Scope:
             raise FormatError(f"{self.where} sets {atom.name}, which is a derived predicate")
         return self.literal(atom.name, atom.arguments)
 
-    def formula(self, tree: Any, positive: bool = True) -> Formula:
+    def formula(self, tree: Any) -> Formula:
         match tree:
             case pddl.Atom():
-                return self.literal(tree.name, tree.arguments)._replace(positive=positive)
+                return self.literal(tree.name, tree.arguments)
             case pddl.Negation():
-                return self.formula(tree.sub_formula, not positive)
+                return negated(self.formula(tree.sub_formula))
             case pddl.Truth():
-                return Junction(positive, ())
+                return TRUE
             case pddl.Conjunction() | pddl.Disjunction():
-                parts = tuple(self.formula(part, positive) for part in tree.sub_formulas)
-                return Junction(isinstance(tree, pddl.Conjunction) == positive, parts)
+                parts = tuple(map(self.formula, tree.sub_formulas))
+                return Junction(isinstance(tree, pddl.Conjunction), parts)
             case pddl.Forall() | pddl.Exists():
                 inner, parameters = self.within(tree.parameters)
-                parts = (inner.formula(tree.sub_formula, positive),)
-                return Junction(isinstance(tree, pddl.Forall) == positive, parts, parameters)
+                parts = (inner.formula(tree.sub_formula),)
+                return Junction(isinstance(tree, pddl.Forall), parts, parameters)
         raise unsupported("numeric fluents", f"a comparison in {self.where}")
 
     def changes(
@@ -225,7 +227,13 @@ class Instance:
 
     def _initial(self, tree: Any, scope: Scope) -> dict[Literal, Cost]:
         values: dict[Literal, Cost] = {}
+        denied: list[Literal] = []
         for item in tree.initial:
+            if isinstance(item, pddl.Atom) and item.name.startswith(DENIED):
+                denied.append(
+                    scope.basic(pddl.Atom(item.name.removeprefix(DENIED), item.arguments))
+                )
+                continue
             if isinstance(item, pddl.Atom):
                 self.facts.append(scope.basic(item))
                 continue
@@ -233,6 +241,11 @@ class Instance:
             value = _number(item.expression.value_str)
             if values.setdefault(call, value) != value:
                 raise FormatError(f"{fact(*call[:2])} has two values in :init")
+        # What :init leaves out is false, so denying a fact can only contradict it.
+        true = {*self.facts, *(Literal("=", (name, name)) for name in self.objects)}
+        for literal in denied:
+            if literal in true:
+                raise FormatError(f"{fact(*literal[:2])} is both true and false in :init")
         return values
 
     def members(self, kinds: str) -> list[str]:

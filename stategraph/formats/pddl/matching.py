@@ -1,0 +1,249 @@
+"""The values of a condition's variables for which it may hold, found without trying them all.
+
+A condition is a query over tables of facts. Its parts are joined to a batch of partial bindings one
+at a time, always the part that promises the fewest results. Each branch of an ``or`` or ``exists``
+is a query of its own, which starts from the batch so far.
+
+The answer may hold too much, never too little: ``forall`` is taken to be true, and so is the
+negation of any fact that is not certain.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence, Set
+from operator import contains, itemgetter
+from typing import NamedTuple, TypeAlias
+
+from stategraph.errors import LimitError
+from stategraph.formats.pddl.formulas import Formula, Junction, Literal, Parameters, variables_in
+from stategraph.formats.pddl.schemas import Instance
+
+Row: TypeAlias = tuple[str, ...]
+
+MOST_INSTANCES = 1_000_000
+"""The most ground actions, rules and effects in a task, and values of one quantifier."""
+MOST_CANDIDATES = 4_000_000
+"""The most partial bindings in a batch."""
+
+
+def check_instances(number: int, what: str) -> None:
+    if number > MOST_INSTANCES:
+        raise LimitError(
+            f"{what} has more than {MOST_INSTANCES:,} ground instances; use fewer objects"
+        )
+
+
+class Batch(NamedTuple):
+    """Distinct bindings of some variables."""
+
+    variables: Row = ()
+    rows: Collection[Row] = ((),)
+
+    def only(self, wanted: Collection[str]) -> "Batch":
+        kept = tuple(name for name in self.variables if name in wanted)
+        return self if kept == self.variables else Batch(kept, set(self.values(kept)))
+
+    def values(self, variables: Row) -> Iterator[Row]:
+        return map(_picker(self.variables, variables), self.rows)
+
+
+def _union(batches: list[Batch]) -> Batch:
+    if len(batches) == 1:
+        return batches[0]
+    variables, rows = batches[0].variables, set[Row]()
+    for batch in batches:
+        rows.update(batch.values(variables))
+        if len(rows) > MOST_CANDIDATES:
+            raise _TooMany
+    return Batch(variables, rows)
+
+
+def _picker(names: Row, wanted: Sequence[str]) -> Callable[[Row], Row]:
+    places = list(map(names.index, wanted))
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+
+
+class Atom:
+    """The values of a literal's variables in a list of facts, which may grow."""
+
+    def __init__(self, literal: Literal, facts: Sequence[Row], allowed: list[Set[str]]) -> None:
+        self.name, self.positive = literal.name, literal.positive
+        self._facts, self._allowed = facts, allowed
+        self.variables = variables_in(literal.terms)
+        self._values = _picker(literal.terms, self.variables)
+        self._repeated = _picker(literal.terms, literal.terms)  # (p ?x ?x) gives the first twice
+        self._rows: list[Row] = []
+        self._read = 0
+        self._indexes: dict[Row, tuple[int, dict[Row, list[Row]]]] = {}
+
+    def rows(self) -> list[Row]:
+        for fact in self._facts[self._read :]:
+            if all(map(contains, self._allowed, fact)) and self._repeated(fact) == fact:
+                self._rows.append(self._values(fact))
+        self._read = len(self._facts)
+        return self._rows
+
+    def _index(self, bound: Collection[str]) -> tuple[Row, Row, dict[Row, list[Row]]]:
+        """Its variables that are bound, the others, and the values of those for each of these."""
+        known = tuple(name for name in self.variables if name in bound)
+        new = tuple(name for name in self.variables if name not in bound)
+        done, index = self._indexes.get(known) or (0, {})
+        if rows := self.rows()[done:]:
+            key, rest = _picker(self.variables, known), _picker(self.variables, new)
+            for row in rows:
+                index.setdefault(key(row), []).append(rest(row))
+            self._indexes[known] = done + len(rows), index
+        return known, new, index
+
+    def matches(self, bound: Collection[str]) -> float:
+        """How many facts fit one binding, on average."""
+        index = self._index(bound)[2]
+        return len(self._rows) / max(len(index), 1)
+
+    def join(self, batch: Batch) -> Batch:
+        known, new, index = self._index(batch.variables)
+        found = [index.get(key, ()) for key in batch.values(known)]
+        pairs = zip(batch.rows, found, strict=True)
+        if not self.positive:
+            return Batch(batch.variables, [row for row, facts in pairs if not facts])
+        if sum(map(len, found)) > MOST_CANDIDATES:
+            raise _TooMany
+        return Batch(batch.variables + new, [row + rest for row, rests in pairs for rest in rests])
+
+
+class _Choice(NamedTuple):
+    branches: list["Query"]
+    variables: Row
+    """Those that it shares with the rest of the condition."""
+
+
+Query: TypeAlias = list[Atom | _Choice]
+"""Parts that must all hold."""
+
+
+class _TooMany(Exception):
+    pass
+
+
+def positive_atoms(query: Query) -> Iterator[Atom]:
+    for part in query:
+        if isinstance(part, _Choice):
+            for branch in part.branches:
+                yield from positive_atoms(branch)
+        elif part.positive:
+            yield part
+
+
+class Matcher:
+    def __init__(self, instance: Instance) -> None:
+        self._instance = instance
+        self.possible: dict[str, list[Row]] = defaultdict(list)
+        """By predicate, the facts that may hold. A list may grow between queries."""
+        self.certain: dict[str, list[Row]] = {}
+        """By predicate, the facts that always hold."""
+        self._kinds: dict[str, str] = {}
+        self._members: dict[str, frozenset[str]] = {}
+        self._atoms: dict[Literal, Atom] = {}
+
+    def query(self, formula: Formula, parameters: Parameters = ()) -> Query:
+        """`parameters` gives the types of the free variables that no earlier query has given."""
+        for name, kind in parameters:
+            self._kinds[name] = kind
+            if kind not in self._members:
+                self._members[kind] = frozenset(self._instance.members(kind))
+                self.possible[f"- {kind}"] = [(x,) for x in self._instance.members(kind)]
+        match formula:
+            case Literal(name, _, positive):
+                return [self._atom(formula)] if positive or self.certain.get(name) else []
+            case Junction(True, parts, own):
+                return [] if own else [x for part in parts for x in self.query(part)]
+            case Junction(False, (part,), ()):
+                return self.query(part)
+        branches = [self.query(part, formula.parameters) for part in formula.parts]
+        used = {name for branch in branches for part in branch for name in part.variables}
+        shared = tuple(sorted(used.difference(dict(formula.parameters))))
+        return [_Choice(branches, shared)] if all(branches) else []
+
+    def _objects(self, variable: str) -> frozenset[str]:
+        return self._members[self._kinds[variable]]
+
+    def _atom(self, literal: Literal) -> Atom:
+        if literal not in self._atoms:
+            facts = (self.possible if literal.positive else self.certain)[literal.name]
+            allowed: list[Set[str]] = [
+                self._objects(x) if x[0] == "?" else {x} for x in literal.terms
+            ]
+            self._atoms[literal] = Atom(literal, facts, allowed)
+        return self._atoms[literal]
+
+    def values(self, query: Query, start: Batch, wanted: Row, what: str) -> set[Row]:
+        """The values of `wanted` in every way to extend `start`. `what` is for the error."""
+        found: set[Row] = set()
+        try:
+            for batch in self._extended(query, start):
+                batch = batch.only(wanted)
+                free = (len(self._objects(x)) for x in wanted if x not in batch.variables)
+                check_instances(len(batch.rows) * math.prod(free), what)
+                found.update(self._with_all(batch, wanted).values(wanted))
+                check_instances(len(found), what)
+        except _TooMany:
+            raise LimitError(
+                f"{what} has more than {MOST_CANDIDATES:,} combinations of objects to try; "
+                "use fewer objects"
+            ) from None
+        return found
+
+    def _with_all(self, batch: Batch, variables: Row) -> Batch:
+        """Give each variable that no fact has bound every object of its type."""
+        for name in variables:
+            if name not in batch.variables:
+                batch = self._atom(Literal(f"- {self._kinds[name]}", (name,))).join(batch)
+        return batch
+
+    def _extended(self, query: Query, start: Batch) -> list[Batch]:
+        """Several batches, since the branches of a choice may bind different variables."""
+        level = [(query, start)]
+        for _ in query:
+            alike: dict[Hashable, tuple[Query, list[Batch]]] = {}
+            for parts, batch in level:
+                part, *rest = self._in_order(parts, batch.variables)
+                for result in self._joined(part, batch):
+                    if result.rows:
+                        key = frozenset(map(id, rest)), frozenset(result.variables)
+                        alike.setdefault(key, (rest, []))[1].append(result)
+            level = [(rest, _union(batches)) for rest, batches in alike.values()]
+        return [batch for _, batch in level]
+
+    def _joined(self, part: Atom | _Choice, batch: Batch) -> list[Batch]:
+        if isinstance(part, Atom):
+            return [part.join(batch if part.positive else self._with_all(batch, part.variables))]
+        results = (result for branch in part.branches for result in self._extended(branch, batch))
+        return [result.only(batch.variables + part.variables) for result in results]
+
+    def _in_order(self, parts: Query, bound: Row) -> Query:
+        """The best part to join next, and then the others."""
+
+        def cost(part: Atom | _Choice) -> tuple[bool, float]:
+            is_test = all(name in bound for name in part.variables)
+            must_guess = isinstance(part, Atom) and not (part.positive or is_test)
+            return must_guess, 0 if is_test else self._growth(part, {*bound})
+
+        return sorted(parts, key=cost) if len(parts) > 1 else parts
+
+    def _growth(self, part: Atom | _Choice, bound: set[str]) -> float:
+        """About how many bindings a part makes of one."""
+        if isinstance(part, Atom):
+            if part.positive:
+                return part.matches(bound)
+            free = (name for name in part.variables if name not in bound)
+            return math.prod(float(len(self._objects(name))) for name in free)
+        total = 0.0
+        for branch in part.branches:
+            known, product = bound.copy(), 1.0
+            for inner in sorted(branch, key=lambda x: bound.isdisjoint(x.variables)):
+                product *= self._growth(inner, known)
+                known.update(inner.variables)
+            total += product
+        return total
