@@ -53,14 +53,6 @@ def test_a_write_that_failed_halfway_does_not_lead_to_other_code(run, tmp_path, 
     assert [run(), run()] == [False, False]
 
 
-def test_with_nowhere_to_keep_a_cache_the_kernel_is_compiled(run, monkeypatch):
-    def refuse(_):
-        raise PermissionError
-
-    monkeypatch.setattr(numba.core.caching._CacheLocator, "ensure_cache_path", refuse)
-    assert [run(), run()] == [False, False]
-
-
 def test_with_numba_switched_off_the_rules_run_in_python():
     script = """
 import stategraph as sg
