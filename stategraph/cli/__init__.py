@@ -1,14 +1,14 @@
 """The command line: arguments and printing."""
 
-import io
-import os
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 import click
 
+from stategraph.cli import streams
 from stategraph.cli.commands import program
 from stategraph.cli.messages import in_option_words
 from stategraph.cli.status import BAD_INPUT, BROKEN_PIPE, FAULT, INTERRUPTED, LIMIT
@@ -17,9 +17,11 @@ from stategraph.errors import LimitError, StateGraphError
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run the program, and exit with its status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(_run(list(sys.argv[1:] if arguments is None else arguments)))
+    streams.set_encodings()
+    status = _run(list(sys.argv[1:] if arguments is None else arguments))
+    streams.flush(sys.stdout)
+    streams.flush(sys.stderr)
+    sys.exit(status)
 
 
 def _run(arguments: list[str]) -> int:
@@ -38,14 +40,13 @@ def _run(arguments: list[str]) -> int:
         return _fail("memory ran out; pass --max-states or --max-depth", LIMIT)
     except KeyboardInterrupt:
         return _fail("interrupted", INTERRUPTED)
-    except BrokenPipeError:  # as under `head`; Python would complain again when it flushes
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as under `head`
         return BROKEN_PIPE
     except Exception:  # Python's own status for this, 1, would say that there is no solution
-        traceback.print_exc()
-        return FAULT
+        return _fail(f"internal error\n{traceback.format_exc().rstrip()}", FAULT)
 
 
 def _fail(message: str, status: int) -> int:
-    click.echo(f"stategraph: {message}", err=True)
+    with suppress(OSError, ValueError):  # with stderr full or closed, the status must tell
+        click.echo(f"stategraph: {message}", err=True)
     return status

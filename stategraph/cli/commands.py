@@ -3,6 +3,7 @@
 import inspect
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -12,11 +13,26 @@ import stategraph as sg
 from stategraph import formats, puzzles, render
 from stategraph.cli import drawing, solving
 from stategraph.cli.models import Model, given, refuse, with_model
-from stategraph.cli.solving import Say
 from stategraph.cli.status import DONE, LIMIT
+from stategraph.cli.streams import Say, printing
 from stategraph.traversal.pruning import POLICIES
 from stategraph.traversal.strategies import STRATEGIES
 from stategraph.traversal.trace import ENTRIES
+
+
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        used = self.make_parser(ctx).parse_args(list(args))[2]
+        for option, times in Counter(used).items():  # click would keep the last value
+            takes_one = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if takes_one and times > 1:
+                raise click.UsageError(f"{option.opts[-1]} is given more than once; keep one")
+        with printing():  # for --help and --version
+            return super().parse_args(ctx, args)
+
+
+class _Program(_Command, click.Group):
+    command_class = _Command
 
 
 def _choice(*names: str, of: Iterable[str], help: str, **more: Any) -> Callable[[Any], Any]:
@@ -48,7 +64,9 @@ _output = click.option(
 )
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(package_name="stategraph")
 def program() -> None:
     """Generate, search, analyse and draw state spaces.
@@ -151,8 +169,7 @@ def trace(
 def draw(model: Model, say: Say, output: str, **options: Any) -> int:
     """Draw the graph or a search tree: .svg, .png, .pdf, .dot or .html."""
     render.format_of(output)
-    model.check_output(output)
-    return drawing.draw(model, output, given(**options))
+    return drawing.draw(model, model.output(output), given(**options))
 
 
 @program.command()
@@ -162,15 +179,16 @@ def draw(model: Model, say: Say, output: str, **options: Any) -> int:
 def export(model: Model, say: Say, output: str, self_loops: bool, final_goals: bool) -> int:
     """Save the graph: .json, .npz, .graphml, .gexf, .csv or .aut."""
     formats.check_writable(output)
-    model.check_output(output)
+    path = model.output(output)
     graph = model.graph(self_loops=self_loops, expand_goals=not final_goals)
-    sg.save(graph, output)
+    sg.save(graph, path)
     if graph.truncated:
         click.echo(f"stategraph: {output} holds only the part within the limits", err=True)
     return DONE
 
 
 @program.command("list")
+@printing()
 def list_puzzles() -> None:
     """List the built-in puzzles, and what --set can change."""
     for name in puzzles.__all__:

@@ -4,6 +4,7 @@ import re
 import traceback
 from pathlib import Path
 
+from stategraph.cli.script import Script
 from stategraph.model import Problem
 
 _REWORDED = {
@@ -27,7 +28,7 @@ def in_option_words(message: str) -> str:
     return message
 
 
-def line_of(error: BaseException, file: Path, problem: Problem | None) -> str | None:
+def line_of(error: BaseException, script: Script, problem: Problem | None) -> str | None:
     """Where an error comes from, if that is the user's file or a module beside it."""
     rules = problem.rules or () if problem else ()
     named = (rule.apply for rule in rules if f"rule {rule.name!r}" in str(error))
@@ -42,6 +43,7 @@ def line_of(error: BaseException, file: Path, problem: Problem | None) -> str | 
             places.append((cause.filename, cause.lineno))
         cause = cause.__cause__
     for name, line in reversed(places):
-        if name and line and Path(name).is_file() and Path(name).parent.samefile(file.parent):
-            return f"{file.with_name(Path(name).name)}, line {line}"
+        file = Path(name or "")
+        if line and file.is_file() and file.parent.samefile(script.path.parent):
+            return f"{script.file.with_name(file.name)}, line {line}"
     return None

@@ -1,10 +1,8 @@
 """MODEL and the options that go with it, which every command shares."""
 
 import functools
-import os
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +14,8 @@ import stategraph as sg
 from stategraph import puzzles
 from stategraph.cli import python_models
 from stategraph.cli.messages import line_of
+from stategraph.cli.script import Script
+from stategraph.cli.streams import results_apart
 from stategraph.model.text import nearest
 from stategraph.space.arrays import Arrays
 from stategraph.space.conversion import to_arrays
@@ -84,6 +84,7 @@ class Model:
             raise click.UsageError(f"{self.model!r} is no puzzle, and has no file extension{hint}")
         if self._kind == "a Python file" and not self._file.is_file():
             raise click.UsageError(f"there is no file {self._file}")
+        self._script = Script(self._file) if self._kind == "a Python file" else None
         for field, (option, *takers) in _ONLY_FOR.items():
             if getattr(self, field) and self._kind not in takers:
                 raise click.UsageError(f"{option} is for {' or '.join(takers)}, not {self._kind}")
@@ -105,17 +106,22 @@ class Model:
             if self.domain is None:
                 raise click.UsageError("a PDDL problem needs its domain: add --domain FILE")
             return sg.load_pddl(self.domain, self.model)
-        settings = {}
-        for setting in self.settings:
-            name, equals, value = setting.partition("=")
-            if not equals:
-                raise click.UsageError(f"--set takes NAME=VALUE, not {setting!r}")
-            settings[name.strip().replace("-", "_")] = python_models.typed_value(value)
         typed = {"start": self.start, "goal": self.goal}.items()
         ends = {end: text for end, text in typed if text is not None}
-        if self._kind == "a puzzle":
+        settings: dict[str, str] = {}
+        for setting in self.settings:
+            name, equals, value = setting.partition("=")
+            name = name.strip().replace("-", "_")
+            if not equals:
+                raise click.UsageError(f"--set takes NAME=VALUE, not {setting!r}")
+            if name in settings:
+                raise click.UsageError(f"--set {name} is given more than once; keep one")
+            if name in ends:
+                raise click.UsageError(f"--set {name} and --{name} are both given; keep one")
+            settings[name] = value
+        if self._script is None:
             return python_models.made(getattr(puzzles, self._puzzle), settings, ends)
-        return python_models.made(python_models.from_file(self._file, self._name), settings, ends)
+        return python_models.made(python_models.from_file(self._script, self._name), settings, ends)
 
     @property
     def _reading(self) -> dict[str, Any]:
@@ -151,23 +157,36 @@ class Model:
     @contextmanager
     def _engines(self) -> Iterator[dict[str, Any]]:
         _ = self.problem  # first, so that a fault in it starts no workers
+        if self._script and self.workers:
+            self._script.share_with_workers()
         with executor_for(self.workers, self.scheduler) as executor:
             yield {"engine": self.engine, "executor": executor}
 
-    def check_output(self, path: str) -> None:
+    def output(self, path: str) -> str:
+        """Where to write: never over an input, nor where a model file goes with `os.chdir`."""
+        file = Path(path).expanduser()
         for source in filter(None, [self._file, self.heuristic, self.domain]):
-            if os.path.exists(path) and os.path.exists(source) and os.path.samefile(path, source):
-                raise click.UsageError(f"writing {path} would destroy the input; use another name")
+            with suppress(OSError):  # one of them is not there
+                if file.samefile(Path(source).expanduser()):
+                    raise click.UsageError(
+                        f"writing {path} would destroy the input; use another name"
+                    )
+        return str(file.absolute()) if self._script else path
 
     @contextmanager
-    def locating_faults(self) -> Iterator[None]:
-        try:
+    def in_use(self) -> Iterator[None]:
+        """Let a Python file be the main program, and give each fault in it its line."""
+        if self._script is None:
             yield
+            return
+        try:
+            with self._script.as_main():
+                yield
         except (Exception, SystemExit) as error:
             is_ours = isinstance(error, sg.StateGraphError)
-            if self._kind != "a Python file" or (is_ours and not isinstance(error, sg.ModelError)):
+            if is_ours and not isinstance(error, sg.ModelError):
                 raise
-            line = line_of(error, self._file, vars(self).get("problem"))
+            line = line_of(error, self._script, vars(self).get("problem"))
             if not (is_ours or line):
                 raise
             what = error if is_ours else f"{type(error).__name__}: {error}"
@@ -191,8 +210,7 @@ def with_model(command: Callable[..., int]) -> Callable[..., int]:
     @functools.wraps(command)
     def run(**options: Any) -> int:
         model = Model(**{field.name: options.pop(field.name) for field in fields(Model)})
-        say = functools.partial(print, file=sys.stdout, flush=True)
-        with redirect_stdout(sys.stderr), model.locating_faults():
+        with results_apart() as say, model.in_use():
             return command(model, say, **options)
 
     return functools.reduce(lambda done, option: option(done), reversed(_OPTIONS), run)

@@ -2,7 +2,7 @@
 
 import json
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
@@ -11,13 +11,12 @@ from stategraph.analysis.explanation import Explanation, explain_arrays
 from stategraph.analysis.plain import plain
 from stategraph.cli.models import Model
 from stategraph.cli.status import DONE, LIMIT, OF_SEARCH, UNSOLVABLE
+from stategraph.cli.streams import Say
 from stategraph.model.costs import cost_text
 from stategraph.model.text import counted
 from stategraph.space.arrays import Arrays
 from stategraph.space.conversion import to_arrays
 from stategraph.space.optimal import Optimal
-
-Say = Callable[..., None]
 
 
 def by_strategy(model: Model, say: Say, strategy: str, as_json: bool, **options: Any) -> int:

@@ -3,11 +3,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
 
 import stategraph as sg
 from stategraph import puzzles
 from stategraph.cli import main
+from stategraph.cli.commands import program
 from stategraph.space import guard
 
 ROADS = "from,to,km\nA,B,1\nB,C,1\nA,C,5\nD,A,1\n"
@@ -179,6 +181,7 @@ def test_the_only_problem_in_a_file_needs_no_name(run, source, states):
         ("x = 1\n\nnope\n", "bad.py, line 3: NameError"),
         ("import stategraph as sg\nsg.Problem(0, 5)", "bad.py, line 2: rules must be"),
         ("import sys\nsys.exit(0)", "bad.py, line 2: it exits"),
+        ("import stategraph as sg\np = sg.Problem(0, [])\nraise SystemExit(1)", "3: it exits"),
         ("import stategraph as sg\np = sg.Problem(0, [lambda n: exit(1)])", "line 2: SystemExit"),
         ("x = 1", "defines no Problem"),
         ("import stategraph as sg\na = sg.Problem(0, [])\nb = sg.Problem(1, [])", "bad.py:a"),
@@ -224,6 +227,10 @@ def test_a_fault_in_a_file_gives_its_line(run, source, message):
         ("draw hanoi -o x.svg --around nowhere", "not in the graph"),
         ("export roads.csv -o roads.csv", "destroy the input"),
         ("export hanoi -o x.xlsx", ".graphml"),
+        ("solve jugs --set goal=1 --set goal=2", "--set goal is given more than once"),
+        ("solve model.py:ring --set a-b=1 --set a_b=2", "--set a_b is given more than once"),
+        ("solve jugs --set goal=1 --goal 2", "--set goal and --goal are both given"),
+        ("export hanoi -o a.csv --output=b.csv", "--output is given more than once"),
         ("frobnicate", "No such command"),
     ],
 )
@@ -250,6 +257,51 @@ def test_bad_input_gets_one_line_and_status_two(run, line, message):
 def test_draw_takes_its_options(run, options, wanted):
     assert run(f"draw jugs -o x.dot {options}")[:2] == (0, "")
     assert wanted in Path("x.dot").read_text()
+
+
+@pytest.mark.parametrize("command", ["analyze", "solve", "trace", "draw", "export"])
+def test_no_repeated_option_is_dropped(run, command):
+    options = [x for x in program.commands[command].params if isinstance(x, click.Option)]
+    names = [x.opts[-1] for x in options if not (x.is_flag or x.multiple)]
+    assert {"--start", "--goal", "--max-depth"} < set(names)
+    for name in names:
+        said = f"stategraph: {name} is given more than once; keep one\n"
+        assert run(f"{command} hanoi {name} 1 {name}=2") == (2, "", said)
+
+
+def test_a_flag_may_be_repeated(run):
+    assert run("solve hanoi --json --json") == run("solve hanoi --json")
+
+
+@pytest.mark.parametrize(
+    ("default", "typed", "wanted"),
+    [
+        (("x",), "a,b", ("a", "b")),
+        (("x",), "New York, O'Hare, L'Aquila,", ("New York", "O'Hare", "L'Aquila")),
+        (("x",), "1,b,007,true,'c,d'", (1, "b", "007", True, "c,d")),
+        (("x",), "(a,b)", ("a", "b")),
+        (("x",), "(a,1),(b,2)", (("a", 1), ("b", 2))),
+        (("x",), "bob", ("bob",)),
+        ((1, 2), "5", (5,)),
+        ((1, 2), "5,3", (5, 3)),
+        ((1, 2), "", ()),
+        ((1, 2), "None", None),
+        ((1, 2), "'a,b'", "a,b"),
+        (["x"], "a,b", ["a", "b"]),
+        ("x", "a,b", "a,b"),
+        (None, "a,b", "a,b"),
+    ],
+)
+def test_set_reads_a_tuple_where_the_default_is_one(run, default, typed, wanted):
+    source = f"def make(x={default!r}):\n    print(repr(x))\n    return sg.Problem(0, [])"
+    Path("t.py").write_text(f"import stategraph as sg\n{source}")
+    assert run("analyze t.py --set", f"x={typed}")[2] == f"{wanted!r}\n"
+
+
+def test_a_start_that_a_function_takes_is_a_tuple_too(run):
+    source = "def make(start=('L', 'L')): return sg.Problem(start, [], ('L', 'R'))"
+    Path("t.py").write_text(f"import stategraph as sg\n{source}")
+    assert run("solve t.py --start L,R")[0] == 0
 
 
 def test_draw_makes_plots_slides_and_the_explorer(run):
