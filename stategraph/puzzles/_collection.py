@@ -1,4 +1,4 @@
-"""The levels of a Sokoban collection, told apart from its titles and comments."""
+"""The levels of a Sokoban collection, in XSB text or in the XML of ``.slc`` files."""
 
 import difflib
 import os
@@ -6,14 +6,15 @@ import re
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
+from xml.parsers import expat
 
 from stategraph import FormatError, ModelError
+from stategraph.files import decode
+from stategraph.puzzles._titles import names_between, parts
 
-MOST_CHARACTERS = 20_000_000
+MOST_BYTES = 20_000_000
 _WORD = re.compile(r"[^\W\d_pPbB]\w*[^\W\d_]|^\W*\d+[.:)]?\s*$")
-_NOTE = re.compile(r"(author|comment|date|copyright|e-?mail|url|solution|best)[\w /-]*:", re.I)
-_TITLE = re.compile(r"title\s*:\s*(.*)", re.I)
-_NUMBERED = re.compile(r"""^((?:level )?\d+)(?:[.:] +| +- +| +(?=['"]))""", re.I)
+_XML = re.compile(r"[\s\ufeff]*(?=<(\?xml|!--|!DOCTYPE|SokobanLevels))")
 
 Line = tuple[int, str]
 
@@ -26,6 +27,7 @@ class Entry:
     number: int
     lines: list[Line]
     names: list[str] = field(default_factory=list)
+    hints: list[str] = field(default_factory=list)
 
     @property
     def title(self) -> str:
@@ -39,22 +41,27 @@ def find_entry(levels: str | os.PathLike[str], level: int | str | None) -> Entry
     """The level with this title, else with this place in the collection."""
     if isinstance(level, bool) or not isinstance(level, (int, float, str, type(None))):
         raise ModelError(f"level must be a number or a title, not {level!r}")
-    entries = _entries(*_read(levels))
+    source, text = _read(levels)
+    entries = (_xml_entries if _XML.match(text) else _entries)(source, text)
+    if not entries:
+        raise FormatError(f"{source} holds no Sokoban level; a level has rows such as #@$.#")
     if level is None:
         return entries[0]
     wanted = _folded(str(level))
     titled = [entry for entry in entries if wanted in map(_folded, [*entry.names, entry.title])]
+    if not (titled or wanted.isdecimal()):
+        titled = [entry for entry in entries if wanted in map(_folded, entry.hints)]
     if len(titled) == 1:
         return titled[0]
     if wanted.isdecimal() and 1 <= int(wanted) <= len(entries):
         return entries[int(wanted) - 1]
     if titled:
         places = ", ".join(str(entry.number) for entry in titled[:10])
-        raise ModelError(f"levels {places} of {entries[0].source} are all {level!r}; give a number")
+        raise ModelError(f"levels {places} of {source} are all {level!r}; give a number")
     names = {_folded(name): name for entry in entries for name in entry.names}
     close = [] if wanted.isdecimal() else difflib.get_close_matches(wanted, names, n=1)
     hint = f"did you mean {names[close[0]]!r}?" if close else f"they run from 1 to {len(entries)}"
-    raise ModelError(f"{level!r} is not among the levels of {entries[0].source}; {hint}")
+    raise ModelError(f"{level!r} is not among the levels of {source}; {hint}")
 
 
 def _folded(name: str) -> str:
@@ -71,16 +78,45 @@ def _read(levels: object) -> tuple[str, str]:
         return "the text", levels
     source = os.fspath(levels)
     try:
-        # Old collections are in Latin-1, but only in their titles and comments.
-        with Path(source).expanduser().open(encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(MOST_CHARACTERS + 1)
+        with Path(source).expanduser().open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+        if len(data) > MOST_BYTES:
+            raise FormatError(f"it has more than {MOST_BYTES:,} bytes; split it")
+        return source, decode(data)
     except OSError as error:
         raise FormatError(f"cannot read {source!r}: {error.strerror}") from error
-    if len(text) > MOST_CHARACTERS:
-        raise FormatError(f"{source} has more than {MOST_CHARACTERS:,} characters; split it")
-    if "\0" in text or text.lstrip().startswith("<?xml"):
-        raise FormatError(f"{source} is not plain text in UTF-8; save it as that, in XSB notation")
-    return source, text
+    except FormatError as error:
+        raise FormatError(f"cannot read {source!r}: {error}") from None
+
+
+def _xml_entries(source: str, text: str) -> list[Entry]:
+    """Each ``<Level Id="title">`` holds an ``<L>`` for each row."""
+    entries: list[Entry] = []
+    pieces: list[str] = []
+    parser, skipped = expat.ParserCreate(), text[: text.index("<")].count("\n")
+
+    def begin(tag: str, attributes: dict[str, str]) -> None:
+        pieces.clear()
+        if tag == "Level":
+            entries.append(Entry(source, len(entries) + 1, [], parts(attributes.get("Id", ""))))
+
+    def end(tag: str) -> None:
+        line = skipped + parser.CurrentLineNumber
+        if tag == "L" and entries:
+            entries[-1].lines.append((line, "".join(pieces)))
+        elif tag == "Level":
+            rows = entries[-1].lines
+            drawn = [n for n, (_, row) in enumerate(rows) if row.strip()]
+            rows[:] = rows[drawn[0] : drawn[-1] + 1] if drawn else [(line, "")]
+
+    parser.StartElementHandler, parser.EndElementHandler = begin, end
+    parser.CharacterDataHandler = pieces.append
+    try:
+        parser.Parse(text[text.index("<") :], True)
+    except expat.ExpatError as error:
+        what = f"it is cut off, or is not XML: {expat.ErrorString(error.code)}"
+        raise FormatError(f"{source}, line {skipped + error.lineno}: {what}") from None
+    return entries
 
 
 def _entries(source: str, text: str) -> list[Entry]:
@@ -96,9 +132,8 @@ def _entries(source: str, text: str) -> list[Entry]:
             entries.append(Entry(source, len(entries) + 1, board))
         else:
             gaps[-1] += [line for _, line in lines]
-    if not entries:
-        raise FormatError(f"{source} holds no Sokoban level; a level has rows such as #@$.#")
-    _name(entries, [[line.strip().strip(";#").strip() for line in gap] for gap in gaps])
+    for entry, names in zip(entries, names_between(gaps) if entries else [], strict=True):
+        entry.names, entry.hints = names
     return entries
 
 
@@ -123,39 +158,6 @@ def _is_prose(line: str) -> bool:
 
 def _may_be_row(line: str) -> bool:
     """Generous, so that a slip in a row is reported and does not cut its level in two."""
-    line = line.split(";")[0].strip()
+    line = re.split(";|::", line)[0].strip()
     walled = len(line) > 1 and line[0] == line[-1] == "#"
     return walled or ("#" in line and not _is_prose(line))
-
-
-def _name(entries: list[Entry], gaps: list[list[str]]) -> None:
-    """Some collections put a title above its level and some below. The two ends show which."""
-    titles = [[found[1] for line in gap if (found := _TITLE.match(line))] for gap in gaps]
-    captions = list(map(_captions, gaps))
-    hanging = [bool(gap and gap[0]) and (not gap[-1] or gap is gaps[-1]) for gap in gaps]
-    hung = [
-        bool(found) and hanging[n] and found[0] in _first(gaps[n]) for n, found in enumerate(titles)
-    ]
-    titles_follow = bool(titles[-1]) or any(hung[1:])
-    captions_follow = bool(captions[-1]) and (
-        not captions[0] or (all(hanging[1:]) and all(len(found) == 1 for found in captions[1:]))
-    )
-    for n, entry in enumerate(entries):
-        title = titles[n + 1][:1] if titles_follow else titles[n][-1:]
-        caption = captions[n + 1][:1] if captions_follow else captions[n][-1:]
-        names = [*title, *(caption[0][-2:] if caption else [])]
-        parts = (part.strip("'\"") for name in names for part in _NUMBERED.split(name))
-        entry.names = [part for part in dict.fromkeys(parts) if part]
-
-
-def _first(gap: list[str]) -> str:
-    return "\n".join(gap).split("\n\n")[0]
-
-
-def _captions(gap: list[str]) -> list[list[str]]:
-    """The paragraphs of a gap, without lines such as ``Author: ...``."""
-    paragraphs = (list(lines) for filled, lines in groupby(gap, bool) if filled)
-    kept = (
-        [x for x in lines if not _TITLE.match(x) and not _NOTE.match(x)] for lines in paragraphs
-    )
-    return [lines for lines in kept if lines]

@@ -29,7 +29,7 @@ def read_level(levels: str | os.PathLike[str], level: int | str | None) -> Level
     """A level of some text or a file, or a `FormatError` that says what is wrong and where."""
     entry = find_entry(levels, level)
     lines, rows = zip(*_rows(entry), strict=True)
-    margin = min(len(row) - len(row.lstrip()) for row in rows if row.strip())
+    margin = min((len(row) - len(row.lstrip()) for row in rows if row.strip()), default=0)
     rows = tuple(row[margin:] for row in rows)
     height, width = len(rows), max(map(len, rows))
     marks = {(r, c): mark for r, row in enumerate(rows) for c, mark in enumerate(row)}

@@ -35,10 +35,11 @@ def sokoban(
 ) -> Problem:
     """Push boxes, one at a time, until each is on a target.
 
-    `levels` is XSB text or the path of a collection, and `level` is a number or a title in it;
-    by default the first. With ``metric="moves"`` every step is a move. With ``"pushes"`` a move
-    is a walk and one push, such as ``"push (2, 3) down"``, and the player waits on one fixed cell
-    of those within a walk. The heuristic adds up each box's fewest pushes to a target.
+    `levels` is XSB text or the path of a collection (.sok, .txt, .slc), and `level` is a number or
+    a title in it; by default the first. With ``metric="moves"`` every step is a move. With
+    ``"pushes"`` a move is a walk and one push, such as ``"push (2, 3) down"``, and the player waits
+    on one fixed cell of those within a walk. The heuristic adds up each box's fewest pushes to a
+    target.
 
     >>> sokoban("#####|#@$.#|#####").replay(["right"]).states[-1]
     Position(player=(1, 2), boxes=frozenset({(1, 3)}))

@@ -86,11 +86,74 @@ def test_a_level_is_picked_by_number_or_title_however_the_file_is_laid_out(layou
     assert "Hall" in sokoban(path, 2).name
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_from_windows_is_read(encoding, tmp_path):
     path = tmp_path / "set.sok"
-    path.write_text(f"{ONE}Author: René\n\n{TWO}", encoding, newline="\r\n")
-    assert [pushes(path, 1), pushes(path, 2)] == [1, 2]
+    path.write_text(f"{ONE}Author: René\n\nCafé\n{TWO}", encoding, newline="\r\n")
+    assert [pushes(path, 1), pushes(path, 2), pushes(path, "café")] == [1, 2, 2]
+
+
+NOTES = "These were drawn on a wet afternoon,\nand they all look much the same.\n"
+WITH_NOTES = {
+    "at the top": (NOTES + "\n{}\n{}", "", ""),
+    "right above": (NOTES + "{}\nHall\n{}", "", "Hall"),
+    "as comments": ("; Drawn on a wet\n; afternoon.\n\n{}\n{}", "", ""),
+    "between": ("Porch\n\n{}\n" + NOTES + "\n{}", "Porch", ""),
+    "below": ("{}" + NOTES + "\n{}" + NOTES, "", ""),
+    "at the end": ("{}\nHall\n{}\nThe end\n", "", "Hall"),
+    "before a number": ("; Drawn on a\n; wet day\n; 7\n\n{}\n; 8\n'Hall'\n\n{}", "7", "8 Hall"),
+    "after a number": ("Level 7\n" + NOTES + "{}\n8\nIt took me all day.\n{}", "Level 7", "8"),
+    "as a list": ("1. Push the boxes\n2. Never pull\n\n{}\n{}", "", ""),
+    "in a banner": ("::::::\n:: #@$.# ::\n:: 3#|#.# ::\nDate: today\n::::::\n\n{}\n{}", "", ""),
+    "as fields": ("Collection: Mine\n\n{}Difficulty: 5\n\n{}Time: 0:01", "", ""),
+    "before fields": ("My first set\n\nAuthor: Me\n\n{}\n{}", "", ""),
+    "in a long field": ("Porch\n{}\nComment: it is\nrather easy\n\n{}", "Porch", ""),
+    "the collection's title": ("Title: Mine\n\nPorch\n\n{}\nHall\n\n{}", "Porch", "Hall"),
+    "its only title": ("Title: Mine\nAuthor: Me\n\n{}\n{}", "", ""),
+    "saved moves": ("Dull\n{}\nMy best\n\nrRRdlU\n\n{}\nSolution/Moves\nrR", "Dull", ""),
+    "moves at the end": ("{}\nHall\n\n{}\nMy best\n\nrRRdlU", "", "Hall"),
+    "moves with a title": ("{}\nSolution/Moves\nrR\n\n{}\nSolution/Moves\nrR", "", ""),
+}
+
+
+@pytest.mark.parametrize("where", WITH_NOTES)
+def test_notes_are_no_titles(where):
+    layout, *titles = WITH_NOTES[where]
+    text = layout.format(ONE, TWO)
+    assert [sokoban(text, n).name.removeprefix("Sokoban").lstrip(": ") for n in (1, 2)] == titles
+    assert [pushes(text, n) for n in (1, 2)] == [1, 2]
+
+
+def test_a_level_under_two_lines_can_be_asked_for_by_either():
+    text = f"; Porch\n; easy\n{ONE}\n; Hall\n; harder\n{TWO}"
+    assert [pushes(text, "hall"), pushes(text, "easy")] == [2, 1]
+
+
+def slc(encoding="utf-8", **levels):
+    rows = {name: "</L>\n<L>".join(level.split("\n")) for name, level in levels.items()}
+    return f"""<?xml version="1.0" encoding="{encoding}"?>
+<!DOCTYPE SokobanLevels SYSTEM "SokobanLev.dtd">
+<SokobanLevels xmlns="urn:levels"><Title>Mine</Title><Description>#@$.# &amp; so on</Description>
+<LevelCollection Copyright="Me">
+{"".join(f'<Level Id="{name}  "><L>{row}</L></Level>' for name, row in rows.items())}
+</LevelCollection></SokobanLevels>"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "ISO-8859-1"])
+def test_an_slc_file_gives_the_levels_that_text_does(encoding, tmp_path):
+    path = tmp_path / "set.slc"
+    path.write_text("\n" + slc(encoding, Room=ROOM, Café=TWO), encoding, newline="\r\n")
+    assert picture(path) == picture(ROOM)
+    assert [pushes(path, 2), pushes(path, "café"), sokoban(path, 2).name] == [2, 2, "Sokoban: Café"]
+
+
+def test_a_fault_in_an_slc_file_has_its_line_and_spoils_no_other_level():
+    text = slc(a=ONE.replace(".", "x"), b="", c=THREE)
+    assert pushes(text, 3) == 3
+    with pytest.raises(sg.FormatError, match=r"line 6 \(level 1\): column 4 has 'x'"):
+        sokoban(text)
+    with pytest.raises(sg.FormatError, match=r"line 8 \(level 2\): there is no player"):
+        sokoban(text, 2)
 
 
 def test_the_numbers_that_a_collection_prints_come_before_places():
@@ -141,8 +204,9 @@ def test_a_malformed_level_gets_a_message_that_says_what_and_where(text, message
     [
         (None, "cannot read .*set.txt"),
         (b"", "set.txt holds no Sokoban level"),
-        (ONE.encode("utf-16"), "not plain text in UTF-8"),
-        (b'<?xml version="1.0"?><L>#@$.#</L>', "not plain text"),
+        (b"PK\3\4\0\0\0\0\0", "set.txt.*not text in UTF-8"),
+        (b'<?xml version="1.0"?><L>#@$.#</L>', "holds no Sokoban level"),
+        (slc(a=ONE).encode()[:-40], r"set.txt, line \d+: it is cut off"),
     ],
 )
 def test_a_file_of_the_wrong_kind_is_named(content, message, tmp_path):
