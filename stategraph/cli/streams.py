@@ -48,9 +48,16 @@ def results_apart() -> Iterator[Say]:
             others = _like(others, 1)
         with redirect_stdout(others):
             try:
-                yield printing()(functools.partial(print, file=results, flush=True))
+                yield functools.partial(_say, file=results)
             finally:
                 flush(sys.stdout)
+
+
+def _say(text: object, *, file: TextIO | None, end: str = "\n") -> None:
+    with printing():
+        if file is None:
+            raise OSError("it is closed")
+        print(text, file=file, end=end, flush=True)
 
 
 def _like(stream: TextIO, descriptor: int) -> TextIO:

@@ -157,6 +157,13 @@ def test_a_full_stdout_is_one_line_and_status_two(line):
     assert (done.returncode, done.stderr) == (2, said)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="it closes a descriptor before the program starts")
+def test_a_closed_stdout_fails_only_a_command_that_prints():
+    closed = {"preexec_fn": lambda: os.close(1)}
+    assert run("solve hanoi", **closed).stderr.endswith("cannot write the output: it is closed\n")
+    assert run("export hanoi -o x.csv", **closed).returncode == 0
+
+
 @needs_full
 def test_a_full_stderr_is_not_taken_for_no_solution():
     with open("/dev/full", "w") as full:
