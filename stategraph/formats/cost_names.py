@@ -12,6 +12,7 @@ _MEASURE = (
     "|peso|poids|gewicht|cost[eo]|custo|co[uû]t|kosten|dist[aâ]n[cz]i?a|distanz|entfernung"
 )
 _UNIT = "km|m|mi|miles|meters|metres|h|hours|mins?|minutes|m?s|secs?|seconds|usd|eur"
+_END = "(source|target|from|to|start|end)"
 _RANKS = (
     re.compile("cost"),
     re.compile("weight"),
@@ -23,13 +24,14 @@ COST = _RANKS[-1]
 COUNTER = re.compile("(edge|link|row)?(id|no|nr|index|key)?|unnamed0")
 """The headings of a column that only numbers the edges."""
 NO_COST = re.compile(
-    f"{COUNTER.pattern}|(su|uu|osm|source|target|from|to)id|(source|target)(index|port|handle)"
-    "|type|kind|group|class|category|directed|selected|start|end|timestamp|date|year"
-    "|(source|target|from|to|start|end)?([xyz][12]?|lat|latitude|lon|lng|longitude)"
-    "|[rgb]|alpha|zorder|curvature|curveness|.*(colou?r|width|size|thickness|opacity|betweenness)"
+    f"{COUNTER.pattern}|(su|uu|osm)id|{_END}(id|index|port|handle)"
+    "|label|type|kind|group|class|category|directed|selected|start|end|timestamp|date|year"
+    f"|{_END}[xyz]|[xyz][012]|{_END}?(lat|latitude|lon|lng|longitude)"
+    "|alpha|zorder|curvature|curveness|.*(colou?r|width|size|thickness|opacity|betweenness)"
 )
 """The headings of numbers that identify, date, place or draw an edge."""
 
+_ONES = {"", "1", "1.0"}
 _NUMERIC = re.compile(r"(?!\d{4}-\d\d-\d\d)\D*\d")
 
 
@@ -49,19 +51,25 @@ def find_costs(names: Sequence[str], cells: Callable[[int], list[str]]) -> int |
         named = [p for p, name in enumerate(headings) if rank.fullmatch(name)]
         named = [p for p in named if names[p] == rank.pattern] or named
         found += [p for p in named if p not in found and any(map(counts, cells(p)))]
-        if len(found) > 1:
-            first, second = (names[place] for place in found[:2])
-            raise FormatError(f"both {first!r} and {second!r} could be the cost; name one cost")
         # Gephi gives every edge a weight of 1 unasked, so that does not settle it.
-        if found and not (rank is _RANKS[1] and set(cells(found[0])) <= {"", "1", "1.0"}):
+        if found and rank is _RANKS[1] and _ONES.issuperset(cells(found[0])):
+            found += [p for p, n in enumerate(headings) if n == "label" and _has_numbers(cells(p))]
+        elif found:
             break
+    if len(found) > 1:
+        first, second = (names[place] for place in found[:2])
+        raise FormatError(f"both {first!r} and {second!r} could be the cost; name one cost")
     return found[0] if found else None
 
 
 def check_no_cost_is_missed(names: Sequence[str], cells: Callable[[int], list[str]]) -> None:
-    """Before every move is given the cost 1, see that no numbers would be passed over."""
+    """Before every move is given the cost 1, see that no other numbers would be passed over."""
+    headings = list(map(heading, names))
+    # A lone g or z may be anything, but r, g and b are a colour, and x and y a position.
+    drawn = {n for group in ("xyz", "rgba") if set(group[:-1]) <= set(headings) for n in group}
     for place, name in enumerate(names):
-        if not NO_COST.fullmatch(heading(name)) and _has_numbers(cells(place)):
+        excused = headings[place] in drawn or NO_COST.fullmatch(headings[place])
+        if not excused and _has_numbers(cells(place)):
             raise FormatError(
                 f"its edges have numbers under {name!r}. If they are the costs, name them cost; "
                 "if not, delete them or give every edge a cost"
@@ -70,4 +78,4 @@ def check_no_cost_is_missed(names: Sequence[str], cells: Callable[[int], list[st
 
 def _has_numbers(cells: list[str]) -> bool:
     filled = list(filter(None, cells))
-    return 2 * sum(map(is_amount, filled)) >= len(filled) > 0
+    return 2 * sum(map(is_amount, filled)) >= len(filled) and not _ONES.issuperset(filled)

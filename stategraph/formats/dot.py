@@ -12,7 +12,7 @@ from stategraph.formats.dot_syntax import Dot, Edge, Markup, distinct_edges, par
 from stategraph.formats.foreign import as_drawn, interpret
 from stategraph.formats.foreign_costs import Edge as Move
 from stategraph.formats.names import Escapes, distinct_names, unescape
-from stategraph.formats.numerals import are_amounts, as_number, without_unit
+from stategraph.formats.numerals import are_amounts, as_number, is_amount, without_unit
 from stategraph.formats.reading import read_text
 from stategraph.model.text import brief
 
@@ -145,11 +145,12 @@ def _is_start_arrow(dot: Dot, edge: Edge, alone: bool) -> bool:
     if not dot.directed or "action" in edge.attributes:
         return False
     (shape, text), (head_shape, head_text) = (_look(dot, node) for node in edge[:2])
-    bare = not edge.attributes.get("label")
+    label = edge.attributes.get("label", "")
+    bare, pointer = not label, text.lower() in _POINTERS
     if _unseen(dot.nodes[edge.tail]) or (shape in _OUTLINE_ONLY and not text):
         return (shape, text) != (head_shape, head_text) and (alone or bare)
     if shape in _OUTLINE_ONLY and shape != head_shape:
-        return alone and (shape == "point" or (bare and text.lower() in _POINTERS))
+        return alone and (not is_amount(label) if shape == "point" else bare and pointer)
     return alone and bare and not text and bool(head_text)
 
 
@@ -168,8 +169,7 @@ def _moves(edge: Edge, directed: bool) -> list[Move]:
             attributes = without(attributes, beside[0]) | {"label": attributes[beside[0]]}
     data = _data(attributes, {"T": edge.tail, "H": edge.head})
     way = data.pop("dir", "") or ("forward" if directed else "none")
-    at_tail = way in ("back", "both") and data.get("arrowtail") != "none"
-    at_head = way in ("forward", "both") and data.get("arrowhead") != "none"
+    at_tail, at_head = way in ("back", "both"), way in ("forward", "both")
     return as_drawn((unescape(str(edge.tail)), unescape(str(edge.head)), data), at_tail, at_head)
 
 

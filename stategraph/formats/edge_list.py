@@ -10,55 +10,30 @@ import numpy as np
 
 from stategraph.errors import FormatError
 from stategraph.formats.contents import Builder, Contents
+from stategraph.formats.cost_names import check_no_cost_is_missed, find_costs
+from stategraph.formats.edge_columns import (
+    ACTION,
+    ONE_EDGE_A_ROW,
+    SOURCE,
+    TARGET,
+    edge_table,
+    names_both_ends,
+    names_only_roles,
+)
+from stategraph.formats.foreign_costs import labels_are_costs
 from stategraph.formats.names import distinct_names
-from stategraph.formats.numerals import is_amount
-from stategraph.formats.tables import Table, folded, from_cell, heading, read_table, to_cell
+from stategraph.formats.tables import Sheet, folded, from_cell, heading, read_sheet, to_cell
 from stategraph.model.costs import Cost, check_cost
 from stategraph.model.text import brief, describe
-
-_NOUNS = "node", "state", "vertex", "city", "town", "station", "place", "id", "nodeid", "name"
-
-
-def _with_nouns(before: str, after: str) -> tuple[str, ...]:
-    """Headings such as "from city" and "node 1"."""
-    return tuple(
-        name
-        for noun in _NOUNS
-        for name in [*(word + noun for word in before.split()), *(noun + end for end in after)]
-    )
-
-
-SOURCES = ("source", "from", "src")
-TARGETS = ("target", "to", "dst", "dest", "destination")
-COSTS = ("cost", "weight")
-ACTIONS = ("action",)
-# Names that count only if no column has one of those above.
-OTHER_SOURCES = (
-    *("origin", "start", "parent", "tail", "u", "state", "node"),
-    *_with_nouns("source from src origin start parent current", "1a"),
-)
-OTHER_TARGETS = (
-    *("end", "child", "head", "v", "next", "successor", "neighbour", "neighbor"),
-    *_with_nouns("target to dst dest destination end child next", "2b"),
-)
-OTHER_COSTS = (
-    *("costs", "distance", "dist", "length", "km", "miles", "time", "minutes", "duration"),
-    *("price", "value", "w", "stepcost", "edgecost", "edgeweight", "distancekm", "traveltime"),
-)
-OTHER_ACTIONS = ("label", "move", "rule", "operator", "event", "transition", "input", "symbol")
-_HEADINGS = {
-    *(SOURCES + TARGETS + COSTS + ACTIONS),
-    *(OTHER_SOURCES + OTHER_TARGETS + OTHER_COSTS + OTHER_ACTIONS),
-    *("h", "heuristic"),
-}
-_LIKE_DATA = {*"uvwh", "start", "end", "next", "source", "target", "dest", *OTHER_ACTIONS}
 
 _HEADER = "source", "target", "action", "cost", "source_marks", "target_marks"
 _MARKS = "start", "goal", "unexpanded"
 _EXACT = "# exact names"
 _DECLARE = f"put the line {_EXACT!r} above the header"
-_LIST = re.compile("[,;]")
-_SLIP = re.compile(r"\.0?\Z")  # a full stop, or what pandas adds to a column of numbers with a gap
+_LIST = re.compile("[,;|]")
+_WORDS = re.compile(r"[\s,;|:/()\[\]{}'\"]+")
+# A row put out of use, a colon, a full stop, or what pandas adds to a column of numbers with a gap
+_SLIP = re.compile(r"\A#|(:|\.0?)\Z")
 
 
 def write(contents: Contents, path: Path, delimiter: str = ",") -> None:
@@ -81,45 +56,54 @@ def write(contents: Contents, path: Path, delimiter: str = ",") -> None:
                 writer.writerow((name, "", "", "", mark, ""))
 
 
-def _is_header(cells: list[str]) -> bool:
-    found = set(map(heading, cells))
-    return bool(found & {*SOURCES, *OTHER_SOURCES} and found & {*TARGETS, *OTHER_TARGETS})
-
-
 def read(path: Path) -> Contents:
-    return _Reader(read_table(path, _is_header, "source,target,cost")).contents()
+    return _Reader(read_sheet(path, names_both_ends)).contents()
 
 
 class _Reader:
-    def __init__(self, table: Table) -> None:
-        self.table, self.builder = table, Builder()
-        source = table.column("source", SOURCES, *OTHER_SOURCES)
-        target = table.column("target", TARGETS, *OTHER_TARGETS)
+    def __init__(self, sheet: Sheet) -> None:
+        self.table = table = edge_table(sheet)
+        self.builder = Builder()
+        source, target = table.column("source", *SOURCE), table.column("target", *TARGET)
         assert source is not None and target is not None
         self.ends = source, target
-        self.action = table.column("action", ACTIONS, *OTHER_ACTIONS)
-        self.cost = table.column("cost", COSTS, *OTHER_COSTS)
-        self.marks = [table.column("marks", (heading(name),)) for name in _HEADER[-2:]]
+        self.marks = [table.column("marks", heading(name)) for name in _HEADER[-2:]]
         self.exported = None not in self.marks
-        self.type = table.column("type", ("type",))  # Gephi's: Directed or Undirected
-        known = {*self.ends, self.action, self.cost, *self.marks}
+        if self.exported and not sheet.ends_its_line and len(sheet.rows[-1].cells) < len(_HEADER):
+            raise FormatError("it is cut off within its last line")
+        self.type = table.column("type", "type")  # Gephi's: Directed or Undirected
+        self.action = table.column("action", *ACTION)
+        known = {*self.ends, self.action, *self.marks}
         self.others = {p: name for p, name in enumerate(table.header.cells) if p not in known}
-        self.exact = self.exported or any(_EXACT in folded(line) for line in table.title)
+        self.cost = self._find_costs()
+        self.exact = self.exported or any(_EXACT in folded(line) for line in sheet.top)
         self.spellings: dict[str, tuple[str, int]] = {}  # each name as first written, and where
+
+    def _find_costs(self) -> int | None:
+        """The place of the costs, which are then neither an action nor another attribute."""
+        table, label = self.table, self.table.column("label", "label")
+        places = sorted({*self.others, *([] if label is None else [label])})
+        names = [table.header.cells[place] for place in places]
+        if (found := find_costs(names, lambda n: table.cells(places[n]))) is not None:
+            del self.others[places[found]]
+            return places[found]
+        if label is not None and label == self.action and labels_are_costs(table.cells(label)):
+            self.action = None
+            return label
+        check_no_cost_is_missed(names, lambda n: table.cells(places[n]))
+        return None
 
     def contents(self) -> Contents:
         table, builder = self.table, self.builder
         if not table.rows and not self.exported:
             raise FormatError(f"it has no rows under the header on line {table.header.line}")
-        if self.exported and table.cut:
-            raise FormatError("it is cut off within its last line")
         if not self.exact:
             self._check_it_is_one_table()
             self._check_targets_are_not_lists()
         costs = iter(self._costs())
         for line, cells in table.rows:
             source = self._state(0, line, cells)
-            if self.exported and not any(cells[p or 0] for p in (self.ends[1], self.cost)):
+            if self.exported and not cells[self.ends[1]] and not (self.cost and cells[self.cost]):
                 continue
             target = self._state(1, line, cells)
             named = self.action is not None and cells[self.action]
@@ -159,8 +143,7 @@ class _Reader:
     def _costs(self) -> list[Cost]:
         """The cost in each row that has a target."""
         rows, place = [row for row in self.table.rows if row.cells[self.ends[1]]], self.cost
-        if place is None or not (self.exported or any(row.cells[place] for row in rows)):
-            self._check_no_cost_is_missed()
+        if place is None:
             return [1] * len(rows)
         costs = self.table._replace(rows=rows).numbers(place, "cost")
         for row, cost in zip(rows, costs, strict=True):
@@ -168,37 +151,27 @@ class _Reader:
                 check_cost(cost, f"line {row.line}: the cost")
         return costs
 
-    def _check_no_cost_is_missed(self) -> None:
-        for place, name in self.others.items():
-            cells = [row.cells[place] for row in self.table.rows if row.cells[place]]
-            counter = heading(name) in ("", "id", "no", "index", "row", "key", "unnamed0")
-            if not counter and 2 * sum(map(is_amount, cells)) >= len(cells) > 0:
-                raise FormatError(
-                    f"line {self.table.header.line}: the column {name!r} holds numbers. If they "
-                    "are the costs, name it cost; if not, delete it or add a cost column"
-                )
-
     def _check_it_is_one_table(self) -> None:
         """A sheet may hold a second table under the edges, or a note that passes for a header."""
         for above, (line, cells) in pairwise([self.table.header, *self.table.rows]):
             set_apart = line > above.line + 1 or above is self.table.header
-            names = {heading(cell) for cell in cells if cell and set_apart}
-            if len(names) > 1 and names <= _HEADINGS and not names <= _LIKE_DATA:
+            if set_apart and names_only_roles(cells):
                 raise FormatError(
-                    f"line {line} looks like a second header, after that on line "
+                    f"line {line} looks like a second header, in the table that begins on line "
                     f"{self.table.header.line}. Keep only the edges or, if it is an edge, "
                     + _DECLARE
                 )
 
     def _check_targets_are_not_lists(self) -> None:
-        source, target = self.ends
-        sources = {row.cells[source] for row in self.table.rows}
-        for line, cells in self.table.rows:
-            cell = cells[target]
-            if cell not in sources and not sources.isdisjoint(map(str.strip, _LIST.split(cell))):
+        """Spaces and brackets are common in names, so they count only if no source repeats."""
+        sources, targets = map(self.table.cells, self.ends)
+        known = set(sources)
+        split = (_WORDS if len(known) == len(sources) else _LIST).split
+        for (line, _), cell in zip(self.table.rows, targets, strict=True):
+            if cell not in known and not known.isdisjoint(map(str.strip, split(cell))):
                 raise FormatError(
-                    f"line {line}: the target {brief(cell)} looks like a list. Give each target a "
-                    f"row of its own or, if it is one state, {_DECLARE}"
+                    f"line {line}: the target {brief(cell)} looks like a list of neighbours; "
+                    f"{ONE_EDGE_A_ROW} or, if it is one state, {_DECLARE}"
                 )
 
     def _number(self, name: str, line: int) -> int:
@@ -209,7 +182,7 @@ class _Reader:
         if unicodedata.normalize("NFC", other) != unicodedata.normalize("NFC", name):
             raise FormatError(
                 f"line {line}: {brief(name)} differs from {brief(other)} on line {above} only in "
-                "letter case, spacing or a final . or .0. Spell them alike or, if they are two "
+                "letter case, spacing, or a mark at one end. Spell them alike or, if they are two "
                 f"states, {_DECLARE}"
             )
         return self.builder.number(other)

@@ -46,7 +46,7 @@ def _cost_name(edges: list[Edge], has_goal: bool, drawing: Collection[str]) -> s
     present = {name: None for _, _, data in edges for name in data}
     if "action" in present and "weight" in present:  # as a state graph has them
         return "weight"
-    names = [name for name in present if name not in ("action", "label", *drawing)]
+    names = [name for name in present if name not in ("action", *drawing)]
 
     def cells(place: int) -> list[str]:
         return _texts(edges, names[place])

@@ -1,5 +1,6 @@
 """A table of heuristic values: a state and a number in each row."""
 
+import re
 from collections.abc import Hashable
 from pathlib import Path
 
@@ -9,33 +10,43 @@ from stategraph.errors import FormatError
 from stategraph.formats.contents import Contents
 from stategraph.formats.names import Finder
 from stategraph.formats.numerals import is_amount
-from stategraph.formats.tables import Table, folded, from_cell, heading, read_table
+from stategraph.formats.tables import Sheet, Table, folded, from_cell, heading, read_sheet
 from stategraph.model.costs import Cost, cost_text
 from stategraph.model.text import brief, describe, nearest
 
-STATES = ("state", "node", "name", "city", "town", "vertex", "place", "location")
-VALUES = ("h", "heuristic", "estimate", "hsld", "sld", "hvalue", "heuristicvalue")
-OTHER_VALUES = ("value", "distance", "cost")
+STATES = "state|node|name|city|town|vertex|place|location"
+VALUES = "h|heuristic|estimate|hsld|sld|hvalue|heuristicvalue", "value|distance|cost"
+
+
+def _names_both(cells: list[str]) -> bool:
+    found = list(map(heading, cells))
+    return all(any(re.fullmatch(role, n) for n in found) for role in (STATES, "|".join(VALUES)))
 
 
 def _is_first_row(cells: list[str]) -> bool:
     """A header, or else the first row of two plain columns."""
-    found, filled = set(map(heading, cells)), [cell for cell in cells if cell]
-    named = found & {*STATES} and found & {*VALUES, *OTHER_VALUES}
-    return bool(named) or (len(filled) == 2 and is_amount(filled[1]))
+    filled = [cell for cell in cells if cell]
+    return _names_both(cells) or (len(filled) == 2 and is_amount(filled[1]))
 
 
-def _columns(table: Table) -> tuple[Table, int, int]:
+def _columns(sheet: Sheet) -> tuple[Table, int, int]:
     """The table, and the places of its states and its values."""
-    state, value = table.column("state", STATES), table.column("value", VALUES, *OTHER_VALUES)
-    if state is not None and value is not None:
-        return table, state, value
-    state, value = (place for place, cell in enumerate(table.header.cells) if cell)
-    return table._replace(rows=[table.header, *table.rows]), state, value
+    if sheet.header is not None:
+        table = sheet.under(sheet.header)
+        state, value = table.column("state", STATES), table.column("heuristic", *VALUES)
+        if state is not None and value is not None:
+            return table, state, value
+        filled = [place for place, cell in enumerate(table.header.cells) if cell]
+        if len(filled) == 2:
+            return table._replace(rows=[table.header, *table.rows]), filled[0], filled[1]
+    raise FormatError(
+        "it has no header that names its columns, and its rows are not just a state and a number; "
+        "put a header on line 1, such as state,h"
+    )
 
 
 def read(path: Path, contents: Contents) -> dict[Hashable, Cost]:
-    table, state, value = _columns(read_table(path, _is_first_row, "state,h"))
+    table, state, value = _columns(read_sheet(path, _is_first_row))
     arrays = contents.arrays
     finder, spellings = Finder(arrays, contents.nodes), _spellings(contents)
     values: dict[int, Cost] = {}

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,9 @@ from stategraph.model.costs import Cost
 
 _DELIMITERS = "\t;|,"  # the comma comes last, as it may be a decimal mark
 _MOST_TITLE_ROWS = 50
-_RULE = re.compile(r"[:-]{6,}")  # as under the header of a table in Markdown
+_RULE = re.compile(r"[:-]{6,}|END ?OF ?INPUT")  # as in Markdown, and as exercises often end
+_COMMENTS = "% ", "//"  # only above the table, since an exported name may begin so
+_WEIGHT_ONLY = re.compile(r" \{(?:'weight': ([^,{}]+))?\}")  # from networkx's write_edgelist
 _INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff"
 
 # Spaces at either end would be trimmed, and a reader that splits at ";" would start a new cell.
@@ -56,25 +59,24 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
-    title: list[str]
-    """The lines above the header."""
     header: Row
     rows: list[Row]
     """Each is as wide as the header. None is blank."""
     delimiter: str
-    cut: bool
-    """Whether the file stops within a row, short of its last cell."""
 
-    def column(self, role: str, names: tuple[str, ...], *others: str) -> int | None:
-        """The place of the one column with any of `names`, else with any of `others`."""
+    def cells(self, place: int) -> list[str]:
+        return [cells[place] for _, cells in self.rows]
+
+    def column(self, role: str, *patterns: str) -> int | None:
+        """The place of the one column whose heading fits the first pattern that any fits."""
         headings = list(map(heading, self.header.cells))
-        for choice in (names, others):
-            places = [place for place, name in enumerate(headings) if name in choice]
+        for pattern in patterns:
+            places = [place for place, name in enumerate(headings) if re.fullmatch(pattern, name)]
             if len(places) > 1:
                 first, second = (self.header.cells[place] for place in places[:2])
                 raise FormatError(
                     f"line {self.header.line}: both {first!r} and {second!r} could be the {role}; "
-                    f"keep one, and name it {names[0]}"
+                    f"keep one, and name it {role}"
                 )
             if places:
                 return places[0]
@@ -89,71 +91,126 @@ class Table(NamedTuple):
         return [values[row.cells[place]] for row in self.rows]
 
 
-def read_table(path: Path, is_header: Callable[[list[str]], bool], example: str) -> Table:
-    """The table under the first row that is a header by any of the usual delimiters."""
+class Sheet(NamedTuple):
+    rows: list[Row]
+    """All but comments, blank rows and ruled lines."""
+    header: int | None
+    """The place of the first row that passed for a header."""
+    delimiter: str
+    top: list[str]
+    """The lines above the table, as they are in the file."""
+    ends_its_line: bool
+
+    def under(self, place: int) -> Table:
+        """The table that has this row as its header. Where it stands again, it is dropped."""
+        header = self.rows[place]
+        named = max(place for place, cell in enumerate(header.cells) if cell) + 1
+        rows = [row for row in self.rows[place + 1 :] if row.cells != header.cells]
+        for line, cells in rows:
+            if any(cells[named:]):
+                raise FormatError(
+                    f"line {line} has more cells than the header has names. Put quotes round a "
+                    "name or a number that holds the delimiter, and give each neighbour in a list "
+                    "a row of its own"
+                )
+        return self._table(header, rows)
+
+    def without_header(self, place: int) -> Table:
+        """The table that begins with this row. Its columns have blank names."""
+        rows = self.rows[place:]
+        return self._table(Row(rows[0].line, [""] * max(len(row.cells) for row in rows)), rows)
+
+    def _table(self, header: Row, rows: list[Row]) -> Table:
+        width = len(header.cells)
+        rows = [
+            row if len(row.cells) >= width else Row(row.line, [*row.cells, *[""] * width][:width])
+            for row in rows
+        ]
+        return Table(header, rows, self.delimiter)
+
+
+def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet:
+    """The rows of a file, by the delimiter that gives a header or else splits most of them."""
     text = read_text(path)
     limit = csv.field_size_limit(MOST_BYTES)
     try:
-        found = _headers(text, _DELIMITERS, is_header)
-        # A title has spaces too, so with those the header must begin with its two main columns.
-        found = found or _headers(text, " ", lambda cells: is_header(cells[:2]))
-        if not found:
-            first = text.lstrip()[:80].splitlines()[0]
-            raise FormatError(
-                f"it has no header that names its columns (it begins {first!r}); "
-                f"put one on line 1, such as {example}"
-            )
-        line, delimiter = min(found, key=lambda start: start[0])
-        lines = io.StringIO(text, newline="")
-        title = list(islice(lines, line - 1))
-        header, *rows = _rows(lines, delimiter, line, strict=True)
+        heads = {mark: _head(text[: 1 << 20], mark) for mark in _DELIMITERS + " "}
+        delimiter, header = _find_header(heads, is_header) or (_commonest(heads), None)
+        head = heads[delimiter]
+        begins = header or next((row for row in head if len(row.cells) > 1), Row(1, []))
+        lines = _lines(text, delimiter)
+        top = list(islice(lines, begins.line - 1))
+        above = [row for row in head if row.line < begins.line]
+        rows = above + list(_rows(lines, delimiter, begins.line, strict=True))
+        if not header and (header := _commented(top, begins, delimiter, is_header)):
+            rows.insert(len(above), header)
     finally:
         csv.field_size_limit(limit)
-    cut = text[-1] not in "\r\n" and any(len(row.cells) < len(header.cells) for row in rows[-1:])
-    return Table(title, header, list(_body(header, rows)), delimiter, cut)
+    return Sheet(rows, len(above) if header else None, delimiter, top, text[-1] in "\r\n")
 
 
-def _headers(
-    text: str, delimiters: str, is_header: Callable[[list[str]], bool]
-) -> list[tuple[int, str]]:
-    """The line of the first header by each delimiter that gives one."""
-    found = []
-    for mark in delimiters:
-        rows = _rows(io.StringIO(text[: 1 << 20], newline=""), mark, 1, strict=False)
-        lines = (row.line for row in islice(rows, _MOST_TITLE_ROWS) if is_header(row.cells))
-        found += [(line, mark) for line in islice(lines, 1)]
-    return found
+def _head(text: str, delimiter: str) -> list[Row]:
+    """The first rows. They are read leniently, as a title need not mind its quotes."""
+    rows = _rows(_lines(text, delimiter), delimiter, 1, strict=False)
+    kept = (row for row in rows if not row.cells[0].startswith(_COMMENTS))
+    return list(islice(kept, _MOST_TITLE_ROWS))
+
+
+def _find_header(
+    heads: dict[str, list[Row]], is_header: Callable[[list[str]], bool]
+) -> tuple[str, Row] | None:
+    found = [(mark, row) for mark in _DELIMITERS for row in heads[mark] if is_header(row.cells)]
+    # A title has spaces too, so with those the header must begin with its two main columns.
+    spaced = (row for row in heads[" "] if not set(_DELIMITERS) & set("".join(row.cells[:2])))
+    found = found or [(" ", row) for row in spaced if is_header(row.cells[:2])]
+    return min(found, key=lambda header: header[1].line, default=None)
+
+
+def _commonest(heads: dict[str, list[Row]]) -> str:
+    def alike(mark: str) -> int:
+        shapes = Counter(tuple(map(bool, row.cells)) for row in heads[mark])
+        return max(shapes.values(), default=0)
+
+    for mark in _DELIMITERS:
+        if 2 * sum(len(row.cells) > 1 for row in heads[mark]) > len(heads[mark]):
+            # Tabs that only line the columns up leave blank cells here and there.
+            return " " if mark == "\t" and alike(" ") > alike(mark) else mark
+    return " "
+
+
+def _commented(
+    top: list[str], first: Row, delimiter: str, is_header: Callable[[list[str]], bool]
+) -> Row | None:
+    """The header, if it is written as a comment above the first row."""
+    for line, text in reversed(list(enumerate(top, 1))):
+        for _, cells in _rows(iter([text.lstrip("#%/ ")]), delimiter, line, strict=False):
+            main = cells[:2] if delimiter == " " else cells
+            if len(cells) == len(first.cells) and is_header(main):
+                return Row(line, cells)
+    return None
+
+
+def _lines(text: str, delimiter: str) -> Iterator[str]:
+    if delimiter == " ":
+        text = _WEIGHT_ONLY.sub(r" \1", text.replace("\t", " ").replace("\xa0", " "))
+    return io.StringIO(text, newline="")
 
 
 def _rows(lines: Iterator[str], delimiter: str, first: int, *, strict: bool) -> Iterator[Row]:
-    """The rows that are not blank, with their cells trimmed."""
+    """The rows that are not blank, comments or ruled lines, with their cells trimmed."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = first
     try:
         for cells in reader:
             cells = [cell.strip().strip(_INVISIBLE).strip() for cell in cells]
-            if any(cells):
+            if delimiter == " ":
+                cells = list(takewhile(lambda cell: cell[0] not in "#%", filter(None, cells)))
+            whole = "".join(cells)
+            comment = whole[:1] == "#" and (cells[0][:2] == "# " or whole == cells[0])
+            if whole and not comment and not _RULE.fullmatch(whole):
                 yield Row(line, cells)
             line = first + reader.line_num
     except csv.Error as error:
         raise FormatError(
             f"line {line}: a quoted cell does not end at its closing quote, or has none ({error})"
         ) from None
-
-
-def _body(header: Row, rows: list[Row]) -> Iterator[Row]:
-    """The rows that are not comments, ruled lines or the header again."""
-    width = len(header.cells)
-    named = max(place for place, cell in enumerate(header.cells) if cell) + 1
-    for line, cells in rows:
-        lone = cells[0].startswith("#") and not any(cells[1:])
-        if lone or cells[0].startswith("# ") or cells == header.cells:
-            continue
-        if _RULE.fullmatch("".join(cells)):
-            continue
-        if any(cells[named:]):
-            raise FormatError(
-                f"line {line} has more cells than the header has names; "
-                "put quotes round a name or a number that holds the delimiter"
-            )
-        yield Row(line, cells + [""] * (width - len(cells)))

@@ -6,7 +6,7 @@ import pytest
 from file_cases import AWKWARD_TEXTS, chain, moves, written
 
 import stategraph as sg
-from stategraph.formats.dot_syntax import parse_dot
+from stategraph.formats.dot_syntax import distinct_edges, parse_dot
 
 
 def load(folder, text, **options):
@@ -15,10 +15,11 @@ def load(folder, text, **options):
 
 def random_statements(rng, depth=0):
     names = ["a", "B", '"a"', "-1.5", '"x y"', '"q\\""', '"a\\\\"', '"x " + "y"', "é", '"node"']
+    opening = ["", "subgraph ", "subgraph s ", "subgraph t "]
 
     def end():
         if depth < 2 and rng.random() < 0.2:
-            return rng.choice(["", "subgraph "]) + f"{{{random_statements(rng, depth + 1)}}}"
+            return rng.choice(opening) + f"{{{random_statements(rng, depth + 1)}}}"
         return rng.choice(names) + rng.choice(["", "", ":p", ":p:n"])
 
     def attributes():
@@ -27,6 +28,7 @@ def random_statements(rng, depth=0):
     makers = [
         lambda: " -> ".join(end() for _ in range(rng.randint(2, 3))) + attributes(),
         lambda: f"{end()}->{end()}",
+        lambda: "a -> B [key=k]" + attributes(),
         lambda: rng.choice(names) + attributes(),
         lambda: rng.choice(["node", "EDGE", "graph"]) + attributes(),
         lambda: rng.choice(["rank = same", "/* a -> z */ a", "a // -> z\n"]),
@@ -34,17 +36,22 @@ def random_statements(rng, depth=0):
     return "".join(rng.choice(makers)() + rng.choice(";\n") for _ in range(rng.randint(1, 4)))
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(200))
 def test_the_parser_agrees_with_graphviz(seed):
-    text = f"digraph G {{ {random_statements(random.Random(seed))} }}"
+    rng = random.Random(seed)
+    kind, body = rng.choice(["digraph", "graph"]), random_statements(rng)
+    body = body if kind == "digraph" else body.replace("->", "--")
+    # Graphviz looks for a strict graph's twin of an edge with a key only in the edge's subgraph.
+    text = f"strict {kind} {{ {body.replace('key=k', '')} }}" if seed % 2 else f"{kind} {{{body}}}"
     ours, theirs = parse_dot(text), pygraphviz.AGraph(string=text)
 
     def look(attributes):
         return attributes.get("color") or "", attributes.get("size") or ""
 
     assert {n: look(a) for n, a in ours.nodes.items()} == {n: look(n.attr) for n in theirs}
-    edges = Counter((*edge, look(edge.attr)) for edge in theirs.edges())
-    assert Counter((*edge[:2], look(edge.attributes)) for edge in ours.edges) == edges
+    ends = tuple if ours.directed else frozenset
+    edges = Counter((ends(edge), look(edge.attr)) for edge in theirs.edges())
+    assert Counter((ends(e[:2]), look(e.attributes)) for e in distinct_edges(ours)) == edges
 
 
 def test_moves_keep_the_order_of_the_file(tmp_path):
@@ -76,11 +83,17 @@ def test_the_costs_are_found_however_they_are_drawn(edges, tmp_path):
     assert [move[3] for move in moves(load(tmp_path, f"digraph {{ {edges} }}"))] == [5, 2]
 
 
-@pytest.mark.parametrize("labels", [("0", "1"), ("0,1", "1"), ("1M", "2M")])
+@pytest.mark.parametrize("labels", [("0", "1"), ("0,1", "1"), ("1M", "2M"), ("2", "ε")])
 def test_the_inputs_of_an_automaton_are_no_costs(labels, tmp_path):
     text = 'digraph {{ a -> b [label="{}"]; b -> c [label="{}"]; c [shape=doublecircle] }}'
     found = moves(load(tmp_path, text.format(*labels)))
     assert found == [("a", labels[0], "b", 1), ("b", labels[1], "c", 1)]
+
+
+def test_the_same_numbers_at_every_state_are_an_automatons_inputs(tmp_path):
+    edges = 'a -> a [label=2]; a -> b [label=3]; b -> b [label="2,3"]'
+    text = f"digraph {{ b [shape=doublecircle]; {edges} }}"
+    assert [move[1::2] for move in moves(load(tmp_path, text))] == [("2,3", 1), ("2", 1), ("3", 1)]
 
 
 def test_arrows_count_as_they_are_drawn(tmp_path):
@@ -104,6 +117,43 @@ def test_an_automaton_has_its_start_and_its_goals(tmp_path):
     text = 'digraph { i [shape=none, label=""]; q1 [shape=doublecircle]; i -> q0; q0 -> q1 }'
     graph = load(tmp_path, text)
     assert (list(graph), graph.start, graph.goals) == (["q1", "q0"], "q0", {"q1"})
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        'i [shape=none, label=""]; i -> a [label="plug in"]; b [shape=doublecircle]',
+        "i [shape=point]; i -> a [label=create, arrowsize=0.85]; b [shape=doublecircle]",
+        'i [shape=None, label=""]; i -> a [key=0]; b [peripheries=2]',
+        'i [shape=circle, label=""]; i -> a [label="", weight=100]; b [peripheries=2]',
+        '"" -> a; b [shape=doublecircle]',
+        "init [shape=plaintext]; init -> a; b [shape=doublecircle]",
+        "i [style=invis]; i -> a; spacer [style=invis]; b [shape=doublecircle]",
+        r'a [label="a\l", peripheries=2, fillcolor=darksalmon]; b [label=" b\n", goal=true]',
+    ],
+)
+def test_automata_libraries_mark_the_start_and_the_goals_in_their_own_ways(marks, tmp_path):
+    graph = load(tmp_path, f'digraph {{ {marks}; a -> b [taillabel="go\\l", minlen=2] }}')
+    assert (len(graph), graph.start, graph.goals) == (2, "a", {"b"})
+    assert moves(graph) == [("a", "go", "b", 1)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'node [label=""]; p -> a',
+        "node [shape=point]; p -> a",
+        "p [shape=point]; p -> a [label=5]",
+    ],
+)
+def test_a_state_that_is_drawn_small_or_blank_is_no_start_arrow(text, tmp_path):
+    assert list(load(tmp_path, f"digraph {{ {text} }}").edges) == [("p", "a")]
+
+
+def test_names_survive_a_pass_through_graphviz(tmp_path):
+    sg.save(chain(["%a", "b\\", "c"]), tmp_path / "b.dot")
+    rewritten = pygraphviz.AGraph(tmp_path / "b.dot").to_string()
+    assert sorted(load(tmp_path, rewritten)) == ["%a", "b\\", "c"]
 
 
 def test_graphviz_reads_our_export(tmp_path):
@@ -162,6 +212,7 @@ def test_a_tlc_dump_keeps_its_parallel_actions_and_drops_its_legend(tmp_path):
         ("digraph { a -> b [label=5, weight=9] }", "the label '5' and the weight 9"),
         ("digraph { a -> b [label=0]; b -> a [label=1] }", "could be costs or actions"),
         ("digraph { New-York -> b }", "line 1: expected a name"),
+        ("digraph { subgraph c { p [shape=point]; x } p -> a [ltail=c]; a -> p }", "nested states"),
         ("a -> b", "line 1: expected 'digraph' or 'graph'"),
     ],
 )

@@ -1,3 +1,7 @@
+import random
+from itertools import pairwise
+
+import networkx as nx
 import pytest
 from file_cases import moves, written
 
@@ -34,6 +38,25 @@ def load(folder, text, **options):
         "Roads from Sé to B\nfrom  to cost\nSé    A  1.5 \nSé    B  1200\nA     B  2\n",
         "| from | to | cost |\n|---|---|--:|\n| Sé | A | 1.5 |\n|Sé|B|1200|\n|A|B|2|\n",
         "from,to,time,cost,action\nSé,A,9,1.5,\nSé,B,9,1200,\nA,B,9,2,\n",
+        "Sé, A, 1.5\nSé, B, 1200\nA, B, 2\n",
+        "Sé;A;1,5\nSé;B;1200\nA;B;2\n",
+        "Roads\n\n,Sé,A,1.5\n,Sé,B,1200\n,A,B,2\n",
+        "% weighted\n# it's small\nSé A 1.5  # short\nSé B 1200\nA B 2\nEND OF INPUT",
+        "Sé\t\tA\t1.5\nSé\tB\t1200\nA B 2\n",
+        "3 3\nSé A 1.5\nSé B 1200\nA B 2\n",
+        "Sé -> A 1.5\nSé -> B 1200\nA -> B 2\n",
+        "Sé,1.5,A\nSé,1200,B\nA,2,B\n",
+        "0,Sé,A,1.5\n1,Sé,B,1200\n2,A,B,2\n",
+        "0,1,2\nSé,A,1.5\nSé,B,1200\nA,B,2\n",
+        ",0,1,2\n0,Sé,A,1.5\n1,Sé,B,1200\n2,A,B,2\n",
+        "Дороги, неделя 3\nоткуда,куда,вес\nSé,A,1.5\nSé,B,1200\nA,B,2\n",
+        "A,B,weight\nSé,A,1.5\nSé,B,1200\nA,B,2\n",
+        "x,y,z\nSé,A,1.5\nSé,B,1200\nA,B,2\n",
+        "destination,depuis,prix\nA,Sé,1.5\nB,Sé,1200\nB,A,2\n",
+        "peso,destino,origem,ano\n1.5,A,Sé,1999\n1200,B,Sé,2001\n2,B,A,2010\n",
+        "n_to,n_from,time_min\nA,Sé,1.5\nB,Sé,1200\nB,A,2\n",
+        "# to from cost\n\nA Sé 1.5\nB Sé 1200\nB A 2\n",
+        "#,from,to,label\n1,Sé,A,1.5\n2,Sé,B,1200\n3,A,B,2\n",
     ],
 )
 def test_a_file_as_people_save_it_gives_the_clean_graph(text, tmp_path):
@@ -43,7 +66,23 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(text, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a,b,1\nb,c,2", "no header.*'a,b,1'.*source,target,cost"),
+        ("ann,bob\ncy,di\ndi,ed", "line 1: 'ann, bob' could be a header or an edge"),
+        ("u,v\nv,t", "line 1: 'u, v' could be a header or an edge"),
+        ("Node 1,Node 2\nNode 3,Node 4", "line 1: .* could be a header or an edge"),
+        ("hier,dort,lang", "line 1: .* could be a header or an edge"),
+        ("a,b,far\nb,c,2", "line 1: the cost 'far' is not a number"),
+        ("x,y,n/a\nb,c,2", "line 1: .* could be a header or an edge"),
+        ("a,b\nb,c,2\nc,d,3", "line 2 has 3 cells, and line 1 has 2"),
+        ("a,b\nfrom,to\nb,c", "line 1 names states, but is not a row of the table"),
+        ("a b 1\nb,c,2\nc,a,3", "line 1 names states, but is not a row of the table"),
+        ("4 3\n0 1\n1 2\n2 3", "line 1 could be an edge, or the numbers of nodes and edges"),
+        ("a,b,3,4\nb,c,4,5", "line 1: column 4 has no clear role"),
+        ("a <- b\nb <- c", "line 1: column 2 has no clear role"),
+        ("Arad,366\nSibiu,253", "line 1: no two columns look like the ends"),
+        ("id,x,y\n1,10,20\n2,20,35", "line 1: no two columns look like the ends"),
+        ("a b 1,5\nb c 2,5", "line 1: no two columns look like the ends"),
+        ("q0,0,q1\nq1,1,q0", "0 and 1, could be costs or actions"),
+        ("a,b,1\n#a,c,2\nb,c,1", "line 2: '#a' differs from 'a'"),
         ("from,to\n", "no rows under the header"),
         ("Title\n\nfrom,to,cost\na,b,1\nb,,2", "line 5: the target is missing"),
         ("from,to,cost\na,b,1\nb,c", "line 3: the cost is missing"),
@@ -56,20 +95,104 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(text, tmp_path):
         ("from;to;cost\na;b;1,5\nb;c;2.5", "line 3: the cost 2.5 has another decimal mark"),
         ('from,to\na,"b\nb,c', "line 2: a quoted cell"),
         ("from,to,time,distance\na,b,1,2", "both 'time' and 'distance' could be the cost"),
-        ("from,to,toll\na,b,3", "the column 'toll' holds numbers"),
+        ("from,to,toll\na,b,3", "numbers under 'toll'"),
         ("from,to\nArad,Sibiu\nsibiu,Iasi", "line 3: 'sibiu' differs from 'Sibiu' on line 2"),
-        ("from,to,fare\na,b,$3\nb,c,n/a", "the column 'fare' holds numbers"),
+        ("from,to,fare\na,b,$3\nb,c,n/a", "numbers under 'fare'"),
         ("from,to,cost\na,b,3 km\nb,c,200 m", "line 2: the cost 3 km is not in the same unit"),
         ("from,to\n1,2.0\n2,3.0", "line 3: '2' differs from '2.0'"),
         ('state,next\nS,"A, B"\nA,G', "line 2: the target 'A, B' looks like a list"),
         ("from,to\nS,A\n\nnode,h\nS,3", "line 4 looks like a second header"),
-        ("start,S,end,G\nfrom,to,cost\nS,G,1", "line 2 looks like a second header"),
+        ("start,S,end,G\nfrom,to,cost\nS,G,1", "line 1: .* could be a header or an edge"),
         ("from,to\nArad,a\nArad.,b", "line 3: .* differs from"),
         ("from,to\na,b".encode("utf-32"), "not text in UTF-8, UTF-16 or Windows-1252"),
     ],
 )
 def test_an_ambiguous_or_faulty_file_names_the_cause_and_the_line(text, cause, tmp_path):
     with pytest.raises(sg.FormatError, match=rf"roads\.csv: .*{cause}"):
+        load(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "edges"),
+    [
+        ("s,u\nu,v\nv,t", "s-u u-v v-t"),
+        ("start,a\nstart,end\na,end", "start-a start-end a-end"),
+        ("u,v,3\nv,t,4", "u-v v-t"),
+        ("u,v,w\nu,v,3\nv,t,4", "u-v v-t"),
+        ("source,target\nsource,a\na,target", "source-a a-target"),
+        ("0,1,2\n1,2,5\n2,3,9", "0-1 1-2 2-3"),
+        ("1,2,1\n2,G,2", "1-2 2-G"),
+        (",source,target\n0,0,1\n1,0,2\n2,1,0", "0-1 0-2 1-0"),
+        ("S,A\nS,B", "S-A S-B"),
+        ("откуда,куда\n1,2\n2,3", "1-2 2-3"),
+        ("Spot1,Spot2\nMill,Pond\nPond,Barn", "Mill-Pond Pond-Barn"),
+        ("Town,Neighbour\nMill,Pond\nPond,Barn", "Mill-Pond Pond-Barn"),
+        ("worker,boss\nA,B\nB,C", "A-B B-C"),
+        (",0,1\n0,7,8\n1,8,9\n2,9,7", "7-8 8-9 9-7"),
+    ],
+)
+def test_no_edge_is_taken_for_a_header_and_no_header_for_an_edge(text, edges, tmp_path):
+    assert " ".join(map("-".join, load(tmp_path, text).edges)) == edges
+
+
+def test_connected_edges_are_read_right_under_any_header_or_none(tmp_path):
+    rng, refused = random.Random(0), 0
+    styles = [
+        "0 1 2 3 4",
+        "s u v w t",
+        "start end next a b",
+        "node1 node2 node3 q0 q1",
+        "S 1 2 3 G",
+    ]
+    for _ in range(600):
+        walk = rng.choices(rng.choice(styles).split(), k=rng.randint(3, 9))
+        width, mark = rng.choice([2, 3]), rng.choice([",", ", ", ";", "\t", " ", "|"])
+        rows = [(*ends, rng.randint(1, 9) if width == 3 else 1) for ends in pairwise(walk)]
+        header = rng.choice([[], [], [("from", "to", "km")], [("Spot1", "Spot2", "Maut")]])
+        text = "\n".join(mark.join(map(str, row[:width])) for row in header + rows)
+        try:
+            found = [(s, t, cost) for s, _, t, cost in moves(load(tmp_path, text))]
+        except sg.FormatError:
+            refused += 1
+        else:
+            assert sorted(found) == sorted(rows), text
+    assert refused < 30
+
+
+@pytest.mark.parametrize("rows", ["q0,go,q1\nq1,back,q0", "q0 q1 go\nq1 q0 back"])
+def test_without_a_header_a_column_of_words_holds_the_actions(rows, tmp_path):
+    assert moves(load(tmp_path, rows)) == [("q0", "go", "q1", 1), ("q1", "back", "q0", 1)]
+
+
+@pytest.mark.parametrize(("data", "cost"), [({}, 1), ({"weight": 2.5}, 2.5)])
+def test_the_edge_list_of_networkx_is_read(data, cost, tmp_path):
+    nx.write_edgelist(nx.DiGraph([(1, 2, data), (2, 3, data)]), tmp_path / "a.txt")
+    assert list(sg.load(tmp_path / "a.txt").edges(data="weight")) == [
+        ("1", "2", cost),
+        ("2", "3", cost),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        (",u,v,w\nu,0,1,4\nv,1,0,2\nw,4,2,0", "adjacency matrix"),
+        ("A B C\nA 0 1 0\nB 1 0 1\nC 0 1 0", "adjacency matrix"),
+        ("A,B,C\n0,1,0\n1,0,1\n0,1,0", "adjacency matrix"),
+        ("3\n0 4 2\n4 0 7\n2 7 0", "adjacency matrix"),
+        (",10,7\n10,,11\n7,11,", "adjacency matrix"),
+        ("A,B,C\nB,C\nC,A,B,D", "list of neighbours"),
+        ("A B C\nB C D", "list of neighbours"),
+        ("A: B C\nB: C D", "list of neighbours"),
+        ("A,B,4,C,5\nB,C,1,D,2", "list of neighbours"),
+        ("state,a,b\nq0,q1,q0\nq1,q1,q0", "list of neighbours"),
+        ("node,neighbour\nA,B C\nB,G", "list of neighbours"),
+        ("node,neighbour\nA,['B']\nB,['G']", "list of neighbours"),
+        ("node,neighbour\nA,B:3|C:4\nB,G:1", "list of neighbours"),
+    ],
+)
+def test_a_matrix_or_a_list_of_neighbours_is_refused_by_name(text, kind, tmp_path):
+    with pytest.raises(sg.FormatError, match=f"{kind}.*give each edge a row of its own"):
         load(tmp_path, text)
 
 

@@ -115,6 +115,7 @@ def test_a_table_of_values_is_the_heuristic(text, roads, tmp_path):
         ("state,h\nArad,1\nArad,2", "line 3: 'Arad' already has the value 1"),
         ("state,h\nArad,near", "line 2: the value 'near' is not a number"),
         ("from,to,cost\na,b,1", "no header.*state,h"),
+        ("Arad 1 2\nSibiu 3 4", "no header.*state,h"),
     ],
 )
 def test_a_faulty_table_names_the_cause(text, cause, roads, tmp_path):
