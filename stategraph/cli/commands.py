@@ -112,7 +112,7 @@ def solve(
     refuse(given(**search), "needs --strategy")
     if loop_free:
         return solving.loop_free(model, say, as_json)
-    return solving.optimally(model.enough_to_solve(), say, as_json, every)
+    return solving.optimally(model.enough_to_solve(every=every), say, as_json, every)
 
 
 @program.command()

@@ -20,7 +20,7 @@ from stategraph.model.text import nearest
 from stategraph.space.arrays import Arrays
 from stategraph.space.conversion import to_arrays
 from stategraph.space.workers import executor_for
-from stategraph.traversal.listing import enough_to_solve
+from stategraph.traversal.listing import enough_to_solve, with_every_goal
 
 _OPTIONS = [
     click.argument("model"),
@@ -148,11 +148,12 @@ class Model:
         with self._engines() as engines:
             return sg.explore(self.problem, compact=True, **self.limits, **engines, **options)
 
-    def enough_to_solve(self) -> Arrays:
+    def enough_to_solve(self, *, every: bool = False) -> Arrays:
         if self._is_whole_file:
             return to_arrays(self.graph())
         with self._engines() as engines:
-            return enough_to_solve(self.problem, **self.limits, **engines)
+            arrays = enough_to_solve(self.problem, **self.limits, **engines)
+        return with_every_goal(arrays) if every else arrays
 
     @contextmanager
     def _engines(self) -> Iterator[dict[str, Any]]:

@@ -12,7 +12,7 @@ from typing import Any
 
 from stategraph.errors import ModelError
 from stategraph.model.explicit import not_in_graph
-from stategraph.model.freezing import State, as_node
+from stategraph.model.freezing import State, as_node, look_up
 from stategraph.model.text import describe, literal
 from stategraph.space.arrays import Arrays
 
@@ -72,7 +72,7 @@ class Finder:
         return number
 
     def find(self, wanted: State) -> int | None:
-        if (number := self._states.find(as_node(wanted))) is not None:
+        if (number := look_up(wanted, self._states.find)) is not None:
             return number
         readings = [wanted, *_values(wanted)]
         numbers = chain(

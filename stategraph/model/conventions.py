@@ -170,6 +170,8 @@ def check_order(
     if all(_same(move[0], move[1]) for move in moves):
         return
     fits = any(resembles(move[1], start) for move in moves)
+    if not fits and _carries_on(trials, moves[0][1]):
+        return  # the start is just unlike the other states
     readings: list[tuple[Pick, str]] = [(itemgetter(0), "the state first"), (tuple, "bare states")]
     for pick, form in readings:
         if not all(resembles(pick(move), start) for move in moves):
@@ -186,6 +188,11 @@ def check_order(
                 f"successors seems to give {form}, such as {brief(moves[0])} for {brief(start)}; "
                 f"{FORM}, with an action that does not look like a state"
             )
+
+
+def _carries_on(trials: Trials, state: State) -> bool:
+    moves = trials.yielded(state)
+    return any(resembles(move[1], state) and not resembles(move[0], state) for move in moves)
 
 
 def _read(

@@ -30,8 +30,19 @@ class Equality(NamedTuple):
     """Those that a generated ``__eq__`` compares."""
 
 
+_CLEARERS: list[Callable[[], None]] = []
+
+
 def _remembered(function: Callable[P, T]) -> Callable[P, T]:
-    return cast(Callable[P, T], cache(function))  # `cache` alone would hide the parameters' types
+    cached = cache(function)
+    _CLEARERS.append(cached.cache_clear)
+    return cast(Callable[P, T], cached)
+
+
+def forget_classes() -> None:
+    """Read every class afresh. One that has just been refused may be mended in place."""
+    for clear in _CLEARERS:
+        clear()
 
 
 @_remembered

@@ -25,6 +25,7 @@ from stategraph.model.equality import (
     attributes,
     compared_parts,
     equality,
+    forget_classes,
     items,
     named_parts,
 )
@@ -245,6 +246,7 @@ def _unrecognisable(kind: type) -> ModelError:
     else:
         fault = "cannot be hashed in a way that agrees with their __eq__"
         fix = "give it a __hash__ that is the same for equal objects"
+    forget_classes()
     return ModelError(
         f"objects of class {kind.__name__} {fault}, so a repeated state cannot be recognised. "
         f"Either {fix}, or give the Problem a key that returns all that the rules and the goal "

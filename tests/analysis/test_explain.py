@@ -8,7 +8,16 @@ import pytest
 
 import stategraph as sg
 from stategraph.analysis.explanation import explain_arrays
-from stategraph.puzzles import farmer, jugs, lights_out, missionaries, rush_hour, sliding, sokoban
+from stategraph.puzzles import (
+    farmer,
+    hanoi,
+    jugs,
+    lights_out,
+    missionaries,
+    rush_hour,
+    sliding,
+    sokoban,
+)
 from stategraph.space.conversion import to_arrays
 from stategraph.space.packing import PackedStates, Packing
 from stategraph.space.shape import Shape
@@ -321,3 +330,11 @@ def test_the_reasons_do_not_depend_on_the_hash_seed():
     )
     assert first == second
     assert b"is always even" in first
+
+
+@pytest.mark.parametrize("discs", [5, 7, 9, 16])
+@pytest.mark.parametrize("most", [20, 100, 150, 1000, 2000, 10_000])
+def test_cells_whose_turn_has_not_come_give_no_conjecture(discs, most):
+    for goal in (hanoi(discs).goal, lambda pegs: set(pegs) == {"C"}):
+        why = sg.explain(hanoi(discs).replace(goal=goal), most)
+        assert [reason for reason in why.reasons if "Conjecture" in reason] == []

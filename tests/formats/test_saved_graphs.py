@@ -299,7 +299,7 @@ def test_we_read_the_json_of_networkx_and_of_d3(tmp_path):
     assert moves(sg.load(path)) == [((0, 1), "b", "b", 2), ("b", "(0, 1)", (0, 1), 2)]
     d3 = '{"nodes": [{"name": "a"}, {"name": "b"}], "links": [{"source": 0, "target": 1}]}'
     graph = sg.load(written(tmp_path, "b.json", d3))
-    assert (list(graph.edges), graph.nodes[1]["name"]) == ([(0, 1)], "b")
+    assert list(graph.edges) == [("a", "b"), ("b", "a")]
 
 
 def test_files_do_not_depend_on_the_hash_seed(tmp_path):
@@ -313,3 +313,11 @@ def test_files_do_not_depend_on_the_hash_seed(tmp_path):
         subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": seed}, check=True)
     first, second = ([p.read_bytes() for p in sorted(tmp_path.glob(f"{s}.*"))] for s in "12")
     assert len(first) == 8 and first == second
+
+
+def test_a_deque_keeps_its_maxlen(path):
+    graph = chain([deque([1], 2), deque([1, 2]), deque(maxlen=0)])
+    graph.graph["recent"] = deque("ab", 2)
+    loaded = again(graph, path)
+    assert [state.maxlen for state in sg.analyze(loaded).solution.states] == [2, None, 0]
+    assert loaded.graph["recent"].maxlen == 2

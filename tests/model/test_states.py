@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections import Counter, OrderedDict, deque, namedtuple
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pytest
@@ -165,3 +166,13 @@ def test_output_does_not_depend_on_the_hash_seed():
         for seed in "12"
     }
     assert len(outputs) == 1
+
+
+def test_callables_and_cycles_in_a_state_print_without_addresses():
+    def idle():
+        pass
+
+    thing = Thing(idle)
+    thing.push, thing.me, thing.lock = partial(setattr, thing, "count", 1), thing, memoryview(b"")
+    text = str(sg.Solution(0, [sg.Move(0, "a", (thing, partial(len, thing)), 1)]))
+    assert text == "1. a  (Thing(count=idle, me=..., lock=<memory>), partial(len))"

@@ -5,8 +5,9 @@ import pytest
 from small_problems import add_or_double, counter, three_bits
 
 import stategraph as sg
-from stategraph.puzzles import farmer, pegs
+from stategraph.puzzles import farmer, pegs, sliding
 from stategraph.space import guard
+from stategraph.traversal.listing import enough_to_solve
 
 
 def test_the_farmer_has_two_loop_free_solutions():
@@ -79,3 +80,24 @@ def test_an_endless_space_with_no_solution_meets_the_guard(optimal, monkeypatch)
 def test_a_missing_goal_is_refused_before_anything_is_asked_for():
     with pytest.raises(sg.ModelError, match="needs a goal"):
         sg.solutions(counter())
+
+
+def test_no_state_is_tested_after_the_first_goal_until_another_is_asked_for():
+    tested = []
+
+    def goal(word):
+        tested.append(word)
+        return len(word) == 2 and word[0] == word[1]
+
+    rules = [lambda word, n=n: (*word, n) for n in range(9)]
+    found = sg.solutions(sg.Problem((), rules, goal), optimal=True)
+    assert (next(found).states[-1], len(tested)) == ((0, 0), 11)
+    assert ([s.states[-1] for s in found], len(tested)) == ([(n, n) for n in range(1, 9)], 91)
+
+
+@pytest.mark.parametrize("goal", [lambda s: s[0] == 8, lambda s: sum(s[::2]) == 13])
+def test_both_engines_stop_at_the_same_first_goal(goal):
+    problem = sliding().replace(goal=goal)
+    python, compiled = (enough_to_solve(problem, engine=e) for e in ("python", "compiled"))
+    assert python.goal.sum() == 1 and list(python.states) == list(compiled.states)
+    assert python.goal.tolist() == compiled.goal.tolist()

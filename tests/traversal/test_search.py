@@ -216,3 +216,46 @@ def test_a_frontier_that_discards_nodes_proves_nothing():
 def test_a_wrong_call_names_its_cause(call, message):
     with pytest.raises(sg.ModelError, match=message):
         call()
+
+
+def test_traverse_refuses_a_trace():
+    with pytest.raises(sg.ModelError, match="keeps no trace"):
+        sg.traverse(counter(), trace=True)
+
+
+def open_grid(side):
+    steps = [(0, 1), (1, 0), (0, -1), (-1, 0)]
+    rules = [lambda s, d=d: (s[0] + d[0], s[1] + d[1]) for d in steps]
+    inside = range(side)
+    return sg.Problem((0, 0), rules, (-1, -1), forbid=lambda s: not set(s) <= set(inside))
+
+
+@pytest.mark.parametrize("problem", [sliding(2, 3, start=[2, 1, 3, 4, 5, 0]), open_grid(30)])
+@pytest.mark.parametrize(
+    ("strategy", "prune"), [("iddfs", None), ("idastar", None), ("iddfs", "none"), ("dfs", "path")]
+)
+def test_a_search_that_forgets_states_settles_a_small_space(problem, strategy, prune):
+    problem = problem.replace(heuristic=problem.heuristic or (lambda _: 0))
+    result = sg.search(problem, strategy, prune=prune)
+    assert result.status == "unsolvable" and result.expanded <= 8000
+
+
+def forks(penalty, count, direct):
+    """One dear move, then a choice again and again between a direct move and two that cost 1."""
+    roads = {"S": {0: penalty}}
+    for n in range(count):
+        roads[n], roads[n, "via"] = {n + 1: direct, (n, "via"): 1}, {n + 1: 1}
+    return sg.Problem.from_graph(roads, "S", count, heuristic=lambda _: 0)
+
+
+@pytest.mark.parametrize(("penalty", "direct"), [(1e9, 3), (1e12, 3), (1e6, 2.0005)])
+def test_the_tolerance_of_floats_does_not_add_up_along_a_path(penalty, direct):
+    problem = forks(penalty, 300, direct)
+    found = [
+        *(sg.search(problem, strategy).solution for strategy in ("ucs", "astar")),
+        sg.search(problem, "ucs", max_depth=700).solution,
+        sg.search(problem, "ucs", prune="expanded").solution,
+        sg.analyze(problem).solution,
+        *sg.solutions(problem, optimal=True),
+    ]
+    assert [solution.cost for solution in found] == [penalty + 600] * 6

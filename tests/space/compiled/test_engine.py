@@ -4,11 +4,12 @@ import sys
 
 import numpy as np
 import pytest
-from both_engines import outcome
+from both_engines import contents, outcome
 
 import stategraph as sg
 from stategraph.puzzles import hanoi, jugs, lights_out, pegs, pocket_cube, sliding
 from stategraph.space import guard
+from stategraph.space.compiled.recording import GOAL_TREE, Recorder
 
 
 def same_arrays(a, b):
@@ -49,9 +50,18 @@ def test_too_many_recordings_hand_the_work_back():
 
 
 @pytest.mark.parametrize("options", [{}, {"expand_goals": False}, {"max_states": 2500}])
-def test_a_goal_that_pins_every_cell_is_called_in_python(options):
+def test_a_goal_that_pins_every_cell_is_called_in_python(options, monkeypatch):
+    recorded, record = [], Recorder.record
+
+    def counting(self, tree, *arguments):
+        recorded.append(tree)
+        return record(self, tree, *arguments)
+
+    monkeypatch.setattr(Recorder, "record", counting)
     problem = pegs().replace(goal=lambda holes: sum(holes) == 4)
-    assert outcome(problem, engine="compiled", **options) == outcome(problem, **options)
+    graph = sg.explore(problem, engine="compiled", **options)
+    assert contents(graph) == outcome(problem, engine="python", **options)
+    assert 0 < recorded.count(GOAL_TREE) < len(graph) / 4  # else there is one for each state
 
 
 @pytest.mark.parametrize(

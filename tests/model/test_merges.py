@@ -1,0 +1,204 @@
+"""States that count as one must behave as one."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import InitVar, dataclass, field, replace
+
+import pytest
+from small_problems import three_bits
+
+import stategraph as sg
+from stategraph.model import merges
+
+
+def on_workers(problem):
+    with ThreadPoolExecutor(2) as executor:
+        return sg.explore(problem, executor=executor)
+
+
+RUNS = [
+    sg.explore,
+    on_workers,
+    sg.bfs,
+    sg.dfs,
+    sg.explain,
+    sg.analyze,
+    lambda p: sg.search(p, "ucs", trace=True),
+    lambda p: sg.search(p, "iddfs"),
+    lambda p: next(sg.solutions(p, optimal=True)),
+]
+
+
+@dataclass(order=True)
+class Item:
+    estimate: int
+    at: int = field(compare=False)
+
+
+@dataclass
+class Walker:
+    at: int
+    has_key = False
+
+
+@dataclass(frozen=True)
+class Frozen:
+    at: int
+    has_key: bool = field(default=False, compare=False)
+
+
+class Tagged(list):
+    has_key = False
+
+
+def take(state):
+    state.has_key = True
+    return state
+
+
+def walk(state):
+    state.at += 1
+    return state if state.at <= 9 and (state.has_key or state.at != 5) else None
+
+
+def push(state):
+    state.append(0)
+    return state if state.has_key and len(state) < 3 else None
+
+
+def corridor(door, **options):
+    """The key lies at the start, the door further on, and the way round is long."""
+    rules = {
+        "take": lambda s: (0, True) if s[0] == 0 else None,
+        "walk": lambda s: (s[0] + 1, s[1]) if s[0] < door + 20 else None,
+        "unlock": lambda s: (door + 20, True) if s == (door, True) else None,
+    }
+    return sg.Problem((0, False), rules, lambda s: s[0] == door + 20, **options)
+
+
+def far_turn():
+    rules = {"turn": lambda i: Item(int(i.at != 499), i.at + 1)}
+    return sg.Problem(Item(1, 0), rules, lambda i: i.at == 500)
+
+
+def late_key():
+    rules = {
+        "walk": lambda s: (s[0] + 1, s[1]) if s[0] < 5000 + s[1] else None,
+        "take": lambda s: (s[0], True) if s[0] == 5000 else None,
+    }
+    return sg.Problem((0, False), rules, lambda s: s[0] > 5000, key=lambda s: s[0])
+
+
+def nested():
+    rules = [
+        lambda s: (Frozen(0),) if s == () else None,
+        lambda s: (replace(s[0], has_key=True),) if s else None,
+    ]
+    return sg.Problem((), rules, lambda s: bool(s) and s[0].has_key)
+
+
+def priced():
+    rules = [
+        sg.Rule("boots", lambda s: (s[0], True)),
+        sg.Rule("walk", lambda s: (1, s[1]) if not s[0] else None, cost=lambda s: 1 if s[1] else 9),
+    ]
+    return sg.Problem((0, False), rules, lambda s: s[0] == 1, key=lambda s: s[0])
+
+
+UNSOUND = [
+    (lambda: corridor(0, key=lambda s: s[0]), r"\(0, False\) and \(0, True\) have the same key"),
+    (lambda: corridor(8, key=lambda s: s[0]), r"\(8, False\) and \(8, True\).*'unlock'"),
+    (late_key, r"\(5000, False\) and \(5000, True\)"),
+    (priced, "at cost 1"),
+    (far_turn, "at=0.*at=499.*are equal by =="),
+    (nested, "only the second is a goal"),
+    (lambda: sg.Problem(Walker(0), [take, walk], Walker(9)), r"\(with has_key=True\)"),
+    (lambda: sg.Problem(Tagged(), [take, push], [0, 0]), "has_key=True"),
+]
+
+
+@pytest.mark.parametrize(("make", "message"), UNSOUND)
+@pytest.mark.parametrize("run", RUNS[:7] + RUNS[8:])
+def test_states_that_differ_are_not_merged_in_silence(make, message, run):
+    with pytest.raises(sg.ModelError, match=message):
+        run(make())
+
+
+def test_a_dataclass_with_no_fields_is_refused_and_no_error_recommends_one():
+    class Dial:
+        def __init__(self, at):
+            self.at = at
+
+    with pytest.raises(sg.ModelError, match="a field for all that it holds"):
+        sg.explore(sg.Problem(Dial(0), [lambda s: s]))
+    with pytest.raises(sg.ModelError, match=r"compares no fields.*'at: int'"):
+        sg.explore(sg.Problem(dataclass(Dial)(0), [lambda s: s]))
+
+
+def test_a_goal_is_not_met_by_a_state_that_lacks_its_undeclared_data():
+    @dataclass
+    class Place:
+        x: int
+        height: InitVar[int]
+
+        def __post_init__(self, height):
+            self.y = height
+
+    problem = sg.Problem(Place(0, 0), [lambda s: Place(s.x + 1, s.y)], Place(2, 5))
+    with pytest.raises(sg.ModelError, match="y is not a field"):
+        sg.bfs(problem)
+    assert len(sg.bfs(problem.replace(goal=Place(2, 0))).solution) == 2
+
+
+def test_the_universe_is_checked_too():
+    problem = sg.Problem((0, 0), [lambda s: (1, 1) if s[1] else None], key=lambda s: s[0])
+    with pytest.raises(sg.ModelError, match="same key"):
+        sg.explore(problem, universe=[(0, 1)])
+
+
+@dataclass
+class Tracked:
+    at: int
+    parent: object = field(default=None, compare=False, repr=False)
+    children: list = field(default_factory=list, compare=False, repr=False)
+
+    def __post_init__(self):
+        self.steps = 0 if self.parent is None else self.parent.steps + 1
+        if self.parent:
+            self.parent.children.append(self)
+
+
+SOUND = [
+    three_bits(key=sum),
+    corridor(3, key=lambda s: s),
+    sg.Problem(Tracked(0), [lambda s: Tracked((s.at + 1) % 4, s)], Tracked(3)),
+    # What the key forgets grows without end.
+    sg.Problem((0, 2), [lambda s: ((s[0] + 1) % 3, s[1] ** 2)], (2, 0), key=lambda s: s[0]),
+    # The rules fail on goals, and a forbidden state shares its key with an allowed one.
+    sg.Problem(
+        (0, 0),
+        [lambda s, n=n: (s[0] + 1, n) if s[0] < 2 else None for n in range(3)],
+        lambda s: s[0] == 2,
+        key=lambda s: s[0],
+        forbid=lambda s: s == (1, 0),
+    ),
+]
+
+
+@pytest.mark.parametrize("problem", SOUND)
+@pytest.mark.parametrize("run", RUNS)
+def test_sound_merges_are_let_be(problem, run):
+    assert run(problem)
+
+
+def test_the_check_ends_and_a_small_run_stays_small():
+    calls = []
+
+    def step(state):
+        calls.append(state)
+        return (state[0] + 1) % size, state[1] + 1
+
+    problem = sg.Problem((0, 0), [step], key=lambda s: s[0])
+    size = 5
+    assert len(sg.explore(problem)) == 5 and len(calls) < 60
+    size = 20_000
+    assert len(sg.explore(problem)) == size and len(calls) < size + 60 + 2 * merges.MOST_CHECKS
