@@ -103,8 +103,11 @@ def _layout(kind: type) -> tuple[tuple[str, ...], frozenset[str]]:
 def attributes(state: object) -> dict[str, object]:
     """All that an object holds by name, fields first. A cached property is worked out, not held."""
     names, cached = _layout(type(state))
+    own = getattr(state, "__dict__", {})
+    if tuple(own) == names:  # the usual dataclass
+        return dict(own)
     held = {name: getattr(state, name) for name in names if hasattr(state, name)}
-    for name, value in getattr(state, "__dict__", {}).items():
+    for name, value in own.items():
         if name not in cached:
             held[name] = value
     return held

@@ -55,7 +55,7 @@ def may_hide(state: State) -> bool:
     if kind in ATOMS:
         return False
     if kind in _BUILT_IN:
-        parts = list(_inside(state))
+        parts = state if kind is tuple or kind is frozenset else list(_inside(state))
         return not ATOMS.issuperset(map(type, parts)) and any(map(may_hide, parts))
     how, held = equality(kind), attributes(state)
     if how.by == "items" and not hasattr(state, "__dict__"):
@@ -67,8 +67,13 @@ def may_hide(state: State) -> bool:
 def contents(state: State) -> Hashable:
     """Like `freeze`, but with all that objects hold, whether they compare it or not."""
     kind = type(state)
-    if kind in ATOMS or (kind is tuple and ATOMS.issuperset(map(type, state))):
+    if kind in ATOMS:
         return state  # type: ignore[no-any-return]
+    if kind is tuple or kind is list:
+        return tuple(state if ATOMS.issuperset(map(type, state)) else map(contents, state))
+    if equality(kind).by == "fields":
+        held = attributes(state)
+        return id(kind), tuple(held), contents(tuple(held.values()))
     if isinstance(state, (np.ndarray, bytearray)):
         return freeze(state)
     inner: Hashable = None
@@ -87,10 +92,14 @@ def bulk(state: State) -> int:
     """About how many machine words a state takes."""
     size, parts, seen = 0, [state], set()
     for part in parts:
-        if isinstance(part, (int, Fraction)):
+        if type(part) is tuple:
+            parts += part
+        elif type(part) is str:
+            size += len(part)
+        elif isinstance(part, (int, Fraction)):
             size += (part.numerator.bit_length() + part.denominator.bit_length()) // 64
-        elif isinstance(part, (str, bytes, np.ndarray)):
-            size += len(part) if isinstance(part, (str, bytes)) else part.size
+        elif isinstance(part, (bytes, np.ndarray)):
+            size += len(part) if isinstance(part, bytes) else part.size
         elif type(part) not in ATOMS and id(part) not in seen:
             seen.add(id(part))
             parts += _inside(part) or attributes(part).values()
@@ -118,7 +127,7 @@ class MergeCheck:
         self._seen: set[tuple[Hashable, Hashable, bool]] = set()
         self._met: deque[_Merge] = deque()
         self._beyond: deque[_Merge] = deque()
-        self._early: dict[Hashable, list[State]] = {}  # beyond, and with no first state yet
+        self._early: dict[Hashable, deque[_Merge]] = {}  # beyond, and with no first state yet
         self._checks = self._moves = 0
         self._allowance = 20  # of checks beyond, which must not outgrow a small run
 
@@ -132,10 +141,10 @@ class MergeCheck:
             self._moves += 1
             first = self._first.setdefault(key, state)
             if first is not state:
-                self._note(_Merge(state, key, True))
+                if self._is_new(merge := _Merge(state, key, True)):
+                    self._met.append(merge)
             elif self._early:
-                for other in self._early.pop(key, ()):
-                    self._note(_Merge(other, key, False))
+                self._beyond += self._early.pop(key, ())
         self._allowance += 2
         while len(self._met) + min(len(self._beyond), self._allowance) >= _BATCH:
             self._check_some()
@@ -146,22 +155,24 @@ class MergeCheck:
         while self._met or (self._beyond and self._allowance > 0):
             self._check_some()
 
-    def _note(self, merge: _Merge) -> None:
+    def _is_new(self, merge: _Merge) -> bool:
+        """Whether the state differs from the first of its key, and from those checked before."""
         try:
             held = contents(merge.state)
             if held == contents(self._first[merge.key]):
-                return
+                return False
         except RecursionError:  # such as a parent that lists its children
-            held = object()
-        if (merge.key, held, merge.met) not in self._seen and not self.over:
-            self._seen.add((merge.key, held, merge.met))
-            (self._met if merge.met else self._beyond).append(merge)
+            return True
+        known = len(self._seen)
+        self._seen.add((merge.key, held, merge.met))
+        return len(self._seen) > known
 
     def _check_some(self) -> None:
         merges = [self._met.popleft() for _ in range(min(_BATCH, len(self._met)))]
-        beyond = max(min(_BATCH - len(merges), len(self._beyond), self._allowance), 0)
-        merges += [self._beyond.popleft() for _ in range(beyond)]
-        self._allowance -= beyond
+        while len(merges) < _BATCH and self._beyond and self._allowance > 0:
+            if self._is_new(merge := self._beyond.popleft()):
+                merges.append(merge)
+                self._allowance -= 1
         self._checks += len(merges)
         keys = [key for key in dict.fromkeys(m.key for m in merges) if key not in self._conduct]
         asked = [(self._first[key], key) for key in keys] + [merge[:2] for merge in merges]
@@ -171,8 +182,8 @@ class MergeCheck:
             if conduct is not None:
                 self._compare(merge, conduct)
         if self._checks >= MOST_CHECKS:
-            self._met.clear()
-            self._beyond.clear()
+            for held in (self._met, self._beyond, self._first, self._conduct, self._seen):
+                held.clear()
 
     def _compare(self, merge: _Merge, conduct: Conduct) -> None:
         first, usual = self._first[merge.key], self._conduct[merge.key]
@@ -185,12 +196,11 @@ class MergeCheck:
         if fault:
             raise ModelError(self._message(first, merge.state, fault))
         # Rules that square a number or double a string must not be followed far.
-        if not conduct.goal and bulk(merge.state) < 1000 + 4 * bulk(first):
+        if (size := bulk(merge.state)) < 1000 or size < 4 * bulk(first):
             for step in conduct.steps:
-                if step.key in self._first:
-                    self._note(_Merge(step.state, step.key, False))
-                else:
-                    self._early.setdefault(step.key, []).append(step.state)
+                known = step.key in self._first
+                queue = self._beyond if known else self._early.setdefault(step.key, deque())
+                queue.append(_Merge(step.state, step.key, False))
 
     def _message(self, first: State, second: State, fault: str) -> str:
         texts = brief(first), brief(second)
@@ -215,7 +225,9 @@ def _only(conduct: Conduct, other: Conduct, key: Hashable, which: str) -> str | 
         costs.setdefault(step.key, []).append(step.cost)
     for step in conduct.steps:
         rivals = costs.get(step.key, ())
-        if step.key != key and all(cheaper(c, step.cost) or cheaper(step.cost, c) for c in rivals):
+        if step.cost in rivals or step.key == key:
+            continue
+        if all(cheaper(c, step.cost) or cheaper(step.cost, c) for c in rivals):
             price = f" at cost {cost_text(step.cost)}" if rivals else ""
             return f"only the {which} leads to {brief(step.state)}{price}, by {step.action!r}"
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
-from types import GeneratorType
+from types import GeneratorType, NoneType
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from stategraph.errors import LimitError, ModelError, StateGraphError
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 _MOST_MOVES = 5_000_000  # from one state
 _NONE: frozenset[Any] = frozenset()
-_EMPTY: dict[type, object] = {tuple: (), str: ""}
-_ALL_WATCHED, _THEN_ONE_IN = 256, 64  # states, while none has been seen to hide anything
+# While no state has been seen to hide anything, the watch on moves thins out.
+_ALL_WATCHED, _MOST_UNWATCHED = 32, 255
 
 Child: TypeAlias = tuple[int, State, Hashable]
 """A move's number in `Runner.labels`, the state it leads to, and that state's key."""
@@ -208,14 +208,6 @@ class Runner(Caller):
             return self.candidates
         return lambda *parent: [c for c in self.candidates(*parent) if not self.forbidden(c[1])]
 
-    def candidates(self, state: State, key: Hashable, known: Container[Any] = _NONE) -> list[Child]:
-        """The moves from a state, in rule order. Those to `known` keys may be left out."""
-        if self._unwatched:
-            self._unwatched -= 1
-            return self._moves(state, key, known, self.self_loops)
-        moves = self.watch(state, key, self._moves(state, key, _NONE, True))
-        return moves if self.self_loops else [move for move in moves if move[2] != key]
-
     def watch(self, state: State, key: Hashable, moves: list[Child]) -> list[Child]:
         """Show the checks all of a state's moves, if they are due, and return those moves."""
         if self._unwatched:
@@ -223,23 +215,24 @@ class Runner(Caller):
             return moves
         if self.slips.first_moves is None:
             self.slips.first_moves = [(self.labels[move[0]].action, move[1]) for move in moves]
-        if self._trusting and not all(child is not own or is_plain(own) for _, child, own in moves):
-            self._trusting = False
-            moves = [(label, child, self.identity(child)) for label, child, _ in moves]
         self._watched += 1
-        self.meet([(state, key), *(move[1:] for move in moves)])
+        if not self._hiding and may_hide((state, *[move[1] for move in moves])):
+            self._hiding = True
+            if not all(child is not own or is_plain(own) for _, child, own in moves):
+                self._trusting = False
+                moves = [(label, child, self.identity(child)) for label, child, _ in moves]
         if self.merges is None or self.merges.over:
             self._unwatched = 1 << 29
-        elif not self._hiding and self._watched >= _ALL_WATCHED:
-            self._unwatched = _THEN_ONE_IN - 1
+        elif self._hiding:
+            self.merges.meet([(state, key), *[move[1:] for move in moves]])
+        else:
+            self._unwatched = min(max(self._watched - _ALL_WATCHED, 0), _MOST_UNWATCHED)
         return moves
 
-    def meet(self, states: list[tuple[State, Hashable]]) -> None:
-        """Have these states, each with its key, checked against others of the same key."""
-        if self.merges and not self.merges.over:
-            self._hiding = self._hiding or any(may_hide(state) for state, _ in states)
-            if self._hiding:
-                self.merges.meet(states)
+    def meet(self, state: State, key: Hashable) -> None:
+        """Have a state that no move led to checked against others of its key."""
+        if self.merges and not self.merges.over and (self._hiding or may_hide(state)):
+            self.merges.meet([(state, key)])
 
     def _examine(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Conduct | None]:
         return (self._aside.conduct(state, key, self._aside.steps) for state, key in states)
@@ -268,22 +261,30 @@ class Runner(Caller):
             return None
         return None if found is None else Conduct(False, found)
 
-    def _moves(
-        self, state: State, key: Hashable, known: Container[Any], loops: bool
+    def candidates(
+        self, state: State, key: Hashable, known: Container[Any] = _NONE, every: bool = False
     ) -> list[Child]:
+        """The moves from a state, in rule order. Those to `known` keys may be left out.
+
+        With `every`, self-loops are kept, and the checks are not shown the moves.
+        """
+        if self._unwatched and not every:
+            self._unwatched -= 1
+        elif not every:
+            moves = self.watch(state, key, self.candidates(state, key, _NONE, True))
+            return moves if self.self_loops else _leaving(key, moves)
+        loops = every or self.self_loops
         if self.problem.rules is None:
             moves = self._successors(state, key)
-            return moves if loops else [move for move in moves if move[2] != key]
+            return moves if loops else _leaving(key, moves)
         kind = type(state)
         flat = kind is tuple and ATOMS.issuperset(map(type, state))
         if not (self._keyless and (flat or is_plain(state))):
-            if key is state and self._keyless:
-                _check_is_own_twin(state)
-            made = (self.apply(rule, state, key) for rule in self.problem.rules)
-            return [move for move in made if move and (loops or move[2] != key)]
+            return self._applied(state, key, loops)
         # What `apply` does, for the usual state that needs no copy and no twin.
-        children, empty = [], _EMPTY.get(kind)
-        usual_kind = kind if self._trusting else None
+        children, empty = [], () if kind is tuple else ""
+        if not self._trusting:
+            kind = NoneType
         for rule, function, label in self._rules:
             try:
                 child = function(state)
@@ -292,7 +293,7 @@ class Runner(Caller):
             if child is None:
                 continue
             try:
-                usual = type(child) is usual_kind and child is not empty
+                usual = type(child) is kind and child is not empty
                 if usual and child in known:
                     continue
             except TypeError:  # it cannot be hashed
@@ -305,6 +306,12 @@ class Runner(Caller):
             if child_key != key or loops:
                 children.append((label, child, child_key))
         return children
+
+    def _applied(self, state: State, key: Hashable, loops: bool) -> list[Child]:
+        if key is state and self._keyless:
+            _check_is_own_twin(state)
+        made = (self.apply(rule, state, key) for rule in self.problem.rules or ())
+        return [move for move in made if move and (loops or move[2] != key)]
 
     def apply(self, rule: Rule, state: State, key: Hashable) -> Child | None:
         """The move that one rule makes from a state, even if it is a self-loop or forbidden."""
@@ -391,6 +398,10 @@ class Runner(Caller):
             raise
         except Exception as error:
             raise self.failure("successors", state, error) from error
+
+
+def _leaving(key: Hashable, moves: list[Child]) -> list[Child]:
+    return [move for move in moves if move[2] != key]
 
 
 def _check_is_own_twin(state: State) -> None:

@@ -48,7 +48,7 @@ class PythonEngine:
 
     def add_root(self, state: State) -> Engine:
         key = self.runner.identity(state)
-        self.runner.meet([(state, key)])
+        self.runner.meet(state, key)
         if key in self.numbers:
             return self
         if self.size == self.limits.states:

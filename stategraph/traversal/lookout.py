@@ -12,13 +12,13 @@ _FIRST, _LAST = 500, 256_000  # states
 class Lookout:
     """Explores ever more of the space beside a search, in case it is small and has no goal.
 
-    The search itself would have to try every path to learn that. Each look takes at most an
-    eighth as many states as the search has expanded, so it costs little.
+    The search itself would have to try every path to learn that. Each look takes at most a
+    sixteenth as many states as the search has expanded, so it costs little.
     """
 
     def __init__(self, problem: Problem) -> None:
         self._problem, self._states = problem, _FIRST
-        self.due = 8 * _FIRST
+        self.due = 16 * _FIRST
         """After how many expansions the next look comes."""
         self.proved = False
 
@@ -38,4 +38,4 @@ class Lookout:
             return sys.maxsize
         self._states *= 2
         is_tree = len(found.moves) < len(found)  # then the search repeats little
-        return self._states * (128 if is_tree else 8)
+        return self._states * (128 if is_tree else 16)

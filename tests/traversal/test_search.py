@@ -237,7 +237,7 @@ def open_grid(side):
 def test_a_search_that_forgets_states_settles_a_small_space(problem, strategy, prune):
     problem = problem.replace(heuristic=problem.heuristic or (lambda _: 0))
     result = sg.search(problem, strategy, prune=prune)
-    assert result.status == "unsolvable" and result.expanded <= 8000
+    assert result.status == "unsolvable" and result.expanded <= 16_000
 
 
 def forks(penalty, count, direct):
