@@ -1,6 +1,9 @@
 """State spaces from production rules: generate, search, analyse and draw them."""
 
+from stategraph import migration
 from stategraph.analysis import (
+    Explanation,
+    HeuristicCheck,
     Report,
     analyze,
     bottlenecks,
@@ -16,16 +19,25 @@ from stategraph.analysis import (
     reachable,
     unreachable,
 )
-from stategraph.errors import FormatError, LimitError, ModelError, RenderError, StateGraphError
+from stategraph.engines import explore
+from stategraph.errors import (
+    FormatError,
+    LimitError,
+    ModelError,
+    ReadOnlyError,
+    RenderError,
+    StateGraphError,
+)
 from stategraph.formats import load, load_heuristic, load_pddl, load_problem, save
 from stategraph.model import Board, Move, Problem, Rule, Solution, freeze
 from stategraph.render import Diagram, draw, plot
-from stategraph.space import StateGraph, explore
+from stategraph.space import StateGraph
 from stategraph.traversal import (
     Frontier,
     Node,
     SearchResult,
     SearchTree,
+    Step,
     Trace,
     bfs,
     dfs,
@@ -35,16 +47,23 @@ from stategraph.traversal import (
     traverse,
 )
 
+__version__ = "0.1.0"
+
+migration.serve_old_names()
+
 __all__ = [
     "Board",
     "Diagram",
+    "Explanation",
     "FormatError",
     "Frontier",
+    "HeuristicCheck",
     "LimitError",
     "ModelError",
     "Move",
     "Node",
     "Problem",
+    "ReadOnlyError",
     "RenderError",
     "Report",
     "Rule",
@@ -53,6 +72,7 @@ __all__ = [
     "Solution",
     "StateGraph",
     "StateGraphError",
+    "Step",
     "Trace",
     "analyze",
     "bfs",

@@ -1,31 +1,136 @@
 """The errors that stategraph raises. Each message names the cause and the fix."""
 
 from collections.abc import Collection
+from typing import NamedTuple
+
+import networkx as nx
+
+TOO_DEEP = (
+    "a state is nested too deeply, or contains itself. Keep its history, such as a parent or a "
+    "path, out of it: a search remembers that"
+)
+
+
+class Hint(NamedTuple):
+    """A part of a message that names options, spelt for Python and for the command line."""
+
+    python: str
+    command: str
+
+
+def option(name: str, value: str | None = None) -> Hint:
+    """
+    >>> option("max_states"), option("view", "layers").command
+    (Hint(python='max_states', command='--max-states'), '--view layers')
+    """
+    flag = "--" + name.replace("_", "-")
+    return Hint(name, flag) if value is None else Hint(f"{name}={value!r}", f"{flag} {value}")
+
+
+LIMITS = Hint("max_states or max_depth", "--max-states or --max-depth")
+Advice = tuple[str | Hint, ...]
 
 
 class StateGraphError(Exception):
-    """The base of every error that stategraph raises."""
+    """The base of every error that stategraph raises.
+
+    Parameters
+    ----------
+    *parts
+        The pieces of the message. Those that name options are kept apart, so that the command
+        line can spell them its own way.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> try:
+    ...     sg.load("missing.json")
+    ... except sg.StateGraphError as error:
+    ...     print(error)
+    cannot read missing.json: No such file or directory
+    """
+
+    def __init__(self, *parts: str | Hint) -> None:
+        super().__init__("".join(p.python if isinstance(p, Hint) else str(p) for p in parts))
+        self.parts = parts
 
 
 class ModelError(StateGraphError):
-    """The problem, or a question about it, is wrong. A user's exception is its ``__cause__``."""
+    """The problem, or a question about it, is wrong.
+
+    If one of your functions raised an exception, that is its ``__cause__``. If an option has a
+    value that it cannot take, the error is also a `ValueError`.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> sg.explore(sg.Problem(0, {"invert": lambda n: 1 / n}))
+    Traceback (most recent call last):
+    stategraph.errors.ModelError: rule 'invert' failed on the state 0: ZeroDivisionError: ...
+    """
 
 
 class LimitError(StateGraphError):
-    """A limit on states, depth or memory left the answer unknown."""
+    """A limit on states, depth or memory left the answer unknown.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> sg.reachable(sg.explore(sg.Problem(0, [lambda n: n + 1]), max_states=5))
+    Traceback (most recent call last):
+    stategraph.errors.LimitError: what the start leads to cannot be known: ...
+    """
 
 
 class FormatError(StateGraphError):
-    """A file cannot be read or written."""
+    """A file cannot be read or written.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> sg.load("missing.json")
+    Traceback (most recent call last):
+    stategraph.errors.FormatError: cannot read missing.json: No such file or directory
+    """
 
 
 class RenderError(StateGraphError):
-    """A picture cannot be made."""
+    """A picture cannot be made.
+
+    If an option has a value that it cannot take, the error is also a `ValueError`.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> sg.draw(42)
+    Traceback (most recent call last):
+    stategraph.errors.RenderError: draw takes a problem, a graph, ...
+    """
+
+
+class ReadOnlyError(StateGraphError, nx.NetworkXError):  # type: ignore[misc]
+    """A compact graph was written to. It is also a `networkx.NetworkXError`.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> sg.explore(sg.Problem(0, [lambda n: 1 - n]), compact=True).remove_node(1)
+    Traceback (most recent call last):
+    stategraph.errors.ReadOnlyError: a compact graph is read-only; ...
+    """
+
+
+class OptionError(ModelError, ValueError):
+    """An option has a value that it cannot take."""
+
+
+class RenderOptionError(RenderError, ValueError):
+    """An option of a picture has a value that it cannot take."""
 
 
 def check_choice(
-    option: str, value: object, choices: Collection[str], error: type[StateGraphError] = ModelError
+    name: str, value: object, choices: Collection[str], error: type[StateGraphError] = OptionError
 ) -> None:
     """Raise `error` unless `value` is one of `choices`."""
     if not isinstance(value, str) or value not in choices:
-        raise error(f"{option} must be one of {', '.join(choices)}, not {value!r}")
+        raise error(f"{name} must be one of {', '.join(choices)}, not {value!r}")

@@ -56,17 +56,18 @@ def chain(states, actions=None):
 
 def facts(graph):
     """All that can be seen of a graph, in a form that tells types apart."""
-    origin = graph._source._origin
+    provenance, decoder = graph._source._provenance, graph._source._decoder
     return {
         "nodes": [(literal(n), type(n).__name__, dict(d)) for n, d in graph.nodes(data=True)],
         "edges": [(literal(s), literal(t), dict(d)) for s, t, d in graph.edges(data=True)],
         "moves": [literal(move) for node in graph for move in graph.moves(node)],
-        "own": [literal(origin.thaw(node)) for node in graph],
+        "own": [literal(decoder.thaw(node)) for node in graph],
         "marks": (literal(graph.start), list(map(literal, graph.goals)), graph.truncated),
         "graph": graph.graph,
-        "origin": [
-            getattr(origin, name)
-            for name in ("engine", "rules", "has_goal", "goals_final", "keyed", "least_cost")
+        "keyed": decoder.keyed,
+        "provenance": [
+            getattr(provenance, name)
+            for name in ("engine", "rules", "has_goal", "goals_final", "least_cost")
         ],
     }
 

@@ -4,8 +4,8 @@ import numpy as np
 from harness import QUICK, measure, peak_megabytes
 
 import stategraph as sg
+from stategraph.engines.sources import to_arrays
 from stategraph.puzzles import lights_out, sliding
-from stategraph.space.conversion import to_arrays
 
 
 def summary(problem: sg.Problem) -> str:

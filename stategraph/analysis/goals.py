@@ -1,15 +1,16 @@
 """What can still be won, at what cost, and what is lost."""
 
 from collections.abc import Mapping, Sequence, Set
-from typing import Any
 
 import numpy as np
 
 from stategraph.analysis.structure import loop_mask, require_room, whole
+from stategraph.engines.sources import Source, to_arrays
 from stategraph.model import Move
 from stategraph.model.costs import Cost
+from stategraph.model.definition import Goal
+from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
-from stategraph.space.conversion import to_arrays
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints, Mask
 from stategraph.space.states import LazyList, StateMap
@@ -46,8 +47,27 @@ def dead_end_mask(arrays: Arrays) -> Mask:
     return np.asarray((onward == 0) & arrays.expanded & ~arrays.goal)
 
 
-def goal_distances(graph: Any, *, goal: Any = None) -> Mapping[Any, Cost]:
+def goal_distances(
+    graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None
+) -> Mapping[S, Cost]:
     """The least cost to a goal from each state that is not doomed.
+
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+
+    Returns
+    -------
+    mapping
+        From node to cost. It is read-only.
+
+    Raises
+    ------
+    ModelError
+        If there is no goal.
+    LimitError
+        If the graph is truncated.
 
     Examples
     --------
@@ -56,16 +76,31 @@ def goal_distances(graph: Any, *, goal: Any = None) -> Mapping[Any, Cost]:
     >>> goal_distances(roads, goal="c")
     {'a': 3, 'b': 1, 'c': 0}
     """
-    arrays = whole(graph, "the distances to a goal", goal, needs_goal=True)
+    arrays = whole(to_arrays(graph, start, goal), "the distances to a goal", needs_goal=True)
     measure, distances = measured_distances(arrays)
     winnable = arrays.subset(distances < np.inf)
     return StateMap(winnable, lambda number: measure.cost(distances[number]))
 
 
-def dead_ends(graph: Any, *, goal: Any = None) -> Set[Any]:
+def dead_ends(graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None) -> Set[S]:
     """The states, goals apart, that have no move to another state.
 
     A state that was never expanded is no dead end, so a truncated graph gives those it knows.
+
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+
+    Returns
+    -------
+    set
+        Their nodes, read-only and in order of discovery.
+
+    Raises
+    ------
+    ModelError
+        If `start` or `goal` is not in a graph that is written out.
 
     Examples
     --------
@@ -73,12 +108,29 @@ def dead_ends(graph: Any, *, goal: Any = None) -> Set[Any]:
     >>> dead_ends(nx.DiGraph([("a", "b"), ("a", "x"), ("x", "x")]), goal="b")
     {'x'}
     """
-    arrays = to_arrays(graph, None, goal)
+    arrays = to_arrays(graph, start, goal)
     return arrays.subset(dead_end_mask(arrays))
 
 
-def doomed(graph: Any, *, goal: Any = None) -> Set[Any]:
+def doomed(graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None) -> Set[S]:
     """The states from which no goal can be reached.
+
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+
+    Returns
+    -------
+    set
+        Their nodes, read-only and in order of discovery.
+
+    Raises
+    ------
+    ModelError
+        If there is no goal.
+    LimitError
+        If the graph is truncated.
 
     Examples
     --------
@@ -86,14 +138,33 @@ def doomed(graph: Any, *, goal: Any = None) -> Set[Any]:
     >>> doomed(nx.DiGraph([("a", "b"), ("a", "x"), ("x", "y"), ("y", "x")]), goal="b")
     {'x', 'y'}
     """
-    arrays = whole(graph, "which states are doomed", goal, needs_goal=True)
+    arrays = whole(to_arrays(graph, start, goal), "which states are doomed", needs_goal=True)
     return arrays.subset(doomed_mask(arrays))
 
 
-def fatal_moves(graph: Any, *, goal: Any = None) -> Sequence[Move]:
+def fatal_moves(
+    graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None
+) -> Sequence[Move[S]]:
     """The moves from a state that can be won to a doomed one, by source and then in rule order.
 
     A goal is won already, so no move from one is fatal.
+
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+
+    Returns
+    -------
+    sequence of Move
+        Their ends are nodes. It is read-only.
+
+    Raises
+    ------
+    ModelError
+        If there is no goal.
+    LimitError
+        If the graph is truncated.
 
     Examples
     --------
@@ -101,7 +172,7 @@ def fatal_moves(graph: Any, *, goal: Any = None) -> Sequence[Move]:
     >>> fatal_moves(nx.DiGraph([("a", "b"), ("a", "x"), ("x", "y")]), goal="b")
     [Move(source='a', action='x', target='x', cost=1)]
     """
-    arrays = whole(graph, "which moves are fatal", goal, needs_goal=True)
+    arrays = whole(to_arrays(graph, start, goal), "which moves are fatal", needs_goal=True)
     lost, moves = doomed_mask(arrays), arrays.moves
     in_play = np.repeat(~lost & ~arrays.goal, np.diff(moves.offsets))
     fatal = np.flatnonzero(in_play & lost[moves.targets])

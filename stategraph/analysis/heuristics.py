@@ -3,28 +3,29 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import inf
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple
 
 import numpy as np
 
 from stategraph.analysis.goals import measured_distances
 from stategraph.analysis.structure import require_room
+from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import ModelError
 from stategraph.model import Move
 from stategraph.model.costs import TOLERANCE, Cost, cost_text
-from stategraph.model.freezing import State
+from stategraph.model.definition import Goal, Heuristic
+from stategraph.model.freezing import S
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
-from stategraph.space.conversion import to_arrays
 from stategraph.space.links import Ints
 
 _CHUNK = 1 << 20
 
 
-class Overestimate(NamedTuple):
+class Overestimate(NamedTuple, Generic[S]):
     """A state whose estimate is more than the cost of a path from it to a goal."""
 
-    state: State
+    state: S
     estimate: Cost
     distance: Cost
 
@@ -33,10 +34,10 @@ class Overestimate(NamedTuple):
         return f"{said}, but a goal can be reached at cost {cost_text(self.distance)}"
 
 
-class Drop(NamedTuple):
+class Drop(NamedTuple, Generic[S]):
     """A move along which the estimate falls by more than the move costs."""
 
-    move: Move
+    move: Move[S]
     before: Cost
     after: Cost
 
@@ -49,15 +50,32 @@ class Drop(NamedTuple):
 
 
 @dataclass(frozen=True)
-class HeuristicCheck:
-    """What `check_heuristic` found. `None` stands for what a limit left unknown."""
+class HeuristicCheck(Generic[S]):
+    """What `check_heuristic` found. It prints as two verdicts.
+
+    Attributes
+    ----------
+    admissible, consistent
+        The verdicts. `admissible` is `None` if a limit left it unknown.
+    overestimate
+        The worst witness against `admissible`, with its ``state``, ``estimate`` and ``distance``.
+        Among equals, it is the nearest to a goal.
+    inconsistency
+        The worst witness against `consistent`: a ``move`` with the estimates ``before`` and
+        ``after`` it, or else a goal with an estimate above 0.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> check = check_heuristic(nx.DiGraph(["SG"]), {"S": 5, "G": 0}, goal="G")
+    >>> check.admissible, check.overestimate.state
+    (False, 'S')
+    """
 
     admissible: bool | None
     consistent: bool
-    overestimate: Overestimate | None
-    """The worst witness against `admissible`; among equals, the nearest to a goal."""
-    inconsistency: Drop | Overestimate | None
-    """The worst witness against `consistent`: a move, else a goal with an estimate above 0."""
+    overestimate: Overestimate[S] | None
+    inconsistency: Drop[S] | Overestimate[S] | None
     classes: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
@@ -72,12 +90,36 @@ def _verdict(holds: bool | None, witness: object) -> str:
     return "unknown" if holds is None else "yes" if holds else f"no: {witness}"
 
 
-def check_heuristic(graph: Any, heuristic: Any = None, *, goal: Any = None) -> HeuristicCheck:
+def check_heuristic(
+    graph: Source[S],
+    heuristic: Heuristic[S] | None = None,
+    *,
+    start: S | None = None,
+    goal: Goal[S] | None = None,
+) -> HeuristicCheck[S]:
     """Test a heuristic, by default the problem's own, on every state and every move.
 
     It is admissible if it never exceeds the least cost to a goal. It is consistent if it falls
-    along no move by more than the move's cost, and is not above 0 at a goal. A truncated graph
-    can refute these, but not confirm them: without a witness it gives a `LimitError`.
+    along no move by more than the move's cost, and is not above 0 at a goal.
+
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+    heuristic
+        A function of the state, or a mapping from states.
+
+    Returns
+    -------
+    HeuristicCheck
+        The two verdicts, and the worst evidence against each.
+
+    Raises
+    ------
+    ModelError
+        If there is no goal or no heuristic, or the heuristic gives no number.
+    LimitError
+        If the graph is truncated and shows no fault. It can refute, but not confirm.
 
     Examples
     --------
@@ -88,22 +130,22 @@ def check_heuristic(graph: Any, heuristic: Any = None, *, goal: Any = None) -> H
     admissible  yes
     consistent  no: h falls from 4 at 'A' to 0 at 'B', but the move 'B' costs 1
     """
-    arrays = to_arrays(graph, None, goal)
+    arrays = to_arrays(graph, start, goal)
     arrays.need_goals()
-    origin = arrays.origin
-    if heuristic is None and origin.problem is not None:
-        heuristic = origin.problem.heuristic
+    decoder = arrays.decoder
+    if heuristic is None and decoder.problem is not None:
+        heuristic = decoder.problem.heuristic
     if heuristic is None:
         raise ModelError("there is no heuristic to check; pass one, or give the Problem one")
     require_room(arrays, 12, 100)
-    values = [origin.caller.estimate(heuristic, origin.thaw(node)) for node in arrays.states]
+    values = [decoder.caller.estimate(heuristic, decoder.thaw(node)) for node in arrays.states]
     estimates = _as_array(values)
     over = _worst_overestimate(arrays, values, estimates)
     drop = _worst_drop(arrays, values, estimates) or over
     if arrays.truncated and not drop:
         raise arrays.unknown("whether the heuristic is admissible and consistent")
     admissible = False if over else None if arrays.truncated else True
-    return HeuristicCheck(admissible, not drop, over, drop, origin.keyed)
+    return HeuristicCheck(admissible, not drop, over, drop, decoder.keyed)
 
 
 def _as_array(numbers: Sequence[Cost]) -> Ints:

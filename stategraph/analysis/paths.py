@@ -1,28 +1,50 @@
 """Questions that a path answers."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from stategraph.analysis.structure import reached_mask, require_room
+from stategraph.engines.solutions import solution_of
+from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import ModelError
 from stategraph.model import Solution
-from stategraph.model.freezing import State
+from stategraph.model.definition import Goal
+from stategraph.model.freezing import S, State
 from stategraph.model.rules import check_function
 from stategraph.space.arrays import Arrays
-from stategraph.space.conversion import to_arrays
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints, Mask
 from stategraph.space.optimal import Optimal
 
 
 def counterexample(
-    graph: Any, always: Callable[[State], object], *, start: State = None
-) -> Solution | None:
+    graph: Source[S],
+    always: Callable[[S], object],
+    *,
+    start: S | None = None,
+    goal: Goal[S] | None = None,
+) -> Solution[S] | None:
     """An optimal path to a state that breaks `always`, or `None` if no reachable state does.
 
-    It is a `LimitError` if an unexpanded state could change the answer.
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+    always
+        A predicate that should hold in every state.
+
+    Returns
+    -------
+    Solution or None
+        The path, from the start.
+
+    Raises
+    ------
+    ModelError
+        If there is no start, or `always` fails.
+    LimitError
+        If an unexpanded state could change the answer.
 
     Examples
     --------
@@ -36,35 +58,51 @@ def counterexample(
     if always is None:
         raise ModelError("always must be a function of the state, not None")
     check_function(always, "always")
-    arrays = to_arrays(graph, start)
+    arrays = to_arrays(graph, start, goal)
     require_room(arrays, 16)
     optimal = Optimal(arrays, _breaking(arrays, always))
     if not optimal.certain:
         found = "a state breaks the condition, but the best path to one"
         raise arrays.unknown(found if optimal.found else "whether the condition always holds")
-    return arrays.solution(next(optimal.paths())) if optimal.found else None
+    return solution_of(arrays, next(optimal.paths())) if optimal.found else None
 
 
 def _breaking(arrays: Arrays, always: Callable[[State], object]) -> Mask:
     """Marks reachable states that break the condition, among them all the nearest."""
     numbers, depth = np.flatnonzero(reached_mask(arrays)), arrays.depth
     numbers = numbers[np.argsort(depth[numbers], kind="stable")]
-    broken, origin = np.zeros(len(arrays), np.bool_), arrays.origin
+    broken = np.zeros(len(arrays), np.bool_)
     nearest_by_depth, last = Measure(arrays).uniform, len(arrays)
     for number, node in zip(numbers.data, arrays.states.take(numbers), strict=True):
         if depth.item(number) > last:
             break
-        if not origin.caller.holds(always, origin.thaw(node), "always"):
+        if not arrays.decoder.holds(always, node, "always"):
             broken[number] = True
             last = depth.item(number) if nearest_by_depth else last
     return broken
 
 
-def bottlenecks(graph: Any, *, start: State = None, goal: Any = None) -> list[Any]:
+def bottlenecks(
+    graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None
+) -> list[S]:
     """The states that every solution passes, in order, without the start and the goal.
 
-    With no solution there are none. It is a `LimitError` if an unexpanded state could hide a
-    way round one.
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+
+    Returns
+    -------
+    list
+        Their nodes. With no solution there are none.
+
+    Raises
+    ------
+    ModelError
+        If there is no start or no goal.
+    LimitError
+        If an unexpanded state could hide a way round one.
 
     Examples
     --------

@@ -5,12 +5,12 @@ import html
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import Any, Generic
 
-from stategraph.analysis.plain import plain
+from stategraph.analysis.json_data import json_data
 from stategraph.model import Board, Solution
 from stategraph.model.costs import Cost, cost_text
-from stategraph.model.freezing import State
+from stategraph.model.freezing import S, State
 from stategraph.model.text import counted
 
 _WIDTH = 100
@@ -19,7 +19,7 @@ _BREAK = "\x1f"  # stands for the space between two items of a list
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Report:
+class Report(Generic[S]):
     """What `analyze` found. A field is `None` if it does not apply or a limit left it unknown.
 
     Attributes
@@ -42,6 +42,14 @@ class Report:
         The names of the rules that make no move.
     classes, goals_final
         Whether each state stands for all with its key; whether goals were left unexpanded.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> from stategraph.puzzles import farmer
+    >>> report = sg.analyze(farmer())
+    >>> report.states, report.solvable, report.optimal_solutions
+    (10, True, 2)
     """
 
     name: str | None = None
@@ -58,11 +66,11 @@ class Report:
     acyclic: bool | None = None
     goals: int | None = None
     solvable: bool | None = None
-    solution: Solution | None = None
+    solution: Solution[S] | None = None
     optimal_solutions: int | None = None
     dead_ends: int | None = None
     doomed: int | None = None
-    hardest: State = None
+    hardest: S | None = None
     hardest_cost: Cost | None = None
     unused_rules: list[str] | None = None
     classes: bool = False
@@ -71,11 +79,23 @@ class Report:
     _hardest_shown: str | Board = field(default="", compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields as data that `json.dumps` accepts, whatever the states and costs are."""
+        """The fields as data that `json.dumps` accepts, whatever the states and costs are.
+
+        Returns
+        -------
+        dict
+            From each field's name to its value.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> sg.analyze(sg.Problem((0, 1), [lambda s: s[::-1]], (1, 0))).to_dict()["solution"]
+        {'actions': ['rule'], 'states': [[0, 1], [1, 0]], 'cost': 1}
+        """
         names = (part.name for part in dataclasses.fields(self) if part.compare)
         data = {name: getattr(self, name) for name in names}
         degrees = {name: data[name] and dict(data[name]) for name in ("in_degrees", "out_degrees")}
-        return {name: plain(value) for name, value in data.items()} | degrees
+        return {name: json_data(value) for name, value in data.items()} | degrees
 
     def __str__(self) -> str:
         rows = list(self._rows())

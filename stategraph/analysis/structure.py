@@ -1,14 +1,14 @@
 """The shape of a graph: what leads where, degrees, and strong components."""
 
 from collections.abc import Mapping, Sequence, Set
-from typing import Any
 
 import numpy as np
 
-from stategraph.model.freezing import State
+from stategraph.engines.sources import Source, to_arrays
+from stategraph.limits import require_memory
+from stategraph.model.definition import Goal
+from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
-from stategraph.space.conversion import to_arrays
-from stategraph.space.guard import require_memory
 from stategraph.space.links import Ints, Mask
 from stategraph.space.states import LazyList, StateMap, StateSet
 
@@ -19,9 +19,8 @@ def require_room(arrays: Arrays, bytes_a_move: int, bytes_a_state: int = 40) -> 
     require_memory(size, "the analysis", "explore a smaller problem, or merge states with key")
 
 
-def whole(graph: Any, question: str, goal: Any = None, *, needs_goal: bool = False) -> Arrays:
-    """A graph's arrays, for a question that only the whole space can answer."""
-    arrays = to_arrays(graph, None, goal)
+def whole(arrays: Arrays, question: str, *, needs_goal: bool = False) -> Arrays:
+    """The arrays, if they can answer a question that needs the whole space."""
     if needs_goal:
         arrays.need_goals()
     if arrays.truncated:
@@ -36,10 +35,25 @@ def reached_mask(arrays: Arrays) -> Mask:
     return arrays.depth >= 0
 
 
-def reachable(graph: Any, start: State = None) -> Set[Any]:
-    """The start and every state that it leads to, in order of discovery.
+def reachable(graph: Source[S], start: S | None = None, *, goal: Goal[S] | None = None) -> Set[S]:
+    """The start and every state that it leads to.
 
-    It is a `LimitError` if one of them was never expanded, for then there may be more.
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+
+    Returns
+    -------
+    set
+        Their nodes, read-only and in order of discovery.
+
+    Raises
+    ------
+    ModelError
+        If there is no start.
+    LimitError
+        If one of them was never expanded, for then there may be more.
 
     Examples
     --------
@@ -47,15 +61,32 @@ def reachable(graph: Any, start: State = None) -> Set[Any]:
     >>> reachable(nx.DiGraph([("a", "b"), ("b", "c")]), "b")
     {'b', 'c'}
     """
-    arrays = to_arrays(graph, start)
+    arrays = to_arrays(graph, start, goal)
     reached = reached_mask(arrays)
     if arrays.open[reached].any():
         raise arrays.unknown("what the start leads to")
     return arrays.subset(reached)
 
 
-def unreachable(graph: Any, start: State = None) -> Set[Any]:
+def unreachable(graph: Source[S], start: S | None = None, *, goal: Goal[S] | None = None) -> Set[S]:
     """The graph's states that the start does not lead to. See `explore`'s ``universe``.
+
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+
+    Returns
+    -------
+    set
+        Their nodes, read-only and in order of discovery.
+
+    Raises
+    ------
+    ModelError
+        If there is no start.
+    LimitError
+        If a limit leaves that unknown.
 
     Examples
     --------
@@ -64,9 +95,9 @@ def unreachable(graph: Any, start: State = None) -> Set[Any]:
     >>> unreachable(sg.explore(evens, universe=range(6)))
     {1, 3, 5}
     """
-    arrays = to_arrays(graph, start)
+    arrays = to_arrays(graph, start, goal)
     reached = reached_mask(arrays)
-    if arrays.origin.universe_cut or (arrays.open[reached].any() and not reached.all()):
+    if arrays.provenance.universe_cut or (arrays.open[reached].any() and not reached.all()):
         raise arrays.unknown("what is out of reach")
     return arrays.subset(~reached)
 
@@ -78,8 +109,25 @@ def degree_arrays(arrays: Arrays) -> tuple[Ints, Ints]:
     return np.bincount(edges.targets, minlength=len(arrays)), np.diff(edges.offsets)
 
 
-def degrees(graph: Any) -> Mapping[Any, tuple[int, int]]:
+def degrees(
+    graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None
+) -> Mapping[S, tuple[int, int]]:
     """Each state's ``(in_degree, out_degree)``. Parallel moves are one edge.
+
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+
+    Returns
+    -------
+    mapping
+        From node to the pair. It is read-only.
+
+    Raises
+    ------
+    LimitError
+        If the graph is truncated.
 
     Examples
     --------
@@ -87,7 +135,7 @@ def degrees(graph: Any) -> Mapping[Any, tuple[int, int]]:
     >>> degrees(nx.MultiDiGraph([("a", "b"), ("a", "b"), ("b", "b")]))
     {'a': (0, 1), 'b': (2, 1)}
     """
-    arrays = whole(graph, "degrees")
+    arrays = whole(to_arrays(graph, start, goal), "degrees")
     inward, outward = degree_arrays(arrays)
     everything = arrays.subset(np.ones(len(arrays), np.bool_))
     return StateMap(everything, lambda number: (inward.item(number), outward.item(number)))
@@ -122,8 +170,25 @@ def component_labels(arrays: Arrays) -> Ints:
     return np.asarray(rank[labels])
 
 
-def components(graph: Any) -> Sequence[Set[Any]]:
+def components(
+    graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None
+) -> Sequence[Set[S]]:
     """The strong components, largest first: in each, every state leads to every other.
+
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+
+    Returns
+    -------
+    sequence of sets
+        Each component's nodes. They are read-only.
+
+    Raises
+    ------
+    LimitError
+        If the graph is truncated.
 
     Examples
     --------
@@ -131,7 +196,7 @@ def components(graph: Any) -> Sequence[Set[Any]]:
     >>> components(nx.DiGraph([("a", "b"), ("b", "c"), ("c", "b")]))
     [{'b', 'c'}, {'a'}]
     """
-    arrays = whole(graph, "the components")
+    arrays = whole(to_arrays(graph, start, goal), "the components")
     labels = component_labels(arrays)
     members = np.argsort(labels, kind="stable")
     ends = np.concatenate([[0], np.cumsum(np.bincount(labels))])

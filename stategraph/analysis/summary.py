@@ -13,11 +13,13 @@ from stategraph.analysis.structure import (
     loop_mask,
     require_room,
 )
+from stategraph.engines.solutions import solution_of
+from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import ModelError
-from stategraph.model.freezing import State
+from stategraph.limits import collector_paused
+from stategraph.model.definition import Goal
+from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
-from stategraph.space.conversion import to_arrays
-from stategraph.space.guard import collector_paused
 from stategraph.space.links import Ints
 from stategraph.space.optimal import Optimal
 
@@ -27,11 +29,28 @@ Facts = dict[str, Any]
 _UNKNOWN = object()
 
 
-def analyze(graph: Any, *, start: State = None, goal: Any = None) -> Report:
+def analyze(graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None) -> Report[S]:
     """Summarise a graph: its size, its shape, its solutions and its traps.
 
-    `start` and `goal` (a state or a predicate) take the place of the graph's own. Nothing that
-    a limit left open is stated: such a field is `None`, and prints as "unknown".
+    Parameters
+    ----------
+    graph
+        A `StateGraph`, any networkx graph, or a `Problem`, which is explored.
+    start, goal
+        In place of the graph's own. A goal is a state or a predicate. A problem is explored from
+        this start.
+
+    Returns
+    -------
+    Report
+        It states nothing that a limit left open: such a field is `None`, and prints as "unknown".
+
+    Raises
+    ------
+    ModelError
+        If `graph` is no graph or problem, or `start` is not in the graph.
+    LimitError
+        If memory runs short.
 
     Examples
     --------
@@ -42,7 +61,7 @@ def analyze(graph: Any, *, start: State = None, goal: Any = None) -> Report:
     (6, 2, 2, ['add 1', 'add 2'])
     """
     arrays = to_arrays(graph, start, goal)
-    origin = arrays.origin
+    provenance, decoder = arrays.provenance, arrays.decoder
     require_room(arrays, 32)
     with collector_paused():
         facts = _shape(arrays) | _unused_rules(arrays)
@@ -50,14 +69,14 @@ def analyze(graph: Any, *, start: State = None, goal: Any = None) -> Report:
             facts |= _traps(arrays) | ({} if arrays.start is None else _solutions(arrays))
     unknown = frozenset(name for name, value in facts.items() if value is _UNKNOWN)
     return Report(
-        name=origin.name,
+        name=provenance.name,
         states=len(arrays),
         edges=len(arrays.moves.distinct),
         moves=len(arrays.moves),
         truncated=arrays.truncated,
         layers=None if arrays.start is None else np.bincount(arrays.depth + 1)[1:].tolist(),
-        classes=origin.keyed,
-        goals_final=origin.goals_final and arrays.has_goal,
+        classes=decoder.keyed,
+        goals_final=provenance.goals_final and arrays.has_goal,
         _unknown=unknown,
         **{name: value for name, value in facts.items() if name not in unknown},
     )
@@ -88,10 +107,10 @@ def _shape(arrays: Arrays) -> Facts:
 
 
 def _unused_rules(arrays: Arrays) -> Facts:
-    if arrays.origin.rules is None:
+    if arrays.provenance.rules is None:
         return {}
     used = {arrays.table[label].action for label in arrays.used_labels}
-    unused = [name for name in arrays.origin.rules if name not in used]
+    unused = [name for name in arrays.provenance.rules if name not in used]
     return {"unused_rules": _UNKNOWN if unused and arrays.truncated else unused}
 
 
@@ -106,9 +125,9 @@ def _traps(arrays: Arrays) -> Facts:
     return {
         "goals": int(arrays.goal.sum()),
         "doomed": int((~winnable).sum()),
-        "hardest": arrays.origin.caller.copy(arrays.own(hardest)),
+        "hardest": arrays.decoder.state(arrays.states[hardest]),
         "hardest_cost": measure.cost(distances[hardest]),
-        "_hardest_shown": arrays.origin.shown(arrays.states[hardest]),
+        "_hardest_shown": arrays.decoder.shown(arrays.states[hardest]),
     }
 
 
@@ -122,6 +141,6 @@ def _solutions(arrays: Arrays) -> Facts:
         facts["solution"] = _UNKNOWN
     if optimal.found and optimal.certain:
         # A path through classes takes the rules to make real, and a loaded graph has none.
-        with suppress(*([ModelError] if arrays.origin.problem is None else [])):
-            facts["solution"] = arrays.solution(next(optimal.paths()))
+        with suppress(*([ModelError] if arrays.decoder.problem is None else [])):
+            facts["solution"] = solution_of(arrays, next(optimal.paths()))
     return facts

@@ -10,7 +10,7 @@ import click
 
 from stategraph.cli import streams
 from stategraph.cli.commands import program
-from stategraph.cli.messages import in_option_words
+from stategraph.cli.messages import for_command_line
 from stategraph.cli.status import BAD_INPUT, BROKEN_PIPE, FAULT, INTERRUPTED, LIMIT
 from stategraph.errors import LimitError, StateGraphError
 
@@ -33,9 +33,7 @@ def _run(arguments: list[str]) -> int:
     except click.ClickException as error:
         return _fail(error.format_message(), BAD_INPUT)
     except StateGraphError as error:
-        return _fail(
-            in_option_words(str(error)), LIMIT if isinstance(error, LimitError) else BAD_INPUT
-        )
+        return _fail(for_command_line(error), LIMIT if isinstance(error, LimitError) else BAD_INPUT)
     except MemoryError:
         return _fail("memory ran out; pass --max-states or --max-depth", LIMIT)
     except KeyboardInterrupt:

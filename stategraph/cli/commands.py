@@ -12,11 +12,11 @@ import click
 import stategraph as sg
 from stategraph import formats, puzzles, render
 from stategraph.cli import drawing, solving
-from stategraph.cli.models import Model, given, refuse, with_model
+from stategraph.cli.models import Invocation, given, refuse, with_model
 from stategraph.cli.status import DONE, LIMIT
 from stategraph.cli.streams import Say, printing
 from stategraph.traversal.pruning import POLICIES
-from stategraph.traversal.strategies import STRATEGIES
+from stategraph.traversal.strategies import STRATEGIES, StrategyName
 from stategraph.traversal.trace import ENTRIES
 
 
@@ -31,7 +31,7 @@ class _Command(click.Command):
             return super().parse_args(ctx, args)
 
 
-class _Program(_Command, click.Group):
+class _Commands(_Command, click.Group):
     command_class = _Command
 
 
@@ -65,7 +65,8 @@ _output = click.option(
 
 
 @click.group(
-    cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="stategraph")
 def program() -> None:
@@ -82,7 +83,7 @@ def program() -> None:
 @_json
 @_graph_options
 @with_model
-def analyze(model: Model, say: Say, as_json: bool, self_loops: bool, final_goals: bool) -> int:
+def analyze(model: Invocation, say: Say, as_json: bool, self_loops: bool, final_goals: bool) -> int:
     """Report on the whole state space."""
     report = sg.analyze(model.graph(self_loops=self_loops, expand_goals=not final_goals))
     say(json.dumps(report.to_dict()) if as_json else report)
@@ -97,9 +98,9 @@ def analyze(model: Model, say: Say, as_json: bool, self_loops: bool, final_goals
 @_json
 @with_model
 def solve(
-    model: Model,
+    model: Invocation,
     say: Say,
-    strategy: str | None,
+    strategy: StrategyName | None,
     every: bool,
     loop_free: bool,
     as_json: bool,
@@ -129,9 +130,9 @@ def solve(
 @click.option("--max-entries", type=click.IntRange(0), help="Shorten open and closed lists.")
 @with_model
 def trace(
-    model: Model,
+    model: Invocation,
     say: Say,
-    strategy: str,
+    strategy: StrategyName,
     form: str,
     entries: str,
     max_entries: int | None,
@@ -166,7 +167,7 @@ def trace(
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), help="Seconds for Graphviz.")
 @_graph_options
 @with_model
-def draw(model: Model, say: Say, output: str, **options: Any) -> int:
+def draw(model: Invocation, say: Say, output: str, **options: Any) -> int:
     """Draw the graph or a search tree: .svg, .png, .pdf, .dot or .html."""
     render.format_of(output)
     return drawing.draw(model, model.output(output), given(**options))
@@ -176,7 +177,7 @@ def draw(model: Model, say: Say, output: str, **options: Any) -> int:
 @_output
 @_graph_options
 @with_model
-def export(model: Model, say: Say, output: str, self_loops: bool, final_goals: bool) -> int:
+def export(model: Invocation, say: Say, output: str, self_loops: bool, final_goals: bool) -> int:
     """Save the graph: .json, .npz, .graphml, .gexf, .csv or .aut."""
     formats.check_writable(output)
     path = model.output(output)

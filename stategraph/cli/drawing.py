@@ -6,17 +6,17 @@ import networkx as nx
 
 import stategraph as sg
 from stategraph import render
-from stategraph.cli.models import Model, refuse
+from stategraph.cli.models import Invocation, refuse
 from stategraph.cli.status import DONE
+from stategraph.engines.sources import to_arrays
 from stategraph.formats.names import Finder
 from stategraph.model.freezing import as_node
-from stategraph.space.conversion import to_arrays
 from stategraph.traversal.listing import optimal_solutions
 
 _SEARCH = "prune", "goal_test", "ties"
 
 
-def draw(model: Model, output: str, options: dict[str, Any]) -> int:
+def draw(model: Invocation, output: str, options: dict[str, Any]) -> int:
     """`options` are those that were used. Each is taken out as it is dealt with."""
 
     def take(*names: str) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def draw(model: Model, output: str, options: dict[str, Any]) -> int:
         if (solution := next(optimal_solutions(arrays), None)) is None:
             raise sg.ModelError("there is no solution to draw; 'stategraph solve' says why")
         thing = sg.SearchResult("solved", solution, 0, 0, 0)  # so its end is marked as a goal
-        options.setdefault("title", arrays.origin.name)
+        options.setdefault("title", arrays.provenance.name)
     else:
         thing = model.graph(
             self_loops=bool(take("self_loops")), expand_goals=not take("final_goals")

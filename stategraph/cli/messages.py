@@ -1,31 +1,16 @@
 """The library's messages, put for someone at a command line."""
 
-import re
 import traceback
 from pathlib import Path
 
 from stategraph.cli.script import Script
+from stategraph.errors import Hint, StateGraphError
 from stategraph.model import Problem
 
-_REWORDED = {
-    r", or compact=True( if it is finite but large)?": "",
-    r"trace\[:100\], or ": "",
-    r"expand_goals=False": "--final-goals",
-    r"\baround=(\.\.\.)?": "--around",
-    r"diagram\.save\(path, timeout=\.\.\.\)": "--timeout",
-    r"search with trace=True": "use --tree",
-    r"draw sg\.search\(problem, trace=True\)": "use --tree",
-    r"\b(view|layout|engine)=['\"](\w+)['\"]": r"--\1 \2",
-    r"\b([Pp]ass) (start|goal)=": r"\1 --\2",
-    r"\bmax_(states|depth|entries)\b": r"--max-\1",
-}
 
-
-def in_option_words(message: str) -> str:
-    """A message with the command line's options in place of Python's keywords."""
-    for pattern, words in _REWORDED.items():
-        message = re.sub(pattern, words, message)
-    return message
+def for_command_line(error: StateGraphError) -> str:
+    """An error's message, with the command line's options in place of Python's keywords."""
+    return "".join(part.command if isinstance(part, Hint) else part for part in error.parts)
 
 
 def line_of(error: BaseException, script: Script, problem: Problem | None) -> str | None:

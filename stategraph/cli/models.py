@@ -13,14 +13,15 @@ import click
 import stategraph as sg
 from stategraph import puzzles
 from stategraph.cli import python_models
+from stategraph.cli.executors import executor_for
 from stategraph.cli.messages import line_of
 from stategraph.cli.script import Script
 from stategraph.cli.streams import results_apart
+from stategraph.engines.sources import to_arrays
 from stategraph.model.text import nearest
 from stategraph.space.arrays import Arrays
-from stategraph.space.conversion import to_arrays
-from stategraph.space.workers import executor_for
 from stategraph.traversal.listing import enough_to_solve, with_every_goal
+from stategraph.traversal.strategies import StrategyName
 
 _OPTIONS = [
     click.argument("model"),
@@ -58,7 +59,7 @@ _ONLY_FOR = {
 
 
 @dataclass
-class Model:
+class Invocation:
     model: str
     settings: tuple[str, ...]
     start: str | None
@@ -136,7 +137,7 @@ class Model:
             )
         return self.problem
 
-    def traced(self, strategy: str, **options: Any) -> sg.SearchResult:
+    def traced(self, strategy: StrategyName, **options: Any) -> sg.SearchResult:
         """A search with its trace. With no goal, it visits all that it can reach."""
         problem = self.to_search()
         problem = problem.replace(goal=lambda _: False) if problem.goal is None else problem
@@ -190,8 +191,9 @@ class Model:
             line = line_of(error, self._script, vars(self).get("problem"))
             if not (is_ours or line):
                 raise
-            what = error if is_ours else f"{type(error).__name__}: {error}"
-            raise sg.ModelError(f"{line or self._file}: {what}") from error
+            foreign = [f"{type(error).__name__}: {error}"]
+            what = error.parts if isinstance(error, sg.ModelError) else foreign
+            raise sg.ModelError(f"{line or self._file}: ", *what) from error
 
 
 def given(**options: Any) -> dict[str, Any]:
@@ -206,11 +208,11 @@ def refuse(options: dict[str, Any], reason: str) -> None:
 
 
 def with_model(command: Callable[..., int]) -> Callable[..., int]:
-    """Give a command a `Model`, and `say` for its results. What users' code prints is no result."""
+    """Give a command its `Invocation`, and `say` for results. What a model prints is no result."""
 
     @functools.wraps(command)
     def run(**options: Any) -> int:
-        model = Model(**{field.name: options.pop(field.name) for field in fields(Model)})
+        model = Invocation(**{field.name: options.pop(field.name) for field in fields(Invocation)})
         with results_apart() as say, model.in_use():
             return command(model, say, **options)
 

@@ -3,23 +3,28 @@
 import json
 import textwrap
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import stategraph as sg
 from stategraph.analysis.explanation import Explanation, explain_arrays
-from stategraph.analysis.plain import plain
-from stategraph.cli.models import Model
+from stategraph.analysis.json_data import json_data
+from stategraph.cli.models import Invocation
 from stategraph.cli.status import DONE, LIMIT, OF_SEARCH, UNSOLVABLE
 from stategraph.cli.streams import Say
+from stategraph.engines.solutions import solution_of
+from stategraph.engines.sources import to_arrays
 from stategraph.model.costs import cost_text
 from stategraph.model.text import counted
 from stategraph.space.arrays import Arrays
-from stategraph.space.conversion import to_arrays
 from stategraph.space.optimal import Optimal
+from stategraph.traversal.strategies import StrategyName
 
 
-def by_strategy(model: Model, say: Say, strategy: str, as_json: bool, **options: Any) -> int:
+def by_strategy(
+    model: Invocation, say: Say, strategy: StrategyName, as_json: bool, **options: Any
+) -> int:
     result = sg.search(model.to_search(), strategy, **model.limits, **options)
     why = sg.explain(model.problem) if result.status == "unsolvable" else None
     if as_json:
@@ -43,7 +48,7 @@ def optimally(arrays: Arrays, say: Say, as_json: bool, every: bool) -> int:
         say(json.dumps(facts) if as_json else f"{verdict} {why}")
         return UNSOLVABLE if why.proved else LIMIT
     sure = best.complete if every else best.certain
-    found = map(arrays.solution, islice(best.paths(), None if every else 1))
+    found = map(partial(solution_of, arrays), islice(best.paths(), None if every else 1))
     if every:
         _list(say, found, as_json, "solved" if sure else "limit")
     elif as_json:
@@ -58,7 +63,7 @@ def optimally(arrays: Arrays, say: Say, as_json: bool, every: bool) -> int:
     return DONE
 
 
-def loop_free(model: Model, say: Say, as_json: bool) -> int:
+def loop_free(model: Invocation, say: Say, as_json: bool) -> int:
     graph = model.graph(expand_goals=False)
     if not graph.goals:  # then only the reasons are printed
         return optimally(to_arrays(graph), say, as_json, every=True)
@@ -77,7 +82,7 @@ def _list(say: Say, solutions: Iterable[sg.Solution], as_json: bool, status: str
     outcome = "limit"
     try:
         for number, solution in enumerate(solutions):
-            say(", " * (number > 0) + json.dumps(plain(solution)), end="")
+            say(", " * (number > 0) + json.dumps(json_data(solution)), end="")
         outcome = status
     finally:
         say(f'], "status": "{outcome}"}}')
@@ -95,5 +100,5 @@ def with_start(solution: sg.Solution) -> str:
 
 
 def _facts(status: str, solution: sg.Solution | None, why: Explanation | None) -> dict[str, Any]:
-    facts = {"status": status, "solution": plain(solution)}
+    facts = {"status": status, "solution": json_data(solution)}
     return facts | ({"reasons": why.reasons, "proved": why.proved} if why else {})

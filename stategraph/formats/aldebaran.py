@@ -9,8 +9,8 @@ from stategraph.errors import FormatError
 from stategraph.formats.contents import Builder, Contents
 from stategraph.formats.names import Escapes, unescape
 from stategraph.formats.reading import read_text
+from stategraph.limits import MOST, require_memory
 from stategraph.model.text import brief, counted
-from stategraph.space.guard import MOST, require_memory
 
 UNEXPANDED = "(not expanded)"
 """The label of a self-loop on each state that a limit cut off, lest it pass for a deadlock."""

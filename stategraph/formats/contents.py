@@ -8,16 +8,17 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from stategraph.engines.sources import to_arrays
 from stategraph.errors import FormatError
 from stategraph.model.costs import Cost
-from stategraph.model.runner import Label
+from stategraph.model.rules import Label
 from stategraph.model.text import brief, describe
 from stategraph.space.arrays import Arrays, cheapest_by_target
 from stategraph.space.compact import node_attributes
-from stategraph.space.conversion import to_arrays
+from stategraph.space.decoder import Decoder
 from stategraph.space.graph import StateGraph
 from stategraph.space.links import Ints, Links, Mask
-from stategraph.space.origin import Origin
+from stategraph.space.provenance import Provenance
 from stategraph.space.states import ListedStates
 
 Data: TypeAlias = dict[Any, Any]
@@ -60,7 +61,7 @@ class Contents:
     def to_graph(self, *, compact: bool = False) -> StateGraph:
         """A compact graph has no room for attributes, so with any the graph is ordinary."""
         states = self.arrays.states
-        graph = StateGraph.from_arrays(
+        graph = StateGraph._from_arrays(
             self.arrays, compact=compact and not self.nodes and not self.edges
         )
         graph.graph.update(self.graph)
@@ -149,19 +150,21 @@ class Builder:
         numbers = np.argsort(np.argsort(sources, kind="stable"))
         return Links.between(size, sources, targets, labels), table, numbers
 
-    def arrays(self, origin: Origin) -> tuple[Arrays, Ints]:
+    def arrays(self, provenance: Provenance, decoder: Decoder) -> tuple[Arrays, Ints]:
         size = len(self.numbers)
         goal, expanded = np.zeros(size, np.bool_), np.ones(size, np.bool_)
         for number, data in self.nodes.items():
             goal[number], expanded[number] = data.get("goal", False), data.get("expanded", True)
         links, table, order = self.links(size)
         states = ListedStates(list(self.numbers), self.numbers)
-        return Arrays(states, links, table, goal, expanded, self.start, origin), order
+        return Arrays(
+            states, links, table, goal, expanded, self.start, provenance, None, decoder
+        ), order
 
     def contents(self, graph: Data | None = None) -> Contents:
         """What was collected, with the usual attributes beside the file's own."""
         graph = graph or {}
-        arrays, order = self.arrays(Origin(name=str(graph.get("name") or "") or None))
+        arrays, order = self.arrays(Provenance(str(graph.get("name") or "") or None), Decoder())
         nodes, edges = _restated(self.nodes, arrays), _relabelled(self.edges, arrays)
         return Contents(arrays, graph, nodes, edges, order)
 

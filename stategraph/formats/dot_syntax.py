@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeAlias
 
 from stategraph.errors import FormatError
 from stategraph.formats.reading import MOST_NESTING, TOO_DEEP
+from stategraph.limits import MOST
 from stategraph.model.text import brief
-from stategraph.space.guard import MOST
 
 _TOKEN = re.compile(
     r"""(?: \s+ | //[^\r\n]* | \#[^\r\n]* | /\*.*?\*/ )*+

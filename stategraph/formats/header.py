@@ -1,4 +1,4 @@
-"""The version of a saved file, and what it keeps of the graph's origin."""
+"""The version of a saved file, and what it keeps of the graph's provenance."""
 
 import json
 from collections.abc import Hashable, Iterator
@@ -12,13 +12,14 @@ from stategraph.model.costs import check_cost
 from stategraph.model.freezing import State, freeze, is_plain
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
-from stategraph.space.origin import Origin, Originals
+from stategraph.space.decoder import Decoder, Originals
+from stategraph.space.provenance import Provenance
 from stategraph.space.states import ListedStates
 
 VERSION = 1
 DAMAGED = "it is damaged"
 
-_FLAGS = "has_goal", "goals_final", "universe_cut", "keyed"
+_FLAGS = "has_goal", "goals_final", "universe_cut"
 
 
 def expect(condition: object, fault: str) -> None:
@@ -37,17 +38,23 @@ def parse_json(text: str | bytes) -> Any:
         raise FormatError(f"it is not JSON: {error}") from None
 
 
-def write_header(origin: Origin) -> dict[str, Any]:
-    return {
-        "version": VERSION,
-        "name": None if origin.name is None else str(origin.name),
-        "engine": origin.engine,
-        "rules": origin.rules,
-        "least_cost": Codec().encode(origin.least_cost),
-    } | {flag: bool(getattr(origin, flag)) for flag in _FLAGS}
+def write_header(arrays: Arrays) -> dict[str, Any]:
+    provenance = arrays.provenance
+    return (
+        {
+            "version": VERSION,
+            "name": None if provenance.name is None else str(provenance.name),
+            "engine": provenance.engine,
+            "rules": provenance.rules,
+            "least_cost": Codec().encode(provenance.least_cost),
+        }
+        | {flag: bool(getattr(provenance, flag)) for flag in _FLAGS}
+        | {"keyed": arrays.decoder.keyed}
+    )
 
 
-def read_header(header: Any) -> Origin:
+def read_header(header: Any) -> tuple[Provenance, Decoder]:
+    """The decoder lacks the states, which come later in the file."""
     version = header["version"]
     expect(type(version) is int and version > 0, f"its format version is {brief(version)}")
     if version > VERSION:
@@ -61,16 +68,17 @@ def read_header(header: Any) -> Origin:
         engine in (None, "python", "compiled")
         and (name is None or type(name) is str)
         and (rules is None or (type(rules) is list and all(type(rule) is str for rule in rules)))
-        and all(type(value) is bool for value in flags.values()),
+        and all(type(value) is bool for value in [*flags.values(), header["keyed"]]),
         "its header holds a value of the wrong kind",
     )
-    return Origin(
+    provenance = Provenance(
         name=name,
         engine=engine,
         rules=None if rules is None else tuple(rules),
         least_cost=check_cost(Codec().decode(header["least_cost"]), "its least cost"),
         **flags,
     )
+    return provenance, Decoder(keyed=header["keyed"], copies=engine is not None)
 
 
 def encoded_states(arrays: Arrays) -> Iterator[dict[str, Any]]:
@@ -78,7 +86,7 @@ def encoded_states(arrays: Arrays) -> Iterator[dict[str, Any]]:
     frozen, mutable = Codec(frozen=True), Codec()
     for node in arrays.states:
         entry = {"state": frozen.encode(node)}
-        own = arrays.origin.thaw(node)
+        own = arrays.decoder.thaw(node)
         if own is not node and not (type(own) is type(node) and is_plain(own) and own == node):
             with suppress(FormatError):  # such as a defaultdict: its twin holds all the data
                 entry["original"] = mutable.encode(own)
@@ -86,13 +94,13 @@ def encoded_states(arrays: Arrays) -> Iterator[dict[str, Any]]:
 
 
 def decode_states(
-    entries: list[dict[str, Any]], classes: Classes, origin: Origin
+    entries: list[dict[str, Any]], classes: Classes, decoder: Decoder
 ) -> tuple[ListedStates, Originals]:
     """The reverse of `encoded_states`."""
     frozen, mutable = Codec(classes, frozen=True), Codec(classes)
     nodes = [frozen.decode(entry["state"]) for entry in entries]
     own = {n: mutable.decode(e["original"]) for n, e in enumerate(entries) if "original" in e}
-    return listed_states(nodes, own, real=not classes.stood_in, keyed=origin.keyed)
+    return listed_states(nodes, own, real=not classes.stood_in, keyed=decoder.keyed)
 
 
 def listed_states(

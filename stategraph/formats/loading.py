@@ -22,12 +22,11 @@ from stategraph.formats.classes import Classes
 from stategraph.formats.contents import Contents
 from stategraph.formats.names import Finder
 from stategraph.formats.reading import FileName, as_path, reading
+from stategraph.limits import collector_paused
 from stategraph.model import Problem
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
-from stategraph.space.conversion import holds
 from stategraph.space.graph import StateGraph
-from stategraph.space.guard import collector_paused
 
 _SAVED: dict[str, Callable[[Path, Classes], Contents]] = {
     ".json": node_link.read,
@@ -97,7 +96,7 @@ def load_problem(
             f"{os.fspath(path)} does not say which state is the start; name one with --start "
             "(in Python, start=)"
         )
-    if arrays.origin.keyed:
+    if arrays.decoder.keyed:
         raise ModelError(
             f"each state in {os.fspath(path)} stands for all with its key, and without the rules a "
             "walk through them may not be one that can be made. Search the problem itself, or "
@@ -152,5 +151,5 @@ def _marked(contents: Contents, start: State, goal: Any) -> Contents:
     if goal is None:
         return contents.marked(first, None)
     if callable(goal):
-        return contents.marked(first, holds(arrays, goal, "goal"))
+        return contents.marked(first, arrays.where(goal, "goal"))
     return contents.marked(first, np.arange(len(arrays)) == finder.number(goal, "goal"))

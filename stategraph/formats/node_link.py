@@ -23,7 +23,7 @@ from stategraph.formats.reading import check_size, damage, read_text
 from stategraph.formats.values import Codec
 from stategraph.model.costs import check_cost
 from stategraph.model.explicit import edge_move
-from stategraph.model.runner import Label
+from stategraph.model.rules import Label
 from stategraph.model.text import brief
 from stategraph.space.arrays import cheapest_by_target
 
@@ -36,7 +36,7 @@ _EDGE = _GRAPH | {"source", "target"}
 def write(contents: Contents, path: Path) -> None:
     arrays, codec = contents.arrays, Codec()
     names = distinct_names(arrays.states)
-    header = write_header(arrays.origin)
+    header = write_header(arrays)
     header["start"] = None if arrays.start is None else names[arrays.start]
     graph = _encode(contents.graph, _GRAPH, codec)
     edges = (
@@ -96,8 +96,8 @@ def read(path: Path, classes: Classes) -> Contents:
 
 
 def _read_ours(document: Data, classes: Classes) -> Contents:
-    origin = read_header(document["stategraph"])
-    nodes, originals = decode_states(document["nodes"], classes, origin)
+    provenance, decoder = read_header(document["stategraph"])
+    nodes, originals = decode_states(document["nodes"], classes, decoder)
     builder, codec = Builder(), Codec(classes)
     numbers: dict[Any, int] = {}
     for node, entry in zip(nodes, document["nodes"], strict=True):
@@ -111,23 +111,27 @@ def _read_ours(document: Data, classes: Classes) -> Contents:
         data = builder.edges[ends] = _decode(entry, _EDGE, codec)
         rows[source].append((target, Label(*edge_move(nodes[source], nodes[target], data))))
     for source, (entry, row) in enumerate(zip(document["nodes"], rows, strict=True)):
-        for target, label in _moves(entry, row, numbers, codec) if "moves" in entry else row:
+        if "moves" in entry:
+            edges = {t: label if "weight" in builder.edges[source, t] else None for t, label in row}
+            row = _moves(entry, edges, numbers, codec)
+        for target, label in row:
             builder.add_move(source, target, *label)
     start = document["stategraph"]["start"]
     builder.start = None if start is None else numbers[start]
-    arrays, _ = builder.arrays(dataclasses.replace(origin, thaw=originals))
+    arrays, _ = builder.arrays(provenance, dataclasses.replace(decoder, thaw=originals))
     graph = _decode(document["graph"], _GRAPH, codec)
     return Contents(arrays, graph, builder.nodes, builder.edges)
 
 
 def _moves(
-    entry: Data, edges: list[tuple[int, Label]], numbers: dict[Any, int], codec: Codec
+    entry: Data, edges: dict[int, Label | None], numbers: dict[Any, int], codec: Codec
 ) -> list[tuple[int, Label]]:
-    """The moves of a node that has parallel ones."""
+    """The moves of a node that has parallel ones. An edge with no weight may have any label."""
     moves = [
         (numbers[target], Label(str(action), check_cost(codec.decode(cost), "a cost")))
         for action, target, cost in entry["moves"]
     ]
-    agree = cheapest_by_target(moves) == dict(edges)
+    best = cheapest_by_target(moves)
+    agree = best.keys() == edges.keys() and all(edges[t] in (None, best[t]) for t in best)
     expect(agree, f"the moves of {brief(entry['id'])} disagree with its edges")
     return moves

@@ -33,11 +33,11 @@ from stategraph.formats.header import (
 from stategraph.formats.packed import decode_packed, encode_packed, pack
 from stategraph.formats.reading import damage
 from stategraph.formats.values import Codec
+from stategraph.limits import require_memory
 from stategraph.model.costs import check_cost
 from stategraph.model.freezing import State
-from stategraph.model.runner import Label
+from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
-from stategraph.space.guard import require_memory
 from stategraph.space.links import Ints, Links
 from stategraph.space.states import States
 
@@ -49,7 +49,7 @@ _BROKEN_ARCHIVE = (
 
 def write(contents: Contents, path: Path) -> None:
     arrays, codec = contents.arrays, Codec()
-    header = write_header(arrays.origin) | {
+    header = write_header(arrays) | {
         "start": None if arrays.start is None else int(arrays.start),
         "table": [[action, codec.encode(cost)] for action, cost in arrays.table],
         "graph": codec.encode(contents.graph, -1),
@@ -80,19 +80,19 @@ def read(path: Path, classes: Classes) -> Contents:
     with damage(DAMAGED):
         parts = _read_parts(path)
         header, codec = parse_json(parts["header"].tobytes()), Codec(classes)
-        origin = read_header(header)
+        provenance, decoder = read_header(header)
         if "packing" in header:
             states, thaw = _packed_states(header["packing"], parts["rows"], classes)
         else:
-            states, thaw = decode_states(header["states"], classes, origin)
+            states, thaw = decode_states(header["states"], classes, decoder)
         size, start = len(states), header["start"]
         expect(start is None or _is_place(start, size), "its start is not one of its states")
         table = [Label(a, check_cost(codec.decode(c), "a cost")) for a, c in header["table"]]
         expect(all(type(label.action) is str for label in table), "an action is not text")
         moves = _read_moves(parts, size, len(table))
         goal, expanded = (_column(parts, name, size, "b") for name in ("goal", "expanded"))
-        origin = dataclasses.replace(origin, thaw=thaw)
-        arrays = Arrays(states, moves, table, goal, expanded, start, origin)
+        decoder = dataclasses.replace(decoder, thaw=thaw)
+        arrays = Arrays(states, moves, table, goal, expanded, start, provenance, None, decoder)
         return _with_attributes(arrays, header, codec)
 
 

@@ -13,8 +13,8 @@ from stategraph.formats.contents import Data
 from stategraph.formats.header import expect
 from stategraph.formats.values import Codec
 from stategraph.space.arrays import Arrays
+from stategraph.space.decoder import Originals
 from stategraph.space.links import Ints
-from stategraph.space.origin import Originals
 from stategraph.space.packing import PackedStates, Packing
 from stategraph.space.shape import OtherShape, Shape
 
@@ -27,9 +27,9 @@ def pack(arrays: Arrays) -> PackedStates | None:
     """The states in rows, if they are so already or can be with nothing lost."""
     if isinstance(arrays.states, PackedStates):
         return arrays.states
-    if len(arrays) < _FEWEST or arrays.origin.keyed:
+    if len(arrays) < _FEWEST or arrays.decoder.keyed:
         return None
-    thaw = arrays.origin.thaw
+    thaw = arrays.decoder.thaw
     own = arrays.states[:] if thaw == Originals() else list(map(thaw, arrays.states))
     try:
         shape = Shape.of(own[0])

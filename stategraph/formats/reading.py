@@ -9,8 +9,8 @@ from typing import TypeAlias
 
 from stategraph.errors import FormatError, ModelError
 from stategraph.files import decode
+from stategraph.limits import collector_paused, require_memory
 from stategraph.model.text import brief
-from stategraph.space.guard import collector_paused, require_memory
 
 FileName: TypeAlias = str | os.PathLike[str]
 

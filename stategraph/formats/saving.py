@@ -10,7 +10,7 @@ from stategraph.files import replacing
 from stategraph.formats import aldebaran, dot, edge_list, node_link, npz, xml_writing
 from stategraph.formats.contents import Contents
 from stategraph.formats.reading import TOO_DEEP, FileName, as_path
-from stategraph.space.guard import collector_paused
+from stategraph.limits import collector_paused
 
 _WRITERS: dict[str, Callable[[Contents, Path], None]] = {
     ".json": node_link.write,

@@ -10,8 +10,8 @@ import numpy as np
 
 from stategraph.formats.contents import Contents, Data
 from stategraph.formats.names import Escapes, distinct_names
+from stategraph.limits import require_memory
 from stategraph.model.text import describe
-from stategraph.space.guard import require_memory
 
 _ESCAPES = Escapes("")
 _BYTES_AN_ELEMENT = 3000  # networkx builds the whole document in memory
@@ -55,7 +55,7 @@ def _plain_graph(contents: Contents, taken: Collection[str]) -> Any:
     ]
     ids = list(map(_ESCAPES.escape, names))
     graph = nx.MultiDiGraph() if len({move[:2] for move in moves}) < len(moves) else nx.DiGraph()
-    named = {"name": arrays.origin.name} | contents.graph
+    named = {"name": arrays.provenance.name} | contents.graph
     graph.graph.update(_columns([named], taken)[0])
     graph.add_nodes_from(zip(ids, _columns(nodes, taken), strict=True))
     for key, ((s, t, _), data) in enumerate(zip(moves, _columns(edges, taken), strict=True)):

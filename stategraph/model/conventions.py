@@ -9,22 +9,21 @@ from contextlib import suppress
 from numbers import Integral, Number
 from operator import itemgetter
 from types import GeneratorType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from stategraph.errors import ModelError
 from stategraph.model.bytecode import first_in_pairs, returns
 from stategraph.model.costs import Cost
+from stategraph.model.definition import Definition
 from stategraph.model.equality import items
 from stategraph.model.freezing import State, freeze
+from stategraph.model.kinds import kind_of, resembles
 from stategraph.model.rules import YIELDS, Rule
 from stategraph.model.solution import Solution
 from stategraph.model.text import brief
-from stategraph.model.trials import Trials, kind_of, resembles
-
-if TYPE_CHECKING:
-    from stategraph.model.problem import Problem
+from stategraph.model.trials import Trials
 
 FORM = "yield (action, state) or (action, state, cost)"
 NO_MOVE = "where it does not apply, a rule returns None"
@@ -42,7 +41,7 @@ def is_empty(value: State) -> bool:
     return type(value) in _EMPTIES and not value
 
 
-def check_result(problem: "Problem", rule: Rule | None, state: State, child: State) -> None:
+def check_result(problem: Definition, rule: Rule | None, state: State, child: State) -> None:
     """Refuse a `False`, a `True` or an empty result that cannot be meant as the next state."""
     if rule is not None and isinstance(child, GeneratorType):
         raise ModelError(f"rule {rule.name!r} returned a generator; {YIELDS}")
@@ -62,7 +61,7 @@ def check_result(problem: "Problem", rule: Rule | None, state: State, child: Sta
     )
 
 
-def _means_no_move(problem: "Problem", rule: Rule, state: State, child: State) -> bool:
+def _means_no_move(problem: Definition, rule: Rule, state: State, child: State) -> bool:
     """Whether an empty result is written out, in the place where `None` belongs."""
     start = problem.start
     if is_empty(problem.goal) or kind_of(state) is not kind_of(start):
@@ -80,7 +79,7 @@ def _size(state: State) -> int:
     return len(list(items(state))) if isinstance(state, Iterable) else 0
 
 
-def check_number_as_action(problem: "Problem", action: object, state: State) -> None:
+def check_number_as_action(problem: Definition, action: object, state: State) -> None:
     """Refuse a pair that begins with a number which is surely a cost."""
     named = any(map(_COST.search, first_in_pairs(problem.successors)))
     if named or not isinstance(action, Integral):
@@ -111,7 +110,7 @@ def _cost_or_action(number: object, state: State) -> ModelError:
     )
 
 
-def hint(problem: "Problem", state: State) -> str:
+def hint(problem: Definition, state: State) -> str:
     """What may be behind it if a function fails on this state, or nothing."""
     start = problem.start
     alien = not resembles(state, start) or (is_empty(state) and not is_empty(start))
@@ -140,7 +139,7 @@ def _holds_states(value: State, state: State) -> bool:
     return bool(members) and all(resembles(member, state) for member in members)
 
 
-def check_neighbours(problem: "Problem", first_moves: Iterable[tuple[str, State]]) -> None:
+def check_neighbours(problem: Definition, first_moves: Iterable[tuple[str, State]]) -> None:
     """Refuse a rule that gave a list of states from the start."""
     for action, child in first_moves:
         if _holds_states(child, problem.start):
@@ -159,7 +158,7 @@ class _Reading(NamedTuple):
 
 
 def check_order(
-    problem: "Problem", first: Sequence[tuple[object, ...]] | None, *, unsolved: bool
+    problem: Definition, first: Sequence[tuple[object, ...]] | None, *, unsolved: bool
 ) -> None:
     """Refuse `successors` if it makes sense only with the state first, or with bare states.
 
@@ -196,7 +195,7 @@ def _carries_on(trials: Trials, state: State) -> bool:
 
 
 def _read(
-    problem: "Problem", trials: Trials, first: Sequence[tuple[object, ...]], pick: Pick
+    problem: Definition, trials: Trials, first: Sequence[tuple[object, ...]], pick: Pick
 ) -> _Reading:
     goal = problem.goal if callable(problem.goal) else lambda state: _same(state, problem.goal)
     states: set[Hashable] = set()

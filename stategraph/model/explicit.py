@@ -3,17 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from numbers import Number
-from typing import Any
+from typing import Any, Protocol
 
 import networkx as nx
+from typing_extensions import TypeVar
 
 from stategraph.errors import ModelError
 from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.equality import items
 from stategraph.model.freezing import State, as_node, node_in
+from stategraph.model.kinds import kind_of, resembles
 from stategraph.model.rules import action_name
 from stategraph.model.text import brief, describe, in_fixed_order, nearest
-from stategraph.model.trials import kind_of, resembles
+
+N = TypeVar("N", covariant=True, default=Any)
 
 _COSTS = "weight", "cost", "distance", "length"
 _FORMS = (
@@ -22,13 +25,21 @@ _FORMS = (
 )
 
 
+class Graph(Protocol[N]):
+    """Any networkx graph. networkx ships no types, so its own class would admit every value."""
+
+    def __iter__(self) -> Iterator[N]: ...
+
+    def is_multigraph(self) -> bool: ...
+
+
 class Explicit(ABC):
     """The successors of a graph's nodes. Nodes are used as they are, and self-loops are kept."""
 
     nodes: Collection[Hashable]
 
     @abstractmethod
-    def __call__(self, node: Hashable) -> Iterable[tuple[str, Hashable, Cost]]: ...
+    def __call__(self, node: Hashable) -> Iterable[tuple[str, State, Cost]]: ...
 
     def is_open(self, node: Hashable) -> bool:
         """Whether the node may have moves that the graph lacks."""

@@ -15,11 +15,12 @@ from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, NoneType
-from typing import Any, NoReturn, TypeAlias, TypeVar
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
+from typing_extensions import TypeVar
 
-from stategraph.errors import ModelError
+from stategraph.errors import TOO_DEEP, ModelError
 from stategraph.model.equality import (
     assemble,
     attributes,
@@ -31,17 +32,15 @@ from stategraph.model.equality import (
 )
 
 State: TypeAlias = Any
+"""A state inside the package, which handles states of every type alike."""
+S = TypeVar("S", default=Any)
+"""The type of one problem's states."""
 T = TypeVar("T")
 
 # Types with nothing inside to change. `_is_atom` adds enums and numpy's scalars as it meets them,
 # so that one set operation clears a whole flat tuple.
 ATOMS: set[type] = {int, str, bool, float, NoneType, bytes, complex, Fraction, Decimal, range}
 _ATOM_BASES = (Enum, np.number, np.bool_, np.character, type, FunctionType, BuiltinFunctionType)
-
-TOO_DEEP = (
-    "a state is nested too deeply, or contains itself. Keep its history, such as a parent or a "
-    "path, out of it: a search remembers that"
-)
 
 
 class FrozenDict(dict[Any, Any]):

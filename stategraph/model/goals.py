@@ -2,17 +2,16 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain, islice, permutations, takewhile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from stategraph.errors import ModelError
 from stategraph.model.bytecode import constants
+from stategraph.model.definition import Definition
 from stategraph.model.equality import items
 from stategraph.model.freezing import ATOMS, FrozenDict, State, fields_of, is_sequence
+from stategraph.model.kinds import kind_of
 from stategraph.model.text import brief
-from stategraph.model.trials import Trials, kind_of
-
-if TYPE_CHECKING:
-    from stategraph.model.problem import Problem
+from stategraph.model.trials import Trials
 
 _MOST_TRIED = 500  # states
 
@@ -53,7 +52,7 @@ class GoalDoubt:
     """
 
     def __init__(
-        self, problem: "Problem | None", goal: State, goal_key: Hashable, start_key: Hashable
+        self, problem: Definition | None, goal: State, goal_key: Hashable, start_key: Hashable
     ) -> None:
         self._problem, self._goal = problem, goal
         self._goal_key, self._start_key = goal_key, start_key
@@ -127,7 +126,7 @@ class GoalDoubt:
         return any(type(child) in (tuple, list) and len(child) != len(start) for child in children)
 
 
-def _unused(problem: "Problem") -> list[object]:
+def _unused(problem: Definition) -> list[object]:
     """The functions of the rules that move none of the first states."""
     unused = {rule.name: rule.apply for rule in problem.rules or ()}
     trials, states, keys = Trials(problem), [problem.start], set()

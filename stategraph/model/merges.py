@@ -25,7 +25,7 @@ _BATCH = 64  # merges that are examined at once, so that workers can share them
 _BUILT_IN = {tuple, list, deque, set, frozenset, dict, FrozenDict, np.ndarray, bytearray}
 
 
-class Step(NamedTuple):
+class Successor(NamedTuple):
     action: str
     cost: Cost
     state: State
@@ -36,7 +36,7 @@ class Conduct(NamedTuple):
     """All that a state does."""
 
     goal: bool
-    steps: list[Step]
+    steps: list[Successor]
 
 
 Examine = Callable[[Sequence[tuple[State, Hashable]]], Iterable[Conduct | None]]
@@ -121,7 +121,7 @@ class MergeCheck:
     """
 
     def __init__(self, examine: Examine, *, keyed: bool) -> None:
-        self.examine, self._keyed = examine, keyed
+        self._examine, self._keyed = examine, keyed
         self._first: dict[Hashable, State] = {}
         self._conduct: dict[Hashable, Conduct | None] = {}
         self._seen: set[tuple[Hashable, Hashable, bool]] = set()
@@ -176,7 +176,7 @@ class MergeCheck:
         self._checks += len(merges)
         keys = [key for key in dict.fromkeys(m.key for m in merges) if key not in self._conduct]
         asked = [(self._first[key], key) for key in keys] + [merge[:2] for merge in merges]
-        answers = list(self.examine(asked))
+        answers = list(self._examine(asked))
         self._conduct.update(zip(keys, answers, strict=False))
         for merge, conduct in zip(merges, answers[len(keys) :], strict=True):
             if conduct is not None:

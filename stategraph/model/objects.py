@@ -69,7 +69,7 @@ class ObjectMoves:
         return cost  # type: ignore[no-any-return]
 
 
-class _Node(NamedTuple):
+class _StateHolder(NamedTuple):
     state: State
 
 
@@ -77,10 +77,10 @@ class _Node(NamedTuple):
 class _OfNode:
     """A heuristic that takes a search node, as aima-python's ``h`` does."""
 
-    estimate: Callable[[_Node], Cost]
+    estimate: Callable[[_StateHolder], Cost]
 
     def __call__(self, state: State) -> Cost:
-        return self.estimate(_Node(state))
+        return self.estimate(_StateHolder(state))
 
 
 def start_of(source: object) -> State:

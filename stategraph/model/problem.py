@@ -1,26 +1,18 @@
 """The description of a state space."""
 
-import dataclasses
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from stategraph.errors import ModelError
 from stategraph.model import objects
-from stategraph.model.board import Board
-from stategraph.model.costs import Cost
-from stategraph.model.explicit import Explicit, as_explicit
-from stategraph.model.freezing import State, fresh
+from stategraph.model.definition import Definition, Goal, Heuristic
+from stategraph.model.explicit import Graph, as_explicit
+from stategraph.model.freezing import S
 from stategraph.model.replay import replay
-from stategraph.model.rules import Rule, as_rules, check_function
 from stategraph.model.runner import Runner
 from stategraph.model.solution import Solution
 
-Heuristic = Callable[[State], Cost] | Mapping[Any, Cost]
 
-
-@dataclass(frozen=True, init=False, eq=False, repr=False)
-class Problem:
+class Problem(Definition[S]):
     """A start state, and the rules that lead on from it.
 
     Every function is handed states in your own type, and a fresh copy if they can be changed.
@@ -50,6 +42,12 @@ class Problem:
     name
         A title for reports and pictures.
 
+    Raises
+    ------
+    ModelError
+        If both or neither of `rules` and `successors` are given, the start is `None`, or an
+        argument that must be a function is none.
+
     Examples
     --------
     >>> problem = Problem(1, {"double": lambda n: 2 * n, "add 1": lambda n: n + 1}, goal=5)
@@ -57,64 +55,36 @@ class Problem:
     [1, 2, 4, 5]
     """
 
-    start: State
-    rules: tuple[Rule, ...] | None
-    goal: Any
-    successors: Callable[[State], Iterable[Any]] | None
-    forbid: Callable[[State], object] | None
-    heuristic: Heuristic | None
-    key: Callable[[State], Any] | None
-    show: Callable[[State], str | Board] | None
-    name: str | None
-
-    def __init__(
-        self,
-        start: State,
-        rules: Mapping[Any, Any] | Iterable[Any] | None = None,
-        goal: Any = None,
-        *,
-        successors: Callable[[State], Iterable[Any]] | None = None,
-        forbid: Callable[[State], object] | None = None,
-        heuristic: Heuristic | None = None,
-        key: Callable[[State], Any] | None = None,
-        show: Callable[[State], str | Board] | None = None,
-        name: str | None = None,
-    ) -> None:
-        if (rules is None) == (successors is None):
-            hint = "; for such an object, use Problem.from_object" * hasattr(start, "actions")
-            raise ModelError(f"a Problem needs either rules or successors, and not both{hint}")
-        if start is None:
-            raise ModelError("None cannot be a state: a rule returns it where it does not apply")
-        if successors is not None and not callable(successors):
-            raise ModelError("successors must be a function; for a table, use Problem.from_graph")
-        for what, function in {"forbid": forbid, "key": key, "show": show}.items():
-            check_function(function, what)
-        if callable(goal):
-            check_function(goal, "goal")
-        if not isinstance(heuristic, Mapping):
-            check_function(heuristic, "heuristic")
-        own = successors.node if isinstance(successors, Explicit) else lambda s, _: fresh(s)
-        vars(self).update(
-            start=own(start, "start"),
-            rules=None if rules is None else as_rules(rules),
-            goal=goal if goal is None or callable(goal) else own(goal, "goal"),
-            successors=successors,
-            forbid=forbid,
-            heuristic=heuristic,
-            key=key,
-            show=show,
-            name=None if name is None else str(name),
-        )
-
     @classmethod
     def from_graph(
-        cls, graph: Any, start: State, goal: Any = None, *, heuristic: Heuristic | None = None
-    ) -> "Problem":
+        cls,
+        graph: Graph[S] | Mapping[S, Iterable[S]],
+        start: S,
+        goal: Goal[S] | None = None,
+        *,
+        heuristic: Heuristic[S] | None = None,
+    ) -> "Problem[S]":
         """The problem of walking a graph that is written out.
 
-        `graph` is any networkx graph, or a mapping of state to successors: a list, or a mapping
-        to costs. An edge costs its ``weight``, else 1. Its action is its ``action``, else the
-        name of its target.
+        Parameters
+        ----------
+        graph
+            Any networkx graph, or a mapping of state to successors: a list of states, a mapping
+            to costs, or a mapping to the edges' attributes. An edge costs its ``weight``, else
+            its ``cost``, ``distance`` or ``length``, else 1. Its action is its ``action``, else
+            the name of its target.
+        start, goal, heuristic
+            As for `Problem`.
+
+        Returns
+        -------
+        Problem
+            Its states are the graph's nodes, and self-loops are kept.
+
+        Raises
+        ------
+        ModelError
+            If the start or a goal state is not in the graph, or a successor is in another form.
 
         Examples
         --------
@@ -126,18 +96,29 @@ class Problem:
         return cls(start, None, goal, successors=as_explicit(graph), heuristic=heuristic, name=name)
 
     @classmethod
-    def from_object(cls, source: object) -> "Problem":
+    def from_object(cls, source: object) -> "Problem[Any]":
         """The problem of an object with ``actions(state)`` and ``result(state, action)``.
 
-        That is how aima-python and simpleai write problems. The start is its ``initial`` or
-        ``initial_state``. The rest is taken from these, if it has them:
+        That is how aima-python and simpleai write problems.
 
-        ========= =====================================================================
-        goal      ``goal_test(state)``, ``is_goal(state)``, or the state ``goal``
-        cost      ``action_cost`` or ``cost(state, action, result)``, or ``path_cost``
-        heuristic ``heuristic(state)`` or ``h(node)``, which may read ``node.state``
-        show      ``state_representation(state)``
-        ========= =====================================================================
+        Parameters
+        ----------
+        source
+            Its ``initial`` or ``initial_state`` is the start. The goal is ``goal_test(state)``,
+            ``is_goal(state)``, or else the state ``goal``. Costs come from ``action_cost`` or
+            ``cost(state, action, result)``, or from ``path_cost``. The heuristic is
+            ``heuristic(state)``, or ``h(node)``, which may read ``node.state``. States are shown
+            by ``state_representation(state)``.
+
+        Returns
+        -------
+        Problem
+            Its actions are the object's, as text.
+
+        Raises
+        ------
+        ModelError
+            If the object lacks a start, `actions` or `result`.
 
         Examples
         --------
@@ -157,20 +138,29 @@ class Problem:
             show=objects.show_of(source),
         )
 
-    def replace(self, **changes: Any) -> "Problem":
-        """The same problem with other arguments, such as another `start` or `goal`."""
-        arguments = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        if unknown := sorted(changes.keys() - arguments.keys()):
-            raise ModelError(f"a Problem has no {unknown[0]!r}; it has {', '.join(arguments)}")
-        if changes.get("rules") is not None or changes.get("successors") is not None:
-            arguments.update(rules=None, successors=None)
-        return Problem(**arguments | changes)
+    def replay(self, actions: Iterable[str]) -> Solution[S]:
+        """Make the named moves from the start. They need not end at a goal.
 
-    def replay(self, actions: Iterable[str]) -> Solution:
-        """Make the named moves from the start, or raise `ModelError` at the first that fails.
+        Parameters
+        ----------
+        actions
+            The moves' names, in order.
 
-        The moves need not end at a goal. Where several moves share a name, every one is
-        followed, and the result is the cheapest that ends at a goal, else the cheapest.
+        Returns
+        -------
+        Solution
+            Where several moves share a name, every one is followed, and the result is the
+            cheapest that ends at a goal, else the cheapest.
+
+        Raises
+        ------
+        ModelError
+            At the first move that cannot be made. It says why, and lists those that can.
+
+        Examples
+        --------
+        >>> Problem(1, {"double": lambda n: 2 * n}).replay(["double", "double"]).states
+        [1, 2, 4]
         """
         return replay(Runner(self, self_loops=True), actions)
 

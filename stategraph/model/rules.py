@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Generic, NamedTuple, Protocol, TypeAlias
 
 from stategraph.errors import ModelError
 from stategraph.model.costs import Cost, check_cost
-from stategraph.model.freezing import State
+from stategraph.model.freezing import S
 from stategraph.model.text import brief, describe
 
 YIELDS = (
@@ -19,8 +19,15 @@ YIELDS = (
 )
 
 
+class Label(NamedTuple):
+    """What a move is, apart from its ends."""
+
+    action: str
+    cost: Cost
+
+
 @dataclass(frozen=True)
-class Rule:
+class Rule(Generic[S]):
     """A production rule.
 
     Parameters
@@ -34,6 +41,11 @@ class Rule:
     cost
         A number, or a function of the state before the move.
 
+    Raises
+    ------
+    ModelError
+        If `apply` or `when` is no function, or the cost is negative or not finite.
+
     Examples
     --------
     >>> Rule("halve", lambda n: n // 2, when=lambda n: n % 2 == 0, cost=2).name
@@ -41,10 +53,10 @@ class Rule:
     """
 
     name: str
-    apply: Callable[[State], State | None]
+    apply: Callable[[S], S | None]
     _: KW_ONLY
-    when: Callable[[State], object] | None = None
-    cost: Cost | Callable[[State], Cost] = 1
+    when: Callable[[S], object] | None = None
+    cost: Cost | Callable[[S], Cost] = 1
 
     def __post_init__(self) -> None:
         if callable(self.name):
@@ -58,6 +70,16 @@ class Rule:
         check_function(self.when, f"when of {what}")
         if not callable(self.cost):
             object.__setattr__(self, "cost", check_cost(self.cost, f"the cost of {what}"))
+
+
+class RuleObject(Protocol[S]):
+    """A rule as an object. It may also have `can_apply`, `cost` and `name`."""
+
+    def apply(self, state: S, /) -> S | None: ...
+
+
+AnyRule: TypeAlias = Rule[S] | RuleObject[S] | Callable[[S], S | None]
+Rules: TypeAlias = Mapping[Any, AnyRule[S]] | Iterable[AnyRule[S]]
 
 
 def action_name(action: object) -> str:
@@ -74,7 +96,7 @@ def check_function(function: object, what: str) -> None:
         raise ModelError(f"{what} must return its answer, not yield or await it")
 
 
-def as_rules(rules: Any) -> tuple[Rule, ...]:
+def as_rules(rules: Rules[S]) -> tuple[Rule[S], ...]:
     """Every form of `Problem`'s `rules` as `Rule`s with distinct names."""
     if isinstance(rules, Mapping):
         found = [_as_rule(rule, action_name(name)) for name, rule in rules.items()]

@@ -1,30 +1,31 @@
-"""The one place where a problem's functions are called."""
+"""The one place where a problem's rules are run."""
 
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from types import GeneratorType, NoneType
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.model import conventions
-from stategraph.model.board import Board
-from stategraph.model.bytecode import only_returns_none
-from stategraph.model.costs import Cost, as_number, check_cost
-from stategraph.model.explicit import Explicit
-from stategraph.model.freezing import ATOMS, State, freeze, fresh, is_plain, node_in
-from stategraph.model.goals import GoalDoubt
-from stategraph.model.merges import Conduct, MergeCheck, Step, check_goal_met, contents, may_hide
-from stategraph.model.rules import Rule, action_name
-from stategraph.model.slips import Slips
-from stategraph.model.solution import Move, Solution
+from stategraph.model.caller import Caller, truth
+from stategraph.model.costs import Cost, check_cost
+from stategraph.model.definition import Definition
+from stategraph.model.freezing import ATOMS, State, is_plain
+from stategraph.model.merges import (
+    Conduct,
+    Examine,
+    MergeCheck,
+    Successor,
+    check_goal_met,
+    may_hide,
+)
+from stategraph.model.rules import Label, Rule, action_name
+from stategraph.model.slips import Slips, check_is_own_twin
 from stategraph.model.text import brief, describe
 
-if TYPE_CHECKING:
-    from stategraph.model.problem import Problem
-
 _MOST_MOVES = 5_000_000  # from one state
-_NONE: frozenset[Any] = frozenset()
+_NONE: frozenset[Hashable] = frozenset()
 # While no state has been seen to hide anything, the watch on moves thins out.
 _ALL_WATCHED, _MOST_UNWATCHED = 32, 255
 
@@ -32,148 +33,61 @@ Child: TypeAlias = tuple[int, State, Hashable]
 """A move's number in `Runner.labels`, the state it leads to, and that state's key."""
 
 
-class Label(NamedTuple):
-    """What a move is, apart from its ends."""
-
-    action: str
-    cost: Cost
-
-
-class Caller:
-    """Calls users' functions. The nodes of a written-out graph are never copied."""
-
-    def __init__(self, explicit: bool = False) -> None:
-        self.copy: Callable[[State], State] = (lambda state: state) if explicit else fresh
-
-    def failure(self, what: str, state: State, error: Exception) -> Exception:
-        """The error to raise, from `error`, when a user's function fails."""
-        if isinstance(error, MemoryError):
-            return MemoryError()
-        cause = f"{type(error).__name__}: {error}{self._hint(state)}"
-        return ModelError(f"{what} failed on the state {brief(state)}: {cause}")
-
-    def _hint(self, state: State) -> str:
-        return ""
-
-    def call(self, function: Callable[[State], Any], state: State, what: str) -> Any:
-        copy = self.copy(state)
-        try:
-            return function(copy)
-        except Exception as error:
-            raise self.failure(what, state, error) from error
-
-    def holds(self, predicate: Callable[[State], Any], state: State, what: str) -> bool:
-        copy = self.copy(state)
-        try:
-            return _truth(predicate(copy))
-        except Exception as error:
-            raise self.failure(what, state, error) from error
-
-    def shown(self, show: Callable[[State], Any] | None, state: State) -> str | Board:
-        """What `show` gives for a state, or without one the state as text."""
-        if show is None:
-            return describe(state)
-        result = self.call(show, state, "show")
-        if result is None:
-            raise ModelError(f"show returned None for {brief(state)}; return a str or a Board")
-        return result if isinstance(result, (str, Board)) else describe(result)
-
-    def estimate(self, heuristic: Any, state: State) -> Cost:
-        """What a heuristic, a function or a mapping, gives for a state."""
-        if callable(heuristic):
-            copy = self.copy(state)
-            try:
-                value = heuristic(copy)
-            except Exception as error:
-                raise self.failure("heuristic", state, error) from error
-            if type(value) is int:
-                return value
-        elif not isinstance(heuristic, Mapping) or (node := node_in(heuristic, state)) is None:
-            hint = self._hint(state)
-            raise ModelError(f"the heuristic has no value for the state {brief(state)}{hint}")
-        else:
-            value = heuristic[node]
-        number = as_number(value)
-        if number is None:
-            raise ModelError(f"the heuristic gave {brief(value)} for {brief(state)}, not a number")
-        return number
-
-
 class Runner(Caller):
     """One run over a problem: gives successors, and checks the model as it goes.
 
-    A state's *key* is what tells it from others: its twin, or the twin of ``key(state)``. With
-    `checked`, the run is one whose answer rests on those keys, so its merges are checked.
+    With `checked`, the run is one whose answer rests on the states' keys, so its merges are
+    checked: by `examine`, if that is given, or else here.
     """
 
     def __init__(
-        self, problem: "Problem", *, self_loops: bool = False, checked: bool = False
+        self,
+        problem: Definition,
+        *,
+        self_loops: bool = False,
+        checked: bool = False,
+        examine: Examine | None = None,
     ) -> None:
+        super().__init__(problem)
         self.problem = problem
-        self.explicit = problem.successors if isinstance(problem.successors, Explicit) else None
-        super().__init__(self.explicit is not None)
         self.self_loops = self_loops or self.explicit is not None
         self.labels: list[Label] = []
         self.open: set[Hashable] = set()  # expanded nodes of a truncated graph
         self.slips = Slips(problem)
-        self.goal_key: Hashable = None
+        is_state = problem.goal is not None and not callable(problem.goal)
+        self.goal_key = self.identity(problem.goal) if is_state else None
         self._numbers: dict[tuple[str, Cost, type], int] = {}
-        self._rules: list[tuple[Rule, Callable[[State], State], Any]] = [
+        self._rules: list[tuple[Rule, Callable[[State], State], int | None]] = [
             (rule, _with_condition(rule), None if callable(c) else self.label(rule.name, c))
             for rule in problem.rules or ()
             for c in [rule.cost]
         ]
         self._keyless = problem.key is None
         self._predicate = problem.goal if callable(problem.goal) else None
-        self._mute: dict[str, bool] = {}
-        self.merges: MergeCheck | None = None
+        self._merges: MergeCheck | None = None
         if checked and not (self.explicit and self._keyless):
-            self.merges = MergeCheck(self._examine, keyed=not self._keyless)
+            self._merges = MergeCheck(examine or self._examine, keyed=not self._keyless)
         self._hiding = not self._keyless  # states may hold more than their keys
         self._trusting = checked  # that a plain state's children of the same type are plain
         self._watched = self._unwatched = 0
 
     def begin(self) -> tuple[State, Hashable]:
         """Check the start and the goal, and return the start with its key."""
-        start, goal = self.copy(self.problem.start), self.problem.goal
-        key = self._steady_key(start, "start")
+        start = self.copy(self.problem.start)
+        key = self.identity(start)
         if self.forbidden(start):
             raise ModelError(f"the start {brief(start)} is forbidden; change start or forbid")
-        if goal is not None and not callable(goal):
-            self.goal_key = self._steady_key(goal, "goal")
-            if self.explicit is None:
-                doubt = GoalDoubt(self.problem, goal, self.goal_key, key)
-                self.slips.doubt = None if doubt.settled else doubt
+        if not self.explicit:
+            self.slips.begin(key, self.goal_key)
         return start, key
-
-    def _steady_key(self, state: State, what: str) -> Hashable:
-        key = self.identity(state)
-        if self._keyless and self.identity(self.copy(state)) not in {key}:
-            raise ModelError(
-                f"the {what} {brief(state)} is not equal to its own copy, so it could never be "
-                "recognised. Keep NaN out of states, and ids out of __eq__ and __hash__"
-            )
-        return key
 
     def finish(self, states: int, *, complete: bool, solved: bool) -> None:
         """End a run over so many states, with a `ModelError` for a slip that shows only now."""
         unsolved = complete and not solved and self.problem.goal is not None
-        if self.merges:
-            self.merges.finish(thorough=unsolved)
+        if self._merges:
+            self._merges.finish(thorough=unsolved)
         labels = len(self.labels)
         self.slips.check(states=states, labels=labels, complete=complete, unsolved=unsolved)
-
-    def identity(self, state: State) -> Hashable:
-        """The state's key."""
-        if self.problem.key is None:
-            return state if self.explicit else freeze(state)
-        key = self.call(self.problem.key, state, "key")
-        if key is None:
-            raise ModelError(f"key returned None for {brief(state)}; end it with a 'return'")
-        return freeze(key)
-
-    def _hint(self, state: State) -> str:
-        return "" if self.explicit else conventions.hint(self.problem, state)
 
     def label(self, action: str, cost: Cost) -> int:
         """The number, in `labels`, of moves with this action and cost."""
@@ -185,21 +99,13 @@ class Runner(Caller):
     def is_goal(self, state: State, key: Hashable) -> bool:
         if self._predicate is not None:
             return self.holds(self._predicate, state, "goal")
-        if doubt := self.slips.doubt:
-            doubt.see(key)
-            if doubt.settled:
-                self.slips.doubt = None
+        if self.slips.doubt:
+            self.slips.see_key(key)
         if self.goal_key is None or not key == self.goal_key:  # noqa: SIM201 (no call of __ne__)
             return False
         if self._keyless and not self.explicit:
             check_goal_met(self.problem.start, self.problem.goal, state)
         return True
-
-    def forbidden(self, state: State) -> bool:
-        return self.problem.forbid is not None and self.holds(self.problem.forbid, state, "forbid")
-
-    def solution(self, start: State, moves: list[Move]) -> Solution:
-        return Solution(start, moves, show=lambda state: self.shown(self.problem.show, state))
 
     @cached_property
     def expand(self) -> Callable[..., list[Child]]:
@@ -221,18 +127,18 @@ class Runner(Caller):
             if not all(child is not own or is_plain(own) for _, child, own in moves):
                 self._trusting = False
                 moves = [(label, child, self.identity(child)) for label, child, _ in moves]
-        if self.merges is None or self.merges.over:
+        if self._merges is None or self._merges.over:
             self._unwatched = 1 << 29
         elif self._hiding:
-            self.merges.meet([(state, key), *[move[1:] for move in moves]])
+            self._merges.meet([(state, key), *[move[1:] for move in moves]])
         else:
             self._unwatched = min(max(self._watched - _ALL_WATCHED, 0), _MOST_UNWATCHED)
         return moves
 
     def meet(self, state: State, key: Hashable) -> None:
         """Have a state that no move led to checked against others of its key."""
-        if self.merges and not self.merges.over and (self._hiding or may_hide(state)):
-            self.merges.meet([(state, key)])
+        if self._merges and not self._merges.over and (self._hiding or may_hide(state)):
+            self._merges.meet([(state, key)])
 
     def _examine(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Conduct | None]:
         return (self._aside.conduct(state, key, self._aside.steps) for state, key in states)
@@ -240,15 +146,16 @@ class Runner(Caller):
     @cached_property
     def _aside(self) -> "Runner":
         """For the states that the run itself does not expand, whose moves must leave no trace."""
-        runner = Runner(self.problem, self_loops=True)
-        runner.goal_key = self.goal_key
-        return runner
+        return Runner(self.problem, self_loops=True)
 
-    def steps(self, state: State, key: Hashable) -> list[Step]:
-        return [Step(*self.labels[label], *child) for label, *child in self.expand(state, key)]
+    def steps(self, state: State, key: Hashable) -> list[Successor]:
+        return [Successor(*self.labels[label], *child) for label, *child in self.expand(state, key)]
 
     def conduct(
-        self, state: State, key: Hashable, steps: Callable[[State, Hashable], list[Step] | None]
+        self,
+        state: State,
+        key: Hashable,
+        steps: Callable[[State, Hashable], list[Successor] | None],
     ) -> Conduct | None:
         """See `merges.Examine`. The rules need not work on states that a run would not expand."""
         try:
@@ -262,7 +169,7 @@ class Runner(Caller):
         return None if found is None else Conduct(False, found)
 
     def candidates(
-        self, state: State, key: Hashable, known: Container[Any] = _NONE, every: bool = False
+        self, state: State, key: Hashable, known: Container[Hashable] = _NONE, every: bool = False
     ) -> list[Child]:
         """The moves from a state, in rule order. Those to `known` keys may be left out.
 
@@ -309,7 +216,7 @@ class Runner(Caller):
 
     def _applied(self, state: State, key: Hashable, loops: bool) -> list[Child]:
         if key is state and self._keyless:
-            _check_is_own_twin(state)
+            check_is_own_twin(state)
         made = (self.apply(rule, state, key) for rule in self.problem.rules or ())
         return [move for move in made if move and (loops or move[2] != key)]
 
@@ -326,17 +233,9 @@ class Runner(Caller):
         if child is not None:
             child, child_key = self._received(child, rule, state)
             return self._priced(rule, state), child, child_key
-        if copy is not state and self.is_mute(rule) and contents(copy) != contents(state):
-            raise ModelError(
-                f"{what} changes its state but never returns one; end it with 'return state'"
-            )
+        if copy is not state:
+            self.slips.check_unchanged(rule, state, copy)
         return None
-
-    def is_mute(self, rule: Rule) -> bool:
-        """Whether a rule's code can return nothing but `None`."""
-        if rule.name not in self._mute:
-            self._mute[rule.name] = only_returns_none(rule.apply, type(self.problem.start))
-        return self._mute[rule.name]
 
     def _received(self, child: State, rule: Rule | None, state: State) -> tuple[State, Hashable]:
         if type(child) is not type(state) or conventions.is_empty(child):
@@ -350,11 +249,12 @@ class Runner(Caller):
         cost = self.call(rule.cost, state, f"the cost of rule {rule.name!r}")
         return self._checked_label(rule.name, cost, state)
 
-    def _checked_label(self, action: str, cost: Any, state: State) -> int:
-        if type(cost) is not int or cost < 0:
-            form = "" if self.problem.rules else f" (successors must {conventions.FORM})"
-            cost = check_cost(cost, lambda: f"the cost of {action!r} from {brief(state)}{form}")
-        return self.label(action, cost)
+    def _checked_label(self, action: str, cost: object, state: State) -> int:
+        if type(cost) is int and cost >= 0:
+            return self.label(action, cost)
+        form = "" if self.problem.rules else f" (successors must {conventions.FORM})"
+        checked = check_cost(cost, lambda: f"the cost of {action!r} from {brief(state)}{form}")
+        return self.label(action, checked)
 
     def _successors(self, state: State, key: Hashable) -> list[Child]:
         if self.explicit and self.explicit.is_open(state):
@@ -404,31 +304,16 @@ def _leaving(key: Hashable, moves: list[Child]) -> list[Child]:
     return [move for move in moves if move[2] != key]
 
 
-def _check_is_own_twin(state: State) -> None:
-    """A state that was trusted to be plain may have been filed under a hash that misleads."""
-    if freeze(state) is not state:
-        raise ModelError(
-            f"the state {brief(state)} holds an object whose hash differs between equal objects, "
-            "or that holds a list; give its class a __hash__ that agrees with its __eq__"
-        )
-
-
-def _truth(answer: object) -> bool:
-    if type(answer) is GeneratorType:
-        raise TypeError("it returned a generator, which is always true; use all() or any()")
-    return bool(answer)
-
-
 def _with_condition(rule: Rule) -> Callable[[State], State]:
     when, apply = rule.when, rule.apply
     return (
         apply
         if when is None
-        else lambda state: apply(state) if (met := when(state)) and _truth(met) else None
+        else lambda state: apply(state) if (met := when(state)) and truth(met) else None
     )
 
 
-def checked_iterable(items: Any, state: State) -> Iterable[Any]:
+def checked_iterable(items: object, state: State) -> Iterable[Any]:
     """What `successors` returned, as its items in a fixed order."""
     if type(items) is GeneratorType:
         return items

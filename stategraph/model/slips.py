@@ -1,20 +1,21 @@
-"""The slips in a model that show only when a run ends, and would pass for "unsolvable"."""
+"""The slips in a model that show only as it runs, and would pass for "unsolvable"."""
 
+from collections.abc import Hashable
 from enum import Enum
-from typing import TYPE_CHECKING
 
 from stategraph.errors import ModelError
 from stategraph.model import conventions
-from stategraph.model.bytecode import forgets_to_return
+from stategraph.model.bytecode import forgets_to_return, only_returns_none
 from stategraph.model.costs import Cost, as_number
+from stategraph.model.definition import Definition
 from stategraph.model.explicit import Explicit
-from stategraph.model.freezing import State
+from stategraph.model.freezing import State, freeze, fresh
 from stategraph.model.goals import GoalDoubt
+from stategraph.model.merges import contents
 from stategraph.model.objects import ObjectMoves
+from stategraph.model.rules import Rule
 from stategraph.model.solution import Solution
-
-if TYPE_CHECKING:
-    from stategraph.model.problem import Problem
+from stategraph.model.text import brief
 
 _SMALL = 64  # states
 
@@ -22,7 +23,7 @@ _SMALL = 64  # states
 class Slips:
     """Keeps what a run has seen of the model, and judges it at the end."""
 
-    def __init__(self, problem: "Problem") -> None:
+    def __init__(self, problem: Definition) -> None:
         self._problem = problem
         self.doubt: GoalDoubt | None = None
         self.first_moves: list[tuple[str, State]] | None = None
@@ -30,6 +31,39 @@ class Slips:
         self.first_yield: list[tuple[object, ...]] | None = None
         """The same just as `successors` gave them."""
         self._numbers: set[int] = set()
+        self._mute: dict[str, bool] = {}
+
+    def begin(self, start_key: Hashable, goal_key: Hashable) -> None:
+        problem = self._problem
+        ends = [("start", problem.start, start_key), ("goal", problem.goal, goal_key)]
+        for what, state, key in ends if problem.key is None else ():
+            if key is not None and freeze(fresh(state)) not in {key}:
+                raise ModelError(
+                    f"the {what} {brief(state)} is not equal to its own copy, so it could never be "
+                    "recognised. Keep NaN out of states, and ids out of __eq__ and __hash__"
+                )
+        if goal_key is not None:
+            self.doubt = GoalDoubt(problem, problem.goal, goal_key, start_key)
+            self.see_key(start_key)
+
+    def see_key(self, key: Hashable) -> None:
+        if self.doubt:
+            self.doubt.see(key)
+            self.doubt = None if self.doubt.settled else self.doubt
+
+    def is_mute(self, rule: Rule) -> bool:
+        """Whether a rule's code can return nothing but `None`."""
+        if rule.name not in self._mute:
+            self._mute[rule.name] = only_returns_none(rule.apply, type(self._problem.start))
+        return self._mute[rule.name]
+
+    def check_unchanged(self, rule: Rule, state: State, copy: State) -> None:
+        """For a rule that was handed the copy, and gave `None`."""
+        if self.is_mute(rule) and contents(copy) != contents(state):
+            raise ModelError(
+                f"rule {rule.name!r} changes its state but never returns one; "
+                "end it with 'return state'"
+            )
 
     def see_pair(self, action: object, state: State) -> None:
         """Note the action, if it is a number, of a move that `successors` gave with no cost."""
@@ -70,3 +104,12 @@ class Slips:
         for what, function, predicate in functions:
             if callable(function) and forgets_to_return(function, predicate=predicate):
                 raise ModelError(f"{what} can only return None; end it with a 'return'")
+
+
+def check_is_own_twin(state: State) -> None:
+    """A state that was trusted to be plain may have been filed under a hash that misleads."""
+    if freeze(state) is not state:
+        raise ModelError(
+            f"the state {brief(state)} holds an object whose hash differs between equal objects, "
+            "or that holds a list; give its class a __hash__ that agrees with its __eq__"
+        )

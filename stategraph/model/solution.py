@@ -3,53 +3,92 @@
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, overload
 
 from stategraph.model.board import Board
 from stategraph.model.costs import Cost
-from stategraph.model.freezing import State, as_node
+from stategraph.model.freezing import S, as_node
 from stategraph.model.text import describe
 
 
-class Move(NamedTuple):
-    """One application of a rule."""
+class Move(NamedTuple, Generic[S]):
+    """One application of a rule.
 
-    source: State
+    Parameters
+    ----------
+    source
+        The state before the move.
+    action
+        The move's name.
+    target
+        The state after it.
+    cost
+        What it costs.
+
+    Examples
+    --------
+    >>> source, action, target, cost = Move(1, "double", 2, 1)
+    >>> action, target
+    ('double', 2)
+    """
+
+    source: S
     action: str
-    target: State
+    target: S
     cost: Cost
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Solution:
+class Solution(Generic[S]):
     """A sequence of moves from a start. It is always truthy, also with no moves.
+
+    Its length is its number of moves, and indexing or iterating gives them. It prints as numbered
+    moves.
+
+    Parameters
+    ----------
+    start
+        The first state.
+    moves
+        The moves, in order.
+    show
+        Gives a `str` or a `Board` for a state, when the solution is printed or drawn.
 
     Examples
     --------
     >>> solution = Solution(1, [Move(1, "double", 2, 1), Move(2, "add 3", 5, 1)])
-    >>> solution.states, solution.actions, solution.cost
-    ([1, 2, 5], ['double', 'add 3'], 2)
+    >>> solution.states, solution.actions, solution.cost, solution[-1].target
+    ([1, 2, 5], ['double', 'add 3'], 2, 5)
     >>> print(solution)
     1. double  2
     2. add 3   5
     """
 
-    start: State
-    moves: list[Move]
-    show: Callable[[State], str | Board] = field(default=describe, kw_only=True)
+    start: S
+    moves: list[Move[S]]
+    show: Callable[[S], str | Board] = field(default=describe, kw_only=True)
 
     @property
-    def states(self) -> list[State]:
+    def states(self) -> list[S]:
         """The start, then the state after each move."""
         return [self.start, *(move.target for move in self.moves)]
 
     @property
     def actions(self) -> list[str]:
+        """The name of each move."""
         return [move.action for move in self.moves]
 
     @property
     def cost(self) -> Cost:
+        """The sum of the moves' costs."""
         return sum(move.cost for move in self.moves)
+
+    @overload
+    def __getitem__(self, place: int) -> Move[S]: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[Move[S]]: ...
+    def __getitem__(self, place: int | slice) -> Move[S] | list[Move[S]]:
+        return self.moves[place]
 
     def __bool__(self) -> bool:
         return True
@@ -57,7 +96,7 @@ class Solution:
     def __len__(self) -> int:
         return len(self.moves)
 
-    def __iter__(self) -> Iterator[Move]:
+    def __iter__(self) -> Iterator[Move[S]]:
         return iter(self.moves)
 
     def __eq__(self, other: object) -> bool:
@@ -66,11 +105,11 @@ class Solution:
     def __hash__(self) -> int:
         return hash(self._identity())
 
-    def _identity(self) -> tuple[Any, ...]:
+    def _identity(self) -> tuple[object, ...]:
         steps = ((move.action, as_node(move.target), move.cost) for move in self.moves)
         return as_node(self.start), *steps
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Solution, (self.start, self.moves)  # `show` is often a lambda
 
     def __repr__(self) -> str:

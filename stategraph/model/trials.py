@@ -1,21 +1,16 @@
 """Trying a problem's functions on values that may not be states, to tell a slip from a model."""
 
 import sys
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from itertools import islice
-from numbers import Number
 from types import FrameType
 from typing import TYPE_CHECKING, TypeVar
 
-import numpy as np
-
-from stategraph.model.equality import items
-from stategraph.model.freezing import State, class_of, freeze, fresh
+from stategraph.model.definition import Definition
+from stategraph.model.freezing import State, freeze, fresh
 
 if TYPE_CHECKING:
     from _typeshed import TraceFunction
-
-    from stategraph.model.problem import Problem
 
 T = TypeVar("T")
 
@@ -30,7 +25,7 @@ class _OutOfLines(BaseException):
 class Trials:
     """Functions need not end on what is no state, so all the trials share a budget of lines."""
 
-    def __init__(self, problem: "Problem") -> None:
+    def __init__(self, problem: Definition) -> None:
         self._problem, self._lines = problem, _MOST_LINES
 
     def call(self, function: Callable[[State], T], state: State) -> T | None:
@@ -79,27 +74,3 @@ class Trials:
             rules = (r for r in self._problem.rules if r.when is None or self.holds(r.when, state))
             found = [(rule.name, self.call(rule.apply, state)) for rule in rules]
         return [move for move in found if move[1] is not None]
-
-
-def kind_of(value: State) -> object:
-    """A value's class, with all numbers as one kind, all sequences as another, and so on."""
-    if isinstance(value, (list, np.ndarray)):
-        return tuple
-    if isinstance(value, set):
-        return frozenset
-    kinds = Number, str, tuple, frozenset, dict
-    return next((kind for kind in kinds if isinstance(value, kind)), class_of(value))
-
-
-def resembles(value: State, state: State) -> bool:
-    """Whether a value is of a state's kind, and holds items of the kinds that the state does."""
-    if kind_of(value) is not kind_of(state):
-        return False
-    if not isinstance(value, (tuple, list)) or not isinstance(state, (tuple, list)):
-        return True
-    ours, theirs = _kinds(items(value)), _kinds(items(state))
-    return not ours or not theirs or ours == theirs
-
-
-def _kinds(parts: Iterable[State]) -> set[object]:
-    return {kind_of(part) for part in parts if part is not None}

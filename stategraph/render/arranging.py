@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from stategraph.errors import RenderError
+from stategraph.model.caller import Caller
 from stategraph.model.costs import as_number
-from stategraph.model.runner import Caller
 from stategraph.model.text import brief
 from stategraph.render.boards import Boards
 from stategraph.render.cards import Cards
@@ -198,7 +198,7 @@ class Arranger:
     @cached_property
     def _given(self) -> Ints:
         assert callable(self._layout)
-        places, caller = [], Caller(explicit=True)
+        places, caller = [], Caller(None, copies=False)
         for state in map(self._scene.state, range(len(self._scene))):
             place = caller.call(self._layout, state, "layout")
             listed = isinstance(place, (tuple, list, np.ndarray))

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stategraph.errors import RenderError
+from stategraph.errors import Hint, RenderError
 from stategraph.files import replacing
 from stategraph.render import graphviz
 
@@ -84,7 +84,10 @@ class Diagram:
     def steps(self) -> Sequence["Diagram"]:
         """For a search: the start, then the tree after each step, with every node in its place."""
         if self._steps is None:
-            raise RenderError("only a search has steps; draw sg.search(problem, trace=True)")
+            raise RenderError(
+                "only a search has steps; ",
+                Hint("draw sg.search(problem, trace=True)", "use --tree"),
+            )
         return self._steps()
 
     def save_steps(self, path: str | os.PathLike[str]) -> list[Path]:

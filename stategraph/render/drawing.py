@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 
-from stategraph.errors import RenderError
+from stategraph.errors import Hint, RenderError, RenderOptionError
 from stategraph.model import Problem, Solution
 from stategraph.model.freezing import State
 from stategraph.model.text import brief
@@ -101,11 +101,13 @@ def _diagram(thing: Any, options: Options, start: State, goal: Any) -> Diagram:
     trace, solved = None, isinstance(thing, SearchResult) and bool(thing)
     if isinstance(thing, SearchResult):
         if thing.tree is None and (thing.solution is None or options.pruned):
-            raise RenderError("this result has no tree to draw; search with trace=True")
+            raise RenderError(
+                "this result has no tree to draw; ", Hint("search with trace=True", "use --tree")
+            )
         thing, trace = thing.solution if thing.tree is None else thing.tree, thing.trace
     is_graph = isinstance(thing, (Problem, nx.Graph)) and not isinstance(thing, SearchTree)
     if not is_graph and (start is not None or goal is not None):
-        raise RenderError("start and goal apply only to a graph or a problem; drop them")
+        raise RenderOptionError("start and goal apply only to a graph or a problem; drop them")
     if isinstance(thing, SearchTree):
         # A search's course is told with every node that was ever on its frontier, as in the table.
         course = cache(partial(TreeSubject, thing, options, waited=True))
@@ -115,7 +117,10 @@ def _diagram(thing: Any, options: Options, start: State, goal: Any) -> Diagram:
             lambda: _Picture(course()).steps(),
         )
     if options.pruned:
-        raise RenderError("pruned applies only to a tree; draw sg.search(problem, trace=True)")
+        raise RenderOptionError(
+            "pruned applies only to a tree; ",
+            Hint("draw sg.search(problem, trace=True)", "use --tree"),
+        )
     if is_graph:
         directed = isinstance(thing, Problem) or thing.is_directed()
         subject = Subject(arrays_of(thing, start, goal), options, directed=directed)

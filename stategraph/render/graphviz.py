@@ -10,12 +10,15 @@ import tempfile
 from importlib.metadata import distribution
 from pathlib import Path
 
-from stategraph.errors import RenderError
+from stategraph.errors import Hint, RenderError
 from stategraph.render.fonts import font_folder
 
 TIME_LIMIT = 60.0
 _WORKER = Path(__file__).with_name("worker.py")
-_WAYS_ON = "Try layout='force', view='layers', or around= a state"
+_WAYS_ON = Hint(
+    "Try layout='force', view='layers', or around= a state",
+    "Try --layout force, --view layers, or --around a state",
+)
 
 
 def render(dot: str, kind: str, seconds: float = TIME_LIMIT) -> bytes:
@@ -36,8 +39,10 @@ def render(dot: str, kind: str, seconds: float = TIME_LIMIT) -> bytes:
             )
         except subprocess.TimeoutExpired:
             raise RenderError(
-                f"the layout took more than {seconds:g} s. {_WAYS_ON}; "
-                "or give it longer with diagram.save(path, timeout=...)"
+                f"the layout took more than {seconds:g} s. ",
+                _WAYS_ON,
+                "; or give it longer with ",
+                Hint("diagram.save(path, timeout=...)", "--timeout"),
             ) from None
         except OSError as error:
             raise RenderError(f"cannot start Python to run Graphviz: {error}") from error
@@ -46,7 +51,7 @@ def render(dot: str, kind: str, seconds: float = TIME_LIMIT) -> bytes:
         errors = re.findall(r"\bError: (.*)", said)
         if child.returncode or errors or not picture.exists():
             cause = (errors or said.splitlines()[-1:] or ["it crashed"])[0]
-            raise RenderError(f"Graphviz failed (status {child.returncode}): {cause}. {_WAYS_ON}")
+            raise RenderError(f"Graphviz failed (status {child.returncode}): {cause}. ", _WAYS_ON)
         return picture.read_bytes()
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from stategraph.analysis.goals import distance_to_goal
 from stategraph.analysis.structure import component_labels, degree_arrays
-from stategraph.errors import RenderError, check_choice
+from stategraph.errors import RenderError, RenderOptionError, check_choice
 from stategraph.files import replacing
 from stategraph.model.freezing import State
 from stategraph.model.text import counted
@@ -44,7 +44,7 @@ def plot(
     """
     from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-    check_choice("kind", kind, KINDS, RenderError)
+    check_choice("kind", kind, KINDS, RenderOptionError)
     arrays = arrays_of(graph, start, goal)
     if arrays.truncated and kind != "layers":
         raise arrays.unknown(f"the {kind.replace('_', ' ')}")
@@ -53,14 +53,14 @@ def plot(
         from matplotlib import pyplot
 
         ax = pyplot.subplots(figsize=(6.4, 3.8), layout="constrained")[1]
-    ax.set_ylabel("classes of states" if arrays.origin.keyed else "states")
+    ax.set_ylabel("classes of states" if arrays.decoder.keyed else "states")
     ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(axis="y", color="#e6e6e6")
     ax.set_axisbelow(True)
-    lines = [*markup.fitted(str(arrays.origin.name or ""), 60, 2)[0], chart(ax)]
+    lines = [*markup.fitted(str(arrays.provenance.name or ""), 60, 2)[0], chart(ax)]
     ax.set_title("\n".join(filter(None, lines)), loc="left", fontsize=10, parse_math=False)
     return ax
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stategraph.model.freezing import State
-from stategraph.model.runner import Label
+from stategraph.model.rules import Label
 from stategraph.render.coloring import Coloring
 from stategraph.render.faces import Face
 from stategraph.space.links import Ints, Links, Mask

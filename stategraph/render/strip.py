@@ -8,8 +8,9 @@ import numpy as np
 
 from stategraph.errors import RenderError
 from stategraph.model import Solution
+from stategraph.model.caller import Caller
 from stategraph.model.costs import cost_text
-from stategraph.model.runner import Caller, Label
+from stategraph.model.rules import Label
 from stategraph.model.text import counted, describe
 from stategraph.render.boards import Boards
 from stategraph.render.cards import Cards
@@ -36,7 +37,7 @@ def solution_picture(solution: Solution, options: Options, *, solved: bool) -> "
             "a solution is drawn as a strip, which takes only show and title; "
             "for more, draw the graph with highlight=solution"
         )
-    states, caller = solution.states, Caller()
+    states, caller = solution.states, Caller(None)
 
     def face(moves: int) -> Face:
         return (

@@ -8,35 +8,31 @@ import numpy as np
 
 from stategraph.analysis.goals import dead_end_mask, distance_to_goal, doomed_mask
 from stategraph.analysis.structure import component_labels, find_components
-from stategraph.errors import LimitError, ModelError, RenderError
-from stategraph.model import Problem, Solution
+from stategraph.engines.solutions import solution_of
+from stategraph.engines.sources import Source, to_arrays
+from stategraph.errors import Hint, LimitError, ModelError, RenderError, option
+from stategraph.model import Solution
 from stategraph.model.costs import cost_text
+from stategraph.model.definition import Goal
+from stategraph.model.freezing import State
 from stategraph.model.text import brief, counted
 from stategraph.render import coloring, palette
 from stategraph.render.coloring import Coloring
 from stategraph.render.faces import Face
 from stategraph.render.options import Options
 from stategraph.render.scene import Role, only, roles
-from stategraph.space import guard
 from stategraph.space.arrays import Arrays
-from stategraph.space.conversion import to_arrays
-from stategraph.space.exploration import Exploration, limits_of
 from stategraph.space.links import Ints, Mask
 from stategraph.space.optimal import Optimal
 
 
-def arrays_of(graph: Any, start: Any, goal: Any) -> Arrays:
+def arrays_of(source: Source, start: State, goal: Goal | None) -> Arrays:
     """Like `to_arrays`, but a problem meets the guard that `explore` has."""
-    if isinstance(graph, Problem):
-        changes = {"start": start, "goal": goal}
-        problem = graph.replace(**{k: v for k, v in changes.items() if v is not None})
-        run = Exploration(problem, limits_of(None, None))
-        run.most = guard.MOST
-        try:
-            return run.arrays(compact=False)
-        except LimitError as error:
-            raise LimitError(f"{error}. Those are options of sg.explore; draw its graph") from None
-    return to_arrays(graph, start, goal)
+    try:
+        return to_arrays(source, start, goal, compact=False)
+    except LimitError as error:
+        hint = Hint(". Those are options of sg.explore; draw its graph", "")
+        raise LimitError(*error.parts, hint) from None
 
 
 class Subject:
@@ -48,8 +44,8 @@ class Subject:
 
     def __init__(self, arrays: Arrays, options: Options, *, directed: bool = True) -> None:
         self.arrays, self.options, self.directed = arrays, options, directed
-        self.title = options.heading(arrays.origin.name)
-        self.noun = "class of states" if arrays.origin.keyed else "state"
+        self.title = options.heading(arrays.provenance.name)
+        self.noun = "class of states" if arrays.decoder.keyed else "state"
         self.path: list[int] = []
         """The highlighted moves, in order."""
         self.marked: Mask = only(len(arrays), None)
@@ -63,7 +59,7 @@ class Subject:
             arrays.need_goals()
 
     def count(self, number: int) -> str:
-        if self.arrays.origin.keyed:
+        if self.arrays.decoder.keyed:
             return f"{number:,} class{'es' * (number != 1)} of states"
         return counted(number, "state")
 
@@ -75,19 +71,19 @@ class Subject:
 
     def state(self, number: int) -> Any:
         """A copy to hand to a user's function."""
-        return self.arrays.origin.caller.copy(self.arrays.origin.thaw(self.node(number)))
+        return self.arrays.decoder.state(self.node(number))
 
     def face(self, number: int) -> Face:
-        return self.arrays.origin.shown(self.node(number), self.options.show)
+        return self.arrays.decoder.shown(self.node(number), self.options.show)
 
     def faces_on_path(self) -> Callable[[int], Face]:
         """The face after so many highlighted moves. Among classes, that of the state reached."""
-        arrays, origin = self.arrays, self.arrays.origin
+        arrays, decoder = self.arrays, self.arrays.decoder
         numbers = [arrays.moves.sources[self.path[0]], *arrays.moves.targets[self.path]]
-        if not (origin.keyed and origin.problem and numbers[0] == arrays.start):
+        if not (decoder.keyed and decoder.problem and numbers[0] == arrays.start):
             return lambda moves: self.face(numbers[moves])
-        states, show = arrays.solution(self.path).states, self.options.show or origin.problem.show
-        return lambda moves: origin.caller.shown(show, states[moves])
+        states, show = solution_of(arrays, self.path).states, self.options.show
+        return lambda moves: decoder.caller.shown(show, states[moves])
 
     def depth(self, number: int) -> int:
         return int(self.depths[number])
@@ -116,7 +112,9 @@ class Subject:
         optimal = self.optimal
         if not optimal.found:
             cause = "has none" if optimal.certain else "was truncated before one was found"
-            raise RenderError(f"view='solutions' needs a solution, and this graph {cause}")
+            raise RenderError(
+                option("view", "solutions"), f" needs a solution, and this graph {cause}"
+            )
         on, count = only(len(self.arrays), optimal.links.targets), optimal.count()
         on[self.arrays.need_start()] = True
         if not optimal.complete:
@@ -161,7 +159,7 @@ class Subject:
         if arrays.truncated:
             left = np.count_nonzero(self.roles & Role.OPEN.value)
             sentences.append(f"Truncated: {left:,} not expanded, so there may be more.")
-        if arrays.origin.goals_final:
+        if arrays.provenance.goals_final:
             sentences.append("Goals are final.")
         return [*sentences, self.verdict] if self.verdict else sentences
 
@@ -227,8 +225,8 @@ class Subject:
         arrays = self.arrays
         if callable(color):
             name = getattr(color, "__name__", "<lambda>").replace("<lambda>", "value")
-            states = (arrays.origin.thaw(self.node(number)) for number in numbers)
-            values = [arrays.origin.caller.call(color, state, "color") for state in states]
+            states = (arrays.decoder.thaw(self.node(number)) for number in numbers)
+            values = [arrays.decoder.caller.call(color, state, "color") for state in states]
             return coloring.by_value(name.replace("_", " "), values)
         if color == "depth":
             depths = np.where(arrays.depth[numbers] < 0, np.inf, arrays.depth[numbers])

@@ -108,7 +108,7 @@ def summary(subject: Subject, *, with_path: bool) -> "pydot.Dot":
     depths = subject.depths if arrays.start is None else arrays.depth
     colors = subject.coloring(np.arange(len(arrays)), subject.options.color)
     layers = Layers(depths, _kinds(subject) if colors is None else _shades(colors), arrays.goal)
-    nouns = "nodes" if subject.search else "classes" if arrays.origin.keyed else "states"
+    nouns = "nodes" if subject.search else "classes" if arrays.decoder.keyed else "states"
     sentences = [*subject.summary(), layers.sentence(nouns)]
     if arrays.start is None:
         sentences.append("There is no start, so depth counts from the graph's sources.")

@@ -8,16 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stategraph.errors import ModelError, RenderError
+from stategraph.errors import ModelError, RenderError, option
 from stategraph.model.costs import cost_text
 from stategraph.model.freezing import State, as_node
-from stategraph.model.runner import Label, Runner
+from stategraph.model.rules import Label
 from stategraph.model.text import brief, counted
 from stategraph.render.options import Options
 from stategraph.render.scene import Role, Scene, only, roles
 from stategraph.render.subject import Subject
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Links, Mask
+from stategraph.space.provenance import Provenance
 from stategraph.space.states import ListedStates
 from stategraph.traversal import SearchTree
 from stategraph.traversal.strategies import MEASURES
@@ -84,11 +85,12 @@ class TreeSubject(Subject):
         goal = np.array([bool(entry.facts.get("goal")) for entry in self.entries], np.bool_)
         left = (*whole.frontier, *whole.unfinished)
         waiting = only(size, [places[name] for name in left if name in places])
-        origin = dataclasses.replace(
-            whole._origin, keyed=False, goals_final=False, universe_cut=False
-        )
+        provenance = Provenance(name=whole.name or None)
+        decoder = dataclasses.replace(whole._decoder, keyed=False)
         states = ListedStates(list(range(size)))
-        return Arrays(states, moves, list(table), goal, ~waiting, places.get(0), origin)
+        return Arrays(
+            states, moves, list(table), goal, ~waiting, places.get(0), provenance, None, decoder
+        )
 
     def node(self, number: int) -> Any:
         return self.entries[number].state
@@ -100,14 +102,10 @@ class TreeSubject(Subject):
         return self._keys.index(key)
 
     def _key(self, state: State) -> Hashable:
-        origin = self.tree._origin
-        if origin.problem and origin.problem.key:
-            return self._runner.identity(origin.thaw(state) if origin.keyed else state)
+        decoder = self.tree._decoder
+        if decoder.problem and decoder.problem.key:
+            return decoder.caller.identity(decoder.thaw(state) if decoder.keyed else state)
         return as_node(state)
-
-    @cached_property
-    def _runner(self) -> Runner:
-        return Runner(self.tree._origin.need_problem("finding a state"))
 
     @cached_property
     def _keys(self) -> list[Hashable]:
@@ -152,7 +150,9 @@ class TreeSubject(Subject):
 
     def solutions(self) -> tuple[Mask, str]:
         if not self._solution:
-            raise RenderError("view='solutions' needs a solution, and this search found none")
+            raise RenderError(
+                option("view", "solutions"), " needs a solution, and this search found none"
+            )
         return only(len(self.arrays), self._solution), "the solution"
 
     @cached_property

@@ -6,8 +6,8 @@ from contextlib import suppress
 import numpy as np
 
 from stategraph.analysis.structure import component_labels
-from stategraph.errors import RenderError, StateGraphError
-from stategraph.model.runner import Label
+from stategraph.errors import Hint, RenderError, StateGraphError, option
+from stategraph.model.rules import Label
 from stategraph.model.text import counted, describe
 from stategraph.render.coloring import by_number
 from stategraph.render.scene import Role, Scene, only
@@ -33,16 +33,23 @@ def scene_of(subject: Subject, most: int, view: str | None = None) -> Scene:
 
 def refusal(subject: Subject, error: TooLarge) -> RenderError:
     """The error for a view that is too large, which names those that are not."""
-    ways = ["view='layers'"]
+    ways = [option("view", "layers")]
     for view in ("solutions", "components")[: 1 if subject.search else 2]:
         if len(subject.arrays.moves) <= 2_000_000:  # or finding out would keep the user waiting
             with suppress(TooLarge, StateGraphError):
                 scene_of(subject, MOST, view)
-                ways.append(f"view={view!r}")
-    ways.append("around= a state" if subject.options.around is None else "a smaller radius")
+                ways.append(option("view", view))
+    last = (
+        Hint("around= a state", "--around a state")
+        if subject.options.around is None
+        else "a smaller radius"
+    )
     return RenderError(
         f"{counted(error.args[0], 'node')} and their edges are too many for one picture, which "
-        f"holds {MOST:,} in all; use {', '.join(ways[:-1])} or {ways[-1]}"
+        f"holds {MOST:,} in all; use ",
+        *[part for way in ways for part in (", ", way)][1:],
+        " or ",
+        last,
     )
 
 

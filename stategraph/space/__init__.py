@@ -1,6 +1,5 @@
-"""State spaces: the engines that generate them, their arrays, and their networkx graphs."""
+"""A state space as data: its arrays, and the networkx graph over them. It runs no rules."""
 
-from stategraph.space.exploration import explore
 from stategraph.space.graph import StateGraph
 
-__all__ = ["StateGraph", "explore"]
+__all__ = ["StateGraph"]

@@ -1,23 +1,23 @@
 """A state space as arrays: what the engines make, and what every analysis reads."""
 
 import dataclasses
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from stategraph.errors import LimitError, ModelError
-from stategraph.model import Move, Solution
+from stategraph.errors import Hint, LimitError, ModelError
+from stategraph.model import Move
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit, not_in_graph
 from stategraph.model.freezing import State
-from stategraph.model.replay import lift
-from stategraph.model.runner import Label, Runner
+from stategraph.model.rules import Label
 from stategraph.model.text import counted
+from stategraph.space.decoder import Decoder
 from stategraph.space.links import Ints, Links, Mask
-from stategraph.space.origin import Origin
+from stategraph.space.provenance import Provenance
 from stategraph.space.states import States, StateSet
 
 Target = TypeVar("Target")
@@ -44,14 +44,12 @@ class Arrays:
     goal: Mask
     expanded: Mask
     start: int | None
-    origin: Origin
+    provenance: Provenance
     known_depth: Ints | None = None
+    decoder: Decoder = dataclasses.field(default_factory=Decoder)
 
     def __len__(self) -> int:
         return len(self.states)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Arrays, tuple(getattr(self, part.name) for part in dataclasses.fields(self))
 
     @cached_property
     def depth(self) -> Ints:
@@ -63,16 +61,16 @@ class Arrays:
     @cached_property
     def open(self) -> Mask:
         """The states that a limit left unexpanded, in whole or in part."""
-        return ~(self.expanded | self.goal if self.origin.goals_final else self.expanded)
+        return ~(self.expanded | self.goal if self.provenance.goals_final else self.expanded)
 
     @cached_property
     def truncated(self) -> bool:
-        return self.origin.universe_cut or bool(self.open.any())
+        return self.provenance.universe_cut or bool(self.open.any())
 
     @property
     def has_goal(self) -> bool:
         """Whether a goal was set, though no state may meet it."""
-        return self.origin.has_goal or bool(self.goal.any())
+        return self.provenance.has_goal or bool(self.goal.any())
 
     @cached_property
     def used_labels(self) -> list[int]:
@@ -84,12 +82,17 @@ class Arrays:
         return dataclasses.replace(self, start=start, known_depth=None)
 
     def with_goals(self, goal: Mask) -> "Arrays":
-        origin = dataclasses.replace(self.origin, has_goal=True)
-        return dataclasses.replace(self, goal=goal, origin=origin)
+        provenance = dataclasses.replace(self.provenance, has_goal=True)
+        return dataclasses.replace(self, goal=goal, provenance=provenance)
+
+    def where(self, predicate: Callable[[State], object], what: str) -> Mask:
+        """Marks the states for which a user's predicate is true."""
+        answers = (self.decoder.holds(predicate, node, what) for node in self.states)
+        return np.fromiter(answers, np.bool_, len(self))
 
     def find(self, state: State) -> int | None:
         """The number of the node that stands for a state."""
-        return self.origin.locate(state, self.states.find)
+        return self.decoder.locate(state, self.states.find)
 
     def number(self, state: State, what: str = "state") -> int:
         """Like `find`, but a state that is not in the graph is a `ModelError`."""
@@ -97,10 +100,6 @@ class Arrays:
         if number is None:
             raise not_in_graph(state, what, self.states)
         return number
-
-    def own(self, number: int) -> State:
-        """A state in the user's own type. Hand it to their functions by `origin.caller`."""
-        return self.origin.thaw(self.states[number])
 
     def subset(self, members: Mask) -> StateSet:
         return StateSet(self.states, self.find, np.flatnonzero(members))
@@ -118,52 +117,28 @@ class Arrays:
         labels = map(self.table.__getitem__, self.moves.labels[row].tolist())
         return [Move(source, a, t, c) for (a, c), t in zip(labels, targets, strict=True)]
 
-    def solution(self, path: Iterable[int]) -> Solution:
-        """The moves with these numbers, made from the start, in the user's own type."""
-        origin, path = self.origin, list(path)
-        first = origin.caller.copy(self.own(self.need_start()))
-        if origin.keyed and not self._is_real(path):
-            runner = Runner(origin.need_problem("a path through classes"), self_loops=True)
-            return lift(runner, first, map(self._step, path))
-        state, moves = first, []
-        targets = self.states.take(self.moves.targets[path])
-        for label, node in zip(self.moves.labels[path].tolist(), targets, strict=True):
-            action, cost = self.table[label]
-            moves.append(Move(state, action, origin.caller.copy(origin.thaw(node)), cost))
-            state = moves[-1].target
-        show = origin.problem.show if origin.problem else None
-        return Solution(first, moves, show=lambda state: origin.caller.shown(show, state))
-
-    def _is_real(self, path: list[int]) -> bool:
-        """Whether each move is the one that discovered its target, and so really leads to it."""
-        if self.origin.problem is not None or self.start != 0:
-            return False
-        targets, first = np.unique(self.moves.targets, return_index=True)
-        return bool(np.isin(path, first[targets != 0]).all())
-
-    def _step(self, number: int) -> tuple[State, Any, int]:
-        move = self.move(number)
-        row = self.moves.row(self.moves.sources[number])
-        earlier = sum(self.move(other)[2:] == move[2:] for other in range(row.start, number))
-        return self.origin.thaw(move.target), move.cost, earlier
-
     def need_start(self) -> int:
         if self.start is None:
-            raise ModelError("this graph has no start; pass start=")
+            raise ModelError("this graph has no start; pass ", Hint("start=", "--start"))
         return self.start
 
     def need_goals(self) -> Ints:
         if not self.has_goal:
-            raise ModelError("this graph has no goal; pass goal=, or give the Problem one")
+            raise ModelError(
+                "this graph has no goal; pass ",
+                Hint("goal=", "--goal"),
+                ", or give the Problem one",
+            )
         return np.flatnonzero(self.goal)
 
     def unknown(self, question: str) -> LimitError:
         """The error for a question that truncation leaves open."""
+        final = Hint(", or drop expand_goals=False", ", or drop --final-goals")
         return LimitError(
             f"{question} cannot be known: the graph is truncated at {counted(len(self), 'state')}, "
-            f"with {int(self.open.sum()):,} not expanded. Raise or drop max_states and max_depth"
-            + ", or drop expand_goals=False"
-            * self.origin.goals_final
+            f"with {int(self.open.sum()):,} not expanded. Raise or drop ",
+            Hint("max_states and max_depth", "--max-states and --max-depth"),
+            final if self.provenance.goals_final else "",
         )
 
 

@@ -4,12 +4,17 @@ networkx makes a relabelled, reversed or copied graph by passing on the dicts of
 whatever rides on them goes along, under any names of the nodes.
 """
 
-import dataclasses
 from collections.abc import Hashable, Iterable
+from operator import itemgetter
 from typing import Any, TypeVar
 
-from stategraph.model.runner import Label
-from stategraph.space.origin import Origin, Originals
+import networkx as nx
+
+from stategraph.model.costs import Cost
+from stategraph.model.explicit import edge_move, edge_moves
+from stategraph.model.freezing import State
+from stategraph.model.rules import Label
+from stategraph.space.provenance import Provenance
 
 Target = TypeVar("Target", bound=Hashable)
 Placed = tuple[int, Label]
@@ -49,17 +54,26 @@ def _best(moves: Iterable[Placed]) -> Label:
     return min((label for _, label in moves), key=lambda label: label.cost)
 
 
-class GraphData(dict[str, Any]):
-    """A graph's attributes, with those facts of its origin that do not depend on its nodes."""
+def moves_from(graph: nx.Graph, node: Hashable) -> list[tuple[str, State, Cost]]:
+    """Every move from a node of any networkx graph. An edited edge overrides its stored moves."""
+    if graph.is_multigraph():
+        return list(edge_moves(graph, node))
+    placed, edited = [], []
+    for target, data in graph._adj[node].items():
+        if isinstance(data, EdgeData) and data.intact:
+            placed += [(place, (action, target, cost)) for place, (action, cost) in data.moves]
+        else:
+            action, cost = edge_move(node, target, data)
+            edited.append((action, target, cost))
+    return [move for _, move in sorted(placed, key=itemgetter(0))] + edited
 
-    origin = Origin()
+
+class GraphData(dict[str, Any]):
+    """A graph's attributes, and its provenance."""
+
+    provenance = Provenance()
 
     def update(self, *others: Any, **attributes: Any) -> None:
         super().update(*others, **attributes)
         if others and isinstance(others[0], GraphData):
-            self.origin = others[0].origin
-
-    def remember(self, origin: Origin) -> None:
-        self.origin = dataclasses.replace(
-            origin, problem=None, engine=None, keyed=False, thaw=Originals(), classes={}
-        )
+            self.provenance = others[0].provenance

@@ -3,18 +3,13 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, NoReturn
 
-import networkx as nx
 import numpy as np
 
-from stategraph.errors import StateGraphError
+from stategraph.errors import ReadOnlyError
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import EdgeData, edge_data, edges_of
 from stategraph.space.links import Links
 from stategraph.space.states import StateMap, StateSet
-
-
-class ReadOnlyError(StateGraphError, nx.NetworkXError):  # type: ignore[misc]
-    """A compact graph was written to."""
 
 
 def refuse(*args: Any, **kwargs: Any) -> NoReturn:

@@ -1,26 +1,33 @@
 """The networkx graph of a state space."""
 
+import copyreg
 import dataclasses
-from collections.abc import Hashable, Iterable, Iterator, Set
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
+from copy import deepcopy
 from functools import cached_property
 from itertools import islice
-from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, cast
 
 import networkx as nx
 import numpy as np
 
+from stategraph.errors import LIMITS, Hint
+from stategraph.limits import collector_paused, require_memory
 from stategraph.model import Move
 from stategraph.model.costs import Cost
-from stategraph.model.explicit import Explicit, edge_move, not_in_graph
-from stategraph.model.freezing import State
-from stategraph.model.runner import Label
+from stategraph.model.explicit import Explicit, not_in_graph
+from stategraph.model.freezing import S, State
 from stategraph.space import compact as views
+from stategraph.space import pickling
 from stategraph.space.arrays import Arrays, StoredMoves
-from stategraph.space.attributes import EdgeData, GraphData, edge_data, edges_of
+from stategraph.space.attributes import EdgeData, GraphData, edge_data, edges_of, moves_from
+from stategraph.space.conversion import read_graph
+from stategraph.space.decoder import Decoder
 from stategraph.space.distances import cheapest
-from stategraph.space.guard import collector_paused, require_memory
-from stategraph.space.origin import Origin
+from stategraph.space.provenance import EngineName, Provenance
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _WRITERS = [
     *("add_node", "add_nodes_from", "remove_node", "remove_nodes_from", "clear", "update"),
@@ -30,12 +37,20 @@ _WRITERS = [
 _BYTES_A_STATE, _BYTES_A_MOVE = 900, 280  # in an ordinary graph, measured on the 8-puzzle
 
 
-class StateGraph(nx.DiGraph):  # type: ignore[misc]
+class StateGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
     """A state space: a `networkx.DiGraph` that knows its start, its goals and its moves.
 
     Nodes come in breadth-first order, with ``depth``, ``goal`` and ``expanded``. An edge has the
     ``action`` and, as ``weight``, the cost of its cheapest move. An edited graph is analysed as
     it now stands.
+
+    `explore` and `load` make one. Its nodes are hashable *twins* of the states; see `freeze`. The
+    type parameter is that of the states, which is also the nodes' if states can be hashed.
+
+    Parameters
+    ----------
+    incoming_graph_data, **attr
+        As for `networkx.DiGraph`.
 
     Examples
     --------
@@ -52,26 +67,31 @@ class StateGraph(nx.DiGraph):  # type: ignore[misc]
     graph: GraphData
 
     # These are not graph attributes, because networkx's writers refuse all but scalars.
-    _start: Hashable | None = None
-    _added: Hashable | None = None
+    _start: S | None = None
+    _added: State = None
     """The node that was last added with another's attributes, as relabelling in place does."""
     _arrays: Arrays | None = None
     """Set on a compact graph."""
 
+    _decoder = Decoder()
+
+    if TYPE_CHECKING:
+
+        def __iter__(self) -> Iterator[S]: ...
+
     @cached_property
-    def _origin(self) -> Origin:
-        """Unless it was set, networkx made this graph anew, and perhaps renamed the nodes."""
-        return getattr(self.graph, "origin", GraphData.origin)
+    def _provenance(self) -> Provenance:
+        """Unless it was set, networkx made this graph anew from another."""
+        return getattr(self.graph, "provenance", Provenance())
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, *, compact: bool) -> "StateGraph":
-        """The graph of some arrays. For stategraph's own use."""
+    def _from_arrays(cls, arrays: Arrays, *, compact: bool) -> "StateGraph":
         graph = cls()
-        graph._origin = arrays.origin
-        graph.graph.remember(arrays.origin)
+        graph._provenance = graph.graph.provenance = arrays.provenance
+        graph._decoder = arrays.decoder
         graph._start = None if arrays.start is None else arrays.states[arrays.start]
-        if arrays.origin.name:
-            graph.name = arrays.origin.name
+        if arrays.provenance.name:
+            graph.name = arrays.provenance.name
         if compact:
             graph._arrays = arrays
             graph._node = views.nodes(arrays)
@@ -82,7 +102,7 @@ class StateGraph(nx.DiGraph):  # type: ignore[misc]
             graph.frozen = True
         else:
             size = _BYTES_A_STATE * len(arrays) + _BYTES_A_MOVE * len(arrays.moves)
-            require_memory(size, "an ordinary graph", "use compact=True, max_states or max_depth")
+            require_memory(size, "an ordinary graph", "use ", Hint("compact=True, ", ""), LIMITS)
             with collector_paused():
                 graph._fill(arrays)
         return graph
@@ -130,7 +150,7 @@ class StateGraph(nx.DiGraph):  # type: ignore[misc]
         return self._turned and self._source.truncated
 
     @property
-    def start(self) -> Any:
+    def start(self) -> S | None:
         """The start's node; `None` if it has been removed."""
         start = self._source._start
         if start is None:  # networkx made this graph anew, as relabel_nodes does
@@ -138,7 +158,7 @@ class StateGraph(nx.DiGraph):  # type: ignore[misc]
         return start if self._arrays is not None or start in self else None
 
     @property
-    def goals(self) -> Set[Any]:
+    def goals(self) -> Set[S]:
         """The nodes that are goals."""
         arrays = self._as_arrays()
         return arrays.subset(arrays.goal)
@@ -148,47 +168,97 @@ class StateGraph(nx.DiGraph):  # type: ignore[misc]
         """Whether a limit left some states unexpanded."""
         if self._arrays is not None:
             return self._arrays.truncated
-        cut = self._source._origin.universe_cut or self._all_open
+        cut = self._source._provenance.universe_cut or self._all_open
         return cut or any(map(self._is_open, self._node.values()))
 
     def _is_open(self, data: dict[str, Any]) -> bool:
         if data.get("expanded", True):
             return False
-        return not (self._source._origin.goals_final and data.get("goal"))
+        return not (self._source._provenance.goals_final and data.get("goal"))
 
     @property
-    def engine(self) -> str | None:
+    def engine(self) -> EngineName | None:
         """``"python"`` or ``"compiled"``; `None` if the graph was not explored from rules."""
-        return self._source._origin.engine
+        return self._source._provenance.engine
 
-    def node(self, state: State) -> Any:
-        """The node that stands for a state; a `ModelError` if there is none."""
+    def node(self, state: S) -> S:
+        """The node that stands for a state.
+
+        Parameters
+        ----------
+        state
+            A state in your own type, or its twin. Under a `key`, any state of its class.
+
+        Returns
+        -------
+        node
+            What networkx's functions know it by.
+
+        Raises
+        ------
+        ModelError
+            If the state is not in the graph.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> sg.explore(sg.Problem([0, 1], [lambda s: s[::-1]])).node([1, 0])
+        (1, 0)
+        """
         node = self._find(state)
         if node is None:
             raise not_in_graph(state, "state", self)
-        return node
+        return cast(S, node)
 
-    def _find(self, state: State) -> Hashable | None:
-        return self._source._origin.locate(state, lambda node: node if node in self else None)
+    def _find(self, state: State) -> State | None:
+        return self._source._decoder.locate(state, lambda node: node if node in self else None)
 
-    def moves(self, state: State) -> list[Move]:
-        """Every move from a state, parallel ones too, in rule order."""
+    def moves(self, state: S) -> list[Move[S]]:
+        """Every move from a state, parallel ones too.
+
+        Parameters
+        ----------
+        state
+            As for `node`.
+
+        Returns
+        -------
+        list of Move
+            In rule order. Their ends are nodes.
+
+        Raises
+        ------
+        ModelError
+            If the state is not in the graph.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> sg.explore(sg.Problem(0, {"flip": lambda n: 1 - n})).moves(0)
+        [Move(source=0, action='flip', target=1, cost=1)]
+        """
         if self._arrays is not None:
             return self._arrays.moves_from(self._arrays.number(state))
-        node = self.node(state)
-        placed, edited = [], []
-        for target, data in self._adj[node].items():
-            if isinstance(data, EdgeData) and data.intact:
-                placed += [(place, Move(node, a, target, c)) for place, (a, c) in data.moves]
-            else:
-                action, cost = edge_move(node, target, data)
-                edited.append(Move(node, action, target, cost))
-        return [move for _, move in sorted(placed, key=itemgetter(0))] + edited
+        node: State = self.node(state)
+        return [Move(node, *move) for move in moves_from(self, node)]
 
-    def to_scipy(self) -> tuple[Any, Any]:
-        """A ``csr_array`` of the edges' costs as floats, and the states in row order.
+    def to_scipy(self) -> tuple["csr_array", Sequence[S]]:
+        """The graph as a sparse matrix.
 
-        An edge that costs nothing is a stored zero, which `scipy.sparse.csgraph` respects.
+        Returns
+        -------
+        matrix : scipy.sparse.csr_array
+            The edges' costs, as floats. An edge that costs nothing is a stored zero, which
+            `scipy.sparse.csgraph` respects.
+        states : sequence
+            The nodes, in the order of the rows.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> matrix, states = sg.explore(sg.Problem("a", [lambda s: "b"])).to_scipy()
+        >>> matrix.toarray().tolist(), list(states)
+        ([[0.0, 1.0], [0.0, 0.0]], ['a', 'b'])
         """
         arrays = self._as_arrays()
         costs = np.array([float(label.cost) for label in arrays.table])
@@ -196,19 +266,25 @@ class StateGraph(nx.DiGraph):  # type: ignore[misc]
         return cheapest(arrays.moves, costs), states
 
     def _as_arrays(self) -> Arrays:
-        from stategraph.space.conversion import to_arrays  # which builds on this module
-
-        return to_arrays(self)
+        if self._arrays is not None:
+            return self._arrays
+        source = self._source
+        arrays = read_graph(self, source._provenance, source._decoder, self.start)
+        if not self._all_open:
+            return arrays
+        provenance = dataclasses.replace(arrays.provenance, goals_final=False)
+        nothing = np.zeros_like(arrays.expanded)
+        return dataclasses.replace(arrays, expanded=nothing, provenance=provenance)
 
     def _successors(self) -> Explicit:
         return _Successors(self) if self._arrays is None else StoredMoves(self._arrays)
 
-    def copy(self, as_view: bool = False) -> "StateGraph":
+    def copy(self, as_view: bool = False) -> "StateGraph[S]":
         """An ordinary graph that can be edited, or with `as_view` one of networkx's views."""
         if as_view:
             return super().copy(as_view=True)  # type: ignore[no-any-return]
         if self._arrays is not None:
-            graph = StateGraph.from_arrays(self._arrays, compact=False)
+            graph = StateGraph._from_arrays(self._arrays, compact=False)
             graph.graph.update(self.graph)
             return graph
         return self._heir(super().copy())
@@ -216,22 +292,27 @@ class StateGraph(nx.DiGraph):  # type: ignore[misc]
     def to_directed_class(self) -> type["StateGraph"]:
         return StateGraph
 
-    def to_directed(self, as_view: bool = False) -> "StateGraph":
+    def to_directed(self, as_view: bool = False) -> "StateGraph[S]":
         """Like `copy`, but the attributes are copied deeply."""
         return self.copy(as_view=True) if as_view else self._heir(super().to_directed())
 
-    def reverse(self, copy: bool = True) -> "StateGraph":
+    def reverse(self, copy: bool = True) -> "StateGraph[S]":
         """The graph with every move turned round."""
         view: StateGraph = super().reverse(copy=False)
         return view.to_directed() if copy else view
 
     def _heir(self, graph: "StateGraph") -> "StateGraph":
         """Pass on what networkx's copying leaves out."""
-        graph._origin, graph._start = self._source._origin, self._source._start
+        source = self._source
+        graph._decoder, graph._start, provenance = (
+            source._decoder,
+            source._start,
+            source._provenance,
+        )
         if self._all_open:
             nx.set_node_attributes(graph, False, "expanded")
-            graph._origin = dataclasses.replace(graph._origin, goals_final=False)
-            graph.graph.remember(graph._origin)
+            provenance = dataclasses.replace(provenance, goals_final=False)
+        graph._provenance = graph.graph.provenance = provenance
         return graph
 
     def add_edges_from(self, ebunch_to_add: Iterable[Any], **attr: Any) -> None:
@@ -251,49 +332,62 @@ class StateGraph(nx.DiGraph):  # type: ignore[misc]
         self._added = node_for_adding if "expanded" in attr else None
         super().add_node(node_for_adding, **attr)
 
-    def remove_node(self, n: Hashable) -> None:
+    def remove_node(self, n: S) -> None:
         heir, self._added = self._added, None
         if heir in self and n in self and heir != n and _inherits(self._node[heir], self._node[n]):
             # The node has been renamed, and the rules know nothing of the new name.
-            self.__dict__.pop("_origin", None)
+            self._decoder = Decoder()
             self._start = heir if n == self._start else self._start
         super().remove_node(n)
 
-    def number_of_edges(self, u: Any = None, v: Any = None) -> int:
+    def number_of_edges(self, u: Hashable = None, v: Hashable = None) -> int:
         if self._arrays is not None and u is None:
             return len(self._arrays.moves.distinct)
         return int(super().number_of_edges(u, v))
 
-    def size(self, weight: str | None = None) -> Any:
+    def size(self, weight: str | None = None) -> float:
         if self._arrays is not None and weight is None:
             return self.number_of_edges()
-        return super().size(weight)
+        return cast(float, super().size(weight))
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
-        if self._arrays is not None:
-            return _compact, (self._arrays, self.graph)
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         if "_graph" in vars(self):  # a view, whose filters may be lambdas
             return self.copy().__reduce_ex__(protocol)
-        return super().__reduce_ex__(protocol)
+        return copyreg.__newobj__, (type(self),), pickling.as_plain_data(self._parts())  # type: ignore[attr-defined]
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Version 0.1.0 pickled the parallel moves beside the edges."""
-        self.__dict__.update(state)
-        if not isinstance(state["graph"], GraphData):
-            self.graph = GraphData(self.graph)
-            self.graph.remember(self._origin)
-        for source, moves in self.__dict__.pop("_parallel", {}).items():
-            for target, data in edges_of(
-                (m.target, Label(m.action, m.cost)) for m in moves
-            ).items():
-                if self.has_edge(source, target):
-                    self._keep_moves(source, target, data)
+    def __setstate__(self, state: pickling.PlainData) -> None:
+        self._restore(pickling.from_plain_data(state))
 
+    def __copy__(self) -> "StateGraph[S]":
+        twin = object.__new__(type(self))
+        twin.__dict__.update(vars(self))
+        return twin
 
-def _compact(arrays: Arrays, attributes: dict[str, Any]) -> StateGraph:
-    graph = StateGraph.from_arrays(arrays, compact=True)
-    graph.graph.update(attributes)
-    return graph
+    def __deepcopy__(self, memo: dict[int, object]) -> "StateGraph[S]":
+        twin = memo[id(self)] = object.__new__(type(self))
+        parts = (self.copy() if "_graph" in vars(self) else self)._parts()
+        twin._restore(parts._replace(members=deepcopy(parts.members, memo)))
+        return twin
+
+    def _parts(self) -> pickling.Parts:
+        made = (
+            {*_WRITERS, "frozen", "_node", "_adj", "_pred"} if self._arrays is not None else set()
+        )
+        made |= {"_arrays", "_decoder", "_provenance", "_succ", "__networkx_cache__"}
+        cached = (
+            n for n in vars(self) if isinstance(getattr(nx.DiGraph, n, None), cached_property)
+        )
+        members = {name: vars(self)[name] for name in vars(self).keys() - made - {*cached}}
+        members["graph"] = dict(self.graph)
+        return pickling.Parts(members, self._provenance, self._decoder, self._arrays)
+
+    def _restore(self, parts: pickling.Parts) -> None:
+        arrays = parts.arrays
+        made = StateGraph() if arrays is None else self._from_arrays(arrays, compact=True)
+        self.__dict__.update(vars(made) | parts.members)
+        self._succ, self.graph = self._adj, GraphData(self.graph)
+        self._provenance = self.graph.provenance = parts.provenance
+        self._decoder = parts.decoder
 
 
 def _inherits(new: dict[str, Any], old: dict[str, Any]) -> bool:

@@ -63,7 +63,7 @@ class Optimal:
             return -1
         rival, end = self._nearest_open[0], self._ends[0]
         best = self._measure.cost(self._distance[end])
-        bound = self._measure.cost(self._distance[rival]) + self._arrays.origin.least_cost
+        bound = self._measure.cost(self._distance[rival]) + self._arrays.provenance.least_cost
         by_cost = cheaper(best, bound) - cheaper(bound, best)
         return by_cost or int(self._steps[rival]) + 1 - int(self._steps[end])
 

@@ -134,9 +134,6 @@ class PackedStates(States):
         chunks = (self.rows[at : at + _CHUNK] for at in range(0, len(self), _CHUNK))
         return chain.from_iterable(map(self._twins, chunks))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return PackedStates, (self.shape, self.packing, self.rows)
-
     def take(self, numbers: Ints) -> Iterator[Any]:
         chunks = (self.rows[numbers[at : at + _CHUNK]] for at in range(0, len(numbers), _CHUNK))
         return chain.from_iterable(map(self._twins, chunks))

@@ -49,9 +49,6 @@ class ListedStates(States):
     def __iter__(self) -> Iterator[Any]:
         return iter(self._nodes)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return ListedStates, (self._nodes,)
-
     def find(self, node: Hashable) -> int | None:
         return self._numbers.get(node)
 

@@ -4,7 +4,7 @@ from stategraph.traversal.frontiers import Frontier
 from stategraph.traversal.listing import solutions
 from stategraph.traversal.node import Node
 from stategraph.traversal.searching import SearchResult, bfs, dfs, search, search_tree, traverse
-from stategraph.traversal.trace import Trace
+from stategraph.traversal.trace import Step, Trace
 from stategraph.traversal.tree import SearchTree
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Node",
     "SearchResult",
     "SearchTree",
+    "Step",
     "Trace",
     "bfs",
     "dfs",

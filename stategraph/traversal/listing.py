@@ -1,21 +1,26 @@
 """Every solution, or every optimal one, of a space that may be endless."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import islice, takewhile
-from typing import Any
+from typing import TYPE_CHECKING
 
+import networkx as nx
 import numpy as np
 
-from stategraph.errors import LimitError, ModelError
+from stategraph import limits as guards
+from stategraph.engines.engine import Limits
+from stategraph.engines.exploration import EngineChoice, check_problem, explore_arrays
+from stategraph.engines.solutions import solution_of
+from stategraph.engines.sources import Source, to_arrays, with_ends
+from stategraph.errors import LIMITS, LimitError, ModelError
 from stategraph.model import Problem, Solution
 from stategraph.model.costs import Cost, cheaper
-from stategraph.model.freezing import State
-from stategraph.space import StateGraph
-from stategraph.space import guard as guards
+from stategraph.model.definition import Goal
+from stategraph.model.freezing import S, State
+from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
-from stategraph.space.conversion import to_arrays
-from stategraph.space.exploration import Exploration, check_problem, limits_of
 from stategraph.space.optimal import Optimal
 from stategraph.traversal.frontiers import Priority, rounded
 from stategraph.traversal.loop import Search
@@ -24,12 +29,40 @@ from stategraph.traversal.paths import loop_free_paths
 from stategraph.traversal.pruning import uncovered
 from stategraph.traversal.strategies import Strategy
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
-def solutions(problem: Problem | StateGraph, *, optimal: bool = False) -> Iterator[Solution]:
-    """Yield every loop-free solution, those of fewest moves first; or every optimal one.
 
-    It is lazy, and explores no more than it needs, so it works on an endless space. On a truncated
-    graph it yields what is certain, and then raises `LimitError` if there may be more.
+def solutions(
+    problem: Source[S],
+    *,
+    optimal: bool = False,
+    start: S | None = None,
+    goal: Goal[S] | None = None,
+) -> Iterator[Solution[S]]:
+    """List every loop-free solution, those of fewest moves first; or every optimal one.
+
+    It is lazy, and explores no more than it needs, so it works on an endless space.
+
+    Parameters
+    ----------
+    problem, start, goal
+        As for `search`.
+    optimal
+        Give only the solutions of least cost, and among those of fewest moves.
+
+    Yields
+    ------
+    Solution
+        Parallel moves make different solutions.
+
+    Raises
+    ------
+    ModelError
+        If there is no goal, or the model has a slip.
+    LimitError
+        On a truncated graph, after the solutions that are certain, if there may be more. On a
+        problem, past 10 million states.
 
     Examples
     --------
@@ -37,22 +70,22 @@ def solutions(problem: Problem | StateGraph, *, optimal: bool = False) -> Iterat
     >>> [" ".join(solution.actions) for solution in solutions(farmer())]
     ['goose alone fox goose grain alone goose', 'goose alone grain goose fox alone goose']
     """
-    if isinstance(problem, StateGraph):
-        arrays = to_arrays(problem)
+    if isinstance(problem, nx.Graph):
+        arrays = to_arrays(problem, start, goal)
         arrays.need_start(), arrays.need_goals()
         return optimal_solutions(arrays) if optimal else _of_graph(arrays)
+    problem = with_ends(check_problem(problem), start, goal)
     _check(problem)
     return _optimal_of_problem(problem) if optimal else _of_problem(problem)
 
 
 def _check(problem: Problem) -> None:
-    check_problem(problem)
     if problem.goal is None:
         raise ModelError("a solution needs a goal; give the Problem one")
 
 
 def _of_graph(arrays: Arrays) -> Iterator[Solution]:
-    yield from map(arrays.solution, loop_free_paths(arrays))
+    yield from map(partial(solution_of, arrays), loop_free_paths(arrays))
     onward = arrays.moves.where(~arrays.goal[arrays.moves.sources])
     if (onward.reach([arrays.need_start()]) & arrays.open & ~arrays.goal).any():
         raise arrays.unknown("whether there are more solutions")
@@ -62,10 +95,10 @@ def _of_problem(problem: Problem) -> Iterator[Solution]:
     """Explore ever more of the space. Solutions no longer than its explored depth are all there."""
     size, done = 1024, -1
     while True:
-        arrays = Exploration(problem, limits_of(size, None, goals_final=True)).arrays()
+        arrays = explore_arrays(problem, Limits(size, goals_final=True))
         sure = arrays.depth[arrays.open].min() if arrays.truncated else len(arrays)
         paths = takewhile(lambda path, sure=sure: len(path) <= sure, loop_free_paths(arrays))  # type: ignore[misc]
-        yield from (arrays.solution(path) for path in paths if len(path) > done)
+        yield from (solution_of(arrays, path) for path in paths if len(path) > done)
         if not arrays.truncated:
             return
         if problem.successors and len(arrays) < size:  # it walks a graph that is truncated itself
@@ -78,7 +111,8 @@ def _of_problem(problem: Problem) -> Iterator[Solution]:
 def _too_large() -> LimitError:
     return LimitError(
         f"the search passed {guards.MOST:,} states, and the space may be endless. To go further, "
-        "pass the graph from explore(problem, compact=True), with max_states or max_depth"
+        "pass the graph from explore(problem, compact=True), with ",
+        LIMITS,
     )
 
 
@@ -94,13 +128,13 @@ def with_every_goal(arrays: Arrays, *, nearest: bool = True) -> Arrays:
     With `nearest`, only those that are as few moves from the start.
     """
     goals = np.flatnonzero(arrays.goal)
-    if len(goals) != 1 or not callable(goal := arrays.origin.need_problem("a goal test").goal):
+    if len(goals) != 1 or not callable(goal := arrays.decoder.need_problem("a goal test").goal):
         return arrays
     left = arrays.open & (arrays.depth == arrays.depth[goals[0]] if nearest else True)
     left[: goals[0] + 1] = False
-    states = map(arrays.origin.thaw, arrays.states.take(np.flatnonzero(left)))
+    nodes = arrays.states.take(np.flatnonzero(left))
     marks = arrays.goal.copy()
-    marks[left] = [arrays.origin.caller.holds(goal, state, "goal") for state in states]
+    marks[left] = [arrays.decoder.holds(goal, node, "goal") for node in nodes]
     return arrays.with_goals(marks)
 
 
@@ -111,7 +145,7 @@ def optimal_solutions(arrays: Arrays) -> Iterator[Solution]:
         raise arrays.unknown(
             "the optimal solution" if best.found else "whether there is a solution"
         )
-    yield from map(arrays.solution, best.paths())
+    yield from map(partial(solution_of, arrays), best.paths())
     if not best.complete:
         raise arrays.unknown("whether there are more optimal solutions")
 
@@ -122,7 +156,8 @@ def enough_to_solve(
     max_states: int | None = None,
     max_depth: int | None = None,
     guarded: bool = False,
-    **options: Any,
+    engine: EngineChoice = "auto",
+    executor: "Executor | None" = None,
 ) -> Arrays:
     """A part of the space that holds every optimal solution, unless a limit comes first.
 
@@ -131,39 +166,37 @@ def enough_to_solve(
     a uniform-cost search meets. If there is no solution, it is the whole space.
     """
     _check(problem)
-    run = Exploration(problem, limits_of(max_states, max_depth, stop_at_goal=True), **options)
-    labels = run.runner.labels
+    explore = partial(explore_arrays, engine=engine, executor=executor)
 
-    def give_up(size: int) -> bool:
+    def give_up(size: int, labels: Sequence[Label]) -> bool:
         if guarded and size > guards.MOST:
             raise _too_large()
         return any(label.cost != labels[0].cost for label in labels)
 
-    run.give_up = give_up
-    arrays = run.arrays()
-    if not give_up(0):
+    arrays = explore(problem, Limits.of(max_states, max_depth, stop_at_goal=True), give_up=give_up)
+    if not give_up(0, arrays.table):
         return arrays
     arrays = with_every_goal(arrays, nearest=False)
     if Optimal(arrays, arrays.goal).complete:
         return arrays
     near = None if max_depth is not None else _no_farther_than_a_goal(problem, max_states)
-    if near is not None:
-        runner = run.runner
+    if near is None:
+        return explore(problem, Limits.of(max_states, max_depth))
+    caller = arrays.decoder.caller
 
-        def far(state: State) -> bool:
-            return runner.forbidden(state) or runner.identity(state) not in near
+    def far(state: State) -> bool:
+        return caller.forbidden(state) or caller.identity(state) not in near
 
-        return Exploration(problem.replace(forbid=far), limits_of(None, None), **options).arrays()
-    return Exploration(problem, limits_of(max_states, max_depth), **options).arrays()
+    return explore(problem.replace(forbid=far), Limits())
 
 
 def _no_farther_than_a_goal(problem: Problem, max_states: int | None) -> set[Hashable] | None:
     """The keys of the states that can be on an optimal solution, if one is found."""
     by_cost_then_moves = Priority(lambda node: (rounded(node.cost), node.depth))
-    run = Search(
-        problem, Strategy("ucs", lambda: by_cost_then_moves, "best"), max_states=max_states
+    strategy = Strategy(
+        "ucs", lambda: by_cost_then_moves, "best", policy=lambda: uncovered(_as_good)
     )
-    run.new_policy = lambda: uncovered(_as_good)
+    run = Search(problem, strategy, max_states=max_states)
     near: set[Hashable] = set()
     goal: Node | None = None
     with guards.collector_paused(), closing(run.nodes()) as nodes:

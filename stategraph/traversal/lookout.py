@@ -2,9 +2,10 @@
 
 import sys
 
+from stategraph.engines.engine import Limits
+from stategraph.engines.exploration import explore_arrays
 from stategraph.errors import StateGraphError
 from stategraph.model import Problem
-from stategraph.space.exploration import Exploration, limits_of
 
 _FIRST, _LAST = 500, 256_000  # states
 
@@ -28,9 +29,9 @@ class Lookout:
         return self.proved
 
     def _look(self) -> int:
-        limits = limits_of(self._states, None, stop_at_goal=True)
+        limits = Limits(self._states, stop_at_goal=True)
         try:
-            found = Exploration(self._problem, limits, engine="python").arrays(progress=False)
+            found = explore_arrays(self._problem, limits, engine="python", progress=False)
         except StateGraphError:  # the search will meet it, if it goes that far
             return sys.maxsize
         self.proved = not (found.goal.any() or found.truncated)

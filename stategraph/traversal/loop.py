@@ -2,46 +2,53 @@
 
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
 from functools import partial
+from typing import get_args
 
-from stategraph.errors import LimitError, ModelError, check_choice
+from stategraph import limits as guards
+from stategraph.errors import LIMITS, LimitError, ModelError, OptionError, check_choice
+from stategraph.limits import Guard, check_limit
 from stategraph.model import Problem
 from stategraph.model.costs import Cost, cheaper
 from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief
-from stategraph.space import guard as guards
-from stategraph.space.guard import Guard, check_limit
 from stategraph.traversal.frontiers import Frontier, Priority, Queue, Stack
 from stategraph.traversal.history import History
 from stategraph.traversal.lookout import Lookout
 from stategraph.traversal.node import Node
-from stategraph.traversal.pruning import POLICIES, Policy, new_policy
-from stategraph.traversal.strategies import Strategy
+from stategraph.traversal.pruning import POLICIES, Policy, Prune, new_policy
+from stategraph.traversal.strategies import GoalTest, Strategy, Ties
 
-_WAYS_ON = "Pass max_states or max_depth to say how far to go"
+_WAYS_ON = "Pass ", LIMITS, " to say how far to go"
 
 
 class Search:
-    """One search, and its statistics."""
+    """One search, and its statistics.
+
+    With `goals_only`, the caller wants the first goal and no other node. With `endless`, the caller
+    decides when to stop, so there is no guard on the number of nodes and no progress bar.
+    """
 
     def __init__(
         self,
         problem: Problem,
         strategy: Strategy,
         *,
-        prune: str | None = None,
-        goal_test: str = "expand",
-        ties: str = "oldest",
+        prune: Prune | None = None,
+        goal_test: GoalTest = "expand",
+        ties: Ties = "oldest",
         max_states: int | None = None,
         max_depth: int | None = None,
         trace: bool = False,
+        goals_only: bool = False,
+        endless: bool = False,
     ) -> None:
         policy = strategy.prune if prune is None else prune
         check_choice("prune", policy, POLICIES)
-        check_choice("goal_test", goal_test, ["expand", "generate"])
-        check_choice("ties", ties, ["oldest", "newest"])
+        check_choice("goal_test", goal_test, get_args(GoalTest))
+        check_choice("ties", ties, get_args(Ties))
         if ties == "newest" and strategy.name not in ("ucs", "greedy", "astar"):
-            raise ModelError(f"ties applies to ucs, greedy and astar, not to {strategy.name}")
+            raise OptionError(f"ties applies to ucs, greedy and astar, not to {strategy.name}")
         if "h" in strategy.measures and problem.heuristic is None:
             raise ModelError(f"{strategy.name} needs a heuristic; give the Problem one, or use ucs")
         self.runner, self.strategy = Runner(problem, checked=True), strategy
@@ -49,12 +56,11 @@ class Search:
         self._max_states = check_limit("max_states", max_states, 1)
         self._max_depth = check_limit("max_depth", max_depth, 0)
         by_depth = strategy.bound == "depth" or (max_depth is not None and policy == strategy.prune)
-        self.new_policy: Callable[[], Policy] = lambda: new_policy(policy, by_depth=by_depth)
-        self.most = guards.MOST if max_states is None and max_depth is None else None
-        """More nodes than this are an error."""
-        self.progress: bool | None = None
-        self.goals_only = False
-        """The caller wants the first goal, and no other node."""
+        self._new_policy = strategy.policy or partial(new_policy, policy, by_depth=by_depth)
+        unlimited = max_states is None and max_depth is None
+        self._most = guards.MOST if unlimited and not endless else None  # nodes
+        self._progress = False if endless else None
+        self._goals_only = goals_only
         self.expanded = self.generated = self.max_frontier = 0
         self.cut = False
         """Something was left untried, so finding no goal proves nothing."""
@@ -68,7 +74,7 @@ class Search:
 
         Goals are leaves. With ``goal_test="generate"`` they are yielded as they are generated.
         """
-        with Guard("searching", _WAYS_ON, self.progress) as guard:
+        with Guard("searching", _WAYS_ON, self._progress) as guard:
             start, key = self.runner.begin()
             bounded = self.strategy.bound
             bound: Cost | None = self._estimate(start) if bounded == "f" else 0 if bounded else None
@@ -87,7 +93,7 @@ class Search:
 
     def _round(self, root: Node, bound: Cost | None, guard: Guard) -> Iterator[Node]:
         frontier, policy = self._begin_round(root, bound)
-        history, early, goals_only = self._history, self._early, self.goals_only
+        history, early, goals_only = self._history, self._early, self._goals_only
         is_goal, wanted, pop, add = self.runner.is_goal, policy.remove, frontier.pop, frontier.add
         if early and is_goal(root.state, root.key):
             root.goal = self._solved = True
@@ -132,7 +138,7 @@ class Search:
                 return
             if self.expanded >= due:
                 due = self.expanded + self._tick(guard, policy)
-                if self.goals_only and not policy.remembers:
+                if self._goals_only and not policy.remembers:
                     if self._lookout.proves_unsolvable(self.expanded):
                         return
                     due = min(due, self._lookout.due)
@@ -140,7 +146,7 @@ class Search:
         self.cut = self.cut or discarded or not all(map(policy.has_met, self._beyond))
 
     def _begin_round(self, root: Node, bound: Cost | None) -> tuple[Frontier, Policy]:
-        strategy, frontier, policy = self.strategy, self.strategy.frontier(), self.new_policy()
+        strategy, frontier, policy = self.strategy, self.strategy.frontier(), self._new_policy()
         rank = frontier.rank if isinstance(frontier, (Queue, Stack, Priority)) else None
         if self._newest and isinstance(frontier, Priority):
             frontier.age = -1
@@ -198,7 +204,7 @@ class Search:
                     seen(key)
                 elif add and (beaten := add(child)):
                     self._replace(beaten)
-                if early and self._meets_goal(child) and self.goals_only:
+                if early and self._meets_goal(child) and self._goals_only:
                     break
             return children
 
@@ -251,8 +257,8 @@ class Search:
             raise ModelError(f"the heuristic is {h} for {brief(state)}; it must be 0 or more")
 
     def _tick(self, guard: Guard, policy: Policy) -> int:
-        if self.most and self.generated > self.most:
+        if self._most and self.generated > self._most:
             forgets = "" if policy.remembers else ", or prune 'best' to remember repeated states"
-            passed = f"the search passed {self.most:,} nodes, and may never end"
-            raise LimitError(f"{passed}. {_WAYS_ON}{forgets}")
+            passed = f"the search passed {self._most:,} nodes, and may never end"
+            raise LimitError(f"{passed}. ", *_WAYS_ON, forgets)
         return guard.tick(self.generated)

@@ -2,27 +2,48 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Generic
 
 from stategraph.model.costs import Cost
-from stategraph.model.freezing import State
+from stategraph.model.freezing import S
 from stategraph.model.text import brief
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class Node:
-    """A state with the path that led to it. Nodes are numbered from 0 as they are generated."""
+class Node(Generic[S]):
+    """A state with the path that led to it, as a search makes it.
 
-    state: State
+    Attributes
+    ----------
+    state
+        In your own type.
+    parent, action, move_cost
+        The node before it, and the name and the cost of the move from there. The root has no
+        parent and no action.
+    depth, cost
+        The number of moves from the start, and their total cost: g.
+    number
+        Nodes are numbered from 0 as they are generated.
+    h
+        The heuristic's estimate, where the search uses one.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> *_, last = sg.traverse(sg.Problem(1, {"double": lambda n: 2 * n}), max_depth=2)
+    >>> last.state, last.action, last.depth, last.path
+    (4, 'double', 2, [1, 2, 4])
+    """
+
+    state: S
     key: Hashable
-    parent: "Node | None"
+    parent: "Node[S] | None"
     action: str | None
     move_cost: Cost
     depth: int
     cost: Cost
-    """The cost of the whole path: g."""
     number: int
     h: Cost | None = None
-    """The heuristic's estimate, where the search uses one."""
     goal: bool = False
     """The node has been tested, and is a goal."""
     open: bool = True
@@ -30,14 +51,15 @@ class Node:
 
     @property
     def f(self) -> Cost:
+        """The cost so far plus the estimate: g + h."""
         return self.cost + (self.h or 0)
 
     @property
-    def path(self) -> list[State]:
+    def path(self) -> list[S]:
         """The states from the start to this one."""
         return [node.state for node in self.lineage()]
 
-    def lineage(self) -> list["Node"]:
+    def lineage(self) -> list["Node[S]"]:
         """The nodes from the root to this one."""
         nodes = [self]
         while parent := nodes[-1].parent:

@@ -3,11 +3,13 @@
 import math
 import sys
 from collections.abc import Callable, Container, Hashable, Sequence
+from typing import Literal, get_args
 
 from stategraph.model.costs import Cost, cheaper
 from stategraph.traversal.node import Node
 
-POLICIES = ("none", "path", "seen", "expanded", "best")
+Prune = Literal["none", "path", "seen", "expanded", "best"]
+POLICIES: tuple[Prune, ...] = get_args(Prune)
 
 Covers = Callable[[Cost, int, Cost, int, Cost], bool]
 """Whether a path makes a second needless. It takes each one's cost and depth, then a move's cost
@@ -128,7 +130,7 @@ def uncovered(covers: Covers) -> Policy:
     return policy
 
 
-def new_policy(name: str, *, by_depth: bool) -> Policy:
+def new_policy(name: Prune, *, by_depth: bool) -> Policy:
     """With `by_depth`, a state is also reopened when it is reached in fewer moves."""
     match name, by_depth:
         case "path", _:

@@ -4,36 +4,61 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import Any
+from typing import Generic, Literal
 
-from stategraph.errors import ModelError
-from stategraph.model import Problem, Solution
+from stategraph.engines.sources import Source
+from stategraph.errors import Hint, ModelError, OptionError
+from stategraph.limits import collector_paused
+from stategraph.model import Solution
 from stategraph.model.costs import cost_text
+from stategraph.model.definition import Goal
+from stategraph.model.freezing import S
 from stategraph.model.text import counted
-from stategraph.space import StateGraph
-from stategraph.space.guard import collector_paused
 from stategraph.traversal.frontiers import Frontier
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
-from stategraph.traversal.strategies import as_strategy
-from stategraph.traversal.subjects import Subject
+from stategraph.traversal.pruning import Prune
+from stategraph.traversal.search_space import SearchSpace
+from stategraph.traversal.strategies import GoalTest, StrategyName, Ties, as_strategy
 from stategraph.traversal.trace import Trace
 from stategraph.traversal.tree import SearchTree, build_tree
 
+Status = Literal["solved", "unsolvable", "limit"]
+
 
 @dataclass(frozen=True)
-class SearchResult:
-    """What a search found, and how much work that took. It is truthy if it is solved."""
+class SearchResult(Generic[S]):
+    """What a search found, and how much work that took. It is truthy if it is solved.
 
-    status: str
-    """``"solved"``; ``"unsolvable"`` if that is proved; else ``"limit"``."""
-    solution: Solution | None
+    Attributes
+    ----------
+    status
+        ``"solved"``; ``"unsolvable"`` if that is proved; else ``"limit"``.
+    solution
+        A `Solution`, or `None`.
+    expanded
+        How many nodes had their children generated.
+    generated
+        How many nodes were kept, the root too. Children that were pruned at once do not count.
+    max_frontier
+        The most nodes that waited at one time.
+    trace, tree
+        With ``trace=True``, the table of steps and the search tree.
+
+    Examples
+    --------
+    >>> from stategraph import Problem
+    >>> result = bfs(Problem(0, {"add 2": lambda n: (n + 2) % 6}, goal=3))
+    >>> bool(result), result.status, result.expanded
+    (False, 'unsolvable', 3)
+    """
+
+    status: Status
+    solution: Solution[S] | None
     expanded: int
-    """How many nodes had their children generated."""
     generated: int
-    """How many nodes were kept, the root too. Children that were pruned at once do not count."""
     max_frontier: int
-    trace: Trace | None = field(default=None, repr=False, compare=False)
+    trace: Trace[S] | None = field(default=None, repr=False, compare=False)
     tree: SearchTree | None = field(default=None, repr=False, compare=False)
 
     def __bool__(self) -> bool:
@@ -54,24 +79,30 @@ class SearchResult:
 
 
 def search(
-    problem: Problem | StateGraph,
-    strategy: str | Frontier = "bfs",
+    problem: Source[S],
+    strategy: StrategyName | Frontier[S] = "bfs",
     *,
-    prune: str | None = None,
-    goal_test: str = "expand",
-    ties: str = "oldest",
+    start: S | None = None,
+    goal: Goal[S] | None = None,
+    prune: Prune | None = None,
+    goal_test: GoalTest = "expand",
+    ties: Ties = "oldest",
     max_states: int | None = None,
     max_depth: int | None = None,
     trace: bool = False,
-) -> SearchResult:
+) -> SearchResult[S]:
     """Search for a goal. Children come in rule order.
 
     Parameters
     ----------
+    problem
+        A `Problem`, a `StateGraph`, or any networkx graph.
     strategy
         ``"bfs"`` and ``"iddfs"`` find the fewest moves; ``"ucs"`` finds the least cost, and so
         do ``"astar"`` and ``"idastar"`` if the heuristic is admissible; ``"dfs"`` and
         ``"greedy"`` find some solution. Or pass a `Frontier` of your own.
+    start, goal
+        In place of the problem's own. A goal is a state or a predicate.
     prune
         Which repeated states to drop: ``"none"``, ``"path"``, ``"seen"``, ``"expanded"`` or
         ``"best"``. Each strategy has its own default.
@@ -87,6 +118,19 @@ def search(
     trace
         Record the result's `trace` and `tree`.
 
+    Returns
+    -------
+    SearchResult
+        It is truthy if a goal was found.
+
+    Raises
+    ------
+    ModelError
+        If there is no goal, a heuristic is needed and missing, or the model has a slip. A bad
+        option is also a `ValueError`.
+    LimitError
+        If a search with no limit passes 10 million nodes, or memory runs short.
+
     Examples
     --------
     >>> from stategraph.puzzles import romania
@@ -96,90 +140,248 @@ def search(
     >>> print(result)
     Solved in 4 moves, at cost 418 (expanded 5, generated 11, largest frontier 6).
     """
-    subject = Subject(problem)
-    if subject.problem.goal is None:
-        raise ModelError("a search needs a goal; give the Problem one, or use traverse or explore")
+    space = SearchSpace(problem, start, goal)
+    if space.problem.goal is None:
+        raise ModelError(
+            "a search needs a goal; pass ",
+            Hint("goal=", "--goal"),
+            ", give the Problem one, or use traverse or explore",
+        )
     run = Search(
-        subject.problem,
+        space.problem,
         as_strategy(strategy),
         prune=prune,
         goal_test=goal_test,
         ties=ties,
-        trace=trace,
         max_states=max_states,
         max_depth=max_depth,
+        trace=trace,
+        goals_only=True,
     )
-    run.goals_only = True
     with collector_paused(), closing(run.nodes()) as nodes:
-        goal = next(nodes, None)
-    solution = subject.solution(goal) if goal else None
-    if goal and solution:
+        found = next(nodes, None)
+    solution = space.solution(found) if found else None
+    if found and solution:
         run.runner.finish(run.expanded, complete=False, solved=True)
         if "g" in run.strategy.measures:
-            run.runner.slips.check_costs(solution, goal.lineage()[0].h)
-    status = "solved" if goal else "limit" if run.cut else "unsolvable"
+            run.runner.slips.check_costs(solution, found.lineage()[0].h)
+    status: Status = "solved" if found else "limit" if run.cut else "unsolvable"
     return SearchResult(
         status,
         solution,
         run.expanded,
         run.generated,
         run.max_frontier,
-        Trace.of(run, subject.origin) if trace else None,
-        build_tree(run, subject.origin, goal, status == "limit") if trace else None,
+        Trace._of(run, space.decoder) if trace else None,
+        build_tree(run, space.decoder, found, status == "limit") if trace else None,
     )
 
 
-def bfs(problem: Problem | StateGraph, **options: Any) -> SearchResult:
+def bfs(
+    problem: Source[S],
+    *,
+    start: S | None = None,
+    goal: Goal[S] | None = None,
+    prune: Prune | None = None,
+    goal_test: GoalTest = "expand",
+    ties: Ties = "oldest",
+    max_states: int | None = None,
+    max_depth: int | None = None,
+    trace: bool = False,
+) -> SearchResult[S]:
     """Breadth-first `search`, which finds a solution of the fewest moves.
 
+    Parameters
+    ----------
+    problem, start, goal, prune, goal_test, ties, max_states, max_depth, trace
+        As for `search`.
+
+    Returns
+    -------
+    SearchResult
+        It is truthy if a goal was found.
+
+    Raises
+    ------
+    ModelError
+        If there is no goal, a heuristic is needed and missing, or the model has a slip. A bad
+        option is also a `ValueError`.
+    LimitError
+        If a search with no limit passes 10 million nodes, or memory runs short.
+
+    Examples
+    --------
+    >>> from stategraph import Problem
     >>> bfs(Problem(1, {"add 1": lambda n: n + 1, "double": lambda n: 2 * n}, 6)).solution.states
     [1, 2, 3, 6]
     """
-    return search(problem, "bfs", **options)
+    return search(
+        problem,
+        "bfs",
+        start=start,
+        goal=goal,
+        prune=prune,
+        goal_test=goal_test,
+        ties=ties,
+        max_states=max_states,
+        max_depth=max_depth,
+        trace=trace,
+    )
 
 
-def dfs(problem: Problem | StateGraph, **options: Any) -> SearchResult:
+def dfs(
+    problem: Source[S],
+    *,
+    start: S | None = None,
+    goal: Goal[S] | None = None,
+    prune: Prune | None = None,
+    goal_test: GoalTest = "expand",
+    ties: Ties = "oldest",
+    max_states: int | None = None,
+    max_depth: int | None = None,
+    trace: bool = False,
+) -> SearchResult[S]:
     """Depth-first `search`, which follows the first rule as far as it leads.
 
+    Parameters
+    ----------
+    problem, start, goal, prune, goal_test, ties, max_states, max_depth, trace
+        As for `search`.
+
+    Returns
+    -------
+    SearchResult
+        It is truthy if a goal was found.
+
+    Raises
+    ------
+    ModelError
+        If there is no goal, a heuristic is needed and missing, or the model has a slip. A bad
+        option is also a `ValueError`.
+    LimitError
+        If a search with no limit passes 10 million nodes, or memory runs short.
+
+    Examples
+    --------
+    >>> from stategraph import Problem
     >>> dfs(Problem(1, {"add 1": lambda n: n + 1, "double": lambda n: 2 * n}, 6)).solution.states
     [1, 2, 3, 4, 5, 6]
     """
-    return search(problem, "dfs", **options)
+    return search(
+        problem,
+        "dfs",
+        start=start,
+        goal=goal,
+        prune=prune,
+        goal_test=goal_test,
+        ties=ties,
+        max_states=max_states,
+        max_depth=max_depth,
+        trace=trace,
+    )
 
 
 def traverse(
-    problem: Problem | StateGraph, strategy: str | Frontier = "bfs", **options: Any
-) -> Iterator[Node]:
-    """Yield nodes in the order in which `search` would expand them, ignoring any goal.
+    problem: Source[S],
+    strategy: StrategyName | Frontier[S] = "bfs",
+    *,
+    start: S | None = None,
+    goal: Goal[S] | None = None,
+    prune: Prune | None = None,
+    ties: Ties = "oldest",
+    max_states: int | None = None,
+    max_depth: int | None = None,
+    trace: Literal[False] = False,
+) -> Iterator[Node[S]]:
+    """Visit nodes in the order in which `search` would expand them, ignoring any goal.
 
-    It is lazy, so it works on an endless space. It takes `prune`, `max_states` and `max_depth`.
+    It is lazy, so it works on an endless space.
 
+    Parameters
+    ----------
+    problem, strategy, start, goal, prune, ties, max_states, max_depth
+        As for `search`.
+    trace
+        A traversal keeps no trace, so this must be false.
+
+    Yields
+    ------
+    Node
+        Each node, as it is removed from the frontier.
+
+    Raises
+    ------
+    ModelError
+        If the model has a slip. A bad option is also a `ValueError`.
+
+    Examples
+    --------
     >>> from itertools import islice
+    >>> from stategraph import Problem
     >>> nodes = traverse(Problem("", {"a": lambda s: s + "a", "b": lambda s: s + "b"}))
     >>> [node.state for node in islice(nodes, 5)]
     ['', 'a', 'b', 'aa', 'ab']
     """
-    if options.get("trace"):
-        raise ModelError("traverse keeps no trace; use search(..., trace=True), or search_tree")
-    run = Search(Subject(problem).problem.replace(goal=None), as_strategy(strategy), **options)
-    run.most, run.progress = None, False  # the caller decides when to stop
-    return run.nodes()
+    if trace:
+        raise OptionError("traverse keeps no trace; use search(..., trace=True), or search_tree")
+    goalless = SearchSpace(problem, start, goal).problem.replace(goal=None)
+    return Search(
+        goalless,
+        as_strategy(strategy),
+        prune=prune,
+        ties=ties,
+        max_states=max_states,
+        max_depth=max_depth,
+        endless=True,
+    ).nodes()
 
 
 def search_tree(
-    problem: Problem | StateGraph, strategy: str | Frontier = "bfs", **options: Any
+    problem: Source[S],
+    strategy: StrategyName | Frontier[S] = "bfs",
+    *,
+    start: S | None = None,
+    goal: Goal[S] | None = None,
+    prune: Prune | None = None,
+    goal_test: GoalTest = "expand",
+    ties: Ties = "oldest",
+    max_states: int | None = None,
+    max_depth: int | None = None,
 ) -> SearchTree:
     """The whole tree of a `search` that goes on past its goals, which are leaves.
 
-    For iddfs and idastar it is the tree of the last round.
+    Parameters
+    ----------
+    problem, strategy, start, goal, prune, goal_test, ties, max_states, max_depth
+        As for `search`, but no goal is needed.
 
+    Returns
+    -------
+    SearchTree
+        For iddfs and idastar, the tree of the last round.
+
+    Raises
+    ------
+    ModelError, LimitError
+        As for `search`.
+
+    Examples
+    --------
     >>> from stategraph.puzzles import farmer
     >>> len(search_tree(farmer())), len(search_tree(farmer(), prune="path"))
     (10, 17)
     """
-    subject = Subject(problem)
-    options["trace"] = True
-    run = Search(subject.problem, as_strategy(strategy), **options)
+    space = SearchSpace(problem, start, goal)
+    run = Search(
+        space.problem,
+        as_strategy(strategy),
+        prune=prune,
+        goal_test=goal_test,
+        ties=ties,
+        max_states=max_states,
+        max_depth=max_depth,
+        trace=True,
+    )
     assert run.histories is not None
     first = None
     with collector_paused():
@@ -189,4 +391,4 @@ def search_tree(
     if first and run.strategy.bound:  # it may belong to an earlier round
         goals = (node for node in run.histories[-1].nodes if node.goal)
         first = min(goals, key=attrgetter(run.strategy.bound), default=None)
-    return build_tree(run, subject.origin, first, run.cut)
+    return build_tree(run, space.decoder, first, run.cut)

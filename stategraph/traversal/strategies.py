@@ -3,11 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from stategraph.errors import ModelError, check_choice
+from stategraph.errors import OptionError, check_choice
 from stategraph.model.text import brief
 from stategraph.traversal.frontiers import Frontier, Priority, Queue, Stack
+from stategraph.traversal.pruning import Policy, Prune
+
+StrategyName = Literal["bfs", "dfs", "ucs", "greedy", "astar", "iddfs", "idastar"]
+GoalTest = Literal["expand", "generate"]
+Ties = Literal["oldest", "newest"]
 
 MEASURES = {"g": "cost", "h": "h", "f": "f"}
 """The attribute of a node that holds each."""
@@ -16,11 +21,13 @@ MEASURES = {"g": "cost", "h": "h", "f": "f"}
 class Strategy(NamedTuple):
     name: str
     frontier: Callable[[], Frontier]
-    prune: str
+    prune: Prune
     measures: str = ""
     """Which of g, h and f matter. The last one sets the order."""
     bound: str | None = None
     """What is bounded, if the search is repeated with a rising bound."""
+    policy: Callable[[], Policy] | None = None
+    """A way of pruning that has no name, in place of `prune`."""
 
 
 STRATEGIES = {
@@ -37,17 +44,17 @@ STRATEGIES = {
 }
 
 
-def as_strategy(strategy: str | Frontier) -> Strategy:
+def as_strategy(strategy: StrategyName | Frontier) -> Strategy:
     if isinstance(strategy, str):
         check_choice("strategy", strategy, STRATEGIES)
         return STRATEGIES[strategy]
     if isinstance(strategy, type):
-        raise ModelError(f"the strategy is a class; pass {strategy.__name__}()")
+        raise OptionError(f"the strategy is a class; pass {strategy.__name__}()")
     if not isinstance(strategy, Frontier) or isinstance(strategy, set):
-        raise ModelError(
+        raise OptionError(
             f"strategy must be one of {', '.join(STRATEGIES)}, or a frontier with add(nodes), "
             f"pop(), __len__ and __iter__, not {brief(strategy)}"
         )
     if len(strategy):
-        raise ModelError("the frontier still holds nodes; pass a new one to each search")
+        raise OptionError("the frontier still holds nodes; pass a new one to each search")
     return Strategy(type(strategy).__name__, lambda: strategy, "seen")

@@ -34,7 +34,7 @@ _LATEX_WIDTH, _LATEX_GAP = 66, 2.5  # in characters: across a page, and between 
 
 
 @dataclass(frozen=True)
-class Table:
+class StepTable:
     """Cells of one line each."""
 
     header: list[str]
@@ -54,7 +54,7 @@ class Table:
     def markdown(self) -> str:
         special = re.compile(r"[\\`*_\[\]<>|&~$]")
         rows = [[special.sub(r"\\\g<0>", cell) for cell in row] for row in self.rows]
-        return Table(self.header, rows)._tabulated("github")
+        return StepTable(self.header, rows)._tabulated("github")
 
     def csv(self) -> str:
         # Some spreadsheets begin a new cell at each semicolon.

@@ -1,12 +1,15 @@
 """Search trees."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from copy import deepcopy
+from typing import NamedTuple
 
 import networkx as nx
 
+from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
-from stategraph.space.origin import Origin
+from stategraph.space.decoder import Decoder
+from stategraph.space.pickling import PlainData, decoder_of, plain_decoder
 from stategraph.traversal.history import History
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
@@ -28,7 +31,7 @@ class Pruned(NamedTuple):
     """The step after which it was pruned. It is later than `step` if it waited on the frontier."""
     number: int | None
     """Its number in the table, if it waited on the frontier."""
-    measures: dict[str, Any]
+    measures: dict[str, Cost]
     """Its ``cost``, ``h`` and ``f``, as far as the search worked them out."""
 
 
@@ -39,6 +42,15 @@ class SearchTree(nx.DiGraph):  # type: ignore[misc]
     a heuristic; ``born``, the step that generated it; and ``order``, the step that removed it from
     the frontier, or `None`. Steps count from 1. An edge has its ``action``, its cost as
     ``weight``, and its ``place`` in rule order. The numbers and steps are those of the trace.
+
+    `search_tree`, and a search with ``trace=True``, make one.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> tree = sg.search_tree(sg.Problem.from_graph({"S": ["A", "G"], "A": ["G"]}, "S", "G"))
+    >>> list(tree.nodes(data="state")), tree.solution_path
+    ([(0, 'S'), (1, 'A'), (2, 'G')], [0, 2])
     """
 
     strategy: str = ""
@@ -53,21 +65,40 @@ class SearchTree(nx.DiGraph):  # type: ignore[misc]
     pruned: Sequence[Pruned] = ()
     truncated: bool = False
     """A limit cut the search short."""
-    _origin: Origin = Origin()
+    _decoder: Decoder = Decoder()
+
+    def __getstate__(self) -> PlainData:
+        pruned = list(map(tuple, self.pruned))
+        return {**vars(self), "pruned": pruned, "_decoder": plain_decoder(self._decoder)}
+
+    def __setstate__(self, state: PlainData) -> None:
+        self.__dict__.update(state)
+        self.pruned = [Pruned(*child) for child in self.pruned]
+        if "_decoder" in state:
+            self._decoder = decoder_of(state["_decoder"])
+        elif "_origin" in state:  # see `stategraph.migration`
+            _, self._decoder = self.__dict__.pop("_origin")
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "SearchTree":
+        """Unlike a pickle, a copy keeps the problem's `show`."""
+        tree = memo[id(self)] = object.__new__(type(self))
+        tree.__dict__.update(deepcopy(self.__dict__, memo))
+        return tree
 
     def copy(self, as_view: bool = False) -> "SearchTree":
+        """As `networkx.DiGraph.copy`, with the facts about the search."""
         tree: SearchTree = super().copy(as_view)
         for name in SearchTree.__annotations__:
             setattr(tree, name, getattr(self, name))
         return tree
 
 
-def build_tree(search: Search, origin: Origin, goal: Node | None, truncated: bool) -> SearchTree:
-    """The tree of a search's last round. `origin` knows how to show its states."""
+def build_tree(search: Search, decoder: Decoder, goal: Node | None, truncated: bool) -> SearchTree:
+    """The tree of a search's last round. `decoder` knows how to show its states."""
     assert search.histories
     history = search.histories[-1]
-    tree = SearchTree(name=origin.name or "")
-    tree._origin, tree.truncated = origin, truncated
+    tree = SearchTree(name=search.runner.problem.name or "")
+    tree._decoder, tree.truncated = decoder, truncated
     tree.strategy, tree.measures = search.strategy.name, search.strategy.measures
     tree.solution_path = [node.number for node in goal.lineage()] if goal else []
     orders = {node.number: order for order, node in enumerate(history.steps, 1)}
@@ -83,7 +114,7 @@ def build_tree(search: Search, origin: Origin, goal: Node | None, truncated: boo
     return tree
 
 
-def _sums(node: Node) -> dict[str, Any]:
+def _sums(node: Node) -> dict[str, Cost]:
     return {"cost": node.cost} | ({} if node.h is None else {"h": node.h, "f": node.f})
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import stategraph as sg
 from stategraph.analysis.explanation import explain_arrays
+from stategraph.engines.sources import to_arrays
 from stategraph.puzzles import (
     farmer,
     hanoi,
@@ -18,7 +19,6 @@ from stategraph.puzzles import (
     sliding,
     sokoban,
 )
-from stategraph.space.conversion import to_arrays
 from stategraph.space.packing import PackedStates, Packing
 from stategraph.space.shape import Shape
 

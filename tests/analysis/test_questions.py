@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 import stategraph as sg
+from stategraph import limits as guard
 from stategraph.analysis.goals import distance_to_goal, doomed_mask
 from stategraph.analysis.structure import component_labels
+from stategraph.engines.sources import to_arrays
 from stategraph.puzzles import farmer, pegs, sliding
-from stategraph.space import guard
-from stategraph.space.conversion import to_arrays
 
 ENDLESS = sg.Problem(0, {"up": lambda n: n + 1}, -1, heuristic=lambda n: 0)
 ABOUT_GOALS = [sg.goal_distances, sg.doomed, sg.fatal_moves, sg.bottlenecks, sg.check_heuristic]

@@ -7,10 +7,10 @@ import click
 import pytest
 
 import stategraph as sg
+from stategraph import limits as guard
 from stategraph import puzzles
 from stategraph.cli import main
 from stategraph.cli.commands import program
-from stategraph.space import guard
 
 ROADS = "from,to,km\nA,B,1\nB,C,1\nA,C,5\nD,A,1\n"
 MODEL = """\

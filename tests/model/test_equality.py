@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import stategraph as sg
+from stategraph.engines.compiled import choice
 from stategraph.formats import packed
-from stategraph.space.compiled import choice
 
 
 def same_place(a, b):

@@ -211,6 +211,6 @@ def test_a_bad_request_names_the_fix(thing, options, message):
 
 
 def test_an_endless_problem_meets_the_guard(monkeypatch):
-    monkeypatch.setattr("stategraph.space.guard.MOST", 1000)
+    monkeypatch.setattr("stategraph.limits.MOST", 1000)
     with pytest.raises(sg.LimitError, match=r"max_states.*sg\.explore"):
         sg.draw(counting())

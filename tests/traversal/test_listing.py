@@ -5,8 +5,8 @@ import pytest
 from small_problems import add_or_double, counter, three_bits
 
 import stategraph as sg
+from stategraph import limits as guard
 from stategraph.puzzles import farmer, pegs, sliding
-from stategraph.space import guard
 from stategraph.traversal.listing import enough_to_solve
 
 

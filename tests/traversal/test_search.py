@@ -8,8 +8,8 @@ import pytest
 from small_problems import add_or_double, counter, ring, six_states, three_bits
 
 import stategraph as sg
+from stategraph import limits as guard
 from stategraph.puzzles import hanoi, romania, sliding
-from stategraph.space import guard
 
 STRATEGIES = ["bfs", "dfs", "ucs", "greedy", "astar", "iddfs", "idastar"]
 every_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
@@ -108,7 +108,8 @@ def test_deepening_ends_on_an_unsolvable_puzzle(strategy):
 
 
 @pytest.mark.parametrize("strategy", ["iddfs", "idastar"])
-def test_deepening_keeps_only_the_current_path(strategy):
+def test_deepening_keeps_only_the_current_path(strategy, monkeypatch):
+    monkeypatch.setattr(guard, "memory_left", lambda: 1 << 40)  # reading it allocates
     problem = sg.Problem(
         1, [lambda n: 2 * n, lambda n: 2 * n + 1], 2**14 - 1, heuristic=lambda n: 0
     )
@@ -207,7 +208,8 @@ def test_a_frontier_that_discards_nodes_proves_nothing():
         (lambda: sg.bfs(counter(1), goal_test="late"), "goal_test must be"),
         (lambda: sg.bfs(counter(1), ties="newest"), "ties applies to"),
         (lambda: sg.bfs(counter(1), max_depth=-1), "max_depth must be"),
-        (lambda: sg.bfs(nx.path_graph(2)), "Problem.from_graph"),
+        (lambda: sg.bfs(nx.path_graph(2)), "pass start="),
+        (lambda: sg.bfs({0: [1]}), "Problem.from_graph"),
         (lambda: sg.traverse(hanoi), "call it"),
         (lambda: sg.search(counter(1).replace(heuristic=lambda n: -1), "astar"), "0 or more"),
         (lambda: sg.search(counter(1).replace(heuristic={0: 1}), "greedy"), "no value for"),

@@ -27,7 +27,7 @@ _MOST_ENTRIES = 1 << 30
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class Column:
     """A column. Row ``r`` holds ``values[codes[r]]``, and row 0 is the start."""
 
     name: str
@@ -66,7 +66,7 @@ class Cell:
         return self.values[self.goal]
 
 
-def cells_of(name: str, nodes: Sequence[Any], more: list[Any], *, goal: bool) -> list[Cell]:
+def cells_of(name: str, nodes: Sequence[Any], more: list[Any], *, goal: bool) -> list[Column]:
     """The table of `nodes` and then `more`. With `goal`, the last of those is set apart as it."""
     try:
         cells = list(_unpack(name, nodes, more))
@@ -77,7 +77,7 @@ def cells_of(name: str, nodes: Sequence[Any], more: list[Any], *, goal: bool) ->
     return cells
 
 
-def bits_of(cell: Cell) -> list[Cell]:
+def bits_of(cell: Column) -> list[Column]:
     """A cell's bits, if its values are many and large enough to be sets of flags."""
     if len(cell.seen) < 16 or not all(type(value) is int for value in cell.values):
         return []
@@ -87,7 +87,7 @@ def bits_of(cell: Cell) -> list[Cell]:
     for place in range(width):
         bit = np.array([value >> place & 1 for value in cell.values], np.uint8)
         goal = None if cell.goal is None else int(bit[cell.goal])
-        bits.append(Cell(f"({cell.name} >> {place} & 1)", bit[cell.codes], [0, 1], goal=goal))
+        bits.append(Column(f"({cell.name} >> {place} & 1)", bit[cell.codes], [0, 1], goal=goal))
     return bits
 
 
@@ -97,7 +97,7 @@ def _coded(values: Sequence[Any]) -> tuple[Ints, list[Any]]:
     return np.fromiter(map(codes.__getitem__, values), kind, len(values)), list(codes)
 
 
-def _split(path: Path, values: Sequence[Any]) -> Iterator[Cell]:
+def _split(path: Path, values: Sequence[Any]) -> Iterator[Column]:
     """The cells of one part of the states, given that part of each."""
     kinds, first = set(map(type, values)), values[0]
     deeper = len(path) < _DEEPEST
@@ -116,7 +116,7 @@ def _split(path: Path, values: Sequence[Any]) -> Iterator[Cell]:
         ):
             yield from _split((*path, step), list(map(itemgetter(name), records)))
     else:
-        yield Cell("".join(path), *_coded(values), path)
+        yield Column("".join(path), *_coded(values), path)
 
 
 def _are_boards(kinds: set[type], values: Sequence[Any]) -> bool:
@@ -146,11 +146,11 @@ def _steps(kind: type, names: Sequence[Any]) -> list[str]:
     return [f"[{brief(name)}]" if indexed else f".{name}" for name in names]
 
 
-def _members(name: str, values: Sequence[Any]) -> Iterator[Cell]:
+def _members(name: str, values: Sequence[Any]) -> Iterator[Column]:
     """For sets, and sequences of several lengths: their size, and how many of each item."""
     sizes = list(map(len, values))
     held = set(chain.from_iterable(values))
-    yield Cell(f"len({name})", *_coded(sizes), tally=True, within=name)
+    yield Column(f"len({name})", *_coded(sizes), tally=True, within=name)
     if len(held) > _MOST_MEMBERS or len(held) * len(values) > _MOST_ENTRIES:
         return
     number = {item: place for place, item in enumerate(in_fixed_order(held))}
@@ -159,13 +159,13 @@ def _members(name: str, values: Sequence[Any]) -> Iterator[Cell]:
     np.add.at(counts, (members, np.repeat(np.arange(len(values)), sizes)), counts.dtype.type(1))
     for item, count in zip(number, counts, strict=True):
         if isinstance(values[0], frozenset):
-            yield Cell(f"({brief(item)} in {name})", count, [False, True], within=name, item=item)
+            yield Column(f"({brief(item)} in {name})", count, [False, True], within=name, item=item)
         else:
             numbers = list(range(int(count.max()) + 1))
-            yield Cell(f"{name}.count({brief(item)})", count, numbers, within=name, item=item)
+            yield Column(f"{name}.count({brief(item)})", count, numbers, within=name, item=item)
 
 
-def _unpack(name: str, nodes: Sequence[Any], more: list[Any]) -> Iterator[Cell]:
+def _unpack(name: str, nodes: Sequence[Any], more: list[Any]) -> Iterator[Column]:
     """What `_split` gives, read from packed states without making an object of each."""
     if not isinstance(nodes, PackedStates):
         raise OtherShape

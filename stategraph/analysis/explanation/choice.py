@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from itertools import chain, islice
 
 from stategraph.analysis.explanation import groups, values
-from stategraph.analysis.explanation.cells import Cell, bits_of
+from stategraph.analysis.explanation.cells import Column, bits_of
 from stategraph.analysis.explanation.parity import parities
 from stategraph.analysis.explanation.sums import MODULI, weighted_sums
 
 
-def against_goal(cells: list[Cell], early: int | None) -> list[str]:
+def against_goal(cells: list[Column], early: int | None) -> list[str]:
     """The best reason of each kind, the simplest kind first."""
     if early is not None and any(len(c.seen) == 1 and c.wanted != c.seen[0] for c in cells):
         return []  # the run has not come near enough to the goal to tell chance from law
@@ -32,7 +32,7 @@ def against_goal(cells: list[Cell], early: int | None) -> list[str]:
     return reasons or _first(values.missing_values(tallies, early))
 
 
-def in_common(cells: list[Cell], early: int | None) -> list[str]:
+def in_common(cells: list[Column], early: int | None) -> list[str]:
     """With no goal state to tell which facts matter: a few of each kind."""
     parts, tallies, conserved = _survey(cells)
     outer = groups.outermost(conserved)
@@ -58,11 +58,11 @@ def _first(reasons: Iterable[str], count: int = 1) -> list[str]:
     return list(islice(reasons, count))
 
 
-def _bits(cells: list[Cell]) -> list[Cell]:
+def _bits(cells: list[Column]) -> list[Column]:
     return [bit for cell in cells[:8] for bit in bits_of(cell)]
 
 
-def _survey(cells: list[Cell]) -> tuple[list[Cell], list[Cell], list[groups.Group]]:
+def _survey(cells: list[Column]) -> tuple[list[Column], list[Column], list[groups.Group]]:
     """The cells that are parts of the state, those that count, and the conserved groups."""
     found = groups.groups_of(cells)
     tallies = [*(cell for cell in cells if cell.tally), *groups.tallies(found)]

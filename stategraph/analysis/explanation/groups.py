@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.analysis.explanation.cells import Cell
-from stategraph.analysis.explanation.wording import listed
+from stategraph.analysis.explanation.cells import Column
+from stategraph.analysis.explanation.phrases import listed
 from stategraph.model.text import brief, in_fixed_order
 from stategraph.space.links import Ints
 
@@ -21,7 +21,7 @@ class Group:
     """Cells that may trade values: a part of the state, or cells that take the same values."""
 
     name: str
-    cells: tuple[Cell, ...]
+    cells: tuple[Column, ...]
 
     @cached_property
     def values(self) -> dict[Any, int]:
@@ -57,10 +57,10 @@ class Group:
         return all((np.sort(block, axis=0) == first).all() for block in self.chunks())
 
 
-def groups_of(cells: list[Cell]) -> list[Group]:
+def groups_of(cells: list[Column]) -> list[Group]:
     """The groups in which two or more cells change, the largest first."""
-    parts: dict[str, list[Cell]] = {}
-    alike: dict[frozenset[Any], list[Cell]] = {}
+    parts: dict[str, list[Column]] = {}
+    alike: dict[frozenset[Any], list[Column]] = {}
     for cell in cells:
         for length in range(1, len(cell.path)):
             parts.setdefault("".join(cell.path[:length]), []).append(cell)
@@ -74,7 +74,7 @@ def groups_of(cells: list[Cell]) -> list[Group]:
 
 def outermost(groups: list[Group]) -> list[Group]:
     """Those that share no cell with an earlier one."""
-    kept, taken = [], set[Cell]()
+    kept, taken = [], set[Column]()
     for group in groups:
         if taken.isdisjoint(group.cells):
             kept.append(group)
@@ -82,7 +82,7 @@ def outermost(groups: list[Group]) -> list[Group]:
     return kept
 
 
-def tallies(groups: list[Group]) -> Iterator[Cell]:
+def tallies(groups: list[Group]) -> Iterator[Column]:
     """For boards, which have many cells and few values: how many cells hold each value."""
     boards = (g for g in groups if max(len(cell.seen) for cell in g.cells) <= 8)
     for group in outermost([g for g in boards if len(g.values) <= min(8, len(g.cells) // 2)]):
@@ -94,7 +94,7 @@ def tallies(groups: list[Group]) -> Iterator[Cell]:
             codes = np.concatenate([(b == number).sum(axis=0, dtype=kind) for b in group.chunks()])
             goal = None if group.goal is None else group.goal.count(value)
             name = f"the number of cells of {group.name} that hold {brief(value)}"
-            yield Cell(name, codes, counts, tally=True, goal=goal)
+            yield Column(name, codes, counts, tally=True, goal=goal)
 
 
 def conserved_values(groups: list[Group]) -> Iterator[str]:

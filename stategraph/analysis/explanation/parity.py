@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stategraph.analysis.explanation.cells import Cell
+from stategraph.analysis.explanation.cells import Column
 from stategraph.analysis.explanation.groups import Group
-from stategraph.analysis.explanation.wording import listed, one_of, residue
+from stategraph.analysis.explanation.phrases import listed, one_of, residue
 from stategraph.model.text import brief
 from stategraph.space.links import Ints, Mask
 
@@ -17,7 +17,7 @@ _MOST_CELLS = 256
 class _Tie(NamedTuple):
     """What parity may follow from: where a value is, or what a cell holds."""
 
-    cell: Cell
+    cell: Column
     is_place: bool
 
     @property
@@ -31,7 +31,7 @@ class _Tie(NamedTuple):
         return f"{self.cell.name} is {one_of(values)}"
 
 
-def parities(conserved: list[Group], cells: list[Cell]) -> Iterator[str]:
+def parities(conserved: list[Group], cells: list[Column]) -> Iterator[str]:
     """Permutations whose parity is constant, or follows from one value's place or one cell."""
     for whole in conserved:
         group = Group(whole.name, tuple(cell for cell in whole.cells if len(cell.seen) > 1))
@@ -49,7 +49,7 @@ def _odd(block: Ints) -> Mask:
     return odd
 
 
-def _reason(group: Group, cells: list[Cell]) -> str | None:
+def _reason(group: Group, cells: list[Column]) -> str | None:
     odd = np.concatenate(list(map(_odd, group.chunks())))
     wanted = None
     if group.goal is not None:
@@ -79,7 +79,7 @@ def _reason(group: Group, cells: list[Cell]) -> str | None:
     return None
 
 
-def _ties(group: Group, cells: list[Cell]) -> Iterator[_Tie]:
+def _ties(group: Group, cells: list[Column]) -> Iterator[_Tie]:
     names = [cell.name for cell in group.cells]
     for value in group.values:
         places = np.zeros(len(group.cells[0].codes), np.uint8)
@@ -87,5 +87,5 @@ def _ties(group: Group, cells: list[Cell]) -> Iterator[_Tie]:
             if value in cell.seen:
                 places[cell.codes == cell.values.index(value)] = place
         goal = None if group.goal is None else group.goal.index(value)
-        yield _Tie(Cell(brief(value), places, names, goal=goal), True)
+        yield _Tie(Column(brief(value), places, names, goal=goal), True)
     yield from (_Tie(cell, False) for cell in cells if len(cell.seen) <= len(names))

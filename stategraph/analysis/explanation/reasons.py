@@ -3,88 +3,134 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic, Protocol
 
 import networkx as nx
 import numpy as np
 
+from stategraph import limits as guard
 from stategraph.analysis.explanation import rules
 from stategraph.analysis.explanation.cells import cells_of
 from stategraph.analysis.explanation.choice import against_goal, in_common
-from stategraph.analysis.explanation.wording import capitalized
+from stategraph.analysis.explanation.phrases import capitalized
 from stategraph.analysis.structure import reached_mask, require_room
-from stategraph.errors import ModelError
-from stategraph.model import Move, Problem, Solution
-from stategraph.model.freezing import State
-from stategraph.model.runner import Runner
+from stategraph.engines.engine import Limits
+from stategraph.engines.exploration import check_problem, explore_arrays
+from stategraph.engines.solutions import solution_of
+from stategraph.engines.sources import Source, to_arrays, with_ends
+from stategraph.errors import ModelError, OptionError
+from stategraph.model import Move, Solution
+from stategraph.model.caller import Caller
+from stategraph.model.definition import Definition, Goal
+from stategraph.model.freezing import S, State
 from stategraph.model.text import counted
-from stategraph.space import guard
 from stategraph.space.arrays import Arrays
-from stategraph.space.conversion import to_arrays
-from stategraph.space.exploration import Exploration, check_problem, limits_of
 from stategraph.space.graph import StateGraph
 from stategraph.space.links import Mask
 from stategraph.space.optimal import Optimal
 
 
+class _Printer(Protocol):
+    def text(self, text: str) -> None: ...
+
+
 @dataclass(frozen=True)
-class Explanation:
-    """What `explain` found. It prints as a verdict and its reasons."""
+class Explanation(Generic[S]):
+    """What `explain` found. It prints as a verdict and its reasons.
+
+    Attributes
+    ----------
+    verdict
+        One sentence: what was tried, and what came of it.
+    reasons
+        Sentences, the simplest first. There are none if the goal can be reached after all.
+    proved
+        Every reachable state was tried, and none is a goal.
+    states
+        How many reachable states were found. Each reason holds on them all.
+    solution
+        A solution, not always optimal, if one turned up.
+    blocked
+        The moves out of the reachable states (the first 100,000) that ``forbid`` blocks.
+
+    Examples
+    --------
+    >>> from stategraph import Problem
+    >>> why = explain(Problem(0, {"add 2": lambda n: (n + 2) % 10}, goal=3))
+    >>> why.proved, why.reasons
+    (True, ['state is always even, but in the goal it is 3.'])
+    """
 
     verdict: str
-    """One sentence: what was tried, and what came of it."""
     reasons: list[str]
-    """Sentences, the simplest first. There are none if the goal can be reached after all."""
     proved: bool
-    """Every reachable state was tried, and none is a goal."""
     states: int
-    """How many reachable states were found. Each reason holds on them all."""
-    solution: Solution | None = None
-    """A solution, not always optimal, if one turned up."""
-    blocked: list[Move] = field(default_factory=list, repr=False)
-    """The moves out of the reachable states (the first 100,000) that ``forbid`` blocks."""
+    solution: Solution[S] | None = None
+    blocked: list[Move[S]] = field(default_factory=list, repr=False)
 
     def __str__(self) -> str:
         fill = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False).fill
         return "\n".join([self.verdict, *(fill(r) for r in self.reasons if r != self.verdict)])
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+    def _repr_pretty_(self, printer: _Printer, cycle: bool) -> None:
         printer.text(str(self))
 
 
 def explain(
-    problem: Any, max_states: int | None = None, *, start: State = None, goal: Any = None
-) -> Explanation:
+    problem: Source[S],
+    max_states: int | None = None,
+    *,
+    start: S | None = None,
+    goal: Goal[S] | None = None,
+) -> Explanation[S]:
     """Say why a problem's goal is out of reach, from nothing but the states that its rules make.
 
     The reasons are what all reachable states share and a goal state lacks; for a predicate, just
-    what they share. If there are more than `max_states` states, by default 10 million, nothing is
-    `proved` and the reasons are conjectures. `problem` may also be a graph.
+    what they share.
+
+    Parameters
+    ----------
+    problem, start, goal
+        As for `analyze`.
+    max_states
+        With more states than this, by default 10 million, nothing is proved and the reasons are
+        conjectures.
+
+    Returns
+    -------
+    Explanation
+        The verdict and its reasons, or a solution if there is one.
+
+    Raises
+    ------
+    ModelError
+        If there is no goal, the model has a slip, or `max_states` is given for a graph.
 
     Examples
     --------
+    >>> from stategraph import Problem
     >>> rules = {"east": lambda p: ((p[0] + 1) % 4, (p[1] + 1) % 4),
     ...          "jump": lambda p: (p[0], (p[1] + 2) % 4)}
     >>> print(explain(Problem((0, 0), rules, goal=(1, 2))))
     All 8 reachable states were tried, and none is a goal.
     - state[0] + state[1] is always even, but in the goal it is odd.
     """
-    limits = limits_of(guard.MOST if max_states is None else max_states, None, stop_at_goal=True)
+    limits = Limits.of(guard.MOST if max_states is None else max_states, stop_at_goal=True)
     if isinstance(problem, nx.Graph):
         return _explain_graph(problem, max_states, start, goal)
-    check_problem(problem)
-    changes = {"start": start, "goal": goal}
-    problem = problem.replace(**{name: v for name, v in changes.items() if v is not None})
+    problem = with_ends(check_problem(problem), start, goal)
     if problem.goal is None:
         raise ModelError("there is no goal to explain; give the Problem one")
-    return explain_arrays(Exploration(problem, limits).arrays())
+    return explain_arrays(explore_arrays(problem, limits))
 
 
-def _explain_graph(graph: Any, max_states: int | None, start: State, goal: Any) -> Explanation:
+def _explain_graph(
+    graph: nx.Graph, max_states: int | None, start: State, goal: Goal | None
+) -> Explanation:
     if max_states is not None:
-        raise ModelError("a graph is explained as it stands; drop max_states, or pass the Problem")
+        raise OptionError("a graph is explained as it stands; drop max_states, or pass the Problem")
     arrays = to_arrays(graph, start, goal)
-    problem = arrays.origin.problem
+    problem = arrays.decoder.problem
     if problem is not None and goal is not None:
         problem = problem.replace(goal=goal)
     # An ordinary graph may have been edited, and then its rules no longer speak for it.
@@ -94,20 +140,20 @@ def _explain_graph(graph: Any, max_states: int | None, start: State, goal: Any) 
 
 def explain_arrays(arrays: Arrays) -> Explanation:
     """`explain` for a space that has been explored already, and not edited since."""
-    return _explain(arrays, arrays.origin.problem, True)
+    return _explain(arrays, arrays.decoder.problem, True)
 
 
-def _explain(arrays: Arrays, problem: Problem | None, unedited: bool) -> Explanation:
+def _explain(arrays: Arrays, problem: Definition | None, unedited: bool) -> Explanation:
     goals, reached = arrays.need_goals(), reached_mask(arrays)
     count = int(reached.sum())
     if reached[goals].any():
-        solution = arrays.solution(next(Optimal(arrays, arrays.goal).paths()))
+        solution = solution_of(arrays, next(Optimal(arrays, arrays.goal).paths()))
         verdict = f"A goal can be reached, in {counted(len(solution), 'move')}."
         return Explanation(verdict, [], False, count, solution)
     proved = not arrays.open[reached].any()
     with guard.collector_paused():
         reasons = list(map(capitalized, _shared(arrays, problem, reached)))
-    states = counted(count, "reachable state") + " (one for each key)" * arrays.origin.keyed
+    states = counted(count, "reachable state") + " (one for each key)" * arrays.decoder.keyed
     if not proved:
         verdict = f"A limit stopped the search at {states}, and none of those is a goal."
         reasons = [f"Conjecture (held on all {count:,} states found): {text}" for text in reasons]
@@ -123,23 +169,25 @@ def _explain(arrays: Arrays, problem: Problem | None, unedited: bool) -> Explana
     return Explanation(verdict, reasons or [verdict], proved, count, blocked=blocked)
 
 
-def _shared(arrays: Arrays, problem: Problem | None, reached: Mask) -> Iterator[str]:
+def _shared(arrays: Arrays, problem: Definition | None, reached: Mask) -> Iterator[str]:
     """The reasons that a table of the states shows."""
-    if problem is None or (runner := Runner(problem)).explicit:
+    if problem is None or (caller := Caller(problem)).explicit:
         return  # the nodes of a written-out graph are names, whose patterns mean nothing
     require_room(arrays, 0, 200)
     nodes: Sequence[Any] = arrays.states
     if not reached.all() or arrays.start != 0:
         others = np.flatnonzero(reached & (np.arange(len(arrays)) != arrays.start))
         nodes = list(arrays.states.take(np.append(arrays.need_start(), others)))
-    if arrays.origin.keyed:  # a key is true of its whole class; the state that stands for it is not
-        nodes = [runner.identity(arrays.origin.thaw(node)) for node in nodes]
+    if (
+        arrays.decoder.keyed
+    ):  # a key is true of its whole class; the state that stands for it is not
+        nodes = [caller.identity(arrays.decoder.thaw(node)) for node in nodes]
     unexpanded = np.flatnonzero(arrays.open & reached)
     more = rules.far_keys(arrays, problem, unexpanded) if len(unexpanded) else []
     if goal_is_state := problem.goal is not None and not callable(problem.goal):
-        more.append(runner.identity(problem.goal))
+        more.append(caller.identity(problem.goal))
     cells = cells_of(
-        "key(state)" if arrays.origin.keyed else "state", nodes, more, goal=goal_is_state
+        "key(state)" if arrays.decoder.keyed else "state", nodes, more, goal=goal_is_state
     )
     early = (len(nodes) + 1) // 2 if len(unexpanded) else None
     yield from (against_goal if goal_is_state else in_common)(cells, early)

@@ -3,39 +3,40 @@
 import random
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
-from stategraph.analysis.explanation.wording import listed
+from stategraph.analysis.explanation.phrases import listed
+from stategraph.engines.engine import Limits
+from stategraph.engines.exploration import explore_arrays
 from stategraph.errors import LimitError, ModelError
-from stategraph.model import Move, Problem
+from stategraph.model import Move
+from stategraph.model.definition import Definition
 from stategraph.model.merges import bulk
-from stategraph.model.runner import Runner
+from stategraph.model.runner import Child, Runner
 from stategraph.model.text import brief, counted
 from stategraph.space.arrays import Arrays
-from stategraph.space.exploration import Exploration, limits_of
 from stategraph.space.links import Ints
 
 _MOST_STEPS, _LONGEST_WALK = 20_000, 2_000
 _MOST_SCANNED = 100_000
 
 
-def far_keys(arrays: Arrays, problem: Problem, unexpanded: Ints) -> list[Hashable]:
+def far_keys(arrays: Arrays, problem: Definition, unexpanded: Ints) -> list[Hashable]:
     """The keys met on seeded random walks from unexpanded states.
 
     Much that holds near the start fails farther off, and a walk gets there in few steps.
     """
     runner, choose = Runner(problem), random.Random(0).choice
     most, keys = _most_bulk(arrays), []
-    children: list[Any] = []
+    children: list[Child] = []
     with suppress(ModelError, LimitError):  # the rules need not work beyond the user's limit
         for step in range(min(max(20 * len(arrays), _LONGEST_WALK), _MOST_STEPS)):
             if children and step % _LONGEST_WALK:
                 _, state, key = choose(children)
                 keys.append(key)
             else:
-                state = arrays.own(choose(unexpanded))
+                state = arrays.decoder.thaw(arrays.states[choose(unexpanded)])
                 key = runner.identity(state)
             children = runner.expand(state, key) if bulk(key) <= most else []
     return keys
@@ -46,20 +47,20 @@ def _most_bulk(arrays: Arrays) -> int:
     return 200 + 4 * max(bulk(arrays.states[0]), bulk(arrays.states[len(arrays) - 1]))
 
 
-def forbidden_goal(problem: Problem) -> Iterator[str]:
+def forbidden_goal(problem: Definition) -> Iterator[str]:
     if problem.goal is not None and not callable(problem.goal):
         with suppress(ModelError):  # `forbid` need only work on what the rules make
             if Runner(problem).forbidden(problem.goal):
                 yield "The goal is itself forbidden."
 
 
-def blocked_moves(arrays: Arrays, problem: Problem) -> list[Move]:
+def blocked_moves(arrays: Arrays, problem: Definition) -> list[Move]:
     """The moves that `forbid` blocks, from as many states as can be tried quickly."""
     if problem.forbid is None:
         return []
     runner, blocked = Runner(problem), []
     for node in arrays.states.take(np.flatnonzero(arrays.depth >= 0)[:_MOST_SCANNED]):
-        state = arrays.origin.thaw(node)
+        state = arrays.decoder.thaw(node)
         for label, child, _ in runner.candidates(state, runner.identity(state)):
             if runner.forbidden(child):
                 action, cost = runner.labels[label]
@@ -67,7 +68,7 @@ def blocked_moves(arrays: Arrays, problem: Problem) -> list[Move]:
     return blocked
 
 
-def closed_ways(arrays: Arrays, problem: Problem, blocked: list[Move]) -> Iterator[str]:
+def closed_ways(arrays: Arrays, problem: Definition, blocked: list[Move]) -> Iterator[str]:
     """That `forbid` is to blame, if the goal can be reached without it."""
     if not blocked or (length := _moves_without_forbid(arrays, problem)) is None:
         return
@@ -81,12 +82,12 @@ def closed_ways(arrays: Arrays, problem: Problem, blocked: list[Move]) -> Iterat
     )
 
 
-def _moves_without_forbid(arrays: Arrays, problem: Problem) -> int | None:
+def _moves_without_forbid(arrays: Arrays, problem: Definition) -> int | None:
     most = _most_bulk(arrays)
     relaxed = problem.replace(forbid=lambda state: bulk(state) > most)
-    limits = limits_of(min(20_000 + 4 * len(arrays), _MOST_SCANNED), None, stop_at_goal=True)
+    limits = Limits(min(20_000 + 4 * len(arrays), _MOST_SCANNED), stop_at_goal=True)
     try:
-        found = Exploration(relaxed, limits, engine="python").arrays(progress=False)
+        found = explore_arrays(relaxed, limits, engine="python", progress=False)
     except (ModelError, LimitError):  # the rules need not work on forbidden states
         return None
     return int(found.depth[found.goal].min()) if found.goal.any() else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stategraph.analysis.explanation.cells import Cell
+from stategraph.analysis.explanation.cells import Column
 from stategraph.analysis.explanation.kernels import (
     MOST_COLUMNS,
     MOST_VALUE,
@@ -14,7 +14,7 @@ from stategraph.analysis.explanation.kernels import (
     reduced,
     simplest,
 )
-from stategraph.analysis.explanation.wording import residue, sentence
+from stategraph.analysis.explanation.phrases import residue, sentence
 from stategraph.model.text import brief
 from stategraph.space.links import Ints, Mask
 
@@ -29,12 +29,12 @@ class _Term(NamedTuple):
     """A number in each row: a cell's own, or whether the cell holds a certain value."""
 
     name: str
-    cell: Cell
+    cell: Column
     numbers: Ints
     """By the cell's code."""
 
 
-def weighted_sums(cells: list[Cell], moduli: tuple[int, ...]) -> Iterator[str]:
+def weighted_sums(cells: list[Column], moduli: tuple[int, ...]) -> Iterator[str]:
     """Sums that every row shares. Against a goal state, only those that it does not share.
 
     Modulus 0 stands for an exact sum.
@@ -69,7 +69,7 @@ def _useful(difference: Ints | None, modulus: int, weights: Ints) -> Mask:
     return np.asarray((np.gcd(weights, modulus) == 1).any(axis=1))  # else a smaller one shows it
 
 
-def _terms(cell: Cell) -> Iterator[_Term]:
+def _terms(cell: Column) -> Iterator[_Term]:
     if len(cell.seen) == 1:
         return
     if cell.whole:

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.analysis.explanation.cells import Cell
-from stategraph.analysis.explanation.wording import listed, one_of, residue, sentence
+from stategraph.analysis.explanation.cells import Column
+from stategraph.analysis.explanation.phrases import listed, one_of, residue, sentence
 from stategraph.model.text import brief
 
 _FEW = 8
 
 
-def missing_values(cells: list[Cell], early: int | None) -> Iterator[str]:
+def missing_values(cells: list[Column], early: int | None) -> Iterator[str]:
     """Cells that never hold the goal's value, those with the fewest values first.
 
     On a truncated space, a cell that still took new values after the first `early` rows will
@@ -34,7 +34,7 @@ def missing_values(cells: list[Cell], early: int | None) -> Iterator[str]:
             yield sentence(f"{cell.name} is {fact}", brief(cell.wanted))
 
 
-def _excluding(cell: Cell, firm: list[Any]) -> str | None:
+def _excluding(cell: Column, firm: list[Any]) -> str | None:
     settled = len(firm) == len(cell.seen)
     own = len(cell.path) != 1  # of the whole state, "it is never the goal" says nothing
     if own and settled and len(firm) <= _FEW:
@@ -48,7 +48,7 @@ def _excluding(cell: Cell, firm: list[Any]) -> str | None:
     return f"never {brief(cell.wanted)}" if own and settled else None
 
 
-def _unchanging(cell: Cell) -> str:
+def _unchanging(cell: Column) -> str:
     if cell.is_membership:
         return f"{brief(cell.item)} is {'always' if cell.seen[0] else 'never'} in {cell.within}"
     return f"{cell.name} is {_few(cell.seen)}"
@@ -62,7 +62,7 @@ def _are_numbers(values: list[Any]) -> bool:
     return all(isinstance(value, Real) and value == value for value in values)
 
 
-def shared_values(cells: list[Cell], *, complete: bool) -> Iterator[str]:
+def shared_values(cells: list[Column], *, complete: bool) -> Iterator[str]:
     """The cells that never change and, if only a few others do, the values of each."""
     if not complete:  # a cell that has not changed yet still may
         return
@@ -86,7 +86,7 @@ def shared_values(cells: list[Cell], *, complete: bool) -> Iterator[str]:
             yield f"{cell.name} is {_few(cell.seen)}."
 
 
-def remainders(cells: list[Cell]) -> Iterator[str]:
+def remainders(cells: list[Column]) -> Iterator[str]:
     """Numbers that keep one remainder, or never have a certain one."""
     for cell in cells:
         if not cell.whole or len(cell.seen) < 3:

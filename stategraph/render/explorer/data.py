@@ -23,7 +23,7 @@ _MOST_STEPS, _MOST_WAITING = 10_000, 40
 
 
 def graph_data(subject: Subject, scene: Scene) -> dict[str, Any]:
-    arrays, size, keyed = subject.arrays, len(scene), subject.arrays.origin.keyed
+    arrays, size, keyed = subject.arrays, len(scene), subject.arrays.decoder.keyed
     data = {
         "caption": " ".join([*scene.caption, *["Each class shows its first state."] * keyed]),
         "pathName": scene.path_name,

@@ -5,7 +5,7 @@ import json
 from importlib.resources import files
 from string import Template
 
-from stategraph.errors import RenderError
+from stategraph.errors import RenderError, option
 from stategraph.render import markup, views
 from stategraph.render.explorer.data import graph_data, search_data
 from stategraph.render.subject import Subject
@@ -30,7 +30,9 @@ def graph_page(subject: Subject, trace: Trace | None = None) -> str:
     except views.TooLarge:
         raise RenderError(
             f"{subject.count(len(subject.arrays))} and their edges are too many for the explorer, "
-            f"which holds {MOST:,} in all; explore with max_states, or save a summary as .svg"
+            f"which holds {MOST:,} in all; explore with ",
+            option("max_states"),
+            ", or save a summary as .svg",
         ) from None
     data = graph_data(subject, scene)
     if isinstance(subject, TreeSubject):

@@ -1,0 +1,215 @@
+"""A batch of states for a worker, its answer, and how both travel between processes.
+
+Nothing is pickled until an executor pickles a batch, so threads share the user's own objects. Then
+cloudpickle takes over, which carries lambdas and a script's classes by value. Such a class must
+come back as itself, not as a copy, so both sides number the classes and functions that have
+crossed, and from then on send only the numbers.
+"""
+
+import gc
+import io
+import os
+import pickle
+import time
+import traceback
+import uuid
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import compress
+from types import FunctionType
+from typing import Any, NamedTuple
+
+import cloudpickle
+
+from stategraph.errors import ModelError, StateGraphError
+from stategraph.model.definition import Definition
+from stategraph.model.freezing import State
+from stategraph.model.merges import Successor
+from stategraph.model.rules import Label
+from stategraph.model.runner import Child, Runner
+
+
+class WorkerTraceback(Exception):
+    """The cause of an error that only a worker met, as text."""
+
+
+class Outcome(NamedTuple):
+    children: list[Child]
+    """All the candidates, since the checks on the model look at self-loops too."""
+    allowed: list[bool]
+    labels: int
+    """How many of the answer's labels had been met when this state was done."""
+
+
+class Failure(NamedTuple):
+    message: str
+    traceback: str
+
+
+@dataclass
+class Answer:
+    outcomes: dict[int, Outcome | Failure] = field(default_factory=dict)
+    """By state. Final goals have none, nor have the states after a failure."""
+    labels: list[Label] = field(default_factory=list)
+    seconds: float = 0
+
+    def steps(self, number: int) -> list[Successor] | None:
+        outcome = self.outcomes.get(number)
+        if not isinstance(outcome, Outcome):
+            return None
+        moves = compress(outcome.children, outcome.allowed)
+        return [Successor(*self.labels[label], *child) for label, *child in moves]
+
+
+class _Rules(NamedTuple):
+    """All that a worker needs besides the states."""
+
+    problem: Definition
+    goals_final: bool
+
+    def evaluate(self, states: dict[int, tuple[State, Hashable]], ends_at_failure: bool) -> Answer:
+        runner, began = Runner(self.problem, self_loops=True), time.perf_counter()
+        answer = Answer(labels=runner.labels)
+        for number, (state, key) in states.items():
+            try:
+                if self.goals_final and runner.is_goal(state, key):
+                    continue
+                children = runner.candidates(state, key)
+                allowed = [not runner.forbidden(child) for _, child, _ in children]
+            except StateGraphError as error:
+                answer.outcomes[number] = Failure(str(error), traceback.format_exc())
+                if ends_at_failure:
+                    break
+                continue
+            answer.outcomes[number] = Outcome(children, allowed, len(runner.labels))
+        answer.seconds = time.perf_counter() - began
+        return answer
+
+
+class Shipment:
+    """The rules of one run, as they are sent to workers."""
+
+    def __init__(self, problem: Definition, goals_final: bool) -> None:
+        goal = problem.goal if goals_final or not callable(problem.goal) else None
+        self.rules = _Rules(problem.replace(goal=goal, heuristic=None, show=None), goals_final)
+        self.run = uuid.uuid4().hex
+        self.size = 0
+        """The bytes that travel with each batch."""
+
+    @cached_property
+    def pickled(self) -> tuple[bytes, list[Any]]:
+        data, shared = _dump(self.rules, [])
+        self.size = len(data)
+        return data, shared
+
+
+@dataclass(eq=False)
+class Batch:
+    """Called on a worker, it evaluates the rules on its states."""
+
+    shipment: Shipment
+    numbers: range
+    """Empty if the states are not the run's own, so that a failure on one does not end it."""
+    states: dict[int, tuple[State, Hashable]]
+    fault: ModelError | None = None
+    """Why it could not be pickled. Executors do not all pass that on."""
+
+    def __call__(self) -> Answer | bytes:
+        return self.shipment.rules.evaluate(self.states, bool(self.numbers))
+
+    def __dask_tokenize__(self) -> tuple[str, int]:
+        """Dask would otherwise name the task by pickling each field and loading it again."""
+        return self.shipment.run, self.numbers.start
+
+    @cached_property
+    def _pickled(self) -> tuple[bytes, list[Any]]:
+        return _dump((self.states, bool(self.numbers)), self.shipment.pickled[1])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        try:
+            return _Shipped, (
+                self.shipment.run,
+                os.getpid(),
+                self.shipment.pickled[0],
+                self._pickled[0],
+            )
+        except ModelError as error:
+            self.fault = error
+            raise
+
+    def open(self, answer: Answer | bytes) -> Answer:
+        """What a call gave, here or in another process."""
+        return answer if isinstance(answer, Answer) else _load(answer, self._pickled[1])[0]
+
+
+@dataclass(repr=False)
+class _Shipped:
+    """A batch that has been pickled."""
+
+    run: str
+    sender: int
+    model: bytes
+    work: bytes
+
+    def __call__(self) -> bytes:
+        if os.getpid() != self.sender:
+            gc.enable()  # a worker that was forked during the run inherits a paused collector
+        rules, shared = _unpickled_model(self.run, self.model)
+        work, shared = _load(self.work, shared)
+        return _dump(rules.evaluate(*work), shared)[0]
+
+
+@lru_cache(maxsize=1)
+def _unpickled_model(run: str, data: bytes) -> tuple[_Rules, list[Any]]:
+    """Once a run, so that what the rules cache for themselves lasts from batch to batch."""
+    return _load(data, [])
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, file: io.BytesIO, shared: Sequence[Any]) -> None:
+        super().__init__(file)
+        self.numbers = {id(item): number for number, item in enumerate(shared)}
+        self.met: list[Any] = []
+
+    def persistent_id(self, item: Any) -> int | None:
+        return self.numbers.get(id(item))
+
+    def reducer_override(self, item: Any) -> Any:
+        if isinstance(item, (type, FunctionType)):
+            self.met.append(item)
+        return super().reducer_override(item)
+
+
+def _dump(value: Any, shared: list[Any]) -> tuple[bytes, list[Any]]:
+    """The pickle of a value, and the classes and functions that its reader will then share."""
+    file = io.BytesIO()
+    pickler = _Pickler(file, shared)
+    try:
+        pickler.dump(value)
+        pickler.dump(met := list(pickler.met))
+    except Exception as error:
+        raise ModelError(
+            f"the rules or a state cannot be sent to another process ({error}); open files, "
+            "locks and connections inside the rule, or use a ThreadPoolExecutor"
+        ) from error
+    return file.getvalue(), shared + met
+
+
+class _Unpickler(pickle.Unpickler):
+    shared: list[Any]
+
+    def persistent_load(self, number: int) -> Any:
+        return self.shared[number]
+
+
+def _load(data: bytes, shared: list[Any]) -> tuple[Any, list[Any]]:
+    unpickler = _Unpickler(io.BytesIO(data))
+    unpickler.shared = shared
+    try:
+        return unpickler.load(), shared + unpickler.load()
+    except Exception as error:
+        raise ModelError(
+            f"the rules or a state cannot be rebuilt in another process ({error}); install their "
+            "module on the workers, or call cloudpickle.register_pickle_by_value(module)"
+        ) from error

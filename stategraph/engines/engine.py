@@ -1,0 +1,108 @@
+"""What the engines have in common."""
+
+import sys
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import Protocol
+
+from stategraph.limits import check_limit
+from stategraph.model.freezing import State
+from stategraph.space.decoder import Decoder
+from stategraph.space.links import Ints, Links
+from stategraph.space.provenance import EngineName
+from stategraph.space.states import States
+
+GOAL, EXPANDED = 1, 2
+"""The bits of a state's flags."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Where a run stops."""
+
+    states: int = sys.maxsize
+    depth: int = sys.maxsize
+    """States this deep are not expanded."""
+    goals_final: bool = False
+    stop_at_goal: bool = False
+    """After the first goal, states are neither expanded nor tested."""
+
+    @classmethod
+    def of(
+        cls,
+        max_states: int | None,
+        max_depth: int | None = None,
+        *,
+        goals_final: bool = False,
+        stop_at_goal: bool = False,
+    ) -> "Limits":
+        """From a user's arguments, which are checked."""
+        states, depth = (
+            check_limit("max_states", max_states, 1),
+            check_limit("max_depth", max_depth, 0),
+        )
+        return cls(states, depth, goals_final, stop_at_goal)
+
+
+class Halt(Flag):
+    """Which limits a run has met."""
+
+    NONE = 0
+    FULL = auto()
+    """A state was turned away."""
+    CLOSED = auto()
+    """No more states are expanded. The rest are only tested for being goals."""
+    AT_GOAL = auto()
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """All that an engine has done: the result of a run, or what the next engine starts from.
+
+    `flags` and the rows of `moves` cover the states that have been dealt with.
+    """
+
+    engine: EngineName
+    states: States
+    decoder: Decoder
+    moves: Links
+    depth: Ints
+    flags: Ints
+    halt: Halt
+
+
+class Engine(Protocol):
+    """A breadth-first search whose queue is the list of states itself.
+
+    To deal with a state is to test whether it is a goal and then, within the limits, to append
+    its moves and its new successors. If one of those does not fit, the state keeps the moves
+    made so far and counts as not expanded.
+    """
+
+    slack: float
+    """See `Guard.tick`."""
+    halt: Halt
+
+    @property
+    def size(self) -> int:
+        """How many states are known."""
+
+    @property
+    def done(self) -> int:
+        """How many states have been dealt with."""
+
+    @property
+    def moves(self) -> int:
+        """How many moves are known."""
+
+    def add_root(self, state: State) -> "Engine":
+        """Add a state at depth 0, unless it is known. Return the engine that carries on."""
+
+    def advance(self, count: int) -> "Engine":
+        """Deal with up to `count` more states. Return the engine that carries on."""
+
+    def close(self) -> None:
+        """Expand no more states."""
+
+    def checkpoint(self) -> Checkpoint:
+        """Hand over the work so far. The engine is then spent."""

@@ -1,0 +1,80 @@
+"""Whatever a user may ask about, as arrays: a problem, a state graph, or any networkx graph."""
+
+from typing import Protocol, TypeAlias
+
+import networkx as nx
+import numpy as np
+
+from stategraph.engines.engine import Limits
+from stategraph.engines.exploration import explore_arrays
+from stategraph.errors import ModelError
+from stategraph.model import Problem
+from stategraph.model.definition import Goal
+from stategraph.model.explicit import Graph, N
+from stategraph.model.freezing import S, State, as_node
+from stategraph.model.goals import GoalDoubt
+from stategraph.space import StateGraph
+from stategraph.space.arrays import Arrays
+from stategraph.space.conversion import read_graph
+from stategraph.space.decoder import Decoder
+from stategraph.space.links import Mask
+from stategraph.space.provenance import Provenance
+
+
+class ProblemOrStateGraph(Protocol[N]):
+    """A union of the two would lose the type of the states, since networkx has no types."""
+
+    @property
+    def start(self) -> N | None: ...
+
+    @property
+    def name(self) -> str | None: ...
+
+
+Source: TypeAlias = ProblemOrStateGraph[S] | Graph[S]
+
+
+def with_ends(problem: Problem[S], start: S | None, goal: Goal[S] | None) -> Problem[S]:
+    """The problem with this start and this goal, where they are given."""
+    problem = problem if start is None else problem.replace(start=start)
+    return problem if goal is None else problem.replace(goal=goal)
+
+
+def to_arrays(
+    source: Source, start: State = None, goal: Goal | None = None, *, compact: bool = True
+) -> Arrays:
+    """`start` and `goal` take the place of the source's own. A problem is explored from there.
+
+    `compact` is as for `explore_arrays`.
+    """
+    if isinstance(source, Problem):
+        return explore_arrays(with_ends(source, start, goal), Limits(), compact=compact)
+    if isinstance(source, StateGraph):
+        arrays = source._as_arrays()
+    elif isinstance(source, nx.Graph):
+        arrays = read_graph(source, Provenance(name=source.name or None), Decoder())
+    else:
+        hint = "; call it to get one" if callable(source) else ""
+        hint = "; use Problem.from_object" if hasattr(source, "actions") else hint
+        hint = "; use Problem.from_graph" if isinstance(source, dict) else hint
+        kind = type(source).__name__
+        raise ModelError(f"expected a networkx graph or a Problem, not a {kind}{hint}")
+    if start is not None:
+        arrays = arrays.with_start(arrays.number(start, "start"))
+    return arrays if goal is None else arrays.with_goals(_goals(arrays, goal))
+
+
+def _goals(arrays: Arrays, goal: Goal) -> Mask:
+    if callable(goal):
+        return arrays.where(goal, "goal")
+    goals = np.zeros(len(arrays), np.bool_)
+    # Rules may never reach a goal that is well written, but a written-out graph must name it.
+    generated = arrays.provenance.engine is not None and len(arrays) > 0
+    number = arrays.find(goal) if generated else arrays.number(goal, "goal")
+    if number is not None:
+        goals[number] = True
+    elif not arrays.truncated:
+        doubt = GoalDoubt(arrays.decoder.problem, goal, as_node(goal), arrays.states[0])
+        doubt.see_all(arrays.states)
+        doubt.check()
+    return goals

@@ -1,0 +1,145 @@
+"""Rules evaluated on an executor.
+
+The engine runs as it always does, one state after another. But by the time it expands a state, it
+has already sent the waiting states out in batches. What a batch found about a state, an error
+too, counts only when the engine asks for that state, so the graph is the plain run's.
+"""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from itertools import compress, count
+from typing import NoReturn
+
+from stategraph.engines.batches import Answer, Batch, Failure, Shipment, WorkerTraceback
+from stategraph.engines.engine import Limits
+from stategraph.engines.python_engine import PythonEngine
+from stategraph.errors import ModelError, OptionError, StateGraphError
+from stategraph.model.definition import Definition
+from stategraph.model.freezing import State
+from stategraph.model.merges import Conduct
+from stategraph.model.runner import Child, Runner
+from stategraph.model.text import brief
+
+_SHORTEST, _LONGEST = 0.01, 0.1  # seconds of work in a batch, if the states allow
+_BYTES_A_SECOND = 5e6  # a large model travels with each batch, which must then be longer
+_BATCHES_A_WORKER = 4
+_ASSUMED_WORKERS = 128  # where the executor does not say
+
+
+class Workers:
+    """An executor, and the batches that are out on it."""
+
+    def __init__(self, problem: Definition, limits: Limits, executor: Executor) -> None:
+        if not hasattr(executor, "submit") or isinstance(executor, type):
+            raise OptionError(
+                "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor(4), "
+                f"not {brief(executor)}"
+            )
+        self._executor, self._runner = executor, Runner(problem)
+        self._shipment = Shipment(problem, limits.goals_final)
+        self.most_batches: int = _BATCHES_A_WORKER * getattr(
+            executor, "_max_workers", _ASSUMED_WORKERS
+        )
+        self._out: dict[Batch, Future[Answer | bytes]] = {}
+        self._asides = count(-1, -1)  # so that each has numbers of its own
+        self._seconds_a_state = _LONGEST
+
+    def batch_size(self, waiting: int) -> int:
+        """Long enough to repay the trip, and short enough that every worker gets some."""
+        longest = max(_LONGEST, self._shipment.size / _BYTES_A_SECOND)
+        share = waiting / self.most_batches * self._seconds_a_state
+        return max(1, int(min(max(share, _SHORTEST), longest) / self._seconds_a_state))
+
+    def send(self, numbers: range, states: dict[int, tuple[State, Hashable]]) -> Batch:
+        batch = Batch(self._shipment, numbers, states)
+        with _executor_faults(batch):
+            self._out[batch] = self._executor.submit(batch)
+        return batch
+
+    def receive(self, batch: Batch) -> Answer:
+        with _executor_faults(batch):
+            answer = batch.open(self._out[batch].result())
+        del self._out[batch]
+        latest = max(answer.seconds / len(batch.states), 1e-6)
+        self._seconds_a_state = (self._seconds_a_state + 3 * latest) / 4
+        return answer
+
+    def examine(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Conduct | None]:
+        """See `merges.Examine`. The rules run on the workers, and the predicates here."""
+        size = self.batch_size(len(states))
+        parts = (dict(enumerate(states[at : at + size])) for at in range(0, len(states), size))
+        for batch in [
+            self.send(range(n, n), part) for part, n in zip(parts, self._asides, strict=False)
+        ]:
+            answer = self.receive(batch)
+            for number, (state, key) in batch.states.items():
+                yield self._runner.conduct(state, key, lambda *_: answer.steps(number))  # noqa: B023
+
+    def close(self) -> None:
+        for future in self._out.values():
+            future.cancel()
+
+
+@contextmanager
+def _executor_faults(batch: Batch) -> Iterator[None]:
+    try:
+        yield
+    except (StateGraphError, MemoryError):
+        raise
+    except Exception as error:
+        fault = f"the executor failed: {type(error).__name__}: {error}"
+        raise batch.fault or StateGraphError(fault) from error
+
+
+class WorkersEngine(PythonEngine):
+    def __init__(self, runner: Runner, limits: Limits, workers: Workers) -> None:
+        super().__init__(runner, limits)
+        self._workers = workers
+        self._out: deque[Batch] = deque()
+        self._sent = 0  # states before this one have been sent, or are not to be expanded
+        self._current, self._answer = range(0), Answer()
+        self._run_labels: list[int] = []  # the run's number for each label of the answer so far
+
+    def _expander(self) -> Callable[[State, Hashable], list[Child]]:
+        return self._expand
+
+    def _expand(self, state: State, key: Hashable) -> list[Child]:
+        number, runner = self.done, self.runner
+        self._send(number)
+        while number not in self._current:
+            batch = self._out.popleft()
+            self._answer, self._current = self._workers.receive(batch), batch.numbers
+            self._run_labels = []
+        outcome, labels = self._answer.outcomes.get(number), self._run_labels
+        if outcome is None:
+            return runner.expand(state, key)
+        if isinstance(outcome, Failure):
+            self._repeat(outcome, state, key)
+        labels += [runner.label(*new) for new in self._answer.labels[len(labels) : outcome.labels]]
+        moves = [(labels[label], child, twin) for label, child, twin in outcome.children]
+        allowed = compress(runner.watch(state, key, moves), outcome.allowed)
+        return [move for move in allowed if runner.self_loops or move[2] != key]
+
+    def _repeat(self, failure: Failure, state: State, key: Hashable) -> NoReturn:
+        """Fail again here, so that the error has its own cause and traceback."""
+        try:
+            self.runner.expand(state, key)
+        except StateGraphError as error:
+            if str(error) == failure.message:
+                raise
+        raise ModelError(f"on a worker, {failure.message}") from WorkerTraceback(failure.traceback)
+
+    def _send(self, needed: int) -> None:
+        """Keep the workers supplied with full batches, and see that state `needed` is in one."""
+        self._sent = max(self._sent, needed)
+        while len(self._out) < self._workers.most_batches or self._sent == needed:
+            size, waiting = self._workers.batch_size(self.size - needed), self.size - self._sent
+            if waiting < size and self._sent > needed:
+                return
+            numbers = range(self._sent, self._sent + min(size, waiting))
+            self._sent, deepest = numbers.stop, self.deepest
+            if wanted := [n for n in numbers if self.depth[n] < deepest]:
+                states = {n: (self.states[n], self.keys[n]) for n in wanted}
+                self._out.append(self._workers.send(numbers, states))

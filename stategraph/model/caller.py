@@ -1,0 +1,111 @@
+"""Calling the functions of a problem that only look at a state. `Runner` adds the rules."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from types import GeneratorType
+
+from stategraph.errors import ModelError
+from stategraph.model import conventions
+from stategraph.model.board import Board
+from stategraph.model.costs import Cost, as_number
+from stategraph.model.definition import Definition, Heuristic
+from stategraph.model.explicit import Explicit
+from stategraph.model.freezing import State, T, freeze, fresh, node_in
+from stategraph.model.solution import Move, Solution
+from stategraph.model.text import brief, describe
+
+
+class Caller:
+    """Calls users' functions on copies of states, and names them if they fail.
+
+    The nodes of a written-out graph are never copied. Without a problem, `copies` says which.
+    """
+
+    def __init__(self, problem: Definition | None, *, copies: bool = True) -> None:
+        self._problem = problem
+        moves = problem and problem.successors
+        self.explicit = moves if isinstance(moves, Explicit) else None
+        self._key = problem.key if problem else None
+        self.copy: Callable[[State], State] = fresh if copies and not self.explicit else _itself
+
+    def failure(self, what: str, state: State, error: Exception) -> Exception:
+        """The error to raise, from `error`, when a user's function fails."""
+        if isinstance(error, MemoryError):
+            return MemoryError()
+        cause = f"{type(error).__name__}: {error}{self._hint(state)}"
+        return ModelError(f"{what} failed on the state {brief(state)}: {cause}")
+
+    def _hint(self, state: State) -> str:
+        if self._problem is None or self.explicit:
+            return ""
+        return conventions.hint(self._problem, state)
+
+    def call(self, function: Callable[[State], T], state: State, what: str) -> T:
+        copy = self.copy(state)
+        try:
+            return function(copy)
+        except Exception as error:
+            raise self.failure(what, state, error) from error
+
+    def holds(self, predicate: Callable[[State], object], state: State, what: str) -> bool:
+        copy = self.copy(state)
+        try:
+            return truth(predicate(copy))
+        except Exception as error:
+            raise self.failure(what, state, error) from error
+
+    def shown(self, show: Callable[[State], object] | None, state: State) -> str | Board:
+        """What `show` gives for a state, or the problem's own, or else the state as text."""
+        show = show or (self._problem.show if self._problem else None)
+        if show is None:
+            return describe(state)
+        result = self.call(show, state, "show")
+        if result is None:
+            raise ModelError(f"show returned None for {brief(state)}; return a str or a Board")
+        return result if isinstance(result, (str, Board)) else describe(result)
+
+    def estimate(self, heuristic: Heuristic | None, state: State) -> Cost:
+        """What a heuristic, a function or a mapping, gives for a state."""
+        if callable(heuristic):
+            copy = self.copy(state)
+            try:
+                value = heuristic(copy)
+            except Exception as error:
+                raise self.failure("heuristic", state, error) from error
+            if type(value) is int:
+                return value
+        elif not isinstance(heuristic, Mapping) or (node := node_in(heuristic, state)) is None:
+            hint = self._hint(state)
+            raise ModelError(f"the heuristic has no value for the state {brief(state)}{hint}")
+        else:
+            value = heuristic[node]
+        number = as_number(value)
+        if number is None:
+            raise ModelError(f"the heuristic gave {brief(value)} for {brief(state)}, not a number")
+        return number
+
+    def identity(self, state: State) -> Hashable:
+        """The state's key, which tells it from others: its twin, or that of ``key(state)``."""
+        if self._key is None:
+            return state if self.explicit else freeze(state)
+        key = self.call(self._key, state, "key")
+        if key is None:
+            raise ModelError(f"key returned None for {brief(state)}; end it with a 'return'")
+        return freeze(key)
+
+    def forbidden(self, state: State) -> bool:
+        forbid = self._problem.forbid if self._problem else None
+        return forbid is not None and self.holds(forbid, state, "forbid")
+
+    def solution(self, start: State, moves: list[Move]) -> Solution:
+        return Solution(start, moves, show=partial(self.shown, None))
+
+
+def _itself(state: T) -> T:
+    return state
+
+
+def truth(answer: object) -> bool:
+    if type(answer) is GeneratorType:
+        raise TypeError("it returned a generator, which is always true; use all() or any()")
+    return bool(answer)

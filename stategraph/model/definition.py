@@ -1,0 +1,120 @@
+"""What a problem consists of. `Problem` adds the methods that build or run one."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, Self, TypeAlias, TypedDict, Unpack
+
+from stategraph.errors import ModelError, OptionError
+from stategraph.model.board import Board
+from stategraph.model.costs import Cost
+from stategraph.model.explicit import Explicit
+from stategraph.model.freezing import S, fresh
+from stategraph.model.rules import Rule, Rules, as_rules, check_function
+
+Predicate: TypeAlias = Callable[[S], object]
+Goal: TypeAlias = S | Predicate[S]
+Heuristic: TypeAlias = Callable[[S], Cost] | Mapping[Any, Cost]
+Show: TypeAlias = Callable[[S], str | Board]
+Successors: TypeAlias = Callable[
+    [S], Iterable[tuple[object, S | None] | tuple[object, S | None, Cost]] | Mapping[Any, S]
+]
+
+
+class Changes(TypedDict, Generic[S], total=False):
+    start: S
+    rules: Rules[S] | None
+    goal: Goal[S] | None
+    successors: Successors[S] | None
+    forbid: Predicate[S] | None
+    heuristic: Heuristic[S] | None
+    key: Callable[[S], object] | None
+    show: Show[S] | None
+    name: str | None
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Definition(Generic[S]):
+    """See `Problem`."""
+
+    start: S
+    rules: tuple[Rule[S], ...] | None
+    goal: Goal[S] | None
+    successors: Successors[S] | None
+    forbid: Predicate[S] | None
+    heuristic: Heuristic[S] | None
+    key: Callable[[S], object] | None
+    show: Show[S] | None
+    name: str | None
+
+    def __init__(
+        self,
+        start: S,
+        rules: Rules[S] | None = None,
+        goal: Goal[S] | None = None,
+        *,
+        successors: Successors[S] | None = None,
+        forbid: Predicate[S] | None = None,
+        heuristic: Heuristic[S] | None = None,
+        key: Callable[[S], object] | None = None,
+        show: Show[S] | None = None,
+        name: str | None = None,
+    ) -> None:
+        if (rules is None) == (successors is None):
+            hint = "; for such an object, use Problem.from_object" * hasattr(start, "actions")
+            raise ModelError(f"a Problem needs either rules or successors, and not both{hint}")
+        if start is None:
+            raise ModelError("None cannot be a state: a rule returns it where it does not apply")
+        if successors is not None and not callable(successors):
+            raise ModelError("successors must be a function; for a table, use Problem.from_graph")
+        for what, function in {"forbid": forbid, "key": key, "show": show}.items():
+            check_function(function, what)
+        if callable(goal):
+            check_function(goal, "goal")
+        if not isinstance(heuristic, Mapping):
+            check_function(heuristic, "heuristic")
+        own = successors.node if isinstance(successors, Explicit) else lambda s, _: fresh(s)
+        vars(self).update(
+            start=own(start, "start"),
+            rules=None if rules is None else as_rules(rules),
+            goal=goal if goal is None or callable(goal) else own(goal, "goal"),
+            successors=successors,
+            forbid=forbid,
+            heuristic=heuristic,
+            key=key,
+            show=show,
+            name=None if name is None else str(name),
+        )
+
+    def replace(self, **changes: Unpack[Changes[S]]) -> Self:
+        """The same problem with other arguments, such as another `start` or `goal`.
+
+        Parameters
+        ----------
+        **changes
+            Any of `Problem`'s arguments. New `rules` take the place of `successors`, and the
+            reverse.
+
+        Returns
+        -------
+        Problem
+            A new problem. This one stays as it is.
+
+        Raises
+        ------
+        ModelError
+            If a name is not one of `Problem`'s arguments, or the new problem is not valid.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> counting = sg.Problem(0, {"next": lambda n: n + 1}, goal=5)
+        >>> sg.bfs(counting.replace(start=3)).solution.states
+        [3, 4, 5]
+        """
+        arguments = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        if unknown := sorted(changes.keys() - arguments.keys()):
+            raise OptionError(f"a Problem has no {unknown[0]!r}; it has {', '.join(arguments)}")
+        if changes.get("rules") is not None or changes.get("successors") is not None:
+            arguments.update(rules=None, successors=None)
+        return type(self)(**{**arguments, **changes})

@@ -1,0 +1,138 @@
+"""A graph as the plain data that its pickle holds.
+
+A pickle names every class in it, and each such name must then stay for good. So it holds only
+Python's and numpy's own types beside the user's, and names just `StateGraph` and, where the nodes
+have them, the twins of dicts and objects.
+"""
+
+import dataclasses
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any, NamedTuple, TypeAlias
+
+from stategraph.errors import FormatError
+from stategraph.model.rules import Label
+from stategraph.space.arrays import Arrays
+from stategraph.space.attributes import EdgeData, Placed, edge_data, edges_of
+from stategraph.space.decoder import Decoder, Originals
+from stategraph.space.links import Links
+from stategraph.space.packing import PackedStates, Packing
+from stategraph.space.provenance import Provenance
+from stategraph.space.shape import Shape
+from stategraph.space.states import ListedStates, States
+
+PlainData: TypeAlias = dict[str, Any]
+Rows: TypeAlias = dict[Hashable, dict[Hashable, dict[str, object]]]
+
+_VERSION = 1
+
+
+class Parts(NamedTuple):
+    members: PlainData
+    """The graph's own attributes, and for an ordinary one networkx's dicts."""
+    provenance: Provenance
+    decoder: Decoder
+    arrays: Arrays | None
+    """Those of a compact graph."""
+
+
+def as_plain_data(parts: Parts) -> PlainData:
+    members = dict(parts.members)
+    parallel = list(_parallel(members.get("_adj", {})))
+    if parallel:
+        plain = {id(members["_adj"][s][t]): dict(members["_adj"][s][t]) for s, t, _ in parallel}
+        for name in ("_adj", "_pred"):
+            rows = members[name].items()
+            members[name] = {n: {o: plain.get(id(d), d) for o, d in r.items()} for n, r in rows}
+    return {
+        "version": _VERSION,
+        "members": members,
+        "parallel": parallel,
+        "provenance": dataclasses.asdict(parts.provenance),
+        "decoder": plain_decoder(parts.decoder),
+        "arrays": None if parts.arrays is None else _plain_arrays(parts.arrays),
+    }
+
+
+def plain_decoder(decoder: Decoder) -> PlainData:
+    """It leaves the problem behind, whose functions are often lambdas."""
+    shape = getattr(decoder.thaw, "__self__", None)
+    return {
+        "originals": dict(decoder.thaw) if isinstance(decoder.thaw, Originals) else {},
+        "shape": _example(shape) if isinstance(shape, Shape) else None,
+        "keyed": decoder.keyed,
+        "copies": decoder.copies or decoder.problem is not None,
+    }
+
+
+def decoder_of(data: PlainData) -> Decoder:
+    thaw = Originals(data["originals"]) if data["shape"] is None else Shape.of(data["shape"]).thaw
+    return Decoder(None, thaw, data["keyed"], copies=data["copies"])
+
+
+def _parallel(rows: Rows) -> Iterator[tuple[Hashable, Hashable, list[tuple[object, ...]]]]:
+    for source, row in rows.items():
+        for target, data in row.items():
+            if isinstance(data, EdgeData):
+                yield source, target, [(place, *label) for place, label in data.moves]
+
+
+def _example(shape: Shape) -> object:
+    return shape.build([0] * shape.size)
+
+
+def _plain_arrays(arrays: Arrays) -> PlainData:
+    states, moves = arrays.states, arrays.moves
+    packed = isinstance(states, PackedStates) and (
+        _example(states.shape),
+        states.packing.values,
+        states.rows,
+    )
+    return {
+        "packed": packed,
+        "states": [] if packed else list(states),
+        "moves": (moves.offsets, moves.targets, moves.labels),
+        "table": list(map(tuple, arrays.table)),
+        "marks": (arrays.goal, arrays.expanded, arrays.start),
+        "depth": arrays.known_depth,
+    }
+
+
+def from_plain_data(data: PlainData) -> Parts:
+    if "_adj" in data:
+        return _from_first_release(data)
+    if data["version"] > _VERSION:
+        raise FormatError("this graph was pickled by a newer stategraph; upgrade stategraph")
+    members, provenance = data["members"], Provenance(**data["provenance"])
+    for source, target, moves in data["parallel"]:
+        _keep_moves(members, source, target, [(p, Label(a, c)) for p, a, c in moves])
+    decoder = decoder_of(data["decoder"])
+    held = data["arrays"]
+    return Parts(members, provenance, decoder, held and _arrays(held, provenance, decoder))
+
+
+def _keep_moves(
+    members: PlainData, source: Hashable, target: Hashable, moves: Iterable[Placed]
+) -> None:
+    if target in members["_adj"].get(source, ()):
+        kept = edge_data(members["_adj"][source][target], moves)
+        members["_adj"][source][target] = members["_pred"][target][source] = kept
+
+
+def _arrays(data: PlainData, provenance: Provenance, decoder: Decoder) -> Arrays:
+    states: States = ListedStates(data["states"])
+    if data["packed"]:
+        example, values, rows = data["packed"]
+        shape = Shape.of(example)
+        states = PackedStates(shape, Packing(shape.size, values), rows)
+    moves, table = Links(*data["moves"]), [Label(*label) for label in data["table"]]
+    goal, expanded, start = data["marks"]
+    return Arrays(states, moves, table, goal, expanded, start, provenance, data["depth"], decoder)
+
+
+def _from_first_release(members: PlainData) -> Parts:
+    """Version 0.1.0 pickled the attributes as they stood. See also `stategraph.migration`."""
+    provenance, decoder = members.pop("_origin", (Provenance(), Decoder()))
+    for source, moves in members.pop("_parallel", {}).items():
+        for target, data in edges_of((m.target, Label(m.action, m.cost)) for m in moves).items():
+            _keep_moves(members, source, target, data.moves)
+    return Parts(members, provenance, decoder, None)

@@ -1,0 +1,59 @@
+"""What a search runs on: a problem, or the walk through a graph."""
+
+from collections.abc import Hashable
+from itertools import pairwise
+
+import networkx as nx
+
+from stategraph.engines.exploration import check_problem
+from stategraph.engines.solutions import solution_of
+from stategraph.engines.sources import Source, to_arrays, with_ends
+from stategraph.model import Move, Problem, Solution
+from stategraph.model.costs import Cost
+from stategraph.model.definition import Goal
+from stategraph.model.freezing import State
+from stategraph.space.arrays import Arrays, StoredMoves
+from stategraph.space.decoder import Decoder
+from stategraph.traversal.node import Node
+
+
+class SearchSpace:
+    """The `problem` that the loop runs on, and the `decoder` that can show its states."""
+
+    def __init__(self, source: Source, start: State, goal: Goal | None) -> None:
+        self._arrays = to_arrays(source, start, goal) if isinstance(source, nx.Graph) else None
+        if self._arrays is None:
+            self.problem = with_ends(check_problem(source), start, goal)
+            self.decoder = Decoder(self.problem)
+        else:
+            self.problem, self.decoder = _problem_of(self._arrays), self._arrays.decoder
+
+    def solution(self, goal: Node) -> Solution:
+        """The moves to a node, in the user's own type."""
+        nodes = goal.lineage()
+        moves = [Move(a.state, b.action or "", b.state, b.move_cost) for a, b in pairwise(nodes)]
+        arrays = self._arrays
+        if arrays is None:
+            return self.decoder.caller.solution(nodes[0].state, moves)
+        sources = (arrays.number(move.source) for move in moves)
+        path = (
+            arrays.moves.row(source)[arrays.moves_from(source).index(move)]
+            for source, move in zip(sources, moves, strict=True)
+        )
+        return solution_of(arrays, path)
+
+
+def _problem_of(arrays: Arrays) -> Problem:
+    decoder = arrays.decoder
+    heuristic = decoder.problem.heuristic if decoder.problem else None
+
+    def estimate(node: Hashable) -> Cost:
+        return decoder.caller.estimate(heuristic, decoder.thaw(node))
+
+    return Problem(
+        arrays.states[arrays.need_start()],
+        goal=(lambda node: arrays.goal[arrays.number(node)]) if arrays.has_goal else None,
+        successors=StoredMoves(arrays),
+        heuristic=None if heuristic is None else estimate,
+        name=arrays.provenance.name,
+    )
