@@ -161,7 +161,9 @@ def explore_arrays(
         )
         if runner.slips.doubt and not (arrays.truncated or done.decoder.keyed):
             runner.slips.doubt.see_all(arrays.states)  # the compiled engine showed it none
-        runner.finish(len(arrays), complete=not arrays.truncated, solved=bool(arrays.goal.any()))
+        runner.finish(
+            len(arrays), "answers", complete=not arrays.truncated, solved=bool(arrays.goal.any())
+        )
     return arrays
 
 

@@ -2,7 +2,7 @@
 
 import dis
 import inspect
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -144,19 +144,58 @@ def constants(callee: object) -> list[object]:
     return found + [part for whole in found if type(whole) is tuple for part in whole]
 
 
-def first_in_pairs(callee: object) -> Iterator[str]:
-    """The name of each variable that stands first in a pair that a function builds."""
-    function = _function(callee)
-    codes = [function.__code__] if function else []
+class PairHead(NamedTuple):
+    """The first item of a pair that a function builds."""
+
+    name: str
+    """The variable that it begins with."""
+    bare: bool
+    """It is just that variable."""
+    used: bool
+    """The function also reads that variable elsewhere, as it does an action to make the move."""
+
+
+def pair_heads(callee: object) -> list[PairHead]:
+    """For the pairs that a function yields or lists, or else for those of the helpers it names."""
+    if (function := _function(callee)) is None:
+        return []
+    owner = type(getattr(callee, "__self__", callee))
+    methods = [getattr(owner, name, None) for name in function.__code__.co_names]
+    helpers = filter(None, map(_function, constants(function) + methods))
+    return list(_heads(function)) or [head for helper in helpers for head in _heads(helper)]
+
+
+def _heads(function: FunctionType) -> Iterator[PairHead]:
+    codes = [function.__code__]
     for code in codes:
         codes += [inner for inner in code.co_consts if type(inner) is CodeType]
-        steps = _steps(code)
-        for at, step in enumerate(steps):
-            if step.opname == "BUILD_TUPLE" and step.arg == 2:
-                place, needed = at, 2
-                while needed > 0 and place > 0:
-                    place -= 1
-                    needed -= dis.stack_effect(steps[place].opcode, steps[place].arg)
-                if steps[place].opname.startswith(_NAMES):
-                    name = steps[place].argval
-                    yield name[0] if isinstance(name, tuple) else name
+    reads = Counter(name for code in codes for step in _steps(code) for name in _read(step))
+    for steps in map(_steps, codes):
+        for at in (at for at in range(len(steps)) if _builds_a_move(steps, at)):
+            first = _start_of_values(steps, at, 2)
+            name, *more = _read(steps[first]) or ("",)
+            bare = bool(name and (more or _start_of_values(steps, at, 1) == first + 1))
+            yield PairHead(name, bare, reads[name] > 1)
+
+
+def _read(step: dis.Instruction) -> tuple[str, ...]:
+    if not ("LOAD_FAST" in step.opname or step.opname in ("LOAD_DEREF", "LOAD_GLOBAL")):
+        return ()
+    if step.opname.endswith("_AND_CLEAR"):
+        return ()
+    names: tuple[str, ...] = step.argval if isinstance(step.argval, tuple) else (step.argval,)
+    return names[1:] if step.opname.startswith("STORE") else names
+
+
+def _builds_a_move(steps: list[dis.Instruction], at: int) -> bool:
+    taken = ("YIELD_VALUE", "LIST_APPEND", "SET_ADD", "PRECALL", "CALL", "BUILD_LIST")
+    is_pair = steps[at].opname == "BUILD_TUPLE" and steps[at].arg == 2
+    return is_pair and steps[at + 1].opname in taken
+
+
+def _start_of_values(steps: list[dis.Instruction], end: int, count: int) -> int:
+    """The place of the first of the steps before `end` that leave so many values."""
+    while count > 0 and end > 0:
+        end -= 1
+        count -= dis.stack_effect(steps[end].opcode, steps[end].arg)
+    return end

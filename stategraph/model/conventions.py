@@ -6,22 +6,23 @@ Such a model runs, but on states that its author never meant, and so it could pa
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from contextlib import suppress
-from numbers import Integral, Number
+from enum import Enum
+from functools import cached_property
+from numbers import Number
 from operator import itemgetter
 from types import GeneratorType
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from stategraph.errors import ModelError
-from stategraph.model.bytecode import first_in_pairs, returns
-from stategraph.model.costs import Cost
+from stategraph.model.bytecode import PairHead, pair_heads, returns
+from stategraph.model.costs import Cost, as_number
 from stategraph.model.definition import Definition
 from stategraph.model.equality import items
 from stategraph.model.freezing import State, freeze
 from stategraph.model.kinds import kind_of, resembles
 from stategraph.model.rules import YIELDS, Rule
-from stategraph.model.solution import Solution
 from stategraph.model.text import brief
 from stategraph.model.trials import Trials
 
@@ -33,6 +34,9 @@ _EMPTIES = list, tuple, str, dict
 _COST = re.compile("cost|weight", re.IGNORECASE)
 _MOST_STATES = 2000
 
+Purpose = Literal["moves", "answers", "least cost"]
+"""What a run is for: one that ignores costs, one whose answers go by them, or a search that makes
+sense only with them."""
 Pick = Callable[[tuple[object, ...]], State]
 """Takes the state out of what `successors` yields."""
 
@@ -79,35 +83,61 @@ def _size(state: State) -> int:
     return len(list(items(state))) if isinstance(state, Iterable) else 0
 
 
-def check_number_as_action(problem: Definition, action: object, state: State) -> None:
-    """Refuse a pair that begins with a number which is surely a cost."""
-    named = any(map(_COST.search, first_in_pairs(problem.successors)))
-    if named or not isinstance(action, Integral):
-        raise _cost_or_action(action, state)
+class NumberedPairs:
+    """Judges the numbers that begin the pairs from `successors`: actions, costs, or states?
 
-
-def check_numbers_as_actions(
-    numbers: Set[int], first: Sequence[object], solution: Solution, estimate: Cost | None
-) -> None:
-    """Refuse the result of a search by cost, if the `numbers` that began pairs may be the costs.
-
-    They are names if the start's actions, `first`, count up, or if one is negative. They are also
-    if the heuristic's `estimate` at the start fits a cost of 1 a move.
+    They are actions if they count up from the start, if one is negative, or if the code makes the
+    next state from them. They are not if they are fractions, or come from a variable that is named
+    as a cost. In between, it depends on what the run is for: see `check`.
     """
-    if numbers <= {1} or min(numbers) < 0 or not solution.moves:
-        return
-    low = min(numbers)
-    counts = list(first) == list(range(low, low + len(first))) and len(first) > (2 if low else 1)
-    if not counts and (not estimate or estimate > len(solution)):
-        raise _cost_or_action(max(numbers), solution.start)
 
+    def __init__(self, problem: Definition) -> None:
+        self._problem = problem
+        self._numbers: set[int] = set()
+        self._state: State = None
+        self._here: set[int] = set()
+        self._repeated = False
 
-def _cost_or_action(number: object, state: State) -> ModelError:
-    return ModelError(
-        f"successors gives pairs such as ({brief(number)}, state), on the way from {brief(state)}. "
-        "If the number is a cost, yield (action, state, cost). If it names the action, yield it "
-        "as text: (str(number), state)"
-    )
+    def see(self, action: object, state: State) -> None:
+        if type(action) is not int:
+            number = None if isinstance(action, (bool, Enum, tuple)) else as_number(action)
+            if number is None:
+                return
+            if not isinstance(action := number, int):
+                raise self._refusal(number)
+        if state is not self._state:
+            self._state, self._here = state, set()
+        self._repeated = self._repeated or action in self._here
+        self._here.add(action)
+        if not self._numbers and any(_COST.search(head.name) for head in self._heads):
+            raise self._refusal(action)
+        self._numbers.add(action)
+
+    @cached_property
+    def _heads(self) -> list[PairHead]:
+        return pair_heads(self._problem.successors)
+
+    def check(self, first: Sequence[object], purpose: Purpose) -> None:
+        """`first` are the start's actions."""
+        numbers = self._numbers
+        if numbers <= {1} or min(numbers) < 0 or any(h.bare and h.used for h in self._heads):
+            return
+        low = min(numbers)
+        if list(first) == list(range(low, low + len(first))) and len(first) > (2 if low else 1):
+            return
+        looked_up = all(head.bare for head in self._heads)  # in a table, and handed on
+        may_be_states = looked_up and isinstance(self._problem.start, Number)
+        may_be_costs = purpose == "answers" and (looked_up or self._repeated)
+        if may_be_states or may_be_costs or purpose == "least cost":
+            raise self._refusal(max(numbers))
+
+    def _refusal(self, number: Cost) -> ModelError:
+        or_state = " or a state" * isinstance(self._problem.start, Number)
+        return ModelError(
+            f"successors gives pairs that begin with a number, such as {brief(number)}. If that is "
+            f"a cost{or_state}, yield (action, state, cost). If it names the action, yield it as "
+            "text: (str(number), state)"
+        )
 
 
 def hint(problem: Definition, state: State) -> str:
@@ -116,7 +146,7 @@ def hint(problem: Definition, state: State) -> str:
     alien = not resembles(state, start) or (is_empty(state) and not is_empty(start))
     if problem.rules is None:
         first = Trials(problem).yielded(start)
-        swapped = any(move[0] != move[1] and resembles(move[0], start) for move in first[:1])
+        swapped = any(resembles(m[0], start) and not _same(m[0], m[1]) for m in first[:1])
         if alien or (swapped and any(_same(move[1], state) for move in first)):
             return f". If that is not one of your states, note that successors must {FORM}"
     elif _holds_states(state, start):
@@ -127,8 +157,8 @@ def hint(problem: Definition, state: State) -> str:
 
 
 def _same(a: State, b: State) -> bool:
-    with suppress(ModelError):
-        return freeze(a) == freeze(b)
+    with suppress(Exception):  # either may be no state, and so upset the other's `__eq__`
+        return kind_of(a) is kind_of(b) and bool(freeze(a) == freeze(b))
     return False
 
 
@@ -158,15 +188,16 @@ class _Reading(NamedTuple):
 
 
 def check_order(
-    problem: Definition, first: Sequence[tuple[object, ...]] | None, *, unsolved: bool
+    problem: Definition, first: Sequence[tuple[object, ...]] | None, states: int, *, unsolved: bool
 ) -> None:
     """Refuse `successors` if it makes sense only with the state first, or with bare states.
 
-    `first` is what it gave for the start, if that is known.
+    `first` is what it gave for the start, if that is known, and the run met so many `states`.
     """
     trials, start = Trials(problem), problem.start
     moves = [m for m in (trials.yielded(start) if first is None else first) if m[1] is not None]
-    if all(_same(move[0], move[1]) for move in moves):
+    named_by_target = all(_same(move[0], move[1]) for move in moves)
+    if not moves or (named_by_target and isinstance(start, (str, Number))):
         return
     fits = any(resembles(move[1], start) for move in moves)
     if not fits and _carries_on(trials, moves[0][1]):
@@ -179,7 +210,10 @@ def check_order(
         if not fits:
             wrong = found.onward or found.solved
         elif unsolved and found.solved:
-            wrong = found.onward or found.states >= found.others
+            fewer_actions = isinstance(start, Number) or found.states >= max(
+                found.others + 1, states
+            )
+            wrong = isinstance(start, str) or (found.onward and fewer_actions)
         else:  # states are many, and costs and actions are few
             wrong = found.onward and found.states > 2 * found.others
         if wrong:

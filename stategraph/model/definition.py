@@ -1,9 +1,10 @@
 """What a problem consists of. `Problem` adds the methods that build or run one."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, Self, TypeAlias, TypedDict, Unpack
+from typing import Any, Generic, Self, TypeAlias, TypedDict, Unpack, cast
 
 from stategraph.errors import ModelError, OptionError
 from stategraph.model.board import Board
@@ -73,6 +74,8 @@ class Definition(Generic[S]):
             check_function(goal, "goal")
         if not isinstance(heuristic, Mapping):
             check_function(heuristic, "heuristic")
+        if isinstance(start, Counter) and type(goal) is dict:  # so that a count of 0 matches
+            goal = cast(S, Counter(goal))
         own = successors.node if isinstance(successors, Explicit) else lambda s, _: fresh(s)
         vars(self).update(
             start=own(start, "start"),

@@ -7,6 +7,7 @@ and explanations all go by its answer, so they agree on which states are the sam
 import dataclasses
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from contextlib import suppress
 from functools import cache, cached_property
 from types import MemberDescriptorType
 from typing import Literal, NamedTuple, NoReturn, ParamSpec, TypeVar, cast
@@ -164,12 +165,26 @@ def _compared_names(kind: type, names: tuple[str, ...]) -> tuple[str, ...] | Non
     """The parts that a written ``__eq__`` compares one by one; `None` if it does anything else."""
     tokens = {name: _Token(name) for name in names}
 
-    def is_equal(changed: Iterable[str]) -> bool:
-        other = tokens | {name: _Token(name) for name in changed}
+    def is_equal(changed: Iterable[str], /, **values: None) -> bool:
+        other = {**tokens, **{name: _Token(name) for name in changed}, **values}
         return bool(assemble(kind, tokens) == assemble(kind, other))
 
     try:
         compared = tuple(name for name in names if not is_equal([name]))
-        return compared if compared and is_equal(set(names) - set(compared)) else None
+        exact = compared and is_equal(set(names) - set(compared))
     except Exception:
         return None
+    for name in compared:  # `None` as a wildcard
+        with suppress(Exception):
+            exact = exact and not is_equal([], **{name: None})
+    return compared if exact else None
+
+
+@_remembered
+def family(kind: type, names: tuple[str, ...]) -> type:
+    """The class that defines ``__eq__`` if it takes this one's objects for its own, else this."""
+    owner, tokens = _defines(kind, "__eq__"), {name: _Token(name) for name in names}
+    with suppress(Exception):
+        if assemble(owner, tokens) == assemble(kind, tokens):
+            return owner
+    return kind

@@ -1,5 +1,6 @@
 """Successor functions for graphs that are written out rather than generated."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from numbers import Number
@@ -10,8 +11,8 @@ from typing_extensions import TypeVar
 
 from stategraph.errors import ModelError
 from stategraph.model.costs import Cost, as_number, check_cost
-from stategraph.model.equality import items
-from stategraph.model.freezing import State, as_node, node_in
+from stategraph.model.equality import attributes, items
+from stategraph.model.freezing import ATOMS, State, as_node, node_in
 from stategraph.model.kinds import kind_of, resembles
 from stategraph.model.rules import action_name
 from stategraph.model.text import brief, describe, in_fixed_order, nearest
@@ -19,6 +20,7 @@ from stategraph.model.text import brief, describe, in_fixed_order, nearest
 N = TypeVar("N", covariant=True, default=Any)
 
 _COSTS = "weight", "cost", "distance", "length"
+_MEASURE = re.compile("cost|weight|dist|time(?!stamp)|duration|km|mile|minute|price|value", re.I)
 _FORMS = (
     "write a state's successors as a list of states, as a mapping to costs such as {'B': 4}, "
     "or as a mapping such as {'B': {'action': 'go', 'weight': 4}}"
@@ -74,7 +76,23 @@ def edge_move(source: Hashable, target: Hashable, data: Mapping[str, Any]) -> tu
 def _cost_name(data: Mapping[str, Any]) -> str | None:
     names = {name.lower(): name for name in data if isinstance(name, str)}
     found = (names[name] for name in _COSTS if name in names)
-    return next((name for name in found if as_number(data[name]) is not None), None)
+    return next((name for name in found if _is_numeric(data[name])), None)
+
+
+def _is_numeric(value: object) -> bool:
+    return as_number(value) is not None or (isinstance(value, str) and value[:1].isdigit())
+
+
+def _check_no_cost_is_missed(
+    source: Hashable, target: Hashable, data: Mapping[str, Any], *, any_name: bool
+) -> None:
+    if "weight" not in data and _cost_name(data) is None:
+        for name, value in data.items():
+            if _is_numeric(value) and name != "action" and (any_name or _MEASURE.search(str(name))):
+                raise ModelError(
+                    f"the edge from {brief(source)} to {brief(target)} has {name}={brief(value)}. "
+                    "If that is its cost, name it 'weight'; if not, give the edges a weight of 1"
+                )
 
 
 def edge_moves(graph: Any, source: Hashable) -> Iterator[tuple[str, Hashable, Cost]]:
@@ -101,6 +119,8 @@ def as_explicit(graph: Any) -> Explicit:
     if hasattr(graph, "_successors"):  # a StateGraph, which knows its parallel moves
         return graph._successors()  # type: ignore[no-any-return]
     if isinstance(graph, nx.Graph):
+        for source, target, data in graph.edges(data=True):
+            _check_no_cost_is_missed(source, target, data, any_name=False)
         return _Networkx(graph)
     if not isinstance(graph, Mapping):
         raise ModelError(
@@ -110,6 +130,12 @@ def as_explicit(graph: Any) -> Explicit:
     built = nx.MultiDiGraph()
     built.add_nodes_from(graph)
     kinds = set(map(kind_of, graph))
+    if (
+        len(graph) > 1
+        and Number not in kinds
+        and all(_is_row(row, len(graph)) for row in graph.values())
+    ):
+        raise ModelError(f"the graph looks like an adjacency matrix; {_FORMS}")
     for source, targets in graph.items():
         if isinstance(targets, str) or not isinstance(targets, Iterable):
             raise ModelError(f"the successors of {brief(source)} are {brief(targets)}; {_FORMS}")
@@ -126,16 +152,27 @@ def as_explicit(graph: Any) -> Explicit:
     return _Networkx(built)
 
 
+def _is_row(row: object, size: int) -> bool:
+    numbers = isinstance(row, (list, tuple)) and [isinstance(cell, Number) for cell in row]
+    return bool(numbers and len(numbers) == size and all(numbers))
+
+
 def _check_target(source: Hashable, target: State, graph: Mapping[Any, Any]) -> None:
     """Refuse a state that comes wrapped up with its cost or its action."""
     if target is None:
         raise ModelError(f"{brief(source)} leads to None, which cannot be a state")
-    if not isinstance(target, (tuple, list, Mapping)) or as_node(target) in graph:
+    if type(target) in ATOMS or node_in(graph, target) is not None:
         return
-    parts = list(target.values() if isinstance(target, Mapping) else items(target))
-    if resembles(target, source) or not any(resembles(part, source) for part in parts):
-        known = len(parts) == 2 and as_node(parts[0]) in graph and as_number(parts[1]) is not None
-        if not known:
+    parts = list(
+        items(target) if isinstance(target, (tuple, list)) else attributes(target).values()
+    )
+    parts = [*target, *target.values()] if isinstance(target, Mapping) else parts
+    priced = len(parts) > 1 and as_number(parts[-1]) is not None
+    heads = [parts[0], tuple(parts[:-1])] if priced else []
+    if all(node_in(graph, head) is None for head in heads):
+        is_object = not isinstance(target, (tuple, list, Mapping))
+        alike = any(resembles(part, source) for part in parts) and not resembles(target, source)
+        if not alike or (is_object and all(as_number(part) is None for part in parts)):
             return
     is_pair = len(parts) == 2 and isinstance(target, (tuple, list))
     form = _FORMS
@@ -151,18 +188,15 @@ def _edges(
     source: Hashable, target: State, held: object, *, is_state: bool
 ) -> list[Mapping[str, Any]]:
     """The attributes of each edge to a target, from what a mapping of successors holds for it."""
-
-    def refusal(fault: str) -> ModelError:
-        return ModelError(f"{brief(source)} leads to {brief(target)} with {brief(held)}{fault}")
-
     if not isinstance(held, Mapping):
         if is_state or not isinstance(held, Number):
-            raise refusal(f", which does not look like a cost; {_FORMS}")
+            raise ModelError(
+                f"{brief(source)} leads to {brief(target)} with {brief(held)}, which does not look "
+                f"like a cost; {_FORMS}"
+            )
         return [{"weight": held}]
     parallel = bool(held) and all(isinstance(data, Mapping) for data in held.values())
     edges = list(held.values()) if parallel else [held]
     for data in edges:
-        numbers = [name for name, value in data.items() if as_number(value) is not None]
-        if numbers and "weight" not in data and _cost_name(data) is None:
-            raise refusal(f"; if {brief(numbers[0])} is the cost, name it 'weight'")
+        _check_no_cost_is_missed(source, target, data, any_name=True)
     return edges

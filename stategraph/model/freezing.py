@@ -11,6 +11,7 @@ import dataclasses
 import operator
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Set
+from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -26,6 +27,7 @@ from stategraph.model.equality import (
     attributes,
     compared_parts,
     equality,
+    family,
     forget_classes,
     items,
     named_parts,
@@ -135,7 +137,9 @@ def is_plain(state: State) -> bool:
         bare = not (hasattr(state, "__dict__") and attributes(state))
         return bare and (how.by == "items" or bool(how.hash)) and is_plain(tuple(items(state)))
     if is_dataclass_instance(state) and state.__dataclass_params__.frozen:
-        how, held = equality(kind), tuple(attributes(state).values())
+        how, named = equality(kind), attributes(state).items()
+        # A parent that is not compared was a state before, and its line may be long.
+        held = tuple(part for name, part in named if type(part) is not kind or name in how.fields)
         usable = how.hash and (how.fields or how.by == "method" or not held)
         return bool(usable) and is_plain(held)
     return False
@@ -225,17 +229,28 @@ def _freeze_object(state: State) -> Hashable:
             f"whatever they hold in {', '.join(held)}. Declare its data as fields, with "
             f"annotations such as '{next(iter(held))}: int'"
         )
-    if how.hash == "own":
-        if is_hashable(state):
-            return state  # type: ignore[no-any-return]
-        parts = {name: freeze(part) for name, part in named_parts(state).items()}
-        if parts and is_hashable(twin := assemble(kind, parts)):
-            return twin  # type: ignore[no-any-return]
-    if (fields := compared_parts(state)) is None:
+    if how.hash == "own" and is_hashable(state):
+        return state  # type: ignore[no-any-return]
+    fields = compared_parts(state)
+    # The hash that Python supplies agrees with a written `__eq__` that compares every part.
+    whole = how.by == "method" and fields is not None and len(fields) == len(named_parts(state))
+    if how.hash == "own" or (
+        whole and getattr(kind, "__hash__", None) not in (None, object.__hash__)
+    ):
+        parts = named_parts(state)
+        frozen = dict(zip(parts, _freeze_all(parts.values()), strict=True))
+        with suppress(TypeError):  # a class that is written in C cannot be rebuilt
+            same = all(map(operator.is_, frozen.values(), parts.values()))
+            twin = state if same else assemble(kind, frozen)
+            arrays = any(isinstance(part, np.ndarray) for part in parts.values())
+            if not arrays and is_hashable(twin):
+                return twin  # type: ignore[no-any-return]
+    if fields is None:
         raise _unrecognisable(kind)
     values = _freeze_all(fields.values())
     if how.hash and all(map(operator.is_, values, fields.values())) and is_hashable(state):
         return state  # type: ignore[no-any-return]
+    kind = family(kind, tuple(named_parts(state))) if how.by == "method" else kind
     return Record(kind, FrozenDict(zip(fields, values, strict=True)))
 
 

@@ -100,10 +100,7 @@ class GoalDoubt:
 
     def _is_named_by_a_rule(self) -> bool:
         """Whether a move that was never made could bring the odd values in, such as ``"won"``."""
-        if (problem := self._problem) is None:
-            return False
-        functions = [problem.successors] if problem.rules is None else _unused(problem)
-        named = {c for f in functions for c in constants(f) if type(c) in ATOMS}
+        named = set() if self._problem is None else _named(self._problem)
         levels = zip(self._met, self._wanted, _parts_by_level(self._goal_key), strict=False)
         odd = [parts for met, wanted, parts in levels if met and met.isdisjoint(wanted)]
         return all(type(part) in ATOMS and part in named for part in chain(*odd))
@@ -115,6 +112,12 @@ class GoalDoubt:
             return not wanted
         if isinstance(wanted, frozenset) and isinstance(usual, frozenset) and wanted < usual:
             return False  # it names only the parts that matter, and a goal state needs them all
+        if (
+            isinstance(wanted, frozenset)
+            and isinstance(usual, frozenset)
+            and wanted - usual <= _named(problem)
+        ):
+            return True
         if _unused(problem):
             return True
         start, trials = problem.start, Trials(problem)
@@ -126,6 +129,14 @@ class GoalDoubt:
         return any(type(child) in (tuple, list) and len(child) != len(start) for child in children)
 
 
+def _named(problem: Definition) -> set[object]:
+    """The plain values in the code of the moves that may never have been made."""
+    functions = [problem.successors] if problem.rules is None else _unused(problem)
+    return {
+        value for function in functions for value in constants(function) if type(value) in ATOMS
+    }
+
+
 def _unused(problem: Definition) -> list[object]:
     """The functions of the rules that move none of the first states."""
     unused = {rule.name: rule.apply for rule in problem.rules or ()}
@@ -133,7 +144,9 @@ def _unused(problem: Definition) -> list[object]:
     for state in takewhile(lambda _: unused, islice(states, _MOST_TRIED)):
         own = trials.key(state)
         for action, child in trials.moves(state):
-            if (key := trials.key(child)) != own:
+            if (key := trials.key(child)) is None:
+                continue
+            if key not in {own}:
                 unused.pop(str(action), None)
             if key not in keys and not trials.holds(problem.forbid, child):
                 keys.add(key)

@@ -4,17 +4,19 @@ A `key`, a class's own ``__eq__`` or a field that is not compared can make two d
 same. Only the first is then expanded, so whatever only the second could do would be lost.
 """
 
-from collections import deque
+import dataclasses
+import inspect
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from stategraph.errors import ModelError
 from stategraph.model.costs import Cost, cheaper, cost_text
 from stategraph.model.equality import attributes, equality, items, named_parts
-from stategraph.model.freezing import ATOMS, FrozenDict, State, freeze, is_hashable, is_plain
+from stategraph.model.freezing import ATOMS, FrozenDict, State, is_hashable, is_plain
 from stategraph.model.text import brief
 
 MOST_CHECKS = 3000
@@ -64,28 +66,39 @@ def may_hide(state: State) -> bool:
     return not whole or any(map(may_hide, held.values()))
 
 
-def contents(state: State) -> Hashable:
-    """Like `freeze`, but with all that objects hold, whether they compare it or not."""
+def contents(state: State, room: int = 4000) -> Hashable:
+    """Like `freeze`, but with all that objects hold, whether they compare it or not.
+
+    An object may lead to a whole world of others, so only about `room` values are taken in.
+    """
     kind = type(state)
     if kind in ATOMS:
         return state  # type: ignore[no-any-return]
-    if kind is tuple or kind is list:
-        return tuple(state if ATOMS.issuperset(map(type, state)) else map(contents, state))
-    if equality(kind).by == "fields":
-        held = attributes(state)
-        return id(kind), tuple(held), contents(tuple(held.values()))
+    if kind is tuple or kind is list or kind is deque:
+        if len(state) <= 4 * room and ATOMS.issuperset(map(type, state)):
+            return tuple(state)
+        share = room // max(len(state), 2)
+        return tuple([contents(part, share) for part in state]) if share else len(state)
     if isinstance(state, (np.ndarray, bytearray)):
-        return freeze(state)
+        return bytes(state) if isinstance(state, bytearray) else (state.shape, state.tobytes())
     inner: Hashable = None
-    if isinstance(state, Mapping):
-        inner = frozenset(zip(map(contents, state), map(contents, state.values()), strict=True))
-    elif isinstance(state, (tuple, list, deque, Set)):
-        inner = (frozenset if isinstance(state, Set) else tuple)(map(contents, items(state)))
+    if equality(kind).by == "items":
+        parts = contents(tuple(state.items() if isinstance(state, Mapping) else items(state)), room)
+        unordered = isinstance(state, (Mapping, Set)) and isinstance(parts, tuple)
+        inner = frozenset(cast(tuple[Hashable], parts)) if unordered else parts
     if kind in _BUILT_IN:
         return inner
     if (held := attributes(state)) or inner is not None:
-        return id(kind), inner, tuple(held), *map(contents, held.values())
-    return state if is_hashable(state) else object()
+        return id(kind), inner, tuple(held), contents(tuple(held.values()), room // 4)
+    return state if is_hashable(state) else None
+
+
+def _places(a: Hashable, b: Hashable, depth: int = 3) -> Hashable:
+    """Where two `contents` differ, without what they hold there."""
+    if not (depth and type(a) is tuple and type(b) is tuple and len(a) == len(b)):
+        return None
+    pairs = enumerate(zip(a, b, strict=True))
+    return tuple([(place, _places(x, y, depth - 1)) for place, (x, y) in pairs if x != y])
 
 
 def bulk(state: State) -> int:
@@ -125,6 +138,8 @@ class MergeCheck:
         self._first: dict[Hashable, State] = {}
         self._conduct: dict[Hashable, Conduct | None] = {}
         self._seen: set[tuple[Hashable, Hashable, bool]] = set()
+        self._marks: set[tuple[Hashable, Hashable, bool]] = set()
+        self._uses: Counter[Hashable] = Counter()
         self._met: deque[_Merge] = deque()
         self._beyond: deque[_Merge] = deque()
         self._early: dict[Hashable, deque[_Merge]] = {}  # beyond, and with no first state yet
@@ -157,15 +172,18 @@ class MergeCheck:
 
     def _is_new(self, merge: _Merge) -> bool:
         """Whether the state differs from the first of its key, and from those checked before."""
-        try:
-            held = contents(merge.state)
-            if held == contents(self._first[merge.key]):
-                return False
-        except RecursionError:  # such as a parent that lists its children
-            return True
-        known = len(self._seen)
+        held, usual = contents(merge.state), contents(self._first[merge.key])
+        if held == usual or (merge.key, held, merge.met) in self._seen:
+            return False
+        # A part that always differs, such as a count of steps, must leave checks for the others.
+        places = _places(held, usual)
+        uses, mark = self._uses[places], (merge.key, places, merge.met)
+        if uses >= MOST_CHECKS // 2 or (uses >= MOST_CHECKS // 5 and mark in self._marks):
+            return False
+        self._uses[places] += 1
+        self._marks.add(mark)
         self._seen.add((merge.key, held, merge.met))
-        return len(self._seen) > known
+        return True
 
     def _check_some(self) -> None:
         merges = [self._met.popleft() for _ in range(min(_BATCH, len(self._met)))]
@@ -196,7 +214,7 @@ class MergeCheck:
         if fault:
             raise ModelError(self._message(first, merge.state, fault))
         # Rules that square a number or double a string must not be followed far.
-        if (size := bulk(merge.state)) < 1000 or size < 4 * bulk(first):
+        if (size := bulk(contents(merge.state))) < 1000 or size < 4 * bulk(contents(first)):
             for step in conduct.steps:
                 known = step.key in self._first
                 queue = self._beyond if known else self._early.setdefault(step.key, deque())
@@ -243,8 +261,18 @@ def _parts(state: State, path: str = "", depth: int = 4) -> Iterator[tuple[str, 
                 yield from _parts(part, f"{path}[{brief(place)}]", depth - 1)
     fields = getattr(type(state), "__dataclass_fields__", ())
     for name, part in (named_parts(state) | attributes(state)).items():
-        yield f"{path}.{name}", part, name in fields or equality(type(state)).by != "fields"
+        yield f"{path}.{name}", part, name in fields or not _can_be_given(type(state), name)
         yield from _parts(part, f"{path}.{name}", depth - 1)
+
+
+def _can_be_given(kind: type, name: str) -> bool:
+    """Whether an attribute that is no field is still the user's to set, not just worked out."""
+    if equality(kind).by != "fields":
+        return False
+    arguments = inspect.signature(kind).parameters.keys()
+    return hasattr(kind, name) or not arguments <= {
+        field.name for field in dataclasses.fields(kind)
+    }
 
 
 def _differences(a: State, b: State, *, declared: bool = True) -> dict[str, tuple[State, State]]:

@@ -11,6 +11,7 @@ from stategraph.model.freezing import State, fresh
 from stategraph.model.text import brief, in_fixed_order
 
 _SO_FAR = 1024
+_COSTS = "action_cost", "step_cost", "cost", "get_cost", "path_cost"
 
 
 def _method(source: object, *names: str) -> Callable[..., State] | None:
@@ -35,8 +36,15 @@ class ObjectMoves:
                 f"result(state, action), and {type(source).__name__} lacks one"
             )
         self._actions, self._result = actions, result
-        self._cost = _method(source, "action_cost", "cost", "path_cost")
+        self._cost = _method(source, *_COSTS)
         self._sums = self._cost is not None and self._cost == getattr(source, "path_cost", None)
+        self._arity = 0 if self._cost is None else len(inspect.signature(self._cost).parameters)
+        others = [name for name in dir(source) if "cost" in name.lower() and _method(source, name)]
+        if self._cost is None and others:
+            raise ModelError(
+                f"if {others[0]} gives the cost of a move, name it action_cost(state, action, "
+                "result); if not, add an action_cost that returns 1"
+            )
 
     def __call__(self, state: State) -> Iterator[tuple[object, State, Cost]]:
         actions = self._actions(fresh(state))
@@ -56,7 +64,7 @@ class ObjectMoves:
             return 1
         move = fresh(state), action, fresh(child)
         if not self._sums:
-            return self._cost(*move)  # type: ignore[no-any-return]
+            return self._cost(*move[: self._arity])  # type: ignore[no-any-return]
         cost, later = self._cost(0, *move), self._cost(_SO_FAR, *move)
         if as_number(cost) is not None:
             low, high = sorted([cost + _SO_FAR, later])
@@ -86,19 +94,19 @@ class _OfNode:
 def start_of(source: object) -> State:
     for name in ("initial", "initial_state"):
         if (start := getattr(source, name, None)) is not None:
-            return start
+            return start() if inspect.ismethod(start) else start
     raise ModelError(f"{type(source).__name__} has no start; give it an attribute named initial")
 
 
 def goal_of(source: object) -> State:
     """A predicate, a state, or `None`."""
-    test, goal = _method(source, "goal_test", "is_goal"), getattr(source, "goal", None)
+    test = _method(source, "goal_test", "is_goal")
+    goal = getattr(source, "goal", getattr(source, "goal_state", None))
     if test is None:
         return goal
     # aima-python's own test compares with `goal`, which is `None` in a problem that has none.
-    reads = set(getattr(getattr(test, "__code__", None), "co_names", ()))
-    inherited = "goal" in reads and reads <= {"goal", "isinstance", "list", "is_in"}
-    return None if inherited and goal is None else test
+    inherited = getattr(test, "__qualname__", "").startswith("Problem.")
+    return None if inherited and hasattr(source, "goal") and goal is None else test
 
 
 def heuristic_of(source: object) -> Callable[[State], Cost] | None:
@@ -106,7 +114,8 @@ def heuristic_of(source: object) -> Callable[[State], Cost] | None:
     if estimate is None or estimate != getattr(source, "h", None):
         return estimate
     parameter = next(iter(inspect.signature(estimate).parameters), "")
-    return estimate if parameter in ("state", "s") else _OfNode(estimate)
+    reads_state = "state" in getattr(getattr(estimate, "__code__", None), "co_names", ())
+    return _OfNode(estimate) if reads_state or parameter == "node" else estimate
 
 
 def show_of(source: object) -> Callable[[State], str] | None:

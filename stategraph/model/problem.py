@@ -105,8 +105,8 @@ class Problem(Definition[S]):
         ----------
         source
             Its ``initial`` or ``initial_state`` is the start. The goal is ``goal_test(state)``,
-            ``is_goal(state)``, or else the state ``goal``. Costs come from ``action_cost`` or
-            ``cost(state, action, result)``, or from ``path_cost``. The heuristic is
+            ``is_goal(state)``, or else the state ``goal``. Costs come from ``action_cost``,
+            ``step_cost``, ``cost``, ``get_cost`` or ``path_cost``. The heuristic is
             ``heuristic(state)``, or ``h(node)``, which may read ``node.state``. States are shown
             by ``state_representation(state)``.
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.model import conventions
 from stategraph.model.caller import Caller, truth
-from stategraph.model.costs import Cost, check_cost
+from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import ATOMS, State, is_plain
 from stategraph.model.merges import (
@@ -81,13 +81,14 @@ class Runner(Caller):
             self.slips.begin(key, self.goal_key)
         return start, key
 
-    def finish(self, states: int, *, complete: bool, solved: bool) -> None:
+    def finish(
+        self, states: int, purpose: conventions.Purpose, *, complete: bool, solved: bool
+    ) -> None:
         """End a run over so many states, with a `ModelError` for a slip that shows only now."""
         unsolved = complete and not solved and self.problem.goal is not None
         if self._merges:
             self._merges.finish(thorough=unsolved)
-        labels = len(self.labels)
-        self.slips.check(states=states, labels=labels, complete=complete, unsolved=unsolved)
+        self.slips.check(states, len(self.labels), purpose, complete=complete, unsolved=unsolved)
 
     def label(self, action: str, cost: Cost) -> int:
         """The number, in `labels`, of moves with this action and cost."""
@@ -252,7 +253,11 @@ class Runner(Caller):
     def _checked_label(self, action: str, cost: object, state: State) -> int:
         if type(cost) is int and cost >= 0:
             return self.label(action, cost)
-        form = "" if self.problem.rules else f" (successors must {conventions.FORM})"
+        form = (
+            ""
+            if self.problem.rules or as_number(cost) is not None
+            else f" (successors must {conventions.FORM})"
+        )
         checked = check_cost(cost, lambda: f"the cost of {action!r} from {brief(state)}{form}")
         return self.label(action, checked)
 
@@ -284,7 +289,7 @@ class Runner(Caller):
                     continue
                 if type(action := item[0]) is not str:
                     if len(item) == 2:
-                        self.slips.see_pair(action, state)
+                        self.slips.numbered.see(action, state)
                     action = action_name(action)
                 label = self._checked_label(action, item[2] if len(item) == 3 else 1, state)
                 if self.explicit or (self._keyless and child is not False and is_plain(child)):

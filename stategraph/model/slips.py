@@ -1,12 +1,10 @@
 """The slips in a model that show only as it runs, and would pass for "unsolvable"."""
 
 from collections.abc import Hashable
-from enum import Enum
 
 from stategraph.errors import ModelError
 from stategraph.model import conventions
 from stategraph.model.bytecode import forgets_to_return, only_returns_none
-from stategraph.model.costs import Cost, as_number
 from stategraph.model.definition import Definition
 from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import State, freeze, fresh
@@ -14,7 +12,6 @@ from stategraph.model.goals import GoalDoubt
 from stategraph.model.merges import contents
 from stategraph.model.objects import ObjectMoves
 from stategraph.model.rules import Rule
-from stategraph.model.solution import Solution
 from stategraph.model.text import brief
 
 _SMALL = 64  # states
@@ -30,7 +27,7 @@ class Slips:
         """The action and the result of each move from the start."""
         self.first_yield: list[tuple[object, ...]] | None = None
         """The same just as `successors` gave them."""
-        self._numbers: set[int] = set()
+        self.numbered = conventions.NumberedPairs(problem)
         self._mute: dict[str, bool] = {}
 
     def begin(self, start_key: Hashable, goal_key: Hashable) -> None:
@@ -65,31 +62,25 @@ class Slips:
                 "end it with 'return state'"
             )
 
-    def see_pair(self, action: object, state: State) -> None:
-        """Note the action, if it is a number, of a move that `successors` gave with no cost."""
-        if type(action) is tuple or (type(action) is int and action in self._numbers):
-            return
-        number = None if isinstance(action, (bool, Enum)) else as_number(action)
-        if number is not None and number not in self._numbers:
-            if not self._numbers or not isinstance(number, int):
-                conventions.check_number_as_action(self._problem, action, state)
-            self._numbers.add(int(number))
-
-    def check_costs(self, solution: Solution, estimate: Cost | None) -> None:
-        """For a solution that a search by cost has found, with the estimate at its start."""
-        first = [move[0] for move in self.first_yield or ()]
-        conventions.check_numbers_as_actions(self._numbers, first, solution, estimate)
-
-    def check(self, *, states: int, labels: int, complete: bool, unsolved: bool) -> None:
+    def check(
+        self,
+        states: int,
+        labels: int,
+        purpose: conventions.Purpose,
+        *,
+        complete: bool,
+        unsolved: bool,
+    ) -> None:
         """For a run that met so many states and kinds of move, and perhaps the whole space."""
         problem = self._problem
         if problem.rules is not None:
-            if unsolved:
-                conventions.check_neighbours(problem, self.first_moves or ())
-        # Where states were taken for actions, a run is short and has as many actions as states.
-        elif unsolved or states <= min(labels + 1, _SMALL):  # noqa: SIM102
-            if not isinstance(problem.successors, (Explicit, ObjectMoves)):
-                conventions.check_order(problem, self.first_yield, unsolved=unsolved)
+            conventions.check_neighbours(problem, self.first_moves or () if unsolved else ())
+        elif not isinstance(problem.successors, (Explicit, ObjectMoves)):
+            # Where states were taken for actions, a run is short and has as many actions as states.
+            if unsolved or states <= min(labels + 1, _SMALL):
+                conventions.check_order(problem, self.first_yield, states, unsolved=unsolved)
+            first = [move[0] for move in self.first_yield or ()]
+            self.numbered.check(first, "moves" if problem.goal is None or unsolved else purpose)
         if complete:
             self._check_returns()
             if self.doubt:

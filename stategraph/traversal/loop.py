@@ -89,7 +89,7 @@ class Search:
                 if bound is None or self._full or self._lookout.proved:
                     break
         self.cut = not self._lookout.proved and (self.cut or self._full or bool(self.runner.open))
-        self.runner.finish(self.expanded, complete=not self.cut, solved=self._solved)
+        self.runner.finish(self.expanded, "moves", complete=not self.cut, solved=self._solved)
 
     def _round(self, root: Node, bound: Cost | None, guard: Guard) -> Iterator[Node]:
         frontier, policy = self._begin_round(root, bound)

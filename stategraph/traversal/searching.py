@@ -10,6 +10,7 @@ from stategraph.engines.sources import Source
 from stategraph.errors import Hint, ModelError, OptionError
 from stategraph.limits import collector_paused
 from stategraph.model import Solution
+from stategraph.model.conventions import Purpose
 from stategraph.model.costs import cost_text
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import S
@@ -162,9 +163,11 @@ def search(
         found = next(nodes, None)
     solution = space.solution(found) if found else None
     if found and solution:
-        run.runner.finish(run.expanded, complete=False, solved=True)
-        if "g" in run.strategy.measures:
-            run.runner.slips.check_costs(solution, found.lineage()[0].h)
+        # With an estimate that fits a cost of 1 a move, A* makes sense without costs too.
+        fits_moves = 0 < (found.lineage()[0].h or 0) <= len(solution)
+        by_cost: Purpose = "answers" if fits_moves else "least cost"
+        purpose = by_cost if "g" in run.strategy.measures and solution.moves else "moves"
+        run.runner.finish(run.expanded, purpose, complete=False, solved=True)
     status: Status = "solved" if found else "limit" if run.cut else "unsolvable"
     return SearchResult(
         status,

@@ -1,6 +1,7 @@
 """Models in other libraries' conventions work, or get an error that names the right form."""
 
 from collections import defaultdict
+from dataclasses import make_dataclass
 from functools import partial
 
 import networkx as nx
@@ -56,6 +57,8 @@ SUCCESSORS = [
     ("P", cheapest_first, "R"),
     (1, lambda n: NUMBERED.get(n, []), 5),
     (1, lambda n: NUMBERED[n], 5),
+    (1, lambda n: {1: [(2, 4), (3, 2)]}.get(n, []), 4),
+    ((0, 0), lambda s: [(n, (n[0] - s[0], n[1] - s[1])) for n in near(s)], (2, 2)),
     (1, lambda n: [(m, c) for m, c in [(n + 1, 1), (2 * n, 2)] if m < 20], 9),
     (40, lambda n: [(n - 1, 1), (n // 2, 2)] if n > 1 else [], 1),
 ]
@@ -76,6 +79,33 @@ def test_a_search_by_cost_does_not_take_costs_for_actions(strategy):
         sg.search(problem, strategy)
 
 
+RISK = [[1, 1, 6], [1, 3, 8], [2, 1, 3]]
+
+
+@pytest.mark.parametrize(
+    "successors",
+    [
+        lambda s: [(RISK[y][x], (x, y)) for x, y in near(s)],
+        {(0, 0): [(9, (2, 2)), (2, (1, 1))], (1, 1): [(3, (2, 2))], (2, 2): []}.get,
+    ],
+)
+@pytest.mark.parametrize("run", [*RUNS[2:], sg.analyze, lambda p: sg.search(p, "astar")])
+def test_no_optimal_answer_takes_costs_for_actions(successors, run):
+    with pytest.raises(sg.ModelError, match=FORM):
+        run(sg.Problem((0, 0), None, (2, 2), successors=successors, heuristic=lambda s: s < (2, 2)))
+
+
+class Trusting:
+    def __init__(self, at):
+        self.at = at
+
+    def __eq__(self, other):
+        return self.at == other.at
+
+    def __hash__(self):
+        return self.at
+
+
 def halve(n):
     while n % 2 == 0:  # for ever, on the action 0
         n //= 2
@@ -90,6 +120,9 @@ def halve(n):
         (0, lambda r: [(d, (10 * r + d) % 3) for d in range(10)], 2, 1),
         (60, lambda n: [(d, n // d) for d in range(2, n + 1) if n % d == 0], 7, None),
         (12, halve, 5, None),
+        (5, lambda n: [(k, n - k) for k in (3, 4, 5) if k <= n], 3, None),
+        (0, {0: {0: 0, 1: 0}, 1: {0: 1, 1: 0}}.get, 1, None),
+        (Trusting(0), lambda s: [("turn", Trusting(1 - s.at))], Trusting(5), None),
         ("P", lambda s: [(t, t) for t in ROADS[s]], "X", None),
         ("start", lambda s: [("deal", (1, 2))] if s == "start" else [("turn", s[::-1])], (2, 1), 2),
         ((0, 0), lambda s: [((n[0] - s[0], n[1] - s[1]), n) for n in near(s)], (5, 5), None),
@@ -107,6 +140,8 @@ def test_numbered_actions_may_be_searched_by_cost():
         return [(k, stack[:k][::-1] + stack[k:]) for k in range(2, 5)]
 
     assert sg.search(sg.Problem((3, 1, 4, 2), goal=(1, 2, 3, 4), successors=flips), "ucs")
+    coins = sg.Problem(0, goal=11, successors=lambda n: [(c, n + c) for c in (1, 2, 5)])
+    assert sg.search(coins, "ucs").solution.cost == 3
 
 
 @pytest.mark.parametrize(
@@ -190,6 +225,15 @@ def turn(s):
         (sg.Problem([1, 2], [lambda s: s[1:] if s else None], [5]), 3),
         (sg.Problem([], [lambda s: [] if len(s) == 2 else [*s, 1]], [5]), 3),
         (sg.Problem(0, [lambda s: not s], 5), 2),
+        (
+            sg.Problem(
+                {"a": 0},
+                None,
+                {"a": 1, "b": 1},
+                successors=lambda s: [("x", s | {"b": 1} if s["a"] > 1 else {"a": 1})],
+            ),
+            2,
+        ),
     ],
 )
 def test_a_correct_model_that_resembles_a_slip_gets_its_answer(problem, states):
@@ -256,6 +300,11 @@ def test_from_graph_finds_the_costs(graph):
         {0: [(1, 4)], 1: []},
         {(0, 0): [((0, 1), 4)]},
         {"P": {"R": {"toll": 4}}},
+        {"P": [{"R": 4}], "R": []},
+        {"P": [make_dataclass("Road", ["to", "km"], frozen=True)("R", 4)]},
+        {(0, 0): [(0, 1, 4)], (0, 1): []},
+        {"P": [0, 4], "R": [4, 0]},
+        nx.DiGraph([("P", "R", {"travel_time": 4})]),
     ],
 )
 def test_from_graph_names_the_right_form(graph):
@@ -271,11 +320,13 @@ class Trip:
         return action
 
 
-class ThirdEdition(Trip):
-    initial, goal = "P", "R"
-
+class Problem:
     def goal_test(self, state):
         return state == self.goal
+
+
+class ThirdEdition(Trip, Problem):
+    initial, goal = "P", "R"
 
     def path_cost(self, so_far, city, action, other):
         return so_far + ROADS[city][other]
@@ -302,7 +353,20 @@ class Simple(Trip):
         return 0
 
 
-@pytest.mark.parametrize("kind", [ThirdEdition, FourthEdition, Simple])
+class Homemade(Trip):
+    goal_state = "R"
+
+    def initial_state(self):
+        return "P"
+
+    def step_cost(self, city, action):
+        return ROADS[city][action]
+
+    def h(self, city):
+        return {"P": 1, "Q": 1, "R": 0}[city]
+
+
+@pytest.mark.parametrize("kind", [ThirdEdition, FourthEdition, Simple, Homemade])
 def test_from_object_takes_each_librarys_names(kind):
     solution = sg.search(sg.Problem.from_object(kind()), "astar").solution
     assert (solution.actions, solution.cost) == (["Q", "R"], 3)
@@ -326,6 +390,7 @@ def test_from_object_lets_result_change_its_state():
     ("changes", "message"),
     [
         ({"goal": None}, "needs a goal"),
+        ({"path_cost": None, "road_cost": lambda *_: 2}, "if road_cost gives the cost"),
         ({"initial": None}, "has no start"),
         ({"result": None}, "lacks one"),
         ({"result": lambda *_: None}, "result returned None"),

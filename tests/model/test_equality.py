@@ -1,7 +1,7 @@
 """Every engine, look-up and file agrees with Python's ``==``, over generated classes."""
 
 import random
-from collections import namedtuple
+from collections import Counter, namedtuple
 from dataclasses import dataclass, field, make_dataclass
 from functools import cached_property
 
@@ -152,6 +152,7 @@ def test_an_eq_that_compares_attributes_needs_no_hash(make):
         lambda a, b: (a.x, a.y) in [(b.x, b.y), (b.y, b.x)],
         lambda a, b: a.x == b.x or a.y == b.y,
         lambda a, b: str(a) == str(b),
+        lambda a, b: a.x == b.x and (a.y is None or b.y is None or a.y == b.y),
     ],
 )
 @pytest.mark.parametrize("frozen", [False, True])
@@ -197,3 +198,19 @@ def test_a_list_in_a_goal_matches_a_tuple_in_a_state_on_both_engines():
 def test_a_state_that_is_not_equal_to_itself_is_refused():
     with pytest.raises(sg.ModelError, match="NaN"):
         sg.bfs(sg.Problem(np.array([1, np.nan]), [lambda s: s[::-1]], np.array([np.nan, 1])))
+
+
+def test_a_frozen_class_whose_eq_compares_every_field_is_its_own_node():
+    members = {"__eq__": lambda a, b: type(a) is type(b) and a.keys == b.keys}
+    kind = make_dataclass("Held", ["keys"], namespace=members, frozen=True)
+    graph = sg.explore(sg.Problem(kind(frozenset()), [lambda s: kind({"a"})]))
+    assert kind(frozenset("a")) in graph and {type(node) for node in graph} == {kind}
+
+
+def test_an_object_of_a_subclass_may_be_equal():
+    sub = type("Sub", (Bare,), {})
+    assert sg.bfs(sg.Problem(Bare(np.zeros(1)), [lambda s: sub(np.ones(1))], Bare(np.ones(1))))
+
+
+def test_a_dict_as_the_goal_matches_a_counter():
+    assert sg.bfs(sg.Problem(Counter(a=1), [lambda s: Counter(b=1)], {"a": 0, "b": 1}))

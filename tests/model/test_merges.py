@@ -88,6 +88,19 @@ def late_key():
     return sg.Problem((0, False), rules, lambda s: s[0] > 5000, key=lambda s: s[0])
 
 
+def counting_steps():
+    def moves(state):
+        x, y, has_key, steps = state
+        for place in [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]:
+            if 0 <= min(place) <= max(place) < 15:
+                yield "walk", (*place, has_key or place == (14, 14), steps + 1)
+        if has_key and x == y == 0:
+            yield "open", (-1, -1, True, 0)
+
+    start = 0, 0, False, 0
+    return sg.Problem(start, None, lambda s: s[0] < 0, successors=moves, key=lambda s: s[:2])
+
+
 def nested():
     rules = [
         lambda s: (Frozen(0),) if s == () else None,
@@ -109,6 +122,7 @@ UNSOUND = [
     (lambda: corridor(8, key=lambda s: s[0]), r"\(8, False\) and \(8, True\).*'unlock'"),
     (late_key, r"\(5000, False\) and \(5000, True\)"),
     (priced, "at cost 1"),
+    (counting_steps, "'open'"),
     (far_turn, "at=0.*at=499.*are equal by =="),
     (nested, "only the second is a goal"),
     (lambda: sg.Problem(Walker(0), [take, walk], Walker(9)), r"\(with has_key=True\)"),
@@ -202,3 +216,45 @@ def test_the_check_ends_and_a_small_run_stays_small():
     assert len(sg.explore(problem)) == 5 and len(calls) < 60
     size = 20_000
     assert len(sg.explore(problem)) == size and len(calls) < size + 60 + 2 * merges.MOST_CHECKS
+
+
+def test_a_goal_may_differ_in_what_is_only_worked_out():
+    @dataclass
+    class Place:
+        x: int
+
+        def __post_init__(self):
+            self.left = 3 - self.x
+
+    def step(place):
+        place.x += 1
+        return place
+
+    assert len(sg.bfs(sg.Problem(Place(0), [step], Place(3))).solution) == 3
+
+
+def test_objects_that_lead_to_one_another_are_not_examined_again_and_again():
+    @dataclass
+    class City:
+        name: str
+        roads: list = field(default_factory=list, compare=False, repr=False)
+
+    def successors(city):
+        calls.append(city.name)
+        return [(other.name, other) for other in city.roads]
+
+    calls, cities = [], [City(name) for name in "ABC"]
+    for city in cities:
+        city.roads += [other for other in cities if other is not city]
+    assert not sg.bfs(sg.Problem(cities[0], goal=City("D"), successors=successors))
+    assert calls == ["A", "B", "C"]
+
+
+def test_a_long_line_of_uncompared_parents_is_no_trouble():
+    @dataclass(frozen=True)
+    class Step:
+        x: int
+        parent: object = field(default=None, compare=False, repr=False)
+
+    rules = [lambda s: Step(s.x + 1, s), lambda s: Step(abs(s.x - 1), s)]
+    assert len(sg.bfs(sg.Problem(Step(0), rules, Step(1500))).solution) == 1500
