@@ -13,13 +13,7 @@ _MEASURE = (
 )
 _UNIT = "km|m|mi|miles|meters|metres|h|hours|mins?|minutes|m?s|secs?|seconds|usd|eur"
 _END = "(source|target|from|to|start|end)"
-_RANKS = (
-    re.compile("cost"),
-    re.compile("weight"),
-    re.compile(f"{_MEASURE}|stepcost|edgecost|edgeweight|distancekm|traveltime"),
-    re.compile(f"(edge|link|step|path|road|travel|total)?({_MEASURE})((in)?({_UNIT}))?"),
-)
-COST = _RANKS[-1]
+COST = re.compile(f"(edge|link|step|path|road|travel|total)?({_MEASURE})((in)?({_UNIT}))?")
 """Every heading that may name the costs."""
 COUNTER = re.compile("(edge|link|row)?(id|no|nr|index|key)?|unnamed0")
 """The headings of a column that only numbers the edges."""
@@ -32,6 +26,7 @@ NO_COST = re.compile(
 """The headings of numbers that identify, date, place or draw an edge."""
 
 _ONES = {"", "1", "1.0"}
+_GAPS = {"None", "null", "NULL", "nan", "NaN", "NA", "inf"}
 _NUMERIC = re.compile(r"(?!\d{4}-\d\d-\d\d)\D*\d")
 
 
@@ -44,18 +39,18 @@ def find_costs(names: Sequence[str], cells: Callable[[int], list[str]]) -> int |
     1
     """
     headings = list(map(heading, names))
-    found: list[int] = []
-    for rank in _RANKS:
+
+    def named(word: str) -> list[int]:
+        places = [p for p, name in enumerate(headings) if name == word and any(cells(p))]
+        return [p for p in places if names[p] == word] or places
+
+    found = named("cost") or named("weight")
+    # Gephi gives every edge a weight of 1 unasked, so that does not settle it.
+    if all(headings[p] == "weight" and _ONES.issuperset(cells(p)) for p in found):
+        found += [p for p in named("label") if found and _has_numbers(cells(p))]
         # A "value" or a "time" may well be a word or a date.
-        counts = bool if rank in _RANKS[:2] else _NUMERIC.match
-        named = [p for p, name in enumerate(headings) if rank.fullmatch(name)]
-        named = [p for p in named if names[p] == rank.pattern] or named
-        found += [p for p in named if p not in found and any(map(counts, cells(p)))]
-        # Gephi gives every edge a weight of 1 unasked, so that does not settle it.
-        if found and rank is _RANKS[1] and _ONES.issuperset(cells(found[0])):
-            found += [p for p, n in enumerate(headings) if n == "label" and _has_numbers(cells(p))]
-        elif found:
-            break
+        measures = (p for p, name in enumerate(headings) if COST.fullmatch(name))
+        found += [p for p in measures if p not in found and any(map(_NUMERIC.match, cells(p)))]
     if len(found) > 1:
         first, second = (names[place] for place in found[:2])
         raise FormatError(f"both {first!r} and {second!r} could be the cost; name one cost")
@@ -68,6 +63,11 @@ def check_no_cost_is_missed(names: Sequence[str], cells: Callable[[int], list[st
     # A lone g or z may be anything, but r, g and b are a colour, and x and y a position.
     drawn = {n for group in ("xyz", "rgba") if set(group[:-1]) <= set(headings) for n in group}
     for place, name in enumerate(names):
+        if COST.fullmatch(headings[place]) and (gap := _GAPS.intersection(cells(place))):
+            raise FormatError(
+                f"its edges have {min(gap)} under {name!r}, and no number. Fill in the costs, or "
+                f"delete {name!r} to let every move cost 1"
+            )
         excused = headings[place] in drawn or NO_COST.fullmatch(headings[place])
         if not excused and _has_numbers(cells(place)):
             raise FormatError(

@@ -163,12 +163,19 @@ class _Reader:
                 )
 
     def _check_targets_are_not_lists(self) -> None:
-        """Spaces and brackets are common in names, so they count only if no source repeats."""
+        """Spaces and brackets are common in names, so they count only if no source repeats.
+
+        A row with a cost is rarely a list, so there New York may stand beside York.
+        """
         sources, targets = map(self.table.cells, self.ends)
         known = set(sources)
-        split = (_WORDS if len(known) == len(sources) else _LIST).split
+        enough = any if self.cost is None else all
         for (line, _), cell in zip(self.table.rows, targets, strict=True):
-            if cell not in known and not known.isdisjoint(map(str.strip, split(cell))):
+            if cell in known:
+                continue
+            words = list(filter(None, _WORDS.split(cell))) if len(known) == len(sources) else []
+            parts = map(str.strip, _LIST.split(cell))
+            if not known.isdisjoint(parts) or (words and enough(map(known.__contains__, words))):
                 raise FormatError(
                     f"line {line}: the target {brief(cell)} looks like a list of neighbours; "
                     f"{ONE_EDGE_A_ROW} or, if it is one state, {_DECLARE}"
