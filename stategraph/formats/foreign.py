@@ -31,6 +31,8 @@ def interpret(
 
     `drawing` names the attributes of edges that are never costs in this format.
     """
+    if "" not in nodes and (loose := [edge[0] or edge[1] for edge in edges if "" in edge[:2]]):
+        raise FormatError(f"an edge at {brief(loose[0])} has no other end; give it one")
     nodes = nodes | {end: {} for edge in edges for end in edge[:2] if end not in nodes}
     names = {node: _name(node, data) if by_label else node for node, data in nodes.items()}
     if len(set(names.values())) < len(names):

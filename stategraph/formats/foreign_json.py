@@ -4,9 +4,11 @@ from collections.abc import Hashable
 
 from stategraph.errors import FormatError
 from stategraph.formats.contents import Contents, Data, without
+from stategraph.formats.cost_names import COST
 from stategraph.formats.foreign import as_drawn, interpret
 from stategraph.formats.foreign_costs import Edge
 from stategraph.formats.reading import damage
+from stategraph.formats.tables import heading
 from stategraph.model.freezing import freeze
 from stategraph.model.text import brief
 
@@ -28,7 +30,7 @@ def read(document: object) -> Contents:
         nodes = {node: without(entry, "id") for node, entry in zip(ids, entries, strict=True)}
         ends = [ids[place] for place in _places(ends, ids, entries)]
         edges = list(zip(ends[::2], ends[1::2], map(_attributes, links), strict=True))
-        directed = document["directed"] if "directed" in document else _lists_both_ways(edges)
+        directed = document["directed"] if "directed" in document else _has_directions(edges)
         moves = [move for edge in edges for move in as_drawn(edge, False, bool(directed))]
         unnamed = not any("id" in entry for entry in entries)
         return interpret(dict(document.get("graph", {})), nodes, moves, by_label=unnamed)
@@ -61,16 +63,11 @@ def _attributes(link: Data) -> Data:
         if isinstance(link.get(name), dict):
             link = link[name] | without(link, name)
     own = without(link, "source", "target", "key")
-    return {name: value for name, value in own.items() if value is not None}
+    # A cost that is null is missing, which is not the same as having none.
+    return {k: v for k, v in own.items() if v is not None or COST.fullmatch(heading(k))}
 
 
-def _lists_both_ways(edges: list[Edge]) -> bool:
-    """Links go both ways unless a file says otherwise, so each is listed either once or twice."""
-    pairs = {edge[:2]: None for edge in edges if edge[0] != edge[1]}
-    twice = [pair for pair in pairs if pair[::-1] in pairs]
-    if 0 < len(twice) < len(pairs):
-        raise FormatError(
-            f"it links {brief(twice[0][0])} and {brief(twice[0][1])} in both directions and other "
-            'nodes in one; say whether links are one-way, with "directed": true or false'
-        )
-    return bool(twice)
+def _has_directions(edges: list[Edge]) -> bool:
+    """Only where direction matters is there cause to list a link both ways."""
+    pairs = {edge[:2] for edge in edges if edge[0] != edge[1]}
+    return any(pair[::-1] in pairs for pair in pairs)

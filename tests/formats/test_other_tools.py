@@ -103,6 +103,12 @@ def test_a_gexf_weight_that_changes_over_time_is_no_cost(tmp_path):
         gexf(tmp_path, edge(3, 4))
 
 
+@pytest.mark.parametrize("ends", ['source="a" target=""', 'source="" target="a"'])
+def test_a_blank_end_of_an_edge_is_no_state(ends, tmp_path):
+    with pytest.raises(sg.FormatError, match="an edge at 'a' has no other end"):
+        gexf(tmp_path, f"<edge {ends}/>")
+
+
 def test_yeds_blank_labels_are_passed_over_on_any_kind_of_node_or_edge(tmp_path):
     def drawn(kind, part, *labels):
         inner = "".join(f"<y:{part}Label>{text}<y:LabelModel/></y:{part}Label>" for text in labels)
@@ -152,8 +158,20 @@ def test_d3s_links_go_both_ways_however_they_name_their_ends(nodes, links, tmp_p
     assert moves(d3(tmp_path, nodes, links)) == [("A", "B", "B", 5), ("B", "A", "A", 5)]
 
 
-def test_json_that_lists_only_some_links_both_ways_must_say_if_it_is_directed(tmp_path):
+def test_json_that_lists_a_link_both_ways_is_directed_unless_it_says_otherwise(tmp_path):
     links = [("A", "B"), ("B", "A"), ("B", "C")]
-    assert list(d3(tmp_path, None, links, directed=True).edges) == links
-    with pytest.raises(sg.FormatError, match='"directed": true or false'):
-        d3(tmp_path, None, links)
+    assert list(d3(tmp_path, None, links).edges) == links
+    assert d3(tmp_path, None, links, directed=False).has_edge("C", "B")
+
+
+@pytest.mark.parametrize("name", ["value", "weight", "cost"])
+@pytest.mark.parametrize("gap", [None, float("nan")])
+@pytest.mark.parametrize("other", [None, 5])
+def test_a_cost_that_is_null_or_nan_is_not_1(name, gap, other, tmp_path):
+    links = [{"source": "A", "target": to, name: cost} for to, cost in [("B", gap), ("C", other)]]
+    with pytest.raises(sg.FormatError, match=f"under '{name}', and no number|{name} of the edge"):
+        sg.load(written(tmp_path, "a.json", json.dumps({"links": links})))
+
+
+def test_a_null_under_another_name_does_not_hide_the_cost(tmp_path):
+    assert one_edge(tmp_path, ".json", {"time": None, "note": None, "value": 7}) == 7
