@@ -139,9 +139,12 @@ def _is_header(rows: list[Row], place: int) -> bool | None:
     if alike and max(map(len, words), default=0) != 1:  # X,Y,far above A,B,1, but not x,y,z
         return None
     known = any(_ROLE.fullmatch(n) and not _LIKE_STATES.fullmatch(n) for n in map(heading, own))
-    numbered = len(own) < len(set(cells)) and cells[0][-1] + cells[1][-1] in ("12", "AB")
-    above_letters = max(map(len, others)) == 1 < min(map(len, own)) and "".join(own).isalpha()
-    return bool(words) or (own.isdisjoint(others) and (known or numbered or above_letters)) or None
+    numbered = cells[0][-1] + cells[1][-1] in ("12", "AB")
+    # Such as Spot1,Spot2 above other names, or words above single letters
+    unlike = numbered and len(own) < len(set(cells))
+    if max(map(len, others)) == 1 < min(map(len, own)):
+        unlike = numbered or not any(name[-1].isdecimal() for name in cells)
+    return bool(words) or (own.isdisjoint(others) and (known or unlike)) or None
 
 
 def _stems(rows: list[Row]) -> set[str]:

@@ -140,6 +140,7 @@ def test_an_ambiguous_or_faulty_file_names_the_cause_and_the_line(text, cause, t
         ("Leeds,York,40\nYork,New York,5400", "Leeds-York York-New York"),
         ("S,A,1\nA,5th Ave,2\nA,0,3", "S-A A-5th Ave A-0"),
         ("x,y,z\na,b,3\nb,c,4", "a-b b-c"),
+        ("v1,v2\nA,B\nB,C", "A-B B-C"),
         ("S,A\nS,B", "S-A S-B"),
         ("откуда,куда\n1,2\n2,3", "1-2 2-3"),
         ("Spot1,Spot2\nMill,Pond\nPond,Barn", "Mill-Pond Pond-Barn"),
