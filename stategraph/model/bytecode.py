@@ -152,7 +152,7 @@ class PairHead(NamedTuple):
     bare: bool
     """It is just that variable."""
     used: bool
-    """The function also reads that variable elsewhere, as it does an action to make the move."""
+    """The function also reads that variable elsewhere, or counts, as it does with actions."""
 
 
 def pair_heads(callee: object) -> list[PairHead]:
@@ -170,12 +170,13 @@ def _heads(function: FunctionType) -> Iterator[PairHead]:
     for code in codes:
         codes += [inner for inner in code.co_consts if type(inner) is CodeType]
     reads = Counter(name for code in codes for step in _steps(code) for name in _read(step))
+    counts = any("enumerate" in code.co_names for code in codes)
     for steps in map(_steps, codes):
         for at in (at for at in range(len(steps)) if _builds_a_move(steps, at)):
             first = _start_of_values(steps, at, 2)
             name, *more = _read(steps[first]) or ("",)
             bare = bool(name and (more or _start_of_values(steps, at, 1) == first + 1))
-            yield PairHead(name, bare, reads[name] > 1)
+            yield PairHead(name, bare, counts or reads[name] > 1)
 
 
 def _read(step: dis.Instruction) -> tuple[str, ...]:
@@ -190,7 +191,7 @@ def _read(step: dis.Instruction) -> tuple[str, ...]:
 def _builds_a_move(steps: list[dis.Instruction], at: int) -> bool:
     taken = ("YIELD_VALUE", "LIST_APPEND", "SET_ADD", "PRECALL", "CALL", "BUILD_LIST")
     is_pair = steps[at].opname == "BUILD_TUPLE" and steps[at].arg == 2
-    return is_pair and steps[at + 1].opname in taken
+    return steps[at].opname == "MAP_ADD" or (is_pair and steps[at + 1].opname in taken)
 
 
 def _start_of_values(steps: list[dis.Instruction], end: int, count: int) -> int:

@@ -123,7 +123,7 @@ class NumberedPairs:
         if numbers <= {1} or min(numbers) < 0 or any(h.bare and h.used for h in self._heads):
             return
         low = min(numbers)
-        if list(first) == list(range(low, low + len(first))) and len(first) > (2 if low else 1):
+        if list(first) == list(range(low, low + len(first))) and len(first) > (2 if low else 0):
             return
         looked_up = all(head.bare for head in self._heads)  # in a table, and handed on
         may_be_states = looked_up and isinstance(self._problem.start, Number)
