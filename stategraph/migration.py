@@ -11,7 +11,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from stategraph.formats.classes import Member, _stand_in
+from stategraph.formats.native.stand_ins import Member, _stand_in
 from stategraph.space import StateGraph, graph
 from stategraph.space.arrays import Arrays
 from stategraph.space.decoder import Decoder, Originals

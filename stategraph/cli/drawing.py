@@ -9,7 +9,7 @@ from stategraph import render
 from stategraph.cli.models import Invocation, refuse
 from stategraph.cli.status import DONE
 from stategraph.engines.sources import to_arrays
-from stategraph.formats.names import Finder
+from stategraph.formats.state_names import Finder
 from stategraph.model.freezing import as_node
 from stategraph.traversal.listing import optimal_solutions
 

@@ -8,31 +8,24 @@ from typing import Any
 import numpy as np
 
 from stategraph.errors import FormatError, ModelError
-from stategraph.formats import (
-    aldebaran,
-    dot,
-    edge_list,
-    gexf,
-    graphml,
-    heuristic_table,
-    node_link,
-    npz,
-)
-from stategraph.formats.classes import Classes
-from stategraph.formats.contents import Contents
-from stategraph.formats.names import Finder
+from stategraph.formats.file_graph import FileGraph
+from stategraph.formats.foreign import aut, dot, gexf, graphml
+from stategraph.formats.native import json_file, npz_file
+from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.reading import FileName, as_path, reading
+from stategraph.formats.state_names import Finder
+from stategraph.formats.tables import edge_list, heuristic_table
 from stategraph.limits import collector_paused
 from stategraph.model import Problem
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.space.graph import StateGraph
 
-_SAVED: dict[str, Callable[[Path, Classes], Contents]] = {
-    ".json": node_link.read,
-    ".npz": npz.read,
+_SAVED: dict[str, Callable[[Path, ClassResolver], FileGraph]] = {
+    ".json": json_file.read,
+    ".npz": npz_file.read,
 }
-_IMPORTED: dict[str, Callable[[Path], Contents]] = {
+_IMPORTED: dict[str, Callable[[Path], FileGraph]] = {
     ".csv": edge_list.read,
     ".tsv": edge_list.read,
     ".txt": edge_list.read,
@@ -40,7 +33,7 @@ _IMPORTED: dict[str, Callable[[Path], Contents]] = {
     ".gexf": gexf.read,
     ".dot": dot.read,
     ".gv": dot.read,
-    ".aut": aldebaran.read,
+    ".aut": aut.read,
 }
 READABLE = (*_SAVED, *_IMPORTED)
 """The extensions that `load` knows."""
@@ -117,22 +110,22 @@ def load_heuristic(path: FileName, graph: Any) -> dict[Hashable, Cost]:
 
     Every node needs a row, except the goals, whose value is otherwise 0.
     """
-    return _read_heuristic(path, Contents.of(graph, edge_attributes=False))
+    return _read_heuristic(path, FileGraph.of(graph, edge_attributes=False))
 
 
-def _read_heuristic(path: FileName, contents: Contents) -> dict[Hashable, Cost]:
+def _read_heuristic(path: FileName, contents: FileGraph) -> dict[Hashable, Cost]:
     with reading(path) as file:
         return heuristic_table.read(file, contents)
 
 
-def _as_graph(contents: Contents, path: FileName) -> StateGraph:
+def _as_graph(contents: FileGraph, path: FileName) -> StateGraph:
     return contents.to_graph(compact=as_path(path).suffix.lower() == ".npz")
 
 
 def _read(
     path: FileName, start: State, goal: Any, undirected: bool, classes: Iterable[type]
-) -> Contents:
-    known = Classes(classes)
+) -> FileGraph:
+    known = ClassResolver(classes)
     with reading(path) as file:
         suffix = file.suffix.lower()
         if suffix not in READABLE:
@@ -145,7 +138,7 @@ def _read(
     return contents if start is None and goal is None else _marked(contents, start, goal)
 
 
-def _marked(contents: Contents, start: State, goal: Any) -> Contents:
+def _marked(contents: FileGraph, start: State, goal: Any) -> FileGraph:
     arrays, finder = contents.arrays, Finder(contents.arrays, contents.nodes)
     first = None if start is None else finder.number(start, "start")
     if goal is None:

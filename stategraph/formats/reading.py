@@ -1,11 +1,12 @@
 """What every reader shares: the limits, and errors that name the file."""
 
+import json
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from stategraph.errors import FormatError, ModelError
 from stategraph.files import decode
@@ -70,6 +71,18 @@ def read_text(path: Path) -> str:
     if not text or text.isspace():
         raise FormatError("the file is empty")
     return text
+
+
+def parse_json(text: str | bytes) -> Any:
+    """Nothing is known of the result's shape, so take it apart within `damage`."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+        fault = "it is cut off" if cut else "it is not JSON"
+        raise FormatError(f"{fault}: {error}") from None
+    except ValueError as error:
+        raise FormatError(f"it is not JSON: {error}") from None
 
 
 @contextmanager

@@ -7,20 +7,22 @@ from typing import Any
 
 from stategraph.errors import FormatError
 from stategraph.files import replacing
-from stategraph.formats import aldebaran, dot, edge_list, node_link, npz, xml_writing
-from stategraph.formats.contents import Contents
+from stategraph.formats.file_graph import FileGraph
+from stategraph.formats.foreign import aut, dot, xml_writing
+from stategraph.formats.native import json_file, npz_file
 from stategraph.formats.reading import TOO_DEEP, FileName, as_path
+from stategraph.formats.tables import edge_list
 from stategraph.limits import collector_paused
 
-_WRITERS: dict[str, Callable[[Contents, Path], None]] = {
-    ".json": node_link.write,
-    ".npz": npz.write,
+_WRITERS: dict[str, Callable[[FileGraph, Path], None]] = {
+    ".json": json_file.write,
+    ".npz": npz_file.write,
     ".graphml": xml_writing.write_graphml,
     ".gexf": xml_writing.write_gexf,
     ".csv": edge_list.write,
     ".tsv": lambda contents, path: edge_list.write(contents, path, delimiter="\t"),
     ".dot": dot.write,
-    ".aut": aldebaran.write,
+    ".aut": aut.write,
 }
 _WITH_ATTRIBUTES = ".json", ".npz", ".graphml", ".gexf"
 WRITABLE = tuple(_WRITERS)
@@ -63,7 +65,7 @@ def save(graph: Any, path: FileName) -> None:
     suffix, prefix = check_writable(path), f"cannot write {os.fspath(path)}"
     with replacing(path, FormatError) as scratch, collector_paused():
         try:
-            contents = Contents.of(graph, edge_attributes=suffix in _WITH_ATTRIBUTES)
+            contents = FileGraph.of(graph, edge_attributes=suffix in _WITH_ATTRIBUTES)
             _WRITERS[suffix](contents, scratch)
         except FormatError as error:
             raise FormatError(f"{prefix}: {error}") from None

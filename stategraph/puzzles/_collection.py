@@ -20,7 +20,7 @@ Line = tuple[int, str]
 
 
 @dataclass
-class Entry:
+class LevelText:
     """A level as it stands in a collection."""
 
     source: str
@@ -37,7 +37,7 @@ class Entry:
         return FormatError(f"{self.source}, line {line} (level {self.number}): {what}")
 
 
-def find_entry(levels: str | os.PathLike[str], level: int | str | None) -> Entry:
+def find_level(levels: str | os.PathLike[str], level: int | str | None) -> LevelText:
     """The level with this title, else with this place in the collection."""
     if isinstance(level, bool) or not isinstance(level, (int, float, str, type(None))):
         raise ModelError(f"level must be a number or a title, not {level!r}")
@@ -89,16 +89,16 @@ def _read(levels: object) -> tuple[str, str]:
         raise FormatError(f"cannot read {source!r}: {error}") from None
 
 
-def _xml_entries(source: str, text: str) -> list[Entry]:
+def _xml_entries(source: str, text: str) -> list[LevelText]:
     """Each ``<Level Id="title">`` holds an ``<L>`` for each row."""
-    entries: list[Entry] = []
+    entries: list[LevelText] = []
     pieces: list[str] = []
     parser, skipped = expat.ParserCreate(), text[: text.index("<")].count("\n")
 
     def begin(tag: str, attributes: dict[str, str]) -> None:
         pieces.clear()
         if tag == "Level":
-            entries.append(Entry(source, len(entries) + 1, [], parts(attributes.get("Id", ""))))
+            entries.append(LevelText(source, len(entries) + 1, [], parts(attributes.get("Id", ""))))
 
     def end(tag: str) -> None:
         line = skipped + parser.CurrentLineNumber
@@ -119,8 +119,8 @@ def _xml_entries(source: str, text: str) -> list[Entry]:
     return entries
 
 
-def _entries(source: str, text: str) -> list[Entry]:
-    entries: list[Entry] = []
+def _entries(source: str, text: str) -> list[LevelText]:
+    entries: list[LevelText] = []
     gaps: list[list[str]] = [[]]  # the lines before each level, and after the last
     for drawn, run in groupby(_lines(text), lambda line: _may_be_row(line[1])):
         lines = list(run)
@@ -129,7 +129,7 @@ def _entries(source: str, text: str) -> list[Entry]:
             gaps[-1] += [line for _, line in lines[: rows[0]]]
             gaps.append([line for _, line in lines[rows[-1] + 1 :]])
             board = [(number, line.split(";")[0]) for number, line in lines[rows[0] : rows[-1] + 1]]
-            entries.append(Entry(source, len(entries) + 1, board))
+            entries.append(LevelText(source, len(entries) + 1, board))
         else:
             gaps[-1] += [line for _, line in lines]
     for entry, names in zip(entries, names_between(gaps) if entries else [], strict=True):

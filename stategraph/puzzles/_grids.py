@@ -6,7 +6,7 @@ from itertools import product
 
 from stategraph import ModelError
 
-Cell = tuple[int, int]
+Square = tuple[int, int]
 WAYS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
@@ -23,13 +23,13 @@ def read_rows(name: str, board: object) -> list[str]:
     return rows
 
 
-def read_pieces(name: str, rows: Sequence[str], width: int) -> dict[str, list[Cell]]:
+def read_pieces(name: str, rows: Sequence[str], width: int) -> dict[str, list[Square]]:
     """The cells of each letter or digit, in reading order. ``.`` is empty, and ``#`` a wall."""
     for number, row in enumerate(rows, 1):
         if len(row) != width:
             size = "1 cell" if len(row) == 1 else f"{len(row)} cells"
             raise ModelError(f"row {number} of {name}, {row!r}, has {size}, not {width}")
-    pieces: dict[str, list[Cell]] = {}
+    pieces: dict[str, list[Square]] = {}
     for cell in product(range(len(rows)), range(width)):
         mark = rows[cell[0]][cell[1]]
         if mark.isalnum():
@@ -48,7 +48,7 @@ def read_pieces(name: str, rows: Sequence[str], width: int) -> dict[str, list[Ce
     return dict(sorted(pieces.items()))
 
 
-def joined(first: Cell, cells: Iterable[Cell]) -> set[Cell]:
+def joined(first: Square, cells: Iterable[Square]) -> set[Square]:
     """`first`, and those of `cells` to which steps over them lead from it."""
     left, found = set(cells) - {first}, [first]
     for row, column in found:
@@ -59,5 +59,5 @@ def joined(first: Cell, cells: Iterable[Cell]) -> set[Cell]:
     return set(found)
 
 
-def where(cell: Cell) -> str:
+def where(cell: Square) -> str:
     return f"row {cell[0] + 1}, column {cell[1] + 1}"

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from itertools import product
 
-from stategraph.puzzles._collection import Entry, find_entry
-from stategraph.puzzles._grids import Cell, joined
+from stategraph.puzzles._collection import LevelText, find_level
+from stategraph.puzzles._grids import Square, joined
 
 MOST_SIDE = 200
 _SYNONYMS = str.maketrans("-_\u00a0pPbB", "   @+$*")
@@ -17,24 +17,24 @@ class Level:
     title: str
     height: int
     width: int
-    walls: frozenset[Cell]
-    floor: frozenset[Cell]
+    walls: frozenset[Square]
+    floor: frozenset[Square]
     """Where the player could walk if there were no boxes."""
-    targets: frozenset[Cell]
-    boxes: frozenset[Cell]
-    player: Cell
+    targets: frozenset[Square]
+    boxes: frozenset[Square]
+    player: Square
 
 
 def read_level(levels: str | os.PathLike[str], level: int | str | None) -> Level:
     """A level of some text or a file, or a `FormatError` that says what is wrong and where."""
-    entry = find_entry(levels, level)
+    entry = find_level(levels, level)
     lines, rows = zip(*_rows(entry), strict=True)
     margin = min((len(row) - len(row.lstrip()) for row in rows if row.strip()), default=0)
     rows = tuple(row[margin:] for row in rows)
     height, width = len(rows), max(map(len, rows))
     marks = {(r, c): mark for r, row in enumerate(rows) for c, mark in enumerate(row)}
 
-    def cells(wanted: str) -> frozenset[Cell]:
+    def cells(wanted: str) -> frozenset[Square]:
         return frozenset(cell for cell, mark in marks.items() if mark in wanted)
 
     walls, targets, boxes, players = cells("#"), cells(".*+"), cells("$*"), sorted(cells("@+"))
@@ -56,7 +56,7 @@ def read_level(levels: str | os.PathLike[str], level: int | str | None) -> Level
     return Level(entry.title, height, width, walls, frozenset(floor), targets, boxes, players[0])
 
 
-def _rows(entry: Entry) -> list[tuple[int, str]]:
+def _rows(entry: LevelText) -> list[tuple[int, str]]:
     """Each row with its line's number. ``3#`` stands for ``###``, and ``|`` ends a row."""
     rows = []
     # Tabs do no harm where every line begins with as many.

@@ -15,14 +15,14 @@ _MOVES = re.compile(r"(?=.*[lurd][LURD]|\S{12})[lurdLURD\d\s()\[\]*]+$")
 _NUMBER = re.compile(r"(?:level|maze)? ?#?\d+\.?$", re.I)
 _NUMBERED = re.compile(r"""^((?:level )?\d+)(?:[.:] +| +- +| +(?=['"]))""", re.I)
 
-Lines = list[str]
+TextLines = list[str]
 
 
-class Names(NamedTuple):
+class LevelNames(NamedTuple):
     title: list[str]
     """The parts of the title, such as a number and a name."""
     hints: list[str]
-    """Lines that are too doubtful to show, but by which the level may be asked for."""
+    """TextLines that are too doubtful to show, but by which the level may be asked for."""
 
 
 def parts(*names: str) -> list[str]:
@@ -31,7 +31,7 @@ def parts(*names: str) -> list[str]:
     return [part for part in dict.fromkeys(found) if part]
 
 
-def names_between(gaps: list[Lines]) -> list[Names]:
+def names_between(gaps: list[TextLines]) -> list[LevelNames]:
     """The names of each level, from the lines before each and after the last.
 
     Some collections put a title above its level and some below. The two ends show which,
@@ -60,19 +60,19 @@ def names_between(gaps: list[Lines]) -> list[Names]:
     else:
         pairs = zip(paragraphs, standing, strict=False)
         found = [_caption(near[::-1], above=touches) for near, touches in pairs]
-    return [Names(parts(*a, *b.title), b.hints) for a, b in zip(titles, found, strict=True)]
+    return [LevelNames(parts(*a, *b.title), b.hints) for a, b in zip(titles, found, strict=True)]
 
 
-def _titles(lines: Lines) -> Lines:
+def _titles(lines: TextLines) -> TextLines:
     return [found[1] for line in lines if (found := _TITLE.match(line))]
 
 
-def _free(lines: Lines) -> Lines:
+def _free(lines: TextLines) -> TextLines:
     """Without saved moves, and fields such as ``Author: ...``."""
     return [line for line in lines if not (_FIELD.match(line) or _MOVES.match(line))]
 
 
-def _caption(paragraphs: list[Lines], *, above: bool) -> Names:
+def _caption(paragraphs: list[TextLines], *, above: bool) -> LevelNames:
     """A title is a line by itself, or a number. Several lines of text are notes.
 
     The level's nearest paragraph is first. It may stand right `above` the level.
@@ -84,9 +84,9 @@ def _caption(paragraphs: list[Lines], *, above: bool) -> Names:
     if len(numbers) == 1:
         number, *rest = lines[numbers[0] :]
         is_name = len(rest) == 1 and (rest[0][0] in "'\"" or len(rest[0].split()) <= 4)
-        return Names([number, *rest] if is_name else [number], hints)
+        return LevelNames([number, *rest] if is_name else [number], hints)
     if len(lines) != 1 or paragraph is not paragraphs[0]:
-        return Names([], hints)
+        return LevelNames([], hints)
     # A line after a field may be the rest of that field, and one before moves is their title.
     leads = paragraph[0] == lines[0] and not any(map(_MOVES.match, paragraph))
-    return Names(lines if leads or (above and paragraph[-1] == lines[0]) else [], hints)
+    return LevelNames(lines if leads or (above and paragraph[-1] == lines[0]) else [], hints)

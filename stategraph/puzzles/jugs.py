@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from stategraph import ModelError, Problem, Rule
 from stategraph.puzzles._arguments import whole, wholes
 
-Levels = tuple[int, ...]
+Amounts = tuple[int, ...]
 _MOST = 10**9
 
 
@@ -43,7 +43,7 @@ def _set(name: str, jug: int, level: int) -> Rule:
 
 
 def _pour(source: int, target: int, size: int) -> Rule:
-    def pour(levels: Levels) -> Levels:
+    def pour(levels: Amounts) -> Amounts:
         after = list(levels)
         amount = min(levels[source], size - levels[target])
         after[source] -= amount

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import cycle
 
 from stategraph import Board, ModelError, Problem
-from stategraph.puzzles._grids import WAYS, Cell, read_pieces, read_rows, where
+from stategraph.puzzles._grids import WAYS, Square, read_pieces, read_rows, where
 
 CLASSIC = "BAAC/BAAC/DEEF/DGHF/I..J"
 _FILLS = ["#F4A582", "#A6CEE3", "#FDE49C", "#B8E0C2", "#D5C2E8", "#E8D5B7"]
@@ -70,13 +70,13 @@ def _put(bare: str, mark: str, place: int, body: list[int]) -> str | None:
     return bare
 
 
-def _shape(cells: list[Cell]) -> tuple[Cell, ...]:
+def _shape(cells: list[Square]) -> tuple[Square, ...]:
     return tuple((row - cells[0][0], column - cells[0][1]) for row, column in cells)
 
 
 def _wanted(
-    goal: str | None, shapes: dict[str, tuple[Cell, ...]], height: int, width: int
-) -> dict[str, Cell]:
+    goal: str | None, shapes: dict[str, tuple[Square, ...]], height: int, width: int
+) -> dict[str, Square]:
     """Where the first cell of each block that matters must go."""
     if goal is None:
         if "A" not in shapes:

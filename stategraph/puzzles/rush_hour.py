@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import cycle
 
 from stategraph import Board, ModelError, Problem
-from stategraph.puzzles._grids import Cell, read_pieces, read_rows, where
+from stategraph.puzzles._grids import Square, read_pieces, read_rows, where
 
 CLASSIC = "BB...OP..Q.OPAAQ.OP..Q..C...DDC.RRR."
 _SIDEWAYS, _UPRIGHT = [("left", -1), ("right", 1)], [("up", -1), ("down", 1)]
@@ -65,7 +65,7 @@ def _rows(board: object) -> list[str]:
     return rows
 
 
-def _red_car(red: str | None, cars: dict[str, list[Cell]]) -> str:
+def _red_car(red: str | None, cars: dict[str, list[Square]]) -> str:
     """On the game's own cards it is X, and A is another car, so its place must agree."""
     if red is None:
         in_line = [car for car, cells in cars.items() if cells[0][0] == cells[-1][0] == 2]
@@ -82,7 +82,7 @@ def _red_car(red: str | None, cars: dict[str, list[Cell]]) -> str:
     return red
 
 
-def _lane(car: str, cells: list[Cell]) -> slice:
+def _lane(car: str, cells: list[Square]) -> slice:
     """The row or the column of a state along which a car slides."""
     rows, columns = map(set, zip(*cells, strict=True))
     if (len(rows) == 1) == (len(columns) == 1):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from stategraph import Board, ModelError, Problem, Rule
-from stategraph.puzzles._grids import WAYS, Cell
+from stategraph.puzzles._grids import WAYS, Square
 from stategraph.puzzles._levels import Level, read_level
 
 SAMPLE = """
@@ -23,8 +23,8 @@ _COLORS = {"#": "#888888", "$": "#E8C38A", "*": "#9BD3A5", "@": "#A6CEE3", "+": 
 class Position(NamedTuple):
     """A cell is ``(row, column)``, counted from 0."""
 
-    player: Cell
-    boxes: frozenset[Cell]
+    player: Square
+    boxes: frozenset[Square]
 
 
 def sokoban(
@@ -108,7 +108,7 @@ def _pushes(plan: Level) -> Callable[[Position], Iterator[tuple[str, Position]]]
     return pushes
 
 
-def _pushes_to_target(plan: Level) -> dict[Cell, int]:
+def _pushes_to_target(plan: Level) -> dict[Square, int]:
     """For a lone box, from each cell where it is not stuck for good."""
     away, cells = dict.fromkeys(plan.targets, 0), sorted(plan.targets)
     for row, column in cells:
@@ -121,7 +121,7 @@ def _pushes_to_target(plan: Level) -> dict[Cell, int]:
 
 
 def _board(plan: Level, state: Position) -> Board:
-    def mark(cell: Cell) -> str:
+    def mark(cell: Square) -> str:
         marks = "@+" if cell == state.player else "$*" if cell in state.boxes else " o"
         return "#" if cell in plan.walls else marks[cell in plan.targets]
 

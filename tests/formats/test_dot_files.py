@@ -6,7 +6,7 @@ import pytest
 from file_cases import AWKWARD_TEXTS, chain, moves, written
 
 import stategraph as sg
-from stategraph.formats.dot_syntax import distinct_edges, parse_dot
+from stategraph.formats.foreign.dot_syntax import distinct_edges, parse_dot
 
 
 def load(folder, text, **options):

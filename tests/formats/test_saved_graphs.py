@@ -33,7 +33,7 @@ from file_cases import (
 )
 
 import stategraph as sg
-from stategraph.formats.header import VERSION
+from stategraph.formats.native.metadata import VERSION
 from stategraph.puzzles import hanoi, jugs, sliding
 from stategraph.space.packing import PackedStates
 

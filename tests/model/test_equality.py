@@ -11,7 +11,7 @@ import pytest
 
 import stategraph as sg
 from stategraph.engines.compiled import choice
-from stategraph.formats import packed
+from stategraph.formats.native import packed_states as packed
 
 
 def same_place(a, b):

@@ -18,7 +18,7 @@ from stategraph.errors import LimitError
 from stategraph.formats.pddl.formulas import Formula, Junction, Literal, Parameters, variables_in
 from stategraph.formats.pddl.schemas import Instance
 
-Row: TypeAlias = tuple[str, ...]
+Terms: TypeAlias = tuple[str, ...]
 
 MOST_INSTANCES = 1_000_000
 """The most ground actions, rules and effects in a task, and values of one quantifier."""
@@ -33,32 +33,32 @@ def check_instances(number: int, what: str) -> None:
         )
 
 
-class Batch(NamedTuple):
+class Bindings(NamedTuple):
     """Distinct bindings of some variables."""
 
-    variables: Row = ()
-    rows: Collection[Row] = ((),)
+    variables: Terms = ()
+    rows: Collection[Terms] = ((),)
 
-    def only(self, wanted: Collection[str]) -> "Batch":
+    def only(self, wanted: Collection[str]) -> "Bindings":
         kept = tuple(name for name in self.variables if name in wanted)
-        return self if kept == self.variables else Batch(kept, set(self.values(kept)))
+        return self if kept == self.variables else Bindings(kept, set(self.values(kept)))
 
-    def values(self, variables: Row) -> Iterator[Row]:
+    def values(self, variables: Terms) -> Iterator[Terms]:
         return map(_picker(self.variables, variables), self.rows)
 
 
-def _union(batches: list[Batch]) -> Batch:
+def _union(batches: list[Bindings]) -> Bindings:
     if len(batches) == 1:
         return batches[0]
-    variables, rows = batches[0].variables, set[Row]()
+    variables, rows = batches[0].variables, set[Terms]()
     for batch in batches:
         rows.update(batch.values(variables))
         if len(rows) > MOST_CANDIDATES:
             raise _TooMany
-    return Batch(variables, rows)
+    return Bindings(variables, rows)
 
 
-def _picker(names: Row, wanted: Sequence[str]) -> Callable[[Row], Row]:
+def _picker(names: Terms, wanted: Sequence[str]) -> Callable[[Terms], Terms]:
     places = list(map(names.index, wanted))
     if len(places) > 1:
         return itemgetter(*places)
@@ -68,24 +68,24 @@ def _picker(names: Row, wanted: Sequence[str]) -> Callable[[Row], Row]:
 class Atom:
     """The values of a literal's variables in a list of facts, which may grow."""
 
-    def __init__(self, literal: Literal, facts: Sequence[Row], allowed: list[Set[str]]) -> None:
+    def __init__(self, literal: Literal, facts: Sequence[Terms], allowed: list[Set[str]]) -> None:
         self.name, self.positive = literal.name, literal.positive
         self._facts, self._allowed = facts, allowed
         self.variables = variables_in(literal.terms)
         self._values = _picker(literal.terms, self.variables)
         self._repeated = _picker(literal.terms, literal.terms)  # (p ?x ?x) gives the first twice
-        self._rows: list[Row] = []
+        self._rows: list[Terms] = []
         self._read = 0
-        self._indexes: dict[Row, tuple[int, dict[Row, list[Row]]]] = {}
+        self._indexes: dict[Terms, tuple[int, dict[Terms, list[Terms]]]] = {}
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[Terms]:
         for fact in self._facts[self._read :]:
             if all(map(contains, self._allowed, fact)) and self._repeated(fact) == fact:
                 self._rows.append(self._values(fact))
         self._read = len(self._facts)
         return self._rows
 
-    def _index(self, bound: Collection[str]) -> tuple[Row, Row, dict[Row, list[Row]]]:
+    def _index(self, bound: Collection[str]) -> tuple[Terms, Terms, dict[Terms, list[Terms]]]:
         """Its variables that are bound, the others, and the values of those for each of these."""
         known = tuple(name for name in self.variables if name in bound)
         new = tuple(name for name in self.variables if name not in bound)
@@ -102,20 +102,22 @@ class Atom:
         index = self._index(bound)[2]
         return len(self._rows) / max(len(index), 1)
 
-    def join(self, batch: Batch) -> Batch:
+    def join(self, batch: Bindings) -> Bindings:
         known, new, index = self._index(batch.variables)
         found = [index.get(key, ()) for key in batch.values(known)]
         pairs = zip(batch.rows, found, strict=True)
         if not self.positive:
-            return Batch(batch.variables, [row for row, facts in pairs if not facts])
+            return Bindings(batch.variables, [row for row, facts in pairs if not facts])
         if sum(map(len, found)) > MOST_CANDIDATES:
             raise _TooMany
-        return Batch(batch.variables + new, [row + rest for row, rests in pairs for rest in rests])
+        return Bindings(
+            batch.variables + new, [row + rest for row, rests in pairs for rest in rests]
+        )
 
 
 class _Choice(NamedTuple):
     branches: list["Query"]
-    variables: Row
+    variables: Terms
     """Those that it shares with the rest of the condition."""
 
 
@@ -139,9 +141,9 @@ def positive_atoms(query: Query) -> Iterator[Atom]:
 class Matcher:
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
-        self.possible: dict[str, list[Row]] = defaultdict(list)
+        self.possible: dict[str, list[Terms]] = defaultdict(list)
         """By predicate, the facts that may hold. A list may grow between queries."""
-        self.certain: dict[str, list[Row]] = {}
+        self.certain: dict[str, list[Terms]] = {}
         """By predicate, the facts that always hold."""
         self._kinds: dict[str, str] = {}
         self._members: dict[str, frozenset[str]] = {}
@@ -178,9 +180,9 @@ class Matcher:
             self._atoms[literal] = Atom(literal, facts, allowed)
         return self._atoms[literal]
 
-    def values(self, query: Query, start: Batch, wanted: Row, what: str) -> set[Row]:
+    def values(self, query: Query, start: Bindings, wanted: Terms, what: str) -> set[Terms]:
         """The values of `wanted` in every way to extend `start`. `what` is for the error."""
-        found: set[Row] = set()
+        found: set[Terms] = set()
         try:
             for batch in self._extended(query, start):
                 batch = batch.only(wanted)
@@ -195,18 +197,18 @@ class Matcher:
             ) from None
         return found
 
-    def _with_all(self, batch: Batch, variables: Row) -> Batch:
+    def _with_all(self, batch: Bindings, variables: Terms) -> Bindings:
         """Give each variable that no fact has bound every object of its type."""
         for name in variables:
             if name not in batch.variables:
                 batch = self._atom(Literal(f"- {self._kinds[name]}", (name,))).join(batch)
         return batch
 
-    def _extended(self, query: Query, start: Batch) -> list[Batch]:
+    def _extended(self, query: Query, start: Bindings) -> list[Bindings]:
         """Several batches, since the branches of a choice may bind different variables."""
         level = [(query, start)]
         for _ in query:
-            alike: dict[Hashable, tuple[Query, list[Batch]]] = {}
+            alike: dict[Hashable, tuple[Query, list[Bindings]]] = {}
             for parts, batch in level:
                 part, *rest = self._in_order(parts, batch.variables)
                 for result in self._joined(part, batch):
@@ -216,13 +218,13 @@ class Matcher:
             level = [(rest, _union(batches)) for rest, batches in alike.values()]
         return [batch for _, batch in level]
 
-    def _joined(self, part: Atom | _Choice, batch: Batch) -> list[Batch]:
+    def _joined(self, part: Atom | _Choice, batch: Bindings) -> list[Bindings]:
         if isinstance(part, Atom):
             return [part.join(batch if part.positive else self._with_all(batch, part.variables))]
         results = (result for branch in part.branches for result in self._extended(branch, batch))
         return [result.only(batch.variables + part.variables) for result in results]
 
-    def _in_order(self, parts: Query, bound: Row) -> Query:
+    def _in_order(self, parts: Query, bound: Terms) -> Query:
         """The best part to join next, and then the others."""
 
         def cost(part: Atom | _Choice) -> tuple[bool, float]:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from stategraph.formats.pddl.formulas import Formula, Junction, Literal, Parameters, variables_in
 from stategraph.formats.pddl.matching import (
     Atom,
-    Batch,
+    Bindings,
     Matcher,
     Query,
-    Row,
+    Terms,
     check_instances,
     positive_atoms,
 )
@@ -29,7 +29,7 @@ class Reachability:
     def __init__(self, instance: Instance) -> None:
         domain, self._matcher = instance.domain, Matcher(instance)
         self._places = {name: place for place, name in enumerate(instance.objects)}
-        self._known: dict[str, set[Row]] = defaultdict(set)
+        self._known: dict[str, set[Terms]] = defaultdict(set)
         self._names = {schema: str(n) for n, schema in enumerate(domain.actions + domain.rules)}
         self._add("=", [(name, name) for name in instance.objects])
         for name, terms, _ in instance.facts:
@@ -55,7 +55,7 @@ class Reachability:
             for atom in dict.fromkeys(positive_atoms(clause.query)):
                 readers[atom.name][atom].append(clause)
         seen = {atom: len(atom.rows()) for atoms in readers.values() for atom in atoms}
-        work, schemas, instances = [(x, Batch()) for x in clauses], set(self._names.values()), 0
+        work, schemas, instances = [(x, Bindings()) for x in clauses], set(self._names.values()), 0
         while work:
             grown: dict[Atom, list[_Clause]] = {}
             for clause, start in work:
@@ -68,9 +68,9 @@ class Reachability:
             for atom, waiting in grown.items():
                 if rows := atom.rows()[seen[atom] :]:
                     seen[atom] += len(rows)
-                    work += [(clause, Batch(atom.variables, rows)) for clause in waiting]
+                    work += [(clause, Bindings(atom.variables, rows)) for clause in waiting]
 
-    def _results(self, clause: _Clause, start: Batch) -> Iterable[Row]:
+    def _results(self, clause: _Clause, start: Bindings) -> Iterable[Terms]:
         terms = clause.head.terms
         variables = variables_in(terms)
         found = self._matcher.values(clause.query, start, variables, clause.what)
@@ -79,25 +79,25 @@ class Reachability:
         bindings = (dict(zip(variables, row, strict=True)) for row in found)
         return (tuple(map(binding.get, terms, terms)) for binding in bindings)
 
-    def _add(self, name: str, rows: Iterable[Row]) -> int:
+    def _add(self, name: str, rows: Iterable[Terms]) -> int:
         """Return how many of these facts are new."""
         new = set(rows) - self._known[name]
         self._known[name] |= new
         self._matcher.possible[name] += new
         return len(new)
 
-    def instances(self, what: str | Schema) -> list[Row]:
+    def instances(self, what: str | Schema) -> list[Terms]:
         """The arguments of a predicate or a schema, in the order of the objects."""
         return self._in_order(self._known[what if isinstance(what, str) else self._names[what]])
 
     def values(
         self, parameters: Parameters, condition: Formula, outer: Mapping[str, str]
-    ) -> list[Row]:
+    ) -> list[Terms]:
         """The values of a quantifier's variables for which a condition may hold, in order."""
         query = self._matcher.query(condition, parameters)
-        start = Batch(tuple(outer), [tuple(outer.values())])
+        start = Bindings(tuple(outer), [tuple(outer.values())])
         found = self._matcher.values(query, start, tuple(dict(parameters)), "a quantifier")
         return self._in_order(found)
 
-    def _in_order(self, rows: Iterable[Row]) -> list[Row]:
+    def _in_order(self, rows: Iterable[Terms]) -> list[Terms]:
         return sorted(rows, key=lambda row: tuple(map(self._places.__getitem__, row)))

@@ -1,11 +1,16 @@
 """Which column of a table, or which attribute of a file's edges, holds the costs."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 from stategraph.errors import FormatError
-from stategraph.formats.numerals import is_amount
-from stategraph.formats.tables import heading
+from stategraph.formats.tables.numerals import are_amounts, is_amount
+from stategraph.formats.tables.spreadsheet import heading
+
+Place = TypeVar("Place", int, str)
+
+AS_ACTIONS = "if labels are actions, give the edges a cost (in DOT, edge [cost=1])"
 
 _MEASURE = (
     "costs?|weights?|distance|dist|length|km|miles|time|minutes|duration|price|value|w"
@@ -25,23 +30,47 @@ NO_COST = re.compile(
 )
 """The headings of numbers that identify, date, place or draw an edge."""
 
+_BITS = re.compile(r"[01](?:\s*[,/]\s*[01])*")
 _ONES = {"", "1", "1.0"}
 _GAPS = {"None", "null", "NULL", "nan", "NaN", "NA", "inf"}
 _NUMERIC = re.compile(r"(?!\d{4}-\d\d-\d\d)\D*\d")
 
 
-def find_costs(names: Sequence[str], cells: Callable[[int], list[str]]) -> int | None:
-    """The place among `names` of the costs, if one of the names says so.
+def find_costs(
+    names: Mapping[Place, str], cells: Callable[[Place], list[str]], label: Place | None
+) -> Place | None:
+    """The place of the costs, or `None` if every move costs 1.
 
-    `cells` gives, as text, what the edges hold under the name at a place.
+    `names` has the name at each place, and `cells` gives what the edges hold there, as text. If no
+    name says "cost", the labels at the place `label` are the costs, provided that they are numbers.
 
-    >>> find_costs(["road", "Length (km)"], [["E60"], ["5"]].__getitem__)
+    >>> find_costs({0: "road", 1: "Length (km)"}, [["E60"], ["5"]].__getitem__, None)
     1
     """
-    headings = list(map(heading, names))
+    if (found := _named_as_costs(names, cells)) is not None:
+        return found
+    if label is not None and are_bits(cells(label)):
+        raise FormatError(
+            "its labels, 0 and 1, could be costs or actions. If they are costs, name them cost; "
+            + AS_ACTIONS
+        )
+    if label is not None and are_amounts(cells(label)):
+        return label
+    _check_no_cost_is_missed(names, cells)
+    return None
+
+
+def are_bits(labels: list[str]) -> bool:
+    return "0" in "".join(labels) and all(map(_BITS.fullmatch, filter(None, labels)))
+
+
+def _named_as_costs(
+    names: Mapping[Place, str], cells: Callable[[Place], list[str]]
+) -> Place | None:
+    headings = {place: heading(name) for place, name in names.items()}
 
     def named(word: str) -> list[int]:
-        places = [p for p, name in enumerate(headings) if name == word and any(cells(p))]
+        places = [p for p, name in headings.items() if name == word and any(cells(p))]
         return [p for p in places if names[p] == word] or places
 
     found = named("cost") or named("weight")
@@ -49,7 +78,7 @@ def find_costs(names: Sequence[str], cells: Callable[[int], list[str]]) -> int |
     if all(headings[p] == "weight" and _ONES.issuperset(cells(p)) for p in found):
         found += [p for p in named("label") if found and _has_numbers(cells(p))]
         # A "value" or a "time" may well be a word or a date.
-        measures = (p for p, name in enumerate(headings) if COST.fullmatch(name))
+        measures = (p for p, name in headings.items() if COST.fullmatch(name))
         found += [p for p in measures if p not in found and any(map(_NUMERIC.match, cells(p)))]
     if len(found) > 1:
         first, second = (names[place] for place in found[:2])
@@ -57,18 +86,20 @@ def find_costs(names: Sequence[str], cells: Callable[[int], list[str]]) -> int |
     return found[0] if found else None
 
 
-def check_no_cost_is_missed(names: Sequence[str], cells: Callable[[int], list[str]]) -> None:
+def _check_no_cost_is_missed(
+    names: Mapping[Place, str], cells: Callable[[Place], list[str]]
+) -> None:
     """Before every move is given the cost 1, see that no other numbers would be passed over."""
-    headings = list(map(heading, names))
+    headings = set(map(heading, names.values()))
     # A lone g or z may be anything, but r, g and b are a colour, and x and y a position.
-    drawn = {n for group in ("xyz", "rgba") if set(group[:-1]) <= set(headings) for n in group}
-    for place, name in enumerate(names):
-        if COST.fullmatch(headings[place]) and (gap := _GAPS.intersection(cells(place))):
+    drawn = {n for group in ("xyz", "rgba") if set(group[:-1]) <= headings for n in group}
+    for place, name in names.items():
+        if COST.fullmatch(heading(name)) and (gap := _GAPS.intersection(cells(place))):
             raise FormatError(
                 f"its edges have {min(gap)} under {name!r}, and no number. Fill in the costs, or "
                 f"delete {name!r} to let every move cost 1"
             )
-        excused = headings[place] in drawn or NO_COST.fullmatch(headings[place])
+        excused = heading(name) in drawn or NO_COST.fullmatch(heading(name))
         if not excused and _has_numbers(cells(place)):
             raise FormatError(
                 f"its edges have numbers under {name!r}. If they are the costs, name them cost; "

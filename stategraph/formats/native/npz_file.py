@@ -18,21 +18,13 @@ from typing import Any
 import numpy as np
 
 from stategraph.errors import FormatError
-from stategraph.formats.classes import Classes
-from stategraph.formats.contents import Contents, Data
-from stategraph.formats.header import (
-    DAMAGED,
-    decode_states,
-    encoded_states,
-    expect,
-    listed_states,
-    parse_json,
-    read_header,
-    write_header,
-)
-from stategraph.formats.packed import decode_packed, encode_packed, pack
-from stategraph.formats.reading import damage
-from stategraph.formats.values import Codec
+from stategraph.formats.file_graph import Data, FileGraph
+from stategraph.formats.native.codec import Codec
+from stategraph.formats.native.listed_states import decode_states, encoded_states, listed_states
+from stategraph.formats.native.metadata import DAMAGED, decode_metadata, encode_metadata, expect
+from stategraph.formats.native.packed_states import decode_packed, encode_packed, pack
+from stategraph.formats.native.stand_ins import ClassResolver
+from stategraph.formats.reading import damage, parse_json
 from stategraph.limits import require_memory
 from stategraph.model.costs import check_cost
 from stategraph.model.freezing import State
@@ -47,9 +39,9 @@ _BROKEN_ARCHIVE = (
 )
 
 
-def write(contents: Contents, path: Path) -> None:
+def write(contents: FileGraph, path: Path) -> None:
     arrays, codec = contents.arrays, Codec()
-    header = write_header(arrays) | {
+    header = encode_metadata(arrays) | {
         "start": None if arrays.start is None else int(arrays.start),
         "table": [[action, codec.encode(cost)] for action, cost in arrays.table],
         "graph": codec.encode(contents.graph, -1),
@@ -76,11 +68,11 @@ def _narrow(numbers: Ints) -> Ints:
     return numbers.astype(np.min_scalar_type(int(numbers.max(initial=0))), copy=False)
 
 
-def read(path: Path, classes: Classes) -> Contents:
+def read(path: Path, classes: ClassResolver) -> FileGraph:
     with damage(DAMAGED):
         parts = _read_parts(path)
         header, codec = parse_json(parts["header"].tobytes()), Codec(classes)
-        provenance, decoder = read_header(header)
+        provenance, decoder = decode_metadata(header)
         if "packing" in header:
             states, thaw = _packed_states(header["packing"], parts["rows"], classes)
         else:
@@ -97,14 +89,14 @@ def read(path: Path, classes: Classes) -> Contents:
 
 
 def _packed_states(
-    layout: Data, rows: Ints, classes: Classes
+    layout: Data, rows: Ints, classes: ClassResolver
 ) -> tuple[States, Callable[[Hashable], State]]:
     packed = decode_packed(layout, rows, classes)
     if not packed.shape.inexact:
         return packed, packed.shape.thaw
     # The rows hold more than these classes compare, so a state cannot be looked up in them.
     own = map(packed.shape.build, packed.packing.unpack(packed.rows))
-    return listed_states(list(decode_packed(layout, rows, Classes())), dict(enumerate(own)))
+    return listed_states(list(decode_packed(layout, rows, ClassResolver())), dict(enumerate(own)))
 
 
 def _read_parts(path: Path) -> dict[str, Any]:
@@ -154,7 +146,7 @@ def _read_moves(parts: dict[str, Any], size: int, labels: int) -> Links:
     return Links(offsets, targets, _numbers(parts, "labels", total, range(labels)))
 
 
-def _with_attributes(arrays: Arrays, header: Data, codec: Codec) -> Contents:
+def _with_attributes(arrays: Arrays, header: Data, codec: Codec) -> FileGraph:
     nodes = {number: dict(codec.decode(data, -1)) for number, data in header["nodes"]}
     edges = {(s, t): dict(codec.decode(data, -1)) for s, t, data in header["edges"]}
     places = chain(nodes, chain.from_iterable(edges))
@@ -162,4 +154,4 @@ def _with_attributes(arrays: Arrays, header: Data, codec: Codec) -> Contents:
     if edges:
         known = zip(arrays.moves.sources.tolist(), arrays.moves.targets.tolist(), strict=True)
         expect(not set(edges).difference(known), "attributes have no edge")
-    return Contents(arrays, dict(codec.decode(header["graph"], -1)), nodes, edges)
+    return FileGraph(arrays, dict(codec.decode(header["graph"], -1)), nodes, edges)

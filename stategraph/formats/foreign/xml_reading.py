@@ -5,8 +5,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from stategraph.errors import FormatError
-from stategraph.formats.names import unescape
 from stategraph.formats.reading import read_bytes
+from stategraph.formats.state_names import unescape
 
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _TYPES: dict[str, Callable[[str], object]] = {

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Hashable
 
 from stategraph.errors import FormatError
-from stategraph.formats.contents import Builder, Contents, Data, without
-from stategraph.formats.foreign_costs import Edge, edge_costs
+from stategraph.formats.file_graph import Data, FileGraph, FileGraphBuilder, without
+from stategraph.formats.foreign.edge_costs import Edge, edge_costs
 from stategraph.model.text import brief, describe
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
@@ -26,7 +26,7 @@ def interpret(
     *,
     by_label: bool,
     drawing: Collection[str] = (),
-) -> Contents:
+) -> FileGraph:
     """With `by_label`, states are named by their labels if those tell them all apart.
 
     `drawing` names the attributes of edges that are never costs in this format.
@@ -37,7 +37,7 @@ def interpret(
     names = {node: _name(node, data) if by_label else node for node, data in nodes.items()}
     if len(set(names.values())) < len(names):
         names, by_label = {node: node for node in nodes}, False
-    builder, starts = Builder(), []
+    builder, starts = FileGraphBuilder(), []
     for node, data in nodes.items():
         number = builder.number(names[node])
         own = without(data, "initial", "goal", "expanded", *(["label"] if by_label else []))

@@ -7,10 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from stategraph.errors import FormatError
-from stategraph.formats.contents import Contents
-from stategraph.formats.names import Finder
-from stategraph.formats.numerals import is_amount
-from stategraph.formats.tables import Sheet, Table, folded, from_cell, heading, read_sheet
+from stategraph.formats.file_graph import FileGraph
+from stategraph.formats.state_names import Finder
+from stategraph.formats.tables.numerals import is_amount
+from stategraph.formats.tables.spreadsheet import (
+    Spreadsheet,
+    Table,
+    folded,
+    from_cell,
+    heading,
+    read_sheet,
+)
 from stategraph.model.costs import Cost, cost_text
 from stategraph.model.text import brief, describe, nearest
 
@@ -29,7 +36,7 @@ def _is_first_row(cells: list[str]) -> bool:
     return _names_both(cells) or (len(filled) == 2 and is_amount(filled[1]))
 
 
-def _columns(sheet: Sheet) -> tuple[Table, int, int]:
+def _columns(sheet: Spreadsheet) -> tuple[Table, int, int]:
     """The table, and the places of its states and its values."""
     if sheet.header is not None:
         table = sheet.under(sheet.header)
@@ -45,7 +52,7 @@ def _columns(sheet: Sheet) -> tuple[Table, int, int]:
     )
 
 
-def read(path: Path, contents: Contents) -> dict[Hashable, Cost]:
+def read(path: Path, contents: FileGraph) -> dict[Hashable, Cost]:
     table, state, value = _columns(read_sheet(path, _is_first_row))
     arrays = contents.arrays
     finder, spellings = Finder(arrays, contents.nodes), _spellings(contents)
@@ -67,7 +74,7 @@ def read(path: Path, contents: Contents) -> dict[Hashable, Cost]:
     return {node: values.get(number, 0) for number, node in enumerate(arrays.states)}
 
 
-def _spellings(contents: Contents) -> dict[str, int | None]:
+def _spellings(contents: FileGraph) -> dict[str, int | None]:
     """The states by their names in any letter case; `None` where several share one."""
     found: dict[str, int | None] = {}
     for number, name in enumerate(map(folded, map(describe, contents.arrays.states))):

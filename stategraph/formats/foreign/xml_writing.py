@@ -8,8 +8,8 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from stategraph.formats.contents import Contents, Data
-from stategraph.formats.names import Escapes, distinct_names
+from stategraph.formats.file_graph import Data, FileGraph
+from stategraph.formats.state_names import Escapes, distinct_names
 from stategraph.limits import require_memory
 from stategraph.model.text import describe
 
@@ -24,17 +24,17 @@ _GEXF_TAKEN = {
 }
 
 
-def write_graphml(contents: Contents, path: Path) -> None:
+def write_graphml(contents: FileGraph, path: Path) -> None:
     with path.open("wb") as file:
         nx.write_graphml(_plain_graph(contents, _GRAPHML_TAKEN), file, named_key_ids=False)
 
 
-def write_gexf(contents: Contents, path: Path) -> None:
+def write_gexf(contents: FileGraph, path: Path) -> None:
     with path.open("wb") as file:
         nx.write_gexf(_plain_graph(contents, _GEXF_TAKEN), file)
 
 
-def _plain_graph(contents: Contents, taken: Collection[str]) -> Any:
+def _plain_graph(contents: FileGraph, taken: Collection[str]) -> Any:
     """The graph with nothing in it that the writers would refuse, merge or garble."""
     arrays = contents.arrays
     size = _BYTES_AN_ELEMENT * (len(arrays) + len(arrays.moves))

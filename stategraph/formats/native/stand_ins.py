@@ -56,7 +56,7 @@ class Member:
 ATOMS.add(Member)
 
 
-class Classes:
+class ClassResolver:
     """Builds objects of the caller's classes, without running their ``__init__``."""
 
     def __init__(self, classes: Iterable[type] = ()) -> None:

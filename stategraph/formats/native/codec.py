@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from stategraph.errors import FormatError
-from stategraph.formats.classes import Classes, Member, StandIn
+from stategraph.formats.native.stand_ins import ClassResolver, Member, StandIn
 from stategraph.formats.reading import MOST_NESTING, TOO_DEEP
 from stategraph.model.equality import attributes, named_parts
 from stategraph.model.freezing import FrozenDict, Record, as_node, is_dataclass_instance
@@ -64,8 +64,8 @@ class Codec:
     [[0, 1], {'$frozenset': [2]}]
     """
 
-    def __init__(self, classes: Classes | None = None, *, frozen: bool = False) -> None:
-        self._classes = classes or Classes()
+    def __init__(self, classes: ClassResolver | None = None, *, frozen: bool = False) -> None:
+        self._classes = classes or ClassResolver()
         self._array: type = tuple if frozen else list
         self._object: type = FrozenDict if frozen else dict
         self._met: dict[str, type] = {}

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.formats.classes import Classes
-from stategraph.formats.contents import Data
-from stategraph.formats.header import expect
-from stategraph.formats.values import Codec
+from stategraph.formats.file_graph import Data
+from stategraph.formats.native.codec import Codec
+from stategraph.formats.native.metadata import expect
+from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.space.arrays import Arrays
 from stategraph.space.decoder import Originals
 from stategraph.space.links import Ints
@@ -80,7 +80,7 @@ def encode_packed(states: PackedStates) -> Data:
     }
 
 
-def decode_packed(layout: Data, rows: Ints, classes: Classes) -> PackedStates:
+def decode_packed(layout: Data, rows: Ints, classes: ClassResolver) -> PackedStates:
     codec = Codec(classes)
     shape = Shape.of(codec.decode(layout["shape"]))
     packing = Packing(shape.size, map(codec.decode, layout["values"]))

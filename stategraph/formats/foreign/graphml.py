@@ -8,19 +8,19 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from stategraph.errors import FormatError
-from stategraph.formats.contents import Contents, Data
-from stategraph.formats.foreign import as_drawn, interpret
-from stategraph.formats.foreign_costs import Edge
-from stategraph.formats.names import unescape
+from stategraph.formats.file_graph import Data, FileGraph
+from stategraph.formats.foreign.edge_costs import Edge
+from stategraph.formats.foreign.interpretation import as_drawn, interpret
+from stategraph.formats.foreign.xml_reading import read_document, typed
 from stategraph.formats.reading import damage
-from stategraph.formats.xml_reading import read_document, typed
+from stategraph.formats.state_names import unescape
 
 _LABELS = "NodeLabel", "EdgeLabel", "Label", "Label.Text"  # the last two are yEd Live's
 _LOOKS = {"Geometry": {"x": "x", "y": "y"}, "Shape": {"type": "shape_type"}}
 _LOOKS["GenericNode"] = {"configuration": "shape_type"}
 
 
-def read(path: Path) -> Contents:
+def read(path: Path) -> FileGraph:
     root, graph = read_document(path, "GraphML")
     if next(root.iter("hyperedge"), None) is not None:
         raise FormatError("it has hyperedges, which are not moves")

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from stategraph.errors import FormatError
-from stategraph.formats.contents import Builder, Contents
-from stategraph.formats.cost_names import check_no_cost_is_missed, find_costs
-from stategraph.formats.edge_columns import (
+from stategraph.formats.file_graph import FileGraph, FileGraphBuilder
+from stategraph.formats.state_names import distinct_names
+from stategraph.formats.tables.cost_columns import find_costs
+from stategraph.formats.tables.edge_columns import (
     ACTION,
     ONE_EDGE_A_ROW,
     SOURCE,
@@ -20,9 +21,14 @@ from stategraph.formats.edge_columns import (
     names_both_ends,
     names_only_roles,
 )
-from stategraph.formats.foreign_costs import labels_are_costs
-from stategraph.formats.names import distinct_names
-from stategraph.formats.tables import Sheet, folded, from_cell, heading, read_sheet, to_cell
+from stategraph.formats.tables.spreadsheet import (
+    Spreadsheet,
+    folded,
+    from_cell,
+    heading,
+    read_sheet,
+    to_cell,
+)
 from stategraph.model.costs import Cost, check_cost
 from stategraph.model.text import brief, describe
 
@@ -36,7 +42,7 @@ _WORDS = re.compile(r"[\s,;|:/()\[\]{}'\"]+")
 _SLIP = re.compile(r"\A#|(:|\.0?)\Z")
 
 
-def write(contents: Contents, path: Path, delimiter: str = ",") -> None:
+def write(contents: FileGraph, path: Path, delimiter: str = ",") -> None:
     arrays = contents.arrays
     names = list(map(to_cell, distinct_names(arrays.states)))
     actions = {action: to_cell(action) for action, _ in arrays.table}
@@ -56,14 +62,14 @@ def write(contents: Contents, path: Path, delimiter: str = ",") -> None:
                 writer.writerow((name, "", "", "", mark, ""))
 
 
-def read(path: Path) -> Contents:
+def read(path: Path) -> FileGraph:
     return _Reader(read_sheet(path, names_both_ends)).contents()
 
 
 class _Reader:
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Spreadsheet) -> None:
         self.table = table = edge_table(sheet)
-        self.builder = Builder()
+        self.builder = FileGraphBuilder()
         source, target = table.column("source", *SOURCE), table.column("target", *TARGET)
         assert source is not None and target is not None
         self.ends = source, target
@@ -72,28 +78,16 @@ class _Reader:
         if self.exported and not sheet.ends_its_line and len(sheet.rows[-1].cells) < len(_HEADER):
             raise FormatError("it is cut off within its last line")
         self.type = table.column("type", "type")  # Gephi's: Directed or Undirected
-        self.action = table.column("action", *ACTION)
-        known = {*self.ends, self.action, *self.marks}
-        self.others = {p: name for p, name in enumerate(table.header.cells) if p not in known}
-        self.cost = self._find_costs()
+        action, label = table.column("action", *ACTION), table.column("label", "label")
+        known = {*self.ends, action, *self.marks} - {label}
+        names = {p: name for p, name in enumerate(table.header.cells) if p not in known}
+        self.cost = find_costs(names, table.cells, label if label == action else None)
+        self.action = None if action == self.cost else action
+        self.others = {p: name for p, name in names.items() if p not in (action, self.cost)}
         self.exact = self.exported or any(_EXACT in folded(line) for line in sheet.top)
         self.spellings: dict[str, tuple[str, int]] = {}  # each name as first written, and where
 
-    def _find_costs(self) -> int | None:
-        """The place of the costs, which are then neither an action nor another attribute."""
-        table, label = self.table, self.table.column("label", "label")
-        places = sorted({*self.others, *([] if label is None else [label])})
-        names = [table.header.cells[place] for place in places]
-        if (found := find_costs(names, lambda n: table.cells(places[n]))) is not None:
-            del self.others[places[found]]
-            return places[found]
-        if label is not None and label == self.action and labels_are_costs(table.cells(label)):
-            self.action = None
-            return label
-        check_no_cost_is_missed(names, lambda n: table.cells(places[n]))
-        return None
-
-    def contents(self) -> Contents:
+    def contents(self) -> FileGraph:
         table, builder = self.table, self.builder
         if not table.rows and not self.exported:
             raise FormatError(f"it has no rows under the header on line {table.header.line}")

@@ -21,7 +21,7 @@ _AMOUNT = re.compile(rf"([$€£¥])?\s*(-?\d(?:[\d.,'\s]*\d)?)\s*({_UNIT})?")
 _INFINITE = {"inf", "infinity", "∞"}
 
 
-def as_number(cell: str, point: str) -> Cost | None:
+def parse_number(cell: str, point: str) -> Cost | None:
     """The number in a cell, if there is one with this decimal mark."""
     if len(cell) > 1000:
         return None
@@ -39,7 +39,7 @@ def as_number(cell: str, point: str) -> Cost | None:
 
 
 def is_number(cell: str) -> bool:
-    return any(as_number(cell, point) is not None for point in _STYLES)
+    return any(parse_number(cell, point) is not None for point in _STYLES)
 
 
 def _split(cell: str) -> tuple[str, str]:
@@ -76,7 +76,7 @@ def read_column(lines: Mapping[str, int], role: str, delimiter: str) -> dict[str
     bare = without_unit(lines)
     for cell, line in lines.items():
         for point in list(readings):
-            if (value := as_number(bare[cell], point)) is not None:
+            if (value := parse_number(bare[cell], point)) is not None:
                 readings[point][cell] = value
             else:
                 del readings[point]

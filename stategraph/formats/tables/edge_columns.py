@@ -8,9 +8,9 @@ import re
 from itertools import chain, combinations
 
 from stategraph.errors import FormatError
-from stategraph.formats.cost_names import COST, COUNTER, NO_COST
-from stategraph.formats.numerals import are_amounts, is_amount
-from stategraph.formats.tables import Row, Sheet, Table, folded, heading
+from stategraph.formats.tables.cost_columns import COST, COUNTER, NO_COST
+from stategraph.formats.tables.numerals import are_amounts, is_amount
+from stategraph.formats.tables.spreadsheet import Row, Spreadsheet, Table, folded, heading
 from stategraph.model.text import brief, counted
 
 _NOUN = "(nodes?|state|vertex|city|town|station|place|id|nodeid|name)"
@@ -64,7 +64,7 @@ def names_only_roles(cells: list[str]) -> bool:
     return roles and not all(map(_LIKE_STATES.fullmatch, names))
 
 
-def edge_table(sheet: Sheet) -> Table:
+def edge_table(sheet: Spreadsheet) -> Table:
     """The edges, under a header that names their ends."""
     rows = sheet.rows
     _check_it_is_no_matrix(rows)
@@ -92,7 +92,7 @@ def _cells(rows: list[Row], place: int) -> list[str]:
     return [cells[place] if place < len(cells) else "" for _, cells in rows]
 
 
-def _beginning(sheet: Sheet) -> tuple[int, bool | None]:
+def _beginning(sheet: Spreadsheet) -> tuple[int, bool | None]:
     """The place of the table's first row, and whether that is a header."""
     rows, named = sheet.rows, sheet.header
     if named is not None:
@@ -212,7 +212,7 @@ def _check_it_is_no_matrix(rows: list[Row]) -> None:
             )
 
 
-def _without_header(sheet: Sheet, first: int) -> Table:
+def _without_header(sheet: Spreadsheet, first: int) -> Table:
     top, *rows = sheet.rows[first:]
     width = len(_filled(top))
     for row in rows:

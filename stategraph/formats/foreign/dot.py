@@ -7,13 +7,19 @@ from collections.abc import Hashable
 from pathlib import Path
 
 from stategraph.errors import FormatError
-from stategraph.formats.contents import Contents, Data, without
-from stategraph.formats.dot_syntax import Dot, Edge, Markup, distinct_edges, parse_dot
-from stategraph.formats.foreign import as_drawn, interpret
-from stategraph.formats.foreign_costs import Edge as Move
-from stategraph.formats.names import Escapes, distinct_names, unescape
-from stategraph.formats.numerals import are_amounts, as_number, is_amount, without_unit
+from stategraph.formats.file_graph import Data, FileGraph, without
+from stategraph.formats.foreign.dot_syntax import (
+    DotEdge,
+    DotGraph,
+    Markup,
+    distinct_edges,
+    parse_dot,
+)
+from stategraph.formats.foreign.edge_costs import Edge
+from stategraph.formats.foreign.interpretation import as_drawn, interpret
 from stategraph.formats.reading import read_text
+from stategraph.formats.state_names import Escapes, distinct_names, unescape
+from stategraph.formats.tables.numerals import are_amounts, is_amount, parse_number, without_unit
 from stategraph.model.text import brief
 
 _ESCAPE = re.compile(r"\\(.)|&#?\w{1,8};", re.DOTALL)
@@ -31,7 +37,7 @@ _DRAWING = (
 )
 
 
-def write(contents: Contents, path: Path) -> None:
+def write(contents: FileGraph, path: Path) -> None:
     """Plain data: an edge for each move, with no layout."""
     arrays = contents.arrays
     names = list(map(_quoted, distinct_names(arrays.states)))
@@ -53,7 +59,7 @@ def _quoted(text: str) -> str:
     return '"' + _ESCAPES.escape(text).replace('"', '\\"') + '"'
 
 
-def read(path: Path) -> Contents:
+def read(path: Path) -> FileGraph:
     dot = parse_dot(read_text(path))
     if dot.name == "stategraph" and "<table" in str(dot.attributes.get("label")):
         raise FormatError(
@@ -83,7 +89,7 @@ def _marks(attributes: dict[str, str]) -> Data:
     return {"goal": True} if attributes.get("shape") == "doublecircle" else {}
 
 
-def _check_states_are_not_nested(dot: Dot, edges: list[Edge]) -> None:
+def _check_states_are_not_nested(dot: DotGraph, edges: list[DotEdge]) -> None:
     """A statechart draws one edge from a cluster for a move from each state within it."""
     for tail, head, attributes, _ in edges:
         anchor = dot.nodes[tail]
@@ -94,7 +100,7 @@ def _check_states_are_not_nested(dot: Dot, edges: list[Edge]) -> None:
             )
 
 
-def _check_weights(moves: list[Move]) -> None:
+def _check_weights(moves: list[Edge]) -> None:
     """To Graphviz a weight is a hint for the layout, so one that is not drawn may be no cost."""
     if any("cost" in data or "action" in data for _, _, data in moves):
         return
@@ -102,14 +108,16 @@ def _check_weights(moves: list[Move]) -> None:
     if weighted and are_amounts([data.get("label", "").strip() for _, _, data in moves]):
         for tail, head, data in moves:
             weight, label = data.get("weight", "1"), data.get("label", "").strip()
-            if label and as_number(weight, ".") != as_number(without_unit([label])[label], "."):
+            if label and parse_number(weight, ".") != parse_number(
+                without_unit([label])[label], "."
+            ):
                 raise FormatError(
                     f"the edge from {brief(tail)} to {brief(head)} has the label {brief(label)} "
                     f"and the weight {weight}; say which is its cost, with cost= on every edge"
                 )
 
 
-def _from_tlc(dot: Dot) -> None:
+def _from_tlc(dot: DotGraph) -> None:
     """TLC fills its initial states, may add a legend, and says "strict" of parallel moves."""
     dot.strict = False
     for node in dot.subgraphs.get("cluster_legend", ()):
@@ -125,7 +133,7 @@ def _unseen(attributes: dict[str, str]) -> bool:
     return "invis" in attributes.get("style", "")
 
 
-def _without_start_arrows(dot: Dot, edges: list[Edge]) -> list[Edge]:
+def _without_start_arrows(dot: DotGraph, edges: list[DotEdge]) -> list[DotEdge]:
     """Automata mark their start by an arrow from a blank node, which is no state."""
     leaving, entered = Counter(edge.tail for edge in edges), {edge.head for edge in edges}
     states = entered | {
@@ -140,7 +148,7 @@ def _without_start_arrows(dot: Dot, edges: list[Edge]) -> list[Edge]:
     return [edge for edge in edges if edge.tail in states]
 
 
-def _is_start_arrow(dot: Dot, edge: Edge, alone: bool) -> bool:
+def _is_start_arrow(dot: DotGraph, edge: DotEdge, alone: bool) -> bool:
     """Whether an edge from a node that nothing enters only points at its head."""
     if not dot.directed or "action" in edge.attributes:
         return False
@@ -154,14 +162,14 @@ def _is_start_arrow(dot: Dot, edge: Edge, alone: bool) -> bool:
     return alone and bare and not text and bool(head_text)
 
 
-def _look(dot: Dot, node: str) -> tuple[str, str]:
+def _look(dot: DotGraph, node: str) -> tuple[str, str]:
     """A node's shape and its text."""
     attributes = dot.nodes[node]
     shape = "invisible" if _unseen(attributes) else attributes.get("shape", "").lower()
     return shape, _text(attributes.get("label", r"\N"), {"N": node}).strip()
 
 
-def _moves(edge: Edge, directed: bool) -> list[Move]:
+def _moves(edge: DotEdge, directed: bool) -> list[Edge]:
     attributes = edge.attributes
     if not attributes.get("label"):
         beside = [name for name in _BESIDE if attributes.get(name)]

@@ -26,7 +26,7 @@ NumberedMove: TypeAlias = tuple[int, int, Label]
 
 
 @dataclass(frozen=True)
-class Contents:
+class FileGraph:
     """Every writer takes one of these, and every reader gives one."""
 
     arrays: Arrays
@@ -39,7 +39,7 @@ class Contents:
     """The numbers of the moves as the file listed them, if not by source."""
 
     @classmethod
-    def of(cls, graph: Any, *, edge_attributes: bool = True) -> "Contents":
+    def of(cls, graph: Any, *, edge_attributes: bool = True) -> "FileGraph":
         """The contents of any networkx graph, or of a problem's graph."""
         arrays = to_arrays(graph)
         contents = cls(arrays, dict(getattr(graph, "graph", {})))
@@ -98,19 +98,19 @@ class Contents:
                 usual = {"action": action, "weight": cost}
                 yield source, target, self.edges.get((source, target), usual)
 
-    def marked(self, start: int | None, goal: Mask | None) -> "Contents":
+    def marked(self, start: int | None, goal: Mask | None) -> "FileGraph":
         """The same with another start, other goals, or both."""
         arrays = self.arrays if start is None else self.arrays.with_start(start)
         arrays = arrays if goal is None else arrays.with_goals(goal)
         return dataclasses.replace(self, arrays=arrays, nodes=_restated(self.nodes, arrays))
 
-    def both_ways(self) -> "Contents":
+    def both_ways(self) -> "FileGraph":
         """The same with each move also turned round, unless that move is there already."""
         moves, states = list(self.moves()), self.arrays.states
         if self.file_order is not None:
             moves = [moves[number] for number in self.file_order.tolist()]
         there, names = set(moves), list(map(describe, states))
-        builder, edges = Builder(), dict(self.edges)
+        builder, edges = FileGraphBuilder(), dict(self.edges)
         for source, target, label in moves:
             builder.add_move(source, target, *label)
             back = label._replace(action=names[source]) if label.action == names[target] else label
@@ -121,10 +121,10 @@ class Contents:
         links, table, order = builder.links(len(states))
         arrays = dataclasses.replace(self.arrays, moves=links, table=table, known_depth=None)
         nodes = _restated(self.nodes, arrays)
-        return Contents(arrays, self.graph, nodes, _relabelled(edges, arrays), order)
+        return FileGraph(arrays, self.graph, nodes, _relabelled(edges, arrays), order)
 
 
-class Builder:
+class FileGraphBuilder:
     """Collects nodes and moves in the order of a file."""
 
     def __init__(self) -> None:
@@ -161,12 +161,12 @@ class Builder:
             states, links, table, goal, expanded, self.start, provenance, None, decoder
         ), order
 
-    def contents(self, graph: Data | None = None) -> Contents:
+    def contents(self, graph: Data | None = None) -> FileGraph:
         """What was collected, with the usual attributes beside the file's own."""
         graph = graph or {}
         arrays, order = self.arrays(Provenance(str(graph.get("name") or "") or None), Decoder())
         nodes, edges = _restated(self.nodes, arrays), _relabelled(self.edges, arrays)
-        return Contents(arrays, graph, nodes, edges, order)
+        return FileGraph(arrays, graph, nodes, edges, order)
 
 
 def _note(notes: dict[Any, Data], place: Any, usual: Data, data: Mapping[Any, Any]) -> None:
@@ -202,7 +202,7 @@ def _restated(nodes: dict[int, Data], arrays: Arrays) -> dict[int, Data]:
 def _relabelled(edges: dict[tuple[int, int], Data], arrays: Arrays) -> dict[tuple[int, int], Data]:
     """The same for edges."""
     found = {}
-    for source, target, usual in Contents(arrays).edge_data() if edges else ():
+    for source, target, usual in FileGraph(arrays).edge_data() if edges else ():
         if own := without(edges.get((source, target), {}), "action", "weight"):
             found[source, target] = usual | own
     return found

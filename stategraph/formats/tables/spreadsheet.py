@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stategraph.errors import FormatError
-from stategraph.formats.names import Escapes, unescape
-from stategraph.formats.numerals import read_column
 from stategraph.formats.reading import MOST_BYTES, read_text
+from stategraph.formats.state_names import Escapes, unescape
+from stategraph.formats.tables.numerals import read_column
 from stategraph.model.costs import Cost
 
 _DELIMITERS = "\t;|,"  # the comma comes last, as it may be a decimal mark
@@ -91,7 +91,7 @@ class Table(NamedTuple):
         return [values[row.cells[place]] for row in self.rows]
 
 
-class Sheet(NamedTuple):
+class Spreadsheet(NamedTuple):
     rows: list[Row]
     """All but comments, blank rows and ruled lines."""
     header: int | None
@@ -129,7 +129,7 @@ class Sheet(NamedTuple):
         return Table(header, rows, self.delimiter)
 
 
-def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet:
+def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Spreadsheet:
     """The rows of a file, by the delimiter that gives a header or else splits most of them."""
     text = read_text(path)
     limit = csv.field_size_limit(MOST_BYTES)
@@ -146,7 +146,7 @@ def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet:
             rows.insert(len(above), header)
     finally:
         csv.field_size_limit(limit)
-    return Sheet(rows, len(above) if header else None, delimiter, top, text[-1] in "\r\n")
+    return Spreadsheet(rows, len(above) if header else None, delimiter, top, text[-1] in "\r\n")
 
 
 def _head(text: str, delimiter: str) -> list[Row]:

@@ -1,22 +1,19 @@
 """The costs of another tool's edges, from an attribute or from their labels."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable
 from typing import TypeAlias
 
 from stategraph.errors import FormatError
-from stategraph.formats.contents import Data
-from stategraph.formats.cost_names import check_no_cost_is_missed, find_costs
-from stategraph.formats.numerals import are_amounts, as_number, without_unit
+from stategraph.formats.file_graph import Data
+from stategraph.formats.tables.cost_columns import AS_ACTIONS, are_bits, find_costs
+from stategraph.formats.tables.numerals import parse_number, without_unit
 from stategraph.model.costs import Cost, check_cost
 from stategraph.model.text import brief
 
 Edge: TypeAlias = tuple[Hashable, Hashable, Data]
 
-_BITS = re.compile(r"[01](?:\s*[,/]\s*[01])*")
 _EMPTY_WORD = {"ε", "ϵ", "λ"}
-_AS_ACTIONS = "if labels are actions, give the edges a cost (in DOT, edge [cost=1])"
 
 
 def edge_costs(
@@ -33,39 +30,17 @@ def edge_costs(
     return name, [_cost(value, name, edge) for value, edge in zip(values, edges, strict=True)]
 
 
-def labels_are_costs(labels: list[str]) -> bool:
-    if _are_bits(labels):
-        raise FormatError(
-            "its labels, 0 and 1, could be costs or actions. If they are costs, name them cost; "
-            + _AS_ACTIONS
-        )
-    return are_amounts(labels)
-
-
 def _cost_name(edges: list[Edge], has_goal: bool, drawing: Collection[str]) -> str:
     present = {name: None for _, _, data in edges for name in data}
     if "action" in present and "weight" in present:  # as a state graph has them
         return "weight"
-    names = [name for name in present if name not in ("action", *drawing)]
-
-    def cells(place: int) -> list[str]:
-        return _texts(edges, names[place])
-
-    if (place := find_costs(names, cells)) is not None:
-        return str(names[place])
-    labels = _texts(edges, "label")
-    if not (has_goal and _are_inputs(edges, labels)) and labels_are_costs(labels):
-        return "label"
-    check_no_cost_is_missed(names, cells)
-    return "weight"
+    names = {name: name for name in present if name not in ("action", *drawing)}
+    label = None if has_goal and _are_inputs(edges, _texts(edges, "label")) else "label"
+    return find_costs(names, lambda name: _texts(edges, name), label) or "weight"
 
 
 def _texts(edges: list[Edge], name: str) -> list[str]:
     return [str(data.get(name, "")).strip() for _, _, data in edges]
-
-
-def _are_bits(labels: list[str]) -> bool:
-    return "0" in "".join(labels) and all(map(_BITS.fullmatch, filter(None, labels)))
 
 
 def _are_inputs(edges: list[Edge], labels: list[str]) -> bool:
@@ -76,12 +51,12 @@ def _are_inputs(edges: list[Edge], labels: list[str]) -> bool:
         leaving.setdefault(target, [])
     alphabets = {tuple(sorted(symbols)) for symbols in leaving.values()}
     complete = len(alphabets) == 1 and all(len(set(one)) == len(one) > 1 for one in alphabets)
-    return complete or _are_bits(labels) or not all(map(_EMPTY_WORD.isdisjoint, alphabets))
+    return complete or are_bits(labels) or not all(map(_EMPTY_WORD.isdisjoint, alphabets))
 
 
 def _cost(value: object, name: str, edge: Edge) -> Cost:
     if isinstance(value, str) and value and "," not in value:
-        number = as_number(value, ".")
+        number = parse_number(value, ".")
         value = value if number is None else number
     if (type(value) is int or type(value) is float) and 0 <= value < float("inf"):
         return value
@@ -93,6 +68,6 @@ def _cost(value: object, name: str, edge: Edge) -> Cost:
     if name == "label" and isinstance(value, str):
         raise FormatError(
             f"most labels are numbers, but that of {where} is {brief(value)}. If they are costs, "
-            f"write each like 2.5, in one unit; {_AS_ACTIONS}"
+            f"write each like 2.5, in one unit; {AS_ACTIONS}"
         )
     return check_cost(value, f"the {name} of {where}")

@@ -6,21 +6,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-from stategraph.formats import foreign_json
-from stategraph.formats.classes import Classes
-from stategraph.formats.contents import Builder, Contents, Data
-from stategraph.formats.header import (
-    DAMAGED,
-    decode_states,
-    encoded_states,
-    expect,
-    parse_json,
-    read_header,
-    write_header,
-)
-from stategraph.formats.names import distinct_names
-from stategraph.formats.reading import check_size, damage, read_text
-from stategraph.formats.values import Codec
+from stategraph.formats.file_graph import Data, FileGraph, FileGraphBuilder
+from stategraph.formats.foreign import node_link
+from stategraph.formats.native.codec import Codec
+from stategraph.formats.native.listed_states import decode_states, encoded_states
+from stategraph.formats.native.metadata import DAMAGED, decode_metadata, encode_metadata, expect
+from stategraph.formats.native.stand_ins import ClassResolver
+from stategraph.formats.reading import check_size, damage, parse_json, read_text
+from stategraph.formats.state_names import distinct_names
 from stategraph.model.costs import check_cost
 from stategraph.model.explicit import edge_move
 from stategraph.model.rules import Label
@@ -33,10 +26,10 @@ _NODE = _GRAPH | {"id", "state", "original", "moves"}
 _EDGE = _GRAPH | {"source", "target"}
 
 
-def write(contents: Contents, path: Path) -> None:
+def write(contents: FileGraph, path: Path) -> None:
     arrays, codec = contents.arrays, Codec()
     names = distinct_names(arrays.states)
-    header = write_header(arrays)
+    header = encode_metadata(arrays)
     header["start"] = None if arrays.start is None else names[arrays.start]
     graph = _encode(contents.graph, _GRAPH, codec)
     edges = (
@@ -63,7 +56,7 @@ def _write_list(file: TextIO, name: str, entries: Iterable[Data]) -> None:
     file.write("\n]")
 
 
-def _nodes(contents: Contents, names: list[str], codec: Codec) -> Iterator[Data]:
+def _nodes(contents: FileGraph, names: list[str], codec: Codec) -> Iterator[Data]:
     columns = names, encoded_states(contents.arrays), contents.node_data(), contents.rows()
     for name, state, data, row in zip(*columns, strict=True):
         entry = {"id": name} | state | _encode(data, _NODE, codec)
@@ -87,18 +80,18 @@ def _decode(entry: Data, taken: frozenset[str], codec: Codec) -> Data:
     return data | codec.decode(entry["attributes"], -1) if "attributes" in entry else data
 
 
-def read(path: Path, classes: Classes) -> Contents:
+def read(path: Path, classes: ClassResolver) -> FileGraph:
     document = parse_json(read_text(path))
     if isinstance(document, dict) and "stategraph" in document:
         with damage(DAMAGED):
             return _read_ours(document, classes)
-    return foreign_json.read(document)
+    return node_link.read(document)
 
 
-def _read_ours(document: Data, classes: Classes) -> Contents:
-    provenance, decoder = read_header(document["stategraph"])
+def _read_ours(document: Data, classes: ClassResolver) -> FileGraph:
+    provenance, decoder = decode_metadata(document["stategraph"])
     nodes, originals = decode_states(document["nodes"], classes, decoder)
-    builder, codec = Builder(), Codec(classes)
+    builder, codec = FileGraphBuilder(), Codec(classes)
     numbers: dict[Any, int] = {}
     for node, entry in zip(nodes, document["nodes"], strict=True):
         number = numbers[entry["id"]] = builder.number(node)
@@ -120,7 +113,7 @@ def _read_ours(document: Data, classes: Classes) -> Contents:
     builder.start = None if start is None else numbers[start]
     arrays, _ = builder.arrays(provenance, dataclasses.replace(decoder, thaw=originals))
     graph = _decode(document["graph"], _GRAPH, codec)
-    return Contents(arrays, graph, builder.nodes, builder.edges)
+    return FileGraph(arrays, graph, builder.nodes, builder.edges)
 
 
 def _moves(

@@ -3,12 +3,12 @@
 from collections.abc import Hashable
 
 from stategraph.errors import FormatError
-from stategraph.formats.contents import Contents, Data, without
-from stategraph.formats.cost_names import COST
-from stategraph.formats.foreign import as_drawn, interpret
-from stategraph.formats.foreign_costs import Edge
+from stategraph.formats.file_graph import Data, FileGraph, without
+from stategraph.formats.foreign.edge_costs import Edge
+from stategraph.formats.foreign.interpretation import as_drawn, interpret
 from stategraph.formats.reading import damage
-from stategraph.formats.tables import heading
+from stategraph.formats.tables.cost_columns import COST
+from stategraph.formats.tables.spreadsheet import heading
 from stategraph.model.freezing import freeze
 from stategraph.model.text import brief
 
@@ -16,7 +16,7 @@ _NOT = "it is not a node-link graph"
 _NESTED = "data", "attributes", "properties"
 
 
-def read(document: object) -> Contents:
+def read(document: object) -> FileGraph:
     if not isinstance(document, dict) or not document.keys() & {"edges", "links"}:
         raise FormatError(f'{_NOT}, which has "nodes" and "edges" or "links"')
     with damage(_NOT):

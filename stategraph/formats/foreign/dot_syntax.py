@@ -38,7 +38,7 @@ class Markup(str):
     """A string that stood in angle brackets."""
 
 
-class Edge(NamedTuple):
+class DotEdge(NamedTuple):
     tail: str
     head: str
     attributes: dict[str, str]
@@ -47,27 +47,27 @@ class Edge(NamedTuple):
 
 
 @dataclass
-class _Scope:
+class _Subgraph:
     """A graph or a subgraph. One that is opened again by its name still has all this."""
 
     defaults: _Defaults = field(default_factory=dict)
     members: dict[str, None] = field(default_factory=dict)
-    named: dict[str, "_Scope"] = field(default_factory=dict)
+    named: dict[str, "_Subgraph"] = field(default_factory=dict)
 
 
 @dataclass
-class Dot:
+class DotGraph:
     name: str = ""
     strict: bool = False
     directed: bool = True
     attributes: dict[str, str] = field(default_factory=dict)
     nodes: dict[str, dict[str, str]] = field(default_factory=dict)
-    edges: list[Edge] = field(default_factory=list)
+    edges: list[DotEdge] = field(default_factory=list)
     subgraphs: dict[str, dict[str, None]] = field(default_factory=dict)
     """The nodes of each subgraph that has a name."""
 
 
-def parse_dot(text: str) -> Dot:
+def parse_dot(text: str) -> DotGraph:
     """The one graph in a text; a `FormatError` names the line of a fault.
 
     >>> parse_dot('digraph { a -> {b c} [label="go"] }').edges[1][:3]
@@ -76,9 +76,9 @@ def parse_dot(text: str) -> Dot:
     return _Parser(text).graph()
 
 
-def distinct_edges(dot: Dot) -> list[Edge]:
+def distinct_edges(dot: DotGraph) -> list[DotEdge]:
     """An edge that is written again, with its key or in a strict graph, only gains attributes."""
-    edges: dict[object, Edge] = {}
+    edges: dict[object, DotEdge] = {}
     for place, edge in enumerate(dot.edges):
         key = edge.written.get("key")
         if key is None and not dot.strict:
@@ -119,7 +119,7 @@ def _end_of_markup(text: str, start: int) -> int:
 
 class _Parser:
     def __init__(self, text: str) -> None:
-        self.text, self.dot, self._tokens = text, Dot(), _tokens(text)
+        self.text, self.dot, self._tokens = text, DotGraph(), _tokens(text)
         self.kind, self.value, self.place = next(self._tokens)
 
     def take(self, *kinds: str) -> bool:
@@ -148,19 +148,19 @@ class _Parser:
             self.need("quoted")
         return parts[0] if len(parts) == 1 else "".join(parts)
 
-    def graph(self) -> Dot:
+    def graph(self) -> DotGraph:
         self.dot.strict = self.take("strict")
         self.dot.directed = self.kind == "digraph"
         if not self.take("graph", "digraph"):
             raise self.fault("'digraph' or 'graph', with which DOT begins")
         self.dot.name = self.name() if self.kind in _NAMES else ""
-        self.block(_Scope(), {"graph": {}, "node": {}, "edge": {}}, 0)
+        self.block(_Subgraph(), {"graph": {}, "node": {}, "edge": {}}, 0)
         self.take(";")
         if self.kind != "end":
             raise self.fault("the end of the file after one graph")
         return self.dot
 
-    def block(self, scope: _Scope, outer: _Defaults, depth: int) -> None:
+    def block(self, scope: _Subgraph, outer: _Defaults, depth: int) -> None:
         """Read statements in braces."""
         if depth > MOST_NESTING:
             raise FormatError(TOO_DEEP)
@@ -174,7 +174,7 @@ class _Parser:
             elif not self.take(";"):
                 self.statement(scope, defaults, depth)
 
-    def statement(self, scope: _Scope, defaults: _Defaults, depth: int) -> None:
+    def statement(self, scope: _Subgraph, defaults: _Defaults, depth: int) -> None:
         is_subgraph = self.kind in ("subgraph", "{")
         first = None if is_subgraph else self.name()
         if first is not None and self.take("="):
@@ -196,15 +196,15 @@ class _Parser:
             if len(self.dot.edges) + len(tails) * len(heads) > MOST:
                 raise FormatError(f"it has more than {MOST:,} edges, the limit for DOT")
             shared = defaults["edge"] | attributes
-            self.dot.edges += [Edge(t, h, shared, attributes) for t in tails for h in heads]
+            self.dot.edges += [DotEdge(t, h, shared, attributes) for t in tails for h in heads]
 
     def group(
-        self, scope: _Scope, defaults: _Defaults, depth: int, first: str | None = None
+        self, scope: _Subgraph, defaults: _Defaults, depth: int, first: str | None = None
     ) -> Collection[str]:
         """One end of an edge: a subgraph, or nodes with commas between them."""
         if first is None and self.kind in ("subgraph", "{"):
             name = self.name() if self.take("subgraph") and self.kind in _NAMES else None
-            inner = _Scope() if name is None else scope.named.setdefault(name, _Scope())
+            inner = _Subgraph() if name is None else scope.named.setdefault(name, _Subgraph())
             self.block(inner, defaults, depth + 1)
             if name is not None:
                 self.dot.subgraphs[name] = inner.members

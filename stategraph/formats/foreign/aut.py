@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from stategraph.errors import FormatError
-from stategraph.formats.contents import Builder, Contents
-from stategraph.formats.names import Escapes, unescape
+from stategraph.formats.file_graph import FileGraph, FileGraphBuilder
 from stategraph.formats.reading import read_text
+from stategraph.formats.state_names import Escapes, unescape
 from stategraph.limits import MOST, require_memory
 from stategraph.model.text import brief, counted
 
@@ -21,7 +21,7 @@ _HEADER = re.compile(rf"des\s*\({_NUMBER},{_NUMBER},{_NUMBER}\)", re.IGNORECASE)
 _MOVE = re.compile(rf"\({_NUMBER},(.*),{_NUMBER}\)")
 
 
-def write(contents: Contents, path: Path) -> None:
+def write(contents: FileGraph, path: Path) -> None:
     arrays = contents.arrays
     if arrays.start is None:
         raise FormatError("an .aut file needs a start, and this graph has none; give it one")
@@ -33,7 +33,7 @@ def write(contents: Contents, path: Path) -> None:
         file.writelines(f'({state},"{UNEXPANDED}",{state})\n' for state in cut_off)
 
 
-def read(path: Path) -> Contents:
+def read(path: Path) -> FileGraph:
     numbered = enumerate(map(str.strip, re.split("\r\n?|\n", read_text(path))), 1)
     (line, text), *rows = (row for row in numbered if row[1])
     if not (header := _HEADER.fullmatch(text)):
@@ -47,7 +47,7 @@ def read(path: Path) -> Contents:
     if start >= size:
         raise FormatError(f"line {line}: the start {start} is not among its {size:,} states")
     require_memory(1000 * size, f"reading {path}", "use a smaller file")
-    builder = Builder()
+    builder = FileGraphBuilder()
     builder.numbers, builder.start = dict(zip(range(size), range(size), strict=True)), start
     for line, text in rows:
         source, label, target = _move(line, text, size)

@@ -9,12 +9,12 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from stategraph.errors import FormatError
-from stategraph.formats.contents import Contents, Data, without
-from stategraph.formats.foreign import as_drawn, interpret
-from stategraph.formats.foreign_costs import Edge
-from stategraph.formats.names import unescape
+from stategraph.formats.file_graph import Data, FileGraph, without
+from stategraph.formats.foreign.edge_costs import Edge
+from stategraph.formats.foreign.interpretation import as_drawn, interpret
+from stategraph.formats.foreign.xml_reading import read_document, typed
 from stategraph.formats.reading import damage
-from stategraph.formats.xml_reading import read_document, typed
+from stategraph.formats.state_names import unescape
 from stategraph.model.text import brief
 
 _ONE_WAY = {"directed": True, "dir": True, "undirected": False, "mutual": False}
@@ -23,7 +23,7 @@ _NUMBERS = "weight", "start", "end", "timestamp"
 _VIZ = "color", "position", "size", "thickness", "shape"
 
 
-def read(path: Path) -> Contents:
+def read(path: Path) -> FileGraph:
     _, graph = read_document(path, "GEXF")
     with damage("it is not GEXF"):
         nodes, edges = _nodes(graph), list(_moves(graph))
@@ -32,7 +32,7 @@ def read(path: Path) -> Contents:
 
 
 def _nodes(graph: Element) -> dict[Hashable, Data]:
-    columns = _Columns(graph, "node")
+    columns = _Declarations(graph, "node")
     nodes: dict[Hashable, Data] = {
         unescape(node.attrib["id"]): columns.data(node, "id") for node in graph.iter("node")
     }
@@ -43,7 +43,7 @@ def _nodes(graph: Element) -> dict[Hashable, Data]:
 
 
 def _moves(graph: Element) -> Iterator[Edge]:
-    columns, usual = _Columns(graph, "edge"), graph.get("defaultedgetype", "undirected")
+    columns, usual = _Declarations(graph, "edge"), graph.get("defaultedgetype", "undirected")
     for edge in graph.iter("edge"):
         source, target = unescape(edge.attrib["source"]), unescape(edge.attrib["target"])
         data = columns.data(edge, "id", "source", "target", "type")
@@ -59,7 +59,7 @@ def _moves(graph: Element) -> Iterator[Edge]:
         yield from as_drawn((source, target, data), False, _ONE_WAY[kind])
 
 
-class _Columns:
+class _Declarations:
     """The attributes that a file declares for its nodes, or for its edges."""
 
     def __init__(self, graph: Element, owner: str) -> None:

@@ -1,0 +1,58 @@
+"""States one by one, each as its node and, where that differs, as the user's own value."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from stategraph.errors import FormatError, ModelError
+from stategraph.formats.native.codec import Codec
+from stategraph.formats.native.metadata import expect
+from stategraph.formats.native.stand_ins import ClassResolver
+from stategraph.model.freezing import State, freeze, is_plain
+from stategraph.space.arrays import Arrays
+from stategraph.space.decoder import Decoder, Originals
+from stategraph.space.states import ListedStates
+
+
+def encoded_states(arrays: Arrays) -> Iterator[dict[str, Any]]:
+    """Each node as ``state`` and, where the user's own state differs from it, ``original``."""
+    frozen, mutable = Codec(frozen=True), Codec()
+    for node in arrays.states:
+        entry = {"state": frozen.encode(node)}
+        own = arrays.decoder.thaw(node)
+        if own is not node and not (type(own) is type(node) and is_plain(own) and own == node):
+            with suppress(FormatError):  # such as a defaultdict: its twin holds all the data
+                entry["original"] = mutable.encode(own)
+        yield entry
+
+
+def decode_states(
+    entries: list[dict[str, Any]], classes: ClassResolver, decoder: Decoder
+) -> tuple[ListedStates, Originals]:
+    """The reverse of `encoded_states`."""
+    frozen, mutable = Codec(classes, frozen=True), Codec(classes)
+    nodes = [frozen.decode(entry["state"]) for entry in entries]
+    own = {n: mutable.decode(e["original"]) for n, e in enumerate(entries) if "original" in e}
+    return listed_states(nodes, own, real=not classes.stood_in, keyed=decoder.keyed)
+
+
+def listed_states(
+    nodes: list[Hashable], own: dict[int, State], *, real: bool = True, keyed: bool = False
+) -> tuple[ListedStates, Originals]:
+    """The nodes of a file, and by number the user's own states, which are `real` or stand-ins.
+
+    A class's equality is not in the file, and may have changed since. So a real state's twin is
+    made anew, unless that would merge nodes that the file tells apart.
+    """
+    if not keyed and own:
+        twins = nodes.copy()
+        for number, state in own.items():
+            with suppress(ModelError):
+                twins[number] = freeze(state)
+        if not real:  # a stand-in is no twin of another stand-in
+            own = {n: state for n, state in own.items() if twins[n] == nodes[n]}
+        elif len(set(twins)) == len(twins):
+            nodes = twins
+    numbers = dict(zip(nodes, range(len(nodes)), strict=True))
+    expect(len(numbers) == len(nodes) and None not in numbers, "a state is null, or there twice")
+    return ListedStates(nodes, numbers), Originals((nodes[n], state) for n, state in own.items())
