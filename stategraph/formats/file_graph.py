@@ -1,28 +1,32 @@
-"""What a file holds: a graph's arrays, and the attributes that they do not imply."""
+"""A graph as a file holds it: its arrays, and the attributes that they do not imply."""
 
 import dataclasses
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, TypeAlias
 
+import networkx as nx
 import numpy as np
 
-from stategraph.engines.sources import to_arrays
+from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import FormatError
+from stategraph.formats.state_names import Finder
 from stategraph.model.costs import Cost
+from stategraph.model.definition import Goal
+from stategraph.model.freezing import State, T
 from stategraph.model.rules import Label
 from stategraph.model.text import brief, describe
 from stategraph.space.arrays import Arrays, cheapest_by_target
 from stategraph.space.compact import node_attributes
 from stategraph.space.decoder import Decoder
 from stategraph.space.graph import StateGraph
-from stategraph.space.links import Ints, Links, Mask
+from stategraph.space.links import Ints, Links
 from stategraph.space.provenance import Provenance
 from stategraph.space.states import ListedStates
 
 Data: TypeAlias = dict[Any, Any]
-NumberedMove: TypeAlias = tuple[int, int, Label]
+"""The attributes of a graph, a node or an edge, which networkx lets be anything."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class FileGraph:
     """Every writer takes one of these, and every reader gives one."""
 
     arrays: Arrays
-    graph: Data = field(default_factory=dict)
+    attributes: Data = field(default_factory=dict)
     nodes: dict[int, Data] = field(default_factory=dict)
     """All the attributes of each node that has more, fewer or others than the arrays give it."""
     edges: dict[tuple[int, int], Data] = field(default_factory=dict)
@@ -39,24 +43,29 @@ class FileGraph:
     """The numbers of the moves as the file listed them, if not by source."""
 
     @classmethod
-    def of(cls, graph: Any, *, edge_attributes: bool = True) -> "FileGraph":
-        """The contents of any networkx graph, or of a problem's graph."""
-        arrays = to_arrays(graph)
-        contents = cls(arrays, dict(getattr(graph, "graph", {})))
-        if not hasattr(graph, "_adj") or getattr(graph, "_arrays", None) is not None:
-            return contents
+    def of(
+        cls, graph: Source, start: State = None, goal: Goal | None = None, *, edge_data: bool = True
+    ) -> "FileGraph":
+        """Any networkx graph, or a problem's graph. `start` and `goal` replace its own."""
+        arrays = to_arrays(graph, start, goal)
+        found = cls(arrays, dict(getattr(graph, "graph", {})))
+        if not isinstance(graph, nx.Graph) or getattr(graph, "_arrays", None) is not None:
+            return found
         exact = isinstance(graph, StateGraph)
         for number, usual in enumerate(cls(arrays).node_data()):
             data = graph._node[arrays.states[number]]
-            if usual["goal"] and "goal" not in data:  # only the rules, which are not saved, know
+            if start is not None or goal is not None:
+                # Its marks are out of date. Outside a state graph, a depth is the user's own.
+                data = usual | without(data, "goal", *["depth"] * ("expanded" in data))
+            elif usual["goal"] and "goal" not in data:  # only the rules, which are not saved, know
                 data = {**data, "goal": True}
-            _note(contents.nodes, number, usual, data if exact else usual | data)
-        for source, target, usual in cls(arrays).edge_data() if edge_attributes else ():
+            _note(found.nodes, number, usual, data if exact else usual | data)
+        for source, target, usual in cls(arrays).edge_data() if edge_data else ():
             ends = arrays.states[source], arrays.states[target]
             data = graph._adj[ends[0]][ends[1]]
             data = _shared_attributes(data, ends) if graph.is_multigraph() else data
-            _note(contents.edges, (source, target), usual, data if exact else usual | data)
-        return contents
+            _note(found.edges, (source, target), usual, data if exact else usual | data)
+        return found
 
     def to_graph(self, *, compact: bool = False) -> StateGraph:
         """A compact graph has no room for attributes, so with any the graph is ordinary."""
@@ -64,7 +73,7 @@ class FileGraph:
         graph = StateGraph._from_arrays(
             self.arrays, compact=compact and not self.nodes and not self.edges
         )
-        graph.graph.update(self.graph)
+        graph.graph.update(self.attributes)
         for number, data in self.nodes.items():
             graph._node[states[number]] = data
         for (source, target), data in self.edges.items():
@@ -86,7 +95,7 @@ class FileGraph:
         moves = zip(links.targets.data, labels, strict=True)
         return (list(islice(moves, count)) for count in np.diff(links.offsets).tolist())
 
-    def moves(self) -> Iterator[NumberedMove]:
+    def moves(self) -> Iterator[tuple[int, int, Label]]:
         for source, row in enumerate(self.rows()):
             for target, label in row:
                 yield source, target, label
@@ -98,10 +107,15 @@ class FileGraph:
                 usual = {"action": action, "weight": cost}
                 yield source, target, self.edges.get((source, target), usual)
 
-    def marked(self, start: int | None, goal: Mask | None) -> "FileGraph":
-        """The same with another start, other goals, or both."""
-        arrays = self.arrays if start is None else self.arrays.with_start(start)
-        arrays = arrays if goal is None else arrays.with_goals(goal)
+    def with_ends(self, start: State, goal: Goal | None) -> "FileGraph":
+        """The same with this start and this goal, where they are given. Either may be a name."""
+        arrays, finder = self.arrays, Finder(self.arrays, self.nodes)
+        if start is not None:
+            arrays = arrays.with_start(finder.number(start, "start"))
+        if callable(goal):
+            arrays = arrays.with_goals(arrays.where(goal, "goal"))
+        elif goal is not None:
+            arrays = arrays.with_goals(np.arange(len(arrays)) == finder.number(goal, "goal"))
         return dataclasses.replace(self, arrays=arrays, nodes=_restated(self.nodes, arrays))
 
     def both_ways(self) -> "FileGraph":
@@ -121,15 +135,14 @@ class FileGraph:
         links, table, order = builder.links(len(states))
         arrays = dataclasses.replace(self.arrays, moves=links, table=table, known_depth=None)
         nodes = _restated(self.nodes, arrays)
-        return FileGraph(arrays, self.graph, nodes, _relabelled(edges, arrays), order)
+        return FileGraph(arrays, self.attributes, nodes, _relabelled(edges, arrays), order)
 
 
 class FileGraphBuilder:
     """Collects nodes and moves in the order of a file."""
 
-    def __init__(self) -> None:
-        self.numbers: dict[Hashable, int] = {}
-        self.start: int | None = None
+    def __init__(self, states: Iterable[Hashable] = ()) -> None:
+        self.numbers = {state: number for number, state in enumerate(states)}
         self.nodes: dict[int, Data] = {}
         """Attributes, of which ``goal`` and ``expanded`` go into the arrays."""
         self.edges: dict[tuple[int, int], Data] = {}
@@ -150,33 +163,33 @@ class FileGraphBuilder:
         numbers = np.argsort(np.argsort(sources, kind="stable"))
         return Links.between(size, sources, targets, labels), table, numbers
 
-    def arrays(self, provenance: Provenance, decoder: Decoder) -> tuple[Arrays, Ints]:
+    def as_written(self, start: int | None, provenance: Provenance, decoder: Decoder) -> FileGraph:
+        """What was collected, with no attributes but the file's own."""
         size = len(self.numbers)
         goal, expanded = np.zeros(size, np.bool_), np.ones(size, np.bool_)
         for number, data in self.nodes.items():
             goal[number], expanded[number] = data.get("goal", False), data.get("expanded", True)
         links, table, order = self.links(size)
         states = ListedStates(list(self.numbers), self.numbers)
-        return Arrays(
-            states, links, table, goal, expanded, self.start, provenance, None, decoder
-        ), order
+        arrays = Arrays(states, links, table, goal, expanded, start, provenance, None, decoder)
+        return FileGraph(arrays, {}, self.nodes, self.edges, order)
 
-    def contents(self, graph: Data | None = None) -> FileGraph:
+    def build(self, start: int | None, attributes: Data) -> FileGraph:
         """What was collected, with the usual attributes beside the file's own."""
-        graph = graph or {}
-        arrays, order = self.arrays(Provenance(str(graph.get("name") or "") or None), Decoder())
-        nodes, edges = _restated(self.nodes, arrays), _relabelled(self.edges, arrays)
-        return FileGraph(arrays, graph, nodes, edges, order)
+        provenance = Provenance(str(attributes.get("name") or "") or None)
+        bare = self.as_written(start, provenance, Decoder())
+        nodes, edges = _restated(self.nodes, bare.arrays), _relabelled(self.edges, bare.arrays)
+        return FileGraph(bare.arrays, attributes, nodes, edges, bare.file_order)
 
 
-def _note(notes: dict[Any, Data], place: Any, usual: Data, data: Mapping[Any, Any]) -> None:
+def _note(notes: dict[T, Data], place: T, usual: Data, data: Data) -> None:
     if data.keys() != usual.keys() or any(
         type(data[name]) is not type(value) or data[name] != value for name, value in usual.items()
     ):
         notes[place] = dict(data)
 
 
-def _shared_attributes(parallel: Mapping[Any, Data], ends: tuple[Any, Any]) -> Data:
+def _shared_attributes(parallel: Mapping[Hashable, Data], ends: tuple[State, State]) -> Data:
     """The attributes of a multigraph's parallel edges, which become one edge."""
     first, *others = (without(data, "action", "weight") for data in parallel.values())
     if any(other != first for other in others):
@@ -188,7 +201,7 @@ def _shared_attributes(parallel: Mapping[Any, Data], ends: tuple[Any, Any]) -> D
     return first
 
 
-def without(data: Mapping[Any, Any], *names: str) -> Data:
+def without(data: Data, *names: str) -> Data:
     return {name: value for name, value in data.items() if name not in names}
 
 

@@ -1,24 +1,22 @@
 """Reading a file as a graph, or as the problem of walking it."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from stategraph.errors import FormatError, ModelError
+from stategraph.engines.sources import Source
+from stategraph.errors import FormatError, Hint, ModelError
 from stategraph.formats.file_graph import FileGraph
 from stategraph.formats.foreign import aut, dot, gexf, graphml
 from stategraph.formats.native import json_file, npz_file
 from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.reading import FileName, as_path, reading
-from stategraph.formats.state_names import Finder
 from stategraph.formats.tables import edge_list, heuristic_table
 from stategraph.limits import collector_paused
 from stategraph.model import Problem
 from stategraph.model.costs import Cost
-from stategraph.model.freezing import State
+from stategraph.model.definition import Goal
+from stategraph.model.freezing import S, State
 from stategraph.space.graph import StateGraph
 
 _SAVED: dict[str, Callable[[Path, ClassResolver], FileGraph]] = {
@@ -47,7 +45,7 @@ def load(
     path: FileName,
     *,
     start: State = None,
-    goal: Any = None,
+    goal: Goal | None = None,
     undirected: bool = False,
     classes: Iterable[type] = (),
 ) -> StateGraph:
@@ -57,6 +55,9 @@ def load(
 
     Parameters
     ----------
+    path
+        A file that `save` wrote, an edge list (``.csv``, ``.tsv``, ``.txt``), or another tool's
+        graph (``.graphml``, ``.gexf``, ``.dot``, ``.gv``, ``.aut``, node-link ``.json``).
     start, goal
         In place of those that the file holds. Each is a state, or the text of one as you would
         type it. `goal` may also be a predicate.
@@ -65,6 +66,31 @@ def load(
     classes
         The dataclasses, enums and named tuples in a saved graph. Those that are not passed are
         replaced by read-only stand-ins with the same names.
+
+    Returns
+    -------
+    StateGraph
+        Every state in the file, whether or not the start leads to it. It has no rules.
+
+    Raises
+    ------
+    FormatError
+        If the file cannot be read, is damaged, or could mean more than one graph.
+    ModelError
+        If the start or the goal is not in the graph. If `classes` holds anything but classes, the
+        error is also a `ValueError`.
+    LimitError
+        If memory runs short.
+
+    Examples
+    --------
+    >>> import stategraph as sg, pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     roads = pathlib.Path(folder, "roads.csv")
+    ...     _ = roads.write_text("from,to,km\\nA,B,5\\nB,C,2\\n")
+    ...     graph = sg.load(roads, start="B")
+    >>> list(graph.edges(data="weight")), set(sg.unreachable(graph))
+    ([('A', 'B', 5), ('B', 'C', 2)], {'A'})
     """
     return _as_graph(_read(path, start, goal, undirected, classes), path)
 
@@ -73,21 +99,49 @@ def load_problem(
     path: FileName,
     *,
     start: State = None,
-    goal: Any = None,
+    goal: Goal | None = None,
     undirected: bool = False,
     heuristic: FileName | None = None,
     classes: Iterable[type] = (),
 ) -> Problem:
     """The problem of walking the graph in a file.
 
-    `heuristic` is the path of a table for `load_heuristic`. The rest is as for `load`.
+    Parameters
+    ----------
+    path, start, goal, undirected, classes
+        As for `load`.
+    heuristic
+        The path of a table for `load_heuristic`.
+
+    Returns
+    -------
+    Problem
+        Its states are the graph's nodes, and their moves come in the order of the file.
+
+    Raises
+    ------
+    FormatError, LimitError
+        As for `load` and `load_heuristic`.
+    ModelError
+        As for `load`. Also if neither the file nor `start` gives a start, or if the graph was
+        explored with a ``key``, since a walk through its states may not be one that can be made.
+
+    Examples
+    --------
+    >>> import stategraph as sg, pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     roads = pathlib.Path(folder, "roads.csv")
+    ...     _ = roads.write_text("from,to,km\\nA,B,5\\nB,C,2\\nA,C,9\\n")
+    ...     problem = sg.load_problem(roads, start="C", goal="A", undirected=True)
+    >>> sg.search(problem, "ucs").solution.states
+    ['C', 'B', 'A']
     """
-    contents = _read(path, start, goal, undirected, classes)
-    arrays = contents.arrays
+    graph = _read(path, start, goal, undirected, classes)
+    arrays = graph.arrays
     if arrays.start is None:
         raise ModelError(
-            f"{os.fspath(path)} does not say which state is the start; name one with --start "
-            "(in Python, start=)"
+            f"{os.fspath(path)} does not say which state is the start; name one with ",
+            Hint("start=", "--start"),
         )
     if arrays.decoder.keyed:
         raise ModelError(
@@ -98,32 +152,59 @@ def load_problem(
     goals = list(arrays.subset(arrays.goal))
     wanted = goals[0] if len(goals) == 1 else frozenset(goals).__contains__
     return Problem.from_graph(
-        _as_graph(contents, path),
+        _as_graph(graph, path),
         arrays.states[arrays.start],
         wanted if arrays.has_goal else None,
-        heuristic=None if heuristic is None else _read_heuristic(heuristic, contents),
+        heuristic=None if heuristic is None else _read_heuristic(heuristic, graph),
     )
 
 
-def load_heuristic(path: FileName, graph: Any) -> dict[Hashable, Cost]:
+def load_heuristic(path: FileName, graph: Source[S]) -> dict[S, Cost]:
     """Read a table with a state and its heuristic value in each row, for the nodes of a graph.
 
     Every node needs a row, except the goals, whose value is otherwise 0.
+
+    Parameters
+    ----------
+    path
+        A table of two columns, or one with a header such as ``state,h``.
+    graph
+        A `StateGraph`, any networkx graph, or a `Problem`, which is explored.
+
+    Returns
+    -------
+    dict
+        The value for each node, which a `Problem` takes as its heuristic.
+
+    Raises
+    ------
+    FormatError
+        If the file cannot be read, lacks a node, or gives one two values.
+
+    Examples
+    --------
+    >>> import stategraph as sg, pathlib, tempfile
+    >>> graph = sg.explore(sg.Problem.from_graph({"A": ["B"], "B": ["C"]}, "A", "C"))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     table = pathlib.Path(folder, "h.csv")
+    ...     _ = table.write_text("state,h\\nA,2\\nB,1\\n")
+    ...     sg.load_heuristic(table, graph)
+    {'A': 2, 'B': 1, 'C': 0}
     """
-    return _read_heuristic(path, FileGraph.of(graph, edge_attributes=False))
+    return _read_heuristic(path, FileGraph.of(graph, edge_data=False))
 
 
-def _read_heuristic(path: FileName, contents: FileGraph) -> dict[Hashable, Cost]:
+def _read_heuristic(path: FileName, graph: FileGraph) -> dict[State, Cost]:
     with reading(path) as file:
-        return heuristic_table.read(file, contents)
+        return heuristic_table.read(file, graph)
 
 
-def _as_graph(contents: FileGraph, path: FileName) -> StateGraph:
-    return contents.to_graph(compact=as_path(path).suffix.lower() == ".npz")
+def _as_graph(graph: FileGraph, path: FileName) -> StateGraph:
+    return graph.to_graph(compact=as_path(path).suffix.lower() == ".npz")
 
 
 def _read(
-    path: FileName, start: State, goal: Any, undirected: bool, classes: Iterable[type]
+    path: FileName, start: State, goal: Goal | None, undirected: bool, classes: Iterable[type]
 ) -> FileGraph:
     known = ClassResolver(classes)
     with reading(path) as file:
@@ -132,17 +213,7 @@ def _read(
             raise FormatError(
                 f"its name must end with one of {', '.join(READABLE)}{_HINTS.get(suffix, '')}"
             )
-        contents = _SAVED[suffix](file, known) if suffix in _SAVED else _IMPORTED[suffix](file)
+        graph = _SAVED[suffix](file, known) if suffix in _SAVED else _IMPORTED[suffix](file)
     with collector_paused():
-        contents = contents.both_ways() if undirected else contents
-    return contents if start is None and goal is None else _marked(contents, start, goal)
-
-
-def _marked(contents: FileGraph, start: State, goal: Any) -> FileGraph:
-    arrays, finder = contents.arrays, Finder(contents.arrays, contents.nodes)
-    first = None if start is None else finder.number(start, "start")
-    if goal is None:
-        return contents.marked(first, None)
-    if callable(goal):
-        return contents.marked(first, arrays.where(goal, "goal"))
-    return contents.marked(first, np.arange(len(arrays)) == finder.number(goal, "goal"))
+        graph = graph.both_ways() if undirected else graph
+    return graph if start is None and goal is None else graph.with_ends(start, goal)

@@ -44,7 +44,7 @@ def reading(name: FileName) -> Iterator[Path]:
         with collector_paused():
             yield path
     except (FormatError, ModelError) as error:
-        raise FormatError(f"{prefix}: {error}") from error.__cause__
+        raise FormatError(f"{prefix}: ", *error.parts) from error.__cause__
     except OSError as error:
         raise FormatError(f"{prefix}: {error.strerror or error}") from error
     except RecursionError:

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from stategraph.engines.sources import Source
 from stategraph.errors import FormatError
 from stategraph.files import replacing
 from stategraph.formats.file_graph import FileGraph
@@ -13,6 +13,8 @@ from stategraph.formats.native import json_file, npz_file
 from stategraph.formats.reading import TOO_DEEP, FileName, as_path
 from stategraph.formats.tables import edge_list
 from stategraph.limits import collector_paused
+from stategraph.model.definition import Goal
+from stategraph.model.freezing import S
 
 _WRITERS: dict[str, Callable[[FileGraph, Path], None]] = {
     ".json": json_file.write,
@@ -20,7 +22,7 @@ _WRITERS: dict[str, Callable[[FileGraph, Path], None]] = {
     ".graphml": xml_writing.write_graphml,
     ".gexf": xml_writing.write_gexf,
     ".csv": edge_list.write,
-    ".tsv": lambda contents, path: edge_list.write(contents, path, delimiter="\t"),
+    ".tsv": lambda graph, path: edge_list.write(graph, path, delimiter="\t"),
     ".dot": dot.write,
     ".aut": aut.write,
 }
@@ -30,7 +32,28 @@ WRITABLE = tuple(_WRITERS)
 
 
 def check_writable(path: FileName) -> str:
-    """The extension of a file to be saved; a `FormatError` if it names no format."""
+    """Check that `save` knows a file's format, before the work of making the graph.
+
+    Parameters
+    ----------
+    path
+        The file to be written. Only its name is looked at.
+
+    Returns
+    -------
+    str
+        Its extension, in lower case.
+
+    Raises
+    ------
+    FormatError
+        If the extension names no format.
+
+    Examples
+    --------
+    >>> check_writable("roads.CSV")
+    '.csv'
+    """
     suffix = as_path(path).suffix.lower()
     if suffix not in _WRITERS:
         hint = "; for a picture, use draw" if suffix in (".svg", ".png", ".pdf", ".html") else ""
@@ -40,16 +63,34 @@ def check_writable(path: FileName) -> str:
     return suffix
 
 
-def save(graph: Any, path: FileName) -> None:
+def save(
+    graph: Source[S], path: FileName, *, start: S | None = None, goal: Goal[S] | None = None
+) -> None:
     """Write a graph to a file, whole or not at all. The extension picks the format.
 
     ``.json`` and ``.npz`` keep all but the rules. ``.graphml``, ``.gexf``, ``.csv``, ``.tsv``,
-    ``.dot`` and ``.aut`` are for other tools, and hold states as distinct names or numbers.
+    ``.dot`` and ``.aut`` are for other tools, and hold states as distinct names or numbers. Every
+    format keeps the start, and all but ``.aut`` keep the goals.
 
     Parameters
     ----------
     graph
-        A `StateGraph`, any networkx graph, or a problem, which is explored.
+        A `StateGraph`, any networkx graph, or a `Problem`, which is explored. It is not changed.
+    path
+        The file to write. One that exists is replaced, unless it is write-protected.
+    start, goal
+        In place of the graph's own. A goal is a state or a predicate. A problem is explored from
+        this start; a graph is saved whole.
+
+    Raises
+    ------
+    FormatError
+        If the extension names no format, the format cannot hold the graph, or the file cannot be
+        written.
+    ModelError
+        If the start or the goal is not in the graph, or the problem has a slip.
+    LimitError
+        If a problem is too large to explore, or memory runs short.
 
     Examples
     --------
@@ -65,10 +106,10 @@ def save(graph: Any, path: FileName) -> None:
     suffix, prefix = check_writable(path), f"cannot write {os.fspath(path)}"
     with replacing(path, FormatError) as scratch, collector_paused():
         try:
-            contents = FileGraph.of(graph, edge_attributes=suffix in _WITH_ATTRIBUTES)
-            _WRITERS[suffix](contents, scratch)
+            saved = FileGraph.of(graph, start, goal, edge_data=suffix in _WITH_ATTRIBUTES)
+            _WRITERS[suffix](saved, scratch)
         except FormatError as error:
-            raise FormatError(f"{prefix}: {error}") from None
+            raise FormatError(f"{prefix}: ", *error.parts) from None
         except RecursionError:
             raise FormatError(f"{prefix}: {TOO_DEEP}") from None
         except (ValueError, OverflowError) as error:  # a number too long for text or for a float

@@ -8,7 +8,6 @@ from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain
-from typing import Any
 
 from stategraph.errors import ModelError
 from stategraph.model.explicit import not_in_graph
@@ -61,7 +60,7 @@ def unescape(text: str) -> str:
 class Finder:
     """Finds the node that someone means by a state, or by what they typed for one."""
 
-    def __init__(self, arrays: Arrays, attributes: Mapping[int, Mapping[Any, Any]]) -> None:
+    def __init__(self, arrays: Arrays, attributes: Mapping[int, Mapping[str, object]]) -> None:
         self._states, self._attributes = arrays.states, attributes
 
     def number(self, wanted: State, what: str) -> int:
@@ -74,7 +73,7 @@ class Finder:
     def find(self, wanted: State) -> int | None:
         if (number := look_up(wanted, self._states.find)) is not None:
             return number
-        readings = [wanted, *_values(wanted)]
+        readings = [wanted, *_as_literal(wanted)]
         numbers = chain(
             map(self._states.find, readings[1:]),
             (self._by_text.get(_squeezed(describe(reading))) for reading in readings),
@@ -95,15 +94,20 @@ class Finder:
         names = zip(distinct_names(self._states), numbers, strict=True)
         found: dict[str, int | None] = {}
         for spellings in (aliases, literals, names):  # the later ones win
-            layer: dict[str, int | None] = {}
-            for text, number in spellings:
-                if layer.setdefault(text := _squeezed(text), number) != number:
-                    layer[text] = None
-            found |= layer
+            found |= by_spelling((_squeezed(text), number) for text, number in spellings)
         return found
 
 
-def _values(typed: State) -> list[Hashable]:
+def by_spelling(spellings: Iterable[tuple[str, int]]) -> dict[str, int | None]:
+    """The number of the node that each text spells, or `None` where several nodes share one."""
+    found: dict[str, int | None] = {}
+    for text, number in spellings:
+        if found.setdefault(text, number) != number:
+            found[text] = None
+    return found
+
+
+def _as_literal(typed: State) -> list[Hashable]:
     """The node that some text spells as Python would, if it does."""
     faults = ValueError, SyntaxError, TypeError, MemoryError, RecursionError, ModelError
     with suppress(*faults), warnings.catch_warnings(action="ignore"):

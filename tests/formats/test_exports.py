@@ -98,8 +98,9 @@ def test_csv_has_a_row_for_each_move_with_its_exact_cost(tmp_path):
 
 
 def test_aut_needs_a_start(tmp_path):
-    with pytest.raises(sg.FormatError, match="needs a start"):
+    with pytest.raises(sg.FormatError, match="needs a start") as caught:
         sg.save(nx.path_graph(2), tmp_path / "a.aut")
+    assert caught.value.parts[-1].command == "--start"
 
 
 def test_aut_is_read_as_other_tools_write_it(tmp_path):

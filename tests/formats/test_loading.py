@@ -29,8 +29,16 @@ def test_a_mistyped_name_gets_the_nearest(roads):
 
 
 def test_a_problem_needs_a_start(roads):
-    with pytest.raises(sg.ModelError, match="name one with --start"):
+    with pytest.raises(sg.ModelError, match=r"name one with start=$") as caught:
         load_problem(roads)
+    assert caught.value.parts[-1].command == "--start"
+
+
+@pytest.mark.parametrize("classes", [["Boat"], "Boat", 3])
+def test_classes_that_are_none_are_a_bad_option(classes, roads):
+    with pytest.raises(sg.ModelError, match="must be a list of classes") as caught:
+        sg.load(roads, classes=classes)
+    assert isinstance(caught.value, ValueError)
 
 
 @pytest.mark.parametrize("suffix", [".json", ".npz"])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from stategraph.errors import FormatError
+from stategraph.errors import FormatError, Hint
 from stategraph.formats.file_graph import FileGraph, FileGraphBuilder
 from stategraph.formats.reading import read_text
 from stategraph.formats.state_names import Escapes, unescape
@@ -21,15 +21,15 @@ _HEADER = re.compile(rf"des\s*\({_NUMBER},{_NUMBER},{_NUMBER}\)", re.IGNORECASE)
 _MOVE = re.compile(rf"\({_NUMBER},(.*),{_NUMBER}\)")
 
 
-def write(contents: FileGraph, path: Path) -> None:
-    arrays = contents.arrays
+def write(graph: FileGraph, path: Path) -> None:
+    arrays = graph.arrays
     if arrays.start is None:
-        raise FormatError("an .aut file needs a start, and this graph has none; give it one")
+        raise FormatError("an .aut file needs a start; pass ", Hint("start=", "--start"))
     labels = {action: _ESCAPES.escape(action) for action, _ in arrays.table}
     cut_off = np.flatnonzero(arrays.open).tolist()
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(f"des ({arrays.start},{len(arrays.moves) + len(cut_off)},{len(arrays)})\n")
-        file.writelines(f'({s},"{labels[label.action]}",{t})\n' for s, t, label in contents.moves())
+        file.writelines(f'({s},"{labels[label.action]}",{t})\n' for s, t, label in graph.moves())
         file.writelines(f'({state},"{UNEXPANDED}",{state})\n' for state in cut_off)
 
 
@@ -47,15 +47,14 @@ def read(path: Path) -> FileGraph:
     if start >= size:
         raise FormatError(f"line {line}: the start {start} is not among its {size:,} states")
     require_memory(1000 * size, f"reading {path}", "use a smaller file")
-    builder = FileGraphBuilder()
-    builder.numbers, builder.start = dict(zip(range(size), range(size), strict=True)), start
+    builder = FileGraphBuilder(range(size))
     for line, text in rows:
         source, label, target = _move(line, text, size)
         if label == UNEXPANDED and source == target:
             builder.nodes[source] = {"expanded": False}
         else:
             builder.add_move(source, target, unescape(label), 1)
-    return builder.contents()
+    return builder.build(start, {})
 
 
 def _move(line: int, text: str, size: int) -> tuple[int, str, int]:

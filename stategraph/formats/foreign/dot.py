@@ -37,9 +37,9 @@ _DRAWING = (
 )
 
 
-def write(contents: FileGraph, path: Path) -> None:
+def write(graph: FileGraph, path: Path) -> None:
     """Plain data: an edge for each move, with no layout."""
-    arrays = contents.arrays
+    arrays = graph.arrays
     names = list(map(_quoted, distinct_names(arrays.states)))
     labels = {action: _quoted(action) for action, _ in arrays.table}
     with path.open("w", encoding="utf-8", newline="\n") as file:
@@ -49,7 +49,7 @@ def write(contents: FileGraph, path: Path) -> None:
             marks += ["goal=true"] * bool(arrays.goal[number])
             marks += ["expanded=false"] * bool(arrays.open[number])
             file.write(f"{name} [{', '.join(marks)}];\n" if marks else f"{name};\n")
-        for source, target, (action, cost) in contents.moves():
+        for source, target, (action, cost) in graph.moves():
             attributes = f'label={labels[action]}, action={labels[action]}, cost="{cost}"'
             file.write(f"{names[source]} -> {names[target]} [{attributes}];\n")
         file.write("}\n")
@@ -67,7 +67,7 @@ def read(path: Path) -> FileGraph:
             "write the graph itself with save, or with stategraph export"
         )
     if dot.name == "DiskGraph":
-        _from_tlc(dot)
+        dot = _from_tlc(dot)
     drawn = [edge for edge in distinct_edges(dot) if not _unseen(edge.attributes)]
     edges = _without_start_arrows(dot, drawn)
     _check_states_are_not_nested(dot, edges)
@@ -108,25 +108,24 @@ def _check_weights(moves: list[Edge]) -> None:
     if weighted and are_amounts([data.get("label", "").strip() for _, _, data in moves]):
         for tail, head, data in moves:
             weight, label = data.get("weight", "1"), data.get("label", "").strip()
-            if label and parse_number(weight, ".") != parse_number(
-                without_unit([label])[label], "."
-            ):
+            drawn = parse_number(without_unit([label])[label], ".")
+            if label and parse_number(weight, ".") != drawn:
                 raise FormatError(
                     f"the edge from {brief(tail)} to {brief(head)} has the label {brief(label)} "
                     f"and the weight {weight}; say which is its cost, with cost= on every edge"
                 )
 
 
-def _from_tlc(dot: DotGraph) -> None:
+def _from_tlc(dot: DotGraph) -> DotGraph:
     """TLC fills its initial states, may add a legend, and says "strict" of parallel moves."""
-    dot.strict = False
     for node in dot.subgraphs.get("cluster_legend", ()):
         del dot.nodes[node]
     for attributes in dot.nodes.values():
         if attributes.get("style") == "filled":
             attributes["initial"] = "true"
     distinct = {(e.tail, e.head, e.attributes.get("label")): e for e in dot.edges}
-    dot.edges = [e for e in distinct.values() if e.tail in dot.nodes and e.head in dot.nodes]
+    edges = [e for e in distinct.values() if e.tail in dot.nodes and e.head in dot.nodes]
+    return dot._replace(strict=False, edges=edges)
 
 
 def _unseen(attributes: dict[str, str]) -> bool:

@@ -55,15 +55,14 @@ class _Subgraph:
     named: dict[str, "_Subgraph"] = field(default_factory=dict)
 
 
-@dataclass
-class DotGraph:
-    name: str = ""
-    strict: bool = False
-    directed: bool = True
-    attributes: dict[str, str] = field(default_factory=dict)
-    nodes: dict[str, dict[str, str]] = field(default_factory=dict)
-    edges: list[DotEdge] = field(default_factory=list)
-    subgraphs: dict[str, dict[str, None]] = field(default_factory=dict)
+class DotGraph(NamedTuple):
+    name: str
+    strict: bool
+    directed: bool
+    attributes: dict[str, str]
+    nodes: dict[str, dict[str, str]]
+    edges: list[DotEdge]
+    subgraphs: dict[str, dict[str, None]]
     """The nodes of each subgraph that has a name."""
 
 
@@ -119,8 +118,13 @@ def _end_of_markup(text: str, start: int) -> int:
 
 class _Parser:
     def __init__(self, text: str) -> None:
-        self.text, self.dot, self._tokens = text, DotGraph(), _tokens(text)
+        self.text, self._tokens = text, _tokens(text)
         self.kind, self.value, self.place = next(self._tokens)
+        strict, directed = self.take("strict"), self.kind == "digraph"
+        if not self.take("graph", "digraph"):
+            raise self.fault("'digraph' or 'graph', with which DOT begins")
+        name = self.name() if self.kind in _NAMES else ""
+        self.dot = DotGraph(name, strict, directed, attributes={}, nodes={}, edges=[], subgraphs={})
 
     def take(self, *kinds: str) -> bool:
         """Move on if the next token is of one of these kinds."""
@@ -149,11 +153,6 @@ class _Parser:
         return parts[0] if len(parts) == 1 else "".join(parts)
 
     def graph(self) -> DotGraph:
-        self.dot.strict = self.take("strict")
-        self.dot.directed = self.kind == "digraph"
-        if not self.take("graph", "digraph"):
-            raise self.fault("'digraph' or 'graph', with which DOT begins")
-        self.dot.name = self.name() if self.kind in _NAMES else ""
         self.block(_Subgraph(), {"graph": {}, "node": {}, "edge": {}}, 0)
         self.take(";")
         if self.kind != "end":
@@ -196,7 +195,7 @@ class _Parser:
             if len(self.dot.edges) + len(tails) * len(heads) > MOST:
                 raise FormatError(f"it has more than {MOST:,} edges, the limit for DOT")
             shared = defaults["edge"] | attributes
-            self.dot.edges += [DotEdge(t, h, shared, attributes) for t in tails for h in heads]
+            self.dot.edges.extend(DotEdge(t, h, shared, attributes) for t in tails for h in heads)
 
     def group(
         self, scope: _Subgraph, defaults: _Defaults, depth: int, first: str | None = None

@@ -49,7 +49,6 @@ def interpret(
                 builder.nodes[number][flag] = value
         if _truth(data, "initial", node):
             starts.append(number)
-    builder.start = starts[0] if len(starts) == 1 else None
     edges = [(names[source], names[target], data) for source, target, data in edges]
     has_goal = any(data.get("goal") for data in builder.nodes.values())
     cost_name, costs = edge_costs(edges, has_goal=has_goal, drawing=drawing)
@@ -62,7 +61,7 @@ def interpret(
         used = "action", cost_name, *(["label"] if label in (action, None) else [])
         if own := without(data, *used):
             builder.edges.setdefault(ends, own)
-    return builder.contents(graph)
+    return builder.build(starts[0] if len(starts) == 1 else None, graph)
 
 
 def _name(node: Hashable, data: Data) -> Hashable:

@@ -1,6 +1,6 @@
 """Writing ``.graphml`` and ``.gexf`` through networkx: an edge for each move, and names as ids."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -24,48 +24,46 @@ _GEXF_TAKEN = {
 }
 
 
-def write_graphml(contents: FileGraph, path: Path) -> None:
-    with path.open("wb") as file:
-        nx.write_graphml(_plain_graph(contents, _GRAPHML_TAKEN), file, named_key_ids=False)
+def write_graphml(graph: FileGraph, path: Path) -> None:
+    nx.write_graphml(_plain_graph(graph, _GRAPHML_TAKEN), path, named_key_ids=False)
 
 
-def write_gexf(contents: FileGraph, path: Path) -> None:
-    with path.open("wb") as file:
-        nx.write_gexf(_plain_graph(contents, _GEXF_TAKEN), file)
+def write_gexf(graph: FileGraph, path: Path) -> None:
+    nx.write_gexf(_plain_graph(graph, _GEXF_TAKEN), path)
 
 
-def _plain_graph(contents: FileGraph, taken: Collection[str]) -> Any:
+def _plain_graph(graph: FileGraph, taken: Collection[str]) -> nx.DiGraph:
     """The graph with nothing in it that the writers would refuse, merge or garble."""
-    arrays = contents.arrays
+    arrays = graph.arrays
     size = _BYTES_AN_ELEMENT * (len(arrays) + len(arrays.moves))
     require_memory(size, "writing XML", "save as .npz, .csv or .aut")
     names = distinct_names(arrays.states)
     nodes = [
         {"label": name} | data | {"initial": number == arrays.start, "expanded": not is_open}
         for number, (name, data, is_open) in enumerate(
-            zip(names, contents.node_data(), arrays.open.tolist(), strict=True)
+            zip(names, graph.node_data(), arrays.open.tolist(), strict=True)
         )
     ]
     for number in np.flatnonzero(arrays.goal).tolist():
         nodes[number]["goal"] = True
-    moves = list(contents.moves())
+    moves = list(graph.moves())
     edges = [
-        {"label": action} | contents.edges.get((s, t), {}) | {"action": action, "weight": cost}
+        {"label": action} | graph.edges.get((s, t), {}) | {"action": action, "weight": cost}
         for s, t, (action, cost) in moves
     ]
     ids = list(map(_ESCAPES.escape, names))
-    graph = nx.MultiDiGraph() if len({move[:2] for move in moves}) < len(moves) else nx.DiGraph()
-    named = {"name": arrays.provenance.name} | contents.graph
-    graph.graph.update(_columns([named], taken)[0])
-    graph.add_nodes_from(zip(ids, _columns(nodes, taken), strict=True))
+    plain = nx.MultiDiGraph() if len({move[:2] for move in moves}) < len(moves) else nx.DiGraph()
+    named = {"name": arrays.provenance.name} | graph.attributes
+    plain.graph.update(_columns([named], taken)[0])
+    plain.add_nodes_from(zip(ids, _columns(nodes, taken), strict=True))
     for key, ((s, t, _), data) in enumerate(zip(moves, _columns(edges, taken), strict=True)):
-        graph.add_edges_from([(ids[s], ids[t], *([key] if graph.is_multigraph() else []), data)])
-    return graph
+        plain.add_edges_from([(ids[s], ids[t], *([key] if plain.is_multigraph() else []), data)])
+    return plain
 
 
 def _columns(records: list[Data], taken: Collection[str]) -> list[Data]:
     """The records with one of XML's types for each attribute, and `None` left out."""
-    kinds: dict[Any, set[type]] = {}
+    kinds: dict[Hashable, set[type]] = {}
     for data in records:
         for name, value in data.items():
             if value is not None:
@@ -83,7 +81,7 @@ def _columns(records: list[Data], taken: Collection[str]) -> list[Data]:
     ]
 
 
-def _converter(kinds: set[type]) -> Callable[[Any], Any]:
+def _converter(kinds: set[type]) -> Callable[[Any], object]:
     if kinds == {bool} or kinds == {int}:
         return next(iter(kinds))
     if kinds <= {int, float, Fraction}:

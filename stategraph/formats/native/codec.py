@@ -6,13 +6,13 @@ object is a tuple or a read-only mapping within a node, and a list or a dict any
 
 import math
 from collections import Counter, OrderedDict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from types import NoneType
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,11 +20,12 @@ from stategraph.errors import FormatError
 from stategraph.formats.native.stand_ins import ClassResolver, Member, StandIn
 from stategraph.formats.reading import MOST_NESTING, TOO_DEEP
 from stategraph.model.equality import attributes, named_parts
-from stategraph.model.freezing import FrozenDict, Record, as_node, is_dataclass_instance
+from stategraph.model.freezing import FrozenDict, Record, State, as_node, is_dataclass_instance
 from stategraph.model.text import brief, in_fixed_order
 
-_BARE = {str, bool, NoneType}
-_SCALARS = {*_BARE, int, float}
+Json: TypeAlias = "bool | int | float | str | Sequence[Json] | Mapping[str, Json] | None"
+
+_SCALARS = {str, bool, NoneType, int, float}
 _LONGEST = 1 << 4000  # Python refuses to read much longer numbers in decimal
 
 _COLLECTIONS: dict[str, type] = {
@@ -40,7 +41,7 @@ _MAPPINGS: dict[str, type] = {
     "$ordereddict": OrderedDict,
     "$counter": Counter,
 }
-_LEAVES: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
+_LEAVES: dict[str, tuple[type, Callable[[Any], Json], Callable[[Any], object]]] = {
     "$int": (int, hex, lambda text: int(text, 16)),
     "$float": (float, repr, float),
     "$fraction": (Fraction, lambda x: [x.numerator, x.denominator], lambda pair: Fraction(*pair)),
@@ -70,11 +71,11 @@ class Codec:
         self._object: type = FrozenDict if frozen else dict
         self._met: dict[str, type] = {}
 
-    def encode(self, value: Any, depth: int = 0) -> Any:
+    def encode(self, value: State, depth: int = 0) -> Json:
         kind = type(value)
-        if kind in _BARE or (kind is int and abs(value) < _LONGEST):
+        if (type(value) is int and abs(value) < _LONGEST) or type(value) is str or value is None:
             return value
-        if kind is float and math.isfinite(value):
+        if type(value) is bool or (type(value) is float and math.isfinite(value)):
             return value
         if isinstance(value, (np.number, np.bool_, np.character)) and kind is not np.longdouble:
             return self.encode(value.item(), depth)
@@ -94,10 +95,10 @@ class Codec:
             return {tag: [[self.encode(k, depth), self.encode(v, depth)] for k, v in value.items()]}
         return self._encode_object(value, depth)
 
-    def _fields(self, items: Iterable[tuple[str, Any]], depth: int) -> dict[str, Any]:
+    def _fields(self, items: Iterable[tuple[str, object]], depth: int) -> dict[str, Json]:
         return {name: self.encode(value, depth) for name, value in items}
 
-    def _encode_object(self, value: Any, depth: int) -> Any:
+    def _encode_object(self, value: State, depth: int) -> Json:
         kind = type(value)
         if kind is np.ndarray and value.dtype.kind in "biufcU":
             cells = [self.encode(cell, depth) for cell in value.ravel().tolist()]
@@ -127,7 +128,7 @@ class Codec:
             raise FormatError(f"two classes are named {kind.__name__}; rename one")
         return kind.__name__
 
-    def decode(self, data: Any, depth: int = 0) -> Any:
+    def decode(self, data: Any, depth: int = 0) -> State:
         kind = type(data)
         if kind in _SCALARS:
             return data
@@ -147,15 +148,15 @@ class Codec:
             return _MAPPINGS[tag]({self.decode(k, depth): self.decode(v, depth) for k, v in body})
         return self._decode_object(tag, body, depth)
 
-    def _items(self, items: list[Any], depth: int) -> list[Any]:
+    def _items(self, items: list[Json], depth: int) -> list[State]:
         if type(items) is list and _SCALARS.issuperset(map(type, items)):
             return items
         return [self.decode(item, depth) for item in items]
 
-    def _values(self, fields: Mapping[str, Any], depth: int) -> dict[str, Any]:
+    def _values(self, fields: Mapping[str, Json], depth: int) -> dict[str, object]:
         return {name: self.decode(value, depth) for name, value in fields.items()}
 
-    def _decode_object(self, tag: str, body: Any, depth: int) -> Any:
+    def _decode_object(self, tag: str, body: Json, depth: int) -> object:
         match tag, body:
             case "$array", [str(dtype), list(shape), list(cells)] if dtype.isalnum():
                 return np.array(self._items(cells, depth), dtype).reshape(shape)

@@ -4,11 +4,11 @@ import dataclasses
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from stategraph.formats.file_graph import Data, FileGraph, FileGraphBuilder
 from stategraph.formats.foreign import node_link
-from stategraph.formats.native.codec import Codec
+from stategraph.formats.native.codec import Codec, Json
 from stategraph.formats.native.listed_states import decode_states, encoded_states
 from stategraph.formats.native.metadata import DAMAGED, decode_metadata, encode_metadata, expect
 from stategraph.formats.native.stand_ins import ClassResolver
@@ -26,27 +26,26 @@ _NODE = _GRAPH | {"id", "state", "original", "moves"}
 _EDGE = _GRAPH | {"source", "target"}
 
 
-def write(contents: FileGraph, path: Path) -> None:
-    arrays, codec = contents.arrays, Codec()
+def write(graph: FileGraph, path: Path) -> None:
+    arrays, codec = graph.arrays, Codec()
     names = distinct_names(arrays.states)
-    header = encode_metadata(arrays)
-    header["start"] = None if arrays.start is None else names[arrays.start]
-    graph = _encode(contents.graph, _GRAPH, codec)
+    header = encode_metadata(arrays, None if arrays.start is None else names[arrays.start])
+    attributes = _encode(graph.attributes, _GRAPH, codec)
     edges = (
         {"source": names[source], "target": names[target]} | _encode(data, _EDGE, codec)
-        for source, target, data in contents.edge_data()
+        for source, target, data in graph.edge_data()
     )
     with path.open("w", encoding="ascii", newline="\n") as file:
         file.write(f'{{"stategraph": {json.dumps(header)},\n')
-        file.write(f'"directed": true, "multigraph": false, "graph": {json.dumps(graph)},\n')
-        _write_list(file, "nodes", _nodes(contents, names, codec))
+        file.write(f'"directed": true, "multigraph": false, "graph": {json.dumps(attributes)},\n')
+        _write_list(file, "nodes", _nodes(graph, names, codec))
         file.write(",\n")
         _write_list(file, "edges", edges)
         file.write("}\n")
     check_size(path.stat().st_size)
 
 
-def _write_list(file: TextIO, name: str, entries: Iterable[Data]) -> None:
+def _write_list(file: TextIO, name: str, entries: Iterable[Json]) -> None:
     """An entry a line, so that the graph is never held twice and files compare well."""
     file.write(f'"{name}": [')
     for count, entry in enumerate(entries):
@@ -56,8 +55,8 @@ def _write_list(file: TextIO, name: str, entries: Iterable[Data]) -> None:
     file.write("\n]")
 
 
-def _nodes(contents: FileGraph, names: list[str], codec: Codec) -> Iterator[Data]:
-    columns = names, encoded_states(contents.arrays), contents.node_data(), contents.rows()
+def _nodes(graph: FileGraph, names: list[str], codec: Codec) -> Iterator[Json]:
+    columns = names, encoded_states(graph.arrays), graph.node_data(), graph.rows()
     for name, state, data, row in zip(*columns, strict=True):
         entry = {"id": name} | state | _encode(data, _NODE, codec)
         if len(dict(row)) < len(row):
@@ -91,11 +90,9 @@ def read(path: Path, classes: ClassResolver) -> FileGraph:
 def _read_ours(document: Data, classes: ClassResolver) -> FileGraph:
     provenance, decoder = decode_metadata(document["stategraph"])
     nodes, originals = decode_states(document["nodes"], classes, decoder)
-    builder, codec = FileGraphBuilder(), Codec(classes)
-    numbers: dict[Any, int] = {}
-    for node, entry in zip(nodes, document["nodes"], strict=True):
-        number = numbers[entry["id"]] = builder.number(node)
-        builder.nodes[number] = _decode(entry, _NODE, codec)
+    builder, codec = FileGraphBuilder(nodes), Codec(classes)
+    numbers = {entry["id"]: number for number, entry in enumerate(document["nodes"])}
+    builder.nodes.update(enumerate(_decode(entry, _NODE, codec) for entry in document["nodes"]))
     expect(len(numbers) == len(nodes), "two nodes have the same id")
     rows: list[list[tuple[int, Label]]] = [[] for _ in nodes]
     for entry in document["edges"]:
@@ -110,14 +107,14 @@ def _read_ours(document: Data, classes: ClassResolver) -> FileGraph:
         for target, label in row:
             builder.add_move(source, target, *label)
     start = document["stategraph"]["start"]
-    builder.start = None if start is None else numbers[start]
-    arrays, _ = builder.arrays(provenance, dataclasses.replace(decoder, thaw=originals))
-    graph = _decode(document["graph"], _GRAPH, codec)
-    return FileGraph(arrays, graph, builder.nodes, builder.edges)
+    decoder = dataclasses.replace(decoder, thaw=originals)
+    graph = builder.as_written(None if start is None else numbers[start], provenance, decoder)
+    attributes = _decode(document["graph"], _GRAPH, codec)
+    return FileGraph(graph.arrays, attributes, graph.nodes, graph.edges)
 
 
 def _moves(
-    entry: Data, edges: dict[int, Label | None], numbers: dict[Any, int], codec: Codec
+    entry: Data, edges: dict[int, Label | None], numbers: dict[str, int], codec: Codec
 ) -> list[tuple[int, Label]]:
     """The moves of a node that has parallel ones. An edge with no weight may have any label."""
     moves = [

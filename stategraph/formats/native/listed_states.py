@@ -2,10 +2,9 @@
 
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from typing import Any
 
 from stategraph.errors import FormatError, ModelError
-from stategraph.formats.native.codec import Codec
+from stategraph.formats.native.codec import Codec, Json
 from stategraph.formats.native.metadata import expect
 from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.model.freezing import State, freeze, is_plain
@@ -14,7 +13,7 @@ from stategraph.space.decoder import Decoder, Originals
 from stategraph.space.states import ListedStates
 
 
-def encoded_states(arrays: Arrays) -> Iterator[dict[str, Any]]:
+def encoded_states(arrays: Arrays) -> Iterator[dict[str, Json]]:
     """Each node as ``state`` and, where the user's own state differs from it, ``original``."""
     frozen, mutable = Codec(frozen=True), Codec()
     for node in arrays.states:
@@ -27,7 +26,7 @@ def encoded_states(arrays: Arrays) -> Iterator[dict[str, Any]]:
 
 
 def decode_states(
-    entries: list[dict[str, Any]], classes: ClassResolver, decoder: Decoder
+    entries: list[dict[str, Json]], classes: ClassResolver, decoder: Decoder
 ) -> tuple[ListedStates, Originals]:
     """The reverse of `encoded_states`."""
     frozen, mutable = Codec(classes, frozen=True), Codec(classes)

@@ -1,9 +1,8 @@
 """The version of a saved file, and what it keeps of the graph's provenance."""
 
-from typing import Any
-
 from stategraph.errors import FormatError
-from stategraph.formats.native.codec import Codec
+from stategraph.formats.file_graph import Data
+from stategraph.formats.native.codec import Codec, Json
 from stategraph.model.costs import check_cost
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
@@ -21,22 +20,22 @@ def expect(condition: object, fault: str) -> None:
         raise FormatError(f"{DAMAGED}: {fault}")
 
 
-def encode_metadata(arrays: Arrays) -> dict[str, Any]:
+def encode_metadata(arrays: Arrays, start: str | int | None) -> dict[str, Json]:
+    """`start` is the start as the file names it."""
     provenance = arrays.provenance
-    return (
-        {
-            "version": VERSION,
-            "name": None if provenance.name is None else str(provenance.name),
-            "engine": provenance.engine,
-            "rules": provenance.rules,
-            "least_cost": Codec().encode(provenance.least_cost),
-        }
-        | {flag: bool(getattr(provenance, flag)) for flag in _FLAGS}
-        | {"keyed": arrays.decoder.keyed}
-    )
+    return {
+        "version": VERSION,
+        "name": None if provenance.name is None else str(provenance.name),
+        "engine": provenance.engine,
+        "rules": provenance.rules,
+        "least_cost": Codec().encode(provenance.least_cost),
+        **{flag: bool(getattr(provenance, flag)) for flag in _FLAGS},
+        "keyed": arrays.decoder.keyed,
+        "start": start,
+    }
 
 
-def decode_metadata(header: Any) -> tuple[Provenance, Decoder]:
+def decode_metadata(header: Data) -> tuple[Provenance, Decoder]:
     """The decoder lacks the states, which come later in the file."""
     version = header["version"]
     expect(type(version) is int and version > 0, f"its format version is {brief(version)}")

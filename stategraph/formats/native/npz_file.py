@@ -10,7 +10,6 @@ import json
 import tokenize
 import zipfile
 import zlib
-from collections.abc import Callable, Hashable
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -27,9 +26,9 @@ from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.reading import damage, parse_json
 from stategraph.limits import require_memory
 from stategraph.model.costs import check_cost
-from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
+from stategraph.space.decoder import Thaw
 from stategraph.space.links import Ints, Links
 from stategraph.space.states import States
 
@@ -39,14 +38,13 @@ _BROKEN_ARCHIVE = (
 )
 
 
-def write(contents: FileGraph, path: Path) -> None:
-    arrays, codec = contents.arrays, Codec()
-    header = encode_metadata(arrays) | {
-        "start": None if arrays.start is None else int(arrays.start),
+def write(graph: FileGraph, path: Path) -> None:
+    arrays, codec = graph.arrays, Codec()
+    header = encode_metadata(arrays, None if arrays.start is None else int(arrays.start)) | {
         "table": [[action, codec.encode(cost)] for action, cost in arrays.table],
-        "graph": codec.encode(contents.graph, -1),
-        "nodes": [[number, codec.encode(data, -1)] for number, data in contents.nodes.items()],
-        "edges": [[*ends, codec.encode(data, -1)] for ends, data in contents.edges.items()],
+        "graph": codec.encode(graph.attributes, -1),
+        "nodes": [[number, codec.encode(data, -1)] for number, data in graph.nodes.items()],
+        "edges": [[*ends, codec.encode(data, -1)] for ends, data in graph.edges.items()],
     }
     parts: dict[str, Any] = {
         "counts": _narrow(np.diff(arrays.moves.offsets)),
@@ -88,9 +86,7 @@ def read(path: Path, classes: ClassResolver) -> FileGraph:
         return _with_attributes(arrays, header, codec)
 
 
-def _packed_states(
-    layout: Data, rows: Ints, classes: ClassResolver
-) -> tuple[States, Callable[[Hashable], State]]:
+def _packed_states(layout: Data, rows: Ints, classes: ClassResolver) -> tuple[States, Thaw]:
     packed = decode_packed(layout, rows, classes)
     if not packed.shape.inexact:
         return packed, packed.shape.thaw
@@ -99,7 +95,7 @@ def _packed_states(
     return listed_states(list(decode_packed(layout, rows, ClassResolver())), dict(enumerate(own)))
 
 
-def _read_parts(path: Path) -> dict[str, Any]:
+def _read_parts(path: Path) -> dict[str, Ints]:
     with path.open("rb") as file:
         if file.read(2) != b"PK":
             raise FormatError("it is not an .npz archive")
@@ -124,20 +120,20 @@ def _is_place(number: object, size: int) -> bool:
     return type(number) is int and 0 <= number < size
 
 
-def _column(parts: dict[str, Any], name: str, size: int, kinds: str) -> Ints:
-    column: Ints = parts[name]
+def _column(parts: dict[str, Ints], name: str, size: int, kinds: str) -> Ints:
+    column = parts[name]
     expect(column.shape == (size,) and column.dtype.kind in kinds, f"{name} does not fit")
     return column.astype(column.dtype.newbyteorder("="), copy=False)
 
 
-def _numbers(parts: dict[str, Any], name: str, size: int, allowed: range) -> Ints:
+def _numbers(parts: dict[str, Ints], name: str, size: int, allowed: range) -> Ints:
     column = _column(parts, name, size, "iu")
     within = not size or (int(column.min()) in allowed and int(column.max()) in allowed)
     expect(within, f"{name} holds a number that is out of range")
     return column
 
 
-def _read_moves(parts: dict[str, Any], size: int, labels: int) -> Links:
+def _read_moves(parts: dict[str, Ints], size: int, labels: int) -> Links:
     total = len(parts["targets"])
     offsets = np.zeros(size + 1, np.int64)
     np.cumsum(_numbers(parts, "counts", size, range(total + 1)), dtype=np.int64, out=offsets[1:])

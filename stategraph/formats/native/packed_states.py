@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 from itertools import chain
 from types import NoneType
-from typing import Any
 
 import numpy as np
 
 from stategraph.formats.file_graph import Data
-from stategraph.formats.native.codec import Codec
+from stategraph.formats.native.codec import Codec, Json
 from stategraph.formats.native.metadata import expect
 from stategraph.formats.native.stand_ins import ClassResolver
+from stategraph.model.freezing import State
 from stategraph.space.arrays import Arrays
 from stategraph.space.decoder import Originals
 from stategraph.space.links import Ints
@@ -42,7 +42,7 @@ def pack(arrays: Arrays) -> PackedStates | None:
     return PackedStates(shape, packing, np.vstack([*map(packing.pack, _cells(shape, own))]))
 
 
-def _cells(shape: Shape, states: Sequence[Any]) -> Iterator[list[Any]]:
+def _cells(shape: Shape, states: Sequence[State]) -> Iterator[list[object]]:
     """The cells of all the states, a chunk at a time."""
     flat = shape.kind is tuple and all(part.kind is None for part in shape.parts)
     for at in range(0, len(states), _CHUNK):
@@ -51,12 +51,12 @@ def _cells(shape: Shape, states: Sequence[Any]) -> Iterator[list[Any]]:
         yield list(chain.from_iterable(chunk if bare else map(shape.cells, chunk)))
 
 
-def _values(shape: Shape, states: Sequence[Any]) -> list[Any]:
+def _values(shape: Shape, states: Sequence[State]) -> list[object]:
     """The distinct values of the cells, which must be of the kinds that a `Packing` tells apart."""
-    values: dict[tuple[type, Any], None] = {}
+    values: dict[tuple[type, object], None] = {}
     for cells in _cells(shape, states):
         kinds = set(map(type, cells))
-        if not all(kind in (int, str, bool, NoneType) or _is_plain_enum(kind) for kind in kinds):
+        if not all(map(_is_plain_enum, kinds - {int, str, bool, NoneType})):
             raise OtherShape
         distinct = cells if kinds >= {int, bool} else dict.fromkeys(cells)
         values.update(dict.fromkeys(zip(map(type, distinct), distinct, strict=True)))
@@ -66,10 +66,11 @@ def _values(shape: Shape, states: Sequence[Any]) -> list[Any]:
 
 
 def _is_plain_enum(kind: type) -> bool:
+    """The compiler's `is_cell_type` is stricter: it refuses flags, which a file can pack."""
     return issubclass(kind, Enum) and kind.__eq__ is object.__eq__
 
 
-def encode_packed(states: PackedStates) -> Data:
+def encode_packed(states: PackedStates) -> Json:
     """All that is needed to read the rows: a state with 0 in each cell, and the codes."""
     codec, packing = Codec(), states.packing
     return {

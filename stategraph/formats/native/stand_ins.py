@@ -2,6 +2,9 @@
 
 A file names a class but never imports it. Stand-ins print like the originals, are equal from one
 load to the next, survive a pickle, and are saved again as what they stand for.
+
+A pickle of a graph with stand-ins names `_stand_in` and `Member`, with this module. Neither may
+move or be renamed unless `stategraph.migration` goes on serving the old name.
 """
 
 import copyreg
@@ -10,9 +13,8 @@ from collections import namedtuple
 from collections.abc import Iterable
 from enum import Enum, Flag
 from functools import cache
-from typing import Any
 
-from stategraph.errors import FormatError, ModelError
+from stategraph.errors import FormatError, OptionError
 from stategraph.model.equality import assemble, equality
 from stategraph.model.freezing import ATOMS, FrozenDict, Record, freeze
 from stategraph.model.text import brief
@@ -26,7 +28,7 @@ class StandIn(type):
 
 
 @cache
-def _stand_in(tag: str, name: str, fields: tuple[str, ...]) -> Any:
+def _stand_in(tag: str, name: str, fields: tuple[str, ...]) -> StandIn:
     bases = (namedtuple(name, fields, rename=True),) if tag == "$namedtuple" else ()
     return StandIn(name, bases, {"__slots__": (), "recipe": (tag, name, fields)})
 
@@ -37,7 +39,7 @@ copyreg.pickle(StandIn, lambda kind: (_stand_in, type.__getattribute__(kind, "re
 class Member:
     """Stands in for a member of an enum. As a dataclass, it would be taken apart like a state."""
 
-    def __init__(self, enum: str, name: str | None, value: Any) -> None:
+    def __init__(self, enum: str, name: str | None, value: object) -> None:
         self.enum, self.name, self.value = enum, name, value
 
     def __eq__(self, other: object) -> bool:
@@ -60,21 +62,22 @@ class ClassResolver:
     """Builds objects of the caller's classes, without running their ``__init__``."""
 
     def __init__(self, classes: Iterable[type] = ()) -> None:
-        self._named: dict[str, Any] = {}
+        self._named: dict[str, type] = {}
         self.stood_in = False
         """A dataclass has been asked for that the caller did not pass."""
-        for kind in [classes] if isinstance(classes, (type, str)) else classes:
+        several = isinstance(classes, Iterable) and not isinstance(classes, (type, str))
+        for kind in classes if several else [classes]:
             if not isinstance(kind, type):
-                raise ModelError(f"classes must be a list of classes, and {brief(kind)} is none")
+                raise OptionError(f"classes must be a list of classes, and {brief(kind)} is none")
             self._named[kind.__name__] = kind
 
-    def named_tuple(self, name: str, values: dict[str, Any]) -> Any:
+    def named_tuple(self, name: str, values: dict[str, object]) -> object:
         kind = self._named.get(name) or _stand_in("$namedtuple", name, tuple(values))
         if getattr(kind, "_fields", None) != tuple(values):
             raise _mismatch(name, f"a named tuple of {', '.join(values)}")
         return assemble(kind, values)
 
-    def record(self, tag: str, name: str, values: dict[str, Any]) -> Any:
+    def record(self, tag: str, name: str, values: dict[str, object]) -> object:
         """A dataclass instance or, for the tag ``$twin``, the twin of one."""
         kind = self._named.get(name)
         if kind is None:
@@ -87,11 +90,11 @@ class ClassResolver:
             raise _mismatch(name, f"a dataclass of {', '.join(values)}")
         return Record(kind, FrozenDict(values)) if tag == "$twin" else assemble(kind, values)
 
-    def member(self, enum: str, name: str | None, value: Any) -> Any:
+    def member(self, enum: str, name: str | None, value: object) -> object:
         kind = self._named.get(enum)
         if kind is None:
             return Member(enum, name, value)
-        if issubclass(kind, Enum) and name in kind.__members__:
+        if issubclass(kind, Enum) and name is not None and name in kind.__members__:
             return kind[name]
         if issubclass(kind, Flag):
             return kind(value)

@@ -12,7 +12,7 @@ from stategraph.formats.reading import FileName, read_text, reading
 from stategraph.model import Problem
 
 
-def load_pddl(domain: FileName, problem: FileName) -> Problem:
+def load_pddl(domain: FileName, problem: FileName) -> Problem[frozenset[str]]:
     """Read a classical planning task. It needs the extra ``pddl``.
 
     A state is a frozenset of the facts that hold and can change, such as ``"(on a b)"``, and an
@@ -20,7 +20,38 @@ def load_pddl(domain: FileName, problem: FileName) -> Problem:
     ``(:metric minimize (total-cost))`` an action costs what it adds to that; otherwise 1.
 
     Typing, negation, disjunction, quantifiers, equality, conditional effects and derived
-    predicates are supported. Anything else is a `FormatError` that names it.
+    predicates are supported.
+
+    Parameters
+    ----------
+    domain, problem
+        The paths of the two files.
+
+    Returns
+    -------
+    Problem
+        The task, with its actions in the order of the domain. It has no heuristic.
+
+    Raises
+    ------
+    FormatError
+        If a file cannot be read, has a fault, or uses a feature that is not supported, which the
+        message names. Also if the extra is not installed.
+    LimitError
+        If the task has more than a million ground actions, rules and effects.
+
+    Examples
+    --------
+    >>> import stategraph as sg, pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     domain, task = pathlib.Path(folder, "lamps.pddl"), pathlib.Path(folder, "hall.pddl")
+    ...     _ = domain.write_text('''(define (domain lamps) (:predicates (lit ?x))
+    ...         (:action light :parameters (?x) :effect (lit ?x)))''')
+    ...     _ = task.write_text('''(define (problem hall) (:domain lamps)
+    ...         (:objects a b) (:init (lit a)) (:goal (and (lit a) (lit b))))''')
+    ...     problem = sg.load_pddl(domain, task)
+    >>> sg.bfs(problem).solution.actions
+    ['(light b)']
     """
     if find_spec("plado") is None:
         raise FormatError(

@@ -22,8 +22,7 @@ def ground(instance: Instance) -> Task:
     def facts_of(names: Iterable[str]) -> Facts:
         return frozenset(fact(name, terms) for name in names for terms in reachable.instances(name))
 
-    results = (change.result for action in domain.actions for change in action.changes)
-    changed = facts_of({result.name for result in results if isinstance(result, Literal)})
+    changed = facts_of({literal.name for literal in domain.effects})
     derived = facts_of(domain.derived)
     grounder = _Grounder(instance, reachable, initial, changed | derived)
     actions = grounder.actions()

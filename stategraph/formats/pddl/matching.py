@@ -139,11 +139,11 @@ def positive_atoms(query: Query) -> Iterator[Atom]:
 
 
 class Matcher:
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: Instance, certain: dict[str, list[Terms]]) -> None:
         self._instance = instance
         self.possible: dict[str, list[Terms]] = defaultdict(list)
         """By predicate, the facts that may hold. A list may grow between queries."""
-        self.certain: dict[str, list[Terms]] = {}
+        self._certain = certain
         """By predicate, the facts that always hold."""
         self._kinds: dict[str, str] = {}
         self._members: dict[str, frozenset[str]] = {}
@@ -154,11 +154,11 @@ class Matcher:
         for name, kind in parameters:
             self._kinds[name] = kind
             if kind not in self._members:
-                self._members[kind] = frozenset(self._instance.members(kind))
-                self.possible[f"- {kind}"] = [(x,) for x in self._instance.members(kind)]
+                self._members[kind] = frozenset(members := self._instance.members(kind))
+                self.possible[f"- {kind}"] = [(x,) for x in members]
         match formula:
             case Literal(name, _, positive):
-                return [self._atom(formula)] if positive or self.certain.get(name) else []
+                return [self._atom(formula)] if positive or self._certain.get(name) else []
             case Junction(True, parts, own):
                 return [] if own else [x for part in parts for x in self.query(part)]
             case Junction(False, (part,), ()):
@@ -173,7 +173,7 @@ class Matcher:
 
     def _atom(self, literal: Literal) -> Atom:
         if literal not in self._atoms:
-            facts = (self.possible if literal.positive else self.certain)[literal.name]
+            facts = (self.possible if literal.positive else self._certain)[literal.name]
             allowed: list[Set[str]] = [
                 self._objects(x) if x[0] == "?" else {x} for x in literal.terms
             ]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
+from plado import pddl
 from plado.parser import LookaheadStreamer, parse_domain, parse_problem
 from plado.parser.tokenizer import Category, Token, parse_token
 
@@ -47,7 +47,7 @@ def unsupported(feature: str, where: str) -> FormatError:
     return FormatError(f"{feature} are not supported ({where})")
 
 
-def parse(text: str, kind: str) -> Any:
+def parse(text: str, kind: str) -> pddl.Domain | pddl.Problem:
     """plado's ``Domain`` or ``Problem``, as `kind` says."""
     words = _words(text)
     if [word for word, _ in words[:2]] == ["(", "in-package"]:  # for Lisp, in the oldest files
@@ -56,7 +56,7 @@ def parse(text: str, kind: str) -> Any:
     tokens = list(_tokens(list(_with_plain_init(_without_requirements(words)))))
     taken = 0
 
-    def stream() -> Iterator[Any]:
+    def stream() -> Iterator[Token]:
         nonlocal taken
         for taken, token in enumerate(tokens):  # noqa: B007 (read after a fault)
             yield token
@@ -133,7 +133,7 @@ def _with_plain_init(words: list[tuple[str, int]]) -> Iterator[tuple[str, int]]:
             yield word, line
 
 
-def _tokens(words: list[tuple[str, int]]) -> Iterator[Any]:
+def _tokens(words: list[tuple[str, int]]) -> Iterator[Token]:
     """plado's tokens, with three things put in ways that its parser accepts."""
     texts = [word for word, _ in words]
     categories = {"(": Category.LBRACK, ")": Category.RBRACK}
@@ -154,7 +154,7 @@ def _tokens(words: list[tuple[str, int]]) -> Iterator[Any]:
         yield Token(Category.NAME if is_name else categories[word], line, 0, word)
 
 
-def _category(word: str, line: int) -> Any:
+def _category(word: str, line: int) -> Category:
     if word.startswith(DENIED):
         return Category.NAME
     with suppress(ValueError):
@@ -166,7 +166,7 @@ def _category(word: str, line: int) -> Any:
     raise FormatError(f"line {line}: {brief(word)} is no name, number or keyword of PDDL")
 
 
-def _syntax_error(tokens: list[Any], place: int, error: Exception) -> FormatError:
+def _syntax_error(tokens: list[Token], place: int, error: Exception) -> FormatError:
     last, line = tokens[place], tokens[place].lno
     before = [token.tok for token in tokens[: place + 1]]
     opened = [word for word in before[::-1] if word in ("(", ")") or word in _UNSUPPORTED_HEADS]

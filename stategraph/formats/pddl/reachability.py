@@ -27,16 +27,17 @@ class _Clause(NamedTuple):
 
 class Reachability:
     def __init__(self, instance: Instance) -> None:
-        domain, self._matcher = instance.domain, Matcher(instance)
-        self._places = {name: place for place, name in enumerate(instance.objects)}
-        self._known: dict[str, set[Terms]] = defaultdict(set)
-        self._names = {schema: str(n) for n, schema in enumerate(domain.actions + domain.rules)}
-        self._add("=", [(name, name) for name in instance.objects])
+        domain = instance.domain
+        initial: dict[str, set[Terms]] = defaultdict(set)
+        initial["="] = {(name, name) for name in instance.objects}
         for name, terms, _ in instance.facts:
-            self._add(name, [terms])
-        results = (change.result for action in domain.actions for change in action.changes)
-        deleted = {x.name for x in results if isinstance(x, Literal) and not x.positive}
-        self._matcher.certain = {k: list(v) for k, v in self._known.items() if k not in deleted}
+            initial[name].add(terms)
+        deleted = {literal.name for literal in domain.effects if not literal.positive}
+        certain = {name: list(rows) for name, rows in initial.items() if name not in deleted}
+        self._matcher, self._known = Matcher(instance, certain), initial
+        self._matcher.possible.update((name, list(rows)) for name, rows in initial.items())
+        self._places = {name: place for place, name in enumerate(instance.objects)}
+        self._names = {schema: str(n) for n, schema in enumerate(domain.actions + domain.rules)}
         self._run([clause for schema in self._names for clause in self._clauses(schema)])
 
     def _clauses(self, schema: Schema) -> Iterator[_Clause]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import networkx as nx
 from plado import pddl
@@ -56,7 +56,7 @@ def _undeclared(what: str, name: str, known: Iterable[str], where: str) -> Forma
 
 
 class Domain:
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, tree: pddl.Domain) -> None:
         self.name: str = tree.name
         self.variables = count()
         self.types = nx.DiGraph((kind.name, kind.parent_type_name) for kind in tree.types)
@@ -65,12 +65,15 @@ class Domain:
         self.argument_types = {p.name: [x.type_name for x in p.parameters] for p in tree.predicates}
         self.functions = {f.name: len(f.parameters) for f in tree.functions} | {COST: 0}
         self.constants = self.typed(tree.constants, ":constants")
+        self.terms = {name: name for name, _ in self.constants}
         self.derived = {rule.predicate.name for rule in tree.derived_predicates}
         self.actions = list(map(self._action, tree.actions))
+        results = (change.result for action in self.actions for change in action.changes)
+        self.effects = [result for result in results if isinstance(result, Literal)]
         self.rules = list(map(self._rule, tree.derived_predicates))
         self.strata = self._strata()
 
-    def typed(self, definitions: Iterable[Any], where: str) -> Parameters:
+    def typed(self, definitions: Iterable[pddl.ArgumentDefinition], where: str) -> Parameters:
         found = tuple((item.name, item.type_name) for item in definitions)
         for _, kinds in found:
             for kind in kinds.split("|"):
@@ -78,15 +81,15 @@ class Domain:
                     raise _undeclared("type", kind, self.types, where)
         return found
 
-    def _action(self, action: Any) -> Schema:
-        scope = Scope(self, f"the action {action.name}", self.constants)
+    def _action(self, action: pddl.Action) -> Schema:
+        scope = Scope(self, f"the action {action.name}", self.terms)
         scope, parameters = scope.within(action.parameters)
         condition = TRUE if action.precondition is None else scope.formula(action.precondition)
         return Schema(action.name, parameters, condition, tuple(scope.changes(action.effect)))
 
-    def _rule(self, rule: Any) -> Schema:
+    def _rule(self, rule: pddl.DerivedPredicate) -> Schema:
         name = rule.predicate.name
-        scope = Scope(self, f"the rule for {name}", self.constants)
+        scope = Scope(self, f"the rule for {name}", self.terms)
         scope, parameters = scope.within(rule.predicate.parameters)
         head = scope.literal(name, rule.predicate.parameters)
         return Schema(name, parameters, scope.formula(rule.condition), (Change((), TRUE, head),))
@@ -108,23 +111,21 @@ class Domain:
 class Scope:
     """Translates plado's trees where certain objects and variables are known."""
 
-    def __init__(self, domain: Domain, where: str, objects: Parameters) -> None:
-        self.domain, self.where = domain, where
-        self.terms = {name: name for name, _ in objects}
+    def __init__(self, domain: Domain, where: str, terms: Mapping[str, str]) -> None:
+        self.domain, self.where, self.terms = domain, where, terms
 
-    def within(self, definitions: Iterable[Any]) -> tuple["Scope", Parameters]:
+    def within(self, definitions: Iterable[pddl.ArgumentDefinition]) -> tuple["Scope", Parameters]:
         """The scope inside a quantifier. Its variables are renamed, so that each is unique."""
-        inner, typed = (
-            Scope(self.domain, self.where, ()),
-            self.domain.typed(definitions, self.where),
-        )
+        typed = self.domain.typed(definitions, self.where)
         renamed = {name: f"{name}/{next(self.domain.variables)}" for name, _ in typed}
         if len(renamed) < len(typed):
             raise FormatError(f"two parameters in {self.where} have the same name")
-        inner.terms = self.terms | renamed
+        inner = Scope(self.domain, self.where, {**self.terms, **renamed})
         return inner, tuple((renamed[name], kind) for name, kind in typed)
 
-    def literal(self, name: str, arguments: Iterable[Any], what: str = "predicate") -> Literal:
+    def literal(
+        self, name: str, arguments: list[pddl.Argument], what: str = "predicate"
+    ) -> Literal:
         known = self.domain.predicates if what == "predicate" else self.domain.functions
         names = [argument.name for argument in arguments]
         if name not in known:
@@ -140,12 +141,12 @@ class Scope:
                 raise _undeclared(kind, term, self.terms, self.where)
         return Literal(name, tuple(map(self.terms.__getitem__, names)))
 
-    def basic(self, atom: Any) -> Literal:
+    def basic(self, atom: pddl.Atom) -> Literal:
         if atom.name in self.domain.derived:
             raise FormatError(f"{self.where} sets {atom.name}, which is a derived predicate")
         return self.literal(atom.name, atom.arguments)
 
-    def formula(self, tree: Any) -> Formula:
+    def formula(self, tree: pddl.BooleanExpression) -> Formula:
         match tree:
             case pddl.Atom():
                 return self.literal(tree.name, tree.arguments)
@@ -163,7 +164,7 @@ class Scope:
         raise unsupported("numeric fluents", f"a comparison in {self.where}")
 
     def changes(
-        self, tree: Any, parameters: Parameters = (), condition: Formula = TRUE
+        self, tree: pddl.ActionEffect, parameters: Parameters = (), condition: Formula = TRUE
     ) -> Iterator[Change]:
         match tree:
             case pddl.AtomEffect():
@@ -186,7 +187,7 @@ class Scope:
             case _:
                 raise unsupported("numeric fluents", f"{self.where} changes {tree.variable.name}")
 
-    def _increase(self, tree: Any) -> Increase:
+    def _increase(self, tree: pddl.NumericExpression) -> Increase:
         if isinstance(tree, pddl.NumericConstant):
             return Increase(_number(tree.value_str))
         if isinstance(tree, pddl.FunctionCall) and tree.name != COST:
@@ -197,7 +198,7 @@ class Scope:
 class Instance:
     """A problem in its domain."""
 
-    def __init__(self, domain: Domain, tree: Any) -> None:
+    def __init__(self, domain: Domain, tree: pddl.Problem) -> None:
         if tree.domain_name != domain.name:
             raise FormatError(f"it is for the domain {tree.domain_name}, not {domain.name}")
         self.domain, self.name = domain, str(tree.name)
@@ -207,10 +208,10 @@ class Instance:
         above = {kind: nx.descendants(domain.types, kind) | {kind} for kind in domain.types}
         for name, kinds in typed:
             self._kinds[name].update(*(above[kind] for kind in kinds.split("|")))
-        self._members: dict[str, list[str]] = {}
-        self.goal = Scope(domain, ":goal", typed).formula(tree.goal)
+        terms = {name: name for name in self.objects}
+        self.goal = Scope(domain, ":goal", terms).formula(tree.goal)
         self.facts: list[Literal] = []
-        self.values: Mapping[Literal, Cost] = self._initial(tree, Scope(domain, ":init", typed))
+        self.values: Mapping[Literal, Cost] = self._initial(tree, Scope(domain, ":init", terms))
         self.priced = _minimizes_cost(tree.metric)
         for literal in [*self.facts, *literals(self.goal)]:
             self._check_typed(literal)
@@ -225,17 +226,13 @@ class Instance:
                     f"declare it as {term} - {kind.split('|')[0]}"
                 )
 
-    def _initial(self, tree: Any, scope: Scope) -> dict[Literal, Cost]:
+    def _initial(self, tree: pddl.Problem, scope: Scope) -> dict[Literal, Cost]:
         values: dict[Literal, Cost] = {}
         denied: list[Literal] = []
         for item in tree.initial:
-            if isinstance(item, pddl.Atom) and item.name.startswith(DENIED):
-                denied.append(
-                    scope.basic(pddl.Atom(item.name.removeprefix(DENIED), item.arguments))
-                )
-                continue
             if isinstance(item, pddl.Atom):
-                self.facts.append(scope.basic(item))
+                literal = scope.basic(pddl.Atom(item.name.removeprefix(DENIED), item.arguments))
+                (denied if item.name.startswith(DENIED) else self.facts).append(literal)
                 continue
             call = scope.literal(item.variable.name, item.variable.arguments, "function")
             value = _number(item.expression.value_str)
@@ -250,13 +247,11 @@ class Instance:
 
     def members(self, kinds: str) -> list[str]:
         """The objects of a type, in the order of their declaration."""
-        if kinds not in self._members:
-            wanted = kinds.split("|")
-            self._members[kinds] = [o for o in self.objects if self._kinds[o].intersection(wanted)]
-        return self._members[kinds]
+        wanted = kinds.split("|")
+        return [name for name in self.objects if self._kinds[name].intersection(wanted)]
 
 
-def _minimizes_cost(metric: Any) -> bool:
+def _minimizes_cost(metric: pddl.Metric | None) -> bool:
     if metric is not None and (
         metric.direction != pddl.Metric.MINIMIZE or getattr(metric.expression, "name", "") != COST
     ):

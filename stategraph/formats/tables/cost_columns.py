@@ -8,7 +8,8 @@ from stategraph.errors import FormatError
 from stategraph.formats.tables.numerals import are_amounts, is_amount
 from stategraph.formats.tables.spreadsheet import heading
 
-Place = TypeVar("Place", int, str)
+Place = TypeVar("Place")
+"""A column's number, or an attribute's name."""
 
 AS_ACTIONS = "if labels are actions, give the edges a cost (in DOT, edge [cost=1])"
 
@@ -69,7 +70,7 @@ def _named_as_costs(
 ) -> Place | None:
     headings = {place: heading(name) for place, name in names.items()}
 
-    def named(word: str) -> list[int]:
+    def named(word: str) -> list[Place]:
         places = [p for p, name in headings.items() if name == word and any(cells(p))]
         return [p for p in places if names[p] == word] or places
 

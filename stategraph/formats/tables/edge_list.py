@@ -42,8 +42,8 @@ _WORDS = re.compile(r"[\s,;|:/()\[\]{}'\"]+")
 _SLIP = re.compile(r"\A#|(:|\.0?)\Z")
 
 
-def write(contents: FileGraph, path: Path, delimiter: str = ",") -> None:
-    arrays = contents.arrays
+def write(graph: FileGraph, path: Path, delimiter: str = ",") -> None:
+    arrays = graph.arrays
     names = list(map(to_cell, distinct_names(arrays.states)))
     actions = {action: to_cell(action) for action, _ in arrays.table}
     marks = [""] * len(arrays)
@@ -55,7 +55,7 @@ def write(contents: FileGraph, path: Path, delimiter: str = ",") -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=delimiter)
         writer.writerow(_HEADER)
-        for source, row in enumerate(contents.rows()):
+        for source, row in enumerate(graph.rows()):
             name, mark = names[source], marks[source]
             writer.writerows((name, names[t], actions[a], c, mark, marks[t]) for t, (a, c) in row)
             if not row and not entered[source]:  # a state that no move mentions
@@ -63,13 +63,14 @@ def write(contents: FileGraph, path: Path, delimiter: str = ",") -> None:
 
 
 def read(path: Path) -> FileGraph:
-    return _Reader(read_sheet(path, names_both_ends)).contents()
+    return _Reader(read_sheet(path, names_both_ends)).graph()
 
 
 class _Reader:
     def __init__(self, sheet: Spreadsheet) -> None:
         self.table = table = edge_table(sheet)
         self.builder = FileGraphBuilder()
+        self.start: int | None = None
         source, target = table.column("source", *SOURCE), table.column("target", *TARGET)
         assert source is not None and target is not None
         self.ends = source, target
@@ -87,7 +88,7 @@ class _Reader:
         self.exact = self.exported or any(_EXACT in folded(line) for line in sheet.top)
         self.spellings: dict[str, tuple[str, int]] = {}  # each name as first written, and where
 
-    def contents(self) -> FileGraph:
+    def graph(self) -> FileGraph:
         table, builder = self.table, self.builder
         if not table.rows and not self.exported:
             raise FormatError(f"it has no rows under the header on line {table.header.line}")
@@ -111,7 +112,7 @@ class _Reader:
                 if source != target:
                     builder.add_move(target, source, back, cost)
                     builder.edges.setdefault((target, source), own)
-        return builder.contents()
+        return builder.build(self.start, {})
 
     def _state(self, end: int, line: int, cells: list[str]) -> int:
         cell = cells[self.ends[end]]
@@ -129,8 +130,8 @@ class _Reader:
         if mark != "start":
             data = self.builder.nodes.setdefault(number, {})
             data.update({"goal": True} if mark == "goal" else {"expanded": False})
-        elif self.builder.start in (None, number):
-            self.builder.start = number
+        elif self.start in (None, number):
+            self.start = number
         else:
             raise FormatError(f"line {line}: a second state is marked as the start")
 

@@ -1,14 +1,13 @@
 """A table of heuristic values: a state and a number in each row."""
 
 import re
-from collections.abc import Hashable
 from pathlib import Path
 
 import numpy as np
 
 from stategraph.errors import FormatError
 from stategraph.formats.file_graph import FileGraph
-from stategraph.formats.state_names import Finder
+from stategraph.formats.state_names import Finder, by_spelling
 from stategraph.formats.tables.numerals import is_amount
 from stategraph.formats.tables.spreadsheet import (
     Spreadsheet,
@@ -19,6 +18,7 @@ from stategraph.formats.tables.spreadsheet import (
     read_sheet,
 )
 from stategraph.model.costs import Cost, cost_text
+from stategraph.model.freezing import State
 from stategraph.model.text import brief, describe, nearest
 
 STATES = "state|node|name|city|town|vertex|place|location"
@@ -52,10 +52,11 @@ def _columns(sheet: Spreadsheet) -> tuple[Table, int, int]:
     )
 
 
-def read(path: Path, contents: FileGraph) -> dict[Hashable, Cost]:
+def read(path: Path, graph: FileGraph) -> dict[State, Cost]:
     table, state, value = _columns(read_sheet(path, _is_first_row))
-    arrays = contents.arrays
-    finder, spellings = Finder(arrays, contents.nodes), _spellings(contents)
+    arrays = graph.arrays
+    finder = Finder(arrays, graph.nodes)
+    spellings = by_spelling((folded(describe(node)), n) for n, node in enumerate(arrays.states))
     values: dict[int, Cost] = {}
     unknown: dict[str, int] = {}
     for (line, cells), estimate in zip(table.rows, table.numbers(value, "value"), strict=True):
@@ -74,15 +75,7 @@ def read(path: Path, contents: FileGraph) -> dict[Hashable, Cost]:
     return {node: values.get(number, 0) for number, node in enumerate(arrays.states)}
 
 
-def _spellings(contents: FileGraph) -> dict[str, int | None]:
-    """The states by their names in any letter case; `None` where several share one."""
-    found: dict[str, int | None] = {}
-    for number, name in enumerate(map(folded, map(describe, contents.arrays.states))):
-        found[name] = None if name in found else number
-    return found
-
-
-def _incomplete(missing: list[Hashable], unknown: dict[str, int]) -> FormatError:
+def _incomplete(missing: list[State], unknown: dict[str, int]) -> FormatError:
     for name, line in list(unknown.items())[:10]:
         if hint := nearest(name, missing):
             return FormatError(f"line {line}: {brief(name)} is not in the graph{hint}")
