@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from numbers import Integral
 
-from stategraph import ModelError
+from stategraph.errors import OptionError
 
 
 def whole(name: str, value: object, least: int, most: int) -> int:
     """`value`, if it is a whole number in this range."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= value <= most:  # type: ignore[operator]
-        raise ModelError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}")
+        raise OptionError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}")
     return int(value)
 
 
@@ -21,5 +21,5 @@ def wholes(name: str, values: object, least: int, most: int) -> tuple[int, ...]:
         values = [int(word) if word.isdecimal() else word for word in words]
     items = list(values) if isinstance(values, Iterable) else [values]
     if not items:
-        raise ModelError(f"{name} is empty; give at least one number")
+        raise OptionError(f"{name} is empty; give at least one number")
     return tuple(whole(f"each of {name}", item, least, most) for item in items)

@@ -8,7 +8,8 @@ from itertools import groupby
 from pathlib import Path
 from xml.parsers import expat
 
-from stategraph import FormatError, ModelError
+from stategraph import FormatError
+from stategraph.errors import OptionError
 from stategraph.files import decode
 from stategraph.puzzles._titles import names_between, parts
 
@@ -19,14 +20,14 @@ _XML = re.compile(r"[\s\ufeff]*(?=<(\?xml|!--|!DOCTYPE|SokobanLevels))")
 Line = tuple[int, str]
 
 
-@dataclass
+@dataclass(frozen=True)
 class LevelText:
     """A level as it stands in a collection."""
 
     source: str
     number: int
     lines: list[Line]
-    names: list[str] = field(default_factory=list)
+    names: list[str]
     hints: list[str] = field(default_factory=list)
 
     @property
@@ -40,7 +41,7 @@ class LevelText:
 def find_level(levels: str | os.PathLike[str], level: int | str | None) -> LevelText:
     """The level with this title, else with this place in the collection."""
     if isinstance(level, bool) or not isinstance(level, (int, float, str, type(None))):
-        raise ModelError(f"level must be a number or a title, not {level!r}")
+        raise OptionError(f"level must be a number or a title, not {level!r}")
     source, text = _read(levels)
     entries = (_xml_entries if _XML.match(text) else _entries)(source, text)
     if not entries:
@@ -57,11 +58,11 @@ def find_level(levels: str | os.PathLike[str], level: int | str | None) -> Level
         return entries[int(wanted) - 1]
     if titled:
         places = ", ".join(str(entry.number) for entry in titled[:10])
-        raise ModelError(f"levels {places} of {source} are all {level!r}; give a number")
+        raise OptionError(f"levels {places} of {source} are all {level!r}; give a number")
     names = {_folded(name): name for entry in entries for name in entry.names}
     close = [] if wanted.isdecimal() else difflib.get_close_matches(wanted, names, n=1)
     hint = f"did you mean {names[close[0]]!r}?" if close else f"they run from 1 to {len(entries)}"
-    raise ModelError(f"{level!r} is not among the levels of {source}; {hint}")
+    raise OptionError(f"{level!r} is not among the levels of {source}; {hint}")
 
 
 def _folded(name: str) -> str:
@@ -73,7 +74,7 @@ def _folded(name: str) -> str:
 def _read(levels: object) -> tuple[str, str]:
     """What to call the collection in a message, and its text."""
     if not isinstance(levels, (str, os.PathLike)):
-        raise ModelError(f"levels must be XSB text or a file's path, not {levels!r}")
+        raise OptionError(f"levels must be XSB text or a file's path, not {levels!r}")
     if isinstance(levels, str) and re.search(r"[\r\n]|##|#.*\|", levels):
         return "the text", levels
     source = os.fspath(levels)
@@ -120,7 +121,7 @@ def _xml_entries(source: str, text: str) -> list[LevelText]:
 
 
 def _entries(source: str, text: str) -> list[LevelText]:
-    entries: list[LevelText] = []
+    boards: list[list[Line]] = []
     gaps: list[list[str]] = [[]]  # the lines before each level, and after the last
     for drawn, run in groupby(_lines(text), lambda line: _may_be_row(line[1])):
         lines = list(run)
@@ -129,12 +130,11 @@ def _entries(source: str, text: str) -> list[LevelText]:
             gaps[-1] += [line for _, line in lines[: rows[0]]]
             gaps.append([line for _, line in lines[rows[-1] + 1 :]])
             board = [(number, line.split(";")[0]) for number, line in lines[rows[0] : rows[-1] + 1]]
-            entries.append(LevelText(source, len(entries) + 1, board))
+            boards.append(board)
         else:
             gaps[-1] += [line for _, line in lines]
-    for entry, names in zip(entries, names_between(gaps) if entries else [], strict=True):
-        entry.names, entry.hints = names
-    return entries
+    named = zip(boards, names_between(gaps) if boards else [], strict=True)
+    return [LevelText(source, n, board, *names) for n, (board, names) in enumerate(named, 1)]
 
 
 def _lines(text: str) -> list[Line]:

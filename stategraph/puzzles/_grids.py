@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import product
 
-from stategraph import ModelError
+from stategraph.errors import OptionError
 
 Square = tuple[int, int]
+Drawing = str | Iterable[Iterable[object]]
+"""A board as text, or as its rows."""
 WAYS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
@@ -15,11 +17,11 @@ def read_rows(name: str, board: object) -> list[str]:
     if isinstance(board, str):
         board = re.split(r"[/|\r\n]", board.lstrip("\ufeff"))
     if not isinstance(board, Iterable):
-        raise ModelError(f"{name} must be text, or a list of rows, not {board!r}")
+        raise OptionError(f"{name} must be text, or a list of rows, not {board!r}")
     lines = ("".join(map(str, row)) if isinstance(row, Iterable) else str(row) for row in board)
     rows = [row for line in lines if (row := "".join(line.split()))]
     if not rows:
-        raise ModelError(f"{name} is empty")
+        raise OptionError(f"{name} is empty")
     return rows
 
 
@@ -28,20 +30,20 @@ def read_pieces(name: str, rows: Sequence[str], width: int) -> dict[str, list[Sq
     for number, row in enumerate(rows, 1):
         if len(row) != width:
             size = "1 cell" if len(row) == 1 else f"{len(row)} cells"
-            raise ModelError(f"row {number} of {name}, {row!r}, has {size}, not {width}")
+            raise OptionError(f"row {number} of {name}, {row!r}, has {size}, not {width}")
     pieces: dict[str, list[Square]] = {}
     for cell in product(range(len(rows)), range(width)):
         mark = rows[cell[0]][cell[1]]
         if mark.isalnum():
             pieces.setdefault(mark, []).append(cell)
         elif mark not in ".#":
-            raise ModelError(
+            raise OptionError(
                 f"{name} has {mark!r} at {where(cell)}; "
                 "write a letter for a piece, . for an empty cell and # for a wall"
             )
     for mark, cells in pieces.items():
         if apart := sorted(set(cells) - joined(cells[0], cells)):
-            raise ModelError(
+            raise OptionError(
                 f"{name} has {mark} at {where(cells[0])} and, apart from that, at "
                 f"{where(apart[0])}; give each piece a letter of its own"
             )

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from string import ascii_uppercase
 
-from stategraph import Board, ModelError, Problem
+from stategraph import Board, Problem
+from stategraph.errors import OptionError
 from stategraph.puzzles._arguments import whole
 
 Towers = tuple[str, ...]
@@ -16,13 +17,34 @@ def blocks(
     *,
     start: str | Iterable[str] | None = None,
     goal: str | Iterable[str] | None = None,
-) -> Problem:
+) -> Problem[Towers]:
     """Restack lettered blocks, moving one uncovered block at a time.
 
-    A tower is written from the table up, so ``"AC B"`` has C on A, and B alone. That is the
-    default start, the Sussman anomaly; `count` adds blocks to it. The default goal is one tower
-    in order, with A on top.
+    A tower is written from the table up, so ``"AC B"`` has C on A, and B alone.
 
+    Parameters
+    ----------
+    count
+        How many blocks the default start has, from 1 to 26.
+    start
+        The towers, as text or a list. The default for three blocks is ``"AC B"``, the Sussman
+        anomaly; further blocks stand alone.
+    goal
+        Towers of the same blocks. The default is one tower in order, with A on top.
+
+    Returns
+    -------
+    Problem
+        A state is a sorted tuple of towers.
+
+    Raises
+    ------
+    ModelError
+        If `count` is out of range, a block is named twice, or the goal has other blocks than the
+        start. It is also a `ValueError`.
+
+    Examples
+    --------
     >>> blocks().replay(["C to table", "B on C", "A on B"]).states
     [('AC', 'B'), ('A', 'B', 'C'), ('A', 'CB'), ('CBA',)]
     """
@@ -33,7 +55,7 @@ def blocks(
     names = "".join(sorted("".join(start)))
     goal = _towers("goal", names[::-1] if goal is None else goal)
     if sorted("".join(goal)) != list(names):
-        raise ModelError(f"goal must have the start's blocks, {names}, not {' '.join(goal)}")
+        raise OptionError(f"goal must have the start's blocks, {names}, not {' '.join(goal)}")
     colors = {name: _FILLS[n % len(_FILLS)] for n, name in enumerate(names)}
 
     def show(towers: Towers) -> Board:
@@ -63,5 +85,5 @@ def _towers(name: str, value: object) -> Towers:
     towers = _tidy(re.split(r"[\s,/]+", " ".join(map(str, parts))))
     letters = "".join(towers)
     if not letters.isalnum() or len(set(letters)) < len(letters):
-        raise ModelError(f"{name} must name each block once, as in 'AC B', not {value!r}")
+        raise OptionError(f"{name} must name each block once, as in 'AC B', not {value!r}")
     return towers

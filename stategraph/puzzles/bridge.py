@@ -9,12 +9,28 @@ from stategraph.puzzles._arguments import whole, wholes
 Crossed = tuple[bool, ...]
 
 
-def bridge(times: Sequence[int] = (1, 2, 5, 10)) -> Problem:
+def bridge(times: Sequence[int] = (1, 2, 5, 10)) -> Problem[Crossed]:
     """Cross a bridge by night with one torch, two at a time at most.
 
     A pair goes at the slower one's pace. People are named by the minutes they take.
-    A state says who has crossed, and last the torch.
 
+    Parameters
+    ----------
+    times
+        The whole minutes that each person takes, for up to 30 people.
+
+    Returns
+    -------
+    Problem
+        A state says who has crossed, and last the torch. A move costs its minutes.
+
+    Raises
+    ------
+    ModelError
+        If a number is out of range. It is also a `ValueError`.
+
+    Examples
+    --------
     >>> bridge().replay(["1 and 2", "1", "5 and 10", "2", "1 and 2"]).cost
     17
     """
@@ -22,7 +38,7 @@ def bridge(times: Sequence[int] = (1, 2, 5, 10)) -> Problem:
     people = range(whole("the number of people", len(times), 1, 30))
     names = [*map(str, times), "torch"]
 
-    def cross(party: tuple[int, ...]) -> Rule:
+    def cross(party: tuple[int, ...]) -> Rule[Crossed]:
         going = (*party, len(times))
         return Rule(
             " and ".join(names[who] for who in party),

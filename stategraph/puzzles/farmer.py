@@ -15,11 +15,19 @@ class Crossed(NamedTuple):
     grain: bool = False
 
 
-def farmer() -> Problem:
+def farmer() -> Problem[Crossed]:
     """Ferry a fox, a goose and a bag of grain across a river, one at a time.
 
     Without the farmer, the fox eats the goose, and the goose eats the grain.
 
+    Returns
+    -------
+    Problem
+        A state is a named tuple that says who is on the far bank. A move is named for the farmer's
+        passenger.
+
+    Examples
+    --------
     >>> len(farmer().replay(["goose", "alone", "fox", "goose", "grain", "alone", "goose"]))
     7
     """
@@ -34,7 +42,7 @@ def farmer() -> Problem:
     return Problem(Crossed(), rules, goal, forbid=_eaten, show=_show, name=name)
 
 
-def _cross(name: str, *boat: str) -> Rule:
+def _cross(name: str, *boat: str) -> Rule[Crossed]:
     return Rule(
         name,
         lambda state: state._replace(**dict.fromkeys(boat, not state.farmer)),

@@ -10,11 +10,28 @@ Places = tuple[str, ...]
 _FILLS = ["#F7F0A0", "#F6C79B", "#BFE0F5", "#A8DDC8", "#EBC4DB", "#DDDDDD"]
 
 
-def hanoi(discs: int = 3, pegs: int = 3) -> Problem:
+def hanoi(discs: int = 3, pegs: int = 3) -> Problem[Places]:
     """Move a tower of discs to the last peg, never putting one on a smaller one.
 
-    A state gives the peg of each disc, smallest first.
+    Parameters
+    ----------
+    discs
+        How many discs, from 1 to 64.
+    pegs
+        How many pegs, from 2 to 26. They are A, B and so on.
 
+    Returns
+    -------
+    Problem
+        A state gives the peg of each disc, smallest first.
+
+    Raises
+    ------
+    ModelError
+        If a number is out of range. It is also a `ValueError`.
+
+    Examples
+    --------
     >>> hanoi(discs=2).replay(["A to B", "A to C", "B to C"]).states
     [('A', 'A'), ('B', 'A'), ('B', 'C'), ('C', 'C')]
     """
@@ -30,7 +47,7 @@ def hanoi(discs: int = 3, pegs: int = 3) -> Problem:
     return Problem(("A",) * discs, rules, (names[-1],) * discs, show=show, name="Tower of Hanoi")
 
 
-def _move(source: str, target: str) -> Rule:
+def _move(source: str, target: str) -> Rule[Places]:
     def move(places: Places) -> Places | None:
         for disc, peg in enumerate(places):
             if peg == target:  # a smaller disc than any on the source

@@ -4,19 +4,39 @@ from collections.abc import Sequence
 from itertools import permutations
 from string import ascii_uppercase
 
-from stategraph import ModelError, Problem, Rule
+from stategraph import Problem, Rule
+from stategraph.errors import OptionError
 from stategraph.puzzles._arguments import whole, wholes
 
 Amounts = tuple[int, ...]
 _MOST = 10**9
 
 
-def jugs(sizes: Sequence[int] = (4, 3), goal: int | Sequence[int] = 2) -> Problem:
+def jugs(sizes: Sequence[int] = (4, 3), goal: int | Sequence[int] = 2) -> Problem[Amounts]:
     """Measure out water by filling, emptying and pouring jugs that have no marks.
 
-    The jugs are A, B and so on, and start empty. `goal` is the amount wanted in A, or the amount
-    in each jug.
+    The jugs are A, B and so on, and start empty.
 
+    Parameters
+    ----------
+    sizes
+        What each jug holds, in whole units, for up to 26 jugs.
+    goal
+        The amount wanted in A, or the amount in each jug.
+
+    Returns
+    -------
+    Problem
+        A state gives the amount in each jug.
+
+    Raises
+    ------
+    ModelError
+        If a number is out of range, or `goal` has neither one amount nor one for each jug. It is
+        also a `ValueError`.
+
+    Examples
+    --------
     >>> jugs().replay(["fill A", "pour A into B"]).states
     [(0, 0), (4, 0), (1, 3)]
     """
@@ -29,7 +49,7 @@ def jugs(sizes: Sequence[int] = (4, 3), goal: int | Sequence[int] = 2) -> Proble
     ]
     wanted = wholes("goal", goal, 0, _MOST)
     if len(wanted) not in (1, len(sizes)):
-        raise ModelError(f"goal must be one amount, or one for each of the {len(sizes)} jugs")
+        raise OptionError(f"goal must be one amount, or one for each of the {len(sizes)} jugs")
     return Problem(
         (0,) * len(sizes),
         rules,
@@ -38,11 +58,11 @@ def jugs(sizes: Sequence[int] = (4, 3), goal: int | Sequence[int] = 2) -> Proble
     )
 
 
-def _set(name: str, jug: int, level: int) -> Rule:
+def _set(name: str, jug: int, level: int) -> Rule[Amounts]:
     return Rule(name, lambda levels: (*levels[:jug], level, *levels[jug + 1 :]))
 
 
-def _pour(source: int, target: int, size: int) -> Rule:
+def _pour(source: int, target: int, size: int) -> Rule[Amounts]:
     def pour(levels: Amounts) -> Amounts:
         after = list(levels)
         amount = min(levels[source], size - levels[target])

@@ -2,27 +2,52 @@
 
 from collections.abc import Iterator
 from itertools import cycle
+from typing import Literal, get_args
 
-from stategraph import Board, ModelError, Problem
-from stategraph.puzzles._grids import WAYS, Square, read_pieces, read_rows, where
+from stategraph import Board, Problem
+from stategraph.errors import OptionError
+from stategraph.puzzles._grids import WAYS, Drawing, Square, read_pieces, read_rows, where
+
+Metric = Literal["steps", "slides"]
 
 CLASSIC = "BAAC/BAAC/DEEF/DGHF/I..J"
 _FILLS = ["#F4A582", "#A6CEE3", "#FDE49C", "#B8E0C2", "#D5C2E8", "#E8D5B7"]
 
 
-def klotski(board: str = CLASSIC, goal: str | None = None, *, metric: str = "steps") -> Problem:
+def klotski(
+    board: Drawing = CLASSIC, goal: Drawing | None = None, *, metric: Metric = "steps"
+) -> Problem[str]:
     """Slide blocks about a box until the big one, A, is at the bottom, in the middle.
 
-    In `board` each block has a letter, ``.`` is empty, ``#`` is a wall, and ``/`` or a new line
-    ends a row. A state is written the same way. `goal` is a board with only the blocks whose
-    places matter; other blocks of one shape count as alike. With ``metric="slides"``, one
-    block's whole slide is a move, corners included.
+    Parameters
+    ----------
+    board
+        Each block has a letter, ``.`` is empty, ``#`` is a wall, and ``/`` or a new line ends a
+        row. A list of rows will do too.
+    goal
+        A board with only the blocks whose places matter. Other blocks of one shape count as alike.
+    metric
+        With ``"steps"``, a move takes one block one cell. With ``"slides"``, one block's whole
+        slide is a move, corners included.
 
+    Returns
+    -------
+    Problem
+        A state is a board, written with ``/`` between its rows.
+
+    Raises
+    ------
+    ModelError
+        If the board or the goal is badly drawn, or the metric is unknown. It is also a
+        `ValueError`.
+
+    Examples
+    --------
     >>> klotski(metric="slides").replay(["I right right", "D down"]).states[-1]
     'BAAC/BAAC/.EEF/DGHF/D.IJ'
     """
-    if metric not in ("steps", "slides"):
-        raise ModelError(f"metric must be steps or slides, not {metric!r}")
+    if metric not in get_args(Metric):
+        raise OptionError(f"metric must be steps or slides, not {metric!r}")
     rows = read_rows("the board", board)
     pieces = read_pieces("the board", rows, len(rows[0]))
     shapes = {mark: _shape(cells) for mark, cells in pieces.items()}
@@ -75,25 +100,25 @@ def _shape(cells: list[Square]) -> tuple[Square, ...]:
 
 
 def _wanted(
-    goal: str | None, shapes: dict[str, tuple[Square, ...]], height: int, width: int
+    goal: Drawing | None, shapes: dict[str, tuple[Square, ...]], height: int, width: int
 ) -> dict[str, Square]:
     """Where the first cell of each block that matters must go."""
     if goal is None:
         if "A" not in shapes:
-            raise ModelError("the board has no block A to bring to the bottom; add one, or a goal")
+            raise OptionError("the board has no block A to bring to the bottom; add one, or a goal")
         rows, columns = zip(*shapes["A"], strict=True)
         spare = width - (max(columns) - min(columns) + 1)
         if spare % 2:
-            raise ModelError(f"block A cannot be centred in {width} columns; give a goal")
+            raise OptionError(f"block A cannot be centred in {width} columns; give a goal")
         return {"A": (height - 1 - max(rows), spare // 2 - min(columns))}
     lines = read_rows("the goal", goal)
     if len(lines) != height:
-        raise ModelError(f"the goal has {len(lines)} rows, and the board has {height}")
+        raise OptionError(f"the goal has {len(lines)} rows, and the board has {height}")
     pieces = read_pieces("the goal", lines, width)
     if not pieces:
-        raise ModelError("the goal has no block; draw those whose places matter")
+        raise OptionError("the goal has no block; draw those whose places matter")
     for mark, cells in pieces.items():
         if _shape(cells) != shapes.get(mark):
             fault = "has another shape on" if mark in shapes else "is not on"
-            raise ModelError(f"block {mark}, at {where(cells[0])} of the goal, {fault} the board")
+            raise OptionError(f"block {mark}, at {where(cells[0])} of the goal, {fault} the board")
     return {mark: cells[0] for mark, cells in pieces.items()}

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from stategraph import Board, ModelError, Problem, Rule
+from stategraph import Board, Problem, Rule
+from stategraph.errors import OptionError
 from stategraph.puzzles._arguments import whole
 
 Lights = tuple[int, ...]
@@ -12,13 +13,29 @@ _SIGNS = {"1": 1, "#": 1, "0": 0, ".": 0}
 
 def lights_out(
     rows: int = 5, columns: int | None = None, *, start: str | Iterable[object] | None = None
-) -> Problem:
+) -> Problem[Lights]:
     """Turn every light off. Pressing one switches it and its four neighbours.
 
-    The board is square unless `columns` is given. `start` lists the lights row by row, with 1 or
-    ``#`` for on and 0 or ``.`` for off; by default all are on. ``b1`` is the second light of
-    the top row.
+    Parameters
+    ----------
+    rows, columns
+        Each from 1 to 26. The board is square unless `columns` is given.
+    start
+        The lights row by row, with 1 or ``#`` for on and 0 or ``.`` for off. By default all are on.
 
+    Returns
+    -------
+    Problem
+        A state lists the lights row by row, as 1 or 0. The move ``b1`` presses the second light of
+        the top row.
+
+    Raises
+    ------
+    ModelError
+        If a size is out of range, or `start` does not fit the board. It is also a `ValueError`.
+
+    Examples
+    --------
     >>> lights_out(2, start="#. / ..").replay(["b1"]).states
     [(1, 0, 0, 0), (0, 1, 0, 1)]
     """
@@ -26,7 +43,7 @@ def lights_out(
     width = rows if columns is None else whole("columns", columns, 1, 26)
     places = [divmod(light, width) for light in range(rows * width)]
 
-    def press(row: int, column: int) -> Rule:
+    def press(row: int, column: int) -> Rule[Lights]:
         near = [n for n, (r, c) in enumerate(places) if abs(r - row) + abs(c - column) <= 1]
 
         def switch(lights: Lights) -> Lights:
@@ -61,9 +78,9 @@ def _lights(start: object, rows: int, columns: int) -> Lights:
     signs = re.sub(r"[\s,/;]", "", _text(start))
     for number, sign in enumerate(signs, 1):
         if sign not in _SIGNS:
-            raise ModelError(f"light {number} of start is {sign!r}; use 1 or # and 0 or .")
+            raise OptionError(f"light {number} of start is {sign!r}; use 1 or # and 0 or .")
     if len(signs) != rows * columns:
-        raise ModelError(
+        raise OptionError(
             f"start has {len(signs)} lights, and a {rows}x{columns} board has {rows * columns}; "
             "give rows and columns for another size"
         )

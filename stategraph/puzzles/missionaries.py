@@ -14,18 +14,36 @@ class Bank(NamedTuple):
     boat: int
 
 
-def missionaries(count: int = 3, boat: int = 2) -> Problem:
+def missionaries(count: int = 3, boat: int = 2) -> Problem[Bank]:
     """Cross a river without ever leaving missionaries outnumbered by cannibals.
 
-    There are `count` of each. The boat takes up to `boat` people, and the rule holds in it too.
+    Parameters
+    ----------
+    count
+        How many missionaries there are, and as many cannibals, from 1 to 1,000.
+    boat
+        The most people in the boat, from 1 to 50. The rule holds in the boat too.
 
+    Returns
+    -------
+    Problem
+        A state is a named tuple of who is still on the near bank. A move is named for those in the
+        boat.
+
+    Raises
+    ------
+    ModelError
+        If a number is out of range. It is also a `ValueError`.
+
+    Examples
+    --------
     >>> print(missionaries().replay(["MC", "M"]))
     1. MC  MMCC | boat MC
     2. M   MMMCC boat | C
     """
     count, boat = whole("count", count, 1, 1000), whole("boat", boat, 1, 50)
 
-    def cross(m: int, c: int) -> Rule:
+    def cross(m: int, c: int) -> Rule[Bank]:
         def apply(near: Bank) -> Bank | None:
             way = -1 if near.boat else 1
             after = Bank(near.missionaries + way * m, near.cannibals + way * c, near.boat + way)

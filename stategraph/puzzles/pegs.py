@@ -7,11 +7,30 @@ Holes = tuple[int, ...]
 _WAYS = [(-1, -1), (-1, 0), (0, -1), (0, 1), (1, 0), (1, 1)]
 
 
-def pegs(rows: int = 5, empty: int = 1) -> Problem:
+def pegs(rows: int = 5, empty: int = 1) -> Problem[Holes]:
     """Jump pegs over each other on a triangle, removing each one jumped, until one is left.
 
-    Holes are numbered from 1 at the apex, row by row, and all but `empty` start with a peg.
+    Holes are numbered from 1 at the apex, row by row.
 
+    Parameters
+    ----------
+    rows
+        How many rows the triangle has, from 2 to 12.
+    empty
+        The one hole that starts without a peg.
+
+    Returns
+    -------
+    Problem
+        A state has 1 for each hole with a peg, and 0 for each without.
+
+    Raises
+    ------
+    ModelError
+        If a number is out of range. It is also a `ValueError`.
+
+    Examples
+    --------
     >>> sum(pegs().replay(["4 to 1", "6 to 4"]).states[-1])
     12
     """
@@ -36,7 +55,7 @@ def pegs(rows: int = 5, empty: int = 1) -> Problem:
     return Problem(start, rules, lambda holes: sum(holes) == 1, show=show, name="Peg solitaire")
 
 
-def _jump(source: int, over: int, target: int) -> Rule:
+def _jump(source: int, over: int, target: int) -> Rule[Holes]:
     def jump(holes: Holes) -> Holes | None:
         if not holes[source] or not holes[over] or holes[target]:
             return None

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from itertools import product
 from operator import itemgetter
 
-from stategraph import Board, ModelError, Problem
+from stategraph import Board, Problem
+from stategraph.errors import OptionError
 
 Colors = tuple[str, ...]
 Corner = tuple[int, ...]
@@ -17,12 +18,27 @@ _FILLS = {"W": "white", "Y": "#F7E45C", "R": "#EE7766", "O": "#F9B561"}
 _FILLS |= {"G": "#77CC99", "B": "#88BBEE"}
 
 
-def pocket_cube(scramble: str = "R U2 F' R2 U' F R' U F2 R") -> Problem:
+def pocket_cube(scramble: str = "R U2 F' R2 U' F R' U F2 R") -> Problem[Colors]:
     """Solve a 2x2x2 Rubik's cube by quarter and half turns of its R, U and F faces.
 
-    The corner that those faces lack is held still, and a state lists the other 21 stickers.
-    The start is a solved cube after the turns in `scramble`.
+    Parameters
+    ----------
+    scramble
+        The turns that lead from a solved cube to the start, such as ``"R U2 F'"``.
 
+    Returns
+    -------
+    Problem
+        The corner that R, U and F lack is held still, and a state lists the colours of the other 21
+        stickers.
+
+    Raises
+    ------
+    ModelError
+        If `scramble` holds any other turn. It is also a `ValueError`.
+
+    Examples
+    --------
     >>> cube = pocket_cube("R U2")
     >>> cube.replay(["U2", "R'"]).states[-1] == cube.goal
     True
@@ -35,7 +51,7 @@ def pocket_cube(scramble: str = "R U2 F' R2 U' F R' U F2 R") -> Problem:
     start = solved = tuple(map(_home_color, _STICKERS))
     for number, turn in enumerate(str(scramble).replace("’", "'").replace(",", " ").split(), 1):
         if turn not in rules:
-            raise ModelError(f"turn {number} of scramble is {turn!r}; use {' '.join(rules)}")
+            raise OptionError(f"turn {number} of scramble is {turn!r}; use {' '.join(rules)}")
         start = rules[turn](start)
     return Problem(start, rules, solved, show=_show, name="Pocket cube")
 

@@ -1,6 +1,8 @@
 """The road map of Romania, with the figures of Russell and Norvig's textbook."""
 
 from stategraph import Problem
+from stategraph.errors import OptionError
+from stategraph.model.explicit import not_in_graph
 
 _ROADS = {
     "Arad": {"Sibiu": 140, "Timisoara": 118, "Zerind": 75},
@@ -25,15 +27,34 @@ _TO_BUCHAREST = {
 }  # fmt: skip
 
 
-def romania(start: str = "Arad", goal: str = "Bucharest") -> Problem:
+def romania(start: str = "Arad", goal: str = "Bucharest") -> Problem[str]:
     """Drive between two cities of Romania. A move costs its road's length in kilometres.
 
-    Neighbours come in alphabetical order. The heuristic is the straight-line distance to
-    Bucharest; for another goal, it is the difference between the two cities' distances.
+    Parameters
+    ----------
+    start, goal
+        Two of the twenty cities on the textbook's map.
 
+    Returns
+    -------
+    Problem
+        A state is a city, and its neighbours come in alphabetical order. The heuristic is the
+        straight-line distance to Bucharest; for another goal, it is the difference between the two
+        cities' distances.
+
+    Raises
+    ------
+    ModelError
+        If a city is not on the map. It is also a `ValueError`.
+
+    Examples
+    --------
     >>> romania().replay(["Sibiu", "Fagaras", "Bucharest"]).cost
     450
     """
+    for what, city in ("start", start), ("goal", goal):
+        if not isinstance(city, str) or city not in _TO_BUCHAREST:
+            raise OptionError(*not_in_graph(city, what, _TO_BUCHAREST).parts)
     roads: dict[str, dict[str, int]] = {city: {} for city in _TO_BUCHAREST}
     for city, onward in _ROADS.items():  # in alphabetical order, and so are the rows made here
         for other, length in onward.items():

@@ -3,22 +3,40 @@
 from collections.abc import Iterator
 from itertools import cycle
 
-from stategraph import Board, ModelError, Problem
-from stategraph.puzzles._grids import Square, read_pieces, read_rows, where
+from stategraph import Board, Problem
+from stategraph.errors import Hint, OptionError
+from stategraph.puzzles._grids import Drawing, Square, read_pieces, read_rows, where
 
 CLASSIC = "BB...OP..Q.OPAAQ.OP..Q..C...DDC.RRR."
 _SIDEWAYS, _UPRIGHT = [("left", -1), ("right", 1)], [("up", -1), ("down", 1)]
 _FILLS = ["#A6CEE3", "#FDE49C", "#B8E0C2", "#D5C2E8", "#E8D5B7", "#9FE0E0", "#DDE5A0", "#C9CFF5"]
 
 
-def rush_hour(board: str = CLASSIC, *, red: str | None = None) -> Problem:
+def rush_hour(board: Drawing = CLASSIC, *, red: str | None = None) -> Problem[str]:
     """Slide cars along their lanes until the red one is at the right edge.
 
-    `board` is 36 characters, row by row, or six lines of six. Each car has a letter, ``.`` or
-    ``o`` is empty, and ``x`` or ``#`` is a wall. `red` is the red car's letter, by default
-    the X or else the A in the third row. A move slides one car any distance. A state is such a
-    board in 36 characters, so it can be the start of another puzzle.
+    A move slides one car any distance.
 
+    Parameters
+    ----------
+    board
+        36 characters, row by row, or six lines of six. Each car has a letter, ``.`` or ``o`` is
+        empty, and ``x`` or ``#`` is a wall.
+    red
+        The red car's letter, by default the X or else the A in the third row.
+
+    Returns
+    -------
+    Problem
+        A state is a board in 36 characters, so it can be the start of another puzzle.
+
+    Raises
+    ------
+    ModelError
+        If the board is badly drawn, or has no red car along a row. It is also a `ValueError`.
+
+    Examples
+    --------
     >>> rush_hour().replay(["B right 1", "P up 1"]).states[-1]
     'PBB..OP..Q.OPAAQ.O...Q..C...DDC.RRR.'
     """
@@ -61,7 +79,7 @@ def _rows(board: object) -> list[str]:
         return _cut(rows[0])
     if len(rows) != 6:
         found = f"{len(rows[0])} characters" if len(rows) == 1 else f"{len(rows)} lines"
-        raise ModelError(f"the board has {found}; write 36 characters, or six lines of six")
+        raise OptionError(f"the board has {found}; write 36 characters, or six lines of six")
     return rows
 
 
@@ -71,14 +89,15 @@ def _red_car(red: str | None, cars: dict[str, list[Square]]) -> str:
         in_line = [car for car, cells in cars.items() if cells[0][0] == cells[-1][0] == 2]
         red = next((car for car in "XA" if car in in_line), None)
     if red is None:
-        raise ModelError(
+        raise OptionError(
             "the board has no red car, AA or XX, along row 3, where the exit is; "
-            "write it there, or name another car with red="
+            "write it there, or name another car with ",
+            Hint("red=", "--set red="),
         )
     if not isinstance(red, str) or red not in cars:
-        raise ModelError(f"red must be one of the board's cars, {', '.join(cars)}, not {red!r}")
+        raise OptionError(f"red must be one of the board's cars, {', '.join(cars)}, not {red!r}")
     if cars[red][0][0] != cars[red][-1][0]:
-        raise ModelError(f"the red car {red}, at {where(cars[red][0])}, must lie along a row")
+        raise OptionError(f"the red car {red}, at {where(cars[red][0])}, must lie along a row")
     return red
 
 
@@ -87,7 +106,7 @@ def _lane(car: str, cells: list[Square]) -> slice:
     rows, columns = map(set, zip(*cells, strict=True))
     if (len(rows) == 1) == (len(columns) == 1):
         fault = "is one cell long" if len(cells) == 1 else "is not straight"
-        raise ModelError(
+        raise OptionError(
             f"car {car}, at {where(cells[0])}, {fault}; a car is two or more cells in a line"
         )
     row, column = cells[0]

@@ -3,9 +3,10 @@
 import math
 import os
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from stategraph import Board, ModelError, Problem, Rule
+from stategraph import Board, Problem, Rule
+from stategraph.errors import OptionError
 from stategraph.puzzles._grids import WAYS, Square
 from stategraph.puzzles._levels import Level, read_level
 
@@ -31,21 +32,40 @@ def sokoban(
     levels: str | os.PathLike[str] = SAMPLE,
     level: int | str | None = None,
     *,
-    metric: str = "moves",
-) -> Problem:
+    metric: Literal["moves", "pushes"] = "moves",
+) -> Problem[Position]:
     """Push boxes, one at a time, until each is on a target.
 
-    `levels` is XSB text or the path of a collection (.sok, .txt, .slc), and `level` is a number or
-    a title in it; by default the first. With ``metric="moves"`` every step is a move. With
-    ``"pushes"`` a move is a walk and one push, such as ``"push (2, 3) down"``, and the player waits
-    on one fixed cell of those within a walk. The heuristic adds up each box's fewest pushes to a
-    target.
+    Parameters
+    ----------
+    levels
+        XSB text, or the path of a collection (``.sok``, ``.txt``, ``.slc``).
+    level
+        A number or a title in the collection; by default the first.
+    metric
+        With ``"moves"`` every step is a move. With ``"pushes"`` a move is a walk and one push, such
+        as ``"push (2, 3) down"``, and the player waits on one fixed cell of those within a walk.
 
+    Returns
+    -------
+    Problem
+        A state is a named tuple of the player's cell and the boxes' cells. The heuristic adds up
+        each box's fewest pushes to a target.
+
+    Raises
+    ------
+    FormatError
+        If the file cannot be read, or the level is badly drawn.
+    ModelError
+        If the collection has no such level, or the metric is unknown. It is also a `ValueError`.
+
+    Examples
+    --------
     >>> sokoban("#####|#@$.#|#####").replay(["right"]).states[-1]
     Position(player=(1, 2), boxes=frozenset({(1, 3)}))
     """
     if metric not in ("moves", "pushes"):
-        raise ModelError(f"metric must be moves or pushes, not {metric!r}")
+        raise OptionError(f"metric must be moves or pushes, not {metric!r}")
     plan = read_level(levels, level)
     away = _pushes_to_target(plan)
     by_steps = metric == "moves"
@@ -60,7 +80,7 @@ def sokoban(
     )
 
 
-def _step(plan: Level, way: str, down: int, right: int) -> Rule:
+def _step(plan: Level, way: str, down: int, right: int) -> Rule[Position]:
     def step(state: Position) -> Position | None:
         (row, column), boxes = state
         to, beyond = (row + down, column + right), (row + 2 * down, column + 2 * right)

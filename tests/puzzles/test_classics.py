@@ -98,8 +98,14 @@ def test_a_sliding_position_can_be_written_in_many_ways(start):
         (lambda: pocket_cube("R L"), "turn 2"),
         (lambda: puzzles.pegs(empty=16), "from 1 to 15"),
         (lambda: puzzles.romania(goal="Bucarest"), "did you mean 'Bucharest'"),
+        (lambda: puzzles.romania(start=["Arad"]), "the start"),
+        (lambda: puzzles.klotski(metric="step"), "steps or slides"),
+        (lambda: puzzles.sokoban(metric="push"), "moves or pushes"),
+        (lambda: puzzles.sokoban(level=2), "not among the levels"),
+        (lambda: puzzles.rush_hour("AA"), "36 characters"),
     ],
 )
 def test_a_malformed_puzzle_says_what_is_wrong(make, message):
-    with pytest.raises(sg.ModelError, match=message):
+    with pytest.raises(sg.ModelError, match=message) as caught:
         make()
+    assert isinstance(caught.value, ValueError)
