@@ -6,7 +6,7 @@ import pytest
 from file_cases import AWKWARD_TEXTS, chain, moves, written
 
 import stategraph as sg
-from stategraph.formats.foreign.dot_syntax import distinct_edges, parse_dot
+from stategraph.formats.foreign.dot_syntax import parse_dot
 
 
 def load(folder, text, **options):
@@ -51,7 +51,7 @@ def test_the_parser_agrees_with_graphviz(seed):
     assert {n: look(a) for n, a in ours.nodes.items()} == {n: look(n.attr) for n in theirs}
     ends = tuple if ours.directed else frozenset
     edges = Counter((ends(edge), look(edge.attr)) for edge in theirs.edges())
-    assert Counter((ends(e[:2]), look(e.attributes)) for e in distinct_edges(ours)) == edges
+    assert Counter((ends(e[:2]), look(e.attributes)) for e in ours.distinct_edges()) == edges
 
 
 def test_moves_keep_the_order_of_the_file(tmp_path):

@@ -8,13 +8,7 @@ from pathlib import Path
 
 from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data, FileGraph, without
-from stategraph.formats.foreign.dot_syntax import (
-    DotEdge,
-    DotGraph,
-    Markup,
-    distinct_edges,
-    parse_dot,
-)
+from stategraph.formats.foreign.dot_syntax import DotEdge, DotGraph, Markup, parse_dot
 from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
 from stategraph.formats.reading import read_text
@@ -68,7 +62,7 @@ def read(path: Path) -> FileGraph:
         )
     if dot.name == "DiskGraph":
         dot = _from_tlc(dot)
-    drawn = [edge for edge in distinct_edges(dot) if not _unseen(edge.attributes)]
+    drawn = [edge for edge in dot.distinct_edges() if not _unseen(edge.attributes)]
     edges = _without_start_arrows(dot, drawn)
     _check_states_are_not_nested(dot, edges)
     ends = {end for edge in edges for end in edge[:2]}

@@ -65,6 +65,21 @@ class DotGraph(NamedTuple):
     subgraphs: dict[str, dict[str, None]]
     """The nodes of each subgraph that has a name."""
 
+    def distinct_edges(self) -> list[DotEdge]:
+        """An edge written again, with its key or in a strict graph, only gains attributes."""
+        edges: dict[object, DotEdge] = {}
+        for place, edge in enumerate(self.edges):
+            key = edge.written.get("key")
+            if key is None and not self.strict:
+                edges[place] = edge
+                continue
+            ends = edge[:2] if self.directed else frozenset(edge[:2])
+            identity = ends if self.strict else (ends, key)
+            first = edges.setdefault(identity, edge)
+            if key in (None, first.written.get("key")):
+                edges[identity] = first._replace(attributes=first.attributes | edge.written)
+        return list(edges.values())
+
 
 def parse_dot(text: str) -> DotGraph:
     """The one graph in a text; a `FormatError` names the line of a fault.
@@ -73,22 +88,6 @@ def parse_dot(text: str) -> DotGraph:
     ('a', 'c', {'label': 'go'})
     """
     return _Parser(text).graph()
-
-
-def distinct_edges(dot: DotGraph) -> list[DotEdge]:
-    """An edge that is written again, with its key or in a strict graph, only gains attributes."""
-    edges: dict[object, DotEdge] = {}
-    for place, edge in enumerate(dot.edges):
-        key = edge.written.get("key")
-        if key is None and not dot.strict:
-            edges[place] = edge
-            continue
-        ends = edge[:2] if dot.directed else frozenset(edge[:2])
-        identity = ends if dot.strict else (ends, key)
-        first = edges.setdefault(identity, edge)
-        if key in (None, first.written.get("key")):
-            edges[identity] = first._replace(attributes=first.attributes | edge.written)
-    return list(edges.values())
 
 
 def _tokens(text: str) -> Iterator[tuple[str, str, int]]:

@@ -7,8 +7,8 @@ from stategraph.formats.file_graph import Data, FileGraph, without
 from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
 from stategraph.formats.reading import damage
+from stategraph.formats.tables.cell_text import heading
 from stategraph.formats.tables.cost_columns import COST
-from stategraph.formats.tables.spreadsheet import heading
 from stategraph.model.freezing import freeze
 from stategraph.model.text import brief
 

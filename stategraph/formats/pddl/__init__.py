@@ -63,7 +63,4 @@ def load_pddl(domain: FileName, problem: FileName) -> Problem[frozenset[str]]:
         model = schemas.Domain(parsing.parse(read_text(path), "domain"))
     with reading(problem) as path:
         instance = schemas.Instance(model, parsing.parse(read_text(path), "problem"))
-        task = grounding.ground(instance)
-    return Problem(
-        task.start, None, task.is_goal, successors=task.successors, show=task.show, name=task.name
-    )
+        return grounding.ground(instance)

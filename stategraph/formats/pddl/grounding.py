@@ -8,14 +8,15 @@ from stategraph.formats.pddl.formulas import Formula, Junction, Literal, Paramet
 from stategraph.formats.pddl.matching import check_instances
 from stategraph.formats.pddl.reachability import Reachability
 from stategraph.formats.pddl.schemas import Increase, Instance, Schema
-from stategraph.formats.pddl.task import Action, Condition, Effect, Facts, Task
+from stategraph.formats.pddl.task import Action, Condition, Effect, Facts, Stratum, Task, show
+from stategraph.model import Problem
 from stategraph.model.costs import Cost, check_cost
 
 Binding: TypeAlias = dict[str, str]
 _ALWAYS = Condition()
 
 
-def ground(instance: Instance) -> Task:
+def ground(instance: Instance) -> Problem[Facts]:
     domain, reachable = instance.domain, Reachability(instance)
     initial = frozenset(fact(name, terms) for name, terms, _ in instance.facts)
 
@@ -33,8 +34,9 @@ def ground(instance: Instance) -> Task:
     if changing != changed:
         grounder = _Grounder(instance, reachable, initial, changing | derived)
         actions = grounder.actions()
-    goal = grounder.condition(instance.goal, {})
-    return Task(instance.name, initial & changing, goal, actions, grounder.strata())
+    task = Task(grounder.condition(instance.goal, {}), actions, grounder.strata())
+    start, name = initial & changing, instance.name
+    return Problem(start, goal=task.is_goal, successors=task.successors, show=show, name=name)
 
 
 class _Grounder:
@@ -55,9 +57,9 @@ class _Grounder:
             for name, binding, condition in self._instances(schema)
         ]
 
-    def strata(self) -> list[list[tuple[str, Condition]]]:
+    def strata(self) -> list[Stratum]:
         domain = self.instance.domain
-        strata: dict[int, list[tuple[str, Condition]]] = {}
+        strata: dict[int, Stratum] = {}
         for rule in sorted(domain.rules, key=lambda rule: domain.strata[rule.name]):
             found = [(name, condition) for name, _, condition in self._instances(rule)]
             strata.setdefault(domain.strata[rule.name], []).extend(found)

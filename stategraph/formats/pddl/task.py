@@ -23,6 +23,10 @@ class Condition(NamedTuple):
         )
 
 
+Stratum: TypeAlias = list[tuple[str, Condition]]
+"""Derived facts, each with a condition under which it holds, that may depend on each other."""
+
+
 class Effect(NamedTuple):
     condition: Condition
     add: Facts
@@ -38,15 +42,9 @@ class Action(NamedTuple):
 
 class Task:
     def __init__(
-        self,
-        name: str,
-        start: Facts,
-        goal: Condition | None,
-        actions: list[Action],
-        strata: list[list[tuple[str, Condition]]],
+        self, goal: Condition | None, actions: list[Action], strata: list[Stratum]
     ) -> None:
-        self.name, self.start, self._goal = name, start, goal
-        self._actions, self._strata = actions, strata
+        self._goal, self._actions, self._strata = goal, actions, strata
         # Each action is looked at only in states with the rarest fact that it needs.
         uses = Counter(fact for action in actions for fact in action.condition.true)
         self._needing: dict[str | None, list[int]] = {None: []}
@@ -80,6 +78,6 @@ class Task:
                 child = kept.union(*[effect.add for effect in fired])
                 yield name, child, sum(effect.cost for effect in fired)
 
-    @staticmethod
-    def show(state: Facts) -> str:
-        return "\n".join(sorted(state)) or "(no facts)"
+
+def show(state: Facts) -> str:
+    return "\n".join(sorted(state)) or "(no facts)"

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from stategraph.errors import FormatError
+from stategraph.formats.tables.cell_text import heading
 from stategraph.formats.tables.numerals import are_amounts, is_amount
-from stategraph.formats.tables.spreadsheet import heading
 
 Place = TypeVar("Place")
 """A column's number, or an attribute's name."""

@@ -8,9 +8,10 @@ import re
 from itertools import chain, combinations
 
 from stategraph.errors import FormatError
+from stategraph.formats.tables.cell_text import folded, heading
 from stategraph.formats.tables.cost_columns import COST, COUNTER, NO_COST
 from stategraph.formats.tables.numerals import are_amounts, is_amount
-from stategraph.formats.tables.spreadsheet import Row, Spreadsheet, Table, folded, heading
+from stategraph.formats.tables.spreadsheet import Row, Spreadsheet, Table
 from stategraph.model.text import brief, counted
 
 _NOUN = "(nodes?|state|vertex|city|town|station|place|id|nodeid|name)"

@@ -11,6 +11,7 @@ import numpy as np
 from stategraph.errors import FormatError
 from stategraph.formats.file_graph import FileGraph, FileGraphBuilder
 from stategraph.formats.state_names import distinct_names
+from stategraph.formats.tables.cell_text import folded, from_cell, heading, to_cell
 from stategraph.formats.tables.cost_columns import find_costs
 from stategraph.formats.tables.edge_columns import (
     ACTION,
@@ -21,14 +22,7 @@ from stategraph.formats.tables.edge_columns import (
     names_both_ends,
     names_only_roles,
 )
-from stategraph.formats.tables.spreadsheet import (
-    Spreadsheet,
-    folded,
-    from_cell,
-    heading,
-    read_sheet,
-    to_cell,
-)
+from stategraph.formats.tables.spreadsheet import Spreadsheet, read_sheet
 from stategraph.model.costs import Cost, check_cost
 from stategraph.model.text import brief, describe
 

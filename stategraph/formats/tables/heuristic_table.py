@@ -8,15 +8,9 @@ import numpy as np
 from stategraph.errors import FormatError
 from stategraph.formats.file_graph import FileGraph
 from stategraph.formats.state_names import Finder, by_spelling
+from stategraph.formats.tables.cell_text import folded, from_cell, heading
 from stategraph.formats.tables.numerals import is_amount
-from stategraph.formats.tables.spreadsheet import (
-    Spreadsheet,
-    Table,
-    folded,
-    from_cell,
-    heading,
-    read_sheet,
-)
+from stategraph.formats.tables.spreadsheet import Spreadsheet, Table, read_sheet
 from stategraph.model.costs import Cost, cost_text
 from stategraph.model.freezing import State
 from stategraph.model.text import brief, describe, nearest

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice, takewhile
@@ -12,7 +11,7 @@ from typing import NamedTuple
 
 from stategraph.errors import FormatError
 from stategraph.formats.reading import MOST_BYTES, read_text
-from stategraph.formats.state_names import Escapes, unescape
+from stategraph.formats.tables.cell_text import INVISIBLE, heading
 from stategraph.formats.tables.numerals import read_column
 from stategraph.model.costs import Cost
 
@@ -21,36 +20,6 @@ _MOST_TITLE_ROWS = 50
 _RULE = re.compile(r"[:-]{6,}|END ?OF ?INPUT")  # as in Markdown, and as exercises often end
 _COMMENTS = "% ", "//"  # only above the table, since an exported name may begin so
 _WEIGHT_ONLY = re.compile(r" \{(?:'weight': ([^,{}]+))?\}")  # from networkx's write_edgelist
-_INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff"
-
-# Spaces at either end would be trimmed, and a reader that splits at ";" would start a new cell.
-_ESCAPES = Escapes(rf"\A[\s{_INVISIBLE}]|[\s{_INVISIBLE}]\Z|(?<=[;\t])[=+@-]")
-_FORMULA = re.compile(r"'*(?:[=+@#-]|\Z)")
-_NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?")
-
-
-def to_cell(text: str) -> str:
-    """Text that a spreadsheet will not run, and that `from_cell` gives back.
-
-    >>> to_cell("=1+1")
-    "'=1+1"
-    """
-    risky = _FORMULA.match(text) and not _NEGATIVE.fullmatch(text)
-    return ("'" if risky else "") + _ESCAPES.escape(text)
-
-
-def from_cell(cell: str) -> str:
-    return unescape(cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell)
-
-
-def folded(name: str) -> str:
-    """What is left of a name without its letter case, its spacing and its form of accents."""
-    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
-
-
-def heading(cell: str) -> str:
-    """A column's name without case, punctuation and unit: "Distance (km)" is "distance"."""
-    return re.sub(r"[(\[].*[)\]]|[\W_]", "", folded(cell[:200]))
 
 
 class Row(NamedTuple):
@@ -202,7 +171,7 @@ def _rows(lines: Iterator[str], delimiter: str, first: int, *, strict: bool) -> 
     line = first
     try:
         for cells in reader:
-            cells = [cell.strip().strip(_INVISIBLE).strip() for cell in cells]
+            cells = [cell.strip().strip(INVISIBLE).strip() for cell in cells]
             if delimiter == " ":
                 cells = list(takewhile(lambda cell: cell[0] not in "#%", filter(None, cells)))
             whole = "".join(cells)
