@@ -2,9 +2,11 @@
 
 ``python`` blocks are executed, ``pycon`` blocks are doctests, and in ``console`` blocks each
 command's output is compared. A block that begins ``# name.ext`` is saved under that name.
+A ``text`` block that begins ``sg.name(`` is that function's whole signature.
 """
 
 import doctest
+import inspect
 import re
 import shlex
 import subprocess
@@ -15,9 +17,10 @@ from pathlib import Path
 import pytest
 
 import stategraph as sg
+from stategraph import puzzles
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 
@@ -65,3 +68,26 @@ def test_links_lead_somewhere(page):
 def test_the_reference_has_every_public_name():
     text = (ROOT / "docs" / "reference.md").read_text("utf-8")
     assert [name for name in sg.__all__ if f"`{name}`" not in text] == []
+
+
+def test_no_page_has_a_name_that_the_site_keeps_for_itself():
+    # Sphinx would write its own page over it, with no warning.
+    assert not {page.stem for page in PAGES} & {"search", "genindex", "py-modindex"}
+
+
+def test_the_api_page_lists_every_public_name_once():
+    text = (ROOT / "docs" / "api.md").read_text("utf-8")
+    listed = re.findall(r"^   (\w+)$", text, re.MULTILINE)
+    assert sorted(listed) == sorted([*sg.__all__, *puzzles.__all__])
+
+
+def parameters(function):
+    return [(p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()]
+
+
+def test_signatures_are_those_of_the_code():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    signatures = re.findall(r"^```text\n(sg\.[\w.]+)\((.*?)\)\n```", text, re.MULTILINE | re.DOTALL)
+    assert signatures
+    for name, shown in signatures:
+        assert parameters(eval(f"(lambda {shown}: None)")) == parameters(eval(name)), name
