@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from typing import assert_type
 import networkx as nx  # type: ignore[import-untyped, unused-ignore]
 import stategraph as sg
-from stategraph.puzzles import farmer
+from stategraph.puzzles import farmer, hanoi, klotski, sokoban
 
 p = sg.Problem(1, {"double": lambda n: 2 * n if n < 9 else None}, goal=8)
 graph = sg.explore(p)
@@ -37,6 +37,23 @@ def moves(word: str) -> Iterator[tuple[str, str]]:
 
 bare: sg.Problem = sg.Problem("", successors=moves)
 
+assert_type(sg.bfs(sg.Problem(0, [lambda n: n + 1], lambda n: n > 2)), sg.SearchResult[int])
+sg.draw(sg.Problem((0, 0), {"swap": lambda s: (s[1], s[0])}, goal=lambda s: s[0] == 2))
+sg.draw(p, "p.svg", layout=lambda n: (n, n % 2), color=lambda n: n.bit_length())
+sg.draw(p, around=2, highlight=[1, 2], show=lambda n: "x" * n)
+sg.plot(graph, "layers").set_title("depths")
+sg.save(graph, "a.json", goal=lambda n: n > 3)
+sg.save(nx.DiGraph(), "a.csv", start="a", goal="b")
+assert_type(sg.load_pddl("d.pddl", "p.pddl"), sg.Problem[frozenset[str]])
+assert_type(hanoi(), sg.Problem[tuple[str, ...]])
+assert_type(klotski(metric="slides"), sg.Problem[str])
+
+sg.draw(42)  # wrong
+sg.draw(p, view="ful")  # wrong
+sg.draw(p, show=lambda n: n.upper())  # wrong
+sg.plot(p, "pie")  # wrong
+sg.save(42, "a.json")  # wrong
+sokoban(metric="push")  # wrong
 sg.analyze(42)  # wrong
 sg.search(p, "astra")  # wrong
 sg.bfs(p, max_dept=3)  # wrong

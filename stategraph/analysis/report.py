@@ -10,7 +10,7 @@ from typing import Any, Generic
 from stategraph.analysis.json_data import json_data
 from stategraph.model import Board, Solution
 from stategraph.model.costs import Cost, cost_text
-from stategraph.model.freezing import S, State
+from stategraph.model.freezing import S, State, T
 from stategraph.model.text import counted
 
 _WIDTH = 100
@@ -125,7 +125,7 @@ class Report(Generic[S]):
         for name in ("edges", "moves", "layers"):
             if (value := getattr(self, name)) is not None:
                 yield name, _text(value) + (" (as found)" if found and name == "layers" else found)
-        special: dict[str, Callable[[Any], str]] = {"solution": _route, "hardest": self._hardest}
+        special: dict[str, Callable[[object], str]] = {"solution": _route, "hardest": self._hardest}
         for name, label in _LABELS.items():
             if name in self._unknown:
                 yield label, "unknown"
@@ -181,7 +181,7 @@ def _number(count: int) -> str:
     return f"{count:,}" if count < 10**45 else f"about {Decimal(count):.3e}"
 
 
-def _listed(items: Sequence[Any], text: Callable[[Any], str], mark: str = ",") -> str:
+def _listed(items: Sequence[T], text: Callable[[T], str], mark: str = ",") -> str:
     separator = mark + _BREAK
     if len(items) <= _MOST_ITEMS:
         return separator.join(map(text, items)) or "none"

@@ -25,14 +25,13 @@ from types import (
     ModuleType,
     NoneType,
 )
-from typing import Any
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _from(module: ModuleType, names: str) -> list[Any]:
+def _from(module: ModuleType, names: str) -> list[object]:
     return [getattr(module, name) for name in names.split()]
 
 

@@ -13,6 +13,7 @@ moves     the next tree, the number of children; then for each child its label, 
 """
 
 from collections import defaultdict
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ class Program:
         self.code = np.zeros(1024 + len(trees), np.int64)
         self._size = len(trees)
         self._widest = [0] * len(trees)
-        self.absent: set[Any] = set()
+        self.absent: set[Hashable] = set()
         """Values that are tested for but have no code. If one gets a code, build anew."""
         for tree, top in enumerate(trees):
             top.address = tree
@@ -47,7 +48,7 @@ class Program:
         """No state has more."""
         return sum(self._widest)
 
-    def add(self, tree: int, parent: Branch, answer: Any) -> None:
+    def add(self, tree: int, parent: Branch, answer: Hashable) -> None:
         """Write all that hangs from a branch under one answer."""
         waiting = [(parent, answer)]
         while waiting:

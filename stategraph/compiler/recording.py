@@ -1,12 +1,12 @@
 """Runs the problem's functions on stand-ins, and grows their decision trees."""
 
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from stategraph.compiler.cells import Cell, Question, Tape, pinned, place_of
 from stategraph.compiler.refusal import Place, Refusal
@@ -35,7 +35,7 @@ class Copy(NamedTuple):
 class Leaf:
     holds: bool = False
     """The answer of `goal` or `forbid`."""
-    children: list[tuple[int, list[Any]]] = field(default_factory=list)
+    children: list[tuple[int, list[Hashable]]] = field(default_factory=list)
     """Each move's label and cells."""
     then: int = 0
     """The next rule's tree. A leaf also covers the following rules that ask nothing new."""
@@ -45,7 +45,7 @@ class Leaf:
 class Branch:
     question: Question | None
     """`None` above the root."""
-    next: "dict[Any, Branch | Leaf]" = field(default_factory=dict)
+    next: "dict[Hashable, Branch | Leaf]" = field(default_factory=dict)
     address: int = 0
     """Where the program keeps it."""
 
@@ -54,7 +54,7 @@ class Recording(NamedTuple):
     """The branch that grew, the answer under which it grew, and all that the new leaf rests on."""
 
     parent: Branch
-    answer: Any
+    answer: Hashable
     leaf: Leaf
     tape: Tape
 
@@ -74,7 +74,7 @@ class Recorder:
     def forget(self) -> None:
         self.trees = [Branch(None) for _ in range(self.end)]
 
-    def record(self, tree: int, values: Sequence[Any], *, ahead: bool = True) -> Recording:
+    def record(self, tree: int, values: Sequence[Hashable], *, ahead: bool = True) -> Recording:
         """Add the branch that a state takes. An error in the model is raised as Python would."""
         tape, parent, answer = Tape(values), self.trees[tree], None
         while isinstance(below := parent.next.get(answer), Branch) and below.question:
@@ -123,7 +123,7 @@ class Recorder:
         self._confirm(tree, holds == plain)
         return holds
 
-    def _moves(self, tree: int, tape: Tape) -> list[tuple[int, list[Any]]]:
+    def _moves(self, tree: int, tape: Tape) -> list[tuple[int, list[Hashable]]]:
         runner, model, place = self.runner, self.model, self.model.places[tree]
         state = model.shape.build(tape.values)
         if self._problem.rules is None:
@@ -144,7 +144,7 @@ class Recorder:
         self._confirm(tree, _typed(filled) == _typed(real))
         return [(label, cells) for (label, _, _), cells in zip(plain, children, strict=True)]
 
-    def _apply(self, rule: Rule, fresh: Callable[[], State]) -> Iterator[list[Any]]:
+    def _apply(self, rule: Rule, fresh: Callable[[], State]) -> Iterator[list[Hashable]]:
         if rule.when is not None and not rule.when(fresh()):
             return
         child = rule.apply(state := fresh())
@@ -156,7 +156,7 @@ class Recorder:
             with suppress(OtherShape):  # the states that it changed need leaves of their own
                 _ = self.model.shape.cells(state) == self.model.shape.cells(fresh())
 
-    def _successors(self, fresh: Callable[[], State]) -> Iterator[list[Any]]:
+    def _successors(self, fresh: Callable[[], State]) -> Iterator[list[Hashable]]:
         assert self._problem.successors
         items = checked_iterable(self._problem.successors(fresh()), None)
         for action, child, *cost in islice(items, 2 * _MOST_CHILDREN):
@@ -164,7 +164,7 @@ class Recorder:
                 action_name(action), list(map(pinned, cost))  # the label is the plain call's
                 yield self._outline(child)
 
-    def _outline(self, child: State) -> list[Any]:
+    def _outline(self, child: State) -> list[Hashable]:
         cells = self.model.shape.cells(child)
         return [Copy(place_of(cell)) if type(cell) is Cell else cell for cell in cells]
 
@@ -208,7 +208,7 @@ class Recorder:
             raise Refusal(self.model.places[tree], "it gives another result on stand-in cells")
 
 
-def _typed(rows: list[list[Any]]) -> list[list[Any]]:
+def _typed(rows: list[list[Hashable]]) -> list[list[Hashable]]:
     return [[(type(cell), cell) for cell in row] for row in rows]
 
 

@@ -1,6 +1,6 @@
 """A problem that has passed the checks for being compiled."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
 from itertools import chain
@@ -83,17 +83,17 @@ class VettedProblem:
                 raise Refusal(STATES, "its start is a graph's node, not a state")
         return shape
 
-    def _cells_of_goal(self, goal: Any) -> list[Any] | None:
+    def _cells_of_goal(self, goal: Hashable) -> list[Hashable] | None:
         """`None` if no state of this shape can be the goal."""
         try:
             return None if goal is None else self.shape.twin_cells(goal)
         except OtherShape:
             return None
 
-    def cells(self, state: State, place: Place) -> list[Any]:
+    def cells(self, state: State, place: Place) -> list[Hashable]:
         return self.all_cells([state], place)
 
-    def all_cells(self, states: Sequence[State], place: Place) -> list[Any]:
+    def all_cells(self, states: Sequence[State], place: Place) -> list[Hashable]:
         """The cells of some states, one state after another."""
         try:
             cells = list(chain.from_iterable(map(self.shape.cells, states)))
@@ -104,7 +104,7 @@ class VettedProblem:
         self.admit(cells, place)
         return cells
 
-    def admit(self, cells: list[Any], place: Place) -> None:
+    def admit(self, cells: list[Hashable], place: Place) -> None:
         for kind in sorted(set(map(type, cells)) - self._kinds, key=str):
             if not is_cell_type(kind):
                 cell = next(cell for cell in cells if type(cell) is kind)
@@ -128,6 +128,6 @@ def _changeable(shape: Shape, state: State) -> Iterator[State]:
         yield from _changeable(part, value)
 
 
-def _place(what: str, function: Any) -> Place:
+def _place(what: str, function: Hashable) -> Place:
     code = getattr(function, "__code__", None)
     return Place(what).at(code) if code else Place(what)

@@ -34,7 +34,7 @@ _TEXT_METHODS = "__str__", "__repr__", "__format__"
 _IMMUTABLE_TYPE = 1 << 8  # in `__flags__`: a class that is written in C
 
 
-def is_generated(method: Any) -> bool:
+def is_generated(method: object) -> bool:
     """Whether dataclasses, namedtuple or enum put this method into a class."""
     if type(method) is not FunctionType:
         return False
@@ -61,11 +61,11 @@ class Vetting:
         self.watch = Watch()
         self.uses_is_none = self.may_write = False
         self._most, self._count = most, 0
-        self._seen: dict[int, Any] = {}
+        self._seen: dict[int, object] = {}
         self._classes: set[type] = set()
-        self._waiting: list[tuple[Any, Place]] = []
+        self._waiting: list[tuple[object, Place]] = []
         self._names = set(allowed.IMPLICIT_ATTRIBUTES)
-        self._unnamed: dict[str, list[tuple[Any, Place]]] = defaultdict(list)
+        self._unnamed: dict[str, list[tuple[object, Place]]] = defaultdict(list)
 
     def check(self, thing: Any, place: Place) -> None:
         self._waiting.append((thing, place))
@@ -113,20 +113,20 @@ class Vetting:
             return [kind, *(thing if isinstance(thing, tuple) else ())]
         return list(self._members(kind, place))
 
-    def _namespace(self, thing: Any, place: Place) -> None:
+    def _namespace(self, thing: object, place: Place) -> None:
         self.watch.add(thing)
         for name, value in attributes(thing).items():
             if not (isinstance(thing, type) and is_generated(getattr(value, "__func__", value))):
                 self._if_named(name, value, place)
 
-    def _if_named(self, name: str, value: Any, place: Place) -> None:
+    def _if_named(self, name: str, value: object, place: Place) -> None:
         (self._waiting if name in self._names else self._unnamed[name]).append((value, place))
 
     def _use(self, name: str) -> None:
         self._names.add(name)
         self._waiting.extend(self._unnamed.pop(name, ()))
 
-    def _members(self, kind: type, place: Place) -> Iterator[Any]:
+    def _members(self, kind: type, place: Place) -> Iterator[object]:
         """What an instance leads to through its class."""
         own = [base for base in kind.__mro__ if base not in allowed.BASES]
         if type(kind) not in _METACLASSES or any(b.__flags__ & _IMMUTABLE_TYPE for b in own):
@@ -140,7 +140,7 @@ class Vetting:
                 elif name != "__init__":
                     yield method
 
-    def _constructors(self, kind: type) -> Iterator[Any]:
+    def _constructors(self, kind: type) -> Iterator[object]:
         """What making an instance leads to."""
         for base in (base for base in kind.__mro__ if base not in allowed.BASES):
             yield dict(_special_methods(base)).get("__init__")
@@ -197,7 +197,7 @@ class Vetting:
             self.may_write |= step.argval in allowed.WRITING_METHODS
 
 
-def _special_methods(kind: type) -> Iterator[tuple[str, Any]]:
+def _special_methods(kind: type) -> Iterator[tuple[str, object]]:
     """Those that the class's author wrote."""
     for name, value in vars(kind).items():
         if not name.startswith("__") or name.startswith("__annotate"):
@@ -252,7 +252,7 @@ def _wrapped(thing: Any) -> Iterable[Any] | None:
     return None
 
 
-def _name(thing: Any) -> str:
+def _name(thing: object) -> str:
     name = getattr(thing, "__name__", None)
     if type(thing).__module__ == "functools" or not isinstance(name, str):
         return f"an object of class {type(thing).__name__}"

@@ -11,7 +11,7 @@ from types import MemberDescriptorType
 from typing import Any
 
 
-def attributes(thing: Any) -> dict[str, Any]:
+def attributes(thing: object) -> dict[str, object]:
     """The attributes that a rule can assign to."""
     found = dict(getattr(thing, "__dict__", {}))
     for base in type(thing).__mro__:
@@ -22,7 +22,7 @@ def attributes(thing: Any) -> dict[str, Any]:
     return {name: value for name, value in found.items() if not name.startswith("__")}
 
 
-def _contents(thing: Any) -> list[Any]:
+def _contents(thing: object) -> list[object]:
     if isinstance(thing, (list, set, deque)):
         return list(thing)
     mapping = thing if isinstance(thing, dict) else attributes(thing)
@@ -49,18 +49,18 @@ def _restore(thing: Any, contents: list[Any]) -> None:
 
 class Watch:
     def __init__(self) -> None:
-        self._containers: list[tuple[Any, list[Any]]] = []
-        self._objects: list[tuple[Any, list[Any]]] = []
+        self._containers: list[tuple[object, list[object]]] = []
+        self._objects: list[tuple[object, list[object]]] = []
         self.attributes_are_set = False
         """Only then need objects other than containers be looked at."""
         self.work = 0
         """About how many items have been compared."""
 
-    def add(self, thing: Any) -> None:
+    def add(self, thing: object) -> None:
         is_container = isinstance(thing, (list, set, deque, dict))
         (self._containers if is_container else self._objects).append((thing, _contents(thing)))
 
-    def undo(self) -> Any:
+    def undo(self) -> object:
         """Put everything back as it was, and return an object that had changed, or `None`."""
         changed = None
         for thing, before in self._containers + self._objects * self.attributes_are_set:

@@ -98,7 +98,7 @@ class Shipment:
         """The bytes that travel with each batch."""
 
     @cached_property
-    def pickled(self) -> tuple[bytes, list[Any]]:
+    def pickled(self) -> tuple[bytes, list[object]]:
         data, shared = _dump(self.rules, [])
         self.size = len(data)
         return data, shared
@@ -123,10 +123,10 @@ class Batch:
         return self.shipment.run, self.numbers.start
 
     @cached_property
-    def _pickled(self) -> tuple[bytes, list[Any]]:
+    def _pickled(self) -> tuple[bytes, list[object]]:
         return _dump((self.states, bool(self.numbers)), self.shipment.pickled[1])
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         try:
             return _Shipped, (
                 self.shipment.run,
@@ -167,21 +167,21 @@ def _unpickled_model(run: str, data: bytes) -> tuple[_Rules, list[Any]]:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, file: io.BytesIO, shared: Sequence[Any]) -> None:
+    def __init__(self, file: io.BytesIO, shared: Sequence[object]) -> None:
         super().__init__(file)
         self.numbers = {id(item): number for number, item in enumerate(shared)}
-        self.met: list[Any] = []
+        self.met: list[object] = []
 
-    def persistent_id(self, item: Any) -> int | None:
+    def persistent_id(self, item: object) -> int | None:
         return self.numbers.get(id(item))
 
-    def reducer_override(self, item: Any) -> Any:
+    def reducer_override(self, item: object) -> object:
         if isinstance(item, (type, FunctionType)):
             self.met.append(item)
         return super().reducer_override(item)
 
 
-def _dump(value: Any, shared: list[Any]) -> tuple[bytes, list[Any]]:
+def _dump(value: object, shared: list[object]) -> tuple[bytes, list[object]]:
     """The pickle of a value, and the classes and functions that its reader will then share."""
     file = io.BytesIO()
     pickler = _Pickler(file, shared)
@@ -197,13 +197,13 @@ def _dump(value: Any, shared: list[Any]) -> tuple[bytes, list[Any]]:
 
 
 class _Unpickler(pickle.Unpickler):
-    shared: list[Any]
+    shared: list[object]
 
-    def persistent_load(self, number: int) -> Any:
+    def persistent_load(self, number: int) -> object:
         return self.shared[number]
 
 
-def _load(data: bytes, shared: list[Any]) -> tuple[Any, list[Any]]:
+def _load(data: bytes, shared: list[object]) -> tuple[Any, list[object]]:
     unpickler = _Unpickler(io.BytesIO(data))
     unpickler.shared = shared
     try:

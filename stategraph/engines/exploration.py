@@ -115,7 +115,7 @@ def check_problem(problem: object) -> Problem:
     if not isinstance(problem, Problem):
         hint = "call it to get one" if callable(problem) else "for a graph, use Problem.from_graph"
         hint = "use Problem.from_object" if hasattr(problem, "actions") else hint
-        raise ModelError(f"expected a Problem, not {brief(problem)}; {hint}")
+        raise ModelError(f"expected a Problem, not a {type(problem).__name__}; {hint}")
     return problem
 
 
@@ -140,7 +140,9 @@ def explore_arrays(
         first = _first_engine(problem, limits, self_loops, engine, executor, end)
         runner = first.runner
         first.add_root(runner.begin()[0])
-        run = _Run(compile_or_raise(first) if engine == "compiled" else first, runner, guard, most)
+        run = _Strides(
+            compile_or_raise(first) if engine == "compiled" else first, runner, guard, most
+        )
         del first  # or it would keep its states, after another engine has taken over
         run.to_the_end(give_up)
         reached, cut_short = run.engine.size, run.is_full
@@ -202,7 +204,7 @@ def _provenance(problem: Definition, limits: Limits) -> Provenance:
 
 
 @dataclasses.dataclass
-class _Run:
+class _Strides:
     """Advances the engines in strides, and looks after the guards between them."""
 
     engine: Engine

@@ -25,10 +25,7 @@ class ProblemOrStateGraph(Protocol[N]):
     """A union of the two would lose the type of the states, since networkx has no types."""
 
     @property
-    def start(self) -> N | None: ...
-
-    @property
-    def name(self) -> str | None: ...
+    def _any_state(self) -> N: ...
 
 
 Source: TypeAlias = ProblemOrStateGraph[S] | Graph[S]

@@ -20,6 +20,11 @@ class Board:
     colors
         Maps a cell's value to its fill: a name such as ``"gold"``, or ``"#rrggbb"``.
 
+    Raises
+    ------
+    ModelError
+        If `rows` are not rows of cells, or `colors` is no mapping.
+
     Examples
     --------
     >>> print(Board([[1, 2], [3, None]], colors={None: "grey"}))
@@ -27,7 +32,7 @@ class Board:
     3 .
     """
 
-    rows: tuple[tuple[Any, ...], ...]
+    rows: tuple[tuple[object, ...], ...]
     colors: Mapping[Any, str]
 
     def __init__(
@@ -62,7 +67,7 @@ def cell_words(board: Board) -> list[list[str]]:
     return [[" ".join(cell_text(cell).split()) or "." for cell in row] for row in board.rows]
 
 
-def cell_text(cell: Any) -> str:
+def cell_text(cell: object) -> str:
     """What is written in a cell."""
     if cell is None or (isinstance(cell, str) and not cell.strip()):
         return ""

@@ -4,7 +4,7 @@ import dataclasses
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, Self, TypeAlias, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypedDict, Unpack, cast
 
 from stategraph.errors import ModelError, OptionError
 from stategraph.model.board import Board
@@ -47,6 +47,11 @@ class Definition(Generic[S]):
     key: Callable[[S], object] | None
     show: Show[S] | None
     name: str | None
+
+    if TYPE_CHECKING:
+
+        @property
+        def _any_state(self) -> S: ...  # see `ProblemOrStateGraph`
 
     def __init__(
         self,

@@ -64,7 +64,7 @@ def not_in_graph(state: State, what: str, nodes: Collection[Hashable]) -> ModelE
     return ModelError(f"the {what} {brief(state)} is not in the graph{hint}")
 
 
-def edge_move(source: Hashable, target: Hashable, data: Mapping[str, Any]) -> tuple[str, Cost]:
+def edge_move(source: Hashable, target: Hashable, data: Mapping[str, object]) -> tuple[str, Cost]:
     """An edge's action, which is else its target's name, and its cost, which is else 1."""
     name = "weight" if "weight" in data else _cost_name(data)
     action, cost = data.get("action"), 1 if name is None else data[name]
@@ -73,7 +73,7 @@ def edge_move(source: Hashable, target: Hashable, data: Mapping[str, Any]) -> tu
     return describe(target) if action is None else action_name(action), cost
 
 
-def _cost_name(data: Mapping[str, Any]) -> str | None:
+def _cost_name(data: Mapping[str, object]) -> str | None:
     names = {name.lower(): name for name in data if isinstance(name, str)}
     found = (names[name] for name in _COSTS if name in names)
     return next((name for name in found if _is_numeric(data[name])), None)
@@ -84,7 +84,7 @@ def _is_numeric(value: object) -> bool:
 
 
 def _check_no_cost_is_missed(
-    source: Hashable, target: Hashable, data: Mapping[str, Any], *, any_name: bool
+    source: Hashable, target: Hashable, data: Mapping[str, object], *, any_name: bool
 ) -> None:
     if "weight" not in data and _cost_name(data) is None:
         for name, value in data.items():
@@ -114,7 +114,7 @@ class _Networkx(Explicit):
         return self.graph.nodes[node].get("expanded") is False
 
 
-def as_explicit(graph: Any) -> Explicit:
+def as_explicit(graph: object) -> Explicit:
     """The successors of a networkx graph, or of a mapping of state to successors."""
     if hasattr(graph, "_successors"):  # a StateGraph, which knows its parallel moves
         return graph._successors()  # type: ignore[no-any-return]
@@ -157,7 +157,7 @@ def _is_row(row: object, size: int) -> bool:
     return bool(numbers and len(numbers) == size and all(numbers))
 
 
-def _check_target(source: Hashable, target: State, graph: Mapping[Any, Any]) -> None:
+def _check_target(source: Hashable, target: State, graph: Mapping[object, object]) -> None:
     """Refuse a state that comes wrapped up with its cost or its action."""
     if target is None:
         raise ModelError(f"{brief(source)} leads to None, which cannot be a state")
@@ -186,7 +186,7 @@ def _check_target(source: Hashable, target: State, graph: Mapping[Any, Any]) -> 
 
 def _edges(
     source: Hashable, target: State, held: object, *, is_state: bool
-) -> list[Mapping[str, Any]]:
+) -> list[Mapping[str, object]]:
     """The attributes of each edge to a target, from what a mapping of successors holds for it."""
     if not isinstance(held, Mapping):
         if is_state or not isinstance(held, Number):

@@ -53,10 +53,10 @@ class FrozenDict(dict[Any, Any]):
     def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self.items()))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return FrozenDict, (dict(self),)
 
-    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+    def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
         raise TypeError("a graph's state is read-only; dict(state) gives a copy to change")
 
     __setitem__ = __delitem__ = __ior__ = _refuse
@@ -86,7 +86,7 @@ class Record:
             return self._class.__hash__(self)  # type: ignore[call-arg]
         return hash(self._values)
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         if name != "_values" and name in self._values:
             return self._values[name]
         raise AttributeError(name)
@@ -176,6 +176,22 @@ def freeze(state: State) -> Hashable:
     unhashable objects become read-only twins, at any depth. Anything hashable by value is
     its own twin. States that are equal have equal twins.
 
+    Parameters
+    ----------
+    state
+        A state in your own type.
+
+    Returns
+    -------
+    Hashable
+        What networkx's functions know the state by.
+
+    Raises
+    ------
+    ModelError
+        If the state holds an object that compares by identity, or whose ``__eq__`` needs a
+        ``__hash__``.
+
     Examples
     --------
     >>> freeze([[1, 2], {3}])
@@ -207,11 +223,11 @@ def freeze(state: State) -> Hashable:
     return bytes(state) if isinstance(state, bytearray) else state
 
 
-def _freeze_all(parts: Iterable[Any]) -> tuple[Hashable, ...]:
+def _freeze_all(parts: Iterable[object]) -> tuple[Hashable, ...]:
     return tuple(parts if ATOMS.issuperset(map(type, parts)) else map(freeze, parts))
 
 
-def _freeze_mapping(state: Mapping[Any, Any]) -> Hashable:
+def _freeze_mapping(state: Mapping[object, object]) -> Hashable:
     # Each twin is equal exactly where Python calls the originals equal.
     pairs = zip(_freeze_all(state), _freeze_all(state.values()), strict=True)
     if isinstance(state, OrderedDict):

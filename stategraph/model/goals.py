@@ -16,7 +16,7 @@ from stategraph.model.trials import Trials
 _MOST_TRIED = 500  # states
 
 
-def _inside(twin: Any) -> Iterable[Any]:
+def _inside(twin: object) -> Iterable[object]:
     if (fields := fields_of(twin)) is not None:
         return fields.values()
     if isinstance(twin, dict):
@@ -24,7 +24,7 @@ def _inside(twin: Any) -> Iterable[Any]:
     return items(twin) if isinstance(twin, (tuple, frozenset, list, set)) else ()
 
 
-def _parts_by_level(twin: Any) -> Iterator[list[Any]]:
+def _parts_by_level(twin: object) -> Iterator[list[object]]:
     parts = [twin]
     while parts:
         yield parts
@@ -32,7 +32,7 @@ def _parts_by_level(twin: Any) -> Iterator[list[Any]]:
         parts = [part for whole in wholes for part in _inside(whole) if part is not None]
 
 
-def _levels(twin: Any) -> Iterator[set[object]]:
+def _levels(twin: object) -> Iterator[set[object]]:
     """The kinds of value at each level of nesting."""
     return (set(map(kind_of, parts)) for parts in _parts_by_level(twin))
 

@@ -133,7 +133,7 @@ def _as_rule(rule: Any, name: str | None = None) -> Rule:
     return Rule(_function_name(rule) if name is None else name, rule)
 
 
-def _function_name(function: Any) -> str:
+def _function_name(function: object) -> str:
     if isinstance(function, partial):
         return _function_name(function.func)
     name: str = getattr(function, "__name__", type(function).__name__)

@@ -9,13 +9,12 @@ from enum import Enum
 from functools import partial
 from itertools import islice
 from types import BuiltinFunctionType, FunctionType, MethodType
-from typing import Any
 
 import numpy as np
 
 from stategraph.errors import ModelError
 from stategraph.model.equality import attributes, named_parts
-from stategraph.model.freezing import Record, State, class_of, is_dataclass_instance
+from stategraph.model.freezing import Record, State, T, class_of, is_dataclass_instance
 
 _ADDRESS = re.compile(r"(?: at 0x[0-9a-fA-F]{8,}|@\d{9,})(?=[^<]*>)")
 
@@ -57,7 +56,7 @@ def literal(state: State, _within: tuple[int, ...] = ()) -> str:
 
 def _shown_parts(state: State) -> Mapping[str, State] | None:
     """The fields of an object whose `repr` its author did not write."""
-    written: Any = type(state).__repr__
+    written: object = type(state).__repr__
     if written is object.__repr__:  # the callables that a library binds to it are not its data
         held = attributes(state).items()
         return {name: part for name, part in held if not isinstance(part, (partial, MethodType))}
@@ -76,13 +75,13 @@ def describe(state: State) -> str:
         return str(state.name)
     if isinstance(state, str):
         return state or "''"
-    written: Any = type(state).__str__
+    written: object = type(state).__str__
     if written is object.__str__ or isinstance(state, np.ndarray):
         return literal(state)
     return _own_text(str, state)
 
 
-def _own_text(convert: Callable[[Any], str], state: State) -> str:
+def _own_text(convert: Callable[[object], str], state: State) -> str:
     try:
         text = convert(state)
     except Exception as error:
@@ -100,7 +99,7 @@ def brief(state: State) -> str:
     return text if len(text) <= 200 else text[:197] + "..."
 
 
-def in_fixed_order(items: Iterable[Any]) -> Iterable[Any]:
+def in_fixed_order(items: Iterable[T]) -> Iterable[T]:
     """The items as they come, or sorted if they are a set, whose order varies between runs."""
     if not isinstance(items, (set, frozenset)):
         return items

@@ -35,7 +35,7 @@ class EdgeData(dict[str, Any]):
         return bool(self.moves) and (self.get("action"), self.get("weight")) == _best(self.moves)
 
 
-def edge_data(attributes: dict[str, Any], moves: Iterable[Placed]) -> EdgeData:
+def edge_data(attributes: dict[str, object], moves: Iterable[Placed]) -> EdgeData:
     data = EdgeData(attributes)
     data.moves = tuple(moves)
     return data
@@ -73,7 +73,7 @@ class GraphData(dict[str, Any]):
 
     provenance = Provenance()
 
-    def update(self, *others: Any, **attributes: Any) -> None:
+    def update(self, *others: object, **attributes: object) -> None:
         super().update(*others, **attributes)
         if others and isinstance(others[0], GraphData):
             self.provenance = others[0].provenance

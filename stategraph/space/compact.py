@@ -12,7 +12,7 @@ from stategraph.space.links import Links
 from stategraph.space.states import StateMap, StateSet
 
 
-def refuse(*args: Any, **kwargs: Any) -> NoReturn:
+def refuse(*args: object, **kwargs: object) -> NoReturn:
     raise ReadOnlyError("a compact graph is read-only; graph.copy() gives an ordinary one to edit")
 
 
@@ -23,17 +23,17 @@ class _Attributes(dict[str, Any]):
     __setitem__ = __delitem__ = __ior__ = refuse
     clear = pop = popitem = setdefault = update = refuse
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return dict, (dict(self),)
 
 
 class _EdgeAttributes(_Attributes, EdgeData):
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return edge_data, (dict(self), self.moves)
 
 
 class _ByNode(StateMap[Any]):
-    def __init__(self, arrays: Arrays, value: Callable[[int], Any]) -> None:
+    def __init__(self, arrays: Arrays, value: Callable[[int], object]) -> None:
         self._states, self._value = arrays.states, value
 
     @property
@@ -43,14 +43,14 @@ class _ByNode(StateMap[Any]):
     def __len__(self) -> int:
         return len(self._states)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[object]:
         return iter(self._states)
 
-    def __contains__(self, node: Any) -> bool:
+    def __contains__(self, node: object) -> bool:
         hash(node)  # networkx relies on a TypeError, as from a dict
         return self._states.find(node) is not None
 
-    def __getitem__(self, node: Hashable) -> Any:
+    def __getitem__(self, node: Hashable) -> object:
         hash(node)
         number = self._states.find(node)
         if number is None:
@@ -60,22 +60,22 @@ class _ByNode(StateMap[Any]):
     __setitem__ = __delitem__ = refuse
 
 
-def node_attributes(depth: int, goal: bool, expanded: bool) -> dict[str, Any]:
+def node_attributes(depth: int, goal: bool, expanded: bool) -> dict[str, object]:
     if depth < 0:
         return {"goal": goal, "expanded": expanded}
     return {"depth": depth, "goal": goal, "expanded": expanded}
 
 
-def nodes(arrays: Arrays) -> Mapping[Any, Any]:
+def nodes(arrays: Arrays) -> Mapping[object, object]:
     """networkx's ``_node``."""
     columns = arrays.depth, arrays.goal, arrays.expanded
     return _ByNode(arrays, lambda n: _Attributes(node_attributes(*(c.item(n) for c in columns))))
 
 
-def neighbours(arrays: Arrays, links: Callable[[], Links]) -> Mapping[Any, Any]:
+def neighbours(arrays: Arrays, links: Callable[[], Links]) -> Mapping[object, object]:
     """networkx's ``_succ`` or ``_pred``. The links are not asked for until they are needed."""
 
-    def of(number: int) -> Mapping[Any, Any]:
+    def of(number: int) -> Mapping[object, object]:
         held = links()
         row = slice(held.offsets[number], held.offsets[number + 1])
         others = arrays.states.take(held.targets[row])

@@ -35,7 +35,7 @@ def read_graph(
     return Arrays(states, moves, table.labels, goal, expanded, first, provenance, None, decoder)
 
 
-def _column(attributes: list[dict[str, Any]], name: str, default: bool) -> Mask:
+def _column(attributes: list[dict[str, object]], name: str, default: bool) -> Mask:
     return np.fromiter(map(dict.get, attributes, repeat(name), repeat(default)), np.bool_)
 
 

@@ -64,7 +64,7 @@ class Measure:
         return np.asarray(dijkstra(matrix, indices=sources, min_only=True))
 
 
-def cheapest(links: Links, weights: Ints) -> Any:
+def cheapest(links: Links, weights: Ints) -> object:
     """A ``csr_array`` with the least weight between each pair. Zeros are stored."""
     data = weights[links.labels]
     order = np.lexsort((data, links.targets, links.sources))

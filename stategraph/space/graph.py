@@ -79,6 +79,9 @@ class StateGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
 
         def __iter__(self) -> Iterator[S]: ...
 
+        @property
+        def _any_state(self) -> S: ...  # see `ProblemOrStateGraph`
+
     @cached_property
     def _provenance(self) -> Provenance:
         """Unless it was set, networkx made this graph anew from another."""

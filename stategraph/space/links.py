@@ -42,9 +42,6 @@ class Links:
     def __len__(self) -> int:
         return len(self.targets)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Links, (self.offsets, self.targets, self.labels)
-
     @cached_property
     def sources(self) -> Ints:
         return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.offsets))

@@ -24,7 +24,7 @@ _CHUNK = 1 << 14
 class Packing:
     """The codes of some values, and the places of `size` cells."""
 
-    def __init__(self, size: int, values: Iterable[Any]) -> None:
+    def __init__(self, size: int, values: Iterable[Hashable]) -> None:
         self.size = size
         self.values = [value for _, value in dict.fromkeys((type(v), v) for v in values)]
         self._classes = {value: n for n, value in enumerate(dict.fromkeys(self.values))}
@@ -41,7 +41,7 @@ class Packing:
         for value in self.values:
             self._value_of[self.code(value)] = value
 
-    def code(self, value: Any) -> int:
+    def code(self, value: Hashable) -> int:
         return self._classes[value] << self.bool_bit | (self.bool_bit and type(value) is bool)
 
     def place(self, cell: int) -> tuple[int, int]:
@@ -49,13 +49,13 @@ class Packing:
         word, slot = divmod(cell, self._per_word)
         return word, slot * self.width
 
-    def has(self, value: Any) -> bool:
+    def has(self, value: Hashable) -> bool:
         return (type(value), value) in self._known
 
-    def has_equal(self, value: Any) -> bool:
+    def has_equal(self, value: Hashable) -> bool:
         return value in self._classes
 
-    def add(self, value: Any) -> bool:
+    def add(self, value: Hashable) -> bool:
         """Give a new value a code, if one is free and the other codes can stay as they are."""
         if value in self._classes:
             if not self.bool_bit:
@@ -91,12 +91,12 @@ class Packing:
         words, shifts = self._places
         return np.asarray((rows[..., words] >> shifts) & np.uint64(self.full))
 
-    def pack(self, cells: list[Any]) -> Ints:
+    def pack(self, cells: list[Hashable]) -> Ints:
         """The rows of words for the cells of many states, one state after another."""
         code = self.code if self.bool_bit else self._classes.__getitem__
         return self.join(np.fromiter(map(code, cells), np.uint32).reshape(-1, self.size))
 
-    def pack_one(self, cells: Sequence[Any]) -> Ints:
+    def pack_one(self, cells: Sequence[Hashable]) -> Ints:
         row = [0] * self.words
         for cell, value in enumerate(cells):
             row[cell // self._per_word] |= self.code(value) << cell % self._per_word * self.width
@@ -130,11 +130,11 @@ class PackedStates(States):
             return list(self._twins(self.rows[number]))
         return next(self.shape.twins([self.packing.unpack(self.rows[number])]))
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Hashable]:
         chunks = (self.rows[at : at + _CHUNK] for at in range(0, len(self), _CHUNK))
         return chain.from_iterable(map(self._twins, chunks))
 
-    def take(self, numbers: Ints) -> Iterator[Any]:
+    def take(self, numbers: Ints) -> Iterator[Hashable]:
         chunks = (self.rows[numbers[at : at + _CHUNK]] for at in range(0, len(numbers), _CHUNK))
         return chain.from_iterable(map(self._twins, chunks))
 

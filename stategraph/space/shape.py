@@ -27,7 +27,7 @@ def _is_named_tuple(kind: type) -> bool:
     return issubclass(kind, tuple) and hasattr(kind, "_fields")
 
 
-def parts_of(state: State) -> tuple[tuple[Any, ...], Iterable[Any]] | None:
+def parts_of(state: State) -> tuple[tuple[Hashable, ...], Iterable[Hashable]] | None:
     """The names and the values of a container's parts; `None` for a cell."""
     kind = type(state)
     if kind is tuple or kind is list:
@@ -107,7 +107,7 @@ class Shape:
         for part in self.parts:
             yield from part.walk()
 
-    def cells(self, state: State) -> list[Any]:
+    def cells(self, state: State) -> list[Hashable]:
         """The cells of a state with just these types and names, in this order."""
         if self.kind is None:
             return [state]
@@ -141,7 +141,7 @@ class Shape:
             values = map(named.__getitem__, self.names)
         return [c for part, v in zip(self.parts, values, strict=True) for c in part.twin_cells(v)]
 
-    def build(self, cells: Sequence[Any]) -> State:
+    def build(self, cells: Sequence[Hashable]) -> State:
         """The state with these cells. No code of the user's is run."""
         return self.kind(cells) if self.kind and self._flat else self._build(iter(cells))
 
@@ -161,7 +161,7 @@ class Shape:
             return Record(self.record_of, FrozenDict(named))
         return assemble(kind, dict(named))
 
-    def twins(self, rows: Iterable[Sequence[Any]]) -> Iterator[Hashable]:
+    def twins(self, rows: Iterable[Sequence[Hashable]]) -> Iterator[Hashable]:
         """The node for each row of cells."""
         if self._flat:
             return map(tuple, rows)

@@ -16,7 +16,7 @@ V = TypeVar("V")
 Find = Callable[[State], int | None]
 
 
-class States(Sequence[Any]):
+class States(Sequence[State]):
     """A graph's nodes, in order of discovery."""
 
     @abstractmethod
@@ -24,20 +24,20 @@ class States(Sequence[Any]):
         """The number of a node, if it is one."""
 
     @abstractmethod
-    def take(self, numbers: Ints) -> Iterator[Any]:
+    def take(self, numbers: Ints) -> Iterator[State]:
         """The nodes with these numbers."""
 
 
 class ListedStates(States):
     """Nodes kept as Python objects."""
 
-    def __init__(self, nodes: list[Any], numbers: dict[Any, int] | None = None) -> None:
+    def __init__(self, nodes: list[State], numbers: dict[State, int] | None = None) -> None:
         self._nodes = nodes
         if numbers is not None:
             self._numbers = numbers
 
     @cached_property
-    def _numbers(self) -> dict[Any, int]:
+    def _numbers(self) -> dict[State, int]:
         return dict(zip(self._nodes, range(len(self._nodes)), strict=True))
 
     def __len__(self) -> int:
@@ -46,13 +46,13 @@ class ListedStates(States):
     def __getitem__(self, number: Any) -> Any:
         return self._nodes[number]
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[State]:
         return iter(self._nodes)
 
     def find(self, node: Hashable) -> int | None:
         return self._numbers.get(node)
 
-    def take(self, numbers: Ints) -> Iterator[Any]:
+    def take(self, numbers: Ints) -> Iterator[State]:
         return map(self._nodes.__getitem__, numbers)
 
 
@@ -62,7 +62,7 @@ def preview(items: Iterable[str], size: int) -> str:
     return ", ".join(shown) + (f", ... ({size:,} in all)" if size > len(shown) else "")
 
 
-class StateSet(Set[Any]):
+class StateSet(Set[State]):
     """A read-only set of a graph's states, which iterates in their order of discovery."""
 
     def __init__(self, states: States, find: Find, numbers: Ints) -> None:
@@ -71,7 +71,7 @@ class StateSet(Set[Any]):
     def __len__(self) -> int:
         return len(self._numbers)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[State]:
         return self._states.take(self._numbers)
 
     def __contains__(self, state: object) -> bool:
@@ -88,14 +88,14 @@ class StateSet(Set[Any]):
     def __repr__(self) -> str:
         return "{" + preview(map(brief, self), len(self)) + "}" if self else "set()"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return frozenset, (list(self),)
 
     def __hash__(self) -> int:
         return hash(frozenset(self))
 
     @classmethod
-    def _from_iterable(cls, states: Iterable[Any]) -> set[Any]:
+    def _from_iterable(cls, states: Iterable[State]) -> set[State]:
         return set(states)
 
     def __getattr__(self, name: str) -> Any:
@@ -105,7 +105,7 @@ class StateSet(Set[Any]):
         return getattr(frozenset(self), name)
 
 
-class StateMap(Mapping[Any, V]):
+class StateMap(Mapping[State, V]):
     """A read-only mapping from a graph's states, whose values are made when asked for."""
 
     def __init__(self, keys: StateSet, value: Callable[[int], V]) -> None:
@@ -114,7 +114,7 @@ class StateMap(Mapping[Any, V]):
     def __len__(self) -> int:
         return len(self._keys)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[State]:
         return iter(self._keys)
 
     def __getitem__(self, state: State) -> V:
@@ -132,20 +132,20 @@ class StateMap(Mapping[Any, V]):
     def __repr__(self) -> str:
         return "{" + preview((f"{brief(k)}: {v}" for k, v in self.items()), len(self)) + "}"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return dict, (list(self.items()),)
 
 
 class _Walk:
     """A mapping's values or items, without a look-up for each."""
 
-    def __init__(self, mapping: Mapping[Any, Any], walk: Callable[[], Iterator[Any]]) -> None:
+    def __init__(self, mapping: Mapping[State, Any], walk: Callable[[], Iterator[State]]) -> None:
         self._mapping, self._walk = mapping, walk
 
     def __len__(self) -> int:
         return len(self._mapping)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[State]:
         return self._walk()
 
 
@@ -169,5 +169,5 @@ class LazyList(Sequence[V]):
     def __repr__(self) -> str:
         return "[" + preview(map(repr, self), len(self)) + "]"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return list, (self[:],)

@@ -7,12 +7,11 @@ from functools import cached_property
 from itertools import chain
 from numbers import Real
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 
 from stategraph.model.equality import equality, items
-from stategraph.model.freezing import FrozenDict, class_of, fields_of, freeze, is_sequence
+from stategraph.model.freezing import FrozenDict, State, class_of, fields_of, freeze, is_sequence
 from stategraph.model.text import brief, in_fixed_order
 from stategraph.space.links import Ints
 from stategraph.space.packing import PackedStates
@@ -33,19 +32,19 @@ class Column:
     name: str
     """A Python expression, apart from a tally's."""
     codes: Ints
-    values: list[Any]
+    values: list[State]
     path: Path = ()
     """Empty unless the cell is a part of the state as it stands."""
     tally: bool = False
     """It counts what other cells hold."""
     within: str = ""
     """For the size or an item's count in a collection of no fixed shape: its name."""
-    item: Any = None
+    item: State = None
     goal: int | None = None
     """The code of the goal's value, if the goal is a state."""
 
     @cached_property
-    def seen(self) -> list[Any]:
+    def seen(self) -> list[State]:
         """The values that rows hold."""
         return [self.values[code] for code in np.flatnonzero(np.bincount(self.codes))]
 
@@ -60,13 +59,13 @@ class Column:
         return bool(self.within) and self.values[0] is False
 
     @property
-    def wanted(self) -> Any:
+    def wanted(self) -> State:
         """The goal's value."""
         assert self.goal is not None
         return self.values[self.goal]
 
 
-def cells_of(name: str, nodes: Sequence[Any], more: list[Any], *, goal: bool) -> list[Column]:
+def cells_of(name: str, nodes: Sequence[State], more: list[State], *, goal: bool) -> list[Column]:
     """The table of `nodes` and then `more`. With `goal`, the last of those is set apart as it."""
     try:
         cells = list(_unpack(name, nodes, more))
@@ -91,13 +90,13 @@ def bits_of(cell: Column) -> list[Column]:
     return bits
 
 
-def _coded(values: Sequence[Any]) -> tuple[Ints, list[Any]]:
+def _coded(values: Sequence[State]) -> tuple[Ints, list[State]]:
     codes = {value: code for code, value in enumerate(dict.fromkeys(values))}
     kind = np.min_scalar_type(len(codes))
     return np.fromiter(map(codes.__getitem__, values), kind, len(values)), list(codes)
 
 
-def _split(path: Path, values: Sequence[Any]) -> Iterator[Column]:
+def _split(path: Path, values: Sequence[State]) -> Iterator[Column]:
     """The cells of one part of the states, given that part of each."""
     kinds, first = set(map(type, values)), values[0]
     deeper = len(path) < _DEEPEST
@@ -119,7 +118,7 @@ def _split(path: Path, values: Sequence[Any]) -> Iterator[Column]:
         yield Column("".join(path), *_coded(values), path)
 
 
-def _are_boards(kinds: set[type], values: Sequence[Any]) -> bool:
+def _are_boards(kinds: set[type], values: Sequence[State]) -> bool:
     """Whether these are strings whose characters mean something, unlike "east" and "west"."""
     if kinds != {str} or max(map(len, texts := set(values))) < 2:
         return False
@@ -128,7 +127,7 @@ def _are_boards(kinds: set[type], values: Sequence[Any]) -> bool:
     )
 
 
-def _records(kinds: set[type], values: Sequence[Any]) -> Sequence[Any]:
+def _records(kinds: set[type], values: Sequence[State]) -> Sequence[State]:
     """The values as mappings, if they all have the same fields."""
     if kinds != {FrozenDict}:
         if fields_of(values[0]) is None or len(set(map(class_of, values))) > 1:
@@ -139,14 +138,14 @@ def _records(kinds: set[type], values: Sequence[Any]) -> Sequence[Any]:
     return values if all(value.keys() == values[0].keys() for value in values) else []
 
 
-def _steps(kind: type, names: Sequence[Any]) -> list[str]:
+def _steps(kind: type, names: Sequence[State]) -> list[str]:
     if issubclass(kind, tuple) and (fields := getattr(kind, "_fields", None)):
         return [f".{name}" for name in fields]
     indexed = issubclass(kind, (tuple, list, str, dict))
     return [f"[{brief(name)}]" if indexed else f".{name}" for name in names]
 
 
-def _members(name: str, values: Sequence[Any]) -> Iterator[Column]:
+def _members(name: str, values: Sequence[State]) -> Iterator[Column]:
     """For sets, and sequences of several lengths: their size, and how many of each item."""
     sizes = list(map(len, values))
     held = set(chain.from_iterable(values))
@@ -165,7 +164,7 @@ def _members(name: str, values: Sequence[Any]) -> Iterator[Column]:
             yield Column(f"{name}.count({brief(item)})", count, numbers, within=name, item=item)
 
 
-def _unpack(name: str, nodes: Sequence[Any], more: list[Any]) -> Iterator[Column]:
+def _unpack(name: str, nodes: Sequence[State], more: list[State]) -> Iterator[Column]:
     """What `_split` gives, read from packed states without making an object of each."""
     if not isinstance(nodes, PackedStates):
         raise OtherShape

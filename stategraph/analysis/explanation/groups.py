@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from stategraph.analysis.explanation.cells import Column
 from stategraph.analysis.explanation.phrases import listed
+from stategraph.model.freezing import State
 from stategraph.model.text import brief, in_fixed_order
 from stategraph.space.links import Ints
 
@@ -24,7 +24,7 @@ class Group:
     cells: tuple[Column, ...]
 
     @cached_property
-    def values(self) -> dict[Any, int]:
+    def values(self) -> dict[State, int]:
         """A number for each value that the rows hold."""
         seen = in_fixed_order({value for cell in self.cells for value in cell.seen})
         return {value: number for number, value in enumerate(seen)}
@@ -41,11 +41,11 @@ class Group:
             yield np.array([recode[cell.codes[at : at + _CHUNK]] for recode, cell in pairs])
 
     @cached_property
-    def start(self) -> list[Any]:
+    def start(self) -> list[State]:
         return [cell.values[cell.codes[0]] for cell in self.cells]
 
     @cached_property
-    def goal(self) -> list[Any] | None:
+    def goal(self) -> list[State] | None:
         return None if self.cells[0].goal is None else [cell.wanted for cell in self.cells]
 
     @cached_property
@@ -60,7 +60,7 @@ class Group:
 def groups_of(cells: list[Column]) -> list[Group]:
     """The groups in which two or more cells change, the largest first."""
     parts: dict[str, list[Column]] = {}
-    alike: dict[frozenset[Any], list[Column]] = {}
+    alike: dict[frozenset[State], list[Column]] = {}
     for cell in cells:
         for length in range(1, len(cell.path)):
             parts.setdefault("".join(cell.path[:length]), []).append(cell)
@@ -111,7 +111,7 @@ def conserved_values(groups: list[Group]) -> Iterator[str]:
 def confined_values(groups: list[Group]) -> Iterator[str]:
     """Values that keep to at most half of a group's cells, as a car keeps to its lane."""
     for group in groups:
-        places_of: dict[Any, list[str]] = {value: [] for value in group.values}
+        places_of: dict[State, list[str]] = {value: [] for value in group.values}
         moving = {value for cell in group.cells if len(cell.seen) > 1 for value in cell.seen}
         for cell in group.cells:
             for value in cell.seen:
@@ -121,7 +121,7 @@ def confined_values(groups: list[Group]) -> Iterator[str]:
                 yield f"In {group.name}, {brief(value)} is only ever at {listed(places, 'or')}."
 
 
-def _bag(counts: Counter[Any]) -> str:
+def _bag(counts: Counter[State]) -> str:
     return listed(
         brief(value) + {1: "", 2: " (twice)"}.get(counts[value], f" ({counts[value]} times)")
         for value in in_fixed_order(set(counts))

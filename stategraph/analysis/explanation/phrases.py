@@ -1,7 +1,6 @@
 """The phrases that reasons share."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Hashable, Iterable
 
 from stategraph.model.text import brief, in_fixed_order
 
@@ -17,7 +16,7 @@ def listed(items: Iterable[str], word: str = "and", most: int = 16) -> str:
     return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def one_of(values: Iterable[Any]) -> str:
+def one_of(values: Iterable[Hashable]) -> str:
     return listed(map(brief, in_fixed_order(set(values))), "or")
 
 

@@ -1,9 +1,9 @@
 """From a problem to the explanation of why its goal is out of reach."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol
+from typing import Generic, Protocol
 
 import networkx as nx
 import numpy as np
@@ -174,7 +174,7 @@ def _shared(arrays: Arrays, problem: Definition | None, reached: Mask) -> Iterat
     if problem is None or (caller := Caller(problem)).explicit:
         return  # the nodes of a written-out graph are names, whose patterns mean nothing
     require_room(arrays, 0, 200)
-    nodes: Sequence[Any] = arrays.states
+    nodes: Sequence[Hashable] = arrays.states
     if not reached.all() or arrays.start != 0:
         others = np.flatnonzero(reached & (np.arange(len(arrays)) != arrays.start))
         nodes = list(arrays.states.take(np.append(arrays.need_start(), others)))

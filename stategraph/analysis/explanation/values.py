@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
 from stategraph.analysis.explanation.cells import Column
 from stategraph.analysis.explanation.phrases import listed, one_of, residue, sentence
+from stategraph.model.freezing import State
 from stategraph.model.text import brief
 
 _FEW = 8
@@ -34,7 +34,7 @@ def missing_values(cells: list[Column], early: int | None) -> Iterator[str]:
             yield sentence(f"{cell.name} is {fact}", brief(cell.wanted))
 
 
-def _excluding(cell: Column, firm: list[Any]) -> str | None:
+def _excluding(cell: Column, firm: list[State]) -> str | None:
     settled = len(firm) == len(cell.seen)
     own = len(cell.path) != 1  # of the whole state, "it is never the goal" says nothing
     if own and settled and len(firm) <= _FEW:
@@ -54,11 +54,11 @@ def _unchanging(cell: Column) -> str:
     return f"{cell.name} is {_few(cell.seen)}"
 
 
-def _few(values: list[Any]) -> str:
+def _few(values: list[State]) -> str:
     return f"{'always' if len(values) == 1 else 'only ever'} {one_of(values)}"
 
 
-def _are_numbers(values: list[Any]) -> bool:
+def _are_numbers(values: list[State]) -> bool:
     return all(isinstance(value, Real) and value == value for value in values)
 
 
@@ -70,7 +70,7 @@ def shared_values(cells: list[Column], *, complete: bool) -> Iterator[str]:
     if fixed:
         yield listed(map(_unchanging, fixed), most=_FEW) + "."
     varying = [cell for cell in cells if len(cell.seen) > 1]
-    items: dict[str, list[Any]] = {}
+    items: dict[str, list[State]] = {}
     for cell in cells:
         if cell.within and not cell.tally:
             items.setdefault(cell.within, []).append(cell.item)
