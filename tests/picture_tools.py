@@ -8,7 +8,7 @@ import numpy as np
 
 import stategraph as sg
 from stategraph.puzzles import sliding
-from stategraph.render.graphviz import render
+from stategraph.render.writers.dot.graphviz import render
 
 SVG = "{http://www.w3.org/2000/svg}"
 ORANGE = "#d55e00"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from stategraph.errors import Hint, RenderError
 from stategraph.files import replacing
-from stategraph.render import graphviz
+from stategraph.render.writers.dot import graphviz
 
 if TYPE_CHECKING:
     import pydot

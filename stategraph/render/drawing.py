@@ -13,18 +13,18 @@ from stategraph.errors import Hint, RenderError, RenderOptionError
 from stategraph.model import Problem, Solution
 from stategraph.model.freezing import State
 from stategraph.model.text import brief
-from stategraph.render import views
-from stategraph.render.arranging import Arranger, Layout
-from stategraph.render.boards import Boards
 from stategraph.render.diagram import Diagram, format_of
-from stategraph.render.explorer import graph_page
-from stategraph.render.options import Options
-from stategraph.render.points import Points
-from stategraph.render.scene import Role, Scene
-from stategraph.render.strip import solution_picture
-from stategraph.render.subject import Subject, arrays_of
-from stategraph.render.summary import summary
-from stategraph.render.trees import TreeSubject
+from stategraph.render.layout.arranging import Arranger, Layout
+from stategraph.render.layout.strip import solution_picture
+from stategraph.render.scenes import views
+from stategraph.render.scenes.graphs import DrawnGraph, arrays_of
+from stategraph.render.scenes.options import DrawOptions
+from stategraph.render.scenes.scene import Role, Scene
+from stategraph.render.scenes.trees import DrawnTree
+from stategraph.render.writers.dot.bars import summary
+from stategraph.render.writers.dot.boxes import BoxLayout
+from stategraph.render.writers.dot.points import PointLayout
+from stategraph.render.writers.explorer.page import explorer_page
 from stategraph.space.states import LazyList
 from stategraph.traversal import SearchResult, SearchTree
 
@@ -88,7 +88,7 @@ def draw(
     True
     """
     kind = None if path is None else format_of(path)
-    options = Options(view, layout, highlight, color, show, around, radius, pruned, title)
+    options = DrawOptions(view, layout, highlight, color, show, around, radius, pruned, title)
     diagram = _diagram(thing, options, start, goal)
     if kind != "html":  # the explorer takes graphs that are too large for a still picture
         diagram.dot  # noqa: B018 (a bad request fails here, not when the diagram is used)
@@ -97,7 +97,7 @@ def draw(
     return diagram
 
 
-def _diagram(thing: Any, options: Options, start: State, goal: Any) -> Diagram:
+def _diagram(thing: Any, options: DrawOptions, start: State, goal: Any) -> Diagram:
     trace, solved = None, isinstance(thing, SearchResult) and bool(thing)
     if isinstance(thing, SearchResult):
         if thing.tree is None and (thing.solution is None or options.pruned):
@@ -110,11 +110,11 @@ def _diagram(thing: Any, options: Options, start: State, goal: Any) -> Diagram:
         raise RenderOptionError("start and goal apply only to a graph or a problem; drop them")
     if isinstance(thing, SearchTree):
         # A search's course is told with every node that was ever on its frontier, as in the table.
-        course = cache(partial(TreeSubject, thing, options, waited=True))
+        course = cache(partial(DrawnTree, thing, options, waited=True))
         return Diagram(
-            _Picture(TreeSubject(thing, options)).graph,
-            lambda: graph_page(course(), trace),
-            lambda: _Picture(course()).steps(),
+            _StillPicture(DrawnTree(thing, options)).graph,
+            lambda: explorer_page(course(), trace),
+            lambda: _StillPicture(course()).steps(),
         )
     if options.pruned:
         raise RenderOptionError(
@@ -123,8 +123,8 @@ def _diagram(thing: Any, options: Options, start: State, goal: Any) -> Diagram:
         )
     if is_graph:
         directed = isinstance(thing, Problem) or thing.is_directed()
-        subject = Subject(arrays_of(thing, start, goal), options, directed=directed)
-        return Diagram(_Picture(subject).graph, partial(graph_page, subject))
+        drawn = DrawnGraph(arrays_of(thing, start, goal), options, directed=directed)
+        return Diagram(_StillPicture(drawn).graph, partial(explorer_page, drawn))
     if isinstance(thing, Solution):
         return Diagram(partial(solution_picture, thing, options, solved=solved))
     if "pydot" in sys.modules and isinstance(thing, sys.modules["pydot"].Dot):
@@ -136,21 +136,21 @@ def _diagram(thing: Any, options: Options, start: State, goal: Any) -> Diagram:
     )
 
 
-class _Picture:
+class _StillPicture:
     """The still picture of a graph or a tree."""
 
-    def __init__(self, subject: Subject) -> None:
-        self._subject, self._options = subject, subject.options
+    def __init__(self, drawn: DrawnGraph) -> None:
+        self._drawn, self._options = drawn, drawn.options
 
     def graph(self) -> "pydot.Dot":
         if self._scene is None:
-            return summary(self._subject, with_path=self._options.view == "auto")
+            return summary(self._drawn, with_path=self._options.view == "auto")
         return self._painter.paint(self._scene, self._scene)
 
     def steps(self) -> LazyList[Diagram]:
-        subject, scene = self._subject, self._scene
-        assert isinstance(subject, TreeSubject)
-        if scene is None or len(scene) < len(subject.arrays):
+        drawn, scene = self._drawn, self._scene
+        assert isinstance(drawn, DrawnTree)
+        if scene is None or len(scene) < len(drawn.arrays):
             raise RenderError(
                 "steps need the whole tree; drop view and around, or limit the search"
             )
@@ -158,12 +158,12 @@ class _Picture:
         legend = dataclasses.replace(scene, roles=roles, focus_name="this step")
 
         def step(number: int) -> Diagram:
-            return Diagram(lambda: self._painter.paint(subject.at_step(scene, number), legend))
+            return Diagram(lambda: self._painter.paint(drawn.at_step(scene, number), legend))
 
-        return LazyList(subject.last_step + 1, step)
+        return LazyList(drawn.last_step + 1, step)
 
     @cached_property
-    def _painter(self) -> Boards | Points:
+    def _painter(self) -> BoxLayout | PointLayout:
         assert self._scene is not None
         return Arranger(self._scene, self._options.layout).painter()
 
@@ -176,8 +176,8 @@ class _Picture:
         free = (options.view, options.layout) == ("auto", "auto") and options.around is None
         most = _MOST_UNASKED if free and options.color is None else views.MOST
         try:
-            return views.scene_of(self._subject, most)
-        except views.TooLarge as error:
+            return views.scene_of(self._drawn, most)
+        except views.ViewTooLarge as error:
             if free:
                 return None
-            raise views.refusal(self._subject, error) from None
+            raise views.refusal(self._drawn, error) from None

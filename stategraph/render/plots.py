@@ -12,9 +12,10 @@ from stategraph.errors import RenderError, RenderOptionError, check_choice
 from stategraph.files import replacing
 from stategraph.model.freezing import State
 from stategraph.model.text import counted
-from stategraph.render import markup, palette
 from stategraph.render.diagram import format_of
-from stategraph.render.subject import arrays_of
+from stategraph.render.labels import markup
+from stategraph.render.scenes.graphs import arrays_of
+from stategraph.render.style import palette
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints
 

@@ -13,7 +13,7 @@ from picture_tools import counting, svg_texts
 
 import stategraph as sg
 from stategraph.puzzles import farmer
-from stategraph.render import graphviz
+from stategraph.render.writers.dot import graphviz
 
 SLOW = (
     "digraph {" + " ".join(f"{n} -> {n * k % 3001}" for n in range(3000) for k in (2, 3, 7)) + "}"
@@ -112,7 +112,7 @@ def test_ctrl_c_ends_the_child():
     script = (
         "import signal, sys\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from stategraph.render.graphviz import render\n"
+        "from stategraph.render.writers.dot.graphviz import render\n"
         "render(sys.stdin.read(), 'svg')"
     )
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}

@@ -68,7 +68,7 @@ def test_the_puzzle_is_played_with_undo_and_hints(explorer):
     page = explorer(trap())
     assert page.inner_text("#facts") == "depth 0 · distance to a goal: 2"
     page.click("#moves button >> nth=0")
-    assert (page.inner_text("#face"), page.inner_text("#facts")) == ("X", "depth 1 · doomed")
+    assert (page.inner_text("#shown"), page.inner_text("#facts")) == ("X", "depth 1 · doomed")
     page.click("#hint")
     assert "No goal can be reached" in page.inner_text("#advice")
     page.click("#undo")
@@ -77,7 +77,7 @@ def test_the_puzzle_is_played_with_undo_and_hints(explorer):
         page.click("#moves .best")
     assert (page.inner_text("#tags"), page.inner_text("#played")) == ("goal", "2 played")
     page.click("#restart")
-    assert page.inner_text("#face") == "S"
+    assert page.inner_text("#shown") == "S"
 
 
 def test_hints_take_the_cheapest_way_and_never_circle_at_no_cost(explorer):
@@ -86,7 +86,7 @@ def test_hints_take_the_cheapest_way_and_never_circle_at_no_cost(explorer):
     for _ in range(3):
         page.keyboard.press("h")
         page.click("#moves .best")
-        visited += page.inner_text("#face")
+        visited += page.inner_text("#shown")
     assert visited == "ABG"
 
 
@@ -94,7 +94,7 @@ def test_the_keyboard_plays_and_steps_through_the_solution(explorer):
     page, visited = explorer(trap()), ""
     for key in "11u9rnnnp1n":
         page.keyboard.press(key)
-        visited += page.inner_text("#face")
+        visited += page.inner_text("#shown")
     assert visited == "XYXXSAGGASA"
     page.focus("#moves button >> nth=1")
     page.keyboard.press("Enter")
@@ -110,9 +110,9 @@ def test_a_click_picks_the_state_under_it_also_after_a_pan(explorer):
     page.mouse.move(x, y + 150, steps=3)
     page.mouse.up()
     page.mouse.click(x, y)
-    assert page.inner_text("#face") == "0"
+    assert page.inner_text("#shown") == "0"
     page.mouse.click(x, y + 150)
-    assert page.inner_text("#face") == "1"
+    assert page.inner_text("#shown") == "1"
 
 
 def test_zoom_pan_and_colours_change_the_map_and_fit_restores_it(explorer):
@@ -139,7 +139,7 @@ def test_a_state_is_found_by_its_board_or_by_how_it_prints(explorer):
         page.click("#restart", force=True)
         find(page, text)
         assert (page.inner_text("#tags"), page.inner_text("#found")) == ("goal", "1 of 1")
-        assert page.locator("#face td").all_inner_texts() == [*"12345", ""]
+        assert page.locator("#shown td").all_inner_texts() == [*"12345", ""]
     find(page, "123")
     page.keyboard.press("Enter")
     assert page.inner_text("#found").startswith("2 of ")
@@ -160,11 +160,11 @@ def test_a_truncated_graph_states_nothing_unknown_as_fact(explorer):
 def test_a_search_is_stepped_through_beside_its_frontier(explorer, strategy):
     result = sg.search(puzzles.romania(), strategy, trace=True)
     page, steps = explorer(result), result.trace[-result.trace[-1].number :]
-    assert page.inner_text("#face") == "Bucharest"
+    assert page.inner_text("#shown") == "Bucharest"
     for step in reversed(steps):
         assert page.inner_text("#facts").startswith(f"S{step.node.number} #{step.number}")
         page.keyboard.press("b")
-        assert page.locator("#frontier .face").all_inner_texts() == [n.state for n in step.frontier]
+        assert page.locator("#frontier .shown").all_inner_texts() == [n.state for n in step.frontier]
     at_first = map_of(page)
     page.click("#search-next")
     assert page.inner_text("#search-at") == f"step 1 of {len(steps)}"
@@ -201,7 +201,7 @@ def test_users_text_stays_text(explorer):
     assert page.title() == page.inner_text("h1") == "</title><i>"
     assert page.inner_text("#moves .name") == "<b>go</b>"
     for state in states:
-        assert page.text_content("#face") == state
+        assert page.text_content("#shown") == state
         page.keyboard.press("1")
     assert page.evaluate("document.documentElement.scrollWidth") == 1100
 
@@ -226,10 +226,10 @@ def test_the_page_holds_every_state_and_move(tmp_path):
     sg.draw(bits(4), tmp_path / "x.html")
     page = (tmp_path / "x.html").read_text(encoding="utf-8")
     data = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
-    assert (len(set(data["faces"])), len(data["targets"])) == (16, 64)
+    assert (len(set(data["states"])), len(data["targets"])) == (16, 64)
 
 
 def test_an_explorer_that_would_be_too_large_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("stategraph.render.explorer.page.MOST", 20)
+    monkeypatch.setattr("stategraph.render.writers.explorer.page.MOST", 20)
     with pytest.raises(sg.RenderError, match="too many for the explorer"):
         sg.draw(bits(4), tmp_path / "x.html")

@@ -11,7 +11,7 @@ from picture_tools import ORANGE, Drawn, bits, counting, svg_texts
 
 import stategraph as sg
 from stategraph import puzzles
-from stategraph.render import palette
+from stategraph.render.style import palette
 
 
 def test_the_farmer_graph_has_its_start_goal_and_solution_marked():

@@ -6,7 +6,8 @@ from picture_tools import Drawn, bits, counting, textbook_puzzle
 
 import stategraph as sg
 from stategraph import puzzles
-from stategraph.render import palette, views
+from stategraph.render.scenes import views
+from stategraph.render.style import palette
 
 TRAP = {"S": ["A", "X"], "A": ["S", "G"], "X": ["Y"], "Y": ["X", "Z"]}
 

@@ -1,4 +1,4 @@
-"""Trees of cards: growing down, growing to the right, or in columns."""
+"""Trees of boxes: growing down, growing to the right, or in columns."""
 
 import math
 from itertools import pairwise
@@ -92,7 +92,7 @@ def in_columns(
 
 
 def _breadths(sizes: Ints, heads: Ints, labels: Ints) -> Ints:
-    """Each card's width, or that of the label above it."""
+    """Each box's width, or that of the label above it."""
     breadths = sizes.real.copy()
     breadths[heads] = np.maximum(breadths[heads], labels.real)
     return np.asarray(breadths)

@@ -1,4 +1,4 @@
-"""From bare places to a layout in which cards and labels have room."""
+"""From bare places to a layout in which boxes and labels have room."""
 
 import math
 
@@ -29,7 +29,7 @@ def fitted(
 ) -> Routing | None:
     """The layout at the least scale that leaves room; `None` if a side would pass `most`.
 
-    Unless the places are `exact`, crowded cards are pushed apart. `corner` is the radius of theirs.
+    Unless the places are `exact`, crowded boxes are pushed apart. `corner` is the radius of theirs.
     """
     places = _distinct(places)
     gaps = np.abs(places[:, None] - places) + np.diag(np.full(len(places), np.inf))

@@ -1,4 +1,4 @@
-"""Curves between cards that are in place, and room on them for labels.
+"""Curves between boxes that are in place, and room on them for labels.
 
 A size, like a place, is a complex number: width and height.
 """
@@ -89,7 +89,7 @@ def _rounded(corners: list[complex]) -> list[complex]:
 def routed(
     places: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints, corner: float
 ) -> Routing | None:
-    """A route for each line; `None` if one must cross a card, or a label finds no free room."""
+    """A route for each line; `None` if one must cross a box, or a label finds no free room."""
     curves = []
     for tail, head, label in zip(tails, heads, labels, strict=True):
         a, b = places[tail], places[head]
@@ -111,7 +111,7 @@ def routed(
 
 
 def _loops(size: complex, lines: Ints) -> list[Ints]:
-    """A loop on each side of a card at 0, first the one farthest from the card's lines."""
+    """A loop on each side of a box at 0, first the one farthest from the box's lines."""
     w, h = size.real / 2, size.imag / 2
     beside = curve(w + 5j, w + 30 + 22j, w + 30 - 22j, w - 5j)
     over = curve(5 + h * 1j, 22 + (h + 30) * 1j, -22 + (h + 30) * 1j, -5 + h * 1j)
@@ -123,7 +123,7 @@ def _loops(size: complex, lines: Ints) -> list[Ints]:
 def _first_clear(
     tries: Iterable[tuple[Ints, complex]], places: Ints, sizes: Ints, ends: list[int], corner: float
 ) -> Ints | None:
-    """The first curve that keeps its room from other cards, cut at the rims of its own two."""
+    """The first curve that keeps its room from other boxes, cut at the rims of its own two."""
     others = np.delete(np.arange(len(places)), ends)
     radii = np.minimum(corner, np.minimum(sizes[ends].real, sizes[ends].imag) / 3)
     cores = sizes[ends] / 2 - radii * (1 + 1j)
@@ -140,7 +140,7 @@ def _first_clear(
 def _labelled(
     places: Ints, sizes: Ints, curves: list[Ints], labels: Ints, loops: Mask
 ) -> list[Route] | None:
-    """Put each label on its own line, off all cards, arrows and labels, and on few other lines."""
+    """Put each label on its own line, off all boxes, arrows and labels, and on few other lines."""
     spots = np.array([samples[len(samples) // 2] for samples in curves], complex)
     routes = list(map(Route, curves, spots))
     if not labels.any():

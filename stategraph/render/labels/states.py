@@ -1,0 +1,99 @@
+"""States as blocks: text, or boards, all of one size where that wastes little room."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from stategraph.model import Board
+from stategraph.model.board import cell_text
+from stategraph.render.labels import markup
+from stategraph.render.labels.markup import Block
+from stategraph.render.style import palette
+
+Shown = str | Board
+FilledCell = tuple[str, str]
+"""A cell's text and its fill."""
+
+_MOST_SIDE = 40
+
+
+def cells_of(board: Board) -> list[list[FilledCell]]:
+    return [[(cell_text(cell), _fill(board, cell)) for cell in row] for row in board.rows]
+
+
+def _fill(board: Board, cell: Any) -> str:
+    try:
+        color = board.colors.get(cell)
+    except TypeError:  # a cell that cannot be hashed has no colour
+        color = None
+    if color is None:
+        return "#ffffff"
+    return _named(color) if isinstance(color, str) else palette.as_hex(color)
+
+
+_named = cache(palette.as_hex)
+
+
+def _is_art(text: str) -> bool:
+    """Whether text is laid out in columns, and so needs a font of one width."""
+    lines = text.strip("\n").split("\n")
+    ragged = len(set(map(len, lines))) > 1
+    return "  " in text or (len(lines) > 1 and (not ragged or "\n " in text or "#" in text))
+
+
+class StateLabels:
+    """The faces of one picture. Boards share the widths of their columns, so they line up."""
+
+    def __init__(self, faces: Sequence[Shown]) -> None:
+        self.cut = False
+        """Whether some face was too large to show whole."""
+        self._art = any(isinstance(face, str) and _is_art(face) for face in faces)
+        self._faces = [self._fitted(face) for face in faces]
+        grids = [face for face in self._faces if not isinstance(face, str)]
+        self.cells = sum(len(row) for grid in grids for row in grid)
+        side = max((max(len(grid), *map(len, grid)) for grid in grids), default=0)
+        self._side, self._size = (15, 10) if side <= 4 else (12, 8) if side <= 7 else (9, 7)
+        self.widths: dict[int, float] = {}
+        self.height: float = self._side
+        for column, words in {(c, x[0]) for g in grids for row in g for c, x in enumerate(row)}:
+            block = markup.text(words.split("\n"), self._size)
+            width = block.width + 2 * (len(words) > 1) + 1
+            self.height = max(self.height, block.height + 2 * ("\n" in words))
+            self.widths[column] = max(self.widths.get(column, self._side), width)
+        if self.widths and max(self.widths.values()) <= 1.5 * self._side:
+            self.widths = dict.fromkeys(self.widths, max(self.widths.values()))
+
+    def _fitted(self, face: Shown) -> str | list[list[FilledCell]]:
+        if isinstance(face, str):
+            return self._text(face.strip("\n"), *((80, 24) if "\n" in face else (36, 12)))
+        grid = cells_of(face)
+        width = max(map(len, grid), default=0)
+        if not width:
+            return ""
+        self.cut |= max(len(grid), width) > _MOST_SIDE
+        rows = (row + [("", "#ffffff")] * (width - len(row)) for row in grid[:_MOST_SIDE])
+        return [[(self._text(t, 24, 4), fill) for t, fill in row[:_MOST_SIDE]] for row in rows]
+
+    def _text(self, text: str, columns: int, rows: int) -> str:
+        if len(text) <= 1 and text.isprintable():
+            return text
+        lines, cut = markup.fitted(text, columns, rows)
+        self.cut |= cut
+        return "\n".join(lines)
+
+    def is_board(self, number: int) -> bool:
+        return not isinstance(self._faces[number], str)
+
+    def block(self, number: int, ink: str, *, pale: bool = False, struck: bool = False) -> Block:
+        face, pale = self._faces[number], pale or struck
+        if isinstance(face, str):
+            style = "m" * self._art + "s" * struck
+            return markup.text(face.split("\n"), 10, palette.SOFT if pale else ink, style=style)
+        rows = [[self._cell(c, *cell, pale) for c, cell in enumerate(row)] for row in face]
+        return markup.table(rows, spacing=1, fill="#e0e0e0" if pale else palette.FAINT)
+
+    def _cell(self, column: int, words: str, fill: str, pale: bool) -> Block:
+        ink = palette.LINE if pale else palette.ink_on(fill)
+        fill = palette.faded(fill) if pale else fill
+        block = markup.text(words.split("\n"), self._size, ink)
+        return markup.cell(block, self.widths[column], self.height, bgcolor=fill)

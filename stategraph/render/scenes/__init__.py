@@ -1,0 +1,1 @@
+"""What is shown: the nodes and lines of a picture, with their roles, colours and caption."""

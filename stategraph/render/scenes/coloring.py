@@ -1,0 +1,76 @@
+"""Values as colours, with what their legend needs."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from stategraph.model.costs import as_number
+from stategraph.model.text import describe, literal
+from stategraph.render.style import palette
+from stategraph.space.links import Ints
+
+_STEPS = 32
+_MOST_KINDS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Coloring:
+    title: str
+    shades: Ints
+    """For each node, a place in `colors`."""
+    colors: tuple[str, ...]
+    names: dict[int, str]
+    """What the shades mean that are not on a scale."""
+    scale: tuple[str, str] | None = None
+    """The ends of the scale, which the shades before those in `names` span."""
+
+    def color(self, node: int) -> str:
+        return self.colors[int(self.shades[node])]
+
+
+def by_number(title: str, values: Ints, missing: str = "none") -> Coloring:
+    """A scale from dark to light. Values that are not finite are pale, and called `missing`."""
+    finite = np.isfinite(values.astype(float))
+    if not finite.any():
+        return Coloring(title, np.zeros(len(values), int), (palette.NONE,), {0: missing})
+    known = values[finite]
+    low, high, numbers = known.min(), known.max(), known.astype(float)
+    whole = bool((numbers % 1 == 0).all())
+    steps = int(min(high - low + 1, _STEPS)) if whole or low == high else _STEPS
+    shades = np.full(len(values), steps)
+    shades[finite] = np.rint((numbers - float(low)) / (float(high - low) or 1) * (steps - 1))
+    colors = (*palette.ramp(steps), palette.NONE)
+    write = "{:,.15g}".format if whole else "{:,.4g}".format
+    return Coloring(title, shades, colors, {steps: missing}, (write(low), write(high)))
+
+
+def by_kind(title: str, kinds: Ints, names: Sequence[str], rest: str = "others") -> Coloring:
+    """A colour for each of the named kinds. Kinds with higher numbers are pale."""
+    few = len(names) <= len(palette.CATEGORIES)
+    colors = palette.CATEGORIES[: len(names)] if few else palette.ramp(len(names))
+    shades = np.minimum(kinds, len(names))
+    return Coloring(title, shades, (*colors, palette.NONE), dict(enumerate([*names, rest])))
+
+
+def by_value(title: str, values: Sequence[Any]) -> Coloring:
+    """A scale if the values are numbers, or `None`; otherwise a colour for each common value."""
+    numbers = [math.nan if value is None else _number(value) for value in values]
+    if None not in numbers:
+        return by_number(title, np.array(numbers, float))
+    keys = list(map(literal, values))
+    common = {key for key, _ in Counter(keys).most_common(_MOST_KINDS)}
+    examples = dict(zip(keys, values, strict=True))
+    places = {key: place for place, key in enumerate(sorted(common))}
+    kinds = np.array([places.get(key, len(places)) for key in keys])
+    return by_kind(title, kinds, [describe(examples[key]) for key in places])
+
+
+def _number(value: Any) -> float | None:
+    if isinstance(value, float):
+        return value
+    number = None if isinstance(value, bool) else as_number(value)
+    return None if number is None or not -1e300 < number < 1e300 else float(number)

@@ -1,0 +1,1 @@
+"""One writer for each format. A writer is given scenes and layouts, and knows no other writer."""

@@ -1,0 +1,1 @@
+"""DOT through pydot, and from that SVG, PNG and PDF through Graphviz."""

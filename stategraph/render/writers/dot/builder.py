@@ -1,0 +1,47 @@
+"""The DOT that all pictures share."""
+
+from typing import Any
+
+from stategraph.render.labels import markup
+from stategraph.render.style import palette
+from stategraph.render.style.fonts import SANS
+
+
+class DotBuilder:
+    """A pydot graph in the making. Nodes are named by number, never by a user's text."""
+
+    def __init__(self, engine: str, caption: markup.Block, **attributes: Any) -> None:
+        import pydot
+
+        self._pydot = pydot
+        self.graph: pydot.Dot = pydot.Dot("stategraph", graph_type="digraph")
+        shared = {"layout": engine, "pad": 0.2, "bgcolor": "white", "fontname": SANS}
+        for name, value in (shared | attributes | {"label": markup.label(caption)}).items():
+            self.graph.set(name, value)
+
+    def defaults(self, node: dict[str, Any], edge: dict[str, Any]) -> None:
+        font = {"fontname": SANS, "fontsize": 10}
+        self.graph.set_node_defaults(**font | node)
+        self.graph.set_edge_defaults(**font | {"color": palette.LINE} | edge)
+
+    def node(self, name: int | str, **attributes: Any) -> None:
+        self.graph.add_node(self._pydot.Node(f"n{name}", **attributes))
+
+    def edge(self, tail: int | str, head: int | str, **attributes: Any) -> None:
+        self.graph.add_edge(self._pydot.Edge(f"n{tail}", f"n{head}", **attributes))
+
+    def note(self, name: str, block: markup.Block, place: complex) -> None:
+        """MoveLabels that stand alone, over all that came before."""
+        self.node(name, label=markup.label(block), pos=at(place), shape="plain", style="solid")
+
+    def row(self, nodes: list[int]) -> None:
+        """Have dot keep these nodes level."""
+        group = self._pydot.Subgraph(rank="same")
+        for name in nodes:
+            group.add_node(self._pydot.Node(f"n{name}"))
+        self.graph.add_subgraph(group)
+
+
+def at(place: complex) -> str:
+    """A place as DOT writes it."""
+    return f"{round(place.real, 1) + 0:.8g},{round(place.imag, 1) + 0:.8g}"

@@ -1,0 +1,93 @@
+"""What stands under a picture: its title, its legend, and what it leaves out."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from stategraph.render.labels import markup
+from stategraph.render.labels.markup import Block
+from stategraph.render.scenes.coloring import Coloring
+from stategraph.render.style import palette
+
+_SIZE = 9
+
+
+def key(sign: str, color: str, meaning: str, scale: float = 1) -> Block:
+    """An entry of the legend."""
+    return _entry(markup.text(sign, (_SIZE + 2) * scale, color, style="b"), meaning, scale)
+
+
+def frame_key(style: str, color: str, meaning: str, scale: float = 1) -> Block:
+    """An entry for boxes whose border is ``"bold"``, ``"dashed"`` or ``"double"``."""
+    width, height = round(16 * scale), round(11 * scale)
+
+    def frame(inner: str, inset: int) -> str:
+        look = f'border="{1 + (style == "bold")}" color="{color}"' + ' style="dashed"' * (
+            style == "dashed"
+        )
+        size = f'fixedsize="true" width="{width - inset}" height="{height - inset}"'
+        bare = f'cellborder="0" cellpadding="0" cellspacing="{int(bool(inner))}"'
+        return f"<table {look} {size} {bare}><tr><td>{inner}</td></tr></table>"
+
+    html = frame(frame("", 4) if style == "double" else "", 0)
+    return _entry(Block(html, width + 3, height), meaning, scale)
+
+
+def _entry(mark: Block, meaning: str, scale: float) -> Block:
+    words = markup.text(markup.fitted(meaning, 40, 1)[0], _SIZE * scale, palette.SOFT)
+    return markup.table([[markup.cell(mark, mark.width + 4 * scale), markup.cell(words)]])
+
+
+def color_keys(coloring: Coloring | None, scale: float = 1) -> list[Block]:
+    if coloring is None:
+        return []
+
+    def words(text: str) -> Block:
+        block = markup.text(markup.fitted(text, 50, 1)[0], _SIZE * scale, palette.SOFT)
+        return markup.cell(block, block.width + 6 * scale)
+
+    cells = [words(coloring.title + ":")]
+    if coloring.scale:
+        colors = coloring.colors[:-1]
+        step = scale * min(14, 96 / len(colors))
+        cells.append(words(coloring.scale[0]))
+        cells += [markup.cell(markup.EMPTY, step, bgcolor=color) for color in colors]
+        cells += [words(coloring.scale[1])] * (len(colors) > 1)
+    used = np.unique(coloring.shades)
+    named = ((coloring.colors[s], name) for s, name in coloring.names.items() if s in used)
+    return [markup.table([cells]), *(key("■", color, name, scale) for color, name in named)]
+
+
+def caption(
+    title: str, keys: Sequence[Block], sentences: Iterable[str], width: float, scale: float = 1
+) -> Block:
+    """A caption for a picture of about this width."""
+    width = min(max(width, 330 * scale), 760 * scale)
+    columns = int(width / (0.54 * _SIZE * scale))
+    heading = markup.fitted(title, int(columns * 0.66), 3)[0]
+    lines = [""]
+    for sentence in map(markup.printable, sentences):  # lines break between sentences if they can
+        joined = f"{lines[-1]} {sentence}".strip()
+        lines[-1:] = (
+            [joined] if len(joined) <= columns else [lines[-1], *textwrap.wrap(sentence, columns)]
+        )
+    rows: list[list[Block]] = [[]]
+    for entry in keys:
+        entry = markup.cell(markup.rigid(entry), entry.width + 14 * scale)
+        if rows[-1] and sum(part.width for part in rows[-1]) + entry.width > width:
+            rows.append([])
+        rows[-1].append(entry)
+    parts = [
+        *(markup.rigid(markup.table([row])) for row in rows),
+        markup.text(heading, 11 * scale, style="b"),
+        markup.text(list(filter(None, lines)), _SIZE * scale, palette.SOFT),
+    ]
+    if not any(part.height for part in parts):
+        return markup.EMPTY
+    return markup.stack([Block("", width, 8 * scale), *parts], gap=round(5 * scale))
+
+
+def scale_for(width: float, height: float) -> float:
+    """How much larger a big picture's caption must be, to be read when the whole is in view."""
+    return round(min(max(1, width / 640, height / 720), 3), 1)

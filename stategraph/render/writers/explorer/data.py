@@ -1,0 +1,179 @@
+"""What the explorer's script is told: columns with one entry for each node or move."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+
+from stategraph.model.costs import cost_text
+from stategraph.model.text import describe
+from stategraph.render.labels.states import StateLabels, cells_of
+from stategraph.render.layout.arranging import Arranger
+from stategraph.render.scenes.coloring import Coloring
+from stategraph.render.scenes.graphs import DrawnGraph
+from stategraph.render.scenes.scene import Role, Scene
+from stategraph.render.scenes.trees import DrawnTree
+from stategraph.render.style import palette
+from stategraph.space.distances import Measure
+from stategraph.traversal import Trace
+
+_SIDE = 99_999  # places are whole numbers up to this
+_FIRST_LETTER = 0x23
+_MOST_STEPS, _MOST_WAITING = 10_000, 40
+
+
+def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, Any]:
+    arrays, size, keyed = drawn.arrays, len(scene), drawn.arrays.decoder.keyed
+    data = {
+        "caption": " ".join([*scene.caption, *["Each class shows its first state."] * keyed]),
+        "pathName": scene.path_name,
+        "openName": scene.open_name,
+        "directed": scene.directed,
+        "truncated": arrays.truncated,
+        "roleBits": {str(role.name): role.value for role in Role},
+        "roles": scene.roles.tolist(),
+        "depth": arrays.depth.tolist(),
+        "degrees": np.diff(scene.moves.offsets).tolist(),
+        "targets": scene.moves.targets.tolist(),
+        "labels": scene.moves.labels.tolist(),
+        "actions": [[action, float(cost), cost_text(cost)] for action, cost in arrays.table],
+        "path": [int(move) for move in drawn.path],
+        "colorings": [_colors(each) for each in _colorings(drawn, scene)],
+    }
+    if arrays.has_goal and not scene.search:
+        data |= _goal_data(drawn)
+    return data | _map(drawn, scene) | _faces(drawn, size)
+
+
+def _map(drawn: DrawnGraph, scene: Scene) -> dict[str, Any]:
+    """The places, the size of a box in points, and how long a point may be among the places."""
+    from scipy.spatial import KDTree
+
+    size, (tails, heads, _, onward) = len(scene), scene.lines
+    sample = np.unique(np.linspace(0, size - 1, min(size, 60)).astype(int)).tolist()
+    faces = StateLabels(list(map(scene.show, sample)))
+    blocks = [faces.block(number, palette.INK) for number in range(len(sample))]
+    width = max([18, *(block.width for block in blocks)]) + 10
+    height = max([12, *(block.height for block in blocks)]) + 10 + 10 * scene.search
+    places, gap, ink = np.zeros(size, complex), 1.0, 0.0
+    if size > 1:
+        places = Arranger(scene, drawn.options.layout).for_boxes(complex(width, height))
+        places = places.conj() - complex(places.real.min(), -places.imag.max())
+        places *= _SIDE / (max(places.real.max(), places.imag.max()) or 1)
+        pairs = np.column_stack([places.real / width, places.imag / height])
+        gaps = KDTree(pairs).query(pairs, k=2, p=np.inf)[0][:, 1]
+        gap = np.percentile(gaps[gaps > 0], 0 if size <= 130 else 25) if gaps.any() else 1
+        ink = np.abs(places[tails] - places[heads]).sum() / _SIDE
+    return {
+        "x": np.rint(places.real).astype(int).tolist(),
+        "y": np.rint(places.imag).astype(int).tolist(),
+        "box": [width, height],
+        "boxScale": round(0.82 * float(gap), 4) or 1e-4,
+        "columns": [faces.widths[column] for column in sorted(faces.widths)],
+        "rowHeight": faces.height,
+        "opacity": round(110 / max(float(ink), 1), 4),
+        "inRows": len(np.unique(scene.rows + 1j * places.imag.round()))
+        == len(np.unique(scene.rows)),
+        "twoWay": bool(scene.lines.having(onward).all() and scene.lines.having(~onward).all()),
+    }
+
+
+def _goal_data(drawn: DrawnGraph) -> dict[str, Any]:
+    """Each state's distance, or -1 if it is doomed and -2 if unknown; and its best move, or -1."""
+    arrays, moves, measure = drawn.arrays, drawn.arrays.moves, Measure(drawn.arrays)
+    goals = np.flatnonzero(arrays.goal)
+    exact = measure.distances(moves.reversed, goals)
+    tight = measure.tight(exact[moves.targets], moves.labels, exact[moves.sources])
+    # Fewest moves among the cheapest, or hints could go round a cycle that costs nothing.
+    steps = moves.where(tight).reversed.steps(goals)
+    onward = np.flatnonzero(tight & (steps[moves.sources] == steps[moves.targets] + 1))
+    sources, first = np.unique(moves.sources[onward], return_index=True)
+    best = np.full(len(arrays), -1)
+    best[sources] = np.where(steps[sources] > 0, onward[first] - moves.offsets[sources], -1)
+    distances = drawn.goal_distances
+    distances = np.where(np.isfinite(distances), distances, np.where(drawn.doomed, -1, -2))
+    return {
+        "distance": [int(d) if d % 1 == 0 else d for d in distances.tolist()],
+        "best": best.tolist(),
+    }
+
+
+def _colorings(drawn: DrawnGraph, scene: Scene) -> Iterable[Coloring]:
+    """The one to begin with comes first."""
+    arrays, numbers, asked = drawn.arrays, np.arange(len(scene)), drawn.options.color
+    judged = arrays.has_goal and not scene.search
+    usual = [
+        drawn.telling_color(),
+        "depth" * (arrays.start is not None),
+        "goal_distance" * judged,
+    ]
+    plain = Coloring("nothing", np.zeros(len(scene), int), ("#b9cfe6",), {})
+    if scene.coloring:
+        yield scene.coloring
+    if len(scene) <= 40:  # the boards speak for themselves
+        yield plain
+    for name in dict.fromkeys(usual):
+        if name and name != asked and (found := drawn.coloring(numbers, name)):
+            yield found
+    if judged:
+        winnable = np.isfinite(drawn.goal_distances)
+        kinds = np.where(winnable, 0, np.where(drawn.doomed, 1, 2))
+        names = {0: "can reach a goal", 1: "doomed", 2: "unknown"}
+        yield Coloring("doomed", kinds, ("#004488", "#ee99aa", palette.NONE), names)
+    if len(scene) > 40:
+        yield plain
+
+
+def _colors(colors: Coloring) -> dict[str, Any]:
+    used = np.unique(colors.shades)
+    return {
+        "title": colors.title,
+        "colors": colors.colors,
+        "scale": colors.scale,
+        "names": [[shade, name[:40]] for shade, name in colors.names.items() if shade in used],
+        "shades": "".join(map(chr, (colors.shades + _FIRST_LETTER).tolist())),
+    }
+
+
+def _faces(drawn: DrawnGraph, size: int) -> dict[str, Any]:
+    """A board is a list of rows, and a row has a letter for each cell's place in ``cells``."""
+    cells: dict[Hashable, str] = {}
+
+    def letter(cell: Hashable) -> str:
+        code = len(cells) + _FIRST_LETTER
+        return cells.get(cell) or cells.setdefault(cell, chr(code + 0x800 * (code >= 0xD800)))
+
+    faces: list[Any] = []
+    for face in map(drawn.show, range(size)):
+        rows = None if isinstance(face, str) else cells_of(face)
+        faces.append(face if rows is None else ["".join(map(letter, row)) for row in rows])
+    # A state can also be found by the way that it prints, unless that would swell the file.
+    texts = [describe(drawn.state(node))[:2000] for node in range(size)] if size <= 30_000 else []
+    return {
+        "states": faces,
+        "cells": {code: cell for cell, code in cells.items()},
+        "texts": [] if texts == faces else texts,
+    }
+
+
+def search_data(drawn: DrawnTree, trace: Trace | None) -> dict[str, Any]:
+    """For each step of the last round, the length and the head of the frontier before it."""
+    entries = drawn.entries
+    places = {entry.name: place for place, entry in enumerate(entries)}
+    steps = trace[len(trace) - trace[-1].number :] if trace else []
+    frontiers = []
+    for step in steps[:_MOST_STEPS]:
+        waiting = step.frontier
+        first = (places[node.number] for node in waiting[:_MOST_WAITING] if node.number in places)
+        frontiers.append([len(waiting), *first])
+    return {
+        "names": [entry.name for entry in entries],
+        "born": [entry.born for entry in entries],
+        "order": [entry.order or 0 for entry in entries],
+        "dropped": [entry.dropped for entry in entries],
+        "reasons": [entry.reason for entry in entries],
+        "sums": [" ".join(drawn.notes(node, -1)).strip() for node in range(len(entries))],
+        "frontiers": frontiers,
+        "left": [places[name] for name in drawn.tree.frontier if name in places],
+        "steps": drawn.last_step,
+    }

@@ -1,0 +1,48 @@
+"""Puts the explorer's sources and a graph's data into one page."""
+
+import html
+import json
+from importlib.resources import files
+from string import Template
+
+from stategraph.errors import RenderError, option
+from stategraph.render.labels import markup
+from stategraph.render.scenes import views
+from stategraph.render.scenes.graphs import DrawnGraph
+from stategraph.render.scenes.trees import DrawnTree
+from stategraph.render.writers.explorer.data import graph_data, search_data
+from stategraph.traversal import Trace
+
+MOST = 1_200_000
+"""The most nodes plus lines in an explorer."""
+
+_SCRIPTS = ("graph.js", "states.js", "painting.js", "map.js", "panel.js", "search.js", "main.js")
+
+
+def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
+    """The explorer of a whole graph or tree. With a trace, it steps through the search."""
+    options = drawn.options
+    if options.view not in ("auto", "full") or options.around is not None:
+        raise RenderError(
+            "the explorer holds the whole graph; drop view and around, or save this as .svg"
+        )
+    try:
+        scene = views.scene_of(drawn, MOST)
+    except views.ViewTooLarge:
+        raise RenderError(
+            f"{drawn.count(len(drawn.arrays))} and their edges are too many for the explorer, "
+            f"which holds {MOST:,} in all; explore with ",
+            option("max_states"),
+            ", or save a summary as .svg",
+        ) from None
+    data = graph_data(drawn, scene)
+    if isinstance(drawn, DrawnTree):
+        data["search"] = search_data(drawn, trace)
+    source = files(__package__).joinpath
+    return Template(source("page.html").read_text("utf-8")).substitute(
+        title=html.escape(markup.printable(drawn.title or "State space")),
+        style=source("explorer.css").read_text("utf-8"),
+        script="\n".join(source(name).read_text("utf-8") for name in _SCRIPTS),
+        # With no "<" in it, a user's text can neither end the element nor open a comment.
+        data=json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
+    )
