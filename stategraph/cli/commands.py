@@ -4,20 +4,23 @@ import inspect
 import json
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
+from typing import get_args
 
 import click
 
 import stategraph as sg
-from stategraph import formats, puzzles, render
+from stategraph import formats, puzzles
 from stategraph.cli import drawing, solving
-from stategraph.cli.models import Invocation, given, refuse, with_model
+from stategraph.cli.models import Decorator, Invocation, given, refuse, stacked, with_model
 from stategraph.cli.status import DONE, LIMIT
 from stategraph.cli.streams import Say, printing
+from stategraph.render.diagram import format_of
+from stategraph.render.plots import PlotKind
+from stategraph.render.scenes.options import ColorName, LayoutName, View
 from stategraph.traversal.pruning import POLICIES
-from stategraph.traversal.strategies import STRATEGIES, StrategyName
-from stategraph.traversal.trace import ENTRIES
+from stategraph.traversal.strategies import STRATEGIES, GoalTest, StrategyName, Ties
+from stategraph.traversal.trace import ENTRIES, Entries
 
 
 class _Command(click.Command):
@@ -35,29 +38,24 @@ class _Commands(_Command, click.Group):
     command_class = _Command
 
 
-def _choice(*names: str, of: Iterable[str], help: str, **more: Any) -> Callable[[Any], Any]:
+def _choice(*names: str, of: Iterable[str], help: str, default: str | None = None) -> Decorator:
     choices = click.Choice(list(of), case_sensitive=False)
-    return click.option(*names, type=choices, help=help, show_default=True, **more)
+    return click.option(*names, type=choices, help=help, default=default, show_default=True)
 
 
-def _flag(*names: str, help: str) -> Callable[[Any], Any]:
+def _flag(*names: str, help: str) -> Decorator:
     return click.option(*names, is_flag=True, help=help)
 
 
-def _search_options(command: Any) -> Any:
-    prune = _choice("--prune", of=POLICIES, help="Which repeated states a search drops.")
-    goal_test = _choice(
-        "--goal-test", of=["expand", "generate"], help="When it tests for the goal."
-    )
-    ties = _choice("--ties", of=["oldest", "newest"], help="Which of equal priorities is first.")
-    return prune(goal_test(ties(command)))
-
-
-def _graph_options(command: Any) -> Any:
-    loops = _flag("--self-loops", help="Keep moves that leave a state as it is.")
-    return loops(_flag("--final-goals", help="Make no moves from goals.")(command))
-
-
+_search_options = stacked(
+    _choice("--prune", of=POLICIES, help="Which repeated states a search drops."),
+    _choice("--goal-test", of=get_args(GoalTest), help="When it tests for the goal."),
+    _choice("--ties", of=get_args(Ties), help="Which of equal priorities is first."),
+)
+_graph_options = stacked(
+    _flag("--self-loops", help="Keep moves that leave a state as it is."),
+    _flag("--final-goals", help="Make no moves from goals."),
+)
 _json = _flag("--json", "as_json", help="Print JSON.")
 _output = click.option(
     "-o", "--output", metavar="FILE", required=True, help="The extension picks the format."
@@ -85,7 +83,7 @@ def program() -> None:
 @with_model
 def analyze(model: Invocation, say: Say, as_json: bool, self_loops: bool, final_goals: bool) -> int:
     """Report on the whole state space."""
-    report = sg.analyze(model.graph(self_loops=self_loops, expand_goals=not final_goals))
+    report = sg.analyze(model.graph(self_loops=self_loops, final_goals=final_goals))
     say(json.dumps(report.to_dict()) if as_json else report)
     return LIMIT if report.truncated else DONE
 
@@ -104,12 +102,12 @@ def solve(
     every: bool,
     loop_free: bool,
     as_json: bool,
-    **search: Any,
+    **search: object,
 ) -> int:
     """Print an optimal solution, or why there is none."""
     if strategy:
         refuse(given(all=every, loop_free=loop_free), "lists solutions itself; drop --strategy")
-        return solving.by_strategy(model, say, strategy, as_json, **given(**search))
+        return solving.by_strategy(model, say, strategy, as_json, given(**search))
     refuse(given(**search), "needs --strategy")
     if loop_free:
         return solving.loop_free(model, say, as_json)
@@ -134,12 +132,12 @@ def trace(
     say: Say,
     strategy: StrategyName,
     form: str,
-    entries: str,
+    entries: Entries,
     max_entries: int | None,
-    **search: Any,
+    **search: object,
 ) -> int:
     """Print a search's table of steps."""
-    result = model.traced(strategy, **given(**search))
+    result = model.traced(strategy, given(**search))
     say(getattr(result.trace, f"to_{form}")(entries=entries, max_entries=max_entries).rstrip("\n"))
     if model.problem.goal is not None or result.status == "limit":
         say(f"\n{result}", **{} if form == "text" else {"file": sys.stderr})
@@ -150,9 +148,9 @@ def trace(
 
 @program.command()
 @_output
-@_choice("--view", of=render.VIEWS, help="What to show.")
-@_choice("--layout", of=render.LAYOUTS, help="Where states go.")
-@_choice("--color", of=render.COLORS, help="What colours mean.")
+@_choice("--view", of=get_args(View), help="What to show.")
+@_choice("--layout", of=get_args(LayoutName), help="Where states go.")
+@_choice("--color", of=get_args(ColorName), help="What colours mean.")
 @click.option("--highlight", metavar="STATE|solution|none", multiple=True, help="Can be repeated.")
 @click.option("--around", metavar="STATE", help="Only the states near this one.")
 @click.option("--radius", type=click.IntRange(0), help="How near, in moves.  [default: 2]")
@@ -163,13 +161,13 @@ def trace(
 @_flag("--pruned", help="The tree shows pruned children, struck out.")
 @_flag("--steps", help="One numbered file for each step of the search.")
 @_flag("--solution", help="Draw an optimal solution as a strip of boards.")
-@_choice("--plot", of=render.KINDS, help="Draw this chart.")
+@_choice("--plot", of=get_args(PlotKind), help="Draw this chart.")
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), help="Seconds for Graphviz.")
 @_graph_options
 @with_model
-def draw(model: Invocation, say: Say, output: str, **options: Any) -> int:
+def draw(model: Invocation, say: Say, output: str, **options: object) -> int:
     """Draw the graph or a search tree: .svg, .png, .pdf, .dot or .html."""
-    render.format_of(output)
+    format_of(output)
     return drawing.draw(model, model.output(output), given(**options))
 
 
@@ -181,7 +179,7 @@ def export(model: Invocation, say: Say, output: str, self_loops: bool, final_goa
     """Save the graph: .json, .npz, .graphml, .gexf, .csv or .aut."""
     formats.check_writable(output)
     path = model.output(output)
-    graph = model.graph(self_loops=self_loops, expand_goals=not final_goals)
+    graph = model.graph(self_loops=self_loops, final_goals=final_goals)
     sg.save(graph, path)
     if graph.truncated:
         click.echo(f"stategraph: {output} holds only the part within the limits", err=True)

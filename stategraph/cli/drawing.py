@@ -1,25 +1,26 @@
 """Which picture ``draw``'s options ask for."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import networkx as nx
 
 import stategraph as sg
 from stategraph import render
-from stategraph.cli.models import Invocation, refuse
+from stategraph.cli.models import Given, Invocation, refuse
 from stategraph.cli.status import DONE
 from stategraph.engines.sources import to_arrays
 from stategraph.formats.state_names import Finder
-from stategraph.model.freezing import as_node
+from stategraph.model.freezing import State, as_node
 from stategraph.traversal.listing import optimal_solutions
 
+_Drawable = sg.StateGraph | sg.SearchResult | sg.SearchTree
 _SEARCH = "prune", "goal_test", "ties"
 
 
-def draw(model: Invocation, output: str, options: dict[str, Any]) -> int:
+def draw(model: Invocation, output: str, options: Given) -> int:
     """`options` are those that were used. Each is taken out as it is dealt with."""
 
-    def take(*names: str) -> dict[str, Any]:
+    def take(*names: str) -> Given:
         return {name: options.pop(name) for name in names if name in options}
 
     kinds = take("tree", "solution", "plot")
@@ -31,12 +32,11 @@ def draw(model: Invocation, output: str, options: dict[str, Any]) -> int:
     if "tree" in kinds or "solution" in kinds:
         refuse(take("self_loops", "final_goals"), "applies only to a graph")
 
-    thing: Any
+    thing: _Drawable
     if "tree" in kinds and take("whole"):
-        search = model.limits | take(*_SEARCH)
-        thing = sg.search_tree(model.to_search(), kinds["tree"], **search)
+        thing = sg.search_tree(model.to_search(), kinds["tree"], **model.limits, **take(*_SEARCH))
     elif "tree" in kinds:
-        thing = model.traced(kinds["tree"], **take(*_SEARCH))
+        thing = model.traced(kinds["tree"], take(*_SEARCH))
     elif "solution" in kinds:
         arrays = model.enough_to_solve()
         arrays.need_goals()
@@ -45,13 +45,11 @@ def draw(model: Invocation, output: str, options: dict[str, Any]) -> int:
         thing = sg.SearchResult("solved", solution, 0, 0, 0)  # so its end is marked as a goal
         options.setdefault("title", arrays.provenance.name)
     else:
-        thing = model.graph(
-            self_loops=bool(take("self_loops")), expand_goals=not take("final_goals")
-        )
+        thing = graph = model.graph(**take("self_loops", "final_goals"))
 
     if "plot" in kinds:
         refuse(options, "does not apply to a plot")
-        render.save_plot(thing, kinds["plot"], output)
+        render.save_plot(graph, kinds["plot"], output)
     elif take("steps"):
         refuse(take("timeout"), "does not go with --steps")
         sg.draw(thing, **_with_states(thing, options)).save_steps(output)
@@ -62,23 +60,23 @@ def draw(model: Invocation, output: str, options: dict[str, Any]) -> int:
     return DONE
 
 
-def _with_states(thing: Any, options: dict[str, Any]) -> dict[str, Any]:
+def _with_states(thing: _Drawable, options: Given) -> Given:
     """The options, with the states that were typed as the nodes that they name."""
     if "around" in options:
         options["around"] = _typed(thing, [options["around"]])[0]
     if texts := options.get("highlight"):
-        words = {("solution",): "solution", ("none",): None}
-        options["highlight"] = words[texts] if texts in words else _typed(thing, texts)
+        keywords = {("solution",): "solution", ("none",): None}
+        options["highlight"] = keywords[texts] if texts in keywords else _typed(thing, texts)
     return options
 
 
-def _typed(thing: Any, texts: list[str]) -> list[Any]:
-    if isinstance(thing, sg.SearchResult):
-        thing = thing.tree or thing.solution
-    if isinstance(thing, sg.SearchTree):
-        thing = nx.empty_graph([as_node(state) for _, state in thing.nodes(data="state")])
-    elif isinstance(thing, sg.Solution):
-        thing = nx.empty_graph(list(map(as_node, thing.states)))
-    arrays = to_arrays(thing)
+def _typed(thing: _Drawable, texts: Sequence[str]) -> list[State]:
+    source = (thing.tree or thing.solution) if isinstance(thing, sg.SearchResult) else thing
+    graph: nx.Graph = source
+    if isinstance(source, sg.SearchTree):
+        graph = nx.empty_graph([as_node(state) for _, state in source.nodes(data="state")])
+    elif isinstance(source, sg.Solution):
+        graph = nx.empty_graph(list(map(as_node, source.states)))
+    arrays = to_arrays(graph)
     finder = Finder(arrays, {})
     return [arrays.states[finder.number(text, "state")] for text in texts]

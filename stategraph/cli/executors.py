@@ -4,7 +4,7 @@ import os
 import signal
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.util import find_spec
 
 from stategraph.errors import LimitError, ModelError, StateGraphError
@@ -13,19 +13,15 @@ from stategraph.limits import check_limit
 _CONNECT_SECONDS = 10
 
 
-@contextmanager
-def executor_for(workers: int | None, scheduler: str | None) -> Iterator[Executor | None]:
+def executor_for(
+    workers: int | None, scheduler: str | None
+) -> AbstractContextManager[Executor | None]:
     """Give that many local processes, or the Dask cluster at that address, or else `None`."""
     if workers is not None and scheduler is not None:
         raise ModelError("give --workers or --scheduler, not both")
     if workers is not None:
-        with _processes(check_limit("--workers", workers, 1)) as executor:
-            yield executor
-    elif scheduler is not None:
-        with _cluster(scheduler) as executor:
-            yield executor
-    else:
-        yield None
+        return _processes(check_limit("--workers", workers, 1))
+    return nullcontext() if scheduler is None else _cluster(scheduler)
 
 
 @contextmanager

@@ -2,11 +2,12 @@
 
 import functools
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, get_args
 
 import click
 
@@ -17,11 +18,23 @@ from stategraph.cli.executors import executor_for
 from stategraph.cli.messages import line_of
 from stategraph.cli.script import Script
 from stategraph.cli.streams import results_apart
+from stategraph.engines.exploration import EngineChoice
 from stategraph.engines.sources import to_arrays
 from stategraph.model.text import nearest
 from stategraph.space.arrays import Arrays
 from stategraph.traversal.listing import enough_to_solve, with_every_goal
 from stategraph.traversal.strategies import StrategyName
+
+Command = Callable[..., int]
+Decorator = Callable[[Command], Command]
+Given = dict[str, Any]
+"""The options that were used, by name. click has checked their values, but cannot type them."""
+
+
+class _LimitOptions(TypedDict):
+    max_states: int | None
+    max_depth: int | None
+
 
 _OPTIONS = [
     click.argument("model"),
@@ -41,7 +54,7 @@ _OPTIONS = [
     click.option("--domain", metavar="FILE", help="The domain of a PDDL problem."),
     click.option(
         "--engine",
-        type=click.Choice(["auto", "python", "compiled"]),
+        type=click.Choice(get_args(EngineChoice)),
         default="auto",
         help="What runs the rules.",
     ),
@@ -69,7 +82,7 @@ class Invocation:
     undirected: bool
     heuristic: str | None
     domain: str | None
-    engine: str
+    engine: EngineChoice
     workers: int | None
     scheduler: str | None
 
@@ -91,7 +104,7 @@ class Invocation:
                 raise click.UsageError(f"{option} is for {' or '.join(takers)}, not {self._kind}")
 
     @property
-    def limits(self) -> dict[str, Any]:
+    def limits(self) -> _LimitOptions:
         return {"max_states": self.max_states, "max_depth": self.max_depth}
 
     @property
@@ -125,7 +138,7 @@ class Invocation:
         return python_models.made(python_models.from_file(self._script, self._name), settings, ends)
 
     @property
-    def _reading(self) -> dict[str, Any]:
+    def _reading(self) -> Given:
         return {"start": self.start, "goal": self.goal, "undirected": self.undirected}
 
     def to_search(self) -> sg.Problem:
@@ -137,32 +150,38 @@ class Invocation:
             )
         return self.problem
 
-    def traced(self, strategy: StrategyName, **options: Any) -> sg.SearchResult:
+    def traced(self, strategy: StrategyName, options: Given) -> sg.SearchResult:
         """A search with its trace. With no goal, it visits all that it can reach."""
         problem = self.to_search()
         problem = problem.replace(goal=lambda _: False) if problem.goal is None else problem
         return sg.search(problem, strategy, trace=True, **self.limits, **options)
 
-    def graph(self, **options: Any) -> sg.StateGraph:
-        if self._is_whole_file and options.get("expand_goals", True):
+    def graph(self, *, self_loops: bool = False, final_goals: bool = False) -> sg.StateGraph:
+        if self._is_whole_file and not final_goals:
             return sg.load(self.model, **self._reading)
-        with self._engines() as engines:
-            return sg.explore(self.problem, compact=True, **self.limits, **engines, **options)
+        with self._executor() as executor:
+            return sg.explore(
+                self.problem,
+                **self.limits,
+                expand_goals=not final_goals,
+                self_loops=self_loops,
+                compact=True,
+                engine=self.engine,
+                executor=executor,
+            )
 
     def enough_to_solve(self, *, every: bool = False) -> Arrays:
         if self._is_whole_file:
             return to_arrays(self.graph())
-        with self._engines() as engines:
-            arrays = enough_to_solve(self.problem, **self.limits, **engines)
+        with self._executor() as pool:
+            arrays = enough_to_solve(self.problem, **self.limits, engine=self.engine, executor=pool)
         return with_every_goal(arrays) if every else arrays
 
-    @contextmanager
-    def _engines(self) -> Iterator[dict[str, Any]]:
+    def _executor(self) -> AbstractContextManager[Executor | None]:
         _ = self.problem  # first, so that a fault in it starts no workers
         if self._script and self.workers:
             self._script.share_with_workers()
-        with executor_for(self.workers, self.scheduler) as executor:
-            yield {"engine": self.engine, "executor": executor}
+        return executor_for(self.workers, self.scheduler)
 
     def output(self, path: str) -> str:
         """Where to write: never over an input, nor where a model file goes with `os.chdir`."""
@@ -191,23 +210,28 @@ class Invocation:
             line = line_of(error, self._script, vars(self).get("problem"))
             if not (is_ours or line):
                 raise
-            foreign = [f"{type(error).__name__}: {error}"]
-            what = error.parts if isinstance(error, sg.ModelError) else foreign
+            other = [f"{type(error).__name__}: {error}"]
+            what = error.parts if isinstance(error, sg.ModelError) else other
             raise sg.ModelError(f"{line or self._file}: ", *what) from error
 
 
-def given(**options: Any) -> dict[str, Any]:
+def given(**options: object) -> Given:
     """The options that were used."""
     return {k: v for k, v in options.items() if v is not None and v is not False and v != ()}
 
 
-def refuse(options: dict[str, Any], reason: str) -> None:
+def refuse(options: Given, reason: str) -> None:
     """An option that would do nothing is an error."""
     if options:
         raise click.UsageError(f"--{next(iter(options)).replace('_', '-')} {reason}")
 
 
-def with_model(command: Callable[..., int]) -> Callable[..., int]:
+def stacked(*options: Decorator) -> Decorator:
+    """Several of click's options as one. The help lists them in this order."""
+    return lambda command: functools.reduce(lambda done, add: add(done), options[::-1], command)
+
+
+def with_model(command: Command) -> Command:
     """Give a command its `Invocation`, and `say` for results. What a model prints is no result."""
 
     @functools.wraps(command)
@@ -216,4 +240,4 @@ def with_model(command: Callable[..., int]) -> Callable[..., int]:
         with results_apart() as say, model.in_use():
             return command(model, say, **options)
 
-    return functools.reduce(lambda done, option: option(done), reversed(_OPTIONS), run)
+    return stacked(*_OPTIONS)(run)

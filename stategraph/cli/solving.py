@@ -5,12 +5,11 @@ import textwrap
 from collections.abc import Iterable
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import stategraph as sg
 from stategraph.analysis.explanation import Explanation, explain_arrays
 from stategraph.analysis.json_data import json_data
-from stategraph.cli.models import Invocation
+from stategraph.cli.models import Given, Invocation
 from stategraph.cli.status import DONE, LIMIT, OF_SEARCH, UNSOLVABLE
 from stategraph.cli.streams import Say
 from stategraph.engines.solutions import solution_of
@@ -19,11 +18,12 @@ from stategraph.model.costs import cost_text
 from stategraph.model.text import counted
 from stategraph.space.arrays import Arrays
 from stategraph.space.optimal import Optimal
+from stategraph.traversal.searching import Status
 from stategraph.traversal.strategies import StrategyName
 
 
 def by_strategy(
-    model: Invocation, say: Say, strategy: StrategyName, as_json: bool, **options: Any
+    model: Invocation, say: Say, strategy: StrategyName, as_json: bool, options: Given
 ) -> int:
     result = sg.search(model.to_search(), strategy, **model.limits, **options)
     why = sg.explain(model.problem) if result.status == "unsolvable" else None
@@ -42,8 +42,8 @@ def optimally(arrays: Arrays, say: Say, as_json: bool, every: bool) -> int:
     best = Optimal(arrays, arrays.goal)
     if not best.found:
         why = explain_arrays(arrays)
-        status = "unsolvable" if why.proved else "limit"
-        facts: dict[str, Any] = _facts(status, None, why) | ({"solutions": []} if every else {})
+        status: Status = "unsolvable" if why.proved else "limit"
+        facts = _facts(status, None, why) | ({"solutions": []} if every else {})
         verdict = "There is no solution." if why.proved else "No solution was found."
         say(json.dumps(facts) if as_json else f"{verdict} {why}")
         return UNSOLVABLE if why.proved else LIMIT
@@ -64,14 +64,14 @@ def optimally(arrays: Arrays, say: Say, as_json: bool, every: bool) -> int:
 
 
 def loop_free(model: Invocation, say: Say, as_json: bool) -> int:
-    graph = model.graph(expand_goals=False)
+    graph = model.graph(final_goals=True)
     if not graph.goals:  # then only the reasons are printed
         return optimally(to_arrays(graph), say, as_json, every=True)
     _list(say, sg.solutions(graph), as_json, "solved")
     return DONE
 
 
-def _list(say: Say, solutions: Iterable[sg.Solution], as_json: bool, status: str) -> None:
+def _list(say: Say, solutions: Iterable[sg.Solution], as_json: bool, status: Status) -> None:
     """Print solutions as they come, since there may be too many to keep."""
     if not as_json:
         for number, solution in enumerate(solutions, 1):
@@ -99,6 +99,8 @@ def with_start(solution: sg.Solution) -> str:
     return f"Start:{gap}{start}\n{solution}"
 
 
-def _facts(status: str, solution: sg.Solution | None, why: Explanation | None) -> dict[str, Any]:
-    facts = {"status": status, "solution": json_data(solution)}
+def _facts(
+    status: Status, solution: sg.Solution | None, why: Explanation | None
+) -> dict[str, object]:
+    facts: dict[str, object] = {"status": status, "solution": json_data(solution)}
     return facts | ({"reasons": why.reasons, "proved": why.proved} if why else {})

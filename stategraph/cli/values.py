@@ -5,7 +5,6 @@ import re
 import warnings
 from contextlib import suppress
 from enum import Enum
-from typing import Any
 
 from stategraph.errors import ModelError
 from stategraph.model.freezing import State
@@ -13,7 +12,7 @@ from stategraph.model.text import brief
 from stategraph.space.shape import OtherShape, Shape
 
 
-def typed_value(text: str) -> Any:
+def typed_value(text: str) -> State:
     """What a Python literal means; any other text as it is, ``007`` and ``1_0`` too."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -80,7 +79,7 @@ def typed_state(start: State, text: str, end: str) -> State:
     raise ModelError(f"--{end} {text} does not look like a state; the start is {brief(start)}")
 
 
-def _cell_like(known: Any, typed: Any) -> Any:
+def _cell_like(known: State, typed: State) -> State:
     if isinstance(known, Enum):
         return type(known)[typed]
     return type(known)(typed) if type(known) in (str, bool) and type(typed) is int else typed

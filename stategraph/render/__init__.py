@@ -1,23 +1,18 @@
-"""Pictures: DOT through pydot, charts through matplotlib, and the HTML explorer.
+"""Pictures: DOT through pydot, the HTML explorer, and charts through matplotlib.
 
-A graph or a tree is a *drawn*. A view of it is a *scene*, which an *arranger* lays out, and
-`BoxLayout` or `PointLayout` then paints as DOT. Graphviz turns that into a file in a child process.
+A picture passes through these stages. Each imports only from those before it.
+
+- ``style``: colours, fonts, and text that is made to fit.
+- ``scenes``: what is shown. A view of a graph, a search tree or a path becomes a `Scene`.
+- ``labels``: what is written in each node and on each line, and how much room that takes.
+- ``layout``: where it goes. A scene gets a `BoxLayout` or a `PointLayout`.
+- ``writers``: one for each format.
+
+`draw` joins the stages, and `Diagram` picks the writer by a file's extension.
 """
 
-from stategraph.render.diagram import Diagram, format_of
+from stategraph.render.diagram import Diagram
 from stategraph.render.drawing import draw
-from stategraph.render.layout.arranging import LAYOUTS
-from stategraph.render.plots import KINDS, plot, save_plot
-from stategraph.render.scenes.options import COLORS, VIEWS
+from stategraph.render.plots import plot, save_plot
 
-__all__ = [
-    "COLORS",
-    "KINDS",
-    "LAYOUTS",
-    "VIEWS",
-    "Diagram",
-    "draw",
-    "format_of",
-    "plot",
-    "save_plot",
-]
+__all__ = ["Diagram", "draw", "plot", "save_plot"]

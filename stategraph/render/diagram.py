@@ -3,29 +3,36 @@
 import copy
 import os
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, get_args
 
-from stategraph.errors import Hint, RenderError
+from stategraph.errors import RenderError, RenderOptionError, option
 from stategraph.files import replacing
+from stategraph.render.scenes.options import DRAW_A_TREE
 from stategraph.render.writers.dot import graphviz
 
 if TYPE_CHECKING:
     import pydot
 
-FORMATS = ("svg", "png", "pdf", "dot", "html")
+FilePath = str | os.PathLike[str]
+StillFormat = Literal[graphviz.ImageFormat, "dot"]
+Format = Literal[StillFormat, "html"]
+
 _MOST_SLIDES = 500
 
 
-def format_of(path: str | os.PathLike[str], formats: Sequence[str] = FORMATS) -> str:
+def format_of(path: FilePath, formats: Sequence[Format] = get_args(Format)) -> Format:
     """The format that a file's extension picks. The file's folder must be there."""
     if not isinstance(path, (str, os.PathLike)):
-        raise RenderError(f"a picture is saved to a path such as 'graph.svg', not to {path!r}")
-    kind = Path(path).suffix.lower().removeprefix(".")
-    if kind not in formats:
-        endings = ", ".join(f".{ending}" for ending in formats)
-        raise RenderError(f"cannot tell the format of {os.fspath(path)}; end it with {endings}")
+        raise RenderOptionError(
+            f"a picture is saved to a path such as 'graph.svg', not to {path!r}"
+        )
+    endings = {f".{kind}": kind for kind in formats}
+    if (kind := endings.get(Path(path).suffix.lower())) is None:
+        advice = f"end it with {', '.join(endings)}"
+        raise RenderOptionError(f"cannot tell the format of {os.fspath(path)}; {advice}")
     if not (folder := Path(path).expanduser().parent).is_dir():
         raise RenderError(f"cannot write {os.fspath(path)}: {folder} is not a folder")
     return kind
@@ -33,6 +40,9 @@ def format_of(path: str | os.PathLike[str], formats: Sequence[str] = FORMATS) ->
 
 class Diagram:
     """A picture, as `draw` returns it. It shows itself in a notebook.
+
+    Get one from `draw`, and not by calling this class. Graphviz runs only when the diagram is
+    saved or shown.
 
     Examples
     --------
@@ -48,51 +58,151 @@ class Diagram:
         page: Callable[[], str] | None = None,
         steps: Callable[[], Sequence["Diagram"]] | None = None,
     ) -> None:
-        self._make_graph, self._page, self._steps = graph, page, steps
-
-    @cached_property
-    def _graph(self) -> "pydot.Dot":
-        return self._make_graph()
+        self._graph, self._page, self._steps = cache(graph), page, steps
 
     @cached_property
     def dot(self) -> str:
-        """The picture in Graphviz's language. The same input gives the same text."""
-        return self._graph.to_string()
+        """The picture in DOT, Graphviz's language. The same input gives the same text.
+
+        Returns
+        -------
+        str
+            What `save` writes to a ``.dot`` file.
+
+        Raises
+        ------
+        RenderError
+            If the diagram was drawn to an ``.html`` file, and is too large for a still picture.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> sg.draw(sg.Problem(0, {"flip": lambda n: 1 - n})).dot.splitlines()[0]
+        'digraph stategraph {'
+        """
+        return self._graph().to_string()
 
     def to_pydot(self) -> "pydot.Dot":
-        """A copy to restyle. Pass it to `draw` to save it."""
-        return copy.deepcopy(self._graph)
+        """A copy of the picture that you can restyle. Pass it to `draw` to save it.
 
-    def save(self, path: str | os.PathLike[str], *, timeout: float = graphviz.TIME_LIMIT) -> None:
-        """Write ``.svg``, ``.png``, ``.pdf``, ``.dot``, or the explorer as ``.html``.
+        Returns
+        -------
+        pydot.Dot
+            A new graph at each call. Changing it leaves this diagram as it is.
 
-        If Graphviz fails, or needs more than `timeout` seconds, that is a `RenderError`, and a
-        file that was there stays as it was.
+        Raises
+        ------
+        RenderError
+            If the diagram was drawn to an ``.html`` file, and is too large for a still picture.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> styled = sg.draw(sg.Problem(0, {"flip": lambda n: 1 - n})).to_pydot()
+        >>> styled.set("bgcolor", "ivory")
+        >>> "bgcolor=ivory" in sg.draw(styled).dot
+        True
+        """
+        return copy.deepcopy(self._graph())
+
+    def save(self, path: FilePath, *, timeout: float = graphviz.TIME_LIMIT) -> None:
+        """Write the picture to a file. If that fails, a file that was there stays as it was.
+
+        Parameters
+        ----------
+        path
+            Its extension picks the format: ``.svg``, ``.png``, ``.pdf``, ``.dot``, or ``.html``
+            for the explorer, a page in which you can walk through a graph or a search.
+        timeout
+            The most seconds that Graphviz may take.
+
+        Raises
+        ------
+        RenderError
+            If Graphviz fails or runs out of time, the file cannot be written, or the picture has
+            no explorer, as that of a solution has none. An unknown extension or a bad `timeout`
+            is also a `ValueError`.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import stategraph as sg
+        >>> diagram = sg.draw(sg.Problem(0, {"flip": lambda n: 1 - n}))
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     file = pathlib.Path(folder, "flip.pdf")
+        ...     diagram.save(file)
+        ...     file.read_bytes()[:4]
+        b'%PDF'
         """
         kind = format_of(path)
-        if kind == "html":
-            if self._page is None:
-                raise RenderError("the explorer needs a graph or a search; save this as .svg")
+        if not (isinstance(timeout, Real) and timeout > 0):
+            raise RenderOptionError(option("timeout"), f" must be above 0 seconds, not {timeout!r}")
+        if kind == "dot":
+            content = self.dot.encode()
+        elif kind != "html":
+            content = graphviz.render(self.dot, kind, timeout)
+        elif self._page:
             content = self._page().encode()
         else:
-            content = (
-                self.dot.encode() if kind == "dot" else graphviz.render(self.dot, kind, timeout)
-            )
+            raise RenderError("the explorer needs a graph or a search; save this as .svg")
         with replacing(path, RenderError) as scratch:
             scratch.write_bytes(content)
 
     def steps(self) -> Sequence["Diagram"]:
-        """For a search: the start, then the tree after each step, with every node in its place."""
+        """The pictures of a search, step by step. A node has the same place in all of them.
+
+        Returns
+        -------
+        Sequence of Diagram
+            The start, and then the tree after each step. Each is drawn when it is first used.
+
+        Raises
+        ------
+        RenderError
+            If this is not the picture of a search tree, or it shows only a part of the tree.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> counting = sg.Problem(0, {"next": lambda n: n + 1}, goal=2)
+        >>> steps = sg.draw(sg.bfs(counting, trace=True)).steps()
+        >>> len(steps), "Step 3 of 3" in steps[-1].dot
+        (4, True)
+        """
         if self._steps is None:
-            raise RenderError(
-                "only a search has steps; ",
-                Hint("draw sg.search(problem, trace=True)", "use --tree"),
-            )
+            raise RenderError("only a search has steps; ", DRAW_A_TREE)
         return self._steps()
 
-    def save_steps(self, path: str | os.PathLike[str]) -> list[Path]:
-        """Save each of `steps` under its number: ``step.png`` gives ``step-00.png`` and so on."""
-        format_of(path, FORMATS[:-1])
+    def save_steps(self, path: FilePath) -> list[Path]:
+        """Save each of `steps` to a file of its own.
+
+        Parameters
+        ----------
+        path
+            The name to number: ``step.png`` gives ``step-00.png``, ``step-01.png`` and so on.
+            It ends with ``.svg``, ``.png``, ``.pdf`` or ``.dot``.
+
+        Returns
+        -------
+        list of pathlib.Path
+            The files, in order.
+
+        Raises
+        ------
+        RenderError
+            If there are more than 500 pictures, and wherever `steps` or `save` raises it.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import stategraph as sg
+        >>> counting = sg.Problem(0, {"next": lambda n: n + 1}, goal=1)
+        >>> diagram = sg.draw(sg.bfs(counting, trace=True))
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     [file.name for file in diagram.save_steps(pathlib.Path(folder, "step.dot"))]
+        ['step-00.dot', 'step-01.dot', 'step-02.dot']
+        """
+        format_of(path, get_args(StillFormat))
         steps, base = self.steps(), Path(path)
         if len(steps) > _MOST_SLIDES:
             raise RenderError(

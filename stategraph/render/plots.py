@@ -1,55 +1,93 @@
 """Charts of a graph, by matplotlib."""
 
-import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
 from stategraph.analysis.goals import distance_to_goal
 from stategraph.analysis.structure import component_labels, degree_arrays
+from stategraph.engines.sources import Source
 from stategraph.errors import RenderError, RenderOptionError, check_choice
 from stategraph.files import replacing
-from stategraph.model.freezing import State
-from stategraph.model.text import counted
-from stategraph.render.diagram import format_of
-from stategraph.render.labels import markup
+from stategraph.model.definition import Goal
+from stategraph.model.freezing import S
+from stategraph.model.text import brief, counted
+from stategraph.render.diagram import FilePath, format_of
 from stategraph.render.scenes.graphs import arrays_of
 from stategraph.render.style import palette
+from stategraph.render.style.text import fitted
+from stategraph.render.writers.dot.graphviz import ImageFormat
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+PlotKind = Literal["layers", "degrees", "goal_distances", "components"]
+
 _MOST_BARS = 200
-Chart = Callable[["Axes"], str]
-"""Draws on axes, and returns a note on what it left out."""
+Chart = tuple[Callable[["Axes"], None], str]
+"""A function that draws on axes, and a note on what it leaves out."""
 
 
 def plot(
-    graph: Any, kind: str, *, ax: "Axes | None" = None, start: State = None, goal: Any = None
+    graph: Source[S],
+    kind: PlotKind,
+    *,
+    ax: "Axes | None" = None,
+    start: S | None = None,
+    goal: Goal[S] | None = None,
 ) -> "Axes":
-    """Chart a graph's ``"layers"``, ``"degrees"``, ``"goal_distances"`` or ``"components"``.
+    """Chart how a graph's states are distributed, with matplotlib.
 
-    It draws on `ax`, or else on a new pyplot figure, and returns the axes. Of a truncated graph
-    only the layers can be charted; the rest would be guesses, and are a `LimitError`.
+    Parameters
+    ----------
+    graph
+        A `Problem`, which is explored first; a `StateGraph`; or any networkx graph.
+    kind
+        What the bars count: the states at each depth (``"layers"``), with each in-degree and
+        out-degree (``"degrees"``), at each least cost to a goal (``"goal_distances"``), or in
+        each of the 50 largest strong components (``"components"``).
+    ax
+        The axes to draw on. By default, those of a new pyplot figure.
+    start, goal
+        For a networkx graph, or in place of those of a problem or a `StateGraph`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes, whose title says what the chart leaves out.
+
+    Raises
+    ------
+    RenderError
+        If `kind` or `ax` is not one of the above. It is also a `ValueError`.
+    ModelError
+        If the chart needs a start or a goal, and the graph has none.
+    LimitError
+        If the graph is truncated and `kind` is not ``"layers"``, since the bars would be
+        guesses; or if a problem has too many states to explore.
 
     Examples
     --------
     >>> from matplotlib.figure import Figure
+    >>> import stategraph as sg
     >>> from stategraph.puzzles import farmer
-    >>> ax = plot(farmer(), "layers", ax=Figure().subplots())
+    >>> ax = sg.plot(farmer(), "layers", ax=Figure().subplots())
     >>> [int(bar.get_height()) for bar in ax.patches]
     [1, 1, 1, 2, 2, 1, 1, 1]
     """
     from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-    check_choice("kind", kind, KINDS, RenderOptionError)
+    check_choice("kind", kind, get_args(PlotKind), RenderOptionError)
+    if ax is not None and not hasattr(ax, "bar"):
+        raise RenderOptionError(f"ax must be one matplotlib Axes, not {brief(ax)}")
     arrays = arrays_of(graph, start, goal)
     if arrays.truncated and kind != "layers":
         raise arrays.unknown(f"the {kind.replace('_', ' ')}")
-    chart = KINDS[kind](arrays)  # any error comes before a figure is opened
+    chart, note = _CHARTS[kind](arrays)  # any error comes before a figure is opened
     if ax is None:
         from matplotlib import pyplot
 
@@ -61,33 +99,63 @@ def plot(
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(axis="y", color="#e6e6e6")
     ax.set_axisbelow(True)
-    lines = [*markup.fitted(str(arrays.provenance.name or ""), 60, 2)[0], chart(ax)]
+    chart(ax)
+    lines = [*fitted(str(arrays.provenance.name or ""), 60, 2)[0], note]
     ax.set_title("\n".join(filter(None, lines)), loc="left", fontsize=10, parse_math=False)
     return ax
 
 
-def save_plot(graph: Any, kind: str, path: str | os.PathLike[str], **options: Any) -> None:
-    """Write a `plot` as ``.svg``, ``.png`` or ``.pdf``. It needs no display."""
+def save_plot(
+    graph: Source[S],
+    kind: PlotKind,
+    path: FilePath,
+    *,
+    start: S | None = None,
+    goal: Goal[S] | None = None,
+) -> None:
+    """Write a `plot` to a file. It needs no display.
+
+    Parameters
+    ----------
+    graph, kind, start, goal
+        As for `plot`.
+    path
+        Its extension picks the format: ``.svg``, ``.png`` or ``.pdf``.
+
+    Raises
+    ------
+    RenderError
+        If the extension is another, or the file cannot be written. The errors of `plot` apply too.
+
+    Examples
+    --------
+    >>> import os, tempfile
+    >>> from stategraph.puzzles import farmer
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_plot(farmer(), "degrees", os.path.join(folder, "degrees.svg"))
+    ...     os.listdir(folder)
+    ['degrees.svg']
+    """
     from matplotlib.figure import Figure
 
-    ending = format_of(path, ("svg", "png", "pdf"))
+    ending = format_of(path, get_args(ImageFormat))
     figure = Figure(figsize=(6.4, 3.8), layout="constrained")
-    plot(graph, kind, ax=figure.subplots(), **options)
+    plot(graph, kind, ax=figure.subplots(), start=start, goal=goal)
     with replacing(path, RenderError) as scratch:
         figure.savefig(scratch, format=ending, dpi=150)
 
 
-def _histogram(ax: "Axes", values: Ints, across: str) -> None:
+def _histogram(values: Ints, across: str, ax: "Axes") -> None:
     """A bar for each whole value, or for each of some equal spans."""
     ax.set_xlabel(across)
-    if len(values) and (values % 1 == 0).all() and values.max() < _MOST_BARS:
+    whole = bool((values % 1 == 0).all())
+    if len(values) and whole and values.max() < _MOST_BARS:
         counts = np.bincount(values.astype(np.int32))
         ax.bar(np.arange(len(counts)), counts, 0.85, color=palette.PLAIN)
     elif len(values):
         least = (values.max() or 1) / 60
         spans = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
         span = spans[spans >= least][0]
-        whole = bool((values % 1 == 0).all())
         counts = np.bincount(np.floor(values / span + 1e-9).astype(np.int32))
         ax.bar(
             np.arange(len(counts)) * span, counts, 0.85 * span, align="edge", color=palette.PLAIN
@@ -104,58 +172,45 @@ def _layers(arrays: Arrays) -> Chart:
         notes.append(f"Truncated: depths beyond {waiting.min():,} may hold more.")
     if len(depths) < len(arrays):
         notes.append(f"Left out: {len(arrays) - len(depths):,} with no depth.")
-
-    def chart(ax: "Axes") -> str:
-        _histogram(ax, depths, "depth (moves from the start)")
-        return " ".join(notes)
-
-    return chart
+    return partial(_histogram, depths, "depth (moves from the start)"), " ".join(notes)
 
 
 def _goal_distances(arrays: Arrays) -> Chart:
     distances = distance_to_goal(arrays)
     finite = distances[np.isfinite(distances)]
-
-    def chart(ax: "Axes") -> str:
-        _histogram(ax, finite, "distance to a goal (least cost)")
-        doomed = len(distances) - len(finite)
-        return f"Left out: {doomed:,} doomed, of {len(distances):,}." if doomed else ""
-
-    return chart
+    doomed = len(distances) - len(finite)
+    note = f"Left out: {doomed:,} doomed, of {len(distances):,}." if doomed else ""
+    return partial(_histogram, finite, "distance to a goal (least cost)"), note
 
 
 def _degrees(arrays: Arrays) -> Chart:
-    both = zip(
-        degree_arrays(arrays), ("in", "out"), ("#004488", "#eecc66"), (-0.2, 0.2), strict=True
-    )
+    sides = ("in-degree", "#004488", -0.2), ("out-degree", "#eecc66", 0.2)
+    both = zip(degree_arrays(arrays), sides, strict=True)
 
-    def chart(ax: "Axes") -> str:
-        for degrees, name, color, shift in both:
+    def chart(ax: "Axes") -> None:
+        for degrees, (name, color, shift) in both:
             values, counts = np.unique(degrees, return_counts=True)
-            look: dict[str, Any] = {"color": color, "edgecolor": palette.INK, "linewidth": 0.4}
-            ax.bar(values + shift, counts, 0.4, label=f"{name}-degree", **look)
+            ax.bar(values + shift, counts, 0.4, label=name, color=color, ec=palette.INK, lw=0.4)
         ax.set_xlabel("degree (edges)")
         ax.margins(y=0.18)
         ax.legend(frameon=False, ncols=2, loc="upper right")
-        return ""
 
-    return chart
+    return chart, ""
 
 
 def _components(arrays: Arrays) -> Chart:
     sizes = np.bincount(component_labels(arrays))
     shown = sizes[:50]
 
-    def chart(ax: "Axes") -> str:
+    def chart(ax: "Axes") -> None:
         ax.bar(np.arange(1, len(shown) + 1), shown, 0.85, color=palette.PLAIN)
         ax.set(xlabel="strong components, largest first", xlim=(0.3, max(len(shown), 4) + 0.7))
-        rest = f", of at most {sizes[50]:,} each." if len(sizes) > 50 else ""
-        return rest and f"Left out: {counted(len(sizes) - 50, 'more component')}{rest}"
 
-    return chart
+    rest = f", of at most {sizes[50]:,} each." if len(sizes) > 50 else ""
+    return chart, rest and f"Left out: {counted(len(sizes) - 50, 'more component')}{rest}"
 
 
-KINDS = {
+_CHARTS: dict[PlotKind, Callable[[Arrays], Chart]] = {
     "layers": _layers,
     "degrees": _degrees,
     "goal_distances": _goal_distances,

@@ -164,7 +164,8 @@ def test_a_search_is_stepped_through_beside_its_frontier(explorer, strategy):
     for step in reversed(steps):
         assert page.inner_text("#facts").startswith(f"S{step.node.number} #{step.number}")
         page.keyboard.press("b")
-        assert page.locator("#frontier .shown").all_inner_texts() == [n.state for n in step.frontier]
+        waiting = page.locator("#frontier .shown").all_inner_texts()
+        assert waiting == [n.state for n in step.frontier]
     at_first = map_of(page)
     page.click("#search-next")
     assert page.inner_text("#search-at") == f"step 1 of {len(steps)}"

@@ -1,3 +1,5 @@
+from typing import get_args
+
 import networkx as nx
 import pytest
 from matplotlib import pyplot
@@ -6,7 +8,7 @@ from picture_tools import counting
 
 import stategraph as sg
 from stategraph import puzzles
-from stategraph.render import KINDS, save_plot
+from stategraph.render.plots import PlotKind, save_plot
 
 
 def plotted(graph, kind, **options):
@@ -27,7 +29,7 @@ def test_the_bars_are_the_farmers_figures(kind, heights):
     assert plotted(sg.explore(puzzles.farmer()), kind)[0] == heights
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", get_args(PlotKind))
 def test_a_plot_makes_its_own_figure_with_labelled_axes(kind):
     pyplot.switch_backend("agg")
     ax = sg.plot(puzzles.jugs(), kind)

@@ -1,6 +1,4 @@
-"""Nodes drawn in full: a frame around a face, with a line of small print above and below."""
-
-from typing import Any
+"""Nodes drawn in full: a frame around a state, with a line of small print above and below."""
 
 import numpy as np
 
@@ -22,56 +20,37 @@ class NodeBoxes:
         self.states = StateLabels([scene.show(node) for node in range(len(scene))])
         self.corner = 0 if self.states.cells or scene.search else 12  # round ones would cut a board
         """The radius of a box's corners, as Graphviz draws them."""
-        self._inner = np.zeros(len(scene), complex)
+        self.inner = np.zeros(len(scene), complex)
+        """Each box's size without the second border of a goal."""
         for node in range(len(scene)):
-            _, width, height = self._block(scene, node, "#ffffff")
+            _, width, height = self.block(scene, node)
             pad = 14 if self.corner else 6 if self.states.is_board(node) else 10
-            self._inner[node] = complex(max(width + pad, 26), max(height + 6, 22))
-        self.sizes = self._inner + scene.having(Role.GOAL) * (2 + 2j) * _RIM
+            self.inner[node] = complex(max(width + pad, 26), max(height + 6, 22))
+        self.sizes = self.inner + scene.having(Role.GOAL) * (2 + 2j) * _RIM
         """Each box's width, and as the imaginary part its height."""
 
-    def attributes(self, scene: Scene, node: int) -> dict[str, Any]:
-        role, size = scene.role(node), self._inner[node]
-        fill, border, pen = _paint(role)
-        if scene.coloring and not role & Role.STRUCK:
-            fill = scene.coloring.color(node)
-        attributes = {
-            "label": markup.label(self._block(scene, node, fill)),
-            "width": round(size.real / 72, 3),
-            "height": round(size.imag / 72, 3),
-            "color": border,
-            "fillcolor": fill,
-            "penwidth": pen,
-        }
-        if role & Role.GOAL:
-            attributes["peripheries"] = 2
-        styles = ["rounded"] * bool(self.corner) + ["dashed"] * bool(role & Role.OPEN)
-        if styles or role & Role.HIDDEN:
-            attributes["style"] = "invis" if role & Role.HIDDEN else ",".join(["filled", *styles])
-        return attributes
-
     def diagonal(self, node: int) -> tuple[complex, complex]:
-        """Two corners of a box's face, from the middle of the box."""
-        *above, face, foot = self._parts(self._scene, node, "#ffffff")
+        """Two corners of a box's state, from the middle of the box."""
+        *above, state, foot = self._parts(self._scene, node)
         middle = 0.5j * (foot.height - sum(part.height for part in above))
-        half = complex(face.width, face.height) / 2
+        half = complex(state.width, state.height) / 2
         return middle - half, middle + half
 
-    def _block(self, scene: Scene, node: int, fill: str) -> Block:
+    def block(self, scene: Scene, node: int, fill: str = "#ffffff") -> Block:
         return markup.stack(self._parts(scene, node, fill), gap=1)
 
-    def _parts(self, scene: Scene, node: int, fill: str) -> list[Block]:
+    def _parts(self, scene: Scene, node: int, fill: str = "#ffffff") -> list[Block]:
         role, ink = scene.role(node), palette.ink_on(fill)
         small = palette.SOFT if palette.lightness(fill) > 0.85 else ink
         pale = bool(role & Role.ASIDE) and scene.coloring is None
-        face = self.states.block(node, ink, pale=pale, struck=bool(role & Role.STRUCK))
+        state = self.states.block(node, ink, pale=pale, struck=bool(role & Role.STRUCK))
         tags = ", ".join(tag for part, tag in _TAGS.items() if role & part and not scene.search)
         if tags and scene.grouped is not None and scene.grouped[node]:
             tags = f"includes {tags}"
         return [
             markup.text(tags, 8, small, style="i"),
-            _head(scene.head(node), face.width, small),
-            markup.rigid(face) if self.states.is_board(node) else face,
+            _head(scene.head(node), state.width, small),
+            markup.rigid(state) if self.states.is_board(node) else state,
             markup.text(scene.foot(node).split("\n"), 8, small),
         ]
 
@@ -85,9 +64,9 @@ def _head(line: str, width: float, color: str) -> Block:
     return markup.table([[markup.cell(name, align="left"), markup.cell(note, rest, align="right")]])
 
 
-def _paint(role: Role) -> tuple[str, str, float]:
+def box_colors(scene: Scene, node: int) -> tuple[str, str, float]:
     """A box's fill, and the colour and width of its border."""
-    fill, border, pen = "#ffffff", palette.LINE, 0.9
+    role, fill, border, pen = scene.role(node), "#ffffff", palette.LINE, 0.9
     if role & Role.STRUCK:
         return fill, palette.FAINT, pen
     if role & Role.ASIDE:
@@ -100,4 +79,4 @@ def _paint(role: Role) -> tuple[str, str, float]:
         fill, border, pen = palette.GOAL_FILL, border if role & Role.MARKED else palette.GOAL, 1.2
     if role & Role.FOCUS:
         border, pen = palette.INK, 2.6
-    return fill, border, pen
+    return scene.coloring.color(node) if scene.coloring else fill, border, pen

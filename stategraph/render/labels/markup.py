@@ -1,19 +1,15 @@
 """Graphviz's HTML-like labels, as blocks whose sizes are known before Graphviz runs.
 
-All of a user's text reaches DOT through `escape`.
+All of a user's text reaches DOT through `text`, which escapes it.
 """
 
 import math
-import re
-import textwrap
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from stategraph.render.style.fonts import MONO, text_width
 from stategraph.render.style.palette import INK
 
-_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 # Graphviz expands \N and its kin even here, and takes a bare ] for the end of a CDATA section.
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\\": "\\\\", "]": "&#93;"}
@@ -29,52 +25,15 @@ class Block(NamedTuple):
 EMPTY = Block("", 0, 0)
 
 
-def printable(text: str) -> str:
-    """Text with what XML cannot hold spelled out as in Python."""
-    text = text.replace("\r\n", "\n").expandtabs(4)
-    return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)
-
-
-def escape(line: str) -> str:
-    return line.translate(_ESCAPES)
-
-
-def quoted(text: str) -> str:
-    """A short text as a quoted DOT string."""
-    line = " ".join(printable(text[:200]).split())
-    return '"' + line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
-
-
-def fitted(text: str, columns: int, rows: int) -> tuple[list[str], bool]:
-    """Text as at most `rows` lines of `columns` letters, and whether some had to be cut."""
-    most = 2 * columns * rows
-    lines = []
-    for line in printable(text[:most]).split("\n"):
-        lines += [line] if len(line) <= columns else _wrapped(line, columns)
-    if len(lines) <= rows and len(text) <= most:
-        return lines or [""], False
-    return [*lines[:rows][:-1], "".join(lines[:rows][-1:])[: columns - 1] + "…"], True
-
-
-def _wrapped(line: str, columns: int) -> list[str]:
-    """Lines of about one length, in which a key stays with its value."""
-    glued = line.replace(": ", ":\0")  # a printable line has no such letter
-    wrap = partial(textwrap.wrap, glued, break_on_hyphens=False)
-    count = len(wrap(columns))
-    least = min(max([len(line) // (count or 1), *map(len, glued.split())]), columns)
-    even = next(parts for parts in map(wrap, range(least, columns + 1)) if len(parts) <= count)
-    return [part.replace("\0", " ") for part in even]
-
-
 def text(
     lines: str | Sequence[str], size: float = 10, color: str = INK, *, style: str = ""
 ) -> Block:
-    """Printable lines. `style` has letters of: b bold, i italic, s struck, m monospace, l left."""
+    """Printable lines. `style` has letters of: b bold, i italic, s struck, m monospace."""
     lines = [lines] if isinstance(lines, str) else lines
     if not any(lines):
         return EMPTY
-    end = '<br align="left"/>' if "m" in style or "l" in style else "<br/>"
-    html = end.join(escape(line) or " " for line in lines) + end * (len(lines) > 1)
+    end = '<br align="left"/>' if "m" in style else "<br/>"
+    html = end.join(line.translate(_ESCAPES) or " " for line in lines) + end * (len(lines) > 1)
     for tag in "bis":
         html = f"<{tag}>{html}</{tag}>" if tag in style else html
     face = f' face="{MONO}"' if "m" in style else ""
@@ -104,10 +63,9 @@ def table(rows: Iterable[Sequence[Block]], spacing: int = 0, fill: str = "") -> 
     )
 
 
-def stack(blocks: Iterable[Block], gap: int = 0, align: str = "center", fill: str = "") -> Block:
+def stack(blocks: Iterable[Block], gap: int = 0, align: str = "center") -> Block:
     """Blocks one above another."""
-    cells = ([cell(b, 0, b.height + gap, align=align)] for b in blocks if b.height)
-    return table(cells, fill=fill)
+    return table([cell(b, 0, b.height + gap, align=align)] for b in blocks if b.height)
 
 
 def rigid(block: Block) -> Block:

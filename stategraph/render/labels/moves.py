@@ -9,6 +9,7 @@ from stategraph.render.labels import markup
 from stategraph.render.labels.markup import Block
 from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.style import palette
+from stategraph.render.style.text import fitted
 
 _ARROWS = "→↗↑↖←↙↓↘"
 _MOST = 8
@@ -36,35 +37,35 @@ class MoveLabels:
                 action = f"{action} ({cost_text(cost)})" if action else cost_text(cost)
             side = ways[lines.of_move[move]][0 if lines.onward[move] else 1]
             side.setdefault(action, []).append(move)
-        self._words = [self._merged(*sides) for sides in ways]
+        self._parts = [self._merged(*sides) for sides in ways]
 
     def _merged(self, onward: dict[str, list[int]], back: dict[str, list[int]]) -> list[_MoveText]:
         both = int(bool(onward and back))
-        words = [
+        parts = [
             _MoveText(text, 0 if text in back else both, moves + back.get(text, []))
             for text, moves in onward.items()
         ]
-        words += [
+        parts += [
             _MoveText(text, -both, moves) for text, moves in back.items() if text not in onward
         ]
-        if len(words) > _MOST:
-            rest = [move for word in words[_MOST - 1 :] for move in word.moves]
-            words[_MOST - 1 :] = [_MoveText(f"and {len(words) - _MOST + 1} more", 0, rest)]
+        if len(parts) > _MOST:
+            rest = [move for part in parts[_MOST - 1 :] for move in part.moves]
+            parts[_MOST - 1 :] = [_MoveText(f"and {len(parts) - _MOST + 1} more", 0, rest)]
             self.cut = True
-        fits = [markup.fitted(word.text, 28, 3) for word in words]
+        fits = [fitted(part.text, 28, 3) for part in parts]
         self.cut |= any(cut for _, cut in fits)
         texts = ("\n".join(lines) for lines, _ in fits)
-        return [word._replace(text=text) for word, text in zip(words, texts, strict=True) if text]
+        return [part._replace(text=text) for part, text in zip(parts, texts, strict=True) if text]
 
     def block(self, scene: Scene, line: int, direction: complex, fill: str = "") -> Block:
         """A line's label, given the direction from its tail to its head."""
         blocks = []
-        for text, way, moves in self._words[line]:
+        for text, way, moves in self._parts[line]:
             arrow = _ARROWS[round(cmath.phase(direction * way) * 4 / math.pi) % 8] + " "
             color = palette.PATH_INK if scene.path[moves].any() else palette.SOFT
             blocks.append(markup.text((arrow * abs(way) + text).split("\n"), 9, color))
         if not blocks:
             return markup.EMPTY
-        words = markup.stack(blocks, align="left")
+        label = markup.stack(blocks, align="left")
         margin = markup.cell(markup.EMPTY, 2 if fill else 5)  # it lies on its line, or beside it
-        return markup.table([[margin, markup.cell(words, words.width + 1)]], fill=fill)
+        return markup.table([[margin, markup.cell(label, label.width + 1)]], fill=fill)

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 from stategraph.model import Board
 from stategraph.model.board import cell_text
 from stategraph.render.labels import markup
 from stategraph.render.labels.markup import Block
+from stategraph.render.scenes.scene import Shown
 from stategraph.render.style import palette
+from stategraph.render.style.text import fitted
 
-Shown = str | Board
 FilledCell = tuple[str, str]
 """A cell's text and its fill."""
 
@@ -21,7 +21,7 @@ def cells_of(board: Board) -> list[list[FilledCell]]:
     return [[(cell_text(cell), _fill(board, cell)) for cell in row] for row in board.rows]
 
 
-def _fill(board: Board, cell: Any) -> str:
+def _fill(board: Board, cell: object) -> str:
     try:
         color = board.colors.get(cell)
     except TypeError:  # a cell that cannot be hashed has no colour
@@ -42,31 +42,31 @@ def _is_art(text: str) -> bool:
 
 
 class StateLabels:
-    """The faces of one picture. Boards share the widths of their columns, so they line up."""
+    """The states of one picture. Boards share the widths of their columns, so they line up."""
 
-    def __init__(self, faces: Sequence[Shown]) -> None:
+    def __init__(self, states: Sequence[Shown]) -> None:
         self.cut = False
-        """Whether some face was too large to show whole."""
-        self._art = any(isinstance(face, str) and _is_art(face) for face in faces)
-        self._faces = [self._fitted(face) for face in faces]
-        grids = [face for face in self._faces if not isinstance(face, str)]
+        """Whether some state was too large to show whole."""
+        self._art = any(isinstance(shown, str) and _is_art(shown) for shown in states)
+        self._states = [self._fitted(shown) for shown in states]
+        grids = [shown for shown in self._states if not isinstance(shown, str)]
         self.cells = sum(len(row) for grid in grids for row in grid)
         side = max((max(len(grid), *map(len, grid)) for grid in grids), default=0)
         self._side, self._size = (15, 10) if side <= 4 else (12, 8) if side <= 7 else (9, 7)
         self.widths: dict[int, float] = {}
         self.height: float = self._side
-        for column, words in {(c, x[0]) for g in grids for row in g for c, x in enumerate(row)}:
-            block = markup.text(words.split("\n"), self._size)
-            width = block.width + 2 * (len(words) > 1) + 1
-            self.height = max(self.height, block.height + 2 * ("\n" in words))
+        for column, text in {(c, x[0]) for g in grids for row in g for c, x in enumerate(row)}:
+            block = markup.text(text.split("\n"), self._size)
+            width = block.width + 2 * (len(text) > 1) + 1
+            self.height = max(self.height, block.height + 2 * ("\n" in text))
             self.widths[column] = max(self.widths.get(column, self._side), width)
         if self.widths and max(self.widths.values()) <= 1.5 * self._side:
             self.widths = dict.fromkeys(self.widths, max(self.widths.values()))
 
-    def _fitted(self, face: Shown) -> str | list[list[FilledCell]]:
-        if isinstance(face, str):
-            return self._text(face.strip("\n"), *((80, 24) if "\n" in face else (36, 12)))
-        grid = cells_of(face)
+    def _fitted(self, shown: Shown) -> str | list[list[FilledCell]]:
+        if isinstance(shown, str):
+            return self._text(shown.strip("\n"), *((80, 24) if "\n" in shown else (36, 12)))
+        grid = cells_of(shown)
         width = max(map(len, grid), default=0)
         if not width:
             return ""
@@ -77,23 +77,23 @@ class StateLabels:
     def _text(self, text: str, columns: int, rows: int) -> str:
         if len(text) <= 1 and text.isprintable():
             return text
-        lines, cut = markup.fitted(text, columns, rows)
+        lines, cut = fitted(text, columns, rows)
         self.cut |= cut
         return "\n".join(lines)
 
     def is_board(self, number: int) -> bool:
-        return not isinstance(self._faces[number], str)
+        return not isinstance(self._states[number], str)
 
     def block(self, number: int, ink: str, *, pale: bool = False, struck: bool = False) -> Block:
-        face, pale = self._faces[number], pale or struck
-        if isinstance(face, str):
+        shown, pale = self._states[number], pale or struck
+        if isinstance(shown, str):
             style = "m" * self._art + "s" * struck
-            return markup.text(face.split("\n"), 10, palette.SOFT if pale else ink, style=style)
-        rows = [[self._cell(c, *cell, pale) for c, cell in enumerate(row)] for row in face]
+            return markup.text(shown.split("\n"), 10, palette.SOFT if pale else ink, style=style)
+        rows = [[self._cell(c, *cell, pale) for c, cell in enumerate(row)] for row in shown]
         return markup.table(rows, spacing=1, fill="#e0e0e0" if pale else palette.FAINT)
 
-    def _cell(self, column: int, words: str, fill: str, pale: bool) -> Block:
+    def _cell(self, column: int, text: str, fill: str, pale: bool) -> Block:
         ink = palette.LINE if pale else palette.ink_on(fill)
         fill = palette.faded(fill) if pale else fill
-        block = markup.text(words.split("\n"), self._size, ink)
+        block = markup.text(text.split("\n"), self._size, ink)
         return markup.cell(block, self.widths[column], self.height, bgcolor=fill)

@@ -22,13 +22,13 @@ def downward(rows: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints) ->
     """
     breadths = _breadths(sizes, heads, labels)
     across = tidy(rows, tails, heads, (breadths + 10).tolist())
-    heights, words, fans = np.zeros((3, rows.max() + 1))
+    heights, tallest, fans = np.zeros((3, rows.max() + 1))
     np.maximum.at(heights, rows, sizes.imag)
-    np.maximum.at(words, rows[heads], labels.imag)
+    np.maximum.at(tallest, rows[heads], labels.imag)
     spans = np.zeros(len(rows))
     np.maximum.at(spans, tails, np.abs(across[heads] - across[tails]))
     np.maximum.at(fans, rows[heads], spans[tails])
-    stems = np.where(words > 0, words + 13, 8)
+    stems = np.where(tallest > 0, tallest + 13, 8)
     tops = np.cumsum(heights + stems + np.clip(fans / 6, 15, 60)) - heights
     places = across - 1j * (tops[rows] + sizes.imag / 2)
     routes = []
@@ -40,7 +40,7 @@ def downward(rows: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints) ->
         knee, below = end + 1j * stems[row], tops[row - 1] + heights[row - 1]
         middle = (knee.imag - below) / 2
         samples = curve(start, complex(start.real, middle), complex(end.real, middle), knee)
-        routes.append(Route(samples, end + 1j * (10 + words[row] / 2), end))
+        routes.append(Route(samples, end + 1j * (10 + tallest[row] / 2), end))
     left = (across - breadths / 2).min() - _MARGIN / 2
     return Routing(places, routes, left - 1j * (tops + heights / 2))
 
@@ -48,7 +48,7 @@ def downward(rows: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints) ->
 def rightward(rows: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints) -> Routing:
     """A tidy tree with its root on the left."""
 
-    def aside(places: Any) -> Any:
+    def aside(places: Any) -> Any:  # one place, or an array of them
         return -1j * np.conj(places)
 
     places, routes, _ = downward(rows, -aside(sizes), tails, heads, -aside(labels))

@@ -7,17 +7,20 @@ linear where that of neato, which gives like pictures, is at least quadratic.
 
 import math
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from stategraph.render.layout.folding import folded, turned
 from stategraph.space.links import Ints
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 _PAIRS = 2_000_000  # of a node and a pivot, in each round
 
 
-def force(size: int, tails: Ints, heads: Ints, top: int = 0) -> Ints:
+def force(size: int, tails: Ints, heads: Ints, top: int) -> Ints:
     """Places in which a line is about 1 long, with the node `top` at the top or the left."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -53,14 +56,16 @@ def crowding(places: Ints, tails: Ints, heads: Ints) -> float:
     return float((np.abs(places[tails] - places[heads]) ** 2).sum() / area)
 
 
-def _connected(matrix: Any, first: int, share: float) -> Ints:
+def noise(random: np.random.Generator, count: int) -> Ints:
+    """So many random places around 0."""
+    return np.asarray(random.normal(size=(count, 2)) @ [1, 1j])
+
+
+def _connected(matrix: "csr_array", first: int, share: float) -> Ints:
     size = matrix.shape[0]
     count = int(min(size, max(24, share * _PAIRS / size), 300))
     pivots, distances = _pivots(matrix, first, count)
     weights, random = _weights(distances), np.random.default_rng(0)
-
-    def noise() -> Ints:
-        return np.asarray(random.normal(size=(size, 2)) @ [1, 1j])
 
     def relaxed(places: Ints, rounds: int) -> Ints:
         rounds //= 1 if size * count <= _PAIRS else 3
@@ -69,14 +74,14 @@ def _connected(matrix: Any, first: int, share: float) -> Ints:
     # A symmetric graph can fold flat along one axis, so another is tried too. Noise parts the
     # nodes that are alike in every distance.
     x, y, z = _axes(distances)
-    starts = [x + 1j * y + noise() / 10, x + 1j * z + noise() / 10]
+    starts = [x + 1j * y + noise(random, size) / 10, x + 1j * z + noise(random, size) / 10]
     if size <= 150 and share > 0.2:  # small graphs are read closely, and are cheap to try again
-        starts += [noise() * distances.max() for _ in range(6)]
+        starts += [noise(random, size) * distances.max() for _ in range(6)]
     tries = (relaxed(start, 100 if size <= 150 else 30) for start in starts)
     return relaxed(min(tries, key=lambda each: round(_strain(each, pivots, distances), 3)), 90)
 
 
-def _pivots(matrix: Any, first: int, count: int) -> tuple[Ints, Ints]:
+def _pivots(matrix: "csr_array", first: int, count: int) -> tuple[Ints, Ints]:
     """Nodes far from one another, and the distance from each to every node."""
     from scipy.sparse.csgraph import dijkstra
 
@@ -84,11 +89,11 @@ def _pivots(matrix: Any, first: int, count: int) -> tuple[Ints, Ints]:
         return np.arange(count), dijkstra(matrix, unweighted=True).astype(np.float32)
     pivots, rows, nearest = [first], [], np.full(matrix.shape[0], np.inf)
     # Ties are broken at random, because the first of equals all lie in one part of the graph.
-    noise = np.random.default_rng(0).random(len(nearest)) / 2
+    ties = np.random.default_rng(0).random(len(nearest)) / 2
     for _ in range(count):
         rows.append(dijkstra(matrix, unweighted=True, indices=pivots[-1]).astype(np.float32))
         nearest = np.minimum(nearest, rows[-1])
-        pivots.append(int(np.argmax(nearest + noise)))
+        pivots.append(int(np.argmax(nearest + ties)))
     return np.array(pivots[:-1]), np.array(rows)
 
 
@@ -115,7 +120,7 @@ def _weights(distances: Ints) -> Ints:
 
 
 def _relaxed(
-    places: Ints, matrix: Any, pivots: Ints, distances: Ints, weights: Ints, rounds: int
+    places: Ints, matrix: "csr_array", pivots: Ints, distances: Ints, weights: Ints, rounds: int
 ) -> Ints:
     size, degrees = len(places), np.diff(matrix.indptr)
     tails, heads = np.repeat(np.arange(size), degrees), matrix.indices

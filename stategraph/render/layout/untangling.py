@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from stategraph.render.layout.stress import noise
 from stategraph.space.links import Ints
 
 _ROUNDS, _TRIES = 14, 120
@@ -15,13 +16,10 @@ def untangled(places: Ints, tails: Ints, heads: Ints) -> list[Ints]:
         return []
     random = np.random.default_rng(0)
 
-    def noise(count: int) -> Ints:
-        return np.asarray(random.normal(size=(count, 2)) @ [1, 1j])
-
     def settled(moved: Ints) -> Ints:
         for reach in np.geomspace(2, 0.15, _ROUNDS):
             for node in range(len(moved)):
-                tries = moved[node] + reach * noise(_TRIES)
+                tries = moved[node] + reach * noise(random, _TRIES)
                 tries[0] = moved[node]
                 moved[node] = tries[np.argmin(_clutter(moved, tails, heads, node, tries))]
         return moved
@@ -31,8 +29,8 @@ def untangled(places: Ints, tails: Ints, heads: Ints) -> list[Ints]:
 
     # One node at a time cannot turn a part inside out, so small graphs start afresh too.
     shakes = np.linspace(0, 2, np.clip(5000 // len(tails) ** 2, 1, 8))
-    tries = sorted((settled(places + shake * noise(len(places))) for shake in shakes), key=clutter)
-    return [each for each in tries if _total(each, tails, heads) < 0.85 * before]
+    tries = (settled(places + shake * noise(random, len(places))) for shake in shakes)
+    return [t for t in sorted(tries, key=clutter) if _total(t, tails, heads) < 0.85 * before]
 
 
 def _total(places: Ints, tails: Ints, heads: Ints) -> int:

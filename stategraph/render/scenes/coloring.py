@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -31,6 +30,10 @@ class Coloring:
     def color(self, node: int) -> str:
         return self.colors[int(self.shades[node])]
 
+    def used_names(self) -> list[tuple[int, str]]:
+        """The named shades that some node has."""
+        return [(shade, name) for shade, name in self.names.items() if shade in self.shades]
+
 
 def by_number(title: str, values: Ints, missing: str = "none") -> Coloring:
     """A scale from dark to light. Values that are not finite are pale, and called `missing`."""
@@ -56,7 +59,7 @@ def by_kind(title: str, kinds: Ints, names: Sequence[str], rest: str = "others")
     return Coloring(title, shades, (*colors, palette.NONE), dict(enumerate([*names, rest])))
 
 
-def by_value(title: str, values: Sequence[Any]) -> Coloring:
+def by_value(title: str, values: Sequence[object]) -> Coloring:
     """A scale if the values are numbers, or `None`; otherwise a colour for each common value."""
     numbers = [math.nan if value is None else _number(value) for value in values]
     if None not in numbers:
@@ -69,7 +72,7 @@ def by_value(title: str, values: Sequence[Any]) -> Coloring:
     return by_kind(title, kinds, [describe(examples[key]) for key in places])
 
 
-def _number(value: Any) -> float | None:
+def _number(value: object) -> float | None:
     if isinstance(value, float):
         return value
     number = None if isinstance(value, bool) else as_number(value)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,17 +10,22 @@ from stategraph.analysis.goals import dead_end_mask, distance_to_goal, doomed_ma
 from stategraph.analysis.structure import component_labels, find_components
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, to_arrays
-from stategraph.errors import Hint, LimitError, ModelError, RenderError, option
+from stategraph.errors import Hint, LimitError, RenderOptionError, option
 from stategraph.model import Solution
 from stategraph.model.costs import cost_text
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import State
 from stategraph.model.text import brief, counted
-from stategraph.render.labels.states import Shown
 from stategraph.render.scenes import coloring
 from stategraph.render.scenes.coloring import Coloring
-from stategraph.render.scenes.options import DrawOptions
-from stategraph.render.scenes.scene import Role, only, roles
+from stategraph.render.scenes.options import (
+    Color,
+    ColorName,
+    DrawOptions,
+    Highlighted,
+    blaming_the_option,
+)
+from stategraph.render.scenes.scene import Role, Shown, only, roles
 from stategraph.render.style import palette
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Mask
@@ -36,6 +41,15 @@ def arrays_of(source: Source, start: State, goal: Goal | None) -> Arrays:
         raise LimitError(*error.parts, hint) from None
 
 
+class Highlight(NamedTuple):
+    nodes: list[int]
+    path: list[int]
+    """The moves, in order."""
+    name: str = "highlighted"
+    verdict: str = ""
+    """A sentence about the solution."""
+
+
 class DrawnGraph:
     """`DrawnTree` overrides what differs for a search tree."""
 
@@ -46,31 +60,29 @@ class DrawnGraph:
     def __init__(self, arrays: Arrays, options: DrawOptions, *, directed: bool = True) -> None:
         self.arrays, self.options, self.directed = arrays, options, directed
         self.title = options.heading(arrays.provenance.name)
-        self.noun = "class of states" if arrays.decoder.keyed else "state"
-        self.path: list[int] = []
-        """The highlighted moves, in order."""
-        self.marked: Mask = only(len(arrays), None)
-        self.path_name = "highlighted"
-        self.verdict = ""
-        """A sentence about the solution."""
-        self._highlight(options.highlight)
+        self.highlight = self._highlight(options.highlight)
+        self.marked = only(len(arrays), self.highlight.nodes)
         if options.color == "depth":
             arrays.need_start()
         if options.color == "goal_distance":
             arrays.need_goals()
+
+    @property
+    def noun(self) -> str:
+        return "class of states" if self.arrays.decoder.keyed else "state"
 
     def count(self, number: int) -> str:
         if self.arrays.decoder.keyed:
             return f"{number:,} class{'es' * (number != 1)} of states"
         return counted(number, "state")
 
-    def node(self, number: int) -> Any:
+    def node(self, number: int) -> State:
         return self.arrays.states[number]
 
-    def number(self, state: Any, what: str) -> int:
+    def number(self, state: State, what: str) -> int:
         return self.arrays.number(state, what)
 
-    def state(self, number: int) -> Any:
+    def state(self, number: int) -> State:
         """A copy to hand to a user's function."""
         return self.arrays.decoder.state(self.node(number))
 
@@ -78,12 +90,12 @@ class DrawnGraph:
         return self.arrays.decoder.shown(self.node(number), self.options.show)
 
     def shown_on_path(self) -> Callable[[int], Shown]:
-        """The face after so many highlighted moves. Among classes, that of the state reached."""
-        arrays, decoder = self.arrays, self.arrays.decoder
-        numbers = [arrays.moves.sources[self.path[0]], *arrays.moves.targets[self.path]]
+        """The state after so many highlighted moves. Among classes, the one really reached."""
+        arrays, decoder, path = self.arrays, self.arrays.decoder, self.highlight.path
+        numbers = [arrays.moves.sources[path[0]], *arrays.moves.targets[path]]
         if not (decoder.keyed and decoder.problem and numbers[0] == arrays.start):
             return lambda moves: self.show(numbers[moves])
-        states, show = solution_of(arrays, self.path).states, self.options.show
+        states, show = solution_of(arrays, path).states, self.options.show
         return lambda moves: decoder.caller.shown(show, states[moves])
 
     def depth(self, number: int) -> int:
@@ -113,7 +125,7 @@ class DrawnGraph:
         optimal = self.optimal
         if not optimal.found:
             cause = "has none" if optimal.certain else "was truncated before one was found"
-            raise RenderError(
+            raise RenderOptionError(
                 option("view", "solutions"), f" needs a solution, and this graph {cause}"
             )
         on, count = only(len(self.arrays), optimal.links.targets), optimal.count()
@@ -123,7 +135,7 @@ class DrawnGraph:
         amount = f" {count:,}" if 1 < count < 10**15 else ""
         return on, f"the{amount} optimal solution{'s' * (count > 1)}"
 
-    def telling_color(self) -> str | None:
+    def telling_color(self) -> ColorName | None:
         """The colouring that says most about the graph."""
         if self.arrays.goal.any() and not (self.arrays.truncated or self.search):
             return "goal_distance"
@@ -162,66 +174,62 @@ class DrawnGraph:
             sentences.append(f"Truncated: {left:,} not expanded, so there may be more.")
         if arrays.provenance.goals_final:
             sentences.append("Goals are final.")
-        return [*sentences, self.verdict] if self.verdict else sentences
+        return sentences + [self.highlight.verdict] * bool(self.highlight.verdict)
 
-    def _highlight(self, highlight: Any) -> None:
-        if isinstance(highlight, str) and highlight == "solution":
-            self._best()
-        elif isinstance(highlight, Solution):
-            self._follow(highlight)
-        elif isinstance(highlight, Iterable) and not isinstance(highlight, str):
-            self._mark(highlight)
-        elif highlight is not None:
-            raise RenderError(
-                "highlight must be 'solution', a Solution, a collection of states or None, "
-                f"not {brief(highlight)}"
-            )
+    def _highlight(self, asked: Highlighted | None) -> Highlight:
+        if isinstance(asked, str) and asked == "solution":
+            return self._best()
+        if isinstance(asked, Solution):
+            return self._follow(asked)
+        if isinstance(asked, Iterable) and not isinstance(asked, str):
+            return Highlight(self._having(asked), [])
+        if asked is None:
+            return Highlight([], [])
+        kinds = "'solution', a Solution, a collection of states or None"
+        raise RenderOptionError(option("highlight"), f" must be {kinds}, not {brief(asked)}")
 
-    def _mark(self, states: Iterable[Any]) -> None:
-        try:
-            self.marked[[self.number(state, "highlighted state") for state in states]] = True
-        except ModelError as error:
-            raise RenderError(f"{error}. To highlight one state, put it in a list") from error
+    def _having(self, states: Iterable[State]) -> list[int]:
+        with blaming_the_option(". To highlight one state, put it in a list"):
+            return [self.number(state, "highlighted state") for state in states]
 
-    def _follow(self, solution: Solution) -> None:
-        arrays, at = self.arrays, self.number(solution.start, "highlighted state")
-        self.marked[at] = True
+    def _follow(self, solution: Solution) -> Highlight:
+        with blaming_the_option():
+            nodes = [self.number(solution.start, "highlighted state")]
+        arrays, path = self.arrays, []
         for _, action, target, _ in solution.moves:
-            moves = self._moves_to(at, target)
-            if not moves:
-                raise RenderError(
-                    f"the highlighted move {action!r} from {brief(self.node(at))} is not in the "
-                    "graph; highlight only the states that are"
+            if not (moves := self._moves_to(nodes[-1], target)):
+                raise RenderOptionError(
+                    f"the highlighted move {action!r} from {brief(self.node(nodes[-1]))} is not in "
+                    "the graph; highlight only the states that are"
                 )
             names = [arrays.table[label].action for label in arrays.moves.labels[moves]]
-            self.path.append(moves[names.index(action) if action in names else 0])
-            at = arrays.moves.targets[self.path[-1]]
-            self.marked[at] = True
-        self.path_name = "solution" if arrays.goal[at] else "path"
-        self.verdict = f"The {self.path_name} shown has {self.length()}."
+            path.append(moves[names.index(action) if action in names else 0])
+            nodes.append(arrays.moves.targets[path[-1]])
+        name = "solution" if arrays.goal[nodes[-1]] else "path"
+        return Highlight(nodes, path, name, f"The {name} shown has {self._length(path)}.")
 
-    def _moves_to(self, source: int, state: Any) -> list[int]:
+    def _moves_to(self, source: int, state: State) -> list[int]:
         moves, target = self.arrays.moves, self.arrays.find(state)
         return [move for move in moves.row(source) if moves.targets[move] == target]
 
-    def _best(self) -> None:
-        if not self.arrays.has_goal or self.arrays.start is None:
-            return
-        arrays, optimal, self.path_name = self.arrays, self.optimal, "solution"
-        if not optimal.found:
-            self.verdict = f"No goal {'can be' if optimal.certain else 'has been'} reached."
-            return
-        self.path = next(optimal.paths())
-        self.marked[[arrays.need_start(), *arrays.moves.targets[self.path]]] = True
-        best = "An optimal solution" if optimal.certain else "The best solution found"
-        self.verdict = f"{best} has {self.length()}."
+    def _best(self) -> Highlight:
+        arrays = self.arrays
+        if not arrays.has_goal or arrays.start is None:
+            return Highlight([], [])
+        if not self.optimal.found:
+            verdict = f"No goal {'can be' if self.optimal.certain else 'has been'} reached."
+            return Highlight([], [], "solution", verdict)
+        path = next(self.optimal.paths())
+        best = "An optimal solution" if self.optimal.certain else "The best solution found"
+        nodes = [arrays.start, *arrays.moves.targets[path]]
+        return Highlight(nodes, path, "solution", f"{best} has {self._length(path)}.")
 
-    def length(self) -> str:
-        costs = [self.arrays.table[label].cost for label in self.arrays.moves.labels[self.path]]
+    def _length(self, path: list[int]) -> str:
+        costs = [self.arrays.table[label].cost for label in self.arrays.moves.labels[path]]
         priced = f" and costs {cost_text(sum(costs))}" if set(costs) - {1} else ""
         return counted(len(costs), "move") + priced
 
-    def coloring(self, numbers: Ints, color: Any) -> Coloring | None:
+    def coloring(self, numbers: Ints, color: Color | None) -> Coloring | None:
         """The colours of some states."""
         arrays = self.arrays
         if callable(color):

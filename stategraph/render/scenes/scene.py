@@ -4,15 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntFlag, auto
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.model import Board
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
-from stategraph.render.labels.states import Shown
 from stategraph.render.scenes.coloring import Coloring
 from stategraph.space.links import Ints, Links, Mask
+
+Shown = str | Board
+"""A state as a `show` function gives it."""
 
 
 class Role(IntFlag):
@@ -38,7 +41,7 @@ def roles(**masks: Mask) -> Ints:
     return np.asarray(sum(mask * np.uint16(Role[name]) for name, mask in masks.items()))
 
 
-def only(size: int, members: Any) -> Mask:
+def only(size: int, members: int | list[int] | Ints | None) -> Mask:
     """Marks a number, some numbers, or with `None` nothing."""
     mask = np.zeros(size, np.bool_)
     mask[[] if members is None else members] = True
@@ -60,10 +63,6 @@ class Lines(NamedTuple):
         return only(len(self.tails), self.of_move[moves])
 
 
-def _nothing(node: int) -> str:
-    return ""
-
-
 @dataclass(frozen=True, eq=False)
 class Scene:
     moves: Links
@@ -76,9 +75,9 @@ class Scene:
     show: Callable[[int], Shown]
     state: Callable[[int], State]
     """In the user's own type, for a layout function."""
-    head: Callable[[int], str] = _nothing
-    """A line above a node's face. A tab parts its left from its right."""
-    foot: Callable[[int], str] = _nothing
+    head: Callable[[int], str] = lambda node: ""
+    """A line above a node's state. A tab parts its left from its right."""
+    foot: Callable[[int], str] = lambda node: ""
     coloring: Coloring | None = None
     shading: Callable[[], Coloring | None] = lambda: None
     """The colours for points, if none were asked for."""

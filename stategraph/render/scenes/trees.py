@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stategraph.errors import ModelError, RenderError, option
+from stategraph.errors import Hint, ModelError, RenderOptionError, option
 from stategraph.model.costs import cost_text
 from stategraph.model.freezing import State, as_node
 from stategraph.model.rules import Label
 from stategraph.model.text import brief, counted
-from stategraph.render.scenes.graphs import DrawnGraph
+from stategraph.render.scenes.graphs import DrawnGraph, Highlight
 from stategraph.render.scenes.options import DrawOptions
 from stategraph.render.scenes.scene import Role, Scene, only, roles
 from stategraph.space.arrays import Arrays
@@ -42,17 +42,18 @@ class DrawnTree(DrawnGraph):
     """With `waited`, the pruned children that were once on the frontier are always included."""
 
     search = True
+    noun = "node"
 
     def __init__(self, tree: SearchTree, options: DrawOptions, *, waited: bool = False) -> None:
         if options.view == "components" or options.color in ("component", "goal_distance"):
-            raise RenderError(
-                "a search tree has neither components nor distances to a goal; "
-                "draw sg.explore(problem) to see them"
+            raise RenderOptionError(
+                "a search tree has neither components nor distances to a goal; ",
+                Hint("draw sg.explore(problem) to see them", "drop --tree to see them"),
             )
         self.tree = tree
         while "_graph" in vars(self.tree):  # one of networkx's views
             self.tree = self.tree._graph
-        self.entries = [
+        self.nodes = [
             DrawnNode(
                 name, facts.get("state", name), facts, facts.get("born", 0), facts.get("order")
             )
@@ -60,7 +61,6 @@ class DrawnTree(DrawnGraph):
         ]
         self._places = {name: place for place, name in enumerate(tree)}
         super().__init__(self._arrays(tree, options.pruned, waited), options)
-        self.noun = "node"
         # At a limit, a node is taken from the frontier, and so has a number, but is not expanded.
         limited = bool(self.tree.unfinished)
         self.open_name = "not expanded" if limited else "on the frontier"
@@ -74,17 +74,17 @@ class DrawnTree(DrawnGraph):
             edges.append((places[a], data.get("place", 0), places[b], label))
         for child in whole.pruned:
             if child.parent in places and (pruned or (waited and child.number is not None)):
-                before = self.entries[places[child.parent]].facts.get("cost", 0)
+                before = self.nodes[places[child.parent]].facts.get("cost", 0)
                 label = Label(child.action, child.measures.get("cost", before + 1) - before)
-                edges.append((places[child.parent], child.place, len(self.entries), label))
+                edges.append((places[child.parent], child.place, len(self.nodes), label))
                 when = child.step, None, child.reason, child.dropped
-                self.entries.append(DrawnNode(child.number, child.state, child.measures, *when))
+                self.nodes.append(DrawnNode(child.number, child.state, child.measures, *when))
         edges.sort(key=lambda edge: edge[:2])
-        size, table = len(self.entries), dict[Label, int]()
+        size, table = len(self.nodes), dict[Label, int]()
         labels = [table.setdefault(edge[3], len(table)) for edge in edges]
         sources, targets = (np.array([edge[end] for edge in edges], int) for end in (0, 2))
         moves = Links.between(size, sources, targets, np.array(labels, int))
-        goal = np.array([bool(entry.facts.get("goal")) for entry in self.entries], np.bool_)
+        goal = np.array([bool(node.facts.get("goal")) for node in self.nodes], np.bool_)
         left = (*whole.frontier, *whole.unfinished)
         waiting = only(size, [places[name] for name in left if name in places])
         provenance = Provenance(name=whole.name or None)
@@ -94,10 +94,10 @@ class DrawnTree(DrawnGraph):
             states, moves, list(table), goal, ~waiting, places.get(0), provenance, None, decoder
         )
 
-    def node(self, number: int) -> Any:
-        return self.entries[number].state
+    def node(self, number: int) -> State:
+        return self.nodes[number].state
 
-    def number(self, state: Any, what: str) -> int:
+    def number(self, state: State, what: str) -> int:
         """The first node with this state."""
         if (key := self._key(state)) not in self._keys:
             raise ModelError(f"the {what} {brief(state)} is not in the tree")
@@ -111,26 +111,26 @@ class DrawnTree(DrawnGraph):
 
     @cached_property
     def _keys(self) -> list[Hashable]:
-        return [self._key(entry.state) for entry in self.entries]
+        return [self._key(node.state) for node in self.nodes]
 
     def depth(self, number: int) -> int:
-        return int(self.entries[number].facts.get("depth", self.depths[number]))
+        return int(self.nodes[number].facts.get("depth", self.depths[number]))
 
     def head(self, number: int, step: float = np.inf) -> str:
-        entry = self.entries[number]
-        order = f"#{entry.order}" if entry.order and entry.order <= step else ""
-        return "" if entry.name is None else f"S{entry.name}\t{order}"
+        node = self.nodes[number]
+        order = f"#{node.order}" if node.order and node.order <= step else ""
+        return "" if node.name is None else f"S{node.name}\t{order}"
 
     def notes(self, number: int, step: float = np.inf) -> list[str]:
-        entry = self.entries[number]
-        known = (name for name in self.tree.measures if MEASURES[name] in entry.facts)
-        sums = " ".join(f"{name}={cost_text(entry.facts[MEASURES[name]])}" for name in known)
-        reason = entry.reason if entry.dropped <= step else " "
-        return [sums] * bool(sums) + [reason] * bool(entry.reason)
+        node = self.nodes[number]
+        known = (name for name in self.tree.measures if MEASURES[name] in node.facts)
+        sums = " ".join(f"{name}={cost_text(node.facts[MEASURES[name]])}" for name in known)
+        reason = node.reason if node.dropped <= step else " "
+        return [sums] * bool(sums) + [reason] * bool(node.reason)
 
     @cached_property
     def roles(self) -> Ints:
-        arrays, struck = self.arrays, np.array([bool(e.reason) for e in self.entries], np.bool_)
+        arrays, struck = self.arrays, np.array([bool(e.reason) for e in self.nodes], np.bool_)
         start = only(len(arrays), arrays.start)
         return roles(
             START=start, GOAL=arrays.goal, OPEN=arrays.open, MARKED=self.marked, STRUCK=struck
@@ -139,10 +139,10 @@ class DrawnTree(DrawnGraph):
     def summary(self) -> list[str]:
         tree = self.tree
         last = ", last round" if tree.strategy in ("iddfs", "idastar") else ""
-        nodes, struck = counted(len(self._places), "node"), len(self.entries) - len(self._places)
+        kept, struck = counted(len(self._places), "node"), len(self.nodes) - len(self._places)
         more = f", and {struck:,} pruned" * bool(struck)
-        sentences = [f"Search tree ({tree.strategy}{last}): {nodes}{more}."]
-        sentences += [self.verdict] * bool(self.verdict)
+        sentences = [f"Search tree ({tree.strategy}{last}): {kept}{more}."]
+        sentences += [self.highlight.verdict] * bool(self.highlight.verdict)
         if tree.truncated and not tree.solution_path:
             sentences.append("A limit cut the search short.")
         if hidden := len(tree.pruned) - struck:
@@ -152,7 +152,7 @@ class DrawnTree(DrawnGraph):
 
     def solutions(self) -> tuple[Mask, str]:
         if not self._solution:
-            raise RenderError(
+            raise RenderOptionError(
                 option("view", "solutions"), " needs a solution, and this search found none"
             )
         return only(len(self.arrays), self._solution), "the solution"
@@ -164,39 +164,37 @@ class DrawnTree(DrawnGraph):
         whole = all(a >= 0 and b in moves.targets[moves.row(a)] for a, b in pairwise(numbers))
         return numbers if whole and -1 not in numbers else []
 
-    def _best(self) -> None:
-        if numbers := self._solution:
-            self.path = np.flatnonzero(np.isin(self.arrays.moves.targets, numbers[1:])).tolist()
-            self.marked[numbers], self.path_name = True, "solution"
-            self.verdict = f"The solution found has {self.length()}."
+    def _best(self) -> Highlight:
+        if not (nodes := self._solution):
+            return Highlight([], [])
+        path = np.flatnonzero(np.isin(self.arrays.moves.targets, nodes[1:])).tolist()
+        return Highlight(nodes, path, "solution", f"The solution found has {self._length(path)}.")
 
-    def _mark(self, states: Iterable[Any]) -> None:
+    def _having(self, states: Iterable[State]) -> list[int]:
         keys = set(map(self._key, states))
-        self.marked[:] = [key in keys for key in self._keys]
-        if missing := keys.difference(self._keys):
-            raise RenderError(
-                f"the highlighted state {min(map(brief, missing))} is not in the tree"
-            )
+        if missing := min(map(brief, keys.difference(self._keys)), default=None):
+            raise RenderOptionError(f"the highlighted state {missing} is not in the tree")
+        return [node for node, key in enumerate(self._keys) if key in keys]
 
-    def _moves_to(self, source: int, state: Any) -> list[int]:
+    def _moves_to(self, source: int, state: State) -> list[int]:
         moves, key = self.arrays.moves, self._key(state)
         kept = (move for move in moves.row(source) if moves.targets[move] < len(self._places))
         return [move for move in kept if self._keys[moves.targets[move]] == key]
 
     @cached_property
     def last_step(self) -> int:
-        return max((entry.order or 0 for entry in self.entries), default=0)
+        return max((node.order or 0 for node in self.nodes), default=0)
 
     def at_step(self, scene: Scene, step: int) -> Scene:
         """The scene of the whole tree as it stood after a step. Only the last has the solution."""
-        born = np.array([entry.born for entry in self.entries])
-        order = np.array([entry.order or np.inf for entry in self.entries])
-        struck = scene.having(Role.STRUCK) & (np.array([e.dropped for e in self.entries]) <= step)
+        born = np.array([node.born for node in self.nodes])
+        order = np.array([node.order or np.inf for node in self.nodes])
+        struck = scene.having(Role.STRUCK) & (np.array([e.dropped for e in self.nodes]) <= step)
         last = step == self.last_step
         waiting = scene.having(Role.OPEN) if last else (order > step) & ~struck
-        kept = Role.START | Role.GOAL | Role.MARKED * (last or not self.path)
+        kept = Role.START | Role.GOAL | Role.MARKED * (last or not self.highlight.path)
         now = roles(OPEN=waiting, FOCUS=order == step, STRUCK=struck, HIDDEN=born > step)
-        names = "".join(f": S{entry.name}" for entry in self.entries if entry.order == step)
+        names = "".join(f": S{node.name}" for node in self.nodes if node.order == step)
         said = f"Step {step} of {self.last_step}{names}."
         return dataclasses.replace(
             scene,

@@ -3,15 +3,18 @@
 import dataclasses
 from contextlib import suppress
 
+import networkx as nx
 import numpy as np
 
 from stategraph.analysis.structure import component_labels
 from stategraph.errors import Hint, RenderError, StateGraphError, option
 from stategraph.model.rules import Label
 from stategraph.model.text import counted, describe
-from stategraph.render.scenes.coloring import by_number
+from stategraph.render.scenes.coloring import Coloring, by_number
 from stategraph.render.scenes.graphs import DrawnGraph
+from stategraph.render.scenes.options import blaming_the_option
 from stategraph.render.scenes.scene import Role, Scene, only
+from stategraph.render.style import palette
 from stategraph.space.links import Ints, Links
 
 MOST = 80_000
@@ -39,11 +42,9 @@ def refusal(drawn: DrawnGraph, error: ViewTooLarge) -> RenderError:
             with suppress(ViewTooLarge, StateGraphError):
                 scene_of(drawn, MOST, view)
                 ways.append(option("view", view))
-    last = (
-        Hint("around= a state", "--around a state")
-        if drawn.options.around is None
-        else "a smaller radius"
-    )
+    last = Hint("a smaller radius", "a smaller --radius")
+    if drawn.options.around is None:
+        last = Hint("around= a state", "--around a state")
     return RenderError(
         f"{counted(error.args[0], 'node')} and their edges are too many for one picture, which "
         f"holds {MOST:,} in all; use ",
@@ -66,7 +67,8 @@ def _full(drawn: DrawnGraph, most: int) -> Scene:
 def _around(drawn: DrawnGraph, most: int) -> Scene:
     """The states that lead to one state, or that it leads to, within a radius."""
     arrays, radius = drawn.arrays, drawn.options.radius
-    centre = drawn.number(drawn.options.around, "state to draw around")
+    with blaming_the_option():
+        centre = drawn.number(drawn.options.around, "state to draw around")
     after, before = arrays.moves.steps([centre]), arrays.moves.reversed.steps([centre])
     ahead = (after >= 0) & (after <= radius)
     numbers = np.flatnonzero(ahead | ((before >= 0) & (before <= radius)))
@@ -111,7 +113,7 @@ def _components(drawn: DrawnGraph, most: int) -> Scene:
         [Label(counted(n, "move") if n > 1 else "", 1) for n in amounts.tolist()],
         _longest_paths(moves),
         roles,
-        np.isin(pairs, keys[drawn.path]),
+        np.isin(pairs, keys[drawn.highlight.path]),
         show=lambda node: drawn.show(shown[node]),
         state=lambda node: drawn.state(shown[node]),
         foot=lambda node: f"and {sizes[node] - 1:,} more" if sizes[node] > 1 else "",
@@ -128,7 +130,7 @@ def _components(drawn: DrawnGraph, most: int) -> Scene:
         ),
         noun="component",
         grouped=sizes > 1,
-        path_name=drawn.path_name,
+        path_name=drawn.highlight.name,
     )
 
 
@@ -140,8 +142,7 @@ def _part(
     inside, every = only(len(arrays), numbers), arrays.moves
     kept = np.flatnonzero(inside[every.sources] & inside[every.targets])
     _check(size, len(kept) / 16, most)  # a line may stand for several moves
-    ends = (np.searchsorted(numbers, end[kept]) for end in (every.sources, every.targets))
-    sources, targets = ends
+    sources, targets = (np.searchsorted(numbers, e[kept]) for e in (every.sources, every.targets))
     moves = Links.between(size, sources, targets, every.labels[kept])
     if rows is None:
         rows = np.unique(drawn.depths[numbers], return_inverse=True)[1]
@@ -159,7 +160,7 @@ def _part(
         _table(drawn, kept),
         rows,
         drawn.roles[numbers],
-        np.isin(kept, drawn.path),
+        np.isin(kept, drawn.highlight.path),
         show=lambda node: drawn.show(numbers[node]),
         state=lambda node: drawn.state(numbers[node]),
         head=lambda node: drawn.head(numbers[node]),
@@ -169,13 +170,34 @@ def _part(
         title=drawn.title,
         caption=tuple(caption),
         noun=drawn.noun,
-        path_name=drawn.path_name,
+        path_name=drawn.highlight.name,
         open_name=drawn.open_name,
         keys=drawn.keys,
         search=drawn.search,
         top_depth=drawn.depth(numbers[rows.argmin()]) if size else 0,
         directed=drawn.directed,
     )
+
+
+def by_status(drawn: DrawnGraph) -> Coloring:
+    """The parts of a bar in the layers view, if no colours were asked for."""
+    arrays, judged = drawn.arrays, drawn.arrays.has_goal and not drawn.search
+    usual = "can reach a goal" if judged and not arrays.truncated else "expanded"
+    statuses = [  # a state has the last that applies, unless it is highlighted
+        ("highlighted", palette.PATH, False),
+        (usual, palette.PLAIN, True),
+        ("doomed", "#ee99aa", judged and drawn.doomed),
+        ("dead end", palette.INK, drawn.roles & Role.DEAD.value > 0),
+        (drawn.open_name, palette.FAINT, drawn.roles & Role.OPEN.value > 0),
+        ("pruned", "#997700", drawn.roles & Role.STRUCK.value > 0),
+        ("goal", "#44bb99", arrays.goal),
+    ]
+    names, colors, members = zip(*statuses, strict=True)
+    shades = np.zeros(len(arrays), np.int8)
+    for shade, having in enumerate(members):
+        shades[having] = shade
+    shades[drawn.marked & (drawn.highlight.name == "highlighted")] = 0
+    return Coloring("", shades, colors, dict(enumerate(names)))
 
 
 def _table(drawn: DrawnGraph, kept: Ints) -> list[Label]:
@@ -190,15 +212,11 @@ def _table(drawn: DrawnGraph, kept: Ints) -> list[Label]:
 
 def _longest_paths(moves: Links) -> Ints:
     """Rows for a graph without cycles, in which every move goes down."""
-    waiting, rows = np.bincount(moves.targets, minlength=moves.size).tolist(), [0] * moves.size
-    ready = [node for node, count in enumerate(waiting) if not count]
-    for node in ready:
-        for target in moves.targets[moves.row(node)].tolist():
-            rows[target] = max(rows[target], rows[node] + 1)
-            waiting[target] -= 1
-            if not waiting[target]:
-                ready.append(target)
-    return np.array(rows, int)
+    graph, rows = nx.empty_graph(moves.size, nx.DiGraph), np.zeros(moves.size, int)
+    graph.add_edges_from(zip(moves.sources.tolist(), moves.targets.tolist(), strict=True))
+    for row, nodes in enumerate(nx.topological_generations(graph)):
+        rows[nodes] = row
+    return rows
 
 
 _VIEWS = {"around": _around, "solutions": _solutions, "components": _components}

@@ -3,7 +3,10 @@
 import unicodedata
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.ft2font import FT2Font
 
 # Where an SVG's reader lacks DejaVu, the second name has nearly the same widths.
 SANS = "DejaVu Sans,Verdana,sans-serif"
@@ -23,7 +26,7 @@ def text_width(line: str, size: float, *, mono: bool = False, bold: bool = False
 
 
 @cache
-def _font(file: str) -> Any:
+def _font(file: str) -> "FT2Font":
     from matplotlib.ft2font import FT2Font
 
     font = FT2Font(str(font_folder() / f"{file}.ttf"))

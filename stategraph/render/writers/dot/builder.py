@@ -1,37 +1,40 @@
 """The DOT that all pictures share."""
 
-from typing import Any
-
 from stategraph.render.labels import markup
 from stategraph.render.style import palette
 from stategraph.render.style.fonts import SANS
 
+Attributes = dict[str, str | float]
+
 
 class DotBuilder:
-    """A pydot graph in the making. Nodes are named by number, never by a user's text."""
+    """A pydot graph in the making. Nodes are named by number, never by a user's text.
 
-    def __init__(self, engine: str, caption: markup.Block, **attributes: Any) -> None:
+    Graphviz keeps the places that it is given, unless `graph` names another ``layout``.
+    """
+
+    def __init__(
+        self, caption: markup.Block, graph: Attributes, nodes: Attributes, edges: Attributes
+    ) -> None:
         import pydot
 
         self._pydot = pydot
         self.graph: pydot.Dot = pydot.Dot("stategraph", graph_type="digraph")
-        shared = {"layout": engine, "pad": 0.2, "bgcolor": "white", "fontname": SANS}
-        for name, value in (shared | attributes | {"label": markup.label(caption)}).items():
+        shared = {"layout": "nop2", "pad": 0.2, "bgcolor": "white", "fontname": SANS}
+        for name, value in (shared | graph | {"label": markup.label(caption)}).items():
             self.graph.set(name, value)
-
-    def defaults(self, node: dict[str, Any], edge: dict[str, Any]) -> None:
         font = {"fontname": SANS, "fontsize": 10}
-        self.graph.set_node_defaults(**font | node)
-        self.graph.set_edge_defaults(**font | {"color": palette.LINE} | edge)
+        self.graph.set_node_defaults(**font | nodes)
+        self.graph.set_edge_defaults(**font | {"color": palette.LINE} | edges)
 
-    def node(self, name: int | str, **attributes: Any) -> None:
-        self.graph.add_node(self._pydot.Node(f"n{name}", **attributes))
+    def node(self, name: int | str, **attributes: str | float) -> None:
+        self.graph.add_node(self._pydot.Node(f"n{name}", None, **attributes))
 
-    def edge(self, tail: int | str, head: int | str, **attributes: Any) -> None:
-        self.graph.add_edge(self._pydot.Edge(f"n{tail}", f"n{head}", **attributes))
+    def edge(self, tail: int | str, head: int | str, **attributes: str | float) -> None:
+        self.graph.add_edge(self._pydot.Edge(f"n{tail}", f"n{head}", None, **attributes))
 
     def note(self, name: str, block: markup.Block, place: complex) -> None:
-        """MoveLabels that stand alone, over all that came before."""
+        """Text that stands alone, over all that came before."""
         self.node(name, label=markup.label(block), pos=at(place), shape="plain", style="solid")
 
     def row(self, nodes: list[int]) -> None:

@@ -9,9 +9,12 @@ import sys
 import tempfile
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Literal
 
 from stategraph.errors import Hint, RenderError
 from stategraph.render.style.fonts import font_folder
+
+ImageFormat = Literal["svg", "png", "pdf"]
 
 TIME_LIMIT = 60.0
 _WORKER = Path(__file__).with_name("worker.py")
@@ -21,8 +24,8 @@ _WAYS_ON = Hint(
 )
 
 
-def render(dot: str, kind: str, seconds: float = TIME_LIMIT) -> bytes:
-    """The picture of some DOT as ``"svg"``, ``"png"`` or ``"pdf"``."""
+def render(dot: str, kind: ImageFormat, seconds: float = TIME_LIMIT) -> bytes:
+    """The picture of some DOT."""
     seconds = min(seconds, 1e6)
     libraries = str(distribution("pygraphviz").locate_file(""))
     with tempfile.TemporaryDirectory(prefix="stategraph-") as folder:

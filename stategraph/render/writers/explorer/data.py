@@ -1,7 +1,6 @@
 """What the explorer's script is told: columns with one entry for each node or move."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any
 
 import numpy as np
 
@@ -9,8 +8,10 @@ from stategraph.model.costs import cost_text
 from stategraph.model.text import describe
 from stategraph.render.labels.states import StateLabels, cells_of
 from stategraph.render.layout.arranging import Arranger
+from stategraph.render.layout.placement import nearest_gaps
 from stategraph.render.scenes.coloring import Coloring
 from stategraph.render.scenes.graphs import DrawnGraph
+from stategraph.render.scenes.options import ColorName
 from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.scenes.trees import DrawnTree
 from stategraph.render.style import palette
@@ -22,9 +23,9 @@ _FIRST_LETTER = 0x23
 _MOST_STEPS, _MOST_WAITING = 10_000, 40
 
 
-def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, Any]:
+def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     arrays, size, keyed = drawn.arrays, len(scene), drawn.arrays.decoder.keyed
-    data = {
+    data: dict[str, object] = {
         "caption": " ".join([*scene.caption, *["Each class shows its first state."] * keyed]),
         "pathName": scene.path_name,
         "openName": scene.open_name,
@@ -37,22 +38,20 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, Any]:
         "targets": scene.moves.targets.tolist(),
         "labels": scene.moves.labels.tolist(),
         "actions": [[action, float(cost), cost_text(cost)] for action, cost in arrays.table],
-        "path": [int(move) for move in drawn.path],
+        "path": [int(move) for move in drawn.highlight.path],
         "colorings": [_colors(each) for each in _colorings(drawn, scene)],
     }
     if arrays.has_goal and not scene.search:
         data |= _goal_data(drawn)
-    return data | _map(drawn, scene) | _faces(drawn, size)
+    return data | _map(drawn, scene) | _states(drawn, size)
 
 
-def _map(drawn: DrawnGraph, scene: Scene) -> dict[str, Any]:
+def _map(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     """The places, the size of a box in points, and how long a point may be among the places."""
-    from scipy.spatial import KDTree
-
     size, (tails, heads, _, onward) = len(scene), scene.lines
     sample = np.unique(np.linspace(0, size - 1, min(size, 60)).astype(int)).tolist()
-    faces = StateLabels(list(map(scene.show, sample)))
-    blocks = [faces.block(number, palette.INK) for number in range(len(sample))]
+    states = StateLabels(list(map(scene.show, sample)))
+    blocks = [states.block(number, palette.INK) for number in range(len(sample))]
     width = max([18, *(block.width for block in blocks)]) + 10
     height = max([12, *(block.height for block in blocks)]) + 10 + 10 * scene.search
     places, gap, ink = np.zeros(size, complex), 1.0, 0.0
@@ -60,8 +59,7 @@ def _map(drawn: DrawnGraph, scene: Scene) -> dict[str, Any]:
         places = Arranger(scene, drawn.options.layout).for_boxes(complex(width, height))
         places = places.conj() - complex(places.real.min(), -places.imag.max())
         places *= _SIDE / (max(places.real.max(), places.imag.max()) or 1)
-        pairs = np.column_stack([places.real / width, places.imag / height])
-        gaps = KDTree(pairs).query(pairs, k=2, p=np.inf)[0][:, 1]
+        gaps = nearest_gaps(places.real / width + 1j * (places.imag / height), norm=np.inf)
         gap = np.percentile(gaps[gaps > 0], 0 if size <= 130 else 25) if gaps.any() else 1
         ink = np.abs(places[tails] - places[heads]).sum() / _SIDE
     return {
@@ -69,8 +67,8 @@ def _map(drawn: DrawnGraph, scene: Scene) -> dict[str, Any]:
         "y": np.rint(places.imag).astype(int).tolist(),
         "box": [width, height],
         "boxScale": round(0.82 * float(gap), 4) or 1e-4,
-        "columns": [faces.widths[column] for column in sorted(faces.widths)],
-        "rowHeight": faces.height,
+        "columns": [states.widths[column] for column in sorted(states.widths)],
+        "rowHeight": states.height,
         "opacity": round(110 / max(float(ink), 1), 4),
         "inRows": len(np.unique(scene.rows + 1j * places.imag.round()))
         == len(np.unique(scene.rows)),
@@ -78,7 +76,7 @@ def _map(drawn: DrawnGraph, scene: Scene) -> dict[str, Any]:
     }
 
 
-def _goal_data(drawn: DrawnGraph) -> dict[str, Any]:
+def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
     """Each state's distance, or -1 if it is doomed and -2 if unknown; and its best move, or -1."""
     arrays, moves, measure = drawn.arrays, drawn.arrays.moves, Measure(drawn.arrays)
     goals = np.flatnonzero(arrays.goal)
@@ -102,16 +100,13 @@ def _colorings(drawn: DrawnGraph, scene: Scene) -> Iterable[Coloring]:
     """The one to begin with comes first."""
     arrays, numbers, asked = drawn.arrays, np.arange(len(scene)), drawn.options.color
     judged = arrays.has_goal and not scene.search
-    usual = [
-        drawn.telling_color(),
-        "depth" * (arrays.start is not None),
-        "goal_distance" * judged,
-    ]
-    plain = Coloring("nothing", np.zeros(len(scene), int), ("#b9cfe6",), {})
+    usual: list[ColorName | None] = [drawn.telling_color()]
+    usual += ["depth" if arrays.start is not None else None, "goal_distance" if judged else None]
+    uniform = Coloring("nothing", np.zeros(len(scene), int), ("#b9cfe6",), {})
     if scene.coloring:
         yield scene.coloring
     if len(scene) <= 40:  # the boards speak for themselves
-        yield plain
+        yield uniform
     for name in dict.fromkeys(usual):
         if name and name != asked and (found := drawn.coloring(numbers, name)):
             yield found
@@ -121,21 +116,20 @@ def _colorings(drawn: DrawnGraph, scene: Scene) -> Iterable[Coloring]:
         names = {0: "can reach a goal", 1: "doomed", 2: "unknown"}
         yield Coloring("doomed", kinds, ("#004488", "#ee99aa", palette.NONE), names)
     if len(scene) > 40:
-        yield plain
+        yield uniform
 
 
-def _colors(colors: Coloring) -> dict[str, Any]:
-    used = np.unique(colors.shades)
+def _colors(colors: Coloring) -> dict[str, object]:
     return {
         "title": colors.title,
         "colors": colors.colors,
         "scale": colors.scale,
-        "names": [[shade, name[:40]] for shade, name in colors.names.items() if shade in used],
+        "names": [[shade, name[:40]] for shade, name in colors.used_names()],
         "shades": "".join(map(chr, (colors.shades + _FIRST_LETTER).tolist())),
     }
 
 
-def _faces(drawn: DrawnGraph, size: int) -> dict[str, Any]:
+def _states(drawn: DrawnGraph, size: int) -> dict[str, object]:
     """A board is a list of rows, and a row has a letter for each cell's place in ``cells``."""
     cells: dict[Hashable, str] = {}
 
@@ -143,23 +137,23 @@ def _faces(drawn: DrawnGraph, size: int) -> dict[str, Any]:
         code = len(cells) + _FIRST_LETTER
         return cells.get(cell) or cells.setdefault(cell, chr(code + 0x800 * (code >= 0xD800)))
 
-    faces: list[Any] = []
-    for face in map(drawn.show, range(size)):
-        rows = None if isinstance(face, str) else cells_of(face)
-        faces.append(face if rows is None else ["".join(map(letter, row)) for row in rows])
+    states: list[object] = []
+    for shown in map(drawn.show, range(size)):
+        rows = None if isinstance(shown, str) else cells_of(shown)
+        states.append(shown if rows is None else ["".join(map(letter, row)) for row in rows])
     # A state can also be found by the way that it prints, unless that would swell the file.
     texts = [describe(drawn.state(node))[:2000] for node in range(size)] if size <= 30_000 else []
     return {
-        "states": faces,
+        "states": states,
         "cells": {code: cell for cell, code in cells.items()},
-        "texts": [] if texts == faces else texts,
+        "texts": [] if texts == states else texts,
     }
 
 
-def search_data(drawn: DrawnTree, trace: Trace | None) -> dict[str, Any]:
+def search_data(drawn: DrawnTree, trace: Trace | None) -> dict[str, object]:
     """For each step of the last round, the length and the head of the frontier before it."""
-    entries = drawn.entries
-    places = {entry.name: place for place, entry in enumerate(entries)}
+    nodes = drawn.nodes
+    places = {node.name: place for place, node in enumerate(nodes)}
     steps = trace[len(trace) - trace[-1].number :] if trace else []
     frontiers = []
     for step in steps[:_MOST_STEPS]:
@@ -167,12 +161,12 @@ def search_data(drawn: DrawnTree, trace: Trace | None) -> dict[str, Any]:
         first = (places[node.number] for node in waiting[:_MOST_WAITING] if node.number in places)
         frontiers.append([len(waiting), *first])
     return {
-        "names": [entry.name for entry in entries],
-        "born": [entry.born for entry in entries],
-        "order": [entry.order or 0 for entry in entries],
-        "dropped": [entry.dropped for entry in entries],
-        "reasons": [entry.reason for entry in entries],
-        "sums": [" ".join(drawn.notes(node, -1)).strip() for node in range(len(entries))],
+        "names": [node.name for node in nodes],
+        "born": [node.born for node in nodes],
+        "order": [node.order or 0 for node in nodes],
+        "dropped": [node.dropped for node in nodes],
+        "reasons": [node.reason for node in nodes],
+        "sums": [" ".join(drawn.notes(node, -1)).strip() for node in range(len(nodes))],
         "frontiers": frontiers,
         "left": [places[name] for name in drawn.tree.frontier if name in places],
         "steps": drawn.last_step,

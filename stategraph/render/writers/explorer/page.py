@@ -5,11 +5,12 @@ import json
 from importlib.resources import files
 from string import Template
 
-from stategraph.errors import RenderError, option
-from stategraph.render.labels import markup
+from stategraph.errors import RenderError, RenderOptionError, option
 from stategraph.render.scenes import views
 from stategraph.render.scenes.graphs import DrawnGraph
+from stategraph.render.scenes.options import DROP_VIEW
 from stategraph.render.scenes.trees import DrawnTree
+from stategraph.render.style.text import printable
 from stategraph.render.writers.explorer.data import graph_data, search_data
 from stategraph.traversal import Trace
 
@@ -23,9 +24,8 @@ def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
     """The explorer of a whole graph or tree. With a trace, it steps through the search."""
     options = drawn.options
     if options.view not in ("auto", "full") or options.around is not None:
-        raise RenderError(
-            "the explorer holds the whole graph; drop view and around, or save this as .svg"
-        )
+        advice = DROP_VIEW, ", or save this as .svg"
+        raise RenderOptionError("the explorer holds the whole graph; ", *advice)
     try:
         scene = views.scene_of(drawn, MOST)
     except views.ViewTooLarge:
@@ -40,7 +40,7 @@ def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
         data["search"] = search_data(drawn, trace)
     source = files(__package__).joinpath
     return Template(source("page.html").read_text("utf-8")).substitute(
-        title=html.escape(markup.printable(drawn.title or "State space")),
+        title=html.escape(printable(drawn.title or "State space")),
         style=source("explorer.css").read_text("utf-8"),
         script="\n".join(source(name).read_text("utf-8") for name in _SCRIPTS),
         # With no "<" in it, a user's text can neither end the element nor open a comment.
