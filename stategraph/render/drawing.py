@@ -45,7 +45,7 @@ _MOST_UNASKED = 17_000  # nodes plus lines; it keeps an SVG under 5 MB
 
 
 def draw(
-    thing: "Source[S] | SearchResult[S] | Solution[S] | pydot.Dot",
+    thing: "Source[S] | SearchResult[S] | Solution[S] | pydot.Dot | None",
     path: FilePath | None = None,
     *,
     view: View = "auto",
@@ -71,7 +71,8 @@ def draw(
         A `Problem`, which is explored first; a `StateGraph` or any networkx graph; a
         `SearchTree`; a `Solution`, which is drawn as a strip; or a `SearchResult`, which gives
         its tree if it has one, and else its solution. It may also be what `Diagram.to_pydot`
-        returned, after you have restyled it.
+        returned, after you have restyled it. `None`, which is the solution of a search that
+        failed, is an error.
     path
         Save the picture there: ``.svg``, ``.png``, ``.pdf``, ``.dot``, or ``.html`` for the
         explorer.

@@ -1,6 +1,6 @@
 """The options of `draw`, checked."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Integral
@@ -11,12 +11,11 @@ from stategraph.model import Solution
 from stategraph.model.definition import Show
 from stategraph.model.freezing import S, State
 from stategraph.model.rules import check_function
-from stategraph.space.links import Ints
 
 View = Literal["auto", "full", "solutions", "components", "layers"]
 LayoutName = Literal["auto", "layered", "force", "radial"]
 ColorName = Literal["depth", "goal_distance", "component"]
-Layout: TypeAlias = LayoutName | Callable[[S], Sequence[SupportsFloat] | Ints]
+Layout: TypeAlias = LayoutName | Callable[[S], Collection[SupportsFloat]]
 Color: TypeAlias = ColorName | Callable[[S], object]
 Highlighted: TypeAlias = Literal["solution"] | Solution[S] | Iterable[S]
 
