@@ -74,6 +74,12 @@ def test_a_timeout_leaves_the_old_file(diagram, old):
         diagram.save(old, timeout=0.001)
 
 
+@pytest.mark.parametrize("timeout", [0, "1", None, float("nan")])
+def test_a_timeout_is_a_positive_number(diagram, old, timeout):
+    with pytest.raises(ValueError, match="timeout must be above 0"):
+        diagram.save(old, timeout=timeout)
+
+
 def test_a_crash_is_an_error(diagram, old, monkeypatch, tmp_path_factory):
     worker = tmp_path_factory.mktemp("worker") / "crash.py"
     worker.write_text("import os, sys\nopen(sys.argv[3], 'w').write('half')\nos._exit(139)")

@@ -211,6 +211,28 @@ def test_a_bad_request_names_the_fix(thing, options, message):
         sg.draw(thing, **options)
 
 
+@pytest.mark.parametrize(
+    ("thing", "options"),
+    [
+        (trap(), {"path": "graph.jpg"}),
+        (trap(), {"layout": lambda s: s}),
+        (trap(), {"show": "board"}),
+        (trap(), {"around": "Q"}),
+        (trap(), {"highlight": 3}),
+        (trap(), {"highlight": ["Q"]}),
+        (trap(), {"highlight": sg.bfs(counting(1)).solution}),
+        (trap(), {"start": "X", "view": "solutions"}),
+        (sg.search_tree(trap()), {"highlight": ["Q"]}),
+        (sg.search_tree(trap()), {"color": "component"}),
+        (sg.bfs(trap()).solution, {"view": "full"}),
+    ],
+)
+def test_a_bad_option_is_a_render_error_and_a_value_error(thing, options):
+    with pytest.raises(sg.RenderError) as caught:
+        sg.draw(thing, **options)
+    assert isinstance(caught.value, ValueError)
+
+
 def test_an_endless_problem_meets_the_guard(monkeypatch):
     monkeypatch.setattr("stategraph.limits.MOST", 1000)
     with pytest.raises(sg.LimitError, match=r"max_states.*sg\.explore"):

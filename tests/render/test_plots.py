@@ -70,6 +70,11 @@ def test_a_plot_is_saved_without_pyplot_and_a_name_is_no_formula(tmp_path):
     assert pyplot.get_fignums() == figures
 
 
+def test_several_axes_are_refused():
+    with pytest.raises(ValueError, match="one matplotlib Axes"):
+        sg.plot(puzzles.farmer(), "layers", ax=Figure().subplots(2))
+
+
 def test_a_bad_kind_or_format_is_refused(tmp_path):
     with pytest.raises(sg.RenderError, match="layers, degrees"):
         sg.plot(puzzles.farmer(), "pie")
