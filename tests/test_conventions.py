@@ -108,3 +108,11 @@ def test_copies_keep_the_rules_and_pickles_keep_attributes(compact):
     assert copy.deepcopy(graph).graph["tags"] is not graph.graph["tags"]
     twin = pickle.loads(pickle.dumps(graph))
     assert (facts(twin), twin.note, nx.is_frozen(twin)) == (facts(graph), "mine", compact)
+
+
+@pytest.mark.parametrize("ask", [sg.bfs, sg.analyze, sg.goal_distances, sg.solutions])
+def test_no_question_about_a_goal_passes_over_what_looks_like_a_cost(ask):
+    roads = nx.DiGraph([("a", "b", {"time": 5})])
+    with pytest.raises(sg.ModelError, match="time=5"):
+        ask(roads, start="a", goal="b")
+    assert sg.reachable(roads, "a") == {"a", "b"}

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Literal, get_args
 
+import networkx as nx
+
 from stategraph import limits as guards
 from stategraph.engines.compiled.choice import AutoEngine, compile_or_raise
 from stategraph.engines.engine import EXPANDED, GOAL, Engine, Halt, Limits
@@ -115,7 +117,8 @@ def check_problem(problem: object) -> Problem:
     if not isinstance(problem, Problem):
         hint = "call it to get one" if callable(problem) else "for a graph, use Problem.from_graph"
         hint = "use Problem.from_object" if hasattr(problem, "actions") else hint
-        raise ModelError(f"expected a Problem, not a {type(problem).__name__}; {hint}")
+        given = f"a {type(problem).__name__}" if isinstance(problem, nx.Graph) else brief(problem)
+        raise ModelError(f"expected a Problem, not {given}; {hint}")
     return problem
 
 

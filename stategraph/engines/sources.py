@@ -10,7 +10,7 @@ from stategraph.engines.exploration import explore_arrays
 from stategraph.errors import ModelError
 from stategraph.model import Problem
 from stategraph.model.definition import Goal
-from stategraph.model.explicit import Graph, N
+from stategraph.model.explicit import Graph, N, check_edge_costs
 from stategraph.model.freezing import S, State, as_node
 from stategraph.model.goals import GoalDoubt
 from stategraph.space import StateGraph
@@ -50,6 +50,8 @@ def to_arrays(
         arrays = source._as_arrays()
     elif isinstance(source, nx.Graph):
         arrays = read_graph(source, Provenance(name=source.name or None), Decoder())
+        if goal is not None or arrays.has_goal:  # without one, costs hardly matter
+            check_edge_costs(source)
     else:
         hint = "; call it to get one" if callable(source) else ""
         hint = "; use Problem.from_object" if hasattr(source, "actions") else hint

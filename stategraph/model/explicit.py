@@ -95,7 +95,13 @@ def _check_no_cost_is_missed(
                 )
 
 
-def edge_moves(graph: Any, source: Hashable) -> Iterator[tuple[str, Hashable, Cost]]:
+def check_edge_costs(graph: nx.Graph) -> None:
+    """Refuse a networkx graph whose edges would cost 1 beside a time, a price or the like."""
+    for source, target, data in graph.edges(data=True):
+        _check_no_cost_is_missed(source, target, data, any_name=False)
+
+
+def edge_moves(graph: nx.Graph, source: Hashable) -> Iterator[tuple[str, Hashable, Cost]]:
     """The moves from a node of any networkx graph."""
     for target, data in graph._adj[source].items():
         for edge in data.values() if graph.is_multigraph() else (data,):
@@ -104,7 +110,7 @@ def edge_moves(graph: Any, source: Hashable) -> Iterator[tuple[str, Hashable, Co
 
 
 class _Networkx(Explicit):
-    def __init__(self, graph: Any) -> None:
+    def __init__(self, graph: nx.Graph) -> None:
         self.nodes = self.graph = graph
 
     def __call__(self, node: Hashable) -> Iterable[tuple[str, Hashable, Cost]]:
@@ -119,8 +125,7 @@ def as_explicit(graph: object) -> Explicit:
     if hasattr(graph, "_successors"):  # a StateGraph, which knows its parallel moves
         return graph._successors()  # type: ignore[no-any-return]
     if isinstance(graph, nx.Graph):
-        for source, target, data in graph.edges(data=True):
-            _check_no_cost_is_missed(source, target, data, any_name=False)
+        check_edge_costs(graph)
         return _Networkx(graph)
     if not isinstance(graph, Mapping):
         raise ModelError(
