@@ -38,7 +38,7 @@ def moves(word: str) -> Iterator[tuple[str, str]]:
 bare: sg.Problem = sg.Problem("", successors=moves)
 
 assert_type(sg.bfs(sg.Problem(0, [lambda n: n + 1], lambda n: n > 2)), sg.SearchResult[int])
-sg.draw(sg.Problem((0, 0), {"swap": lambda s: (s[1], s[0])}, goal=lambda s: s[0] == 2))
+sg.draw(sg.Problem((0, 0), {"swap": lambda s: (s[1], s[0])}, goal=lambda s: s[0] > 2))
 sg.draw(p, "p.svg", layout=lambda n: (n, n % 2), color=lambda n: n.bit_length())
 sg.draw(p, around=2, highlight=[1, 2], show=lambda n: "x" * n)
 sg.plot(graph, "layers").set_title("depths")

@@ -2,6 +2,7 @@
 
 import dis
 import inspect
+import re
 from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -42,7 +43,15 @@ def _function(callee: object) -> FunctionType | None:
 
 @lru_cache(maxsize=256)
 def _steps(code: CodeType) -> list[dis.Instruction]:
-    return [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    steps = []
+    for step in dis.get_instructions(code):
+        if "FAST" in step.opname and type(step.argval) is tuple:  # two in one, from Python 3.13
+            names = re.findall("(?:LOAD|STORE)_FAST", step.opname)
+            for name, value in zip(names, step.argval, strict=True):
+                steps.append(step._replace(opname=name, opcode=dis.opmap[name], argval=value))
+        elif step.opname != "EXTENDED_ARG":
+            steps.append(step)
+    return steps
 
 
 def _outer_names(function: FunctionType) -> Mapping[str, object]:
@@ -169,23 +178,20 @@ def _heads(function: FunctionType) -> Iterator[PairHead]:
     codes = [function.__code__]
     for code in codes:
         codes += [inner for inner in code.co_consts if type(inner) is CodeType]
-    reads = Counter(name for code in codes for step in _steps(code) for name in _read(step))
+    reads = Counter(_read(step) for code in codes for step in _steps(code))
     counts = any("enumerate" in code.co_names for code in codes)
     for steps in map(_steps, codes):
         for at in (at for at in range(len(steps)) if _builds_a_move(steps, at)):
             first = _start_of_values(steps, at, 2)
-            name, *more = _read(steps[first]) or ("",)
-            bare = bool(name and (more or _start_of_values(steps, at, 1) == first + 1))
+            name = _read(steps[first])
+            bare = bool(name) and _start_of_values(steps, at, 1) == first + 1
             yield PairHead(name, bare, counts or reads[name] > 1)
 
 
-def _read(step: dis.Instruction) -> tuple[str, ...]:
-    if not ("LOAD_FAST" in step.opname or step.opname in ("LOAD_DEREF", "LOAD_GLOBAL")):
-        return ()
-    if step.opname.endswith("_AND_CLEAR"):
-        return ()
-    names: tuple[str, ...] = step.argval if isinstance(step.argval, tuple) else (step.argval,)
-    return names[1:] if step.opname.startswith("STORE") else names
+def _read(step: dis.Instruction) -> str:
+    """The name of the variable that a step reads, or nothing."""
+    reads = step.opname.startswith(("LOAD_FAST", "LOAD_DEREF", "LOAD_GLOBAL"))
+    return step.argval if reads and not step.opname.endswith("_AND_CLEAR") else ""
 
 
 def _builds_a_move(steps: list[dis.Instruction], at: int) -> bool:
