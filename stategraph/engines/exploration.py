@@ -113,13 +113,13 @@ def explore(
     return StateGraph._from_arrays(arrays, compact=compact)
 
 
-def check_problem(problem: object) -> Problem:
-    if not isinstance(problem, Problem):
-        hint = "call it to get one" if callable(problem) else "for a graph, use Problem.from_graph"
-        hint = "use Problem.from_object" if hasattr(problem, "actions") else hint
-        given = f"a {type(problem).__name__}" if isinstance(problem, nx.Graph) else brief(problem)
-        raise ModelError(f"expected a Problem, not {given}; {hint}")
-    return problem
+def check_problem(problem: object, wanted: str = "a Problem") -> Problem:
+    if isinstance(problem, Problem):
+        return problem
+    hint = "call it to get one" if callable(problem) else "for a graph, use Problem.from_graph"
+    hint = "use Problem.from_object" if hasattr(problem, "actions") else hint
+    given = f"a {type(problem).__name__}" if isinstance(problem, nx.Graph) else brief(problem)
+    raise ModelError(f"expected {wanted}, not {given}; {hint}")
 
 
 def explore_arrays(

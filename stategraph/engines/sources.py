@@ -6,8 +6,7 @@ import networkx as nx
 import numpy as np
 
 from stategraph.engines.engine import Limits
-from stategraph.engines.exploration import explore_arrays
-from stategraph.errors import ModelError
+from stategraph.engines.exploration import check_problem, explore_arrays
 from stategraph.model import Problem
 from stategraph.model.definition import Goal
 from stategraph.model.explicit import Graph, N, check_edge_costs
@@ -44,20 +43,15 @@ def to_arrays(
 
     `compact` is as for `explore_arrays`.
     """
-    if isinstance(source, Problem):
-        return explore_arrays(with_ends(source, start, goal), Limits(), compact=compact)
+    if not isinstance(source, nx.Graph):
+        problem = check_problem(source, "a networkx graph or a Problem")
+        return explore_arrays(with_ends(problem, start, goal), Limits(), compact=compact)
     if isinstance(source, StateGraph):
         arrays = source._as_arrays()
-    elif isinstance(source, nx.Graph):
+    else:
         arrays = read_graph(source, Provenance(name=source.name or None), Decoder())
         if goal is not None or arrays.has_goal:  # without one, costs hardly matter
             check_edge_costs(source)
-    else:
-        hint = "; call it to get one" if callable(source) else ""
-        hint = "; use Problem.from_object" if hasattr(source, "actions") else hint
-        hint = "; use Problem.from_graph" if isinstance(source, dict) else hint
-        kind = type(source).__name__
-        raise ModelError(f"expected a networkx graph or a Problem, not a {kind}{hint}")
     if start is not None:
         arrays = arrays.with_start(arrays.number(start, "start"))
     return arrays if goal is None else arrays.with_goals(_goals(arrays, goal))

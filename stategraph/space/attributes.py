@@ -17,6 +17,7 @@ from stategraph.model.rules import Label
 from stategraph.space.provenance import Provenance
 
 Target = TypeVar("Target", bound=Hashable)
+Rows = dict[Hashable, dict[Hashable, dict[str, object]]]
 Placed = tuple[int, Label]
 """A move's place among all those from its state, and its action and cost."""
 
@@ -39,6 +40,14 @@ def edge_data(attributes: dict[str, object], moves: Iterable[Placed]) -> EdgeDat
     data = EdgeData(attributes)
     data.moves = tuple(moves)
     return data
+
+
+def keep_moves(
+    outward: Rows, inward: Rows, source: Hashable, target: Hashable, moves: Iterable[Placed]
+) -> None:
+    """Put the moves on an edge, if it is there, in networkx's two dicts of edges."""
+    if target in outward.get(source, ()):
+        outward[source][target] = inward[target][source] = edge_data(outward[source][target], moves)
 
 
 def edges_of(moves: Iterable[tuple[Target, Label]]) -> dict[Target, EdgeData]:

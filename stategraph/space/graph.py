@@ -2,11 +2,11 @@
 
 import copyreg
 import dataclasses
-from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
+from collections.abc import Hashable, Iterator, Sequence, Set
 from copy import deepcopy
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, cast
+from typing import TYPE_CHECKING, Any, SupportsIndex, cast
 
 import networkx as nx
 import numpy as np
@@ -20,11 +20,11 @@ from stategraph.model.freezing import S, State
 from stategraph.space import compact as views
 from stategraph.space import pickling
 from stategraph.space.arrays import Arrays, StoredMoves
-from stategraph.space.attributes import EdgeData, GraphData, edge_data, edges_of, moves_from
+from stategraph.space.attributes import GraphData, edges_of, moves_from
 from stategraph.space.conversion import read_graph
-from stategraph.space.decoder import Decoder
 from stategraph.space.distances import cheapest
-from stategraph.space.provenance import EngineName, Provenance
+from stategraph.space.inheritance import InheritingGraph
+from stategraph.space.provenance import EngineName
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -37,7 +37,7 @@ _WRITERS = [
 _BYTES_A_STATE, _BYTES_A_MOVE = 900, 280  # in an ordinary graph, measured on the 8-puzzle
 
 
-class StateGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
+class StateGraph(InheritingGraph[S]):
     """A state space: a `networkx.DiGraph` that knows its start, its goals and its moves.
 
     Nodes come in breadth-first order, with ``depth``, ``goal`` and ``expanded``. An edge has the
@@ -63,17 +63,8 @@ class StateGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
     ['add 2', 'double']
     """
 
-    graph_attr_dict_factory = GraphData
-    graph: GraphData
-
-    # These are not graph attributes, because networkx's writers refuse all but scalars.
-    _start: S | None = None
-    _added: State = None
-    """The node that was last added with another's attributes, as relabelling in place does."""
     _arrays: Arrays | None = None
     """Set on a compact graph."""
-
-    _decoder = Decoder()
 
     if TYPE_CHECKING:
 
@@ -81,11 +72,6 @@ class StateGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
 
         @property
         def _any_state(self) -> S: ...  # see `ProblemOrStateGraph`
-
-    @cached_property
-    def _provenance(self) -> Provenance:
-        """Unless it was set, networkx made this graph anew from another."""
-        return getattr(self.graph, "provenance", Provenance())
 
     @classmethod
     def _from_arrays(cls, arrays: Arrays, *, compact: bool) -> "StateGraph":
@@ -133,24 +119,6 @@ class StateGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
                 parallel = zip(arrays.moves.targets[row].tolist(), labels, strict=True)
                 for target, data in edges_of(parallel).items():
                     outward[nodes[target]] = inward[target][node] = data
-
-    @property
-    def _source(self) -> "StateGraph":
-        """The graph that holds the facts: for one of networkx's views, the graph behind it."""
-        behind = vars(self).get("_graph")
-        return behind._source if isinstance(behind, StateGraph) else self
-
-    @property
-    def _turned(self) -> bool:
-        """Whether this is a view in which the moves run the other way."""
-        if (behind := vars(self).get("_graph")) is None:
-            return False
-        return bool(getattr(behind, "_turned", False) != (self._adj is behind._pred))
-
-    @property
-    def _all_open(self) -> bool:
-        """Turned round, the moves that a limit left unknown could leave any state."""
-        return self._turned and self._source.truncated
 
     @property
     def start(self) -> S | None:
@@ -290,7 +258,8 @@ class StateGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
             graph = StateGraph._from_arrays(self._arrays, compact=False)
             graph.graph.update(self.graph)
             return graph
-        return self._heir(super().copy())
+        graph = super().copy()
+        return self._heir(graph)
 
     def to_directed_class(self) -> type["StateGraph"]:
         return StateGraph
@@ -303,45 +272,6 @@ class StateGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
         """The graph with every move turned round."""
         view: StateGraph = super().reverse(copy=False)
         return view.to_directed() if copy else view
-
-    def _heir(self, graph: "StateGraph") -> "StateGraph":
-        """Pass on what networkx's copying leaves out."""
-        source = self._source
-        graph._decoder, graph._start, provenance = (
-            source._decoder,
-            source._start,
-            source._provenance,
-        )
-        if self._all_open:
-            nx.set_node_attributes(graph, False, "expanded")
-            provenance = dataclasses.replace(provenance, goals_final=False)
-        graph._provenance = graph.graph.provenance = provenance
-        return graph
-
-    def add_edges_from(self, ebunch_to_add: Iterable[Any], **attr: Any) -> None:
-        def keeping_moves(edges: Iterable[Any]) -> Iterator[Any]:
-            for edge in edges:
-                yield edge
-                if len(edge) == 3 and isinstance(edge[2], EdgeData):  # networkx has added it now
-                    self._keep_moves(*edge)
-
-        super().add_edges_from(keeping_moves(ebunch_to_add), **attr)
-
-    def _keep_moves(self, source: Hashable, target: Hashable, data: EdgeData) -> None:
-        kept = edge_data(self._adj[source][target], data.moves)
-        self._adj[source][target] = self._pred[target][source] = kept
-
-    def add_node(self, node_for_adding: Hashable, **attr: Any) -> None:
-        self._added = node_for_adding if "expanded" in attr else None
-        super().add_node(node_for_adding, **attr)
-
-    def remove_node(self, n: S) -> None:
-        heir, self._added = self._added, None
-        if heir in self and n in self and heir != n and _inherits(self._node[heir], self._node[n]):
-            # The node has been renamed, and the rules know nothing of the new name.
-            self._decoder = Decoder()
-            self._start = heir if n == self._start else self._start
-        super().remove_node(n)
 
     def number_of_edges(self, u: Hashable = None, v: Hashable = None) -> int:
         if self._arrays is not None and u is None:
@@ -391,10 +321,6 @@ class StateGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
         self._succ, self.graph = self._adj, GraphData(self.graph)
         self._provenance = self.graph.provenance = parts.provenance
         self._decoder = parts.decoder
-
-
-def _inherits(new: dict[str, Any], old: dict[str, Any]) -> bool:
-    return "expanded" in old and all(new.get(name) is value for name, value in old.items())
 
 
 class _Successors(Explicit):

@@ -6,13 +6,13 @@ have them, the twins of dicts and objects.
 """
 
 import dataclasses
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 from stategraph.errors import FormatError
 from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
-from stategraph.space.attributes import EdgeData, Placed, edge_data, edges_of
+from stategraph.space.attributes import EdgeData, Rows, edges_of, keep_moves
 from stategraph.space.decoder import Decoder, Originals
 from stategraph.space.links import Links
 from stategraph.space.packing import PackedStates, Packing
@@ -21,7 +21,6 @@ from stategraph.space.shape import Shape
 from stategraph.space.states import ListedStates, States
 
 PlainData: TypeAlias = dict[str, Any]
-Rows: TypeAlias = dict[Hashable, dict[Hashable, dict[str, object]]]
 
 _VERSION = 1
 
@@ -104,18 +103,16 @@ def from_plain_data(data: PlainData) -> Parts:
         raise FormatError("this graph was pickled by a newer stategraph; upgrade stategraph")
     members, provenance = data["members"], Provenance(**data["provenance"])
     for source, target, moves in data["parallel"]:
-        _keep_moves(members, source, target, [(p, Label(a, c)) for p, a, c in moves])
+        keep_moves(
+            members["_adj"],
+            members["_pred"],
+            source,
+            target,
+            [(p, Label(a, c)) for p, a, c in moves],
+        )
     decoder = decoder_of(data["decoder"])
     held = data["arrays"]
     return Parts(members, provenance, decoder, held and _arrays(held, provenance, decoder))
-
-
-def _keep_moves(
-    members: PlainData, source: Hashable, target: Hashable, moves: Iterable[Placed]
-) -> None:
-    if target in members["_adj"].get(source, ()):
-        kept = edge_data(members["_adj"][source][target], moves)
-        members["_adj"][source][target] = members["_pred"][target][source] = kept
 
 
 def _arrays(data: PlainData, provenance: Provenance, decoder: Decoder) -> Arrays:
@@ -134,5 +131,5 @@ def _from_first_release(members: PlainData) -> Parts:
     provenance, decoder = members.pop("_origin", (Provenance(), Decoder()))
     for source, moves in members.pop("_parallel", {}).items():
         for target, data in edges_of((m.target, Label(m.action, m.cost)) for m in moves).items():
-            _keep_moves(members, source, target, data.moves)
+            keep_moves(members["_adj"], members["_pred"], source, target, data.moves)
     return Parts(members, provenance, decoder, None)
