@@ -47,7 +47,7 @@ from stategraph.traversal import (
     traverse,
 )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0.dev0"
 
 migration.serve_old_names()
 

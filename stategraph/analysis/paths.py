@@ -8,9 +8,11 @@ from stategraph.analysis.structure import reached_mask, require_room
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import ModelError
-from stategraph.model import Solution
+from stategraph.model import Problem, Solution
+from stategraph.model.caller import Caller
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import S, State
+from stategraph.model.merges import may_hide
 from stategraph.model.rules import check_function
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
@@ -58,6 +60,9 @@ def counterexample(
     if always is None:
         raise ModelError("always must be a function of the state, not None")
     check_function(always, "always")
+    if isinstance(graph, Problem) and (graph.key is not None or may_hide(graph.start)):
+        caller = Caller(graph)  # as the goal, the condition is checked on states that are merged
+        goal = lambda state: not caller.holds(always, state, "always")  # noqa: E731
     arrays = to_arrays(graph, start, goal)
     require_room(arrays, 16)
     optimal = Optimal(arrays, _breaking(arrays, always))

@@ -31,7 +31,8 @@ def from_file(script: Script, name: str | None) -> Maker:
     if not (found := _makers(names)):
         raise ModelError(
             "it defines no Problem outside of a main block; "
-            f"to use a function that returns one, name it, as in {script.file}:make"
+            f"to use a function that returns one, name it, as in {script.file}:make. "
+            "For an object with actions and result, write problem = Problem.from_object(...)"
         )
     if "problem" not in found and len(set(found.values())) > 1:
         raise ModelError(

@@ -62,7 +62,7 @@ class Answer:
         return [Successor(*self.labels[label], *child) for label, *child in moves]
 
 
-class _Rules(NamedTuple):
+class _Job(NamedTuple):
     """All that a worker needs besides the states."""
 
     problem: Definition
@@ -92,7 +92,7 @@ class Shipment:
 
     def __init__(self, problem: Definition, goals_final: bool) -> None:
         goal = problem.goal if goals_final or not callable(problem.goal) else None
-        self.rules = _Rules(problem.replace(goal=goal, heuristic=None, show=None), goals_final)
+        self.rules = _Job(problem.replace(goal=goal, heuristic=None, show=None), goals_final)
         self.run = uuid.uuid4().hex
         self.size = 0
         """The bytes that travel with each batch."""
@@ -161,7 +161,7 @@ class _Shipped:
 
 
 @lru_cache(maxsize=1)
-def _unpickled_model(run: str, data: bytes) -> tuple[_Rules, list[Any]]:
+def _unpickled_model(run: str, data: bytes) -> tuple[_Job, list[Any]]:
     """Once a run, so that what the rules cache for themselves lasts from batch to batch."""
     return _load(data, [])
 
@@ -197,15 +197,16 @@ def _dump(value: object, shared: list[object]) -> tuple[bytes, list[object]]:
 
 
 class _Unpickler(pickle.Unpickler):
-    shared: list[object]
+    def __init__(self, data: bytes, shared: Sequence[object]) -> None:
+        super().__init__(io.BytesIO(data))
+        self.shared = shared
 
     def persistent_load(self, number: int) -> object:
         return self.shared[number]
 
 
 def _load(data: bytes, shared: list[object]) -> tuple[Any, list[object]]:
-    unpickler = _Unpickler(io.BytesIO(data))
-    unpickler.shared = shared
+    unpickler = _Unpickler(data, shared)
     try:
         return unpickler.load(), shared + unpickler.load()
     except Exception as error:

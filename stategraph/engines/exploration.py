@@ -24,7 +24,8 @@ from stategraph.errors import (
 from stategraph.limits import Guard, collector_paused
 from stategraph.model import Problem
 from stategraph.model.definition import Definition
-from stategraph.model.freezing import S, State
+from stategraph.model.freezing import S, State, is_plain
+from stategraph.model.kinds import in_types_of
 from stategraph.model.rules import Label
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief, in_fixed_order
@@ -231,10 +232,14 @@ class _Strides:
         if not isinstance(universe, Iterable):
             raise OptionError(f"universe must be an iterable of states, not {brief(universe)}")
         runner, due = self.runner, 0
+        are_twins = type(start := runner.problem.start) is tuple and is_plain(start)
         for count, state in enumerate(in_fixed_order(universe)):
             if state is None:
                 raise ModelError("the universe holds None, which cannot be a state")
-            state = runner.explicit.node(state, "state") if runner.explicit else runner.copy(state)
+            if runner.explicit:
+                state = runner.explicit.node(state, "state")
+            else:
+                state = runner.copy(state if are_twins else in_types_of(start, state))
             if not runner.forbidden(state):
                 self.engine = self.engine.add_root(state)
             if self.is_full:

@@ -1,5 +1,6 @@
 """Whatever a user may ask about, as arrays: a problem, a state graph, or any networkx graph."""
 
+import re
 from typing import Protocol, TypeAlias
 
 import networkx as nx
@@ -9,9 +10,10 @@ from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import check_problem, explore_arrays
 from stategraph.model import Problem
 from stategraph.model.definition import Goal
-from stategraph.model.explicit import Graph, N, check_edge_costs
+from stategraph.model.explicit import Graph, N, check_edge_costs, not_in_graph
 from stategraph.model.freezing import S, State, as_node
 from stategraph.model.goals import GoalDoubt
+from stategraph.model.text import literal
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
 from stategraph.space.conversion import read_graph
@@ -26,6 +28,8 @@ class ProblemOrStateGraph(Protocol[N]):
     @property
     def _any_state(self) -> N: ...
 
+
+_NAMES_A_CLASS = re.compile(r"[^\W\d]\w*[.(]")
 
 Source: TypeAlias = ProblemOrStateGraph[S] | Graph[S]
 
@@ -62,10 +66,17 @@ def _goals(arrays: Arrays, goal: Goal) -> Mask:
         return arrays.where(goal, "goal")
     goals = np.zeros(len(arrays), np.bool_)
     # Rules may never reach a goal that is well written, but a written-out graph must name it.
-    generated = arrays.provenance.engine is not None and len(arrays) > 0
+    decoder = arrays.decoder
+    generated = (decoder.problem is not None or decoder.copies) and len(arrays) > 0
     number = arrays.find(goal) if generated else arrays.number(goal, "goal")
     if number is not None:
         goals[number] = True
+    elif (
+        decoder.problem is None
+        and _NAMES_A_CLASS.search(literal(goal))
+        and literal(goal) in map(literal, arrays.states)
+    ):
+        raise not_in_graph(goal, "goal", arrays.states)
     elif not arrays.truncated:
         doubt = GoalDoubt(arrays.decoder.problem, goal, as_node(goal), arrays.states[0])
         doubt.see_all(arrays.states)

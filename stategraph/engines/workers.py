@@ -18,7 +18,7 @@ from stategraph.engines.python_engine import PythonEngine
 from stategraph.errors import ModelError, OptionError, StateGraphError
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
-from stategraph.model.merges import Conduct
+from stategraph.model.merges import Behaviour
 from stategraph.model.runner import Child, Runner
 from stategraph.model.text import brief
 
@@ -66,7 +66,7 @@ class Workers:
         self._seconds_a_state = (self._seconds_a_state + 3 * latest) / 4
         return answer
 
-    def examine(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Conduct | None]:
+    def examine(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Behaviour | None]:
         """See `merges.Examine`. The rules run on the workers, and the predicates here."""
         size = self.batch_size(len(states))
         parts = (dict(enumerate(states[at : at + size])) for at in range(0, len(states), size))
@@ -75,7 +75,7 @@ class Workers:
         ]:
             answer = self.receive(batch)
             for number, (state, key) in batch.states.items():
-                yield self._runner.conduct(state, key, lambda *_: answer.steps(number))  # noqa: B023
+                yield self._runner.behaviour(state, key, lambda *_: answer.steps(number))  # noqa: B023
 
     def close(self) -> None:
         for future in self._out.values():

@@ -171,6 +171,8 @@ def pair_heads(callee: object) -> list[PairHead]:
     owner = type(getattr(callee, "__self__", callee))
     methods = [getattr(owner, name, None) for name in function.__code__.co_names]
     helpers = filter(None, map(_function, constants(function) + methods))
+    if "enumerate" in function.__code__.co_names and not any(_heads(function)):
+        return [PairHead("", bare=True, used=True)]
     return list(_heads(function)) or [head for helper in helpers for head in _heads(helper)]
 
 

@@ -122,11 +122,13 @@ class NumberedPairs:
         numbers = self._numbers
         if numbers <= {1} or min(numbers) < 0 or any(h.bare and h.used for h in self._heads):
             return
-        low = min(numbers)
-        if list(first) == list(range(low, low + len(first))) and len(first) > (2 if low else 0):
-            return
         looked_up = all(head.bare for head in self._heads)  # in a table, and handed on
+        low, high = min(numbers), max(numbers)
+        menu = sorted(numbers) if high - low < len(numbers) else []
+        menu = menu if looked_up else menu[: len(first)]
         may_be_states = looked_up and isinstance(self._problem.start, Number)
+        if menu and list(first) == menu and (low == 0 or (len(menu) > 2 and not may_be_states)):
+            return
         may_be_costs = purpose == "answers" and (looked_up or self._repeated)
         if may_be_states or may_be_costs or purpose == "least cost":
             raise self._refusal(max(numbers))
@@ -169,9 +171,20 @@ def _holds_states(value: State, state: State) -> bool:
     return bool(members) and all(resembles(member, state) for member in members)
 
 
-def check_neighbours(problem: Definition, first_moves: Iterable[tuple[str, State]]) -> None:
-    """Refuse a rule that gave a list of states from the start."""
-    for action, child in first_moves:
+def check_copied(moves: list[object], copy: State, state: State) -> None:
+    """Refuse moves that all lead to the very state, which was changed for each and changed back."""
+    children = [move[1] for move in moves if isinstance(move, (tuple, list)) and len(move) > 1]
+    undone = copy is not state and all(child is copy for child in children) and _same(copy, state)
+    if children and undone:
+        raise ModelError(
+            "successors returned its own argument as the state of every move; copy each state "
+            "before you list it, or yield the moves one by one"
+        )
+
+
+def check_neighbours(problem: Definition, moves: Iterable[tuple[str, State]]) -> None:
+    """Refuse a rule that gave a list of states."""
+    for action, child in moves:
         if _holds_states(child, problem.start):
             raise ModelError(f"rule {action!r} returned {brief(child)}, but {YIELDS}")
 
@@ -203,6 +216,8 @@ def check_order(
     if not fits and _carries_on(trials, moves[0][1]):
         return  # the start is just unlike the other states
     readings: list[tuple[Pick, str]] = [(itemgetter(0), "the state first"), (tuple, "bare states")]
+    if all(len(move) == 3 for move in moves):
+        readings.append((itemgetter(2), "the state last"))
     for pick, form in readings:
         if not all(resembles(pick(move), start) for move in moves):
             continue
@@ -210,9 +225,9 @@ def check_order(
         if not fits:
             wrong = found.onward or found.solved
         elif unsolved and found.solved:
-            fewer_actions = isinstance(start, Number) or found.states >= max(
-                found.others + 1, states
-            )
+            fewer_actions = (
+                isinstance(start, Number) and pick is readings[0][0]
+            ) or found.states >= max(found.others + 1, states)
             wrong = isinstance(start, str) or (found.onward and fewer_actions)
         else:  # states are many, and costs and actions are few
             wrong = found.onward and found.states > 2 * found.others

@@ -11,6 +11,7 @@ from stategraph.model.board import Board
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import S, fresh
+from stategraph.model.kinds import in_types_of
 from stategraph.model.rules import Rule, Rules, as_rules, check_function
 
 Predicate: TypeAlias = Callable[[S], object]
@@ -101,7 +102,7 @@ class Definition(Generic[S]):
         ----------
         **changes
             Any of `Problem`'s arguments. New `rules` take the place of `successors`, and the
-            reverse.
+            reverse. A new `start` may also be the twin of a state.
 
         Returns
         -------
@@ -125,4 +126,6 @@ class Definition(Generic[S]):
             raise OptionError(f"a Problem has no {unknown[0]!r}; it has {', '.join(arguments)}")
         if changes.get("rules") is not None or changes.get("successors") is not None:
             arguments.update(rules=None, successors=None)
+        elif "start" in changes and not isinstance(self.successors, Explicit):
+            changes["start"] = in_types_of(self.start, changes["start"])
         return type(self)(**{**arguments, **changes})

@@ -20,7 +20,11 @@ from stategraph.model.text import brief, describe, in_fixed_order, nearest
 N = TypeVar("N", covariant=True, default=Any)
 
 _COSTS = "weight", "cost", "distance", "length"
-_MEASURE = re.compile("cost|weight|dist|time(?!stamp)|duration|km|mile|minute|price|value", re.I)
+_MEASURE = re.compile(
+    "^w$|cost|kost|weight|peso|poids|gewicht|"
+    "dist|time(?!stamp)|duration|km|mile|minute|price|toll|value",
+    re.I,
+)
 _FORMS = (
     "write a state's successors as a list of states, as a mapping to costs such as {'B': 4}, "
     "or as a mapping such as {'B': {'action': 'go', 'weight': 4}}"
@@ -61,6 +65,10 @@ def not_in_graph(state: State, what: str, nodes: Collection[Hashable]) -> ModelE
         hint = "; for several goals, pass a predicate such as lambda s: s in goals"
     else:
         hint = nearest(state, nodes)
+        if re.match(
+            rf"; did you mean {re.escape(brief(state))}(\?| or )", hint
+        ):  # a stand-in, which prints alike
+            hint = ", though one prints like it; if the graph was loaded, pass its classes to load"
     return ModelError(f"the {what} {brief(state)} is not in the graph{hint}")
 
 
@@ -135,11 +143,7 @@ def as_explicit(graph: object) -> Explicit:
     built = nx.MultiDiGraph()
     built.add_nodes_from(graph)
     kinds = set(map(kind_of, graph))
-    if (
-        len(graph) > 1
-        and Number not in kinds
-        and all(_is_row(row, len(graph)) for row in graph.values())
-    ):
+    if _is_matrix(list(graph.values()), numbered=Number in kinds):
         raise ModelError(f"the graph looks like an adjacency matrix; {_FORMS}")
     for source, targets in graph.items():
         if isinstance(targets, str) or not isinstance(targets, Iterable):
@@ -157,15 +161,23 @@ def as_explicit(graph: object) -> Explicit:
     return _Networkx(built)
 
 
-def _is_row(row: object, size: int) -> bool:
-    numbers = isinstance(row, (list, tuple)) and [isinstance(cell, Number) for cell in row]
-    return bool(numbers and len(numbers) == size and all(numbers))
+def _is_matrix(rows: list[Any], *, numbered: bool) -> bool:
+    """Where states are numbers, a full row could list them all, but would not repeat one."""
+    square = all(isinstance(row, (list, tuple)) and len(row) == len(rows) > 1 for row in rows)
+    if not square or not all(isinstance(cell, Number) for row in rows for cell in row):
+        return False
+    return not numbered or any(len(set(row)) < len(row) for row in rows)
 
 
 def _check_target(source: Hashable, target: State, graph: Mapping[object, object]) -> None:
     """Refuse a state that comes wrapped up with its cost or its action."""
     if target is None:
         raise ModelError(f"{brief(source)} leads to None, which cannot be a state")
+    if type(target) is int and target not in graph and str(target) in graph:  # as JSON leaves it
+        raise ModelError(
+            f"{brief(source)} leads to the number {target}, but the graph's key is the string "
+            f"'{target}'; write them alike"
+        )
     if type(target) in ATOMS or node_in(graph, target) is not None:
         return
     parts = list(
@@ -194,7 +206,7 @@ def _edges(
 ) -> list[Mapping[str, object]]:
     """The attributes of each edge to a target, from what a mapping of successors holds for it."""
     if not isinstance(held, Mapping):
-        if is_state or not isinstance(held, Number):
+        if is_state or type(held) is bool or not isinstance(held, Number):
             raise ModelError(
                 f"{brief(source)} leads to {brief(target)} with {brief(held)}, which does not look "
                 f"like a cost; {_FORMS}"

@@ -1,12 +1,14 @@
-"""Whether a value looks like a state: the evidence by which slips are told from models."""
+"""Whether a value looks like a state, and how to make one that nearly does look so."""
 
+import copy
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from numbers import Number
 
 import numpy as np
 
-from stategraph.model.equality import items
-from stategraph.model.freezing import State, class_of
+from stategraph.model.equality import assemble, items, named_parts
+from stategraph.model.freezing import FrozenDict, Record, State, class_of, is_sequence
 
 
 def kind_of(value: State) -> object:
@@ -31,3 +33,40 @@ def resembles(value: State, state: State) -> bool:
 
 def _kinds(parts: Iterable[State]) -> set[object]:
     return {kind_of(part) for part in parts if part is not None}
+
+
+def in_types_of(example: State, state: State) -> State:
+    """A state that was given as its twin, or as a tuple, in the types that the rules expect.
+
+    >>> in_types_of({"pegs": [[1], []]}, {"pegs": ((), (1,))}), in_types_of("ab", ("b", "a"))
+    ({'pegs': [[], [1]]}, 'ba')
+    """
+    if type(state) is Record and isinstance(example, state._class):
+        parts = named_parts(example)
+        return assemble(type(example), parts | in_types_of(parts, dict(state._values)))
+    if isinstance(example, dict) and type(state) in (dict, FrozenDict):
+        is_special = type(state) is FrozenDict and isinstance(example, (Counter, defaultdict))
+        own = copy.copy(example) if is_special else {}
+        own.clear()
+        for name, part in state.items():
+            own[name] = in_types_of(example.get(name), part)
+        return own
+    if type(example) is set and type(state) is frozenset:
+        return set(state)
+    if not is_sequence(type(state)):
+        return state
+    held = list(items(state))
+    if isinstance(example, np.ndarray):
+        return np.array(
+            held, example.dtype if np.array(held).dtype.kind == example.dtype.kind else None
+        )
+    if isinstance(example, str):
+        letters = len(held) == len(example) and all(type(c) is str and len(c) == 1 for c in held)
+        return "".join(held) if letters else state
+    if not isinstance(example, (tuple, list, deque)):
+        return state
+    models = list(items(example)) or [None]
+    held = [in_types_of(models[min(at, len(models) - 1)], part) for at, part in enumerate(held)]
+    if isinstance(example, tuple):
+        return tuple.__new__(type(state), held)
+    return deque(held, example.maxlen) if isinstance(example, deque) else held

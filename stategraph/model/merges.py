@@ -34,15 +34,15 @@ class Successor(NamedTuple):
     key: Hashable
 
 
-class Conduct(NamedTuple):
+class Behaviour(NamedTuple):
     """All that a state does."""
 
     goal: bool
     steps: list[Successor]
 
 
-Examine = Callable[[Sequence[tuple[State, Hashable]]], Iterable[Conduct | None]]
-"""Gives the conduct of states, each with its key; `None` for one that is forbidden or fails."""
+Examine = Callable[[Sequence[tuple[State, Hashable]]], Iterable[Behaviour | None]]
+"""Gives the behaviour of states, each with its key; `None` for one that is forbidden or fails."""
 
 
 def _inside(state: State) -> Iterable[State]:
@@ -66,7 +66,7 @@ def may_hide(state: State) -> bool:
     return not whole or any(map(may_hide, held.values()))
 
 
-def contents(state: State, room: int = 4000) -> Hashable:
+def all_data(state: State, room: int = 4000) -> Hashable:
     """Like `freeze`, but with all that objects hold, whether they compare it or not.
 
     An object may lead to a whole world of others, so only about `room` values are taken in.
@@ -78,30 +78,30 @@ def contents(state: State, room: int = 4000) -> Hashable:
         if len(state) <= 4 * room and ATOMS.issuperset(map(type, state)):
             return tuple(state)
         share = room // max(len(state), 2)
-        return tuple([contents(part, share) for part in state]) if share else len(state)
+        return tuple([all_data(part, share) for part in state]) if share else len(state)
     if isinstance(state, (np.ndarray, bytearray)):
         return bytes(state) if isinstance(state, bytearray) else (state.shape, state.tobytes())
     inner: Hashable = None
     if equality(kind).by == "items":
-        parts = contents(tuple(state.items() if isinstance(state, Mapping) else items(state)), room)
+        parts = all_data(tuple(state.items() if isinstance(state, Mapping) else items(state)), room)
         unordered = isinstance(state, (Mapping, Set)) and isinstance(parts, tuple)
         inner = frozenset(cast(tuple[Hashable], parts)) if unordered else parts
     if kind in _BUILT_IN:
         return inner
     if (held := attributes(state)) or inner is not None:
-        return id(kind), inner, tuple(held), contents(tuple(held.values()), room // 4)
+        return id(kind), inner, tuple(held), all_data(tuple(held.values()), room // 4)
     return state if is_hashable(state) else None
 
 
 def _places(a: Hashable, b: Hashable, depth: int = 3) -> Hashable:
-    """Where two `contents` differ, without what they hold there."""
+    """Where two `all_data` differ, without what they hold there."""
     if not (depth and type(a) is tuple and type(b) is tuple and len(a) == len(b)):
         return None
     pairs = enumerate(zip(a, b, strict=True))
     return tuple([(place, _places(x, y, depth - 1)) for place, (x, y) in pairs if x != y])
 
 
-def bulk(state: State) -> int:
+def size_in_words(state: State) -> int:
     """About how many machine words a state takes."""
     size, parts, seen = 0, [state], set()
     for part in parts:
@@ -136,7 +136,7 @@ class MergeCheck:
     def __init__(self, examine: Examine, *, keyed: bool) -> None:
         self._examine, self._keyed = examine, keyed
         self._first: dict[Hashable, State] = {}
-        self._conduct: dict[Hashable, Conduct | None] = {}
+        self._behaviour: dict[Hashable, Behaviour | None] = {}
         self._seen: set[tuple[Hashable, Hashable, bool]] = set()
         self._marks: set[tuple[Hashable, Hashable, bool]] = set()
         self._uses: Counter[Hashable] = Counter()
@@ -144,11 +144,12 @@ class MergeCheck:
         self._beyond: deque[_Merge] = deque()
         self._early: dict[Hashable, deque[_Merge]] = {}  # beyond, and with no first state yet
         self._checks = self._moves = 0
+        self._most = MOST_CHECKS
         self._allowance = 20  # of checks beyond, which must not outgrow a small run
 
     @property
     def over(self) -> bool:
-        return self._checks >= MOST_CHECKS or self._moves >= MOST_MOVES
+        return self._checks >= self._most or self._moves >= MOST_MOVES
 
     def meet(self, states: Iterable[tuple[State, Hashable]]) -> None:
         """Note states that the run has met, each with its key."""
@@ -166,19 +167,20 @@ class MergeCheck:
 
     def finish(self, *, thorough: bool) -> None:
         """Check what still waits. Before a goal is called unreachable, be `thorough`."""
-        self._allowance = MOST_CHECKS if thorough else self._allowance
+        if thorough and self._checks < self._most:
+            self._most = self._allowance = max(self._most, 4 * len(self._first))
         while self._met or (self._beyond and self._allowance > 0):
             self._check_some()
 
     def _is_new(self, merge: _Merge) -> bool:
         """Whether the state differs from the first of its key, and from those checked before."""
-        held, usual = contents(merge.state), contents(self._first[merge.key])
+        held, usual = all_data(merge.state), all_data(self._first[merge.key])
         if held == usual or (merge.key, held, merge.met) in self._seen:
             return False
         # A part that always differs, such as a count of steps, must leave checks for the others.
         places = _places(held, usual)
         uses, mark = self._uses[places], (merge.key, places, merge.met)
-        if uses >= MOST_CHECKS // 2 or (uses >= MOST_CHECKS // 5 and mark in self._marks):
+        if uses >= self._most // 2 or (uses >= self._most // 5 and mark in self._marks):
             return False
         self._uses[places] += 1
         self._marks.add(mark)
@@ -192,30 +194,32 @@ class MergeCheck:
                 merges.append(merge)
                 self._allowance -= 1
         self._checks += len(merges)
-        keys = [key for key in dict.fromkeys(m.key for m in merges) if key not in self._conduct]
+        keys = [key for key in dict.fromkeys(m.key for m in merges) if key not in self._behaviour]
         asked = [(self._first[key], key) for key in keys] + [merge[:2] for merge in merges]
         answers = list(self._examine(asked))
-        self._conduct.update(zip(keys, answers, strict=False))
-        for merge, conduct in zip(merges, answers[len(keys) :], strict=True):
-            if conduct is not None:
-                self._compare(merge, conduct)
-        if self._checks >= MOST_CHECKS:
-            for held in (self._met, self._beyond, self._first, self._conduct, self._seen):
+        self._behaviour.update(zip(keys, answers, strict=False))
+        for merge, behaviour in zip(merges, answers[len(keys) :], strict=True):
+            if behaviour is not None:
+                self._compare(merge, behaviour)
+        if self._checks >= self._most:
+            for held in (self._met, self._beyond, self._first, self._behaviour, self._seen):
                 held.clear()
 
-    def _compare(self, merge: _Merge, conduct: Conduct) -> None:
-        first, usual = self._first[merge.key], self._conduct[merge.key]
+    def _compare(self, merge: _Merge, behaviour: Behaviour) -> None:
+        first, usual = self._first[merge.key], self._behaviour[merge.key]
         if usual is None:
-            self._first[merge.key], self._conduct[merge.key] = merge.state, conduct
+            self._first[merge.key], self._behaviour[merge.key] = merge.state, behaviour
             return
-        fault = _only(conduct, usual, merge.key, "second")
+        fault = _only(behaviour, usual, merge.key, "second")
         if merge.met:
-            fault = fault or _only(usual, conduct, merge.key, "first")
+            fault = fault or _only(usual, behaviour, merge.key, "first")
         if fault:
             raise ModelError(self._message(first, merge.state, fault))
         # Rules that square a number or double a string must not be followed far.
-        if (size := bulk(contents(merge.state))) < 1000 or size < 4 * bulk(contents(first)):
-            for step in conduct.steps:
+        if (size := size_in_words(all_data(merge.state))) < 1000 or size < 4 * size_in_words(
+            all_data(first)
+        ):
+            for step in behaviour.steps:
                 known = step.key in self._first
                 queue = self._beyond if known else self._early.setdefault(step.key, deque())
                 queue.append(_Merge(step.state, step.key, False))
@@ -234,14 +238,14 @@ class MergeCheck:
         )
 
 
-def _only(conduct: Conduct, other: Conduct, key: Hashable, which: str) -> str | None:
-    """Something that the first conduct has and the other lacks. A search never leaves a goal."""
-    if conduct.goal or other.goal:
+def _only(behaviour: Behaviour, other: Behaviour, key: Hashable, which: str) -> str | None:
+    """Something that the first behaviour has and the other lacks. A search never leaves a goal."""
+    if behaviour.goal or other.goal:
         return None if other.goal else f"only the {which} is a goal"
     costs: dict[Hashable, list[Cost]] = {}
     for step in other.steps:
         costs.setdefault(step.key, []).append(step.cost)
-    for step in conduct.steps:
+    for step in behaviour.steps:
         rivals = costs.get(step.key, ())
         if step.cost in rivals or step.key == key:
             continue

@@ -1,6 +1,7 @@
 """Problems that are written as an object with `actions` and `result`."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,6 +24,19 @@ def _method(source: object, *names: str) -> Callable[..., State] | None:
     return None
 
 
+def _places(cost: Callable[..., State]) -> tuple[int, ...]:
+    """Which of the state, the action and the result a cost method takes."""
+    names = list(inspect.signature(cost).parameters)
+    if len(names) > 2:
+        return 0, 1, 2
+    is_action = [bool(re.fullmatch(r"_?(a|act|action|move|op|operator)", name)) for name in names]
+    if len(names) == 2 and re.search(r"next|new|result|succ|child|to$|2$", names[1]):
+        return 0, 2
+    if names and not any(is_action):
+        raise ModelError(f"write {cost.__name__} with the parameters (state, action, result)")
+    return tuple(map(int, is_action))
+
+
 class ObjectMoves:
     """The object's moves, as `successors`."""
 
@@ -38,7 +52,9 @@ class ObjectMoves:
         self._actions, self._result = actions, result
         self._cost = _method(source, *_COSTS)
         self._sums = self._cost is not None and self._cost == getattr(source, "path_cost", None)
-        self._arity = 0 if self._cost is None else len(inspect.signature(self._cost).parameters)
+        self._places = (0, 1, 2) if self._cost is None or self._sums else _places(self._cost)
+        numbers = (as_number(getattr(source, name, None)) for name in _COSTS[:-1])
+        self._fixed = next((number for number in numbers if number is not None), 1)
         others = [name for name in dir(source) if "cost" in name.lower() and _method(source, name)]
         if self._cost is None and others:
             raise ModelError(
@@ -61,10 +77,10 @@ class ObjectMoves:
 
     def _price(self, state: State, action: object, child: State) -> Cost:
         if self._cost is None:
-            return 1
+            return self._fixed
         move = fresh(state), action, fresh(child)
         if not self._sums:
-            return self._cost(*move[: self._arity])  # type: ignore[no-any-return]
+            return self._cost(*(move[place] for place in self._places))  # type: ignore[no-any-return]
         cost, later = self._cost(0, *move), self._cost(_SO_FAR, *move)
         if as_number(cost) is not None:
             low, high = sorted([cost + _SO_FAR, later])

@@ -13,7 +13,7 @@ from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import ATOMS, State, is_plain
 from stategraph.model.merges import (
-    Conduct,
+    Behaviour,
     Examine,
     MergeCheck,
     Successor,
@@ -120,8 +120,8 @@ class Runner(Caller):
         if self._unwatched:
             self._unwatched -= 1
             return moves
-        if self.slips.first_moves is None:
-            self.slips.first_moves = [(self.labels[move[0]].action, move[1]) for move in moves]
+        if not self._hiding or self._watched < _ALL_WATCHED:
+            self.slips.see_moves((self.labels[move[0]].action, move[1]) for move in moves)
         self._watched += 1
         if not self._hiding and may_hide((state, *[move[1] for move in moves])):
             self._hiding = True
@@ -141,33 +141,36 @@ class Runner(Caller):
         if self._merges and not self._merges.over and (self._hiding or may_hide(state)):
             self._merges.meet([(state, key)])
 
-    def _examine(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Conduct | None]:
-        return (self._aside.conduct(state, key, self._aside.steps) for state, key in states)
+    def _examine(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Behaviour | None]:
+        return (
+            self._spare_runner.behaviour(state, key, self._spare_runner.steps)
+            for state, key in states
+        )
 
     @cached_property
-    def _aside(self) -> "Runner":
+    def _spare_runner(self) -> "Runner":
         """For the states that the run itself does not expand, whose moves must leave no trace."""
         return Runner(self.problem, self_loops=True)
 
     def steps(self, state: State, key: Hashable) -> list[Successor]:
         return [Successor(*self.labels[label], *child) for label, *child in self.expand(state, key)]
 
-    def conduct(
+    def behaviour(
         self,
         state: State,
         key: Hashable,
         steps: Callable[[State, Hashable], list[Successor] | None],
-    ) -> Conduct | None:
+    ) -> Behaviour | None:
         """See `merges.Examine`. The rules need not work on states that a run would not expand."""
         try:
             if self.forbidden(state):
                 return None
             if self.is_goal(state, key):
-                return Conduct(True, [])
+                return Behaviour(True, [])
             found = steps(state, key)
         except ModelError:
             return None
-        return None if found is None else Conduct(False, found)
+        return None if found is None else Behaviour(False, found)
 
     def candidates(
         self, state: State, key: Hashable, known: Container[Hashable] = _NONE, every: bool = False
@@ -275,11 +278,11 @@ class Runner(Caller):
     def yielded(self, state: State) -> Iterator[Child]:
         """The moves that `successors` makes from a state, self-loops and forbidden ones too."""
         assert self.problem.successors
-        first = None
-        if self.slips.first_yield is None:
-            first = self.slips.first_yield = []
+        first = self.slips.record_of_yield()
         try:
-            items = self.problem.successors(self.copy(state))
+            items = self.problem.successors(copy := self.copy(state))
+            if first is not None and type(items) is list and not self.explicit:
+                conventions.check_copied(items, copy, state)
             for item in checked_iterable(items, state):
                 if not isinstance(item, (tuple, list)) or not 2 <= len(item) <= 3:
                     raise ModelError(

@@ -1,6 +1,6 @@
 """The slips in a model that show only as it runs, and would pass for "unsolvable"."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from stategraph.errors import ModelError
 from stategraph.model import conventions
@@ -9,7 +9,7 @@ from stategraph.model.definition import Definition
 from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import State, freeze, fresh
 from stategraph.model.goals import GoalDoubt
-from stategraph.model.merges import contents
+from stategraph.model.merges import all_data
 from stategraph.model.objects import ObjectMoves
 from stategraph.model.rules import Rule
 from stategraph.model.text import brief
@@ -23,10 +23,9 @@ class Slips:
     def __init__(self, problem: Definition) -> None:
         self._problem = problem
         self.doubt: GoalDoubt | None = None
-        self.first_moves: list[tuple[str, State]] | None = None
-        """The action and the result of each move from the start."""
-        self.first_yield: list[tuple[object, ...]] | None = None
-        """The same just as `successors` gave them."""
+        self._early_moves: list[tuple[str, State]] = []
+        self._first_yield: list[tuple[object, ...]] | None = None
+        """The moves from the start, just as `successors` gave them."""
         self.numbered = conventions.NumberedPairs(problem)
         self._mute: dict[str, bool] = {}
 
@@ -48,6 +47,18 @@ class Slips:
             self.doubt.see(key)
             self.doubt = None if self.doubt.settled else self.doubt
 
+    def see_moves(self, moves: Iterable[tuple[str, State]]) -> None:
+        """Note the actions and the results of one state's moves."""
+        if len(self._early_moves) < _SMALL**2:
+            self._early_moves += moves
+
+    def record_of_yield(self) -> list[tuple[object, ...]] | None:
+        """The first time, which is at the start, a list for what `successors` gives."""
+        if self._first_yield is not None:
+            return None
+        self._first_yield = []
+        return self._first_yield
+
     def is_mute(self, rule: Rule) -> bool:
         """Whether a rule's code can return nothing but `None`."""
         if rule.name not in self._mute:
@@ -56,7 +67,7 @@ class Slips:
 
     def check_unchanged(self, rule: Rule, state: State, copy: State) -> None:
         """For a rule that was handed the copy, and gave `None`."""
-        if self.is_mute(rule) and contents(copy) != contents(state):
+        if self.is_mute(rule) and all_data(copy) != all_data(state):
             raise ModelError(
                 f"rule {rule.name!r} changes its state but never returns one; "
                 "end it with 'return state'"
@@ -74,12 +85,12 @@ class Slips:
         """For a run that met so many states and kinds of move, and perhaps the whole space."""
         problem = self._problem
         if problem.rules is not None:
-            conventions.check_neighbours(problem, self.first_moves or () if unsolved else ())
+            conventions.check_neighbours(problem, self._early_moves if unsolved else ())
         elif not isinstance(problem.successors, (Explicit, ObjectMoves)):
             # Where states were taken for actions, a run is short and has as many actions as states.
             if unsolved or states <= min(labels + 1, _SMALL):
-                conventions.check_order(problem, self.first_yield, states, unsolved=unsolved)
-            first = [move[0] for move in self.first_yield or ()]
+                conventions.check_order(problem, self._first_yield, states, unsolved=unsolved)
+            first = [move[0] for move in self._first_yield or ()]
             self.numbered.check(first, "moves" if problem.goal is None or unsolved else purpose)
         if complete:
             self._check_returns()

@@ -1,6 +1,7 @@
 """From a graph's nodes to the user's own states, and back."""
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,7 +9,7 @@ from stategraph.errors import ModelError
 from stategraph.model import Board
 from stategraph.model.caller import Caller
 from stategraph.model.definition import Definition
-from stategraph.model.freezing import State, T, look_up
+from stategraph.model.freezing import State, T, freeze, look_up
 
 Thaw = Callable[[Hashable], State]
 
@@ -55,11 +56,25 @@ class Decoder:
     def locate(self, state: State, find: Callable[[Hashable], T | None]) -> T | None:
         """What `find` gives for the node that stands for a state."""
         found = look_up(state, find)
+        if found is None and not self.keyed and (node := look_up(state, self._outdated.get)):
+            return find(node)
         if found is not None or not self.keyed:
             return found
         self.need_problem("finding the class of a state")
         key = self.caller.identity(state)
         return find(self.classes[key]) if key in self.classes else None
+
+    @cached_property
+    def _outdated(self) -> dict[Hashable, Hashable]:
+        """The nodes of a pickle or a file whose states now have other twins, by those twins."""
+        nodes = {}
+        for node, state in (
+            self.thaw.items() if self.copies and type(self.thaw) is Originals else ()
+        ):
+            with suppress(ModelError):
+                if (twin := freeze(state)) != node:
+                    nodes[twin] = node
+        return nodes
 
     def state(self, node: Hashable) -> State:
         """A node's state, as a copy that the user may keep."""

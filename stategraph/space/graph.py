@@ -248,28 +248,80 @@ class StateGraph(InheritingGraph[S]):
         return dataclasses.replace(arrays, expanded=nothing, provenance=provenance)
 
     def _successors(self) -> Explicit:
-        return _Successors(self) if self._arrays is None else StoredMoves(self._arrays)
+        return _GraphMoves(self) if self._arrays is None else StoredMoves(self._arrays)
 
     def copy(self, as_view: bool = False) -> "StateGraph[S]":
-        """An ordinary graph that can be edited, or with `as_view` one of networkx's views."""
+        """An ordinary graph that can be edited.
+
+        Parameters
+        ----------
+        as_view
+            Give one of networkx's read-only views instead.
+
+        Returns
+        -------
+        StateGraph
+            With the same start, goals and parallel moves.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> graph = sg.explore(sg.Problem(0, {"up": lambda n: 1}), compact=True)
+        >>> graph.copy().remove_node(1)
+        """
         if as_view:
             return super().copy(as_view=True)  # type: ignore[no-any-return]
         if self._arrays is not None:
             graph = StateGraph._from_arrays(self._arrays, compact=False)
             graph.graph.update(self.graph)
             return graph
-        graph = super().copy()
-        return self._heir(graph)
+        return self._heir(cast("StateGraph[S]", super().copy()))
 
     def to_directed_class(self) -> type["StateGraph"]:
         return StateGraph
 
     def to_directed(self, as_view: bool = False) -> "StateGraph[S]":
-        """Like `copy`, but the attributes are copied deeply."""
+        """Like `copy`, but the attributes are copied deeply.
+
+        Parameters
+        ----------
+        as_view
+            Give one of networkx's read-only views instead.
+
+        Returns
+        -------
+        StateGraph
+            With the same start, goals and parallel moves.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> graph = sg.explore(sg.Problem(0, {"up": lambda n: 1}), compact=True)
+        >>> graph.to_directed().start
+        0
+        """
         return self.copy(as_view=True) if as_view else self._heir(super().to_directed())
 
     def reverse(self, copy: bool = True) -> "StateGraph[S]":
-        """The graph with every move turned round."""
+        """The graph with every move turned round.
+
+        Parameters
+        ----------
+        copy
+            If false, give one of networkx's read-only views.
+
+        Returns
+        -------
+        StateGraph
+            With the same start, goals and parallel moves.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> graph = sg.explore(sg.Problem(0, {"up": lambda n: 1}), compact=True)
+        >>> graph.reverse().moves(1)
+        [Move(source=1, action='up', target=0, cost=1)]
+        """
         view: StateGraph = super().reverse(copy=False)
         return view.to_directed() if copy else view
 
@@ -286,10 +338,10 @@ class StateGraph(InheritingGraph[S]):
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         if "_graph" in vars(self):  # a view, whose filters may be lambdas
             return self.copy().__reduce_ex__(protocol)
-        return copyreg.__newobj__, (type(self),), pickling.as_plain_data(self._parts())  # type: ignore[attr-defined]
+        return copyreg.__newobj__, (type(self),), pickling.to_pickled(self._parts())  # type: ignore[attr-defined]
 
-    def __setstate__(self, state: pickling.PlainData) -> None:
-        self._restore(pickling.from_plain_data(state))
+    def __setstate__(self, state: pickling.Pickled) -> None:
+        self._restore(pickling.from_pickled(state))
 
     def __copy__(self) -> "StateGraph[S]":
         twin = object.__new__(type(self))
@@ -323,7 +375,7 @@ class StateGraph(InheritingGraph[S]):
         self._decoder = parts.decoder
 
 
-class _Successors(Explicit):
+class _GraphMoves(Explicit):
     def __init__(self, graph: StateGraph) -> None:
         self.nodes = self._graph = graph
         self._all_open = graph._all_open

@@ -20,13 +20,13 @@ from stategraph.space.provenance import Provenance
 from stategraph.space.shape import Shape
 from stategraph.space.states import ListedStates, States
 
-PlainData: TypeAlias = dict[str, Any]
+Pickled: TypeAlias = dict[str, Any]
 
 _VERSION = 1
 
 
 class Parts(NamedTuple):
-    members: PlainData
+    members: Pickled
     """The graph's own attributes, and for an ordinary one networkx's dicts."""
     provenance: Provenance
     decoder: Decoder
@@ -34,7 +34,7 @@ class Parts(NamedTuple):
     """Those of a compact graph."""
 
 
-def as_plain_data(parts: Parts) -> PlainData:
+def to_pickled(parts: Parts) -> Pickled:
     members = dict(parts.members)
     parallel = list(_parallel(members.get("_adj", {})))
     if parallel:
@@ -47,12 +47,12 @@ def as_plain_data(parts: Parts) -> PlainData:
         "members": members,
         "parallel": parallel,
         "provenance": dataclasses.asdict(parts.provenance),
-        "decoder": plain_decoder(parts.decoder),
-        "arrays": None if parts.arrays is None else _plain_arrays(parts.arrays),
+        "decoder": pickled_decoder(parts.decoder),
+        "arrays": None if parts.arrays is None else _pickled_arrays(parts.arrays),
     }
 
 
-def plain_decoder(decoder: Decoder) -> PlainData:
+def pickled_decoder(decoder: Decoder) -> Pickled:
     """It leaves the problem behind, whose functions are often lambdas."""
     shape = getattr(decoder.thaw, "__self__", None)
     return {
@@ -63,7 +63,7 @@ def plain_decoder(decoder: Decoder) -> PlainData:
     }
 
 
-def decoder_of(data: PlainData) -> Decoder:
+def decoder_of(data: Pickled) -> Decoder:
     thaw = Originals(data["originals"]) if data["shape"] is None else Shape.of(data["shape"]).thaw
     return Decoder(None, thaw, data["keyed"], copies=data["copies"])
 
@@ -79,7 +79,7 @@ def _example(shape: Shape) -> object:
     return shape.build([0] * shape.size)
 
 
-def _plain_arrays(arrays: Arrays) -> PlainData:
+def _pickled_arrays(arrays: Arrays) -> Pickled:
     states, moves = arrays.states, arrays.moves
     packed = isinstance(states, PackedStates) and (
         _example(states.shape),
@@ -96,7 +96,7 @@ def _plain_arrays(arrays: Arrays) -> PlainData:
     }
 
 
-def from_plain_data(data: PlainData) -> Parts:
+def from_pickled(data: Pickled) -> Parts:
     if "_adj" in data:
         return _from_first_release(data)
     if data["version"] > _VERSION:
@@ -115,7 +115,7 @@ def from_plain_data(data: PlainData) -> Parts:
     return Parts(members, provenance, decoder, held and _arrays(held, provenance, decoder))
 
 
-def _arrays(data: PlainData, provenance: Provenance, decoder: Decoder) -> Arrays:
+def _arrays(data: Pickled, provenance: Provenance, decoder: Decoder) -> Arrays:
     states: States = ListedStates(data["states"])
     if data["packed"]:
         example, values, rows = data["packed"]
@@ -126,7 +126,7 @@ def _arrays(data: PlainData, provenance: Provenance, decoder: Decoder) -> Arrays
     return Arrays(states, moves, table, goal, expanded, start, provenance, data["depth"], decoder)
 
 
-def _from_first_release(members: PlainData) -> Parts:
+def _from_first_release(members: Pickled) -> Parts:
     """Version 0.1.0 pickled the attributes as they stood. See also `stategraph.migration`."""
     provenance, decoder = members.pop("_origin", (Provenance(), Decoder()))
     for source, moves in members.pop("_parallel", {}).items():

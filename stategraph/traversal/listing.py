@@ -14,7 +14,7 @@ from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import EngineChoice, check_problem, explore_arrays
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, to_arrays, with_ends
-from stategraph.errors import LIMITS, LimitError, ModelError
+from stategraph.errors import LIMITS, Hint, LimitError, ModelError
 from stategraph.model import Problem, Solution
 from stategraph.model.costs import Cost, cheaper
 from stategraph.model.definition import Goal
@@ -81,7 +81,9 @@ def solutions(
 
 def _check(problem: Problem) -> None:
     if problem.goal is None:
-        raise ModelError("a solution needs a goal; give the Problem one")
+        raise ModelError(
+            "a solution needs a goal; pass ", Hint("goal=", "--goal"), ", or give the Problem one"
+        )
 
 
 def _of_graph(arrays: Arrays) -> Iterator[Solution]:

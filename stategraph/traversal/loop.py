@@ -5,7 +5,7 @@ from functools import partial
 from typing import get_args
 
 from stategraph import limits as guards
-from stategraph.errors import LIMITS, LimitError, ModelError, OptionError, check_choice
+from stategraph.errors import LIMITS, Hint, LimitError, ModelError, OptionError, check_choice
 from stategraph.limits import Guard, check_limit
 from stategraph.model import Problem
 from stategraph.model.costs import Cost, cheaper
@@ -50,7 +50,10 @@ class Search:
         if ties == "newest" and strategy.name not in ("ucs", "greedy", "astar"):
             raise OptionError(f"ties applies to ucs, greedy and astar, not to {strategy.name}")
         if "h" in strategy.measures and problem.heuristic is None:
-            raise ModelError(f"{strategy.name} needs a heuristic; give the Problem one, or use ucs")
+            hint = Hint("", " (for a data file, with --heuristic)")
+            raise ModelError(
+                f"{strategy.name} needs a heuristic; give the Problem one", hint, ", or use ucs"
+            )
         self.runner, self.strategy = Runner(problem, checked=True), strategy
         self._early, self._newest = goal_test == "generate", ties == "newest"
         self._max_states = check_limit("max_states", max_states, 1)

@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Callable, Container, Hashable, Sequence
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 from stategraph.model.costs import Cost, cheaper
@@ -16,22 +17,22 @@ Covers = Callable[[Cost, int, Cost, int, Cost], bool]
 for `cheaper`."""
 
 
+@dataclass(frozen=True)
 class Policy:
     """Drops nothing: tree search. The others fill in some of these, and the loop skips the rest."""
 
-    def __init__(self, *, remembers: bool = False) -> None:
-        self.remembers = remembers
-        """What it drops does not depend on where the search now stands."""
-        self.dropped: Container[Hashable] = frozenset()
-        """The keys of children to drop at any cost and depth."""
-        self.drops: Callable[[Hashable, Cost, int], bool] | None = None
-        """Whether to drop a child with this key, cost and depth."""
-        self.seen: Callable[[Hashable], None] | None = None
-        """Notes the key of a child that was kept."""
-        self.add: Callable[[Node], Sequence[Node]] | None = None
-        """Notes a child that was kept, and gives the nodes that it replaces."""
-        self.remove: Callable[[Node], bool] | None = None
-        """Notes a node that left the frontier, and says whether it is still wanted."""
+    remembers: bool = False
+    """What it drops does not depend on where the search now stands."""
+    dropped: Container[Hashable] = frozenset()
+    """The keys of children to drop at any cost and depth."""
+    drops: Callable[[Hashable, Cost, int], bool] | None = None
+    """Whether to drop a child with this key, cost and depth."""
+    seen: Callable[[Hashable], None] | None = None
+    """Notes the key of a child that was kept."""
+    add: Callable[[Node], Sequence[Node]] | None = None
+    """Notes a child that was kept, and gives the nodes that it replaces."""
+    remove: Callable[[Node], bool] | None = None
+    """Notes a node that left the frontier, and says whether it is still wanted."""
 
     def has_met(self, key: Hashable) -> bool:
         return key in self.dropped or bool(self.drops and self.drops(key, math.inf, sys.maxsize))
@@ -53,16 +54,12 @@ def _path() -> Policy:
             keys.add(step.key)
         return True
 
-    policy = Policy()
-    policy.dropped, policy.remove = keys, move_to
-    return policy
+    return Policy(dropped=keys, remove=move_to)
 
 
 def _seen() -> Policy:
     keys: set[Hashable] = set()
-    policy = Policy(remembers=True)
-    policy.dropped, policy.seen = keys, keys.add
-    return policy
+    return Policy(remembers=True, dropped=keys, seen=keys.add)
 
 
 def _expanded(by_depth: bool) -> Policy:
@@ -77,13 +74,9 @@ def _expanded(by_depth: bool) -> Policy:
         depths[node.key] = node.depth
         return True
 
-    policy = Policy(remembers=True)
-    policy.remove = close
     if by_depth:
-        policy.drops = drops
-    else:
-        policy.dropped = depths
-    return policy
+        return Policy(remembers=True, drops=drops, remove=close)
+    return Policy(remembers=True, dropped=depths, remove=close)
 
 
 def _cheapest() -> Policy:
@@ -102,9 +95,7 @@ def _cheapest() -> Policy:
         best[node.key] = node
         return [known]
 
-    policy = Policy(remembers=True)
-    policy.drops, policy.add = drops, add
-    return policy
+    return Policy(remembers=True, drops=drops, add=add)
 
 
 def uncovered(covers: Covers) -> Policy:
@@ -125,9 +116,7 @@ def uncovered(covers: Covers) -> Policy:
         kept[node.key] = [*(old for old in rivals if old not in beaten), node]
         return beaten
 
-    policy = Policy(remembers=True)
-    policy.drops, policy.add = drops, add
-    return policy
+    return Policy(remembers=True, drops=drops, add=add)
 
 
 def new_policy(name: Prune, *, by_depth: bool) -> Policy:

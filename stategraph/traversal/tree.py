@@ -9,7 +9,7 @@ import networkx as nx
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.space.decoder import Decoder
-from stategraph.space.pickling import PlainData, decoder_of, plain_decoder
+from stategraph.space.pickling import Pickled, decoder_of, pickled_decoder
 from stategraph.traversal.history import History
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
@@ -67,11 +67,11 @@ class SearchTree(nx.DiGraph):  # type: ignore[misc]
     """A limit cut the search short."""
     _decoder: Decoder = Decoder()
 
-    def __getstate__(self) -> PlainData:
+    def __getstate__(self) -> Pickled:
         pruned = list(map(tuple, self.pruned))
-        return {**vars(self), "pruned": pruned, "_decoder": plain_decoder(self._decoder)}
+        return {**vars(self), "pruned": pruned, "_decoder": pickled_decoder(self._decoder)}
 
-    def __setstate__(self, state: PlainData) -> None:
+    def __setstate__(self, state: Pickled) -> None:
         self.__dict__.update(state)
         self.pruned = [Pruned(*child) for child in self.pruned]
         if "_decoder" in state:

@@ -219,3 +219,10 @@ def test_a_tlc_dump_keeps_its_parallel_actions_and_drops_its_legend(tmp_path):
 def test_a_faulty_file_names_the_cause(text, cause, tmp_path):
     with pytest.raises(sg.FormatError, match=cause):
         load(tmp_path, text)
+
+
+@pytest.mark.parametrize("prefix", ["cost=", "Cost: ", "w = "])
+def test_a_label_may_say_that_it_is_the_cost(prefix, tmp_path):
+    text = f'digraph {{ a -> b [label="{prefix}4"]; b -> c [label="{prefix}5"] }}'
+    (tmp_path / "a.dot").write_text(text)
+    assert [cost for *_, cost in sg.load(tmp_path / "a.dot").edges(data="weight")] == [4, 5]

@@ -175,3 +175,10 @@ def test_a_cost_that_is_null_or_nan_is_not_1(name, gap, other, tmp_path):
 
 def test_a_null_under_another_name_does_not_hide_the_cost(tmp_path):
     assert one_edge(tmp_path, ".json", {"time": None, "note": None, "value": 7}) == 7
+
+
+def test_json_may_say_within_its_graph_that_it_is_directed(tmp_path):
+    path = tmp_path / "a.json"
+    nodes, links = '[{"id": "a"}, {"id": "b"}]', '[{"source": "a", "target": "b"}]'
+    path.write_text(f'{{"graph": {{"directed": true}}, "nodes": {nodes}, "links": {links}}}')
+    assert list(sg.load(path).edges) == [("a", "b")]

@@ -49,3 +49,8 @@ def test_states_are_found_by_their_classs_own_equality():
 def test_equal_states_that_a_file_tells_apart_stay_apart(name, size):
     states = sg.analyze(sg.load(RELEASED / name, classes=CLASSES)).solution.states
     assert [(type(state), state.turns) for state in states] == [(Dial, n) for n in range(size)]
+
+
+def test_a_pickle_finds_states_by_their_classs_own_equality():
+    graph = pickle.loads((RELEASED / "dials.pickle").read_bytes())
+    assert (graph.node(Dial(2, 99)).turns, sg.analyze(graph, goal=Dial(1)).solvable) == (2, True)

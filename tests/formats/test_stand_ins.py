@@ -26,3 +26,9 @@ def test_pickles_name_the_module_that_must_not_move(tmp_path):
     for name in (b"_stand_in", b"Member"):
         assert b"stategraph.formats.native.stand_ins\n" + name + b"\n" in data
     assert facts(pickle.loads(data)) == facts(bare)
+
+
+def test_a_goal_of_the_real_class_asks_for_the_classes(tmp_path):
+    sg.save(sg.Problem((0, Side.LEFT), [lambda s: (1, Side.RIGHT)]), tmp_path / "a.npz")
+    with pytest.raises(sg.ModelError, match="pass its classes"):
+        sg.analyze(sg.load(tmp_path / "a.npz"), goal=(1, Side.RIGHT))

@@ -57,6 +57,8 @@ SUCCESSORS = [
     ("P", cheapest_first, "R"),
     (1, lambda n: NUMBERED.get(n, []), 5),
     (1, lambda n: NUMBERED[n], 5),
+    (0, {0: [(1, 4), (2, 1), (3, 2)], 1: [(4, 1)], 2: [(1, 2)], 3: [(4, 9)], 4: []}.get, 4),
+    (0, lambda n: [("up", 1, n + 1)] if n < 3 else [], 3),
     (1, lambda n: {1: [(2, 4), (3, 2)]}.get(n, []), 4),
     ((0, 0), lambda s: [(n, (n[0] - s[0], n[1] - s[1])) for n in near(s)], (2, 2)),
     (1, lambda n: [(m, c) for m, c in [(n + 1, 1), (2 * n, 2)] if m < 20], 9),
@@ -86,6 +88,13 @@ RISK = [[1, 1, 6], [1, 3, 8], [2, 1, 3]]
     "successors",
     [
         lambda s: [(RISK[y][x], (x, y)) for x, y in near(s)],
+        {
+            (0, 0): [(1, (0, 1)), (2, (1, 0)), (3, (1, 1))],
+            (0, 1): [(50, (2, 2))],
+            (1, 0): [(9, (2, 2))],
+            (1, 1): [],
+            (2, 2): [],
+        }.get,
         {(0, 0): [(9, (2, 2)), (2, (1, 1))], (1, 1): [(3, (2, 2))], (2, 2): []}.get,
     ],
 )
@@ -307,11 +316,14 @@ def test_from_graph_finds_the_costs(graph):
         {"P": [make_dataclass("Road", ["to", "km"], frozen=True)("R", 4)]},
         {(0, 0): [(0, 1, 4)], (0, 1): []},
         {"P": [0, 4], "R": [4, 0]},
+        {0: [0, 1, 0], 1: [0, 0, 1], 2: [0, 0, 0]},
+        {"P": {"Q": True, "R": False}},
+        {"0": [1], "1": []},
         nx.DiGraph([("P", "R", {"travel_time": 4})]),
     ],
 )
 def test_from_graph_names_the_right_form(graph):
-    with pytest.raises(sg.ModelError, match=r"as a mapping|name it 'weight'"):
+    with pytest.raises(sg.ModelError, match=r"as a mapping|name it 'weight'|write them alike"):
         sg.Problem.from_graph(graph, next(iter(graph)), lambda state: False)
 
 
@@ -404,3 +416,33 @@ def test_from_object_lets_result_change_its_state():
 def test_from_object_says_what_is_wrong(changes, message):
     with pytest.raises(sg.ModelError, match=message):
         sg.bfs(sg.Problem.from_object(type("Odd", (ThirdEdition,), changes)()))
+
+
+@pytest.mark.parametrize(
+    ("members", "cost"),
+    [
+        ({"cost": lambda _, city, next_city: ROADS[city][next_city]}, 3),
+        ({"cost": lambda _, action: {"Q": 1, "R": 4}[action]}, 4),
+        ({"step_cost": 5}, 5),
+    ],
+)
+def test_from_object_hands_a_cost_method_what_it_names(members, cost):
+    members = members | {"initial": "P", "goal": "R", "actions": lambda _, city: ROADS[city]}
+    problem = sg.Problem.from_object(type("Other", (Trip,), members)())
+    assert sg.search(problem, "ucs").solution.cost == cost
+
+
+def test_moves_that_were_undone_before_they_were_returned_are_refused():
+    def successors(state):
+        state[0] += 1
+        moves = [("up", state)]
+        state[0] -= 1
+        return moves
+
+    with pytest.raises(sg.ModelError, match="copy each state"):
+        sg.bfs(sg.Problem([0], goal=[3], successors=successors))
+
+
+def test_a_rule_that_lists_neighbours_only_later_is_told_too():
+    with pytest.raises(sg.ModelError, match="successors="):
+        sg.bfs(sg.Problem("a", [lambda s: "b" if s == "a" else ["c"] if s == "b" else None], "c"))

@@ -258,3 +258,18 @@ def test_a_long_line_of_uncompared_parents_is_no_trouble():
 
     rules = [lambda s: Step(s.x + 1, s), lambda s: Step(abs(s.x - 1), s)]
     assert len(sg.bfs(sg.Problem(Step(0), rules, Step(1500))).solution) == 1500
+
+
+def test_a_condition_is_checked_on_merged_states():
+    problem = sg.Problem(Frozen(0), [lambda s: replace(s, has_key=True)])
+    with pytest.raises(sg.ModelError, match="has_key=True"):
+        sg.counterexample(problem, lambda s: not s.has_key)
+
+
+def test_the_check_goes_further_before_a_goal_is_called_unreachable():
+    rules = {
+        "on": lambda s: (s[0] + 1, s[1] or s[0] == 4999) if s[0] < 5000 else None,
+        "back": lambda s: (s[0] - 1, s[1]) if s[0] > 0 or s[1] else None,
+    }
+    with pytest.raises(sg.ModelError, match="same key"):
+        sg.bfs(sg.Problem((0, False), rules, lambda s: s[0] < 0, key=lambda s: s[0]))

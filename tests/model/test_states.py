@@ -11,6 +11,7 @@ import pytest
 from small_problems import three_bits
 
 import stategraph as sg
+from stategraph.model.text import literal
 
 Pair = namedtuple("Pair", "count log")
 
@@ -176,3 +177,22 @@ def test_callables_and_cycles_in_a_state_print_without_addresses():
     thing.push, thing.me, thing.lock = partial(setattr, thing, "count", 1), thing, memoryview(b"")
     text = str(sg.Solution(0, [sg.Move(0, "a", (thing, partial(len, thing)), 1)]))
     assert text == "1. a  (Thing(count=idle, me=..., lock=<memory>), partial(len))"
+
+
+@pytest.mark.parametrize("form", sorted(FORMS.keys() - {"ordered"}))
+def test_a_twin_may_be_the_start_or_in_the_universe(form):
+    make, count = FORMS[form]
+    handed = set()
+
+    def up(state):
+        handed.add(literal(state))
+        return make(count(state) + 1) if count(state) < 2 else None
+
+    problem, twin = sg.Problem(make(2), [up]), sg.freeze(make(1))
+    assert len(sg.reachable(problem, start=twin)) == len(sg.explore(problem, universe=[twin])) == 2
+    assert handed == {literal(make(1)), literal(make(2))}
+
+
+def test_a_universe_of_tuples_gives_strings_where_the_states_are_strings():
+    graph = sg.explore(sg.Problem("ab", [lambda s: None]), universe=[("a", "b"), ("b", "a")])
+    assert list(graph) == ["ab", "ba"]

@@ -70,3 +70,8 @@ def test_to_directed_copies_deeply():
     twin = graph.to_directed()
     assert twin.nodes[2]["tags"] is not graph.nodes[2]["tags"]
     assert (twin.start, twin.moves(2), twin.engine) == (2, graph.moves(2), "python")
+
+
+def test_a_goal_that_is_not_among_the_new_names_is_an_error():
+    with pytest.raises(sg.ModelError, match=r"did you mean '\(2, 0\)'"):
+        sg.analyze(nx.relabel_nodes(sg.explore(jugs()), str), goal="(2,0)")

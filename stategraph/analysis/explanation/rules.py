@@ -12,7 +12,7 @@ from stategraph.engines.exploration import explore_arrays
 from stategraph.errors import LimitError, ModelError
 from stategraph.model import Move
 from stategraph.model.definition import Definition
-from stategraph.model.merges import bulk
+from stategraph.model.merges import size_in_words
 from stategraph.model.runner import Child, Runner
 from stategraph.model.text import brief, counted
 from stategraph.space.arrays import Arrays
@@ -28,7 +28,7 @@ def far_keys(arrays: Arrays, problem: Definition, unexpanded: Ints) -> list[Hash
     Much that holds near the start fails farther off, and a walk gets there in few steps.
     """
     runner, choose = Runner(problem), random.Random(0).choice
-    most, keys = _most_bulk(arrays), []
+    most, keys = _most_size_in_words(arrays), []
     children: list[Child] = []
     with suppress(ModelError, LimitError):  # the rules need not work beyond the user's limit
         for step in range(min(max(20 * len(arrays), _LONGEST_WALK), _MOST_STEPS)):
@@ -38,13 +38,15 @@ def far_keys(arrays: Arrays, problem: Definition, unexpanded: Ints) -> list[Hash
             else:
                 state = arrays.decoder.thaw(arrays.states[choose(unexpanded)])
                 key = runner.identity(state)
-            children = runner.expand(state, key) if bulk(key) <= most else []
+            children = runner.expand(state, key) if size_in_words(key) <= most else []
     return keys
 
 
-def _most_bulk(arrays: Arrays) -> int:
+def _most_size_in_words(arrays: Arrays) -> int:
     """Rules that square a number or double a string must be stopped after a few steps."""
-    return 200 + 4 * max(bulk(arrays.states[0]), bulk(arrays.states[len(arrays) - 1]))
+    return 200 + 4 * max(
+        size_in_words(arrays.states[0]), size_in_words(arrays.states[len(arrays) - 1])
+    )
 
 
 def forbidden_goal(problem: Definition) -> Iterator[str]:
@@ -83,8 +85,8 @@ def closed_ways(arrays: Arrays, problem: Definition, blocked: list[Move]) -> Ite
 
 
 def _moves_without_forbid(arrays: Arrays, problem: Definition) -> int | None:
-    most = _most_bulk(arrays)
-    relaxed = problem.replace(forbid=lambda state: bulk(state) > most)
+    most = _most_size_in_words(arrays)
+    relaxed = problem.replace(forbid=lambda state: size_in_words(state) > most)
     limits = Limits(min(20_000 + 4 * len(arrays), _MOST_SCANNED), stop_at_goal=True)
     try:
         found = explore_arrays(relaxed, limits, engine="python", progress=False)

@@ -30,7 +30,12 @@ def read(document: object) -> FileGraph:
         nodes = {node: without(entry, "id") for node, entry in zip(ids, entries, strict=True)}
         ends = [ids[place] for place in _places(ends, ids, entries)]
         edges = list(zip(ends[::2], ends[1::2], map(_attributes, links), strict=True))
-        directed = document["directed"] if "directed" in document else _has_directions(edges)
+        says = [
+            part
+            for part in (document, document.get("graph"))
+            if isinstance(part, dict) and "directed" in part
+        ]
+        directed = says[0]["directed"] if says else _has_directions(edges)
         moves = [move for edge in edges for move in as_drawn(edge, False, bool(directed))]
         unnamed = not any("id" in entry for entry in entries)
         return interpret(dict(document.get("graph", {})), nodes, moves, by_label=unnamed)

@@ -17,7 +17,7 @@ def _pattern(point: str, group: str) -> re.Pattern[str]:
 _STYLES = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _FRACTION = re.compile(r"\d+/0*[1-9]\d*")
 _UNIT = "[$€£¥]|km|Km|KM|m|mi|miles?|h|hrs?|hours?|mins?|minutes?|m?s|secs?|seconds?|days?"
-_AMOUNT = re.compile(rf"([$€£¥])?\s*(-?\d(?:[\d.,'\s]*\d)?)\s*({_UNIT})?")
+_AMOUNT = re.compile(rf"([$€£¥]|(?i:cost|weight|w) ?[=:])?\s*(-?\d(?:[\d.,'\s]*\d)?)\s*({_UNIT})?")
 _INFINITE = {"inf", "infinity", "∞"}
 
 
