@@ -56,7 +56,7 @@ def crowding(places: Ints, tails: Ints, heads: Ints) -> float:
     return float((np.abs(places[tails] - places[heads]) ** 2).sum() / area)
 
 
-def noise(random: np.random.Generator, count: int) -> Ints:
+def noise(random: "np.random.Generator", count: int) -> Ints:
     """So many random places around 0."""
     return np.asarray(random.normal(size=(count, 2)) @ [1, 1j])
 
