@@ -8,8 +8,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeAlias
 
 from stategraph.errors import FormatError, StateGraphError
+
+FileName: TypeAlias = str | os.PathLike[str]
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -33,7 +36,7 @@ def decode(data: bytes) -> str:
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str], error: type[StateGraphError]) -> Iterator[Path]:
+def replacing(path: FileName, error: type[StateGraphError]) -> Iterator[Path]:
     """Give a scratch path to write, which takes the place of `path` only if all goes well.
 
     A new file gets the usual permissions of its folder, and one that is replaced keeps its own.

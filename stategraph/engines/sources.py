@@ -67,7 +67,7 @@ def _goals(arrays: Arrays, goal: Goal) -> Mask:
     goals = np.zeros(len(arrays), np.bool_)
     # Rules may never reach a goal that is well written, but a written-out graph must name it.
     decoder = arrays.decoder
-    generated = (decoder.problem is not None or decoder.copies) and len(arrays) > 0
+    generated = decoder.from_rules and len(arrays) > 0
     number = arrays.find(goal) if generated else arrays.number(goal, "goal")
     if number is not None:
         goals[number] = True
@@ -78,7 +78,7 @@ def _goals(arrays: Arrays, goal: Goal) -> Mask:
     ):
         raise not_in_graph(goal, "goal", arrays.states)
     elif not arrays.truncated:
-        doubt = GoalDoubt(arrays.decoder.problem, goal, as_node(goal), arrays.states[0])
+        doubt = GoalDoubt(decoder.problem, goal, as_node(goal), arrays.states[0])
         doubt.see_all(arrays.states)
         doubt.check()
     return goals

@@ -70,9 +70,8 @@ class Workers:
         """See `merges.Examine`. The rules run on the workers, and the predicates here."""
         size = self.batch_size(len(states))
         parts = (dict(enumerate(states[at : at + size])) for at in range(0, len(states), size))
-        for batch in [
-            self.send(range(n, n), part) for part, n in zip(parts, self._asides, strict=False)
-        ]:
+        sent = [self.send(range(n, n), part) for part, n in zip(parts, self._asides, strict=False)]
+        for batch in sent:
             answer = self.receive(batch)
             for number, (state, key) in batch.states.items():
                 yield self._runner.behaviour(state, key, lambda *_: answer.steps(number))  # noqa: B023

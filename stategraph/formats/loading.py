@@ -6,11 +6,12 @@ from pathlib import Path
 
 from stategraph.engines.sources import Source
 from stategraph.errors import FormatError, Hint, ModelError
+from stategraph.files import FileName
 from stategraph.formats.file_graph import FileGraph
 from stategraph.formats.foreign import aut, dot, gexf, graphml
 from stategraph.formats.native import json_file, npz_file
 from stategraph.formats.native.stand_ins import ClassResolver
-from stategraph.formats.reading import FileName, as_path, reading
+from stategraph.formats.reading import as_path, reading
 from stategraph.formats.tables import edge_list, heuristic_table
 from stategraph.limits import collector_paused
 from stategraph.model import Problem

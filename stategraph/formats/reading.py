@@ -6,14 +6,12 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from stategraph.errors import FormatError, ModelError
-from stategraph.files import decode
+from stategraph.files import FileName, decode
 from stategraph.limits import collector_paused, require_memory
 from stategraph.model.text import brief
-
-FileName: TypeAlias = str | os.PathLike[str]
 
 MOST_BYTES = 1 << 30
 """The largest file of text that is read."""

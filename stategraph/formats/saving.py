@@ -6,11 +6,11 @@ from pathlib import Path
 
 from stategraph.engines.sources import Source
 from stategraph.errors import FormatError
-from stategraph.files import replacing
+from stategraph.files import FileName, replacing
 from stategraph.formats.file_graph import FileGraph
 from stategraph.formats.foreign import aut, dot, xml_writing
 from stategraph.formats.native import json_file, npz_file
-from stategraph.formats.reading import TOO_DEEP, FileName, as_path
+from stategraph.formats.reading import TOO_DEEP, as_path
 from stategraph.formats.tables import edge_list
 from stategraph.limits import collector_paused
 from stategraph.model.definition import Goal

@@ -110,14 +110,11 @@ class GoalDoubt:
         problem, wanted, usual = self._problem, _outline(self._goal_key), _outline(self._start_key)
         if not wanted or problem is None:
             return not wanted
-        if isinstance(wanted, frozenset) and isinstance(usual, frozenset) and wanted < usual:
-            return False  # it names only the parts that matter, and a goal state needs them all
-        if (
-            isinstance(wanted, frozenset)
-            and isinstance(usual, frozenset)
-            and wanted - usual <= _named(problem)
-        ):
-            return True
+        if isinstance(wanted, frozenset) and isinstance(usual, frozenset):
+            if wanted < usual:
+                return False  # it names only the parts that matter, and a goal state needs them all
+            if wanted - usual <= _named(problem):
+                return True
         if _unused(problem):
             return True
         start, trials = problem.start, Trials(problem)

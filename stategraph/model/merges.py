@@ -216,9 +216,8 @@ class MergeCheck:
         if fault:
             raise ModelError(self._message(first, merge.state, fault))
         # Rules that square a number or double a string must not be followed far.
-        if (size := size_in_words(all_data(merge.state))) < 1000 or size < 4 * size_in_words(
-            all_data(first)
-        ):
+        size = size_in_words(all_data(merge.state))
+        if size < 1000 or size < 4 * size_in_words(all_data(first)):
             for step in behaviour.steps:
                 known = step.key in self._first
                 queue = self._beyond if known else self._early.setdefault(step.key, deque())

@@ -22,7 +22,7 @@ class LevelNames(NamedTuple):
     title: list[str]
     """The parts of the title, such as a number and a name."""
     hints: list[str]
-    """TextLines that are too doubtful to show, but by which the level may be asked for."""
+    """Lines that are too doubtful to show, but by which the level may be asked for."""
 
 
 def parts(*names: str) -> list[str]:

@@ -9,21 +9,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from stategraph.errors import RenderError, RenderOptionError, option
-from stategraph.files import replacing
+from stategraph.files import FileName, replacing
 from stategraph.render.scenes.options import DRAW_A_TREE
 from stategraph.render.writers.dot import graphviz
 
 if TYPE_CHECKING:
     import pydot
 
-FilePath = str | os.PathLike[str]
 StillFormat = Literal[graphviz.ImageFormat, "dot"]
 Format = Literal[StillFormat, "html"]
 
 _MOST_SLIDES = 500
 
 
-def format_of(path: FilePath, formats: Sequence[Format] = get_args(Format)) -> Format:
+def format_of(path: FileName, formats: Sequence[Format] = get_args(Format)) -> Format:
     """The format that a file's extension picks. The file's folder must be there."""
     if not isinstance(path, (str, os.PathLike)):
         raise RenderOptionError(
@@ -105,7 +104,7 @@ class Diagram:
         """
         return copy.deepcopy(self._graph())
 
-    def save(self, path: FilePath, *, timeout: float = graphviz.TIME_LIMIT) -> None:
+    def save(self, path: FileName, *, timeout: float = graphviz.TIME_LIMIT) -> None:
         """Write the picture to a file. If that fails, a file that was there stays as it was.
 
         Parameters
@@ -173,7 +172,7 @@ class Diagram:
             raise RenderError("only a search has steps; ", DRAW_A_TREE)
         return self._steps()
 
-    def save_steps(self, path: FilePath) -> list[Path]:
+    def save_steps(self, path: FileName) -> list[Path]:
         """Save each of `steps` to a file of its own.
 
         Parameters

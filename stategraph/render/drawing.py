@@ -9,11 +9,12 @@ import networkx as nx
 
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, RenderError, RenderOptionError, option
+from stategraph.files import FileName
 from stategraph.model import Problem, Solution
 from stategraph.model.definition import Goal, Show
 from stategraph.model.freezing import S, State
 from stategraph.model.text import brief
-from stategraph.render.diagram import Diagram, FilePath, format_of
+from stategraph.render.diagram import Diagram, format_of
 from stategraph.render.layout.arranging import Arranger
 from stategraph.render.layout.placement import BoxLayout, PointLayout
 from stategraph.render.layout.strip import strip_layout
@@ -46,7 +47,7 @@ _MOST_UNASKED = 17_000  # nodes plus lines; it keeps an SVG under 5 MB
 
 def draw(
     thing: "Source[S] | SearchResult[S] | Solution[S] | pydot.Dot | None",
-    path: FilePath | None = None,
+    path: FileName | None = None,
     *,
     view: View = "auto",
     layout: Layout[S] = "auto",

@@ -10,11 +10,11 @@ from stategraph.analysis.goals import distance_to_goal
 from stategraph.analysis.structure import component_labels, degree_arrays
 from stategraph.engines.sources import Source
 from stategraph.errors import RenderError, RenderOptionError, check_choice
-from stategraph.files import replacing
+from stategraph.files import FileName, replacing
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import S
 from stategraph.model.text import brief, counted
-from stategraph.render.diagram import FilePath, format_of
+from stategraph.render.diagram import format_of
 from stategraph.render.scenes.graphs import arrays_of
 from stategraph.render.style import palette
 from stategraph.render.style.text import fitted
@@ -108,7 +108,7 @@ def plot(
 def save_plot(
     graph: Source[S],
     kind: PlotKind,
-    path: FilePath,
+    path: FileName,
     *,
     start: S | None = None,
     goal: Goal[S] | None = None,

@@ -43,7 +43,8 @@ def _are_goals(decoder: Decoder, goal: object, nodes: Iterable[Hashable]) -> Ite
     if callable(goal):
         return (decoder.holds(goal, node, "goal") for node in nodes)
     key = decoder.caller.identity
-    return (key(decoder.thaw(node)) == key(goal) for node in nodes)
+    wanted = key(goal)
+    return (key(decoder.thaw(node)) == wanted for node in nodes)
 
 
 class _Labels(dict[tuple[str, Cost, type], int]):

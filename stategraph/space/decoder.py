@@ -36,14 +36,19 @@ class Decoder:
     """Where there is no problem to tell: the states came from rules, so functions get copies."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Decoder, (None, self.thaw, self.keyed, {}, self.copies or self.problem is not None)
+        return Decoder, (None, self.thaw, self.keyed, {}, self.from_rules)
 
     def __deepcopy__(self, memo: object) -> "Decoder":
         return self
 
+    @property
+    def from_rules(self) -> bool:
+        """Whether a problem made the states, be it still at hand or not."""
+        return self.copies or self.problem is not None
+
     @cached_property
     def caller(self) -> Caller:
-        return Caller(self.problem, copies=self.copies or self.problem is not None)
+        return Caller(self.problem, copies=self.from_rules)
 
     def need_problem(self, purpose: str) -> Definition:
         if self.problem is None:

@@ -59,7 +59,7 @@ def pickled_decoder(decoder: Decoder) -> Pickled:
         "originals": dict(decoder.thaw) if isinstance(decoder.thaw, Originals) else {},
         "shape": _example(shape) if isinstance(shape, Shape) else None,
         "keyed": decoder.keyed,
-        "copies": decoder.copies or decoder.problem is not None,
+        "copies": decoder.from_rules,
     }
 
 

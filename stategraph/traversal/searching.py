@@ -206,11 +206,8 @@ def bfs(
 
     Raises
     ------
-    ModelError
-        If there is no goal, a heuristic is needed and missing, or the model has a slip. A bad
-        option is also a `ValueError`.
-    LimitError
-        If a search with no limit passes 10 million nodes, or memory runs short.
+    ModelError, LimitError
+        As for `search`.
 
     Examples
     --------
@@ -258,11 +255,8 @@ def dfs(
 
     Raises
     ------
-    ModelError
-        If there is no goal, a heuristic is needed and missing, or the model has a slip. A bad
-        option is also a `ValueError`.
-    LimitError
-        If a search with no limit passes 10 million nodes, or memory runs short.
+    ModelError, LimitError
+        As for `search`.
 
     Examples
     --------

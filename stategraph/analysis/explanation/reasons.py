@@ -178,9 +178,7 @@ def _shared(arrays: Arrays, problem: Definition | None, reached: Mask) -> Iterat
     if not reached.all() or arrays.start != 0:
         others = np.flatnonzero(reached & (np.arange(len(arrays)) != arrays.start))
         nodes = list(arrays.states.take(np.append(arrays.need_start(), others)))
-    if (
-        arrays.decoder.keyed
-    ):  # a key is true of its whole class; the state that stands for it is not
+    if arrays.decoder.keyed:  # a key is true of its whole class, and the class's first state is not
         nodes = [caller.identity(arrays.decoder.thaw(node)) for node in nodes]
     unexpanded = np.flatnonzero(arrays.open & reached)
     more = rules.far_keys(arrays, problem, unexpanded) if len(unexpanded) else []

@@ -8,7 +8,8 @@ import os
 from importlib.util import find_spec
 
 from stategraph.errors import FormatError
-from stategraph.formats.reading import FileName, read_text, reading
+from stategraph.files import FileName
+from stategraph.formats.reading import read_text, reading
 from stategraph.model import Problem
 
 
