@@ -35,7 +35,7 @@ def timed(work: Callable[..., Any], *arguments: Any) -> Run:
     return Run(time.perf_counter() - began, peak_megabytes() - before, answer)
 
 
-def measure(work: Callable[..., Any], *arguments: Any, runs: int = 3) -> Run:
+def measure(work: Callable[..., Any], *arguments: Any, runs: int = 3, quiet: bool = False) -> Run:
     """The fastest of some runs of a top-level function, each in a new process.
 
     A new process inherits this one's peak of memory, so do no large work here.
@@ -45,7 +45,8 @@ def measure(work: Callable[..., Any], *arguments: Any, runs: int = 3) -> Run:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             results.append(pool.submit(timed, work, *arguments).result())
     best = min(results, key=lambda run: run.seconds)
-    print(f"  {work.__name__:<28}{best.seconds:8.2f} s {best.megabytes:8.0f} MB", flush=True)
+    if not quiet:
+        print(f"  {work.__name__:<28}{best.seconds:8.2f} s {best.megabytes:8.0f} MB", flush=True)
     return best
 
 

@@ -9,6 +9,8 @@ import nographs
 
 import stategraph as sg
 
+Function = Callable[[Any], Any]
+
 
 def networkx_loop(problem: sg.Problem) -> int:
     """The breadth-first loop that people write."""
@@ -25,6 +27,32 @@ def networkx_loop(problem: sg.Problem) -> int:
                     queue.append((child, depth + 1))
                 graph.add_edge(state, child, action=name)
     return len(graph)
+
+
+def plain_loop(problem: sg.Problem, copy: Function | None, key: Function | None) -> int:
+    """Breadth-first search with a set and a queue. It keeps no moves, and tests no goals.
+
+    For states that can change, `copy` is for rules that do change them, and `key` can be hashed.
+    """
+    rules = [(rule.apply, rule.when) for rule in problem.rules or ()]
+    if copy:
+        rules = [(lambda state, apply=apply: apply(copy(state)), when) for apply, when in rules]
+    start, successors, forbid = problem.start, problem.successors, problem.forbid
+    seen, queue = {key(start) if key else start}, deque([start])
+    while queue:
+        state = queue.popleft()
+        if successors:
+            children = [move[1] for move in successors(state)]
+        else:
+            children = [apply(state) for apply, when in rules if when is None or when(state)]
+        for child in children:
+            if child is None or (forbid and forbid(child)):
+                continue
+            mark = key(child) if key else child
+            if mark not in seen:
+                seen.add(mark)
+                queue.append(child)
+    return len(seen)
 
 
 def _children(problem: sg.Problem) -> Callable[[Any, Any], Iterator[Any]]:

@@ -1,18 +1,13 @@
-"""From plain Python rules to a program over packed states. It knows no search.
+"""From a problem's Python functions to a program over packed states. It knows no search.
 
-Most rules look at a few cells of a state and move a few others. So a rule is run on stand-in cells
-that note what it asks, and the answers and the result become one branch of a decision tree. The
-compiled engine walks those trees over packed states, and comes back for each missing branch.
-
-In reading order:
-
-``cells``       the stand-ins, and the tape of questions
-``allowed``     the operations and callables through which a stand-in is safe
-``vetting``     checks a function, and all that it reaches, against those
-``watching``    notices, and undoes, a change to anything outside the state
-``vetted``      a problem whose functions and states have passed
-``recording``   runs a function on stand-ins, and grows its tree
-``program``     the trees as one array of numbers
-
-Any doubt raises `Refusal`, and Python carries on from the same state with the work so far.
+``compiled``     a problem's program: "the children of these rows", "this function's value on them"
+``routines``     the Python that those routines are recorded from
+``states``       rows as a graph's nodes
+``guessing``     guesses a form from a sample of states
+``forms``        how a state is laid out as cells
+``semantics/``   follows Python's bytecode, on values that depend on the state
+``recording/``   writes that down as a program
+``machine/``     runs the program
+``refusal``      the reasons why Python must run the rules
+``switch``       lets the package's own rules know that they are being compiled
 """

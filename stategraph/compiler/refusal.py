@@ -1,28 +1,76 @@
-"""The reason why Python must run the rules."""
+"""The reasons why Python must run the rules."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
-
-from stategraph.errors import ModelError, option
 
 
 class Place(NamedTuple):
     """One of the problem's functions, and a line that it reaches."""
 
-    what: str
-    file: str = ""
+    what: str = "the problem"
+    code: CodeType | None = None
     line: int | None = None
-
-    def at(self, code: CodeType, line: int | None = None) -> "Place":
-        return Place(self.what, Path(code.co_filename).name, line or code.co_firstlineno)
 
 
 class Refusal(Exception):
-    def __init__(self, place: Place, reason: str) -> None:
-        line = f" ({place.file}, line {place.line})" if place.file else ""
-        super().__init__(f"{place.what} cannot be compiled: {reason}{line}")
+    """`rewrite` says what would compile. A `lasting` cause is the machine's, not the model's."""
 
-    def as_error(self) -> ModelError:
-        """What the user is told, having asked for the compiled engine."""
-        return ModelError(f"{self}. With ", option("engine", "auto"), " it runs in Python")
+    def __init__(self, reason: str, rewrite: str = "", *, lasting: bool = False) -> None:
+        self.reason, self.rewrite, self.lasting = reason, rewrite, lasting
+        self.place: Place | None = None
+
+    def at(self, place: Place) -> "Refusal":
+        """Name the place, unless that has been done."""
+        self.place = self.place or place
+        return self
+
+    def __str__(self) -> str:
+        what, code, line = self.place or Place()
+        where = f" ({Path(code.co_filename).name}, line {line})" if code else ""
+        rewrite = f". {self.rewrite}" if self.rewrite else ""
+        return f"{what} cannot be compiled: {self.reason}{where}{rewrite}"
+
+
+class Fault(Refusal):
+    """The model seems to fail on the state at hand. It is for Python to find that, and say so."""
+
+
+class Rebuild(Exception):
+    """The program rests on something that has proved untrue, so a new one must be recorded.
+
+    What was learnt is kept in the `Codes`, or else it is a state or a key for the sample.
+    """
+
+    def __init__(self, states: Sequence[object] = (), keys: Sequence[object] = ()) -> None:
+        self.states, self.keys = states, keys
+
+
+def unknown(what: str) -> Refusal:
+    """For a function or a feature that the compiler cannot follow."""
+    return Refusal(
+        f"it uses {what}",
+        "Work that out before exploring and look it up in a table, or write it in plain Python",
+    )
+
+
+def set_order() -> Refusal:
+    return Refusal(
+        "the order of a set's members could show, and only Python knows that order",
+        "Go through sorted(...) of the set",
+    )
+
+
+def outside(what: str) -> Refusal:
+    return Refusal(
+        f"it changes {what}, which is not its own",
+        "Change a copy, and keep in the state all that the moves depend on",
+    )
+
+
+def too_large() -> Refusal:
+    return Refusal(
+        "a whole number needs more than 62 bits, or more than its numpy type has",
+        "Split it into a tuple of smaller numbers, or use a frozenset in place of its bits",
+    )

@@ -56,11 +56,8 @@ class Halt(Flag):
 
 
 @dataclass(frozen=True)
-class Checkpoint:
-    """All that an engine has done: the result of a run, or what the next engine starts from.
-
-    `flags` and the rows of `moves` cover the states that have been dealt with.
-    """
+class Result:
+    """All that an engine has done. `flags` and `moves` cover the states that it dealt with."""
 
     engine: EngineName
     states: States
@@ -68,7 +65,7 @@ class Checkpoint:
     moves: Links
     depth: Ints
     flags: Ints
-    halt: Halt
+    why_python: str | None = None
 
 
 class Engine(Protocol):
@@ -79,30 +76,38 @@ class Engine(Protocol):
     made so far and counts as not expanded.
     """
 
-    slack: float
-    """See `Guard.tick`."""
-    halt: Halt
+    @property
+    def slack(self) -> float:
+        """See `Guard.tick`."""
+
+    @property
+    def halt(self) -> Halt:
+        """The limits that have been met."""
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether it must advance before the last root is in."""
+
+    @property
+    def finished(self) -> bool:
+        """Whether all the known states have been dealt with."""
 
     @property
     def size(self) -> int:
         """How many states are known."""
 
     @property
-    def done(self) -> int:
-        """How many states have been dealt with."""
-
-    @property
     def moves(self) -> int:
         """How many moves are known."""
 
-    def add_root(self, state: State) -> "Engine":
-        """Add a state at depth 0, unless it is known. Return the engine that carries on."""
+    def add_root(self, state: State) -> None:
+        """Add a state at depth 0, unless it is known."""
 
-    def advance(self, count: int) -> "Engine":
-        """Deal with up to `count` more states. Return the engine that carries on."""
+    def advance(self, count: int) -> None:
+        """Deal with up to `count` more states."""
 
     def close(self) -> None:
         """Expand no more states."""
 
-    def checkpoint(self) -> Checkpoint:
-        """Hand over the work so far. The engine is then spent."""
+    def result(self) -> Result:
+        """The work so far. The engine is then spent."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 import networkx as nx
 
 from stategraph import limits as guards
-from stategraph.engines.compiled.choice import AutoEngine, compile_or_raise
+from stategraph.engines.compiled.choice import Choice
 from stategraph.engines.engine import EXPANDED, GOAL, Engine, Halt, Limits
 from stategraph.engines.python_engine import PythonEngine
 from stategraph.errors import (
@@ -141,24 +141,21 @@ def explore_arrays(
     ways_on = _WAYS_ON if compact else (*_WAYS_ON, Hint(", or compact=True", ""))
     most = sys.maxsize if compact or min(limits.states, limits.depth) < sys.maxsize else guards.MOST
     with Guard("exploring", ways_on, progress) as guard, collector_paused(), ExitStack() as end:
-        first = _first_engine(problem, limits, self_loops, engine, executor, end)
-        runner = first.runner
-        first.add_root(runner.begin()[0])
-        run = _Strides(
-            compile_or_raise(first) if engine == "compiled" else first, runner, guard, most
-        )
-        del first  # or it would keep its states, after another engine has taken over
+        chosen, runner = _engine(problem, limits, self_loops, engine, executor, end)
+        chosen.add_root(runner.begin()[0])
+        run = _Strides(chosen, runner, guard, most)
         run.to_the_end(give_up)
         reached, cut_short = run.engine.size, run.is_full
         if universe is not None and not cut_short:
             run.add_universe(universe)
             cut_short = run.is_full
             run.to_the_end(give_up)
-        done = run.engine.checkpoint()
+        done = run.engine.result()
         done.depth[reached:] = -1
         provenance = dataclasses.replace(
             _provenance(problem, limits),
             engine=done.engine,
+            why_python=done.why_python,
             universe_cut=universe is not None and cut_short,
         )
         marks = done.flags & GOAL > 0, done.flags & EXPANDED > 0
@@ -173,27 +170,28 @@ def explore_arrays(
     return arrays
 
 
-def _first_engine(
+def _engine(
     problem: Definition,
     limits: Limits,
     self_loops: bool,
     engine: EngineChoice,
     executor: "Executor | None",
     end: ExitStack,
-) -> PythonEngine:
+) -> tuple[Engine, Runner]:
     if executor is None:
         runner = Runner(problem, self_loops=self_loops, checked=True)
-        return (AutoEngine if engine == "auto" else PythonEngine)(runner, limits)
+        if engine == "python":
+            return PythonEngine(runner, limits), runner
+        return Choice(runner, limits, forced=engine == "compiled"), runner
     if engine == "compiled":
         raise OptionError("an executor runs the rules in Python; drop ", option("engine", engine))
     from stategraph.engines.workers import Workers, WorkersEngine
 
     workers = end.enter_context(closing(Workers(problem, limits, executor)))
     runner = Runner(problem, self_loops=self_loops, checked=True, examine=workers.examine)
-    # A written-out graph has no rules to evaluate.
-    return (
-        PythonEngine(runner, limits) if runner.explicit else WorkersEngine(runner, limits, workers)
-    )
+    if runner.explicit:  # a written-out graph has no rules to evaluate
+        return PythonEngine(runner, limits), runner
+    return WorkersEngine(runner, limits, workers), runner
 
 
 def _provenance(problem: Definition, limits: Limits) -> Provenance:
@@ -222,8 +220,8 @@ class _Strides:
         return Halt.FULL in self.engine.halt
 
     def to_the_end(self, give_up: GiveUp) -> None:
-        while self.engine.done < self.engine.size:
-            self.engine = self.engine.advance(self._tick())
+        while not self.engine.finished:
+            self.engine.advance(self._tick())
             self._check_size()
             if give_up(self.engine.size, self.runner.labels):
                 self.engine.close()
@@ -241,7 +239,9 @@ class _Strides:
             else:
                 state = runner.copy(state if are_twins else in_types_of(start, state))
             if not runner.forbidden(state):
-                self.engine = self.engine.add_root(state)
+                self.engine.add_root(state)
+            while self.engine.is_behind:
+                self.engine.advance(self._tick())
             if self.is_full:
                 return
             if count == due:

@@ -1,46 +1,48 @@
 """The engine that calls the rules on every state."""
 
-from array import array
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from itertools import repeat
 from operator import is_
 
 import numpy as np
 
-from stategraph.engines.engine import EXPANDED, GOAL, Checkpoint, Engine, Halt, Limits
+from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Result
+from stategraph.engines.lists import Full, Lists
+from stategraph.engines.sweep import Sweep
 from stategraph.errors import ModelError
+from stategraph.model.definition import Definition
 from stategraph.model.freezing import State, as_node, freeze
 from stategraph.model.runner import Child, Runner
 from stategraph.space.decoder import Decoder, Originals
-from stategraph.space.links import Ints, Links
+from stategraph.space.links import Links
 from stategraph.space.states import ListedStates
 
+_SWEEP = 512  # states
 
-class PythonEngine:
-    """See `Engine`. States are kept in the user's own type, beside their keys."""
 
-    slack = 0.5
+class PythonEngine(Lists):
+    """See `Engine`."""
 
-    def __init__(self, runner: Runner, limits: Limits, done: Checkpoint | None = None) -> None:
-        """`done` is the work of an engine to carry on from, whose nodes are their own keys."""
-        self.runner, self.limits = runner, limits
-        self.halt = done.halt if done else Halt.NONE
-        self.keys: list[Hashable] = list(done.states) if done else []
-        self.states: list[State] = list(map(done.decoder.thaw, self.keys)) if done else []
-        self.numbers = dict(zip(self.keys, range(len(self.keys)), strict=True))
-        self.depth = _listed("i", done.depth if done else [])
-        self.flags = _listed("B", done.flags if done else [])
-        self.offsets = _listed("q", done.moves.offsets if done else [0])
-        self.targets = _listed("i", done.moves.targets if done else [])
-        self.labels = _listed("i", done.moves.labels if done else [])
+    slack, is_behind, roots = 0.5, False, 0
+
+    def __init__(self, runner: Runner, limits: Limits) -> None:
+        super().__init__(limits.states)
+        self.runner, self.limits, self.halt = runner, limits, Halt.NONE
+        self._sweep: Sweep | None = None
+        if not runner.explicit:
+            self._sweep = Sweep(runner, self, limits)
+
+    @property
+    def finished(self) -> bool:
+        return self.done == self.size
 
     @property
     def deepest(self) -> int:
         """States this deep are not expanded."""
         return 0 if Halt.CLOSED in self.halt else self.limits.depth
 
-    def _expander(self) -> Callable[[State, Hashable], list[Child]]:
-        return self.runner.expand
+    def _expand(self, source: int, state: State, key: Hashable) -> list[Child]:
+        return self.runner.expand(state, key)
 
     def close(self) -> None:
         self.halt |= Halt.CLOSED
@@ -57,87 +59,75 @@ class PythonEngine:
     def moves(self) -> int:
         return len(self.targets)
 
-    def add_root(self, state: State) -> Engine:
-        key = self.runner.identity(state)
+    def add_root(self, state: State) -> None:
+        key, self.roots = self.runner.identity(state), self.roots + 1
         self.runner.meet(state, key)
-        if key in self.numbers:
-            return self
-        if self.size == self.limits.states:
+        try:
+            self.number(state, key, 0)
+        except Full:
             self.halt |= Halt.FULL
-            return self
-        self.numbers[key] = self.size
-        self.states.append(state)
-        self.keys.append(key)
-        self.depth.append(0)
-        return self
 
-    def advance(self, count: int) -> Engine:
-        states, keys, depth, limits = self.states, self.keys, self.depth, self.limits
-        targets, labels, offsets, flags = self.targets, self.labels, self.offsets, self.flags
-        number_of, expand, is_goal = self.numbers.setdefault, self._expander(), self.runner.is_goal
-        size, most, deepest = len(states), limits.states, self.deepest
-        for source in range(self.done, self.done + (0 if Halt.AT_GOAL in self.halt else count)):
-            if source == size:
-                break
-            state, key, below = states[source], keys[source], depth[source] + 1
-            flag = GOAL if is_goal(state, key) else 0
-            if flag and limits.stop_at_goal:
-                flags.append(flag)
-                offsets.append(len(targets))
-                self.halt |= Halt.AT_GOAL
-                break
-            if below <= deepest and not (flag and limits.goals_final):
-                for label, child, child_key in expand(state, key):
-                    target = number_of(child_key, size)
-                    if target == size:
-                        if size == most:
-                            del self.numbers[child_key]
-                            self.halt, deepest = self.halt | Halt.FULL | Halt.CLOSED, 0
-                            break
-                        size += 1
-                        states.append(child)
-                        keys.append(child_key)
-                        depth.append(below)
-                    targets.append(target)
-                    labels.append(label)
+    def advance(self, count: int) -> None:
+        stop, depth, flags = self.done + count, self.depth, self.flags
+        while (first := len(flags)) < min(stop, len(depth)) and Halt.AT_GOAL not in self.halt:
+            try:
+                unwatched = min(self.runner.unwatched, stop - first, _SWEEP)
+                if self._sweep and unwatched and depth[first] < self.deepest:
+                    self._sweep.run(first, first + unwatched, self.deepest)
+                    self.runner.unwatched -= len(flags) - first
                 else:
-                    flag += EXPANDED
-            flags.append(flag)
-            offsets.append(len(targets))
+                    self._deal_with(first)
+            except Full:
+                self.offsets.append(len(self.targets))
+                self.halt |= Halt.FULL | Halt.CLOSED
+            if self.limits.stop_at_goal and flags[-1] & GOAL:
+                self.halt |= Halt.AT_GOAL
         if Halt.AT_GOAL in self.halt:
-            offsets.extend(repeat(len(targets), size - self.done))
-            flags.extend(bytes(size - self.done))
-        return self
+            self.offsets.extend(repeat(len(self.targets), self.size - self.done))
+            flags.extend(bytes(self.size - self.done))
 
-    def checkpoint(self) -> Checkpoint:
-        problem, nodes, numbers = self.runner.problem, self.keys, self.numbers
-        classes = {}
-        if problem.key is not None:
-            twins = list(map(self._twin, self.states, self.keys))
-            if len(set(twins)) == len(twins):  # else `key` is finer than equality
-                nodes, numbers = twins, dict(zip(twins, range(len(twins)), strict=True))
-            classes = dict(zip(self.keys, nodes, strict=True))
-        same = all(map(is_, nodes, self.states))
-        thaw = Originals(() if same else zip(nodes, self.states, strict=True))
-        decoder = Decoder(problem, thaw, problem.key is not None, classes)
-        if self.runner.open:
-            for key in self.runner.open:
-                self.flags[self.numbers[key]] &= GOAL
+    def _deal_with(self, source: int) -> None:
+        state, key, below = self.states[source], self.keys[source], self.depth[source] + 1
+        is_goal, limits = self.runner.is_goal(state, key), self.limits
+        self.flags.append(GOAL * is_goal)
+        if below <= self.deepest and not (is_goal and (limits.goals_final or limits.stop_at_goal)):
+            for label, child, child_key in self._expand(source, state, key):
+                self.targets.append(self.number(child, child_key, below))
+                self.labels.append(label)
+            self.flags[source] += EXPANDED
+        self.offsets.append(len(self.targets))
+
+    def result(self, why: str = "that engine was asked for") -> Result:
+        states, decoder = listed(self.runner.problem, self.states, self.keys, self.numbers)
+        for key in self.runner.open:
+            self.flags[self.numbers[key]] &= GOAL
         labels = np.asarray(self.labels).astype(np.min_scalar_type(len(self.runner.labels)))
         moves = Links(np.asarray(self.offsets), np.asarray(self.targets), labels)
-        states = ListedStates(nodes, numbers)
         depth, flags = np.asarray(self.depth), np.asarray(self.flags)
-        return Checkpoint("python", states, decoder, moves, depth, flags, self.halt)
-
-    @staticmethod
-    def _twin(state: State, key: Hashable) -> Hashable:
-        for make in (freeze, as_node):
-            try:
-                return make(state)
-            except ModelError:
-                continue
-        return key
+        return Result("python", states, decoder, moves, depth, flags, why)
 
 
-def _listed(kind: str, numbers: Ints | list[int]) -> "array[int]":
-    return array(kind, np.asarray(numbers, kind).tobytes())
+def listed(
+    problem: Definition,
+    states: list[State],
+    keys: list[Hashable],
+    numbers: dict[Hashable, int] | None = None,
+) -> tuple[ListedStates, Decoder]:
+    """The nodes for states with these keys. `numbers` has the place of each key."""
+    nodes, classes = keys, {}
+    if problem.key is not None:
+        twins = list(map(_twin, states, keys))
+        if len(places := dict(zip(twins, range(len(twins)), strict=True))) == len(twins):
+            nodes, numbers = twins, places  # else `key` is finer than equality
+        classes = dict(zip(keys, nodes, strict=True))
+    thaw = Originals(() if all(map(is_, nodes, states)) else zip(nodes, states, strict=True))
+    return ListedStates(nodes, numbers), Decoder(problem, thaw, problem.key is not None, classes)
+
+
+def _twin(state: State, key: Hashable) -> Hashable:
+    for make in (freeze, as_node):
+        try:
+            return make(state)
+        except ModelError:
+            continue
+    return key

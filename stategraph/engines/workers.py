@@ -6,14 +6,14 @@ too, counts only when the engine asks for that state, so the graph is the plain 
 """
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from itertools import compress, count
 from typing import NoReturn
 
 from stategraph.engines.batches import Answer, Batch, Failure, Shipment, WorkerTraceback
-from stategraph.engines.engine import Limits
+from stategraph.engines.engine import Limits, Result
 from stategraph.engines.python_engine import PythonEngine
 from stategraph.errors import ModelError, OptionError, StateGraphError
 from stategraph.model.definition import Definition
@@ -95,17 +95,14 @@ def _executor_faults(batch: Batch) -> Iterator[None]:
 class WorkersEngine(PythonEngine):
     def __init__(self, runner: Runner, limits: Limits, workers: Workers) -> None:
         super().__init__(runner, limits)
-        self._workers = workers
+        self._workers, self._sweep = workers, None
         self._out: deque[Batch] = deque()
         self._sent = 0  # states before this one have been sent, or are not to be expanded
         self._current, self._answer = range(0), Answer()
         self._run_labels: list[int] = []  # the run's number for each label of the answer so far
 
-    def _expander(self) -> Callable[[State, Hashable], list[Child]]:
-        return self._expand
-
-    def _expand(self, state: State, key: Hashable) -> list[Child]:
-        number, runner = self.done, self.runner
+    def _expand(self, source: int, state: State, key: Hashable) -> list[Child]:
+        number, runner = source, self.runner
         self._send(number)
         while number not in self._current:
             batch = self._out.popleft()
@@ -120,6 +117,9 @@ class WorkersEngine(PythonEngine):
         moves = [(labels[label], child, twin) for label, child, twin in outcome.children]
         allowed = compress(runner.watch(state, key, moves), outcome.allowed)
         return [move for move in allowed if runner.self_loops or move[2] != key]
+
+    def result(self, why: str = "workers run the rules in Python") -> Result:
+        return super().result(why)
 
     def _repeat(self, failure: Failure, state: State, key: Hashable) -> NoReturn:
         """Fail again here, so that the error has its own cause and traceback."""

@@ -52,16 +52,16 @@ def equality(kind: type) -> Equality:
     hasher = _defines(kind, "__hash__")
     method = vars(hasher)["__hash__"]
     own = method not in (None, object.__hash__) and hasher not in _CONTAINERS
-    own = own and not _is_generated(method)
+    own = own and not is_generated(method)
     if owner is object:
         return Equality("identity")
     if _compares_items(kind, owner):
         return Equality("items", "own" if own else None)
-    if not _is_generated(vars(owner)["__eq__"]):
+    if not is_generated(vars(owner)["__eq__"]):
         # A hash that Python supplies knows nothing of a written `__eq__`.
         return Equality("method", "own" if own else None)
     names = tuple(field.name for field in _fields(owner) if field.compare)
-    if not _is_generated(method):
+    if not is_generated(method):
         return Equality("fields", "own" if own else None, names)
     hashed = {f.name for f in _fields(hasher) if (f.compare if f.hash is None else f.hash)}
     return Equality("fields", "generated" if hashed.issubset(names) else None, names)
@@ -71,7 +71,7 @@ def _defines(kind: type, name: str) -> type:
     return next(base for base in kind.__mro__ if name in vars(base))
 
 
-def _is_generated(method: object) -> bool:
+def is_generated(method: object) -> bool:
     code = getattr(method, "__code__", None)
     return code is not None and code.co_qualname.startswith("__create_fn__.")
 
@@ -99,6 +99,14 @@ def _layout(kind: type) -> tuple[tuple[str, ...], frozenset[str]]:
     names = [field.name for field in _fields(kind)] + [s for s in slots if not s.startswith("__")]
     cached = frozenset(name for name, value in members if isinstance(value, cached_property))
     return tuple(dict.fromkeys(names)), cached
+
+
+@_remembered
+def copies_plainly(kind: type) -> bool:
+    """Whether an object of this class is nothing but its ``__dict__``, also to `copy`."""
+    hooks = "__new__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"
+    own = {name for base in kind.__mro__[:-1] for name in vars(base)}
+    return "__dict__" in own and own.isdisjoint((*hooks, "__slots__", "__getattr__"))
 
 
 def attributes(state: object) -> dict[str, object]:

@@ -10,11 +10,12 @@ import copy
 import dataclasses
 import operator
 from collections import Counter, OrderedDict, deque
-from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Container, Hashable, Iterable, Mapping, Set
 from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
+from itertools import chain
 from types import BuiltinFunctionType, FunctionType, NoneType
 from typing import Any, NoReturn, TypeAlias
 
@@ -26,6 +27,7 @@ from stategraph.model.equality import (
     assemble,
     attributes,
     compared_parts,
+    copies_plainly,
     equality,
     family,
     forget_classes,
@@ -126,6 +128,8 @@ def is_plain(state: State) -> bool:
     kind = type(state)
     if kind is tuple or kind is frozenset:
         return ATOMS.issuperset(map(type, state)) or all(map(is_plain, state))
+    if kind is list or kind is dict:
+        return False
     if kind in ATOMS or _is_atom(state):
         return True
     if kind is Record:
@@ -145,6 +149,42 @@ def is_plain(state: State) -> bool:
     return False
 
 
+def are_plain(states: Collection[State]) -> bool:
+    """Like `is_plain` for each, but it takes tuples and frozensets a whole level at a time."""
+    kinds = (met := set(map(type, states))) - ATOMS
+    if not kinds:
+        return True
+    if not all(kind is frozenset or (is_sequence(kind) and _is_bare(kind)) for kind in kinds):
+        return all(map(is_plain, states))
+    nested = [state for state in states if type(state) in kinds] if met - kinds else states
+    return are_plain(list(chain.from_iterable(nested)))
+
+
+def _is_bare(kind: type) -> bool:
+    return not kind.__dictoffset__ and kind.__iter__ is tuple.__iter__  # type: ignore[attr-defined]
+
+
+def is_tree(state: State) -> bool:
+    """Whether it is a simple object, in which all that can change is a list or a dict of its own."""
+    parts, seen = [vars(state)] if copies_plainly(type(state)) else [], set()
+    for part in parts:
+        if type(part) is list or type(part) is dict:
+            if id(part) in seen:
+                return False
+            seen.add(id(part))
+            inner = part if type(part) is list else part.values()
+            parts += () if ATOMS.issuperset(map(type, inner)) else inner
+        elif not is_plain(part):
+            return False
+    return bool(parts)
+
+
+def with_attributes(kind: type, held: dict[str, State]) -> State:
+    made: State = object.__new__(kind)
+    made.__dict__.update(held)
+    return made
+
+
 def fresh(state: State) -> State:
     """A copy that a user's function may change. Parts that were one object become separate."""
     kind = type(state)
@@ -153,11 +193,19 @@ def fresh(state: State) -> State:
     if kind is list:
         return state.copy() if ATOMS.issuperset(map(type, state)) else list(map(fresh, state))
     if kind is dict:
+        if ATOMS.issuperset(map(type, state.values())):
+            return state.copy()
         return {name: fresh(value) for name, value in state.items()}
+    if kind is set and are_plain(state):
+        return set(list(state))  # noqa: C414 (in the order that `deepcopy` gives)
+    if kind is np.ndarray and not state.dtype.hasobject:
+        return state.__copy__()
     if is_plain(state):
         return state
     if isinstance(state, tuple) and (kind is tuple or not attributes(state)):
         return tuple.__new__(kind, map(fresh, items(state)))
+    if is_tree(state):
+        return with_attributes(kind, fresh(vars(state)))
     try:
         return copy.deepcopy(state)
     except RecursionError:
@@ -203,7 +251,12 @@ def freeze(state: State) -> Hashable:
     if kind in ATOMS or _is_atom(state):
         return state  # type: ignore[no-any-return]
     if kind is list:
-        return _freeze_all(state)
+        return tuple(state if ATOMS.issuperset(map(type, state)) else map(freeze, state))
+    if kind is dict:
+        return _freeze_mapping(state)
+    if kind is np.ndarray:
+        is_flat = state.ndim == 1 and state.dtype.kind in "biuf"
+        return tuple(state.tolist()) if is_flat else freeze(state.tolist())
     if kind is not tuple and kind is not Record and equality(kind).by != "items":
         return _freeze_object(state)
     if isinstance(state, tuple):
@@ -215,7 +268,7 @@ def freeze(state: State) -> Hashable:
     if isinstance(state, (list, deque)):
         return _freeze_all(state)
     if isinstance(state, Set):
-        return frozenset(_freeze_all(state))
+        return state if kind is frozenset and are_plain(state) else frozenset(_freeze_all(state))
     if isinstance(state, Mapping):
         return _freeze_mapping(state)
     if isinstance(state, np.ndarray):
@@ -228,6 +281,9 @@ def _freeze_all(parts: Iterable[object]) -> tuple[Hashable, ...]:
 
 
 def _freeze_mapping(state: Mapping[object, object]) -> Hashable:
+    if type(state) is dict and ATOMS.issuperset(map(type, state)):
+        is_flat = ATOMS.issuperset(map(type, values := state.values()))
+        return FrozenDict(state if is_flat else zip(state, map(freeze, values)))  # noqa: B905
     # Each twin is equal exactly where Python calls the originals equal.
     pairs = zip(_freeze_all(state), _freeze_all(state.values()), strict=True)
     if isinstance(state, OrderedDict):

@@ -1,5 +1,6 @@
 """The one place where a problem's rules are run."""
 
+import marshal
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
@@ -11,7 +12,7 @@ from stategraph.model import conventions
 from stategraph.model.caller import Caller, truth
 from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.definition import Definition
-from stategraph.model.freezing import ATOMS, State, is_plain
+from stategraph.model.freezing import ATOMS, State, freeze, is_plain
 from stategraph.model.merges import (
     Behaviour,
     Examine,
@@ -24,7 +25,7 @@ from stategraph.model.rules import Label, Rule, action_name
 from stategraph.model.slips import Slips, check_is_own_twin
 from stategraph.model.text import brief, describe
 
-_MOST_MOVES = 5_000_000  # from one state
+MOST_MOVES = 5_000_000  # from one state
 _NONE: frozenset[Hashable] = frozenset()
 # While no state has been seen to hide anything, the watch on moves thins out.
 _ALL_WATCHED, _MOST_UNWATCHED = 32, 255
@@ -57,6 +58,7 @@ class Runner(Caller):
         is_state = problem.goal is not None and not callable(problem.goal)
         self.goal_key = self.identity(problem.goal) if is_state else None
         self._numbers: dict[tuple[str, Cost, type], int] = {}
+        self._names: dict[bytes, str] = {}
         self._rules: list[tuple[Rule, Callable[[State], State], int | None]] = [
             (rule, _with_condition(rule), None if callable(c) else self.label(rule.name, c))
             for rule in problem.rules or ()
@@ -67,9 +69,11 @@ class Runner(Caller):
         self._merges: MergeCheck | None = None
         if checked and not (self.explicit and self._keyless):
             self._merges = MergeCheck(examine or self._examine, keyed=not self._keyless)
-        self._hiding = not self._keyless  # states may hold more than their keys
-        self._trusting = checked  # that a plain state's children of the same type are plain
-        self._watched = self._unwatched = 0
+        self.is_hiding = not self._keyless  # states may hold more than their keys
+        self.is_trusting = checked  # that a plain state's children of the same type are plain
+        self._watched = 0
+        self.unwatched = 0
+        """How many of the next states the checks need not see."""
 
     def begin(self) -> tuple[State, Hashable]:
         """Check the start and the goal, and return the start with its key."""
@@ -97,6 +101,50 @@ class Runner(Caller):
             self.labels.append(Label(action, cost))
         return number
 
+    def label_of_move(self, move: Any, state: State) -> int | None:
+        """That of something that `successors` gave; `None` if it leads to no state."""
+        if not isinstance(move, (tuple, list)) or not 2 <= len(move) <= 3:
+            raise ModelError(
+                f"successors gave {brief(move)} for {brief(state)}; {conventions.FORM}"
+            )
+        if move[1] is None:
+            return None
+        return self.label_of(move[0], move[2] if len(move) == 3 else 1, len(move) == 2, state)
+
+    def label_of(self, action: object, cost: object, is_pair: bool, state: State = None) -> int:
+        """`is_pair` says that the move came with no cost."""
+        if type(action) is not str:
+            if is_pair and type(action) is not tuple:
+                self.slips.numbered.see(action, object() if state is None else state)
+            action = self._name(action)
+        known = self._numbers.get((action, cost, int)) if type(cost) is int else None
+        return self._checked_label(action, cost, state) if known is None else known
+
+    def _name(self, action: object) -> str:
+        try:  # unlike the action itself, this tells (1, 2) from (True, 2)
+            spelling = marshal.dumps(action, 2) if type(action) in (int, tuple) else None
+        except ValueError:
+            spelling = None
+        if spelling is None:
+            return action_name(action)
+        return self._names.get(spelling) or self._names.setdefault(spelling, action_name(action))
+
+    def check_twin(self, state: State, key: Hashable) -> None:
+        """For a state that is not plain."""
+        if key is state and self._keyless:
+            check_is_own_twin(state)
+
+    @property
+    def is_checking(self) -> bool:
+        """Whether the checks on the model still need to see each state's moves."""
+        is_merging = not self._keyless and self._merges is not None and not self._merges.over
+        return is_merging or self._watched < _ALL_WATCHED
+
+    def moves(self, state: State, key: Hashable) -> list[Child]:
+        """What `expand` gives, unseen by the checks."""
+        made = self.candidates(state, key, _NONE, True)
+        return [m for m in made if (self.self_loops or m[2] != key) and not self.forbidden(m[1])]
+
     def is_goal(self, state: State, key: Hashable) -> bool:
         if self._predicate is not None:
             return self.holds(self._predicate, state, "goal")
@@ -117,28 +165,28 @@ class Runner(Caller):
 
     def watch(self, state: State, key: Hashable, moves: list[Child]) -> list[Child]:
         """Show the checks all of a state's moves, if they are due, and return those moves."""
-        if self._unwatched:
-            self._unwatched -= 1
+        if self.unwatched:
+            self.unwatched -= 1
             return moves
-        if not self._hiding or self._watched < _ALL_WATCHED:
+        if not self.is_hiding or self._watched < _ALL_WATCHED:
             self.slips.see_moves((self.labels[move[0]].action, move[1]) for move in moves)
         self._watched += 1
-        if not self._hiding and may_hide((state, *[move[1] for move in moves])):
-            self._hiding = True
+        if not self.is_hiding and may_hide((state, *[move[1] for move in moves])):
+            self.is_hiding = True
             if not all(child is not own or is_plain(own) for _, child, own in moves):
-                self._trusting = False
+                self.is_trusting = False
                 moves = [(label, child, self.identity(child)) for label, child, _ in moves]
         if self._merges is None or self._merges.over:
-            self._unwatched = 1 << 29
-        elif self._hiding:
+            self.unwatched = 1 << 29
+        elif self.is_hiding:
             self._merges.meet([(state, key), *[move[1:] for move in moves]])
         else:
-            self._unwatched = min(max(self._watched - _ALL_WATCHED, 0), _MOST_UNWATCHED)
+            self.unwatched = min(max(self._watched - _ALL_WATCHED, 0), _MOST_UNWATCHED)
         return moves
 
     def meet(self, state: State, key: Hashable) -> None:
         """Have a state that no move led to checked against others of its key."""
-        if self._merges and not self._merges.over and (self._hiding or may_hide(state)):
+        if self._merges and not self._merges.over and (self.is_hiding or may_hide(state)):
             self._merges.meet([(state, key)])
 
     def _examine(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Behaviour | None]:
@@ -179,8 +227,8 @@ class Runner(Caller):
 
         With `every`, self-loops are kept, and the checks are not shown the moves.
         """
-        if self._unwatched and not every:
-            self._unwatched -= 1
+        if self.unwatched and not every:
+            self.unwatched -= 1
         elif not every:
             moves = self.watch(state, key, self.candidates(state, key, _NONE, True))
             return moves if self.self_loops else _leaving(key, moves)
@@ -194,7 +242,7 @@ class Runner(Caller):
             return self._applied(state, key, loops)
         # What `apply` does, for the usual state that needs no copy and no twin.
         children, empty = [], () if kind is tuple else ""
-        if not self._trusting:
+        if not self.is_trusting:
             kind = NoneType
         for rule, function, label in self._rules:
             try:
@@ -211,16 +259,15 @@ class Runner(Caller):
                 usual = False
             child_key = child
             if not usual:
-                child, child_key = self._received(child, rule, state)
+                child, child_key = self.received(child, rule, state)
             if label is None:
-                label = self._priced(rule, state)
+                label = self.priced(rule, state, self.copy(state))
             if child_key != key or loops:
                 children.append((label, child, child_key))
         return children
 
     def _applied(self, state: State, key: Hashable, loops: bool) -> list[Child]:
-        if key is state and self._keyless:
-            check_is_own_twin(state)
+        self.check_twin(state, key)
         made = (self.apply(rule, state, key) for rule in self.problem.rules or ())
         return [move for move in made if move and (loops or move[2] != key)]
 
@@ -235,23 +282,26 @@ class Runner(Caller):
         except Exception as error:
             raise self.failure(what, state, error) from error
         if child is not None:
-            child, child_key = self._received(child, rule, state)
-            return self._priced(rule, state), child, child_key
+            child, child_key = self.received(child, rule, state)
+            return self.priced(rule, state, self.copy(state)), child, child_key
         if copy is not state:
             self.slips.check_unchanged(rule, state, copy)
         return None
 
-    def _received(self, child: State, rule: Rule | None, state: State) -> tuple[State, Hashable]:
+    def received(self, child: State, rule: Rule | None, state: State) -> tuple[State, Hashable]:
         if type(child) is not type(state) or conventions.is_empty(child):
             conventions.check_result(self.problem, rule, state, child)
         child = self.copy(child)  # the function may keep the object, and change it later
-        return child, self.identity(child)
+        return child, freeze(child) if self._keyless and not self.explicit else self.identity(child)
 
-    def _priced(self, rule: Rule, state: State) -> int:
-        if not callable(rule.cost):
-            return self.label(rule.name, rule.cost)
-        cost = self.call(rule.cost, state, f"the cost of rule {rule.name!r}")
-        return self._checked_label(rule.name, cost, state)
+    def priced(self, rule: Rule, state: State, copy: State) -> int:
+        """The label of a rule's move from a state, of which its cost may have this `copy`."""
+        try:
+            cost = rule.cost(copy) if callable(rule.cost) else rule.cost
+        except Exception as error:
+            raise self.failure(f"the cost of rule {rule.name!r}", state, error) from error
+        known = self._numbers.get((rule.name, cost, int)) if type(cost) is int else None
+        return self._checked_label(rule.name, cost, state) if known is None else known
 
     def _checked_label(self, action: str, cost: object, state: State) -> int:
         if type(cost) is int and cost >= 0:
@@ -267,12 +317,9 @@ class Runner(Caller):
     def _successors(self, state: State, key: Hashable) -> list[Child]:
         if self.explicit and self.explicit.is_open(state):
             self.open.add(key)
-        moves = list(islice(self.yielded(state), _MOST_MOVES + 1))
-        if len(moves) > _MOST_MOVES:
-            raise LimitError(
-                f"successors gave more than {_MOST_MOVES:,} moves from {brief(state)}; "
-                "a state's moves must come to an end"
-            )
+        moves = list(islice(self.yielded(state), MOST_MOVES + 1))
+        if len(moves) > MOST_MOVES:
+            raise too_many_moves(state)
         return moves
 
     def yielded(self, state: State) -> Iterator[Child]:
@@ -284,21 +331,13 @@ class Runner(Caller):
             if first is not None and type(items) is list and not self.explicit:
                 conventions.check_copied(items, copy, state)
             for item in checked_iterable(items, state):
-                if not isinstance(item, (tuple, list)) or not 2 <= len(item) <= 3:
-                    raise ModelError(
-                        f"successors gave {brief(item)} for {brief(state)}; {conventions.FORM}"
-                    )
-                if (child := item[1]) is None:
+                if (label := self.label_of_move(item, state)) is None:
                     continue
-                if type(action := item[0]) is not str:
-                    if len(item) == 2:
-                        self.slips.numbered.see(action, state)
-                    action = action_name(action)
-                label = self._checked_label(action, item[2] if len(item) == 3 else 1, state)
+                child = item[1]
                 if self.explicit or (self._keyless and child is not False and is_plain(child)):
                     child_key = child if self._keyless else self.identity(child)
                 else:
-                    child, child_key = self._received(child, None, state)
+                    child, child_key = self.received(child, None, state)
                 if first is not None:
                     first.append((item[0], child, *item[2:]))
                 yield label, child, child_key
@@ -306,6 +345,13 @@ class Runner(Caller):
             raise
         except Exception as error:
             raise self.failure("successors", state, error) from error
+
+
+def too_many_moves(state: State) -> LimitError:
+    return LimitError(
+        f"successors gave more than {MOST_MOVES:,} moves from {brief(state)}; "
+        "a state's moves must come to an end"
+    )
 
 
 def _leaving(key: Hashable, moves: list[Child]) -> list[Child]:

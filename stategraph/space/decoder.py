@@ -1,6 +1,6 @@
 """From a graph's nodes to the user's own states, and back."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,6 +19,23 @@ class Originals(dict[Hashable, State]):
 
     def __call__(self, node: Hashable) -> State:
         return self.get(node, node) if self else node
+
+
+@dataclass(frozen=True, eq=False)
+class Rebuilt:
+    """Like `Originals`, but each state is made when it is asked for."""
+
+    nodes: Iterable[Hashable]
+    state_of: Thaw
+
+    def __call__(self, node: Hashable) -> State:
+        return self.state_of(node)
+
+    def items(self) -> Iterable[tuple[Hashable, State]]:
+        return ((node, self.state_of(node)) for node in self.nodes)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Originals, (list(self.items()),)
 
 
 @dataclass(frozen=True, eq=False)

@@ -152,6 +152,14 @@ class StateGraph(InheritingGraph[S]):
         """``"python"`` or ``"compiled"``; `None` if the graph was not explored from rules."""
         return self._source._provenance.engine
 
+    @property
+    def why_python(self) -> str | None:
+        """Why `explore` ran the rules in Python, in a sentence; `None` if it did not.
+
+        A graph that was loaded from a file does not know.
+        """
+        return self._source._provenance.why_python
+
     def node(self, state: S) -> S:
         """The node that stands for a state.
 

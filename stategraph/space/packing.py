@@ -8,8 +8,10 @@ such a pair has been met, the lowest bit of a code says "bool", and comparisons 
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from enum import Enum
 from functools import cached_property
 from itertools import chain
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,14 @@ from stategraph.space.links import Ints
 from stategraph.space.shape import OtherShape, Shape
 from stategraph.space.states import States
 
+MOST_VALUES = 1 << 16
 _CHUNK = 1 << 14
+
+
+def can_pack(kind: type) -> bool:
+    """Whether a `Packing` tells the values of this type apart."""
+    is_plain_enum = issubclass(kind, Enum) and kind.__eq__ is object.__eq__
+    return is_plain_enum or kind in (int, str, bool, NoneType)
 
 
 class Packing:
@@ -37,7 +46,6 @@ class Packing:
         self.compared = self.full ^ self.bool_bit
         """The bits of a code that equality looks at."""
         self._value_of = np.full(1 << self.width, None, object)
-        self._known = {(type(value), value) for value in self.values}
         for value in self.values:
             self._value_of[self.code(value)] = value
 
@@ -48,25 +56,6 @@ class Packing:
         """A cell's word, and its shift in that word."""
         word, slot = divmod(cell, self._per_word)
         return word, slot * self.width
-
-    def has(self, value: Hashable) -> bool:
-        return (type(value), value) in self._known
-
-    def has_equal(self, value: Hashable) -> bool:
-        return value in self._classes
-
-    def add(self, value: Hashable) -> bool:
-        """Give a new value a code, if one is free and the other codes can stay as they are."""
-        if value in self._classes:
-            if not self.bool_bit:
-                return False
-        elif len(self._classes) << self.bool_bit > self.full:
-            return False
-        self._classes.setdefault(value, len(self._classes))
-        self._known.add((type(value), value))
-        self.values.append(value)
-        self._value_of[self.code(value)] = value
-        return True
 
     @cached_property
     def mask(self) -> Ints:
@@ -106,15 +95,6 @@ class Packing:
         """The cells of one row of words, or a list of them for many."""
         return list(self._value_of[self.split(rows)].tolist())
 
-    def repack(self, rows: Ints, old: "Packing") -> Ints:
-        """Rows in an older packing, in this one."""
-        recode = np.zeros(1 << old.width, np.uint32)
-        recode[list(map(old.code, old.values))] = list(map(self.code, old.values))
-        packed = np.empty((len(rows), self.words), np.uint64)
-        for at in range(0, len(rows), _CHUNK):
-            packed[at : at + _CHUNK] = self.join(recode[old.split(rows[at : at + _CHUNK])])
-        return packed
-
 
 class PackedStates(States):
     """Nodes kept as words, and made into objects when asked for."""
@@ -141,23 +121,38 @@ class PackedStates(States):
     def _twins(self, rows: Ints) -> Iterator[Hashable]:
         return self.shape.twins(self.packing.unpack(rows))
 
-    def _keys(self, rows: Ints) -> Ints:
-        """Each row as one sortable item."""
-        masked = rows & self.packing.mask
-        wide = self.packing.words > 1
-        return np.asarray(masked.view(f"V{8 * self.packing.words}") if wide else masked).ravel()
-
     @cached_property
-    def _sorted(self) -> tuple[Ints, Ints]:
-        keys = self._keys(self.rows)
-        order = np.argsort(keys).astype(np.int32)
-        return keys[order], order
+    def _index(self) -> "RowIndex":
+        return RowIndex(self.rows & self.packing.mask if self.packing.bool_bit else self.rows)
 
     def find(self, node: Hashable) -> int | None:
         try:
-            key = self._keys(self.packing.pack_one(self.shape.twin_cells(node)))[0]
+            row = self.packing.pack_one(self.shape.twin_cells(node))
         except (OtherShape, KeyError):
             return None
-        keys, order = self._sorted
+        return self._index.find(row & self.packing.mask)
+
+
+class RowIndex:
+    """Finds a row among distinct ones. They are sorted when one is first asked for."""
+
+    def __init__(self, rows: Ints) -> None:
+        self._rows = rows
+
+    def _keys(self, rows: Ints) -> Ints:
+        """Each row as one sortable item."""
+        words = rows.shape[-1]
+        return np.asarray(
+            np.ascontiguousarray(rows).view(f"V{8 * words}") if words > 1 else rows
+        ).ravel()
+
+    @cached_property
+    def _sorted(self) -> tuple[Ints, Ints]:
+        keys = self._keys(self._rows)
+        order = np.argsort(keys).astype(np.int32)
+        return keys[order], order
+
+    def find(self, row: Ints) -> int | None:
+        (keys, order), key = self._sorted, self._keys(row)[0]
         place = keys.searchsorted(key)
         return int(order[place]) if place < len(keys) and keys[place] == key else None

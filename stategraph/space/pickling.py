@@ -13,7 +13,7 @@ from stategraph.errors import FormatError
 from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import EdgeData, Rows, edges_of, keep_moves
-from stategraph.space.decoder import Decoder, Originals
+from stategraph.space.decoder import Decoder, Originals, Rebuilt
 from stategraph.space.links import Links
 from stategraph.space.packing import PackedStates, Packing
 from stategraph.space.provenance import Provenance
@@ -56,7 +56,9 @@ def pickled_decoder(decoder: Decoder) -> Pickled:
     """It leaves the problem behind, whose functions are often lambdas."""
     shape = getattr(decoder.thaw, "__self__", None)
     return {
-        "originals": dict(decoder.thaw) if isinstance(decoder.thaw, Originals) else {},
+        "originals": dict(decoder.thaw.items())
+        if isinstance(decoder.thaw, Originals | Rebuilt)
+        else {},
         "shape": _example(shape) if isinstance(shape, Shape) else None,
         "keyed": decoder.keyed,
         "copies": decoder.from_rules,
@@ -80,7 +82,7 @@ def _example(shape: Shape) -> object:
 
 
 def _pickled_arrays(arrays: Arrays) -> Pickled:
-    states, moves = arrays.states, arrays.moves
+    states, moves = arrays.states.packed(), arrays.moves
     packed = isinstance(states, PackedStates) and (
         _example(states.shape),
         states.packing.values,

@@ -23,3 +23,5 @@ class Provenance:
     """A limit kept out some of the universe."""
     least_cost: Cost = 0
     """No move costs less, not even one from a state that was never expanded."""
+    why_python: str | None = None
+    """Why the compiled engine did not make the graph. Files do not keep this."""

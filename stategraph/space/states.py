@@ -27,6 +27,10 @@ class States(Sequence[State]):
     def take(self, numbers: Ints) -> Iterator[State]:
         """The nodes with these numbers."""
 
+    def packed(self) -> "States":
+        """The same nodes, as `PackedStates` if they are in rows that can be packed so."""
+        return self
+
 
 class ListedStates(States):
     """Nodes kept as Python objects."""

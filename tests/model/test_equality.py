@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import stategraph as sg
-from stategraph.engines.compiled import choice
 from stategraph.formats.native import packed_states as packed
 
 
@@ -82,9 +81,8 @@ def graphs(problem, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(150))
+@pytest.mark.usefixtures("eager")
 def test_all_agree_with_pythons_equality(seed, tmp_path, monkeypatch):
-    monkeypatch.setattr(choice, "FIRST_TRIAL", 1)
-    monkeypatch.setattr(choice, "_PROBES", 0)
     monkeypatch.setattr(packed, "_FEWEST", 1)
     problem, every, _ = random_model(random.Random(seed))
     states = by_equality(problem)

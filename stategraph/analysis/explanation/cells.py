@@ -16,6 +16,7 @@ from stategraph.model.text import brief, in_fixed_order
 from stategraph.space.links import Ints
 from stategraph.space.packing import PackedStates
 from stategraph.space.shape import OtherShape, Shape
+from stategraph.space.states import States
 
 Path = tuple[str, ...]
 """The way to a part of a state, such as ``("state", ".board", "[2]")``."""
@@ -166,6 +167,7 @@ def _members(name: str, values: Sequence[State]) -> Iterator[Column]:
 
 def _unpack(name: str, nodes: Sequence[State], more: list[State]) -> Iterator[Column]:
     """What `_split` gives, read from packed states without making an object of each."""
+    nodes = nodes.packed() if isinstance(nodes, States) else nodes
     if not isinstance(nodes, PackedStates):
         raise OtherShape
     packing, extra = nodes.packing, list(map(nodes.shape.twin_cells, more))

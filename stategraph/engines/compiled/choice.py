@@ -1,95 +1,215 @@
-"""When to switch from the Python engine. Numba is not loaded until that is decided."""
+"""Runs the Python engine or the compiled one, whichever pays.
 
-import random
+Every run begins in Python. That gives the compiler its sample, and the checks on the model their
+evidence. The compiled engine then begins again from the start, while the Python engine waits as it
+is. So either can carry on at any time, and the one must agree with all that the other has done.
+"""
+
 import sys
-from itertools import islice
+from time import process_time
+from typing import TYPE_CHECKING, TypeAlias
 
-from stategraph.compiler.recording import FIRST_RULE, FORBID_TREE, Recorder
-from stategraph.compiler.refusal import Refusal
-from stategraph.compiler.vetted import STATES, VettedProblem
-from stategraph.compiler.vetting import MOST_OBJECTS, TooManyObjects
-from stategraph.engines.engine import EXPANDED, Engine, Limits
+from stategraph.compiler.refusal import Fault, Rebuild, Refusal
+from stategraph.engines.engine import Halt, Limits, Result
 from stategraph.engines.python_engine import PythonEngine
-from stategraph.errors import ModelError
+from stategraph.errors import ModelError, option
+from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
 
-FIRST_TRIAL = 100_000
-"""Calls of rules after which a space is taken to be large enough to repay Numba's start."""
-
-_PROBES = 32  # functions that a trial records
-_CALLS_AN_OBJECT = 100  # it keeps the time spent vetting to a few percent
-
-
-class AutoEngine(PythonEngine):
-    """Runs in Python, and now and then tries whether compiling would pay."""
-
-    def __init__(self, runner: Runner, limits: Limits) -> None:
-        super().__init__(runner, limits)
-        rules, self._calls = runner.problem.rules, FIRST_TRIAL // 8
-        self._trial = max(1, FIRST_TRIAL // (4 if rules is None else max(len(rules), 2)))
-
-    def advance(self, count: int) -> Engine:
-        if self.done == self._trial:
-            self._trial *= 8
-            self._calls *= 8
-            try:
-                if 2 * self.size < self.limits.states and self.depth[-1] < self.deepest:
-                    most = min(5000 + self._calls // _CALLS_AN_OBJECT, MOST_OBJECTS)
-                    recorder = Recorder(
-                        self.runner, VettedProblem(self.runner, self.states[0], most)
-                    )
-                    if self._branches_are_shared(recorder):
-                        return _compiled(self, recorder, forced=False)
-            except TooManyObjects:
-                pass  # for now
-            except (Refusal, ModelError):
-                self._trial = sys.maxsize
-        return super().advance(min(count, self._trial - self.done))
-
-    def _branches_are_shared(self, recorder: Recorder) -> bool:
-        """Whether each function's branches serve several states, in a sample of 1 in 64."""
-        rng = random.Random(0)
-        chosen = rng.sample(range(self.done), min(self.done, 256 + self.done // 64, 20_000))
-        states = [self.states[number] for number in chosen if self.flags[number] & EXPANDED]
-        sample = [recorder.model.cells(state, STATES) for state in states]
-
-        def is_lonely(tree: int) -> bool:
-            recorder.forget()
-            answers = recorder.record(tree, rng.choice(sample), ahead=False).tape.answers.items()
-            sharers = (s for s in sample if all(q.answer(s) == answer for q, answer in answers))
-            return len(list(islice(sharers, 2))) < 2
-
-        trees = range(FORBID_TREE if self.runner.problem.forbid else FIRST_RULE, recorder.end)
-        for tree in rng.sample(trees, min(len(trees), _PROBES)) if sample else ():
-            if is_lonely(tree) and sum(map(is_lonely, [tree] * 3)) >= 2:
-                return False
-        return True
-
-
-def compile_or_raise(engine: PythonEngine) -> Engine:
-    """The compiled engine, which will raise a `ModelError` rather than hand back to Python.
-
-    Where Numba is switched off or cannot be loaded, `engine` carries on.
-    """
-    try:
-        recorder = Recorder(engine.runner, VettedProblem(engine.runner, engine.states[0]))
-        return _compiled(engine, recorder, forced=True)
-    except Refusal as refusal:
-        raise refusal.as_error() from None
-
-
-def _compiled(engine: PythonEngine, recorder: Recorder, *, forced: bool) -> Engine:
-    cells = recorder.model.all_cells(engine.states, STATES)
-    if not _numba_compiles():
-        return engine
+if TYPE_CHECKING:
+    from stategraph.compiler.compiled import Sample
     from stategraph.engines.compiled.engine import CompiledEngine
 
-    return CompiledEngine(engine.limits, engine.checkpoint(), recorder, cells, forced=forced)
+Either: TypeAlias = "PythonEngine | CompiledEngine"
+
+PATIENCE = 0.015
+"""The seconds in Python after which a space is taken to be worth compiling."""
+_PATIENCE_FOR_NUMBA = 1.0  # where the kernels have yet to be compiled, which takes a few seconds
+_SAMPLE = 1000  # states
+_ALLOWANCE = {False: 0.5, True: 5.0}
+"""The seconds by which compiling may lag behind Python, by whether the user has asked for it."""
+_SHARE = 0.15
+"""It may lag by so much more for each second that the run is worth in Python."""
+_TOO_SMALL = "the space, or the part of it that the limits allow, is too small to repay compiling"
 
 
-def _numba_compiles() -> bool:
-    try:
-        import numba
-    except (ImportError, OSError):  # as beside a numpy that is too new for it
-        return False
-    return not numba.config.DISABLE_JIT
+class Choice:
+    """See `Engine`. If `forced`, a refusal is an error."""
+
+    def __init__(self, runner: Runner, limits: Limits, *, forced: bool) -> None:
+        self._runner, self._limits, self._forced = runner, limits, forced
+        self._python = PythonEngine(runner, limits)
+        self._compiled: CompiledEngine | None = None
+        self._leader: Either = self._python
+        """The engine whose work counts."""
+        self._sample: Sample | None = None
+        self._refusal: Refusal | None = None
+        self._roots: list[State] = []
+        self._closed, self._patience = False, PATIENCE
+        self._in_python = self._in_compiled = self._pace = 0.0
+        """The seconds that each engine has taken, and those that Python takes for a state."""
+
+    @property
+    def size(self) -> int:
+        return self._leader.size
+
+    @property
+    def moves(self) -> int:
+        return self._leader.moves
+
+    @property
+    def halt(self) -> Halt:
+        return self._leader.halt
+
+    @property
+    def slack(self) -> float:
+        return self._leader.slack
+
+    @property
+    def is_behind(self) -> bool:
+        return self._leader.roots < len(self._roots)
+
+    @property
+    def finished(self) -> bool:
+        leader = self._leader
+        is_waiting = self._forced and not self._refusal and leader is self._python
+        return leader.done == leader.size and not self.is_behind and not is_waiting
+
+    def close(self) -> None:
+        self._closed = True
+        self._leader.close()
+
+    def add_root(self, state: State) -> None:
+        self._roots.append(state)
+        if self._leader is self._python:
+            self._step(self._python, 1)
+        else:
+            self._run_compiled(1)
+
+    def _step(self, engine: Either, count: int) -> None:
+        """The start's whole space comes before the other roots."""
+        if engine.roots < len(self._roots) and (engine.roots != 1 or engine.done == engine.size):
+            for root in self._roots[engine.roots : engine.roots + (count if engine.roots else 1)]:
+                engine.add_root(root)
+        else:
+            engine.advance(count)
+
+    def advance(self, count: int) -> None:
+        if self._is_time_to_compile():
+            return self._run_compiled(count)
+        python, done, began = self._python, self._python.done, process_time()
+        self._step(python, min(count, 16 + done // 4))
+        self._in_python += (taken := process_time() - began)
+        if python.done > done:
+            self._pace += (taken / (python.done - done) - self._pace) / 2
+        self._leader = python
+        return None
+
+    def _time_left(self) -> float:
+        worth = self._pace * (self._compiled.done if self._compiled else 0)
+        allowed = _ALLOWANCE[self._forced] + worth + _SHARE * (worth + self._in_python)
+        return allowed - self._in_compiled
+
+    def _is_time_to_compile(self) -> bool:
+        python = self._python
+        if self._refusal:
+            return False
+        if self._closed and not self._forced:
+            return self._leader is not python
+        if self._sample:
+            return self._forced or self._time_left() > 0
+        is_due = self._in_python >= self._patience and not self._runner.is_checking
+        return (is_due or python.finished) if self._forced else is_due and self._is_worth_trying()
+
+    def _is_worth_trying(self) -> bool:
+        python, limits = self._python, self._limits
+        if python.halt or 2 * python.size >= limits.states or python.depth[-1] >= limits.depth:
+            return False
+        if self._runner.explicit:
+            return False
+        from stategraph.engines.compiled import shared
+
+        if 0 < self._patience < _PATIENCE_FOR_NUMBA and not shared.are_stored():
+            self._patience = _PATIENCE_FOR_NUMBA
+            return False
+        return True
+
+    def _run_compiled(self, count: int) -> None:
+        began = process_time()
+        try:
+            if self._sample is None:
+                self._take_sample()
+                began = process_time()
+            self._step_compiled(count)
+        except Rebuild as rebuild:
+            assert self._sample
+            self._sample.learn(rebuild)
+            self._drop(None)
+        except (Fault, ModelError) as fault:
+            self._report(fault)
+        except Refusal as refusal:
+            self._refuse(refusal)
+        self._in_compiled += process_time() - began
+        if self._forced and not self._refusal and self._time_left() < 0:
+            self._refuse(self._too_slow())
+
+    def _take_sample(self) -> None:
+        from stategraph.compiler.compiled import Sample
+        from stategraph.engines.compiled import shared
+
+        every = self._python.size // _SAMPLE + 1
+        self._sample = Sample(self._python.states[::every], self._python.keys[::every])
+        shared.load()
+
+    def _step_compiled(self, count: int) -> None:
+        from stategraph.engines.compiled.engine import CompiledEngine
+
+        assert self._sample
+        python = self._python
+        engine = self._compiled or CompiledEngine(self._runner, self._limits, self._sample)
+        self._compiled, engine.deadline = engine, process_time() + min(self._time_left(), 0.2)
+        self._step(engine, max(count, python.done - engine.done))
+        if self._leader is python and (engine.roots, engine.done) >= (python.roots, python.done):
+            if not self._closed:
+                engine.compare_with(python)
+            self._leader = engine
+        elif self._leader is python and engine.done == engine.size and engine.roots == python.roots:
+            engine.compare_with(python)  # which fails: it has ended too soon
+
+    def _drop(self, refusal: Refusal | None) -> None:
+        self._refusal, self._compiled, self._leader = refusal, None, self._python
+
+    def _report(self, fault: Exception) -> None:
+        """Python says what is wrong with a model: at once, where it would surely get there."""
+        engine, limits = self._compiled, self._limits
+        self._drop(fault if isinstance(fault, Fault) else Fault(str(fault)))
+        unlimited = limits.states == sys.maxsize and not limits.stop_at_goal
+        if engine and unlimited and engine.done > self._python.done:
+            engine.try_in_python()
+
+    def _refuse(self, refusal: Refusal) -> None:
+        self._drop(refusal)
+        if self._forced and not refusal.lasting:
+            raise _as_error(refusal) from None
+
+    def _too_slow(self) -> Refusal:
+        times = self._compiled.compiled.time_by_place if self._compiled else None
+        refusal = Refusal(
+            "it would be slower than Python, since nearly every state needs something new there",
+            "Let that line look at a few parts of the state at a time, in a loop or a comprehension",
+        )
+        return refusal.at(times.most_common(1)[0][0]) if times else refusal
+
+    def result(self) -> Result:
+        if self._leader is not self._python:
+            return self._leader.result()
+        if self._forced and type(self._refusal) is Fault and not self._python.halt:
+            raise _as_error(self._refusal)  # since Python has met no fault, and no limit
+        if self._runner.explicit:
+            return self._python.result("a written-out graph has no rules to compile")
+        why = self._refusal or (self._too_slow() if self._sample else None)
+        return self._python.result(str(why) if why else _TOO_SMALL)
+
+
+def _as_error(refusal: Refusal) -> ModelError:
+    return ModelError(f"{refusal}. With ", option("engine", "auto"), " it runs in Python")

@@ -1,64 +1,52 @@
-"""The engine that runs the kernel, and records each branch that the kernel finds missing."""
+"""The engine that runs the kernel, has the compiler add what it lacks, and checks the result."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Hashable, Iterator, Mapping
+from functools import cached_property
 
 import numpy as np
 
-from stategraph.compiler.program import Program
-from stategraph.compiler.recording import FORBID_TREE, GOAL_TREE, Copy, Recorder
-from stategraph.compiler.refusal import Place, Refusal
-from stategraph.compiler.vetted import STATES, VettedProblem
-from stategraph.engines.compiled import kernel
-from stategraph.engines.compiled.store import WAYS_ON, Run, Store
-from stategraph.engines.engine import GOAL, Checkpoint, Engine, Halt, Limits
-from stategraph.engines.python_engine import PythonEngine
-from stategraph.errors import ModelError
+from stategraph.compiler.compiled import Compiled, Outgrown, Sample
+from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.refusal import Refusal
+from stategraph.compiler.states import CodedStates
+from stategraph.engines.compiled.shared import IDLE, Run
+from stategraph.engines.compiled.store import WAYS_ON, Store
+from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Result
+from stategraph.engines.python_engine import PythonEngine, listed
 from stategraph.limits import require_memory
 from stategraph.model.freezing import State
-from stategraph.space.decoder import Decoder, Originals
-from stategraph.space.packing import PackedStates, Packing
+from stategraph.model.runner import Runner
+from stategraph.model.text import brief
+from stategraph.space.decoder import Decoder
 
-_FREE_WORK = 600_000  # what recording may cost, in plain calls, beyond the calls that it has saved
+_SPOT_CHECKS = 0.02
+"""The share of the time that goes to checking states that were picked for no reason."""
 
 
 class CompiledEngine:
-    """See `Engine`. It takes over from a Python engine, and may hand the work back to one."""
+    """See `Engine`. Its methods may raise what those of `Compiled` do, and it is then spent."""
 
     slack = 0.0
 
-    def __init__(
-        self,
-        limits: Limits,
-        done: Checkpoint,
-        recorder: Recorder,
-        cells: list[object],
-        *,
-        forced: bool,
-    ) -> None:
-        """`cells` are those of all the states that are `done`, one state after another."""
-        self._runner, self._limits, self._forced = recorder.runner, limits, forced
-        self._recorder, self._model, self.halt = recorder, recorder.model, done.halt
-        kinds = set(map(type, cells))
-        values = cells if {bool, int} <= kinds else dict.fromkeys(cells)
-        self._packing = Packing(self._model.shape.size, values)
-        problem = self._runner.problem
+    def __init__(self, runner: Runner, limits: Limits, sample: Sample) -> None:
+        self._runner, self.compiled = runner, Compiled(runner, sample)
         self._run = Run(
-            done=len(done.flags),
-            size=len(done.states),
-            moves=len(done.moves),
-            states=limits.states,
-            depth=0 if Halt.CLOSED in done.halt else limits.depth,
+            most=limits.states,
+            deepest=limits.depth,
             goals_final=limits.goals_final,
             stop_at_goal=limits.stop_at_goal,
-            trees=recorder.end,
-            tests_goal=problem.goal is not None,
-            forbids=problem.forbid is not None,
-            self_loops=self._runner.self_loops,
+            self_loops=runner.self_loops,
         )
-        self._store = Store(self._run, done, self._packing.pack(cells), self._packing)
-        self._goal_in_python = self._new_roots = False
-        self._spent, self._tested = [0, 0], 0
-        self._start_again()
+        if callable(goal := runner.problem.goal):
+            self._run.goal_routine = self.compiled.routine(goal, "goal", is_test=True)
+        self._store = Store(self._run, self.compiled.program)
+        self._place_goal()
+        self.deadline = float("inf")
+        """`advance` returns early, once the process has used so much time."""
+        self.roots = self._roots_recorded = 0
+        self._suspects: list[int] = []
+        self._next_check = 0.0
 
     @property
     def size(self) -> int:
@@ -72,133 +60,153 @@ class CompiledEngine:
     def moves(self) -> int:
         return int(self._run.moves)
 
-    def add_root(self, state: State) -> Engine:
-        try:
-            cells = self._model.cells(state, Place("the universe"))
-        except Refusal as refusal:
-            return self._hand_back(refusal).add_root(state)
-        self._intern(cells)
-        fits, self._new_roots = self.size < self._limits.states, True
-        if self._store.add_root(self._packing.pack_one(cells), fits=fits) and not fits:
-            self.halt |= Halt.FULL
-        return self
-
-    def advance(self, count: int) -> Engine:
-        try:
-            try:
-                self._advance(self.done + count)
-            finally:
-                if self._run.full:
-                    self.halt |= Halt.FULL | Halt.CLOSED
-        except Refusal as refusal:
-            return self._hand_back(refusal)
-        except ModelError:
-            return self._hand_back(None)  # to meet the fault where Python meets it
-        return self
+    @property
+    def halt(self) -> Halt:
+        run = self._run
+        met = [(run.full, Halt.FULL), (run.at_goal, Halt.AT_GOAL), (not run.deepest, Halt.CLOSED)]
+        return Halt(sum(limit.value for is_met, limit in met if is_met))
 
     def close(self) -> None:
-        self.halt |= Halt.CLOSED
-        self._run.depth = 0
+        self._run.deepest, self._run.stage = 0, IDLE
 
-    def _advance(self, stop: int) -> None:
-        if self._new_roots:  # the universe is users' code too, and may have changed anything
-            start = self._model.shape.build(self._packing.unpack(self._store.rows[0]))
-            self._model = VettedProblem(self._runner, start)
-            self._model.admit(self._packing.values, STATES)
-            self._recorder, self._new_roots = Recorder(self._runner, self._model), False
-            self._start_again()
-        while (first := self.done) < min(stop, self.size):
-            self._run.stop = self._test_goals(stop) if self._goal_in_python else stop
-            tree = self._store.advance(self._program.code)
-            if self._limits.stop_at_goal and self._met_goal(first):
+    def add_root(self, state: State) -> None:
+        key, self.roots = self._runner.identity(state), self.roots + 1
+        while True:
+            try:
+                return self._store.add_root(self.compiled.pack(state, key))
+            except Outgrown as outgrown:
+                self._widen(outgrown)
+
+    def advance(self, count: int) -> None:
+        if self.roots > max(self._roots_recorded, 1):  # a universe is the user's code too
+            self.compiled.forget()
+            self._store.program, self._roots_recorded = self.compiled.program, self.roots
+        run, program, labels = self._run, self.compiled.program, self._runner.labels
+        run.stop = self.done + count
+        while (event := self._store.advance(len(labels))) != op.DONE:
+            if event == op.FULL:
+                program.provide(2 * program.machine.room)
+                run.stage = IDLE
                 continue
-            if tree != kernel.STOPPED:
-                self._record(tree)
+            if event in (op.BRANCH, op.OPEN):
+                self._suspect()
+            try:
+                self.compiled.learn(event)
+            except Outgrown as outgrown:
+                self._widen(outgrown)
+            if time.process_time() > self.deadline:
+                return
+        self._check()
+        program.tune()
 
-    def _met_goal(self, first: int) -> bool:
-        """Whether the first goal was among the states from this one on. Then no other counts."""
-        flags = self._store.flags
-        goals = np.flatnonzero(flags[first : self.done] & GOAL)
-        if Halt.AT_GOAL in self.halt or not len(goals):
-            return False
-        flags[first + goals[0] + 1 : max(self.done, self._tested)] = 0
-        self.halt |= Halt.AT_GOAL
-        self._goal_in_python = self._run.tests_goal = False
-        return True
+    def _widen(self, outgrown: Outgrown) -> None:
+        require_memory(24 * self.size * (self._run.words + 1), "repacking", *WAYS_ON)
+        self._store.set_rows(self.compiled.widen(self._store.rows, outgrown))
+        self._place_goal()
 
-    def _record(self, tree: int) -> None:
-        if self._too_many(tree):
+    def _place_goal(self) -> None:
+        if self.compiled.goal is not None and not self._run.at_goal:
+            self._goal = self.compiled.program.layout.pack(self.compiled.goal)
+            self._run.goal_row = self._goal.ctypes.data
+
+    def at_hand(self) -> int:
+        """The number of the state for which the machine has stopped."""
+        program, run = self.compiled.program, self._run
+        if program.machine.routine > op.ADMIT:
+            return self.done + program.row()
+        expanded = np.flatnonzero(self._store.flags[run.done : run.last] & EXPANDED)
+        return self.done + int(expanded[program.row()])
+
+    def _suspect(self) -> None:
+        if (number := self.at_hand()) not in self._suspects[-1:]:
+            self._suspects.append(number)
+
+    def _check(self) -> None:
+        """Call the real rules on each state that led to a recording, and on another now and then.
+
+        The compiler has followed all that they do on these states, so the calls change nothing.
+        """
+        for number in self._suspects:
+            if number < self.done:
+                self._compare(number)
+        self._suspects = [number for number in self._suspects if number >= self.done]
+        if self.done and (began := time.process_time()) > self._next_check:
+            self._compare(self.done - 1)
+            self._next_check = began + (time.process_time() - began) / _SPOT_CHECKS
+
+    def _compare(self, number: int) -> None:
+        runner, store, unpack = self._runner, self._store, self.compiled.unpack
+        if self._run.at_goal or not store.flags[number] & EXPANDED:
             return
-        row = self._store.child if tree == FORBID_TREE else self._store.rows[self.done]
-        before = self._recorder.work
-        recording = self._recorder.record(tree, self._packing.unpack(row))
-        self._spent[tree == GOAL_TREE] += self._recorder.work - before
-        cells = (cell for _, child in recording.leaf.children for cell in child)
-        if not self._intern(cell for cell in cells if type(cell) is not Copy):
-            self._program.add(tree, recording.parent, recording.answer)
-        self._store.provide(self._program.most_children, len(self._runner.labels))
+        state, own = unpack(store.rows[number]), slice(*store.offsets[number : number + 2])
+        key = runner.identity(state)
+        wanted = [(label, child) for label, _, child in runner.moves(state, key)]
+        children = (runner.identity(unpack(row)) for row in store.rows[store.targets[own]])
+        found = list(zip(store.labels[own].tolist(), children, strict=True))
+        if found != wanted or bool(store.flags[number] & GOAL) != runner.is_goal(state, key):
+            raise _disagreement(state)
 
-    def _too_many(self, tree: int) -> bool:
-        """Stop recording a function that needs a branch for nearly every state."""
-        on_moves, on_goal = self._spent
-        if tree == GOAL_TREE and self._model.goal_only_reads:
-            if on_goal > _FREE_WORK // 10 + self.done:
-                self._goal_in_python, self._run.tests_goal = True, False
-            return self._goal_in_python
-        calls = self.done * self._recorder.end + self.moves
-        if on_moves + on_goal > _FREE_WORK + calls and not self._forced:
-            raise Refusal(self._model.places[tree], "it looks at too much of the state")
-        return False
+    def compare_with(self, python: PythonEngine) -> None:
+        """Refuse, unless the work of the Python engine is the beginning of this one's."""
+        store, done, moves = self._store, python.done, python.moves
+        if self.done < done or self.size < python.size:
+            raise _disagreement(python.states[-1])
+        pairs = [
+            (python.flags, store.flags[:done]),
+            (python.offsets, store.offsets[: done + 1]),
+            (python.targets, store.targets[:moves]),
+            (python.labels, store.labels[:moves]),
+        ]
+        last = self._runner.identity(self.compiled.unpack(store.rows[python.size - 1]))
+        if last != python.keys[-1] or not all(np.array_equal(*pair) for pair in pairs):
+            raise _disagreement(python.states[-1])
 
-    def _test_goals(self, stop: int) -> int:
-        """Call the goal itself on the next states, and return the end of those tested."""
-        first, runner, shape = max(self._tested, self.done), self._runner, self._model.shape
-        if first == self.done:
-            self._tested = min(stop, self.size, first + 4096)
-            rows = self._packing.unpack(self._store.rows[first : self._tested])
-            states, goal = map(shape.build, rows), self._model.goal
-            goals = self._recorder.watched(
-                GOAL_TREE, lambda: [runner.holds(goal, s, "goal") for s in states]
-            )
-            self._store.make_room()
-            self._store.flags[first : self._tested] = np.array(goals) * GOAL
-        return min(stop, self._tested)
+    def try_in_python(self) -> None:
+        """Have the real rules meet the fault that the program met, so that they report it."""
+        runner, run = self._runner, self._run
+        if run.stage == IDLE or self.compiled.has_sets:  # whose order may matter to the fault
+            return
+        for number in range(self.done, self.at_hand() + 1):
+            state = self.compiled.unpack(self._store.rows[number])
+            is_goal = runner.is_goal(state, key := runner.identity(state))
+            if self._store.depth[number] < run.deepest and not (is_goal and run.goals_final):
+                runner.moves(state, key)
 
-    def _intern(self, values: Iterable[object]) -> bool:
-        """Give new values their codes. Return whether the whole program was written anew."""
-        old, new = self._packing, [value for value in values if not self._packing.has(value)]
-        if not all([old.has(value) or old.add(value) for value in new]):  # noqa: C419
-            self._packing = Packing(old.size, [*old.values, *new])
-            require_memory(16 * self.size * (self._packing.words + 1), "repacking", *WAYS_ON)
-            self._store.set_rows(self._packing.repack(self._store.rows, old), self._packing)
-        if self._model.shows_none != self._shows_none:
-            self._start_again()
-        elif self._packing is not old or not self._program.absent.isdisjoint(new):
-            self._write_program()
-        else:
-            return False
-        return True
-
-    def _start_again(self) -> None:
-        """Drop the trees. Those recorded before any cell held `None` never asked about it."""
-        self._shows_none = self._model.shows_none
-        self._recorder.forget()
-        self._write_program()
-
-    def _write_program(self) -> None:
-        self._program = Program(self._recorder.trees, self._packing)
-        self._store.provide(self._program.most_children, len(self._runner.labels))
-
-    def _hand_back(self, refusal: Refusal | None) -> Engine:
-        if refusal and self._forced:
-            raise refusal.as_error() from refusal.__cause__
-        size = self.size * (250 + 16 * self._packing.size) + 8 * self.moves
-        require_memory(size, "carrying on in Python", *WAYS_ON)
-        return PythonEngine(self._runner, self._limits, self.checkpoint())
-
-    def checkpoint(self) -> Checkpoint:
+    def result(self) -> Result:
         rows, moves, depth, flags = self._store.finish()
-        shape = self._model.shape
-        decoder = Decoder(self._runner.problem, Originals() if shape.plain else shape.thaw)
-        states = PackedStates(shape, self._packing, rows)
-        return Checkpoint("compiled", states, decoder, moves, depth, flags, self.halt)
+        runner, coded = self._runner, CodedStates(self.compiled, rows)
+        keyed = runner.problem.key is not None
+        if keyed and not self.compiled.exact:
+            own = list(coded.own())
+            states, decoder = listed(runner.problem, own, list(map(runner.identity, own)))
+            return Result("compiled", states, decoder, moves, depth, flags)
+        classes = _Classes(runner, coded) if keyed else {}
+        decoder = Decoder(runner.problem, coded.thaw(), keyed, classes)
+        return Result("compiled", coded, decoder, moves, depth, flags)
+
+
+def _disagreement(state: State) -> Refusal:
+    return Refusal(
+        f"the compiled rules and the real ones differ at or before the state {brief(state)}",
+        "Let the rules depend on the state alone",
+    )
+
+
+class _Classes(Mapping[Hashable, Hashable]):
+    """The node for each key, worked out when one is first asked for."""
+
+    def __init__(self, runner: Runner, states: CodedStates) -> None:
+        self._identity, self._states = runner.identity, states
+
+    @cached_property
+    def _nodes(self) -> dict[Hashable, Hashable]:
+        return dict(zip(map(self._identity, self._states.own()), self._states, strict=True))
+
+    def __getitem__(self, key: Hashable) -> Hashable:
+        return self._nodes[key]
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._nodes)
+
+    def __len__(self) -> int:
+        return len(self._states)

@@ -1,261 +1,212 @@
-"""Breadth-first search over packed states, compiled once by Numba and cached on disk.
+"""Breadth-first search over packed states.
 
-States are dealt with in batches. First all their children are made, and the table's slots for them
-are fetched from memory meanwhile; then the children are looked up, in order.
+States are dealt with in batches. First the compiler's machine makes all their children. Then those
+are looked up in order, while the table's slots for later ones are fetched from memory.
 
 A slot of the table is 0, or 32 bits of a state's hash above the state's number plus 1. The hash
-only spares comparisons: two states count as one when all their words are equal. Its top bits choose
-the slot, so the table can double without a look at the states.
-
-Numba checks no bounds. `Store.make_room` provides for one more batch, and `advance` returns before
-it starts one that might not fit.
+only spares comparisons: two states count as one when their compared words are equal. Its top bits
+choose the slot, so the table can double without a look at the states.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar
-
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 
-from stategraph.compiler.program import EQUALS, HEAD, SAME
-from stategraph.compiler.recording import FIRST_RULE, FORBID_TREE, GOAL_TREE
-from stategraph.engines.compiled.cache import CheckedCache
+from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.machine.intrinsics import (
+    Pointer,
+    Record,
+    bytes_at,
+    call,
+    inlined,
+    ints_at,
+    prefetch,
+    record_at,
+    words_at,
+)
+from stategraph.engines.compiled import shared
 from stategraph.engines.engine import EXPANDED, GOAL
-from stategraph.space.links import Ints
 
-STOPPED, NEEDS_ROOM = -1, -2
-"""What `advance` returns, unless it is the number of a tree that lacks a branch."""
+run_at, machine_at = record_at(shared.Run), record_at(op.Machine)
 
-F = TypeVar("F", bound=Callable[..., Any])
 _ID = 2**32 - 1
+_LOOP = -1  # in place of a tag
+_AHEAD = 12  # children
 
 
-def _compiled(function: F) -> F:
-    dispatcher = numba.njit(nogil=True, _nrt=False)(function)
-    with suppress(RuntimeError, OSError):  # there is nowhere to keep a cache
-        dispatcher._cache = CheckedCache(function)
-    return dispatcher  # type: ignore[no-any-return]
-
-
-def _inlined(function: F) -> F:
-    return numba.njit(forceinline=True, _nrt=False)(function)  # type: ignore[no-any-return]
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(typing: Any, array: Any, place: Any) -> Any:
-    """Start to fetch ``array[place]`` into the cache."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        pointer = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [pointer, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
-        return context.get_dummy_value()
-
-    return numba.void(array, place), emit
-
-
-@_inlined
-def _get(array: Ints, place: int) -> Any:
-    """``array[place]``, without the test for a negative index."""
-    return array[np.uint64(place)]
-
-
-@_inlined
-def _rotated(word: int, by: int) -> Any:
-    bits = np.uint64(word)
-    return np.int64(bits << np.uint64(by & 63) | bits >> np.uint64(-by & 63))
-
-
-@_inlined
-def _hash(rows: Ints, row: int, mask: Ints, words: int) -> Any:
+@inlined
+def _tag(row: Pointer, first: int, words: int) -> int:
     mixed = np.uint64(0)
-    for word in range(words):
-        mixed ^= np.uint64(_get(rows, row + word) & mask[word])
-        mixed *= np.uint64(0x9E3779B97F4A7C15)
+    for word in range(first, words):
+        mixed = (mixed ^ np.uint64(row[word])) * np.uint64(0x9E3779B97F4A7C15)
         mixed ^= mixed >> np.uint64(32)
-    return np.int64(mixed * np.uint64(0xD6E8FEB86659FD93) >> np.uint64(32))
+    return np.int64(mixed * np.uint64(0xD6E8FEB86659FD93) >> np.uint64(32))  # type: ignore[return-value]
 
 
-@_inlined
-def _home(table: Ints, tag: int) -> Any:
-    return np.int64(np.uint64(tag) * np.uint64(len(table)) >> np.uint64(32))
+@inlined
+def _home(slots: int, tag: int) -> int:
+    return np.int64(np.uint64(tag) * np.uint64(slots) >> np.uint64(32))  # type: ignore[return-value]
 
 
-@_inlined
-def _equal(rows: Ints, row: int, others: Ints, other: int, mask: Ints, words: int) -> bool:
-    difference = 0
-    for word in range(words):
-        difference |= (_get(rows, row + word) ^ _get(others, other + word)) & mask[word]
-    return difference == 0
+@inlined
+def _row(rows: int, number: int, words: int) -> Pointer:
+    return words_at(rows + 8 * number * words)
 
 
-@_inlined
-def _find(table: Ints, rows: Ints, tag: int, new: Ints, row: int, mask: Ints, words: int) -> Any:
-    """The slot that holds the state at ``new[row]``, or the empty one where it belongs."""
-    slot = _home(table, tag)
-    while True:
-        entry = _get(table, slot)
-        known = ((entry & _ID) - 1) * words
-        if not entry or (entry >> 32 & _ID == tag and _equal(rows, known, new, row, mask, words)):
-            return slot
-        slot = slot + 1 & len(table) - 1
+@inlined
+def _equal(row: Pointer, other: Pointer, first: int, words: int) -> bool:
+    word = first
+    while word < words and row[word] == other[word]:
+        word += 1
+    return word == words
 
 
-@_inlined
-def _leaf(code: Ints, tree: int, rows: Ints, row: int) -> Any:
-    """The address of the leaf that a state comes to, or 0."""
-    at = _get(code, tree)
-    while at > 0:
-        kind, mask, a = _get(code, at), _get(code, at + 3), _get(code, at + 4)
-        answer = _get(rows, row + _get(code, at + 1)) >> _get(code, at + 2) & mask
-        if kind == EQUALS:
-            answer = np.int64(answer == a)
-        elif kind == SAME:
-            answer = np.int64(answer == _get(rows, row + a) >> _get(code, at + 5) & mask)
-        at = _get(code, at + HEAD + answer)
-    return -at
-
-
-@_inlined
-def _build(code: Ints, at: int, rows: Ints, row: int, new: Ints, child: int, words: int) -> Any:
-    """Write the child described at `at` to ``new[child]``, and return the address after it."""
-    for word in range(words):
-        bits, end = _get(code, at), at + 2 + 3 * _get(code, at + 1)
-        at += 2
-        while at < end:
-            source = _get(rows, row + (_get(code, at) if words > 1 else 0))
-            bits |= _rotated(source, _get(code, at + 1)) & _get(code, at + 2)
-            at += 3
-        new[np.uint64(child + word)] = bits
-    return at
-
-
-@_inlined
-def _make_batch(run: Any, code: Ints, graph: Any, batch: Any, mask: Ints, words: int) -> Any:
-    """Make the children of the next states. Return the end of those, and why it came there."""
-    rows, depth, flags, _, _, _, table = graph
-    new, tags, labels, ends = batch
-    count, deepest, done = 0, run.depth, run.done
-    last = min(run.size, run.stop, done + len(ends))
-    for state in range(done, last):
-        if count + run.most_children > len(tags):
-            return state, STOPPED
-        row, flag = state * words, _get(flags, state) & GOAL
-        if run.tests_goal:
-            leaf = _leaf(code, GOAL_TREE, rows, row)
-            if not leaf:
-                return state, GOAL_TREE
-            flag = GOAL if _get(code, leaf) else 0
-        if flag and run.stop_at_goal:
-            deepest = 0
-        if _get(depth, state) < deepest and not (flag and run.goals_final):
-            flag |= EXPANDED
-            tree: Any = np.int64(FIRST_RULE)
-            while tree < run.trees:
-                at = _leaf(code, tree, rows, row)
-                if not at:
-                    return state, tree
-                tree, children = _get(code, at), _get(code, at + 1)
-                at += 2
-                for _ in range(children):
-                    child = count * words
-                    labels[np.uint64(count)] = _get(code, at)
-                    at = _build(code, at + 1, rows, row, new, child, words)
-                    if not run.self_loops and _equal(rows, row, new, child, mask, words):
-                        continue
-                    if run.forbids:
-                        leaf = _leaf(code, FORBID_TREE, new, child)
-                        if not leaf:
-                            run.child = count
-                            return state, FORBID_TREE
-                        if _get(code, leaf):
-                            continue
-                    tag = tags[np.uint64(count)] = _hash(new, child, mask, words)
-                    _prefetch(table, _home(table, tag))
-                    count += 1
-        flags[np.uint64(state)] = flag
-        ends[np.uint64(state - done)] = count
-    return last, STOPPED
-
-
-@_inlined
-def _enter_batch(run: Any, last: int, graph: Any, batch: Any, mask: Ints, words: int) -> None:
-    """Look up the children of the states up to `last`, and append the moves and the new states."""
-    rows, depth, flags, offsets, targets, labels, table = graph
-    new, tags, new_labels, ends = batch
-    done, size, moves, child = run.done, run.size, run.moves, 0
-    for tag in tags[: ends[last - done - 1]]:
-        entry = _get(table, _home(table, tag))
-        _prefetch(rows, (entry & _ID) * words - words)
-    for state in range(done, last):
-        end, below = _get(ends, state - done), _get(depth, state) + 1
-        while child < end:
-            tag = _get(tags, child)
-            slot = np.uint64(_find(table, rows, tag, new, child * words, mask, words))
-            if not table[slot]:
-                if size == run.states:
-                    break
-                for word in range(words):
-                    rows[np.uint64(size * words + word)] = _get(new, child * words + word)
-                depth[np.uint64(size)] = below
-                size += 1
-                table[slot] = tag << 32 | size
-            targets[np.uint64(moves)] = (table[slot] & _ID) - 1
-            labels[np.uint64(moves)] = _get(new_labels, child)
-            moves += 1
-            child += 1
-        offsets[np.uint64(state + 1)] = moves
-        run.done = state + 1
-        if run.stop_at_goal and _get(flags, state) & GOAL:
-            run.depth = 0
-        if child < end:  # a state was turned away, so the rest of the batch is void
-            flags[state] &= GOAL
-            run.full, run.depth = 1, 0
+@inlined
+def _find(
+    table: Pointer, slots: int, rows: int, tag: int, row: Pointer, first: int, words: int
+) -> int:
+    """The slot that holds a state, or the empty one where it belongs."""
+    slot = _home(slots, tag)
+    while table[slot]:
+        known = _row(rows, (table[slot] & _ID) - 1, words)
+        if table[slot] >> 32 & _ID == tag and _equal(known, row, first, words):
             break
-    run.size, run.moves = size, moves
+        slot = slot + 1 & slots - 1
+    return slot
 
 
-@_compiled
-def advance(runs: Any, code: Ints, graph: Any, batch: Any, mask: Ints, wide: bool | None) -> int:
-    """Deal with the states up to ``run.stop``. `wide` is `None` if a state is one word."""
-    run = runs[0]
-    words = 1 if wide is None else len(mask)  # a constant, in the version compiled for `None`
-    while run.done < min(run.size, run.stop):
-        if run.size > run.room_for_states or run.moves > run.room_for_moves:
-            return NEEDS_ROOM
-        last, outcome = _make_batch(run, code, graph, batch, mask, words)
-        if last == run.done:
-            return outcome  # type: ignore[no-any-return]
-        _enter_batch(run, last, graph, batch, mask, words)
-    return STOPPED
+@inlined
+def _fill_table(run: Record) -> None:
+    """Move the entries of a smaller table, and enter the states that it lacked."""
+    table, old, slots = words_at(run.table), words_at(run.old_table), run.slots
+    for at in range(run.old_slots):
+        if old[at]:
+            slot = _home(slots, old[at] >> 32 & _ID)
+            while table[slot]:
+                slot = slot + 1 & slots - 1
+            table[slot] = old[at]
+    for state in range(run.indexed, run.size):
+        row = _row(run.rows, state, run.words)
+        tag = _tag(row, run.first_compared, run.words)
+        slot = _find(table, slots, run.rows, tag, row, run.first_compared, run.words)
+        table[slot] = tag << 32 | state + 1
+    run.old_slots, run.indexed = 0, run.size
 
 
-@_compiled
-def enter(table: Ints, rows: Ints, mask: Ints, first: int, last: int, write: bool) -> bool:
-    """Put these states into the table, if `write`. Return whether they are all new."""
-    words = len(mask)
-    for state in range(first, last):
-        tag = _hash(rows, state * words, mask, words)
-        slot = _find(table, rows, tag, rows, state * words, mask, words)
-        if table[slot]:
-            return False
-        if write:
-            table[slot] = tag << 32 | state + 1
-    return True
+@inlined
+def _add_root(run: Record) -> None:
+    row, table, words = words_at(run.root), words_at(run.table), run.words
+    tag = _tag(row, run.first_compared, words)
+    if table[_find(table, run.slots, run.rows, tag, row, run.first_compared, words)]:
+        return
+    if run.size == run.most:
+        run.full = 1
+        return
+    for word in range(words):
+        _row(run.rows, run.size, words)[word] = row[word]
+    ints_at(run.depth)[run.size] = 0
+    run.size += 1
 
 
-@_compiled
-def rehash(old: Ints, table: Ints) -> None:
-    """Move entries to a larger table. Both are in order of hash, so memory is read in sequence."""
-    for entry in old:
-        if entry:
-            slot = _home(table, entry >> 32 & _ID)
-            while _get(table, slot):
-                slot = slot + 1 & len(table) - 1
-            table[np.uint64(slot)] = entry
+@inlined
+def _begin(m: Record, routine: int, rows: int, count: int) -> None:
+    m.routine, m.rows, m.last, m.row, m.count, m.pc = routine, rows, count, 0, 0, 0
+
+
+@inlined
+def _choose_parents(run: Record, m: Record) -> None:
+    """Mark the batch's goals, and set the machine to expand the states that the limits allow."""
+    flags, depth, words = bytes_at(run.flags), ints_at(run.depth), run.words
+    for state in range(run.done, run.last):
+        row, goal = _row(run.rows, state, words), words_at(run.goal_row)
+        flags[state] = GOAL if run.goal_row and _equal(row, goal, run.first_compared, words) else 0
+    for note in range(m.count):
+        flags[run.done + words_at(m.notes)[2 * note]] = GOAL
+    count = 0
+    for state in range(run.done, run.last):
+        if flags[state] and run.stop_at_goal:
+            run.last = state + 1
+            break
+        if depth[state] < run.deepest and not (flags[state] and run.goals_final):
+            flags[state] |= EXPANDED
+            for word in range(words):
+                _row(run.parents, count, words)[word] = _row(run.rows, state, words)[word]
+            count += 1
+    _begin(m, op.CHILDREN, run.parents, count)
+
+
+@inlined
+def _enter(run: Record, m: Record, first: int, words: int) -> None:
+    """Look up the batch's children, and append the moves and the new states."""
+    out, notes, tags, count = m.out, words_at(m.notes), words_at(run.tags), m.count
+    rows, table, slots, address = run.rows, words_at(run.table), run.slots, run.table
+    for child in range(count):
+        row, source = _row(out, child, words), _row(run.parents, notes[2 * child], words)
+        is_loop = not run.self_loops and _equal(row, source, first, words)
+        tags[child] = _LOOP if is_loop else _tag(row, first, words)
+        if child < 2 * _AHEAD:
+            prefetch(address + 8 * _home(slots, tags[child] & _ID))
+    depth, flags, targets = ints_at(run.depth), bytes_at(run.flags), ints_at(run.targets)
+    size, moves, most, labels, wide = run.size, run.moves, run.most, run.labels, run.wide_labels
+    child = parent = 0
+    for state in range(run.done, run.last):
+        while flags[state] & EXPANDED and child < count and notes[2 * child] == parent:
+            if child + 2 * _AHEAD < count:
+                prefetch(address + 8 * _home(slots, tags[child + 2 * _AHEAD] & _ID))
+            if child + _AHEAD < count:
+                entry = table[_home(slots, tags[child + _AHEAD] & _ID)]
+                prefetch(rows + 8 * (((entry & _ID) - 1) * words + first))
+            row, tag = _row(out, child, words), tags[child]
+            if tag != _LOOP:
+                slot = _find(table, slots, rows, tag, row, first, words)
+                if not table[slot]:
+                    if size == most:  # a state is turned away, so the rest of the batch is void
+                        flags[state] &= GOAL
+                        run.full, run.deepest, run.last = 1, 0, state + 1
+                        break
+                    for word in range(words):
+                        _row(rows, size, words)[word] = row[word]
+                    depth[size] = depth[state] + 1
+                    size += 1
+                    table[slot] = tag << 32 | size
+                targets[moves] = (table[slot] & _ID) - 1
+                if wide:
+                    ints_at(labels)[moves] = notes[2 * child + 1]
+                else:
+                    bytes_at(labels)[moves] = notes[2 * child + 1]
+                moves += 1
+            child += 1
+        parent += flags[state] // EXPANDED
+        words_at(run.offsets)[state + 1] = moves
+        if state + 1 == run.last:
+            break
+    if run.stop_at_goal and flags[run.last - 1] & GOAL:
+        run.at_goal, run.deepest, run.goal_routine, run.goal_row = 1, 0, 0, 0
+    run.size, run.indexed, run.moves, run.done = size, size, moves, run.last
+
+
+def kernel(address: int) -> int:
+    """Add the `Run`'s root, or else deal with the states up to its `stop`. Return why it stops."""
+    run = run_at(address)
+    m = machine_at(run.machine)
+    _fill_table(run)
+    if run.root:
+        _add_root(run)
+        return op.DONE
+    while run.stage != shared.IDLE or run.done < min(run.size, run.stop):
+        if run.stage == shared.IDLE:
+            run.last = min(run.size, run.stop, run.done + shared.BATCH)
+            tested = run.last - run.done if run.goal_routine else 0
+            _begin(m, run.goal_routine or op.ADMIT + 1, run.rows + 8 * run.done * run.words, tested)
+        elif run.stage != shared.ENTERING:
+            event = call(m.resume, run.machine) if m.last else op.DONE
+            if event != op.DONE:
+                return event
+            if run.stage == shared.TESTING:
+                _choose_parents(run, m)
+        elif run.size + m.count > run.room_for_states or run.moves + m.count > run.room_for_moves:
+            return shared.NEEDS_ROOM
+        elif run.words == 1:
+            _enter(run, m, 0, 1)
+        else:
+            _enter(run, m, run.first_compared, run.words)
+        run.stage = run.stage + 1 & 3
+    return op.DONE

@@ -4,128 +4,97 @@ import ctypes
 
 import numpy as np
 
-from stategraph.engines.compiled import kernel
-from stategraph.engines.engine import Checkpoint
+from stategraph.compiler.machine import loading
+from stategraph.compiler.machine.program import Program
+from stategraph.engines.compiled.shared import BATCH, IDLE, KERNEL, NEEDS_ROOM, Run
 from stategraph.errors import LIMITS, LimitError
 from stategraph.limits import require_memory
 from stategraph.space.links import MOST_STATES, Ints, Links
-from stategraph.space.packing import Packing
 
-_FIELDS = [
-    *("done", "size", "moves", "stop"),  # as in `Engine`, and the state to stop before
-    *("states", "depth", "goals_final", "stop_at_goal", "full"),  # as in `Limits` and `Halt`
-    *("trees", "tests_goal", "forbids", "self_loops", "most_children"),  # about the problem
-    *("room_for_states", "room_for_moves"),  # with more than these, a batch might not fit
-    "child",  # the one for which `forbid` lacks a branch
-]
-_BATCH = 96  # children; with 32 the wait for memory shows, and with 256 they crowd the cache
-_GROWTH = 1.25
-_LOAD = 0.7
 WAYS_ON = "pass ", LIMITS, " for a part of the space"
 
-
-class Run(ctypes.Structure):
-    """The numbers that Python and the kernel share."""
-
-    _fields_ = tuple((name, ctypes.c_int64) for name in _FIELDS)
+_GROWTH = 1.25
+_LOAD = 0.7
 
 
 class Store:
-    """Starts with the work that another engine has done."""
+    """Views of its arrays must not outlive the next growth."""
 
-    def __init__(self, run: Run, done: Checkpoint, rows: Ints, packing: Packing) -> None:
-        self.run = run
-        self._runs = np.frombuffer(memoryview(run), [(name, np.int64) for name in _FIELDS])
-        self.depth, self.flags = np.array(done.depth), np.array(done.flags)
-        self.offsets, self.targets = np.array(done.moves.offsets), np.array(done.moves.targets)
-        self._labels: Ints = np.array(
-            done.moves.labels, _label_type(int(done.moves.labels.max(initial=0)) + 1)
-        )
-        self._batch_size = 0
-        self.set_rows(rows, packing)
+    def __init__(self, run: Run, program: Program) -> None:
+        self.run, self.program, self._kernel = run, program, loading.kernel(*KERNEL)
+        self.depth, self.flags = np.zeros(1, np.int32), np.zeros(1, np.uint8)
+        self.offsets, self.targets = np.zeros(1, np.int64), np.zeros(1, np.int32)
+        self.labels: Ints = np.zeros(1, np.uint8)
+        self._tags = np.zeros(0, np.int64)
+        self.set_rows(np.zeros((0, program.layout.words), np.int64))
 
     @property
     def rows(self) -> Ints:
-        """The known states. This view must not outlive the next growth."""
-        return (
-            self._words[: self.run.size * len(self._mask)]
-            .view(np.uint64)
-            .reshape(-1, len(self._mask))
-        )
+        """The known states."""
+        return self._words[: self.run.size * self.run.words].reshape(-1, self.run.words)
 
-    @property
-    def child(self) -> Ints:
-        """The child for which `forbid` lacks a branch."""
-        return np.array(self._batch[0].view(np.uint64).reshape(-1, len(self._mask))[self.run.child])
+    def set_rows(self, rows: Ints) -> None:
+        """Take the states in the program's new layout, and begin the batch again."""
+        run, layout = self.run, self.program.layout
+        self._words, self._table = rows.flatten(), np.zeros(_table_size(len(rows)), np.int64)
+        self._parents = np.zeros(BATCH * layout.words, np.int64)
+        run.words, run.first_compared = layout.words, layout.first_compared
+        run.stage, run.indexed, run.parents = IDLE, 0, self._parents.ctypes.data
+        self._make_room(1)
 
-    def set_rows(self, rows: Ints, packing: Packing) -> None:
-        """Take the states in a new packing."""
-        self._words, self._mask = rows.view(np.int64).flatten(), packing.mask.view(np.int64)
-        self._table = np.zeros(_table_size(len(rows)), np.int64)
-        kernel.enter(self._table, self._words, self._mask, 0, len(rows), True)
-        self._batch_size = 0
-        self.run.room_for_states = -1
+    def advance(self, labels: int) -> int:
+        """Run the kernel, with room for so many labels. Return why the machine has stopped."""
+        run, m = self.run, self.program.machine
+        if labels > 256 and not run.wide_labels:
+            self.labels, run.wide_labels = self.labels.astype(np.int32), True
+            run.labels = self.labels.ctypes.data
+        if len(self._tags) < m.room:
+            self._tags = np.zeros(m.room, np.int64)
+            run.tags = self._tags.ctypes.data
+        run.machine = self.program.address()
+        while (event := self._kernel.run(ctypes.addressof(run))) == NEEDS_ROOM:
+            self._make_room(m.count)
+        return event
 
-    def provide(self, most_children: int, labels: int) -> None:
-        """Fit the arrays to what the program can now give."""
-        self._labels = self._labels.astype(_label_type(labels), copy=False)
-        self.run.most_children = most_children
-        if self._batch_size < _BATCH + most_children:
-            size = self._batch_size = _BATCH + 2 * most_children
-            sizes = size * len(self._mask), size, size, _BATCH
-            self._batch = tuple(np.zeros(size, np.int64) for size in sizes)
-            self.run.room_for_states = -1
+    def add_root(self, row: Ints) -> None:
+        """Add a state at depth 0, unless it is known or there are too many."""
+        if self.run.size >= self.run.room_for_states:
+            self._make_room(1)
+        self.run.root = row.ctypes.data
+        self._kernel.run(ctypes.addressof(self.run))
+        self.run.root = 0
 
-    def advance(self, code: Ints) -> int:
-        """Run the kernel until it stops, or until it names a tree that lacks a branch."""
-        while True:
-            graph = self._words, self.depth, self.flags, self.offsets, self.targets, self._labels
-            wide = True if len(self._mask) > 1 else None
-            outcome = kernel.advance(
-                self._runs, code, (*graph, self._table), self._batch, self._mask, wide
-            )
-            if outcome != kernel.NEEDS_ROOM:
-                return outcome
-            self.make_room()
-
-    def add_root(self, row: Ints, *, fits: bool) -> bool:
-        """Add a state at depth 0, if it `fits`. Return whether it was unknown."""
-        self.make_room()
-        size, words = self.run.size, len(self._mask)
-        self._words[size * words : (size + 1) * words] = row.view(np.int64)
-        new = kernel.enter(self._table, self._words, self._mask, size, size + 1, fits)
-        if new and fits:
-            self.depth[size] = 0
-            self.run.size += 1
-        return new
-
-    def make_room(self) -> None:
-        """Grow what could not hold one more batch, asking first whether there is memory for it."""
-        run, spare, words = self.run, self._batch_size + 1, len(self._mask)
-        if run.size <= run.room_for_states and run.moves <= run.room_for_moves:
-            return
-        states, moves = run.size + spare, run.moves + spare
+    def _make_room(self, more: int) -> None:
+        """Grow what could not hold so many more moves, asking first whether there is memory."""
+        run = self.run
+        states = run.size + more + 1
+        if states > MOST_STATES:
+            raise LimitError(f"a graph holds fewer than {MOST_STATES:,} states; ", *WAYS_ON)
+        per_state = [(self._words, run.words), (self.depth, 1), (self.flags, 1), (self.offsets, 1)]
+        room = _grown(per_state, states) - 1
+        run.room_for_moves = _grown([(self.targets, 1), (self.labels, 1)], run.moves + more)
+        run.rows = self._words.ctypes.data
+        for name in ("depth", "flags", "offsets", "targets", "labels"):
+            setattr(run, name, getattr(self, name).ctypes.data)
         if states > _LOAD * len(self._table):
             require_memory(8 * _table_size(states), "exploring further", *WAYS_ON)
             old, self._table = self._table, np.zeros(_table_size(states), np.int64)
-            kernel.rehash(old, self._table)
-            del old
-        per_state = [(self._words, words), (self.depth, 1), (self.flags, 1), (self.offsets, 1)]
-        room = min(_grown(per_state, states), int(_LOAD * len(self._table)), MOST_STATES + spare)
-        run.room_for_states = room - spare
-        run.room_for_moves = _grown([(self.targets, 1), (self._labels, 1)], moves) - spare
-        if run.size > run.room_for_states:
-            raise LimitError(f"a graph holds fewer than {MOST_STATES:,} states; ", *WAYS_ON)
+            run.old_table, run.old_slots = old.ctypes.data, len(old)
+        run.table, run.slots = self._table.ctypes.data, len(self._table)
+        run.room_for_states = min(room, int(_LOAD * len(self._table)))
+        stage, stop, run.stage, run.stop = run.stage, run.stop, IDLE, 0
+        self._kernel.run(ctypes.addressof(run))  # which only fills the table
+        run.stage, run.stop = stage, stop
 
     def finish(self) -> tuple[Ints, Links, Ints, Ints]:
         """The rows, moves, depths and flags, cut to size. The store is then spent."""
         del self._table
         size, done, moves = self.run.size, self.run.done, self.run.moves
-        sizes = size * len(self._mask), size, done, done + 1, moves, moves
-        arrays = self._words, self.depth, self.flags, self.offsets, self.targets, self._labels
+        sizes = size * self.run.words, size, done, done + 1, moves, moves
+        arrays = self._words, self.depth, self.flags, self.offsets, self.targets, self.labels
         for array, length in zip(arrays, sizes, strict=True):
             array.resize(length, refcheck=False)
-        return self.rows, Links(self.offsets, self.targets, self._labels), self.depth, self.flags
+        return self.rows, Links(self.offsets, self.targets, self.labels), self.depth, self.flags
 
 
 def _grown(arrays: list[tuple[Ints, int]], items: int) -> int:
@@ -133,19 +102,13 @@ def _grown(arrays: list[tuple[Ints, int]], items: int) -> int:
     held = min(len(array) // width for array, width in arrays)
     if held >= items:
         return held
-    held = int(items * _GROWTH)
+    held = int(items * _GROWTH) + 1000
     more = sum((held * width - len(array)) * array.itemsize for array, width in arrays)
     require_memory(more, "exploring further", *WAYS_ON)
     for array, width in arrays:
-        array.resize(
-            held * width, refcheck=False
-        )  # in place: a large block is remapped, not copied
+        array.resize(held * width, refcheck=False)  # a large block is remapped, not copied
     return held
 
 
 def _table_size(states: int) -> int:
     return 1 << max(int(states / _LOAD).bit_length(), 10)
-
-
-def _label_type(labels: int) -> type:
-    return np.uint8 if labels <= 256 else np.uint32

@@ -1,9 +1,7 @@
 """States of one shape as rows of words, for ``.npz``."""
 
 from collections.abc import Iterator, Sequence
-from enum import Enum
 from itertools import chain
-from types import NoneType
 
 import numpy as np
 
@@ -15,18 +13,17 @@ from stategraph.model.freezing import State
 from stategraph.space.arrays import Arrays
 from stategraph.space.decoder import Originals
 from stategraph.space.links import Ints
-from stategraph.space.packing import PackedStates, Packing
+from stategraph.space.packing import MOST_VALUES, PackedStates, Packing, can_pack
 from stategraph.space.shape import OtherShape, Shape
 
 _CHUNK = 1 << 14
 _FEWEST = 1000  # states; fewer are as quick to list
-_MOST_VALUES = 1 << 16
 
 
 def pack(arrays: Arrays) -> PackedStates | None:
     """The states in rows, if they are so already or can be with nothing lost."""
-    if isinstance(arrays.states, PackedStates):
-        return arrays.states
+    if isinstance(states := arrays.states.packed(), PackedStates):
+        return states
     if len(arrays) < _FEWEST or arrays.decoder.keyed:
         return None
     thaw = arrays.decoder.thaw
@@ -56,18 +53,13 @@ def _values(shape: Shape, states: Sequence[State]) -> list[object]:
     values: dict[tuple[type, object], None] = {}
     for cells in _cells(shape, states):
         kinds = set(map(type, cells))
-        if not all(map(_is_plain_enum, kinds - {int, str, bool, NoneType})):
+        if not all(map(can_pack, kinds)):
             raise OtherShape
         distinct = cells if kinds >= {int, bool} else dict.fromkeys(cells)
         values.update(dict.fromkeys(zip(map(type, distinct), distinct, strict=True)))
-        if not 0 < len(values) <= _MOST_VALUES:
+        if not 0 < len(values) <= MOST_VALUES:
             raise OtherShape
     return [value for _, value in values]
-
-
-def _is_plain_enum(kind: type) -> bool:
-    """The compiler's `is_cell_type` is stricter: it refuses flags, which a file can pack."""
-    return issubclass(kind, Enum) and kind.__eq__ is object.__eq__
 
 
 def encode_packed(states: PackedStates) -> Json:

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Set
 from typing import NamedTuple, TypeAlias
 
+from stategraph.compiler.switch import is_compiling
 from stategraph.model.costs import Cost
 
 Facts: TypeAlias = frozenset[str]
+_NONE: Facts = frozenset()
 
 
 class Condition(NamedTuple):
@@ -18,8 +20,10 @@ class Condition(NamedTuple):
     def holds(self, facts: Set[str]) -> bool:
         return (
             self.true <= facts
-            and self.false.isdisjoint(facts)
-            and all(any(one.holds(facts) for one in choice) for choice in self.choices)
+            and (not self.false or self.false.isdisjoint(facts))
+            and (
+                not self.choices or all(any(c.holds(facts) for c in some) for some in self.choices)
+            )
         )
 
 
@@ -70,13 +74,19 @@ class Task:
 
     def successors(self, state: Facts) -> Iterator[tuple[str, Facts, Cost]]:
         facts = self._with_derived(state)
-        numbers = [number for fact in (None, *facts) for number in self._needing.get(fact, ())]
-        for name, condition, effects in map(self._actions.__getitem__, sorted(numbers)):
+        for name, condition, effects in self._actions if is_compiling() else self._likely(facts):
             if condition.holds(facts):
-                fired = [effect for effect in effects if effect.condition.holds(facts)]
-                kept = state.difference(*[effect.delete for effect in fired])
-                child = kept.union(*[effect.add for effect in fired])
-                yield name, child, sum(effect.cost for effect in fired)
+                deleted = added = _NONE
+                cost: Cost = 0
+                for effect in effects:
+                    if effect.condition.holds(facts):
+                        deleted, added = deleted | effect.delete, added | effect.add
+                        cost += effect.cost
+                yield name, state - deleted | added, cost
+
+    def _likely(self, facts: Set[str]) -> Iterator[Action]:
+        numbers = [number for fact in (None, *facts) for number in self._needing.get(fact, ())]
+        return map(self._actions.__getitem__, sorted(numbers))
 
 
 def show(state: Facts) -> str:

@@ -1,15 +1,27 @@
-import os
-import subprocess
-import sys
+import pickle
+import re
 
+import corpus
+import more_models
 import numpy as np
 import pytest
 from both_engines import contents, outcome
 
 import stategraph as sg
 from stategraph import limits as guard
-from stategraph.compiler.recording import GOAL_TREE, Recorder
-from stategraph.puzzles import hanoi, jugs, lights_out, pegs, pocket_cube, sliding
+from stategraph.compiler.machine import instructions, program
+from stategraph.engines.compiled import choice, shared
+from stategraph.engines.python_engine import PythonEngine
+from stategraph.puzzles import (
+    hanoi,
+    klotski,
+    lights_out,
+    pegs,
+    pocket_cube,
+    rush_hour,
+    sliding,
+    sokoban,
+)
 
 
 def same_arrays(a, b):
@@ -22,46 +34,127 @@ def same_arrays(a, b):
 
 @pytest.mark.parametrize(
     "problem",
-    [sliding(4, 4), sliding(5, 5), hanoi(12), pocket_cube(), lights_out(), pegs(6)],
+    [
+        sliding(4, 4),
+        sliding(5, 5),
+        hanoi(12),
+        pocket_cube(),
+        lights_out(),
+        pegs(6),
+        rush_hour(),
+        sokoban(),
+        sokoban(metric="pushes"),
+        klotski(),
+    ],
     ids=lambda problem: problem.name,
 )
-def test_the_built_in_puzzles_switch_and_give_pythons_graph(problem):
-    options = {"compact": True, "max_states": 130_000}
-    graph = sg.explore(problem, **options)
+def test_the_built_in_puzzles_compile_and_give_pythons_graph(problem):
+    options = {"compact": True, "max_states": 30_000}
+    graph = sg.explore(problem, engine="compiled", **options)
     assert graph.engine == "compiled"
     assert same_arrays(graph, sg.explore(problem, engine="python", **options))
 
 
-def test_rules_that_pin_every_cell_stay_in_python_without_loading_numba():
-    script = """if True:
-        import sys, stategraph as sg, stategraph.puzzles as puzzles
-        rules = [lambda s: (s[1], (s[0] + s[1]) % 401), lambda s: (s[1], (s[0] - s[1]) % 401)]
-        print(sg.explore(sg.Problem((0, 1), rules), compact=True).engine, "numba" in sys.modules)
-    """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "python False\n"
+@pytest.mark.parametrize(
+    ("make", "size"),
+    [
+        (make, small)
+        for module in (corpus, more_models)
+        for make, (small, _) in module.SIZES.items()
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_the_benchmarks_models_give_pythons_graph(make, size, monkeypatch):
+    monkeypatch.setattr(program, "_STEPS_TO_TRANSLATE", (20_000, 0))
+    if make is more_models.unsorted_pegs:
+        assert "sorted(...)" in outcome(make(size), engine="compiled")
+        return
+    graph = sg.explore(make(size), engine="compiled", compact=True)
+    assert graph.engine == "compiled"
+    assert same_arrays(graph, sg.explore(make(size), engine="python", compact=True))
+    assert all(graph._arrays.find(node) == n for n, node in enumerate(graph._arrays.states[:50]))
 
 
-@pytest.mark.usefixtures("eager")
-def test_too_many_recordings_hand_the_work_back():
-    problem = jugs((701, 1009))
-    graph = sg.explore(problem, compact=True)
-    assert graph.engine == "python"
-    assert same_arrays(graph, sg.explore(problem, compact=True, engine="python"))
+def test_a_large_space_compiles_by_default_and_a_small_one_says_why_not():
+    shared.load()
+    large, small = sg.explore(sliding(2, 5), compact=True), sg.explore(hanoi(2))
+    assert (len(large), large.engine, large.why_python) == (1_814_400, "compiled", None)
+    assert (small.engine, "too small" in small.why_python) == ("python", True)
+    assert "asked for" in sg.explore(hanoi(2), engine="python").why_python
+    assert pickle.loads(pickle.dumps(small)).why_python == small.why_python
 
 
-@pytest.mark.parametrize("options", [{}, {"expand_goals": False}, {"max_states": 2500}])
-def test_a_goal_that_pins_every_cell_is_called_in_python(options, monkeypatch):
-    recorded, record = [], Recorder.record
+def test_rules_that_need_python_for_every_state_are_left_to_it(monkeypatch):
+    monkeypatch.setattr(choice, "PATIENCE", 0)
+    monkeypatch.setattr(choice, "_ALLOWANCE", {False: 0.05, True: 0.05})
+    rules = [lambda n: (n + len(f"{n:b}".strip("1"))) % 150_001, lambda n: (n + 1) % 150_001]
+    graph = sg.explore(sg.Problem(0, rules), compact=True)
+    assert (len(graph), graph.engine) == (150_001, "python")
+    assert re.search(r"rule 'rule 1'.*slower than Python.*test_engine.py, line", graph.why_python)
+    assert "slower than Python" in outcome(sg.Problem(0, rules), engine="compiled")
 
-    def counting(self, tree, *arguments):
-        recorded.append(tree)
-        return record(self, tree, *arguments)
 
-    monkeypatch.setattr(Recorder, "record", counting)
-    problem = pegs().replace(goal=lambda holes: sum(holes) == 4)
-    graph = sg.explore(problem, engine="compiled", **options)
-    assert contents(graph) == outcome(problem, engine="python", **options)
-    assert 0 < recorded.count(GOAL_TREE) < len(graph) / 4  # else there is one for each state
+def test_a_late_fault_is_reported_without_doing_all_the_work_again_in_python(monkeypatch):
+    engines = []
+    monkeypatch.setattr(
+        choice, "PythonEngine", lambda *a: engines.append(PythonEngine(*a)) or engines[0]
+    )
+    problem = sg.Problem(0, [lambda n: n + 1 + 0 // (n - 3_000_000)])
+    with pytest.raises(sg.ModelError, match="failed on the state 3000000: ZeroDivisionError"):
+        sg.explore(problem, compact=True, engine="compiled")
+    assert engines[0].size < 1_000_000
+
+
+@pytest.mark.parametrize("stage", ["prefix", "later"])
+def test_a_program_that_disagrees_with_the_rules_is_dropped(stage, monkeypatch):
+    write = program.Program.write
+
+    def wrongly(self, kind, *operands):
+        write(self, instructions.ADD if kind == instructions.MULTIPLY else kind, *operands)
+
+    monkeypatch.setattr(program.Program, "write", wrongly)
+    monkeypatch.setattr(choice, "PATIENCE", 0)
+    begin = 0 if stage == "prefix" else 500
+    problem = sg.Problem(
+        0, [lambda n: (n + 1) % 1000, lambda n: n * 3 % 1000 if n > begin else None]
+    )
+    graph = sg.explore(problem)
+    assert "the real ones differ" in graph.why_python
+    assert contents(graph) == outcome(problem, engine="python")
+
+
+@pytest.mark.parametrize("suffix", ["npz", "json", "pickle"])
+@pytest.mark.parametrize("compact", [False, True])
+@pytest.mark.parametrize(
+    "problem",
+    [
+        corpus.maze(4),
+        corpus.peterson(3),
+        corpus.enzyme(9),
+        corpus.water_sort(2),
+        more_models.list_hanoi(3),
+        sliding(2, 3),
+    ],
+    ids=["sets", "dict", "array", "key", "stacks", "tuple"],
+)
+def test_a_compiled_graph_is_saved_whole(problem, compact, suffix, tmp_path):
+    def again(graph):
+        if suffix == "pickle":
+            return pickle.loads(pickle.dumps(graph))
+        sg.save(graph, path := tmp_path / f"graph.{suffix}")
+        return sg.load(path, classes=[corpus.Walker])
+
+    found, wanted = (sg.explore(problem, engine=e, compact=compact) for e in ("compiled", "python"))
+    assert contents(again(found)) == contents(again(wanted))
+
+
+@pytest.mark.parametrize(
+    "stranger", [(0, 0, frozenset("z")), (0, 0), "abc", (9**30, 0, frozenset()), 0.5, None]
+)
+def test_a_state_that_was_never_met_is_not_found(stranger):
+    graph = sg.explore(corpus.maze(4), engine="compiled", compact=True)
+    assert stranger not in graph
+    assert (0.0, False, frozenset()) in graph
 
 
 @pytest.mark.parametrize(
@@ -81,18 +174,3 @@ def test_a_space_too_large_for_memory_is_an_error(monkeypatch):
     monkeypatch.setattr(guard, "memory_left", lambda: 300 << 20)
     with pytest.raises(sg.LimitError, match=r"memory.*max_states"):
         sg.explore(sliding(4, 4), compact=True)
-
-
-def test_it_works_where_numba_can_write_no_cache(tmp_path):
-    (tmp_path / "file").touch()
-    nowhere = {
-        "NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache"),
-        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
-    }
-    script = """if True:
-        import stategraph as sg, stategraph.puzzles as puzzles
-        print(len(sg.explore(puzzles.hanoi(), engine="compiled")))
-        print(sg.engines.compiled.kernel.advance.stats.cache_path)
-    """
-    printed = subprocess.check_output([sys.executable, "-c", script], env=os.environ | nowhere)
-    assert printed.split() == [b"27", b"None"]

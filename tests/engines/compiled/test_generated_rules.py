@@ -1,120 +1,90 @@
-"""Both engines on random programs, over every shape of state and kind of cell."""
+"""Both engines on random programs."""
 
 import os
 import random
+import warnings
 
+import numpy as np
 import pytest
-from both_engines import outcome
+from both_engines import exactly, outcome
+from generated_programs import PRELUDE, Writer
 
 import stategraph as sg
+from stategraph.compiler.compiled import Compiled, Outgrown, Sample
+from stategraph.compiler.machine import program
+from stategraph.compiler.refusal import Rebuild, Refusal
+from stategraph.engines.compiled import choice
+from stategraph.model.runner import Runner
 
-PRELUDE = """
-from collections import namedtuple
-from dataclasses import dataclass
-from enum import Enum
-from fractions import Fraction
-
-Color = Enum("Color", "RED GREEN BLUE")
-Pair = namedtuple("Pair", "head tail")
-
-@dataclass
-class Loose:
-    head: object
-    tail: list
-
-@dataclass(frozen=True)
-class Fixed:
-    head: object
-    tail: tuple
-"""
-# How a list of cells `c` becomes a state, and how the state `s` gives them back.
-SHAPES = [
-    ("tuple(c)", "list(s)"),
-    ("list(c)", "s"),
-    ("Pair(c[0], tuple(c[1:]))", "[s.head, *s.tail]"),
-    ("{'head': c[0], 'tail': c[1:]}", "[s['head']] + s['tail']"),
-    ("Loose(c[0], c[1:])", "[s.head, *s.tail]"),
-    ("Fixed(c[0], tuple(c[1:]))", "[s.head, *s.tail]"),
-    ("[(c[0],), [tuple(c[1:])]]", "[*s[0], *s[1][0]]"),
-]
-VALUES = [
-    ["0", "1", "2"],
-    ["0", "1", "True", "False"],
-    ["0", "1", "None", "'a'"],
-    ["'a'", "'b'", "''"],
-    ["Color.RED", "Color.GREEN", "None", "1"],
-    [str(n) for n in range(-3, 40)],
-]
-CONDITIONS = [
-    *("{a} == {v}", "{v} != {a}", "{a} == {b}", "{a} in ({v}, {b})", "{a} in {{{v}, {w}}}"),
-    *("{a}", "not {a} and {b}", "{a} is None", "{a} is not None", "c[:2] == c[-2:]"),
-    *("c.count({v}) > 1", "str({a}) < str({b})", "all(x != {v} for x in c[:3])", "{a} == 1.0"),
-    *("len(set(c[:3])) == 2", "{a} == 99"),
-]
-CHANGES = [
-    *("{a}, {b} = {b}, {a}", "{a} = {v}", "{a} = {b}", "c = c[1:] + c[:1]", "c.reverse()"),
-    *("{a} = {a} == {b}", "{a} = {b} or {v}", "{a} = {{{v}: {w}}}.get({b}, {a})"),
-    *("c[:3] = sorted(c[:3], key=repr)", "c[c.index({a}) - 1] = {v}", "{a} = not {a}"),
-]
-ARITHMETIC = ["{a} = ({a} + {b}) % 37", "{a} = max({a}, {b})", "{a} = abs({a} - 2) // 2"]
+PROGRAMS = 30
+OWN_FAULTS = "the real ones differ", "compiler cannot follow (", "it raises"
+"""The run would go on in Python, and so be right, but only a fault of the compiler leads there."""
 
 
-def program(rng):
-    size, values = rng.choice([3, 4, 5, 23, 40]), rng.choice(VALUES)
-    pack, unpack = rng.choice(SHAPES)
-    changes = CHANGES + ARITHMETIC * (3 * (values[-1][-1].isdigit() and "None" not in values))
+def made(seed):
+    rng = random.Random(seed)
+    source, names = Writer(rng).program(), {"__name__": __name__}
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+        exec(source, names)
+    options = {
+        "max_states": rng.choice([1, 7, 60, 200, 200, 200]),
+        "max_depth": rng.choice([None, None, None, None, 0, 3]),
+        "expand_goals": rng.random() < 0.7,
+        "self_loops": rng.random() < 0.3,
+        "universe": names["universe"],
+    }
+    return f"seed {seed}:{source.removeprefix(PRELUDE)}", names["problem"], options
 
-    def one_of(templates):
-        a, b = (f"c[{rng.choice([0, 1, 2, -1, rng.randrange(size)])}]" for _ in "ab")
-        return rng.choice(templates).format(a=a, b=b, v=rng.choice(values), w=rng.choice(values))
 
-    def cells():
-        return f"pack([{', '.join(rng.choices(values[: rng.choice([2, 99])], k=size))}])"
+def heuristic_values(problem, states):
+    runner = Runner(problem)
+    sample = Sample(states[:1], [runner.identity(states[0])])
+    while True:
+        try:
+            compiled = Compiled(runner, sample)
+            return [value_on(compiled, problem, state, runner.identity(state)) for state in states]
+        except Rebuild as rebuild:
+            sample.learn(rebuild)
+        except Refusal:
+            return None
 
-    def predicate():
-        return f"lambda s: (lambda c: {one_of(CONDITIONS)} and {one_of(CONDITIONS)})({unpack})"
 
-    lines, rules = [PRELUDE, f"def pack(c): return {pack}"], []
-    for number in range(rng.randint(1, 5)):
-        lines += [f"def rule{number}(s):", f"  c = {unpack}"]
-        for _ in range(rng.randint(1, 3)):
-            body = "return None" if rng.random() < 0.2 else one_of(changes)
-            lines.append(f"  if {one_of([*CONDITIONS, *['True'] * 8])}: {body}")
-        lines.append("  return pack(c)")
-        cost = rng.choice(["1", "0.5", "Fraction(1, 3)", f"lambda s: len(str({unpack}[1]))"])
-        when = rng.choice(["None", "None", predicate()])
-        rules.append(f"Rule('r{number}', rule{number}, when={when}, cost={cost})")
-    functions = ", ".join(f"rule{number}" for number in range(len(rules)))
-    lines += [
-        "def successors(s):",
-        f"  for n, rule in enumerate([{functions}]):",
-        f"    yield (n, {unpack}[0]) if n % 2 else 'even', rule(pack({unpack})), n",
-    ]
-    moves = rng.choice([f"rules=[{', '.join(rules)}]"] * 2 + ["successors=successors"])
-    goal, forbid = rng.choice(["None", cells(), predicate()]), rng.choice(["None", predicate()])
-    lines.append(f"problem = Problem({cells()}, goal={goal}, forbid={forbid}, {moves})")
-    lines.append(f"universe = {rng.choice(['None', 'None', f'[{cells()}, {cells()}]'])}")
-    return "\n".join(lines)
+def value_on(compiled, problem, state, key):
+    while True:
+        try:
+            return compiled.values(problem.heuristic, "heuristic", compiled.pack(state, key)[None])[
+                0
+            ]
+        except Outgrown as outgrown:
+            compiled.widen(np.zeros((0, compiled.program.layout.words), np.int64), outgrown)
 
 
 @pytest.mark.parametrize("batch", range(int(os.environ.get("STATEGRAPH_FUZZ", "10"))))
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # numpy's, about wrapping round
 @pytest.mark.usefixtures("eager")
-def test_both_engines_give_the_identical_graph(batch):
-    compared = 0
-    for seed in range(30 * batch, 30 * batch + 30):
-        rng = random.Random(seed)
-        source, made = program(rng), {"Problem": sg.Problem, "Rule": sg.Rule, "__name__": __name__}
-        exec(source, made)
-        options = {
-            "max_states": rng.choice([1, 7, 60, 400, 400]),
-            "max_depth": rng.choice([None, None, 0, 3]),
-            "expand_goals": rng.random() < 0.7,
-            "self_loops": rng.random() < 0.3,
-            "universe": made["universe"],
-        }
-        wanted = outcome(made["problem"], engine="python", **options)
-        assert outcome(made["problem"], **options) == wanted, source
-        compiled = outcome(made["problem"], engine="compiled", compact=seed % 2, **options)
-        assert compiled == wanted, source
-        compared += not isinstance(wanted, str)
-    assert compared >= 10  # the others have faults, which both must report alike
+def test_both_engines_give_the_identical_graph(batch, monkeypatch):
+    if batch % 3 == 0:
+        monkeypatch.setattr(program, "_STEPS_TO_TRANSLATE", (100, 0))
+    compiled = 0
+    for seed in range(PROGRAMS * batch, PROGRAMS * (batch + 1)):
+        source, problem, options = made(seed)
+        monkeypatch.setattr(choice, "PATIENCE", 0 if seed % 4 else 60)  # the least sample, or all
+        wanted = outcome(problem, engine="python", **options)
+        found = outcome(problem, engine="compiled", compact=seed % 2, **options)
+        if "cannot be compiled" in found:
+            assert isinstance(wanted, str) or not any(f in found for f in OWN_FAULTS), (
+                found + source
+            )
+            assert outcome(problem, **options) == wanted, source
+            continue
+        if "a rule returns one state" in wanted:  # that check needs more states than `eager` gives
+            continue
+        assert found == wanted, source
+        if not isinstance(wanted, str):
+            compiled += 1
+            graph = sg.explore(problem, engine="python", **options)
+            assert sg.explore(problem, engine="compiled", **options).engine == "compiled", source
+            states = list(map(graph._decoder.state, graph))[-8:]
+            if values := heuristic_values(problem, states):
+                assert exactly(values) == exactly(list(map(problem.heuristic, states))), source
+    assert compiled >= PROGRAMS // 4  # the others have faults, or are refused

@@ -1,4 +1,4 @@
-"""Rules that a stand-in could mislead. Each must give Python's graph, or be refused by name."""
+"""Rules that could mislead a compiler. Each must give Python's graph, or be refused by name."""
 
 import copy
 import enum
@@ -125,47 +125,133 @@ class Table(dict):
     pass
 
 
-TABLE, ARRAY = Table(test=type), np.arange(3)
+class Loud:
+    def __eq__(self, other):
+        return next(COUNTER) < 0
+
+    __hash__ = None
+
+
+def one_shot(cell):
+    backwards = reversed([cell, 2, 3])
+    return len([*backwards]) + len([*backwards])
+
+
+def ties(cell):
+    pairs = [(1, "first"), (cell == 1, "second"), (1.0, "third")]
+    key = operator.itemgetter(0)
+    return (
+        min(pairs, key=key)[1] + max(pairs, key=key)[1] + sorted(pairs, key=key, reverse=True)[0][1]
+    )
+
+
+def stops_early(cell):
+    return any(1 // divisor for divisor in (1 + (cell == 1) * 0, 0))
+
+
+def looks_up(cell):
+    try:
+        return {0: "zero", "a": 5}[cell]
+    except KeyError:
+        return None
+    finally:
+        cell = None
+
+
+def aliases(cell):
+    row = [0]
+    rows = [row, row]
+    rows[cell == 1][0] = 7
+    return rows[0][0] + rows[1][0]
+
+
+def changes_after_listing(cell):
+    rows = []
+    for value in (0, 1, "a", None):
+        if cell != value:
+            rows.append([value])
+    for row in rows:
+        row.append(0)
+    return sum(map(len, rows))
+
+
+def first_of_a_set(cell):
+    for member in {0, 8, 16 * (cell == 1)}:
+        return member
+    return None
+
+
+def sets_a_global(cell):
+    global LAST
+    LAST = cell
+
+
+TABLE, ARRAY, COUNTER = Table(test=type), np.arange(3), itertools.count()
+NAN, NEIGHBOURS = math.nan, defaultdict(list, {0: [1], 1: [0]})
+TWO_ORDERS = [frozenset([0, 8]), frozenset([8, 0])]
 REFUSED = {
-    "'is'": [lambda c: c is Color.RED, lambda c: c is True, case_true],
-    "'is' ": [lambda c, other=True: c is (other if other else None)],
     "class pattern": [case_str],
-    "isinstance": [lambda c: isinstance(c, str), by_default, functools.partial(by_default)],
-    "type": [lambda c: type(c) == str, Asker(), lambda c: Sneaky.ONLY.peek(c)],  # noqa: E721
-    "isinstance ": [lambda c: Built(c).answer, Built(0).ask],
-    "__name__": [lambda c: f"{Shown(c)}", lambda c: "%s" % Shown(c), lambda c: str(Shown(c))],  # noqa: UP031
-    "__class__": [lambda c: c.__class__ == str],  # noqa: E721
-    "attribute format": [lambda c: "{.__class__}".format(c)],  # noqa: UP032
-    "try": [joins],
+    "your own __str__": [lambda c: f"{Shown(c)}", lambda c: "%s" % Shown(c)],  # noqa: UP031
+    "your own __eq__": [lambda c, t=(Loud(),) * 9: c in t],
     "import": [imports],
-    "is_": [lambda c: operator.is_(c, None)],
-    "getattr": [lambda c: getattr(c, "name", "")],
-    "callable": [lambda c: callable(c)],
-    "lru_cache": [functools.lru_cache(lambda c: c == 1)],
+    "Remove the cache": [functools.lru_cache(lambda c: c == 1)],
     "random": [lambda c: random.random() < 2],
-    "Table": [lambda c: TABLE["test"](c) == str],  # noqa: E721
-    "ndarray": [lambda c: int(ARRAY[1]) == c],
-    "Counter": [lambda c: Counter([c])[1]],
-    "holds 0.5": [lambda c: 0.5 if c == 1 else 0],
-    "holds (0, 0)": [lambda c: (0, 0) if c == 1 else 0],
+    "a count from outside": [lambda c: next(COUNTER) < 0],
+    "print": [lambda c: print(end="")],
+    "global variable LAST": [sets_a_global],
+    "'is' on two values of type int": [lambda c, big=10**6: (c == 1) * 10**6 is big],
+    "62 bits": [
+        lambda c: (1 + (c == 1) << 70) % 5,
+        lambda c: bool(np.int8(100) + np.int8(100 * (c == 1))),
+    ],
+    "order of a set": [
+        first_of_a_set,
+        lambda c: list({8, 0, 16 * (c == 1)})[0],  # noqa: RUF015
+        lambda c: max({8, 0, 16 * (c == 1)}, key=lambda n: n % 8),
+        lambda c: str({8, 16 * (c == 1)}),
+        lambda c: len(sorted([frozenset([c == 1]), frozenset([2])])),
+        lambda c: next(iter({n: 0 for n in {8, 16 * (c == 1)}})),
+    ],
+    "defaultdict": [lambda c: len(defaultdict(list)) + len(NEIGHBOURS[5 if c == "a" else 0]) * 0],
+    "held elsewhere": [changes_after_listing],
+    "rounds in its own way": [lambda c: sum(0.1 * (c == n) for n in range(3))],
 }
 
 
+@pytest.mark.filterwarnings("ignore:overflow")
 @pytest.mark.parametrize(
     ("cause", "question"), [(cause, q) for cause, questions in REFUSED.items() for q in questions]
 )
 def test_what_is_not_known_to_be_safe_runs_in_python(cause, question):
     problem = asking(question)
-    assert sg.explore(problem).engine == "python"
-    assert outcome(problem) == outcome(problem, engine="python")
+    NEIGHBOURS.pop(5, None)
     message = outcome(problem, engine="compiled")
+    NEIGHBOURS.pop(5, None)
+    assert f"{sg.explore(problem).why_python}. With engine='auto' it runs in Python" == message
+    assert outcome(problem) == outcome(problem, engine="python")
     assert "rule 'ask' cannot be compiled" in message
-    assert cause.strip() in message
+    assert cause in message
     assert "(test_hazards.py, line" in message
 
 
-NAN, NEIGHBOURS = math.nan, defaultdict(list, {0: [1], 1: [0]})
 COMPILED = [
+    *(case_true, by_default, functools.partial(by_default), joins, Asker(), Built(0).ask),
+    *(one_shot, ties, stops_early, looks_up, aliases),
+    lambda c: c is Color.RED,
+    lambda c: isinstance(c, str),
+    lambda c: c.__class__ == str,  # noqa: E721
+    lambda c: Sneaky.ONLY.peek(c),
+    lambda c: getattr(c, "name", ""),
+    lambda c: TABLE["test"](c) is str,
+    lambda c: int(ARRAY[1]) == c,
+    lambda c: Counter([c])[1],
+    lambda c: 0.5 if c == 1 else -0.0 if c else 0.0,
+    lambda c: (0, c) if c == 1 else 0,
+    lambda c: {0: None, "a": 3}.get(c, "b"),
+    lambda c: f"{[(1,), (True,), (1.0,)][len(str(c)) % 3]}",
+    lambda c: next(iter(TWO_ORDERS[c == 1])),
+    lambda c: all(n % 8 == 0 for n in {8, 0, 16 * (c == 1)}),
+    lambda c: next(iter({c == 1})),
     lambda c: c is None,
     lambda c: "none" if c is None else "some",
     lambda c: c in (NAN,),
@@ -196,7 +282,7 @@ def test_what_is_safe_compiles_to_the_same_graph(question):
     assert sg.explore(problem).engine == "compiled"
 
 
-def test_none_may_first_appear_after_is_none_was_recorded():
+def test_a_type_may_first_appear_late():
     rules = {
         "turn": lambda s: (s[1], s[2], s[0], s[3]),
         "ask": lambda s: (*s[:3], s[0] is None),
@@ -241,24 +327,85 @@ def bump(twins):
     return twins
 
 
+class Plain:
+    def __init__(self, at):
+        self.at = at
+
+
+def turn(state):
+    return (*state[1:], state[0])
+
+
+@pytest.mark.parametrize(
+    ("problem", "cause"),
+    [
+        (
+            sg.Problem(Counted(0), [lambda s: Counted((s.at + 1) % 3, s.steps + 1)]),
+            "state is a Counted",
+        ),
+        (
+            sg.Problem([Unordered(0, 1)], [lambda s: [Unordered(s[0].b, 2)]]),
+            "state[0] is a Unordered",
+        ),
+        (
+            sg.Problem(Twins([0], [0]), [bump, lambda s: replace(s, right=s.left)]),
+            "one list in two",
+        ),
+        (sg.Problem((0, 1), [lambda s: [s[1], (s[0] + 1) % 3]]), "is a list in some states"),
+        (sg.Problem({"at": np.zeros(2)}, [lambda s: s]), "state['at'] is a numpy array of float64"),
+        (sg.Problem(1, [lambda n: n * 3 if n < 3**45 else None]), "62 bits"),
+        (
+            sg.Problem(frozenset([0, 8]), successors=lambda s: [(str(n), s - {n}) for n in s]),
+            "sorted(",
+        ),
+        (sg.Problem(0, successors=lambda n: {("a", (n + 1) % 3), ("b", 0)}), "order of a set"),
+        (sg.Problem.from_graph({0: [1], 1: [2]}, 0), "written-out graph"),
+    ],
+)
+def test_other_models_run_in_python_and_the_cause_is_named(problem, cause):
+    assert outcome(problem) == outcome(problem, engine="python")
+    assert cause in outcome(problem, engine="compiled")
+
+
 @pytest.mark.parametrize(
     "problem",
     [
-        sg.Problem(Counted(0), [lambda s: Counted((s.at + 1) % 3, s.steps + 1)]),
-        sg.Problem(Unordered(0, 1), [lambda s: Unordered(s.b, (s.a + 2) % 4)]),
-        sg.Problem(Twins([0], [0]), [bump, lambda s: replace(s, right=s.left)]),
         sg.Problem({"a": 0, "b": 1}, [lambda s: {"b": (s["a"] + 1) % 3, "a": s["b"]}]),
-        sg.Problem((0, 1), [lambda s: [s[1], (s[0] + 1) % 3]]),
-        sg.Problem((0, 1, 2), [lambda s: (*s[1:], s[0])], key=min),
-        sg.Problem((0.0, -0.0, 1.0), [lambda s: (*s[1:], s[0])]),
-        sg.Problem((enum.IntEnum("N", "A").A, 1, 2), [lambda s: (*s[1:], s[0])]),
-        sg.Problem((frozenset(), 1), [lambda s: s[::-1]]),
-        sg.Problem.from_graph({0: [1], 1: [2]}, 0),
+        sg.Problem((0, 1, 2), [turn], key=min),
+        sg.Problem((0.0, -0.0, 1.0), [turn]),
+        sg.Problem((enum.IntEnum("N", "A").A, 1, 2), [turn]),
+        sg.Problem(((1,), (True,), (1.0,), 0), [turn]),
+        sg.Problem((frozenset(), 1), [turn]),
+        sg.Problem((0, 1), [lambda s: (not s[1], s[0])], (True, False)),
+        sg.Problem(
+            Counter(a=2), [lambda c: c + Counter("b") - Counter("a") if c["a"] else None], {"b": 2}
+        ),
+        sg.Problem(
+            Counted(0), [lambda s: Counted((s.at + 1) % 3, s.steps + 1)], key=lambda s: s.at
+        ),
+        sg.Problem(
+            (),
+            [
+                lambda s, n=n: (*s, n) if len(s) < 3 or (not any(s) and len(s) < 30) else None
+                for n in (0, 1)
+            ],
+        ),
+        sg.Problem(frozenset(), [lambda s: s | {len(s)} if len(s) < 200 else None]),
+        sg.Problem(0, [lambda n: n * -5 + 1 if abs(n) < 2**58 else None]),
     ],
 )
-def test_states_that_cannot_be_packed_run_in_python(problem):
-    assert outcome(problem) == outcome(problem, engine="python")
-    assert "cannot be compiled" in outcome(problem, engine="compiled")
+def test_states_that_outgrow_the_sample_or_are_equal_in_disguise_compile(problem):
+    for compact in (False, True):
+        assert outcome(problem, engine="compiled", compact=compact) == outcome(
+            problem, engine="python"
+        )
+
+
+def test_objects_that_compare_by_identity_compile_with_a_key():
+    problem = sg.Problem(Plain(0), [lambda s: Plain((s.at + 1) % 4)], key=lambda s: s.at)
+    graph = sg.explore(problem, engine="compiled")
+    assert [node.at for node in graph] == [0, 1, 2, 3]
+    assert graph.node(Plain(2)).at == 2
 
 
 def forgets(state):

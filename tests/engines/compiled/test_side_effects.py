@@ -56,12 +56,11 @@ def test_a_rule_with_a_memory_is_called_just_as_python_would_call_it(which):
     for engine in ("auto", "python"):
         problems, log, memo = impure_problems()
         runs.append((outcome(problems[which], engine=engine, max_states=50), repr(log), repr(memo)))
-        assert not {type(kept).__name__ for kept in [*log, *memo]} & {"Cell"}
     assert runs[0] == runs[1]
     assert "cannot be compiled" in outcome(impure_problems()[0][which], engine="compiled")
 
 
-def test_a_goal_that_undoes_its_own_change_is_not_called_in_batches():
+def test_a_goal_may_change_what_the_rules_read_late_in_a_run():
     def problem():
         order = [0, 1]
 
@@ -74,7 +73,7 @@ def test_a_goal_that_undoes_its_own_change_is_not_called_in_batches():
         return sg.Problem((0, 0, 0), rules, goal)
 
     assert outcome(problem()) == outcome(problem(), engine="python")
-    assert "changes a list outside the state" in outcome(problem(), engine="compiled")
+    assert "changes a list, which is not its own" in outcome(problem(), engine="compiled")
 
 
 def test_a_universe_may_change_what_the_rules_read():

@@ -1,0 +1,213 @@
+"""A problem as a program, which grows as states lead it to new branches."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from stategraph.compiler import routines
+from stategraph.compiler.forms import Bits, Form, Leaf, Misfit
+from stategraph.compiler.guessing import Guesser
+from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.machine.layout import Layout
+from stategraph.compiler.machine.program import Output, Program
+from stategraph.compiler.recording.codes import Codes
+from stategraph.compiler.recording.recorder import Evaluator
+from stategraph.compiler.recording.snapshots import take_apart
+from stategraph.compiler.recording.trace import Block
+from stategraph.compiler.recording.values import Value
+from stategraph.compiler.refusal import Fault, Place, Rebuild, Refusal
+from stategraph.compiler.row import Row
+from stategraph.compiler.semantics.interpreter import Interpreter
+from stategraph.model.freezing import State, is_plain
+from stategraph.model.runner import Runner
+from stategraph.space.links import Ints
+
+_MEASURED = 48  # states of the sample that are packed, for the ranges of their cells
+
+
+class Outgrown(Exception):
+    """A cell must hold a value outside its range. See `Compiled.widen`."""
+
+    def __init__(self, cell: int, value: int) -> None:
+        self.cell, self.value = cell, value
+
+
+@dataclass
+class Sample:
+    """All that is known before a program is recorded. The first state is the start."""
+
+    states: list[State]
+    keys: list[Hashable]
+    """Those of some of the states, as `Runner.identity` gives them."""
+    codes: Codes = field(default_factory=Codes)
+
+    def learn(self, rebuild: Rebuild) -> None:
+        self.states += rebuild.states
+        self.keys += rebuild.keys
+
+
+class Compiled:
+    """Any method may raise a `Refusal`; or a `Rebuild`, which the sample must learn of before a
+    new one of these is made."""
+
+    def __init__(self, runner: Runner, sample: Sample) -> None:
+        self._runner, self.codes = runner, sample.codes
+        self._evaluator = Evaluator(self.codes)
+        self._guess(sample)
+        self._row = Row(self.form, self.key_form, runner.label_of)
+        self.goal: Ints | None = None
+        """If the goal is a state that fits: the cells that are compared, after zeros for the rest."""
+        self.program = Program(self._layout(sample))
+        self._functions: dict[tuple[routines.Function, Callable[..., None]], tuple[int, str]] = {}
+        self.time_by_place: Counter[Place] = Counter()
+        self.forget()
+        self._row.check_aliases(self._interpreter, sample.states[0])
+
+    def forget(self) -> None:
+        """Begin a new `program` in the same layout, as what the rules read may have changed."""
+        self.program, problem = Program(self.program.layout), self._runner.problem
+        self._interpreter = Interpreter(self.codes, self.program)
+        self._beginnings: dict[int, Block] = {}
+        for (function, driver), (number, what) in self._functions.items():
+            self._add(number, driver, what, function)
+        if problem.rules is None:
+            self._add(op.CHILDREN, routines.by_successors, "successors", problem.successors)
+        else:
+            rules = [(f"rule {r.name!r}", r.name, r.apply, r.when, r.cost) for r in problem.rules]
+            self._add(op.CHILDREN, routines.by_rules, "the rules", rules)
+        if self.key_form or problem.forbid:
+            self._add(op.ADMIT, routines.admit, "key", problem.key, problem.forbid)
+
+    def _guess(self, sample: Sample) -> None:
+        runner, codes = self._runner, self.codes
+        keyed = runner.problem.key is not None
+        if runner.explicit:
+            raise Refusal("it is a written-out graph, which has no rules to compile")
+        for rule in () if is_plain(sample.states[0]) else runner.problem.rules or ():
+            if runner.slips.is_mute(rule):
+                raise Fault("it never returns a state", "Remove it").at(
+                    Place(f"rule {rule.name!r}")
+                )
+        guesser, of_keys = (Guesser(codes, keyed=keyed, loose=loose) for loose in (False, True))
+        self.form = guesser.form("state", sample.states)
+        if type(self.form) is Leaf and self.form.kind is object:
+            raise Refusal("its states differ in type", "Give all states one type, the start too")
+        self.exact = guesser.exact and not codes.ambiguous
+        """Whether two states are equal just if their cells are."""
+        self.key_form: Form | None = None
+        if keyed or not self.exact:
+            of_keys.has_counters = guesser.has_counters
+            self.key_form = of_keys.form("key" if keyed else "state", sample.keys)
+        self.has_sets = any(type(part) is Bits for part in self.form.walk())
+        members = guesser.members | of_keys.members
+        codes.set_words = max(codes.set_words, 1 + len(members) * 5 // 4 // op.SET_BITS)
+
+    def _layout(self, sample: Sample) -> Layout:
+        def some(values: Sequence[State]) -> list[State]:
+            return [*values[:: len(values) // _MEASURED + 1], *values[-8:]]
+
+        key_form, compared = self.key_form, self.key_form or self.form
+        try:
+            ranges = _ranges([self._cells(self.form, state) for state in some(sample.states)])
+            if key_form:
+                keys = [self._cells(key_form, key) for key in some(sample.keys)]
+                ranges = np.hstack([ranges, _ranges(keys)])
+        except Misfit as misfit:
+            raise misfit.refusal() from None
+        cells = self.form.cells() + (key_form.cells() if key_form else [])
+        first = len(cells) - len(compared.cells())
+        if self._runner.goal_key is not None:
+            with suppress(Misfit):  # then no state that fits is the goal
+                goal = compared.store(self._evaluator, self._runner.goal_key, True)
+                self.goal = np.array([0] * first + goal, np.int64)
+                ranges = _ranges([*ranges.tolist(), self.goal.tolist()])
+        families: dict[tuple[str, type], list[int]] = {}
+        for cell, (path, kind) in enumerate(cells):
+            families.setdefault((re.sub(r"\[[^]]*\]", "", path), kind), []).append(cell)
+        return Layout(ranges, first, [family for family in families.values() if len(family) > 4])
+
+    def _cells(self, form: Form, value: State) -> list[int]:
+        return form.store(self._evaluator, value, form is self.key_form)
+
+    def _add(self, routine: int, function: Callable[..., None], what: str, *more: Value) -> None:
+        frame = self._interpreter.bodies.frame(function, [what, self._row, *more], {})
+        shape, leaves, _ = take_apart([frame], self.codes)
+        self._beginnings[routine] = Block(0, shape, leaves)
+        self.program.add_routine(routine)
+
+    def routine(self, function: routines.Function, what: str, *, is_test: bool) -> int:
+        """The routine that puts out the rows for which a predicate holds, or else every row with
+        the code of a function's value."""
+        driver = routines.test if is_test else routines.evaluate
+        if (function, driver) not in self._functions:
+            number = op.ADMIT + 1 + len(self._functions)
+            self._functions[function, driver] = number, what
+            self._add(number, driver, what, function)
+        return self._functions[function, driver][0]
+
+    def pack(self, state: State, key: Hashable) -> Ints:
+        """A state's row. It may raise `Outgrown`."""
+        try:
+            cells = self._cells(self.form, state)
+            cells += self._cells(self.key_form, key) if self.key_form else []
+        except Misfit:
+            raise Rebuild([state], [key]) from None
+        if (cell := self.program.layout.misfit(np.array(cells, np.int64))) is not None:
+            raise Outgrown(cell, cells[cell])
+        return self.program.layout.pack(np.array(cells, np.int64))
+
+    def unpack(self, row: Ints) -> State:
+        return self.form.build(self.codes, iter(self.program.layout.unpack(row).tolist()))
+
+    def widen(self, rows: Ints, outgrown: Outgrown) -> Ints:
+        """Change the layout, and return `rows` in the new one. All other rows are then void."""
+        old = self.program.layout
+        kept = [rows] if self.goal is None else [rows, old.pack(self.goal[None])]
+        used = np.array([np.bitwise_or.reduce(part, axis=0) for part in kept])
+        self.program.set_layout(old.widened(used, outgrown.cell, outgrown.value))
+        return self.program.layout.repack(rows, old)
+
+    def children(self, rows: Ints) -> Output:
+        """The moves from these states that `forbid` allows, in order. It may raise `Outgrown`."""
+        return self.program.run(op.CHILDREN, rows, self.learn)
+
+    def values(self, function: routines.Function, what: str, rows: Ints) -> list[object]:
+        """What a function, such as a heuristic, gives for each of these states."""
+        output = self.program.run(self.routine(function, what, is_test=False), rows, self.learn)
+        return [self.codes.values[code] for code in output.words.tolist()]
+
+    def learn(self, event: int) -> bool:
+        """Add what the machine has stopped for. It may raise `Outgrown`."""
+        interpreter, m, began = self._interpreter, self.program.machine, time.process_time()
+        if event == op.MISFIT:
+            raise Outgrown(m.cell, m.value)
+        if event in (op.BRANCH, op.OPEN):
+            block, place = interpreter.switches[m.pc] if event == op.BRANCH else self._beginning()
+            m.dry = 1
+            interpreter.follow(block, written=event == op.BRANCH)
+            m.dry, m.pc, m.count = 0, 0, m.first
+        elif event == op.MISS:
+            place = interpreter.tables[self.program.code[m.pc + 3] - 1].place
+            interpreter.serve(event)
+        else:
+            interpreter.serve(event)
+            return True
+        self.time_by_place[place] += time.process_time() - began  # type: ignore[assignment]
+        return True
+
+    def _beginning(self) -> tuple[Block, Place]:
+        program, routine = self.program, self.program.machine.routine
+        program.machine.pc = program.top
+        program.routines[op.ROUTINE * routine + op.ADDRESS] = program.top
+        return self._beginnings.pop(routine)._replace(address=program.top), Place()
+
+
+def _ranges(rows: list[list[int]]) -> Ints:
+    """The least and the greatest number in each cell. Every range holds 0."""
+    cells = np.array(rows, np.int64)
+    return np.array([cells.min(axis=0, initial=0), cells.max(axis=0, initial=0)])

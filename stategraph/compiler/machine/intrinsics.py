@@ -1,0 +1,71 @@
+"""What the kernels need beyond Numba: they take addresses, and call machine code."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+F = TypeVar("F", bound=Callable[..., object])
+Record: TypeAlias = Any
+"""Numba's view of a `ctypes.Structure`."""
+Pointer: TypeAlias = Any
+"""Numbers in memory. Nothing checks their bounds."""
+Emit: TypeAlias = Callable[[ir.IRBuilder, ir.Type, list[ir.Value]], ir.Value]
+
+_WORD = ir.IntType(64)
+
+
+def inlined(function: F) -> F:
+    return numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function)  # type: ignore[no-any-return]
+
+
+def _primitive(result: numba.types.Type, emit: Emit) -> Callable[[int, int], Record]:
+    """A function of one or two words, written in LLVM's instructions."""
+
+    def typed(typing: object, a: object, b: object = 0) -> object:
+        return result(numba.int64, numba.int64), lambda context, builder, _, words: emit(
+            builder, context.get_value_type(result), words
+        )
+
+    primitive = intrinsic(typed)
+    return inlined(lambda a, b=0: primitive(a, b))
+
+
+def _cast(builder: ir.IRBuilder, kind: ir.Type, words: list[ir.Value]) -> ir.Value:
+    return builder.inttoptr(words[0], kind)
+
+
+def _call(builder: ir.IRBuilder, kind: ir.Type, words: list[ir.Value]) -> ir.Value:
+    function = builder.inttoptr(words[0], ir.FunctionType(_WORD, [_WORD]).as_pointer())
+    return builder.call(function, words[1:])
+
+
+def _prefetch(builder: ir.IRBuilder, _: ir.Type, words: list[ir.Value]) -> ir.Value:
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    pointer = builder.inttoptr(words[0], cgutils.voidptr_t)
+    builder.call(function, [pointer, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+    return words[0]
+
+
+def record_at(structure: type[ctypes.Structure]) -> Callable[..., Record]:
+    return _primitive(numba.from_dtype(np.dtype(structure)), _cast)
+
+
+words_at: Callable[..., Pointer] = _primitive(numba.types.CPointer(numba.int64), _cast)
+ints_at: Callable[..., Pointer] = _primitive(numba.types.CPointer(numba.int32), _cast)
+bytes_at: Callable[..., Pointer] = _primitive(numba.types.CPointer(numba.uint8), _cast)
+call: Callable[[int, int], int] = _primitive(numba.int64, _call)
+prefetch: Callable[..., int] = _primitive(numba.int64, _prefetch)
+ones: Callable[..., int] = _primitive(numba.int64, lambda builder, _, x: builder.ctpop(x[0]))
+leading_zeros: Callable[..., int] = _primitive(
+    numba.int64, lambda builder, _, x: builder.ctlz(x[0], cgutils.false_bit)
+)
+product_overflows: Callable[[int, int], bool] = _primitive(
+    numba.boolean, lambda builder, _, x: builder.extract_value(builder.smul_with_overflow(*x), 1)
+)

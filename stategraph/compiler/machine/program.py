@@ -1,0 +1,195 @@
+"""A program: its code and its memo, and the machine that runs it."""
+
+import ctypes
+from array import array
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.machine import loading, native
+from stategraph.compiler.machine.layout import Layout
+from stategraph.limits import require_memory
+from stategraph.space.links import Ints
+
+_PADDING = (op.UNRECORDED,) * op.HEAD
+_NO_CASE = op.BIG
+_STEPS_TO_TRANSLATE = 3_000_000, 40_000
+"""Translating takes as long as so many steps of the VM: in all, and for each instruction."""
+
+
+class Output(NamedTuple):
+    """What a routine gave for the first `done` of some rows."""
+
+    done: int
+    rows: Ints
+    sources: Ints
+    """For each of `rows`, the place of the row that it came from."""
+    words: Ints
+    """For each of `rows`, the number that goes with it: a move's label, or a function's value."""
+
+
+class Program:
+    """Routines over rows in one `layout`. A copy, or a pickle of it, has a machine of its own."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.code = array("q", _PADDING * 2)  # addresses 0 and 1 hold no instruction
+        self.cases: dict[int, dict[int, int]] = {}
+        self.registers = array("q", [0] * len(layout.places))
+        self.constants: dict[int, int] = {}
+        self.routines = array("q", [0] * op.ROUTINE * 2)
+        self.unused = self.new_register()
+        """Takes the results of instructions that have none."""
+        self.zero = self.constant(0)
+        self._memo, self._entries = array("q", [0]), 0
+        self._sizes: dict[int, int] = {}
+        self._translated: dict[int, loading.Function] = {}
+        self._translations = 0
+
+    def __getstate__(self) -> dict[str, object]:
+        held = {name: value for name, value in vars(self).items() if name not in _SCRATCH}
+        routines = array("q", self.routines)
+        routines[op.NATIVE :: op.ROUTINE] = array("q", [0] * (len(routines) // op.ROUTINE))
+        return held | {"routines": routines, "registers": self.registers[:], "_translated": {}}
+
+    @property
+    def top(self) -> int:
+        """The address of the next instruction."""
+        return len(self.code) - op.HEAD
+
+    def write(self, kind: int, d: int, a: int, b: int, listed: Sequence[int] = ()) -> None:
+        self.code[-op.HEAD :] = array("q", (kind, d, a, b, len(listed), *listed, *_PADDING))
+
+    def write_switch(self, register: int) -> None:
+        self.cases[self.top] = {}
+        self.write(op.SWITCH, self.unused, register, 0, [_NO_CASE] * 4)
+
+    def add_case(self, switch: int, value: int) -> None:
+        """For this value, let the switch go to the next instruction."""
+        cases = self.cases[switch]
+        if len(cases) < 2:
+            at = switch + op.HEAD + 2 * len(cases)
+            self.code[at], self.code[at + 1] = value, self.top
+        else:
+            self.remember(-switch, [value], self.top, 0)
+        cases[value] = self.top
+
+    def new_register(self) -> int:
+        self.registers.append(0)
+        return len(self.registers) - 1
+
+    def constant(self, number: int) -> int:
+        if number not in self.constants:
+            self.constants[number] = len(self.registers)
+            self.registers.append(number)
+        return self.constants[number]
+
+    def add_routine(self, routine: int) -> None:
+        """Until it is recorded, it is at an address with no instruction."""
+        self.routines.extend([0] * (op.ROUTINE * (routine + 1) - len(self.routines)))
+        self.routines[op.ROUTINE * routine + op.ADDRESS] = 1
+
+    def remember(self, table: int, arguments: Sequence[int], result: int, outcome: int) -> None:
+        self._memo.extend((table, result, outcome, len(arguments), *arguments))
+        self._entries += 1
+
+    def set_layout(self, layout: Layout) -> None:
+        self.layout = layout
+        for routine in self._translated:
+            self.routines[op.ROUTINE * routine + op.NATIVE] = 0
+        self.provide(self.machine.room)
+
+    @cached_property
+    def machine(self) -> op.Machine:
+        self._heap, self._slots = np.empty(op.HEAP, np.int64), np.zeros(0, np.int64)
+        self._resume = loading.kernel(loading.VM)
+        self.machine = op.Machine(heap=self._heap.ctypes.data, resume=self._resume.address)
+        self.provide(1 << 12)
+        return self.machine
+
+    def provide(self, room: int) -> None:
+        """Make room for so many rows of output. The job at hand must then begin again."""
+        m, layout = self.machine, self.layout
+        require_memory(16 * room * (layout.words + 2), "holding the moves of a few states")
+        self._buffers = [np.empty((room, width), np.int64) for width in (layout.words, 2) * 2]
+        m.out, m.notes, m.spare_out, m.spare_notes = (b.ctypes.data for b in self._buffers)
+        m.places, m.cells, m.words = layout.places.ctypes.data, len(layout.places), layout.words
+        m.room = room
+
+    def address(self) -> int:
+        """That of the machine, which is told where the arrays are now."""
+        m = self.machine
+        m.code, m.registers = self.code.buffer_info()[0], self.registers.buffer_info()[0]
+        m.routines = self.routines.buffer_info()[0]
+        m.admits = self.routines[op.ROUTINE * op.ADMIT + op.ADDRESS]
+        m.memo, m.memo_size = self._memo.buffer_info()
+        if 3 * self._entries >= len(self._slots):
+            self._slots = np.zeros(1 << (8 * self._entries + 1000).bit_length(), np.int64)
+            m.slots, m.slot_mask = self._slots.ctypes.data, len(self._slots) - 1
+            m.memo_indexed = 1
+        return ctypes.addressof(m)
+
+    def resume(self) -> int:
+        """Go on with the job at hand, and return why it stops."""
+        address = self.address()
+        return self._resume.run(address)
+
+    def tune(self) -> None:
+        """Translate each routine on which the VM has spent as long as translating would take."""
+        for routine in range(len(self.routines) // op.ROUTINE):
+            at = op.ROUTINE * routine
+            start, _, steps = self.routines[at : at + op.ROUTINE]
+            if steps > self._price(routine):
+                self._sizes[routine] = len(native.instructions(self.code, self.cases, start)[0])
+            if steps > self._price(routine):
+                self.translate(routine)
+
+    def _price(self, routine: int) -> int:
+        fixed, each = _STEPS_TO_TRANSLATE
+        return (fixed + each * self._sizes.get(routine, 0)) * (2 + self._translations) // 2
+
+    def translate(self, routine: int) -> None:
+        at = op.ROUTINE * routine
+        made = self._translated[routine] = native.translate(
+            self.code, self.cases, self.constants, self.layout, self.routines[at + op.ADDRESS]
+        )
+        self.routines[at + op.NATIVE], self.routines[at + op.INTERPRETED] = made.address, 0
+        self._translations += 1
+
+    def run(self, routine: int, rows: Ints, learn: Callable[[int], bool] | None = None) -> Output:
+        """Run a routine on rows, up to the first for which the program lacks something.
+
+        `learn` is told why the machine stopped, and returns whether it can now go on.
+        """
+        m, rows = self.machine, np.ascontiguousarray(rows, np.int64)
+        m.routine, m.rows, m.last, m.row, m.count, m.pc = (
+            routine,
+            rows.ctypes.data,
+            len(rows),
+            0,
+            0,
+            0,
+        )
+        while (event := self.resume()) != op.DONE:
+            if event == op.FULL:
+                self.provide(2 * m.room)
+                return self.run(routine, rows, learn)
+            if not (learn(event) if learn else event == op.PAUSED):
+                return self.run(routine, rows[: self.row()])
+        out, notes = self._buffer(m.out)[: m.count].copy(), self._buffer(m.notes)[: m.count].copy()
+        self.tune()
+        return Output(len(rows), out, *notes.T)
+
+    def row(self) -> int:
+        """The place, among the job's rows, of the one at hand."""
+        m = self.machine
+        return int(self._buffer(m.spare_notes)[m.row, 0] if m.routine == op.ADMIT else m.row)
+
+    def _buffer(self, address: int) -> Ints:
+        return next(buffer for buffer in self._buffers if buffer.ctypes.data == address)
+
+
+_SCRATCH = {"machine", "_heap", "_slots", "_resume", "_buffers"}

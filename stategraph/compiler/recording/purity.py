@@ -1,0 +1,176 @@
+"""Whether a function that is written in C would run any of the user's code, or show a set's order.
+
+The compiler calls such functions once for all the states that give them the same arguments. The
+user's own code is never called so. It is interpreted, which shows all that it does.
+"""
+
+import enum
+import operator
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, ItemsView, KeysView, ValuesView
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from types import FunctionType, NoneType
+from typing import TypeVar
+
+import numpy as np
+
+from stategraph.compiler.refusal import Refusal, set_order, unknown
+from stategraph.model.equality import attributes, is_generated
+
+F = TypeVar("F", bound=Callable[..., object])
+Traits = frozenset[str]
+"""The special methods that users wrote for anything in a value, and these three marks."""
+HOLDS_SET, LOOSE, OPAQUE = "holds a set", "holds a set in another order", "opaque"
+NONE: Traits = frozenset()
+
+_SCALARS = {int, str, bool, float, NoneType, bytes, complex, range, Fraction, Decimal, re.Pattern}
+_TRUSTED = {"builtins", "collections", "enum", "fractions", "numpy", "typing", "abc"}
+_TEXT = frozenset({"__str__", "__repr__", "__format__"})
+_HARMLESS = {
+    "__init__",
+    "__post_init__",
+    "__new__",
+    "__setattr__",
+    "__delattr__",
+    "__replace__",
+    "__annotate_func__",
+}
+_KEYS = frozenset({"__eq__", "__hash__"})
+_READS = frozenset({"__getitem__", "__missing__", "__index__", "__len__", "__iter__"})
+_HEAP_TYPE = 1 << 9
+
+_CALLED: dict[Hashable, Traits] = {
+    **dict.fromkeys([operator.eq, operator.ne], _KEYS | {"__ne__"}),
+    operator.contains: _KEYS | _READS | {"__contains__"},
+    **dict.fromkeys([dict.get, tuple.index, tuple.count, list.index, list.count], _KEYS),
+    **dict.fromkeys([dict.keys, dict.values, dict.items, dict.copy, list.copy, type], NONE),
+    len: frozenset({"__len__"}),
+    bool: frozenset({"__len__", "__bool__"}),
+    getattr: frozenset({"__getattr__", "__getattribute__"}),
+}
+"""All that these functions may call. They are blind to order. Any other may call anything."""
+_BLIND = {
+    *(operator.add, operator.mul, operator.or_, operator.and_, operator.sub, operator.xor),
+    *(operator.le, operator.lt, operator.ge, operator.gt, frozenset, set),
+    *(method for kind in (set, frozenset) for name, method in vars(kind).items() if name[0] != "_"),
+} - {set.pop}
+_WRITES_TEXT: set[Hashable] = {str, repr, ascii, format, str.format, operator.mod}
+
+
+def calling(*methods: str, text: bool = False) -> Callable[[F], F]:
+    """Declare a function blind to the order of sets, and what it may call beyond comparisons."""
+
+    def declare(function: F) -> F:
+        _CALLED[function] = _KEYS | frozenset(methods) | (_TEXT if text else NONE)
+        return function
+
+    return declare
+
+
+def written(cls: type, name: str) -> FunctionType | None:
+    """The method of this name, if a user wrote it."""
+    for base in cls.__mro__:
+        if name in vars(base):
+            method = vars(base)[name]
+            return method if type(method) is FunctionType and _is_users(method) else None
+    return None
+
+
+def _is_users(method: FunctionType) -> bool:
+    made = is_generated(getattr(method, "__wrapped__", method))
+    return not made and (method.__module__ or "").partition(".")[0] not in _TRUSTED
+
+
+@lru_cache(1024)
+def class_traits(cls: type) -> Traits:
+    names = {name for base in cls.__mro__ for name in vars(base) if name.startswith("__")}
+    found = {name for name in names - _HARMLESS if written(cls, name)}
+    known = tuple, list, dict, set, frozenset, deque, slice, enum.Enum, np.ndarray, np.generic
+    ours = all(
+        base.__flags__ & _HEAP_TYPE and "__new__" not in vars(base) for base in cls.__mro__[:-1]
+    )
+    if not (ours or cls in _SCALARS or issubclass(cls, (*known, KeysView, ValuesView, ItemsView))):
+        found.add(OPAQUE)
+    return frozenset(found)
+
+
+def traits(value: object, seen: set[int] | None = None) -> Traits:
+    kind = type(value)
+    if kind in _SCALARS or kind is enum.EnumType:
+        return NONE
+    found, parts = class_traits(kind), list[object]()
+    if isinstance(value, dict):
+        parts = [*dict.keys(value), *dict.values(value)]
+    elif isinstance(value, tuple):
+        parts = list(tuple.__iter__(value))
+    elif isinstance(value, (list, deque, set, frozenset, KeysView, ValuesView, ItemsView)):
+        parts = [] if "__iter__" in found else list(value)
+    elif hasattr(kind, "__dataclass_fields__"):
+        parts = list(attributes(value).values())
+    elif isinstance(value, np.ndarray) and value.dtype.hasobject:
+        parts = value.ravel().tolist()
+    if isinstance(value, (set, frozenset)):
+        found |= {HOLDS_SET}
+    if _SCALARS.issuperset(map(type, parts)) or id(value) in (seen := seen or set()):
+        return found
+    seen.add(id(value))
+    return found.union(*(traits(part, seen) for part in parts))
+
+
+def check_call(function: Callable[..., object], found: Traits, arguments: list[object]) -> None:
+    """Refuse a call whose arguments have, all told, the traits that were `found`."""
+    called = _CALLED.get(function)
+    if called is None:
+        if LOOSE in found and function not in _BLIND and not _only_copies(function, arguments):
+            raise set_order()
+        risks = found - {HOLDS_SET, LOOSE} - (NONE if function in _WRITES_TEXT else _TEXT)
+    else:
+        risks = found & called
+    reads = OPAQUE in found and called and not called.isdisjoint({"__len__", "__iter__"})
+    if OPAQUE in risks or (reads and OPAQUE in class_traits(type(arguments[0]))):
+        opaque = next((a for a in arguments if OPAQUE in traits(a)), arguments[0])
+        raise unknown(f"a {type(opaque).__name__} from outside the rule")
+    if risks:
+        raise Refusal(
+            f"a builtin would call your own {min(risks)}",
+            "Call that method yourself, or use a plain dataclass or named tuple",
+        )
+
+
+def _only_copies(function: Callable[..., object], arguments: list[object]) -> bool:
+    """Whether it only moves the items of a sequence about, or sorts a set that holds no set."""
+    first = arguments[0]
+    if isinstance(first, (set, frozenset)):
+        return function in (sorted, min, max) and HOLDS_SET not in traits(tuple(first))
+    return function in (tuple, list, deque)
+
+
+@calling(*_READS)
+def get_item(container: dict[object, object], key: object) -> object:
+    """``container[key]``, which must not add the key."""
+    if isinstance(container, defaultdict) and key not in container:
+        raise Refusal(
+            "it looks up a missing key in a defaultdict outside the state, which adds the key",
+            "Use its get method",
+        )
+    return container[key]
+
+
+@calling()
+def same(value: object) -> object:
+    return value
+
+
+@calling()
+def get_char(text: str, place: int) -> str:
+    return text[place]
+
+
+def hands_on(function: Callable[..., object], arguments: list[object]) -> bool:
+    """Whether a result may be an object that was there before the call."""
+    if function is get_item:
+        return type(arguments[1]) is not slice or isinstance(arguments[0], np.ndarray)
+    return function in (same, getattr, dict.get, Counter.get, min, max, sum)

@@ -1,0 +1,273 @@
+"""Hands all that is not arithmetic to the memo, which Python fills as the VM asks.
+
+So strings, tuples and tables keep Python's meaning: each result is one that Python has worked out.
+"""
+
+from collections import Counter, deque
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.machine.layout import Layout
+from stategraph.compiler.machine.program import Program
+from stategraph.compiler.recording import piles, purity
+from stategraph.compiler.recording.codes import Codes, NotPlain, Static, is_plain, word_of
+from stategraph.compiler.recording.purity import HOLDS_SET, LOOSE, NONE, OPAQUE, Traits
+from stategraph.compiler.recording.snapshots import put_together, take_apart
+from stategraph.compiler.recording.trace import Trace
+from stategraph.compiler.recording.values import (
+    WORDS,
+    Boxed,
+    Dict,
+    Dyn,
+    Foreign,
+    List,
+    Object,
+    Pile,
+    Raised,
+    Set,
+    Value,
+    contents,
+    is_constant,
+    is_static,
+    real,
+)
+from stategraph.compiler.refusal import Place, Rebuild, Refusal
+from stategraph.errors import StateGraphError
+from stategraph.model.equality import equality
+
+Function = Callable[..., object]
+
+_CONTAINERS = list, deque, dict, Counter, set
+_SIMPLE = frozenset({int, str, bool, type(None)})
+_NOT_ITS_OWN = Refusal, Rebuild, StateGraphError, MemoryError, RecursionError
+
+
+class Outcome(NamedTuple):
+    """What a call gave: a `Dyn` of some kind, a `Boxed` or a `Set` of some class, or `Raised`."""
+
+    form: type
+    cls: type
+
+
+class Table(NamedTuple):
+    """A part of the memo: one function, some of whose arguments vary."""
+
+    function: Function
+    arguments: list[Value]
+    """Each `Dyn` in them has its place in `kinds` as its register."""
+    keywords: tuple[str, ...]
+    kinds: list[type]
+    result: type | None
+    """The kind of every result, where that is known."""
+    traits: Traits
+    copies: bool
+    """The arguments hold nodes that can change."""
+    place: Place
+
+
+class Recorder(Trace):
+    """The interpreter adds `place`, `invoke` and `writing`."""
+
+    def __init__(self, codes: Codes, program: Program) -> None:
+        super().__init__(codes, program)
+        self.members = len(codes.universe)
+        """How many values the sets were known to draw on, before anything was recorded."""
+        self.tables: list[Table] = []
+        self._numbers: dict[Hashable, int] = {}
+        self._outcomes: dict[Outcome, int] = {}
+        self._made: dict[Hashable, object] = {}
+
+    def invoke(self, function: Value, *arguments: Value) -> Value:
+        """Follow a call to its end, with no joins on the way."""
+        raise Refusal("it calls a method")
+
+    def writing(self, node: Value) -> None:
+        """Refuse, unless this object may be changed now."""
+
+    def register(self, value: Value, kind: type = int) -> int:
+        if kind is object and type(value) is Dyn and value.kind in WORDS:
+            value = self.pure(purity.same, value, result=object)
+        return super().register(value, kind)
+
+    def serve(self, event: int) -> None:
+        """Also fill in the memo."""
+        if event != op.MISS:
+            return super().serve(event)
+        program = self.program
+        code, pc = program.code, program.machine.pc
+        listed = code[pc + op.HEAD : pc + op.HEAD + code[pc + 4]]
+        words = list(map(program.registers.__getitem__, listed))
+        table = self.tables[code[pc + 3] - 1]
+        try:
+            return program.remember(code[pc + 3], words, *self._fill(table, words))
+        except Refusal as refusal:
+            raise refusal.at(table.place) from None
+
+    def pure(
+        self, function: Function, *arguments: Value, result: type | None = None, **keywords: Value
+    ) -> Value:
+        """Call a function that has no effects: now, or else through the memo.
+
+        If `result` is given, the call is known to give a value of that kind.
+        """
+        given, names = list(map(self.fold, (*arguments, *keywords.values()))), tuple(keywords)
+        if is_static(*given):
+            return self._call_now(function, given, names, result)
+        shape, leaves, nodes = take_apart(given, self.codes, whole=True)
+        if pile := next((node for node in nodes if type(node) is Pile), None):
+            piles.unpile(self, pile)
+            return self.pure(function, *arguments, result=result, **keywords)
+        varying: dict[tuple[int, type], int] = {}
+        marks: list[int | Static] = [
+            varying.setdefault((leaf.register, leaf.kind), len(varying))
+            if type(leaf) is Dyn
+            else self.codes.static(leaf)
+            for leaf in map(self.fold, leaves)
+        ]
+        kinds = [kind for _, kind in varying]
+        key = function, shape, names, result, *marks, *kinds
+        if key not in self._numbers:
+            blanks = [m.value if isinstance(m, Static) else Dyn(m, kinds[m]) for m in marks]
+            template, found = put_together(shape, blanks), _traits([*marks, *shape])
+            copies = not all(map(is_constant, nodes))
+            table = Table(function, template, names, kinds, result, found, copies, self.place())
+            self.tables.append(table)
+            self._numbers[key] = len(self.tables)
+        listed = [register for register, _ in varying]
+        register = self.instruction(op.LOOK_UP, self.program.zero, self._numbers[key], listed)
+        return Dyn(register, result) if result else self._by_outcome(register)
+
+    def _by_outcome(self, register: int) -> Value:
+        number = self.pin(Dyn(register + 1, int), expected=True)
+        form, cls = list(self._outcomes)[number]
+        if form is Raised:
+            raise Raised(cls)
+        if form is Boxed:
+            return Boxed(cls, [Dyn(register, tuple)])
+        if form is Set:
+            return self.new_set(Dyn(register, frozenset))
+        return None if cls is type(None) else Dyn(register, cls)
+
+    def new_set(self, members: Value, *, held: bool = True) -> Set:
+        """A set of our own with the members of a static value or a `Dyn`."""
+        places = range(self.codes.set_words)
+        words = [
+            self.pure(word_of, members, self.codes, place, held, result=int) for place in places
+        ]
+        return Set(set, words, self.codes)
+
+    def _call(
+        self, function: Function, arguments: list[Any], keywords: tuple[str, ...], found: Traits
+    ) -> Any:
+        if found:
+            purity.check_call(function, found, arguments)
+        try:
+            if not keywords:
+                return function(*arguments)
+            named = dict(zip(keywords, arguments[-len(keywords) :], strict=True))
+            return function(*arguments[: -len(keywords)], **named)
+        except _NOT_ITS_OWN:
+            raise
+        except Exception as error:
+            raise Raised(type(error)) from None
+
+    def _call_now(
+        self,
+        function: Function,
+        arguments: list[Value],
+        keywords: tuple[str, ...],
+        result: type | None,
+    ) -> Value:
+        statics = [self.codes.static(a) for a in arguments if type(a) not in _SIMPLE]
+        found = NONE.union(*[static.traits for static in statics]) if statics else NONE
+        value = self._call(function, arguments, keywords, found)
+        if type(value) in _SIMPLE or result or purity.hands_on(function, arguments):
+            return value
+        if type(value) in _CONTAINERS and getattr(value, "maxlen", None) is None:
+            if isinstance(value, dict):
+                return Dict(type(value), [tuple(value), *value.values()])
+            return self.new_set(value) if type(value) is set else List(type(value), list(value))
+        if type(value) is tuple:
+            return value
+        return self._made.setdefault(
+            (function, keywords, *map(self.codes.static, arguments)), value
+        )
+
+    def _fill(self, table: Table, words: list[int]) -> tuple[int, int]:
+        """The result of a call, and the number of its outcome."""
+        codes, found = self.codes, table.traits
+        if codes.traits:
+            found = found.union(*map(codes.traits_of, words, table.kinds))
+        values = list(map(codes.decode, words, table.kinds))
+        arguments = [
+            values[a.register] if type(a) is Dyn else real(a, lambda x: values[x.register])
+            for a in table.arguments
+        ]
+        try:
+            value = self._call(table.function, arguments, table.keywords, found)
+            if table.result:
+                return codes.encode(value, table.result), 0
+            word, outcome = self._encoded(value, table, arguments, LOOSE in found)
+        except Raised as raised:
+            if table.result:
+                raise Refusal(f"it raises {raised.cls.__name__}") from None
+            word, outcome = 0, Outcome(Raised, raised.cls)
+        except NotPlain:
+            raise _changeable(value) from None
+        return word, self._outcomes.setdefault(outcome, len(self._outcomes))
+
+    def _encoded(
+        self, value: Any, table: Table, arguments: list[object], loose: bool
+    ) -> tuple[int, Outcome]:
+        kind, encode = type(value), self.codes.encode
+        if kind in _SIMPLE:
+            return encode(value, kind), Outcome(Dyn, kind)
+        # A set that Python has made from the very same objects keeps its order, as a foreign one.
+        by_value = loose or HOLDS_SET not in purity.traits(value)
+        if by_value and is_plain(value):
+            return encode(value, kind), Outcome(Dyn, kind)
+        fresh = kind in _CONTAINERS and not purity.hands_on(table.function, arguments)
+        if fresh and kind is set:
+            return encode(frozenset(value), frozenset), Outcome(Set, set)
+        if fresh and getattr(value, "maxlen", None) is None and is_plain(held := contents(value)):
+            return encode(held, tuple), Outcome(Boxed, kind)
+        if table.copies or loose or OPAQUE in purity.class_traits(kind) and not callable(value):
+            raise _changeable(value)
+        return encode(value, Foreign), Outcome(Dyn, Foreign)
+
+
+class Evaluator(Recorder):
+    """Takes static values alone, so it records nothing and keeps nothing."""
+
+    def __init__(self, codes: Codes) -> None:
+        super().__init__(codes, Program(Layout(np.zeros((2, 0), np.int64), 0)))
+
+    def pure(
+        self, function: Function, *arguments: Value, result: type | None = None, **keywords: Value
+    ) -> Value:
+        return function(*arguments, **keywords)
+
+
+def _traits(tokens: list[Hashable]) -> Traits:
+    """Those of the static values and the nodes in a shape."""
+    found = NONE.union(*[token.traits for token in tokens if type(token) is Static])
+    for kind, cls, *_ in (token for token in tokens if type(token) is tuple):
+        found |= purity.class_traits(cls) - {OPAQUE}
+        if kind is Set:
+            found |= {HOLDS_SET, LOOSE}
+        elif kind is Object and equality(cls).by != "fields":
+            raise Refusal(
+                f"it hands an object of class {cls.__name__} to a builtin",
+                "Make that class a dataclass",
+            )
+    return found
+
+
+def _changeable(value: object) -> Refusal:
+    return Refusal(
+        f"a {type(value).__name__} that is or holds something changeable is handled as one value",
+        "Use tuples and frozensets in it",
+    )

@@ -1,0 +1,106 @@
+"""Taking values apart into a shape and its leaves, and putting them together again.
+
+A *leaf* is a `Dyn`, or a static value that one could stand for. Two paths can share their code if
+their frames have the same shape.
+"""
+
+from collections.abc import Hashable, Iterable
+from types import NoneType
+from typing import Any, NamedTuple
+
+from stategraph.compiler.machine.instructions import BIG
+from stategraph.compiler.recording.codes import Codes, Static
+from stategraph.compiler.recording.values import (
+    OPEN,
+    SETTLED,
+    Dyn,
+    Frame,
+    Missing,
+    Node,
+    Seq,
+    Value,
+    make,
+)
+
+Shape = tuple[Hashable, ...]
+
+_LEAVES = frozenset({Dyn, str, bool, NoneType})
+_SHORT = 8  # static tuples up to this length have the shape of those that are not static
+
+
+class Snapshot(NamedTuple):
+    shape: Shape
+    leaves: list[Value]
+    nodes: list[Node]
+    """Those that have an identity, each once."""
+
+
+def take_apart(values: Iterable[Value], codes: Codes, *, whole: bool = False) -> Snapshot:
+    """Unless `whole`, the state itself is left in one piece, since no path changes it."""
+    shape: list[Hashable] = []
+    leaves: list[Value] = []
+    numbers: dict[Node, int] = {}
+    put, leaf = shape.append, leaves.append
+
+    def walk(parts: Iterable[Value]) -> None:
+        for part in parts:
+            kind = type(part)
+            if kind in _LEAVES or (kind is int and -BIG <= part < BIG):
+                put(None)
+                leaf(part)
+            elif part is Missing:
+                put(part)
+            elif not isinstance(part, Node):
+                static = codes.static(part)
+                if not static.plain or kind is int or kind is type:
+                    put(static)
+                elif isinstance(part, tuple) and tuple.__len__(part) <= _SHORT:
+                    put((Seq, kind, None, OPEN, tuple.__len__(part), 0))
+                    walk(tuple.__iter__(part))
+                else:
+                    put(None)
+                    leaf(part)
+            elif part.mark == SETTLED and not whole:
+                put(part)
+            elif part in numbers:
+                put(numbers[part])
+            else:
+                pc = 0
+                if kind is Frame:
+                    pc = part.pc  # type: ignore[attr-defined]
+                    for place in part.tag.dead(pc):
+                        part.items[place] = Missing
+                if kind is not Seq:
+                    numbers[part] = len(numbers)
+                put((kind, part.cls, part.tag, part.mark, len(part.items), pc))
+                walk(part.items)
+
+    walk(values)
+    return Snapshot(tuple(shape), leaves, list(numbers))
+
+
+def put_together(shape: Shape, leaves: Iterable[Value]) -> list[Value]:
+    tokens: Any = iter(shape)
+    leaf, nodes = iter(leaves).__next__, list[Node]()
+
+    def value(token: Any) -> Value:
+        if type(token) is not tuple:
+            return (
+                token.value
+                if type(token) is Static
+                else nodes[token]
+                if type(token) is int
+                else token
+            )
+        kind, cls, tag, mark, size, pc = token
+        node = kind(cls, [], tag, mark)
+        if kind is not Seq:
+            nodes.append(node)
+        node.items = [
+            leaf() if (part := next(tokens)) is None else value(part) for _ in range(size)
+        ]
+        if kind is Frame:
+            node.pc = pc
+        return make(cls, node.items) if kind is Seq and mark == OPEN else node
+
+    return [leaf() if token is None else value(token) for token in tokens]

@@ -1,0 +1,295 @@
+"""The values that the interpreter computes with.
+
+A value is *static*, an ordinary Python object that is the same for every state on this path; or a
+`Dyn`, which a register holds; or a `Node`, whose structure is static and whose items are values.
+Only nodes may be changed. A static list belongs to the world outside the rule.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, Final, NamedTuple, TypeAlias
+
+import numpy as np
+
+from stategraph.compiler.refusal import Refusal, set_order
+from stategraph.model.equality import assemble
+from stategraph.space.links import Ints
+
+Value: TypeAlias = Any
+"""A static object, a `Dyn` or a `Node`."""
+
+WORDS: Final = frozenset(
+    {int, bool, np.bool_, *(np.dtype(c).type for c in np.typecodes["AllInteger"])}
+)
+"""The types whose values a register holds as they are. For any other it holds a code."""
+OPEN, SEALED, SETTLED, UNORDERED = range(4)
+"""A node's mark: it must not be changed; it is the state itself; it goes through a set."""
+
+
+class Char:
+    """The kind of a string of one character."""
+
+
+class Foreign:
+    """The kind of an object outside the rule, whose code goes by its identity."""
+
+
+class Missing:
+    """As a value: that of an unbound variable, or of an argument that was not given."""
+
+
+class Abstract:
+    __slots__ = ()
+
+
+class Dyn(Abstract):
+    """`kind` is the value's type, or `Char`, or `Foreign`, or `object` if the type varies."""
+
+    __slots__ = "kind", "register"
+
+    def __init__(self, register: int, kind: type) -> None:
+        self.register, self.kind = register, kind
+
+
+class Node(Abstract):
+    """`cls` is the class of the object that it stands for, and `tag` is what else is static."""
+
+    __slots__ = "cls", "items", "mark", "tag"
+
+    def __init__(self, cls: type, items: list[Value], tag: Any = None, mark: int = OPEN) -> None:
+        self.cls, self.items, self.tag, self.mark = cls, items, tag, mark
+
+    def become(self, other: "Node") -> None:
+        """Stand for the same object in another way, for all that refer to this node."""
+        self.__class__, self.items, self.tag = type(other), other.items, other.tag
+
+    def build(self, items: list[Value]) -> object:
+        """The real object, given its real items."""
+        raise Refusal(
+            f"it keeps a {self.cls.__name__}, or hands one to a builtin that the compiler cannot "
+            "follow",
+            "Write that as a loop or a comprehension",
+        )
+
+
+class Seq(Node):
+    """A tuple, a named tuple or a string; or the three numbers of a slice or a range."""
+
+    __slots__ = ()
+
+    def build(self, items: list[Value]) -> object:
+        if self.cls is str:
+            return "".join(items)
+        return self.cls(*items) if self.cls in (slice, range) else tuple.__new__(self.cls, items)
+
+
+class List(Node):
+    """A list or a deque. The tag says where it was made, if it may become a `Pile`."""
+
+    __slots__ = ()
+
+    def build(self, items: list[Value]) -> object:
+        return self.cls(items)
+
+
+class Pile(Node):
+    """A list or a deque in the heap. Its items are its start, its end, and the end of its room."""
+
+    __slots__ = ()
+
+
+class Boxed(Node):
+    """A list, a deque or a dict of values that cannot change. Its item is its `contents`."""
+
+    __slots__ = ()
+
+    def build(self, items: list[Value]) -> object:
+        return unbox(self.cls, items[0])
+
+
+class Bag(Node):
+    """A list or a tuple in the order of some set. Its item is a list in the compiler's order."""
+
+    __slots__ = ()
+
+    def build(self, items: list[Value]) -> object:
+        raise set_order()
+
+
+class Set(Node):
+    """A set or a frozenset. Its items are words of bits, and its tag gives their members."""
+
+    __slots__ = ()
+
+    def build(self, items: list[Value]) -> object:
+        return self.cls(self.tag.members(items))
+
+
+class Dict(Node):
+    """Its items are the tuple of keys, then the values. The tag is a defaultdict's factory."""
+
+    __slots__ = ()
+
+    def build(self, items: list[Value]) -> object:
+        pairs = dict(zip(items[0], items[1:], strict=True))
+        return defaultdict(self.tag, pairs) if self.cls is defaultdict else self.cls(pairs)
+
+
+class View(Node):
+    """What a dict's `keys`, `values` or `items` gives, as the tag says. Its item is the dict."""
+
+    __slots__ = ()
+
+    def build(self, items: list[Value]) -> object:
+        return getattr(items[0], self.tag)()
+
+
+class Object(Node):
+    """An object of one of the user's classes. The tag has the names of its attributes."""
+
+    __slots__ = ()
+
+    def build(self, items: list[Value]) -> object:
+        return assemble(self.cls, dict(zip(self.tag, items, strict=True)))
+
+
+class Array(Node):
+    """Its item is a list that its views share. The tag is the dtype, the shape and the places."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, dtype: np.dtype[np.generic], shape: tuple[int, ...], cells: list[Value]) -> "Array":
+        return cls(np.ndarray, [List(list, cells)], (dtype, shape, tuple(range(len(cells)))))
+
+    @property
+    def places(self) -> Ints:
+        return np.array(self.tag[2], np.intp).reshape(self.tag[1])
+
+    @property
+    def cells(self) -> list[Value]:
+        return list(map(self.items[0].items.__getitem__, self.tag[2]))
+
+    def at(self, places: Ints) -> Value:
+        """The view of some places, or the number at one."""
+        if not isinstance(places, np.ndarray):
+            return self.items[0].items[places]
+        tag = self.tag[0], places.shape, tuple(places.ravel().tolist())
+        return Array(np.ndarray, self.items[:], tag)
+
+    def build(self, items: list[Value]) -> object:
+        return np.array(items[0], self.tag[0])[self.places]
+
+
+class Cell(Node):
+    """A variable that inner functions share."""
+
+    __slots__ = ()
+
+
+class Closure(Node):
+    """A function made by a rule. Its items are its defaults, those for keywords, and its cells."""
+
+    __slots__ = ()
+
+
+class Method(Node):
+    """Its item is the object, and its tag the function, or the name of a builtin's method."""
+
+    __slots__ = ()
+
+
+class Cursor(Node):
+    """An iterator. See `semantics.iteration`."""
+
+    __slots__ = ()
+
+
+class Thrown(Node):
+    """An exception, of which only the class is known."""
+
+    __slots__ = ()
+
+
+class Frame(Node):
+    """A call, or a generator. Its items are its variables and then its stack; its tag is its code.
+
+    `pc` is the next instruction, or -1 at the end.
+    """
+
+    __slots__ = ("pc",)
+    pc: int
+
+
+class Pending(NamedTuple):
+    """In place of a result: the call that will give it."""
+
+    function: Value
+    arguments: list[Value]
+    keywords: dict[str, Value]
+
+
+class Raised(Exception):
+    """The code that is being followed raises an exception of this class."""
+
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+
+
+class Undrained(Exception):
+    """An instruction needs all the items of a generator. It is tried again once they are there."""
+
+    def __init__(self, generator: Frame) -> None:
+        self.generator = generator
+
+
+def is_static(*values: Value) -> bool:
+    for value in values:  # noqa: SIM110 (a third of the time)
+        if isinstance(value, Abstract):
+            return False
+    return True
+
+
+def is_word(value: Value) -> bool:
+    return (value.kind if type(value) is Dyn else type(value)) in WORDS
+
+
+def is_constant(value: Value) -> bool:
+    """Whether a rule can change nothing in it."""
+    if type(value) is Object:
+        frozen = getattr(getattr(value.cls, "__dataclass_params__", None), "frozen", False)
+        return frozen and all(map(is_constant, value.items))
+    if type(value) is Seq:
+        return all(map(is_constant, value.items))
+    return not isinstance(value, Node) or value.cls is frozenset
+
+
+def make(cls: type, items: Iterable[Value], tag: Hashable = None) -> Value:
+    """A sequence of this class, which is static if it can be."""
+    held = list(items)
+    if cls is list or cls is deque:
+        return List(cls, held, tag)
+    if cls is str and len(held) == 1:
+        return held[0]
+    node = Seq(cls, held)
+    return node.build(held) if is_static(*held) else node
+
+
+def contents(container: Iterable[object]) -> tuple[object, ...]:
+    """What stands for a list, a deque or a dict in a `Boxed`."""
+    return tuple(container.items() if isinstance(container, dict) else container)
+
+
+def unbox(cls: type, held: Any) -> object:
+    return cls(dict(held) if issubclass(cls, dict) else held)
+
+
+def real(value: Value, read: Callable[[Dyn], object]) -> Any:
+    """The object that a value stands for, with a copy for each node."""
+    if type(value) is Dyn:
+        return read(value)
+    if isinstance(value, Node):
+        if type(value) in (Cell, Closure, Method, Cursor, Frame):
+            value.build([])
+        return value.build([real(item, read) for item in value.items])
+    return value

@@ -1,0 +1,58 @@
+"""The Python that each routine is recorded from. It calls the user's functions as `Runner` does.
+
+Each first variable is named `what`, and says which of those functions is running. For `row`,
+see the module of that name.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Set
+
+from stategraph.compiler.recording.values import Value
+from stategraph.compiler.semantics.library import refuse_order, truth
+from stategraph.model.freezing import State
+
+Function = Callable[[State], Value]
+RuleParts = tuple[str, str, Function, Function | None, Value]
+"""What a message calls a rule; then its name, its function, its condition and its cost."""
+
+
+def by_rules(what: str, row: Value, rules: Iterable[RuleParts]) -> None:
+    at = row.begin()
+    for what, name, apply, when, cost in rules:  # noqa: B007, B020
+        if when is None or truth(when(row.state(at))):
+            child = apply(row.state(at))
+            if child is not None:
+                row.move(at, child, name, cost(row.state(at)) if callable(cost) else cost, False)
+
+
+def by_successors(what: str, row: Value, successors: Function) -> None:
+    at = row.begin()
+    moves = successors(row.state(at))
+    if isinstance(moves, Set):
+        refuse_order()
+    for move in moves.items() if isinstance(moves, Mapping) else moves:
+        if not isinstance(move, (tuple, list)) or not 2 <= len(move) <= 3:
+            raise TypeError
+        if move[1] is not None:
+            row.move(at, move[1], move[0], move[2] if len(move) == 3 else 1, len(move) == 2)
+
+
+def admit(what: str, row: Value, key: Function | None, forbid: Function | None) -> None:
+    at = row.begin()
+    identity = row.state(at) if key is None else key(row.state(at))
+    if identity is None:
+        raise TypeError
+    what = "forbid"
+    if forbid is None or not truth(forbid(row.state(at))):
+        what = "key"  # noqa: F841
+        row.keep(at, identity)
+
+
+def test(what: str, row: Value, predicate: Function) -> None:
+    at = row.begin()
+    if truth(predicate(row.state(at))):
+        row.answer(at, True, bool)
+
+
+def evaluate(what: str, row: Value, function: Function) -> None:
+    at = row.begin()
+    row.answer(at, function(row.state(at)), object)

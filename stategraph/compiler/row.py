@@ -1,0 +1,120 @@
+"""Where recorded code meets the state: it reads the row's cells, and puts out new rows."""
+
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from stategraph.compiler.forms import Fixed, Form, Growing, Misfit
+from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.recording import piles, purity
+from stategraph.compiler.recording.recorder import Evaluator, Recorder
+from stategraph.compiler.recording.snapshots import take_apart
+from stategraph.compiler.recording.values import (
+    SETTLED,
+    Dyn,
+    Node,
+    Pile,
+    Value,
+    is_constant,
+    real,
+)
+from stategraph.compiler.refusal import Rebuild, Refusal
+from stategraph.compiler.semantics.basics import Intrinsic
+from stategraph.compiler.semantics.objects import deep_copy
+from stategraph.model.freezing import freeze
+
+Labeller = Callable[[object, object, bool], int]
+"""Gives the label for an action and a cost, and is told whether the two came as a pair."""
+Lengths = tuple[tuple[int, int], ...]
+"""The cells that the lengths of a state's sequences fix, each with its word."""
+
+
+class Row:
+    """A routine is recorded once for each set of `Lengths` that it meets, which `begin` tells.
+
+    `state` gives a copy that a function may change. `move` puts out a child, `keep` the state with
+    the cells of its key, and `answer` the state with a value.
+    """
+
+    def __init__(self, form: Form, key_form: Form | None, label: Labeller) -> None:
+        self._form, self._key_form = form, key_form
+        self._label = purity.calling(text=True)(lambda *move: label(*move))
+        self._cells = [Dyn(cell, kind) for cell, (_, kind) in enumerate(form.cells())]
+        self._settled: dict[Lengths, Value] = {}
+        self._keeps_aliases = any(
+            type(part) in (Fixed, Growing)
+            and not issubclass(part.cls, (tuple, str, np.ndarray))
+            and part.cls not in (list, dict)
+            for part in form.walk()
+        )
+        for name in ("begin", "state", "move", "keep", "answer"):
+            setattr(self, name, Intrinsic(getattr(self, f"_{name}")))
+
+    def _begin(self, r: Recorder) -> Node:
+        self._form.load(r, iter(self._cells))
+        known = ((cell.register, r.holding(cell)) for cell in self._cells)
+        return Node(Row, [], tuple(pair for pair in known if pair[1] is not None))
+
+    def _state(self, r: Recorder, row: Node) -> Value:
+        if row.tag not in self._settled:
+            for cell, word in row.tag:
+                r.assume(self._cells[cell], word)
+            state = self._form.load(r, iter(self._cells))
+            if not isinstance(state, Node) or not is_constant(state):
+                return state
+            state.mark, self._settled[row.tag] = SETTLED, state
+        return self._settled[row.tag]
+
+    def _move(
+        self, r: Recorder, row: Node, child: Value, action: Value, cost: Value, is_pair: Value
+    ) -> None:
+        self.check_aliases(r, child)
+        cells, known = self._stored(r, self._form, child), dict(row.tag)
+        changes = [
+            (cell, value)
+            for cell, value in enumerate(cells)
+            if (value.register != cell if type(value) is Dyn else known.get(cell) != value)
+        ]
+        self._emit(r, r.register(r.pure(self._label, action, cost, is_pair, result=int)), changes)
+
+    def _keep(self, r: Recorder, row: Node, key: Value) -> None:
+        cells = self._stored(r, self._key_form, key) if self._key_form else []
+        self._emit(r, r.program.zero, list(enumerate(cells, len(self._cells))))
+
+    def _answer(self, r: Recorder, row: Node, value: Value, kind: type) -> None:
+        value = value if kind is bool else r.pure(purity.same, value, result=kind)
+        self._emit(r, r.register(value, kind), [])
+
+    def _emit(self, r: Recorder, word: int, changes: list[tuple[int, Value]]) -> None:
+        listed = [number for cell, value in changes for number in (cell, r.register(value))]
+        r.instruction(op.EMIT, word, r.program.zero, listed)
+
+    def _stored(self, r: Recorder, form: Form, value: Value) -> list[Value]:
+        is_key = form is self._key_form
+        try:
+            return form.store(r, value, is_key)
+        except Misfit as misfit:
+            while pile := next(
+                (n for n in take_apart([value], r.codes).nodes if type(n) is Pile), None
+            ):
+                piles.unpile(r, pile)
+            found = freeze(real(value, r.read)) if is_key else real(value, r.read)
+            try:
+                form.store(Evaluator(r.codes), found, is_key)
+            except Misfit:
+                raise (Rebuild(keys=[found]) if is_key else Rebuild([found])) from None
+            raise misfit.refusal() from None
+
+    def check_aliases(self, r: Recorder, state: Value) -> None:
+        """Python's copy of an object keeps two parts that are one as one, and cells cannot."""
+        parts = [deep_copy(r, state, apart=True)] if self._keeps_aliases else []
+        uses = Counter[Node]()
+        for part in parts:
+            if isinstance(part, Node) and not is_constant(part):
+                uses[part] += 1
+                if uses[part] > 1:
+                    raise Refusal(
+                        f"the state holds one {part.cls.__name__} in two places", "Copy it for each"
+                    )
+                parts += part.items

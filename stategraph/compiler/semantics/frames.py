@@ -1,0 +1,99 @@
+"""The frame in which a call of a Python function begins."""
+
+from inspect import CO_VARARGS, CO_VARKEYWORDS
+from types import CodeType, FrameType, FunctionType, GeneratorType
+
+from stategraph.compiler.recording.values import (
+    Closure,
+    Dict,
+    Frame,
+    Missing,
+    Raised,
+    Seq,
+    Value,
+    make,
+)
+from stategraph.compiler.semantics.bytecode import bytecode_of
+from stategraph.compiler.semantics.comparing import by_key
+
+Namespace = dict[str, object]
+
+
+class Body:
+    """Code, with the names that it sees."""
+
+    def __init__(self, code: CodeType, names: Namespace, builtins: Namespace) -> None:
+        self.code, self.names, self.builtins = code, names, builtins
+        self.bytecode = bytecode_of(code, code.co_filename)
+        self.size = self.bytecode.size
+        self.is_ours = str(names.get("__name__")).startswith("stategraph.compiler.")
+        self.has_source = not self.is_ours and not code.co_qualname.startswith("__create_fn__")
+
+    def dead(self, pc: int) -> list[int]:
+        """The variables that no longer matter. See `Control.place` for the one that always does."""
+        dead = self.bytecode.dead(pc)
+        return dead[1:] if dead and not dead[0] and self.code.co_varnames[:1] == ("what",) else dead
+
+
+class Bodies(dict[tuple[int, int], Body]):
+    """One body for each code object and namespace, so that frames can be compared."""
+
+    def of(self, code: CodeType, names: Namespace, builtins: Namespace) -> Body:
+        if (key := (id(code), id(names))) not in self:
+            self[key] = Body(code, names, builtins)
+        return self[key]
+
+    def frame(self, function: Value, arguments: list[Value], keywords: dict[str, Value]) -> Frame:
+        if type(function) is FunctionType:
+            body = self.of(function.__code__, function.__globals__, function.__builtins__)  # type: ignore[attr-defined]
+            defaults, named = function.__defaults__, function.__kwdefaults__
+            cells = function.__closure__
+        elif type(function) is Closure:
+            body, (defaults, named, cells) = function.tag, function.items
+        else:
+            raise Raised(TypeError)
+        variables = _bind(body.code, arguments, keywords, _listed(defaults), by_key(named) or {})
+        cells = _listed(cells)
+        variables += [Missing] * (body.size - len(variables) - len(cells)) + cells
+        frame = Frame(GeneratorType if body.bytecode.generates else FrameType, variables, body)
+        frame.pc = 0
+        return frame
+
+
+def _listed(values: Value) -> list[Value]:
+    return values.items if type(values) is Seq else list(values or ())
+
+
+def _bind(
+    code: CodeType,
+    arguments: list[Value],
+    keywords: dict[str, Value],
+    defaults: list[Value],
+    named: dict[object, Value],
+) -> list[Value]:
+    """The values of the parameters."""
+    count, starred = code.co_argcount, code.co_flags & (CO_VARARGS | CO_VARKEYWORDS)
+    if len(arguments) == count and not (keywords or starred or code.co_kwonlyargcount):
+        return arguments[:]
+    names = code.co_varnames[: count + code.co_kwonlyargcount]
+    values, others = [*arguments[:count], *[Missing] * len(names)][: len(names)], {}
+    values[count:] = [Missing] * code.co_kwonlyargcount
+    for name, value in keywords.items():
+        if name not in names[code.co_posonlyargcount :]:
+            others[name] = value
+        elif values[place := names.index(name)] is Missing:
+            values[place] = value
+        else:
+            raise Raised(TypeError)
+    usual = named | dict(zip(reversed(names[:count]), reversed(defaults), strict=False))
+    values = [usual.get(n, v) if v is Missing else v for n, v in zip(names, values, strict=True)]
+    spare = (arguments[count:] and not starred & CO_VARARGS) or (
+        others and not starred & CO_VARKEYWORDS
+    )
+    if spare or any(value is Missing for value in values):
+        raise Raised(TypeError)
+    if starred & CO_VARARGS:
+        values.append(make(tuple, arguments[count:]))
+    if starred & CO_VARKEYWORDS:
+        values.append(Dict(dict, [tuple(others), *others.values()]))
+    return values

@@ -1,0 +1,337 @@
+"""The steps of `bytecode`, on one frame's variables and stack."""
+
+import operator
+from collections.abc import Callable, Sequence
+from types import FunctionType
+
+from stategraph.compiler.recording import piles
+from stategraph.compiler.recording.values import (
+    Bag,
+    Cell,
+    Closure,
+    Dict,
+    Frame,
+    List,
+    Missing,
+    Node,
+    Pending,
+    Pile,
+    Raised,
+    Set,
+    Thrown,
+    Value,
+    make,
+)
+from stategraph.compiler.refusal import outside, set_order, unknown
+from stategraph.compiler.semantics import (
+    basics,
+    calls,
+    comparing,
+    containers,
+    iteration,
+    library,
+    objects,
+    operators,
+    sets,
+)
+from stategraph.compiler.semantics.basics import as_bool, class_of, holds, items, negate
+from stategraph.compiler.semantics.control import Control
+
+_PARTS = {1: 0, 2: 1, 8: 2}
+"""The place in a `Closure` of the part that each of CPython's flags names."""
+
+
+def _take(frame: Frame, count: int) -> list[Value]:
+    cut = len(frame.items) - count
+    taken = frame.items[cut:]
+    del frame.items[cut:]
+    return taken
+
+
+class Interpreter(Control):
+    def do_unknown(self, frame: Frame, feature: str) -> None:
+        raise unknown(feature)
+
+    def do_constant(self, frame: Frame, value: Value) -> None:
+        frame.items.append(value)
+
+    def do_pop(self, frame: Frame, _: None) -> None:
+        frame.items.pop()
+
+    def do_copy(self, frame: Frame, depth: int) -> None:
+        frame.items.append(frame.items[-depth])
+
+    def do_swap(self, frame: Frame, depth: int) -> None:
+        frame.items[-1], frame.items[-depth] = frame.items[-depth], frame.items[-1]
+
+    # Variables
+
+    def do_load(self, frame: Frame, variable: int) -> None:
+        if (value := frame.items[variable]) is Missing:
+            raise Raised(UnboundLocalError)
+        frame.items.append(value)
+
+    def do_store(self, frame: Frame, variable: int) -> None:
+        frame.items[variable] = frame.items.pop()
+
+    def do_set_aside(self, frame: Frame, variable: int) -> None:
+        frame.items.append(frame.items[variable])
+        frame.items[variable] = Missing
+
+    def do_make_cell(self, frame: Frame, variable: int) -> None:
+        frame.items[variable] = Cell(Cell, [frame.items[variable]])
+
+    def do_load_shared(self, frame: Frame, variable: int) -> None:
+        cell = frame.items[variable]
+        if (value := cell.items[0] if type(cell) is Cell else cell.cell_contents) is Missing:
+            raise Raised(NameError)
+        frame.items.append(value)
+
+    def do_store_shared(self, frame: Frame, variable: int) -> None:
+        cell, free = frame.items[variable], frame.tag.code.co_freevars
+        if type(cell) is not Cell:
+            raise outside(f"the variable {free[variable - frame.tag.size]}")
+        if variable >= frame.tag.size - len(free) or cell.mark:
+            self.writing(cell)
+        cell.items[0] = frame.items.pop()
+
+    def do_load_global(self, frame: Frame, name: str) -> None:
+        body = frame.tag
+        if name not in body.names and name not in body.builtins:
+            raise Raised(NameError)
+        frame.items.append(body.names[name] if name in body.names else body.builtins[name])
+
+    def do_store_global(self, frame: Frame, name: str) -> None:
+        raise outside(f"the global variable {name}")
+
+    # Operators
+
+    def do_binary(self, frame: Frame, symbol: str) -> None:
+        a, b = _take(frame, 2)
+        frame.items.append(operators.binary(self, operators.BINARY[symbol], a, b))
+
+    def do_in_place(self, frame: Frame, symbol: str) -> None:
+        a, b = _take(frame, 2)
+        frame.items.append(operators.in_place(self, operators.BINARY[symbol], a, b))
+
+    def do_unary(self, frame: Frame, symbol: str) -> None:
+        frame.items.append(operators.unary(self, symbol, frame.items.pop()))
+
+    def do_to_bool(self, frame: Frame, _: None) -> None:
+        frame.items.append(as_bool(self, frame.items.pop()))
+
+    def do_negate(self, frame: Frame, _: None) -> None:
+        frame.items.append(negate(self, as_bool(self, frame.items.pop())))
+
+    def do_identical(self, frame: Frame, negated: int) -> None:
+        answer = comparing.identical(self, *_take(frame, 2))
+        frame.items.append(negate(self, answer) if negated else answer)
+
+    def do_contains(self, frame: Frame, negated: int) -> None:
+        wanted, held = _take(frame, 2)
+        if basics.is_iterator(held):
+            self.deliver(frame, Pending(library.is_in, [wanted, held, negated], {}))
+        else:
+            answer = operators.contains(self, held, wanted)
+            frame.items.append(negate(self, answer) if negated else answer)
+
+    def do_get_item(self, frame: Frame, _: None) -> None:
+        frame.items.append(containers.get_item(self, *_take(frame, 2)))
+
+    def do_set_item(self, frame: Frame, _: None) -> None:
+        value, held, index = _take(frame, 3)
+        containers.set_item(self, held, index, value)
+
+    def do_delete_item(self, frame: Frame, _: None) -> None:
+        held, index = _take(frame, 2)
+        containers.change(self, held, "__delitem__", index)
+
+    def do_get_attribute(self, frame: Frame, name: str) -> None:
+        self.deliver(frame, objects.get_attribute(self, frame.items.pop(), name))
+
+    def do_set_attribute(self, frame: Frame, name: str) -> None:
+        new, value = _take(frame, 2)
+        objects.set_attribute(self, value, name, new)
+
+    def do_get_length(self, frame: Frame, _: None) -> None:
+        frame.items.append(basics.length(self, frame.items[-1]))
+
+    def do_is_sequence(self, frame: Frame, _: None) -> None:
+        cls = class_of(self, frame.items[-1])
+        frame.items.append(
+            issubclass(cls, Sequence) and not issubclass(cls, (str, bytes, bytearray))
+        )
+
+    def do_convert(self, frame: Frame, function: Callable[..., str]) -> None:
+        frame.items.append(calls.to_text(self, function, frame.items.pop()))
+
+    def do_format(self, frame: Frame, _: None) -> None:
+        frame.items.append(calls.to_text(self, format, *_take(frame, 2)))
+
+    # Displays and comprehensions
+
+    def do_build_tuple(self, frame: Frame, count: int) -> None:
+        frame.items.append(make(tuple, _take(frame, count)))
+
+    def do_build_list(self, frame: Frame, count: int) -> None:
+        frame.items.append(List(list, _take(frame, count), self.site() if count < 2 else None))
+
+    def do_build_set(self, frame: Frame, count: int) -> None:
+        frame.items.append(
+            Set(set, sets.words_of(self, List(list, _take(frame, count))), self.codes)
+        )
+
+    def do_build_dict(self, frame: Frame, count: int) -> None:
+        parts, table = _take(frame, 2 * count), Dict(dict, [()])
+        for key, value in zip(parts[::2], parts[1::2], strict=True):
+            containers.insert(self, table, key, value)
+        frame.items.append(table)
+
+    def do_build_keyed(self, frame: Frame, count: int) -> None:
+        *values, keys = _take(frame, count + 1)
+        frame.items += [part for pair in zip(keys, values, strict=True) for part in pair]
+        self.do_build_dict(frame, count)
+
+    def do_build_slice(self, frame: Frame, count: int) -> None:
+        frame.items.append(make(slice, [*map(self.fold, _take(frame, count)), None][:3]))
+
+    def do_build_string(self, frame: Frame, count: int) -> None:
+        frame.items.append(containers.join(self, "", List(list, _take(frame, count))))
+
+    def do_to_tuple(self, frame: Frame, _: None) -> None:
+        frame.items.append(library.as_class.function(self, tuple, frame.items.pop()))
+
+    def do_list_append(self, frame: Frame, depth: int) -> None:
+        item = frame.items.pop()
+        self._append(frame.items[-depth], [item], self.is_in_any_order(frame, depth))
+
+    def do_list_extend(self, frame: Frame, depth: int) -> None:
+        more = frame.items.pop()
+        if type(more) in (Set, Bag, Pile) or basics.is_iterator(more):
+            self.deliver(frame, Pending(library.extended, [frame.items.pop(), more], {}))
+        else:
+            self._append(frame.items[-depth], items(self, more), False)
+
+    def _append(self, held: Node, more: list[Value], in_any_order: bool) -> None:
+        if in_any_order and type(held) is not Bag:
+            held.become(Bag(list, [type(held)(list, held.items, held.tag)]))
+        held = held.items[0] if type(held) is Bag else held
+        for item in more:
+            if type(held) is Pile:
+                piles.append(self, held, item)
+            else:
+                held.items.append(item)
+
+    def do_set_add(self, frame: Frame, depth: int) -> None:
+        member = frame.items.pop()
+        sets.include(self, frame.items[-depth], member)
+
+    def do_set_update(self, frame: Frame, depth: int) -> None:
+        more = sets.words_of(self, frame.items.pop())
+        held = frame.items[-depth]
+        held.items = sets.combine(self, operator.or_, held.items, more)
+
+    def do_dict_add(self, frame: Frame, depth: int) -> None:
+        key, value = _take(frame, 2)
+        if self.is_in_any_order(frame, depth):
+            raise set_order()
+        containers.insert(self, frame.items[-depth], key, value)
+
+    def do_dict_update(self, frame: Frame, depth: int) -> None:
+        more = frame.items.pop()
+        containers.merge(self, frame.items[-depth], more)
+
+    def do_dict_merge(self, frame: Frame, depth: int) -> None:
+        table = frame.items[-1 - depth]
+        size = len(table.items) + len(items(self, frame.items[-1]))
+        self.do_dict_update(frame, depth)
+        if len(table.items) != size:
+            raise Raised(TypeError)
+
+    def do_unpack(self, frame: Frame, count: int) -> None:
+        held = items(self, frame.items.pop())
+        if len(held) != count:
+            raise Raised(ValueError)
+        frame.items += held[::-1]
+
+    def do_unpack_starred(self, frame: Frame, counts: int) -> None:
+        held = items(self, frame.items.pop())
+        first, last = counts & 255, len(held) - (counts >> 8)
+        if last < first:
+            raise Raised(ValueError)
+        frame.items += [*held[:first], List(list, held[first:last]), *held[last:]][::-1]
+
+    # Jumps
+
+    def do_jump(self, frame: Frame, target: int) -> None:
+        frame.pc = target
+
+    def do_jump_if(self, frame: Frame, target: int) -> None:
+        if holds(self, frame.items.pop()):
+            frame.pc = target
+
+    def do_jump_unless(self, frame: Frame, target: int) -> None:
+        if not holds(self, frame.items.pop()):
+            frame.pc = target
+
+    def do_keep_if(self, frame: Frame, target: int, wanted: bool = True) -> None:
+        value = frame.items.pop()
+        if holds(self, value) is wanted:
+            frame.items.append(self.fold(value))
+            frame.pc = target
+
+    def do_keep_unless(self, frame: Frame, target: int) -> None:
+        self.do_keep_if(frame, target, False)
+
+    def do_get_iterator(self, frame: Frame, _: None) -> None:
+        frame.items.append(iteration.iterate(self, frame.items.pop()))
+
+    def do_throw(self, frame: Frame, count: int) -> None:
+        if not count:
+            raise unknown("a bare raise")
+        error = self.pin(_take(frame, count)[0])
+        cls = (
+            error.cls
+            if type(error) is Thrown
+            else error
+            if isinstance(error, type)
+            else type(error)
+        )
+        raise Raised(cls if issubclass(cls, BaseException) else TypeError)
+
+    def do_is_caught(self, frame: Frame, _: None) -> None:
+        classes = frame.items.pop()
+        frame.items.append(issubclass(frame.items[-1].cls, classes))
+
+    # Calls
+
+    def do_make_function(self, frame: Frame, _: None) -> None:
+        body = self.bodies.of(frame.items.pop(), frame.tag.names, frame.tag.builtins)
+        frame.items.append(Closure(FunctionType, [None, None, None], body))
+
+    def do_complete_function(self, frame: Frame, flag: int) -> None:
+        part = frame.items.pop(-2)
+        if flag in _PARTS:
+            frame.items[-1].items[_PARTS[flag]] = part
+
+    def do_name_arguments(self, frame: Frame, _: None) -> None:
+        frame.items[-1] = _Names(frame.items[-1])
+
+    def do_call(self, frame: Frame, count: int) -> None:
+        names = frame.items.pop() if type(frame.items[-1]) is _Names else ()
+        function, *arguments = (part for part in _take(frame, count + 2) if part is not Missing)
+        keywords = dict(zip(names, arguments[len(arguments) - len(names) :], strict=True))
+        self.deliver(frame, Pending(function, arguments[: len(arguments) - len(names)], keywords))
+
+    def do_call_starred(self, frame: Frame, _: None) -> None:
+        first, second, arguments, named = _take(frame, 4)
+        keywords = {}
+        if named is not Missing:
+            basics.unbox(self, named)
+            keywords = dict(zip(basics.static(self, named.items[0]), named.items[1:], strict=True))
+        function = second if first is Missing else first
+        self.deliver(frame, Pending(function, items(self, arguments), keywords))
+
+
+class _Names(tuple[str, ...]):
+    """Those of a call's last arguments."""

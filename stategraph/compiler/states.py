@@ -1,0 +1,141 @@
+"""Rows of the compiler's as a graph's nodes."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from stategraph.compiler.compiled import Compiled
+from stategraph.compiler.forms import Fixed, Leaf, Misfit
+from stategraph.compiler.recording.recorder import Evaluator
+from stategraph.compiler.refusal import Refusal
+from stategraph.errors import ModelError
+from stategraph.model.equality import equality
+from stategraph.model.freezing import State, freeze, is_plain
+from stategraph.space.decoder import Originals, Rebuilt, Thaw
+from stategraph.space.links import Ints
+from stategraph.space.packing import MOST_VALUES, PackedStates, Packing, RowIndex, can_pack
+from stategraph.space.shape import Shape
+from stategraph.space.states import States
+
+_CHUNK = 1 << 12
+
+
+class CodedStates(States):
+    """The program is left behind, and the codes are closed."""
+
+    def __init__(self, compiled: Compiled, rows: Ints) -> None:
+        self._form, self._codes, self._rows = compiled.form, compiled.codes, rows
+        self._layout, self._by_cells = compiled.program.layout, compiled.key_form is None
+        self._codes.closed, self._evaluator = True, Evaluator(self._codes)
+        self._index = RowIndex(rows)
+        self._plain = all(
+            (type(part) is Leaf and not part.boxed)
+            or issubclass(part.cls, (tuple, str, frozenset))
+            or equality(part.cls).hash == "generated"
+            for part in self._form.walk()
+        ) and is_plain(next(self.own()))
+
+    def own(self) -> Iterator[State]:
+        """The states, in the user's own types."""
+        return self._states(self._rows)
+
+    def _states(self, rows: Ints) -> Iterator[State]:
+        build, codes = self._form.build, self._codes
+        for at in range(0, len(rows), _CHUNK):
+            yield from [
+                build(codes, iter(c)) for c in self._layout.unpack(rows[at : at + _CHUNK]).tolist()
+            ]
+
+    def _nodes(self, rows: Ints) -> Iterator[Hashable]:
+        return self._states(rows) if self._plain else map(freeze, self._states(rows))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, number: Any) -> Any:
+        if isinstance(number, slice):
+            return list(self._nodes(self._rows[number]))
+        return next(self._nodes(self._rows[number][None]))
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return self._nodes(self._rows)
+
+    def take(self, numbers: Ints) -> Iterator[Hashable]:
+        chunks = (self._rows[numbers[at : at + _CHUNK]] for at in range(0, len(numbers), _CHUNK))
+        return chain.from_iterable(map(self._nodes, chunks))
+
+    def _cells(self, node: Hashable) -> list[int] | None:
+        try:
+            return self._form.store(self._evaluator, node, True)
+        except (Misfit, KeyError, Refusal, ModelError):
+            return None
+
+    @cached_property
+    def _numbers(self) -> dict[Hashable, int]:
+        return dict(zip(self, range(len(self)), strict=True))
+
+    def find(self, node: Hashable) -> int | None:
+        if not self._by_cells:
+            return self._numbers.get(node)
+        if (found := self._cells(node)) is None:
+            return None
+        cells = np.array(found, np.int64)
+        fits = self._layout.misfit(cells) is None
+        return self._index.find(self._layout.pack(cells)) if fits else None
+
+    def thaw(self) -> Thaw:
+        if self._plain:
+            return Originals()
+        return self._shape.thaw if self._shape else Rebuilt(self, self._state_of)
+
+    def _state_of(self, node: Hashable) -> State:
+        if (number := self.find(node)) is None:
+            return node
+        return next(self._states(self._rows[number][None]))
+
+    @cached_property
+    def _shape(self) -> Shape | None:
+        """That of the states, if it has the form's own cells."""
+        shape = Shape.of(next(self._states(self._rows[:1])))
+        parts = list(self._form.walk())
+        are_simple = all(
+            type(part) is Fixed if own.kind else type(part) is Leaf and not part.boxed
+            for part, own in zip(parts, shape.walk(), strict=False)
+        )
+        return shape if self._by_cells and are_simple else None
+
+    def packed(self) -> States:
+        return self._packed or self
+
+    @cached_property
+    def _packed(self) -> PackedStates | None:
+        values: list[dict[int, Hashable]] = []
+        for cell, (_, kind) in enumerate(self._form.cells() if self._shape else ()):
+            used = np.unique(np.concatenate([np.unique(part) for part in self._column(cell)]))
+            values.append(
+                {word: self._codes.decode(word, kind) for word in used[: MOST_VALUES + 1].tolist()}
+            )
+        held = [value for column in values for value in column.values()]
+        if (
+            not self._shape
+            or len(set(held)) > MOST_VALUES
+            or not all(map(can_pack, set(map(type, held))))
+        ):
+            return None
+        packing = Packing(len(values), held)
+        rows = np.zeros((len(self), packing.words), np.uint64)
+        for cell, column in enumerate(values):
+            word, shift = packing.place(cell)
+            known = np.fromiter(column, np.int64)
+            codes = np.array([packing.code(value) << shift for value in column.values()], np.uint64)
+            for at, part in enumerate(self._column(cell)):
+                rows[at << 16 : at + 1 << 16, word] |= codes[known.searchsorted(part)]
+        return PackedStates(self._shape, packing, rows)
+
+    def _column(self, cell: int) -> Iterable[Ints]:
+        word, shift, mask, low = self._layout.places[cell]
+        starts = range(0, len(self), 1 << 16)
+        return ((self._rows[at : at + (1 << 16), word] >> shift & mask) + low for at in starts)

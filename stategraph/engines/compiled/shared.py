@@ -1,0 +1,41 @@
+"""What Python and the kernel share."""
+
+import ctypes
+
+from stategraph.compiler.machine import loading
+
+KERNEL = "engines/compiled/kernel.py", "engines/compiled/shared.py", "engines/engine.py"
+BATCH = 256
+"""The most states that are dealt with at once."""
+NEEDS_ROOM = -1
+"""What the kernel returns, besides the machine's reasons to stop."""
+IDLE, TESTING, EXPANDING, ENTERING = range(4)
+"""How far a batch has come."""
+
+
+class Run(ctypes.Structure):
+    """Arrays are given by their addresses."""
+
+    _fields_ = tuple(
+        (name, ctypes.c_int64)
+        for name in (
+            *("done", "size", "moves", "stop"),  # as in `Engine`, and the state to stop before
+            *("most", "deepest", "goals_final", "stop_at_goal", "self_loops"),  # as in `Limits`
+            *("full", "at_goal"),  # as in `Halt`
+            *("machine", "words", "first_compared", "goal_routine", "goal_row"),
+            *("rows", "depth", "flags", "offsets", "targets", "labels", "wide_labels"),
+            *("table", "slots", "old_table", "old_slots", "indexed"),
+            *("room_for_states", "room_for_moves"),
+            *("stage", "last", "parents", "tags", "root"),  # the batch; the row of a root to add
+        )
+    )
+
+
+def are_stored() -> bool:
+    """Whether `load` will be quick."""
+    return loading.is_stored(loading.VM) and loading.is_stored(*KERNEL)
+
+
+def load() -> None:
+    loading.kernel(loading.VM)
+    loading.kernel(*KERNEL)

@@ -1,0 +1,35 @@
+"""What the Python engine has found."""
+
+from array import array
+from collections.abc import Hashable
+
+from stategraph.model.freezing import State
+
+
+class Full(Exception):
+    """A state is turned away."""
+
+
+class Lists:
+    """States in the user's own type beside their keys, and the arrays of a `Result`."""
+
+    def __init__(self, most: int) -> None:
+        self.most = most
+        self.keys: list[Hashable] = []
+        self.states: list[State] = []
+        self.numbers: dict[Hashable, int] = {}
+        self.depth, self.flags, self.offsets = array("i"), array("B"), array("q", [0])
+        self.targets, self.labels = array("i"), array("i")
+
+    def number(self, state: State, key: Hashable, depth: int) -> int:
+        """That of a state, which is added if it is new. It may raise `Full`."""
+        size = len(self.states)
+        number = self.numbers.setdefault(key, size)
+        if number == size:
+            if size == self.most:
+                del self.numbers[key]
+                raise Full
+            self.states.append(state)
+            self.keys.append(key)
+            self.depth.append(depth)
+        return number
