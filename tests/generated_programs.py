@@ -46,6 +46,7 @@ def depth(n): return 0 if n <= 0 else 1 + depth(n - 2)
 VARIABLES = {
     "i": ("int", ["0", "1", "2"]),
     "j": ("int", ["0", "3"]),
+    "h": ("bits", ["5", "1 << 63", "(1 << 100) - 3", "-(1 << 61)"]),
     "b": ("bool", ["False", "True"]),
     "o": ("any", ["None", "0", "'a'"]),
     "e": ("color", ["Color.RED"]),
@@ -75,10 +76,12 @@ EXPRESSIONS = {
         (<str>).rfind('a', <int>); (<str>).find('a', <int>, <int>); place(<list>, <int>)
         place(<str>, <char>); (<grid>)[<int> % 2][<bool>]; (<dict>).get(<any>, 2); (<color>).value
         sum((<dict>).values()); sum(x * y for x, y in <pairs>); (<piece>).at; depth(<int> % 5)
-        sum(x for x in <ints> if <bool>); next(evens(<ints>), 1); int((<array>).sum()); ord(<char>) % 3
+        sum(x for x in <ints> if <bool>); next(evens(<ints>), 1); int((<array>).sum())
+        ord(<char>) % 3
         int((<array>)[<int> % 2, 0]); int(np.count_nonzero(<array> > 0)); len(ROWS[<int> % 4])
         Spot(<int>, y=<int>).y; functools.reduce(operator.xor, <ints>, 0); Counter(<str>)['a']
         math.gcd(<int>, 6); round(<int> / 2); next(iter(NEAR[<int> % 3])); (<int> << 61) // 2**60
+        (<bits>).bit_count(); (<bits>).bit_length(); bin(<bits>).count('1'); <bits> & 7; <bits> % 5
         (lambda x, y=<int>: x - y)(<int>); sum(n * x for n, x in enumerate(<ints>, 1))
     """,
     "bool": """
@@ -93,11 +96,19 @@ EXPRESSIONS = {
         <color> == <color>; <piece> == <piece>; (<piece>).even; isinstance(<any>, int)
         type(<any>) is str; (<str>).startswith(<str>, <int>); (<str>).endswith(('a', <str>))
         bool((<array> >= <int>).all()); np.array_equal(<array>, <array>); <dict> == <dict>
+        <bits> == <bits>; <bits> < <bits>; <bits> >= <int>; not <bits>; <bits> in (1 << 63, 5)
         <grid> == <grid>; <any> == 1.0; <int> in evens(<ints>); (<char>).isalpha()
     """,
     "any": """
         None; <int>; <bool>; <char>; <color>; TABLE.get(<int>); TABLE.get(<any>, 0); <any> or <any>
         <any> if <bool> else <any>; (<int>, <bool>); (None, 'b', 1)[<int> % 3]; <int> / 2; <piece>
+    """,
+    "bits": """
+        <int>; 1 << <int> * 29 % 130; <bits> | <bits>; <bits> & <bits>
+        <bits> ^ 1 << <int> * 31 % 99
+        ~<bits>; -<bits>; <bits> & -<bits>; <bits> >> <int> * 23 % 70; (<bits> << 61) % 2**125
+        <bits> << <int> % 3 & 2**120 - 1; <bits> & <bits> - 1; (<bits> >> 1) + (<bits> >> 2)
+        max(<bits>, <bits>); (0, 1 << 70, 3)[<int> % 3]; <bits> if <bool> else 2**64
     """,
     "color": "Color.BLUE; (<color>).turned(); Color(<int> % 3); list(Color)[<int> % 3]",
     "piece": "Piece(<int> % 3); (<piece>).moved(); (<piece>).moved(by=<int>, name=<char>)",
@@ -106,7 +117,8 @@ EXPRESSIONS = {
         <char>; 'ab'; ''; <str> + <str>; (<str>)[<int>:]; (<str>)[:<int>]; (<str>)[::-1]; <char> * 2
         (<str>).replace(<char>, <char>); (<str>).replace('ab', <str>, 1); ''.join(sorted(<str>))
         '.'.join(reversed(<str>)); (<str>).strip('a'); (<str>).rstrip(<char>); f'{i}{w[:1]}'
-        ''.join(c if c != 'a' else <char> for c in <str>); min(<str>, <str>); (<str>).upper().lower()
+        ''.join(c if c != 'a' else <char> for c in <str>); min(<str>, <str>)
+        (<str>).upper().lower()
         (<str>).split('.')[0]; (<str>).translate({97: 'b', 98: None}); str(<int>); f'{o!r:.2}'
         (<color>).name[:1]; '%d' % <int>
     """,
@@ -120,10 +132,13 @@ EXPRESSIONS = {
         tuple(x for x in <ints> if x != <int>); tuple(map(abs, <ints>)); min(<tuple>, <tuple>)
         tuple(map(operator.add, <ints>, <ints>)); tuple(both(<int>, *<tuple>, last=<int>, z=0))
         max(itertools.combinations(<ints>, 2), default=()); tuple(itertools.chain(<ints>, [1]))
+        tuple(itertools.islice(<ints>, <int> % 3, 4, 2)); tuple(itertools.accumulate(<ints>))
+        tuple(itertools.compress(<ints>, <ints>)); max(itertools.permutations((<tuple>)[:3]))
         Spot(<int>, <int>)._replace(x=<int>); operator.itemgetter(1, 0)(<tuple> + (0, 1))
     """,
     "list": """
-        [<int>]; list(<ints>); [x + 1 for x in <ints>]; [x for x in <ints> if x < <int>]; (<list>)[:]
+        [<int>]; list(<ints>); [x + 1 for x in <ints>]; [x for x in <ints> if x < <int>]
+        (<list>)[:]
         <list> + <list>; sorted(<ints>, reverse=<bool>); sorted(<ints>, key=lambda x: x % 2)
         list(reversed(<list>)); [x - y for x, y in zip(<ints>, <ints>)]; list(filter(None, <ints>))
         (<array>)[0].tolist(); list((<dict>).values()); [y for row in <grid> for y in row]
@@ -136,7 +151,8 @@ EXPRESSIONS = {
     "set": """
         frozenset({<int>}); <set> | {<int> % 9}; <set> - {<int>}; <set> ^ <set>; <set> & <set>
         frozenset(<ints>); frozenset(x // 2 for x in <set>); (<set>).union(<ints>); <set> | NEAR[1]
-        frozenset(x for x, _ in <pairs>); frozenset(NEAR[<int> % 3]); (<set>).difference(<ints>, [0])
+        frozenset(x for x, _ in <pairs>); frozenset(NEAR[<int> % 3])
+        (<set>).difference(<ints>, [0])
     """,
     "pairs": """
         {(<int> % 3, <int> % 2)}; <pairs> | <pairs>; {(y, x) for x, y in <pairs>}; <pairs> - <pairs>
@@ -163,7 +179,10 @@ CHANGES = {
     """,
     "g": "g[<bool>][<int> % 2] = <int> % 3; g[0], g[1] = g[1], g[0]; g[0].reverse(); g[1] = g[0]",
     "m": "m.add((<int> % 2, 1)); m.discard((0, <int>)); m ^= <pairs>; m.remove((0, 1)); m.pop()",
-    "d": "d['a'] = <int> % 3; d[<int> % 2] = 1; d.pop(0, 0); d['b'] += 1; d.update(a=2); d.setdefault(1, 0)",
+    "d": """
+        d['a'] = <int> % 3; d[<int> % 2] = 1; d.pop(0, 0); d['b'] += 1
+        d.update(a=2); d.setdefault(1, 0)
+    """,
     "q": "q.append(<int>); i = q.popleft(); q.rotate(<int>); q.appendleft(1); q.clear()",
     "a": "a[<int> % 2, <int> % 2] = <int> % 4; a[0] = a[1]; a[:, 0] ^= 1; a %= 2; a[a > 1] = 0",
     "w": "w = w[:i % 4] + <char> + w[i % 4 + 1:]; w = w[1:] + w[0]",

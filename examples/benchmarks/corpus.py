@@ -160,7 +160,7 @@ def gene_network(n):
     genes = [f"g{i}" for i in range(n)]
     logic = {g: (lambda s, r=genes[i - 1]: not s[r]) for i, g in enumerate(genes)}
     rules = {g: (lambda s, g=g, f=f: {**s, g: f(s)}) for g, f in logic.items()}
-    return sg.Problem({g: False for g in genes}, rules)
+    return sg.Problem(dict.fromkeys(genes, False), rules)
 
 
 # Michaelis-Menten counts: numpy vector and stoichiometry.  (n+1)(n+2)/2 states.

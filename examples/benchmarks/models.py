@@ -73,7 +73,7 @@ def compare(name: str) -> dict[str, float]:
         "loop, s": loop.seconds,
         "speed": loop.seconds / auto.seconds,
         "loaded": loop.seconds / warm.seconds,
-        "memory": auto.megabytes / max(loop.megabytes, 1),
+        "memory": warm.megabytes / max(loop.megabytes, 1),
         "python": python.seconds / loop.seconds,
         "choice": auto.seconds / (1.25 * best + 0.7),
         "compiled": auto.answer[1] == "compiled",

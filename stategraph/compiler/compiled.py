@@ -23,6 +23,7 @@ from stategraph.compiler.recording.values import Value
 from stategraph.compiler.refusal import Fault, Place, Rebuild, Refusal
 from stategraph.compiler.row import Row
 from stategraph.compiler.semantics.interpreter import Interpreter
+from stategraph.model.equality import forget_classes
 from stategraph.model.freezing import State, is_plain
 from stategraph.model.runner import Runner
 from stategraph.space.links import Ints
@@ -58,10 +59,11 @@ class Compiled:
     def __init__(self, runner: Runner, sample: Sample) -> None:
         self._runner, self.codes = runner, sample.codes
         self._evaluator = Evaluator(self.codes)
+        forget_classes()  # one may have been given a method since it was last read
         self._guess(sample)
         self._row = Row(self.form, self.key_form, runner.label_of)
         self.goal: Ints | None = None
-        """If the goal is a state that fits: the cells that are compared, after zeros for the rest."""
+        """The cells of a goal state, if it fits. Those that are not compared are 0."""
         self.program = Program(self._layout(sample))
         self._functions: dict[tuple[routines.Function, Callable[..., None]], tuple[int, str]] = {}
         self.time_by_place: Counter[Place] = Counter()
@@ -183,7 +185,7 @@ class Compiled:
 
     def learn(self, event: int) -> bool:
         """Add what the machine has stopped for. It may raise `Outgrown`."""
-        interpreter, m, began = self._interpreter, self.program.machine, time.process_time()
+        interpreter, m, began = self._interpreter, self.program.machine, time.perf_counter()
         if event == op.MISFIT:
             raise Outgrown(m.cell, m.value)
         if event in (op.BRANCH, op.OPEN):
@@ -197,7 +199,7 @@ class Compiled:
         else:
             interpreter.serve(event)
             return True
-        self.time_by_place[place] += time.process_time() - began  # type: ignore[assignment]
+        self.time_by_place[place] += time.perf_counter() - began  # type: ignore[assignment]
         return True
 
     def _beginning(self) -> tuple[Block, Place]:

@@ -1,8 +1,8 @@
 """How a state is laid out as cells, each of which is a whole number.
 
 A form is guessed from a sample. When a state does not fit, it joins the sample, and the guess is
-made again. A key, or a state to look up, is stored *loosely*: all values with one twin give the same
-cells.
+made again. A key, or a state to look up, is stored *loosely*: all values with one twin give the
+same cells.
 """
 
 import operator
@@ -11,6 +11,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, ItemsView, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
@@ -21,6 +22,7 @@ from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.codes import Codes, class_code, exact, is_plain
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
+    LIMB,
     SEALED,
     WORDS,
     Array,
@@ -30,11 +32,13 @@ from stategraph.compiler.recording.values import (
     Dict,
     Dyn,
     Foreign,
+    Missing,
     Node,
     Object,
     Set,
     Value,
     View,
+    Wide,
     contents,
     is_static,
     is_word,
@@ -42,7 +46,7 @@ from stategraph.compiler.recording.values import (
     unbox,
 )
 from stategraph.compiler.refusal import Refusal, set_order
-from stategraph.compiler.semantics import arrays, basics, comparing, sets
+from stategraph.compiler.semantics import arrays, basics, comparing, sets, wide
 from stategraph.compiler.semantics.basics import class_of, items, narrow
 from stategraph.model.equality import assemble, attributes, equality
 from stategraph.model.freezing import FrozenDict, Record, State, fields_of
@@ -110,6 +114,15 @@ class Leaf(Form):
     def store(self, r: Recorder, value: Value, loose: bool) -> list[Value]:
         if type(value) is Bag:
             raise set_order()
+        if self.kind is int and (
+            type(value) is Wide or (type(value) is int and value >> LIMB not in (0, -1))
+        ):
+            is_narrow = type(value) is int and r.codes.limbs == 1 and not wide.is_wide(value)
+            value = (
+                value if is_narrow else wide.as_narrow(r, value) if type(value) is Wide else Missing
+            )
+            if value is Missing:
+                raise Misfit(self, "a large number")
         if loose:
             return [self._loosely(r, r.fold(value))]
         if type(value) is Dyn and value.kind is self.kind and not self.boxed:
@@ -159,7 +172,7 @@ class Leaf(Form):
 def _contents(container: Iterable[object]) -> object:
     if not is_plain(held := contents(container)):
         raise Refusal(
-            f"a {type(container).__name__} in the state changes its length, and holds {brief(held)}",
+            f"a {type(container).__name__} whose length varies holds {brief(held)}",
             "Keep to numbers, strings, enums, tuples and frozensets in it",
         )
     return held
@@ -170,8 +183,8 @@ _is_plain = purity.calling()(lambda value: is_plain(value))
 
 @purity.calling()
 def _as_whole(value: object) -> int | None:
-    number = isinstance(value, (int, float, np.number)) and value == value // 1
-    return int(value) if number else None  # type: ignore[call-overload]
+    is_whole = isinstance(value, (int, float, np.integer, np.floating, Fraction)) and not value % 1
+    return int(value) if is_whole else None  # type: ignore[call-overload]
 
 
 @dataclass(eq=False)
@@ -199,7 +212,7 @@ class Fixed(Form):
     def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
         held = [part.load(r, cells) for part in self.parts]
         if self.cls is np.ndarray:
-            return Array.of(*self.extra, held)
+            return Array.of(self.extra[0], self.extra[1], held)
         if self.names is None:
             return make(self.cls, held)
         if issubclass(self.cls, dict):
@@ -259,7 +272,7 @@ class Fixed(Form):
             return dict(zip(value.tag, value.items, strict=True))
         if type(value) is Dyn and value.kind is not Foreign:
             return {name: r.pure(getattr, value, name) for name in equality(self.cls).fields}
-        return {**((loose and fields_of(value)) or attributes(r.pin(value)))}
+        return dict(((loose and fields_of(value)) or attributes(r.pin(value))).items())
 
     def build(self, codes: Codes, cells: Iterator[int]) -> State:
         held: Iterable[State]
@@ -340,6 +353,31 @@ class Growing(Form):
         size, *rest = islice(cells, 1 + self.room * self._width)
         own = iter(rest)
         return _sequence(self.cls, [self.part.build(codes, own) for _ in range(size)])
+
+
+@dataclass(eq=False)
+class Limbs(Form):
+    """A whole number that is too large for one cell."""
+
+    codes: Codes
+
+    def cells(self) -> list[tuple[str, type]]:
+        return [(f"limb {n} of {self.path}", int) for n in range(self.codes.limbs)]
+
+    def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
+        return Wide(int, list(islice(cells, self.codes.limbs)))
+
+    def store(self, r: Recorder, value: Value, loose: bool) -> list[Value]:
+        value = narrow(r, value)
+        number = value if class_of(r, value) is int else r.pure(_as_whole, value) if loose else None
+        if number is None or (
+            type(number) is int and number.bit_length() > LIMB * self.codes.limbs
+        ):
+            raise self.misfit(r, value)
+        return wide.limbs(r, number)
+
+    def build(self, codes: Codes, cells: Iterator[int]) -> State:
+        return Wide(int, []).build(list(islice(cells, codes.limbs)))
 
 
 @dataclass(eq=False)

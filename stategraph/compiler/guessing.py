@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.compiler.forms import Bits, Fixed, Form, Growing, Leaf
+from stategraph.compiler.forms import Bits, Fixed, Form, Growing, Leaf, Limbs
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.codes import Codes, is_plain
 from stategraph.compiler.recording.joins import common_kind
-from stategraph.compiler.recording.values import WORDS, Char, contents
+from stategraph.compiler.recording.values import LIMB, WORDS, Char, contents
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.semantics.arrays import MOST_CELLS
-from stategraph.model.equality import attributes, equality
+from stategraph.model.equality import attributes, compares_all, equality
 from stategraph.model.freezing import FrozenDict, Record, State, class_of, fields_of
 from stategraph.model.text import brief
 
@@ -26,7 +26,7 @@ _COPYING = {"__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__ge
 
 
 class Guesser:
-    """`keyed` says that the states' own equality does not count. If `loose`, the values are twins."""
+    """If `keyed`, the states' own equality does not count. If `loose`, the values are twins."""
 
     def __init__(self, codes: Codes, *, keyed: bool, loose: bool) -> None:
         self._codes, self._keyed, self._loose = codes, keyed, loose
@@ -43,6 +43,11 @@ class Guesser:
         cls, first = class_of(values[0]) if self._loose else type(values[0]), values[0]
         if self._loose and all(issubclass(each, tuple) for each in classes):
             classes, cls = {tuple}, tuple
+        if classes == {int} and (bits := max(map(int.bit_length, values))) >= LIMB:
+            if bits > max(LIMB * self._codes.limbs, LIMB + 2):
+                self._codes.widen()
+            if self._codes.limbs > 1:
+                return Limbs(path, int, self._codes)
         if len(classes) > 1 or cls in WORDS:
             return self._leaf(path, values)
         many = many or -1
@@ -70,20 +75,21 @@ class Guesser:
             kind = int if all(type(value) in WORDS for value in values) else object
             return Leaf(path, kind, kind)
         for value in {id(value): value for value in values}.values():
-            if not is_plain(value):
-                other = next((type(v) for v in values if type(v) is not type(value)), None)
-                if other:
-                    raise Refusal(
-                        f"{path} is a {type(value).__name__} in some states, and a {other.__name__} in others",
-                        "Give it one type in all states, the start too",
-                    )
+            if is_plain(value):
+                continue
+            name = type(value).__name__
+            if other := next((type(v) for v in values if type(v) is not type(value)), None):
                 raise Refusal(
-                    f"{path} holds a {type(value).__name__}, {brief(value)}",
-                    "Keep to numbers, strings, enums, dataclasses, and containers of those",
+                    f"{path} is a {name} in some states, and a {other.__name__} in others",
+                    "Give it one type in all states, the start too",
                 )
+            raise Refusal(
+                f"{path} holds a {name}, {brief(value)}",
+                "Keep to numbers, strings, enums, dataclasses, and containers of those",
+            )
         kinds = {Char if type(v) is str and len(v) == 1 else type(v) for v in values}
-        kind = common_kind(kinds) or object
-        return Leaf(path, str if kind is Char else kind, kind)
+        common = common_kind(kinds) or object
+        return Leaf(path, str if common is Char else common, common)
 
     def _sequence(self, path: str, cls: type, values: Sequence[Any], many: float) -> Form:
         self._check_equality(path, cls, values)
@@ -94,7 +100,7 @@ class Guesser:
         if len(sizes) > 1 or cls is str:
             held = rows if cls in (str, tuple) else list(map(tuple, rows))
             are_plain = cls is str or self._loose or all(map(is_plain, held))
-            if are_plain and (len(set(held)) <= many or sizes <= {0, 1} and cls is str):
+            if are_plain and (len(set(held)) <= many or (sizes <= {0, 1} and cls is str)):
                 return self._leaf(path, values) if held is rows else Leaf(path, cls, tuple, True)
         if len(sizes) > 1:
             return self._growing(path, cls, rows)
@@ -173,19 +179,17 @@ class Guesser:
         return Fixed(path, cls, self._parts([f"{path}.{n}" for n in names], rows, many), names)
 
     def _check_equality(self, path: str, cls: type, values: Sequence[State]) -> None:
-        how, held = equality(cls), attributes(values[0])
-        if issubclass(cls, (tuple, str, list, deque)):
-            whole, lost = how.by == "items" or cls is str, any(map(attributes, values[-9:]))
+        how, are_sequences = equality(cls), issubclass(cls, (tuple, str, list, deque))
+        if are_sequences:
+            is_exact = cls is str or (how.by == "items" and how.hash != "own")
+        elif self._loose:
+            is_exact = how.by == "fields" and how.hash != "own"
         else:
-            whole = how.by == "fields" and (self._loose or how.fields == tuple(held))
-            lost = False
-        if whole and how.hash != "own" or cls is str:
-            if not lost:
-                return
-        elif self._keyed and not self._loose and not lost:
-            self.exact = False
-            return
-        raise Refusal(
-            f"{path} is a {cls.__name__}, which holds more than its fields, or has its own __eq__ or __hash__",
-            "Make it a dataclass that compares all it holds, or give the Problem a key",
-        )
+            is_exact = compares_all(values[0])
+        has_extras = are_sequences and cls is not tuple and any(map(attributes, values[-9:]))
+        if has_extras or not (is_exact or (self._keyed and not self._loose)):
+            raise Refusal(
+                f"{path} is a {cls.__name__}, whose == does not simply compare all that it holds",
+                "Make it a dataclass that compares all its fields, or give the Problem a key",
+            )
+        self.exact &= is_exact

@@ -71,6 +71,6 @@ def outside(what: str) -> Refusal:
 
 def too_large() -> Refusal:
     return Refusal(
-        "a whole number needs more than 62 bits, or more than its numpy type has",
+        "a whole number outgrows its numpy type, or 62 bits in arithmetic, or 480 as a bitboard",
         "Split it into a tuple of smaller numbers, or use a frozenset in place of its bits",
     )

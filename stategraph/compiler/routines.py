@@ -17,7 +17,7 @@ RuleParts = tuple[str, str, Function, Function | None, Value]
 
 def by_rules(what: str, row: Value, rules: Iterable[RuleParts]) -> None:
     at = row.begin()
-    for what, name, apply, when, cost in rules:  # noqa: B007, B020
+    for what, name, apply, when, cost in rules:  # noqa: B007
         if when is None or truth(when(row.state(at))):
             child = apply(row.state(at))
             if child is not None:

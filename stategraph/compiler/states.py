@@ -33,7 +33,7 @@ class CodedStates(States):
         self._index = RowIndex(rows)
         self._plain = all(
             (type(part) is Leaf and not part.boxed)
-            or issubclass(part.cls, (tuple, str, frozenset))
+            or issubclass(part.cls, (tuple, str, frozenset, int))
             or equality(part.cls).hash == "generated"
             for part in self._form.walk()
         ) and is_plain(next(self.own()))
@@ -105,7 +105,7 @@ class CodedStates(States):
             type(part) is Fixed if own.kind else type(part) is Leaf and not part.boxed
             for part, own in zip(parts, shape.walk(), strict=False)
         )
-        return shape if self._by_cells and are_simple else None
+        return shape if self._by_cells and are_simple and not shape.inexact else None
 
     def packed(self) -> States:
         return self._packed or self

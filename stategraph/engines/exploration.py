@@ -162,8 +162,9 @@ def explore_arrays(
         arrays = Arrays(
             done.states, done.moves, runner.labels, *marks, 0, provenance, done.depth, done.decoder
         )
-        if runner.slips.doubt and not (arrays.truncated or done.decoder.keyed):
-            runner.slips.doubt.see_all(arrays.states)  # the compiled engine showed it none
+        if runner.slips.doubt and done.engine == "compiled" and not arrays.truncated:
+            keys = done.decoder.classes if done.decoder.keyed else arrays.states
+            runner.slips.doubt.see_all(keys)  # that engine has shown it none
         runner.finish(
             len(arrays), "answers", complete=not arrays.truncated, solved=bool(arrays.goal.any())
         )

@@ -49,7 +49,7 @@ class Sweep:
         return numbers, lambda state: key(state if plain and is_hashable(state) else fresh(state))
 
     def run(self, first: int, last: int, deepest: int) -> None:
-        """Deal with these states, up to one that is too deep or ends the run. It may raise `Full`."""
+        """Deal with these states, up to one that is too deep or ends the run. May raise `Full`."""
         lists, found = self._lists, (list[int](), list[int](), list[int]())
         try:
             self._run(first, last, deepest, *found)
@@ -161,7 +161,7 @@ class Sweep:
                     labels.append(label)
             if successors:
                 try:
-                    moves = successors(state if plain else copy())
+                    moves: State = successors(state if plain else copy())
                     if type(moves) is not GeneratorType and type(moves) is not list:
                         moves = checked_iterable(moves, state)
                     for count, move in enumerate(moves):

@@ -91,7 +91,7 @@ def marker(example: State) -> Marker:
         return lambda table: (*table, values([*dict.values(table)]))
     if copies_plainly(kind):
         held = marker(vars(example))
-        return lambda state: (type(state), held(state.__dict__))
+        return lambda state: (state.__class__, held(state.__dict__))
     return _unmarked
 
 

@@ -34,7 +34,7 @@ class Equality(NamedTuple):
 _CLEARERS: list[Callable[[], None]] = []
 
 
-def _remembered(function: Callable[P, T]) -> Callable[P, T]:
+def remembered(function: Callable[P, T]) -> Callable[P, T]:
     cached = cache(function)
     _CLEARERS.append(cached.cache_clear)
     return cast(Callable[P, T], cached)
@@ -46,7 +46,7 @@ def forget_classes() -> None:
         clear()
 
 
-@_remembered
+@remembered
 def equality(kind: type) -> Equality:
     owner = _defines(kind, "__eq__")
     hasher = _defines(kind, "__hash__")
@@ -91,7 +91,7 @@ def items(sequence: Iterable[T]) -> Iterator[T]:
     return tuple.__iter__(sequence) if isinstance(sequence, tuple) else iter(sequence)
 
 
-@_remembered
+@remembered
 def _layout(kind: type) -> tuple[tuple[str, ...], frozenset[str]]:
     """The names of a class's dataclass fields and slots, and those of its cached properties."""
     members = [member for base in kind.__mro__ for member in vars(base).items()]
@@ -101,7 +101,7 @@ def _layout(kind: type) -> tuple[tuple[str, ...], frozenset[str]]:
     return tuple(dict.fromkeys(names)), cached
 
 
-@_remembered
+@remembered
 def copies_plainly(kind: type) -> bool:
     """Whether an object of this class is nothing but its ``__dict__``, also to `copy`."""
     hooks = "__new__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"
@@ -151,6 +151,14 @@ def compared_parts(state: object) -> dict[str, object] | None:
     return None if names is None else {name: parts[name] for name in names}
 
 
+def compares_all(state: object) -> bool:
+    """Whether ``==`` looks at each of an object's attributes, and at nothing else."""
+    how, names = equality(type(state)), tuple(attributes(state))
+    if how.by == "method":
+        return _compared_names(type(state), names) == names
+    return how.by == "fields" and how.fields == names
+
+
 class _Token:
     """Stands for one part of an object, and can only be compared with the same part of another."""
 
@@ -168,7 +176,7 @@ class _Token:
     __repr__ = __bool__
 
 
-@_remembered
+@remembered
 def _compared_names(kind: type, names: tuple[str, ...]) -> tuple[str, ...] | None:
     """The parts that a written ``__eq__`` compares one by one; `None` if it does anything else."""
     tokens = {name: _Token(name) for name in names}
@@ -188,7 +196,7 @@ def _compared_names(kind: type, names: tuple[str, ...]) -> tuple[str, ...] | Non
     return compared if exact else None
 
 
-@_remembered
+@remembered
 def family(kind: type, names: tuple[str, ...]) -> type:
     """The class that defines ``__eq__`` if it takes this one's objects for its own, else this."""
     owner, tokens = _defines(kind, "__eq__"), {name: _Token(name) for name in names}

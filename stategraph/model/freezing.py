@@ -165,14 +165,15 @@ def _is_bare(kind: type) -> bool:
 
 
 def is_tree(state: State) -> bool:
-    """Whether it is a simple object, in which all that can change is a list or a dict of its own."""
-    parts, seen = [vars(state)] if copies_plainly(type(state)) else [], set()
+    """Whether it is a simple object, whose changeable parts are distinct lists and dicts."""
+    parts: list[State] = [vars(state)] if copies_plainly(type(state)) else []
+    seen = set()
     for part in parts:
         if type(part) is list or type(part) is dict:
             if id(part) in seen:
                 return False
             seen.add(id(part))
-            inner = part if type(part) is list else part.values()
+            inner = part.values() if isinstance(part, dict) else part
             parts += () if ATOMS.issuperset(map(type, inner)) else inner
         elif not is_plain(part):
             return False

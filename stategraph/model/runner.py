@@ -120,7 +120,7 @@ class Runner(Caller):
         known = self._numbers.get((action, cost, int)) if type(cost) is int else None
         return self._checked_label(action, cost, state) if known is None else known
 
-    def _name(self, action: object) -> str:
+    def _name(self, action: State) -> str:
         try:  # unlike the action itself, this tells (1, 2) from (True, 2)
             spelling = marshal.dumps(action, 2) if type(action) in (int, tuple) else None
         except ValueError:

@@ -25,13 +25,15 @@ def parts():
     return compiled, runner, states, np.array([compiled.pack(state, state) for state in states])
 
 
-@pytest.mark.parametrize("native", [False, True])
-def test_children_are_those_of_the_rules_in_their_order(parts, native):
+@pytest.mark.parametrize("level", [None, 0, 1])
+def test_children_are_those_of_the_rules_in_their_order(parts, level):
     compiled, runner, states, rows = parts
-    if native:  # with only some branches known, so that the machine code has to leave rows
+    if (
+        level is not None
+    ):  # with only some branches known, so that the machine code has to leave rows
         compiled.children(rows[:3])
-        compiled.program.translate(op.CHILDREN)
-        compiled.program.translate(op.ADMIT)
+        compiled.program.translate(op.CHILDREN, level)
+        compiled.program.translate(op.ADMIT, level)
     output = compiled.children(np.tile(rows, (9, 1)))
     found = zip(
         output.sources.tolist(),
@@ -60,7 +62,7 @@ def test_a_program_runs_in_another_process_up_to_the_first_row_that_it_cannot_do
     script = """if True:
         import pickle, sys
         program, rows = pickle.load(sys.stdin.buffer)
-        program.translate(0)
+        program.translate(0, 0)
         pickle.dump(program.run(0, rows), sys.stdout.buffer)
     """
     sent = pickle.dumps((compiled.program, rows))

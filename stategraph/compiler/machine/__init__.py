@@ -5,6 +5,7 @@
 ``program``         holds a program, and runs it on rows
 ``vm``              the virtual machine, in Numba
 ``native``          turns a program into machine code, through LLVM
+``tuning``          when that pays
 ``intrinsics``      what the kernels need beyond Numba
 ``loading``         loads machine code, and keeps that of the kernels on disk
 """

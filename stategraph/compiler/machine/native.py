@@ -6,6 +6,7 @@ else it gives up the row, and the VM does that row from its beginning.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 import llvmlite.binding as llvm
 
@@ -88,8 +89,9 @@ class _Writer:
         self.lines.append(f"br i1 {test}, label {label}, label %{on}, !prof !0\n{on}:")
 
 
-def _look_up(count: int) -> str:
-    """The function that finds an entry of the memo with so many arguments, as the VM does."""
+@cache
+def _look_up(count: int) -> Function:
+    """Finds an entry of the memo with so many arguments, as the VM does."""
     w, words = _Writer(), ["%table", *(f"%x{place}" for place in range(count))]
     mixed: Operand = 0
     for word in words:
@@ -104,10 +106,8 @@ def _look_up(count: int) -> str:
     w.lines.append(f"ret ptr {entry}\nagain:\n%next = add i64 %slot, 1\nbr label %try")
     head = f"ptr %memo, ptr %slots, i64 %mask, {', '.join(f'i64 {word}' for word in words)}"
     body = "\n".join(w.lines)
-    return (
-        f"define internal ptr @look{count}({head}) nounwind readonly willreturn {{\n"
-        f"entry:\n{body}\nstop:\nret ptr null\n}}\n"
-    )
+    text = f"define ptr @run({head}) nounwind {{\nentry:\n{body}\nstop:\nret ptr null\n}}"
+    return _compile(text, 1)
 
 
 class _Routine(_Writer):
@@ -119,7 +119,6 @@ class _Routine(_Writer):
         self.places: list[list[int]] = layout.places.tolist()
         self.known: dict[int, Operand] = {register: n for n, register in constants.items()}
         self.variables: set[int] = set()
-        self.arities: set[int] = set()
         self.picks = 1
 
     def text(self, start: int) -> str:
@@ -145,7 +144,7 @@ class _Routine(_Writer):
             if not ended and after in targets:
                 self.lines.append(f"br label %at{after}")
                 ended = True
-        return self._function() + "".join(map(_look_up, self.arities)) + _PRELUDE
+        return self._function()
 
     def _function(self) -> str:
         body, self.lines = self.lines, []
@@ -202,7 +201,7 @@ class _Routine(_Writer):
         else:
             more = list(map(self._read, listed))
             if kind == op.LOOK_UP:
-                value = self._look(d, b, more)
+                value: Operand = self._look(d, b, more)
             else:
                 value = self._result(kind, self._read(a), self._read(b), more)
             if d in self.variables:
@@ -211,9 +210,9 @@ class _Routine(_Writer):
         return kind in (op.SWITCH, op.JUMP, op.END, op.UNRECORDED)
 
     def _look(self, d: int, table: int, arguments: list[Operand]) -> str:
-        self.arities.add(len(arguments))
         words = ", ".join(f"i64 {word}" for word in ["%slot_mask", table, *arguments])
-        entry = self.value(f"call ptr @look{len(arguments)}(ptr %memo, ptr %slots, {words})")
+        function = f"inttoptr (i64 {_look_up(len(arguments)).address} to ptr)"
+        entry = self.value(f"call ptr {function}(ptr %memo, ptr %slots, {words}) nounwind readonly")
         self.leave_if(self.value(f"icmp eq ptr {entry}, null"))
         self.known[d + 1] = self.load(entry, 2)
         return self.load(entry, 1)
@@ -301,17 +300,25 @@ class _Routine(_Writer):
 
 
 def translate(
-    code: Sequence[int], cases: Cases, constants: Mapping[int, int], layout: Layout, start: int
+    code: Sequence[int],
+    cases: Cases,
+    constants: Mapping[int, int],
+    layout: Layout,
+    start: int,
+    level: int,
 ) -> Function:
     """The routine at `start`. `constants` gives the register that holds each number."""
-    text = _Routine(code, cases, constants, layout).text(start)
+    return _compile(_Routine(code, cases, constants, layout).text(start), level)
+
+
+def _compile(text: str, level: int) -> Function:
     with LOCK:
-        module, machine = llvm.parse_assembly(text), target(1)
-        passes = llvm.create_new_module_pass_manager()
-        passes.add_sroa_pass()
-        passes.add_instruction_combine_pass()
-        passes.add_simplify_cfg_pass()
-        passes.run(
-            module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(1))
-        )
+        module, machine = llvm.parse_assembly(text + _PRELUDE), target(level)
+        if level:
+            passes = llvm.create_new_module_pass_manager()
+            passes.add_sroa_pass()
+            passes.add_instruction_combine_pass()
+            passes.add_simplify_cfg_pass()
+            options = llvm.create_pipeline_tuning_options(level)
+            passes.run(module, llvm.create_pass_builder(machine, options))
         return Function(machine.emit_object(module))

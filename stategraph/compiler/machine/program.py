@@ -11,13 +11,13 @@ import numpy as np
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine import loading, native
 from stategraph.compiler.machine.layout import Layout
+from stategraph.compiler.machine.tuning import Tuning
 from stategraph.limits import require_memory
 from stategraph.space.links import Ints
 
 _PADDING = (op.UNRECORDED,) * op.HEAD
 _NO_CASE = op.BIG
-_STEPS_TO_TRANSLATE = 3_000_000, 40_000
-"""Translating takes as long as so many steps of the VM: in all, and for each instruction."""
+_SCRATCH = {"machine", "_heap", "_slots", "_resume", "_buffers"}
 
 
 class Output(NamedTuple):
@@ -45,15 +45,19 @@ class Program:
         """Takes the results of instructions that have none."""
         self.zero = self.constant(0)
         self._memo, self._entries = array("q", [0]), 0
-        self._sizes: dict[int, int] = {}
+        self._tunings: dict[int, Tuning] = {}
         self._translated: dict[int, loading.Function] = {}
-        self._translations = 0
 
     def __getstate__(self) -> dict[str, object]:
         held = {name: value for name, value in vars(self).items() if name not in _SCRATCH}
         routines = array("q", self.routines)
         routines[op.NATIVE :: op.ROUTINE] = array("q", [0] * (len(routines) // op.ROUTINE))
-        return held | {"routines": routines, "registers": self.registers[:], "_translated": {}}
+        return held | {
+            "routines": routines,
+            "registers": self.registers[:],
+            "_translated": {},
+            "_tunings": {},
+        }
 
     @property
     def top(self) -> int:
@@ -137,27 +141,27 @@ class Program:
         address = self.address()
         return self._resume.run(address)
 
-    def tune(self) -> None:
-        """Translate each routine on which the VM has spent as long as translating would take."""
+    def tune(self, boost: float = 1) -> None:
+        """Translate the routines for which that is due, if their work counts `boost` times."""
         for routine in range(len(self.routines) // op.ROUTINE):
-            at = op.ROUTINE * routine
-            start, _, steps = self.routines[at : at + op.ROUTINE]
-            if steps > self._price(routine):
-                self._sizes[routine] = len(native.instructions(self.code, self.cases, start)[0])
-            if steps > self._price(routine):
-                self.translate(routine)
+            start, _, steps, rows = self.routines[op.ROUTINE * routine : op.ROUTINE * (routine + 1)]
+            tuning, work = (
+                self._tunings.setdefault(routine, Tuning()),
+                (boost * steps, boost * rows),
+            )
+            if tuning.due(*work) is not None:
+                addresses, _ = native.instructions(self.code, self.cases, start)
+                tuning.size = sum(1 + self.code[pc + 4] / 6 for pc in addresses)
+                if (level := tuning.due(*work)) is not None:
+                    self.translate(routine, level)
+                    tuning.level, tuning.translations = level, tuning.translations + 1
 
-    def _price(self, routine: int) -> int:
-        fixed, each = _STEPS_TO_TRANSLATE
-        return (fixed + each * self._sizes.get(routine, 0)) * (2 + self._translations) // 2
-
-    def translate(self, routine: int) -> None:
+    def translate(self, routine: int, level: int) -> None:
         at = op.ROUTINE * routine
-        made = self._translated[routine] = native.translate(
-            self.code, self.cases, self.constants, self.layout, self.routines[at + op.ADDRESS]
-        )
-        self.routines[at + op.NATIVE], self.routines[at + op.INTERPRETED] = made.address, 0
-        self._translations += 1
+        start = self.routines[at + op.ADDRESS]
+        made = native.translate(self.code, self.cases, self.constants, self.layout, start, level)
+        self._translated[routine] = made
+        self.routines[at : at + op.ROUTINE] = array("q", [start, made.address, 0, 0])
 
     def run(self, routine: int, rows: Ints, learn: Callable[[int], bool] | None = None) -> Output:
         """Run a routine on rows, up to the first for which the program lacks something.
@@ -190,6 +194,3 @@ class Program:
 
     def _buffer(self, address: int) -> Ints:
         return next(buffer for buffer in self._buffers if buffer.ctypes.data == address)
-
-
-_SCRATCH = {"machine", "_heap", "_slots", "_resume", "_buffers"}

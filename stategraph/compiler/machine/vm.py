@@ -187,7 +187,7 @@ def _execute(m: Record) -> int:
         registers[code[pc + 1]] = value
         pc = after
     m.pc = pc
-    words_at(m.routines)[op.ROUTINE * m.routine + op.INTERPRETED] += steps
+    words_at(m.routines)[op.ROUTINE * m.routine + op.STEPS] += steps
     return event
 
 
@@ -210,6 +210,7 @@ def _run(m: Record, address: int) -> int:
         if event != op.DONE:
             return event
         m.row, m.pc = m.row + 1, 0
+    routine[op.ROWS] += m.last
     return op.DONE
 
 

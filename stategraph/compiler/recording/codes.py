@@ -9,7 +9,7 @@ import math
 from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from types import NoneType
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -25,6 +25,8 @@ from stategraph.model.text import brief
 MOST_MEMBERS = 32 * SET_BITS
 """All sets together may draw on so many values."""
 
+MOST_LIMBS = 8
+
 _BARE = frozenset({int, str})
 _ATOMS = WORDS | {NoneType, bytes, Fraction}
 
@@ -35,7 +37,7 @@ class NotPlain(Exception):
 
 def exact(value: Any) -> Hashable:
     """What tells a plain value from all others, also from those that are equal to it."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind in _BARE or (kind is tuple and _BARE.issuperset(map(type, value))):
         return value  # type: ignore[no-any-return]
     if kind in _ATOMS or kind is type:
@@ -86,6 +88,8 @@ class Codes:
         """Values with different codes may be equal, as 1 and True are."""
         self.closed = False
         """No program runs any more. To classify a new value, or find its bit, is a `KeyError`."""
+        self.limbs = 1
+        """The registers that the largest whole numbers take."""
         self.set_words = 1
         self.universe: list[Any] = []
         """The value that each bit of a set stands for."""
@@ -104,7 +108,7 @@ class Codes:
         if plain:
             key = exact(value)
         elif isinstance(value, (slice, range)):
-            key = type(value), *map(self.static, (value.start, value.stop, value.step))
+            key = type(value).__name__, *map(self.static, (value.start, value.stop, value.step))
         elif isinstance(value, tuple) and not attributes(value):
             key = type(value), *map(self.static, tuple.__iter__(value))
         else:
@@ -124,7 +128,8 @@ class Codes:
         """The word for a value in a register of this kind. Unless `Foreign`, it must be plain."""
         if kind in WORDS:
             if not -BIG <= (word := int(value)) < BIG:
-                raise too_large()
+                self.widen()
+
             return word
         key = (Foreign, id(value)) if kind is Foreign else exact(value)
         code = self._exact.get(key)
@@ -139,6 +144,13 @@ class Codes:
             ):
                 self._become_ambiguous()
         return code
+
+    def widen(self) -> NoReturn:
+        """Give the largest whole numbers more registers."""
+        if self.limbs >= MOST_LIMBS:
+            raise too_large()
+        self.limbs += 1 + self.limbs // 4 * 3
+        raise Rebuild
 
     def _become_ambiguous(self) -> None:
         if not self.ambiguous:

@@ -1,12 +1,12 @@
 """Where paths come together again. The method is known as lazy basic-block versioning.
 
-Paths whose frames have the same shape may share the code that follows. A few versions of that code
-are kept, each for the static leaves that it met. After that, the leaves that differed are *loose*:
-they are put in registers, and one version serves all.
+Paths whose frames have the same shape share the code that follows. That code is first recorded for
+the static leaves that the first path has. When another path differs in some, those become *loose*:
+they are put in registers, and the code is recorded again to serve both.
 """
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording import piles
@@ -14,8 +14,6 @@ from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.snapshots import Shape, Snapshot, take_apart
 from stategraph.compiler.recording.trace import Block
 from stategraph.compiler.recording.values import Char, Cursor, Dyn, Foreign, Frame, List, Value
-
-_VERSIONS = 2
 
 
 def common_kind(kinds: Iterable[type]) -> type | None:
@@ -26,10 +24,11 @@ def common_kind(kinds: Iterable[type]) -> type | None:
     return None if Foreign in distinct else str if distinct == {Char, str} else object
 
 
-@dataclass
-class _Point:
-    versions: dict[tuple[Hashable, ...], Block] = field(default_factory=dict)
-    loose: dict[int, type] = field(default_factory=dict)
+class _Point(NamedTuple):
+    block: Block
+    marks: list[Hashable]
+    """What a path's leaves must agree in, unless they are loose."""
+    loose: dict[int, type]
 
 
 class Joins:
@@ -44,19 +43,18 @@ class Joins:
         r = self._recorder
         shape, leaves, _ = self._with_piles(frames)
         foreign = [k for k, leaf in enumerate(leaves) if type(leaf) is Dyn and leaf.kind is Foreign]
-        point = self._points.setdefault((shape, *foreign), _Point())
-        for place, kind in point.loose.items():
-            if (own := r.kind(leaves[place])) is not kind:
-                point.loose[place] = wider = common_kind([own, kind]) or kind
-                point.versions = point.versions if wider is kind else {}
-        version = self._version(leaves, point)
-        if version not in point.versions and len(point.versions) >= _VERSIONS:
-            self._loosen(point, version, leaves)
-            version = self._version(leaves, point)
-        if block := point.versions.get(version):
-            self._jump(block, leaves)
-            return None
-        block = point.versions[version] = self._new_block(shape, leaves, point)
+        point = self._points.get(key := (shape, *foreign))
+        loose = dict(point.loose) if point else {}
+        if point:
+            for place, mark in enumerate(self._marks(leaves, loose)):
+                if place in loose or mark != point.marks[place]:
+                    kinds = r.kind(leaves[place]), r.kind(point.block.leaves[place])
+                    loose[place] = common_kind(kinds) or Foreign
+            if loose == point.loose:
+                self._jump(point.block, leaves)
+                return None
+        marks = self._marks(leaves, loose)
+        self._points[key] = _Point(block := self._new_block(shape, leaves, loose), marks, loose)
         return block
 
     def _with_piles(self, frames: list[Frame]) -> Snapshot:
@@ -79,33 +77,26 @@ class Joins:
             piles.pile_up(self._recorder, node)
         return take_apart(frames, self._recorder.codes) if growing else snapshot
 
-    def _version(self, leaves: list[Value], point: _Point) -> tuple[Hashable, ...]:
+    def _marks(self, leaves: list[Value], loose: dict[int, type]) -> list[Hashable]:
         """Of a `Dyn`, all that counts is its kind and which others share its register."""
         cells, static = len(self._recorder.program.layout.places), self._recorder.codes.static
         first: dict[int, int] = {}
-        return tuple(
-            None
-            if place in point.loose
-            else (leaf if type(leaf) in (int, str) else static(leaf))
-            if type(leaf) is not Dyn
-            else (leaf.register, leaf.kind)
-            if leaf.register < cells
-            else (~first.setdefault(leaf.register, place), leaf.kind)
-            for place, leaf in enumerate(leaves)
-        )
+        marks: list[Hashable] = []
+        for place, leaf in enumerate(leaves):
+            if place in loose:
+                marks.append(None)
+            elif type(leaf) is not Dyn:
+                marks.append(leaf if type(leaf) in (int, str) else static(leaf))
+            elif leaf.register < cells:
+                marks.append((leaf.register, leaf.kind))
+            else:
+                marks.append((~first.setdefault(leaf.register, place), leaf.kind))
+        return marks
 
-    def _loosen(self, point: _Point, version: tuple[Hashable, ...], leaves: list[Value]) -> None:
-        for place, marks in enumerate(zip(version, *point.versions, strict=True)):
-            if len(set(marks)) > 1:
-                met = [leaves, *(block.leaves for block in point.versions.values())]
-                kind = common_kind(self._recorder.kind(own[place]) for own in met)
-                point.loose[place] = kind or Foreign
-        point.versions = {}
-
-    def _new_block(self, shape: Shape, leaves: list[Value], point: _Point) -> Block:
+    def _new_block(self, shape: Shape, leaves: list[Value], loose: dict[int, type]) -> Block:
         r = self._recorder
         uses = [leaf.register for leaf in leaves if type(leaf) is Dyn]
-        for place, kind in point.loose.items():
+        for place, kind in loose.items():
             leaf = leaves[place]
             register = r.register(leaf, kind)
             cells = len(r.program.layout.places)

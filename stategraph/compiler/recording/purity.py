@@ -11,14 +11,13 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, ItemsView, KeysView, ValuesView
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
 from types import FunctionType, NoneType
 from typing import TypeVar
 
 import numpy as np
 
 from stategraph.compiler.refusal import Refusal, set_order, unknown
-from stategraph.model.equality import attributes, is_generated
+from stategraph.model.equality import attributes, is_generated, remembered
 
 F = TypeVar("F", bound=Callable[..., object])
 Traits = frozenset[str]
@@ -72,7 +71,7 @@ def calling(*methods: str, text: bool = False) -> Callable[[F], F]:
 
 def written(cls: type, name: str) -> FunctionType | None:
     """The method of this name, if a user wrote it."""
-    for base in cls.__mro__:
+    for base in cls.__mro__ if cls.__flags__ & _HEAP_TYPE else ():
         if name in vars(base):
             method = vars(base)[name]
             return method if type(method) is FunctionType and _is_users(method) else None
@@ -84,7 +83,7 @@ def _is_users(method: FunctionType) -> bool:
     return not made and (method.__module__ or "").partition(".")[0] not in _TRUSTED
 
 
-@lru_cache(1024)
+@remembered
 def class_traits(cls: type) -> Traits:
     names = {name for base in cls.__mro__ for name in vars(base) if name.startswith("__")}
     found = {name for name in names - _HARMLESS if written(cls, name)}

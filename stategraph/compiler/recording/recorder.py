@@ -18,6 +18,7 @@ from stategraph.compiler.recording.purity import HOLDS_SET, LOOSE, NONE, OPAQUE,
 from stategraph.compiler.recording.snapshots import put_together, take_apart
 from stategraph.compiler.recording.trace import Trace
 from stategraph.compiler.recording.values import (
+    LIMB,
     WORDS,
     Boxed,
     Dict,
@@ -29,9 +30,11 @@ from stategraph.compiler.recording.values import (
     Raised,
     Set,
     Value,
+    Wide,
     contents,
     is_constant,
     is_static,
+    limb_of,
     real,
 )
 from stategraph.compiler.refusal import Place, Rebuild, Refusal
@@ -39,6 +42,7 @@ from stategraph.errors import StateGraphError
 from stategraph.model.equality import equality
 
 Function = Callable[..., object]
+Keywords = dict[str, Value]
 
 _CONTAINERS = list, deque, dict, Counter, set
 _SIMPLE = frozenset({int, str, bool, type(None)})
@@ -46,7 +50,7 @@ _NOT_ITS_OWN = Refusal, Rebuild, StateGraphError, MemoryError, RecursionError
 
 
 class Outcome(NamedTuple):
-    """What a call gave: a `Dyn` of some kind, a `Boxed` or a `Set` of some class, or `Raised`."""
+    """What a call gave: a `Dyn` of some kind, a node of some class, or `Raised`."""
 
     form: type
     cls: type
@@ -107,19 +111,24 @@ class Recorder(Trace):
             raise refusal.at(table.place) from None
 
     def pure(
-        self, function: Function, *arguments: Value, result: type | None = None, **keywords: Value
+        self,
+        function: Function,
+        *arguments: Value,
+        result: type | None = None,
+        named: Keywords | None = None,
     ) -> Value:
         """Call a function that has no effects: now, or else through the memo.
 
         If `result` is given, the call is known to give a value of that kind.
         """
+        keywords = named or {}
         given, names = list(map(self.fold, (*arguments, *keywords.values()))), tuple(keywords)
         if is_static(*given):
             return self._call_now(function, given, names, result)
         shape, leaves, nodes = take_apart(given, self.codes, whole=True)
         if pile := next((node for node in nodes if type(node) is Pile), None):
             piles.unpile(self, pile)
-            return self.pure(function, *arguments, result=result, **keywords)
+            return self.pure(function, *arguments, result=result, named=named)
         varying: dict[tuple[int, type], int] = {}
         marks: list[int | Static] = [
             varying.setdefault((leaf.register, leaf.kind), len(varying))
@@ -147,6 +156,11 @@ class Recorder(Trace):
             raise Raised(cls)
         if form is Boxed:
             return Boxed(cls, [Dyn(register, tuple)])
+        if form is Wide:
+            whole, count = Dyn(register, object), self.codes.limbs
+            return Wide(
+                int, [self.pure(limb_of, whole, at, count, result=int) for at in range(count)]
+            )
         if form is Set:
             return self.new_set(Dyn(register, frozenset))
         return None if cls is type(None) else Dyn(register, cls)
@@ -223,7 +237,11 @@ class Recorder(Trace):
         self, value: Any, table: Table, arguments: list[object], loose: bool
     ) -> tuple[int, Outcome]:
         kind, encode = type(value), self.codes.encode
-        if kind in _SIMPLE:
+        if kind is int and not -op.BIG <= value < op.BIG:
+            if value.bit_length() > LIMB * self.codes.limbs:
+                self.codes.widen()
+            return encode(value, object), Outcome(Wide, int)
+        if kind in _SIMPLE or (kind is tuple and _SIMPLE.issuperset(map(type, value))):
             return encode(value, kind), Outcome(Dyn, kind)
         # A set that Python has made from the very same objects keeps its order, as a foreign one.
         by_value = loose or HOLDS_SET not in purity.traits(value)
@@ -234,7 +252,7 @@ class Recorder(Trace):
             return encode(frozenset(value), frozenset), Outcome(Set, set)
         if fresh and getattr(value, "maxlen", None) is None and is_plain(held := contents(value)):
             return encode(held, tuple), Outcome(Boxed, kind)
-        if table.copies or loose or OPAQUE in purity.class_traits(kind) and not callable(value):
+        if table.copies or loose or (OPAQUE in purity.class_traits(kind) and not callable(value)):
             raise _changeable(value)
         return encode(value, Foreign), Outcome(Dyn, Foreign)
 
@@ -246,9 +264,13 @@ class Evaluator(Recorder):
         super().__init__(codes, Program(Layout(np.zeros((2, 0), np.int64), 0)))
 
     def pure(
-        self, function: Function, *arguments: Value, result: type | None = None, **keywords: Value
+        self,
+        function: Function,
+        *arguments: Value,
+        result: type | None = None,
+        named: Keywords | None = None,
     ) -> Value:
-        return function(*arguments, **keywords)
+        return function(*arguments, **(named or {}))
 
 
 def _traits(tokens: list[Hashable]) -> Traits:

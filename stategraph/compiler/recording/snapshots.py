@@ -19,6 +19,7 @@ from stategraph.compiler.recording.values import (
     Node,
     Seq,
     Value,
+    Wide,
     make,
 )
 
@@ -44,7 +45,7 @@ def take_apart(values: Iterable[Value], codes: Codes, *, whole: bool = False) ->
 
     def walk(parts: Iterable[Value]) -> None:
         for part in parts:
-            kind = type(part)
+            kind: Any = type(part)
             if kind in _LEAVES or (kind is int and -BIG <= part < BIG):
                 put(None)
                 leaf(part)
@@ -70,7 +71,7 @@ def take_apart(values: Iterable[Value], codes: Codes, *, whole: bool = False) ->
                     pc = part.pc  # type: ignore[attr-defined]
                     for place in part.tag.dead(pc):
                         part.items[place] = Missing
-                if kind is not Seq:
+                if kind is not Seq and kind is not Wide:
                     numbers[part] = len(numbers)
                 put((kind, part.cls, part.tag, part.mark, len(part.items), pc))
                 walk(part.items)
@@ -94,7 +95,7 @@ def put_together(shape: Shape, leaves: Iterable[Value]) -> list[Value]:
             )
         kind, cls, tag, mark, size, pc = token
         node = kind(cls, [], tag, mark)
-        if kind is not Seq:
+        if kind is not Seq and kind is not Wide:
             nodes.append(node)
         node.items = [
             leaf() if (part := next(tokens)) is None else value(part) for _ in range(size)

@@ -130,6 +130,8 @@ class Trace:
         """Refuse, if the VM has stopped because an instruction failed."""
         if event == op.FAILED:
             code, pc = self.program.code, self.program.machine.pc
+            if code[pc] == op.SHIFT_LEFT and self.codes.limbs == 1:
+                self.codes.widen()
             in_heap = code[pc] == op.PUSH or (code[pc] == op.CHECK and code[pc + 3] == code[pc + 2])
             long = Refusal("a list grows too long", "Yield its items one by one")
             raise (long if in_heap else too_large()).at(self._checks[pc])

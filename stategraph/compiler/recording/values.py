@@ -22,6 +22,7 @@ WORDS: Final = frozenset(
     {int, bool, np.bool_, *(np.dtype(c).type for c in np.typecodes["AllInteger"])}
 )
 """The types whose values a register holds as they are. For any other it holds a code."""
+LIMB = 60  # bits
 OPEN, SEALED, SETTLED, UNORDERED = range(4)
 """A node's mark: it must not be changed; it is the state itself; it goes through a set."""
 
@@ -81,6 +82,20 @@ class Seq(Node):
         if self.cls is str:
             return "".join(items)
         return self.cls(*items) if self.cls in (slice, range) else tuple.__new__(self.cls, items)
+
+
+class Wide(Node):
+    """A whole number in several registers. See `semantics.wide`."""
+
+    __slots__ = ()
+
+    def build(self, items: list[Value]) -> object:
+        return sum(limb << LIMB * place for place, limb in enumerate(items))
+
+
+def limb_of(number: int, place: int, count: int) -> int:
+    """One of the items of a `Wide` that has so many."""
+    return number >> LIMB * place & (-1 if place == count - 1 else (1 << LIMB) - 1)
 
 
 class List(Node):
@@ -261,7 +276,7 @@ def is_constant(value: Value) -> bool:
         return frozen and all(map(is_constant, value.items))
     if type(value) is Seq:
         return all(map(is_constant, value.items))
-    return not isinstance(value, Node) or value.cls is frozenset
+    return not isinstance(value, Node) or value.cls in (frozenset, int)
 
 
 def make(cls: type, items: Iterable[Value], tag: Hashable = None) -> Value:

@@ -1,6 +1,7 @@
 """What Python's code means, for values that depend on the state. What is not here is refused.
 
 ``basics``       lengths, items, truth, whole numbers, and choosing between values
+``wide``         whole numbers in several registers
 ``sets``         sets as bits
 ``comparing``    equality, order and identity
 ``arrays``       small numpy arrays

@@ -80,7 +80,7 @@ def as_array(r: Recorder, value: Value, dtype: Any = None) -> Array:
             known = r.pin(value)
             value = Array.of(_checked(known.dtype, known.size), known.shape, list(known.ravel()))
             value.items[0].mark = SEALED
-        return value if dtype is None or dtype == value.tag[0] else _copy(r, value, dtype)  # type: ignore[no-any-return]
+        return value if dtype is None or dtype == value.tag[0] else _copy(r, value, dtype)
     if is_word(value):
         return _new(r, np.dtype(r.kind(value) if dtype is None else dtype), (), [value])
     if not issubclass(class_of(r, value), (list, tuple, range)):

@@ -35,6 +35,7 @@ from stategraph.compiler.recording.values import (
     Undrained,
     Value,
     View,
+    Wide,
     is_static,
     is_word,
     make,
@@ -132,7 +133,9 @@ def arithmetic(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
             and kind == op.AND
             and (not known or other.kind is result is bool)
         ):
-            return other if known else result(0)
+            return other if known else r.codes.decode(0, result)
+    if kind in (op.SHIFT_LEFT, op.SHIFT_RIGHT) and type(b) is int and not b and result is r.kind(a):
+        return a
     if kind in (op.DIVIDE, op.MODULO) and not holds(r, arithmetic(r, operator.ne, b, 0), True):
         raise Raised(ZeroDivisionError)
     return r.compute(kind, a, b, result)
@@ -195,7 +198,7 @@ def as_bool(r: Recorder, value: Value) -> Value:
         return True
     if method := own_method(r, value, "__bool__") or own_method(r, value, "__len__"):
         return as_bool(r, r.invoke(method, value))
-    if type(value) is Set:
+    if type(value) in (Set, Wide):
         return cast(r, reduce(lambda a, b: arithmetic(r, operator.or_, a, b), value.items), bool)
     if type(value) in (Seq, List, Pile, Bag, Dict, View):
         return cast(r, length(r, value), bool)
@@ -206,7 +209,7 @@ def as_bool(r: Recorder, value: Value) -> Value:
 
 def holds(r: Recorder, value: Value, expected: bool = False) -> bool:
     """Branch on whether a value is true."""
-    return value if type(value) is bool else r.pin(as_bool(r, value), expected=expected)  # type: ignore[no-any-return]
+    return value if type(value) is bool else r.pin(as_bool(r, value), expected=expected)
 
 
 def length(r: Recorder, value: Value) -> Value:
@@ -328,13 +331,11 @@ def _items_of_node(r: Recorder, node: Node) -> list[Value]:
     if type(node) is Frame and node.pc < 0:  # see `Undrained`
         held, node.items = node.items, []
         return items(r, held[0]) if held else []
-    if type(node) is Frame or type(node) is Cursor:
-        return items(r, r.invoke(list, node)) if type(node) is Cursor else _undrained(node)
+    if type(node) is Frame:
+        raise Undrained(node)
+    if type(node) is Cursor:
+        return items(r, r.invoke(list, node))
     raise Raised(TypeError)
-
-
-def _undrained(generator: Frame) -> list[Value]:
-    raise Undrained(generator)
 
 
 def is_iterator(value: Value) -> bool:
@@ -355,7 +356,8 @@ def pick(r: Recorder, place: Value, choices: Sequence[Value]) -> Value:
     if all(choice is first for choice in choices):
         return first
     if not any(isinstance(choice, Node) for choice in choices):
-        kind = common_kind(map(r.kind, choices))
+        is_large = any(type(c) is int and not -op.BIG <= c < op.BIG for c in choices)
+        kind = None if is_large else common_kind(map(r.kind, choices))
         if kind and (kind is not Foreign or all(type(choice) is Dyn for choice in choices)):
             listed = [r.register(choice, kind) for choice in choices]
             if len(listed) == 2:

@@ -216,13 +216,11 @@ class Bytecode:
             for entry in listing.exception_entries  # type: ignore[attr-defined]
             for pc in range(at[entry.start], at.get(entry.end, len(self.steps)))
         }
-        self.forks_to_join = [sys.maxsize] * len(self.steps)
-        """For each step, after how many branches a path should join others there."""
+        self.forks_to_join = [0] * len(self.steps)
+        """For each step that a jump leads to: after how many branches paths are to join there."""
         for pc, (name, target) in enumerate(self.steps):
-            if name in _JUMPS:
-                self.forks_to_join[target] = min(
-                    self.forks_to_join[target], 1 if target <= pc else 2
-                )
+            if name in _JUMPS and self.forks_to_join[target] != 1:
+                self.forks_to_join[target] = 1 if target <= pc else 2
         live = self._liveness({"store"})
         needed = live[:]
         for pc, (name, target) in enumerate(self.steps):  # a frame may wait just after this step

@@ -11,6 +11,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
+from inspect import isabstract
 from types import (
     BuiltinFunctionType,
     FunctionType,
@@ -26,11 +27,12 @@ import numpy as np
 
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording import purity
-from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.recorder import Keywords, Recorder
 from stategraph.compiler.recording.values import (
     WORDS,
     Array,
     Boxed,
+    Closure,
     Dict,
     Dyn,
     List,
@@ -46,6 +48,7 @@ from stategraph.compiler.recording.values import (
     Thrown,
     Value,
     View,
+    Wide,
     is_static,
     is_word,
     make,
@@ -61,12 +64,11 @@ from stategraph.compiler.semantics import (
     objects,
     operators,
     sets,
+    wide,
 )
 from stategraph.compiler.semantics.basics import Intrinsic, class_of, is_iterator, items, narrow
 from stategraph.compiler.switch import is_compiling
 from stategraph.model.freezing import fresh
-
-Keywords = dict[str, Value]
 
 _PURE = {
     *(abs, ascii, bin, bytes, chr, float, format, hex, int, oct, ord, pow, repr, round, str),
@@ -110,6 +112,8 @@ def call(r: Recorder, function: Value, arguments: list[Value], keywords: Keyword
         if type(function.tag) is str:
             return method(r, function.items[0], function.tag, arguments, keywords)
         return Pending(function.tag, [function.items[0], *arguments], keywords)
+    if kind is Closure:
+        return Missing
     if own := purity.written(class_of(r, function), "__call__"):
         return Pending(own, [function, *arguments], keywords)
     if isinstance(function, Node):
@@ -125,7 +129,7 @@ def call(r: Recorder, function: Value, arguments: list[Value], keywords: Keyword
     if function in library.EAGER:
         return _eager(r, function, arguments, keywords)
     if function in _PURE or (isinstance(function, type) and function in WORDS):
-        return r.pure(function, *arguments, **keywords)
+        return r.pure(function, *arguments, named=keywords)
     if kind is FunctionType:
         is_own = function.__globals__.get("__name__") not in ("collections", "fractions")
         return Missing if is_own else _of_library(r, function, arguments, keywords)
@@ -139,7 +143,7 @@ def _call_object(r: Recorder, function: Value, arguments: list[Value], keywords:
     if kind is partial:
         return Pending(function.func, [*function.args, *arguments], function.keywords | keywords)
     if kind is operator.itemgetter:
-        found = [containers.get_item(r, *arguments, key) for key in function.__reduce__()[1]]
+        found = [containers.get_item(r, arguments[0], key) for key in function.__reduce__()[1]]
         return found[0] if len(found) == 1 else make(tuple, found)
     if kind is operator.attrgetter:
         return Pending(library.get_attributes, [function.__reduce__()[1], *arguments], {})
@@ -173,6 +177,8 @@ def _eager(r: Recorder, function: Value, arguments: list[Value], keywords: Keywo
             and class_of(r, first) in (tuple, list, deque)
         ):
             return first.items[0] if type(first) is Boxed else r.pure(tuple, first)
+        if function is list and type(first) is Boxed and first.cls in (list, deque):
+            return Boxed(list, first.items[:])
         if (
             function in (tuple, list)
             and type(first) in (Seq, List, Array)
@@ -183,7 +189,7 @@ def _eager(r: Recorder, function: Value, arguments: list[Value], keywords: Keywo
     if type(first) is Dyn and (is_word(first) or class_of(r, first) is frozenset):
         is_whole, arguments = False, [first if is_word(first) else r.new_set(first), *arguments[1:]]
     if is_whole and all(is_static(other) and not callable(other) for other in others):
-        return r.pure(function, *arguments, **keywords)
+        return r.pure(function, *arguments, named=keywords)
     return Pending(library.EAGER[function], arguments, keywords)
 
 
@@ -193,13 +199,14 @@ def _construct(r: Recorder, cls: type, arguments: list[Value], keywords: Keyword
             return r.pure(cls, *arguments)
     elif issubclass(cls, BaseException) and not purity.written(cls, "__init__"):
         return Thrown(cls, [])
-    elif type(cls) not in (type, ABCMeta) or getattr(cls, "__abstractmethods__", ()):
+    elif type(cls) not in (type, ABCMeta) or isabstract(cls):
         pass
     elif issubclass(cls, tuple) and not purity.written(cls, "__init__"):
         if "_fields" in vars(next(base for base in cls.__mro__ if "__new__" in vars(base))):
             return make(cls, tuple.__iter__(containers.checked(cls, *arguments, **keywords)))
     elif (
-        not purity.class_traits(cls) & {purity.OPAQUE, "__del__"} and cls.__new__ is object.__new__
+        not purity.class_traits(cls) & {purity.OPAQUE, "__del__"}
+        and objects.in_class(cls, "__new__") is object.__new__
     ):
         if type(cls.__init__) is FunctionType:  # type: ignore[misc]
             return Pending(library.construct, [cls, *arguments], keywords)
@@ -233,16 +240,18 @@ def method(
         return View(type(getattr({}, name)()), [held], name)
     if name == "get" and issubclass(cls, dict):
         return containers.get(r, held, *arguments)
-    if name == "join" and cls is str and isinstance(*arguments, Node):
+    if name == "join" and cls is str and isinstance(arguments[0], Node):
         return containers.join(r, held, *arguments)
     if kind in (Seq, List, Pile) and name in library.METHODS and cls is not range:
         return Pending(library.METHODS[name], [held, *arguments], keywords)
+    if kind is Wide and name in ("bit_count", "bit_length"):
+        return (wide.bit_count if name == "bit_count" else wide.bit_length)(r, held)
     if kind is Dyn and cls is int and name in ("bit_count", "bit_length"):
         return r.compute(op.BIT_COUNT if name == "bit_count" else op.BIT_LENGTH, held)
     is_reading = name in _READING and cls in (list, dict, set, deque, Counter, defaultdict)
     if name[0] == "_" or not (is_reading or issubclass(cls, _CONSTANT)):
         raise unknown(f"the method {name} of a {cls.__name__}")
-    return r.pure(getattr(cls, name), held, *arguments, **keywords)
+    return r.pure(getattr(cls, name), held, *arguments, named=keywords)
 
 
 def _is_instance(r: Recorder, value: Value, classes: Value) -> bool:
@@ -259,9 +268,11 @@ def _type(r: Recorder, value: Value) -> type:
 
 
 def _int(r: Recorder, *arguments: Value, **keywords: Value) -> Value:
+    if len(arguments) == 1 and type(arguments[0]) is Wide:
+        return arguments[0]
     if len(arguments) == 1 and not keywords and is_word(value := narrow(r, arguments[0])):
         return basics.cast(r, value, int)
-    return r.pure(int, *arguments, **keywords)
+    return r.pure(int, *arguments, named=keywords)
 
 
 def to_text(r: Recorder, function: Callable[..., str], value: Value, *more: Value) -> Value:

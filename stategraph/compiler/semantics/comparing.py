@@ -23,13 +23,14 @@ from stategraph.compiler.recording.values import (
     Raised,
     Seq,
     Value,
+    Wide,
     is_constant,
     is_static,
     is_word,
     make,
 )
 from stategraph.compiler.refusal import Refusal, set_order
-from stategraph.compiler.semantics import sets
+from stategraph.compiler.semantics import sets, wide
 from stategraph.compiler.semantics.basics import (
     Operator,
     arithmetic,
@@ -81,6 +82,8 @@ def _side_by_side(r: Recorder, a: Value, b: Value) -> bool:
 def equal(r: Recorder, a: Value, b: Value) -> Value:
     """``bool(a == b)``."""
     a, b = r.fold(a), r.fold(b)
+    if Wide in (type(a), type(b)) and wide.is_whole(a) and wide.is_whole(b):
+        return wide.binary(r, operator.eq, a, b)
     if is_word(a) and is_word(b):
         return as_bool(r, arithmetic(r, operator.eq, a, b))
     for one, other in ((a, b), (b, a)):
@@ -151,6 +154,8 @@ def fields(r: Recorder, value: Value, names: Sequence[str]) -> Value:
 def order(r: Recorder, function: Operator, a: Value, b: Value, *, total: bool = False) -> Value:
     """``<``, ``<=``, ``>`` or ``>=``. If `total`, it is for sorting, and sets are refused."""
     a, b = narrow(r, a), narrow(r, b)
+    if Wide in (type(a), type(b)) and wide.is_whole(a) and wide.is_whole(b):
+        return wide.binary(r, function, a, b)
     if is_word(a) and is_word(b):
         return arithmetic(r, function, a, b)
     kind = family(r, a) if isinstance(a, Node) or isinstance(b, Node) else None

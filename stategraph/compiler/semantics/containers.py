@@ -143,7 +143,7 @@ def _nth(view: Sequence[object], place: int) -> object:
     return tuple(view)[place]
 
 
-def checked(function: Callable[..., Any], *arguments: object, **keywords: object) -> Any:
+def checked(function: Callable[..., Any], /, *arguments: object, **keywords: object) -> Any:
     """A call that moves our own items about, and does not look at them."""
     try:
         return function(*arguments, **keywords)

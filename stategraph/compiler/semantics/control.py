@@ -29,7 +29,7 @@ from stategraph.compiler.semantics.frames import Bodies, Body
 from stategraph.errors import StateGraphError
 
 _DEEPEST = 100  # calls
-_LONGEST = 3.0  # seconds that following one state may take
+_LONGEST = 5.0  # seconds that one recording may take
 
 Action = Callable[[Frame, Value], None]
 
@@ -51,7 +51,7 @@ class Control(Recorder):
 
     def follow(self, block: Block, *, written: bool) -> None:
         """Record the state's path from a block on, until it ends or comes to known code."""
-        self._deadline = time.process_time() + _LONGEST
+        self._deadline = time.perf_counter() + _LONGEST
         try:
             while True:
                 self.frames = self.enter(block, written=written)
@@ -67,8 +67,8 @@ class Control(Recorder):
         except (Rebuild, StateGraphError, MemoryError):
             raise
         except Exception as error:  # such as a builtin's arguments in a form that is not foreseen
-            refusal = unknown(f"something that the compiler cannot follow ({error!r})")
-            raise refusal.at(self.place()) from error
+            unforeseen = unknown(f"something that the compiler cannot follow ({error!r})")
+            raise unforeseen.at(self.place()) from error
 
     def place(self) -> Place:
         """The first variable of the first frame says which of the problem's functions runs."""
@@ -96,12 +96,13 @@ class Control(Recorder):
                 return False
             self._returned = False
             try:
-                while frames and frames[-1] is frame and len(frames) > floor:
+                depth = len(frames)
+                while len(frames) == depth:
                     action, argument, forks = actions[frame.pc]
-                    if forks == 1:
+                    if forks:
                         self._look_at_clock()
-                    if self.forks >= forks and not floor:
-                        return False
+                        if self.forks >= forks and not floor:
+                            return False
                     before = frame.items[:]
                     frame.pc += 1
                     action(frame, argument)
@@ -113,7 +114,7 @@ class Control(Recorder):
         return True
 
     def _look_at_clock(self) -> None:
-        if time.process_time() > self._deadline:
+        if time.perf_counter() > self._deadline:
             raise Refusal("a loop runs too long", "Work it out before exploring, as a table")
 
     def _actions_of(self, body: Body) -> list[tuple[Action, Value, int]]:
@@ -225,7 +226,7 @@ class Control(Recorder):
         while len(self.frames) > floor:
             frame = self.frames[-1]
             if self.is_in_any_order(frame):
-                raise Fault("it raises an exception while it goes through a set").at(place)
+                raise set_order().at(place)  # another order might meet another exception
             if handler := frame.tag.bytecode.handlers.get(frame.pc - 1):
                 frame.items[frame.tag.size + handler.depth :] = [None] * handler.lasti
                 frame.items.append(Thrown(raised.cls, []))

@@ -53,8 +53,8 @@ class Bodies(dict[tuple[int, int], Body]):
         else:
             raise Raised(TypeError)
         variables = _bind(body.code, arguments, keywords, _listed(defaults), by_key(named) or {})
-        cells = _listed(cells)
-        variables += [Missing] * (body.size - len(variables) - len(cells)) + cells
+        shared = _listed(cells)
+        variables += [Missing] * (body.size - len(variables) - len(shared)) + shared
         frame = Frame(GeneratorType if body.bytecode.generates else FrameType, variables, body)
         frame.pc = 0
         return frame

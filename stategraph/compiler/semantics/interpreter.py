@@ -39,6 +39,8 @@ from stategraph.compiler.semantics.control import Control
 
 _PARTS = {1: 0, 2: 1, 8: 2}
 """The place in a `Closure` of the part that each of CPython's flags names."""
+_COUNT_ONES = [("get_attribute", "count"), ("constant", Missing), ("constant", "1"), ("call", 1)]
+"""After `bin`, the usual way to count bits. The memo would need an entry for each number."""
 
 
 def _take(frame: Frame, count: int) -> list[Value]:
@@ -320,6 +322,8 @@ class Interpreter(Control):
     def do_call(self, frame: Frame, count: int) -> None:
         names = frame.items.pop() if type(frame.items[-1]) is _Names else ()
         function, *arguments = (part for part in _take(frame, count + 2) if part is not Missing)
+        if function is bin and frame.tag.bytecode.steps[frame.pc : frame.pc + 4] == _COUNT_ONES:
+            function, frame.pc = library.count_ones, frame.pc + 4
         keywords = dict(zip(names, arguments[len(arguments) - len(names) :], strict=True))
         self.deliver(frame, Pending(function, arguments[: len(arguments) - len(names)], keywords))
 

@@ -45,8 +45,14 @@ search, equal, order = (
     Intrinsic(comparing.equal),
     Intrinsic(comparing.order),
 )
-whole = Intrinsic(lambda r, function, *arguments, **named: r.pure(function, *arguments, **named))
+whole = Intrinsic(
+    lambda r, function, *arguments, **named: r.pure(function, *arguments, named=named)
+)
 """Calls a builtin through the memo."""
+
+
+class _End:
+    """What an iterator gives when it has no more."""
 
 
 class _Nothing:
@@ -77,7 +83,7 @@ def in_any_order(r: Recorder, held: Value) -> Value:
 
 
 @Intrinsic
-def as_class(r: Recorder, cls: type, held: Node) -> Value:
+def as_class(r: Recorder, cls: type, held: Value) -> Value:
     """A new list, set or dict as one of a related class."""
     if cls is tuple and type(held) is not Bag:
         return make(tuple, basics.items(r, held))
@@ -107,19 +113,24 @@ def blank(r: Recorder, cls: type) -> Object:
 
 
 @Intrinsic
-def replace_items(r: Recorder, held: Node, new: Node) -> None:
+def replace_items(r: Recorder, held: Node, new: Value) -> None:
     r.writing(held)
     held.become(new)
 
 
 @Intrinsic
-def refill(r: Recorder, generator: Frame, held: List) -> None:
+def refill(r: Recorder, generator: Frame, held: Value) -> None:
     generator.items = [held]
 
 
 @Intrinsic
-def new_dict(r: Recorder, cls: type, factory: Value = None) -> Dict:
-    return Dict(cls, [()], factory)
+def new_dict(r: Recorder, cls: type) -> Value:
+    return Dict(cls, [()])
+
+
+@Intrinsic
+def is_fixed(r: Recorder, held: Value) -> bool:
+    return type(held) is List
 
 
 @Intrinsic
@@ -140,6 +151,10 @@ def drain(generator: Value) -> None:
 def extended(first: Value, more: Value) -> Value:
     """``[*first, *more]``."""
     return [item for part in (first, more) for item in part]
+
+
+def count_ones(number: Value) -> Value:
+    return number.bit_count() if type(number) is int else whole(bin, number).count("1")
 
 
 def construct(cls: Value, /, *arguments: Value, **keywords: Value) -> Value:
@@ -275,7 +290,7 @@ def _filter(function: Value, iterable: Value) -> Iterator[Value]:
     return (item for item in iterable if (item if function is None else function(item)))
 
 
-def _reversed(held: Value) -> Iterator[Value]:
+def _reversed(held: Value) -> Value:
     if not isinstance(held, (list, tuple, str, range)):
         return iter(whole(_backwards, held))
     return (held[place] for place in range(len(held) - 1, -1, -1) if place < len(held))
@@ -396,20 +411,57 @@ def _chain(iterables: Value) -> Iterator[Value]:
     return (item for iterable in iterables for item in iterable)
 
 
-def _product(*iterables: Value, repeat: int = 1) -> Iterator[Value]:
+def _product(*iterables: Value, repeat: int = 1) -> Value:
     return _combined(itertools.product, *[tuple(each) for each in iterables], repeat=repeat)
 
 
 @Intrinsic
-def _combined(r: Recorder, function: Callable[..., Any], *given: Value, **named: Value) -> Value:
+def _combined(r: Recorder, function: Callable[..., Any], /, *given: Value, **named: Value) -> Value:
     """These only arrange their items, so Python can do it for ours."""
     pools = [r.pin(x) if is_word(x) or x is None else basics.items(r, x) for x in given]
     rows = function(*pools, **{name: r.pin(value) for name, value in named.items()})
     return iteration.iterate(r, make(tuple, [make(tuple, row) for row in rows]))
 
 
+def _combinations(iterable: Value, r: Value) -> Value:
+    pool = list(iterable)
+    if is_fixed(pool) or r < 0:
+        return _combined(itertools.combinations, pool, r)
+    return _chosen(pool, r, 0, ())
+
+
+def _chosen(pool: Value, count: Value, first: Value, chosen: Value) -> Iterator[Value]:
+    if not count:
+        yield chosen
+    else:
+        for place in range(first, len(pool)):
+            yield from _chosen(pool, count - 1, place + 1, (*chosen, pool[place]))
+
+
 def _arranging(function: Value) -> Callable[..., Value]:
     return lambda items, *more, **named: _combined(function, items, *more, **named)
+
+
+def _slice(items: Value, *limits: Value) -> Iterator[Value]:
+    start, stop, step = (*((0,) if len(limits) == 1 else ()), *limits, 1)[:3]
+    return _sliced(iter(items), start or 0, stop, step or 1)
+
+
+def _sliced(iterator: Value, start: Value, stop: Value, step: Value) -> Iterator[Value]:
+    place = 0
+    while stop is None or place < max(start, stop):
+        if (item := next(iterator, _End)) is _End:
+            return
+        if place >= start and (place - start) % step == 0:
+            yield item
+        place += 1
+
+
+def _accumulate(items: Value, func: Value = None) -> Iterator[Value]:
+    total = _Nothing
+    for item in items:
+        total = item if total is _Nothing else (func or operator.add)(total, item)
+        yield total
 
 
 def _reduce(function: Value, items: Value, start: Value = _Nothing) -> Value:
@@ -441,8 +493,12 @@ LAZY: dict[object, Callable[..., Value]] = {
     functools.partial: lambda f, /, *a, **k: lambda *b, **more: f(*a, *b, **{**k, **more}),
     itertools.chain: lambda *iterables: _chain(iterables),
     itertools.chain.from_iterable: _chain,
+    itertools.islice: _slice,
+    itertools.accumulate: _accumulate,
+    itertools.starmap: lambda function, rows: (function(*row) for row in rows),
+    itertools.compress: lambda items, tests: (x for x, test in _zip(items, tests) if test),
     itertools.product: _product,
-    itertools.combinations: _arranging(itertools.combinations),
+    itertools.combinations: _combinations,
     itertools.combinations_with_replacement: _arranging(itertools.combinations_with_replacement),
     itertools.permutations: _arranging(itertools.permutations),
     itertools.pairwise: _arranging(itertools.pairwise),

@@ -37,6 +37,7 @@ from stategraph.compiler.recording.values import (
     Seq,
     Set,
     Value,
+    Wide,
     make,
 )
 from stategraph.compiler.refusal import Place, Refusal, outside, unknown
@@ -135,7 +136,7 @@ def cached(name: str) -> Refusal:
 
 
 def set_attribute(r: Recorder, value: Value, name: str, new: Value) -> None:
-    if type(value) is Object and value.cls.__setattr__ is not object.__setattr__:
+    if type(value) is Object and in_class(value.cls, "__setattr__") is not object.__setattr__:
         if method := own_method(r, value, "__setattr__"):
             r.invoke(method, value, name, new)
             return
@@ -184,7 +185,7 @@ def deep_copy(r: Recorder, value: Value, *, apart: bool = False) -> Value:
 
 def _copy(r: Recorder, value: Value, inner: Callable[[Value], Value]) -> Value:
     value = r.pin(value) if type(value) is Dyn and value.kind is Foreign else value
-    if type(value) is Dyn or (not isinstance(value, Node) and is_plain(value)):
+    if type(value) in (Dyn, Wide) or (not isinstance(value, Node) and is_plain(value)):
         return value
     cls = class_of(r, value)
     if purity.class_traits(cls) & {
@@ -217,6 +218,6 @@ def _copy(r: Recorder, value: Value, inner: Callable[[Value], Value]) -> Value:
     elif not purity.class_traits(cls) & {purity.OPAQUE} and not isinstance(
         value, (frozenset, tuple, dict, list)
     ):
-        held = attributes(value)
-        return Object(cls, list(map(inner, held.values())), tuple(held))
+        named = attributes(value)
+        return Object(cls, list(map(inner, named.values())), tuple(named))
     raise unknown(f"a copy of a {cls.__name__}")

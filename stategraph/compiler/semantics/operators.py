@@ -2,6 +2,7 @@
 
 import operator
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
@@ -22,12 +23,13 @@ from stategraph.compiler.recording.values import (
     Set,
     Value,
     View,
+    Wide,
     is_static,
     is_word,
     make,
 )
 from stategraph.compiler.refusal import outside
-from stategraph.compiler.semantics import arrays, comparing, containers, sets
+from stategraph.compiler.semantics import arrays, comparing, containers, sets, wide
 from stategraph.compiler.semantics.basics import (
     Operator,
     arithmetic,
@@ -62,9 +64,15 @@ BINARY: dict[str, Operator] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_UNARY: dict[str, Callable[[Value], Value]] = {
+    "-": operator.neg,
+    "~": operator.invert,
+    "+": operator.pos,
+}
 _ORDERS = operator.lt, operator.le, operator.gt, operator.ge
 _ALGEBRA = operator.or_, operator.and_, operator.sub, operator.xor
 _SETS = set, frozenset
+_SHORT = 16  # items that a sequence is compared with one by one, rather than through the memo
 
 
 def _name(function: Operator, prefix: str = "") -> str:
@@ -72,13 +80,17 @@ def _name(function: Operator, prefix: str = "") -> str:
 
 
 def binary(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
+    is_equality = function is operator.eq or function is operator.ne
+    if not is_equality:
+        a, b = narrow(r, a), narrow(r, b)
+    may_grow = function is operator.lshift and r.codes.limbs > 1
+    if (may_grow or wide.is_wide(a) or wide.is_wide(b)) and wide.is_whole(a) and wide.is_whole(b):
+        by_memo = is_static(a, b) or (may_grow and is_static(a))
+        return r.pure(function, a, b) if by_memo else wide.binary(r, function, a, b)
     if is_word(a) and is_word(b):
         return arithmetic(r, function, a, b)
-    if function is operator.eq or function is operator.ne:
+    if is_equality:
         return _equality(r, function, a, b)
-    a, b = narrow(r, a), narrow(r, b)
-    if is_word(a) and is_word(b):
-        return arithmetic(r, function, a, b)
     if method := own_method(r, a, _name(function)):
         return implemented(r.invoke(method, a, b))
     if _is_numpys(r, a, b):
@@ -100,10 +112,9 @@ def binary(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
             return in_place(r, function, containers.copy_of(r, a), b)
     if function is operator.mul:
         for held, times in ((a, b), (b, a)):
-            is_char = type(held) is Dyn and held.kind is Char
-            if is_word(times) and (is_char or type(held) in (Seq, List, Pile)):
-                if (cls := family(r, held)) in (tuple, list, str):
-                    return make(cls, items(r, held) * int(r.pin(times)))  # type: ignore[arg-type]
+            is_apart = type(held) in (Seq, List, Pile) or (type(held) is Dyn and held.kind is Char)
+            if is_apart and is_word(times) and (cls := family(r, held)) in (tuple, list, str):
+                return make(cls, items(r, held) * int(r.pin(times)))
     return r.pure(function, a, b)
 
 
@@ -121,15 +132,10 @@ def _equality(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
         return arrays.binary(r, function, a, b)
     if method := own_method(r, a, _name(function)):
         return implemented(r.invoke(method, a, b))
-    kinds = [r.kind(x) for x in (a, b) if not isinstance(x, Node)]
-    if (
-        is_static(a, b)
-        or any(issubclass(kind, np.generic) or kind is Foreign for kind in kinds)
-        and len(kinds) == 2
-    ):
-        return r.pure(function, a, b)
-    if r.codes.ambiguous and len(kinds) == 2:
-        return r.pure(function, a, b)
+    if not isinstance(a, Node) and not isinstance(b, Node):
+        kinds = r.kind(a), r.kind(b)  # with numpy's types, the answer need not be a `bool`
+        if r.codes.ambiguous or Foreign in kinds or any(issubclass(k, np.generic) for k in kinds):
+            return r.pure(function, a, b)
     same = comparing.equal(r, a, b)
     return same if function is operator.eq else negate(r, same)
 
@@ -148,7 +154,7 @@ def in_place(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
     if type(a) is Array:
         return arrays.in_place(r, function, a, b)
     if function is operator.add and cls in (list, deque):
-        r.invoke(cls.extend, a, b)  # type: ignore[attr-defined]
+        r.invoke(cls.extend, a, b)
     elif function is operator.or_ and cls is dict:
         r.invoke(dict.update, a, b)
     else:
@@ -159,12 +165,13 @@ def in_place(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
 
 
 def unary(r: Recorder, symbol: str, value: Value) -> Value:
-    function = {"-": operator.neg, "~": operator.invert, "+": operator.pos}[symbol]
-    value = narrow(r, value)
+    function, value = _UNARY[symbol], narrow(r, value)
     if type(value) is Array:
         return arrays.elementwise(r, lambda cell: unary(r, symbol, cell), value)
-    if type(value) is Dyn and value.kind in (int, np.int64) and symbol != "+":
-        return arithmetic(r, operator.sub, -(symbol == "~"), value)
+    if symbol != "+" and (
+        type(value) is Wide or (type(value) is Dyn and value.kind in (int, np.int64))
+    ):
+        return binary(r, operator.sub, -(symbol == "~"), value)
     if method := own_method(r, value, f"__{function.__name__}__"):
         return r.invoke(method, value)
     return r.pure(function, value)
@@ -188,11 +195,8 @@ def contains(r: Recorder, held: Value, wanted: Value) -> Value:
         if step == 1:
             begun = negate(r, as_bool(r, below(r, wanted, start)))
             return arithmetic(r, operator.and_, begun, as_bool(r, below(r, wanted, stop)))
-    spread = kind in (Seq, List, Pile, Object) or (kind is View and type(held.items[0]) is Dict)
-    short = kind in (tuple, list, set, frozenset) and len(held) <= 16
-    if spread or (
-        short
-        and (is_spread(wanted) or (type(wanted) is Dyn and kind in (tuple, list) and len(held) < 4))
-    ):
+    is_apart = kind in (Seq, List, Pile, Object) or (kind is View and type(held.items[0]) is Dict)
+    size = len(held) if kind in (tuple, list, set, frozenset) else _SHORT + 1
+    if is_apart or (size <= _SHORT and is_spread(wanted)):
         return comparing.within(r, held, wanted)
     return r.pure(operator.contains, held, wanted)

@@ -119,7 +119,7 @@ def _algebra(function: Operator, *, in_place: bool = False) -> Callable[..., Val
         words = node.items[:]
         for other in others:
             words = combine(r, function, words, words_of(r, other))
-        return _change(r, node, words) if in_place else Set(node.cls, words, r.codes)  # type: ignore[func-returns-value]
+        return _change(r, node, words) if in_place else Set(node.cls, words, r.codes)
 
     return method
 

@@ -6,7 +6,7 @@ is. So either can carry on at any time, and the one must agree with all that the
 """
 
 import sys
-from time import process_time
+from time import perf_counter, process_time
 from typing import TYPE_CHECKING, TypeAlias
 
 from stategraph.compiler.refusal import Fault, Rebuild, Refusal
@@ -167,7 +167,7 @@ class Choice:
         assert self._sample
         python = self._python
         engine = self._compiled or CompiledEngine(self._runner, self._limits, self._sample)
-        self._compiled, engine.deadline = engine, process_time() + min(self._time_left(), 0.2)
+        self._compiled, engine.deadline = engine, perf_counter() + min(self._time_left(), 0.2)
         self._step(engine, max(count, python.done - engine.done))
         if self._leader is python and (engine.roots, engine.done) >= (python.roots, python.done):
             if not self._closed:
@@ -196,7 +196,7 @@ class Choice:
         times = self._compiled.compiled.time_by_place if self._compiled else None
         refusal = Refusal(
             "it would be slower than Python, since nearly every state needs something new there",
-            "Let that line look at a few parts of the state at a time, in a loop or a comprehension",
+            "Let that line look at a few parts of the state at a time, as a loop does",
         )
         return refusal.at(times.most_common(1)[0][0]) if times else refusal
 

@@ -1,7 +1,7 @@
 """The engine that runs the kernel, has the compiler add what it lacks, and checks the result."""
 
 import time
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -16,10 +16,13 @@ from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Result
 from stategraph.engines.python_engine import PythonEngine, listed
 from stategraph.limits import require_memory
 from stategraph.model.freezing import State
-from stategraph.model.runner import Runner
+from stategraph.model.runner import MOST_MOVES, Runner
 from stategraph.model.text import brief
 from stategraph.space.decoder import Decoder
+from stategraph.space.links import Ints
 
+_SETTLED = 8
+"""Machine code would be out of date at once, if so many states of a stride led to recordings."""
 _SPOT_CHECKS = 0.02
 """The share of the time that goes to checking states that were picked for no reason."""
 
@@ -43,7 +46,7 @@ class CompiledEngine:
         self._store = Store(self._run, self.compiled.program)
         self._place_goal()
         self.deadline = float("inf")
-        """`advance` returns early, once the process has used so much time."""
+        """`advance` returns early, once `time.perf_counter` has passed this."""
         self.roots = self._roots_recorded = 0
         self._suspects: list[int] = []
         self._next_check = 0.0
@@ -85,6 +88,8 @@ class CompiledEngine:
         run.stop = self.done + count
         while (event := self._store.advance(len(labels))) != op.DONE:
             if event == op.FULL:
+                if program.machine.room > MOST_MOVES:
+                    raise Refusal("its states have too many moves")
                 program.provide(2 * program.machine.room)
                 run.stage = IDLE
                 continue
@@ -94,10 +99,14 @@ class CompiledEngine:
                 self.compiled.learn(event)
             except Outgrown as outgrown:
                 self._widen(outgrown)
-            if time.process_time() > self.deadline:
+            if time.perf_counter() > self.deadline:
                 return
+        is_settled = len(self._suspects) < _SETTLED
         self._check()
-        program.tune()
+        if is_settled:
+            program.tune(
+                min(1 + 2 * (self.size - self.done) / max(self.done, 1), 2)
+            )  # by the queue
 
     def _widen(self, outgrown: Outgrown) -> None:
         require_memory(24 * self.size * (self._run.words + 1), "repacking", *WAYS_ON)
@@ -130,9 +139,9 @@ class CompiledEngine:
             if number < self.done:
                 self._compare(number)
         self._suspects = [number for number in self._suspects if number >= self.done]
-        if self.done and (began := time.process_time()) > self._next_check:
+        if self.done and (began := time.perf_counter()) > self._next_check:
             self._compare(self.done - 1)
-            self._next_check = began + (time.process_time() - began) / _SPOT_CHECKS
+            self._next_check = began + (time.perf_counter() - began) / _SPOT_CHECKS
 
     def _compare(self, number: int) -> None:
         runner, store, unpack = self._runner, self._store, self.compiled.unpack
@@ -151,7 +160,7 @@ class CompiledEngine:
         store, done, moves = self._store, python.done, python.moves
         if self.done < done or self.size < python.size:
             raise _disagreement(python.states[-1])
-        pairs = [
+        pairs: list[tuple[Sequence[int], Ints]] = [
             (python.flags, store.flags[:done]),
             (python.offsets, store.offsets[: done + 1]),
             (python.targets, store.targets[:moves]),

@@ -9,7 +9,7 @@ from both_engines import contents, outcome
 
 import stategraph as sg
 from stategraph import limits as guard
-from stategraph.compiler.machine import instructions, program
+from stategraph.compiler.machine import instructions, program, tuning
 from stategraph.engines.compiled import choice, shared
 from stategraph.engines.python_engine import PythonEngine
 from stategraph.puzzles import (
@@ -65,7 +65,7 @@ def test_the_built_in_puzzles_compile_and_give_pythons_graph(problem):
     ids=lambda value: getattr(value, "__name__", ""),
 )
 def test_the_benchmarks_models_give_pythons_graph(make, size, monkeypatch):
-    monkeypatch.setattr(program, "_STEPS_TO_TRANSLATE", (20_000, 0))
+    monkeypatch.setattr(tuning, "PRICES", {0: (20_000, 0), 1: (0, 300)})
     if make is more_models.unsorted_pegs:
         assert "sorted(...)" in outcome(make(size), engine="compiled")
         return

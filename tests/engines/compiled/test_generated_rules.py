@@ -11,7 +11,7 @@ from generated_programs import PRELUDE, Writer
 
 import stategraph as sg
 from stategraph.compiler.compiled import Compiled, Outgrown, Sample
-from stategraph.compiler.machine import program
+from stategraph.compiler.machine import tuning
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.engines.compiled import choice
 from stategraph.model.runner import Runner
@@ -64,7 +64,7 @@ def value_on(compiled, problem, state, key):
 @pytest.mark.usefixtures("eager")
 def test_both_engines_give_the_identical_graph(batch, monkeypatch):
     if batch % 3 == 0:
-        monkeypatch.setattr(program, "_STEPS_TO_TRANSLATE", (100, 0))
+        monkeypatch.setattr(tuning, "PRICES", {0: (100, 0), 1: (5000, 0)})
     compiled = 0
     for seed in range(PROGRAMS * batch, PROGRAMS * (batch + 1)):
         source, problem, options = made(seed)

@@ -188,11 +188,12 @@ def sets_a_global(cell):
 
 TABLE, ARRAY, COUNTER = Table(test=type), np.arange(3), itertools.count()
 NAN, NEIGHBOURS = math.nan, defaultdict(list, {0: [1], 1: [0]})
+LOUD = (Loud(),) * 9
 TWO_ORDERS = [frozenset([0, 8]), frozenset([8, 0])]
 REFUSED = {
     "class pattern": [case_str],
     "your own __str__": [lambda c: f"{Shown(c)}", lambda c: "%s" % Shown(c)],  # noqa: UP031
-    "your own __eq__": [lambda c, t=(Loud(),) * 9: c in t],
+    "your own __eq__": [lambda c: c in LOUD],
     "import": [imports],
     "Remove the cache": [functools.lru_cache(lambda c: c == 1)],
     "random": [lambda c: random.random() < 2],
@@ -201,7 +202,7 @@ REFUSED = {
     "global variable LAST": [sets_a_global],
     "'is' on two values of type int": [lambda c, big=10**6: (c == 1) * 10**6 is big],
     "62 bits": [
-        lambda c: (1 + (c == 1) << 70) % 5,
+        lambda c: (2**40 + (c == 1)) * 2**40 % 5,
         lambda c: bool(np.int8(100) + np.int8(100 * (c == 1))),
     ],
     "order of a set": [
@@ -210,7 +211,7 @@ REFUSED = {
         lambda c: max({8, 0, 16 * (c == 1)}, key=lambda n: n % 8),
         lambda c: str({8, 16 * (c == 1)}),
         lambda c: len(sorted([frozenset([c == 1]), frozenset([2])])),
-        lambda c: next(iter({n: 0 for n in {8, 16 * (c == 1)}})),
+        lambda c: next(iter({n: -n for n in {8, 16 * (c == 1)}})),
     ],
     "defaultdict": [lambda c: len(defaultdict(list)) + len(NEIGHBOURS[5 if c == "a" else 0]) * 0],
     "held elsewhere": [changes_after_listing],
@@ -252,6 +253,7 @@ COMPILED = [
     lambda c: next(iter(TWO_ORDERS[c == 1])),
     lambda c: all(n % 8 == 0 for n in {8, 0, 16 * (c == 1)}),
     lambda c: next(iter({c == 1})),
+    lambda c: (1 + (c == 1) << 70) % 5,
     lambda c: c is None,
     lambda c: "none" if c is None else "some",
     lambda c: c in (NAN,),
@@ -332,6 +334,17 @@ class Plain:
         self.at = at
 
 
+class Written:
+    def __init__(self, cells):
+        self.cells = cells
+
+    def __eq__(self, other):
+        return isinstance(other, Written) and self.cells == other.cells
+
+    def __hash__(self):
+        return hash(tuple(self.cells))
+
+
 def turn(state):
     return (*state[1:], state[0])
 
@@ -353,7 +366,7 @@ def turn(state):
         ),
         (sg.Problem((0, 1), [lambda s: [s[1], (s[0] + 1) % 3]]), "is a list in some states"),
         (sg.Problem({"at": np.zeros(2)}, [lambda s: s]), "state['at'] is a numpy array of float64"),
-        (sg.Problem(1, [lambda n: n * 3 if n < 3**45 else None]), "62 bits"),
+        (sg.Problem(1, [lambda n: n * 3 if n < 3**450 else None]), "62 bits"),
         (
             sg.Problem(frozenset([0, 8]), successors=lambda s: [(str(n), s - {n}) for n in s]),
             "sorted(",
@@ -372,6 +385,7 @@ def test_other_models_run_in_python_and_the_cause_is_named(problem, cause):
     [
         sg.Problem({"a": 0, "b": 1}, [lambda s: {"b": (s["a"] + 1) % 3, "a": s["b"]}]),
         sg.Problem((0, 1, 2), [turn], key=min),
+        sg.Problem(Written([0, 1, 2]), [lambda s: Written([*turn(s.cells)])], Written([2, 0, 1])),
         sg.Problem((0.0, -0.0, 1.0), [turn]),
         sg.Problem((enum.IntEnum("N", "A").A, 1, 2), [turn]),
         sg.Problem(((1,), (True,), (1.0,), 0), [turn]),
@@ -391,6 +405,7 @@ def test_other_models_run_in_python_and_the_cause_is_named(problem, cause):
             ],
         ),
         sg.Problem(frozenset(), [lambda s: s | {len(s)} if len(s) < 200 else None]),
+        sg.Problem(1, [lambda n: n << 7 | 1 if n < 2**400 else None, lambda n: n >> 70], 2**70),
         sg.Problem(0, [lambda n: n * -5 + 1 if abs(n) < 2**58 else None]),
     ],
 )

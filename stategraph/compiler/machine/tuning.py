@@ -1,0 +1,34 @@
+"""When to turn a routine into machine code, and with how much effort.
+
+Work is counted in steps of the VM. A routine is translated once it has done as much work as that
+would take, so at worst half of the time goes to translating.
+"""
+
+from dataclasses import dataclass
+
+PRICES = {0: (1_500_000, 8_000), 1: (20_000_000, 200_000)}
+"""For each of LLVM's levels: the work that repays it, in all and for each instruction. Level 0
+makes code that is 3 to 5 times as fast as the VM. Level 1 may treble that, at a price."""
+
+
+@dataclass
+class Tuning:
+    """That of one routine."""
+
+    size: float = 0
+    """Its instructions when they were last counted. Those with long lists count for more."""
+    translations: int = 0
+    level: int = -1
+    steps_a_row: float = 0
+
+    def due(self, steps: float, rows: float) -> int | None:
+        """The level to translate at, given the VM's steps and all rows since the last time."""
+        if not self.translations:
+            self.steps_a_row = steps / max(rows, 1)
+        if self.level < 1 and rows * self.steps_a_row > self._price(1):
+            return 1
+        return 0 if steps > self._price(0) else None
+
+    def _price(self, level: int) -> float:
+        fixed, each = PRICES[level]
+        return (fixed + each * self.size) * (1 + self.translations / 4)
