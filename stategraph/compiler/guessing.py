@@ -117,7 +117,7 @@ class Guesser:
     def _alike(self, parts: list[Form]) -> list[Form]:
         """Where one cell of a board has varied in type, the others are likely to."""
         leaves = [part for part in parts if type(part) is Leaf and not part.boxed]
-        if len(leaves) == len(parts) > 2 and any(leaf.kind is object for leaf in leaves):
+        if len(leaves) == len(parts) > 5 and any(leaf.kind is object for leaf in leaves):
             return [Leaf(leaf.path, object, object) for leaf in leaves]
         return parts
 

@@ -177,7 +177,8 @@ class _Routine(_Writer):
             self.lines.append(f"%word{word}.at = getelementptr i64, ptr %state, i64 {word}")
             self.lines.append(f"%word{word} = load i64, ptr %word{word}.at")
         text = "\n".join([*self.lines, *body])
-        return f"define i64 @run(ptr noalias %machine) nounwind {{\nentry:\n{text}\n}}\n"
+        head = 'define i64 @run(ptr noalias %machine) nounwind "no-stack-arg-probe"'
+        return f"{head} {{\nentry:\n{text}\n}}\n"
 
     def _read(self, register: int) -> Operand:
         return self.load(f"%r{register}") if register in self.variables else self.known[register]

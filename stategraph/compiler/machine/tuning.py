@@ -4,11 +4,14 @@ Work is counted in steps of the VM. A routine is translated once it has done as 
 would take, so at worst half of the time goes to translating.
 """
 
+import math
 from dataclasses import dataclass
 
 PRICES = {0: (1_500_000, 8_000), 1: (20_000_000, 200_000)}
 """For each of LLVM's levels: the work that repays it, in all and for each instruction. Level 0
 makes code that is 3 to 5 times as fast as the VM. Level 1 may treble that, at a price."""
+_LARGEST = {0: 60_000, 1: 5_000}
+"""Instructions. LLVM cannot be interrupted, and at level 1 its time grows faster than this."""
 
 
 @dataclass
@@ -30,5 +33,7 @@ class Tuning:
         return 0 if steps > self._price(0) else None
 
     def _price(self, level: int) -> float:
+        if self.size > _LARGEST[level]:
+            return math.inf
         fixed, each = PRICES[level]
         return (fixed + each * self.size) * (1 + self.translations / 4)

@@ -128,6 +128,10 @@ def check_call(function: Callable[..., object], found: Traits, arguments: list[o
         risks = found - {HOLDS_SET, LOOSE} - (NONE if function in _WRITES_TEXT else _TEXT)
     else:
         risks = found & called
+        if risks and function in (get_item, dict.get, len):  # they leave a container's values alone
+            held, *rest = arguments
+            keys = list(dict.keys(held)) if isinstance(held, dict) else []
+            risks &= class_traits(type(held)) | traits((*keys, *rest[:1]))
     reads = OPAQUE in found and called and not called.isdisjoint({"__len__", "__iter__"})
     if OPAQUE in risks or (reads and OPAQUE in class_traits(type(arguments[0]))):
         opaque = next((a for a in arguments if OPAQUE in traits(a)), arguments[0])

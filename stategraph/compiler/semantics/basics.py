@@ -101,7 +101,7 @@ def static(r: Recorder, value: Value) -> Any:
     """Branch on all that varies in a number, a tuple or a slice."""
     if type(value) is Seq:
         return make(value.cls, [static(r, item) for item in value.items])
-    return r.pin(value)
+    return value.build(list(map(r.pin, value.items))) if type(value) is Wide else r.pin(value)
 
 
 @cache
@@ -219,7 +219,7 @@ def length(r: Recorder, value: Value) -> Value:
     if method := own_method(r, value, "__len__"):
         return r.invoke(method, value)
     if kind is Seq and value.cls is range:
-        start, stop, step = value.items
+        start, stop, step = value.items[0], value.items[1], r.pin(value.items[2])
         span = arithmetic(r, operator.sub, *((stop, start) if step > 0 else (start, stop)))
         if abs(step) > 1:
             span = arithmetic(r, operator.floordiv, plus(r, span, abs(step) - 1), abs(step))

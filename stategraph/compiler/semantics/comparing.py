@@ -184,13 +184,12 @@ def _ordered(a: object, b: object, function: Operator) -> bool:
     return bool(a != b and function(a, b))
 
 
-def sort(r: Recorder, keys: Value, values: Value, reverse: bool) -> Value:
+def sort(r: Recorder, keys: Value, values: Value, reverse: Value) -> Value:
     """A stable sort with no branch in it. `values` is `None` where they are the keys."""
-    held = items(r, keys)
+    held, function = items(r, keys), operator.gt if holds(r, reverse) else operator.lt
     columns = [held] if values is None else [held, items(r, values)]
     for end in range(1, len(held)):
         for at in range(end, 0, -1):
-            function = operator.gt if reverse else operator.lt
             swap = as_bool(r, order(r, function, held[at], held[at - 1], total=True))
             for column in columns:
                 a, b = column[at - 1 : at + 1]

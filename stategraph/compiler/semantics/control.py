@@ -77,7 +77,7 @@ class Control(Recorder):
             return Place()
         what = frames[0].items[0]
         for frame in reversed(frames):
-            if frame.tag.has_source:
+            if frame.tag.is_users:
                 return Place(what, frame.tag.code, frame.tag.bytecode.lines[max(frame.pc - 1, 0)])
         return Place(what, *self.last_line)
 
@@ -158,7 +158,7 @@ class Control(Recorder):
             self._returned = not isinstance(result, Node)
 
     def _note_line(self, frame: Frame) -> None:
-        if frame.tag.has_source:
+        if frame.tag.is_users:
             self.last_line = frame.tag.code, frame.tag.bytecode.lines[frame.pc - 1]
 
     def do_give(self, frame: Frame, _: None) -> None:

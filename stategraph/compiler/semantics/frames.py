@@ -1,5 +1,6 @@
 """The frame in which a call of a Python function begins."""
 
+import sys
 from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import CodeType, FrameType, FunctionType, GeneratorType
 
@@ -17,6 +18,7 @@ from stategraph.compiler.semantics.bytecode import bytecode_of
 from stategraph.compiler.semantics.comparing import by_key
 
 Namespace = dict[str, object]
+_LIBRARIES = "stategraph.compiler.", "stategraph.model.", "numpy", "networkx"
 
 
 class Body:
@@ -26,8 +28,12 @@ class Body:
         self.code, self.names, self.builtins = code, names, builtins
         self.bytecode = bytecode_of(code, code.co_filename)
         self.size = self.bytecode.size
-        self.is_ours = str(names.get("__name__")).startswith("stategraph.compiler.")
-        self.has_source = not self.is_ours and not code.co_qualname.startswith("__create_fn__")
+        module = str(names.get("__name__"))
+        is_library = (
+            module.startswith(_LIBRARIES) or module.partition(".")[0] in sys.stdlib_module_names
+        )
+        self.is_users = not is_library and not code.co_qualname.startswith("__create_fn__")
+        """Whether a message may name its lines."""
 
     def dead(self, pc: int) -> list[int]:
         """The variables that no longer matter. See `Control.place` for the one that always does."""

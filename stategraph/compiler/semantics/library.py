@@ -221,15 +221,14 @@ def _max(*given: Value, key: Value = None, default: Value = _Nothing) -> Value:
 
 
 def _sorted(items: Value, *, key: Value = None, reverse: Value = False) -> Value:
-    backwards = True if reverse else False  # noqa: SIM210 (a branch makes it static)
     if key is not None:
         held = [item for item in items]
-        return sort_by([key(item) for item in held], held, backwards)
+        return sort_by([key(item) for item in held], held, reverse)
     if not is_set(items):
-        return sort_by(in_any_order([item for item in items]), None, backwards)
+        return sort_by(in_any_order([item for item in items]), None, reverse)
     if has_few_subsets():
-        return whole(sorted, items, reverse=backwards)
-    return [item for item in _one_by_one(frozenset(items), max if backwards else min)]
+        return whole(sorted, items, reverse=bool(reverse))
+    return [item for item in _one_by_one(frozenset(items), max if reverse else min)]
 
 
 def _one_by_one(rest: Value, first: Value) -> Iterator[Value]:
@@ -418,6 +417,7 @@ def _product(*iterables: Value, repeat: int = 1) -> Value:
 @Intrinsic
 def _combined(r: Recorder, function: Callable[..., Any], /, *given: Value, **named: Value) -> Value:
     """These only arrange their items, so Python can do it for ours."""
+    given = tuple(basics.narrow(r, x) for x in given)
     pools = [r.pin(x) if is_word(x) or x is None else basics.items(r, x) for x in given]
     rows = function(*pools, **{name: r.pin(value) for name, value in named.items()})
     return iteration.iterate(r, make(tuple, [make(tuple, row) for row in rows]))
@@ -483,6 +483,7 @@ ORDER_FREE = {function.__code__ for function in (_any, _all, _sum, _best)}
 
 LAZY: dict[object, Callable[..., Value]] = {
     next: _next,
+    hasattr: lambda value, name: getattr(value, name, _Nothing) is not _Nothing,
     enumerate: _enumerate,
     zip: _zip,
     map: _map,

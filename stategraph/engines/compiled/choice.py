@@ -47,7 +47,9 @@ class Choice:
         self._roots: list[State] = []
         self._closed, self._patience = False, PATIENCE
         self._in_python = self._in_compiled = self._pace = 0.0
-        """The seconds that each engine has taken, and those that Python takes for a state."""
+        """The seconds that each engine has taken, and those of Python for a state or a move."""
+        self._best = 0
+        """The most states and moves that any compiled engine has come to."""
 
     @property
     def size(self) -> int:
@@ -97,16 +99,16 @@ class Choice:
     def advance(self, count: int) -> None:
         if self._is_time_to_compile():
             return self._run_compiled(count)
-        python, done, began = self._python, self._python.done, process_time()
-        self._step(python, min(count, 16 + done // 4))
+        python, work, began = self._python, _work(self._python), process_time()
+        self._step(python, min(count, 16 + python.done // 4))
         self._in_python += (taken := process_time() - began)
-        if python.done > done:
-            self._pace += (taken / (python.done - done) - self._pace) / 2
+        if _work(python) > work:
+            self._pace += (taken / (_work(python) - work) - self._pace) / 2
         self._leader = python
         return None
 
     def _time_left(self) -> float:
-        worth = self._pace * (self._compiled.done if self._compiled else 0)
+        worth = self._pace * self._best
         allowed = _ALLOWANCE[self._forced] + worth + _SHARE * (worth + self._in_python)
         return allowed - self._in_compiled
 
@@ -169,6 +171,7 @@ class Choice:
         engine = self._compiled or CompiledEngine(self._runner, self._limits, self._sample)
         self._compiled, engine.deadline = engine, perf_counter() + min(self._time_left(), 0.2)
         self._step(engine, max(count, python.done - engine.done))
+        self._best = max(self._best, _work(engine))
         if self._leader is python and (engine.roots, engine.done) >= (python.roots, python.done):
             if not self._closed:
                 engine.compare_with(python)
@@ -209,6 +212,10 @@ class Choice:
             return self._python.result("a written-out graph has no rules to compile")
         why = self._refusal or (self._too_slow() if self._sample else None)
         return self._python.result(str(why) if why else _TOO_SMALL)
+
+
+def _work(engine: Either) -> int:
+    return engine.done + engine.moves
 
 
 def _as_error(refusal: Refusal) -> ModelError:

@@ -105,6 +105,15 @@ def test_a_late_fault_is_reported_without_doing_all_the_work_again_in_python(mon
     assert engines[0].size < 1_000_000
 
 
+def test_a_late_surprise_begins_the_compiled_run_again():
+    last = 1_000_000
+    problem = sg.Problem(
+        (0, 0), [lambda s: (s[0] + 1, None if s[0] == last else 0) if s[0] <= last else None]
+    )
+    graph = sg.explore(problem, compact=True, engine="compiled")
+    assert graph._arrays.states[last + 1] == (last + 1, None)
+
+
 @pytest.mark.parametrize("stage", ["prefix", "later"])
 def test_a_program_that_disagrees_with_the_rules_is_dropped(stage, monkeypatch):
     write = program.Program.write
