@@ -456,6 +456,9 @@ class Mancala:
                 seeds -= 1
         return tuple(pits), player if at == 4 * player + 3 else 1 - player
 
+    def action_cost(self, state, action, result):
+        return state[0][action]
+
     def goal_test(self, state):
         return not self.actions(state)
 

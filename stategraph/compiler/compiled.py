@@ -1,11 +1,13 @@
 """A problem as a program, which grows as states lead it to new branches."""
 
+import builtins
 import re
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 import numpy as np
 
@@ -66,7 +68,8 @@ class Compiled:
         """The cells of a goal state, if it fits. Those that are not compared are 0."""
         self.program = Program(self._layout(sample))
         self._functions: dict[tuple[routines.Function, Callable[..., None]], tuple[int, str]] = {}
-        self.time_by_place: Counter[Place] = Counter()
+        self.time_by_place: Counter[tuple[Place, str]] = Counter()
+        """The time spent learning, by the line and the function that asked for it."""
         self.forget()
         self._row.check_aliases(self._interpreter, sample.states[0])
 
@@ -159,7 +162,7 @@ class Compiled:
             cells += self._cells(self.key_form, key) if self.key_form else []
         except Misfit:
             raise Rebuild([state], [key]) from None
-        if (cell := self.program.layout.misfit(np.array(cells, np.int64))) is not None:
+        if (cell := self.program.layout.misfit(cells)) is not None:
             raise Outgrown(cell, cells[cell])
         return self.program.layout.pack(np.array(cells, np.int64))
 
@@ -190,17 +193,32 @@ class Compiled:
             raise Outgrown(m.cell, m.value)
         if event in (op.BRANCH, op.OPEN):
             block, place = interpreter.switches[m.pc] if event == op.BRANCH else self._beginning()
-            m.dry = 1
+            m.dry, name = 1, ""
             interpreter.follow(block, written=event == op.BRANCH)
             m.dry, m.pc, m.count = 0, 0, m.first
         elif event == op.MISS:
-            place = interpreter.tables[self.program.code[m.pc + 3] - 1].place
+            table = interpreter.tables[self.program.code[m.pc + 3] - 1]
+            place, name = table.place, getattr(table.function, "__name__", "")
             interpreter.serve(event)
         else:
             interpreter.serve(event)
             return True
-        self.time_by_place[place] += time.perf_counter() - began  # type: ignore[assignment]
+        self.time_by_place[place, name] += time.perf_counter() - began  # type: ignore[assignment]
         return True
+
+    def too_slow(self) -> Refusal:
+        """Blames the line that learning has taken most time on."""
+        (place, name), _ = max(
+            self.time_by_place.items(), key=itemgetter(1), default=((Place(), ""), 0)
+        )
+        named = f" of {name}" if hasattr(builtins, name) or hasattr(str, name) else ""
+        cause = (
+            f"needs a new result{named} from Python" if name else "takes a new way through the code"
+        )
+        return Refusal(
+            f"it would be slower than Python, since nearly every state {cause}",
+            "Work on numbers with arithmetic, and on long strings and tuples one item at a time",
+        ).at(place)
 
     def _beginning(self) -> tuple[Block, Place]:
         program, routine = self.program, self.program.machine.routine

@@ -61,7 +61,8 @@ class Guesser:
         if cls in _DICTS or (cls is FrozenDict and self._loose):
             return self._dict(path, cls, values, many)
         is_record = hasattr(cls, "__dataclass_fields__") or type(first) is Record
-        if is_record or (not is_plain(first) and purity.OPAQUE not in purity.class_traits(cls)):
+        is_users = purity.OPAQUE not in purity.class_traits(cls) and bool(attributes(first))
+        if is_record or (is_users and not is_plain(first)):
             return self._object(path, cls, values, many)
         return self._leaf(path, values)
 

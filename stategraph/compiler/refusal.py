@@ -58,7 +58,7 @@ def unknown(what: str) -> Refusal:
 def set_order() -> Refusal:
     return Refusal(
         "the order of a set's members could show, and only Python knows that order",
-        "Go through sorted(...) of the set",
+        "Go through sorted(...) of the set, with no key",
     )
 
 

@@ -12,15 +12,18 @@ from stategraph.compiler.forms import Fixed, Leaf, Misfit
 from stategraph.compiler.recording.recorder import Evaluator
 from stategraph.compiler.refusal import Refusal
 from stategraph.errors import ModelError
+from stategraph.limits import collector_paused
 from stategraph.model.equality import equality
 from stategraph.model.freezing import State, freeze, is_plain
 from stategraph.space.decoder import Originals, Rebuilt, Thaw
 from stategraph.space.links import Ints
 from stategraph.space.packing import MOST_VALUES, PackedStates, Packing, RowIndex, can_pack
 from stategraph.space.shape import Shape
-from stategraph.space.states import States
+from stategraph.space.states import ListedStates, States
 
 _CHUNK = 1 << 12
+_LISTED = 2_000_000
+"""Up to so many states are made into objects for good, once look-ups have taken as long as that."""
 
 
 class CodedStates(States):
@@ -30,7 +33,8 @@ class CodedStates(States):
         self._form, self._codes, self._rows = compiled.form, compiled.codes, rows
         self._layout, self._by_cells = compiled.program.layout, compiled.key_form is None
         self._codes.closed, self._evaluator = True, Evaluator(self._codes)
-        self._index = RowIndex(rows)
+        self._index, self._look_ups = RowIndex(rows), 0
+        self._listed: ListedStates | None = None
         self._plain = all(
             (type(part) is Leaf and not part.boxed)
             or issubclass(part.cls, (tuple, str, frozenset, int))
@@ -56,14 +60,18 @@ class CodedStates(States):
         return len(self._rows)
 
     def __getitem__(self, number: Any) -> Any:
+        if self._listed:
+            return self._listed[number]
         if isinstance(number, slice):
             return list(self._nodes(self._rows[number]))
         return next(self._nodes(self._rows[number][None]))
 
     def __iter__(self) -> Iterator[Hashable]:
-        return self._nodes(self._rows)
+        return iter(self._listed) if self._listed else self._nodes(self._rows)
 
     def take(self, numbers: Ints) -> Iterator[Hashable]:
+        if self._listed:
+            return self._listed.take(numbers)
         chunks = (self._rows[numbers[at : at + _CHUNK]] for at in range(0, len(numbers), _CHUNK))
         return chain.from_iterable(map(self._nodes, chunks))
 
@@ -73,18 +81,17 @@ class CodedStates(States):
         except (Misfit, KeyError, Refusal, ModelError):
             return None
 
-    @cached_property
-    def _numbers(self) -> dict[Hashable, int]:
-        return dict(zip(self, range(len(self)), strict=True))
-
     def find(self, node: Hashable) -> int | None:
-        if not self._by_cells:
-            return self._numbers.get(node)
-        if (found := self._cells(node)) is None:
-            return None
-        cells = np.array(found, np.int64)
-        fits = self._layout.misfit(cells) is None
-        return self._index.find(self._layout.pack(cells)) if fits else None
+        self._look_ups += 1
+        is_busy = 100 + len(self) // 20 < self._look_ups and len(self) <= _LISTED
+        if not self._listed and (is_busy or not self._by_cells):
+            with collector_paused():
+                self._listed = ListedStates(list(self))
+        if self._listed:
+            return self._listed.find(node)
+        cells = self._cells(node)
+        row = None if cells is None else self._layout.pack_one(cells)
+        return None if row is None else self._index.find(row)
 
     def thaw(self) -> Thaw:
         if self._plain:

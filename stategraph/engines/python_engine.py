@@ -23,13 +23,13 @@ _SWEEP = 512  # states
 class PythonEngine(Lists):
     """See `Engine`."""
 
-    slack, is_behind, roots = 0.5, False, 0
+    slack, is_behind, roots, sweeps = 0.5, False, 0, True
 
     def __init__(self, runner: Runner, limits: Limits) -> None:
         super().__init__(limits.states)
         self.runner, self.limits, self.halt = runner, limits, Halt.NONE
         self._sweep: Sweep | None = None
-        if not runner.explicit:
+        if self.sweeps and not runner.explicit:
             self._sweep = Sweep(runner, self, limits)
 
     @property
@@ -74,7 +74,7 @@ class PythonEngine(Lists):
                 unwatched = min(self.runner.unwatched, stop - first, _SWEEP)
                 if self._sweep and unwatched and depth[first] < self.deepest:
                     self._sweep.run(first, first + unwatched, self.deepest)
-                    self.runner.unwatched -= len(flags) - first
+                    self.runner.unwatched = max(self.runner.unwatched - (len(flags) - first), 0)
                 else:
                     self._deal_with(first)
             except Full:

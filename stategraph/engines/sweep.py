@@ -36,6 +36,7 @@ class Sweep:
         self._marks: dict[Hashable, int] = {}
         """The number of each state that can change, by its mark."""
         self._marker = marker(runner.problem.start)
+        runner.reports_merges = runner.problem.key is None
 
     @cached_property
     def _mute(self) -> set[str]:
@@ -222,8 +223,11 @@ class Sweep:
                 except Exception as error:
                     raise runner.failure("forbid", child, error) from error
             number = lists.number(child, key, depth)
-            if found is not None and marks is self._marks:
-                marks[found] = number
+            if marks is self._marks:
+                if lists.states[number] is not child:
+                    runner.merged(child, lists.states[number], key)
+                if found is not None:
+                    marks[found] = number
             return number
 
         return add

@@ -93,9 +93,11 @@ def _executor_faults(batch: Batch) -> Iterator[None]:
 
 
 class WorkersEngine(PythonEngine):
+    sweeps = False
+
     def __init__(self, runner: Runner, limits: Limits, workers: Workers) -> None:
         super().__init__(runner, limits)
-        self._workers, self._sweep = workers, None
+        self._workers = workers
         self._out: deque[Batch] = deque()
         self._sent = 0  # states before this one have been sent, or are not to be expanded
         self._current, self._answer = range(0), Answer()

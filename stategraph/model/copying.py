@@ -46,6 +46,8 @@ def copier(state: State) -> Copier:
         if kind is list:
             return lambda: list(map(call, copiers))
         return lambda: dict(zip(state, map(call, copiers), strict=False))
+    if kind is set and are_plain(state):
+        return partial(set, list(state))
     if kind is np.ndarray and not state.dtype.hasobject:
         return state.__copy__  # type: ignore[no-any-return]
     if kind in ATOMS or is_plain(state):

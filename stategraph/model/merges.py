@@ -15,7 +15,14 @@ import numpy as np
 
 from stategraph.errors import ModelError
 from stategraph.model.costs import Cost, cheaper, cost_text
-from stategraph.model.equality import attributes, equality, items, named_parts
+from stategraph.model.equality import (
+    attributes,
+    compares_all,
+    copies_plainly,
+    equality,
+    items,
+    named_parts,
+)
 from stategraph.model.freezing import ATOMS, FrozenDict, State, is_hashable, is_plain
 from stategraph.model.text import brief
 
@@ -64,6 +71,12 @@ def may_hide(state: State) -> bool:
         return any(map(may_hide, _inside(state)))
     whole = how.by == "fields" and how.fields == tuple(held) and is_plain(state)
     return not whole or any(map(may_hide, held.values()))
+
+
+def opened(state: State) -> State:
+    """The attributes of a changeable object that compares them all; else the state itself."""
+    is_open = copies_plainly(type(state)) and not is_plain(state) and compares_all(state)
+    return vars(state) if is_open else state
 
 
 def all_data(state: State, room: int = 4000) -> Hashable:

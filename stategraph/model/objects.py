@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from stategraph.errors import ModelError
+from stategraph.model.copying import Copier, copier
 from stategraph.model.costs import Cost, as_number, cheaper
 from stategraph.model.freezing import State, fresh
 from stategraph.model.text import brief, in_fixed_order
@@ -63,31 +64,35 @@ class ObjectMoves:
             )
 
     def __call__(self, state: State) -> Iterator[tuple[object, State, Cost]]:
-        actions = self._actions(fresh(state))
+        copy = copier(state)
+        actions = self._actions(copy())
         if not isinstance(actions, Iterable):
             raise ModelError(f"actions returned {brief(actions)} for {brief(state)}; return a list")
         for action in in_fixed_order(actions):
-            child = self._result(fresh(state), action)
+            child = self._result(copy(), action)
             if child is None:
                 raise ModelError(
                     f"result returned None for {brief(state)} and the action {brief(action)}; "
                     "return the next state"
                 )
-            yield action, child, self._price(state, action, child)
+            yield (
+                action,
+                child,
+                self._fixed if self._cost is None else self._price(copy, action, child),
+            )
 
-    def _price(self, state: State, action: object, child: State) -> Cost:
-        if self._cost is None:
-            return self._fixed
-        move = fresh(state), action, fresh(child)
+    def _price(self, copy: Copier, action: object, child: State) -> Cost:
+        assert self._cost
+        move = copy(), action, fresh(child)
         if not self._sums:
             return self._cost(*(move[place] for place in self._places))  # type: ignore[no-any-return]
         cost, later = self._cost(0, *move), self._cost(_SO_FAR, *move)
-        if as_number(cost) is not None:
+        if later != cost + _SO_FAR if type(cost) is int else as_number(cost) is not None:
             low, high = sorted([cost + _SO_FAR, later])
             if cheaper(low, high):
                 raise ModelError(
                     f"path_cost must add a move's own cost to the cost so far, but for "
-                    f"{brief(action)} from {brief(state)} it makes 0 into {brief(cost)} and "
+                    f"{brief(action)} from {brief(copy())} it makes 0 into {brief(cost)} and "
                     f"{_SO_FAR} into {brief(later)}"
                 )
         return cost  # type: ignore[no-any-return]

@@ -18,14 +18,17 @@ from stategraph.model.merges import (
     Examine,
     MergeCheck,
     Successor,
+    all_data,
     check_goal_met,
     may_hide,
+    opened,
 )
 from stategraph.model.rules import Label, Rule, action_name
 from stategraph.model.slips import Slips, check_is_own_twin
 from stategraph.model.text import brief, describe
 
 MOST_MOVES = 5_000_000  # from one state
+_COSTS = int, float
 _NONE: frozenset[Hashable] = frozenset()
 # While no state has been seen to hide anything, the watch on moves thins out.
 _ALL_WATCHED, _MOST_UNWATCHED = 32, 255
@@ -71,6 +74,8 @@ class Runner(Caller):
             self._merges = MergeCheck(examine or self._examine, keyed=not self._keyless)
         self.is_hiding = not self._keyless  # states may hold more than their keys
         self.is_trusting = checked  # that a plain state's children of the same type are plain
+        self.reports_merges = False
+        """The caller tells objects apart by all their attributes, and calls `merged`."""
         self._watched = 0
         self.unwatched = 0
         """How many of the next states the checks need not see."""
@@ -111,13 +116,13 @@ class Runner(Caller):
             return None
         return self.label_of(move[0], move[2] if len(move) == 3 else 1, len(move) == 2, state)
 
-    def label_of(self, action: object, cost: object, is_pair: bool, state: State = None) -> int:
+    def label_of(self, action: object, cost: State, is_pair: bool, state: State = None) -> int:
         """`is_pair` says that the move came with no cost."""
         if type(action) is not str:
             if is_pair and type(action) is not tuple:
                 self.slips.numbered.see(action, object() if state is None else state)
             action = self._name(action)
-        known = self._numbers.get((action, cost, int)) if type(cost) is int else None
+        known = self._numbers.get((action, cost, kind)) if (kind := type(cost)) in _COSTS else None
         return self._checked_label(action, cost, state) if known is None else known
 
     def _name(self, action: State) -> str:
@@ -171,7 +176,8 @@ class Runner(Caller):
         if not self.is_hiding or self._watched < _ALL_WATCHED:
             self.slips.see_moves((self.labels[move[0]].action, move[1]) for move in moves)
         self._watched += 1
-        if not self.is_hiding and may_hide((state, *[move[1] for move in moves])):
+        met = (state, *[move[1] for move in moves])
+        if not self.is_hiding and may_hide(tuple(map(opened, met)) if self.reports_merges else met):
             self.is_hiding = True
             if not all(child is not own or is_plain(own) for _, child, own in moves):
                 self.is_trusting = False
@@ -183,6 +189,12 @@ class Runner(Caller):
         else:
             self.unwatched = min(max(self._watched - _ALL_WATCHED, 0), _MOST_UNWATCHED)
         return moves
+
+    def merged(self, state: State, first: State, key: Hashable) -> None:
+        """Begin to check merges, if this state holds something else than the first of its key."""
+        if self._merges and not self._merges.over and all_data(state) != all_data(first):
+            self.is_hiding, self.unwatched = True, 0
+            self._merges.meet([(first, key), (state, key)])
 
     def meet(self, state: State, key: Hashable) -> None:
         """Have a state that no move led to checked against others of its key."""
@@ -300,7 +312,9 @@ class Runner(Caller):
             cost = rule.cost(copy) if callable(rule.cost) else rule.cost
         except Exception as error:
             raise self.failure(f"the cost of rule {rule.name!r}", state, error) from error
-        known = self._numbers.get((rule.name, cost, int)) if type(cost) is int else None
+        known = (
+            self._numbers.get((rule.name, cost, kind)) if (kind := type(cost)) in _COSTS else None
+        )
         return self._checked_label(rule.name, cost, state) if known is None else known
 
     def _checked_label(self, action: str, cost: object, state: State) -> int:

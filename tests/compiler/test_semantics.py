@@ -230,6 +230,8 @@ FUNCTIONS = [
     ),
     lambda a, b, word: tuple(sorted([n for n in range(4) if n != a], reverse=b == 1)),
     lambda a, b, word: (word[(1 << 70 | a) & 1 :], [a, b].pop((1 << 70 | b) & 1)),
+    lambda a, b, word: (complex(a, b) * 1j + 1, (a + 1j).real, abs(b * 1j), word.encode()[a % 3]),
+    lambda a, b, word, then=Card.top: then and WORDS.get and then() + a,
     lambda a, b, word: max(Vector(a, 1), Vector(b, 2), key=operator.itemgetter(0)),
     lambda a, b, word: (lambda *, result=0, **more: result + more["function"])(
         **dict(result=a, function=b)

@@ -1,16 +1,22 @@
 import gc
 import itertools
+import random
 import signal
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
 
 import networkx as nx
 import pytest
+from both_engines import outcome
+from generated_programs import Writer
 from small_problems import add_or_double, counter, random_problem, ring
 
 import stategraph as sg
 from stategraph import limits as guard
+from stategraph.engines.python_engine import PythonEngine
+from stategraph.model import runner
 from stategraph.puzzles import farmer, jugs
 
 
@@ -129,3 +135,37 @@ def test_importing_loads_no_heavy_dependency():
     script = "import sys, stategraph; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not heavy & set(loaded)
+
+
+@dataclass
+class Walker:
+    at: int
+
+
+def test_an_attribute_that_first_hides_something_deep_in_a_run_is_noticed():
+    def sneak(walker):
+        if walker.at == 700:
+            walker.at, walker.has_key = 701, True
+            return walker
+        return Walker(-1) if hasattr(walker, "has_key") else None
+
+    rules = [lambda walker: Walker(walker.at + 1) if 0 <= walker.at < 900 else None, sneak]
+    with pytest.raises(sg.ModelError, match="has_key"):
+        sg.explore(sg.Problem(Walker(0), rules, Walker(-1)), engine="python")
+
+
+@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::SyntaxWarning")
+def test_the_quick_loop_gives_what_the_careful_one_does(seed, monkeypatch):
+    names = {"__name__": __name__}
+    exec(Writer(random.Random(seed)).program(), names)
+    options = {
+        "engine": "python",
+        "max_states": 150,
+        "self_loops": seed % 2,
+        "expand_goals": seed % 3,
+    }
+    monkeypatch.setattr(runner, "_ALL_WATCHED", 0)
+    quick = outcome(names["problem"], **options)
+    monkeypatch.setattr(PythonEngine, "sweeps", False)
+    assert quick == outcome(names["problem"], **options)

@@ -46,7 +46,7 @@ class Layout:
                 bits = min(needed[cell] + spare, max(needed[cell], _MOST_BITS))
                 places.append((word, shift, (1 << bits) - 1, lows[cell]))
                 shift += bits
-        self.words = len(groups)
+        self.words, self._places = len(groups), places
         self.places: Ints = np.array(places, np.int64).reshape(-1, 4)
         """For each cell: its word, its shift, the mask of its bits, and the number that 0 means."""
 
@@ -55,10 +55,19 @@ class Layout:
         words, shifts, masks, lows = self.places.T
         return np.asarray((rows[..., words] >> shifts & masks) + lows)
 
-    def misfit(self, cells: Ints) -> int | None:
+    def misfit(self, cells: Sequence[int]) -> int | None:
         """The first of one state's cells that is out of its range."""
-        _, _, masks, lows = self.places.T
-        return next(iter(np.flatnonzero(cells - lows & ~masks).tolist()), None)
+        places = enumerate(zip(cells, self._places, strict=True))
+        return next((cell for cell, (n, (_, _, mask, low)) in places if n - low & ~mask), None)
+
+    def pack_one(self, cells: Sequence[int]) -> Ints | None:
+        """One state's row, if its cells are within their ranges."""
+        row = [0] * self.words
+        for number, (word, shift, mask, low) in zip(cells, self._places, strict=True):
+            if number - low & ~mask:
+                return None
+            row[word] |= number - low << shift
+        return np.array(row, np.uint64).view(np.int64)
 
     def pack(self, cells: Ints) -> Ints:
         """Rows of cells, all within their ranges, as rows of words."""

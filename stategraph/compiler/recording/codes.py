@@ -44,6 +44,8 @@ def exact(value: Any) -> Hashable:
         return kind, value
     if kind in (float, np.float64) and not math.isnan(value):
         return kind, value.hex()
+    if kind is complex:
+        return kind, exact(value.real), exact(value.imag)
     if kind is frozenset:
         return kind, frozenset(map(exact, value))
     if kind is tuple:

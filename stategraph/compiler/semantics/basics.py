@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, reduce
+from inspect import isroutine
 from types import GeneratorType
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
@@ -202,7 +203,7 @@ def as_bool(r: Recorder, value: Value) -> Value:
         return cast(r, reduce(lambda a, b: arithmetic(r, operator.or_, a, b), value.items), bool)
     if type(value) in (Seq, List, Pile, Bag, Dict, View):
         return cast(r, length(r, value), bool)
-    if isinstance(value, Node) and type(value) not in (Boxed, Array):
+    if isroutine(value) or (isinstance(value, Node) and type(value) not in (Boxed, Array)):
         return True
     return r.pure(bool, value, result=None if type(value) is Array else bool)
 

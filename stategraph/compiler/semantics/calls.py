@@ -71,7 +71,24 @@ from stategraph.compiler.switch import is_compiling
 from stategraph.model.freezing import fresh
 
 _PURE = {
-    *(abs, ascii, bin, bytes, chr, float, format, hex, int, oct, ord, pow, repr, round, str),
+    *(
+        abs,
+        ascii,
+        bin,
+        bytes,
+        chr,
+        complex,
+        float,
+        format,
+        hex,
+        int,
+        oct,
+        ord,
+        pow,
+        repr,
+        round,
+        str,
+    ),
     *(
         Fraction,
         operator.itemgetter,
@@ -83,7 +100,20 @@ _PURE = {
     *(bisect.bisect_left, bisect.bisect_right),
     *(function for function in vars(math).values() if type(function) is BuiltinFunctionType),
 }
-_CONSTANT = str, bytes, int, float, tuple, frozenset, range, slice, Fraction, np.integer, np.bool_
+_CONSTANT = (
+    str,
+    bytes,
+    int,
+    float,
+    complex,
+    tuple,
+    frozenset,
+    range,
+    slice,
+    Fraction,
+    np.integer,
+    np.bool_,
+)
 _CHANGING = {
     *("append", "appendleft", "extend", "extendleft", "insert", "pop", "popleft", "popitem"),
     *("remove", "reverse", "rotate", "clear", "sort", "update", "setdefault", "subtract"),

@@ -32,6 +32,8 @@ from stategraph.compiler.recording.values import (
 from stategraph.compiler.refusal import Refusal, set_order
 from stategraph.compiler.semantics import basics, comparing, containers, iteration, operators
 from stategraph.compiler.semantics.basics import Intrinsic
+from stategraph.model.copying import copier
+from stategraph.model.freezing import fresh
 
 _FEW_MEMBERS = 12  # so that the memo can hold every subset
 
@@ -97,7 +99,7 @@ def add_up(r: Recorder, total: Value, item: Value, iterator: Value) -> Value:
     if isinstance(total, Node) or r.kind(total) not in WORDS:
         if iterator.mark == UNORDERED:
             raise set_order()
-        if issubclass(basics.class_of(r, total), float):
+        if issubclass(basics.class_of(r, total), (float, complex)):
             raise Refusal("it uses sum on floats, which rounds in its own way", "Add them with +")
     return total
 
@@ -483,6 +485,7 @@ ORDER_FREE = {function.__code__ for function in (_any, _all, _sum, _best)}
 
 LAZY: dict[object, Callable[..., Value]] = {
     next: _next,
+    copier: lambda state: lambda: fresh(state),
     hasattr: lambda value, name: getattr(value, name, _Nothing) is not _Nothing,
     enumerate: _enumerate,
     zip: _zip,

@@ -196,12 +196,9 @@ class Choice:
             raise _as_error(refusal) from None
 
     def _too_slow(self) -> Refusal:
-        times = self._compiled.compiled.time_by_place if self._compiled else None
-        refusal = Refusal(
-            "it would be slower than Python, since nearly every state needs something new there",
-            "Let that line look at a few parts of the state at a time, as a loop does",
-        )
-        return refusal.at(times.most_common(1)[0][0]) if times else refusal
+        if self._compiled:
+            return self._compiled.compiled.too_slow()
+        return Refusal("its states keep taking new shapes", "Give each part one type in all states")
 
     def result(self) -> Result:
         if self._leader is not self._python:
@@ -210,7 +207,8 @@ class Choice:
             raise _as_error(self._refusal)  # since Python has met no fault, and no limit
         if self._runner.explicit:
             return self._python.result("a written-out graph has no rules to compile")
-        why = self._refusal or (self._too_slow() if self._sample else None)
+        was_slow = self._sample and self._in_compiled > _ALLOWANCE[False]
+        why = self._refusal or (self._too_slow() if was_slow else None)
         return self._python.result(str(why) if why else _TOO_SMALL)
 
 

@@ -105,6 +105,18 @@ def test_a_late_fault_is_reported_without_doing_all_the_work_again_in_python(mon
     assert engines[0].size < 1_000_000
 
 
+def test_look_ups_give_the_same_before_and_after_the_states_are_unpacked():
+    states = sg.explore(corpus.maze(8), engine="compiled", compact=True)._arrays.states
+    nodes = list(states)
+    assert [states.find(node) for node in nodes] == list(range(len(nodes)))
+    assert states._listed
+    assert (list(states), list(states.take(np.array([5, 2]))), states[7]) == (
+        nodes,
+        [nodes[5], nodes[2]],
+        nodes[7],
+    )
+
+
 def test_a_late_surprise_begins_the_compiled_run_again():
     last = 1_000_000
     problem = sg.Problem(
