@@ -10,12 +10,44 @@ import rivals
 from harness import QUICK, judge, measure
 
 import stategraph as sg
-from stategraph.puzzles import hanoi, pocket_cube, sliding
+from stategraph.puzzles import hanoi, pocket_cube, rush_hour, sliding, sokoban
 
 COLUMNS = 3 if QUICK else 5
 SLIDING = sliding(2, COLUMNS)
 CUBE = hanoi(4) if QUICK else pocket_cube()
 PROBLEMS = {"2x5": SLIDING, "cube": CUBE, "3x4": sliding(3, 4)}
+JAM = "JJ.CKK..FCLLAAF..H.DD.BHM.EEB.MII..."
+LEVEL = "#########|#.  #  .#|# $   $ #|#  #@#  #|# $   $ #|#.  #  .#|#########"
+DOMAIN = """(define (domain ferry) (:predicates (at ?x ?p) (boat ?p) (aboard ?x) (empty) (port ?p))
+  (:action sail :parameters (?a ?b) :precondition (and (boat ?a) (port ?b))
+    :effect (and (not (boat ?a)) (boat ?b)))
+  (:action board :parameters (?x ?p) :precondition (and (at ?x ?p) (boat ?p) (empty))
+    :effect (and (not (at ?x ?p)) (not (empty)) (aboard ?x)))
+  (:action land :parameters (?x ?p) :precondition (and (aboard ?x) (boat ?p))
+    :effect (and (at ?x ?p) (empty) (not (aboard ?x)))))"""
+
+
+def ferry() -> sg.Problem:
+    cars = [f"c{n}" for n in range(9)]
+    task = f"""(define (problem nine) (:domain ferry) (:objects p q r {" ".join(cars)})
+      (:init (port p) (port q) (port r) (boat p) (empty) {" ".join(f"(at {c} p)" for c in cars)})
+      (:goal (and {" ".join(f"(at {c} r)" for c in cars)})))"""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "domain").write_text(DOMAIN)
+        Path(folder, "task").write_text(task)
+        return sg.load_pddl(Path(folder, "domain"), Path(folder, "task"))
+
+
+MAKERS = {
+    "Rush Hour": lambda: rush_hour(JAM),
+    "Sokoban": lambda: sokoban(LEVEL),
+    "PDDL": ferry,
+}
+
+
+def by_engine(name: str, engine: str) -> int:
+    most = 2000 if QUICK else None
+    return len(sg.explore(MAKERS[name](), compact=True, engine=engine, max_states=most))
 
 
 def networkx_loop(name: str) -> int:
@@ -69,6 +101,12 @@ def main() -> None:
     assert rival.answer == ours.answer
     judge("speed over NoGraphs'", rival.seconds, ours.seconds, at_least=8)
     judge("bytes a state", ours.megabytes * 1e6, ours.answer, at_most=130)
+
+    for name in MAKERS:
+        python, ours = measure(by_engine, name, "python", runs=1), measure(by_engine, name, "auto")
+        assert python.answer == ours.answer
+        what = f"{name}, {ours.answer:,} states, speed over the Python engine's"
+        judge(what, python.seconds, ours.seconds, at_least=5)
 
     print("Ten times the states, of the 3x4 sliding puzzle")
     size = 100 if QUICK else 5_000_000

@@ -71,7 +71,6 @@ class Compiled:
         self.time_by_place: Counter[tuple[Place, str]] = Counter()
         """The time spent learning, by the line and the function that asked for it."""
         self.forget()
-        self._row.check_aliases(self._interpreter, sample.states[0])
 
     def forget(self) -> None:
         """Begin a new `program` in the same layout, as what the rules read may have changed."""
@@ -155,16 +154,21 @@ class Compiled:
             self._add(number, driver, what, function)
         return self._functions[function, driver][0]
 
-    def pack(self, state: State, key: Hashable) -> Ints:
-        """A state's row. It may raise `Outgrown`."""
-        try:
-            cells = self._cells(self.form, state)
-            cells += self._cells(self.key_form, key) if self.key_form else []
-        except Misfit:
-            raise Rebuild([state], [key]) from None
-        if (cell := self.program.layout.misfit(cells)) is not None:
-            raise Outgrown(cell, cells[cell])
-        return self.program.layout.pack(np.array(cells, np.int64))
+    def pack(self, states: Sequence[State]) -> Ints:
+        """The rows for some states. It may raise `Outgrown`."""
+        layout, found = self.program.layout, []
+        for state in states:
+            key = self._runner.identity(state) if self.key_form else None
+            try:
+                self._row.check_aliases(self._interpreter, state)
+                found.append(self._cells(self.form, state))
+                found[-1] += self._cells(self.key_form, key) if self.key_form else []
+            except Misfit:
+                raise Rebuild([state], [self._runner.identity(state)]) from None
+        cells = np.array(found, np.int64).reshape(len(states), len(layout.places))
+        if misfit := layout.misfit(cells):
+            raise Outgrown(*misfit)
+        return np.ascontiguousarray(layout.pack(cells))
 
     def unpack(self, row: Ints) -> State:
         return self.form.build(self.codes, iter(self.program.layout.unpack(row).tolist()))

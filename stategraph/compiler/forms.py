@@ -52,6 +52,7 @@ from stategraph.model.equality import assemble, attributes, equality
 from stategraph.model.freezing import FrozenDict, Record, State, fields_of
 from stategraph.model.text import brief
 
+_INTS = {int}
 _TABLES = dict, Counter
 _SEQUENCES = tuple, list, deque, np.ndarray
 
@@ -226,6 +227,8 @@ class Fixed(Form):
             raise self.misfit(r, value)
         if len(held) != len(self.parts):
             raise Misfit(self, f"{len(held)} items")
+        if self._flat and _INTS.issuperset(map(type, held)) and max(map(abs, held)) >> LIMB == 0:
+            return held
         return [
             cell
             for part, item in zip(self.parts, held, strict=True)

@@ -67,6 +67,10 @@ class PythonEngine(Lists):
         except Full:
             self.halt |= Halt.FULL
 
+    def add_roots(self, states: list[State]) -> None:
+        for state in states:
+            self.add_root(state)
+
     def advance(self, count: int) -> None:
         stop, depth, flags = self.done + count, self.depth, self.flags
         while (first := len(flags)) < min(stop, len(depth)) and Halt.AT_GOAL not in self.halt:

@@ -22,7 +22,7 @@ def parts():
     """A compiled puzzle, its runner, all its states, and their rows."""
     states, runner = list(sg.explore(PUZZLE)), Runner(PUZZLE, self_loops=True)
     compiled = Compiled(runner, Sample(states[:], states[:]))
-    return compiled, runner, states, np.array([compiled.pack(state, state) for state in states])
+    return compiled, runner, states, compiled.pack(states)
 
 
 @pytest.mark.parametrize("level", [None, 0, 1])
@@ -76,7 +76,7 @@ def test_python_runs_while_the_machine_does():
     """The other thread sees the machine between two rows of one job."""
     problem = sg.Problem(0, [lambda n: sum(k % 3 for k in range(n + 2000)) % 2])
     compiled = Compiled(Runner(problem), Sample([0, 1], [0, 1]))
-    rows = np.tile(compiled.pack(0, 0), (4000, 1))
+    rows = np.tile(compiled.pack([0]), (4000, 1))
     compiled.children(rows[:1])
     seen, worker = set(), threading.Thread(target=compiled.program.run, args=(op.CHILDREN, rows))
     worker.start()

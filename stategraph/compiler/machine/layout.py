@@ -55,10 +55,11 @@ class Layout:
         words, shifts, masks, lows = self.places.T
         return np.asarray((rows[..., words] >> shifts & masks) + lows)
 
-    def misfit(self, cells: Sequence[int]) -> int | None:
-        """The first of one state's cells that is out of its range."""
-        places = enumerate(zip(cells, self._places, strict=True))
-        return next((cell for cell, (n, (_, _, mask, low)) in places if n - low & ~mask), None)
+    def misfit(self, cells: Ints) -> tuple[int, int] | None:
+        """The first cell in these rows of cells that is out of its range, and its number."""
+        _, _, masks, lows = self.places.T
+        found = np.argwhere(cells - lows & ~masks)
+        return (int(found[0, 1]), int(cells[*found[0]])) if len(found) else None
 
     def pack_one(self, cells: Sequence[int]) -> Ints | None:
         """One state's row, if its cells are within their ranges."""

@@ -194,9 +194,9 @@ class Codes:
 
     def bit_to_hold(self, value: Hashable) -> int:
         """Like `bit`, for a value that a set may then hold, and give back."""
-        bit = self.bit(value)
         if not is_plain(value):
             raise no_member(type(value))
+        bit = self.bit(value)
         if bit not in self._held:
             self._held[bit], self.universe[bit] = exact(value), value
         elif self._held[bit] != exact(value):
@@ -230,11 +230,18 @@ def bit_of(value: Hashable, codes: Codes, held: bool) -> int:
     return codes.bit_to_hold(value) if held else codes.bit(value)
 
 
+def bits_of(values: Iterable[Hashable], codes: Codes, held: bool) -> int:
+    return sum({1 << bit_of(value, codes, held) for value in values})
+
+
+def word_in(bits: int, place: int) -> int:
+    return bits >> place * SET_BITS & (1 << SET_BITS) - 1
+
+
 @purity.calling("__iter__")
 def word_of(values: Iterable[Hashable], codes: Codes, place: int, held: bool) -> int:
     """One word of the set of these values."""
-    bits = sum({1 << bit_of(value, codes, held) for value in values})
-    return bits >> place * SET_BITS & (1 << SET_BITS) - 1
+    return word_in(bits_of(values, codes, held), place)
 
 
 @purity.calling()

@@ -13,7 +13,15 @@ from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.program import Program
 from stategraph.compiler.recording import piles, purity
-from stategraph.compiler.recording.codes import Codes, NotPlain, Static, is_plain, word_of
+from stategraph.compiler.recording.codes import (
+    Codes,
+    NotPlain,
+    Static,
+    bits_of,
+    is_plain,
+    word_in,
+    word_of,
+)
 from stategraph.compiler.recording.purity import HOLDS_SET, LOOSE, NONE, OPAQUE, Traits
 from stategraph.compiler.recording.snapshots import put_together, take_apart
 from stategraph.compiler.recording.trace import Trace
@@ -168,6 +176,9 @@ class Recorder(Trace):
     def new_set(self, members: Value, *, held: bool = True) -> Set:
         """A set of our own with the members of a static value or a `Dyn`."""
         places = range(self.codes.set_words)
+        if type(members) in (set, frozenset):
+            bits = bits_of(members, self.codes, held)
+            return Set(set, [word_in(bits, place) for place in places], self.codes)
         words = [
             self.pure(word_of, members, self.codes, place, held, result=int) for place in places
         ]

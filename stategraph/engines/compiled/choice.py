@@ -25,7 +25,7 @@ Either: TypeAlias = "PythonEngine | CompiledEngine"
 PATIENCE = 0.015
 """The seconds in Python after which a space is taken to be worth compiling."""
 _PATIENCE_FOR_NUMBA = 1.0  # where the kernels have yet to be compiled, which takes a few seconds
-_SAMPLE = 1000  # states
+_SAMPLE = _ROOTS = 1000  # states
 _ALLOWANCE = {False: 0.5, True: 5.0}
 """The seconds by which compiling may lag behind Python, by whether the user has asked for it."""
 _SHARE = 0.15
@@ -69,13 +69,15 @@ class Choice:
 
     @property
     def is_behind(self) -> bool:
-        return self._leader.roots < len(self._roots)
+        """Roots wait, to be added in bulk, as long as they could not fill the graph."""
+        waiting = len(self._roots) - self._leader.roots
+        return waiting >= _ROOTS or (waiting > 0 and self.size + waiting > self._limits.states)
 
     @property
     def finished(self) -> bool:
         leader = self._leader
         is_waiting = self._forced and not self._refusal and leader is self._python
-        return leader.done == leader.size and not self.is_behind and not is_waiting
+        return (leader.done, leader.roots) == (leader.size, len(self._roots)) and not is_waiting
 
     def close(self) -> None:
         self._closed = True
@@ -83,16 +85,15 @@ class Choice:
 
     def add_root(self, state: State) -> None:
         self._roots.append(state)
-        if self._leader is self._python:
-            self._step(self._python, 1)
-        else:
-            self._run_compiled(1)
+        if not self._python.roots:
+            self._python.add_root(state)
 
     def _step(self, engine: Either, count: int) -> None:
         """The start's whole space comes before the other roots."""
         if engine.roots < len(self._roots) and (engine.roots != 1 or engine.done == engine.size):
-            for root in self._roots[engine.roots : engine.roots + (count if engine.roots else 1)]:
-                engine.add_root(root)
+            engine.add_roots(
+                self._roots[engine.roots : engine.roots + (_ROOTS if engine.roots else 1)]
+            )
         else:
             engine.advance(count)
 
@@ -114,14 +115,15 @@ class Choice:
 
     def _is_time_to_compile(self) -> bool:
         python = self._python
-        if self._refusal:
+        has_finished = python.finished and python.roots == len(self._roots)
+        if self._refusal or (self._runner.is_checking and not has_finished):
             return False
         if self._closed and not self._forced:
             return self._leader is not python
         if self._sample:
             return self._forced or self._time_left() > 0
-        is_due = self._in_python >= self._patience and not self._runner.is_checking
-        return (is_due or python.finished) if self._forced else is_due and self._is_worth_trying()
+        is_due = self._in_python >= self._patience
+        return (is_due or has_finished) if self._forced else is_due and self._is_worth_trying()
 
     def _is_worth_trying(self) -> bool:
         python, limits = self._python, self._limits
@@ -213,7 +215,7 @@ class Choice:
 
 
 def _work(engine: Either) -> int:
-    return engine.done + engine.moves
+    return engine.roots + engine.done + engine.moves
 
 
 def _as_error(refusal: Refusal) -> ModelError:

@@ -72,11 +72,12 @@ class CompiledEngine:
     def close(self) -> None:
         self._run.deepest, self._run.stage = 0, IDLE
 
-    def add_root(self, state: State) -> None:
-        key, self.roots = self._runner.identity(state), self.roots + 1
+    def add_roots(self, states: list[State]) -> None:
         while True:
             try:
-                return self._store.add_root(self.compiled.pack(state, key))
+                self._store.add_roots(self.compiled.pack(states))
+                self.roots += len(states)
+                return
             except Outgrown as outgrown:
                 self._widen(outgrown)
 

@@ -92,10 +92,11 @@ def _fill_table(run: Record) -> None:
 
 
 @inlined
-def _add_root(run: Record) -> None:
-    row, table, words = words_at(run.root), words_at(run.table), run.words
+def _add_root(run: Record, row: Pointer) -> None:
+    table, words = words_at(run.table), run.words
     tag = _tag(row, run.first_compared, words)
-    if table[_find(table, run.slots, run.rows, tag, row, run.first_compared, words)]:
+    slot = _find(table, run.slots, run.rows, tag, row, run.first_compared, words)
+    if table[slot]:
         return
     if run.size == run.most:
         run.full = 1
@@ -103,7 +104,8 @@ def _add_root(run: Record) -> None:
     for word in range(words):
         _row(run.rows, run.size, words)[word] = row[word]
     ints_at(run.depth)[run.size] = 0
-    run.size += 1
+    run.size = run.indexed = run.size + 1
+    table[slot] = tag << 32 | run.size
 
 
 @inlined
@@ -184,12 +186,13 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
 
 
 def kernel(address: int) -> int:
-    """Add the `Run`'s root, or else deal with the states up to its `stop`. Return why it stops."""
+    """Add the `Run`'s roots, or else deal with the states up to its `stop`. Return why it stops."""
     run = run_at(address)
     m = machine_at(run.machine)
     _fill_table(run)
-    if run.root:
-        _add_root(run)
+    if run.root_count:
+        for root in range(run.root_count):
+            _add_root(run, _row(run.roots, root, run.words))
         return op.DONE
     while run.stage != shared.IDLE or run.done < min(run.size, run.stop):
         if run.stage == shared.IDLE:

@@ -26,7 +26,8 @@ class Run(ctypes.Structure):
             *("rows", "depth", "flags", "offsets", "targets", "labels", "wide_labels"),
             *("table", "slots", "old_table", "old_slots", "indexed"),
             *("room_for_states", "room_for_moves"),
-            *("stage", "last", "parents", "tags", "root"),  # the batch; the row of a root to add
+            *("stage", "last", "parents", "tags"),  # the batch
+            *("roots", "root_count"),  # rows to add at depth 0
         )
     )
 

@@ -56,13 +56,14 @@ class Store:
             self._make_room(m.count)
         return event
 
-    def add_root(self, row: Ints) -> None:
-        """Add a state at depth 0, unless it is known or there are too many."""
-        if self.run.size >= self.run.room_for_states:
-            self._make_room(1)
-        self.run.root = row.ctypes.data
-        self._kernel.run(ctypes.addressof(self.run))
-        self.run.root = 0
+    def add_roots(self, rows: Ints) -> None:
+        """Add states at depth 0, but for those that are known or would be too many."""
+        run = self.run
+        if run.size + len(rows) > run.room_for_states:
+            self._make_room(len(rows))
+        run.roots, run.root_count = rows.ctypes.data, len(rows)
+        self._kernel.run(ctypes.addressof(run))
+        run.root_count = 0
 
     def _make_room(self, more: int) -> None:
         """Grow what could not hold so many more moves, asking first whether there is memory."""

@@ -1,3 +1,4 @@
+import itertools
 import pickle
 import re
 
@@ -115,6 +116,24 @@ def test_look_ups_give_the_same_before_and_after_the_states_are_unpacked():
         [nodes[5], nodes[2]],
         nodes[7],
     )
+
+
+@pytest.mark.parametrize("most", [None, 3000, 4321])
+def test_a_universe_of_thousands_of_states_is_added_as_python_adds_it(most):
+    problem = sg.Problem((0, 0), [lambda s: (s[0], (s[1] + 1) % 50)])
+    universe = [*itertools.product(range(100), range(0, 50, 2)), ("late", 0)]
+    options = {"universe": universe, "max_states": most, "compact": True}
+    graph = sg.explore(problem, engine="compiled", **options)
+    assert graph.engine == "compiled"
+    assert same_arrays(graph, sg.explore(problem, engine="python", **options))
+
+
+def test_a_key_is_checked_on_the_universe_too():
+    problem = sg.Problem(
+        (0, 0), [lambda s: (s[0] + 1, 0) if s == (5, 1) else None], key=lambda s: s[0]
+    )
+    message = outcome(problem, engine="compiled", universe=[(5, 0), (5, 1)])
+    assert "have the same key" in message
 
 
 def test_a_late_surprise_begins_the_compiled_run_again():

@@ -42,19 +42,17 @@ def heuristic_values(problem, states):
     while True:
         try:
             compiled = Compiled(runner, sample)
-            return [value_on(compiled, problem, state, runner.identity(state)) for state in states]
+            return values_on(compiled, problem, states)
         except Rebuild as rebuild:
             sample.learn(rebuild)
         except Refusal:
             return None
 
 
-def value_on(compiled, problem, state, key):
+def values_on(compiled, problem, states):
     while True:
         try:
-            return compiled.values(problem.heuristic, "heuristic", compiled.pack(state, key)[None])[
-                0
-            ]
+            return compiled.values(problem.heuristic, "heuristic", compiled.pack(states))
         except Outgrown as outgrown:
             compiled.widen(np.zeros((0, compiled.program.layout.words), np.int64), outgrown)
 
