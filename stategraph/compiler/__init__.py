@@ -2,6 +2,7 @@
 
 ``compiled``     a problem's program: "the children of these rows", "this function's value on them"
 ``routines``     the Python that those routines are recorded from
+``row``          where those meet the state's cells
 ``states``       rows as a graph's nodes
 ``guessing``     guesses a form from a sample of states
 ``forms``        how a state is laid out as cells

@@ -30,6 +30,11 @@ Lengths = tuple[tuple[int, int], ...]
 """The cells that the lengths of a state's sequences fix, each with its word."""
 
 
+@purity.calling(text=True)
+def _label(action: object, cost: object, is_pair: bool, labeller: Labeller) -> int:
+    return labeller(action, cost, is_pair)
+
+
 class Row:
     """A routine is recorded once for each set of `Lengths` that it meets, which `begin` tells.
 
@@ -38,8 +43,7 @@ class Row:
     """
 
     def __init__(self, form: Form, key_form: Form | None, label: Labeller) -> None:
-        self._form, self._key_form = form, key_form
-        self._label = purity.calling(text=True)(lambda *move: label(*move))
+        self._form, self._key_form, self._labeller = form, key_form, label
         self._cells = [Dyn(cell, kind) for cell, (_, kind) in enumerate(form.cells())]
         self._settled: dict[Lengths, Value] = {}
         self._keeps_aliases = any(
@@ -76,7 +80,8 @@ class Row:
             for cell, value in enumerate(cells)
             if (value.register != cell if type(value) is Dyn else known.get(cell) != value)
         ]
-        self._emit(r, r.register(r.pure(self._label, action, cost, is_pair, result=int)), changes)
+        label = r.pure(_label, action, cost, is_pair, self._labeller, result=int)
+        self._emit(r, r.register(label), changes)
 
     def _keep(self, r: Recorder, row: Node, key: Value) -> None:
         cells = self._stored(r, self._key_form, key) if self._key_form else []

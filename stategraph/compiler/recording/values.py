@@ -6,7 +6,7 @@ Only nodes may be changed. A static list belongs to the world outside the rule.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Final, NamedTuple, TypeAlias
 
 import numpy as np
@@ -279,11 +279,11 @@ def is_constant(value: Value) -> bool:
     return not isinstance(value, Node) or value.cls in (frozenset, int)
 
 
-def make(cls: type, items: Iterable[Value], tag: Hashable = None) -> Value:
+def make(cls: type, items: Iterable[Value]) -> Value:
     """A sequence of this class, which is static if it can be."""
     held = list(items)
     if cls is list or cls is deque:
-        return List(cls, held, tag)
+        return List(cls, held)
     if cls is str and len(held) == 1:
         return held[0]
     node = Seq(cls, held)

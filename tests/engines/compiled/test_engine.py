@@ -1,6 +1,8 @@
+import gc
 import itertools
 import pickle
 import re
+import weakref
 
 import corpus
 import more_models
@@ -134,6 +136,15 @@ def test_a_key_is_checked_on_the_universe_too():
     )
     message = outcome(problem, engine="compiled", universe=[(5, 0), (5, 1)])
     assert "have the same key" in message
+
+
+def test_nothing_keeps_a_problem_alive_after_its_run():
+    problem = corpus.nim(3)
+    watched = weakref.ref(problem)
+    sg.explore(problem, engine="compiled")
+    del problem
+    gc.collect()
+    assert watched() is None
 
 
 def test_a_late_surprise_begins_the_compiled_run_again():
