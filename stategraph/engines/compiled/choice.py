@@ -70,14 +70,19 @@ class Choice:
     @property
     def is_behind(self) -> bool:
         """Roots wait, to be added in bulk, as long as they could not fill the graph."""
-        waiting = len(self._roots) - self._leader.roots
-        return waiting >= _ROOTS or (waiting > 0 and self.size + waiting > self._limits.states)
+        leader = self._leader
+        waiting, is_early = (
+            len(self._roots) - leader.roots,
+            leader.roots == 1 and not _is_done(leader),
+        )
+        room = min(_ROOTS - 1, self._limits.states - leader.size)
+        return waiting > (0 if is_early else room)
 
     @property
     def finished(self) -> bool:
         leader = self._leader
         is_waiting = self._forced and not self._refusal and leader is self._python
-        return (leader.done, leader.roots) == (leader.size, len(self._roots)) and not is_waiting
+        return _is_done(leader) and leader.roots == len(self._roots) and not is_waiting
 
     def close(self) -> None:
         self._closed = True
@@ -90,7 +95,7 @@ class Choice:
 
     def _step(self, engine: Either, count: int) -> None:
         """The start's whole space comes before the other roots."""
-        if engine.roots < len(self._roots) and (engine.roots != 1 or engine.done == engine.size):
+        if engine.roots < len(self._roots) and (engine.roots != 1 or _is_done(engine)):
             engine.add_roots(
                 self._roots[engine.roots : engine.roots + (_ROOTS if engine.roots else 1)]
             )
@@ -178,7 +183,7 @@ class Choice:
             if not self._closed:
                 engine.compare_with(python)
             self._leader = engine
-        elif self._leader is python and engine.done == engine.size and engine.roots == python.roots:
+        elif self._leader is python and _is_done(engine) and engine.roots == python.roots:
             engine.compare_with(python)  # which fails: it has ended too soon
 
     def _drop(self, refusal: Refusal | None) -> None:
@@ -212,6 +217,10 @@ class Choice:
         was_slow = self._sample and self._in_compiled > _ALLOWANCE[False]
         why = self._refusal or (self._too_slow() if was_slow else None)
         return self._python.result(str(why) if why else _TOO_SMALL)
+
+
+def _is_done(engine: Either) -> bool:
+    return engine.done == engine.size
 
 
 def _work(engine: Either) -> int:

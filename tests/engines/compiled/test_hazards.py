@@ -416,6 +416,12 @@ def test_states_that_outgrow_the_sample_or_are_equal_in_disguise_compile(problem
         )
 
 
+def test_a_universe_that_is_cut_short_after_a_new_beginning_leaves_the_graph_truncated():
+    problem = sg.Problem((0, 0), [lambda s: (s[0] + 1, 0) if 0 <= s[0] < 5 else None])
+    graph = sg.explore(problem, engine="compiled", universe=[(-1, "a"), (-2, "b")], max_states=7)
+    assert (len(graph), graph.truncated) == (7, True)
+
+
 def test_objects_that_compare_by_identity_compile_with_a_key():
     problem = sg.Problem(Plain(0), [lambda s: Plain((s.at + 1) % 4)], key=lambda s: s.at)
     graph = sg.explore(problem, engine="compiled")
