@@ -40,7 +40,7 @@ class CodedStates(States):
             or issubclass(part.cls, (tuple, str, frozenset, int))
             or equality(part.cls).hash == "generated"
             for part in self._form.walk()
-        ) and is_plain(next(self.own()))
+        ) and is_plain(next(self._states(rows[:1])))
 
     def own(self) -> Iterator[State]:
         """The states, in the user's own types."""

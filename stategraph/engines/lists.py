@@ -18,7 +18,7 @@ class Lists:
         self.keys: list[Hashable] = []
         self.states: list[State] = []
         self.numbers: dict[Hashable, int] = {}
-        self.depth, self.flags, self.offsets = array("i"), array("B"), array("q", [0])
+        self.depth, self.flags, self.offsets = array("i"), bytearray(), array("q", [0])
         self.targets, self.labels = array("i"), array("i")
 
     def number(self, state: State, key: Hashable, depth: int) -> int:

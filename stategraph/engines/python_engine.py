@@ -107,7 +107,7 @@ class PythonEngine(Lists):
             self.flags[self.numbers[key]] &= GOAL
         labels = np.asarray(self.labels).astype(np.min_scalar_type(len(self.runner.labels)))
         moves = Links(np.asarray(self.offsets), np.asarray(self.targets), labels)
-        depth, flags = np.asarray(self.depth), np.asarray(self.flags)
+        depth, flags = np.asarray(self.depth), np.frombuffer(self.flags, np.uint8)
         return Result("python", states, decoder, moves, depth, flags, why)
 
 

@@ -7,6 +7,7 @@ than most rules do.
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
+from itertools import islice
 from types import GeneratorType, NoneType
 
 import numpy as np
@@ -16,11 +17,21 @@ from stategraph.engines.lists import Full, Lists
 from stategraph.errors import StateGraphError
 from stategraph.model.caller import truth
 from stategraph.model.copying import Marker, copier, marker
-from stategraph.model.freezing import State, are_plain, fresh, is_hashable, is_plain
+from stategraph.model.freezing import State, are_plain, fresh, is_plain
 from stategraph.model.rules import Rule
 from stategraph.model.runner import MOST_MOVES, Runner, checked_iterable, too_many_moves
 
 _FORBIDDEN = -1
+
+
+class _Labels(dict[str, int]):
+    """For each action that `successors` gives with no cost."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+
+    def __missing__(self, action: str) -> int:
+        return self.setdefault(action, self._runner.label(action, 1))
 
 
 class Sweep:
@@ -31,8 +42,7 @@ class Sweep:
             for rule in runner.problem.rules or ()
             for c in [rule.cost]
         ]
-        self._labels: dict[str, int] = {}
-        """For each action that `successors` has given with no cost."""
+        self._labels = _Labels(runner)
         self._marks: dict[Hashable, int] = {}
         """The number of each state that can change, by its mark."""
         self._marker = marker(runner.problem.start)
@@ -47,13 +57,21 @@ class Sweep:
         key, numbers = self._runner.problem.key, self._lists.numbers
         if key is None:
             return (numbers, None) if plain else (self._marks, self._marker)
-        return numbers, lambda state: key(state if plain and is_hashable(state) else fresh(state))
+
+        def hashed_key(state: State) -> Hashable:
+            hash(state)  # or else it may need a copy, which the careful way gives it
+            return key(state)
+
+        return numbers, hashed_key if plain else lambda state: key(fresh(state))
 
     def run(self, first: int, last: int, deepest: int) -> None:
         """Deal with these states, up to one that is too deep or ends the run. May raise `Full`."""
         lists, found = self._lists, (list[int](), list[int](), list[int]())
         try:
             self._run(first, last, deepest, *found)
+        except Full:
+            lists.flags[-1] -= EXPANDED
+            raise
         finally:
             lists.offsets.frombytes((np.array(found[2], np.int64) + len(lists.targets)).tobytes())
             lists.targets.fromlist(found[0])
@@ -118,12 +136,13 @@ class Sweep:
                     raise runner.failure("goal", state, error) from error
             elif goal_key is not None and (doubting or keys[source] == goal_key):
                 flag = GOAL * runner.is_goal(state, keys[source])
-            flags.append(flag)
             if flag and (limits.goals_final or limits.stop_at_goal):
+                flags.append(flag)
                 offsets.append(len(targets))
                 if limits.stop_at_goal:
                     return
                 continue
+            flags.append(flag + EXPANDED)
             for rule, when, apply, label in rules:
                 try:
                     if when is not None:
@@ -139,15 +158,15 @@ class Sweep:
                     continue
                 if label is None:
                     label = runner.priced(rule, state, state if plain else copy())
-                found = target = None
-                if type(child) is usual and child is not empty:
-                    try:
-                        if size < room:
-                            target = number_of(child, size)
-                        else:
-                            target = known(found := mark(child) if mark else child)
-                    except Exception:  # the careful way will tell whether that is a fault
-                        found = None
+                try:
+                    if type(child) is not usual or child is empty:
+                        found = target = None
+                    elif size < room:
+                        target = number_of(child, size)
+                    else:
+                        target = known(found := mark(child) if mark else child)
+                except Exception:  # the careful way will tell whether that is a fault
+                    found = target = None
                 if target == size:
                     size += 1
                     states.append(child)
@@ -165,26 +184,25 @@ class Sweep:
                     moves: State = successors(state if plain else copy())
                     if type(moves) is not GeneratorType and type(moves) is not list:
                         moves = checked_iterable(moves, state)
-                    for count, move in enumerate(moves):
-                        if count == MOST_MOVES:
-                            raise too_many_moves(state)
-                        is_usual = type(move) is tuple and len(move) == 2 and type(move[0]) is str
-                        if (label := named.get(move[0]) if is_usual else None) is None:
-                            if (label := runner.label_of_move(move, state)) is None:
+                    for move in islice(moves := iter(moves), MOST_MOVES):
+                        if type(move) is tuple and len(move) == 2 and type(move[0]) is str:
+                            action, child = move
+                            if child is None:
                                 continue
-                            if is_usual:
-                                named[move[0]] = label
-                        if (child := move[1]) is None:
+                            label = named[action]
+                        elif (label := runner.label_of_move(move, state)) is not None:
+                            child = move[1]
+                        else:
                             continue
-                        found = target = None
-                        if type(child) is usual:
-                            try:
-                                if size < room:
-                                    target = number_of(child, size)
-                                else:
-                                    target = known(found := mark(child) if mark else child)
-                            except Exception:
-                                found = None
+                        try:
+                            if type(child) is not usual:
+                                found = target = None
+                            elif size < room:
+                                target = number_of(child, size)
+                            else:
+                                target = known(found := mark(child) if mark else child)
+                        except Exception:
+                            found = target = None
                         if target == size:
                             size += 1
                             states.append(child)
@@ -197,11 +215,12 @@ class Sweep:
                         if target != source or loops:
                             targets.append(target)
                             labels.append(label)
+                    for _ in moves:
+                        raise too_many_moves(state)
                 except (StateGraphError, Full):
                     raise
                 except Exception as error:
                     raise runner.failure("successors", state, error) from error
-            flags[source] = flag + EXPANDED
             offsets.append(len(targets))
 
     def _adder(

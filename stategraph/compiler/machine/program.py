@@ -141,18 +141,15 @@ class Program:
         address = self.address()
         return self._resume.run(address)
 
-    def tune(self, boost: float = 1) -> None:
-        """Translate the routines for which that is due, if their work counts `boost` times."""
+    def tune(self) -> None:
+        """Translate the routines for which that is due."""
         for routine in range(len(self.routines) // op.ROUTINE):
             start, _, steps, rows = self.routines[op.ROUTINE * routine : op.ROUTINE * (routine + 1)]
-            tuning, work = (
-                self._tunings.setdefault(routine, Tuning()),
-                (boost * steps, boost * rows),
-            )
-            if tuning.due(*work) is not None:
+            tuning = self._tunings.setdefault(routine, Tuning())
+            if tuning.due(steps, rows) is not None:
                 addresses, _ = native.instructions(self.code, self.cases, start)
                 tuning.size = sum(1 + self.code[pc + 4] / 6 for pc in addresses)
-                if (level := tuning.due(*work)) is not None:
+                if (level := tuning.due(steps, rows)) is not None:
                     self.translate(routine, level)
                     tuning.level, tuning.translations = level, tuning.translations + 1
 

@@ -7,7 +7,7 @@ would take, so at worst half of the time goes to translating.
 import math
 from dataclasses import dataclass
 
-PRICES = {0: (1_500_000, 8_000), 1: (20_000_000, 200_000)}
+PRICES = {0: (6_000_000, 10_000), 1: (15_000_000, 130_000)}
 """For each of LLVM's levels: the work that repays it, in all and for each instruction. Level 0
 makes code that is 3 to 5 times as fast as the VM. Level 1 may treble that, at a price."""
 _LARGEST = {0: 60_000, 1: 5_000}
@@ -24,7 +24,7 @@ class Tuning:
     level: int = -1
     steps_a_row: float = 0
 
-    def due(self, steps: float, rows: float) -> int | None:
+    def due(self, steps: int, rows: int) -> int | None:
         """The level to translate at, given the VM's steps and all rows since the last time."""
         if not self.translations:
             self.steps_a_row = steps / max(rows, 1)

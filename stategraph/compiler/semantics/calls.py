@@ -144,6 +144,8 @@ def call(r: Recorder, function: Value, arguments: list[Value], keywords: Keyword
         return Pending(function.tag, [function.items[0], *arguments], keywords)
     if kind is Closure:
         return Missing
+    if kind is BuiltinFunctionType and function in _NATIVE:
+        return _NATIVE[function](r, *arguments, **keywords)
     if own := purity.written(class_of(r, function), "__call__"):
         return Pending(own, [function, *arguments], keywords)
     if isinstance(function, Node):

@@ -321,11 +321,12 @@ class Interpreter(Control):
 
     def do_call(self, frame: Frame, count: int) -> None:
         names = frame.items.pop() if type(frame.items[-1]) is _Names else ()
-        function, *arguments = (part for part in _take(frame, count + 2) if part is not Missing)
+        function, *arguments = [part for part in _take(frame, count + 2) if part is not Missing]
         if function is bin and frame.tag.bytecode.steps[frame.pc : frame.pc + 4] == _COUNT_ONES:
             function, frame.pc = library.count_ones, frame.pc + 4
-        keywords = dict(zip(names, arguments[len(arguments) - len(names) :], strict=True))
-        self.deliver(frame, Pending(function, arguments[: len(arguments) - len(names)], keywords))
+        cut = len(arguments) - len(names)
+        keywords = dict(zip(names, arguments[cut:], strict=True)) if names else {}
+        self.deliver(frame, Pending(function, arguments[:cut], keywords))
 
     def do_call_starred(self, frame: Frame, _: None) -> None:
         first, second, arguments, named = _take(frame, 4)

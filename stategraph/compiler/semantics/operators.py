@@ -70,6 +70,8 @@ _UNARY: dict[str, Callable[[Value], Value]] = {
     "+": operator.pos,
 }
 _ORDERS = operator.lt, operator.le, operator.gt, operator.ge
+_HARMLESS = {*_ORDERS, operator.eq, operator.ne, operator.add, operator.sub, operator.mul}
+"""On two static whole numbers, which are most of what is followed, these cannot fail."""
 _ALGEBRA = operator.or_, operator.and_, operator.sub, operator.xor
 _SETS = set, frozenset
 _SHORT = 16  # items that a sequence is compared with one by one, rather than through the memo
@@ -80,6 +82,8 @@ def _name(function: Operator, prefix: str = "") -> str:
 
 
 def binary(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
+    if type(a) is int is type(b) and function in _HARMLESS:
+        return function(a, b)
     is_equality = function is operator.eq or function is operator.ne
     if not is_equality:
         a, b = narrow(r, a), narrow(r, b)

@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 
 Either: TypeAlias = "PythonEngine | CompiledEngine"
 
-PATIENCE = 0.015
+PATIENCE = 0.01
 """The seconds in Python after which a space is taken to be worth compiling."""
 _PATIENCE_FOR_NUMBA = 1.0  # where the kernels have yet to be compiled, which takes a few seconds
 _SAMPLE = _ROOTS = 1000  # states
 _ALLOWANCE = {False: 0.5, True: 5.0}
 """The seconds by which compiling may lag behind Python, by whether the user has asked for it."""
 _SHARE = 0.15
-"""It may lag by so much more for each second that the run is worth in Python."""
+"""It may lag by so much more for each second that Python runs."""
 _TOO_SMALL = "the space, or the part of it that the limits allow, is too small to repay compiling"
 
 
@@ -65,7 +65,7 @@ class Choice:
 
     @property
     def slack(self) -> float:
-        return self._leader.slack
+        return self._leader.slack if self._time_left() > 0 else self._python.slack
 
     @property
     def is_behind(self) -> bool:
@@ -110,12 +110,13 @@ class Choice:
         self._in_python += (taken := process_time() - began)
         if _work(python) > work:
             self._pace += (taken / (_work(python) - work) - self._pace) / 2
-        self._leader = python
+        if (python.roots, python.done) >= (self._leader.roots, self._leader.done):
+            self._leader = python
         return None
 
     def _time_left(self) -> float:
         worth = self._pace * self._best
-        allowed = _ALLOWANCE[self._forced] + worth + _SHARE * (worth + self._in_python)
+        allowed = _ALLOWANCE[self._forced] + worth + _SHARE * self._in_python
         return allowed - self._in_compiled
 
     def _is_time_to_compile(self) -> bool:
@@ -126,6 +127,11 @@ class Choice:
         if self._closed and not self._forced:
             return self._leader is not python
         if self._sample:
+            # Python's first states are slow ones, so it gets a little more time to show its pace.
+            if self._in_python < min(self._in_compiled / 30, 0.1) and not (
+                has_finished or self._closed
+            ):
+                return False
             return self._forced or self._time_left() > 0
         is_due = self._in_python >= self._patience
         return (is_due or has_finished) if self._forced else is_due and self._is_worth_trying()

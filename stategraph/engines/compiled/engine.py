@@ -105,9 +105,7 @@ class CompiledEngine:
         is_settled = len(self._suspects) < _SETTLED
         self._check()
         if is_settled:
-            program.tune(
-                min(1 + 2 * (self.size - self.done) / max(self.done, 1), 2)
-            )  # by the queue
+            program.tune()
 
     def _widen(self, outgrown: Outgrown) -> None:
         require_memory(24 * self.size * (self._run.words + 1), "repacking", *WAYS_ON)
