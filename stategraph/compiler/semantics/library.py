@@ -47,6 +47,7 @@ search, equal, order = (
     Intrinsic(comparing.equal),
     Intrinsic(comparing.order),
 )
+pin = Intrinsic(lambda r, value: r.pin(value))
 whole = Intrinsic(
     lambda r, function, *arguments, **named: r.pure(function, *arguments, named=named)
 )
@@ -349,7 +350,7 @@ def _extend(held: Value, items: Value) -> None:
 
 
 def _index(held: Value, wanted: Value, start: Value = None, end: Value = None) -> Value:
-    place = search(held, wanted, start, end, False)
+    place = pin(search(held, wanted, start, end, False))  # as using it for a move soon would
     if place < 0:
         raise ValueError
     return place
