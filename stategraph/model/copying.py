@@ -86,7 +86,9 @@ def marker(example: State) -> Marker:
     if kind is dict:
         if all(map(is_plain, example.values())):
             names = list(example)
-            return lambda table: (*dict.values(table),) if [*table] == names else _unmarked(table)
+            return lambda table: (
+                (*dict.values(table),) if [*table] == names else (dict, *table.items())
+            )
         if set(map(type, example.values())) == _LISTS and all(map(are_plain, example.values())):
             return lambda table: (*table, *map(tuple, map(list.__iter__, dict.values(table))))
         values = marker(list(example.values()))
