@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Hashable
+from itertools import takewhile
 from types import CodeType, FrameType
 
 from stategraph.compiler.machine import instructions as op
@@ -63,7 +64,9 @@ class Control(Recorder):
                     return
                 block = new
         except Refusal as refusal:
-            raise refusal.at(self.place()) from None
+            called = takewhile(lambda frame: not frame.tag.is_users, reversed(self.frames))
+            names = [frame.tag.name for frame in called if frame.tag.name]
+            raise (unknown(names[-1]) if names else refusal).at(self.place()) from None
         except (Rebuild, StateGraphError, MemoryError):
             raise
         except Exception as error:  # such as a builtin's arguments in a form that is not foreseen

@@ -34,6 +34,9 @@ class Body:
         )
         self.is_users = not is_library and not code.co_qualname.startswith("__create_fn__")
         """Whether a message may name its lines."""
+        is_named = is_library and not module.startswith("stategraph")
+        self.name = f"{module}.{code.co_name}" if is_named else None
+        """That by which a message knows a function of another library."""
 
     def dead(self, pc: int) -> list[int]:
         """The variables that no longer matter. See `Control.place` for the one that always does."""

@@ -197,6 +197,7 @@ REFUSED = {
     "import": [imports],
     "Remove the cache": [functools.lru_cache(lambda c: c == 1)],
     "random": [lambda c: random.random() < 2],
+    "random.randint": [lambda c: random.randint(1, 1)],
     "a count from outside": [lambda c: next(COUNTER) < 0],
     "print": [lambda c: print(end="")],
     "global variable LAST": [sets_a_global],
