@@ -54,7 +54,7 @@ class Bodies(dict[tuple[int, int], Body]):
 
     def frame(self, function: Value, arguments: list[Value], keywords: dict[str, Value]) -> Frame:
         if type(function) is FunctionType:
-            body = self.of(function.__code__, function.__globals__, function.__builtins__)  # type: ignore[attr-defined]
+            body = self.of(function.__code__, function.__globals__, function.__builtins__)
             defaults, named = function.__defaults__, function.__kwdefaults__
             cells = function.__closure__
         elif type(function) is Closure:

@@ -92,7 +92,14 @@ class Store:
         del self._table
         size, done, moves = self.run.size, self.run.done, self.run.moves
         sizes = size * self.run.words, size, done, done + 1, moves, moves
-        arrays = self._words, self.depth, self.flags, self.offsets, self.targets, self.labels
+        arrays: list[Ints] = [
+            self._words,
+            self.depth,
+            self.flags,
+            self.offsets,
+            self.targets,
+            self.labels,
+        ]
         for array, length in zip(arrays, sizes, strict=True):
             array.resize(length, refcheck=False)
         return self.rows, Links(self.offsets, self.targets, self.labels), self.depth, self.flags
