@@ -30,6 +30,8 @@ _ALLOWANCE = {False: 0.5, True: 5.0}
 """The seconds by which compiling may lag behind Python, by whether the user has asked for it."""
 _SHARE = 0.15
 """It may lag by so much more for each second that Python runs."""
+_PACING = 0.1
+"""Python's first states are slow ones, so it gets up to so many seconds to show its pace."""
 _TOO_SMALL = "the space, or the part of it that the limits allow, is too small to repay compiling"
 
 
@@ -127,8 +129,7 @@ class Choice:
         if self._closed and not self._forced:
             return self._leader is not python
         if self._sample:
-            # Python's first states are slow ones, so it gets a little more time to show its pace.
-            if self._in_python < min(self._in_compiled / 30, 0.1) and not (
+            if self._in_python < min(self._in_compiled / 30, _PACING) and not (
                 has_finished or self._closed
             ):
                 return False
