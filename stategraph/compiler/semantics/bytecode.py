@@ -16,7 +16,9 @@ from stategraph.compiler.recording.values import Missing
 
 Step = tuple[str, Any]
 _VERSION = sys.version_info[:2]
-_COMMON = AssertionError, NotImplementedError, tuple, all, any
+_COMMON = AssertionError, NotImplementedError, None, None, None
+"""The last three are `tuple`, `all` and `any`, which Python 3.14 looks for in order to run a loop
+of its own. With `None` it calls them, and the library's loops are the ones that know of sets."""
 _INTRINSICS: dict[str, list[Step]] = {
     "INTRINSIC_LIST_TO_TUPLE": [("to_tuple", None)],
     "INTRINSIC_UNARY_POSITIVE": [("unary", "+")],
