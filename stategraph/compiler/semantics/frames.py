@@ -54,7 +54,8 @@ class Bodies(dict[tuple[int, int], Body]):
 
     def frame(self, function: Value, arguments: list[Value], keywords: dict[str, Value]) -> Frame:
         if type(function) is FunctionType:
-            body = self.of(function.__code__, function.__globals__, function.__builtins__)
+            builtins = getattr(function, "__builtins__")  # noqa: B009 (not all type stubs have it)
+            body = self.of(function.__code__, function.__globals__, builtins)
             defaults, named = function.__defaults__, function.__kwdefaults__
             cells = function.__closure__
         elif type(function) is Closure:
