@@ -18,6 +18,7 @@ from stategraph.model.freezing import S
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints
+from stategraph.space.states import LazyList
 
 _CHUNK = 1 << 20
 
@@ -63,6 +64,8 @@ class HeuristicCheck(Generic[S]):
     inconsistency
         The worst witness against `consistent`: a ``move`` with the estimates ``before`` and
         ``after`` it, or else a goal with an estimate above 0.
+    overestimates, inconsistencies
+        Every witness of each kind, the worst first. The goals come after the moves.
 
     Examples
     --------
@@ -77,6 +80,10 @@ class HeuristicCheck(Generic[S]):
     overestimate: Overestimate[S] | None
     inconsistency: Drop[S] | Overestimate[S] | None
     classes: bool = field(default=False, repr=False)
+    overestimates: Sequence[Overestimate[S]] = field(default=(), repr=False, compare=False)
+    inconsistencies: Sequence[Drop[S] | Overestimate[S]] = field(
+        default=(), repr=False, compare=False
+    )
 
     def __str__(self) -> str:
         lines = [
@@ -140,12 +147,14 @@ def check_heuristic(
     require_room(arrays, 12, 100)
     values = [decoder.caller.estimate(heuristic, decoder.thaw(node)) for node in arrays.states]
     estimates = _as_array(values)
-    over = _worst_overestimate(arrays, values, estimates)
-    drop = _worst_drop(arrays, values, estimates) or over
+    overs = _overestimates(arrays, values, estimates)
+    drops = _inconsistencies(arrays, values, estimates)
+    over = overs[0] if overs else None
+    drop = drops[0] if drops else over
     if arrays.truncated and not drop:
         raise arrays.unknown("whether the heuristic is admissible and consistent")
     admissible = False if over else None if arrays.truncated else True
-    return HeuristicCheck(admissible, not drop, over, drop, decoder.keyed)
+    return HeuristicCheck(admissible, not drop, over, drop, decoder.keyed, overs, drops)
 
 
 def _as_array(numbers: Sequence[Cost]) -> Ints:
@@ -168,30 +177,45 @@ def _excess(estimates: Ints, bounds: Ints) -> Ints:
     return excess
 
 
-def _worst_overestimate(arrays: Arrays, values: list[Cost], estimates: Ints) -> Overestimate | None:
+def _overestimates(arrays: Arrays, values: list[Cost], estimates: Ints) -> LazyList[Overestimate]:
     measure, distances = measured_distances(arrays)
     winnable = np.flatnonzero(distances < np.inf)
     levels, level_of = np.unique(distances[winnable], return_inverse=True)
     costs = list(map(measure.cost, levels))
     excess = _excess(estimates[winnable], _as_array(costs)[level_of])
-    if not excess.any():
-        return None
-    worst = np.flatnonzero(excess == excess.max())
-    place = worst[level_of[worst].argmin()]
-    number = winnable[place]
-    return Overestimate(arrays.states[number], values[number], costs[level_of[place]])
+    places = np.flatnonzero(excess)
+    places = places[np.argsort(level_of[places], kind="stable")]
+    places = places[np.argsort(-excess[places], kind="stable")]
+    numbers, level_of = winnable[places], level_of[places]
+
+    def witness(rank: int) -> Overestimate:
+        number = numbers[rank]
+        return Overestimate(arrays.states[number], values[number], costs[level_of[rank]])
+
+    return LazyList(len(numbers), witness)
 
 
-def _worst_drop(arrays: Arrays, values: list[Cost], estimates: Ints) -> Drop | None:
-    excess, move = max(_drops(arrays, estimates), key=lambda drop: drop[0], default=(0, 0))
-    if not excess:
-        return None
-    ends = arrays.moves.sources[move], arrays.moves.targets[move]
-    return Drop(arrays.move(move), values[ends[0]], values[ends[1]])
+def _inconsistencies(
+    arrays: Arrays, values: list[Cost], estimates: Ints
+) -> LazyList[Drop | Overestimate]:
+    chunks = [(np.zeros(0, int), np.zeros(0, int)), *_drops(arrays, estimates)]
+    moves, excess = map(np.concatenate, zip(*chunks, strict=True))
+    moves = moves[np.argsort(-excess, kind="stable")]
+    goals = np.flatnonzero(arrays.goal & (estimates > 0))
+    goals = goals[np.argsort(-estimates[goals], kind="stable")]
+
+    def witness(rank: int) -> Drop | Overestimate:
+        if rank >= len(moves):
+            goal = goals[rank - len(moves)]
+            return Overestimate(arrays.states[goal], values[goal], 0)
+        source, target = arrays.moves.sources[moves[rank]], arrays.moves.targets[moves[rank]]
+        return Drop(arrays.move(moves[rank]), values[source], values[target])
+
+    return LazyList(len(moves) + len(goals), witness)
 
 
-def _drops(arrays: Arrays, estimates: Ints) -> Iterator[tuple[Cost, int]]:
-    """The greatest excess in each chunk of moves, and its move."""
+def _drops(arrays: Arrays, estimates: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """For each chunk of moves, those at fault and the excess of each."""
     moves, costs = arrays.moves, _as_array([label.cost for label in arrays.table])
     if np.float64 in (costs.dtype, estimates.dtype):
         costs, estimates = costs.astype(float), estimates.astype(float)
@@ -199,4 +223,4 @@ def _drops(arrays: Arrays, estimates: Ints) -> Iterator[tuple[Cost, int]]:
         chunk = slice(first, first + _CHUNK)
         bounds = costs[moves.labels[chunk]] + estimates[moves.targets[chunk]]
         excess = _excess(estimates[moves.sources[chunk]], bounds)
-        yield excess.max(), first + int(excess.argmax())
+        yield first + np.flatnonzero(excess), excess[excess != 0]

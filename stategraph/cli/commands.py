@@ -18,9 +18,10 @@ from stategraph.cli.streams import Say, printing
 from stategraph.render.diagram import format_of
 from stategraph.render.plots import PlotKind
 from stategraph.render.scenes.options import ColorName, LayoutName, View
+from stategraph.traversal.columns import ENTRIES, Entries
 from stategraph.traversal.pruning import POLICIES
-from stategraph.traversal.strategies import STRATEGIES, GoalTest, StrategyName, Ties
-from stategraph.traversal.trace import ENTRIES, Entries
+from stategraph.traversal.strategies import STRATEGIES, GoalTest, StrategyName
+from stategraph.traversal.ties import TieName
 
 
 class _Command(click.Command):
@@ -50,7 +51,7 @@ def _flag(*names: str, help: str) -> Decorator:
 _search_options = stacked(
     _choice("--prune", of=POLICIES, help="Which repeated states a search drops."),
     _choice("--goal-test", of=get_args(GoalTest), help="When it tests for the goal."),
-    _choice("--ties", of=get_args(Ties), help="Which of equal priorities is first."),
+    _choice("--ties", of=get_args(TieName), help="Which of equal priorities is first."),
 )
 _graph_options = stacked(
     _flag("--self-loops", help="Keep moves that leave a state as it is."),

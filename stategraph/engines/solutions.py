@@ -16,16 +16,18 @@ def solution_of(arrays: Arrays, path: Iterable[int]) -> Solution:
     """The moves with these numbers, made from the start. Among classes, that takes the rules."""
     decoder, path = arrays.decoder, list(path)
     first = decoder.state(arrays.states[arrays.need_start()])
+    solved = bool(arrays.goal[arrays.moves.targets[path[-1]] if path else arrays.need_start()])
     if decoder.keyed and not _is_real(arrays, path):
         runner = Runner(decoder.need_problem("a path through classes"), self_loops=True)
-        return lift(runner, first, (_step(arrays, move) for move in path))
+        lifted = lift(runner, first, (_step(arrays, move) for move in path))
+        return runner.solution(first, lifted, solved=solved)
     state, moves = first, []
     targets = arrays.states.take(arrays.moves.targets[path])
     for label, node in zip(arrays.moves.labels[path].tolist(), targets, strict=True):
         action, cost = arrays.table[label]
         moves.append(Move(state, action, decoder.state(node), cost))
         state = moves[-1].target
-    return decoder.caller.solution(first, moves)
+    return decoder.caller.solution(first, moves, solved=solved)
 
 
 def _is_real(arrays: Arrays, path: list[int]) -> bool:

@@ -157,7 +157,7 @@ class Sweep:
                         runner.slips.check_unchanged(rule, state, own)
                     continue
                 if label is None:
-                    label = runner.priced(rule, state, state if plain else copy())
+                    label = runner.priced(rule, state, None if plain else copy)
                 try:
                     if type(child) is not usual or child is empty:
                         found = target = None

@@ -97,8 +97,9 @@ class Caller:
         forbid = self._problem.forbid if self._problem else None
         return forbid is not None and self.holds(forbid, state, "forbid")
 
-    def solution(self, start: State, moves: list[Move]) -> Solution:
-        return Solution(start, moves, show=partial(self.shown, None))
+    def solution(self, start: State, moves: list[Move], *, solved: bool) -> Solution:
+        show = partial(self.shown, None) if self._problem and self._problem.show else describe
+        return Solution(start, moves, show=show, solved=solved)
 
 
 def _itself(state: T) -> T:

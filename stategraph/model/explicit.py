@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from numbers import Number
 from typing import Any, Protocol
 
@@ -47,9 +47,21 @@ class Explicit(ABC):
     @abstractmethod
     def __call__(self, node: Hashable) -> Iterable[tuple[str, State, Cost]]: ...
 
+    @property
+    def truncated(self) -> bool:
+        return any(map(self.is_open, self.nodes))
+
     def is_open(self, node: Hashable) -> bool:
         """Whether the node may have moves that the graph lacks."""
         return False
+
+    def predecessors(self) -> Callable[[Hashable], Iterable[Hashable]]:
+        """A function that gives the nodes with a move to a node, as the graph stands now."""
+        sources: dict[Hashable, list[Hashable]] = {}
+        for source in self.nodes:
+            for _, target, _ in self(source):
+                sources.setdefault(target, []).append(source)
+        return lambda node: sources.get(node, ())
 
     def node(self, state: State, what: str) -> Hashable:
         """The state's node, or a `ModelError` with the nearest names."""

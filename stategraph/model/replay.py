@@ -38,12 +38,12 @@ def replay(runner: Runner, actions: Iterable[str]) -> Solution:
             why = _why_not(runner, action, way.state, key)
             raise ModelError(f"action {number}, {action!r}, {why}")
         ways = onward
-    _, last = min(ways.items(), key=lambda w: (not runner.is_goal(w[1].state, w[0]), w[1].cost))
-    moves = []
+    key, last = min(ways.items(), key=lambda w: (not runner.is_goal(w[1].state, w[0]), w[1].cost))
+    moves, solved = [], runner.is_goal(last.state, key)
     while last.move and last.before:
         moves.append(last.move)
         last = last.before
-    return runner.solution(start, moves[::-1])
+    return runner.solution(start, moves[::-1], solved=solved)
 
 
 def _why_not(runner: Runner, action: str, state: State, key: Hashable) -> str:
@@ -57,7 +57,7 @@ def _why_not(runner: Runner, action: str, state: State, key: Hashable) -> str:
     return f"does not apply to {brief(state)}; the moves there are {brief(possible)}"
 
 
-def lift(runner: Runner, start: State, steps: Iterable[tuple[State, Cost, int]]) -> Solution:
+def lift(runner: Runner, start: State, steps: Iterable[tuple[State, Cost, int]]) -> list[Move]:
     """The real moves that pass through the same classes as a path in a graph made with `key`.
 
     Each step is a member of the next class, the move's cost, and which of the parallel moves
@@ -79,4 +79,4 @@ def lift(runner: Runner, start: State, steps: Iterable[tuple[State, Cost, int]])
             )
         moves.append(found[min(which, len(found) - 1)])
         state = moves[-1].target
-    return runner.solution(start, moves)
+    return moves

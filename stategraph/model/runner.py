@@ -273,7 +273,7 @@ class Runner(Caller):
             if not usual:
                 child, child_key = self.received(child, rule, state)
             if label is None:
-                label = self.priced(rule, state, self.copy(state))
+                label = self.priced(rule, state, None)
             if child_key != key or loops:
                 children.append((label, child, child_key))
         return children
@@ -295,7 +295,7 @@ class Runner(Caller):
             raise self.failure(what, state, error) from error
         if child is not None:
             child, child_key = self.received(child, rule, state)
-            return self.priced(rule, state, self.copy(state)), child, child_key
+            return self.priced(rule, state, lambda: self.copy(state)), child, child_key
         if copy is not state:
             self.slips.check_unchanged(rule, state, copy)
         return None
@@ -306,19 +306,20 @@ class Runner(Caller):
         child = self.copy(child)  # the function may keep the object, and change it later
         return child, freeze(child) if self._keyless and not self.explicit else self.identity(child)
 
-    def priced(self, rule: Rule, state: State, copy: State) -> int:
-        """The label of a rule's move from a state, of which its cost may have this `copy`."""
+    def priced(self, rule: Rule, state: State, copy: Callable[[], State] | None) -> int:
+        """The label of a rule's move from a state. `copy` copies a state that can be changed."""
+        cost = rule.cost
         try:
-            cost = rule.cost(copy) if callable(rule.cost) else rule.cost
+            cost = cost(copy() if copy else state) if callable(cost) else cost
         except Exception as error:
             raise self.failure(f"the cost of rule {rule.name!r}", state, error) from error
-        known = (
-            self._numbers.get((rule.name, cost, kind)) if (kind := type(cost)) in _COSTS else None
-        )
-        return self._checked_label(rule.name, cost, state) if known is None else known
+        return self._checked_label(rule.name, cost, state)
 
-    def _checked_label(self, action: str, cost: object, state: State) -> int:
-        if type(cost) is int and cost >= 0:
+    def _checked_label(self, action: str, cost: State, state: State) -> int:
+        known = self._numbers.get((action, cost, kind)) if (kind := type(cost)) in _COSTS else None
+        if known is not None:
+            return known
+        if kind is int and cost >= 0:
             return self.label(action, cost)
         form = (
             ""

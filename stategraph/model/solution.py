@@ -53,6 +53,8 @@ class Solution(Generic[S]):
         The moves, in order.
     show
         Gives a `str` or a `Board` for a state, when the solution is printed or drawn.
+    solved
+        The last state is a goal. That is so for what a search finds, and `Problem.replay` tests it.
 
     Examples
     --------
@@ -67,6 +69,7 @@ class Solution(Generic[S]):
     start: S
     moves: list[Move[S]]
     show: Callable[[S], str | Board] = field(default=describe, kw_only=True)
+    solved: bool = field(default=False, kw_only=True)
 
     @property
     def states(self) -> list[S]:
@@ -110,7 +113,11 @@ class Solution(Generic[S]):
         return as_node(self.start), *steps
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Solution, (self.start, self.moves)  # `show` is often a lambda
+        return (
+            Solution,
+            (self.start, self.moves),
+            {"solved": self.solved},
+        )  # `show` is often a lambda
 
     def __repr__(self) -> str:
         return f"Solution(actions={self.actions!r}, cost={self.cost!r})"

@@ -99,6 +99,16 @@ def brief(state: State) -> str:
     return text if len(text) <= 200 else text[:197] + "..."
 
 
+def one_line(text: str) -> str:
+    """Text for a cell of a table: its lines parted by slashes, and control characters spelt out."""
+    text = " / ".join(line.strip() for line in text.splitlines())
+    return text if text.isprintable() else "".join(map(_visible, text))
+
+
+def _visible(letter: str) -> str:
+    return letter if letter.isprintable() else ascii(letter)[1:-1]
+
+
 def in_fixed_order(items: Iterable[T]) -> Iterable[T]:
     """The items as they come, or sorted if they are a set, whose order varies between runs."""
     if not isinstance(items, (set, frozenset)):

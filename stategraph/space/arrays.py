@@ -151,6 +151,14 @@ class StoredMoves(Explicit):
     def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
         return [move[1:] for move in self._arrays.moves_from(self._arrays.number(node))]
 
+    def predecessors(self) -> Callable[[Hashable], Iterable[Hashable]]:
+        arrays, into = self._arrays, self._arrays.moves.reversed
+        return lambda node: arrays.states.take(into.targets[into.row(arrays.number(node))])
+
+    @property
+    def truncated(self) -> bool:
+        return self._arrays.truncated
+
     def is_open(self, node: Hashable) -> bool:
         return self._arrays.truncated and bool(self._arrays.open[self._arrays.number(node)])
 

@@ -1,15 +1,19 @@
 """Frontiers: what makes one strategy differ from another."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from heapq import heappop, heappush
+from heapq import heappop, heappush, merge
+from operator import attrgetter
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
+from stategraph.model.costs import Cost
 from stategraph.model.freezing import S
 from stategraph.traversal.node import Node
 
 Rank: TypeAlias = Any
 """Whatever can be sorted: a cost, or a tuple of numbers."""
+Order: TypeAlias = Callable[[Node], Rank]
 
 
 @runtime_checkable
@@ -17,7 +21,8 @@ class Frontier(Protocol[S]):
     """The nodes that wait to be expanded. Pass an empty one of your own as the strategy.
 
     If it gives back fewer nodes than it was given, as a beam search does, a search that finds
-    nothing has the status "limit".
+    nothing has the status "limit". If it has an attribute ``measures``, such as ``"h"`` or
+    ``"ghf"``, the table and the tree show those values, and the open list shows the last.
 
     Examples
     --------
@@ -32,7 +37,7 @@ class Frontier(Protocol[S]):
     """
 
     def add(self, nodes: Sequence[Node[S]]) -> None:
-        """Take one node's children, in rule order."""
+        """Take one node's children, in rule order or as `ties` sorts them."""
 
     def pop(self) -> Node[S]:
         """Remove and return the next node."""
@@ -68,24 +73,51 @@ class Stack(deque[Node]):
         return -step, node.number
 
 
-class Priority:
-    """The least priority first, and among equals the one generated first."""
+class SortedStack:
+    """The children of the latest node first, by h: hill climbing that backtracks."""
 
-    def __init__(self, priority: Callable[[Node], Rank]) -> None:
-        self._priority = priority
-        self.age = 1
-        """With -1, the one generated last comes first among equals."""
-        self._heap: list[tuple[Rank, int, Node]] = []
+    def __init__(self, ties: Order) -> None:
+        self._ties = ties
+        self._nodes: list[Node] = []
+
+    def add(self, nodes: Sequence[Node]) -> None:
+        self._nodes += sorted(nodes, key=lambda node: _by_h(node, self._ties), reverse=True)
+
+    def pop(self) -> Node:
+        return self._nodes.pop()
+
+    def __len__(self) -> int:
+        return len(self._nodes)
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self._nodes[::-1])
+
+    def rank(self, node: Node, step: int) -> Rank:
+        return -step, _by_h(node, self._ties)
+
+
+class Priority:
+    """The least priority first, and among equals the first by `ties`."""
+
+    def __init__(self, priority: Order, ties: Order) -> None:
+        self._priority, self._ties = priority, ties
+        self._heap: list[tuple[Rank, Rank, Node]] = []
 
     def add(self, nodes: Sequence[Node]) -> None:
         for node in nodes:
             priority = self._priority(node)
             if type(priority) is float:
                 priority = rounded(priority)
-            heappush(self._heap, (priority, self.age * node.number, node))
+            heappush(self._heap, (priority, self._ties(node), node))
 
     def pop(self) -> Node:
         return heappop(self._heap)[2]
+
+    def first_open(self) -> Node | None:
+        """The next node, once those that were replaced are out of its way."""
+        while self._heap and not self._heap[0][2].open:
+            self.pop()
+        return self._heap[0][2] if self._heap else None
 
     def __len__(self) -> int:
         return len(self._heap)
@@ -94,7 +126,103 @@ class Priority:
         return (node for _, _, node in sorted(self._heap))
 
     def rank(self, node: Node, step: int) -> Rank:
-        return rounded(self._priority(node)), self.age * node.number
+        return rounded(self._priority(node)), self._ties(node)
+
+
+class TwoSided:
+    """The nodes of a bidirectional search: the least g first, and then those from the start."""
+
+    def __init__(self, ties: Order) -> None:
+        self._sides = [Priority(attrgetter("cost"), ties) for _ in range(2)]
+        self._size = 0
+
+    def add(self, nodes: Sequence[Node]) -> None:
+        self._size += len(nodes)
+        for node in nodes:
+            self._sides[node.backward].add([node])
+
+    def forget_one(self) -> None:
+        """Stop counting a node that was replaced."""
+        self._size -= 1
+
+    def least(self, *, backward: bool) -> Cost:
+        """The least g on one side."""
+        node = self._sides[backward].first_open()
+        return node.cost if node else math.inf
+
+    def pop(self) -> Node:
+        self._size -= 1
+        behind, ahead = (rounded(self.least(backward=side)) for side in (True, False))
+        return self._sides[int(behind < ahead)].pop()
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __iter__(self) -> Iterator[Node]:
+        return merge(*self._sides, key=lambda node: self.rank(node, 0))
+
+    def rank(self, node: Node, step: int) -> Rank:
+        cost, tie = self._sides[0].rank(node, step)
+        return cost, node.backward, tie
+
+
+class Beam:
+    """One depth after another. When a depth begins, all but its `width` best nodes go."""
+
+    def __init__(self, width: int, ties: Order) -> None:
+        self._width, self._ties = width, ties
+        self._now: deque[Node] = deque()
+        self._next: list[Node] = []
+
+    def add(self, nodes: Sequence[Node]) -> None:
+        self._next += nodes
+
+    def _sorted(self) -> list[Node]:
+        self._next.sort(key=lambda node: _by_h(node, self._ties))
+        return self._next
+
+    def _level(self) -> deque[Node]:
+        if not self._now:
+            room = self._width
+            for node in self._sorted():
+                if node.open and not room:
+                    node.open = False
+                else:  # one that was replaced takes no room, and the loop skips it
+                    self._now.append(node)
+                    room -= node.open
+            self._next = []
+        return self._now
+
+    def pop(self) -> Node:
+        return self._level().popleft()
+
+    def __len__(self) -> int:
+        return len(self._level()) + len(self._next)
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter([*self._level(), *self._sorted()])
+
+
+class BestChild(list[Node]):
+    """Keeps the child of least h, if that is less than its parent's."""
+
+    def __init__(self, ties: Order) -> None:
+        self._ties = ties
+
+    def add(self, nodes: Sequence[Node]) -> None:
+        nodes = [node for node in nodes if node.open]  # a parallel move may have replaced one
+        better = (n for n in nodes if not n.parent or rounded(n.h) < rounded(n.parent.h))
+        self[:] = sorted(better, key=lambda node: _by_h(node, self._ties))[:1]
+        for node in nodes:
+            node.open = node in self
+
+
+RANKED = Queue, Stack, SortedStack, Priority, TwoSided
+"""The frontiers that discard nothing, and whose `rank` gives their order at any step."""
+
+
+def _by_h(node: Node, ties: Order) -> Rank:
+    return rounded(node.h), ties(node)
 
 
 def rounded(cost: Rank) -> Rank:

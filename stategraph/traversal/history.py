@@ -7,10 +7,10 @@ of nodes, not with the length of the frontier at every step.
 import sys
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,10 +18,11 @@ from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.model.runner import Child, Runner
 from stategraph.space.links import Ints
-from stategraph.traversal.frontiers import Frontier
+from stategraph.traversal.frontiers import Frontier, Rank
 from stategraph.traversal.node import Node
 
 _NEVER = sys.maxsize
+_Span = tuple[Node, int, int]
 
 
 @dataclass(slots=True)
@@ -38,11 +39,33 @@ class Candidate:
     node: Node | None = None
 
 
-class History:
-    """Steps count from 1, and the root is generated at step 0."""
+class Meeting(NamedTuple):
+    """The two nodes of one state in a bidirectional search."""
 
-    def __init__(self, root: Node, bound: Cost | None, rank: Callable[[Node, int], Any] | None):
+    ahead: Node
+    behind: Node
+
+    @property
+    def cost(self) -> Cost:
+        return self.ahead.cost + self.behind.cost
+
+
+class History:
+    """Steps count from 1, and the root is generated at step 0.
+
+    `rank` sorts nodes into their order on the frontier. Without one, the frontier is looked at.
+    """
+
+    def __init__(
+        self,
+        root: Node,
+        bound: Cost | None,
+        rank: Callable[[Node, int], Rank] | None,
+        unexplored: Container[Hashable],
+    ) -> None:
         self.bound, self._rank = bound, rank
+        self.unexplored = unexplored
+        """The keys of the states whose moves a truncated graph lacks."""
         self.nodes = [root]
         self.steps: list[Node] = []
         self.born = [0]
@@ -50,22 +73,38 @@ class History:
         """For each node, the first step at which it is no longer on the frontier."""
         self.dropped: dict[int, int] = {}
         """The nodes that were pruned after they were generated, each with that step."""
+        self.discarded: dict[int, int] = {}
+        """The same for those that the frontier let go."""
         self.unfinished: set[int] = set()
         """The nodes that were removed, but whose children a limit kept out."""
+        self.meetings: dict[int, Meeting] = {}
+        """The best meeting, at each step that improved it."""
         self.candidates: list[Candidate] = []
         self._reopened: dict[int, int] = {}
-        self._observed = _Observed()
+        self._observed, self._order, self._looked = _Observed(), list[int](), 0
+        self._timelines: dict[tuple[str, bool | None], _Timeline] = {}
 
     def look(self, frontier: Frontier) -> None:
-        """Note the order of a frontier that is the user's own, before a node is removed."""
+        """Note the order of a frontier that has no rank, and the nodes that it has let go."""
         if self._rank is None:
+            before = {*self._order, *range(self._looked, len(self.nodes))}
             self._order = [node.number for node in frontier if node.open]
+            self._looked = len(self.nodes)
+            for number in before.difference(self._order):
+                if self.gone[number] == _NEVER:
+                    self.discarded[number] = len(self.steps)
+            for number in self._order:  # it may have held one back for a while
+                self.discarded.pop(number, None)
 
     def step(self, node: Node) -> None:
         self.steps.append(node)
         self.gone[node.number] = len(self.steps) + 1
         if self._rank is None:
+            self.discarded.pop(node.number, None)
             self._observed.append(self._order)
+
+    def meet(self, meeting: Meeting) -> None:
+        self.meetings[len(self.steps)] = meeting
 
     def drop(self, node: Node) -> None:
         self.withhold(node)
@@ -75,15 +114,15 @@ class History:
         self.gone[node.number] = len(self.steps) + 1
 
     def replace(self, node: Node) -> None:
-        if node.open:
+        if node.open and node.number not in self.discarded:
             self.drop(node)
         else:
             self._reopened[node.number] = len(self.steps)
 
-    def moves(self, runner: Runner, source: State, key: Hashable, _: object) -> Iterator[Child]:
-        """What ``runner.expand`` gives. A move counts as repeated until told otherwise."""
+    def moves(self, runner: Runner, moves: Iterable[Child]) -> Iterator[Child]:
+        """This step's moves, less the forbidden. Each counts as repeated until told otherwise."""
         parent = self.steps[-1]
-        for place, move in enumerate(runner.candidates(source, key)):
+        for place, move in enumerate(moves):
             action, state = runner.labels[move[0]].action, move[1]
             self.candidates.append(Candidate(parent.number, place, action, state, len(self.steps)))
             if runner.forbidden(state):
@@ -93,6 +132,9 @@ class History:
 
     def add(self, node: Node) -> None:
         self.candidates[-1].fate, self.candidates[-1].node = "kept", node
+        self.add_root(node)
+
+    def add_root(self, node: Node) -> None:
         self.nodes.append(node)
         self.born.append(len(self.steps))
         self.gone.append(_NEVER)
@@ -106,28 +148,49 @@ class History:
         if self.candidates and self.candidates[-1].step == len(self.steps):
             self.candidates[-1].fate = "untried"
 
-    def frontier(self, step: int, most: int = _NEVER) -> tuple[list[Node], int]:
-        """The first nodes of the frontier before a step, and how many it has in all."""
+    def frontier(
+        self, step: int, most: int = _NEVER, backward: bool | None = None
+    ) -> tuple[list[Node], int]:
+        """The first nodes of the frontier before a step, and how many it has in all.
+
+        With `backward`, only those of that side.
+        """
         if self._rank is None:
             numbers = self._observed[step - 1]
             return [self.nodes[number] for number in numbers[:most]], len(numbers)
-        return self._open.at(step, most)
+        return self._timeline("open", backward).at(step, most)
 
-    def closed(self, step: int, most: int = _NEVER) -> tuple[list[Node], int]:
+    def closed(
+        self, step: int, most: int = _NEVER, backward: bool | None = None
+    ) -> tuple[list[Node], int]:
         """The same for the nodes removed before a step, but not those since reopened."""
-        return self._closed.at(step, most)
+        return self._timeline("closed", backward).at(step, most)
 
-    @cached_property
-    def _open(self) -> "_Timeline":
+    def left(self) -> list[Node]:
+        """The frontier at the end, in its order."""
+        if self._rank is None:
+            waiting = [self.nodes[number] for number in self._order]
+        else:
+            waiting, rank = [node for node in self.nodes if node.open], self._rank
+            waiting.sort(key=lambda node: rank(node, self.born[node.number]))
+        return [node for node in waiting if node.open and not node.goal]
+
+    def _timeline(self, name: str, backward: bool | None) -> "_Timeline":
+        if (name, backward) not in self._timelines:
+            spans = self._open() if name == "open" else self._closed()
+            sided = [span for span in spans if backward in (None, span[0].backward)]
+            self._timelines[name, backward] = _Timeline(sided)
+        return self._timelines[name, backward]
+
+    def _open(self) -> list[_Span]:
         assert self._rank
         ranks = list(map(self._rank, self.nodes, self.born))
         order = sorted(range(len(ranks)), key=ranks.__getitem__)
-        return _Timeline([(self.nodes[n], self.born[n] + 1, self.gone[n]) for n in order])
+        return [(self.nodes[n], self.born[n] + 1, self.gone[n]) for n in order]
 
-    @cached_property
-    def _closed(self) -> "_Timeline":
+    def _closed(self) -> list[_Span]:
         steps, reopened = enumerate(self.steps, 1), self._reopened
-        return _Timeline([(n, at + 1, reopened.get(n.number, _NEVER - 1) + 1) for at, n in steps])
+        return [(n, at + 1, reopened.get(n.number, _NEVER - 1) + 1) for at, n in steps]
 
     @cached_property
     def sizes(self) -> Ints:
@@ -141,7 +204,7 @@ class _Timeline:
     The list for the next step is made from the last one asked for, so a table takes linear time.
     """
 
-    def __init__(self, spans: list[tuple[Node, int, int]]) -> None:
+    def __init__(self, spans: list[_Span]) -> None:
         self._spans = spans
         self._changes: dict[int, list[int]] = defaultdict(list)
         for place, (_, first, end) in enumerate(spans):

@@ -194,10 +194,8 @@ def enough_to_solve(
 
 def _no_farther_than_a_goal(problem: Problem, max_states: int | None) -> set[Hashable] | None:
     """The keys of the states that can be on an optimal solution, if one is found."""
-    by_cost_then_moves = Priority(lambda node: (rounded(node.cost), node.depth))
-    strategy = Strategy(
-        "ucs", lambda: by_cost_then_moves, "best", policy=lambda: uncovered(_as_good)
-    )
+    by_cost_then_moves = partial(Priority, lambda node: (rounded(node.cost), node.depth))
+    strategy = Strategy("ucs", by_cost_then_moves, "best", policy=lambda: uncovered(_as_good))
     run = Search(problem, strategy, max_states=max_states)
     near: set[Hashable] = set()
     goal: Node | None = None

@@ -1,25 +1,27 @@
 """The one search loop."""
 
-from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
+from collections.abc import Callable, Container, Generator, Hashable, Iterable, Iterator
 from functools import partial
 from typing import get_args
 
 from stategraph import limits as guards
-from stategraph.errors import LIMITS, Hint, LimitError, ModelError, OptionError, check_choice
+from stategraph.errors import LIMITS, Hint, LimitError, ModelError, check_choice
 from stategraph.limits import Guard, check_limit
 from stategraph.model import Problem
 from stategraph.model.costs import Cost, cheaper
 from stategraph.model.freezing import State
-from stategraph.model.runner import Runner
+from stategraph.model.runner import Child, Runner
 from stategraph.model.text import brief
-from stategraph.traversal.frontiers import Frontier, Priority, Queue, Stack
+from stategraph.traversal.frontiers import RANKED, Frontier, Order, Queue
 from stategraph.traversal.history import History
 from stategraph.traversal.lookout import Lookout
 from stategraph.traversal.node import Node
 from stategraph.traversal.pruning import POLICIES, Policy, Prune, new_policy
-from stategraph.traversal.strategies import GoalTest, Strategy, Ties
+from stategraph.traversal.strategies import GoalTest, Strategy
+from stategraph.traversal.ties import TieBreak
 
 _WAYS_ON = "Pass ", LIMITS, " to say how far to go"
+_Expand = Callable[[State, Hashable, Container[Hashable]], list[Child]]
 
 
 class Search:
@@ -36,7 +38,8 @@ class Search:
         *,
         prune: Prune | None = None,
         goal_test: GoalTest = "expand",
-        ties: Ties = "oldest",
+        ties: TieBreak | None = None,
+        self_loops: bool = False,
         max_states: int | None = None,
         max_depth: int | None = None,
         trace: bool = False,
@@ -46,16 +49,14 @@ class Search:
         policy = strategy.prune if prune is None else prune
         check_choice("prune", policy, POLICIES)
         check_choice("goal_test", goal_test, get_args(GoalTest))
-        check_choice("ties", ties, get_args(Ties))
-        if ties == "newest" and strategy.name not in ("ucs", "greedy", "astar"):
-            raise OptionError(f"ties applies to ucs, greedy and astar, not to {strategy.name}")
-        if "h" in strategy.measures and problem.heuristic is None:
+        if strategy.measures.strip("g") and problem.heuristic is None:
             hint = Hint("", " (for a data file, with --heuristic)")
             raise ModelError(
                 f"{strategy.name} needs a heuristic; give the Problem one", hint, ", or use ucs"
             )
-        self.runner, self.strategy = Runner(problem, checked=True), strategy
-        self._early, self._newest = goal_test == "generate", ties == "newest"
+        self.runner = Runner(problem, self_loops=self_loops, checked=True)
+        self.strategy = strategy._replace(prune=policy)
+        self._early, self._ties = goal_test == "generate", ties or TieBreak()
         self._max_states = check_limit("max_states", max_states, 1)
         self._max_depth = check_limit("max_depth", max_depth, 0)
         by_depth = strategy.bound == "depth" or (max_depth is not None and policy == strategy.prune)
@@ -64,11 +65,13 @@ class Search:
         self._most = guards.MOST if unlimited and not endless else None  # nodes
         self._progress = False if endless else None
         self._goals_only = goals_only
-        self.expanded = self.generated = self.max_frontier = 0
+        self.expanded = self.generated = self.max_frontier = self.discarded = 0
         self.cut = False
         """Something was left untried, so finding no goal proves nothing."""
         self.histories: list[History] | None = [] if trace else None
         self._full = self._solved = False
+        self._saw_all = True
+        """If nothing was cut, the rules were tried on every state that the start leads to."""
         self._next_bound: Cost | None = None
         self._lookout = Lookout(problem)
 
@@ -92,7 +95,8 @@ class Search:
                 if bound is None or self._full or self._lookout.proved:
                     break
         self.cut = not self._lookout.proved and (self.cut or self._full or bool(self.runner.open))
-        self.runner.finish(self.expanded, "moves", complete=not self.cut, solved=self._solved)
+        complete = self._saw_all and not self.cut
+        self.runner.finish(self.expanded, "moves", complete=complete, solved=self._solved)
 
     def _round(self, root: Node, bound: Cost | None, guard: Guard) -> Iterator[Node]:
         frontier, policy = self._begin_round(root, bound)
@@ -134,9 +138,13 @@ class Search:
             self.expanded += 1
             children = children_of(node)
             if early:
-                yield from (goals := [child for child in children if child.goal])
+                goals = [child for child in children if child.goal]
                 children, removed = [c for c in children if not c.goal], removed + len(goals)
             add(children)
+            if history and (self._full or (early and goals)):  # the search may end here
+                history.look(frontier)
+            if early:
+                yield from goals
             if self._full and type(frontier) is not Queue:  # whose order no later node can change
                 return
             if self.expanded >= due:
@@ -145,16 +153,17 @@ class Search:
                     if self._lookout.proves_unsolvable(self.expanded):
                         return
                     due = min(due, self._lookout.due)
-        discarded = removed < self.generated - self._first
-        self.cut = self.cut or discarded or not all(map(policy.has_met, self._beyond))
+        if history:
+            history.look(frontier)
+        self.discarded = max(self.generated - self._first - removed, 0)
+        self.cut = self.cut or self.discarded > 0 or not all(map(policy.has_met, self._beyond))
 
     def _begin_round(self, root: Node, bound: Cost | None) -> tuple[Frontier, Policy]:
-        strategy, frontier, policy = self.strategy, self.strategy.frontier(), self._new_policy()
-        rank = frontier.rank if isinstance(frontier, (Queue, Stack, Priority)) else None
-        if self._newest and isinstance(frontier, Priority):
-            frontier.age = -1
-        has_h = self.runner.problem.heuristic is not None
-        self._informed = "h" in strategy.measures or (has_h and rank is None)
+        strategy, policy = self.strategy, self._new_policy()
+        frontier = strategy.frontier(self._ties.rank)
+        rank = frontier.rank if isinstance(frontier, RANKED) else None
+        may_read_h = self.runner.problem.heuristic is not None and (not rank or self._ties.is_own)
+        self._informed = "h" in strategy.measures or may_read_h
         self._depth = int(bound or 0) if strategy.bound == "depth" else self._max_depth
         self._bound = bound if strategy.bound == "f" else None
         self._first = self.generated
@@ -168,21 +177,29 @@ class Search:
             policy.add(root)
         self._history = None
         if self.histories is not None:
-            self._history = History(root, bound, rank)
+            self._history = History(root, bound, rank, self.runner.open)
             self.histories.append(self._history)
         return frontier, policy
 
-    def _expander(self, policy: Policy) -> Callable[[Node], list[Node]]:
+    def _expander(
+        self, policy: Policy, moves_of: _Expand | None = None
+    ) -> Callable[[Node], list[Node]]:
         """A function that gives the children which the policy and the limits let in."""
         runner, history, first, most = self.runner, self._history, self._first, self._max_states
-        expand, labels = partial(history.moves, runner) if history else runner.expand, runner.labels
+        # A history also notes the children that are repeated or forbidden.
+        expand = moves_of or (runner.candidates if history else runner.expand)
+        known = frozenset() if history else policy.dropped
+        labels, siblings = runner.labels, self._ties.siblings
         dropped, drops, seen, add = policy.dropped, policy.drops, policy.seen, policy.add
         heuristic = runner.problem.heuristic
         informed, bound, early = self._informed, self._bound, self._early
 
         def children_of(parent: Node) -> list[Node]:
             children = []
-            for label, state, key in expand(parent.state, parent.key, dropped):
+            moves = expand(parent.state, parent.key, known)
+            if siblings:
+                moves = self._sorted(moves, parent, siblings)
+            for label, state, key in history.moves(runner, moves) if history else moves:
                 action, step = labels[label]
                 cost, depth = parent.cost + step, parent.depth + 1
                 if key in dropped or (drops and drops(key, cost, depth)):
@@ -212,6 +229,19 @@ class Search:
             return children
 
         return children_of
+
+    def _sorted(self, moves: list[Child], parent: Node, order: Order) -> list[Child]:
+        """Moves in the order of the nodes that they would make. Forbidden ones come last."""
+        nodes, forbidden = {}, []
+        for place, (label, state, key) in enumerate(moves):
+            if self._history and self.runner.forbidden(state):
+                forbidden.append(place)
+                continue
+            action, step = self.runner.labels[label]
+            sums = parent.depth + 1, parent.cost + step, self.generated - self._first + place
+            h = self._estimate(state) if self._informed and self._ties.is_own else None
+            nodes[place] = order(Node(state, key, parent, action, step, *sums, h))
+        return [moves[place] for place in (*sorted(nodes, key=nodes.__getitem__), *forbidden)]
 
     def _replace(self, nodes: Iterable[Node]) -> None:
         """Those still on the frontier stay there, to be skipped when their turn comes."""

@@ -26,6 +26,9 @@ class Node(Generic[S]):
         Nodes are numbered from 0 as they are generated.
     h
         The heuristic's estimate, where the search uses one.
+    backward
+        In a bidirectional search, the node was reached from the goal. Its move then leads to its
+        parent, and its depth and cost count from the goal.
 
     Examples
     --------
@@ -48,6 +51,7 @@ class Node(Generic[S]):
     """The node has been tested, and is a goal."""
     open: bool = True
     """The node has been neither removed from the frontier nor replaced by a better one."""
+    backward: bool = False
 
     @property
     def f(self) -> Cost:

@@ -34,7 +34,7 @@ class SearchSpace:
         moves = [Move(a.state, b.action or "", b.state, b.move_cost) for a, b in pairwise(nodes)]
         arrays = self._arrays
         if arrays is None:
-            return self.decoder.caller.solution(nodes[0].state, moves)
+            return self.decoder.caller.solution(nodes[0].state, moves, solved=True)
         sources = (arrays.number(move.source) for move in moves)
         path = (
             arrays.moves.row(source)[arrays.moves_from(source).index(move)]

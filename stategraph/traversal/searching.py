@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from operator import attrgetter
 from typing import Generic, Literal
 
@@ -15,14 +16,16 @@ from stategraph.model.costs import cost_text
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import S
 from stategraph.model.text import counted
+from stategraph.traversal.bidirectional import BACKWARD, Backward, Bidirectional
 from stategraph.traversal.frontiers import Frontier
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
 from stategraph.traversal.pruning import Prune
 from stategraph.traversal.search_space import SearchSpace
-from stategraph.traversal.strategies import GoalTest, StrategyName, Ties, as_strategy
+from stategraph.traversal.strategies import GoalTest, Strategy, StrategyName, as_strategy
+from stategraph.traversal.ties import Ties, tie_break
 from stategraph.traversal.trace import Trace
-from stategraph.traversal.tree import SearchTree, build_tree
+from stategraph.traversal.tree import SearchTree, build_tree, round_tree
 
 Status = Literal["solved", "unsolvable", "limit"]
 
@@ -61,6 +64,14 @@ class SearchResult(Generic[S]):
     max_frontier: int
     trace: Trace[S] | None = field(default=None, repr=False, compare=False)
     tree: SearchTree | None = field(default=None, repr=False, compare=False)
+    _discarded: int = field(default=0, repr=False, compare=False)
+
+    @cached_property
+    def rounds(self) -> list[SearchTree]:
+        """With ``trace=True``, the tree of each round. Only iddfs and idastar have several."""
+        if self.trace is None or self.tree is None:
+            return []
+        return [*(round_tree(past, self.tree) for past in self.trace._histories[:-1]), self.tree]
 
     def __bool__(self) -> bool:
         return self.status == "solved"
@@ -69,6 +80,8 @@ class SearchResult(Generic[S]):
         if self.solution:
             moves, cost = counted(len(self.solution), "move"), cost_text(self.solution.cost)
             outcome = f"Solved in {moves}, at cost {cost}"
+        elif self.status == "limit" and self._discarded:
+            outcome = f"No solution was found, after {counted(self._discarded, 'discarded node')}"
         elif self.status == "limit":
             outcome = "No solution was found within the limits"
         else:
@@ -87,7 +100,11 @@ def search(
     goal: Goal[S] | None = None,
     prune: Prune | None = None,
     goal_test: GoalTest = "expand",
-    ties: Ties = "oldest",
+    ties: Ties[S] = "oldest",
+    self_loops: bool = False,
+    width: int | None = None,
+    backtrack: bool = False,
+    backward: Backward[S] | None = None,
     max_states: int | None = None,
     max_depth: int | None = None,
     trace: bool = False,
@@ -101,7 +118,9 @@ def search(
     strategy
         ``"bfs"`` and ``"iddfs"`` find the fewest moves; ``"ucs"`` finds the least cost, and so
         do ``"astar"`` and ``"idastar"`` if the heuristic is admissible; ``"dfs"`` and
-        ``"greedy"`` find some solution. Or pass a `Frontier` of your own.
+        ``"greedy"`` find some solution. ``"bidirectional"`` finds the least cost from both ends.
+        ``"beam"`` and ``"hill_climbing"`` discard nodes, and so may miss a solution. Or pass a
+        `Frontier` of your own.
     start, goal
         In place of the problem's own. A goal is a state or a predicate.
     prune
@@ -111,8 +130,20 @@ def search(
         Test a node when it is removed from the frontier (``"expand"``) or at once
         (``"generate"``).
     ties
-        Of nodes with equal priority in ucs, greedy and astar, take the ``"oldest"`` or the
-        ``"newest"``, with which A* often expands far fewer.
+        Of nodes with equal priority, take the ``"oldest"``; the ``"newest"``, with which A* often
+        expands far fewer; the first in ``"alphabetical"`` order of their states, or of their
+        whole ``"paths"``; or the least by a function of the `Node`. Where there are no
+        priorities, as in bfs and dfs, the last three order each node's children.
+    self_loops
+        Keep the moves that leave a state as it is. A written-out graph always keeps them.
+    width
+        For beam: how many nodes to keep at each depth.
+    backtrack
+        For hill_climbing: keep the other children, and go back to them when stuck.
+    backward
+        For bidirectional: rules, or a function like ``successors``, that give the states with a
+        move into a state; or ``"same"`` if every move can be undone by another. A written-out
+        graph needs none.
     max_states, max_depth
         Generate at most so many nodes, or go at most so deep. With neither, a search of more than
         10 million nodes is a `LimitError`.
@@ -148,25 +179,33 @@ def search(
             Hint("goal=", "--goal"),
             ", give the Problem one, or use traverse or explore",
         )
-    run = Search(
+    chosen = as_strategy(strategy, width, backtrack)
+    run = (Bidirectional if strategy == "bidirectional" else Search)(
         space.problem,
-        as_strategy(strategy),
+        chosen,
         prune=prune,
         goal_test=goal_test,
-        ties=ties,
+        ties=tie_break(ties, chosen, space.decoder),
+        self_loops=self_loops,
         max_states=max_states,
         max_depth=max_depth,
         trace=trace,
         goals_only=True,
     )
+    if isinstance(run, Bidirectional):
+        run.start_from_goal(backward)
+    elif backward is not None:
+        raise OptionError(BACKWARD, " applies only to bidirectional")
     with collector_paused(), closing(run.nodes()) as nodes:
         found = next(nodes, None)
     solution = space.solution(found) if found else None
     if found and solution:
         # With an estimate that fits a cost of 1 a move, A* makes sense without costs too.
         fits_moves = 0 < (found.lineage()[0].h or 0) <= len(solution)
+        fits_moves |= strategy == "bidirectional"  # which is often meant as breadth-first
         by_cost: Purpose = "answers" if fits_moves else "least cost"
-        purpose = by_cost if "g" in run.strategy.measures and solution.moves else "moves"
+        by_g = isinstance(strategy, str) and "g" in chosen.measures
+        purpose = by_cost if by_g and solution.moves else "moves"
         run.runner.finish(run.expanded, purpose, complete=False, solved=True)
     status: Status = "solved" if found else "limit" if run.cut else "unsolvable"
     return SearchResult(
@@ -177,6 +216,7 @@ def search(
         run.max_frontier,
         Trace._of(run, space.decoder) if trace else None,
         build_tree(run, space.decoder, found, status == "limit") if trace else None,
+        run.discarded,
     )
 
 
@@ -187,7 +227,8 @@ def bfs(
     goal: Goal[S] | None = None,
     prune: Prune | None = None,
     goal_test: GoalTest = "expand",
-    ties: Ties = "oldest",
+    ties: Ties[S] = "oldest",
+    self_loops: bool = False,
     max_states: int | None = None,
     max_depth: int | None = None,
     trace: bool = False,
@@ -196,7 +237,7 @@ def bfs(
 
     Parameters
     ----------
-    problem, start, goal, prune, goal_test, ties, max_states, max_depth, trace
+    problem, start, goal, prune, goal_test, ties, self_loops, max_states, max_depth, trace
         As for `search`.
 
     Returns
@@ -223,6 +264,7 @@ def bfs(
         prune=prune,
         goal_test=goal_test,
         ties=ties,
+        self_loops=self_loops,
         max_states=max_states,
         max_depth=max_depth,
         trace=trace,
@@ -236,7 +278,8 @@ def dfs(
     goal: Goal[S] | None = None,
     prune: Prune | None = None,
     goal_test: GoalTest = "expand",
-    ties: Ties = "oldest",
+    ties: Ties[S] = "oldest",
+    self_loops: bool = False,
     max_states: int | None = None,
     max_depth: int | None = None,
     trace: bool = False,
@@ -245,7 +288,7 @@ def dfs(
 
     Parameters
     ----------
-    problem, start, goal, prune, goal_test, ties, max_states, max_depth, trace
+    problem, start, goal, prune, goal_test, ties, self_loops, max_states, max_depth, trace
         As for `search`.
 
     Returns
@@ -272,6 +315,7 @@ def dfs(
         prune=prune,
         goal_test=goal_test,
         ties=ties,
+        self_loops=self_loops,
         max_states=max_states,
         max_depth=max_depth,
         trace=trace,
@@ -285,7 +329,10 @@ def traverse(
     start: S | None = None,
     goal: Goal[S] | None = None,
     prune: Prune | None = None,
-    ties: Ties = "oldest",
+    ties: Ties[S] = "oldest",
+    self_loops: bool = False,
+    width: int | None = None,
+    backtrack: bool = False,
     max_states: int | None = None,
     max_depth: int | None = None,
     trace: Literal[False] = False,
@@ -296,7 +343,7 @@ def traverse(
 
     Parameters
     ----------
-    problem, strategy, start, goal, prune, ties, max_states, max_depth
+    problem, strategy, start, goal, prune, ties, self_loops, width, backtrack, max_states, max_depth
         As for `search`.
     trace
         A traversal keeps no trace, so this must be false.
@@ -321,12 +368,13 @@ def traverse(
     """
     if trace:
         raise OptionError("traverse keeps no trace; use search(..., trace=True), or search_tree")
-    goalless = SearchSpace(problem, start, goal).problem.replace(goal=None)
+    space, chosen = SearchSpace(problem, start, goal), _one_sided(strategy, width, backtrack)
     return Search(
-        goalless,
-        as_strategy(strategy),
+        space.problem.replace(goal=None),
+        chosen,
         prune=prune,
-        ties=ties,
+        ties=tie_break(ties, chosen, space.decoder),
+        self_loops=self_loops,
         max_states=max_states,
         max_depth=max_depth,
         endless=True,
@@ -341,7 +389,10 @@ def search_tree(
     goal: Goal[S] | None = None,
     prune: Prune | None = None,
     goal_test: GoalTest = "expand",
-    ties: Ties = "oldest",
+    ties: Ties[S] = "oldest",
+    self_loops: bool = False,
+    width: int | None = None,
+    backtrack: bool = False,
     max_states: int | None = None,
     max_depth: int | None = None,
 ) -> SearchTree:
@@ -349,8 +400,10 @@ def search_tree(
 
     Parameters
     ----------
-    problem, strategy, start, goal, prune, goal_test, ties, max_states, max_depth
+    problem, strategy, start, goal, prune, goal_test, ties, self_loops, width, backtrack
         As for `search`, but no goal is needed.
+    max_states, max_depth
+        As for `search`.
 
     Returns
     -------
@@ -368,13 +421,14 @@ def search_tree(
     >>> len(search_tree(farmer())), len(search_tree(farmer(), prune="path"))
     (10, 17)
     """
-    space = SearchSpace(problem, start, goal)
+    space, chosen = SearchSpace(problem, start, goal), _one_sided(strategy, width, backtrack)
     run = Search(
         space.problem,
-        as_strategy(strategy),
+        chosen,
         prune=prune,
         goal_test=goal_test,
-        ties=ties,
+        ties=tie_break(ties, chosen, space.decoder),
+        self_loops=self_loops,
         max_states=max_states,
         max_depth=max_depth,
         trace=True,
@@ -389,3 +443,12 @@ def search_tree(
         goals = (node for node in run.histories[-1].nodes if node.goal)
         first = min(goals, key=attrgetter(run.strategy.bound), default=None)
     return build_tree(run, space.decoder, first, run.cut)
+
+
+def _one_sided(strategy: StrategyName | Frontier, width: int | None, backtrack: bool) -> Strategy:
+    if strategy == "bidirectional":
+        raise OptionError(
+            "bidirectional ends where its two halves meet, and cannot go on past that; ",
+            Hint("use search, with trace=True for its tree", "drop --whole"),
+        )
+    return as_strategy(strategy, width, backtrack)

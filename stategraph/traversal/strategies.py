@@ -5,22 +5,46 @@ from functools import partial
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from stategraph.errors import OptionError, check_choice
+from stategraph.errors import Hint, OptionError, check_choice, option
+from stategraph.limits import check_limit
 from stategraph.model.text import brief
-from stategraph.traversal.frontiers import Frontier, Priority, Queue, Stack
+from stategraph.traversal.frontiers import (
+    Beam,
+    BestChild,
+    Frontier,
+    Order,
+    Priority,
+    Queue,
+    SortedStack,
+    Stack,
+    TwoSided,
+)
 from stategraph.traversal.pruning import Policy, Prune
 
-StrategyName = Literal["bfs", "dfs", "ucs", "greedy", "astar", "iddfs", "idastar"]
+StrategyName = Literal[
+    "bfs",
+    "dfs",
+    "ucs",
+    "greedy",
+    "astar",
+    "iddfs",
+    "idastar",
+    "beam",
+    "hill_climbing",
+    "bidirectional",
+]
 GoalTest = Literal["expand", "generate"]
-Ties = Literal["oldest", "newest"]
 
 MEASURES = {"g": "cost", "h": "h", "f": "f"}
 """The attribute of a node that holds each."""
 
+_WIDTH = Hint("width", "--beam-width")
+
 
 class Strategy(NamedTuple):
     name: str
-    frontier: Callable[[], Frontier]
+    frontier: Callable[[Order], Frontier]
+    """Makes an empty frontier, given the order of nodes that tie."""
     prune: Prune
     measures: str = ""
     """Which of g, h and f matter. The last one sets the order."""
@@ -28,33 +52,70 @@ class Strategy(NamedTuple):
     """What is bounded, if the search is repeated with a rising bound."""
     policy: Callable[[], Policy] | None = None
     """A way of pruning that has no name, in place of `prune`."""
+    ranks: bool = False
+    """The frontier sorts nodes by a priority, and so breaks ties itself."""
+
+
+def _unranked(make: Callable[[], Frontier], ties: Order) -> Frontier:
+    return make()
+
+
+def _same(frontier: Frontier, ties: Order) -> Frontier:
+    return frontier
+
+
+def _by(attribute: str) -> Callable[[Order], Frontier]:
+    return partial(Priority, attrgetter(attribute))
 
 
 STRATEGIES = {
     strategy.name: strategy
     for strategy in [
-        Strategy("bfs", Queue, "seen"),
-        Strategy("dfs", Stack, "expanded"),
-        Strategy("ucs", partial(Priority, attrgetter("cost")), "best", "g"),
-        Strategy("greedy", partial(Priority, attrgetter("h")), "seen", "h"),
-        Strategy("astar", partial(Priority, attrgetter("f")), "best", "ghf"),
-        Strategy("iddfs", Stack, "path", bound="depth"),
-        Strategy("idastar", Stack, "path", "ghf", bound="f"),
+        Strategy("bfs", partial(_unranked, Queue), "seen"),
+        Strategy("dfs", partial(_unranked, Stack), "expanded"),
+        Strategy("ucs", _by("cost"), "best", "g", ranks=True),
+        Strategy("greedy", _by("h"), "seen", "h", ranks=True),
+        Strategy("astar", _by("f"), "best", "ghf", ranks=True),
+        Strategy("iddfs", partial(_unranked, Stack), "path", bound="depth"),
+        Strategy("idastar", partial(_unranked, Stack), "path", "ghf", bound="f"),
+        Strategy("beam", partial(Beam, 1), "seen", "h", ranks=True),
+        Strategy("hill_climbing", BestChild, "expanded", "h", ranks=True),
+        Strategy("bidirectional", TwoSided, "best", "g", ranks=True),
     ]
 }
 
 
-def as_strategy(strategy: StrategyName | Frontier) -> Strategy:
-    if isinstance(strategy, str):
-        check_choice("strategy", strategy, STRATEGIES)
-        return STRATEGIES[strategy]
-    if isinstance(strategy, type):
-        raise OptionError(f"the strategy is a class; pass {strategy.__name__}()")
-    if not isinstance(strategy, Frontier) or isinstance(strategy, set):
+def as_strategy(
+    strategy: StrategyName | Frontier, width: int | None = None, backtrack: bool = False
+) -> Strategy:
+    if width is not None and strategy != "beam":
+        raise OptionError(_WIDTH, " applies only to beam")
+    if backtrack and strategy != "hill_climbing":
+        raise OptionError(option("backtrack"), " applies only to hill_climbing")
+    if not isinstance(strategy, str):
+        return _own(strategy)
+    check_choice("strategy", strategy, STRATEGIES)
+    named = STRATEGIES[strategy]
+    if strategy == "beam":
+        if width is None:
+            raise OptionError("beam needs ", _WIDTH, ", the number of nodes to keep at each depth")
+        return named._replace(frontier=partial(Beam, check_limit("width", width, 1)))
+    return named._replace(frontier=SortedStack) if backtrack else named
+
+
+def _own(frontier: Frontier) -> Strategy:
+    if isinstance(frontier, type):
+        raise OptionError(f"the strategy is a class; pass {frontier.__name__}()")
+    if not isinstance(frontier, Frontier) or isinstance(frontier, set):
         raise OptionError(
             f"strategy must be one of {', '.join(STRATEGIES)}, or a frontier with add(nodes), "
-            f"pop(), __len__ and __iter__, not {brief(strategy)}"
+            f"pop(), __len__ and __iter__, not {brief(frontier)}"
         )
-    if len(strategy):
+    if len(frontier):
         raise OptionError("the frontier still holds nodes; pass a new one to each search")
-    return Strategy(type(strategy).__name__, lambda: strategy, "seen")
+    measures = getattr(frontier, "measures", "")
+    if not isinstance(measures, str) or sorted(measures) != sorted(MEASURES.keys() & measures):
+        raise OptionError(
+            f"a frontier's measures are some of the letters 'ghf', not {brief(measures)}"
+        )
+    return Strategy(type(frontier).__name__, partial(_same, frontier), "seen", measures)

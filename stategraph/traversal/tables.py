@@ -4,33 +4,13 @@ import csv
 import io
 import re
 from dataclasses import dataclass
-from operator import add
 
-_LATEX = {
-    **{sign: "\\" + sign for sign in "#$%&_{}"},
-    **{sign: "{" + sign + "}" for sign in "[]*"},  # which could be options of the \\ before them
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    '"': r"\texttt{\char34}",
-    "`": r"\`{}",
-    "'": "'{}",  # no ligatures
-    "-": "-{}",
-    "→": r"$\rightarrow$",
-    "←": r"$\leftarrow$",
-    "●": r"$\bullet$",
-    "○": r"$\circ$",
-}
-# pdfLaTeX stops at a character that it has no font for, so there its code stands in.
-_LETTER_MACRO = (
-    r"\providecommand{\sgletter}[2]{\ifdefined\Umathchar#1\else"
-    r"\ifcsname u8:\detokenize{#1}\endcsname{\fontencoding{T1}\selectfont#1}"
-    r"\else[U+#2]\fi\fi}"
-)
-_LATEX_WIDTH, _LATEX_GAP = 66, 2.5  # in characters: across a page, and between columns
+from stategraph import latex
+
+_LINE, _GAP = 62, 2.5  # in characters: across a slide or a narrow page, and between columns
+_SMALL_LINE = 84  # the same in small type
+_BEFORE_A_NUMBER = re.compile(r" (?=\([-\d./e+inf]+\))")
+_SMALL = r"{\ifdim\paperheight<12cm\scriptsize\else\footnotesize\fi\setlength{\tabcolsep}{3pt}"
 
 
 @dataclass(frozen=True)
@@ -39,11 +19,21 @@ class StepTable:
 
     header: list[str]
     rows: list[list[str]]
+    blank: frozenset[int] = frozenset()
+    """The columns to leave empty. They keep the room that their answers take."""
+
+    def _filled(self, filler: str = "") -> list[list[str]]:
+        return [
+            [filler * len(cell) if place in self.blank else cell for place, cell in enumerate(row)]
+            for row in self.rows
+        ]
 
     def _tabulated(self, style: str) -> str:
         from tabulate import tabulate
 
-        return str(tabulate(self.rows, self.header, style, disable_numparse=True))
+        # tabulate strips spaces, so a character that no cell holds keeps the room.
+        text = str(tabulate(self._filled("\ue000"), self.header, style, disable_numparse=True))
+        return text.replace("\ue000", " ")
 
     def text(self) -> str:
         return self._tabulated("simple")
@@ -54,7 +44,7 @@ class StepTable:
     def markdown(self) -> str:
         special = re.compile(r"[\\`*_\[\]<>|&~$]")
         rows = [[special.sub(r"\\\g<0>", cell) for cell in row] for row in self.rows]
-        return StepTable(self.header, rows)._tabulated("github")
+        return StepTable(self.header, rows, self.blank)._tabulated("github")
 
     def csv(self) -> str:
         # Some spreadsheets begin a new cell at each semicolon.
@@ -62,43 +52,59 @@ class StepTable:
         out = io.StringIO()
         writer = csv.writer(out, lineterminator="\n")
         writer.writerow(self.header)
-        writer.writerows([formula.sub("'", cell) for cell in row] for row in self.rows)
+        writer.writerows([formula.sub("'", cell) for cell in row] for row in self._filled())
         return out.getvalue()
 
     def latex(self, environment: str) -> str:
-        shares = self._shares()
-        columns = (rf"p{{\dimexpr{s:.2f}\linewidth-2\tabcolsep}}" if s else "l" for s in shares)
-        ragged = [r"\raggedright " if share else "" for share in shares]
-        end = r" \tabularnewline" if any(shares) else r" \\"  # \raggedright redefines the latter
-        lines = [
-            " & ".join(map(add, ragged, map(_latex, row))) + end
-            for row in [self.header, *self.rows]
-        ]
-        # TeX reads lines of limited length, and takes a line break for a space.
-        head, *body = (line if len(line) < 500 else line.replace(", ", ",\n") for line in lines)
-        begin = rf"\begin{{{environment}}}{{{''.join(columns)}}}"
-        text = "\n".join(
-            [begin, r"\hline", head, r"\hline", *body, r"\hline", rf"\end{{{environment}}}"]
-        )
-        return f"{_LETTER_MACRO}\n{text}" if r"\sgletter{" in text else text
-
-    def _shares(self) -> list[float]:
-        """Each column's share of the page's width, or 0 for one that keeps its natural width."""
+        """A table that is too wide for a line gets smaller type, and its long cells wrap."""
         columns = list(zip(self.header, *self.rows, strict=True))
-        widths = [max(map(len, column)) + _LATEX_GAP for column in columns]
-        if sum(widths) <= _LATEX_WIDTH:
-            return [0] * len(widths)
-        # Each gets its longest word, and the longer ones get more of what is left.
-        least = [max(map(len, " ".join(column).split())) + _LATEX_GAP for column in columns]
-        wants = [(width - word) ** 0.5 for width, word in zip(widths, least, strict=True)]
-        spare = max(_LATEX_WIDTH - sum(least), 0) / (sum(wants) or 1)
-        return [
-            (word + want * spare) / _LATEX_WIDTH if want else 0
-            for word, want in zip(least, wants, strict=True)
-        ]
+        widths = [max(map(len, column)) for column in columns]
+        wide = sum(widths) + _GAP * len(widths) > _LINE
+        kinds = ["l"] * len(widths)
+        if wide:
+            kinds = _wrapping(widths, [_longest_word(column) for column in columns])
+        for place in self.blank:
+            if kinds[place] == "l":  # handwriting needs more room than type
+                kinds[place] = f"p{{{widths[place] * (0.5 if wide else 0.65) + 1:.1f}em}}"
+        ragged = [r"\raggedright " * (kind != "l") for kind in kinds]
+        end = r" \tabularnewline" if any(ragged) else r" \\"  # \raggedright redefines the latter
+
+        def line(row: list[str]) -> str:
+            cells = (latex.escaped(_BEFORE_A_NUMBER.sub("\xa0", cell)) for cell in row)
+            text = " & ".join(map(str.__add__, ragged, cells)) + end
+            # TeX reads lines of limited length, and takes a line break for a space.
+            return text if len(text) < 500 else text.replace(", ", ",\n")
+
+        body, rule = list(map(line, self._filled())), "|" * bool(self.blank)
+        if self.blank:
+            strut = r"\rule[-1.5em]{0pt}{2.6em}" if wide else r"\rule[-0.6em]{0pt}{1.9em}"
+            body = [row.removesuffix(end) + strut + end + r"\hline" for row in body]
+        begin = rf"\begin{{{environment}}}{{{rule}{rule.join(kinds)}{rule}}}"
+        lines = [begin, r"\hline", line(self.header), r"\hline", *body]
+        lines += [r"\hline"] * (not self.blank) + [rf"\end{{{environment}}}" + "}" * wide]
+        return latex.with_macros("\n".join([_SMALL + "%"] * wide + lines))
 
 
-def _latex(text: str) -> str:
-    return "".join(
-        _LATEX.get(c) or (c if c.isascii() else rf"\sgletter{{{c}}}{{{ord(c):04X}}}") for c in text
-    )
+def _longest_word(column: tuple[str, ...]) -> int:
+    return max(map(len, _BEFORE_A_NUMBER.sub("_", " ".join(column)).split()))
+
+
+def _wrapping(widths: list[int], words: list[int]) -> list[str]:
+    """Columns that share the line. Each gets its longest word, and long ones more of the rest."""
+    gaps = 1.6 * len(widths)
+    if sum(widths) + gaps <= _SMALL_LINE - 12:
+        return ["l"] * len(widths)
+    wants = [
+        (width - word) ** 0.75 * (width - word > 3)
+        for width, word in zip(widths, words, strict=True)
+    ]
+    fixed = sum(width for width, want in zip(widths, wants, strict=True) if not want)
+    least = sum(word for word, want in zip(words, wants, strict=True) if want)
+    spare = max(_SMALL_LINE - gaps - fixed - least, 0) / (sum(wants) or 1)
+    shares = [(word + want * spare) * bool(want) for word, want in zip(words, wants, strict=True)]
+    # A letter takes at most about 0.58 em, and LaTeX works out what that leaves of the line.
+    rest = rf"\linewidth-{0.58 * fixed + 0.4:.1f}em-{2 * len(widths)}\tabcolsep"
+    return [
+        rf"p{{\dimexpr({rest})*{int(100 * share / sum(shares))}/100}}" if share else "l"
+        for share in shares
+    ]

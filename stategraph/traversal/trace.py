@@ -1,27 +1,25 @@
 """The steps of a search, and the table of them."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from itertools import accumulate
-from typing import Generic, Literal, get_args, overload
+from itertools import accumulate, groupby
+from typing import Generic, overload
 
-from stategraph.errors import Hint, LimitError, check_choice, option
+from stategraph.errors import Hint, LimitError, OptionError, option
 from stategraph.limits import check_limit
-from stategraph.model import Board
-from stategraph.model.board import cell_words
-from stategraph.model.costs import Cost, cost_text
+from stategraph.model.costs import Cost
 from stategraph.model.freezing import S
 from stategraph.space.decoder import Decoder
+from stategraph.traversal.columns import LISTS, Column, ColumnName, Columns, Entries, checked_names
 from stategraph.traversal.history import History
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
-from stategraph.traversal.strategies import MEASURES, Strategy
+from stategraph.traversal.strategies import Strategy
 from stategraph.traversal.tables import StepTable
 
-Entries = Literal["states", "numbers", "paths", "reversed"]
-ENTRIES: tuple[Entries, ...] = get_args(Entries)
+Blank = bool | Iterable[ColumnName]
+
 MOST_ENTRIES = 2_000_000
 """The most entries in a table. Open and closed lists make it grow as the square of the steps."""
 
@@ -114,7 +112,48 @@ class Trace(Sequence[Step[S]]):
         history, at = self._histories[which], self._range[place] - self._firsts[which]
         return Step(at + 1, history.steps[at], history)
 
-    def to_text(self, *, entries: Entries = "states", max_entries: int | None = None) -> str:
+    @property
+    def order(self) -> list[S]:
+        """The states, in the order in which their nodes were removed from the frontier."""
+        return [self._decoder.state(step.node.state) for step in self]
+
+    def to_line(self, *, entries: Entries = "states") -> str:
+        """The order of removal as one line. A bar parts the rounds of iddfs and idastar.
+
+        Parameters
+        ----------
+        entries
+            As for `to_text`.
+
+        Returns
+        -------
+        str
+            The nodes, parted by commas.
+
+        Raises
+        ------
+        LimitError
+            If it would have more than 2 million entries.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> problem = sg.Problem.from_graph({"S": ["A", "G"]}, "S", "G")
+        >>> sg.search(problem, "iddfs", trace=True).trace.to_line()
+        'S | S, A, G'
+        """
+        cells = (row[0] for row in self._table(entries, None, ["node"]).rows)
+        rounds = groupby(self, lambda step: step._history)
+        return " | ".join(", ".join([next(cells) for _ in steps]) for _, steps in rounds)
+
+    def to_text(
+        self,
+        *,
+        entries: Entries = "states",
+        max_entries: int | None = None,
+        columns: Iterable[ColumnName] | None = None,
+        blank: Blank = False,
+    ) -> str:
         """The table for a terminal.
 
         Parameters
@@ -124,6 +163,12 @@ class Trace(Sequence[Step[S]]):
             tree); as ``"paths"``; or ``"reversed"``, for paths with the last state first.
         max_entries
             Shortens each open and closed list.
+        columns
+            Which to show, in order: ``"step"``, ``"node"``, ``"state"``, ``"g"``, ``"h"``,
+            ``"f"``, ``"open"``, ``"closed"`` and ``"discarded"``; for iddfs and idastar
+            ``"bound"``; and for bidirectional ``"side"`` and ``"best"``.
+        blank
+            For a worksheet: `True` empties all columns but the steps. Or name those to empty.
 
         Returns
         -------
@@ -145,14 +190,21 @@ class Trace(Sequence[Step[S]]):
         1       S       S
         2       SG      SG      S
         """
-        return self._table(entries, max_entries).text()
+        return self._table(entries, max_entries, columns, blank).text()
 
-    def to_markdown(self, *, entries: Entries = "states", max_entries: int | None = None) -> str:
+    def to_markdown(
+        self,
+        *,
+        entries: Entries = "states",
+        max_entries: int | None = None,
+        columns: Iterable[ColumnName] | None = None,
+        blank: Blank = False,
+    ) -> str:
         """The table in Markdown.
 
         Parameters
         ----------
-        entries, max_entries
+        entries, max_entries, columns, blank
             As for `to_text`.
 
         Returns
@@ -173,14 +225,21 @@ class Trace(Sequence[Step[S]]):
         | Step ...| Node ...| Open ...| Closed ...|
         ...
         """
-        return self._table(entries, max_entries).markdown()
+        return self._table(entries, max_entries, columns, blank).markdown()
 
-    def to_csv(self, *, entries: Entries = "states", max_entries: int | None = None) -> str:
+    def to_csv(
+        self,
+        *,
+        entries: Entries = "states",
+        max_entries: int | None = None,
+        columns: Iterable[ColumnName] | None = None,
+        blank: Blank = False,
+    ) -> str:
         """The table as CSV. Text that a spreadsheet would run gets a leading apostrophe.
 
         Parameters
         ----------
-        entries, max_entries
+        entries, max_entries, columns, blank
             As for `to_text`.
 
         Returns
@@ -202,20 +261,22 @@ class Trace(Sequence[Step[S]]):
         1,S,S,
         2,G,G,S
         """
-        return self._table(entries, max_entries).csv()
+        return self._table(entries, max_entries, columns, blank).csv()
 
     def to_latex(
         self,
         *,
         entries: Entries = "states",
         max_entries: int | None = None,
+        columns: Iterable[ColumnName] | None = None,
+        blank: Blank = False,
         longtable: bool = False,
     ) -> str:
         """The table as a LaTeX ``tabular``, which needs no package.
 
         Parameters
         ----------
-        entries, max_entries
+        entries, max_entries, columns, blank
             As for `to_text`.
         longtable
             Give a ``longtable``, which breaks across pages and needs that package.
@@ -237,7 +298,9 @@ class Trace(Sequence[Step[S]]):
         >>> print(trace.to_latex())
         \\begin{tabular}...
         """
-        return self._table(entries, max_entries).latex("longtable" if longtable else "tabular")
+        return self._table(entries, max_entries, columns, blank).latex(
+            "longtable" if longtable else "tabular"
+        )
 
     def __str__(self) -> str:
         table, note = self._preview()
@@ -265,9 +328,19 @@ class Trace(Sequence[Step[S]]):
         )
         return any(total > most for total in accumulate(sizes))
 
-    def _table(self, entries: Entries, max_entries: int | None) -> StepTable:
-        check_choice("entries", entries, ENTRIES)
-        if self._exceeds(MOST_ENTRIES, entries, max_entries):
+    def _table(
+        self,
+        entries: Entries,
+        max_entries: int | None,
+        names: Iterable[ColumnName] | None = None,
+        blank: Blank = False,
+    ) -> StepTable:
+        most = check_limit("max_entries", max_entries, 0)
+        columns = Columns(self._strategy, self._histories, self._decoder, entries, most).chosen(
+            names
+        )
+        has_lists = any(column.name in LISTS for column in columns)
+        if self._exceeds(MOST_ENTRIES, entries, max_entries if has_lists else 0):
             raise LimitError(
                 f"a table of these {len(self):,} steps would pass {MOST_ENTRIES:,} entries; "
                 "take fewer steps (",
@@ -276,58 +349,15 @@ class Trace(Sequence[Step[S]]):
                 "), or pass ",
                 option("max_entries"),
             )
-        measures, bound = self._strategy.measures, self._strategy.bound
-        header = [*([f"Bound on {bound}"] if bound else []), "Step", "Node"]
-        header += ["State"] * (entries == "numbers")
-        header += [*measures, f"Open ({measures[-1]})" if measures else "Open", "Closed"]
-        return StepTable(
-            header, list(self._rows(entries, check_limit("max_entries", max_entries, 0)))
-        )
-
-    def _rows(self, entries: Entries, cap: int) -> Iterator[list[str]]:
-        state = cache(lambda node: _one_line(self._decoder.shown(node.state)))
-        entry = cache(_namer(entries, state))
-        closed = entry if entries == "numbers" else state
-        measures = [MEASURES[name] for name in self._strategy.measures]
-
-        def waiting(node: Node) -> str:
-            order = measures and f" ({cost_text(getattr(node, measures[-1]))})"
-            return entry(node) + (order or "")
-
-        for step in self:
-            row = [] if step.bound is None else [cost_text(step.bound)]
-            row += [str(step.number), entry(step.node)]
-            row += [state(step.node)] * (entries == "numbers")
-            row += [cost_text(getattr(step.node, measure)) for measure in measures]
-            row.append(_listed(*step._history.frontier(step.number, cap), waiting))
-            yield [*row, _listed(*step._history.closed(step.number, cap), closed)]
+        rows = [[column.cell(step._history, step.number) for column in columns] for step in self]
+        return StepTable([column.heading for column in columns], rows, _emptied(columns, blank))
 
 
-def _namer(entries: Entries, state: Callable[[Node], str]) -> Callable[[Node], str]:
-    def path(node: Node) -> str:
-        names = list(map(state, node.lineage()))
-        arrow = " → " if entries == "paths" else " ← "
-        letters = all(len(name) == 1 and name.isalpha() for name in names)
-        return ("" if letters else arrow).join(names if entries == "paths" else names[::-1])
-
-    if entries == "numbers":
-        return lambda node: f"S{node.number}"
-    return state if entries == "states" else path
-
-
-def _listed(nodes: list[Node], size: int, name: Callable[[Node], str]) -> str:
-    more = [f"... ({size - len(nodes):,} more)"] if size > len(nodes) else []
-    return ", ".join([*map(name, nodes), *more])
-
-
-def _one_line(shown: str | Board) -> str:
-    if isinstance(shown, Board):
-        rows = cell_words(shown)
-        tight = all(len(cell) == 1 for row in rows for cell in row)
-        shown = "/".join(map("".join, rows)) if tight else " / ".join(map(" ".join, rows))
-    text = " / ".join(line.strip() for line in shown.splitlines())
-    return text if text.isprintable() else "".join(_visible(letter) for letter in text)
-
-
-def _visible(letter: str) -> str:
-    return letter if letter.isprintable() else ascii(letter)[1:-1]
+def _emptied(columns: list[Column], blank: Blank) -> frozenset[int]:
+    shown: list[str] = [column.name for column in columns]
+    if isinstance(blank, bool):
+        return frozenset(place for place, name in enumerate(shown) if blank and name != "step")
+    names = checked_names("blank", blank)
+    if absent := [name for name in names if name not in shown]:
+        raise OptionError(f"blank names {absent[0]!r}, but the columns are {', '.join(shown)}")
+    return frozenset(place for place, name in enumerate(shown) if name in names)

@@ -40,8 +40,12 @@ class SearchTree(nx.DiGraph):  # type: ignore[misc]
 
     A node has its ``state``, ``depth``, ``cost`` and ``goal``; ``h`` and ``f`` if the search used
     a heuristic; ``born``, the step that generated it; and ``order``, the step that removed it from
-    the frontier, or `None`. Steps count from 1. An edge has its ``action``, its cost as
-    ``weight``, and its ``place`` in rule order. The numbers and steps are those of the trace.
+    the frontier, or `None`. Steps count from 1. A node that the frontier let go has ``discarded``,
+    the step after which it went. An edge has its ``action``, its cost as ``weight``, and its
+    ``place`` among its parent's children. The numbers and steps are those of the trace.
+
+    A bidirectional search makes a second tree, rooted at the goal, whose nodes have ``backward``.
+    An edge in it still leads from parent to child, though its move goes the other way.
 
     `search_tree`, and a search with ``trace=True``, make one.
 
@@ -57,14 +61,16 @@ class SearchTree(nx.DiGraph):  # type: ignore[misc]
     measures: str = ""
     """Which of g, h and f mattered to the search: ``""``, ``"g"``, ``"h"`` or ``"ghf"``."""
     solution_path: Sequence[int] = ()
-    """The nodes from the root to the first goal found."""
+    """The nodes from the root to the first goal found. Where two trees meet, it has both nodes."""
     frontier: Sequence[int] = ()
-    """The nodes still waiting at the end."""
+    """The nodes still waiting at the end, the next one first."""
     unfinished: Sequence[int] = ()
     """The nodes that were removed, but whose children, if they have any, a limit kept out."""
     pruned: Sequence[Pruned] = ()
     truncated: bool = False
-    """A limit cut the search short."""
+    """A limit cut the search short, or it found nothing after it had discarded nodes."""
+    bound: Cost | None = None
+    """This round's bound on depth in iddfs, or on f in idastar."""
     _decoder: Decoder = Decoder()
 
     def __getstate__(self) -> Pickled:
@@ -96,19 +102,38 @@ class SearchTree(nx.DiGraph):  # type: ignore[misc]
 def build_tree(search: Search, decoder: Decoder, goal: Node | None, truncated: bool) -> SearchTree:
     """The tree of a search's last round. `decoder` knows how to show its states."""
     assert search.histories
-    history = search.histories[-1]
-    tree = SearchTree(name=search.runner.problem.name or "")
-    tree._decoder, tree.truncated = decoder, truncated
-    tree.strategy, tree.measures = search.strategy.name, search.strategy.measures
-    tree.solution_path = [node.number for node in goal.lineage()] if goal else []
+    history, strategy = search.histories[-1], search.strategy
+    like = SearchTree(name=search.runner.problem.name or "")
+    like._decoder, like.strategy, like.measures = decoder, strategy.name, strategy.measures
+    tree = round_tree(history, like)
+    tree.truncated = truncated
+    path = goal.lineage() if goal else []
+    if goal and history.meetings:
+        ahead, behind = history.meetings[max(history.meetings)]
+        path = [*ahead.lineage(), *reversed(behind.lineage())]
+    tree.solution_path = [node.number for node in path]
+    for number in (*tree.frontier, *history.discarded):  # the search has not tested these
+        node = history.nodes[number]
+        tree.nodes[number]["goal"] |= search.runner.is_goal(node.state, node.key)
+    return tree
+
+
+def round_tree(history: History, like: SearchTree) -> SearchTree:
+    """The tree of one round, without a solution. `like` is another tree of the same search."""
+    tree = SearchTree(name=like.name)
+    tree._decoder, tree.strategy, tree.measures = like._decoder, like.strategy, like.measures
+    tree.bound = history.bound
     orders = {node.number: order for order, node in enumerate(history.steps, 1)}
     for node, born in zip(history.nodes, history.born, strict=True):
         if node.number not in history.dropped:
-            is_goal = node.goal or (node.open and search.runner.is_goal(node.state, node.key))
-            facts = {"goal": is_goal, "born": born, "order": orders.get(node.number)}
+            facts = {"goal": node.goal, "born": born, "order": orders.get(node.number)}
+            if node.backward:
+                facts |= {"backward": True, "goal": node.parent is None}
+            if node.number in history.discarded:
+                facts["discarded"] = history.discarded[node.number]
             tree.add_node(node.number, state=node.state, depth=node.depth, **_sums(node), **facts)
-    tree.frontier = [n.number for n in history.nodes if n.open and not n.goal]
-    unexplored = {node.number for node in history.steps if node.key in search.runner.open}
+    tree.frontier = [node.number for node in history.left()]
+    unexplored = {node.number for node in history.steps if node.key in history.unexplored}
     tree.unfinished = sorted(history.unfinished | unexplored)
     tree.pruned = _add_edges(tree, history)
     return tree

@@ -206,7 +206,7 @@ def test_a_frontier_that_discards_nodes_proves_nothing():
         (lambda: sg.search(counter(1), []), "or a frontier"),
         (lambda: sg.bfs(counter(1), prune="all"), "prune must be one of"),
         (lambda: sg.bfs(counter(1), goal_test="late"), "goal_test must be"),
-        (lambda: sg.bfs(counter(1), ties="newest"), "ties applies to"),
+        (lambda: sg.bfs(counter(1), ties="newest"), "cannot be 'newest'"),
         (lambda: sg.bfs(counter(1), max_depth=-1), "max_depth must be"),
         (lambda: sg.bfs(nx.path_graph(2)), "pass start="),
         (lambda: sg.bfs({0: [1]}), "Problem.from_graph"),

@@ -52,8 +52,73 @@ def test_each_round_of_deepening_shows_its_bound():
     assert result.tree.nodes[result.tree.solution_path[-1]]["order"] == result.trace[-1].number
 
 
-def test_a_board_takes_one_line():
-    assert rows(sg.bfs(sliding(start="1203"), trace=True).trace)[1][1] == "12/.3"
+@pytest.mark.parametrize("problem", [sliding(start="1203"), farmer(), hanoi(2)])
+def test_a_board_reads_the_same_in_a_table_and_in_a_solution(problem):
+    result = sg.bfs(problem, trace=True)
+    *_, last = rows(result.trace, columns=["node"])
+    lines = last[0].split(" / ")
+    printed = str(result.solution).splitlines()[-len(lines) :]
+    assert all(map(str.endswith, printed, lines))
+
+
+def test_the_columns_can_be_chosen():
+    trace = sg.search(romania(), "greedy", trace=True).trace
+    assert rows(trace, columns=["f", "Node", "g"])[:3] == [
+        ["f", "Node", "g"],
+        ["366", "Arad", "0"],
+        ["393", "Sibiu", "140"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"columns": "node"}, "takes a list"),
+        ({"columns": []}, "is empty"),
+        ({"columns": ["frontier"]}, "must be one of"),
+        ({"columns": ["h"]}, r"\(bfs\) has no column 'h'; it has step"),
+        ({"blank": ["g"]}, "the columns are step, node"),
+    ],
+)
+def test_a_bad_column_is_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        sg.bfs(six_states(), trace=True).trace.to_text(**options)
+
+
+def test_a_table_without_lists_has_no_limit_on_their_entries():
+    trace = sg.bfs(hanoi(8), trace=True).trace
+    assert len(rows(trace, columns=["step", "g"])) == len(trace) + 1
+
+
+@pytest.mark.parametrize("prune", ["none", "path"])
+def test_tree_search_has_no_closed_column_unless_it_is_asked_for(prune):
+    trace = sg.bfs(six_states(), prune=prune, trace=True).trace
+    assert rows(trace)[0] == ["Step", "Node", "Open"]
+    assert rows(trace, columns=["closed"])[3] == ["S, A"]
+
+
+def test_a_worksheet_keeps_its_room_and_gives_nothing_away():
+    trace = sg.search(romania(), "astar", trace=True).trace
+    assert rows(trace, blank=True)[2] == ["2", *[""] * 6]
+    assert rows(trace, blank=["f", "open"])[2] == ["2", "Sibiu", "140", "253", "", "", "Arad"]
+    for write in (trace.to_text, trace.to_markdown, trace.to_latex):
+        assert "Arad" not in write(blank=True)
+    assert trace.to_text(blank=True).splitlines()[1] == trace.to_text().splitlines()[1]
+
+
+def test_the_order_is_a_list_of_states_or_one_line():
+    lists = sg.Problem([0], {"add": lambda s: [s[0] + 1]}, [2])
+    assert sg.bfs(sg.explore(lists, max_depth=3), trace=True).trace.order == [[0], [1], [2]]
+    trace = sg.search(six_states(), "iddfs", trace=True).trace
+    assert trace[:5].to_line() == "S | S, A, B | S"
+    assert trace[1:4].to_line(entries="paths") == "S, SA, SB"
+
+
+def test_each_round_of_deepening_has_its_tree():
+    result = sg.search(six_states(), "iddfs", trace=True)
+    assert [(tree.bound, len(tree)) for tree in result.rounds] == [(0, 1), (1, 3), (2, 7)]
+    assert [bool(tree.solution_path) for tree in result.rounds] == [False, False, True]
+    assert sg.bfs(six_states()).rounds == []
 
 
 def test_the_tree_knows_what_was_pruned_and_why():
