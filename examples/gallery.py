@@ -1,18 +1,22 @@
 """Writes gallery.md and images/ into the current folder. Run it in docs/ to renew the gallery.
 
 Each picture is made by the very lines that the page shows beside it. Klotski and the 8-puzzle
-take most of the time. The explorer's screenshot needs Playwright and chromium.
+take most of the time. The explorer's screenshot needs Playwright and chromium, and the TikZ
+figure pdflatex and pdftoppm.
 """
 
 import importlib.util
 import inspect
 import shutil
+import subprocess
+import tempfile
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
+import networkx as nx
 from matplotlib.figure import Figure
-from PIL import Image  # comes with matplotlib
+from PIL import Image
 
 import stategraph as sg
 from stategraph import puzzles
@@ -23,12 +27,14 @@ PREAMBLE = """\
 [examples/gallery.py](../examples/gallery.py) makes this page. [Pictures](pictures.md) explains the options.
 
 ```py
+import networkx as nx
 from matplotlib.figure import Figure
 
 import stategraph as sg
 from stategraph import puzzles
 ```
 """  # noqa: E501
+ENDINGS = ".png", ".html", ".gif", ".tex", ".mmd"
 WIDEST = 1280  # pixels
 
 
@@ -43,7 +49,7 @@ def farmer() -> None:
 def jugs() -> None:
     """Your own rules
 
-    Without `show`, a state is drawn as it prints.
+    Without `show`, a state is drawn as plain text.
     """
 
     def pour(jugs: tuple[int, int]) -> tuple[int, int]:
@@ -58,7 +64,7 @@ def jugs() -> None:
 def grid() -> None:
     """Your own layout
 
-    The levels in the two jugs are the coordinates. An arrow in a label gives its move's direction.
+    The levels in the two jugs are the coordinates. Each label breaks its own arrow.
     """
     sg.draw(puzzles.jugs(), "grid.png", layout=lambda levels: levels)
 
@@ -83,16 +89,110 @@ def deep() -> None:
 def step() -> None:
     """One step of a search
 
-    Every node keeps its place from one step to the next.
+    It is laid out for a slide. Every node keeps its place from one step to the next.
     """
-    diagram = sg.draw(sg.search(puzzles.romania(), "astar", trace=True))
-    diagram.steps()[4].save("step.png")
+    result = sg.search(puzzles.romania(), "astar", trace=True)
+    sg.draw(result, width="10.8cm", height="8cm").steps()[4].save("step.png")
+
+
+def exam() -> None:
+    """An exam question
+
+    It has your own positions and h under each state, and gives nothing away.
+    """
+    roads = nx.Graph()
+    roads.add_weighted_edges_from([("S", "A", 6), ("S", "C", 2), ("A", "C", 3), ("A", "B", 4)])
+    roads.add_weighted_edges_from([("C", "D", 6), ("B", "D", 2), ("B", "G", 7), ("D", "G", 6)])
+    h = {"S": 11, "A": 9, "B": 6, "C": 10, "D": 5, "G": 0}
+    places = {"S": (0, 1), "A": (2, 2), "B": (5, 2), "C": (2, 0), "D": (5, 0), "G": (7, 1)}
+    problem = sg.Problem.from_graph(roads, "S", "G", heuristic=h)
+    sg.draw(problem, "exam.png", layout=places, highlight=None, caption=False, legend=False)
+
+
+def maze() -> None:
+    """A search on its grid
+
+    `layout` puts each node of A*'s tree on its cell of the maze.
+    """
+    plan = ["S..#....", ".#.#.##.", ".#...#..", ".####.#.", "......#G"]
+    grid = nx.grid_2d_graph(5, 8)
+    grid.remove_nodes_from([(r, c) for r, c in list(grid) if plan[r][c] == "#"])
+    problem = sg.Problem.from_graph(grid, (0, 0), (4, 7), heuristic=lambda at: 11 - sum(at))
+    sg.draw(
+        sg.search(problem, "astar", ties="newest", trace=True),
+        "maze.png",
+        layout=lambda at: (at[1], -at[0]),
+        show=lambda at: "",
+        estimates=False,
+        width="12cm",
+    )
+
+
+def beam() -> None:
+    """Beam search
+
+    The nodes that the beam let go are struck out.
+    """
+    sg.draw(sg.search(puzzles.romania(), "beam", width=2, trace=True), "beam.png")
+
+
+def bidirectional() -> None:
+    """Bidirectional search
+
+    One tree grows from the start, and one from the goal.
+    """
+    sg.draw(sg.search(puzzles.romania(), "bidirectional", trace=True), "bidirectional.png")
+
+
+def rounds() -> None:
+    """Every round of iterative deepening
+
+    The rounds stand one below another.
+    """
+    exercise = {"S": ["A", "B"], "A": ["C", "D"], "B": ["D", "G"]}
+    result = sg.search(sg.Problem.from_graph(exercise, "S", "G"), "iddfs", trace=True)
+    sg.draw(result.rounds, "rounds.png")
+
+
+def boards() -> None:
+    """Boards
+
+    Walls are a colour with no letter. The keys of a mapping are written above its boards.
+    """
+    level = puzzles.sokoban()
+    states = sg.bfs(level).solution.states
+    sg.draw({"before": states[0], "after": states[-1]}, "boards.png", show=level.show)
+
+
+def animation() -> None:
+    """An animation
+
+    A GIF shows a solution move by move, or a search step by step.
+    """
+    sg.draw(sg.bfs(puzzles.rush_hour()), "animation.gif")
+
+
+def tikz() -> None:
+    """TikZ
+
+    The figure takes the fonts of the paper. This is the file as pdfLaTeX sets it.
+    """
+    sg.draw(puzzles.hanoi(discs=2), "tikz.tex", width="12cm", caption=False)
+
+
+def mermaid() -> None:
+    """Mermaid
+
+    GitHub and many other sites draw this text when it is in a `mermaid` code block.
+    """
+    problem = sg.Problem.from_graph({"S": {"A": 1, "G": 5}, "A": {"G": 2}}, "S", "G")
+    sg.draw(problem, "mermaid.mmd", caption=False)
 
 
 def strip() -> None:
     """A solution
 
-    The rows turn at their ends.
+    The cells that each move changed are outlined.
     """
     sg.draw(sg.bfs(puzzles.rush_hour()), "strip.png", title="Rush Hour")
 
@@ -195,10 +295,38 @@ def screenshot(path: Path) -> None:
     path.unlink()
 
 
+def typeset(path: Path) -> None:
+    """Replace a TikZ file by its picture."""
+    if shutil.which("pdflatex") and shutil.which("pdftoppm"):
+        with tempfile.TemporaryDirectory() as folder:
+            latex = ["pdflatex", "-halt-on-error", "-output-directory", folder, path]
+            subprocess.run(latex, check=True, capture_output=True)
+            pdf = Path(folder, path.with_suffix(".pdf"))
+            subprocess.run(
+                ["pdftoppm", "-png", "-r", "200", "-singlefile", pdf, path.stem], check=True
+            )
+        shrink(path.with_suffix(".png"))
+    else:
+        print(f"There is no pdflatex or pdftoppm, so images/{path.stem}.png stays as it is.")
+    path.unlink()
+
+
+def placed(heading: str, path: Path) -> str:
+    """Put a file that was made where the page needs it, and give the Markdown that shows it."""
+    if path.suffix == ".mmd":
+        text = path.read_text(encoding="utf-8")
+        path.unlink()
+        return f"```text\n{text}```"
+    if path.suffix == ".gif":
+        return f"![{heading}]({path.replace('images' / path).as_posix()})"
+    {".png": shrink, ".html": screenshot, ".tex": typeset}[path.suffix](path)
+    return f"![{heading}](images/{path.stem}.png)"
+
+
 def section(make: Callable[[], None], made: list[Path]) -> str:
     heading, words = (inspect.getdoc(make) or "").split("\n\n")
     code = textwrap.dedent(inspect.getsource(make).split('"""')[2]).strip()
-    images = "\n".join(f"![{heading}](images/{path.stem}.png)" for path in made)
+    images = "\n".join(placed(heading, path) for path in made)
     return f"\n## {heading}\n\n{words}\n\n```py\n{code}\n```\n\n{images}\n"
 
 
@@ -216,13 +344,13 @@ def shrink(path: Path) -> None:
 def main() -> None:
     Path("images").mkdir(exist_ok=True)
     page = PREAMBLE
-    small = [farmer, jugs, grid, tree, deep, step, strip, solutions, components]
-    for make in [*small, hanoi, pegs, truncated, klotski, summary, plots, explorer]:
+    graphs = [farmer, jugs, grid, exam, solutions, components]
+    searches = [tree, deep, step, maze, beam, bidirectional, rounds]
+    large = [hanoi, pegs, truncated, klotski, summary, plots]
+    for make in [*graphs, *searches, strip, boards, animation, tikz, mermaid, *large, explorer]:
         make()
         words = inspect.getsource(make).split('"')
-        made = [Path(word) for word in words if word.endswith((".png", ".html"))]
-        for path in made:
-            (shrink if path.suffix == ".png" else screenshot)(path)
+        made = [Path(word) for word in words if word.endswith(ENDINGS)]
         page += section(make, made)
     Path("gallery.md").write_text(page, encoding="utf-8")
 

@@ -1,10 +1,16 @@
 """Reading pictures back, as Graphviz really drew them."""
 
 import json
+import random
+import re
+import shutil
+import subprocess
 from itertools import combinations
 from xml.etree import ElementTree
 
+import networkx as nx
 import numpy as np
+import pytest
 
 import stategraph as sg
 from stategraph.puzzles import sliding
@@ -50,7 +56,8 @@ class Drawn:
         diagram = thing if isinstance(thing, sg.Diagram) else sg.draw(thing, **options)
         graph = json.loads(render(diagram.dot, "json"))
         objects = graph.get("objects", [])
-        self.covers = [_place(item["pos"]) for item in objects if "ncover" in item["name"]]
+        self.covers = [_place(x["pos"]) for x in objects if re.fullmatch(r"ncover\d+", x["name"])]
+        self.outlines = [x for x in objects if re.fullmatch(r"ncover\d+_\d+", x["name"])]
         self.everything = [
             item for item in objects if "pos" in item and "ncover" not in item["name"]
         ]
@@ -114,3 +121,63 @@ class Drawn:
 
     def ratio(self):
         return max(self.size.real / self.size.imag, self.size.imag / self.size.real)
+
+
+def printed_size(diagram):
+    """The width and height of a diagram's SVG, and the size of its smallest text, in points."""
+    svg = render(diagram.dot, "svg").decode()
+    width, height = map(float, re.search(r'width="([\d.]+)pt" height="([\d.]+)pt"', svg).groups())
+    scale = float(re.search(r"scale\(([\d.]+)", svg)[1])
+    return width, height, scale * min(map(float, re.findall(r'font-size="([\d.]+)"', svg)))
+
+
+def exam():
+    roads = {"S": {"A": 6, "C": 2}, "A": {"C": 3, "G": 4}, "C": {"D": 1}, "X": {"Y": 2}}
+    graph = nx.Graph([(a, b, {"weight": w}) for a in roads for b, w in roads[a].items()])
+    return sg.Problem.from_graph(
+        graph, "S", "G", heuristic={"S": 7, "A": 4, "C": 5, "D": 9, "G": 0}
+    )
+
+
+def maze(seed, size=19):
+    """A walker on so many connected cells of a board of 9 by 10."""
+    rng, floor = random.Random(seed), [(4, 4)]
+    ways = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+    while len(floor) < size:
+        (r, c), (dr, dc) = (
+            rng.choice(floor[-4:] if rng.random() < 0.9 else floor),
+            rng.choice([*ways.values()]),
+        )
+        if 0 < r + dr < 8 and 0 < c + dc < 9 and (r + dr, c + dc) not in floor:
+            floor.append((r + dr, c + dc))
+
+    def step(dr, dc):
+        return lambda at: to if (to := (at[0] + dr, at[1] + dc)) in floor else None
+
+    def show(at):
+        rows = [
+            ["@" if (r, c) == at else " #"[(r, c) not in floor] for c in range(10)]
+            for r in range(9)
+        ]
+        return sg.Board(rows, colors={"#": "grey"}, blank="#")
+
+    return sg.Problem(
+        floor[0], {name: step(*way) for name, way in ways.items()}, floor[-1], show=show
+    )
+
+
+needs_latex = pytest.mark.skipif(
+    not shutil.which("kpsewhich")
+    or subprocess.run(["kpsewhich", "beamer.cls"], capture_output=True).returncode,
+    reason="pdflatex with TikZ and Beamer is not installed",
+)
+
+
+def pdflatex(folder, source):
+    """Compiles a document, which must fit its pages, and gives LaTeX's log."""
+    (folder / "document.tex").write_text(source, encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "document.tex"]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert run.returncode == 0, run.stdout[-1000:]
+    assert "Overfull" not in run.stdout
+    return run.stdout

@@ -11,14 +11,14 @@ import click
 
 import stategraph as sg
 from stategraph import formats, puzzles
-from stategraph.cli import drawing, solving
+from stategraph.cli import checking, drawing, solving
 from stategraph.cli.models import Decorator, Invocation, given, refuse, stacked, with_model
 from stategraph.cli.status import DONE, LIMIT
 from stategraph.cli.streams import Say, printing
 from stategraph.render.diagram import format_of
 from stategraph.render.plots import PlotKind
 from stategraph.render.scenes.options import ColorName, LayoutName, View
-from stategraph.traversal.columns import ENTRIES, Entries
+from stategraph.traversal.columns import ENTRIES, ColumnName, Entries
 from stategraph.traversal.pruning import POLICIES
 from stategraph.traversal.strategies import STRATEGIES, GoalTest, StrategyName
 from stategraph.traversal.ties import TieName
@@ -48,13 +48,26 @@ def _flag(*names: str, help: str) -> Decorator:
     return click.option(*names, is_flag=True, help=help)
 
 
+def _named(name: str, *, of: Iterable[str], help: str) -> Decorator:
+    """An option that takes some words, or the name of something in a Python file."""
+    return click.option(name, metavar=f"[{'|'.join(of)}|NAME]", help=help)
+
+
+def _names(context: click.Context, option: click.Parameter, text: str | None) -> list[str] | None:
+    return None if text is None else text.replace(",", " ").split()
+
+
+_self_loops = _flag("--self-loops", help="Keep moves that leave a state as it is.")
 _search_options = stacked(
     _choice("--prune", of=POLICIES, help="Which repeated states a search drops."),
     _choice("--goal-test", of=get_args(GoalTest), help="When it tests for the goal."),
-    _choice("--ties", of=get_args(TieName), help="Which of equal priorities is first."),
+    _named("--ties", of=get_args(TieName), help="Which of equals comes first."),
+    click.option("--beam-width", type=click.IntRange(1), help="How many nodes beam keeps."),
+    _flag("--backtrack", help="hill_climbing goes back when it is stuck."),
+    _named("--backward", of=["same"], help="The rules that undo moves, for bidirectional."),
 )
 _graph_options = stacked(
-    _flag("--self-loops", help="Keep moves that leave a state as it is."),
+    _self_loops,
     _flag("--final-goals", help="Make no moves from goals."),
 )
 _json = _flag("--json", "as_json", help="Print JSON.")
@@ -83,15 +96,23 @@ def program() -> None:
 @_graph_options
 @with_model
 def analyze(model: Invocation, say: Say, as_json: bool, self_loops: bool, final_goals: bool) -> int:
-    """Report on the whole state space."""
-    report = sg.analyze(model.graph(self_loops=self_loops, final_goals=final_goals))
-    say(json.dumps(report.to_dict()) if as_json else report)
+    """Report on the whole state space. With --heuristic, check that too."""
+    graph = model.graph(self_loops=self_loops, final_goals=final_goals)
+    report = sg.analyze(graph)
+    check = sg.check_heuristic(graph, model.estimates(graph)) if model.heuristic else None
+    if as_json:
+        say(
+            json.dumps(report.to_dict() | ({"heuristic": checking.as_data(check)} if check else {}))
+        )
+    else:
+        say(f"{report}\n\nThe heuristic\n{checking.as_text(check)}" if check else report)
     return LIMIT if report.truncated else DONE
 
 
 @program.command()
 @_choice("--strategy", of=STRATEGIES, help="Run this search, which need not be optimal.")
 @_search_options
+@_self_loops
 @_flag("--all", "every", help="List every optimal solution.")
 @_flag("--loop-free", help="List every solution that repeats no state, shortest first.")
 @_json
@@ -118,15 +139,21 @@ def solve(
 @program.command()
 @_choice("--strategy", of=STRATEGIES, default="bfs", help="The search.")
 @_search_options
+@_self_loops
 @_choice(
     "--format",
     "form",
-    of=["text", "markdown", "latex", "csv"],
+    of=["text", "markdown", "latex", "csv", "line"],
     default="text",
-    help="The table's form.",
+    help="The table's form. line gives only the order of expansion.",
 )
 @_choice("--entries", of=ENTRIES, default="states", help="How nodes are written.")
 @click.option("--max-entries", type=click.IntRange(0), help="Shorten open and closed lists.")
+@click.option(
+    "--columns", metavar="A,B", callback=_names, help=f"Of {', '.join(get_args(ColumnName))}."
+)
+@_flag("--blank", help="Leave the cells empty, for a worksheet.")
+@click.option("--blank-columns", metavar="A,B", callback=_names, help="Leave only these empty.")
 @with_model
 def trace(
     model: Invocation,
@@ -135,11 +162,18 @@ def trace(
     form: str,
     entries: Entries,
     max_entries: int | None,
+    columns: list[str] | None,
+    blank: bool,
+    blank_columns: list[str] | None,
     **search: object,
 ) -> int:
     """Print a search's table of steps."""
+    options = given(max_entries=max_entries, columns=columns, blank=blank_columns or blank)
+    if form == "line":
+        refuse(options, "does not go with --format line")
     result = model.traced(strategy, given(**search))
-    say(getattr(result.trace, f"to_{form}")(entries=entries, max_entries=max_entries).rstrip("\n"))
+    say(getattr(result.trace, f"to_{form}")(entries=entries, **options).rstrip("\n"))
+    form = "worksheet" if "blank" in options else form  # which must not end with the answer
     if model.problem.goal is not None or result.status == "limit":
         say(f"\n{result}", **{} if form == "text" else {"file": sys.stderr})
     if result.solution and form == "text":
@@ -150,26 +184,39 @@ def trace(
 @program.command()
 @_output
 @_choice("--view", of=get_args(View), help="What to show.")
-@_choice("--layout", of=get_args(LayoutName), help="Where states go.")
+@_named(
+    "--layout", of=[*get_args(LayoutName), "FILE"], help="Where states go. A FILE has state,x,y."
+)
 @_choice("--color", of=get_args(ColorName), help="What colours mean.")
 @click.option("--highlight", metavar="STATE|solution|none", multiple=True, help="Can be repeated.")
 @click.option("--around", metavar="STATE", help="Only the states near this one.")
 @click.option("--radius", type=click.IntRange(0), help="How near, in moves.  [default: 2]")
 @click.option("--title", help="In place of the problem's name.")
+@click.option("--caption", help="In place of the sentences under the picture.")
+@_flag("--no-caption", help="Leave out the name and those sentences.")
+@_flag("--no-legend", help="Leave out the legend.")
+@_flag("--no-labels", help="Leave out the names and costs of moves.")
+@_flag("--estimates", help="Write h under each state.")
+@_flag("--no-estimates", help="Leave out h, and in a tree g and f.")
+@click.option("--width", metavar="LENGTH", help="Lay out for this printed width, such as 12cm.")
+@click.option("--height", metavar="LENGTH", help="And at most this height.")
 @_choice("--tree", of=STRATEGIES, help="Draw the tree of this search.")
 @_search_options
 @_flag("--whole", help="The tree goes on past goals.")
 @_flag("--pruned", help="The tree shows pruned children, struck out.")
-@_flag("--steps", help="One numbered file for each step of the search.")
+@click.option("--round", metavar="N|all", help="That round of iddfs or idastar, from 1.")
+@_flag("--steps", help="One numbered file for each step of the search or the solution.")
 @_flag("--solution", help="Draw an optimal solution as a strip of boards.")
+@click.option("--board", metavar="STATE|start|goal", multiple=True, help="Draw just these states.")
 @_choice("--plot", of=get_args(PlotKind), help="Draw this chart.")
+@click.option("--delay", type=float, help="Seconds for each step of a .gif.  [default: 0.8]")
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), help="Seconds for Graphviz.")
 @_graph_options
 @with_model
 def draw(model: Invocation, say: Say, output: str, **options: object) -> int:
-    """Draw the graph or a search tree: .svg, .png, .pdf, .dot or .html."""
+    """Draw a picture: .svg, .png, .pdf, .dot, .tex, .mmd, .gif or .html."""
     format_of(output)
-    return drawing.draw(model, model.output(output), given(**options))
+    return drawing.draw(model, model.output(output, str(options["layout"] or "")), given(**options))
 
 
 @program.command()

@@ -1,7 +1,7 @@
 """MODEL and the options that go with it, which every command shares."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, fields
@@ -20,10 +20,13 @@ from stategraph.cli.script import Script
 from stategraph.cli.streams import results_apart
 from stategraph.engines.exploration import EngineChoice
 from stategraph.engines.sources import to_arrays
+from stategraph.model.costs import Cost
+from stategraph.model.freezing import State
 from stategraph.model.text import nearest
 from stategraph.space.arrays import Arrays
 from stategraph.traversal.listing import enough_to_solve, with_every_goal
 from stategraph.traversal.strategies import StrategyName
+from stategraph.traversal.ties import TieName
 
 Command = Callable[..., int]
 Decorator = Callable[[Command], Command]
@@ -35,6 +38,9 @@ class _LimitOptions(TypedDict):
     max_states: int | None
     max_depth: int | None
 
+
+OWN = "own"
+"""The value of ``--heuristic`` when it is given none."""
 
 _OPTIONS = [
     click.argument("model"),
@@ -50,7 +56,13 @@ _OPTIONS = [
     click.option("--max-states", type=click.IntRange(1), help="Stop after so many states."),
     click.option("--max-depth", type=click.IntRange(0), help="Go at most so many moves deep."),
     click.option("--undirected", is_flag=True, help="A data file's edges go both ways."),
-    click.option("--heuristic", metavar="FILE", help="A table of estimates, for a data file."),
+    click.option(
+        "--heuristic",
+        metavar="[FILE|NAME]",
+        is_flag=False,
+        flag_value=OWN,
+        help="A table of estimates for a data file, a name in a Python file, or the model's own.",
+    ),
     click.option("--domain", metavar="FILE", help="The domain of a PDDL problem."),
     click.option(
         "--engine",
@@ -66,7 +78,6 @@ _ONLY_FOR = {
     "start": ("--start", "a puzzle", "a Python file", "a data file"),
     "goal": ("--goal", "a puzzle", "a Python file", "a data file"),
     "undirected": ("--undirected", "a data file"),
-    "heuristic": ("--heuristic", "a data file"),
     "domain": ("--domain", "a PDDL problem"),
 }
 
@@ -102,6 +113,15 @@ class Invocation:
         for field, (option, *takers) in _ONLY_FOR.items():
             if getattr(self, field) and self._kind not in takers:
                 raise click.UsageError(f"{option} is for {' or '.join(takers)}, not {self._kind}")
+        if self.heuristic == OWN and self._kind == "a data file":
+            raise click.UsageError("a data file has no heuristic of its own; give --heuristic FILE")
+        which = self.heuristic or OWN
+        is_table = which != OWN and (not self._script or "." in which)
+        if is_table and self._kind != "a data file":
+            raise click.UsageError(
+                f"--heuristic FILE is for a data file, not {self._kind}; "
+                "give --heuristic alone, and after MODEL, for the model's own"
+            )
 
     @property
     def limits(self) -> _LimitOptions:
@@ -135,7 +155,39 @@ class Invocation:
             settings[name] = value
         if self._script is None:
             return python_models.made(getattr(puzzles, self._puzzle), settings, ends)
-        return python_models.made(python_models.from_file(self._script, self._name), settings, ends)
+        made = python_models.made(python_models.from_file(self._script, self._name), settings, ends)
+        if self.heuristic in (None, OWN):
+            return made
+        return made.replace(heuristic=self._in_file("heuristic", self.heuristic, []))
+
+    def named(self, option: str, name: str, choices: Collection[str]) -> object:
+        """One of an option's own words, or else what has that name in the Python file."""
+        if name.lower() in choices:
+            return name.lower()
+        _ = self.problem  # so that the file has run
+        return self._in_file(option, name, choices)
+
+    def _in_file(self, option: str, name: str, choices: Collection[str]) -> State:
+        names = vars(self._script.module) if self._script else {}
+        if name not in names:
+            kinds = " or ".join(filter(None, [", ".join(choices), "a name in a Python model file"]))
+            hint = nearest(name, [*choices, *names])
+            raise click.UsageError(f"--{option} takes {kinds}, not {name!r}{hint}")
+        return names[name]
+
+    def estimates(self, graph: sg.StateGraph) -> dict[State, Cost] | None:
+        """The table of ``--heuristic``, which the graph of a whole file does not hold."""
+        if self.heuristic and self._kind == "a data file":
+            return sg.load_heuristic(self.heuristic, graph)
+        return None
+
+    def search_options(self, options: Given) -> Given:
+        """The search options that were used, as `search` takes them, with the limits."""
+        words = {"ties": get_args(TieName), "backward": ["same"]}
+        found = {k: self.named(k, v, words[k]) if k in words else v for k, v in options.items()}
+        return {name.removeprefix("beam_"): value for name, value in found.items()} | {
+            **self.limits
+        }
 
     @property
     def _reading(self) -> Given:
@@ -154,7 +206,7 @@ class Invocation:
         """A search with its trace. With no goal, it visits all that it can reach."""
         problem = self.to_search()
         problem = problem.replace(goal=lambda _: False) if problem.goal is None else problem
-        return sg.search(problem, strategy, trace=True, **self.limits, **options)
+        return sg.search(problem, strategy, trace=True, **self.search_options(options))
 
     def graph(self, *, self_loops: bool = False, final_goals: bool = False) -> sg.StateGraph:
         if self._is_whole_file and not final_goals:
@@ -183,10 +235,10 @@ class Invocation:
             self._script.share_with_workers()
         return executor_for(self.workers, self.scheduler)
 
-    def output(self, path: str) -> str:
+    def output(self, path: str, *inputs: str) -> str:
         """Where to write: never over an input, nor where a model file goes with `os.chdir`."""
         file = Path(path).expanduser()
-        for source in filter(None, [self._file, self.heuristic, self.domain]):
+        for source in filter(None, [self._file, self.heuristic, self.domain, *inputs]):
             with suppress(OSError):  # one of them is not there
                 if file.samefile(Path(source).expanduser()):
                     raise click.UsageError(

@@ -25,7 +25,7 @@ from stategraph.traversal.strategies import StrategyName
 def by_strategy(
     model: Invocation, say: Say, strategy: StrategyName, as_json: bool, options: Given
 ) -> int:
-    result = sg.search(model.to_search(), strategy, **model.limits, **options)
+    result = sg.search(model.to_search(), strategy, **model.search_options(options))
     why = sg.explain(model.problem) if result.status == "unsolvable" else None
     if as_json:
         work = {name: getattr(result, name) for name in ("expanded", "generated", "max_frontier")}

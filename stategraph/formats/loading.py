@@ -1,7 +1,7 @@
 """Reading a file as a graph, or as the problem of walking it."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 
 from stategraph.engines.sources import Source
@@ -12,13 +12,14 @@ from stategraph.formats.foreign import aut, dot, gexf, graphml
 from stategraph.formats.native import json_file, npz_file
 from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.reading import as_path, reading
-from stategraph.formats.tables import edge_list, heuristic_table
+from stategraph.formats.tables import edge_list, heuristic_table, position_table
 from stategraph.limits import collector_paused
 from stategraph.model import Problem
 from stategraph.model.costs import Cost
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import S, State
 from stategraph.space.graph import StateGraph
+from stategraph.space.positions import positions
 
 _SAVED: dict[str, Callable[[Path, ClassResolver], FileGraph]] = {
     ".json": json_file.read,
@@ -193,6 +194,16 @@ def load_heuristic(path: FileName, graph: Source[S]) -> dict[S, Cost]:
     {'A': 2, 'B': 1, 'C': 0}
     """
     return _read_heuristic(path, FileGraph.of(graph, edge_data=False))
+
+
+def load_positions(path: FileName) -> dict[Hashable, tuple[float, float]]:
+    """The places in a table of state, x and y, or the ``pos`` of each node in a graph's file."""
+    with reading(path) as file:
+        if _IMPORTED.get(file.suffix.lower()) is edge_list.read:
+            return dict[Hashable, tuple[float, float]](position_table.read(file).items())
+    if not (places := positions(load(path))):
+        raise FormatError(f'not every node in {os.fspath(path)} has a pos, such as "1,2"')
+    return places
 
 
 def _read_heuristic(path: FileName, graph: FileGraph) -> dict[State, Cost]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from stategraph.errors import ModelError
-from stategraph.model.text import brief, describe
+from stategraph.model.text import brief, describe, in_fixed_order
 
 
 @dataclass(frozen=True, init=False)
@@ -19,11 +19,14 @@ class Board:
         split into lines. A cell that is `None` or blank is drawn without text.
     colors
         Maps a cell's value to its fill: a name such as ``"gold"``, or ``"#rrggbb"``.
+    blank
+        The values that a picture shows by their colour alone, such as ``"#"`` for walls. A string
+        stands for its characters. Printed text still has them.
 
     Raises
     ------
     ModelError
-        If `rows` are not rows of cells, or `colors` is no mapping.
+        If `rows` are not rows of cells, `colors` is no mapping, or `blank` no collection.
 
     Examples
     --------
@@ -34,9 +37,14 @@ class Board:
 
     rows: tuple[tuple[object, ...], ...]
     colors: Mapping[Any, str]
+    blank: tuple[object, ...] = ()
 
     def __init__(
-        self, rows: Iterable[Iterable[Any]], *, colors: Mapping[Any, str] | None = None
+        self,
+        rows: Iterable[Iterable[Any]],
+        *,
+        colors: Mapping[Any, str] | None = None,
+        blank: Iterable[object] = (),
     ) -> None:
         try:
             grid = tuple(map(tuple, rows.splitlines() if isinstance(rows, str) else rows))
@@ -48,6 +56,9 @@ class Board:
             raise ModelError(
                 f"colors maps cells to fills, as in {{0: 'grey'}}, not {brief(colors)}"
             )
+        if not isinstance(blank, Iterable):
+            raise ModelError(f"blank is a collection of cells, such as [0], not {brief(blank)}")
+        object.__setattr__(self, "blank", tuple(in_fixed_order(blank)))
         object.__setattr__(self, "rows", grid)
         object.__setattr__(self, "colors", dict(colors or {}))
 

@@ -45,7 +45,7 @@ def literal(state: State, _within: tuple[int, ...] = ()) -> str:
         return str(state.__name__)
     if kind is partial:
         return f"partial({text(state.func)})"
-    fields = _shown_parts(state)
+    fields = shown_parts(state)
     if fields is None:
         return _own_text(repr, state)
     if id(state) in _within:
@@ -54,7 +54,7 @@ def literal(state: State, _within: tuple[int, ...] = ()) -> str:
     return f"{class_of(state).__name__}({', '.join(parts)})"
 
 
-def _shown_parts(state: State) -> Mapping[str, State] | None:
+def shown_parts(state: State) -> Mapping[str, State] | None:
     """The fields of an object whose `repr` its author did not write."""
     written: object = type(state).__repr__
     if written is object.__repr__:  # the callables that a library binds to it are not its data

@@ -61,7 +61,7 @@ def rush_hour(board: Drawing = CLASSIC, *, red: str | None = None) -> Problem[st
     colors = dict(zip(cars, cycle(_FILLS))) | {red: "#F0705A", "x": "#888888"}
 
     def show(state: str) -> Board:
-        return Board(_cut(state.replace(".", " ")), colors=colors)
+        return Board(_cut(state.replace(".", " ")), colors=colors, blank="x")
 
     start = "".join(rows).replace("#", "x")
     return Problem(

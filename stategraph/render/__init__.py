@@ -1,4 +1,4 @@
-"""Pictures: DOT through pydot, the HTML explorer, and charts through matplotlib.
+"""Pictures: DOT through pydot, TikZ, Mermaid, GIF, the HTML explorer, and matplotlib charts.
 
 A picture passes through these stages. Each imports only from those before it.
 
@@ -8,7 +8,8 @@ A picture passes through these stages. Each imports only from those before it.
 - ``layout``: where it goes. A scene gets a `BoxLayout` or a `PointLayout`.
 - ``writers``: one for each format.
 
-`draw` joins the stages, and `Diagram` picks the writer by a file's extension.
+``still`` joins the stages into a `Picture`, and ``printing`` fits one to a printed size. `Diagram`
+picks the writer by a file's extension.
 """
 
 from stategraph.render.diagram import Diagram

@@ -1,6 +1,7 @@
 """A finished picture, and the files that it can be saved as."""
 
 import copy
+import dataclasses
 import os
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
@@ -8,16 +9,22 @@ from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
-from stategraph.errors import RenderError, RenderOptionError, option
+from stategraph.errors import Hint, RenderError, RenderOptionError, option
 from stategraph.files import FileName, replacing
-from stategraph.render.scenes.options import DRAW_A_TREE
+from stategraph.render.layout.picture import Picture
+from stategraph.render.layout.placement import BoxLayout
+from stategraph.render.writers import gif
 from stategraph.render.writers.dot import graphviz
+from stategraph.render.writers.dot.boxes import placed_by_dot
+from stategraph.render.writers.dot.picture import to_pydot
+from stategraph.render.writers.mermaid import to_mermaid
+from stategraph.render.writers.tikz.picture import to_tikz
 
 if TYPE_CHECKING:
     import pydot
 
-StillFormat = Literal[graphviz.ImageFormat, "dot"]
-Format = Literal[StillFormat, "html"]
+StillFormat = Literal[graphviz.ImageFormat, "dot", "tex", "mmd"]
+Format = Literal[StillFormat, "gif", "html"]
 
 _MOST_SLIDES = 500
 
@@ -40,8 +47,8 @@ def format_of(path: FileName, formats: Sequence[Format] = get_args(Format)) -> F
 class Diagram:
     """A picture, as `draw` returns it. It shows itself in a notebook.
 
-    Get one from `draw`, and not by calling this class. Graphviz runs only when the diagram is
-    saved or shown.
+    Get one from `draw`, and not by calling this class. Unless it has a `width`, Graphviz runs only
+    when the diagram is saved or shown.
 
     Examples
     --------
@@ -53,11 +60,24 @@ class Diagram:
 
     def __init__(
         self,
-        graph: Callable[[], "pydot.Dot"],
+        picture: Callable[[], "Picture | pydot.Dot"],
         page: Callable[[], str] | None = None,
         steps: Callable[[], Sequence["Diagram"]] | None = None,
     ) -> None:
-        self._graph, self._page, self._steps = cache(graph), page, steps
+        self._picture, self._page, self._steps = cache(picture), page, steps and cache(steps)
+
+    @cached_property
+    def _graph(self) -> "pydot.Dot":
+        picture = self._picture()
+        return to_pydot(picture) if isinstance(picture, Picture) else picture
+
+    def _own_picture(self, language: str) -> Picture:
+        if not isinstance(picture := self._picture(), Picture):
+            raise RenderError(
+                f"a pydot graph cannot be written as {language}; save the diagram that it came "
+                "from, and restyle that file"
+            )
+        return picture
 
     @cached_property
     def dot(self) -> str:
@@ -79,7 +99,55 @@ class Diagram:
         >>> sg.draw(sg.Problem(0, {"flip": lambda n: 1 - n})).dot.splitlines()[0]
         'digraph stategraph {'
         """
-        return self._graph().to_string()
+        return self._graph.to_string()
+
+    @property
+    def tikz(self) -> str:
+        r"""The picture in TikZ, for ``\input`` in a LaTeX document that loads that package.
+
+        Returns
+        -------
+        str
+            What `save` writes to a ``.tex`` file. It also compiles alone.
+
+        Raises
+        ------
+        RenderError
+            If the picture is too large for pdfLaTeX, or was drawn from a pydot graph.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> r"\draw[move, ->] (S) -- (G);" in sg.draw(sg.Problem.from_graph({"S": ["G"]}, "S")).tikz
+        True
+        """
+        picture = self._own_picture("TikZ")
+        if isinstance(picture.layout, BoxLayout) and picture.scene is not None:
+            layout = placed_by_dot(picture.layout, picture.scene)
+            picture = dataclasses.replace(picture, layout=layout)
+        return to_tikz(picture)
+
+    @property
+    def mermaid(self) -> str:
+        """The picture as a Mermaid flowchart, for a ``mermaid`` code block in Markdown.
+
+        Returns
+        -------
+        str
+            What `save` writes to a ``.mmd`` file.
+
+        Raises
+        ------
+        RenderError
+            If the picture is too large for Mermaid, or was drawn from a pydot graph.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> "n0 --> n1" in sg.draw(sg.Problem.from_graph({"S": ["G"]}, "S")).mermaid
+        True
+        """
+        return to_mermaid(self._own_picture("Mermaid"))
 
     def to_pydot(self) -> "pydot.Dot":
         """A copy of the picture that you can restyle. Pass it to `draw` to save it.
@@ -102,25 +170,30 @@ class Diagram:
         >>> "bgcolor=ivory" in sg.draw(styled).dot
         True
         """
-        return copy.deepcopy(self._graph())
+        return copy.deepcopy(self._graph)
 
-    def save(self, path: FileName, *, timeout: float = graphviz.TIME_LIMIT) -> None:
+    def save(
+        self, path: FileName, *, timeout: float = graphviz.TIME_LIMIT, delay: float = 0.8
+    ) -> None:
         """Write the picture to a file. If that fails, a file that was there stays as it was.
 
         Parameters
         ----------
         path
-            Its extension picks the format: ``.svg``, ``.png``, ``.pdf``, ``.dot``, or ``.html``
-            for the explorer, a page in which you can walk through a graph or a search.
+            Its extension picks the format: ``.svg``, ``.png``, ``.pdf``, ``.dot``, ``.tex`` for
+            TikZ, ``.mmd`` for Mermaid, ``.gif`` for an animation of the `steps`, or ``.html`` for
+            the explorer, a page in which you can walk through a graph or a search.
         timeout
             The most seconds that Graphviz may take.
+        delay
+            The seconds for which a GIF shows each step. The last stays three times as long.
 
         Raises
         ------
         RenderError
             If Graphviz fails or runs out of time, the file cannot be written, or the picture has
-            no explorer, as that of a solution has none. An unknown extension or a bad `timeout`
-            is also a `ValueError`.
+            no explorer, as that of a solution has none. An unknown extension or a bad number of
+            seconds is also a `ValueError`.
 
         Examples
         --------
@@ -136,8 +209,12 @@ class Diagram:
         kind = format_of(path)
         if not (isinstance(timeout, Real) and timeout > 0):
             raise RenderOptionError(option("timeout"), f" must be above 0 seconds, not {timeout!r}")
-        if kind == "dot":
-            content = self.dot.encode()
+        if not (isinstance(delay, Real) and 0.02 <= float(delay) <= 60):
+            raise RenderOptionError(option("delay"), f" must be 0.02 to 60 seconds, not {delay!r}")
+        if kind == "gif":
+            content = gif.animation([step.dot for step in self._some_steps()], delay, timeout)
+        elif kind == "dot" or kind == "tex" or kind == "mmd":
+            content = getattr(self, {"dot": "dot", "tex": "tikz", "mmd": "mermaid"}[kind]).encode()
         elif kind != "html":
             content = graphviz.render(self.dot, kind, timeout)
         elif self._page:
@@ -148,17 +225,18 @@ class Diagram:
             scratch.write_bytes(content)
 
     def steps(self) -> Sequence["Diagram"]:
-        """The pictures of a search, step by step. A node has the same place in all of them.
+        """The pictures of a search or a solution, step by step. They all have one size.
 
         Returns
         -------
         Sequence of Diagram
-            The start, and then the tree after each step. Each is drawn when it is first used.
+            The start, and then the tree after each step or the state after each move. A node has
+            the same place in all of them. Each is drawn when it is first used.
 
         Raises
         ------
         RenderError
-            If this is not the picture of a search tree, or it shows only a part of the tree.
+            If this is not the picture of a solution, or of the whole of a search tree.
 
         Examples
         --------
@@ -169,8 +247,22 @@ class Diagram:
         (4, True)
         """
         if self._steps is None:
-            raise RenderError("only a search has steps; ", DRAW_A_TREE)
+            raise RenderError(
+                "only a search or a solution has steps; ",
+                Hint(
+                    "draw sg.search(problem), with trace=True for the search itself",
+                    "use --tree or --solution",
+                ),
+            )
         return self._steps()
+
+    def _some_steps(self) -> Sequence["Diagram"]:
+        if len(steps := self.steps()) > _MOST_SLIDES:
+            raise RenderError(
+                f"{len(steps):,} pictures are too many to save at once (the most is "
+                f"{_MOST_SLIDES}); limit the search, or step through it in an .html file"
+            )
+        return steps
 
     def save_steps(self, path: FileName) -> list[Path]:
         """Save each of `steps` to a file of its own.
@@ -179,7 +271,7 @@ class Diagram:
         ----------
         path
             The name to number: ``step.png`` gives ``step-00.png``, ``step-01.png`` and so on.
-            It ends with ``.svg``, ``.png``, ``.pdf`` or ``.dot``.
+            It ends with ``.svg``, ``.png``, ``.pdf``, ``.dot``, ``.tex`` or ``.mmd``.
 
         Returns
         -------
@@ -202,12 +294,7 @@ class Diagram:
         ['step-00.dot', 'step-01.dot', 'step-02.dot']
         """
         format_of(path, get_args(StillFormat))
-        steps, base = self.steps(), Path(path)
-        if len(steps) > _MOST_SLIDES:
-            raise RenderError(
-                f"{len(steps):,} pictures are too many to save at once (the most is "
-                f"{_MOST_SLIDES}); limit the search, or step through it in an .html file"
-            )
+        steps, base = self._some_steps(), Path(path)
         digits = max(2, len(str(len(steps) - 1)))
         paths = [base.with_stem(f"{base.stem}-{n:0{digits}}") for n in range(len(steps))]
         for step, numbered in zip(steps, paths, strict=True):

@@ -2,51 +2,52 @@
 
 import dataclasses
 import sys
-from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING, TypeAlias
 
 import networkx as nx
 
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, RenderError, RenderOptionError, option
 from stategraph.files import FileName
-from stategraph.model import Problem, Solution
-from stategraph.model.definition import Goal, Show
+from stategraph.model import Board, Problem, Solution
+from stategraph.model.definition import Goal, Heuristic, Show
+from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import S, State
 from stategraph.model.text import brief
+from stategraph.render import printing
 from stategraph.render.diagram import Diagram, format_of
-from stategraph.render.layout.arranging import Arranger
-from stategraph.render.layout.placement import BoxLayout, PointLayout
-from stategraph.render.layout.strip import strip_layout
-from stategraph.render.scenes import views
-from stategraph.render.scenes.graphs import DrawnGraph, arrays_of
+from stategraph.render.layout.picture import Picture
+from stategraph.render.layout.strip import Strip
+from stategraph.render.scenes.graphs import DrawnGraph, whole_arrays
 from stategraph.render.scenes.options import (
     DRAW_A_TREE,
-    DROP_VIEW,
     Color,
     DrawOptions,
     Highlighted,
     Layout,
     View,
+    in_points,
 )
-from stategraph.render.scenes.paths import solution_scene
-from stategraph.render.scenes.scene import Role, Scene
+from stategraph.render.scenes.paths import is_sheet, sheet_scene, solution_scene
+from stategraph.render.scenes.scene import Scene
 from stategraph.render.scenes.trees import DrawnTree
-from stategraph.render.writers.dot.bars import bars_dot
-from stategraph.render.writers.dot.boxes import boxes_dot
-from stategraph.render.writers.dot.points import points_dot
+from stategraph.render.still import MOST_UNASKED, Still, boards_one_by_one, captioned
 from stategraph.render.writers.explorer.page import explorer_page
+from stategraph.space import StateGraph
+from stategraph.space.positions import positions
 from stategraph.space.states import LazyList
-from stategraph.traversal import SearchResult, SearchTree
+from stategraph.traversal import SearchResult, SearchTree, Trace
 
 if TYPE_CHECKING:
     import pydot
 
-_MOST_UNASKED = 17_000  # nodes plus lines; it keeps an SVG under 5 MB
+    Boards: TypeAlias = Board | Sequence[Board | S] | Mapping[str, Board | S]
 
 
 def draw(
-    thing: "Source[S] | SearchResult[S] | Solution[S] | pydot.Dot | None",
+    thing: "Source[S] | SearchResult[S] | Solution[S] | Boards[S] | pydot.Dot | None",
     path: FileName | None = None,
     *,
     view: View = "auto",
@@ -58,10 +59,16 @@ def draw(
     radius: int = 2,
     pruned: bool = False,
     title: str | None = None,
+    caption: bool | str = True,
+    legend: bool = True,
+    labels: bool = True,
+    estimates: bool | Heuristic[S] | None = None,
+    width: str | None = None,
+    height: str | None = None,
     start: S | None = None,
     goal: Goal[S] | None = None,
 ) -> Diagram:
-    """Draw a problem, a graph, a search result, a search tree or a solution.
+    """Draw a problem, a graph, a search result, a search tree, a solution or boards.
 
     A small graph is drawn as boxes with labelled moves, a larger one as coloured points, and a
     huge one as a bar for each depth. The caption says what is left out.
@@ -70,20 +77,23 @@ def draw(
     ----------
     thing
         A `Problem`, which is explored first; a `StateGraph` or any networkx graph; a
-        `SearchTree`; a `Solution`, which is drawn as a strip; or a `SearchResult`, which gives
-        its tree if it has one, and else its solution. It may also be what `Diagram.to_pydot`
-        returned, after you have restyled it. `None`, which is the solution of a search that
-        failed, is an error.
+        `SearchTree`, or a result's `rounds`; a `Solution`, which is drawn as a strip; or a
+        `SearchResult`, which gives its tree if it has one, and else its solution. A `Board` is
+        drawn alone, and a list of them as a sheet, as is a mapping from names to them; with
+        `show`, these may be states. It may also be what `Diagram.to_pydot` returned, after you
+        have restyled it. `None`, which is the solution of a search that failed, is an error.
     path
-        Save the picture there: ``.svg``, ``.png``, ``.pdf``, ``.dot``, or ``.html`` for the
-        explorer.
+        Save the picture there: ``.svg``, ``.png``, ``.pdf``, ``.dot``, ``.tex`` (TikZ), ``.mmd``
+        (Mermaid), ``.gif`` for the steps of a search or a solution, or ``.html`` for the explorer.
     view
         What to show: ``"full"``, every state; ``"solutions"``, the optimal solutions and their
-        neighbours; ``"components"``, one node for each strong component; or ``"layers"``, one
-        bar for each depth. ``"auto"`` is ``"full"`` unless the graph is too large for that.
+        neighbours; ``"components"``, one node for each strong component; ``"points"``, every
+        state as a point; or ``"layers"``, one bar for each depth. ``"auto"`` is ``"full"`` unless
+        the graph is too large for that.
     layout
-        Where states go: ``"layered"``, ``"force"``, ``"radial"``, or a function of state to
-        ``(x, y)``. ``"auto"`` chooses by the graph's size and shape.
+        Where states go: ``"layered"``, ``"force"``, ``"radial"``, or a mapping or a function from
+        state to ``(x, y)``. ``"auto"`` takes the nodes' ``pos`` if they all have one, and else
+        chooses by the graph's size and shape.
     highlight
         ``"solution"`` marks an optimal solution, or on a tree the one that was found. Or pass a
         `Solution`, a collection of states, or `None`.
@@ -97,6 +107,19 @@ def draw(
         On a search tree, also draw the children that were pruned, struck out.
     title
         By default the problem's name.
+    caption
+        `False` leaves out the problem's name and the sentences under the picture. A string takes
+        their place.
+    legend
+        `False` leaves out the legend, and the words "dead end" and "unreachable".
+    labels
+        `False` leaves out the names and costs of moves.
+    estimates
+        `True` writes h under each state, as a written-out graph with a heuristic does by default.
+        Or pass a heuristic. `False` leaves it out, and in a search tree g and f too.
+    width, height
+        Lay the picture out for this printed width, such as ``"12cm"``, with text of at least 7 pt.
+        The unit is cm, mm, in or pt. It is at most `height` high: by default, a page.
     start, goal
         For a networkx graph, or in place of those of a problem or a `StateGraph`.
 
@@ -108,8 +131,8 @@ def draw(
     Raises
     ------
     RenderError
-        If `thing` cannot be drawn, the view is too large, Graphviz fails, or the file cannot be
-        written. A bad option is also a `ValueError`.
+        If `thing` cannot be drawn, the view is too large or does not fit `width`, Graphviz fails,
+        or the file cannot be written. A bad option is also a `ValueError`.
     ModelError
         If one of your functions fails, or a start or a goal is needed and is not in the graph.
     LimitError
@@ -126,9 +149,13 @@ def draw(
     True
     """
     kind = None if path is None else format_of(path)
-    options = DrawOptions(view, layout, highlight, color, show, around, radius, pruned, title)
+    size = in_points("width", width), in_points("height", height)
+    words = title, caption, legend, labels, estimates
+    options = DrawOptions(
+        view, layout, highlight, color, show, around, radius, pruned, *words, *size
+    )
     diagram = _diagram(thing, options, start, goal)
-    if kind != "html":  # the explorer takes graphs that are too large for a still picture
+    if kind not in ("html", "gif"):  # the explorer takes graphs too large for a still picture
         diagram.dot  # noqa: B018 (a bad request fails here, not when the diagram is used)
     if path is not None:
         diagram.save(path)
@@ -136,89 +163,71 @@ def draw(
 
 
 def _diagram(thing: object, options: DrawOptions, start: State, goal: Goal | None) -> Diagram:
-    trace, solved = None, isinstance(thing, SearchResult) and bool(thing)
+    trace = None
     if isinstance(thing, SearchResult):
         if thing.tree is None and (thing.solution is None or options.pruned):
             raise RenderError(
                 "this result has no tree to draw; ", Hint("search with trace=True", "use --tree")
             )
         trace, thing = thing.trace, thing.solution if thing.tree is None else thing.tree
-    is_graph = isinstance(thing, (Problem, nx.Graph)) and not isinstance(thing, SearchTree)
-    if not is_graph and (start is not None or goal is not None):
+    thing = [thing] if isinstance(thing, SearchTree) else thing
+    if not isinstance(thing, (Problem, nx.Graph)) and (start is not None or goal is not None):
         ends = Hint("start and goal", "--start and --goal")
         raise RenderOptionError(ends, " apply only to a graph or a problem; drop them")
-    if isinstance(thing, SearchTree):
-        # A search's course is told with every node that was ever on its frontier, as in the table.
-        course = cache(partial(DrawnTree, thing, options, waited=True))
-        return Diagram(
-            _StillPicture(DrawnTree(thing, options)).graph,
-            lambda: explorer_page(course(), trace),
-            lambda: _StillPicture(course()).steps(),
-        )
+    if isinstance(thing, list) and thing and all(isinstance(x, SearchTree) for x in thing):
+        return _of_search(thing, trace, options)
     if options.pruned:
         raise RenderOptionError(option("pruned"), " applies only to a tree; ", DRAW_A_TREE)
     if isinstance(thing, (Problem, nx.Graph)):
-        directed = isinstance(thing, Problem) or thing.is_directed()
-        drawn = DrawnGraph(arrays_of(thing, start, goal), options, directed=directed)
-        return Diagram(_StillPicture(drawn).graph, partial(explorer_page, drawn))
+        return _of_graph(thing, options, start, goal)
     if isinstance(thing, Solution):
-        scene = solution_scene(thing, options, solved=solved)
-        return Diagram(lambda: _to_pydot(strip_layout(scene), scene, scene))
+        strip = cache(partial(_strip, solution_scene(thing, options), options))
+        return Diagram(strip, None, lambda: _diagrams(boards_one_by_one(strip(), options)))
+    if is_sheet(thing, options):
+        return Diagram(partial(_strip, sheet_scene(thing, options), options))
     if "pydot" in sys.modules and isinstance(thing, sys.modules["pydot"].Dot):
         return Diagram(lambda: thing)
     hint = "; call it to get the problem" if callable(thing) else ""
     raise RenderError(
-        "draw takes a problem, a graph, a search result, a search tree or a solution, "
+        "draw takes a problem, a graph, a search result, a search tree, a solution or boards, "
         f"not {brief(thing)}{hint}"
     )
 
 
-def _to_pydot(layout: BoxLayout | PointLayout, scene: Scene, legend: Scene) -> "pydot.Dot":
-    if isinstance(layout, BoxLayout):
-        return boxes_dot(layout, scene, legend).graph
-    return points_dot(layout, scene, legend).graph
+def _of_graph(source: Source, options: DrawOptions, start: State, goal: Goal | None) -> Diagram:
+    written = source.successors if isinstance(source, Problem) else None
+    graph = written.nodes if isinstance(written, Explicit) else source
+    is_free = options.layout == "auto" and options.view != "layers"
+    if is_free and isinstance(graph, nx.Graph) and (places := positions(graph)):
+        is_small = len(graph) + graph.number_of_edges() <= MOST_UNASKED
+        options = dataclasses.replace(options, layout=places) if is_small else options
+    is_plain = isinstance(source, nx.Graph) and not isinstance(source, StateGraph)
+    directed = source.is_directed() if isinstance(source, nx.Graph) and is_plain else None
+    drawn = DrawnGraph(whole_arrays(source, start, goal), options, directed=directed)
+    return Diagram(lambda: _picture(Still(drawn))[1], partial(explorer_page, drawn))
 
 
-class _StillPicture:
-    """The still picture of a graph or a tree."""
+def _of_search(rounds: list[SearchTree], trace: Trace | None, options: DrawOptions) -> Diagram:
+    # A search's course is told with every node that was ever on its frontier, as in the table.
+    course = cache(partial(DrawnTree, rounds, options, waited=True))
+    drawn = DrawnTree(rounds, options)
 
-    def __init__(self, drawn: DrawnGraph) -> None:
-        self._drawn, self._options = drawn, drawn.options
+    def steps() -> Sequence[Diagram]:
+        still, last = _picture(Still(course(), stepped=True))
+        return _diagrams(still.steps(last))
 
-    def graph(self) -> "pydot.Dot":
-        if self._scene is None:
-            return bars_dot(self._drawn, with_path=self._options.view == "auto").graph
-        return _to_pydot(self._layout, self._scene, self._scene)
+    return Diagram(lambda: _picture(Still(drawn))[1], lambda: explorer_page(course(), trace), steps)
 
-    def steps(self) -> LazyList[Diagram]:
-        drawn, scene = self._drawn, self._scene
-        assert isinstance(drawn, DrawnTree)
-        if scene is None or len(scene) < len(drawn.arrays):
-            raise RenderError("steps need the whole tree; ", DROP_VIEW, ", or limit the search")
-        roles = scene.roles | (Role.FOCUS | Role.OPEN).value
-        legend = dataclasses.replace(scene, roles=roles, focus_name="this step")
 
-        def step(number: int) -> Diagram:
-            return Diagram(lambda: _to_pydot(self._layout, drawn.at_step(scene, number), legend))
+def _picture(still: Still) -> tuple[Still, Picture]:
+    return printing.printed(still) if still.options.width else (still, still.natural)
 
-        return LazyList(drawn.last_step + 1, step)
 
-    @cached_property
-    def _layout(self) -> BoxLayout | PointLayout:
-        assert self._scene is not None
-        return Arranger(self._scene, self._options.layout).arrange()
+def _strip(scene: Scene, options: DrawOptions) -> Picture:
+    if options.width:
+        return printing.printed_strip(scene, options)
+    return captioned(Strip(scene, labelled=options.labels).in_shape(), scene, options)
 
-    @cached_property
-    def _scene(self) -> Scene | None:
-        """`None` for the bars of the layers view."""
-        options = self._options
-        if options.view == "layers":
-            return None
-        free = (options.view, options.layout) == ("auto", "auto") and options.around is None
-        most = _MOST_UNASKED if free and options.color is None else views.MOST
-        try:
-            return views.scene_of(self._drawn, most)
-        except views.ViewTooLarge as error:
-            if free:
-                return None
-            raise views.refusal(self._drawn, error) from None
+
+def _diagrams(pictures: Sequence[Picture]) -> Sequence[Diagram]:
+    return LazyList(len(pictures), lambda number: Diagram(lambda: pictures[number]))

@@ -129,6 +129,10 @@ def test_heuristics_are_judged_by_their_definitions(case):
     over = [h[n] - distance for n, distance in case.distances.items() if h[n] > distance]
     drops = [h[s] - (h[t] + cost) for s, t, cost in case.moves if h[s] > h[t] + cost]
     assert (check.admissible, check.consistent) == (not over, not over and not drops)
+    assert [x.estimate - x.distance for x in check.overestimates] == sorted(over, reverse=True)
+    moves, goals = check.inconsistencies[: len(drops)], check.inconsistencies[len(drops) :]
+    assert [x.before - (x.after + x.move.cost) for x in moves] == sorted(drops, reverse=True)
+    assert {x.state for x in goals} == {n for n in case.graph if case.goal(n) and h[n] > 0}
     if over:
         state, estimate, distance = check.overestimate
         assert (estimate, distance) == (h[state], case.distances[state])

@@ -9,45 +9,7 @@ import pytest
 import stategraph as sg
 from stategraph import limits as guard
 from stategraph import puzzles
-from stategraph.cli import main
 from stategraph.cli.commands import program
-
-ROADS = "from,to,km\nA,B,1\nB,C,1\nA,C,5\nD,A,1\n"
-MODEL = """\
-import stategraph as sg
-print("loading")
-
-def step(n):
-    return (n + 1) % SIZE
-
-SIZE = 5
-problem = sg.Problem(0, [step], 3)
-broken = sg.Problem(0, [lambda n: n + 1, lambda n: 1 // (n - 2)], 9)
-endless = sg.Problem(0, [lambda n: n + 1], -1)
-
-def ring(size=3, label=None):
-    return sg.Problem(0, {str(label): lambda n: (n + 1) % size}, size - 1)
-
-def forgetful(state):
-    state[0] = 1
-
-slip = sg.Problem([0], [forgetful], [1])
-"""
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    Path("roads.csv").write_text(ROADS)
-    Path("model.py").write_text(MODEL)
-
-    def run(line, *more):
-        with pytest.raises(SystemExit) as done:
-            main([*line.split(), *more])
-        return done.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_analyze_prints_the_report(run):
@@ -217,7 +179,7 @@ def test_a_fault_in_a_file_gives_its_line(run, source, message):
         ("trace hanoi --workers 2", "drop --workers"),
         ("draw farmer -o x.html --view layers", "drop --view and --around"),
         ("draw farmer -o x.dot --view layers --layout force", "takes no --layout"),
-        ("draw farmer -o x.dot --solution --color depth", "only --title; for more, drop"),
+        ("draw farmer -o x.dot --solution --color depth", "for those, drop --solution"),
         ("draw farmer -o x.dot --tree bfs --view components", "drop --tree"),
         ("solve roads.csv --goal C", "--start"),
         ("solve roads.csv --start A", "--goal"),
@@ -243,7 +205,7 @@ def test_bad_input_gets_one_line_and_status_two(run, line, message):
     [said] = err.removeprefix("loading\n").splitlines()
     assert (status, out) == (2, "")
     assert message in said
-    assert Path("roads.csv").read_text() == ROADS
+    assert Path("roads.csv").read_text().startswith("from,to,km\nA,B,1\n")
 
 
 @pytest.mark.parametrize(

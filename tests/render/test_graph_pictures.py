@@ -16,8 +16,8 @@ from stategraph.render.style import palette
 
 def test_the_farmer_graph_has_its_start_goal_and_solution_marked():
     drawn = Drawn(puzzles.farmer())
-    assert (len(drawn.nodes), len(drawn.edges)) == (10, 10)
-    assert {edge["dir"] for edge in drawn.edges} == {"both"}
+    assert (len(drawn.nodes), len(drawn.edges)) == (10, 17)  # 7 lines are a pair of arrows
+    assert sum(edge.get("dir") == "both" for edge in drawn.edges) == 3
     assert drawn.node("start")["at"].imag > drawn.node("goal")["at"].imag
     assert len(drawn.marked()) == 8
     assert sum(edge["color"] == ORANGE for edge in drawn.edges) == 7
@@ -27,7 +27,8 @@ def test_the_farmer_graph_has_its_start_goal_and_solution_marked():
 @pytest.mark.parametrize("name", ["farmer", "jugs", "hanoi", "blocks", "romania", "bridge"])
 def test_small_puzzles_are_labelled_and_nothing_overlaps(name):
     drawn = Drawn(getattr(puzzles, name)())
-    assert all(edge["texts"] for edge in drawn.edges)
+    labelled = {(edge["tail"], edge["head"]) for edge in drawn.edges if edge["texts"]}
+    assert labelled == {(edge["tail"], edge["head"]) for edge in drawn.edges}
     assert drawn.overlaps() == drawn.crossed() == []
     assert drawn.ratio() < 2.5
 
@@ -86,25 +87,17 @@ def test_a_point_that_is_both_start_and_goal_is_named_so():
 
 @pytest.mark.parametrize("layout", ["layered", "force", "radial"])
 @pytest.mark.parametrize("seed", range(3))
-def test_every_move_is_written_on_its_line_with_an_arrow_that_points_its_way(layout, seed):
+def test_every_move_is_written_on_an_arrow_of_its_own_that_points_its_way(layout, seed):
     rng, graph = random.Random(seed), nx.DiGraph()
     for a, b in nx.gnm_random_graph(8, 11, seed=seed).edges:
         for u, v in [(a, b), (b, a)][: rng.choice([1, 2])]:
             graph.add_edge(u, v, action=f"{u}>{v}")
     drawn = Drawn(graph, layout=layout)
-    at = {node["texts"][-1]: node["at"] for node in drawn.nodes}
-    ways = dict(zip("→↗↑↖←↙↓↘", [1, 1 + 1j, 1j, 1j - 1, -1, -1 - 1j, -1j, 1 - 1j], strict=True))
     written = []
     for edge in drawn.edges:
-        tail, head = (end["texts"][-1] for end in edge["ends"])
-        for text in edge["texts"]:
-            *arrow, action = text.split()
-            source, target = action.split(">")
-            written.append(action)
-            if arrow:
-                assert ((at[target] - at[source]) / ways[arrow[0]]).real > 0
-            else:
-                assert (source, target) == ((head, tail) if edge.get("dir") else (tail, head))
+        ends = [end["texts"][-1] for end in edge["ends"]]
+        assert edge["texts"] == [">".join(ends[::-1] if edge.get("dir") == "back" else ends)]
+        written += edge["texts"]
     assert sorted(written) == sorted(action for *_, action in graph.edges(data="action"))
     assert drawn.overlaps() == drawn.crossed() == []
 
@@ -181,7 +174,7 @@ def test_an_edited_graph_is_drawn_as_it_stands():
     graph = sg.explore(puzzles.romania())
     graph.remove_node("Pitesti")
     graph.add_node("Atlantis")
-    drawn = Drawn(graph)
+    drawn = Drawn(graph, estimates=False)
     assert set(drawn.marked()) == {"Arad", "Sibiu", "Fagaras", "Bucharest"}
     assert "unreachable" in drawn.node("Atlantis")["texts"]
 
@@ -195,7 +188,7 @@ def test_a_keyed_graph_says_that_it_counts_classes():
 
 def test_a_plain_undirected_graph_has_no_arrows_and_takes_a_start_and_a_goal():
     drawn = Drawn(nx.cycle_graph(5), start=0, goal=2)
-    assert {edge["dir"] for edge in drawn.edges} == {"none"}
+    assert {edge["dir"] for edge in drawn.edges if edge["color"] != ORANGE} == {"none"}
     assert drawn.marked() == ["0", "1", "2"]
     assert "5 edges" in drawn.caption
 
@@ -264,4 +257,4 @@ def test_the_same_input_gives_the_same_dot_whatever_the_hash_seed():
     environments = (os.environ | {"PYTHONHASHSEED": seed, "PYTHONUTF8": "1"} for seed in "12")
     a, b = (subprocess.check_output([sys.executable, "-c", script], env=e) for e in environments)
     assert a == b
-    assert a.count(b"->") == 12 + 1024
+    assert a.count(b"->") == 12 + 3 + 1024

@@ -167,7 +167,7 @@ def test_a_solution_is_a_strip_of_boards():
     result = sg.bfs(textbook_puzzle())
     drawn = Drawn(result.solution)
     assert [edge["texts"][0] for edge in drawn.edges] == result.solution.actions
-    assert "".join(drawn.nodes[-1]["texts"]) == "4" + "12384765"
+    assert "".join(drawn.nodes[-1]["texts"]) == "goal" + "12384765"
     assert Drawn(result).nodes[-1]["texts"][0] == "goal"
     assert drawn.overlaps() == []
 
@@ -188,7 +188,7 @@ def test_a_solution_with_no_moves_is_one_board():
     [
         (trap(), {"view": "all"}, "view must be one of auto, full"),
         (trap(), {"layout": "neato"}, "layered, force, radial"),
-        (trap(), {"layout": lambda s: s}, r"return two numbers, \(x, y\)"),
+        (trap(), {"layout": lambda s: s}, r"a place is two numbers, \(x, y\)"),
         (trap(), {"layout": lambda s: 1 / 0}, "layout failed on the state 'S'"),
         (trap(), {"color": "red"}, "depth, goal_distance, component"),
         (trap(), {"highlight": "S"}, "a collection of states"),

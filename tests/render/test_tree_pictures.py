@@ -1,7 +1,7 @@
 import networkx as nx
 import numpy as np
 import pytest
-from picture_tools import Drawn, counting, textbook_puzzle
+from picture_tools import ORANGE, Drawn, counting, textbook_puzzle
 
 import stategraph as sg
 from stategraph import puzzles
@@ -139,3 +139,35 @@ def test_a_part_of_a_tree_names_no_node_for_a_step_outside_it():
     tree = sg.search_tree(puzzles.farmer())
     assert "Step 1 of 3." in sg.draw(tree.subgraph([1, 2])).steps()[1].dot
     assert "The start." in sg.draw(tree.subgraph([])).steps()[0].dot
+
+
+def test_a_discarded_node_is_struck_out_from_the_step_that_lets_it_go():
+    result = sg.search(puzzles.romania(), "beam", width=2, trace=True)
+    drawn = Drawn(result)
+    assert drawn.node("Zerind")["texts"][-1] == "discarded"
+    assert visible(drawn, "dashed") == {f"S{n.number}" for n in result.trace[-1].frontier[1:]}
+    second, third = map(Drawn, sg.draw(result).steps()[2:4])
+    assert "dashed" in second.node("Oradea")["style"]
+    assert third.node("Oradea")["texts"][-1] == "discarded"
+
+
+def test_all_rounds_stand_one_below_another_and_their_steps_run_on():
+    result = sg.search(counting(2), "iddfs", trace=True)
+    drawn = Drawn(result.rounds)
+    assert [node["texts"][-1] for node in drawn.nodes] == list("001012")
+    heights = [node["at"].imag for node in drawn.nodes]
+    assert heights == sorted(set(heights), reverse=True)
+    assert [x["texts"] for x in drawn.everything if x not in drawn.nodes] == [
+        [f"bound {n}"] for n in range(3)
+    ]
+    slides = map(Drawn, sg.draw(result.rounds).steps())
+    assert [sum(n["style"] != "invis" for n in s.nodes) for s in slides] == [1, 1, 3, 3, 5, 6, 6]
+    assert "(iddfs, bound 1)" in Drawn(result.rounds[1]).caption
+
+
+def test_the_tree_from_the_goal_has_arrows_that_point_to_it():
+    drawn = Drawn(sg.search(puzzles.romania(), "bidirectional", trace=True))
+    ways = {(e["ends"][0]["texts"][2], e.get("dir")) for e in drawn.edges if e["color"] == ORANGE}
+    assert ways == {("Arad", None), ("Sibiu", None), ("Bucharest", "back"), ("Pitesti", "back")}
+    assert "4 moves and costs 418" in drawn.caption
+    assert drawn.overlaps() == []

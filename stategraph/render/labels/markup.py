@@ -7,8 +7,9 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from stategraph.render.labels.changes import Run
 from stategraph.render.style.fonts import MONO, text_width
-from stategraph.render.style.palette import INK
+from stategraph.render.style.palette import INK, PATH_INK
 
 # Graphviz expands \N and its kin even here, and takes a bare ] for the end of a CDATA section.
 _ESCAPES = str.maketrans(
@@ -38,8 +39,29 @@ def text(
         html = f"<{tag}>{html}</{tag}>" if tag in style else html
     face = f' face="{MONO}"' if "m" in style else ""
     width = max(text_width(line, size, mono="m" in style, bold="b" in style) for line in lines)
-    html = f'<font point-size="{size:g}" color="{color}"{face}>{html}</font>'
+    html = f'<font point-size="{round(size, 2):g}" color="{color}"{face}>{html}</font>'
     return Block(html, math.ceil(1.04 * width + 1), math.ceil(1.25 * size * len(lines)))
+
+
+def marked_text(lines: Sequence[Sequence[Run]], size: float, color: str, *, style: str) -> Block:
+    """Like `text`, with the marked runs bold and in the colour of a solution."""
+    parts = [
+        [
+            # Graphviz drops the spaces at the ends of a run.
+            text(
+                run.replace(" ", "\xa0"),
+                size,
+                PATH_INK if mark else color,
+                style=style + "b" * mark,
+            )
+            for run, mark in line or [("\xa0", False)]
+        ]
+        for line in lines
+    ]
+    end = '<br align="left"/>' if "m" in style else "<br/>"
+    html = "".join("".join(run.html for run in line) + end for line in parts)
+    width = max(sum(run.width - 1 for run in line) for line in parts) + 1
+    return Block(html, width, math.ceil(1.25 * size * len(lines)))
 
 
 def cell(block: Block, width: float = 0, height: float = 0, **attributes: str) -> Block:

@@ -1,11 +1,13 @@
 """States as blocks: text, or boards, all of one size where that wastes little room."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
 from stategraph.model import Board
 from stategraph.model.board import cell_text
 from stategraph.render.labels import markup
+from stategraph.render.labels.changes import Run, changed_runs
 from stategraph.render.labels.markup import Block
 from stategraph.render.scenes.scene import Shown
 from stategraph.render.style import palette
@@ -18,7 +20,10 @@ _MOST_SIDE = 40
 
 
 def cells_of(board: Board) -> list[list[FilledCell]]:
-    return [[(cell_text(cell), _fill(board, cell)) for cell in row] for row in board.rows]
+    def text(cell: object) -> str:
+        return "" if board.blank and cell in board.blank else cell_text(cell)
+
+    return [[(text(cell), _fill(board, cell)) for cell in row] for row in board.rows]
 
 
 def _fill(board: Board, cell: object) -> str:
@@ -34,6 +39,11 @@ def _fill(board: Board, cell: object) -> str:
 _named = cache(palette.as_hex)
 
 
+def cell_colors(fill: str, *, pale: bool) -> tuple[str, str]:
+    """Those of a cell's text and of its ground."""
+    return (palette.LINE, palette.faded(fill)) if pale else (palette.ink_on(fill), fill)
+
+
 def _is_art(text: str) -> bool:
     """Whether text is laid out in columns, and so needs a font of one width."""
     lines = text.strip("\n").split("\n")
@@ -42,21 +52,25 @@ def _is_art(text: str) -> bool:
 
 
 class StateLabels:
-    """The states of one picture. Boards share the widths of their columns, so they line up."""
+    """The states of one picture. Boards share the widths of their columns, so they line up.
 
-    def __init__(self, states: Sequence[Shown]) -> None:
+    If each `follows` from the one before it, what changed is marked.
+    """
+
+    def __init__(self, states: Sequence[Shown], *, follows: bool = False) -> None:
+        self._follows = follows
         self.cut = False
         """Whether some state was too large to show whole."""
-        self._art = any(isinstance(shown, str) and _is_art(shown) for shown in states)
-        self._states = [self._fitted(shown) for shown in states]
-        grids = [shown for shown in self._states if not isinstance(shown, str)]
+        self.art = any(isinstance(shown, str) and _is_art(shown) for shown in states)
+        self.states = [self._fitted(shown) for shown in states]
+        grids = [shown for shown in self.states if not isinstance(shown, str)]
         self.cells = sum(len(row) for grid in grids for row in grid)
         side = max((max(len(grid), *map(len, grid)) for grid in grids), default=0)
-        self._side, self._size = (15, 10) if side <= 4 else (12, 8) if side <= 7 else (9, 7)
+        self._side, self.size = (15, 10) if side <= 4 else (12, 8) if side <= 7 else (9, 7)
         self.widths: dict[int, float] = {}
         self.height: float = self._side
         for column, text in {(c, x[0]) for g in grids for row in g for c, x in enumerate(row)}:
-            block = markup.text(text.split("\n"), self._size)
+            block = markup.text(text.split("\n"), self.size)
             width = block.width + 2 * (len(text) > 1) + 1
             self.height = max(self.height, block.height + 2 * ("\n" in text))
             self.widths[column] = max(self.widths.get(column, self._side), width)
@@ -82,18 +96,43 @@ class StateLabels:
         return "\n".join(lines)
 
     def is_board(self, number: int) -> bool:
-        return not isinstance(self._states[number], str)
+        return not isinstance(self.states[number], str)
+
+    def runs(self, number: int) -> list[list[Run]]:
+        """The lines of a state that is text."""
+        before, text = self.states[number - 1], str(self.states[number])
+        if self._follows and number and isinstance(before, str):
+            return changed_runs(before, text, by_letter=self.art)
+        return [[(line, False)] for line in text.split("\n")]
+
+    def changed_cells(self, number: int) -> list[tuple[int, int]]:
+        """The row and the column of each. Boards of different shapes have none."""
+        before, after = self.states[number - 1], self.states[number]
+        if not (self._follows and number) or isinstance(before, str) or isinstance(after, str):
+            return []
+        if (len(before), len(before[0])) != (len(after), len(after[0])):
+            return []
+        places = ((r, c) for r, row in enumerate(after) for c in range(len(row)))
+        return [(r, c) for r, c in places if before[r][c] != after[r][c]]
+
+    def cell_box(self, row: int, column: int) -> tuple[complex, complex]:
+        """A cell's middle, from the top left of its board, and its size."""
+        left = sum(math.ceil(self.widths[before]) + 1 for before in range(column)) + 1
+        size = complex(math.ceil(self.widths[column]), math.ceil(self.height))
+        return complex(left, -1 - row * (size.imag + 1)) + size.conjugate() / 2, size
 
     def block(self, number: int, ink: str, *, pale: bool = False, struck: bool = False) -> Block:
-        shown, pale = self._states[number], pale or struck
+        shown, pale = self.states[number], pale or struck
         if isinstance(shown, str):
-            style = "m" * self._art + "s" * struck
+            style = "m" * self.art + "s" * struck
+            runs = self.runs(number)
+            if any(mark for line in runs for _, mark in line):
+                return markup.marked_text(runs, 10, ink, style=style)
             return markup.text(shown.split("\n"), 10, palette.SOFT if pale else ink, style=style)
         rows = [[self._cell(c, *cell, pale) for c, cell in enumerate(row)] for row in shown]
         return markup.table(rows, spacing=1, fill="#e0e0e0" if pale else palette.FAINT)
 
     def _cell(self, column: int, text: str, fill: str, pale: bool) -> Block:
-        ink = palette.LINE if pale else palette.ink_on(fill)
-        fill = palette.faded(fill) if pale else fill
-        block = markup.text(text.split("\n"), self._size, ink)
+        ink, fill = cell_colors(fill, pale=pale)
+        block = markup.text(text.split("\n"), self.size, ink)
         return markup.cell(block, self.widths[column], self.height, bgcolor=fill)

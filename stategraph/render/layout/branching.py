@@ -14,22 +14,25 @@ _MARGIN = 64  # left of a column, for the depths
 _LANE = 5
 
 
-def downward(rows: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints) -> Routing:
+def downward(
+    rows: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints, *, tight: bool
+) -> Routing:
     """A tidy tree with its root on top.
 
     Lines fan out from a parent, and then run straight to each child through its label, so
     labels are as far apart as the children are.
     """
     breadths = _breadths(sizes, heads, labels)
-    across = tidy(rows, tails, heads, (breadths + 10).tolist())
+    across = tidy(rows, tails, heads, (breadths + (5 if tight else 10)).tolist())
     heights, tallest, fans = np.zeros((3, rows.max() + 1))
     np.maximum.at(heights, rows, sizes.imag)
     np.maximum.at(tallest, rows[heads], labels.imag)
     spans = np.zeros(len(rows))
     np.maximum.at(spans, tails, np.abs(across[heads] - across[tails]))
     np.maximum.at(fans, rows[heads], spans[tails])
-    stems = np.where(tallest > 0, tallest + 13, 8)
-    tops = np.cumsum(heights + stems + np.clip(fans / 6, 15, 60)) - heights
+    stems = np.where(tallest > 0, tallest + 13 - 3 * tight, 8 - tight)
+    fans = np.clip(fans / 12, 7, 30) if tight else np.clip(fans / 6, 15, 60)
+    tops = np.cumsum(heights + stems + fans) - heights
     places = across - 1j * (tops[rows] + sizes.imag / 2)
     routes = []
     for tail, head in zip(tails, heads, strict=True):
@@ -40,18 +43,20 @@ def downward(rows: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints) ->
         knee, below = end + 1j * stems[row], tops[row - 1] + heights[row - 1]
         middle = (knee.imag - below) / 2
         samples = curve(start, complex(start.real, middle), complex(end.real, middle), knee)
-        routes.append(Route(samples, end + 1j * (10 + tallest[row] / 2), end))
-    left = (across - breadths / 2).min() - _MARGIN / 2
+        routes.append(Route(samples, end + 1j * (10 - 2 * tight + tallest[row] / 2), end))
+    left = (across - breadths / 2).min() - _MARGIN / 2 - 4
     return Routing(places, routes, left - 1j * (tops + heights / 2))
 
 
-def rightward(rows: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints) -> Routing:
+def rightward(
+    rows: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints, *, tight: bool
+) -> Routing:
     """A tidy tree with its root on the left."""
 
     def aside(places: Any) -> Any:  # one place, or an array of them
         return -1j * np.conj(places)
 
-    places, routes, _ = downward(rows, -aside(sizes), tails, heads, -aside(labels))
+    places, routes, _ = downward(rows, -aside(sizes), tails, heads, -aside(labels), tight=tight)
     return Routing(aside(places), [Route(*map(aside, route[:3])) for route in routes])
 
 

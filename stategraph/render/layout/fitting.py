@@ -1,9 +1,11 @@
 """From bare places to a layout in which boxes and labels have room."""
 
 import math
+from functools import partial
 
 import numpy as np
 
+from stategraph.render.labels.moves import Room
 from stategraph.render.layout.routes import Routing, overlap, routed
 from stategraph.space.links import Ints
 
@@ -21,17 +23,19 @@ def fitted(
     sizes: Ints,
     tails: Ints,
     heads: Ints,
-    labels: Ints,
-    most: float,
+    room: Room,
+    most: complex,
     *,
     exact: bool,
     corner: float,
+    tight: bool = False,
 ) -> Routing | None:
-    """The layout at the least scale that leaves room; `None` if a side would pass `most`.
+    """The layout at the least scale that leaves room; `None` if it would be larger than `most`.
 
     Unless the places are `exact`, crowded boxes are pushed apart. `corner` is the radius of theirs.
+    A `tight` layout has the least gaps that can be read.
     """
-    places = _distinct(places)
+    places, labels = _distinct(places), room.level
     gaps = np.abs(places[:, None] - places) + np.diag(np.full(len(places), np.inf))
     if len(places) > 1:
         places = places / np.median(gaps.min(axis=1))
@@ -42,17 +46,20 @@ def fitted(
         0.85 * min(usual.real / stretch, usual.imag), 56
     )
     reach = (sizes[:, None] + sizes) / 2 + _GAP
+    if tight:
+        places, reach = 0.5 * places, reach - _GAP / 2
     reach[tails, heads] = reach[heads, tails] = (
-        reach[tails, heads] + labels + (labels != 0) * (4 + 4j)
+        (sizes[tails] + sizes[heads]) / 2 + _GAP + labels + (labels != 0) * (4 + 4j)
     )
+    route = partial(routed, tight=tight and len(tails) < len(places))
     found: list[Routing] = []
-    for _ in range(40):
+    for _ in range(50):
         tried = places if exact else _apart(places, reach)
         size = extent(tried, sizes)
-        if max(size.real, size.imag) > most:
+        if size.real > most.real or size.imag > most.imag:
             break
         clear = overlap(tried, sizes + 6 + 6j, tried, sizes).sum() == len(tried)
-        if clear and (routing := routed(tried, sizes, tails, heads, labels, corner)):
+        if clear and (routing := route(tried, sizes, tails, heads, room, corner)):
             found.append(routing)
             if not routing.clutter() or len(found) == 4:
                 break

@@ -100,9 +100,13 @@ def tidy(rows: Ints, tails: Ints, heads: Ints, breadths: Sequence[float]) -> Int
     children: list[list[int]] = [[] for _ in rows]
     for tail, head in zip(tails.tolist(), heads.tolist(), strict=True):
         children[tail].append(head)
-    order = np.argsort(rows, kind="stable").tolist()
+    # The roots of a row stand side by side, as the children of a node that takes no room.
+    roots = np.setdiff1d(np.arange(len(rows)), heads)
+    children += [roots[rows[roots] == row].tolist() for row in np.unique(rows[roots])]
+    order = [*range(len(rows), len(children)), *np.argsort(rows, kind="stable").tolist()]
+    breadths = [*breadths, *[0] * (len(children) - len(rows))]
     outlines: dict[int, tuple[list[list[float]], float]] = {}
-    across = [0.0] * len(rows)
+    across = [0.0] * len(children)
     for node in reversed(order):
         edges, shift = outlines.pop(children[node][0]) if children[node] else ([], 0.0)
         for child in children[node][1:]:
@@ -123,4 +127,4 @@ def tidy(rows: Ints, tails: Ints, heads: Ints, breadths: Sequence[float]) -> Int
     for node in order:
         for child in children[node]:
             across[child] += across[node]
-    return np.array(across)
+    return np.array(across[: len(rows)])

@@ -1,6 +1,6 @@
 """A finished layout, which is what a writer is given: boxes for few nodes, points for many."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,26 +8,43 @@ import numpy as np
 from stategraph.render.labels.boxes import NodeBoxes
 from stategraph.render.labels.moves import MoveLabels
 from stategraph.render.layout.routes import Routing
+from stategraph.render.layout.strokes import Placed, placed
 from stategraph.render.scenes.scene import Scene
-from stategraph.space.links import Ints
+from stategraph.space.links import Ints, Mask
 
 
 @dataclass(frozen=True, eq=False)
 class BoxLayout:
-    """Every node is a box, and the lines have `labels` if there is room."""
+    """Every node is a box."""
 
     boxes: NodeBoxes
-    labels: MoveLabels | None
+    labels: MoveLabels
     size: complex
-    """About how large the picture is, without its caption."""
+    """How large the picture is, without its caption. Until it is placed, that is a guess."""
+    placed: Placed | None = None
+    """Without this, the nodes stand in the scene's rows, and Graphviz's dot places them."""
     routing: Routing | None = None
-    """Without one, the nodes stand in the scene's rows, and Graphviz's dot places them."""
+
+    @classmethod
+    def routed(
+        cls, scene: Scene, boxes: NodeBoxes, labels: MoveLabels, routing: Routing
+    ) -> "BoxLayout":
+        return cls(boxes, labels, 0, None, routing).at(placed(routing, labels, scene.row_names))
+
+    def at(self, places: Placed) -> "BoxLayout":
+        low, high = places.bounds(self.boxes, self.labels)
+        return replace(self, placed=places, size=high - low)
+
+    @cached_property
+    def bounds(self) -> tuple[complex, complex]:
+        assert self.placed
+        return self.placed.bounds(self.boxes, self.labels)
 
     def omissions(self, scene: Scene) -> list[str]:
         """Sentences for the caption on what there was no room for."""
         moves = (scene.table[label] for label in scene.moves.labels)
-        bare = self.labels is None and any(move.action or move.cost != 1 for move in moves)
-        cut = self.boxes.states.cut or bool(self.labels and self.labels.cut)
+        bare = not self.labels.written and any(move.action or move.cost != 1 for move in moves)
+        cut = self.boxes.states.cut or self.labels.cut
         return ["The labels of moves are left out."] * bare + ["Some labels are cut short."] * cut
 
 
@@ -44,10 +61,30 @@ class PointLayout:
         span = max(np.ptp(self.spread.real), np.ptp(self.spread.imag)) or 1
         return np.asarray((self.spread - self.spread.mean()) * side / span)
 
+    @property
+    def bounds(self) -> tuple[complex, complex]:
+        """With room for the largest sign."""
+        x, y, sign = self.places.real, self.places.imag, 16 + 16j
+        return complex(x.min(), y.min()) - sign, complex(x.max(), y.max()) + sign
+
     @cached_property
     def diameter(self) -> float:
-        gaps = nearest_gaps(self.places)
+        gaps = nearest_gaps(self.places).clip(max=20)
         return float(np.clip(0.8 * np.percentile(gaps, 35), 2.6 if len(gaps) > 2500 else 4, 9))
+
+    def pointed(self, scene: Scene) -> Mask:
+        """Marks the lines that get an arrowhead. Among many lines, none does."""
+        return _one_way(scene) & (len(scene.lines.tails) <= 1000)
+
+    def omissions(self, scene: Scene) -> list[str]:
+        arrows = " and arrows" * bool(_one_way(scene).sum() > self.pointed(scene).sum())
+        return [f"Each point is a {scene.noun}; labels{arrows} are left out."]
+
+
+def _one_way(scene: Scene) -> Mask:
+    lines = scene.lines
+    one_way = lines.having(lines.onward) != lines.having(~lines.onward)
+    return np.asarray(one_way & (scene.directed and not scene.is_tree))
 
 
 def nearest_gaps(places: Ints, norm: float = 2) -> Ints:

@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.render.labels.moves import Room
 from stategraph.space.links import Ints, Mask
 
 _TIMES = np.linspace(0, 1, 161)
 _BENDS = np.outer([0.16, 0.3, 0.4, 0.5, 0.62, 0.75], [1, -1]).ravel()
 _SPOTS = 0.5 + np.outer(np.arange(11), [-0.035, 0.035]).ravel()[1:]  # from the middle outward
 ARROW = 6.5
+APART = 4.5
+"""How far each of a pair of arrows is from their route."""
 
 
 class Route(NamedTuple):
@@ -28,6 +31,8 @@ class Route(NamedTuple):
     """1 if its label is beside another line, and 4 more for each line that the label lies on."""
     lead: tuple[complex, ...] = ()
     """A start and some corners that come before the curve."""
+    pair: tuple[complex, complex] | None = None
+    """The middles of the labels of a pair of arrows. By default they flank `label`."""
 
     @property
     def hides(self) -> bool:
@@ -62,6 +67,21 @@ def curve(*controls: complex) -> Ints:
     return points[0]
 
 
+def normals(samples: Ints) -> Ints:
+    """At each sample of a curve, the direction to its left."""
+    along = np.gradient(samples)
+    return np.asarray(1j * along / np.abs(along).clip(1e-9))
+
+
+def beside(ways: Ints, size: complex) -> Ints:
+    """From places on a route to labels on one of a pair of arrows, in these directions.
+
+    A label breaks its own arrow, and so is seen to belong to it, but stops short of the other.
+    """
+    reach = np.abs(ways.real) * size.real + np.abs(ways.imag) * size.imag
+    return np.asarray(ways * (reach / 2 + 0.5))
+
+
 def spline(route: Route, arrow_at_tail: bool, arrow_at_head: bool) -> list[complex]:
     """A route's Bézier control points, less the room for its arrows."""
     samples, end = route.samples, route.end
@@ -87,11 +107,21 @@ def _rounded(corners: list[complex]) -> list[complex]:
 
 
 def routed(
-    places: Ints, sizes: Ints, tails: Ints, heads: Ints, labels: Ints, corner: float
+    places: Ints,
+    sizes: Ints,
+    tails: Ints,
+    heads: Ints,
+    room: Room,
+    corner: float,
+    *,
+    tight: bool = False,
 ) -> Routing | None:
-    """A route for each line; `None` if one must cross a box, or a label finds no free room."""
+    """A route for each line; `None` if one must cross a box, or a label finds no free room.
+
+    `tight` is for a tree, whose lines may be short, but must not bend to be long enough.
+    """
     curves = []
-    for tail, head, label in zip(tails, heads, labels, strict=True):
+    for tail, head, label in zip(tails, heads, room.level, strict=True):
         a, b = places[tail], places[head]
         if tail == head:
             neighbours = (tails + heads - tail)[(tails == tail) != (heads == tail)]
@@ -99,14 +129,14 @@ def routed(
         else:  # a line that must bend anyway leaves room for its label, if it can
             bends = [
                 (0, 0),
-                *((bend, room) for room in dict.fromkeys([label, 0]) for bend in _BENDS),
+                *((bend, clear) for clear in dict.fromkeys([label, 0]) for bend in _BENDS),
             ]
-            tries = ((curve(a, (a + b) / 2 + (b - a) * 1j * k, b), room) for k, room in bends)
-        samples = _first_clear(tries, places, sizes, [tail, head], corner)
+            tries = ((curve(a, (a + b) / 2 + (b - a) * 1j * k, b), clear) for k, clear in bends)
+        samples = _first_clear(tries, places, sizes, [tail, head], corner, tight)
         if samples is None:
             return None
         curves.append(samples)
-    routes = _labelled(places, sizes, curves, labels, tails == heads)
+    routes = _labelled(places, sizes, curves, room, tails == heads)
     return None if routes is None else Routing(places, routes)
 
 
@@ -121,7 +151,12 @@ def _loops(size: complex, lines: Ints) -> list[Ints]:
 
 
 def _first_clear(
-    tries: Iterable[tuple[Ints, complex]], places: Ints, sizes: Ints, ends: list[int], corner: float
+    tries: Iterable[tuple[Ints, complex]],
+    places: Ints,
+    sizes: Ints,
+    ends: list[int],
+    corner: float,
+    tight: bool,
 ) -> Ints | None:
     """The first curve that keeps its room from other boxes, cut at the rims of its own two."""
     others = np.delete(np.arange(len(places)), ends)
@@ -132,43 +167,60 @@ def _first_clear(
             apart = samples[:, None] - places[ends]
             x, y = np.abs(apart.real) - cores.real, np.abs(apart.imag) - cores.imag
             free = np.flatnonzero((np.hypot(x.clip(0), y.clip(0)) > radii + 0.5).all(axis=1))
-            if len(free) > 1 and np.abs(np.diff(samples[free])).sum() >= 2.8 * ARROW:
+            if np.abs(np.diff(samples[free])).sum() >= (1.6 if tight else 2.8) * ARROW:
                 return np.asarray(samples[free[0] : free[-1] + 1])
+            if tight:
+                break
     return None
 
 
 def _labelled(
-    places: Ints, sizes: Ints, curves: list[Ints], labels: Ints, loops: Mask
+    places: Ints, sizes: Ints, curves: list[Ints], room: Room, loops: Mask
 ) -> list[Route] | None:
-    """Put each label on its own line, off all boxes, arrows and labels, and on few other lines."""
-    spots = np.array([samples[len(samples) // 2] for samples in curves], complex)
-    routes = list(map(Route, curves, spots))
-    if not labels.any():
-        return routes
-    ink = np.concatenate(curves)
-    owner = np.repeat(np.arange(len(curves)), list(map(len, curves)))
-    tips = np.array([c[end] for c in curves for end in (0, -1)])
-    boxes = np.concatenate([places, tips])
-    extents = np.concatenate([sizes + 4 + 4j, np.full(len(tips), 3 * ARROW * (1 + 1j))])
-    done = np.zeros(len(curves), np.bool_)
-    shortest_first = np.argsort([abs(c[-1] - c[0]) for c in curves], kind="stable")
-    for line in np.tile(shortest_first[labels[shortest_first] != 0], 2):
-        samples, size = curves[line], labels[line]
-        tries = samples[[round(t * (len(samples) - 1)) for t in _SPOTS]]
-        if loops[line]:
-            out = tries[0] - (samples[0] + samples[-1]) / 2
-            out /= abs(out)
-            tries = tries[:1] + complex(out.real * size.real, out.imag * size.imag) * 0.55
-        room = np.full(len(tries), size + 2 + 2j)
-        done[line], reach = False, np.abs(tries - tries[0]).max()
-        cost = np.where(overlap(tries, room, boxes, extents).any(axis=1), 1000, 0)
-        cost += 1000 * overlap(tries, room, spots[done], labels[done]).any(axis=1)
-        others = (owner != line) & (np.abs(ink - tries[0]) < reach + abs(size) + 20)
-        near, hidden = (_inside(ink[others], tries, room + margin) for margin in (14 + 14j, 0))
-        cost += near.any(axis=0)  # beside a crossing it could belong to either line
-        cost += [4 * len(np.unique(owner[others][column])) for column in hidden.T]
-        if cost.min() >= 1000:
-            return None
-        spots[line], done[line] = tries[np.argmin(cost)], True
-        routes[line] = Route(samples, spots[line], None, int(cost.min()))
-    return routes
+    """Put each label by its own line, off all boxes, arrows and labels, and on few other lines."""
+    count, labels = len(curves), np.concatenate([room.first, room.second])
+    spots = np.tile(np.array([samples[len(samples) // 2] for samples in curves], complex), 2)
+    clutter = np.zeros(2 * count, int)
+    if labels.any():
+        ink = np.concatenate(curves)
+        owner = np.repeat(np.arange(count), list(map(len, curves)))
+        tips = np.array([c[end] for c in curves for end in (0, -1)])
+        boxes = np.concatenate([places, tips])
+        margins = np.repeat(np.where(room.paired, 2.4, 3) * ARROW * (1 + 1j), 2)
+        extents = np.concatenate([sizes + 4 + 4j, margins])
+        done = np.zeros(2 * count, np.bool_)
+        shortest_first = np.argsort([abs(c[-1] - c[0]) for c in curves] * 2, kind="stable")
+        for label in np.tile(shortest_first[labels[shortest_first] != 0], 2):
+            line, size = label % count, labels[label]
+            side = 0 if not room.paired[line] else 1 if label < count else -1
+            tries = _spots(curves[line], size, side, is_loop=loops[line])
+            taken = np.full(len(tries), size + 2 + 2j)
+            done[label], reach = False, np.abs(tries - tries[0]).max()
+            cost = np.where(overlap(tries, taken, boxes, extents).any(axis=1), 1000, 0)
+            cost += 1000 * overlap(tries, taken - 2 - 2j, spots[done], labels[done]).any(axis=1)
+            others = (owner != line) & (np.abs(ink - tries[0]) < reach + abs(size) + 20)
+            near, hidden = (
+                _inside(ink[others], tries, taken + more) for more in (14 + 14j, 3 + 3j)
+            )
+            cost += near.any(axis=0)  # beside a crossing it could belong to either line
+            cost += [4 * len(np.unique(owner[others][column])) for column in hidden.T]
+            if cost.min() >= 1000:
+                return None
+            spots[label], clutter[label], done[label] = tries[np.argmin(cost)], cost.min(), True
+    worst = np.maximum(clutter[:count], clutter[count:]).tolist()
+    return [
+        Route(samples, spots[n], None, worst[n], pair=(spots[n], spots[count + n]))
+        for n, samples in enumerate(curves)
+    ]
+
+
+def _spots(samples: Ints, size: complex, side: int, *, is_loop: bool) -> Ints:
+    """Where a label may go, best first: on a curve, or with a `side` of 1 or -1 left or right."""
+    steps = [round(t * (len(samples) - 1)) for t in _SPOTS]
+    if not is_loop:
+        return np.asarray(samples[steps] + beside(side * normals(samples)[steps], size))
+    out = samples[steps[0]] - (samples[0] + samples[-1]) / 2
+    out /= abs(out)
+    return np.asarray(
+        samples[steps[:1]] + complex(out.real * size.real, out.imag * size.imag) * 0.55
+    )

@@ -1,4 +1,4 @@
-"""A path as a strip of boards, read like lines of text."""
+"""States side by side, read like lines of text: those of a path, or a sheet of boards."""
 
 import math
 
@@ -6,36 +6,48 @@ import numpy as np
 
 from stategraph.render.labels.boxes import NodeBoxes
 from stategraph.render.labels.moves import MoveLabels
-from stategraph.render.layout.fitting import extent
 from stategraph.render.layout.placement import BoxLayout
 from stategraph.render.layout.routes import Route, Routing, curve
 from stategraph.render.scenes.scene import Scene
 
 
-def strip_layout(scene: Scene, shape: float = 1.6, corner: complex = 0) -> BoxLayout:
-    """Rows that turn at their ends, in about this ratio of width to height, from a top left."""
-    boxes, labels, size = NodeBoxes(scene), MoveLabels(scene), len(scene)
-    blocks = [labels.block(scene, line, 1) for line in range(size - 1)]
-    widest = max((block.width for block in blocks), default=0)
-    tallest = max((block.height for block in blocks), default=0)
-    box = complex(boxes.sizes.real.max(), boxes.sizes.imag.max())
-    pitch = box + complex(max(widest + 12, 28), max(tallest + 14, 28))
-    columns = max(2, round(math.sqrt(shape * size * pitch.imag / pitch.real)))
-    columns = (
-        size if size * pitch.real <= 400 * shape else math.ceil(size / math.ceil(size / columns))
-    )
-    row, column = np.divmod(np.arange(size), columns)
-    column = np.where(row % 2, columns - 1 - column, column)
-    places = corner + box.conjugate() / 2 + column * pitch.real - 1j * row * pitch.imag
-    routes = []
-    for line, block in enumerate(blocks):
-        a, b = places[line : line + 2]
-        way, level = (b - a) / abs(b - a), row[line] == row[line + 1]
-        halves = boxes.sizes[line : line + 2] / 2
-        first, last = halves.real if level else halves.imag
-        samples = curve(a + way * (first + 2), b - way * (last + 2))
-        aside = 1j * (block.height / 2 + 4) if level else (block.width / 2 + 6)
-        routes.append(
-            Route(samples, samples.mean() + aside * (-1 if not level and column[line] else 1))
+class Strip:
+    """Every row runs from left to right, and a move's arrow stands before the state it leads to."""
+
+    def __init__(self, scene: Scene, *, labelled: bool = True, tight: bool = False) -> None:
+        self._scene, self._boxes = scene, NodeBoxes(scene, tight=tight)
+        self._labels = MoveLabels(scene, written=labelled, size=self._boxes.label_size)
+        room, sizes = self._labels.room.first, self._boxes.sizes
+        # A goal's second border fits in the gap between rows.
+        self._box = complex(sizes.real.max(), self._boxes.inner.imag.max())
+        self._gap = max(room.real.max() + 8, 24) if len(room) else 12
+        self._pitch = self._box + complex(
+            self._gap, max(12, 2 * room.imag.max(initial=0) + 8 - self._box.imag)
         )
-    return BoxLayout(boxes, labels, extent(places, boxes.sizes), Routing(places, routes))
+
+    def in_shape(self, shape: float = 1.6, corner: complex = 0) -> BoxLayout:
+        """In about this ratio of width to height, from a top left corner."""
+        size, pitch = len(self._scene), self._pitch
+        columns = max(2, round(math.sqrt(shape * size * pitch.imag / pitch.real)))
+        return self.in_columns(size if size * pitch.real <= 400 * shape else columns, corner)
+
+    def columns_in(self, width: float) -> int:
+        """The most that fit."""
+        if len(self._scene) * self._pitch.real - self._gap <= width:
+            return len(self._scene)
+        return max(1, int((width + self._gap * (not self._scene.follows)) // self._pitch.real))
+
+    def in_columns(self, most: int, corner: complex = 0) -> BoxLayout:
+        size, pitch, sizes = len(self._scene), self._pitch, self._boxes.sizes
+        columns = math.ceil(size / math.ceil(size / most))  # so that the rows are about as long
+        row, column = np.divmod(np.arange(size), columns)
+        indent = self._gap * (self._scene.follows and columns < size)
+        places = corner + indent + self._box.conjugate() / 2 + column * pitch.real
+        places = places - 1j * row * pitch.imag
+        routes = []
+        for node, label in enumerate(self._labels.room.first, 1):
+            left = places[node] - self._box.real / 2 - self._gap
+            start = places[node - 1] + sizes[node - 1].real / 2 if column[node] else left
+            samples = curve(start + 2, places[node] - sizes[node].real / 2 - 2)
+            routes.append(Route(samples, left + self._gap / 2 + 1j * (label.imag / 2 + 4)))
+        return BoxLayout.routed(self._scene, self._boxes, self._labels, Routing(places, routes))

@@ -11,7 +11,7 @@ _ROUNDS, _TRIES = 14, 120
 def untangled(places: Ints, tails: Ints, heads: Ints) -> list[Ints]:
     """Layouts with clearly fewer crossings, best first. A line is about 1 long."""
     tails, heads = tails[tails != heads], heads[tails != heads]
-    before = _total(places, tails, heads)
+    before = crossings(places, tails, heads)
     if not before:
         return []
     random = np.random.default_rng(0)
@@ -30,10 +30,10 @@ def untangled(places: Ints, tails: Ints, heads: Ints) -> list[Ints]:
     # One node at a time cannot turn a part inside out, so small graphs start afresh too.
     shakes = np.linspace(0, 2, np.clip(5000 // len(tails) ** 2, 1, 8))
     tries = (settled(places + shake * noise(random, len(places))) for shake in shakes)
-    return [t for t in sorted(tries, key=clutter) if _total(t, tails, heads) < 0.85 * before]
+    return [t for t in sorted(tries, key=clutter) if crossings(t, tails, heads) < 0.85 * before]
 
 
-def _total(places: Ints, tails: Ints, heads: Ints) -> int:
+def crossings(places: Ints, tails: Ints, heads: Ints) -> int:
     a, b = places[tails], places[heads]
     return int(_cross(a[:, None], b[:, None], a, b).sum())
 

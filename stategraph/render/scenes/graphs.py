@@ -1,6 +1,6 @@
 """A graph to be drawn, with all that its pictures say about it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,14 +8,18 @@ import numpy as np
 
 from stategraph.analysis.goals import dead_end_mask, distance_to_goal, doomed_mask
 from stategraph.analysis.structure import component_labels, find_components
+from stategraph.engines.engine import Limits
+from stategraph.engines.exploration import explore_arrays
 from stategraph.engines.solutions import solution_of
-from stategraph.engines.sources import Source, to_arrays
+from stategraph.engines.sources import Source, to_arrays, with_ends
 from stategraph.errors import Hint, LimitError, RenderOptionError, option
-from stategraph.model import Solution
-from stategraph.model.costs import cost_text
-from stategraph.model.definition import Goal
-from stategraph.model.freezing import State
-from stategraph.model.text import brief, counted
+from stategraph.model import Problem, Solution
+from stategraph.model.costs import Cost, cost_text
+from stategraph.model.definition import Goal, Heuristic
+from stategraph.model.explicit import Explicit
+from stategraph.model.freezing import State, node_in
+from stategraph.model.rules import Label
+from stategraph.model.text import brief, counted, describe
 from stategraph.render.scenes import coloring
 from stategraph.render.scenes.coloring import Coloring
 from stategraph.render.scenes.options import (
@@ -25,11 +29,15 @@ from stategraph.render.scenes.options import (
     Highlighted,
     blaming_the_option,
 )
+from stategraph.render.scenes.plain import SAMPLE, Plain
 from stategraph.render.scenes.scene import Role, Shown, only, roles
 from stategraph.render.style import palette
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Mask
 from stategraph.space.optimal import Optimal
+
+_MOST_WRITTEN = 130  # states; a written-out graph of so few is an exercise, and is drawn whole
+_MOST_COMPARED = 200_000  # moves
 
 
 def arrays_of(source: Source, start: State, goal: Goal | None) -> Arrays:
@@ -39,6 +47,18 @@ def arrays_of(source: Source, start: State, goal: Goal | None) -> Arrays:
     except LimitError as error:
         hint = Hint(". Those are options of sg.explore; draw its graph", "")
         raise LimitError(*error.parts, hint) from None
+
+
+def whole_arrays(source: Source, start: State, goal: Goal | None) -> Arrays:
+    """Like `arrays_of`, but a small written-out graph keeps what its start does not lead to."""
+    graph = source.successors if isinstance(source, Problem) else None
+    if (
+        isinstance(source, Problem)
+        and isinstance(graph, Explicit)
+        and len(graph.nodes) <= _MOST_WRITTEN
+    ):
+        return explore_arrays(with_ends(source, start, goal), Limits(), universe=graph.nodes)
+    return arrays_of(source, start, goal)
 
 
 class Highlight(NamedTuple):
@@ -53,19 +73,69 @@ class Highlight(NamedTuple):
 class DrawnGraph:
     """`DrawnTree` overrides what differs for a search tree."""
 
-    search = False
+    search = two_sided = False
     open_name = "not expanded"
-    keys: tuple[tuple[str, str], ...] = ()
+    terse = 0
+    """How much of the small print is left out, to save room."""
 
-    def __init__(self, arrays: Arrays, options: DrawOptions, *, directed: bool = True) -> None:
-        self.arrays, self.options, self.directed = arrays, options, directed
-        self.title = options.heading(arrays.provenance.name)
+    def __init__(
+        self, arrays: Arrays, options: DrawOptions, *, directed: bool | None = None
+    ) -> None:
+        """Unless `directed` says, a written-out graph is not if all its moves go both ways."""
+        self.arrays, self.options, self._directed = arrays, options, directed
+        self.title = arrays.provenance.name or ""
+        self._heuristic = self._heuristic_to_write()
         self.highlight = self._highlight(options.highlight)
         self.marked = only(len(arrays), self.highlight.nodes)
         if options.color == "depth":
             arrays.need_start()
         if options.color == "goal_distance":
             arrays.need_goals()
+
+    def _heuristic_to_write(self) -> Heuristic | None:
+        asked, decoder = self.options.estimates, self.arrays.decoder
+        own = decoder.problem.heuristic if decoder.problem else None
+        if asked is None:
+            return own if decoder.caller.explicit else None
+        if asked is True and own is None:
+            how = Hint("give the Problem one, or pass it as estimates=", "add --heuristic FILE")
+            raise RenderOptionError(option("estimates"), " needs a heuristic; ", how)
+        return own if asked is True else asked or None
+
+    @cached_property
+    def directed(self) -> bool:
+        if self._directed is not None:
+            return self._directed
+        moves, decoder = self.arrays.moves, self.arrays.decoder
+        is_written = decoder.caller.explicit or not decoder.from_rules
+        if not is_written or len(moves) > _MOST_COMPARED or (moves.sources == moves.targets).all():
+            return True
+        table, kinds = self.table(np.arange(len(moves))), dict[Label, int]()
+        labels = np.array([kinds.setdefault(label, len(kinds)) for label in table])[moves.labels]
+        ways = (moves.sources, moves.targets, labels), (moves.targets, moves.sources, labels)
+        there, back = (np.array(way)[:, np.lexsort(way)] for way in ways)
+        return not np.array_equal(there, back)
+
+    @property
+    def keys(self) -> tuple[tuple[str, str], ...]:
+        """Signs that the boxes use, each with its meaning."""
+        return ()
+
+    def terser(self) -> "DrawnGraph | None":
+        """The same with less small print, if any can go."""
+        return None
+
+    def entered(self, move: int) -> int:
+        """The state that a move leads to."""
+        return int(self.arrays.moves.targets[move])
+
+    def table(self, moves: Ints) -> list[Label]:
+        """The labels, without actions if each of these moves only names its target, as on a map."""
+        table, labels = self.arrays.table, self.arrays.moves.labels
+        for move in moves.tolist():
+            if table[labels[move]].action != describe(self.node(self.entered(move))):
+                return list(table)
+        return [Label("", label.cost) for label in table]
 
     @property
     def noun(self) -> str:
@@ -87,7 +157,14 @@ class DrawnGraph:
         return self.arrays.decoder.state(self.node(number))
 
     def show(self, number: int) -> Shown:
-        return self.arrays.decoder.shown(self.node(number), self.options.show)
+        return self._shown(self.arrays.decoder.thaw(self.node(number)))
+
+    @cached_property
+    def _shown(self) -> Callable[[State], Shown]:
+        decoder, show = self.arrays.decoder, self.options.show
+        if show or (decoder.problem and decoder.problem.show):
+            return lambda state: decoder.caller.shown(show, state)
+        return Plain([decoder.thaw(self.node(n)) for n in range(min(len(self.arrays), SAMPLE))])
 
     def shown_on_path(self) -> Callable[[int], Shown]:
         """The state after so many highlighted moves. Among classes, the one really reached."""
@@ -95,11 +172,22 @@ class DrawnGraph:
         numbers = [arrays.moves.sources[path[0]], *arrays.moves.targets[path]]
         if not (decoder.keyed and decoder.problem and numbers[0] == arrays.start):
             return lambda moves: self.show(numbers[moves])
-        states, show = solution_of(arrays, path).states, self.options.show
-        return lambda moves: decoder.caller.shown(show, states[moves])
+        states = solution_of(arrays, path).states
+        return lambda moves: self._shown(states[moves])
 
-    def depth(self, number: int) -> int:
-        return int(self.depths[number])
+    def row_name(self, number: int) -> str:
+        """What to write beside the row of a node."""
+        return ""
+
+    def estimate(self, number: int) -> Cost | None:
+        """`None` where none is to be written, or a table has none."""
+        heuristic, decoder = self._heuristic, self.arrays.decoder
+        state = decoder.thaw(self.node(number))
+        if heuristic is None or (
+            isinstance(heuristic, Mapping) and node_in(heuristic, state) is None
+        ):
+            return None
+        return decoder.caller.estimate(heuristic, state)
 
     def head(self, number: int) -> str:
         return ""
@@ -107,7 +195,9 @@ class DrawnGraph:
     def notes(self, number: int) -> list[str]:
         arrays = self.arrays
         lost = arrays.start is not None and arrays.depth[number] < 0 and not arrays.truncated
-        return ["unreachable"] if lost else []
+        estimate = self.estimate(number)
+        notes = [] if estimate is None else [f"h={cost_text(estimate)}"]
+        return notes + ["unreachable"] * bool(lost and self.options.legend)
 
     @cached_property
     def depths(self) -> Ints:
@@ -158,7 +248,8 @@ class DrawnGraph:
     def roles(self) -> Ints:
         arrays = self.arrays
         start, dead = only(len(arrays), arrays.start), dead_end_mask(arrays)
-        if arrays.start is None and not arrays.has_goal:  # just a graph, in which nothing is lost
+        is_bare = arrays.start is None and not arrays.has_goal  # a graph in which nothing is lost
+        if is_bare or not self.options.legend:
             dead = only(len(arrays), None)
         return roles(START=start, GOAL=arrays.goal, OPEN=arrays.open, DEAD=dead, MARKED=self.marked)
 

@@ -1,6 +1,7 @@
 """The options of `draw`, checked."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Integral
@@ -8,19 +9,24 @@ from typing import Literal, SupportsFloat, TypeAlias, get_args
 
 from stategraph.errors import Hint, ModelError, RenderOptionError, check_choice, option
 from stategraph.model import Solution
-from stategraph.model.definition import Show
+from stategraph.model.definition import Heuristic, Show
 from stategraph.model.freezing import S, State
 from stategraph.model.rules import check_function
+from stategraph.model.text import brief
 
-View = Literal["auto", "full", "solutions", "components", "layers"]
+View = Literal["auto", "full", "solutions", "components", "points", "layers"]
 LayoutName = Literal["auto", "layered", "force", "radial"]
 ColorName = Literal["depth", "goal_distance", "component"]
-Layout: TypeAlias = LayoutName | Callable[[S], Collection[SupportsFloat]]
+Place: TypeAlias = Collection[SupportsFloat]
+Layout: TypeAlias = LayoutName | Callable[[S], Place] | Mapping[S, Place]
 Color: TypeAlias = ColorName | Callable[[S], object]
 Highlighted: TypeAlias = Literal["solution"] | Solution[S] | Iterable[S]
 
 DROP_VIEW = Hint("drop view and around", "drop --view and --around")
 DRAW_A_TREE = Hint("draw sg.search(problem, trace=True)", "use --tree")
+
+_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 72 / 72.27}
+_LENGTH = re.compile(r"\s*([0-9]+(?:[.,][0-9]*)?|\.[0-9]+)\s*(cm|mm|in|pt)\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +40,25 @@ class DrawOptions:
     radius: int
     pruned: bool
     title: str | None
+    caption: bool | str
+    legend: bool
+    labels: bool
+    estimates: bool | Heuristic | None
+    width: float | None
+    """In points, as is `height`."""
+    height: float | None
 
     def __post_init__(self) -> None:
         check_choice("view", self.view, get_args(View), RenderOptionError)
-        _check_name("layout", self.layout, get_args(LayoutName))
+        if not isinstance(self.layout, Mapping):
+            _check_name("layout", self.layout, get_args(LayoutName), " or a mapping")
+        _check_kind("caption", self.caption, (bool, str), "True, False or a string")
+        _check_kind("legend", self.legend, (bool,), "True or False")
+        _check_kind("labels", self.labels, (bool,), "True or False")
+        if self.estimates is not None and not callable(self.estimates):
+            _check_kind("estimates", self.estimates, (bool, Mapping), "True, False or a heuristic")
+        if self.height is not None and self.width is None:
+            raise RenderOptionError(option("height"), " needs ", option("width"))
         if self.color is not None:
             _check_name("color", self.color, get_args(ColorName))
         with blaming_the_option():
@@ -46,20 +67,38 @@ class DrawOptions:
             fault = f" must be a whole number, 0 or more, not {self.radius!r}"
             raise RenderOptionError(option("radius"), fault)
         view = option("view", self.view)
-        if self.around is not None and self.view not in ("auto", "full"):
+        if self.around is not None and self.view not in ("auto", "full", "points"):
             fault = " each pick what is drawn; drop one"
             raise RenderOptionError(option("around"), " and ", view, fault)
         if self.view == "layers" and self.layout not in ("auto", "layered"):
             fault = " is a chart of bars, which takes no "
             raise RenderOptionError(view, fault, option("layout"), "; drop it")
 
-    def heading(self, name: object) -> str:
-        return str((name or "") if self.title is None else self.title)
 
-
-def _check_name(name: str, value: object, names: Sequence[str]) -> None:
+def _check_name(name: str, value: object, names: Sequence[str], more: str = "") -> None:
     if not callable(value):
-        check_choice(f"{name}, unless it is a function,", value, names, RenderOptionError)
+        check_choice(f"{name}, unless it is a function{more},", value, names, RenderOptionError)
+
+
+def _check_kind(name: str, value: object, kinds: tuple[type, ...], wanted: str) -> None:
+    if not isinstance(value, kinds):
+        raise RenderOptionError(option(name), f" must be {wanted}, not {brief(value)}")
+
+
+def in_points(name: str, length: str | None) -> float | None:
+    """
+    >>> in_points("width", "2in"), round(in_points("width", "8,5 cm"))
+    (144.0, 241)
+    """
+    if length is None:
+        return None
+    if not isinstance(length, str) or not (match := _LENGTH.fullmatch(length)):
+        fault = f" is a length in cm, mm, in or pt, such as '12cm', not {brief(length)}"
+        raise RenderOptionError(option(name), fault)
+    points = float(match[1].replace(",", ".")) * _POINTS[match[2].lower()]
+    if not 1 <= round(points / _POINTS["cm"], 6) <= 200:
+        raise RenderOptionError(option(name), f" must be from 1 to 200 cm, not {length}")
+    return points
 
 
 @contextmanager

@@ -34,6 +34,8 @@ class Role(IntFlag):
     """Keeps its place, but is not drawn."""
     ASIDE = auto()
     """Drawn paler, as a neighbour of what the picture is about."""
+    BACKWARD = auto()
+    """Reached from the goal, so its move leads to its parent."""
 
 
 def roles(**masks: Mask) -> Ints:
@@ -91,8 +93,11 @@ class Scene:
     """Signs that the boxes use, each with its meaning."""
     search: bool = False
     """It is a search tree."""
-    top_depth: int = 0
-    """The depth of a search tree's first row."""
+    row_names: tuple[str, ...] = ()
+    follows: bool = False
+    """Each node follows from the one before it, so what changed can be marked."""
+    framed: bool = True
+    """A box has a border around its state."""
     directed: bool = True
     grouped: Mask | None = None
     """The nodes that stand for several states."""
@@ -118,8 +123,12 @@ class Scene:
 
     @cached_property
     def is_tree(self) -> bool:
-        """Whether each node but one hangs from just one node, in the row above."""
+        """Whether each node but one hangs from just one node, in the row above.
+
+        A search may have several roots.
+        """
         tails, heads = self.lines[:2]
-        return len(tails) == len(self) - 1 == len(np.unique(heads)) and bool(
-            (self.rows[tails] + 1 == self.rows[heads]).all()
+        hangs = (
+            len(tails) == len(np.unique(heads)) and (self.rows[tails] + 1 == self.rows[heads]).all()
         )
+        return bool(hangs and (len(tails) == len(self) - 1 or (self.search and len(self))))

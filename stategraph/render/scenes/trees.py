@@ -1,18 +1,19 @@
-"""A search tree to be drawn, whole or step by step."""
+"""A search tree to be drawn, whole or step by step. Several rounds stand one below another."""
 
+import copy
 import dataclasses
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import Any, NamedTuple
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from stategraph.errors import Hint, ModelError, RenderOptionError, option
-from stategraph.model.costs import cost_text
+from stategraph.model.costs import Cost, cost_text
 from stategraph.model.freezing import State, as_node
 from stategraph.model.rules import Label
-from stategraph.model.text import brief, counted
+from stategraph.model.text import brief, counted, one_line
 from stategraph.render.scenes.graphs import DrawnGraph, Highlight
 from stategraph.render.scenes.options import DrawOptions
 from stategraph.render.scenes.scene import Role, Scene, only, roles
@@ -23,19 +24,26 @@ from stategraph.space.states import ListedStates
 from stategraph.traversal import SearchTree
 from stategraph.traversal.strategies import MEASURES
 
+_Edge = tuple[int, int, int, Label]
+"""A parent, the child's place among its children, the child, and the move."""
+
 
 class DrawnNode(NamedTuple):
-    """A node of the tree, or a pruned child."""
+    """A node of the tree, or a pruned child. Steps count within its round."""
 
+    round: int
     name: int | None
     """Its number in the table."""
     state: State
-    facts: dict[str, Any]
+    sums: dict[str, Cost]
+    """Its ``depth``, ``cost``, ``h`` and ``f``, as far as they are known."""
     born: int
     order: int | None = None
     reason: str = ""
-    """Why it was pruned."""
+    """Why it was pruned or discarded."""
     dropped: int = 0
+    goal: bool = False
+    backward: bool = False
 
 
 class DrawnTree(DrawnGraph):
@@ -43,59 +51,70 @@ class DrawnTree(DrawnGraph):
 
     search = True
     noun = "node"
+    directed = True
 
-    def __init__(self, tree: SearchTree, options: DrawOptions, *, waited: bool = False) -> None:
+    def __init__(
+        self, rounds: Sequence[SearchTree], options: DrawOptions, *, waited: bool = False
+    ) -> None:
         if options.view == "components" or options.color in ("component", "goal_distance"):
             raise RenderOptionError(
                 "a search tree has neither components nor distances to a goal; ",
                 Hint("draw sg.explore(problem) to see them", "drop --tree to see them"),
             )
-        self.tree = tree
-        while "_graph" in vars(self.tree):  # one of networkx's views
-            self.tree = self.tree._graph
-        self.nodes = [
-            DrawnNode(
-                name, facts.get("state", name), facts, facts.get("born", 0), facts.get("order")
-            )
-            for name, facts in tree.nodes(data=True)
-        ]
-        self._places = {name: place for place, name in enumerate(tree)}
-        super().__init__(self._arrays(tree, options.pruned, waited), options)
+        self.rounds = list(map(_whole, rounds))
+        self.tree = self.rounds[-1]
+        self.nodes = [node for number, tree in enumerate(rounds) for node in _nodes(tree, number)]
+        self._places = {(node.round, node.name): place for place, node in enumerate(self.nodes)}
+        self.two_sided = any(node.backward for node in self.nodes)
+        edges = [e for n, tree in enumerate(rounds) for e in self._edges(tree, n, options, waited)]
+        super().__init__(self._arrays(sorted(edges, key=lambda edge: edge[:2])), options)
         # At a limit, a node is taken from the frontier, and so has a number, but is not expanded.
-        limited = bool(self.tree.unfinished)
-        self.open_name = "not expanded" if limited else "on the frontier"
-        self.keys = (("#", f"order of {'removal from the frontier' if limited else 'expansion'}"),)
+        self._limited = any(tree.unfinished for tree in self.rounds)
+        self.open_name = "not expanded" if self._limited else "on the frontier"
 
-    def _arrays(self, tree: SearchTree, pruned: bool, waited: bool) -> Arrays:
-        places, whole = self._places, self.tree
-        edges = []
+    def _edges(self, tree: SearchTree, n: int, options: DrawOptions, waited: bool) -> list[_Edge]:
+        """Those of round `n`. Its pruned children join the nodes."""
+        places, edges = self._places, []
         for a, b, data in tree.edges(data=True):
             label = Label(data.get("action", ""), data.get("weight", 1))
-            edges.append((places[a], data.get("place", 0), places[b], label))
-        for child in whole.pruned:
-            if child.parent in places and (pruned or (waited and child.number is not None)):
-                before = self.nodes[places[child.parent]].facts.get("cost", 0)
+            edges.append((places[n, a], data.get("place", 0), places[n, b], label))
+        for child in self.rounds[n].pruned:
+            wanted = options.pruned or (waited and child.number is not None)
+            if wanted and (parent := places.get((n, child.parent))) is not None:
+                before, backward = (
+                    self.nodes[parent].sums.get("cost", 0),
+                    self.nodes[parent].backward,
+                )
                 label = Label(child.action, child.measures.get("cost", before + 1) - before)
-                edges.append((places[child.parent], child.place, len(self.nodes), label))
-                when = child.step, None, child.reason, child.dropped
-                self.nodes.append(DrawnNode(child.number, child.state, child.measures, *when))
-        edges.sort(key=lambda edge: edge[:2])
-        size, table = len(self.nodes), dict[Label, int]()
+                edges.append((parent, child.place, len(self.nodes), label))
+                fate = child.step, None, child.reason, child.dropped, False, backward
+                self.nodes.append(DrawnNode(n, child.number, child.state, child.measures, *fate))
+        return edges
+
+    def _arrays(self, edges: list[_Edge]) -> Arrays:
+        size, table, places = len(self.nodes), dict[Label, int](), self._places
         labels = [table.setdefault(edge[3], len(table)) for edge in edges]
         sources, targets = (np.array([edge[end] for edge in edges], int) for end in (0, 2))
         moves = Links.between(size, sources, targets, np.array(labels, int))
-        goal = np.array([bool(node.facts.get("goal")) for node in self.nodes], np.bool_)
-        left = (*whole.frontier, *whole.unfinished)
-        waiting = only(size, [places[name] for name in left if name in places])
-        provenance = Provenance(name=whole.name or None)
-        decoder = dataclasses.replace(whole._decoder, keyed=False)
-        states = ListedStates(list(range(size)))
-        return Arrays(
-            states, moves, list(table), goal, ~waiting, places.get(0), provenance, None, decoder
-        )
+        goal = np.array([node.goal for node in self.nodes], np.bool_)
+        left = [
+            (n, name) for n, t in enumerate(self.rounds) for name in (*t.frontier, *t.unfinished)
+        ]
+        waiting = only(size, [places[node] for node in left if node in places])
+        depth = None
+        if self.two_sided or len(self.rounds) > 1:
+            depth = moves.steps(np.flatnonzero(~only(size, targets)))
+        provenance = Provenance(name=self.tree.name or None)
+        decoder = dataclasses.replace(self.tree._decoder, keyed=False)
+        states, start = ListedStates(list(range(size))), places.get((len(self.rounds) - 1, 0))
+        return Arrays(states, moves, list(table), goal, ~waiting, start, provenance, depth, decoder)
 
     def node(self, number: int) -> State:
         return self.nodes[number].state
+
+    def entered(self, move: int) -> int:
+        child = int(self.arrays.moves.targets[move])
+        return int(self.arrays.moves.sources[move]) if self.nodes[child].backward else child
 
     def number(self, state: State, what: str) -> int:
         """The first node with this state."""
@@ -113,62 +132,134 @@ class DrawnTree(DrawnGraph):
     def _keys(self) -> list[Hashable]:
         return [self._key(node.state) for node in self.nodes]
 
-    def depth(self, number: int) -> int:
-        return int(self.nodes[number].facts.get("depth", self.depths[number]))
+    def _column(self, name: str) -> Ints:
+        return np.array([getattr(node, name) or 0 for node in self.nodes], int)
+
+    def _after_earlier_rounds(self, values: Ints, gap: int) -> Ints:
+        """For each node, the sum of the greatest value in each round before its own."""
+        most, rounds = np.zeros(len(self.rounds), int), self._column("round")
+        np.maximum.at(most, rounds, values)
+        return np.array([0, *accumulate(most + gap)])[rounds]
+
+    @cached_property
+    def depths(self) -> Ints:
+        depths = super().depths
+        return depths + self._after_earlier_rounds(depths, 1)
+
+    def row_name(self, number: int) -> str:
+        node = self.nodes[number]
+        if len(self.rounds) > 1:
+            return f"bound {cost_text(self.rounds[node.round].bound or 0)}" * (node.name == 0)
+        return "" if self.terse else f"depth {node.sums.get('depth', self.depths[number])}"
+
+    def terser(self) -> "DrawnTree | None":
+        """At 1, sums are short and rows have no names. At 2, nodes have no numbers either."""
+        drawn = copy.copy(self)
+        drawn.terse += 1
+        return drawn if drawn.terse <= 2 else None
+
+    @cached_property
+    def _measures(self) -> str:
+        asked, own = self.options.estimates, self.tree.measures
+        names = "" if asked is False else own if asked is None else own + "h"
+        return "".join(name for name in MEASURES if name in names)
+
+    @property
+    def keys(self) -> tuple[tuple[str, str], ...]:
+        order = "#", f"order of {'removal from the frontier' if self._limited else 'expansion'}"
+        keys: list[tuple[str, str]] = [order] * (self.terse < 2 or not self._measures)
+        return (*keys, *[("", "g + h = f")] * bool(self.terse and self._measures == "ghf"))
+
+    def table(self, moves: Ints) -> list[Label]:
+        labels = super().table(moves)
+        if self.terse and "g" in self._measures:  # from which the costs can be read
+            return [Label(label.action, 1) for label in labels]
+        return labels
+
+    def _order(self, number: int, step: float) -> str:
+        order = self.nodes[number].order
+        return f"#{order}" if order and order + self._before[number] <= step else ""
 
     def head(self, number: int, step: float = np.inf) -> str:
-        node = self.nodes[number]
-        order = f"#{node.order}" if node.order and node.order <= step else ""
-        return "" if node.name is None else f"S{node.name}\t{order}"
+        name = self.nodes[number].name
+        return "" if name is None or self.terse > 1 else f"S{name}\t{self._order(number, step)}"
 
     def notes(self, number: int, step: float = np.inf) -> list[str]:
         node = self.nodes[number]
-        known = (name for name in self.tree.measures if MEASURES[name] in node.facts)
-        sums = " ".join(f"{name}={cost_text(node.facts[MEASURES[name]])}" for name in known)
-        reason = node.reason if node.dropped <= step else " "
-        return [sums] * bool(sums) + [reason] * bool(node.reason)
+        values = {name: node.sums.get(MEASURES[name]) for name in self._measures}
+        if self.options.estimates and (estimate := self.estimate(number)) is not None:
+            values["h"] = estimate
+        texts = {name: cost_text(value) for name, value in values.items() if value is not None}
+        sums = " ".join(f"{name}={text}" for name, text in texts.items())
+        if self.terse and len(texts) == 3:
+            sums = "{g}+{h}={f}".format(**texts)
+        elif self.terse > 1 and not self._measures and node.order:
+            sums = self._order(number, step) or " "
+        reason = node.reason if node.dropped + self._before[number] <= step else " "
+        goes_unsaid = self.terse > 1 and node.reason == "repeated"  # that it is struck out says so
+        return [sums] * bool(sums) + [reason] * bool(node.reason and not goes_unsaid)
 
     @cached_property
     def roles(self) -> Ints:
         arrays, struck = self.arrays, np.array([bool(e.reason) for e in self.nodes], np.bool_)
-        start = only(len(arrays), arrays.start)
         return roles(
-            START=start, GOAL=arrays.goal, OPEN=arrays.open, MARKED=self.marked, STRUCK=struck
+            START=np.array([node.name == 0 for node in self.nodes], np.bool_),
+            GOAL=arrays.goal,
+            OPEN=arrays.open,
+            MARKED=self.marked,
+            STRUCK=struck,
+            BACKWARD=self._column("backward") > 0,
         )
 
     def summary(self) -> list[str]:
-        tree = self.tree
-        last = ", last round" if tree.strategy in ("iddfs", "idastar") else ""
-        kept, struck = counted(len(self._places), "node"), len(self.nodes) - len(self._places)
-        more = f", and {struck:,} pruned" * bool(struck)
-        sentences = [f"Search tree ({tree.strategy}{last}): {kept}{more}."]
+        tree, kept = self.tree, self.nodes[: len(self._places)]
+        what = f"Search tree{'s' * self.two_sided} ({tree.strategy})"
+        if len(self.rounds) > 1:
+            what = f"{len(self.rounds)} rounds of {tree.strategy}"
+        elif tree.bound is not None:
+            what = f"Search tree ({tree.strategy}, bound {cost_text(tree.bound)})"
+        struck = len(self.nodes) - len(kept)
+        sentences = [
+            f"{what}: {counted(len(kept), 'node')}{f', and {struck:,} pruned' * bool(struck)}."
+        ]
+        sentences *= self.terse < 2  # the counts
         sentences += [self.highlight.verdict] * bool(self.highlight.verdict)
         if tree.truncated and not tree.solution_path:
-            sentences.append("A limit cut the search short.")
-        if hidden := len(tree.pruned) - struck:
+            let_go = any(node.reason for node in kept) and not tree.unfinished
+            cut = "It found no solution." if let_go else "A limit cut the search short."
+            sentences.append(cut)
+        if (hidden := sum(len(each.pruned) for each in self.rounds) - struck) and self.terse < 2:
             what = "1 pruned child is" if hidden == 1 else f"{hidden:,} pruned children are"
             sentences.append(f"{what} left out.")
         return sentences
 
     def solutions(self) -> tuple[Mask, str]:
-        if not self._solution:
+        if not self._solution.nodes:
             raise RenderOptionError(
                 option("view", "solutions"), " needs a solution, and this search found none"
             )
-        return only(len(self.arrays), self._solution), "the solution"
+        return only(len(self.arrays), self._solution.nodes), "the solution"
 
     @cached_property
-    def _solution(self) -> list[int]:
-        numbers = [self._places.get(name, -1) for name in self.tree.solution_path]
-        moves = self.arrays.moves
-        whole = all(a >= 0 and b in moves.targets[moves.row(a)] for a, b in pairwise(numbers))
-        return numbers if whole and -1 not in numbers else []
+    def _solution(self) -> Highlight:
+        last, moves = len(self.rounds) - 1, self.arrays.moves
+        nodes = [self._places.get((last, name), -1) for name in self.tree.solution_path]
+        if not nodes or -1 in nodes:
+            return Highlight([], [])
+        path, met = [], ""
+        for a, b in pairwise(nodes):
+            parent, child = (b, a) if self.nodes[a].backward else (a, b)
+            if self.nodes[a].backward != self.nodes[b].backward:
+                met = f" The two halves meet in S{self.nodes[a].name} and S{self.nodes[b].name}."
+            elif found := [move for move in moves.row(parent) if moves.targets[move] == child]:
+                path += found
+            else:
+                return Highlight([], [])
+        verdict = f"The solution found has {self._length(path)}.{met}"
+        return Highlight(nodes, path, "solution", verdict)
 
     def _best(self) -> Highlight:
-        if not (nodes := self._solution):
-            return Highlight([], [])
-        path = np.flatnonzero(np.isin(self.arrays.moves.targets, nodes[1:])).tolist()
-        return Highlight(nodes, path, "solution", f"The solution found has {self._length(path)}.")
+        return self._solution
 
     def _having(self, states: Iterable[State]) -> list[int]:
         keys = set(map(self._key, states))
@@ -182,25 +273,60 @@ class DrawnTree(DrawnGraph):
         return [move for move in kept if self._keys[moves.targets[move]] == key]
 
     @cached_property
+    def _before(self) -> Ints:
+        """For each node, the number of steps in earlier rounds."""
+        return self._after_earlier_rounds(self._column("order"), 0)
+
+    @cached_property
     def last_step(self) -> int:
-        return max((node.order or 0 for node in self.nodes), default=0)
+        return int((self._column("order") + self._before).max(initial=0))
 
     def at_step(self, scene: Scene, step: int) -> Scene:
         """The scene of the whole tree as it stood after a step. Only the last has the solution."""
-        born = np.array([node.born for node in self.nodes])
-        order = np.array([node.order or np.inf for node in self.nodes])
-        struck = scene.having(Role.STRUCK) & (np.array([e.dropped for e in self.nodes]) <= step)
-        last = step == self.last_step
-        waiting = scene.having(Role.OPEN) if last else (order > step) & ~struck
-        kept = Role.START | Role.GOAL | Role.MARKED * (last or not self.highlight.path)
+        before, order, last = self._before, self._column("order"), step == self.last_step
+        born = before + np.maximum(self._column("born"), before > 0)
+        order = np.where(order > 0, order + before, np.inf)
+        struck = scene.having(Role.STRUCK) & (self._column("dropped") + before <= step)
+        waiting = (order > step) & ~struck | scene.having(Role.OPEN)
+        kept = Role.START | Role.GOAL | Role.BACKWARD
+        kept |= Role.MARKED * (last or not self.highlight.path)
+        waiting = scene.having(Role.OPEN) if last else waiting
         now = roles(OPEN=waiting, FOCUS=order == step, STRUCK=struck, HIDDEN=born > step)
-        names = "".join(f": S{node.name}" for node in self.nodes if node.order == step)
-        said = f"Step {step} of {self.last_step}{names}."
+        names = "".join(f": {self._called(n)}" for n in np.flatnonzero(order == step).tolist())
         return dataclasses.replace(
             scene,
             roles=scene.roles & int(kept) | now,
             path=scene.path & last,
             head=lambda node: self.head(node, step),
             foot=lambda node: "\n".join(self.notes(node, step)),
-            caption=(said if step else "The start.",),
+            caption=(f"Step {step} of {self.last_step}{names}." if step else "The start.",),
+        )
+
+    def _called(self, number: int) -> str:
+        if self.terse < 2:
+            return f"S{self.nodes[number].name}"
+        shown = self.show(number)
+        short = isinstance(shown, str) and 0 < len(shown) <= 24
+        return one_line(str(shown)) if short else "the bold node"
+
+
+def _whole(tree: SearchTree) -> SearchTree:
+    while "_graph" in vars(tree):  # one of networkx's views
+        tree = tree._graph
+    return tree
+
+
+def _nodes(tree: SearchTree, number: int) -> Iterable[DrawnNode]:
+    for name, facts in tree.nodes(data=True):
+        yield DrawnNode(
+            number,
+            name,
+            facts.get("state", name),
+            facts,
+            facts.get("born", 0),
+            facts.get("order"),
+            "discarded" * ("discarded" in facts),
+            facts.get("discarded", 0),
+            bool(facts.get("goal")),
+            bool(facts.get("backward")),
         )

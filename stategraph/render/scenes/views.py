@@ -9,7 +9,7 @@ import numpy as np
 from stategraph.analysis.structure import component_labels
 from stategraph.errors import Hint, RenderError, StateGraphError, option
 from stategraph.model.rules import Label
-from stategraph.model.text import counted, describe
+from stategraph.model.text import counted
 from stategraph.render.scenes.coloring import Coloring, by_number
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.options import blaming_the_option
@@ -157,7 +157,7 @@ def _part(
 
     return Scene(
         moves,
-        _table(drawn, kept),
+        drawn.table(kept),
         rows,
         drawn.roles[numbers],
         np.isin(kept, drawn.highlight.path),
@@ -174,7 +174,7 @@ def _part(
         open_name=drawn.open_name,
         keys=drawn.keys,
         search=drawn.search,
-        top_depth=drawn.depth(numbers[rows.argmin()]) if size else 0,
+        row_names=tuple(map(drawn.row_name, numbers[np.unique(rows, return_index=True)[1]])),
         directed=drawn.directed,
     )
 
@@ -198,16 +198,6 @@ def by_status(drawn: DrawnGraph) -> Coloring:
         shades[having] = shade
     shades[drawn.marked & (drawn.highlight.name == "highlighted")] = 0
     return Coloring("", shades, colors, dict(enumerate(names)))
-
-
-def _table(drawn: DrawnGraph, kept: Ints) -> list[Label]:
-    """The labels, without actions if each only names its target, as on a road map."""
-    arrays = drawn.arrays
-    for move in kept.tolist():
-        target = drawn.node(arrays.moves.targets[move])
-        if arrays.table[arrays.moves.labels[move]].action != describe(target):
-            return list(arrays.table)
-    return [Label("", label.cost) for label in arrays.table]
 
 
 def _longest_paths(moves: Links) -> Ints:

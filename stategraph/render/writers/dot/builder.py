@@ -20,7 +20,7 @@ class DotBuilder:
 
         self._pydot = pydot
         self.graph: pydot.Dot = pydot.Dot("stategraph", graph_type="digraph")
-        shared = {"layout": "nop2", "pad": 0.2, "bgcolor": "white", "fontname": SANS}
+        shared = {"layout": "nop2", "pad": 0.1, "margin": 0, "bgcolor": "white", "fontname": SANS}
         for name, value in (shared | graph | {"label": markup.label(caption)}).items():
             self.graph.set(name, value)
         font = {"fontname": SANS, "fontsize": 10}
@@ -36,6 +36,11 @@ class DotBuilder:
     def note(self, name: str, block: markup.Block, place: complex) -> None:
         """Text that stands alone, over all that came before."""
         self.node(name, label=markup.label(block), pos=at(place), shape="plain", style="solid")
+
+    def outline(self, name: str, place: complex, size: complex, **look: str | float) -> None:
+        """An empty rectangle, over all that came before."""
+        inches = {"width": round(size.real / 72, 4), "height": round(size.imag / 72, 4)}
+        self.node(name, label='""', pos=at(place), shape="box", fixedsize="true", **inches, **look)
 
     def row(self, nodes: list[int]) -> None:
         """Have dot keep these nodes level."""

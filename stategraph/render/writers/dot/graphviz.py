@@ -24,8 +24,8 @@ _WAYS_ON = Hint(
 )
 
 
-def render(dot: str, kind: ImageFormat, seconds: float = TIME_LIMIT) -> bytes:
-    """The picture of some DOT."""
+def render(dot: str, kind: Literal[ImageFormat, "json0"], seconds: float = TIME_LIMIT) -> bytes:
+    """The picture of some DOT, or with ``"json0"`` the places in it."""
     seconds = min(seconds, 1e6)
     libraries = str(distribution("pygraphviz").locate_file(""))
     with tempfile.TemporaryDirectory(prefix="stategraph-") as folder:

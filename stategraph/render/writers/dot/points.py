@@ -1,67 +1,45 @@
 """Writes a large scene: every node a point, whose shape tells its role."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.render.labels.markup import Block
 from stategraph.render.layout.placement import PointLayout, nearest_gaps
 from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.style import palette
 from stategraph.render.writers.dot.builder import Attributes, DotBuilder, at
-from stategraph.render.writers.dot.caption import caption, color_keys, key, scale_for
 from stategraph.space.links import Ints
 
 _CELL = 30  # points; the side of a square in which lines are counted
 
 
 class _Mark(NamedTuple):
-    role: Role
     sign: str
     color: str
-    name: str
     shape: str
 
 
-_MARKS = (
-    _Mark(Role.FOCUS, "◉", palette.INK, "", "doublecircle"),
-    _Mark(Role.START, "▼", palette.START, "", "invtriangle"),
-    _Mark(Role.GOAL, "★", palette.INK, "goal", "star"),
-    _Mark(Role.STRUCK, "◇", palette.LINE, "pruned", "diamond"),
-    _Mark(Role.OPEN, "○", palette.SOFT, "", "circle"),
-    _Mark(Role.DEAD, "□", palette.INK, "dead end", "square"),
-)
+MARKS = {  # the first that a point has decides
+    Role.FOCUS: _Mark("◉", palette.INK, "doublecircle"),
+    Role.START: _Mark("▼", palette.START, "invtriangle"),
+    Role.GOAL: _Mark("★", palette.INK, "star"),
+    Role.STRUCK: _Mark("◇", palette.LINE, "diamond"),
+    Role.OPEN: _Mark("○", palette.SOFT, "circle"),
+    Role.DEAD: _Mark("□", palette.INK, "square"),
+}
 
 
-def points_dot(layout: PointLayout, scene: Scene, legend: Scene) -> DotBuilder:
-    """The picture of `scene`, with a legend for all that `legend` has."""
-    scene = replace(scene, coloring=scene.coloring or scene.shading())
-    width = float(np.ptp(layout.places.real))
-    scale = scale_for(width, float(np.ptp(layout.places.imag)))
-    keys = [key("━", palette.PATH, legend.path_name, scale)] * int(legend.path.any())
-    if not legend.path.any() and legend.having(Role.MARKED).any():
-        keys.append(key("●", palette.PATH, legend.path_name, scale))
-    names = {Role.FOCUS: legend.focus_name, Role.OPEN: legend.open_name}
-    both = legend.having(Role.START) & legend.having(Role.GOAL)  # it has the sign of the start
-    names[Role.START] = "start and goal" if both.any() else "start"
-    for mark in _MARKS:
-        if (legend.having(mark.role) & ~(both & (mark.role == Role.GOAL))).any():
-            keys.append(key(mark.sign, mark.color, names.get(mark.role, mark.name), scale))
-    keys += color_keys(scene.coloring, scale)
-    sentences = [*scene.caption, f"Each point is a {scene.noun}; labels are left out."]
-    pointed = scene.directed and not scene.is_tree
-    arrows = pointed and len(scene.lines.tails) <= 1000
-    if pointed and not arrows and _one_way(scene).any():
-        sentences[-1] = f"Each point is a {scene.noun}; labels and arrows are left out."
+def points_dot(layout: PointLayout, scene: Scene, caption: Block, scale: float) -> DotBuilder:
+    """`scale` is that of the caption's letters, which the signs follow."""
     size = round(layout.diameter / 72, 3)
     point: Attributes = {"shape": "circle", "style": "filled", "fixedsize": "true", "label": '""'}
     point |= {"width": size, "height": size, "penwidth": 0}
     pen = round(float(np.clip(layout.diameter / 7, 0.45, 0.9)), 2)
     line: Attributes = {"penwidth": pen, "dir": "none", "arrowsize": 0.4}
-    below = caption(scene.title, keys, sentences, width, scale)
-    dot = DotBuilder(below, {"outputorder": "edgesfirst"}, point, line)
+    dot = DotBuilder(caption, {"outputorder": "edgesfirst"}, point, line)
     _add_nodes(dot, layout, scene, scale)
-    _add_lines(dot, layout, scene, arrows)
+    _add_lines(dot, layout, scene)
     return dot
 
 
@@ -78,10 +56,12 @@ def _opacities(layout: PointLayout, scene: Scene) -> Ints:
 def _add_nodes(dot: DotBuilder, layout: PointLayout, scene: Scene, scale: float) -> None:
     signed, signs = scene.having(Role.START | Role.GOAL | Role.FOCUS), np.zeros(len(scene))
     gaps = 1.1 * nearest_gaps(layout.places[signed])  # signs shrink to keep off one another
-    signs[signed] = gaps.clip(13 * scale, 19 * scale)
+    signs[signed] = gaps.clip(min(13 * scale, 22), min(19 * scale, 30))
     if signed.sum() > 12:
         many = gaps.clip(layout.diameter + 2.5, layout.diameter + 7)
-        signs[signed] = np.where(scene.having(Role.START | Role.FOCUS)[signed], 19 * scale, many)
+        signs[signed] = np.where(
+            scene.having(Role.START | Role.FOCUS)[signed], min(19 * scale, 30), many
+        )
     weight = scene.having(Role.GOAL) * 4 + signed * 2 + scene.having(Role.MARKED)
     alone = not scene.path.any()
     for node in np.argsort(weight, kind="stable").tolist():
@@ -91,11 +71,12 @@ def _add_nodes(dot: DotBuilder, layout: PointLayout, scene: Scene, scale: float)
         size = layout.diameter
         if fill == palette.NONE:  # so pale a point would be lost among the lines
             look |= {"color": palette.NONE_RIM, "penwidth": 0.4}
-        if mark := next((mark for mark in _MARKS if role & mark.role), None):
+        if first := next((part for part in MARKS if part in role), None):
+            mark = MARKS[first]
             look["shape"] = mark.shape
-            if mark.role & (Role.OPEN | Role.STRUCK):
+            if first & (Role.OPEN | Role.STRUCK):
                 look |= {"fillcolor": "white", "color": fill, "penwidth": round(size / 5, 1)}
-            elif mark.role == Role.DEAD:
+            elif first == Role.DEAD:
                 look |= {"color": palette.INK, "penwidth": round(size / 5, 1)}
             else:
                 look |= {"fillcolor": mark.color, "color": "white"}
@@ -111,10 +92,10 @@ def _add_nodes(dot: DotBuilder, layout: PointLayout, scene: Scene, scale: float)
         dot.node(node, pos=at(layout.places[node]), **look)
 
 
-def _add_lines(dot: DotBuilder, layout: PointLayout, scene: Scene, arrows: bool) -> None:
+def _add_lines(dot: DotBuilder, layout: PointLayout, scene: Scene) -> None:
     tails, heads, _, onward = scene.lines
     on_path, forward = scene.lines.having(scene.path), scene.lines.having(onward)
-    pointed, hidden = _one_way(scene) & arrows, scene.having(Role.HIDDEN)[heads]
+    pointed, hidden = layout.pointed(scene), scene.having(Role.HIDDEN)[heads]
     opacities = _opacities(layout, scene)
     bold: Attributes = {
         "color": palette.PATH,
@@ -130,8 +111,3 @@ def _add_lines(dot: DotBuilder, layout: PointLayout, scene: Scene, arrows: bool)
             look["pos"] = f"{a} {a} {b} {b}"
         if not hidden[line]:
             dot.edge(tails[line], heads[line], **look)
-
-
-def _one_way(scene: Scene) -> Ints:
-    lines = scene.lines
-    return np.asarray(lines.having(lines.onward) != lines.having(~lines.onward))

@@ -17,7 +17,9 @@ def main(libraries: str, kind: str, path: str, seconds: str) -> None:
 
     graph = AGraph(string=sys.stdin.buffer.read().decode())
     if kind == "png":
-        for name, value in {"dpi": "144", "size": "40,40"}.items():
+        inches = float((graph.graph_attr.get("size") or "40").split(",")[0].rstrip("!"))
+        dpi = 300 if inches <= 20 else 144  # a picture with a printed size gets a printer's dots
+        for name, value in {"dpi": str(dpi), "size": "40,40"}.items():
             graph.graph_attr[name] = graph.graph_attr.get(name) or value
     graph.draw(path, format=kind, prog=graph.graph_attr.get("layout") or "dot")
 

@@ -38,7 +38,11 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         "targets": scene.moves.targets.tolist(),
         "labels": scene.moves.labels.tolist(),
         "actions": [[action, float(cost), cost_text(cost)] for action, cost in arrays.table],
-        "path": [int(move) for move in drawn.highlight.path],
+        "path": [
+            int(move)
+            for move in drawn.highlight.path
+            if drawn.entered(move) == scene.moves.targets[move]
+        ],
         "colorings": [_colors(each) for each in _colorings(drawn, scene)],
     }
     if arrays.has_goal and not scene.search:

@@ -26,6 +26,8 @@ def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
     if options.view not in ("auto", "full") or options.around is not None:
         advice = DROP_VIEW, ", or save this as .svg"
         raise RenderOptionError("the explorer holds the whole graph; ", *advice)
+    if isinstance(drawn, DrawnTree) and len(drawn.rounds) > 1:
+        raise RenderOptionError("the explorer holds one round; draw that, or save these as .svg")
     try:
         scene = views.scene_of(drawn, MOST)
     except views.ViewTooLarge:
@@ -40,7 +42,11 @@ def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
         data["search"] = search_data(drawn, trace)
     source = files(__package__).joinpath
     return Template(source("page.html").read_text("utf-8")).substitute(
-        title=html.escape(printable(drawn.title or "State space")),
+        title=html.escape(
+            printable(
+                (drawn.title if options.title is None else str(options.title)) or "State space"
+            )
+        ),
         style=source("explorer.css").read_text("utf-8"),
         script="\n".join(source(name).read_text("utf-8") for name in _SCRIPTS),
         # With no "<" in it, a user's text can neither end the element nor open a comment.

@@ -1,0 +1,174 @@
+"""Pictures for a printed size: the most natural layout whose text can still be read there."""
+
+import copy
+import dataclasses
+import math
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from stategraph.errors import Hint, RenderError, StateGraphError, option
+from stategraph.render.layout.picture import MARGIN, Picture, Print
+from stategraph.render.layout.placement import BoxLayout, PointLayout
+from stategraph.render.layout.strip import Strip
+from stategraph.render.scenes.options import DrawOptions
+from stategraph.render.scenes.scene import Scene
+from stategraph.render.still import Still, captioned
+from stategraph.render.writers.dot.boxes import placed_by_dot
+from stategraph.render.writers.dot.caption import caption_block
+from stategraph.render.writers.dot.picture import to_pydot
+
+LEAST_TEXT = 7  # points
+_SAFELY = 1.01  # for what Graphviz rounds
+_CM = 72 / 2.54
+_TALLEST = 19 * _CM  # the text of a page in LaTeX
+
+
+class Page:
+    """The room that the options give, and the nearest miss among the pictures tried in it."""
+
+    def __init__(self, width: float, height: float | None) -> None:
+        self.width, self.height = width, height or max(_TALLEST, 1.3 * width)
+        # Text may grow where the picture is wider than a page's text, as on a slide or a poster.
+        self._most_scale = max(1, width / (14.5 * _CM))
+        self._nearest = 0.0
+
+    def room(self, text: float = 8) -> complex:
+        """For a picture whose smallest text has this size, and a short caption."""
+        return complex(self.width, self.height) * text / (_SAFELY * LEAST_TEXT) - 4 * MARGIN - 20j
+
+    def first(self, pictures: Iterable[Picture]) -> Picture | None:
+        return next(filter(None, map(self._printed, pictures)), None)
+
+    def _printed(self, picture: Picture) -> Picture | None:
+        """The picture at the largest scale that fits, if its text can then be read."""
+        if isinstance(picture.layout, BoxLayout) and picture.scene is not None:
+            layout = placed_by_dot(picture.layout, picture.scene)
+            picture = dataclasses.replace(picture, layout=layout)
+        is_points = isinstance(picture.layout, PointLayout)
+        size = picture.size + (2 * MARGIN + 2) * (1 + 1j)  # Graphviz rounds sizes up
+
+        def at(scale: float) -> Picture:
+            return dataclasses.replace(picture, printed=Print(self.width, scale))
+
+        def fits(scale: float) -> bool:  # the caption wraps anew at each scale
+            below = caption_block(at(scale))
+            wide = below.width + 16 + 2 * MARGIN  # Graphviz pads a label by 16 and by 8
+            high = size.imag + (below.height + 8) * bool(below.height)
+            return scale * wide <= self.width and scale * high <= self.height
+
+        sizes = re.findall(r'<font point-size="(\d+)', to_pydot(at(1)).to_string())
+        text = min(map(int, sizes), default=10)
+        least = 0 if is_points else _SAFELY * LEAST_TEXT / text
+        most = max(self._most_scale * (1 + is_points), least)
+        most = min(self.width / size.real, self.height / size.imag, most)
+        scales = (most * 0.99**step for step in (*range(30), *range(30, 150, 10)))
+        if (scale := next(filter(fits, scales), None)) is None:
+            return None
+        self._nearest = max(self._nearest, scale * text * (not is_points) / _SAFELY)
+        return at(scale) if scale >= least else None
+
+    def refusal(self, options: DrawOptions, ways: list[Hint]) -> RenderError:
+        high = f" by {self.height / _CM:.3g}" * (options.height is not None)
+        parts = [part for way in ways for part in (", or with ", way)][1:]
+        text = f"{math.floor(10 * self._nearest) / 10:g} pt" if self._nearest else "too small"
+        return RenderError(
+            f"at {self.width / _CM:.3g}{high} cm the text of this picture would be {text}, and "
+            f"it needs {LEAST_TEXT} pt to be read",
+            *([". It fits with ", *parts] if parts else ["; give it more room, or a shorter show"]),
+        )
+
+    def larger(self, options: DrawOptions) -> list[DrawOptions]:
+        """Options with enough room for the nearest miss."""
+        more = 1.03 * LEAST_TEXT / (self._nearest or 0.01)
+        sizes = (
+            (
+                math.ceil(each * self.width / _CM) * _CM,
+                options.height and math.ceil(each * options.height / _CM) * _CM,
+            )
+            for each in (more**0.5, more, 1.2 * more, 1.5 * more)
+        )
+        return [dataclasses.replace(options, width=w, height=h) for w, h in sizes if w <= 200 * _CM]
+
+
+def _size(options: DrawOptions) -> Hint:
+    lengths = {"width": options.width, "height": options.height}.items()
+    hints = [option(name, f"{points / _CM:.0f}cm") for name, points in lengths if points]
+    return Hint(", ".join(hint.python for hint in hints), " ".join(h.command for h in hints))
+
+
+def _page(options: DrawOptions) -> Page:
+    assert options.width
+    return Page(options.width, options.height)
+
+
+def printed(still: Still) -> tuple[Still, Picture]:
+    """The picture, with the `Still` that made it, which may be a terser one."""
+    options = still.options
+    page = _page(options)
+    slide = [Page(page.width, 0.75 * page.width)] * (still.is_stepped and options.height is None)
+    for each in (*slide, page):
+        if found := _fit(still, each):
+            return found
+    ways = [hint for hint, other in _smaller(still) if _fits(still, other)][:3]
+    wider = next((other for other in page.larger(options) if _fits(still, other)), None)
+    raise page.refusal(options, ways + ([_size(wider)] if wider else []))
+
+
+def _fit(first: Still, page: Page) -> tuple[Still, Picture] | None:
+    still: Still | None = first
+    natural = first.natural.layout
+    while still:
+        pictures: list[Iterable[Picture]] = [[first.natural]] * (still is first)
+        if still.scene is None:
+            pictures.append(still.bars(page.room() - below) for below in (50j, 100j, 160j))
+        elif isinstance(natural, BoxLayout):
+            layouts = still.arranger.within(page.room(), labelled=natural.labels.written)
+            pictures.append(map(still.picture, layouts))
+        if found := page.first(picture for some in pictures for picture in some):
+            return still, found
+        still = still.terser()
+    return None
+
+
+def _smaller(still: Still) -> Iterator[tuple[Hint, DrawOptions]]:
+    """Other options that show less, each with how to ask for it."""
+    options, drawn = still.options, still.drawn
+    if options.caption is not False or options.legend:
+        bare = dataclasses.replace(options, caption=False, legend=False)
+        yield Hint("caption=False, legend=False", "--no-caption --no-legend"), bare
+    if still.is_stepped:
+        return
+    whole = dataclasses.replace(options, around=None, view="auto")
+    if options.view != "solutions":
+        yield option("view", "solutions"), dataclasses.replace(whole, view="solutions")
+    if options.around is not None and options.radius > 1:
+        yield Hint("radius=1", "--radius 1"), dataclasses.replace(options, radius=1)
+    if options.labels:
+        yield Hint("labels=False", "--no-labels"), dataclasses.replace(options, labels=False)
+    yield option("view", "points"), dataclasses.replace(options, view="points")
+    if isinstance(options.layout, str) and not drawn.search:
+        yield option("view", "layers"), dataclasses.replace(whole, view="layers", layout="auto")
+
+
+def _fits(still: Still, options: DrawOptions) -> bool:
+    drawn = copy.copy(still.drawn)
+    drawn.options = options
+    with suppress(StateGraphError):
+        return bool(_fit(Still(drawn, stepped=still.is_stepped), _page(options)))
+    return False
+
+
+def printed_strip(scene: Scene, options: DrawOptions) -> Picture:
+    """Rows of as many boards as fit. They shrink only to get three across, or to fit."""
+    strip = Strip(scene, labelled=options.labels, tight=True)
+
+    def fit(page: Page) -> Picture | None:
+        widths = (page.room(text).real - 4 for text in (7, 8, 9))
+        counts = sorted(set(map(strip.columns_in, widths)), key=lambda n: n if n > 2 else 99 - n)
+        return page.first(captioned(strip.in_columns(n), scene, options) for n in counts)
+
+    if found := fit(page := _page(options)):
+        return found
+    wider = next((other for other in page.larger(options) if fit(_page(other))), None)
+    raise page.refusal(options, [_size(wider)] if wider else [])

@@ -1,0 +1,45 @@
+"""An animation from a series of pictures."""
+
+import io
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from stategraph.render.writers.dot import graphviz
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_MOST_SIDE = 1600  # pixels
+
+
+def animation(sources: Sequence[str], delay: float, timeout: float) -> bytes:
+    """A GIF that shows each DOT source for `delay` seconds, the last for longer, and repeats."""
+    from PIL import Image
+
+    def frame(source: str) -> "Image.Image":
+        with Image.open(io.BytesIO(graphviz.render(source, "png", timeout))) as picture:
+            small = picture.convert("RGB")
+        small.thumbnail((_MOST_SIDE, _MOST_SIDE), Image.Resampling.LANCZOS)
+        return small.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+
+    pool = ThreadPoolExecutor(4)  # each thread waits for a process of its own
+    try:
+        frames = list(pool.map(frame, sources))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    size = max(each.width for each in frames), max(each.height for each in frames)
+    first, *others = (_padded(each, size) for each in frames)
+    delays = [round(1000 * delay)] * len(others) + [round(3000 * delay)]
+    first.save(
+        out := io.BytesIO(), "GIF", save_all=True, append_images=others, duration=delays, loop=0
+    )
+    return out.getvalue()
+
+
+def _padded(frame: "Image", size: tuple[int, int]) -> "Image":
+    """A caption may make one frame wider or taller than another. The picture keeps its place."""
+    from PIL import ImageOps
+
+    left, spare = (size[0] - frame.width) // 2, (size[0] - frame.width, size[1] - frame.height)
+    return ImageOps.expand(frame, (left, 0, spare[0] - left, spare[1]), (255, 255, 255))

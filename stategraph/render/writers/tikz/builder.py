@@ -1,0 +1,91 @@
+"""The TikZ that all pictures share: named colours and styles, and the file around them."""
+
+import re
+
+from stategraph import latex
+from stategraph.render.style import palette
+
+_NAMED = {
+    palette.INK: "sgink",
+    palette.SOFT: "sgsoft",
+    palette.LINE: "sgline",
+    palette.FAINT: "sgfaint",
+    palette.PATH: "sgpath",
+    palette.PATH_INK: "sgpathink",
+    palette.PATH_FILL: "sgpathfill",
+    palette.START: "sgstart",
+    palette.START_FILL: "sgstartfill",
+    palette.GOAL: "sggoal",
+    palette.GOAL_FILL: "sggoalfill",
+}
+_HEADER = r"""% \input this file after \usepackage{tikz}, or compile it alone.
+% To restyle it: \tikzset{every stategraph/.style={move/.append style={thick}}}
+"""
+# In a document, LaTeX has made \@nodocument mean \relax.
+_ALONE = r"""\expandafter\ifx\csname @nodocument\endcsname\relax\else
+  \documentclass{article}\usepackage{tikz}\usepackage[papersize={PAPER},margin=8pt]{geometry}
+  \def\sgend{\end{document}}\pagestyle{empty}\begin{document}\centering
+\fi
+"""
+
+
+class TikzBuilder:
+    """A picture in the making. One unit is a point."""
+
+    def __init__(self) -> None:
+        self.styles: dict[str, str] = {}
+        """Those that are used end up in the file, in this order."""
+        self.lines: list[str] = []
+        self._colors = dict(_NAMED)
+
+    def color(self, code: str) -> str:
+        """The name of a colour."""
+        return "white" if code == "#ffffff" else self._colors.setdefault(code, f"sg{code[1:]}")
+
+    def node(self, options: list[str], place: complex, text: str = "", name: str = "") -> None:
+        """`text` is LaTeX already."""
+        self.lines.append(
+            rf"\node[{listed(options)}]{f' ({name})' * bool(name)} at {at(place)} {{{text}}};"
+        )
+
+    def source(self, scale: float, size: complex) -> str:
+        """The file. `size` is that of the picture once it is scaled."""
+        body = "\n".join(f"  {line}" for line in self.lines)
+        styles = [
+            f"{name}/.style={{{look}}}"
+            for name, look in self.styles.items()
+            if re.search(rf"[\[ ]{name}[,\]]", body)
+        ]
+        scaling = [f"scale={scale:.3f}, transform shape"] * (scale != 1)
+        options = ["x=1pt, y=1pt, >=stealth", *scaling, *styles, "every stategraph/.try"]
+        used = set(re.findall(r"sg\w+", " ".join([body, *styles])))
+        colors = [
+            rf"\providecolor{{{name}}}{{HTML}}{{{code[1:].upper()}}}"
+            for code, name in self._colors.items()
+            if name in used
+        ]
+        lines = [r"\begin{tikzpicture}[", *(f"    {option}," for option in options), "  ]"]
+        lines += [*(f"  {color}" for color in colors), body, r"\end{tikzpicture}%"]
+        paper = f"{size.real + 30:.0f}pt,{size.imag + 30:.0f}pt"
+        picture = latex.with_macros("\n".join(lines))
+        return f"{_HEADER}{_ALONE.replace('PAPER', paper)}{picture}\n\\csname sgend\\endcsname\n"
+
+
+def listed(options: list[str]) -> str:
+    return ", ".join(filter(None, options))
+
+
+def number(value: float) -> str:
+    return f"{round(value, 1) + 0:g}"
+
+
+def at(place: complex) -> str:
+    return f"({number(place.real)},{number(place.imag)})"
+
+
+def sized(size: complex) -> str:
+    return f"minimum width={number(size.real)}pt, minimum height={number(size.imag)}pt"
+
+
+def font(size: float) -> str:
+    return rf"\fontsize{{{number(size)}}}{{{number(1.2 * size)}}}\selectfont"
