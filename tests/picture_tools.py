@@ -159,7 +159,7 @@ def maze(seed, size=19):
             ["@" if (r, c) == at else " #"[(r, c) not in floor] for c in range(10)]
             for r in range(9)
         ]
-        return sg.Board(rows, colors={"#": "grey"}, blank="#")
+        return sg.Board(rows, colors={"#": "grey"}, labels={"#": ""})
 
     return sg.Problem(
         floor[0], {name: step(*way) for name, way in ways.items()}, floor[-1], show=show

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from stategraph.errors import ModelError
-from stategraph.model.text import brief, describe, in_fixed_order
+from stategraph.model.text import brief, describe
 
 
 @dataclass(frozen=True, init=False)
@@ -19,14 +19,14 @@ class Board:
         split into lines. A cell that is `None` or blank is drawn without text.
     colors
         Maps a cell's value to its fill: a name such as ``"gold"``, or ``"#rrggbb"``.
-    blank
-        The values that a picture shows by their colour alone, such as ``"#"`` for walls. A string
-        stands for its characters. Printed text still has them.
+    labels
+        Maps a cell's value to the text that pictures show for it. With ``{"#": ""}``, walls are a
+        colour alone. Printed text still has the values.
 
     Raises
     ------
     ModelError
-        If `rows` are not rows of cells, `colors` is no mapping, or `blank` no collection.
+        If `rows` are not rows of cells, or `colors` or `labels` is no mapping.
 
     Examples
     --------
@@ -37,14 +37,14 @@ class Board:
 
     rows: tuple[tuple[object, ...], ...]
     colors: Mapping[Any, str]
-    blank: tuple[object, ...] = ()
+    labels: Mapping[Any, str] | None = None
 
     def __init__(
         self,
         rows: Iterable[Iterable[Any]],
         *,
         colors: Mapping[Any, str] | None = None,
-        blank: Iterable[object] = (),
+        labels: Mapping[Any, str] | None = None,
     ) -> None:
         try:
             grid = tuple(map(tuple, rows.splitlines() if isinstance(rows, str) else rows))
@@ -56,9 +56,9 @@ class Board:
             raise ModelError(
                 f"colors maps cells to fills, as in {{0: 'grey'}}, not {brief(colors)}"
             )
-        if not isinstance(blank, Iterable):
-            raise ModelError(f"blank is a collection of cells, such as [0], not {brief(blank)}")
-        object.__setattr__(self, "blank", tuple(in_fixed_order(blank)))
+        if labels is not None and not isinstance(labels, Mapping):
+            raise ModelError(f"labels maps cells to text, as in {{'#': ''}}, not {brief(labels)}")
+        object.__setattr__(self, "labels", dict(labels) if labels else None)
         object.__setattr__(self, "rows", grid)
         object.__setattr__(self, "colors", dict(colors or {}))
 

@@ -79,7 +79,9 @@ def klotski(
         successors=moves,
         goal=lambda state: all(state.index(mark) == home for mark, home in homes.items()),
         key=lambda state: state.translate(alike),
-        show=lambda state: Board(state.replace(".", " ").split("/"), colors=colors),
+        show=lambda state: Board(
+            state.replace(".", " ").split("/"), colors=colors, labels={"#": ""}
+        ),
         name="Klotski",
     )
 

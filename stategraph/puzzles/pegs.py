@@ -1,10 +1,22 @@
 """Triangular peg solitaire."""
 
+from typing import NamedTuple
+
 from stategraph import Board, Problem, Rule
 from stategraph.puzzles._arguments import whole
 
 Holes = tuple[int, ...]
 _WAYS = [(-1, -1), (-1, 0), (0, -1), (0, 1), (1, 0), (1, 1)]
+
+
+class _Hole(NamedTuple):
+    """It prints as a peg or a gap, and pictures show its number, which the moves name."""
+
+    number: int
+    has_peg: int
+
+    def __str__(self) -> str:
+        return "○●"[self.has_peg]
 
 
 def pegs(rows: int = 5, empty: int = 1) -> Problem[Holes]:
@@ -45,11 +57,15 @@ def pegs(rows: int = 5, empty: int = 1) -> Problem[Holes]:
         if (landing := (row + 2 * down, column + 2 * right)) in hole
     ]
 
+    cells = [_Hole(number + 1, peg) for number in hole.values() for peg in (0, 1)]
+    colors = {cell: "#8A4B14" if cell.has_peg else "#E4E4E4" for cell in cells}
+    labels = {cell: str(cell.number) for cell in cells}
+
     def show(holes: Holes) -> Board:
-        grid = [[" "] * (2 * rows - 1) for _ in range(rows)]
-        for (row, column), peg in zip(places, holes, strict=True):
-            grid[row][rows - 1 - row + 2 * column] = "●" if peg else "○"
-        return Board(grid, colors={"●": "#F6C79B", "○": "#EEEEEE"})
+        grid: list[list[_Hole | None]] = [[None] * (2 * rows - 1) for _ in range(rows)]
+        for number, ((row, column), peg) in enumerate(zip(places, holes, strict=True), 1):
+            grid[row][rows - 1 - row + 2 * column] = _Hole(number, peg)
+        return Board(grid, colors=colors, labels=labels)
 
     start = tuple(int(number != empty - 1) for number in hole.values())
     return Problem(start, rules, lambda holes: sum(holes) == 1, show=show, name="Peg solitaire")

@@ -61,7 +61,9 @@ def rush_hour(board: Drawing = CLASSIC, *, red: str | None = None) -> Problem[st
     colors = dict(zip(cars, cycle(_FILLS))) | {red: "#F0705A", "x": "#888888"}
 
     def show(state: str) -> Board:
-        return Board(_cut(state.replace(".", " ")), colors=colors, blank="x")
+        rows = _cut(state.replace(".", " "))
+        rows[gate // 6] += "→"  # the exit
+        return Board(rows, colors=colors, labels={"x": ""})
 
     start = "".join(rows).replace("#", "x")
     return Problem(

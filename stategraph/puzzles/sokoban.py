@@ -146,4 +146,4 @@ def _board(plan: Level, state: Position) -> Board:
         return "#" if cell in plan.walls else marks[cell in plan.targets]
 
     rows = [[mark((row, column)) for column in range(plan.width)] for row in range(plan.height)]
-    return Board(rows, colors=_COLORS, blank="#")
+    return Board(rows, colors=_COLORS, labels={"#": ""})

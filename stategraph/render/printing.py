@@ -4,7 +4,7 @@ import copy
 import dataclasses
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from stategraph.errors import Hint, RenderError, StateGraphError, option
@@ -78,17 +78,21 @@ class Page:
             *([". It fits with ", *parts] if parts else ["; give it more room, or a shorter show"]),
         )
 
-    def larger(self, options: DrawOptions) -> list[DrawOptions]:
-        """Options with enough room for the nearest miss."""
-        more = 1.03 * LEAST_TEXT / (self._nearest or 0.01)
-        sizes = (
-            (
-                math.ceil(each * self.width / _CM) * _CM,
-                options.height and math.ceil(each * options.height / _CM) * _CM,
-            )
-            for each in (more**0.5, more, 1.2 * more, 1.5 * more)
-        )
-        return [dataclasses.replace(options, width=w, height=h) for w, h in sizes if w <= 200 * _CM]
+    def wider(self, options: DrawOptions, fits: Callable[[DrawOptions], object]) -> list[Hint]:
+        """The options for about the least room that `fits`, if any does."""
+
+        def at(centimetres: int) -> DrawOptions:
+            height = options.height and math.ceil(options.height * centimetres / self.width) * _CM
+            return dataclasses.replace(options, width=centimetres * _CM, height=height)
+
+        low, more = int(self.width / _CM), LEAST_TEXT / (self._nearest or 1)
+        tries = (math.ceil(each * self.width / _CM) + 1 for each in (more, 1.5 * more, 2.5 * more))
+        if (high := next((size for size in tries if size <= 200 and fits(at(size))), None)) is None:
+            return []
+        while high - low > max(1, high // 15):
+            middle = (low + high) // 2
+            low, high = (low, middle) if fits(at(middle)) else (middle, high)
+        return [_size(at(high))]
 
 
 def _size(options: DrawOptions) -> Hint:
@@ -111,8 +115,7 @@ def printed(still: Still) -> tuple[Still, Picture]:
         if found := _fit(still, each):
             return found
     ways = [hint for hint, other in _smaller(still) if _fits(still, other)][:3]
-    wider = next((other for other in page.larger(options) if _fits(still, other)), None)
-    raise page.refusal(options, ways + ([_size(wider)] if wider else []))
+    raise page.refusal(options, ways + page.wider(options, lambda other: _fits(still, other)))
 
 
 def _fit(first: Still, page: Page) -> tuple[Still, Picture] | None:
@@ -131,12 +134,21 @@ def _fit(first: Still, page: Page) -> tuple[Still, Picture] | None:
     return None
 
 
-def _smaller(still: Still) -> Iterator[tuple[Hint, DrawOptions]]:
-    """Other options that show less, each with how to ask for it."""
-    options, drawn = still.options, still.drawn
+def _roomier(options: DrawOptions) -> Iterator[tuple[Hint, DrawOptions]]:
+    """Other options that leave more room at the same width, each with how to ask for it."""
+    if options.height is None:
+        yield option("height", "24cm"), dataclasses.replace(options, height=24 * _CM)
     if options.caption is not False or options.legend:
         bare = dataclasses.replace(options, caption=False, legend=False)
         yield Hint("caption=False, legend=False", "--no-caption --no-legend"), bare
+
+
+def _smaller(still: Still) -> Iterator[tuple[Hint, DrawOptions]]:
+    """The same, and then those that show less."""
+    options, drawn = still.options, still.drawn
+    yield from _roomier(options)
+    if not isinstance(options.layout, str):
+        yield option("layout", "force"), dataclasses.replace(options, layout="force")
     if still.is_stepped:
         return
     whole = dataclasses.replace(options, around=None, view="auto")
@@ -170,5 +182,5 @@ def printed_strip(scene: Scene, options: DrawOptions) -> Picture:
 
     if found := fit(page := _page(options)):
         return found
-    wider = next((other for other in page.larger(options) if fit(_page(other))), None)
-    raise page.refusal(options, [_size(wider)] if wider else [])
+    ways = [hint for hint, other in _roomier(options) if fit(_page(other))]
+    raise page.refusal(options, ways + page.wider(options, lambda other: fit(_page(other))))

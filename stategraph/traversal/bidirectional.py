@@ -91,7 +91,12 @@ class Predecessors:
     def _proposed(self, state: State, key: Hashable) -> dict[Hashable, State]:
         runner = self._runner
         if self._rules:
-            return {move[2]: move[1] for move in self._rules.moves(state, key)}
+            try:
+                return {move[2]: move[1] for move in self._rules.moves(state, key)}
+            except ModelError as error:
+                if self._same:
+                    raise
+                raise ModelError("in the backward rules, ", *error.parts) from error.__cause__
         return {runner.identity(s): s for s in self._sources(state) if not runner.forbidden(s)}
 
     def _not_undone(self, source: State, target: State) -> ModelError:

@@ -33,7 +33,11 @@ class Column(NamedTuple):
 
 
 class Columns:
-    """Those of one search. `most` is the most entries in a list."""
+    """Those of one search. `most` is the most entries in a list.
+
+    With `glued`, no-break spaces keep each short entry on one line. With `bare`, a list does not
+    show the values that order it.
+    """
 
     def __init__(
         self,
@@ -42,7 +46,11 @@ class Columns:
         decoder: Decoder,
         entries: Entries,
         most: int,
+        *,
+        glued: bool = False,
+        bare: bool = False,
     ) -> None:
+        self._glued, self._order = glued, "" if bare else strategy.measures[-1:]
         check_choice("entries", entries, ENTRIES)
         self._strategy, self._histories = strategy, histories
         self._entries, self._most = entries, most
@@ -78,7 +86,7 @@ class Columns:
 
     def _offered(self) -> list[Column]:
         def of_node(write: Callable[[Node], str]) -> _Cell:
-            return lambda history, step: write(history.steps[step - 1])
+            return lambda history, step: self._whole(write(history.steps[step - 1]))
 
         strategy, informed = self._strategy, self._histories[0].nodes[0].h is not None
         found = [Column("step", "Step", lambda _, step: str(step))]
@@ -89,7 +97,7 @@ class Columns:
         found.append(Column("state", "State", of_node(self._state)))
         sums: list[ColumnName] = ["g", "h", "f"] if informed else ["g"]
         found += [Column(name, name, of_node(partial(_measure, name))) for name in sums]
-        order = f" ({strategy.measures[-1]})" if strategy.measures else ""
+        order = self._order and f" ({self._order})"
         closed = self.entry if self._entries == "numbers" else self._state
         sides = {" from start": False, " from goal": True} if self._two_sided else {"": None}
         for words, side in sides.items():
@@ -112,8 +120,16 @@ class Columns:
         return ("" if letters else arrow).join(names if onward else names[::-1])
 
     def _waiting(self, node: Node) -> str:
-        measures = self._strategy.measures
-        return self.entry(node) + (measures and f" ({_measure(measures[-1], node)})")
+        gap = "\xa0" if self._glued else " "
+        return self.entry(node) + (self._order and f"{gap}({_measure(self._order, node)})")
+
+    def _whole(self, entry: str) -> str:
+        is_name = entry.partition("\xa0")[0].replace(" ", "").isalpha()  # which may well wrap
+        return (
+            entry.replace(" ", "\xa0")
+            if self._glued and len(entry) <= 22 and not is_name
+            else entry
+        )
 
     def _list(
         self,
@@ -125,7 +141,7 @@ class Columns:
     ) -> str:
         nodes, size = lister(history, step, self._most, side)
         more = [f"... ({size - len(nodes):,} more)"] if size > len(nodes) else []
-        return ", ".join([*map(write, nodes), *more])
+        return ", ".join([*(self._whole(write(node)) for node in nodes), *more])
 
     def _best(self, history: History, step: int) -> str:
         """The best meeting once the step is done."""

@@ -173,6 +173,8 @@ class Beam:
         self._width, self._ties = width, ties
         self._now: deque[Node] = deque()
         self._next: list[Node] = []
+        self.forget: Callable[[Node], None] | None = None
+        """Is told of each node that goes."""
 
     def add(self, nodes: Sequence[Node]) -> None:
         self._next += nodes
@@ -187,6 +189,8 @@ class Beam:
             for node in self._sorted():
                 if node.open and not room:
                     node.open = False
+                    if self.forget:
+                        self.forget(node)
                 else:  # one that was replaced takes no room, and the loop skips it
                     self._now.append(node)
                     room -= node.open

@@ -12,7 +12,7 @@ from stategraph.model.costs import Cost, cheaper
 from stategraph.model.freezing import State
 from stategraph.model.runner import Child, Runner
 from stategraph.model.text import brief
-from stategraph.traversal.frontiers import RANKED, Frontier, Order, Queue
+from stategraph.traversal.frontiers import RANKED, Beam, Frontier, Order, Queue
 from stategraph.traversal.history import History
 from stategraph.traversal.lookout import Lookout
 from stategraph.traversal.node import Node
@@ -161,6 +161,8 @@ class Search:
     def _begin_round(self, root: Node, bound: Cost | None) -> tuple[Frontier, Policy]:
         strategy, policy = self.strategy, self._new_policy()
         frontier = strategy.frontier(self._ties.rank)
+        if isinstance(frontier, Beam):
+            frontier.forget = policy.forget
         rank = frontier.rank if isinstance(frontier, RANKED) else None
         may_read_h = self.runner.problem.heuristic is not None and (not rank or self._ties.is_own)
         self._informed = "h" in strategy.measures or may_read_h

@@ -33,6 +33,8 @@ class Policy:
     """Notes a child that was kept, and gives the nodes that it replaces."""
     remove: Callable[[Node], bool] | None = None
     """Notes a node that left the frontier, and says whether it is still wanted."""
+    forget: Callable[[Node], None] | None = None
+    """Notes a node that the frontier let go, whose state is then neither open nor closed."""
 
     def has_met(self, key: Hashable) -> bool:
         return key in self.dropped or bool(self.drops and self.drops(key, math.inf, sys.maxsize))
@@ -59,7 +61,9 @@ def _path() -> Policy:
 
 def _seen() -> Policy:
     keys: set[Hashable] = set()
-    return Policy(remembers=True, dropped=keys, seen=keys.add)
+    return Policy(
+        remembers=True, dropped=keys, seen=keys.add, forget=lambda node: keys.discard(node.key)
+    )
 
 
 def _expanded(by_depth: bool) -> Policy:
@@ -98,7 +102,7 @@ def _cheapest() -> Policy:
     return Policy(remembers=True, drops=drops, add=add)
 
 
-def uncovered(covers: Covers) -> Policy:
+def uncovered(covers: Covers, *, forgets: bool = False) -> Policy:
     """Keeps, for each state, the paths that no other covers."""
     kept: dict[Hashable, list[Node]] = {}
 
@@ -116,7 +120,10 @@ def uncovered(covers: Covers) -> Policy:
         kept[node.key] = [*(old for old in rivals if old not in beaten), node]
         return beaten
 
-    return Policy(remembers=True, drops=drops, add=add)
+    def forget(node: Node) -> None:
+        kept[node.key].remove(node)
+
+    return Policy(remembers=True, drops=drops, add=add, forget=forget if forgets else None)
 
 
 def new_policy(name: Prune, *, by_depth: bool) -> Policy:
@@ -127,7 +134,7 @@ def new_policy(name: Prune, *, by_depth: bool) -> Policy:
         case "seen", False:
             return _seen()
         case "seen", True:
-            return uncovered(lambda _, depth, __, other, ___: depth <= other)
+            return uncovered(lambda _, depth, __, other, ___: depth <= other, forgets=True)
         case "expanded", _:
             return _expanded(by_depth)
         case "best", False:

@@ -10,7 +10,6 @@ from stategraph import latex
 _LINE, _GAP = 62, 2.5  # in characters: across a slide or a narrow page, and between columns
 _SMALL_LINE = 84  # the same in small type
 _EM = 0.55  # the width of a letter, with a little to spare
-_BEFORE_A_NUMBER = re.compile(r" (?=\([-\d./e+inf]+\))")
 # Beamer would take a brace at the start of a frame for its subtitle.
 _SMALL = r"\begingroup\ifdim\paperheight<12cm\scriptsize\else\footnotesize\fi\tabcolsep=3pt"
 
@@ -72,7 +71,7 @@ class StepTable:
         end = r" \tabularnewline" if any(ragged) else r" \\"  # \raggedright redefines the latter
 
         def line(row: list[str]) -> str:
-            cells = (latex.escaped(_BEFORE_A_NUMBER.sub("\xa0", cell)) for cell in row)
+            cells = map(latex.escaped, row)
             text = " & ".join(map(str.__add__, ragged, cells)) + end
             # TeX reads lines of limited length, and takes a line break for a space.
             return text if len(text) < 500 else text.replace(", ", ",\n")
@@ -91,7 +90,7 @@ class StepTable:
 
 
 def _longest_word(column: tuple[str, ...]) -> int:
-    return max(map(len, _BEFORE_A_NUMBER.sub("_", " ".join(column)).split()))
+    return max(map(len, " ".join(column).split(" ")))
 
 
 def _wrapping(widths: list[int], words: list[int], *, ruled: bool) -> list[str]:

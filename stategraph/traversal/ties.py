@@ -20,6 +20,7 @@ from stategraph.traversal.strategies import Strategy
 TieName = Literal["oldest", "newest", "alphabetical", "paths"]
 Ties: TypeAlias = TieName | Callable[[Node[S]], object]
 
+_STROKED = str.maketrans("øłđħı", "oldhi")  # which Unicode does not take apart
 _NUMBER = re.compile(r"((?<![\w-])-?[0-9]+(?:\.[0-9]+)?|[0-9]+)")
 
 
@@ -74,7 +75,7 @@ def alphabetical(text: str) -> Rank:
     >>> sorted(["b", "Éa", "s10", "C", "s9", "f"], key=alphabetical)
     ['b', 'C', 'Éa', 'f', 's9', 's10']
     """
-    letters = unicodedata.normalize("NFKD", text.casefold())
+    letters = unicodedata.normalize("NFKD", text.casefold().translate(_STROKED))
     parts = _NUMBER.split("".join(c for c in letters if not unicodedata.combining(c)))
     return [Decimal(part) if place % 2 else part for place, part in enumerate(parts)], text
 

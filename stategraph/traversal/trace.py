@@ -298,9 +298,8 @@ class Trace(Sequence[Step[S]]):
         >>> print(trace.to_latex())
         \\begin{tabular}...
         """
-        return self._table(entries, max_entries, columns, blank).latex(
-            "longtable" if longtable else "tabular"
-        )
+        table = self._table(entries, max_entries, columns, blank, glued=True)
+        return table.latex("longtable" if longtable else "tabular")
 
     def __str__(self) -> str:
         table, note = self._preview()
@@ -334,11 +333,19 @@ class Trace(Sequence[Step[S]]):
         max_entries: int | None,
         names: Iterable[ColumnName] | None = None,
         blank: Blank = False,
+        *,
+        glued: bool = False,
     ) -> StepTable:
-        most = check_limit("max_entries", max_entries, 0)
-        columns = Columns(self._strategy, self._histories, self._decoder, entries, most).chosen(
-            names
+        emptied = blank if isinstance(blank, bool) else checked_names("blank", blank)
+        # The open list would give away the values that a worksheet asks for.
+        bare = (
+            isinstance(emptied, list)
+            and self._strategy.measures[-1:] in emptied
+            and "open" not in emptied
         )
+        most = check_limit("max_entries", max_entries, 0)
+        search = self._strategy, self._histories, self._decoder
+        columns = Columns(*search, entries, most, glued=glued, bare=bare).chosen(names)
         has_lists = any(column.name in LISTS for column in columns)
         if self._exceeds(MOST_ENTRIES, entries, max_entries if has_lists else 0):
             raise LimitError(
@@ -350,14 +357,13 @@ class Trace(Sequence[Step[S]]):
                 option("max_entries"),
             )
         rows = [[column.cell(step._history, step.number) for column in columns] for step in self]
-        return StepTable([column.heading for column in columns], rows, _emptied(columns, blank))
+        return StepTable([column.heading for column in columns], rows, _emptied(columns, emptied))
 
 
-def _emptied(columns: list[Column], blank: Blank) -> frozenset[int]:
+def _emptied(columns: list[Column], blank: bool | list[str]) -> frozenset[int]:
     shown: list[str] = [column.name for column in columns]
     if isinstance(blank, bool):
         return frozenset(place for place, name in enumerate(shown) if blank and name != "step")
-    names = checked_names("blank", blank)
-    if absent := [name for name in names if name not in shown]:
+    if absent := [name for name in blank if name not in shown]:
         raise OptionError(f"blank names {absent[0]!r}, but the columns are {', '.join(shown)}")
-    return frozenset(place for place, name in enumerate(shown) if name in names)
+    return frozenset(place for place, name in enumerate(shown) if name in blank)

@@ -13,7 +13,7 @@ from stategraph.render.labels.changes import changed_runs
 
 
 def test_a_blank_cell_is_a_colour_in_pictures_and_a_letter_in_print():
-    board = sg.Board(["#@", "##"], colors={"#": "navy"}, blank="#")
+    board = sg.Board(["#@", "##"], colors={"#": "navy"}, labels={"#": ""})
     assert Drawn(board).nodes[0]["texts"] == ["@"]
     assert sg.draw(board).dot.count("#000080") == 3
     assert str(board) == "# @\n# #"

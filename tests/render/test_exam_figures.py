@@ -1,4 +1,5 @@
 import networkx as nx
+import numpy as np
 import pytest
 from picture_tools import ORANGE, Drawn, exam
 
@@ -84,3 +85,20 @@ def test_a_solutions_arrows_point_its_way_only():
         for _ in range(len(sg.search(problem, "ucs").solution)):
             name = onward.pop(name)
         assert (name, onward) == (drawn.node("goal")["name"], {})
+
+
+@pytest.mark.parametrize("size", [{}, {"width": "10cm"}])
+def test_neighbours_on_a_grid_are_joined_by_straight_lines(size):
+    for edge in Drawn(nx.grid_2d_graph(4, 5), layout=lambda at: at, **size).edges:
+        [points] = [op["points"] for op in edge["_draw_"] if op["op"] == "b"]
+        assert min(np.ptp(points, axis=0)) < 0.2
+
+
+@pytest.mark.parametrize("size", [{}, {"width": "9cm"}])
+def test_two_close_places_do_not_set_the_scale_of_a_map(size):
+    places = {"Köln": (69, 509), "Bonn": (71, 507), "Kiel": (101, 543), "Ulm": (100, 484)}
+    places |= {"Jena": (116, 509), "Mainz": (83, 500)}
+    drawn = Drawn(nx.cycle_graph(places), layout=places, **size)
+    assert drawn.size.imag < 900 and drawn.overlaps() == []
+    north = sorted(places, key=lambda city: drawn.node(city)["at"].imag)
+    assert (north[0], north[-1]) == ("Ulm", "Kiel")

@@ -67,6 +67,15 @@ def test_every_verdict_is_true_and_every_node_has_one_fate(strategy, options, pr
                 assert sum(fates) == 1 or (node["goal"] and "goal_test" in more)
 
 
+@pytest.mark.parametrize("limits", [{}, {"max_depth": 5}])
+def test_a_state_that_the_beam_discarded_may_come_back(limits):
+    h = {"S": 3, "A": 1, "B": 2, "G": 0}
+    problem = sg.Problem.from_graph(
+        {"S": ["A", "B"], "A": ["B"], "B": ["G"]}, "S", "G", heuristic=h
+    )
+    assert sg.search(problem, "beam", width=1, **limits).solution.states == list("SABG")
+
+
 def test_hill_climbing_stops_where_h_does_not_fall_unless_it_backtracks():
     stuck = sg.search(lab("S"), "hill_climbing", trace=True)
     assert (stuck.status, stuck.trace.to_line()) == ("limit", "S, A, B, F")

@@ -101,9 +101,15 @@ def test_a_worksheet_keeps_its_room_and_gives_nothing_away():
     trace = sg.search(romania(), "astar", trace=True).trace
     assert rows(trace, blank=True)[2] == ["2", *[""] * 6]
     assert rows(trace, blank=["f", "open"])[2] == ["2", "Sibiu", "140", "253", "", "", "Arad"]
+    assert "393" not in trace.to_text(blank=["f"])
     for write in (trace.to_text, trace.to_markdown, trace.to_latex):
         assert "Arad" not in write(blank=True)
     assert trace.to_text(blank=True).splitlines()[1] == trace.to_text().splitlines()[1]
+
+
+def test_latex_breaks_lines_between_states_and_not_in_them():
+    grid = sg.Problem((0, 0), [lambda s: (s[0] + 1, s[1]), lambda s: (s[0], s[1] + 1)], (1, 1))
+    assert "(1,~0)~(1), (0,~1)~(1)" in sg.search(grid, "ucs", trace=True).trace.to_latex()
 
 
 def test_the_order_is_a_list_of_states_or_one_line():

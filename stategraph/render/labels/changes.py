@@ -19,6 +19,8 @@ def changed_runs(before: str, after: str, *, by_letter: bool) -> list[list[Run]]
         marks = [True] * len(new)
         for _, first, size in SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks():
             marks[first : first + size] = [False] * size
+    if len(set(map(len, new))) > 1 or not by_letter:  # the brackets around a word may have shifted
+        marks = [mark and token not in " ,()|" for mark, token in zip(marks, new, strict=True)]
     is_kept = not all(marks) and (len(set(map(len, new))) == 1 or len(re.findall(r"\W", after)) > 1)
     lines: list[list[Run]] = [[]]
     for (mark, ends), run in groupby(zip(new, marks, strict=True), lambda x: (x[1], x[0] == "\n")):

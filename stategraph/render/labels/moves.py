@@ -65,11 +65,11 @@ class MoveLabels:
         """Whether some label was too long to show whole."""
         lines, labels = scene.lines, [scene.table[label] for label in scene.moves.labels]
         priced = any(label.cost != 1 for label in labels)
-        pruned = scene.having(Role.STRUCK)[scene.moves.targets]  # 1 stands for a cost not recorded
+        unpriced = scene.having(Role.UNPRICED)[scene.moves.targets]
         onward = lines.onward != scene.having(Role.BACKWARD)[scene.moves.targets]
         ways: list[tuple[_Side, _Side]] = [({}, {}) for _ in lines.tails]
         for move, (action, cost) in enumerate(labels):
-            if priced and not (pruned[move] and cost == 1):
+            if priced and not unpriced[move]:
                 action = f"{action} ({cost_text(cost)})" if action else cost_text(cost)
             side = ways[lines.of_move[move]][0 if onward[move] else 1]
             side.setdefault(action * written, []).append(move)

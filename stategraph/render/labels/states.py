@@ -19,21 +19,17 @@ FilledCell = tuple[str, str]
 _MOST_SIDE = 40
 
 
-def cells_of(board: Board) -> list[list[FilledCell]]:
-    def text(cell: object) -> str:
-        return "" if board.blank and cell in board.blank else cell_text(cell)
-
-    return [[(text(cell), _fill(board, cell)) for cell in row] for row in board.rows]
-
-
-def _fill(board: Board, cell: object) -> str:
+def filled(board: Board, cell: object) -> FilledCell:
     try:
-        color = board.colors.get(cell)
-    except TypeError:  # a cell that cannot be hashed has no colour
-        color = None
+        color, shown = (
+            board.colors.get(cell),
+            board.labels.get(cell, cell) if board.labels else cell,
+        )
+    except TypeError:  # a cell that cannot be hashed is in neither
+        color, shown = None, cell
     if color is None:
-        return "#ffffff"
-    return _named(color) if isinstance(color, str) else palette.as_hex(color)
+        return cell_text(shown), "#ffffff"
+    return cell_text(shown), _named(color) if isinstance(color, str) else palette.as_hex(color)
 
 
 _named = cache(palette.as_hex)
@@ -80,12 +76,12 @@ class StateLabels:
     def _fitted(self, shown: Shown) -> str | list[list[FilledCell]]:
         if isinstance(shown, str):
             return self._text(shown.strip("\n"), *((80, 24) if "\n" in shown else (36, 12)))
-        grid = cells_of(shown)
+        grid = [[filled(shown, cell) for cell in row] for row in shown.rows]
         width = max(map(len, grid), default=0)
         if not width:
             return ""
         self.cut |= max(len(grid), width) > _MOST_SIDE
-        rows = (row + [("", "#ffffff")] * (width - len(row)) for row in grid[:_MOST_SIDE])
+        rows = (row + [("", palette.FAINT)] * (width - len(row)) for row in grid[:_MOST_SIDE])
         return [[(self._text(t, 24, 4), fill) for t, fill in row[:_MOST_SIDE]] for row in rows]
 
     def _text(self, text: str, columns: int, rows: int) -> str:

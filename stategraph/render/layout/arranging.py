@@ -66,6 +66,10 @@ class Arranger:
         spread = "force" if layout == "auto" else layout
         if found := self._fitted(boxes, labels, spread, room, tight=True):
             yield found
+        if not isinstance(layout, str) and (
+            found := self._fitted(boxes, labels, layout, room, tight=True, nudged=True)
+        ):
+            yield found
         if layout == "auto" and len(scene) <= grid.MOST:
             pitch = self._pitch(boxes, labels)
             room += pitch - complex(boxes.sizes.mean())  # the last of a row needs no gap
@@ -76,7 +80,7 @@ class Arranger:
                     yield from self._gridded(boxes, labels, complex(columns, rows))
 
     def for_boxes(self, box: complex) -> Ints:
-        """Places for boxes that are all of one size, and have no labels between them."""
+        """Places for boxes that are all of one size."""
         rows, boxed = self._scene.rows, len(self._scene) <= _MOST_BOXES and self._as_boxes()
         if not boxed:
             return self._spread()
@@ -89,7 +93,7 @@ class Arranger:
             return boxed.routing.places
         else:
             across = layers.tidy(rows, *self._ends, [box.real] * len(rows))
-        return across - 1j * rows * (box.imag + max(26, box.real / 3))
+        return across - 1j * rows * (box.imag + max(26, box.real / 5))
 
     def _as_boxes(self) -> BoxLayout | None:
         scene = self._scene
@@ -140,7 +144,14 @@ class Arranger:
     def _boxed(self, boxes: NodeBoxes, labels: MoveLabels) -> BoxLayout | None:
         scene, layout = self._scene, self._layout
         if layout not in ("auto", "layered"):
-            return self._fitted(boxes, labels, layout, 1.5 * _MOST_SIDE * (1 + 1j))
+            most = 1.5 * _MOST_SIDE * (1 + 1j)
+            found = self._fitted(boxes, labels, layout, most)
+            size = found.size if found else most
+            is_empty = (boxes.sizes.real * boxes.sizes.imag).sum() < 0.02 * size.real * size.imag
+            if isinstance(layout, str) or (found and not (is_empty and abs(size) > 1000)):
+                return found
+            # Two of the user's places are so close that they have set the scale of it all.
+            return self._fitted(boxes, labels, layout, size / 1.5, nudged=True) or found
         layered = (self._tree if scene.is_tree else self._rows)(boxes, labels)
         if layout == "layered" or (layered and self._suits(layered)):
             return layered
@@ -190,15 +201,22 @@ class Arranger:
         most: complex,
         *,
         tight: bool = False,
+        nudged: bool = False,
     ) -> BoxLayout | None:
-        sizes, exact = boxes.sizes, layout not in ("force", "radial")
+        sizes, free = boxes.sizes, layout in ("force", "radial")
         if not tight and most.real < 6 * sizes.real.max():
             most = 6 * sizes.real.max() * (1 + 1j)
         small = layout == "force" and self._lines <= _MOST_LABELS
         spreads = (small and self._untangled) or [self._placed(layout)]
-        if tight and not exact:  # a page may be taller than it is wide
+        if tight and free:  # a page may be taller than it is wide
             spreads = [turn for places in spreads for turn in (places, -1j * places.conj())]
-        fit = partial(fitting.fitted, exact=exact, corner=boxes.corner, tight=tight)
+        fit = partial(
+            fitting.fitted,
+            exact=not (free or nudged),
+            keeps_shape=not free,
+            corner=boxes.corner,
+            tight=tight,
+        )
         found = []
         for places in spreads:
             if layout == "layered":  # boxes and labels are wider than points

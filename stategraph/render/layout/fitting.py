@@ -27,12 +27,14 @@ def fitted(
     most: complex,
     *,
     exact: bool,
+    keeps_shape: bool,
     corner: float,
     tight: bool = False,
 ) -> Routing | None:
     """The layout at the least scale that leaves room; `None` if it would be larger than `most`.
 
     Unless the places are `exact`, crowded boxes are pushed apart. `corner` is the radius of theirs.
+    Unless it `keeps_shape`, the whole is stretched to suit the boxes' own shape.
     A `tight` layout has the least gaps that can be read.
     """
     places, labels = _distinct(places), room.level
@@ -41,7 +43,7 @@ def fitted(
         places = places / np.median(gaps.min(axis=1))
     usual = np.median(sizes.real) + 1j * np.median(sizes.imag) + _GAP
     usual += complex(np.mean(labels)) / 2 if len(labels) else 0
-    stretch = 1 if exact else np.clip((usual.real / usual.imag) ** 0.5, 0.8, 1.35)
+    stretch = 1 if keeps_shape else np.clip((usual.real / usual.imag) ** 0.5, 0.8, 1.35)
     places = (places.real * stretch + 1j * places.imag) * max(
         0.85 * min(usual.real / stretch, usual.imag), 56
     )

@@ -118,7 +118,7 @@ def routed(
 ) -> Routing | None:
     """A route for each line; `None` if one must cross a box, or a label finds no free room.
 
-    `tight` is for a tree, whose lines may be short, but must not bend to be long enough.
+    `tight` is for a tree, whose lines have one head each and so may be shorter.
     """
     curves = []
     for tail, head, label in zip(tails, heads, room.level, strict=True):
@@ -169,7 +169,7 @@ def _first_clear(
             free = np.flatnonzero((np.hypot(x.clip(0), y.clip(0)) > radii + 0.5).all(axis=1))
             if np.abs(np.diff(samples[free])).sum() >= (1.6 if tight else 2.8) * ARROW:
                 return np.asarray(samples[free[0] : free[-1] + 1])
-            if tight:
+            if ends[0] != ends[1]:  # it needs more room, and not a detour
                 break
     return None
 

@@ -157,10 +157,11 @@ class DrawnGraph:
         return self.arrays.decoder.state(self.node(number))
 
     def show(self, number: int) -> Shown:
-        return self._shown(self.arrays.decoder.thaw(self.node(number)))
+        return self.shown(self.arrays.decoder.thaw(self.node(number)))
 
     @cached_property
-    def _shown(self) -> Callable[[State], Shown]:
+    def shown(self) -> Callable[[State], Shown]:
+        """How any state is shown."""
         decoder, show = self.arrays.decoder, self.options.show
         if show or (decoder.problem and decoder.problem.show):
             return lambda state: decoder.caller.shown(show, state)
@@ -173,7 +174,7 @@ class DrawnGraph:
         if not (decoder.keyed and decoder.problem and numbers[0] == arrays.start):
             return lambda moves: self.show(numbers[moves])
         states = solution_of(arrays, path).states
-        return lambda moves: self._shown(states[moves])
+        return lambda moves: self.shown(states[moves])
 
     def row_name(self, number: int) -> str:
         """What to write beside the row of a node."""
@@ -189,15 +190,24 @@ class DrawnGraph:
             return None
         return decoder.caller.estimate(heuristic, state)
 
+    @property
+    def measures(self) -> str:
+        """Which of g, h and f are written."""
+        return "" if self._heuristic is None else "h"
+
+    def sums(self, number: int) -> str:
+        estimate = self.estimate(number)
+        return "" if estimate is None else f"h={cost_text(estimate)}"
+
     def head(self, number: int) -> str:
         return ""
 
     def notes(self, number: int) -> list[str]:
         arrays = self.arrays
         lost = arrays.start is not None and arrays.depth[number] < 0 and not arrays.truncated
-        estimate = self.estimate(number)
-        notes = [] if estimate is None else [f"h={cost_text(estimate)}"]
-        return notes + ["unreachable"] * bool(lost and self.options.legend)
+        return [*filter(None, [self.sums(number)])] + ["unreachable"] * bool(
+            lost and self.options.legend
+        )
 
     @cached_property
     def depths(self) -> Ints:

@@ -36,6 +36,8 @@ class Role(IntFlag):
     """Drawn paler, as a neighbour of what the picture is about."""
     BACKWARD = auto()
     """Reached from the goal, so its move leads to its parent."""
+    UNPRICED = auto()
+    """Pruned before the search recorded the cost of its move."""
 
 
 def roles(**masks: Mask) -> Ints:

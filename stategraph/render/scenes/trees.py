@@ -158,8 +158,8 @@ class DrawnTree(DrawnGraph):
         drawn.terse += 1
         return drawn if drawn.terse <= 2 else None
 
-    @cached_property
-    def _measures(self) -> str:
+    @property
+    def measures(self) -> str:
         asked, own = self.options.estimates, self.tree.measures
         names = "" if asked is False else own if asked is None else own + "h"
         return "".join(name for name in MEASURES if name in names)
@@ -167,12 +167,12 @@ class DrawnTree(DrawnGraph):
     @property
     def keys(self) -> tuple[tuple[str, str], ...]:
         order = "#", f"order of {'removal from the frontier' if self._limited else 'expansion'}"
-        keys: list[tuple[str, str]] = [order] * (self.terse < 2 or not self._measures)
-        return (*keys, *[("", "g + h = f")] * bool(self.terse and self._measures == "ghf"))
+        keys: list[tuple[str, str]] = [order] * (self.terse < 2 or not self.measures)
+        return (*keys, *[("", "g + h = f")] * bool(self.terse and self.measures == "ghf"))
 
     def table(self, moves: Ints) -> list[Label]:
         labels = super().table(moves)
-        if self.terse and "g" in self._measures:  # from which the costs can be read
+        if self.terse and "g" in self.measures:  # from which the costs can be read
             return [Label(label.action, 1) for label in labels]
         return labels
 
@@ -184,16 +184,19 @@ class DrawnTree(DrawnGraph):
         name = self.nodes[number].name
         return "" if name is None or self.terse > 1 else f"S{name}\t{self._order(number, step)}"
 
-    def notes(self, number: int, step: float = np.inf) -> list[str]:
+    def sums(self, number: int) -> str:
         node = self.nodes[number]
-        values = {name: node.sums.get(MEASURES[name]) for name in self._measures}
+        values = {name: node.sums.get(MEASURES[name]) for name in self.measures}
         if self.options.estimates and (estimate := self.estimate(number)) is not None:
             values["h"] = estimate
         texts = {name: cost_text(value) for name, value in values.items() if value is not None}
-        sums = " ".join(f"{name}={text}" for name, text in texts.items())
         if self.terse and len(texts) == 3:
-            sums = "{g}+{h}={f}".format(**texts)
-        elif self.terse > 1 and not self._measures and node.order:
+            return "{g}+{h}={f}".format(**texts)
+        return " ".join(f"{name}={text}" for name, text in texts.items())
+
+    def notes(self, number: int, step: float = np.inf) -> list[str]:
+        node, sums = self.nodes[number], self.sums(number)
+        if self.terse > 1 and not self.measures and node.order:
             sums = self._order(number, step) or " "
         reason = node.reason if node.dropped + self._before[number] <= step else " "
         goes_unsaid = self.terse > 1 and node.reason == "repeated"  # that it is struck out says so
@@ -209,6 +212,7 @@ class DrawnTree(DrawnGraph):
             MARKED=self.marked,
             STRUCK=struck,
             BACKWARD=self._column("backward") > 0,
+            UNPRICED=np.array(["cost" not in node.sums for node in self.nodes], np.bool_) & struck,
         )
 
     def summary(self) -> list[str]:

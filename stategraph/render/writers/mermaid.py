@@ -50,7 +50,10 @@ def to_mermaid(picture: Picture) -> str:
     words = [picture.caption.title, " ".join(picture.caption.sentences)]
     title = json.dumps(printable(": ".join(filter(None, words))).replace("\n", " ")[:400])
     text = f"---\ntitle: {title}\n---\n" * any(words)
-    text += "\n    ".join([f"flowchart {'LR' if scene.follows else 'TD'}", *lines]) + "\n"
+    text += (
+        "\n    ".join([f"flowchart {'LR' if scene.follows and len(scene) <= 5 else 'TD'}", *lines])
+        + "\n"
+    )
     if len(arrows) > _MOST_EDGES or len(text) > _MOST_LETTERS:
         raise _too_large()
     return text

@@ -1,12 +1,13 @@
 """What the explorer's script is told: columns with one entry for each node or move."""
 
-from collections.abc import Hashable, Iterable
+import zlib
+from collections.abc import Iterable
 
 import numpy as np
 
 from stategraph.model.costs import cost_text
 from stategraph.model.text import describe
-from stategraph.render.labels.states import StateLabels, cells_of
+from stategraph.render.labels.states import StateLabels
 from stategraph.render.layout.arranging import Arranger
 from stategraph.render.layout.placement import nearest_gaps
 from stategraph.render.scenes.coloring import Coloring
@@ -15,49 +16,72 @@ from stategraph.render.scenes.options import ColorName
 from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.scenes.trees import DrawnTree
 from stategraph.render.style import palette
+from stategraph.render.style.fonts import text_width
+from stategraph.render.writers.explorer.real_states import real_data
+from stategraph.render.writers.explorer.spelling import FIRST_LETTER, Speller
 from stategraph.space.distances import Measure
 from stategraph.traversal import Trace
 
 _SIDE = 99_999  # places are whole numbers up to this
-_FIRST_LETTER = 0x23
+_UNIFORM, _DOOMED = "#b9cfe6", "#ee99aa"
 _MOST_STEPS, _MOST_WAITING = 10_000, 40
 
 
 def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
-    arrays, size, keyed = drawn.arrays, len(scene), drawn.arrays.decoder.keyed
+    arrays, size, path = drawn.arrays, len(scene), drawn.highlight.path
+    # A path is drawn as a line, and only when the reader asks for it.
+    roles = scene.roles & ~np.uint16(Role.MARKED * bool(path))
+    priced = any(label.cost != 1 for label in scene.table)
+    labels = (
+        f"{name[:24]} ({cost_text(cost)})" if name else cost_text(cost)
+        for name, cost in scene.table
+    )
     data: dict[str, object] = {
-        "caption": " ".join([*scene.caption, *["Each class shows its first state."] * keyed]),
+        "caption": " ".join(s for s in scene.caption if s != drawn.highlight.verdict or not path),
         "pathName": scene.path_name,
         "openName": scene.open_name,
         "directed": scene.directed,
         "truncated": arrays.truncated,
+        "keyed": arrays.decoder.keyed,
         "roleBits": {str(role.name): role.value for role in Role},
-        "roles": scene.roles.tolist(),
+        "roles": roles.tolist(),
         "depth": arrays.depth.tolist(),
         "degrees": np.diff(scene.moves.offsets).tolist(),
         "targets": scene.moves.targets.tolist(),
         "labels": scene.moves.labels.tolist(),
         "actions": [[action, float(cost), cost_text(cost)] for action, cost in arrays.table],
-        "path": [
-            int(move)
-            for move in drawn.highlight.path
-            if drawn.entered(move) == scene.moves.targets[move]
-        ],
+        "lineLabels": list(labels) if priced else [label.action[:24] for label in scene.table],
+        "path": list(map(int, path)),
+        "pathIsOwn": bool(path)
+        and not scene.search
+        and not isinstance(drawn.options.highlight, str),
         "colorings": [_colors(each) for each in _colorings(drawn, scene)],
+        "rims": {
+            palette.NONE: palette.NONE_RIM,
+            _DOOMED: palette.NONE_RIM,
+            _UNIFORM: palette.PLAIN,
+        },
     }
     if arrays.has_goal and not scene.search:
         data |= _goal_data(drawn)
-    return data | _map(drawn, scene) | _states(drawn, size)
+    sums = [drawn.sums(node) for node in range(size)] if drawn.measures else []
+    data |= {"sums": sums, "measures": drawn.measures}
+    return data | _map(drawn, scene, sums) | _states(drawn, size)
 
 
-def _map(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
+def _map(drawn: DrawnGraph, scene: Scene, sums: list[str]) -> dict[str, object]:
     """The places, the size of a box in points, and how long a point may be among the places."""
     size, (tails, heads, _, onward) = len(scene), scene.lines
-    sample = np.unique(np.linspace(0, size - 1, min(size, 60)).astype(int)).tolist()
+    sample = np.unique(np.linspace(0, size - 1, min(size, 130)).astype(int)).tolist()
     states = StateLabels(list(map(scene.show, sample)))
     blocks = [states.block(number, palette.INK) for number in range(len(sample))]
-    width = max([18, *(block.width for block in blocks)]) + 10
-    height = max([12, *(block.height for block in blocks)]) + 10 + 10 * scene.search
+    state = max([18, *(x.width for x in blocks)]), max([12, *(x.height for x in blocks)])
+    small = [
+        text_width(line, 9.5)
+        for line in (max(sums, key=len, default=""), f"S{size} #{size}" * scene.search)
+    ]
+    above, below = 12 * scene.search, 12 * any(sums)
+    width, height = max(state[0], *small) + 10, state[1] + 10 + above + below
     places, gap, ink = np.zeros(size, complex), 1.0, 0.0
     if size > 1:
         places = Arranger(scene, drawn.options.layout).for_boxes(complex(width, height))
@@ -70,6 +94,9 @@ def _map(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         "x": np.rint(places.real).astype(int).tolist(),
         "y": np.rint(places.imag).astype(int).tolist(),
         "box": [width, height],
+        "stateSize": state,
+        "smallPrint": [above, below],
+        "letterSize": min(9.5, states.height / 1.2) if states.cells else 9.5,
         "boxScale": round(0.82 * float(gap), 4) or 1e-4,
         "columns": [states.widths[column] for column in sorted(states.widths)],
         "rowHeight": states.height,
@@ -97,6 +124,8 @@ def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
     return {
         "distance": [int(d) if d % 1 == 0 else d for d in distances.tolist()],
         "best": best.tolist(),
+        "optimalIsSure": arrays.start is not None and drawn.optimal.certain,
+        "goals": {"count": len(goals), "example": int(goals[0]) if len(goals) else None},
     }
 
 
@@ -106,10 +135,10 @@ def _colorings(drawn: DrawnGraph, scene: Scene) -> Iterable[Coloring]:
     judged = arrays.has_goal and not scene.search
     usual: list[ColorName | None] = [drawn.telling_color()]
     usual += ["depth" if arrays.start is not None else None, "goal_distance" if judged else None]
-    uniform = Coloring("nothing", np.zeros(len(scene), int), ("#b9cfe6",), {})
+    uniform = Coloring("nothing", np.zeros(len(scene), int), (_UNIFORM,), {})
     if scene.coloring:
         yield scene.coloring
-    if len(scene) <= 40:  # the boards speak for themselves
+    if is_small := len(scene) <= (130 if scene.search else 40):  # the boards speak for themselves
         yield uniform
     for name in dict.fromkeys(usual):
         if name and name != asked and (found := drawn.coloring(numbers, name)):
@@ -118,8 +147,8 @@ def _colorings(drawn: DrawnGraph, scene: Scene) -> Iterable[Coloring]:
         winnable = np.isfinite(drawn.goal_distances)
         kinds = np.where(winnable, 0, np.where(drawn.doomed, 1, 2))
         names = {0: "can reach a goal", 1: "doomed", 2: "unknown"}
-        yield Coloring("doomed", kinds, ("#004488", "#ee99aa", palette.NONE), names)
-    if len(scene) > 40:
+        yield Coloring("doomed", kinds, ("#004488", _DOOMED, palette.NONE), names)
+    if not is_small:
         yield uniform
 
 
@@ -129,28 +158,23 @@ def _colors(colors: Coloring) -> dict[str, object]:
         "colors": colors.colors,
         "scale": colors.scale,
         "names": [[shade, name[:40]] for shade, name in colors.used_names()],
-        "shades": "".join(map(chr, (colors.shades + _FIRST_LETTER).tolist())),
+        "shades": "".join(map(chr, (colors.shades + FIRST_LETTER).tolist())),
     }
 
 
 def _states(drawn: DrawnGraph, size: int) -> dict[str, object]:
-    """A board is a list of rows, and a row has a letter for each cell's place in ``cells``."""
-    cells: dict[Hashable, str] = {}
-
-    def letter(cell: Hashable) -> str:
-        code = len(cells) + _FIRST_LETTER
-        return cells.get(cell) or cells.setdefault(cell, chr(code + 0x800 * (code >= 0xD800)))
-
-    states: list[object] = []
-    for shown in map(drawn.show, range(size)):
-        rows = None if isinstance(shown, str) else cells_of(shown)
-        states.append(shown if rows is None else ["".join(map(letter, row)) for row in rows])
+    spell = Speller()
+    states = [spell(drawn.show(node)) for node in range(size)]
     # A state can also be found by the way that it prints, unless that would swell the file.
     texts = [describe(drawn.state(node))[:2000] for node in range(size)] if size <= 30_000 else []
+    data = {"states": states, "texts": [] if texts == states else texts}
+    moves = drawn.arrays.moves.targets.astype("<i4").tobytes()
+    fingerprint = zlib.crc32(moves, zlib.crc32(ascii(states[:1000]).encode()))
     return {
-        "states": states,
-        "cells": {code: cell for cell, code in cells.items()},
-        "texts": [] if texts == states else texts,
+        **data,
+        **real_data(drawn, spell, states),
+        "cells": {letter: cell for cell, letter in spell.letters.items()},
+        "fingerprint": f"{fingerprint:08x}",  # so that a link to another graph is not followed
     }
 
 
@@ -164,14 +188,16 @@ def search_data(drawn: DrawnTree, trace: Trace | None) -> dict[str, object]:
         waiting = step.frontier
         first = (places[node.number] for node in waiting[:_MOST_WAITING] if node.number in places)
         frontiers.append([len(waiting), *first])
-    return {
+    told = [s for s in drawn.summary()[1:] if not s.endswith("left out.")]
+    search = {
+        "outcome": " ".join(told) or "The search is over, and found no solution.",
         "names": [node.name for node in nodes],
         "born": [node.born for node in nodes],
         "order": [node.order or 0 for node in nodes],
         "dropped": [node.dropped for node in nodes],
         "reasons": [node.reason for node in nodes],
-        "sums": [" ".join(drawn.notes(node, -1)).strip() for node in range(len(nodes))],
         "frontiers": frontiers,
         "left": [places[name] for name in drawn.tree.frontier if name in places],
         "steps": drawn.last_step,
     }
+    return {"search": search, "caption": drawn.summary()[0]}  # which keeps the outcome to the end

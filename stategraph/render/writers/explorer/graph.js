@@ -16,34 +16,30 @@ data.degrees.forEach((degree, node) => {
 });
 
 const start = data.roles.findIndex((role) => role & Role.START);
-const pathNodes = data.path.length ? [sources[data.path[0]], ...data.path.map((m) => data.targets[m])] : [];
 
 /** What the reader has done so far. */
 const now = {
-  /** The states visited, each with the move that led to it, or -1 after a jump. */
-  trail: size ? [{ node: Math.max(start, 0), move: -1 }] : [],
+  /** The positions visited. One that a move led to has that move's `choice`; see positions.js. */
+  trail: [],
   coloring: data.colorings[0],
-  step: search ? search.steps : 0,
+  step: 0,
+  showsSolution: data.pathIsOwn,
   matches: [],
 };
 
-const current = () => now.trail.at(-1)?.node;
+const here = () => now.trail.at(-1);
 const movesFrom = (node) => Array.from({ length: data.degrees[node] }, (_, i) => offsets[node] + i);
 const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 12 });
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const shadeOf = (node) => now.coloring.shades.charCodeAt(node) - FIRST_LETTER;
 const searchIsOver = () => !search || now.step === search.steps;
-
-function actionOf(move) {
-  const [action, cost, written] = data.actions[data.labels[move]];
-  return cost === 1 ? action : `${action} (${written})`;
-}
+const isDoomed = (node) => data.distance?.[node] === DOOMED;
 
 /** A node's roles; in a search, as they stood after the step that is shown. */
 function rolesOf(node) {
   if (searchIsOver()) return data.roles[node];
   if (search.born[node] > now.step) return Role.HIDDEN;
-  const kept = data.roles[node] & (Role.START | Role.GOAL);
+  const kept = data.roles[node] & (Role.START | Role.GOAL | Role.BACKWARD);
   if (search.reasons[node] && search.dropped[node] <= now.step) return kept | Role.STRUCK;
   return search.order[node] && search.order[node] <= now.step ? kept : kept | Role.OPEN;
 }

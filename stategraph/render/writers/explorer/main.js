@@ -1,51 +1,67 @@
 // Joins the controls and the keys to what they do.
 
 let lastQuery = null;
+let match = 0;
 
 function find(query) {
-  if (query !== lastQuery || !now.matches.length) now.matches = query ? matching(query) : [];
-  const place = query === lastQuery ? (now.matches.indexOf(current()) + 1) % now.matches.length : 0;
-  lastQuery = query;
+  const isSame = query === lastQuery && now.matches.length;
+  if (!isSame) now.matches = query ? matching(query) : [];
   const count = now.matches.length;
-  byId("found").textContent = count ? `${number(place + 1)} of ${number(count)}` : query && "no match";
-  if (count) go(now.matches[place]);
+  [lastQuery, match] = [query, isSame ? (match + 1) % count : 0];
+  byId("found").textContent = count ? `${number(match + 1)} of ${number(count)}` : query && "no match";
+  if (count) go(now.matches[match]);
   refresh(false);
 }
 
 function colorBy(place) {
   byId("coloring").selectedIndex = place;
   now.coloring = data.colorings[place];
-  showLegend();
+  if (size) showState();
   refresh(true);
 }
 
-const press = (id) => () => byId(id).checkVisibility() && byId(id).click();
+function showSolution() {
+  now.showsSolution = !now.showsSolution;
+  showState();
+}
+
+const stepTo = search ? showStep : goAlong;
+const stepBy = (way) => () => (search || !byId("show-solution").hidden) && stepTo((search ? now.step : route().behind) + way);
+const press = (id) => () => size && !byId(id).hidden && byId(id).click();
 const BUTTONS = {
   undo,
   hint,
   restart,
   fit,
+  here: () => size && zoomHere(),
+  back: stepBy(-1),
+  next: stepBy(1),
+  more: () => byId("more").setAttribute("aria-expanded", byId("more").getAttribute("aria-expanded") === "false"),
   "zoom-in": () => zoomBy(1.5),
   "zoom-out": () => zoomBy(1 / 1.5),
-  "solution-next": () => stepAlong(1),
-  "solution-back": () => stepAlong(-1),
-  "search-next": () => showStep(now.step + 1),
-  "search-back": () => showStep(now.step - 1),
+  "show-solution": showSolution,
+  "copy-link": copyLink,
+  "save-picture": savePicture,
 };
 const KEYS = {
   u: press("undo"),
   h: press("hint"),
   r: press("restart"),
-  n: press("solution-next"),
-  p: press("solution-back"),
-  f: press("search-next"),
-  b: press("search-back"),
+  s: press("show-solution"),
+  n: press("next"),
+  f: press("next"),
+  p: press("back"),
+  b: press("back"),
+  z: press("here"),
   0: fit,
   "+": press("zoom-in"),
   "=": press("zoom-in"),
   "-": press("zoom-out"),
   c: () => colorBy((byId("coloring").selectedIndex + 1) % data.colorings.length),
-  "/": () => byId("find").select(),
+  "/": () => {
+    byId("more").setAttribute("aria-expanded", true);
+    byId("find").select();
+  },
   arrowleft: () => pan(80, 0),
   arrowright: () => pan(-80, 0),
   arrowup: () => pan(0, 80),
@@ -57,7 +73,8 @@ document.onkeydown = (event) => {
   if (key === "escape") canvas.focus();
   if (event.ctrlKey || event.metaKey || event.altKey || event.target === byId("find")) return;
   if (key.startsWith("arrow") && event.target.matches("input, select, aside *")) return;
-  const act = /^[1-9]$/.test(key) && size ? () => play(shownMoves(current())[key - 1]) : KEYS[key];
+  const move = size && !search && movesAt(here())[MOVE_KEYS.indexOf(event.shiftKey ? key.toUpperCase() : key)];
+  const act = move ? () => go(move) : KEYS[key];
   if (!act) return;
   event.preventDefault();
   act();
@@ -71,20 +88,15 @@ byId("finder").onsubmit = (event) => {
 byId("find").oninput = () => byId("find").value || find("");
 byId("coloring").append(...data.colorings.map(({ title }) => new Option(title)));
 byId("coloring").onchange = (event) => colorBy(event.target.selectedIndex);
-byId("caption").textContent = data.caption;
-byId("state").hidden = !size;
-byId("hint").hidden = !data.best;
-byId("solution").hidden = !data.path.length;
-byId("solution-name").textContent = data.pathName;
-Object.assign(byId("solution-step"), { max: data.path.length, value: 0 });
-byId("solution-step").oninput = (event) => goAlong(event.target.valueAsNumber);
+byId("caption").textContent = byId("caption").title = data.caption;
+byId("step").oninput = (event) => stepTo(event.target.valueAsNumber);
+for (const part of [canvas, byId("panel")]) part.addEventListener("pointerdown", () => byId("more").setAttribute("aria-expanded", false));
 
+setUpPanel();
 showLegend();
-fit();
-watchPointers(go);
-if (search && size) {
-  byId("search").hidden = false;
-  byId("search-step").max = search.steps;
-  byId("search-step").oninput = (event) => showStep(event.target.valueAsNumber);
-  showStep(search.steps);
-} else if (size) showState();
+room = [canvas.clientWidth, canvas.clientHeight];
+watchPointers(choose);
+if (size) {
+  openAddress();
+  window.onhashchange = openAddress;
+} else fit();

@@ -5,20 +5,29 @@ const painting = document.createElement("canvas");
 const view = { scale: 1, left: 0, top: 0, zoom: 1 };
 const extent = [data.x, data.y].map((places) => places.reduce((a, b) => Math.max(a, b), 0));
 const QUICK = 2500;
+const SMALL = search ? 130 : 60; // nodes; so few are worth reading one by one
+const printing = matchMedia("print");
+let room = [canvas.clientWidth, canvas.clientHeight];
 let painted = null;
-let fitScale = 1;
 let moved = false;
 let frame = 0;
 let rest = 0;
 
+/** Where even one box would not fit the map at `READABLE`, what does fit. */
+const readableZoom = () => Math.min(READABLE, ...room.map((side, i) => (0.9 * side) / data.box[i]));
+
+function fitScale() {
+  const scales = room.map((side, i) => Math.max(side - 44, 50) / (extent[i] + data.box[i] * data.boxScale));
+  return Math.min(...scales, (1.3 * MOST_ZOOM) / data.boxScale);
+}
+
 function repaint() {
+  clearTimeout(rest);
   const ratio = window.devicePixelRatio;
-  for (const sheet of [canvas, painting]) {
-    Object.assign(sheet, { width: canvas.clientWidth * ratio || 1, height: canvas.clientHeight * ratio || 1 });
-  }
+  for (const sheet of [canvas, painting]) Object.assign(sheet, { width: room[0] * ratio || 1, height: room[1] * ratio || 1 });
   const pen = painting.getContext("2d");
   pen.scale(ratio, ratio);
-  painted = { ...view, ratio, ...paintGraph(pen, view, canvas.clientWidth, canvas.clientHeight) };
+  painted = { ...view, ratio, ...paintGraph(pen, view, ...room) };
   showLegend();
   present();
 }
@@ -39,44 +48,80 @@ function refresh(stale) {
     clearTimeout(rest);
     rest = setTimeout(repaint, 140);
   }
+  keepAddress();
   frame ||= requestAnimationFrame(() => {
     frame = 0;
     // A painting of a small part says nothing of how long a wider view would take.
     const quick = painted && painted.work < QUICK && (size < QUICK || view.scale >= painted.scale);
-    if (painted && !quick) return present();
-    clearTimeout(rest);
-    repaint();
+    if (painted && !quick) present();
+    else repaint();
   });
 }
 
-function fit() {
-  const room = [canvas.clientWidth, canvas.clientHeight];
-  const scales = room.map((side, i) => Math.max(side - 70, 50) / (extent[i] + data.box[i] * data.boxScale));
-  fitScale = Math.min(...scales, (1.3 * MOST_ZOOM) / data.boxScale);
-  const [left, top] = room.map((side, i) => (side - extent[i] * fitScale) / 2);
-  Object.assign(view, { scale: fitScale, left, top, zoom: 1 });
-  moved = false;
-  refresh(true);
-}
-
-function pan(dx, dy) {
-  view.left += dx;
-  view.top += dy;
+/** Put the place (x, y) of the graph at a pixel, at a scale, as far as the graph stays in sight. */
+function look(scale, [x, y], pixel = room.map((side) => side / 2)) {
+  const [left, top] = [x, y].map((place, i) => {
+    const [span, margin] = [extent[i] * scale, 40];
+    const [least, most] = [Math.min(room[i] / 2 - span, margin), Math.max(room[i] / 2, room[i] - span - margin)];
+    return Math.min(Math.max(pixel[i] - place * scale, least), most);
+  });
+  Object.assign(view, { scale, left, top, zoom: scale / fitScale() });
   moved = true;
   refresh(true);
 }
 
-function zoomBy(factor, x = canvas.clientWidth / 2, y = canvas.clientHeight / 2) {
-  const scale = Math.min(Math.max(view.scale * factor, fitScale / 3), (8 * MOST_ZOOM) / data.boxScale);
-  const grown = scale / view.scale;
-  Object.assign(view, { scale, zoom: scale / fitScale });
-  pan((x - view.left) * (1 - grown), (y - view.top) * (1 - grown));
+const placeOf = (node) => [data.x[node], data.y[node]];
+const placeAt = ([x, y]) => [(x - view.left) / view.scale, (y - view.top) / view.scale];
+const middle = () => placeAt(room.map((side) => side / 2));
+const withinLimits = (scale) => Math.min(Math.max(scale, fitScale() / 3), (8 * MOST_ZOOM) / data.boxScale);
+
+const fit = () => look(fitScale(), extent.map((side) => side / 2));
+const pan = (dx, dy) => look(view.scale, [0, 0], [view.left + dx, view.top + dy]);
+const zoomAt = (factor, pixel) => look(withinLimits(view.scale * factor), placeAt(pixel), pixel);
+
+/** Zoom so that the current state stays in view, and drifts toward the middle. */
+function zoomBy(factor) {
+  if (!size) return;
+  const { node } = here();
+  const pixel = [xOf(view, node), yOf(view, node)].map((at, i) => {
+    const centre = room[i] / 2;
+    return Math.abs(at - centre) > centre ? centre : centre + (at - centre) / Math.max(factor, 1);
+  });
+  look(withinLimits(view.scale * factor), placeOf(node), pixel);
 }
 
-function reveal(node) {
-  const [x, y] = [xOf(view, node), yOf(view, node)];
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-  if (x < 30 || y < 30 || x > width - 30 || y > height - 30) pan(width / 2 - x, height / 2 - y);
+/** Show the current state at a scale, with as much of the graph around it as there is room for. */
+function lookHere(scale) {
+  const centre = placeOf(here().node).map((place, i) => {
+    const reach = (room[i] / 2 - (data.box[i] * boxZoom({ scale })) / 2 - 22) / scale;
+    return reach > extent[i] / 2 ? extent[i] / 2 : Math.min(Math.max(place, reach), extent[i] - reach);
+  });
+  look(scale, centre);
+}
+
+function zoomHere() {
+  let scale = Math.max(view.scale, readableZoom() / data.boxScale);
+  const around = () => ({ scale, left: room[0] / 2 - data.x[here().node] * scale, top: room[1] / 2 - data.y[here().node] * scale });
+  const isCrowded = () => nodesInView(around(), ...room, Math.max(...halves({ scale }, true))).length > MOST_BOXES / 2;
+  while (isCrowded() && scale < withinLimits(Infinity)) scale *= 1.5;
+  lookHere(scale);
+}
+
+/** The first view: the whole graph, unless it is small and could not then be read. */
+function lookFirst() {
+  const share = (fitScale() * data.boxScale) / readableZoom();
+  if (size && share < 0.8 && (size <= SMALL || share > 0.6)) lookHere(readableZoom() / data.boxScale);
+  else fit();
+  moved = false;
+}
+
+/** Pan to the current state, unless it and, among boxes, the next ones are in view. */
+function reveal() {
+  const { node } = here();
+  const [w, h] = halves(view, painted?.boxes);
+  const isIn = (each) => [xOf(view, each) - w, yOf(view, each) - h, room[0] - xOf(view, each) - w, room[1] - yOf(view, each) - h].every((gap) => gap > 4);
+  const next = painted?.boxes && size <= SMALL ? movesFrom(node).map((move) => data.targets[move]) : [];
+  if (![node, ...next.filter((each) => !(rolesOf(each) & Role.HIDDEN))].every(isIn)) lookHere(view.scale);
 }
 
 /** The node at a pixel, or -1. */
@@ -106,17 +151,26 @@ function watchPointers(choose) {
     const gapTo = (a, b) => Math.hypot(a - other[0], b - other[1]) + 1;
     down.set(pointerId, [x, y]);
     travelled += Math.hypot(x - oldX, y - oldY);
-    if (other) zoomBy(gapTo(x, y) / gapTo(oldX, oldY), ...other);
+    if (other) zoomAt(gapTo(x, y) / gapTo(oldX, oldY), other);
     else pan(x - oldX, y - oldY);
   };
-  canvas.onpointerup = (event) => {
-    const node = down.delete(event.pointerId) && travelled < 5 ? nodeAt(event.offsetX, event.offsetY) : -1;
+  canvas.onpointerup = canvas.onpointercancel = (event) => {
+    down.delete(event.pointerId);
+    if (size && !down.size && !nodesInView(view, ...room, 0).length) lookHere(view.scale);
+  };
+  canvas.onclick = (event) => {
+    const node = travelled < 8 && event.detail < 2 ? nodeAt(event.offsetX, event.offsetY) : -1;
     if (node >= 0) choose(node);
   };
-  canvas.onpointercancel = (event) => down.delete(event.pointerId);
   canvas.onwheel = (event) => {
     event.preventDefault();
-    zoomBy(Math.exp(-event.deltaY / (event.ctrlKey ? 150 : 450)), event.offsetX, event.offsetY);
+    zoomAt(Math.exp(-event.deltaY / (event.ctrlKey ? 150 : 450)), [event.offsetX, event.offsetY]);
   };
-  new ResizeObserver(() => (moved ? refresh(true) : fit())).observe(canvas);
+  new ResizeObserver(() => {
+    const [centre, next] = [middle(), [canvas.clientWidth, canvas.clientHeight]];
+    if (printing.matches || String(next) === String(room)) return; // paper gets the painting as it is
+    room = next;
+    if (moved) look(view.scale, centre);
+    else lookFirst();
+  }).observe(canvas);
 }

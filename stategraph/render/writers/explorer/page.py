@@ -17,7 +17,10 @@ from stategraph.traversal import Trace
 MOST = 1_200_000
 """The most nodes plus lines in an explorer."""
 
-_SCRIPTS = ("graph.js", "states.js", "painting.js", "map.js", "panel.js", "search.js", "main.js")
+_SCRIPTS = (
+    *("graph", "positions", "states", "finding", "painting", "legend", "map"),
+    *("game", "panel", "search", "sharing", "main"),
+)
 
 
 def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
@@ -39,7 +42,7 @@ def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
         ) from None
     data = graph_data(drawn, scene)
     if isinstance(drawn, DrawnTree):
-        data["search"] = search_data(drawn, trace)
+        data |= search_data(drawn, trace)
     source = files(__package__).joinpath
     return Template(source("page.html").read_text("utf-8")).substitute(
         title=html.escape(
@@ -48,7 +51,7 @@ def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
             )
         ),
         style=source("explorer.css").read_text("utf-8"),
-        script="\n".join(source(name).read_text("utf-8") for name in _SCRIPTS),
+        script="\n".join(source(f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
         # With no "<" in it, a user's text can neither end the element nor open a comment.
         data=json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
     )

@@ -1,17 +1,21 @@
 // Paints the map. A view puts the place (x, y) at the pixel (x * scale + left, y * scale + top).
 
-const COLORS = { path: "#d55e00", start: "#0072b2", ink: "#1a1a1a" };
+const COLORS = { path: "#d55e00", start: "#0072b2", ink: "#1a1a1a", soft: "#595959" };
 const MOST_LINES = 60000;
 const MOST_BOXES = 500;
-const MOST_ZOOM = 2.2;
+const MOST_ZOOM = 2.4;
+/** The pixels to a point at which a box's letters are 12 pixels high. Below 3/4 of it, a node is a dot. */
+const READABLE = Math.min(12 / data.letterSize, 1.5);
 
 const xOf = (view, node) => data.x[node] * view.scale + view.left;
 const yOf = (view, node) => data.y[node] * view.scale + view.top;
 const boxZoom = (view) => Math.min(data.boxScale * view.scale, MOST_ZOOM);
+const endsOf = (move) => [sources[move], data.targets[move]];
 
 function radiusOf(view) {
   const room = data.boxScale * view.scale * Math.min(...data.box) * 0.42;
-  return Math.min(Math.max(room, Math.min(0.9 * Math.sqrt(view.zoom), 4), 1), 7);
+  const least = size < 20000 ? 2.2 : 1;
+  return Math.min(Math.max(room, Math.min(least * Math.sqrt(view.zoom), 4), least), 7);
 }
 
 /** Half the width and height of a node as it is drawn. */
@@ -19,19 +23,22 @@ function halves(view, boxes) {
   return boxes ? data.box.map((side) => (side * boxZoom(view)) / 2) : [radiusOf(view), radiusOf(view)];
 }
 
-/** Paint the whole graph. Returns whether nodes are boxes, and how much was painted. */
-function paintGraph(pen, view, width, height) {
-  const margin = Math.max(...halves(view, true));
-  const inView = new Uint8Array(size);
+function nodesInView(view, width, height, margin) {
   const nodes = [];
   for (let node = 0; node < size; node++) {
     const [x, y] = [xOf(view, node), yOf(view, node)];
     if (x < -margin || y < -margin || x > width + margin || y > height + margin) continue;
-    if (rolesOf(node) & Role.HIDDEN) continue;
-    inView[node] = 1;
-    nodes.push(node);
+    if (!(rolesOf(node) & Role.HIDDEN)) nodes.push(node);
   }
-  const boxes = boxZoom(view) >= 0.55 && nodes.length <= MOST_BOXES;
+  return nodes;
+}
+
+/** Paint the whole graph. Returns whether nodes are boxes, and how much was painted. */
+function paintGraph(pen, view, width, height) {
+  const nodes = nodesInView(view, width, height, Math.max(...halves(view, true)));
+  const inView = new Uint8Array(size);
+  for (const node of nodes) inView[node] = 1;
+  const boxes = boxZoom(view) >= 0.749 * readableZoom() && nodes.length <= MOST_BOXES;
   const moves = [];
   data.targets.forEach((target, move) => {
     const source = sources[move];
@@ -40,11 +47,13 @@ function paintGraph(pen, view, width, height) {
     if (boxes || !data.twoWay || source < target) moves.push(move);
   });
   const lines = moves.length <= MOST_LINES ? moves : [];
-  const opacity = Math.max(0.05, Math.min(boxes ? 0.7 : 0.5, data.opacity * view.zoom));
-  paintMoves(pen, view, lines, boxes, `rgb(96 96 96 / ${opacity})`, boxes ? 1.2 : 0.8);
+  const opacity = Math.max(0.04, Math.min(boxes ? 0.7 : 0.5, data.opacity * view.zoom));
+  const color = boxes ? `rgb(96 96 96 / ${opacity})` : `rgb(150 150 150 / ${opacity})`;
+  paintLinks(pen, view, lines.map(endsOf), boxes, color, boxes ? 1.2 : 0.8);
   const signed = boxes ? [] : paintPoints(pen, view, nodes);
-  if (searchIsOver()) paintMoves(pen, view, data.path, boxes, COLORS.path, 2.5);
-  if (boxes) for (const node of nodes) paintBox(pen, view, node);
+  if (search && searchIsOver()) paintLinks(pen, view, data.path.map(endsOf), boxes, COLORS.path, 2.5);
+  if (boxes) for (const node of nodes) paintBox(pen, view, node, data.states[node]);
+  if (boxes && lines.length < 600) paintLabels(pen, view, lines);
   for (const node of signed) {
     const large = signed.length <= 12 || node === start;
     paintSign(pen, node, xOf(view, node), yOf(view, node), large ? 22 : 2.5 * radiusOf(view) + 6);
@@ -52,34 +61,51 @@ function paintGraph(pen, view, width, height) {
   return { boxes, linesLeftOut: lines !== moves, work: lines.length + nodes.length * (boxes ? 40 : 1) };
 }
 
-function paintMoves(pen, view, moves, boxes, color, lineWidth) {
+/** The ends of the line between two nodes, at the rims of their boxes if they have any. */
+function segment(view, a, b, boxes) {
+  const [x, y, toX, toY] = [xOf(view, a), yOf(view, a), xOf(view, b), yOf(view, b)];
+  if (!boxes) return [x, y, toX, toY];
+  const [[w, h], across, down] = [halves(view, true), toX - x, toY - y];
+  const share = Math.min(w / Math.abs(across), h / Math.abs(down), 0.5);
+  // Between rows a line joins the edges that face each other, and so passes behind no box.
+  const facing = data.inRows && down;
+  const [dx, dy] = facing ? [0.7 * w * Math.tanh(across / (4 * w)), h * Math.sign(down)] : [across * share, down * share];
+  return [x + dx, y + dy, toX - dx, toY - dy];
+}
+
+/** Lines between pairs of nodes. Between boxes they have arrowheads, unless the graph has no ways. */
+function paintLinks(pen, view, links, boxes, color, lineWidth) {
   const [w, h] = halves(view, boxes);
   Object.assign(pen, { strokeStyle: color, fillStyle: color, lineWidth });
-  for (const move of moves) {
-    const [a, b] = [sources[move], data.targets[move]];
-    // Between rows a line joins the edges that face each other, and so passes behind no box.
-    const edge = boxes && data.inRows ? h * Math.sign(data.y[b] - data.y[a]) : 0;
-    const [across, down] = [xOf(view, b) - xOf(view, a), yOf(view, b) - yOf(view, a)];
-    const side = edge && 0.7 * w * Math.tanh(across / (4 * w));
-    const [x, y] = [xOf(view, b) - side, yOf(view, b) - edge];
-    const [dx, dy] = [across - 2 * side, down - 2 * edge];
+  for (const [a, b] of links) {
+    const isTurned = search && data.roles[b] & Role.BACKWARD;
+    const [x, y, toX, toY] = isTurned ? segment(view, b, a, boxes) : segment(view, a, b, boxes);
     pen.beginPath(); // one long path is far slower to stroke than many short ones
-    if (a === b) pen.arc(x + w, y, Math.min(h, 12), 0, 7);
+    if (a === b) pen.arc(xOf(view, a) + w, yOf(view, a), Math.min(h, 12), -1.57, 1.57);
     else {
-      pen.moveTo(x - dx, y - dy);
-      pen.lineTo(x, y);
+      pen.moveTo(x, y);
+      pen.lineTo(toX, toY);
     }
     pen.stroke();
-    if (!boxes || !data.directed || a === b) continue;
-    const back = edge ? 0 : Math.min(w / Math.abs(dx), h / Math.abs(dy));
-    const [tipX, tipY, angle] = [x - dx * back, y - dy * back, Math.atan2(dy, dx)];
+    if (!boxes || !(data.directed || lineWidth > 2) || a === b) continue;
+    const [angle, length] = [Math.atan2(toY - y, toX - x), 6 + 2 * lineWidth];
     pen.beginPath();
-    pen.moveTo(tipX, tipY);
-    for (const turn of [-0.38, 0.38]) {
-      const length = 6 + 2 * lineWidth;
-      pen.lineTo(tipX - length * Math.cos(angle + turn), tipY - length * Math.sin(angle + turn));
-    }
+    pen.moveTo(toX, toY);
+    for (const turn of [-0.38, 0.38]) pen.lineTo(toX - length * Math.cos(angle + turn), toY - length * Math.sin(angle + turn));
     pen.fill();
+  }
+}
+
+/** In a search and on a map, where a line has one label for both its ways. */
+function paintLabels(pen, view, moves) {
+  Object.assign(pen, { font: `${9.5 * boxZoom(view)}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(pen, { fillStyle: COLORS.soft, strokeStyle: "#fff", lineWidth: 6, lineJoin: "round" });
+  for (const move of search || !data.directed ? moves : []) {
+    const [x, y, toX, toY] = segment(view, ...endsOf(move), true);
+    const label = [data.lineLabels[data.labels[move]], (x + toX) / 2, (y + toY) / 2];
+    if (sources[move] === data.targets[move]) continue;
+    pen.strokeText(...label);
+    pen.fillText(...label);
   }
 }
 
@@ -91,7 +117,7 @@ function paintPoints(pen, view, nodes) {
   for (const node of nodes) {
     const [x, y, roles] = [xOf(view, node), yOf(view, node), rolesOf(node)];
     const color = now.coloring.colors[shadeOf(node)];
-    if (roles & (Role.START | Role.GOAL | Role.STRUCK | (data.path.length ? 0 : Role.MARKED))) {
+    if (roles & (Role.START | Role.GOAL | Role.STRUCK | Role.MARKED)) {
       special.push(node);
       if (roles & (Role.START | Role.GOAL | Role.STRUCK)) continue;
     }
@@ -104,8 +130,9 @@ function paintPoints(pen, view, nodes) {
     if (roles & Role.DEAD) pen.rect(x - radius, y - radius, 2 * radius, 2 * radius);
     else pen.arc(x, y, radius, 0, 7);
     pen.fill();
-    pen.strokeStyle = roles & Role.DEAD ? COLORS.ink : color;
-    if (roles & (Role.OPEN | Role.DEAD)) pen.stroke();
+    const rim = data.rims[color]; // so pale a point would be lost among the lines
+    pen.strokeStyle = roles & Role.DEAD ? COLORS.ink : (rim ?? color);
+    if (rim || roles & (Role.OPEN | Role.DEAD)) pen.stroke();
   }
   return special;
 }
@@ -123,13 +150,13 @@ function paintSign(pen, node, x, y, fontSize, among = -1) {
 const SIGNS = [
   [Role.START, "▼", COLORS.start, "start"],
   [Role.GOAL, "★", COLORS.ink, "goal"],
-  [Role.STRUCK, "×", "#808080", "pruned", "╱"],
-  [Role.MARKED, data.path.length ? "━" : "◎", COLORS.path, data.pathName],
-  [Role.OPEN, "○", "#595959", data.openName, "╍"],
+  [Role.STRUCK, "×", "#808080", "pruned or discarded", "╱"],
+  [Role.MARKED, "◎", COLORS.path, data.pathName, "▢"],
+  [Role.OPEN, "○", COLORS.soft, data.openName, "╍"],
   [Role.DEAD, "□", COLORS.ink, "dead end"],
 ];
 
-function paintBox(pen, view, node) {
+function paintBox(pen, view, node, shown) {
   const [x, y, roles, zoom] = [xOf(view, node), yOf(view, node), rolesOf(node), boxZoom(view)];
   const [w, h] = halves(view, true);
   const fill = roles & (Role.OPEN | Role.STRUCK) ? "#ffffff" : now.coloring.colors[shadeOf(node)];
@@ -142,22 +169,24 @@ function paintBox(pen, view, node) {
   pen.lineWidth = roles & Role.MARKED ? 3 : 1;
   pen.stroke();
   pen.setLineDash([]);
-  const head = search ? 10 * zoom : 0;
-  paintState(pen, node, x, y + head / 2, 2 * w - 8 * zoom, 2 * h - 8 * zoom - head, zoom, inkOn(fill));
-  if (search) paintLines(pen, nameOf(node), x, y - h + 7 * zoom, 2 * w, head, 8 * zoom, inkOn(fill));
+  const [head, foot] = data.smallPrint.map((points) => points * zoom);
+  const [wide, ink] = [2 * w - 6 * zoom, inkOn(fill)];
+  paintState(pen, shown, x, y + (head - foot) / 2, wide, 2 * h - 8 * zoom - head - foot, zoom, ink);
+  if (head) paintLines(pen, nameOf(node), x, y - h + 8 * zoom, wide, head, 9.5 * zoom, ink);
+  if (foot) paintLines(pen, data.sums[node], x, y + h - 8 * zoom, wide, foot, 9.5 * zoom, ink);
   if (roles & Role.STRUCK) {
     pen.beginPath();
     pen.moveTo(x - w, y + h);
     pen.lineTo(x + w, y - h);
-    Object.assign(pen, { strokeStyle: "#595959", lineWidth: 1.5 });
+    Object.assign(pen, { strokeStyle: COLORS.soft, lineWidth: 1.5 });
     pen.stroke();
   }
-  if (roles & (Role.START | Role.GOAL | Role.DEAD)) paintSign(pen, node, x - w - 8, y - h + 4, 17, ~Role.MARKED);
+  if (roles & (Role.START | Role.GOAL | Role.DEAD)) paintSign(pen, node, x - w - 10, y - h + 4, 17, ~Role.MARKED);
 }
 
-/** What changes with every click: the matches, the moves played, and the current state. */
+/** What changes with every click: the matches, the moves played and to come, and where one is. */
 function paintMarks(pen, view, boxes) {
-  const [w, h] = halves(view, boxes);
+  const [[w, h], { node }] = [halves(view, boxes), here()];
   const ring = (node, color, lineWidth, gap) => {
     pen.beginPath();
     const [x, y] = [xOf(view, node) - w - gap, yOf(view, node) - h - gap];
@@ -165,14 +194,17 @@ function paintMarks(pen, view, boxes) {
     Object.assign(pen, { strokeStyle: color, lineWidth });
     pen.stroke();
   };
-  for (const node of now.matches.slice(0, 300)) ring(node, "#cc3399", 1.5, 3);
-  const played = now.trail.map(({ move }) => move).filter((move) => move >= 0);
-  if (!boxes) {
-    paintMoves(pen, view, played, false, COLORS.start, 2.5);
-    paintMoves(pen, view, shownMoves(current()), false, COLORS.ink, 1.2);
+  for (const match of now.matches.slice(0, 300)) ring(match.node, "#cc3399", 1.5, 3);
+  if (!search) {
+    const played = now.trail.flatMap((to, at) => (to.choice >= 0 ? [[now.trail[at - 1].node, to.node]] : []));
+    paintLinks(pen, view, played, boxes, COLORS.start, 2.5);
+    if (!boxes) paintLinks(pen, view, movesFrom(node).map(endsOf), false, COLORS.ink, 1.2);
+    const ahead = now.showsSolution ? route().ahead : [];
+    paintLinks(pen, view, ahead.map(endsOf), boxes, COLORS.path, 2.5);
+    const crossed = boxes && !data.directed ? played.flatMap(([a, b]) => movesFrom(a).filter((m) => data.targets[m] === b)) : [];
+    if (boxes) paintLabels(pen, view, [...crossed, ...ahead]);
   }
-  if (!boxes) ring(current(), "#fff", 6, 6);
-  ring(current(), COLORS.ink, boxes ? 4 : 2.5, boxes ? 0 : 6);
+  if (boxes) paintBox(pen, view, node, shownAt(here())); // the real state, over any that crowd it
+  if (!boxes) ring(node, "#fff", 6, 6);
+  ring(node, COLORS.ink, boxes ? 4 : 2.5, boxes ? 0 : 6);
 }
-
-const shownMoves = (node) => movesFrom(node).filter((m) => !(rolesOf(data.targets[m]) & Role.HIDDEN));

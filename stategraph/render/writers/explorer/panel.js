@@ -1,134 +1,111 @@
-// The side panel: the current state, its moves, and the solution.
+// The side panel: the current state, and under it the moves or a search's frontier.
 
-const MOST_MOVES = 300;
+const MOST_LISTED = 300;
+/** The key for each move: those that no command has, and then the same with Shift. */
+const MOVE_KEYS = [..."123456789adegijklmoqtvwxyABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 
-function go(node, move = -1) {
-  if (node !== current() || move >= 0) now.trail.push({ node, move });
-  showState();
+function advise(text, style) {
+  Object.assign(byId("advice"), { textContent: text, className: style });
 }
 
-function play(move) {
-  if (move !== undefined) go(data.targets[move], move);
+/** An entry of the list, in the colour that its node has on the map. */
+function entry(position, name, notes, act, before) {
+  const state = element("span", "frame", stateElement(shownAt(position), before));
+  state.hidden = shownAt(position) === position.name; // as on a road map, where the move says it
+  const note = element("small", "", notes.filter(Boolean).join(" · "));
+  const button = element("button", "", element("span", "", ...name, " ", note), state);
+  button.firstChild.className = "name";
+  button.style.setProperty("--color", now.coloring.colors[shadeOf(position.node)]);
+  // The second click of a double click would land on a move of the next state.
+  button.onclick = (event) => event.detail > 1 || act();
+  return element("li", "", button);
 }
 
-function undo() {
-  if (now.trail.length > 1) now.trail.pop();
-  showState();
+function showList(entries, count, otherwise) {
+  const list = byId("list");
+  const hadFocus = list.contains(document.activeElement);
+  const more = count > entries.length ? `and ${number(count - entries.length)} more` : !count && otherwise;
+  list.replaceChildren(...entries, ...(more ? [element("li", "", more)] : []));
+  list.scrollTop = 0;
+  if (hadFocus) (list.querySelector("button") ?? byId("undo")).focus();
 }
 
-function restart() {
-  now.trail.length = 1;
-  showState();
-}
-
-function hint() {
-  const node = current();
-  const best = data.best[node];
-  const which = data.truncated ? "Best of the moves explored" : "Best move";
-  let advice = `${which}: ${best >= 0 && actionOf(offsets[node] + best)}`;
-  if (data.roles[node] & Role.GOAL) advice = "This is a goal.";
-  else if (data.distance[node] === DOOMED) advice = "No goal can be reached from here. Undo.";
-  else if (best < 0) advice = "No way to a goal is known from here.";
-  byId("advice").textContent = advice;
-  const button = byId("moves").children[best]?.querySelector("button");
+function markChoice(choice) {
+  const button = byId("list").children[choice]?.querySelector("button");
   button?.classList.add("best");
   button?.scrollIntoView({ block: "nearest" });
 }
 
-/** Step to the state so many moves along the solution. */
-function goAlong(place) {
-  if (place < 0 || place >= pathNodes.length) return;
-  if (!searchIsOver()) showStep(search.steps);
-  byId("solution-step").value = place;
-  go(pathNodes[place], pathNodes[place - 1] === current() ? data.path[place - 1] : -1);
-}
-
-/** Go one move on or back, or first return to the solution if the reader has left it. */
-function stepAlong(way) {
-  const place = byId("solution-step").valueAsNumber;
-  goAlong(pathNodes[place] === current() ? place + way : place);
-}
-
-function choice(key, name, note, node, act) {
-  const label = element("span", "name", name, element("small", "", note));
-  const button = element("button", "", element("kbd", "", key), label, element("span", "shown", stateElement(node)));
-  button.onclick = act;
-  return element("li", "", button);
+function showStepper(value, max, text) {
+  Object.assign(byId("step"), { max, value });
+  byId("step-at").textContent = text;
+  enable("back", value > 0);
+  enable("next", value < max);
 }
 
 function factsOf(node) {
-  const facts = [nameOf(node), search?.sums[node]];
+  const facts = [nameOf(node), data.sums[node]];
   if (data.depth[node] >= 0) facts.push(`depth ${number(data.depth[node])}`);
   else if (start >= 0) facts.push("not reached from the start");
   const distance = data.distance?.[node];
   if (distance > 0) facts.push(`distance to a goal: ${data.truncated ? "at most " : ""}${number(distance)}`);
-  else if (distance === 0) facts.push("distance to a goal: 0");
-  else if (distance !== undefined) facts.push(distance === DOOMED ? "doomed" : "distance to a goal: unknown");
+  else if (distance < 0) facts.push(distance === DOOMED ? "doomed" : "distance to a goal: unknown");
   return facts.filter(Boolean).join(" · ");
 }
 
 function showState() {
-  while (now.trail.length > 1 && rolesOf(current()) & Role.HIDDEN) now.trail.pop();
-  const node = current();
-  const roles = rolesOf(node) & ~(data.path.length ? Role.MARKED : 0);
-  const tags = SIGNS.filter(([role]) => roles & role).map(([role, , , name]) =>
-    role === Role.STRUCK ? `pruned: ${search.reasons[node]}` : name);
-  byId("shown").replaceChildren(stateElement(node));
-  byId("tags").textContent = tags.join(", ");
+  const { node } = here();
+  const tags = SIGNS.filter(([role]) => rolesOf(node) & role).map(([role, , , name]) => {
+    return role === Role.STRUCK ? search.reasons[node] : name;
+  });
+  byId("shown").replaceChildren(stateElement(shownAt(here())));
+  byId("tags").textContent = tags.length ? `${tags.join(", ")} ·` : "";
   byId("facts").textContent = factsOf(node);
-  byId("advice").textContent = "";
-  showMoves(node);
-  const made = now.trail.length - 1 - now.trail.findLastIndex(({ move }) => move < 0);
-  byId("played").textContent = made ? `${number(made)} played` : "";
-  enable("undo", now.trail.length > 1);
-  enable("restart", now.trail.length > 1);
-  showSolution(node);
-  reveal(node);
+  if (search) showSearch();
+  else showGame();
+  showLegend();
+  reveal();
   refresh(false);
 }
 
-function showMoves(node) {
-  const list = byId("moves");
-  const hadFocus = list.contains(document.activeElement);
-  const moves = shownMoves(node);
-  const items = moves.slice(0, MOST_MOVES).map((move, place) =>
-    choice(place < 9 ? `${place + 1}` : "", actionOf(move), "", data.targets[move], () => play(move)));
-  const more = moves.length - items.length;
-  if (more) items.push(element("li", "", `and ${number(more)} more`));
-  if (!moves.length) items.push(element("li", "", rolesOf(node) & Role.OPEN ? "Not known." : "None."));
-  list.replaceChildren(...items);
-  if (hadFocus) (list.querySelector("button") ?? byId("undo")).focus();
+function showGame() {
+  const [moves, shown] = [movesAt(here()), shownAt(here())];
+  const colorNames = new Map(now.coloring.names);
+  const entries = moves.slice(0, MOST_LISTED).map((move) => {
+    const key = MOVE_KEYS[move.choice]?.replace(/[A-Z]/, "⇧$&");
+    const name = [...(key ? [element("kbd", "", key)] : []), element("span", "action", move.action)];
+    return entry(move, name, [colorNames.get(shadeOf(move.node))], () => go(move), shown);
+  });
+  showList(entries, moves.length, rolesOf(here().node) & Role.OPEN ? "Not known." : "None.");
+  advise(...verdict());
+  const made = now.trail.length - 1 - lastJump();
+  byId("played").textContent = made ? `${number(made)} played` : "";
+  enable("undo", now.trail.length > 1);
+  enable("restart", now.trail.length > 1);
+  byId("show-solution").setAttribute("aria-pressed", now.showsSolution);
+  byId("stepper").hidden = !now.showsSolution;
+  if (!now.showsSolution) return;
+  const { behind, ahead } = route();
+  const next = ahead.length && moveLike(here(), ahead[0]);
+  const length = behind + ahead.length;
+  showStepper(behind, length, length ? `move ${behind} of ${length}${next ? `; next: ${next.action}` : ""}` : "no solution from here");
+  if (next) markChoice(next.choice);
 }
 
-function showSolution(node) {
-  const slider = byId("solution-step");
-  if (pathNodes[slider.valueAsNumber] !== node && pathNodes.includes(node)) {
-    slider.value = pathNodes.indexOf(node);
+/** The parts that never change. */
+function setUpPanel() {
+  const { style } = byId("panel");
+  style.setProperty("--box-width", `${data.stateSize[0]}px`);
+  style.setProperty("--box-height", `${data.stateSize[1]}px`);
+  byId("panel").hidden = !size;
+  byId("hint").hidden = !data.best;
+  byId("show-solution").hidden = !data.best && !data.pathIsOwn;
+  byId("stepper").hidden = !search;
+  byId("list").className = search ? "frontier" : "";
+  if (data.goals?.count) {
+    byId("aim").hidden = false;
+    byId("boards").className = data.stateSize[0] > 3 * data.stateSize[1] ? "wide" : "";
+    byId("aim-name").textContent = data.goals.count === 1 ? "The goal" : "One goal";
+    byId("aim-state").append(stateElement(data.states[data.goals.example]));
   }
-  const place = slider.valueAsNumber;
-  const on = pathNodes[place] === node;
-  const last = on && place ? `: ${actionOf(data.path[place - 1]).slice(0, 24)}` : "";
-  byId("solution-at").textContent = on ? `move ${place} of ${data.path.length}${last}` : counted(data.path.length, "move");
-  enable("solution-back", !on || place > 0);
-  enable("solution-next", !on || place < data.path.length);
-}
-
-function showLegend() {
-  const entry = (sign, color, name) => {
-    const mark = element("b", "", sign);
-    mark.style.color = color;
-    return element("span", "", mark, name);
-  };
-  const present = data.roles.reduce((all, roles) => all | roles, search ? Role.OPEN : 0);
-  const entries = SIGNS.filter(([role]) => present & role).map(([, sign, color, name, onBoxes]) =>
-    entry((painted?.boxes && onBoxes) || sign, color, name));
-  const { title, colors, scale, names } = now.coloring;
-  if (scale) {
-    const ramp = element("span", "ramp");
-    ramp.style.background = `linear-gradient(to right, ${colors[0]}, ${colors.slice(0, -1)})`;
-    entries.push(element("span", "", `${title}: ${scale[0]}`, ramp, scale[1]));
-  }
-  entries.push(...names.map(([shade, name]) => entry("●", colors[shade], name)));
-  if (painted?.linesLeftOut) entries.push(element("span", "", "Zoom in to see the edges."));
-  byId("legend").replaceChildren(...entries);
 }

@@ -2,28 +2,34 @@
 
 /** How many nodes wait after the step that is shown, and the first of them if their order is known. */
 function frontier() {
+  if (searchIsOver()) return { count: search.left.length, first: search.left.slice(0, 40), ordered: true };
   if (now.step < search.frontiers.length) {
     const [count, ...first] = search.frontiers[now.step];
     return { count, first, ordered: true };
   }
-  const waiting = searchIsOver() ? search.left : [...data.roles.keys()].filter((n) => rolesOf(n) & Role.OPEN);
+  const waiting = [...data.roles.keys()].filter((node) => rolesOf(node) & Role.OPEN);
   return { count: waiting.length, first: waiting.slice(0, 40), ordered: false };
 }
 
+const nodeOfStep = () => Math.max(now.step ? search.order.indexOf(now.step) : start, 0);
+
 function showStep(step) {
   now.step = Math.min(Math.max(step, 0), search.steps);
-  const node = now.step ? search.order.indexOf(now.step) : start;
-  const { count, first, ordered } = frontier();
-  byId("search-step").value = now.step;
-  byId("search-at").textContent = `step ${number(now.step)} of ${number(search.steps)}`;
-  byId("frontier-size").textContent = `Frontier: ${counted(count, "node")}${ordered && count > 1 ? ", next first" : ""}`;
-  const items = first.map((each) => choice("", nameOf(each), search.sums[each], each, () => go(each)));
-  if (count > first.length) items.push(element("li", "", `and ${number(count - first.length)} more`));
-  byId("frontier").replaceChildren(...items);
-  enable("search-back", now.step > 0);
-  enable("search-next", !searchIsOver());
-  now.trail.length = 1;
+  now.trail = [positionOf(nodeOfStep())];
   now.matches = [];
-  go(Math.max(node, 0));
+  showState();
   refresh(true);
+}
+
+function showSearch() {
+  const { count, first, ordered } = frontier();
+  const entries = first.map((node) => entry(positionOf(node), [nameOf(node)], [data.sums[node]], () => go(positionOf(node))));
+  showList(entries, count, "Empty.");
+  byId("list-name").textContent = `Frontier: ${counted(count, "node")}${ordered && count > 1 ? ", next first" : ""}`;
+  showStepper(now.step, search.steps, `step ${number(now.step)} of ${number(search.steps)}`);
+  enable("undo", now.step > 0);
+  enable("restart", now.step > 0);
+  const removed = `Step ${number(now.step)} takes S${search.names[nodeOfStep()]} from the frontier.`;
+  if (searchIsOver()) advise(search.outcome, data.path.length ? "won" : "hint");
+  else advise(now.step ? removed : "Press › to take the next node from the frontier.", "");
 }

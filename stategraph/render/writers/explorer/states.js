@@ -1,35 +1,52 @@
-// A state: as an element, on the canvas, and as text to search.
+// What a state shows, as an element and on the canvas.
 
-const isBoard = (node) => Array.isArray(data.states[node]);
-const cellsOf = (node) => data.states[node].map((row) => Array.from(row, (code) => data.cells[code]));
+const isBoard = Array.isArray;
+const cellsOf = (board) => board.map((row) => Array.from(row, (code) => data.cells[code]));
+const isArt = (text) => / {2}|#.*\n/.test(text);
+const longest = (lines) => lines.reduce((most, line) => Math.max(most, line.length), 0);
 
 function inkOn(fill) {
   const [red, green, blue] = [1, 3, 5].map((at) => parseInt(fill.slice(at, at + 2), 16));
   return 0.299 * red + 0.587 * green + 0.114 * blue > 127 ? "#1a1a1a" : "#ffffff";
 }
 
-function stateElement(node) {
-  const shown = data.states[node];
-  if (!isBoard(node)) return element("div", shown.includes("\n") ? "text art" : "text", shown);
+/** An element for a frame, which sizes it. The cells that differ from `before` are marked. */
+function stateElement(shown, before) {
+  const [made, across, down] = isBoard(shown) ? boardElement(shown, before) : textElement(shown);
+  made.style.setProperty("--across", across || 1);
+  made.style.setProperty("--down", down || 1);
+  return made;
+}
+
+function textElement(text) {
+  const lines = text.split("\n");
+  return [element("div", isArt(text) ? "text art" : "text", text), 0.65 * longest(lines), 1.35 * lines.length];
+}
+
+function boardElement(board, before) {
   const table = element("table", "board");
-  const rows = cellsOf(node);
-  for (const row of rows) {
+  const [widths, old] = [[], isBoard(before) ? cellsOf(before) : []];
+  let down = 0;
+  cellsOf(board).forEach((row, r) => {
     const line = table.insertRow();
-    for (const [text, fill] of row) {
-      const cell = line.insertCell();
-      cell.textContent = text;
-      Object.assign(cell.style, { background: fill, color: inkOn(fill) });
-    }
-  }
-  const span = Math.max(rows.length * 1.3, ...rows.map((row) => row.length));
-  table.style.fontSize = `${Math.min(1, 8 / span)}em`;
-  return table;
+    let tall = 1.65;
+    row.forEach((cell, column) => {
+      const [text, fill] = cell;
+      const made = Object.assign(line.insertCell(), { textContent: text });
+      Object.assign(made.style, { background: fill, color: inkOn(fill) });
+      if (old[r] && old[r][column] !== cell) made.className = "changed";
+      widths[column] = Math.max(widths[column] ?? 1.65, 0.6 * longest(text.split("\n")) + 0.45);
+      tall = Math.max(tall, 1.2 * text.split("\n").length);
+    });
+    down += tall;
+  });
+  return [table, widths.reduce((a, b) => a + b, 0), down];
 }
 
 /** Paint a state in the middle of its box. Its lengths are in points, each `zoom` pixels. */
-function paintState(pen, node, x, y, width, height, zoom, ink) {
-  if (!isBoard(node)) return paintLines(pen, data.states[node], x, y, width, height, 10 * zoom, ink);
-  const rows = cellsOf(node);
+function paintState(pen, shown, x, y, width, height, zoom, ink) {
+  if (!isBoard(shown)) return paintLines(pen, shown, x, y, width, height, 10 * zoom, ink);
+  const rows = cellsOf(shown);
   const widths = [];
   for (const row of rows) row.forEach((_, column) => (widths[column] = data.columns[column] ?? 9));
   const whole = widths.reduce((a, b) => a + b, 0);
@@ -45,9 +62,7 @@ function paintState(pen, node, x, y, width, height, zoom, ink) {
       pen.fillStyle = fill;
       pen.fillRect(left, top, wide, tall);
       pen.strokeRect(left, top, wide, tall);
-      if (text && tall > 6) {
-        paintLines(pen, text, left + wide / 2, top + tall / 2, wide, tall, 10 * unit, inkOn(fill));
-      }
+      if (text) paintLines(pen, text, left + wide / 2, top + tall / 2, wide, tall, 10 * unit, inkOn(fill));
       left += wide;
     });
   });
@@ -60,32 +75,9 @@ function paintLines(pen, text, x, y, width, height, fontSize, ink) {
   const whole = text.includes("\n") ? text.split("\n") : (text.slice(0, 2000).match(WRAP) ?? []);
   const lines = whole.slice(0, 24).map((line) => (line.length > 80 ? `${line.slice(0, 79)}…` : line.trimEnd()));
   const pitch = Math.min(1.2 * fontSize, height / lines.length);
-  pen.font = `${pitch / 1.2}px ${/ {2}|#.*\n/.test(text) ? "monospace" : "system-ui, sans-serif"}`;
+  pen.font = `${pitch / 1.2}px ${isArt(text) ? "monospace" : "system-ui, sans-serif"}`;
   pen.textAlign = "center";
   pen.textBaseline = "middle";
   pen.fillStyle = ink;
   lines.forEach((line, i) => pen.fillText(line, x, y + (i - (lines.length - 1) / 2) * pitch, width));
-}
-
-const bare = (text) => text.toLowerCase().replace(/[\s,/()[\]{}'"]/g, "");
-let spellings;
-
-/** The nodes whose text has `query`, whatever the case and punctuation; exact matches first. */
-function matching(query) {
-  spellings ??= data.states.map((shown, node) => {
-    const cells = isBoard(node) ? cellsOf(node).flat().map(([text]) => text) : null;
-    // People write a blank cell as a dot or as a zero.
-    const written = cells ? [".", "0"].map((blank) => cells.map((t) => t || blank).join("")) : [shown];
-    return [...written, data.texts[node] ?? "", nameOf(node).split(" ")[0]].map(bare).join("\n");
-  });
-  const wanted = bare(query);
-  const tiers = [[], [], []];
-  spellings.forEach((spelling, node) => {
-    if (rolesOf(node) & Role.HIDDEN) return;
-    if (query === data.states[node] || query === data.texts[node]) tiers[0].push(node);
-    else if (wanted && spelling.includes(wanted)) {
-      tiers[spelling.split("\n").includes(wanted) ? 1 : 2].push(node);
-    }
-  });
-  return tiers.flat();
 }

@@ -20,10 +20,10 @@ ROLE_STYLES = {  # a later one overrides an earlier one
     Role.ASIDE: ("aside", "draw=sgfaint, text=sgsoft"),
     Role.GOAL: (
         "goal",
-        "draw=sggoal, fill=sggoalfill, double, double distance=2.6pt, outer sep=2.4pt",
+        "draw=sggoal, fill=sggoal!15, double, double distance=2.6pt, outer sep=2.4pt",
     ),
     Role.MARKED: ("highlighted", "draw=sgpath, line width=1.4pt"),
-    Role.START: ("start", "fill=sgstartfill"),
+    Role.START: ("start", "fill=sgstart!13"),
     Role.OPEN: ("waiting", "dashed"),
     Role.FOCUS: ("current", "draw=sgink, line width=2pt"),
     Role.STRUCK: ("struck", "draw=sgfaint, fill=white, text=sgsoft"),
@@ -61,7 +61,7 @@ class BoxWriter:
         cell = "draw=sgfaint, line width=0.8pt, fill=white, text=sgink, align=center, inner sep=0pt"
         tikz.styles |= {
             "state": listed([frame, corners, sized(self._usual), f"font={font(10)}"]),
-            "on path": "fill=sgpathfill",
+            "on path": "fill=sgpath!13",
             **dict(ROLE_STYLES.values()),
             "cell": f"{cell}, {sized(self._cell)}, font={font(self._states.size)}",
             "changed": "draw=sgpath, line width=1.4pt, inner sep=0pt",
@@ -200,7 +200,7 @@ class BoxWriter:
         """On a straight arrow it has a place along it, so that it follows if a node is moved."""
         lines = []
         for text, moves in stroke.arrow.texts.items():
-            color = r"\textcolor{sgpathink}" * bool(self._scene.path[moves].any())
+            color = r"\textcolor{sgpath!80!black}" * bool(self._scene.path[moves].any())
             lines += [f"{color}{{{escaped(x)}}}" if color else escaped(x) for x in text.split("\n")]
         if not (words := r"\\".join(lines)):
             return ""
@@ -216,7 +216,7 @@ class BoxWriter:
 
 MACROS = {
     r"\sgnote": rf"[2]{{{{{font(8)}\textcolor{{#1}}{{#2}}}}}}",
-    r"\sgchanged": r"[1]{\textcolor{sgpathink}{\textbf{#1}}}",
+    r"\sgchanged": r"[1]{\textcolor{sgpath!80!black}{\textbf{#1}}}",
     r"\sgstruck": r"[1]{{\sbox0{#1}\rlap{\rule[0.5ex]{\wd0}{0.4pt}}\usebox0}}",
 }
 """The commands that the text of boxes may use."""

@@ -11,12 +11,8 @@ _NAMED = {
     palette.LINE: "sgline",
     palette.FAINT: "sgfaint",
     palette.PATH: "sgpath",
-    palette.PATH_INK: "sgpathink",
-    palette.PATH_FILL: "sgpathfill",
     palette.START: "sgstart",
-    palette.START_FILL: "sgstartfill",
     palette.GOAL: "sggoal",
-    palette.GOAL_FILL: "sggoalfill",
 }
 _HEADER = r"""% \input this file after \usepackage{tikz}, or compile it alone.
 % To restyle it: \tikzset{every stategraph/.style={move/.append style={thick}}}

@@ -1,81 +1,29 @@
 """The explorer, in a real browser."""
 
 import json
-import os
 import re
-import shutil
 
 import networkx as nx
 import pytest
+from explorer_tools import find, map_of, trap
 from picture_tools import bits, counting
 
 import stategraph as sg
 from stategraph import puzzles
 
-TRAP = {"S": ["X", "A"], "A": ["S", "G"], "X": ["Y"], "Y": ["X"]}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-    program = shutil.which("chromium") or pytest.skip("there is no chromium on PATH")
-    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    with api.sync_playwright() as playwright:
-        # Without its sandbox, which root cannot have, Playwright passes --no-sandbox.
-        yield playwright.chromium.launch(executable_path=program, chromium_sandbox=not as_root)
-
-
-@pytest.fixture
-def explorer(browser, tmp_path):
-    """Opens a thing's explorer offline. No error may be logged, and nothing may be fetched."""
-    page = browser.new_page(offline=True, viewport={"width": 1100, "height": 760})
-    trouble = []
-    page.on("pageerror", trouble.append)
-    page.on("console", trouble.append)
-    page.on("request", lambda request: request.is_navigation_request() or trouble.append(request))
-
-    def show(thing, **options):
-        sg.draw(thing, tmp_path / "x.html", **options)
-        page.goto((tmp_path / "x.html").as_uri())
-        return page
-
-    yield show
-    page.close()
-    assert trouble == []
-
-
-def trap():
-    return sg.Problem.from_graph(TRAP, "S", "G")
-
-
-def map_of(page):
-    """The map's pixels, once it has come to rest."""
-    page.wait_for_timeout(200)
-    return page.evaluate(
-        "async () => { await new Promise(requestAnimationFrame);"
-        " return document.getElementById('map').toDataURL() }"
-    )
-
-
-def find(page, text):
-    page.keyboard.press("Escape")
-    page.keyboard.press("/")
-    page.keyboard.insert_text(text)
-    page.keyboard.press("Enter")
-
 
 def test_the_puzzle_is_played_with_undo_and_hints(explorer):
     page = explorer(trap())
     assert page.inner_text("#facts") == "depth 0 · distance to a goal: 2"
-    page.click("#moves button >> nth=0")
+    page.click("#list button >> nth=0")
     assert (page.inner_text("#shown"), page.inner_text("#facts")) == ("X", "depth 1 · doomed")
     page.click("#hint")
-    assert "No goal can be reached" in page.inner_text("#advice")
+    assert "no goal can be reached" in page.inner_text("#advice")
     page.click("#undo")
     for _ in range(2):
         page.click("#hint")
-        page.click("#moves .best")
-    assert (page.inner_text("#tags"), page.inner_text("#played")) == ("goal", "2 played")
+        page.click("#list .best")
+    assert (page.inner_text("#tags"), page.inner_text("#played")) == ("goal ·", "2 played")
     page.click("#restart")
     assert page.inner_text("#shown") == "S"
 
@@ -85,7 +33,7 @@ def test_hints_take_the_cheapest_way_and_never_circle_at_no_cost(explorer):
     page, visited = explorer(sg.Problem.from_graph(roads, "S", "G")), ""
     for _ in range(3):
         page.keyboard.press("h")
-        page.click("#moves .best")
+        page.click("#list .best")
         visited += page.inner_text("#shown")
     assert visited == "ABG"
 
@@ -96,9 +44,9 @@ def test_the_keyboard_plays_and_steps_through_the_solution(explorer):
         page.keyboard.press(key)
         visited += page.inner_text("#shown")
     assert visited == "XYXXSAGGASA"
-    page.focus("#moves button >> nth=1")
+    page.focus("#list button >> nth=1")
     page.keyboard.press("Enter")
-    assert page.inner_text("#solution-at") == "move 2 of 2: G"
+    assert page.inner_text("#step-at") == "move 2 of 2"
 
 
 def test_a_click_picks_the_state_under_it_also_after_a_pan(explorer):
@@ -138,7 +86,7 @@ def test_a_state_is_found_by_its_board_or_by_how_it_prints(explorer):
     for text in ("123 45.", "(1, 2, 3, 4, 5, 0)"):
         page.click("#restart", force=True)
         find(page, text)
-        assert (page.inner_text("#tags"), page.inner_text("#found")) == ("goal", "1 of 1")
+        assert (page.inner_text("#tags"), page.inner_text("#found")) == ("goal ·", "1 of 1")
         assert page.locator("#shown td").all_inner_texts() == [*"12345", ""]
     find(page, "123")
     page.keyboard.press("Enter")
@@ -151,24 +99,22 @@ def test_a_truncated_graph_states_nothing_unknown_as_fact(explorer):
     page = explorer(sg.explore(counting(1), max_states=4))
     assert "at most 1" in page.inner_text("#facts")
     find(page, "3")
-    assert page.inner_text("#tags") == "not expanded"
+    assert page.inner_text("#tags") == "not expanded ·"
     assert "unknown" in page.inner_text("#facts")
-    assert page.inner_text("#moves") == "Not known."
+    assert page.inner_text("#list") == "Not known."
 
 
 @pytest.mark.parametrize("strategy", ["astar", "dfs", "iddfs"])
 def test_a_search_is_stepped_through_beside_its_frontier(explorer, strategy):
     result = sg.search(puzzles.romania(), strategy, trace=True)
     page, steps = explorer(result), result.trace[-result.trace[-1].number :]
-    assert page.inner_text("#shown") == "Bucharest"
-    for step in reversed(steps):
-        assert page.inner_text("#facts").startswith(f"S{step.node.number} #{step.number}")
-        page.keyboard.press("b")
-        waiting = page.locator("#frontier .shown").all_inner_texts()
-        assert waiting == [n.state for n in step.frontier]
     at_first = map_of(page)
-    page.click("#search-next")
-    assert page.inner_text("#search-at") == f"step 1 of {len(steps)}"
+    for step in steps:
+        assert page.locator("#list .frame").all_inner_texts() == [n.state for n in step.frontier]
+        page.click("#next")
+        assert page.inner_text("#facts").startswith(f"S{step.node.number} #{step.number}")
+    assert page.inner_text("#step-at") == f"step {len(steps)} of {len(steps)}"
+    assert page.inner_text("#shown") == "Bucharest"
     assert map_of(page) != at_first
 
 
@@ -190,7 +136,7 @@ def test_a_long_state_is_wrapped_on_the_map(explorer):
 def test_a_hint_is_scrolled_into_view(explorer):
     page = explorer(nx.star_graph(60), start=0, goal=60)
     page.keyboard.press("h")
-    assert page.locator("#moves .best").bounding_box()["y"] < 760
+    assert page.locator("#list .best").bounding_box()["y"] < 760
 
 
 def test_users_text_stays_text(explorer):
@@ -200,7 +146,7 @@ def test_users_text_stays_text(explorer):
     nx.add_path(graph, states, action="<b>go</b>")
     page = explorer(graph, title="</title><i>", color=lambda state: state)
     assert page.title() == page.inner_text("h1") == "</title><i>"
-    assert page.inner_text("#moves .name") == "<b>go</b>"
+    assert page.inner_text("#list .action") == "<b>go</b>"
     for state in states:
         assert page.text_content("#shown") == state
         page.keyboard.press("1")
@@ -217,10 +163,11 @@ def test_the_smallest_graphs_open(explorer, states):
 
 def test_klotski_is_solved_by_stepping(explorer):
     page = explorer(sg.explore(puzzles.klotski(), compact=True))
-    page.focus("#solution-step")
+    page.click("#show-solution")
+    page.focus("#step")
     page.keyboard.press("End")
-    assert page.inner_text("#tags") == "goal"
-    assert page.inner_text("#solution-at").startswith("move 116 of 116")
+    assert page.inner_text("#tags") == "goal ·"
+    assert page.inner_text("#step-at").startswith("move 116 of 116")
 
 
 def test_the_page_holds_every_state_and_move(tmp_path):

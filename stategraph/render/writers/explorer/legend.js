@@ -1,0 +1,56 @@
+// What the map shows, in words: under it, and in a saved picture.
+
+const ROLES_USED = data.roles.reduce((all, roles) => all | roles, search ? Role.OPEN : 0);
+const MEASURES = { g: "cost so far", h: "estimate of the rest", f: "g + h" };
+
+function about() {
+  const what = search ? "node of the search" : data.keyed ? "class of states" : "state";
+  if (painted?.boxes) return `Each card is a ${what}, and each line a move.`;
+  const hidden = `${isBoard(data.states[0]) ? "boards" : "states"}${painted?.linesLeftOut ? " and moves" : ""}`;
+  return `Zoom in to see the ${hidden}. Each dot is a ${what}.`;
+}
+
+/** Each entry is a sign, its colour and its meaning. A scale has a list of colours, and no sign. */
+function legend() {
+  const entries = [[painted?.boxes ? "▣" : "◉", COLORS.ink, "you are here"]];
+  for (const [role, sign, color, name, onBoxes] of SIGNS) {
+    if (ROLES_USED & role) entries.push([(painted?.boxes && onBoxes) || sign, color, name]);
+  }
+  if (!search) entries.push(["━", COLORS.start, "your moves"]);
+  if (search ? searchIsOver() && data.path.length : now.showsSolution) entries.push(["━", COLORS.path, data.pathIsOwn ? data.pathName : "solution"]);
+  if (search) entries.push(["S4", COLORS.ink, "node number 4"], ["#4", COLORS.ink, "expanded at step 4"]);
+  for (const name of data.measures) entries.push([name, COLORS.ink, MEASURES[name]]);
+  const { title, colors, scale, names } = now.coloring;
+  if (scale) entries.push(["", colors.slice(0, -1), `${title}: ${scale[0]} to ${scale[1]}`]);
+  return [...entries, ...names.map(([shade, name]) => ["●", colors[shade], name])];
+}
+
+function showLegend() {
+  const entries = legend().map(([sign, color, name]) => {
+    const mark = element("b", sign ? "" : "ramp", sign);
+    Object.assign(mark.style, sign ? { color } : { background: `linear-gradient(to right, ${color[0]}, ${color})` });
+    return element("span", "", mark, name);
+  });
+  byId("legend").replaceChildren(...entries);
+  byId("about").textContent = about();
+}
+
+/** Paint the legend in rows from a height, and return the height below them. */
+function paintLegend(pen, top, width) {
+  Object.assign(pen, { font: "14px system-ui, sans-serif", textAlign: "left", textBaseline: "middle" });
+  let [x, y] = [12, top + 12];
+  for (const [sign, color, name] of legend()) {
+    const mark = (sign ? pen.measureText(sign).width : 80) + 5;
+    const whole = mark + pen.measureText(name).width + 16;
+    if (x > 12 && x + whole > width) [x, y] = [12, y + 20];
+    (sign ? [color] : color).forEach((fillStyle, place, colors) => {
+      pen.fillStyle = fillStyle;
+      if (sign) pen.fillText(sign, x, y);
+      else pen.fillRect(x + (80 * place) / colors.length, y - 6, 80 / colors.length + 0.5, 11);
+    });
+    pen.fillStyle = COLORS.soft;
+    pen.fillText(name, x + mark, y);
+    x += whole;
+  }
+  return y + 16;
+}

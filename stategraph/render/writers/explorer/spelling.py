@@ -1,0 +1,43 @@
+"""States as the explorer's script takes them."""
+
+from stategraph.model import Board
+from stategraph.model.board import cell_text
+from stategraph.render.labels.states import filled
+from stategraph.render.scenes.scene import Shown
+
+FIRST_LETTER = 0x23
+
+Spelled = str | list[str]
+"""Text; or a board as its rows, which have a letter for each cell."""
+
+
+class Speller:
+    def __init__(self) -> None:
+        self.letters: dict[tuple[str, str, str], str] = {}
+        """That of each cell: its text in a picture, its fill, and how it is typed."""
+        self._look: object = None
+        self._known: dict[object, str] = {}
+        """The letters of the simplest values, for as long as boards keep the same `_look`."""
+
+    def __call__(self, shown: Shown) -> Spelled:
+        if isinstance(shown, str):
+            return shown
+        look = shown.colors, shown.labels
+        try:
+            is_new = look != self._look
+        except ValueError:  # a colour may be an array
+            is_new = True
+        if is_new:
+            self._look, self._known = look, {}
+        return ["".join([self._letter(shown, value) for value in row]) for row in shown.rows]
+
+    def _letter(self, board: Board, value: object) -> str:
+        is_simple = value is None or type(value) in (int, str)
+        if is_simple and value in self._known:
+            return self._known[value]
+        code = len(self.letters) + FIRST_LETTER
+        cell = *filled(board, value), cell_text(value)
+        letter = self.letters.setdefault(cell, chr(code + 0x800 * (code >= 0xD800)))
+        if is_simple:
+            self._known[value] = letter
+        return letter

@@ -1,0 +1,70 @@
+"""Using the explorer, and reading it back, in a real browser."""
+
+import stategraph as sg
+
+TRAP = {"S": ["X", "A"], "A": ["S", "G"], "X": ["Y"], "Y": ["X"]}
+
+
+def trap():
+    return sg.Problem.from_graph(TRAP, "S", "G")
+
+
+def map_of(page):
+    """The map's pixels, once it has come to rest."""
+    page.wait_for_timeout(200)
+    return page.evaluate(
+        "async () => { await new Promise(requestAnimationFrame);"
+        " return document.getElementById('map').toDataURL() }"
+    )
+
+
+def find(page, text):
+    page.keyboard.press("Escape")
+    page.keyboard.press("/")
+    page.keyboard.insert_text(text)
+    page.keyboard.press("Enter")
+
+
+def written_on_map(page):
+    """Each text that the map has in view, with the height of its letters and its place."""
+    page.evaluate(
+        """() => {
+          const pen = CanvasRenderingContext2D.prototype;
+          window.fillText ??= pen.fillText;
+          pen.fillText = function (text, x, y, ...rest) {
+            window.written.set(`${text} ${x} ${y}`, [text, parseFloat(this.font), x, y]);
+            fillText.call(this, text, x, y, ...rest);
+          };
+          window.written = new Map();
+          document.getElementById("coloring").dispatchEvent(new Event("change"));
+        }"""
+    )
+    map_of(page)
+    box = page.locator("#map").bounding_box()
+    texts = page.evaluate("[...written.values()]")
+    return [t for t in texts if 0 < t[2] < box["width"] and 0 < t[3] < box["height"]]
+
+
+def in_view(page, selector):
+    """Whether the element is whole on the screen, with nothing over its middle."""
+    return page.locator(selector).first.evaluate(
+        """(part) => {
+          const { left, top, right, bottom } = part.getBoundingClientRect();
+          const over = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+          const fits = Math.min(left, top, innerWidth - right, innerHeight - bottom) > -1;
+          return fits && part.contains(over);
+        }"""
+    )
+
+
+def board(page):
+    return "".join(text or "." for text in page.locator("#shown td").all_inner_texts())
+
+
+def actions(page):
+    return page.locator("#list .action").all_inner_texts()
+
+
+def play(page, *names):
+    for name in names:
+        page.locator("#list button").nth(actions(page).index(name)).click()

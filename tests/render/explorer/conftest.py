@@ -1,0 +1,38 @@
+import os
+import shutil
+
+import pytest
+
+import stategraph as sg
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
+    program = shutil.which("chromium") or pytest.skip("there is no chromium on PATH")
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    with api.sync_playwright() as playwright:
+        # Without its sandbox, which root cannot have, Playwright passes --no-sandbox.
+        yield playwright.chromium.launch(executable_path=program, chromium_sandbox=not as_root)
+
+
+@pytest.fixture
+def explorer(browser, tmp_path):
+    """Opens a thing's explorer offline. No error may be logged, and nothing may be fetched."""
+    context = browser.new_context(offline=True)
+    page = context.new_page()
+    trouble = []
+    page.on("pageerror", trouble.append)
+    page.on("console", trouble.append)
+    page.on("request", lambda request: request.is_navigation_request() or trouble.append(request))
+
+    def show(thing, size=(1100, 760), **options):
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+        sg.draw(thing, tmp_path / "x.html", **options)
+        page.goto("about:blank")
+        page.goto((tmp_path / "x.html").as_uri())
+        return page
+
+    yield show
+    context.close()
+    assert trouble == []

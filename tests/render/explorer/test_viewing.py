@@ -1,0 +1,179 @@
+import io
+
+import pytest
+from explorer_tools import board, find, in_view, map_of, play, trap, written_on_map
+from PIL import Image
+
+import stategraph as sg
+from stategraph import puzzles
+
+
+def astar():
+    return sg.search(puzzles.romania(), "astar", trace=True)
+
+
+@pytest.mark.parametrize(
+    ("thing", "size", "text"),
+    [
+        (sg.dfs(puzzles.missionaries(), trace=True), (1366, 650), "MMMCCC boat |"),
+        (puzzles.farmer(), (390, 720), "farmer fox"),
+    ],
+)
+def test_a_small_graph_opens_readable(explorer, thing, size, text):
+    sizes = {words: height for words, height, _, _ in written_on_map(explorer(thing, size))}
+    assert text in sizes and min(sizes.values()) >= 10
+
+
+def test_a_large_graph_says_that_zooming_shows_boards_and_here_does_so(explorer):
+    page = explorer(puzzles.sokoban())
+    assert page.inner_text("#about").startswith("Zoom in to see the boards.")
+    page.click("#here")
+    assert "@" in [text for text, *_ in written_on_map(page)]
+    assert page.inner_text("#about").startswith("Each card")
+
+
+def test_points_stand_out_from_the_lines(explorer):
+    page = explorer(puzzles.sokoban())
+    page.select_option("#coloring", label="doomed")
+    map_of(page)
+    pixels = Image.open(io.BytesIO(page.locator("#map").screenshot())).convert("RGB")
+    counts = pixels.getcolors(1 << 24)
+    pink = sum(n for n, (red, green, _) in counts if red > green + 30)
+    dark = sum(n for n, (red, green, blue) in counts if red == green == blue < 150)
+    assert pink > 10 * 1500 and pink > 5 * dark
+
+
+@pytest.mark.parametrize("query", ["", "AAAABC"])
+def test_zooming_keeps_the_current_state_in_view(explorer, query):
+    page = explorer(puzzles.hanoi(6), show="".join)
+    find(page, query)
+    page.keyboard.press("Escape")
+    for _ in range(12):
+        page.click("#zoom-in")
+    assert page.inner_text("#shown") in [text for text, *_ in written_on_map(page)]
+
+
+def test_a_search_opens_at_its_start_and_explains_its_cards(explorer):
+    page = explorer(astar(), (1280, 800))
+    assert "418" not in page.inner_text("body")
+    for words in ("node number", "expanded at step", "cost so far"):
+        assert words in page.inner_text("#legend")
+    page.focus("#step")
+    page.keyboard.press("End")
+    assert {"g=140 h=253 f=393", "140", "S1 #2"} <= {text for text, *_ in written_on_map(page)}
+    sums = page.locator("#list small").all_inner_texts()
+    assert [int(text.rpartition("=")[2]) for text in sums] == [447, 449, 526, 671]
+    assert "costs 418" in page.inner_text("#advice")
+    page.click("#undo")
+    assert page.inner_text("#step-at") == "step 5 of 6"
+    page.click("#restart")
+    assert (page.inner_text("#step-at"), page.inner_text("#shown")) == ("step 0 of 6", "Arad")
+
+
+@pytest.mark.parametrize(("strategy", "options"), [("bidirectional", {}), ("beam", {"width": 2})])
+def test_the_other_searches_show_their_frontiers_too(explorer, strategy, options):
+    result = sg.search(puzzles.romania(), strategy, trace=True, **options)
+    page = explorer(result)
+    for step in result.trace:
+        assert page.locator("#list .frame").all_inner_texts() == [n.state for n in step.frontier]
+        page.keyboard.press("n")
+    assert f"costs {result.solution.cost}" in page.inner_text("#advice")
+
+
+def test_a_reload_and_a_copied_link_keep_the_game_and_the_view(explorer):
+    page = explorer(puzzles.hanoi(5))
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    for key in "12sc++":
+        page.keyboard.press(key)
+    page.wait_for_timeout(400)
+
+    def seen():
+        places = [complex(x, y) for _, _, x, y in written_on_map(page)]
+        facts = (
+            page.inner_text("#played"),
+            page.input_value("#coloring"),
+            page.inner_text("#step-at"),
+        )
+        return board(page), facts, places
+
+    *before, places = seen()
+    before = (*before, pytest.approx(places, abs=1))
+    page.reload()
+    assert seen() == before
+    page.click("#copy-link")
+    link = page.evaluate("navigator.clipboard.readText()")
+    page.click("#restart")
+    page.goto(link)
+    assert seen() == before
+
+
+def test_the_step_of_a_search_is_kept_too(explorer):
+    page = explorer(astar())
+    page.keyboard.type("nnn")
+    page.wait_for_timeout(400)
+    page.reload()
+    assert page.inner_text("#step-at") == "step 3 of 6"
+
+
+@pytest.mark.parametrize(
+    "rest", ["game=s99", "game=3-x-s", "game=s0.5&view=a_b&color=x", "step=-4"]
+)
+def test_a_damaged_link_opens_the_start(explorer, rest):
+    page = explorer(trap())
+    page.wait_for_url("**#graph=*")
+    page.goto(f"{page.url.partition('&')[0]}&{rest}")
+    assert page.inner_text("#shown") == "S"
+
+
+def test_a_link_to_another_graph_is_not_followed(explorer):
+    play(page := explorer(trap()), "X")
+    page.wait_for_url("**game=s0-0*")
+    link = page.url
+    explorer(sg.Problem.from_graph({"S": ["B", "G"]}, "S", "G")).goto(link)
+    page.wait_for_selector("text=another version of this graph")
+    assert page.inner_text("#shown") == "S"
+
+
+def test_the_saved_picture_is_the_map_on_white_with_room_for_its_legend(explorer):
+    page = explorer(puzzles.farmer())
+    box = page.locator("#map").bounding_box()
+    with page.expect_download() as download:
+        page.click("#save-picture")
+    picture = Image.open(download.value.path()).convert("RGBA")
+    assert download.value.suggested_filename == "Farmer, fox, goose and grain.png"
+    assert picture.width >= 1919 and picture.getpixel((0, 0)) == (255, 255, 255, 255)
+    legend = picture.crop((0, picture.width * box["height"] / box["width"], *picture.size))
+    assert len(legend.getcolors(1 << 24)) > 10
+
+
+def test_print_keeps_the_maps_proportions_and_the_colours(explorer):
+    page = explorer(puzzles.rush_hour())
+    before = map_of(page)
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 700, "height": 1000})
+    assert map_of(page) == before
+    style = "([part, name]) => getComputedStyle(document.querySelector(part))[name]"
+    assert page.evaluate(style, ["#map", "objectFit"]) == "contain"
+    assert page.evaluate(style, ["#shown td", "printColorAdjust"]) == "exact"
+    assert not page.is_visible("#hint")
+
+
+@pytest.mark.parametrize("size", [(390, 720), (320, 568), (720, 390)])
+def test_on_a_phone_the_board_and_the_moves_are_in_view_and_buttons_are_large(explorer, size):
+    page = explorer(puzzles.rush_hour(), size)
+    assert in_view(page, "#shown table") and in_view(page, "#list button")
+    page.click("#more")
+    assert in_view(page, "#find")
+    assert min(each.bounding_box()["height"] for each in page.locator("button:visible").all()) >= 44
+    assert page.evaluate("document.documentElement.scrollHeight") == size[1]
+
+
+@pytest.mark.parametrize("thing", [puzzles.farmer(), astar()])
+def test_swipes_cannot_drag_the_graph_out_of_sight(explorer, thing):
+    page = explorer(thing, (390, 720))
+    for _ in range(8):
+        page.mouse.move(100, 220)
+        page.mouse.down()
+        page.mouse.move(20, 0, steps=2)
+        page.mouse.up()
+    assert written_on_map(page)
