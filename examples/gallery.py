@@ -286,7 +286,7 @@ def screenshot(path: Path) -> None:
             browser = playwright.chromium.launch(executable_path=chromium)
             page = browser.new_page(offline=True, viewport={"width": WIDEST, "height": 720})
             page.goto(path.resolve().as_uri())
-            page.keyboard.type("n" * 11 + "h")
+            page.keyboard.type("n" * 11)
             page.wait_for_timeout(300)
             page.screenshot(path=path.with_suffix(".png"))
         shrink(path.with_suffix(".png"))

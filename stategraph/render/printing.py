@@ -127,7 +127,7 @@ def _fit(first: Still, page: Page) -> tuple[Still, Picture] | None:
             pictures.append(still.bars(page.room() - below) for below in (50j, 100j, 160j))
         elif isinstance(natural, BoxLayout):
             layouts = still.arranger.within(page.room(), labelled=natural.labels.written)
-            pictures.append(map(still.picture, layouts))
+            pictures.append(map(still.picture, filter(None, layouts)))
         if found := page.first(picture for some in pictures for picture in some):
             return still, found
         still = still.terser()

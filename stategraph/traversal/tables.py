@@ -7,11 +7,10 @@ from dataclasses import dataclass
 
 from stategraph import latex
 
-_LINE, _GAP = 62, 2.5  # in characters: across a slide or a narrow page, and between columns
-_SMALL_LINE = 84  # the same in small type
-_EM = 0.55  # the width of a letter, with a little to spare
-# Beamer would take a brace at the start of a frame for its subtitle.
-_SMALL = r"\begingroup\ifdim\paperheight<12cm\scriptsize\else\footnotesize\fi\tabcolsep=3pt"
+# In characters: across a column of a paper, across a slide, and between columns.
+_COLUMN, _LINE, _GAP = 42, 62, 2.5
+_EM = 0.54  # the width of a digit, with a little to spare
+_SMALL = r"\ifdim\paperheight<12cm\scriptsize\else\footnotesize\fi\tabcolsep=3pt"
 
 
 @dataclass(frozen=True)
@@ -57,12 +56,15 @@ class StepTable:
         return out.getvalue()
 
     def latex(self, environment: str) -> str:
-        """A table that is too wide for a line gets smaller type, and its long cells wrap."""
+        """Where a table is too wide for the line, it gets smaller type and its long cells wrap."""
         columns = list(zip(self.header, *self.rows, strict=True))
         more = [2 * (place in self.blank) for place in range(len(columns))]  # for handwriting
-        widths = [max(map(len, column)) + room for column, room in zip(columns, more, strict=True)]
+        widths = [
+            max(map(_length, column)) + room for column, room in zip(columns, more, strict=True)
+        ]
         words = [_longest_word(column) + room for column, room in zip(columns, more, strict=True)]
-        wide = sum(widths) + _GAP * len(widths) > _LINE
+        natural = sum(widths) + _GAP * len(widths)
+        wide = natural > _COLUMN
         kinds = _wrapping(widths, words, ruled=bool(self.blank)) if wide else ["l"] * len(widths)
         for place in self.blank:
             if kinds[place] == "l":
@@ -79,36 +81,45 @@ class StepTable:
         body, rule = list(map(line, self._filled())), "|" * bool(self.blank)
         edge = rule or "@{}" * wide
         if self.blank:
-            strut = r"\rule[-1.5em]{0pt}{2.6em}" if wide else r"\rule[-0.6em]{0pt}{1.9em}"
+            strut = (
+                r"\rule[-1.5em]{0pt}{2.6em}" if natural > _LINE else r"\rule[-0.6em]{0pt}{1.9em}"
+            )
             body = [row.removesuffix(end) + strut + end + r"\hline" for row in body]
         elif any(ragged):  # so that rows of several lines stand apart
             body = [row + r"\noalign{\vskip2pt}" for row in body]
         begin = rf"\begin{{{environment}}}{{{edge}{rule.join(kinds)}{edge}}}"
         lines = [begin, r"\hline", line(self.header), r"\hline", *body]
         lines += [r"\hline"] * (not self.blank) + [rf"\end{{{environment}}}" + r"\endgroup" * wide]
-        return latex.with_macros("\n".join([_SMALL] * wide + lines))
+        flush = r"\noindent" * (environment == "tabular")
+        # Beamer would take a brace at the start of a frame for its subtitle.
+        small = _SMALL if natural > _LINE else rf"\ifdim\linewidth<10cm{_SMALL}\fi"
+        most = rf"\dimexpr{_EM * sum(widths) + 1:.1f}em+{2 * len(widths)}\tabcolsep\relax"
+        room = rf"\ifdim\linewidth>{most}\linewidth={most}\fi" * (natural < 200)
+        return latex.with_macros("\n".join([rf"{flush}\begingroup{small}{room}"] * wide + lines))
 
 
-def _longest_word(column: tuple[str, ...]) -> int:
-    return max(map(len, " ".join(column).split(" ")))
+def _length(text: str) -> float:
+    """About how many digits would be as wide."""
+    return sum(1.45 if c.isupper() else 0.65 if c in "fijlrt,.() \xa0" else 1 for c in text)
 
 
-def _wrapping(widths: list[int], words: list[int], *, ruled: bool) -> list[str]:
+def _longest_word(column: tuple[str, ...]) -> float:
+    return max(map(_length, " ".join(column).split(" ")))
+
+
+def _wrapping(widths: list[float], words: list[float], *, ruled: bool) -> list[str]:
     """Columns that share the line. Each gets its longest word, and long ones more of the rest."""
-    gaps = 1.6 * len(widths)
-    if sum(widths) + gaps <= _SMALL_LINE - 12:
-        return ["l"] * len(widths)
-    wants = [
-        (width - word) ** 0.9 * (width - word > 3)
-        for width, word in zip(widths, words, strict=True)
+    wants = [(width - word) * (width - word > 3) for width, word in zip(widths, words, strict=True)]
+    if sum(widths) > 110:  # much must wrap, and the longest lists gain the most from room
+        wants = [want**1.5 for want in wants]
+    least = [
+        word if want else width for width, word, want in zip(widths, words, wants, strict=True)
     ]
-    fixed = sum(width for width, want in zip(widths, wants, strict=True) if not want)
-    least = sum(word for word, want in zip(words, wants, strict=True) if want)
-    spare = max(_SMALL_LINE - gaps - fixed - least, 0) / (sum(wants) or 1)
-    shares = [(word + want * spare) * bool(want) for word, want in zip(words, wants, strict=True)]
     gaps = 2 * len(widths) + (1 if ruled else -2)
-    rest = rf"\linewidth-{_EM * fixed + 0.2:.1f}em-{gaps}\tabcolsep"
+    rest = rf"\linewidth-{_EM * sum(least) + 0.2 + 0.5 * ruled:.1f}em-{gaps}\tabcolsep"
     return [
-        rf"p{{\dimexpr({rest})*{int(100 * share / sum(shares))}/100}}" if share else "l"
-        for share in shares
+        rf"p{{\dimexpr{_EM * size:.1f}em+({rest})*{int(100 * want / sum(wants))}/100}}"
+        if want
+        else "l"
+        for size, want in zip(least, wants, strict=True)
     ]

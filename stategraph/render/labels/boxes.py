@@ -19,7 +19,7 @@ class NodeBoxes:
         self._scene = scene
         self._corners: dict[int, complex] = {}
         shown = [scene.show(node) for node in range(len(scene))]
-        self.states = StateLabels(shown, follows=scene.follows)
+        self.states = StateLabels(shown, follows=scene.follows, tight=tight)
         self.corner = 0 if self.states.cells or scene.search else 12  # round ones would cut a board
         """The radius of a box's corners, as Graphviz draws them."""
         self.inner = np.zeros(len(scene), complex)

@@ -53,7 +53,9 @@ class StateLabels:
     If each `follows` from the one before it, what changed is marked.
     """
 
-    def __init__(self, states: Sequence[Shown], *, follows: bool = False) -> None:
+    def __init__(
+        self, states: Sequence[Shown], *, follows: bool = False, tight: bool = False
+    ) -> None:
         self._follows = follows
         self.cut = False
         """Whether some state was too large to show whole."""
@@ -63,6 +65,7 @@ class StateLabels:
         self.cells = sum(len(row) for grid in grids for row in grid)
         side = max((max(len(grid), *map(len, grid)) for grid in grids), default=0)
         self._side, self.size = (15, 10) if side <= 4 else (12, 8) if side <= 7 else (9, 7)
+        self._side -= 2 * (tight and side <= 7)
         self.widths: dict[int, float] = {}
         self.height: float = self._side
         for column, text in {(c, x[0]) for g in grids for row in g for c, x in enumerate(row)}:

@@ -25,10 +25,10 @@ def fitted(
     heads: Ints,
     room: Room,
     most: complex,
+    corner: float,
     *,
     exact: bool,
     keeps_shape: bool,
-    corner: float,
     tight: bool = False,
 ) -> Routing | None:
     """The layout at the least scale that leaves room; `None` if it would be larger than `most`.

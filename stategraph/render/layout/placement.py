@@ -24,6 +24,8 @@ class BoxLayout:
     placed: Placed | None = None
     """Without this, the nodes stand in the scene's rows, and Graphviz's dot places them."""
     routing: Routing | None = None
+    tight: bool = False
+    """dot is to leave the least gaps."""
 
     @classmethod
     def routed(

@@ -12,7 +12,7 @@ from stategraph.render.scenes.scene import Shown
 
 SAMPLE = 250
 """How many of a picture's states decide its style."""
-_MOST_LINES, _MOST_NESTED = 6, 4
+_MOST_LINES, _MOST_NESTED = 16, 4
 
 
 class Plain:

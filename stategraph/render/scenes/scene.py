@@ -134,3 +134,8 @@ class Scene:
             len(tails) == len(np.unique(heads)) and (self.rows[tails] + 1 == self.rows[heads]).all()
         )
         return bool(hangs and (len(tails) == len(self) - 1 or (self.search and len(self))))
+
+    @property
+    def is_stacked(self) -> bool:
+        """Whether it is several rounds of a search, one below another."""
+        return self.search and bool(np.delete(self.rows, self.lines.heads).any())

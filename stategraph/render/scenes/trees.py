@@ -46,6 +46,17 @@ class DrawnNode(NamedTuple):
     backward: bool = False
 
 
+class Timeline(NamedTuple):
+    """For each node, some steps. They run on from one round to the next."""
+
+    born: Ints
+    order: Ints
+    """That which took it from the frontier, or 0."""
+    dropped: Ints
+    before: Ints
+    """The last of the rounds before its own."""
+
+
 class DrawnTree(DrawnGraph):
     """With `waited`, the pruned children that were once on the frontier are always included."""
 
@@ -70,7 +81,11 @@ class DrawnTree(DrawnGraph):
         super().__init__(self._arrays(sorted(edges, key=lambda edge: edge[:2])), options)
         # At a limit, a node is taken from the frontier, and so has a number, but is not expanded.
         self._limited = any(tree.unfinished for tree in self.rounds)
-        self.open_name = "not expanded" if self._limited else "on the frontier"
+        waits = any(tree.frontier for tree in self.rounds)
+        names = ["on the frontier"] * (waits or not self._limited) + [
+            "cut off by a limit"
+        ] * self._limited
+        self.open_name = ", or ".join(names)
 
     def _edges(self, tree: SearchTree, n: int, options: DrawOptions, waited: bool) -> list[_Edge]:
         """Those of round `n`. Its pruned children join the nodes."""
@@ -285,12 +300,19 @@ class DrawnTree(DrawnGraph):
     def last_step(self) -> int:
         return int((self._column("order") + self._before).max(initial=0))
 
+    @cached_property
+    def timeline(self) -> Timeline:
+        before, order = self._before, self._column("order")
+        born = before + np.maximum(self._column("born"), before > 0)
+        return Timeline(
+            born, (order + before) * (order > 0), self._column("dropped") + before, before
+        )
+
     def at_step(self, scene: Scene, step: int) -> Scene:
         """The scene of the whole tree as it stood after a step. Only the last has the solution."""
-        before, order, last = self._before, self._column("order"), step == self.last_step
-        born = before + np.maximum(self._column("born"), before > 0)
-        order = np.where(order > 0, order + before, np.inf)
-        struck = scene.having(Role.STRUCK) & (self._column("dropped") + before <= step)
+        (born, order, dropped, _), last = self.timeline, step == self.last_step
+        order = np.where(order > 0, order, np.inf)
+        struck = scene.having(Role.STRUCK) & (dropped <= step)
         waiting = (order > step) & ~struck | scene.having(Role.OPEN)
         kept = Role.START | Role.GOAL | Role.BACKWARD
         kept |= Role.MARKED * (last or not self.highlight.path)

@@ -46,7 +46,7 @@ def test_the_keyboard_plays_and_steps_through_the_solution(explorer):
     assert visited == "XYXXSAGGASA"
     page.focus("#list button >> nth=1")
     page.keyboard.press("Enter")
-    assert page.inner_text("#step-at") == "move 2 of 2"
+    assert page.inner_text("#step-at") == "the end"
 
 
 def test_a_click_picks_the_state_under_it_also_after_a_pan(explorer):
@@ -102,6 +102,13 @@ def test_a_truncated_graph_states_nothing_unknown_as_fact(explorer):
     assert page.inner_text("#tags") == "not expanded ·"
     assert "unknown" in page.inner_text("#facts")
     assert page.inner_text("#list") == "Not known."
+    page.click("#show-solution")
+    assert page.inner_text("#step-at") == "no solution is known"
+    assert (
+        explorer(sg.explore(counting(9), max_states=4))
+        .inner_text("#advice")
+        .startswith("No goal is in")
+    )
 
 
 @pytest.mark.parametrize("strategy", ["astar", "dfs", "iddfs"])
@@ -167,7 +174,7 @@ def test_klotski_is_solved_by_stepping(explorer):
     page.focus("#step")
     page.keyboard.press("End")
     assert page.inner_text("#tags") == "goal ·"
-    assert page.inner_text("#step-at").startswith("move 116 of 116")
+    assert page.inner_text("#played") == "116 played"
 
 
 def test_the_page_holds_every_state_and_move(tmp_path):

@@ -1,4 +1,5 @@
 import io
+from itertools import combinations
 
 import pytest
 from explorer_tools import board, find, in_view, map_of, play, trap, written_on_map
@@ -56,7 +57,7 @@ def test_zooming_keeps_the_current_state_in_view(explorer, query):
 def test_a_search_opens_at_its_start_and_explains_its_cards(explorer):
     page = explorer(astar(), (1280, 800))
     assert "418" not in page.inner_text("body")
-    for words in ("node number", "expanded at step", "cost so far"):
+    for words in ("node number", "frontier at step", "cost so far"):
         assert words in page.inner_text("#legend")
     page.focus("#step")
     page.keyboard.press("End")
@@ -80,6 +81,26 @@ def test_the_other_searches_show_their_frontiers_too(explorer, strategy, options
     assert f"costs {result.solution.cost}" in page.inner_text("#advice")
 
 
+def test_all_the_rounds_of_deepening_can_be_stepped_through(explorer):
+    result = sg.search(puzzles.romania(), "iddfs", trace=True)
+    page = explorer(result.rounds)
+    for step in result.trace[:-1]:
+        page.keyboard.press("n")
+        said = f"Bound {step.bound}. Step {step.number} takes S{step.node.number} from"
+        assert page.inner_text("#advice").startswith(said)
+        assert page.inner_text("#shown") == step.node.state
+
+
+def test_the_labels_of_a_trees_moves_keep_apart(explorer):
+    page = explorer(sg.bfs(puzzles.jugs(), max_depth=3, trace=True), (1920, 1080))
+    page.focus("#step")
+    page.keyboard.press("End")
+    labels = [t for t in written_on_map(page) if t[0].startswith(("fill", "pour", "empty"))]
+    assert len(labels) > 4
+    for (a, size, x, y), (b, _, u, v) in combinations(labels, 2):
+        assert abs(y - v) > size or abs(x - u) > 0.28 * size * len(a + b)
+
+
 def test_a_reload_and_a_copied_link_keep_the_game_and_the_view(explorer):
     page = explorer(puzzles.hanoi(5))
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
@@ -88,6 +109,8 @@ def test_a_reload_and_a_copied_link_keep_the_game_and_the_view(explorer):
     page.wait_for_timeout(400)
 
     def seen():
+        page.wait_for_selector("text=2 played")
+        map_of(page)
         places = [complex(x, y) for _, _, x, y in written_on_map(page)]
         facts = (
             page.inner_text("#played"),

@@ -24,7 +24,7 @@ def rows_dot(layout: BoxLayout, scene: Scene, caption: markup.Block) -> DotBuild
     """The picture of a layout that is left to dot."""
     gaps = {
         "ranksep": round(_row_gap(layout, scene) / 72, 2),
-        "nodesep": 0.3 if layout.size else 0.14,
+        "nodesep": 0.14 if layout.tight else 0.3,
     }
     dot = DotBuilder(caption, {"layout": "dot", **gaps}, BOX, STROKE)
     order = row_order(scene.rows, *scene.lines[:2])
@@ -50,7 +50,7 @@ def _row_gap(layout: BoxLayout, scene: Scene) -> float:
     # Wide rows get more room between them, or their lines would run nearly level.
     spare = (layout.size.real / 1.7 - layout.size.imag) / scene.rows.max(initial=1)
     room, (tails, heads) = layout.labels.room.level, scene.lines[:2]
-    gap = (22 if room.any() else 32) - 6 * (not layout.size) + float(np.clip(spare, 0, 72))
+    gap = (22 if room.any() else 32) + (-6 if layout.tight else float(np.clip(spare, 0, 72)))
     # dot writes a level line's label above it, and makes no room for that.
     for line in np.flatnonzero(scene.rows[tails] == scene.rows[heads]).tolist():
         row = layout.boxes.sizes[scene.rows == scene.rows[tails[line]]]

@@ -36,6 +36,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         f"{name[:24]} ({cost_text(cost)})" if name else cost_text(cost)
         for name, cost in scene.table
     )
+    words = list(labels) if priced else [label.action[:24] for label in scene.table]
     data: dict[str, object] = {
         "caption": " ".join(s for s in scene.caption if s != drawn.highlight.verdict or not path),
         "pathName": scene.path_name,
@@ -50,7 +51,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         "targets": scene.moves.targets.tolist(),
         "labels": scene.moves.labels.tolist(),
         "actions": [[action, float(cost), cost_text(cost)] for action, cost in arrays.table],
-        "lineLabels": list(labels) if priced else [label.action[:24] for label in scene.table],
+        "lineLabels": words,
         "path": list(map(int, path)),
         "pathIsOwn": bool(path)
         and not scene.search
@@ -66,10 +67,14 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         data |= _goal_data(drawn)
     sums = [drawn.sums(node) for node in range(size)] if drawn.measures else []
     data |= {"sums": sums, "measures": drawn.measures}
-    return data | _map(drawn, scene, sums) | _states(drawn, size)
+    return (
+        data
+        | _map(drawn, scene, sums, words if scene.search or not scene.directed else [])
+        | _states(drawn, size)
+    )
 
 
-def _map(drawn: DrawnGraph, scene: Scene, sums: list[str]) -> dict[str, object]:
+def _map(drawn: DrawnGraph, scene: Scene, sums: list[str], words: list[str]) -> dict[str, object]:
     """The places, the size of a box in points, and how long a point may be among the places."""
     size, (tails, heads, _, onward) = len(scene), scene.lines
     sample = np.unique(np.linspace(0, size - 1, min(size, 130)).astype(int)).tolist()
@@ -82,12 +87,14 @@ def _map(drawn: DrawnGraph, scene: Scene, sums: list[str]) -> dict[str, object]:
     ]
     above, below = 12 * scene.search, 12 * any(sums)
     width, height = max(state[0], *small) + 10, state[1] + 10 + above + below
+    label = text_width(max(words, key=len, default=""), 9.5)  # on lines, which need room for it
+    breadth = max(width, 1.3 * label) if scene.search else width + label
     places, gap, ink = np.zeros(size, complex), 1.0, 0.0
     if size > 1:
-        places = Arranger(scene, drawn.options.layout).for_boxes(complex(width, height))
+        places = Arranger(scene, drawn.options.layout).for_boxes(complex(breadth, height))
         places = places.conj() - complex(places.real.min(), -places.imag.max())
         places *= _SIDE / (max(places.real.max(), places.imag.max()) or 1)
-        gaps = nearest_gaps(places.real / width + 1j * (places.imag / height), norm=np.inf)
+        gaps = nearest_gaps(places.real / breadth + 1j * (places.imag / height), norm=np.inf)
         gap = np.percentile(gaps[gaps > 0], 0 if size <= 130 else 25) if gaps.any() else 1
         ink = np.abs(places[tails] - places[heads]).sum() / _SIDE
     return {
@@ -181,20 +188,27 @@ def _states(drawn: DrawnGraph, size: int) -> dict[str, object]:
 def search_data(drawn: DrawnTree, trace: Trace | None) -> dict[str, object]:
     """For each step of the last round, the length and the head of the frontier before it."""
     nodes = drawn.nodes
-    places = {node.name: place for place, node in enumerate(nodes)}
+    places = {
+        node.name: place for place, node in enumerate(nodes) if node.round == len(drawn.rounds) - 1
+    }
     steps = trace[len(trace) - trace[-1].number :] if trace else []
     frontiers = []
     for step in steps[:_MOST_STEPS]:
         waiting = step.frontier
         first = (places[node.number] for node in waiting[:_MOST_WAITING] if node.number in places)
         frontiers.append([len(waiting), *first])
+    born, order, dropped, before = drawn.timeline
     told = [s for s in drawn.summary()[1:] if not s.endswith("left out.")]
     search = {
         "outcome": " ".join(told) or "The search is over, and found no solution.",
         "names": [node.name for node in nodes],
-        "born": [node.born for node in nodes],
-        "order": [node.order or 0 for node in nodes],
-        "dropped": [node.dropped for node in nodes],
+        "born": born.tolist(),
+        "order": order.tolist(),
+        "dropped": dropped.tolist(),
+        "rounds": [node.round for node in nodes],
+        "before": np.unique(before).tolist(),
+        "bounds": [None if tree.bound is None else cost_text(tree.bound) for tree in drawn.rounds],
+        "goal": drawn.highlight.nodes[-1] if drawn.two_sided and drawn.highlight.path else None,
         "reasons": [node.reason for node in nodes],
         "frontiers": frontiers,
         "left": [places[name] for name in drawn.tree.frontier if name in places],

@@ -83,11 +83,12 @@ function verdict() {
   const position = here();
   if (data.roles[position.node] & Role.GOAL) return [solved(), "won"];
   if (isDoomed(position.node)) return [lost(), "lost"];
-  if (position.choice >= 0 && (isLoose(now.trail.at(-2)) || standsIn(now.trail.at(-2), position))) {
+  const first = lastJump();
+  if (now.trail.slice(first + 1).some((after, at) => mayStandIn(now.trail[first + at], after))) {
     return ["This may be another state of the same class as the one that you reached.", ""];
   }
-  const aim = data.best ? `Reach ${data.goals.count === 1 ? "the" : "a"} goal ★. ` : "";
-  return [`${aim}To move, pick one from the list, or a neighbour on the map.`, ""];
+  const aims = ["No goal is in the part explored. ", "Reach the goal ★. ", "Reach a goal ★. "];
+  return [`${data.goals ? aims[Math.min(data.goals.count, 2)] : ""}To move, pick one from the list, or a neighbour on the map.`, ""];
 }
 
 function hint() {

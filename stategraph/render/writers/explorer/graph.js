@@ -48,7 +48,7 @@ function rolesOf(node) {
 function nameOf(node) {
   if (!search || search.names[node] === null) return "";
   const order = search.order[node];
-  return `S${search.names[node]}${order && order <= now.step ? ` #${order}` : ""}`;
+  return `S${search.names[node]}${order && order <= now.step ? ` #${order - search.before[search.rounds[node]]}` : ""}`;
 }
 
 /** An element. Strings become text, never markup. */

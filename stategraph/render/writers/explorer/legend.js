@@ -18,7 +18,7 @@ function legend() {
   }
   if (!search) entries.push(["━", COLORS.start, "your moves"]);
   if (search ? searchIsOver() && data.path.length : now.showsSolution) entries.push(["━", COLORS.path, data.pathIsOwn ? data.pathName : "solution"]);
-  if (search) entries.push(["S4", COLORS.ink, "node number 4"], ["#4", COLORS.ink, "expanded at step 4"]);
+  if (search) entries.push(["S4", COLORS.ink, "node number 4"], ["#4", COLORS.ink, "taken from the frontier at step 4"]);
   for (const name of data.measures) entries.push([name, COLORS.ink, MEASURES[name]]);
   const { title, colors, scale, names } = now.coloring;
   if (scale) entries.push(["", colors.slice(0, -1), `${title}: ${scale[0]} to ${scale[1]}`]);

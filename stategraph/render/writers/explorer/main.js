@@ -97,6 +97,6 @@ showLegend();
 room = [canvas.clientWidth, canvas.clientHeight];
 watchPointers(choose);
 if (size) {
-  openAddress();
-  window.onhashchange = openAddress;
+  openAddress(location.href);
+  window.onhashchange = (event) => openAddress(event.newURL);
 } else fit();

@@ -29,8 +29,6 @@ def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
     if options.view not in ("auto", "full") or options.around is not None:
         advice = DROP_VIEW, ", or save this as .svg"
         raise RenderOptionError("the explorer holds the whole graph; ", *advice)
-    if isinstance(drawn, DrawnTree) and len(drawn.rounds) > 1:
-        raise RenderOptionError("the explorer holds one round; draw that, or save these as .svg")
     try:
         scene = views.scene_of(drawn, MOST)
     except views.ViewTooLarge:

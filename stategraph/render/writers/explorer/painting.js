@@ -68,7 +68,7 @@ function segment(view, a, b, boxes) {
   const [[w, h], across, down] = [halves(view, true), toX - x, toY - y];
   const share = Math.min(w / Math.abs(across), h / Math.abs(down), 0.5);
   // Between rows a line joins the edges that face each other, and so passes behind no box.
-  const facing = data.inRows && down;
+  const facing = data.inRows && Math.abs(down) > 2 * h;
   const [dx, dy] = facing ? [0.7 * w * Math.tanh(across / (4 * w)), h * Math.sign(down)] : [across * share, down * share];
   return [x + dx, y + dy, toX - dx, toY - dy];
 }
@@ -100,9 +100,10 @@ function paintLinks(pen, view, links, boxes, color, lineWidth) {
 function paintLabels(pen, view, moves) {
   Object.assign(pen, { font: `${9.5 * boxZoom(view)}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
   Object.assign(pen, { fillStyle: COLORS.soft, strokeStyle: "#fff", lineWidth: 6, lineJoin: "round" });
+  const along = search ? 0.62 : 0.5; // a tree's lines are farthest apart near the children
   for (const move of search || !data.directed ? moves : []) {
     const [x, y, toX, toY] = segment(view, ...endsOf(move), true);
-    const label = [data.lineLabels[data.labels[move]], (x + toX) / 2, (y + toY) / 2];
+    const label = [data.lineLabels[data.labels[move]], x + along * (toX - x), y + along * (toY - y)];
     if (sources[move] === data.targets[move]) continue;
     pen.strokeText(...label);
     pen.fillText(...label);

@@ -56,6 +56,7 @@ function factsOf(node) {
 function showState() {
   const { node } = here();
   const tags = SIGNS.filter(([role]) => rolesOf(node) & role).map(([role, , , name]) => {
+    if (search && role === Role.OPEN) return search.order[node] && searchIsOver() ? "cut off by a limit" : "on the frontier";
     return role === Role.STRUCK ? search.reasons[node] : name;
   });
   byId("shown").replaceChildren(stateElement(shownAt(here())));
@@ -87,8 +88,9 @@ function showGame() {
   if (!now.showsSolution) return;
   const { behind, ahead } = route();
   const next = ahead.length && moveLike(here(), ahead[0]);
-  const length = behind + ahead.length;
-  showStepper(behind, length, length ? `move ${behind} of ${length}${next ? `; next: ${next.action}` : ""}` : "no solution from here");
+  const { node } = here();
+  const none = data.roles[node] & Role.GOAL || behind ? "the end" : isDoomed(node) ? "no solution from here" : "no solution is known";
+  showStepper(behind, behind + ahead.length, next ? `${counted(ahead.length, "move")} to go` : none);
   if (next) markChoice(next.choice);
 }
 

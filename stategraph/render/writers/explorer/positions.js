@@ -15,9 +15,6 @@ function isPosition({ node, real }) {
   return real.length === renamings.symbols.length && real.every((_, place) => real.includes(place));
 }
 
-/** Whether a move from here may show another member of a class than the one that it leads to. */
-const isLoose = ({ real }) => data.keyed && !renamings && !real.length;
-
 const renamed = (real) => new Map(real.map((to, from) => [renamings.symbols[from], renamings.symbols[to]]));
 
 /** What a position shows: text, or the rows of a board. */
@@ -59,5 +56,7 @@ function moveLike(position, move) {
   return moves.find((each) => each.node === data.targets[move] && each.cost === cost);
 }
 
-/** Whether the listed states ran out at this move, so that it shows a stand-in for its result. */
-const standsIn = (before, after) => listed?.moves[before.real[0]]?.[3 * after.choice + 2] < 0;
+/** Whether a move may show another member of a class than the one that it leads to. */
+function mayStandIn({ real }, { choice }) {
+  return data.keyed && !renamings && !(real.length && listed.moves[real[0]][3 * choice + 2] >= 0);
+}

@@ -8,6 +8,7 @@ function frontier() {
     return { count, first, ordered: true };
   }
   const waiting = [...data.roles.keys()].filter((node) => rolesOf(node) & Role.OPEN);
+  waiting.sort((a, b) => (search.order[a] || size) - (search.order[b] || size));
   return { count: waiting.length, first: waiting.slice(0, 40), ordered: false };
 }
 
@@ -15,7 +16,7 @@ const nodeOfStep = () => Math.max(now.step ? search.order.indexOf(now.step) : st
 
 function showStep(step) {
   now.step = Math.min(Math.max(step, 0), search.steps);
-  now.trail = [positionOf(nodeOfStep())];
+  now.trail = [positionOf(searchIsOver() ? (search.goal ?? nodeOfStep()) : nodeOfStep())];
   now.matches = [];
   showState();
   refresh(true);
@@ -23,13 +24,18 @@ function showStep(step) {
 
 function showSearch() {
   const { count, first, ordered } = frontier();
-  const entries = first.map((node) => entry(positionOf(node), [nameOf(node)], [data.sums[node]], () => go(positionOf(node))));
+  const entries = first.map((node) => {
+    const notes = [data.sums[node], data.roles[node] & Role.BACKWARD && "from the goal"];
+    return entry(positionOf(node), [nameOf(node)], notes, () => go(positionOf(node)));
+  });
   showList(entries, count, "Empty.");
   byId("list-name").textContent = `Frontier: ${counted(count, "node")}${ordered && count > 1 ? ", next first" : ""}`;
   showStepper(now.step, search.steps, `step ${number(now.step)} of ${number(search.steps)}`);
   enable("undo", now.step > 0);
   enable("restart", now.step > 0);
-  const removed = `Step ${number(now.step)} takes S${search.names[nodeOfStep()]} from the frontier.`;
+  const round = search.rounds[nodeOfStep()];
+  const bound = search.bounds[round] === null ? "" : `Bound ${search.bounds[round]}. `;
+  const removed = `${bound}Step ${number(now.step - search.before[round])} takes S${search.names[nodeOfStep()]} from the frontier.`;
   if (searchIsOver()) advise(search.outcome, data.path.length ? "won" : "hint");
   else advise(now.step ? removed : "Press › to take the next node from the frontier.", "");
 }

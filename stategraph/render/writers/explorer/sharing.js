@@ -23,8 +23,8 @@ function keepAddress() {
 }
 
 /** Take up what an address says, as far as it makes sense. */
-function openAddress() {
-  const parts = new URLSearchParams(location.hash.slice(1));
+function openAddress(link) {
+  const parts = new URLSearchParams(new URL(link).hash.slice(1));
   const isOurs = parts.get("graph") === data.fingerprint;
   const part = (name) => (isOurs && parts.get(name)) || "";
   now.coloring = data.colorings[Number(part("color"))] ?? data.colorings[0];

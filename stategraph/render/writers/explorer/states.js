@@ -20,7 +20,9 @@ function stateElement(shown, before) {
 
 function textElement(text) {
   const lines = text.split("\n");
-  return [element("div", isArt(text) ? "text art" : "text", text), 0.65 * longest(lines), 1.35 * lines.length];
+  const across = Math.min(longest(lines), isArt(text) ? Infinity : 30) || 1; // longer lines wrap
+  const down = lines.reduce((sum, line) => sum + Math.max(Math.ceil(line.length / across), 1), 0);
+  return [element("div", isArt(text) ? "text art" : "text", text), 0.65 * across, 1.4 * down];
 }
 
 function boardElement(board, before) {

@@ -60,7 +60,7 @@ class TikzBuilder:
             for code, name in self._colors.items()
             if name in used
         ]
-        lines = [r"\begin{tikzpicture}[", *(f"    {option}," for option in options), "  ]"]
+        lines = [r"\noindent\begin{tikzpicture}[", *(f"    {option}," for option in options), "  ]"]
         lines += [*(f"  {color}" for color in colors), body, r"\end{tikzpicture}%"]
         paper = f"{size.real + 30:.0f}pt,{size.imag + 30:.0f}pt"
         picture = latex.with_macros("\n".join(lines))

@@ -1,0 +1,91 @@
+"""Places for nodes that take no room, at any scale."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from stategraph.errors import RenderOptionError
+from stategraph.model.caller import Caller
+from stategraph.model.costs import as_number
+from stategraph.model.freezing import State, node_in
+from stategraph.model.text import brief, nearest
+from stategraph.render.layout import layers
+from stategraph.render.layout.folding import turned
+from stategraph.render.layout.stress import crowding, force
+from stategraph.render.layout.untangling import untangled
+from stategraph.render.scenes.options import Layout, LayoutName
+from stategraph.render.scenes.scene import Role, Scene
+from stategraph.space.links import Ints
+
+_BLOB = 14  # a force layout that is more crowded shows no structure
+
+
+class Spreads:
+    """Those of one scene. `layout` is the one that was asked for."""
+
+    def __init__(self, scene: Scene, layout: Layout) -> None:
+        self.scene, self.layout, self._ends = scene, layout, scene.lines[:2]
+        self.top = int(np.argmax(scene.having(Role.START))) if len(scene) else 0
+        """The node to have at the top or the left."""
+
+    def for_points(self) -> Ints:
+        return self.by(self._best_for_points() if self.layout == "auto" else self.layout)
+
+    def by(self, layout: Layout) -> Ints:
+        scene, rows, ends = self.scene, self.scene.rows, self._ends
+        if not isinstance(layout, str):
+            return self._given
+        if layout == "force":
+            return self._force
+        order = np.arange(len(scene)) if scene.is_tree else layers.row_order(rows, *ends)
+        if layout == "radial":
+            return layers.rings(rows, layers.parents_of(rows, *ends), order)
+        if not scene.is_tree:
+            return layers.bands(rows, order)
+        across = layers.tidy(rows, *ends, [1] * len(scene))
+        return across - 1j * rows * max(1, np.ptp(across) / 1.8 / max(rows.max(), 1))
+
+    def _best_for_points(self) -> LayoutName:
+        scene = self.scene
+        if scene.is_tree and scene.rows.max() <= 60:
+            leaves = len(scene) - len(np.unique(scene.lines.tails))
+            return "layered" if leaves <= 200 else "radial"
+        if len(scene) > 60_000 and scene.rows.max() <= 60:  # so shallow a graph is never flat
+            return "layered"
+        if scene.rows.max() <= 1 or crowding(self._force, *self._ends) <= _BLOB:
+            return "force"
+        return "radial" if len(scene.lines.tails) < 1.2 * len(scene) else "layered"
+
+    @cached_property
+    def _force(self) -> Ints:
+        return force(len(self.scene), *self._ends, self.top)
+
+    @cached_property
+    def untangled(self) -> list[Ints]:
+        """Force layouts with fewer crossings, if there are any, the best first."""
+        return [turned(places, self.top) for places in untangled(self._force, *self._ends)[:3]]
+
+    @cached_property
+    def _given(self) -> Ints:
+        places = []
+        for state in map(self.scene.state, range(len(self.scene))):
+            place = self._place_of(state)
+            listed = isinstance(place, (tuple, list, np.ndarray))
+            pair = list(map(as_number, place)) if listed else []
+            if len(pair) != 2 or not all(x is not None and -1e300 < x < 1e300 for x in pair):
+                raise RenderOptionError(
+                    f"layout gave {brief(place)} for {brief(state)}; a place is two numbers, (x, y)"
+                )
+            places.append(complex(*map(float, place)))
+        return np.array(places)
+
+    def _place_of(self, state: State) -> State:
+        layout = self.layout
+        if callable(layout):
+            return Caller(None, copies=False).call(layout, state, "layout")
+        assert isinstance(layout, Mapping)
+        if (node := node_in(layout, state)) is None:
+            hint = nearest(state, layout)
+            raise RenderOptionError(f"layout has no place for {brief(state)}{hint}")
+        return layout[node]
