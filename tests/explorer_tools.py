@@ -9,9 +9,14 @@ def trap():
     return sg.Problem.from_graph(TRAP, "S", "G")
 
 
+def settle(page, milliseconds=350):
+    """Waits on the page's own clock, so that its timers fire first however busy the machine is."""
+    page.evaluate("time => new Promise((done) => setTimeout(done, time))", milliseconds)
+
+
 def map_of(page):
     """The map's pixels, once it has come to rest."""
-    page.wait_for_timeout(200)
+    settle(page, 170)
     return page.evaluate(
         "async () => { await new Promise(requestAnimationFrame);"
         " return document.getElementById('map').toDataURL() }"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from stategraph.errors import ModelError
 from stategraph.model.text import brief, describe
@@ -37,7 +37,8 @@ class Board:
 
     rows: tuple[tuple[object, ...], ...]
     colors: Mapping[Any, str]
-    labels: Mapping[Any, str] | None = None
+    # A board may be a state, and a saved state must have the fields of its class. So this is none.
+    labels: ClassVar[Mapping[Any, str] | None] = None
 
     def __init__(
         self,
@@ -58,7 +59,8 @@ class Board:
             )
         if labels is not None and not isinstance(labels, Mapping):
             raise ModelError(f"labels maps cells to text, as in {{'#': ''}}, not {brief(labels)}")
-        object.__setattr__(self, "labels", dict(labels) if labels else None)
+        if labels:
+            object.__setattr__(self, "labels", dict(labels))
         object.__setattr__(self, "rows", grid)
         object.__setattr__(self, "colors", dict(colors or {}))
 

@@ -54,3 +54,8 @@ def test_equal_states_that_a_file_tells_apart_stay_apart(name, size):
 def test_a_pickle_finds_states_by_their_classs_own_equality():
     graph = pickle.loads((RELEASED / "dials.pickle").read_bytes())
     assert (graph.node(Dial(2, 99)).turns, sg.analyze(graph, goal=Dial(1)).solvable) == (2, True)
+
+
+def test_states_that_are_boards_open_as_boards():
+    graph = sg.load(SAMPLES / "0.1.0" / "boards.json", classes=[sg.Board])
+    assert sg.bfs(graph).solution.states == [sg.Board(["ab"]), sg.Board(["ba"])]

@@ -102,3 +102,15 @@ def test_two_close_places_do_not_set_the_scale_of_a_map(size):
     assert drawn.size.imag < 900 and drawn.overlaps() == []
     north = sorted(places, key=lambda city: drawn.node(city)["at"].imag)
     assert (north[0], north[-1]) == ("Ulm", "Kiel")
+
+
+def test_a_picture_without_a_caption_is_still_not_read_as_a_graph(tmp_path):
+    sg.draw(exam(), tmp_path / "picture.dot", **BARE)
+    with pytest.raises(sg.FormatError, match="it is a picture from draw"):
+        sg.load(tmp_path / "picture.dot")
+
+
+def test_a_forbidden_state_of_a_written_out_graph_is_not_drawn():
+    assert "Y" not in [
+        text for n in Drawn(exam().replace(forbid="Y".__eq__)).nodes for text in n["texts"]
+    ]

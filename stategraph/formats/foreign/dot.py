@@ -55,7 +55,7 @@ def _quoted(text: str) -> str:
 
 def read(path: Path) -> FileGraph:
     dot = parse_dot(read_text(path))
-    if dot.name == "stategraph" and "<table" in str(dot.attributes.get("label")):
+    if dot.name == "stategraph" and {"layout", "pad", "label"} <= dot.attributes.keys():
         raise FormatError(
             "it is a picture from draw, which merges moves and may leave states out; "
             "write the graph itself with save, or with stategraph export"

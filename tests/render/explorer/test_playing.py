@@ -2,7 +2,7 @@ import random
 
 import networkx as nx
 import pytest
-from explorer_tools import actions, board, find, in_view, map_of, play, trap, written_on_map
+from explorer_tools import actions, board, find, in_view, map_of, play, settle, trap, written_on_map
 from picture_tools import bits, counting
 
 import stategraph as sg
@@ -154,7 +154,7 @@ def test_under_a_key_the_player_sees_and_can_find_the_real_state(explorer, probl
     page.click("#restart")
     find(page, cells(played))
     assert (board(page), actions(page)) == (cells(played), offered)
-    page.wait_for_timeout(400)
+    settle(page)
     page.reload()
     assert board(page) == cells(played)
     page.keyboard.press("s")

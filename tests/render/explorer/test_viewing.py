@@ -2,7 +2,7 @@ import io
 from itertools import combinations
 
 import pytest
-from explorer_tools import board, find, in_view, map_of, play, trap, written_on_map
+from explorer_tools import board, find, in_view, map_of, play, settle, trap, written_on_map
 from PIL import Image
 
 import stategraph as sg
@@ -106,7 +106,7 @@ def test_a_reload_and_a_copied_link_keep_the_game_and_the_view(explorer):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     for key in "12sc++":
         page.keyboard.press(key)
-    page.wait_for_timeout(400)
+    settle(page)
 
     def seen():
         page.wait_for_selector("text=2 played")
@@ -126,6 +126,7 @@ def test_a_reload_and_a_copied_link_keep_the_game_and_the_view(explorer):
     page.click("#copy-link")
     link = page.evaluate("navigator.clipboard.readText()")
     page.click("#restart")
+    settle(page)
     page.goto(link)
     assert seen() == before
 
@@ -133,7 +134,7 @@ def test_a_reload_and_a_copied_link_keep_the_game_and_the_view(explorer):
 def test_the_step_of_a_search_is_kept_too(explorer):
     page = explorer(astar())
     page.keyboard.type("nnn")
-    page.wait_for_timeout(400)
+    settle(page)
     page.reload()
     assert page.inner_text("#step-at") == "step 3 of 6"
 

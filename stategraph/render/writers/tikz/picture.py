@@ -15,7 +15,7 @@ from stategraph.render.style.text import fitted
 from stategraph.render.writers.tikz.boxes import MACROS, ROLE_STYLES, BoxWriter
 from stategraph.render.writers.tikz.builder import TikzBuilder, at, font, listed, number, sized
 
-_MOST = 6000  # points plus lines; pdfLaTeX has a fixed amount of memory
+_MOST = 6000  # cells, or points plus lines; pdfLaTeX has a fixed amount of memory
 _LONGEST = 16_000  # points; TeX has no larger length
 _POINT_STYLES = {  # the first that a point has decides
     Role.FOCUS: ("current", "draw=sgink, line width=1.5pt, fill=white, minimum size=SIGNpt"),
@@ -41,6 +41,12 @@ def to_tikz(picture: Picture) -> str:
         _add_bars(tikz, layout.bars)
     boxes = layout.strip if isinstance(layout, BarLayout) else layout
     if isinstance(boxes, BoxLayout) and scene is not None:
+        grids = map(
+            boxes.boxes.states.states.__getitem__, boxes.placed.places if boxes.placed else ()
+        )
+        _check_size(
+            sum(len(row) for grid in grids if isinstance(grid, list) for row in grid), "cells"
+        )
         BoxWriter(tikz, boxes, scene).write()
     elif isinstance(boxes, PointLayout) and scene is not None:
         _add_points(tikz, boxes, scene, picture.lettering)
@@ -52,6 +58,13 @@ def to_tikz(picture: Picture) -> str:
     scale = picture.printed.scale if picture.printed else 1
     size = complex(max((high - low).real, below.real), (high - low).imag + below.imag)
     return tikz.source(scale, scale * size)
+
+
+def _check_size(count: int, what: str) -> None:
+    if count > _MOST:
+        raise RenderError(
+            f"{count:,} {what} are too many for pdfLaTeX, which takes {_MOST:,}; save this as .pdf"
+        )
 
 
 def _add_bars(tikz: TikzBuilder, bars: DepthBars) -> None:
@@ -74,11 +87,7 @@ def _add_bars(tikz: TikzBuilder, bars: DepthBars) -> None:
 
 def _add_points(tikz: TikzBuilder, layout: PointLayout, scene: Scene, lettering: float) -> None:
     tails, heads, _, onward = scene.lines
-    if len(scene) + len(tails) > _MOST:
-        raise RenderError(
-            f"{len(scene):,} points and {len(tails):,} lines are too many for pdfLaTeX, which "
-            f"takes {_MOST:,} in all; save this as .pdf"
-        )
+    _check_size(len(scene) + len(tails), "points and lines")
     sign = 9 * lettering if np.count_nonzero(scene.having(Role.GOAL)) <= 12 else layout.diameter + 1
     tikz.styles |= {
         "move": "draw=sgline, line width=0.3pt",
