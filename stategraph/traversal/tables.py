@@ -104,7 +104,7 @@ def _length(text: str) -> float:
 
 
 def _longest_word(column: tuple[str, ...]) -> float:
-    return max(map(_length, " ".join(column).split(" ")))
+    return min(max(map(_length, " ".join(column).split(" "))), _LINE)  # a longer one sticks out
 
 
 def _wrapping(widths: list[float], words: list[float], *, ruled: bool) -> list[str]:

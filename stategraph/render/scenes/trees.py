@@ -242,15 +242,19 @@ class DrawnTree(DrawnGraph):
             f"{what}: {counted(len(kept), 'node')}{f', and {struck:,} pruned' * bool(struck)}."
         ]
         sentences *= self.terse < 2  # the counts
-        sentences += [self.highlight.verdict] * bool(self.highlight.verdict)
-        if tree.truncated and not tree.solution_path:
-            let_go = any(node.reason for node in kept) and not tree.unfinished
-            cut = "It found no solution." if let_go else "A limit cut the search short."
-            sentences.append(cut)
+        sentences += self.outcome()
         if (hidden := sum(len(each.pruned) for each in self.rounds) - struck) and self.terse < 2:
             what = "1 pruned child is" if hidden == 1 else f"{hidden:,} pruned children are"
             sentences.append(f"{what} left out.")
         return sentences
+
+    def outcome(self) -> list[str]:
+        """A sentence on how the search ended, unless it simply ran out of nodes."""
+        tree, sentences = self.tree, [self.highlight.verdict] * bool(self.highlight.verdict)
+        if not tree.truncated or tree.solution_path:
+            return sentences
+        let_go = any(node.reason == "discarded" for node in self.nodes) and not tree.unfinished
+        return [*sentences, "It found no solution." if let_go else "A limit cut the search short."]
 
     def solutions(self) -> tuple[Mask, str]:
         if not self._solution.nodes:

@@ -198,9 +198,8 @@ def search_data(drawn: DrawnTree, trace: Trace | None) -> dict[str, object]:
         first = (places[node.number] for node in waiting[:_MOST_WAITING] if node.number in places)
         frontiers.append([len(waiting), *first])
     born, order, dropped, before = drawn.timeline
-    told = [s for s in drawn.summary()[1:] if not s.endswith("left out.")]
     search = {
-        "outcome": " ".join(told) or "The search is over, and found no solution.",
+        "outcome": " ".join(drawn.outcome()) or "The search is over, and found no solution.",
         "names": [node.name for node in nodes],
         "born": born.tolist(),
         "order": order.tolist(),

@@ -15,7 +15,7 @@ from stategraph.render.style.text import fitted
 from stategraph.render.writers.tikz.boxes import MACROS, ROLE_STYLES, BoxWriter
 from stategraph.render.writers.tikz.builder import TikzBuilder, at, font, listed, number, sized
 
-_MOST = 6000  # cells, or points plus lines; pdfLaTeX has a fixed amount of memory
+_MOST = 4000  # cells, or points plus lines; pdfLaTeX has a fixed amount of memory
 _LONGEST = 16_000  # points; TeX has no larger length
 _POINT_STYLES = {  # the first that a point has decides
     Role.FOCUS: ("current", "draw=sgink, line width=1.5pt, fill=white, minimum size=SIGNpt"),
