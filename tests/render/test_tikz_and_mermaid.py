@@ -125,7 +125,7 @@ def test_text_stays_text_in_mermaid():
         (lambda: sg.draw(puzzles.hanoi(6)), "a.mmd", "at most 500 edges"),
         (lambda: sg.draw(exam(), view="layers"), "a.mmd", "no bars"),
         (lambda: sg.draw(nx.path_graph(3100)), "a.tex", "too many for pdfLaTeX"),
-        (lambda: sg.draw([sg.Board(["#" * 32] * 32)] * 6), "a.tex", "6,144 cells are too many"),
+        (lambda: sg.draw([sg.Board(["#" * 32] * 32)] * 6), "a.tex", "6,144 cells and outlines"),
         (lambda: sg.draw(sg.draw(exam()).to_pydot()), "a.tex", "a pydot graph cannot"),
     ],
 )

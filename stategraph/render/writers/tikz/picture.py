@@ -15,7 +15,7 @@ from stategraph.render.style.text import fitted
 from stategraph.render.writers.tikz.boxes import MACROS, ROLE_STYLES, BoxWriter
 from stategraph.render.writers.tikz.builder import TikzBuilder, at, font, listed, number, sized
 
-_MOST = 4000  # cells, or points plus lines; pdfLaTeX has a fixed amount of memory
+_MOST = 5000  # cells plus outlines, or points plus lines; pdfLaTeX has a fixed amount of memory
 _LONGEST = 16_000  # points; TeX has no larger length
 _POINT_STYLES = {  # the first that a point has decides
     Role.FOCUS: ("current", "draw=sgink, line width=1.5pt, fill=white, minimum size=SIGNpt"),
@@ -41,12 +41,10 @@ def to_tikz(picture: Picture) -> str:
         _add_bars(tikz, layout.bars)
     boxes = layout.strip if isinstance(layout, BarLayout) else layout
     if isinstance(boxes, BoxLayout) and scene is not None:
-        grids = map(
-            boxes.boxes.states.states.__getitem__, boxes.placed.places if boxes.placed else ()
-        )
-        _check_size(
-            sum(len(row) for grid in grids if isinstance(grid, list) for row in grid), "cells"
-        )
+        states, nodes = boxes.boxes.states, boxes.placed.places if boxes.placed else {}
+        rows = (row for node in nodes if states.is_board(node) for row in states.states[node])
+        outlines = map(states.changed_cells, nodes)
+        _check_size(sum(map(len, [*rows, *outlines])), "cells and outlines")
         BoxWriter(tikz, boxes, scene).write()
     elif isinstance(boxes, PointLayout) and scene is not None:
         _add_points(tikz, boxes, scene, picture.lettering)
