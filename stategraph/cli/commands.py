@@ -173,10 +173,10 @@ def trace(
         refuse(options, "does not go with --format line")
     result = model.traced(strategy, given(**search))
     say(getattr(result.trace, f"to_{form}")(entries=entries, **options).rstrip("\n"))
-    form = "worksheet" if "blank" in options else form  # which must not end with the answer
+    tells_answer = form == "text" and "blank" not in options  # which a worksheet must not
     if model.problem.goal is not None or result.status == "limit":
-        say(f"\n{result}", **{} if form == "text" else {"file": sys.stderr})
-    if result.solution and form == "text":
+        say(f"\n{result}", **{} if tells_answer else {"file": sys.stderr})
+    if result.solution and tells_answer:
         say(solving.with_start(result.solution))
     return LIMIT if result.status == "limit" else DONE
 

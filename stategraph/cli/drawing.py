@@ -46,8 +46,7 @@ def draw(model: Invocation, output: str, options: Given) -> int:
 
     thing: _Drawable
     if "tree" in kinds and take("whole"):
-        refuse(take("round"), "does not go with --whole")
-        refuse(take("backward"), "does not go with --whole")
+        refuse(take("round", "backward"), "does not go with --whole")
         search = model.search_options(take(*_SEARCH, "self_loops"))
         thing = sg.search_tree(model.to_search(), kinds["tree"], **search)
     elif "tree" in kinds:

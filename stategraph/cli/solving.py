@@ -18,7 +18,7 @@ from stategraph.model.costs import cost_text
 from stategraph.model.text import counted
 from stategraph.space.arrays import Arrays
 from stategraph.space.optimal import Optimal
-from stategraph.traversal.searching import Status
+from stategraph.traversal.result import Status
 from stategraph.traversal.strategies import StrategyName
 
 

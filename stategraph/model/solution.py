@@ -113,11 +113,8 @@ class Solution(Generic[S]):
         return as_node(self.start), *steps
 
     def __reduce__(self) -> tuple[object, ...]:
-        return (
-            Solution,
-            (self.start, self.moves),
-            {"solved": self.solved},
-        )  # `show` is often a lambda
+        # `show` is left out, since it is often a lambda.
+        return Solution, (self.start, self.moves), {"solved": self.solved}
 
     def __repr__(self) -> str:
         return f"Solution(actions={self.actions!r}, cost={self.cost!r})"

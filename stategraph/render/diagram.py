@@ -1,7 +1,6 @@
 """A finished picture, and the files that it can be saved as."""
 
 import copy
-import dataclasses
 import os
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
@@ -12,11 +11,9 @@ from typing import TYPE_CHECKING, Literal, get_args
 from stategraph.errors import Hint, RenderError, RenderOptionError, option
 from stategraph.files import FileName, replacing
 from stategraph.render.layout.picture import Picture
-from stategraph.render.layout.placement import BoxLayout
 from stategraph.render.writers import gif
 from stategraph.render.writers.dot import graphviz
-from stategraph.render.writers.dot.boxes import placed_by_dot
-from stategraph.render.writers.dot.picture import to_pydot
+from stategraph.render.writers.dot.picture import to_pydot, with_places
 from stategraph.render.writers.mermaid import to_mermaid
 from stategraph.render.writers.tikz.picture import to_tikz
 
@@ -121,11 +118,7 @@ class Diagram:
         >>> r"\draw[move, ->] (S) -- (G);" in sg.draw(sg.Problem.from_graph({"S": ["G"]}, "S")).tikz
         True
         """
-        picture = self._own_picture("TikZ")
-        if isinstance(picture.layout, BoxLayout) and picture.scene is not None:
-            layout = placed_by_dot(picture.layout, picture.scene)
-            picture = dataclasses.replace(picture, layout=layout)
-        return to_tikz(picture)
+        return to_tikz(with_places(self._own_picture("TikZ")))
 
     @property
     def mermaid(self) -> str:

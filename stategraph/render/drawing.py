@@ -13,14 +13,13 @@ from stategraph.errors import Hint, RenderError, RenderOptionError, option
 from stategraph.files import FileName
 from stategraph.model import Board, Problem, Solution
 from stategraph.model.definition import Goal, Heuristic, Show
-from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import S, State
 from stategraph.model.text import brief
 from stategraph.render import printing
 from stategraph.render.diagram import Diagram, format_of
 from stategraph.render.layout.picture import Picture
 from stategraph.render.layout.strip import Strip
-from stategraph.render.scenes.graphs import DrawnGraph, whole_arrays
+from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.options import (
     DRAW_A_TREE,
     Color,
@@ -32,11 +31,11 @@ from stategraph.render.scenes.options import (
 )
 from stategraph.render.scenes.paths import is_sheet, sheet_scene, solution_scene
 from stategraph.render.scenes.scene import Scene
+from stategraph.render.scenes.sources import own_places, whole_arrays
 from stategraph.render.scenes.trees import DrawnTree
 from stategraph.render.still import MOST_UNASKED, Still, boards_one_by_one, captioned
 from stategraph.render.writers.explorer.page import explorer_page
 from stategraph.space import StateGraph
-from stategraph.space.positions import positions
 from stategraph.space.states import LazyList
 from stategraph.traversal import SearchResult, SearchTree, Trace
 
@@ -195,12 +194,9 @@ def _diagram(thing: object, options: DrawOptions, start: State, goal: Goal | Non
 
 
 def _of_graph(source: Source, options: DrawOptions, start: State, goal: Goal | None) -> Diagram:
-    written = source.successors if isinstance(source, Problem) else None
-    graph = written.nodes if isinstance(written, Explicit) else source
     is_free = options.layout == "auto" and options.view != "layers"
-    if is_free and isinstance(graph, nx.Graph) and (places := positions(graph)):
-        is_small = len(graph) + graph.number_of_edges() <= MOST_UNASKED
-        options = dataclasses.replace(options, layout=places) if is_small else options
+    if is_free and (places := own_places(source, MOST_UNASKED)):
+        options = dataclasses.replace(options, layout=places)
     is_plain = isinstance(source, nx.Graph) and not isinstance(source, StateGraph)
     directed = source.is_directed() if isinstance(source, nx.Graph) and is_plain else None
     drawn = DrawnGraph(whole_arrays(source, start, goal), options, directed=directed)

@@ -15,7 +15,7 @@ from stategraph.model.definition import Goal
 from stategraph.model.freezing import S
 from stategraph.model.text import brief, counted
 from stategraph.render.diagram import format_of
-from stategraph.render.scenes.graphs import arrays_of
+from stategraph.render.scenes.sources import arrays_of
 from stategraph.render.style import palette
 from stategraph.render.style.text import fitted
 from stategraph.render.writers.dot.graphviz import ImageFormat

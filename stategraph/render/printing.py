@@ -11,17 +11,15 @@ from stategraph.errors import Hint, RenderError, StateGraphError, option
 from stategraph.render.layout.picture import MARGIN, Picture, Print
 from stategraph.render.layout.placement import BoxLayout, PointLayout
 from stategraph.render.layout.strip import Strip
-from stategraph.render.scenes.options import DrawOptions
+from stategraph.render.scenes.options import CM, DrawOptions
 from stategraph.render.scenes.scene import Scene
 from stategraph.render.still import Still, captioned
-from stategraph.render.writers.dot.boxes import placed_by_dot
 from stategraph.render.writers.dot.caption import caption_block
-from stategraph.render.writers.dot.picture import to_pydot
+from stategraph.render.writers.dot.picture import to_pydot, with_places
 
 LEAST_TEXT = 7  # points
 _SAFELY = 1.01  # for what Graphviz rounds
-_CM = 72 / 2.54
-_TALLEST = 19 * _CM  # the text of a page in LaTeX
+_TALLEST = 19 * CM  # the text of a page in LaTeX
 
 
 class Page:
@@ -30,7 +28,7 @@ class Page:
     def __init__(self, width: float, height: float | None) -> None:
         self.width, self.height = width, height or max(_TALLEST, 1.3 * width)
         # Text may grow where the picture is wider than a page's text, as on a slide or a poster.
-        self._most_scale = max(1, width / (14.5 * _CM))
+        self._most_scale = max(1, width / (14.5 * CM))
         self._nearest = 0.0
 
     def room(self, text: float = 8) -> complex:
@@ -42,9 +40,7 @@ class Page:
 
     def _printed(self, picture: Picture) -> Picture | None:
         """The picture at the largest scale that fits, if its text can then be read."""
-        if isinstance(picture.layout, BoxLayout) and picture.scene is not None:
-            layout = placed_by_dot(picture.layout, picture.scene)
-            picture = dataclasses.replace(picture, layout=layout)
+        picture = with_places(picture)
         is_points = isinstance(picture.layout, PointLayout)
         size = picture.size + (2 * MARGIN + 2) * (1 + 1j)  # Graphviz rounds sizes up
 
@@ -69,11 +65,11 @@ class Page:
         return at(scale) if scale >= least else None
 
     def refusal(self, options: DrawOptions, ways: list[Hint]) -> RenderError:
-        high = f" by {self.height / _CM:.3g}" * (options.height is not None)
+        high = f" by {self.height / CM:.3g}" * (options.height is not None)
         parts = [part for way in ways for part in (", or with ", way)][1:]
         text = f"{math.floor(10 * self._nearest) / 10:g} pt" if self._nearest else "too small"
         return RenderError(
-            f"at {self.width / _CM:.3g}{high} cm the text of this picture would be {text}, and "
+            f"at {self.width / CM:.3g}{high} cm the text of this picture would be {text}, and "
             f"it needs {LEAST_TEXT} pt to be read",
             *([". It fits with ", *parts] if parts else ["; give it more room, or a shorter show"]),
         )
@@ -82,11 +78,11 @@ class Page:
         """The options for about the least room that `fits`, if any does."""
 
         def at(centimetres: int) -> DrawOptions:
-            height = options.height and math.ceil(options.height * centimetres / self.width) * _CM
-            return dataclasses.replace(options, width=centimetres * _CM, height=height)
+            height = options.height and math.ceil(options.height * centimetres / self.width) * CM
+            return dataclasses.replace(options, width=centimetres * CM, height=height)
 
-        low, more = int(self.width / _CM), LEAST_TEXT / (self._nearest or 1)
-        tries = (math.ceil(each * self.width / _CM) + 1 for each in (more, 1.5 * more, 2.5 * more))
+        low, more = int(self.width / CM), LEAST_TEXT / (self._nearest or 1)
+        tries = (math.ceil(each * self.width / CM) + 1 for each in (more, 1.5 * more, 2.5 * more))
         if (high := next((size for size in tries if size <= 200 and fits(at(size))), None)) is None:
             return []
         while high - low > max(1, high // 15):
@@ -97,7 +93,7 @@ class Page:
 
 def _size(options: DrawOptions) -> Hint:
     lengths = {"width": options.width, "height": options.height}.items()
-    hints = [option(name, f"{points / _CM:.0f}cm") for name, points in lengths if points]
+    hints = [option(name, f"{points / CM:.0f}cm") for name, points in lengths if points]
     return Hint(", ".join(hint.python for hint in hints), " ".join(h.command for h in hints))
 
 
@@ -137,7 +133,7 @@ def _fit(first: Still, page: Page) -> tuple[Still, Picture] | None:
 def _roomier(options: DrawOptions) -> Iterator[tuple[Hint, DrawOptions]]:
     """Other options that leave more room at the same width, each with how to ask for it."""
     if options.height is None:
-        yield option("height", "24cm"), dataclasses.replace(options, height=24 * _CM)
+        yield option("height", "24cm"), dataclasses.replace(options, height=24 * CM)
     if options.caption is not False or options.legend:
         bare = dataclasses.replace(options, caption=False, legend=False)
         yield Hint("caption=False, legend=False", "--no-caption --no-legend"), bare

@@ -3,7 +3,8 @@
 from stategraph.traversal.frontiers import Frontier
 from stategraph.traversal.listing import solutions
 from stategraph.traversal.node import Node
-from stategraph.traversal.searching import SearchResult, bfs, dfs, search, search_tree, traverse
+from stategraph.traversal.result import SearchResult
+from stategraph.traversal.searching import bfs, dfs, search, search_tree, traverse
 from stategraph.traversal.trace import Step, Trace
 from stategraph.traversal.tree import SearchTree
 

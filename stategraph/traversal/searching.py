@@ -2,94 +2,26 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
-from functools import cached_property
 from operator import attrgetter
-from typing import Generic, Literal
+from typing import Literal
 
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, ModelError, OptionError
 from stategraph.limits import collector_paused
-from stategraph.model import Solution
 from stategraph.model.conventions import Purpose
-from stategraph.model.costs import cost_text
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import S
-from stategraph.model.text import counted
 from stategraph.traversal.bidirectional import BACKWARD, Backward, Bidirectional
 from stategraph.traversal.frontiers import Frontier
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
 from stategraph.traversal.pruning import Prune
+from stategraph.traversal.result import SearchResult, Status
 from stategraph.traversal.search_space import SearchSpace
 from stategraph.traversal.strategies import GoalTest, Strategy, StrategyName, as_strategy
 from stategraph.traversal.ties import Ties, tie_break
 from stategraph.traversal.trace import Trace
-from stategraph.traversal.tree import SearchTree, build_tree, round_tree
-
-Status = Literal["solved", "unsolvable", "limit"]
-
-
-@dataclass(frozen=True)
-class SearchResult(Generic[S]):
-    """What a search found, and how much work that took. It is truthy if it is solved.
-
-    Attributes
-    ----------
-    status
-        ``"solved"``; ``"unsolvable"`` if that is proved; else ``"limit"``.
-    solution
-        A `Solution`, or `None`.
-    expanded
-        How many nodes had their children generated.
-    generated
-        How many nodes were kept, the root too. Children that were pruned at once do not count.
-    max_frontier
-        The most nodes that waited at one time.
-    trace, tree
-        With ``trace=True``, the table of steps and the search tree.
-
-    Examples
-    --------
-    >>> from stategraph import Problem
-    >>> result = bfs(Problem(0, {"add 2": lambda n: (n + 2) % 6}, goal=3))
-    >>> bool(result), result.status, result.expanded
-    (False, 'unsolvable', 3)
-    """
-
-    status: Status
-    solution: Solution[S] | None
-    expanded: int
-    generated: int
-    max_frontier: int
-    trace: Trace[S] | None = field(default=None, repr=False, compare=False)
-    tree: SearchTree | None = field(default=None, repr=False, compare=False)
-    _discarded: int = field(default=0, repr=False, compare=False)
-
-    @cached_property
-    def rounds(self) -> list[SearchTree]:
-        """With ``trace=True``, the tree of each round. Only iddfs and idastar have several."""
-        if self.trace is None or self.tree is None:
-            return []
-        return [*(round_tree(past, self.tree) for past in self.trace._histories[:-1]), self.tree]
-
-    def __bool__(self) -> bool:
-        return self.status == "solved"
-
-    def __str__(self) -> str:
-        if self.solution:
-            moves, cost = counted(len(self.solution), "move"), cost_text(self.solution.cost)
-            outcome = f"Solved in {moves}, at cost {cost}"
-        elif self.status == "limit" and self._discarded:
-            outcome = f"No solution was found, after {counted(self._discarded, 'discarded node')}"
-        elif self.status == "limit":
-            outcome = "No solution was found within the limits"
-        else:
-            outcome = "There is no solution"
-        return (
-            f"{outcome} (expanded {self.expanded:,}, generated {self.generated:,}, "
-            f"largest frontier {self.max_frontier:,})."
-        )
+from stategraph.traversal.tree import SearchTree, build_tree
 
 
 def search(

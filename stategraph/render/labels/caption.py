@@ -43,7 +43,7 @@ class Caption:
     ) -> "Caption":
         """As much of it as the options ask for. `name` is the problem's."""
         own = options.caption
-        title = name * (own is True) if options.title is None else str(options.title)
+        title = options.heading(name * (own is True))
         sentences = own.splitlines() if isinstance(own, str) else list(sentences) * own
         return cls(title, sentences, keys * options.legend, colors if options.legend else None)
 

@@ -85,7 +85,7 @@ class Arranger:
     def _as_boxes(self) -> BoxLayout | None:
         scene = self._scene
         if not len(scene):
-            return BoxLayout(NodeBoxes(scene), MoveLabels(scene), 0)
+            return BoxLayout(NodeBoxes(scene), MoveLabels(scene))
         most = _MOST_TREE_BOXES if scene.is_tree else _MOST_BOXES
         if len(scene) > most or self._lines > 2 * _MOST_BOXES:
             return None

@@ -19,8 +19,8 @@ class BoxLayout:
 
     boxes: NodeBoxes
     labels: MoveLabels
-    size: complex
-    """How large the picture is, without its caption. Until it is placed, that is a guess."""
+    guessed_size: complex = 0
+    """What stands in for its size until it is placed."""
     placed: Placed | None = None
     """Without this, the nodes stand in the scene's rows, and Graphviz's dot places them."""
     routing: Routing | None = None
@@ -31,11 +31,15 @@ class BoxLayout:
     def routed(
         cls, scene: Scene, boxes: NodeBoxes, labels: MoveLabels, routing: Routing
     ) -> "BoxLayout":
-        return cls(boxes, labels, 0, None, routing).at(placed(routing, labels, scene.row_names))
+        return cls(boxes, labels, placed=placed(routing, labels, scene.row_names), routing=routing)
 
     def at(self, places: Placed) -> "BoxLayout":
-        low, high = places.bounds(self.boxes, self.labels)
-        return replace(self, placed=places, size=high - low)
+        return replace(self, placed=places)
+
+    @property
+    def size(self) -> complex:
+        """How large the picture is, without its caption."""
+        return self.bounds[1] - self.bounds[0] if self.placed else self.guessed_size
 
     @cached_property
     def bounds(self) -> tuple[complex, complex]:

@@ -8,15 +8,11 @@ import numpy as np
 
 from stategraph.analysis.goals import dead_end_mask, distance_to_goal, doomed_mask
 from stategraph.analysis.structure import component_labels, find_components
-from stategraph.engines.engine import Limits
-from stategraph.engines.exploration import explore_arrays
 from stategraph.engines.solutions import solution_of
-from stategraph.engines.sources import Source, to_arrays, with_ends
-from stategraph.errors import Hint, LimitError, RenderOptionError, option
-from stategraph.model import Problem, Solution
+from stategraph.errors import Hint, RenderOptionError, option
+from stategraph.model import Solution
 from stategraph.model.costs import Cost, cost_text
-from stategraph.model.definition import Goal, Heuristic
-from stategraph.model.explicit import Explicit
+from stategraph.model.definition import Heuristic
 from stategraph.model.freezing import State, node_in
 from stategraph.model.rules import Label
 from stategraph.model.text import brief, counted, describe
@@ -36,29 +32,7 @@ from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Mask
 from stategraph.space.optimal import Optimal
 
-_MOST_WRITTEN = 130  # states; a written-out graph of so few is an exercise, and is drawn whole
 _MOST_COMPARED = 200_000  # moves
-
-
-def arrays_of(source: Source, start: State, goal: Goal | None) -> Arrays:
-    """Like `to_arrays`, but a problem meets the guard that `explore` has."""
-    try:
-        return to_arrays(source, start, goal, compact=False)
-    except LimitError as error:
-        hint = Hint(". Those are options of sg.explore; draw its graph", "")
-        raise LimitError(*error.parts, hint) from None
-
-
-def whole_arrays(source: Source, start: State, goal: Goal | None) -> Arrays:
-    """Like `arrays_of`, but a small written-out graph keeps what its start does not lead to."""
-    graph = source.successors if isinstance(source, Problem) else None
-    if (
-        isinstance(source, Problem)
-        and isinstance(graph, Explicit)
-        and len(graph.nodes) <= _MOST_WRITTEN
-    ):
-        return explore_arrays(with_ends(source, start, goal), Limits(), universe=graph.nodes)
-    return arrays_of(source, start, goal)
 
 
 class Highlight(NamedTuple):
@@ -183,10 +157,10 @@ class DrawnGraph:
     def estimate(self, number: int) -> Cost | None:
         """`None` where none is to be written, or a table has none."""
         heuristic, decoder = self._heuristic, self.arrays.decoder
+        if heuristic is None:
+            return None
         state = decoder.thaw(self.node(number))
-        if heuristic is None or (
-            isinstance(heuristic, Mapping) and node_in(heuristic, state) is None
-        ):
+        if isinstance(heuristic, Mapping) and node_in(heuristic, state) is None:
             return None
         return decoder.caller.estimate(heuristic, state)
 
@@ -205,9 +179,8 @@ class DrawnGraph:
     def notes(self, number: int) -> list[str]:
         arrays = self.arrays
         lost = arrays.start is not None and arrays.depth[number] < 0 and not arrays.truncated
-        return [*filter(None, [self.sums(number)])] + ["unreachable"] * bool(
-            lost and self.options.legend
-        )
+        notes = self.sums(number), "unreachable" if lost and self.options.legend else ""
+        return list(filter(None, notes))
 
     @cached_property
     def depths(self) -> Ints:

@@ -25,7 +25,8 @@ Highlighted: TypeAlias = Literal["solution"] | Solution[S] | Iterable[S]
 DROP_VIEW = Hint("drop view and around", "drop --view and --around")
 DRAW_A_TREE = Hint("draw sg.search(problem, trace=True)", "use --tree")
 
-_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 72 / 72.27}
+CM = 72 / 2.54  # points
+_POINTS = {"cm": CM, "mm": 72 / 25.4, "in": 72, "pt": 72 / 72.27}
 _LENGTH = re.compile(r"\s*([0-9]+(?:[.,][0-9]*)?|\.[0-9]+)\s*(cm|mm|in|pt)\s*", re.IGNORECASE)
 
 
@@ -74,6 +75,9 @@ class DrawOptions:
             fault = " is a chart of bars, which takes no "
             raise RenderOptionError(view, fault, option("layout"), "; drop it")
 
+    def heading(self, name: str) -> str:
+        return name if self.title is None else str(self.title)
+
 
 def _check_name(name: str, value: object, names: Sequence[str], more: str = "") -> None:
     if not callable(value):
@@ -96,7 +100,7 @@ def in_points(name: str, length: str | None) -> float | None:
         fault = f" is a length in cm, mm, in or pt, such as '12cm', not {brief(length)}"
         raise RenderOptionError(option(name), fault)
     points = float(match[1].replace(",", ".")) * _POINTS[match[2].lower()]
-    if not 1 <= round(points / _POINTS["cm"], 6) <= 200:
+    if not 1 <= round(points / CM, 6) <= 200:
         raise RenderOptionError(option(name), f" must be from 1 to 200 cm, not {length}")
     return points
 

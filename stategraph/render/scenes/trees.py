@@ -10,40 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from stategraph.errors import Hint, ModelError, RenderOptionError, option
-from stategraph.model.costs import Cost, cost_text
+from stategraph.model.costs import cost_text
 from stategraph.model.freezing import State, as_node
 from stategraph.model.rules import Label
 from stategraph.model.text import brief, counted, one_line
+from stategraph.render.scenes.flat_tree import FlatTree
 from stategraph.render.scenes.graphs import DrawnGraph, Highlight
 from stategraph.render.scenes.options import DrawOptions
 from stategraph.render.scenes.scene import Role, Scene, only, roles
-from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints, Links, Mask
-from stategraph.space.provenance import Provenance
-from stategraph.space.states import ListedStates
+from stategraph.space.links import Ints, Mask
 from stategraph.traversal import SearchTree
 from stategraph.traversal.strategies import MEASURES
-
-_Edge = tuple[int, int, int, Label]
-"""A parent, the child's place among its children, the child, and the move."""
-
-
-class DrawnNode(NamedTuple):
-    """A node of the tree, or a pruned child. Steps count within its round."""
-
-    round: int
-    name: int | None
-    """Its number in the table."""
-    state: State
-    sums: dict[str, Cost]
-    """Its ``depth``, ``cost``, ``h`` and ``f``, as far as they are known."""
-    born: int
-    order: int | None = None
-    reason: str = ""
-    """Why it was pruned or discarded."""
-    dropped: int = 0
-    goal: bool = False
-    backward: bool = False
 
 
 class Timeline(NamedTuple):
@@ -58,7 +35,7 @@ class Timeline(NamedTuple):
 
 
 class DrawnTree(DrawnGraph):
-    """With `waited`, the pruned children that were once on the frontier are always included."""
+    """`waited` is as for `FlatTree`."""
 
     search = True
     noun = "node"
@@ -72,57 +49,18 @@ class DrawnTree(DrawnGraph):
                 "a search tree has neither components nor distances to a goal; ",
                 Hint("draw sg.explore(problem) to see them", "drop --tree to see them"),
             )
-        self.rounds = list(map(_whole, rounds))
-        self.tree = self.rounds[-1]
-        self.nodes = [node for number, tree in enumerate(rounds) for node in _nodes(tree, number)]
-        self._places = {(node.round, node.name): place for place, node in enumerate(self.nodes)}
-        self.two_sided = any(node.backward for node in self.nodes)
-        edges = [e for n, tree in enumerate(rounds) for e in self._edges(tree, n, options, waited)]
-        super().__init__(self._arrays(sorted(edges, key=lambda edge: edge[:2])), options)
+        flat = FlatTree(rounds, pruned=options.pruned, waited=waited)
+        self.rounds, self.tree, self.two_sided = flat.rounds, flat.rounds[-1], flat.two_sided
+        self.nodes, self._places = flat.nodes, flat.places
+        super().__init__(flat.arrays, options)
         # At a limit, a node is taken from the frontier, and so has a number, but is not expanded.
         self._limited = any(tree.unfinished for tree in self.rounds)
-        waits = any(tree.frontier for tree in self.rounds)
-        names = ["on the frontier"] * (waits or not self._limited) + [
-            "cut off by a limit"
-        ] * self._limited
-        self.open_name = ", or ".join(names)
-
-    def _edges(self, tree: SearchTree, n: int, options: DrawOptions, waited: bool) -> list[_Edge]:
-        """Those of round `n`. Its pruned children join the nodes."""
-        places, edges = self._places, []
-        for a, b, data in tree.edges(data=True):
-            label = Label(data.get("action", ""), data.get("weight", 1))
-            edges.append((places[n, a], data.get("place", 0), places[n, b], label))
-        for child in self.rounds[n].pruned:
-            wanted = options.pruned or (waited and child.number is not None)
-            if wanted and (parent := places.get((n, child.parent))) is not None:
-                before, backward = (
-                    self.nodes[parent].sums.get("cost", 0),
-                    self.nodes[parent].backward,
-                )
-                label = Label(child.action, child.measures.get("cost", before + 1) - before)
-                edges.append((parent, child.place, len(self.nodes), label))
-                fate = child.step, None, child.reason, child.dropped, False, backward
-                self.nodes.append(DrawnNode(n, child.number, child.state, child.measures, *fate))
-        return edges
-
-    def _arrays(self, edges: list[_Edge]) -> Arrays:
-        size, table, places = len(self.nodes), dict[Label, int](), self._places
-        labels = [table.setdefault(edge[3], len(table)) for edge in edges]
-        sources, targets = (np.array([edge[end] for edge in edges], int) for end in (0, 2))
-        moves = Links.between(size, sources, targets, np.array(labels, int))
-        goal = np.array([node.goal for node in self.nodes], np.bool_)
-        left = [
-            (n, name) for n, t in enumerate(self.rounds) for name in (*t.frontier, *t.unfinished)
-        ]
-        waiting = only(size, [places[node] for node in left if node in places])
-        depth = None
-        if self.two_sided or len(self.rounds) > 1:
-            depth = moves.steps(np.flatnonzero(~only(size, targets)))
-        provenance = Provenance(name=self.tree.name or None)
-        decoder = dataclasses.replace(self.tree._decoder, keyed=False)
-        states, start = ListedStates(list(range(size))), places.get((len(self.rounds) - 1, 0))
-        return Arrays(states, moves, list(table), goal, ~waiting, start, provenance, depth, decoder)
+        if not self._limited:
+            self.open_name = "on the frontier"
+        elif any(tree.frontier for tree in self.rounds):
+            self.open_name = "on the frontier, or cut off by a limit"
+        else:
+            self.open_name = "cut off by a limit"
 
     def node(self, number: int) -> State:
         return self.nodes[number].state
@@ -338,25 +276,3 @@ class DrawnTree(DrawnGraph):
         shown = self.show(number)
         short = isinstance(shown, str) and 0 < len(shown) <= 24
         return one_line(str(shown)) if short else "the bold node"
-
-
-def _whole(tree: SearchTree) -> SearchTree:
-    while "_graph" in vars(tree):  # one of networkx's views
-        tree = tree._graph
-    return tree
-
-
-def _nodes(tree: SearchTree, number: int) -> Iterable[DrawnNode]:
-    for name, facts in tree.nodes(data=True):
-        yield DrawnNode(
-            number,
-            name,
-            facts.get("state", name),
-            facts,
-            facts.get("born", 0),
-            facts.get("order"),
-            "discarded" * ("discarded" in facts),
-            facts.get("discarded", 0),
-            bool(facts.get("goal")),
-            bool(facts.get("backward")),
-        )

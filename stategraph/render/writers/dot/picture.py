@@ -1,12 +1,13 @@
 """Any picture as DOT."""
 
+import dataclasses
 from typing import TYPE_CHECKING
 
 from stategraph.render.layout.bars import BarLayout
 from stategraph.render.layout.picture import MARGIN, Picture
 from stategraph.render.layout.placement import BoxLayout, PointLayout
 from stategraph.render.writers.dot.bars import add_bars
-from stategraph.render.writers.dot.boxes import BOX, STROKE, add_placed, rows_dot
+from stategraph.render.writers.dot.boxes import BOX, STROKE, add_placed, placed_by_dot, rows_dot
 from stategraph.render.writers.dot.builder import DotBuilder
 from stategraph.render.writers.dot.caption import caption_block
 from stategraph.render.writers.dot.points import points_dot
@@ -33,6 +34,13 @@ def to_pydot(picture: Picture) -> "pydot.Dot":
     if picture.frame or picture.printed:
         _add_frame(dot, picture)
     return dot.graph
+
+
+def with_places(picture: Picture) -> Picture:
+    """The picture with the place of every box known."""
+    if isinstance(picture.layout, BoxLayout) and picture.scene is not None:
+        return dataclasses.replace(picture, layout=placed_by_dot(picture.layout, picture.scene))
+    return picture
 
 
 def _add_frame(dot: DotBuilder, picture: Picture) -> None:

@@ -43,11 +43,7 @@ def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
         data |= search_data(drawn, trace)
     source = files(__package__).joinpath
     return Template(source("page.html").read_text("utf-8")).substitute(
-        title=html.escape(
-            printable(
-                (drawn.title if options.title is None else str(options.title)) or "State space"
-            )
-        ),
+        title=html.escape(printable(options.heading(drawn.title) or "State space")),
         style=source("explorer.css").read_text("utf-8"),
         script="\n".join(source(f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
         # With no "<" in it, a user's text can neither end the element nor open a comment.

@@ -44,10 +44,10 @@ class RealStates:
         if renamings is None or not self._hold(renamings):
             return {"real": self._listed()}
         symbols = sorted({symbol for renaming in renamings for symbol in renaming})
-        kinds: dict[tuple[int, ...], int] = {}
-        orders = (tuple(symbols.index(each.get(s, s)) for s in symbols) for each in renamings)
-        of_move = [kinds.setdefault(order, len(kinds)) for order in orders]
-        return {"renamings": {"symbols": symbols, "orders": list(kinds), "ofMove": of_move}}
+        kinds: dict[frozenset[tuple[str, str]], int] = {}
+        of_move = [kinds.setdefault(frozenset(each.items()), len(kinds)) for each in renamings]
+        orders = [[symbols.index(each.get(s, s)) for s in symbols] for each in map(dict, kinds)]
+        return {"renamings": {"symbols": symbols, "orders": orders, "ofMove": of_move}}
 
     def _moves(self, state: State, node: int) -> list[_Move]:
         """Those to the classes that the node has moves to, and those within its own."""
@@ -102,7 +102,8 @@ class RealStates:
                     told[action, letters] = target, after
                 moves = self._moves(state, node)
                 real = {(labels[x].action, self._letters(child)): child for x, child, _ in moves}
-                stay = {move for move in real if move[1] == self._letters(state)}  # self-loops
+                here = self._letters(state)
+                stay = {move for move in real if move[1] == here}  # self-loops
                 if told.keys() - stay != real.keys() - stay:
                     return False
                 if not told:

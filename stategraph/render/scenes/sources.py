@@ -1,0 +1,48 @@
+"""What to draw of a problem or a graph: its arrays, and the places that its nodes carry."""
+
+from collections.abc import Hashable
+
+import networkx as nx
+
+from stategraph.engines.engine import Limits
+from stategraph.engines.exploration import explore_arrays
+from stategraph.engines.sources import Source, to_arrays, with_ends
+from stategraph.errors import Hint, LimitError
+from stategraph.model import Problem
+from stategraph.model.definition import Goal
+from stategraph.model.explicit import Explicit
+from stategraph.model.freezing import State
+from stategraph.space.arrays import Arrays
+from stategraph.space.positions import positions
+
+_MOST_WRITTEN = 130  # states; a written-out graph of so few is an exercise, and is drawn whole
+
+
+def arrays_of(source: Source, start: State, goal: Goal | None) -> Arrays:
+    """Like `to_arrays`, but a problem meets the guard that `explore` has."""
+    try:
+        return to_arrays(source, start, goal, compact=False)
+    except LimitError as error:
+        hint = Hint(". Those are options of sg.explore; draw its graph", "")
+        raise LimitError(*error.parts, hint) from None
+
+
+def whole_arrays(source: Source, start: State, goal: Goal | None) -> Arrays:
+    """Like `arrays_of`, but a small written-out graph keeps what its start does not lead to."""
+    graph = _written(source)
+    if isinstance(source, Problem) and graph and len(graph.nodes) <= _MOST_WRITTEN:
+        return explore_arrays(with_ends(source, start, goal), Limits(), universe=graph.nodes)
+    return arrays_of(source, start, goal)
+
+
+def own_places(source: Source, most: int) -> dict[Hashable, tuple[float, float]]:
+    """Each node's ``pos``, if all have one and the graph has at most `most` nodes plus edges."""
+    graph = written.nodes if (written := _written(source)) else source
+    if not isinstance(graph, nx.Graph) or not (places := positions(graph)):
+        return {}
+    return places if len(graph) + graph.number_of_edges() <= most else {}
+
+
+def _written(source: Source) -> Explicit | None:
+    successors = source.successors if isinstance(source, Problem) else None
+    return successors if isinstance(successors, Explicit) else None
