@@ -20,7 +20,7 @@ from stategraph.render.plots import PlotKind
 from stategraph.render.scenes.options import ColorName, LayoutName, View
 from stategraph.traversal.columns import ENTRIES, ColumnName, Entries
 from stategraph.traversal.pruning import POLICIES
-from stategraph.traversal.strategies import STRATEGIES, GoalTest, StrategyName
+from stategraph.traversal.strategies import STRATEGIES, GoalTest
 from stategraph.traversal.ties import TieName
 
 
@@ -48,9 +48,10 @@ def _flag(*names: str, help: str) -> Decorator:
     return click.option(*names, is_flag=True, help=help)
 
 
-def _named(name: str, *, of: Iterable[str], help: str) -> Decorator:
+def _named(name: str, *, of: Iterable[str], help: str, default: str | None = None) -> Decorator:
     """An option that takes some words, or the name of something in a Python file."""
-    return click.option(name, metavar=f"[{'|'.join(of)}|NAME]", help=help)
+    metavar = f"[{'|'.join(of)}|NAME]"
+    return click.option(name, metavar=metavar, help=help, default=default, show_default=True)
 
 
 def _names(context: click.Context, option: click.Parameter, text: str | None) -> list[str] | None:
@@ -110,7 +111,7 @@ def analyze(model: Invocation, say: Say, as_json: bool, self_loops: bool, final_
 
 
 @program.command()
-@_choice("--strategy", of=STRATEGIES, help="Run this search, which need not be optimal.")
+@_named("--strategy", of=STRATEGIES, help="Run this search, which need not be optimal.")
 @_search_options
 @_self_loops
 @_flag("--all", "every", help="List every optimal solution.")
@@ -120,7 +121,7 @@ def analyze(model: Invocation, say: Say, as_json: bool, self_loops: bool, final_
 def solve(
     model: Invocation,
     say: Say,
-    strategy: StrategyName | None,
+    strategy: str | None,
     every: bool,
     loop_free: bool,
     as_json: bool,
@@ -137,7 +138,7 @@ def solve(
 
 
 @program.command()
-@_choice("--strategy", of=STRATEGIES, default="bfs", help="The search.")
+@_named("--strategy", of=STRATEGIES, default="bfs", help="The search.")
 @_search_options
 @_self_loops
 @_choice(
@@ -158,7 +159,7 @@ def solve(
 def trace(
     model: Invocation,
     say: Say,
-    strategy: StrategyName,
+    strategy: str,
     form: str,
     entries: Entries,
     max_entries: int | None,
@@ -171,7 +172,7 @@ def trace(
     options = given(max_entries=max_entries, columns=columns, blank=blank_columns or blank)
     if form == "line":
         refuse(options, "does not go with --format line")
-    result = model.traced(strategy, given(**search))
+    result = model.traced(model.strategy("strategy", strategy), given(**search))
     say(getattr(result.trace, f"to_{form}")(entries=entries, **options).rstrip("\n"))
     tells_answer = form == "text" and "blank" not in options  # which a worksheet must not
     if model.problem.goal is not None or result.status == "limit":
@@ -200,7 +201,7 @@ def trace(
 @_flag("--no-estimates", help="Leave out h, and in a tree g and f.")
 @click.option("--width", metavar="LENGTH", help="Lay out for this printed width, such as 12cm.")
 @click.option("--height", metavar="LENGTH", help="And at most this height.")
-@_choice("--tree", of=STRATEGIES, help="Draw the tree of this search.")
+@_named("--tree", of=STRATEGIES, help="Draw the tree of this search.")
 @_search_options
 @_flag("--whole", help="The tree goes on past goals.")
 @_flag("--pruned", help="The tree shows pruned children, struck out.")

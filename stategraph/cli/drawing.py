@@ -48,9 +48,9 @@ def draw(model: Invocation, output: str, options: Given) -> int:
     if "tree" in kinds and take("whole"):
         refuse(take("round", "backward"), "does not go with --whole")
         search = model.search_options(take(*_SEARCH, "self_loops"))
-        thing = sg.search_tree(model.to_search(), kinds["tree"], **search)
+        thing = sg.search_tree(model.to_search(), model.strategy("tree", kinds["tree"]), **search)
     elif "tree" in kinds:
-        thing = model.traced(kinds["tree"], take(*_SEARCH, "self_loops"))
+        thing = model.traced(model.strategy("tree", kinds["tree"]), take(*_SEARCH, "self_loops"))
         thing = _rounds(thing, options.pop("round")) if "round" in options else thing
     elif "solution" in kinds:
         arrays = model.enough_to_solve()

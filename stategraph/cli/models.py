@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypedDict, get_args
+from typing import Any, TypedDict, cast, get_args
 
 import click
 
@@ -25,7 +25,7 @@ from stategraph.model.freezing import State
 from stategraph.model.text import nearest
 from stategraph.space.arrays import Arrays
 from stategraph.traversal.listing import enough_to_solve, with_every_goal
-from stategraph.traversal.strategies import StrategyName
+from stategraph.traversal.strategies import STRATEGIES, StrategyName
 from stategraph.traversal.ties import TieName
 
 Command = Callable[..., int]
@@ -167,6 +167,10 @@ class Invocation:
         _ = self.problem  # so that the file has run
         return self._in_file(option, name, choices)
 
+    def strategy(self, option: str, name: str) -> StrategyName | sg.Frontier:
+        """A strategy's name, or else a frontier in the Python file, which `search` checks."""
+        return cast("StrategyName | sg.Frontier", self.named(option, name, STRATEGIES))
+
     def _in_file(self, option: str, name: str, choices: Collection[str]) -> State:
         names = vars(self._script.module) if self._script else {}
         if name not in names:
@@ -202,7 +206,7 @@ class Invocation:
             )
         return self.problem
 
-    def traced(self, strategy: StrategyName, options: Given) -> sg.SearchResult:
+    def traced(self, strategy: StrategyName | sg.Frontier, options: Given) -> sg.SearchResult:
         """A search with its trace. With no goal, it visits all that it can reach."""
         problem = self.to_search()
         problem = problem.replace(goal=lambda _: False) if problem.goal is None else problem

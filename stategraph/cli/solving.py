@@ -19,13 +19,11 @@ from stategraph.model.text import counted
 from stategraph.space.arrays import Arrays
 from stategraph.space.optimal import Optimal
 from stategraph.traversal.result import Status
-from stategraph.traversal.strategies import StrategyName
 
 
-def by_strategy(
-    model: Invocation, say: Say, strategy: StrategyName, as_json: bool, options: Given
-) -> int:
-    result = sg.search(model.to_search(), strategy, **model.search_options(options))
+def by_strategy(model: Invocation, say: Say, strategy: str, as_json: bool, options: Given) -> int:
+    chosen = model.strategy("strategy", strategy)
+    result = sg.search(model.to_search(), chosen, **model.search_options(options))
     why = sg.explain(model.problem) if result.status == "unsolvable" else None
     if as_json:
         work = {name: getattr(result, name) for name in ("expanded", "generated", "max_frontier")}

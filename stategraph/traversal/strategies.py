@@ -105,7 +105,9 @@ def as_strategy(
 
 def _own(frontier: Frontier) -> Strategy:
     if isinstance(frontier, type):
-        raise OptionError(f"the strategy is a class; pass {frontier.__name__}()")
+        made = f"{frontier.__name__}()"
+        way = Hint(f"pass {made}", f"write frontier = {made} in the file, and name that")
+        raise OptionError("the strategy is a class; ", way)
     if not isinstance(frontier, Frontier) or isinstance(frontier, set):
         raise OptionError(
             f"strategy must be one of {', '.join(STRATEGIES)}, or a frontier with add(nodes), "

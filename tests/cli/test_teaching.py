@@ -16,6 +16,10 @@ undo = {"less": lambda n: n - 1 or None}
 def largest(node): return -node.state
 def spot(n): return n, n % 2
 def twice(n): return 2 * abs(4 - n)
+class Newest(list):
+    measures = "ghf"
+    add = list.extend
+newest = Newest()
 """
 
 
@@ -40,6 +44,12 @@ def files(run):
 )
 def test_the_order_of_expansion_is_one_line(run, options, order):
     assert run(f"trace {options} --format line")[:2] == (0, order + "\n")
+
+
+def test_a_frontier_of_the_users_own_shows_its_measures(run):
+    table = run("trace own.py --strategy newest --heuristic twice --format csv")[1]
+    assert table.splitlines()[:2] == ["Step,Node,g,h,f,Open (f),Closed", "1,1,0,6,6,1 (6),"]
+    assert run("solve own.py --strategy newest --heuristic twice")[1].startswith("Solved in 3")
 
 
 def test_a_worksheet_has_its_columns_and_no_answer(run):
@@ -84,6 +94,8 @@ def test_the_exam_figure_is_the_one_that_python_draws(run):
         ("own.py --tree iddfs --round all", "4 rounds of iddfs"),
         ("own.py --tree iddfs --round 2 --layout spot", "(iddfs, bound 1)"),
         (f"{EXAM} --tree astar --layout xy.csv --caption Mine", ">Mine<"),
+        ("own.py --tree newest --heuristic twice", "g=0 h=6 f=6"),
+        ("own.py --tree newest --heuristic twice --whole", "Search tree (Newest)"),
         ("jugs --board start --board 4,3", ">(4, 3)<"),
         ("hanoi --solution --no-labels", "labels of moves are left out"),
     ],
@@ -106,6 +118,8 @@ def test_a_board_and_a_gif(run):
     [
         ("solve romania --strategy beam", "beam needs --beam-width"),
         ("solve hanoi --strategy bidirectional", "--backward same"),
+        ("trace own.py --strategy Newest", "write frontier = Newest() in the file"),
+        ("trace romania --strategy astr", "did you mean 'astar'"),
         ("trace own.py --ties larget", "did you mean 'largest'"),
         ("trace romania --format line --blank", "does not go with --format line"),
         ("analyze exam.csv --heuristic", "give --heuristic FILE"),
