@@ -2,10 +2,14 @@
 
 from stategraph import migration
 from stategraph.analysis import (
+    Attractor,
     Explanation,
     HeuristicCheck,
+    RandomPlay,
     Report,
+    action_roles,
     analyze,
+    attractors,
     bottlenecks,
     check_heuristic,
     components,
@@ -15,11 +19,13 @@ from stategraph.analysis import (
     doomed,
     explain,
     fatal_moves,
+    game_values,
     goal_distances,
+    random_play,
     reachable,
     unreachable,
 )
-from stategraph.engines import explore
+from stategraph.engines import explore, interrupted
 from stategraph.errors import (
     FormatError,
     LimitError,
@@ -28,8 +34,8 @@ from stategraph.errors import (
     RenderError,
     StateGraphError,
 )
-from stategraph.formats import load, load_heuristic, load_pddl, load_problem, save
-from stategraph.model import Board, Move, Problem, Rule, Solution, freeze
+from stategraph.formats import load, load_heuristic, load_pddl, load_pnml, load_problem, save
+from stategraph.model import AnyOf, Board, Move, Problem, Rule, Solution, freeze
 from stategraph.render import Diagram, draw, plot
 from stategraph.space import StateGraph
 from stategraph.traversal import (
@@ -52,6 +58,8 @@ __version__ = "0.2.0.dev0"
 migration.serve_old_names()
 
 __all__ = [
+    "AnyOf",
+    "Attractor",
     "Board",
     "Diagram",
     "Explanation",
@@ -63,6 +71,7 @@ __all__ = [
     "Move",
     "Node",
     "Problem",
+    "RandomPlay",
     "ReadOnlyError",
     "RenderError",
     "Report",
@@ -74,7 +83,9 @@ __all__ = [
     "StateGraphError",
     "Step",
     "Trace",
+    "action_roles",
     "analyze",
+    "attractors",
     "bfs",
     "bottlenecks",
     "check_heuristic",
@@ -89,12 +100,16 @@ __all__ = [
     "explore",
     "fatal_moves",
     "freeze",
+    "game_values",
     "goal_distances",
+    "interrupted",
     "load",
     "load_heuristic",
     "load_pddl",
+    "load_pnml",
     "load_problem",
     "plot",
+    "random_play",
     "reachable",
     "save",
     "search",

@@ -1,7 +1,7 @@
 """The errors that stategraph raises. Each message names the cause and the fix."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import networkx as nx
 
@@ -40,6 +40,12 @@ class StateGraphError(Exception):
         The pieces of the message. Those that name options are kept apart, so that the command
         line can spell them its own way.
 
+    Attributes
+    ----------
+    path
+        If one of your functions failed during a run, the `Solution` that leads to the state that
+        was being expanded or tested. Otherwise usually `None`.
+
     Examples
     --------
     >>> import stategraph as sg
@@ -53,6 +59,7 @@ class StateGraphError(Exception):
     def __init__(self, *parts: str | Hint) -> None:
         super().__init__("".join(p.python if isinstance(p, Hint) else str(p) for p in parts))
         self.parts = parts
+        self.path: Any = None  # a Solution, which a later module defines
 
 
 class ModelError(StateGraphError):

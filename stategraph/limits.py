@@ -1,11 +1,14 @@
 """Keeps a long run visible, and stops it before memory runs out."""
 
 import gc
+import math
+import signal
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path, PurePosixPath
 from traceback import walk_tb
 from types import TracebackType
@@ -19,6 +22,7 @@ from stategraph.errors import (
     ModelError,
     OptionError,
     StateGraphError,
+    option,
 )
 
 MOST = 10_000_000
@@ -64,6 +68,20 @@ def check_limit(name: str, value: object, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise OptionError(f"{name} must be a whole number, {least} or more, not {value!r}")
     return min(int(value), sys.maxsize)
+
+
+def deadline_in(max_seconds: object) -> float:
+    """When a run that begins now must end, by `time.monotonic`. `None` means never."""
+    if max_seconds is None:
+        return math.inf
+    if (
+        isinstance(max_seconds, bool)
+        or not isinstance(max_seconds, Real)
+        or max_seconds <= 0
+        or math.isnan(max_seconds)
+    ):
+        raise OptionError(option("max_seconds"), f" must be a number above 0, not {max_seconds!r}")
+    return time.monotonic() + float(max_seconds)
 
 
 def memory_left() -> int:
@@ -121,6 +139,22 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+@contextmanager
+def interrupt_deferred() -> Iterator[None]:
+    """Let Ctrl-C wait for the end of a short step, unless it is pressed again."""
+    usual = signal.default_int_handler
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGINT) is not usual:
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, usual))
+    try:
+        yield
+    finally:
+        if signal.signal(signal.SIGINT, usual) is usual:
+            raise KeyboardInterrupt
 
 
 class Guard:

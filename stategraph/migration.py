@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from stategraph.formats.native.stand_ins import Member, _stand_in
+from stategraph.model.any_of import members_of
 from stategraph.space import StateGraph, graph
 from stategraph.space.arrays import Arrays
 from stategraph.space.decoder import Decoder, Originals
@@ -26,7 +27,8 @@ def _origin(*fields: Any) -> tuple[Provenance, Decoder]:
 
 def _compact(arrays: Arrays, attributes: dict[str, object]) -> StateGraph:
     provenance, decoder = vars(arrays)["provenance"]  # what `_origin` gave
-    arrays = dataclasses.replace(arrays, provenance=provenance, decoder=decoder)
+    starts = list(members_of(vars(arrays)["starts"]))  # one number, or None
+    arrays = dataclasses.replace(arrays, starts=starts, provenance=provenance, decoder=decoder)
     compact = StateGraph._from_arrays(arrays, compact=True)
     compact.graph.update(attributes)
     return compact

@@ -1,18 +1,27 @@
 """Questions about a state space: what can be reached, what can be won, what is lost, and why."""
 
+from stategraph.analysis.chance import RandomPlay, random_play
+from stategraph.analysis.checking import counterexample
 from stategraph.analysis.explanation import Explanation, explain
+from stategraph.analysis.games import game_values
 from stategraph.analysis.goals import dead_ends, doomed, fatal_moves, goal_distances
 from stategraph.analysis.heuristics import HeuristicCheck, check_heuristic
-from stategraph.analysis.paths import bottlenecks, counterexample
+from stategraph.analysis.paths import bottlenecks
 from stategraph.analysis.report import Report
+from stategraph.analysis.roles import action_roles
+from stategraph.analysis.settling import Attractor, attractors
 from stategraph.analysis.structure import components, degrees, reachable, unreachable
 from stategraph.analysis.summary import analyze
 
 __all__ = [
+    "Attractor",
     "Explanation",
     "HeuristicCheck",
+    "RandomPlay",
     "Report",
+    "action_roles",
     "analyze",
+    "attractors",
     "bottlenecks",
     "check_heuristic",
     "components",
@@ -22,7 +31,9 @@ __all__ = [
     "doomed",
     "explain",
     "fatal_moves",
+    "game_values",
     "goal_distances",
+    "random_play",
     "reachable",
     "unreachable",
 ]

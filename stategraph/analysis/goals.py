@@ -8,11 +8,11 @@ from stategraph.analysis.structure import loop_mask, require_room, whole
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.model import Move
 from stategraph.model.costs import Cost
-from stategraph.model.definition import Goal
+from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
-from stategraph.space.links import Ints, Mask
+from stategraph.space.links import Ints, Links, Mask, Path
 from stategraph.space.states import LazyList, StateMap
 
 
@@ -47,8 +47,26 @@ def dead_end_mask(arrays: Arrays) -> Mask:
     return np.asarray((onward == 0) & arrays.expanded & ~arrays.goal)
 
 
+def in_play_mask(arrays: Arrays, question: str) -> Mask:
+    """Marks the states that a solution can pass before its end."""
+    arrays.need_goals()
+    moves = arrays.moves
+    # No solution goes on from a goal: a link back to its source is as good as gone.
+    targets = np.where(moves.leaving(arrays.goal), moves.sources, moves.targets)
+    met = Links(moves.offsets, targets, moves.labels).reach(arrays.need_starts()) & ~arrays.goal
+    if arrays.open[met].any():
+        raise arrays.unknown(question)
+    return met & moves.reversed.reach(np.flatnonzero(arrays.goal))
+
+
+def path_to_dead_end(arrays: Arrays) -> Path | None:
+    """One of the fewest moves in the graph."""
+    dead = dead_end_mask(arrays)
+    return arrays.moves.shortest(arrays.need_starts(), dead) if dead.any() else None
+
+
 def goal_distances(
-    graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None
+    graph: Source[S], *, start: Start[S] | None = None, goal: Goal[S] | None = None
 ) -> Mapping[S, Cost]:
     """The least cost to a goal from each state that is not doomed.
 
@@ -82,7 +100,9 @@ def goal_distances(
     return StateMap(winnable, lambda number: measure.cost(distances[number]))
 
 
-def dead_ends(graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None) -> Set[S]:
+def dead_ends(
+    graph: Source[S], *, start: Start[S] | None = None, goal: Goal[S] | None = None
+) -> Set[S]:
     """The states, goals apart, that have no move to another state.
 
     A state that was never expanded is no dead end, so a truncated graph gives those it knows.
@@ -112,7 +132,9 @@ def dead_ends(graph: Source[S], *, start: S | None = None, goal: Goal[S] | None 
     return arrays.subset(dead_end_mask(arrays))
 
 
-def doomed(graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None) -> Set[S]:
+def doomed(
+    graph: Source[S], *, start: Start[S] | None = None, goal: Goal[S] | None = None
+) -> Set[S]:
     """The states from which no goal can be reached.
 
     Parameters
@@ -143,7 +165,7 @@ def doomed(graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = N
 
 
 def fatal_moves(
-    graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None
+    graph: Source[S], *, start: Start[S] | None = None, goal: Goal[S] | None = None
 ) -> Sequence[Move[S]]:
     """The moves from a state that can be won to a doomed one, by source and then in rule order.
 
@@ -174,6 +196,6 @@ def fatal_moves(
     """
     arrays = whole(to_arrays(graph, start, goal), "which moves are fatal", needs_goal=True)
     lost, moves = doomed_mask(arrays), arrays.moves
-    in_play = np.repeat(~lost & ~arrays.goal, np.diff(moves.offsets))
+    in_play = moves.leaving(~lost & ~arrays.goal)
     fatal = np.flatnonzero(in_play & lost[moves.targets])
     return LazyList(len(fatal), lambda place: arrays.move(fatal[place]))

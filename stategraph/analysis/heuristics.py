@@ -13,7 +13,7 @@ from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import ModelError
 from stategraph.model import Move
 from stategraph.model.costs import TOLERANCE, Cost, cost_text
-from stategraph.model.definition import Goal, Heuristic
+from stategraph.model.definition import Goal, Heuristic, Start
 from stategraph.model.freezing import S
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
@@ -101,7 +101,7 @@ def check_heuristic(
     graph: Source[S],
     heuristic: Heuristic[S] | None = None,
     *,
-    start: S | None = None,
+    start: Start[S] | None = None,
     goal: Goal[S] | None = None,
 ) -> HeuristicCheck[S]:
     """Test a heuristic, by default the problem's own, on every state and every move.

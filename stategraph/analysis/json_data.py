@@ -44,7 +44,7 @@ def json_data(value: Any) -> Any:
             "actions": value.actions,
             "states": json_data(value.states),
             "cost": json_data(value.cost),
-        }
+        } | ({} if value.loop is None else {"loop": value.loop})
     if is_dataclass_instance(value):
         return json_data(fields_of(value) or attributes(value))
     if isinstance(value, Mapping):

@@ -5,13 +5,14 @@ import html
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import partial
 from typing import Any, Generic
 
 from stategraph.analysis.json_data import json_data
 from stategraph.model import Board, Solution
 from stategraph.model.costs import Cost, cost_text
 from stategraph.model.freezing import S, State, T
-from stategraph.model.text import counted
+from stategraph.model.text import counted, one_line
 
 _WIDTH = 100
 _MOST_ITEMS = 60
@@ -24,7 +25,7 @@ class Report(Generic[S]):
 
     Attributes
     ----------
-    states, edges, moves, layers
+    states, edges, moves, starts, layers
         Counts of what the graph holds; `layers` has the states at each depth.
     in_degrees, out_degrees
         For each degree, in edges, the number of states that have it.
@@ -36,6 +37,8 @@ class Report(Generic[S]):
         order; and how many there are.
     dead_ends, doomed
         The number of each.
+    dead_end_path
+        A `Solution` of the fewest moves from the start to a dead end, if it leads to one.
     hardest, hardest_cost
         The first state that is farthest from any goal, among those not doomed, and how far.
     unused_rules
@@ -56,6 +59,7 @@ class Report(Generic[S]):
     states: int
     edges: int
     moves: int
+    starts: int = 1
     truncated: bool
     layers: list[int] | None = None
     in_degrees: dict[int, int] | None = None
@@ -69,6 +73,7 @@ class Report(Generic[S]):
     solution: Solution[S] | None = None
     optimal_solutions: int | None = None
     dead_ends: int | None = None
+    dead_end_path: Solution[S] | None = None
     doomed: int | None = None
     hardest: S | None = None
     hardest_cost: Cost | None = None
@@ -122,15 +127,29 @@ class Report(Generic[S]):
     def _rows(self) -> Iterator[tuple[str, str]]:
         found = " found" if self.truncated else ""
         yield "states", _number(self.states) + (" classes" if self.classes else "") + found
+        if self.starts > 1:
+            yield "starts", _number(self.starts)
         for name in ("edges", "moves", "layers"):
             if (value := getattr(self, name)) is not None:
                 yield name, _text(value) + (" (as found)" if found and name == "layers" else found)
-        special: dict[str, Callable[[object], str]] = {"solution": _route, "hardest": self._hardest}
+        special: dict[str, Callable[[Any], str]] = {
+            "solution": partial(self._route, "a goal"),
+            "dead_end_path": partial(self._route, "a dead end"),
+            "hardest": self._hardest,
+        }
         for name, label in _LABELS.items():
             if name in self._unknown:
                 yield label, "unknown"
             elif (value := getattr(self, name)) is not None:
                 yield label, special.get(name, _text)(value)
+
+    def _route(self, end: str, path: Solution) -> str:
+        start = one_line(str(path.show(path.start))) if self.starts > 1 else ""
+        if not path.moves:
+            return f"the start {start} is {end}" if start else f"the start is {end}"
+        cost = "" if path.cost == len(path) else f" at cost {cost_text(path.cost)}"
+        origin = f" from {start}" * bool(start)
+        return f"{counted(len(path), 'move')}{cost}{origin}: {_listed(path.actions, str, ';')}"
 
     def _hardest(self, _: State) -> str:
         shown, cost = str(self._hardest_shown), cost_text(self.hardest_cost or 0)
@@ -161,6 +180,7 @@ _LABELS = {
     "solution": "solution",
     "optimal_solutions": "optimal solutions",
     "dead_ends": "dead ends",
+    "dead_end_path": "nearest dead end",
     "doomed": "doomed",
     "hardest": "hardest state",
     "unused_rules": "unused rules",
@@ -198,10 +218,3 @@ def _text(value: Any) -> str:
     if isinstance(value, dict):
         return _listed(list(value.items()), lambda d: f"{d[0]} ({counted(d[1], 'state')})")
     return _listed(value, str, "" if value and isinstance(value[0], int) else ",")
-
-
-def _route(solution: Solution) -> str:
-    if not solution.moves:
-        return "the start is a goal"
-    cost = "" if solution.cost == len(solution) else f" at cost {cost_text(solution.cost)}"
-    return f"{counted(len(solution), 'move')}{cost}: {_listed(solution.actions, str, ';')}"

@@ -6,7 +6,7 @@ import numpy as np
 
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.limits import require_memory
-from stategraph.model.definition import Goal
+from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Mask
@@ -30,12 +30,14 @@ def whole(arrays: Arrays, question: str, *, needs_goal: bool = False) -> Arrays:
 
 def reached_mask(arrays: Arrays) -> Mask:
     """Marks the states to which the graph has a path from its start."""
-    arrays.need_start()
+    arrays.need_starts()
     require_room(arrays, 4)
     return arrays.depth >= 0
 
 
-def reachable(graph: Source[S], start: S | None = None, *, goal: Goal[S] | None = None) -> Set[S]:
+def reachable(
+    graph: Source[S], start: Start[S] | None = None, *, goal: Goal[S] | None = None
+) -> Set[S]:
     """The start and every state that it leads to.
 
     Parameters
@@ -68,7 +70,9 @@ def reachable(graph: Source[S], start: S | None = None, *, goal: Goal[S] | None 
     return arrays.subset(reached)
 
 
-def unreachable(graph: Source[S], start: S | None = None, *, goal: Goal[S] | None = None) -> Set[S]:
+def unreachable(
+    graph: Source[S], start: Start[S] | None = None, *, goal: Goal[S] | None = None
+) -> Set[S]:
     """The graph's states that the start does not lead to. See `explore`'s ``universe``.
 
     Parameters
@@ -110,7 +114,7 @@ def degree_arrays(arrays: Arrays) -> tuple[Ints, Ints]:
 
 
 def degrees(
-    graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None
+    graph: Source[S], *, start: Start[S] | None = None, goal: Goal[S] | None = None
 ) -> Mapping[S, tuple[int, int]]:
     """Each state's ``(in_degree, out_degree)``. Parallel moves are one edge.
 
@@ -148,12 +152,8 @@ def loop_mask(arrays: Arrays) -> Mask:
 
 def find_components(arrays: Arrays, connection: str = "strong") -> tuple[int, Ints]:
     """The number of components, and each state's, numbered in no useful order."""
-    from scipy.sparse.csgraph import connected_components
-
     require_room(arrays, 12 if connection == "strong" else 28)
-    # Parallel entries can upset scipy's search for strong components.
-    count, labels = connected_components(arrays.moves.distinct.matrix(), connection=connection)
-    return int(count), labels
+    return arrays.moves.components(connection)
 
 
 def component_labels(arrays: Arrays) -> Ints:
@@ -171,7 +171,7 @@ def component_labels(arrays: Arrays) -> Ints:
 
 
 def components(
-    graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None
+    graph: Source[S], *, start: Start[S] | None = None, goal: Goal[S] | None = None
 ) -> Sequence[Set[S]]:
     """The strong components, largest first: in each, every state leads to every other.
 
@@ -197,10 +197,12 @@ def components(
     [{'b', 'c'}, {'a'}]
     """
     arrays = whole(to_arrays(graph, start, goal), "the components")
-    labels = component_labels(arrays)
+    members = members_by_label(component_labels(arrays))
+    return LazyList(len(members), lambda n: StateSet(arrays.states, arrays.find, members[n]))
+
+
+def members_by_label(labels: Ints) -> Sequence[Ints]:
+    """For each label from 0, the places that have it, in order."""
     members = np.argsort(labels, kind="stable")
     ends = np.concatenate([[0], np.cumsum(np.bincount(labels))])
-    return LazyList(
-        len(ends) - 1,
-        lambda n: StateSet(arrays.states, arrays.find, members[ends[n] : ends[n + 1]]),
-    )
+    return LazyList(len(ends) - 1, lambda n: members[ends[n] : ends[n + 1]])

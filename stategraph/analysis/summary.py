@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.analysis.goals import dead_end_mask, measured_distances
+from stategraph.analysis.goals import dead_end_mask, measured_distances, path_to_dead_end
 from stategraph.analysis.report import Report
 from stategraph.analysis.structure import (
     degree_arrays,
@@ -17,10 +17,10 @@ from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import ModelError
 from stategraph.limits import collector_paused
-from stategraph.model.definition import Goal
+from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints
+from stategraph.space.links import Ints, Path
 from stategraph.space.optimal import Optimal
 
 Facts = dict[str, Any]
@@ -29,7 +29,9 @@ Facts = dict[str, Any]
 _UNKNOWN = object()
 
 
-def analyze(graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = None) -> Report[S]:
+def analyze(
+    graph: Source[S], *, start: Start[S] | None = None, goal: Goal[S] | None = None
+) -> Report[S]:
     """Summarise a graph: its size, its shape, its solutions and its traps.
 
     Parameters
@@ -37,8 +39,8 @@ def analyze(graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = 
     graph
         A `StateGraph`, any networkx graph, or a `Problem`, which is explored.
     start, goal
-        In place of the graph's own. A goal is a state or a predicate. A problem is explored from
-        this start.
+        In place of the graph's own. A goal is a state or a predicate, and either may be `AnyOf`
+        several. A problem is explored from this start.
 
     Returns
     -------
@@ -64,17 +66,18 @@ def analyze(graph: Source[S], *, start: S | None = None, goal: Goal[S] | None = 
     provenance, decoder = arrays.provenance, arrays.decoder
     require_room(arrays, 32)
     with collector_paused():
-        facts = _shape(arrays) | _unused_rules(arrays)
+        facts = _shape(arrays) | _unused_rules(arrays) | _dead_end(arrays)
         if arrays.has_goal:
-            facts |= _traps(arrays) | ({} if arrays.start is None else _solutions(arrays))
+            facts |= _traps(arrays) | (_solutions(arrays) if arrays.starts else {})
     unknown = frozenset(name for name, value in facts.items() if value is _UNKNOWN)
     return Report(
         name=provenance.name,
         states=len(arrays),
         edges=len(arrays.moves.distinct),
         moves=len(arrays.moves),
+        starts=len(arrays.starts),
         truncated=arrays.truncated,
-        layers=None if arrays.start is None else np.bincount(arrays.depth + 1)[1:].tolist(),
+        layers=np.bincount(arrays.depth + 1)[1:].tolist() if arrays.starts else None,
         classes=decoder.keyed,
         goals_final=provenance.goals_final and arrays.has_goal,
         _unknown=unknown,
@@ -94,7 +97,7 @@ def _shape(arrays: Arrays) -> Facts:
         names = "in_degrees out_degrees components strongly_connected connected dead_ends"
         return dict.fromkeys(names.split(), _UNKNOWN) | {"acyclic": acyclic and _UNKNOWN}
     inward, outward = degree_arrays(arrays)
-    rooted = arrays.start is not None and bool(arrays.depth.min() == 0)
+    rooted = len(arrays.starts) == 1 and bool(arrays.depth.min() == 0)
     return {
         "in_degrees": _histogram(inward),
         "out_degrees": _histogram(outward),
@@ -140,7 +143,21 @@ def _solutions(arrays: Arrays) -> Facts:
     if optimal.found or not optimal.certain:
         facts["solution"] = _UNKNOWN
     if optimal.found and optimal.certain:
-        # A path through classes takes the rules to make real, and a loaded graph has none.
-        with suppress(*([ModelError] if arrays.decoder.problem is None else [])):
-            facts["solution"] = solution_of(arrays, next(optimal.paths()))
+        facts["solution"] = _real(arrays, next(optimal.paths()))
     return facts
+
+
+def _dead_end(arrays: Arrays) -> Facts:
+    if not arrays.starts:
+        return {}
+    path, waiting = path_to_dead_end(arrays), arrays.depth[arrays.open & (arrays.depth >= 0)]
+    if len(waiting) and (path is None or waiting.min() < len(path.moves)):
+        return {"dead_end_path": _UNKNOWN}
+    return {"dead_end_path": path and _real(arrays, path)}
+
+
+def _real(arrays: Arrays, path: Path) -> object:
+    """A path through classes takes the rules to make real, and a loaded graph has none."""
+    with suppress(*([ModelError] if arrays.decoder.problem is None else [])):
+        return solution_of(arrays, path)
+    return _UNKNOWN

@@ -5,13 +5,13 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
 import stategraph as sg
 from stategraph import formats, puzzles
-from stategraph.cli import checking, drawing, solving
+from stategraph.cli import checking, drawing, estimates, solving
 from stategraph.cli.models import Decorator, Invocation, given, refuse, stacked, with_model
 from stategraph.cli.status import DONE, LIMIT
 from stategraph.cli.streams import Say, printing
@@ -86,9 +86,10 @@ def program() -> None:
     """Generate, search, analyse and draw state spaces.
 
     MODEL is a built-in puzzle (hanoi --set discs=4), a Python file (model.py, or model.py:name), a
-    data file (roads.csv --start Arad --goal Bucharest) or a PDDL problem.
+    data file (roads.csv --start Arad --goal Bucharest), a PDDL problem or a Petri net (net.pnml).
 
-    Exit status: 0 done, 1 there is no solution, 2 bad input, 3 a limit left the answer open.
+    Exit status: 0 done, 1 there is no solution or a property fails, 2 bad input, 3 a limit left
+    the answer open.
     """
 
 
@@ -103,10 +104,12 @@ def analyze(model: Invocation, say: Say, as_json: bool, self_loops: bool, final_
     check = sg.check_heuristic(graph, model.estimates(graph)) if model.heuristic else None
     if as_json:
         say(
-            json.dumps(report.to_dict() | ({"heuristic": checking.as_data(check)} if check else {}))
+            json.dumps(
+                report.to_dict() | ({"heuristic": estimates.as_data(check)} if check else {})
+            )
         )
     else:
-        say(f"{report}\n\nThe heuristic\n{checking.as_text(check)}" if check else report)
+        say(f"{report}\n\nThe heuristic\n{estimates.as_text(check)}" if check else report)
     return LIMIT if report.truncated else DONE
 
 
@@ -116,6 +119,7 @@ def analyze(model: Invocation, say: Say, as_json: bool, self_loops: bool, final_
 @_self_loops
 @_flag("--all", "every", help="List every optimal solution.")
 @_flag("--loop-free", help="List every solution that repeats no state, shortest first.")
+@_flag("--distinct", help="List only one order of the same actions.")
 @_json
 @with_model
 def solve(
@@ -124,17 +128,48 @@ def solve(
     strategy: str | None,
     every: bool,
     loop_free: bool,
+    distinct: bool,
     as_json: bool,
     **search: object,
 ) -> int:
     """Print an optimal solution, or why there is none."""
+    if not (every or loop_free):
+        refuse(given(distinct=distinct), "needs --all or --loop-free")
     if strategy:
         refuse(given(all=every, loop_free=loop_free), "lists solutions itself; drop --strategy")
         return solving.by_strategy(model, say, strategy, as_json, given(**search))
     refuse(given(**search), "needs --strategy")
     if loop_free:
-        return solving.loop_free(model, say, as_json)
-    return solving.optimally(model.enough_to_solve(every=every), say, as_json, every)
+        return solving.loop_free(model, say, as_json, distinct)
+    return solving.optimally(model.enough_to_solve(every=every), say, as_json, every, distinct)
+
+
+@program.command()
+@click.option("--always", metavar="P", multiple=True, help="P holds in every state.")
+@click.option("--eventually", metavar="P", multiple=True, help="Every run comes to P.")
+@click.option("--leads-to", metavar="P Q", nargs=2, multiple=True, help="After P, Q comes.")
+@_flag("--no-dead-ends", help="Every state but a goal has a move.")
+@click.option(
+    "--fair",
+    metavar="[NAME]",
+    is_flag=False,
+    flag_value=checking.EACH_ACTION,
+    help="Only runs that are fair to each action, or to each process that a function names.",
+)
+@click.option("-o", "--output", metavar="FILE", help="Draw the first counterexample.")
+@_json
+@with_model
+def check(model: Invocation, say: Say, as_json: bool, output: str | None, **typed: Any) -> int:
+    """Check properties, and print a run that breaks each one that fails.
+
+    P and Q are functions in the Python file, or expressions such as "state[0] < 3". The fields or
+    keys of a state go by their own names. Each property can be repeated.
+    """
+    if output:
+        format_of(output)
+    return checking.check(
+        model, say, checking.Properties(**typed), as_json, output and model.output(output)
+    )
 
 
 @program.command()
@@ -189,6 +224,7 @@ def trace(
     "--layout", of=[*get_args(LayoutName), "FILE"], help="Where states go. A FILE has state,x,y."
 )
 @_choice("--color", of=get_args(ColorName), help="What colours mean.")
+@click.option("--outcome", metavar="NAME", help="The function that ends a game, for --color game.")
 @click.option("--highlight", metavar="STATE|solution|none", multiple=True, help="Can be repeated.")
 @click.option("--around", metavar="STATE", help="Only the states near this one.")
 @click.option("--radius", type=click.IntRange(0), help="How near, in moves.  [default: 2]")

@@ -14,6 +14,7 @@ from stategraph.cli.values import typed_state
 from stategraph.engines.sources import to_arrays
 from stategraph.formats.loading import load_positions
 from stategraph.formats.state_names import Finder
+from stategraph.model.any_of import Goals
 from stategraph.model.freezing import State, as_node
 from stategraph.render.scenes.options import LayoutName
 from stategraph.render.scenes.plain import Plain
@@ -44,6 +45,9 @@ def draw(model: Invocation, output: str, options: Given) -> int:
     if not output.lower().endswith(".gif"):
         refuse(take("delay"), "applies only to a .gif")
 
+    if "outcome" in options:
+        options["outcome"] = model.named("outcome", options["outcome"], [])
+
     thing: _Drawable
     if "tree" in kinds and take("whole"):
         refuse(take("round", "backward"), "does not go with --whole")
@@ -61,10 +65,12 @@ def draw(model: Invocation, output: str, options: Given) -> int:
         if options.keys().isdisjoint({"caption", "no_caption"}):
             options.setdefault("title", arrays.provenance.name)
     elif "board" in kinds:
-        thing = [_state(model.problem, text) for text in kinds["board"]]
+        thing = [state for text in kinds["board"] for state in _boards(model.problem, text)]
         options["show"] = model.problem.show or Plain(thing)
     else:
-        thing = graph = model.graph(**take("self_loops", "final_goals"))
+        thing = graph = model.graph(
+            **take("self_loops", "final_goals"), outcome=options.get("outcome")
+        )
         if model.heuristic and not ("plot" in kinds or "no_estimates" in options):
             options["estimates"] = model.estimates(graph) or True
 
@@ -92,12 +98,14 @@ def _rounds(result: sg.SearchResult, which: str) -> list[sg.SearchTree]:
     return [rounds[int(which) - 1]]
 
 
-def _state(problem: sg.Problem, text: str) -> State:
-    if text == "goal" and (problem.goal is None or callable(problem.goal)):
+def _boards(problem: sg.Problem, text: str) -> Sequence[State]:
+    if text == "start":
+        return problem.starts
+    if text != "goal":
+        return problem.replace(start=typed_state(problem.start, text, "board")).starts
+    if problem.goal is None or Goals.of(problem.goal).test:
         raise click.UsageError("--board goal needs a goal that is one state; name it with --goal")
-    if text in ("start", "goal"):
-        return problem.replace(start=getattr(problem, text)).start
-    return problem.replace(start=typed_state(problem.start, text, "board")).start
+    return problem.replace(start=problem.goal).starts
 
 
 def _for_draw(model: Invocation, thing: _Drawable, options: Given) -> Given:

@@ -13,13 +13,19 @@ import click
 
 import stategraph as sg
 from stategraph import puzzles
+from stategraph.analysis.checking import Checker
+from stategraph.analysis.games import Outcome, until_finished
 from stategraph.cli import python_models
+from stategraph.cli.conditions import condition
 from stategraph.cli.executors import executor_for
 from stategraph.cli.messages import line_of
 from stategraph.cli.script import Script
 from stategraph.cli.streams import results_apart
+from stategraph.cli.values import typed_markings
+from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import EngineChoice
 from stategraph.engines.sources import to_arrays
+from stategraph.model.any_of import Predicate, any_of
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.model.text import nearest
@@ -37,6 +43,7 @@ Given = dict[str, Any]
 class _LimitOptions(TypedDict):
     max_states: int | None
     max_depth: int | None
+    max_seconds: float | None
 
 
 OWN = "own"
@@ -51,10 +58,11 @@ _OPTIONS = [
         multiple=True,
         help="An argument of the puzzle, or of your function.",
     ),
-    click.option("--start", metavar="STATE", help="Start here."),
-    click.option("--goal", metavar="STATE", help="Look for this state."),
+    click.option("--start", metavar="STATE", multiple=True, help="Start here. Can be repeated."),
+    click.option("--goal", metavar="STATE", multiple=True, help="Look for this. Can be repeated."),
     click.option("--max-states", type=click.IntRange(1), help="Stop after so many states."),
     click.option("--max-depth", type=click.IntRange(0), help="Go at most so many moves deep."),
+    click.option("--max-seconds", type=float, help="Stop after about so long."),
     click.option("--undirected", is_flag=True, help="A data file's edges go both ways."),
     click.option(
         "--heuristic",
@@ -75,8 +83,8 @@ _OPTIONS = [
 ]
 _ONLY_FOR = {
     "settings": ("--set", "a puzzle", "a Python file"),
-    "start": ("--start", "a puzzle", "a Python file", "a data file"),
-    "goal": ("--goal", "a puzzle", "a Python file", "a data file"),
+    "start": ("--start", "a puzzle", "a Python file", "a data file", "a Petri net"),
+    "goal": ("--goal", "a puzzle", "a Python file", "a data file", "a Petri net"),
     "undirected": ("--undirected", "a data file"),
     "domain": ("--domain", "a PDDL problem"),
 }
@@ -86,10 +94,11 @@ _ONLY_FOR = {
 class Invocation:
     model: str
     settings: tuple[str, ...]
-    start: str | None
-    goal: str | None
+    start: tuple[str, ...]
+    goal: tuple[str, ...]
     max_states: int | None
     max_depth: int | None
+    max_seconds: float | None
     undirected: bool
     heuristic: str | None
     domain: str | None
@@ -101,7 +110,12 @@ class Invocation:
         file, colon, name = self.model.rpartition(":")
         named = bool(colon) and file.lower().endswith(".py")
         self._file, self._name = Path(file if named else self.model), name if named else None
-        kinds = {".py": "a Python file", ".pddl": "a PDDL problem", "": "a puzzle"}
+        kinds = {
+            ".py": "a Python file",
+            ".pddl": "a PDDL problem",
+            ".pnml": "a Petri net",
+            "": "a puzzle",
+        }
         self._kind = kinds.get(self._file.suffix.lower(), "a data file")
         self._puzzle = self.model.lower().replace("-", "_")
         if self._kind == "a puzzle" and self._puzzle not in puzzles.__all__:
@@ -125,7 +139,11 @@ class Invocation:
 
     @property
     def limits(self) -> _LimitOptions:
-        return {"max_states": self.max_states, "max_depth": self.max_depth}
+        return {
+            "max_states": self.max_states,
+            "max_depth": self.max_depth,
+            "max_seconds": self.max_seconds,
+        }
 
     @property
     def _is_whole_file(self) -> bool:
@@ -141,7 +159,10 @@ class Invocation:
                 raise click.UsageError("a PDDL problem needs its domain: add --domain FILE")
             return sg.load_pddl(self.domain, self.model)
         typed = {"start": self.start, "goal": self.goal}.items()
-        ends = {end: text for end, text in typed if text is not None}
+        ends = {end: texts for end, texts in typed if texts}
+        if self._kind == "a Petri net":
+            net = sg.load_pnml(self.model)
+            return net.replace(**{end: typed_markings(net.start, ends[end], end) for end in ends})
         settings: dict[str, str] = {}
         for setting in self.settings:
             name, equals, value = setting.partition("=")
@@ -171,8 +192,15 @@ class Invocation:
         """A strategy's name, or else a frontier in the Python file, which `search` checks."""
         return cast("StrategyName | sg.Frontier", self.named(option, name, STRATEGIES))
 
+    def condition(self, option: str, text: str) -> Predicate:
+        return condition(option, text, self.problem.start, self._names)
+
+    @property
+    def _names(self) -> dict[str, State]:
+        return vars(self._script.module) if self._script else {}
+
     def _in_file(self, option: str, name: str, choices: Collection[str]) -> State:
-        names = vars(self._script.module) if self._script else {}
+        names = self._names
         if name not in names:
             kinds = " or ".join(filter(None, [", ".join(choices), "a name in a Python model file"]))
             hint = nearest(name, [*choices, *names])
@@ -195,7 +223,11 @@ class Invocation:
 
     @property
     def _reading(self) -> Given:
-        return {"start": self.start, "goal": self.goal, "undirected": self.undirected}
+        return {
+            "start": any_of(self.start),
+            "goal": any_of(self.goal),
+            "undirected": self.undirected,
+        }
 
     def to_search(self) -> sg.Problem:
         """The problem, for a search that takes one node at a time."""
@@ -212,14 +244,17 @@ class Invocation:
         problem = problem.replace(goal=lambda _: False) if problem.goal is None else problem
         return sg.search(problem, strategy, trace=True, **self.search_options(options))
 
-    def graph(self, *, self_loops: bool = False, final_goals: bool = False) -> sg.StateGraph:
+    def graph(
+        self, *, self_loops: bool = False, final_goals: bool = False, outcome: Outcome | None = None
+    ) -> sg.StateGraph:
+        """With an `outcome`, finished games are not played on."""
         if self._is_whole_file and not final_goals:
             return sg.load(self.model, **self._reading)
         with self._executor() as executor:
             return sg.explore(
-                self.problem,
+                until_finished(self.problem, outcome) if outcome else self.problem,
                 **self.limits,
-                expand_goals=not final_goals,
+                expand_goals=not (final_goals or outcome),
                 self_loops=self_loops,
                 compact=True,
                 engine=self.engine,
@@ -230,8 +265,16 @@ class Invocation:
         if self._is_whole_file:
             return to_arrays(self.graph())
         with self._executor() as pool:
-            arrays = enough_to_solve(self.problem, **self.limits, engine=self.engine, executor=pool)
+            arrays = enough_to_solve(
+                self.problem, Limits.of(**self.limits), engine=self.engine, executor=pool
+            )
         return with_every_goal(arrays) if every else arrays
+
+    @contextmanager
+    def checker(self) -> Iterator[Checker]:
+        source = self.graph() if self._is_whole_file else self.problem
+        with self._executor() as pool:
+            yield Checker(source, Limits.of(**self.limits), engine=self.engine, executor=pool)
 
     def _executor(self) -> AbstractContextManager[Executor | None]:
         _ = self.problem  # first, so that a fault in it starts no workers

@@ -2,15 +2,20 @@
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sized
+from functools import partial
 
 from stategraph.cli.script import NAME, Exited, Script, users_faults
 from stategraph.cli.values import typed_argument, typed_state
 from stategraph.errors import ModelError
-from stategraph.model import Problem
+from stategraph.model import AnyOf, Problem, freeze
+from stategraph.model.any_of import Goals, any_of
+from stategraph.model.caller import Caller
 from stategraph.model.text import brief, nearest
 
 Maker = Problem | Callable[..., object]
+Ends = dict[str, tuple[str, ...]]
+"""The texts of ``--start`` and of ``--goal``, where there are any."""
 
 
 def from_file(script: Script, name: str | None) -> Maker:
@@ -65,8 +70,8 @@ def _signature(function: Callable[..., object]) -> inspect.Signature:
     return inspect.signature(function)
 
 
-def made(maker: Maker, settings: dict[str, str], ends: dict[str, str]) -> Problem:
-    """The problem for the texts of ``--set``. `ends` may hold those of a start and a goal."""
+def made(maker: Maker, settings: dict[str, str], ends: Ends) -> Problem:
+    """The problem for the texts of ``--set``."""
     if isinstance(maker, Problem):
         if settings:
             raise ModelError("--set needs a function that returns a Problem, not a Problem itself")
@@ -75,7 +80,10 @@ def made(maker: Maker, settings: dict[str, str], ends: dict[str, str]) -> Proble
     defaults = {key: parameter.default for key, parameter in signature.parameters.items()}
     arguments = {key: typed_argument(text, defaults.get(key)) for key, text in settings.items()}
     for end in ends.keys() & defaults:  # with no comma, 1203 is a whole state and not one cell
-        arguments[end] = typed_argument(ends[end], defaults[end] if "," in ends[end] else None)
+        text, *others = ends[end]
+        if others:
+            return _joined(end, [made(maker, settings, ends | {end: (t,)}) for t in ends[end]])
+        arguments[end] = typed_argument(text, defaults[end] if "," in text else None)
     try:
         signature.bind(**arguments)
     except TypeError as error:
@@ -88,6 +96,26 @@ def made(maker: Maker, settings: dict[str, str], ends: dict[str, str]) -> Proble
     return _with_ends(problem, {end: text for end, text in ends.items() if end not in defaults})
 
 
-def _with_ends(problem: Problem, ends: dict[str, str]) -> Problem:
-    states = {end: typed_state(problem.start, text, end) for end, text in ends.items()}
+def _joined(end: str, problems: list[Problem]) -> Problem:
+    """One problem for those that a function made, each for another start or goal."""
+    first = problems[0]
+    if end == "start":
+        goals = {freeze(Goals.of(each.goal).states) for each in problems}
+        joined = first.replace(start=AnyOf(*(s for each in problems for s in each.starts)))
+        return _unless_several(goals, joined, "start", "goal")
+    joined = first.replace(goal=AnyOf(*(each.goal for each in problems)), heuristic=None)
+    if all(each.heuristic is not None for each in problems):  # each is for its own goal
+        estimates = [partial(Caller(each).estimate, each.heuristic) for each in problems]
+        joined = joined.replace(heuristic=lambda state: min(h(state) for h in estimates))
+    return _unless_several({freeze(each.starts) for each in problems}, joined, "goal", "start")
+
+
+def _unless_several(others: Sized, joined: Problem, end: str, other: str) -> Problem:
+    if len(others) > 1:
+        raise ModelError(f"each --{end} comes with another {other}; choose one with --{other}")
+    return joined
+
+
+def _with_ends(problem: Problem, ends: Ends) -> Problem:
+    states = {end: any_of(typed_state(problem.start, t, end) for t in ends[end]) for end in ends}
     return problem.replace(**states)

@@ -4,7 +4,6 @@ import json
 import textwrap
 from collections.abc import Iterable
 from functools import partial
-from itertools import islice
 
 import stategraph as sg
 from stategraph.analysis.explanation import Explanation, explain_arrays
@@ -18,6 +17,7 @@ from stategraph.model.costs import cost_text
 from stategraph.model.text import counted
 from stategraph.space.arrays import Arrays
 from stategraph.space.optimal import Optimal
+from stategraph.traversal.listing import first_orders
 from stategraph.traversal.result import Status
 
 
@@ -35,7 +35,7 @@ def by_strategy(model: Invocation, say: Say, strategy: str, as_json: bool, optio
     return OF_SEARCH[result.status]
 
 
-def optimally(arrays: Arrays, say: Say, as_json: bool, every: bool) -> int:
+def optimally(arrays: Arrays, say: Say, as_json: bool, every: bool, distinct: bool = False) -> int:
     arrays.need_goals()
     best = Optimal(arrays, arrays.goal)
     if not best.found:
@@ -46,9 +46,11 @@ def optimally(arrays: Arrays, say: Say, as_json: bool, every: bool) -> int:
         say(json.dumps(facts) if as_json else f"{verdict} {why}")
         return UNSOLVABLE if why.proved else LIMIT
     sure = best.complete if every else best.certain
-    found = map(partial(solution_of, arrays), islice(best.paths(), None if every else 1))
+    found = map(partial(solution_of, arrays), best.paths(distinct=distinct))
     if every:
-        _list(say, found, as_json, "solved" if sure else "limit")
+        _list(
+            say, first_orders(found) if distinct else found, as_json, "solved" if sure else "limit"
+        )
     elif as_json:
         say(json.dumps(_facts("solved" if sure else "limit", next(found), None)))
     else:
@@ -61,11 +63,11 @@ def optimally(arrays: Arrays, say: Say, as_json: bool, every: bool) -> int:
     return DONE
 
 
-def loop_free(model: Invocation, say: Say, as_json: bool) -> int:
+def loop_free(model: Invocation, say: Say, as_json: bool, distinct: bool) -> int:
     graph = model.graph(final_goals=True)
     if not graph.goals:  # then only the reasons are printed
         return optimally(to_arrays(graph), say, as_json, every=True)
-    _list(say, sg.solutions(graph), as_json, "solved")
+    _list(say, sg.solutions(graph, distinct=distinct), as_json, "solved")
     return DONE
 
 

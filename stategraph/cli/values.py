@@ -7,8 +7,9 @@ from contextlib import suppress
 from enum import Enum
 
 from stategraph.errors import ModelError
+from stategraph.model.any_of import any_of
 from stategraph.model.freezing import State
-from stategraph.model.text import brief
+from stategraph.model.text import brief, nearest
 from stategraph.space.shape import OtherShape, Shape
 
 
@@ -77,6 +78,24 @@ def typed_state(start: State, text: str, end: str) -> State:
         if type(start) in (tuple, list):
             return type(start)(value)
     raise ModelError(f"--{end} {text} does not look like a state; the start is {brief(start)}")
+
+
+def typed_markings(start: dict[str, int], texts: tuple[str, ...], end: str) -> State:
+    """Markings of a Petri net, typed as they print. A place that is left out is empty.
+
+    >>> typed_markings({"a": 1, "b": 0, "c": 0}, ("b, c=2",), "goal")
+    {'a': 0, 'b': 1, 'c': 2}
+    """
+    markings = [dict.fromkeys(start, 0) for _ in texts]
+    for marking, text in zip(markings, texts, strict=True):
+        for entry in filter(None, map(str.strip, text.split(","))):
+            counted = None if entry in start else re.fullmatch(r"(.*?)\s*[=×]\s*([0-9]+)", entry)
+            place = counted[1] if counted else entry
+            if place not in start:
+                hint = nearest(place, start) or "; write a marking as p,q=2"
+                raise ModelError(f"--{end} names {place!r}, which is no place{hint}")
+            marking[place] += int(counted[2]) if counted else 1
+    return any_of(markings)
 
 
 def _cell_like(known: State, typed: State) -> State:

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
 from operator import itemgetter
 
@@ -64,8 +65,8 @@ class Compiled:
         forget_classes()  # one may have been given a method since it was last read
         self._guess(sample)
         self._row = Row(self.form, self.key_form, runner.label_of)
-        self.goal: Ints | None = None
-        """The cells of a goal state, if it fits. Those that are not compared are 0."""
+        self.goals: Ints
+        """The cells of each goal state that fits. Those that are not compared are 0."""
         self.program = Program(self._layout(sample))
         self._functions: dict[tuple[routines.Function, Callable[..., None]], tuple[int, str]] = {}
         self.time_by_place: Counter[tuple[Place, str]] = Counter()
@@ -86,6 +87,15 @@ class Compiled:
             self._add(op.CHILDREN, routines.by_rules, "the rules", rules)
         if self.key_form or problem.forbid:
             self._add(op.ADMIT, routines.admit, "key", problem.key, problem.forbid)
+
+    def anew(self) -> "Compiled":
+        """Another for the same rows. It has recorded nothing, and what it learns is its own."""
+        twin = copy(self)
+        twin.codes, twin._functions, twin.time_by_place = self.codes.reopened(), {}, Counter()
+        twin._evaluator = Evaluator(twin.codes)
+        twin._row = Row(self.form, self.key_form, self._runner.label_of)
+        twin.forget()
+        return twin
 
     def _guess(self, sample: Sample) -> None:
         runner, codes = self._runner, self.codes
@@ -125,11 +135,12 @@ class Compiled:
             raise misfit.refusal() from None
         cells = self.form.cells() + (key_form.cells() if key_form else [])
         first = len(cells) - len(compared.cells())
-        if self._runner.goal_key is not None:
-            with suppress(Misfit):  # then no state that fits is the goal
-                goal = compared.store(self._evaluator, self._runner.goal_key, True)
-                self.goal = np.array([0] * first + goal, np.int64)
-                ranges = _ranges([*ranges.tolist(), self.goal.tolist()])
+        goals = []
+        for key in self._runner.goal_states:
+            with suppress(Misfit):  # then no state that fits is this goal
+                goals.append([0] * first + compared.store(self._evaluator, key, True))
+        self.goals = np.array(goals, np.int64).reshape(len(goals), len(cells))
+        ranges = _ranges([*ranges.tolist(), *goals])
         families: dict[tuple[str, type], list[int]] = {}
         for cell, (path, kind) in enumerate(cells):
             families.setdefault((re.sub(r"\[[^]]*\]", "", path), kind), []).append(cell)
@@ -176,7 +187,7 @@ class Compiled:
     def widen(self, rows: Ints, outgrown: Outgrown) -> Ints:
         """Change the layout, and return `rows` in the new one. All other rows are then void."""
         old = self.program.layout
-        kept = [rows] if self.goal is None else [rows, old.pack(self.goal[None])]
+        kept = rows, old.pack(self.goals)
         used = np.array([np.bitwise_or.reduce(part, axis=0) for part in kept])
         self.program.set_layout(old.widened(used, outgrown.cell, outgrown.value))
         return self.program.layout.repack(rows, old)

@@ -1,16 +1,16 @@
 """Rows of the compiler's as a graph's nodes."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from stategraph.compiler.compiled import Compiled
+from stategraph.compiler.compiled import Compiled, Outgrown
 from stategraph.compiler.forms import Fixed, Leaf, Misfit
 from stategraph.compiler.recording.recorder import Evaluator
-from stategraph.compiler.refusal import Refusal
+from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.errors import ModelError
 from stategraph.limits import collector_paused
 from stategraph.model.equality import equality
@@ -19,19 +19,23 @@ from stategraph.space.decoder import Originals, Rebuilt, Thaw
 from stategraph.space.links import Ints
 from stategraph.space.packing import MOST_VALUES, PackedStates, Packing, RowIndex, can_pack
 from stategraph.space.shape import Shape
-from stategraph.space.states import ListedStates, States
+from stategraph.space.states import Column, ListedStates, States
 
 _CHUNK = 1 << 12
+_WORTH_COMPILING = 20_000  # states
+_LEARNING, _CALLING = 0.3, 2e-6
+"""The seconds that recording a function may take, and more for each state that it has spared."""
 _LISTED = 2_000_000
 """Up to so many states are made into objects for good, once look-ups have taken as long as that."""
 
 
 class CodedStates(States):
-    """The program is left behind, and the codes are closed."""
+    """The program is left behind, and the codes are closed. Each function gets a new program."""
 
     def __init__(self, compiled: Compiled, rows: Ints) -> None:
         self._form, self._codes, self._rows = compiled.form, compiled.codes, rows
         self._layout, self._by_cells = compiled.program.layout, compiled.key_form is None
+        self._compiled = compiled.anew()
         self._codes.closed, self._evaluator = True, Evaluator(self._codes)
         self._index, self._look_ups = RowIndex(rows), 0
         self._listed: ListedStates | None = None
@@ -74,6 +78,35 @@ class CodedStates(States):
             return self._listed.take(numbers)
         chunks = (self._rows[numbers[at : at + _CHUNK]] for at in range(0, len(numbers), _CHUNK))
         return chain.from_iterable(map(self._nodes, chunks))
+
+    def evaluated(self, function: Callable[[State], int]) -> Ints | None:
+        if len(self) < _WORTH_COMPILING:
+            return None
+        compiled, found, done = self._compiled.anew(), np.empty(len(self), np.int64), 0
+        try:
+            while done < len(self):
+                rows = self._rows[done : done + min(64 + done // 2, 1 << 15)]
+                found[done : done + len(rows)] = np.array(
+                    compiled.values(function, "function", rows)
+                )
+                done += len(rows)
+                is_slow = compiled.time_by_place.total() > _LEARNING + _CALLING * done
+                if is_slow or function(next(self._states(rows[-1:]))) != found[done - 1]:
+                    return None
+        except (Refusal, Rebuild, Outgrown):
+            return None
+        return found
+
+    def columns(self) -> Iterator[Column] | None:
+        if not self._shape:
+            return None
+        return (
+            (
+                np.concatenate(list(self._column(cell))),
+                None if kind is int else partial(self._codes.decode, kind=kind),
+            )
+            for cell, (_, kind) in enumerate(self._form.cells())
+        )
 
     def _cells(self, node: Hashable) -> list[int] | None:
         try:

@@ -23,6 +23,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from stategraph.errors import ModelError, StateGraphError
+from stategraph.model.any_of import Goals, any_of
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
 from stategraph.model.merges import Successor
@@ -91,8 +92,9 @@ class Shipment:
     """The rules of one run, as they are sent to workers."""
 
     def __init__(self, problem: Definition, goals_final: bool) -> None:
-        goal = problem.goal if goals_final or not callable(problem.goal) else None
-        self.rules = _Job(problem.replace(goal=goal, heuristic=None, show=None), goals_final)
+        goal = problem.goal if goals_final else any_of(Goals.of(problem.goal).states)
+        needed = problem.replace(start=problem.start, goal=goal, heuristic=None, show=None)
+        self.rules = _Job(needed, goals_final)
         self.run = uuid.uuid4().hex
         self.size = 0
         """The bytes that travel with each batch."""

@@ -1,11 +1,12 @@
 """What the engines have in common."""
 
+import math
 import sys
 from dataclasses import dataclass
 from enum import Flag, auto
 from typing import Protocol
 
-from stategraph.limits import check_limit
+from stategraph.limits import check_limit, deadline_in
 from stategraph.model.freezing import State
 from stategraph.space.decoder import Decoder
 from stategraph.space.links import Ints, Links
@@ -23,6 +24,8 @@ class Limits:
     states: int = sys.maxsize
     depth: int = sys.maxsize
     """States this deep are not expanded."""
+    deadline: float = math.inf
+    """By `time.monotonic`."""
     goals_final: bool = False
     stop_at_goal: bool = False
     """After the first goal, states are neither expanded nor tested."""
@@ -32,6 +35,7 @@ class Limits:
         cls,
         max_states: int | None,
         max_depth: int | None = None,
+        max_seconds: float | None = None,
         *,
         goals_final: bool = False,
         stop_at_goal: bool = False,
@@ -41,7 +45,20 @@ class Limits:
             check_limit("max_states", max_states, 1),
             check_limit("max_depth", max_depth, 0),
         )
-        return cls(states, depth, goals_final, stop_at_goal)
+        return cls(states, depth, deadline_in(max_seconds), goals_final, stop_at_goal)
+
+    @property
+    def is_timed(self) -> bool:
+        return self.deadline < math.inf
+
+    @property
+    def bounds_size(self) -> bool:
+        return min(self.states, self.depth) < sys.maxsize
+
+    @property
+    def are_set(self) -> bool:
+        """Whether the user has said how far to go."""
+        return self.bounds_size or self.is_timed
 
 
 class Halt(Flag):
@@ -100,11 +117,14 @@ class Engine(Protocol):
     def moves(self) -> int:
         """How many moves are known."""
 
+    def add_starts(self, states: list[State]) -> None:
+        """The first roots, which fit. All that they lead to comes before any other root."""
+
     def add_root(self, state: State) -> None:
         """Add a state at depth 0, unless it is known."""
 
     def advance(self, count: int) -> None:
-        """Deal with up to `count` more states."""
+        """Deal with up to `count` more states. After Ctrl-C, it can still be closed and go on."""
 
     def close(self) -> None:
         """Expand no more states."""

@@ -2,20 +2,20 @@
 
 import dataclasses
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
+from functools import cache, partial
 from typing import TYPE_CHECKING, Literal, get_args
 
 import networkx as nx
 
 from stategraph import limits as guards
 from stategraph.engines.compiled.choice import Choice
-from stategraph.engines.engine import EXPANDED, GOAL, Engine, Halt, Limits
+from stategraph.engines.engine import Engine, Limits
 from stategraph.engines.python_engine import PythonEngine
+from stategraph.engines.strides import WAYS_ON, GiveUp, Strides
 from stategraph.errors import (
-    LIMITS,
     Hint,
-    LimitError,
     ModelError,
     OptionError,
     check_choice,
@@ -24,24 +24,21 @@ from stategraph.errors import (
 from stategraph.limits import Guard, collector_paused
 from stategraph.model import Problem
 from stategraph.model.definition import Definition
-from stategraph.model.freezing import S, State, is_plain
-from stategraph.model.kinds import in_types_of
-from stategraph.model.rules import Label
+from stategraph.model.freezing import S, State
 from stategraph.model.runner import Runner
-from stategraph.model.text import brief, in_fixed_order
+from stategraph.model.text import brief
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import MOST_STATES
-from stategraph.space.provenance import Provenance
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 EngineChoice = Literal["auto", "python", "compiled"]
-GiveUp = Callable[[int, Sequence[Label]], bool]
-"""Asked now and then, with the states' number and the kinds of move, whether to stop expanding."""
 
-_WAYS_ON = "Pass ", LIMITS, " for a part of it"
+_FILLING = 1e-6
+"""About how many seconds an ordinary graph takes to build, for each state or move."""
+
+_interrupted: Callable[[], StateGraph] | None = None
 
 
 def explore(
@@ -49,6 +46,7 @@ def explore(
     *,
     max_states: int | None = None,
     max_depth: int | None = None,
+    max_seconds: float | None = None,
     expand_goals: bool = True,
     self_loops: bool = False,
     universe: Iterable[S] | None = None,
@@ -63,9 +61,10 @@ def explore(
     ----------
     problem
         What to explore.
-    max_states, max_depth
-        Stop there, and give a truncated graph. With neither, an ordinary graph of more than
-        10 million states plus moves is a `LimitError`. So is running short of memory, always.
+    max_states, max_depth, max_seconds
+        Stop there, and give a truncated graph, which always has all the starts. With no limit, an
+        ordinary graph of more than 10 million states plus moves is a `LimitError`. So is running
+        short of memory, always. After Ctrl-C, `interrupted` gives the part that was explored.
     expand_goals
         If false, goals are final: no move leaves them.
     self_loops
@@ -103,7 +102,7 @@ def explore(
     """
     arrays = explore_arrays(
         problem,
-        Limits.of(max_states, max_depth, goals_final=not expand_goals),
+        Limits.of(max_states, max_depth, max_seconds, goals_final=not expand_goals),
         self_loops=self_loops,
         universe=universe,
         compact=compact,
@@ -111,7 +110,11 @@ def explore(
         executor=executor,
         progress=progress,
     )
-    return StateGraph._from_arrays(arrays, compact=compact)
+    try:
+        return StateGraph._from_arrays(arrays, compact=compact)
+    except KeyboardInterrupt as interrupt:
+        _keep(interrupt, lambda: arrays)
+        raise
 
 
 def check_problem(problem: object, wanted: str = "a Problem") -> Problem:
@@ -138,37 +141,79 @@ def explore_arrays(
     """See `explore`. Unless `compact`, the space must be small enough for an ordinary graph."""
     check_problem(problem)
     check_choice("engine", engine, get_args(EngineChoice))
-    ways_on = _WAYS_ON if compact else (*_WAYS_ON, Hint(", or compact=True", ""))
-    most = sys.maxsize if compact or min(limits.states, limits.depth) < sys.maxsize else guards.MOST
+    global _interrupted
+    _interrupted = None
+    ways_on = WAYS_ON if compact else (*WAYS_ON, Hint(", or compact=True", ""))
+    most = sys.maxsize if compact or limits.bounds_size else guards.MOST
+    limits = dataclasses.replace(limits, states=max(limits.states, len(problem.starts)))
     with Guard("exploring", ways_on, progress) as guard, collector_paused(), ExitStack() as end:
         chosen, runner = _engine(problem, limits, self_loops, engine, executor, end)
-        chosen.add_root(runner.begin()[0])
-        run = _Strides(chosen, runner, guard, most)
-        run.to_the_end(give_up)
-        reached, cut_short = run.engine.size, run.is_full
-        if universe is not None and not cut_short:
-            run.add_universe(universe)
-            cut_short = run.is_full
-            run.to_the_end(give_up)
-        done = run.engine.result()
-        done.depth[reached:] = -1
-        provenance = dataclasses.replace(
-            _provenance(problem, limits),
-            engine=done.engine,
-            why_python=done.why_python,
-            universe_cut=universe is not None and cut_short,
-        )
-        marks = done.flags & GOAL > 0, done.flags & EXPANDED > 0
-        arrays = Arrays(
-            done.states, done.moves, runner.labels, *marks, 0, provenance, done.depth, done.decoder
-        )
-        if runner.slips.doubt and done.engine == "compiled" and not arrays.truncated:
-            keys = done.decoder.classes if done.decoder.keyed else arrays.states
-            runner.slips.doubt.see_all(keys)  # that engine has shown it none
-        runner.finish(
-            len(arrays), "answers", complete=not arrays.truncated, solved=bool(arrays.goal.any())
-        )
+        run = Strides(chosen, runner, limits, guard, give_up, most, 0 if compact else _FILLING)
+        run.begin(has_universe=universe is not None)
+        try:
+            run.to_the_end()
+            if universe is not None:
+                run.add_universe(universe)
+                run.to_the_end()
+        except KeyboardInterrupt as interrupt:
+            _keep(interrupt, partial(_cut_short, run, checked=executor is None))
+            raise
+        return _checked(run.arrays(), runner)
+
+
+def _checked(arrays: Arrays, runner: Runner) -> Arrays:
+    if arrays.provenance.engine == "compiled" and not arrays.truncated:
+        for doubt in runner.slips.doubts:  # that engine has shown them no keys
+            doubt.see_all(arrays.decoder.classes if arrays.decoder.keyed else arrays.states)
+    solved = bool(arrays.goal.any())
+    runner.finish(len(arrays), "answers", complete=not arrays.truncated, solved=solved)
     return arrays
+
+
+def _keep(interrupt: KeyboardInterrupt, arrays: Callable[[], Arrays]) -> None:
+    global _interrupted
+    _interrupted = cache(lambda: StateGraph._from_arrays(arrays(), compact=True))
+    interrupt.add_note("stategraph.interrupted() gives the part that was explored.")
+
+
+def _cut_short(run: Strides, *, checked: bool) -> Arrays:
+    """The last checks on the model may need the workers, and those are gone."""
+    with Guard("exploring", WAYS_ON, progress=False) as run.guard, collector_paused():
+        run.is_stopped, run.most = True, sys.maxsize
+        run.to_the_end()
+        return _checked(run.arrays(), run.runner) if checked else run.arrays()
+
+
+def interrupted() -> StateGraph:
+    """The part of a space that had been explored when you pressed Ctrl-C.
+
+    It is kept until the next exploration begins.
+
+    Returns
+    -------
+    StateGraph
+        A compact graph, which is usually truncated.
+
+    Raises
+    ------
+    ModelError
+        If the last exploration was not interrupted.
+
+    Examples
+    --------
+    >>> def count(n):
+    ...     if n == 3:
+    ...         raise KeyboardInterrupt  # as Ctrl-C does
+    ...     return n + 1
+    >>> try:
+    ...     explore(Problem(0, [count]))
+    ... except KeyboardInterrupt:
+    ...     print(list(interrupted()))
+    [0, 1, 2, 3]
+    """
+    if _interrupted is None:
+        raise ModelError("the last exploration was not interrupted, so no part of it was kept")
+    return _interrupted()
 
 
 def _engine(
@@ -193,72 +238,3 @@ def _engine(
     if runner.explicit:  # a written-out graph has no rules to evaluate
         return PythonEngine(runner, limits), runner
     return WorkersEngine(runner, limits, workers), runner
-
-
-def _provenance(problem: Definition, limits: Limits) -> Provenance:
-    costs = [0 if callable(rule.cost) else rule.cost for rule in problem.rules or ()]
-    return Provenance(
-        name=problem.name,
-        rules=None if problem.rules is None else tuple(rule.name for rule in problem.rules),
-        has_goal=problem.goal is not None,
-        goals_final=limits.goals_final,
-        least_cost=min(costs, default=0),
-    )
-
-
-@dataclasses.dataclass
-class _Strides:
-    """Advances the engines in strides, and looks after the guards between them."""
-
-    engine: Engine
-    runner: Runner
-    guard: Guard
-    most: int
-    """More states plus moves than this are an error."""
-
-    @property
-    def is_full(self) -> bool:
-        return Halt.FULL in self.engine.halt
-
-    def to_the_end(self, give_up: GiveUp) -> None:
-        while not self.engine.finished:
-            self.engine.advance(self._tick())
-            self._check_size()
-            if give_up(self.engine.size, self.runner.labels):
-                self.engine.close()
-
-    def add_universe(self, universe: Iterable[State]) -> None:
-        if not isinstance(universe, Iterable):
-            raise OptionError(f"universe must be an iterable of states, not {brief(universe)}")
-        runner, due = self.runner, 0
-        are_twins = type(start := runner.problem.start) is tuple and is_plain(start)
-        for count, state in enumerate(in_fixed_order(universe)):
-            if state is None:
-                raise ModelError("the universe holds None, which cannot be a state")
-            if runner.explicit:
-                state = runner.explicit.node(state, "state")
-            else:
-                state = runner.copy(state if are_twins else in_types_of(start, state))
-            if not runner.forbidden(state):
-                self.engine.add_root(state)
-            while self.engine.is_behind:
-                self.engine.advance(self._tick())
-            if self.is_full:
-                return
-            if count == due:
-                due += self._tick()
-                self._check_size()
-
-    def _tick(self) -> int:
-        return self.guard.tick(self.engine.size, slack=self.engine.slack)
-
-    def _check_size(self) -> None:
-        size, moves = self.engine.size, self.engine.moves
-        if size + moves > self.most:
-            raise LimitError(
-                f"the space passed {self.most:,} states plus moves, and may be endless. ",
-                *_WAYS_ON,
-                Hint(", or compact=True if it is finite but large", ""),
-            )
-        if size >= MOST_STATES:
-            raise LimitError(f"a graph holds fewer than {MOST_STATES:,} states. ", *_WAYS_ON)

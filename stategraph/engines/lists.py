@@ -5,6 +5,8 @@ from collections.abc import Hashable
 
 from stategraph.model.freezing import State
 
+Lengths = tuple[int, int, int]
+
 
 class Full(Exception):
     """A state is turned away."""
@@ -33,3 +35,15 @@ class Lists:
             self.keys.append(key)
             self.depth.append(depth)
         return number
+
+    def lengths(self) -> Lengths:
+        """Between two states, that is a point to go back to."""
+        return len(self.states), len(self.flags), len(self.targets)
+
+    def cut_back(self, lengths: Lengths) -> None:
+        """Undo all since then, whatever line an interrupt came in."""
+        size, done, moves = lengths
+        while len(self.numbers) > size:
+            self.numbers.popitem()
+        del self.states[size:], self.keys[size:], self.depth[size:]
+        del self.flags[done:], self.offsets[done + 1 :], self.targets[moves:], self.labels[moves:]

@@ -8,11 +8,13 @@ import numpy as np
 
 from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Result
 from stategraph.engines.lists import Full, Lists
+from stategraph.engines.solutions import discovery
 from stategraph.engines.sweep import Sweep
 from stategraph.errors import ModelError
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State, as_node, freeze
 from stategraph.model.runner import Child, Runner
+from stategraph.model.solution import add_path
 from stategraph.space.decoder import Decoder, Originals
 from stategraph.space.links import Links
 from stategraph.space.states import ListedStates
@@ -60,20 +62,27 @@ class PythonEngine(Lists):
         return len(self.targets)
 
     def add_root(self, state: State) -> None:
-        key, self.roots = self.runner.identity(state), self.roots + 1
+        key, before = self.runner.identity(state), self.lengths()
         self.runner.meet(state, key)
         try:
             self.number(state, key, 0)
         except Full:
             self.halt |= Halt.FULL
+        except KeyboardInterrupt:
+            self.cut_back(before)
+            raise
+        self.roots += 1
 
     def add_roots(self, states: list[State]) -> None:
         for state in states:
             self.add_root(state)
 
+    add_starts = add_roots
+
     def advance(self, count: int) -> None:
         stop, depth, flags = self.done + count, self.depth, self.flags
         while (first := len(flags)) < min(stop, len(depth)) and Halt.AT_GOAL not in self.halt:
+            before = self.lengths()
             try:
                 unwatched = min(self.runner.unwatched, stop - first, _SWEEP)
                 if self._sweep and unwatched and depth[first] < self.deepest:
@@ -84,6 +93,15 @@ class PythonEngine(Lists):
             except Full:
                 self.offsets.append(len(self.targets))
                 self.halt |= Halt.FULL | Halt.CLOSED
+            except KeyboardInterrupt:
+                self.cut_back(before)
+                raise
+            except ModelError as error:
+                if error.__cause__:
+                    moves = Links(*map(np.array, (self.offsets, self.targets, self.labels)))
+                    path = discovery(self.runner, moves, depth, moves.size, self.states.__getitem__)
+                    add_path(error, path)
+                raise
             if self.limits.stop_at_goal and flags[-1] & GOAL:
                 self.halt |= Halt.AT_GOAL
         if Halt.AT_GOAL in self.halt:

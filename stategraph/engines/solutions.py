@@ -1,6 +1,6 @@
 """From a path in the arrays to a solution in the user's own states."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -10,32 +10,32 @@ from stategraph.model.freezing import State
 from stategraph.model.replay import lift
 from stategraph.model.runner import Runner
 from stategraph.space.arrays import Arrays
+from stategraph.space.links import Ints, Links, Path
 
 
-def solution_of(arrays: Arrays, path: Iterable[int]) -> Solution:
-    """The moves with these numbers, made from the start. Among classes, that takes the rules."""
-    decoder, path = arrays.decoder, list(path)
-    first = decoder.state(arrays.states[arrays.need_start()])
-    solved = bool(arrays.goal[arrays.moves.targets[path[-1]] if path else arrays.need_start()])
+def solution_of(arrays: Arrays, path: Path) -> Solution:
+    """A path's moves, in the user's own states. Among classes, that takes the rules."""
+    decoder, numbers = arrays.decoder, arrays.moves.along(path)
+    first, solved = decoder.state(arrays.states[path.start]), bool(arrays.goal[numbers[-1]])
     if decoder.keyed and not _is_real(arrays, path):
         runner = Runner(decoder.need_problem("a path through classes"), self_loops=True)
-        lifted = lift(runner, first, (_step(arrays, move) for move in path))
+        lifted = lift(runner, first, (_step(arrays, move) for move in path.moves))
         return runner.solution(first, lifted, solved=solved)
     state, moves = first, []
-    targets = arrays.states.take(arrays.moves.targets[path])
-    for label, node in zip(arrays.moves.labels[path].tolist(), targets, strict=True):
+    targets = arrays.states.take(numbers[1:])
+    for label, node in zip(arrays.moves.labels[path.moves].tolist(), targets, strict=True):
         action, cost = arrays.table[label]
         moves.append(Move(state, action, decoder.state(node), cost))
         state = moves[-1].target
     return decoder.caller.solution(first, moves, solved=solved)
 
 
-def _is_real(arrays: Arrays, path: list[int]) -> bool:
+def _is_real(arrays: Arrays, path: Path) -> bool:
     """Whether each move is the one that discovered its target, and so really leads to it."""
-    if arrays.decoder.problem is not None or arrays.start != 0:
+    if arrays.decoder.problem is not None or arrays.starts != list(range(len(arrays.starts))):
         return False
     targets, first = np.unique(arrays.moves.targets, return_index=True)
-    return bool(np.isin(path, first[targets != 0]).all())
+    return bool(np.isin(path.moves, first[targets >= len(arrays.starts)]).all())
 
 
 def _step(arrays: Arrays, number: int) -> tuple[State, Cost, int]:
@@ -43,3 +43,23 @@ def _step(arrays: Arrays, number: int) -> tuple[State, Cost, int]:
     row = arrays.moves.row(arrays.moves.sources[number])
     earlier = sum(arrays.move(other)[2:] == move[2:] for other in range(row.start, number))
     return arrays.decoder.thaw(move.target), move.cost, earlier
+
+
+def discovery(
+    runner: Runner,
+    moves: Links,
+    depth: Sequence[int] | Ints,
+    last: int,
+    state_of: Callable[[int], State],
+) -> Solution:
+    """The moves by which an engine that is still at work has come to a state."""
+    # States are numbered as they are found, so the move that found one set a new record.
+    highest, path = np.maximum.accumulate(moves.targets), []
+    state = runner.copy(state_of(last))
+    while depth[last]:
+        move = highest.searchsorted(highest.dtype.type(last))
+        last = int(moves.offsets.searchsorted(move, side="right")) - 1
+        action, cost = runner.labels[moves.labels[move]]
+        path.append(Move(runner.copy(state_of(last)), action, state, cost))
+        state = path[-1].source
+    return runner.solution(state, path[::-1], solved=False)

@@ -4,15 +4,16 @@ import re
 from typing import Protocol, TypeAlias
 
 import networkx as nx
-import numpy as np
 
 from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import check_problem, explore_arrays
+from stategraph.errors import OptionError
 from stategraph.model import Problem
-from stategraph.model.definition import Goal
+from stategraph.model.any_of import Goals, members_of
+from stategraph.model.definition import Goal, Start
 from stategraph.model.explicit import Graph, N, check_edge_costs, not_in_graph
 from stategraph.model.freezing import S, State, as_node
-from stategraph.model.goals import GoalDoubt
+from stategraph.model.goals import doubts_about
 from stategraph.model.text import literal
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
@@ -34,10 +35,17 @@ _NAMES_A_CLASS = re.compile(r"[^\W\d]\w*[.(]")
 Source: TypeAlias = ProblemOrStateGraph[S] | Graph[S]
 
 
-def with_ends(problem: Problem[S], start: S | None, goal: Goal[S] | None) -> Problem[S]:
+def with_ends(problem: Problem[S], start: Start[S] | None, goal: Goal[S] | None) -> Problem[S]:
     """The problem with this start and this goal, where they are given."""
     problem = problem if start is None else problem.replace(start=start)
     return problem if goal is None else problem.replace(goal=goal)
+
+
+def refuse_limits(**limits: float | None) -> None:
+    """For a graph, which has been explored already."""
+    for name, value in limits.items():
+        if value is not None:
+            raise OptionError(f"a graph is taken as it stands; drop {name}, or pass the Problem")
 
 
 def to_arrays(
@@ -57,28 +65,29 @@ def to_arrays(
         if goal is not None or arrays.has_goal:  # without one, costs hardly matter
             check_edge_costs(source)
     if start is not None:
-        arrays = arrays.with_start(arrays.number(start, "start"))
+        arrays = arrays.with_starts(arrays.number(state, "start") for state in members_of(start))
     return arrays if goal is None else arrays.with_goals(_goals(arrays, goal))
 
 
 def _goals(arrays: Arrays, goal: Goal) -> Mask:
-    if callable(goal):
-        return arrays.where(goal, "goal")
-    goals = np.zeros(len(arrays), np.bool_)
+    (states, test), decoder = Goals.of(goal), arrays.decoder
+    goals = arrays.where(test, "goal") if test else arrays.marking([])
     # Rules may never reach a goal that is well written, but a written-out graph must name it.
-    decoder = arrays.decoder
     generated = decoder.from_rules and len(arrays) > 0
-    number = arrays.find(goal) if generated else arrays.number(goal, "goal")
-    if number is not None:
-        goals[number] = True
-    elif (
-        decoder.problem is None
-        and _NAMES_A_CLASS.search(literal(goal))
-        and literal(goal) in map(literal, arrays.states)
-    ):
-        raise not_in_graph(goal, "goal", arrays.states)
-    elif not arrays.truncated:
-        doubt = GoalDoubt(decoder.problem, goal, as_node(goal), arrays.states[0])
+    absent = {}
+    for state in states:
+        number = arrays.find(state) if generated else arrays.number(state, "goal")
+        if number is not None:
+            goals[number] = True
+        elif (
+            decoder.problem is None
+            and _NAMES_A_CLASS.search(literal(state))
+            and literal(state) in map(literal, arrays.states)
+        ):
+            raise not_in_graph(state, "goal", arrays.states)
+        elif not arrays.truncated:
+            absent[as_node(state)] = state
+    for doubt in doubts_about(decoder.problem, absent, arrays.states[0]) if absent else ():
         doubt.see_all(arrays.states)
         doubt.check()
     return goals

@@ -100,8 +100,8 @@ class Sweep:
             self._labels,
             runner.self_loops,
         )
-        goal, goal_key = problem.goal if callable(problem.goal) else None, runner.goal_key
-        plain, doubting, size = are_plain(batch), runner.slips.doubt, len(states)
+        goal, goal_states = runner.goal_test, runner.goal_states
+        plain, doubting, size = are_plain(batch), runner.slips.doubts, len(states)
         marks, mark = self._recognition(plain)
         known, number_of, add = marks.get, marks.setdefault, self._adder(marks, mark)
         # A plain state's children of its own type are taken to be plain, and so their own keys.
@@ -128,14 +128,14 @@ class Sweep:
                 copy = copier(state)
                 runner.check_twin(state, keys[source])
             flag = 0
-            if goal:
+            if goal_states and (doubting or keys[source] in goal_states):
+                flag = GOAL * runner.is_goal(state, keys[source])
+            elif goal:
                 try:
                     met = goal(state if plain else copy())
                     flag = GOAL if met is not False and truth(met) else 0
                 except Exception as error:
-                    raise runner.failure("goal", state, error) from error
-            elif goal_key is not None and (doubting or keys[source] == goal_key):
-                flag = GOAL * runner.is_goal(state, keys[source])
+                    raise runner.failure(runner.goal_name, state, error) from error
             if flag and (limits.goals_final or limits.stop_at_goal):
                 flags.append(flag)
                 offsets.append(len(targets))

@@ -12,6 +12,7 @@ import numpy as np
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import FormatError
 from stategraph.formats.state_names import Finder
+from stategraph.model.any_of import Goals, members_of
 from stategraph.model.costs import Cost
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import State, T
@@ -111,11 +112,11 @@ class FileGraph:
         """The same with this start and this goal, where they are given. Either may be a name."""
         arrays, finder = self.arrays, Finder(self.arrays, self.nodes)
         if start is not None:
-            arrays = arrays.with_start(finder.number(start, "start"))
-        if callable(goal):
-            arrays = arrays.with_goals(arrays.where(goal, "goal"))
-        elif goal is not None:
-            arrays = arrays.with_goals(np.arange(len(arrays)) == finder.number(goal, "goal"))
+            arrays = arrays.with_starts(finder.number(name, "start") for name in members_of(start))
+        if goal is not None:
+            names, test = Goals.of(goal)
+            named = arrays.marking([finder.number(name, "goal") for name in names])
+            arrays = arrays.with_goals(named | arrays.where(test, "goal") if test else named)
         return dataclasses.replace(self, arrays=arrays, nodes=_restated(self.nodes, arrays))
 
     def both_ways(self) -> "FileGraph":
@@ -163,7 +164,7 @@ class FileGraphBuilder:
         numbers = np.argsort(np.argsort(sources, kind="stable"))
         return Links.between(size, sources, targets, labels), table, numbers
 
-    def as_written(self, start: int | None, provenance: Provenance, decoder: Decoder) -> FileGraph:
+    def as_written(self, starts: list[int], provenance: Provenance, decoder: Decoder) -> FileGraph:
         """What was collected, with no attributes but the file's own."""
         size = len(self.numbers)
         goal, expanded = np.zeros(size, np.bool_), np.ones(size, np.bool_)
@@ -171,13 +172,13 @@ class FileGraphBuilder:
             goal[number], expanded[number] = data.get("goal", False), data.get("expanded", True)
         links, table, order = self.links(size)
         states = ListedStates(list(self.numbers), self.numbers)
-        arrays = Arrays(states, links, table, goal, expanded, start, provenance, None, decoder)
+        arrays = Arrays(states, links, table, goal, expanded, starts, provenance, None, decoder)
         return FileGraph(arrays, {}, self.nodes, self.edges, order)
 
-    def build(self, start: int | None, attributes: Data) -> FileGraph:
+    def build(self, starts: list[int], attributes: Data) -> FileGraph:
         """What was collected, with the usual attributes beside the file's own."""
         provenance = Provenance(str(attributes.get("name") or "") or None)
-        bare = self.as_written(start, provenance, Decoder())
+        bare = self.as_written(starts, provenance, Decoder())
         nodes, edges = _restated(self.nodes, bare.arrays), _relabelled(self.edges, bare.arrays)
         return FileGraph(bare.arrays, attributes, nodes, edges, bare.file_order)
 

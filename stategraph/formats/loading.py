@@ -14,7 +14,7 @@ from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.reading import as_path, reading
 from stategraph.formats.tables import edge_list, heuristic_table, position_table
 from stategraph.limits import collector_paused
-from stategraph.model import Problem
+from stategraph.model import AnyOf, Problem
 from stategraph.model.costs import Cost
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import S, State
@@ -39,7 +39,8 @@ READABLE = (*_SAVED, *_IMPORTED)
 """The extensions that `load` knows."""
 
 _HINTS = dict.fromkeys([".xlsx", ".xls", ".ods"], "; save the sheet as CSV UTF-8") | {
-    ".pddl": "; PDDL is read by load_pddl(domain, problem)"
+    ".pddl": "; PDDL is read by load_pddl(domain, problem)",
+    ".pnml": "; a Petri net is read by load_pnml(path)",
 }
 
 
@@ -62,7 +63,7 @@ def load(
         graph (``.graphml``, ``.gexf``, ``.dot``, ``.gv``, ``.aut``, node-link ``.json``).
     start, goal
         In place of those that the file holds. Each is a state, or the text of one as you would
-        type it. `goal` may also be a predicate.
+        type it, or `AnyOf` several. `goal` may also be a predicate.
     undirected
         Let every move be made both ways.
     classes
@@ -140,7 +141,7 @@ def load_problem(
     """
     graph = _read(path, start, goal, undirected, classes)
     arrays = graph.arrays
-    if arrays.start is None:
+    if not arrays.starts:
         raise ModelError(
             f"{os.fspath(path)} does not say which state is the start; name one with ",
             Hint("start=", "--start"),
@@ -152,10 +153,10 @@ def load_problem(
             "take the file whole: with load, or a command with no strategy and no limits"
         )
     goals = list(arrays.subset(arrays.goal))
-    wanted = goals[0] if len(goals) == 1 else frozenset(goals).__contains__
+    wanted = AnyOf(*goals) if goals else frozenset().__contains__
     return Problem.from_graph(
         _as_graph(graph, path),
-        arrays.states[arrays.start],
+        AnyOf(*map(arrays.states.__getitem__, arrays.starts)),
         wanted if arrays.has_goal else None,
         heuristic=None if heuristic is None else _read_heuristic(heuristic, graph),
     )

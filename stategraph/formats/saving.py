@@ -13,7 +13,7 @@ from stategraph.formats.native import json_file, npz_file
 from stategraph.formats.reading import TOO_DEEP, as_path
 from stategraph.formats.tables import edge_list
 from stategraph.limits import collector_paused
-from stategraph.model.definition import Goal
+from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 
 _WRITERS: dict[str, Callable[[FileGraph, Path], None]] = {
@@ -64,13 +64,13 @@ def check_writable(path: FileName) -> str:
 
 
 def save(
-    graph: Source[S], path: FileName, *, start: S | None = None, goal: Goal[S] | None = None
+    graph: Source[S], path: FileName, *, start: Start[S] | None = None, goal: Goal[S] | None = None
 ) -> None:
     """Write a graph to a file, whole or not at all. The extension picks the format.
 
     ``.json`` and ``.npz`` keep all but the rules. ``.graphml``, ``.gexf``, ``.csv``, ``.tsv``,
-    ``.dot`` and ``.aut`` are for other tools, and hold states as distinct names or numbers. Every
-    format keeps the start, and all but ``.aut`` keep the goals.
+    ``.dot`` and ``.aut`` are for other tools, and hold states as distinct names or numbers. All
+    keep the starts and the goals, except ``.aut``, which holds one start and no goals.
 
     Parameters
     ----------

@@ -1,9 +1,10 @@
 """What a user writes: problems, rules and boards; and what comes back: moves and solutions."""
 
+from stategraph.model.any_of import AnyOf
 from stategraph.model.board import Board
 from stategraph.model.freezing import freeze
 from stategraph.model.problem import Problem
 from stategraph.model.rules import Rule
 from stategraph.model.solution import Move, Solution
 
-__all__ = ["Board", "Move", "Problem", "Rule", "Solution", "freeze"]
+__all__ = ["AnyOf", "Board", "Move", "Problem", "Rule", "Solution", "freeze"]

@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from stategraph.errors import ModelError
+from stategraph.model.any_of import Goals, members_of
 from stategraph.model.bytecode import PairHead, pair_heads, returns
 from stategraph.model.costs import Cost, as_number
 from stategraph.model.definition import Definition
@@ -50,7 +51,8 @@ def check_result(problem: Definition, rule: Rule | None, state: State, child: St
     if rule is not None and isinstance(child, GeneratorType):
         raise ModelError(f"rule {rule.name!r} returned a generator; {YIELDS}")
     if isinstance(child, _BOOLS):
-        usual = any(isinstance(known, _BOOLS) for known in (state, problem.start, problem.goal))
+        known = state, *problem.starts, *members_of(problem.goal)
+        usual = any(isinstance(other, _BOOLS) for other in known)
         if usual or (child and isinstance(state, Number)):
             return
         instead = "If that is a state, write it as 0 or 1"
@@ -68,7 +70,7 @@ def check_result(problem: Definition, rule: Rule | None, state: State, child: St
 def _means_no_move(problem: Definition, rule: Rule, state: State, child: State) -> bool:
     """Whether an empty result is written out, in the place where `None` belongs."""
     start = problem.start
-    if is_empty(problem.goal) or kind_of(state) is not kind_of(start):
+    if any(map(is_empty, members_of(problem.goal))) or kind_of(state) is not kind_of(start):
         return False
     if kind_of(child) is kind_of(start) and not 2 <= _size(start) == _size(state):
         return False  # such states may well shrink to nothing
@@ -246,7 +248,7 @@ def _carries_on(trials: Trials, state: State) -> bool:
 def _read(
     problem: Definition, trials: Trials, first: Sequence[tuple[object, ...]], pick: Pick
 ) -> _Reading:
-    goal = problem.goal if callable(problem.goal) else lambda state: _same(state, problem.goal)
+    goals, test = Goals.of(problem.goal)
     states: set[Hashable] = set()
     others: set[str] = set()
     solved, near, waiting = False, 0, [first]
@@ -258,7 +260,7 @@ def _read(
                 continue
             if key not in states and not trials.holds(problem.forbid, state):
                 states.add(key)
-                solved = solved or trials.holds(goal, state)
+                solved = solved or trials.holds(test, state) or any(_same(state, g) for g in goals)
                 waiting.append(trials.yielded(state))
         near = near or len(states)
         if len(states) > _MOST_STATES or (solved and len(states) > max(near, 2 * len(others))):

@@ -4,18 +4,19 @@ import dataclasses
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypedDict, Unpack
 
 from stategraph.errors import ModelError, OptionError
+from stategraph.model.any_of import AnyOf, Predicate, any_of, members_of
 from stategraph.model.board import Board
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit
-from stategraph.model.freezing import S, fresh
+from stategraph.model.freezing import S, State, fresh
 from stategraph.model.kinds import in_types_of
 from stategraph.model.rules import Rule, Rules, as_rules, check_function
 
-Predicate: TypeAlias = Callable[[S], object]
-Goal: TypeAlias = S | Predicate[S]
+Start: TypeAlias = S | AnyOf[S]
+Goal: TypeAlias = S | Predicate[S] | AnyOf[S]
 Heuristic: TypeAlias = Callable[[S], Cost] | Mapping[Any, Cost]
 Show: TypeAlias = Callable[[S], str | Board]
 Successors: TypeAlias = Callable[
@@ -24,7 +25,7 @@ Successors: TypeAlias = Callable[
 
 
 class Changes(TypedDict, Generic[S], total=False):
-    start: S
+    start: Start[S]
     rules: Rules[S] | None
     goal: Goal[S] | None
     successors: Successors[S] | None
@@ -40,6 +41,8 @@ class Definition(Generic[S]):
     """See `Problem`."""
 
     start: S
+    """The first of `starts`."""
+    starts: tuple[S, ...]
     rules: tuple[Rule[S], ...] | None
     goal: Goal[S] | None
     successors: Successors[S] | None
@@ -56,7 +59,7 @@ class Definition(Generic[S]):
 
     def __init__(
         self,
-        start: S,
+        start: Start[S],
         rules: Rules[S] | None = None,
         goal: Goal[S] | None = None,
         *,
@@ -76,17 +79,23 @@ class Definition(Generic[S]):
             raise ModelError("successors must be a function; for a table, use Problem.from_graph")
         for what, function in {"forbid": forbid, "key": key, "show": show}.items():
             check_function(function, what)
-        if callable(goal):
-            check_function(goal, "goal")
+        for test in filter(callable, members_of(goal)):
+            check_function(test, "goal")
         if not isinstance(heuristic, Mapping):
             check_function(heuristic, "heuristic")
-        if isinstance(start, Counter) and type(goal) is dict:  # so that a count of 0 matches
-            goal = cast(S, Counter(goal))
         own = successors.node if isinstance(successors, Explicit) else lambda s, _: fresh(s)
+        starts = tuple(own(state, "start") for state in members_of(start))
+
+        def own_goal(member: State) -> State:
+            if isinstance(starts[0], Counter) and type(member) is dict:
+                member = Counter(member)  # so that a count of 0 matches
+            return member if callable(member) else own(member, "goal")
+
         vars(self).update(
-            start=own(start, "start"),
+            start=starts[0],
+            starts=starts,
             rules=None if rules is None else as_rules(rules),
-            goal=goal if goal is None or callable(goal) else own(goal, "goal"),
+            goal=any_of(map(own_goal, members_of(goal))),
             successors=successors,
             forbid=forbid,
             heuristic=heuristic,
@@ -122,10 +131,13 @@ class Definition(Generic[S]):
         [3, 4, 5]
         """
         arguments = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        arguments["start"] = any_of(arguments.pop("starts"))
         if unknown := sorted(changes.keys() - arguments.keys()):
             raise OptionError(f"a Problem has no {unknown[0]!r}; it has {', '.join(arguments)}")
         if changes.get("rules") is not None or changes.get("successors") is not None:
             arguments.update(rules=None, successors=None)
         elif "start" in changes and not isinstance(self.successors, Explicit):
-            changes["start"] = in_types_of(self.start, changes["start"])
+            changes["start"] = any_of(
+                in_types_of(self.start, s) for s in members_of(changes["start"])
+            )
         return type(self)(**{**arguments, **changes})

@@ -72,9 +72,9 @@ class Explicit(ABC):
 
 
 def not_in_graph(state: State, what: str, nodes: Collection[Hashable]) -> ModelError:
-    several = what == "goal" and isinstance(state, (set, frozenset, list, tuple))
+    several = what in ("start", "goal") and isinstance(state, (set, frozenset, list, tuple))
     if several and any(as_node(member) in nodes for member in state):
-        hint = "; for several goals, pass a predicate such as lambda s: s in goals"
+        hint = f"; for several {what}s, write {what}=AnyOf(*{what}s)"
     else:
         hint = nearest(state, nodes)
         if re.match(

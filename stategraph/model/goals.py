@@ -1,6 +1,6 @@
 """Telling a goal that is out of reach from one that was written wrongly."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import chain, islice, permutations, takewhile
 from typing import Any
 
@@ -14,6 +14,7 @@ from stategraph.model.text import brief
 from stategraph.model.trials import Trials
 
 _MOST_TRIED = 500  # states
+_MOST_DOUBTED = 16  # goals
 
 
 def _inside(twin: object) -> Iterable[object]:
@@ -86,7 +87,7 @@ class GoalDoubt:
         if self._holds_states():
             raise ModelError(
                 f"the goal {brief(self._goal)} is a collection of states; "
-                "for several goals, pass a predicate such as goal=lambda s: s in goals"
+                "for several goals, write goal=AnyOf(*goals)"
             )
         raise ModelError(
             f"the goal {brief(self._goal)} is of a kind that no state has: states look like "
@@ -124,6 +125,15 @@ class GoalDoubt:
         variants = (type(start)([*start[:i], start[j], *start[i + 1 :]]) for i, j in places)
         children = (child for state in variants for _, child in trials.moves(state))
         return any(type(child) in (tuple, list) and len(child) != len(start) for child in children)
+
+
+def doubts_about(
+    problem: Definition | None, goals: Mapping[Hashable, State], start_key: Hashable
+) -> list[GoalDoubt]:
+    """Those that the start leaves open. Of many goals, which code has made, the first will do."""
+    first = islice(goals.items(), _MOST_DOUBTED)
+    doubts = (GoalDoubt(problem, goal, key, start_key) for key, goal in first)
+    return [doubt for doubt in doubts if not doubt.settled]
 
 
 def _named(problem: Definition) -> set[object]:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from stategraph.model import objects
-from stategraph.model.definition import Definition, Goal, Heuristic
+from stategraph.model.any_of import any_of
+from stategraph.model.definition import Definition, Goal, Heuristic, Start
 from stategraph.model.explicit import Graph, as_explicit
 from stategraph.model.freezing import S
 from stategraph.model.replay import replay
@@ -20,13 +21,14 @@ class Problem(Definition[S]):
     Parameters
     ----------
     start
-        The first state.
+        The first state, or `AnyOf` several. ``problem.starts`` has them all, and
+        ``problem.start`` the first.
     rules
         A mapping of name to function, or an iterable of `Rule` objects, of functions, or of
         objects with ``can_apply(state)`` and ``apply(state)``. A function returns the next
         state, or `None` where it does not apply. Successors come in this order.
     goal
-        A state, or a predicate.
+        A state, a predicate, or `AnyOf` several.
     successors
         Instead of `rules`: a function that yields ``(action, state)`` or
         ``(action, state, cost)``.
@@ -59,7 +61,7 @@ class Problem(Definition[S]):
     def from_graph(
         cls,
         graph: Graph[S] | Mapping[S, Iterable[S]],
-        start: S,
+        start: Start[S],
         goal: Goal[S] | None = None,
         *,
         heuristic: Heuristic[S] | None = None,
@@ -149,8 +151,8 @@ class Problem(Definition[S]):
         Returns
         -------
         Solution
-            Where several moves share a name, every one is followed, and the result is the
-            cheapest that ends at a goal, else the cheapest.
+            Where several moves share a name, or there are several starts, every way is followed.
+            The result is the cheapest that ends at a goal, else the cheapest.
 
         Raises
         ------
@@ -166,4 +168,5 @@ class Problem(Definition[S]):
 
     def __repr__(self) -> str:
         rules = "successors" if self.rules is None else [rule.name for rule in self.rules]
-        return f"<Problem {self.name + ' ' if self.name else ''}from {self.start!r} by {rules}>"
+        start = any_of(self.starts)
+        return f"<Problem {self.name + ' ' if self.name else ''}from {start!r} by {rules}>"

@@ -23,8 +23,7 @@ def replay(runner: Runner, actions: Iterable[str]) -> Solution:
     """See `Problem.replay`."""
     if isinstance(actions, str) or not isinstance(actions, Iterable):
         raise ModelError(f"replay takes a list of actions, not {brief(actions)}")
-    start, key = runner.begin()
-    ways = {key: _Way(start, 0)}
+    ways = {key: _Way(start, 0) for key, start in runner.begin().items()}
     for number, action in enumerate(map(action_name, actions), 1):
         onward: dict[Hashable, _Way] = {}
         for key, way in ways.items():
@@ -43,7 +42,7 @@ def replay(runner: Runner, actions: Iterable[str]) -> Solution:
     while last.move and last.before:
         moves.append(last.move)
         last = last.before
-    return runner.solution(start, moves[::-1], solved=solved)
+    return runner.solution(last.state, moves[::-1], solved=solved)
 
 
 def _why_not(runner: Runner, action: str, state: State, key: Hashable) -> str:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.model import conventions
+from stategraph.model.any_of import Goals
 from stategraph.model.caller import Caller, truth
 from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.definition import Definition
@@ -58,8 +59,11 @@ class Runner(Caller):
         self.labels: list[Label] = []
         self.open: set[Hashable] = set()  # expanded nodes of a truncated graph
         self.slips = Slips(problem)
-        is_state = problem.goal is not None and not callable(problem.goal)
-        self.goal_key = self.identity(problem.goal) if is_state else None
+        states, self.goal_test = Goals.of(problem.goal)
+        self.goal_states = {self.identity(state): state for state in states}
+        """By their keys."""
+        self.goal_name: str = getattr(self.goal_test, "stands_for", "goal")
+        """What messages call the test, which may wrap another function of the user's."""
         self._numbers: dict[tuple[str, Cost, type], int] = {}
         self._names: dict[bytes, str] = {}
         self._rules: list[tuple[Rule, Callable[[State], State], int | None]] = [
@@ -68,7 +72,6 @@ class Runner(Caller):
             for c in [rule.cost]
         ]
         self._keyless = problem.key is None
-        self._predicate = problem.goal if callable(problem.goal) else None
         self._merges: MergeCheck | None = None
         if checked and not (self.explicit and self._keyless):
             self._merges = MergeCheck(examine or self._examine, keyed=not self._keyless)
@@ -80,15 +83,19 @@ class Runner(Caller):
         self.unwatched = 0
         """How many of the next states the checks need not see."""
 
-    def begin(self) -> tuple[State, Hashable]:
-        """Check the start and the goal, and return the start with its key."""
-        start = self.copy(self.problem.start)
-        key = self.identity(start)
-        if self.forbidden(start):
-            raise ModelError(f"the start {brief(start)} is forbidden; change start or forbid")
+    def begin(self) -> dict[Hashable, State]:
+        """Check the starts and the goals, and return the distinct starts by their keys."""
+        starts: dict[Hashable, State] = {}
+        for start in map(self.copy, self.problem.starts):
+            key = self.identity(start)
+            if self.forbidden(start):
+                raise ModelError(f"the start {brief(start)} is forbidden; change start or forbid")
+            if (first := starts.setdefault(key, start)) is not start:
+                self.meet(first, key)
+                self.meet(start, key)
         if not self.explicit:
-            self.slips.begin(key, self.goal_key)
-        return start, key
+            self.slips.begin(starts, self.goal_states)
+        return starts
 
     def finish(
         self, states: int, purpose: conventions.Purpose, *, complete: bool, solved: bool
@@ -151,15 +158,13 @@ class Runner(Caller):
         return [m for m in made if (self.self_loops or m[2] != key) and not self.forbidden(m[1])]
 
     def is_goal(self, state: State, key: Hashable) -> bool:
-        if self._predicate is not None:
-            return self.holds(self._predicate, state, "goal")
-        if self.slips.doubt:
+        if self.slips.doubts:
             self.slips.see_key(key)
-        if self.goal_key is None or not key == self.goal_key:  # noqa: SIM201 (no call of __ne__)
-            return False
-        if self._keyless and not self.explicit:
-            check_goal_met(self.problem.start, self.problem.goal, state)
-        return True
+        if self.goal_states and key in self.goal_states:
+            if self._keyless and not self.explicit:
+                check_goal_met(self.problem.start, self.goal_states[key], state)
+            return True
+        return self.goal_test is not None and self.holds(self.goal_test, state, self.goal_name)
 
     @cached_property
     def expand(self) -> Callable[..., list[Child]]:

@@ -1,14 +1,15 @@
 """The slips in a model that show only as it runs, and would pass for "unsolvable"."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 
 from stategraph.errors import ModelError
 from stategraph.model import conventions
+from stategraph.model.any_of import members_of
 from stategraph.model.bytecode import forgets_to_return, only_returns_none
 from stategraph.model.definition import Definition
 from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import State, freeze, fresh
-from stategraph.model.goals import GoalDoubt
+from stategraph.model.goals import GoalDoubt, doubts_about
 from stategraph.model.merges import all_data
 from stategraph.model.objects import ObjectMoves
 from stategraph.model.rules import Rule
@@ -22,30 +23,30 @@ class Slips:
 
     def __init__(self, problem: Definition) -> None:
         self._problem = problem
-        self.doubt: GoalDoubt | None = None
+        self.doubts: list[GoalDoubt] = []
         self._early_moves: list[tuple[str, State]] = []
         self._first_yield: list[tuple[object, ...]] | None = None
         """The moves from the start, just as `successors` gave them."""
         self.numbered = conventions.NumberedPairs(problem)
         self._mute: dict[str, bool] = {}
 
-    def begin(self, start_key: Hashable, goal_key: Hashable) -> None:
+    def begin(self, starts: Mapping[Hashable, State], goals: Mapping[Hashable, State]) -> None:
+        """The states are given by their keys."""
         problem = self._problem
-        ends = [("start", problem.start, start_key), ("goal", problem.goal, goal_key)]
-        for what, state, key in ends if problem.key is None else ():
-            if key is not None and freeze(fresh(state)) not in {key}:
-                raise ModelError(
-                    f"the {what} {brief(state)} is not equal to its own copy, so it could never be "
-                    "recognised. Keep NaN out of states, and ids out of __eq__ and __hash__"
-                )
-        if goal_key is not None:
-            self.doubt = GoalDoubt(problem, problem.goal, goal_key, start_key)
-            self.see_key(start_key)
+        for what, states in [("start", starts), ("goal", goals)] if problem.key is None else ():
+            for key, state in states.items():
+                if freeze(fresh(state)) not in {key}:
+                    raise ModelError(
+                        f"the {what} {brief(state)} is not equal to its own copy, so it could "
+                        "never be recognised. Keep NaN out of states, and ids out of __eq__ and "
+                        "__hash__"
+                    )
+        self.doubts = doubts_about(problem, goals, next(iter(starts)))
 
     def see_key(self, key: Hashable) -> None:
-        if self.doubt:
-            self.doubt.see(key)
-            self.doubt = None if self.doubt.settled else self.doubt
+        for doubt in self.doubts:
+            doubt.see(key)
+        self.doubts = [doubt for doubt in self.doubts if not doubt.settled]
 
     def see_moves(self, moves: Iterable[tuple[str, State]]) -> None:
         """Note the actions and the results of one state's moves."""
@@ -94,12 +95,13 @@ class Slips:
             self.numbered.check(first, "moves" if problem.goal is None or unsolved else purpose)
         if complete:
             self._check_returns()
-            if self.doubt:
-                self.doubt.check()
+            for doubt in self.doubts:
+                doubt.check()
 
     def _check_returns(self) -> None:
         problem = self._problem
-        functions = [("goal", problem.goal, True), ("forbid", problem.forbid, True)]
+        functions = [("goal", goal, True) for goal in members_of(problem.goal)]
+        functions += [("forbid", problem.forbid, True)]
         for rule in problem.rules or ():
             functions += [(f"rule {rule.name!r}", rule.apply, False)]
             functions += [(f"when of rule {rule.name!r}", rule.when, True)]

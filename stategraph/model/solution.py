@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, overload
 
+from stategraph.errors import ModelError
 from stategraph.model.board import Board
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import S, as_node
-from stategraph.model.text import describe
+from stategraph.model.text import brief, counted, describe
 
 
 class Move(NamedTuple, Generic[S]):
@@ -55,6 +56,9 @@ class Solution(Generic[S]):
         Gives a `str` or a `Board` for a state, when the solution is printed or drawn.
     solved
         The last state is a goal. That is so for what a search finds, and `Problem.replay` tests it.
+    loop
+        In a run that goes on for ever, the index in `states` to which the last state is equal.
+        The moves from there on repeat. Otherwise `None`.
 
     Examples
     --------
@@ -70,6 +74,7 @@ class Solution(Generic[S]):
     moves: list[Move[S]]
     show: Callable[[S], str | Board] = field(default=describe, kw_only=True)
     solved: bool = field(default=False, kw_only=True)
+    loop: int | None = field(default=None, kw_only=True)
 
     @property
     def states(self) -> list[S]:
@@ -110,14 +115,15 @@ class Solution(Generic[S]):
 
     def _identity(self) -> tuple[object, ...]:
         steps = ((move.action, as_node(move.target), move.cost) for move in self.moves)
-        return as_node(self.start), *steps
+        return as_node(self.start), self.loop, *steps
 
     def __reduce__(self) -> tuple[object, ...]:
         # `show` is left out, since it is often a lambda.
-        return Solution, (self.start, self.moves), {"solved": self.solved}
+        return Solution, (self.start, self.moves), {"solved": self.solved, "loop": self.loop}
 
     def __repr__(self) -> str:
-        return f"Solution(actions={self.actions!r}, cost={self.cost!r})"
+        loop = "" if self.loop is None else f", loop={self.loop}"
+        return f"Solution(actions={self.actions!r}, cost={self.cost!r}{loop})"
 
     def __str__(self) -> str:
         if not self.moves:
@@ -132,4 +138,18 @@ class Solution(Generic[S]):
                 lines.append(head.rstrip())
             else:
                 lines.append(f"{head}  {shown.strip()}")
+        if self.loop is not None:
+            lines.append(f"Moves {self.loop + 1} to {len(self)} repeat for ever.")
         return "\n".join(lines)
+
+
+def add_path(error: ModelError, path: Solution) -> None:
+    """Let the error of a function that failed at the end of a path name that path."""
+    if error.path is None and path.moves:
+        last, count = brief(path.moves[-1].target), counted(len(path), "move")
+        actions = (
+            path.actions if len(path) <= 24 else [*path.actions[:12], "...", *path.actions[-12:]]
+        )
+        said = f". The path to {last} has {count} from {brief(path.start)}: {'; '.join(actions)}"
+        error.parts, error.args = (*error.parts, said), (f"{error}{said}",)
+    error.path = error.path or path

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import networkx as nx
 
+from stategraph.analysis.games import Outcome
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, RenderError, RenderOptionError, option
 from stategraph.files import FileName
 from stategraph.model import Board, Problem, Solution
-from stategraph.model.definition import Goal, Heuristic, Show
+from stategraph.model.definition import Goal, Heuristic, Show, Start
 from stategraph.model.freezing import S, State
 from stategraph.model.text import brief
 from stategraph.render import printing
@@ -53,6 +54,7 @@ def draw(
     layout: Layout[S] = "auto",
     highlight: Highlighted[S] | None = "solution",
     color: Color[S] | None = None,
+    outcome: Outcome[S] | None = None,
     show: Show[S] | None = None,
     around: S | None = None,
     radius: int = 2,
@@ -64,7 +66,7 @@ def draw(
     estimates: bool | Heuristic[S] | None = None,
     width: str | None = None,
     height: str | None = None,
-    start: S | None = None,
+    start: Start[S] | None = None,
     goal: Goal[S] | None = None,
 ) -> Diagram:
     """Draw a problem, a graph, a search result, a search tree, a solution or boards.
@@ -97,7 +99,10 @@ def draw(
         ``"solution"`` marks an optimal solution, or on a tree the one that was found. Or pass a
         `Solution`, a collection of states, or `None`.
     color
-        ``"depth"``, ``"goal_distance"``, ``"component"``, or a function of state to a value.
+        ``"depth"``, ``"goal_distance"``, ``"doomed"``, ``"component"``, ``"attractor"``, or a
+        function of state to a value. ``"game"`` shows who wins, and highlights the best play.
+    outcome
+        With ``color="game"``, as for `game_values`.
     show
         Gives a `str` or a `Board` for a state, in place of the problem's `show`.
     around, radius
@@ -151,7 +156,7 @@ def draw(
     size = in_points("width", width), in_points("height", height)
     words = title, caption, legend, labels, estimates
     options = DrawOptions(
-        view, layout, highlight, color, show, around, radius, pruned, *words, *size
+        view, layout, highlight, color, show, around, radius, pruned, *words, *size, outcome
     )
     diagram = _diagram(thing, options, start, goal)
     if kind not in ("html", "gif"):  # the explorer takes graphs too large for a still picture
@@ -199,7 +204,9 @@ def _of_graph(source: Source, options: DrawOptions, start: State, goal: Goal | N
         options = dataclasses.replace(options, layout=places)
     is_plain = isinstance(source, nx.Graph) and not isinstance(source, StateGraph)
     directed = source.is_directed() if isinstance(source, nx.Graph) and is_plain else None
-    drawn = DrawnGraph(whole_arrays(source, start, goal), options, directed=directed)
+    drawn = DrawnGraph(
+        whole_arrays(source, start, goal, options.outcome), options, directed=directed
+    )
     return Diagram(lambda: _picture(Still(drawn))[1], partial(explorer_page, drawn))
 
 

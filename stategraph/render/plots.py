@@ -11,7 +11,7 @@ from stategraph.analysis.structure import component_labels, degree_arrays
 from stategraph.engines.sources import Source
 from stategraph.errors import RenderError, RenderOptionError, check_choice
 from stategraph.files import FileName, replacing
-from stategraph.model.definition import Goal
+from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.model.text import brief, counted
 from stategraph.render.diagram import format_of
@@ -37,7 +37,7 @@ def plot(
     kind: PlotKind,
     *,
     ax: "Axes | None" = None,
-    start: S | None = None,
+    start: Start[S] | None = None,
     goal: Goal[S] | None = None,
 ) -> "Axes":
     """Chart how a graph's states are distributed, with matplotlib.
@@ -110,7 +110,7 @@ def save_plot(
     kind: PlotKind,
     path: FileName,
     *,
-    start: S | None = None,
+    start: Start[S] | None = None,
     goal: Goal[S] | None = None,
 ) -> None:
     """Write a `plot` to a file. It needs no display.
@@ -165,7 +165,7 @@ def _histogram(values: Ints, across: str, ax: "Axes") -> None:
 
 
 def _layers(arrays: Arrays) -> Chart:
-    arrays.need_start()
+    arrays.need_starts()
     depths = arrays.depth[arrays.depth >= 0]
     notes = []
     if len(waiting := arrays.depth[arrays.open & (arrays.depth >= 0)]):

@@ -117,13 +117,13 @@ class Still:
         """The layers view. Unless it was asked for or must fit a `room`, the path is beside it."""
         drawn, options = self.drawn, self.options
         arrays, path = drawn.arrays, drawn.highlight.path
-        depths = drawn.depths if arrays.start is None else arrays.depth
+        depths = arrays.depth if arrays.starts else drawn.depths
         asked = drawn.coloring(np.arange(len(arrays)), options.color)
         colors = asked or views.by_status(drawn)
         bars = DepthBars(depths, colors, arrays.goal, *[room] if room else [])
         nouns = "nodes" if drawn.search else "classes" if arrays.decoder.keyed else "states"
         sentences = [*drawn.summary(), bars.sentence(nouns)]
-        if arrays.start is None:
+        if not arrays.starts:
             sentences.append("There is no start, so depth counts from the graph's sources.")
         strip, scene, keys = None, None, list[Key]()
         if path and options.view == "auto" and not (room or drawn.two_sided):

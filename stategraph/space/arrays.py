@@ -43,7 +43,7 @@ class Arrays:
     table: Sequence[Label]
     goal: Mask
     expanded: Mask
-    start: int | None
+    starts: list[int]
     provenance: Provenance
     known_depth: Ints | None = None
     decoder: Decoder = dataclasses.field(default_factory=Decoder)
@@ -53,10 +53,10 @@ class Arrays:
 
     @cached_property
     def depth(self) -> Ints:
-        """The fewest moves from the start, or -1."""
+        """The fewest moves from a start, or -1."""
         if self.known_depth is not None:
             return self.known_depth
-        return self.moves.steps([] if self.start is None else [self.start])
+        return self.moves.steps(self.starts)
 
     @cached_property
     def open(self) -> Mask:
@@ -78,17 +78,32 @@ class Arrays:
         used[self.moves.labels] = True
         return list(np.flatnonzero(used).tolist())
 
-    def with_start(self, start: int) -> "Arrays":
-        return dataclasses.replace(self, start=start, known_depth=None)
+    @cached_property
+    def actions(self) -> tuple[list[str], Ints]:
+        """The distinct actions in `table`, and the place among them of each label's."""
+        places: dict[str, int] = {}
+        of_label = [places.setdefault(label.action, len(places)) for label in self.table]
+        return list(places), np.array(of_label, np.min_scalar_type(len(places)))
+
+    def with_starts(self, starts: Iterable[int]) -> "Arrays":
+        return dataclasses.replace(self, starts=list(dict.fromkeys(starts)), known_depth=None)
 
     def with_goals(self, goal: Mask) -> "Arrays":
         provenance = dataclasses.replace(self.provenance, has_goal=True)
         return dataclasses.replace(self, goal=goal, provenance=provenance)
 
-    def where(self, predicate: Callable[[State], object], what: str) -> Mask:
-        """Marks the states for which a user's predicate is true."""
-        answers = (self.decoder.holds(predicate, node, what) for node in self.states)
-        return np.fromiter(answers, np.bool_, len(self))
+    def where(
+        self, predicate: Callable[[State], object], what: str, among: Mask | None = None
+    ) -> Mask:
+        """Marks the states, of all or of those `among`, for which a user's predicate is true."""
+        among = np.ones(len(self), np.bool_) if among is None else among
+        if among.any() and (marks := self.states.tested(predicate)) is not None:
+            return marks & among
+        marks, nodes = among.copy(), self.states.take(np.flatnonzero(among))
+        marks[among] = np.fromiter(
+            (self.decoder.holds(predicate, n, what) for n in nodes), np.bool_
+        )
+        return marks
 
     def find(self, state: State) -> int | None:
         """The number of the node that stands for a state."""
@@ -100,6 +115,11 @@ class Arrays:
         if number is None:
             raise not_in_graph(state, what, self.states)
         return number
+
+    def marking(self, numbers: Ints | list[int]) -> Mask:
+        mask = np.zeros(len(self), np.bool_)
+        mask[numbers] = True
+        return mask
 
     def subset(self, members: Mask) -> StateSet:
         return StateSet(self.states, self.find, np.flatnonzero(members))
@@ -117,10 +137,10 @@ class Arrays:
         labels = map(self.table.__getitem__, self.moves.labels[row].tolist())
         return [Move(source, a, t, c) for (a, c), t in zip(labels, targets, strict=True)]
 
-    def need_start(self) -> int:
-        if self.start is None:
+    def need_starts(self) -> list[int]:
+        if not self.starts:
             raise ModelError("this graph has no start; pass ", Hint("start=", "--start"))
-        return self.start
+        return self.starts
 
     def need_goals(self) -> Ints:
         if not self.has_goal:
@@ -137,7 +157,10 @@ class Arrays:
         return LimitError(
             f"{question} cannot be known: the graph is truncated at {counted(len(self), 'state')}, "
             f"with {int(self.open.sum()):,} not expanded. Raise or drop ",
-            Hint("max_states and max_depth", "--max-states and --max-depth"),
+            Hint(
+                "max_states, max_depth and max_seconds",
+                "--max-states, --max-depth and --max-seconds",
+            ),
             final if self.provenance.goals_final else "",
         )
 

@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 
 from stategraph.limits import collector_paused
+from stategraph.model.any_of import Goals
 from stategraph.model.costs import Cost
 from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
@@ -20,7 +21,7 @@ from stategraph.space.states import ListedStates
 
 @collector_paused()
 def read_graph(
-    graph: nx.Graph, provenance: Provenance, decoder: Decoder, start: Hashable | None = None
+    graph: nx.Graph, provenance: Provenance, decoder: Decoder, starts: Iterable[Hashable] = ()
 ) -> Arrays:
     nodes, attributes = list(graph._node), list(graph._node.values())
     numbers = dict(zip(nodes, range(len(nodes)), strict=True))
@@ -31,7 +32,7 @@ def read_graph(
     if added and decoder.problem is not None and decoder.problem.goal is not None:
         goal[added] = list(_are_goals(decoder, decoder.problem.goal, [nodes[n] for n in added]))
     states = ListedStates(nodes, numbers)
-    first = numbers.get(start)
+    first = [numbers[start] for start in starts]
     return Arrays(states, moves, table.labels, goal, expanded, first, provenance, None, decoder)
 
 
@@ -40,11 +41,11 @@ def _column(attributes: list[dict[str, object]], name: str, default: bool) -> Ma
 
 
 def _are_goals(decoder: Decoder, goal: object, nodes: Iterable[Hashable]) -> Iterator[bool]:
-    if callable(goal):
-        return (decoder.holds(goal, node, "goal") for node in nodes)
-    key = decoder.caller.identity
-    wanted = key(goal)
-    return (key(decoder.thaw(node)) == wanted for node in nodes)
+    (states, test), key = Goals.of(goal), decoder.caller.identity
+    wanted = set(map(key, states))
+    for node in nodes:
+        is_wanted = bool(wanted) and key(decoder.thaw(node)) in wanted
+        yield is_wanted or (test is not None and decoder.holds(test, node, "goal"))
 
 
 class _Labels(dict[tuple[str, Cost, type], int]):

@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterator, Sequence, Set
 from copy import deepcopy
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any, SupportsIndex, cast
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, cast, get_args
 
 import networkx as nx
 import numpy as np
 
-from stategraph.errors import LIMITS, Hint
+from stategraph.errors import LIMITS, Hint, check_choice
 from stategraph.limits import collector_paused, require_memory
 from stategraph.model import Move
 from stategraph.model.costs import Cost
@@ -25,9 +25,13 @@ from stategraph.space.conversion import read_graph
 from stategraph.space.distances import cheapest
 from stategraph.space.inheritance import InheritingGraph
 from stategraph.space.provenance import EngineName
+from stategraph.space.tables import tables
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
     from scipy.sparse import csr_array
+
+Parallel = Literal["cheapest", "sum"]
 
 _WRITERS = [
     *("add_node", "add_nodes_from", "remove_node", "remove_nodes_from", "clear", "update"),
@@ -78,7 +82,7 @@ class StateGraph(InheritingGraph[S]):
         graph = cls()
         graph._provenance = graph.graph.provenance = arrays.provenance
         graph._decoder = arrays.decoder
-        graph._start = None if arrays.start is None else arrays.states[arrays.start]
+        graph._starts = tuple(arrays.states.take(np.array(arrays.starts, int)))
         if arrays.provenance.name:
             graph.name = arrays.provenance.name
         if compact:
@@ -121,12 +125,17 @@ class StateGraph(InheritingGraph[S]):
                     outward[nodes[target]] = inward[target][node] = data
 
     @property
+    def starts(self) -> list[S]:
+        """The starts' nodes, less those that have been removed."""
+        starts = self._source._starts
+        if not starts:  # networkx made this graph anew, as relabel_nodes does
+            return [node for node, depth in self.nodes(data="depth") if depth == 0]
+        return [start for start in starts if self._arrays is not None or start in self]
+
+    @property
     def start(self) -> S | None:
-        """The start's node; `None` if it has been removed."""
-        start = self._source._start
-        if start is None:  # networkx made this graph anew, as relabel_nodes does
-            return next((node for node, depth in self.nodes(data="depth") if depth == 0), None)
-        return start if self._arrays is not None or start in self else None
+        """The first of `starts`; `None` if there is none."""
+        return next(iter(self.starts), None)
 
     @property
     def goals(self) -> Set[S]:
@@ -221,8 +230,14 @@ class StateGraph(InheritingGraph[S]):
         node: State = self.node(state)
         return [Move(node, *move) for move in moves_from(self, node)]
 
-    def to_scipy(self) -> tuple["csr_array", Sequence[S]]:
+    def to_scipy(self, *, parallel: Parallel = "cheapest") -> tuple["csr_array", Sequence[S]]:
         """The graph as a sparse matrix.
+
+        Parameters
+        ----------
+        parallel
+            An entry is the cost of the ``"cheapest"`` move between two states, or the ``"sum"`` of
+            the costs of them all, as where costs are rates.
 
         Returns
         -------
@@ -240,15 +255,49 @@ class StateGraph(InheritingGraph[S]):
         ([[0.0, 1.0], [0.0, 0.0]], ['a', 'b'])
         """
         arrays = self._as_arrays()
+        check_choice("parallel", parallel, get_args(Parallel))
         costs = np.array([float(label.cost) for label in arrays.table])
         states = arrays.states if self._arrays is not None else list(arrays.states)
-        return cheapest(arrays.moves, costs), states
+        if parallel == "cheapest":
+            return cheapest(arrays.moves, costs), states
+        matrix = arrays.moves.matrix(costs[arrays.moves.labels]).copy()
+        matrix.sum_duplicates()
+        return matrix, states
+
+    def to_pandas(self) -> tuple["DataFrame", "DataFrame"]:
+        """The states and the moves as tables. It needs the extra ``pandas``.
+
+        Returns
+        -------
+        states : pandas.DataFrame
+            A row for each node, numbered in order from 0. It has a column for each cell of the
+            states, or else the one column ``state``; then ``depth``, ``goal``, ``expanded`` and
+            ``goal_distance``, which is infinite if the state is doomed and NaN if it is unknown.
+        moves : pandas.DataFrame
+            A row for each move, parallel ones too, with ``source``, ``action``, ``target`` and
+            ``cost``. The ends are row numbers in `states`.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> swapping = sg.Problem((0, 1), {"swap": lambda s: s[::-1]}, goal=(1, 0))
+        >>> states, moves = sg.explore(swapping).to_pandas()
+        >>> states
+           cell_0  cell_1  depth   goal  expanded  goal_distance
+        0       0       1      0  False      True            1.0
+        1       1       0      1   True      True            0.0
+        >>> moves
+           source action  target  cost
+        0       0   swap       1     1
+        1       1   swap       0     1
+        """
+        return tables(self._as_arrays())
 
     def _as_arrays(self) -> Arrays:
         if self._arrays is not None:
             return self._arrays
         source = self._source
-        arrays = read_graph(self, source._provenance, source._decoder, self.start)
+        arrays = read_graph(self, source._provenance, source._decoder, self.starts)
         if not self._all_open:
             return arrays
         provenance = dataclasses.replace(arrays.provenance, goals_final=False)

@@ -1,4 +1,4 @@
-"""Keeps a graph's start, provenance and parallel moves through networkx's views and edits."""
+"""Keeps a graph's starts, provenance and parallel moves through networkx's views and edits."""
 
 import dataclasses
 from collections.abc import Hashable, Iterable, Iterator
@@ -22,7 +22,7 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
     graph: GraphData
 
     # These are not graph attributes, because networkx's writers refuse all but scalars.
-    _start: S | None = None
+    _starts: tuple[S, ...] = ()
     _added: State = None
     """The node that was last added with another's attributes, as relabelling in place does."""
     _decoder = Decoder()
@@ -53,9 +53,9 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
     def _heir(self, graph: Heir) -> Heir:
         """Pass on what networkx's copying leaves out."""
         source = self._source
-        graph._decoder, graph._start, provenance = (
+        graph._decoder, graph._starts, provenance = (
             source._decoder,
-            source._start,
+            source._starts,
             source._provenance,
         )
         if self._all_open:
@@ -82,7 +82,7 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
         if heir in self and n in self and heir != n and _inherits(self._node[heir], self._node[n]):
             # The node has been renamed, and the rules know nothing of the new name.
             self._decoder = Decoder()
-            self._start = heir if n == self._start else self._start
+            self._starts = tuple(heir if n == start else start for start in self._starts)
         super().remove_node(n)
 
 

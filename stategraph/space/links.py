@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,13 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 MOST_STATES = 2**31 - 2
 """States are numbered in 32 bits, as scipy's graph routines require."""
+
+
+class Path(NamedTuple):
+    """A state, and the numbers of the links that lead on from it."""
+
+    start: int
+    moves: list[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +52,29 @@ class Links:
 
     @cached_property
     def sources(self) -> Ints:
-        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.offsets))
+        return self.leaving(np.arange(self.size, dtype=np.int32))
 
     def row(self, state: int) -> range:
         """The numbers of the links from a state."""
         return range(self.offsets[state], self.offsets[state + 1])
 
+    def rows(self, states: Ints) -> Ints:
+        """The same for several states."""
+        first = self.offsets[states]
+        counts = self.offsets[states + 1] - first
+        return np.asarray(
+            np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        )
+
+    def leaving(self, values: Ints) -> Ints:
+        """For each link, the value of the state that it leaves."""
+        return np.repeat(values, np.diff(self.offsets))
+
     def where(self, keep: Mask, labels: Ints | None = None) -> "Links":
         """Only the links that `keep` marks, with new labels if given."""
-        counts = np.bincount(self.sources[keep], minlength=self.size)
-        offsets = np.concatenate([[0], np.cumsum(counts)])
+        before = np.zeros(len(self) + 1, np.int32 if len(self) <= MOST_STATES else np.int64)
+        np.cumsum(keep, out=before[1:])
+        offsets = before[self.offsets].astype(np.int64)
         return Links(offsets, self.targets[keep], self.labels[keep] if labels is None else labels)
 
     @cached_property
@@ -80,6 +101,14 @@ class Links:
         parts = data, self.targets, self.offsets.astype(np.int32, copy=False)
         return csr_array(parts, shape=(self.size, self.size))
 
+    def components(self, connection: str = "strong") -> tuple[int, Ints]:
+        """The number of components, and each state's."""
+        from scipy.sparse.csgraph import connected_components
+
+        # Parallel entries can upset scipy's search for strong components.
+        count, labels = connected_components(self.distinct.matrix(), connection=connection)
+        return int(count), labels
+
     def steps(self, sources: Ints | list[int]) -> Ints:
         """For each state the fewest links from any of `sources`, or -1."""
         order, parents = self._breadth_first(sources)
@@ -103,6 +132,23 @@ class Links:
         reached = np.zeros(self.size, np.bool_)
         reached[self._breadth_first(sources)[0][1:]] = True
         return reached
+
+    def along(self, path: Path) -> Ints:
+        """The states of a path."""
+        return np.append(path.start, self.targets[path.moves])
+
+    def shortest(self, sources: Ints | list[int], ends: Mask) -> Path | None:
+        """The first path of the fewest links from any of `sources` to any of `ends`."""
+        order, parents = self._breadth_first(sources)
+        if not (arrived := ends[order[1:]]).any():
+            return None
+        states, before = [order.item(arrived.argmax() + 1)], parents.data
+        while (parent := before[states[-1]]) != self.size:
+            states.append(parent)
+        states.reverse()
+        offsets, targets = self.offsets.data, self.targets.data
+        rows = ((offsets[a], offsets[a + 1], b) for a, b in pairwise(states))
+        return Path(states[0], [at + targets[at:end].tolist().index(b) for at, end, b in rows])
 
     def _breadth_first(self, sources: Ints | list[int]) -> tuple[Ints, Ints]:
         """scipy's search from one extra state, which has a link to each source."""

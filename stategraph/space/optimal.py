@@ -1,4 +1,4 @@
-"""The optimal paths from a graph's start to a set of states."""
+"""The optimal paths from a graph's starts to a set of states."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,28 +8,28 @@ import numpy as np
 from stategraph.model.costs import cheaper
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
-from stategraph.space.links import Ints, Links, Mask
+from stategraph.space.links import Ints, Links, Mask, Path
 
 
 class Optimal:
-    """Paths of least cost, and among those of fewest moves, from the start to any of `ends`.
+    """Paths of least cost, and among those of fewest moves, from a start to any of `ends`.
 
     The second condition makes them loop-free and finite in number, also beside a cycle that
-    costs nothing. A path is a list of move numbers.
+    costs nothing.
     """
 
     def __init__(self, arrays: Arrays, ends: Mask) -> None:
-        self._arrays, self._start = arrays, arrays.need_start()
+        self._arrays, self._starts = arrays, arrays.need_starts()
         self._measure = measure = Measure(arrays)
         moves = arrays.moves
         self._tight: Mask | bool = True
         if measure.uniform:
             self._distance = self._steps = arrays.depth
         else:
-            self._distance = distance = measure.distances(moves, [self._start])
+            self._distance = distance = measure.distances(moves, self._starts)
             near, far = distance[moves.sources], distance[moves.targets]
             self._tight = measure.tight(near, moves.labels, far)
-            self._steps = moves.where(self._tight).steps([self._start])
+            self._steps = moves.where(self._tight).steps(self._starts)
         self._ends = self._nearest(ends)
         self._nearest_open = self._nearest(arrays.open & ~ends)
 
@@ -76,25 +76,46 @@ class Optimal:
         onward &= moves.where(onward).reversed.reach(self._ends)[moves.targets]
         return moves.where(onward, np.flatnonzero(onward))
 
-    def paths(self) -> Iterator[list[int]]:
-        """Every optimal path, in rule order."""
+    @cached_property
+    def starts(self) -> list[int]:
+        """Those at which an optimal path begins."""
+        begins = (np.diff(self.links.offsets) > 0) | self._arrays.marking(self._ends)
+        return [start for start in self._starts if begins[start]]
+
+    def paths(self, *, distinct: bool = False) -> Iterator[Path]:
+        """Every optimal path, in the order of the starts and then of the rules.
+
+        With `distinct`, a path is dropped as soon as it comes to a state with the actions of an
+        earlier one, in another order. Among classes, the real actions are not known, so none is.
+        """
         if not self.found:
             return
         links, length = self.links, self._steps[self._ends[0]]
-        if length == 0:
-            yield []
-        path: list[int] = []
-        choices = [iter(links.row(self._start))]
-        while choices:
-            link = next(choices[-1], None)
-            if link is None:
-                choices.pop()
-                continue
-            path[len(choices) - 1 :] = [int(links.labels[link])]
-            if len(path) == length:
-                yield path.copy()
-            else:
-                choices.append(iter(links.row(links.targets[link])))
+        offsets, targets, numbers = links.offsets.data, links.targets.data, links.labels.data
+        tally = (
+            _Tally(self._arrays, links, self._steps)
+            if distinct and not self._arrays.decoder.keyed
+            else None
+        )
+        for start in self.starts:
+            if length == 0:
+                yield Path(start, [])
+            path: list[int] = []
+            choices = [iter(links.row(start))]
+            while choices:
+                for link in choices[-1]:
+                    if tally and not tally.enter(link):
+                        continue
+                    path.append(numbers[link])
+                    if len(path) == length:
+                        yield Path(start, path.copy())
+                    state = targets[link]
+                    choices.append(iter(range(offsets[state], offsets[state + 1])))
+                    break
+                else:
+                    del choices[-1], path[-1:]
+                    if tally and choices:
+                        tally.leave()
 
     def count(self) -> int:
         """The number of optimal paths, without listing them."""
@@ -102,10 +123,42 @@ class Optimal:
             return 0
         links = self.links
         order = np.argsort(self._steps[links.sources], kind="stable")
-        ways, last, carried = {self._start: 1}, -1, 0
+        ways, last, carried = dict.fromkeys(self.starts, 1), -1, 0
         pairs = zip(links.sources[order].data, links.targets[order].data, strict=True)
         for source, target in pairs:
             if source != last:  # counts can be huge, so each is dropped once it is handed on
                 last, carried = source, ways.pop(source)
             ways[target] = ways.get(target, 0) + carried
         return sum(ways.values())
+
+
+class _Tally:
+    """How often the path at hand has taken each action, as the bit fields of one number."""
+
+    def __init__(self, arrays: Arrays, links: Links, steps: Ints) -> None:
+        actions, layers = arrays.actions[1][arrays.moves.labels[links.labels]], steps[links.sources]
+        # Where a whole layer has one action, no two paths differ. It need not be counted, which
+        # keeps the number short on a long chain of named moves.
+        some = np.zeros(len(steps), actions.dtype)
+        some[layers] = actions
+        is_counted = arrays.marking(layers[actions != some[layers]])[layers]
+        widths = np.frexp(np.bincount(actions[is_counted], minlength=len(arrays.table)))[1]
+        self._shifts = np.where(is_counted, (np.cumsum(widths) - widths)[actions], -1).data
+        self._is_join = (np.bincount(links.targets, minlength=len(steps)) > 1).data
+        self._targets, self._size = links.targets.data, len(steps)
+        self._counts, self._seen = [0], set[int]()
+
+    def enter(self, link: int) -> bool:
+        """Take a link, unless an earlier path has come to its target with the same actions."""
+        shift, target, counts = self._shifts[link], self._targets[link], self._counts[-1]
+        if shift >= 0:
+            counts += 1 << shift
+        if self._is_join[target]:
+            if (visit := counts * self._size + target) in self._seen:
+                return False
+            self._seen.add(visit)
+        self._counts.append(counts)
+        return True
+
+    def leave(self) -> None:
+        self._counts.pop()

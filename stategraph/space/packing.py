@@ -18,7 +18,7 @@ import numpy as np
 
 from stategraph.space.links import Ints
 from stategraph.space.shape import OtherShape, Shape
-from stategraph.space.states import States
+from stategraph.space.states import Column, States
 
 MOST_VALUES = 1 << 16
 _CHUNK = 1 << 14
@@ -117,6 +117,12 @@ class PackedStates(States):
     def take(self, numbers: Ints) -> Iterator[Hashable]:
         chunks = (self.rows[numbers[at : at + _CHUNK]] for at in range(0, len(numbers), _CHUNK))
         return chain.from_iterable(map(self._twins, chunks))
+
+    def columns(self) -> Iterator[Column]:
+        packing = self.packing
+        for word, shift in map(packing.place, range(packing.size)):
+            codes = self.rows[:, word] >> np.uint64(shift) & np.uint64(packing.full)
+            yield codes, packing._value_of.__getitem__
 
     def _twins(self, rows: Ints) -> Iterator[Hashable]:
         return self.shape.twins(self.packing.unpack(rows))

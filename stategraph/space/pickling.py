@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 from stategraph.errors import FormatError
+from stategraph.model.any_of import members_of
 from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import EdgeData, Rows, edges_of, keep_moves
@@ -93,7 +94,7 @@ def _pickled_arrays(arrays: Arrays) -> Pickled:
         "states": [] if packed else list(states),
         "moves": (moves.offsets, moves.targets, moves.labels),
         "table": list(map(tuple, arrays.table)),
-        "marks": (arrays.goal, arrays.expanded, arrays.start),
+        "marks": (arrays.goal, arrays.expanded, arrays.starts),
         "depth": arrays.known_depth,
     }
 
@@ -124,13 +125,14 @@ def _arrays(data: Pickled, provenance: Provenance, decoder: Decoder) -> Arrays:
         shape = Shape.of(example)
         states = PackedStates(shape, Packing(shape.size, values), rows)
     moves, table = Links(*data["moves"]), [Label(*label) for label in data["table"]]
-    goal, expanded, start = data["marks"]
-    return Arrays(states, moves, table, goal, expanded, start, provenance, data["depth"], decoder)
+    goal, expanded, starts = data["marks"]
+    return Arrays(states, moves, table, goal, expanded, starts, provenance, data["depth"], decoder)
 
 
 def _from_first_release(members: Pickled) -> Parts:
     """Version 0.1.0 pickled the attributes as they stood. See also `stategraph.migration`."""
     provenance, decoder = members.pop("_origin", (Provenance(), Decoder()))
+    members["_starts"] = members_of(members.pop("_start", None))
     for source, moves in members.pop("_parallel", {}).items():
         for target, data in edges_of((m.target, Label(m.action, m.cost)) for m in moves).items():
             keep_moves(members["_adj"], members["_pred"], source, target, data.moves)

@@ -8,11 +8,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from stategraph.model.caller import truth
 from stategraph.model.freezing import State
 from stategraph.model.text import brief
-from stategraph.space.links import Ints
+from stategraph.space.links import Ints, Mask
 
 V = TypeVar("V")
+Column = tuple[Ints, Callable[[int], State] | None]
+"""One cell of all the states: numbers, and what they stand for unless that is themselves."""
 Find = Callable[[State], int | None]
 
 
@@ -30,6 +33,22 @@ class States(Sequence[State]):
     def packed(self) -> "States":
         """The same nodes, as `PackedStates` if they are in rows that can be packed so."""
         return self
+
+    def columns(self) -> Iterator[Column] | None:
+        """The cells of states that have one `Shape`, if that takes no making of states."""
+        return None
+
+    def evaluated(self, function: Callable[[State], int]) -> Ints | None:
+        """What a function gives for each state, if there is a quicker way than to call it on each.
+
+        `None` also if it fails on one, for Python to report.
+        """
+        return None
+
+    def tested(self, predicate: Callable[[State], object]) -> Mask | None:
+        """The same for a predicate."""
+        found = self.evaluated(lambda state: 1 if truth(predicate(state)) else 0)
+        return None if found is None else found > 0
 
 
 class ListedStates(States):

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 from stategraph.errors import Hint, ModelError, OptionError
 from stategraph.limits import Guard
+from stategraph.model import AnyOf
 from stategraph.model.costs import Cost, cheaper
 from stategraph.model.definition import Successors
 from stategraph.model.freezing import S, State
@@ -15,7 +16,7 @@ from stategraph.model.runner import Child, Runner
 from stategraph.model.text import brief
 from stategraph.traversal.frontiers import TwoSided
 from stategraph.traversal.history import Meeting
-from stategraph.traversal.loop import Search
+from stategraph.traversal.loop import Search, Starts
 from stategraph.traversal.node import Node
 
 Backward: TypeAlias = Literal["same"] | Rules[S] | Successors[S]
@@ -46,7 +47,7 @@ class Predecessors:
             )
         if isinstance(backward, str) and not self._same:
             raise OptionError(f"backward must be 'same' or rules, not {backward!r}")
-        if callable(problem.goal) and graph is None:
+        if runner.goal_test and graph is None:
             raise ModelError(
                 "bidirectional searches back from a goal state, and this goal is a predicate; "
                 "name the state with ",
@@ -64,11 +65,11 @@ class Predecessors:
 
     def goals(self) -> dict[Hashable, State]:
         """The states to search back from, by their keys."""
-        runner, goal = self._runner, self._runner.problem.goal
-        if callable(goal) and runner.explicit:
-            found = [node for node in runner.explicit.nodes if runner.holds(goal, node, "goal")]
-        else:
-            found = [runner.problem.replace(start=goal).start]  # in the types that the rules take
+        runner, test, found = self._runner, self._runner.goal_test, list[State]()
+        if runner.goal_states:  # as starts, they get the types that the rules take
+            found += runner.problem.replace(start=AnyOf(*runner.goal_states.values())).starts
+        if test and runner.explicit:
+            found += [node for node in runner.explicit.nodes if runner.holds(test, node, "goal")]
         return {runner.identity(state): state for state in found if not runner.forbidden(state)}
 
     def into(self, state: State, key: Hashable, known: Container[Hashable]) -> list[Child]:
@@ -121,30 +122,29 @@ class Bidirectional(Search):
             )
         self._into = Predecessors(self.runner, backward)
 
-    def _round(self, root: Node, bound: Cost | None, guard: Guard) -> Iterator[Node]:
-        frontier, ahead = self._begin_round(root, bound)
+    def _round(self, starts: Starts, bound: Cost | None, guard: Guard) -> Iterator[Node]:
+        frontier, ahead = self._begin_round(bound)
         assert isinstance(frontier, TwoSided)
         behind, history, into = self._new_policy(), self._history, self._into
         expanders = self._expander(ahead), self._expander(behind, into.into)
         self._reached: tuple[dict[Hashable, Node], ...] = {}, {}
         self._best: Meeting | None = None
-        ends = [root]
+        ends = self._roots(starts, ahead)
         for key, state in into.goals().items():
             if self.generated == self._max_states:
                 self._full = True
                 break
-            ends.append(Node(state, key, None, None, 0, 0, 0, self.generated, backward=True))
-            self.generated += 1
-            assert behind.add
-            behind.add(ends[-1])
-            if history:
-                history.add_root(ends[-1])
+            ends.append(Node(state, key, None, None, 0, 0, 0, 0, backward=True))
+            self._add_root(ends[-1], behind)
         self._arrive(ends, frontier)
         due = 0
         while not self._full and not self._is_settled(frontier):
+            if self._is_late:
+                self._full = True
+                break
             self.max_frontier = max(self.max_frontier, len(frontier))
             node = frontier.pop()
-            node.open = False
+            node.open, self._at = False, node
             if history:
                 history.step(node)
             is_due = self.expanded < _ALL_CHECKED or self.expanded % _THEN_ONE_IN == 0

@@ -51,14 +51,13 @@ class Meeting(NamedTuple):
 
 
 class History:
-    """Steps count from 1, and the root is generated at step 0.
+    """Steps count from 1, and the roots are generated at step 0.
 
     `rank` sorts nodes into their order on the frontier. Without one, the frontier is looked at.
     """
 
     def __init__(
         self,
-        root: Node,
         bound: Cost | None,
         rank: Callable[[Node, int], Rank] | None,
         unexplored: Container[Hashable],
@@ -66,10 +65,10 @@ class History:
         self.bound, self._rank = bound, rank
         self.unexplored = unexplored
         """The keys of the states whose moves a truncated graph lacks."""
-        self.nodes = [root]
+        self.nodes: list[Node] = []
         self.steps: list[Node] = []
-        self.born = [0]
-        self.gone = [_NEVER]
+        self.born: list[int] = []
+        self.gone: list[int] = []
         """For each node, the first step at which it is no longer on the frontier."""
         self.dropped: dict[int, int] = {}
         """The nodes that were pruned after they were generated, each with that step."""

@@ -1,7 +1,11 @@
 """Every solution, or every optimal one, of a space that may be endless."""
 
-from collections.abc import Hashable, Iterator, Sequence
+import sys
+import time
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING
@@ -17,9 +21,10 @@ from stategraph.engines.sources import Source, to_arrays, with_ends
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError
 from stategraph.model import Problem, Solution
 from stategraph.model.costs import Cost, cheaper
-from stategraph.model.definition import Goal
+from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S, State
 from stategraph.model.rules import Label
+from stategraph.model.runner import Runner
 from stategraph.space.arrays import Arrays
 from stategraph.space.optimal import Optimal
 from stategraph.traversal.frontiers import Priority, rounded
@@ -37,7 +42,8 @@ def solutions(
     problem: Source[S],
     *,
     optimal: bool = False,
-    start: S | None = None,
+    distinct: bool = False,
+    start: Start[S] | None = None,
     goal: Goal[S] | None = None,
 ) -> Iterator[Solution[S]]:
     """List every loop-free solution, those of fewest moves first; or every optimal one.
@@ -50,6 +56,8 @@ def solutions(
         As for `search`.
     optimal
         Give only the solutions of least cost, and among those of fewest moves.
+    distinct
+        Of solutions that have the same actions in different orders, give only the first.
 
     Yields
     ------
@@ -72,11 +80,22 @@ def solutions(
     """
     if isinstance(problem, nx.Graph):
         arrays = to_arrays(problem, start, goal)
-        arrays.need_start(), arrays.need_goals()
-        return optimal_solutions(arrays) if optimal else _of_graph(arrays)
-    problem = with_ends(check_problem(problem), start, goal)
-    _check(problem)
-    return _optimal_of_problem(problem) if optimal else _of_problem(problem)
+        arrays.need_starts(), arrays.need_goals()
+        found = optimal_solutions(arrays, distinct=distinct) if optimal else _of_graph(arrays)
+    else:
+        problem = with_ends(check_problem(problem), start, goal)
+        _check(problem)
+        found = _optimal_of_problem(problem, distinct) if optimal else _of_problem(problem)
+    return first_orders(found) if distinct else found
+
+
+def first_orders(found: Iterable[Solution]) -> Iterator[Solution]:
+    """Leave out each solution that has the actions of an earlier one."""
+    seen = set()
+    for solution in found:
+        if (actions := frozenset(Counter(solution.actions).items())) not in seen:
+            seen.add(actions)
+            yield solution
 
 
 def _check(problem: Problem) -> None:
@@ -89,18 +108,18 @@ def _check(problem: Problem) -> None:
 def _of_graph(arrays: Arrays) -> Iterator[Solution]:
     yield from map(partial(solution_of, arrays), loop_free_paths(arrays))
     onward = arrays.moves.where(~arrays.goal[arrays.moves.sources])
-    if (onward.reach([arrays.need_start()]) & arrays.open & ~arrays.goal).any():
+    if (onward.reach(arrays.starts) & arrays.open & ~arrays.goal).any():
         raise arrays.unknown("whether there are more solutions")
 
 
 def _of_problem(problem: Problem) -> Iterator[Solution]:
     """Explore ever more of the space. Solutions no longer than its explored depth are all there."""
-    size, done = 1024, -1
+    size, done = 1023 + len(problem.starts), -1
     while True:
         arrays = explore_arrays(problem, Limits(size, goals_final=True))
         sure = arrays.depth[arrays.open].min() if arrays.truncated else len(arrays)
-        paths = takewhile(lambda path, sure=sure: len(path) <= sure, loop_free_paths(arrays))  # type: ignore[misc]
-        yield from (solution_of(arrays, path) for path in paths if len(path) > done)
+        paths = takewhile(lambda path, sure=sure: len(path.moves) <= sure, loop_free_paths(arrays))  # type: ignore[misc]
+        yield from (solution_of(arrays, path) for path in paths if len(path.moves) > done)
         if not arrays.truncated:
             return
         if problem.successors and len(arrays) < size:  # it walks a graph that is truncated itself
@@ -118,10 +137,10 @@ def _too_large() -> LimitError:
     )
 
 
-def _optimal_of_problem(problem: Problem) -> Iterator[Solution]:
+def _optimal_of_problem(problem: Problem, distinct: bool) -> Iterator[Solution]:
     arrays = enough_to_solve(problem, guarded=True)
     yield from islice(optimal_solutions(arrays), 1)
-    yield from islice(optimal_solutions(with_every_goal(arrays)), 1, None)
+    yield from islice(optimal_solutions(with_every_goal(arrays), distinct=distinct), 1, None)
 
 
 def with_every_goal(arrays: Arrays, *, nearest: bool = True) -> Arrays:
@@ -130,33 +149,36 @@ def with_every_goal(arrays: Arrays, *, nearest: bool = True) -> Arrays:
     With `nearest`, only those that are as few moves from the start.
     """
     goals = np.flatnonzero(arrays.goal)
-    if len(goals) != 1 or not callable(goal := arrays.decoder.need_problem("a goal test").goal):
+    runner = Runner(arrays.decoder.need_problem("a goal test"))
+    if len(goals) != 1 or (not runner.goal_test and len(runner.goal_states) == 1):
         return arrays
     left = arrays.open & (arrays.depth == arrays.depth[goals[0]] if nearest else True)
     left[: goals[0] + 1] = False
-    nodes = arrays.states.take(np.flatnonzero(left))
+    states = map(arrays.decoder.thaw, arrays.states.take(np.flatnonzero(left)))
     marks = arrays.goal.copy()
-    marks[left] = [arrays.decoder.holds(goal, node, "goal") for node in nodes]
+    marks[left] = [runner.is_goal(state, runner.identity(state)) for state in states]
     return arrays.with_goals(marks)
 
 
-def optimal_solutions(arrays: Arrays) -> Iterator[Solution]:
-    """Yield a graph's optimal solutions, and raise `LimitError` where truncation hides any."""
+def optimal_solutions(arrays: Arrays, *, distinct: bool = False) -> Iterator[Solution]:
+    """Yield a graph's optimal solutions, and raise `LimitError` where truncation hides any.
+
+    `distinct` is as for `Optimal.paths`.
+    """
     best = Optimal(arrays, arrays.goal)
     if not best.certain:
         raise arrays.unknown(
             "the optimal solution" if best.found else "whether there is a solution"
         )
-    yield from map(partial(solution_of, arrays), best.paths())
+    yield from map(partial(solution_of, arrays), best.paths(distinct=distinct))
     if not best.complete:
         raise arrays.unknown("whether there are more optimal solutions")
 
 
 def enough_to_solve(
     problem: Problem,
+    limits: Limits = Limits(),  # noqa: B008 (it is frozen)
     *,
-    max_states: int | None = None,
-    max_depth: int | None = None,
     guarded: bool = False,
     engine: EngineChoice = "auto",
     executor: "Executor | None" = None,
@@ -175,15 +197,15 @@ def enough_to_solve(
             raise _too_large()
         return any(label.cost != labels[0].cost for label in labels)
 
-    arrays = explore(problem, Limits.of(max_states, max_depth, stop_at_goal=True), give_up=give_up)
+    arrays = explore(problem, replace(limits, stop_at_goal=True), give_up=give_up)
     if not give_up(0, arrays.table):
         return arrays
     arrays = with_every_goal(arrays, nearest=False)
     if Optimal(arrays, arrays.goal).complete:
         return arrays
-    near = None if max_depth is not None else _no_farther_than_a_goal(problem, max_states)
+    near = None if limits.depth < sys.maxsize else _no_farther_than_a_goal(problem, limits)
     if near is None:
-        return explore(problem, Limits.of(max_states, max_depth))
+        return arrays if time.monotonic() > limits.deadline else explore(problem, limits)
     caller = arrays.decoder.caller
 
     def far(state: State) -> bool:
@@ -192,11 +214,11 @@ def enough_to_solve(
     return explore(problem.replace(forbid=far), Limits())
 
 
-def _no_farther_than_a_goal(problem: Problem, max_states: int | None) -> set[Hashable] | None:
+def _no_farther_than_a_goal(problem: Problem, limits: Limits) -> set[Hashable] | None:
     """The keys of the states that can be on an optimal solution, if one is found."""
     by_cost_then_moves = partial(Priority, lambda node: (rounded(node.cost), node.depth))
     strategy = Strategy("ucs", by_cost_then_moves, "best", policy=lambda: uncovered(_as_good))
-    run = Search(problem, strategy, max_states=max_states)
+    run = Search(problem, strategy, limits=limits)
     near: set[Hashable] = set()
     goal: Node | None = None
     with guards.collector_paused(), closing(run.nodes()) as nodes:

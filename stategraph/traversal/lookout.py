@@ -17,8 +17,8 @@ class Lookout:
     sixteenth as many states as the search has expanded, so it costs little.
     """
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem, self._states = problem, _FIRST
+    def __init__(self, problem: Problem, deadline: float) -> None:
+        self._problem, self._deadline, self._states = problem, deadline, _FIRST
         self.due = 16 * _FIRST
         """After how many expansions the next look comes."""
         self.proved = False
@@ -29,7 +29,7 @@ class Lookout:
         return self.proved
 
     def _look(self) -> int:
-        limits = Limits(self._states, stop_at_goal=True)
+        limits = Limits(self._states, deadline=self._deadline, stop_at_goal=True)
         try:
             found = explore_arrays(self._problem, limits, engine="python", progress=False)
         except StateGraphError:  # the search will meet it, if it goes that far

@@ -1,26 +1,32 @@
 """The one search loop."""
 
-from collections.abc import Callable, Container, Generator, Hashable, Iterable, Iterator
+import sys
+import time
+from collections.abc import Callable, Container, Generator, Hashable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import get_args
 
 from stategraph import limits as guards
+from stategraph.engines.engine import Limits
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError, check_choice
-from stategraph.limits import Guard, check_limit
+from stategraph.limits import Guard
 from stategraph.model import Problem
 from stategraph.model.costs import Cost, cheaper
 from stategraph.model.freezing import State
 from stategraph.model.runner import Child, Runner
+from stategraph.model.solution import add_path
 from stategraph.model.text import brief
 from stategraph.traversal.frontiers import RANKED, Beam, Frontier, Order, Queue
 from stategraph.traversal.history import History
 from stategraph.traversal.lookout import Lookout
-from stategraph.traversal.node import Node
+from stategraph.traversal.node import Node, path_to
 from stategraph.traversal.pruning import POLICIES, Policy, Prune, new_policy
 from stategraph.traversal.strategies import GoalTest, Strategy
 from stategraph.traversal.ties import TieBreak
 
 _WAYS_ON = "Pass ", LIMITS, " to say how far to go"
+Starts = Mapping[Hashable, State]
+"""By their keys."""
 _Expand = Callable[[State, Hashable, Container[Hashable]], list[Child]]
 
 
@@ -40,8 +46,7 @@ class Search:
         goal_test: GoalTest = "expand",
         ties: TieBreak | None = None,
         self_loops: bool = False,
-        max_states: int | None = None,
-        max_depth: int | None = None,
+        limits: Limits,
         trace: bool = False,
         goals_only: bool = False,
         endless: bool = False,
@@ -57,23 +62,25 @@ class Search:
         self.runner = Runner(problem, self_loops=self_loops, checked=True)
         self.strategy = strategy._replace(prune=policy)
         self._early, self._ties = goal_test == "generate", ties or TieBreak()
-        self._max_states = check_limit("max_states", max_states, 1)
-        self._max_depth = check_limit("max_depth", max_depth, 0)
-        by_depth = strategy.bound == "depth" or (max_depth is not None and policy == strategy.prune)
+        self._max_states = max(limits.states, len(problem.starts))
+        self._max_depth, self._deadline = limits.depth, limits.deadline
+        by_depth = strategy.bound == "depth" or (
+            limits.depth < sys.maxsize and policy == strategy.prune
+        )
         self._new_policy = strategy.policy or partial(new_policy, policy, by_depth=by_depth)
-        unlimited = max_states is None and max_depth is None
-        self._most = guards.MOST if unlimited and not endless else None  # nodes
+        self._most = None if limits.are_set or endless else guards.MOST  # nodes
         self._progress = False if endless else None
         self._goals_only = goals_only
         self.expanded = self.generated = self.max_frontier = self.discarded = 0
         self.cut = False
         """Something was left untried, so finding no goal proves nothing."""
         self.histories: list[History] | None = [] if trace else None
-        self._full = self._solved = False
+        self._full = self._solved = self._is_late = False
         self._saw_all = True
         """If nothing was cut, the rules were tried on every state that the start leads to."""
         self._next_bound: Cost | None = None
-        self._lookout = Lookout(problem)
+        self._at: Node | None = None
+        self._lookout = Lookout(problem, limits.deadline)
 
     def nodes(self) -> Generator[Node, None, None]:
         """Yield each node as it is removed from the frontier.
@@ -81,16 +88,23 @@ class Search:
         Goals are leaves. With ``goal_test="generate"`` they are yielded as they are generated.
         """
         with Guard("searching", _WAYS_ON, self._progress) as guard:
-            start, key = self.runner.begin()
-            bounded = self.strategy.bound
-            bound: Cost | None = self._estimate(start) if bounded == "f" else 0 if bounded else None
+            starts, bounded = self.runner.begin(), self.strategy.bound
+            bound: Cost | None = 0 if bounded else None
+            if bounded == "f":
+                bound = min(map(self._estimate, starts.values()))
             while True:
                 self.cut, self._next_bound = False, None
-                yield from self._round(Node(start, key, None, None, 0, 0, 0, 0), bound, guard)
+                try:
+                    yield from self._round(starts, bound, guard)
+                except ModelError as error:
+                    if self._at and error.__cause__ and not self._at.backward:
+                        add_path(error, path_to(self._at, self.runner, solved=False))
+                    raise
                 bound = self._next_bound
                 if bounded == "depth" and self.cut and self._depth < self._max_depth:
                     bound = self._depth + 1
-                if bound is not None and self.generated == self._max_states:
+                is_spent = self._is_late or self.generated + len(starts) > self._max_states
+                if bound is not None and is_spent:
                     self._full = True
                 if bound is None or self._full or self._lookout.proved:
                     break
@@ -98,17 +112,18 @@ class Search:
         complete = self._saw_all and not self.cut
         self.runner.finish(self.expanded, "moves", complete=complete, solved=self._solved)
 
-    def _round(self, root: Node, bound: Cost | None, guard: Guard) -> Iterator[Node]:
-        frontier, policy = self._begin_round(root, bound)
+    def _round(self, starts: Starts, bound: Cost | None, guard: Guard) -> Iterator[Node]:
+        frontier, policy = self._begin_round(bound)
+        roots = self._roots(starts, policy)
         history, early, goals_only = self._history, self._early, self._goals_only
         is_goal, wanted, pop, add = self.runner.is_goal, policy.remove, frontier.pop, frontier.add
-        if early and is_goal(root.state, root.key):
-            root.goal = self._solved = True
-            yield root
-            return
-        add([root])
+        goals = [root for root in roots if early and self._meets_goal(root)]
+        add([root for root in roots if not root.goal])
+        if history and goals:
+            history.look(frontier)
+        yield from goals
         children_of = self._expander(policy)
-        due = removed = 0
+        due, removed = 0, len(goals)
         while size := len(frontier):
             if size - self._replaced > self.max_frontier:
                 self.max_frontier = size - self._replaced
@@ -119,7 +134,7 @@ class Search:
             if not node.open:
                 self._replaced -= 1
                 continue
-            node.open = False
+            node.open, self._at = False, node
             if wanted and not wanted(node):
                 if history:
                     history.drop(node)
@@ -149,6 +164,11 @@ class Search:
                 return
             if self.expanded >= due:
                 due = self.expanded + self._tick(guard, policy)
+                if self._is_late and len(frontier):
+                    if history:
+                        history.look(frontier)
+                    self._full = True
+                    return
                 if self._goals_only and not policy.remembers:
                     if self._lookout.proves_unsolvable(self.expanded):
                         return
@@ -158,7 +178,7 @@ class Search:
         self.discarded = max(self.generated - self._first - removed, 0)
         self.cut = self.cut or self.discarded > 0 or not all(map(policy.has_met, self._beyond))
 
-    def _begin_round(self, root: Node, bound: Cost | None) -> tuple[Frontier, Policy]:
+    def _begin_round(self, bound: Cost | None) -> tuple[Frontier, Policy]:
         strategy, policy = self.strategy, self._new_policy()
         frontier = strategy.frontier(self._ties.rank)
         if isinstance(frontier, Beam):
@@ -171,17 +191,37 @@ class Search:
         self._first = self.generated
         self._replaced = 0
         self._beyond: set[Hashable] = set()
+        self._history = None
+        if self.histories is not None:
+            self._history = History(bound, rank, self.runner.open)
+            self.histories.append(self._history)
+        return frontier, policy
+
+    def _roots(self, starts: Starts, policy: Policy) -> list[Node]:
+        """They are ordered as one node's children would be."""
+        roots = [
+            Node(state, key, None, None, 0, 0, 0, n)
+            for n, (key, state) in enumerate(starts.items())
+        ]
+        for root in roots if self._informed else ():
+            root.h = self._estimate(root.state)
+        if self._ties.siblings and len(roots) > 1:
+            roots.sort(key=self._ties.siblings)
+        if self._bound is not None:
+            roots = [root for root in roots if not self._over_bound(root, self._bound)]
+        for root in roots:
+            self._add_root(root, policy)
+        return roots
+
+    def _add_root(self, root: Node, policy: Policy) -> None:
+        root.number = self.generated - self._first
         self.generated += 1
-        root.h = self._estimate(root.state) if self._informed else None
         if policy.seen:
             policy.seen(root.key)
         if policy.add:
             policy.add(root)
-        self._history = None
-        if self.histories is not None:
-            self._history = History(root, bound, rank, self.runner.open)
-            self.histories.append(self._history)
-        return frontier, policy
+        if self._history:
+            self._history.add_root(root)
 
     def _expander(
         self, policy: Policy, moves_of: _Expand | None = None
@@ -265,7 +305,7 @@ class Search:
             return False
         if self._next_bound is None or child.f < self._next_bound:
             self._next_bound = child.f
-        if self._history:
+        if self._history and child.parent:
             self._history.reject(child)
         return True
 
@@ -296,4 +336,5 @@ class Search:
             forgets = "" if policy.remembers else ", or prune 'best' to remember repeated states"
             passed = f"the search passed {self._most:,} nodes, and may never end"
             raise LimitError(f"{passed}. ", *_WAYS_ON, forgets)
+        self._is_late = time.monotonic() > self._deadline
         return guard.tick(self.generated)

@@ -2,8 +2,11 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Generic
 
+from stategraph.model import Move, Solution
+from stategraph.model.caller import Caller
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import S
 from stategraph.model.text import brief
@@ -72,3 +75,9 @@ class Node(Generic[S]):
 
     def __repr__(self) -> str:
         return f"<Node {self.number}: {brief(self.state)}, depth {self.depth}, cost {self.cost}>"
+
+
+def path_to(node: Node, caller: Caller, *, solved: bool) -> Solution:
+    nodes = node.lineage()
+    moves = [Move(a.state, b.action or "", b.state, b.move_cost) for a, b in pairwise(nodes)]
+    return caller.solution(nodes[0].state, moves, solved=solved)

@@ -1,4 +1,4 @@
-"""The loop-free paths from a graph's start to its goals, by Lawler's method.
+"""The loop-free paths from a graph's starts to its goals, by Lawler's method.
 
 Every path not yet listed leaves a listed one at some move. So the candidates are these
 deviations, each waiting under the fewest moves that it could take. A plain depth-first listing
@@ -13,17 +13,15 @@ from itertools import count
 import numpy as np
 
 from stategraph.space.arrays import Arrays
+from stategraph.space.links import Path
 
 _Onward = Callable[[int], list[tuple[int, int, int]]]
 """For a state, each move toward a goal: its number, its target, and the fewest moves from there."""
 
 
-def loop_free_paths(arrays: Arrays) -> Iterator[list[int]]:
-    """Yield lists of move numbers, shortest first. Each ends at the first goal that it meets."""
-    start, moves = arrays.need_start(), arrays.moves
-    if arrays.goal[start]:
-        yield []
-        return
+def loop_free_paths(arrays: Arrays) -> Iterator[Path]:
+    """Yield the paths, shortest first. Each ends at the first goal that it meets."""
+    starts, moves = arrays.need_starts(), arrays.moves
     to_goal = moves.reversed.steps(np.flatnonzero(arrays.goal))
 
     @cache
@@ -32,10 +30,10 @@ def loop_free_paths(arrays: Arrays) -> Iterator[list[int]]:
         found = zip(moves.row(state), targets.tolist(), to_goal[targets].tolist(), strict=True)
         return [move for move in found if move[2] >= 0]
 
-    waiting: list[tuple[int, int, list[int], int, int]] = []
+    waiting: list[tuple[int, int, int, list[int], int, int]] = []
     ticket = count()
 
-    def deviate(path: list[int], since: int) -> None:
+    def deviate(start: int, path: list[int], since: int) -> None:
         """Queue each other move from the states of `path`, from its move number `since` on."""
         states = [start, *moves.targets[path].tolist()]
         behind = set(states[:since])
@@ -43,11 +41,15 @@ def loop_free_paths(arrays: Arrays) -> Iterator[list[int]]:
             behind.add(states[at])
             for move, target, left in onward(states[at]):
                 if target not in behind and [move] != path[at : at + 1]:
-                    heappush(waiting, (at + 1 + left, next(ticket), path, at, move))
+                    heappush(waiting, (at + 1 + left, next(ticket), start, path, at, move))
 
-    deviate([], 0)
+    for start in starts:
+        if arrays.goal[start]:
+            yield Path(start, [])
+        else:
+            deviate(start, [], 0)
     while waiting:
-        length, turn, base, at, move = heappop(waiting)
+        length, turn, start, base, at, move = heappop(waiting)
         path = [*base[:at], move]
         behind = [start, *moves.targets[path].tolist()]
         last = behind.pop()
@@ -55,11 +57,11 @@ def loop_free_paths(arrays: Arrays) -> Iterator[list[int]]:
         if rest is None:
             continue
         if len(path) + len(rest) > length:
-            heappush(waiting, (len(path) + len(rest), turn, base, at, move))
+            heappush(waiting, (len(path) + len(rest), turn, start, base, at, move))
             continue
         path += rest
-        yield path.copy()
-        deviate(path, at + 1)
+        yield Path(start, path.copy())
+        deviate(start, path, at + 1)
 
 
 def _shortest_way(onward: _Onward, state: int, left: int, closed: set[int]) -> list[int] | None:

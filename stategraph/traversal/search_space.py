@@ -1,20 +1,20 @@
 """What a search runs on: a problem, or the walk through a graph."""
 
 from collections.abc import Hashable
-from itertools import pairwise
 
 import networkx as nx
 
 from stategraph.engines.exploration import check_problem
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, to_arrays, with_ends
-from stategraph.model import Move, Problem, Solution
+from stategraph.model import AnyOf, Problem, Solution
 from stategraph.model.costs import Cost
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import State
 from stategraph.space.arrays import Arrays, StoredMoves
 from stategraph.space.decoder import Decoder
-from stategraph.traversal.node import Node
+from stategraph.space.links import Path
+from stategraph.traversal.node import Node, path_to
 
 
 class SearchSpace:
@@ -30,17 +30,15 @@ class SearchSpace:
 
     def solution(self, goal: Node) -> Solution:
         """The moves to a node, in the user's own type."""
-        nodes = goal.lineage()
-        moves = [Move(a.state, b.action or "", b.state, b.move_cost) for a, b in pairwise(nodes)]
-        arrays = self._arrays
+        found, arrays = path_to(goal, self.decoder.caller, solved=True), self._arrays
         if arrays is None:
-            return self.decoder.caller.solution(nodes[0].state, moves, solved=True)
-        sources = (arrays.number(move.source) for move in moves)
+            return found
+        sources = (arrays.number(move.source) for move in found)
         path = (
             arrays.moves.row(source)[arrays.moves_from(source).index(move)]
-            for source, move in zip(sources, moves, strict=True)
+            for source, move in zip(sources, found, strict=True)
         )
-        return solution_of(arrays, path)
+        return solution_of(arrays, Path(arrays.number(found.start), list(path)))
 
 
 def _problem_of(arrays: Arrays) -> Problem:
@@ -51,7 +49,7 @@ def _problem_of(arrays: Arrays) -> Problem:
         return decoder.caller.estimate(heuristic, decoder.thaw(node))
 
     return Problem(
-        arrays.states[arrays.need_start()],
+        AnyOf(*map(arrays.states.__getitem__, arrays.need_starts())),
         goal=(lambda node: arrays.goal[arrays.number(node)]) if arrays.has_goal else None,
         successors=StoredMoves(arrays),
         heuristic=None if heuristic is None else estimate,

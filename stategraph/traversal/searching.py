@@ -5,11 +5,12 @@ from contextlib import closing
 from operator import attrgetter
 from typing import Literal
 
+from stategraph.engines.engine import Limits
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, ModelError, OptionError
 from stategraph.limits import collector_paused
 from stategraph.model.conventions import Purpose
-from stategraph.model.definition import Goal
+from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.traversal.bidirectional import BACKWARD, Backward, Bidirectional
 from stategraph.traversal.frontiers import Frontier
@@ -28,7 +29,7 @@ def search(
     problem: Source[S],
     strategy: StrategyName | Frontier[S] = "bfs",
     *,
-    start: S | None = None,
+    start: Start[S] | None = None,
     goal: Goal[S] | None = None,
     prune: Prune | None = None,
     goal_test: GoalTest = "expand",
@@ -39,6 +40,7 @@ def search(
     backward: Backward[S] | None = None,
     max_states: int | None = None,
     max_depth: int | None = None,
+    max_seconds: float | None = None,
     trace: bool = False,
 ) -> SearchResult[S]:
     """Search for a goal. Children come in rule order.
@@ -54,7 +56,8 @@ def search(
         ``"beam"`` and ``"hill_climbing"`` discard nodes, and so may miss a solution. Or pass a
         `Frontier` of your own.
     start, goal
-        In place of the problem's own. A goal is a state or a predicate.
+        In place of the problem's own. A goal is a state or a predicate, and either may be `AnyOf`
+        several.
     prune
         Which repeated states to drop: ``"none"``, ``"path"``, ``"seen"``, ``"expanded"`` or
         ``"best"``. Each strategy has its own default.
@@ -76,9 +79,9 @@ def search(
         For bidirectional: rules, or a function like ``successors``, that give the states with a
         move into a state; or ``"same"`` if every move can be undone by another. A written-out
         graph needs none.
-    max_states, max_depth
-        Generate at most so many nodes, or go at most so deep. With neither, a search of more than
-        10 million nodes is a `LimitError`.
+    max_states, max_depth, max_seconds
+        Generate at most so many nodes, go at most so deep, or take about so long. With no limit, a
+        search of more than 10 million nodes is a `LimitError`.
     trace
         Record the result's `trace` and `tree`.
 
@@ -119,8 +122,7 @@ def search(
         goal_test=goal_test,
         ties=tie_break(ties, chosen, space.decoder),
         self_loops=self_loops,
-        max_states=max_states,
-        max_depth=max_depth,
+        limits=Limits.of(max_states, max_depth, max_seconds),
         trace=trace,
         goals_only=True,
     )
@@ -155,7 +157,7 @@ def search(
 def bfs(
     problem: Source[S],
     *,
-    start: S | None = None,
+    start: Start[S] | None = None,
     goal: Goal[S] | None = None,
     prune: Prune | None = None,
     goal_test: GoalTest = "expand",
@@ -163,13 +165,16 @@ def bfs(
     self_loops: bool = False,
     max_states: int | None = None,
     max_depth: int | None = None,
+    max_seconds: float | None = None,
     trace: bool = False,
 ) -> SearchResult[S]:
     """Breadth-first `search`, which finds a solution of the fewest moves.
 
     Parameters
     ----------
-    problem, start, goal, prune, goal_test, ties, self_loops, max_states, max_depth, trace
+    problem, start, goal, prune, goal_test, ties, self_loops, trace
+        As for `search`.
+    max_states, max_depth, max_seconds
         As for `search`.
 
     Returns
@@ -199,6 +204,7 @@ def bfs(
         self_loops=self_loops,
         max_states=max_states,
         max_depth=max_depth,
+        max_seconds=max_seconds,
         trace=trace,
     )
 
@@ -206,7 +212,7 @@ def bfs(
 def dfs(
     problem: Source[S],
     *,
-    start: S | None = None,
+    start: Start[S] | None = None,
     goal: Goal[S] | None = None,
     prune: Prune | None = None,
     goal_test: GoalTest = "expand",
@@ -214,13 +220,16 @@ def dfs(
     self_loops: bool = False,
     max_states: int | None = None,
     max_depth: int | None = None,
+    max_seconds: float | None = None,
     trace: bool = False,
 ) -> SearchResult[S]:
     """Depth-first `search`, which follows the first rule as far as it leads.
 
     Parameters
     ----------
-    problem, start, goal, prune, goal_test, ties, self_loops, max_states, max_depth, trace
+    problem, start, goal, prune, goal_test, ties, self_loops, trace
+        As for `search`.
+    max_states, max_depth, max_seconds
         As for `search`.
 
     Returns
@@ -250,6 +259,7 @@ def dfs(
         self_loops=self_loops,
         max_states=max_states,
         max_depth=max_depth,
+        max_seconds=max_seconds,
         trace=trace,
     )
 
@@ -258,7 +268,7 @@ def traverse(
     problem: Source[S],
     strategy: StrategyName | Frontier[S] = "bfs",
     *,
-    start: S | None = None,
+    start: Start[S] | None = None,
     goal: Goal[S] | None = None,
     prune: Prune | None = None,
     ties: Ties[S] = "oldest",
@@ -267,6 +277,7 @@ def traverse(
     backtrack: bool = False,
     max_states: int | None = None,
     max_depth: int | None = None,
+    max_seconds: float | None = None,
     trace: Literal[False] = False,
 ) -> Iterator[Node[S]]:
     """Visit nodes in the order in which `search` would expand them, ignoring any goal.
@@ -275,8 +286,10 @@ def traverse(
 
     Parameters
     ----------
-    problem, strategy, start, goal, prune, ties, self_loops, width, backtrack, max_states, max_depth
+    problem, strategy, start, goal, prune, ties, self_loops, width, backtrack
         As for `search`.
+    max_states, max_depth, max_seconds
+        As for `search`. The seconds count from this call, so they include your own work.
     trace
         A traversal keeps no trace, so this must be false.
 
@@ -307,8 +320,7 @@ def traverse(
         prune=prune,
         ties=tie_break(ties, chosen, space.decoder),
         self_loops=self_loops,
-        max_states=max_states,
-        max_depth=max_depth,
+        limits=Limits.of(max_states, max_depth, max_seconds),
         endless=True,
     ).nodes()
 
@@ -317,7 +329,7 @@ def search_tree(
     problem: Source[S],
     strategy: StrategyName | Frontier[S] = "bfs",
     *,
-    start: S | None = None,
+    start: Start[S] | None = None,
     goal: Goal[S] | None = None,
     prune: Prune | None = None,
     goal_test: GoalTest = "expand",
@@ -327,6 +339,7 @@ def search_tree(
     backtrack: bool = False,
     max_states: int | None = None,
     max_depth: int | None = None,
+    max_seconds: float | None = None,
 ) -> SearchTree:
     """The whole tree of a `search` that goes on past its goals, which are leaves.
 
@@ -334,7 +347,7 @@ def search_tree(
     ----------
     problem, strategy, start, goal, prune, goal_test, ties, self_loops, width, backtrack
         As for `search`, but no goal is needed.
-    max_states, max_depth
+    max_states, max_depth, max_seconds
         As for `search`.
 
     Returns
@@ -361,8 +374,7 @@ def search_tree(
         goal_test=goal_test,
         ties=tie_break(ties, chosen, space.decoder),
         self_loops=self_loops,
-        max_states=max_states,
-        max_depth=max_depth,
+        limits=Limits.of(max_states, max_depth, max_seconds),
         trace=True,
     )
     assert run.histories is not None

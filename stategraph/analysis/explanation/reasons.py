@@ -17,17 +17,21 @@ from stategraph.analysis.structure import reached_mask, require_room
 from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import check_problem, explore_arrays
 from stategraph.engines.solutions import solution_of
-from stategraph.engines.sources import Source, to_arrays, with_ends
-from stategraph.errors import ModelError, OptionError
+from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
+from stategraph.errors import ModelError
 from stategraph.model import Move, Solution
+from stategraph.model.any_of import Goals
 from stategraph.model.caller import Caller
-from stategraph.model.definition import Definition, Goal
+from stategraph.model.definition import Definition, Goal, Start
 from stategraph.model.freezing import S, State
-from stategraph.model.text import counted
+from stategraph.model.text import brief, counted
 from stategraph.space.arrays import Arrays
 from stategraph.space.graph import StateGraph
 from stategraph.space.links import Mask
 from stategraph.space.optimal import Optimal
+
+_MOST_GOALS = 8
+"""So many goal states get reasons of their own. More are treated as a predicate is."""
 
 
 class _Printer(Protocol):
@@ -80,7 +84,8 @@ def explain(
     problem: Source[S],
     max_states: int | None = None,
     *,
-    start: S | None = None,
+    max_seconds: float | None = None,
+    start: Start[S] | None = None,
     goal: Goal[S] | None = None,
 ) -> Explanation[S]:
     """Say why a problem's goal is out of reach, from nothing but the states that its rules make.
@@ -92,9 +97,9 @@ def explain(
     ----------
     problem, start, goal
         As for `analyze`.
-    max_states
-        With more states than this, by default 10 million, nothing is proved and the reasons are
-        conjectures.
+    max_states, max_seconds
+        With more states than this, by default 10 million, or if exploring takes longer than this,
+        nothing is proved and the reasons are conjectures.
 
     Returns
     -------
@@ -104,7 +109,7 @@ def explain(
     Raises
     ------
     ModelError
-        If there is no goal, the model has a slip, or `max_states` is given for a graph.
+        If there is no goal, the model has a slip, or a limit is given for a graph.
 
     Examples
     --------
@@ -115,20 +120,18 @@ def explain(
     All 8 reachable states were tried, and none is a goal.
     - state[0] + state[1] is always even, but in the goal it is odd.
     """
-    limits = Limits.of(guard.MOST if max_states is None else max_states, stop_at_goal=True)
     if isinstance(problem, nx.Graph):
-        return _explain_graph(problem, max_states, start, goal)
+        refuse_limits(max_states=max_states, max_seconds=max_seconds)
+        return _explain_graph(problem, start, goal)
+    most = guard.MOST if max_states is None else max_states
+    limits = Limits.of(most, None, max_seconds, stop_at_goal=True)
     problem = with_ends(check_problem(problem), start, goal)
     if problem.goal is None:
         raise ModelError("there is no goal to explain; give the Problem one")
     return explain_arrays(explore_arrays(problem, limits))
 
 
-def _explain_graph(
-    graph: nx.Graph, max_states: int | None, start: State, goal: Goal | None
-) -> Explanation:
-    if max_states is not None:
-        raise OptionError("a graph is explained as it stands; drop max_states, or pass the Problem")
+def _explain_graph(graph: nx.Graph, start: State, goal: Goal | None) -> Explanation:
     arrays = to_arrays(graph, start, goal)
     problem = arrays.decoder.problem
     if problem is not None and goal is not None:
@@ -175,17 +178,19 @@ def _shared(arrays: Arrays, problem: Definition | None, reached: Mask) -> Iterat
         return  # the nodes of a written-out graph are names, whose patterns mean nothing
     require_room(arrays, 0, 200)
     nodes: Sequence[Hashable] = arrays.states
-    if not reached.all() or arrays.start != 0:
-        others = np.flatnonzero(reached & (np.arange(len(arrays)) != arrays.start))
-        nodes = list(arrays.states.take(np.append(arrays.need_start(), others)))
+    if (first := arrays.starts[0]) or not reached.all():
+        others = np.flatnonzero(reached & (np.arange(len(arrays)) != first))
+        nodes = list(arrays.states.take(np.append(first, others)))
     if arrays.decoder.keyed:  # a key is true of its whole class, and the class's first state is not
         nodes = [caller.identity(arrays.decoder.thaw(node)) for node in nodes]
     unexpanded = np.flatnonzero(arrays.open & reached)
     more = rules.far_keys(arrays, problem, unexpanded) if len(unexpanded) else []
-    if goal_is_state := problem.goal is not None and not callable(problem.goal):
-        more.append(caller.identity(problem.goal))
-    cells = cells_of(
-        "key(state)" if arrays.decoder.keyed else "state", nodes, more, goal=goal_is_state
-    )
     early = (len(nodes) + 1) // 2 if len(unexpanded) else None
-    yield from (against_goal if goal_is_state else in_common)(cells, early)
+    (goals, test), name = Goals.of(problem.goal), "key(state)" if arrays.decoder.keyed else "state"
+    if test or not 0 < len(goals) <= _MOST_GOALS:
+        yield from in_common(cells_of(name, nodes, more, goal=False), early)
+        return
+    for goal in goals:
+        cells = cells_of(name, nodes, [*more, caller.identity(goal)], goal=True)
+        which = f"For the goal {brief(goal)}: " * (len(goals) > 1)
+        yield from (which + reason for reason in against_goal(cells, early))

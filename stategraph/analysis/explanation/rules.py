@@ -10,7 +10,9 @@ from stategraph.analysis.explanation.phrases import listed
 from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import explore_arrays
 from stategraph.errors import LimitError, ModelError
-from stategraph.model import Move
+from stategraph.model import AnyOf, Move
+from stategraph.model.any_of import members_of
+from stategraph.model.caller import Caller
 from stategraph.model.definition import Definition
 from stategraph.model.merges import size_in_words
 from stategraph.model.runner import Child, Runner
@@ -50,10 +52,11 @@ def _most_size_in_words(arrays: Arrays) -> int:
 
 
 def forbidden_goal(problem: Definition) -> Iterator[str]:
-    if problem.goal is not None and not callable(problem.goal):
+    for goal in filter(lambda member: not callable(member), members_of(problem.goal)):
         with suppress(ModelError):  # `forbid` need only work on what the rules make
-            if Runner(problem).forbidden(problem.goal):
-                yield "The goal is itself forbidden."
+            if Caller(problem).forbidden(goal):
+                named = f" {brief(goal)}" * isinstance(problem.goal, AnyOf)
+                yield f"The goal{named} is itself forbidden."
 
 
 def blocked_moves(arrays: Arrays, problem: Definition) -> list[Move]:

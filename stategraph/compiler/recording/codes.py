@@ -7,6 +7,7 @@ could tell them apart. Any other object has a code of its own.
 import enum
 import math
 from collections.abc import Hashable, Iterable, Iterator
+from copy import copy
 from fractions import Fraction
 from types import NoneType
 from typing import Any, NoReturn
@@ -101,6 +102,12 @@ class Codes:
         self._held: dict[int, Hashable] = {}
         self._statics: dict[Hashable, Static] = {}
         self._by_id: dict[int, tuple[Static, object]] = {}
+
+    def reopened(self) -> "Codes":
+        """A copy that can learn more, while these stay as they are."""
+        twin = Codes()
+        vars(twin).update({name: copy(held) for name, held in vars(self).items()}, closed=False)
+        return twin
 
     def static(self, value: object) -> Static:
         if known := self._by_id.get(id(value)):

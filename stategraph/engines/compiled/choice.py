@@ -13,6 +13,7 @@ from stategraph.compiler.refusal import Fault, Rebuild, Refusal
 from stategraph.engines.engine import Halt, Limits, Result
 from stategraph.engines.python_engine import PythonEngine
 from stategraph.errors import ModelError, option
+from stategraph.limits import interrupt_deferred
 from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
 
@@ -47,6 +48,7 @@ class Choice:
         self._sample: Sample | None = None
         self._refusal: Refusal | None = None
         self._roots: list[State] = []
+        self._starts = 0
         self._closed, self._patience = False, PATIENCE
         self._in_python = self._in_compiled = self._pace = 0.0
         """The seconds that each engine has taken, and those of Python for a state or a move."""
@@ -75,7 +77,7 @@ class Choice:
         leader = self._leader
         waiting, is_early = (
             len(self._roots) - leader.roots,
-            leader.roots == 1 and not _is_done(leader),
+            leader.roots == self._starts and not _is_done(leader),
         )
         room = min(_ROOTS - 1, self._limits.states - leader.size)
         return waiting > (0 if is_early else room)
@@ -90,23 +92,25 @@ class Choice:
         self._closed = True
         self._leader.close()
 
+    def add_starts(self, states: list[State]) -> None:
+        self._roots, self._starts = states.copy(), len(states)
+        self._python.add_starts(states)
+
     def add_root(self, state: State) -> None:
         self._roots.append(state)
-        if not self._python.roots:
-            self._python.add_root(state)
 
     def _step(self, engine: Either, count: int) -> None:
-        """The start's whole space comes before the other roots."""
-        if engine.roots < len(self._roots) and (engine.roots != 1 or _is_done(engine)):
-            engine.add_roots(
-                self._roots[engine.roots : engine.roots + (_ROOTS if engine.roots else 1)]
-            )
+        added, starts = engine.roots, self._starts
+        if added < len(self._roots) and (added != starts or _is_done(engine)):
+            last = min(added + _ROOTS, starts) if added < starts else added + _ROOTS
+            engine.add_roots(self._roots[added:last])
         else:
             engine.advance(count)
 
     def advance(self, count: int) -> None:
         if self._is_time_to_compile():
-            return self._run_compiled(count)
+            with interrupt_deferred():
+                return self._run_compiled(count)
         python, work, began = self._python, _work(self._python), process_time()
         self._step(python, min(count, 16 + python.done // 4))
         self._in_python += (taken := process_time() - began)
@@ -165,6 +169,9 @@ class Choice:
             self._report(fault)
         except Refusal as refusal:
             self._refuse(refusal)
+        except KeyboardInterrupt:  # which would not wait, so the arrays may be half written
+            self._drop(Refusal("it was interrupted"))
+            raise
         self._in_compiled += process_time() - began
         if self._forced and not self._refusal and self._time_left() < 0:
             self._refuse(self._too_slow())

@@ -14,12 +14,15 @@ from stategraph.engines.compiled.shared import IDLE, Run
 from stategraph.engines.compiled.store import WAYS_ON, Store
 from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Result
 from stategraph.engines.python_engine import PythonEngine, listed
+from stategraph.engines.solutions import discovery
+from stategraph.errors import ModelError
 from stategraph.limits import require_memory
 from stategraph.model.freezing import State
 from stategraph.model.runner import MOST_MOVES, Runner
+from stategraph.model.solution import Solution, add_path
 from stategraph.model.text import brief
 from stategraph.space.decoder import Decoder
-from stategraph.space.links import Ints
+from stategraph.space.links import Ints, Links
 
 _SETTLED = 8
 """Machine code would be out of date at once, if so many states of a stride led to recordings."""
@@ -41,10 +44,10 @@ class CompiledEngine:
             stop_at_goal=limits.stop_at_goal,
             self_loops=runner.self_loops,
         )
-        if callable(goal := runner.problem.goal):
-            self._run.goal_routine = self.compiled.routine(goal, "goal", is_test=True)
+        if test := runner.goal_test:
+            self._run.goal_routine = self.compiled.routine(test, runner.goal_name, is_test=True)
         self._store = Store(self._run, self.compiled.program)
-        self._place_goal()
+        self._place_goals()
         self.deadline = float("inf")
         """`advance` returns early, once `time.perf_counter` has passed this."""
         self.roots = self._roots_recorded = 0
@@ -110,12 +113,16 @@ class CompiledEngine:
     def _widen(self, outgrown: Outgrown) -> None:
         require_memory(24 * self.size * (self._run.words + 1), "repacking", *WAYS_ON)
         self._store.set_rows(self.compiled.widen(self._store.rows, outgrown))
-        self._place_goal()
+        self._place_goals()
 
-    def _place_goal(self) -> None:
-        if self.compiled.goal is not None and not self._run.at_goal:
-            self._goal = self.compiled.program.layout.pack(self.compiled.goal)
-            self._run.goal_row = self._goal.ctypes.data
+    def _place_goals(self) -> None:
+        if not self._run.at_goal:
+            layout = self.compiled.program.layout
+            rows = layout.pack(self.compiled.goals)
+            self._goals = np.ascontiguousarray(
+                rows[np.lexsort(rows.T[layout.first_compared :][::-1])]
+            )
+            self._run.goal_rows, self._run.goal_count = self._goals.ctypes.data, len(rows)
 
     def at_hand(self) -> int:
         """The number of the state for which the machine has stopped."""
@@ -174,11 +181,22 @@ class CompiledEngine:
         runner, run = self._runner, self._run
         if run.stage == IDLE or self.compiled.has_sets:  # whose order may matter to the fault
             return
+        store, unpack = self._store, self.compiled.unpack
         for number in range(self.done, self.at_hand() + 1):
-            state = self.compiled.unpack(self._store.rows[number])
-            is_goal = runner.is_goal(state, key := runner.identity(state))
-            if self._store.depth[number] < run.deepest and not (is_goal and run.goals_final):
-                runner.moves(state, key)
+            state = unpack(store.rows[number])
+            try:
+                is_goal = runner.is_goal(state, key := runner.identity(state))
+                if store.depth[number] < run.deepest and not (is_goal and run.goals_final):
+                    runner.moves(state, key)
+            except ModelError as error:
+                if error.__cause__:
+                    add_path(error, self._path_to(number))
+                raise
+
+    def _path_to(self, number: int) -> Solution:
+        store, unpack = self._store, self.compiled.unpack
+        moves = Links(store.offsets[: self.done + 1], store.targets[: self.moves], store.labels)
+        return discovery(self._runner, moves, store.depth, number, lambda n: unpack(store.rows[n]))
 
     def result(self) -> Result:
         rows, moves, depth, flags = self._store.finish()

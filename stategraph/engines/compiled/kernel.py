@@ -114,12 +114,30 @@ def _begin(m: Record, routine: int, rows: int, count: int) -> None:
 
 
 @inlined
+def _is_goal_row(run: Record, row: Pointer) -> bool:
+    """A binary search."""
+    low, high, word = 0, run.goal_count, 0
+    words: int = run.words
+    while low < high and word < words:
+        middle = low + high >> 1
+        goal, word = _row(run.goal_rows, middle, words), run.first_compared
+        while word < words - 1 and row[word] == goal[word]:
+            word += 1
+        if row[word] == goal[word]:
+            word = words
+        elif row[word] < goal[word]:
+            high = middle
+        else:
+            low = middle + 1
+    return word == words
+
+
+@inlined
 def _choose_parents(run: Record, m: Record) -> None:
     """Mark the batch's goals, and set the machine to expand the states that the limits allow."""
     flags, depth, words = bytes_at(run.flags), ints_at(run.depth), run.words
     for state in range(run.done, run.last):
-        row, goal = _row(run.rows, state, words), words_at(run.goal_row)
-        flags[state] = GOAL if run.goal_row and _equal(row, goal, run.first_compared, words) else 0
+        flags[state] = GOAL if _is_goal_row(run, _row(run.rows, state, words)) else 0
     for note in range(m.count):
         flags[run.done + words_at(m.notes)[2 * note]] = GOAL
     count = 0
@@ -181,7 +199,7 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
         if state + 1 == run.last:
             break
     if run.stop_at_goal and flags[run.last - 1] & GOAL:
-        run.at_goal, run.deepest, run.goal_routine, run.goal_row = 1, 0, 0, 0
+        run.at_goal, run.deepest, run.goal_routine, run.goal_count = 1, 0, 0, 0
     run.size, run.indexed, run.moves, run.done = size, size, moves, run.last
 
 

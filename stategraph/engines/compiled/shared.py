@@ -22,7 +22,8 @@ class Run(ctypes.Structure):
             *("done", "size", "moves", "stop"),  # as in `Engine`, and the state to stop before
             *("most", "deepest", "goals_final", "stop_at_goal", "self_loops"),  # as in `Limits`
             *("full", "at_goal"),  # as in `Halt`
-            *("machine", "words", "first_compared", "goal_routine", "goal_row"),
+            *("machine", "words", "first_compared", "goal_routine"),
+            *("goal_rows", "goal_count"),  # in the order of their compared words
             *("rows", "depth", "flags", "offsets", "targets", "labels", "wide_labels"),
             *("table", "slots", "old_table", "old_slots", "indexed"),
             *("room_for_states", "room_for_moves"),

@@ -23,12 +23,13 @@ _MOVE = re.compile(rf"\({_NUMBER},(.*),{_NUMBER}\)")
 
 def write(graph: FileGraph, path: Path) -> None:
     arrays = graph.arrays
-    if arrays.start is None:
-        raise FormatError("an .aut file needs a start; pass ", Hint("start=", "--start"))
+    if len(arrays.starts) != 1:
+        fault = f"holds one start, not {len(arrays.starts):,}" if arrays.starts else "needs a start"
+        raise FormatError(f"an .aut file {fault}; pass ", Hint("start=", "--start"))
     labels = {action: _ESCAPES.escape(action) for action, _ in arrays.table}
     cut_off = np.flatnonzero(arrays.open).tolist()
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(f"des ({arrays.start},{len(arrays.moves) + len(cut_off)},{len(arrays)})\n")
+        file.write(f"des ({arrays.starts[0]},{len(arrays.moves) + len(cut_off)},{len(arrays)})\n")
         file.writelines(f'({s},"{labels[label.action]}",{t})\n' for s, t, label in graph.moves())
         file.writelines(f'({state},"{UNEXPANDED}",{state})\n' for state in cut_off)
 
@@ -54,7 +55,7 @@ def read(path: Path) -> FileGraph:
             builder.nodes[source] = {"expanded": False}
         else:
             builder.add_move(source, target, unescape(label), 1)
-    return builder.build(start, {})
+    return builder.build([start], {})
 
 
 def _move(line: int, text: str, size: int) -> tuple[int, str, int]:

@@ -36,10 +36,11 @@ def write(graph: FileGraph, path: Path) -> None:
     arrays = graph.arrays
     names = list(map(_quoted, distinct_names(arrays.states)))
     labels = {action: _quoted(action) for action, _ in arrays.table}
+    starts = set(arrays.starts)
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write("digraph {\n")
         for number, name in enumerate(names):
-            marks = ["initial=true"] * (number == arrays.start)
+            marks = ["initial=true"] * (number in starts)
             marks += ["goal=true"] * bool(arrays.goal[number])
             marks += ["expanded=false"] * bool(arrays.open[number])
             file.write(f"{name} [{', '.join(marks)}];\n" if marks else f"{name};\n")

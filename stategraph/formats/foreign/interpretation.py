@@ -61,7 +61,7 @@ def interpret(
         used = "action", cost_name, *(["label"] if label in (action, None) else [])
         if own := without(data, *used):
             builder.edges.setdefault(ends, own)
-    return builder.build(starts[0] if len(starts) == 1 else None, graph)
+    return builder.build(starts, graph)
 
 
 def _name(node: Hashable, data: Data) -> Hashable:

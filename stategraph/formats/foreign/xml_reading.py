@@ -1,4 +1,4 @@
-"""What the readers of ``.graphml`` and ``.gexf`` share: the document, and typed values."""
+"""What the readers of XML share: the document, and typed values."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -16,8 +16,8 @@ _TYPES: dict[str, Callable[[str], object]] = {
 }
 
 
-def read_document(path: Path, kind: str) -> tuple[Element, Element]:
-    """The root and its one ``<graph>``. Tags lose their namespaces, which vary by version."""
+def read_document(path: Path, kind: str, part: str = "graph") -> tuple[Element, Element]:
+    """The root and its one `part`. Tags lose their namespaces, which vary by version."""
     try:
         root = fromstring(read_bytes(path).lstrip())
     except (ParseError, LookupError, ValueError) as error:  # the last two for an encoding
@@ -26,11 +26,11 @@ def read_document(path: Path, kind: str) -> tuple[Element, Element]:
     for element in root.iter():
         tag = element.tag
         element.tag = tags.get(tag) or tags.setdefault(tag, tag.rpartition("}")[2])
-    graphs = root.findall("graph") if root.tag == kind.lower() else []
+    graphs = root.findall(part) if root.tag == kind.lower() else []
     if not graphs:
-        raise FormatError(f"it is not {kind}, which has a <graph> within <{kind.lower()}>")
+        raise FormatError(f"it is not {kind}, which has a <{part}> within <{kind.lower()}>")
     if len(graphs) > 1:
-        raise FormatError(f"it holds {len(graphs)} graphs; give each a file of its own")
+        raise FormatError(f"it holds {len(graphs)} {part}s; give each a file of its own")
     return root, graphs[0]
 
 

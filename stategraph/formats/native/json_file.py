@@ -10,7 +10,13 @@ from stategraph.formats.file_graph import Data, FileGraph, FileGraphBuilder
 from stategraph.formats.foreign import node_link
 from stategraph.formats.native.codec import Codec, Json
 from stategraph.formats.native.listed_states import decode_states, encoded_states
-from stategraph.formats.native.metadata import DAMAGED, decode_metadata, encode_metadata, expect
+from stategraph.formats.native.metadata import (
+    DAMAGED,
+    decode_metadata,
+    encode_metadata,
+    expect,
+    named_starts,
+)
 from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.reading import check_size, damage, parse_json, read_text
 from stategraph.formats.state_names import distinct_names
@@ -29,7 +35,7 @@ _EDGE = _GRAPH | {"source", "target"}
 def write(graph: FileGraph, path: Path) -> None:
     arrays, codec = graph.arrays, Codec()
     names = distinct_names(arrays.states)
-    header = encode_metadata(arrays, None if arrays.start is None else names[arrays.start])
+    header = encode_metadata(arrays, [names[start] for start in arrays.starts])
     attributes = _encode(graph.attributes, _GRAPH, codec)
     edges = (
         {"source": names[source], "target": names[target]} | _encode(data, _EDGE, codec)
@@ -106,9 +112,9 @@ def _read_ours(document: Data, classes: ClassResolver) -> FileGraph:
             row = _moves(entry, edges, numbers, codec)
         for target, label in row:
             builder.add_move(source, target, *label)
-    start = document["stategraph"]["start"]
+    starts = [numbers[name] for name in named_starts(document["stategraph"])]
     decoder = dataclasses.replace(decoder, thaw=originals)
-    graph = builder.as_written(None if start is None else numbers[start], provenance, decoder)
+    graph = builder.as_written(starts, provenance, decoder)
     attributes = _decode(document["graph"], _GRAPH, codec)
     return FileGraph(graph.arrays, attributes, graph.nodes, graph.edges)
 

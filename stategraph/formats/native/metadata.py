@@ -9,7 +9,8 @@ from stategraph.space.arrays import Arrays
 from stategraph.space.decoder import Decoder
 from stategraph.space.provenance import Provenance
 
-VERSION = 1
+VERSION = 2
+"""Version 2 has a list as its ``start``. Other graphs are written in version 1."""
 DAMAGED = "it is damaged"
 
 _FLAGS = "has_goal", "goals_final", "universe_cut"
@@ -20,19 +21,25 @@ def expect(condition: object, fault: str) -> None:
         raise FormatError(f"{DAMAGED}: {fault}")
 
 
-def encode_metadata(arrays: Arrays, start: str | int | None) -> dict[str, Json]:
-    """`start` is the start as the file names it."""
+def encode_metadata(arrays: Arrays, starts: list[str] | list[int]) -> dict[str, Json]:
+    """`starts` are as the file names them."""
     provenance = arrays.provenance
     return {
-        "version": VERSION,
+        "version": VERSION if len(starts) > 1 else 1,
         "name": None if provenance.name is None else str(provenance.name),
         "engine": provenance.engine,
         "rules": provenance.rules,
         "least_cost": Codec().encode(provenance.least_cost),
         **{flag: bool(getattr(provenance, flag)) for flag in _FLAGS},
         "keyed": arrays.decoder.keyed,
-        "start": start,
+        "start": starts if len(starts) > 1 else next(iter(starts), None),
     }
+
+
+def named_starts(header: Data) -> Data:
+    """Each once, as keys."""
+    start = header["start"]
+    return dict.fromkeys(start if type(start) is list else [] if start is None else [start])
 
 
 def decode_metadata(header: Data) -> tuple[Provenance, Decoder]:

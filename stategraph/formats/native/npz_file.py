@@ -20,7 +20,13 @@ from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data, FileGraph
 from stategraph.formats.native.codec import Codec
 from stategraph.formats.native.listed_states import decode_states, encoded_states, listed_states
-from stategraph.formats.native.metadata import DAMAGED, decode_metadata, encode_metadata, expect
+from stategraph.formats.native.metadata import (
+    DAMAGED,
+    decode_metadata,
+    encode_metadata,
+    expect,
+    named_starts,
+)
 from stategraph.formats.native.packed_states import decode_packed, encode_packed, pack
 from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.reading import damage, parse_json
@@ -40,7 +46,7 @@ _BROKEN_ARCHIVE = (
 
 def write(graph: FileGraph, path: Path) -> None:
     arrays, codec = graph.arrays, Codec()
-    header = encode_metadata(arrays, None if arrays.start is None else int(arrays.start)) | {
+    header = encode_metadata(arrays, arrays.starts) | {
         "table": [[action, codec.encode(cost)] for action, cost in arrays.table],
         "graph": codec.encode(graph.attributes, -1),
         "nodes": [[number, codec.encode(data, -1)] for number, data in graph.nodes.items()],
@@ -75,14 +81,16 @@ def read(path: Path, classes: ClassResolver) -> FileGraph:
             states, thaw = _packed_states(header["packing"], parts["rows"], classes)
         else:
             states, thaw = decode_states(header["states"], classes, decoder)
-        size, start = len(states), header["start"]
-        expect(start is None or _is_place(start, size), "its start is not one of its states")
+        size, starts = len(states), list(named_starts(header))
+        expect(
+            all(_is_place(start, size) for start in starts), "its start is not one of its states"
+        )
         table = [Label(a, check_cost(codec.decode(c), "a cost")) for a, c in header["table"]]
         expect(all(type(label.action) is str for label in table), "an action is not text")
         moves = _read_moves(parts, size, len(table))
         goal, expanded = (_column(parts, name, size, "b") for name in ("goal", "expanded"))
         decoder = dataclasses.replace(decoder, thaw=thaw)
-        arrays = Arrays(states, moves, table, goal, expanded, start, provenance, None, decoder)
+        arrays = Arrays(states, moves, table, goal, expanded, starts, provenance, None, decoder)
         return _with_attributes(arrays, header, codec)
 
 

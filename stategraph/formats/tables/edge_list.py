@@ -41,7 +41,7 @@ def write(graph: FileGraph, path: Path, delimiter: str = ",") -> None:
     names = list(map(to_cell, distinct_names(arrays.states)))
     actions = {action: to_cell(action) for action, _ in arrays.table}
     marks = [""] * len(arrays)
-    starts = np.arange(len(arrays)) == arrays.start
+    starts = arrays.marking(arrays.starts)
     for mark, members in zip(_MARKS, (starts, arrays.goal, arrays.open), strict=True):
         for number in np.flatnonzero(members).tolist():
             marks[number] = f"{marks[number]} {mark}".lstrip()
@@ -64,7 +64,7 @@ class _Reader:
     def __init__(self, sheet: Spreadsheet) -> None:
         self.table = table = edge_table(sheet)
         self.builder = FileGraphBuilder()
-        self.start: int | None = None
+        self.starts: set[int] = set()
         source, target = table.column("source", *SOURCE), table.column("target", *TARGET)
         assert source is not None and target is not None
         self.ends = source, target
@@ -106,7 +106,7 @@ class _Reader:
                 if source != target:
                     builder.add_move(target, source, back, cost)
                     builder.edges.setdefault((target, source), own)
-        return builder.build(self.start, {})
+        return builder.build(sorted(self.starts), {})
 
     def _state(self, end: int, line: int, cells: list[str]) -> int:
         cell = cells[self.ends[end]]
@@ -124,10 +124,8 @@ class _Reader:
         if mark != "start":
             data = self.builder.nodes.setdefault(number, {})
             data.update({"goal": True} if mark == "goal" else {"expanded": False})
-        elif self.start in (None, number):
-            self.start = number
         else:
-            raise FormatError(f"line {line}: a second state is marked as the start")
+            self.starts.add(number)
 
     def _costs(self) -> list[Cost]:
         """The cost in each row that has a target."""

@@ -87,14 +87,21 @@ def spline(route: Route, arrow_at_tail: bool, arrow_at_head: bool) -> list[compl
     samples, end = route.samples, route.end
     steps = np.arange(len(samples))
     gone = np.concatenate([[0], np.cumsum(np.abs(np.diff(samples)))])
-    span = ARROW * arrow_at_tail, gone[-1] - ARROW * (arrow_at_head and end is None)
+    span = (
+        ARROW * (arrow_at_tail and not route.lead),
+        gone[-1] - ARROW * (arrow_at_head and end is None),
+    )
     first, last = np.interp(span, gone, steps)
     a, b, c, d = np.interp(np.linspace(first, last, 4), steps, samples)
     points = [a, (18 * b - 5 * a - 9 * c + 2 * d) / 6, (18 * c - 5 * d - 9 * b + 2 * a) / 6, d]
     if end is not None:
         stop = end - ARROW * arrow_at_head * (end - d) / abs(end - d)
         points += [d, stop, stop]
-    return _rounded([*route.lead, a])[:-1] + points if route.lead else points
+    if not route.lead:
+        return points
+    corners = [*route.lead, a]
+    corners[0] += ARROW * arrow_at_tail * (corners[1] - corners[0]) / abs(corners[1] - corners[0])
+    return _rounded(corners)[:-1] + points
 
 
 def _rounded(corners: list[complex]) -> list[complex]:

@@ -7,8 +7,11 @@ import numpy as np
 from stategraph.render.labels.boxes import NodeBoxes
 from stategraph.render.labels.moves import MoveLabels
 from stategraph.render.layout.placement import BoxLayout
-from stategraph.render.layout.routes import Route, Routing, curve
+from stategraph.render.layout.routes import APART, Route, Routing, curve
 from stategraph.render.scenes.scene import Scene
+from stategraph.space.links import Ints
+
+_LANE = 16  # points
 
 
 class Strip:
@@ -17,13 +20,16 @@ class Strip:
     def __init__(self, scene: Scene, *, labelled: bool = True, tight: bool = False) -> None:
         self._scene, self._boxes = scene, NodeBoxes(scene, tight=tight)
         self._labels = MoveLabels(scene, written=labelled, size=self._boxes.label_size)
-        room, sizes = self._labels.room.first, self._boxes.sizes
+        room, sizes = self._labels.room.level, self._boxes.sizes
         # A goal's second border fits in the gap between rows.
         self._box = complex(sizes.real.max(), self._boxes.inner.imag.max())
         self._gap = max(room.real.max() + 8, 24) if len(room) else 12
         self._pitch = self._box + complex(
             self._gap, max(12, 2 * room.imag.max(initial=0) + 8 - self._box.imag)
         )
+        self._returns = len(room) == len(scene) and scene.follows
+        """The last line leads back to an earlier state."""
+        self._pitch += 1j * _LANE * self._returns
 
     def in_shape(self, shape: float = 1.6, corner: complex = 0) -> BoxLayout:
         """In about this ratio of width to height, from a top left corner."""
@@ -44,10 +50,28 @@ class Strip:
         indent = self._gap * (self._scene.follows and columns < size)
         places = corner + indent + self._box.conjugate() / 2 + column * pitch.real
         places = places - 1j * row * pitch.imag
-        routes = []
-        for node, label in enumerate(self._labels.room.first, 1):
+        routes, room = [], self._labels.room
+        for node, (label, back) in enumerate(
+            zip(room.first[: size - 1], room.second, strict=False), 1
+        ):
             left = places[node] - self._box.real / 2 - self._gap
             start = places[node - 1] + sizes[node - 1].real / 2 if column[node] else left
             samples = curve(start + 2, places[node] - sizes[node].real / 2 - 2)
-            routes.append(Route(samples, left + self._gap / 2 + 1j * (label.imag / 2 + 4)))
+            above, below = (
+                left + self._gap / 2 + 1j * up for up in (label.imag / 2 + 4, -back.imag / 2 - 4)
+            )
+            routes.append(Route(samples, above, pair=(above + 1j * APART, below - 1j * APART)))
+        if self._returns:
+            routes.append(self._return(places, corner.real - _LANE))
         return BoxLayout.routed(self._scene, self._boxes, self._labels, Routing(places, routes))
+
+    def _return(self, places: Ints, margin: float) -> Route:
+        """From under the loop's first state to under the last, by the left margin if need be."""
+        ends = [self._scene.lines.tails[-1], -1]
+        first, last = places[ends] - 1j * (self._boxes.sizes[ends].imag / 2 + 2) + [-4, 4]
+        upper, lower = places[ends].imag - self._box.imag / 2 - _LANE - 2
+        corners = [complex(first.real, upper), complex(last.real, lower)]
+        if upper != lower:
+            corners[1:1] = complex(margin, upper), complex(margin, lower)
+        label = (corners[-2] + corners[-1]) / 2 - 1j * (self._labels.room.first[-1].imag / 2 + 3)
+        return Route(curve(last - 6j, last), label, lead=(first, *corners))

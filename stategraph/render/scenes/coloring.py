@@ -10,7 +10,7 @@ import numpy as np
 from stategraph.model.costs import as_number
 from stategraph.model.text import describe, literal
 from stategraph.render.style import palette
-from stategraph.space.links import Ints
+from stategraph.space.links import Ints, Mask
 
 _STEPS = 32
 _MOST_KINDS = 12
@@ -57,6 +57,22 @@ def by_kind(title: str, kinds: Ints, names: Sequence[str], rest: str = "others")
     colors = palette.CATEGORIES[: len(names)] if few else palette.ramp(len(names))
     shades = np.minimum(kinds, len(names))
     return Coloring(title, shades, (*colors, palette.NONE), dict(enumerate([*names, rest])))
+
+
+def by_doom(winnable: Mask, doomed: Mask) -> Coloring:
+    shades = np.where(winnable, 0, np.where(doomed, 1, 2))
+    names = {0: "can reach a goal", 1: "doomed", 2: "unknown"}
+    return Coloring("doomed", shades, (palette.WINNABLE, palette.DOOMED, palette.FAINT), names)
+
+
+def by_attractor(labels: Ints, fates: Ints, names: Sequence[str]) -> Coloring:
+    """A named attractor has a colour, and the states that can come only to it a tint."""
+    strong = [*palette.ATTRACTORS[: len(names)], palette.SOFT]
+    colors = [color for each in strong for color in (each, palette.faded(each))]
+    words = [word for name in [*names, "other attractors"] for word in (name, "leads only there")]
+    shades = np.where(fates < 0, len(colors), 2 * np.minimum(fates, len(names)) + (labels < 0))
+    words.append("can come to several")
+    return Coloring("attractor", shades, (*colors, palette.UNSETTLED), dict(enumerate(words)))
 
 
 def by_value(title: str, values: Sequence[object]) -> Coloring:

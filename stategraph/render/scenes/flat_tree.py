@@ -37,6 +37,10 @@ class DrawnNode(NamedTuple):
     goal: bool = False
     backward: bool = False
 
+    @property
+    def is_start(self) -> bool:
+        return self.name == 0 or (self.sums.get("depth") == 0 and not self.backward)
+
 
 class FlatTree:
     """The children that were `pruned` may be nodes too, or only those that first `waited`."""
@@ -82,8 +86,11 @@ class FlatTree:
             depth = moves.steps(np.flatnonzero(~only(size, targets)))
         provenance = Provenance(name=self.rounds[-1].name or None)
         decoder = dataclasses.replace(self.rounds[-1]._decoder, keyed=False)
-        states, start = ListedStates(list(range(size))), places.get((len(self.rounds) - 1, 0))
-        return Arrays(states, moves, list(table), goal, ~waiting, start, provenance, depth, decoder)
+        states, last = ListedStates(list(range(size))), len(self.rounds) - 1
+        starts = [n for n, node in enumerate(self.nodes) if node.is_start and node.round == last]
+        return Arrays(
+            states, moves, list(table), goal, ~waiting, starts, provenance, depth, decoder
+        )
 
 
 def _whole(tree: SearchTree) -> SearchTree:

@@ -1,12 +1,15 @@
 """A graph to be drawn, with all that its pictures say about it."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.analysis.games import VALUES, Game
 from stategraph.analysis.goals import dead_end_mask, distance_to_goal, doomed_mask
+from stategraph.analysis.settling import attractor_labels, fates
 from stategraph.analysis.structure import component_labels, find_components
 from stategraph.engines.solutions import solution_of
 from stategraph.errors import Hint, RenderOptionError, option
@@ -25,11 +28,12 @@ from stategraph.render.scenes.options import (
     Highlighted,
     blaming_the_option,
 )
+from stategraph.render.scenes.paths import looping
 from stategraph.render.scenes.plain import SAMPLE, Plain
 from stategraph.render.scenes.scene import Role, Shown, only, roles
 from stategraph.render.style import palette
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints, Mask
+from stategraph.space.links import Ints, Mask, Path
 from stategraph.space.optimal import Optimal
 
 _MOST_COMPARED = 200_000  # moves
@@ -56,14 +60,24 @@ class DrawnGraph:
         self, arrays: Arrays, options: DrawOptions, *, directed: bool | None = None
     ) -> None:
         """Unless `directed` says, a written-out graph is not if all its moves go both ways."""
+        self._game = Game(arrays, options.outcome) if options.color == "game" else None
+        if self._game:  # its ends are no goals, and a path to one is no solution
+            provenance = replace(arrays.provenance, has_goal=False, goals_final=False)
+            ended = self._game.length == 0
+            arrays = replace(
+                arrays,
+                provenance=provenance,
+                goal=arrays.marking([]),
+                expanded=arrays.expanded | ended,
+            )
         self.arrays, self.options, self._directed = arrays, options, directed
         self.title = arrays.provenance.name or ""
         self._heuristic = self._heuristic_to_write()
         self.highlight = self._highlight(options.highlight)
         self.marked = only(len(arrays), self.highlight.nodes)
         if options.color == "depth":
-            arrays.need_start()
-        if options.color == "goal_distance":
+            arrays.need_starts()
+        if options.color in ("goal_distance", "doomed"):
             arrays.need_goals()
 
     def _heuristic_to_write(self) -> Heuristic | None:
@@ -145,9 +159,9 @@ class DrawnGraph:
         """The state after so many highlighted moves. Among classes, the one really reached."""
         arrays, decoder, path = self.arrays, self.arrays.decoder, self.highlight.path
         numbers = [arrays.moves.sources[path[0]], *arrays.moves.targets[path]]
-        if not (decoder.keyed and decoder.problem and numbers[0] == arrays.start):
+        if not (decoder.keyed and decoder.problem and numbers[0] in arrays.starts):
             return lambda moves: self.show(numbers[moves])
-        states = solution_of(arrays, path).states
+        states = solution_of(arrays, Path(numbers[0], path)).states
         return lambda moves: self.shown(states[moves])
 
     def row_name(self, number: int) -> str:
@@ -178,20 +192,29 @@ class DrawnGraph:
 
     def notes(self, number: int) -> list[str]:
         arrays = self.arrays
-        lost = arrays.start is not None and arrays.depth[number] < 0 and not arrays.truncated
-        notes = self.sums(number), "unreachable" if lost and self.options.legend else ""
+        lost = arrays.starts and arrays.depth[number] < 0 and not arrays.truncated
+        notes = [self.sums(number), "unreachable" if lost and self.options.legend else ""]
+        if self._game and self.options.legend:
+            value, moves = self._game.value_of(number)
+            notes.append(f"{value} in {moves:,}" if moves and value != "draw" else value)
         return list(filter(None, notes))
+
+    @property
+    def _all_are_starts(self) -> bool:
+        """Then the caption says so, and the graph is drawn as one with no start."""
+        return 1 < len(self.arrays.starts) == len(self.arrays) and not self.search
 
     @cached_property
     def depths(self) -> Ints:
         """What the start does not lead to is counted from the first state of each source."""
         arrays, moves = self.arrays, self.arrays.moves
-        if not len(arrays) or arrays.depth.min() >= 0:
-            return arrays.depth
+        depth = np.full(len(arrays), -1) if self._all_are_starts else arrays.depth
+        if not len(arrays) or depth.min() >= 0:
+            return depth
         count, labels = find_components(arrays)
         entered = only(count, labels[moves.targets][labels[moves.sources] != labels[moves.targets]])
         roots = np.unique(labels, return_index=True)[1][~entered]
-        return np.where(arrays.depth < 0, moves.steps(roots), arrays.depth)
+        return np.where(depth < 0, moves.steps(roots), depth)
 
     def solutions(self) -> tuple[Mask, str]:
         """Marks the states on optimal solutions, and says what those are."""
@@ -202,7 +225,7 @@ class DrawnGraph:
                 option("view", "solutions"), f" needs a solution, and this graph {cause}"
             )
         on, count = only(len(self.arrays), optimal.links.targets), optimal.count()
-        on[self.arrays.need_start()] = True
+        on[optimal.starts] = True
         if not optimal.complete:
             return on, "the best solutions found"
         amount = f" {count:,}" if 1 < count < 10**15 else ""
@@ -212,7 +235,7 @@ class DrawnGraph:
         """The colouring that says most about the graph."""
         if self.arrays.goal.any() and not (self.arrays.truncated or self.search):
             return "goal_distance"
-        return None if self.arrays.start is None else "depth"
+        return "depth" if self.arrays.starts and not self._all_are_starts else None
 
     @cached_property
     def optimal(self) -> Optimal:
@@ -230,9 +253,12 @@ class DrawnGraph:
     @cached_property
     def roles(self) -> Ints:
         arrays = self.arrays
-        start, dead = only(len(arrays), arrays.start), dead_end_mask(arrays)
-        is_bare = arrays.start is None and not arrays.has_goal  # a graph in which nothing is lost
-        if is_bare or not self.options.legend:
+        start, dead = (
+            arrays.marking([] if self._all_are_starts else arrays.starts),
+            dead_end_mask(arrays),
+        )
+        is_bare = not (arrays.starts or arrays.has_goal)  # a graph in which nothing is lost
+        if is_bare or not self.options.legend or self.options.color in ("game", "attractor"):
             dead = only(len(arrays), None)
         return roles(START=start, GOAL=arrays.goal, OPEN=arrays.open, DEAD=dead, MARKED=self.marked)
 
@@ -246,6 +272,8 @@ class DrawnGraph:
         if arrays.truncated:
             left = np.count_nonzero(self.roles & Role.OPEN.value)
             sentences.append(f"Truncated: {left:,} not expanded, so there may be more.")
+        if self._all_are_starts:
+            sentences.append("Every state is a start.")
         if arrays.provenance.goals_final:
             sentences.append("Goals are final.")
         return sentences + [self.highlight.verdict] * bool(self.highlight.verdict)
@@ -279,6 +307,8 @@ class DrawnGraph:
             names = [arrays.table[label].action for label in arrays.moves.labels[moves]]
             path.append(moves[names.index(action) if action in names else 0])
             nodes.append(arrays.moves.targets[path[-1]])
+        if solution.loop is not None:
+            return Highlight(nodes, path, "run", f"The run shown has {looping(solution)}")
         name = "solution" if arrays.goal[nodes[-1]] else "path"
         return Highlight(nodes, path, name, f"The {name} shown has {self._length(path)}.")
 
@@ -288,15 +318,28 @@ class DrawnGraph:
 
     def _best(self) -> Highlight:
         arrays = self.arrays
-        if not arrays.has_goal or arrays.start is None:
+        if self._game and len(arrays.starts) == 1:
+            return self._best_play(self._game, arrays.starts[0])
+        if not (arrays.has_goal and arrays.starts):
             return Highlight([], [])
         if not self.optimal.found:
             verdict = f"No goal {'can be' if self.optimal.certain else 'has been'} reached."
             return Highlight([], [], "solution", verdict)
         path = next(self.optimal.paths())
         best = "An optimal solution" if self.optimal.certain else "The best solution found"
-        nodes = [arrays.start, *arrays.moves.targets[path]]
-        return Highlight(nodes, path, "solution", f"{best} has {self._length(path)}.")
+        nodes, verdict = (
+            arrays.moves.along(path).tolist(),
+            f"{best} has {self._length(path.moves)}.",
+        )
+        return Highlight(nodes, path.moves, "solution", verdict)
+
+    def _best_play(self, game: Game, start: int) -> Highlight:
+        path, (value, moves) = game.best_play(start), game.value_of(start)
+        result = {"win": "the first player wins", "loss": "the first player loses"}
+        length = f" in {counted(moves, 'move')}" if moves and value in result else ""
+        verdict = f"With best play, {result.get(value, 'it is a draw')}{length}."
+        nodes = self.arrays.moves.along(path).tolist() if path.moves else []
+        return Highlight(nodes, path.moves, "best play", verdict)
 
     def _length(self, path: list[int]) -> str:
         costs = [self.arrays.table[label].cost for label in self.arrays.moves.labels[path]]
@@ -321,6 +364,15 @@ class DrawnGraph:
             lost = self.doomed[numbers][np.isinf(distances)].all()
             missing = "doomed" if lost else "none found"
             return coloring.by_number("distance to a goal, by the moves found", distances, missing)
+        if color == "doomed":
+            return coloring.by_doom(np.isfinite(self.goal_distances[numbers]), self.doomed[numbers])
+        if color == "game" and self._game:
+            words: dict[int, str] = dict(enumerate(VALUES))
+            return Coloring(
+                "for the player to move", self._game.value[numbers], palette.GAME, words
+            )
+        if color == "attractor":
+            return self._by_attractor(numbers)
         if color == "component":
             labels = component_labels(arrays)
             sizes = np.bincount(labels)
@@ -329,3 +381,9 @@ class DrawnGraph:
             rest = "smaller ones" if len(shown) > len(names) else "single states"
             return coloring.by_kind("strong component", labels[numbers], names, rest)
         return None
+
+    def _by_attractor(self, numbers: Ints) -> Coloring:
+        labels = attractor_labels(self.arrays)
+        sizes = np.bincount(labels[labels >= 0])[: len(palette.ATTRACTORS)].tolist()
+        names = [self.count(size) if size > 1 else "steady state" for size in sizes]
+        return coloring.by_attractor(labels[numbers], fates(self.arrays, labels)[numbers], names)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal, SupportsFloat, TypeAlias, get_args
 
+from stategraph.analysis.games import Outcome
 from stategraph.errors import Hint, ModelError, RenderOptionError, check_choice, option
 from stategraph.model import Solution
 from stategraph.model.definition import Heuristic, Show
@@ -16,7 +17,7 @@ from stategraph.model.text import brief
 
 View = Literal["auto", "full", "solutions", "components", "points", "layers"]
 LayoutName = Literal["auto", "layered", "force", "radial"]
-ColorName = Literal["depth", "goal_distance", "component"]
+ColorName = Literal["depth", "goal_distance", "component", "doomed", "game", "attractor"]
 Place: TypeAlias = Collection[SupportsFloat]
 Layout: TypeAlias = LayoutName | Callable[[S], Place] | Mapping[S, Place]
 Color: TypeAlias = ColorName | Callable[[S], object]
@@ -48,6 +49,7 @@ class DrawOptions:
     width: float | None
     """In points, as is `height`."""
     height: float | None
+    outcome: Outcome | None
 
     def __post_init__(self) -> None:
         check_choice("view", self.view, get_args(View), RenderOptionError)
@@ -62,8 +64,11 @@ class DrawOptions:
             raise RenderOptionError(option("height"), " needs ", option("width"))
         if self.color is not None:
             _check_name("color", self.color, get_args(ColorName))
+        if self.outcome is not None and self.color != "game":
+            raise RenderOptionError(option("outcome"), " needs ", option("color", "game"))
         with blaming_the_option():
             check_function(self.show, "show")
+            check_function(self.outcome, "outcome")
         if not isinstance(self.radius, Integral) or self.radius < 0:
             fault = f" must be a whole number, 0 or more, not {self.radius!r}"
             raise RenderOptionError(option("radius"), fault)

@@ -43,36 +43,60 @@ def solution_scene(solution: Solution, options: DrawOptions) -> Scene:
     if all(move.action == describe(move.target) for move in solution.moves):
         labels = [Label("", label.cost) for label in labels]
     scene, stride = path_scene(
-        labels, lambda moves: show(states[moves]), goal=solution.solved, most=_MOST_BOARDS
+        labels,
+        lambda moves: show(states[moves]),
+        goal=solution.solved,
+        most=_MOST_BOARDS,
+        loop=solution.loop,
     )
     cost = f", at a cost of {cost_text(solution.cost)}" * any(label.cost != 1 for label in labels)
     thinned = [f"One board in {stride:,} is drawn."] * (stride > 1)
-    return replace(scene, caption=(f"{counted(len(labels), 'move')}{cost}.", *thinned))
+    length = (
+        f"{counted(len(labels), 'move')}{cost}." if solution.loop is None else looping(solution)
+    )
+    return replace(scene, caption=(length, *thinned))
+
+
+def looping(run: Solution) -> str:
+    """How long a run with a loop is."""
+    if not run.loop:
+        return f"{counted(len(run), 'move')}, which repeat for ever."
+    return (
+        f"{counted(len(run), 'move')}, of which the last {len(run) - run.loop:,} repeat for ever."
+    )
 
 
 def path_scene(
-    labels: Sequence[Label], show: Callable[[int], Shown], *, goal: bool, most: int
+    labels: Sequence[Label],
+    show: Callable[[int], Shown],
+    *,
+    goal: bool,
+    most: int,
+    loop: int | None = None,
 ) -> tuple[Scene, int]:
     """At `most` so many states, evenly spaced, and the number of moves from one to the next.
 
     `show` is given a number of moves, and `goal` says that the last state is known to be one.
+    With a `loop`, the last move leads back to the state after so many moves.
     """
     first = show(0)
     stride = math.ceil(len(labels) / max(min(most, _MOST_CELLS // _cells(first)) - 1, 1)) or 1
-    stops = [*range(0, len(labels), stride), len(labels)]
+    stops = [*range(0, loop or 0, stride), *range(loop or 0, len(labels), stride), len(labels)]
     table = [
         labels[a] if b - a == 1 else Label(counted(b - a, "move"), sum(x.cost for x in labels[a:b]))
         for a, b in pairwise(stops)
     ]
     if all(label.cost == 1 for label in labels):
         table = [Label(label.action, 1) for label in table]
-    size, numbers = len(stops), np.arange(len(stops))
+    size, moves = len(stops) - (loop is not None), np.arange(len(table))
+    back, goal = (size, goal) if loop is None else (stops.index(loop), False)
+    numbers = np.arange(size)
     return Scene(
-        Links(np.append(numbers, size - 1), numbers[1:], numbers[:-1]),
+        Links(np.append(numbers, len(moves)), np.where(moves + 1 < size, moves + 1, back), moves),
         table,
         numbers,
         roles(START=only(size, 0), GOAL=only(size, size - 1) & goal),
-        only(size - 1, None),
+        moves >= back,
         show=lambda node: show(stops[node]),
         state=lambda node: None,
         head=lambda node: f"{stops[node]:,}" if node and not (goal and node == size - 1) else "",

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 import networkx as nx
 
+from stategraph.analysis.games import Outcome, until_finished
 from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import explore_arrays
 from stategraph.engines.sources import Source, to_arrays, with_ends
@@ -27,11 +28,16 @@ def arrays_of(source: Source, start: State, goal: Goal | None) -> Arrays:
         raise LimitError(*error.parts, hint) from None
 
 
-def whole_arrays(source: Source, start: State, goal: Goal | None) -> Arrays:
+def whole_arrays(
+    source: Source, start: State, goal: Goal | None, outcome: Outcome | None
+) -> Arrays:
     """Like `arrays_of`, but a small written-out graph keeps what its start does not lead to."""
     graph = _written(source)
     if isinstance(source, Problem) and graph and len(graph.nodes) <= _MOST_WRITTEN:
         return explore_arrays(with_ends(source, start, goal), Limits(), universe=graph.nodes)
+    if isinstance(source, Problem) and outcome:
+        game = until_finished(with_ends(source, start, None), outcome)
+        return explore_arrays(game, Limits(goals_final=True), compact=False)
     return arrays_of(source, start, goal)
 
 

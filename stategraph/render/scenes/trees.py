@@ -44,9 +44,12 @@ class DrawnTree(DrawnGraph):
     def __init__(
         self, rounds: Sequence[SearchTree], options: DrawOptions, *, waited: bool = False
     ) -> None:
-        if options.view == "components" or options.color in ("component", "goal_distance"):
+        if options.view == "components" or (
+            isinstance(options.color, str) and options.color != "depth"
+        ):
             raise RenderOptionError(
-                "a search tree has neither components nor distances to a goal; ",
+                "a search tree has neither components nor distances to a goal, nor anything else "
+                "that takes the whole graph; ",
                 Hint("draw sg.explore(problem) to see them", "drop --tree to see them"),
             )
         flat = FlatTree(rounds, pruned=options.pruned, waited=waited)
@@ -159,7 +162,7 @@ class DrawnTree(DrawnGraph):
     def roles(self) -> Ints:
         arrays, struck = self.arrays, np.array([bool(e.reason) for e in self.nodes], np.bool_)
         return roles(
-            START=np.array([node.name == 0 for node in self.nodes], np.bool_),
+            START=np.array([node.is_start for node in self.nodes], np.bool_),
             GOAL=arrays.goal,
             OPEN=arrays.open,
             MARKED=self.marked,

@@ -186,7 +186,7 @@ def by_status(drawn: DrawnGraph) -> Coloring:
     statuses = [  # a state has the last that applies, unless it is highlighted
         ("highlighted", palette.PATH, False),
         (usual, palette.PLAIN, True),
-        ("doomed", "#ee99aa", judged and drawn.doomed),
+        ("doomed", palette.DOOMED, judged and drawn.doomed),
         ("dead end", palette.INK, drawn.roles & Role.DEAD.value > 0),
         (drawn.open_name, palette.FAINT, drawn.roles & Role.OPEN.value > 0),
         ("pruned", "#997700", drawn.roles & Role.STRUCK.value > 0),

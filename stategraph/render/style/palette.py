@@ -17,8 +17,14 @@ PATH, PATH_INK, PATH_FILL = "#d55e00", "#a84400", "#fdeadb"
 START, START_FILL = "#0072b2", "#dcebf7"
 GOAL, GOAL_FILL = "#007a58", "#d8f0e3"
 PLAIN = "#4477aa"
+WINNABLE, DOOMED = "#004488", "#ee99aa"
 CATEGORIES = ("#6699cc", "#eecc66", "#004488", "#ee99aa", "#994455", "#997700")
 """Paul Tol's medium-contrast scheme, made for colour-blind readers and greyscale print."""
+ATTRACTORS = ("#004488", "#997700", "#994455", "#117733")
+"""Dark, so that each has a pale tint."""
+UNSETTLED = "#ececec"
+GAME = (WINNABLE, DOOMED, "#eecc66")
+"""A win, a loss and a draw."""
 
 
 @cache

@@ -23,7 +23,7 @@ from stategraph.space.distances import Measure
 from stategraph.traversal import Trace
 
 _SIDE = 99_999  # places are whole numbers up to this
-_UNIFORM, _DOOMED = "#b9cfe6", "#ee99aa"
+_UNIFORM = "#b9cfe6"
 _MOST_STEPS, _MOST_WAITING = 10_000, 40
 
 
@@ -59,7 +59,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         "colorings": [_colors(each) for each in _colorings(drawn, scene)],
         "rims": {
             palette.NONE: palette.NONE_RIM,
-            _DOOMED: palette.NONE_RIM,
+            palette.DOOMED: palette.NONE_RIM,
             _UNIFORM: palette.PLAIN,
         },
     }
@@ -131,7 +131,7 @@ def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
     return {
         "distance": [int(d) if d % 1 == 0 else d for d in distances.tolist()],
         "best": best.tolist(),
-        "optimalIsSure": arrays.start is not None and drawn.optimal.certain,
+        "optimalIsSure": len(arrays.starts) == 1 and drawn.optimal.certain,
         "goals": {"count": len(goals), "example": int(goals[0]) if len(goals) else None},
     }
 
@@ -141,7 +141,8 @@ def _colorings(drawn: DrawnGraph, scene: Scene) -> Iterable[Coloring]:
     arrays, numbers, asked = drawn.arrays, np.arange(len(scene)), drawn.options.color
     judged = arrays.has_goal and not scene.search
     usual: list[ColorName | None] = [drawn.telling_color()]
-    usual += ["depth" if arrays.start is not None else None, "goal_distance" if judged else None]
+    usual += ["depth" if arrays.starts else None, "goal_distance" if judged else None]
+    usual += ["doomed" if judged else None]
     uniform = Coloring("nothing", np.zeros(len(scene), int), (_UNIFORM,), {})
     if scene.coloring:
         yield scene.coloring
@@ -150,11 +151,6 @@ def _colorings(drawn: DrawnGraph, scene: Scene) -> Iterable[Coloring]:
     for name in dict.fromkeys(usual):
         if name and name != asked and (found := drawn.coloring(numbers, name)):
             yield found
-    if judged:
-        winnable = np.isfinite(drawn.goal_distances)
-        kinds = np.where(winnable, 0, np.where(drawn.doomed, 1, 2))
-        names = {0: "can reach a goal", 1: "doomed", 2: "unknown"}
-        yield Coloring("doomed", kinds, ("#004488", _DOOMED, palette.NONE), names)
     if not is_small:
         yield uniform
 

@@ -65,7 +65,7 @@ function solved() {
   if (!played.length) return "This is a goal.";
   const [cost, least] = [sumOfCosts(played), data.distance[from]];
   const size = `${counted(played.length, "move")}${isPriced ? `, at cost ${number(cost)}` : ""}`;
-  const done = from === start ? `Solved in ${size}` : `A goal, ${size} from where you jumped to`;
+  const done = isStart(from) ? `Solved in ${size}` : `A goal, ${size} from where you jumped to`;
   const isSure = !data.truncated || (from === start && data.optimalIsSure);
   if (!isAlike(cost, least)) return `${done}. It can be done ${isPriced ? "at cost" : "in"} ${number(least)}.`;
   return `${done}. ${isSure ? `That is the ${isPriced ? "least" : "fewest"} possible.` : "No better way is known."}`;
@@ -73,7 +73,7 @@ function solved() {
 
 function lost() {
   const back = now.trail.length - 1 - now.trail.findLastIndex(({ node }) => !isDoomed(node));
-  if (back === now.trail.length) return `No goal can be reached from ${here().node === start ? "the start, so there is no solution" : "here"}.`;
+  if (back === now.trail.length) return `No goal can be reached from ${here().node === start && starts.length === 1 ? "the start, so there is no solution" : "here"}.`;
   if (back === 1 && here().choice >= 0) return "That move was fatal: no goal can be reached now. Undo it.";
   return `No goal can be reached from here. Undo ${back === 1 ? "once" : `${number(back)} times`} to have a chance.`;
 }

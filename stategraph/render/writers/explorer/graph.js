@@ -15,7 +15,10 @@ data.degrees.forEach((degree, node) => {
   sources.fill(node, offsets[node], offsets[node + 1]);
 });
 
-const start = data.roles.findIndex((role) => role & Role.START);
+const isStart = (node) => Boolean(data.roles[node] & Role.START);
+const starts = data.roles.flatMap((_, node) => (isStart(node) ? [node] : []));
+/** Of several, the one at which the solution begins. */
+const start = starts.length > 1 && !data.search && isStart(sources[data.path[0]]) ? sources[data.path[0]] : (starts[0] ?? -1);
 
 /** What the reader has done so far. */
 const now = {

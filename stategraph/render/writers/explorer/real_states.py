@@ -17,6 +17,7 @@ from stategraph.model.freezing import State, freeze
 from stategraph.model.runner import Runner
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.writers.explorer.spelling import Spelled, Speller
+from stategraph.space.links import Path
 
 MOST = 30_000
 """The most real states that are listed."""
@@ -147,10 +148,11 @@ class RealStates:
 
     def _on_best_path(self) -> Iterator[tuple[State, int]]:
         arrays, path = self._arrays, self._drawn.highlight.path
-        if arrays.start is not None:
-            from_start = bool(path) and int(arrays.moves.sources[path[0]]) == arrays.start
-            nodes = [arrays.start, *arrays.moves.targets[path * from_start].tolist()]
-            yield from zip(solution_of(arrays, path * from_start).states, nodes, strict=True)
+        if path and (first := int(arrays.moves.sources[path[0]])) in arrays.starts:
+            best = Path(first, path)
+            nodes = arrays.moves.along(best).tolist()
+            yield from zip(solution_of(arrays, best).states, nodes, strict=True)
+        yield from ((self._firsts[start], start) for start in arrays.starts)
 
 
 def real_data(drawn: DrawnGraph, spell: Speller, shown: list[Spelled]) -> dict[str, object]:

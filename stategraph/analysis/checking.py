@@ -1,0 +1,277 @@
+"""Whether a property holds, with a run that breaks it if it does not."""
+
+import dataclasses
+import time
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import networkx as nx
+import numpy as np
+
+from stategraph.analysis.goals import path_to_dead_end
+from stategraph.analysis.liveness import Fair, Staying
+from stategraph.analysis.steps import without_key
+from stategraph.analysis.structure import reached_mask, require_room
+from stategraph.engines.engine import Limits
+from stategraph.engines.exploration import EngineChoice, check_problem, explore_arrays
+from stategraph.engines.solutions import solution_of
+from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
+from stategraph.errors import LimitError, OptionError, option
+from stategraph.model import Problem, Solution
+from stategraph.model.any_of import Predicate
+from stategraph.model.caller import truth
+from stategraph.model.definition import Goal, Start
+from stategraph.model.freezing import S, State
+from stategraph.model.rules import check_function
+from stategraph.model.runner import Runner
+from stategraph.model.text import brief
+from stategraph.space.arrays import Arrays
+from stategraph.space.distances import Measure
+from stategraph.space.links import Mask, Path
+from stategraph.space.optimal import Optimal
+from stategraph.traversal.listing import enough_to_solve
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+_STAGES = 10_000, 100_000, 1_000_000  # states
+
+
+def counterexample(
+    graph: Source[S],
+    always: Predicate[S] | None = None,
+    *,
+    eventually: Predicate[S] | None = None,
+    leads_to: tuple[Predicate[S], Predicate[S]] | None = None,
+    fair: Fair = False,
+    start: Start[S] | None = None,
+    goal: Goal[S] | None = None,
+    max_states: int | None = None,
+    max_depth: int | None = None,
+    max_seconds: float | None = None,
+) -> Solution[S] | None:
+    """A run that breaks a property, or `None` if the property holds. Give one property.
+
+    A run goes on for ever, or ends where no move is left. A move that leaves the state as it is
+    counts as no move. A problem is explored only until a counterexample turns up, so it may be
+    endless.
+
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+    always
+        A predicate that should hold in every state.
+    eventually
+        A predicate that every run should make true, at the start or later.
+    leads_to
+        Two predicates. Whenever the first holds, the second should hold then or later.
+    fair
+        Count only the weakly fair runs, in which nothing that stays able to move is put off for
+        ever. `True` asks that of each action. A function of the action gives its process, and asks
+        it of each process; where it gives `None`, nothing forces the action.
+    max_states, max_depth, max_seconds
+        For a problem, as for `explore`.
+
+    Returns
+    -------
+    Solution or None
+        For `always`, an optimal path to a state that breaks it. Otherwise a run that ends, or
+        whose moves from its ``loop`` on repeat for ever.
+
+    Raises
+    ------
+    ModelError
+        If there is no start, or one of your functions fails. `eventually` and `leads_to` refuse a
+        graph that was explored with a ``key``; a problem they explore without it.
+    LimitError
+        If an unexpanded state could change the answer. If that could only be by a cheaper path,
+        the error's ``path`` is the best one found.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> problem = sg.Problem(1, {"double": lambda n: 2 * n % 7, "clear": lambda n: 0})
+    >>> counterexample(problem, always=lambda n: n < 4).states
+    [1, 2, 4]
+    >>> run = counterexample(problem, eventually=lambda n: n == 0)
+    >>> run.states, run.loop
+    ([1, 2, 4, 1], 0)
+    >>> counterexample(problem, eventually=lambda n: n == 0, fair=True) is None
+    True
+    """
+    given = {"always": always, "eventually": eventually, "leads_to": leads_to}
+    if sum(value is not None for value in given.values()) != 1:
+        raise OptionError("give one of always, eventually and leads_to, and check one at a time")
+    if isinstance(graph, nx.Graph):
+        refuse_limits(max_states=max_states, max_depth=max_depth, max_seconds=max_seconds)
+    checker = Checker(graph, Limits.of(max_states, max_depth, max_seconds), start, goal)
+    if always is not None:
+        if fair:
+            raise OptionError(option("fair"), " applies only to eventually and leads_to")
+        return checker.always(always)
+    if eventually is not None:
+        return checker.eventually(eventually, fair)
+    if not isinstance(leads_to, (tuple, list)) or len(leads_to) != 2 or None in leads_to:
+        raise OptionError(f"leads_to takes two predicates, as (p, q), not {brief(leads_to)}")
+    return checker.leads_to(*leads_to, fair)
+
+
+@dataclasses.dataclass
+class Checker:
+    """Checks properties of one graph or problem, within one set of limits."""
+
+    source: Source
+    limits: Limits
+    start: State = None
+    goal: Goal | None = None
+    engine: EngineChoice = "auto"
+    executor: "Executor | None" = None
+    _explored: dict[bool, Arrays] = dataclasses.field(default_factory=dict)
+    """The largest part of the problem's space so far, by whether its key merged states."""
+
+    @cached_property
+    def _graph(self) -> Arrays:
+        return to_arrays(self.source, self.start, self.goal)
+
+    def _problem(self, source: Source) -> Problem:
+        problem = check_problem(source, "a networkx graph or a Problem")
+        return with_ends(problem, self.start, self.goal)
+
+    def _explore(self, problem: Problem, limits: Limits) -> Arrays:
+        return explore_arrays(problem, limits, engine=self.engine, executor=self.executor)
+
+    def always(self, condition: Predicate) -> Solution | None:
+        check_function(condition, "always")
+        if isinstance(self.source, nx.Graph):
+            return _nearest(self._graph, _breaking(self._graph, condition))
+
+        def breaks(state: State) -> bool:
+            return not truth(condition(state))
+
+        vars(breaks)["stands_for"] = "always"
+        problem = self._problem(self.source)
+        # As the goal, the condition stops the engine, and is checked on states that are merged.
+        refuting = problem.replace(goal=breaks)
+        arrays = self._explore(refuting, dataclasses.replace(self.limits, stop_at_goal=True))
+        if arrays.goal.any() and len({label.cost for label in arrays.table}) > 1:
+            wider = enough_to_solve(
+                refuting, self.limits, engine=self.engine, executor=self.executor
+            )
+            arrays = wider if wider.goal.any() else arrays
+        if (path := _nearest(arrays, arrays.goal)) is None:
+            return None
+        runner, last = Runner(problem), path.states[-1]
+        return dataclasses.replace(path, solved=runner.is_goal(last, runner.identity(last)))
+
+    def eventually(self, condition: Predicate, fair: Fair) -> Solution | None:
+        _check_arguments("eventually", fair, condition)
+        source = without_key(self.source, "eventually")
+        return self._in_stages(source, partial(_never, condition, fair))
+
+    def leads_to(self, cause: Predicate, effect: Predicate, fair: Fair) -> Solution | None:
+        _check_arguments("leads_to", fair, cause, effect)
+        source = without_key(self.source, "leads_to")
+        return self._in_stages(source, partial(_unanswered, cause, effect, fair))
+
+    def dead_end(self) -> Solution | None:
+        def find(arrays: Arrays) -> Solution | None:
+            path = path_to_dead_end(arrays)
+            if path is None and arrays.open[reached_mask(arrays)].any():
+                raise arrays.unknown("whether there is a dead end")
+            return path and solution_of(arrays, path)
+
+        return self._in_stages(self.source, find)
+
+    def _in_stages(
+        self, source: Source, find: Callable[[Arrays], Solution | None]
+    ) -> Solution | None:
+        """Ask of ever more of a problem's space, until the answer is certain."""
+        if isinstance(source, nx.Graph):
+            return find(self._graph)
+        problem, limits = self._problem(source), self.limits
+        keyed = problem.key is not None
+        for size in (*(size for size in _STAGES if size < limits.states), limits.states):
+            arrays = self._explored.get(keyed)
+            if arrays is None or (arrays.truncated and len(arrays) < size):
+                larger = self._explore(problem, dataclasses.replace(limits, states=size))
+                is_larger = arrays is None or len(larger) >= len(arrays)  # time may have run out
+                self._explored[keyed] = larger if is_larger or arrays is None else arrays
+            arrays = self._explored[keyed]
+            try:
+                return find(arrays)
+            except LimitError:
+                if (
+                    size == limits.states
+                    or len(arrays) < size
+                    or time.monotonic() > limits.deadline
+                ):
+                    raise
+        raise AssertionError("the last stage answers or raises")
+
+
+def _check_arguments(name: str, fair: object, *conditions: Predicate) -> None:
+    for condition in conditions:
+        check_function(condition, name)
+    if not (isinstance(fair, bool) or callable(fair)):
+        fault = f" is True, False or a function from an action to its process, not {brief(fair)}"
+        raise OptionError(option("fair"), fault)
+
+
+def _nearest(arrays: Arrays, broken: Mask) -> Solution | None:
+    require_room(arrays, 16)
+    optimal = Optimal(arrays, broken)
+    path = solution_of(arrays, next(optimal.paths())) if optimal.found else None
+    if not optimal.certain:
+        found = "a state breaks the condition, but the best path to one"
+        error = arrays.unknown(found if optimal.found else "whether the condition always holds")
+        error.path = path
+        raise error
+    return path
+
+
+def _breaking(arrays: Arrays, always: Predicate) -> Mask:
+    """Marks reachable states that break the condition, among them all the nearest."""
+    numbers, depth = np.flatnonzero(reached_mask(arrays)), arrays.depth
+    if (holding := arrays.states.tested(always)) is not None:
+        return ~holding
+    numbers = numbers[np.argsort(depth[numbers], kind="stable")]
+    broken = np.zeros(len(arrays), np.bool_)
+    nearest_by_depth, last = Measure(arrays).uniform, len(arrays)
+    for number, node in zip(numbers.data, arrays.states.take(numbers), strict=True):
+        if depth.item(number) > last:
+            break
+        if not arrays.decoder.holds(always, node, "always"):
+            broken[number] = True
+            last = depth.item(number) if nearest_by_depth else last
+    return broken
+
+
+def _never(condition: Predicate, fair: Fair, arrays: Arrays) -> Solution | None:
+    reached = reached_mask(arrays)
+    lacking = reached & ~arrays.where(condition, "eventually", reached)
+    staying, starts = Staying(arrays, lacking, fair), [s for s in arrays.starts if lacking[s]]
+    if found := staying.run(starts):
+        return _run(arrays, *found)
+    if arrays.truncated and arrays.open[staying.links.reach(starts)].any():
+        raise arrays.unknown("whether every run meets the condition")
+    return None
+
+
+def _unanswered(cause: Predicate, effect: Predicate, fair: Fair, arrays: Arrays) -> Solution | None:
+    reached = reached_mask(arrays)
+    staying = Staying(arrays, reached & ~arrays.where(effect, "leads_to", reached), fair)
+    origins = arrays.where(cause, "leads_to", staying.origins())
+    if origins.any() and (lead := arrays.moves.shortest(arrays.starts, origins)):
+        found = staying.run([int(arrays.moves.along(lead)[-1])])
+        assert found
+        return _run(arrays, Path(lead.start, lead.moves + found[0].moves), found[1])
+    if arrays.open[reached].any():
+        raise arrays.unknown("whether the one condition always leads to the other")
+    return None
+
+
+def _run(arrays: Arrays, path: Path, loop: list[int]) -> Solution:
+    run = solution_of(arrays, Path(path.start, path.moves + loop))
+    return dataclasses.replace(run, loop=len(path.moves)) if loop else run

@@ -1,0 +1,117 @@
+"""Where a system settles, and from which states."""
+
+from collections.abc import Sequence, Set
+from functools import cached_property
+from typing import Generic
+
+import numpy as np
+
+from stategraph.analysis.structure import component_labels, members_by_label, whole
+from stategraph.engines.sources import Source, to_arrays
+from stategraph.model.definition import Goal, Start
+from stategraph.model.freezing import S
+from stategraph.space.arrays import Arrays
+from stategraph.space.links import Ints
+from stategraph.space.states import LazyList, StateSet
+
+SEVERAL = -1
+
+
+class Attractor(Generic[S]):
+    """A strong component that no move leaves: a steady state, or states that recur for ever.
+
+    Attributes
+    ----------
+    states
+        Its nodes, as a read-only set.
+    basin
+        All the nodes that can reach it, its own too. Basins overlap where there is a choice.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> attractors(nx.DiGraph(["ab", "bc", "cb"]))
+    [<Attractor {'b', 'c'}>]
+    """
+
+    def __init__(self, arrays: Arrays, numbers: Ints) -> None:
+        self._arrays, self._numbers = arrays, numbers
+        self.states: Set[S] = StateSet(arrays.states, arrays.find, numbers)
+
+    @cached_property
+    def basin(self) -> Set[S]:
+        arrays, into = self._arrays, self._arrays.moves.reversed
+        # scipy's search takes time for the whole graph, and there may be many small basins.
+        most, offsets, sources = len(arrays) // 200, into.offsets.data, into.targets.data
+        queue = self._numbers[: most + 1].tolist()
+        found = set(queue)
+        for state in queue:
+            if len(found) > most:
+                return arrays.subset(into.reach(self._numbers))
+            queue += (new := set(sources[offsets[state] : offsets[state + 1]]) - found)
+            found |= new
+        return StateSet(arrays.states, arrays.find, np.sort(queue))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Attractor) and self.states == other.states
+
+    def __hash__(self) -> int:
+        return hash(self.states)
+
+    def __repr__(self) -> str:
+        return f"<Attractor {self.states!r}>"
+
+
+def attractors(
+    graph: Source[S], *, start: Start[S] | None = None, goal: Goal[S] | None = None
+) -> Sequence[Attractor[S]]:
+    """The strong components that no move leaves, largest first.
+
+    Parameters
+    ----------
+    graph, start, goal
+        As for `analyze`.
+
+    Returns
+    -------
+    sequence of Attractor
+        Those of one size come in order of discovery.
+
+    Raises
+    ------
+    LimitError
+        If the graph is truncated.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> squares = sg.Problem(sg.AnyOf(*range(7)), {"square": lambda n: n * n % 7})
+    >>> [(attractor.states, attractor.basin) for attractor in attractors(squares)]
+    [({2, 4}, {2, 3, 4, 5}), ({0}, {0}), ({1}, {1, 6})]
+    """
+    arrays = to_arrays(graph, start, goal)
+    labels = attractor_labels(arrays)
+    inside = np.flatnonzero(labels >= 0)
+    members = members_by_label(labels[inside])
+    return LazyList(len(members), lambda n: Attractor(arrays, inside[members[n]]))
+
+
+def attractor_labels(arrays: Arrays) -> Ints:
+    """The place of each state's attractor among them all, or -1."""
+    labels, moves = component_labels(whole(arrays, "the attractors")), arrays.moves
+    is_closed, left = np.ones(labels.max(initial=-1) + 1, np.bool_), moves.leaving(labels)
+    is_closed[left[left != labels[moves.targets]]] = False
+    return np.where(is_closed, np.cumsum(is_closed) - 1, -1)[labels]
+
+
+def fates(arrays: Arrays, labels: Ints) -> Ints:
+    """For each state the one attractor that it leads to, or `SEVERAL`."""
+    from scipy.sparse.csgraph import dijkstra
+
+    moves, inside = arrays.moves, np.flatnonzero(labels >= 0)
+    if not len(inside):
+        return labels
+    options = {"unweighted": True, "min_only": True, "return_predecessors": True}
+    nearest = labels[dijkstra(moves.reversed.matrix(), indices=inside, **options)[2]]
+    forks = moves.sources[moves.leaving(nearest) != nearest[moves.targets]]
+    return np.where(moves.reversed.reach(forks), SEVERAL, nearest)

@@ -1,0 +1,50 @@
+"""The moves that count in a run or a game: those that change the state.
+
+`explore` drops the others by default, so no other rule could hold for every graph. Under a `key`
+it also drops the moves to another state of the same class, and those do count.
+"""
+
+import networkx as nx
+import numpy as np
+
+from stategraph.engines.exploration import check_problem
+from stategraph.engines.sources import Source
+from stategraph.errors import ModelError
+from stategraph.model.freezing import S, as_node
+from stategraph.model.runner import Runner
+from stategraph.space import StateGraph
+from stategraph.space.arrays import Arrays
+from stategraph.space.links import Ints, Links
+
+
+def changing(arrays: Arrays) -> Links:
+    """The moves between different nodes."""
+    moves = arrays.moves
+    changes = moves.sources != moves.targets
+    return moves if changes.all() else moves.where(changes)
+
+
+def moves_within_class(arrays: Arrays, numbers: Ints, question: str) -> Ints:
+    """How many moves lead from each of some nodes to another state with the same key."""
+    counts, decoder = np.zeros(len(numbers), np.int32), arrays.decoder
+    if decoder.keyed:
+        runner = Runner(decoder.need_problem(f"with a key, {question}"), self_loops=True)
+        for place, state in enumerate(map(decoder.thaw, arrays.states.take(numbers))):
+            key = runner.identity(state)
+            within = (child for _, child, other in runner.moves(state, key) if other == key)
+            counts[place] = sum(as_node(child) != as_node(state) for child in within)
+    return counts
+
+
+def without_key(source: Source[S], question: str) -> Source[S]:
+    """For a question about real moves, whose names and loops a graph of classes does not keep."""
+    if not isinstance(source, nx.Graph):
+        problem = check_problem(source, "a networkx graph or a Problem")
+        return problem if problem.key is None else problem.replace(key=None)
+    graph: Source[S] = source
+    if isinstance(source, StateGraph) and source._source._decoder.keyed:
+        raise ModelError(
+            f"{question} needs every state, and this graph holds one for each key; "
+            "pass the Problem itself, or explore it without its key"
+        )
+    return graph
