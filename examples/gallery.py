@@ -69,6 +69,33 @@ def grid() -> None:
     sg.draw(puzzles.jugs(), "grid.png", layout=lambda levels: levels)
 
 
+def game() -> None:
+    """A game
+
+    Players take one or two counters in turn, and whoever cannot move loses.
+    """
+    rules = {"take 1": lambda n: n - 1, "take 2": lambda n: n - 2}
+    sg.draw(sg.Problem(7, rules, forbid=lambda n: n < 0), "game.png", color="game")
+
+
+def attractors() -> None:
+    """Attractors
+
+    Squaring modulo 21, from every start.
+    """
+    squares = sg.Problem(sg.AnyOf(*range(21)), {"square": lambda n: n * n % 21})
+    sg.draw(squares, "attractors.png", color="attractor", labels=False)
+
+
+def run() -> None:
+    """A run that goes on for ever
+
+    Even if every rule gets its turn, the jugs need never hold exactly 6 litres.
+    """
+    run = sg.counterexample(puzzles.jugs(), eventually=lambda s: sum(s) == 6, fair=True)
+    sg.draw(run, "run.png")
+
+
 def tree() -> None:
     """A search tree
 
@@ -344,7 +371,7 @@ def shrink(path: Path) -> None:
 def main() -> None:
     Path("images").mkdir(exist_ok=True)
     page = PREAMBLE
-    graphs = [farmer, jugs, grid, exam, solutions, components]
+    graphs = [farmer, jugs, grid, exam, solutions, components, game, attractors, run]
     searches = [tree, deep, step, maze, beam, bidirectional, rounds]
     large = [hanoi, pegs, truncated, klotski, summary, plots]
     for make in [*graphs, *searches, strip, boards, animation, tikz, mermaid, *large, explorer]:

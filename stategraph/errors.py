@@ -78,7 +78,7 @@ class ModelError(StateGraphError):
 
 
 class LimitError(StateGraphError):
-    """A limit on states, depth or memory left the answer unknown.
+    """A limit on states, depth, time or memory left the answer unknown.
 
     Examples
     --------

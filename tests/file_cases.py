@@ -62,7 +62,7 @@ def facts(graph):
         "edges": [(literal(s), literal(t), dict(d)) for s, t, d in graph.edges(data=True)],
         "moves": [literal(move) for node in graph for move in graph.moves(node)],
         "own": [literal(decoder.thaw(node)) for node in graph],
-        "marks": (literal(graph.start), list(map(literal, graph.goals)), graph.truncated),
+        "marks": (literal(graph.starts), list(map(literal, graph.goals)), graph.truncated),
         "graph": graph.graph,
         "keyed": decoder.keyed,
         "provenance": [
@@ -82,7 +82,7 @@ def written(folder, name, text):
     return path
 
 
-def sample():
+def sample(version=1):
     """What tests/formats/samples/listed-*.* hold: something of everything."""
 
     def cross(state):
@@ -96,6 +96,7 @@ def sample():
     start = {"at": Point(0, 0.5), "boat": Boat(Side.LEFT, ("é", None)), "held": Shelf([{1, 2}])}
     rules = [cross, sg.Rule("run", step, cost=2.5), sg.Rule("walk", step, cost=Fraction(1, 3))]
     problem = sg.Problem(start, rules, lambda s: s["at"].x == 1, name="sample")
+    problem = problem if version == 1 else problem.replace(start=sg.AnyOf(start, step(start)))
     graph = sg.explore(problem, max_depth=2, engine="python")
     graph.graph["author"] = ("a", ["b"])
     graph.nodes[graph.start].update({"id": 7, "colour": "red"})
@@ -103,11 +104,13 @@ def sample():
     return graph
 
 
-def packed_sample():
+def packed_sample(version=1):
     """What tests/formats/samples/packed-*.npz hold: enough states of one shape to be packed."""
     rules = {
         "right": lambda s: [min(s[0] + 1, 31), s[1], s[2]],
         "up": lambda s: [s[0], min(s[1] + 1, 31), (s[1] % 2 == 0, "x")],
     }
     problem = sg.Problem([0, 0, (False, "x")], rules, lambda s: s[0] == s[1] == 31)
+    if version > 1:
+        problem = problem.replace(start=sg.AnyOf(problem.start, [0, 5, (True, "x")]))
     return sg.explore(problem, compact=True, engine="python")

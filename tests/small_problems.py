@@ -61,3 +61,41 @@ def every_solution(graph, goals):
 
     extend([0], 0, [])
     return sorted(found)
+
+
+def random_system(seed, most=6, actions=("a1", "a2", "b1", "c1"), costs=(1,)):
+    """Moves as (source, action, target, cost), with loops and parallel ones; starts; and goals."""
+    rng = random.Random(seed)
+    size = rng.randint(1, most)
+    drawn = (
+        (rng.randrange(size), rng.choice(actions), rng.randrange(size))
+        for _ in range(rng.randint(size, 2 * size))
+    )
+    moves = [(*move, rng.choice(costs)) for move in dict.fromkeys(drawn)]
+    starts, goals = (rng.sample(range(size), min(size, rng.choice([1, 2, 3]))) for _ in range(2))
+    return moves, starts, goals
+
+
+def problem_of(moves, starts, goals=()):
+    def successors(state):
+        return [move[1:] for move in moves if move[0] == state]
+
+    goal = sg.AnyOf(*goals) if goals else None
+    return sg.Problem(sg.AnyOf(*starts), goal=goal, successors=successors)
+
+
+def in_every_mode(problem):
+    """The problem, and its graph in each form. Some of these keep self-loops."""
+    looped = sg.explore(problem, self_loops=True)
+    written = sg.Problem.from_graph(looped, sg.AnyOf(*looped.starts)).replace(
+        goal=lambda state: state in looped.goals
+    )
+    return problem, sg.explore(problem), looped, sg.explore(problem, compact=True), written
+
+
+def closure(moves, first, keep=lambda state: True):
+    """The states that some lead to, by way of those to keep."""
+    found = set(filter(keep, first))
+    while more := {t for s, _, t, _ in moves if s in found and keep(t)} - found:
+        found |= more
+    return found

@@ -148,6 +148,8 @@ def hint(problem: Definition, state: State) -> str:
     """What may be behind it if a function fails on this state, or nothing."""
     start = problem.start
     alien = not resembles(state, start) or (is_empty(state) and not is_empty(start))
+    if _same(state, start) and _holds_starts(problem):
+        return ". For several starts, write start=AnyOf(*starts)"
     if problem.rules is None:
         first = Trials(problem).yielded(start)
         swapped = any(resembles(m[0], start) and not _same(m[0], m[1]) for m in first[:1])
@@ -158,6 +160,14 @@ def hint(problem: Definition, state: State) -> str:
     elif alien:
         return f". If that is not one of your states, note that {NO_MOVE}"
     return ""
+
+
+def _holds_starts(problem: Definition) -> bool:
+    """Whether the moves work on a member of the start, as they do not on the start itself."""
+    start, trials = problem.start, Trials(problem)
+    if not isinstance(start, (list, Set)) or not start or trials.moves(start):
+        return False
+    return bool(trials.moves(next(iter(start))))
 
 
 def _same(a: State, b: State) -> bool:

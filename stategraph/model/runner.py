@@ -104,6 +104,8 @@ class Runner(Caller):
         unsolved = complete and not solved and self.problem.goal is not None
         if self._merges:
             self._merges.finish(thorough=unsolved)
+        if self.goal_name != "goal":  # a condition that is never met is no sign of a slip
+            purpose, unsolved = "moves", False
         self.slips.check(states, len(self.labels), purpose, complete=complete, unsolved=unsolved)
 
     def label(self, action: str, cost: Cost) -> int:

@@ -47,14 +47,14 @@ def tables(arrays: Arrays) -> tuple["DataFrame", "DataFrame"]:
                 name += "_"
             cells[name] = column
     (names, of_label), moves = arrays.actions, arrays.moves
-    actions = np.unique(of_label[arrays.used_labels])
-    codes = actions.searchsorted(of_label).astype(np.min_scalar_type(-len(names) - 1))
+    actions = sorted({names[of_label[label]] for label in arrays.used_labels})
+    codes = pd.Categorical(names).set_categories(actions).codes[of_label]
     costs = [arrays.table[label].cost for label in arrays.used_labels]
     cost_of = np.zeros(len(arrays.table), _column(costs).dtype if _are_alike(costs) else float)
     cost_of[arrays.used_labels] = costs
     columns = {
         "source": moves.sources.copy(),
-        "action": pd.Categorical.from_codes(codes[moves.labels], [names[a] for a in actions]),
+        "action": pd.Categorical.from_codes(codes[moves.labels], actions),
         "target": moves.targets.astype(np.int32),
         "cost": cost_of[moves.labels],
     }

@@ -121,8 +121,10 @@ def test_a_truncated_graph_leaves_unknown_what_it_cannot_know():
     report = report_of(sg.Problem(0, [lambda n: n + 1, lambda n: None], -1), max_states=10)
     assert (report.states, report.truncated, printed(report, "states")) == (10, True, "10 found")
     known = {name for name, value in report.to_dict().items() if value is not None}
-    assert known == {"states", "edges", "moves", "layers", "truncated", "classes", "goals_final"}
-    assert [text.strip() for text in rows(report).values()].count("unknown") == 14
+    assert known == {
+        *["states", "edges", "moves", "starts", "layers", "truncated", "classes", "goals_final"]
+    }
+    assert [text.strip() for text in rows(report).values()].count("unknown") == 15
 
 
 def test_a_truncated_graph_states_what_it_does_know():

@@ -225,11 +225,11 @@ def test_draw_takes_its_options(run, options, wanted):
     assert wanted in Path("x.dot").read_text()
 
 
-@pytest.mark.parametrize("command", ["analyze", "solve", "trace", "draw", "export"])
+@pytest.mark.parametrize("command", ["analyze", "solve", "trace", "draw", "export", "check"])
 def test_no_repeated_option_is_dropped(run, command):
     options = [x for x in program.commands[command].params if isinstance(x, click.Option)]
     names = [x.opts[-1] for x in options if not (x.is_flag or x.multiple)]
-    assert {"--start", "--goal", "--max-depth"} < set(names)
+    assert {"--max-seconds", "--max-depth"} < set(names)
     for name in names:
         said = f"stategraph: {name} is given more than once; keep one\n"
         assert run(f"{command} hanoi {name} 1 {name}=2") == (2, "", said)

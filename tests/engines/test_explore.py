@@ -116,7 +116,8 @@ def test_ctrl_c_stops_a_run(engine):
         time.sleep(0.3)
         child.send_signal(signal.SIGINT)
         try:
-            assert child.communicate(timeout=20)[1].rstrip().endswith("KeyboardInterrupt")
+            assert "KeyboardInterrupt" in child.communicate(timeout=20)[1].splitlines()[-2:]
+            assert child.returncode == -signal.SIGINT
         finally:
             child.kill()
 

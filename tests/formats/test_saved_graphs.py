@@ -239,7 +239,7 @@ def test_nesting_is_limited_alike_in_writing_and_reading(path):
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_the_sample_of_every_version_opens(name, version):
     loaded = sg.load(SAMPLES / name.format(version), classes=CLASSES)
-    assert facts(loaded) == facts(packed_sample() if "packed" in name else sample())
+    assert facts(loaded) == facts((packed_sample if "packed" in name else sample)(version))
 
 
 @pytest.mark.parametrize("engine", ["python", "compiled"])
