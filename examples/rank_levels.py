@@ -51,5 +51,5 @@ if __name__ == "__main__":
     boards = {}
     for place, (luck, pushes, needed, level) in enumerate(ratings[:6], 1):
         print(f"{place}. one in {1 / luck:,.0f}; {pushes} pushes, of which {needed} are needed")
-        boards[f"{place}. {pushes} pushes"] = level.show(level.start)
+        boards[f"No. {place}: {pushes} pushes"] = level.show(level.start)
     sg.draw(boards, "best_levels.png")

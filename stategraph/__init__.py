@@ -25,7 +25,7 @@ from stategraph.analysis import (
     reachable,
     unreachable,
 )
-from stategraph.engines import explore, interrupted
+from stategraph.engines import PatternDatabase, count_states, explore, interrupted, pattern_database
 from stategraph.errors import (
     FormatError,
     LimitError,
@@ -50,6 +50,7 @@ from stategraph.traversal import (
     search,
     search_tree,
     solutions,
+    solve,
     traverse,
 )
 
@@ -70,6 +71,7 @@ __all__ = [
     "ModelError",
     "Move",
     "Node",
+    "PatternDatabase",
     "Problem",
     "RandomPlay",
     "ReadOnlyError",
@@ -90,6 +92,7 @@ __all__ = [
     "bottlenecks",
     "check_heuristic",
     "components",
+    "count_states",
     "counterexample",
     "dead_ends",
     "degrees",
@@ -108,6 +111,7 @@ __all__ = [
     "load_pddl",
     "load_pnml",
     "load_problem",
+    "pattern_database",
     "plot",
     "random_play",
     "reachable",
@@ -115,6 +119,7 @@ __all__ = [
     "search",
     "search_tree",
     "solutions",
+    "solve",
     "traverse",
     "unreachable",
 ]

@@ -25,6 +25,7 @@ from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S, State
 from stategraph.model.rules import check_function
 from stategraph.model.runner import Runner
+from stategraph.model.slips import check_returns
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 _STAGES = 10_000, 100_000, 1_000_000  # states
+_FINDING = 2e-7, 1.5e-7
+"""About how many seconds the search for a loop takes, for each state and for each move."""
 
 
 def counterexample(
@@ -143,7 +146,7 @@ class Checker:
         return explore_arrays(problem, limits, engine=self.engine, executor=self.executor)
 
     def always(self, condition: Predicate) -> Solution | None:
-        check_function(condition, "always")
+        _check_arguments("always", False, condition)
         if isinstance(self.source, nx.Graph):
             return _nearest(self._graph, _breaking(self._graph, condition))
 
@@ -190,7 +193,7 @@ class Checker:
         """Ask of ever more of a problem's space, until the answer is certain."""
         if isinstance(source, nx.Graph):
             return find(self._graph)
-        problem, limits = self._problem(source), self.limits
+        problem, limits = self._problem(source), dataclasses.replace(self.limits, reserve=_FINDING)
         keyed = problem.key is not None
         for size in (*(size for size in _STAGES if size < limits.states), limits.states):
             arrays = self._explored.get(keyed)
@@ -201,19 +204,22 @@ class Checker:
             arrays = self._explored[keyed]
             try:
                 return find(arrays)
-            except LimitError:
+            except LimitError as error:
                 if (
                     size == limits.states
                     or len(arrays) < size
                     or time.monotonic() > limits.deadline
                 ):
-                    raise
+                    dropped = ". This check explores without the key" * (source is not self.source)
+                    raise LimitError(*error.parts, dropped) from None
         raise AssertionError("the last stage answers or raises")
 
 
 def _check_arguments(name: str, fair: object, *conditions: Predicate) -> None:
     for condition in conditions:
         check_function(condition, name)
+        check_returns(condition, name)
+    check_returns(fair, "fair")
     if not (isinstance(fair, bool) or callable(fair)):
         fault = f" is True, False or a function from an action to its process, not {brief(fair)}"
         raise OptionError(option("fair"), fault)

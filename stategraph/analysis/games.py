@@ -17,6 +17,7 @@ from stategraph.model import Problem
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S, State
 from stategraph.model.rules import check_function
+from stategraph.model.slips import check_returns
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Path
@@ -93,6 +94,7 @@ def game_values(
 def until_finished(problem: Problem, outcome: Outcome) -> Problem:
     """The problem with finished games as its goals. Explored as final, they are not played on."""
     check_function(outcome, "outcome")
+    check_returns(outcome, "outcome")
 
     def is_finished(state: State) -> bool:
         return outcome(state) is not None
@@ -106,6 +108,7 @@ class Game:
 
     def __init__(self, arrays: Arrays, outcome: Outcome | None) -> None:
         check_function(outcome, "outcome")
+        check_returns(outcome, "outcome")
         require_room(arrays, 32)
         self.arrays, self.value = arrays, _outcomes(arrays, outcome)
         in_play = self.value == _UNDECIDED

@@ -136,6 +136,4 @@ def _processes(arrays: Arrays, fair: Fair) -> Ints:
         except Exception as error:
             fault = f" failed on the action {brief(action)}: {type(error).__name__}: {error}"
             raise ModelError(option("fair"), fault) from error
-    if fair and arrays.used_labels and len(numbers) == 1 and not arrays.truncated:
-        raise ModelError(option("fair"), " gave None for every action; return the action's process")
     return processes

@@ -10,7 +10,7 @@ import numpy as np
 from stategraph.engines.exploration import check_problem
 from stategraph.engines.sources import Source
 from stategraph.errors import ModelError
-from stategraph.model.freezing import S, as_node
+from stategraph.model.freezing import S, as_node, freeze
 from stategraph.model.runner import Runner
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
@@ -40,7 +40,16 @@ def without_key(source: Source[S], question: str) -> Source[S]:
     """For a question about real moves, whose names and loops a graph of classes does not keep."""
     if not isinstance(source, nx.Graph):
         problem = check_problem(source, "a networkx graph or a Problem")
-        return problem if problem.key is None else problem.replace(key=None)
+        if problem.key is None:
+            return problem
+        try:
+            freeze(problem.start)
+        except ModelError:
+            raise ModelError(
+                f"{question} needs every state, so it does without the key, and these states "
+                "cannot be compared without one; make their class a dataclass, or give it __eq__"
+            ) from None
+        return problem.replace(key=None)
     graph: Source[S] = source
     if isinstance(source, StateGraph) and source._source._decoder.keyed:
         raise ModelError(

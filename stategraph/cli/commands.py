@@ -132,7 +132,10 @@ def solve(
     as_json: bool,
     **search: object,
 ) -> int:
-    """Print an optimal solution, or why there is none."""
+    """Print an optimal solution, or why there is none.
+
+    It needs no heuristic. With --heuristic, it may rely on the model's for a large space.
+    """
     if not (every or loop_free):
         refuse(given(distinct=distinct), "needs --all or --loop-free")
     if strategy:
@@ -141,7 +144,9 @@ def solve(
     refuse(given(**search), "needs --strategy")
     if loop_free:
         return solving.loop_free(model, say, as_json, distinct)
-    return solving.optimally(model.enough_to_solve(every=every), say, as_json, every, distinct)
+    if every:
+        return solving.every_optimal(model.every_optimal(), say, as_json, distinct)
+    return solving.optimally(model, say, as_json)
 
 
 @program.command()
@@ -165,8 +170,8 @@ def check(model: Invocation, say: Say, as_json: bool, output: str | None, **type
     P and Q are functions in the Python file, or expressions such as "state[0] < 3". The fields or
     keys of a state go by their own names. Each property can be repeated.
     """
-    if output:
-        format_of(output)
+    if output and format_of(output) == "html":
+        raise click.UsageError("-o draws a run as a strip, which cannot be an .html page")
     return checking.check(
         model, say, checking.Properties(**typed), as_json, output and model.output(output)
     )

@@ -9,6 +9,7 @@ import networkx as nx
 import stategraph as sg
 from stategraph import render
 from stategraph.cli.models import Given, Invocation, refuse
+from stategraph.cli.solving import at_limit
 from stategraph.cli.status import DONE
 from stategraph.cli.values import typed_state
 from stategraph.engines.sources import to_arrays
@@ -18,7 +19,6 @@ from stategraph.model.any_of import Goals
 from stategraph.model.freezing import State, as_node
 from stategraph.render.scenes.options import LayoutName
 from stategraph.render.scenes.plain import Plain
-from stategraph.traversal.listing import optimal_solutions
 
 _Drawable = sg.StateGraph | sg.SearchResult | sg.SearchTree | sg.Solution | list[State]
 _SEARCH = "prune", "goal_test", "ties", "beam_width", "backtrack", "backward"
@@ -57,13 +57,14 @@ def draw(model: Invocation, output: str, options: Given) -> int:
         thing = model.traced(model.strategy("tree", kinds["tree"]), take(*_SEARCH, "self_loops"))
         thing = _rounds(thing, options.pop("round")) if "round" in options else thing
     elif "solution" in kinds:
-        arrays = model.enough_to_solve()
-        arrays.need_goals()
-        if (solution := next(optimal_solutions(arrays), None)) is None:
+        result = model.solved().result
+        if result.status == "limit":
+            raise at_limit(result)
+        if result.solution is None:
             raise sg.ModelError("there is no solution to draw; 'stategraph solve' says why")
-        thing = solution
+        thing = result.solution
         if options.keys().isdisjoint({"caption", "no_caption"}):
-            options.setdefault("title", arrays.provenance.name)
+            options.setdefault("title", model.name)
     elif "board" in kinds:
         thing = [state for text in kinds["board"] for state in _boards(model.problem, text)]
         options["show"] = model.problem.show or Plain(thing)

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypedDict, cast, get_args
+from typing import Any, cast, get_args
 
 import click
 
@@ -22,7 +22,7 @@ from stategraph.cli.messages import line_of
 from stategraph.cli.script import Script
 from stategraph.cli.streams import results_apart
 from stategraph.cli.values import typed_markings
-from stategraph.engines.engine import Limits
+from stategraph.engines.engine import LimitOptions, Limits
 from stategraph.engines.exploration import EngineChoice
 from stategraph.engines.sources import to_arrays
 from stategraph.model.any_of import Predicate, any_of
@@ -31,6 +31,7 @@ from stategraph.model.freezing import State
 from stategraph.model.text import nearest
 from stategraph.space.arrays import Arrays
 from stategraph.traversal.listing import enough_to_solve, with_every_goal
+from stategraph.traversal.solving import Solved, of_arrays, solve_within
 from stategraph.traversal.strategies import STRATEGIES, StrategyName
 from stategraph.traversal.ties import TieName
 
@@ -38,12 +39,6 @@ Command = Callable[..., int]
 Decorator = Callable[[Command], Command]
 Given = dict[str, Any]
 """The options that were used, by name. click has checked their values, but cannot type them."""
-
-
-class _LimitOptions(TypedDict):
-    max_states: int | None
-    max_depth: int | None
-    max_seconds: float | None
 
 
 OWN = "own"
@@ -138,7 +133,7 @@ class Invocation:
             )
 
     @property
-    def limits(self) -> _LimitOptions:
+    def limits(self) -> LimitOptions:
         return {
             "max_states": self.max_states,
             "max_depth": self.max_depth,
@@ -261,14 +256,26 @@ class Invocation:
                 executor=executor,
             )
 
-    def enough_to_solve(self, *, every: bool = False) -> Arrays:
+    @property
+    def name(self) -> str | None:
+        return self.graph().name or None if self._is_whole_file else self.problem.name
+
+    def solved(self) -> Solved:
+        if self._is_whole_file:
+            return of_arrays(to_arrays(self.graph()))
+        with self._executor() as pool:
+            limits, trusted = Limits.of(**self.limits), bool(self.heuristic)
+            return solve_within(self.problem, limits, trusted, engine=self.engine, executor=pool)
+
+    def every_optimal(self) -> Arrays:
+        """A part of the space that holds every optimal solution."""
         if self._is_whole_file:
             return to_arrays(self.graph())
         with self._executor() as pool:
             arrays = enough_to_solve(
                 self.problem, Limits.of(**self.limits), engine=self.engine, executor=pool
             )
-        return with_every_goal(arrays) if every else arrays
+        return with_every_goal(arrays)
 
     @contextmanager
     def checker(self) -> Iterator[Checker]:

@@ -9,7 +9,7 @@ import stategraph as sg
 from stategraph.analysis.explanation import Explanation, explain_arrays
 from stategraph.analysis.json_data import json_data
 from stategraph.cli.models import Given, Invocation
-from stategraph.cli.status import DONE, LIMIT, OF_SEARCH, UNSOLVABLE
+from stategraph.cli.status import DONE, OF_SEARCH
 from stategraph.cli.streams import Say
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import to_arrays
@@ -19,6 +19,8 @@ from stategraph.space.arrays import Arrays
 from stategraph.space.optimal import Optimal
 from stategraph.traversal.listing import first_orders
 from stategraph.traversal.result import Status
+
+_VERDICTS = {"unsolvable": "There is no solution.", "limit": "No solution was found."}
 
 
 def by_strategy(model: Invocation, say: Say, strategy: str, as_json: bool, options: Given) -> int:
@@ -35,29 +37,53 @@ def by_strategy(model: Invocation, say: Say, strategy: str, as_json: bool, optio
     return OF_SEARCH[result.status]
 
 
-def optimally(arrays: Arrays, say: Say, as_json: bool, every: bool, distinct: bool = False) -> int:
+def optimally(model: Invocation, say: Say, as_json: bool) -> int:
+    result, explored = model.solved()
+    why = None
+    is_late = result.status == "limit" and model.max_seconds  # conjectures would take longer still
+    if explored is not None and not (result.solution or is_late):
+        why = explain_arrays(explored)
+    elif result.status == "unsolvable":
+        why = sg.explain(model.problem, model.max_states)
+    if as_json:
+        bound = {} if result.lower_bound is None else {"lower_bound": json_data(result.lower_bound)}
+        say(json.dumps(_facts(result.status, result.solution, why) | bound))
+    elif result.solution:
+        say(f"{'Optimal solution' if result else 'Solution'}: {_size(result.solution)}.")
+        say(with_start(result.solution))
+    else:
+        say(f"{_VERDICTS[result.status]} {why or ''}".rstrip())
+    if result.status == "limit" and (result.solution or not as_json):
+        raise at_limit(result)
+    return OF_SEARCH[result.status]
+
+
+def at_limit(result: sg.SearchResult) -> sg.LimitError:
+    question = "a better solution" if result.solution else "a solution"
+    return sg.LimitError(
+        f"whether there is {question} cannot be known within the limits. None costs less than "
+        f"{cost_text(result.lower_bound or 0)}. Raise or drop the limit, trust the model's "
+        "heuristic with --heuristic, or settle for any solution with --strategy greedy"
+    )
+
+
+def every_optimal(arrays: Arrays, say: Say, as_json: bool, distinct: bool) -> int:
     arrays.need_goals()
     best = Optimal(arrays, arrays.goal)
     if not best.found:
         why = explain_arrays(arrays)
         status: Status = "unsolvable" if why.proved else "limit"
-        facts = _facts(status, None, why) | ({"solutions": []} if every else {})
-        verdict = "There is no solution." if why.proved else "No solution was found."
-        say(json.dumps(facts) if as_json else f"{verdict} {why}")
-        return UNSOLVABLE if why.proved else LIMIT
-    sure = best.complete if every else best.certain
+        facts = _facts(status, None, why) | {"solutions": []}
+        say(json.dumps(facts) if as_json else f"{_VERDICTS[status]} {why}")
+        return OF_SEARCH[status]
     found = map(partial(solution_of, arrays), best.paths(distinct=distinct))
-    if every:
-        _list(
-            say, first_orders(found) if distinct else found, as_json, "solved" if sure else "limit"
-        )
-    elif as_json:
-        say(json.dumps(_facts("solved" if sure else "limit", next(found), None)))
-    else:
-        solution = next(found)
-        say(f"{'Optimal solution' if sure else 'Solution'}: {_size(solution)}.")
-        say(with_start(solution))
-    if not sure:
+    _list(
+        say,
+        first_orders(found) if distinct else found,
+        as_json,
+        "solved" if best.complete else "limit",
+    )
+    if not best.complete:
         rival = "more optimal solutions" if best.certain else "a better solution"
         raise arrays.unknown(f"whether there {'are' if best.certain else 'is'} {rival}")
     return DONE
@@ -66,7 +92,7 @@ def optimally(arrays: Arrays, say: Say, as_json: bool, every: bool, distinct: bo
 def loop_free(model: Invocation, say: Say, as_json: bool, distinct: bool) -> int:
     graph = model.graph(final_goals=True)
     if not graph.goals:  # then only the reasons are printed
-        return optimally(to_arrays(graph), say, as_json, every=True)
+        return every_optimal(to_arrays(graph), say, as_json, distinct)
     _list(say, sg.solutions(graph, distinct=distinct), as_json, "solved")
     return DONE
 

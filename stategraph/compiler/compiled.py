@@ -27,7 +27,7 @@ from stategraph.compiler.refusal import Fault, Place, Rebuild, Refusal
 from stategraph.compiler.row import Row
 from stategraph.compiler.semantics.interpreter import Interpreter
 from stategraph.model.equality import forget_classes
-from stategraph.model.freezing import State, is_plain
+from stategraph.model.freezing import State, freeze, is_plain
 from stategraph.model.runner import Runner
 from stategraph.space.links import Ints
 
@@ -78,6 +78,7 @@ class Compiled:
         self.program, problem = Program(self.program.layout), self._runner.problem
         self._interpreter = Interpreter(self.codes, self.program)
         self._beginnings: dict[int, Block] = {}
+        self._looked_up: dict[tuple[int, tuple[int, ...]], tuple[int, int]] = {}
         for (function, driver), (number, what) in self._functions.items():
             self._add(number, driver, what, function)
         if problem.rules is None:
@@ -155,10 +156,8 @@ class Compiled:
         self._beginnings[routine] = Block(0, shape, leaves)
         self.program.add_routine(routine)
 
-    def routine(self, function: routines.Function, what: str, *, is_test: bool) -> int:
-        """The routine that puts out the rows for which a predicate holds, or else every row with
-        the code of a function's value."""
-        driver = routines.test if is_test else routines.evaluate
+    def routine(self, function: routines.Function, what: str, driver: Callable[..., None]) -> int:
+        """The routine in which one of the drivers in `routines` calls a function."""
         if (function, driver) not in self._functions:
             number = op.ADMIT + 1 + len(self._functions)
             self._functions[function, driver] = number, what
@@ -182,7 +181,34 @@ class Compiled:
         return np.ascontiguousarray(layout.pack(cells))
 
     def unpack(self, row: Ints) -> State:
-        return self.form.build(self.codes, iter(self.program.layout.unpack(row).tolist()))
+        return self.state_of(self.program.layout.unpack(row).tolist())
+
+    def state_of(self, cells: Sequence[int]) -> State:
+        return self.form.build(self.codes, iter(cells))
+
+    def cells_of(self, state: State) -> list[int]:
+        """Those of one of the sample's states."""
+        try:
+            return self._cells(self.form, state)
+        except Misfit as misfit:
+            raise misfit.refusal() from None
+
+    def cells_like(self, value: State) -> list[int] | None:
+        """Those of the state that is equal to a value, if one could be."""
+        try:
+            return self.form.store(self._evaluator, freeze(value), True)
+        except (Misfit, Refusal, Rebuild):
+            return None
+
+    def look_up(self, table: int, words: tuple[int, ...]) -> tuple[int, int]:
+        """What the memo has, or would have, for some arguments."""
+        if (table, words) not in self._looked_up:
+            tables = self._interpreter.tables
+            self._looked_up[table, words] = self._interpreter.fill(tables[table - 1], list(words))
+        return self._looked_up[table, words]
+
+    def place_of(self, switch: int) -> Place:
+        return self._interpreter.switches[switch][1]
 
     def widen(self, rows: Ints, outgrown: Outgrown) -> Ints:
         """Change the layout, and return `rows` in the new one. All other rows are then void."""
@@ -198,7 +224,7 @@ class Compiled:
 
     def values(self, function: routines.Function, what: str, rows: Ints) -> list[object]:
         """What a function, such as a heuristic, gives for each of these states."""
-        output = self.program.run(self.routine(function, what, is_test=False), rows, self.learn)
+        output = self.program.run(self.routine(function, what, routines.evaluate), rows, self.learn)
         return [self.codes.values[code] for code in output.words.tolist()]
 
     def learn(self, event: int) -> bool:

@@ -13,6 +13,10 @@ class Place(NamedTuple):
     code: CodeType | None = None
     line: int | None = None
 
+    @property
+    def where(self) -> str:
+        return f"{Path(self.code.co_filename).name}, line {self.line}" if self.code else ""
+
 
 class Refusal(Exception):
     """`rewrite` says what would compile. A `lasting` cause is the machine's, not the model's."""
@@ -27,8 +31,8 @@ class Refusal(Exception):
         return self
 
     def __str__(self) -> str:
-        what, code, line = self.place or Place()
-        where = f" ({Path(code.co_filename).name}, line {line})" if code else ""
+        what, code, _ = place = self.place or Place()
+        where = f" ({place.where})" if code else ""
         rewrite = f". {self.rewrite}" if self.rewrite else ""
         return f"{what} cannot be compiled: {self.reason}{where}{rewrite}"
 

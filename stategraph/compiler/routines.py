@@ -48,11 +48,22 @@ def admit(what: str, row: Value, key: Function | None, forbid: Function | None) 
 
 
 def test(what: str, row: Value, predicate: Function) -> None:
+    """Puts out the rows for which it holds."""
     at = row.begin()
     if truth(predicate(row.state(at))):
         row.answer(at, True, bool)
 
 
+def estimate(what: str, row: Value, heuristic: Function) -> None:
+    """Puts out every row with a whole number."""
+    at = row.begin()
+    h = heuristic(row.state(at))
+    if type(h) is not int:
+        raise TypeError
+    row.answer(at, h, int)
+
+
 def evaluate(what: str, row: Value, function: Function) -> None:
+    """Puts out every row with the code of a value."""
     at = row.begin()
     row.answer(at, function(row.state(at)), object)

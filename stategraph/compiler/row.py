@@ -16,6 +16,7 @@ from stategraph.compiler.recording.values import (
     Node,
     Pile,
     Value,
+    Wide,
     is_constant,
     real,
 )
@@ -88,7 +89,8 @@ class Row:
         self._emit(r, r.program.zero, list(enumerate(cells, len(self._cells))))
 
     def _answer(self, r: Recorder, row: Node, value: Value, kind: type) -> None:
-        value = value if kind is bool else r.pure(purity.same, value, result=kind)
+        is_word = kind is not object and type(value) is not Wide
+        value = value if is_word else r.pure(purity.same, value, result=kind)
         self._emit(r, r.register(value, kind), [])
 
     def _emit(self, r: Recorder, word: int, changes: list[tuple[int, Value]]) -> None:

@@ -1,5 +1,7 @@
 """What runs rules in bulk: the Python engine, the compiled one, and the one that uses workers."""
 
+from stategraph.engines.counting import count_states
 from stategraph.engines.exploration import explore, interrupted
+from stategraph.engines.patterns import PatternDatabase, pattern_database
 
-__all__ = ["explore", "interrupted"]
+__all__ = ["PatternDatabase", "count_states", "explore", "interrupted", "pattern_database"]

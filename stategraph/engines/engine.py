@@ -2,9 +2,10 @@
 
 import math
 import sys
+import time
 from dataclasses import dataclass
 from enum import Flag, auto
-from typing import Protocol
+from typing import Protocol, TypedDict
 
 from stategraph.limits import check_limit, deadline_in
 from stategraph.model.freezing import State
@@ -15,6 +16,12 @@ from stategraph.space.states import States
 
 GOAL, EXPANDED = 1, 2
 """The bits of a state's flags."""
+
+
+class LimitOptions(TypedDict):
+    max_states: int | None
+    max_depth: int | None
+    max_seconds: float | None
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,8 @@ class Limits:
     goals_final: bool = False
     stop_at_goal: bool = False
     """After the first goal, states are neither expanded nor tested."""
+    reserve: tuple[float, float] = 0, 0
+    """The seconds that the caller needs before the deadline, for each state and for each move."""
 
     @classmethod
     def of(
@@ -46,6 +55,14 @@ class Limits:
             check_limit("max_depth", max_depth, 0),
         )
         return cls(states, depth, deadline_in(max_seconds), goals_final, stop_at_goal)
+
+    def as_options(self) -> "LimitOptions":
+        """What is left of them, as a user would pass them."""
+        return {
+            "max_states": self.states if self.states < sys.maxsize else None,
+            "max_depth": self.depth if self.depth < sys.maxsize else None,
+            "max_seconds": max(self.deadline - time.monotonic(), 1e-9) if self.is_timed else None,
+        }
 
     @property
     def is_timed(self) -> bool:
@@ -116,6 +133,10 @@ class Engine(Protocol):
     @property
     def moves(self) -> int:
         """How many moves are known."""
+
+    @property
+    def level(self) -> int:
+        """Every state of less than this depth has been dealt with."""
 
     def add_starts(self, states: list[State]) -> None:
         """The first roots, which fit. All that they lead to comes before any other root."""

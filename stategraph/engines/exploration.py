@@ -2,6 +2,7 @@
 
 import dataclasses
 import sys
+import timeit
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from functools import cache, partial
@@ -16,6 +17,7 @@ from stategraph.engines.python_engine import PythonEngine
 from stategraph.engines.strides import WAYS_ON, GiveUp, Strides
 from stategraph.errors import (
     Hint,
+    LimitError,
     ModelError,
     OptionError,
     check_choice,
@@ -26,7 +28,7 @@ from stategraph.model import Problem
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import S, State
 from stategraph.model.runner import Runner
-from stategraph.model.text import brief
+from stategraph.model.text import brief, counted
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
 
@@ -34,9 +36,6 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 EngineChoice = Literal["auto", "python", "compiled"]
-
-_FILLING = 1e-6
-"""About how many seconds an ordinary graph takes to build, for each state or move."""
 
 _interrupted: Callable[[], StateGraph] | None = None
 
@@ -141,14 +140,15 @@ def explore_arrays(
     """See `explore`. Unless `compact`, the space must be small enough for an ordinary graph."""
     check_problem(problem)
     check_choice("engine", engine, get_args(EngineChoice))
-    global _interrupted
-    _interrupted = None
+    forget_interrupted()
     ways_on = WAYS_ON if compact else (*WAYS_ON, Hint(", or compact=True", ""))
     most = sys.maxsize if compact or limits.bounds_size else guards.MOST
     limits = dataclasses.replace(limits, states=max(limits.states, len(problem.starts)))
     with Guard("exploring", ways_on, progress) as guard, collector_paused(), ExitStack() as end:
         chosen, runner = _engine(problem, limits, self_loops, engine, executor, end)
-        run = Strides(chosen, runner, limits, guard, give_up, most, 0 if compact else _FILLING)
+        if limits.is_timed and not compact:
+            limits = dataclasses.replace(limits, reserve=_filling_time(runner))
+        run = Strides(chosen, runner, limits, guard, give_up, most)
         run.begin(has_universe=universe is not None)
         try:
             run.to_the_end()
@@ -158,7 +158,20 @@ def explore_arrays(
         except KeyboardInterrupt as interrupt:
             _keep(interrupt, partial(_cut_short, run, checked=executor is None))
             raise
+        except LimitError as error:
+            if limits.stop_at_goal and runner.goal_name == "goal" and chosen.level:
+                least = counted(chosen.level, "move")
+                raise LimitError(*error.parts, f". A solution takes at least {least}") from None
+            raise
         return _checked(run.arrays(), runner)
+
+
+def _filling_time(runner: Runner) -> tuple[float, float]:
+    """About how many seconds an ordinary graph takes to build, for each state and for each move."""
+    start = runner.problem.start
+    making = min(timeit.repeat(lambda: runner.identity(runner.copy(start)), number=1, repeat=5))
+    hashing = min(timeit.repeat(partial(hash, runner.identity(start)), number=1, repeat=5))
+    return 2e-6 + 2 * making + 4 * hashing, 1e-6 + 2 * hashing
 
 
 def _checked(arrays: Arrays, runner: Runner) -> Arrays:
@@ -168,6 +181,11 @@ def _checked(arrays: Arrays, runner: Runner) -> Arrays:
     solved = bool(arrays.goal.any())
     runner.finish(len(arrays), "answers", complete=not arrays.truncated, solved=solved)
     return arrays
+
+
+def forget_interrupted() -> None:
+    global _interrupted
+    _interrupted = None
 
 
 def _keep(interrupt: KeyboardInterrupt, arrays: Callable[[], Arrays]) -> None:
@@ -187,7 +205,7 @@ def _cut_short(run: Strides, *, checked: bool) -> Arrays:
 def interrupted() -> StateGraph:
     """The part of a space that had been explored when you pressed Ctrl-C.
 
-    It is kept until the next exploration begins.
+    It is kept until the next exploration or search begins.
 
     Returns
     -------

@@ -61,6 +61,10 @@ class PythonEngine(Lists):
     def moves(self) -> int:
         return len(self.targets)
 
+    @property
+    def level(self) -> int:
+        return self.depth[min(self.done, self.size - 1)]
+
     def add_root(self, state: State) -> None:
         key, before = self.runner.identity(state), self.lengths()
         self.runner.meet(state, key)

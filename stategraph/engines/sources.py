@@ -14,6 +14,7 @@ from stategraph.model.definition import Goal, Start
 from stategraph.model.explicit import Graph, N, check_edge_costs, not_in_graph
 from stategraph.model.freezing import S, State, as_node
 from stategraph.model.goals import doubts_about
+from stategraph.model.slips import check_returns
 from stategraph.model.text import literal
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
@@ -71,6 +72,8 @@ def to_arrays(
 
 def _goals(arrays: Arrays, goal: Goal) -> Mask:
     (states, test), decoder = Goals.of(goal), arrays.decoder
+    for member in members_of(goal):
+        check_returns(member, "goal")
     goals = arrays.where(test, "goal") if test else arrays.marking([])
     # Rules may never reach a goal that is well written, but a written-out graph must name it.
     generated = decoder.from_rules and len(arrays) > 0

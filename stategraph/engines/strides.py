@@ -33,8 +33,6 @@ class Strides:
     give_up: GiveUp
     most: int
     """More states plus moves than this are an error, or with a limit on time the end."""
-    reserve: float
-    """The seconds that the caller will need afterwards, for each state or move."""
     is_stopped: bool = False
     """No more states are to be expanded."""
     _starts: int = 0
@@ -99,7 +97,8 @@ class Strides:
             )
         if size >= MOST_STATES:
             raise LimitError(f"a graph holds fewer than {MOST_STATES:,} states. ", *WAYS_ON)
-        is_late = time.monotonic() + self.reserve * work > self.limits.deadline
+        a_state, a_move = self.limits.reserve
+        is_late = time.monotonic() + a_state * size + a_move * (work - size) > self.limits.deadline
         self.is_stopped |= self.give_up(size, self.runner.labels) or is_late or work > self.most
 
     def arrays(self) -> Arrays:

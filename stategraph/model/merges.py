@@ -139,6 +139,9 @@ class _Merge(NamedTuple):
     """The run itself met this state. Otherwise it lies beyond one that was merged."""
 
 
+_IS_A_GOAL = "is a goal"
+
+
 class MergeCheck:
     """Compares each state that is merged into another with that one: goal test and moves.
 
@@ -146,8 +149,9 @@ class MergeCheck:
     compared too. Those may do less than the states that stand for them, but never more.
     """
 
-    def __init__(self, examine: Examine, *, keyed: bool) -> None:
-        self._examine, self._keyed = examine, keyed
+    def __init__(self, examine: Examine, *, keyed: bool, goal: str) -> None:
+        """`goal` is what messages call the goal test."""
+        self._examine, self._keyed, self._goal = examine, keyed, goal
         self._first: dict[Hashable, State] = {}
         self._behaviour: dict[Hashable, Behaviour | None] = {}
         self._seen: set[tuple[Hashable, Hashable, bool]] = set()
@@ -244,16 +248,18 @@ class MergeCheck:
             cause, fix = "have the same key", "Make key return"
         else:
             cause, fix = "are equal by ==", "Make the compared fields, or __eq__, cover"
+        if self._goal != "goal" and fault.endswith(_IS_A_GOAL):
+            fault = f"{self._goal} tells them apart"
         return (
             f"the states {texts[0]} and {texts[1]} {cause}, so they count as one, but {fault}. "
-            f"{fix} all that the rules and the goal depend on"
+            f"{fix} all that the rules and {'the ' * (self._goal == 'goal')}{self._goal} depend on"
         )
 
 
 def _only(behaviour: Behaviour, other: Behaviour, key: Hashable, which: str) -> str | None:
     """Something that the first behaviour has and the other lacks. A search never leaves a goal."""
     if behaviour.goal or other.goal:
-        return None if other.goal else f"only the {which} is a goal"
+        return None if other.goal else f"only the {which} {_IS_A_GOAL}"
     costs: dict[Hashable, list[Cost]] = {}
     for step in other.steps:
         costs.setdefault(step.key, []).append(step.cost)

@@ -79,3 +79,22 @@ def lift(runner: Runner, start: State, steps: Iterable[tuple[State, Cost, int]])
         moves.append(found[min(which, len(found) - 1)])
         state = moves[-1].target
     return moves
+
+
+def chosen_moves(runner: Runner, start: State, choices: Iterable[int]) -> Solution:
+    """The solution that compiled code has found, made by the real rules.
+
+    Each choice is a move's place among those from its state.
+    """
+    state, key, moves = start, runner.identity(start), []
+    for choice in choices:
+        if not (found := runner.moves(state, key)[choice : choice + 1]):
+            break
+        label, child, key = found[0]
+        moves.append(Move(state, runner.labels[label].action, child, runner.labels[label].cost))
+        state = child
+    if not runner.is_goal(state, key):
+        raise ModelError(
+            "the rules gave other moves when asked again; let them depend on the state alone"
+        )
+    return runner.solution(start, moves, solved=True)

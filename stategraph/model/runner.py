@@ -74,12 +74,14 @@ class Runner(Caller):
         self._keyless = problem.key is None
         self._merges: MergeCheck | None = None
         if checked and not (self.explicit and self._keyless):
-            self._merges = MergeCheck(examine or self._examine, keyed=not self._keyless)
+            self._merges = MergeCheck(
+                examine or self._examine, keyed=not self._keyless, goal=self.goal_name
+            )
         self.is_hiding = not self._keyless  # states may hold more than their keys
         self.is_trusting = checked  # that a plain state's children of the same type are plain
         self.reports_merges = False
         """The caller tells objects apart by all their attributes, and calls `merged`."""
-        self._watched = 0
+        self._watched, self._has_begun = 0, False
         self.unwatched = 0
         """How many of the next states the checks need not see."""
 
@@ -93,8 +95,9 @@ class Runner(Caller):
             if (first := starts.setdefault(key, start)) is not start:
                 self.meet(first, key)
                 self.meet(start, key)
-        if not self.explicit:
+        if not (self.explicit or self._has_begun):
             self.slips.begin(starts, self.goal_states)
+        self._has_begun = True
         return starts
 
     def finish(

@@ -106,8 +106,12 @@ class Slips:
             functions += [(f"rule {rule.name!r}", rule.apply, False)]
             functions += [(f"when of rule {rule.name!r}", rule.when, True)]
         for what, function, predicate in functions:
-            if callable(function) and forgets_to_return(function, predicate=predicate):
-                raise ModelError(f"{what} can only return None; end it with a 'return'")
+            check_returns(function, what, predicate=predicate)
+
+
+def check_returns(function: object, what: str, *, predicate: bool = True) -> None:
+    if callable(function) and forgets_to_return(function, predicate=predicate):
+        raise ModelError(f"{what} can only return None; end it with a 'return'")
 
 
 def check_is_own_twin(state: State) -> None:

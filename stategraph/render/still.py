@@ -146,15 +146,21 @@ def boards_one_by_one(strip: Picture, options: DrawOptions) -> Sequence[Picture]
     assert isinstance(layout, BoxLayout) and scene is not None
     sizes = layout.boxes.sizes
     corner = complex(sizes.real.max(), sizes.imag.max()) / 2 + 2 + 2j
-    said = (" ".join(arrow.texts).replace("\n", " ") for arrow in layout.labels.arrows)
-    moves = ["", *said]
+    moves = [""] * max(len(scene.moves) + 1, len(scene))
+    for arrow in layout.labels.arrows:
+        for text, numbers in arrow.texts.items():
+            for number in numbers:
+                moves[number + 1] = text.replace("\n", " ")
+    if len(moves) > len(scene):
+        moves[-1] = f"{moves[-1]}, and round again".lstrip(", ")
     words = max(text_width(line, 10) for line in (*moves, options.title or ""))
     printed = strip.printed or Print(max(2 * corner.real + 12, min(words, 300) + 28), 1)
 
-    def board(node: int) -> Picture:
-        caption = Caption.of(options, scene.title, [moves[node]], [], None)
+    def board(step: int) -> Picture:
+        node = int(scene.moves.targets[step - 1]) if step else 0
+        caption = Caption.of(options, scene.title, [moves[step]], [], None)
         return Picture(
             layout.at(Placed({node: 0j}, [])), scene, caption, printed, (-corner, corner)
         )
 
-    return LazyList(len(scene), board)
+    return LazyList(len(moves), board)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from stategraph.model.costs import cheaper
+from stategraph.model.costs import Cost, cheaper
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints, Links, Mask, Path
@@ -55,6 +55,14 @@ class Optimal:
         """No unexpanded state can hide a path that is as good."""
         return self._rival() > 0
 
+    @property
+    def lower_bound(self) -> Cost:
+        """Unless the answer is `certain`: no path that an unexpanded state hides costs less."""
+        return (
+            self._measure.cost(self._distance[self._nearest_open[0]])
+            + self._arrays.provenance.least_cost
+        )
+
     def _rival(self) -> int:
         """Negative if a hidden path could be better, 0 if it could tie, else positive."""
         if not len(self._nearest_open):
@@ -63,8 +71,7 @@ class Optimal:
             return -1
         rival, end = self._nearest_open[0], self._ends[0]
         best = self._measure.cost(self._distance[end])
-        bound = self._measure.cost(self._distance[rival]) + self._arrays.provenance.least_cost
-        by_cost = cheaper(best, bound) - cheaper(bound, best)
+        by_cost = cheaper(best, self.lower_bound) - cheaper(self.lower_bound, best)
         return by_cost or int(self._steps[rival]) + 1 - int(self._steps[end])
 
     @cached_property

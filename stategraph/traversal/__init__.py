@@ -5,6 +5,7 @@ from stategraph.traversal.listing import solutions
 from stategraph.traversal.node import Node
 from stategraph.traversal.result import SearchResult
 from stategraph.traversal.searching import bfs, dfs, search, search_tree, traverse
+from stategraph.traversal.solving import solve
 from stategraph.traversal.trace import Step, Trace
 from stategraph.traversal.tree import SearchTree
 
@@ -20,5 +21,6 @@ __all__ = [
     "search",
     "search_tree",
     "solutions",
+    "solve",
     "traverse",
 ]

@@ -114,7 +114,7 @@ class Bidirectional(Search):
 
     def start_from_goal(self, backward: Backward | None) -> None:
         """Call this before `nodes`."""
-        if self.strategy.prune != "best" or self._early or self._max_depth < sys.maxsize:
+        if self.strategy.prune != "best" or self.early or self._max_depth < sys.maxsize:
             raise OptionError(
                 "bidirectional takes neither ",
                 Hint("prune, goal_test nor max_depth", "--prune, --goal-test nor --max-depth"),
@@ -139,7 +139,7 @@ class Bidirectional(Search):
         self._arrive(ends, frontier)
         due = 0
         while not self._full and not self._is_settled(frontier):
-            if self._is_late:
+            if self.is_late:
                 self._full = True
                 break
             self.max_frontier = max(self.max_frontier, len(frontier))

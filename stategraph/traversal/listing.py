@@ -182,6 +182,7 @@ def enough_to_solve(
     guarded: bool = False,
     engine: EngineChoice = "auto",
     executor: "Executor | None" = None,
+    progress: bool | None = None,
 ) -> Arrays:
     """A part of the space that holds every optimal solution, unless a limit comes first.
 
@@ -190,7 +191,7 @@ def enough_to_solve(
     a uniform-cost search meets. If there is no solution, it is the whole space.
     """
     _check(problem)
-    explore = partial(explore_arrays, engine=engine, executor=executor)
+    explore = partial(explore_arrays, engine=engine, executor=executor, progress=progress)
 
     def give_up(size: int, labels: Sequence[Label]) -> bool:
         if guarded and size > guards.MOST:

@@ -3,11 +3,11 @@
 import sys
 
 from stategraph.engines.engine import Limits
-from stategraph.engines.exploration import explore_arrays
+from stategraph.engines.exploration import EngineChoice, explore_arrays
 from stategraph.errors import StateGraphError
-from stategraph.model import Problem
+from stategraph.model.definition import Definition
 
-_FIRST, _LAST = 500, 256_000  # states
+_FIRST, _COMPILED, _LAST = 500, 32_000, 256_000  # states
 
 
 class Lookout:
@@ -17,7 +17,7 @@ class Lookout:
     sixteenth as many states as the search has expanded, so it costs little.
     """
 
-    def __init__(self, problem: Problem, deadline: float) -> None:
+    def __init__(self, problem: Definition, deadline: float) -> None:
         self._problem, self._deadline, self._states = problem, deadline, _FIRST
         self.due = 16 * _FIRST
         """After how many expansions the next look comes."""
@@ -30,8 +30,9 @@ class Lookout:
 
     def _look(self) -> int:
         limits = Limits(self._states, deadline=self._deadline, stop_at_goal=True)
+        engine: EngineChoice = "python" if self._states < _COMPILED else "auto"
         try:
-            found = explore_arrays(self._problem, limits, engine="python", progress=False)
+            found = explore_arrays(self._problem, limits, engine=engine, progress=False)
         except StateGraphError:  # the search will meet it, if it goes that far
             return sys.maxsize
         self.proved = not (found.goal.any() or found.truncated)

@@ -8,10 +8,11 @@ from typing import get_args
 
 from stategraph import limits as guards
 from stategraph.engines.engine import Limits
+from stategraph.engines.exploration import forget_interrupted
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError, check_choice
 from stategraph.limits import Guard
-from stategraph.model import Problem
 from stategraph.model.costs import Cost, cheaper
+from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
 from stategraph.model.runner import Child, Runner
 from stategraph.model.solution import add_path
@@ -22,7 +23,7 @@ from stategraph.traversal.lookout import Lookout
 from stategraph.traversal.node import Node, path_to
 from stategraph.traversal.pruning import POLICIES, Policy, Prune, new_policy
 from stategraph.traversal.strategies import GoalTest, Strategy
-from stategraph.traversal.ties import TieBreak
+from stategraph.traversal.ties import OLDEST, TieBreak
 
 _WAYS_ON = "Pass ", LIMITS, " to say how far to go"
 Starts = Mapping[Hashable, State]
@@ -39,12 +40,12 @@ class Search:
 
     def __init__(
         self,
-        problem: Problem,
+        problem: Definition,
         strategy: Strategy,
         *,
         prune: Prune | None = None,
         goal_test: GoalTest = "expand",
-        ties: TieBreak | None = None,
+        ties: TieBreak = OLDEST,
         self_loops: bool = False,
         limits: Limits,
         trace: bool = False,
@@ -61,9 +62,9 @@ class Search:
             )
         self.runner = Runner(problem, self_loops=self_loops, checked=True)
         self.strategy = strategy._replace(prune=policy)
-        self._early, self._ties = goal_test == "generate", ties or TieBreak()
+        self.early, self.ties = goal_test == "generate", ties
         self._max_states = max(limits.states, len(problem.starts))
-        self._max_depth, self._deadline = limits.depth, limits.deadline
+        self.limits, self._max_depth = limits, limits.depth
         by_depth = strategy.bound == "depth" or (
             limits.depth < sys.maxsize and policy == strategy.prune
         )
@@ -75,11 +76,13 @@ class Search:
         self.cut = False
         """Something was left untried, so finding no goal proves nothing."""
         self.histories: list[History] | None = [] if trace else None
-        self._full = self._solved = self._is_late = False
+        self._full = self._solved = self.is_late = False
         self._saw_all = True
         """If nothing was cut, the rules were tried on every state that the start leads to."""
         self._next_bound: Cost | None = None
         self._at: Node | None = None
+        self.between_steps: Callable[[Node, Frontier], None] | None = None
+        """Is called now and then, with the node that has just been expanded."""
         self._lookout = Lookout(problem, limits.deadline)
 
     def nodes(self) -> Generator[Node, None, None]:
@@ -87,6 +90,7 @@ class Search:
 
         Goals are leaves. With ``goal_test="generate"`` they are yielded as they are generated.
         """
+        forget_interrupted()
         with Guard("searching", _WAYS_ON, self._progress) as guard:
             starts, bounded = self.runner.begin(), self.strategy.bound
             bound: Cost | None = 0 if bounded else None
@@ -103,7 +107,7 @@ class Search:
                 bound = self._next_bound
                 if bounded == "depth" and self.cut and self._depth < self._max_depth:
                     bound = self._depth + 1
-                is_spent = self._is_late or self.generated + len(starts) > self._max_states
+                is_spent = self.is_late or self.generated + len(starts) > self._max_states
                 if bound is not None and is_spent:
                     self._full = True
                 if bound is None or self._full or self._lookout.proved:
@@ -115,7 +119,7 @@ class Search:
     def _round(self, starts: Starts, bound: Cost | None, guard: Guard) -> Iterator[Node]:
         frontier, policy = self._begin_round(bound)
         roots = self._roots(starts, policy)
-        history, early, goals_only = self._history, self._early, self._goals_only
+        history, early, goals_only = self._history, self.early, self._goals_only
         is_goal, wanted, pop, add = self.runner.is_goal, policy.remove, frontier.pop, frontier.add
         goals = [root for root in roots if early and self._meets_goal(root)]
         add([root for root in roots if not root.goal])
@@ -164,11 +168,13 @@ class Search:
                 return
             if self.expanded >= due:
                 due = self.expanded + self._tick(guard, policy)
-                if self._is_late and len(frontier):
+                if self.is_late and len(frontier):
                     if history:
                         history.look(frontier)
                     self._full = True
                     return
+                if self.between_steps and not self._full:
+                    self.between_steps(node, frontier)
                 if self._goals_only and not policy.remembers:
                     if self._lookout.proves_unsolvable(self.expanded):
                         return
@@ -180,11 +186,11 @@ class Search:
 
     def _begin_round(self, bound: Cost | None) -> tuple[Frontier, Policy]:
         strategy, policy = self.strategy, self._new_policy()
-        frontier = strategy.frontier(self._ties.rank)
+        frontier = strategy.frontier(self.ties.rank)
         if isinstance(frontier, Beam):
             frontier.forget = policy.forget
         rank = frontier.rank if isinstance(frontier, RANKED) else None
-        may_read_h = self.runner.problem.heuristic is not None and (not rank or self._ties.is_own)
+        may_read_h = self.runner.problem.heuristic is not None and (not rank or self.ties.is_own)
         self._informed = "h" in strategy.measures or may_read_h
         self._depth = int(bound or 0) if strategy.bound == "depth" else self._max_depth
         self._bound = bound if strategy.bound == "f" else None
@@ -205,8 +211,8 @@ class Search:
         ]
         for root in roots if self._informed else ():
             root.h = self._estimate(root.state)
-        if self._ties.siblings and len(roots) > 1:
-            roots.sort(key=self._ties.siblings)
+        if self.ties.siblings and len(roots) > 1:
+            roots.sort(key=self.ties.siblings)
         if self._bound is not None:
             roots = [root for root in roots if not self._over_bound(root, self._bound)]
         for root in roots:
@@ -231,10 +237,10 @@ class Search:
         # A history also notes the children that are repeated or forbidden.
         expand = moves_of or (runner.candidates if history else runner.expand)
         known = frozenset() if history else policy.dropped
-        labels, siblings = runner.labels, self._ties.siblings
+        labels, siblings = runner.labels, self.ties.siblings
         dropped, drops, seen, add = policy.dropped, policy.drops, policy.seen, policy.add
         heuristic = runner.problem.heuristic
-        informed, bound, early = self._informed, self._bound, self._early
+        informed, bound, early = self._informed, self._bound, self.early
 
         def children_of(parent: Node) -> list[Node]:
             children = []
@@ -281,7 +287,7 @@ class Search:
                 continue
             action, step = self.runner.labels[label]
             sums = parent.depth + 1, parent.cost + step, self.generated - self._first + place
-            h = self._estimate(state) if self._informed and self._ties.is_own else None
+            h = self._estimate(state) if self._informed and self.ties.is_own else None
             nodes[place] = order(Node(state, key, parent, action, step, *sums, h))
         return [moves[place] for place in (*sorted(nodes, key=nodes.__getitem__), *forbidden)]
 
@@ -336,5 +342,5 @@ class Search:
             forgets = "" if policy.remembers else ", or prune 'best' to remember repeated states"
             passed = f"the search passed {self._most:,} nodes, and may never end"
             raise LimitError(f"{passed}. ", *_WAYS_ON, forgets)
-        self._is_late = time.monotonic() > self._deadline
+        self.is_late = time.monotonic() > self.limits.deadline
         return guard.tick(self.generated)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Generic, Literal
 
 from stategraph.model import Solution
-from stategraph.model.costs import cost_text
+from stategraph.model.costs import Cost, cost_text
 from stategraph.model.freezing import S
 from stategraph.model.text import counted
 from stategraph.traversal.trace import Trace
@@ -30,6 +30,8 @@ class SearchResult(Generic[S]):
         How many nodes were kept, the root too. Children that were pruned at once do not count.
     max_frontier
         The most nodes that waited at one time.
+    lower_bound
+        If a limit ended `solve`: no solution costs less than this. Otherwise `None`.
     trace, tree
         With ``trace=True``, the table of steps and the search tree.
 
@@ -49,6 +51,7 @@ class SearchResult(Generic[S]):
     trace: Trace[S] | None = field(default=None, repr=False, compare=False)
     tree: SearchTree | None = field(default=None, repr=False, compare=False)
     _discarded: int = field(default=0, repr=False, compare=False)
+    lower_bound: Cost | None = field(default=None, repr=False, kw_only=True)
 
     @cached_property
     def rounds(self) -> list[SearchTree]:
@@ -63,14 +66,19 @@ class SearchResult(Generic[S]):
     def __str__(self) -> str:
         if self.solution:
             moves, cost = counted(len(self.solution), "move"), cost_text(self.solution.cost)
-            outcome = f"Solved in {moves}, at cost {cost}"
+            outcome = f"Solved in {moves}, at cost {cost}" + ", perhaps not optimally" * (not self)
         elif self.status == "limit" and self._discarded:
             outcome = f"No solution was found, after {counted(self._discarded, 'discarded node')}"
         elif self.status == "limit":
             outcome = "No solution was found within the limits"
         else:
             outcome = "There is no solution"
+        bound = (
+            ""
+            if self.lower_bound is None
+            else f" No solution costs less than {cost_text(self.lower_bound)}."
+        )
         return (
             f"{outcome} (expanded {self.expanded:,}, generated {self.generated:,}, "
-            f"largest frontier {self.max_frontier:,})."
+            f"largest frontier {self.max_frontier:,}).{bound}"
         )

@@ -1,7 +1,6 @@
 """The ways to run the search loop: to the first goal, node by node, or to the end."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from operator import attrgetter
 from typing import Literal
 
@@ -16,6 +15,7 @@ from stategraph.traversal.bidirectional import BACKWARD, Backward, Bidirectional
 from stategraph.traversal.frontiers import Frontier
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
+from stategraph.traversal.overtaking import first_goal
 from stategraph.traversal.pruning import Prune
 from stategraph.traversal.result import SearchResult, Status
 from stategraph.traversal.search_space import SearchSpace
@@ -115,7 +115,7 @@ def search(
             ", give the Problem one, or use traverse or explore",
         )
     chosen = as_strategy(strategy, width, backtrack)
-    run = (Bidirectional if strategy == "bidirectional" else Search)(
+    run: Search = (Bidirectional if strategy == "bidirectional" else Search)(
         space.problem,
         chosen,
         prune=prune,
@@ -130,8 +130,8 @@ def search(
         run.start_from_goal(backward)
     elif backward is not None:
         raise OptionError(BACKWARD, " applies only to bidirectional")
-    with collector_paused(), closing(run.nodes()) as nodes:
-        found = next(nodes, None)
+    with collector_paused():
+        run, found = first_goal(run, is_named=isinstance(strategy, str))
     solution = space.solution(found) if found else None
     if found and solution:
         # With an estimate that fits a cost of 1 a move, A* makes sense without costs too.

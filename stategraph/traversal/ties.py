@@ -33,6 +33,9 @@ class TieBreak(NamedTuple):
     """It is the user's function, which may read h."""
 
 
+OLDEST, NEWEST = TieBreak(), TieBreak(lambda node: -node.number)
+
+
 def tie_break(ties: Ties, strategy: Strategy, decoder: Decoder) -> TieBreak:
     """`decoder` knows how the states are written."""
     if callable(ties):
@@ -41,20 +44,16 @@ def tie_break(ties: Ties, strategy: Strategy, decoder: Decoder) -> TieBreak:
         return TieBreak(partial(_then_oldest, key), None if strategy.ranks else key, is_own=True)
     check_choice("ties, unless it is a function,", ties, get_args(TieName))
     if ties == "oldest":
-        return TieBreak()
+        return OLDEST
     if ties == "newest":
         if not strategy.ranks:
             raise OptionError(
                 f"{strategy.name} gives nodes no priority, so ties cannot be 'newest'; "
                 "it can be 'alphabetical', which orders each node's children"
             )
-        return TieBreak(_newest)
+        return NEWEST
     name = partial(_by_name, decoder)
     return TieBreak(partial(_then_oldest, name if ties != "paths" else partial(_path, name)), name)
-
-
-def _newest(node: Node) -> Rank:
-    return -node.number
 
 
 def _then_oldest(key: Order, node: Node) -> Rank:

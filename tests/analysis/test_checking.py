@@ -4,7 +4,15 @@ import random
 
 import networkx as nx
 import pytest
-from small_problems import closure, counter, in_every_mode, problem_of, random_system, ring
+from small_problems import (
+    closure,
+    counter,
+    in_every_mode,
+    problem_of,
+    random_system,
+    ring,
+    three_bits,
+)
 
 import stategraph as sg
 from stategraph.puzzles import sliding
@@ -175,6 +183,24 @@ def test_a_run_replays_prints_and_pickles_with_its_loop():
     assert pickle.loads(pickle.dumps(run)) == run != problem.replay(run.actions)
 
 
+def forgetful(state):
+    state == 1  # noqa: B015
+
+
+def test_other_questions_also_notice_a_missing_return():
+    with pytest.raises(sg.ModelError, match="outcome can only return None"):
+        sg.game_values(ring(3), forgetful)
+    with pytest.raises(sg.ModelError, match="goal can only return None"):
+        sg.doomed(sg.explore(ring(3)), goal=forgetful)
+
+
+def test_a_key_that_stands_in_the_way_is_named():
+    with pytest.raises(sg.ModelError, match="always tells them apart"):
+        sg.counterexample(three_bits(key=sum), always=lambda bits: bits != (0, 0, 1))
+    with pytest.raises(sg.LimitError, match="explores without the key"):
+        sg.counterexample(counter().replace(key=bool), eventually=lambda n: n < 0, max_states=9)
+
+
 @pytest.mark.parametrize(
     ("asked", "said"),
     [
@@ -184,7 +210,9 @@ def test_a_run_replays_prints_and_pickles_with_its_loop():
         ({"leads_to": bool}, "two predicates"),
         ({"eventually": 2}, "eventually must be a function"),
         ({"eventually": bool, "fair": "weak"}, "fair is True, False or a function"),
-        ({"eventually": bool, "fair": lambda action: None}, "None for every action"),
+        ({"eventually": bool, "fair": forgetful}, "fair can only return None"),
+        ({"leads_to": (forgetful, bool)}, "leads_to can only return None"),
+        ({"always": forgetful}, "always can only return None"),
         ({"eventually": bool, "fair": lambda action: action.process}, "fair failed on the action"),
         ({"always": lambda n: 1 / (n - 2)}, "always failed on the state 2.*path to 2 has 2 moves"),
         ({"always": lambda n: (x for x in [n])}, "generator"),

@@ -48,12 +48,12 @@ def test_a_net_as_editors_write_it(changes, tmp_path):
     assert (problem.name, problem.show({"beans": 1, "p2": 2})) == ("Café", "beans, p2×2")
 
 
-def test_shared_names_give_way_to_ids_and_final_markings_are_goals(tmp_path):
+def test_shared_names_are_numbered_and_final_markings_are_goals(tmp_path):
     twin = '<transition id="t2"><name><text>brew</text></name></transition><page id="two">'
     marking = '<place idref="p1"><text>1</text></place><place idref="p2"><text>2</text></place>'
     final = f"<finalmarkings><marking>{marking}</marking></finalmarkings></net>"
     problem = net(tmp_path, '<page id="two">', twin, "</net>", final)
-    assert sg.bfs(problem).solution.actions == ["t1", "t1"]
+    assert sg.bfs(problem).solution.actions == ["brew 1", "brew 1"]
 
 
 def test_a_place_that_is_only_read_must_be_marked(tmp_path):

@@ -29,6 +29,18 @@ def test_a_run_is_drawn_with_an_arrow_back_that_crosses_no_box(lead, loop, optio
     assert diagram.mermaid.count("-->") + diagram.mermaid.count("==>") >= lead + loop - 1
 
 
+@pytest.mark.parametrize("loop", [2, 3])
+def test_the_steps_of_a_run_close_its_loop(loop):
+    steps = sg.draw(lasso(1, loop)).steps()
+    assert len(steps) == loop + 2 and "round again" in steps[-1]._picture().caption.sentences[0]
+    assert list(steps[-1]._picture().layout.placed.places) == [1]
+
+
+def test_many_starts_are_counted_and_not_marked():
+    dot = sg.draw(ring(200), start=sg.AnyOf(*range(190)), color="attractor").dot
+    assert "190 are starts" in dot and "triangle" not in dot
+
+
 def test_a_long_run_is_thinned_and_keeps_the_beginning_of_its_loop():
     dot = sg.draw(lasso(333, 400)).dot
     assert "One board in 4 is drawn." in dot and ">333<" in dot

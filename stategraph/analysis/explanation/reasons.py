@@ -1,6 +1,9 @@
 """From a problem to the explanation of why its goal is out of reach."""
 
+import dataclasses
+import math
 import textwrap
+import time
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Protocol
@@ -16,6 +19,7 @@ from stategraph.analysis.explanation.phrases import capitalized
 from stategraph.analysis.structure import reached_mask, require_room
 from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import check_problem, explore_arrays
+from stategraph.engines.pieces.study import GLANCE, Study
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
 from stategraph.errors import ModelError
@@ -30,6 +34,9 @@ from stategraph.space.graph import StateGraph
 from stategraph.space.links import Mask
 from stategraph.space.optimal import Optimal
 
+_TABULATED = 200_000
+"""A space of up to so many states is explored, since its table gives more kinds of reason."""
+_TABULATING = 4e-6  # seconds, about, for each state
 _MOST_GOALS = 8
 """So many goal states get reasons of their own. More are treated as a predicate is."""
 
@@ -49,9 +56,9 @@ class Explanation(Generic[S]):
     reasons
         Sentences, the simplest first. There are none if the goal can be reached after all.
     proved
-        Every reachable state was tried, and none is a goal.
+        No goal can be reached: every reachable state was tried, or the moves' group shows it.
     states
-        How many reachable states were found. Each reason holds on them all.
+        How many reachable states were found, or counted. Each reason holds on them all.
     solution
         A solution, not always optimal, if one turned up.
     blocked
@@ -91,7 +98,8 @@ def explain(
     """Say why a problem's goal is out of reach, from nothing but the states that its rules make.
 
     The reasons are what all reachable states share and a goal state lacks; for a predicate, just
-    what they share.
+    what they share. If the rules of a large space only move most values about, the proof and the
+    reasons come from the group of the moves, and few states are visited.
 
     Parameters
     ----------
@@ -99,7 +107,7 @@ def explain(
         As for `analyze`.
     max_states, max_seconds
         With more states than this, by default 10 million, or if exploring takes longer than this,
-        nothing is proved and the reasons are conjectures.
+        only that group can prove anything; other reasons are conjectures.
 
     Returns
     -------
@@ -124,11 +132,36 @@ def explain(
         refuse_limits(max_states=max_states, max_seconds=max_seconds)
         return _explain_graph(problem, start, goal)
     most = guard.MOST if max_states is None else max_states
-    limits = Limits.of(most, None, max_seconds, stop_at_goal=True)
+    whole = Limits.of(most, None, max_seconds, stop_at_goal=True)
+    walking = (whole.deadline - time.monotonic()) / 4 if whole.is_timed else 0
+    limits = dataclasses.replace(whole, deadline=whole.deadline - walking, reserve=(_TABULATING, 0))
     problem = with_ends(check_problem(problem), start, goal)
     if problem.goal is None:
         raise ModelError("there is no goal to explain; give the Problem one")
-    return explain_arrays(explore_arrays(problem, limits))
+    arrays = explore_arrays(problem, dataclasses.replace(limits, states=min(GLANCE, limits.states)))
+    if arrays.goal.any() or not arrays.truncated:
+        return explain_arrays(arrays)
+    study = Study.if_fit(problem, limits.deadline)
+    reachable = study and study.verdict.reachable
+    if study and reachable is False and study.groups.most_states > min(_TABULATED, limits.states):
+        return _explain_study(study, len(arrays))
+    arrays = explore_arrays(problem, limits) if limits.states > GLANCE else arrays
+    if reachable and not arrays.goal.any():
+        verdict = "A goal can be reached, but lies beyond the limit; solve finds the way."
+        return Explanation(verdict, [], False, len(arrays))
+    return explain_arrays(arrays, whole.deadline)
+
+
+def _explain_study(study: Study, found: int) -> Explanation:
+    """For a problem whose group shows that it has no solution. So many states were `found`."""
+    count = study.groups.count()
+    states = f"{count:,} reachable states" if count else "reachable states"
+    verdict = f"It is proved from the rules that none of the {states} is a goal."
+    reasons = [
+        *rules.forbidden_goal(study.runner.problem),
+        *map(capitalized, study.verdict.reasons),
+    ]
+    return Explanation(verdict, reasons, True, count or found)
 
 
 def _explain_graph(graph: nx.Graph, start: State, goal: Goal | None) -> Explanation:
@@ -141,12 +174,14 @@ def _explain_graph(graph: nx.Graph, start: State, goal: Goal | None) -> Explanat
     return _explain(arrays, problem, unedited)
 
 
-def explain_arrays(arrays: Arrays) -> Explanation:
+def explain_arrays(arrays: Arrays, deadline: float = math.inf) -> Explanation:
     """`explain` for a space that has been explored already, and not edited since."""
-    return _explain(arrays, arrays.decoder.problem, True)
+    return _explain(arrays, arrays.decoder.problem, True, deadline)
 
 
-def _explain(arrays: Arrays, problem: Definition | None, unedited: bool) -> Explanation:
+def _explain(
+    arrays: Arrays, problem: Definition | None, unedited: bool, deadline: float = math.inf
+) -> Explanation:
     goals, reached = arrays.need_goals(), reached_mask(arrays)
     count = int(reached.sum())
     if reached[goals].any():
@@ -155,7 +190,7 @@ def _explain(arrays: Arrays, problem: Definition | None, unedited: bool) -> Expl
         return Explanation(verdict, [], False, count, solution)
     proved = not arrays.open[reached].any()
     with guard.collector_paused():
-        reasons = list(map(capitalized, _shared(arrays, problem, reached)))
+        reasons = list(map(capitalized, _shared(arrays, problem, reached, deadline)))
     states = counted(count, "reachable state") + " (one for each key)" * arrays.decoder.keyed
     if not proved:
         verdict = f"A limit stopped the search at {states}, and none of those is a goal."
@@ -172,7 +207,9 @@ def _explain(arrays: Arrays, problem: Definition | None, unedited: bool) -> Expl
     return Explanation(verdict, reasons or [verdict], proved, count, blocked=blocked)
 
 
-def _shared(arrays: Arrays, problem: Definition | None, reached: Mask) -> Iterator[str]:
+def _shared(
+    arrays: Arrays, problem: Definition | None, reached: Mask, deadline: float
+) -> Iterator[str]:
     """The reasons that a table of the states shows."""
     if problem is None or (caller := Caller(problem)).explicit:
         return  # the nodes of a written-out graph are names, whose patterns mean nothing
@@ -184,7 +221,7 @@ def _shared(arrays: Arrays, problem: Definition | None, reached: Mask) -> Iterat
     if arrays.decoder.keyed:  # a key is true of its whole class, and the class's first state is not
         nodes = [caller.identity(arrays.decoder.thaw(node)) for node in nodes]
     unexpanded = np.flatnonzero(arrays.open & reached)
-    more = rules.far_keys(arrays, problem, unexpanded) if len(unexpanded) else []
+    more = rules.far_keys(arrays, problem, unexpanded, deadline) if len(unexpanded) else []
     early = (len(nodes) + 1) // 2 if len(unexpanded) else None
     (goals, test), name = Goals.of(problem.goal), "key(state)" if arrays.decoder.keyed else "state"
     if test or not 0 < len(goals) <= _MOST_GOALS:

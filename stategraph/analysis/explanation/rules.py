@@ -1,6 +1,7 @@
 """Evidence from running the problem's own functions again, beyond the states that were found."""
 
 import random
+import time
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 
@@ -24,7 +25,9 @@ _MOST_STEPS, _LONGEST_WALK = 20_000, 2_000
 _MOST_SCANNED = 100_000
 
 
-def far_keys(arrays: Arrays, problem: Definition, unexpanded: Ints) -> list[Hashable]:
+def far_keys(
+    arrays: Arrays, problem: Definition, unexpanded: Ints, deadline: float
+) -> list[Hashable]:
     """The keys met on seeded random walks from unexpanded states.
 
     Much that holds near the start fails farther off, and a walk gets there in few steps.
@@ -34,6 +37,8 @@ def far_keys(arrays: Arrays, problem: Definition, unexpanded: Ints) -> list[Hash
     children: list[Child] = []
     with suppress(ModelError, LimitError):  # the rules need not work beyond the user's limit
         for step in range(min(max(20 * len(arrays), _LONGEST_WALK), _MOST_STEPS)):
+            if time.monotonic() > deadline:
+                break
             if children and step % _LONGEST_WALK:
                 _, state, key = choose(children)
                 keys.append(key)

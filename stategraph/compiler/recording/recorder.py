@@ -114,7 +114,7 @@ class Recorder(Trace):
         words = list(map(program.registers.__getitem__, listed))
         table = self.tables[code[pc + 3] - 1]
         try:
-            return program.remember(code[pc + 3], words, *self._fill(table, words))
+            return program.remember(code[pc + 3], words, *self.fill(table, words))
         except Refusal as refusal:
             raise refusal.at(table.place) from None
 
@@ -221,7 +221,7 @@ class Recorder(Trace):
             (function, keywords, *map(self.codes.static, arguments)), value
         )
 
-    def _fill(self, table: Table, words: list[int]) -> tuple[int, int]:
+    def fill(self, table: Table, words: list[int]) -> tuple[int, int]:
         """The result of a call, and the number of its outcome."""
         codes, found = self.codes, table.traits
         if codes.traits:

@@ -64,6 +64,10 @@ class Choice:
         return self._leader.moves
 
     @property
+    def level(self) -> int:
+        return self._leader.level
+
+    @property
     def halt(self) -> Halt:
         return self._leader.halt
 

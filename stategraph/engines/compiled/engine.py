@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from stategraph.compiler import routines
 from stategraph.compiler.compiled import Compiled, Outgrown, Sample
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.states import CodedStates
 from stategraph.engines.compiled.shared import IDLE, Run
-from stategraph.engines.compiled.store import WAYS_ON, Store
+from stategraph.engines.compiled.store import WAYS_ON, Store, sorted_goals
 from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Result
 from stategraph.engines.python_engine import PythonEngine, listed
 from stategraph.engines.solutions import discovery
@@ -45,7 +46,7 @@ class CompiledEngine:
             self_loops=runner.self_loops,
         )
         if test := runner.goal_test:
-            self._run.goal_routine = self.compiled.routine(test, runner.goal_name, is_test=True)
+            self._run.goal_routine = self.compiled.routine(test, runner.goal_name, routines.test)
         self._store = Store(self._run, self.compiled.program)
         self._place_goals()
         self.deadline = float("inf")
@@ -65,6 +66,10 @@ class CompiledEngine:
     @property
     def moves(self) -> int:
         return int(self._run.moves)
+
+    @property
+    def level(self) -> int:
+        return int(self._store.depth[min(self.done, self.size - 1)])
 
     @property
     def halt(self) -> Halt:
@@ -117,12 +122,8 @@ class CompiledEngine:
 
     def _place_goals(self) -> None:
         if not self._run.at_goal:
-            layout = self.compiled.program.layout
-            rows = layout.pack(self.compiled.goals)
-            self._goals = np.ascontiguousarray(
-                rows[np.lexsort(rows.T[layout.first_compared :][::-1])]
-            )
-            self._run.goal_rows, self._run.goal_count = self._goals.ctypes.data, len(rows)
+            self._goals = sorted_goals(self.compiled)
+            self._run.goal_rows, self._run.goal_count = self._goals.ctypes.data, len(self._goals)
 
     def at_hand(self) -> int:
         """The number of the state for which the machine has stopped."""

@@ -2,13 +2,7 @@
 
 States are dealt with in batches. First the compiler's machine makes all their children. Then those
 are looked up in order, while the table's slots for later ones are fetched from memory.
-
-A slot of the table is 0, or 32 bits of a state's hash above the state's number plus 1. The hash
-only spares comparisons: two states count as one when their compared words are equal. Its top bits
-choose the slot, so the table can double without a look at the states.
 """
-
-import numpy as np
 
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.intrinsics import (
@@ -23,70 +17,34 @@ from stategraph.compiler.machine.intrinsics import (
     words_at,
 )
 from stategraph.engines.compiled import shared
+from stategraph.engines.compiled.table import (
+    ID,
+    begin,
+    equal,
+    find,
+    home,
+    is_among,
+    move_entries,
+    row_at,
+    tag_of,
+)
 from stategraph.engines.engine import EXPANDED, GOAL
 
 run_at, machine_at = record_at(shared.Run), record_at(op.Machine)
 
-_ID = 2**32 - 1
 _LOOP = -1  # in place of a tag
 _AHEAD = 12  # children
 
 
 @inlined
-def _tag(row: Pointer, first: int, words: int) -> int:
-    mixed = np.uint64(0)
-    for word in range(first, words):
-        mixed = (mixed ^ np.uint64(row[word])) * np.uint64(0x9E3779B97F4A7C15)
-        mixed ^= mixed >> np.uint64(32)
-    return np.int64(mixed * np.uint64(0xD6E8FEB86659FD93) >> np.uint64(32))  # type: ignore[return-value]
-
-
-@inlined
-def _home(slots: int, tag: int) -> int:
-    return np.int64(np.uint64(tag) * np.uint64(slots) >> np.uint64(32))  # type: ignore[return-value]
-
-
-@inlined
-def _row(rows: int, number: int, words: int) -> Pointer:
-    return words_at(rows + 8 * number * words)
-
-
-@inlined
-def _equal(row: Pointer, other: Pointer, first: int, words: int) -> bool:
-    word = first
-    while word < words and row[word] == other[word]:
-        word += 1
-    return word == words
-
-
-@inlined
-def _find(
-    table: Pointer, slots: int, rows: int, tag: int, row: Pointer, first: int, words: int
-) -> int:
-    """The slot that holds a state, or the empty one where it belongs."""
-    slot = _home(slots, tag)
-    while table[slot]:
-        known = _row(rows, (table[slot] & _ID) - 1, words)
-        if table[slot] >> 32 & _ID == tag and _equal(known, row, first, words):
-            break
-        slot = slot + 1 & slots - 1
-    return slot
-
-
-@inlined
 def _fill_table(run: Record) -> None:
     """Move the entries of a smaller table, and enter the states that it lacked."""
-    table, old, slots = words_at(run.table), words_at(run.old_table), run.slots
-    for at in range(run.old_slots):
-        if old[at]:
-            slot = _home(slots, old[at] >> 32 & _ID)
-            while table[slot]:
-                slot = slot + 1 & slots - 1
-            table[slot] = old[at]
+    table, slots = words_at(run.table), run.slots
+    move_entries(run.old_table, run.old_slots, run.table, slots)
     for state in range(run.indexed, run.size):
-        row = _row(run.rows, state, run.words)
-        tag = _tag(row, run.first_compared, run.words)
-        slot = _find(table, slots, run.rows, tag, row, run.first_compared, run.words)
+        row = row_at(run.rows, state, run.words)
+        tag = tag_of(row, run.first_compared, run.words)
+        slot = find(table, slots, run.rows, tag, row, run.first_compared, run.words)
         table[slot] = tag << 32 | state + 1
     run.old_slots, run.indexed = 0, run.size
 
@@ -94,42 +52,18 @@ def _fill_table(run: Record) -> None:
 @inlined
 def _add_root(run: Record, row: Pointer) -> None:
     table, words = words_at(run.table), run.words
-    tag = _tag(row, run.first_compared, words)
-    slot = _find(table, run.slots, run.rows, tag, row, run.first_compared, words)
+    tag = tag_of(row, run.first_compared, words)
+    slot = find(table, run.slots, run.rows, tag, row, run.first_compared, words)
     if table[slot]:
         return
     if run.size == run.most:
         run.full = 1
         return
     for word in range(words):
-        _row(run.rows, run.size, words)[word] = row[word]
+        row_at(run.rows, run.size, words)[word] = row[word]
     ints_at(run.depth)[run.size] = 0
     run.size = run.indexed = run.size + 1
     table[slot] = tag << 32 | run.size
-
-
-@inlined
-def _begin(m: Record, routine: int, rows: int, count: int) -> None:
-    m.routine, m.rows, m.last, m.row, m.count, m.pc = routine, rows, count, 0, 0, 0
-
-
-@inlined
-def _is_goal_row(run: Record, row: Pointer) -> bool:
-    """A binary search."""
-    low, high, word = 0, run.goal_count, 0
-    words: int = run.words
-    while low < high and word < words:
-        middle = low + high >> 1
-        goal, word = _row(run.goal_rows, middle, words), run.first_compared
-        while word < words - 1 and row[word] == goal[word]:
-            word += 1
-        if row[word] == goal[word]:
-            word = words
-        elif row[word] < goal[word]:
-            high = middle
-        else:
-            low = middle + 1
-    return word == words
 
 
 @inlined
@@ -137,7 +71,10 @@ def _choose_parents(run: Record, m: Record) -> None:
     """Mark the batch's goals, and set the machine to expand the states that the limits allow."""
     flags, depth, words = bytes_at(run.flags), ints_at(run.depth), run.words
     for state in range(run.done, run.last):
-        flags[state] = GOAL if _is_goal_row(run, _row(run.rows, state, words)) else 0
+        row = row_at(run.rows, state, words)
+        flags[state] = (
+            GOAL if is_among(row, run.goal_rows, run.goal_count, run.first_compared, words) else 0
+        )
     for note in range(m.count):
         flags[run.done + words_at(m.notes)[2 * note]] = GOAL
     count = 0
@@ -148,9 +85,9 @@ def _choose_parents(run: Record, m: Record) -> None:
         if depth[state] < run.deepest and not (flags[state] and run.goals_final):
             flags[state] |= EXPANDED
             for word in range(words):
-                _row(run.parents, count, words)[word] = _row(run.rows, state, words)[word]
+                row_at(run.parents, count, words)[word] = row_at(run.rows, state, words)[word]
             count += 1
-    _begin(m, op.CHILDREN, run.parents, count)
+    begin(m, op.CHILDREN, run.parents, count)
 
 
 @inlined
@@ -159,35 +96,35 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
     out, notes, tags, count = m.out, words_at(m.notes), words_at(run.tags), m.count
     rows, table, slots, address = run.rows, words_at(run.table), run.slots, run.table
     for child in range(count):
-        row, source = _row(out, child, words), _row(run.parents, notes[2 * child], words)
-        is_loop = not run.self_loops and _equal(row, source, first, words)
-        tags[child] = _LOOP if is_loop else _tag(row, first, words)
+        row, source = row_at(out, child, words), row_at(run.parents, notes[2 * child], words)
+        is_loop = not run.self_loops and equal(row, source, first, words)
+        tags[child] = _LOOP if is_loop else tag_of(row, first, words)
         if child < 2 * _AHEAD:
-            prefetch(address + 8 * _home(slots, tags[child] & _ID))
+            prefetch(address + 8 * home(slots, tags[child] & ID))
     depth, flags, targets = ints_at(run.depth), bytes_at(run.flags), ints_at(run.targets)
     size, moves, most, labels, wide = run.size, run.moves, run.most, run.labels, run.wide_labels
     child = parent = 0
     for state in range(run.done, run.last):
         while flags[state] & EXPANDED and child < count and notes[2 * child] == parent:
             if child + 2 * _AHEAD < count:
-                prefetch(address + 8 * _home(slots, tags[child + 2 * _AHEAD] & _ID))
+                prefetch(address + 8 * home(slots, tags[child + 2 * _AHEAD] & ID))
             if child + _AHEAD < count:
-                entry = table[_home(slots, tags[child + _AHEAD] & _ID)]
-                prefetch(rows + 8 * (((entry & _ID) - 1) * words + first))
-            row, tag = _row(out, child, words), tags[child]
+                entry = table[home(slots, tags[child + _AHEAD] & ID)]
+                prefetch(rows + 8 * (((entry & ID) - 1) * words + first))
+            row, tag = row_at(out, child, words), tags[child]
             if tag != _LOOP:
-                slot = _find(table, slots, rows, tag, row, first, words)
+                slot = find(table, slots, rows, tag, row, first, words)
                 if not table[slot]:
                     if size == most:  # a state is turned away, so the rest of the batch is void
                         flags[state] &= GOAL
                         run.full, run.deepest, run.last = 1, 0, state + 1
                         break
                     for word in range(words):
-                        _row(rows, size, words)[word] = row[word]
+                        row_at(rows, size, words)[word] = row[word]
                     depth[size] = depth[state] + 1
                     size += 1
                     table[slot] = tag << 32 | size
-                targets[moves] = (table[slot] & _ID) - 1
+                targets[moves] = (table[slot] & ID) - 1
                 if wide:
                     ints_at(labels)[moves] = notes[2 * child + 1]
                 else:
@@ -210,13 +147,13 @@ def kernel(address: int) -> int:
     _fill_table(run)
     if run.root_count:
         for root in range(run.root_count):
-            _add_root(run, _row(run.roots, root, run.words))
+            _add_root(run, row_at(run.roots, root, run.words))
         return op.DONE
     while run.stage != shared.IDLE or run.done < min(run.size, run.stop):
         if run.stage == shared.IDLE:
             run.last = min(run.size, run.stop, run.done + shared.BATCH)
             tested = run.last - run.done if run.goal_routine else 0
-            _begin(m, run.goal_routine or op.ADMIT + 1, run.rows + 8 * run.done * run.words, tested)
+            begin(m, run.goal_routine or op.ADMIT + 1, run.rows + 8 * run.done * run.words, tested)
         elif run.stage != shared.ENTERING:
             event = call(m.resume, run.machine) if m.last else op.DONE
             if event != op.DONE:

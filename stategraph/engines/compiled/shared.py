@@ -4,7 +4,12 @@ import ctypes
 
 from stategraph.compiler.machine import loading
 
-KERNEL = "engines/compiled/kernel.py", "engines/compiled/shared.py", "engines/engine.py"
+KERNEL = (
+    "engines/compiled/kernel.py",
+    "engines/compiled/shared.py",
+    "engines/compiled/table.py",
+    "engines/engine.py",
+)
 BATCH = 256
 """The most states that are dealt with at once."""
 NEEDS_ROOM = -1

@@ -4,6 +4,7 @@ import ctypes
 
 import numpy as np
 
+from stategraph.compiler.compiled import Compiled
 from stategraph.compiler.machine import loading
 from stategraph.compiler.machine.program import Program
 from stategraph.engines.compiled.shared import BATCH, IDLE, KERNEL, NEEDS_ROOM, Run
@@ -36,7 +37,7 @@ class Store:
     def set_rows(self, rows: Ints) -> None:
         """Take the states in the program's new layout, and begin the batch again."""
         run, layout = self.run, self.program.layout
-        self._words, self._table = rows.flatten(), np.zeros(_table_size(len(rows)), np.int64)
+        self._words, self._table = rows.flatten(), np.zeros(table_size(len(rows)), np.int64)
         self._parents = np.zeros(BATCH * layout.words, np.int64)
         run.words, run.first_compared = layout.words, layout.first_compared
         run.stage, run.indexed, run.parents = IDLE, 0, self._parents.ctypes.data
@@ -72,14 +73,14 @@ class Store:
         if states > MOST_STATES:
             raise LimitError(f"a graph holds fewer than {MOST_STATES:,} states; ", *WAYS_ON)
         per_state = [(self._words, run.words), (self.depth, 1), (self.flags, 1), (self.offsets, 1)]
-        room = _grown(per_state, states) - 1
-        run.room_for_moves = _grown([(self.targets, 1), (self.labels, 1)], run.moves + more)
+        room = grown(per_state, states) - 1
+        run.room_for_moves = grown([(self.targets, 1), (self.labels, 1)], run.moves + more)
         run.rows = self._words.ctypes.data
         for name in ("depth", "flags", "offsets", "targets", "labels"):
             setattr(run, name, getattr(self, name).ctypes.data)
         if states > _LOAD * len(self._table):
-            require_memory(8 * _table_size(states), "exploring further", *WAYS_ON)
-            old, self._table = self._table, np.zeros(_table_size(states), np.int64)
+            require_memory(8 * table_size(states), "exploring further", *WAYS_ON)
+            old, self._table = self._table, np.zeros(table_size(states), np.int64)
             run.old_table, run.old_slots = old.ctypes.data, len(old)
         run.table, run.slots = self._table.ctypes.data, len(self._table)
         run.room_for_states = min(room, int(_LOAD * len(self._table)))
@@ -105,7 +106,7 @@ class Store:
         return self.rows, Links(self.offsets, self.targets, self.labels), self.depth, self.flags
 
 
-def _grown(arrays: list[tuple[Ints, int]], items: int) -> int:
+def grown(arrays: list[tuple[Ints, int]], items: int) -> int:
     """Let arrays, each with so many numbers an item, hold `items`. Return how many they hold."""
     held = min(len(array) // width for array, width in arrays)
     if held >= items:
@@ -118,5 +119,12 @@ def _grown(arrays: list[tuple[Ints, int]], items: int) -> int:
     return held
 
 
-def _table_size(states: int) -> int:
+def table_size(states: int) -> int:
     return 1 << max(int(states / _LOAD).bit_length(), 10)
+
+
+def sorted_goals(compiled: Compiled) -> Ints:
+    """The rows of the goal states, in the order of their compared words."""
+    layout = compiled.program.layout
+    rows = layout.pack(compiled.goals)
+    return np.ascontiguousarray(rows[np.lexsort(rows.T[layout.first_compared :][::-1])])

@@ -25,7 +25,7 @@ def write(graph: FileGraph, path: Path) -> None:
     arrays = graph.arrays
     if len(arrays.starts) != 1:
         fault = f"holds one start, not {len(arrays.starts):,}" if arrays.starts else "needs a start"
-        raise FormatError(f"an .aut file {fault}; pass ", Hint("start=", "--start"))
+        raise FormatError(f"an .aut file {fault}; name one with ", Hint("start=", "--start"))
     labels = {action: _ESCAPES.escape(action) for action, _ in arrays.table}
     cut_off = np.flatnonzero(arrays.open).tolist()
     with path.open("w", encoding="utf-8", newline="\n") as file:

@@ -40,8 +40,8 @@ _NUMBER = re.compile(r"(?:Default\s*,\s*)?\+?([0-9]{1,4000})")  # PIPE names the
 def load_pnml(path: FileName) -> Problem[dict[str, int]]:
     """Read a Petri net in PNML. It must be a place/transition net.
 
-    A state is a dict from each place to its tokens, and each transition is a rule. Places and
-    transitions go by their names, or by their ids where a name is missing or shared.
+    A state is a dict from each place to its tokens, and each transition is a rule. They go by
+    their names, or else their ids. So do places that share a name; such transitions are numbered.
 
     Parameters
     ----------
@@ -101,6 +101,8 @@ class _Net:
     def _named(self, tag: str) -> dict[Element, str]:
         nodes = [part for part in self._parts if part.tag == tag]
         names = [" ".join((_label(node, "name") or _id(node)).split()) for node in nodes]
+        if tag == "transition":  # a problem numbers the rules that share a name
+            return dict(zip(nodes, names, strict=True))
         uses, ids = Counter(names), set(map(_id, nodes))
         names = [name if uses[name] == 1 else _id(n) for n, name in zip(nodes, names, strict=True)]
         if len(set(names)) < len(ids):  # one's name is another's id

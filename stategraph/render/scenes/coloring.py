@@ -26,6 +26,8 @@ class Coloring:
     """What the shades mean that are not on a scale."""
     scale: tuple[str, str] | None = None
     """The ends of the scale, which the shades before those in `names` span."""
+    of_moves: dict[int, str] | None = None
+    """What to say of a move to each shade, where its name would mislead."""
 
     def color(self, node: int) -> str:
         return self.colors[int(self.shades[node])]

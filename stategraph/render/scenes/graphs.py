@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stategraph.analysis.games import VALUES, Game
+from stategraph.analysis.games import DRAW, LOSS, VALUES, WIN, Game
 from stategraph.analysis.goals import dead_end_mask, distance_to_goal, doomed_mask
 from stategraph.analysis.settling import attractor_labels, fates
 from stategraph.analysis.structure import component_labels, find_components
@@ -36,6 +36,8 @@ from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Mask, Path
 from stategraph.space.optimal import Optimal
 
+_MOVE_VERDICTS = {WIN: "loses", LOSS: "wins", DRAW: "draws"}
+_MOST_STARTS = 60  # whose signs would hide the colours of points
 _MOST_COMPARED = 200_000  # moves
 
 
@@ -204,6 +206,10 @@ class DrawnGraph:
         """Then the caption says so, and the graph is drawn as one with no start."""
         return 1 < len(self.arrays.starts) == len(self.arrays) and not self.search
 
+    @property
+    def _marks_starts(self) -> bool:
+        return not self._all_are_starts and len(self.arrays.starts) <= _MOST_STARTS
+
     @cached_property
     def depths(self) -> Ints:
         """What the start does not lead to is counted from the first state of each source."""
@@ -254,7 +260,7 @@ class DrawnGraph:
     def roles(self) -> Ints:
         arrays = self.arrays
         start, dead = (
-            arrays.marking([] if self._all_are_starts else arrays.starts),
+            arrays.marking(arrays.starts if self._marks_starts else []),
             dead_end_mask(arrays),
         )
         is_bare = not (arrays.starts or arrays.has_goal)  # a graph in which nothing is lost
@@ -274,6 +280,8 @@ class DrawnGraph:
             sentences.append(f"Truncated: {left:,} not expanded, so there may be more.")
         if self._all_are_starts:
             sentences.append("Every state is a start.")
+        elif not self._marks_starts:
+            sentences.append(f"{len(arrays.starts):,} are starts, which are too many to mark.")
         if arrays.provenance.goals_final:
             sentences.append("Goals are final.")
         return sentences + [self.highlight.verdict] * bool(self.highlight.verdict)
@@ -369,7 +377,11 @@ class DrawnGraph:
         if color == "game" and self._game:
             words: dict[int, str] = dict(enumerate(VALUES))
             return Coloring(
-                "for the player to move", self._game.value[numbers], palette.GAME, words
+                "for the player to move",
+                self._game.value[numbers],
+                palette.GAME,
+                words,
+                of_moves=_MOVE_VERDICTS,
             )
         if color == "attractor":
             return self._by_attractor(numbers)

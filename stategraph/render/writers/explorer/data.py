@@ -161,6 +161,7 @@ def _colors(colors: Coloring) -> dict[str, object]:
         "colors": colors.colors,
         "scale": colors.scale,
         "names": [[shade, name[:40]] for shade, name in colors.used_names()],
+        "ofMoves": colors.of_moves and list(colors.of_moves.items()),
         "shades": "".join(map(chr, (colors.shades + FIRST_LETTER).tolist())),
     }
 

@@ -50,6 +50,7 @@ function factsOf(node) {
   const distance = data.distance?.[node];
   if (distance > 0) facts.push(`distance to a goal: ${data.truncated ? "at most " : ""}${number(distance)}`);
   else if (distance < 0) facts.push(distance === DOOMED ? "doomed" : "distance to a goal: unknown");
+  if (now.coloring.ofMoves) facts.push(`a ${new Map(now.coloring.names).get(shadeOf(node))} ${now.coloring.title}`);
   return facts.filter(Boolean).join(" · ");
 }
 
@@ -71,7 +72,7 @@ function showState() {
 
 function showGame() {
   const [moves, shown] = [movesAt(here()), shownAt(here())];
-  const colorNames = new Map(now.coloring.names);
+  const colorNames = new Map(now.coloring.ofMoves ?? now.coloring.names);
   const entries = moves.slice(0, MOST_LISTED).map((move) => {
     const key = MOVE_KEYS[move.choice]?.replace(/[A-Z]/, "⇧$&");
     const name = [...(key ? [element("kbd", "", key)] : []), element("span", "action", move.action)];

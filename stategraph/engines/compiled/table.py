@@ -1,0 +1,88 @@
+"""What the kernels share: rows of packed states, and their hash table.
+
+A slot is 0, or 32 bits of a state's hash above the state's number plus 1. The hash only spares
+comparisons: two states count as one when their compared words are equal. Its top bits choose the
+slot, so the table can double without a look at the states.
+"""
+
+import numpy as np
+
+from stategraph.compiler.machine.intrinsics import Pointer, Record, inlined, words_at
+
+ID = 2**32 - 1
+
+
+@inlined
+def tag_of(row: Pointer, first: int, words: int) -> int:
+    mixed = np.uint64(0)
+    for word in range(first, words):
+        mixed = (mixed ^ np.uint64(row[word])) * np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> np.uint64(32)
+    return np.int64(mixed * np.uint64(0xD6E8FEB86659FD93) >> np.uint64(32))  # type: ignore[return-value]
+
+
+@inlined
+def home(slots: int, tag: int) -> int:
+    return np.int64(np.uint64(tag) * np.uint64(slots) >> np.uint64(32))  # type: ignore[return-value]
+
+
+@inlined
+def row_at(rows: int, number: int, words: int) -> Pointer:
+    return words_at(rows + 8 * number * words)
+
+
+@inlined
+def equal(row: Pointer, other: Pointer, first: int, words: int) -> bool:
+    word = first
+    while word < words and row[word] == other[word]:
+        word += 1
+    return word == words
+
+
+@inlined
+def find(
+    table: Pointer, slots: int, rows: int, tag: int, row: Pointer, first: int, words: int
+) -> int:
+    """The slot that holds a state, or the empty one where it belongs."""
+    slot = home(slots, tag)
+    while table[slot]:
+        known = row_at(rows, (table[slot] & ID) - 1, words)
+        if table[slot] >> 32 & ID == tag and equal(known, row, first, words):
+            break
+        slot = slot + 1 & slots - 1
+    return slot
+
+
+@inlined
+def move_entries(old_table: int, old_slots: int, new_table: int, slots: int) -> None:
+    table, old = words_at(new_table), words_at(old_table)
+    for at in range(old_slots):
+        if old[at]:
+            slot = home(slots, old[at] >> 32 & ID)
+            while table[slot]:
+                slot = slot + 1 & slots - 1
+            table[slot] = old[at]
+
+
+@inlined
+def is_among(row: Pointer, rows: int, count: int, first: int, words: int) -> bool:
+    """A binary search of rows that are in the order of their compared words."""
+    low, high, word = 0, count, 0
+    while low < high and word < words:
+        middle = low + high >> 1
+        other, word = row_at(rows, middle, words), first
+        while word < words - 1 and row[word] == other[word]:
+            word += 1
+        if row[word] == other[word]:
+            word = words
+        elif row[word] < other[word]:
+            high = middle
+        else:
+            low = middle + 1
+    return word == words
+
+
+@inlined
+def begin(m: Record, routine: int, rows: int, count: int) -> None:
+    """Set the machine to run a routine on some rows."""
+    m.routine, m.rows, m.last, m.row, m.count, m.pc = routine, rows, count, 0, 0, 0

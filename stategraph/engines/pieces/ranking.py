@@ -1,0 +1,24 @@
+"""Numbers the ways to put some pieces on distinct places. The kernels use these functions too."""
+
+from collections.abc import MutableSequence, Sequence
+
+
+def rank(where: Sequence[int], pieces: int, places: int) -> int:
+    """
+    >>> [rank(where, 2, 3) for where in [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)]]
+    [0, 1, 2, 3, 4, 5]
+    """
+    number = 0
+    for piece in range(pieces):
+        number = number * (places - piece) + where[piece]
+        for earlier in range(piece):
+            number -= where[earlier] < where[piece]
+    return number
+
+
+def unrank(number: int, where: MutableSequence[int], pieces: int, places: int) -> None:
+    for piece in range(pieces - 1, -1, -1):
+        rest = number // (places - piece)
+        where[piece], number = number - rest * (places - piece), rest
+        for later in range(piece + 1, pieces):
+            where[later] += where[later] >= where[piece]

@@ -1,0 +1,48 @@
+"""What can be said of a problem without visiting its states."""
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from stategraph.engines.pieces.puzzle import Puzzle, Unfit
+from stategraph.model.definition import Definition
+from stategraph.model.runner import Runner
+
+if TYPE_CHECKING:
+    from stategraph.engines.pieces.groups import Groups, Verdict
+
+GLANCE = 2000
+"""So many states are explored first, since that is quicker than any proof."""
+SMALL = 2_000_000
+"""A space of up to so many states is explored, though it need not be."""
+
+
+class Study:
+    """It may raise `Unfit`."""
+
+    def __init__(self, problem: Definition, deadline: float = math.inf) -> None:
+        from stategraph.engines.pieces.proving import as_puzzle
+
+        self.runner = Runner(problem, self_loops=True, checked=True)
+        self.puzzle: Puzzle = as_puzzle(self.runner, deadline)
+
+    @classmethod
+    def if_fit(cls, problem: Definition, deadline: float) -> "Study | None":
+        try:
+            return cls(problem, deadline)
+        except Unfit:
+            return None
+
+    @cached_property
+    def groups(self) -> "Groups":
+        from stategraph.engines.pieces.groups import Groups
+
+        return Groups(self.puzzle)
+
+    @cached_property
+    def verdict(self) -> "Verdict":
+        """A slip in the model must not pass for "unsolvable", so the checks on it run first."""
+        verdict = self.groups.verdict()
+        if verdict.reachable is False:
+            self.runner.finish(self.groups.most_states, "answers", complete=True, solved=False)
+        return verdict
