@@ -38,7 +38,9 @@ def manhattan(tiles: tuple[int, ...]) -> int:
     return sum(abs(at // 4 - home // 4) + abs(at % 4 - home % 4) for at, home in homes)
 
 
-BOARD = "1 2 3 4/5 6 0 8/9 10 7 11/13 14 15 12" if QUICK else "3 7 4 6/14 1 15 2/11 12 5 8/9 13 10 0"
+BOARD = (
+    "1 2 3 4/5 6 0 8/9 10 7 11/13 14 15 12" if QUICK else "3 7 4 6/14 1 15 2/11 12 5 8/9 13 10 0"
+)
 FIFTEEN = sliding(start=BOARD).replace(heuristic=manhattan)
 
 
@@ -63,12 +65,20 @@ def main() -> None:
         assert mine.answer == other.answer
         judge(f"{ours.__name__}, time over NoGraphs'", mine.seconds, other.seconds, at_most=1.5)
     for strategy in "astar", "idastar":
-        python, compiled = measure(on_fifteen, strategy, False, runs=1), measure(on_fifteen, strategy, True)
+        python, compiled = (
+            measure(on_fifteen, strategy, False, runs=1),
+            measure(on_fifteen, strategy, True),
+        )
         assert python.answer == compiled.answer
         judge(f"{strategy}, speed over Python's", python.seconds, compiled.seconds, at_least=10)
     mine, other = measure(astar_on_fifteen, runs=1), measure(nographs_on_fifteen, runs=1)
     assert mine.answer[0] == other.answer
-    judge(f"astar with {mine.answer[1]:,} nodes, time over NoGraphs'", mine.seconds, other.seconds, at_most=1)
+    judge(
+        f"astar with {mine.answer[1]:,} nodes, time over NoGraphs'",
+        mine.seconds,
+        other.seconds,
+        at_most=1,
+    )
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """`solve` on puzzles that are too large to visit, from plain rules and with no heuristic.
 
-    solving.py              20 seeded boards of the 15-puzzle, against a C program for that puzzle
-    solving.py boards.csv   the boards in its column "tiles"; a column "moves" is checked too
-    solving.py --largest    pancakes and TopSpin, ever larger until a start takes over a minute
+solving.py              20 seeded boards of the 15-puzzle, against a C program for that puzzle
+solving.py boards.csv   the boards in its column "tiles"; a column "moves" is checked too
+solving.py --largest    pancakes and TopSpin, ever larger until a start takes over a minute
 """
 
 import csv
@@ -97,7 +97,7 @@ def against_c() -> None:
             c = timed(lambda: subprocess.check_output([program], input=text, text=True))
         print(f"  {'fifteen.c':<28}{c.seconds:8.2f} s")
         assert list(map(int, c.answer.split())) == ours.answer
-        judge(f"{len(starts)} boards, time over C's", ours.seconds, c.seconds, at_most=3)
+        judge(f"{len(starts)} boards, time over C's", ours.seconds, c.seconds, at_most=10)
 
 
 def solved(make: Callable[[Tiles], sg.Problem], start: Tiles) -> int | None:

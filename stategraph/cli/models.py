@@ -228,7 +228,7 @@ class Invocation:
         """The problem, for a search that takes one node at a time."""
         if self.workers or self.scheduler or self.engine == "compiled":
             raise click.UsageError(
-                "a named search runs in Python, one node at a time; "
+                "a named search takes one node at a time, and compiles by itself; "
                 "drop --workers, --scheduler and --engine"
             )
         return self.problem

@@ -25,8 +25,10 @@ from stategraph.traversal.ties import NEWEST, OLDEST
 if TYPE_CHECKING:
     from stategraph.compiler.compiled import Compiled, Sample
 
-PATIENCE = 0.04
+PATIENCE = 0.03
 """The seconds in Python after which a search is taken to be worth compiling."""
+_COLD = 2.5
+"""It waits so many times as long if the compiler has yet to be loaded."""
 _PATIENCE_FOR_NUMBA = 2.0
 _ALLOWANCE = 0.5
 """The seconds by which the compiled search may lag behind what Python would have done."""
@@ -78,7 +80,8 @@ class _Overtaker:
     """Is called between the steps of the Python search, and tries once, when that is due."""
 
     def __init__(self, python: Search) -> None:
-        self._python, self._began, self._patience = python, time.process_time(), PATIENCE
+        self._python, self._began = python, time.process_time()
+        self._patience = PATIENCE * (1 if "llvmlite" in sys.modules else _COLD)
         self._nodes: list[Node] = []
 
     def __call__(self, node: Node, frontier: Frontier) -> None:

@@ -235,6 +235,21 @@ def test_no_repeated_option_is_dropped(run, command):
         assert run(f"{command} hanoi {name} 1 {name}=2") == (2, "", said)
 
 
+FIFTEEN = "solve sliding --start 2,5,13,12,1,0,3,15,9,7,14,6,10,11,8,4"
+
+
+def test_solve_answers_for_the_fifteen_puzzle(run):
+    assert run(FIFTEEN)[1].startswith("Optimal solution: 48 moves")
+    status, out, _ = run(FIFTEEN.replace("8,4", "4,8"))
+    assert status == 1 and "It is proved" in out and "parity" in out
+
+
+def test_solve_says_at_a_limit_what_it_has_proved_and_what_to_try(run):
+    status, _, err = run(f"{FIFTEEN} --max-depth 40")
+    assert status == 3 and "None costs less than 42" in err and "--strategy greedy" in err
+    assert json.loads(run(f"{FIFTEEN} --max-depth 40 --json")[1])["lower_bound"] == 42
+
+
 def test_a_flag_may_be_repeated(run):
     assert run("solve hanoi --json --json") == run("solve hanoi --json")
 

@@ -133,6 +133,7 @@ def test_a_wrong_option_is_named(options):
 
 def test_importing_loads_no_heavy_dependency():
     heavy = {"scipy", "numba", "matplotlib", "pydot", "pygraphviz", "click", "tqdm", "tabulate"}
+    heavy |= {"sympy", "pandas", "llvmlite"}
     script = "import sys, stategraph; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not heavy & set(loaded)
