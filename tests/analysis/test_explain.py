@@ -244,8 +244,10 @@ def test_the_names_in_a_written_out_graph_give_no_reasons():
     assert reasons(problem) == ["All 3 reachable states were tried, and none is a goal."]
 
 
-def test_the_14_15_puzzle_gets_a_conjecture():
-    explanation = sg.explain(sliding(start=[*range(1, 14), 15, 14, 0]), max_states=1000)
+def test_the_14_15_puzzle_gets_a_conjecture_where_a_key_rules_out_a_proof():
+    loyd = sliding(start=[*range(1, 14), 15, 14, 0])
+    assert sg.explain(loyd, max_states=1000).proved
+    explanation = sg.explain(loyd.replace(key=tuple), max_states=1000)
     assert not explanation.proved
     (reason,) = explanation.reasons
     assert reason.startswith("Conjecture (held on all 1,000 states found): The parity")
@@ -263,7 +265,8 @@ def test_the_mu_puzzle_gets_a_conjecture():
 
 
 @pytest.mark.parametrize(
-    "problem", [sliding(4), sg.Problem((0, 0), [lambda s: (s[0] + 1, 0)], (10**6, 0))]
+    "problem",
+    [sliding(4).replace(key=tuple), sg.Problem((0, 0), [lambda s: (s[0] + 1, 0)], (10**6, 0))],
 )
 def test_a_goal_that_is_merely_far_gets_no_conjecture(problem):
     explanation = sg.explain(problem, max_states=200)

@@ -6,6 +6,7 @@ import random
 import pytest
 
 import stategraph as sg
+from stategraph.engines.compiled.searcher import Searcher
 from stategraph.puzzles import sliding
 from stategraph.traversal import overtaking
 
@@ -84,6 +85,16 @@ def test_tables_grow_and_cells_widen(strategy, both):
     endless = sg.Problem((1, 1), rules, (0, 10**9), heuristic=lambda s: s[0] % 3)
     compiled, result = both(endless, strategy, max_states=20_000)
     assert result.status == "limit" and (compiled or strategy in ("dfs", "greedy"))
+
+
+@pytest.mark.parametrize("strategy", ["iddfs", "idastar"])
+def test_compiled_deepening_keeps_only_the_current_path(strategy, both, monkeypatch):
+    sizes, grow = [], Searcher._grow
+    monkeypatch.setattr(
+        Searcher, "_grow", lambda self, nodes: sizes.append(nodes) or grow(self, nodes)
+    )
+    tree = sg.Problem(1, [lambda n: 2 * n, lambda n: 2 * n + 1], 2**13 - 1, heuristic=lambda n: 0)
+    assert both(tree, strategy)[1].generated > 15_000 and 0 < max(sizes) < 30
 
 
 def test_under_a_key_each_node_keeps_its_real_state(both):

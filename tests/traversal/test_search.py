@@ -10,6 +10,7 @@ from small_problems import add_or_double, counter, ring, six_states, three_bits
 import stategraph as sg
 from stategraph import limits as guard
 from stategraph.puzzles import hanoi, romania, sliding
+from stategraph.traversal import overtaking
 
 STRATEGIES = ["bfs", "dfs", "ucs", "greedy", "astar", "iddfs", "idastar"]
 every_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
@@ -110,6 +111,7 @@ def test_deepening_ends_on_an_unsolvable_puzzle(strategy):
 @pytest.mark.parametrize("strategy", ["iddfs", "idastar"])
 def test_deepening_keeps_only_the_current_path(strategy, monkeypatch):
     monkeypatch.setattr(guard, "memory_left", lambda: 1 << 40)  # reading it allocates
+    monkeypatch.setattr(overtaking, "PATIENCE", float("inf"))
     problem = sg.Problem(
         1, [lambda n: 2 * n, lambda n: 2 * n + 1], 2**14 - 1, heuristic=lambda n: 0
     )
