@@ -176,6 +176,8 @@ def as_tuple_of_rows(tiles):
 class Board:
     tiles: tuple
     blank: int
+    name: str = "fifteen"
+    width: int = 4
 
 
 def with_its_blank(tiles):

@@ -6,6 +6,7 @@ through the very counts that Python has come to. At any doubt it is dropped, and
 
 import sys
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
@@ -82,7 +83,7 @@ class _Overtaker:
     def __init__(self, python: Search) -> None:
         self._python, self._began = python, time.process_time()
         self._patience = PATIENCE * (1 if "llvmlite" in sys.modules else _COLD)
-        self._nodes: list[Node] = []
+        self._nodes = deque[Node](maxlen=20)
 
     def __call__(self, node: Node, frontier: Frontier) -> None:
         python, runner, spent = self._python, self._python.runner, time.process_time() - self._began

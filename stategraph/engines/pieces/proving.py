@@ -1,6 +1,5 @@
 """Proves, from the compiled rules, that they only move some values and never ask about them."""
 
-import random
 import time
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -11,17 +10,15 @@ import numpy as np
 
 from stategraph.compiler import routines
 from stategraph.compiler.compiled import Compiled, Outgrown, Sample
-from stategraph.compiler.forms import Fixed, Form, Leaf
 from stategraph.compiler.hiding import Asked, Varying, Word, run_hidden
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.refusal import Place, Rebuild, Refusal
 from stategraph.engines.pieces.puzzle import Kind, Position, Puzzle, Shift, Unfit
-from stategraph.errors import LimitError, ModelError
+from stategraph.engines.pieces.sampling import check_time, likely_pools, walk
+from stategraph.errors import ModelError
 from stategraph.model.freezing import State
-from stategraph.model.merges import size_in_words
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief
-from stategraph.space.links import Ints
 
 MOST_SKELETONS = 3000
 MOST_ENDS = 64  # starts, or goals
@@ -59,7 +56,7 @@ def as_puzzle(runner: Runner, deadline: float) -> Puzzle:
 
 
 def _proved(runner: Runner, starts: list[State], moves: int, deadline: float) -> Puzzle:
-    states = [*starts, *_walk(runner, starts[0], moves, deadline)]
+    states = [*starts, *walk(runner, starts[0], moves, deadline)]
     sample = Sample(states, list(map(runner.identity, states)))
     while True:
         try:
@@ -70,54 +67,19 @@ def _proved(runner: Runner, starts: list[State], moves: int, deadline: float) ->
             raise Unfit(str(refusal)) from None
 
 
-def _check_time(deadline: float) -> None:
-    if time.monotonic() > deadline:
-        raise Unfit("the proof takes too long")
-
-
-def _walk(runner: Runner, start: State, length: int, deadline: float) -> Iterator[State]:
-    """A seeded random one, which prefers new states. Where it is stuck, it begins again."""
-    choose, state, most = random.Random(0).choice, start, 200 + 4 * size_in_words(start)
-    seen = set()
-    for _ in range(length):
-        _check_time(deadline)
-        runner.is_goal(state, key := runner.identity(state))  # for the checks on the goal
-        try:
-            moves = [move for move in runner.expand(state, key) if move[2] != key]
-        except (ModelError, LimitError) as error:  # a search might end before it comes here
-            raise Unfit(str(error)) from None
-        seen.add(key)
-        moves = [move for move in moves if move[2] not in seen] or moves
-        yield (state := choose(moves)[1] if moves else start)
-        if size_in_words(state) > most:
-            raise Unfit("its states keep growing")
-
-
-def _pools(form: Form, first: int, rows: Ints) -> tuple[list[list[int]], list[int]]:
-    """The smallest parts whose values are the same in all these rows, and the other leaves."""
-    if type(form) is not Fixed:
-        return [], [first] * (type(form) is Leaf and not form.boxed)
-    pools, loose = list[list[int]](), list[int]()
-    for part in form.parts:
-        found, others = _pools(part, first, rows)
-        pools, loose, first = pools + found, loose + others, first + len(part.cells())
-    held = np.sort(rows[:, loose], axis=1)
-    return ([*pools, loose], []) if len(loose) > 1 and (held == held[0]).all() else (pools, loose)
-
-
 class _Prover:
     def __init__(
         self, runner: Runner, sample: Sample, starts: list[State], deadline: float
     ) -> None:
         self._runner, self._deadline = runner, deadline
-        _check_time(self._deadline)
+        check_time(self._deadline)
         self._compiled = compiled = Compiled(runner, sample)
         if compiled.key_form:
             raise Unfit("its states are not compared cell by cell")
         self._names, self._kinds = zip(*compiled.form.cells(), strict=True)
         rows = np.array(list(map(compiled.cells_of, sample.states)))
         self._starts: list[list[int]] = rows[: len(starts)].tolist()
-        pools, _ = _pools(compiled.form, 0, rows)
+        pools = likely_pools(compiled.form, rows)
         if not pools:
             raise Unfit("its moves change values, and do not only move them")
         first = self._starts[0]
@@ -194,7 +156,7 @@ class _Prover:
                 compiled.widen(np.zeros((0, layout.words), np.int64), outgrown)
 
     def _learn(self, event: int) -> bool:
-        _check_time(self._deadline)
+        check_time(self._deadline)
         return self._compiled.learn(event)
 
     def _explored(self) -> Puzzle | None:
@@ -204,7 +166,7 @@ class _Prover:
         counts = Counter(self._kinds_in(examples[0]))
         steady = {kind for kind in counts if counts[kind] == len(self._starts) == 1}
         for cells in examples:
-            _check_time(self._deadline)
+            check_time(self._deadline)
             moves = list(self._moves(cells))
             self._compare(cells, moves)
             shifts.append(list[Shift]())
