@@ -145,7 +145,7 @@ def solve(
     if loop_free:
         return solving.loop_free(model, say, as_json, distinct)
     if every:
-        return solving.every_optimal(model.every_optimal(), say, as_json, distinct)
+        return solving.every_optimal(model, say, as_json, distinct)
     return solving.optimally(model, say, as_json)
 
 

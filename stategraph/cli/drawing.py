@@ -59,7 +59,7 @@ def draw(model: Invocation, output: str, options: Given) -> int:
     elif "solution" in kinds:
         result = model.solved().result
         if result.status == "limit":
-            raise at_limit(result)
+            raise at_limit(model, result)
         if result.solution is None:
             raise sg.ModelError("there is no solution to draw; 'stategraph solve' says why")
         thing = result.solution

@@ -24,6 +24,7 @@ from stategraph.cli.streams import results_apart
 from stategraph.cli.values import typed_markings
 from stategraph.engines.engine import LimitOptions, Limits
 from stategraph.engines.exploration import EngineChoice
+from stategraph.engines.pieces.study import GLANCE
 from stategraph.engines.sources import to_arrays
 from stategraph.model.any_of import Predicate, any_of
 from stategraph.model.costs import Cost
@@ -266,6 +267,13 @@ class Invocation:
         with self._executor() as pool:
             limits, trusted = Limits.of(**self.limits), bool(self.heuristic)
             return solve_within(self.problem, limits, trusted, engine=self.engine, executor=pool)
+
+    def is_refuted(self) -> bool:
+        """Whether a glance at the space, or a proof, shows that there is no solution."""
+        if self._kind == "a data file" or self.engine == "python" or self.workers or self.scheduler:
+            return False
+        glance = Limits.of(min(self.max_states or GLANCE, GLANCE), self.max_depth, self.max_seconds)
+        return solve_within(self.problem, glance, False).result.status == "unsolvable"
 
     def every_optimal(self) -> Arrays:
         """A part of the space that holds every optimal solution."""

@@ -12,10 +12,8 @@ from stategraph.cli.models import Given, Invocation
 from stategraph.cli.status import DONE, OF_SEARCH
 from stategraph.cli.streams import Say
 from stategraph.engines.solutions import solution_of
-from stategraph.engines.sources import to_arrays
 from stategraph.model.costs import cost_text
 from stategraph.model.text import counted
-from stategraph.space.arrays import Arrays
 from stategraph.space.optimal import Optimal
 from stategraph.traversal.listing import first_orders
 from stategraph.traversal.result import Status
@@ -54,28 +52,33 @@ def optimally(model: Invocation, say: Say, as_json: bool) -> int:
     else:
         say(f"{_VERDICTS[result.status]} {why or ''}".rstrip())
     if result.status == "limit" and (result.solution or not as_json):
-        raise at_limit(result)
+        raise at_limit(model, result)
     return OF_SEARCH[result.status]
 
 
-def at_limit(result: sg.SearchResult) -> sg.LimitError:
+def at_limit(model: Invocation, result: sg.SearchResult) -> sg.LimitError:
     question = "a better solution" if result.solution else "a solution"
+    ways = "Raise or drop the limit"
+    if model.problem.heuristic is not None:
+        ways += ", trust the heuristic with --heuristic, or take any solution by --strategy greedy"
+    elif callable(model.problem.goal):
+        ways += ", or name the goal state with --goal, which may allow pattern databases"
     return sg.LimitError(
         f"whether there is {question} cannot be known within the limits. None costs less than "
-        f"{cost_text(result.lower_bound or 0)}. Raise or drop the limit, trust the model's "
-        "heuristic with --heuristic, or settle for any solution with --strategy greedy"
+        f"{cost_text(result.lower_bound or 0)}. {ways}"
     )
 
 
-def every_optimal(arrays: Arrays, say: Say, as_json: bool, distinct: bool) -> int:
+def every_optimal(model: Invocation, say: Say, as_json: bool, distinct: bool) -> int:
+    if model.is_refuted():
+        return _none(sg.explain(model.problem, model.max_states), say, as_json)
+    arrays = model.every_optimal()
     arrays.need_goals()
     best = Optimal(arrays, arrays.goal)
     if not best.found:
-        why = explain_arrays(arrays)
-        status: Status = "unsolvable" if why.proved else "limit"
-        facts = _facts(status, None, why) | {"solutions": []}
-        say(json.dumps(facts) if as_json else f"{_VERDICTS[status]} {why}")
-        return OF_SEARCH[status]
+        if model.max_seconds and not best.certain:  # conjectures would take longer still
+            raise arrays.unknown("whether there is a solution")
+        return _none(explain_arrays(arrays), say, as_json)
     found = map(partial(solution_of, arrays), best.paths(distinct=distinct))
     _list(
         say,
@@ -89,10 +92,17 @@ def every_optimal(arrays: Arrays, say: Say, as_json: bool, distinct: bool) -> in
     return DONE
 
 
+def _none(why: Explanation, say: Say, as_json: bool) -> int:
+    status: Status = "unsolvable" if why.proved else "limit"
+    facts = _facts(status, None, why) | {"solutions": []}
+    say(json.dumps(facts) if as_json else f"{_VERDICTS[status]} {why}")
+    return OF_SEARCH[status]
+
+
 def loop_free(model: Invocation, say: Say, as_json: bool, distinct: bool) -> int:
     graph = model.graph(final_goals=True)
     if not graph.goals:  # then only the reasons are printed
-        return every_optimal(to_arrays(graph), say, as_json, distinct)
+        return _none(sg.explain(graph), say, as_json)
     _list(say, sg.solutions(graph, distinct=distinct), as_json, "solved")
     return DONE
 

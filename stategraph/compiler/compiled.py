@@ -5,7 +5,6 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 from operator import itemgetter
@@ -13,7 +12,7 @@ from operator import itemgetter
 import numpy as np
 
 from stategraph.compiler import routines
-from stategraph.compiler.forms import Bits, Form, Leaf, Misfit
+from stategraph.compiler.forms import Bits, Form, Leaf, Misfit, is_literal
 from stategraph.compiler.guessing import Guesser
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.layout import Layout
@@ -138,8 +137,14 @@ class Compiled:
         first = len(cells) - len(compared.cells())
         goals = []
         for key in self._runner.goal_states:
-            with suppress(Misfit):  # then no state that fits is this goal
+            try:
                 goals.append([0] * first + compared.store(self._evaluator, key, True))
+            except Misfit:
+                if not is_literal(key):  # or else no state that fits is this goal
+                    rewrite = "Give it the types and the attributes that the start has"
+                    raise Refusal("it is not built as the states are", rewrite).at(
+                        Place("the goal")
+                    ) from None
         self.goals = np.array(goals, np.int64).reshape(len(goals), len(cells))
         ranges = _ranges([*ranges.tolist(), *goals])
         families: dict[tuple[str, type], list[int]] = {}

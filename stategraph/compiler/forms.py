@@ -11,6 +11,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, ItemsView, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice
@@ -57,6 +58,9 @@ _TABLES = dict, Counter
 _SEQUENCES = tuple, list, deque, np.ndarray
 
 
+_LITERALS = int, bool, float, Fraction, str, bytes, range, type(None)
+
+
 class Misfit(Exception):
     """A value does not fit the form at this path."""
 
@@ -68,6 +72,30 @@ class Misfit(Exception):
             f"{self._path} is {self._value} in a way that cannot be packed",
             "Give it one type and one shape in all states",
         )
+
+
+def is_literal(twin: object) -> bool:
+    """Whether it is equal only to values of its own shape, so that a misfit equals no state.
+
+    That is not so of a `Decimal`, or of an object that may hold more than its ``__eq__`` compares.
+
+    >>> is_literal((1, "a", frozenset([None]), iter(""))), is_literal((1, 2j))
+    (True, False)
+    """
+    kind = type(twin)
+    if kind in _LITERALS or isinstance(twin, (Enum, np.integer, np.floating, np.bool_)):
+        return True
+    if (
+        kind not in (Record, FrozenDict, frozenset)
+        and (by := equality(kind).by) != "fields"
+        and by != "items"
+    ):
+        return by == "identity"
+    if isinstance(twin, FrozenDict):
+        return all(map(is_literal, chain(twin, twin.values())))
+    if (fields := fields_of(twin)) is not None:
+        return all(map(is_literal, fields.values()))
+    return isinstance(twin, (tuple, frozenset)) and all(map(is_literal, twin))
 
 
 @dataclass(eq=False)

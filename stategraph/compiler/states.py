@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from stategraph.compiler.compiled import Compiled, Outgrown
-from stategraph.compiler.forms import Fixed, Leaf, Misfit
+from stategraph.compiler.forms import Fixed, Leaf, Misfit, is_literal
 from stategraph.compiler.recording.recorder import Evaluator
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.errors import ModelError
@@ -117,12 +117,15 @@ class CodedStates(States):
     def find(self, node: Hashable) -> int | None:
         self._look_ups += 1
         is_busy = 100 + len(self) // 20 < self._look_ups and len(self) <= _LISTED
-        if not self._listed and (is_busy or not self._by_cells):
+        cells = None if self._listed or not self._by_cells else self._cells(node)
+        is_unsure = not self._by_cells or (
+            cells is None and not self._listed and not is_literal(node)
+        )
+        if not self._listed and (is_busy or is_unsure):
             with collector_paused():
                 self._listed = ListedStates(list(self))
         if self._listed:
             return self._listed.find(node)
-        cells = self._cells(node)
         row = None if cells is None else self._layout.pack_one(cells)
         return None if row is None else self._index.find(row)
 

@@ -31,8 +31,11 @@ PATIENCE = 0.03
 _COLD = 2.5
 """It waits so many times as long if the compiler has yet to be loaded."""
 _PATIENCE_FOR_NUMBA = 2.0
-_ALLOWANCE = 0.5
-"""The seconds by which the compiled search may lag behind what Python would have done."""
+_ALLOWANCE = 0.1
+"""The seconds by which an attempt may lag behind Python, if Python has not run for longer."""
+_AGAIN = 8
+"""After one that was too slow, Python runs so many times as long before the next."""
+_NUMBA = 10  # seconds that must be left, to build the kernels
 
 _ORDERS = {
     **dict.fromkeys(["dfs", "iddfs", "idastar"], shared.STACK),
@@ -51,6 +54,10 @@ _POLICIES = {
 class _Overtaken(Exception):
     def __init__(self, run: Search, goal: Node | None) -> None:
         self.run, self.goal = run, goal
+
+
+class _TooSlow(Exception):
+    pass
 
 
 def first_goal(run: Search, *, is_named: bool) -> tuple[Search, Node | None]:
@@ -78,7 +85,7 @@ def _can_compile(run: Search) -> bool:
 
 
 class _Overtaker:
-    """Is called between the steps of the Python search, and tries once, when that is due."""
+    """Is called between the steps of the Python search, and makes an attempt when one is due."""
 
     def __init__(self, python: Search) -> None:
         self._python, self._began = python, time.process_time()
@@ -98,11 +105,17 @@ class _Overtaker:
             self._patience = _PATIENCE_FOR_NUMBA
             return
         python.between_steps = None
+        if not is_stored and time.monotonic() + _NUMBA > python.limits.deadline:
+            return
         nodes = [node.lineage()[0], *self._nodes, *islice(frontier, 300)]
         sample = Sample([each.state for each in nodes], [each.key for each in nodes])
         try:
             loading.kernel(loading.VM), loading.kernel(*shared.KERNEL)
             twin, goal = _Compiling(python, sample, spent).run()
+        except _TooSlow:
+            self._began, self._patience = time.process_time() - spent, _AGAIN * spent
+            python.between_steps = self
+            return
         except (Refusal, ModelError):  # Python will meet the fault in its turn, if it is one
             return
         raise _Overtaken(twin, goal)
@@ -112,15 +125,15 @@ class _Compiling:
     """Begins the compiled search again whenever the program must change."""
 
     def __init__(self, python: Search, sample: "Sample", spent: float) -> None:
-        self.python, self._sample = python, sample
+        self.python, self._sample, self._allowance = python, sample, max(_ALLOWANCE, spent)
         self._began, self._pace, self._furthest = time.process_time(), spent / python.generated, 0
 
     def time_left(self, generated: int) -> float:
-        """It raises a `Refusal` if there is none."""
+        """It raises `_TooSlow` if there is none."""
         self._furthest = max(self._furthest, generated)
-        left = _ALLOWANCE + self._pace * self._furthest - (time.process_time() - self._began)
+        left = self._allowance + self._pace * self._furthest - (time.process_time() - self._began)
         if left < 0:
-            raise Refusal("it would be slower than Python")
+            raise _TooSlow
         return left
 
     def run(self) -> tuple[Search, Node | None]:

@@ -11,6 +11,7 @@ from stategraph.compiler.refusal import Refusal
 from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import EngineChoice, check_problem, explore_arrays
 from stategraph.engines.pieces.layouts import Numbering
+from stategraph.engines.pieces.puzzle import Unfit
 from stategraph.engines.pieces.study import GLANCE, SMALL, Study
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
@@ -203,7 +204,7 @@ def _deepened(
         run = Deepening(layout, list(map(numbering.arranged, puzzle.starts)), limits, guard)
         try:
             run.run()
-        except Refusal:  # there is no compiler for the kernels
+        except (Refusal, Unfit):  # the former, if there is no compiler for the kernels
             return None
         except LimitError as error:
             least = cost_text(run.least * layout.unit)

@@ -242,6 +242,7 @@ def test_solve_answers_for_the_fifteen_puzzle(run):
     assert run(FIFTEEN)[1].startswith("Optimal solution: 48 moves")
     status, out, _ = run(FIFTEEN.replace("8,4", "4,8"))
     assert status == 1 and "It is proved" in out and "parity" in out
+    assert run(FIFTEEN.replace("8,4", "4,8"), "--all")[:2] == (1, out)
 
 
 def test_solve_says_at_a_limit_what_it_has_proved_and_what_to_try(run):

@@ -4,6 +4,7 @@ import itertools
 import math
 import random
 from collections import Counter
+from decimal import Decimal
 
 import pytest
 from piece_puzzles import (
@@ -25,7 +26,7 @@ from stategraph.engines.pieces import databases, deepening
 from stategraph.engines.pieces.study import Study
 from stategraph.model.costs import cheaper
 from stategraph.puzzles import hanoi, lights_out, pocket_cube, romania, sliding
-from stategraph.traversal import solving
+from stategraph.traversal import overtaking, solving
 
 LOYD = (*range(1, 14), 15, 14, 0)
 SCRAMBLED = 2, 5, 13, 12, 1, 0, 3, 15, 9, 7, 14, 6, 10, 11, 8, 4
@@ -244,6 +245,57 @@ def test_costs_that_depend_on_the_piece_are_underestimated_and_not_searched_by(b
     )
     assert sg.check_heuristic(heavy, sg.pattern_database(heavy)).admissible
     assert sg.solve(heavy).solution == sg.analyze(heavy).solution
+
+
+class Stack:
+    def __init__(self, order):
+        self.order = order
+
+    def __eq__(self, other):
+        return self.order == other.order
+
+    def __hash__(self):
+        return hash(self.order)
+
+
+def test_a_goal_that_is_equal_to_a_state_but_built_otherwise_is_met(eager, monkeypatch):
+    monkeypatch.setattr(solving, "GLANCE", 1)
+    monkeypatch.setattr(overtaking, "PATIENCE", 0)
+    plain, labelled = pancakes([3, 1, 5, 0, 2, 4]), Stack(tuple(range(6)))
+    labelled.label = "sorted"
+    rules = {rule.name: lambda s, flip=rule.apply: Stack(flip(s.order)) for rule in plain.rules}
+    numbers = (plain.replace(goal=tuple(map(kind, range(6)))) for kind in (Decimal, complex))
+    for problem in sg.Problem(Stack(plain.start), rules, labelled), *numbers:
+        assert (
+            sg.solve(problem).solution.actions
+            == sg.bfs(problem).solution.actions
+            == sg.bfs(plain).solution.actions
+        )
+        assert len(sg.explore(problem).goals) == 1
+        graph = sg.explore(problem.replace(goal=None), engine="compiled", compact=True)
+        assert graph.engine == "compiled" and sg.analyze(graph, goal=problem.goal).solvable
+
+
+@pytest.mark.parametrize("dear", [3, 100.5, 20_000, 1e9])
+def test_costs_far_apart_do_not_blur_those_near_together(dear, by_pieces):
+    rules = [
+        sg.Rule(f"{at} at {cost}", swap(at, max), cost=cost)
+        for cost in (1.1234, 1.0123)
+        for at in range(4)
+    ]
+    problem = sg.Problem(
+        (2, 1, 4, 3, 6, 5), [*rules, sg.Rule("last", swap(4, max), cost=dear)], (1, 2, 3, 4, 5, 6)
+    )
+    assert sg.solve(problem).solution.cost == pytest.approx(dear + 2 * 1.0123, rel=1e-12)
+
+
+@pytest.mark.parametrize("cost", [2**0.5, 0.1 + 0.2, 0.0005])
+def test_one_cost_for_all_moves_is_as_good_as_none(cost):
+    plain = sliding(start=SCRAMBLED)
+    priced = plain.replace(
+        rules=[sg.Rule(rule.name, rule.apply, cost=cost) for rule in plain.rules]
+    )
+    assert len(sg.solve(priced, max_depth=60, max_states=10**7).solution) == 48
 
 
 def test_rules_with_a_side_effect_prove_nothing():

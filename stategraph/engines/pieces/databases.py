@@ -26,7 +26,6 @@ Tick: TypeAlias = Callable[[], None]
 MOST_ENTRIES = 2**31 - 1
 BYTES_AN_ENTRY = 5  # with the stack, while it is filled
 _SLICE = 2_000_000  # moves
-_STEPS = 8  # the most that a move adds in a table
 _WALK = 1500  # moves
 
 
@@ -36,10 +35,6 @@ class Databases(NamedTuple):
     payer: Payer
     tables: list[Ints]
 
-    @property
-    def step(self) -> int:
-        return _step(self.layout)
-
     def estimate(self, state: Arrangement) -> int | None:
         """In the layout's unit; `None` if no goal can be reached."""
         entries = (
@@ -48,16 +43,11 @@ class Databases(NamedTuple):
         found = [table.item(entry) for table, entry in zip(self.tables, entries, strict=True)]
         if shared.NEVER in found:
             return None
-        return int(self.step * (max(found) if self.payer == "all" else sum(found)))
+        return int(self.layout.step * (max(found) if self.payer == "all" else sum(found)))
 
 
 def entries(layout: Layout, pieces: int) -> int:
     return math.perm(layout.places, pieces) * len(layout.shifts)
-
-
-def _step(layout: Layout) -> int:
-    """What 1 in a table stands for. Costs are rounded down to that."""
-    return max(1, -(-max(layout.costs, default=1) // _STEPS))
 
 
 def _entry(layout: Layout, skeleton: int, where: Sequence[int]) -> int:
@@ -108,7 +98,7 @@ def _moves_back(layout: Layout, payer: Payer, is_first: bool) -> tuple[Ints, Int
     for source, (hidden, shifts) in enumerate(zip(layout.hidden, layout.shifts, strict=True)):
         for shift in shifts:
             cost, shifted, place = (
-                int(shift.cost) // _step(layout),
+                min(int(shift.cost) // layout.step, shared.FAR),
                 moved(hidden, shift),
                 shared.ANYONE,
             )

@@ -14,6 +14,7 @@ from stategraph.engines.engine import Limits
 from stategraph.engines.pieces import databases, shared
 from stategraph.engines.pieces.databases import Databases, Payer, Tick
 from stategraph.engines.pieces.layouts import Arrangement, Layout
+from stategraph.engines.pieces.puzzle import Unfit
 from stategraph.engines.pieces.ranking import rank
 from stategraph.engines.pieces.repeats import automaton
 from stategraph.limits import Guard, memory_left, require_memory
@@ -25,7 +26,7 @@ _NODE = 2
 """A node of the search takes as long as so many moves of filling."""
 _SLICE = 500_000  # nodes
 _SHARE = 0.5  # of the free memory
-_LONGEST = 1 << 14
+_LONGEST = 1 << 10
 """Where costs differ, a move counts as so many times its cost, plus 1, so fewer moves win ties."""
 
 
@@ -98,7 +99,8 @@ kit_for = lru_cache(maxsize=1)(Kit)
 
 def can_deepen(layout: Layout) -> bool:
     """A cycle of free moves would never end, and huge costs would not fit."""
-    return bool(layout.costs) and min(layout.costs) > 0 and max(layout.costs) <= 2**32
+    most = max(layout.costs, default=0) + shared.FAR * layout.step * len(layout.kinds)
+    return min(layout.costs, default=0) > 0 and most * _LONGEST < shared.ENDLESS
 
 
 class Route(NamedTuple):
@@ -112,7 +114,10 @@ class _Stopped(Exception):
 
 
 class Deepening:
-    """After `run`, `route` is optimal if `is_over`, and no solution costs less than `least`."""
+    """After `run`, which may raise `Unfit`, `route` is optimal if `is_over`.
+
+    No solution costs less than `least`.
+    """
 
     def __init__(
         self, layout: Layout, starts: list[Arrangement], limits: Limits, guard: Guard
@@ -157,8 +162,8 @@ class Deepening:
         kit, layout, scale = self._kit, self._kit.layout, self._kit.scale
         width = shared.HEAD + len(tables.groups) + -(-len(layout.kinds) // 8)
         deepest = bound // scale // min(layout.costs) + 1
-        if scale > 1 and deepest >= _LONGEST:
-            raise _Stopped
+        if scale > 1 and (deepest >= _LONGEST or bound >= shared.ENDLESS):
+            raise Unfit("its costs are too far apart")
         room = (deepest + 1) * max(map(len, layout.shifts)) + 2
         require_memory(8 * room * width, "searching deeper", "pass a limit")
         groups = [
@@ -173,7 +178,7 @@ class Deepening:
             goal_count=len(layout.goals),
             group_count=len(groups),
             additive=tables.payer != "all",
-            unit=tables.step * scale,
+            unit=layout.step * scale,
             width=width,
             bound=min(bound, self._best - 1),
             least_over=shared.ENDLESS,

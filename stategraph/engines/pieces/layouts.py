@@ -4,13 +4,14 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from statistics import median_low
 from typing import NamedTuple
 
 from stategraph.engines.pieces.puzzle import Position, Puzzle, Shift
-from stategraph.model.costs import Cost
+from stategraph.model.costs import ROUNDING, Cost
 
-_FINEST = 2**32
-"""Float costs count in so many parts of the largest, which is well within their tolerance."""
+_FINEST = 2**36
+"""Float costs count in so many parts of the least, which is well within their tolerance."""
 
 
 class Arrangement(NamedTuple):
@@ -34,6 +35,12 @@ class Layout:
     @cached_property
     def costs(self) -> set[int]:
         return {int(shift.cost) for row in self.shifts for shift in row}
+
+    @cached_property
+    def step(self) -> int:
+        """What 1 in a pattern database stands for. Costs are rounded down to that."""
+        usual = median_low([int(shift.cost) for row in self.shifts for shift in row] or [1])
+        return max(1, usual // 4)
 
     @cached_property
     def moves_several(self) -> bool:
@@ -89,22 +96,19 @@ class Numbering:
 
 
 def _whole(costs: set[Cost]) -> tuple[Cost, dict[Cost, int]]:
-    """A unit, and how many of it each cost is. Floats that are simple fractions keep their ties."""
-    exact = {
-        cost: Fraction(cost).limit_denominator(1000) if type(cost) is float else Fraction(cost)
-        for cost in costs
+    """A unit, and how many of it each cost is. Floats in a simple ratio keep their ties."""
+    least, are_exact = min(filter(None, costs), default=1), float not in map(type, costs)
+    ratios = {cost: Fraction(cost) / Fraction(least) for cost in costs}
+    simple = {
+        cost: ratio if are_exact else ratio.limit_denominator(1000)
+        for cost, ratio in ratios.items()
     }
-    simple = [
-        value for cost, value in exact.items() if type(cost) is not float or float(value) == cost
-    ]
-    parts = math.lcm(*(value.denominator for value in simple))
-    unit = Fraction(math.gcd(*(int(value * parts) for value in simple)) or 1, parts)
-    if len(simple) < len(costs):
-        exact = {
-            cost: value if float(value) == cost else Fraction(cost) for cost, value in exact.items()
-        }
-        unit *= Fraction(2) ** math.ceil(math.log2(max(exact.values()) / _FINEST / unit))
-    whole = {cost: int(value / unit) for cost, value in exact.items()}
-    if any(type(cost) is float for cost in costs):
-        return float(unit), whole
-    return int(unit) if parts == 1 else unit, whole
+    simple = {
+        cost: ratio
+        for cost, ratio in simple.items()
+        if abs(ratio - ratios[cost]) <= ratio * ROUNDING
+    }
+    parts = math.lcm(*(ratio.denominator for ratio in simple.values()))
+    parts *= 1 if len(simple) == len(costs) else -(-_FINEST // parts)
+    unit, whole = Fraction(least) / parts, {c: int(r * parts) for c, r in (ratios | simple).items()}
+    return float(unit) if not are_exact else int(unit) if unit.denominator == 1 else unit, whole

@@ -81,13 +81,13 @@ class _Prover:
         self._starts: list[list[int]] = rows[: len(starts)].tolist()
         pools = likely_pools(compiled.form, rows)
         if not pools:
-            raise Unfit("its moves change values, and do not only move them")
+            raise Unfit("it has no cells among which values only change places")
         first = self._starts[0]
         self._pools = [
             _Pool(cells, tuple({first[cell]: None for cell in cells})) for cells in pools
         ]
         if any(len({self._kinds[cell] for cell in cells}) > 1 for cells in pools):
-            raise _Asks("the cells among which its values move differ in type")
+            raise _Asks("the values that it moves differ in type, or each has several parts")
         self._asked: list[Hashable] = []
         self._blamed: Place | None = None
         self._has_exact_costs = True
@@ -102,7 +102,9 @@ class _Prover:
             self._place = {cell: place for place, cell in enumerate(sorted(self._pool_of))}
             if not self._pools:
                 where = f" ({self._blamed.where})" if self._blamed and self._blamed.code else ""
-                raise _Asks(f"what its moves do depends on the values that they move{where}")
+                raise _Asks(
+                    f"its moves, or their names, depend on the values that they move{where}"
+                )
             if len(self._place) > _MOST_PLACES:
                 raise Unfit(f"its values move among more than {_MOST_PLACES} cells")
             try:
