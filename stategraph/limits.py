@@ -2,6 +2,7 @@
 
 import gc
 import math
+import os
 import signal
 import sys
 import threading
@@ -57,6 +58,7 @@ _ACCOUNTS = {
         ("total_active_file", "total_inactive_file"),
     ),
 }
+_QUOTAS = {"": ["cpu.max"], "cpu": ["cpu.cfs_quota_us", "cpu.cfs_period_us"]}
 
 
 def check_limit(name: str, value: object, least: int) -> int:
@@ -89,7 +91,8 @@ def memory_left() -> int:
     import psutil
 
     left = int(psutil.virtual_memory().available)
-    for folder, accounts in _groups():
+    groups = ((folder, _ACCOUNTS[name]) for name in _ACCOUNTS for folder in _groups(name))
+    for folder, accounts in groups:
         limits = [text for name in accounts.limits if (text := _read(folder / name)).isdecimal()]
         if limits:
             free = min(map(int, limits)) - int(_read(folder / accounts.used) or 0)
@@ -100,17 +103,27 @@ def memory_left() -> int:
     return left
 
 
-def _groups() -> Iterator[tuple[Path, _Accounts]]:
+def cores() -> int:
+    """How many this process may use, also inside a container or a batch job."""
+    count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    for controller, names in _QUOTAS.items():
+        for folder in _groups(controller):
+            quota, _, period = " ".join(_read(folder / name) for name in names).partition(" ")
+            if quota.isdecimal() and period.isdecimal():
+                count = min(count, math.ceil(int(quota) / int(period)))
+    return count
+
+
+def _groups(controller: str) -> Iterator[Path]:
     """This process's control groups and all above them, since any of those may hold the limit.
 
     A container may see its own group as the root, under a path that is not there.
     """
     lines = [line.split(":", 2) for line in _read(_OWN_GROUPS).splitlines()]
     own = {name: path for _, names, path in lines for name in names.split(",")}
-    for name, accounts in _ACCOUNTS.items():
-        group = PurePosixPath(own.get(name, "").lstrip("/"))
-        for path in (group, *group.parents):
-            yield _GROUPS / name / path, accounts
+    group = PurePosixPath(own.get(controller, "").lstrip("/"))
+    for path in (group, *group.parents):
+        yield _GROUPS / controller / path
 
 
 def _read(file: Path) -> str:

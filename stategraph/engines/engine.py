@@ -5,7 +5,9 @@ import sys
 import time
 from dataclasses import dataclass
 from enum import Flag, auto
-from typing import Protocol, TypedDict
+from typing import NamedTuple, Protocol, TypedDict
+
+import numpy as np
 
 from stategraph.limits import check_limit, deadline_in
 from stategraph.model.freezing import State
@@ -16,6 +18,8 @@ from stategraph.space.states import States
 
 GOAL, EXPANDED = 1, 2
 """The bits of a state's flags."""
+WINDOW = 1 << 18
+"""The states plus moves that an engine remembers before it forgets any."""
 
 
 class LimitOptions(TypedDict):
@@ -38,6 +42,10 @@ class Limits:
     """After the first goal, states are neither expanded nor tested."""
     reserve: tuple[float, float] = 0, 0
     """The seconds that the caller needs before the deadline, for each state and for each move."""
+    threads: int | None = None
+    """The most for compiled rules. By default, one for each core."""
+    keeps_moves: bool = True
+    """If not, an engine may forget its `Window` whenever it is advanced. It has no `result`."""
 
     @classmethod
     def of(
@@ -48,13 +56,17 @@ class Limits:
         *,
         goals_final: bool = False,
         stop_at_goal: bool = False,
+        threads: int | None = None,
     ) -> "Limits":
         """From a user's arguments, which are checked."""
         states, depth = (
             check_limit("max_states", max_states, 1),
             check_limit("max_depth", max_depth, 0),
         )
-        return cls(states, depth, deadline_in(max_seconds), goals_final, stop_at_goal)
+        threads = None if threads is None else check_limit("threads", threads, 1)
+        return cls(
+            states, depth, deadline_in(max_seconds), goals_final, stop_at_goal, threads=threads
+        )
 
     def as_options(self) -> "LimitOptions":
         """What is left of them, as a user would pass them."""
@@ -100,6 +112,28 @@ class Result:
     depth: Ints
     flags: Ints
     why_python: str | None = None
+
+
+class Window(NamedTuple):
+    """What an engine has found out about the states from `first` to the last it has dealt with."""
+
+    first: int
+    depth: Ints
+    flags: Ints
+    moves: Links
+
+    def part(self, first: int, end: int) -> "Window":
+        start, stop = first - self.first, end - self.first
+        offsets = self.moves.offsets[start : stop + 1]
+        own = slice(offsets[0], offsets[-1])
+        moves = Links(offsets - offsets[0], self.moves.targets[own], self.moves.labels[own])
+        return Window(first, self.depth[start:stop], self.flags[start:stop], moves)
+
+    def equals(self, other: "Window") -> bool:
+        def arrays(window: Window) -> list[Ints]:
+            return [window.flags, window.moves.offsets, window.moves.targets, window.moves.labels]
+
+        return all(map(np.array_equal, arrays(self), arrays(other)))
 
 
 class Engine(Protocol):

@@ -51,6 +51,7 @@ def explore(
     universe: Iterable[S] | None = None,
     compact: bool = False,
     engine: EngineChoice = "auto",
+    threads: int | None = None,
     executor: "Executor | None" = None,
     progress: bool | None = None,
 ) -> StateGraph[S]:
@@ -75,6 +76,9 @@ def explore(
     engine
         ``"python"``, ``"compiled"``, or ``"auto"``, which compiles the rules when it can and the
         space is large. The graph is the same.
+    threads
+        The most threads for compiled rules. By default, one for each core that the process may
+        use. The graph is the same.
     executor
         Evaluate slow rules on this `concurrent.futures.Executor`. The graph is the same.
     progress
@@ -101,7 +105,9 @@ def explore(
     """
     arrays = explore_arrays(
         problem,
-        Limits.of(max_states, max_depth, max_seconds, goals_final=not expand_goals),
+        Limits.of(
+            max_states, max_depth, max_seconds, goals_final=not expand_goals, threads=threads
+        ),
         self_loops=self_loops,
         universe=universe,
         compact=compact,

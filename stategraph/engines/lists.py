@@ -3,7 +3,11 @@
 from array import array
 from collections.abc import Hashable
 
+import numpy as np
+
+from stategraph.engines.engine import WINDOW, Window
 from stategraph.model.freezing import State
+from stategraph.space.links import Links
 
 Lengths = tuple[int, int, int]
 
@@ -22,6 +26,8 @@ class Lists:
         self.numbers: dict[Hashable, int] = {}
         self.depth, self.flags, self.offsets = array("i"), bytearray(), array("q", [0])
         self.targets, self.labels = array("i"), array("i")
+        self.first = self.forgotten_moves = 0
+        """The moves begin with those of the state `first`."""
 
     def number(self, state: State, key: Hashable, depth: int) -> int:
         """That of a state, which is added if it is new. It may raise `Full`."""
@@ -46,4 +52,21 @@ class Lists:
         while len(self.numbers) > size:
             self.numbers.popitem()
         del self.states[size:], self.keys[size:], self.depth[size:]
-        del self.flags[done:], self.offsets[done + 1 :], self.targets[moves:], self.labels[moves:]
+        del self.flags[done:], self.offsets[done - self.first + 1 :]
+        del self.targets[moves:], self.labels[moves:]
+
+    def window(self, first: int) -> Window:
+        """A copy of that from this state on."""
+        offsets, done = np.array(self.offsets[first - self.first :]), len(self.flags)
+        moves = [np.array(part[offsets[0] :]) for part in (self.targets, self.labels)]
+        depth, flags = np.array(self.depth[first:done]), np.array(self.flags[first:])
+        return Window(first, depth, flags, Links(offsets - offsets[0], *moves))
+
+    def forget(self) -> None:
+        """Drop the moves, if they are many."""
+        if len(self.offsets) + len(self.targets) > WINDOW:
+            self.first, self.forgotten_moves = (
+                len(self.flags),
+                self.forgotten_moves + len(self.targets),
+            )
+            del self.offsets[1:], self.targets[:], self.labels[:]

@@ -59,7 +59,7 @@ class PythonEngine(Lists):
 
     @property
     def moves(self) -> int:
-        return len(self.targets)
+        return len(self.targets) + self.forgotten_moves
 
     @property
     def level(self) -> int:
@@ -84,6 +84,8 @@ class PythonEngine(Lists):
     add_starts = add_roots
 
     def advance(self, count: int) -> None:
+        if not self.limits.keeps_moves:
+            self.forget()
         stop, depth, flags = self.done + count, self.depth, self.flags
         while (first := len(flags)) < min(stop, len(depth)) and Halt.AT_GOAL not in self.halt:
             before = self.lengths()
@@ -101,7 +103,7 @@ class PythonEngine(Lists):
                 self.cut_back(before)
                 raise
             except ModelError as error:
-                if error.__cause__:
+                if error.__cause__ and not self.first:
                     moves = Links(*map(np.array, (self.offsets, self.targets, self.labels)))
                     path = discovery(self.runner, moves, depth, moves.size, self.states.__getitem__)
                     add_path(error, path)

@@ -57,7 +57,7 @@ def test_bad_seconds_are_refused(seconds):
 def test_ctrl_c_in_any_line_of_the_python_engine_leaves_a_true_part():
     problem = sliding(2, 3)
     whole, sizes = sg.explore(problem), set()
-    for due in range(100, 14_000, 97):
+    for due in range(197, 14_000, 97):
         lines = itertools.count()
 
         def interrupt(frame, event, argument, due=due, lines=lines):

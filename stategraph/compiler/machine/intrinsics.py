@@ -24,16 +24,16 @@ def inlined(function: F) -> F:
     return numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function)  # type: ignore[no-any-return]
 
 
-def _primitive(result: numba.types.Type, emit: Emit) -> Callable[[int, int], Record]:
-    """A function of one or two words, written in LLVM's instructions."""
+def _primitive(result: numba.types.Type, emit: Emit) -> Callable[..., Record]:
+    """A function of up to three words, written in LLVM's instructions."""
 
-    def typed(typing: object, a: object, b: object = 0) -> object:
-        return result(numba.int64, numba.int64), lambda context, builder, _, words: emit(
+    def typed(typing: object, a: object, b: object, c: object) -> object:
+        return result(*[numba.int64] * 3), lambda context, builder, _, words: emit(
             builder, context.get_value_type(result), words
         )
 
     primitive = intrinsic(typed)
-    return inlined(lambda a, b=0: primitive(a, b))
+    return inlined(lambda a, b=0, c=0: primitive(a, b, c))
 
 
 def _cast(builder: ir.IRBuilder, kind: ir.Type, words: list[ir.Value]) -> ir.Value:
@@ -42,7 +42,7 @@ def _cast(builder: ir.IRBuilder, kind: ir.Type, words: list[ir.Value]) -> ir.Val
 
 def _call(builder: ir.IRBuilder, kind: ir.Type, words: list[ir.Value]) -> ir.Value:
     function = builder.inttoptr(words[0], ir.FunctionType(_WORD, [_WORD]).as_pointer())
-    return builder.call(function, words[1:])
+    return builder.call(function, words[1:2])
 
 
 def _prefetch(builder: ir.IRBuilder, _: ir.Type, words: list[ir.Value]) -> ir.Value:
@@ -51,6 +51,15 @@ def _prefetch(builder: ir.IRBuilder, _: ir.Type, words: list[ir.Value]) -> ir.Va
     pointer = builder.inttoptr(words[0], cgutils.voidptr_t)
     builder.call(function, [pointer, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
     return words[0]
+
+
+def _read(builder: ir.IRBuilder, _: ir.Type, words: list[ir.Value]) -> ir.Value:
+    return builder.load_atomic(_cast(builder, _WORD.as_pointer(), words), "acquire", 8)
+
+
+def _swap(builder: ir.IRBuilder, _: ir.Type, words: list[ir.Value]) -> ir.Value:
+    pointer = _cast(builder, _WORD.as_pointer(), words)
+    return builder.extract_value(builder.cmpxchg(pointer, *words[1:], "acq_rel", "acquire"), 1)
 
 
 def record_at(structure: type[ctypes.Structure]) -> Callable[..., Record]:
@@ -67,5 +76,10 @@ leading_zeros: Callable[..., int] = _primitive(
     numba.int64, lambda builder, _, x: builder.ctlz(x[0], cgutils.false_bit)
 )
 product_overflows: Callable[[int, int], bool] = _primitive(
-    numba.boolean, lambda builder, _, x: builder.extract_value(builder.smul_with_overflow(*x), 1)
+    numba.boolean,
+    lambda builder, _, x: builder.extract_value(builder.smul_with_overflow(*x[:2]), 1),
 )
+read_shared: Callable[..., int] = _primitive(numba.int64, _read)
+"""The word at an address that other threads write. What they wrote before it can then be read."""
+swap_shared: Callable[[int, int, int], bool] = _primitive(numba.boolean, _swap)
+"""Write the third word to an address, if that still holds the second. Return whether it did."""

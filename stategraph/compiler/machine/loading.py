@@ -30,6 +30,10 @@ _DIGEST = hashlib.sha256().digest_size
 
 LOCK = RLock()
 """LLVM is not safe for several threads at once."""
+if hasattr(os, "register_at_fork"):  # or a child could wait for a thread that it does not have
+    os.register_at_fork(
+        before=LOCK.acquire, after_in_parent=LOCK.release, after_in_child=LOCK.release
+    )
 
 
 def target(level: int) -> llvm.TargetMachine:

@@ -117,8 +117,7 @@ class Program:
     def provide(self, room: int) -> None:
         """Make room for so many rows of output. The job at hand must then begin again."""
         m, layout = self.machine, self.layout
-        require_memory(16 * room * (layout.words + 2), "holding the moves of a few states")
-        self._buffers = [np.empty((room, width), np.int64) for width in (layout.words, 2) * 2]
+        self._buffers = _buffers(room, layout.words)
         m.out, m.notes, m.spare_out, m.spare_notes = (b.ctypes.data for b in self._buffers)
         m.places, m.cells, m.words = layout.places.ctypes.data, len(layout.places), layout.words
         m.room = room
@@ -140,6 +139,12 @@ class Program:
         """Go on with the job at hand, and return why it stops."""
         address = self.address()
         return self._resume.run(address)
+
+    def index_memo(self) -> None:
+        """After this, a run only reads the memo. The machine must have no job at hand."""
+        m = self.machine
+        m.routine, m.last, m.count = op.CHILDREN, 0, 0
+        self.resume()
 
     def tune(self) -> None:
         """Translate the routines for which that is due."""
@@ -191,3 +196,37 @@ class Program:
 
     def _buffer(self, address: int) -> Ints:
         return next(buffer for buffer in self._buffers if buffer.ctypes.data == address)
+
+
+class SpareMachine:
+    """Runs a program on a further thread. The program must not change meanwhile."""
+
+    def __init__(self) -> None:
+        self.machine, self._heap = op.Machine(), np.empty(op.HEAP, np.int64)
+        self._buffers = _buffers(0, 0)
+
+    def borrow(self, program: Program) -> int:
+        """Take the program as it is, with its memo indexed, and return the machine's address."""
+        m = self.machine = op.Machine.from_buffer_copy(program.machine)
+        if self._buffers[0].shape != (m.room, m.words):
+            self._buffers = _buffers(m.room, m.words)
+        m.out, m.notes, m.spare_out, m.spare_notes = (b.ctypes.data for b in self._buffers)
+        self._registers, self._routines = program.registers[:], program.routines[:]
+        for count in op.STEPS, op.ROWS:
+            self._routines[count :: op.ROUTINE] = array("q", [0]) * len(
+                self._routines[:: op.ROUTINE]
+            )
+        m.registers, m.routines = self._registers.buffer_info()[0], self._routines.buffer_info()[0]
+        m.heap = self._heap.ctypes.data
+        return ctypes.addressof(m)
+
+    def give_back(self, program: Program) -> None:
+        """Add the work that was done here to that by which the program is tuned."""
+        for at in range(0, len(self._routines), op.ROUTINE):
+            for count in op.STEPS, op.ROWS:
+                program.routines[at + count] += self._routines[at + count]
+
+
+def _buffers(room: int, words: int) -> list[Ints]:
+    require_memory(16 * room * (words + 2), "holding the moves of a few states")
+    return [np.empty((room, width), np.int64) for width in (words, 2) * 2]

@@ -6,7 +6,7 @@ is. So either can carry on at any time, and the one must agree with all that the
 """
 
 import sys
-from time import perf_counter, process_time
+from time import perf_counter, thread_time
 from typing import TYPE_CHECKING, TypeAlias
 
 from stategraph.compiler.refusal import Fault, Rebuild, Refusal
@@ -115,9 +115,9 @@ class Choice:
         if self._is_time_to_compile():
             with interrupt_deferred():
                 return self._run_compiled(count)
-        python, work, began = self._python, _work(self._python), process_time()
+        python, work, began = self._python, _work(self._python), thread_time()
         self._step(python, min(count, 16 + python.done // 4))
-        self._in_python += (taken := process_time() - began)
+        self._in_python += (taken := thread_time() - began)
         if _work(python) > work:
             self._pace += (taken / (_work(python) - work) - self._pace) / 2
         if (python.roots, python.done) >= (self._leader.roots, self._leader.done):
@@ -159,11 +159,11 @@ class Choice:
         return True
 
     def _run_compiled(self, count: int) -> None:
-        began = process_time()
+        began = thread_time()
         try:
             if self._sample is None:
                 self._take_sample()
-                began = process_time()
+                began = thread_time()
             self._step_compiled(count)
         except Rebuild as rebuild:
             assert self._sample
@@ -176,7 +176,7 @@ class Choice:
         except KeyboardInterrupt:  # which would not wait, so the arrays may be half written
             self._drop(Refusal("it was interrupted"))
             raise
-        self._in_compiled += process_time() - began
+        self._in_compiled += thread_time() - began
         if self._forced and not self._refusal and self._time_left() < 0:
             self._refuse(self._too_slow())
 

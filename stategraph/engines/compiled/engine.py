@@ -1,7 +1,7 @@
 """The engine that runs the kernel, has the compiler add what it lacks, and checks the result."""
 
 import time
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -11,19 +11,19 @@ from stategraph.compiler.compiled import Compiled, Outgrown, Sample
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.states import CodedStates
+from stategraph.engines.compiled.lanes import Lanes
 from stategraph.engines.compiled.shared import IDLE, Run
 from stategraph.engines.compiled.store import WAYS_ON, Store, sorted_goals
-from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Result
+from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Result, Window
 from stategraph.engines.python_engine import PythonEngine, listed
 from stategraph.engines.solutions import discovery
 from stategraph.errors import ModelError
-from stategraph.limits import require_memory
+from stategraph.limits import cores, require_memory
 from stategraph.model.freezing import State
 from stategraph.model.runner import MOST_MOVES, Runner
 from stategraph.model.solution import Solution, add_path
 from stategraph.model.text import brief
 from stategraph.space.decoder import Decoder
-from stategraph.space.links import Ints, Links
 
 _SETTLED = 8
 """Machine code would be out of date at once, if so many states of a stride led to recordings."""
@@ -44,10 +44,12 @@ class CompiledEngine:
             goals_final=limits.goals_final,
             stop_at_goal=limits.stop_at_goal,
             self_loops=runner.self_loops,
+            by_layers=not limits.keeps_moves,
         )
         if test := runner.goal_test:
             self._run.goal_routine = self.compiled.routine(test, runner.goal_name, routines.test)
-        self._store = Store(self._run, self.compiled.program)
+        self._store = Store(self._run, self.compiled.program, limits.threads or cores())
+        self._lanes = Lanes(self._store)
         self._place_goals()
         self.deadline = float("inf")
         """`advance` returns early, once `time.perf_counter` has passed this."""
@@ -65,11 +67,16 @@ class CompiledEngine:
 
     @property
     def moves(self) -> int:
-        return int(self._run.moves)
+        return int(self._run.moves) + self._store.forgotten_moves
 
     @property
     def level(self) -> int:
+        if self._run.by_layers:
+            return int(self._run.level) + (self._run.layer_end == self.done < self.size)
         return int(self._store.depth[min(self.done, self.size - 1)])
+
+    def window(self) -> Window:
+        return self._store.window()
 
     @property
     def halt(self) -> Halt:
@@ -93,9 +100,30 @@ class CompiledEngine:
         if self.roots > max(self._roots_recorded, 1):  # a universe is the user's code too
             self.compiled.forget()
             self._store.program, self._roots_recorded = self.compiled.program, self.roots
-        run, program, labels = self._run, self.compiled.program, self._runner.labels
-        run.stop = self.done + count
-        while (event := self._store.advance(len(labels))) != op.DONE:
+        if self._run.by_layers and self._run.stage == IDLE and not self._suspects:
+            self._store.forget()
+        try:
+            if not self._go_to(self.done + count):
+                return
+        finally:
+            self._store.rest()
+        is_settled = len(self._suspects) < _SETTLED
+        self._check()
+        if is_settled:
+            self.compiled.program.tune()
+
+    def _go_to(self, stop: int) -> bool:
+        """Return whether that was done before the deadline."""
+        run, program = self._run, self.compiled.program
+        while run.stage != IDLE or run.done < min(stop, run.size):
+            run.stop = stop
+            self._store.prepare(len(self._runner.labels))
+            if self._lanes.step():
+                continue
+            run.stop = self._lanes.next_try(stop)
+            if (event := self._store.advance()) == op.DONE:
+                continue
+            self._lanes.wait()
             if event == op.FULL:
                 if program.machine.room > MOST_MOVES:
                     raise Refusal("its states have too many moves")
@@ -109,11 +137,8 @@ class CompiledEngine:
             except Outgrown as outgrown:
                 self._widen(outgrown)
             if time.perf_counter() > self.deadline:
-                return
-        is_settled = len(self._suspects) < _SETTLED
-        self._check()
-        if is_settled:
-            program.tune()
+                return False
+        return True
 
     def _widen(self, outgrown: Outgrown) -> None:
         require_memory(24 * self.size * (self._run.words + 1), "repacking", *WAYS_ON)
@@ -130,7 +155,8 @@ class CompiledEngine:
         program, run = self.compiled.program, self._run
         if program.machine.routine > op.ADMIT:
             return self.done + program.row()
-        expanded = np.flatnonzero(self._store.flags[run.done : run.last] & EXPANDED)
+        first = self._store.first
+        expanded = np.flatnonzero(self._store.flags[run.done - first : run.last - first] & EXPANDED)
         return self.done + int(expanded[program.row()])
 
     def _suspect(self) -> None:
@@ -146,35 +172,30 @@ class CompiledEngine:
             if number < self.done:
                 self._compare(number)
         self._suspects = [number for number in self._suspects if number >= self.done]
-        if self.done and (began := time.perf_counter()) > self._next_check:
+        if self.done > self._store.first and (began := time.perf_counter()) > self._next_check:
             self._compare(self.done - 1)
             self._next_check = began + (time.perf_counter() - began) / _SPOT_CHECKS
 
     def _compare(self, number: int) -> None:
         runner, store, unpack = self._runner, self._store, self.compiled.unpack
-        if self._run.at_goal or not store.flags[number] & EXPANDED:
+        _, _, [flags], moves = self.window().part(number, number + 1)
+        if self._run.at_goal or not flags & EXPANDED:
             return
-        state, own = unpack(store.rows[number]), slice(*store.offsets[number : number + 2])
-        key = runner.identity(state)
+        key = runner.identity(state := unpack(store.rows[number]))
         wanted = [(label, child) for label, _, child in runner.moves(state, key)]
-        children = (runner.identity(unpack(row)) for row in store.rows[store.targets[own]])
-        found = list(zip(store.labels[own].tolist(), children, strict=True))
-        if found != wanted or bool(store.flags[number] & GOAL) != runner.is_goal(state, key):
+        children = (runner.identity(unpack(row)) for row in store.rows[moves.targets])
+        found = list(zip(moves.labels.tolist(), children, strict=True))
+        if found != wanted or bool(flags & GOAL) != runner.is_goal(state, key):
             raise _disagreement(state)
 
     def compare_with(self, python: PythonEngine) -> None:
         """Refuse, unless the work of the Python engine is the beginning of this one's."""
-        store, done, moves = self._store, python.done, python.moves
-        if self.done < done or self.size < python.size:
+        if self.done < python.done or self.size < python.size:
             raise _disagreement(python.states[-1])
-        pairs: list[tuple[Sequence[int], Ints]] = [
-            (python.flags, store.flags[:done]),
-            (python.offsets, store.offsets[: done + 1]),
-            (python.targets, store.targets[:moves]),
-            (python.labels, store.labels[:moves]),
-        ]
-        last = self._runner.identity(self.compiled.unpack(store.rows[python.size - 1]))
-        if last != python.keys[-1] or not all(np.array_equal(*pair) for pair in pairs):
+        remembered = min(max(self._store.first, python.first), python.done), python.done
+        last = self._runner.identity(self.compiled.unpack(self._store.rows[python.size - 1]))
+        is_same = self.window().part(*remembered).equals(python.window(remembered[0]))
+        if last != python.keys[-1] or not is_same:
             raise _disagreement(python.states[-1])
 
     def try_in_python(self) -> None:
@@ -187,16 +208,17 @@ class CompiledEngine:
             state = unpack(store.rows[number])
             try:
                 is_goal = runner.is_goal(state, key := runner.identity(state))
-                if store.depth[number] < run.deepest and not (is_goal and run.goals_final):
+                is_shallow = store.depth[number - store.first] < run.deepest
+                if is_shallow and not (is_goal and run.goals_final):
                     runner.moves(state, key)
             except ModelError as error:
-                if error.__cause__:
+                if error.__cause__ and not store.first:
                     add_path(error, self._path_to(number))
                 raise
 
     def _path_to(self, number: int) -> Solution:
         store, unpack = self._store, self.compiled.unpack
-        moves = Links(store.offsets[: self.done + 1], store.targets[: self.moves], store.labels)
+        moves = self.window().moves
         return discovery(self._runner, moves, store.depth, number, lambda n: unpack(store.rows[n]))
 
     def result(self) -> Result:

@@ -14,17 +14,18 @@ from stategraph.compiler.machine.intrinsics import (
     ints_at,
     prefetch,
     record_at,
+    swap_shared,
     words_at,
 )
-from stategraph.engines.compiled import shared
+from stategraph.engines.compiled import lanes_kernel, shared
 from stategraph.engines.compiled.table import (
     ID,
     begin,
+    copy_row,
     equal,
     find,
     home,
     is_among,
-    move_entries,
     row_at,
     tag_of,
 )
@@ -37,32 +38,33 @@ _AHEAD = 12  # children
 
 
 @inlined
-def _fill_table(run: Record) -> None:
-    """Move the entries of a smaller table, and enter the states that it lacked."""
-    table, slots = words_at(run.table), run.slots
-    move_entries(run.old_table, run.old_slots, run.table, slots)
-    for state in range(run.indexed, run.size):
-        row = row_at(run.rows, state, run.words)
-        tag = tag_of(row, run.first_compared, run.words)
-        slot = find(table, slots, run.rows, tag, row, run.first_compared, run.words)
-        table[slot] = tag << 32 | state + 1
-    run.old_slots, run.indexed = 0, run.size
+def _index(run: Record) -> None:
+    """Enter a part of the old table, or else of the rows. Other threads may enter other parts."""
+    table, slots, first, words = run.table, run.slots, run.first_compared, run.words
+    for at in range(run.done, run.stop):
+        if run.old_table:
+            entry = words_at(run.old_table)[at]
+        else:
+            entry = tag_of(row_at(run.rows, at, words), first, words) << 32 | at + 1
+        slot = home(slots, entry >> 32 & ID)
+        while entry and (words_at(table)[slot] or not swap_shared(table + 8 * slot, 0, entry)):
+            slot = slot + 1 & slots - 1
 
 
 @inlined
 def _add_root(run: Record, row: Pointer) -> None:
     table, words = words_at(run.table), run.words
     tag = tag_of(row, run.first_compared, words)
-    slot = find(table, run.slots, run.rows, tag, row, run.first_compared, words)
-    if table[slot]:
+    slot, known = find(run.table, run.slots, run.rows, tag, row, run.first_compared, words)
+    if known >= 0:
         return
     if run.size == run.most:
         run.full = 1
         return
-    for word in range(words):
-        row_at(run.rows, run.size, words)[word] = row[word]
-    ints_at(run.depth)[run.size] = 0
-    run.size = run.indexed = run.size + 1
+    copy_row(row, row_at(run.rows, run.size, words), words)
+    if not run.by_layers:
+        ints_at(run.depth)[run.size] = 0
+    run.size = run.layer_end = run.size + 1
     table[slot] = tag << 32 | run.size
 
 
@@ -72,6 +74,8 @@ def _choose_parents(run: Record, m: Record) -> None:
     flags, depth, words = bytes_at(run.flags), ints_at(run.depth), run.words
     for state in range(run.done, run.last):
         row = row_at(run.rows, state, words)
+        if run.by_layers:
+            depth[state] = run.level
         flags[state] = (
             GOAL if is_among(row, run.goal_rows, run.goal_count, run.first_compared, words) else 0
         )
@@ -84,8 +88,7 @@ def _choose_parents(run: Record, m: Record) -> None:
             break
         if depth[state] < run.deepest and not (flags[state] and run.goals_final):
             flags[state] |= EXPANDED
-            for word in range(words):
-                row_at(run.parents, count, words)[word] = row_at(run.rows, state, words)[word]
+            copy_row(row_at(run.rows, state, words), row_at(run.parents, count, words), words)
             count += 1
     begin(m, op.CHILDREN, run.parents, count)
 
@@ -113,18 +116,18 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
                 prefetch(rows + 8 * (((entry & ID) - 1) * words + first))
             row, tag = row_at(out, child, words), tags[child]
             if tag != _LOOP:
-                slot = find(table, slots, rows, tag, row, first, words)
-                if not table[slot]:
+                slot, target = find(address, slots, rows, tag, row, first, words)
+                if target < 0:
                     if size == most:  # a state is turned away, so the rest of the batch is void
                         flags[state] &= GOAL
                         run.full, run.deepest, run.last = 1, 0, state + 1
                         break
-                    for word in range(words):
-                        row_at(rows, size, words)[word] = row[word]
-                    depth[size] = depth[state] + 1
-                    size += 1
+                    copy_row(row, row_at(rows, size, words), words)
+                    if not run.by_layers:
+                        depth[size] = depth[state] + 1
+                    target, size = size, size + 1
                     table[slot] = tag << 32 | size
-                targets[moves] = (table[slot] & ID) - 1
+                targets[moves] = target
                 if wide:
                     ints_at(labels)[moves] = notes[2 * child + 1]
                 else:
@@ -137,21 +140,28 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
             break
     if run.stop_at_goal and flags[run.last - 1] & GOAL:
         run.at_goal, run.deepest, run.goal_routine, run.goal_count = 1, 0, 0, 0
-    run.size, run.indexed, run.moves, run.done = size, size, moves, run.last
+    run.size, run.moves, run.done = size, moves, run.last
 
 
-def kernel(address: int) -> int:
-    """Add the `Run`'s roots, or else deal with the states up to its `stop`. Return why it stops."""
-    run = run_at(address)
+@inlined
+def _has_room(run: Record, m: Record) -> bool:
+    """A lane has none for the goal at which the run ends."""
+    if run.moves + m.count > run.room_for_moves:
+        return False
+    if run.first_claim:
+        return not (run.stop_at_goal and bytes_at(run.flags)[run.last - 1] & GOAL)
+    return run.size + m.count <= run.room_for_states  # type: ignore[no-any-return]
+
+
+@inlined
+def _search(run: Record) -> int:
     m = machine_at(run.machine)
-    _fill_table(run)
-    if run.root_count:
-        for root in range(run.root_count):
-            _add_root(run, row_at(run.roots, root, run.words))
-        return op.DONE
     while run.stage != shared.IDLE or run.done < min(run.size, run.stop):
         if run.stage == shared.IDLE:
-            run.last = min(run.size, run.stop, run.done + shared.BATCH)
+            if run.done == run.layer_end:
+                run.level, run.layer_end = run.level + 1, run.size
+            known = run.layer_end if run.by_layers else run.size
+            run.last = min(known, run.stop, run.done + shared.BATCH)
             tested = run.last - run.done if run.goal_routine else 0
             begin(m, run.goal_routine or op.ADMIT + 1, run.rows + 8 * run.done * run.words, tested)
         elif run.stage != shared.ENTERING:
@@ -160,11 +170,36 @@ def kernel(address: int) -> int:
                 return event
             if run.stage == shared.TESTING:
                 _choose_parents(run, m)
-        elif run.size + m.count > run.room_for_states or run.moves + m.count > run.room_for_moves:
+        elif not _has_room(run, m):
             return shared.NEEDS_ROOM
+        elif run.first_claim and run.words == 1:
+            lanes_kernel.collect(run, m, 0, 1)
+        elif run.first_claim:
+            lanes_kernel.collect(run, m, run.first_compared, run.words)
         elif run.words == 1:
             _enter(run, m, 0, 1)
         else:
             _enter(run, m, run.first_compared, run.words)
         run.stage = run.stage + 1 & 3
+    return op.DONE
+
+
+def kernel(address: int) -> int:
+    """Do the task of the `Run` at this address. Return why it stops."""
+    run = run_at(address)
+    if run.task == shared.SEARCH:
+        return _search(run)
+    if run.task == shared.ADD_ROOTS:
+        for root in range(run.root_count):
+            _add_root(run, row_at(run.roots, root, run.words))
+    elif run.task == shared.INDEX:
+        _index(run)
+    elif run.task == shared.LOOK_UP and run.words == 1:
+        lanes_kernel.look_up(run, 0, 1)
+    elif run.task == shared.LOOK_UP:
+        lanes_kernel.look_up(run, run.first_compared, run.words)
+    elif run.task == shared.RANK:
+        lanes_kernel.rank(run)
+    else:
+        lanes_kernel.settle(run)
     return op.DONE

@@ -37,7 +37,7 @@ def _node(job: Record, number: int) -> Record:
 
 @inlined
 def _slot(job: Record, row: Record, tag: int) -> int:
-    return find(words_at(job.table), job.slots, job.rows, tag, row, job.first_compared, job.words)
+    return find(job.table, job.slots, job.rows, tag, row, job.first_compared, job.words)[0]
 
 
 @inlined

@@ -1,13 +1,17 @@
 """The arrays that the kernel fills, and their growth."""
 
 import ctypes
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from stategraph.compiler.compiled import Compiled
 from stategraph.compiler.machine import loading
 from stategraph.compiler.machine.program import Program
+from stategraph.engines.compiled import shared
 from stategraph.engines.compiled.shared import BATCH, IDLE, KERNEL, NEEDS_ROOM, Run
+from stategraph.engines.engine import WINDOW, Window
 from stategraph.errors import LIMITS, LimitError
 from stategraph.limits import require_memory
 from stategraph.space.links import MOST_STATES, Ints, Links
@@ -16,16 +20,24 @@ WAYS_ON = "pass ", LIMITS, " for a part of the space"
 
 _GROWTH = 1.25
 _LOAD = 0.7
+_WORTH_A_THREAD = 1 << 19  # slots to move
 
 
 class Store:
-    """Views of its arrays must not outlive the next growth."""
+    """Views of its arrays must not outlive the next growth.
 
-    def __init__(self, run: Run, program: Program) -> None:
+    All but the rows begin at the state `first`. The kernel is given the addresses at which they
+    would begin if nothing had been forgotten.
+    """
+
+    def __init__(self, run: Run, program: Program, threads: int) -> None:
         self.run, self.program, self._kernel = run, program, loading.kernel(*KERNEL)
         self.depth, self.flags = np.zeros(1, np.int32), np.zeros(1, np.uint8)
         self.offsets, self.targets = np.zeros(1, np.int64), np.zeros(1, np.int32)
         self.labels: Ints = np.zeros(1, np.uint8)
+        self.first = self.forgotten_moves = 0
+        self.threads = threads
+        self._pool: ThreadPoolExecutor | None = None
         self._tags = np.zeros(0, np.int64)
         self.set_rows(np.zeros((0, program.layout.words), np.int64))
 
@@ -34,28 +46,53 @@ class Store:
         """The known states."""
         return self._words[: self.run.size * self.run.words].reshape(-1, self.run.words)
 
+    @property
+    def is_full(self) -> bool:
+        """Whether the table must grow before more states come."""
+        return bool(self.run.size >= _LOAD * len(self._table))
+
     def set_rows(self, rows: Ints) -> None:
         """Take the states in the program's new layout, and begin the batch again."""
         run, layout = self.run, self.program.layout
-        self._words, self._table = rows.flatten(), np.zeros(table_size(len(rows)), np.int64)
+        self._words, self._table = rows.flatten(), np.zeros(0, np.int64)
         self._parents = np.zeros(BATCH * layout.words, np.int64)
         run.words, run.first_compared = layout.words, layout.first_compared
-        run.stage, run.indexed, run.parents = IDLE, 0, self._parents.ctypes.data
+        run.stage, run.parents = IDLE, self._parents.ctypes.data
         self._make_room(1)
 
-    def advance(self, labels: int) -> int:
-        """Run the kernel, with room for so many labels. Return why the machine has stopped."""
+    def prepare(self, labels: int) -> None:
+        """Make ready to run the program as it is now, up to the `stop`, with so many labels."""
         run, m = self.run, self.program.machine
         if labels > 256 and not run.wide_labels:
             self.labels, run.wide_labels = self.labels.astype(np.int32), True
-            run.labels = self.labels.ctypes.data
         if len(self._tags) < m.room:
             self._tags = np.zeros(m.room, np.int64)
             run.tags = self._tags.ctypes.data
         run.machine = self.program.address()
-        while (event := self._kernel.run(ctypes.addressof(run))) == NEEDS_ROOM:
-            self._make_room(m.count)
+        self.reserve(run.size, run.moves)
+
+    def advance(self) -> int:
+        """Run the kernel. Return why the machine has stopped."""
+        while (event := self.do(shared.SEARCH, self.run)) == NEEDS_ROOM:
+            self._make_room(self.program.machine.count)
         return event
+
+    def do(self, task: int, run: Run) -> int:
+        run.task = task
+        return self._kernel.run(ctypes.addressof(run))
+
+    def do_at_once(self, task: int, runs: Sequence[Run]) -> None:
+        """Each on a thread. The threads last until `rest`, which must follow in any case."""
+        self._pool = self._pool or ThreadPoolExecutor(self.threads, "stategraph")
+        others = [self._pool.submit(self.do, task, run) for run in runs[1:]]
+        self.do(task, runs[0])
+        for future in others:
+            future.result()
+
+    def rest(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+            self._pool = None
 
     def add_roots(self, rows: Ints) -> None:
         """Add states at depth 0, but for those that are known or would be too many."""
@@ -63,30 +100,60 @@ class Store:
         if run.size + len(rows) > run.room_for_states:
             self._make_room(len(rows))
         run.roots, run.root_count = rows.ctypes.data, len(rows)
-        self._kernel.run(ctypes.addressof(run))
-        run.root_count = 0
+        self.do(shared.ADD_ROOTS, run)
 
     def _make_room(self, more: int) -> None:
         """Grow what could not hold so many more moves, asking first whether there is memory."""
         run = self.run
         states = run.size + more + 1
         if states > MOST_STATES:
-            raise LimitError(f"a graph holds fewer than {MOST_STATES:,} states; ", *WAYS_ON)
-        per_state = [(self._words, run.words), (self.depth, 1), (self.flags, 1), (self.offsets, 1)]
-        room = grown(per_state, states) - 1
-        run.room_for_moves = grown([(self.targets, 1), (self.labels, 1)], run.moves + more)
-        run.rows = self._words.ctypes.data
-        for name in ("depth", "flags", "offsets", "targets", "labels"):
-            setattr(run, name, getattr(self, name).ctypes.data)
+            raise LimitError(f"one process holds fewer than {MOST_STATES:,} states; ", *WAYS_ON)
+        self.reserve(states, run.moves + more)
         if states > _LOAD * len(self._table):
-            require_memory(8 * table_size(states), "exploring further", *WAYS_ON)
-            old, self._table = self._table, np.zeros(table_size(states), np.int64)
-            run.old_table, run.old_slots = old.ctypes.data, len(old)
-        run.table, run.slots = self._table.ctypes.data, len(self._table)
+            self._make_table(table_size(states))
+            self.reserve(states, run.moves + more)
+
+    def reserve(self, states: int, moves: int) -> None:
+        """Let all but the table hold so many, and tell the kernel where everything is."""
+        run = self.run
+        described: list[tuple[Ints, int]] = [(self.depth, 1), (self.flags, 1), (self.offsets, 1)]
+        room = grown([(self._words, run.words), *described * (not run.by_layers)], states + 1) - 1
+        if run.by_layers:
+            grown(described, run.stop - self.first + 1)
         run.room_for_states = min(room, int(_LOAD * len(self._table)))
-        stage, stop, run.stage, run.stop = run.stage, run.stop, IDLE, 0
-        self._kernel.run(ctypes.addressof(run))  # which only fills the table
-        run.stage, run.stop = stage, stop
+        run.room_for_moves = grown([(self.targets, 1), (self.labels, 1)], moves)
+        run.rows, run.targets = self._words.ctypes.data, self.targets.ctypes.data
+        run.labels = self.labels.ctypes.data
+        for name in ("depth", "flags", "offsets"):
+            array = getattr(self, name)
+            setattr(run, name, array.ctypes.data - self.first * array.itemsize)
+
+    def _make_table(self, slots: int) -> None:
+        run, old = self.run, self._table
+        require_memory(8 * slots, "exploring further", *WAYS_ON)
+        self._table, work = np.zeros(slots, np.int64), len(old) or run.size
+        run.table, run.slots = self._table.ctypes.data, slots
+        count = min(self.threads, 1 + work // _WORTH_A_THREAD)
+        parts = [Run.from_buffer_copy(run) for _ in range(count)]
+        for number, part in enumerate(parts):
+            part.old_table = old.ctypes.data if len(old) else 0
+            part.done, part.stop = work * number // count, work * (number + 1) // count
+        try:
+            self.do_at_once(shared.INDEX, parts)
+        finally:
+            self.rest()
+
+    def window(self) -> Window:
+        count, moves = self.run.done - self.first, self.run.moves
+        links = Links(self.offsets[: count + 1], self.targets[:moves], self.labels[:moves])
+        return Window(self.first, self.depth[:count], self.flags[:count], links)
+
+    def forget(self) -> None:
+        """Drop the window, if it is large. That must be between two batches."""
+        run = self.run
+        if run.done - self.first + run.moves > WINDOW:
+            self.first, self.forgotten_moves = run.done, self.forgotten_moves + run.moves
+            run.moves = 0
 
     def finish(self) -> tuple[Ints, Links, Ints, Ints]:
         """The rows, moves, depths and flags, cut to size. The store is then spent."""
@@ -115,8 +182,17 @@ def grown(arrays: list[tuple[Ints, int]], items: int) -> int:
     more = sum((held * width - len(array)) * array.itemsize for array, width in arrays)
     require_memory(more, "exploring further", *WAYS_ON)
     for array, width in arrays:
-        array.resize(held * width, refcheck=False)  # a large block is remapped, not copied
+        _resize(array, held * width)
     return held
+
+
+def _resize(array: Ints, length: int) -> None:
+    """What is added has no set values, and takes no memory until it is written."""
+    array.flags.writeable = False  # or numpy would fill it with zeros
+    try:
+        array.resize(length, refcheck=False)  # a large block is remapped, not copied
+    finally:
+        array.flags.writeable = True
 
 
 def table_size(states: int) -> int:

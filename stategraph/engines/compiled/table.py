@@ -40,17 +40,25 @@ def equal(row: Pointer, other: Pointer, first: int, words: int) -> bool:
 
 
 @inlined
+def copy_row(row: Pointer, to: Pointer, words: int) -> None:
+    for word in range(words):
+        to[word] = row[word]
+
+
+@inlined
 def find(
-    table: Pointer, slots: int, rows: int, tag: int, row: Pointer, first: int, words: int
-) -> int:
-    """The slot that holds a state, or the empty one where it belongs."""
+    table: int, slots: int, rows: int, tag: int, row: Pointer, first: int, words: int
+) -> tuple[int, int]:
+    """The slot that holds a state, and its number; or the empty one where it belongs, and -1."""
     slot = home(slots, tag)
-    while table[slot]:
-        known = row_at(rows, (table[slot] & ID) - 1, words)
-        if table[slot] >> 32 & ID == tag and equal(known, row, first, words):
+    entry = words_at(table)[slot]
+    while entry:
+        known = row_at(rows, (entry & ID) - 1, words)
+        if entry >> 32 & ID == tag and equal(known, row, first, words):
             break
         slot = slot + 1 & slots - 1
-    return slot
+        entry = words_at(table)[slot]
+    return slot, (entry & ID) - 1
 
 
 @inlined

@@ -1,0 +1,181 @@
+"""The kernel's tasks for one lane; see `lanes`.
+
+A lane's children are stored after the known states, from its `own_claim` on, and their places there
+are their claims. For each, `claims` has a known state, an earlier claim, or else the claim itself.
+"""
+
+from stategraph.compiler.machine.intrinsics import (
+    Pointer,
+    Record,
+    bytes_at,
+    inlined,
+    ints_at,
+    leading_zeros,
+    prefetch,
+    read_shared,
+    swap_shared,
+    words_at,
+)
+from stategraph.engines.compiled.shared import PILES
+from stategraph.engines.compiled.table import ID, copy_row, equal, home, row_at, tag_of
+from stategraph.engines.engine import EXPANDED
+
+_AHEAD = 16
+
+
+@inlined
+def collect(run: Record, m: Record, first: int, words: int) -> None:
+    """Append the batch's moves, and note each child's tag above its claim."""
+    notes, flags, pairs = words_at(m.notes), bytes_at(run.flags), words_at(run.pairs)
+    out, count, rows, own, moves = m.out, m.count, run.rows, run.own_claim, run.moves
+    labels, wide, self_loops = run.labels, run.wide_labels, run.self_loops
+    child = parent = 0
+    for state in range(run.done, run.last):
+        while flags[state] & EXPANDED and child < count and notes[2 * child] == parent:
+            row = row_at(out, child, words)
+            if self_loops or not equal(row, row_at(rows, state, words), first, words):
+                copy_row(row, row_at(rows, own + moves, words), words)
+                pairs[moves] = tag_of(row, first, words) << 32 | own + moves
+                if wide:
+                    ints_at(labels)[moves] = notes[2 * child + 1]
+                else:
+                    bytes_at(labels)[moves] = notes[2 * child + 1]
+                moves += 1
+            child += 1
+        parent += flags[state] // EXPANDED
+        words_at(run.offsets)[state + 1] = moves
+    run.moves, run.done = moves, run.last
+
+
+@inlined
+def _pile(run: Record, count: int, shift: int) -> Pointer:
+    """The first pairs, in the order of their bits from `shift` on."""
+    pairs, piled, ends = words_at(run.pairs), words_at(run.piled), words_at(run.piles)
+    for pile in range(PILES):
+        ends[pile] = 0
+    for at in range(count):
+        ends[pairs[at] >> shift & PILES - 1] += 1
+    start = 0
+    for pile in range(PILES):
+        ends[pile], start = start, start + ends[pile]
+    for at in range(count):
+        pair = pairs[at]
+        pile = pair >> shift & PILES - 1
+        piled[ends[pile]] = pair
+        ends[pile] += 1
+    return piled
+
+
+@inlined
+def _claim(run: Record, slot: int, tag: int, own: int, first: int, words: int) -> None:
+    """Look a child up from this slot on. Enter it, unless a state or an earlier claim is it."""
+    claims, row = ints_at(run.claims - 4 * run.first_claim), row_at(run.rows, own, words)
+    claims[own] = own
+    while True:
+        entry = read_shared(run.table + 8 * slot)
+        rival = (entry & ID) - 1
+        if entry and not (
+            entry >> 32 & ID == tag and equal(row_at(run.rows, rival, words), row, first, words)
+        ):
+            slot = slot + 1 & run.slots - 1
+        elif entry and rival < own:
+            claims[own] = rival
+            return
+        elif swap_shared(run.table + 8 * slot, entry, tag << 32 | own + 1):
+            if entry:
+                claims[rival] = own
+            else:
+                words_at(run.taken)[run.taken_count] = slot
+                run.taken_count += 1
+            return
+
+
+@inlined
+def look_up(run: Record, first: int, words: int) -> None:
+    """First go through the table for states with the children's tags, then through those states."""
+    table, slots, rows, first_claim = words_at(run.table), run.slots, run.rows, run.first_claim
+    claims, pairs, count = ints_at(run.claims - 4 * first_claim), words_at(run.pairs), run.moves
+    piled, alike = _pile(run, count, leading_zeros(PILES - 1)), 0
+    for at in range(count):
+        if at + _AHEAD < count:
+            prefetch(run.table + 8 * home(slots, piled[at + _AHEAD] >> 32 & ID))
+        tag, own = piled[at] >> 32 & ID, piled[at] & ID
+        slot = home(slots, tag)
+        entry = table[slot]
+        while entry and entry >> 32 & ID != tag:
+            slot = slot + 1 & slots - 1
+            entry = table[slot]
+        if 0 < entry & ID <= first_claim:
+            pairs[alike] = (entry & ID) - 1 << 32 | own
+            alike += 1
+        else:
+            _claim(run, slot, tag, own, first, words)
+    _pile(run, alike, 32 + max(leading_zeros(PILES - 1) - leading_zeros(first_claim), 0))
+    for at in range(alike):
+        if at + _AHEAD < alike:
+            later = piled[at + _AHEAD]
+            prefetch(rows + 8 * ((later >> 32) * words + first))
+            prefetch(rows + 8 * ((later & ID) * words + first))
+        state, own = piled[at] >> 32, piled[at] & ID
+        row = row_at(rows, own, words)
+        if equal(row_at(rows, state, words), row, first, words):
+            claims[own] = state
+        else:
+            tag = tag_of(row, first, words)
+            _claim(run, home(slots, tag), tag, own, first, words)
+
+
+@inlined
+def rank(run: Record) -> None:
+    """Count the claims that stand, and put in place of each its inverted rank among them."""
+    claims, count = ints_at(run.claims - 4 * run.first_claim), 0
+    for own in range(run.own_claim, run.own_claim + run.moves):
+        stands = claims[own] == own
+        claims[own] = ~count if stands else claims[own]
+        count += stands
+    run.new_count = count
+
+
+@inlined
+def _number(run: Record, claim: int) -> int:
+    claims = ints_at(run.claims - 4 * run.first_claim)
+    while claim >= run.first_claim and claims[claim] >= 0:
+        claim = claims[claim]
+    if claim < run.first_claim:
+        return claim
+    lane = (claim - run.first_claim) // run.room_for_moves
+    return words_at(run.first_numbers)[lane] + ~claims[claim]  # type: ignore[no-any-return]
+
+
+@inlined
+def settle(run: Record) -> None:
+    """Put the lane's states and moves where they belong, under their numbers."""
+    table, taken, words = words_at(run.table), words_at(run.taken), run.words
+    for at in range(run.taken_count):
+        if at + _AHEAD < run.taken_count:
+            prefetch(run.table + 8 * taken[at + _AHEAD])
+            prefetch(run.claims + 4 * ((table[taken[at + _AHEAD // 2]] & ID) - 1 - run.first_claim))
+        entry = table[taken[at]]
+        table[taken[at]] = entry & ~ID | _number(run, (entry & ID) - 1) + 1
+    own, first_claim, next_move = run.own_claim, run.first_claim, run.next_move
+    claims, targets = ints_at(run.claims + 4 * (own - first_claim)), ints_at(run.targets)
+    offsets, depth, move, new = words_at(run.offsets), ints_at(run.depth), 0, run.next_state
+    for state in range(run.own_state, run.done):
+        while move < offsets[state + 1]:
+            target = claims[move]
+            if target < 0:
+                target, new = new, new + 1
+                copy_row(
+                    row_at(run.rows, own + move, words), row_at(run.rows, target, words), words
+                )
+                if not run.by_layers:
+                    depth[target] = depth[state] + 1
+            elif target >= first_claim:
+                target = _number(run, target)
+            targets[next_move + move] = target
+            move += 1
+        offsets[state + 1] += next_move
+    width = 4 if run.wide_labels else 1
+    labels, all_labels = bytes_at(run.labels), bytes_at(run.all_labels + width * next_move)
+    for byte in range(width * run.moves):
+        all_labels[byte] = labels[byte]
