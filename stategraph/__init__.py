@@ -25,7 +25,15 @@ from stategraph.analysis import (
     reachable,
     unreachable,
 )
-from stategraph.engines import PatternDatabase, count_states, explore, interrupted, pattern_database
+from stategraph.engines import (
+    Census,
+    PatternDatabase,
+    census,
+    count_states,
+    explore,
+    interrupted,
+    pattern_database,
+)
 from stategraph.errors import (
     FormatError,
     LimitError,
@@ -62,6 +70,7 @@ __all__ = [
     "AnyOf",
     "Attractor",
     "Board",
+    "Census",
     "Diagram",
     "Explanation",
     "FormatError",
@@ -90,6 +99,7 @@ __all__ = [
     "attractors",
     "bfs",
     "bottlenecks",
+    "census",
     "check_heuristic",
     "components",
     "count_states",

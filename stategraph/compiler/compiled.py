@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,7 +28,8 @@ from stategraph.compiler.row import Row
 from stategraph.compiler.semantics.interpreter import Interpreter
 from stategraph.model.equality import forget_classes
 from stategraph.model.freezing import State, freeze, is_plain
-from stategraph.model.runner import Runner
+from stategraph.model.runner import Child, Runner
+from stategraph.model.text import brief
 from stategraph.space.links import Ints
 
 _MEASURED = 48  # states of the sample that are packed, for the ranges of their cells
@@ -54,23 +56,47 @@ class Sample:
         self.keys += rebuild.keys
 
 
+class Packing(NamedTuple):
+    """All that says what a row means. It can be pickled."""
+
+    form: Form
+    key_form: Form | None
+    exact: bool
+    codes: Codes
+    layout: Layout
+    goals: Ints
+
+
 class Compiled:
     """Any method may raise a `Refusal`; or a `Rebuild`, which the sample must learn of before a
     new one of these is made."""
 
-    def __init__(self, runner: Runner, sample: Sample) -> None:
-        self._runner, self.codes = runner, sample.codes
+    def __init__(self, runner: Runner, source: Sample | Packing) -> None:
+        self._runner, self.codes = runner, source.codes
         self._evaluator = Evaluator(self.codes)
         forget_classes()  # one may have been given a method since it was last read
-        self._guess(sample)
-        self._row = Row(self.form, self.key_form, runner.label_of)
+        self.form: Form
+        self.key_form: Form | None
+        self.exact: bool
+        """Whether two states are equal just if their cells are."""
         self.goals: Ints
         """The cells of each goal state that fits. Those that are not compared are 0."""
-        self.program = Program(self._layout(sample))
+        if isinstance(source, Packing):
+            self.form, self.key_form, self.exact, _, layout, self.goals = source
+        else:
+            self._guess(source)
+            layout = self._layout(source)
+        self.has_sets = any(type(part) is Bits for part in self.form.walk())
+        self._row, self.program = Row(self.form, self.key_form, runner.label_of), Program(layout)
         self._functions: dict[tuple[routines.Function, Callable[..., None]], tuple[int, str]] = {}
         self.time_by_place: Counter[tuple[Place, str]] = Counter()
         """The time spent learning, by the line and the function that asked for it."""
         self.forget()
+
+    @property
+    def packing(self) -> Packing:
+        layout = self.program.layout
+        return Packing(self.form, self.key_form, self.exact, self.codes, layout, self.goals)
 
     def forget(self) -> None:
         """Begin a new `program` in the same layout, as what the rules read may have changed."""
@@ -112,12 +138,10 @@ class Compiled:
         if type(self.form) is Leaf and self.form.kind is object:
             raise Refusal("its states differ in type", "Give all states one type, the start too")
         self.exact = guesser.exact and not codes.ambiguous
-        """Whether two states are equal just if their cells are."""
-        self.key_form: Form | None = None
+        self.key_form = None
         if keyed or not self.exact:
             of_keys.has_counters = guesser.has_counters
             self.key_form = of_keys.form("key" if keyed else "state", sample.keys)
-        self.has_sets = any(type(part) is Bits for part in self.form.walk())
         members = guesser.members | of_keys.members
         codes.set_words = max(codes.set_words, 1 + len(members) * 5 // 4 // op.SET_BITS)
 
@@ -227,6 +251,19 @@ class Compiled:
         """The moves from these states that `forbid` allows, in order. It may raise `Outgrown`."""
         return self.program.run(op.CHILDREN, rows, self.learn)
 
+    def check_moves(self, state: State) -> list[Child]:
+        """Return the real rules' moves from a state, and refuse unless the program agrees."""
+        runner = self._runner
+        real, output = (
+            runner.moves(state, key := runner.identity(state)),
+            self.children(self.pack([state])),
+        )
+        keys = map(runner.identity, map(self.unpack, output.rows))
+        found = zip(output.words.tolist(), keys, strict=True)
+        if [m for m in found if runner.self_loops or m[1] != key] != [m[::2] for m in real]:
+            raise disagreement(state)
+        return real
+
     def values(self, function: routines.Function, what: str, rows: Ints) -> list[object]:
         """What a function, such as a heuristic, gives for each of these states."""
         output = self.program.run(self.routine(function, what, routines.evaluate), rows, self.learn)
@@ -271,6 +308,13 @@ class Compiled:
         program.machine.pc = program.top
         program.routines[op.ROUTINE * routine + op.ADDRESS] = program.top
         return self._beginnings.pop(routine)._replace(address=program.top), Place()
+
+
+def disagreement(state: State) -> Refusal:
+    return Refusal(
+        f"the compiled rules and the real ones differ at or before the state {brief(state)}",
+        "Let the rules depend on the state alone",
+    )
 
 
 def _ranges(rows: list[list[int]]) -> Ints:

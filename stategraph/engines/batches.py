@@ -1,27 +1,20 @@
 """A batch of states for a worker, its answer, and how both travel between processes.
 
-Nothing is pickled until an executor pickles a batch, so threads share the user's own objects. Then
-cloudpickle takes over, which carries lambdas and a script's classes by value. Such a class must
-come back as itself, not as a copy, so both sides number the classes and functions that have
-crossed, and from then on send only the numbers.
+Nothing is pickled until an executor pickles a batch, so threads share the user's own objects. See
+`shipping` for what happens then.
 """
 
 import gc
-import io
 import os
-import pickle
 import time
-import traceback
 import uuid
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import compress
-from types import FunctionType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import cloudpickle
-
+from stategraph.engines.shipping import Failure, dump, load, load_model
 from stategraph.errors import ModelError, StateGraphError
 from stategraph.model.any_of import Goals, any_of
 from stategraph.model.definition import Definition
@@ -31,21 +24,12 @@ from stategraph.model.rules import Label
 from stategraph.model.runner import Child, Runner
 
 
-class WorkerTraceback(Exception):
-    """The cause of an error that only a worker met, as text."""
-
-
 class Outcome(NamedTuple):
     children: list[Child]
     """All the candidates, since the checks on the model look at self-loops too."""
     allowed: list[bool]
     labels: int
     """How many of the answer's labels had been met when this state was done."""
-
-
-class Failure(NamedTuple):
-    message: str
-    traceback: str
 
 
 @dataclass
@@ -79,7 +63,7 @@ class _Job(NamedTuple):
                 children = runner.candidates(state, key)
                 allowed = [not runner.forbidden(child) for _, child, _ in children]
             except StateGraphError as error:
-                answer.outcomes[number] = Failure(str(error), traceback.format_exc())
+                answer.outcomes[number] = Failure.of(error)
                 if ends_at_failure:
                     break
                 continue
@@ -101,7 +85,7 @@ class Shipment:
 
     @cached_property
     def pickled(self) -> tuple[bytes, list[object]]:
-        data, shared = _dump(self.rules, [])
+        data, shared = dump(self.rules, [])
         self.size = len(data)
         return data, shared
 
@@ -126,7 +110,7 @@ class Batch:
 
     @cached_property
     def _pickled(self) -> tuple[bytes, list[object]]:
-        return _dump((self.states, bool(self.numbers)), self.shipment.pickled[1])
+        return dump((self.states, bool(self.numbers)), self.shipment.pickled[1])
 
     def __reduce__(self) -> tuple[object, ...]:
         try:
@@ -142,7 +126,7 @@ class Batch:
 
     def open(self, answer: Answer | bytes) -> Answer:
         """What a call gave, here or in another process."""
-        return answer if isinstance(answer, Answer) else _load(answer, self._pickled[1])[0]
+        return answer if isinstance(answer, Answer) else load(answer, self._pickled[1])[0]
 
 
 @dataclass(repr=False)
@@ -157,62 +141,6 @@ class _Shipped:
     def __call__(self) -> bytes:
         if os.getpid() != self.sender:
             gc.enable()  # a worker that was forked during the run inherits a paused collector
-        rules, shared = _unpickled_model(self.run, self.model)
-        work, shared = _load(self.work, shared)
-        return _dump(rules.evaluate(*work), shared)[0]
-
-
-@lru_cache(maxsize=1)
-def _unpickled_model(run: str, data: bytes) -> tuple[_Job, list[Any]]:
-    """Once a run, so that what the rules cache for themselves lasts from batch to batch."""
-    return _load(data, [])
-
-
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, file: io.BytesIO, shared: Sequence[object]) -> None:
-        super().__init__(file)
-        self.numbers = {id(item): number for number, item in enumerate(shared)}
-        self.met: list[object] = []
-
-    def persistent_id(self, item: object) -> int | None:
-        return self.numbers.get(id(item))
-
-    def reducer_override(self, item: object) -> object:
-        if isinstance(item, (type, FunctionType)):
-            self.met.append(item)
-        return super().reducer_override(item)
-
-
-def _dump(value: object, shared: list[object]) -> tuple[bytes, list[object]]:
-    """The pickle of a value, and the classes and functions that its reader will then share."""
-    file = io.BytesIO()
-    pickler = _Pickler(file, shared)
-    try:
-        pickler.dump(value)
-        pickler.dump(met := list(pickler.met))
-    except Exception as error:
-        raise ModelError(
-            f"the rules or a state cannot be sent to another process ({error}); open files, "
-            "locks and connections inside the rule, or use a ThreadPoolExecutor"
-        ) from error
-    return file.getvalue(), shared + met
-
-
-class _Unpickler(pickle.Unpickler):
-    def __init__(self, data: bytes, shared: Sequence[object]) -> None:
-        super().__init__(io.BytesIO(data))
-        self.shared = shared
-
-    def persistent_load(self, number: int) -> object:
-        return self.shared[number]
-
-
-def _load(data: bytes, shared: list[object]) -> tuple[Any, list[object]]:
-    unpickler = _Unpickler(data, shared)
-    try:
-        return unpickler.load(), shared + unpickler.load()
-    except Exception as error:
-        raise ModelError(
-            f"the rules or a state cannot be rebuilt in another process ({error}); install their "
-            "module on the workers, or call cloudpickle.register_pickle_by_value(module)"
-        ) from error
+        rules, shared = load_model(self.run, self.model)
+        work, shared = load(self.work, shared)
+        return dump(rules.evaluate(*work), shared)[0]

@@ -114,6 +114,15 @@ class Result:
     why_python: str | None = None
 
 
+class Progress(NamedTuple):
+    """How far a search had come at the beginning of a layer."""
+
+    done: int
+    size: int
+    moves: int
+    level: int
+
+
 class Window(NamedTuple):
     """What an engine has found out about the states from `first` to the last it has dealt with."""
 

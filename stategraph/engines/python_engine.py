@@ -1,12 +1,13 @@
 """The engine that calls the rules on every state."""
 
-from collections.abc import Hashable
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable
 from itertools import repeat
 from operator import is_
 
 import numpy as np
 
-from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Result
+from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Progress, Result
 from stategraph.engines.lists import Full, Lists
 from stategraph.engines.solutions import discovery
 from stategraph.engines.sweep import Sweep
@@ -64,6 +65,21 @@ class PythonEngine(Lists):
     @property
     def level(self) -> int:
         return self.depth[min(self.done, self.size - 1)]
+
+    @property
+    def layer_end(self) -> int:
+        """The number after the last state at the `level`."""
+        return bisect_right(self.depth, self.level)
+
+    def resume(self, states: Iterable[State], progress: Progress) -> None:
+        """Take these for the known states, in place of the starts. Moves must not be kept."""
+        self.cut_back((0, 0, 0))
+        for number, state in enumerate(states):
+            self.number(
+                state, self.runner.identity(state), progress.level * (number >= progress.done)
+            )
+        self.flags += bytes(progress.done)
+        self.first, self.forgotten_moves = progress.done, progress.moves
 
     def add_root(self, state: State) -> None:
         key, before = self.runner.identity(state), self.lengths()

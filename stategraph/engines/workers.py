@@ -10,12 +10,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from itertools import compress, count
-from typing import NoReturn
 
-from stategraph.engines.batches import Answer, Batch, Failure, Shipment, WorkerTraceback
+from stategraph.engines.batches import Answer, Batch, Shipment
 from stategraph.engines.engine import Limits, Result
 from stategraph.engines.python_engine import PythonEngine
-from stategraph.errors import ModelError, OptionError, StateGraphError
+from stategraph.engines.shipping import Failure
+from stategraph.errors import OptionError, StateGraphError
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
 from stategraph.model.merges import Behaviour
@@ -114,7 +114,7 @@ class WorkersEngine(PythonEngine):
         if outcome is None:
             return runner.expand(state, key)
         if isinstance(outcome, Failure):
-            self._repeat(outcome, state, key)
+            outcome.repeat(lambda: runner.expand(state, key))
         labels += [runner.label(*new) for new in self._answer.labels[len(labels) : outcome.labels]]
         moves = [(labels[label], child, twin) for label, child, twin in outcome.children]
         allowed = compress(runner.watch(state, key, moves), outcome.allowed)
@@ -122,15 +122,6 @@ class WorkersEngine(PythonEngine):
 
     def result(self, why: str = "workers run the rules in Python") -> Result:
         return super().result(why)
-
-    def _repeat(self, failure: Failure, state: State, key: Hashable) -> NoReturn:
-        """Fail again here, so that the error has its own cause and traceback."""
-        try:
-            self.runner.expand(state, key)
-        except StateGraphError as error:
-            if str(error) == failure.message:
-                raise
-        raise ModelError(f"on a worker, {failure.message}") from WorkerTraceback(failure.traceback)
 
     def _send(self, needed: int) -> None:
         """Keep the workers supplied with full batches, and see that state `needed` is in one."""

@@ -142,9 +142,15 @@ def assemble(kind: type[T], parts: Mapping[str, object]) -> T:
 def compared_parts(state: object) -> dict[str, object] | None:
     """The named parts that decide whether two objects are equal; `None` if no such are known."""
     how = equality(type(state))
+    return None if how.by == "method" and how.hash else parts_in_equality(state)
+
+
+def parts_in_equality(state: object) -> dict[str, object] | None:
+    """The same, also for an object that has a hash of its own and so needs no twin."""
+    how = equality(type(state))
     if how.by == "fields":
         return {name: getattr(state, name) for name in how.fields}
-    if how.by != "method" or how.hash:
+    if how.by != "method":
         return None
     parts = named_parts(state)
     names = _compared_names(type(state), tuple(parts))

@@ -146,6 +146,27 @@ class Program:
         m.routine, m.last, m.count = op.CHILDREN, 0, 0
         self.resume()
 
+    def credit(self, work: Ints) -> None:
+        """Count the steps and the rows of a `SpareMachine` towards tuning."""
+        np.frombuffer(self.routines, np.int64).reshape(-1, op.ROUTINE)[: len(work), op.STEPS :] += (
+            work
+        )
+
+    @property
+    def levels(self) -> dict[int, int]:
+        """That of each routine which is in machine code."""
+        native_code = self.routines[op.NATIVE :: op.ROUTINE]
+        return {routine: t.level for routine, t in self._tunings.items() if native_code[routine]}
+
+    def ready(self, levels: dict[int, int], room: int) -> None:
+        """Make a program fit for spare machines. One that has been pickled is as it was before."""
+        if self.machine.room < room:
+            self.provide(room)
+        for routine, level in levels.items():
+            if not self.routines[op.ROUTINE * routine + op.NATIVE]:
+                self.translate(routine, level)
+        self.index_memo()
+
     def tune(self) -> None:
         """Translate the routines for which that is due."""
         for routine in range(len(self.routines) // op.ROUTINE):
@@ -220,11 +241,9 @@ class SpareMachine:
         m.heap = self._heap.ctypes.data
         return ctypes.addressof(m)
 
-    def give_back(self, program: Program) -> None:
-        """Add the work that was done here to that by which the program is tuned."""
-        for at in range(0, len(self._routines), op.ROUTINE):
-            for count in op.STEPS, op.ROWS:
-                program.routines[at + count] += self._routines[at + count]
+    def work(self) -> Ints:
+        """What it has done, for `Program.credit`."""
+        return np.array(self._routines).reshape(-1, op.ROUTINE)[:, op.STEPS :]
 
 
 def _buffers(room: int, words: int) -> list[Ints]:

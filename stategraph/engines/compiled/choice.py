@@ -6,19 +6,21 @@ is. So either can carry on at any time, and the one must agree with all that the
 """
 
 import sys
+from collections.abc import Iterable
 from time import perf_counter, thread_time
 from typing import TYPE_CHECKING, TypeAlias
 
 from stategraph.compiler.refusal import Fault, Rebuild, Refusal
-from stategraph.engines.engine import Halt, Limits, Result
+from stategraph.engines.engine import Halt, Limits, Progress, Result
 from stategraph.engines.python_engine import PythonEngine
 from stategraph.errors import ModelError, option
 from stategraph.limits import interrupt_deferred
 from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
+from stategraph.space.links import Ints
 
 if TYPE_CHECKING:
-    from stategraph.compiler.compiled import Sample
+    from stategraph.compiler.compiled import Compiled, Sample
     from stategraph.engines.compiled.engine import CompiledEngine
 
 Either: TypeAlias = "PythonEngine | CompiledEngine"
@@ -33,6 +35,7 @@ _SHARE = 0.15
 """It may lag by so much more for each second that Python runs."""
 _PACING = 0.1
 """Python's first states are slow ones, so it gets up to so many seconds to show its pace."""
+_USUAL_PACE = 1e-6  # seconds for a state or a move in Python
 _TOO_SMALL = "the space, or the part of it that the limits allow, is too small to repay compiling"
 
 
@@ -41,14 +44,14 @@ class Choice:
 
     def __init__(self, runner: Runner, limits: Limits, *, forced: bool) -> None:
         self._runner, self._limits, self._forced = runner, limits, forced
-        self._python = PythonEngine(runner, limits)
+        self.python = PythonEngine(runner, limits)
         self._compiled: CompiledEngine | None = None
-        self._leader: Either = self._python
+        self.leader: Either = self.python
         """The engine whose work counts."""
         self._sample: Sample | None = None
-        self._refusal: Refusal | None = None
+        self.refusal: Refusal | None = None
         self._roots: list[State] = []
-        self._starts = 0
+        self._starts, self._is_resumed = 0, False
         self._closed, self._patience = False, PATIENCE
         self._in_python = self._in_compiled = self._pace = 0.0
         """The seconds that each engine has taken, and those of Python for a state or a move."""
@@ -57,28 +60,28 @@ class Choice:
 
     @property
     def size(self) -> int:
-        return self._leader.size
+        return self.leader.size
 
     @property
     def moves(self) -> int:
-        return self._leader.moves
+        return self.leader.moves
 
     @property
     def level(self) -> int:
-        return self._leader.level
+        return self.leader.level
 
     @property
     def halt(self) -> Halt:
-        return self._leader.halt
+        return self.leader.halt
 
     @property
     def slack(self) -> float:
-        return self._leader.slack if self._time_left() > 0 else self._python.slack
+        return self.leader.slack if self._time_left() > 0 else self.python.slack
 
     @property
     def is_behind(self) -> bool:
         """Roots wait, to be added in bulk, as long as they could not fill the graph."""
-        leader = self._leader
+        leader = self.leader
         waiting, is_early = (
             len(self._roots) - leader.roots,
             leader.roots == self._starts and not _is_done(leader),
@@ -88,17 +91,54 @@ class Choice:
 
     @property
     def finished(self) -> bool:
-        leader = self._leader
-        is_waiting = self._forced and not self._refusal and leader is self._python
+        leader = self.leader
+        is_waiting = self._forced and not self.refusal and leader is self.python
         return _is_done(leader) and leader.roots == len(self._roots) and not is_waiting
+
+    @property
+    def compiled(self) -> "Compiled | None":
+        """What the leader's states mean, if they are rows."""
+        return None if isinstance(self.leader, PythonEngine) else self.leader.compiled
+
+    @property
+    def why_python(self) -> str:
+        if self._runner.explicit:
+            return "a written-out graph has no rules to compile"
+        was_slow = self._sample and self._in_compiled > _ALLOWANCE[False]
+        why = self.refusal or (self._too_slow() if was_slow else None)
+        return str(why) if why else _TOO_SMALL
+
+    def again(self) -> "Choice":
+        """One that is back at the starts, and knows what this one has learnt of the model."""
+        twin = Choice(self._runner, self._limits, forced=self._forced)
+        twin.add_starts(self._roots)
+        twin._sample, twin.refusal, twin._pace = self._sample, self.refusal, self._pace
+        return twin
+
+    def resume(self, compiled: "Compiled", pieces: Iterable[Ints], progress: Progress) -> None:
+        """Let a compiled engine go on from these rows. They need not be in Python's order, so if
+        it fails, all that was counted is void."""
+        from stategraph.engines.compiled.engine import CompiledEngine
+
+        engine = CompiledEngine(self._runner, self._limits, compiled)
+        engine.resume(pieces, progress, self._starts)
+        self.leader = self._compiled = engine
+        self._best, self._pace, self._is_resumed = _work(engine), self._pace or _USUAL_PACE, True
+
+    def sample_from(self, compiled: "Compiled", rows: Ints) -> None:
+        """Have a sample that goes with these codes, in case the rules must be compiled again."""
+        from stategraph.compiler.compiled import Sample
+
+        states = [self._roots[0], *map(compiled.unpack, rows[:: len(rows) // _SAMPLE + 1])]
+        self._sample = Sample(states, list(map(self._runner.identity, states)), compiled.codes)
 
     def close(self) -> None:
         self._closed = True
-        self._leader.close()
+        self.leader.close()
 
     def add_starts(self, states: list[State]) -> None:
         self._roots, self._starts = states.copy(), len(states)
-        self._python.add_starts(states)
+        self.python.add_starts(states)
 
     def add_root(self, state: State) -> None:
         self._roots.append(state)
@@ -115,13 +155,13 @@ class Choice:
         if self._is_time_to_compile():
             with interrupt_deferred():
                 return self._run_compiled(count)
-        python, work, began = self._python, _work(self._python), thread_time()
+        python, work, began = self.python, _work(self.python), thread_time()
         self._step(python, min(count, 16 + python.done // 4))
         self._in_python += (taken := thread_time() - began)
         if _work(python) > work:
             self._pace += (taken / (_work(python) - work) - self._pace) / 2
-        if (python.roots, python.done) >= (self._leader.roots, self._leader.done):
-            self._leader = python
+        if (python.roots, python.done) >= (self.leader.roots, self.leader.done):
+            self.leader = python
         return None
 
     def _time_left(self) -> float:
@@ -130,12 +170,14 @@ class Choice:
         return allowed - self._in_compiled
 
     def _is_time_to_compile(self) -> bool:
-        python = self._python
+        if self._is_resumed:
+            return True
+        python = self.python
         has_finished = python.finished and python.roots == len(self._roots)
-        if self._refusal or (self._runner.is_checking and not has_finished):
+        if self.refusal or (self._runner.is_checking and not has_finished):
             return False
         if self._closed and not self._forced:
-            return self._leader is not python
+            return self.leader is not python
         if self._sample:
             if self._in_python < min(self._in_compiled / 30, _PACING) and not (
                 has_finished or self._closed
@@ -146,7 +188,7 @@ class Choice:
         return (is_due or has_finished) if self._forced else is_due and self._is_worth_trying()
 
     def _is_worth_trying(self) -> bool:
-        python, limits = self._python, self._limits
+        python, limits = self.python, self._limits
         if python.halt or 2 * python.size >= limits.states or python.depth[-1] >= limits.depth:
             return False
         if self._runner.explicit:
@@ -165,54 +207,65 @@ class Choice:
                 self._take_sample()
                 began = thread_time()
             self._step_compiled(count)
-        except Rebuild as rebuild:
-            assert self._sample
-            self._sample.learn(rebuild)
-            self._drop(None)
         except (Fault, ModelError) as fault:
             self._report(fault)
-        except Refusal as refusal:
-            self._refuse(refusal)
+        except (Rebuild, Refusal) as setback:
+            self.set_back(setback)
         except KeyboardInterrupt:  # which would not wait, so the arrays may be half written
             self._drop(Refusal("it was interrupted"))
             raise
         self._in_compiled += thread_time() - began
-        if self._forced and not self._refusal and self._time_left() < 0:
+        if (self._forced or self._is_resumed) and not self.refusal and self._time_left() < 0:
             self._refuse(self._too_slow())
+
+    def set_back(self, setback: Rebuild | Refusal) -> None:
+        """The compiled rules have failed."""
+        if isinstance(setback, Rebuild):
+            assert self._sample
+            self._sample.learn(setback)
+            self._drop(None)
+        elif isinstance(setback, Fault):
+            self._drop(setback)
+        else:
+            self._refuse(setback)
 
     def _take_sample(self) -> None:
         from stategraph.compiler.compiled import Sample
         from stategraph.engines.compiled import shared
 
-        every = self._python.size // _SAMPLE + 1
-        self._sample = Sample(self._python.states[::every], self._python.keys[::every])
+        every = self.python.size // _SAMPLE + 1
+        self._sample = Sample(self.python.states[::every], self.python.keys[::every])
         shared.load()
 
     def _step_compiled(self, count: int) -> None:
+        from stategraph.compiler.compiled import Compiled
         from stategraph.engines.compiled.engine import CompiledEngine
 
         assert self._sample
-        python = self._python
-        engine = self._compiled or CompiledEngine(self._runner, self._limits, self._sample)
+        python = self.python
+        engine = self._compiled or CompiledEngine(
+            self._runner, self._limits, Compiled(self._runner, self._sample)
+        )
         self._compiled, engine.deadline = engine, perf_counter() + min(self._time_left(), 0.2)
         self._step(engine, max(count, python.done - engine.done))
         self._best = max(self._best, _work(engine))
-        if self._leader is python and (engine.roots, engine.done) >= (python.roots, python.done):
+        if self.leader is python and (engine.roots, engine.done) >= (python.roots, python.done):
             if not self._closed:
                 engine.compare_with(python)
-            self._leader = engine
-        elif self._leader is python and _is_done(engine) and engine.roots == python.roots:
+            self.leader = engine
+        elif self.leader is python and _is_done(engine) and engine.roots == python.roots:
             engine.compare_with(python)  # which fails: it has ended too soon
 
     def _drop(self, refusal: Refusal | None) -> None:
-        self._refusal, self._compiled, self._leader = refusal, None, self._python
+        self.refusal, self._compiled, self.leader = refusal, None, self.python
+        self._is_resumed = False
 
     def _report(self, fault: Exception) -> None:
         """Python says what is wrong with a model: at once, where it would surely get there."""
         engine, limits = self._compiled, self._limits
         self._drop(fault if isinstance(fault, Fault) else Fault(str(fault)))
         unlimited = limits.states == sys.maxsize and not limits.stop_at_goal
-        if engine and unlimited and engine.done > self._python.done:
+        if engine and unlimited and engine.done > self.python.done:
             engine.try_in_python()
 
     def _refuse(self, refusal: Refusal) -> None:
@@ -226,15 +279,11 @@ class Choice:
         return Refusal("its states keep taking new shapes", "Give each part one type in all states")
 
     def result(self) -> Result:
-        if self._leader is not self._python:
-            return self._leader.result()
-        if self._forced and type(self._refusal) is Fault and not self._python.halt:
-            raise _as_error(self._refusal)  # since Python has met no fault, and no limit
-        if self._runner.explicit:
-            return self._python.result("a written-out graph has no rules to compile")
-        was_slow = self._sample and self._in_compiled > _ALLOWANCE[False]
-        why = self._refusal or (self._too_slow() if was_slow else None)
-        return self._python.result(str(why) if why else _TOO_SMALL)
+        if self.leader is not self.python:
+            return self.leader.result()
+        if self._forced and type(self.refusal) is Fault and not self.python.halt:
+            raise _as_error(self.refusal)  # since Python has met no fault, and no limit
+        return self.python.result(self.why_python)
 
 
 def _is_done(engine: Either) -> bool:

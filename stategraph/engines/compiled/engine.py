@@ -1,20 +1,20 @@
 """The engine that runs the kernel, has the compiler add what it lacks, and checks the result."""
 
 import time
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
 
 from stategraph.compiler import routines
-from stategraph.compiler.compiled import Compiled, Outgrown, Sample
+from stategraph.compiler.compiled import Compiled, Outgrown, disagreement
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.states import CodedStates
 from stategraph.engines.compiled.lanes import Lanes
 from stategraph.engines.compiled.shared import IDLE, Run
 from stategraph.engines.compiled.store import WAYS_ON, Store, sorted_goals
-from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Result, Window
+from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Progress, Result, Window
 from stategraph.engines.python_engine import PythonEngine, listed
 from stategraph.engines.solutions import discovery
 from stategraph.errors import ModelError
@@ -22,8 +22,8 @@ from stategraph.limits import cores, require_memory
 from stategraph.model.freezing import State
 from stategraph.model.runner import MOST_MOVES, Runner
 from stategraph.model.solution import Solution, add_path
-from stategraph.model.text import brief
 from stategraph.space.decoder import Decoder
+from stategraph.space.links import Ints
 
 _SETTLED = 8
 """Machine code would be out of date at once, if so many states of a stride led to recordings."""
@@ -36,8 +36,8 @@ class CompiledEngine:
 
     slack = 0.0
 
-    def __init__(self, runner: Runner, limits: Limits, sample: Sample) -> None:
-        self._runner, self.compiled = runner, Compiled(runner, sample)
+    def __init__(self, runner: Runner, limits: Limits, compiled: Compiled) -> None:
+        self._runner, self.compiled = runner, compiled
         self._run = Run(
             most=limits.states,
             deepest=limits.depth,
@@ -75,8 +75,30 @@ class CompiledEngine:
             return int(self._run.level) + (self._run.layer_end == self.done < self.size)
         return int(self._store.depth[min(self.done, self.size - 1)])
 
-    def window(self) -> Window:
-        return self._store.window()
+    @property
+    def layer_end(self) -> int:
+        """The number after the last state at the `level`. Moves must not be kept."""
+        return self.size if self._run.layer_end == self.done else int(self._run.layer_end)
+
+    @property
+    def states(self) -> Ints:
+        return self._store.rows
+
+    def window(self, first: int) -> Window:
+        """That from this state on. It lasts until the engine advances."""
+        return self._store.window().part(first, self.done)
+
+    def resume(self, pieces: Iterable[Ints], progress: Progress, roots: int) -> None:
+        """Take these rows for the known states. Moves must not be kept."""
+        run, store = self._run, self._store
+        self.roots = self._roots_recorded = roots
+        run.done = store.first = progress.done
+        run.level, run.layer_end, store.forgotten_moves = (
+            progress.level,
+            progress.size,
+            progress.moves,
+        )
+        store.fill(pieces, progress.size)
 
     @property
     def halt(self) -> Halt:
@@ -178,7 +200,7 @@ class CompiledEngine:
 
     def _compare(self, number: int) -> None:
         runner, store, unpack = self._runner, self._store, self.compiled.unpack
-        _, _, [flags], moves = self.window().part(number, number + 1)
+        _, _, [flags], moves = store.window().part(number, number + 1)
         if self._run.at_goal or not flags & EXPANDED:
             return
         key = runner.identity(state := unpack(store.rows[number]))
@@ -186,17 +208,17 @@ class CompiledEngine:
         children = (runner.identity(unpack(row)) for row in store.rows[moves.targets])
         found = list(zip(moves.labels.tolist(), children, strict=True))
         if found != wanted or bool(flags & GOAL) != runner.is_goal(state, key):
-            raise _disagreement(state)
+            raise disagreement(state)
 
     def compare_with(self, python: PythonEngine) -> None:
         """Refuse, unless the work of the Python engine is the beginning of this one's."""
         if self.done < python.done or self.size < python.size:
-            raise _disagreement(python.states[-1])
+            raise disagreement(python.states[-1])
         remembered = min(max(self._store.first, python.first), python.done), python.done
         last = self._runner.identity(self.compiled.unpack(self._store.rows[python.size - 1]))
-        is_same = self.window().part(*remembered).equals(python.window(remembered[0]))
+        is_same = self._store.window().part(*remembered).equals(python.window(remembered[0]))
         if last != python.keys[-1] or not is_same:
-            raise _disagreement(python.states[-1])
+            raise disagreement(python.states[-1])
 
     def try_in_python(self) -> None:
         """Have the real rules meet the fault that the program met, so that they report it."""
@@ -218,7 +240,7 @@ class CompiledEngine:
 
     def _path_to(self, number: int) -> Solution:
         store, unpack = self._store, self.compiled.unpack
-        moves = self.window().moves
+        moves = store.window().moves
         return discovery(self._runner, moves, store.depth, number, lambda n: unpack(store.rows[n]))
 
     def result(self) -> Result:
@@ -232,13 +254,6 @@ class CompiledEngine:
         classes = _Classes(runner, coded) if keyed else {}
         decoder = Decoder(runner.problem, coded.thaw(), keyed, classes)
         return Result("compiled", coded, decoder, moves, depth, flags)
-
-
-def _disagreement(state: State) -> Refusal:
-    return Refusal(
-        f"the compiled rules and the real ones differ at or before the state {brief(state)}",
-        "Let the rules depend on the state alone",
-    )
 
 
 class _Classes(Mapping[Hashable, Hashable]):

@@ -112,7 +112,7 @@ class Lanes:
             run.stop = main.done + states * (number + 1) // count
         store.do_at_once(shared.SEARCH, runs)
         for lane in self._lanes[:count]:
-            lane.spare.give_back(store.program)
+            store.program.credit(lane.spare.work())
         return runs[: next((n + 1 for n, run in enumerate(runs) if run.done < run.stop), count)]
 
     def _enter(self, runs: list[Run]) -> None:

@@ -25,7 +25,7 @@ _AHEAD = 16
 
 @inlined
 def collect(run: Record, m: Record, first: int, words: int) -> None:
-    """Append the batch's moves, and note each child's tag above its claim."""
+    """Append the batch's children. Unless only those are wanted, note their tags and labels."""
     notes, flags, pairs = words_at(m.notes), bytes_at(run.flags), words_at(run.pairs)
     out, count, rows, own, moves = m.out, m.count, run.rows, run.own_claim, run.moves
     labels, wide, self_loops = run.labels, run.wide_labels, run.self_loops
@@ -35,11 +35,12 @@ def collect(run: Record, m: Record, first: int, words: int) -> None:
             row = row_at(out, child, words)
             if self_loops or not equal(row, row_at(rows, state, words), first, words):
                 copy_row(row, row_at(rows, own + moves, words), words)
-                pairs[moves] = tag_of(row, first, words) << 32 | own + moves
-                if wide:
-                    ints_at(labels)[moves] = notes[2 * child + 1]
-                else:
-                    bytes_at(labels)[moves] = notes[2 * child + 1]
+                if labels:
+                    pairs[moves] = tag_of(row, first, words) << 32 | own + moves
+                    if wide:
+                        ints_at(labels)[moves] = notes[2 * child + 1]
+                    else:
+                        bytes_at(labels)[moves] = notes[2 * child + 1]
                 moves += 1
             child += 1
         parent += flags[state] // EXPANDED

@@ -136,17 +136,7 @@ class Searcher:
     def _compare(self, state: State) -> None:
         """The real functions must agree with the program on a state's children."""
         runner, compiled = self._runner, self._compiled
-        real, output = (
-            runner.moves(state, key := runner.identity(state)),
-            compiled.children(compiled.pack([state])),
-        )
-        children = [
-            (label, compiled.unpack(row))
-            for label, row in zip(output.words.tolist(), output.rows, strict=True)
-        ]
-        found = [(label, runner.identity(child)) for label, child in children]
-        if [m for m in found if runner.self_loops or m[1] != key] != [m[::2] for m in real]:
-            raise Refusal("the compiled rules and the real ones differ")
+        real = compiled.check_moves(state)
         for _, child, _ in real if self.job.h_routine else ():
             output = compiled.program.run(
                 self.job.h_routine, compiled.pack([child]), compiled.learn

@@ -1,7 +1,7 @@
 """The arrays that the kernel fills, and their growth."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -58,6 +58,15 @@ class Store:
         self._parents = np.zeros(BATCH * layout.words, np.int64)
         run.words, run.first_compared = layout.words, layout.first_compared
         run.stage, run.parents = IDLE, self._parents.ctypes.data
+        self._make_room(1)
+
+    def fill(self, pieces: Iterable[Ints], size: int) -> None:
+        """Take so many states, all different, in place of any others."""
+        self.reserve(size, 0)
+        self.run.size, self._table, start = size, np.zeros(0, np.int64), 0
+        for piece in pieces:
+            self.rows[start : start + len(piece)] = piece
+            start += len(piece)
         self._make_room(1)
 
     def prepare(self, labels: int) -> None:

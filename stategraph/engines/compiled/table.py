@@ -13,12 +13,17 @@ ID = 2**32 - 1
 
 
 @inlined
-def tag_of(row: Pointer, first: int, words: int) -> int:
+def hash_of(row: Pointer, first: int, words: int) -> int:
     mixed = np.uint64(0)
     for word in range(first, words):
         mixed = (mixed ^ np.uint64(row[word])) * np.uint64(0x9E3779B97F4A7C15)
         mixed ^= mixed >> np.uint64(32)
-    return np.int64(mixed * np.uint64(0xD6E8FEB86659FD93) >> np.uint64(32))  # type: ignore[return-value]
+    return np.int64(mixed * np.uint64(0xD6E8FEB86659FD93))  # type: ignore[return-value]
+
+
+@inlined
+def tag_of(row: Pointer, first: int, words: int) -> int:
+    return hash_of(row, first, words) >> 32 & ID
 
 
 @inlined

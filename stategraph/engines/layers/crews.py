@@ -1,0 +1,183 @@
+"""What runs the tasks of a partitioned census: threads, or a Dask cluster."""
+
+import pickle
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent import futures
+from contextlib import contextmanager, suppress
+from copy import copy
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+from weakref import WeakSet
+
+from stategraph.errors import OptionError, StateGraphError
+from stategraph.limits import memory_left
+from stategraph.model.text import brief
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+Handle: TypeAlias = Any
+"""Stands for a value: for threads the value itself, and on a cluster its future."""
+Tick: TypeAlias = Callable[[], object]
+"""Called again and again during a wait, which it may end by raising."""
+
+_TICK = 0.1  # seconds
+_MOST_EMBEDDED = 1 << 30
+
+
+class Task(NamedTuple):
+    """A call that returns a sequence. Handles among its arguments may be in lists."""
+
+    function: Callable[..., Sequence[object]]
+    arguments: tuple[Handle, ...]
+    results: int
+    home: float | None = None
+    """From 0 to 1. Tasks with one home run in one place, if they can."""
+
+
+class Crew(Protocol):
+    @property
+    def size(self) -> int:
+        """How many tasks run at once."""
+
+    @property
+    def parcel_bytes(self) -> int:
+        """How much one task should take in, or give out."""
+
+    @property
+    def spare_bytes(self) -> float:
+        """How much may be on its way between tasks."""
+
+    @property
+    def fan_out(self) -> int:
+        """A task may deal its states into two to the power of this many parcels."""
+
+    def put(self, value: object, total_bytes: int = 0) -> Handle:
+        """Hand over a value, which is one of several that take so much in all."""
+
+    def run(self, tasks: Iterable[Task]) -> list[Sequence[Handle]]:
+        """The results of each. The arguments of a task are let go when it ends."""
+
+    def get(self, handles: list[Handle]) -> list[Any]:
+        """Their values."""
+
+    def close(self) -> None:
+        """Start no more tasks, and let all values go."""
+
+
+class Threads:
+    parcel_bytes, fan_out = 8 << 20, 8
+
+    def __init__(self, size: int, tick: Tick) -> None:
+        self.size, self._tick = size, tick
+        self._pool = futures.ThreadPoolExecutor(size, "stategraph")
+
+    @property
+    def spare_bytes(self) -> float:
+        return memory_left() / 4
+
+    def put(self, value: object, total_bytes: int = 0) -> Handle:
+        return value
+
+    def run(self, tasks: Iterable[Task]) -> list[Sequence[Handle]]:
+        running = [self._pool.submit(task.function, *task.arguments) for task in tasks]
+        while futures.wait(running, _TICK).not_done:
+            self._tick()
+        self._tick()
+        return [future.result() for future in running]
+
+    def get(self, handles: list[Handle]) -> list[Any]:
+        return handles
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+def check_client(client: object) -> None:
+    if isinstance(client, type) or not hasattr(client, "scatter"):
+        raise OptionError(
+            "client must be a dask.distributed.Client, such as Client(n_workers=4), "
+            f"not {brief(client)}"
+        )
+
+
+class Cluster:
+    """Dask moves the values, spills them to disk, and makes again those that a worker took with it.
+
+    So each task must give the same states whenever and wherever it runs.
+    """
+
+    fan_out, spare_bytes = 4, float("inf")
+
+    def __init__(self, client: "Client", tick: Tick) -> None:
+        self._client, self._tick = client, tick
+        self._futures: WeakSet[Handle] = WeakSet()
+        self._look_around()
+
+    def _look_around(self) -> None:
+        with _faults():
+            while not (threads := self._client.nthreads()):
+                time.sleep(_TICK)
+                self._tick()
+            known = self._client.scheduler_info()["workers"].values()
+        self._homes = [address for address in sorted(threads) for _ in range(threads[address])]
+        self.size = len(self._homes)
+        shares = [w["memory_limit"] // w["nthreads"] // 24 for w in known if w["memory_limit"]]
+        self.parcel_bytes = min([128 << 20, *shares])
+
+    def _submit(
+        self, function: Callable[..., object], *arguments: Handle, home: str | None = None
+    ) -> Handle:
+        place = {"workers": [home], "allow_other_workers": True} if home else {}
+        future = self._client.submit(function, *arguments, pure=False, **place)
+        self._futures.add(future)
+        return future
+
+    def put(self, value: object, total_bytes: int = 0) -> Handle:
+        """The scheduler keeps a little, so that it cannot be lost with a worker."""
+        with _faults():
+            if total_bytes <= _MOST_EMBEDDED:
+                return self._submit(pickle.loads, pickle.dumps(value))
+            self._futures.update(scattered := self._client.scatter([value], hash=False))
+        return scattered[0]
+
+    def run(self, tasks: Iterable[Task]) -> list[Sequence[Handle]]:
+        self._look_around()
+        found: list[Sequence[Handle]] = []
+        with _faults():
+            for function, arguments, results, share in tasks:
+                home = None if share is None else self._homes[int(share * self.size)]
+                whole = self._submit(function, *arguments, home=home)
+                found.append(self._client.map(_pick, [whole] * results, range(results), pure=False))
+                self._futures.update(found[-1])
+        return found
+
+    def get(self, handles: list[Handle]) -> list[Any]:
+        from distributed import wait
+
+        with _faults():
+            while not all(handle.done() for handle in handles):
+                with suppress(TimeoutError):
+                    wait(handles, _TICK)
+                self._tick()
+            return list(self._client.gather(handles))
+
+    def close(self) -> None:
+        with suppress(StateGraphError), _faults():
+            self._client.cancel(list(self._futures))
+
+
+def _pick(whole: Sequence[object], place: int) -> object:
+    """A part of an array must not keep all of it alive."""
+    part = whole[place]
+    return part if getattr(part, "base", None) is None else copy(part)
+
+
+@contextmanager
+def _faults() -> Iterator[None]:
+    try:
+        yield
+    except (StateGraphError, MemoryError):
+        raise
+    except Exception as error:
+        raise StateGraphError(f"the cluster failed: {type(error).__name__}: {error}") from error
