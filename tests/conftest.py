@@ -1,6 +1,8 @@
 import pytest
 
-from stategraph.engines.compiled import choice
+from stategraph.engines import lists
+from stategraph.engines.compiled import choice, lanes, store
+from stategraph.engines.layers import by_engine, count, crews
 from stategraph.model.runner import Runner
 
 
@@ -11,3 +13,17 @@ def eager(monkeypatch):
     monkeypatch.setattr(choice, "_PACING", 0)
     monkeypatch.setattr(choice, "_ALLOWANCE", {False: 60, True: 60})
     monkeypatch.setattr(Runner, "is_checking", property(lambda runner: not runner.labels))
+
+
+@pytest.fixture
+def tiny(monkeypatch, eager):
+    """Makes a small space go the ways of a huge one: lanes, partitions, waves and stages."""
+    monkeypatch.setattr(lanes, "LEAST", 4)
+    monkeypatch.setattr(count, "WIDE", 3)
+    monkeypatch.setattr(count, "SLOW", 0)
+    monkeypatch.setattr(crews.Threads, "parcel_bytes", 2048)
+    monkeypatch.setattr(crews.Threads, "fan_out", 2)
+    monkeypatch.setattr(by_engine, "_CHECKING", 0)
+    monkeypatch.setattr(by_engine, "_PIECE", 100)
+    for module in lists, store:
+        monkeypatch.setattr(module, "WINDOW", 20)

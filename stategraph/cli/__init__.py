@@ -36,8 +36,11 @@ def _run(arguments: list[str]) -> int:
         return _fail(for_command_line(error), LIMIT if isinstance(error, LimitError) else BAD_INPUT)
     except MemoryError:
         return _fail("memory ran out; pass --max-states or --max-depth", LIMIT)
-    except KeyboardInterrupt:
-        return _fail("interrupted", INTERRUPTED)
+    except KeyboardInterrupt as interrupt:
+        notes = [
+            note for note in getattr(interrupt, "__notes__", ()) if "interrupted()" not in note
+        ]
+        return _fail(". ".join(["interrupted", *notes]), INTERRUPTED)
     except BrokenPipeError:  # as under `head`
         return BROKEN_PIPE
     except Exception:  # Python's own status for this, 1, would say that there is no solution

@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import dataclasses
 import inspect
 import json
 import sys
@@ -11,6 +12,7 @@ import click
 
 import stategraph as sg
 from stategraph import formats, puzzles
+from stategraph.analysis.json_data import json_data
 from stategraph.cli import checking, drawing, estimates, solving
 from stategraph.cli.models import Decorator, Invocation, given, refuse, stacked, with_model
 from stategraph.cli.status import DONE, LIMIT
@@ -67,10 +69,8 @@ _search_options = stacked(
     _flag("--backtrack", help="hill_climbing goes back when it is stuck."),
     _named("--backward", of=["same"], help="The rules that undo moves, for bidirectional."),
 )
-_graph_options = stacked(
-    _self_loops,
-    _flag("--final-goals", help="Make no moves from goals."),
-)
+_final_goals = _flag("--final-goals", help="Make no moves from goals.")
+_graph_options = stacked(_self_loops, _final_goals)
 _json = _flag("--json", "as_json", help="Print JSON.")
 _output = click.option(
     "-o", "--output", metavar="FILE", required=True, help="The extension picks the format."
@@ -111,6 +111,29 @@ def analyze(model: Invocation, say: Say, as_json: bool, self_loops: bool, final_
     else:
         say(f"{report}\n\nThe heuristic\n{estimates.as_text(check)}" if check else report)
     return LIMIT if report.truncated else DONE
+
+
+@program.command()
+@click.option("--checkpoint", metavar="FILE", help="Save each layer here, and go on from it.")
+@_final_goals
+@_json
+@with_model
+def census(
+    model: Invocation, say: Say, checkpoint: str | None, final_goals: bool, as_json: bool
+) -> int:
+    """Count the states at each depth, without keeping a graph."""
+    if model.heuristic:
+        raise click.UsageError("a census uses no heuristic; drop --heuristic")
+    counted = model.census(
+        final_goals=final_goals, checkpoint=checkpoint and model.output(checkpoint)
+    )
+    names = (field.name for field in dataclasses.fields(counted) if field.compare)
+    say(
+        json.dumps(json_data({name: getattr(counted, name) for name in names}))
+        if as_json
+        else counted
+    )
+    return LIMIT if counted.truncated else DONE
 
 
 @program.command()

@@ -1,14 +1,19 @@
-"""The executors behind ``--workers`` and ``--scheduler``."""
+"""The executors and the clusters behind ``--workers`` and ``--scheduler``."""
 
+import logging
 import os
 import signal
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from stategraph.errors import LimitError, ModelError, StateGraphError
-from stategraph.limits import check_limit
+from stategraph.limits import check_limit, memory_left
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 _CONNECT_SECONDS = 10
 
@@ -17,18 +22,65 @@ def executor_for(
     workers: int | None, scheduler: str | None
 ) -> AbstractContextManager[Executor | None]:
     """Give that many local processes, or the Dask cluster at that address, or else `None`."""
+    _check(workers, scheduler)
+    if workers is not None:
+        return _processes(workers)
+    return nullcontext() if scheduler is None else _executor_of(_cluster(scheduler))
+
+
+def client_for(
+    workers: int | None, scheduler: str | None
+) -> AbstractContextManager["Client | None"]:
+    """Give a client of that many new workers, or of the cluster at that address, or `None`."""
+    _check(workers, scheduler)
+    if workers is not None:
+        return _local_cluster(workers)
+    return nullcontext() if scheduler is None else _cluster(scheduler)
+
+
+def _check(workers: int | None, scheduler: str | None) -> None:
     if workers is not None and scheduler is not None:
         raise ModelError("give --workers or --scheduler, not both")
-    if workers is not None:
-        return _processes(check_limit("--workers", workers, 1))
-    return nullcontext() if scheduler is None else _cluster(scheduler)
+    most = 61 if os.name == "nt" else max(64, 4 * (os.cpu_count() or 1))
+    if workers is not None and check_limit("--workers", workers, 1) > most:
+        raise LimitError(f"--workers can be at most {most} here; for more, use --scheduler")
+
+
+def _need_dask(what: str) -> None:
+    if find_spec("distributed") is None:
+        raise StateGraphError(f"{what} needs the extra dask: pip install 'stategraph[dask]'")
+
+
+@contextmanager
+def _executor_of(cluster: AbstractContextManager["Client"]) -> Iterator[Executor]:
+    with cluster as client:
+        yield client.get_executor(pure=False)
+
+
+@contextmanager
+def _local_cluster(count: int) -> Iterator["Client"]:
+    """Its processes listen only on loopback."""
+    _need_dask("census --workers")
+    from distributed import Client, LocalCluster
+
+    with (
+        LocalCluster(
+            n_workers=count,
+            threads_per_worker=1,
+            memory_limit=memory_left() // count,
+            host="127.0.0.1",
+            scheduler_port=0,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
 
 
 @contextmanager
 def _processes(count: int) -> Iterator[Executor]:
-    most = 61 if os.name == "nt" else max(64, 4 * (os.cpu_count() or 1))
-    if count > most:
-        raise LimitError(f"--workers can be at most {most} here; for more, use --scheduler")
     # Ctrl-C reaches the whole group, and only this process should answer it.
     deaf = signal.SIGINT, signal.SIG_IGN
     pool = ProcessPoolExecutor(count, initializer=signal.signal, initargs=deaf)
@@ -43,9 +95,8 @@ def _processes(count: int) -> Iterator[Executor]:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
-    if find_spec("distributed") is None:
-        raise StateGraphError("--scheduler needs the extra dask: pip install 'stategraph[dask]'")
+def _cluster(address: str) -> Iterator["Client"]:
+    _need_dask("--scheduler")
     if not address.strip():
         raise ModelError("--scheduler needs an address, such as tcp://HOST:8786")
     from distributed import Client
@@ -65,4 +116,4 @@ def _cluster(address: str) -> Iterator[Executor]:
                 f"the Dask scheduler at {address} has no workers; "
                 f"start one with 'dask worker {address}'"
             ) from error
-        yield client.get_executor(pure=False)
+        yield client

@@ -17,7 +17,7 @@ from stategraph.analysis.checking import Checker
 from stategraph.analysis.games import Outcome, until_finished
 from stategraph.cli import python_models
 from stategraph.cli.conditions import condition
-from stategraph.cli.executors import executor_for
+from stategraph.cli.executors import client_for, executor_for
 from stategraph.cli.messages import line_of
 from stategraph.cli.script import Script
 from stategraph.cli.streams import results_apart
@@ -74,8 +74,9 @@ _OPTIONS = [
         default="auto",
         help="What runs the rules.",
     ),
-    click.option("--workers", type=click.IntRange(1), help="Run slow rules in so many processes."),
-    click.option("--scheduler", metavar="ADDRESS", help="Run slow rules on this Dask cluster."),
+    click.option("--threads", type=click.IntRange(1), help="The most for compiled rules."),
+    click.option("--workers", type=click.IntRange(1), help="Share the work among processes."),
+    click.option("--scheduler", metavar="ADDRESS", help="Share the work on this Dask cluster."),
 ]
 _ONLY_FOR = {
     "settings": ("--set", "a puzzle", "a Python file"),
@@ -99,6 +100,7 @@ class Invocation:
     heuristic: str | None
     domain: str | None
     engine: EngineChoice
+    threads: int | None
     workers: int | None
     scheduler: str | None
 
@@ -227,10 +229,10 @@ class Invocation:
 
     def to_search(self) -> sg.Problem:
         """The problem, for a search that takes one node at a time."""
-        if self.workers or self.scheduler or self.engine == "compiled":
+        if self.workers or self.scheduler or self.threads or self.engine == "compiled":
             raise click.UsageError(
                 "a named search takes one node at a time, and compiles by itself; "
-                "drop --workers, --scheduler and --engine"
+                "drop --threads, --workers, --scheduler and --engine"
             )
         return self.problem
 
@@ -254,7 +256,21 @@ class Invocation:
                 self_loops=self_loops,
                 compact=True,
                 engine=self.engine,
+                threads=self.threads,
                 executor=executor,
+            )
+
+    def census(self, *, final_goals: bool, checkpoint: str | None) -> sg.Census:
+        problem = self.problem  # first, so that a fault in it starts no workers
+        with client_for(self.workers, self.scheduler) as client:
+            return sg.census(
+                problem,
+                **self.limits,
+                expand_goals=not final_goals,
+                engine=self.engine,
+                threads=self.threads,
+                client=client,
+                checkpoint=checkpoint,
             )
 
     @property
@@ -265,7 +281,7 @@ class Invocation:
         if self._is_whole_file:
             return of_arrays(to_arrays(self.graph()))
         with self._executor() as pool:
-            limits, trusted = Limits.of(**self.limits), bool(self.heuristic)
+            limits, trusted = self._limits(), bool(self.heuristic)
             return solve_within(self.problem, limits, trusted, engine=self.engine, executor=pool)
 
     def is_refuted(self) -> bool:
@@ -281,7 +297,7 @@ class Invocation:
             return to_arrays(self.graph())
         with self._executor() as pool:
             arrays = enough_to_solve(
-                self.problem, Limits.of(**self.limits), engine=self.engine, executor=pool
+                self.problem, self._limits(), engine=self.engine, executor=pool
             )
         return with_every_goal(arrays)
 
@@ -289,7 +305,10 @@ class Invocation:
     def checker(self) -> Iterator[Checker]:
         source = self.graph() if self._is_whole_file else self.problem
         with self._executor() as pool:
-            yield Checker(source, Limits.of(**self.limits), engine=self.engine, executor=pool)
+            yield Checker(source, self._limits(), engine=self.engine, executor=pool)
+
+    def _limits(self) -> Limits:
+        return Limits.of(**self.limits, threads=self.threads)
 
     def _executor(self) -> AbstractContextManager[Executor | None]:
         _ = self.problem  # first, so that a fault in it starts no workers

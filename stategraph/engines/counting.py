@@ -4,7 +4,9 @@ import dataclasses
 
 from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import check_problem, explore_arrays
+from stategraph.engines.layers.taking import census
 from stategraph.engines.pieces.study import GLANCE, Study
+from stategraph.errors import LimitError
 from stategraph.model import Problem
 from stategraph.model.freezing import S
 
@@ -15,14 +17,14 @@ def count_states(
     """The exact number of states that the starts lead to.
 
     If the rules only move most values about, as in a sliding puzzle, the number comes from the
-    group of the moves, and no more than a few states are visited. Otherwise the space is explored.
+    group of the moves, and no more than a few states are visited. Otherwise `census` counts them.
 
     Parameters
     ----------
     problem
         With a ``key``, its classes are counted.
     max_states, max_seconds
-        Limits on exploring. A count that needs none may be larger than `max_states`.
+        Limits on visiting states. A count that needs none may be larger than `max_states`.
 
     Returns
     -------
@@ -34,7 +36,7 @@ def count_states(
     ModelError
         If one of your functions fails, or the model has a slip.
     LimitError
-        If the space must be explored, and a limit or the memory ends that.
+        If the space must be visited, and a limit or the memory ends that.
 
     Examples
     --------
@@ -47,11 +49,15 @@ def count_states(
         Limits.of(max_states, None, max_seconds),
     )
     arrays = explore_arrays(problem, dataclasses.replace(limits, states=min(GLANCE, limits.states)))
-    if arrays.truncated:
-        study = Study.if_fit(problem, limits.deadline)
-        if study and (count := study.groups.count()):
-            return count
-        arrays = explore_arrays(problem, limits)
-    if arrays.truncated:
-        raise arrays.unknown("the number of states")
-    return len(arrays)
+    if not arrays.truncated:
+        return len(arrays)
+    study = Study.if_fit(problem, limits.deadline)
+    if study and (count := study.groups.count()):
+        return count
+    counted = census(problem, **limits.as_options())
+    if counted.truncated:
+        raise LimitError(
+            f"the number of states cannot be known: a limit ended the count at "
+            f"{max(counted.states, len(arrays)):,} or more. Raise or drop the limits"
+        )
+    return counted.states

@@ -16,24 +16,13 @@ from enum import Enum
 from fractions import Fraction
 
 import pytest
-from distributed import Client, LocalCluster
+from census_tools import local_cluster
+from distributed import Client
 from file_cases import facts
 
 import stategraph as sg
 from stategraph.cli import executors
 from stategraph.cli.executors import executor_for
-
-
-def local_cluster(count):
-    return LocalCluster(
-        n_workers=count,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        scheduler_port=0,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        silence_logs=50,
-    )
 
 
 class Immediate(Executor):

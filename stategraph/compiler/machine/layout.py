@@ -88,6 +88,8 @@ class Layout:
 
     def repack(self, rows: Ints, old: "Layout") -> Ints:
         """Rows in an older layout, in this one."""
+        if old._places == self._places:
+            return rows
         packed = np.empty((len(rows), self.words), np.int64)
         for at in range(0, len(rows), _CHUNK):
             packed[at : at + _CHUNK] = self.pack(old.unpack(rows[at : at + _CHUNK]))

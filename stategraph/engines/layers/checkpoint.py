@@ -37,6 +37,7 @@ _TABLES = f"""
     CREATE INDEX by_kind ON blobs (kind);
     COMMIT;
 """
+_OTHER_FILE = "it holds something else; give the name of a new file"
 _WITNESSES = 2  # states
 
 
@@ -60,8 +61,11 @@ class Checkpoint:
         self.name, self._runner, self._goals_final = os.fspath(path), runner, limits.goals_final
         self._head: _Head | None = None
         self._witnesses: list[tuple[State, tuple[bool, list[int]]]] = []
+        file = Path(path).expanduser().absolute()
+        if file.is_file() and file.stat().st_size == 1:  # which SQLite would take for empty
+            raise self._refusal(_OTHER_FILE)
         with self._faults():
-            self._file = sqlite3.connect(Path(path).expanduser().absolute(), timeout=0)
+            self._file = sqlite3.connect(file, timeout=0)
         try:
             with self._faults():
                 self._open()
@@ -75,7 +79,7 @@ class Checkpoint:
         if not file.execute("SELECT * FROM sqlite_schema").fetchone():
             file.executescript(_TABLES)
         if file.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
-            raise FormatError(f"{self.name} is no checkpoint; give the name of a new file")
+            raise self._refusal(_OTHER_FILE)
         python = ".".join(platform.python_version_tuple()[:2])
         maker = f"stategraph {version('stategraph')} on Python {python}"
         about = {"maker": maker, "fingerprints": [own], "classes": list(classes)}
@@ -134,11 +138,16 @@ class Checkpoint:
             ).fetchone()
         cut = count - head.frontier_pieces
 
-        def pieces(first: int, count: int, skipped: int = 0) -> Iterator[Piece]:
+        def pieces(first: int, count: int, states: int, skipped: int = 0) -> Iterator[Piece]:
             for layout, piece in self._read("states", first, count):
+                if (states := states - len(piece)) < 0:
+                    break
                 yield head.packing.layout.repack(piece, layout) if head.packing else piece
+            if states:
+                raise self._refusal("it is damaged")
 
-        parts = partial(pieces, 0, cut), partial(pieces, cut, head.frontier_pieces)
+        older = partial(pieces, 0, cut, head.older_count)
+        parts = older, partial(pieces, cut, head.frontier_pieces, head.frontier_count)
         return Stock(*head[:3], compiled, *parts), Tally(b"".join(self._read("tally")))
 
     def save(self, stock: Stock, tally: Tally, *, is_worth_resuming: bool) -> None:
@@ -193,7 +202,7 @@ class Checkpoint:
         with self._faults():
             for crc, data in self._file.execute(query, [kind, count, first]):
                 if zlib.crc32(data) != crc:
-                    raise sqlite3.DatabaseError("it is damaged")
+                    raise self._refusal("it is damaged")
                 yield load(data, self._shared)[0]
 
     @contextmanager
@@ -203,8 +212,10 @@ class Checkpoint:
         except sqlite3.Error as error:
             causes = {
                 "SQLITE_BUSY": "another census is using it",
-                "SQLITE_NOTADB": "it is some other file; give the name of a new one",
+                "SQLITE_NOTADB": _OTHER_FILE,
                 "SQLITE_CANTOPEN": "it is a folder, or its folder is missing or write-protected",
             }
-            cause = causes.get(getattr(error, "sqlite_errorname", ""), error)
-            raise FormatError(f"cannot use the checkpoint {self.name}: {cause}") from error
+            raise self._refusal(causes.get(error.sqlite_errorname, str(error))) from error
+
+    def _refusal(self, cause: str) -> FormatError:
+        return FormatError(f"cannot use {self.name} as a checkpoint: {cause}")

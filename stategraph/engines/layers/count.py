@@ -17,7 +17,7 @@ from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import EngineChoice
 from stategraph.engines.layers.by_engine import ByEngine
 from stategraph.engines.layers.counts import DEAD_ENDS, GOALS, MOVES, OPEN, STATES, Census, Tally
-from stategraph.engines.layers.crews import Cluster, Crew, Handle, Threads
+from stategraph.engines.layers.crews import Cluster, Crew, Handle, Late, Threads
 from stategraph.engines.layers.partitioned import Goods, Partitioned
 from stategraph.engines.layers.stock import Stock
 from stategraph.limits import Guard, collector_paused, cores, memory_left
@@ -43,10 +43,6 @@ _SAVING = 0.1  # of an engine's time
 _FARTHEST = 10
 
 
-class _Late(Exception):
-    pass
-
-
 class Count:
     def __init__(
         self,
@@ -69,7 +65,7 @@ class Count:
         self._is_compiled, self._next_save = False, 0.0
 
     def run(self) -> Census:
-        with suppress(_Late):
+        with suppress(Late):
             stock = self._saved()
             if stock and self._is_cut_by_limits(stock):
                 return self._result(None)
@@ -108,7 +104,7 @@ class Count:
 
     def _tick(self) -> int:
         if self._whole and time.monotonic() > self._limits.deadline:
-            raise _Late
+            raise Late
         if self._held:
             return self._guard.tick(self._held.size, slack=0)
         return self._guard.tick(self._here.engine.size, slack=self._here.engine.slack)
@@ -144,7 +140,7 @@ class Count:
                         self._save(stock)
                     if is_leaving:
                         break
-            except _Late:
+            except Late:
                 self._save(here.stock())
                 raise
         return stock

@@ -25,6 +25,10 @@ _TICK = 0.1  # seconds
 _MOST_EMBEDDED = 1 << 30
 
 
+class Late(Exception):
+    """Raised by a `Tick` when the time is up."""
+
+
 class Task(NamedTuple):
     """A call that returns a sequence. Handles among its arguments may be in lists."""
 
@@ -153,18 +157,18 @@ class Cluster:
         return found
 
     def get(self, handles: list[Handle]) -> list[Any]:
-        from distributed import wait
-
         with _faults():
-            while not all(handle.done() for handle in handles):
-                with suppress(TimeoutError):
-                    wait(handles, _TICK)
-                self._tick()
+            self._tick()
+            for handle in handles:
+                while not handle.done():
+                    with suppress(TimeoutError):
+                        handle.exception(_TICK)
+                    self._tick()
             return list(self._client.gather(handles))
 
     def close(self) -> None:
-        with suppress(StateGraphError), _faults():
-            self._client.cancel(list(self._futures))
+        for future in list(self._futures):
+            future.release()  # `cancel` can trip the scheduler over a dependent that is released
 
 
 def _pick(whole: Sequence[object], place: int) -> object:
@@ -177,7 +181,7 @@ def _pick(whole: Sequence[object], place: int) -> object:
 def _faults() -> Iterator[None]:
     try:
         yield
-    except (StateGraphError, MemoryError):
+    except (StateGraphError, MemoryError, Late):
         raise
     except Exception as error:
         raise StateGraphError(f"the cluster failed: {type(error).__name__}: {error}") from error

@@ -136,7 +136,10 @@ def _children(runner: Runner, state: State) -> Keyed:
 def _check_agreement(runner: Runner, witnesses: list[tuple[State, Keyed, set[int]]]) -> None:
     """States that were made in the calling process must be recognised in this one."""
     for state, theirs, marks in witnesses:
-        own = _children(runner, state)
+        try:
+            own = _children(runner, state)
+        except StateGraphError as error:
+            raise ModelError(f"on a worker, {error}") from error
         if own.keys() != theirs.keys() or set(map(digest, own)) != marks:
             raise ModelError(
                 f"a worker and the calling process disagree on what {brief(state)} leads to. Give "

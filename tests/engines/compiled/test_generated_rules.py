@@ -7,6 +7,7 @@ import warnings
 import numpy as np
 import pytest
 from both_engines import exactly, outcome
+from census_tools import check
 from generated_programs import PRELUDE, Writer
 
 import stategraph as sg
@@ -86,3 +87,19 @@ def test_both_engines_give_the_identical_graph(batch, monkeypatch):
             if values := heuristic_values(problem, states):
                 assert exactly(values) == exactly(list(map(problem.heuristic, states))), source
     assert compiled >= PROGRAMS // 4  # the others have faults, or are refused
+
+
+@pytest.mark.parametrize("batch", range(int(os.environ.get("STATEGRAPH_FUZZ", "10")) // 5))
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.usefixtures("tiny")
+def test_threads_give_the_identical_graph_and_a_census_its_counts(batch):
+    counted = 0
+    for seed in range(PROGRAMS * batch, PROGRAMS * (batch + 1)):
+        source, problem, options = made(seed)
+        options["max_states"] = 500
+        if isinstance(wanted := outcome(problem, engine="python", **options), str):
+            continue
+        assert outcome(problem, threads=3, **options) == wanted, source
+        if not isinstance(outcome(problem, engine="python", max_states=5000), str):
+            counted += bool(check(problem, max_states=500, expand_goals=options["expand_goals"]))
+    assert counted >= PROGRAMS // 4
