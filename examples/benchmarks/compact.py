@@ -63,10 +63,10 @@ def auto(name: str, max_states: int | None = None) -> int:
 
 
 def kernel_alone() -> float:
-    """With the compiler loaded."""
+    """With the compiler loaded, and on one thread as the C program is."""
     sg.explore(sliding(2, 2), engine="compiled")
     began = time.perf_counter()
-    sg.explore(SLIDING, compact=True, engine="compiled")
+    sg.explore(SLIDING, compact=True, engine="compiled", threads=1)
     return time.perf_counter() - began
 
 

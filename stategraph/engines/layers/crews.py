@@ -9,12 +9,12 @@ from copy import copy
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 from weakref import WeakSet
 
-from stategraph.errors import OptionError, StateGraphError
+from stategraph.errors import LimitError, OptionError, StateGraphError
 from stategraph.limits import memory_left
 from stategraph.model.text import brief
 
 if TYPE_CHECKING:
-    from distributed import Client
+    from distributed import Client, Scheduler
 
 Handle: TypeAlias = Any
 """Stands for a value: for threads the value itself, and on a cluster its future."""
@@ -23,6 +23,9 @@ Tick: TypeAlias = Callable[[], object]
 
 _TICK = 0.1  # seconds
 _MOST_EMBEDDED = 1 << 30
+_LARGEST_PARCEL, _PARCELS = 128 << 20, 48
+"""A worker's thread has memory for so many. A task holds several, and Dask spills only between."""
+_STALLED = 60  # seconds
 
 
 class Late(Exception):
@@ -105,6 +108,21 @@ def check_client(client: object) -> None:
         )
 
 
+class _Worker(NamedTuple):
+    address: str
+    threads: int
+    memory: int | None
+    is_stalled: bool
+    """Dask has paused it for lack of memory, and it runs no task that could free some."""
+
+
+def _workers(dask_scheduler: "Scheduler") -> list[_Worker]:
+    return [
+        _Worker(address, w.nthreads, w.memory_limit, w.status.name == "paused" and not w.executing)
+        for address, w in sorted(dask_scheduler.workers.items())
+    ]
+
+
 class Cluster:
     """Dask moves the values, spills them to disk, and makes again those that a worker took with it.
 
@@ -116,18 +134,28 @@ class Cluster:
     def __init__(self, client: "Client", tick: Tick) -> None:
         self._client, self._tick = client, tick
         self._futures: WeakSet[Handle] = WeakSet()
+        self._stalled: dict[str, float] = {}
         self._look_around()
 
     def _look_around(self) -> None:
         with _faults():
-            while not (threads := self._client.nthreads()):
+            while not (workers := self._client.run_on_scheduler(_workers)):
                 time.sleep(_TICK)
                 self._tick()
-            known = self._client.scheduler_info()["workers"].values()
-        self._homes = [address for address in sorted(threads) for _ in range(threads[address])]
-        self.size = len(self._homes)
-        shares = [w["memory_limit"] // w["nthreads"] // 24 for w in known if w["memory_limit"]]
-        self.parcel_bytes = min([128 << 20, *shares])
+        self._homes = [worker.address for worker in workers for _ in range(worker.threads)]
+        self.size, self._looked = len(self._homes), time.monotonic()
+        shares = [
+            worker.memory // worker.threads // _PARCELS for worker in workers if worker.memory
+        ]
+        self.parcel_bytes = min([_LARGEST_PARCEL, *shares])
+        stalled = (worker.address for worker in workers if worker.is_stalled)
+        self._stalled = {address: self._stalled.get(address, self._looked) for address in stalled}
+        for address, since in self._stalled.items():
+            if self._looked > since + _STALLED:
+                raise LimitError(
+                    f"the worker {address} has stood still for {_STALLED} s, short of memory. "
+                    "Give the workers more, and a disk to spill to"
+                )
 
     def _submit(
         self, function: Callable[..., object], *arguments: Handle, home: str | None = None
@@ -152,7 +180,8 @@ class Cluster:
             for function, arguments, results, share in tasks:
                 home = None if share is None else self._homes[int(share * self.size)]
                 whole = self._submit(function, *arguments, home=home)
-                found.append(self._client.map(_pick, [whole] * results, range(results), pure=False))
+                parts = [whole] * results, range(results)  # at once, before the whole is spilled
+                found.append(self._client.map(_pick, *parts, pure=False, priority=1))
                 self._futures.update(found[-1])
         return found
 
@@ -164,6 +193,8 @@ class Cluster:
                     with suppress(TimeoutError):
                         handle.exception(_TICK)
                     self._tick()
+                    if time.monotonic() > self._looked + _STALLED / 20:
+                        self._look_around()
             return list(self._client.gather(handles))
 
     def close(self) -> None:

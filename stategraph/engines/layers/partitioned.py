@@ -1,7 +1,7 @@
 """Counting wide layers, with each state in the partition that its hash names.
 
 A layer is expanded in *waves*. The children of a wave are routed to their partitions, and each
-partition then goes once through all that it has seen, to drop those that it knows. A wave has about
+partition then goes once through all that it has seen, to drop those that it knows. A wave has half
 as many children as there are states, so that pass costs little for each child. No task needs more
 than a few parcels, and memory is read in order.
 """
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 P = TypeVar("P")
 """A parcel of states."""
 
-_WAVE = 0.75
+_WAVE = 0.5
 """A wave's children, for each state that has been seen."""
 _MOST_BITS = 24
 

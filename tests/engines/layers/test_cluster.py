@@ -176,3 +176,23 @@ def test_a_worker_is_killed_in_the_middle_of_a_layer(engine, client, monkeypatch
     assert check(pancakes(7), client=client, engine=engine).layers == PANCAKES_7
     client.wait_for_workers(2)
     assert killed and killed[0] not in client.run(os.getpid).values()
+
+
+def test_workers_that_are_short_of_memory_spill_or_else_are_named(client, monkeypatch):
+    def limit(dask_worker, target, pause):
+        dask_worker.data.fast.n = target
+        dask_worker.memory_manager.memory_pause_fraction = pause
+
+    def spilled(dask_worker):
+        return sum(n for key, n in dask_worker.digests_total.items() if "disk-write" in key)
+
+    monkeypatch.setattr(crews, "_STALLED", 0.5)
+    try:
+        client.run(limit, target=5000, pause=0.8)  # bytes; the states take 40,000
+        assert check(pancakes(7), client=client, engine="compiled").layers == PANCAKES_7
+        assert all(client.run(spilled).values())
+        client.run(limit, target=10**9, pause=1e-6)
+        with pytest.raises(sg.LimitError, match=r"has stood still .* short of memory"):
+            sg.census(pancakes(7), client=client, engine="compiled")
+    finally:
+        client.run(limit, target=10**9, pause=0.8)
