@@ -87,7 +87,7 @@ def on_cluster(size: int, megabytes: float) -> tuple[float, float, list[int]]:
             memory_limit=int(megabytes * 1e6 / 2),
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            silence_logs=logging.ERROR,
+            silence_logs=logging.CRITICAL,
         ) as cluster,
         Client(cluster) as client,
     ):

@@ -46,8 +46,8 @@ def _check(workers: int | None, scheduler: str | None) -> None:
         raise LimitError(f"--workers can be at most {most} here; for more, use --scheduler")
 
 
-def _need_dask(what: str) -> None:
-    if find_spec("distributed") is None:
+def _need_dask(what: str, *more: str) -> None:
+    if not all(map(find_spec, ["distributed", *more])):
         raise StateGraphError(f"{what} needs the extra dask: pip install 'stategraph[dask]'")
 
 
@@ -59,8 +59,8 @@ def _executor_of(cluster: AbstractContextManager["Client"]) -> Iterator[Executor
 
 @contextmanager
 def _local_cluster(count: int) -> Iterator["Client"]:
-    """Its processes listen only on loopback."""
-    _need_dask("census --workers")
+    """Whoever can talk to a worker can run code in it, so they ask for this run's own key."""
+    _need_dask("census --workers", "cryptography")
     from distributed import Client, LocalCluster
 
     with (
@@ -69,6 +69,7 @@ def _local_cluster(count: int) -> Iterator["Client"]:
             threads_per_worker=1,
             memory_limit=memory_left() // count,
             host="127.0.0.1",
+            security=True,
             scheduler_port=0,
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},

@@ -1,6 +1,7 @@
 """`census`: a breadth-first search that keeps no moves.
 
-``taking``        the function, and the choice of who counts the next layer
+``taking``        the function
+``count``         one run, and the choice of who counts the next layer
 ``counts``        the tally of each layer, and the result
 ``stock``         the states up to a layer, as they pass between the ways of counting
 ``by_engine``     counts with an ordinary engine: small spaces, narrow layers, rules in Python

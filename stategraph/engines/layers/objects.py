@@ -74,8 +74,9 @@ class ObjectTasks:
         return states, np.array(marks, np.uint64)
 
     def expand(
-        self, parcels: list[Parcel], bits: Bits, deeper: bool
+        self, parcels: list[Parcel], bits: Bits, deeper: bool, room: int
     ) -> Sequence[Expansion | Parcel]:
+        """None is left over, since which would depend on their order."""
         (problem, witnesses), shared = load_model(self.run, self.model)
         runner, children, found, failure = Runner(problem), Keyed(), list[tuple[int, int]](), None
         if self.run not in _tried:

@@ -9,8 +9,8 @@ than a few parcels, and memory is read in order.
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -28,6 +28,13 @@ P = TypeVar("P")
 _WAVE = 0.5
 """A wave's children, for each state that has been seen."""
 _MOST_BITS = 24
+_FINEST = 5
+"""A partition's frontier is cut into at most two to the power of this many jobs."""
+_OVERSIZE = 1.5
+"""A job may stop once its children take so many times the size of a parcel."""
+
+_Job: TypeAlias = tuple[list[Handle], int]
+"""Parcels to expand, and the partition that they are from."""
 
 
 class Bits(NamedTuple):
@@ -40,19 +47,22 @@ class Bits(NamedTuple):
 class Expansion(NamedTuple):
     numbers: Ints
     """Those of a layer, for the states that the task could deal with."""
-    stuck: int
+    left: int
     """How many it could not."""
     note: object
-    """For `Tasks.learn`."""
+    """For `Goods.learn`."""
 
 
 class Tasks(Protocol[P]):
     """The work on one kind of parcel. It does not change, and travels to where the parcels are."""
 
-    def expand(self, parcels: list[P], bits: Bits, deeper: bool) -> Sequence[Expansion | P]:
-        """An `Expansion`, a parcel of the states that are stuck, and the children, dealt.
+    def expand(
+        self, parcels: list[P], bits: Bits, deeper: bool, room: int
+    ) -> Sequence[Expansion | P]:
+        """An `Expansion`, a parcel of the states that are left, and the children, dealt.
 
-        Unless `deeper`, the states are only tested for being goals.
+        Unless `deeper`, the states are only tested for being goals. The children should not take
+        much more than `room` bytes.
         """
 
     def deal(self, parcels: list[P], bits: Bits) -> Sequence[P]:
@@ -88,7 +98,7 @@ class Goods(Protocol[P]):
         """The same states."""
 
     def learn(self, expansions: list[Expansion]) -> None:
-        """Make the tasks fit for some of the stuck states, or raise the reason why they are not."""
+        """Make the tasks fit for more of the states, or raise the reason why they are not."""
 
 
 class Partitioned:
@@ -129,8 +139,10 @@ class Partitioned:
             assert skipped in (0, self._older_count)
             return self._fetched([] if skipped else self.older())
 
+        def frontier() -> Iterator[Piece]:
+            return self._fetched(self.frontier())
+
         counts = self._older_count, self.width
-        frontier = lambda: self._fetched(self.frontier())  # noqa: E731
         return Stock(self.depth, *counts, self._goods.compiled, older, frontier)
 
     def frontier(self) -> list[Handle]:
@@ -156,17 +168,18 @@ class Partitioned:
         If it is, the next layer becomes the frontier.
         """
         self._split()
-        numbers, together = np.zeros(COLUMNS, np.int64), self._partitions_a_task()
-        waiting = deque(range(0, len(self._seen), together))
-        while waiting:
-            starts = [waiting.popleft() for _ in range(min(self._tasks_a_wave(), len(waiting)))]
-            jobs = [
-                ([p for parcels in self._frontier[at : at + together] for p in parcels], at)
-                for at in starts
-            ]
-            dealt = self._expand(jobs, numbers, deeper)
-            if deeper:
-                self.size += self._settle(dealt)
+        numbers, jobs = np.zeros(COLUMNS, np.int64), deque(self._jobs())
+        a_job, settled = (self.branching + 1) * self.width / len(jobs), 0
+        dealt: list[Sequence[Handle]] = []
+        while jobs:
+            wave = self._wave()
+            count = self._crew.size * max(round(wave / a_job / self._crew.size), 1)
+            begun = [jobs.popleft() for _ in range(min(count, len(jobs)))]
+            before = numbers[MOVES]
+            jobs += self._expand(begun, numbers, dealt, deeper)
+            a_job = max(a_job, (numbers[MOVES] - before) / len(begun))
+            if deeper and (not jobs or 2 * (numbers[MOVES] - settled) >= wave):
+                self.size, settled = self.size + self._settle(dealt), numbers[MOVES]
                 if self.size > most:
                     return self.count_layer(most, deeper=False)
         if deeper and self.size > self._older_count + self.width:
@@ -176,23 +189,33 @@ class Partitioned:
             self._frontier, self._next = self._next, [[] for _ in self._seen]
         return numbers
 
+    def _jobs(self) -> list[_Job]:
+        """The frontier in parts of the right size: several partitions, or pieces of one."""
+        count, frontier = len(self._seen), self._frontier
+        wanted = max(self.width / self._states_a_task(), 2 * self._crew.size)
+        if (finer := math.ceil(math.log2(wanted / count))) <= 0:
+            step = 1 << -finer
+            return [(list(chain(*frontier[at : at + step])), at) for at in range(0, count, step)]
+        bits = Bits(count.bit_length() - 1, min(finer, _FINEST))
+        dealt = self._crew.run(self._deal(ps, bits, at) for at, ps in enumerate(_drained(frontier)))
+        self._frontier = list(map(list, dealt))
+        return [([ps[part]], at) for part in range(1 << bits.length) for at, ps in enumerate(dealt)]
+
     def _expand(
-        self, jobs: list[tuple[list[Handle], int]], numbers: Ints, deeper: bool
-    ) -> list[Sequence[Handle]]:
-        """Add to the numbers, and return the children of each task."""
-        dealt, bits = [], self._bits(0)
-        while jobs:
-            results = 2 + (1 << bits.length)
-            done = self._crew.run(
-                self._task("expand", job, bits, deeper, results=results, at=at) for job, at in jobs
-            )
-            expansions = self._crew.get([each[0] for each in done])
-            numbers += sum(expansion.numbers for expansion in expansions)
-            self._goods.learn(expansions)
-            dealt += [each[2:] for each in done]
-            outcomes = zip(jobs, done, expansions, strict=True)
-            jobs = [([each[1]], at) for (_, at), each, expansion in outcomes if expansion.stuck]
-        return dealt
+        self, jobs: list[_Job], numbers: Ints, dealt: list[Sequence[Handle]], deeper: bool
+    ) -> list[_Job]:
+        """Add to the numbers, and the children of each job to `dealt`. Return what is left over."""
+        bits, room = self._bits(0), int(_OVERSIZE * self._crew.parcel_bytes)
+        done = self._crew.run(
+            self._task("expand", parcels, bits, deeper, room, results=2 + (1 << bits.length), at=at)
+            for parcels, at in jobs
+        )
+        expansions = self._crew.get([each[0] for each in done])
+        numbers += sum(expansion.numbers for expansion in expansions)
+        self._goods.learn(expansions)
+        dealt += [each[2:] for each in done]
+        outcomes = zip(jobs, done, expansions, strict=True)
+        return [([each[1]], at) for (_, at), each, expansion in outcomes if expansion.left]
 
     def _settle(self, dealt: list[Sequence[Handle]]) -> int:
         """Route parcels that have been dealt once, and sift them. Return how many states are new.
@@ -242,24 +265,16 @@ class Partitioned:
         return max(min(by_size, self._goods.most_states), 1)
 
     def _wanted_bits(self) -> int:
-        by_size = (
-            (self._older_count + self.width) * self._goods.bytes_a_state / self._crew.parcel_bytes
-        )
-        least = max(by_size, self.width / self._states_a_task(), 2 * self._crew.size)
+        size = (self._older_count + self.width) * self._goods.bytes_a_state
+        jobs = self.width / self._states_a_task()
+        least = max(size / self._crew.parcel_bytes, jobs / (1 << _FINEST), 2 * self._crew.size)
         return min(math.ceil(math.log2(least)), _MOST_BITS)
 
-    def _partitions_a_task(self) -> int:
-        tasks = max(self.width / self._states_a_task(), 2 * self._crew.size)
-        return 1 << max(int(math.log2(len(self._seen) / tasks)), 0)
-
-    def _tasks_a_wave(self) -> int:
+    def _wave(self) -> float:
+        """How many children are routed together."""
         crew, size = self._crew, self._goods.bytes_a_state
-        a_task = (self.branching + 1) * self.width * self._partitions_a_task() / len(self._seen)
-        children = min(
-            max(_WAVE * self.size, 2 * crew.size * crew.parcel_bytes / size),
-            crew.spare_bytes / size,
-        )
-        return crew.size * max(round(children / a_task / crew.size), 1)
+        wanted = max(_WAVE * self.size * size, 2 * crew.size * crew.parcel_bytes)
+        return min(wanted, crew.spare_bytes) / size
 
     def _bits(self, skipped: int) -> Bits:
         """Those for the next stage of routing."""
@@ -275,11 +290,10 @@ class Partitioned:
 
     def _task(self, name: str, *arguments: Handle, results: int, at: int | None = None) -> Task:
         """A call of one of the methods of `Tasks`, at the place of a partition."""
-        method, home = (
-            getattr(type(self._goods.tasks), name),
-            None if at is None else at / len(self._seen),
+        home = None if at is None else at / len(self._seen)
+        return Task(
+            getattr(type(self._goods.tasks), name), (self._tasks(), *arguments), results, home
         )
-        return Task(method, (self._tasks(), *arguments), results, home)
 
     def _deal(self, parcels: list[Handle], bits: Bits, at: int | None = None) -> Task:
         return self._task("deal", parcels, bits, results=1 << bits.length, at=at)

@@ -41,9 +41,9 @@ _READYING = threading.Lock()
 
 class _Note(NamedTuple):
     stuck: Ints
-    """The first of the stuck states."""
+    """The first states for which the program lacks something."""
     sample: Ints
-    """A state that was not, if there is one."""
+    """A state that was dealt with, if there is one."""
     deeper: bool
     work: Ints
 
@@ -62,45 +62,53 @@ class RowTasks:
     def __post_init__(self) -> None:
         self._levels, self._room = self.program.levels, self.program.machine.room
 
-    def expand(self, parcels: list[Ints], bits: Bits, deeper: bool) -> Sequence[Expansion | Ints]:
-        """The engine's kernel does that, as for a lane."""
-        words, count = self.program.layout.words, sum(map(len, parcels))
+    def expand(
+        self, parcels: list[Ints], bits: Bits, deeper: bool, room: int
+    ) -> Sequence[Expansion | Ints]:
+        words, count, spare = self.program.layout.words, sum(map(len, parcels)), SpareMachine()
         held = np.concatenate([np.zeros(0, np.int64), *(parcel.ravel() for parcel in parcels)])
-        arrays = {
-            "rows": held,
-            "flags": (flags := np.empty(count, np.uint8)),
-            "offsets": (offsets := np.zeros(count + 1, np.int64)),
-            "depth": np.empty(count, np.int32),
-            "parents": np.empty(search.BATCH * words, np.int64),
-            "goal_rows": self.goals,
-        }
-        spare, is_stuck = SpareMachine(), np.zeros(count, np.bool_)
         run = self._run(spare, count, deeper)
-        event = search.NEEDS_ROOM
-        while event != op.DONE:
+        flags, moves, is_stuck = self._walk(run, held, spare, room // (8 * words))
+        parents, children = np.split(held.reshape(-1, words)[: count + run.moves], [count])
+        is_left = is_stuck.copy()
+        is_left[run.done :] = True
+        done = ~is_left if is_left.any() else slice(None)
+        shares = columns(flags[done], moves[done], moves[done], goals_final=self.goals_final)
+        lesson = parents[np.flatnonzero(is_stuck)[: max(_LESSON // words, search.BATCH)]]
+        note = _Note(lesson, parents[done][-1:].copy(), deeper, spare.work())
+        numbers, left = np.array([share.sum(dtype=int) for share in shares]), parents[is_left]
+        return [Expansion(numbers, len(left), note), left, *self.deal([children], bits)]
+
+    def _walk(
+        self, run: search.Run, held: Ints, spare: SpareMachine, most: int
+    ) -> tuple[Ints, Ints, Mask]:
+        """Have the engine's kernel append about `most` children to `held`, as for a lane.
+
+        Return each state's flags and number of moves, and whether its batch got stuck.
+        """
+        count, event = run.size, search.NEEDS_ROOM
+        flags, offsets = np.empty(count, np.uint8), np.zeros(count + 1, np.int64)
+        depth, parents = np.empty(count, np.int32), np.empty(search.BATCH * run.words, np.int64)
+        run.flags, run.offsets, run.goal_rows = (
+            a.ctypes.data for a in (flags, offsets, self.goals)
+        )
+        run.depth, run.parents, is_stuck = (
+            depth.ctypes.data,
+            parents.ctypes.data,
+            np.zeros(count, bool),
+        )
+        while event != op.DONE and run.moves <= most:
             if event == search.NEEDS_ROOM:
-                expected = (
-                    (run.moves + spare.machine.count) * count // max(run.last, count // 64, 1)
-                )
-                run.room_for_moves = grown([(held, words)], count + expected) - count
-                for name, values in arrays.items():
-                    setattr(run, name, values.ctypes.data)
+                needed = run.moves + spare.machine.count
+                expected = max(needed, min(needed * count // max(run.last, 1), most))
+                run.room_for_moves = grown([(held, run.words)], count + expected) - count
+                run.rows = held.ctypes.data
             else:
-                is_stuck[run.done : run.last], offsets[run.done + 1 : run.last + 1] = (
-                    True,
-                    run.moves,
-                )
+                is_stuck[run.done : run.last] = True
+                offsets[run.done + 1 : run.last + 1] = run.moves
                 run.done, run.stage = run.last, search.IDLE
             event = loading.kernel(*search.KERNEL).run(ctypes.addressof(run))
-        rows, moves = held.reshape(-1, words), np.diff(offsets)
-        stuck, kept = rows[:count][is_stuck], ~is_stuck if is_stuck.any() else slice(None)
-        shares = columns(flags[kept], moves[kept], moves[kept], goals_final=self.goals_final)
-        lesson = stuck[: max(_LESSON // words, search.BATCH)].copy()
-        note = _Note(lesson, rows[:count][kept][-1:].copy(), deeper, spare.work())
-        expansion = Expansion(
-            np.array([share.sum(dtype=int) for share in shares]), len(stuck), note
-        )
-        return [expansion, stuck, *self.deal([rows[count : count + run.moves]], bits)]
+        return flags, np.diff(offsets), is_stuck
 
     def _run(self, spare: SpareMachine, count: int, deeper: bool) -> search.Run:
         with _READYING:
@@ -190,7 +198,7 @@ class Rows:
         for row in notes[-1].sample:
             self._compare(row, notes[-1].deeper)
         program.tune()
-        if any(each.stuck for each in expansions) or program.levels != levels:
+        if any(len(note.stuck) for note in notes) or program.levels != levels:
             self._renew()
 
     def _learn(self, rows: Ints, deeper: bool) -> None:

@@ -10,7 +10,7 @@ from census_tools import PANCAKES_7, check, numbers, pancakes
 
 import stategraph as sg
 from stategraph import limits
-from stategraph.engines.layers import count, partitioned, rows
+from stategraph.engines.layers import count, crews, partitioned, rows
 from stategraph.puzzles import farmer, hanoi, klotski, sliding
 
 MODELS = [(m, small) for module in (corpus, more_models) for m, (small, _) in module.SIZES.items()]
@@ -117,6 +117,23 @@ def test_what_only_late_states_do(change, engine, tiny, layers_in_partitions, mo
     monkeypatch.setattr(rows, "_LESSON", 1)
     assert check(late(change)).engine == engine
     assert 12 in layers_in_partitions
+
+
+def test_a_layer_with_far_more_moves_than_the_last_comes_in_small_parcels(tiny, monkeypatch):
+    def moves(n):
+        return (
+            [("ab"[k], 2 * n + k) for k in (0, 1)]
+            if n < 2**13
+            else [("on", n ^ k) for k in range(14)]
+        )
+
+    sizes, deal = [], rows.RowTasks.deal
+    monkeypatch.setattr(crews.Threads, "parcel_bytes", 8 * 4000)
+    monkeypatch.setattr(
+        rows.RowTasks, "deal", lambda t, ps, bits: (sizes.append(len(ps[0])), deal(t, ps, bits))[1]
+    )
+    assert check(sg.Problem(1, successors=moves), engine="compiled", threads=1).states == 2**14 - 1
+    assert 4000 < max(sizes) < 1024 * 13
 
 
 def test_a_rule_that_fails_late_is_named_with_its_state(tiny, layers_in_partitions):

@@ -23,6 +23,7 @@ pytestmark = pytest.mark.usefixtures("tiny")
 @pytest.fixture(scope="module")
 def client():
     varied = {"distributed.nanny.pre-spawn-environ.PYTHONHASHSEED": "random"}
+    varied["distributed.comm.timeouts.connect"] = "5s"  # to a worker that has been killed
     cloudpickle.register_pickle_by_value(corpus)
     with (
         dask.config.set(varied),
