@@ -232,7 +232,7 @@ class Invocation:
         if self.workers or self.scheduler or self.threads or self.engine == "compiled":
             raise click.UsageError(
                 "a named search takes one node at a time, and compiles by itself; "
-                "drop --threads, --workers, --scheduler and --engine"
+                "drop --workers, --scheduler, --threads and --engine"
             )
         return self.problem
 

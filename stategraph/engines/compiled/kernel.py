@@ -27,6 +27,7 @@ from stategraph.engines.compiled.table import (
     home,
     is_among,
     row_at,
+    set_label,
     tag_of,
 )
 from stategraph.engines.engine import EXPANDED, GOAL
@@ -128,10 +129,7 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
                     target, size = size, size + 1
                     table[slot] = tag << 32 | size
                 targets[moves] = target
-                if wide:
-                    ints_at(labels)[moves] = notes[2 * child + 1]
-                else:
-                    bytes_at(labels)[moves] = notes[2 * child + 1]
+                set_label(labels, wide, moves, notes[2 * child + 1])
                 moves += 1
             child += 1
         parent += flags[state] // EXPANDED

@@ -17,7 +17,7 @@ from stategraph.compiler.machine.intrinsics import (
     words_at,
 )
 from stategraph.engines.compiled.shared import PILES
-from stategraph.engines.compiled.table import ID, copy_row, equal, home, row_at, tag_of
+from stategraph.engines.compiled.table import ID, copy_row, equal, home, row_at, set_label, tag_of
 from stategraph.engines.engine import EXPANDED
 
 _AHEAD = 16
@@ -37,10 +37,7 @@ def collect(run: Record, m: Record, first: int, words: int) -> None:
                 copy_row(row, row_at(rows, own + moves, words), words)
                 if labels:
                     pairs[moves] = tag_of(row, first, words) << 32 | own + moves
-                    if wide:
-                        ints_at(labels)[moves] = notes[2 * child + 1]
-                    else:
-                        bytes_at(labels)[moves] = notes[2 * child + 1]
+                    set_label(labels, wide, moves, notes[2 * child + 1])
                 moves += 1
             child += 1
         parent += flags[state] // EXPANDED

@@ -7,7 +7,14 @@ slot, so the table can double without a look at the states.
 
 import numpy as np
 
-from stategraph.compiler.machine.intrinsics import Pointer, Record, inlined, words_at
+from stategraph.compiler.machine.intrinsics import (
+    Pointer,
+    Record,
+    bytes_at,
+    inlined,
+    ints_at,
+    words_at,
+)
 
 ID = 2**32 - 1
 
@@ -99,3 +106,11 @@ def is_among(row: Pointer, rows: int, count: int, first: int, words: int) -> boo
 def begin(m: Record, routine: int, rows: int, count: int) -> None:
     """Set the machine to run a routine on some rows."""
     m.routine, m.rows, m.last, m.row, m.count, m.pc = routine, rows, count, 0, 0, 0
+
+
+@inlined
+def set_label(labels: int, are_wide: int, move: int, label: int) -> None:
+    if are_wide:
+        ints_at(labels)[move] = label
+    else:
+        bytes_at(labels)[move] = label

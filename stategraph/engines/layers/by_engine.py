@@ -27,15 +27,15 @@ class ByEngine:
         self.engine = Choice(runner, self._limits, forced=engine == "compiled")
         self._why: str | None = None
         if engine == "python":
-            self.stay_in_python("that engine was asked for")
+            self._stay_in_python("that engine was asked for")
         self.engine.add_starts(list(runner.begin().values()))
         self.open_depth: int | None = None
         """That of the first state which a limit kept from being expanded."""
         self.in_python = 0.0
         """The seconds that the Python engine has run here."""
-        self._resumed_at = 0
+        self._resumed_at, self._is_checked = 0, False
 
-    def stay_in_python(self, why: str) -> None:
+    def _stay_in_python(self, why: str) -> None:
         self._why = self._why or why
         self.engine.refusal = Refusal(why)
 
@@ -44,13 +44,20 @@ class ByEngine:
         return self._why or self.engine.why_python
 
     def adopt(self, stock: Stock) -> Stock:
-        """Make ready for packed states from a file, which may raise a `Refusal`."""
+        """Make ready for the states from a file, and return them in the form that will be used."""
         from stategraph.engines.compiled import shared
 
-        assert stock.compiled
-        shared.load()
-        self.engine.sample_from(stock.compiled, np.asarray(next(stock.frontier())))
-        return stock
+        self._is_checked = True
+        if stock.compiled and not self.engine.refusal:
+            try:
+                shared.load()
+            except Refusal as refusal:
+                self._stay_in_python(str(refusal))
+            else:
+                self.engine.sample_from(stock.compiled, np.asarray(next(stock.frontier())))
+                return stock
+        self._stay_in_python("its checkpoint was made in Python")
+        return stock.unpacked()
 
     def resume(self, stock: Stock) -> None:
         """Go on from a stock, whose layers are the tally's."""
@@ -71,7 +78,7 @@ class ByEngine:
     def is_for_python(self) -> bool:
         """Whether the compiler has had its chance, and the checks on the model theirs."""
         patience = 0 if self.engine.refusal else _COMPILING
-        if self._runner.is_checking and not self._resumed_at:
+        if self._runner.is_checking and not self._is_checked:
             patience = _CHECKING
         return not self.engine.compiled and self.in_python >= patience
 
@@ -90,10 +97,8 @@ class ByEngine:
             self._count()
 
     def _count(self) -> None:
-        runner, (first, depth, flags, links) = (
-            self._runner,
-            self.engine.leader.window(self._tally.states),
-        )
+        runner = self._runner
+        first, depth, flags, links = self.engine.leader.window(self._tally.states)
         moves = leaving = np.diff(links.offsets)
         if runner.explicit:
             loops = links.sources[links.sources + first == links.targets]
@@ -110,15 +115,9 @@ class ByEngine:
     @property
     def whole_layers(self) -> int:
         """How many of the tally's have been dealt with, and lack no state."""
-        leader, layers = self.engine.leader, len(self._tally)
-        is_level = leader.done == self._tally.states
-        whole = (
-            layers
-            if is_level and leader.done == leader.size
-            else leader.level
-            if is_level
-            else layers - 1
-        )
+        leader, whole = self.engine.leader, max(len(self._tally) - 1, 0)
+        if leader.done == self._tally.states:
+            whole = len(self._tally) if leader.done == leader.size else leader.level
         return whole if self.open_depth is None else min(whole, self.open_depth + 1)
 
     def stock(self) -> Stock | None:

@@ -40,6 +40,8 @@ _NARROW_LAYERS = 32
 _MOST_HERE = 1 << 26
 """The states that the calling process holds if there is a cluster, however narrow the layers."""
 _SAVING = 0.1  # of an engine's time
+_MOST_GUESSED = 1000
+"""A start may offer a choice of a million set-ups, each of which has few moves."""
 _FARTHEST = 10
 
 
@@ -92,12 +94,9 @@ class Count:
             return None
         stock, tally = saved
         self._tally.add(0, tally.table())
+        stock = self._here.adopt(stock)
         self._whole, self._is_compiled = stock.depth, bool(stock.compiled)
-        if stock.compiled and self._engine != "python":
-            with suppress(Refusal):  # this machine cannot run compiled rules
-                return self._here.adopt(stock)
-        self._here.stay_in_python("its checkpoint was made in Python")
-        return stock.unpacked()
+        return stock
 
     def _is_cut_by_limits(self, stock: Stock) -> bool:
         return stock.depth > self._limits.depth or stock.size > self._limits.states
@@ -121,8 +120,9 @@ class Count:
         return moves >= max(WIDE, _SHARE * stock.size) or (is_too_much and moves >= WIDE / 1000)
 
     def _branching(self, depth: int) -> float:
+        """A guess at the moves of a state at this depth."""
         [layer] = self._tally.table(depth - 1, depth)
-        return float(layer[MOVES] / layer[STATES])
+        return min(float(layer[MOVES] / layer[STATES]), _MOST_GUESSED)
 
     def _by_engine(self, stock: Stock | None) -> Stock | None:
         """Count until the end, or until partitions are better. Return the stock of that moment."""
@@ -147,10 +147,8 @@ class Count:
 
     def _save(self, stock: Stock | None) -> None:
         if self._checkpoint and stock and stock.depth > self._checkpoint.depth:
-            began, is_settled = (
-                time.monotonic(),
-                bool(stock.compiled or self._held or self._here.is_for_python),
-            )
+            began = time.monotonic()
+            is_settled = bool(stock.compiled or self._held or self._here.is_for_python)
             self._checkpoint.save(stock, self._tally, is_worth_resuming=is_settled)
             self._next_save = began + (time.monotonic() - began) / _SAVING
 
@@ -203,7 +201,7 @@ class Count:
             sizes = " ..." * (len(table) > 40) + "".join(f" {size}" for size in table[-40:])
             text = f"The layers so far are{sizes}, with {table.sum():,} states in all."
         if self._checkpoint and self._checkpoint.depth:
-            text += f" A census with the checkpoint {self._checkpoint.name} goes on from there."
+            text += f" {self._checkpoint.name} has them up to depth {self._checkpoint.depth:,}."
         return text
 
     def _result(self, stock: Stock | None) -> Census:

@@ -7,6 +7,7 @@ the large ones, which are known by their names.
 import dis
 import hashlib
 import sys
+import sysconfig
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -23,7 +24,7 @@ import numpy as np
 from stategraph.model.digest import digest
 from stategraph.model.equality import attributes
 
-_LIBRARIES = {*sys.stdlib_module_names, "numpy", "scipy", "networkx", "numba", "pandas", "sympy"}
+_LIBRARIES = {"numpy", "scipy", "networkx", "numba", "pandas", "sympy"}
 _WRITTEN_OUT = NoneType, bool, float, complex, str, bytes, Decimal, range, slice, type(...)
 _METHODS = FunctionType, property, cached_property, staticmethod, classmethod
 
@@ -35,10 +36,6 @@ class Fingerprint(NamedTuple):
 
 
 def fingerprint(model: object) -> Fingerprint:
-    """
-    >>> fingerprint(lambda n: n + 1) == fingerprint(lambda n: n + 1) != fingerprint(lambda n: n + 2)
-    True
-    """
     whole, waiting = hashlib.sha256(), deque([model])
     met: dict[int, tuple[int, object]] = {}
     classes: dict[str, list[type]] = {}
@@ -64,8 +61,10 @@ def fingerprint(model: object) -> Fingerprint:
 def _is_library(value: object) -> bool:
     name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
     package, _, rest = (name or "").partition(".")
-    is_ours = package == "stategraph" and not rest.startswith("puzzles")
-    return is_ours or (package in _LIBRARIES and not package.endswith("main__"))
+    if package in sys.stdlib_module_names:  # a user's file may have such a name too
+        file = getattr(sys.modules.get(package), "__file__", None)
+        return file is None or file.startswith(sysconfig.get_path("stdlib"))
+    return package in _LIBRARIES or (package == "stategraph" and not rest.startswith("puzzles"))
 
 
 def _parts(value: Any) -> Iterable[object]:

@@ -199,6 +199,17 @@ def test_rules_that_fill_a_cache_are_the_same_rules(file):
     assert census.states == 8
 
 
+def test_a_users_module_may_have_the_name_of_one_of_pythons(monkeypatch):
+    def marked(step):
+        module = types.ModuleType("wave")
+        module.__file__ = "/home/me/wave.py"
+        monkeypatch.setitem(sys.modules, "wave", module)
+        exec(f"def move(n): return n + {step}", vars(module))
+        return fingerprint(module.move)
+
+    assert marked(1) == marked(1) != marked(2)
+
+
 def test_a_long_chain_of_objects_has_a_fingerprint():
     def chain(last):
         return functools.reduce(lambda rest, n: types.SimpleNamespace(rest=rest), range(5000), last)
