@@ -1,8 +1,9 @@
 """A census worked out from a graph, and models for the census to count."""
 
+import os
 from collections import Counter
-
-from distributed import LocalCluster
+from contextlib import contextmanager
+from unittest import mock
 
 import stategraph as sg
 
@@ -46,14 +47,22 @@ def check(problem, *, expand_goals=True, **options):
     return census
 
 
+@contextmanager
 def local_cluster(count, threads=1, **options):
-    return LocalCluster(
-        n_workers=count,
-        threads_per_worker=threads,
-        host="127.0.0.1",
-        scheduler_port=0,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        silence_logs=50,
-        **options,
-    )
+    """Its workers each hash strings in their own way. Dask's variables do not outlast it."""
+    from distributed import LocalCluster  # the compiler's tests also run without Dask
+
+    with (
+        mock.patch.dict(os.environ, PYTHONHASHSEED="random"),
+        LocalCluster(
+            n_workers=count,
+            threads_per_worker=threads,
+            host="127.0.0.1",
+            scheduler_port=0,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            silence_logs=50,
+            **options,
+        ) as cluster,
+    ):
+        yield cluster

@@ -1,6 +1,10 @@
 import json
+import os
+import signal
 import subprocess
 import sys
+import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,7 +19,7 @@ class Stack:
     names: str
 
 def flips(stack):
-    time.sleep(0.002)
+    time.sleep(0.003)
     open(f"pid {os.getpid()}", "w").close()
     return [(f"flip {k}", Stack(stack.names[:k][::-1] + stack.names[k:])) for k in range(2, 7)]
 
@@ -64,3 +68,17 @@ def test_workers_share_rules_that_do_not_compile(run):
     assert (done.returncode, done.stderr) == (0, "")
     assert "layers     1 5 20 79 199 281 133 2" in done.stdout
     assert len(list(Path().glob("pid *"))) == 3
+
+
+def test_ctrl_c_on_the_whole_group_gives_one_line(run):
+    Path("slow.py").write_text(SLOW.replace("abcdef", "abcdefgh").replace("2, 7", "2, 9"))
+    command = [sys.executable, "-m", "stategraph", "census", "slow.py", "--workers", "2"]
+    usual = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    options = {"stderr": subprocess.PIPE, "start_new_session": True, "preexec_fn": usual}
+    with subprocess.Popen([*command, "--engine", "python"], text=True, **options) as program:
+        while len(list(Path().glob("pid *"))) < 3 and program.poll() is None:
+            time.sleep(0.05)
+        os.killpg(program.pid, signal.SIGINT)
+        [line] = program.stderr.readlines()
+    assert program.returncode == 130
+    assert line.startswith("stategraph: interrupted. The layers so far are 1 7 42")

@@ -10,10 +10,11 @@ import hashlib
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from importlib import import_module
 from pathlib import Path
 from threading import RLock
+from typing import ParamSpec
 
 import llvmlite
 import llvmlite.binding as llvm
@@ -27,6 +28,7 @@ VM = "compiler/machine/vm.py"
 _PACKAGE = Path(__file__).parents[2]
 _SHARED = "compiler/machine/instructions.py", "compiler/machine/intrinsics.py"
 _DIGEST = hashlib.sha256().digest_size
+_Arguments = ParamSpec("_Arguments")
 
 LOCK = RLock()
 """LLVM is not safe for several threads at once."""
@@ -63,7 +65,19 @@ class Function:
         )
 
 
-@cache
+def made_once(make: Callable[_Arguments, Function]) -> Callable[_Arguments, Function]:
+    """With a plain cache, two threads may each make a function, and one is freed while it runs."""
+    cached: Callable[..., Function] = cache(make)
+
+    @wraps(make)
+    def get(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> Function:
+        with LOCK:
+            return cached(*arguments, **named)
+
+    return get
+
+
+@made_once
 def kernel(module: str, *uses: str) -> Function:
     """The kernel in this file of the package. It also `uses` what other files define."""
     return Function(_stored(module, *uses) or _compile(module, *uses))

@@ -6,13 +6,12 @@ else it gives up the row, and the VM does that row from its beginning.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 
 import llvmlite.binding as llvm
 
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.layout import Layout
-from stategraph.compiler.machine.loading import LOCK, Function, target
+from stategraph.compiler.machine.loading import LOCK, Function, made_once, target
 
 Operand = int | str
 Cases = Mapping[int, Mapping[int, int]]
@@ -89,7 +88,7 @@ class _Writer:
         self.lines.append(f"br i1 {test}, label {label}, label %{on}, !prof !0\n{on}:")
 
 
-@cache
+@made_once
 def _look_up(count: int) -> Function:
     """Finds an entry of the memo with so many arguments, as the VM does."""
     w, words = _Writer(), ["%table", *(f"%x{place}" for place in range(count))]

@@ -44,7 +44,7 @@ class ByEngine:
         return self._why or self.engine.why_python
 
     def adopt(self, stock: Stock) -> Stock:
-        """Make ready for the states from a file, and return them in the form that will be used."""
+        """Make ready for states from elsewhere, and return them in the form that will be used."""
         from stategraph.engines.compiled import shared
 
         self._is_checked = True

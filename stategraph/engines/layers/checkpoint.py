@@ -11,11 +11,11 @@ from functools import partial
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypedDict
 
 from stategraph.engines.engine import Limits
 from stategraph.engines.layers.counts import COLUMNS, Tally
-from stategraph.engines.layers.fingerprint import fingerprint
+from stategraph.engines.layers.fingerprint import Named, fingerprint
 from stategraph.engines.layers.stock import Piece, Stock
 from stategraph.engines.shipping import dump, load
 from stategraph.errors import FormatError, ModelError, OptionError
@@ -38,7 +38,16 @@ _TABLES = f"""
     COMMIT;
 """
 _OTHER_FILE = "it holds something else; give the name of a new file"
-_WITNESSES = 2  # states
+_MOST_WITNESSES = 32
+
+_Signature: TypeAlias = tuple[bool, list[int]] | None
+"""What the rules do with a state, in a form that is the same in every process."""
+
+
+class _About(TypedDict):
+    maker: str
+    fingerprints: list[dict[str, str]]
+    classes: list[str]
 
 
 class _Head(NamedTuple):
@@ -48,7 +57,7 @@ class _Head(NamedTuple):
     frontier_pieces: int
     packing: "Packing | None"
     is_worth_resuming: bool
-    witnesses: list[tuple[State, tuple[bool, list[int]]]]
+    witnesses: list[tuple[State, _Signature]]
     """States, with what the rules did. That shows some changes that the fingerprint cannot."""
 
 
@@ -60,7 +69,7 @@ class Checkpoint:
             raise OptionError(f"checkpoint must be the name of a file, not {brief(path)}")
         self.name, self._runner, self._goals_final = os.fspath(path), runner, limits.goals_final
         self._head: _Head | None = None
-        self._witnesses: list[tuple[State, tuple[bool, list[int]]]] = []
+        self._witnesses: list[tuple[State, _Signature]] = []
         file = Path(path).expanduser().absolute()
         if file.is_file() and file.stat().st_size == 1:  # which SQLite would take for empty
             raise self._refusal(_OTHER_FILE)
@@ -82,8 +91,7 @@ class Checkpoint:
             raise self._refusal(_OTHER_FILE)
         python = ".".join(platform.python_version_tuple()[:2])
         maker = f"stategraph {version('stategraph')} on Python {python}"
-        about = {"maker": maker, "fingerprints": [own], "classes": list(classes)}
-        self._about: dict[str, Any] = about
+        self._about = _About(maker=maker, fingerprints=[own], classes=list(classes))
         for (text,) in file.execute("SELECT json FROM about").fetchall():
             self._about = json.loads(text)
         if self._about["maker"] != maker:
@@ -91,31 +99,41 @@ class Checkpoint:
                 f"the checkpoint {self.name} was made by {self._about['maker']}, and this is "
                 f"{maker}; resume it with that, or give the name of a new file"
             )
-        if own not in self._about["fingerprints"]:
-            raise self._of_other_rules()
+        if own not in (known := self._about["fingerprints"]):
+            changed = [name for name, text in own.items() if name and known[0].get(name) != text]
+            raise self._of_other_rules(f"something has changed in {', '.join(changed[:4])}")
         self._shared: list[object] = [classes.get(name) for name in self._about["classes"]]
         self._head = next(self._read("head"), None)
         self._witnesses = self._head.witnesses if self._head else []
-        if any(self._signature(state) != known for state, known in self._witnesses):
-            raise self._of_other_rules()
+        for state, signature in self._witnesses:
+            if self._signature(state) != signature:
+                raise self._of_other_rules(f"they now do something else with {brief(state)}")
 
     def _model(self) -> object:
         problem = self._runner.problem
         rules = {rule.name: (rule.apply, rule.when) for rule in problem.rules or ()}
-        functions = rules, problem.successors, problem.forbid, problem.key
-        return problem.starts, problem.goal, functions, self._goals_final
+        return [
+            Named("the start", problem.starts),
+            Named("the goal", problem.goal),
+            Named("the rules", (rules, problem.successors)),
+            Named("forbid", problem.forbid),
+            Named("key", problem.key),
+            Named("whether goals are expanded", self._goals_final),
+        ]
 
-    def _of_other_rules(self) -> ModelError:
+    def _of_other_rules(self, cause: str) -> ModelError:
         return ModelError(
-            f"the checkpoint {self.name} is of other rules: their code, the data that they use, "
-            "the start, the goal or whether goals are expanded has changed. Undo that, or give the "
-            "name of a new file"
+            f"the checkpoint {self.name} is of other rules: {cause}. Undo that, or give the name "
+            "of a new file"
         )
 
-    def _signature(self, state: State) -> tuple[bool, list[int]]:
+    def _signature(self, state: State) -> _Signature:
         runner = self._runner
-        is_goal = runner.is_goal(state, key := runner.identity(state))
-        moves = [] if is_goal and self._goals_final else runner.moves(state, key)
+        try:
+            is_goal = runner.is_goal(state, key := runner.identity(state))
+            moves = [] if is_goal and self._goals_final else runner.moves(state, key)
+        except ModelError:  # which is for the census to report, if it comes to this state
+            return None
         return is_goal, sorted(digest(move[2]) for move in moves)
 
     @property
@@ -170,9 +188,10 @@ class Checkpoint:
             for piece in stock.older(skipped):
                 self._write("states", (layout, piece))
             written = sum(self._write("states", (layout, piece)) for piece in stock.frontier())
-            if not self._witnesses:
-                states = islice(stock.states(stock.older(0)), _WITNESSES)
-                self._witnesses = [(state, self._signature(state)) for state in states]
+            if len(self._witnesses) >= _MOST_WITNESSES:
+                del self._witnesses[1::2]
+            states = islice(stock.states(stock.frontier()), 2)
+            self._witnesses += [(state, self._signature(state)) for state in states]
             head = _Head(*stock[:3], written, packing, is_worth_resuming, self._witnesses)
             self._write("head", head)
             self._write_about()
@@ -182,8 +201,8 @@ class Checkpoint:
         """The rules may have filled caches, and are still the same rules."""
         with suppress(sqlite3.Error), self._file:
             if self._head:
-                known = {*self._about["fingerprints"], fingerprint(self._model()).text}
-                self._about["fingerprints"] = sorted(known)
+                known, own = self._about["fingerprints"], fingerprint(self._model()).hashes
+                known += [own] * (own not in known)
                 self._write_about()
         self._file.close()
 

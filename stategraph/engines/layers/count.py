@@ -7,6 +7,7 @@ states for each layer, which is faster for wide ones and takes less memory.
 import dataclasses
 import time
 from contextlib import closing, suppress
+from heapq import nsmallest
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 WIDE = 1 << 20
 """The moves of a layer that repay partitions, if they are also a `_SHARE` of the states so far."""
-SLOW = 0.05
+SLOW = 0.5
 """The seconds of a layer in Python that repay a cluster."""
 _SHARE = 1 / 16
 _NARROW_LAYERS = 32
@@ -42,7 +43,7 @@ _MOST_HERE = 1 << 26
 _SAVING = 0.1  # of an engine's time
 _MOST_GUESSED = 1000
 """A start may offer a choice of a million set-ups, each of which has few moves."""
-_FARTHEST = 10
+_FARTHEST, _SORTED = 10, 1000
 
 
 class Count:
@@ -187,8 +188,9 @@ class Count:
             if held.depth == depth:
                 return self._result(None if numbers[OPEN] else stock)
             self._save(stock)
-            narrow = narrow + 1 if stock.compiled and not self._suits_partitions(stock) else 0
-        self._here.resume(stock)
+            is_narrow = held.width < goods.most_states / 100 and not self._suits_partitions(stock)
+            narrow = narrow + 1 if is_narrow else 0
+        self._here.resume(self._here.adopt(stock))
         return None
 
     def _fits_here(self, size: float) -> bool:
@@ -216,7 +218,9 @@ class Count:
         if stock:
             for doubt in runner.slips.doubts if not totals[GOALS] else ():
                 doubt.see_all(map(runner.identity, stock.states(stock.pieces())))
-            farthest = sorted(islice(stock.states(stock.frontier()), _FARTHEST), key=describe)
+            farthest = nsmallest(
+                _FARTHEST, islice(stock.states(stock.frontier()), _SORTED), describe
+            )
         if totals[GOALS]:
             runner.slips.doubts = []
         runner.finish(totals[STATES], "answers", complete=bool(stock), solved=bool(totals[GOALS]))

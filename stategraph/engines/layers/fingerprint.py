@@ -4,11 +4,13 @@ File names, line numbers and comments do not count. Nor does the code of Python'
 the large ones, which are known by their names.
 """
 
+import copyreg
 import dis
 import hashlib
+import os
 import sys
 import sysconfig
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
@@ -29,33 +31,45 @@ _WRITTEN_OUT = NoneType, bool, float, complex, str, bytes, Decimal, range, slice
 _METHODS = FunctionType, property, cached_property, staticmethod, classmethod
 
 
+class Named(NamedTuple):
+    """A value that messages can name, with all that is first reached through it."""
+
+    name: str
+    value: object
+
+
 class Fingerprint(NamedTuple):
-    text: str
+    hashes: dict[str, str]
+    """By name."""
     classes: dict[str, type]
     """The user's own that were met, by their names."""
 
 
 def fingerprint(model: object) -> Fingerprint:
-    whole, waiting = hashlib.sha256(), deque([model])
-    met: dict[int, tuple[int, object]] = {}
+    hashes: dict[str, hashlib._Hash] = defaultdict(hashlib.sha256)
+    waiting = deque([Named("", model)])
+    met: dict[int, tuple[str, object]] = {}
     classes: dict[str, list[type]] = {}
     while waiting:
-        value = waiting.popleft()
-        if type(value) is int or type(value) in _WRITTEN_OUT:
+        name, value = waiting.popleft()
+        if type(value) is Named:
+            waiting.append(value)
+            text = value.name
+        elif type(value) is int or type(value) in _WRITTEN_OUT:
             text = hex(value) if type(value) is int else repr(value)
         elif id(value) in met:
-            text = f"as {met[id(value)][0]}"
+            text = met[id(value)][0]
         else:
             if not isinstance(value, (tuple, frozenset, CodeType)):  # which Python shares at will
-                met[id(value)] = len(met), value
+                met[id(value)] = f"as in {name} at {hashes[name].hexdigest()}", value
             if isinstance(value, type) and not _is_library(value):
                 classes.setdefault(value.__qualname__, []).append(value)
-            parts = list(_parts(value))
+            parts = [Named(name, part) for part in _parts(value)]
             waiting += parts
             text = f"{type(value).__name__} of {len(parts)}"
-        whole.update(f"{text}\0".encode(errors="surrogatepass"))
+        hashes[name].update(f"{text}\0".encode(errors="surrogatepass"))
     named = {f"{name} {n}": cls for name, alike in classes.items() for n, cls in enumerate(alike)}
-    return Fingerprint(whole.hexdigest(), named)
+    return Fingerprint({name: each.hexdigest() for name, each in hashes.items()}, named)
 
 
 def _is_library(value: object) -> bool:
@@ -68,6 +82,8 @@ def _is_library(value: object) -> bool:
 
 
 def _parts(value: Any) -> Iterable[object]:
+    if isinstance(value, type(os.environ)):  # of which only the variables that are named count
+        return ()
     if type(value) in (tuple, list, deque):
         return value  # type: ignore[no-any-return]
     if type(value) in (set, frozenset):
@@ -97,7 +113,8 @@ def _parts(value: Any) -> Iterable[object]:
     ):
         return type(value), attributes(value)
     with suppress(Exception):  # a lock or an open file is known by its class
-        reduced = value.__reduce_ex__(4)
+        special = copyreg.dispatch_table.get(type(value))
+        reduced = special(value) if special else value.__reduce_ex__(4)
         return (
             [reduced]
             if isinstance(reduced, str)
@@ -109,6 +126,7 @@ def _parts(value: Any) -> Iterable[object]:
 def _of_code(value: ModuleType | CodeType | FunctionType | MethodType | type) -> Iterator[object]:
     if isinstance(value, ModuleType):
         yield value.__name__
+        yield from () if _is_library(value) else _variables(vars(value))
     elif isinstance(value, CodeType):
         yield from (value.co_code, value.co_consts, value.co_names, value.co_exceptiontable)
         yield value.co_varnames[: value.co_argcount + value.co_kwonlyargcount]
@@ -137,20 +155,36 @@ def _of_code(value: ModuleType | CodeType | FunctionType | MethodType | type) ->
             yield from (value.__bases__, own)
 
 
-def _read_by(function: FunctionType) -> Iterator[tuple[str, object]]:
-    """The global variables that a function may read, and the like in the user's other modules."""
-    codes, names, spaces = [function.__code__], dict[str, None](), list[ModuleType]()
+def _variables(names: dict[str, object]) -> list[Named]:
+    return [Named(name, names[name]) for name in sorted(names) if not name.startswith("__")]
+
+
+def _read_by(function: FunctionType) -> Iterator[Named]:
+    """What a function may read from outside itself. Of a module, that is all it holds, unless
+    the code names one attribute."""
+    codes, names = [function.__code__], function.__globals__
     for code in codes:
         codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
-        names |= dict.fromkeys(code.co_names)
-        for step in dis.get_instructions(code):
-            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in function.__globals__:
-                yield step.argval, (value := function.__globals__[step.argval])
-                spaces += [value] * isinstance(value, ModuleType)
+        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        for at, step in enumerate(steps):
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in names:
+                yield _followed(Named(step.argval, names[step.argval]), steps[at + 1 : at + 9])
+            elif step.opname == "LOAD_GLOBAL" and step.argval in ("globals", "eval", "exec"):
+                yield from _variables(names)
             elif step.opname == "IMPORT_NAME":
-                with suppress(ImportError, ValueError):  # a relative import
-                    spaces.append(import_module(step.argval))
-    for module in spaces:
-        for name in () if _is_library(module) else filter(vars(module).__contains__, names):
-            yield name, (value := vars(module)[name])
-            spaces += [value] * (isinstance(value, ModuleType) and value not in spaces)
+                with suppress(ImportError, TypeError, ValueError):
+                    relative = "." * (steps[at - 2].argval or 0) + step.argval
+                    yield Named(step.argval, import_module(relative, names.get("__package__")))
+        if {"environ", "getenv"}.intersection(code.co_names):
+            texts = (text for text in code.co_consts if type(text) is str and text.isidentifier())
+            yield from (Named(text, os.environ.get(text)) for text in texts)
+
+
+def _followed(named: Named, steps: list[dis.Instruction]) -> Named:
+    for step in steps:
+        module = named.value
+        is_users = isinstance(module, ModuleType) and not _is_library(module)
+        if not (is_users and step.opname in ("LOAD_ATTR", "LOAD_METHOD")):
+            break
+        named = Named(f"{named.name}.{step.argval}", getattr(module, step.argval, None))
+    return named

@@ -6,7 +6,6 @@ states for which the program lacks something, and gets them back with a new prog
 
 import ctypes
 import math
-import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -36,7 +35,6 @@ from stategraph.space.links import Ints, Mask
 _LESSON = 1 << 18  # words of stuck states that one task sends back
 _LEARNING, _PYTHON = 5.0, 1e-6
 """The seconds that learning may take, and more for each state or move that Python was spared."""
-_READYING = threading.Lock()
 
 
 class _Note(NamedTuple):
@@ -111,9 +109,10 @@ class RowTasks:
         return flags, np.diff(offsets), is_stuck
 
     def _run(self, spare: SpareMachine, count: int, deeper: bool) -> search.Run:
-        with _READYING:
+        with loading.LOCK:
             self.program.ready(self._levels, self._room)
-        run = search.Run(machine=spare.borrow(self.program), deepest=deeper, by_layers=True)
+            machine = spare.borrow(self.program)
+        run = search.Run(machine=machine, deepest=deeper, by_layers=True)
         run.words, run.first_compared = (
             self.program.layout.words,
             self.program.layout.first_compared,

@@ -56,3 +56,23 @@ def test_without_numba_or_stored_kernels_the_rules_run_in_python(tmp_path):
     switched_off = run(NUMBA_CACHE_DIR=str(tmp_path), NUMBA_DISABLE_JIT="1")
     assert switched_off.startswith("27 python") and "NUMBA_DISABLE_JIT" in switched_off
     assert "Numba cannot be loaded" in run("missing", NUMBA_CACHE_DIR=str(tmp_path))
+
+
+def test_threads_that_ask_at_once_get_the_same_machine_code():
+    """Code that was loaded twice would be freed under the thread that runs it."""
+    shared.load()
+    script = """
+import time
+from concurrent.futures import ThreadPoolExecutor
+from stategraph.compiler.machine import loading, native
+
+def slowly(self, code, load=loading.Function.__init__):
+    time.sleep(0.1)
+    load(self, code)
+
+loading.Function.__init__ = slowly
+with ThreadPoolExecutor(4) as pool:
+    print(len(set(pool.map(loading.kernel, [loading.VM] * 4))))
+    print(len(set(pool.map(native._look_up, [2] * 4))))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"1", b"1"]

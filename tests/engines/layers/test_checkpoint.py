@@ -1,6 +1,7 @@
 import functools
 import json
 import os
+import re
 import signal
 import sqlite3
 import subprocess
@@ -176,6 +177,34 @@ def test_a_checkpoint_of_other_rules_is_refused_and_kept(change, file):
             sg.census(problem, checkpoint=file, **options)
     assert file.read_bytes() == before
     check(model(SOURCE).replace(name="new", show=str), checkpoint=file)
+
+
+@pytest.mark.parametrize(
+    ("limit", "named"),
+    [
+        ("len(PATTERN.pattern)", "PATTERN"),
+        ("config.N", r"config\.N"),
+        ("getattr(config, 'N')", "N"),
+        ("MODULES['m'].N", "N"),
+        ("globals()['N']", "N"),
+        ("int(os.environ['LIMIT'])", "LIMIT"),
+    ],
+)
+def test_the_data_that_has_changed_is_named(limit, named, file, monkeypatch):
+    def model(n):
+        config = types.ModuleType("config")
+        config.N = n
+        monkeypatch.setenv("LIMIT", str(n))
+        names = {"os": os, "config": config, "__name__": "model"}
+        names |= {"N": n} if "globals" in limit else {"MODULES": {"m": config}}
+        names |= {"PATTERN": re.compile("a" * n)} if "PATTERN" in limit else {}
+        return sg.Problem(0, [eval(f"lambda n: n + 1 if n < {limit} else None", names)])
+
+    sg.census(model(20), checkpoint=file, max_depth=3)
+    with pytest.raises(sg.ModelError, match=rf"something has changed in {named}\. Undo"):
+        sg.census(model(30), checkpoint=file)
+    monkeypatch.setenv("JOB", "another")
+    assert sg.census(model(20), checkpoint=file).states == 21
 
 
 def test_rules_that_read_a_changed_file_are_refused(file, tmp_path):

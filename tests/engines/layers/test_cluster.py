@@ -15,18 +15,16 @@ from census_tools import PANCAKES_7, check, local_cluster, pancakes
 from distributed import Client
 
 import stategraph as sg
-from stategraph.engines.layers import crews, partitioned
+from stategraph.engines.layers import count, crews, partitioned
 
 pytestmark = pytest.mark.usefixtures("tiny")
 
 
 @pytest.fixture(scope="module")
 def client():
-    varied = {"distributed.nanny.pre-spawn-environ.PYTHONHASHSEED": "random"}
-    varied["distributed.comm.timeouts.connect"] = "5s"  # to a worker that has been killed
     cloudpickle.register_pickle_by_value(corpus)
     with (
-        dask.config.set(varied),
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),  # to a killed worker
         local_cluster(2) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
@@ -112,6 +110,15 @@ def test_states_that_hash_differently_in_each_process(client, busy):
 def test_states_with_one_digest_are_still_told_apart(client):
     steps = [lambda n, by=by: n + by * (2**61 - 1) if n < 2**64 else None for by in (1, 3)]
     assert check(sg.Problem(0, steps), client=client, engine="python").states == 12
+
+
+def test_a_long_tail_comes_back_from_the_cluster(client, busy, monkeypatch):
+    monkeypatch.setattr(count, "SLOW", 1e-4)
+    monkeypatch.setattr(count, "_NARROW_LAYERS", 2)
+    rules = {"left": lambda n: 2 * n if n < 256 else None}
+    rules["right"] = lambda n: 2 * n + 1 if n < 256 else n + 1 if 511 <= n < 3000 else None
+    assert len(check(sg.Problem(1, rules), engine="python", client=client).layers) == 2498
+    assert busy()
 
 
 def test_a_state_that_keeps_its_hash_is_refused(client):
