@@ -50,10 +50,12 @@ def check(problem, *, expand_goals=True, **options):
 @contextmanager
 def local_cluster(count, threads=1, **options):
     """Its workers each hash strings in their own way. Dask's variables do not outlast it."""
-    from distributed import LocalCluster  # the compiler's tests also run without Dask
+    import dask  # the compiler's tests also run without it
+    from distributed import LocalCluster
 
     with (
         mock.patch.dict(os.environ, PYTHONHASHSEED="random"),
+        dask.config.set({"distributed.nanny.pre-spawn-environ.PYTHONHASHSEED": "random"}),
         LocalCluster(
             n_workers=count,
             threads_per_worker=threads,

@@ -36,7 +36,7 @@ def files(run):
     [
         ("lock.py --always a<3 --no-dead-ends", 0, "holds    always a<3\nholds    no dead ends\n"),
         ("lock.py --always a<3 --always not(both_inside(state))", 1, "(4 moves)\nStart:"),
-        ("lock.py --always all(n<3for(n)in(state.values()))", 0, "holds"),
+        ("lock.py --always all((n<3)for(n)in(state.values()))", 0, "holds"),
         ("lock.py --eventually a==2", 1, "Moves 1 to 3 repeat for ever."),
         ("lock.py --eventually a==2 --fair", 0, "holds    eventually a==2, in fair runs"),
         ("lock.py --leads-to a==1 a==2 --fair process --workers 1", 0, "a==1 leads to a==2"),
