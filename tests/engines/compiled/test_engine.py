@@ -102,10 +102,10 @@ def test_a_late_fault_is_reported_without_doing_all_the_work_again_in_python(mon
     monkeypatch.setattr(
         choice, "PythonEngine", lambda *a: engines.append(PythonEngine(*a)) or engines[0]
     )
-    problem = sg.Problem(0, [lambda n: n + 1 + 0 // (n - 900_000)])
-    with pytest.raises(sg.ModelError, match="failed on the state 900000: ZeroDivisionError"):
+    problem = sg.Problem(0, [lambda n: n + 1 + 0 // (n - 500_000)])
+    with pytest.raises(sg.ModelError, match="failed on the state 500000: ZeroDivisionError"):
         sg.explore(problem, compact=True, engine="compiled")
-    assert engines[0].size < 450_000
+    assert engines[0].size < 250_000
 
 
 def test_look_ups_give_the_same_before_and_after_the_states_are_unpacked():
