@@ -137,6 +137,8 @@ class CompiledEngine:
     def _go_to(self, stop: int) -> bool:
         """Return whether that was done before the deadline."""
         run, program = self._run, self.compiled.program
+        run.stop = stop
+        self._store.reserve(run.size, run.moves)
         while run.stage != IDLE or run.done < min(stop, run.size):
             run.stop = stop
             self._store.prepare(len(self._runner.labels))

@@ -29,7 +29,7 @@ LEAST, MOST = 1 << 16, 1 << 20
 LARGE_TABLE = 1 << 23
 """The slots from which one thread takes a lane."""
 _MOST_WORDS = 1 << 22  # of a lane's children
-_SPARE_SLOTS = 0.2
+_SPARE_SLOTS = 0.1
 """The share of the table that claims may take, beyond its usual load."""
 _MARGIN = 1.25
 """For states that have more moves than those before them."""

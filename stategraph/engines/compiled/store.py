@@ -70,15 +70,15 @@ class Store:
         self._make_room(1)
 
     def prepare(self, labels: int) -> None:
-        """Make ready to run the program as it is now, up to the `stop`, with so many labels."""
+        """Make ready to run the program as it is now, with so many labels."""
         run, m = self.run, self.program.machine
         if labels > 256 and not run.wide_labels:
             self.labels, run.wide_labels = self.labels.astype(np.int32), True
+            run.labels = self.labels.ctypes.data
         if len(self._tags) < m.room:
             self._tags = np.zeros(m.room, np.int64)
             run.tags = self._tags.ctypes.data
         run.machine = self.program.address()
-        self.reserve(run.size, run.moves)
 
     def advance(self) -> int:
         """Run the kernel. Return why the machine has stopped."""
