@@ -1,4 +1,4 @@
-"""The largest spaces. The 3x4 sliding puzzle needs about 14 GB."""
+"""The largest spaces. The 3x4 sliding puzzle needs about 13 GB."""
 
 import numpy as np
 from harness import QUICK, measure, peak_megabytes
