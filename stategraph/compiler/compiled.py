@@ -254,10 +254,8 @@ class Compiled:
     def check_moves(self, state: State) -> list[Child]:
         """Return the real rules' moves from a state, and refuse unless the program agrees."""
         runner = self._runner
-        real, output = (
-            runner.moves(state, key := runner.identity(state)),
-            self.children(self.pack([state])),
-        )
+        real = runner.moves(state, key := runner.identity(state))
+        output = self.children(self.pack([state]))
         keys = map(runner.identity, map(self.unpack, output.rows))
         found = zip(output.words.tolist(), keys, strict=True)
         if [m for m in found if runner.self_loops or m[1] != key] != [m[::2] for m in real]:

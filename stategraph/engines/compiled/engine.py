@@ -93,11 +93,8 @@ class CompiledEngine:
         run, store = self._run, self._store
         self.roots = self._roots_recorded = roots
         run.done = store.first = progress.done
-        run.level, run.layer_end, store.forgotten_moves = (
-            progress.level,
-            progress.size,
-            progress.moves,
-        )
+        run.level, run.layer_end = progress.level, progress.size
+        store.forgotten_moves = progress.moves
         store.fill(pieces, progress.size)
 
     @property

@@ -13,8 +13,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypedDict
 
-from stategraph.engines.engine import Limits
-from stategraph.engines.layers.counts import COLUMNS, Tally
+from stategraph.engines.engine import GOAL, Limits
+from stategraph.engines.layers.counts import COLUMNS, Tally, deal_with
 from stategraph.engines.layers.fingerprint import Named, fingerprint
 from stategraph.engines.layers.stock import Piece, Stock
 from stategraph.engines.shipping import dump, load
@@ -130,11 +130,10 @@ class Checkpoint:
     def _signature(self, state: State) -> _Signature:
         runner = self._runner
         try:
-            is_goal = runner.is_goal(state, key := runner.identity(state))
-            moves = [] if is_goal and self._goals_final else runner.moves(state, key)
+            flags, moves = deal_with(runner, state, runner.identity(state), True, self._goals_final)
         except ModelError:  # which is for the census to report, if it comes to this state
             return None
-        return is_goal, sorted(digest(move[2]) for move in moves)
+        return bool(flags & GOAL), sorted(digest(move[2]) for move in moves)
 
     @property
     def depth(self) -> int:
@@ -169,10 +168,8 @@ class Checkpoint:
         return Stock(*head[:3], compiled, *parts), Tally(b"".join(self._read("tally")))
 
     def save(self, stock: Stock, tally: Tally, *, is_worth_resuming: bool) -> None:
-        """Do nothing, unless the stock has come further than the file."""
+        """The stock must have come further than the file."""
         old, packing = self._head, stock.compiled.packing if stock.compiled else None
-        if stock.depth <= self.depth:
-            return
         if old and (old.packing and old.packing.form) is not (packing and packing.form):
             old = None
         layout = packing and packing.layout

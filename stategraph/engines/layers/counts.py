@@ -2,14 +2,15 @@
 
 import textwrap
 from array import array
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic
 
 import numpy as np
 
 from stategraph.engines.engine import EXPANDED, GOAL
-from stategraph.model.freezing import S
+from stategraph.model.freezing import S, State
+from stategraph.model.runner import Child, Runner
 from stategraph.model.text import counted
 from stategraph.space.links import Ints
 from stategraph.space.provenance import EngineName
@@ -18,6 +19,16 @@ STATES, GOALS, MOVES, DEAD_ENDS, OPEN, COLUMNS = range(6)
 """The numbers of a layer. A state is open if a limit kept it from being expanded."""
 
 _MOST_LAYERS = 60  # that are printed
+
+
+def deal_with(
+    runner: Runner, state: State, key: Hashable, deeper: bool, goals_final: bool
+) -> tuple[int, list[Child]]:
+    """A state's flags and its moves, by the real rules."""
+    is_goal = runner.is_goal(state, key)
+    if not deeper or (is_goal and goals_final):
+        return GOAL * is_goal, []
+    return GOAL * is_goal + EXPANDED, runner.moves(state, key)
 
 
 def columns(flags: Ints, moves: Ints, leaving: Ints, *, goals_final: bool) -> list[Ints]:

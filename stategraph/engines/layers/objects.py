@@ -14,15 +14,14 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from stategraph.engines.engine import EXPANDED, GOAL
-from stategraph.engines.layers.counts import STATES, columns
+from stategraph.engines.layers.counts import STATES, columns, deal_with
 from stategraph.engines.layers.partitioned import Bits, Expansion
 from stategraph.engines.layers.stock import Piece, Stock
 from stategraph.engines.shipping import Failure, dump, load, load_model
 from stategraph.errors import ModelError, StateGraphError
 from stategraph.model.digest import digest
 from stategraph.model.freezing import State
-from stategraph.model.runner import Child, Runner
+from stategraph.model.runner import Runner
 from stategraph.model.text import brief
 from stategraph.space.links import Ints
 
@@ -85,7 +84,7 @@ class ObjectTasks:
         began = time.perf_counter()
         for key, state in self._open(parcels)[0].items():
             try:
-                flags, moves = _deal_with(runner, state, key, deeper, self.goals_final)
+                flags, moves = deal_with(runner, state, key, deeper, self.goals_final)
             except StateGraphError as error:
                 failure = Failure.of(error), dump((state, key, deeper), shared)[0]
                 break
@@ -118,16 +117,6 @@ class ObjectTasks:
                     new.pop(key, None)
         parcel = self._seal({key: states[key] for key in new}, marks[list(new.values())])
         return (seen or []) + parcel, parcel, len(new)
-
-
-def _deal_with(
-    runner: Runner, state: State, key: Hashable, deeper: bool, goals_final: bool
-) -> tuple[int, list[Child]]:
-    """A state's flags, and its moves."""
-    is_goal = runner.is_goal(state, key)
-    if not deeper or (is_goal and goals_final):
-        return GOAL * is_goal, []
-    return GOAL * is_goal + EXPANDED, runner.moves(state, key)
 
 
 def _children(runner: Runner, state: State) -> Keyed:
@@ -181,7 +170,7 @@ class Objects:
         notes = [each.note for each in expansions if isinstance(each.note, _Note)]
         for failure, data in (note.failure for note in notes if note.failure):
             arguments = *load(data, self._shared)[0], self.tasks.goals_final
-            failure.repeat(partial(_deal_with, self._runner, *arguments))
+            failure.repeat(partial(deal_with, self._runner, *arguments))
         if children := sum(note.children for note in notes):
             states = sum(each.numbers[STATES] for each in expansions)
             self._seconds = sum(note.seconds for note in notes) / states

@@ -25,7 +25,7 @@ from stategraph.compiler.refusal import Fault
 from stategraph.engines.compiled import shared as search
 from stategraph.engines.compiled.store import grown, sorted_goals
 from stategraph.engines.layers import shared
-from stategraph.engines.layers.counts import columns
+from stategraph.engines.layers.counts import columns, deal_with
 from stategraph.engines.layers.crews import Crew, Task
 from stategraph.engines.layers.partitioned import Bits, Expansion, Partitioned
 from stategraph.engines.layers.stock import Piece
@@ -90,11 +90,8 @@ class RowTasks:
         run.flags, run.offsets, run.goal_rows = (
             a.ctypes.data for a in (flags, offsets, self.goals)
         )
-        run.depth, run.parents, is_stuck = (
-            depth.ctypes.data,
-            parents.ctypes.data,
-            np.zeros(count, bool),
-        )
+        run.depth, run.parents = depth.ctypes.data, parents.ctypes.data
+        is_stuck = np.zeros(count, bool)
         while event != op.DONE and run.moves <= most:
             if event == search.NEEDS_ROOM:
                 needed = run.moves + spare.machine.count
@@ -113,10 +110,8 @@ class RowTasks:
             self.program.ready(self._levels, self._room)
             machine = spare.borrow(self.program)
         run = search.Run(machine=machine, deepest=deeper, by_layers=True)
-        run.words, run.first_compared = (
-            self.program.layout.words,
-            self.program.layout.first_compared,
-        )
+        layout = self.program.layout
+        run.words, run.first_compared = layout.words, layout.first_compared
         run.size = run.stop = run.layer_end = run.first_claim = run.own_claim = count
         run.goal_routine, run.goal_count = self.goal_routine, len(self.goals)
         run.goals_final = self.goals_final
@@ -134,12 +129,8 @@ class RowTasks:
         job = shared.Job(
             shared.DEAL, layout.words, layout.first_compared, places.ctypes.data, len(places)
         )
-        job.shift, job.ways, job.dealt, job.ends = (
-            shift,
-            len(ends),
-            dealt.ctypes.data,
-            ends.ctypes.data,
-        )
+        job.shift, job.ways = shift, len(ends)
+        job.dealt, job.ends = dealt.ctypes.data, ends.ctypes.data
         loading.kernel(*shared.KERNEL).run(ctypes.addressof(job))
         return job, dealt, ends
 
@@ -237,9 +228,7 @@ class Rows:
     def _try_in_python(self, row: Ints, deeper: bool) -> None:
         """Have the real rules meet the fault that the program met, so that they report it."""
         runner, state = self._runner, self.compiled.unpack(row)
-        is_goal = runner.is_goal(state, key := runner.identity(state))
-        if deeper and not (is_goal and self._goals_final):
-            runner.moves(state, key)
+        deal_with(runner, state, runner.identity(state), deeper, self._goals_final)
 
     def _compare(self, row: Ints, deeper: bool) -> None:
         runner, state = self._runner, self.compiled.unpack(row)
