@@ -62,7 +62,7 @@ from stategraph.traversal import (
     traverse,
 )
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.3.0.dev0"
 
 migration.serve_old_names()
 
