@@ -4,7 +4,7 @@ import dataclasses
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypedDict, Unpack
 
 from stategraph.errors import ModelError, OptionError
 from stategraph.model.any_of import AnyOf, Predicate, any_of, members_of
@@ -51,6 +51,8 @@ class Definition(Generic[S]):
     key: Callable[[S], object] | None
     show: Show[S] | None
     name: str | None
+
+    _keeps_self_loops: ClassVar[bool] = False
 
     if TYPE_CHECKING:
 

@@ -170,3 +170,12 @@ class Problem(Definition[S]):
         rules = "successors" if self.rules is None else [rule.name for rule in self.rules]
         start = any_of(self.starts)
         return f"<Problem {self.name + ' ' if self.name else ''}from {start!r} by {rules}>"
+
+
+class ProblemWithSelfLoops(Problem[S]):
+    """A problem whose moves that change nothing count everywhere, as the firings of a net do.
+
+    Graphs, counts, searches and pictures hold them, as they do those of a written-out graph.
+    """
+
+    _keeps_self_loops = True

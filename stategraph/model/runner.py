@@ -55,7 +55,7 @@ class Runner(Caller):
     ) -> None:
         super().__init__(problem)
         self.problem = problem
-        self.self_loops = self_loops or self.explicit is not None
+        self.self_loops = self_loops or problem._keeps_self_loops or self.explicit is not None
         self.labels: list[Label] = []
         self.open: set[Hashable] = set()  # expanded nodes of a truncated graph
         self.slips = Slips(problem)
