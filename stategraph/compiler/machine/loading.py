@@ -1,4 +1,4 @@
-"""Loading machine code, and keeping that of the kernels on disk.
+"""Loading machine code, and keeping that of the kernels in the user's cache folder.
 
 A kernel is the function `kernel` of a module: it takes an address and returns a number. Numba
 compiles it once, and later runs need only llvmlite, which loads in a tenth of Numba's time. Kernels
@@ -8,16 +8,17 @@ are called through ctypes, which releases the GIL.
 import ctypes
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, wraps
-from importlib import import_module
+from importlib import import_module, metadata
 from pathlib import Path
 from threading import RLock
 from typing import ParamSpec
 
 import llvmlite
 import llvmlite.binding as llvm
+from platformdirs import user_cache_path
 
 from stategraph.compiler.refusal import Refusal
 from stategraph.errors import FormatError
@@ -26,7 +27,11 @@ from stategraph.files import replacing
 VM = "compiler/machine/vm.py"
 
 _PACKAGE = Path(__file__).parents[2]
-_SHARED = "compiler/machine/instructions.py", "compiler/machine/intrinsics.py"
+_SHARED = (
+    "compiler/machine/instructions.py",
+    "compiler/machine/intrinsics.py",
+    "compiler/machine/loading.py",
+)
 _DIGEST = hashlib.sha256().digest_size
 _Arguments = ParamSpec("_Arguments")
 
@@ -38,15 +43,18 @@ if hasattr(os, "register_at_fork"):  # or a child could wait for a thread that i
     )
 
 
+def _processor_features() -> str:
+    with suppress(RuntimeError):  # some systems do not tell
+        return str(llvm.get_host_cpu_features().flatten())
+    return ""
+
+
 def target(level: int) -> llvm.TargetMachine:
     """This processor, with so much effort spent on its code."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    features = ""
-    with suppress(RuntimeError):  # some systems do not tell
-        features = llvm.get_host_cpu_features().flatten()
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        cpu=llvm.get_host_cpu_name(), features=features, opt=level, jit=True
+        cpu=llvm.get_host_cpu_name(), features=_processor_features(), opt=level, jit=True
     )
 
 
@@ -88,31 +96,38 @@ def is_stored(module: str, *uses: str) -> bool:
     return _stored(module, *uses) is not None
 
 
-def _places(module: str) -> Iterator[Path]:
-    name = f"{Path(module).stem}.{llvm.get_host_cpu_name()}.kernel"
+def _place(module: str, *uses: str) -> Path:
+    """A kernel's file. It is named after all that the code depends on, so any number of installs
+    and machines can share the folder."""
+    machine = llvm.get_process_triple(), llvm.get_host_cpu_name(), _processor_features()
+    tools = llvmlite.__version__, _numba_version()
+    key = hashlib.sha256(repr((machine, tools)).encode())
+    for source in (module, *uses, *_SHARED):
+        key.update((_PACKAGE / source).read_bytes())
+    name = f"{Path(module).stem}.{key.hexdigest()[:32]}.kernel"
     if folder := os.environ.get("NUMBA_CACHE_DIR"):
-        yield Path(folder, "stategraph", name)
-    else:
-        yield (_PACKAGE / module).parent / "__pycache__" / name
-        yield Path(os.path.expanduser("~/.cache/stategraph"), name)
+        return Path(folder, "stategraph", name)
+    return user_cache_path("stategraph", appauthor=False).expanduser() / name
 
 
-def _seal(code: bytes, *sources: str) -> bytes:
-    """Differs if the code is damaged, or was made from other sources or for another machine."""
-    digest = hashlib.sha256(code + llvmlite.__version__.encode())
-    with suppress(RuntimeError):
-        digest.update(llvm.get_host_cpu_features().flatten().encode())
-    for source in (*sources, *_SHARED):
-        digest.update((_PACKAGE / source).read_bytes())
-    return digest.digest()
+@cache
+def _numba_version() -> str | None:
+    try:
+        return metadata.version("numba")
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def _checksum(code: bytes) -> bytes:
+    return hashlib.sha256(code).digest()
 
 
 def _stored(module: str, *uses: str) -> bytes | None:
-    for place in _places(module):
-        with suppress(OSError):
-            held = place.read_bytes()
-            if held[:_DIGEST] == _seal(held[_DIGEST:], module, *uses):
-                return held[_DIGEST:]
+    with suppress(OSError, RuntimeError):  # the second if the user has no home folder
+        held = _place(module, *uses).read_bytes()
+        checksum, code = held[:_DIGEST], held[_DIGEST:]
+        if checksum == _checksum(code):
+            return code
     return None
 
 
@@ -136,10 +151,9 @@ def _compile(module: str, *uses: str) -> bytes:
         passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2))
         passes.getModulePassManager().run(made, passes)
         code: bytes = machine.emit_object(made)
-    for place in _places(module):
-        with suppress(OSError, FormatError):
-            place.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(place, FormatError) as scratch:
-                scratch.write_bytes(_seal(code, module, *uses) + code)
-            break
+    with suppress(OSError, RuntimeError, FormatError):  # then the next run compiles it again
+        place = _place(module, *uses)
+        place.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(place, FormatError) as scratch:
+            scratch.write_bytes(_checksum(code) + code)
     return code

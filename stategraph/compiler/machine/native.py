@@ -176,7 +176,9 @@ class _Routine(_Writer):
             self.lines.append(f"%word{word}.at = getelementptr i64, ptr %state, i64 {word}")
             self.lines.append(f"%word{word} = load i64, ptr %word{word}.at")
         text = "\n".join([*self.lines, *body])
-        head = 'define i64 @run(ptr noalias %machine) nounwind "no-stack-arg-probe"'
+        # Windows commits a stack page by page, so there LLVM has a large frame call `__chkstk`.
+        # That probe must stay on. LLVM's own loader supplies the function.
+        head = "define i64 @run(ptr noalias %machine) nounwind"
         return f"{head} {{\nentry:\n{text}\n}}\n"
 
     def _read(self, register: int) -> Operand:

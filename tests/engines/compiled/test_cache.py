@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from stategraph.compiler.machine import loading
+from stategraph.compiler.machine import instructions, loading, native
+from stategraph.compiler.machine.layout import Layout
 from stategraph.engines.compiled import shared
 
 SCRIPT = """
@@ -30,21 +32,62 @@ def test_once_the_kernels_are_stored_numba_is_not_loaded():
     assert run() == "27 compiled False None"
 
 
+@pytest.fixture
+def place(tmp_path, monkeypatch):
+    """That of a stored kernel, in a folder of its own."""
+    shared.load()
+    stored = loading._place(loading.VM).read_bytes()
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    place = loading._place(loading.VM)
+    place.parent.mkdir()
+    place.write_bytes(stored)
+    assert loading.is_stored(loading.VM)
+    return place
+
+
 @pytest.mark.parametrize(
     "damage",
     [lambda _: b"", lambda data: data[:-50], lambda data: data[:99] + bytes(200) + data[299:]],
 )
-def test_a_damaged_kernel_is_not_used(damage, tmp_path, monkeypatch):
-    shared.load()
-    stored = next(place for place in loading._places(loading.VM) if place.exists())
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    [place] = loading._places(loading.VM)
-    place.parent.mkdir()
-    place.write_bytes(stored.read_bytes())
-    assert loading.is_stored(loading.VM)
-    assert not loading.is_stored(loading.VM, "errors.py")  # as when a source has changed
-    place.write_bytes(damage(stored.read_bytes()))
+def test_a_damaged_kernel_is_not_used(damage, place):
+    place.write_bytes(damage(place.read_bytes()))
     assert not loading.is_stored(loading.VM)
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [
+        ("llvm.get_process_triple", lambda: "riscv64-unknown-haiku"),
+        ("llvm.get_host_cpu_name", lambda: "other"),
+        ("_processor_features", lambda: "+other"),
+        ("_numba_version", lambda: "0.1"),
+        ("llvmlite.__version__", "0.1"),
+        ("_SHARED", ["errors.py"]),  # as when a source has changed
+    ],
+)
+def test_other_machines_and_installs_have_files_of_their_own(name, other, place, monkeypatch):
+    monkeypatch.setattr(f"{loading.__name__}.{name}", other)
+    assert not loading.is_stored(loading.VM)
+    assert loading._place(loading.VM) != place
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have other cache folders")
+def test_kernels_are_kept_in_the_users_cache_folder(tmp_path, monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert loading._place(loading.VM).parent == tmp_path / "stategraph"
+
+
+def test_a_large_frame_probes_the_stack_on_windows():
+    llvm = loading.llvm
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    windows = llvm.Target.from_triple("x86_64-pc-windows-msvc-elf").create_target_machine(opt=0)
+    code = [instructions.END] + [0] * (instructions.HEAD - 1)
+    routine = native._Routine(code, {}, {}, Layout(np.array([[0], [1]]), 0))
+    routine.picks = 2000  # words on the stack
+    module = llvm.parse_assembly(routine.text(0) + native._PRELUDE)
+    assert "__chkstk" in windows.emit_assembly(module)
 
 
 def test_it_works_where_nothing_can_be_stored(tmp_path):
