@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from importlib.util import find_spec
 from multiprocessing import resource_tracker
 from typing import TYPE_CHECKING
 
+from stategraph.dependencies import require
 from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.limits import check_limit, memory_left
 
@@ -48,11 +48,6 @@ def _check(workers: int | None, scheduler: str | None) -> None:
         raise LimitError(f"--workers can be at most {most} here; for more, use --scheduler")
 
 
-def _need_dask(what: str, *more: str) -> None:
-    if not all(map(find_spec, ["distributed", *more])):
-        raise StateGraphError(f"{what} needs the extra dask: pip install 'stategraph[dask]'")
-
-
 @contextmanager
 def _executor_of(cluster: AbstractContextManager["Client"]) -> Iterator[Executor]:
     with cluster as client:
@@ -62,7 +57,8 @@ def _executor_of(cluster: AbstractContextManager["Client"]) -> Iterator[Executor
 @contextmanager
 def _local_cluster(count: int) -> Iterator["Client"]:
     """Whoever can talk to a worker can run code in it, so they ask for this run's own key."""
-    _need_dask("census --workers", "cryptography")
+    require("distributed", "census --workers", StateGraphError)
+    require("cryptography", "census --workers", StateGraphError)
     from distributed import Client, LocalCluster
 
     with ExitStack() as end:
@@ -113,7 +109,7 @@ def _processes(count: int) -> Iterator[Executor]:
 
 @contextmanager
 def _cluster(address: str) -> Iterator["Client"]:
-    _need_dask("--scheduler")
+    require("distributed", "--scheduler", StateGraphError)
     if not address.strip():
         raise ModelError("--scheduler needs an address, such as tcp://HOST:8786")
     from distributed import Client

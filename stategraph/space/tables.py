@@ -3,13 +3,13 @@
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from importlib.util import find_spec
 from itertools import chain
 from operator import itemgetter
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from stategraph.dependencies import require
 from stategraph.errors import StateGraphError
 from stategraph.limits import collector_paused, require_memory
 from stategraph.model.freezing import State, as_node
@@ -28,8 +28,7 @@ _Route: TypeAlias = tuple[Hashable, ...]
 
 def tables(arrays: Arrays) -> tuple["DataFrame", "DataFrame"]:
     """See `StateGraph.to_pandas`."""
-    if find_spec("pandas") is None:
-        raise StateGraphError("to_pandas needs the extra pandas: pip install 'stategraph[pandas]'")
+    require("pandas", "to_pandas", StateGraphError)
     import pandas as pd
 
     require_memory(32 * len(arrays.moves) + 200 * len(arrays), "the tables", "explore less")

@@ -263,12 +263,12 @@ def test_an_interrupt_does_not_wait_for_a_slow_rule():
 def test_the_command_lines_options_are_checked(monkeypatch):
     with executor_for(None, None) as nothing:
         assert nothing is None
-    monkeypatch.setattr(executors, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "distributed", None)
     for arguments, cause in [
         ((0, None), "--workers must be a whole number, 1 or more"),
         ((10**6, None), "--workers can be at most"),
         ((2, "tcp://127.0.0.1:0"), "not both"),
-        ((None, "tcp://127.0.0.1:0"), r"pip install 'stategraph\[dask\]'"),
+        ((None, "tcp://127.0.0.1:0"), r'pip install "dask\[distributed\]"'),
     ]:
         with pytest.raises(sg.StateGraphError, match=cause):
             executor_for(*arguments).__enter__()

@@ -1,5 +1,6 @@
 import itertools
 import random
+import sys
 
 import pytest
 from file_cases import written
@@ -279,7 +280,7 @@ def test_too_many_ground_actions_are_refused(tmp_path, monkeypatch):
         load(tmp_path, *board(12, STEP))
 
 
-def test_the_missing_extra_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr("stategraph.formats.pddl.find_spec", lambda name: None)
-    with pytest.raises(sg.FormatError, match=r"pip install 'stategraph\[pddl\]'"):
+def test_the_missing_parser_is_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "plado", None)
+    with pytest.raises(sg.FormatError, match="pip install plado"):
         load(tmp_path)

@@ -1,4 +1,5 @@
 import math
+import sys
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
@@ -101,3 +102,9 @@ def test_parallel_moves_can_be_summed(compact):
     ]
     with pytest.raises(ValueError, match="cheapest, sum"):
         graph.to_scipy(parallel="mean")
+
+
+def test_a_missing_pandas_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(sg.StateGraphError, match=r"pip install pandas$"):
+        sg.explore(sg.Problem(0, [lambda n: 1 - n])).to_pandas()

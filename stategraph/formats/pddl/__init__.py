@@ -5,8 +5,8 @@ finds the instances that matter by `matching` conditions to facts; `grounding` b
 """
 
 import os
-from importlib.util import find_spec
 
+from stategraph.dependencies import require
 from stategraph.errors import FormatError
 from stategraph.files import FileName
 from stategraph.formats.reading import read_text, reading
@@ -14,7 +14,7 @@ from stategraph.model import Problem
 
 
 def load_pddl(domain: FileName, problem: FileName) -> Problem[frozenset[str]]:
-    """Read a classical planning task. It needs the extra ``pddl``.
+    """Read a classical planning task. It needs plado: ``pip install plado``.
 
     A state is a frozenset of the facts that hold and can change, such as ``"(on a b)"``, and an
     action reads as in a plan file, such as ``"(stack a b)"``. Under
@@ -37,7 +37,7 @@ def load_pddl(domain: FileName, problem: FileName) -> Problem[frozenset[str]]:
     ------
     FormatError
         If a file cannot be read, has a fault, or uses a feature that is not supported, which the
-        message names. Also if the extra is not installed.
+        message names. Also if plado is not installed.
     LimitError
         If the task has more than a million ground actions, rules and effects.
 
@@ -54,10 +54,7 @@ def load_pddl(domain: FileName, problem: FileName) -> Problem[frozenset[str]]:
     >>> sg.bfs(problem).solution.actions
     ['(light b)']
     """
-    if find_spec("plado") is None:
-        raise FormatError(
-            f"reading {os.fspath(problem)} needs the extra pddl: pip install 'stategraph[pddl]'"
-        )
+    require("plado", f"reading {os.fspath(problem)}", FormatError)
     from stategraph.formats.pddl import grounding, parsing, schemas
 
     with reading(domain) as path:

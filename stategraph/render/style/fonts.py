@@ -5,6 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from stategraph.dependencies import require
+from stategraph.errors import RenderError
+
 if TYPE_CHECKING:
     from matplotlib.ft2font import FT2Font
 
@@ -14,6 +17,7 @@ MONO = "DejaVu Sans Mono,Menlo,Consolas,monospace"
 
 
 def font_folder() -> Path:
+    require("matplotlib", "drawing", RenderError)
     import matplotlib
 
     return Path(matplotlib.get_data_path(), "fonts", "ttf")
@@ -27,9 +31,10 @@ def text_width(line: str, size: float, *, mono: bool = False, bold: bool = False
 
 @cache
 def _font(file: str) -> "FT2Font":
+    path = font_folder() / f"{file}.ttf"
     from matplotlib.ft2font import FT2Font
 
-    font = FT2Font(str(font_folder() / f"{file}.ttf"))
+    font = FT2Font(str(path))
     font.set_size(100, 72)
     return font
 

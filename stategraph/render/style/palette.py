@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from stategraph.dependencies import require
 from stategraph.errors import RenderError
 from stategraph.model.text import brief
 
@@ -30,6 +31,7 @@ GAME = (WINNABLE, DOOMED, "#eecc66")
 @cache
 def ramp(steps: int) -> tuple[str, ...]:
     """Viridis, from dark to light, short of the yellow that is lost on white paper."""
+    require("matplotlib", "drawing", RenderError)
     from matplotlib import colormaps
     from matplotlib.colors import to_hex
 
@@ -38,6 +40,7 @@ def ramp(steps: int) -> tuple[str, ...]:
 
 def as_hex(color: object) -> str:
     """A colour that a user named."""
+    require("matplotlib", "drawing", RenderError)
     from matplotlib.colors import to_hex
 
     try:

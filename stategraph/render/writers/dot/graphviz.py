@@ -7,12 +7,12 @@ import re
 import subprocess
 import sys
 import tempfile
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Literal
 
+from stategraph.dependencies import require
 from stategraph.errors import Hint, RenderError
-from stategraph.render.style.fonts import font_folder
+from stategraph.render.style.fonts import MONO, SANS, font_folder
 
 ImageFormat = Literal["svg", "png", "pdf"]
 
@@ -27,18 +27,23 @@ _WAYS_ON = Hint(
 def render(dot: str, kind: Literal[ImageFormat, "json0"], seconds: float = TIME_LIMIT) -> bytes:
     """The picture of some DOT, or with ``"json0"`` the places in it."""
     seconds = min(seconds, 1e6)
-    libraries = str(distribution("pygraphviz").locate_file(""))
+    pygraphviz = require("pygraphviz", "drawing with Graphviz", RenderError)
+    libraries = str(Path(pygraphviz.origin or "").parent.parent)
+    # On macOS, Graphviz asks Core Text for a font by one name. A list would give Helvetica.
+    font_lists = (SANS, MONO) if sys.platform == "darwin" else ()
+    for names in font_lists:
+        dot = dot.replace(f'="{names}"', f'="{_first(names)}"')
     with tempfile.TemporaryDirectory(prefix="stategraph-") as folder:
-        picture, fonts = Path(folder, f"picture.{kind}"), Path(folder, "fonts.conf")
-        fonts.write_text(_font_settings(), encoding="utf-8")
-        arguments = [libraries, kind, str(picture), str(math.ceil(seconds) + 5)]
+        picture = Path(folder, f"picture.{kind}")
+        variables = os.environ | _configure_fonts(Path(folder, "fonts.conf"))
+        arguments = [libraries, str(font_folder()), kind, str(picture), str(math.ceil(seconds) + 5)]
         try:  # on Ctrl-C too, `run` kills the child
             child = subprocess.run(
                 [sys.executable, "-I", str(_WORKER), *arguments],
                 input=dot.encode(),
                 capture_output=True,
                 timeout=seconds,
-                env=os.environ | {"FONTCONFIG_FILE": str(fonts)},
+                env=variables,
             )
         except subprocess.TimeoutExpired:
             raise RenderError(
@@ -55,14 +60,36 @@ def render(dot: str, kind: Literal[ImageFormat, "json0"], seconds: float = TIME_
         if child.returncode or errors or not picture.exists():
             cause = (errors or said.splitlines()[-1:] or ["it crashed"])[0]
             raise RenderError(f"Graphviz failed (status {child.returncode}): {cause}. ", _WAYS_ON)
-        return picture.read_bytes()
+        content = picture.read_bytes()
+    if kind == "svg":  # whose reader may lack the first font
+        for names in font_lists:
+            content = content.replace(f'="{_first(names)}"'.encode(), f'="{names}"'.encode())
+    return content
 
 
-def _font_settings() -> str:
-    """The system's fonts, which may be none, and those that come with matplotlib."""
-    system = os.environ.get("FONTCONFIG_FILE") or "/etc/fonts/fonts.conf"
-    return (
-        f'<fontconfig><include ignore_missing="yes">{html.escape(system)}</include>'
-        f"<dir>{html.escape(str(font_folder()))}</dir>"
-        '<cachedir prefix="xdg">fontconfig</cachedir></fontconfig>'
-    )
+def _first(font_names: str) -> str:
+    return font_names.partition(",")[0]
+
+
+def _configure_fonts(file: Path) -> dict[str, str]:
+    """Give Fontconfig the system's fonts, which may be none, and those that come with matplotlib.
+
+    Return the environment variables that make Graphviz read this file. macOS has no Fontconfig,
+    so there the worker registers the fonts.
+    """
+    variables = {"FONTCONFIG_FILE": str(file)}
+    if sys.platform == "win32":
+        variables["PANGOCAIRO_BACKEND"] = "fontconfig"  # or else Pango sees only installed fonts
+        system = (
+            "<dir>WINDOWSFONTDIR</dir><dir>WINDOWSUSERFONTDIR</dir>"
+            "<cachedir>LOCAL_APPDATA_FONTCONFIG_CACHE</cachedir>"
+        )
+    else:
+        settings = os.environ.get("FONTCONFIG_FILE") or "/etc/fonts/fonts.conf"
+        system = (
+            f'<include ignore_missing="yes">{html.escape(settings)}</include>'
+            '<cachedir prefix="xdg">fontconfig</cachedir>'
+        )
+    own = f"<dir>{html.escape(str(font_folder()))}</dir>"
+    file.write_text(f"<fontconfig>{system}{own}</fontconfig>", encoding="utf-8")
+    return variables
