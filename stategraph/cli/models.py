@@ -26,6 +26,7 @@ from stategraph.engines.engine import LimitOptions, Limits
 from stategraph.engines.exploration import EngineChoice
 from stategraph.engines.pieces.study import GLANCE
 from stategraph.engines.sources import to_arrays
+from stategraph.formats.foreign import pnml
 from stategraph.model.any_of import Predicate, any_of
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
@@ -111,7 +112,7 @@ class Invocation:
         kinds = {
             ".py": "a Python file",
             ".pddl": "a PDDL problem",
-            ".pnml": "a Petri net",
+            **dict.fromkeys(pnml.EXTENSIONS, "a Petri net"),
             "": "a puzzle",
         }
         self._kind = kinds.get(self._file.suffix.lower(), "a data file")

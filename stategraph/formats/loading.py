@@ -8,7 +8,7 @@ from stategraph.engines.sources import Source
 from stategraph.errors import FormatError, Hint, ModelError
 from stategraph.files import FileName
 from stategraph.formats.file_graph import FileGraph
-from stategraph.formats.foreign import aut, dot, gexf, graphml
+from stategraph.formats.foreign import aut, dot, gexf, graphml, pnml
 from stategraph.formats.native import json_file, npz_file
 from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.reading import as_path, reading
@@ -38,9 +38,10 @@ _IMPORTED: dict[str, Callable[[Path], FileGraph]] = {
 READABLE = (*_SAVED, *_IMPORTED)
 """The extensions that `load` knows."""
 
-_HINTS = dict.fromkeys([".xlsx", ".xls", ".ods"], "; save the sheet as CSV UTF-8") | {
+_HINTS = {
+    **dict.fromkeys([".xlsx", ".xls", ".ods"], "; save the sheet as CSV UTF-8"),
+    **dict.fromkeys(pnml.EXTENSIONS, "; a Petri net is read by load_pnml(path)"),
     ".pddl": "; PDDL is read by load_pddl(domain, problem)",
-    ".pnml": "; a Petri net is read by load_pnml(path)",
 }
 
 

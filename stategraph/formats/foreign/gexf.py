@@ -12,7 +12,7 @@ from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data, FileGraph, without
 from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
-from stategraph.formats.foreign.xml_reading import read_document, typed
+from stategraph.formats.foreign.xml_reading import only_part, read_root, typed
 from stategraph.formats.reading import damage
 from stategraph.formats.state_names import unescape
 from stategraph.model.text import brief
@@ -24,7 +24,7 @@ _VIZ = "color", "position", "size", "thickness", "shape"
 
 
 def read(path: Path) -> FileGraph:
-    _, graph = read_document(path, "GEXF")
+    graph = only_part(read_root(path), "GEXF", "graph")
     with damage("it is not GEXF"):
         nodes, edges = _nodes(graph), list(_moves(graph))
     named = {key: unescape(text) for key in ("name", "start", "end") if (text := graph.get(key))}

@@ -11,7 +11,7 @@ from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data, FileGraph
 from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
-from stategraph.formats.foreign.xml_reading import read_document, typed
+from stategraph.formats.foreign.xml_reading import only_part, read_root, typed
 from stategraph.formats.reading import damage
 from stategraph.formats.state_names import unescape
 
@@ -21,7 +21,8 @@ _LOOKS["GenericNode"] = {"configuration": "shape_type"}
 
 
 def read(path: Path) -> FileGraph:
-    root, graph = read_document(path, "GraphML")
+    root = read_root(path)
+    graph = only_part(root, "GraphML", "graph")
     if next(root.iter("hyperedge"), None) is not None:
         raise FormatError("it has hyperedges, which are not moves")
     with damage("it is not GraphML"):

@@ -16,8 +16,8 @@ _TYPES: dict[str, Callable[[str], object]] = {
 }
 
 
-def read_document(path: Path, kind: str, part: str = "graph") -> tuple[Element, Element]:
-    """The root and its one `part`. Tags lose their namespaces, which vary by version."""
+def read_root(path: Path) -> Element:
+    """Tags lose their namespaces, which vary by version."""
     try:
         root = fromstring(read_bytes(path).lstrip())
     except (ParseError, LookupError, ValueError) as error:  # the last two for an encoding
@@ -26,12 +26,17 @@ def read_document(path: Path, kind: str, part: str = "graph") -> tuple[Element, 
     for element in root.iter():
         tag = element.tag
         element.tag = tags.get(tag) or tags.setdefault(tag, tag.rpartition("}")[2])
+    return root
+
+
+def only_part(root: Element, kind: str, part: str) -> Element:
+    """The one `part` in a document of this `kind`."""
     graphs = root.findall(part) if root.tag == kind.lower() else []
     if not graphs:
         raise FormatError(f"it is not {kind}, which has a <{part}> within <{kind.lower()}>")
     if len(graphs) > 1:
         raise FormatError(f"it holds {len(graphs)} {part}s; give each a file of its own")
-    return root, graphs[0]
+    return graphs[0]
 
 
 def typed(text: str, kind: str) -> object:
