@@ -36,7 +36,7 @@ def render(dot: str, kind: Literal[ImageFormat, "json0"], seconds: float = TIME_
     with tempfile.TemporaryDirectory(prefix="stategraph-") as folder:
         picture = Path(folder, f"picture.{kind}")
         variables = os.environ | _configure_fonts(Path(folder, "fonts.conf"))
-        arguments = [libraries, str(font_folder()), kind, str(picture), str(math.ceil(seconds) + 5)]
+        arguments = [libraries, kind, str(picture), str(math.ceil(seconds) + 5), str(font_folder())]
         try:  # on Ctrl-C too, `run` kills the child
             child = subprocess.run(
                 [sys.executable, "-I", str(_WORKER), *arguments],

@@ -28,7 +28,7 @@ def register_fonts(folder: str) -> None:
             register(url_of(None, path, len(path), False), _FOR_THIS_PROCESS, None)
 
 
-def main(libraries: str, fonts: str, kind: str, path: str, seconds: str) -> None:
+def main(libraries: str, kind: str, path: str, seconds: str, fonts: str) -> None:
     # Python's own handler would wait until Graphviz returned.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if hasattr(signal, "alarm"):  # so that this process ends even if its parent is killed
