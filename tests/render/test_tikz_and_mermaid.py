@@ -133,3 +133,14 @@ def test_what_a_format_cannot_hold_is_refused(tmp_path, diagram, name, message):
     with pytest.raises(sg.RenderError, match=message):
         diagram().save(tmp_path / name)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_mermaid_takes_no_name_or_action_for_a_direction():
+    problem = sg.Problem("s", {"go in direction TB": lambda _: "direction  LR"})
+    text = sg.draw(problem, caption=False).mermaid
+    assert "direction#32;#160;LR" in text and "go in direction#32;TB" in text
+
+
+def test_a_title_in_mermaid_begins_no_markup():
+    text = sg.draw(sg.Problem(0, {"stop": lambda _: None}, name="<b> &lt; \\n & c")).mermaid
+    assert r'title: "\uff1cb> \uff06lt; \uff3cn & c' in text

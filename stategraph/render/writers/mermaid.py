@@ -20,6 +20,7 @@ from stategraph.render.style.text import printable
 _MOST_EDGES, _MOST_LETTERS = 500, 50_000
 _CLASSES = Role.START | Role.GOAL | Role.MARKED | Role.OPEN | Role.FOCUS | Role.STRUCK | Role.ASIDE
 _LINKS = {(False, True): "-->", (True, True): "<-->", (False, False): "---"}
+_FULL_WIDTH = {"<": "\uff1c", "&": "\uff06", "\\": "\uff3c"}
 _LESS = Hint("view='solutions' or around= a state", "--view solutions or --around a state")
 
 
@@ -48,7 +49,7 @@ def to_mermaid(picture: Picture) -> str:
     if taken := [str(n) for n, arrow in enumerate(arrows) if scene.path[arrow.moves].any()]:
         lines.append(f"linkStyle {','.join(taken)} stroke:{palette.PATH},stroke-width:3px")
     words = [picture.caption.title, " ".join(picture.caption.sentences)]
-    title = json.dumps(printable(": ".join(filter(None, words))).replace("\n", " ")[:400])
+    title = _title(": ".join(filter(None, words)))
     text = f"---\ntitle: {title}\n---\n" * any(words)
     text += (
         "\n    ".join([f"flowchart {'LR' if scene.follows and len(scene) <= 5 else 'TD'}", *lines])
@@ -67,10 +68,18 @@ def _too_large() -> RenderError:
     )
 
 
+def _title(text: str) -> str:
+    """No escape works here in every version, so what would begin markup is written full-width."""
+    line = printable(text).replace("\n", " ")[:400]
+    return json.dumps(re.sub(r"<|&(?=#?\w+;)|\\(?=n)", lambda c: _FULL_WIDTH[c[0]], line))
+
+
 def _escaped(text: str) -> str:
     """Mermaid reads Markdown, HTML, icons and formulas in a label, but not in its own codes."""
     safe = re.sub(r"[^\w ,()=+]|_|^[+\d](?=\d*[) ])", lambda c: f"#{ord(c[0])};", printable(text))
-    return re.sub("^ | $|(?<= ) ", "#160;", safe) or "#160;"
+    safe = re.sub("^ | $|(?<= ) ", "#160;", safe)
+    # It takes a whole line for a directive if "direction LR" or the like is anywhere in it.
+    return safe.replace("direction ", "direction#32;") or "#160;"
 
 
 def _words(scene: Scene, states: StateLabels, node: int) -> str:
