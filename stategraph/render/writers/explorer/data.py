@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from stategraph.model.costs import cost_text
+from stategraph.model.rules import Label
 from stategraph.model.text import describe
 from stategraph.render.labels.states import StateLabels
 from stategraph.render.layout.arranging import Arranger
@@ -20,6 +21,7 @@ from stategraph.render.style.fonts import text_width
 from stategraph.render.writers.explorer.real_states import real_data
 from stategraph.render.writers.explorer.spelling import FIRST_LETTER, Speller
 from stategraph.space.distances import Measure
+from stategraph.space.links import Ints
 from stategraph.traversal import Trace
 
 _SIDE = 99_999  # places are whole numbers up to this
@@ -31,12 +33,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     arrays, size, path = drawn.arrays, len(scene), drawn.highlight.path
     # A path is drawn as a line, and only when the reader asks for it.
     roles = scene.roles & ~np.uint16(Role.MARKED * bool(path))
-    priced = any(label.cost != 1 for label in scene.table)
-    labels = (
-        f"{name[:24]} ({cost_text(cost)})" if name else cost_text(cost)
-        for name, cost in scene.table
-    )
-    words = list(labels) if priced else [label.action[:24] for label in scene.table]
+    labels, words, actions = _labels(drawn, scene)
     data: dict[str, object] = {
         "caption": " ".join(s for s in scene.caption if s != drawn.highlight.verdict or not path),
         "pathName": scene.path_name,
@@ -49,8 +46,8 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         "depth": arrays.depth.tolist(),
         "degrees": np.diff(scene.moves.offsets).tolist(),
         "targets": scene.moves.targets.tolist(),
-        "labels": scene.moves.labels.tolist(),
-        "actions": [[action, float(cost), cost_text(cost)] for action, cost in arrays.table],
+        "labels": labels.tolist(),
+        "actions": [[action, float(cost), cost_text(cost)] for action, cost in actions],
         "lineLabels": words,
         "path": list(map(int, path)),
         "pathIsOwn": bool(path)
@@ -72,6 +69,20 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         | _map(drawn, scene, sums, words if scene.search or not scene.directed else [])
         | _states(drawn, size)
     )
+
+
+def _labels(drawn: DrawnGraph, scene: Scene) -> tuple[Ints, list[str], list[Label]]:
+    """The number of each move's label, and for each label its words on a line and its action."""
+    names = [label.action[:24] for label in scene.table]
+    if all(label.cost == 1 for label in scene.table):
+        return scene.moves.labels, names, list(drawn.arrays.table)
+    costs = (cost_text(label.cost) for label in scene.table)
+    words = [f"{name} ({cost})" if name else cost for name, cost in zip(names, costs, strict=True)]
+    unpriced = scene.having(Role.UNPRICED)[scene.moves.targets]
+    if not unpriced.any():
+        return scene.moves.labels, words, list(drawn.arrays.table)
+    # A move whose cost the search did not record has a second label, without one.
+    return scene.moves.labels + len(words) * unpriced, words + names, [*drawn.arrays.table] * 2
 
 
 def _map(drawn: DrawnGraph, scene: Scene, sums: list[str], words: list[str]) -> dict[str, object]:
