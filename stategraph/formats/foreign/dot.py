@@ -1,26 +1,22 @@
 """``.dot`` and ``.gv``: what a drawing of a graph says about its states and moves."""
 
-import html
-import re
 from collections import Counter
 from collections.abc import Hashable
 from pathlib import Path
 
 from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data, FileGraph, without
-from stategraph.formats.foreign.dot_syntax import DotEdge, DotGraph, Markup, parse_dot
+from stategraph.formats.foreign.dot_syntax import DotEdge, DotGraph, parse_dot
 from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
+from stategraph.formats.foreign.markup import label_text, record_text, shown_name
 from stategraph.formats.reading import read_text
 from stategraph.formats.state_names import Escapes, distinct_names, unescape
 from stategraph.formats.tables.numerals import are_amounts, is_amount, parse_number, without_unit
 from stategraph.model.text import brief
 
-_ESCAPE = re.compile(r"\\(.)|&#?\w{1,8};", re.DOTALL)
-_TAG = re.compile(r"<[^<>]*>")
-_LINE_BREAK = re.compile(r"<br[^<>]*>|</tr\s*>", re.IGNORECASE)
-_CELL_END = re.compile(r"</td\s*>", re.IGNORECASE)
 _ESCAPES = Escapes(r"\\|&(?=#?\w+;)|\A%")  # what Graphviz would interpret
+_LONGEST_STRING = 4000  # Graphviz reads 16,384 bytes at a time, and a letter may take four
 _OUTLINE_ONLY = "point", "none", "plaintext", "plain"
 _POINTERS = "start", "init", "initial"
 _BESIDE = "xlabel", "taillabel", "headlabel"
@@ -51,7 +47,10 @@ def write(graph: FileGraph, path: Path) -> None:
 
 
 def _quoted(text: str) -> str:
-    return '"' + _ESCAPES.escape(text).replace('"', '\\"') + '"'
+    escaped = _ESCAPES.escape(text)
+    starts = range(0, len(escaped) or 1, _LONGEST_STRING)
+    pieces = (escaped[start : start + _LONGEST_STRING].replace('"', '\\"') for start in starts)
+    return '"' + '" + "'.join(pieces) + '"'
 
 
 def read(path: Path) -> FileGraph:
@@ -68,11 +67,11 @@ def read(path: Path) -> FileGraph:
     _check_states_are_not_nested(dot, edges)
     ends = {end for edge in edges for end in edge[:2]}
     nodes: dict[Hashable, Data] = {
-        unescape(str(node)): _marks(attributes) | _data(attributes, {"N": node})
+        unescape(str(node)): _node_data(dot, node)
         for node, attributes in dot.nodes.items()
         if node in ends or not _unseen(attributes)
     }
-    moves = [move for edge in edges for move in _moves(edge, dot.directed)]
+    moves = [move for edge in edges for move in _moves(dot, edge)]
     _check_weights(moves)
     return interpret({}, nodes, moves, by_label=True, drawing=_DRAWING)
 
@@ -160,36 +159,45 @@ def _look(dot: DotGraph, node: str) -> tuple[str, str]:
     """A node's shape and its text."""
     attributes = dot.nodes[node]
     shape = "invisible" if _unseen(attributes) else attributes.get("shape", "").lower()
-    return shape, _text(attributes.get("label", r"\N"), {"N": node}).strip()
+    return shape, _node_text(dot, node)
 
 
-def _moves(edge: DotEdge, directed: bool) -> list[Edge]:
+def _moves(dot: DotGraph, edge: DotEdge) -> list[Edge]:
     attributes = edge.attributes
     if not attributes.get("label"):
         beside = [name for name in _BESIDE if attributes.get(name)]
         if len(beside) == 1 or "xlabel" in beside:
             attributes = without(attributes, beside[0]) | {"label": attributes[beside[0]]}
-    data = _data(attributes, {"T": edge.tail, "H": edge.head})
-    way = data.pop("dir", "") or ("forward" if directed else "none")
+    data = _edge_data(dot, edge, attributes)
+    way = data.pop("dir", "") or ("forward" if dot.directed else "none")
     at_tail, at_head = way in ("back", "both"), way in ("forward", "both")
     return as_drawn((unescape(str(edge.tail)), unescape(str(edge.head)), data), at_tail, at_head)
 
 
-def _data(attributes: dict[str, str], names: dict[str, str]) -> Data:
-    data = {name: unescape(str(value)) for name, value in attributes.items()}
-    if "label" in data and data["label"] != data.get("action"):
-        data["label"] = unescape(_text(attributes["label"], names).strip())
+def _node_data(dot: DotGraph, node: str) -> Data:
+    attributes = dot.nodes[node]
+    data = _marks(attributes) | _unescaped(attributes)
+    if "label" in attributes or shown_name(node) != node:
+        data["label"] = unescape(_node_text(dot, node))
     return data
 
 
-def _text(label: str, names: dict[str, str]) -> str:
-    r"""A label as it reads in the picture. `names` says what \N, \T and \H stand for."""
-    if isinstance(label, Markup):
-        spaced = _CELL_END.sub(" ", _LINE_BREAK.sub("\0", label))
-        lines = (" ".join(line.split()) for line in _TAG.sub("", spaced).split("\0"))
-        return html.unescape("\n".join(lines).strip())
-    escapes = {"n": "\n", "l": "\n", "r": "\n"} | names
-    return _ESCAPE.sub(
-        lambda match: escapes.get(match[1], match[1]) if match[1] else html.unescape(match[0]),
-        label,
-    )
+def _node_text(dot: DotGraph, node: str) -> str:
+    attributes = dot.nodes[node]
+    label = attributes.get("label", r"\N")
+    is_record = attributes.get("shape", "").lower() in ("record", "mrecord")
+    read_label = record_text if is_record else label_text
+    return read_label(label, {"N": shown_name(node), "G": dot.name})
+
+
+def _edge_data(dot: DotGraph, edge: DotEdge, attributes: dict[str, str]) -> Data:
+    data = _unescaped(attributes)
+    if "label" in data and data["label"] != data.get("action"):
+        whole = f"{edge.tail}{'->' if dot.directed else '--'}{edge.head}"
+        names = {"T": edge.tail, "H": edge.head, "E": whole, "G": dot.name}
+        data["label"] = unescape(label_text(attributes["label"], names))
+    return data
+
+
+def _unescaped(attributes: dict[str, str]) -> Data:
+    return {name: unescape(str(value)) for name, value in attributes.items()}

@@ -11,6 +11,7 @@ from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data, FileGraph
 from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
+from stategraph.formats.foreign.markup import html_text
 from stategraph.formats.foreign.xml_reading import only_part, read_root, typed
 from stategraph.formats.reading import damage
 from stategraph.formats.state_names import unescape
@@ -72,7 +73,7 @@ def _drawn(entry: Element) -> Data:
     data, labels = {}, []
     for part in entry.iter():
         if part.tag in _LABELS and (text := part.get("Text", part.text or "").strip()):
-            labels.append(text)
+            labels.append(html_text(text) if text.lower().startswith("<html>") else text)
         data.update({new: part.get(old) for old, new in _LOOKS.get(part.tag, {}).items()})
     return data | {f"label_{n}" if n > 1 else "label": text for n, text in enumerate(labels, 1)}
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable
 
 from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data, FileGraph, FileGraphBuilder, without
-from stategraph.formats.foreign.edge_costs import Edge, edge_costs
+from stategraph.formats.foreign.edge_costs import Edge, Marks, edge_costs
 from stategraph.model.text import brief, describe
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
@@ -51,7 +51,7 @@ def interpret(
             starts.append(number)
     edges = [(names[source], names[target], data) for source, target, data in edges]
     has_goal = any(data.get("goal") for data in builder.nodes.values())
-    cost_name, costs = edge_costs(edges, has_goal=has_goal, drawing=drawing)
+    cost_name, costs = edge_costs(edges, Marks(bool(starts), has_goal), drawing)
     for (source, target, data), cost in zip(edges, costs, strict=True):
         ends = builder.numbers[source], builder.numbers[target]
         label = None if cost_name == "label" else data.get("label") or None

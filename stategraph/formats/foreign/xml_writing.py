@@ -1,5 +1,6 @@
 """Writing ``.graphml`` and ``.gexf`` through networkx: an edge for each move, and names as ids."""
 
+import math
 from collections.abc import Callable, Collection, Hashable
 from fractions import Fraction
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
+from networkx.readwrite.gexf import GEXFWriter
+from networkx.readwrite.graphml import GraphMLWriter
 
 from stategraph.formats.file_graph import Data, FileGraph
 from stategraph.formats.state_names import Escapes, distinct_names
@@ -24,12 +27,25 @@ _GEXF_TAKEN = {
 }
 
 
+class _NotFinite(float):
+    """It prints as Java reads it. Gephi and yEd are written in Java."""
+
+    def __str__(self) -> str:
+        return {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}[repr(self)]
+
+
 def write_graphml(graph: FileGraph, path: Path) -> None:
-    nx.write_graphml(_plain_graph(graph, _GRAPHML_TAKEN), path, named_key_ids=False)
+    writer = GraphMLWriter()
+    writer.xml_type[_NotFinite] = "double"
+    writer.add_graph_element(_plain_graph(graph, _GRAPHML_TAKEN))
+    writer.dump(path)
 
 
 def write_gexf(graph: FileGraph, path: Path) -> None:
-    nx.write_gexf(_plain_graph(graph, _GEXF_TAKEN), path)
+    writer = GEXFWriter()
+    writer.xml_type[_NotFinite] = "double"
+    writer.add_graph(_plain_graph(graph, _GEXF_TAKEN))
+    writer.write(path)
 
 
 def _plain_graph(graph: FileGraph, taken: Collection[str]) -> nx.DiGraph:
@@ -85,5 +101,9 @@ def _converter(kinds: set[type]) -> Callable[[Any], object]:
     if kinds == {bool} or kinds == {int}:
         return next(iter(kinds))
     if kinds <= {int, float, Fraction}:
-        return float
+        return _double
     return lambda value: _ESCAPES.escape(value if type(value) is str else describe(value))
+
+
+def _double(value: float | Fraction) -> float:
+    return float(value) if math.isfinite(value) else _NotFinite(value)

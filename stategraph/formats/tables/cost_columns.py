@@ -7,11 +7,14 @@ from typing import TypeVar
 from stategraph.errors import FormatError
 from stategraph.formats.tables.cell_text import heading
 from stategraph.formats.tables.numerals import are_amounts, is_amount
+from stategraph.model.text import brief
 
 Place = TypeVar("Place")
 """A column's number, or an attribute's name."""
 
-AS_ACTIONS = "if labels are actions, give the edges a cost (in DOT, edge [cost=1])"
+AS_ACTIONS = (
+    "if labels are actions, name them action or give the edges a cost (in DOT, edge [cost=1])"
+)
 
 _MEASURE = (
     "costs?|weights?|distance|dist|length|km|miles|time|minutes|duration|price|value|w"
@@ -56,6 +59,12 @@ def find_costs(
             + AS_ACTIONS
         )
     if label is not None and are_amounts(cells(label)):
+        if have_outputs(cells(label)):
+            raise FormatError(
+                f"its labels, such as {brief(next(filter(None, cells(label))))}, could be "
+                "fractions or a Mealy machine's inputs and outputs. If they are costs, name them "
+                f"cost; {AS_ACTIONS}"
+            )
         return label
     _check_no_cost_is_missed(names, cells)
     return None
@@ -63,6 +72,11 @@ def find_costs(
 
 def are_bits(labels: list[str]) -> bool:
     return "0" in "".join(labels) and all(map(_BITS.fullmatch, filter(None, labels)))
+
+
+def have_outputs(labels: list[str]) -> bool:
+    """Whether every label could be a Mealy machine's ``input/output``."""
+    return any(labels) and all("/" in label for label in labels if label)
 
 
 def _named_as_costs(

@@ -9,7 +9,7 @@ from itertools import chain, combinations
 
 from stategraph.errors import FormatError
 from stategraph.formats.tables.cell_text import folded, heading
-from stategraph.formats.tables.cost_columns import COST, COUNTER, NO_COST
+from stategraph.formats.tables.cost_columns import COST, COUNTER, NO_COST, have_outputs
 from stategraph.formats.tables.numerals import are_amounts, is_amount
 from stategraph.formats.tables.spreadsheet import Row, Spreadsheet, Table
 from stategraph.model.text import brief, counted
@@ -282,7 +282,8 @@ def _roles(table: Table, ends: list[int]) -> list[str]:
         if place < left and cells in counts:
             names[place] = "id"
         elif numbers and not has_costs and "cost" not in names:
-            names[place] = "label" if left < place < right else "cost"
+            could_be_mealy = len(names) == 3 and have_outputs(cells)
+            names[place] = "label" if left < place < right or could_be_mealy else "cost"
         elif not numbers and place > right and not states.isdisjoint(values):
             raise FormatError(f"line {line}: it looks like a list of neighbours; {ONE_EDGE_A_ROW}")
         elif set(map(folded, values)) <= {"directed", "undirected"}:
