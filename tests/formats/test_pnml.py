@@ -109,6 +109,11 @@ def test_a_place_that_is_only_read_must_be_marked(tmp_path):
             "'kind' = 'test' within <toolspecific>",
         ),
         ("</net>", "<priority/></net>", "the net 'n' has the label 'priority'"),
+        (
+            "</net>",
+            '<toolspecific tool="x"><priority over="t1"/></toolspecific></net>',
+            "'priority'",
+        ),
         ("</net>", "</net><module/>", "it has the label 'module'"),
         ("</net>", '</net><shared-place name="p2"/>', "export it from TAPAAL"),
         ('<page id="two">', '<page id="two"><net/>', "no transition's subprocess"),

@@ -1,7 +1,6 @@
 """The firing rule. What it runs on a marking is kept plain, so that it compiles."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from stategraph.model import Rule
@@ -23,21 +22,21 @@ def firing_rule(name: str, arcs: list[Arc], capacities: Mapping[str, int]) -> Ru
 
     Every arc is tested on the marking before the firing, and a capacity on the marking after it.
     """
-    takes = _total(arc for arc in arcs if arc.kind == "input")
-    gives = _total(arc for arc in arcs if arc.kind == "output")
+    takes = _total(arcs, "input")
+    gives = _total(arcs, "output")
     reads = [(arc.place, arc.weight) for arc in arcs if arc.kind == "read"]
     needs = (*takes.items(), *reads)
-    changes = tuple((p, gives[p] - takes[p]) for p in takes | gives if gives[p] != takes[p])
-    resets = {arc.place: gives[arc.place] for arc in arcs if arc.kind == "reset"}
+    gains = {place: gives.get(place, 0) - takes.get(place, 0) for place in takes | gives}
+    changes = tuple((place, gain) for place, gain in gains.items() if gain)
+    resets = {arc.place: gives.get(arc.place, 0) for arc in arcs if arc.kind == "reset"}
 
     # The fewest tokens with which a place keeps the transition from firing
     blocking = [(arc.place, arc.weight) for arc in arcs if arc.kind == "inhibitor"]
     for place in filter(capacities.__contains__, gives):
-        gain = gives[place] - takes[place]
         if gives[place] > capacities[place]:
             blocking.append((place, 0))
-        elif gain > 0 and place not in resets:
-            blocking.append((place, capacities[place] - gain + 1))
+        elif gains[place] > 0 and place not in resets:
+            blocking.append((place, capacities[place] - gains[place] + 1))
     thresholds = tuple(blocking)
     refills = tuple(resets.items())
 
@@ -62,8 +61,10 @@ def firing_rule(name: str, arcs: list[Arc], capacities: Mapping[str, int]) -> Ru
     return Rule(name, fire_extended if thresholds or refills else fire)
 
 
-def _total(arcs: Iterable[Arc]) -> Counter[str]:
-    weights = Counter[str]()
+def _total(arcs: list[Arc], kind: ArcKind) -> dict[str, int]:
+    """For each place, the sum of the weights of its arcs of one kind."""
+    weights: dict[str, int] = {}
     for arc in arcs:
-        weights[arc.place] += arc.weight
+        if arc.kind == kind:
+            weights[arc.place] = weights.get(arc.place, 0) + arc.weight
     return weights

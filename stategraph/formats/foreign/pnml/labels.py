@@ -37,6 +37,8 @@ def called(part: Element) -> str:
         return f"the arc from {brief(part.get('source'))} to {brief(part.get('target'))}"
     if part.tag == "pnml":
         return "it"
+    if part.tag == "marking":
+        return "a final marking"
     return f"the {part.tag} {brief(part.get('id'))}" if part.get("id") else f"a {part.tag}"
 
 

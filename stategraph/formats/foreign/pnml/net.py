@@ -29,7 +29,7 @@ class Net:
         self._net = only_part(root, "PNML", "net")
         self.name = label(self._net, "name") or self._net.get("id")
         check_type(self._net)
-        check_labels(root, ())
+        check_labels(root, set())
         self._parts = parts_of(self._net, labels_not_in_use(root))
         self._tokens = Tokens(root)
 
@@ -55,11 +55,13 @@ class Net:
             names = list(map(_id, nodes))
         return dict(zip(nodes, names, strict=True))
 
-    def _node(self, name: str | None, user: str) -> Element:
+    def _node(self, name: str | None, user: Element) -> Element:
         """The place or transition with an id, or the one that a reference stands for."""
         for _ in range(len(self._nodes)):
             if (node := self._nodes.get(name or "")) is None:
-                raise FormatError(f"{user} names {brief(name)}, which is no place or transition")
+                raise FormatError(
+                    f"{called(user)} names {brief(name)}, which is no place or transition"
+                )
             if node.tag in ("place", "transition"):
                 return node
             name = node.get("ref")
@@ -85,8 +87,8 @@ class Net:
 
     def _arc(self, arc: Element) -> tuple[Element, Arc]:
         """An arc's transition, and what the arc does there."""
-        source = self._node(arc.get("source"), called(arc))
-        target = self._node(arc.get("target"), called(arc))
+        source = self._node(arc.get("source"), arc)
+        target = self._node(arc.get("target"), arc)
         if source.tag == target.tag:
             raise FormatError(f"{called(arc)} joins two {source.tag}s")
         kind = special_kind(arc)
@@ -120,10 +122,12 @@ class Net:
     def _final_marking(self, listed: Element) -> Marking:
         marking = dict.fromkeys(self._places.values(), 0)
         for entry in listed.iterfind("place"):
-            place = self._node(entry.get("idref"), "a final marking")
+            place = self._node(entry.get("idref"), listed)
             if place not in self._places:
                 raise FormatError(f"a final marking has tokens on {called(place)}")
-            marking[self._places[place]] = self._tokens.number(text_of(entry), "a final marking")
+            marking[self._places[place]] = self._tokens.number(
+                text_of(entry), place, "final marking"
+            )
         return marking
 
 

@@ -1,6 +1,5 @@
 """A net's nodes and arcs, gathered from its pages and from WoPeD's subprocesses."""
 
-from collections.abc import Collection
 from xml.etree.ElementTree import Element
 
 from stategraph.errors import FormatError
@@ -9,7 +8,7 @@ from stategraph.formats.foreign.pnml.tokens import special_kind
 from stategraph.formats.foreign.pnml.vocabulary import check_labels
 
 
-def parts_of(holder: Element, unused: Collection[str]) -> list[Element]:
+def parts_of(holder: Element, unused: set[str]) -> list[Element]:
     """The nodes and arcs of a net or a page, with their labels checked by `check_labels`."""
     check_labels(holder, unused)
     parts = []

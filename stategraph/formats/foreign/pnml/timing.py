@@ -17,7 +17,6 @@ PROM = "StochasticPetriNet"
 
 _POSITIVE = re.compile(r"(?=[0.]*[1-9])[0-9.]+([eE][+-]?[0-9]+)?")
 _FROM_ZERO = re.compile(r"0(\.0*)?;")
-_PROPERTIES = f"toolspecific[@tool='{PROM}']/property"
 
 
 def check_timed_alike(net: Element, transitions: Iterable[Element]) -> None:
@@ -33,7 +32,8 @@ def check_timed_alike(net: Element, transitions: Iterable[Element]) -> None:
 
 def _timing(transition: Element, rates: dict[str | None, str | None]) -> str:
     """PIPE gives a transition labels, and ProM and pm4py give it properties."""
-    properties = {each.get("key"): text_of(each) for each in transition.iterfind(_PROPERTIES)}
+    proms = [own for own in transition.findall("toolspecific") if own.get("tool") == PROM]
+    properties = {each.get("key"): text_of(each) for own in proms for each in own}
     # At a rate of 0 it never fires, and a formula may come to 0 in some marking.
     rate = label(transition, "rate") or properties.get("weight") or "1"
     if not _POSITIVE.fullmatch(rates.get(rate) or rate):

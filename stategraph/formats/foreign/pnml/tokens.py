@@ -35,13 +35,18 @@ _SPECIAL: dict[str, ArcKind] = {
 def special_kind(arc: Element) -> ArcKind | None:
     """`None` for an arc that simply moves tokens."""
     said = [arc.tag, arc.get("type", ""), arc.get("arctype", "")]
-    said += [content_of(child) for child in arc if child.tag in ("type", "arctype")]
-    said += [form.tag for form in arc.iterfind("inscription/*") if form.tag in snakes.ARCS]
+    for child in arc:
+        if child.tag in ("type", "arctype"):
+            said.append(content_of(child))
+        elif child.tag == "inscription":
+            said += [form.tag for form in child if form.tag in snakes.ARCS]
     special = [word for word in said if word.lower() not in _PLAIN]
+    if not special:
+        return None
     kinds = {_SPECIAL.get(word.lower()) for word in special}
     if None in kinds or len(kinds) > 1:
         raise unread(arc, f"the type {' and '.join(map(brief, special))}")
-    return kinds.pop() if kinds else None
+    return kinds.pop()
 
 
 class Tokens:
@@ -54,32 +59,39 @@ class Tokens:
     def weight(self, arc: Element) -> int:
         # TAPAAL's inscription is a weight in old files, and else the ages that a token may have.
         inscription = arc.get("inscription", "").strip()
-        if inscription.startswith(("[", "(")) and not _ANY_AGE.fullmatch(inscription):
+        is_interval = inscription.startswith(("[", "("))
+        if is_interval and not _ANY_AGE.fullmatch(inscription):
             raise unread(arc, f"a timing (the interval {brief(inscription)})")
         if label(arc, "weight"):
             return self.count(arc, "weight", 1)
-        if _ANY_AGE.fullmatch(inscription) and arc.find("inscription") is None:
+        if is_interval and arc.find("inscription") is None:
             return 1
         return self.count(arc, "inscription", 1)
 
     def count(self, part: Element, name: str, default: int) -> int:
         elements = part.findall(name)
+        if not elements and name not in part.attrib:
+            return default
         if len(elements) > 1:
             raise FormatError(f"{called(part)} has the label {brief(name)} more than once")
         forms = [form for element in elements for form in element if _is_structure(form)]
         if forms:
             return sum(snakes.black_tokens(part, form) for form in forms)
         text = content_of(elements[0]) if elements else part.get(name, "").strip()
-        return self.number(text, f"the {name} of {called(part)}") if text else default
+        return self.number(text, part, name) if text else default
 
-    def number(self, text: str, what: str) -> int:
+    def number(self, text: str, part: Element, name: str) -> int:
         """PIPE lists colours, each with its number: ``Default,2,Red,0``."""
+        if NUMBER.fullmatch(text):
+            return int(text)
         cells = [cell.strip() for cell in self._constants.get(text, text).split(",")]
         colours = cells[0::2] if len(cells) > 1 else []
         numbers = cells[1::2] if len(cells) > 1 else cells
         is_list = len(colours) <= len(numbers) and not any(map(str.isdecimal, colours))
         if not is_list or not all(map(NUMBER.fullmatch, numbers)):
-            raise FormatError(f"{what} is {brief(text)}, not a whole number of tokens")
+            raise FormatError(
+                f"the {name} of {called(part)} is {brief(text)}, not a whole number of tokens"
+            )
         self._colours.update(c for c, n in zip(colours, numbers, strict=False) if int(n))
         if len(self._colours) > 1:
             first, second, *_ = map(brief, sorted(self._colours))

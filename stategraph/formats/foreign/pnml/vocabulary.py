@@ -4,7 +4,6 @@ Editors extend PNML without changing the net's type. So any other label is refus
 """
 
 import re
-from collections.abc import Collection, Iterator
 from xml.etree.ElementTree import Element
 
 from stategraph.errors import FormatError
@@ -90,29 +89,24 @@ def labels_not_in_use(root: Element) -> set[str]:
     return unused
 
 
-def check_labels(part: Element, unused: Collection[str]) -> None:
+def check_labels(part: Element, unused: set[str]) -> None:
     """Refuse a part that has a label which is not known, and not among the `unused`."""
-    known = _KNOWN[part.tag]
-    strange = [
-        (name, value)
-        for name, value in _labels(part)
-        if not (name in _ANYWHERE or name in known or name in unused)
-        and value.lower() not in _NEUTRAL.get(name, ())
-    ]
-    if strange:
-        # A coloured place has a <type> too, but its marking tells the reader more.
-        name, value = max(strange, key=lambda found: found[0] in _MEANINGS)
-        raise unread(part, _described(name, value))
-    for own in part.findall("toolspecific") if part.tag in NODES + ARCS else ():
+    names = {*part.attrib, *[child.tag for child in part]}
+    if unknown := names - _ANYWHERE - _KNOWN[part.tag] - unused:
+        _check_are_neutral(part, unknown)
+    for own in part.findall("toolspecific"):
         _check_toolspecific(part, own)
 
 
-def _labels(part: Element) -> Iterator[tuple[str, str]]:
-    for name, value in part.items():
-        if not name.startswith("{"):  # XML's own, such as xsi:schemaLocation
-            yield name, value.strip()
-    for child in part:
-        yield child.tag, content_of(child) if child.tag in _NEUTRAL else ""
+def _check_are_neutral(part: Element, names: set[str]) -> None:
+    labels = [(name, value.strip()) for name, value in part.items() if name in names]
+    labels += [(child.tag, content_of(child)) for child in part if child.tag in names]
+    # A coloured place has a <type> too, but its marking tells the reader more.
+    labels.sort(key=lambda label: label[0] not in _MEANINGS)
+    for name, value in labels:
+        is_xmls_own = name.startswith("{")  # such as xsi:schemaLocation
+        if not is_xmls_own and value.lower() not in _NEUTRAL.get(name, ()):
+            raise unread(part, _described(name, value))
 
 
 def _check_toolspecific(part: Element, own: Element) -> None:
