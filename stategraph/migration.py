@@ -22,7 +22,7 @@ from stategraph.space.provenance import Provenance
 def _origin(*fields: Any) -> tuple[Provenance, Decoder]:
     _, name, engine, rules, has_goal, goals_final, universe_cut, keyed, least, thaw, _ = fields
     provenance = Provenance(name, engine, rules, has_goal, goals_final, universe_cut, least)
-    return provenance, Decoder(None, thaw, keyed, copies=engine is not None)
+    return provenance.from_older_file(), Decoder(None, thaw, keyed, copies=engine is not None)
 
 
 def _compact(arrays: Arrays, attributes: dict[str, object]) -> StateGraph:

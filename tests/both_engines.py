@@ -28,6 +28,7 @@ def exactly(value):
 def contents(graph):
     """All of a graph: nodes, moves, the states in the user's own types, and a solution."""
     nodes = [(node, dict(data), graph.moves(node)) for node, data in graph.nodes(data=True)]
+    nodes += map(graph._successors().left_out, graph)
     states = list(map(graph._decoder.state, graph))
     path = sg.bfs(graph).solution if graph.goals and graph.start is not None else None
     return [*map(exactly, [*nodes, *states, path and path.states]), graph.truncated]

@@ -1,6 +1,6 @@
 import pytest
 
-from stategraph.engines import lists
+from stategraph.engines import lists, python_engine
 from stategraph.engines.compiled import choice, lanes, store
 from stategraph.engines.layers import by_engine, count, crews
 from stategraph.model.runner import Runner
@@ -19,6 +19,8 @@ def eager(monkeypatch):
 def tiny(monkeypatch, eager):
     """Makes a small space go the ways of a huge one: lanes, partitions, waves and stages."""
     monkeypatch.setattr(lanes, "LEAST", 4)
+    monkeypatch.setattr(store, "_LOOPS", 0)
+    monkeypatch.setattr(python_engine, "_UNPACKED", 5)
     monkeypatch.setattr(count, "WIDE", 3)
     monkeypatch.setattr(count, "SLOW", 0)
     monkeypatch.setattr(crews.Threads, "parcel_bytes", 2048)

@@ -76,6 +76,11 @@ def moves(graph):
     return [tuple(move) for node in graph for move in graph.moves(node)]
 
 
+def left_out(graph):
+    """The self-loops that a graph remembers, for each node that has any."""
+    return {node: loops for node in graph if (loops := graph._successors().left_out(node))}
+
+
 def written(folder, name, text):
     path = folder / name
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
@@ -96,6 +101,8 @@ def sample(version=1):
     start = {"at": Point(0, 0.5), "boat": Boat(Side.LEFT, ("é", None)), "held": Shelf([{1, 2}])}
     rules = [cross, sg.Rule("run", step, cost=2.5), sg.Rule("walk", step, cost=Fraction(1, 3))]
     problem = sg.Problem(start, rules, lambda s: s["at"].x == 1, name="sample")
+    if version > 2:
+        problem = problem.replace(rules=[*rules, sg.Rule("rest", lambda s: s, cost=Fraction(1, 2))])
     problem = problem if version == 1 else problem.replace(start=sg.AnyOf(start, step(start)))
     graph = sg.explore(problem, max_depth=2, engine="python")
     graph.graph["author"] = ("a", ["b"])

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+import networkx as nx
 import numpy as np
 
 from stategraph.analysis.goals import in_play_mask
-from stategraph.analysis.steps import changing, moves_within_class
+from stategraph.analysis.steps import changing, move_counts
 from stategraph.analysis.structure import require_room
 from stategraph.engines.sources import Source, to_arrays
-from stategraph.errors import LimitError
+from stategraph.errors import LimitError, ModelError
 from stategraph.model.definition import Goal, Start
+from stategraph.model.explicit import has_probabilities
 from stategraph.model.freezing import S
 from stategraph.space.links import Ints, Links
 
@@ -51,7 +53,7 @@ def random_play(
     """How a player fares who picks each move at random. It is computed, not simulated.
 
     The moves from a state are equally likely, parallel ones too, and so are several starts. A move
-    that leaves the state as it is counts as no move.
+    that leaves the state as it is counts like any other.
 
     Parameters
     ----------
@@ -67,7 +69,8 @@ def random_play(
     Raises
     ------
     ModelError
-        If there is no start or no goal.
+        If there is no start or no goal, or the edges have ``probability``. Also for a graph from a
+        file of version 0.2 or older, which lacks the moves that change nothing.
     LimitError
         If play can come to an unexpanded state, there are over 20 million moves, or that accuracy
         cannot be reached.
@@ -81,11 +84,20 @@ def random_play(
     (0.25, 3.0)
     """
     arrays = to_arrays(graph, start, goal)
-    in_play = in_play_mask(arrays, "what random play comes to")
+    # A compact graph has no attributes of its own.
+    has_attributes = isinstance(graph, nx.Graph) and getattr(graph, "_arrays", None) is None
+    if arrays.provenance.has_probabilities or (has_attributes and has_probabilities(graph)):
+        raise ModelError(
+            "this graph's edges have a 'probability', but random_play takes the moves from a state "
+            "to be equally likely; if that is what you want, delete the attribute"
+        )
+    question = "what random play comes to"
+    in_play = in_play_mask(arrays, question)
     states, moves = np.flatnonzero(in_play), changing(arrays)
     won, lasts = float(arrays.goal[arrays.starts].mean()), 0.0
     if not len(states):
         return RandomPlay(won, lasts)
+    arrays.need_self_loops(question)
     degrees = np.diff(moves.offsets)[states]
     if degrees.sum() > _MOST_MOVES:
         raise LimitError(f"random_play takes at most {_MOST_MOVES:,} moves, not {degrees.sum():,}")
@@ -94,7 +106,7 @@ def random_play(
     inner = moves.where(from_play & in_play[moves.targets])
     links = Links(np.append(inner.offsets[states], len(inner)), place[inner.targets], inner.labels)
     wins = np.bincount(moves.sources[from_play & arrays.goal[moves.targets]], minlength=len(arrays))
-    choices = degrees + moves_within_class(arrays, states, "random_play")
+    choices = move_counts(arrays)[states]
     first = arrays.marking(arrays.starts)[states] / len(arrays.starts)
     chain = _Chain(links, degrees - np.diff(links.offsets), choices, wins[states], first)
     lasts, later = chain.by_elimination() if len(states) <= _MOST_DENSE else chain.by_refinement()
@@ -110,6 +122,7 @@ class _Chain:
     exits: Ints
     """For each state, its moves that end the play."""
     choices: Ints
+    """All its moves. A self-loop would add to both parts of M, so it shows only here."""
     wins: Ints
     first: Ints
     """The chance of beginning in each."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import networkx as nx
 import numpy as np
 
-from stategraph.analysis.goals import path_to_dead_end
+from stategraph.analysis.goals import dead_end_mask, deadlock_mask, path_to_any
 from stategraph.analysis.liveness import Fair, Staying
 from stategraph.analysis.steps import without_key
 from stategraph.analysis.structure import reached_mask, require_room
@@ -57,8 +57,8 @@ def counterexample(
     """A run that breaks a property, or `None` if the property holds. Give one property.
 
     A run goes on for ever, or ends where no move is left. A move that leaves the state as it is
-    counts as no move. A problem is explored only until a counterexample turns up, so it may be
-    endless.
+    counts, so a run may repeat it for ever. A problem is explored only until a counterexample turns
+    up, so it may be endless.
 
     Parameters
     ----------
@@ -87,7 +87,8 @@ def counterexample(
     ------
     ModelError
         If there is no start, or one of your functions fails. `eventually` and `leads_to` refuse a
-        graph that was explored with a ``key``; a problem they explore without it.
+        graph that was explored with a ``key``; a problem they explore without it. They also refuse
+        one from a file of version 0.2 or older, if the self-loops that it lacks could matter.
     LimitError
         If an unexpanded state could change the answer. If that could only be by a cheaper path,
         the error's ``path`` is the best one found.
@@ -180,10 +181,16 @@ class Checker:
 
     def dead_end(self) -> Solution | None:
         def find(arrays: Arrays) -> Solution | None:
-            path = path_to_dead_end(arrays)
-            if path is None and arrays.open[reached_mask(arrays)].any():
-                raise arrays.unknown("whether there is a dead end")
-            return path and solution_of(arrays, path)
+            return _run_to(arrays, dead_end_mask(arrays), "whether there is a dead end")
+
+        return self._in_stages(self.source, find)
+
+    def deadlock(self) -> Solution | None:
+        def find(arrays: Arrays) -> Solution | None:
+            question = "whether there is a deadlock"
+            if run := _run_to(arrays, deadlock_mask(arrays), question):
+                arrays.need_self_loops(question)
+            return run
 
         return self._in_stages(self.source, find)
 
@@ -237,6 +244,13 @@ def _nearest(arrays: Arrays, broken: Mask) -> Solution | None:
     return path
 
 
+def _run_to(arrays: Arrays, ends: Mask, question: str) -> Solution | None:
+    path = path_to_any(arrays, ends)
+    if path is None and arrays.open[reached_mask(arrays)].any():
+        raise arrays.unknown(question)
+    return path and solution_of(arrays, path)
+
+
 def _breaking(arrays: Arrays, always: Predicate) -> Mask:
     """Marks reachable states that break the condition, among them all the nearest."""
     numbers, depth = np.flatnonzero(reached_mask(arrays)), arrays.depth
@@ -258,24 +272,40 @@ def _never(condition: Predicate, fair: Fair, arrays: Arrays) -> Solution | None:
     reached = reached_mask(arrays)
     lacking = reached & ~arrays.where(condition, "eventually", reached)
     staying, starts = Staying(arrays, lacking, fair), [s for s in arrays.starts if lacking[s]]
-    if found := staying.run(starts):
-        return _run(arrays, *found)
+    question = "whether every run meets the condition"
+    found = staying.run(starts)
+    if starts and not _is_free_loop(found, fair):
+        arrays.need_self_loops(question)
+    if found:
+        return _run(staying.arrays, *found)
     if arrays.truncated and arrays.open[staying.links.reach(starts)].any():
-        raise arrays.unknown("whether every run meets the condition")
+        raise arrays.unknown(question)
     return None
 
 
 def _unanswered(cause: Predicate, effect: Predicate, fair: Fair, arrays: Arrays) -> Solution | None:
     reached = reached_mask(arrays)
-    staying = Staying(arrays, reached & ~arrays.where(effect, "leads_to", reached), fair)
+    lacking = reached & ~arrays.where(effect, "leads_to", reached)
+    staying = Staying(arrays, lacking, fair)
+    moves = staying.arrays.moves
+    question = "whether the one condition always leads to the other"
     origins = arrays.where(cause, "leads_to", staying.origins())
-    if origins.any() and (lead := arrays.moves.shortest(arrays.starts, origins)):
-        found = staying.run([int(arrays.moves.along(lead)[-1])])
+    if origins.any() and (lead := moves.shortest(arrays.starts, origins)):
+        found = staying.run([int(moves.along(lead)[-1])])
         assert found
-        return _run(arrays, Path(lead.start, lead.moves + found[0].moves), found[1])
+        if not _is_free_loop(found, fair):
+            arrays.need_self_loops(question)
+        return _run(staying.arrays, Path(lead.start, lead.moves + found[0].moves), found[1])
+    if arrays.provenance.self_loops_lost and arrays.where(cause, "leads_to", lacking).any():
+        arrays.need_self_loops(question)
     if arrays.open[reached].any():
-        raise arrays.unknown("whether the one condition always leads to the other")
+        raise arrays.unknown(question)
     return None
+
+
+def _is_free_loop(found: tuple[Path, list[int]] | None, fair: Fair) -> bool:
+    """Such a run stands whatever other moves there are. One that ends, or is fair, may not."""
+    return found is not None and bool(found[1]) and not fair
 
 
 def _run(arrays: Arrays, path: Path, loop: list[int]) -> Solution:

@@ -47,6 +47,14 @@ def dead_end_mask(arrays: Arrays) -> Mask:
     return np.asarray((onward == 0) & arrays.expanded & ~arrays.goal)
 
 
+def deadlock_mask(arrays: Arrays) -> Mask:
+    """Marks the expanded states, goals apart, that have no move at all."""
+    stuck = (np.diff(arrays.moves.offsets) == 0) & arrays.expanded & ~arrays.goal
+    if arrays.left_out is not None:
+        stuck &= arrays.left_out.counts == 0
+    return np.asarray(stuck)
+
+
 def in_play_mask(arrays: Arrays, question: str) -> Mask:
     """Marks the states that a solution can pass before its end."""
     arrays.need_goals()
@@ -59,10 +67,9 @@ def in_play_mask(arrays: Arrays, question: str) -> Mask:
     return met & moves.reversed.reach(np.flatnonzero(arrays.goal))
 
 
-def path_to_dead_end(arrays: Arrays) -> Path | None:
+def path_to_any(arrays: Arrays, ends: Mask) -> Path | None:
     """One of the fewest moves in the graph."""
-    dead = dead_end_mask(arrays)
-    return arrays.moves.shortest(arrays.need_starts(), dead) if dead.any() else None
+    return arrays.moves.shortest(arrays.need_starts(), ends) if ends.any() else None
 
 
 def goal_distances(
@@ -105,6 +112,7 @@ def dead_ends(
 ) -> Set[S]:
     """The states, goals apart, that have no move to another state.
 
+    One may still have a move that changes nothing. If it has none, it is also a deadlock.
     A state that was never expanded is no dead end, so a truncated graph gives those it knows.
 
     Parameters

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from stategraph.analysis.steps import changing
-from stategraph.analysis.structure import require_room
+from stategraph.analysis.steps import with_every_move
+from stategraph.analysis.structure import loop_mask, require_room
 from stategraph.errors import ModelError, option
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
@@ -23,29 +23,32 @@ class Staying:
     """The fair runs that keep to the states `within`. None of them rests on an unexpanded state."""
 
     def __init__(self, arrays: Arrays, within: Mask, fair: Fair) -> None:
+        known = within & ~arrays.open
+        self.arrays = arrays = with_every_move(arrays, known)
+        """Those whose moves a run is made of."""
         require_room(arrays, 48)
-        self._arrays, moves = arrays, arrays.moves
-        self._changing = changing(arrays)
-        self._kept = moves.leaving(within & ~arrays.open) & within[moves.targets]
-        self._kept &= moves.sources != moves.targets
+        moves = arrays.moves
+        self._kept = moves.leaving(known) & within[moves.targets]
         self.links = moves.where(self._kept)
         self._process = _processes(arrays, fair)
         self._component = self.links.components()[1]
         sizes = np.bincount(self._component)
         loops = sizes > 1
+        loops[self._component[loop_mask(arrays) & known]] = True
         if fair and loops.any():
-            loops[self._unfair(sizes)] = False
+            loops[self._unfair(sizes, loops)] = False
         self._looping = loops[self._component]
-        self._last = self._looping | within & ~arrays.open & (np.diff(self._changing.offsets) == 0)
+        self._last = self._looping | known & (np.diff(moves.offsets) == 0)
 
-    def _unfair(self, sizes: Ints) -> Ints:
-        """The components in which some process can move in every state, but only to leave.
+    def _unfair(self, sizes: Ints, loops: Mask) -> Ints:
+        """Of the components with `loops`, those in which some process can move in every state,
+        but only to leave.
 
         In any other, the loop through all its moves is weakly fair.
         """
         from scipy.sparse import csc_array, csr_array
 
-        size, width = len(self._arrays), int(self._process.max()) + 1
+        size, width = len(self.arrays), int(self._process.max()) + 1
         places = np.ones(size, np.int32), self._component, np.arange(size + 1, dtype=np.int32)
         members = csc_array(places, shape=(len(sizes), size)).tocsr()
 
@@ -58,8 +61,8 @@ class Staying:
             enough = (counts.data >= least[counts.row]) & (counts.col != _FREE)
             return np.asarray(counts.row[enough].astype(np.int64) * width + counts.col[enough])
 
-        every = np.where(sizes > 1, sizes, 2)
-        owed = pairs(self._changing, self._process[self._changing.labels], every)
+        moves = self.arrays.moves
+        owed = pairs(moves, self._process[moves.labels], np.where(loops, sizes, sizes + 1))
         if len(owed):
             links, component = self.links, self._component
             is_inner = links.leaving(component) == component[links.targets]
@@ -70,7 +73,7 @@ class Staying:
     def origins(self) -> Mask:
         """Marks the states from which there is such a run."""
         if not self._last.any():
-            return self._arrays.marking([])
+            return self.arrays.marking([])
         return self.links.reversed.reach(np.flatnonzero(self._last))
 
     def run(self, sources: list[int]) -> tuple[Path, list[int]] | None:
@@ -93,12 +96,12 @@ class Staying:
         if loop and state == entry:
             return loop
         onward = links.targets[links.row(state)]
-        back = links.shortest(onward, self._arrays.marking([entry]))
+        back = links.shortest(onward, self.arrays.marking([entry]))
         assert back
         return [*loop, links.row(state)[onward.tolist().index(back.start)], *back.moves]
 
     def _able(self, state: int) -> set[int]:
-        labels = self._changing.labels[self._changing.row(state)]
+        labels = self.arrays.moves.labels[self.arrays.moves.row(state)]
         return set(self._process[labels].tolist()) - {_FREE}
 
     def _settling(self, first: int, owed: set[int]) -> list[int]:

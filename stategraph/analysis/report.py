@@ -37,12 +37,14 @@ class Report(Generic[S]):
         order; and how many there are.
     dead_ends, doomed
         The number of each.
+    deadlocks
+        The number of dead ends that have no move at all, not even one that changes nothing.
     dead_end_path
         A `Solution` of the fewest moves from the start to a dead end, if it leads to one.
     hardest, hardest_cost
         The first state that is farthest from any goal, among those not doomed, and how far.
     unused_rules
-        The names of the rules that make no move.
+        The names of the rules that make no move, not even one that changes nothing.
     classes, goals_final
         Whether each state stands for all with its key; whether goals were left unexpanded.
 
@@ -73,6 +75,7 @@ class Report(Generic[S]):
     solution: Solution[S] | None = None
     optimal_solutions: int | None = None
     dead_ends: int | None = None
+    deadlocks: int | None = None
     dead_end_path: Solution[S] | None = None
     doomed: int | None = None
     hardest: S | None = None
@@ -81,6 +84,7 @@ class Report(Generic[S]):
     classes: bool = False
     goals_final: bool = False
     _unknown: frozenset[str] = field(default=frozenset(), compare=False)
+    _self_loops_lost: bool = field(default=False, compare=False)
     _hardest_shown: str | Board = field(default="", compare=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -166,6 +170,8 @@ class Report(Generic[S]):
             yield "Rules were tried on one state of each class; an unused one may apply to others."
         if self.goals_final:
             yield "Goals are final: they were not expanded."
+        if self._self_loops_lost:
+            yield "An older file lacks the moves that change nothing: explore again for deadlocks."
 
 
 _LABELS = {
@@ -180,6 +186,7 @@ _LABELS = {
     "solution": "solution",
     "optimal_solutions": "optimal solutions",
     "dead_ends": "dead ends",
+    "deadlocks": "deadlocks",
     "dead_end_path": "nearest dead end",
     "doomed": "doomed",
     "hardest": "hardest state",

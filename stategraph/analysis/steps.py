@@ -1,8 +1,9 @@
-"""The moves that count in a run or a game: those that change the state.
+"""The moves that count: in a game those that change the state, and in a run all of them.
 
-`explore` drops the others by default, so no other rule could hold for every graph. Under a `key`
-it also drops the moves to another state of the same class, and those do count.
+A graph may list its self-loops or leave them out, and no answer depends on which.
 """
+
+import dataclasses
 
 import networkx as nx
 import numpy as np
@@ -14,7 +15,7 @@ from stategraph.model.freezing import S, as_node, freeze
 from stategraph.model.runner import Runner
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints, Links
+from stategraph.space.links import Ints, Links, Mask
 
 
 def changing(arrays: Arrays) -> Links:
@@ -22,6 +23,32 @@ def changing(arrays: Arrays) -> Links:
     moves = arrays.moves
     changes = moves.sources != moves.targets
     return moves if changes.all() else moves.where(changes)
+
+
+def move_counts(arrays: Arrays) -> Ints:
+    """The number of moves from each state, with the self-loops that were left out."""
+    counts = np.diff(arrays.moves.offsets)
+    return counts if arrays.left_out is None else counts + arrays.left_out.degrees()
+
+
+def with_every_move(arrays: Arrays, among: Mask) -> Arrays:
+    """The moves that change a state, and then for those `among` their self-loops, by action.
+
+    So the order of the moves, and with it the run that is found, is the same for every graph.
+    """
+    arrays = arrays.with_self_loops(among)
+    moves = arrays.moves
+    is_loop = moves.sources == moves.targets
+    if not is_loop.any():
+        return arrays
+    loops = moves.where(is_loop & moves.leaving(among))
+    rank = np.argsort(sorted(range(len(arrays.table)), key=arrays.table.__getitem__))
+    # The keys are nearly in order, which the stable sort turns to account.
+    order = np.argsort(
+        loops.targets.astype(np.int64) * len(rank) + rank[loops.labels], kind="stable"
+    )
+    loops = Links(loops.offsets, loops.targets, loops.labels[order])
+    return dataclasses.replace(arrays, moves=moves.where(~is_loop).followed_by(loops))
 
 
 def moves_within_class(arrays: Arrays, numbers: Ints, question: str) -> Ints:

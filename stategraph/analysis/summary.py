@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.analysis.goals import dead_end_mask, measured_distances, path_to_dead_end
+from stategraph.analysis.goals import dead_end_mask, deadlock_mask, measured_distances, path_to_any
 from stategraph.analysis.report import Report
 from stategraph.analysis.structure import (
     degree_arrays,
@@ -66,7 +66,7 @@ def analyze(
     provenance, decoder = arrays.provenance, arrays.decoder
     require_room(arrays, 32)
     with collector_paused():
-        facts = _shape(arrays) | _unused_rules(arrays) | _dead_end(arrays)
+        facts = _shape(arrays) | _deadlocks(arrays) | _unused_rules(arrays) | _dead_end(arrays)
         if arrays.has_goal:
             facts |= _traps(arrays) | (_solutions(arrays) if arrays.starts else {})
     unknown = frozenset(name for name, value in facts.items() if value is _UNKNOWN)
@@ -81,6 +81,7 @@ def analyze(
         classes=decoder.keyed,
         goals_final=provenance.goals_final and arrays.has_goal,
         _unknown=unknown,
+        _self_loops_lost=provenance.self_loops_lost,
         **{name: value for name, value in facts.items() if name not in unknown},
     )
 
@@ -109,12 +110,22 @@ def _shape(arrays: Arrays) -> Facts:
     }
 
 
+def _may_lack_moves(arrays: Arrays) -> bool:
+    return arrays.truncated or arrays.provenance.self_loops_lost
+
+
+def _deadlocks(arrays: Arrays) -> Facts:
+    return {"deadlocks": _UNKNOWN if _may_lack_moves(arrays) else int(deadlock_mask(arrays).sum())}
+
+
 def _unused_rules(arrays: Arrays) -> Facts:
     if arrays.provenance.rules is None:
         return {}
     used = {arrays.table[label].action for label in arrays.used_labels}
+    if loops := arrays.left_out:
+        used.update(loops.table[label].action for label in loops.used_labels())
     unused = [name for name in arrays.provenance.rules if name not in used]
-    return {"unused_rules": _UNKNOWN if unused and arrays.truncated else unused}
+    return {"unused_rules": _UNKNOWN if unused and _may_lack_moves(arrays) else unused}
 
 
 def _traps(arrays: Arrays) -> Facts:
@@ -150,7 +161,8 @@ def _solutions(arrays: Arrays) -> Facts:
 def _dead_end(arrays: Arrays) -> Facts:
     if not arrays.starts:
         return {}
-    path, waiting = path_to_dead_end(arrays), arrays.depth[arrays.open & (arrays.depth >= 0)]
+    path = path_to_any(arrays, dead_end_mask(arrays))
+    waiting = arrays.depth[arrays.open & (arrays.depth >= 0)]
     if len(waiting) and (path is None or waiting.min() < len(path.moves)):
         return {"dead_end_path": _UNKNOWN}
     return {"dead_end_path": path and _real(arrays, path)}

@@ -29,6 +29,7 @@ class Properties(NamedTuple):
     eventually: tuple[str, ...]
     leads_to: tuple[tuple[str, str], ...]
     no_dead_ends: bool
+    no_deadlocks: bool
     fair: str | None
 
 
@@ -48,7 +49,8 @@ class _Verdict(NamedTuple):
 def check(model: Invocation, say: Say, typed: Properties, as_json: bool, output: str | None) -> int:
     if not any(typed[:-1]):
         raise click.UsageError(
-            "name a property with --always, --eventually, --leads-to or --no-dead-ends"
+            "name a property with --always, --eventually, --leads-to, --no-deadlocks or "
+            "--no-dead-ends"
         )
     if typed.fair and not (typed.eventually or typed.leads_to):
         raise click.UsageError("--fair needs --eventually or --leads-to")
@@ -87,6 +89,8 @@ def _properties(model: Invocation, checker: Checker, typed: Properties) -> Itera
         yield _Property(" leads to ".join(texts) + fairly, refute, ends)
     if typed.no_dead_ends:
         yield _Property("no dead ends", checker.dead_end, "That is a dead end.")
+    if typed.no_deadlocks:
+        yield _Property("no deadlocks", checker.deadlock, "That is a deadlock.")
 
 
 def _verdict(refute: Callable[[], sg.Solution | None]) -> _Verdict:

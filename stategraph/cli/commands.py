@@ -14,6 +14,7 @@ import stategraph as sg
 from stategraph import formats, puzzles
 from stategraph.analysis.json_data import json_data
 from stategraph.cli import checking, drawing, estimates, solving
+from stategraph.cli.graphs import asked_graph
 from stategraph.cli.models import Decorator, Invocation, given, refuse, stacked, with_model
 from stategraph.cli.status import DONE, LIMIT
 from stategraph.cli.streams import Say, printing
@@ -99,7 +100,7 @@ def program() -> None:
 @with_model
 def analyze(model: Invocation, say: Say, as_json: bool, self_loops: bool, final_goals: bool) -> int:
     """Report on the whole state space. With --heuristic, check that too."""
-    graph = model.graph(self_loops=self_loops, final_goals=final_goals)
+    graph = asked_graph(model, self_loops=self_loops, final_goals=final_goals)
     report = sg.analyze(graph)
     check = sg.check_heuristic(graph, model.estimates(graph)) if model.heuristic else None
     if as_json:
@@ -176,7 +177,8 @@ def solve(
 @click.option("--always", metavar="P", multiple=True, help="P holds in every state.")
 @click.option("--eventually", metavar="P", multiple=True, help="Every run comes to P.")
 @click.option("--leads-to", metavar="P Q", nargs=2, multiple=True, help="After P, Q comes.")
-@_flag("--no-dead-ends", help="Every state but a goal has a move.")
+@_flag("--no-deadlocks", help="Every state but a goal has a move, even if it changes nothing.")
+@_flag("--no-dead-ends", help="Every state but a goal has a move to another state.")
 @click.option(
     "--fair",
     metavar="[NAME]",
@@ -292,7 +294,7 @@ def export(model: Invocation, say: Say, output: str, self_loops: bool, final_goa
     """Save the graph: .json, .npz, .graphml, .gexf, .csv or .aut."""
     formats.check_writable(output)
     path = model.output(output)
-    graph = model.graph(self_loops=self_loops, final_goals=final_goals)
+    graph = asked_graph(model, self_loops=self_loops, final_goals=final_goals)
     sg.save(graph, path)
     if graph.truncated:
         click.echo(f"stategraph: {output} holds only the part within the limits", err=True)

@@ -8,6 +8,7 @@ import networkx as nx
 
 import stategraph as sg
 from stategraph import render
+from stategraph.cli.graphs import asked_graph
 from stategraph.cli.models import Given, Invocation, refuse
 from stategraph.cli.solving import at_limit
 from stategraph.cli.status import DONE
@@ -69,8 +70,8 @@ def draw(model: Invocation, output: str, options: Given) -> int:
         thing = [state for text in kinds["board"] for state in _boards(model.problem, text)]
         options["show"] = model.problem.show or Plain(thing)
     else:
-        thing = graph = model.graph(
-            **take("self_loops", "final_goals"), outcome=options.get("outcome")
+        thing = graph = asked_graph(
+            model, **take("self_loops", "final_goals"), outcome=options.get("outcome")
         )
         if model.heuristic and not ("plot" in kinds or "no_estimates" in options):
             options["estimates"] = model.estimates(graph) or True

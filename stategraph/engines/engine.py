@@ -14,6 +14,7 @@ from stategraph.model.freezing import State
 from stategraph.space.decoder import Decoder
 from stategraph.space.links import Ints, Links
 from stategraph.space.provenance import EngineName
+from stategraph.space.self_loops import SelfLoops
 from stategraph.space.states import States
 
 GOAL, EXPANDED = 1, 2
@@ -111,6 +112,7 @@ class Result:
     moves: Links
     depth: Ints
     flags: Ints
+    left_out: SelfLoops | None
     why_python: str | None = None
 
 
@@ -150,7 +152,8 @@ class Engine(Protocol):
 
     To deal with a state is to test whether it is a goal and then, within the limits, to append
     its moves and its new successors. If one of those does not fit, the state keeps the moves
-    made so far and counts as not expanded.
+    made so far and counts as not expanded. Self-loops that the runner does not keep go to a
+    `LoopLog`, unless the moves are not kept either.
     """
 
     @property

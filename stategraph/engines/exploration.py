@@ -68,7 +68,8 @@ def explore(
     expand_goals
         If false, goals are final: no move leaves them.
     self_loops
-        Keep moves that leave a state as it is.
+        Make edges of the moves that leave a state as it is. Otherwise the graph only remembers
+        them, for questions about runs.
     universe
         More states to explore from. Those that the start cannot reach have no ``depth``.
     compact

@@ -1,13 +1,15 @@
 """What the Python engine has found."""
 
 from array import array
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from stategraph.engines.engine import WINDOW, Window
 from stategraph.model.freezing import State
+from stategraph.model.rules import Label
 from stategraph.space.links import Links
+from stategraph.space.self_loops import ListedLoops, LoopLog, SelfLoops
 
 Lengths = tuple[int, int, int]
 
@@ -19,7 +21,7 @@ class Full(Exception):
 class Lists:
     """States in the user's own type beside their keys, and the arrays of a `Result`."""
 
-    def __init__(self, most: int) -> None:
+    def __init__(self, most: int, table: Sequence[Label]) -> None:
         self.most = most
         self.keys: list[Hashable] = []
         self.states: list[State] = []
@@ -28,6 +30,9 @@ class Lists:
         self.targets, self.labels = array("i"), array("i")
         self.first = self.forgotten_moves = 0
         """The moves begin with those of the state `first`."""
+        self.new_loops = ListedLoops()
+        """The last of the self-loops that are left out. The others have been packed."""
+        self._loops = LoopLog(table)
 
     def number(self, state: State, key: Hashable, depth: int) -> int:
         """That of a state, which is added if it is new. It may raise `Full`."""
@@ -54,6 +59,18 @@ class Lists:
         del self.states[size:], self.keys[size:], self.depth[size:]
         del self.flags[done:], self.offsets[done - self.first + 1 :]
         del self.targets[moves:], self.labels[moves:]
+        self.new_loops.cut_back(done)
+
+    def pack_loops(self) -> None:
+        """That must be between two states."""
+        if self.new_loops.labels:
+            self._loops.add_listed(self.new_loops)
+            self.new_loops = ListedLoops()
+
+    def left_out(self, size: int) -> SelfLoops | None:
+        """The self-loops of the first `size` states."""
+        self.pack_loops()
+        return self._loops.result(size)
 
     def window(self, first: int) -> Window:
         """A copy of that from this state on."""

@@ -18,9 +18,11 @@ from stategraph.model.runner import Child, Runner
 from stategraph.model.solution import add_path
 from stategraph.space.decoder import Decoder, Originals
 from stategraph.space.links import Links
+from stategraph.space.self_loops import ListedLoops
 from stategraph.space.states import ListedStates
 
 _SWEEP = 512  # states
+_UNPACKED = 1 << 13  # self-loops and their states
 
 
 class PythonEngine(Lists):
@@ -29,7 +31,7 @@ class PythonEngine(Lists):
     slack, is_behind, roots, sweeps = 0.5, False, 0, True
 
     def __init__(self, runner: Runner, limits: Limits) -> None:
-        super().__init__(limits.states)
+        super().__init__(limits.states, runner.labels)
         self.runner, self.limits, self.halt = runner, limits, Halt.NONE
         self._sweep: Sweep | None = None
         if self.sweeps and not runner.explicit:
@@ -45,7 +47,8 @@ class PythonEngine(Lists):
         return 0 if Halt.CLOSED in self.halt else self.limits.depth
 
     def _expand(self, source: int, state: State, key: Hashable) -> list[Child]:
-        return self.runner.expand(state, key)
+        """With the self-loops."""
+        return self.runner.every_move(state, key)
 
     def close(self) -> None:
         self.halt |= Halt.CLOSED
@@ -104,6 +107,11 @@ class PythonEngine(Lists):
             self.forget()
         stop, depth, flags = self.done + count, self.depth, self.flags
         while (first := len(flags)) < min(stop, len(depth)) and Halt.AT_GOAL not in self.halt:
+            if len(self.new_loops.labels) + len(self.new_loops.ends) > _UNPACKED:
+                if self.limits.keeps_moves:
+                    self.pack_loops()
+                else:
+                    self.new_loops = ListedLoops()
             before = self.lengths()
             try:
                 unwatched = min(self.runner.unwatched, stop - first, _SWEEP)
@@ -114,6 +122,7 @@ class PythonEngine(Lists):
                     self._deal_with(first)
             except Full:
                 self.offsets.append(len(self.targets))
+                self.new_loops.end(self.done - 1)
                 self.halt |= Halt.FULL | Halt.CLOSED
             except KeyboardInterrupt:
                 self.cut_back(before)
@@ -136,8 +145,14 @@ class PythonEngine(Lists):
         self.flags.append(GOAL * is_goal)
         if below <= self.deepest and not (is_goal and (limits.goals_final or limits.stop_at_goal)):
             for label, child, child_key in self._expand(source, state, key):
-                self.targets.append(self.number(child, child_key, below))
-                self.labels.append(label)
+                target = self.number(child, child_key, below)
+                if target != source or self.runner.self_loops:
+                    self.targets.append(target)
+                    self.labels.append(label)
+                else:
+                    self.new_loops.labels.append(label)
+            self.new_loops.labels.extend(self.runner.left_out(state))
+            self.new_loops.end(source)
             self.flags[source] += EXPANDED
         self.offsets.append(len(self.targets))
 
@@ -148,7 +163,7 @@ class PythonEngine(Lists):
         labels = np.asarray(self.labels).astype(np.min_scalar_type(len(self.runner.labels)))
         moves = Links(np.asarray(self.offsets), np.asarray(self.targets), labels)
         depth, flags = np.asarray(self.depth), np.frombuffer(self.flags, np.uint8)
-        return Result("python", states, decoder, moves, depth, flags, why)
+        return Result("python", states, decoder, moves, depth, flags, self.left_out(self.size), why)
 
 
 def listed(

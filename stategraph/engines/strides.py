@@ -107,6 +107,7 @@ class Strides:
         if self._reached is not None:
             done.depth[self._reached :] = -1
         costs = [0 if callable(rule.cost) else rule.cost for rule in problem.rules or ()]
+        graph = self.runner.explicit
         provenance = Provenance(
             name=problem.name,
             engine=done.engine,
@@ -116,7 +117,18 @@ class Strides:
             universe_cut=self._lacks_universe,
             least_cost=min(costs, default=0),
             why_python=done.why_python,
+            self_loops_lost=graph is not None and graph.self_loops_lost,
+            has_probabilities=graph is not None and graph.has_probabilities,
         )
         marks = done.flags & GOAL > 0, done.flags & EXPANDED > 0, list(range(self._starts))
         labels = self.runner.labels
-        return Arrays(done.states, done.moves, labels, *marks, provenance, done.depth, done.decoder)
+        return Arrays(
+            done.states,
+            done.moves,
+            labels,
+            *marks,
+            provenance,
+            done.depth,
+            done.decoder,
+            done.left_out,
+        )

@@ -94,6 +94,8 @@ class Sweep:
         )
         states, keys, depth, batch = lists.states, lists.keys, lists.depth, lists.states[first:last]
         flags = lists.flags
+        left_out = lists.new_loops.labels
+        left_out_ends = lists.new_loops.ends
         rules, successors, named, loops = (
             self._rules,
             problem.successors,
@@ -179,6 +181,8 @@ class Sweep:
                 if target != source or loops:
                     targets.append(target)
                     labels.append(label)
+                else:
+                    left_out.append(label)
             if successors:
                 try:
                     moves: State = successors(state if plain else copy())
@@ -215,6 +219,8 @@ class Sweep:
                         if target != source or loops:
                             targets.append(target)
                             labels.append(label)
+                        else:
+                            left_out.append(label)
                     for _ in moves:
                         raise too_many_moves(state)
                 except (StateGraphError, Full):
@@ -222,6 +228,8 @@ class Sweep:
                 except Exception as error:
                     raise runner.failure("successors", state, error) from error
             offsets.append(len(targets))
+            if left_out:
+                left_out_ends[source] = len(left_out)
 
     def _adder(
         self, marks: dict[Hashable, int], mark: Marker | None

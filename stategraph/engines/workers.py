@@ -112,13 +112,12 @@ class WorkersEngine(PythonEngine):
             self._run_labels = []
         outcome, labels = self._answer.outcomes.get(number), self._run_labels
         if outcome is None:
-            return runner.expand(state, key)
+            return runner.every_move(state, key)
         if isinstance(outcome, Failure):
             outcome.repeat(lambda: runner.expand(state, key))
         labels += [runner.label(*new) for new in self._answer.labels[len(labels) : outcome.labels]]
         moves = [(labels[label], child, twin) for label, child, twin in outcome.children]
-        allowed = compress(runner.watch(state, key, moves), outcome.allowed)
-        return [move for move in allowed if runner.self_loops or move[2] != key]
+        return list(compress(runner.watch(state, key, moves), outcome.allowed))
 
     def result(self, why: str = "workers run the rules in Python") -> Result:
         return super().result(why)

@@ -76,7 +76,9 @@ class FileGraph:
         )
         graph.graph.update(self.attributes)
         for number, data in self.nodes.items():
-            graph._node[states[number]] = data
+            held = graph._node[states[number]]
+            held.clear()
+            held.update(data)
         for (source, target), data in self.edges.items():
             held = graph._adj[states[source]][states[target]]
             held.clear()

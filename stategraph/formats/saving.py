@@ -70,7 +70,8 @@ def save(
 
     ``.json`` and ``.npz`` keep all but the rules. ``.graphml``, ``.gexf``, ``.csv``, ``.tsv``,
     ``.dot`` and ``.aut`` are for other tools, and hold states as distinct names or numbers. All
-    keep the starts and the goals, except ``.aut``, which holds one start and no goals.
+    keep the starts and the goals, except ``.aut``, which holds one start and no goals. Only the
+    first two remember the moves that change nothing, where a graph leaves those out.
 
     Parameters
     ----------

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from itertools import chain
 from numbers import Number
 from typing import Any, Protocol
 
@@ -14,7 +15,7 @@ from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.equality import attributes, items
 from stategraph.model.freezing import ATOMS, State, as_node, node_in
 from stategraph.model.kinds import kind_of, resembles
-from stategraph.model.rules import action_name
+from stategraph.model.rules import Label, action_name
 from stategraph.model.text import brief, describe, in_fixed_order, nearest
 
 N = TypeVar("N", covariant=True, default=Any)
@@ -54,6 +55,19 @@ class Explicit(ABC):
     def is_open(self, node: Hashable) -> bool:
         """Whether the node may have moves that the graph lacks."""
         return False
+
+    def left_out(self, node: Hashable) -> list[Label]:
+        """The node's self-loops that an explored graph remembers, but does not list."""
+        return []
+
+    @property
+    def self_loops_lost(self) -> bool:
+        """Whether the graph may have had more of those, before it was saved in an older format."""
+        return False
+
+    @property
+    @abstractmethod
+    def has_probabilities(self) -> bool: ...
 
     def predecessors(self) -> Callable[[Hashable], Iterable[Hashable]]:
         """A function that gives the nodes with a move to a node, as the graph stands now."""
@@ -121,6 +135,15 @@ def check_edge_costs(graph: nx.Graph) -> None:
         _check_no_cost_is_missed(source, target, data, any_name=False)
 
 
+def has_probabilities(graph: nx.Graph) -> bool:
+    """Whether any edge has a ``probability``, or a ``Probability`` as a table may head it."""
+    edges = chain.from_iterable(row.values() for row in graph._adj.values())
+    if graph.is_multigraph():
+        edges = chain.from_iterable(parallel.values() for parallel in edges)
+    names = set(chain.from_iterable(edges))
+    return any(str(name).strip().lower() == "probability" for name in names)
+
+
 def edge_moves(graph: nx.Graph, source: Hashable) -> Iterator[tuple[str, Hashable, Cost]]:
     """The moves from a node of any networkx graph."""
     for target, data in graph._adj[source].items():
@@ -138,6 +161,10 @@ class _Networkx(Explicit):
 
     def is_open(self, node: Hashable) -> bool:
         return self.graph.nodes[node].get("expanded") is False
+
+    @property
+    def has_probabilities(self) -> bool:
+        return has_probabilities(self.graph)
 
 
 def as_explicit(graph: object) -> Explicit:
@@ -168,8 +195,10 @@ def as_explicit(graph: object) -> Explicit:
                 edges = _edges(source, target, held, is_state=is_state)
             else:
                 edges = [] if built.has_edge(source, as_node(target)) else [{}]
-            for action, cost in (edge_move(source, target, data) for data in edges):
-                built.add_edge(source, as_node(target), action=action, weight=cost)
+            for data in edges:
+                action, cost = edge_move(source, target, data)
+                edge = built.add_edge(source, as_node(target))
+                built._adj[source][as_node(target)][edge].update(data, action=action, weight=cost)
     return _Networkx(built)
 
 

@@ -56,6 +56,7 @@ class Runner(Caller):
         super().__init__(problem)
         self.problem = problem
         self.self_loops = self_loops or problem._keeps_self_loops or self.explicit is not None
+        self._restores_loops = self_loops  # those that an explored graph has left out
         self.labels: list[Label] = []
         self.open: set[Hashable] = set()  # expanded nodes of a truncated graph
         self.slips = Slips(problem)
@@ -157,10 +158,24 @@ class Runner(Caller):
         is_merging = not self._keyless and self._merges is not None and not self._merges.over
         return is_merging or self._watched < _ALL_WATCHED
 
-    def moves(self, state: State, key: Hashable) -> list[Child]:
-        """What `expand` gives, unseen by the checks."""
+    def moves(self, state: State, key: Hashable, *, every: bool = False) -> list[Child]:
+        """What `expand` gives, or else `every_move`, unseen by the checks."""
         made = self.candidates(state, key, _NONE, True)
-        return [m for m in made if (self.self_loops or m[2] != key) and not self.forbidden(m[1])]
+        loops = every or self.self_loops
+        return [m for m in made if (loops or m[2] != key) and not self.forbidden(m[1])]
+
+    def every_move(self, state: State, key: Hashable) -> list[Child]:
+        """What `expand` gives, and the self-loops too."""
+        moves = self.watch(state, key, self.candidates(state, key, _NONE, True))
+        if self.problem.forbid is None:
+            return moves
+        return [move for move in moves if not self.forbidden(move[1])]
+
+    def left_out(self, node: Hashable) -> list[int]:
+        """The labels of the self-loops that a graph remembers, unless they come as moves."""
+        if self.explicit is None or self._restores_loops:
+            return []
+        return [self.label(*move) for move in self.explicit.left_out(node)]
 
     def is_goal(self, state: State, key: Hashable) -> bool:
         if self.slips.doubts:
@@ -345,6 +360,8 @@ class Runner(Caller):
         moves = list(islice(self.yielded(state), MOST_MOVES + 1))
         if len(moves) > MOST_MOVES:
             raise too_many_moves(state)
+        if self.explicit and self._restores_loops:
+            moves += [(self.label(*move), state, key) for move in self.explicit.left_out(state)]
         return moves
 
     def yielded(self, state: State) -> Iterator[Child]:

@@ -139,8 +139,26 @@ class Solution(Generic[S]):
             else:
                 lines.append(f"{head}  {shown.strip()}")
         if self.loop is not None:
-            lines.append(f"Moves {self.loop + 1} to {len(self)} repeat for ever.")
+            lines.append(self._about_loop(self.loop))
         return "\n".join(lines)
+
+    def _about_loop(self, loop: int) -> str:
+        idle = idle_moves(self)
+        if loop == len(self) - 1:
+            return f"Move {len(self)} changes nothing, and repeats for ever."
+        moves = f"Moves {loop + 1} to {len(self)}"
+        if len(idle) == len(self) - loop:
+            return f"{moves} change nothing, and repeat for ever."
+        if not idle:
+            return f"{moves} repeat for ever."
+        which = f"Move {idle[0]} changes" if len(idle) == 1 else f"{len(idle):,} of them change"
+        return f"{moves} repeat for ever. {which} nothing."
+
+
+def idle_moves(run: Solution) -> list[int]:
+    """The numbers, from 1, of the moves in a run's loop that leave the state as it is."""
+    repeated = [] if run.loop is None else list(enumerate(run.moves, 1))[run.loop :]
+    return [number for number, move in repeated if as_node(move.source) == as_node(move.target)]
 
 
 def add_path(error: ModelError, path: Solution) -> None:

@@ -59,13 +59,18 @@ def jugs(sizes: Sequence[int] = (4, 3), goal: int | Sequence[int] = 2) -> Proble
 
 
 def _set(name: str, jug: int, level: int) -> Rule[Amounts]:
-    return Rule(name, lambda levels: (*levels[:jug], level, *levels[jug + 1 :]))
+    def set_level(levels: Amounts) -> Amounts | None:
+        return None if levels[jug] == level else (*levels[:jug], level, *levels[jug + 1 :])
+
+    return Rule(name, set_level)
 
 
 def _pour(source: int, target: int, size: int) -> Rule[Amounts]:
-    def pour(levels: Amounts) -> Amounts:
-        after = list(levels)
+    def pour(levels: Amounts) -> Amounts | None:
         amount = min(levels[source], size - levels[target])
+        if not amount:
+            return None
+        after = list(levels)
         after[source] -= amount
         after[target] += amount
         return tuple(after)

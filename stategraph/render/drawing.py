@@ -4,6 +4,7 @@ import dataclasses
 import sys
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, TypeAlias
 
 import networkx as nx
@@ -37,6 +38,7 @@ from stategraph.render.scenes.trees import DrawnTree
 from stategraph.render.still import MOST_UNASKED, Still, boards_one_by_one, captioned
 from stategraph.render.writers.explorer.page import explorer_page
 from stategraph.space import StateGraph
+from stategraph.space.arrays import Arrays
 from stategraph.space.states import LazyList
 from stategraph.traversal import SearchResult, SearchTree, Trace
 
@@ -59,6 +61,7 @@ def draw(
     around: S | None = None,
     radius: int = 2,
     pruned: bool = False,
+    self_loops: bool = False,
     title: str | None = None,
     caption: bool | str = True,
     legend: bool = True,
@@ -109,6 +112,9 @@ def draw(
         Draw only the states within `radius` moves to or from the state `around`.
     pruned
         On a search tree, also draw the children that were pruned, struck out.
+    self_loops
+        On a problem or a graph, also draw the moves that change nothing. Those that the graph has
+        as edges are always drawn.
     title
         By default the problem's name.
     caption
@@ -156,7 +162,18 @@ def draw(
     size = in_points("width", width), in_points("height", height)
     words = title, caption, legend, labels, estimates
     options = DrawOptions(
-        view, layout, highlight, color, show, around, radius, pruned, *words, *size, outcome
+        view,
+        layout,
+        highlight,
+        color,
+        show,
+        around,
+        radius,
+        pruned,
+        *words,
+        *size,
+        outcome,
+        self_loops,
     )
     diagram = _diagram(thing, options, start, goal)
     if kind not in ("html", "gif"):  # the explorer takes graphs too large for a still picture
@@ -178,6 +195,9 @@ def _diagram(thing: object, options: DrawOptions, start: State, goal: Goal | Non
     if not isinstance(thing, (Problem, nx.Graph)) and (start is not None or goal is not None):
         ends = Hint("start and goal", "--start and --goal")
         raise RenderOptionError(ends, " apply only to a graph or a problem; drop them")
+    if options.self_loops and not isinstance(thing, (Problem, nx.Graph)):
+        fault = " applies only to a graph or a problem; for a tree, pass it to the search"
+        raise RenderOptionError(option("self_loops"), fault)
     if isinstance(thing, list) and thing and all(isinstance(x, SearchTree) for x in thing):
         return _of_search(thing, trace, options)
     if options.pruned:
@@ -204,10 +224,19 @@ def _of_graph(source: Source, options: DrawOptions, start: State, goal: Goal | N
         options = dataclasses.replace(options, layout=places)
     is_plain = isinstance(source, nx.Graph) and not isinstance(source, StateGraph)
     directed = source.is_directed() if isinstance(source, nx.Graph) and is_plain else None
-    drawn = DrawnGraph(
-        whole_arrays(source, start, goal, options.outcome), options, directed=directed
-    )
+    arrays = whole_arrays(source, start, goal, options.outcome)
+    if options.self_loops:
+        arrays.need_self_loops("a picture with self-loops")
+    if options.self_loops or _takes_self_loop(options.highlight, arrays):
+        arrays = arrays.with_self_loops()
+    drawn = DrawnGraph(arrays, options, directed=directed)
     return Diagram(lambda: _picture(Still(drawn))[1], partial(explorer_page, drawn))
+
+
+def _takes_self_loop(highlight: object, arrays: Arrays) -> bool:
+    if arrays.left_out is None or not isinstance(highlight, Solution):
+        return False
+    return any(a == b for a, b in pairwise(map(arrays.find, highlight.states)))
 
 
 def _of_search(rounds: list[SearchTree], trace: Trace | None, options: DrawOptions) -> Diagram:

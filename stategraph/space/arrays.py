@@ -8,7 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from stategraph.errors import Hint, LimitError, ModelError
+from stategraph.errors import LIMITS, Hint, LimitError, ModelError
+from stategraph.limits import require_memory
 from stategraph.model import Move
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit, not_in_graph
@@ -16,12 +17,15 @@ from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.model.text import counted
 from stategraph.space.decoder import Decoder
-from stategraph.space.links import Ints, Links, Mask
+from stategraph.space.links import Ints, Links, Mask, narrowed
 from stategraph.space.provenance import Provenance
+from stategraph.space.self_loops import SelfLoops
 from stategraph.space.states import States, StateSet
 
 Target = TypeVar("Target")
 Priced = TypeVar("Priced", Label, Move)
+
+_BYTES_A_LOOP = 48  # at the peak of `with_self_loops`
 
 
 def cheapest_by_target(moves: Iterable[tuple[Target, Priced]]) -> dict[Target, Priced]:
@@ -47,6 +51,8 @@ class Arrays:
     provenance: Provenance
     known_depth: Ints | None = None
     decoder: Decoder = dataclasses.field(default_factory=Decoder)
+    left_out: SelfLoops | None = None
+    """The moves that change nothing, unless they are among `moves`."""
 
     def __len__(self) -> int:
         return len(self.states)
@@ -91,6 +97,26 @@ class Arrays:
     def with_goals(self, goal: Mask) -> "Arrays":
         provenance = dataclasses.replace(self.provenance, has_goal=True)
         return dataclasses.replace(self, goal=goal, provenance=provenance)
+
+    def with_self_loops(self, among: Mask | None = None) -> "Arrays":
+        """The self-loops that were left out, of all states or of some, follow the other moves."""
+        if self.left_out is None:
+            return self
+        size = _BYTES_A_LOOP * self.left_out.total
+        require_memory(size, "listing the moves that change nothing", "pass ", LIMITS)
+        loops = self.left_out.links(np.ones(len(self), np.bool_) if among is None else among)
+        labels = narrowed(loops.labels + len(self.table))
+        moves = self.moves.followed_by(Links(loops.offsets, loops.targets, labels))
+        table = [*self.table, *self.left_out.table]
+        return dataclasses.replace(self, moves=moves, table=table, left_out=None)
+
+    def need_self_loops(self, question: str) -> None:
+        """For an answer that the moves which change nothing could change."""
+        if self.provenance.self_loops_lost:
+            raise ModelError(
+                f"{question} depends on the moves that change nothing, and this graph was saved by "
+                "a version of stategraph that did not keep them; explore the problem again"
+            )
 
     def where(
         self, predicate: Callable[[State], object], what: str, among: Mask | None = None
@@ -173,6 +199,18 @@ class StoredMoves(Explicit):
 
     def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
         return [move[1:] for move in self._arrays.moves_from(self._arrays.number(node))]
+
+    def left_out(self, node: Hashable) -> list[Label]:
+        loops = self._arrays.left_out
+        return [] if loops is None else loops.moves_at(self._arrays.number(node))
+
+    @property
+    def self_loops_lost(self) -> bool:
+        return self._arrays.provenance.self_loops_lost
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self._arrays.provenance.has_probabilities
 
     def predecessors(self) -> Callable[[Hashable], Iterable[Hashable]]:
         arrays, into = self._arrays, self._arrays.moves.reversed

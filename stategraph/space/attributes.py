@@ -4,17 +4,20 @@ networkx makes a relabelled, reversed or copied graph by passing on the dicts of
 whatever rides on them goes along, under any names of the nodes.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
+from copy import deepcopy
 from operator import itemgetter
 from typing import Any, TypeVar
 
 import networkx as nx
+import numpy as np
 
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import edge_move, edge_moves
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.space.provenance import Provenance
+from stategraph.space.self_loops import SelfLoops
 
 Target = TypeVar("Target", bound=Hashable)
 Rows = dict[Hashable, dict[Hashable, dict[str, object]]]
@@ -75,6 +78,54 @@ def moves_from(graph: nx.Graph, node: Hashable) -> list[tuple[str, State, Cost]]
             action, cost = edge_move(node, target, data)
             edited.append((action, target, cost))
     return [move for _, move in sorted(placed, key=itemgetter(0))] + edited
+
+
+class NodeData(dict[str, Any]):
+    """A node whose self-loops were left out. They are those of the state `number` in `loops`."""
+
+    __slots__ = ("loops", "number")
+    loops: SelfLoops
+    number: int
+
+    def copy(self) -> "NodeData":
+        return node_data(self, self.loops, self.number)
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "NodeData":
+        return node_data(deepcopy(dict(self), memo), self.loops, self.number)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return dict, (dict(self),)  # a graph's pickle has the self-loops apart from the nodes
+
+
+def node_data(attributes: dict[str, object], loops: SelfLoops, number: int) -> NodeData:
+    data = NodeData(attributes)
+    data.loops = loops
+    data.number = number
+    return data
+
+
+def keep_self_loops(nodes: dict[Hashable, dict[str, object]], loops: SelfLoops | None) -> None:
+    """Put the self-loops on the nodes, in networkx's dict of them."""
+    if loops is not None:
+        for number, (node, count) in enumerate(zip(nodes, loops.counts.tolist(), strict=True)):
+            if count:
+                nodes[node] = node_data(nodes[node], loops, number)
+
+
+def self_loops_on(attributes: Sequence[dict[str, object]]) -> SelfLoops | None:
+    """The reverse of `keep_self_loops`, for the attributes of each node."""
+    held = {place: data for place, data in enumerate(attributes) if isinstance(data, NodeData)}
+    origins = {data.loops for data in held.values()}
+    if not origins:
+        return None
+    if len(origins) > 1:  # graphs have been joined
+        moves = {place: data.loops.moves_at(data.number) for place, data in held.items()}
+        return SelfLoops.listed(len(attributes), moves)
+    numbers = np.full(len(attributes), -1)
+    numbers[list(held)] = [data.number for data in held.values()]
+    return origins.pop().take(numbers)
 
 
 class GraphData(dict[str, Any]):

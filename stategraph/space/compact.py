@@ -7,7 +7,7 @@ import numpy as np
 
 from stategraph.errors import ReadOnlyError
 from stategraph.space.arrays import Arrays
-from stategraph.space.attributes import EdgeData, edge_data, edges_of
+from stategraph.space.attributes import EdgeData, NodeData, edge_data, edges_of
 from stategraph.space.links import Links
 from stategraph.space.states import StateMap, StateSet
 
@@ -25,6 +25,10 @@ class _Attributes(dict[str, Any]):
 
     def __reduce__(self) -> tuple[object, ...]:
         return dict, (dict(self),)
+
+
+class _NodeAttributes(_Attributes, NodeData):
+    __slots__ = ()
 
 
 class _EdgeAttributes(_Attributes, EdgeData):
@@ -69,7 +73,18 @@ def node_attributes(depth: int, goal: bool, expanded: bool) -> dict[str, object]
 def nodes(arrays: Arrays) -> Mapping[object, object]:
     """networkx's ``_node``."""
     columns = arrays.depth, arrays.goal, arrays.expanded
-    return _ByNode(arrays, lambda n: _Attributes(node_attributes(*(c.item(n) for c in columns))))
+    loops = arrays.left_out
+
+    def of(number: int) -> Mapping[str, object]:
+        attributes = node_attributes(*(column.item(number) for column in columns))
+        if loops is None or not loops.counts.item(number):
+            return _Attributes(attributes)
+        data = _NodeAttributes(attributes)
+        data.loops = loops
+        data.number = number
+        return data
+
+    return _ByNode(arrays, of)
 
 
 def neighbours(arrays: Arrays, links: Callable[[], Links]) -> Mapping[object, object]:

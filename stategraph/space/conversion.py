@@ -12,7 +12,7 @@ from stategraph.model.any_of import Goals
 from stategraph.model.costs import Cost
 from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
-from stategraph.space.attributes import moves_from
+from stategraph.space.attributes import moves_from, self_loops_on
 from stategraph.space.decoder import Decoder
 from stategraph.space.links import Ints, Links, Mask
 from stategraph.space.provenance import Provenance
@@ -33,7 +33,9 @@ def read_graph(
         goal[added] = list(_are_goals(decoder, decoder.problem.goal, [nodes[n] for n in added]))
     states = ListedStates(nodes, numbers)
     first = [numbers[start] for start in starts]
-    return Arrays(states, moves, table.labels, goal, expanded, first, provenance, None, decoder)
+    marks = goal, expanded, first
+    left_out = self_loops_on(attributes)
+    return Arrays(states, moves, table.labels, *marks, provenance, None, decoder, left_out)
 
 
 def _column(attributes: list[dict[str, object]], name: str, default: bool) -> Mask:

@@ -15,12 +15,13 @@ from stategraph.errors import LIMITS, Hint, check_choice
 from stategraph.limits import collector_paused, require_memory
 from stategraph.model import Move
 from stategraph.model.costs import Cost
-from stategraph.model.explicit import Explicit, not_in_graph
+from stategraph.model.explicit import Explicit, has_probabilities, not_in_graph
 from stategraph.model.freezing import S, State
+from stategraph.model.rules import Label
 from stategraph.space import compact as views
 from stategraph.space import pickling
 from stategraph.space.arrays import Arrays, StoredMoves
-from stategraph.space.attributes import GraphData, edges_of, moves_from
+from stategraph.space.attributes import GraphData, NodeData, edges_of, keep_self_loops, moves_from
 from stategraph.space.conversion import read_graph
 from stategraph.space.distances import cheapest
 from stategraph.space.inheritance import InheritingGraph
@@ -106,6 +107,7 @@ class StateGraph(InheritingGraph[S]):
         columns = arrays.depth.tolist(), arrays.goal.tolist(), arrays.expanded.tolist()
         self._node.update(zip(nodes, map(views.node_attributes, *columns), strict=True))
         del columns
+        keep_self_loops(self._node, arrays.left_out)
         inward: list[dict[Hashable, Any]] = [{} for _ in nodes]
         self._pred.update(zip(nodes, inward, strict=True))
         blanks = [{"action": action, "weight": cost} for action, cost in arrays.table]
@@ -439,6 +441,18 @@ class _GraphMoves(Explicit):
 
     def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
         return [move[1:] for move in self._graph.moves(node)]
+
+    def left_out(self, node: Hashable) -> list[Label]:
+        data = self._graph._node[node]
+        return data.loops.moves_at(data.number) if isinstance(data, NodeData) else []
+
+    @property
+    def self_loops_lost(self) -> bool:
+        return self._graph._source._provenance.self_loops_lost
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self._graph._source._provenance.has_probabilities or has_probabilities(self._graph)
 
     def is_open(self, node: Hashable) -> bool:
         return self._all_open or self._graph._is_open(self._graph.nodes[node])

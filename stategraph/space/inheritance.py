@@ -1,4 +1,4 @@
-"""Keeps a graph's starts, provenance and parallel moves through networkx's views and edits."""
+"""Keeps a graph's starts, provenance and unlisted moves through networkx's views and edits."""
 
 import dataclasses
 from collections.abc import Hashable, Iterable, Iterator
@@ -8,7 +8,7 @@ from typing import Any, Generic, Self, TypeVar
 import networkx as nx
 
 from stategraph.model.freezing import S, State
-from stategraph.space.attributes import EdgeData, GraphData, keep_moves
+from stategraph.space.attributes import EdgeData, GraphData, NodeData, keep_moves, node_data
 from stategraph.space.decoder import Decoder
 from stategraph.space.provenance import Provenance
 
@@ -26,6 +26,17 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
     _added: State = None
     """The node that was last added with another's attributes, as relabelling in place does."""
     _decoder = Decoder()
+
+    def __init__(self, incoming_graph_data: object = None, **attr: object) -> None:
+        super().__init__(incoming_graph_data, **attr)
+        if isinstance(incoming_graph_data, InheritingGraph):
+            for node, data in incoming_graph_data._node.items():
+                self._pass_on_self_loops(data, node)
+
+    def _pass_on_self_loops(self, data: object, heir: Hashable) -> None:
+        """From the attributes of a node, which networkx has copied to those of `heir`."""
+        if isinstance(data, NodeData):
+            self._node[heir] = node_data(self._node[heir], data.loops, data.number)
 
     @cached_property
     def _provenance(self) -> Provenance:
@@ -73,6 +84,15 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
 
         super().add_edges_from(keeping_moves(ebunch_to_add), **attr)
 
+    def add_nodes_from(self, nodes_for_adding: Iterable[Any], **attr: Any) -> None:
+        def keeping_self_loops(nodes: Iterable[Any]) -> Iterator[Any]:
+            for node in nodes:
+                yield node
+                if type(node) is tuple and len(node) == 2:  # it may be a node with its attributes
+                    self._pass_on_self_loops(node[1], node[0])
+
+        super().add_nodes_from(keeping_self_loops(nodes_for_adding), **attr)
+
     def add_node(self, node_for_adding: Hashable, **attr: Any) -> None:
         self._added = node_for_adding if "expanded" in attr else None
         super().add_node(node_for_adding, **attr)
@@ -83,6 +103,7 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
             # The node has been renamed, and the rules know nothing of the new name.
             self._decoder = Decoder()
             self._starts = tuple(heir if n == start else start for start in self._starts)
+            self._pass_on_self_loops(self._node[n], heir)
         super().remove_node(n)
 
 

@@ -17,6 +17,18 @@ MOST_STATES = 2**31 - 2
 """States are numbered in 32 bits, as scipy's graph routines require."""
 
 
+def narrowed(numbers: Ints) -> Ints:
+    """Numbers that are not negative, in the smallest type that holds them."""
+    return numbers.astype(np.min_scalar_type(int(numbers.max(initial=0))), copy=False)
+
+
+def spans(firsts: Ints, counts: Ints) -> Ints:
+    """So many consecutive numbers from each of `firsts` on."""
+    return np.asarray(
+        np.repeat(firsts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+    )
+
+
 class Path(NamedTuple):
     """A state, and the numbers of the links that lead on from it."""
 
@@ -61,10 +73,7 @@ class Links:
     def rows(self, states: Ints) -> Ints:
         """The same for several states."""
         first = self.offsets[states]
-        counts = self.offsets[states + 1] - first
-        return np.asarray(
-            np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-        )
+        return spans(first, self.offsets[states + 1] - first)
 
     def leaving(self, values: Ints) -> Ints:
         """For each link, the value of the state that it leaves."""
@@ -76,6 +85,14 @@ class Links:
         np.cumsum(keep, out=before[1:])
         offsets = before[self.offsets].astype(np.int64)
         return Links(offsets, self.targets[keep], self.labels[keep] if labels is None else labels)
+
+    def followed_by(self, other: "Links") -> "Links":
+        """For each state these links, and then those of `other`."""
+        places = other.leaving(self.offsets[1:])
+        kind = np.promote_types(self.labels.dtype, other.labels.dtype)
+        labels = np.insert(self.labels.astype(kind, copy=False), places, other.labels)
+        targets = np.insert(self.targets, places, other.targets)
+        return Links(self.offsets + other.offsets, targets, labels)
 
     @cached_property
     def reversed(self) -> "Links":

@@ -13,17 +13,26 @@ from stategraph.errors import FormatError
 from stategraph.model.any_of import members_of
 from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
-from stategraph.space.attributes import EdgeData, Rows, edges_of, keep_moves
+from stategraph.space.attributes import (
+    EdgeData,
+    Rows,
+    edges_of,
+    keep_moves,
+    keep_self_loops,
+    self_loops_on,
+)
 from stategraph.space.decoder import Decoder, Originals, Rebuilt
 from stategraph.space.links import Links
 from stategraph.space.packing import PackedStates, Packing
 from stategraph.space.provenance import Provenance
+from stategraph.space.self_loops import SelfLoops
 from stategraph.space.shape import Shape
 from stategraph.space.states import ListedStates, States
 
 Pickled: TypeAlias = dict[str, Any]
 
-_VERSION = 1
+_VERSION = 2
+"""Version 2 has the self-loops that were left out."""
 
 
 class Parts(NamedTuple):
@@ -50,7 +59,25 @@ def to_pickled(parts: Parts) -> Pickled:
         "provenance": dataclasses.asdict(parts.provenance),
         "decoder": pickled_decoder(parts.decoder),
         "arrays": None if parts.arrays is None else _pickled_arrays(parts.arrays),
+        "self_loops": _pickled_self_loops(parts),
     }
+
+
+def _pickled_self_loops(parts: Parts) -> tuple[object, ...] | None:
+    if parts.arrays is None:
+        loops = self_loops_on(list(parts.members["_node"].values()))
+    else:
+        loops = parts.arrays.left_out
+    if loops is None:
+        return None
+    return loops.counts, loops.blocks, loops.bits, list(map(tuple, loops.table))
+
+
+def _self_loops(data: Pickled) -> SelfLoops | None:
+    if data.get("self_loops") is None:
+        return None
+    counts, blocks, bits, table = data["self_loops"]
+    return SelfLoops(counts, blocks, bits, [Label(*label) for label in table])
 
 
 def pickled_decoder(decoder: Decoder) -> Pickled:
@@ -114,8 +141,14 @@ def from_pickled(data: Pickled) -> Parts:
             [(p, Label(a, c)) for p, a, c in moves],
         )
     decoder = decoder_of(data["decoder"])
-    held = data["arrays"]
-    return Parts(members, provenance, decoder, held and _arrays(held, provenance, decoder))
+    if data["version"] < 2:
+        provenance = provenance.from_older_file()
+    if data["arrays"] is None:
+        keep_self_loops(members["_node"], _self_loops(data))
+        return Parts(members, provenance, decoder, None)
+    arrays = _arrays(data["arrays"], provenance, decoder)
+    arrays = dataclasses.replace(arrays, left_out=_self_loops(data))
+    return Parts(members, provenance, decoder, arrays)
 
 
 def _arrays(data: Pickled, provenance: Provenance, decoder: Decoder) -> Arrays:

@@ -1,6 +1,6 @@
 """How a graph was made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from stategraph.model.costs import Cost
@@ -25,3 +25,11 @@ class Provenance:
     """No move costs less, not even one from a state that was never expanded."""
     why_python: str | None = None
     """Why the compiled engine did not make the graph. Files do not keep this."""
+    self_loops_lost: bool = False
+    """It comes from an older file, which did not keep the self-loops that were left out."""
+    has_probabilities: bool = False
+    """It was explored from a graph whose edges have ``probability``, which its own lack."""
+
+    def from_older_file(self) -> "Provenance":
+        """Only an engine leaves self-loops out, so a graph that none made has lost nothing."""
+        return replace(self, self_loops_lost=self.engine is not None)

@@ -25,18 +25,17 @@ FAIRNESS = {
 
 
 def is_fair(loop, moves, process):
-    able = [{process(a) for s, a, t, _ in moves if s == move[0] != t} for move in loop]
+    able = [{process(a) for s, a, _, _ in moves if s == move[0]} for move in loop]
     return set.intersection(*able) - {None} <= {process(move[1]) for move in loop}
 
 
 def stays_for_good(moves, origins, within, process):
     """Tries every set of moves as a loop."""
     region = closure(moves, origins, within)
-    real = [move for move in moves if move[0] != move[2]]
-    if region - {move[0] for move in real}:
+    if region - {move[0] for move in moves}:
         return True
-    inner = [move for move in real if {move[0], move[2]} <= region]
-    loops = (c for n in range(2, len(inner) + 1) for c in itertools.combinations(inner, n))
+    inner = [move for move in moves if {move[0], move[2]} <= region]
+    loops = (c for n in range(1, len(inner) + 1) for c in itertools.combinations(inner, n))
     return any(
         nx.is_strongly_connected(nx.DiGraph([move[:3:2] for move in loop]))
         for loop in loops
@@ -46,10 +45,10 @@ def stays_for_good(moves, origins, within, process):
 
 def check_run(run, moves, starts, process):
     assert run.start in starts
-    assert all(tuple(move) in moves and move.source != move.target for move in run)
+    assert all(tuple(move) in moves for move in run)
     assert [move.source for move in run] == run.states[:-1]
     if run.loop is None:
-        assert all(t == s for s, _, t, _ in moves if s == run.states[-1])
+        assert all(move[0] != run.states[-1] for move in moves)
     else:
         assert run.states[run.loop] == run.states[-1] and run.loop < len(run)
         assert is_fair(run[run.loop :], moves, process)

@@ -90,7 +90,7 @@ def by_stepping(moves, starts, goals):
     """Move the probabilities along, until next to nothing is left in play."""
     step = np.zeros((20, 20))
     for source, _, target, _ in moves:
-        step[source, target] += source != target
+        step[source, target] += 1
     step /= step.sum(axis=1, keepdims=True).clip(1)
     plays = np.array([s not in goals and bool(closure(moves, [s]) & goals) for s in range(20)])
     at, won, lasts = np.isin(range(20), starts) / len(starts), 0, 0
@@ -124,7 +124,7 @@ def lock(digits):
 
 
 def test_an_immensely_long_play_is_right_or_refused():
-    assert sg.random_play(lock(200)).expected_moves == pytest.approx(3 * 2**199 - 2, rel=1e-9)
+    assert sg.random_play(lock(200)).expected_moves == pytest.approx(2**201 - 2, rel=1e-9)
     with pytest.raises(sg.LimitError, match="lasts too long"):
         sg.random_play(lock(600))
 

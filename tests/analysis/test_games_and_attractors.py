@@ -94,7 +94,7 @@ def test_a_move_within_a_class_counts():
     plain, outcome = sg.Problem((0, 1), rules, (0, 0)), {(0, 0): "win"}.get
     for problem in plain, plain.replace(key=sorted):
         assert sg.game_values(sg.explore(problem), outcome)[0, 1] == ("draw", None)
-        assert sg.random_play(problem).expected_moves == pytest.approx(2)
+        assert sg.random_play(problem).expected_moves == pytest.approx(3)
 
 
 def test_a_game_is_not_played_past_its_end_and_a_limit_is_no_end():

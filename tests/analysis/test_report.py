@@ -48,6 +48,7 @@ def test_the_farmer_report_prints_in_full():
         "solution            7 moves: goose; alone; fox; goose; grain; alone; goose\n"
         "optimal solutions   2\n"
         "dead ends           0\n"
+        "deadlocks           0\n"
         "doomed              0\n"
         "hardest state       start, at cost 7 from a goal\n"
         "unused rules        none"
@@ -124,7 +125,7 @@ def test_a_truncated_graph_leaves_unknown_what_it_cannot_know():
     assert known == {
         *["states", "edges", "moves", "starts", "layers", "truncated", "classes", "goals_final"]
     }
-    assert [text.strip() for text in rows(report).values()].count("unknown") == 15
+    assert [text.strip() for text in rows(report).values()].count("unknown") == 16
 
 
 def test_a_truncated_graph_states_what_it_does_know():

@@ -20,6 +20,10 @@ def outcome(s):
 
 problem = sg.Problem({"a": 0, "b": 0}, {"a steps": step("a"), "b steps": step("b")})
 """
+DOOR = """\
+import stategraph as sg
+problem = sg.Problem(0, {"wait": lambda n: n, "enter": lambda n: 1})
+"""
 NET = """<pnml><net><place id="full"><initialMarking><text>2</text></initialMarking></place>
 <place id="empty"/><transition id="drink"/>
 <arc source="full" target="drink"/><arc source="drink" target="empty"/></net></pnml>"""
@@ -29,6 +33,7 @@ NET = """<pnml><net><place id="full"><initialMarking><text>2</text></initialMark
 def files(run):
     Path("lock.py").write_text(LOCK)
     Path("net.pnml").write_text(NET)
+    Path("door.py").write_text(DOOR)
 
 
 @pytest.mark.parametrize(
@@ -46,6 +51,11 @@ def files(run):
         ("model.py:endless --always state<3", 1, "(3 moves)"),
         ("model.py:endless --no-dead-ends --max-seconds 0.05", 3, "--max-seconds"),
         ("roads.csv --start A --start D --no-dead-ends", 1, "Start: A\n1. C\nThat is a dead end."),
+        ("door.py --eventually state", 1, "wait  0\nMove 1 changes nothing, and repeats for ever."),
+        ("door.py --eventually state --fair --no-deadlocks", 0, "holds    no deadlocks"),
+        ("door.py --no-dead-ends", 1, "1. enter  1\nThat is a dead end."),
+        ("net.pnml --no-deadlocks", 1, "2. drink  empty×2\nThat is a deadlock."),
+        ("model.py:endless --no-deadlocks --max-states 9", 3, "unknown  no deadlocks: whether"),
         ("net.pnml --always full+empty==2", 0, "holds"),
         ("net.pnml --no-dead-ends", 1, "2. drink  empty×2"),
         ("net.pnml --start full --goal empty=1 --no-dead-ends", 0, "holds"),
@@ -101,3 +111,17 @@ def test_distinct_solutions_and_a_game(run):
     assert run("solve lights_out --set rows=3 --all --distinct")[1].count("Solution ") == 1
     assert run("draw lock.py --color game --outcome outcome -o game.dot")[0] == 0
     assert "With best play" in Path("game.dot").read_text()
+
+
+@pytest.mark.parametrize("file", ["door.json", "door.npz"])
+def test_a_saved_graph_remembers_the_moves_that_change_nothing(run, file):
+    run(f"export door.py -o {file}")
+    for limit in "", "--max-states 5":
+        status, said, _ = run(f"check {file} --eventually state --no-deadlocks {limit}")
+        assert status == 1 and "changes nothing" in said and "holds    no deadlocks" in said
+    moves = [
+        json.loads(run(f"analyze {file} --json {x}")[1])["moves"] for x in ("", "--self-loops")
+    ]
+    assert moves == [1, 4]
+    run(f"draw {file} --self-loops -o door.dot")
+    assert "2 states and 4 moves." in Path("door.dot").read_text()

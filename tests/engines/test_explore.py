@@ -17,7 +17,7 @@ import stategraph as sg
 from stategraph import limits as guard
 from stategraph.engines.python_engine import PythonEngine
 from stategraph.model import runner
-from stategraph.puzzles import farmer, jugs
+from stategraph.puzzles import farmer
 
 
 def test_the_graph_is_what_networkx_finds_on_random_graphs():
@@ -40,9 +40,10 @@ def test_parallel_moves_share_the_edge_of_the_cheapest():
     assert [move.action for move in graph.moves(2)] == ["double", "add 2"]
 
 
-def test_a_move_that_changes_nothing_counts_only_on_request():
-    assert nx.number_of_selfloops(sg.explore(jugs())) == 0
-    assert nx.number_of_selfloops(sg.explore(jugs(), self_loops=True)) == 14
+def test_a_move_that_changes_nothing_is_an_edge_only_on_request():
+    problem = sg.Problem(0, {"fill": lambda n: 3, "empty": lambda n: 0})
+    assert nx.number_of_selfloops(sg.explore(problem)) == 0
+    assert nx.number_of_selfloops(sg.explore(problem, self_loops=True)) == 2
 
 
 @pytest.mark.parametrize("limit", [{"max_states": 10}, {"max_depth": 9}])

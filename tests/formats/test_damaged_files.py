@@ -122,7 +122,8 @@ def rewritten(folder, name, change):
         ("header", {"start": 10**6}, "its start is not one of its states"),
         ("header", {"table": [["a", -1], ["b", 1]]}, "a cost is -1"),
         ("header", {"edges": [[5, 0, {}]]}, "attributes have no edge"),
-        ("header", {"version": 99}, "format version 99.*up to version 2; upgrade"),
+        ("header", {"loop_table": [["right", 1]]}, "a self-loop has no label"),
+        ("header", {"version": 99}, "format version 99.*up to version 3; upgrade"),
     ],
 )
 def test_an_archive_that_contradicts_itself_is_refused(name, change, cause, tmp_path):
@@ -145,8 +146,8 @@ def test_someone_elses_archive_is_refused(tmp_path):
 
 
 def test_newer_json_is_refused_by_its_version(tmp_path):
-    with pytest.raises(sg.FormatError, match="format version 3, and this stategraph reads up to"):
-        sg.load(written(tmp_path, "a.json", '{"stategraph": {"version": 3}}'))
+    with pytest.raises(sg.FormatError, match="format version 4, and this stategraph reads up to"):
+        sg.load(written(tmp_path, "a.json", '{"stategraph": {"version": 4}}'))
 
 
 @pytest.mark.parametrize(

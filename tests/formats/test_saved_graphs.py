@@ -26,6 +26,7 @@ from file_cases import (
     Side,
     chain,
     facts,
+    left_out,
     moves,
     packed_sample,
     sample,
@@ -239,7 +240,9 @@ def test_nesting_is_limited_alike_in_writing_and_reading(path):
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_the_sample_of_every_version_opens(name, version):
     loaded = sg.load(SAMPLES / name.format(version), classes=CLASSES)
-    assert facts(loaded) == facts((packed_sample if "packed" in name else sample)(version))
+    graph = (packed_sample if "packed" in name else sample)(version)
+    assert facts(loaded) == facts(graph)
+    assert version < 3 or left_out(loaded) == left_out(graph) != {}
 
 
 @pytest.mark.parametrize("engine", ["python", "compiled"])

@@ -24,6 +24,7 @@ from stategraph.model.runner import MOST_MOVES, Runner
 from stategraph.model.solution import Solution, add_path
 from stategraph.space.decoder import Decoder
 from stategraph.space.links import Ints
+from stategraph.space.self_loops import LoopLog, are_equal
 
 _SETTLED = 8
 """Machine code would be out of date at once, if so many states of a stride led to recordings."""
@@ -48,7 +49,9 @@ class CompiledEngine:
         )
         if test := runner.goal_test:
             self._run.goal_routine = self.compiled.routine(test, runner.goal_name, routines.test)
-        self._store = Store(self._run, self.compiled.program, limits.threads or cores())
+        self._loops = LoopLog(runner.labels)
+        log = self._loops if limits.keeps_moves else None
+        self._store = Store(self._run, self.compiled.program, limits.threads or cores(), log)
         self._lanes = Lanes(self._store)
         self._place_goals()
         self.deadline = float("inf")
@@ -126,6 +129,7 @@ class CompiledEngine:
                 return
         finally:
             self._store.rest()
+            self._store.pack_loops()
         is_settled = len(self._suspects) < _SETTLED
         self._check()
         if is_settled:
@@ -203,7 +207,11 @@ class CompiledEngine:
         if self._run.at_goal or not flags & EXPANDED:
             return
         key = runner.identity(state := unpack(store.rows[number]))
-        wanted = [(label, child) for label, _, child in runner.moves(state, key)]
+        real = [(label, child) for label, _, child in runner.moves(state, key, every=True)]
+        wanted = [move for move in real if runner.self_loops or move[1] != key]
+        left_out = [label for label, child in real if child == key and not runner.self_loops]
+        if store.loops is not None and store.loops.labels_at(number) != left_out:
+            raise disagreement(state)
         children = (runner.identity(unpack(row)) for row in store.rows[moves.targets])
         found = list(zip(moves.labels.tolist(), children, strict=True))
         if found != wanted or bool(flags & GOAL) != runner.is_goal(state, key):
@@ -216,6 +224,8 @@ class CompiledEngine:
         remembered = min(max(self._store.first, python.first), python.done), python.done
         last = self._runner.identity(self.compiled.unpack(self._store.rows[python.size - 1]))
         is_same = self._store.window().part(*remembered).equals(python.window(remembered[0]))
+        if self._store.loops is not None:
+            is_same &= are_equal(self._loops.result(python.done), python.left_out(python.done))
         if last != python.keys[-1] or not is_same:
             raise disagreement(python.states[-1])
 
@@ -245,14 +255,15 @@ class CompiledEngine:
     def result(self) -> Result:
         rows, moves, depth, flags = self._store.finish()
         runner, coded = self._runner, CodedStates(self.compiled, rows)
+        left_out = self._loops.result(len(rows))
         keyed = runner.problem.key is not None
         if keyed and not self.compiled.exact:
             own = list(coded.own())
             states, decoder = listed(runner.problem, own, list(map(runner.identity, own)))
-            return Result("compiled", states, decoder, moves, depth, flags)
+            return Result("compiled", states, decoder, moves, depth, flags, left_out)
         classes = _Classes(runner, coded) if keyed else {}
         decoder = Decoder(runner.problem, coded.thaw(), keyed, classes)
-        return Result("compiled", coded, decoder, moves, depth, flags)
+        return Result("compiled", coded, decoder, moves, depth, flags, left_out)
 
 
 class _Classes(Mapping[Hashable, Hashable]):

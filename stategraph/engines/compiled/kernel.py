@@ -26,6 +26,7 @@ from stategraph.engines.compiled.table import (
     find,
     home,
     is_among,
+    note_loop,
     row_at,
     set_label,
     tag_of,
@@ -107,6 +108,7 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
             prefetch(address + 8 * home(slots, tags[child] & ID))
     depth, flags, targets = ints_at(run.depth), bytes_at(run.flags), ints_at(run.targets)
     size, moves, most, labels, wide = run.size, run.moves, run.most, run.labels, run.wide_labels
+    loops, loop_count = run.loops, run.loop_count
     child = parent = 0
     for state in range(run.done, run.last):
         while flags[state] & EXPANDED and child < count and notes[2 * child] == parent:
@@ -131,6 +133,8 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
                 targets[moves] = target
                 set_label(labels, wide, moves, notes[2 * child + 1])
                 moves += 1
+            elif loops:
+                loop_count = note_loop(loops, loop_count, state, notes[2 * child + 1])
             child += 1
         parent += flags[state] // EXPANDED
         words_at(run.offsets)[state + 1] = moves
@@ -139,12 +143,15 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
     if run.stop_at_goal and flags[run.last - 1] & GOAL:
         run.at_goal, run.deepest, run.goal_routine, run.goal_count = 1, 0, 0, 0
     run.size, run.moves, run.done = size, moves, run.last
+    run.loop_count = loop_count
 
 
 @inlined
 def _has_room(run: Record, m: Record) -> bool:
     """A lane has none for the goal at which the run ends."""
     if run.moves + m.count > run.room_for_moves:
+        return False
+    if run.loops and run.loop_count + m.count > run.room_for_loops:
         return False
     if run.first_claim:
         return not (run.stop_at_goal and bytes_at(run.flags)[run.last - 1] & GOAL)

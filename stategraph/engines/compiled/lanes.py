@@ -40,6 +40,7 @@ class _Lane:
         self.spare = SpareMachine()
         names = "parents", "piles", "labels", "pairs", "piled", "taken"
         self._arrays = {name: np.zeros(0, np.int64) for name in names}
+        self.loops = np.zeros(0, np.int32)
 
     def run_for(self, store: Store, room: int) -> Run:
         """A copy of the store's, with this lane's machine and room for so many moves."""
@@ -48,6 +49,9 @@ class _Lane:
         for (name, array), size in zip(self._arrays.items(), sizes, strict=True):
             grown([(array, 1)], size)
             setattr(run, name, array.ctypes.data)
+        if run.loops:
+            run.room_for_loops = grown([(self.loops, 3)], room)
+            run.loops = self.loops.ctypes.data
         run.machine, run.moves, run.room_for_moves = self.spare.borrow(store.program), 0, room
         return run
 
@@ -57,7 +61,7 @@ class Lanes:
         self._store, self._lanes = store, list[_Lane]()
         self._claims = np.zeros(0, np.int32)
         self._not_before = self._pause = 0
-        self._measured, self._branching = (0, 0), 1.0
+        self._measured, self._branching = (0, 0, 0), 1.0
 
     def wait(self) -> None:
         """The program lacked something just now, and may well do so again."""
@@ -90,10 +94,12 @@ class Lanes:
         return bool(run.done > before)
 
     def _moves_a_state(self) -> float:
-        run = self._store.run
-        now = run.done, run.moves + self._store.forgotten_moves
-        if now[0] > self._measured[0] + BATCH:
-            self._branching = (now[1] - self._measured[1]) / (now[0] - self._measured[0])
+        """Or its entries of self-loops, if more: a lane has as much room for either."""
+        store, run = self._store, self._store.run
+        now = run.done, run.moves + store.forgotten_moves, run.loop_count + store.loop_entries
+        states, moves, entries = (new - old for new, old in zip(now, self._measured, strict=True))
+        if states > BATCH:
+            self._branching = max(moves, entries) / states
             self._measured = now
         return self._branching + 0.5
 
@@ -103,6 +109,7 @@ class Lanes:
         store.reserve(first_claim + count * room, main.moves + count * room)
         grown([(self._claims, 1)], count * room)
         store.program.index_memo()
+        store.pack_loops()
         self._lanes += [_Lane() for _ in range(len(self._lanes), count)]
         runs = [lane.run_for(store, room) for lane in self._lanes[:count]]
         for number, run in enumerate(runs):
@@ -125,4 +132,6 @@ class Lanes:
             run.first_numbers = first_numbers.ctypes.data
             run.next_state, run.next_move, moves = number, moves, moves + run.moves
         store.do_at_once(shared.SETTLE, runs)
+        for lane, run in zip(self._lanes, runs, strict=False):
+            store.log_loops(run, lane.loops)
         main.done, main.size, main.moves = runs[-1].done, int(first_numbers[-1]), moves

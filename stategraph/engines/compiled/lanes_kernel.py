@@ -17,7 +17,16 @@ from stategraph.compiler.machine.intrinsics import (
     words_at,
 )
 from stategraph.engines.compiled.shared import PILES
-from stategraph.engines.compiled.table import ID, copy_row, equal, home, row_at, set_label, tag_of
+from stategraph.engines.compiled.table import (
+    ID,
+    copy_row,
+    equal,
+    home,
+    note_loop,
+    row_at,
+    set_label,
+    tag_of,
+)
 from stategraph.engines.engine import EXPANDED
 
 _AHEAD = 16
@@ -29,6 +38,7 @@ def collect(run: Record, m: Record, first: int, words: int) -> None:
     notes, flags, pairs = words_at(m.notes), bytes_at(run.flags), words_at(run.pairs)
     out, count, rows, own, moves = m.out, m.count, run.rows, run.own_claim, run.moves
     labels, wide, self_loops = run.labels, run.wide_labels, run.self_loops
+    loops, loop_count = run.loops, run.loop_count
     child = parent = 0
     for state in range(run.done, run.last):
         while flags[state] & EXPANDED and child < count and notes[2 * child] == parent:
@@ -39,10 +49,13 @@ def collect(run: Record, m: Record, first: int, words: int) -> None:
                     pairs[moves] = tag_of(row, first, words) << 32 | own + moves
                     set_label(labels, wide, moves, notes[2 * child + 1])
                 moves += 1
+            elif loops:
+                loop_count = note_loop(loops, loop_count, state, notes[2 * child + 1])
             child += 1
         parent += flags[state] // EXPANDED
         words_at(run.offsets)[state + 1] = moves
     run.moves, run.done = moves, run.last
+    run.loop_count = loop_count
 
 
 @inlined

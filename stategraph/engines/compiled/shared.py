@@ -10,6 +10,7 @@ KERNEL = (
     "engines/compiled/shared.py",
     "engines/compiled/table.py",
     "engines/engine.py",
+    "space/self_loops.py",
 )
 BATCH = 256
 """The most states that are dealt with at once."""
@@ -38,6 +39,7 @@ class Run(ctypes.Structure):
             *("rows", "depth", "flags", "offsets", "targets", "labels", "wide_labels"),
             *("table", "slots", "old_table"),
             *("room_for_states", "room_for_moves"),
+            *("loops", "loop_count", "room_for_loops"),  # 0, or entries as `note_loop` writes them
             *("stage", "last", "parents", "tags"),  # the batch
             *("roots", "root_count"),  # rows to add at depth 0
             *("by_layers", "level", "layer_end"),  # where waiting states have no depth stored

@@ -15,12 +15,14 @@ from stategraph.engines.engine import WINDOW, Window
 from stategraph.errors import LIMITS, LimitError
 from stategraph.limits import require_memory
 from stategraph.space.links import MOST_STATES, Ints, Links
+from stategraph.space.self_loops import LoopLog
 
 WAYS_ON = "pass ", LIMITS, " for a part of the space"
 
 _GROWTH = 1.25
 _LOAD = 0.7
 _WORTH_A_THREAD = 1 << 19  # slots to move
+_LOOPS = 1 << 15  # entries that the kernel writes before they are packed
 
 
 class Store:
@@ -30,7 +32,7 @@ class Store:
     would begin if nothing had been forgotten.
     """
 
-    def __init__(self, run: Run, program: Program, threads: int) -> None:
+    def __init__(self, run: Run, program: Program, threads: int, loops: LoopLog | None) -> None:
         self.run, self.program, self._kernel = run, program, loading.kernel(*KERNEL)
         self.depth, self.flags = np.zeros(1, np.int32), np.zeros(1, np.uint8)
         self.offsets, self.targets = np.zeros(1, np.int64), np.zeros(1, np.int32)
@@ -39,6 +41,10 @@ class Store:
         self.threads = threads
         self._pool: ThreadPoolExecutor | None = None
         self._tags = np.zeros(0, np.int64)
+        self.loops = loops
+        """Where the self-loops that are left out go, if they are wanted."""
+        self.loop_entries = 0
+        self._new_loops = np.zeros(0, np.int32)
         self.set_rows(np.zeros((0, program.layout.words), np.int64))
 
     @property
@@ -78,11 +84,25 @@ class Store:
         if len(self._tags) < m.room:
             self._tags = np.zeros(m.room, np.int64)
             run.tags = self._tags.ctypes.data
+        if self.loops is not None:
+            run.room_for_loops = grown([(self._new_loops, 3)], _LOOPS + m.room)
+            run.loops = self._new_loops.ctypes.data
         run.machine = self.program.address()
+
+    def pack_loops(self) -> None:
+        self.log_loops(self.run, self._new_loops)
+
+    def log_loops(self, run: Run, entries: Ints) -> None:
+        """Empty the array of self-loops that the kernel has written for a run."""
+        if self.loops is not None and run.loop_count:
+            self.loops.add_entries(*entries[: 3 * run.loop_count].view(np.uint32).reshape(-1, 3).T)
+            self.loop_entries += run.loop_count
+            run.loop_count = 0
 
     def advance(self) -> int:
         """Run the kernel. Return why the machine has stopped."""
         while (event := self.do(shared.SEARCH, self.run)) == NEEDS_ROOM:
+            self.pack_loops()
             self._make_room(self.program.machine.count)
         return event
 

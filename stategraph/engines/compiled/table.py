@@ -15,6 +15,7 @@ from stategraph.compiler.machine.intrinsics import (
     ints_at,
     words_at,
 )
+from stategraph.space.self_loops import BLOCK
 
 ID = 2**32 - 1
 
@@ -114,3 +115,20 @@ def set_label(labels: int, are_wide: int, move: int, label: int) -> None:
         ints_at(labels)[move] = label
     else:
         bytes_at(labels)[move] = label
+
+
+@inlined
+def note_loop(loops: int, count: int, state: int, label: int) -> int:
+    """Add a self-loop to so many entries, each a state, a block and its bits; see `SelfLoops`.
+
+    Return the new number of entries.
+    """
+    block, bit = label // BLOCK, label % BLOCK
+    if count:
+        last = ints_at(loops + 12 * (count - 1))
+        if last[0] == state and last[1] == block and last[2] >> bit == 0:
+            last[2] |= 1 << bit
+            return count
+    entry = ints_at(loops + 12 * count)
+    entry[0], entry[1], entry[2] = state, block, 1 << bit
+    return count + 1

@@ -100,9 +100,10 @@ class ByEngine:
         runner = self._runner
         first, depth, flags, links = self.engine.leader.window(self._tally.states)
         moves = leaving = np.diff(links.offsets)
-        if runner.explicit:
+        if runner.self_loops:
             loops = links.sources[links.sources + first == links.targets]
             leaving = moves - np.bincount(loops, minlength=len(moves))
+        if runner.explicit:
             keys = self.engine.python.keys[first : first + len(flags)]
             flags = np.where([key in runner.open for key in keys], flags & GOAL, flags)
         starts = np.flatnonzero(np.diff(depth, prepend=-1))

@@ -77,7 +77,7 @@ class ObjectTasks:
     ) -> Sequence[Expansion | Parcel]:
         """None is left over, since which would depend on their order."""
         (problem, witnesses), shared = load_model(self.run, self.model)
-        runner, children, found, failure = Runner(problem), Keyed(), list[tuple[int, int]](), None
+        runner, children, found, failure = Runner(problem), Keyed(), list[tuple[int, ...]](), None
         if self.run not in _tried:
             _check_agreement(runner, witnesses)
             _tried.add(self.run)
@@ -90,12 +90,13 @@ class ObjectTasks:
                 break
             for _, child, own in moves:
                 children.setdefault(own, child)
-            found.append((flags, len(moves)))
+            loops = sum(own == key for _, _, own in moves) if runner.self_loops else 0
+            found.append((flags, len(moves), len(moves) - loops))
         dealt = self._deal(children, digests(children), bits)
         size = sum(len(data) for parcel in dealt for _, data in parcel)
         note = _Note(time.perf_counter() - began, len(children), size, failure)
-        marks, counts = np.array(found, np.int64).reshape(-1, 2).T
-        shares = columns(marks, counts, counts, goals_final=self.goals_final)
+        marks, counts, leaving = np.array(found, np.int64).reshape(-1, 3).T
+        shares = columns(marks, counts, leaving, goals_final=self.goals_final)
         return [Expansion(np.sum(shares, axis=1), 0, note), [], *dealt]
 
     def deal(self, parcels: list[Parcel], bits: Bits) -> Sequence[Parcel]:

@@ -54,6 +54,7 @@ class RowTasks:
     goal_routine: int
     goals: Ints
     goals_final: bool
+    self_loops: bool
     _levels: dict[int, int] = field(init=False)
     _room: int = field(init=False)
 
@@ -71,7 +72,13 @@ class RowTasks:
         is_left = is_stuck.copy()
         is_left[run.done :] = True
         done = ~is_left if is_left.any() else slice(None)
-        shares = columns(flags[done], moves[done], moves[done], goals_final=self.goals_final)
+        leaving = moves
+        if self.self_loops:
+            sources = np.repeat(np.arange(run.done), moves[: run.done])
+            compared = slice(run.first_compared, None)
+            changes = (children[:, compared] != parents[sources, compared]).any(axis=1)
+            leaving = np.bincount(sources[changes], minlength=count)
+        shares = columns(flags[done], moves[done], leaving[done], goals_final=self.goals_final)
         lesson = parents[np.flatnonzero(is_stuck)[: max(_LESSON // words, search.BATCH)]]
         note = _Note(lesson, parents[done][-1:].copy(), deeper, spare.work())
         numbers, left = np.array([share.sum(dtype=int) for share in shares]), parents[is_left]
@@ -115,6 +122,7 @@ class RowTasks:
         run.size = run.stop = run.layer_end = run.first_claim = run.own_claim = count
         run.goal_routine, run.goal_count = self.goal_routine, len(self.goals)
         run.goals_final = self.goals_final
+        run.self_loops = self.self_loops
         return run
 
     def deal(self, parcels: list[Ints], bits: Bits) -> Sequence[Ints]:
@@ -161,7 +169,13 @@ class Rows:
 
     def _renew(self) -> None:
         goals = sorted_goals(self.compiled)
-        self.tasks = RowTasks(self.compiled.program, self._goal_routine, goals, self._goals_final)
+        self.tasks = RowTasks(
+            self.compiled.program,
+            self._goal_routine,
+            goals,
+            self._goals_final,
+            self._runner.self_loops,
+        )
 
     @property
     def bytes_a_state(self) -> float:

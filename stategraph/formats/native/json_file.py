@@ -1,4 +1,8 @@
-"""``.json``: networkx's node-link layout, with ids that are text and the states beside them."""
+"""``.json``: networkx's node-link layout, with ids that are text and the states beside them.
+
+The self-loops that were left out are no edges. ``self_loops`` lists the id of each node that has
+any, with their places in ``loop_table``.
+"""
 
 import dataclasses
 import json
@@ -6,13 +10,17 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
+import numpy as np
+
 from stategraph.formats.file_graph import Data, FileGraph, FileGraphBuilder
 from stategraph.formats.foreign import node_link
 from stategraph.formats.native.codec import Codec, Json
 from stategraph.formats.native.listed_states import decode_states, encoded_states
 from stategraph.formats.native.metadata import (
     DAMAGED,
+    decode_labels,
     decode_metadata,
+    encode_labels,
     encode_metadata,
     expect,
     named_starts,
@@ -25,6 +33,7 @@ from stategraph.model.explicit import edge_move
 from stategraph.model.rules import Label
 from stategraph.model.text import brief
 from stategraph.space.arrays import cheapest_by_target
+from stategraph.space.self_loops import SelfLoops
 
 # The keys that the layout needs. A user's attribute of such a name goes under "attributes".
 _GRAPH = frozenset({"attributes"})
@@ -47,8 +56,22 @@ def write(graph: FileGraph, path: Path) -> None:
         _write_list(file, "nodes", _nodes(graph, names, codec))
         file.write(",\n")
         _write_list(file, "edges", edges)
+        if arrays.left_out:
+            _write_self_loops(file, arrays.left_out, names, codec)
         file.write("}\n")
     check_size(path.stat().st_size)
+
+
+def _write_self_loops(file: TextIO, loops: SelfLoops, names: list[str], codec: Codec) -> None:
+    places = {label: place for place, label in enumerate(loops.used_labels())}
+    entries: Iterator[Json] = (
+        [names[state], [places[label] for label in loops.labels_at(state)]]
+        for state in np.flatnonzero(loops.counts).tolist()
+    )
+    file.write(",\n")
+    _write_list(file, "loop_table", encode_labels((loops.table[n] for n in places), codec))
+    file.write(",\n")
+    _write_list(file, "self_loops", entries)
 
 
 def _write_list(file: TextIO, name: str, entries: Iterable[Json]) -> None:
@@ -116,7 +139,16 @@ def _read_ours(document: Data, classes: ClassResolver) -> FileGraph:
     decoder = dataclasses.replace(decoder, thaw=originals)
     graph = builder.as_written(starts, provenance, decoder)
     attributes = _decode(document["graph"], _GRAPH, codec)
-    return FileGraph(graph.arrays, attributes, graph.nodes, graph.edges)
+    arrays = dataclasses.replace(graph.arrays, left_out=_read_self_loops(document, numbers, codec))
+    return FileGraph(arrays, attributes, graph.nodes, graph.edges)
+
+
+def _read_self_loops(document: Data, numbers: dict[str, int], codec: Codec) -> SelfLoops | None:
+    table = dict(enumerate(decode_labels(document.get("loop_table", []), codec)))
+    entries = document["self_loops"] if table else document.get("self_loops", [])
+    moves = {numbers[name]: [table[place] for place in places] for name, places in entries}
+    expect(len(moves) == len(entries), "it lists the self-loops of a node twice")
+    return SelfLoops.listed(len(numbers), dict(sorted(moves.items())))
 
 
 def _moves(

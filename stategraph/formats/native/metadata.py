@@ -1,19 +1,27 @@
 """The version of a saved file, and what it keeps of the graph's provenance."""
 
+import dataclasses
+from collections.abc import Iterable
+
 from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data
 from stategraph.formats.native.codec import Codec, Json
 from stategraph.model.costs import check_cost
+from stategraph.model.rules import Label
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
 from stategraph.space.decoder import Decoder
 from stategraph.space.provenance import Provenance
 
-VERSION = 2
-"""Version 2 has a list as its ``start``. Other graphs are written in version 1."""
+VERSION = 3
+"""Version 2 may have a list as its ``start``, and version 3 has the self-loops that were left out.
+
+A graph is written in the first version that holds all that is known about it.
+"""
 DAMAGED = "it is damaged"
 
 _FLAGS = "has_goal", "goals_final", "universe_cut"
+_FLAGS_OF_3 = "self_loops_lost", "has_probabilities"
 
 
 def expect(condition: object, fault: str) -> None:
@@ -21,16 +29,35 @@ def expect(condition: object, fault: str) -> None:
         raise FormatError(f"{DAMAGED}: {fault}")
 
 
+def encode_labels(labels: Iterable[Label], codec: Codec) -> list[Json]:
+    return [[action, codec.encode(cost)] for action, cost in labels]
+
+
+def decode_labels(entries: list[tuple[str, Json]], codec: Codec) -> list[Label]:
+    labels = [Label(action, check_cost(codec.decode(cost), "a cost")) for action, cost in entries]
+    expect(all(type(label.action) is str for label in labels), "an action is not text")
+    return labels
+
+
 def encode_metadata(arrays: Arrays, starts: list[str] | list[int]) -> dict[str, Json]:
     """`starts` are as the file names them."""
     provenance = arrays.provenance
+    version = 2 if len(starts) > 1 else 1
+    later = {flag: getattr(provenance, flag) for flag in _FLAGS_OF_3}
+    # An older version says of any explored graph that its self-loops are lost.
+    implied = dataclasses.replace(provenance, has_probabilities=False).from_older_file()
+    if arrays.left_out is None and provenance == implied:
+        later = {}
+    else:
+        version = 3
     return {
-        "version": VERSION if len(starts) > 1 else 1,
+        "version": version,
         "name": None if provenance.name is None else str(provenance.name),
         "engine": provenance.engine,
         "rules": provenance.rules,
         "least_cost": Codec().encode(provenance.least_cost),
         **{flag: bool(getattr(provenance, flag)) for flag in _FLAGS},
+        **later,
         "keyed": arrays.decoder.keyed,
         "start": starts if len(starts) > 1 else next(iter(starts), None),
     }
@@ -52,7 +79,8 @@ def decode_metadata(header: Data) -> tuple[Provenance, Decoder]:
             f"{VERSION}; upgrade stategraph"
         )
     name, engine, rules = header["name"], header["engine"], header["rules"]
-    flags = {flag: header[flag] for flag in _FLAGS}
+    names = _FLAGS if version < 3 else _FLAGS + _FLAGS_OF_3
+    flags = {flag: header[flag] for flag in names}
     expect(
         engine in (None, "python", "compiled")
         and (name is None or type(name) is str)
@@ -67,4 +95,6 @@ def decode_metadata(header: Data) -> tuple[Provenance, Decoder]:
         least_cost=check_cost(Codec().decode(header["least_cost"]), "its least cost"),
         **flags,
     )
+    if version < 3:
+        provenance = provenance.from_older_file()
     return provenance, Decoder(keyed=header["keyed"], copies=engine is not None)

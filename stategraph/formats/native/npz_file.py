@@ -2,7 +2,8 @@
 
 `header` is JSON. `counts` has the number of moves from each state, `targets` and `labels` an
 item for each move, and `goal` and `expanded` one for each state. States of one shape are
-`rows` of words (see `space.packing`); any others are listed in the header.
+`rows` of words (see `space.packing`); any others are listed in the header. If self-loops
+were left out, `loop_counts`, `loop_blocks` and `loop_bits` hold them (see `space.self_loops`).
 """
 
 import dataclasses
@@ -22,7 +23,9 @@ from stategraph.formats.native.codec import Codec
 from stategraph.formats.native.listed_states import decode_states, encoded_states, listed_states
 from stategraph.formats.native.metadata import (
     DAMAGED,
+    decode_labels,
     decode_metadata,
+    encode_labels,
     encode_metadata,
     expect,
     named_starts,
@@ -31,11 +34,11 @@ from stategraph.formats.native.packed_states import decode_packed, encode_packed
 from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.reading import damage, parse_json
 from stategraph.limits import require_memory
-from stategraph.model.costs import check_cost
 from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
 from stategraph.space.decoder import Thaw
-from stategraph.space.links import Ints, Links
+from stategraph.space.links import Ints, Links, narrowed
+from stategraph.space.self_loops import BLOCK, SelfLoops
 from stategraph.space.states import States
 
 _BROKEN_ARCHIVE = (
@@ -47,18 +50,21 @@ _BROKEN_ARCHIVE = (
 def write(graph: FileGraph, path: Path) -> None:
     arrays, codec = graph.arrays, Codec()
     header = encode_metadata(arrays, arrays.starts) | {
-        "table": [[action, codec.encode(cost)] for action, cost in arrays.table],
+        "table": encode_labels(arrays.table, codec),
         "graph": codec.encode(graph.attributes, -1),
         "nodes": [[number, codec.encode(data, -1)] for number, data in graph.nodes.items()],
         "edges": [[*ends, codec.encode(data, -1)] for ends, data in graph.edges.items()],
     }
     parts: dict[str, Any] = {
-        "counts": _narrow(np.diff(arrays.moves.offsets)),
+        "counts": narrowed(np.diff(arrays.moves.offsets)),
         "targets": arrays.moves.targets,
-        "labels": _narrow(arrays.moves.labels),
+        "labels": narrowed(arrays.moves.labels),
         "goal": arrays.goal,
         "expanded": arrays.expanded,
     }
+    if loops := arrays.left_out:
+        header["loop_table"] = encode_labels(loops.table, codec)
+        parts.update(loop_counts=loops.counts, loop_blocks=loops.blocks, loop_bits=loops.bits)
     if (packed := pack(arrays)) is None:
         header["states"] = list(encoded_states(arrays))
     else:
@@ -66,10 +72,6 @@ def write(graph: FileGraph, path: Path) -> None:
     text = json.dumps(header, separators=(",", ":"))
     with path.open("wb") as file:
         np.savez(file, header=np.frombuffer(text.encode(), np.uint8), **parts)
-
-
-def _narrow(numbers: Ints) -> Ints:
-    return numbers.astype(np.min_scalar_type(int(numbers.max(initial=0))), copy=False)
 
 
 def read(path: Path, classes: ClassResolver) -> FileGraph:
@@ -85,12 +87,14 @@ def read(path: Path, classes: ClassResolver) -> FileGraph:
         expect(
             all(_is_place(start, size) for start in starts), "its start is not one of its states"
         )
-        table = [Label(a, check_cost(codec.decode(c), "a cost")) for a, c in header["table"]]
-        expect(all(type(label.action) is str for label in table), "an action is not text")
+        table = decode_labels(header["table"], codec)
         moves = _read_moves(parts, size, len(table))
         goal, expanded = (_column(parts, name, size, "b") for name in ("goal", "expanded"))
         decoder = dataclasses.replace(decoder, thaw=thaw)
         arrays = Arrays(states, moves, table, goal, expanded, starts, provenance, None, decoder)
+        if "loop_table" in header:
+            loops = _read_self_loops(parts, size, decode_labels(header["loop_table"], codec))
+            arrays = dataclasses.replace(arrays, left_out=loops)
         return _with_attributes(arrays, header, codec)
 
 
@@ -148,6 +152,17 @@ def _read_moves(parts: dict[str, Ints], size: int, labels: int) -> Links:
     expect(offsets[-1] == total, "counts and targets disagree")
     targets = _numbers(parts, "targets", total, range(size)).astype(np.int32, copy=False)
     return Links(offsets, targets, _numbers(parts, "labels", total, range(labels)))
+
+
+def _read_self_loops(parts: dict[str, Ints], size: int, table: list[Label]) -> SelfLoops:
+    entries = len(parts["loop_bits"])
+    counts = _numbers(parts, "loop_counts", size, range(entries + 1))
+    expect(counts.sum() == entries, "loop_counts and loop_bits disagree")
+    blocks = _numbers(parts, "loop_blocks", entries, range(len(table) // BLOCK + 1))
+    bits = _numbers(parts, "loop_bits", entries, range(1, 2**BLOCK))
+    loops = SelfLoops(counts, blocks, bits, table)
+    expect(all(label < len(table) for label in loops.used_labels()), "a self-loop has no label")
+    return loops
 
 
 def _with_attributes(arrays: Arrays, header: Data, codec: Codec) -> FileGraph:

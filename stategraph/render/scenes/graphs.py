@@ -275,6 +275,8 @@ class DrawnGraph:
         if not self.directed:
             moves = counted(int((arrays.moves.sources <= arrays.moves.targets).sum()), "edge")
         sentences = [f"{self.count(len(arrays))} and {moves}."]
+        if arrays.left_out is not None:
+            sentences.append(self._about_left_out(arrays.left_out.total))
         if arrays.truncated:
             left = np.count_nonzero(self.roles & Role.OPEN.value)
             sentences.append(f"Truncated: {left:,} not expanded, so there may be more.")
@@ -285,6 +287,12 @@ class DrawnGraph:
         if arrays.provenance.goals_final:
             sentences.append("Goals are final.")
         return sentences + [self.highlight.verdict] * bool(self.highlight.verdict)
+
+    def _about_left_out(self, count: int) -> str:
+        what = "that changes nothing" if count == 1 else "that change nothing"
+        if self.arrays.decoder.keyed:
+            what = "within a class"
+        return f"Left out: {counted(count, 'move')} {what}."
 
     def _highlight(self, asked: Highlighted | None) -> Highlight:
         if isinstance(asked, str) and asked == "solution":

@@ -50,6 +50,7 @@ class DrawOptions:
     """In points, as is `height`."""
     height: float | None
     outcome: Outcome | None
+    self_loops: bool
 
     def __post_init__(self) -> None:
         check_choice("view", self.view, get_args(View), RenderOptionError)
@@ -58,6 +59,7 @@ class DrawOptions:
         _check_kind("caption", self.caption, (bool, str), "True, False or a string")
         _check_kind("legend", self.legend, (bool,), "True or False")
         _check_kind("labels", self.labels, (bool,), "True or False")
+        _check_kind("self_loops", self.self_loops, (bool,), "True or False")
         if self.estimates is not None and not callable(self.estimates):
             _check_kind("estimates", self.estimates, (bool, Mapping), "True, False or a heuristic")
         if self.height is not None and self.width is None:

@@ -15,6 +15,7 @@ from stategraph.model.caller import Caller
 from stategraph.model.costs import cost_text
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
+from stategraph.model.solution import idle_moves
 from stategraph.model.text import counted, describe
 from stategraph.render.scenes.options import DrawOptions
 from stategraph.render.scenes.plain import SAMPLE, Plain
@@ -59,11 +60,16 @@ def solution_scene(solution: Solution, options: DrawOptions) -> Scene:
 
 def looping(run: Solution) -> str:
     """How long a run with a loop is."""
-    if not run.loop:
-        return f"{counted(len(run), 'move')}, which repeat for ever."
-    return (
-        f"{counted(len(run), 'move')}, of which the last {len(run) - run.loop:,} repeat for ever."
-    )
+    moves = counted(len(run), "move")
+    repeated = len(run) - (run.loop or 0)
+    if repeated == 1:
+        which = "of which the last" if run.loop else "which"
+        return f"{moves}, {which} changes nothing and repeats for ever."
+    which = f"of which the last {repeated:,}" if run.loop else "which"
+    sentence = f"{moves}, {which} repeat for ever."
+    if idle := len(idle_moves(run)):
+        return f"{sentence} {idle:,} of those change{'s' * (idle == 1)} nothing."
+    return sentence
 
 
 def path_scene(

@@ -17,6 +17,8 @@ def arrays(problem, **options):
     found = sg.explore(problem, compact=True, **options)._arrays
     parts = found.moves.offsets, found.moves.targets, found.moves.labels
     parts += found.depth, found.goal, found.expanded
+    if loops := found.left_out:
+        parts += loops.counts, loops.blocks, loops.bits
     return [part.astype(np.int64).tobytes() for part in parts], found.table, found.states[-99:]
 
 
@@ -34,6 +36,18 @@ def many_labels():
     return sg.Problem(1, successors=lambda n: [(f"{n % 150} {k}", k * n % 9973) for k in (2, 3, 5)])
 
 
+def many_self_loops():
+    """Their labels are in several blocks, and one comes twice."""
+
+    def successors(n):
+        for k in 2, 3, 5:
+            yield f"times {k}", k * n % 4999
+        for k in range(n % 7):
+            yield f"wait {n % 40 * (k % 3)}", n
+
+    return sg.Problem(1, successors=successors)
+
+
 @pytest.mark.parametrize(
     "problem",
     [
@@ -43,8 +57,9 @@ def many_labels():
         rush_hour(),
         corpus.water_sort(4),
         many_labels(),
+        many_self_loops(),
     ],
-    ids=["pancakes", "two words", "diamonds", "rush hour", "a key", "many labels"],
+    ids=["pancakes", "two words", "diamonds", "rush hour", "a key", "many labels", "self-loops"],
 )
 def test_the_graph_is_the_same_for_any_number_of_threads(problem, tiny, widths, monkeypatch):
     monkeypatch.setattr(lanes, "LARGE_TABLE", 0)
