@@ -9,6 +9,6 @@
 ``crews``         what runs its tasks: threads, or a Dask cluster
 ``rows``          its tasks on packed states, with ``rows_kernel`` and ``shared``
 ``objects``       its tasks on the user's own states
-``checkpoint``    keeps a stock in a file
-``fingerprint``   tells whether that file was made by the same rules
+``checkpoint``    decides whether to go on from the stock in a ``checkpoint_file``
+``fingerprint/``  tells whether that file was made by the same rules
 """

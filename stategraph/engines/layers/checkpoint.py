@@ -1,64 +1,42 @@
-"""A stock in an SQLite file. Each save adds the newest layers, whole or not at all."""
+"""Decides whether a census may go on from the states in a file.
 
-import json
+It may if the rules are known to be the same, and it is an error if they are known to be others.
+Otherwise the census *recounts*. It begins at the start and must find the file's layers again. Until
+it has come as far, it saves to a draft beside the file, so that a recount can be resumed too.
+"""
+
+import logging
 import os
-import platform
-import sqlite3
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
-from importlib.metadata import version
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypedDict
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from stategraph.engines.engine import GOAL, Limits
-from stategraph.engines.layers.counts import COLUMNS, Tally, deal_with
-from stategraph.engines.layers.fingerprint import Named, fingerprint
-from stategraph.engines.layers.stock import Piece, Stock
-from stategraph.engines.shipping import dump, load
+from stategraph.engines.layers.checkpoint_file import CheckpointFile, Signature, Witness, hashes_of
+from stategraph.engines.layers.counts import GOALS, STATES, Tally, deal_with
+from stategraph.engines.layers.fingerprint import Fingerprint, fingerprint
+from stategraph.engines.layers.fingerprint.marks import Named
+from stategraph.engines.layers.stock import Stock
 from stategraph.errors import FormatError, ModelError, OptionError
 from stategraph.files import FileName
+from stategraph.model.any_of import members_of
 from stategraph.model.digest import digest
+from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief
+from stategraph.space.links import Ints
 
 if TYPE_CHECKING:
-    from stategraph.compiler.compiled import Packing
+    from stategraph.compiler.compiled import Compiled
 
-_APPLICATION = int.from_bytes(b"sgcs")
-_TABLES = f"""
-    BEGIN;
-    PRAGMA application_id = {_APPLICATION};
-    CREATE TABLE about (json TEXT);
-    CREATE TABLE blobs (kind TEXT, crc INTEGER, data BLOB);
-    CREATE INDEX by_kind ON blobs (kind);
-    COMMIT;
-"""
-_OTHER_FILE = "it holds something else; give the name of a new file"
 _MOST_WITNESSES = 32
-
-_Signature: TypeAlias = tuple[bool, list[int]] | None
-"""What the rules do with a state, in a form that is the same in every process."""
-
-
-class _About(TypedDict):
-    maker: str
-    fingerprints: list[dict[str, str]]
-    classes: list[str]
-
-
-class _Head(NamedTuple):
-    depth: int
-    older_count: int
-    frontier_count: int
-    frontier_pieces: int
-    packing: "Packing | None"
-    is_worth_resuming: bool
-    witnesses: list[tuple[State, _Signature]]
-    """States, with what the rules did. That shows some changes that the fingerprint cannot."""
+_MOST_NAMES = 4  # in a message
+_DRAFT = ".recount"
+_LOG = logging.getLogger("stategraph")
 
 
 class Checkpoint:
@@ -67,59 +45,110 @@ class Checkpoint:
     def __init__(self, path: FileName, runner: Runner, limits: Limits) -> None:
         if not isinstance(path, (str, os.PathLike)) or not os.fspath(path):
             raise OptionError(f"checkpoint must be the name of a file, not {brief(path)}")
-        self.name, self._runner, self._goals_final = os.fspath(path), runner, limits.goals_final
-        self._head: _Head | None = None
-        self._witnesses: list[tuple[State, _Signature]] = []
-        file = Path(path).expanduser().absolute()
-        if file.is_file() and file.stat().st_size == 1:  # which SQLite would take for empty
-            raise self._refusal(_OTHER_FILE)
-        with self._faults():
-            self._file = sqlite3.connect(file, timeout=0)
+        self.name = os.fspath(path)
+        self._runner = runner
+        self._goals_final = limits.goals_final
+        self._own = self._fingerprint()
+        self._witnesses: list[Witness] = []
+        """States, with what the rules did. That shows some changes that a fingerprint cannot."""
+        self._compiled: Compiled | None = None
+        """What the adopted rows mean."""
+        self._expected: dict[str, Ints] = {}
+        """During a recount, the file's numbers of states and of goals at each depth."""
+        self._draft: CheckpointFile | None = None
+        self._file = CheckpointFile(Path(path).expanduser().absolute(), self.name)
         try:
-            with self._faults():
-                self._open()
+            self._open()
         except BaseException:
-            self._file.close()
+            self.close()
             raise
 
     def _open(self) -> None:
-        file, (own, classes) = self._file, fingerprint(self._model())
-        file.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
-        if not file.execute("SELECT * FROM sqlite_schema").fetchone():
-            file.executescript(_TABLES)
-        if file.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
-            raise self._refusal(_OTHER_FILE)
-        python = ".".join(platform.python_version_tuple()[:2])
-        maker = f"stategraph {version('stategraph')} on Python {python}"
-        self._about = _About(maker=maker, fingerprints=[own], classes=list(classes))
-        for (text,) in file.execute("SELECT json FROM about").fetchall():
-            self._about = json.loads(text)
-        if self._about["maker"] != maker:
-            raise FormatError(
-                f"the checkpoint {self.name} was made by {self._about['maker']}, and this is "
-                f"{maker}; resume it with that, or give the name of a new file"
+        file = self._file
+        doubt = self._adopt(file) if file.head.depth else None
+        if self._own.unreadable:
+            _LOG.warning(
+                f"{self.name} will not be resumed: data in {_listed(self._own.unreadable)} could "
+                "change unnoticed, so every census counts from the start. Read "
+                "such data into lists or dicts before the census."
             )
-        if own not in (known := self._about["fingerprints"]):
-            changed = [name for name, text in own.items() if name and known[0].get(name) != text]
-            raise self._of_other_rules(f"something has changed in {', '.join(changed[:4])}")
-        self._shared: list[object] = [classes.get(name) for name in self._about["classes"]]
-        self._head = next(self._read("head"), None)
-        self._witnesses = self._head.witnesses if self._head else []
-        for state, signature in self._witnesses:
+        elif doubt:
+            _LOG.warning(f"{self.name} is counted again and checked, since {doubt}.")
+        if doubt:
+            table = file.tally().table()
+            states = np.append(table[:, STATES], file.head.frontier_count)
+            self._expected = {"states": states, "goals": table[:, GOALS]}
+            if os.path.exists(f"{file.path}{_DRAFT}"):
+                with suppress(ModelError):  # a draft of other rules is only overwritten
+                    self._adopt(self._opened_draft())
+
+    def _opened_draft(self) -> CheckpointFile:
+        if not self._draft:
+            self._draft = CheckpointFile(Path(f"{self._file.path}{_DRAFT}"), self.name + _DRAFT)
+        return self._draft
+
+    def _adopt(self, file: CheckpointFile) -> str | None:
+        """Take a file's states for those of these rules, or else return why that is not safe.
+
+        Raise if the rules are known to be others.
+        """
+        own = self._own
+        if not file.about:
+            return "an earlier version of stategraph made it"
+        for tool, version in file.about["versions"].items():
+            if own.versions.get(tool, version) != version:
+                return f"it was made with another version of {tool}"
+
+        known = file.about["fingerprints"]
+        hashes = hashes_of(own)
+        alike = [each for each in known if each["essential"] == hashes["essential"]]
+        if not alike:
+            changed = _changed(own.hashes, known[0]["essential"])
+            raise self._of_other_rules(f"something has changed in {changed}")
+
+        try:
+            witnesses, compiled = self._unpickle(file)
+        except FormatError:
+            raise
+        except Exception as error:  # as where the compiler is missing, or a library has changed
+            return f"its states cannot be rebuilt here ({error})"
+        for state, signature in witnesses:
             if self._signature(state) != signature:
                 raise self._of_other_rules(f"they now do something else with {brief(state)}")
 
-    def _model(self) -> object:
+        if own.unreadable:
+            return "some data cannot be read"
+        if hashes not in alike:
+            changed = _changed(own.incidental, alike[0]["incidental"])
+            return f"the order of a dict, or a cached value, has changed in {changed}"
+        self._witnesses = witnesses
+        self._compiled = compiled
+        file.is_adopted = True
+        return None
+
+    def _unpickle(self, file: CheckpointFile) -> tuple[list[Witness], "Compiled | None"]:
+        witnesses, packing = file.unpickle(self._own)
+        if not packing:
+            return witnesses, None
+        from stategraph.compiler.compiled import Compiled
+
+        return witnesses, Compiled(self._runner, packing)
+
+    def _fingerprint(self) -> Fingerprint:
         problem = self._runner.problem
-        rules = {rule.name: (rule.apply, rule.when) for rule in problem.rules or ()}
-        return [
+        rules = sorted(problem.rules or (), key=lambda rule: rule.name)
+        functions = [(rule.name, rule.apply, rule.when) for rule in rules]
+        explicit = self._runner.explicit
+        successors = _edges(explicit) if explicit else problem.successors
+        model = [
             Named("the start", problem.starts),
-            Named("the goal", problem.goal),
-            Named("the rules", (rules, problem.successors)),
+            Named("the goal", members_of(problem.goal)),
+            Named("the rules", (functions, successors, self._runner.self_loops)),
             Named("forbid", problem.forbid),
             Named("key", problem.key),
             Named("whether goals are expanded", self._goals_final),
         ]
+        return fingerprint(model)
 
     def _of_other_rules(self, cause: str) -> ModelError:
         return ModelError(
@@ -127,7 +156,7 @@ class Checkpoint:
             "of a new file"
         )
 
-    def _signature(self, state: State) -> _Signature:
+    def _signature(self, state: State) -> Signature:
         runner = self._runner
         try:
             flags, moves = deal_with(runner, state, runner.identity(state), True, self._goals_final)
@@ -136,102 +165,81 @@ class Checkpoint:
         return bool(flags & GOAL), sorted(digest(move[2]) for move in moves)
 
     @property
+    def _adopted(self) -> CheckpointFile | None:
+        """The file or its draft, whichever holds states of these rules."""
+        return next((file for file in (self._file, self._draft) if file and file.is_adopted), None)
+
+    @property
     def depth(self) -> int:
-        """That of the last layer in the file."""
-        return self._head.depth if self._head else 0
+        """That of the last layer that is saved for these rules."""
+        return self._adopted.head.depth if self._adopted else 0
 
     def load(self) -> tuple[Stock, Tally] | None:
-        """What the file holds, unless it is better counted again with the compiler's help."""
-        head, compiled = self._head, None
-        if not head or not head.is_worth_resuming:
+        """What is saved, unless it is better counted again with the compiler's help."""
+        file = self._adopted
+        if not file or not file.head.is_worth_resuming:
             return None
-        if head.packing:
-            from stategraph.compiler.compiled import Compiled
+        return file.stock(self._compiled), file.tally()
 
-            compiled = Compiled(self._runner, head.packing)
-        with self._faults():
-            [count] = self._file.execute(
-                "SELECT count(*) FROM blobs WHERE kind = 'states'"
-            ).fetchone()
-        cut = count - head.frontier_pieces
-
-        def pieces(first: int, count: int, states: int, skipped: int = 0) -> Iterator[Piece]:
-            for layout, piece in self._read("states", first, count):
-                if (states := states - len(piece)) < 0:
-                    break
-                yield head.packing.layout.repack(piece, layout) if head.packing else piece
-            if states:
-                raise self._refusal("it is damaged")
-
-        older = partial(pieces, 0, cut, head.older_count)
-        parts = older, partial(pieces, cut, head.frontier_pieces, head.frontier_count)
-        return Stock(*head[:3], compiled, *parts), Tally(b"".join(self._read("tally")))
+    def check(self, table: Ints, next_size: int | None) -> None:
+        """In a recount, raise unless these layers and the next one's size are the file's."""
+        states = table[:, STATES] if next_size is None else np.append(table[:, STATES], next_size)
+        for what, found in ("states", states), ("goals", table[:, GOALS]):
+            expected = self._expected.get(what, found)[: len(found)]
+            for depth in np.flatnonzero(expected != found[: len(expected)])[:1]:
+                self._discard_draft()
+                raise ModelError(
+                    f"the checkpoint {self.name} is of other rules, or holds a wrong count: its "
+                    f"number of {what} at depth {depth:,} is {expected[depth]:,}, and these rules "
+                    f"give {found[depth]:,}. Undo any change, or give the name of a new file"
+                )
 
     def save(self, stock: Stock, tally: Tally, *, is_worth_resuming: bool) -> None:
-        """The stock must have come further than the file."""
-        old, packing = self._head, stock.compiled.packing if stock.compiled else None
-        if old and (old.packing and old.packing.form) is not (packing and packing.form):
-            old = None
-        layout = packing and packing.layout
-        skipped = old.older_count + old.frontier_count if old else 0
-        with self._faults(), self._file as file:
-            file.execute("DELETE FROM blobs" + " WHERE kind = 'head'" * bool(old))
-            self._write(
-                "tally",
-                tally.numbers[
-                    COLUMNS * (old.depth if old else 0) : COLUMNS * stock.depth
-                ].tobytes(),
-            )
-            for piece in stock.older(skipped):
-                self._write("states", (layout, piece))
-            written = sum(self._write("states", (layout, piece)) for piece in stock.frontier())
-            if len(self._witnesses) >= _MOST_WITNESSES:
-                del self._witnesses[1::2]
-            states = islice(stock.states(stock.frontier()), 2)
-            self._witnesses += [(state, self._signature(state)) for state in states]
-            head = _Head(*stock[:3], written, packing, is_worth_resuming, self._witnesses)
-            self._write("head", head)
-            self._write_about()
-        self._head = head
+        """The stock must have come further than `depth`."""
+        if self._expected:
+            self.check(tally.table(0, stock.depth), stock.frontier_count)
+        is_behind = stock.depth < self._file.head.depth
+        if is_behind and self._own.unreadable:  # a draft could never be adopted
+            return
+        if len(self._witnesses) >= _MOST_WITNESSES:
+            del self._witnesses[1::2]
+        states = islice(stock.states(stock.frontier()), 2)
+        self._witnesses += [(state, self._signature(state)) for state in states]
+        file = self._opened_draft() if is_behind else self._file
+        file.save(stock, tally, self._witnesses, self._own, is_worth_resuming=is_worth_resuming)
+        if not is_behind:
+            self._expected = {}
+            self._discard_draft()
+
+    def _discard_draft(self) -> None:
+        if self._draft:
+            self._draft.close()
+            self._draft.path.unlink(missing_ok=True)
+            self._draft = None
 
     def close(self) -> None:
-        """The rules may have filled caches, and are still the same rules."""
-        with suppress(sqlite3.Error), self._file:
-            if self._head:
-                known, own = self._about["fingerprints"], fingerprint(self._model()).hashes
-                known += [own] * (own not in known)
-                self._write_about()
-        self._file.close()
-
-    def _write_about(self) -> None:
-        self._file.execute("DELETE FROM about")
-        self._file.execute("INSERT INTO about VALUES (?)", [json.dumps(self._about)])
-
-    def _write(self, kind: str, value: object) -> int:
-        data = dump(value, self._shared)[0]
-        return self._file.execute(
-            "INSERT INTO blobs VALUES (?, ?, ?)", [kind, zlib.crc32(data), data]
-        ).rowcount
-
-    def _read(self, kind: str, first: int = 0, count: int = -1) -> Iterator[Any]:
-        query = "SELECT crc, data FROM blobs WHERE kind = ? ORDER BY rowid LIMIT ? OFFSET ?"
-        with self._faults():
-            for crc, data in self._file.execute(query, [kind, count, first]):
-                if zlib.crc32(data) != crc:
-                    raise self._refusal("it is damaged")
-                yield load(data, self._shared)[0]
-
-    @contextmanager
-    def _faults(self) -> Iterator[None]:
         try:
-            yield
-        except sqlite3.Error as error:
-            causes = {
-                "SQLITE_BUSY": "another census is using it",
-                "SQLITE_NOTADB": _OTHER_FILE,
-                "SQLITE_CANTOPEN": "it is a folder, or its folder is missing or write-protected",
-            }
-            raise self._refusal(causes.get(error.sqlite_errorname, str(error))) from error
+            if self._adopted:  # the rules may have filled caches, and are still the same rules
+                self._adopted.accept(self._fingerprint())
+        finally:
+            self._file.close()
+            if self._draft:
+                self._draft.close()
 
-    def _refusal(self, cause: str) -> FormatError:
-        return FormatError(f"cannot use {self.name} as a checkpoint: {cause}")
+
+def _edges(graph: Explicit) -> list[object]:
+    """All that a census reads of a written-out graph, in an order that is always the same."""
+    return [
+        (node, graph.is_open(node), sorted((move[1] for move in graph(node)), key=digest))
+        for node in sorted(graph.nodes, key=digest)
+    ]
+
+
+def _changed(hashes: dict[str, str], known: list[str]) -> str:
+    """The names whose hashes are not among those known."""
+    names = [name for name, own in hashes.items() if name and own not in known]
+    return _listed(names) or "the rules"
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_NAMES])

@@ -209,6 +209,8 @@ class Count:
     def _result(self, stock: Stock | None) -> Census:
         """`stock` is that of the last layer, if the census is complete."""
         runner, limits, table = self._runner, self._limits, self._tally.table(0, self._whole)
+        if self._checkpoint:
+            self._checkpoint.check(table, 0 if stock else None)
         fitting = np.cumsum(table[:, STATES]).searchsorted(limits.states, side="right")
         table = table[: min(fitting, limits.depth + 1)]
         if not stock:

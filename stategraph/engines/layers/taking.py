@@ -46,7 +46,8 @@ def census(
     client
         Share the states and the work among the workers of this Dask ``Client``.
     checkpoint
-        A file in which each layer is saved. If it is there, the census goes on from it.
+        A file in which each layer is saved. If it is there, the census goes on from it. If the
+        rules cannot be shown to be the same, it counts again and checks the file's layers.
 
     Returns
     -------

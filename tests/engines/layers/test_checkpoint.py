@@ -18,7 +18,6 @@ from census_tools import PANCAKES_7, check, pancakes
 
 import stategraph as sg
 from stategraph.engines.layers import count
-from stategraph.engines.layers.fingerprint import fingerprint
 from stategraph.puzzles import hanoi
 
 pytestmark = pytest.mark.usefixtures("tiny")
@@ -55,10 +54,12 @@ def test_a_census_goes_on_from_its_last_layer(engines, wide, file, added, monkey
 
 
 @pytest.mark.parametrize("module", [corpus, more_models], ids=["corpus", "more"])
-def test_models_as_people_write_them(module, tmp_path):
+def test_models_as_people_write_them(module, tmp_path, caplog):
     for make, (size, _) in module.SIZES.items():
         for most in 100, 600:
             check(make(size), max_states=most, checkpoint=tmp_path / make.__name__)
+        assert not caplog.messages  # so it was not counted again
+        assert b"stategraph" not in (tmp_path / make.__name__).read_bytes()
 
 
 @pytest.mark.parametrize("wide", [3, 10**9])
@@ -91,10 +92,10 @@ def test_classes_that_are_made_anew_are_recognised(file):
 
 
 KILLED = """
-import os, signal, sys
+import json, os, signal, sys
 from dataclasses import dataclass
 import stategraph as sg
-from stategraph.engines.layers import checkpoint, count
+from stategraph.engines.layers import checkpoint_file, count
 count.WIDE, count._SAVING = 3, 1e9
 NAMES = {"ann", "bob", "cy", "di", "ed", "flo", "gil"}
 
@@ -108,14 +109,15 @@ def moves(queue):
         names = queue.names[:k][::-1] + queue.names[k:]
         yield k, Queue(names, frozenset(names[:2]))
 
-def write(self, kind, value, write=checkpoint.Checkpoint._write):
+def write(self, kind, value, write=checkpoint_file.CheckpointFile._write):
     if kind == "head":
-        print(value.depth, flush=True)
-        if value.depth >= int(sys.argv[3]):
+        depth = json.loads(value)[0]
+        print(depth, flush=True)
+        if depth >= int(sys.argv[3]):
             os.kill(os.getpid(), signal.SIGKILL)
     return write(self, kind, value)
 
-checkpoint.Checkpoint._write = write
+checkpoint_file.CheckpointFile._write = write
 problem = sg.Problem(Queue(tuple(sorted(NAMES)), frozenset(["ann", "bob"])), successors=moves)
 print(sg.census(problem, engine=sys.argv[2], checkpoint=sys.argv[1]).layers)
 """
@@ -216,7 +218,7 @@ def test_rules_that_read_a_changed_file_are_refused(file, tmp_path):
         sg.census(problem, checkpoint=file)
 
 
-def test_rules_that_fill_a_cache_are_the_same_rules(file):
+def test_rules_that_fill_a_cache_are_the_same_rules(file, caplog):
     def cached():
         memo, lock = {}, threading.Lock()
         half = functools.cache(lambda n: n // 2)
@@ -226,24 +228,7 @@ def test_rules_that_fill_a_cache_are_the_same_rules(file):
     for depth, same in (2, problem), (4, problem), (9, cached()):
         census = sg.census(same, checkpoint=file, max_depth=depth)
     assert census.states == 8
-
-
-def test_a_users_module_may_have_the_name_of_one_of_pythons(monkeypatch):
-    def marked(step):
-        module = types.ModuleType("wave")
-        module.__file__ = "/home/me/wave.py"
-        monkeypatch.setitem(sys.modules, "wave", module)
-        exec(f"def move(n): return n + {step}", vars(module))
-        return fingerprint(module.move)
-
-    assert marked(1) == marked(1) != marked(2)
-
-
-def test_a_long_chain_of_objects_has_a_fingerprint():
-    def chain(last):
-        return functools.reduce(lambda rest, n: types.SimpleNamespace(rest=rest), range(5000), last)
-
-    assert fingerprint(chain(1)) == fingerprint(chain(1)) != fingerprint(chain(2))
+    assert not caplog.messages
 
 
 def test_other_files_are_refused_and_kept(tmp_path):
@@ -267,7 +252,9 @@ def test_other_files_are_refused_and_kept(tmp_path):
     [
         ("UPDATE blobs SET crc = 1 WHERE rowid = (SELECT max(rowid) - 1 FROM blobs)", "damaged"),
         ("DELETE FROM blobs WHERE rowid = (SELECT max(rowid) - 1 FROM blobs)", "damaged"),
-        ("UPDATE about SET json = replace(json, 'Python 3', 'Python 2')", "made by stategraph"),
+        ("DELETE FROM blobs WHERE kind = 'tally'", "damaged"),
+        ("DELETE FROM about", "damaged"),
+        ("PRAGMA user_version = 99", "its format, 99, is that of a later version"),
     ],
 )
 def test_a_damaged_or_foreign_checkpoint_is_refused(damage, message, file):
