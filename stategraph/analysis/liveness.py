@@ -1,5 +1,6 @@
 """Runs that stay among some states for good: a path to an end, or a path with a loop."""
 
+import dataclasses
 from collections import deque
 from collections.abc import Callable, Hashable
 from typing import TypeAlias
@@ -24,6 +25,8 @@ class Staying:
 
     def __init__(self, arrays: Arrays, within: Mask, fair: Fair) -> None:
         known = within & ~arrays.open
+        if not fair and arrays.left_out is not None:  # a state's first self-loop will do
+            arrays = dataclasses.replace(arrays, left_out=arrays.left_out.thinned())
         self.arrays = arrays = with_every_move(arrays, known)
         """Those whose moves a run is made of."""
         require_room(arrays, 48)

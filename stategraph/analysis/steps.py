@@ -32,23 +32,16 @@ def move_counts(arrays: Arrays) -> Ints:
 
 
 def with_every_move(arrays: Arrays, among: Mask) -> Arrays:
-    """The moves that change a state, and then for those `among` their self-loops, by action.
+    """The moves that change a state, and then its self-loops, at least for the states `among`.
 
     So the order of the moves, and with it the run that is found, is the same for every graph.
     """
-    arrays = arrays.with_self_loops(among)
     moves = arrays.moves
     is_loop = moves.sources == moves.targets
-    if not is_loop.any():
-        return arrays
-    loops = moves.where(is_loop & moves.leaving(among))
-    rank = np.argsort(sorted(range(len(arrays.table)), key=arrays.table.__getitem__))
-    # The keys are nearly in order, which the stable sort turns to account.
-    order = np.argsort(
-        loops.targets.astype(np.int64) * len(rank) + rank[loops.labels], kind="stable"
-    )
-    loops = Links(loops.offsets, loops.targets, loops.labels[order])
-    return dataclasses.replace(arrays, moves=moves.where(~is_loop).followed_by(loops))
+    if is_loop.any():
+        moves = moves.where(~is_loop).followed_by(moves.where(is_loop))
+        arrays = dataclasses.replace(arrays, moves=moves)
+    return arrays.with_self_loops(among)
 
 
 def moves_within_class(arrays: Arrays, numbers: Ints, question: str) -> Ints:

@@ -25,7 +25,7 @@ from stategraph.space.states import States, StateSet
 Target = TypeVar("Target")
 Priced = TypeVar("Priced", Label, Move)
 
-_BYTES_A_LOOP = 48  # at the peak of `with_self_loops`
+_BYTES_A_LOOP = 24  # at the peak of `with_self_loops`
 
 
 def cheapest_by_target(moves: Iterable[tuple[Target, Priced]]) -> dict[Target, Priced]:

@@ -88,11 +88,17 @@ class Links:
 
     def followed_by(self, other: "Links") -> "Links":
         """For each state these links, and then those of `other`."""
-        places = other.leaving(self.offsets[1:])
-        kind = np.promote_types(self.labels.dtype, other.labels.dtype)
-        labels = np.insert(self.labels.astype(kind, copy=False), places, other.labels)
-        targets = np.insert(self.targets, places, other.targets)
-        return Links(self.offsets + other.offsets, targets, labels)
+        counts = np.column_stack([np.diff(self.offsets), np.diff(other.offsets)]).ravel()
+        is_own = np.repeat(np.tile([True, False], self.size), counts)
+
+        def merged(own: Ints, others: Ints) -> Ints:
+            column = np.empty(len(is_own), np.promote_types(own.dtype, others.dtype))
+            column[is_own] = own
+            column[~is_own] = others
+            return column
+
+        targets = merged(self.targets, other.targets)
+        return Links(self.offsets + other.offsets, targets, merged(self.labels, other.labels))
 
     @cached_property
     def reversed(self) -> "Links":

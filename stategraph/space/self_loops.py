@@ -80,13 +80,18 @@ class SelfLoops:
         entries = spans(self._offsets[states], counts.astype(np.int64))
         return SelfLoops(counts, self.blocks[entries], self.bits[entries], self.table)
 
+    def thinned(self) -> "SelfLoops":
+        """Only the first of each entry, and so at least the first of each state."""
+        return SelfLoops(self.counts, self.blocks, self.bits & -self.bits, self.table)
+
     def links(self, among: Mask) -> Links:
         """Those of some states, with a link for each move."""
         numbers = np.arange(len(among), dtype=np.int32)
         part = self.take(np.where(among, numbers, -1))
         octets = part.bits.astype("<u4").view(np.uint8)
-        places = np.flatnonzero(np.unpackbits(octets, bitorder="little"))
-        labels = part.blocks[places // BLOCK].astype(np.int32) * BLOCK + places % BLOCK
+        is_set = np.unpackbits(octets, bitorder="little").view(np.bool_).reshape(-1, BLOCK)
+        labels = np.repeat(part.blocks.astype(np.int32) * BLOCK, np.bitwise_count(part.bits))
+        labels += np.broadcast_to(np.arange(BLOCK, dtype=np.uint8), is_set.shape)[is_set]
         degrees = part.degrees()
         return Links(np.append(0, np.cumsum(degrees)), np.repeat(numbers, degrees), labels)
 
