@@ -20,7 +20,6 @@ from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.program import Output, Program
 from stategraph.compiler.recording.codes import Codes
 from stategraph.compiler.recording.recorder import Evaluator
-from stategraph.compiler.recording.snapshots import take_apart
 from stategraph.compiler.recording.trace import Block
 from stategraph.compiler.recording.values import Value
 from stategraph.compiler.refusal import Fault, Place, Rebuild, Refusal
@@ -180,9 +179,7 @@ class Compiled:
         return form.store(self._evaluator, value, form is self.key_form)
 
     def _add(self, routine: int, function: Callable[..., None], what: str, *more: Value) -> None:
-        frame = self._interpreter.bodies.frame(function, [what, self._row, *more], {})
-        shape, leaves, _ = take_apart([frame], self.codes)
-        self._beginnings[routine] = Block(0, shape, leaves)
+        self._beginnings[routine] = self._interpreter.beginning(function, [what, self._row, *more])
         self.program.add_routine(routine)
 
     def routine(self, function: routines.Function, what: str, driver: Callable[..., None]) -> int:

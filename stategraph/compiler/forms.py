@@ -8,7 +8,7 @@ same cells.
 import operator
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, ItemsView, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
@@ -333,7 +333,7 @@ def _is_sequence(r: Recorder, form: Form, value: Value, loose: bool) -> bool:
 
 def _pairs(r: Recorder, table: Value) -> list[Value]:
     if isinstance(table, Node):
-        return items(r, View(ItemsView, [table], "items"))
+        return items(r, View(type({}.items()), [table], "items"))
     return list(r.pin(table).items())
 
 

@@ -7,7 +7,7 @@ see the module of that name.
 from collections.abc import Callable, Iterable, Mapping, Set
 
 from stategraph.compiler.recording.values import Value
-from stategraph.compiler.semantics.library import refuse_order, truth
+from stategraph.compiler.semantics.library.support import refuse_order, truth
 from stategraph.model.freezing import State
 
 Function = Callable[[State], Value]

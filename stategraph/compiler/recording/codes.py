@@ -51,7 +51,7 @@ def exact(value: Any) -> Hashable:
         return kind, frozenset(map(exact, value))
     if kind is tuple:
         return kind, *map(exact, value)
-    if not purity.class_traits(kind) & {"__eq__", "__hash__"}:
+    if not purity.class_traits(kind) & {"__eq__", "__ne__", "__hash__"}:
         if isinstance(value, enum.Enum):
             return kind, value
         if isinstance(value, tuple) and not attributes(value):

@@ -13,7 +13,16 @@ from stategraph.compiler.recording import piles
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.snapshots import Shape, Snapshot, take_apart
 from stategraph.compiler.recording.trace import Block
-from stategraph.compiler.recording.values import Char, Cursor, Dyn, Foreign, Frame, List, Value
+from stategraph.compiler.recording.values import (
+    Char,
+    Cursor,
+    Dyn,
+    Foreign,
+    Frame,
+    List,
+    Node,
+    Value,
+)
 
 
 def common_kind(kinds: Iterable[type]) -> type | None:
@@ -38,7 +47,7 @@ class Joins:
         self._lengths: dict[Hashable, int] = {}
         self._growing: set[Hashable] = set()
 
-    def join(self, frames: list[Frame]) -> Block | None:
+    def join(self, frames: list[Node]) -> Block | None:
         """Jump to the code for these frames. If there is none, return the block that begins now."""
         r = self._recorder
         shape, leaves, _ = self._with_piles(frames)
@@ -57,7 +66,7 @@ class Joins:
         self._points[key] = _Point(block := self._new_block(shape, leaves, loose), marks, loose)
         return block
 
-    def _with_piles(self, frames: list[Frame]) -> Snapshot:
+    def _with_piles(self, frames: list[Node]) -> Snapshot:
         """Make piles of the lists that have been seen to differ in length at one place."""
         snapshot = take_apart(frames, self._recorder.codes)
         lists = [node for node in snapshot.nodes if type(node) is List and node.tag]

@@ -5,17 +5,19 @@ user's own code is never called so. It is interpreted, which shows all that it d
 """
 
 import enum
+import math
 import operator
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, ItemsView, KeysView, ValuesView
+from collections.abc import Callable, Hashable
 from decimal import Decimal
 from fractions import Fraction
-from types import FunctionType, NoneType
+from types import FunctionType, NoneType, WrapperDescriptorType
 from typing import TypeVar
 
 import numpy as np
 
+from stategraph.compiler.recording.values import VIEWS, Missing, Value
 from stategraph.compiler.refusal import Refusal, set_order, unknown
 from stategraph.model.equality import attributes, is_generated, remembered
 
@@ -26,7 +28,7 @@ HOLDS_SET, LOOSE, OPAQUE = "holds a set", "holds a set in another order", "opaqu
 NONE: Traits = frozenset()
 
 _SCALARS = {int, str, bool, float, NoneType, bytes, complex, range, Fraction, Decimal, re.Pattern}
-_TRUSTED = {"builtins", "collections", "enum", "fractions", "numpy", "typing", "abc"}
+_TRUSTED = {"builtins", "enum", "fractions", "numpy", "typing", "abc"}
 _TEXT = frozenset({"__str__", "__repr__", "__format__"})
 _HARMLESS = {
     "__init__",
@@ -39,6 +41,18 @@ _HARMLESS = {
 }
 _KEYS = frozenset({"__eq__", "__hash__"})
 _READS = frozenset({"__getitem__", "__missing__", "__index__", "__len__", "__iter__"})
+_SLOTS = {
+    *(
+        name
+        for cls in (int, list, set, np.ndarray)
+        for name, member in vars(cls).items()
+        if type(member) is WrapperDescriptorType
+    ),
+    *_TEXT,
+    *("__call__", "__missing__", "__next__", "__reversed__", "__getattr__", "__round__"),
+} - {"__init__"}
+"""The special methods that operators and builtins call."""
+_IMMUTABLE_TYPE = 1 << 8
 _HEAP_TYPE = 1 << 9
 
 _CALLED: dict[Hashable, Traits] = {
@@ -69,31 +83,68 @@ def calling(*methods: str, text: bool = False) -> Callable[[F], F]:
     return declare
 
 
+def in_class(cls: type, name: str) -> Value:
+    """The member of this name that a class has or inherits, or `Missing`."""
+    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), Missing)
+
+
+def _is_builtin(cls: type) -> bool:
+    return not cls.__flags__ & _HEAP_TYPE or bool(cls.__flags__ & _IMMUTABLE_TYPE)
+
+
+@remembered
+def builtin_base(cls: type) -> type:
+    """The nearest class that is written in C, such as `tuple` for a named tuple."""
+    return next(filter(_is_builtin, cls.__mro__))
+
+
 def written(cls: type, name: str) -> FunctionType | None:
-    """The method of this name, if a user wrote it."""
-    for base in cls.__mro__ if cls.__flags__ & _HEAP_TYPE else ():
-        if name in vars(base):
-            method = vars(base)[name]
-            return method if type(method) is FunctionType and _is_users(method) else None
-    return None
+    """The special method of this name, if a user wrote it."""
+    if not cls.__flags__ & _HEAP_TYPE or name not in _own_members(cls):
+        return None
+    method = in_class(cls, name)
+    if type(method) is not FunctionType:
+        raise unknown(f"{cls.__name__}.{name}, which is no plain function")
+    return method
 
 
-def _is_users(method: FunctionType) -> bool:
-    made = is_generated(getattr(method, "__wrapped__", method))
-    return not made and (method.__module__ or "").partition(".")[0] not in _TRUSTED
+@remembered
+def _own_members(cls: type) -> frozenset[str]:
+    """The special methods whose meaning the compiler does not know beforehand."""
+    owners = {name: base for base in reversed(cls.__mro__) for name in vars(base)}
+    return frozenset(
+        name
+        for name, owner in owners.items()
+        if name.startswith("__") and not _is_known(owner, name)
+    )
+
+
+def _is_known(owner: type, name: str) -> bool:
+    member = vars(owner)[name]
+    if _is_builtin(owner) or owner is Counter:
+        return True
+    if type(member) is FunctionType:
+        module = (member.__module__ or "").partition(".")[0]
+        of_named_tuple = module == "collections" and issubclass(owner, tuple)
+        is_made = is_generated(getattr(member, "__wrapped__", member))
+        return is_made or of_named_tuple or module in _TRUSTED
+    # Anything else matters only if CPython calls it, as it would `__lt__ = tuple.__gt__`.
+    if name == "__hash__":
+        return member is None or type(member) is WrapperDescriptorType
+    is_from_enum = issubclass(owner, enum.Enum) and name in _TEXT
+    return name not in _SLOTS or is_from_enum
 
 
 @remembered
 def class_traits(cls: type) -> Traits:
-    names = {name for base in cls.__mro__ for name in vars(base) if name.startswith("__")}
-    found = {name for name in names - _HARMLESS if written(cls, name)}
+    found = _own_members(cls) - _HARMLESS
     known = tuple, list, dict, set, frozenset, deque, slice, enum.Enum, np.ndarray, np.generic
     ours = all(
         base.__flags__ & _HEAP_TYPE and "__new__" not in vars(base) for base in cls.__mro__[:-1]
     )
-    if not (ours or cls in _SCALARS or issubclass(cls, (*known, KeysView, ValuesView, ItemsView))):
-        found.add(OPAQUE)
-    return frozenset(found)
+    if not (ours or cls in _SCALARS or issubclass(cls, (*known, *VIEWS))):
+        found |= {OPAQUE}
+    return found
 
 
 def traits(value: object, seen: set[int] | None = None) -> Traits:
@@ -105,7 +156,7 @@ def traits(value: object, seen: set[int] | None = None) -> Traits:
         parts = [*dict.keys(value), *dict.values(value)]
     elif isinstance(value, tuple):
         parts = list(tuple.__iter__(value))
-    elif isinstance(value, (list, deque, set, frozenset, KeysView, ValuesView, ItemsView)):
+    elif isinstance(value, (list, deque, set, frozenset, *VIEWS)):
         parts = [] if "__iter__" in found else list(value)
     elif hasattr(kind, "__dataclass_fields__"):
         parts = list(attributes(value).values())
@@ -176,4 +227,4 @@ def hands_on(function: Callable[..., object], arguments: list[object]) -> bool:
     """Whether a result may be an object that was there before the call."""
     if function is get_item:
         return type(arguments[1]) is not slice or isinstance(arguments[0], np.ndarray)
-    return function in (same, getattr, dict.get, Counter.get, min, max, sum)
+    return function in (same, getattr, dict.get, Counter.get, min, max, sum, math.prod)

@@ -5,6 +5,7 @@ So strings, tuples and tables keep Python's meaning: each result is one that Pyt
 
 from collections import Counter, deque
 from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ from stategraph.compiler.recording.values import (
     Object,
     Pile,
     Raised,
+    Resumable,
     Set,
     Value,
     Wide,
@@ -81,7 +83,7 @@ class Table(NamedTuple):
 
 
 class Recorder(Trace):
-    """The interpreter adds `place`, `invoke` and `writing`."""
+    """The interpreter fills in `place`, and the methods that need to know its frames."""
 
     def __init__(self, codes: Codes, program: Program) -> None:
         super().__init__(codes, program)
@@ -98,6 +100,23 @@ class Recorder(Trace):
 
     def writing(self, node: Value) -> None:
         """Refuse, unless this object may be changed now."""
+
+    def reshaping(self, node: Value) -> None:
+        """Note that items are about to be added to a container, or taken from it."""
+
+    def new_iterator(self, iterator: Resumable) -> None:
+        """Note where an iterator was made."""
+
+    def is_constructing(self, node: Value) -> bool:
+        """Whether this object's ``__init__`` is running."""
+        return False
+
+    def speculating(self, *operands: Value) -> AbstractContextManager[None]:
+        """For work on these values that CPython might skip, or do in another order.
+
+        It is refused if it raises an exception, or changes anything that they hold.
+        """
+        return nullcontext()
 
     def register(self, value: Value, kind: type = int) -> int:
         if kind is object and type(value) is Dyn and value.kind in WORDS:
@@ -208,9 +227,13 @@ class Recorder(Trace):
     ) -> Value:
         statics = [self.codes.static(a) for a in arguments if type(a) not in _SIMPLE]
         found = NONE.union(*[static.traits for static in statics]) if statics else NONE
-        value = self._call(function, arguments, keywords, found)
+        try:
+            value = self._call(function, arguments, keywords, found)
+        except Raised as raised:
+            raise (raised.out_of_turn() if result else raised) from None
         if type(value) in _SIMPLE or result or purity.hands_on(function, arguments):
             return value
+        _check_is_no_nan(value)
         if type(value) in _CONTAINERS and getattr(value, "maxlen", None) is None:
             if isinstance(value, dict):
                 return Dict(type(value), [tuple(value), *value.values()])
@@ -238,7 +261,7 @@ class Recorder(Trace):
             word, outcome = self._encoded(value, table, arguments, LOOSE in found)
         except Raised as raised:
             if table.result:
-                raise Refusal(f"it raises {raised.cls.__name__}") from None
+                raise raised.out_of_turn() from None
             word, outcome = 0, Outcome(Raised, raised.cls)
         except NotPlain:
             raise _changeable(value) from None
@@ -258,7 +281,10 @@ class Recorder(Trace):
         by_value = loose or HOLDS_SET not in purity.traits(value)
         if by_value and is_plain(value):
             return encode(value, kind), Outcome(Dyn, kind)
-        fresh = kind in _CONTAINERS and not purity.hands_on(table.function, arguments)
+        is_new = not purity.hands_on(table.function, arguments)
+        if is_new:
+            _check_is_no_nan(value)
+        fresh = is_new and kind in _CONTAINERS
         if fresh and kind is set:
             return encode(frozenset(value), frozenset), Outcome(Set, set)
         if fresh and getattr(value, "maxlen", None) is None and is_plain(held := contents(value)):
@@ -297,6 +323,12 @@ def _traits(tokens: list[Hashable]) -> Traits:
                 "Make that class a dataclass",
             )
     return found
+
+
+def _check_is_no_nan(result: object) -> None:
+    """Containers find NaN by its identity, and the memo would give one object for many."""
+    if isinstance(result, (float, complex, np.floating)) and result != result:
+        raise Refusal("it works out a NaN", "Use None for a missing number")
 
 
 def _changeable(value: object) -> Refusal:

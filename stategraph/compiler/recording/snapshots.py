@@ -17,6 +17,7 @@ from stategraph.compiler.recording.values import (
     Frame,
     Missing,
     Node,
+    Resumable,
     Seq,
     Value,
     Wide,
@@ -56,7 +57,7 @@ def take_apart(values: Iterable[Value], codes: Codes, *, whole: bool = False) ->
                 if not static.plain or kind is int or kind is type:
                     put(static)
                 elif isinstance(part, tuple) and tuple.__len__(part) <= _SHORT:
-                    put((Seq, kind, None, OPEN, tuple.__len__(part), 0))
+                    put((Seq, kind, None, OPEN, tuple.__len__(part), None))
                     walk(tuple.__iter__(part))
                 else:
                     put(None)
@@ -66,14 +67,14 @@ def take_apart(values: Iterable[Value], codes: Codes, *, whole: bool = False) ->
             elif part in numbers:
                 put(numbers[part])
             else:
-                pc = 0
-                if kind is Frame:
-                    pc = part.pc  # type: ignore[attr-defined]
-                    for place in part.tag.dead(pc):
+                progress = None
+                if isinstance(part, Resumable):
+                    progress = part.pc, part.set_loops
+                    for place in part.tag.dead(part.pc) if kind is Frame else ():
                         part.items[place] = Missing
                 if kind is not Seq and kind is not Wide:
                     numbers[part] = len(numbers)
-                put((kind, part.cls, part.tag, part.mark, len(part.items), pc))
+                put((kind, part.cls, part.tag, part.mark, len(part.items), progress))
                 walk(part.items)
 
     walk(values)
@@ -93,15 +94,15 @@ def put_together(shape: Shape, leaves: Iterable[Value]) -> list[Value]:
                 if type(token) is int
                 else token
             )
-        kind, cls, tag, mark, size, pc = token
+        kind, cls, tag, mark, size, progress = token
         node = kind(cls, [], tag, mark)
         if kind is not Seq and kind is not Wide:
             nodes.append(node)
         node.items = [
             leaf() if (part := next(tokens)) is None else value(part) for _ in range(size)
         ]
-        if kind is Frame:
-            node.pc = pc
+        if progress:
+            node.pc, node.set_loops = progress
         return make(cls, node.items) if kind is Seq and mark == OPEN else node
 
     return [leaf() if token is None else value(token) for token in tokens]

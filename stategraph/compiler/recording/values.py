@@ -24,7 +24,12 @@ WORDS: Final = frozenset(
 """The types whose values a register holds as they are. For any other it holds a code."""
 LIMB = 60  # bits
 OPEN, SEALED, SETTLED, UNORDERED = range(4)
-"""A node's mark: it must not be changed; it is the state itself; it goes through a set."""
+"""A node's mark: it must not be changed or, if it is an iterator, go on; it is the state itself;
+it goes through a set."""
+VIEWS: tuple[type, ...] = type({}.keys()), type({}.values()), type({}.items())
+"""The classes of a dict's keys, values and items."""
+ITERATOR = type(iter(()))
+"""The class that every `Cursor` stands for."""
 
 
 class Char:
@@ -193,7 +198,7 @@ class Array(Node):
         return Array(np.ndarray, self.items[:], tag)
 
     def build(self, items: list[Value]) -> object:
-        return np.array(items[0], self.tag[0])[self.places]
+        return np.asarray(np.array(items[0], self.tag[0])[self.places])
 
 
 class Cell(Node):
@@ -209,12 +214,26 @@ class Closure(Node):
 
 
 class Method(Node):
-    """Its item is the object, and its tag the function, or the name of a builtin's method."""
+    """Its item is the object, and its tag the function."""
 
     __slots__ = ()
 
 
-class Cursor(Node):
+class Resumable(Node):
+    """Something that has come so far, and can go on.
+
+    `pc` is a frame's next instruction, or -1 at its end. `set_loops` is the number of loops through
+    sets inside which it was made.
+    """
+
+    __slots__ = "pc", "set_loops"
+
+    def __init__(self, cls: type, items: list[Value], tag: Any = None, mark: int = OPEN) -> None:
+        super().__init__(cls, items, tag, mark)
+        self.pc = self.set_loops = 0
+
+
+class Cursor(Resumable):
     """An iterator. See `semantics.iteration`."""
 
     __slots__ = ()
@@ -226,14 +245,10 @@ class Thrown(Node):
     __slots__ = ()
 
 
-class Frame(Node):
-    """A call, or a generator. Its items are its variables and then its stack; its tag is its code.
+class Frame(Resumable):
+    """A call or a generator. Its items are its variables, then its stack. Its tag is its code."""
 
-    `pc` is the next instruction, or -1 at the end.
-    """
-
-    __slots__ = ("pc",)
-    pc: int
+    __slots__ = ()
 
 
 class Pending(NamedTuple):
@@ -245,10 +260,22 @@ class Pending(NamedTuple):
 
 
 class Raised(Exception):
-    """The code that is being followed raises an exception of this class."""
+    """The code that is being followed raises an exception of this class, which it may catch.
+
+    So it must be one that CPython raises too: one that CPython has just raised on these values, or
+    that the user's code raises, or one for a missing item, a zero divisor or the like, which the
+    tests compare. Where the compiler only takes the code to be wrong, it raises a `Fault`.
+    """
 
     def __init__(self, cls: type) -> None:
         self.cls = cls
+
+    def out_of_turn(self) -> Refusal:
+        """For one that was met in work which CPython might skip, or do in another order."""
+        return Refusal(
+            f"a builtin meets a {self.cls.__name__}, and only Python knows how far it would get",
+            "Give it values that it can take, such as items that can all be compared",
+        )
 
 
 class Undrained(Exception):

@@ -6,26 +6,41 @@ What only moves cells about is left to numpy, which does it to an array of their
 import operator
 from collections.abc import Callable
 from functools import partial, reduce
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     SEALED,
     WORDS,
     Array,
-    Dyn,
+    Boxed,
     List,
+    Missing,
     Node,
+    Pile,
     Raised,
     Seq,
     Value,
     is_word,
     make,
 )
-from stategraph.compiler.refusal import Refusal
+from stategraph.compiler.refusal import Fault, Refusal, outside, unknown
+from stategraph.compiler.semantics.argument_types import (
+    ADtype,
+    AList,
+    AnArray,
+    AnIndex,
+    AnInt,
+    ANumpyInteger,
+    ARange,
+    ASlice,
+    ATuple,
+    AWhole,
+    names_in,
+    names_of,
+)
 from stategraph.compiler.semantics.basics import (
     Operator,
     arithmetic,
@@ -34,17 +49,37 @@ from stategraph.compiler.semantics.basics import (
     cast,
     class_of,
     every,
+    is_node,
     items,
     narrow,
     plus,
     select,
     some,
     static,
+    varies,
+)
+from stategraph.compiler.semantics.overloads import (
+    ARITHMETIC,
+    EQUALITIES,
+    IN_PLACE,
+    ORDERS,
+    UNARY,
+    WITHOUT_ASSIGNMENT,
+    Called,
+    evaluate,
+    implements,
+    methods,
 )
 from stategraph.space.links import Ints
 
 MOST_CELLS = 1024
 Dtype = np.dtype[np.generic]
+
+_Cells = AnArray | ATuple | AList | ARange
+_ArrayLike = _Cells | AWhole
+_Axis = AnInt | ANumpyInteger | None
+_Axes = _Axis | ATuple | AList
+Index = _ArrayLike | AnIndex | ASlice | Annotated[Value, "ellipsis"] | None
 
 
 def is_array(r: Recorder, value: Value) -> bool:
@@ -52,10 +87,19 @@ def is_array(r: Recorder, value: Value) -> bool:
 
 
 def _numpy(function: Callable[..., Any], *arguments: object, **keywords: object) -> Any:
+    """The user's own call, on the places of the cells. So numpy would raise the same for it."""
     try:
         return function(*arguments, **keywords)
     except (IndexError, ValueError) as error:
         raise Raised(type(error)) from None
+
+
+def _fitting(function: Callable[..., Any], *arguments: object, **keywords: object) -> Any:
+    """A call of our own that fits shapes together. numpy's rules may be other ones."""
+    try:
+        return function(*arguments, **keywords)
+    except (IndexError, ValueError) as error:
+        raise Fault(f"its arrays do not fit together ({error})") from None
 
 
 def _checked(dtype: Dtype, size: int) -> Dtype:
@@ -72,8 +116,9 @@ def _new(r: Recorder, dtype: Dtype, shape: tuple[int, ...], cells: list[Value]) 
     return Array.of(dtype, shape, [cast(r, cell, kind) for cell in cells])
 
 
-def as_array(r: Recorder, value: Value, dtype: Any = None) -> Array:
-    """``np.asarray``. What is made from an array outside the rule must not be changed."""
+@implements(np.asarray)
+def as_array(r: Recorder, value: _ArrayLike, /, dtype: ADtype | None = None) -> Array:
+    """What is made from an array outside the rule must not be changed."""
     value = narrow(r, value)
     if is_array(r, value):
         if type(value) is not Array:
@@ -83,7 +128,7 @@ def as_array(r: Recorder, value: Value, dtype: Any = None) -> Array:
         return value if dtype is None or dtype == value.tag[0] else _copy(r, value, dtype)
     if is_word(value):
         return _new(r, np.dtype(r.kind(value) if dtype is None else dtype), (), [value])
-    if not issubclass(class_of(r, value), (list, tuple, range)):
+    if names_of(class_of(r, value)).isdisjoint(names_in(_Cells)):
         raise Refusal(f"it makes a numpy array of a {class_of(r, value).__name__}", "Use integers")
     return _stacked(r, np.stack, [as_array(r, item, dtype) for item in items(r, value)])
 
@@ -95,19 +140,30 @@ def _stacked(r: Recorder, function: Callable[..., Ints], parts: Value, **keyword
         cells += array.cells
     if not arrays:
         raise Refusal("it makes an empty numpy array", "Use a list")
-    joined = _numpy(function, places, **keywords)
+    joined = _fitting(function, places, **keywords)
     dtype = np.result_type(*(array.tag[0] for array in arrays))
     return _new(r, dtype, joined.shape, [cells[place] for place in joined.ravel()])
 
 
-def _copy(r: Recorder, value: Value, dtype: Any = None) -> Array:
+@implements(np.array)
+def _copy(r: Recorder, value: _ArrayLike, /, dtype: ADtype | None = None) -> Array:
     array = as_array(r, value, None if is_array(r, value) else dtype)
     return _new(r, array.tag[0] if dtype is None else np.dtype(dtype), array.tag[1], array.cells)
 
 
-def _moved(
-    r: Recorder, function: Callable[..., Any], value: Value, *more: Value, **named: Value
-) -> Value:
+@implements(np.copy, np.ndarray.copy)
+def copy_of(r: Recorder, value: _ArrayLike, /) -> Array:
+    return _copy(r, value)
+
+
+@implements(np.ndarray.astype)
+def _as_type(r: Recorder, array: AnArray, /, dtype: ADtype) -> Array:
+    return _copy(r, array, dtype)
+
+
+@implements(np.roll, np.rot90, np.flip, np.fliplr, np.flipud, np.transpose)
+@implements(*methods("flatten transpose swapaxes", np.ndarray))
+def _moved(r: Recorder, function: Called, value: _Cells, /, *more: _Axes, **named: _Axes) -> Value:
     array = as_array(r, value)
     places = array.places
     named = {name: _index(r, argument) for name, argument in named.items()}
@@ -117,10 +173,19 @@ def _moved(
     return _copy(r, moved) if is_copy else moved
 
 
-def _reshaped(r: Recorder, function: Callable[..., Any], value: Value, *shape: Value) -> Value:
-    """Whether this gives a view depends on the order in memory, which is not known."""
-    array = as_array(r, value)
-    if len(array.tag[1]) > 1:
+@implements(np.ndarray.diagonal)
+def _diagonal(r: Recorder, array: AnArray, /, *more: _Axis, **named: _Axis) -> Value:
+    """numpy gives a view that is read-only, which a node cannot be unless its base is too."""
+    array = as_array(r, array)
+    array.items[0].mark = SEALED
+    return _moved(r, np.ndarray.diagonal, array, *more, **named)
+
+
+@implements(np.ndarray.ravel, np.ndarray.reshape)
+def _reshaped(r: Recorder, function: Called, array: AnArray, /, *shape: _Axes) -> Value:
+    """Whether this gives a view depends on the order in memory, which is known only for a row."""
+    array = as_array(r, array)
+    if array.places.ndim > 1 or (np.diff(array.places.ravel()) != 1).any():
         array.items[0].mark = SEALED
     return _moved(r, function, array, *shape)
 
@@ -130,8 +195,10 @@ def _index(r: Recorder, index: Value) -> Any:
         return index.build([list(map(r.pin, index.items[0].items))])
     if type(index) is List or (type(index) is Seq and index.cls is tuple):
         return index.cls([_index(r, part) for part in index.items])
-    if isinstance(index := static(r, index), Node):
+    if type(index) in (Pile, Boxed) and index.cls is list:
         return _index(r, make(list, items(r, index)))
+    if isinstance(index := static(r, index), Node):
+        raise unknown(f"a {index.cls.__name__} as the index of an array")
     return index
 
 
@@ -139,19 +206,22 @@ def get_item(r: Recorder, array: Array, index: Value) -> Value:
     return _moved(r, operator.getitem, array, index)
 
 
-def set_item(r: Recorder, array: Array, index: Value, value: Value) -> None:
+@implements(operator.setitem)
+def _set_item(r: Recorder, array: AnArray, index: Index, value: _ArrayLike, /) -> None:
+    if type(array) is not Array:
+        raise outside("a ndarray")
     places = np.asarray(_numpy(operator.getitem, array.places, _index(r, index)))
     source = _copy(r, value, array.tag[0])
-    spread = _numpy(np.broadcast_to, source.places, places.shape)
+    spread = _fitting(np.broadcast_to, source.places, places.shape)
     r.writing(array.items[0])
     for place, cell in zip(places.ravel(), spread.ravel(), strict=True):
         array.items[0].items[place] = source.items[0].items[cell]
 
 
-def elementwise(r: Recorder, function: Callable[..., Value], *operands: Value) -> Value:
+def _elementwise(r: Recorder, function: Callable[..., Value], *operands: Value) -> Value:
     """`function` takes a cell of each operand. A Python int stays one, as numpy has it."""
     arrays = [x if is_word(x) else as_array(r, x) for x in (narrow(r, x) for x in operands)]
-    shape = _numpy(np.broadcast_shapes, *(x.tag[1] for x in arrays if type(x) is Array))
+    shape = _fitting(np.broadcast_shapes, *(x.tag[1] for x in arrays if type(x) is Array))
     columns = [
         x.at(np.broadcast_to(x.places, shape)).cells
         if type(x) is Array
@@ -166,25 +236,60 @@ def elementwise(r: Recorder, function: Callable[..., Value], *operands: Value) -
     return Array.of(_checked(np.dtype(r.kind(cells[0])), len(cells)), shape, cells)
 
 
-def binary(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
-    if function is operator.matmul:
-        return _dot(r, a, b)
-    return elementwise(r, partial(arithmetic, r, function), a, b)
+_ON_CELLS = *ARITHMETIC, *ORDERS, *EQUALITIES
 
 
-def in_place(r: Recorder, function: Operator, array: Array, other: Value) -> Array:
-    result = as_array(r, binary(r, function, array, other))
+@implements(*_ON_CELLS, when=varies)
+def _binary(r: Recorder, function: Called, array: AnArray, other: _ArrayLike, /) -> Value:
+    return _on_cells(r, function, array, other)
+
+
+@implements(*_ON_CELLS, when=varies)
+def _reflected(r: Recorder, function: Called, other: _ArrayLike, array: AnArray, /) -> Value:
+    return _on_cells(r, function, other, array)
+
+
+def _on_cells(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
+    if function is operator.pow and is_array(r, a) and as_array(r, a).tag[0] == np.bool_:
+        raise unknown("a power of truth values")  # numpy's type for it depends on the exponent
+    return _elementwise(r, partial(arithmetic, r, function), a, b)
+
+
+@implements(*UNARY, abs, when=is_node)
+def _unary(r: Recorder, function: Called, array: AnArray, /) -> Value:
+    return _elementwise(r, partial(evaluate, r, function), array)
+
+
+@implements(np.abs)
+def _absolute(r: Recorder, value: _ArrayLike, /) -> Value:
+    return _unary(r, abs, as_array(r, value))
+
+
+@implements(*(IN_PLACE[function] for function in ARITHMETIC))
+def _in_place(r: Recorder, function: Called, array: AnArray, other: _ArrayLike, /) -> Value:
+    result = as_array(r, _on_cells(r, WITHOUT_ASSIGNMENT[function], array, other))
     if not np.can_cast(result.tag[0], array.tag[0], "same_kind"):
-        raise Raised(TypeError)
-    set_item(r, array, ..., result)
+        raise Fault(f"it puts {result.tag[0]} into an array of {array.tag[0]}")
+    _set_item(r, array, ..., result)
     return array
 
 
-def _dot(r: Recorder, a: Value, b: Value) -> Value:
+@implements(operator.contains, when=is_node)
+def _contains(r: Recorder, array: AnArray, wanted: _ArrayLike, /) -> Value:
+    return as_bool(r, _test(r, np.any, _on_cells(r, operator.eq, array, wanted)))
+
+
+@implements(operator.matmul, when=varies)
+def _matrix_product(r: Recorder, a: _Cells, b: _Cells, /) -> Value:
+    return _dot(r, a, b) if is_array(r, a) or is_array(r, b) else Missing
+
+
+@implements(np.dot, np.ndarray.dot)
+def _dot(r: Recorder, a: _Cells, b: _Cells, /) -> Value:
     left, right = as_array(r, a), as_array(r, b)
     if len(right.tag[1]) != 1 or left.tag[1][-1:] != right.tag[1]:
         raise Refusal("it multiplies by a matrix on the right", "Write matrix @ vector")
-    products = binary(r, operator.mul, left, right)
+    products = _on_cells(r, operator.mul, left, right)
     return _reduce(r, lambda cells: reduce(partial(plus, r), cells), products, -1)
 
 
@@ -192,125 +297,99 @@ def _reduce(
     r: Recorder, function: Callable[[list[Value]], Value], value: Value, axis: Value
 ) -> Value:
     array = as_array(r, value)
-    if axis is None or len(array.tag[1]) == 1:
+    if axis is None:
         return function(array.cells)
-    places = _numpy(np.moveaxis, array.places, r.pin(axis), -1)
+    places = _fitting(np.moveaxis, array.places, static(r, axis), -1)
+    if places.ndim == 1:
+        return function(array.cells)
     cells = [function(array.at(row).cells) for row in places.reshape(-1, places.shape[-1])]
     return Array.of(np.dtype(r.kind(cells[0])), places.shape[:-1], cells)
 
 
-def _sum(r: Recorder, value: Value, axis: Value = None) -> Value:
+@implements(np.sum, np.ndarray.sum)
+def _sum(r: Recorder, value: _Cells, /, axis: _Axis = None) -> Value:
     zero = np.zeros(0, as_array(r, value).tag[0]).sum()
     return _reduce(r, lambda cells: reduce(partial(plus, r), cells, zero), value, axis)
 
 
-def _test(combine: Callable[..., Value]) -> Callable[..., Value]:
-    return lambda r, value, axis=None: _reduce(
-        r, lambda cells: cast(r, combine(r, [as_bool(r, c) for c in cells]), np.bool_), value, axis
-    )
+@implements(np.all, np.any, np.ndarray.all, np.ndarray.any)
+def _test(r: Recorder, function: Called, value: _ArrayLike, /, axis: _Axis = None) -> Value:
+    combine = every if function.__name__ == "all" else some
+
+    def test(cells: list[Value]) -> Value:
+        return cast(r, combine(r, [as_bool(r, cell) for cell in cells]), np.bool_)
+
+    return _reduce(r, test, value, axis)
 
 
-def _extreme(least: bool) -> Callable[..., Value]:
-    def better(r: Recorder, a: Value, b: Value) -> Value:
-        return select(r, below(r, a, b) if least else below(r, b, a), a, b)
+@implements(np.min, np.max, np.ndarray.min, np.ndarray.max)
+def _extreme(r: Recorder, function: Called, value: _Cells, /, axis: _Axis = None) -> Value:
+    def better(a: Value, b: Value) -> Value:
+        return select(r, below(r, a, b) if function.__name__ == "min" else below(r, b, a), a, b)
 
-    return lambda r, value, axis=None: _reduce(
-        r, lambda cells: reduce(partial(better, r), cells), value, axis
-    )
+    return _reduce(r, partial(reduce, better), value, axis)
 
 
-def _where(r: Recorder, test: Value, *choices: Value) -> Value:
-    if not choices:
-        return _places_of(np.nonzero)(r, test)
-    kinds = (0 if is_word(x) and r.kind(x) is int else as_array(r, x).tag[0] for x in choices)
+@implements(np.count_nonzero)
+def _count_nonzero(r: Recorder, value: _Cells, /) -> Value:
+    return cast(r, _sum(r, _copy(r, value, np.bool_)), type(np.count_nonzero([0])))
+
+
+@implements(np.where)
+def _where(r: Recorder, test: _Cells, a: _ArrayLike, b: _ArrayLike, /) -> Value:
+    # To numpy a Python int has no type of its own, and any int stands for that.
+    kinds = (0 if is_word(x) and r.kind(x) is int else as_array(r, x).tag[0] for x in (a, b))
     kind = np.result_type(*kinds).type
-    return elementwise(
-        r,
-        lambda t, a, b: select(r, as_bool(r, t), cast(r, a, kind), cast(r, b, kind)),
-        test,
-        *choices,
-    )
+
+    def chosen(holds: Value, first: Value, second: Value) -> Value:
+        return select(r, as_bool(r, holds), cast(r, first, kind), cast(r, second, kind))
+
+    return as_array(r, _elementwise(r, chosen, test, a, b))
 
 
-def _places_of(function: Callable[..., Any]) -> Callable[..., Value]:
+@implements(np.where, np.nonzero, np.ndarray.nonzero, np.argwhere, np.flatnonzero)
+def _places_of(r: Recorder, function: Called, value: _Cells, /) -> Value:
     """These branch on each cell."""
-
-    def places(r: Recorder, value: Value) -> Value:
-        found = function(_index(r, _copy(r, value, np.bool_)))
-        return (
-            make(tuple, [_copy(r, x) for x in found]) if type(found) is tuple else _copy(r, found)
-        )
-
-    return places
+    found = function(_index(r, _copy(r, value, np.bool_)))
+    return make(tuple, [_copy(r, x) for x in found]) if type(found) is tuple else _copy(r, found)
 
 
-def _are_equal(r: Recorder, a: Value, b: Value) -> Value:
+@implements(np.array_equal)
+def _are_equal(r: Recorder, a: _ArrayLike, b: _ArrayLike, /) -> Value:
     a, b = as_array(r, a), as_array(r, b)
     pairs = zip(a.cells, b.cells, strict=True)
     tests = (as_bool(r, arithmetic(r, operator.eq, *pair)) for pair in pairs)
     return a.tag[1] == b.tag[1] and every(r, tests)
 
 
-def to_list(r: Recorder, value: Value) -> Value:
-    if type(value) is Array and value.tag[1]:
-        return List(list, [to_list(r, row) for row in items(r, value)])
-    cell = value.cells[0] if type(value) is Array else value
-    return cast(r, cell, bool if r.kind(cell) is np.bool_ else int)
+@implements(np.concatenate)
+def _concatenate(r: Recorder, parts: ATuple | AList | AnArray, /, axis: _Axis = 0) -> Array:
+    return _stacked(r, np.concatenate, parts, axis=static(r, axis))
 
 
-def absolute(r: Recorder, value: Value) -> Value:
-    if type(value) is Array:
-        return elementwise(r, partial(absolute, r), value)
-    if type(value) is not Dyn or value.kind in (bool, np.bool_) or not is_word(value):
-        return r.pure(abs, value)
-    opposite = r.compute(op.SUBTRACT, 0, value)
-    return cast(r, select(r, below(r, value, 0), opposite, Dyn(value.register, int)), value.kind)
+@implements(np.ndarray.tolist)
+def _to_list(r: Recorder, value: AnArray, /) -> Value:
+    array = as_array(r, value)
+    if array.tag[1]:
+        return List(list, [_to_list(r, row) for row in items(r, array)])
+    return cast(r, array.cells[0], bool if array.tag[0] == np.bool_ else int)
 
 
-def _mover(function: Callable[..., Any]) -> Callable[..., Value]:
-    return lambda r, *arguments, **keywords: _moved(r, function, *arguments, **keywords)
+@implements(np.zeros, np.ones)
+def _filled(
+    r: Recorder, function: Called, /, shape: _ArrayLike, dtype: ADtype | None = None
+) -> Array:
+    return _copy(r, _numpy(function, _index(r, shape), dtype))
 
 
-def _filled(function: Callable[..., Any]) -> Callable[..., Value]:
-    def filled(r: Recorder, *arguments: Value, **keywords: Value) -> Value:
-        given = [
-            np.zeros(x.tag[1], x.tag[0]) if type(x) is Array else _index(r, x) for x in arguments
-        ]
-        return _copy(r, function(*given, **{k: _index(r, v) for k, v in keywords.items()}))
-
-    return filled
+@implements(np.zeros_like, np.ones_like)
+def _filled_like(
+    r: Recorder, function: Called, value: _Cells, /, dtype: ADtype | None = None
+) -> Array:
+    own_dtype, shape, _ = as_array(r, value).tag
+    return _copy(r, function(np.empty(shape, own_dtype), dtype))
 
 
-_REDUCERS: dict[str, Callable[..., Value]] = {
-    "sum": _sum,
-    "all": _test(every),
-    "any": _test(some),
-    "min": _extreme(True),
-    "max": _extreme(False),
-    "dot": _dot,
-    "nonzero": _places_of(np.nonzero),
-    "copy": lambda r, value: _copy(r, value),
-}
-METHODS: dict[str, Callable[..., Value]] = {
-    **_REDUCERS,
-    **{n: _mover(getattr(np.ndarray, n)) for n in ("flatten", "transpose", "diagonal", "swapaxes")},
-    "ravel": lambda r, value: _reshaped(r, np.ndarray.ravel, value),
-    "reshape": lambda r, value, *shape: _reshaped(r, np.ndarray.reshape, value, *shape),
-    "astype": _copy,
-    "tolist": to_list,
-}
-FUNCTIONS: dict[object, Callable[..., Value]] = {
-    **{getattr(np, name): function for name, function in _REDUCERS.items()},
-    **{f: _mover(f) for f in (np.roll, np.rot90, np.flip, np.fliplr, np.flipud, np.transpose)},
-    **{f: _filled(f) for f in (np.zeros, np.ones, np.zeros_like, np.ones_like, np.arange)},
-    **{f: _places_of(f) for f in (np.argwhere, np.flatnonzero)},
-    np.array: _copy,
-    np.asarray: as_array,
-    np.abs: lambda r, value: elementwise(r, partial(absolute, r), as_array(r, value)),
-    np.array_equal: _are_equal,
-    np.where: _where,
-    np.concatenate: lambda r, parts, axis=0: _stacked(r, np.concatenate, parts, axis=r.pin(axis)),
-    np.count_nonzero: lambda r, value: cast(
-        r, _sum(r, _copy(r, value, np.bool_)), type(np.count_nonzero([0]))
-    ),
-}
+@implements(np.arange)
+def _counted(r: Recorder, /, *limits: AnInt | ANumpyInteger, dtype: ADtype | None = None) -> Array:
+    return _copy(r, np.arange(*(static(r, limit) for limit in limits), dtype=dtype))

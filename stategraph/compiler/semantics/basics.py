@@ -41,7 +41,7 @@ from stategraph.compiler.recording.values import (
     is_word,
     make,
 )
-from stategraph.compiler.refusal import set_order
+from stategraph.compiler.refusal import Fault, set_order, too_large
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -105,6 +105,16 @@ def static(r: Recorder, value: Value) -> Any:
     return value.build(list(map(r.pin, value.items))) if type(value) is Wide else r.pin(value)
 
 
+def varies(r: Recorder, /, *arguments: Value) -> bool:
+    """The condition for an overload that leaves static arguments to CPython."""
+    return not is_static(*arguments)
+
+
+def is_node(r: Recorder, first: Value, /, *more: Value, **named: Value) -> bool:
+    """The condition for an overload of a method that needs to see inside its object."""
+    return isinstance(first, Node)
+
+
 @cache
 def _result_type(function: Operator, a: type, b: type) -> type:
     with np.errstate(all="ignore"):
@@ -145,6 +155,8 @@ def arithmetic(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
 def cast(r: Recorder, value: Value, kind: type) -> Value:
     """A whole number as one of another type. Where numpy would wrap it round, the program fails."""
     if type(value) is not Dyn:
+        if issubclass(kind, np.integer) and not np.iinfo(kind).min <= value <= np.iinfo(kind).max:
+            raise too_large()
         return r.pure(kind, value)
     if kind in (bool, np.bool_) and value.kind not in (bool, np.bool_):
         return r.compute(op.UNEQUAL, value, 0, kind)
@@ -197,8 +209,13 @@ def as_bool(r: Recorder, value: Value) -> Value:
         return cast(r, value, bool)
     if type(value) is Dyn and value.kind is Char:
         return True
-    if method := own_method(r, value, "__bool__") or own_method(r, value, "__len__"):
-        return as_bool(r, r.invoke(method, value))
+    if method := own_method(r, value, "__bool__"):
+        answer = narrow(r, r.invoke(method, value))
+        if class_of(r, answer) is not bool:
+            raise Fault("its __bool__ gives something other than a bool")
+        return answer
+    if own_method(r, value, "__len__"):
+        return cast(r, length(r, value), bool)
     if type(value) in (Set, Wide):
         return cast(r, reduce(lambda a, b: arithmetic(r, operator.or_, a, b), value.items), bool)
     if type(value) in (Seq, List, Pile, Bag, Dict, View):
@@ -218,7 +235,10 @@ def length(r: Recorder, value: Value) -> Value:
     if kind in (tuple, str, list):
         return len(value)
     if method := own_method(r, value, "__len__"):
-        return r.invoke(method, value)
+        size = narrow(r, r.invoke(method, value))
+        if not is_word(size) or r.kind(size) is np.bool_ or holds(r, below(r, size, 0), True):
+            raise Fault("its __len__ gives something other than a length")
+        return cast(r, size, int)
     if kind is Seq and value.cls is range:
         start, stop, step = value.items[0], value.items[1], r.pin(value.items[2])
         span = arithmetic(r, operator.sub, *((stop, start) if step > 0 else (start, stop)))
@@ -307,7 +327,7 @@ def _items_of_code(r: Recorder, value: Value) -> list[Value]:
         return items(r, r.new_set(value))
     if value.kind is not str and not issubclass(value.kind, tuple):
         value = r.pure(tuple, value)
-    places = range(r.pin(length(r, value), expected=True))
+    places = range(r.pin(r.pure(len, value, result=int), expected=True))
     if value.kind is str:
         return [r.pure(purity.get_char, value, place, result=Char) for place in places]
     return [r.pure(purity.get_item, value, place) for place in places]
@@ -327,16 +347,15 @@ def _items_of_node(r: Recorder, node: Node) -> list[Value]:
         if size > 1:
             raise set_order()
         return [take_member(r, node.items[:])] if size else []
+    if type(node) is Frame and node.pc < 0 and node.items:  # see `Undrained`
+        return items(r, node.items.pop())
     if type(node) is Bag or node.mark == UNORDERED:
         raise set_order()
-    if type(node) is Frame and node.pc < 0:  # see `Undrained`
-        held, node.items = node.items, []
-        return items(r, held[0]) if held else []
     if type(node) is Frame:
         raise Undrained(node)
     if type(node) is Cursor:
         return items(r, r.invoke(list, node))
-    raise Raised(TypeError)
+    raise Fault(f"it goes through a {node.cls.__name__}, which has no items")
 
 
 def is_iterator(value: Value) -> bool:

@@ -3,20 +3,26 @@
 import enum
 import operator
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from types import NoneType
+
+import numpy as np
 
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording import purity
+from stategraph.compiler.recording.codes import exact, is_plain
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     SEALED,
     WORDS,
+    Array,
     Boxed,
     Dict,
     Dyn,
     Foreign,
     List,
+    Missing,
     Node,
     Object,
     Pile,
@@ -27,10 +33,22 @@ from stategraph.compiler.recording.values import (
     is_constant,
     is_static,
     is_word,
-    make,
 )
 from stategraph.compiler.refusal import Refusal, set_order
-from stategraph.compiler.semantics import sets, wide
+from stategraph.compiler.semantics import wide
+from stategraph.compiler.semantics.argument_types import (
+    ABool,
+    ADeque,
+    ADict,
+    AFloat,
+    AList,
+    AnInstance,
+    AnInt,
+    Anything,
+    ASet,
+    AStr,
+    ATuple,
+)
 from stategraph.compiler.semantics.basics import (
     Operator,
     arithmetic,
@@ -48,19 +66,33 @@ from stategraph.compiler.semantics.basics import (
     select,
     some,
 )
+from stategraph.compiler.semantics.overloads import (
+    EQUALITIES,
+    ORDERS,
+    Called,
+    evaluate,
+    implements,
+)
 from stategraph.model.equality import equality
+from stategraph.model.text import brief
 
 _SEQUENCES = tuple, str, list, deque
-_FAMILIES = *_SEQUENCES, dict, (set, frozenset)
 _FEW = 3  # leaves, for which one look into the memo is better than taking the other side apart
 _SINGLETONS = NoneType, bool, enum.Enum, type
 _STRICT: dict[Operator, Operator] = {operator.le: operator.lt, operator.ge: operator.gt}
+_COMPARING = "__eq__", "__lt__", "__gt__", "__iter__", "__len__", "__getitem__"
+"""The methods of a user's that would keep two sequences from being compared item by item."""
+
+_Sequence = AStr | ATuple | AList | ADeque
+_Comparable = _Sequence | ADict | ASet | AnInt | ABool | AFloat | AnInstance | None
 
 
-def family(r: Recorder, value: Value) -> object:
-    """The builtin container as which a value compares, or `None`."""
-    cls = class_of(r, value)
-    return next((base for base in _FAMILIES if issubclass(cls, base)), None)
+def family(r: Recorder, value: Value) -> type:
+    """The builtin as which a value compares."""
+    base = purity.builtin_base(class_of(r, value))
+    if issubclass(base, dict):
+        return dict
+    return {frozenset: set, bool: int, float: int}.get(base, base)
 
 
 def is_spread(value: Value) -> bool:
@@ -71,44 +103,127 @@ def is_spread(value: Value) -> bool:
     return len(varying) > _FEW or any(isinstance(item, Node) for item in varying)
 
 
+def _either_is_node(r: Recorder, a: Value, b: Value) -> bool:
+    return isinstance(a, Node) or isinstance(b, Node)
+
+
 def _side_by_side(r: Recorder, a: Value, b: Value) -> bool:
-    """Whether two sequences of one family are best compared item by item."""
-    if not (isinstance(a, Node) or isinstance(b, Node)):
-        return False
+    """Whether two sequences are best compared item by item."""
     whole = type(a) in (Dyn, Boxed) or type(b) in (Dyn, Boxed)
-    return (not whole or is_spread(a) or is_spread(b)) and family(r, a) in _SEQUENCES
+    return _either_is_node(r, a, b) and (not whole or is_spread(a) or is_spread(b))
 
 
 def equal(r: Recorder, a: Value, b: Value) -> Value:
-    """``bool(a == b)``."""
-    a, b = r.fold(a), r.fold(b)
-    if Wide in (type(a), type(b)) and wide.is_whole(a) and wide.is_whole(b):
-        return wide.binary(r, operator.eq, a, b)
+    """Whether a container takes two items for equal: ``a is b or bool(a == b)``."""
+    if a is b:
+        return True
     if is_word(a) and is_word(b):
         return as_bool(r, arithmetic(r, operator.eq, a, b))
-    for one, other in ((a, b), (b, a)):
-        if method := own_method(r, one, "__eq__"):
-            return as_bool(r, implemented(r.invoke(method, one, other)))
+    if _may_differ_from_itself(r, a) and _may_differ_from_itself(r, b) and r.pin(a) is r.pin(b):
+        return True
     if not isinstance(a, Node) and not isinstance(b, Node):
-        return _equal_leaves(r, a, b)
-    if type(a) is Object or type(b) is Object:
-        return _equal_objects(r, a, b)
-    kind = family(r, a)
-    if kind and kind != family(r, b) and (family(r, b) or b is None or is_word(b)):
+        return as_bool(r, evaluate(r, operator.eq, a, b))
+    with r.speculating(a, b) if _has_own_equality(r, a, b) else nullcontext():
+        return as_bool(r, evaluate(r, operator.eq, a, b))
+
+
+def _may_differ_from_itself(r: Recorder, value: Value) -> bool:
+    """As NaN, an array or an object with its own ``__eq__`` may. Plain values never do."""
+    if isinstance(value, Node) or r.kind(value) is not Foreign:
         return False
-    if kind == family(r, b):
-        if kind == (set, frozenset):
-            return sets.compare(r, operator.eq, sets.words_of(r, a), sets.words_of(r, b))
-        if _side_by_side(r, a, b):
-            if not holds(r, equal(r, length(r, a), length(r, b)), expected=True):
-                return False
-            return every(
-                r, (equal(r, *pair) for pair in zip(items(r, a), items(r, b), strict=True))
-            )
-        ours, theirs = by_key(a), by_key(b)
-        if ours is not None and theirs is not None and ours.keys() == theirs.keys():
-            return every(r, (equal(r, ours[key], theirs[key]) for key in ours))
-    return as_bool(r, r.pure(operator.eq, a, b))
+    cls = class_of(r, value)
+    return issubclass(cls, (float, np.ndarray, np.floating)) or _has_own_equality(r, value)
+
+
+def _has_own_equality(r: Recorder, *values: Value) -> bool:
+    return any(own_method(r, value, "__eq__") for value in values)
+
+
+def _as_asked(r: Recorder, function: Operator, are_equal: Value) -> Value:
+    return are_equal if function is operator.eq else negate(r, are_equal)
+
+
+def _are_leaves(r: Recorder, a: Value, b: Value) -> bool:
+    return not _either_is_node(r, a, b) and np.ndarray not in (type(a), type(b))
+
+
+@implements(*EQUALITIES, when=_are_leaves)
+def _equal_leaves(r: Recorder, function: Called, a: Anything, b: Anything, /) -> Value:
+    """A register of any type is compared as it is, so this takes no branch on the type."""
+    kinds = {r.kind(a), r.kind(b)}
+    is_numpys = any(issubclass(kind, np.generic) for kind in kinds)
+    if not (is_static(a, b) or Foreign in kinds or is_numpys or r.codes.ambiguous):
+        if not any(type(leaf) is Dyn and leaf.kind in WORDS for leaf in (a, b)):
+            codes = r.register(a, object), r.register(b, object)
+            return _as_asked(r, function, Dyn(r.instruction(op.EQUAL, *codes), bool))
+        if kinds & {int, bool} and kinds & {str, NoneType}:
+            return function is operator.ne
+    if is_word(a) and is_word(b):
+        return arithmetic(r, function, a, b)
+    return r.pure(function, a, b)
+
+
+@implements(*EQUALITIES, when=_either_is_node)
+def _equal_families(r: Recorder, function: Called, a: _Comparable, b: _Comparable, /) -> Value:
+    """Values of different families are unequal."""
+    if any(equality(class_of(r, x)).by == "method" and family(r, x) is object for x in (a, b)):
+        return Missing  # such as a `Fraction`
+    return Missing if family(r, a) is family(r, b) else function is operator.ne
+
+
+@implements(*EQUALITIES, when=_side_by_side)
+def _equal_sequences(r: Recorder, function: Called, a: _Sequence, b: _Sequence, /) -> Value:
+    if not holds(r, equal(r, length(r, a), length(r, b)), expected=True):
+        return function is operator.ne
+    return _as_asked(r, function, _all_equal(r, items(r, a), items(r, b)))
+
+
+def _all_equal(r: Recorder, ours: Iterable[Value], theirs: Iterable[Value]) -> Value:
+    """It takes no branch, so it also compares items that CPython would not come to."""
+    try:
+        return every(r, (equal(r, *pair) for pair in zip(ours, theirs, strict=True)))
+    except Raised as raised:
+        raise raised.out_of_turn() from None
+
+
+@implements(*EQUALITIES, when=_either_is_node)
+def _equal_dicts(r: Recorder, function: Called, a: ADict, b: ADict, /) -> Value:
+    ours = by_key(a)
+    theirs = by_key(b)
+    if ours is None or theirs is None or ours.keys() != theirs.keys():
+        return Missing
+    return _as_asked(r, function, _all_equal(r, ours.values(), map(theirs.get, ours)))
+
+
+@implements(*EQUALITIES, when=_either_is_node)
+def _equal_objects(r: Recorder, function: Called, a: AnInstance, b: AnInstance, /) -> Value:
+    cls = class_of(r, a)
+    how = equality(cls)
+    if {how.by, equality(class_of(r, b)).by} - {"fields", "identity"}:
+        return Missing
+    if cls is not class_of(r, b):
+        return function is operator.ne
+    if how.by == "identity" or a is b:
+        return _as_asked(r, function, a is b or identical(r, a, b))
+    ours = _fields(r, a, how.fields)
+    theirs = _fields(r, b, how.fields)
+    if any(_is_numpys_or_nan(r, field) for field in (*ours, *theirs)):
+        return Missing  # how a dataclass compares those depends on the version of Python
+    return _as_asked(r, function, _all_equal(r, ours, theirs))
+
+
+def _fields(r: Recorder, value: Value, names: Sequence[str]) -> list[Value]:
+    if type(value) is Object:
+        return [value.items[value.tag.index(name)] for name in names]
+    return [r.pure(getattr, value, name) for name in names]
+
+
+def _is_numpys_or_nan(r: Recorder, value: Value) -> bool:
+    if isinstance(value, Node):
+        return type(value) is Array
+    if r.kind(value) is Foreign:
+        return issubclass(class_of(r, value), (float, np.ndarray, np.generic))
+    return issubclass(r.kind(value), np.generic)
 
 
 def by_key(value: Value) -> dict[object, Value] | None:
@@ -118,70 +233,75 @@ def by_key(value: Value) -> dict[object, Value] | None:
     return value if type(value) is dict else None
 
 
-def implemented(answer: Value) -> Value:
-    if answer is NotImplemented:
-        raise Refusal("a special method returns NotImplemented", "Return an answer")
-    return answer
-
-
-def _equal_leaves(r: Recorder, a: Value, b: Value) -> Value:
-    kinds = {r.kind(a), r.kind(b)}
-    if not is_static(a, b) and Foreign not in kinds:
-        by_code = not any(type(leaf) is Dyn and leaf.kind in WORDS for leaf in (a, b))
-        if by_code and not r.codes.ambiguous:
-            return Dyn(r.instruction(op.EQUAL, r.register(a, object), r.register(b, object)), bool)
-        if kinds & {int, bool} and kinds & {str, NoneType}:
-            return False
-    return as_bool(r, r.pure(operator.eq, a, b))
-
-
-def _equal_objects(r: Recorder, a: Value, b: Value) -> Value:
-    how = equality(cls := class_of(r, a))
-    if cls is not class_of(r, b):
-        return False
-    if how.by != "fields":
-        return identical(r, a, b)
-    return equal(r, fields(r, a, how.fields), fields(r, b, how.fields))
-
-
-def fields(r: Recorder, value: Value, names: Sequence[str]) -> Value:
-    """A tuple of some attributes of an object."""
-    if type(value) is Object:
-        return make(tuple, [value.items[value.tag.index(name)] for name in names])
-    return make(tuple, [r.pure(getattr, value, name) for name in names])
-
-
-def order(r: Recorder, function: Operator, a: Value, b: Value, *, total: bool = False) -> Value:
-    """``<``, ``<=``, ``>`` or ``>=``. If `total`, it is for sorting, and sets are refused."""
-    a, b = narrow(r, a), narrow(r, b)
-    if Wide in (type(a), type(b)) and wide.is_whole(a) and wide.is_whole(b):
-        return wide.binary(r, function, a, b)
-    if is_word(a) and is_word(b):
-        return arithmetic(r, function, a, b)
-    kind = family(r, a) if isinstance(a, Node) or isinstance(b, Node) else None
-    if kind and kind == family(r, b) and not purity.class_traits(class_of(r, a)):
-        if kind == (set, frozenset) and not total:
-            return sets.compare(r, function, sets.words_of(r, a), sets.words_of(r, b))
-        if _side_by_side(r, a, b):
-            return _by_items(r, function, items(r, a), items(r, b))
-    return r.pure(_ordered, a, b, function, result=bool) if total else r.pure(function, a, b)
+@implements(*ORDERS, when=_side_by_side)
+def _order_of_sequences(r: Recorder, function: Called, a: _Sequence, b: _Sequence, /) -> Value:
+    if family(r, a) is not family(r, b):
+        return Missing
+    return _by_items(r, function, items(r, a), items(r, b))
 
 
 def _by_items(r: Recorder, function: Operator, a: list[Value], b: list[Value]) -> Value:
+    """The first items that differ decide. It goes backwards, so as to take no branch."""
     answer = function(len(a), len(b))
     for x, y in reversed(list(zip(a, b, strict=False))):
-        if (same := equal(r, x, y)) is not True:
-            decided = order(r, _STRICT.get(function, function), x, y, total=True)
-            answer = select(r, same, answer, as_bool(r, decided))
+        if (same := _all_equal(r, [x], [y])) is not True:
+            answer = select(r, same, answer, _order(r, _STRICT.get(function, function), x, y))
     return answer
 
 
-@purity.calling("__lt__", "__gt__", "__le__", "__ge__")
-def _ordered(a: object, b: object, function: Operator) -> bool:
-    """Items are compared here that Python would not compare, so only a total order will do."""
+def _order(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
+    """``<`` or ``>`` on two items that CPython may never compare. They must be in a total order."""
+    a = narrow(r, a)
+    b = narrow(r, b)
+    if is_word(a) and is_word(b):
+        return arithmetic(r, function, a, b)
+    if Wide in (type(a), type(b)) and wide.is_whole(a) and wide.is_whole(b):
+        return wide.binary(r, function, a, b)
+    if _side_by_side(r, a, b) and family(r, a) is family(r, b) and family(r, a) in _SEQUENCES:
+        traits = purity.class_traits(class_of(r, a)) | purity.class_traits(class_of(r, b))
+        if traits.isdisjoint(_COMPARING):
+            return _by_items(r, function, items(r, a), items(r, b))
+    return r.pure(_ordered, a, b, function, result=bool)
+
+
+def precedes(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
+    """The same, as a `bool`."""
+    return as_bool(r, _order(r, function, a, b))
+
+
+@purity.calling("__lt__", "__gt__", "__le__", "__ge__", "__ne__")
+def _ordered(a: Value, b: Value, function: Operator) -> bool:
     if purity.HOLDS_SET in purity.traits((a, b)):
         raise set_order()
-    return bool(a != b and function(a, b))
+    if a == b:
+        return False
+    if bool(a < b) == bool(a > b):
+        raise Refusal(f"it sorts {brief(a)} and {brief(b)}, of which neither comes first")
+    return bool(function(a, b))
+
+
+def check_tie(r: Recorder, a: Value, b: Value) -> None:
+    """Refuse two values that are equal but can be told apart, for a set's order would then show."""
+    if type(a) is type(b) and type(a) in (Seq, List) and a.cls is b.cls:
+        for pair in zip(a.items, b.items, strict=False):
+            check_tie(r, *pair)
+        return
+    kinds = {class_of(r, narrow(r, value)) for value in (a, b)}
+    if len(kinds) == 1 and kinds <= {*WORDS, str}:
+        return
+    if holds(r, r.pure(_is_a_visible_tie, a, b, result=bool), expected=True):
+        raise set_order()
+
+
+@purity.calling()
+def _is_a_visible_tie(a: object, b: object) -> bool:
+    return bool(a == b) and _exactly(a) != _exactly(b)
+
+
+def _exactly(value: object) -> object:
+    if type(value) is list:
+        return list(map(_exactly, value))
+    return exact(value) if is_plain(value) else id(value)
 
 
 def sort(r: Recorder, keys: Value, values: Value, reverse: Value) -> Value:
@@ -190,15 +310,15 @@ def sort(r: Recorder, keys: Value, values: Value, reverse: Value) -> Value:
     columns = [held] if values is None else [held, items(r, values)]
     for end in range(1, len(held)):
         for at in range(end, 0, -1):
-            swap = as_bool(r, order(r, function, held[at], held[at - 1], total=True))
+            swap = precedes(r, function, held[at], held[at - 1])
             for column in columns:
                 a, b = column[at - 1 : at + 1]
                 column[at - 1 : at + 1] = select(r, swap, b, a), select(r, swap, a, b)
     return List(list, columns[-1])
 
 
-def identical(r: Recorder, a: Value, b: Value) -> Value:
-    """``a is b``."""
+@implements(operator.is_)
+def identical(r: Recorder, a: Anything, b: Anything, /) -> Value:
     a, b = r.fold(a), r.fold(b)
     for one, other in ((a, b), (b, a)):
         if isinstance(one, _SINGLETONS):
@@ -231,7 +351,7 @@ def _by_identity(cls: type) -> Refusal:
 
 
 def matches(r: Recorder, held: Sequence[Value], wanted: Value) -> list[Value]:
-    return [True if item is wanted else equal(r, item, wanted) for item in held]
+    return [_all_equal(r, [item], [wanted]) for item in held]
 
 
 def first_of(r: Recorder, tests: Sequence[Value], places: Sequence[int] | None = None) -> Value:
@@ -251,8 +371,6 @@ def count_of(r: Recorder, tests: Sequence[Value]) -> Value:
 
 def occurrences(r: Recorder, text: Value, part: Value) -> list[Value]:
     """For each place in a string, whether `part` begins there."""
-    if class_of(r, part) is not str:
-        raise Raised(TypeError)
     chars, wanted = items(r, text), items(r, part)
     return [
         every(r, (equal(r, chars[at + step], char) for step, char in enumerate(wanted)))
@@ -274,8 +392,16 @@ def search(r: Recorder, held: Value, wanted: Value, start: Value, end: Value, la
     return first_of(r, tests[::-1], places[::-1]) if last else first_of(r, tests)
 
 
-def within(r: Recorder, held: Value, wanted: Value) -> Value:
-    """``wanted in held``, for a sequence."""
-    if class_of(r, held) is str:
-        return some(r, occurrences(r, held, wanted))
+def is_taken_apart(r: Recorder, held: Value, /, *more: Value, **named: Value) -> bool:
+    """The condition for an overload that goes through a sequence's items."""
+    return type(held) in (Seq, List, Pile)
+
+
+@implements(operator.contains, when=is_taken_apart)
+def _in_string(r: Recorder, text: AStr, part: AStr, /) -> Value:
+    return some(r, occurrences(r, text, part))
+
+
+@implements(operator.contains, when=is_taken_apart)
+def within(r: Recorder, held: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
     return some(r, matches(r, items(r, held), wanted))

@@ -12,12 +12,14 @@ from stategraph.compiler.recording.codes import no_member
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     Array,
+    Bag,
     Boxed,
     Char,
     Dict,
     Dyn,
     Foreign,
     List,
+    Missing,
     Node,
     Pile,
     Raised,
@@ -32,6 +34,25 @@ from stategraph.compiler.recording.values import (
 )
 from stategraph.compiler.refusal import outside, unknown
 from stategraph.compiler.semantics import arrays
+from stategraph.compiler.semantics.argument_types import (
+    ADeque,
+    ADict,
+    AList,
+    AnArray,
+    AnIndex,
+    AnIterable,
+    Anything,
+    ARange,
+    ASequence,
+    ASet,
+    ASlice,
+    AStr,
+    ATuple,
+    AView,
+    AWhole,
+    names_in,
+    names_of,
+)
 from stategraph.compiler.semantics.basics import (
     arithmetic,
     as_bool,
@@ -40,19 +61,33 @@ from stategraph.compiler.semantics.basics import (
     class_of,
     every,
     holds,
+    is_node,
     items,
     length,
     narrow,
     negate,
-    own_method,
     pick,
     plus,
     static,
     unbox,
 )
-from stategraph.compiler.semantics.comparing import first_of, is_spread, matches
+from stategraph.compiler.semantics.comparing import (
+    family,
+    first_of,
+    is_spread,
+    is_taken_apart,
+    matches,
+    within,
+)
+from stategraph.compiler.semantics.overloads import (
+    Called,
+    evaluate,
+    implements,
+    methods,
+)
 
 _FEW = 4  # parts of a string that one look into the memo may join
+_SHORT = 16  # items that a sequence is compared with one by one, rather than through the memo
 
 
 def whole(r: Recorder, index: Value) -> Value:
@@ -80,33 +115,73 @@ def _is_slice(index: Value) -> bool:
 
 
 def get_item(r: Recorder, held: Value, index: Value) -> Value:
-    held = r.fold(held)
     kind = type(held)
     if type(index) is int and (kind is List or (kind is Seq and held.cls in (tuple, str))):
-        if not -len(held.items) <= index < len(held.items):
+        if not -len(held.items) <= index < len(held.items):  # the commonest case, done quickly
             raise Raised(IndexError)
         return held.items[index]
-    if method := own_method(r, held, "__getitem__"):
-        return r.invoke(method, held, index)
-    if kind is Array or (kind is np.ndarray and type(index) in (Array, List)):
-        return arrays.get_item(r, arrays.as_array(r, held), index)
-    if kind is Dict:
-        return _value_for(r, held, index)
-    if kind in (Seq, List, Pile) and held.cls is not slice:
-        return _from_sequence(r, held, index)
-    if kind is str and is_word(index) and not is_static(index := r.fold(index)):
-        return r.pure(purity.get_char, held, _inside(r, index, len(held)), result=Char)
-    return r.pure(purity.get_item, held, index)
+    return evaluate(r, operator.getitem, held, index)
 
 
-def _from_sequence(r: Recorder, held: Node, index: Value) -> Value:
-    if not _is_slice(index):
-        return item_at(r, held, _inside(r, index, length(r, held)))
-    if held.cls in (deque, range):
-        return r.pure(purity.get_item, held, index)
+@implements(operator.getitem, when=is_taken_apart)
+def _at_index(r: Recorder, held: ASequence, index: AnIndex, /) -> Value:
+    return item_at(r, held, _inside(r, index, length(r, held)))
+
+
+@implements(operator.getitem, when=is_taken_apart)
+def _slice_of(r: Recorder, held: AStr | ATuple | AList, index: ASlice, /) -> Value:
     unbox(r, held)
     cls = tuple if issubclass(held.cls, tuple) else held.cls
-    return make(cls, checked(operator.getitem, held.items, static(r, index)))
+    return make(cls, checked(operator.getitem, held.items, _known(r, index)))
+
+
+def _known(r: Recorder, index: Value) -> Value:
+    """An index or a slice as CPython itself could take it."""
+    known = static(r, index)
+    if isinstance(known, Node):
+        raise unknown("a slice of something other than numbers")
+    return known
+
+
+def _is_in_static_string(r: Recorder, held: Value, index: Value) -> bool:
+    return type(held) is str and type(index) is Dyn
+
+
+@implements(operator.getitem, when=_is_in_static_string)
+def _character(r: Recorder, text: AStr, index: AnIndex, /) -> Value:
+    return r.pure(purity.get_char, text, _inside(r, index, len(text)), result=Char)
+
+
+def _is_dict(r: Recorder, held: Value, /, *more: Value) -> bool:
+    """The condition for an overload that needs a node for each of a dict's values."""
+    return type(held) is Dict
+
+
+@implements(operator.getitem, when=_is_dict)
+def _value_for(r: Recorder, table: ADict, key: Anything, /) -> Value:
+    if not _lacks(r, place := place_of(r, table, key)):
+        return pick(r, place, table.items[1:])
+    if table.cls is Counter:
+        return 0
+    if table.cls is not defaultdict or table.tag is None:
+        raise Raised(KeyError)
+    value = r.invoke(table.tag)
+    change(r, table, "__setitem__", key, value)
+    return value
+
+
+def _is_cell_by_cell(r: Recorder, held: Value, index: Value) -> bool:
+    return type(held) is Array or (type(held) is np.ndarray and type(index) in (Array, List))
+
+
+@implements(operator.getitem, when=_is_cell_by_cell)
+def _cells(r: Recorder, array: AnArray, index: arrays.Index, /) -> Value:
+    return arrays.get_item(r, arrays.as_array(r, array), index)
+
+
+@implements(operator.getitem)
+def _by_memo(r: Recorder, held: Anything, index: Anything, /) -> Value:
+    return r.pure(purity.get_item, held, index)
 
 
 def item_at(r: Recorder, held: Value, place: Value) -> Value:
@@ -147,18 +222,31 @@ def checked(function: Callable[..., Any], /, *arguments: object, **keywords: obj
     """A call that moves our own items about, and does not look at them."""
     try:
         return function(*arguments, **keywords)
-    except (IndexError, ValueError, TypeError) as error:
+    except (AttributeError, IndexError, TypeError, ValueError) as error:
         raise Raised(type(error)) from None
 
 
-def place_of(r: Recorder, table: Dict, key: Value) -> Value:
+def place_of(r: Recorder, table: Node, key: Value) -> Value:
     """That of a key among a dict's keys, or -1."""
     keys = table.items[0]
     if not is_constant(key):
         raise no_member(key.cls)
     if type(keys) is Seq or is_spread(key):
+        check_is_key(r, key)
         return first_of(r, matches(r, items(r, keys), key))
     return r.pure(_place_of, keys, key, result=int)
+
+
+def check_is_key(r: Recorder, key: Value) -> None:
+    """Refuse, unless a hash table would find this key just where ``==`` does."""
+    if isinstance(key, Node):
+        has_own = not purity.class_traits(key.cls).isdisjoint({"__eq__", "__hash__"})
+        if has_own or key.cls.__hash__ is None or not is_constant(key):
+            raise no_member(key.cls)
+        for part in key.items:
+            check_is_key(r, part)
+    elif r.kind(key) is Foreign:
+        r.pure(_place_of, (), key, result=int)  # which hashes it
 
 
 @purity.calling()
@@ -170,18 +258,7 @@ def _lacks(r: Recorder, place: Value) -> bool:
     return holds(r, below(r, place, 0), expected=True)
 
 
-def _value_for(r: Recorder, table: Dict, key: Value) -> Value:
-    if not _lacks(r, place := place_of(r, table, key)):
-        return pick(r, place, table.items[1:])
-    if table.cls is Counter:
-        return 0
-    if table.cls is not defaultdict or table.tag is None:
-        raise Raised(KeyError)
-    set_item(r, table, key, value := r.invoke(table.tag))
-    return value
-
-
-def insert(r: Recorder, table: Dict, key: Value, value: Value) -> None:
+def insert(r: Recorder, table: Node, key: Value, value: Value) -> None:
     """What a display or a comprehension does, and assignment once it may."""
     place = r.pin(place_of(r, table, key))
     if place >= 0:
@@ -191,9 +268,9 @@ def insert(r: Recorder, table: Dict, key: Value, value: Value) -> None:
         table.items.append(value)
 
 
-def merge(r: Recorder, table: Dict, more: Value) -> None:
+def merge(r: Recorder, table: Node, more: Value) -> None:
     """``{**table, **more}``, in a table that is being built."""
-    if not issubclass(class_of(r, more), dict) or purity.class_traits(class_of(r, more)):
+    if names_of(class_of(r, more)).isdisjoint(names_in(ADict)):
         raise unknown(f"** on a {class_of(r, more).__name__}")
     if len(table.items) == 1 and type(more) in (Dict, Boxed):
         table.become(copy_of(r, more))
@@ -206,23 +283,66 @@ def merge(r: Recorder, table: Dict, more: Value) -> None:
     return None
 
 
-def set_item(r: Recorder, held: Value, index: Value, value: Value) -> None:
-    if method := own_method(r, held, "__setitem__"):
-        r.invoke(method, held, index, value)
-    elif type(held) is Array:
-        arrays.set_item(r, held, index, value)
-    else:
-        change(r, held, "__setitem__", index, value)
+@implements(operator.setitem)
+def _set_at_index(r: Recorder, held: AList | ADeque, index: AnIndex, value: Anything, /) -> None:
+    change(r, held, "__setitem__", index, value)
+
+
+@implements(operator.setitem)
+def _set_slice(r: Recorder, held: AList, index: ASlice, values: AnIterable, /) -> None:
+    change(r, held, "__setitem__", index, values)
+
+
+@implements(operator.setitem)
+def _set_value(r: Recorder, table: ADict, key: Anything, value: Anything, /) -> None:
+    change(r, table, "__setitem__", key, value)
+
+
+@implements(operator.delitem)
+def _delete_items(r: Recorder, held: AList | ADeque, index: AnIndex | ASlice, /) -> None:
+    change(r, held, "__delitem__", index)
+
+
+@implements(operator.delitem)
+def _delete_key(r: Recorder, table: ADict, key: Anything, /) -> None:
+    change(r, table, "__delitem__", key)
+
+
+@implements(*methods("clear reverse pop popleft rotate", list, deque), dict.clear, dict.popitem)
+def _change_alone(r: Recorder, method: Called, held: AList | ADeque | ADict, /) -> Value:
+    return change(r, held, method.__name__)
+
+
+@implements(*methods("append appendleft remove", list, deque))
+def _change_by_item(r: Recorder, method: Called, held: AList | ADeque, item: Anything, /) -> Value:
+    return change(r, held, method.__name__, item)
+
+
+@implements(list.pop, deque.rotate)
+def _change_by_index(r: Recorder, method: Called, held: AList | ADeque, index: AnIndex, /) -> Value:
+    return change(r, held, method.__name__, index)
+
+
+@implements(list.insert, deque.insert)
+def _insert_item(r: Recorder, held: AList | ADeque, index: AnIndex, item: Anything, /) -> None:
+    change(r, held, "insert", index, item)
+
+
+@implements(dict.pop)
+def _pop_key(r: Recorder, table: ADict, key: Anything, default: Anything = Missing, /) -> Value:
+    if default is Missing:
+        return change(r, table, "pop", key)
+    return change(r, table, "pop", key, default)
 
 
 def change(r: Recorder, held: Value, name: str, *arguments: Value) -> Value:
     """Call a method that changes a list, a deque or a dict."""
     if not isinstance(held, Node):
         raise outside(f"a {class_of(r, held).__name__}")
-    if not hasattr(held.cls, name):
-        raise Raised(TypeError)
     r.writing(held)
-    iterates = name == "extendleft" or (name == "__setitem__" and _is_slice(arguments[0]))
+    if name != "__setitem__":  # a dict's iterators notice a new key by its size
+        r.reshaping(held)
+    iterates = name == "__setitem__" and _is_slice(arguments[0])
     if (
         type(held) is Boxed
         and not iterates
@@ -276,10 +396,10 @@ def _change_list(r: Recorder, held: List, name: str, *arguments: Value) -> Value
         name, given = "__delitem__", [r.pin(first_of(r, matches(r, held.items, *given)))]
         if given[0] < 0:
             raise Raised(ValueError)
-    elif name == "extendleft" or (name == "__setitem__" and _is_slice(given[0])):
+    elif name == "__setitem__" and _is_slice(given[0]):
         given[-1] = items(r, given[-1])
-    if given and name not in ("append", "appendleft", "extendleft"):
-        given[0] = static(r, given[0])
+    if given and name not in ("append", "appendleft"):
+        given[0] = _known(r, given[0])
     changed = held.cls(held.items)
     result = checked(getattr(changed, name), *given)
     held.items = list(changed)
@@ -289,8 +409,14 @@ def _change_list(r: Recorder, held: List, name: str, *arguments: Value) -> Value
 def _change_dict(r: Recorder, table: Dict, name: str, *arguments: Value) -> Value:
     if name == "__setitem__":
         return insert(r, table, *arguments)
-    if name not in ("__delitem__", "pop"):
-        raise unknown(f"the method {name} of a {table.cls.__name__}")
+    if name == "clear":
+        table.items = [()]
+        return None
+    if name == "popitem":
+        if not (keys := items(r, table.items[0])):
+            raise Raised(KeyError)
+        table.items[0] = make(tuple, keys[:-1])
+        return make(tuple, [keys[-1], table.items.pop()])
     place = r.pin(place_of(r, table, arguments[0]))
     if place < 0:
         if len(arguments) == 1 and (name, table.cls) != ("__delitem__", Counter):
@@ -301,15 +427,74 @@ def _change_dict(r: Recorder, table: Dict, name: str, *arguments: Value) -> Valu
     return table.items.pop(1 + place)
 
 
-def get(r: Recorder, table: Value, key: Value, default: Value = None) -> Value:
-    """A dict's `get`."""
+@implements(dict.get)
+def _get(r: Recorder, table: ADict, key: Anything, default: Anything = None, /) -> Value:
     if type(table) is Dict:
         place = place_of(r, table, key)
         return default if holds(r, below(r, place, 0)) else pick(r, place, table.items[1:])
     if not isinstance(default, Node):
         return r.pure(dict.get, table, key, default)
     found = holds(r, as_bool(r, r.pure(operator.contains, table, key)))
-    return get_item(r, table, key) if found else default
+    return r.pure(dict.get, table, key) if found else default
+
+
+@implements(dict.keys, dict.values, dict.items, when=is_node)
+def _view(r: Recorder, method: Called, table: ADict, /) -> View:
+    return View(type(method({})), [table], method.__name__)
+
+
+@implements(operator.contains, when=_is_dict)
+def _has_key(r: Recorder, table: ADict, key: Anything, /) -> Value:
+    return negate(r, below(r, place_of(r, table, key), 0))
+
+
+@implements(operator.contains, when=is_node)
+def _in_view(r: Recorder, view: AView, wanted: Anything, /) -> Value:
+    [table] = view.items
+    if view.tag == "keys":
+        return evaluate(r, operator.contains, table, wanted)
+    if type(table) is not Dict:
+        return Missing
+    if view.tag == "items":
+        if family(r, wanted) is not tuple or length(r, wanted) != 2:
+            return Missing
+        check_is_key(r, items(r, wanted)[0])
+    return within(r, view, wanted)
+
+
+@implements(operator.contains, when=lambda r, held, wanted: type(held) is Bag)
+def _in_any_order(r: Recorder, bag: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
+    return within(r, bag.items[0], wanted)
+
+
+def _is_short_table(r: Recorder, held: Value, wanted: Value) -> bool:
+    is_table = type(held) in (tuple, list, set, frozenset)
+    return is_table and len(held) <= _SHORT and is_spread(wanted)
+
+
+@implements(operator.contains, when=_is_short_table)
+def _in_table(r: Recorder, held: ATuple | AList | ASet, wanted: Anything, /) -> Value:
+    if type(held) in (set, frozenset):
+        check_is_key(r, wanted)
+    return within(r, held, wanted)
+
+
+@implements(operator.contains)
+def _in_range(r: Recorder, held: ARange, number: AWhole, /) -> Value:
+    if type(held) is Dyn or not is_word(number):
+        return Missing
+    start, stop, step = held.items if type(held) is Seq else (held.start, held.stop, held.step)
+    if step != 1:
+        return within(r, held, number) if type(held) is Seq else Missing
+    has_begun = negate(r, as_bool(r, below(r, number, start)))
+    return arithmetic(r, operator.and_, has_begun, as_bool(r, below(r, number, stop)))
+
+
+@implements(*methods("copy", list, deque, dict, defaultdict, Counter), when=is_node)
+def _copy(r: Recorder, method: Called, held: AList | ADeque | ADict, /) -> Value:
+    # `dict.copy` makes a plain dict of a Counter.
+    is_its_own = method is held.cls.copy
+    return copy_of(r, held) if is_its_own and type(held) is not Bag else Missing
 
 
 def copy_of(r: Recorder, held: Node) -> Node:
@@ -319,11 +504,12 @@ def copy_of(r: Recorder, held: Node) -> Node:
     return type(held)(held.cls, held.items[:], held.tag if type(held) is Dict else None)
 
 
-def join(r: Recorder, separator: Value, parts: Value) -> Value:
-    """A string's `join`, and ``+``. Strings are taken apart only beside ones that are already."""
+@implements(str.join, when=lambda r, separator, parts: isinstance(parts, Node))
+def join(r: Recorder, separator: AStr, parts: AnIterable, /) -> Value:
+    """It serves for ``+`` too. Strings are taken apart only beside ones that are already."""
     held = [narrow(r, part) for part in items(r, parts)]
-    if not all(issubclass(class_of(r, part), str) for part in held):
-        raise Raised(TypeError)
+    if not all(class_of(r, part) is str for part in held):
+        return r.pure(str.join, separator, make(tuple, held))
     held = [piece for part in held for piece in (separator, part) if piece != ""]
     held = held[separator != "" :]
     coded = [part for part in held if type(part) is Dyn and part.kind is not Char]

@@ -1,7 +1,8 @@
 """Runs frames: calls, generators, exceptions and joins. `Interpreter` adds the other steps."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from itertools import takewhile
 from types import CodeType, FrameType
 
@@ -10,23 +11,28 @@ from stategraph.compiler.machine.program import Program
 from stategraph.compiler.recording.codes import Codes
 from stategraph.compiler.recording.joins import Joins
 from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.snapshots import take_apart
 from stategraph.compiler.recording.trace import Block
 from stategraph.compiler.recording.values import (
     OPEN,
+    SEALED,
     UNORDERED,
     Cursor,
     Frame,
+    List,
     Missing,
     Node,
     Pending,
     Raised,
+    Resumable,
     Thrown,
     Undrained,
     Value,
 )
 from stategraph.compiler.refusal import Fault, Place, Rebuild, Refusal, set_order, unknown
-from stategraph.compiler.semantics import basics, calls, iteration, library
+from stategraph.compiler.semantics import basics, calls, iteration
 from stategraph.compiler.semantics.frames import Bodies, Body
+from stategraph.compiler.semantics.library import aggregates, support
 from stategraph.errors import StateGraphError
 
 _DEEPEST = 100  # calls
@@ -49,17 +55,31 @@ class Control(Recorder):
         self._returned = False
         self._deadline = 0.0
         self._has_met_sets = False
+        self._unclosed = List(list, [])
+        """The generators that wait inside a `try`, and would do something if they were closed."""
+        self._iterated: set[type] = set()
+        """The classes of the containers that cursors have gone through."""
+        self._read_only: set[Node] = set()
+        """See `speculating`."""
+
+    def beginning(self, function: Value, arguments: list[Value]) -> Block:
+        """The block in which a routine calls a function. It has no address yet."""
+        frame = self.bodies.frame(function, arguments, {})
+        shape, leaves, _ = take_apart([List(list, []), frame], self.codes)
+        return Block(0, shape, leaves)
 
     def follow(self, block: Block, *, written: bool) -> None:
         """Record the state's path from a block on, until it ends or comes to known code."""
         self._deadline = time.perf_counter() + _LONGEST
         try:
             while True:
-                self.frames = self.enter(block, written=written)
+                self._unclosed, *self.frames = self.enter(block, written=written)
+                what = self.frames[0].items[0]
                 if self._run(0):
+                    self._check_all_closed(what)
                     self.instruction(op.END, self.program.zero, self.program.zero)
                     return
-                new, written = self._joins.join(self.frames), False
+                new, written = self._joins.join([self._unclosed, *self.frames]), False
                 if new is None:
                     return
                 block = new
@@ -72,6 +92,15 @@ class Control(Recorder):
         except Exception as error:  # such as a builtin's arguments in a form that is not foreseen
             unforeseen = unknown(f"something that the compiler cannot follow ({error!r})")
             raise unforeseen.at(self.place()) from error
+
+    def _check_all_closed(self, what: str) -> None:
+        """CPython closes a generator as soon as nothing refers to it, and we cannot tell when."""
+        for generator in self._unclosed.items:
+            line = generator.tag.bytecode.lines[generator.pc - 1]
+            raise Refusal(
+                "it leaves a generator waiting inside a try that would clean up after it",
+                "Go through all of that generator's items",
+            ).at(Place(what, generator.tag.code, line))
 
     def place(self) -> Place:
         """The first variable of the first frame says which of the problem's functions runs."""
@@ -113,7 +142,7 @@ class Control(Recorder):
                 self._unwind(raised, floor)
             except Undrained as undrained:
                 frame.items[:], frame.pc = before, frame.pc - 1
-                frames.append(self.bodies.frame(library.drain, [undrained.generator], {}))
+                frames.append(self.bodies.frame(support.drain, [undrained.generator], {}))
         return True
 
     def _look_at_clock(self) -> None:
@@ -135,6 +164,7 @@ class Control(Recorder):
                 result = self.bodies.frame(*pending)
                 if result.cls is FrameType:
                     return self._push(result)
+                self.new_iterator(result)
         return frame.items.append(result)
 
     def _push(self, frame: Frame) -> None:
@@ -156,7 +186,7 @@ class Control(Recorder):
         if frame.cls is not FrameType:
             frame.items, frame.pc = [], -1
             self._end_loop(self.frames[-1], result)
-        elif self.frames and frame.tag.code is not library.drain.__code__:
+        elif self.frames and frame.tag.code is not support.drain.__code__:
             self.frames[-1].items.append(result)
             self._returned = not isinstance(result, Node)
 
@@ -168,6 +198,8 @@ class Control(Recorder):
         item, frame.items[-1] = frame.items[-1], None
         if self._has_met_sets and self.is_in_any_order(frame):
             frame.mark = UNORDERED
+        if frame.tag.cleans_up(frame.pc - 1):
+            self._unclosed.items.append(frame)
         self._note_line(frame)
         self.frames.pop()
         if frame.mark == UNORDERED and not self._is_order_free(self.frames[-1]):
@@ -178,11 +210,10 @@ class Control(Recorder):
     def do_next(self, frame: Frame, _: int) -> None:
         iterator = frame.items[-1]
         if not basics.is_iterator(iterator):
-            raise Raised(TypeError)
+            raise Fault("a generator expression is given something other than an iterator")
+        self._check_can_go_on(iterator)
         if type(iterator) is Frame:
-            if any(iterator is running for running in self.frames):
-                raise Raised(ValueError)
-            return self._end_loop(frame) if iterator.pc < 0 else self._push(iterator)
+            return self._resume(frame, iterator)
         if iterator.mark == UNORDERED:
             self._has_met_sets = True
             if not self._is_order_free(frame):
@@ -192,10 +223,43 @@ class Control(Recorder):
 
     do_delegate = do_next
 
+    def _check_can_go_on(self, iterator: Resumable) -> None:
+        if iterator.mark == SEALED:
+            raise iteration.cannot_go_on()
+        if not self._has_met_sets:
+            return
+        # `any` takes all of a set's members here, and in CPython may leave some.
+        is_spent = iterator.mark == UNORDERED and not iterator.items
+        # One that was made outside a loop through a set would pair its items with the members.
+        if is_spent or iterator.set_loops < self._set_loops():
+            raise set_order()
+
+    def _resume(self, frame: Frame, generator: Frame) -> None:
+        if any(generator is running for running in self.frames):
+            raise Fault("a generator asks itself for an item")
+        if generator in self._unclosed.items:
+            self._unclosed.items.remove(generator)
+        return self._end_loop(frame) if generator.pc < 0 else self._push(generator)
+
+    def _set_loops(self) -> int:
+        """How many loops through sets are in the middle of a round."""
+        count = 0
+        for frame in self.frames:
+            is_between_rounds = frame.tag.bytecode.steps[frame.pc - 1][0] in ("next", "delegate")
+            stack = frame.items[frame.tag.size : len(frame.items) - is_between_rounds]
+            count += sum(isinstance(value, Node) and value.mark == UNORDERED for value in stack)
+        return count
+
+    def new_iterator(self, iterator: Resumable) -> None:
+        if self._has_met_sets:
+            iterator.set_loops = self._set_loops()
+        if type(iterator) is Cursor and isinstance(source := iteration.source_of(iterator), Node):
+            self._iterated.add(source.cls)
+
     def _is_order_free(self, frame: Frame) -> bool:
         if frame is self.frames[0]:  # it puts out the moves, in order
             return False
-        return frame.tag.code in library.ORDER_FREE or frame.tag.bytecode.is_order_free(
+        return frame.tag.code in aggregates.ORDER_FREE or frame.tag.bytecode.is_order_free(
             frame.pc - 1
         )
 
@@ -223,6 +287,39 @@ class Control(Recorder):
             )
         if self._has_met_sets and any(map(self.is_in_any_order, self.frames)):
             raise set_order()
+        if node in self._read_only:
+            raise Refusal(
+                f"it changes a {node.cls.__name__} in code that a builtin may or may not call",
+                "Make that change in a loop of your own",
+            )
+
+    def reshaping(self, node: Value) -> None:
+        if node.cls is list or node.cls not in self._iterated:  # a list's cursors go by place
+            return
+        for cursor in take_apart(self.frames, self.codes).nodes:
+            if type(cursor) is Cursor and iteration.source_of(cursor) is node:
+                cursor.mark = SEALED
+
+    def is_constructing(self, node: Value) -> bool:
+        return any(
+            frame.tag.code is support.construct.__code__ and any(x is node for x in frame.items)
+            for frame in self.frames
+        )
+
+    @contextmanager
+    def speculating(self, *operands: Value) -> Iterator[None]:
+        reached = take_apart(operands, self.codes).nodes
+        before = self._read_only
+        self._read_only = before | set(reached)
+        try:
+            yield
+        except Raised as raised:
+            raise raised.out_of_turn() from None
+        finally:
+            self._read_only = before
+        for iterator in reached:
+            if isinstance(iterator, Resumable):
+                iterator.mark = SEALED
 
     def _unwind(self, raised: Raised, floor: int) -> None:
         place = self.place()
@@ -235,8 +332,21 @@ class Control(Recorder):
                 frame.items.append(Thrown(raised.cls, []))
                 frame.pc = handler.target
                 return
-            if frame.cls is not FrameType and issubclass(raised.cls, StopIteration):
-                raised = Raised(RuntimeError)
+            if frame.cls is not FrameType:
+                raised = _out_of_generator(frame, raised)
             frame.items, frame.pc = [], -1
             self.frames.pop()
         raise raised if floor else Fault(f"it raises {raised.cls.__name__}").at(place)
+
+
+def _out_of_generator(generator: Frame, raised: Raised) -> Raised:
+    """What an exception becomes as it leaves a generator."""
+    is_stop = issubclass(raised.cls, StopIteration)
+    if not generator.tag.is_builtin:
+        return Raised(RuntimeError) if is_stop else raised
+    # An iterator such as `map` is no generator in CPython. It takes StopIteration for its end, and
+    # it can go on after any exception.
+    if is_stop:
+        raise unknown("a StopIteration inside an iterator such as map")
+    generator.mark = SEALED
+    return raised

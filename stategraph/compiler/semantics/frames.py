@@ -5,20 +5,21 @@ from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import CodeType, FrameType, FunctionType, GeneratorType
 
 from stategraph.compiler.recording.values import (
-    Closure,
     Dict,
     Frame,
     Missing,
-    Raised,
     Seq,
     Value,
     make,
 )
+from stategraph.compiler.refusal import Fault
 from stategraph.compiler.semantics.bytecode import bytecode_of
 from stategraph.compiler.semantics.comparing import by_key
 
 Namespace = dict[str, object]
 _LIBRARIES = "stategraph.compiler.", "stategraph.model.", "numpy", "networkx"
+_INERT = {"constant", "swap", "copy", "pop", "build_tuple"}
+"""The steps with which a handler looks at an exception, or passes it on."""
 
 
 class Body:
@@ -37,11 +38,33 @@ class Body:
         is_named = is_library and not module.startswith("stategraph")
         self.name = f"{module}.{code.co_name}" if is_named else None
         """That by which a message knows a function of another library."""
+        self.is_builtin = module.startswith("stategraph.compiler.semantics.library")
+        """Whether it stands in for code that is written in C."""
 
     def dead(self, pc: int) -> list[int]:
         """The variables that no longer matter. See `Control.place` for the one that always does."""
         dead = self.bytecode.dead(pc)
         return dead[1:] if dead and not dead[0] and self.code.co_varnames[:1] == ("what",) else dead
+
+    def cleans_up(self, pc: int) -> bool:
+        """Whether closing a generator that waits at this step would run any of its code."""
+        steps, handlers = self.bytecode.steps, self.bytecode.handlers
+        while pc in handlers:
+            pc = handlers[pc].target
+            while steps[pc][0] != "throw":
+                name, argument = steps[pc]
+                if name == "is_caught":
+                    pc = steps[pc + 1][1]  # the jump to the next `except`
+                elif name in _INERT or (name == "load_global" and self._is_ordinary(argument)):
+                    pc += 1
+                else:
+                    return True
+        return False
+
+    def _is_ordinary(self, name: str) -> bool:
+        """Whether a name is that of an exception which does not catch `GeneratorExit`."""
+        named = self.names.get(name, self.builtins.get(name))
+        return isinstance(named, type) and issubclass(named, Exception)
 
 
 class Bodies(dict[tuple[int, int], Body]):
@@ -58,16 +81,12 @@ class Bodies(dict[tuple[int, int], Body]):
             body = self.of(function.__code__, function.__globals__, builtins)
             defaults, named = function.__defaults__, function.__kwdefaults__
             cells = function.__closure__
-        elif type(function) is Closure:
-            body, (defaults, named, cells) = function.tag, function.items
         else:
-            raise Raised(TypeError)
+            body, (defaults, named, cells) = function.tag, function.items
         variables = _bind(body.code, arguments, keywords, _listed(defaults), by_key(named) or {})
         shared = _listed(cells)
         variables += [Missing] * (body.size - len(variables) - len(shared)) + shared
-        frame = Frame(GeneratorType if body.bytecode.generates else FrameType, variables, body)
-        frame.pc = 0
-        return frame
+        return Frame(GeneratorType if body.bytecode.generates else FrameType, variables, body)
 
 
 def _listed(values: Value) -> list[Value]:
@@ -94,16 +113,20 @@ def _bind(
         elif values[place := names.index(name)] is Missing:
             values[place] = value
         else:
-            raise Raised(TypeError)
+            raise _wrong_arguments(code)
     usual = named | dict(zip(reversed(names[:count]), reversed(defaults), strict=False))
     values = [usual.get(n, v) if v is Missing else v for n, v in zip(names, values, strict=True)]
     spare = (arguments[count:] and not starred & CO_VARARGS) or (
         others and not starred & CO_VARKEYWORDS
     )
     if spare or any(value is Missing for value in values):
-        raise Raised(TypeError)
+        raise _wrong_arguments(code)
     if starred & CO_VARARGS:
         values.append(make(tuple, arguments[count:]))
     if starred & CO_VARKEYWORDS:
         values.append(Dict(dict, [tuple(others), *others.values()]))
     return values
+
+
+def _wrong_arguments(code: CodeType) -> Fault:
+    return Fault(f"it calls {code.co_name} with arguments that do not fit")

@@ -20,22 +20,24 @@ from stategraph.compiler.recording.values import (
     Set,
     Thrown,
     Value,
+    is_word,
     make,
 )
-from stategraph.compiler.refusal import outside, set_order, unknown
+from stategraph.compiler.refusal import Fault, outside, set_order, unknown
 from stategraph.compiler.semantics import (
     basics,
     calls,
     comparing,
     containers,
     iteration,
-    library,
     objects,
     operators,
     sets,
 )
 from stategraph.compiler.semantics.basics import as_bool, class_of, holds, items, negate
 from stategraph.compiler.semantics.control import Control
+from stategraph.compiler.semantics.library import support
+from stategraph.compiler.semantics.overloads import IN_PLACE, apply, evaluate
 
 _PARTS = {1: 0, 2: 1, 8: 2}
 """The place in a `Closure` of the part that each of CPython's flags names."""
@@ -70,7 +72,7 @@ class Interpreter(Control):
 
     def do_load(self, frame: Frame, variable: int) -> None:
         if (value := frame.items[variable]) is Missing:
-            raise Raised(UnboundLocalError)
+            raise Fault("it reads a variable that has no value")
         frame.items.append(value)
 
     def do_store(self, frame: Frame, variable: int) -> None:
@@ -86,7 +88,7 @@ class Interpreter(Control):
     def do_load_shared(self, frame: Frame, variable: int) -> None:
         cell = frame.items[variable]
         if (value := cell.items[0] if type(cell) is Cell else cell.cell_contents) is Missing:
-            raise Raised(NameError)
+            raise Fault("it reads a variable that has no value")
         frame.items.append(value)
 
     def do_store_shared(self, frame: Frame, variable: int) -> None:
@@ -100,7 +102,7 @@ class Interpreter(Control):
     def do_load_global(self, frame: Frame, name: str) -> None:
         body = frame.tag
         if name not in body.names and name not in body.builtins:
-            raise Raised(NameError)
+            raise Fault(f"the name {name} is not defined")
         frame.items.append(body.names[name] if name in body.names else body.builtins[name])
 
     def do_store_global(self, frame: Frame, name: str) -> None:
@@ -110,14 +112,18 @@ class Interpreter(Control):
 
     def do_binary(self, frame: Frame, symbol: str) -> None:
         a, b = _take(frame, 2)
-        frame.items.append(operators.binary(self, operators.BINARY[symbol], a, b))
+        frame.items.append(operators.binary(self, operators.SYMBOLS[symbol], a, b))
 
     def do_in_place(self, frame: Frame, symbol: str) -> None:
         a, b = _take(frame, 2)
-        frame.items.append(operators.in_place(self, operators.BINARY[symbol], a, b))
+        function = operators.SYMBOLS[symbol]
+        if is_word(a):  # the commonest case, done quickly
+            frame.items.append(operators.binary(self, function, a, b))
+        else:
+            frame.items.append(evaluate(self, IN_PLACE[function], a, b))
 
     def do_unary(self, frame: Frame, symbol: str) -> None:
-        frame.items.append(operators.unary(self, symbol, frame.items.pop()))
+        frame.items.append(evaluate(self, operators.UNARY_SYMBOLS[symbol], frame.items.pop()))
 
     def do_to_bool(self, frame: Frame, _: None) -> None:
         frame.items.append(as_bool(self, frame.items.pop()))
@@ -129,24 +135,19 @@ class Interpreter(Control):
         answer = comparing.identical(self, *_take(frame, 2))
         frame.items.append(negate(self, answer) if negated else answer)
 
-    def do_contains(self, frame: Frame, negated: int) -> None:
+    def do_contains(self, frame: Frame, _: None) -> None:
         wanted, held = _take(frame, 2)
-        if basics.is_iterator(held):
-            self.deliver(frame, Pending(library.is_in, [wanted, held, negated], {}))
-        else:
-            answer = operators.contains(self, held, wanted)
-            frame.items.append(negate(self, answer) if negated else answer)
+        self.deliver(frame, apply(self, operator.contains, [held, wanted]))
 
     def do_get_item(self, frame: Frame, _: None) -> None:
         frame.items.append(containers.get_item(self, *_take(frame, 2)))
 
     def do_set_item(self, frame: Frame, _: None) -> None:
         value, held, index = _take(frame, 3)
-        containers.set_item(self, held, index, value)
+        evaluate(self, operator.setitem, held, index, value)
 
     def do_delete_item(self, frame: Frame, _: None) -> None:
-        held, index = _take(frame, 2)
-        containers.change(self, held, "__delitem__", index)
+        evaluate(self, operator.delitem, *_take(frame, 2))
 
     def do_get_attribute(self, frame: Frame, name: str) -> None:
         self.deliver(frame, objects.get_attribute(self, frame.items.pop(), name))
@@ -165,10 +166,12 @@ class Interpreter(Control):
         )
 
     def do_convert(self, frame: Frame, function: Callable[..., str]) -> None:
-        frame.items.append(calls.to_text(self, function, frame.items.pop()))
+        frame.items.append(evaluate(self, function, frame.items.pop()))
 
     def do_format(self, frame: Frame, _: None) -> None:
-        frame.items.append(calls.to_text(self, format, *_take(frame, 2)))
+        value, spec = _take(frame, 2)
+        arguments = [value] if spec == "" else [value, spec]
+        frame.items.append(evaluate(self, format, *arguments))
 
     # Displays and comprehensions
 
@@ -201,7 +204,7 @@ class Interpreter(Control):
         frame.items.append(containers.join(self, "", List(list, _take(frame, count))))
 
     def do_to_tuple(self, frame: Frame, _: None) -> None:
-        frame.items.append(library.as_class.function(self, tuple, frame.items.pop()))
+        frame.items.append(support.as_class.function(self, tuple, frame.items.pop()))
 
     def do_list_append(self, frame: Frame, depth: int) -> None:
         item = frame.items.pop()
@@ -210,7 +213,7 @@ class Interpreter(Control):
     def do_list_extend(self, frame: Frame, depth: int) -> None:
         more = frame.items.pop()
         if type(more) in (Set, Bag, Pile) or basics.is_iterator(more):
-            self.deliver(frame, Pending(library.extended, [frame.items.pop(), more], {}))
+            self.deliver(frame, Pending(support.extended, [frame.items.pop(), more], {}))
         else:
             self._append(frame.items[-depth], items(self, more), False)
 
@@ -248,9 +251,13 @@ class Interpreter(Control):
         size = len(table.items) + len(items(self, frame.items[-1]))
         self.do_dict_update(frame, depth)
         if len(table.items) != size:
-            raise Raised(TypeError)
+            raise Fault("it gives a keyword argument twice")
 
     def do_unpack(self, frame: Frame, count: int) -> None:
+        if basics.is_iterator(frame.items[-1]):
+            frame.pc -= 1  # this step is taken again, on a list
+            self.deliver(frame, Pending(support.first_items, [frame.items.pop(), count + 1], {}))
+            return
         held = items(self, frame.items.pop())
         if len(held) != count:
             raise Raised(ValueError)
@@ -291,19 +298,22 @@ class Interpreter(Control):
     def do_throw(self, frame: Frame, count: int) -> None:
         if not count:
             raise unknown("a bare raise")
-        error = self.pin(_take(frame, count)[0])
-        cls = (
-            error.cls
-            if type(error) is Thrown
-            else error
-            if isinstance(error, type)
-            else type(error)
-        )
-        raise Raised(cls if issubclass(cls, BaseException) else TypeError)
+        error, *cause = map(self.pin, _take(frame, count))
+        if any(each is not None and type(each) is not Thrown for each in cause):
+            raise unknown("raise ... from something other than None or an exception")
+        if isinstance(error, type) and issubclass(error, BaseException):
+            error = calls.exception(error)
+        if not issubclass(cls := class_of(self, error), BaseException):
+            raise Fault(f"it throws a {cls.__name__}, which is no exception")
+        raise Raised(cls)
 
     def do_is_caught(self, frame: Frame, _: None) -> None:
-        classes = frame.items.pop()
-        frame.items.append(issubclass(frame.items[-1].cls, classes))
+        caught = basics.static(self, frame.items.pop())
+        classes = caught if type(caught) is tuple else (caught,)
+        if not all(isinstance(cls, type) and issubclass(cls, BaseException) for cls in classes):
+            raise Fault("it catches something that is no exception")
+        # Unlike `issubclass`, an `except` goes by inheritance alone.
+        frame.items.append(any(cls in frame.items[-1].cls.__mro__ for cls in classes))
 
     # Calls
 
@@ -323,7 +333,7 @@ class Interpreter(Control):
         names = frame.items.pop() if type(frame.items[-1]) is _Names else ()
         function, *arguments = [part for part in _take(frame, count + 2) if part is not Missing]
         if function is bin and frame.tag.bytecode.steps[frame.pc : frame.pc + 4] == _COUNT_ONES:
-            function, frame.pc = library.count_ones, frame.pc + 4
+            function, frame.pc = support.count_ones, frame.pc + 4
         cut = len(arguments) - len(names)
         keywords = dict(zip(names, arguments[cut:], strict=True)) if names else {}
         self.deliver(frame, Pending(function, arguments[:cut], keywords))
@@ -334,6 +344,8 @@ class Interpreter(Control):
         if named is not Missing:
             basics.unbox(self, named)
             keywords = dict(zip(basics.static(self, named.items[0]), named.items[1:], strict=True))
+            if not all(type(name) is str for name in keywords):
+                raise Fault("it gives a keyword that is no string")
         function = second if first is Missing else first
         self.deliver(frame, Pending(function, items(self, arguments), keywords))
 

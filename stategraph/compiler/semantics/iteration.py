@@ -2,11 +2,14 @@
 
 A `Cursor` has a place in a sequence. Where the sequence has a static length, so has the place, and
 the loop is unrolled. A cursor over a set has the members that are left, and is marked `UNORDERED`.
+One whose container has changed under it is `SEALED`, since only CPython knows how it would go on.
 """
 
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
+    ITERATOR,
+    SEALED,
     UNORDERED,
     Array,
     Bag,
@@ -24,10 +27,13 @@ from stategraph.compiler.recording.values import (
     Set,
     Value,
     View,
+    make,
 )
-from stategraph.compiler.refusal import Refusal
+from stategraph.compiler.refusal import Fault, Refusal, unknown
+from stategraph.compiler.semantics.argument_types import Anything
 from stategraph.compiler.semantics.basics import (
     below,
+    class_of,
     holds,
     is_iterator,
     length,
@@ -37,8 +43,7 @@ from stategraph.compiler.semantics.basics import (
     take_member,
 )
 from stategraph.compiler.semantics.containers import item_at
-
-ITERATOR = type(iter(()))
+from stategraph.compiler.semantics.overloads import implements
 
 
 def varying(r: Recorder, number: int) -> Dyn:
@@ -46,23 +51,34 @@ def varying(r: Recorder, number: int) -> Dyn:
     return r.compute(op.MOVE, number)
 
 
-def iterate(r: Recorder, value: Value) -> Value:
-    """``iter(value)``."""
+@implements(iter)
+def iterate(r: Recorder, value: Anything, /) -> Value:
     value = narrow(r, value)
     if is_iterator(value):
         return value
     if method := own_method(r, value, "__iter__"):
-        return iterate(r, r.invoke(method, value))
+        if not is_iterator(iterator := r.invoke(method, value)):
+            raise unknown(f"an __iter__ that gives a {class_of(r, iterator).__name__}")
+        return iterator
+    cursor = _cursor(r, value)
+    r.new_iterator(cursor)
+    return cursor
+
+
+def _cursor(r: Recorder, value: Value) -> Cursor:
     if type(value) is Dyn and value.kind is frozenset:
-        value = r.new_set(value)
+        value = Set(frozenset, r.new_set(value).items, r.codes)
     if type(value) is Set:
-        return Cursor(ITERATOR, [Set(frozenset, value.items[:], value.tag)], None, UNORDERED)
+        left = Set(frozenset, value.items[:], value.tag)
+        return Cursor(ITERATOR, [left, value] if value.cls is set else [left], None, UNORDERED)
     if type(value) is Bag:
-        cursor = iterate(r, value.items[0])
+        cursor = _cursor(r, value.items[0])
         cursor.mark = UNORDERED
         return cursor
     if type(value) is Dict or (type(value) is Boxed and issubclass(value.cls, dict)):
         value = View(type({}.keys()), [value], "keys")
+    elif type(value) is Seq and issubclass(value.cls, tuple):
+        value = make(tuple, value.items)  # a named tuple's own `__len__` plays no part
     if not isinstance(value, Node) and type(value) not in (tuple, list, str, range):
         is_sequence = type(value) is Dyn and value.kind in (str, tuple)
         value = value if is_sequence else r.pure(tuple, value)
@@ -70,16 +86,32 @@ def iterate(r: Recorder, value: Value) -> Value:
         return Cursor(ITERATOR, [], (0, r.codes.static(value)))
     if type(value) is Object:
         raise Refusal(f"it goes through a {value.cls.__name__} that has no __iter__", "Add one")
-    if type(value) not in (Dyn, Seq, List, Pile, Boxed, View, Array):
-        raise Raised(TypeError)
+    if type(value) not in (Dyn, Seq, List, Pile, Boxed, View, Array) or _is_slice(value):
+        raise Fault(f"it goes through a {class_of(r, value).__name__}, which has no items")
     size = length(r, value)
     if type(size) is int:
         return Cursor(ITERATOR, [value], (0, size if type(value) is View else None))
     return Cursor(ITERATOR, [value, varying(r, 0), *[size] * (type(value) is View)])
 
 
+def _is_slice(value: Value) -> bool:
+    return type(value) is Seq and value.cls is slice
+
+
+def source_of(cursor: Cursor) -> Value:
+    """The container that a cursor is going through, if that could change."""
+    if not cursor.items:
+        return None
+    first = cursor.items[0]
+    if type(first) is View:
+        return first.items[0]
+    return cursor.items[-1] if type(first) is Set else first
+
+
 def step(r: Recorder, cursor: Cursor) -> Value:
     """The next item, or `Missing`."""
+    if cursor.mark == SEALED:
+        raise cannot_go_on()
     if not cursor.items:
         place, static = cursor.tag or (0, None)
         if not static or place >= len(static.value):
@@ -96,6 +128,7 @@ def step(r: Recorder, cursor: Cursor) -> Value:
     if type(held) is View and (
         holds(r, below(r, size, began), True) or holds(r, below(r, began, size), True)
     ):
+        cursor.mark = SEALED
         raise Raised(RuntimeError)
     if not holds(r, below(r, place, size)):
         return _end(cursor)
@@ -104,6 +137,13 @@ def step(r: Recorder, cursor: Cursor) -> Value:
     else:
         cursor.items[1] = plus(r, place, 1)
     return item_at(r, held, place)
+
+
+def cannot_go_on() -> Refusal:
+    return Refusal(
+        "it goes on with an iterator whose container has changed, or that has been left half way",
+        "Go through a list of its items",
+    )
 
 
 def _end(cursor: Cursor) -> Value:

@@ -1,5 +1,7 @@
 """Attributes, new objects, and copies."""
 
+import copy
+import dataclasses
 import enum
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
@@ -19,14 +21,18 @@ import numpy as np
 
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.codes import is_plain
+from stategraph.compiler.recording.purity import in_class
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     Array,
     Bag,
     Boxed,
+    Closure,
+    Cursor,
     Dict,
     Dyn,
     Foreign,
+    Frame,
     List,
     Method,
     Missing,
@@ -40,14 +46,36 @@ from stategraph.compiler.recording.values import (
     Wide,
     make,
 )
-from stategraph.compiler.refusal import Place, Refusal, outside, unknown
+from stategraph.compiler.refusal import (
+    Fault,
+    Place,
+    Refusal,
+    outside,
+    unknown,
+)
 from stategraph.compiler.semantics import arrays
-from stategraph.compiler.semantics.basics import class_of, items, narrow, own_method, unbox
+from stategraph.compiler.semantics.argument_types import (
+    AnInstance,
+    Anything,
+    AStr,
+)
+from stategraph.compiler.semantics.basics import class_of, items, narrow, own_method, static, unbox
+from stategraph.compiler.semantics.containers import checked
+from stategraph.compiler.semantics.overloads import (
+    evaluate,
+    implements,
+)
 from stategraph.model.equality import attributes
+from stategraph.model.freezing import fresh
 
 _FIELD = type(vars(Place)["what"])  # that of a named tuple
 _DATA = MemberDescriptorType, GetSetDescriptorType, _FIELD
 _BUILT_IN = MethodDescriptorType, WrapperDescriptorType
+STAND_INS = Cursor, Frame, Closure, Method
+"""These stand for objects of several classes, such as `map` and `partial`, under one of them."""
+_COPYING = frozenset(
+    {"__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"}
+)
 _OF_ARRAYS: dict[str, Callable[[Array], Value]] = {
     "shape": lambda array: array.tag[1],
     "dtype": lambda array: array.tag[0],
@@ -57,66 +85,81 @@ _OF_ARRAYS: dict[str, Callable[[Array], Value]] = {
 }
 
 
-def in_class(cls: type, name: str) -> Value:
-    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), Missing)
-
-
 def bound(function: object, value: Value) -> Method:
     return Method(MethodType, [value], function)
 
 
+@implements(getattr)
+def _get_by_name(r: Recorder, value: Anything, name: AStr, /) -> Value:
+    return get_attribute(r, value, static(r, name))
+
+
 def get_attribute(r: Recorder, value: Value, name: str) -> Value:
+    """Its value, or the `Pending` call of a property."""
     if type(value) is Object and name in value.tag and in_class(value.cls, name) is Missing:
         return value.items[value.tag.index(name)]
     value = narrow(r, value)
     cls = class_of(r, value)
-    if type(value) is Dyn and value.kind is Foreign and cls.__module__ != "builtins":
+    if type(value) in STAND_INS:
+        raise unknown(f"the attribute {name} of an iterator or a function")
+    is_foreign = type(value) is Dyn and value.kind is Foreign and cls.__module__ != "builtins"
+    if is_foreign or issubclass(cls, type):
         value = r.pin(value)
     if isinstance(value, ModuleType):
         return getattr(value, name)
     if isinstance(value, type):
         return _of_class(r, value, name)
-    if name == "__class__":
-        return cls
     if purity.class_traits(cls) & {"__getattr__", "__getattribute__"}:
         raise unknown(f"the __getattr__ of class {cls.__name__}")
-    if type(value) is Array and name in _OF_ARRAYS:
-        return _OF_ARRAYS[name](value)
     member = in_class(cls, name)
-    if isinstance(member, property):
+    if type(member) is property:
         return Pending(member.fget, [value], {})
-    if type(value) is Object and name in value.tag:
-        return value.items[value.tag.index(name)]
-    if type(value) is Seq and type(member) is _FIELD:
-        return value.items[value.cls._fields.index(name)]  # type: ignore[attr-defined]
-    if type(value) is Dyn:
-        is_held = name in getattr(cls, "__dataclass_fields__", ()) or member is Missing
-    else:
-        is_held = not isinstance(value, Node) and name in getattr(value, "__dict__", ())
-    of_enum = isinstance(member, enum.property) and name in ("name", "value")
-    if is_held or of_enum or (type(member) in _DATA and type(value) is not Object):
-        if isinstance(value, Node):
-            raise unknown(f"the attribute {name} of a {cls.__name__}")
+    if name == "__class__":
+        return cls
+    if isinstance(member, enum.property) and name in ("name", "value"):
         return r.pure(getattr, value, name)
-    if member is Missing or type(member) in _DATA:
-        raise Raised(AttributeError)
+    if hasattr(type(member), "__set__") and type(member) not in _DATA:
+        raise unknown(f"the descriptor {cls.__name__}.{name}")
+    if isinstance(value, Node):
+        return _of_node(value, name, member)
+    if type(value) is Dyn:
+        is_held = not hasattr(type(member), "__get__")
+    else:
+        is_held = member is Missing or name in getattr(value, "__dict__", ())
+    if is_held or type(member) in _DATA:
+        return r.pure(getattr, value, name)
     return _from_class(member, cls, name, value)
+
+
+def _of_node(node: Node, name: str, member: Value) -> Value:
+    """`member` is what its class has under that name."""
+    if type(node) is Object and name in node.tag:
+        return node.items[node.tag.index(name)]
+    if type(node) is Seq and type(member) is _FIELD:
+        return node.items[member.__reduce__()[1][0]]  # a field pickles as its place
+    if type(node) is Array and name in _OF_ARRAYS:
+        return _OF_ARRAYS[name](node)
+    is_empty_slot = type(node) is Object and type(member) is MemberDescriptorType
+    if member is Missing or is_empty_slot:
+        raise Raised(AttributeError)
+    if type(member) in _DATA:
+        raise unknown(f"the attribute {name} of a {node.cls.__name__}")
+    return _from_class(member, node.cls, name, node)
 
 
 def _of_class(r: Recorder, cls: type, name: str) -> Value:
     member = in_class(cls, name)
     if member is Missing or isinstance(member, (cls, enum.property, *_BUILT_IN)):
-        if purity.class_traits(type(cls)) - {purity.OPAQUE}:
+        is_worked_out = type(in_class(type(cls), name)) is property and name != "__members__"
+        if is_worked_out or purity.class_traits(type(cls)) - {purity.OPAQUE}:
             raise unknown(f"the metaclass {type(cls).__name__}")
-        return getattr(cls, name)
+        return checked(getattr, cls, name)
     return _from_class(member, cls, name, Missing)
 
 
 def _from_class(member: Value, cls: type, name: str, value: Value) -> Value:
     """What a member of a class is, seen from `value` or, if that is `Missing`, from the class."""
-    if type(member) in _BUILT_IN:
-        return bound(name, value)
-    if type(member) is FunctionType:
+    if type(member) is FunctionType or type(member) in _BUILT_IN:
         return member if value is Missing else bound(member, value)
     if type(member) is classmethod:
         return bound(member.__func__, cls)
@@ -135,36 +178,61 @@ def cached(name: str) -> Refusal:
     return Refusal(f"it uses the cache of {name}", "Remove the cache: the compiler keeps its own")
 
 
-def set_attribute(r: Recorder, value: Value, name: str, new: Value) -> None:
-    if type(value) is Object and in_class(value.cls, "__setattr__") is not object.__setattr__:
-        if method := own_method(r, value, "__setattr__"):
-            r.invoke(method, value, name, new)
-            return
-        raise Raised(AttributeError)  # it is frozen
-    set_directly(r, value, name, new)
+@implements(setattr)
+def set_attribute(r: Recorder, value: Anything, name: AStr, new: Anything, /) -> None:
+    if type(value) is not Object or in_class(value.cls, "__setattr__") is object.__setattr__:
+        _set_directly(r, value, name, new)
+    elif method := own_method(r, value, "__setattr__"):
+        r.invoke(method, value, name, new)
+    else:
+        raise Fault(f"it changes a frozen {value.cls.__name__}")
 
 
-def set_directly(r: Recorder, value: Value, name: str, new: Value) -> None:
-    """``object.__setattr__``."""
+@implements(object.__setattr__)
+def _set_directly(r: Recorder, value: Anything, name: AStr, new: Anything, /) -> None:
+    name = static(r, name)
     if type(value) is not Object:
         raise outside(f"the attribute {name} of a {class_of(r, value).__name__}")
     member = in_class(value.cls, name)
-    if isinstance(member, property):
+    if type(member) is property:
         r.invoke(member.fset, value, new)
     elif hasattr(member, "__set__") != (type(member) is MemberDescriptorType) or not (
         value.cls.__dictoffset__ or type(member) is MemberDescriptorType
     ):
         raise unknown(f"the descriptor {value.cls.__name__}.{name}")
-    elif name in value.tag or value.mark:
+    elif name in value.tag:
         r.writing(value)
         value.items[value.tag.index(name)] = new
     else:
-        value.tag, value.items = (*value.tag, name), [*value.items, new]
+        if not r.is_constructing(value):
+            r.writing(value)
+        value.tag = (*value.tag, name)
+        value.items = [*value.items, new]
 
 
-def shallow_copy(r: Recorder, value: Value) -> Value:
-    """``copy.copy``."""
+@implements(dataclasses.replace)
+def _replace(r: Recorder, value: AnInstance, /, **changes: Anything) -> Value:
+    cls = class_of(r, value)
+    fields = cls.__dataclass_fields__.values()  # type: ignore[attr-defined]
+    if any(not field.init for field in fields) or len(fields) != len(dataclasses.fields(cls)):
+        raise unknown("dataclasses.replace on a class with InitVar, ClassVar or init=False")
+    kept = {f.name: evaluate(r, getattr, value, f.name) for f in fields if f.name not in changes}
+    return Pending(cls, [], kept | changes)
+
+
+@implements(copy.copy)
+def _shallow_copy(r: Recorder, value: Anything, /) -> Value:
     return _copy(r, value, lambda part: part)
+
+
+@implements(copy.deepcopy)
+def _deep_copy(r: Recorder, value: Anything, /) -> Value:
+    return deep_copy(r, value)
+
+
+@implements(fresh)
+def _fresh(r: Recorder, state: Anything, /) -> Value:
+    return deep_copy(r, state, apart=True)
 
 
 def deep_copy(r: Recorder, value: Value, *, apart: bool = False) -> Value:
@@ -183,22 +251,28 @@ def deep_copy(r: Recorder, value: Value, *, apart: bool = False) -> Value:
     return copied(value)
 
 
+def is_named_tuple(cls: type) -> bool:
+    """Whether it is one whose objects are made as `namedtuple` makes them."""
+    maker = next(base for base in cls.__mro__ if "__new__" in vars(base))
+    is_as_made = "_fields" in vars(maker) and not purity.written(cls, "__init__")
+    return issubclass(cls, tuple) and is_as_made
+
+
+def is_plain_class(cls: type) -> bool:
+    """Whether its objects are nothing but their attributes."""
+    is_special = purity.class_traits(cls) & {purity.OPAQUE, "__del__"}
+    return not is_special and in_class(cls, "__new__") is object.__new__ and cls is not object
+
+
 def _copy(r: Recorder, value: Value, inner: Callable[[Value], Value]) -> Value:
     value = r.pin(value) if type(value) is Dyn and value.kind is Foreign else value
     if type(value) in (Dyn, Wide) or (not isinstance(value, Node) and is_plain(value)):
         return value
     cls = class_of(r, value)
-    if purity.class_traits(cls) & {
-        "__copy__",
-        "__deepcopy__",
-        "__reduce__",
-        "__reduce_ex__",
-        "__getstate__",
-        "__setstate__",
-    }:
+    if purity.class_traits(cls) & _COPYING:
         raise unknown(f"the way in which class {cls.__name__} copies itself")
     if cls is np.ndarray:
-        return arrays.METHODS["copy"](r, value)
+        return arrays.copy_of(r, value)
     if type(value) in (Boxed, Set):
         return type(value)(cls, value.items[:], value.tag)
     if isinstance(value, Node):
@@ -206,7 +280,7 @@ def _copy(r: Recorder, value: Value, inner: Callable[[Value], Value]) -> Value:
         if type(value) in (Seq, List, Dict, Object, Bag):
             tag = None if type(value) is List else value.tag
             return type(value)(cls, list(map(inner, value.items)), tag)
-    elif cls in (list, tuple) or (cls is deque and value.maxlen is None) or hasattr(cls, "_fields"):
+    elif cls in (list, tuple) or (cls is deque and value.maxlen is None) or is_named_tuple(cls):
         return make(cls, map(inner, items(r, value)))
     elif cls in (dict, Counter, defaultdict):
         held = [tuple(value), *map(inner, value.values())]
@@ -215,9 +289,7 @@ def _copy(r: Recorder, value: Value, inner: Callable[[Value], Value]) -> Value:
         return r.new_set(value)
     elif isinstance(value, (FunctionType, BuiltinFunctionType, type, range)):
         return value
-    elif not purity.class_traits(cls) & {purity.OPAQUE} and not isinstance(
-        value, (frozenset, tuple, dict, list)
-    ):
+    elif is_plain_class(cls):
         named = attributes(value)
         return Object(cls, list(map(inner, named.values())), tuple(named))
     raise unknown(f"a copy of a {cls.__name__}")

@@ -1,12 +1,12 @@
 """Sets as words of bits, with one bit for each value that any set has been asked about."""
 
 import operator
-from collections.abc import Callable
 from functools import reduce
 
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording.codes import bit_of, no_member
 from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.snapshots import take_apart
 from stategraph.compiler.recording.values import (
     Bag,
     Boxed,
@@ -17,14 +17,32 @@ from stategraph.compiler.recording.values import (
     Value,
     is_constant,
 )
+from stategraph.compiler.refusal import Refusal, outside
+from stategraph.compiler.semantics.argument_types import (
+    AMutableSet,
+    AnIterable,
+    Anything,
+    ASet,
+)
 from stategraph.compiler.semantics.basics import (
     Operator,
     arithmetic,
+    class_of,
     every,
     holds,
     is_iterator,
+    is_node,
     items,
     negate,
+    own_method,
+    varies,
+)
+from stategraph.compiler.semantics.overloads import (
+    EQUALITIES,
+    ORDERS,
+    Called,
+    implements,
+    methods,
 )
 
 Words = list[Value]
@@ -44,7 +62,7 @@ def words_of(r: Recorder, members: Value) -> Words:
     """Those of ``set(members)``."""
     if type(members) is Set:
         return members.items[:]
-    if is_iterator(members):
+    if is_iterator(members) or own_method(r, members, "__iter__"):
         return words_of(r, r.invoke(set, members))
     if not isinstance(members, Node) or type(members) is Boxed:
         return r.new_set(members).items
@@ -66,7 +84,8 @@ def _is_empty(r: Recorder, words: Words) -> Value:
     )
 
 
-def has(r: Recorder, node: Set, member: Value) -> Value:
+@implements(operator.contains, when=is_node)
+def has(r: Recorder, node: ASet, member: Anything, /) -> Value:
     single = _single(r, member, held=False)
     return negate(r, _is_empty(r, combine(r, operator.and_, node.items, single)))
 
@@ -86,62 +105,136 @@ def include(r: Recorder, node: Set, member: Value) -> None:
     node.items = combine(r, operator.or_, node.items, _single(r, member, held=True))
 
 
-def _change(r: Recorder, node: Set, words: Words) -> None:
-    r.writing(node)
-    node.items = words
+def _holds_a_node(r: Recorder, a: Value, b: Value) -> bool:
+    return type(a) is Set or type(b) is Set
 
 
-def _add(r: Recorder, node: Set, member: Value) -> None:
-    r.writing(node)
-    include(r, node, member)
+@implements(operator.or_, operator.and_, operator.sub, operator.xor, when=_holds_a_node)
+def _algebra(r: Recorder, function: Called, a: ASet, b: ASet, /) -> Set:
+    return Set(class_of(r, a), combine(r, function, words_of(r, a), words_of(r, b)), r.codes)
 
 
-def _discard(r: Recorder, node: Set, member: Value) -> None:
-    _change(r, node, combine(r, operator.sub, node.items, _single(r, member, held=False)))
+@implements(*EQUALITIES, *ORDERS, when=_holds_a_node)
+def _comparison(r: Recorder, function: Called, a: ASet, b: ASet, /) -> Value:
+    if function is operator.ne:
+        return negate(r, _comparison(r, operator.eq, a, b))
+    return compare(r, function, words_of(r, a), words_of(r, b))
 
 
-def _remove(r: Recorder, node: Set, member: Value) -> None:
-    if not holds(r, has(r, node, member), expected=True):
-        raise Raised(KeyError)
-    _discard(r, node, member)
+# Methods
 
-
-def _pop(r: Recorder, node: Set) -> Value:
-    held = items(r, node)
-    if not held:
-        raise Raised(KeyError)
-    _change(r, node, [0] * len(node.items))
-    return held[0]
-
-
-def _algebra(function: Operator, *, in_place: bool = False) -> Callable[..., Value]:
-    def method(r: Recorder, node: Set, *others: Value) -> Value:
-        words = node.items[:]
-        for other in others:
-            words = combine(r, function, words, words_of(r, other))
-        return _change(r, node, words) if in_place else Set(node.cls, words, r.codes)
-
-    return method
-
-
-READERS: dict[str, Callable[..., Value]] = {
-    "union": _algebra(operator.or_),
-    "intersection": _algebra(operator.and_),
-    "difference": _algebra(operator.sub),
-    "symmetric_difference": _algebra(operator.xor),
-    "copy": _algebra(operator.or_),
-    "issubset": lambda r, a, b: compare(r, operator.le, a.items, words_of(r, b)),
-    "issuperset": lambda r, a, b: compare(r, operator.ge, a.items, words_of(r, b)),
-    "isdisjoint": lambda r, a, b: _is_empty(r, combine(r, operator.and_, a.items, words_of(r, b))),
+_OPERATORS: dict[str, Operator] = {
+    **dict.fromkeys(["union", "update", "ior"], operator.or_),
+    **dict.fromkeys(["intersection", "intersection_update", "iand"], operator.and_),
+    **dict.fromkeys(["difference", "difference_update", "isub"], operator.sub),
+    **dict.fromkeys(["symmetric_difference", "symmetric_difference_update", "ixor"], operator.xor),
 }
-WRITERS: dict[str, Callable[..., Value]] = {
-    "add": _add,
-    "discard": _discard,
-    "remove": _remove,
-    "pop": _pop,
-    "clear": lambda r, node: _change(r, node, [0] * len(node.items)),
-    "update": _algebra(operator.or_, in_place=True),
-    "intersection_update": _algebra(operator.and_, in_place=True),
-    "difference_update": _algebra(operator.sub, in_place=True),
-    "symmetric_difference_update": _algebra(operator.xor, in_place=True),
-}
+
+
+def _words_of_operand(r: Recorder, other: Value) -> Words:
+    """CPython takes an iterator's items one by one, and some methods stop before the last."""
+    if not (is_iterator(other) or own_method(r, other, "__iter__")):
+        return words_of(r, other)
+    with r.speculating(other):
+        return words_of(r, other)
+
+
+def _combined(r: Recorder, method: Value, held: Value, others: tuple[Value, ...]) -> Words:
+    words = words_of(r, held)
+    for other in others:
+        words = combine(r, _OPERATORS[method.__name__], words, _words_of_operand(r, other))
+    return words
+
+
+@implements(*methods("union intersection difference", set, frozenset), when=varies)
+def _with_several(r: Recorder, method: Called, held: ASet, /, *others: AnIterable) -> Set:
+    return Set(class_of(r, held), _combined(r, method, held, others), r.codes)
+
+
+@implements(*methods("symmetric_difference", set, frozenset), when=varies)
+def _with_one(r: Recorder, method: Called, held: ASet, other: AnIterable, /) -> Set:
+    return _with_several(r, method, held, other)
+
+
+@implements(*methods("copy", set, frozenset), when=varies)
+def _copy(r: Recorder, held: ASet, /) -> Set:
+    return Set(class_of(r, held), words_of(r, held), r.codes)
+
+
+@implements(*methods("issubset issuperset isdisjoint", set, frozenset), when=varies)
+def _relation(r: Recorder, method: Called, held: ASet, other: AnIterable, /) -> Value:
+    ours = words_of(r, held)
+    theirs = _words_of_operand(r, other)
+    if method.__name__ == "isdisjoint":
+        return _is_empty(r, combine(r, operator.and_, ours, theirs))
+    return compare(r, operator.le if method.__name__ == "issubset" else operator.ge, ours, theirs)
+
+
+def _begin_change(r: Recorder, held: Value) -> None:
+    if type(held) is not Set:
+        raise outside("a set")
+    r.writing(held)
+    r.reshaping(held)
+
+
+@implements(set.add)
+def _add(r: Recorder, held: AMutableSet, member: Anything, /) -> None:
+    _begin_change(r, held)
+    include(r, held, member)
+
+
+@implements(set.discard)
+def _discard(r: Recorder, held: AMutableSet, member: Anything, /) -> None:
+    _begin_change(r, held)
+    held.items = combine(r, operator.sub, held.items, _single(r, member, held=False))
+
+
+@implements(set.remove)
+def _remove(r: Recorder, held: AMutableSet, member: Anything, /) -> None:
+    _begin_change(r, held)
+    if not holds(r, has(r, held, member), expected=True):
+        raise Raised(KeyError)
+    _discard(r, held, member)
+
+
+@implements(set.clear)
+def _clear(r: Recorder, held: AMutableSet, /) -> None:
+    _begin_change(r, held)
+    held.items = [0] * len(held.items)
+
+
+@implements(set.pop)
+def _pop(r: Recorder, held: AMutableSet, /) -> Value:
+    _begin_change(r, held)
+    members = items(r, held)
+    if not members:
+        raise Raised(KeyError)
+    _clear(r, held)
+    return members[0]
+
+
+@implements(set.update, set.intersection_update, set.difference_update)
+def update(r: Recorder, method: Called, held: AMutableSet, /, *others: AnIterable) -> None:
+    if any(sees(r, other, held) for other in others):
+        raise Refusal(
+            f"it gives {method.__name__} an iterator that reads the same set", "Give it a list"
+        )
+    _begin_change(r, held)
+    held.items = _combined(r, method, held, others)
+
+
+def sees(r: Recorder, iterable: Value, held: Value) -> bool:
+    """Whether going through something runs code that can read a container."""
+    is_lazy = is_iterator(iterable) or own_method(r, iterable, "__iter__")
+    return bool(is_lazy) and any(node is held for node in take_apart([iterable], r.codes).nodes)
+
+
+@implements(set.symmetric_difference_update)
+def _toggle(r: Recorder, method: Called, held: AMutableSet, other: AnIterable, /) -> None:
+    update(r, method, held, other)
+
+
+@implements(operator.ior, operator.iand, operator.isub, operator.ixor)
+def _in_place(r: Recorder, function: Called, held: AMutableSet, other: ASet, /) -> Value:
+    update(r, function, held, other)
+    return held

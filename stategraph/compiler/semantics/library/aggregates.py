@@ -1,0 +1,209 @@
+# ruff: noqa: C416 (a comprehension here is how `list` is defined)
+"""The builtins that take all the items of something, and give one result."""
+
+import functools
+import itertools
+import math
+import operator
+from collections.abc import Iterator
+
+from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.values import (
+    UNORDERED,
+    WORDS,
+    Bag,
+    Node,
+    Value,
+    is_static,
+)
+from stategraph.compiler.refusal import Refusal, set_order
+from stategraph.compiler.semantics import basics, comparing, operators
+from stategraph.compiler.semantics.argument_types import (
+    ABool,
+    AFunction,
+    AList,
+    AnArray,
+    AnInstance,
+    AnInt,
+    AnIterable,
+    AnIterator,
+    Anything,
+    ATuple,
+    AWhole,
+)
+from stategraph.compiler.semantics.basics import Intrinsic
+from stategraph.compiler.semantics.library.support import (
+    Nothing,
+    by_memo,
+    is_in_parts,
+    is_unordered,
+    refuse_order,
+    select,
+)
+from stategraph.compiler.semantics.overloads import (
+    Called,
+    implements,
+)
+
+_FEW_MEMBERS = 12  # so that the memo can hold every subset
+
+_equal = Intrinsic(comparing.equal)
+_precedes = Intrinsic(comparing.precedes)
+_check_tie = Intrinsic(comparing.check_tie)
+
+
+@implements(any, when=is_in_parts)
+def _any(items: AnIterable, /) -> Value:
+    found = False
+    iterator = iter(items)
+    for item in iterator:
+        if is_unordered(iterator):
+            found |= bool(item)
+        elif item:
+            return True
+    return found
+
+
+@implements(all, when=is_in_parts)
+def _all(items: AnIterable, /) -> Value:
+    found = True
+    iterator = iter(items)
+    for item in iterator:
+        if is_unordered(iterator):
+            found &= bool(item)
+        elif not item:
+            return False
+    return found
+
+
+@implements(operator.contains, when=basics.is_node)
+def _contains(items: AnIterator | AnInstance, wanted: Anything, /) -> Value:
+    return any(_equal(item, wanted) for item in items)
+
+
+@Intrinsic
+def _add_up(r: Recorder, total: Value, item: Value, iterator: Value) -> Value:
+    total = basics.narrow(r, operators.binary(r, operator.add, total, item))
+    if isinstance(total, Node) or r.kind(total) not in WORDS:
+        if iterator.mark == UNORDERED:
+            raise set_order()
+        if issubclass(basics.class_of(r, total), (float, complex)):
+            raise Refusal("it uses sum on floats, which rounds in its own way", "Add them with +")
+    return total
+
+
+@implements(sum, when=is_in_parts)
+def _sum(items: AnIterable, /, start: AWhole | ATuple | AList | AnArray | AnInstance = 0) -> Value:
+    iterator = iter(items)
+    for item in iterator:
+        start = _add_up(start, item, iterator)
+    return start
+
+
+@implements(math.prod, when=is_in_parts)
+def _product(items: AnIterable, /, *, start: Anything = 1) -> Value:
+    return functools.reduce(operator.mul, items, start)
+
+
+@implements(functools.reduce)
+def _reduce(function: AFunction, items: AnIterable, start: Anything = Nothing, /) -> Value:
+    for item in items:
+        start = item if start is Nothing else function(start, item)
+    return by_memo(functools.reduce, None, ()) if start is Nothing else start
+
+
+@implements(divmod, when=basics.varies)
+def _divmod(a: AWhole | AnArray, b: AWhole | AnArray, /) -> Value:
+    return a // b, a % b
+
+
+@implements(min, max, when=is_in_parts)
+def _best(
+    builtin: Called,
+    items: AnIterable,
+    /,
+    *,
+    key: AFunction | None = None,
+    default: Anything = Nothing,
+) -> Value:
+    before: basics.Operator = operator.lt if builtin is min else operator.gt
+    iterator = iter(items)
+    best = rank = Nothing
+    for item in iterator:
+        own = item if key is None else key(item)
+        if best is Nothing:
+            best = item
+            rank = own
+            continue
+        if is_unordered(iterator):
+            _check_tie(own, rank)
+            is_better = _precedes(before, own, rank)
+        else:
+            is_better = bool(before(own, rank))
+        rank = select(is_better, own, rank)
+        best = rank if key is None else select(is_better, item, best)
+    if key is not None and is_unordered(iterator):
+        refuse_order()
+    if best is not Nothing:
+        return best
+    return by_memo(builtin, ()) if default is Nothing else default
+
+
+def _are_in_parts(r: Recorder, /, *arguments: Value, key: Value = None) -> bool:
+    return key is not None or not is_static(*arguments)
+
+
+@implements(min, max, when=_are_in_parts)
+def _best_of_several(
+    builtin: Called,
+    first: Anything,
+    second: Anything,
+    /,
+    *more: Anything,
+    key: AFunction | None = None,
+) -> Value:
+    return _best(builtin, (first, second, *more), key=key)
+
+
+@Intrinsic
+def _sort_by(r: Recorder, keys: Value, values: Value, reverse: Value) -> Value:
+    return comparing.sort(r, keys, values, reverse)
+
+
+@Intrinsic
+def _in_any_order(r: Recorder, held: Value) -> Value:
+    """The items of a list that may be in a set's order, for sorting with no key."""
+    if type(held) is not Bag:
+        return held
+    for pair in itertools.combinations(basics.items(r, held.items[0]), 2):
+        comparing.check_tie(r, *pair)
+    return held.items[0]
+
+
+@Intrinsic
+def _has_few_subsets(r: Recorder) -> bool:
+    return r.members <= _FEW_MEMBERS
+
+
+@implements(sorted, when=is_in_parts)
+def _sorted(
+    items: AnIterable, /, *, key: AFunction | None = None, reverse: ABool | AnInt = False
+) -> Value:
+    if key is not None:
+        held = [item for item in items]
+        return _sort_by([key(item) for item in held], held, reverse)
+    if not isinstance(items, (set, frozenset)):
+        return _sort_by(_in_any_order([item for item in items]), None, reverse)
+    if _has_few_subsets():
+        return by_memo(sorted, items, reverse=bool(reverse))
+    return [item for item in _one_by_one(frozenset(items), max if reverse else min)]
+
+
+def _one_by_one(rest: Value, first: Value) -> Iterator[Value]:
+    while rest:
+        yield (item := first(rest))
+        rest -= {item}
+
+
+ORDER_FREE = {function.__code__ for function in (_any, _all, _sum, _best)}
+"""Their loops may go through a set, though they carry variables from round to round."""

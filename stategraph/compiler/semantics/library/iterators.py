@@ -1,0 +1,262 @@
+"""The builtins that make iterators.
+
+Each calls `iter` on its arguments at once, as CPython does, and takes their items only when asked.
+"""
+
+import itertools
+import operator
+from collections.abc import Iterator
+
+from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.values import (
+    SEALED,
+    List,
+    Value,
+    make,
+)
+from stategraph.compiler.semantics import basics, containers, iteration
+from stategraph.compiler.semantics.argument_types import (
+    ABool,
+    AClass,
+    ADeque,
+    ADict,
+    AFunction,
+    AList,
+    AnArray,
+    AnIndex,
+    AnInt,
+    AnIterable,
+    AnIterator,
+    ANumpyInteger,
+    Anything,
+    ARange,
+    AStr,
+    ATuple,
+    AView,
+)
+from stategraph.compiler.semantics.basics import Intrinsic
+from stategraph.compiler.semantics.library.support import (
+    Nothing,
+    by_memo,
+)
+from stategraph.compiler.semantics.overloads import implements
+
+_index = Intrinsic(containers.whole)
+
+
+class _End:
+    """What an iterator gives when it has no more."""
+
+
+@implements(next)
+def _next(iterator: AnIterator, default: Anything = Nothing, /) -> Value:
+    for item in iterator:
+        return item
+    if default is Nothing:
+        raise StopIteration
+    return default
+
+
+@implements(enumerate)
+def _enumerate(iterable: AnIterable, start: AnIndex = 0) -> Iterator[Value]:
+    return _numbered(_index(start), iter(iterable))
+
+
+def _numbered(number: Value, iterator: Value) -> Iterator[Value]:
+    for item in iterator:
+        yield number, item
+        number += 1
+
+
+@implements(zip)
+def _zip(*iterables: AnIterable, strict: ABool = False) -> Iterator[Value]:
+    return _zipped(tuple([iter(iterable) for iterable in iterables]), strict)
+
+
+@Intrinsic
+def _end_for_good(r: Recorder) -> None:
+    """CPython's `zip`, if it is asked again after its end, takes further items and drops them."""
+    r.frames[-1].mark = SEALED  # type: ignore[attr-defined]
+
+
+def _zipped(iterators: Value, strict: bool) -> Iterator[Value]:
+    while iterators:
+        row: Value = ()
+        for iterator in iterators:
+            for item in iterator:
+                row += (item,)
+                break
+            else:
+                if strict and (row or any(True for rest in iterators[1:] for _ in rest)):
+                    raise ValueError
+                if row:
+                    _end_for_good()
+                return
+        yield row
+
+
+@implements(map)
+def _map(function: AFunction, first: AnIterable, /, *others: AnIterable) -> Iterator[Value]:
+    if not others:
+        return (function(item) for item in first)
+    return (function(*row) for row in zip(first, *others))  # noqa: B905
+
+
+@implements(filter)
+def _filter(function: AFunction | None, iterable: AnIterable, /) -> Iterator[Value]:
+    return (item for item in iterable if (item if function is None else function(item)))
+
+
+@implements(reversed)
+def _reversed(held: AStr | ATuple | AList | ARange | AnArray, /) -> Iterator[Value]:
+    return _backwards(held, range(len(held) - 1, -1, -1))
+
+
+def _backwards(held: Value, places: Value) -> Iterator[Value]:
+    for place in places:
+        if place >= len(held):  # the list has shrunk
+            return
+        yield held[place]
+
+
+@implements(reversed, when=basics.is_node)
+def _reversed_in_step(held: ADeque | ADict | AView, /) -> Iterator[Value]:
+    """It also goes forwards, since that notices a change just as going backwards does."""
+    return (tuple(held)[-1 - place] for place, _ in enumerate(held))
+
+
+@implements(reversed)
+def _reversed_by_memo(held: ADeque | ADict | AView | AClass, /) -> Value:
+    """These are outside the rule, so they cannot change."""
+    return iter(by_memo(_tuple_backwards, held))
+
+
+def _tuple_backwards(held: Value) -> tuple[object, ...]:
+    return tuple(reversed(held))
+
+
+@implements(itertools.chain)
+def _chain(*iterables: AnIterable) -> Iterator[Value]:
+    return _chain_from(iterables)
+
+
+@implements(itertools.chain.from_iterable)
+def _chain_from(iterables: AnIterable, /) -> Iterator[Value]:
+    return (item for iterable in iterables for item in iterable)
+
+
+@implements(itertools.starmap)
+def _starmap(function: AFunction, rows: AnIterable, /) -> Iterator[Value]:
+    return (function(*row) for row in rows)
+
+
+@implements(itertools.compress)
+def _compress(data: AnIterable, selectors: AnIterable) -> Iterator[Value]:
+    return (item for item, is_kept in zip(data, selectors) if is_kept)  # noqa: B905
+
+
+@implements(itertools.islice)
+def _first(items: AnIterable, stop: AnIndex | None, /) -> Value:
+    return _slice(items, 0, stop)
+
+
+@implements(itertools.islice)
+def _slice(
+    items: AnIterable, start: AnIndex | None, stop: AnIndex | None, step: AnIndex | None = 1, /
+) -> Iterator[Value]:
+    start = 0 if start is None else _index(start)
+    stop = None if stop is None else _index(stop)
+    step = 1 if step is None else _index(step)
+    if start < 0 or step < 1 or (stop is not None and stop < 0):
+        by_memo(itertools.islice, (), start, stop, step)  # which raises
+    return _sliced(iter(items), start, stop, step)
+
+
+def _sliced(iterator: Value, start: Value, stop: Value, step: Value) -> Iterator[Value]:
+    place = 0
+    while stop is None or place < max(start, stop):
+        if (item := next(iterator, _End)) is _End:
+            return
+        if place >= start and (place - start) % step == 0:
+            yield item
+        place += 1
+
+
+@implements(itertools.accumulate)
+def _accumulate(
+    iterable: AnIterable, func: AFunction | None = None, *, initial: Anything = None
+) -> Iterator[Value]:
+    return _accumulated(iter(iterable), operator.add if func is None else func, initial)
+
+
+def _accumulated(iterator: Value, function: Value, initial: Value) -> Iterator[Value]:
+    total = Nothing
+    if initial is not None:
+        total = initial
+        yield total
+    for item in iterator:
+        total = item if total is Nothing else function(total, item)
+        yield total
+
+
+@implements(itertools.pairwise)
+def _pairwise(items: AnIterable, /) -> Iterator[Value]:
+    return _paired(iter(items))
+
+
+def _paired(iterator: Value) -> Iterator[Value]:
+    previous = Nothing
+    for item in iterator:
+        if previous is not Nothing:
+            yield previous, item
+        previous = item
+
+
+# These take all their items at once in CPython too.
+
+
+@Intrinsic
+def _arranged(r: Recorder, builtin: Value, pools: Value, /, **named: Value) -> Value:
+    """These only arrange their items, so CPython can do it for ours."""
+    held = [basics.items(r, pool) for pool in basics.items(r, pools)]
+    named = {name: basics.static(r, value) for name, value in named.items()}
+    rows = containers.checked(builtin, *held, **named)
+    return iteration.iterate(r, make(tuple, [make(tuple, row) for row in rows]))
+
+
+@implements(itertools.product)
+def _product(*iterables: AnIterable, repeat: AnInt = 1) -> Value:
+    if repeat < 1:  # CPython then leaves the iterables alone
+        return _arranged(itertools.product, (), repeat=repeat)
+    return _arranged(itertools.product, [tuple(each) for each in iterables], repeat=repeat)
+
+
+@implements(itertools.permutations)
+def _permutations(iterable: AnIterable, r: AnInt | None = None) -> Value:
+    return _arranged(itertools.permutations, [tuple(iterable)], r=r)
+
+
+@implements(itertools.combinations_with_replacement)
+def _multisets(iterable: AnIterable, r: AnInt | ANumpyInteger) -> Value:
+    return _arranged(itertools.combinations_with_replacement, [tuple(iterable)], r=r)
+
+
+@Intrinsic
+def _has_fixed_length(r: Recorder, held: Value) -> bool:
+    return type(held) is List
+
+
+@implements(itertools.combinations)
+def _combinations(iterable: AnIterable, r: AnInt | ANumpyInteger) -> Value:
+    pool = list(iterable)
+    if _has_fixed_length(pool) or r < 0:
+        return _arranged(itertools.combinations, [pool], r=r)
+    return _chosen(pool, r, 0, ())
+
+
+def _chosen(pool: Value, count: Value, first: Value, chosen: Value) -> Iterator[Value]:
+    if not count:
+        yield chosen
+    else:
+        for place in range(first, len(pool)):
+            yield from _chosen(pool, count - 1, place + 1, (*chosen, pool[place]))

@@ -1,0 +1,174 @@
+# ruff: noqa: C416 (a comprehension here is how `list` is defined)
+"""What the library needs from the compiler, and what the interpreter needs from the library."""
+
+import functools
+import itertools
+
+from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.values import (
+    UNORDERED,
+    Bag,
+    Boxed,
+    Dyn,
+    Frame,
+    Node,
+    Object,
+    Value,
+    is_static,
+    is_word,
+    make,
+)
+from stategraph.compiler.refusal import Fault, set_order, unknown
+from stategraph.compiler.semantics import basics
+from stategraph.compiler.semantics.argument_types import (
+    AFunction,
+    Anything,
+    AStr,
+)
+from stategraph.compiler.semantics.basics import Intrinsic
+from stategraph.compiler.semantics.overloads import (
+    implements,
+)
+from stategraph.model.copying import copier
+from stategraph.model.freezing import fresh
+
+
+class Nothing:
+    """An argument that was not given, or a result that is yet to come."""
+
+
+select = Intrinsic(basics.select)
+
+
+@Intrinsic
+def pin(r: Recorder, value: Value) -> Value:
+    return r.pin(value)
+
+
+@Intrinsic
+def by_memo(r: Recorder, builtin: Value, /, *arguments: Value, **named: Value) -> Value:
+    """Has CPython work a call out, or raise its exception."""
+    return r.pure(builtin, *arguments, named=named)
+
+
+@Intrinsic
+def refuse(r: Recorder, what: str) -> None:
+    raise unknown(what)
+
+
+@Intrinsic
+def refuse_order(r: Recorder) -> None:
+    raise set_order()
+
+
+@Intrinsic
+def is_unordered(r: Recorder, iterator: Value) -> bool:
+    return bool(iterator.mark == UNORDERED)
+
+
+@Intrinsic
+def truth(r: Recorder, answer: Value) -> Value:
+    """What a predicate's answer means."""
+    if type(answer) is Frame:
+        raise Fault("it gives an iterator, which is always true")
+    return basics.as_bool(r, answer)
+
+
+@Intrinsic
+def as_class(r: Recorder, cls: type, held: Value) -> Value:
+    """A new list, set or dict as one of a related class."""
+    if cls is tuple and type(held) is not Bag:
+        return make(tuple, basics.items(r, held))
+    held.cls = cls
+    return held
+
+
+def is_in_parts(r: Recorder, first: Value = (), /, *more: Value, **named: Value) -> bool:
+    """The condition for following a builtin that the memo could also be asked about as a whole."""
+    if any(callable(other) or not is_static(other) for other in (*more, *named.values())):
+        return True
+    if basics.own_method(r, first, "__iter__") or basics.own_method(r, first, "__getitem__"):
+        return True
+    if type(first) is Dyn:
+        return is_word(first) or basics.class_of(r, first) is frozenset
+    return isinstance(first, Node) and type(first) is not Boxed
+
+
+# For the interpreter
+
+
+@Intrinsic
+def _refill(r: Recorder, generator: Frame, held: Value) -> None:
+    generator.items = [held]
+
+
+def drain(generator: Value) -> None:
+    """See `Undrained`. It leaves nothing on its caller's stack."""
+    _refill(generator, [item for item in generator])
+
+
+def first_items(iterator: Value, count: int) -> Value:
+    """As many as unpacking takes, which is one more than it needs."""
+    return [item for item in itertools.islice(iterator, count)]
+
+
+def extended(first: Value, more: Value) -> Value:
+    """``[*first, *more]``."""
+    return [item for part in (first, more) for item in part]
+
+
+def count_ones(number: Value) -> Value:
+    return number.bit_count() if type(number) is int else by_memo(bin, number).count("1")
+
+
+@Intrinsic
+def _blank(r: Recorder, cls: type) -> Object:
+    return Object(cls, [], ())
+
+
+def construct(cls: Value, /, *arguments: Value, **keywords: Value) -> Value:
+    made = _blank(cls)
+    if cls.__init__(made, *arguments, **keywords) is not None:
+        refuse("an __init__ that returns something")
+    return made
+
+
+# Functions and attributes
+
+
+def get_attributes(names: Value, value: Value, /) -> Value:
+    """What an `attrgetter` does."""
+    found = [functools.reduce(getattr, name.split("."), value) for name in names]
+    return found[0] if len(found) == 1 else tuple(found)
+
+
+@implements(getattr)
+def _attribute_or(value: Anything, name: AStr, default: Anything, /) -> Value:
+    try:
+        return getattr(value, name)
+    except AttributeError:
+        return default
+
+
+@implements(hasattr)
+def _has_attribute(value: Anything, name: AStr, /) -> Value:
+    return getattr(value, name, Nothing) is not Nothing
+
+
+@Intrinsic
+def check_has_no_placeholder(r: Recorder, arguments: Value) -> None:
+    """From Python 3.14 on, `partial` can leave gaps among its arguments."""
+    placeholder = getattr(functools, "Placeholder", Nothing)
+    if any(argument is placeholder for argument in basics.items(r, arguments)):
+        raise unknown("functools.Placeholder")
+
+
+@implements(functools.partial)
+def _partial(function: AFunction, /, *first: Anything, **named: Anything) -> Value:
+    check_has_no_placeholder(first)
+    return lambda *rest, **more: function(*first, *rest, **{**named, **more})
+
+
+@implements(copier)
+def _copier(state: Anything, /) -> Value:
+    return lambda: fresh(state)

@@ -1,0 +1,187 @@
+"""The table of all the builtins, methods and operators that compile.
+
+A call compiles in one of two ways, and is otherwise refused:
+
+- An *overload* stands in for the builtin. It takes only the arguments that its own signature does,
+  and only of the types that its annotations name. The tests read the same signatures, and compare
+  each way of calling each overload with CPython.
+- If no overload takes the call and the builtin is `PURE`, CPython itself works it out.
+
+An overload whose first parameter is the `Recorder` is run by the compiler. Any other is plain
+Python, which the interpreter follows as it does the user's code.
+"""
+
+import bisect
+import inspect
+import math
+import operator
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cached_property
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType
+from typing import Annotated, TypeVar
+
+import numpy as np
+
+from stategraph.compiler.recording.recorder import Keywords, Recorder
+from stategraph.compiler.recording.values import WORDS, Dyn, Missing, Pending, Value
+from stategraph.compiler.refusal import unknown
+from stategraph.compiler.semantics.argument_types import Names, names_in, names_of
+from stategraph.compiler.semantics.basics import class_of, narrow
+
+F = TypeVar("F", bound=Callable[..., object])
+Called = Annotated[Value, "the builtin"]
+"""For the parameter by which an overload for several builtins learns which one was called."""
+Condition = Callable[..., bool]
+
+
+class Overload:
+    """It may return `Missing`, to leave the call to the next one."""
+
+    def __init__(self, implementation: Callable[..., Value], condition: Condition | None) -> None:
+        self.implementation = implementation
+        self._condition = condition
+        annotations = implementation.__annotations__.values()
+        self._is_followed = Recorder not in annotations
+        self._is_told = Called in annotations
+        self._types: dict[tuple[int, tuple[str, ...]], list[Names] | None] = {}
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        """That of the builtin, as far as this stands in for it."""
+        parameters = inspect.signature(self.implementation).parameters.values()
+        return inspect.Signature([p for p in parameters if p.annotation not in (Recorder, Called)])
+
+    def types_for(self, count: int, keywords: tuple[str, ...]) -> list[Names] | None:
+        """The types that each argument may have, if it can be called with such arguments."""
+        if (count, keywords) not in self._types:
+            self._types[count, keywords] = self._bind(count, keywords)
+        return self._types[count, keywords]
+
+    def _bind(self, count: int, keywords: tuple[str, ...]) -> list[Names] | None:
+        # Each argument's place is passed for it, to see which parameter it comes to.
+        named = {name: place for place, name in enumerate(keywords, count)}
+        try:
+            bound = self.signature.bind(*range(count), **named)
+        except TypeError:
+            return None
+        types: dict[int, Names] = {}
+        for name, places in bound.arguments.items():
+            if isinstance(places, dict):
+                places = places.values()
+            elif isinstance(places, int):
+                places = [places]
+            types |= dict.fromkeys(places, names_in(self.signature.parameters[name].annotation))
+        return [types[place] for place in sorted(types)]
+
+    def call(self, r: Recorder, builtin: Value, arguments: list[Value], named: Keywords) -> Value:
+        """The result; or a `Pending` call; or `Missing` if it does not take these arguments."""
+        types = self.types_for(len(arguments), tuple(named))
+        if types is None or (self._condition and not self._condition(r, *arguments, **named)):
+            return Missing
+        values = [*arguments, *named.values()]
+        for place, wanted in enumerate(types):
+            if "anything" in wanted:
+                continue
+            if type(values[place]) is Dyn:
+                values[place] = narrow(r, values[place])
+            if wanted.isdisjoint(names_of(class_of(r, values[place]))):
+                return Missing
+        if named:
+            named = dict(zip(named, values[len(arguments) :], strict=True))
+            del values[len(arguments) :]
+        if self._is_told:
+            values.insert(0, builtin)
+        if self._is_followed:
+            return Pending(self.implementation, values, named)
+        return self.implementation(r, *values, **named)
+
+
+OVERLOADS: dict[object, list[Overload]] = {}
+"""Those of each builtin, in the order in which they are tried."""
+
+
+def implements(
+    *builtins: object, when: Condition | None = None, first: bool = False
+) -> Callable[[F], F]:
+    """Add an overload. `when` is given the recorder and the arguments, and may turn them down."""
+
+    def add(implementation: F) -> F:
+        overload = Overload(implementation, when)
+        for builtin in builtins:
+            known = OVERLOADS.setdefault(builtin, [])
+            known.insert(0 if first else len(known), overload)
+        return implementation
+
+    return add
+
+
+def methods(names: str, *classes: type) -> list[object]:
+    """The methods of these names that each class has."""
+    return [getattr(cls, name) for cls in classes for name in names.split() if hasattr(cls, name)]
+
+
+def _public_methods(*classes: type) -> list[object]:
+    return [
+        member
+        for cls in classes
+        for name, member in vars(cls).items()
+        if name[0] != "_" and type(member) in (MethodDescriptorType, FunctionType)
+    ]
+
+
+ARITHMETIC = (
+    *(operator.add, operator.sub, operator.mul, operator.floordiv, operator.mod, operator.pow),
+    *(operator.lshift, operator.rshift, operator.and_, operator.or_, operator.xor),
+)
+ORDERS = operator.lt, operator.le, operator.gt, operator.ge
+EQUALITIES = operator.eq, operator.ne
+BINARY = *ARITHMETIC, operator.truediv, operator.matmul, *ORDERS, *EQUALITIES
+UNARY = operator.neg, operator.pos, operator.invert
+IN_PLACE = {
+    function: getattr(operator, f"i{function.__name__.rstrip('_')}")
+    for function in (*ARITHMETIC, operator.truediv, operator.matmul)
+}
+WITHOUT_ASSIGNMENT = {in_place: function for function, in_place in IN_PLACE.items()}
+_SET_READERS = "union intersection difference symmetric_difference issubset issuperset isdisjoint"
+
+PURE: frozenset[object] = frozenset(
+    {
+        *(*BINARY, *UNARY, operator.contains, operator.index, abs, divmod, pow, round),
+        *(ascii, bin, chr, format, hex, oct, ord, repr),
+        *(*WORDS, bytes, complex, float, str, Fraction),
+        *(all, any, max, min, sorted, sum, tuple, list, set, frozenset, dict, Counter),
+        *(operator.itemgetter, operator.attrgetter, bisect.bisect_left, bisect.bisect_right),
+        *(str.maketrans, dict.fromkeys, int.from_bytes),
+        *(function for function in vars(math).values() if type(function) is BuiltinFunctionType),
+        *_public_methods(str, bytes, int, float, complex, Fraction, tuple, frozenset, range, slice),
+        *methods("item tolist astype bit_count sum any all min max", np.generic, np.integer),
+        *methods("index count copy", list, deque),
+        *methods("get keys values items copy most_common total", dict, defaultdict, Counter),
+        *methods(f"copy {_SET_READERS}", set),
+    }
+)
+"""These change nothing, and their results depend on their arguments alone."""
+
+
+def apply(
+    r: Recorder, builtin: Value, arguments: Sequence[Value], named: Keywords | None = None
+) -> Value:
+    """What a builtin gives, or the `Pending` call that will give it."""
+    given = list(map(r.fold, arguments))
+    named = named or {}
+    for overload in OVERLOADS.get(builtin, ()):
+        if (result := overload.call(r, builtin, given, named)) is not Missing:
+            return result
+    if builtin in PURE:
+        return r.pure(builtin, *given, named=named)
+    types = [class_of(r, argument).__name__ for argument in given]
+    types += [f"{name}={class_of(r, argument).__name__}" for name, argument in named.items()]
+    raise unknown(f"{builtin.__qualname__}({', '.join(types)})")
+
+
+def evaluate(r: Recorder, builtin: Value, *arguments: Value) -> Value:
+    """Like `apply`, but a call is followed to its end."""
+    result = apply(r, builtin, arguments)
+    return r.invoke(result.function, *result.arguments) if type(result) is Pending else result
