@@ -32,6 +32,7 @@ class Candidate:
     parent: int
     place: int
     action: str
+    cost: Cost
     state: State
     step: int
     fate: str = "repeated"
@@ -122,8 +123,10 @@ class History:
         """This step's moves, less the forbidden. Each counts as repeated until told otherwise."""
         parent = self.steps[-1]
         for place, move in enumerate(moves):
-            action, state = runner.labels[move[0]].action, move[1]
-            self.candidates.append(Candidate(parent.number, place, action, state, len(self.steps)))
+            action, cost = runner.labels[move[0]]
+            state = move[1]
+            candidate = Candidate(parent.number, place, action, cost, state, len(self.steps))
+            self.candidates.append(candidate)
             if runner.forbidden(state):
                 self.candidates[-1].fate = "forbidden"
             else:

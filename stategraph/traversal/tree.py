@@ -33,6 +33,8 @@ class Pruned(NamedTuple):
     """Its number in the table, if it waited on the frontier."""
     measures: dict[str, Cost]
     """Its ``cost``, ``h`` and ``f``, as far as the search worked them out."""
+    move_cost: Cost | None = None
+    """The cost of the move to it. A tree that version 0.2 pickled does not have it."""
 
 
 class SearchTree(nx.DiGraph):  # type: ignore[misc]
@@ -153,8 +155,9 @@ def _add_edges(tree: SearchTree, history: History) -> list[Pruned]:
                 tree.add_edge(move.parent, child.number, **facts)
             else:
                 when = move.step, history.dropped[child.number]
-                pruned.append(Pruned(*where, "repeated", *when, child.number, _sums(child)))
+                sums = _sums(child)
+                pruned.append(Pruned(*where, "repeated", *when, child.number, sums, move.cost))
         elif move.fate != "untried":
             sums = _sums(child) if child else {}
-            pruned.append(Pruned(*where, move.fate, move.step, move.step, None, sums))
+            pruned.append(Pruned(*where, move.fate, move.step, move.step, None, sums, move.cost))
     return pruned

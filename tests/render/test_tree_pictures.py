@@ -173,9 +173,9 @@ def test_the_tree_from_the_goal_has_arrows_that_point_to_it():
     assert drawn.overlaps() == []
 
 
-def test_a_discarded_node_keeps_a_cost_of_1_and_a_pruned_one_gets_none_that_is_unknown():
+def test_a_discarded_node_keeps_a_cost_of_1_and_a_pruned_one_has_its_own():
     roads, h = {"S": {"A": 1, "G": 3, "S": 5}}, {"S": 2, "A": 1, "G": 0}
     result = sg.search(
         sg.Problem.from_graph(roads, "S", "G", heuristic=h), "hill_climbing", trace=True
     )
-    assert [edge["texts"] for edge in Drawn(result, pruned=True).edges] == [["1"], ["3"], []]
+    assert [edge["texts"] for edge in Drawn(result, pruned=True).edges] == [["1"], ["3"], ["5"]]

@@ -51,6 +51,8 @@ class FlatTree:
         self.places = {(node.round, node.name): place for place, node in enumerate(self.nodes)}
         """Where each node that was kept is in `nodes`, by its round and its name."""
         self.two_sided = any(node.backward for node in self.nodes)
+        self.unpriced: list[int] = []
+        """The places of the pruned children to which the move's cost is not known."""
         edges = [e for n, tree in enumerate(rounds) for e in self._edges(tree, n, pruned, waited)]
         self.arrays = self._arrays(sorted(edges, key=lambda edge: edge[:2]))
 
@@ -64,8 +66,9 @@ class FlatTree:
             wanted = pruned or (waited and child.number is not None)
             if wanted and (parent := places.get((n, child.parent))) is not None:
                 above = self.nodes[parent]
-                before = above.sums.get("cost", 0)
-                label = Label(child.action, child.measures.get("cost", before + 1) - before)
+                if child.move_cost is None:
+                    self.unpriced.append(len(self.nodes))
+                label = Label(child.action, 1 if child.move_cost is None else child.move_cost)
                 edges.append((parent, child.place, len(self.nodes), label))
                 fate = child.step, None, child.reason, child.dropped, False, above.backward
                 self.nodes.append(DrawnNode(n, child.number, child.state, child.measures, *fate))

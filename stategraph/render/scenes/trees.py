@@ -55,6 +55,7 @@ class DrawnTree(DrawnGraph):
         flat = FlatTree(rounds, pruned=options.pruned, waited=waited)
         self.rounds, self.tree, self.two_sided = flat.rounds, flat.rounds[-1], flat.two_sided
         self.nodes, self._places = flat.nodes, flat.places
+        self._unpriced = flat.unpriced
         super().__init__(flat.arrays, options)
         # At a limit, a node is taken from the frontier, and so has a number, but is not expanded.
         self._limited = any(tree.unfinished for tree in self.rounds)
@@ -168,7 +169,7 @@ class DrawnTree(DrawnGraph):
             MARKED=self.marked,
             STRUCK=struck,
             BACKWARD=self._column("backward") > 0,
-            UNPRICED=np.array(["cost" not in node.sums for node in self.nodes], np.bool_) & struck,
+            UNPRICED=only(len(self.nodes), self._unpriced),
         )
 
     def summary(self) -> list[str]:

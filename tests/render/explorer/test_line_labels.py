@@ -1,13 +1,18 @@
 import json
 import re
 
+import pytest
+
 import stategraph as sg
 from stategraph.puzzles import romania
 
 
-def test_no_line_to_a_pruned_child_has_a_wrong_cost(tmp_path):
+@pytest.mark.parametrize("is_recorded", [True, False])
+def test_no_line_to_a_pruned_child_has_a_wrong_cost(is_recorded, tmp_path):
     problem = romania()
     tree = sg.search(problem, "astar", trace=True).tree
+    if not is_recorded:  # as in an older pickle
+        tree.pruned = [child._replace(move_cost=None) for child in tree.pruned]
     sg.draw(tree, file := tmp_path / "tree.html", pruned=True)
     data = json.loads(
         re.search(r'application/json"[^>]*>(.*?)</script>', file.read_text("utf-8"))[1]
@@ -19,4 +24,4 @@ def test_no_line_to_a_pruned_child_has_a_wrong_cost(tmp_path):
     for source, target, label in zip(sources, data["targets"], data["labels"], strict=True):
         cost = str(roads[names[source]][names[target]]["weight"])
         is_pruned = bool(data["search"]["reasons"][target])
-        assert data["lineLabels"][label] in ((cost, "") if is_pruned else (cost,))
+        assert data["lineLabels"][label] == ("" if is_pruned and not is_recorded else cost)
