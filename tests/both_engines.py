@@ -16,6 +16,8 @@ def exactly(value):
         parts = map(exactly, value.items())
     elif isinstance(value, (tuple, list, deque)):
         parts = map(exactly, value)
+    elif isinstance(value, slice):
+        parts = map(exactly, (value.start, value.stop, value.step))
     elif isinstance(value, type):
         return value.__name__
     elif hasattr(value, "__dataclass_fields__") or type(value).__repr__ is object.__repr__:

@@ -10,9 +10,12 @@ from functools import lru_cache, partial
 from types import CodeType, FunctionType, NoneType
 from typing import NamedTuple
 
+from stategraph.dependencies import is_known_python
+
 _PURE = ("BINARY_OP", "BUILD_TUPLE", "BUILD_LIST", "COMPARE_OP", "CONTAINS_OP", "IS_OP")
 _NAMES = ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_FAST", "LOAD_ATTR", "LOAD_METHOD")
 _EMPTY: dict[str, object] = {"BUILD_LIST": [], "BUILD_MAP": {}}
+_LITERALS = {repr(value): value for value in (None, "", True, False, -1)}
 _IN_PLACE = {
     *("append", "appendleft", "extend", "extendleft", "insert", "remove", "reverse", "rotate"),
     *("sort", "add", "discard", "update", "difference_update", "intersection_update", "clear"),
@@ -32,7 +35,9 @@ class Returns(NamedTuple):
 
 
 def _function(callee: object) -> FunctionType | None:
-    """The Python function that a call of this runs."""
+    """The Python function that a call of this runs, if we can read it."""
+    if not is_known_python():
+        return None
     while isinstance(callee, partial):
         callee = callee.func
     if not inspect.isroutine(callee) and not isinstance(callee, type):
@@ -49,6 +54,8 @@ def _steps(code: CodeType) -> list[dis.Instruction]:
             names = re.findall("(?:LOAD|STORE)_FAST", step.opname)
             for name, value in zip(names, step.argval, strict=True):
                 steps.append(step._replace(opname=name, opcode=dis.opmap[name], argval=value))
+        elif step.opname == "LOAD_COMMON_CONSTANT" and step.argrepr in _LITERALS:  # from 3.15
+            steps.append(step._replace(opname="LOAD_CONST", argval=_LITERALS[step.argrepr]))
         elif step.opname != "EXTENDED_ARG":
             steps.append(step)
     return steps

@@ -111,6 +111,8 @@ def written(cls: type, name: str) -> FunctionType | None:
 @remembered
 def _own_members(cls: type) -> frozenset[str]:
     """The special methods whose meaning the compiler does not know beforehand."""
+    if _is_builtin(cls):
+        return NONE
     owners = {name: base for base in reversed(cls.__mro__) for name in vars(base)}
     return frozenset(
         name
@@ -157,7 +159,7 @@ def traits(value: object, seen: set[int] | None = None) -> Traits:
     elif isinstance(value, tuple):
         parts = list(tuple.__iter__(value))
     elif isinstance(value, (list, deque, set, frozenset, *VIEWS)):
-        parts = [] if "__iter__" in found else list(value)
+        parts = [] if "__iter__" in found else list(value)  # type: ignore[call-overload]
     elif hasattr(kind, "__dataclass_fields__"):
         parts = list(attributes(value).values())
     elif isinstance(value, np.ndarray) and value.dtype.hasobject:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     SEALED,
@@ -68,7 +69,6 @@ from stategraph.compiler.semantics.overloads import (
     Called,
     evaluate,
     implements,
-    methods,
 )
 from stategraph.space.links import Ints
 
@@ -161,8 +161,7 @@ def _as_type(r: Recorder, array: AnArray, /, dtype: ADtype) -> Array:
     return _copy(r, array, dtype)
 
 
-@implements(np.roll, np.rot90, np.flip, np.fliplr, np.flipud, np.transpose)
-@implements(*methods("flatten transpose swapaxes", np.ndarray))
+@implements(np.roll, np.rot90, np.flip, np.fliplr, np.flipud, np.transpose, np.ndarray.transpose)
 def _moved(r: Recorder, function: Called, value: _Cells, /, *more: _Axes, **named: _Axes) -> Value:
     array = as_array(r, value)
     places = array.places
@@ -173,12 +172,22 @@ def _moved(r: Recorder, function: Called, value: _Cells, /, *more: _Axes, **name
     return _copy(r, moved) if is_copy else moved
 
 
+@implements(np.ndarray.flatten)
+def _flattened(r: Recorder, array: AnArray, /) -> Value:
+    return _moved(r, np.ndarray.flatten, array)
+
+
+@implements(np.ndarray.swapaxes)
+def _swapped(r: Recorder, array: AnArray, first: AnInt, second: AnInt, /) -> Value:
+    return _moved(r, np.ndarray.swapaxes, array, first, second)
+
+
 @implements(np.ndarray.diagonal)
 def _diagonal(r: Recorder, array: AnArray, /, *more: _Axis, **named: _Axis) -> Value:
     """numpy gives a view that is read-only, which a node cannot be unless its base is too."""
-    array = as_array(r, array)
-    array.items[0].mark = SEALED
-    return _moved(r, np.ndarray.diagonal, array, *more, **named)
+    diagonal = _moved(r, np.ndarray.diagonal, array, *more, **named)
+    diagonal.items[0].mark = SEALED
+    return diagonal
 
 
 @implements(np.ndarray.ravel, np.ndarray.reshape)
@@ -210,8 +219,10 @@ def get_item(r: Recorder, array: Array, index: Value) -> Value:
 def _set_item(r: Recorder, array: AnArray, index: Index, value: _ArrayLike, /) -> None:
     if type(array) is not Array:
         raise outside("a ndarray")
-    places = np.asarray(_numpy(operator.getitem, array.places, _index(r, index)))
     source = _copy(r, value, array.tag[0])
+    # With several values, numpy may find a fault in their shape before it finds one in the index.
+    asking = _fitting if source.tag[1] else _numpy
+    places = np.asarray(asking(operator.getitem, array.places, _index(r, index)))
     spread = _fitting(np.broadcast_to, source.places, places.shape)
     r.writing(array.items[0])
     for place, cell in zip(places.ravel(), spread.ravel(), strict=True):
@@ -246,6 +257,8 @@ def _binary(r: Recorder, function: Called, array: AnArray, other: _ArrayLike, /)
 
 @implements(*_ON_CELLS, when=varies)
 def _reflected(r: Recorder, function: Called, other: _ArrayLike, array: AnArray, /) -> Value:
+    if purity.class_traits(class_of(r, other)) - {purity.OPAQUE}:
+        return Missing  # a named tuple with operators of its own need not give way to numpy
     return _on_cells(r, function, other, array)
 
 
@@ -267,7 +280,8 @@ def _absolute(r: Recorder, value: _ArrayLike, /) -> Value:
 
 @implements(*(IN_PLACE[function] for function in ARITHMETIC))
 def _in_place(r: Recorder, function: Called, array: AnArray, other: _ArrayLike, /) -> Value:
-    result = as_array(r, _on_cells(r, WITHOUT_ASSIGNMENT[function], array, other))
+    with r.speculating():  # numpy would stop half way, with some cells changed
+        result = as_array(r, _on_cells(r, WITHOUT_ASSIGNMENT[function], array, other))
     if not np.can_cast(result.tag[0], array.tag[0], "same_kind"):
         raise Fault(f"it puts {result.tag[0]} into an array of {array.tag[0]}")
     _set_item(r, array, ..., result)

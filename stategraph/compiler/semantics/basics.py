@@ -218,7 +218,7 @@ def as_bool(r: Recorder, value: Value) -> Value:
         return cast(r, length(r, value), bool)
     if type(value) in (Set, Wide):
         return cast(r, reduce(lambda a, b: arithmetic(r, operator.or_, a, b), value.items), bool)
-    if type(value) in (Seq, List, Pile, Bag, Dict, View):
+    if type(value) in (Seq, List, Pile, Bag, Dict, View) and value.cls is not slice:
         return cast(r, length(r, value), bool)
     if isroutine(value) or (isinstance(value, Node) and type(value) not in (Boxed, Array)):
         return True

@@ -2,13 +2,14 @@
 
 A step has the name of one of the interpreter's methods. The stack is as deep as CPython's, so that
 its table of exception handlers holds. An opcode that is not known is refused when it is reached.
+A version that is not known never comes here, since an opcode may keep its name and change its work.
 """
 
 import dis
 import sys
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR
+from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -16,15 +17,29 @@ from stategraph.compiler.recording.values import Missing
 
 Step = tuple[str, Any]
 _VERSION = sys.version_info[:2]
-_COMMON = AssertionError, NotImplementedError, None, None, None
-"""The last three are `tuple`, `all` and `any`, which Python 3.14 looks for in order to run a loop
-of its own. With `None` it calls them, and the library's loops are the ones that know of sets."""
+
+
+class _NoBuiltin:
+    """Python looks for `any` and the like, to run a loop of its own in their place. It does not
+    find this, so it calls them, and the library's loops are the ones that know of sets."""
+
+
+_COMMON = AssertionError, NotImplementedError, *[_NoBuiltin] * 5, None, "", True, False, -1
 _INTRINSICS: dict[str, list[Step]] = {
     "INTRINSIC_LIST_TO_TUPLE": [("to_tuple", None)],
     "INTRINSIC_UNARY_POSITIVE": [("unary", "+")],
     "INTRINSIC_STOPITERATION_ERROR": [],
 }
 _NULL: Step = "constant", Missing
+_POP: Step = "pop", None
+_SWAP: Step = "swap", 2
+_HAS_INDEX = _VERSION >= (3, 15)
+"""Whether an iterator takes two places on the stack. We keep it in the upper one."""
+
+
+def _common_constant(i: dis.Instruction) -> list[Step]:
+    number = i.arg or 0
+    return [("constant", _COMMON[number]) if number < len(_COMMON) else ("unknown", i.argrepr)]
 
 
 def _binary(i: dis.Instruction) -> list[Step]:
@@ -44,7 +59,7 @@ def _make_function(i: dis.Instruction) -> list[Step]:
 
 def _format_value(i: dis.Instruction) -> list[Step]:
     convert, has_spec = i.argval
-    swap: list[Step] = [("swap", 2)] * has_spec
+    swap = [_SWAP] * has_spec
     converting = [*swap, ("convert", convert), *swap] if convert else []
     return [*converting, *[("constant", "")] * (not has_spec), ("format", None)]
 
@@ -66,21 +81,23 @@ def _with_value(**steps: str) -> dict[str, Callable[[dis.Instruction], list[Step
 
 
 _STEPS: dict[str, Callable[[dis.Instruction], list[Step]]] = {
-    **_all("RESUME NOP NOT_TAKEN PRECALL EXTENDED_ARG COPY_FREE_VARS END_SEND", []),
-    **_all("POP_TOP POP_ITER POP_EXCEPT", [("pop", None)]),
-    **_all("GET_ITER GET_YIELD_FROM_ITER", [("get_iterator", None)]),
+    **_all("RESUME NOP NOT_TAKEN PRECALL EXTENDED_ARG COPY_FREE_VARS", []),
+    **_all("POP_TOP POP_EXCEPT", [_POP]),
+    **_all("GET_ITER GET_YIELD_FROM_ITER", [("get_iterator", None), *[_NULL, _SWAP] * _HAS_INDEX]),
+    **_all("POP_ITER", [_POP, _POP] if _HAS_INDEX else [_POP]),
+    **_all("END_SEND", [_SWAP, _POP] if _HAS_INDEX else []),
     **_all("END_FOR", [_NULL] * (_VERSION >= (3, 13))),  # the next opcode pops the iterator
     **_all("RERAISE CLEANUP_THROW", [("throw", 1)]),
     **_all("PUSH_NULL", [_NULL]),
-    **_all("RETURN_GENERATOR", [("constant", None)]),
     **_all("LOAD_ASSERTION_ERROR", [("constant", AssertionError)]),
     **_all("BINARY_SLICE", [("build_slice", 2), ("get_item", None)]),
-    **_all("STORE_SLICE", [("build_slice", 2), ("set_item", None)]),
+    **_all("STORE_SLICE", [("build_slice", 2), ("set_item", None), _POP]),
+    **_all("STORE_SUBSCR", [("set_item", None), _POP]),
     **_all("UNARY_NEGATIVE", [("unary", "-")]),
     **_all("UNARY_POSITIVE", [("unary", "+")]),
     **_all("UNARY_INVERT", [("unary", "~")]),
     **_all("FORMAT_SIMPLE", [("constant", ""), ("format", None)]),
-    **_all("PUSH_EXC_INFO", [("constant", None), ("swap", 2)]),
+    **_all("PUSH_EXC_INFO", [("constant", None), _SWAP]),
     **_with_argument(
         LOAD_FAST="load",
         LOAD_FAST_CHECK="load",
@@ -94,7 +111,6 @@ _STEPS: dict[str, Callable[[dis.Instruction], list[Step]]] = {
         COPY="copy",
         SWAP="swap",
         BINARY_SUBSCR="get_item",
-        STORE_SUBSCR="set_item",
         DELETE_SUBSCR="delete_item",
         IS_OP="identical",
         UNARY_NOT="negate",
@@ -120,6 +136,7 @@ _STEPS: dict[str, Callable[[dis.Instruction], list[Step]]] = {
         CALL="call",
         SET_FUNCTION_ATTRIBUTE="complete_function",
         RETURN_VALUE="leave",
+        RETURN_GENERATOR="become_generator",
         YIELD_VALUE="give",
         RAISE_VARARGS="throw",
         CHECK_EXC_MATCH="is_caught",
@@ -144,9 +161,9 @@ _STEPS: dict[str, Callable[[dis.Instruction], list[Step]]] = {
     "LOAD_FAST_BORROW_LOAD_FAST_BORROW": _both("load", "load"),
     "STORE_FAST_LOAD_FAST": _both("store", "load"),
     "STORE_FAST_STORE_FAST": _both("store", "store"),
-    "DELETE_FAST": lambda i: [("load", i.arg), ("pop", None), _NULL, ("store", i.arg)],
+    "DELETE_FAST": lambda i: [("load", i.arg), _POP, _NULL, ("store", i.arg)],
     "CONTAINS_OP": lambda i: [("contains", None), *[("negate", None)] * bool(i.arg)],
-    "LOAD_COMMON_CONSTANT": lambda i: [("constant", _COMMON[i.arg or 0])],
+    "LOAD_COMMON_CONSTANT": _common_constant,
     "RETURN_CONST": lambda i: [("constant", i.argval), ("leave", None)],
     "LOAD_GLOBAL": lambda i: [*[_NULL] * ((i.arg or 0) & 1), ("load_global", i.argval)],
     "LOAD_METHOD": lambda i: [("get_attribute", i.argval), _NULL],
@@ -162,7 +179,7 @@ _STEPS: dict[str, Callable[[dis.Instruction], list[Step]]] = {
     "CALL_INTRINSIC_1": lambda i: _INTRINSICS.get(i.argrepr, [("unknown", i.argrepr)]),
     "POP_JUMP_IF_NONE": lambda i: [("constant", None), ("identical", 0), ("jump_if", i.argval)],
     "POP_JUMP_IF_NOT_NONE": lambda i: [("constant", None), ("identical", 1), ("jump_if", i.argval)],
-    "SEND": lambda i: [("pop", None), ("delegate", i.argval)],
+    "SEND": lambda i: [_POP, ("delegate", i.argval)],
     "BINARY_OP": _binary,
     "COMPARE_OP": _compare,
     "MAKE_FUNCTION": _make_function,
@@ -194,7 +211,6 @@ class Bytecode:
     def __init__(self, code: CodeType) -> None:
         self.code = code
         self.size = len({*code.co_varnames, *code.co_cellvars}) + len(code.co_freevars)
-        self.generates = bool(code.co_flags & CO_GENERATOR)
         self.steps: list[Step] = []
         self.lines: list[int] = []
         listing, at, line = dis.Bytecode(code), {}, code.co_firstlineno

@@ -29,6 +29,7 @@ from stategraph.compiler.recording.values import (
     Raised,
     Seq,
     Value,
+    View,
     Wide,
     is_constant,
     is_static,
@@ -48,6 +49,7 @@ from stategraph.compiler.semantics.argument_types import (
     ASet,
     AStr,
     ATuple,
+    AView,
 )
 from stategraph.compiler.semantics.basics import (
     Operator,
@@ -66,13 +68,7 @@ from stategraph.compiler.semantics.basics import (
     select,
     some,
 )
-from stategraph.compiler.semantics.overloads import (
-    EQUALITIES,
-    ORDERS,
-    Called,
-    evaluate,
-    implements,
-)
+from stategraph.compiler.semantics.overloads import EQUALITIES, ORDERS, Called, evaluate, implements
 from stategraph.model.equality import equality
 from stategraph.model.text import brief
 
@@ -193,6 +189,12 @@ def _equal_dicts(r: Recorder, function: Called, a: ADict, b: ADict, /) -> Value:
     if ours is None or theirs is None or ours.keys() != theirs.keys():
         return Missing
     return _as_asked(r, function, _all_equal(r, ours.values(), map(theirs.get, ours)))
+
+
+@implements(*EQUALITIES, when=lambda r, a, b: a is b and type(a) is View)
+def _equal_to_itself(r: Recorder, function: Called, a: AView, b: AView, /) -> Value:
+    """A dict's values are equal only to themselves, which the memo's two copies would not be."""
+    return function is operator.eq
 
 
 @implements(*EQUALITIES, when=_either_is_node)

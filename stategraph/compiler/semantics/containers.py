@@ -35,12 +35,14 @@ from stategraph.compiler.recording.values import (
 from stategraph.compiler.refusal import outside, unknown
 from stategraph.compiler.semantics import arrays
 from stategraph.compiler.semantics.argument_types import (
+    ACollection,
     ADeque,
     ADict,
     AList,
     AnArray,
     AnIndex,
     AnIterable,
+    AnOtherIterable,
     Anything,
     ARange,
     ASequence,
@@ -79,12 +81,7 @@ from stategraph.compiler.semantics.comparing import (
     matches,
     within,
 )
-from stategraph.compiler.semantics.overloads import (
-    Called,
-    evaluate,
-    implements,
-    methods,
-)
+from stategraph.compiler.semantics.overloads import Called, evaluate, implements, methods
 
 _FEW = 4  # parts of a string that one look into the memo may join
 _SHORT = 16  # items that a sequence is compared with one by one, rather than through the memo
@@ -251,7 +248,7 @@ def check_is_key(r: Recorder, key: Value) -> None:
 
 @purity.calling()
 def _place_of(keys: tuple[object, ...], key: object) -> int:
-    return keys.index(key) if key in set(keys) else -1
+    return dict(zip(keys, range(len(keys)), strict=True)).get(key, -1)
 
 
 def _lacks(r: Recorder, place: Value) -> bool:
@@ -289,7 +286,9 @@ def _set_at_index(r: Recorder, held: AList | ADeque, index: AnIndex, value: Anyt
 
 
 @implements(operator.setitem)
-def _set_slice(r: Recorder, held: AList, index: ASlice, values: AnIterable, /) -> None:
+def _set_slice(
+    r: Recorder, held: AList, index: ASlice, values: ACollection | AnArray | AnOtherIterable, /
+) -> None:
     change(r, held, "__setitem__", index, values)
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
-from types import CodeType, FrameType
+from types import CodeType, FrameType, GeneratorType
 
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.program import Program
@@ -161,10 +161,7 @@ class Control(Recorder):
         while type(result) is Pending:
             pending, result = result, calls.call(self, *result)
             if result is Missing:
-                result = self.bodies.frame(*pending)
-                if result.cls is FrameType:
-                    return self._push(result)
-                self.new_iterator(result)
+                return self._push(self.bodies.frame(*pending))
         return frame.items.append(result)
 
     def _push(self, frame: Frame) -> None:
@@ -178,6 +175,13 @@ class Control(Recorder):
         self._run(floor)
         self._returned = False
         return frame.items.pop()
+
+    def do_become_generator(self, frame: Frame, _: None) -> None:
+        self.frames.pop()
+        frame.cls = GeneratorType
+        frame.items.append(None)  # what its first `next` sends
+        self.new_iterator(frame)
+        self.frames[-1].items.append(frame)
 
     def do_leave(self, frame: Frame, _: None) -> None:
         self._note_line(frame)

@@ -2,7 +2,7 @@
 
 import sys
 from inspect import CO_VARARGS, CO_VARKEYWORDS
-from types import CodeType, FrameType, FunctionType, GeneratorType
+from types import CodeType, FrameType, FunctionType
 
 from stategraph.compiler.recording.values import (
     Dict,
@@ -86,7 +86,7 @@ class Bodies(dict[tuple[int, int], Body]):
         variables = _bind(body.code, arguments, keywords, _listed(defaults), by_key(named) or {})
         shared = _listed(cells)
         variables += [Missing] * (body.size - len(variables) - len(shared)) + shared
-        return Frame(GeneratorType if body.bytecode.generates else FrameType, variables, body)
+        return Frame(FrameType, variables, body)
 
 
 def _listed(values: Value) -> list[Value]:

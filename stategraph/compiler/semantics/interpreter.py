@@ -1,6 +1,7 @@
 """The steps of `bytecode`, on one frame's variables and stack."""
 
 import operator
+import types
 from collections.abc import Callable, Sequence
 from types import FunctionType
 
@@ -41,6 +42,8 @@ from stategraph.compiler.semantics.overloads import IN_PLACE, apply, evaluate
 
 _PARTS = {1: 0, 2: 1, 8: 2}
 """The place in a `Closure` of the part that each of CPython's flags names."""
+_LAZY_IMPORT = getattr(types, "LazyImportType", None)
+"""From Python 3.15 on, what a global name holds until its first use."""
 _COUNT_ONES = [("get_attribute", "count"), ("constant", Missing), ("constant", "1"), ("call", 1)]
 """After `bin`, the usual way to count bits. The memo would need an entry for each number."""
 
@@ -103,7 +106,10 @@ class Interpreter(Control):
         body = frame.tag
         if name not in body.names and name not in body.builtins:
             raise Fault(f"the name {name} is not defined")
-        frame.items.append(body.names[name] if name in body.names else body.builtins[name])
+        value = body.names[name] if name in body.names else body.builtins[name]
+        if type(value) is _LAZY_IMPORT:
+            raise unknown(f"the lazy import of {name}")
+        frame.items.append(value)
 
     def do_store_global(self, frame: Frame, name: str) -> None:
         raise outside(f"the global variable {name}")
@@ -144,7 +150,7 @@ class Interpreter(Control):
 
     def do_set_item(self, frame: Frame, _: None) -> None:
         value, held, index = _take(frame, 3)
-        evaluate(self, operator.setitem, held, index, value)
+        self.deliver(frame, apply(self, operator.setitem, [held, index, value]))
 
     def do_delete_item(self, frame: Frame, _: None) -> None:
         evaluate(self, operator.delitem, *_take(frame, 2))
@@ -212,10 +218,12 @@ class Interpreter(Control):
 
     def do_list_extend(self, frame: Frame, depth: int) -> None:
         more = frame.items.pop()
-        if type(more) in (Set, Bag, Pile) or basics.is_iterator(more):
+        is_taken_slowly = type(more) in (Set, Bag, Pile) or basics.is_iterator(more)
+        if is_taken_slowly and depth == 1:  # a comprehension's list lies deeper
             self.deliver(frame, Pending(support.extended, [frame.items.pop(), more], {}))
         else:
-            self._append(frame.items[-depth], items(self, more), False)
+            in_any_order = self.is_in_any_order(frame, depth)
+            self._append(frame.items[-depth], items(self, more), in_any_order)
 
     def _append(self, held: Node, more: list[Value], in_any_order: bool) -> None:
         if in_any_order and type(held) is not Bag:
@@ -244,6 +252,8 @@ class Interpreter(Control):
 
     def do_dict_update(self, frame: Frame, depth: int) -> None:
         more = frame.items.pop()
+        if self.is_in_any_order(frame, depth):
+            raise set_order()
         containers.merge(self, frame.items[-depth], more)
 
     def do_dict_merge(self, frame: Frame, depth: int) -> None:

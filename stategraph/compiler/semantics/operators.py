@@ -8,6 +8,7 @@ import numpy as np
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
+    WORDS,
     Boxed,
     Char,
     Dict,
@@ -180,6 +181,8 @@ def _augmented(r: Recorder, function: Called, a: Anything, b: Anything, /) -> Va
     if answer is not Missing and answer is not NotImplemented:
         return answer
     cls = class_of(r, a)
+    if function is operator.imul and issubclass(cls, int) and cls not in WORDS and not is_word(b):
+        return Missing  # unlike `*`, this does not repeat a sequence so many times
     if answer is NotImplemented or not hasattr(cls, name_of(function)):
         return binary(r, plain, a, b)
     if cls in (list, deque):

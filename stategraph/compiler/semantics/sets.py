@@ -216,9 +216,7 @@ def _pop(r: Recorder, held: AMutableSet, /) -> Value:
 @implements(set.update, set.intersection_update, set.difference_update)
 def update(r: Recorder, method: Called, held: AMutableSet, /, *others: AnIterable) -> None:
     if any(sees(r, other, held) for other in others):
-        raise Refusal(
-            f"it gives {method.__name__} an iterator that reads the same set", "Give it a list"
-        )
+        raise Refusal("it changes a set by an iterator that reads that set", "Make a list first")
     _begin_change(r, held)
     held.items = _combined(r, method, held, others)
 

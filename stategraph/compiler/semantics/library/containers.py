@@ -1,6 +1,7 @@
 # ruff: noqa: C416 (a comprehension here is how `list` is defined)
 """Making lists, sets and dicts from their items, and the methods that take items one by one."""
 
+import operator
 from collections import Counter, deque
 
 from stategraph.compiler.recording import purity
@@ -25,6 +26,7 @@ from stategraph.compiler.semantics.argument_types import (
     AnIterable,
     AnIterator,
     Anything,
+    ASlice,
 )
 from stategraph.compiler.semantics.basics import Intrinsic
 from stategraph.compiler.semantics.library.support import as_class, is_in_parts, refuse
@@ -138,6 +140,16 @@ def _extend(method: Called, held: AList | ADeque, items: AnIterable, /) -> None:
     add = held.appendleft if _is_leftwards(method) else held.append
     for item in tuple(items) if items is held else items:
         add(item)
+
+
+@implements(operator.setitem, when=lambda r, held, index, items: basics.is_iterator(items))
+def _assign_to_slice(held: AList, index: ASlice, items: AnIterator, /) -> None:
+    size = len(held)
+    held[index]  # CPython finds any fault in the slice first
+    new = [item for item in items]
+    if len(held) != size:
+        refuse("an iterator that changes the list to which it is assigned")
+    held[index] = new
 
 
 @Intrinsic

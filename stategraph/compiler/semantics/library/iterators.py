@@ -75,8 +75,15 @@ def _zip(*iterables: AnIterable, strict: ABool = False) -> Iterator[Value]:
 
 @Intrinsic
 def _end_for_good(r: Recorder) -> None:
-    """CPython's `zip`, if it is asked again after its end, takes further items and drops them."""
-    r.frames[-1].mark = SEALED  # type: ignore[attr-defined]
+    """CPython's `zip`, if it is asked again after its end, takes further items and drops them.
+
+    So do `enumerate` and the like around it. `chain` lets go of an iterator that has ended.
+    """
+    for frame in reversed(r.frames):  # type: ignore[attr-defined]
+        is_builtin_iterator = basics.is_iterator(frame) and frame.tag.is_builtin
+        if not is_builtin_iterator or frame.tag.code is _chained.__code__:
+            return
+        frame.mark = SEALED
 
 
 def _zipped(iterators: Value, strict: bool) -> Iterator[Value]:
@@ -137,12 +144,18 @@ def _tuple_backwards(held: Value) -> tuple[object, ...]:
 
 @implements(itertools.chain)
 def _chain(*iterables: AnIterable) -> Iterator[Value]:
-    return _chain_from(iterables)
+    return _chained(iterables)
 
 
 @implements(itertools.chain.from_iterable)
 def _chain_from(iterables: AnIterable, /) -> Iterator[Value]:
-    return (item for iterable in iterables for item in iterable)
+    return _chained(iter(iterables))
+
+
+def _chained(iterables: Value) -> Iterator[Value]:
+    for iterable in iterables:
+        for item in iterable:  # noqa: UP028 (`yield from` would hide that it may go through a set)
+            yield item
 
 
 @implements(itertools.starmap)
