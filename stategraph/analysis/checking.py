@@ -2,9 +2,9 @@
 
 import dataclasses
 import time
-from collections.abc import Callable
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial, wraps
+from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
 import networkx as nx
 import numpy as np
@@ -23,6 +23,7 @@ from stategraph.model.any_of import Predicate
 from stategraph.model.caller import truth
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S, State
+from stategraph.model.replay import Disagreement
 from stategraph.model.rules import check_function
 from stategraph.model.runner import Runner
 from stategraph.model.slips import check_returns
@@ -35,6 +36,8 @@ from stategraph.traversal.listing import enough_to_solve
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+_Arguments = ParamSpec("_Arguments")
 
 _STAGES = 10_000, 100_000, 1_000_000  # states
 _FINDING = 2e-7, 1.5e-7
@@ -122,6 +125,27 @@ def counterexample(
     return checker.leads_to(*leads_to, fair)
 
 
+_Check = Callable[Concatenate["Checker", _Arguments], Solution | None]
+
+
+def _again_in_python(check: _Check[_Arguments]) -> _Check[_Arguments]:
+    """If the user's own functions do not bear a counterexample out, they are used throughout."""
+
+    @wraps(check)
+    def checked(
+        checker: "Checker", /, *arguments: _Arguments.args, **named: _Arguments.kwargs
+    ) -> Solution | None:
+        try:
+            return check(checker, *arguments, **named)
+        except Disagreement:
+            if checker.engine == "compiled":
+                raise
+        in_python = dataclasses.replace(checker, engine="python", _explored={})
+        return check(in_python, *arguments, **named)
+
+    return checked
+
+
 @dataclasses.dataclass
 class Checker:
     """Checks properties of one graph or problem, within one set of limits."""
@@ -137,7 +161,8 @@ class Checker:
 
     @cached_property
     def _graph(self) -> Arrays:
-        return to_arrays(self.source, self.start, self.goal)
+        arrays = to_arrays(self.source, self.start, self.goal)
+        return dataclasses.replace(arrays, compiles=False) if self.engine == "python" else arrays
 
     def _problem(self, source: Source) -> Problem:
         problem = check_problem(source, "a networkx graph or a Problem")
@@ -146,10 +171,14 @@ class Checker:
     def _explore(self, problem: Problem, limits: Limits) -> Arrays:
         return explore_arrays(problem, limits, engine=self.engine, executor=self.executor)
 
+    @_again_in_python
     def always(self, condition: Predicate) -> Solution | None:
         _check_arguments("always", False, condition)
         if isinstance(self.source, nx.Graph):
-            return _nearest(self._graph, _breaking(self._graph, condition))
+            path = _nearest(self._graph, _breaking(self._graph, condition))
+            if path is not None:
+                _confirm(self._graph, condition, "always", path.states[-1:], holds=False)
+            return path
 
         def breaks(state: State) -> bool:
             return not truth(condition(state))
@@ -169,22 +198,26 @@ class Checker:
         runner, last = Runner(problem), path.states[-1]
         return dataclasses.replace(path, solved=runner.is_goal(last, runner.identity(last)))
 
+    @_again_in_python
     def eventually(self, condition: Predicate, fair: Fair) -> Solution | None:
         _check_arguments("eventually", fair, condition)
         source = without_key(self.source, "eventually")
         return self._in_stages(source, partial(_never, condition, fair))
 
+    @_again_in_python
     def leads_to(self, cause: Predicate, effect: Predicate, fair: Fair) -> Solution | None:
         _check_arguments("leads_to", fair, cause, effect)
         source = without_key(self.source, "leads_to")
         return self._in_stages(source, partial(_unanswered, cause, effect, fair))
 
+    @_again_in_python
     def dead_end(self) -> Solution | None:
         def find(arrays: Arrays) -> Solution | None:
             return _run_to(arrays, dead_end_mask(arrays), "whether there is a dead end")
 
         return self._in_stages(self.source, find)
 
+    @_again_in_python
     def deadlock(self) -> Solution | None:
         def find(arrays: Arrays) -> Solution | None:
             question = "whether there is a deadlock"
@@ -254,7 +287,7 @@ def _run_to(arrays: Arrays, ends: Mask, question: str) -> Solution | None:
 def _breaking(arrays: Arrays, always: Predicate) -> Mask:
     """Marks reachable states that break the condition, among them all the nearest."""
     numbers, depth = np.flatnonzero(reached_mask(arrays)), arrays.depth
-    if (holding := arrays.states.tested(always)) is not None:
+    if (holding := arrays.tested(always)) is not None:
         return ~holding
     numbers = numbers[np.argsort(depth[numbers], kind="stable")]
     broken = np.zeros(len(arrays), np.bool_)
@@ -277,7 +310,9 @@ def _never(condition: Predicate, fair: Fair, arrays: Arrays) -> Solution | None:
     if starts and not _is_free_loop(found, fair):
         arrays.need_self_loops(question)
     if found:
-        return _run(staying.arrays, *found)
+        run = _run(staying.arrays, *found)
+        _confirm(arrays, condition, "eventually", run.states, holds=False)
+        return run
     if arrays.truncated and arrays.open[staying.links.reach(starts)].any():
         raise arrays.unknown(question)
     return None
@@ -295,12 +330,25 @@ def _unanswered(cause: Predicate, effect: Predicate, fair: Fair, arrays: Arrays)
         assert found
         if not _is_free_loop(found, fair):
             arrays.need_self_loops(question)
-        return _run(staying.arrays, Path(lead.start, lead.moves + found[0].moves), found[1])
+        run = _run(staying.arrays, Path(lead.start, lead.moves + found[0].moves), found[1])
+        unanswered = run.states[len(lead.moves) :]
+        _confirm(arrays, cause, "leads_to", unanswered[:1], holds=True)
+        _confirm(arrays, effect, "leads_to", unanswered, holds=False)
+        return run
     if arrays.provenance.self_loops_lost and arrays.where(cause, "leads_to", lacking).any():
         arrays.need_self_loops(question)
     if arrays.open[reached].any():
         raise arrays.unknown(question)
     return None
+
+
+def _confirm(
+    arrays: Arrays, condition: Predicate, what: str, states: Iterable[State], *, holds: bool
+) -> None:
+    """Ask the real condition about the states of a counterexample, as it may have been compiled."""
+    for state in states if arrays.compiles and arrays.provenance.engine == "compiled" else ():
+        if arrays.decoder.caller.holds(condition, state, what) != holds:
+            raise Disagreement(state)
 
 
 def _is_free_loop(found: tuple[Path, list[int]] | None, fair: Fair) -> bool:

@@ -12,6 +12,7 @@ from stategraph.cli import streams
 from stategraph.cli.commands import program
 from stategraph.cli.messages import for_command_line
 from stategraph.cli.status import BAD_INPUT, BROKEN_PIPE, FAULT, INTERRUPTED, LIMIT
+from stategraph.dependencies import missing
 from stategraph.errors import LimitError, StateGraphError
 
 
@@ -34,6 +35,8 @@ def _run(arguments: list[str]) -> int:
         return _fail(error.format_message(), BAD_INPUT)
     except StateGraphError as error:
         return _fail(for_command_line(error), LIMIT if isinstance(error, LimitError) else BAD_INPUT)
+    except ModuleNotFoundError as error:
+        return _fail(missing((error.name or "").partition(".")[0], "this command"), BAD_INPUT)
     except MemoryError:
         return _fail("memory ran out; pass --max-states or --max-depth", LIMIT)
     except KeyboardInterrupt as interrupt:

@@ -56,7 +56,7 @@ class Sample:
 
 
 class Packing(NamedTuple):
-    """All that says what a row means. It can be pickled."""
+    """All that says what a row means."""
 
     form: Form
     key_form: Form | None
@@ -259,9 +259,20 @@ class Compiled:
             raise disagreement(state)
         return real
 
-    def values(self, function: routines.Function, what: str, rows: Ints) -> list[object]:
-        """What a function, such as a heuristic, gives for each of these states."""
-        output = self.program.run(self.routine(function, what, routines.evaluate), rows, self.learn)
+    def values(
+        self, function: routines.Function, what: str, rows: Ints, suspects: set[int] | None = None
+    ) -> list[object]:
+        """What a function, such as a heuristic, gives for each of these states.
+
+        The places of those that lead to a recording are added to `suspects`.
+        """
+
+        def learn(event: int) -> bool:
+            if suspects is not None and event in (op.BRANCH, op.OPEN):
+                suspects.add(self.program.row())
+            return self.learn(event)
+
+        output = self.program.run(self.routine(function, what, routines.evaluate), rows, learn)
         return [self.codes.values[code] for code in output.words.tolist()]
 
     def learn(self, event: int) -> bool:

@@ -1,9 +1,14 @@
 """The reasons why Python must run the rules."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
+
+from stategraph.dependencies import is_known_python
+from stategraph.errors import StateGraphError
 
 
 class Place(NamedTuple):
@@ -49,6 +54,26 @@ class Rebuild(Exception):
 
     def __init__(self, states: Sequence[object] = (), keys: Sequence[object] = ()) -> None:
         self.states, self.keys = states, keys
+
+
+@contextmanager
+def compiling(*expected: type[Exception]) -> Iterator[None]:
+    """All use of the compiler is inside this, so that whatever goes wrong there costs only speed.
+
+    It turns a failure into a `Refusal`. The caller's own `expected` exceptions pass through.
+    """
+    if not is_known_python():
+        python = f"{sys.implementation.name} {'.'.join(map(str, sys.version_info[:2]))}"
+        raise Refusal(f"the compiler does not know this release of Python, {python}", lasting=True)
+    passing = Refusal, Rebuild, StateGraphError, MemoryError, *expected
+    try:
+        yield
+    except passing:
+        raise
+    except ImportError as error:
+        raise Refusal(f"the compiler cannot be loaded ({error})", lasting=True) from error
+    except Exception as error:
+        raise Refusal(f"the compiler has failed ({error!r})") from error
 
 
 def unknown(what: str) -> Refusal:

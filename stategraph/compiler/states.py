@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.compiler.compiled import Compiled, Outgrown
+from stategraph.compiler.compiled import Compiled, disagreement
 from stategraph.compiler.forms import Fixed, Leaf, Misfit, is_literal
 from stategraph.compiler.recording.recorder import Evaluator
-from stategraph.compiler.refusal import Rebuild, Refusal
+from stategraph.compiler.refusal import Rebuild, Refusal, compiling
 from stategraph.errors import ModelError
 from stategraph.limits import collector_paused
 from stategraph.model.equality import equality
@@ -82,19 +82,28 @@ class CodedStates(States):
     def evaluated(self, function: Callable[[State], int]) -> Ints | None:
         if len(self) < _WORTH_COMPILING:
             return None
-        compiled, found, done = self._compiled.anew(), np.empty(len(self), np.int64), 0
         try:
-            while done < len(self):
-                rows = self._rows[done : done + min(64 + done // 2, 1 << 15)]
-                found[done : done + len(rows)] = np.array(
-                    compiled.values(function, "function", rows)
-                )
-                done += len(rows)
-                is_slow = compiled.time_by_place.total() > _LEARNING + _CALLING * done
-                if is_slow or function(next(self._states(rows[-1:]))) != found[done - 1]:
-                    return None
-        except (Refusal, Rebuild, Outgrown):
+            with compiling():
+                return self._evaluated(function)
+        except (Refusal, Rebuild):
             return None
+
+    def _evaluated(self, function: Callable[[State], int]) -> Ints:
+        compiled = self._compiled.anew()
+        found = np.empty(len(self), np.int64)
+        done = 0
+        while done < len(self):
+            rows = self._rows[done : done + min(64 + done // 2, 1 << 15)]
+            suspects = {len(rows) - 1}
+            values = compiled.values(function, "function", rows, suspects)
+            for place in suspects:
+                [state] = self._states(rows[place : place + 1])
+                if function(state) != values[place]:
+                    raise disagreement(state)
+            found[done : done + len(rows)] = np.array(values)
+            done += len(rows)
+            if compiled.time_by_place.total() > _LEARNING + _CALLING * done:
+                raise compiled.too_slow()
         return found
 
     def columns(self) -> Iterator[Column] | None:

@@ -94,8 +94,6 @@ def pattern_database(problem: Problem[S], *groups: Iterable[Hashable]) -> Patter
     >>> h(puzzle.start), len(sg.search(puzzle.replace(heuristic=h), "astar").solution)
     (29, 31)
     """
-    from stategraph.engines.pieces import databases, deepening
-
     if check_problem(problem).goal is None:
         raise ModelError("a pattern database needs a goal; give the Problem one")
     try:
@@ -108,6 +106,8 @@ def pattern_database(problem: Problem[S], *groups: Iterable[Hashable]) -> Patter
             many if puzzle.goals is None else " ".join(["none can be reached.", *puzzle.why_absent])
         )
         raise ModelError(f"a pattern database needs the problem's goals, but {why}")
+    from stategraph.engines.pieces import databases, deepening
+
     numbering = Numbering(puzzle)
     layout, chosen = numbering.layout, [_pieces(group, puzzle, numbering) for group in groups]
     if any(databases.entries(layout, len(group)) > databases.MOST_ENTRIES for group in chosen):

@@ -1,6 +1,6 @@
 """From a path in the arrays to a solution in the user's own states."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -12,10 +12,23 @@ from stategraph.model.runner import Runner
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Links, Path
 
+_BLOCK = 1024  # moves
+
 
 def solution_of(arrays: Arrays, path: Path) -> Solution:
-    """A path's moves, in the user's own states. Among classes, that takes the rules."""
-    decoder, numbers = arrays.decoder, arrays.moves.along(path)
+    """A path's moves, in the user's own states. It may raise a `Disagreement`."""
+    numbers = arrays.moves.along(path)
+    solution = _in_own_states(arrays, path, numbers)
+    if arrays.replay:
+        last = numbers[-1]
+        targets = arrays.moves.targets[arrays.moves.row(last)]
+        arrays.replay(solution, bool(arrays.expanded[last] and (targets == last).all()))
+    return solution
+
+
+def _in_own_states(arrays: Arrays, path: Path, numbers: Ints) -> Solution:
+    """Among classes, that takes the rules."""
+    decoder = arrays.decoder
     first, solved = decoder.state(arrays.states[path.start]), bool(arrays.goal[numbers[-1]])
     if decoder.keyed and not _is_real(arrays, path):
         runner = Runner(decoder.need_problem("a path through classes"), self_loops=True)
@@ -53,13 +66,24 @@ def discovery(
     state_of: Callable[[int], State],
 ) -> Solution:
     """The moves by which an engine that is still at work has come to a state."""
-    # States are numbered as they are found, so the move that found one set a new record.
-    highest, path = np.maximum.accumulate(moves.targets), []
     state = runner.copy(state_of(last))
-    while depth[last]:
-        move = highest.searchsorted(highest.dtype.type(last))
-        last = int(moves.offsets.searchsorted(move, side="right")) - 1
+    path = []
+    for source, move in discoverers(moves, depth, last):
         action, cost = runner.labels[moves.labels[move]]
-        path.append(Move(runner.copy(state_of(last)), action, state, cost))
+        path.append(Move(runner.copy(state_of(source)), action, state, cost))
         state = path[-1].source
     return runner.solution(state, path[::-1], solved=False)
+
+
+def discoverers(moves: Links, depth: Sequence[int] | Ints, last: int) -> Iterator[tuple[int, int]]:
+    """The state and the move that found a state, then those that found that one, and so on."""
+    if not depth[last]:
+        return
+    # States are numbered as they are found, so the move that found one set a new record.
+    blocks = np.arange(0, len(moves.targets), _BLOCK)
+    records = np.maximum.accumulate(np.maximum.reduceat(moves.targets, blocks))
+    while depth[last]:
+        first = int(blocks[records.searchsorted(records.dtype.type(last))])
+        move = first + int((moves.targets[first : first + _BLOCK] == last).argmax())
+        last = int(moves.offsets.searchsorted(move, side="right")) - 1
+        yield last, move

@@ -4,11 +4,13 @@ import dataclasses
 import time
 from collections.abc import Callable, Iterable, Sequence
 
+from stategraph.compiler.refusal import Refusal
 from stategraph.engines.engine import EXPANDED, GOAL, Engine, Halt, Limits
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError, OptionError
 from stategraph.limits import Guard
 from stategraph.model.freezing import State, is_plain
 from stategraph.model.kinds import in_types_of
+from stategraph.model.replay import Replay
 from stategraph.model.rules import Label
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief, in_fixed_order
@@ -65,6 +67,7 @@ class Strides:
         if self._takes_no_more:
             return
         runner, due, self._reached = self.runner, 0, self.engine.size
+        runner.check_repeats(thorough=False)  # now, as the universe may change what the rules read
         are_twins = type(start := runner.problem.start) is tuple and is_plain(start)
         for count, state in enumerate(in_fixed_order(universe)):
             if state is None:
@@ -103,7 +106,12 @@ class Strides:
 
     def arrays(self) -> Arrays:
         """The work so far. The engine is then spent."""
-        done, problem = self.engine.result(), self.runner.problem
+        try:
+            done = self.engine.result()
+        except Refusal:
+            self.to_the_end()
+            done = self.engine.result()
+        problem = self.runner.problem
         if self._reached is not None:
             done.depth[self._reached :] = -1
         costs = [0 if callable(rule.cost) else rule.cost for rule in problem.rules or ()]
@@ -131,4 +139,5 @@ class Strides:
             done.depth,
             done.decoder,
             done.left_out,
+            Replay(self.runner) if done.engine == "compiled" else None,
         )

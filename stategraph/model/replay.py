@@ -1,9 +1,9 @@
-"""Following named moves, or a path through classes of states, from the real start."""
+"""Following moves with the real rules: named ones, those through classes, and compiled ones."""
 
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from stategraph.errors import ModelError
+from stategraph.errors import ModelError, option
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.model.rules import action_name
@@ -94,7 +94,47 @@ def chosen_moves(runner: Runner, start: State, choices: Iterable[int]) -> Soluti
         moves.append(Move(state, runner.labels[label].action, child, runner.labels[label].cost))
         state = child
     if not runner.is_goal(state, key):
-        raise ModelError(
-            "the rules gave other moves when asked again; let them depend on the state alone"
-        )
+        raise Disagreement(state)
     return runner.solution(start, moves, solved=True)
+
+
+class Disagreement(ModelError):
+    """Compiled code has found a path, and the user's own functions do not bear it out."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(
+            f"compiled code and your own functions differ at {brief(state)}; explore with ",
+            option("engine", "python"),
+        )
+
+
+class Replay:
+    """Checks paths that were found with compiled rules against the real rules and the real goal."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._moves: dict[Hashable, set[tuple[str, Cost, Hashable]]] = {}
+        """The real ones from each state so far, since a listing has many paths through it."""
+
+    def __call__(self, path: Solution, is_dead_end: bool) -> None:
+        """It raises a `Disagreement` unless the path is real, and ends as it is said to."""
+        runner = self._runner
+        state = path.start
+        key = runner.identity(state)
+        for move in path.moves:
+            target = runner.identity(move.target)
+            if (move.action, move.cost, target) not in self._moves_from(state, key):
+                raise Disagreement(state)
+            state = move.target
+            key = target
+        if path.solved and not runner.is_goal(state, key):
+            raise Disagreement(state)
+        if is_dead_end and any(target != key for *_, target in self._moves_from(state, key)):
+            raise Disagreement(state)
+
+    def _moves_from(self, state: State, key: Hashable) -> set[tuple[str, Cost, Hashable]]:
+        if key not in self._moves:
+            moves = self._runner.moves(state, key, every=True)
+            labels = self._runner.labels
+            self._moves[key] = {(*labels[label], target) for label, _, target in moves}
+        return self._moves[key]

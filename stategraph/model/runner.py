@@ -24,6 +24,7 @@ from stategraph.model.merges import (
     may_hide,
     opened,
 )
+from stategraph.model.repeats import RepeatCheck
 from stategraph.model.rules import Label, Rule, action_name
 from stategraph.model.slips import Slips, check_is_own_twin
 from stategraph.model.text import brief, describe
@@ -73,6 +74,8 @@ class Runner(Caller):
             for c in [rule.cost]
         ]
         self._keyless = problem.key is None
+        self._on_workers = examine
+        self._repeats = RepeatCheck(self, "successors" if problem.rules is None else "the rules")
         self._merges: MergeCheck | None = None
         if checked and not (self.explicit and self._keyless):
             self._merges = MergeCheck(
@@ -106,11 +109,24 @@ class Runner(Caller):
     ) -> None:
         """End a run over so many states, with a `ModelError` for a slip that shows only now."""
         unsolved = complete and not solved and self.problem.goal is not None
+        if complete or not self._on_workers:  # or it would wait for work that is not needed
+            self.check_repeats(thorough=unsolved)
         if self._merges:
             self._merges.finish(thorough=unsolved)
         if self.goal_name != "goal":  # a condition that is never met is no sign of a slip
             purpose, unsolved = "moves", False
         self.slips.check(states, len(self.labels), purpose, complete=complete, unsolved=unsolved)
+
+    def check_repeats(self, *, thorough: bool) -> None:
+        """Raise a `ModelError` if the rules now give other moves than they did."""
+        examine = self._on_workers or self._ask_again
+        self._repeats.finish(examine, thorough=thorough, is_costly=self._on_workers is not None)
+
+    def _ask_again(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Behaviour | None]:
+        """Like `_examine`, but the goal is not tested."""
+        for state, key in states:
+            is_forbidden = self.forbidden(state)
+            yield None if is_forbidden else Behaviour(False, self._spare_runner.steps(state, key))
 
     def label(self, action: str, cost: Cost) -> int:
         """The number, in `labels`, of moves with this action and cost."""
@@ -207,6 +223,8 @@ class Runner(Caller):
             if not all(child is not own or is_plain(own) for _, child, own in moves):
                 self.is_trusting = False
                 moves = [(label, child, self.identity(child)) for label, child, _ in moves]
+        if not self.explicit:
+            self._repeats.see(state, key, moves)
         if self._merges is None or self._merges.over:
             self.unwatched = 1 << 29
         elif self.is_hiding:

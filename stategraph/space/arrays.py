@@ -10,7 +10,7 @@ import numpy as np
 
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError
 from stategraph.limits import require_memory
-from stategraph.model import Move
+from stategraph.model import Move, Solution
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit, not_in_graph
 from stategraph.model.freezing import State
@@ -53,6 +53,11 @@ class Arrays:
     decoder: Decoder = dataclasses.field(default_factory=Decoder)
     left_out: SelfLoops | None = None
     """The moves that change nothing, unless they are among `moves`."""
+    replay: Callable[[Solution, bool], None] | None = None
+    """Checks a path with the real rules, if compiled ones have just made these arrays. A graph has
+    none, since what its rules read may have changed."""
+    compiles: bool = True
+    """Whether a user's predicate may be compiled."""
 
     def __len__(self) -> int:
         return len(self.states)
@@ -123,13 +128,17 @@ class Arrays:
     ) -> Mask:
         """Marks the states, of all or of those `among`, for which a user's predicate is true."""
         among = np.ones(len(self), np.bool_) if among is None else among
-        if among.any() and (marks := self.states.tested(predicate)) is not None:
+        if among.any() and (marks := self.tested(predicate)) is not None:
             return marks & among
         marks, nodes = among.copy(), self.states.take(np.flatnonzero(among))
         marks[among] = np.fromiter(
             (self.decoder.holds(predicate, n, what) for n in nodes), np.bool_
         )
         return marks
+
+    def tested(self, predicate: Callable[[State], object]) -> Mask | None:
+        """Marks the states for which a predicate is true, if it can be compiled."""
+        return self.states.tested(predicate) if self.compiles else None
 
     def find(self, state: State) -> int | None:
         """The number of the node that stands for a state."""

@@ -81,6 +81,7 @@ class StateGraph(InheritingGraph[S]):
     @classmethod
     def _from_arrays(cls, arrays: Arrays, *, compact: bool) -> "StateGraph":
         graph = cls()
+        arrays = dataclasses.replace(arrays, replay=None) if arrays.replay else arrays
         graph._provenance = graph.graph.provenance = arrays.provenance
         graph._decoder = arrays.decoder
         graph._starts = tuple(arrays.states.take(np.array(arrays.starts, int)))

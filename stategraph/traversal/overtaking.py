@@ -12,7 +12,7 @@ from contextlib import closing
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from stategraph.compiler.refusal import Rebuild, Refusal
+from stategraph.compiler.refusal import Rebuild, Refusal, compiling
 from stategraph.engines.compiled import search_shared as shared
 from stategraph.errors import ModelError
 from stategraph.limits import Guard
@@ -97,28 +97,33 @@ class _Overtaker:
         self._nodes.append(node)
         if spent < self._patience or runner.is_checking or runner.slips.doubts:
             return
+        python.between_steps = None
+        try:
+            with compiling(_Overtaken, _TooSlow):
+                self._attempt(node, frontier, spent)
+        except _TooSlow:
+            self._began, self._patience = time.process_time() - spent, _AGAIN * spent
+            python.between_steps = self
+        except (Refusal, ModelError):  # Python will meet the fault in its turn, if it is one
+            return
+
+    def _attempt(self, node: Node, frontier: Frontier, spent: float) -> None:
         from stategraph.compiler.compiled import Sample
         from stategraph.compiler.machine import loading
 
+        python = self._python
         is_stored = loading.is_stored(loading.VM) and loading.is_stored(*shared.KERNEL)
         if 0 < self._patience < _PATIENCE_FOR_NUMBA and not is_stored:
             self._patience = _PATIENCE_FOR_NUMBA
+            python.between_steps = self
             return
-        python.between_steps = None
         if not is_stored and time.monotonic() + _NUMBA > python.limits.deadline:
             return
         nodes = [node.lineage()[0], *self._nodes, *islice(frontier, 300)]
         sample = Sample([each.state for each in nodes], [each.key for each in nodes])
-        try:
-            loading.kernel(loading.VM), loading.kernel(*shared.KERNEL)
-            twin, goal = _Compiling(python, sample, spent).run()
-        except _TooSlow:
-            self._began, self._patience = time.process_time() - spent, _AGAIN * spent
-            python.between_steps = self
-            return
-        except (Refusal, ModelError):  # Python will meet the fault in its turn, if it is one
-            return
-        raise _Overtaken(twin, goal)
+        loading.kernel(loading.VM)
+        loading.kernel(*shared.KERNEL)
+        raise _Overtaken(*_Compiling(python, sample, spent).run())
 
 
 class _Compiling:

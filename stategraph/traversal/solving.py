@@ -2,12 +2,14 @@
 
 import dataclasses
 import sys
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import networkx as nx
 import numpy as np
 
-from stategraph.compiler.refusal import Refusal
+from stategraph.compiler.refusal import Refusal, compiling
 from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import EngineChoice, check_problem, explore_arrays
 from stategraph.engines.pieces.layouts import Numbering
@@ -21,7 +23,7 @@ from stategraph.model import Problem, Solution
 from stategraph.model.costs import cost_text
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
-from stategraph.model.replay import chosen_moves
+from stategraph.model.replay import Disagreement, chosen_moves
 from stategraph.space.arrays import Arrays
 from stategraph.space.optimal import Optimal
 from stategraph.traversal.listing import enough_to_solve
@@ -118,10 +120,13 @@ def solve_within(
         )
 
     def explored(limits: Limits) -> Solved:
-        arrays = enough_to_solve(
-            problem, limits, engine=engine, executor=executor, progress=progress
-        )
-        return of_arrays(arrays)
+        explore = partial(enough_to_solve, problem, limits, executor=executor, progress=progress)
+        try:
+            return of_arrays(explore(engine=engine))
+        except Disagreement:
+            if engine == "compiled":
+                raise
+        return of_arrays(explore(engine="python"))
 
     if engine == "python" or executor:
         return explored(limits)
@@ -135,8 +140,9 @@ def solve_within(
         )
     if limits.states <= GLANCE:
         return first
-    if study and (found := _by_pieces(study, limits, first.result, progress)):
-        return found
+    with suppress(Refusal, Unfit, Disagreement), compiling(Unfit):  # the space is then explored
+        if study and (found := _by_pieces(study, limits, first.result, progress)):
+            return found
     if trust_heuristic and not (study and study.groups.most_states <= SMALL):
         result = search(problem, "astar", **limits.as_options())
         bound = first.result.lower_bound if result.status == "limit" else None
@@ -163,7 +169,7 @@ def _by_pieces(
     if most <= room and _NODES_A_STATE * most < limits.states:
         trial = dataclasses.replace(limits, states=_NODES_A_STATE * most)
         result = _deepened(study, numbering, trial, first, progress)
-        if result is None or (result.status == "limit" and result.generated >= trial.states):
+        if result.status == "limit" and result.generated >= trial.states:
             return None
         return Solved(result, None)
     if study.verdict.reachable is None:  # the space may be far smaller than its bound
@@ -174,8 +180,7 @@ def _by_pieces(
         if not arrays.truncated or (arrays.goal.any() and not is_priced):
             return of_arrays(arrays)
         del arrays
-    result = _deepened(study, numbering, limits, first, progress)
-    return None if result is None else Solved(result, None)
+    return Solved(_deepened(study, numbering, limits, first, progress), None)
 
 
 def of_arrays(arrays: Arrays) -> Solved:
@@ -196,7 +201,7 @@ def of_arrays(arrays: Arrays) -> Solved:
 
 def _deepened(
     study: Study, numbering: Numbering, limits: Limits, first: SearchResult, progress: bool | None
-) -> SearchResult | None:
+) -> SearchResult:
     from stategraph.engines.pieces.deepening import Deepening
 
     puzzle, layout = study.puzzle, numbering.layout
@@ -204,8 +209,6 @@ def _deepened(
         run = Deepening(layout, list(map(numbering.arranged, puzzle.starts)), limits, guard)
         try:
             run.run()
-        except (Refusal, Unfit):  # the former, if there is no compiler for the kernels
-            return None
         except LimitError as error:
             least = cost_text(run.least * layout.unit)
             raise LimitError(*error.parts, f". No solution costs less than {least}") from None

@@ -164,11 +164,11 @@ def test_rules_run_at_the_same_time_and_threads_share_their_objects():
         assert len(sg.explore(sg.Problem(0, successors=successors), executor=pool)) == 7
 
 
-def test_each_state_is_evaluated_once_and_final_goals_never():
+def test_each_state_but_the_start_is_evaluated_once_and_final_goals_never():
     seen = []
     problem = sg.Problem(1, {"a": lambda n: seen.append(n) or 2 * n % 101}, lambda n: n == 14)
     graph = sg.explore(problem, executor=Immediate(), expand_goals=False)
-    assert seen == list(graph)[:-1]
+    assert seen == [*list(graph)[:-1], 1]
 
 
 def test_work_that_is_not_needed_is_cancelled():

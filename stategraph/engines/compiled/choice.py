@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from time import perf_counter, thread_time
 from typing import TYPE_CHECKING, TypeAlias
 
-from stategraph.compiler.refusal import Fault, Rebuild, Refusal
+from stategraph.compiler.refusal import Fault, Rebuild, Refusal, compiling
 from stategraph.engines.engine import Halt, Limits, Progress, Result
 from stategraph.engines.python_engine import PythonEngine
 from stategraph.errors import ModelError, option
@@ -193,9 +193,15 @@ class Choice:
             return False
         if self._runner.explicit:
             return False
-        from stategraph.engines.compiled import shared
+        try:
+            with compiling():
+                from stategraph.engines.compiled import shared
 
-        if 0 < self._patience < _PATIENCE_FOR_NUMBA and not shared.are_stored():
+                are_stored = shared.are_stored()
+        except Refusal as refusal:
+            self._drop(refusal)
+            return False
+        if 0 < self._patience < _PATIENCE_FOR_NUMBA and not are_stored:
             self._patience = _PATIENCE_FOR_NUMBA
             return False
         return True
@@ -203,10 +209,11 @@ class Choice:
     def _run_compiled(self, count: int) -> None:
         began = thread_time()
         try:
-            if self._sample is None:
-                self._take_sample()
-                began = thread_time()
-            self._step_compiled(count)
+            with compiling():
+                if self._sample is None:
+                    self._take_sample()
+                    began = thread_time()
+                self._step_compiled(count)
         except (Fault, ModelError) as fault:
             self._report(fault)
         except (Rebuild, Refusal) as setback:
@@ -279,8 +286,14 @@ class Choice:
         return Refusal("its states keep taking new shapes", "Give each part one type in all states")
 
     def result(self) -> Result:
+        """After a `Refusal`, the run must go on to its end in Python."""
         if self.leader is not self.python:
-            return self.leader.result()
+            try:
+                with compiling():
+                    return self.leader.result()
+            except Refusal as refusal:
+                self._refuse(refusal)
+                raise
         if self._forced and type(self.refusal) is Fault and not self.python.halt:
             raise _as_error(self.refusal)  # since Python has met no fault, and no limit
         return self.python.result(self.why_python)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from stategraph.engines.compiled.shared import IDLE, Run
 from stategraph.engines.compiled.store import WAYS_ON, Store, sorted_goals
 from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Progress, Result, Window
 from stategraph.engines.python_engine import PythonEngine, listed
-from stategraph.engines.solutions import discovery
+from stategraph.engines.solutions import discoverers, discovery
 from stategraph.errors import ModelError
 from stategraph.limits import cores, require_memory
 from stategraph.model.freezing import State
@@ -30,6 +31,8 @@ _SETTLED = 8
 """Machine code would be out of date at once, if so many states of a stride led to recordings."""
 _SPOT_CHECKS = 0.02
 """The share of the time that goes to checking states that were picked for no reason."""
+_TO_THE_GOAL = 500
+"""So many of the last states on the way to the first goal are checked."""
 
 
 class CompiledEngine:
@@ -59,6 +62,9 @@ class CompiledEngine:
         self.roots = self._roots_recorded = 0
         self._suspects: list[int] = []
         self._next_check = 0.0
+        self._first_goal: int | None = None
+        self._searched = 0
+        """No state before this one is a goal."""
 
     @property
     def size(self) -> int:
@@ -189,10 +195,13 @@ class CompiledEngine:
             self._suspects.append(number)
 
     def _check(self) -> None:
-        """Call the real rules on each state that led to a recording, and on another now and then.
+        """Call the real rules and goal on each state that led to a recording, on the way to the
+        first goal, and on another state now and then.
 
         The compiler has followed all that they do on these states, so the calls change nothing.
         """
+        if self._first_goal is None:
+            self._suspects += self._way_to_a_new_goal()
         for number in self._suspects:
             if number < self.done:
                 self._compare(number)
@@ -201,12 +210,29 @@ class CompiledEngine:
             self._compare(self.done - 1)
             self._next_check = began + (time.perf_counter() - began) / _SPOT_CHECKS
 
+    def _way_to_a_new_goal(self) -> list[int]:
+        first, depth, flags, moves = self._store.window()
+        searched = max(self._searched, first)
+        self._searched = self.done
+        goals = np.flatnonzero(flags[searched - first :] & GOAL)
+        if not len(goals):
+            return []
+        goal = self._first_goal = searched + int(goals[0])
+        if self._run.by_layers:  # the moves are not kept
+            return [goal]
+        way = islice(discoverers(moves, depth, goal), _TO_THE_GOAL)
+        return [goal, *(state for state, _ in way)]
+
     def _compare(self, number: int) -> None:
         runner, store, unpack = self._runner, self._store, self.compiled.unpack
+        if self._run.at_goal and self._first_goal is not None and number > self._first_goal:
+            return  # the run stopped before it
         _, _, [flags], moves = store.window().part(number, number + 1)
-        if self._run.at_goal or not flags & EXPANDED:
-            return
         key = runner.identity(state := unpack(store.rows[number]))
+        if bool(flags & GOAL) != runner.is_goal(state, key):
+            raise disagreement(state)
+        if not flags & EXPANDED:
+            return
         real = [(label, child) for label, _, child in runner.moves(state, key, every=True)]
         wanted = [move for move in real if runner.self_loops or move[1] != key]
         left_out = [label for label, child in real if child == key and not runner.self_loops]
@@ -214,7 +240,7 @@ class CompiledEngine:
             raise disagreement(state)
         children = (runner.identity(unpack(row)) for row in store.rows[moves.targets])
         found = list(zip(moves.labels.tolist(), children, strict=True))
-        if found != wanted or bool(flags & GOAL) != runner.is_goal(state, key):
+        if found != wanted:
             raise disagreement(state)
 
     def compare_with(self, python: PythonEngine) -> None:

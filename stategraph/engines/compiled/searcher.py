@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from stategraph.compiler import routines
-from stategraph.compiler.compiled import Compiled
+from stategraph.compiler.compiled import Compiled, disagreement
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine import loading
 from stategraph.compiler.refusal import Refusal
@@ -82,6 +82,8 @@ class Searcher:
         if job.stage == shared.UNSUITED:
             raise Refusal("a cost or an estimate is no whole number, or is out of range")
         if job.stage == shared.IDLE or job.stage >= shared.SOLVED:  # the machine is free
+            if job.at >= 0:
+                self._suspects[job.at] = self._state(job.at)  # picked for no reason
             while self._suspects:
                 self._compare(self._suspects.popitem()[1])
             program.tune()
@@ -136,13 +138,21 @@ class Searcher:
     def _compare(self, state: State) -> None:
         """The real functions must agree with the program on a state's children."""
         runner, compiled = self._runner, self._compiled
-        real = compiled.check_moves(state)
-        for _, child, _ in real if self.job.h_routine else ():
-            output = compiled.program.run(
-                self.job.h_routine, compiled.pack([child]), compiled.learn
-            )
-            if output.words.tolist() != [runner.estimate(runner.problem.heuristic, child)]:
-                raise Refusal("the compiled heuristic and the real one differ")
+        for _, child, _ in compiled.check_moves(state):
+            if runner.goal_test:
+                is_goal = bool(self._words(self.job.goal_routine, child))
+                if is_goal != runner.holds(runner.goal_test, child, "goal"):
+                    raise disagreement(child)
+            if self.job.h_routine:
+                estimate = runner.estimate(runner.problem.heuristic, child)
+                if self._words(self.job.h_routine, child) != [estimate]:
+                    raise disagreement(child)
+
+    def _words(self, routine: int, state: State) -> list[int]:
+        """What a routine puts out for one state."""
+        compiled = self._compiled
+        output = compiled.program.run(routine, compiled.pack([state]), compiled.learn)
+        return list(output.words.tolist())
 
     def route(self) -> tuple[int, list[int]]:
         """To the goal that was found: the place of its root, and then its choices."""

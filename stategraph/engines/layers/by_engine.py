@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from stategraph.compiler.refusal import Refusal
+from stategraph.compiler.refusal import Refusal, compiling
 from stategraph.engines.compiled.choice import Choice
 from stategraph.engines.engine import GOAL, Limits, Progress
 from stategraph.engines.exploration import EngineChoice
@@ -45,12 +45,13 @@ class ByEngine:
 
     def adopt(self, stock: Stock) -> Stock:
         """Make ready for states from elsewhere, and return them in the form that will be used."""
-        from stategraph.engines.compiled import shared
-
         self._is_checked = True
         if stock.compiled and not self.engine.refusal:
             try:
-                shared.load()
+                with compiling():
+                    from stategraph.engines.compiled import shared
+
+                    shared.load()
             except Refusal as refusal:
                 self._stay_in_python(str(refusal))
             else:

@@ -6,14 +6,14 @@ states for each layer, which is faster for wide ones and takes less memory.
 
 import dataclasses
 import time
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from heapq import nsmallest
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from stategraph.compiler.refusal import Rebuild, Refusal
+from stategraph.compiler.refusal import Rebuild, Refusal, compiling
 from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import EngineChoice
 from stategraph.engines.layers.by_engine import ByEngine
@@ -80,7 +80,9 @@ class Count:
                 assert stock
                 with closing(self._crew()) as crew:
                     try:
-                        if result := self._by_partitions(stock, crew):
+                        with compiling(Late) if stock.compiled else nullcontext():
+                            result = self._by_partitions(stock, crew)
+                        if result:
                             return result
                     except (Rebuild, Refusal) as setback:
                         self._whole = 0

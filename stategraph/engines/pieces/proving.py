@@ -42,7 +42,7 @@ class _Pool(NamedTuple):
 
 
 def as_puzzle(runner: Runner, deadline: float) -> Puzzle:
-    """`runner` must keep self-loops. It may raise `Unfit`."""
+    """`runner` must keep self-loops. It may raise `Unfit` or a `Refusal`."""
     problem = runner.problem
     if problem.key is not None or runner.explicit:
         raise Unfit("it is a written-out graph" if runner.explicit else "it has a key")
@@ -63,8 +63,6 @@ def _proved(runner: Runner, starts: list[State], moves: int, deadline: float) ->
             return _Prover(runner, sample, starts, deadline).puzzle()
         except Rebuild as rebuild:
             sample.learn(rebuild)
-        except Refusal as refusal:
-            raise Unfit(str(refusal)) from None
 
 
 class _Prover:

@@ -4,6 +4,7 @@ import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from stategraph.compiler.refusal import Refusal, compiling
 from stategraph.engines.pieces.puzzle import Puzzle, Unfit
 from stategraph.model.definition import Definition
 from stategraph.model.runner import Runner
@@ -21,10 +22,14 @@ class Study:
     """It may raise `Unfit`."""
 
     def __init__(self, problem: Definition, deadline: float = math.inf) -> None:
-        from stategraph.engines.pieces.proving import as_puzzle
-
         self.runner = Runner(problem, self_loops=True, checked=True)
-        self.puzzle: Puzzle = as_puzzle(self.runner, deadline)
+        try:
+            with compiling(Unfit):
+                from stategraph.engines.pieces.proving import as_puzzle
+
+                self.puzzle: Puzzle = as_puzzle(self.runner, deadline)
+        except Refusal as refusal:
+            raise Unfit(str(refusal)) from None
 
     @classmethod
     def if_fit(cls, problem: Definition, deadline: float) -> "Study | None":

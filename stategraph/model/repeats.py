@@ -1,0 +1,80 @@
+"""Checking that the rules give the same moves from a state when they are asked again.
+
+A hand-written search often keeps a set of the states seen, and its rules leave those out. We call
+rules more than once on a state, so moves would go missing, and a goal might seem out of reach.
+"""
+
+import sys
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+from stategraph.errors import ModelError
+from stategraph.model.caller import Caller
+from stategraph.model.freezing import State
+from stategraph.model.merges import Examine
+from stategraph.model.text import brief
+
+_THINNING = 16
+"""After so many states, the share of them that is kept falls."""
+_IN_PASSING = 16
+
+
+class _Expansion(NamedTuple):
+    state: State
+    key: Hashable
+    children: dict[Hashable, State]
+    """By their keys. Actions play no part, since they may hold a count of the calls."""
+
+
+class RepeatCheck:
+    def __init__(self, caller: Caller, culprit: str) -> None:
+        self._caller = caller
+        self._culprit = culprit
+        self._sample: list[_Expansion] = []
+        self._to_skip = 0
+        self._seen = 0
+
+    def see(
+        self, state: State, key: Hashable, moves: Iterable[tuple[int, State, Hashable]]
+    ) -> None:
+        """Note what the rules gave, before `forbid` had its say."""
+        self._seen += 1
+        if self._to_skip:
+            self._to_skip -= 1
+            return
+        self._to_skip = self._seen // _THINNING
+        children = {child_key: child for _, child, child_key in moves}
+        self._sample.append(_Expansion(state, key, children))
+
+    def finish(self, examine: Examine, *, thorough: bool, is_costly: bool) -> None:
+        """Ask again, and end the check. Unless `thorough`, only a few states are asked about."""
+        sample = self._sample
+        self._sample = []
+        self._to_skip = sys.maxsize
+        if not thorough:
+            sample = sample[:1] if is_costly else sample[:-1:_IN_PASSING] + sample[-1:]
+        answers = examine([(first.state, first.key) for first in sample]) if sample else ()
+        for first, again in zip(sample, answers, strict=True):
+            if again is None and self._caller.forbidden(first.state):
+                raise _remembers(f"forbid let {brief(first.state)} pass, and now rejects it")
+            if again is not None and not again.goal:
+                self._compare(first, {step.key: step.state for step in again.steps})
+
+    def _compare(self, first: _Expansion, now: dict[Hashable, State]) -> None:
+        for key, child in first.children.items():
+            if key not in now and not self._caller.forbidden(child):
+                raise self._changed(first, f"no longer gave the move to {brief(child)}")
+        for key, child in now.items():
+            if key not in first.children:
+                raise self._changed(first, f"gave a new move, to {brief(child)}")
+
+    def _changed(self, first: _Expansion, how: str) -> ModelError:
+        return _remembers(f"when asked again about {brief(first.state)}, {self._culprit} {how}")
+
+
+def _remembers(evidence: str) -> ModelError:
+    return ModelError(
+        f"{evidence}. A state's moves must depend on the state alone. Remove any set of the states "
+        "seen or visited, and give every move each time: stategraph skips known states itself. "
+        "Keep in the state whatever else the moves depend on"
+    )
