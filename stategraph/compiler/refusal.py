@@ -56,6 +56,10 @@ class Rebuild(Exception):
         self.states, self.keys = states, keys
 
 
+_MEANT = Refusal, Rebuild, StateGraphError, MemoryError
+"""The exceptions that are no sign of a bug in the compiler."""
+
+
 @contextmanager
 def compiling(*expected: type[Exception]) -> Iterator[None]:
     """All use of the compiler is inside this, so that whatever goes wrong there costs only speed.
@@ -65,7 +69,7 @@ def compiling(*expected: type[Exception]) -> Iterator[None]:
     if not is_known_python():
         python = f"{sys.implementation.name} {'.'.join(map(str, sys.version_info[:2]))}"
         raise Refusal(f"the compiler does not know this release of Python, {python}", lasting=True)
-    passing = Refusal, Rebuild, StateGraphError, MemoryError, *expected
+    passing: tuple[type[Exception], ...] = *_MEANT, *expected
     try:
         yield
     except passing:

@@ -109,16 +109,6 @@ class Codes:
         vars(twin).update({name: copy(held) for name, held in vars(self).items()}, closed=False)
         return twin
 
-    def __getstate__(self) -> dict[str, object]:
-        """The objects that are known by their identity are left behind. No row holds one."""
-        twin = self.reopened()
-        twin.closed, twin._statics, twin._by_id = self.closed, {}, {}
-        for key, code in self._exact.items():
-            if type(key) is tuple and key and key[0] is Foreign:
-                del twin._exact[key]
-                twin.values[code] = None
-        return vars(twin)
-
     def static(self, value: object) -> Static:
         if known := self._by_id.get(id(value)):
             return known[0]

@@ -64,6 +64,8 @@ _INSTRUCTIONS: dict[Operator, int] = {
     operator.le: op.AT_MOST,
 }
 _MIRRORED: dict[Operator, Operator] = {operator.gt: operator.lt, operator.ge: operator.le}
+_BUILTINS = WORDS | {str, tuple, list, set, frozenset, dict, range}
+"""The commonest classes, which can have no method of the user's."""
 _NEUTRAL = {op.ADD: 0, op.OR: 0, op.XOR: 0, op.MULTIPLY: 1}
 
 
@@ -93,9 +95,10 @@ def narrow(r: Recorder, value: Value) -> Value:
 
 def own_method(r: Recorder, value: Value, name: str) -> Value:
     """The special method of this name, if the user wrote one for the value's class."""
-    if type(value) in WORDS or (type(value) is Dyn and value.kind is object):
+    if type(value) is Dyn and value.kind is object:
         return None
-    return purity.written(class_of(r, value), name)
+    cls = class_of(r, value)
+    return None if cls in _BUILTINS else purity.written(cls, name)
 
 
 def static(r: Recorder, value: Value) -> Any:

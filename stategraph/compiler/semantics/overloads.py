@@ -34,6 +34,8 @@ F = TypeVar("F", bound=Callable[..., object])
 Called = Annotated[Value, "the builtin"]
 """For the parameter by which an overload for several builtins learns which one was called."""
 Condition = Callable[..., bool]
+_Checks = list[tuple[int, Names]]
+"""The places of some arguments, each with the types that it may have."""
 
 
 class Overload:
@@ -45,7 +47,7 @@ class Overload:
         annotations = implementation.__annotations__.values()
         self._is_followed = Recorder not in annotations
         self._is_told = Called in annotations
-        self._types: dict[tuple[int, tuple[str, ...]], list[Names] | None] = {}
+        self._checks: dict[tuple[int, tuple[str, ...]], _Checks | None] = {}
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -53,13 +55,8 @@ class Overload:
         parameters = inspect.signature(self.implementation).parameters.values()
         return inspect.Signature([p for p in parameters if p.annotation not in (Recorder, Called)])
 
-    def types_for(self, count: int, keywords: tuple[str, ...]) -> list[Names] | None:
-        """The types that each argument may have, if it can be called with such arguments."""
-        if (count, keywords) not in self._types:
-            self._types[count, keywords] = self._bind(count, keywords)
-        return self._types[count, keywords]
-
-    def _bind(self, count: int, keywords: tuple[str, ...]) -> list[Names] | None:
+    def _bind(self, count: int, keywords: tuple[str, ...]) -> _Checks | None:
+        """`None` if it cannot be called with so many arguments, and these keywords."""
         # Each argument's place is passed for it, to see which parameter it comes to.
         named = {name: place for place, name in enumerate(keywords, count)}
         try:
@@ -73,17 +70,18 @@ class Overload:
             elif isinstance(places, int):
                 places = [places]
             types |= dict.fromkeys(places, names_in(self.signature.parameters[name].annotation))
-        return [types[place] for place in sorted(types)]
+        return [(place, types[place]) for place in sorted(types) if "anything" not in types[place]]
 
     def call(self, r: Recorder, builtin: Value, arguments: list[Value], named: Keywords) -> Value:
         """The result; or a `Pending` call; or `Missing` if it does not take these arguments."""
-        types = self.types_for(len(arguments), tuple(named))
-        if types is None or (self._condition and not self._condition(r, *arguments, **named)):
+        form = len(arguments), tuple(named)
+        if form not in self._checks:
+            self._checks[form] = self._bind(*form)
+        checks = self._checks[form]
+        if checks is None or (self._condition and not self._condition(r, *arguments, **named)):
             return Missing
         values = [*arguments, *named.values()]
-        for place, wanted in enumerate(types):
-            if "anything" in wanted:
-                continue
+        for place, wanted in checks:
             if type(values[place]) is Dyn:
                 values[place] = narrow(r, values[place])
             if wanted.isdisjoint(names_of(class_of(r, values[place]))):

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from functools import cache
 from types import NoneType
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ _DEFERRING = object, int, bool, float, NoneType, str, tuple, list, set, frozense
 """The operators of these give way to the other operand, if that extends `object` or `tuple`."""
 
 
+@cache
 def name_of(function: Callable[..., object], prefix: str = "") -> str:
     return f"__{prefix}{function.__name__.rstrip('_')}__"
 

@@ -147,11 +147,12 @@ class CompiledEngine:
         run.stop = stop
         self._store.reserve(run.size, run.moves)
         while run.stage != IDLE or run.done < min(stop, run.size):
-            run.stop = stop
             self._store.prepare(len(self._runner.labels))
-            if self._lanes.step():
-                continue
-            run.stop = self._lanes.next_try(stop)
+            if run.stage == IDLE:  # or else the machine has stopped within a batch
+                run.stop = stop
+                if self._lanes.step():
+                    continue
+                run.stop = self._lanes.next_try(stop)
             if (event := self._store.advance()) == op.DONE:
                 continue
             self._lanes.wait()

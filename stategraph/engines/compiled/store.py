@@ -84,7 +84,7 @@ class Store:
         if len(self._tags) < m.room:
             self._tags = np.zeros(m.room, np.int64)
             run.tags = self._tags.ctypes.data
-        if self.loops is not None:
+        if self.loops is not None and run.room_for_loops < _LOOPS + m.room:
             run.room_for_loops = grown([(self._new_loops, 3)], _LOOPS + m.room)
             run.loops = self._new_loops.ctypes.data
         run.machine = self.program.address()
