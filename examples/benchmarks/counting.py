@@ -1,4 +1,4 @@
-"""`census` and threads, on 11 pancakes. The cluster needs the extra dask.
+"""`census` and threads, on 11 pancakes. The cluster needs Dask.
 
 counting.py                  against CayleyPy too, where that is installed
 counting.py --against DIR    `explore` is also timed in that checkout, such as one of 0.1.0

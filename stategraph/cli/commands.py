@@ -87,7 +87,8 @@ def program() -> None:
     """Generate, search, analyse and draw state spaces.
 
     MODEL is a built-in puzzle (hanoi --set discs=4), a Python file (model.py, or model.py:name), a
-    data file (roads.csv --start Arad --goal Bucharest), a PDDL problem or a Petri net (net.pnml).
+    data file (roads.csv --start Arad --goal Bucharest), a PDDL problem or a Petri net (net.pnml,
+    PIPE's net.xml or TAPAAL's net.tapn).
 
     Exit status: 0 done, 1 there is no solution or a property fails, 2 bad input, 3 a limit left
     the answer open.

@@ -268,7 +268,7 @@ class StateGraph(InheritingGraph[S]):
         return matrix, states
 
     def to_pandas(self) -> tuple["DataFrame", "DataFrame"]:
-        """The states and the moves as tables. It needs the extra ``pandas``.
+        """The states and the moves as tables. It needs pandas (``pip install pandas``).
 
         Returns
         -------
