@@ -31,7 +31,7 @@ _SETTLED = 8
 """Machine code would be out of date at once, if so many states of a stride led to recordings."""
 _SPOT_CHECKS = 0.02
 """The share of the time that goes to checking states that were picked for no reason."""
-_TO_THE_GOAL = 500
+_TO_THE_GOAL = 100
 """So many of the last states on the way to the first goal are checked."""
 
 
