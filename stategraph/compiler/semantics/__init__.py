@@ -6,9 +6,12 @@
 ``special``         the special methods that users write
 ``wide``            whole numbers in several registers
 ``sets``            sets as bits
-``comparing``       equality, order and identity
+``comparing``       equality and identity
+``ordering``        order, and sorting
 ``arrays``          small numpy arrays
-``containers``      reading and changing lists, dicts and strings
+``containers``      reading, copying and building lists, dicts and strings
+``changing``        changing them in place
+``membership``      ``in``
 ``iteration``       iterators
 ``operators``       arithmetic, on numbers and on sequences
 ``objects``         attributes, and copies

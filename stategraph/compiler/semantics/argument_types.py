@@ -4,6 +4,7 @@ An annotation lists the names of some types. The tests have sample values under 
 """
 
 from collections import Counter, defaultdict, deque
+from functools import cache
 from types import EllipsisType, NoneType
 from typing import Annotated, Union, get_args, get_origin
 
@@ -62,6 +63,7 @@ _BUILTINS: dict[type, str] = {
 _READING = frozenset({"__getitem__", "__iter__", "__len__", "__contains__", "__reversed__"})
 
 
+@cache
 def names_in(annotation: object) -> Names:
     """
     >>> sorted(names_in(ASet | None))

@@ -31,12 +31,14 @@ from stategraph.compiler.recording.values import (
     make,
 )
 from stategraph.compiler.refusal import Fault, unknown
-from stategraph.compiler.semantics import containers, functions, objects
+from stategraph.compiler.semantics import changing, containers, functions, membership, objects
 from stategraph.compiler.semantics.basics import Intrinsic, class_of
 from stategraph.compiler.semantics.library import support
 from stategraph.compiler.semantics.overloads import OVERLOADS, PURE, apply
 from stategraph.compiler.switch import is_compiling
 
+_IN_THE_TABLE = changing, membership
+"""Nothing calls these modules but through the overloads that importing them adds."""
 _DESCRIPTORS = MethodDescriptorType, WrapperDescriptorType
 _OPERATORS = {
     "__getitem__": operator.getitem,

@@ -1,8 +1,7 @@
-"""Equality, order and identity. Each gives a truth value, and takes no branch if it can."""
+"""Equality and identity, and finding an item by them. They take no branch if they can."""
 
 import enum
 import operator
-from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from types import NoneType
@@ -11,7 +10,6 @@ import numpy as np
 
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording import purity
-from stategraph.compiler.recording.codes import exact, is_plain
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     SEALED,
@@ -30,13 +28,11 @@ from stategraph.compiler.recording.values import (
     Seq,
     Value,
     View,
-    Wide,
     is_constant,
     is_static,
     is_word,
 )
-from stategraph.compiler.refusal import Refusal, set_order
-from stategraph.compiler.semantics import wide
+from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.semantics.argument_types import (
     ABool,
     ADeque,
@@ -61,26 +57,19 @@ from stategraph.compiler.semantics.basics import (
     holds,
     items,
     length,
-    narrow,
     negate,
     own_method,
     plus,
     select,
-    some,
 )
-from stategraph.compiler.semantics.overloads import EQUALITIES, ORDERS, Called, evaluate, implements
+from stategraph.compiler.semantics.overloads import EQUALITIES, Called, evaluate, implements
 from stategraph.model.equality import equality
-from stategraph.model.text import brief
 
-_SEQUENCES = tuple, str, list, deque
 _FEW = 3  # leaves, for which one look into the memo is better than taking the other side apart
 _SINGLETONS = NoneType, bool, enum.Enum, type
-_STRICT: dict[Operator, Operator] = {operator.le: operator.lt, operator.ge: operator.gt}
-_COMPARING = "__eq__", "__lt__", "__gt__", "__iter__", "__len__", "__getitem__"
-"""The methods of a user's that would keep two sequences from being compared item by item."""
 
-_Sequence = AStr | ATuple | AList | ADeque
-_Comparable = _Sequence | ADict | ASet | AnInt | ABool | AFloat | AnInstance | None
+ComparedByItems = AStr | ATuple | AList | ADeque
+_Comparable = ComparedByItems | ADict | ASet | AnInt | ABool | AFloat | AnInstance | None
 
 
 def family(r: Recorder, value: Value) -> type:
@@ -103,7 +92,7 @@ def _either_is_node(r: Recorder, a: Value, b: Value) -> bool:
     return isinstance(a, Node) or isinstance(b, Node)
 
 
-def _side_by_side(r: Recorder, a: Value, b: Value) -> bool:
+def side_by_side(r: Recorder, a: Value, b: Value) -> bool:
     """Whether two sequences are best compared item by item."""
     whole = type(a) in (Dyn, Boxed) or type(b) in (Dyn, Boxed)
     return _either_is_node(r, a, b) and (not whole or is_spread(a) or is_spread(b))
@@ -167,14 +156,16 @@ def _equal_families(r: Recorder, function: Called, a: _Comparable, b: _Comparabl
     return Missing if family(r, a) is family(r, b) else function is operator.ne
 
 
-@implements(*EQUALITIES, when=_side_by_side)
-def _equal_sequences(r: Recorder, function: Called, a: _Sequence, b: _Sequence, /) -> Value:
+@implements(*EQUALITIES, when=side_by_side)
+def _equal_sequences(
+    r: Recorder, function: Called, a: ComparedByItems, b: ComparedByItems, /
+) -> Value:
     if not holds(r, equal(r, length(r, a), length(r, b)), expected=True):
         return function is operator.ne
-    return _as_asked(r, function, _all_equal(r, items(r, a), items(r, b)))
+    return _as_asked(r, function, all_equal(r, items(r, a), items(r, b)))
 
 
-def _all_equal(r: Recorder, ours: Iterable[Value], theirs: Iterable[Value]) -> Value:
+def all_equal(r: Recorder, ours: Iterable[Value], theirs: Iterable[Value]) -> Value:
     """It takes no branch, so it also compares items that CPython would not come to."""
     try:
         return every(r, (equal(r, *pair) for pair in zip(ours, theirs, strict=True)))
@@ -188,7 +179,7 @@ def _equal_dicts(r: Recorder, function: Called, a: ADict, b: ADict, /) -> Value:
     theirs = by_key(b)
     if ours is None or theirs is None or ours.keys() != theirs.keys():
         return Missing
-    return _as_asked(r, function, _all_equal(r, ours.values(), map(theirs.get, ours)))
+    return _as_asked(r, function, all_equal(r, ours.values(), map(theirs.get, ours)))
 
 
 @implements(*EQUALITIES, when=lambda r, a, b: a is b and type(a) is View)
@@ -211,7 +202,7 @@ def _equal_objects(r: Recorder, function: Called, a: AnInstance, b: AnInstance, 
     theirs = _fields(r, b, how.fields)
     if any(_is_numpys_or_nan(r, field) for field in (*ours, *theirs)):
         return Missing  # how a dataclass compares those depends on the version of Python
-    return _as_asked(r, function, _all_equal(r, ours, theirs))
+    return _as_asked(r, function, all_equal(r, ours, theirs))
 
 
 def _fields(r: Recorder, value: Value, names: Sequence[str]) -> list[Value]:
@@ -233,90 +224,6 @@ def by_key(value: Value) -> dict[object, Value] | None:
     if type(value) is Dict and is_static(value.items[0]):
         return dict(zip(value.items[0], value.items[1:], strict=True))
     return value if type(value) is dict else None
-
-
-@implements(*ORDERS, when=_side_by_side)
-def _order_of_sequences(r: Recorder, function: Called, a: _Sequence, b: _Sequence, /) -> Value:
-    if family(r, a) is not family(r, b):
-        return Missing
-    return _by_items(r, function, items(r, a), items(r, b))
-
-
-def _by_items(r: Recorder, function: Operator, a: list[Value], b: list[Value]) -> Value:
-    """The first items that differ decide. It goes backwards, so as to take no branch."""
-    answer = function(len(a), len(b))
-    for x, y in reversed(list(zip(a, b, strict=False))):
-        if (same := _all_equal(r, [x], [y])) is not True:
-            answer = select(r, same, answer, _order(r, _STRICT.get(function, function), x, y))
-    return answer
-
-
-def _order(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
-    """``<`` or ``>`` on two items that CPython may never compare. They must be in a total order."""
-    a = narrow(r, a)
-    b = narrow(r, b)
-    if is_word(a) and is_word(b):
-        return arithmetic(r, function, a, b)
-    if Wide in (type(a), type(b)) and wide.is_whole(a) and wide.is_whole(b):
-        return wide.binary(r, function, a, b)
-    if _side_by_side(r, a, b) and family(r, a) is family(r, b) and family(r, a) in _SEQUENCES:
-        traits = purity.class_traits(class_of(r, a)) | purity.class_traits(class_of(r, b))
-        if traits.isdisjoint(_COMPARING):
-            return _by_items(r, function, items(r, a), items(r, b))
-    return r.pure(_ordered, a, b, function, result=bool)
-
-
-def precedes(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
-    """The same, as a `bool`."""
-    return as_bool(r, _order(r, function, a, b))
-
-
-@purity.calling("__lt__", "__gt__", "__le__", "__ge__", "__ne__")
-def _ordered(a: Value, b: Value, function: Operator) -> bool:
-    if purity.HOLDS_SET in purity.traits((a, b)):
-        raise set_order()
-    if a == b:
-        return False
-    if bool(a < b) == bool(a > b):
-        raise Refusal(f"it sorts {brief(a)} and {brief(b)}, of which neither comes first")
-    return bool(function(a, b))
-
-
-def check_tie(r: Recorder, a: Value, b: Value) -> None:
-    """Refuse two values that are equal but can be told apart, for a set's order would then show."""
-    if type(a) is type(b) and type(a) in (Seq, List) and a.cls is b.cls:
-        for pair in zip(a.items, b.items, strict=False):
-            check_tie(r, *pair)
-        return
-    kinds = {class_of(r, narrow(r, value)) for value in (a, b)}
-    if len(kinds) == 1 and kinds <= {*WORDS, str}:
-        return
-    if holds(r, r.pure(_is_a_visible_tie, a, b, result=bool), expected=True):
-        raise set_order()
-
-
-@purity.calling()
-def _is_a_visible_tie(a: object, b: object) -> bool:
-    return bool(a == b) and _exactly(a) != _exactly(b)
-
-
-def _exactly(value: object) -> object:
-    if type(value) is list:
-        return list(map(_exactly, value))
-    return exact(value) if is_plain(value) else id(value)
-
-
-def sort(r: Recorder, keys: Value, values: Value, reverse: Value) -> Value:
-    """A stable sort with no branch in it. `values` is `None` where they are the keys."""
-    held, function = items(r, keys), operator.gt if holds(r, reverse) else operator.lt
-    columns = [held] if values is None else [held, items(r, values)]
-    for end in range(1, len(held)):
-        for at in range(end, 0, -1):
-            swap = precedes(r, function, held[at], held[at - 1])
-            for column in columns:
-                a, b = column[at - 1 : at + 1]
-                column[at - 1 : at + 1] = select(r, swap, b, a), select(r, swap, a, b)
-    return List(list, columns[-1])
 
 
 @implements(operator.is_)
@@ -353,7 +260,7 @@ def _by_identity(cls: type) -> Refusal:
 
 
 def matches(r: Recorder, held: Sequence[Value], wanted: Value) -> list[Value]:
-    return [_all_equal(r, [item], [wanted]) for item in held]
+    return [all_equal(r, [item], [wanted]) for item in held]
 
 
 def first_of(r: Recorder, tests: Sequence[Value], places: Sequence[int] | None = None) -> Value:
@@ -397,13 +304,3 @@ def search(r: Recorder, held: Value, wanted: Value, start: Value, end: Value, la
 def is_taken_apart(r: Recorder, held: Value, /, *more: Value, **named: Value) -> bool:
     """The condition for an overload that goes through a sequence's items."""
     return type(held) in (Seq, List, Pile)
-
-
-@implements(operator.contains, when=is_taken_apart)
-def _in_string(r: Recorder, text: AStr, part: AStr, /) -> Value:
-    return some(r, occurrences(r, text, part))
-
-
-@implements(operator.contains, when=is_taken_apart)
-def within(r: Recorder, held: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
-    return some(r, matches(r, items(r, held), wanted))

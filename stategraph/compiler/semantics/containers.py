@@ -1,4 +1,4 @@
-"""Reading and changing sequences and dicts."""
+"""Reading, copying and building sequences and dicts."""
 
 import operator
 from collections import Counter, defaultdict, deque
@@ -26,32 +26,25 @@ from stategraph.compiler.recording.values import (
     Seq,
     Value,
     View,
-    contents,
     is_constant,
     is_static,
     is_word,
     make,
 )
-from stategraph.compiler.refusal import outside, unknown
+from stategraph.compiler.refusal import unknown
 from stategraph.compiler.semantics import arrays
 from stategraph.compiler.semantics.argument_types import (
-    ACollection,
     ADeque,
     ADict,
     AList,
     AnArray,
     AnIndex,
     AnIterable,
-    AnOtherIterable,
     Anything,
-    ARange,
     ASequence,
-    ASet,
     ASlice,
     AStr,
     ATuple,
-    AView,
-    AWhole,
     names_in,
     names_of,
 )
@@ -74,17 +67,14 @@ from stategraph.compiler.semantics.basics import (
     unbox,
 )
 from stategraph.compiler.semantics.comparing import (
-    family,
     first_of,
     is_spread,
     is_taken_apart,
     matches,
-    within,
 )
 from stategraph.compiler.semantics.overloads import Called, evaluate, implements, methods
 
 _FEW = 4  # parts of a string that one look into the memo may join
-_SHORT = 16  # items that a sequence is compared with one by one, rather than through the memo
 
 
 def whole(r: Recorder, index: Value) -> Value:
@@ -107,7 +97,7 @@ def _inside(r: Recorder, index: Value, size: Value) -> Value:
     return index
 
 
-def _is_slice(index: Value) -> bool:
+def is_slice(index: Value) -> bool:
     return type(index) is slice or (type(index) is Seq and index.cls is slice)
 
 
@@ -129,10 +119,10 @@ def _at_index(r: Recorder, held: ASequence, index: AnIndex, /) -> Value:
 def _slice_of(r: Recorder, held: AStr | ATuple | AList, index: ASlice, /) -> Value:
     unbox(r, held)
     cls = tuple if issubclass(held.cls, tuple) else held.cls
-    return make(cls, checked(operator.getitem, held.items, _known(r, index)))
+    return make(cls, checked(operator.getitem, held.items, known_index(r, index)))
 
 
-def _known(r: Recorder, index: Value) -> Value:
+def known_index(r: Recorder, index: Value) -> Value:
     """An index or a slice as CPython itself could take it."""
     known = static(r, index)
     if isinstance(known, Node):
@@ -149,12 +139,12 @@ def _character(r: Recorder, text: AStr, index: AnIndex, /) -> Value:
     return r.pure(purity.get_char, text, _inside(r, index, len(text)), result=Char)
 
 
-def _is_dict(r: Recorder, held: Value, /, *more: Value) -> bool:
+def is_dict(r: Recorder, held: Value, /, *more: Value) -> bool:
     """The condition for an overload that needs a node for each of a dict's values."""
     return type(held) is Dict
 
 
-@implements(operator.getitem, when=_is_dict)
+@implements(operator.getitem, when=is_dict)
 def _value_for(r: Recorder, table: ADict, key: Anything, /) -> Value:
     if not _lacks(r, place := place_of(r, table, key)):
         return pick(r, place, table.items[1:])
@@ -163,7 +153,8 @@ def _value_for(r: Recorder, table: ADict, key: Anything, /) -> Value:
     if table.cls is not defaultdict or table.tag is None:
         raise Raised(KeyError)
     value = r.invoke(table.tag)
-    change(r, table, "__setitem__", key, value)
+    r.writing(table)
+    insert(r, table, key, value)
     return value
 
 
@@ -280,152 +271,6 @@ def merge(r: Recorder, table: Node, more: Value) -> None:
     return None
 
 
-@implements(operator.setitem)
-def _set_at_index(r: Recorder, held: AList | ADeque, index: AnIndex, value: Anything, /) -> None:
-    change(r, held, "__setitem__", index, value)
-
-
-@implements(operator.setitem)
-def _set_slice(
-    r: Recorder, held: AList, index: ASlice, values: ACollection | AnArray | AnOtherIterable, /
-) -> None:
-    change(r, held, "__setitem__", index, values)
-
-
-@implements(operator.setitem)
-def _set_value(r: Recorder, table: ADict, key: Anything, value: Anything, /) -> None:
-    change(r, table, "__setitem__", key, value)
-
-
-@implements(operator.delitem)
-def _delete_items(r: Recorder, held: AList | ADeque, index: AnIndex | ASlice, /) -> None:
-    change(r, held, "__delitem__", index)
-
-
-@implements(operator.delitem)
-def _delete_key(r: Recorder, table: ADict, key: Anything, /) -> None:
-    change(r, table, "__delitem__", key)
-
-
-@implements(*methods("clear reverse pop popleft rotate", list, deque), dict.clear, dict.popitem)
-def _change_alone(r: Recorder, method: Called, held: AList | ADeque | ADict, /) -> Value:
-    return change(r, held, method.__name__)
-
-
-@implements(*methods("append appendleft remove", list, deque))
-def _change_by_item(r: Recorder, method: Called, held: AList | ADeque, item: Anything, /) -> Value:
-    return change(r, held, method.__name__, item)
-
-
-@implements(list.pop, deque.rotate)
-def _change_by_index(r: Recorder, method: Called, held: AList | ADeque, index: AnIndex, /) -> Value:
-    return change(r, held, method.__name__, index)
-
-
-@implements(list.insert, deque.insert)
-def _insert_item(r: Recorder, held: AList | ADeque, index: AnIndex, item: Anything, /) -> None:
-    change(r, held, "insert", index, item)
-
-
-@implements(dict.pop)
-def _pop_key(r: Recorder, table: ADict, key: Anything, default: Anything = Missing, /) -> Value:
-    if default is Missing:
-        return change(r, table, "pop", key)
-    return change(r, table, "pop", key, default)
-
-
-def change(r: Recorder, held: Value, name: str, *arguments: Value) -> Value:
-    """Call a method that changes a list, a deque or a dict."""
-    if not isinstance(held, Node):
-        raise outside(f"a {class_of(r, held).__name__}")
-    r.writing(held)
-    if name != "__setitem__":  # a dict's iterators notice a new key by its size
-        r.reshaping(held)
-    iterates = name == "__setitem__" and _is_slice(arguments[0])
-    if (
-        type(held) is Boxed
-        and not iterates
-        and all(_fits_a_box(r, argument) for argument in arguments)
-    ):
-        method = getattr(held.cls, name)
-        result = r.pure(_result_of, held, method, *arguments)
-        held.items = [r.pure(_contents_after, held, method, *arguments, result=tuple)]
-        return result
-    if type(held) is Pile and name == "append":
-        return piles.append(r, held, *arguments)
-    if type(held) is Pile and (name, *arguments) in (("pop",), ("popleft",), ("pop", 0)):
-        return _pop_from_pile(r, held, last=(name, *arguments) == ("pop",))
-    unbox(r, held)
-    if type(held) is Dict:
-        return _change_dict(r, held, name, *arguments)
-    if type(held) is not List:
-        return r.pure(purity.same, held)  # which refuses it by name
-    return _change_list(r, held, name, *arguments)
-
-
-def _fits_a_box(r: Recorder, value: Value) -> bool:
-    if isinstance(value, Node):
-        return is_constant(value) and not is_spread(value)
-    return r.kind(value) is not Foreign or type(value) is slice
-
-
-@purity.calling("__index__")
-def _result_of(copy: object, method: Callable[..., object], *arguments: object) -> object:
-    return method(copy, *arguments)
-
-
-@purity.calling("__index__")
-def _contents_after(copy: list[object], method: Callable[..., object], *more: object) -> object:
-    method(copy, *more)
-    return contents(copy)
-
-
-def _pop_from_pile(r: Recorder, pile: Pile, *, last: bool) -> Value:
-    size = length(r, pile)
-    if not holds(r, size, expected=True):
-        raise Raised(IndexError)
-    item = piles.item_at(r, pile, plus(r, size, -1) if last else 0)
-    pile.items[last] = plus(r, pile.items[last], -1 if last else 1)
-    return item
-
-
-def _change_list(r: Recorder, held: List, name: str, *arguments: Value) -> Value:
-    given = list(arguments)
-    if name == "remove":
-        name, given = "__delitem__", [r.pin(first_of(r, matches(r, held.items, *given)))]
-        if given[0] < 0:
-            raise Raised(ValueError)
-    elif name == "__setitem__" and _is_slice(given[0]):
-        given[-1] = items(r, given[-1])
-    if given and name not in ("append", "appendleft"):
-        given[0] = _known(r, given[0])
-    changed = held.cls(held.items)
-    result = checked(getattr(changed, name), *given)
-    held.items = list(changed)
-    return result
-
-
-def _change_dict(r: Recorder, table: Dict, name: str, *arguments: Value) -> Value:
-    if name == "__setitem__":
-        return insert(r, table, *arguments)
-    if name == "clear":
-        table.items = [()]
-        return None
-    if name == "popitem":
-        if not (keys := items(r, table.items[0])):
-            raise Raised(KeyError)
-        table.items[0] = make(tuple, keys[:-1])
-        return make(tuple, [keys[-1], table.items.pop()])
-    place = r.pin(place_of(r, table, arguments[0]))
-    if place < 0:
-        if len(arguments) == 1 and (name, table.cls) != ("__delitem__", Counter):
-            raise Raised(KeyError)
-        return arguments[-1]
-    keys = items(r, table.items[0])
-    table.items[0] = make(tuple, keys[:place] + keys[place + 1 :])
-    return table.items.pop(1 + place)
-
-
 @implements(dict.get)
 def _get(r: Recorder, table: ADict, key: Anything, default: Anything = None, /) -> Value:
     if type(table) is Dict:
@@ -440,53 +285,6 @@ def _get(r: Recorder, table: ADict, key: Anything, default: Anything = None, /) 
 @implements(dict.keys, dict.values, dict.items, when=is_node)
 def _view(r: Recorder, method: Called, table: ADict, /) -> View:
     return View(type(method({})), [table], method.__name__)
-
-
-@implements(operator.contains, when=_is_dict)
-def _has_key(r: Recorder, table: ADict, key: Anything, /) -> Value:
-    return negate(r, below(r, place_of(r, table, key), 0))
-
-
-@implements(operator.contains, when=is_node)
-def _in_view(r: Recorder, view: AView, wanted: Anything, /) -> Value:
-    [table] = view.items
-    if view.tag == "keys":
-        return evaluate(r, operator.contains, table, wanted)
-    if type(table) is not Dict:
-        return Missing
-    if view.tag == "items":
-        if family(r, wanted) is not tuple or length(r, wanted) != 2:
-            return Missing
-        check_is_key(r, items(r, wanted)[0])
-    return within(r, view, wanted)
-
-
-@implements(operator.contains, when=lambda r, held, wanted: type(held) is Bag)
-def _in_any_order(r: Recorder, bag: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
-    return within(r, bag.items[0], wanted)
-
-
-def _is_short_table(r: Recorder, held: Value, wanted: Value) -> bool:
-    is_table = type(held) in (tuple, list, set, frozenset)
-    return is_table and len(held) <= _SHORT and is_spread(wanted)
-
-
-@implements(operator.contains, when=_is_short_table)
-def _in_table(r: Recorder, held: ATuple | AList | ASet, wanted: Anything, /) -> Value:
-    if type(held) in (set, frozenset):
-        check_is_key(r, wanted)
-    return within(r, held, wanted)
-
-
-@implements(operator.contains)
-def _in_range(r: Recorder, held: ARange, number: AWhole, /) -> Value:
-    if type(held) is Dyn or not is_word(number):
-        return Missing
-    start, stop, step = held.items if type(held) is Seq else (held.start, held.stop, held.step)
-    if step != 1:
-        return within(r, held, number) if type(held) is Seq else Missing
-    has_begun = negate(r, as_bool(r, below(r, number, start)))
-    return arithmetic(r, operator.and_, has_begun, as_bool(r, below(r, number, stop)))
 
 
 @implements(*methods("copy", list, deque, dict, defaultdict, Counter), when=is_node)

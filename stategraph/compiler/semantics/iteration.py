@@ -42,7 +42,7 @@ from stategraph.compiler.semantics.basics import (
     plus,
     take_member,
 )
-from stategraph.compiler.semantics.containers import item_at
+from stategraph.compiler.semantics.containers import is_slice, item_at
 from stategraph.compiler.semantics.overloads import implements
 
 
@@ -86,16 +86,12 @@ def _cursor(r: Recorder, value: Value) -> Cursor:
         return Cursor(ITERATOR, [], (0, r.codes.static(value)))
     if type(value) is Object:
         raise Refusal(f"it goes through a {value.cls.__name__} that has no __iter__", "Add one")
-    if type(value) not in (Dyn, Seq, List, Pile, Boxed, View, Array) or _is_slice(value):
+    if type(value) not in (Dyn, Seq, List, Pile, Boxed, View, Array) or is_slice(value):
         raise Fault(f"it goes through a {class_of(r, value).__name__}, which has no items")
     size = length(r, value)
     if type(size) is int:
         return Cursor(ITERATOR, [value], (0, size if type(value) is View else None))
     return Cursor(ITERATOR, [value, varying(r, 0), *[size] * (type(value) is View)])
-
-
-def _is_slice(value: Value) -> bool:
-    return type(value) is Seq and value.cls is slice
 
 
 def source_of(cursor: Cursor) -> Value:

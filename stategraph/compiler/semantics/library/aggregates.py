@@ -17,7 +17,7 @@ from stategraph.compiler.recording.values import (
     is_static,
 )
 from stategraph.compiler.refusal import Refusal, set_order
-from stategraph.compiler.semantics import basics, comparing, operators
+from stategraph.compiler.semantics import basics, comparing, operators, ordering
 from stategraph.compiler.semantics.argument_types import (
     ABool,
     AFunction,
@@ -48,8 +48,8 @@ from stategraph.compiler.semantics.overloads import (
 _FEW_MEMBERS = 12  # so that the memo can hold every subset
 
 _equal = Intrinsic(comparing.equal)
-_precedes = Intrinsic(comparing.precedes)
-_check_tie = Intrinsic(comparing.check_tie)
+_precedes = Intrinsic(ordering.precedes)
+_check_tie = Intrinsic(ordering.check_tie)
 
 
 @implements(any, when=is_in_parts)
@@ -167,7 +167,7 @@ def _best_of_several(
 
 @Intrinsic
 def _sort_by(r: Recorder, keys: Value, values: Value, reverse: Value) -> Value:
-    return comparing.sort(r, keys, values, reverse)
+    return ordering.sort(r, keys, values, reverse)
 
 
 @Intrinsic
@@ -176,7 +176,7 @@ def _in_any_order(r: Recorder, held: Value) -> Value:
     if type(held) is not Bag:
         return held
     for pair in itertools.combinations(basics.items(r, held.items[0]), 2):
-        comparing.check_tie(r, *pair)
+        ordering.check_tie(r, *pair)
     return held.items[0]
 
 

@@ -1,0 +1,108 @@
+"""``in``, for sequences, dicts and ranges."""
+
+import operator
+
+from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.values import (
+    Bag,
+    Dict,
+    Dyn,
+    Missing,
+    Seq,
+    Value,
+    is_word,
+)
+from stategraph.compiler.semantics.argument_types import (
+    ADeque,
+    ADict,
+    AList,
+    Anything,
+    ARange,
+    ASet,
+    AStr,
+    ATuple,
+    AView,
+    AWhole,
+)
+from stategraph.compiler.semantics.basics import (
+    arithmetic,
+    as_bool,
+    below,
+    is_node,
+    items,
+    length,
+    negate,
+    some,
+)
+from stategraph.compiler.semantics.comparing import (
+    family,
+    is_spread,
+    is_taken_apart,
+    matches,
+    occurrences,
+)
+from stategraph.compiler.semantics.containers import (
+    check_is_key,
+    is_dict,
+    place_of,
+)
+from stategraph.compiler.semantics.overloads import evaluate, implements
+
+_SHORT = 16  # items that a sequence is compared with one by one, rather than through the memo
+
+
+@implements(operator.contains, when=is_taken_apart)
+def _in_string(r: Recorder, text: AStr, part: AStr, /) -> Value:
+    return some(r, occurrences(r, text, part))
+
+
+@implements(operator.contains, when=is_taken_apart)
+def _within(r: Recorder, held: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
+    return some(r, matches(r, items(r, held), wanted))
+
+
+@implements(operator.contains, when=is_dict)
+def _has_key(r: Recorder, table: ADict, key: Anything, /) -> Value:
+    return negate(r, below(r, place_of(r, table, key), 0))
+
+
+@implements(operator.contains, when=is_node)
+def _in_view(r: Recorder, view: AView, wanted: Anything, /) -> Value:
+    [table] = view.items
+    if view.tag == "keys":
+        return evaluate(r, operator.contains, table, wanted)
+    if type(table) is not Dict:
+        return Missing
+    if view.tag == "items":
+        if family(r, wanted) is not tuple or length(r, wanted) != 2:
+            return Missing
+        check_is_key(r, items(r, wanted)[0])
+    return _within(r, view, wanted)
+
+
+@implements(operator.contains, when=lambda r, held, wanted: type(held) is Bag)
+def _in_any_order(r: Recorder, bag: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
+    return _within(r, bag.items[0], wanted)
+
+
+def _is_short_table(r: Recorder, held: Value, wanted: Value) -> bool:
+    is_table = type(held) in (tuple, list, set, frozenset)
+    return is_table and len(held) <= _SHORT and is_spread(wanted)
+
+
+@implements(operator.contains, when=_is_short_table)
+def _in_table(r: Recorder, held: ATuple | AList | ASet, wanted: Anything, /) -> Value:
+    if type(held) in (set, frozenset):
+        check_is_key(r, wanted)
+    return _within(r, held, wanted)
+
+
+@implements(operator.contains)
+def _in_range(r: Recorder, held: ARange, number: AWhole, /) -> Value:
+    if type(held) is Dyn or not is_word(number):
+        return Missing
+    start, stop, step = held.items if type(held) is Seq else (held.start, held.stop, held.step)
+    if step != 1:
+        return _within(r, held, number) if type(held) is Seq else Missing
+    has_begun = negate(r, as_bool(r, below(r, number, start)))
+    return arithmetic(r, operator.and_, has_begun, as_bool(r, below(r, number, stop)))

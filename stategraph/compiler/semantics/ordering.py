@@ -1,0 +1,123 @@
+"""``<`` and its like on sequences, and sorting. They take no branch."""
+
+import operator
+from collections import deque
+
+from stategraph.compiler.recording import purity
+from stategraph.compiler.recording.codes import exact, is_plain
+from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.values import (
+    WORDS,
+    List,
+    Missing,
+    Seq,
+    Value,
+    Wide,
+    is_word,
+)
+from stategraph.compiler.refusal import Refusal, set_order
+from stategraph.compiler.semantics import wide
+from stategraph.compiler.semantics.basics import (
+    Operator,
+    arithmetic,
+    as_bool,
+    class_of,
+    holds,
+    items,
+    narrow,
+    select,
+)
+from stategraph.compiler.semantics.comparing import ComparedByItems, all_equal, family, side_by_side
+from stategraph.compiler.semantics.overloads import ORDERS, Called, implements
+from stategraph.model.text import brief
+
+_STRICT: dict[Operator, Operator] = {operator.le: operator.lt, operator.ge: operator.gt}
+_COMPARING = "__eq__", "__lt__", "__gt__", "__iter__", "__len__", "__getitem__"
+"""The methods of a user's that would keep two sequences from being compared item by item."""
+_SEQUENCES = tuple, str, list, deque
+
+
+@implements(*ORDERS, when=side_by_side)
+def _order_of_sequences(
+    r: Recorder, function: Called, a: ComparedByItems, b: ComparedByItems, /
+) -> Value:
+    if family(r, a) is not family(r, b):
+        return Missing
+    return _by_items(r, function, items(r, a), items(r, b))
+
+
+def _by_items(r: Recorder, function: Operator, a: list[Value], b: list[Value]) -> Value:
+    """The first items that differ decide. It goes backwards, so as to take no branch."""
+    answer = function(len(a), len(b))
+    for x, y in reversed(list(zip(a, b, strict=False))):
+        if (same := all_equal(r, [x], [y])) is not True:
+            answer = select(r, same, answer, _order(r, _STRICT.get(function, function), x, y))
+    return answer
+
+
+def _order(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
+    """``<`` or ``>`` on two items that CPython may never compare. They must be in a total order."""
+    a = narrow(r, a)
+    b = narrow(r, b)
+    if is_word(a) and is_word(b):
+        return arithmetic(r, function, a, b)
+    if Wide in (type(a), type(b)) and wide.is_whole(a) and wide.is_whole(b):
+        return wide.binary(r, function, a, b)
+    if side_by_side(r, a, b) and family(r, a) is family(r, b) and family(r, a) in _SEQUENCES:
+        traits = purity.class_traits(class_of(r, a)) | purity.class_traits(class_of(r, b))
+        if traits.isdisjoint(_COMPARING):
+            return _by_items(r, function, items(r, a), items(r, b))
+    return r.pure(_ordered, a, b, function, result=bool)
+
+
+def precedes(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
+    """The same, as a `bool`."""
+    return as_bool(r, _order(r, function, a, b))
+
+
+@purity.calling("__lt__", "__gt__", "__le__", "__ge__", "__ne__")
+def _ordered(a: Value, b: Value, function: Operator) -> bool:
+    if purity.HOLDS_SET in purity.traits((a, b)):
+        raise set_order()
+    if a == b:
+        return False
+    if bool(a < b) == bool(a > b):
+        raise Refusal(f"it sorts {brief(a)} and {brief(b)}, of which neither comes first")
+    return bool(function(a, b))
+
+
+def check_tie(r: Recorder, a: Value, b: Value) -> None:
+    """Refuse two values that are equal but can be told apart, for a set's order would then show."""
+    if type(a) is type(b) and type(a) in (Seq, List) and a.cls is b.cls:
+        for pair in zip(a.items, b.items, strict=False):
+            check_tie(r, *pair)
+        return
+    kinds = {class_of(r, narrow(r, value)) for value in (a, b)}
+    if len(kinds) == 1 and kinds <= {*WORDS, str}:
+        return
+    if holds(r, r.pure(_is_a_visible_tie, a, b, result=bool), expected=True):
+        raise set_order()
+
+
+@purity.calling()
+def _is_a_visible_tie(a: object, b: object) -> bool:
+    return bool(a == b) and _exactly(a) != _exactly(b)
+
+
+def _exactly(value: object) -> object:
+    if type(value) is list:
+        return list(map(_exactly, value))
+    return exact(value) if is_plain(value) else id(value)
+
+
+def sort(r: Recorder, keys: Value, values: Value, reverse: Value) -> Value:
+    """A stable sort with no branch in it. `values` is `None` where they are the keys."""
+    held, function = items(r, keys), operator.gt if holds(r, reverse) else operator.lt
+    columns = [held] if values is None else [held, items(r, values)]
+    for end in range(1, len(held)):
+        for at in range(end, 0, -1):
+            swap = precedes(r, function, held[at], held[at - 1])
+            for column in columns:
+                a, b = column[at - 1 : at + 1]
+                column[at - 1 : at + 1] = select(r, swap, b, a), select(r, swap, a, b)
+    return List(list, columns[-1])
