@@ -6,10 +6,13 @@ rules more than once on a state, so moves would go missing, and a goal might see
 
 import sys
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from stategraph.errors import ModelError
 from stategraph.model.caller import Caller
+from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
 from stategraph.model.merges import Examine
 from stategraph.model.text import brief
@@ -26,10 +29,16 @@ class _Expansion(NamedTuple):
     """By their keys. Actions play no part, since they may hold a count of the calls."""
 
 
+_EVIDENCE: WeakKeyDictionary[object, _Expansion] = WeakKeyDictionary()
+"""For each function that has been found to remember, a state from which it first gave more moves.
+If it is run again, as in a notebook, its set is full, and it gives the same few each time."""
+
+
 class RepeatCheck:
-    def __init__(self, caller: Caller, culprit: str) -> None:
+    def __init__(self, caller: Caller, problem: Definition) -> None:
         self._caller = caller
-        self._culprit = culprit
+        self._culprit = "successors" if problem.rules is None else "the rules"
+        self._function = problem.rules[0].apply if problem.rules else problem.successors
         self._sample: list[_Expansion] = []
         self._to_skip = 0
         self._seen = 0
@@ -53,12 +62,22 @@ class RepeatCheck:
         self._to_skip = sys.maxsize
         if not thorough:
             sample = sample[:1] if is_costly else sample[:-1:_IN_PASSING] + sample[-1:]
+        elif earlier := self._earlier_evidence(sample):
+            sample.insert(0, earlier)
         answers = examine([(first.state, first.key) for first in sample]) if sample else ()
         for first, again in zip(sample, answers, strict=True):
             if again is None and self._caller.forbidden(first.state):
                 raise _remembers(f"forbid let {brief(first.state)} pass, and now rejects it")
             if again is not None and not again.goal:
                 self._compare(first, {step.key: step.state for step in again.steps})
+
+    def _earlier_evidence(self, sample: list[_Expansion]) -> _Expansion | None:
+        """That of an earlier run, if this one has come to the same state."""
+        with suppress(KeyError, TypeError):  # not every callable can be a weak key
+            earlier = _EVIDENCE[self._function]
+            if any(earlier.key == expansion.key for expansion in sample):
+                return earlier
+        return None
 
     def _compare(self, first: _Expansion, now: dict[Hashable, State]) -> None:
         for key, child in first.children.items():
@@ -69,6 +88,8 @@ class RepeatCheck:
                 raise self._changed(first, f"gave a new move, to {brief(child)}")
 
     def _changed(self, first: _Expansion, how: str) -> ModelError:
+        with suppress(TypeError):
+            _EVIDENCE[self._function] = first
         return _remembers(f"when asked again about {brief(first.state)}, {self._culprit} {how}")
 
 

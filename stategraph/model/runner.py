@@ -75,7 +75,7 @@ class Runner(Caller):
         ]
         self._keyless = problem.key is None
         self._on_workers = examine
-        self._repeats = RepeatCheck(self, "successors" if problem.rules is None else "the rules")
+        self._repeats = RepeatCheck(self, problem)
         self._merges: MergeCheck | None = None
         if checked and not (self.explicit and self._keyless):
             self._merges = MergeCheck(

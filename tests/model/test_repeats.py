@@ -90,6 +90,31 @@ def test_the_message_shows_the_state_and_the_move():
         sg.solve(drops_children())
 
 
+@pytest.mark.parametrize("make", [drops_children, drops_parents, in_rules])
+def test_a_second_run_with_the_set_already_full_is_refused_too(make):
+    problem = make()
+    for ask in sg.solve, sg.solve, sg.bfs:
+        with pytest.raises(sg.ModelError, match="Remove any set"):
+            ask(problem.replace(name="again"))
+
+
+def test_rules_that_have_stopped_remembering_are_let_be():
+    seen = set()
+
+    def moves(n):
+        if n < 3 and n not in seen:
+            yield "up", n + 1
+        if is_remembering:
+            seen.add(n)
+
+    is_remembering = True
+    with pytest.raises(sg.ModelError, match="Remove any set"):
+        sg.solve(sg.Problem(0, successors=moves, goal=9))
+    is_remembering = False
+    seen.clear()
+    assert sg.solve(sg.Problem(0, successors=moves, goal=9)).status == "unsolvable"
+
+
 def test_a_memory_that_begins_late_does_not_pass_for_unsolvable():
     seen = set()
 
