@@ -552,3 +552,8 @@ class AF:
 @dc.dataclass(frozen=True)
 class FZ:
     x: int
+
+
+class Le(namedtuple("Le", "x y")):
+    def __le__(s, o):
+        return s.x <= o.x and s.y <= o.y

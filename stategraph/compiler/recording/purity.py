@@ -70,6 +70,7 @@ _BLIND = {
     *(operator.le, operator.lt, operator.ge, operator.gt, frozenset, set),
     *(method for kind in (set, frozenset) for name, method in vars(kind).items() if name[0] != "_"),
 } - {set.pop}
+_LOOK_UP_KEYS: set[Hashable] = {str.format, str.format_map, str.translate, operator.mod}
 _WRITES_TEXT: set[Hashable] = {str, repr, ascii, format, str.format, operator.mod}
 
 
@@ -194,6 +195,12 @@ def check_call(function: Callable[..., object], found: Traits, arguments: list[o
             f"a builtin would call your own {min(risks)}",
             "Call that method yourself, or use a plain dataclass or named tuple",
         )
+
+
+def check_adds_no_key(function: Callable[..., object], arguments: list[object]) -> None:
+    """Refuse a call that may look a key up in a defaultdict, and so add it."""
+    if function in _LOOK_UP_KEYS and any(isinstance(each, defaultdict) for each in arguments):
+        raise Refusal("it hands a defaultdict to a string's method or to %", "Hand it a plain dict")
 
 
 def _only_copies(function: Callable[..., object], arguments: list[object]) -> bool:

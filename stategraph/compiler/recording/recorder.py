@@ -206,6 +206,7 @@ class Recorder(Trace):
     def _call(
         self, function: Function, arguments: list[Any], keywords: tuple[str, ...], found: Traits
     ) -> Any:
+        purity.check_adds_no_key(function, arguments)
         if found:
             purity.check_call(function, found, arguments)
         try:

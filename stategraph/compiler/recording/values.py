@@ -195,7 +195,7 @@ class Array(Node):
         if not isinstance(places, np.ndarray):
             return self.items[0].items[places]
         tag = self.tag[0], places.shape, tuple(places.ravel().tolist())
-        return Array(np.ndarray, self.items[:], tag)
+        return Array(np.ndarray, self.items[:], tag, self.mark)
 
     def build(self, items: list[Value]) -> object:
         return np.asarray(np.array(items[0], self.tag[0])[self.places])

@@ -37,6 +37,7 @@ from stategraph.compiler.semantics.argument_types import (
     ANumpyInteger,
     ARange,
     ASlice,
+    AStr,
     ATuple,
     AWhole,
     names_in,
@@ -78,7 +79,7 @@ Dtype = np.dtype[np.generic]
 _Cells = AnArray | ATuple | AList | ARange
 _ArrayLike = _Cells | AWhole
 _Axis = AnInt | ANumpyInteger | None
-_Axes = _Axis | ATuple | AList
+_Axes = AnIndex | ATuple | AList | AnArray | None
 Index = _ArrayLike | AnIndex | ASlice | Annotated[Value, "ellipsis"] | None
 
 
@@ -173,8 +174,10 @@ def _moved(r: Recorder, function: Called, value: _Cells, /, *more: _Axes, **name
 
 
 @implements(np.ndarray.flatten)
-def _flattened(r: Recorder, array: AnArray, /) -> Value:
-    return _moved(r, np.ndarray.flatten, array)
+def _flattened(r: Recorder, array: AnArray, /, order: AStr = "C") -> Value:
+    if static(r, order) not in ("C", "F"):
+        return Missing  # the others go by the order in memory
+    return _moved(r, np.ndarray.flatten, array, order)
 
 
 @implements(np.ndarray.swapaxes)
@@ -184,9 +187,8 @@ def _swapped(r: Recorder, array: AnArray, first: AnInt, second: AnInt, /) -> Val
 
 @implements(np.ndarray.diagonal)
 def _diagonal(r: Recorder, array: AnArray, /, *more: _Axis, **named: _Axis) -> Value:
-    """numpy gives a view that is read-only, which a node cannot be unless its base is too."""
     diagonal = _moved(r, np.ndarray.diagonal, array, *more, **named)
-    diagonal.items[0].mark = SEALED
+    diagonal.mark = SEALED  # numpy gives a view that is read-only
     return diagonal
 
 
@@ -224,6 +226,7 @@ def _set_item(r: Recorder, array: AnArray, index: Index, value: _ArrayLike, /) -
     asking = _fitting if source.tag[1] else _numpy
     places = np.asarray(asking(operator.getitem, array.places, _index(r, index)))
     spread = _fitting(np.broadcast_to, source.places, places.shape)
+    r.writing(array)
     r.writing(array.items[0])
     for place, cell in zip(places.ravel(), spread.ravel(), strict=True):
         array.items[0].items[place] = source.items[0].items[cell]
@@ -321,7 +324,7 @@ def _reduce(
 
 
 @implements(np.sum, np.ndarray.sum)
-def _sum(r: Recorder, value: _Cells, /, axis: _Axis = None) -> Value:
+def _sum(r: Recorder, value: _ArrayLike, /, axis: _Axis = None) -> Value:
     zero = np.zeros(0, as_array(r, value).tag[0]).sum()
     return _reduce(r, lambda cells: reduce(partial(plus, r), cells, zero), value, axis)
 
@@ -350,7 +353,7 @@ def _count_nonzero(r: Recorder, value: _Cells, /) -> Value:
 
 
 @implements(np.where)
-def _where(r: Recorder, test: _Cells, a: _ArrayLike, b: _ArrayLike, /) -> Value:
+def _where(r: Recorder, test: _ArrayLike, a: _ArrayLike, b: _ArrayLike, /) -> Value:
     # To numpy a Python int has no type of its own, and any int stands for that.
     kinds = (0 if is_word(x) and r.kind(x) is int else as_array(r, x).tag[0] for x in (a, b))
     kind = np.result_type(*kinds).type
@@ -405,5 +408,10 @@ def _filled_like(
 
 
 @implements(np.arange)
-def _counted(r: Recorder, /, *limits: AnInt | ANumpyInteger, dtype: ADtype | None = None) -> Array:
+def _counted(r: Recorder, /, *limits: AnIndex, dtype: ADtype | None = None) -> Array:
     return _copy(r, np.arange(*(static(r, limit) for limit in limits), dtype=dtype))
+
+
+@implements(np.arange)
+def _counted_by(r: Recorder, start: AnIndex, stop: AnIndex, /, *, step: AnIndex) -> Array:
+    return _counted(r, start, stop, step)

@@ -163,7 +163,9 @@ def _is_looked_up(cls: type[enum.Enum]) -> bool:
 def exception(cls: type[BaseException]) -> Thrown:
     """An exception, whatever its arguments."""
     # These look at their arguments, and `OSError` even picks a subclass by them.
-    is_particular = issubclass(cls, (OSError, SyntaxError, UnicodeError, BaseExceptionGroup))
+    is_particular = cls is OSError or issubclass(
+        cls, (SyntaxError, UnicodeError, BaseExceptionGroup)
+    )
     if is_particular or any(purity.written(cls, name) for name in ("__new__", "__init__")):
         raise unknown(f"the class {cls.__name__}")
     return Thrown(cls, [])

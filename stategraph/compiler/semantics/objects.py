@@ -242,6 +242,7 @@ def deep_copy(r: Recorder, value: Value, *, apart: bool = False) -> Value:
     def copied(part: Value) -> Value:
         if type(part) is Dyn and part.kind is not Foreign:
             return part
+        part = r.pin(part)  # an object from outside is known by what it is, not by its register
         if apart and class_of(r, part) not in (list, dict, tuple):
             return deep_copy(r, part)
         if apart or id(part) not in copies:

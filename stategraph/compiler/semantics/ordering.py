@@ -32,7 +32,7 @@ from stategraph.compiler.semantics.overloads import ORDERS, Called, implements
 from stategraph.model.text import brief
 
 _STRICT: dict[Operator, Operator] = {operator.le: operator.lt, operator.ge: operator.gt}
-_COMPARING = "__eq__", "__lt__", "__gt__", "__iter__", "__len__", "__getitem__"
+_COMPARING = "__eq__", "__lt__", "__le__", "__gt__", "__ge__", "__iter__", "__len__", "__getitem__"
 """The methods of a user's that would keep two sequences from being compared item by item."""
 _SEQUENCES = tuple, str, list, deque
 

@@ -20,9 +20,12 @@ from stategraph.compiler.refusal import Refusal, set_order
 from stategraph.compiler.semantics import basics, comparing, operators, ordering
 from stategraph.compiler.semantics.argument_types import (
     ABool,
+    ACounter,
+    ADeque,
     AFunction,
     AList,
     AnArray,
+    AnIndex,
     AnInstance,
     AnInt,
     AnIterable,
@@ -40,10 +43,9 @@ from stategraph.compiler.semantics.library.support import (
     refuse_order,
     select,
 )
-from stategraph.compiler.semantics.overloads import (
-    Called,
-    implements,
-)
+from stategraph.compiler.semantics.overloads import Called, implements
+
+_Addable = AWhole | AnIndex | ATuple | AList | ADeque | ACounter | AnArray | AnInstance
 
 _FEW_MEMBERS = 12  # so that the memo can hold every subset
 
@@ -93,7 +95,7 @@ def _add_up(r: Recorder, total: Value, item: Value, iterator: Value) -> Value:
 
 
 @implements(sum, when=is_in_parts)
-def _sum(items: AnIterable, /, start: AWhole | ATuple | AList | AnArray | AnInstance = 0) -> Value:
+def _sum(items: AnIterable, /, start: _Addable = 0) -> Value:
     iterator = iter(items)
     for item in iterator:
         start = _add_up(start, item, iterator)

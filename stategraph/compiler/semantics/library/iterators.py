@@ -238,7 +238,7 @@ def _arranged(r: Recorder, builtin: Value, pools: Value, /, **named: Value) -> V
 
 
 @implements(itertools.product)
-def _product(*iterables: AnIterable, repeat: AnInt = 1) -> Value:
+def _product(*iterables: AnIterable, repeat: AnInt | ANumpyInteger = 1) -> Value:
     if repeat < 1:  # CPython then leaves the iterables alone
         return _arranged(itertools.product, (), repeat=repeat)
     return _arranged(itertools.product, [tuple(each) for each in iterables], repeat=repeat)
