@@ -35,7 +35,8 @@ def variables(names: Mapping[str, object]) -> list[Named]:
 
 def read_by(function: FunctionType) -> Iterator[object]:
     """Of a module, that is all it holds, unless the code names one attribute."""
-    names = ChainMap(function.__globals__, function.__builtins__)  # type: ignore[attr-defined]
+    builtins = getattr(function, "__builtins__")  # noqa: B009 (not all type stubs have it)
+    names = ChainMap(function.__globals__, builtins)
     codes = [function.__code__]
     for code in codes:
         codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
