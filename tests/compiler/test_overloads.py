@@ -52,6 +52,7 @@ TAKE_WIDE = {
 }
 CHANGEABLE = "list", "deque", "set", "dict", "Counter", "defaultdict", "array", "in any order"
 """How the text of a result begins if it is a container, or was an iterator."""
+SMALL = {"int": ["n % 2", "n - 2", "2"], "numpy integer": ["np.int64(n % 2)"]}
 KEYWORDS = ["x", "axis", "k", "rank"]
 """For a parameter that takes any keyword."""
 
@@ -101,6 +102,8 @@ def ways_to_call(signature, rng):
 
 
 def samples_for(builtin, place, name):
+    if builtin is itertools.product and name in SMALL:  # or `repeat` makes millions of rows
+        return SMALL[name]
     owner = owner_of(builtin) if place == 0 else None
     return [sample for sample in SAMPLES[name] if not owner or issubclass(CLASSES[sample], owner)]
 

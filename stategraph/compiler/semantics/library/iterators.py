@@ -14,6 +14,7 @@ from stategraph.compiler.recording.values import (
     Value,
     make,
 )
+from stategraph.compiler.refusal import unknown
 from stategraph.compiler.semantics import basics, containers, iteration
 from stategraph.compiler.semantics.argument_types import (
     ABool,
@@ -40,6 +41,8 @@ from stategraph.compiler.semantics.library.support import (
     by_memo,
 )
 from stategraph.compiler.semantics.overloads import implements
+
+_MOST_ROWS = 100_000
 
 _index = Intrinsic(containers.whole)
 
@@ -233,7 +236,9 @@ def _arranged(r: Recorder, builtin: Value, pools: Value, /, **named: Value) -> V
     """These only arrange their items, so CPython can do it for ours."""
     held = [basics.items(r, pool) for pool in basics.items(r, pools)]
     named = {name: basics.static(r, value) for name, value in named.items()}
-    rows = containers.checked(builtin, *held, **named)
+    rows = list(itertools.islice(containers.checked(builtin, *held, **named), _MOST_ROWS + 1))
+    if len(rows) > _MOST_ROWS:  # CPython makes them one by one, and the rule may need only a few
+        raise unknown(f"{builtin.__name__} with more than {_MOST_ROWS:,} results")
     return iteration.iterate(r, make(tuple, [make(tuple, row) for row in rows]))
 
 
