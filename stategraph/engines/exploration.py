@@ -27,6 +27,7 @@ from stategraph.limits import Guard, collector_paused
 from stategraph.model import Problem
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import S, State
+from stategraph.model.repeats import remembering
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief, counted
 from stategraph.space import StateGraph
@@ -188,6 +189,15 @@ def _checked(arrays: Arrays, runner: Runner) -> Arrays:
     solved = bool(arrays.goal.any())
     runner.finish(len(arrays), "answers", complete=not arrays.truncated, solved=solved)
     return arrays
+
+
+def check_has_all_of(whole: Arrays, part: Arrays) -> None:
+    """Before "no solution" rests on a second run, see that it found all that the first one did."""
+    if whole.truncated or whole.goal.any() or whole.provenance.engine != "python":
+        return  # rules that compile cannot remember
+    for state in map(part.decoder.state, part.states):
+        if whole.find(state) is None:
+            raise remembering(f"the rules led to {brief(state)} once, but not a second time")
 
 
 def forget_interrupted() -> None:

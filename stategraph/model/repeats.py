@@ -61,13 +61,14 @@ class RepeatCheck:
         self._sample = []
         self._to_skip = sys.maxsize
         if not thorough:
-            sample = sample[:1] if is_costly else sample[:-1:_IN_PASSING] + sample[-1:]
+            is_start_enough = is_costly or len(sample) <= _IN_PASSING
+            sample = sample[:1] if is_start_enough else sample[:-1:_IN_PASSING] + sample[-1:]
         elif earlier := self._earlier_evidence(sample):
             sample.insert(0, earlier)
         answers = examine([(first.state, first.key) for first in sample]) if sample else ()
         for first, again in zip(sample, answers, strict=True):
             if again is None and self._caller.forbidden(first.state):
-                raise _remembers(f"forbid let {brief(first.state)} pass, and now rejects it")
+                raise remembering(f"forbid let {brief(first.state)} pass, and now rejects it")
             if again is not None and not again.goal:
                 self._compare(first, {step.key: step.state for step in again.steps})
 
@@ -90,10 +91,10 @@ class RepeatCheck:
     def _changed(self, first: _Expansion, how: str) -> ModelError:
         with suppress(TypeError):
             _EVIDENCE[self._function] = first
-        return _remembers(f"when asked again about {brief(first.state)}, {self._culprit} {how}")
+        return remembering(f"when asked again about {brief(first.state)}, {self._culprit} {how}")
 
 
-def _remembers(evidence: str) -> ModelError:
+def remembering(evidence: str) -> ModelError:
     return ModelError(
         f"{evidence}. A state's moves must depend on the state alone. Remove any set of the states "
         "seen or visited, and give every move each time: stategraph skips known states itself. "

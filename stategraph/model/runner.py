@@ -124,9 +124,13 @@ class Runner(Caller):
 
     def _ask_again(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Behaviour | None]:
         """Like `_examine`, but the goal is not tested."""
+        spare = self._spare_runner
         for state, key in states:
-            is_forbidden = self.forbidden(state)
-            yield None if is_forbidden else Behaviour(False, self._spare_runner.steps(state, key))
+            if self.forbidden(state):
+                yield None
+                continue
+            moves = spare.moves(state, key)
+            yield Behaviour(False, [Successor(*spare.labels[n], *child) for n, *child in moves])
 
     def label(self, action: str, cost: Cost) -> int:
         """The number, in `labels`, of moves with this action and cost."""

@@ -11,7 +11,12 @@ import numpy as np
 
 from stategraph.compiler.refusal import Refusal, compiling
 from stategraph.engines.engine import Limits
-from stategraph.engines.exploration import EngineChoice, check_problem, explore_arrays
+from stategraph.engines.exploration import (
+    EngineChoice,
+    check_has_all_of,
+    check_problem,
+    explore_arrays,
+)
 from stategraph.engines.pieces.layouts import Numbering
 from stategraph.engines.pieces.puzzle import Unfit
 from stategraph.engines.pieces.study import GLANCE, SMALL, Study
@@ -147,7 +152,10 @@ def solve_within(
         result = search(problem, "astar", **limits.as_options())
         bound = first.result.lower_bound if result.status == "limit" else None
         return Solved(dataclasses.replace(result, lower_bound=bound), None)
-    return explored(limits)
+    last = explored(limits)
+    assert first.explored is not None and last.explored is not None
+    check_has_all_of(last.explored, first.explored)
+    return last
 
 
 def _by_pieces(

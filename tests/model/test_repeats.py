@@ -115,6 +115,35 @@ def test_rules_that_have_stopped_remembering_are_let_be():
     assert sg.solve(sg.Problem(0, successors=moves, goal=9)).status == "unsolvable"
 
 
+@pytest.mark.parametrize("ask", [sg.solve, sg.explain])
+def test_one_move_that_is_given_only_once_does_not_pass_for_unsolvable(ask):
+    used = set()
+
+    def moves(n):
+        if n < 5000 and n not in used:
+            yield "next", n + 1
+        if n == 1234:
+            used.add(n)
+
+    with pytest.raises(sg.ModelError, match="led to 1235 once"):
+        ask(sg.Problem(0, successors=moves, goal=5000))
+
+
+def test_nor_does_one_that_a_random_walk_has_used_up():
+    """`solve` explores 2,000 states, and then takes a walk that goes deeper."""
+    used = set()
+
+    def moves(state):
+        depth, tag = state
+        if depth < 60 and state not in used:
+            yield from (("on", (depth + 1, (7 * tag + n) % 200)) for n in range(3))
+        if depth == 50:
+            used.add(state)
+
+    with pytest.raises(sg.ModelError, match=r"asked again about \(50, "):
+        sg.solve(sg.Problem((0, 0), successors=moves, goal=lambda state: state[0] == 60))
+
+
 def test_a_memory_that_begins_late_does_not_pass_for_unsolvable():
     seen = set()
 

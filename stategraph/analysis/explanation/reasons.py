@@ -18,7 +18,7 @@ from stategraph.analysis.explanation.choice import against_goal, in_common
 from stategraph.analysis.explanation.phrases import capitalized
 from stategraph.analysis.structure import reached_mask, require_room
 from stategraph.engines.engine import Limits
-from stategraph.engines.exploration import check_problem, explore_arrays
+from stategraph.engines.exploration import check_has_all_of, check_problem, explore_arrays
 from stategraph.engines.pieces.study import GLANCE, Study
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
@@ -145,7 +145,10 @@ def explain(
     reachable = study and study.verdict.reachable
     if study and reachable is False and study.groups.most_states > min(_TABULATED, limits.states):
         return _explain_study(study, len(arrays))
-    arrays = explore_arrays(problem, limits) if limits.states > GLANCE else arrays
+    if limits.states > GLANCE:
+        glance = arrays
+        arrays = explore_arrays(problem, limits)
+        check_has_all_of(arrays, glance)
     if reachable and not arrays.goal.any():
         verdict = "A goal can be reached, but lies beyond the limit; solve finds the way."
         return Explanation(verdict, [], False, len(arrays))

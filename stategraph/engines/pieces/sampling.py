@@ -11,7 +11,9 @@ from stategraph.engines.pieces.puzzle import Unfit
 from stategraph.errors import LimitError, ModelError
 from stategraph.model.freezing import State
 from stategraph.model.merges import size_in_words
+from stategraph.model.repeats import remembering
 from stategraph.model.runner import Runner
+from stategraph.model.text import brief
 from stategraph.space.links import Ints
 
 
@@ -29,8 +31,11 @@ def walk(runner: Runner, start: State, length: int, deadline: float) -> Iterator
         try:
             runner.is_goal(state, key := runner.identity(state))  # for the checks on the goal
             moves = [move for move in runner.expand(state, key) if move[2] != key]
+            again = {move[2] for move in runner.moves(state, key)} - {key}
         except (ModelError, LimitError) as error:  # a search might end before it comes here
             raise Unfit(str(error)) from None
+        if again != {move[2] for move in moves}:  # then the walk has spoilt the run that follows it
+            raise remembering(f"the rules gave other moves when asked again about {brief(state)}")
         seen.add(key)
         moves = [move for move in moves if move[2] not in seen] or moves
         yield (state := choose(moves)[1] if moves else start)

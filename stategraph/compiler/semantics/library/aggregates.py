@@ -12,7 +12,9 @@ from stategraph.compiler.recording.values import (
     UNORDERED,
     WORDS,
     Bag,
+    Cursor,
     Node,
+    Set,
     Value,
     is_static,
 )
@@ -51,7 +53,6 @@ _FEW_MEMBERS = 12  # so that the memo can hold every subset
 
 _equal = Intrinsic(comparing.equal)
 _precedes = Intrinsic(ordering.precedes)
-_check_tie = Intrinsic(ordering.check_tie)
 
 
 @implements(any, when=is_in_parts)
@@ -119,6 +120,13 @@ def _divmod(a: AWhole | AnArray, b: AWhole | AnArray, /) -> Value:
     return a // b, a % b
 
 
+@Intrinsic
+def _check_tie(r: Recorder, iterator: Value, a: Value, b: Value) -> None:
+    are_members = type(iterator) is Cursor and type(iterator.items[0]) is Set
+    if not are_members:  # no two members of a set are equal
+        ordering.check_tie(r, a, b)
+
+
 @implements(min, max, when=is_in_parts)
 def _best(
     builtin: Called,
@@ -138,7 +146,7 @@ def _best(
             rank = own
             continue
         if is_unordered(iterator):
-            _check_tie(own, rank)
+            _check_tie(iterator, own, rank)
             is_better = _precedes(before, own, rank)
         else:
             is_better = bool(before(own, rank))
