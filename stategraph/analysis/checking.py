@@ -3,7 +3,7 @@
 import dataclasses
 import time
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial, wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
 import networkx as nx
@@ -13,6 +13,7 @@ from stategraph.analysis.goals import dead_end_mask, deadlock_mask, path_to_any
 from stategraph.analysis.liveness import Fair, Staying
 from stategraph.analysis.steps import without_key
 from stategraph.analysis.structure import reached_mask, require_room
+from stategraph.caching import cached_property
 from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import EngineChoice, check_problem, explore_arrays
 from stategraph.engines.solutions import solution_of

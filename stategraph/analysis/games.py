@@ -1,7 +1,6 @@
 """Who wins a game for two, by working back from its ends."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import networkx as nx
@@ -9,6 +8,7 @@ import numpy as np
 
 from stategraph.analysis.steps import changing, moves_within_class
 from stategraph.analysis.structure import require_room
+from stategraph.caching import cached_property
 from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import check_problem, explore_arrays
 from stategraph.engines.sources import Source, to_arrays, with_ends

@@ -1,12 +1,12 @@
 """Where a system settles, and from which states."""
 
 from collections.abc import Sequence, Set
-from functools import cached_property
 from typing import Generic
 
 import numpy as np
 
 from stategraph.analysis.structure import component_labels, members_by_label, whole
+from stategraph.caching import cached_property
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S

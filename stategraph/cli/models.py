@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, fields
-from functools import cached_property
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -15,6 +14,7 @@ import stategraph as sg
 from stategraph import puzzles
 from stategraph.analysis.checking import Checker
 from stategraph.analysis.games import Outcome, until_finished
+from stategraph.caching import cached_property
 from stategraph.cli import python_models
 from stategraph.cli.conditions import condition
 from stategraph.cli.executors import client_for, executor_for

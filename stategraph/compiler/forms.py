@@ -13,12 +13,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
-from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.codes import Codes, class_code, exact, is_plain
 from stategraph.compiler.recording.recorder import Recorder

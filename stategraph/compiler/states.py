@@ -1,12 +1,13 @@
 """Rows of the compiler's as a graph's nodes."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.compiler.compiled import Compiled, disagreement
 from stategraph.compiler.forms import Fixed, Leaf, Misfit, is_literal
 from stategraph.compiler.recording.recorder import Evaluator

@@ -10,10 +10,10 @@ import time
 import uuid
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
+from stategraph.caching import cached_property
 from stategraph.engines.shipping import Failure, dump, load, load_model
 from stategraph.errors import ModelError, StateGraphError
 from stategraph.model.any_of import Goals, any_of

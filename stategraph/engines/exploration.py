@@ -9,6 +9,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Literal, get_args
 
 import networkx as nx
+import numpy as np
 
 from stategraph import limits as guards
 from stategraph.engines.compiled.choice import Choice
@@ -193,8 +194,9 @@ def _checked(arrays: Arrays, runner: Runner) -> Arrays:
 
 def check_has_all_of(whole: Arrays, part: Arrays) -> None:
     """Before "no solution" rests on a second run, see that it found all that the first one did."""
-    if whole.truncated or whole.goal.any() or whole.provenance.engine != "python":
-        return  # rules that compile cannot remember
+    beginning = whole.moves.targets[: len(part.moves)]
+    if whole.truncated or whole.goal.any() or np.array_equal(beginning, part.moves.targets):
+        return
     for state in map(part.decoder.state, part.states):
         if whole.find(state) is None:
             raise remembering(f"the rules led to {brief(state)} once, but not a second time")

@@ -6,12 +6,12 @@ than most rules do.
 """
 
 from collections.abc import Callable, Hashable
-from functools import cached_property
 from itertools import islice
 from types import GeneratorType, NoneType
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.engines.engine import EXPANDED, GOAL, Limits
 from stategraph.engines.lists import Full, Lists
 from stategraph.errors import StateGraphError

@@ -6,9 +6,9 @@ import unicodedata
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
 from itertools import chain
 
+from stategraph.caching import cached_property
 from stategraph.errors import ModelError
 from stategraph.model.explicit import not_in_graph
 from stategraph.model.freezing import State, as_node, look_up

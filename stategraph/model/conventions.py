@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from contextlib import suppress
 from enum import Enum
-from functools import cached_property
 from numbers import Number
 from operator import itemgetter
 from types import GeneratorType
@@ -15,6 +14,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.errors import ModelError
 from stategraph.model.any_of import Goals, members_of
 from stategraph.model.bytecode import PairHead, pair_heads, returns

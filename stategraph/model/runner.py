@@ -2,11 +2,11 @@
 
 import marshal
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import islice
 from types import GeneratorType, NoneType
 from typing import Any, TypeAlias
 
+from stategraph.caching import cached_property
 from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.model import conventions
 from stategraph.model.any_of import Goals

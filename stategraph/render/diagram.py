@@ -3,11 +3,12 @@
 import copy
 import os
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
+from stategraph.caching import cached_property
 from stategraph.errors import Hint, RenderError, RenderOptionError, option
 from stategraph.files import FileName, replacing
 from stategraph.render.layout.picture import Picture

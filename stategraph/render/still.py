@@ -2,10 +2,10 @@
 
 import dataclasses
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.errors import RenderError
 from stategraph.render.labels.caption import Caption, Key, box_keys, point_keys
 from stategraph.render.layout.arranging import Arranger

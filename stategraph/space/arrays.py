@@ -3,11 +3,11 @@
 import dataclasses
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError
 from stategraph.limits import require_memory
 from stategraph.model import Move, Solution

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from stategraph.caching import cached_property
 from stategraph.errors import ModelError
 from stategraph.model import Board
 from stategraph.model.caller import Caller

@@ -2,11 +2,11 @@
 
 import dataclasses
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
 import networkx as nx
 
+from stategraph.caching import cached_property
 from stategraph.model.freezing import S, State
 from stategraph.space.attributes import EdgeData, GraphData, NodeData, keep_moves, node_data
 from stategraph.space.decoder import Decoder

@@ -1,13 +1,13 @@
 """Moves between numbered states, in compressed sparse rows."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from stategraph.caching import cached_property
 from stategraph.errors import LimitError
 
 Ints: TypeAlias = NDArray[Any]

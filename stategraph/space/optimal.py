@@ -1,10 +1,10 @@
 """The optimal paths from a graph's starts to a set of states."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.model.costs import Cost, cheaper
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure

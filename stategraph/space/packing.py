@@ -9,13 +9,13 @@ such a pair has been met, the lowest bit of a code says "bool", and comparisons 
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from enum import Enum
-from functools import cached_property
 from itertools import chain
 from types import NoneType
 from typing import Any
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.space.links import Ints
 from stategraph.space.shape import OtherShape, Shape
 from stategraph.space.states import Column, States

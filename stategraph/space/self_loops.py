@@ -8,10 +8,10 @@ that comes twice is in two entries.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.model.costs import Cost
 from stategraph.model.rules import Label
 from stategraph.space.links import Ints, Links, Mask, narrowed, spans

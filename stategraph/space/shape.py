@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
+from stategraph.caching import cached_property
 from stategraph.model.equality import assemble, attributes, equality, items
 from stategraph.model.freezing import (
     FrozenDict,

@@ -2,12 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
-from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.model.caller import truth
 from stategraph.model.freezing import State
 from stategraph.model.text import brief

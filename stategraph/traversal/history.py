@@ -9,11 +9,11 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.model.runner import Child, Runner

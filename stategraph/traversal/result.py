@@ -1,9 +1,9 @@
 """What a search returns."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Generic, Literal
 
+from stategraph.caching import cached_property
 from stategraph.model import Solution
 from stategraph.model.costs import Cost, cost_text
 from stategraph.model.freezing import S

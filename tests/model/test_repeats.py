@@ -121,9 +121,9 @@ def test_one_move_that_is_given_only_once_does_not_pass_for_unsolvable(ask):
 
     def moves(n):
         if n < 5000 and n not in used:
+            if n == 1234:  # the second run never comes here, so its rules may even compile
+                used.add(n)
             yield "next", n + 1
-        if n == 1234:
-            used.add(n)
 
     with pytest.raises(sg.ModelError, match="led to 1235 once"):
         ask(sg.Problem(0, successors=moves, goal=5000))

@@ -3,13 +3,13 @@
 import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from numbers import Real
 from operator import itemgetter
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.model.equality import equality, items
 from stategraph.model.freezing import FrozenDict, State, class_of, fields_of, freeze, is_sequence
 from stategraph.model.text import brief, in_fixed_order

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from stategraph.analysis.explanation.cells import Column
 from stategraph.analysis.explanation.phrases import listed
+from stategraph.caching import cached_property
 from stategraph.model.freezing import State
 from stategraph.model.text import brief, in_fixed_order
 from stategraph.space.links import Ints

@@ -3,11 +3,11 @@
 import ctypes
 from array import array
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine import loading, native
 from stategraph.compiler.machine.layout import Layout

@@ -18,12 +18,12 @@ import operator
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cached_property
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType
 from typing import Annotated, TypeVar
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.compiler.recording.recorder import Keywords, Recorder
 from stategraph.compiler.recording.values import WORDS, Dyn, Missing, Pending, Value
 from stategraph.compiler.refusal import unknown

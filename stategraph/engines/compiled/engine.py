@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.compiler import routines
 from stategraph.compiler.compiled import Compiled, Outgrown, disagreement
 from stategraph.compiler.machine import instructions as op

@@ -3,12 +3,13 @@
 import ctypes
 import math
 import time
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.compiler.machine import loading
 from stategraph.engines.engine import Limits
 from stategraph.engines.pieces import databases, shared

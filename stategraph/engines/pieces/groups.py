@@ -7,12 +7,12 @@ move then permutes the pieces from one frame to the next, and those permutations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise, product
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.engines.pieces.permutations import Order, generated, is_odd
 from stategraph.engines.pieces.puzzle import Kind, Position, Puzzle
 from stategraph.model.text import brief

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from statistics import median_low
 from typing import NamedTuple
 
+from stategraph.caching import cached_property
 from stategraph.engines.pieces.puzzle import Position, Puzzle, Shift
 from stategraph.model.costs import ROUNDING, Cost
 

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import TypeAlias
+
+from stategraph.caching import cached_property
 
 Order: TypeAlias = tuple[int, ...]
 """A permutation, as the image of each number."""

@@ -1,9 +1,9 @@
 """What can be said of a problem without visiting its states."""
 
 import math
-from functools import cached_property
 from typing import TYPE_CHECKING
 
+from stategraph.caching import cached_property
 from stategraph.compiler.refusal import Refusal, compiling
 from stategraph.engines.pieces.puzzle import Puzzle, Unfit
 from stategraph.model.definition import Definition

@@ -1,10 +1,10 @@
 """The arrows of a scene's lines, and what is written on each."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.model.costs import cost_text
 from stategraph.render.labels import markup
 from stategraph.render.labels.markup import Block

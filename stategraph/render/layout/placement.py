@@ -1,10 +1,10 @@
 """A finished layout, which is what a writer is given: boxes for few nodes, points for many."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.render.labels.boxes import NodeBoxes
 from stategraph.render.labels.moves import MoveLabels
 from stategraph.render.layout.routes import Routing

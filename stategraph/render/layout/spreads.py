@@ -1,10 +1,10 @@
 """Places for nodes that take no room, at any scale."""
 
 from collections.abc import Mapping
-from functools import cached_property
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.errors import RenderOptionError
 from stategraph.model.caller import Caller
 from stategraph.model.costs import as_number

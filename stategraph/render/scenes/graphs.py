@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from stategraph.analysis.games import DRAW, LOSS, VALUES, WIN, Game
 from stategraph.analysis.goals import dead_end_mask, distance_to_goal, doomed_mask
 from stategraph.analysis.settling import attractor_labels, fates
 from stategraph.analysis.structure import component_labels, find_components
+from stategraph.caching import cached_property
 from stategraph.engines.solutions import solution_of
 from stategraph.errors import Hint, RenderOptionError, option
 from stategraph.model import Solution

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntFlag, auto
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.model import Board
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label

@@ -3,12 +3,12 @@
 import copy
 import dataclasses
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.errors import Hint, ModelError, RenderOptionError, option
 from stategraph.model.costs import cost_text
 from stategraph.model.freezing import State, as_node

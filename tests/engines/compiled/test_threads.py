@@ -9,6 +9,7 @@ from census_tools import pancakes
 
 import stategraph as sg
 from stategraph import limits
+from stategraph.caching import cached_property
 from stategraph.engines.compiled import lanes, store
 from stategraph.puzzles import lights_out, rush_hour, sliding
 
@@ -97,6 +98,27 @@ def both(size):
     return len(sg.explore(pancakes(size), compact=True, **options)), sg.census(
         pancakes(size), **options
     ).states
+
+
+def test_a_cached_property_makes_no_other_thread_wait():
+    """A forked child would wait for ever for such a thread."""
+    inside, done = threading.Event(), threading.Event()
+
+    class Slow:
+        def __init__(self, waits):
+            self.waits = waits
+
+        @cached_property
+        def was_released(self):
+            inside.set()
+            return not self.waits or done.wait(5)
+
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(lambda: Slow(True).was_released)
+        inside.wait()
+        assert Slow(False).was_released
+        done.set()
+        assert waiting.result()
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
