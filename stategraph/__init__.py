@@ -25,15 +25,10 @@ from stategraph.analysis import (
     reachable,
     unreachable,
 )
-from stategraph.engines import (
-    Census,
-    PatternDatabase,
-    census,
-    count_states,
-    explore,
-    interrupted,
-    pattern_database,
-)
+from stategraph.counting.census import census
+from stategraph.counting.counts import Census
+from stategraph.counting.size import count_states
+from stategraph.engines import explore, interrupted
 from stategraph.errors import (
     FormatError,
     LimitError,
@@ -44,6 +39,7 @@ from stategraph.errors import (
 )
 from stategraph.formats import load, load_heuristic, load_pddl, load_pnml, load_problem, save
 from stategraph.model import AnyOf, Board, Move, Problem, Rule, Solution, freeze
+from stategraph.permutations.patterns import PatternDatabase, pattern_database
 from stategraph.render import Diagram, draw, plot
 from stategraph.space import StateGraph
 from stategraph.traversal import (

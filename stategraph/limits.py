@@ -211,7 +211,7 @@ class Guard:
         """
         now = time.monotonic()
         self._count = count
-        # Strides start short, because states may double in size at each step.
+        # Driver start short, because states may double in size at each step.
         by_time = int(self._stride * _INTERVAL / max(now - self._ticked, 1e-6))
         self._stride = max(1, min(by_time, 4 * self._stride, count // 16))
         self._ticked = now

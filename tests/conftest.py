@@ -1,8 +1,8 @@
 import pytest
 
+from stategraph.counting import by_engine, count, crews
 from stategraph.engines import lists, python_engine
-from stategraph.engines.compiled import choice, lanes, store
-from stategraph.engines.layers import by_engine, count, crews
+from stategraph.engines.compiled import choice, parallel, store
 from stategraph.model.runner import Runner
 
 
@@ -17,8 +17,8 @@ def eager(monkeypatch):
 
 @pytest.fixture
 def tiny(monkeypatch, eager):
-    """Makes a small space go the ways of a huge one: lanes, partitions, waves and stages."""
-    monkeypatch.setattr(lanes, "LEAST", 4)
+    """Makes a small space go the ways of a huge one: parallel, partitions, waves and stages."""
+    monkeypatch.setattr(parallel, "LEAST", 4)
     monkeypatch.setattr(store, "_LOOPS", 0)
     monkeypatch.setattr(python_engine, "_UNPACKED", 5)
     monkeypatch.setattr(count, "WIDE", 3)

@@ -7,7 +7,7 @@ from harness import QUICK, judge, measure
 
 import stategraph as sg
 from stategraph.puzzles import sliding
-from stategraph.traversal import overtaking
+from stategraph.traversal.compiled import search as overtaking
 
 PUZZLE = sliding(start="450/123" if QUICK else "867254301")
 

@@ -22,12 +22,12 @@ from stategraph.errors import LimitError, OptionError, option
 from stategraph.model import Problem, Solution
 from stategraph.model.any_of import Predicate
 from stategraph.model.caller import truth
+from stategraph.model.checks import check_returns
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S, State
 from stategraph.model.replay import Disagreement
 from stategraph.model.rules import check_function
 from stategraph.model.runner import Runner
-from stategraph.model.slips import check_returns
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure

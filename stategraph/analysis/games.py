@@ -14,10 +14,10 @@ from stategraph.engines.exploration import check_problem, explore_arrays
 from stategraph.engines.sources import Source, to_arrays, with_ends
 from stategraph.errors import ModelError
 from stategraph.model import Problem
+from stategraph.model.checks import check_returns
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S, State
 from stategraph.model.rules import check_function
-from stategraph.model.slips import check_returns
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Path

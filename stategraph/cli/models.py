@@ -24,13 +24,13 @@ from stategraph.cli.streams import results_apart
 from stategraph.cli.values import typed_markings
 from stategraph.engines.engine import LimitOptions, Limits
 from stategraph.engines.exploration import EngineChoice
-from stategraph.engines.pieces.study import GLANCE
 from stategraph.engines.sources import to_arrays
 from stategraph.formats.foreign import pnml
 from stategraph.model.any_of import Predicate, any_of
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.model.text import nearest
+from stategraph.permutations.analysis import GLANCE
 from stategraph.space.arrays import Arrays
 from stategraph.traversal.listing import enough_to_solve, with_every_goal
 from stategraph.traversal.solving import Solved, of_arrays, solve_within

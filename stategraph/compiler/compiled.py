@@ -26,7 +26,7 @@ from stategraph.compiler.refusal import Fault, Place, Rebuild, Refusal
 from stategraph.compiler.row import Row
 from stategraph.compiler.semantics.interpreter import Interpreter
 from stategraph.model.equality import forget_classes
-from stategraph.model.freezing import State, freeze, is_plain
+from stategraph.model.freezing import State, freeze, is_immutable
 from stategraph.model.runner import Child, Runner
 from stategraph.model.text import brief
 from stategraph.space.links import Ints
@@ -127,8 +127,8 @@ class Compiled:
         keyed = runner.problem.key is not None
         if runner.explicit:
             raise Refusal("it is a written-out graph, which has no rules to compile")
-        for rule in () if is_plain(sample.states[0]) else runner.problem.rules or ():
-            if runner.slips.is_mute(rule):
+        for rule in () if is_immutable(sample.states[0]) else runner.problem.rules or ():
+            if runner.checks.is_mute(rule):
                 raise Fault("it never returns a state", "Remove it").at(
                     Place(f"rule {rule.name!r}")
                 )

@@ -100,8 +100,8 @@ class Guesser:
         sizes = set(map(len, rows))
         if len(sizes) > 1 or cls is str:
             held = rows if cls in (str, tuple) else list(map(tuple, rows))
-            are_plain = cls is str or self._loose or all(map(is_plain, held))
-            if are_plain and (len(set(held)) <= many or (sizes <= {0, 1} and cls is str)):
+            are_immutable = cls is str or self._loose or all(map(is_plain, held))
+            if are_immutable and (len(set(held)) <= many or (sizes <= {0, 1} and cls is str)):
                 return self._leaf(path, values) if held is rows else Leaf(path, cls, tuple, True)
         if len(sizes) > 1:
             return self._growing(path, cls, rows)

@@ -15,7 +15,7 @@ from stategraph.compiler.refusal import Rebuild, Refusal, compiling
 from stategraph.errors import ModelError
 from stategraph.limits import collector_paused
 from stategraph.model.equality import equality
-from stategraph.model.freezing import State, freeze, is_plain
+from stategraph.model.freezing import State, freeze, is_immutable
 from stategraph.space.decoder import Originals, Rebuilt, Thaw
 from stategraph.space.links import Ints
 from stategraph.space.packing import MOST_VALUES, PackedStates, Packing, RowIndex, can_pack
@@ -45,7 +45,7 @@ class CodedStates(States):
             or issubclass(part.cls, (tuple, str, frozenset, int))
             or equality(part.cls).hash == "generated"
             for part in self._form.walk()
-        ) and is_plain(next(self._states(rows[:1])))
+        ) and is_immutable(next(self._states(rows[:1])))
 
     def own(self) -> Iterator[State]:
         """The states, in the user's own types."""

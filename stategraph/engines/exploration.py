@@ -13,9 +13,9 @@ import numpy as np
 
 from stategraph import limits as guards
 from stategraph.engines.compiled.choice import Choice
+from stategraph.engines.driver import WAYS_ON, Driver, GiveUp
 from stategraph.engines.engine import Engine, Limits
 from stategraph.engines.python_engine import PythonEngine
-from stategraph.engines.strides import WAYS_ON, GiveUp, Strides
 from stategraph.errors import (
     Hint,
     LimitError,
@@ -157,7 +157,7 @@ def explore_arrays(
         chosen, runner = _engine(problem, limits, self_loops, engine, executor, end)
         if limits.is_timed and not compact:
             limits = dataclasses.replace(limits, reserve=_filling_time(runner))
-        run = Strides(chosen, runner, limits, guard, give_up, most)
+        run = Driver(chosen, runner, limits, guard, give_up, most)
         run.begin(has_universe=universe is not None)
         try:
             run.to_the_end()
@@ -184,9 +184,13 @@ def _filling_time(runner: Runner) -> tuple[float, float]:
 
 
 def _checked(arrays: Arrays, runner: Runner) -> Arrays:
-    if arrays.provenance.engine == "compiled" and not arrays.truncated:
-        for doubt in runner.slips.doubts:  # that engine has shown them no keys
-            doubt.see_all(arrays.decoder.classes if arrays.decoder.keyed else arrays.states)
+    if (
+        arrays.provenance.engine == "compiled"
+        and not arrays.truncated
+        and runner.checks.wants_states
+    ):
+        # That engine has shown the checks no states.
+        runner.checks.see_states(arrays.decoder.classes if arrays.decoder.keyed else arrays.states)
     solved = bool(arrays.goal.any())
     runner.finish(len(arrays), "answers", complete=not arrays.truncated, solved=solved)
     return arrays
@@ -213,7 +217,7 @@ def _keep(interrupt: KeyboardInterrupt, arrays: Callable[[], Arrays]) -> None:
     interrupt.add_note("stategraph.interrupted() gives the part that was explored.")
 
 
-def _cut_short(run: Strides, *, checked: bool) -> Arrays:
+def _cut_short(run: Driver, *, checked: bool) -> Arrays:
     """The last checks on the model may need the workers, and those are gone."""
     with Guard("exploring", WAYS_ON, progress=False) as run.guard, collector_paused():
         run.is_stopped, run.most = True, sys.maxsize

@@ -8,9 +8,9 @@ from operator import is_
 import numpy as np
 
 from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Progress, Result
+from stategraph.engines.fast_path import FastPath
 from stategraph.engines.lists import Full, Lists
 from stategraph.engines.solutions import discovery
-from stategraph.engines.sweep import Sweep
 from stategraph.errors import ModelError
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State, as_node, freeze
@@ -33,9 +33,9 @@ class PythonEngine(Lists):
     def __init__(self, runner: Runner, limits: Limits) -> None:
         super().__init__(limits.states, runner.labels)
         self.runner, self.limits, self.halt = runner, limits, Halt.NONE
-        self._sweep: Sweep | None = None
+        self._sweep: FastPath | None = None
         if self.sweeps and not runner.explicit:
-            self._sweep = Sweep(runner, self, limits)
+            self._sweep = FastPath(runner, self, limits)
 
     @property
     def finished(self) -> bool:

@@ -10,11 +10,11 @@ from stategraph.engines.exploration import check_problem, explore_arrays
 from stategraph.errors import OptionError
 from stategraph.model import Problem
 from stategraph.model.any_of import Goals, members_of
+from stategraph.model.checks import check_returns
 from stategraph.model.definition import Goal, Start
 from stategraph.model.explicit import Graph, N, check_edge_costs, not_in_graph
 from stategraph.model.freezing import S, State, as_node
 from stategraph.model.goals import doubts_about
-from stategraph.model.slips import check_returns
 from stategraph.model.text import literal
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays

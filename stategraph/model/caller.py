@@ -10,7 +10,7 @@ from stategraph.model.board import Board
 from stategraph.model.costs import Cost, as_number
 from stategraph.model.definition import Definition, Heuristic
 from stategraph.model.explicit import Explicit
-from stategraph.model.freezing import State, T, freeze, fresh, node_in
+from stategraph.model.freezing import State, T, copy_state, freeze, node_in
 from stategraph.model.solution import Move, Solution
 from stategraph.model.text import brief, describe
 
@@ -26,7 +26,9 @@ class Caller:
         moves = problem and problem.successors
         self.explicit = moves if isinstance(moves, Explicit) else None
         self._key = problem.key if problem else None
-        self.copy: Callable[[State], State] = fresh if copies and not self.explicit else _itself
+        self.copy: Callable[[State], State] = (
+            copy_state if copies and not self.explicit else _itself
+        )
 
     def failure(self, what: str, state: State, error: Exception) -> Exception:
         """The error to raise, from `error`, when a user's function fails."""

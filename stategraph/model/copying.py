@@ -1,6 +1,6 @@
 """Quick ways to copy a state many times, and to recognise one that has been met.
 
-Each is made for one example, and does what `fresh` or `freeze` would, without asking again what
+Each is made for one example, and does what `copy_state` or `freeze` would, without asking again what
 every part is.
 """
 
@@ -16,9 +16,9 @@ from stategraph.model.equality import copies_plainly
 from stategraph.model.freezing import (
     ATOMS,
     State,
-    are_plain,
-    fresh,
-    is_plain,
+    are_immutable,
+    copy_state,
+    is_immutable,
     is_tree,
     with_attributes,
 )
@@ -30,7 +30,7 @@ _LISTS = {list}
 
 
 def copier(state: State) -> Copier:
-    """Gives what ``fresh(state)`` does, as long as the state stays as it is."""
+    """Gives what ``copy_state(state)`` does, as long as the state stays as it is."""
     kind = type(state)
     if kind is list or kind is dict:
         parts = state if kind is list else state.values()
@@ -46,11 +46,11 @@ def copier(state: State) -> Copier:
         if kind is list:
             return lambda: list(map(call, copiers))
         return lambda: dict(zip(state, map(call, copiers), strict=False))
-    if kind is set and are_plain(state):
+    if kind is set and are_immutable(state):
         return partial(set, list(state))
     if kind is np.ndarray and not state.dtype.hasobject:
         return state.__copy__  # type: ignore[no-any-return]
-    if kind in ATOMS or is_plain(state):
+    if kind in ATOMS or is_immutable(state):
         return lambda: state
     if kind is tuple:
         copiers = list(map(copier, state))
@@ -58,7 +58,7 @@ def copier(state: State) -> Copier:
     if is_tree(state):
         attributes = copier(vars(state))
         return lambda: with_attributes(kind, attributes())
-    return partial(fresh, state)
+    return partial(copy_state, state)
 
 
 def marker(example: State) -> Marker:
@@ -67,7 +67,7 @@ def marker(example: State) -> Marker:
     For a state of another shape it may fail, or give what cannot be hashed.
     """
     kind = type(example)
-    if is_plain(example):
+    if is_immutable(example):
         return _itself
     if kind is np.ndarray and not example.dtype.hasobject:
         dtype, shape = example.dtype, example.shape
@@ -76,7 +76,7 @@ def marker(example: State) -> Marker:
         return lambda members: frozenset(set.copy(members))
     if kind is list or kind is deque or kind is tuple:
         each = kind.__iter__
-        if all(map(is_plain, example)):
+        if all(map(is_immutable, example)):
             return lambda parts: (*each(parts),)
         if len(set(map(type, example))) == 1:
             inner = marker(example[0])
@@ -84,12 +84,12 @@ def marker(example: State) -> Marker:
         markers = list(map(marker, example))
         return lambda parts: (*map(call, markers, each(parts)), *parts[len(markers) :])
     if kind is dict:
-        if all(map(is_plain, example.values())):
+        if all(map(is_immutable, example.values())):
             names = list(example)
             return lambda table: (
                 (*dict.values(table),) if [*table] == names else (dict, *table.items())
             )
-        if set(map(type, example.values())) == _LISTS and all(map(are_plain, example.values())):
+        if set(map(type, example.values())) == _LISTS and all(map(are_immutable, example.values())):
             return lambda table: (*table, *map(tuple, map(list.__iter__, dict.values(table))))
         values = marker(list(example.values()))
         return lambda table: (*table, values([*dict.values(table)]))

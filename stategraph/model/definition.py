@@ -11,7 +11,7 @@ from stategraph.model.any_of import AnyOf, Predicate, any_of, members_of
 from stategraph.model.board import Board
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit
-from stategraph.model.freezing import S, State, fresh
+from stategraph.model.freezing import S, State, copy_state
 from stategraph.model.kinds import in_types_of
 from stategraph.model.rules import Rule, Rules, as_rules, check_function
 
@@ -85,7 +85,7 @@ class Definition(Generic[S]):
             check_function(test, "goal")
         if not isinstance(heuristic, Mapping):
             check_function(heuristic, "heuristic")
-        own = successors.node if isinstance(successors, Explicit) else lambda s, _: fresh(s)
+        own = successors.node if isinstance(successors, Explicit) else lambda s, _: copy_state(s)
         starts = tuple(own(state, "start") for state in members_of(start))
 
         def own_goal(member: State) -> State:

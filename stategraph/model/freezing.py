@@ -123,41 +123,41 @@ def is_sequence(kind: type) -> bool:
     return kind is tuple or (issubclass(kind, tuple) and equality(kind).by == "items")
 
 
-def is_plain(state: State) -> bool:
+def is_immutable(state: State) -> bool:
     """Whether nothing in the state can change, and it is its own twin."""
     kind = type(state)
     if kind is tuple or kind is frozenset:
-        return ATOMS.issuperset(map(type, state)) or all(map(is_plain, state))
+        return ATOMS.issuperset(map(type, state)) or all(map(is_immutable, state))
     if kind is list or kind is dict:
         return False
     if kind in ATOMS or _is_atom(state):
         return True
     if kind is Record:
-        return is_plain(state._values)
+        return is_immutable(state._values)
     if kind is FrozenDict:
-        return all(map(is_plain, state.values()))
+        return all(map(is_immutable, state.values()))
     if issubclass(kind, (tuple, frozenset)):
         how = equality(kind)
         bare = not (hasattr(state, "__dict__") and attributes(state))
-        return bare and (how.by == "items" or bool(how.hash)) and is_plain(tuple(items(state)))
+        return bare and (how.by == "items" or bool(how.hash)) and is_immutable(tuple(items(state)))
     if is_dataclass_instance(state) and state.__dataclass_params__.frozen:
         how, named = equality(kind), attributes(state).items()
         # A parent that is not compared was a state before, and its line may be long.
         held = tuple(part for name, part in named if type(part) is not kind or name in how.fields)
         usable = how.hash and (how.fields or how.by == "method" or not held)
-        return bool(usable) and is_plain(held)
+        return bool(usable) and is_immutable(held)
     return False
 
 
-def are_plain(states: Collection[State]) -> bool:
-    """Like `is_plain` for each, but it takes tuples and frozensets a whole level at a time."""
+def are_immutable(states: Collection[State]) -> bool:
+    """Like `is_immutable` for each, but it takes tuples and frozensets a whole level at a time."""
     kinds = (met := set(map(type, states))) - ATOMS
     if not kinds:
         return True
     if not all(kind is frozenset or (is_sequence(kind) and _is_bare(kind)) for kind in kinds):
-        return all(map(is_plain, states))
+        return all(map(is_immutable, states))
     nested = [state for state in states if type(state) in kinds] if met - kinds else states
-    return are_plain(list(chain.from_iterable(nested)))
+    return are_immutable(list(chain.from_iterable(nested)))
 
 
 def _is_bare(kind: type) -> bool:
@@ -175,7 +175,7 @@ def is_tree(state: State) -> bool:
             seen.add(id(part))
             inner = part.values() if isinstance(part, dict) else part
             parts += () if ATOMS.issuperset(map(type, inner)) else inner
-        elif not is_plain(part):
+        elif not is_immutable(part):
             return False
     return bool(parts)
 
@@ -186,27 +186,27 @@ def with_attributes(kind: type, held: dict[str, State]) -> State:
     return made
 
 
-def fresh(state: State) -> State:
+def copy_state(state: State) -> State:
     """A copy that a user's function may change. Parts that were one object become separate."""
     kind = type(state)
     if kind is tuple and ATOMS.issuperset(map(type, state)):
         return state
     if kind is list:
-        return state.copy() if ATOMS.issuperset(map(type, state)) else list(map(fresh, state))
+        return state.copy() if ATOMS.issuperset(map(type, state)) else list(map(copy_state, state))
     if kind is dict:
         if ATOMS.issuperset(map(type, state.values())):
             return state.copy()
-        return {name: fresh(value) for name, value in state.items()}
-    if kind is set and are_plain(state):
+        return {name: copy_state(value) for name, value in state.items()}
+    if kind is set and are_immutable(state):
         return set(list(state))  # noqa: C414 (in the order that `deepcopy` gives)
     if kind is np.ndarray and not state.dtype.hasobject:
         return state.__copy__()
-    if is_plain(state):
+    if is_immutable(state):
         return state
     if isinstance(state, tuple) and (kind is tuple or not attributes(state)):
-        return tuple.__new__(kind, map(fresh, items(state)))
+        return tuple.__new__(kind, map(copy_state, items(state)))
     if is_tree(state):
-        return with_attributes(kind, fresh(vars(state)))
+        return with_attributes(kind, copy_state(vars(state)))
     try:
         return copy.deepcopy(state)
     except RecursionError:
@@ -269,7 +269,9 @@ def freeze(state: State) -> Hashable:
     if isinstance(state, (list, deque)):
         return _freeze_all(state)
     if isinstance(state, Set):
-        return state if kind is frozenset and are_plain(state) else frozenset(_freeze_all(state))
+        return (
+            state if kind is frozenset and are_immutable(state) else frozenset(_freeze_all(state))
+        )
     if isinstance(state, Mapping):
         return _freeze_mapping(state)
     if isinstance(state, np.ndarray):

@@ -23,7 +23,7 @@ from stategraph.model.equality import (
     items,
     named_parts,
 )
-from stategraph.model.freezing import ATOMS, FrozenDict, State, is_hashable, is_plain
+from stategraph.model.freezing import ATOMS, FrozenDict, State, is_hashable, is_immutable
 from stategraph.model.text import brief
 
 MOST_CHECKS = 3000
@@ -69,13 +69,13 @@ def may_hide(state: State) -> bool:
     how, held = equality(kind), attributes(state)
     if how.by == "items" and not hasattr(state, "__dict__"):
         return any(map(may_hide, _inside(state)))
-    whole = how.by == "fields" and how.fields == tuple(held) and is_plain(state)
+    whole = how.by == "fields" and how.fields == tuple(held) and is_immutable(state)
     return not whole or any(map(may_hide, held.values()))
 
 
 def opened(state: State) -> State:
     """The attributes of a changeable object that compares them all; else the state itself."""
-    is_open = copies_plainly(type(state)) and not is_plain(state) and compares_all(state)
+    is_open = copies_plainly(type(state)) and not is_immutable(state) and compares_all(state)
     return vars(state) if is_open else state
 
 

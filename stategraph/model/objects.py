@@ -9,7 +9,7 @@ from typing import NamedTuple
 from stategraph.errors import ModelError
 from stategraph.model.copying import Copier, copier
 from stategraph.model.costs import Cost, as_number, cheaper
-from stategraph.model.freezing import State, fresh
+from stategraph.model.freezing import State, copy_state
 from stategraph.model.text import brief, in_fixed_order
 
 _SO_FAR = 1024
@@ -83,7 +83,7 @@ class ObjectMoves:
 
     def _price(self, copy: Copier, action: object, child: State) -> Cost:
         assert self._cost
-        move = copy(), action, fresh(child)
+        move = copy(), action, copy_state(child)
         if not self._sums:
             return self._cost(*(move[place] for place in self._places))  # type: ignore[no-any-return]
         cost, later = self._cost(0, *move), self._cost(_SO_FAR, *move)

@@ -16,7 +16,7 @@ from stategraph.model.solution import Solution
 class Problem(Definition[S]):
     """A start state, and the rules that lead on from it.
 
-    Every function is handed states in your own type, and a fresh copy if they can be changed.
+    Every function is handed states in your own type, and a copy if they can be changed.
 
     Parameters
     ----------

@@ -11,9 +11,10 @@ from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.model import conventions
 from stategraph.model.any_of import Goals
 from stategraph.model.caller import Caller, truth
+from stategraph.model.checks import Checks, check_is_own_twin
 from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.definition import Definition
-from stategraph.model.freezing import ATOMS, State, freeze, is_plain
+from stategraph.model.freezing import ATOMS, State, freeze, is_immutable
 from stategraph.model.merges import (
     Behaviour,
     Examine,
@@ -26,7 +27,6 @@ from stategraph.model.merges import (
 )
 from stategraph.model.repeats import RepeatCheck
 from stategraph.model.rules import Label, Rule, action_name
-from stategraph.model.slips import Slips, check_is_own_twin
 from stategraph.model.text import brief, describe
 
 MOST_MOVES = 5_000_000  # from one state
@@ -60,7 +60,7 @@ class Runner(Caller):
         self._restores_loops = self_loops  # those that an explored graph has left out
         self.labels: list[Label] = []
         self.open: set[Hashable] = set()  # expanded nodes of a truncated graph
-        self.slips = Slips(problem)
+        self.checks = Checks(problem)
         states, self.goal_test = Goals.of(problem.goal)
         self.goal_states = {self.identity(state): state for state in states}
         """By their keys."""
@@ -100,7 +100,7 @@ class Runner(Caller):
                 self.meet(first, key)
                 self.meet(start, key)
         if not (self.explicit or self._has_begun):
-            self.slips.begin(starts, self.goal_states)
+            self.checks.begin(starts, self.goal_states)
         self._has_begun = True
         return starts
 
@@ -115,7 +115,7 @@ class Runner(Caller):
             self._merges.finish(thorough=unsolved)
         if self.goal_name != "goal":  # a condition that is never met is no sign of a slip
             purpose, unsolved = "moves", False
-        self.slips.check(states, len(self.labels), purpose, complete=complete, unsolved=unsolved)
+        self.checks.check(states, len(self.labels), purpose, complete=complete, unsolved=unsolved)
 
     def check_repeats(self, *, thorough: bool) -> None:
         """Raise a `ModelError` if the rules now give other moves than they did."""
@@ -153,7 +153,7 @@ class Runner(Caller):
         """`is_pair` says that the move came with no cost."""
         if type(action) is not str:
             if is_pair and type(action) is not tuple:
-                self.slips.numbered.see(action, object() if state is None else state)
+                self.checks.numbered.see(action, object() if state is None else state)
             action = self._name(action)
         known = self._numbers.get((action, cost, kind)) if (kind := type(cost)) in _COSTS else None
         return self._checked_label(action, cost, state) if known is None else known
@@ -198,8 +198,8 @@ class Runner(Caller):
         return [self.label(*move) for move in self.explicit.left_out(node)]
 
     def is_goal(self, state: State, key: Hashable) -> bool:
-        if self.slips.doubts:
-            self.slips.see_key(key)
+        if self.checks.doubts:
+            self.checks.see_key(key)
         if self.goal_states and key in self.goal_states:
             if self._keyless and not self.explicit:
                 check_goal_met(self.problem.start, self.goal_states[key], state)
@@ -219,12 +219,12 @@ class Runner(Caller):
             self.unwatched -= 1
             return moves
         if not self.is_hiding or self._watched < _ALL_WATCHED:
-            self.slips.see_moves((self.labels[move[0]].action, move[1]) for move in moves)
+            self.checks.see_moves((self.labels[move[0]].action, move[1]) for move in moves)
         self._watched += 1
         met = (state, *[move[1] for move in moves])
         if not self.is_hiding and may_hide(tuple(map(opened, met)) if self.reports_merges else met):
             self.is_hiding = True
-            if not all(child is not own or is_plain(own) for _, child, own in moves):
+            if not all(child is not own or is_immutable(own) for _, child, own in moves):
                 self.is_trusting = False
                 moves = [(label, child, self.identity(child)) for label, child, _ in moves]
         if not self.explicit:
@@ -297,7 +297,7 @@ class Runner(Caller):
             return moves if loops else _leaving(key, moves)
         kind = type(state)
         flat = kind is tuple and ATOMS.issuperset(map(type, state))
-        if not (self._keyless and (flat or is_plain(state))):
+        if not (self._keyless and (flat or is_immutable(state))):
             return self._applied(state, key, loops)
         # What `apply` does, for the usual state that needs no copy and no twin.
         children, empty = [], () if kind is tuple else ""
@@ -344,7 +344,7 @@ class Runner(Caller):
             child, child_key = self.received(child, rule, state)
             return self.priced(rule, state, lambda: self.copy(state)), child, child_key
         if copy is not state:
-            self.slips.check_unchanged(rule, state, copy)
+            self.checks.check_unchanged(rule, state, copy)
         return None
 
     def received(self, child: State, rule: Rule | None, state: State) -> tuple[State, Hashable]:
@@ -389,7 +389,7 @@ class Runner(Caller):
     def yielded(self, state: State) -> Iterator[Child]:
         """The moves that `successors` makes from a state, self-loops and forbidden ones too."""
         assert self.problem.successors
-        first = self.slips.record_of_yield()
+        first = self.checks.record_of_yield()
         try:
             items = self.problem.successors(copy := self.copy(state))
             if first is not None and type(items) is list and not self.explicit:
@@ -398,7 +398,7 @@ class Runner(Caller):
                 if (label := self.label_of_move(item, state)) is None:
                     continue
                 child = item[1]
-                if self.explicit or (self._keyless and child is not False and is_plain(child)):
+                if self.explicit or (self._keyless and child is not False and is_immutable(child)):
                     child_key = child if self._keyless else self.identity(child)
                 else:
                     child, child_key = self.received(child, None, state)

@@ -7,7 +7,7 @@ from types import FrameType
 from typing import TYPE_CHECKING, TypeVar
 
 from stategraph.model.definition import Definition
-from stategraph.model.freezing import State, freeze, fresh
+from stategraph.model.freezing import State, copy_state, freeze
 
 if TYPE_CHECKING:
     from _typeshed import TraceFunction
@@ -34,7 +34,7 @@ class Trials:
             return None
         tracing = sys.gettrace()
         try:
-            copy = fresh(state)
+            copy = copy_state(state)
             sys.settrace(self._count)
             return function(copy)
         except (Exception, _OutOfLines):
@@ -62,7 +62,7 @@ class Trials:
             assert self._problem.successors
             given = self._problem.successors(state)
             moves = islice(given.items() if isinstance(given, Mapping) else given, _MOST_MOVES)
-            return [fresh(tuple(move)) for move in moves if 2 <= len(move) <= 3]
+            return [copy_state(tuple(move)) for move in moves if 2 <= len(move) <= 3]
 
         return self.call(collect, state) or []
 

@@ -133,7 +133,7 @@ class PackedStates(States):
 
     def find(self, node: Hashable) -> int | None:
         try:
-            row = self.packing.pack_one(self.shape.twin_cells(node))
+            row = self.packing.pack_one(self.shape.frozen_cells(node))
         except (OtherShape, KeyError):
             return None
         return self._index.find(row & self.packing.mask)

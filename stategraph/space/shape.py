@@ -14,7 +14,7 @@ from stategraph.model.freezing import (
     fields_of,
     freeze,
     is_dataclass_instance,
-    is_plain,
+    is_immutable,
     is_sequence,
 )
 
@@ -84,7 +84,7 @@ class Shape:
     @cached_property
     def plain(self) -> bool:
         """Whether a state of this shape is its own twin."""
-        return is_plain(self.build([0] * self.size))
+        return is_immutable(self.build([0] * self.size))
 
     @property
     def inexact(self) -> type | None:
@@ -121,7 +121,7 @@ class Shape:
             raise OtherShape
         return [c for part, v in zip(self.parts, values, strict=True) for c in part.cells(v)]
 
-    def twin_cells(self, node: Any) -> list[Any]:
+    def frozen_cells(self, node: Any) -> list[Any]:
         """The cells of a node that is equal to the twin of a state of this shape."""
         if self.kind is None:
             return [node]
@@ -139,7 +139,7 @@ class Shape:
             if named.keys() != set(self.names):
                 raise OtherShape
             values = map(named.__getitem__, self.names)
-        return [c for part, v in zip(self.parts, values, strict=True) for c in part.twin_cells(v)]
+        return [c for part, v in zip(self.parts, values, strict=True) for c in part.frozen_cells(v)]
 
     def build(self, cells: Sequence[Hashable]) -> State:
         """The state with these cells. No code of the user's is run."""
@@ -170,6 +170,6 @@ class Shape:
     def thaw(self, node: Hashable) -> State:
         """The state that a node stands for. A node of another shape stands for itself."""
         try:
-            return self.build(self.twin_cells(node))
+            return self.build(self.frozen_cells(node))
         except OtherShape:
             return node

@@ -8,14 +8,14 @@ from stategraph.engines.engine import Limits
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, ModelError, OptionError
 from stategraph.limits import collector_paused
-from stategraph.model.conventions import Purpose
+from stategraph.model.checks import Purpose
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.traversal.bidirectional import BACKWARD, Backward, Bidirectional
+from stategraph.traversal.compiled.search import first_goal
 from stategraph.traversal.frontiers import Frontier
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
-from stategraph.traversal.overtaking import first_goal
 from stategraph.traversal.pruning import Prune
 from stategraph.traversal.result import SearchResult, Status
 from stategraph.traversal.search_space import SearchSpace

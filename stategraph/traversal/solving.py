@@ -17,9 +17,6 @@ from stategraph.engines.exploration import (
     check_problem,
     explore_arrays,
 )
-from stategraph.engines.pieces.layouts import Numbering
-from stategraph.engines.pieces.puzzle import Unfit
-from stategraph.engines.pieces.study import GLANCE, SMALL, Study
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
 from stategraph.errors import Hint, LimitError, ModelError
@@ -29,6 +26,9 @@ from stategraph.model.costs import cost_text
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.model.replay import Disagreement, chosen_moves
+from stategraph.permutations.analysis import GLANCE, SMALL, PermutationAnalysis
+from stategraph.permutations.layouts import Numbering
+from stategraph.permutations.puzzle import Unfit
 from stategraph.space.arrays import Arrays
 from stategraph.space.optimal import Optimal
 from stategraph.traversal.listing import enough_to_solve
@@ -138,7 +138,7 @@ def solve_within(
     first = explored(dataclasses.replace(limits, states=min(GLANCE, limits.states)))
     if first.result.status != "limit":
         return first
-    study = Study.if_fit(problem, limits.deadline)
+    study = PermutationAnalysis.if_fit(problem, limits.deadline)
     if study and study.verdict.reachable is False:
         return Solved(
             dataclasses.replace(first.result, status="unsolvable", lower_bound=None), None
@@ -159,10 +159,10 @@ def solve_within(
 
 
 def _by_pieces(
-    study: Study, limits: Limits, first: SearchResult, progress: bool | None
+    study: PermutationAnalysis, limits: Limits, first: SearchResult, progress: bool | None
 ) -> Solved | None:
     """IDA*, unless exploring is as quick. It would never see that it has tried every state."""
-    from stategraph.engines.pieces.deepening import can_deepen
+    from stategraph.permutations.deepening import can_deepen
 
     puzzle, most = study.puzzle, study.groups.most_states
     if not puzzle.goals or not puzzle.has_exact_costs:
@@ -208,9 +208,13 @@ def of_arrays(arrays: Arrays) -> Solved:
 
 
 def _deepened(
-    study: Study, numbering: Numbering, limits: Limits, first: SearchResult, progress: bool | None
+    study: PermutationAnalysis,
+    numbering: Numbering,
+    limits: Limits,
+    first: SearchResult,
+    progress: bool | None,
 ) -> SearchResult:
-    from stategraph.engines.pieces.deepening import Deepening
+    from stategraph.permutations.deepening import Deepening
 
     puzzle, layout = study.puzzle, numbering.layout
     with Guard("solving", ("Close other programs",), progress) as guard:

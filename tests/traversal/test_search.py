@@ -10,7 +10,7 @@ from small_problems import add_or_double, counter, ring, six_states, three_bits
 import stategraph as sg
 from stategraph import limits as guard
 from stategraph.puzzles import hanoi, romania, sliding
-from stategraph.traversal import overtaking
+from stategraph.traversal.compiled import search as overtaking
 
 STRATEGIES = ["bfs", "dfs", "ucs", "greedy", "astar", "iddfs", "idastar"]
 every_strategy = pytest.mark.parametrize("strategy", STRATEGIES)

@@ -170,7 +170,7 @@ def _unpack(name: str, nodes: Sequence[State], more: list[State]) -> Iterator[Co
     nodes = nodes.packed() if isinstance(nodes, States) else nodes
     if not isinstance(nodes, PackedStates):
         raise OtherShape
-    packing, extra = nodes.packing, list(map(nodes.shape.twin_cells, more))
+    packing, extra = nodes.packing, list(map(nodes.shape.frozen_cells, more))
     value_of = {packing.code(value) & packing.compared: value for value in packing.values[::-1]}
     for place, path in enumerate(_paths((name,), nodes.shape)):
         word, shift = packing.place(place)

@@ -19,7 +19,6 @@ from stategraph.analysis.explanation.phrases import capitalized
 from stategraph.analysis.structure import reached_mask, require_room
 from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import check_has_all_of, check_problem, explore_arrays
-from stategraph.engines.pieces.study import GLANCE, Study
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
 from stategraph.errors import ModelError
@@ -29,6 +28,7 @@ from stategraph.model.caller import Caller
 from stategraph.model.definition import Definition, Goal, Start
 from stategraph.model.freezing import S, State
 from stategraph.model.text import brief, counted
+from stategraph.permutations.analysis import GLANCE, PermutationAnalysis
 from stategraph.space.arrays import Arrays
 from stategraph.space.graph import StateGraph
 from stategraph.space.links import Mask
@@ -141,7 +141,7 @@ def explain(
     arrays = explore_arrays(problem, dataclasses.replace(limits, states=min(GLANCE, limits.states)))
     if arrays.goal.any() or not arrays.truncated:
         return explain_arrays(arrays)
-    study = Study.if_fit(problem, limits.deadline)
+    study = PermutationAnalysis.if_fit(problem, limits.deadline)
     reachable = study and study.verdict.reachable
     if study and reachable is False and study.groups.most_states > min(_TABULATED, limits.states):
         return _explain_study(study, len(arrays))
@@ -155,7 +155,7 @@ def explain(
     return explain_arrays(arrays, whole.deadline)
 
 
-def _explain_study(study: Study, found: int) -> Explanation:
+def _explain_study(study: PermutationAnalysis, found: int) -> Explanation:
     """For a problem whose group shows that it has no solution. So many states were `found`."""
     count = study.groups.count()
     states = f"{count:,} reachable states" if count else "reachable states"

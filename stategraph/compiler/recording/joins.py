@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from stategraph.compiler.machine import instructions as op
-from stategraph.compiler.recording import piles
+from stategraph.compiler.recording import heap_lists
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.snapshots import Shape, Snapshot, take_apart
 from stategraph.compiler.recording.trace import Block
@@ -83,7 +83,7 @@ class Joins:
                 self._growing.add(node.tag)
         growing = [node for node in reversed(lists) if node.tag in self._growing]
         for node in growing:
-            piles.pile_up(self._recorder, node)
+            heap_lists.pile_up(self._recorder, node)
         return take_apart(frames, self._recorder.codes) if growing else snapshot
 
     def _marks(self, leaves: list[Value], loose: dict[int, type]) -> list[Hashable]:

@@ -5,7 +5,7 @@ import types
 from collections.abc import Callable, Sequence
 from types import FunctionType
 
-from stategraph.compiler.recording import piles
+from stategraph.compiler.recording import heap_lists
 from stategraph.compiler.recording.values import (
     Bag,
     Cell,
@@ -231,7 +231,7 @@ class Interpreter(Control):
         held = held.items[0] if type(held) is Bag else held
         for item in more:
             if type(held) is Pile:
-                piles.append(self, held, item)
+                heap_lists.append(self, held, item)
             else:
                 held.items.append(item)
 

@@ -66,7 +66,7 @@ from stategraph.compiler.semantics.overloads import (
     implements,
 )
 from stategraph.model.equality import attributes
-from stategraph.model.freezing import fresh
+from stategraph.model.freezing import copy_state
 
 _FIELD = type(vars(Place)["what"])  # that of a named tuple
 _DATA = MemberDescriptorType, GetSetDescriptorType, _FIELD
@@ -230,7 +230,7 @@ def _deep_copy(r: Recorder, value: Anything, /) -> Value:
     return deep_copy(r, value)
 
 
-@implements(fresh)
+@implements(copy_state)
 def _fresh(r: Recorder, state: Anything, /) -> Value:
     return deep_copy(r, state, apart=True)
 

@@ -12,7 +12,7 @@ from stategraph.compiler.compiled import Compiled, Outgrown, disagreement
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.states import CodedStates
-from stategraph.engines.compiled.lanes import Lanes
+from stategraph.engines.compiled.parallel import Lanes
 from stategraph.engines.compiled.shared import IDLE, Run
 from stategraph.engines.compiled.store import WAYS_ON, Store, sorted_goals
 from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Progress, Result, Window

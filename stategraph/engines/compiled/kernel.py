@@ -17,7 +17,7 @@ from stategraph.compiler.machine.intrinsics import (
     swap_shared,
     words_at,
 )
-from stategraph.engines.compiled import lanes_kernel, shared
+from stategraph.engines.compiled import parallel_kernel, shared
 from stategraph.engines.compiled.table import (
     ID,
     begin,
@@ -178,9 +178,9 @@ def _search(run: Record) -> int:
         elif not _has_room(run, m):
             return shared.NEEDS_ROOM
         elif run.first_claim and run.words == 1:
-            lanes_kernel.collect(run, m, 0, 1)
+            parallel_kernel.collect(run, m, 0, 1)
         elif run.first_claim:
-            lanes_kernel.collect(run, m, run.first_compared, run.words)
+            parallel_kernel.collect(run, m, run.first_compared, run.words)
         elif run.words == 1:
             _enter(run, m, 0, 1)
         else:
@@ -200,11 +200,11 @@ def kernel(address: int) -> int:
     elif run.task == shared.INDEX:
         _index(run)
     elif run.task == shared.LOOK_UP and run.words == 1:
-        lanes_kernel.look_up(run, 0, 1)
+        parallel_kernel.look_up(run, 0, 1)
     elif run.task == shared.LOOK_UP:
-        lanes_kernel.look_up(run, run.first_compared, run.words)
+        parallel_kernel.look_up(run, run.first_compared, run.words)
     elif run.task == shared.RANK:
-        lanes_kernel.rank(run)
+        parallel_kernel.rank(run)
     else:
-        lanes_kernel.settle(run)
+        parallel_kernel.settle(run)
     return op.DONE

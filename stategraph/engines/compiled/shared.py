@@ -6,7 +6,7 @@ from stategraph.compiler.machine import loading
 
 KERNEL = (
     "engines/compiled/kernel.py",
-    "engines/compiled/lanes_kernel.py",
+    "engines/compiled/parallel_kernel.py",
     "engines/compiled/shared.py",
     "engines/compiled/table.py",
     "engines/engine.py",

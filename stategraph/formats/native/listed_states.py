@@ -7,7 +7,7 @@ from stategraph.errors import FormatError, ModelError
 from stategraph.formats.native.codec import Codec, Json
 from stategraph.formats.native.metadata import expect
 from stategraph.formats.native.stand_ins import ClassResolver
-from stategraph.model.freezing import State, freeze, is_plain
+from stategraph.model.freezing import State, freeze, is_immutable
 from stategraph.space.arrays import Arrays
 from stategraph.space.decoder import Decoder, Originals
 from stategraph.space.states import ListedStates
@@ -19,7 +19,7 @@ def encoded_states(arrays: Arrays) -> Iterator[dict[str, Json]]:
     for node in arrays.states:
         entry = {"state": frozen.encode(node)}
         own = arrays.decoder.thaw(node)
-        if own is not node and not (type(own) is type(node) and is_plain(own) and own == node):
+        if own is not node and not (type(own) is type(node) and is_immutable(own) and own == node):
             with suppress(FormatError):  # such as a defaultdict: its twin holds all the data
                 entry["original"] = mutable.encode(own)
         yield entry

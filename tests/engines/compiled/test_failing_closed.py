@@ -10,11 +10,12 @@ from stategraph import dependencies
 from stategraph.compiler import states
 from stategraph.compiler.machine.program import Program
 from stategraph.compiler.semantics import bytecode
+from stategraph.counting.rows import Rows
 from stategraph.engines.compiled.engine import CompiledEngine
-from stategraph.engines.layers.rows import Rows
-from stategraph.engines.pieces.deepening import Deepening
+from stategraph.permutations.deepening import Deepening
 from stategraph.puzzles import sliding
-from stategraph.traversal import overtaking, solving
+from stategraph.traversal import solving
+from stategraph.traversal.compiled import search as overtaking
 
 pytestmark = pytest.mark.usefixtures("eager")
 
@@ -122,7 +123,7 @@ def test_without_llvmlite_everything_runs_in_python():
         sys.modules["llvmlite"] = sys.modules["numba"] = None
         import stategraph as sg
         from stategraph.puzzles import hanoi
-        from stategraph.traversal import overtaking
+        from stategraph.traversal.compiled import search as overtaking
         overtaking.PATIENCE = 0
         problem = hanoi(7)
         graph = sg.explore(problem, engine="compiled")

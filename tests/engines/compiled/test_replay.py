@@ -10,7 +10,7 @@ import stategraph as sg
 from stategraph.compiler import states
 from stategraph.compiler.switch import is_compiling
 from stategraph.engines.compiled.engine import CompiledEngine
-from stategraph.traversal import overtaking
+from stategraph.traversal.compiled import search as overtaking
 
 pytestmark = pytest.mark.usefixtures("eager")
 

@@ -10,7 +10,7 @@ from census_tools import pancakes
 import stategraph as sg
 from stategraph import limits
 from stategraph.caching import cached_property
-from stategraph.engines.compiled import lanes, store
+from stategraph.engines.compiled import parallel, store
 from stategraph.puzzles import lights_out, rush_hour, sliding
 
 
@@ -26,9 +26,9 @@ def arrays(problem, **options):
 @pytest.fixture
 def widths(monkeypatch):
     """How many lanes each step has kept."""
-    counts, enter = [], lanes.Lanes._enter
+    counts, enter = [], parallel.Lanes._enter
     monkeypatch.setattr(
-        lanes.Lanes, "_enter", lambda s, runs: (counts.append(len(runs)), enter(s, runs))
+        parallel.Lanes, "_enter", lambda s, runs: (counts.append(len(runs)), enter(s, runs))
     )
     return counts
 
@@ -63,7 +63,7 @@ def many_self_loops():
     ids=["pancakes", "two words", "diamonds", "rush hour", "a key", "many labels", "self-loops"],
 )
 def test_the_graph_is_the_same_for_any_number_of_threads(problem, tiny, widths, monkeypatch):
-    monkeypatch.setattr(lanes, "LARGE_TABLE", 0)
+    monkeypatch.setattr(parallel, "LARGE_TABLE", 0)
     monkeypatch.setattr(store, "_WORTH_A_THREAD", 100)
     for options in (
         {"max_states": 9000},

@@ -30,7 +30,7 @@ from stategraph.compiler.semantics.overloads import (
     implements,
 )
 from stategraph.model.copying import copier
-from stategraph.model.freezing import fresh
+from stategraph.model.freezing import copy_state
 
 
 class Nothing:
@@ -171,4 +171,4 @@ def _partial(function: AFunction, /, *first: Anything, **named: Anything) -> Val
 
 @implements(copier)
 def _copier(state: Anything, /) -> Value:
-    return lambda: fresh(state)
+    return lambda: copy_state(state)

@@ -1,0 +1,53 @@
+"""What can be said of a problem without visiting its states."""
+
+import math
+from typing import TYPE_CHECKING
+
+from stategraph.caching import cached_property
+from stategraph.compiler.refusal import Refusal, compiling
+from stategraph.model.definition import Definition
+from stategraph.model.runner import Runner
+from stategraph.permutations.puzzle import Puzzle, Unfit
+
+if TYPE_CHECKING:
+    from stategraph.permutations.groups import Groups, Verdict
+
+GLANCE = 2000
+"""So many states are explored first, since that is quicker than any proof."""
+SMALL = 2_000_000
+"""A space of up to so many states is explored, though it need not be."""
+
+
+class PermutationAnalysis:
+    """It may raise `Unfit`."""
+
+    def __init__(self, problem: Definition, deadline: float = math.inf) -> None:
+        self.runner = Runner(problem, self_loops=True, checked=True)
+        try:
+            with compiling(Unfit):
+                from stategraph.permutations.proving import as_puzzle
+
+                self.puzzle: Puzzle = as_puzzle(self.runner, deadline)
+        except Refusal as refusal:
+            raise Unfit(str(refusal)) from None
+
+    @classmethod
+    def if_fit(cls, problem: Definition, deadline: float) -> "PermutationAnalysis | None":
+        try:
+            return cls(problem, deadline)
+        except Unfit:
+            return None
+
+    @cached_property
+    def groups(self) -> "Groups":
+        from stategraph.permutations.groups import Groups
+
+        return Groups(self.puzzle)
+
+    @cached_property
+    def verdict(self) -> "Verdict":
+        """A slip in the model must not pass for "unsolvable", so the checks on it run first."""
+        verdict = self.groups.verdict()
+        if verdict.reachable is False:
+            self.runner.finish(self.groups.most_states, "answers", complete=True, solved=False)
+        return verdict

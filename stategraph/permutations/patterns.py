@@ -1,0 +1,141 @@
+"""A heuristic that is derived from the rules."""
+
+import math
+from collections.abc import Hashable, Iterable
+from itertools import chain
+from typing import TYPE_CHECKING, Generic
+
+from stategraph.engines.exploration import check_problem
+from stategraph.errors import LimitError, ModelError, OptionError
+from stategraph.limits import Guard
+from stategraph.model import Problem
+from stategraph.model.costs import Cost
+from stategraph.model.freezing import S
+from stategraph.model.text import brief
+from stategraph.permutations.analysis import PermutationAnalysis
+from stategraph.permutations.layouts import Numbering
+from stategraph.permutations.puzzle import Puzzle, Unfit
+
+if TYPE_CHECKING:
+    from stategraph.permutations.databases import Databases
+
+_WORK = 60_000_000  # moves, for groups that the user leaves to us
+
+
+class PatternDatabase(Generic[S]):
+    """An admissible heuristic, from `pattern_database`. Call it with a state.
+
+    It gives infinity where it shows that no goal can be reached, and 0 for a state that is unlike
+    all that the start leads to.
+
+    Attributes
+    ----------
+    groups
+        The values in each group.
+    additive
+        Whether the groups' distances are added. Otherwise the greatest counts.
+
+    Examples
+    --------
+    >>> from stategraph.puzzles import sliding
+    >>> pattern_database(sliding(), [1, 2, 3, 4], [5, 6, 7, 8])
+    <PatternDatabase: the sum for [1, 2, 3, 4], [5, 6, 7, 8]>
+    """
+
+    def __init__(self, puzzle: Puzzle, numbering: Numbering, tables: "Databases") -> None:
+        self._puzzle, self._numbering, self._tables = puzzle, numbering, tables
+        values = list(map(puzzle.value_of, numbering.pieces))
+        self.groups = [list(dict.fromkeys(values[p] for p in group)) for group in tables.groups]
+        self.additive = tables.payer != "all"
+
+    def __call__(self, state: S) -> Cost:
+        position = self._puzzle.position_of(state)
+        units = 0 if position is None else self._tables.estimate(self._numbering.arranged(position))
+        return math.inf if units is None else units * self._tables.layout.unit
+
+    def __repr__(self) -> str:
+        how = "sum" if self.additive else "greatest"
+        return f"<PatternDatabase: the {how} for {', '.join(map(brief, self.groups))}>"
+
+
+def pattern_database(problem: Problem[S], *groups: Iterable[Hashable]) -> PatternDatabase[S]:
+    """An admissible heuristic, for rules that only move most values about.
+
+    For each group, it tabulates the cost of solving the puzzle when the values outside the group
+    cannot be told apart. Values that the rules ask about, such as the blank, are never hidden.
+
+    Parameters
+    ----------
+    problem
+        Its goal is a state, a few states, or a predicate that only a few states meet.
+    *groups
+        Each is a collection of the values in a state's cells. With none, groups are chosen whose
+        tables take a second or two to fill.
+
+    Returns
+    -------
+    PatternDatabase
+        A function of the state. It adds the groups' costs if they share no value, unless the
+        greatest of them does better.
+
+    Raises
+    ------
+    ModelError
+        If hiding values could give a wrong estimate, or a group names a value that no state has.
+    LimitError
+        If a group is too large for the memory.
+
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> from stategraph.puzzles import sliding
+    >>> puzzle = sliding(start="867254301")
+    >>> h = pattern_database(puzzle, [1, 2, 3, 4], [5, 6, 7, 8])
+    >>> h(puzzle.start), len(sg.search(puzzle.replace(heuristic=h), "astar").solution)
+    (29, 31)
+    """
+    if check_problem(problem).goal is None:
+        raise ModelError("a pattern database needs a goal; give the Problem one")
+    try:
+        puzzle = PermutationAnalysis(problem).puzzle
+    except Unfit as unfit:
+        raise ModelError(f"no value of this problem can be hidden: {unfit}") from None
+    if not puzzle.goals:
+        many = "its goals are too many to list; give it a goal state, or a few with AnyOf"
+        why = (
+            many if puzzle.goals is None else " ".join(["none can be reached.", *puzzle.why_absent])
+        )
+        raise ModelError(f"a pattern database needs the problem's goals, but {why}")
+    from stategraph.permutations import databases, deepening
+
+    numbering = Numbering(puzzle)
+    layout, chosen = numbering.layout, [_pieces(group, puzzle, numbering) for group in groups]
+    if any(databases.entries(layout, len(group)) > databases.MOST_ENTRIES for group in chosen):
+        raise LimitError(
+            f"a table holds at most {databases.MOST_ENTRIES:,} entries; use smaller groups"
+        )
+    with Guard("filling tables", ("Use smaller groups",), progress=False) as guard:
+
+        def tick() -> None:
+            guard.tick(0, slack=0)
+
+        if not chosen:
+            return PatternDatabase(puzzle, numbering, deepening.Kit(layout).within(_WORK, tick))
+        overlap = len(set(chain(*chosen))) < sum(map(len, chosen))
+        payers = databases.payers(layout) if len(chosen) > 1 and not overlap else ("all",)
+        built = [databases.build(layout, chosen, payer, tick) for payer in payers]
+        return PatternDatabase(puzzle, numbering, databases.strongest(built))
+
+
+def _pieces(group: Iterable[Hashable], puzzle: Puzzle, numbering: Numbering) -> list[int]:
+    if not isinstance(group, Iterable):
+        raise OptionError(f"a group is a collection of values, such as [1, 2], not {brief(group)}")
+    named, values = list(group), list(map(puzzle.value_of, numbering.pieces))
+    for value in named:
+        if value not in values and value not in puzzle.asked:
+            raise OptionError(
+                f"a group names {brief(value)}, but the values that move are {brief(values)}"
+            )
+    if not (pieces := [piece for piece, value in enumerate(values) if value in named]):
+        raise OptionError(f"the group {brief(named)} has no value that could be hidden")
+    return pieces

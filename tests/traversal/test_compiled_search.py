@@ -1,0 +1,135 @@
+"""A compiled search gives the very result of the Python one."""
+
+import itertools
+import random
+
+import pytest
+
+import stategraph as sg
+from stategraph.puzzles import sliding
+from stategraph.traversal.compiled import search as overtaking
+from stategraph.traversal.compiled.searcher import Searcher
+
+STRATEGIES = "bfs", "dfs", "ucs", "greedy", "astar", "iddfs", "idastar"
+CALLS = itertools.count()
+
+
+@pytest.fixture
+def both(monkeypatch, eager):
+    """Runs a search both ways, and notes whether the compiled one was used."""
+    run = overtaking._Compiling.run
+
+    def both(*arguments, **options):
+        used, results = [], []
+        monkeypatch.setattr(
+            overtaking._Compiling, "run", lambda self: [run(self), used.append(1)][0]
+        )
+        for patience in 1e9, 0:
+            monkeypatch.setattr(overtaking, "PATIENCE", patience)
+            try:
+                results.append(sg.search(*arguments, **options))
+            except sg.ModelError as error:
+                results.append(str(error))
+        assert results[0] == results[1]
+        return bool(used), results[1]
+
+    monkeypatch.setattr(overtaking, "_ALLOWANCE", 60)
+    return both
+
+
+def random_walk(rng):
+    """Whole numbers on a torus, with costs, self-loops and a heuristic that may overestimate."""
+    size = rng.randint(3, 9)
+
+    def rule(a, b, c):
+        return lambda s: (
+            ((s[0] * a + b) % size, (s[1] + c * s[0]) % size) if (s[0] + a) % 4 else None
+        )
+
+    rules = [
+        sg.Rule(f"r{n}", rule(*rng.choices(range(4), k=3)), cost=rng.choice([0, 1, 1, 2, 5]))
+        for n in range(4)
+    ]
+    points = [(rng.randrange(size), rng.randrange(size + 1)) for _ in range(4)]
+    goals = [points[0], sg.AnyOf(*points[:2]), lambda s: s[0] + s[1] == size + 2]
+    return sg.Problem(
+        sg.AnyOf(*points[2 : rng.choice([3, 3, 4])]),
+        rules,
+        rng.choice(goals),
+        forbid=rng.choice([None, lambda s: s[0] == s[1] and s not in points]),
+        heuristic=lambda s: (abs(s[0] - points[0][0]) + s[1] % 3) % size,
+    )
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_random_searches_have_the_same_solution_and_counts(strategy, both):
+    statuses = []
+    for seed in range(70):
+        rng = random.Random(seed)
+        options = {
+            "prune": rng.choice([None, None, None, "none", "path", "seen", "expanded", "best"]),
+            "goal_test": rng.choice(["expand", "generate"]),
+            "ties": rng.choice(["oldest", "newest"]) if strategy in STRATEGIES[2:5] else "oldest",
+            "self_loops": rng.random() < 0.3,
+            "max_states": rng.choice([7, 20, 600, 600]),
+            "max_depth": rng.choice([None, None, None, 4]),
+        }
+        compiled, result = both(random_walk(rng), strategy, **options)
+        statuses += [result.status] * compiled
+    assert len(statuses) > 15 and len(set(statuses)) == 3
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_tables_grow_and_cells_widen(strategy, both):
+    rules = {"add": lambda s: (s[0] + 1, s[1]), "mix": lambda s: (s[1] - 3, 3 * s[0] + s[1])}
+    endless = sg.Problem((1, 1), rules, (0, 10**9), heuristic=lambda s: s[0] % 3)
+    compiled, result = both(endless, strategy, max_states=20_000)
+    assert result.status == "limit" and (compiled or strategy in ("dfs", "greedy"))
+
+
+@pytest.mark.parametrize("strategy", ["iddfs", "idastar"])
+def test_compiled_deepening_keeps_only_the_current_path(strategy, both, monkeypatch):
+    sizes, grow = [], Searcher._grow
+    monkeypatch.setattr(
+        Searcher, "_grow", lambda self, nodes: sizes.append(nodes) or grow(self, nodes)
+    )
+    tree = sg.Problem(1, [lambda n: 2 * n, lambda n: 2 * n + 1], 2**13 - 1, heuristic=lambda n: 0)
+    assert both(tree, strategy)[1].generated > 15_000 and 0 < max(sizes) < 30
+
+
+def test_under_a_key_each_node_keeps_its_real_state(both):
+    rules = {f"add {i}": lambda s, i=i: (*s[:i], s[i] + 1, *s[i + 1 :]) for i in (2, 0, 1)}
+    problem = sg.Problem(
+        (0, 3, 1), rules, (9, 7, 8), key=sorted, heuristic=lambda s: abs(24 - sum(s)) // 2
+    )
+    assert all(both(problem, strategy)[0] for strategy in ("bfs", "ucs", "astar"))
+
+
+def test_a_tree_search_is_told_at_the_same_step_that_there_is_no_solution(both):
+    compiled, result = both(sliding(start="213/450"), "iddfs")
+    assert compiled and result.status == "unsolvable"
+
+
+def test_a_state_with_very_many_moves(both):
+    problem = sg.Problem(
+        0,
+        goal=20_000,
+        successors=lambda n: [("on", n + k) for k in range(1, 5001 if n == 30 else 3)],
+    )
+    assert both(problem, "bfs")[1].solution.solved
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"heuristic": lambda n: 0.5 * (n > 40)},
+        {"heuristic": lambda n: 40 - n},
+        {"heuristic": lambda n: 1 // (n - 40) * 0},
+        {"heuristic": lambda n: next(CALLS) * 0},
+        {"rules": [sg.Rule("on", lambda n: n + 1, cost=lambda n: 0.1 if n > 40 else 1)]},
+        {"rules": [lambda n: n + 1 + 0 // (n - 40)]},
+    ],
+)
+def test_what_compiled_code_cannot_do_is_left_to_python(changes, both):
+    plain = sg.Problem(0, [lambda n: n + 1], 60, heuristic=lambda n: 0)
+    assert both(plain, "astar")[0] and not both(plain.replace(**changes), "astar")[0]
