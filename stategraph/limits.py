@@ -174,7 +174,8 @@ class Guard:
     """Watches one run. The run calls `tick` as often as `tick` tells it to."""
 
     def __init__(self, doing: str, ways_on: Advice, progress: bool | None) -> None:
-        self.doing, self.ways_on = doing, ways_on
+        self.doing = doing
+        self.ways_on = ways_on
         self._began = self._ticked = self._looked = time.monotonic()
         self._stride = 1
         self._count = 0

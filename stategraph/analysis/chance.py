@@ -16,7 +16,8 @@ from stategraph.model.explicit import has_probabilities
 from stategraph.model.freezing import S
 from stategraph.space.links import Ints, Links
 
-_ACCURACY, _AIM = 1e-6, 1e-12
+_ACCURACY = 1e-6
+_AIM = 1e-12
 _MOST_DENSE = 500  # states
 _MOST_FACTORED = 1_000_000  # states
 _MOST_MOVES = 20_000_000
@@ -93,8 +94,10 @@ def random_play(
         )
     question = "what random play comes to"
     in_play = in_play_mask(arrays, question)
-    states, moves = np.flatnonzero(in_play), changing(arrays)
-    won, lasts = float(arrays.goal[arrays.starts].mean()), 0.0
+    states = np.flatnonzero(in_play)
+    moves = changing(arrays)
+    won = float(arrays.goal[arrays.starts].mean())
+    lasts = 0.0
     if not len(states):
         return RandomPlay(won, lasts)
     arrays.need_self_loops(question)
@@ -102,7 +105,8 @@ def random_play(
     if degrees.sum() > _MOST_MOVES:
         raise LimitError(f"random_play takes at most {_MOST_MOVES:,} moves, not {degrees.sum():,}")
     require_room(arrays, 100, 700)
-    from_play, place = moves.leaving(in_play), np.cumsum(in_play, dtype=np.int32) - 1
+    from_play = moves.leaving(in_play)
+    place = np.cumsum(in_play, dtype=np.int32) - 1
     inner = moves.where(from_play & in_play[moves.targets])
     links = Links(np.append(inner.offsets[states], len(inner)), place[inner.targets], inner.labels)
     wins = np.bincount(moves.sources[from_play & arrays.goal[moves.targets]], minlength=len(arrays))
@@ -132,13 +136,12 @@ class _Chain:
         size = self.links.size
         table = np.zeros((size + 1, size + 3))
         np.add.at(table, (self.links.sources + 1, self.links.targets + 3), 1)
-        table[1:, :3], table[0, 3:] = (
-            np.transpose([self.choices, self.wins, self.exits]),
-            self.first,
-        )
+        table[1:, :3] = np.transpose([self.choices, self.wins, self.exits])
+        table[0, 3:] = self.first
         with np.errstate(all="ignore"):
             for row in range(size, 0, -1):
-                onward, entering = table[row, : row + 2], np.flatnonzero(table[:row, row + 2])
+                onward = table[row, : row + 2]
+                entering = np.flatnonzero(table[:row, row + 2])
                 table[entering, : row + 2] += np.outer(
                     table[entering, row + 2], onward / onward[2:].sum()
                 )
@@ -168,7 +171,10 @@ class _Chain:
         The inverse of M has no negative entry. So if the residual is at most e times `choices`, the
         error is at most e times the mean number of moves.
         """
-        links, answer, residual, noise = self.links, 0.0, wanted.astype(float), 0.0
+        links = self.links
+        answer = 0.0
+        residual = wanted.astype(float)
+        noise = 0.0
         error = np.inf
         for _ in range(_ROUNDS):
             size = np.abs(residual).max()
@@ -176,13 +182,15 @@ class _Chain:
                 break
             step *= size
             # Differences of neighbours are small, and so round far less than the values do.
-            gaps, ends = links.leaving(step) - step[links.targets], self.exits * step
+            gaps = links.leaving(step) - step[links.targets]
+            ends = self.exits * step
             residual -= ends + np.bincount(links.sources, gaps, links.size)
             noise += 2.0**-51 * (
                 np.abs(ends) + np.bincount(links.sources, np.abs(gaps), links.size)
             )
             answer += float(self.first @ step)
-            before, error = error, scale * (np.abs(residual) / self.choices).max()
+            before = error
+            error = scale * (np.abs(residual) / self.choices).max()
             if not error < before / 10 or error <= _AIM * min(abs(answer), 1):
                 break
         bound = scale * ((np.abs(residual) + noise) / self.choices).max()

@@ -196,7 +196,8 @@ class Checker:
             arrays = wider if wider.goal.any() else arrays
         if (path := _nearest(arrays, arrays.goal)) is None:
             return None
-        runner, last = Runner(problem), path.states[-1]
+        runner = Runner(problem)
+        last = path.states[-1]
         return dataclasses.replace(path, solved=runner.is_goal(last, runner.identity(last)))
 
     @_again_in_python
@@ -234,7 +235,8 @@ class Checker:
         """Ask of ever more of a problem's space, until the answer is certain."""
         if isinstance(source, nx.Graph):
             return find(self._graph)
-        problem, limits = self._problem(source), dataclasses.replace(self.limits, reserve=_FINDING)
+        problem = self._problem(source)
+        limits = dataclasses.replace(self.limits, reserve=_FINDING)
         keyed = problem.key is not None
         for size in (*(size for size in _STAGES if size < limits.states), limits.states):
             arrays = self._explored.get(keyed)
@@ -287,12 +289,14 @@ def _run_to(arrays: Arrays, ends: Mask, question: str) -> Solution | None:
 
 def _breaking(arrays: Arrays, always: Predicate) -> Mask:
     """Marks reachable states that break the condition, among them all the nearest."""
-    numbers, depth = np.flatnonzero(reached_mask(arrays)), arrays.depth
+    numbers = np.flatnonzero(reached_mask(arrays))
+    depth = arrays.depth
     if (holding := arrays.tested(always)) is not None:
         return ~holding
     numbers = numbers[np.argsort(depth[numbers], kind="stable")]
     broken = np.zeros(len(arrays), np.bool_)
-    nearest_by_depth, last = Measure(arrays).uniform, len(arrays)
+    nearest_by_depth = Measure(arrays).uniform
+    last = len(arrays)
     for number, node in zip(numbers.data, arrays.states.take(numbers), strict=True):
         if depth.item(number) > last:
             break
@@ -305,7 +309,8 @@ def _breaking(arrays: Arrays, always: Predicate) -> Mask:
 def _never(condition: Predicate, fair: Fair, arrays: Arrays) -> Solution | None:
     reached = reached_mask(arrays)
     lacking = reached & ~arrays.where(condition, "eventually", reached)
-    staying, starts = Staying(arrays, lacking, fair), [s for s in arrays.starts if lacking[s]]
+    staying = Staying(arrays, lacking, fair)
+    starts = [s for s in arrays.starts if lacking[s]]
     question = "whether every run meets the condition"
     found = staying.run(starts)
     if starts and not _is_free_loop(found, fair):

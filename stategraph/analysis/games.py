@@ -110,7 +110,8 @@ class Game:
         check_function(outcome, "outcome")
         check_returns(outcome, "outcome")
         require_room(arrays, 32)
-        self.arrays, self.value = arrays, _outcomes(arrays, outcome)
+        self.arrays = arrays
+        self.value = _outcomes(arrays, outcome)
         in_play = self.value == _UNDECIDED
         if arrays.provenance.universe_cut or arrays.open[in_play].any():
             raise arrays.unknown("who wins")
@@ -122,7 +123,8 @@ class Game:
         self.value[in_play & (self._untried == 0)] = LOSS
         self.length = np.where(self.value == _UNDECIDED, -1, 0).astype(np.int32)
         self._work_back()
-        drawn, undecided = np.flatnonzero(self.value == DRAW), self.value == _UNDECIDED
+        drawn = np.flatnonzero(self.value == DRAW)
+        undecided = self.value == _UNDECIDED
         if len(drawn) and undecided.any():
             into = self._moves.reversed
             self.length[undecided] = into.where(undecided[into.targets]).steps(drawn)[undecided]
@@ -141,14 +143,18 @@ class Game:
             )
 
     def _before(self, layer: Ints | list[int], length: int) -> Ints:
-        into, value, states = self._moves.reversed, self.value, np.asarray(layer)
+        into = self._moves.reversed
+        value = self.value
+        states = np.asarray(layer)
         won, tried = (into.targets[into.rows(states[value[states] == v])] for v in (LOSS, WIN))
         won = np.unique(won[value[won] == _UNDECIDED])
         value[won] = WIN
         tried, times = np.unique(tried[value[tried] == _UNDECIDED], return_counts=True)
         self._untried[tried] -= times
         lost = tried[self._untried[tried] == 0]
-        value[lost], self.length[won], self.length[lost] = LOSS, length, length
+        value[lost] = LOSS
+        self.length[won] = length
+        self.length[lost] = length
         return np.append(won, lost)
 
     @cached_property
@@ -165,7 +171,8 @@ class Game:
             for source in sources[offsets[state] : offsets[state + 1]]:
                 if value[source] == _UNDECIDED:
                     if is_lost or untried[source] == 1:
-                        value[source], lengths[source] = WIN if is_lost else LOSS, length
+                        value[source] = WIN if is_lost else LOSS
+                        lengths[source] = length
                         decided.append(source)
                     else:
                         untried[source] -= 1
@@ -177,7 +184,9 @@ class Game:
 
     def best_play(self, start: int) -> Path:
         """The first best move each time. A draw that never ends has none."""
-        moves, state, path = self.arrays.moves, start, []
+        moves = self.arrays.moves
+        state = start
+        path = []
         while self.length[state] > 0:
             reply = (LOSS, WIN, DRAW)[self.value[state]]
             targets = moves.targets[moves.row(state)]

@@ -18,7 +18,8 @@ from stategraph.space.states import LazyList, StateMap
 
 def measured_distances(arrays: Arrays) -> tuple[Measure, Ints]:
     """Each state's distance to a goal, or infinity. ``measure.cost`` makes it an exact cost."""
-    goals, measure = arrays.need_goals(), Measure(arrays)
+    goals = arrays.need_goals()
+    measure = Measure(arrays)
     require_room(arrays, 12 if measure.uniform else 64)
     return measure, measure.distances(arrays.moves.reversed, goals)
 
@@ -203,7 +204,8 @@ def fatal_moves(
     [Move(source='a', action='x', target='x', cost=1)]
     """
     arrays = whole(to_arrays(graph, start, goal), "which moves are fatal", needs_goal=True)
-    lost, moves = doomed_mask(arrays), arrays.moves
+    lost = doomed_mask(arrays)
+    moves = arrays.moves
     in_play = moves.leaving(~lost & ~arrays.goal)
     fatal = np.flatnonzero(in_play & lost[moves.targets])
     return LazyList(len(fatal), lambda place: arrays.move(fatal[place]))

@@ -186,7 +186,8 @@ def _overestimates(arrays: Arrays, values: list[Cost], estimates: Ints) -> LazyL
     places = np.flatnonzero(excess)
     places = places[np.argsort(level_of[places], kind="stable")]
     places = places[np.argsort(-excess[places], kind="stable")]
-    numbers, level_of = winnable[places], level_of[places]
+    numbers = winnable[places]
+    level_of = level_of[places]
 
     def witness(rank: int) -> Overestimate:
         number = numbers[rank]
@@ -216,9 +217,11 @@ def _inconsistencies(
 
 def _drops(arrays: Arrays, estimates: Ints) -> Iterator[tuple[Ints, Ints]]:
     """For each chunk of moves, those at fault and the excess of each."""
-    moves, costs = arrays.moves, _as_array([label.cost for label in arrays.table])
+    moves = arrays.moves
+    costs = _as_array([label.cost for label in arrays.table])
     if np.float64 in (costs.dtype, estimates.dtype):
-        costs, estimates = costs.astype(float), estimates.astype(float)
+        costs = costs.astype(float)
+        estimates = estimates.astype(float)
     for first in range(0, len(moves), _CHUNK):
         chunk = slice(first, first + _CHUNK)
         bounds = costs[moves.labels[chunk]] + estimates[moves.targets[chunk]]

@@ -51,7 +51,8 @@ class Staying:
         """
         from scipy.sparse import csc_array, csr_array
 
-        size, width = len(self.arrays), int(self._process.max()) + 1
+        size = len(self.arrays)
+        width = int(self._process.max()) + 1
         places = np.ones(size, np.int32), self._component, np.arange(size + 1, dtype=np.int32)
         members = csc_array(places, shape=(len(sizes), size)).tocsr()
 
@@ -67,7 +68,8 @@ class Staying:
         moves = self.arrays.moves
         owed = pairs(moves, self._process[moves.labels], np.where(loops, sizes, sizes + 1))
         if len(owed):
-            links, component = self.links, self._component
+            links = self.links
+            component = self._component
             is_inner = links.leaving(component) == component[links.targets]
             taken = pairs(links, self._process[links.labels] * is_inner, np.ones_like(sizes))
             owed = np.setdiff1d(owed, taken, assume_unique=True)
@@ -84,13 +86,16 @@ class Staying:
         path = self.links.shortest(sources, self._last)
         if path is None:
             return None
-        entry, numbers = int(self.links.along(path)[-1]), np.flatnonzero(self._kept)
+        entry = int(self.links.along(path)[-1])
+        numbers = np.flatnonzero(self._kept)
         loop = self._loop(entry) if self._looping[entry] else []
         return Path(path.start, numbers[path.moves].tolist()), numbers[loop].tolist()
 
     def _loop(self, entry: int) -> list[int]:
         """Go on until each process has moved or been unable to, and then return."""
-        links, loop, state = self.links, list[int](), entry
+        links = self.links
+        loop = list[int]()
+        state = entry
         owed = self._able(entry)
         while owed:
             loop += self._settling(state, owed)
@@ -109,7 +114,9 @@ class Staying:
 
     def _settling(self, first: int, owed: set[int]) -> list[int]:
         """The fewest moves within a component after which one of the processes is owed no more."""
-        links, component, queue = self.links, self._component, deque([first])
+        links = self.links
+        component = self._component
+        queue = deque([first])
         came: dict[int, tuple[int, int]] = {}
         while True:
             for link in links.row(state := queue.popleft()):

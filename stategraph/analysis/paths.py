@@ -60,7 +60,8 @@ class Bottlenecks:
 
         shortest = links.shortest(starts, goals)
         assert shortest
-        path, moves = links.along(shortest), links.distinct
+        path = links.along(shortest)
+        moves = links.distinct
         end = len(path) - 1
         place = np.full(links.size, -1, np.int32)
         place[starts], place[path], place[goals] = 0, np.arange(len(path)), end

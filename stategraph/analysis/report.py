@@ -156,7 +156,8 @@ class Report(Generic[S]):
         return f"{counted(len(path), 'move')}{cost}{origin}: {_listed(path.actions, str, ';')}"
 
     def _hardest(self, _: State) -> str:
-        shown, cost = str(self._hardest_shown), cost_text(self.hardest_cost or 0)
+        shown = str(self._hardest_shown)
+        cost = cost_text(self.hardest_cost or 0)
         if "\n" in shown:
             return f"at cost {cost} from a goal\n{shown}"
         return f"{shown}, at cost {cost} from a goal"
@@ -212,7 +213,8 @@ def _listed(items: Sequence[T], text: Callable[[T], str], mark: str = ",") -> st
     separator = mark + _BREAK
     if len(items) <= _MOST_ITEMS:
         return separator.join(map(text, items)) or "none"
-    head, tail = items[: _MOST_ITEMS - 10], items[-5:]
+    head = items[: _MOST_ITEMS - 10]
+    tail = items[-5:]
     gap = f"... {len(items) - len(head) - len(tail):,} more ..."
     return separator.join([*map(text, head), gap, *map(text, tail)])
 

@@ -101,7 +101,8 @@ def _needed(links: Links, starts: list[int], goals: Mask) -> set[int]:
     """The labels that every path has. Each path that is found rules out all that it lacks."""
     if (path := links.shortest(starts, goals)) is None:
         return set()
-    doubtful, needed = set(links.labels[path.moves].tolist()), set[int]()
+    doubtful = set(links.labels[path.moves].tolist())
+    needed = set[int]()
     if len(doubtful) > _FEW:
         local, needed = _into_one_state(links, starts, goals)
         doubtful -= local
@@ -127,7 +128,8 @@ def _into_one_state(links: Links, starts: list[int], goals: Mask) -> tuple[set[i
     local = np.flatnonzero(target >= 0)
     if not len(local):
         return set(), set()
-    target_of_own, own = target[local], links.size + np.cumsum(target >= 0, dtype=np.int32) - 1
+    target_of_own = target[local]
+    own = links.size + np.cumsum(target >= 0, dtype=np.int32) - 1
     targets = np.where(target[links.labels] >= 0, own[links.labels], links.targets)
     targets = np.append(targets, target_of_own)
     offsets = np.append(links.offsets, len(links) + 1 + np.arange(len(local)))

@@ -35,14 +35,18 @@ class Attractor(Generic[S]):
     """
 
     def __init__(self, arrays: Arrays, numbers: Ints) -> None:
-        self._arrays, self._numbers = arrays, numbers
+        self._arrays = arrays
+        self._numbers = numbers
         self.states: Set[S] = StateSet(arrays.states, arrays.find, numbers)
 
     @cached_property
     def basin(self) -> Set[S]:
-        arrays, into = self._arrays, self._arrays.moves.reversed
+        arrays = self._arrays
+        into = self._arrays.moves.reversed
         # scipy's search takes time for the whole graph, and there may be many small basins.
-        most, offsets, sources = len(arrays) // 200, into.offsets.data, into.targets.data
+        most = len(arrays) // 200
+        offsets = into.offsets.data
+        sources = into.targets.data
         queue = self._numbers[: most + 1].tolist()
         found = set(queue)
         for state in queue:
@@ -98,8 +102,10 @@ def attractors(
 
 def attractor_labels(arrays: Arrays) -> Ints:
     """The place of each state's attractor among them all, or -1."""
-    labels, moves = component_labels(whole(arrays, "the attractors")), arrays.moves
-    is_closed, left = np.ones(labels.max(initial=-1) + 1, np.bool_), moves.leaving(labels)
+    labels = component_labels(whole(arrays, "the attractors"))
+    moves = arrays.moves
+    is_closed = np.ones(labels.max(initial=-1) + 1, np.bool_)
+    left = moves.leaving(labels)
     is_closed[left[left != labels[moves.targets]]] = False
     return np.where(is_closed, np.cumsum(is_closed) - 1, -1)[labels]
 
@@ -108,7 +114,8 @@ def fates(arrays: Arrays, labels: Ints) -> Ints:
     """For each state the one attractor that it leads to, or `SEVERAL`."""
     from scipy.sparse.csgraph import dijkstra
 
-    moves, inside = arrays.moves, np.flatnonzero(labels >= 0)
+    moves = arrays.moves
+    inside = np.flatnonzero(labels >= 0)
     if not len(inside):
         return labels
     options = {"unweighted": True, "min_only": True, "return_predecessors": True}

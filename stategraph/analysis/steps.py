@@ -46,7 +46,8 @@ def with_every_move(arrays: Arrays, among: Mask) -> Arrays:
 
 def moves_within_class(arrays: Arrays, numbers: Ints, question: str) -> Ints:
     """How many moves lead from each of some nodes to another state with the same key."""
-    counts, decoder = np.zeros(len(numbers), np.int32), arrays.decoder
+    counts = np.zeros(len(numbers), np.int32)
+    decoder = arrays.decoder
     if decoder.keyed:
         runner = Runner(decoder.need_problem(f"with a key, {question}"), self_loops=True)
         for place, state in enumerate(map(decoder.thaw, arrays.states.take(numbers))):

@@ -63,7 +63,8 @@ def analyze(
     (6, 2, 2, ['add 1', 'add 2'])
     """
     arrays = to_arrays(graph, start, goal)
-    provenance, decoder = arrays.provenance, arrays.decoder
+    provenance = arrays.provenance
+    decoder = arrays.decoder
     require_room(arrays, 32)
     with collector_paused():
         facts = _shape(arrays) | _deadlocks(arrays) | _unused_rules(arrays) | _dead_end(arrays)

@@ -76,7 +76,8 @@ def _properties(model: Invocation, checker: Checker, typed: Properties) -> Itera
                 f"--fair {typed.fair} is no function from an action to its process"
             )
         fair = process
-    fairly, ends = ", in fair runs" * bool(fair), "The run ends there."
+    fairly = ", in fair runs" * bool(fair)
+    ends = "The run ends there."
     for text in typed.always:
         refute = partial(checker.always, model.condition("--always", text))
         yield _Property(f"always {text}", refute, "It is false there.")

@@ -108,7 +108,8 @@ class Invocation:
     def __post_init__(self) -> None:
         file, colon, name = self.model.rpartition(":")
         named = bool(colon) and file.lower().endswith(".py")
-        self._file, self._name = Path(file if named else self.model), name if named else None
+        self._file = Path(file if named else self.model)
+        self._name = name if named else None
         kinds = {
             ".py": "a Python file",
             ".pddl": "a PDDL problem",
@@ -282,7 +283,8 @@ class Invocation:
         if self._is_whole_file:
             return of_arrays(to_arrays(self.graph()))
         with self._executor() as pool:
-            limits, trusted = self._limits(), bool(self.heuristic)
+            limits = self._limits()
+            trusted = bool(self.heuristic)
             return solve_within(self.problem, limits, trusted, engine=self.engine, executor=pool)
 
     def is_refuted(self) -> bool:

@@ -76,7 +76,8 @@ def made(maker: Maker, settings: dict[str, str], ends: Ends) -> Problem:
         if settings:
             raise ModelError("--set needs a function that returns a Problem, not a Problem itself")
         return _with_ends(maker, ends)
-    name, signature = getattr(maker, "__name__", "the function"), _signature(maker)
+    name = getattr(maker, "__name__", "the function")
+    signature = _signature(maker)
     defaults = {key: parameter.default for key, parameter in signature.parameters.items()}
     arguments = {key: typed_argument(text, defaults.get(key)) for key, text in settings.items()}
     for end in ends.keys() & defaults:  # with no comma, 1203 is a whole state and not one cell

@@ -3,6 +3,8 @@
 DONE, UNSOLVABLE, BAD_INPUT, LIMIT = range(4)
 BROKEN = UNSOLVABLE
 """A property does not hold."""
-FAULT, INTERRUPTED, BROKEN_PIPE = 70, 130, 141
+FAULT = 70
+INTERRUPTED = 130
+BROKEN_PIPE = 141
 
 OF_SEARCH = {"solved": DONE, "unsolvable": UNSOLVABLE, "limit": LIMIT}

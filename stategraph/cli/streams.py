@@ -36,7 +36,8 @@ def printing() -> Iterator[None]:
 def results_apart() -> Iterator[Say]:
     """Give a function that prints results. What anything else prints goes to stderr."""
     with ExitStack() as end:
-        results, others = sys.stdout, sys.stderr
+        results = sys.stdout
+        others = sys.stderr
         if sys.stdout and sys.stderr and sys.stdout is sys.__stdout__:
             # Workers, child programs and C libraries write to the descriptor itself. The model
             # gets a stream of its own over that, which it is free to rewrap or to close.

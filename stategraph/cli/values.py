@@ -39,7 +39,8 @@ def typed_argument(text: str, default: object) -> object:
 
 
 def _items(text: str) -> tuple[object, ...]:
-    parts, depth = [""], 0
+    parts = [""]
+    depth = 0
     for piece in re.findall(r"""\B'[^']*'|"[^"]*"|.""", text, re.DOTALL):
         depth += (piece in ("(", "[", "{")) - (piece in (")", "]", "}"))
         if piece == "," and not depth:

@@ -36,7 +36,8 @@ class Asked(Exception):
     """What the routine does depends on a hidden cell."""
 
     def __init__(self, word: Varying, place: Place | None = None) -> None:
-        self.word, self.place = word, place
+        self.word = word
+        self.place = place
 
 
 _ARITHMETIC: dict[int, Callable[[int, int], int]] = {
@@ -67,14 +68,19 @@ def run_abstractly(
 
     The routine must have been run on some state that fits these cells, so that the way is recorded.
     """
-    program, found, heap = compiled.program, [], list[Word]()
-    code, pc = program.code, program.routines[op.ROUTINE * routine + op.ADDRESS]
+    program = compiled.program
+    found = []
+    heap = list[Word]()
+    code = program.code
+    pc = program.routines[op.ROUTINE * routine + op.ADDRESS]
     registers: dict[int, Word] = {at: number for number, at in program.constants.items()}
     registers.update(enumerate(cells))
     while (kind := code[pc]) != op.END:
         d, a, b, count = code[pc + 1 : pc + op.HEAD]
-        at, pc = pc, pc + op.HEAD + count
-        listed, value = code[at + op.HEAD : pc], registers[a]
+        at = pc
+        pc = pc + op.HEAD + count
+        listed = code[at + op.HEAD : pc]
+        value = registers[a]
         if kind == op.SWITCH:
             if isinstance(value, Varying):
                 raise Asked(value, compiled.place_of(at))
@@ -86,7 +92,8 @@ def run_abstractly(
         elif kind in _ARITHMETIC:
             registers[d] = _computed(kind, value, registers[b])
         elif kind == op.SELECT:
-            test, other = registers[listed[0]], registers[b]
+            test = registers[listed[0]]
+            other = registers[b]
             if isinstance(test, Varying):
                 registers[d] = _each(lambda t, x, y: x if t else y, test, value, other)
             else:

@@ -38,7 +38,8 @@ class Outgrown(Exception):
     """A cell must hold a value outside its range. See `Compiled.widen`."""
 
     def __init__(self, cell: int, value: int) -> None:
-        self.cell, self.value = cell, value
+        self.cell = cell
+        self.value = value
 
 
 @dataclass
@@ -71,7 +72,8 @@ class Compiled:
     new one of these is made."""
 
     def __init__(self, runner: Runner, source: Sample | Packing) -> None:
-        self._runner, self.codes = runner, source.codes
+        self._runner = runner
+        self.codes = source.codes
         self._evaluator = Evaluator(self.codes)
         forget_classes()  # one may have been given a method since it was last read
         self.form: Form
@@ -86,7 +88,8 @@ class Compiled:
             self._guess(source)
             layout = self._layout(source)
         self.has_sets = any(type(part) is Bits for part in self.form.walk())
-        self._row, self.program = Row(self.form, self.key_form, runner.label_of), Program(layout)
+        self._row = Row(self.form, self.key_form, runner.label_of)
+        self.program = Program(layout)
         self._functions: dict[tuple[routines.Function, Callable[..., None]], tuple[int, str]] = {}
         self.time_by_place: Counter[tuple[Place, str]] = Counter()
         """The time spent learning, by the line and the function that asked for it."""
@@ -123,7 +126,8 @@ class Compiled:
         return twin
 
     def _guess(self, sample: Sample) -> None:
-        runner, codes = self._runner, self.codes
+        runner = self._runner
+        codes = self.codes
         keyed = runner.problem.key is not None
         if runner.explicit:
             raise Refusal("it is a written-out graph, which has no rules to compile")
@@ -148,7 +152,8 @@ class Compiled:
         def some(values: Sequence[State]) -> list[State]:
             return [*values[:: len(values) // _MEASURED + 1], *values[-8:]]
 
-        key_form, compared = self.key_form, self.key_form or self.form
+        key_form = self.key_form
+        compared = self.key_form or self.form
         try:
             ranges = _ranges([self._cells(self.form, state) for state in some(sample.states)])
             if key_form:
@@ -192,7 +197,8 @@ class Compiled:
 
     def pack(self, states: Sequence[State]) -> Ints:
         """The rows for some states. It may raise `Outgrown`."""
-        layout, found = self.program.layout, []
+        layout = self.program.layout
+        found = []
         for state in states:
             key = self._runner.identity(state) if self.key_form else None
             try:
@@ -277,17 +283,21 @@ class Compiled:
 
     def learn(self, event: int) -> bool:
         """Add what the machine has stopped for. It may raise `Outgrown`."""
-        interpreter, m, began = self._interpreter, self.program.machine, time.perf_counter()
+        interpreter = self._interpreter
+        m = self.program.machine
+        began = time.perf_counter()
         if event == op.MISFIT:
             raise Outgrown(m.cell, m.value)
         if event in (op.BRANCH, op.OPEN):
             block, place = interpreter.switches[m.pc] if event == op.BRANCH else self._beginning()
-            m.dry, name = 1, ""
+            m.dry = 1
+            name = ""
             interpreter.follow(block, written=event == op.BRANCH)
             m.dry, m.pc, m.count = 0, 0, m.first
         elif event == op.MISS:
             table = interpreter.tables[self.program.code[m.pc + 3] - 1]
-            place, name = table.place, getattr(table.function, "__name__", "")
+            place = table.place
+            name = getattr(table.function, "__name__", "")
             interpreter.serve(event)
         else:
             interpreter.serve(event)
@@ -310,7 +320,8 @@ class Compiled:
         ).at(place)
 
     def _beginning(self) -> tuple[Block, Place]:
-        program, routine = self.program, self.program.machine.routine
+        program = self.program
+        routine = self.program.machine.routine
         program.machine.pc = program.top
         program.routines[op.ROUTINE * routine + op.ADDRESS] = program.top
         return self._beginnings.pop(routine)._replace(address=program.top), Place()

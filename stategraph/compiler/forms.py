@@ -65,7 +65,8 @@ class Misfit(Exception):
     """A value does not fit the form at this path."""
 
     def __init__(self, form: "Form", value: str) -> None:
-        self._path, self._value = form.path, value
+        self._path = form.path
+        self._value = value
 
     def refusal(self) -> Refusal:
         return Refusal(
@@ -427,10 +428,8 @@ class Bits(Form):
         if self.cls is FrozenDict and class_of(r, value) is Counter:  # a count of 0 does not count
             words = [0] * self.codes.set_words
             for pair in _pairs(r, value):
-                counts, own = (
-                    basics.as_bool(r, items(r, pair)[1]),
-                    sets.words_of(r, make(tuple, [pair])),
-                )
+                counts = basics.as_bool(r, items(r, pair)[1])
+                own = sets.words_of(r, make(tuple, [pair]))
                 words = sets.combine(
                     r, operator.or_, words, [basics.select(r, counts, w, 0) for w in own]
                 )

@@ -29,7 +29,9 @@ class Guesser:
     """If `keyed`, the states' own equality does not count. If `loose`, the values are twins."""
 
     def __init__(self, codes: Codes, *, keyed: bool, loose: bool) -> None:
-        self._codes, self._keyed, self._loose = codes, keyed, loose
+        self._codes = codes
+        self._keyed = keyed
+        self._loose = loose
         self.members: dict[Hashable, None] = {}
         """Those of the sets."""
         self.has_counters = False
@@ -40,9 +42,11 @@ class Guesser:
     def form(self, path: str, values: Sequence[State], many: float = 0) -> Form:
         """With more than `many` different values, a string or a sequence is taken apart."""
         classes = set(map(class_of if self._loose else type, values))
-        cls, first = class_of(values[0]) if self._loose else type(values[0]), values[0]
+        cls = class_of(values[0]) if self._loose else type(values[0])
+        first = values[0]
         if self._loose and all(issubclass(each, tuple) for each in classes):
-            classes, cls = {tuple}, tuple
+            classes = {tuple}
+            cls = tuple
         if classes == {int} and (bits := max(map(int.bit_length, values))) >= LIMB:
             if bits > max(LIMB * self._codes.limbs, LIMB + 2):
                 self._codes.widen()
@@ -110,7 +114,8 @@ class Guesser:
         return Fixed(path, cls, self._alike(self._parts(paths, rows, many)))
 
     def _growing(self, path: str, cls: type, rows: Sequence[Sequence[State]]) -> Growing:
-        longest, flat = max(map(len, rows)), list(chain.from_iterable(rows))
+        longest = max(map(len, rows))
+        flat = list(chain.from_iterable(rows))
         if longest > MOST_CELLS:
             raise Refusal(f"{path} grows beyond {MOST_CELLS:,} items", "Keep less in the state")
         return Growing(path, cls, self.form(f"{path}[i]", flat, len(flat)), 2 * longest + 6)
@@ -136,7 +141,8 @@ class Guesser:
         return Fixed(path, np.ndarray, cells, None, extra)
 
     def _dict(self, path: str, cls: type, values: Sequence[Any], many: float) -> Form:
-        names, factory = tuple(values[0]), getattr(values[0], "default_factory", None)
+        names = tuple(values[0])
+        factory = getattr(values[0], "default_factory", None)
         self.has_counters |= cls is Counter
         if (
             self._loose
@@ -180,7 +186,8 @@ class Guesser:
         return Fixed(path, cls, self._parts([f"{path}.{n}" for n in names], rows, many), names)
 
     def _check_equality(self, path: str, cls: type, values: Sequence[State]) -> None:
-        how, are_sequences = equality(cls), issubclass(cls, (tuple, str, list, deque))
+        how = equality(cls)
+        are_sequences = issubclass(cls, (tuple, str, list, deque))
         if are_sequences:
             is_exact = cls is str or (how.by == "items" and how.hash != "own")
         elif self._loose:

@@ -27,7 +27,9 @@ class Refusal(Exception):
     """`rewrite` says what would compile. A `lasting` cause is the machine's, not the model's."""
 
     def __init__(self, reason: str, rewrite: str = "", *, lasting: bool = False) -> None:
-        self.reason, self.rewrite, self.lasting = reason, rewrite, lasting
+        self.reason = reason
+        self.rewrite = rewrite
+        self.lasting = lasting
         self.place: Place | None = None
 
     def at(self, place: Place) -> "Refusal":
@@ -53,7 +55,8 @@ class Rebuild(Exception):
     """
 
     def __init__(self, states: Sequence[object] = (), keys: Sequence[object] = ()) -> None:
-        self.states, self.keys = states, keys
+        self.states = states
+        self.keys = keys
 
 
 _MEANT = Refusal, Rebuild, StateGraphError, MemoryError

@@ -7,7 +7,7 @@ import numpy as np
 
 from stategraph.compiler.forms import Fixed, Form, Growing, Misfit
 from stategraph.compiler.machine import instructions as op
-from stategraph.compiler.recording import piles, purity
+from stategraph.compiler.recording import heap_lists, purity
 from stategraph.compiler.recording.recorder import Evaluator, Recorder
 from stategraph.compiler.recording.snapshots import take_apart
 from stategraph.compiler.recording.values import (
@@ -44,7 +44,9 @@ class Row:
     """
 
     def __init__(self, form: Form, key_form: Form | None, label: Labeller) -> None:
-        self._form, self._key_form, self._labeller = form, key_form, label
+        self._form = form
+        self._key_form = key_form
+        self._labeller = label
         self._cells = [Dyn(cell, kind) for cell, (_, kind) in enumerate(form.cells())]
         self._settled: dict[Lengths, Value] = {}
         self._keeps_aliases = any(
@@ -75,7 +77,8 @@ class Row:
         self, r: Recorder, row: Node, child: Value, action: Value, cost: Value, is_pair: Value
     ) -> None:
         self.check_aliases(r, child)
-        cells, known = self._stored(r, self._form, child), dict(row.tag)
+        cells = self._stored(r, self._form, child)
+        known = dict(row.tag)
         changes = [
             (cell, value)
             for cell, value in enumerate(cells)
@@ -105,7 +108,7 @@ class Row:
             while pile := next(
                 (n for n in take_apart([value], r.codes).nodes if type(n) is Pile), None
             ):
-                piles.unpile(r, pile)
+                heap_lists.unpile(r, pile)
             found = freeze(real(value, r.read)) if is_key else real(value, r.read)
             try:
                 form.store(Evaluator(r.codes), found, is_key)

@@ -24,7 +24,8 @@ from stategraph.space.states import Column, ListedStates, States
 
 _CHUNK = 1 << 12
 _WORTH_COMPILING = 20_000  # states
-_LEARNING, _CALLING = 0.3, 2e-6
+_LEARNING = 0.3
+_CALLING = 2e-6
 """The seconds that recording a function may take, and more for each state that it has spared."""
 _LISTED = 2_000_000
 """Up to so many states are made into objects for good, once look-ups have taken as long as that."""
@@ -34,11 +35,16 @@ class CodedStates(States):
     """The program is left behind, and the codes are closed. Each function gets a new program."""
 
     def __init__(self, compiled: Compiled, rows: Ints) -> None:
-        self._form, self._codes, self._rows = compiled.form, compiled.codes, rows
-        self._layout, self._by_cells = compiled.program.layout, compiled.key_form is None
+        self._form = compiled.form
+        self._codes = compiled.codes
+        self._rows = rows
+        self._layout = compiled.program.layout
+        self._by_cells = compiled.key_form is None
         self._compiled = compiled.anew()
-        self._codes.closed, self._evaluator = True, Evaluator(self._codes)
-        self._index, self._look_ups = RowIndex(rows), 0
+        self._codes.closed = True
+        self._evaluator = Evaluator(self._codes)
+        self._index = RowIndex(rows)
+        self._look_ups = 0
         self._listed: ListedStates | None = None
         self._plain = all(
             (type(part) is Leaf and not part.boxed)
@@ -52,7 +58,8 @@ class CodedStates(States):
         return self._states(self._rows)
 
     def _states(self, rows: Ints) -> Iterator[State]:
-        build, codes = self._form.build, self._codes
+        build = self._form.build
+        codes = self._codes
         for at in range(0, len(rows), _CHUNK):
             yield from [
                 build(codes, iter(c)) for c in self._layout.unpack(rows[at : at + _CHUNK]).tolist()

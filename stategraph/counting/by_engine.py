@@ -22,7 +22,8 @@ _OBJECTS = 1 << 14  # in a piece
 
 class ByEngine:
     def __init__(self, runner: Runner, limits: Limits, engine: EngineChoice, tally: Tally) -> None:
-        self._runner, self._tally = runner, tally
+        self._runner = runner
+        self._tally = tally
         self._limits = dataclasses.replace(limits, keeps_moves=False)
         self.engine = Choice(runner, self._limits, forced=engine == "compiled")
         self._why: str | None = None
@@ -33,7 +34,8 @@ class ByEngine:
         """That of the first state which a limit kept from being expanded."""
         self.in_python = 0.0
         """The seconds that the Python engine has run here."""
-        self._resumed_at, self._is_checked = 0, False
+        self._resumed_at = 0
+        self._is_checked = False
 
     def _stay_in_python(self, why: str) -> None:
         self._why = self._why or why
@@ -88,7 +90,8 @@ class ByEngine:
         return self.in_python / max(self.engine.python.done - self._resumed_at, 1)
 
     def advance(self, count: int) -> None:
-        before, began = self.engine.python.done, time.perf_counter()
+        before = self.engine.python.done
+        began = time.perf_counter()
         self.engine.advance(count)
         self.in_python += (time.perf_counter() - began) * (self.engine.python.done > before)
         if not self.engine.leader.done:
@@ -117,14 +120,16 @@ class ByEngine:
     @property
     def whole_layers(self) -> int:
         """How many of the tally's have been dealt with, and lack no state."""
-        leader, whole = self.engine.leader, max(len(self._tally) - 1, 0)
+        leader = self.engine.leader
+        whole = max(len(self._tally) - 1, 0)
         if leader.done == self._tally.states:
             whole = len(self._tally) if leader.done == leader.size else leader.level
         return whole if self.open_depth is None else min(whole, self.open_depth + 1)
 
     def stock(self) -> Stock | None:
         """As at the beginning of the layer at hand, unless the engine is catching up."""
-        leader, tally = self.engine.leader, self._tally
+        leader = self.engine.leader
+        tally = self._tally
         if leader.done != tally.states or not leader.done:
             return None
         depth = leader.level if self.open_depth is None else self.open_depth

@@ -82,7 +82,8 @@ def census(
     elsewhere = Hint(", or a Dask client", ", or --workers or --scheduler")
     ways_on = WAYS_ON if client else (*WAYS_ON, elsewhere)
     with Guard("counting", ways_on, progress) as guard, ExitStack() as end:
-        runner, file = Runner(problem, checked=True), None
+        runner = Runner(problem, checked=True)
+        file = None
         if checkpoint is not None:
             from stategraph.counting.checkpoint import Checkpoint
 

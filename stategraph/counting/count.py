@@ -43,7 +43,8 @@ _MOST_HERE = 1 << 26
 _SAVING = 0.1  # of an engine's time
 _MOST_GUESSED = 1000
 """A start may offer a choice of a million set-ups, each of which has few moves."""
-_FARTHEST, _SORTED = 10, 1000
+_FARTHEST = 10
+_SORTED = 1000
 
 
 class Count:
@@ -59,13 +60,18 @@ class Count:
         self._limits = dataclasses.replace(
             limits, states=max(limits.states, len(runner.problem.starts))
         )
-        self._runner, self._engine, self._client = runner, engine, client
-        self._checkpoint, self._guard, self._tally = checkpoint, guard, Tally()
+        self._runner = runner
+        self._engine = engine
+        self._client = client
+        self._checkpoint = checkpoint
+        self._guard = guard
+        self._tally = Tally()
         self._here = ByEngine(runner, self._limits, engine, self._tally)
         self._held: Partitioned | None = None
         self._whole = 0
         """How many of the tally's layers are whole."""
-        self._is_compiled, self._next_save = False, 0.0
+        self._is_compiled = False
+        self._next_save = 0.0
 
     def run(self) -> Census:
         with suppress(Late):
@@ -166,7 +172,9 @@ class Count:
         from stategraph.counting.objects import Objects
         from stategraph.counting.rows import Rows
 
-        runner, limits, narrow = self._runner, self._limits, 0
+        runner = self._runner
+        limits = self._limits
+        narrow = 0
         self._tally.cut(stock.depth)
         self._whole = stock.depth
         goods: Goods[Handle] = (
@@ -210,7 +218,9 @@ class Count:
 
     def _result(self, stock: Stock | None) -> Census:
         """`stock` is that of the last layer, if the census is complete."""
-        runner, limits, table = self._runner, self._limits, self._tally.table(0, self._whole)
+        runner = self._runner
+        limits = self._limits
+        table = self._tally.table(0, self._whole)
         if self._checkpoint:
             self._checkpoint.check(table, 0 if stock else None)
         fitting = np.cumsum(table[:, STATES]).searchsorted(limits.states, side="right")

@@ -114,7 +114,8 @@ class Census(Generic[S]):
     _shown: Sequence[str] = field(compare=False)
 
     def __str__(self) -> str:
-        least, depth = "at least " * self.truncated, len(self.layers) - 1
+        least = "at least " * self.truncated
+        depth = len(self.layers) - 1
         totals = {"states": self.states, "moves": self.moves, "goals": self.goals}
         totals["dead ends"] = self.dead_ends
         rows = {name: [f"{least}{n:,}"] for name, n in totals.items() if n is not None}

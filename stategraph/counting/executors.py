@@ -23,7 +23,8 @@ Tick: TypeAlias = Callable[[], object]
 
 _TICK = 0.1  # seconds
 _MOST_EMBEDDED = 1 << 30
-_LARGEST_PARCEL, _PARCELS = 128 << 20, 48
+_LARGEST_PARCEL = 128 << 20
+_PARCELS = 48
 """A worker's thread has memory for so many. A task holds several, and Dask spills only between."""
 _STALLED = 60  # seconds
 
@@ -73,10 +74,12 @@ class Crew(Protocol):
 
 
 class Threads:
-    parcel_bytes, fan_out = 8 << 20, 8
+    parcel_bytes = 8 << 20
+    fan_out = 8
 
     def __init__(self, size: int, tick: Tick) -> None:
-        self.size, self._tick = size, tick
+        self.size = size
+        self._tick = tick
         self._pool = futures.ThreadPoolExecutor(size, "stategraph")
 
     @property
@@ -129,10 +132,12 @@ class Cluster:
     So each task must give the same states whenever and wherever it runs.
     """
 
-    fan_out, spare_bytes = 4, float("inf")
+    fan_out = 4
+    spare_bytes = float("inf")
 
     def __init__(self, client: "Client", tick: Tick) -> None:
-        self._client, self._tick = client, tick
+        self._client = client
+        self._tick = tick
         self._futures: WeakSet[Handle] = WeakSet()
         self._stalled: dict[str, float] = {}
         self._look_around()

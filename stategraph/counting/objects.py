@@ -64,7 +64,9 @@ class ObjectTasks:
 
     def _open(self, parcels: list[Parcel]) -> tuple[Keyed, Ints]:
         """Each state once."""
-        shared, states, marks = load_model(self.run, self.model)[1], Keyed(), list[int]()
+        shared = load_model(self.run, self.model)[1]
+        states = Keyed()
+        marks = list[int]()
         for own, data in (chunk for parcel in parcels for chunk in parcel):
             for mark, (key, state) in zip(own.tolist(), load(data, shared)[0], strict=True):
                 states.setdefault(key, state)
@@ -77,7 +79,10 @@ class ObjectTasks:
     ) -> Sequence[Expansion | Parcel]:
         """None is left over, since which would depend on their order."""
         (problem, witnesses), shared = load_model(self.run, self.model)
-        runner, children, found, failure = Runner(problem), Keyed(), list[tuple[int, ...]](), None
+        runner = Runner(problem)
+        children = Keyed()
+        found = list[tuple[int, ...]]()
+        failure = None
         if self.run not in _tried:
             _check_agreement(runner, witnesses)
             _tried.add(self.run)
@@ -111,7 +116,8 @@ class ObjectTasks:
 
     def sift(self, seen: Parcel | None, parcels: list[Parcel]) -> tuple[Parcel, Parcel, int]:
         states, marks = self._open(parcels)
-        new, ordered = dict(zip(states, range(len(states)), strict=True)), np.sort(marks)
+        new = dict(zip(states, range(len(states)), strict=True))
+        ordered = np.sort(marks)
         for own, data in seen or () if new else ():
             if (ordered.take(ordered.searchsorted(own), mode="clip") == own).any():
                 for key, _ in load(data, load_model(self.run, self.model)[1])[0]:
@@ -146,7 +152,8 @@ class Objects:
 
     def __init__(self, runner: Runner, stock: Stock, seconds: float, *, goals_final: bool) -> None:
         """`seconds` is what the rules take for a state."""
-        self._runner, self._seconds = runner, seconds
+        self._runner = runner
+        self._seconds = seconds
         older = stock.states(stock.older(0))
         expanded = (s for s in older if not (goals_final and runner.is_goal(s, runner.identity(s))))
         made = [(state, _children(runner, state)) for state in islice(expanded, _WITNESSES)]

@@ -104,7 +104,9 @@ class Goods(Protocol[P]):
 class Partitioned:
     def __init__(self, goods: Goods[P], crew: Crew, branching: float) -> None:
         """`branching` is a first guess at the moves of a state."""
-        self._goods, self._crew, self.branching = goods, crew, branching
+        self._goods = goods
+        self._crew = crew
+        self.branching = branching
         self._sent: tuple[Tasks[P], Handle] | None = None
         self._seen: list[Handle] = []
         self._frontier: list[list[Handle]] = []
@@ -114,8 +116,10 @@ class Partitioned:
 
     def take(self, stock: Stock) -> None:
         """Begin with these states, in place of any others."""
-        self.depth, self._older_count = stock.depth, stock.older_count
-        self.size, self.width = stock.size, stock.frontier_count
+        self.depth = stock.depth
+        self._older_count = stock.older_count
+        self.size = stock.size
+        self.width = stock.frontier_count
         total = int(self.size * self._goods.bytes_a_state)
         older, frontier = (
             (self._crew.put(self._goods.parcel(piece), total) for piece in pieces)
@@ -168,8 +172,10 @@ class Partitioned:
         If it is, the next layer becomes the frontier.
         """
         self._split()
-        numbers, jobs = np.zeros(COLUMNS, np.int64), deque(self._jobs())
-        a_job, settled = (self.branching + 1) * self.width / len(jobs), 0
+        numbers = np.zeros(COLUMNS, np.int64)
+        jobs = deque(self._jobs())
+        a_job = (self.branching + 1) * self.width / len(jobs)
+        settled = 0
         dealt: list[Sequence[Handle]] = []
         while jobs:
             wave = self._wave()
@@ -179,7 +185,8 @@ class Partitioned:
             jobs += self._expand(begun, numbers, dealt, deeper)
             a_job = max(a_job, (numbers[MOVES] - before) / len(begun))
             if deeper and (not jobs or 2 * (numbers[MOVES] - settled) >= wave):
-                self.size, settled = self.size + self._settle(dealt), numbers[MOVES]
+                self.size = self.size + self._settle(dealt)
+                settled = numbers[MOVES]
                 if self.size > most:
                     return self.count_layer(most, deeper=False)
         if deeper and self.size > self._older_count + self.width:
@@ -191,7 +198,8 @@ class Partitioned:
 
     def _jobs(self) -> list[_Job]:
         """The frontier in parts of the right size: several partitions, or pieces of one."""
-        count, frontier = len(self._seen), self._frontier
+        count = len(self._seen)
+        frontier = self._frontier
         wanted = max(self.width / self._states_a_task(), 2 * self._crew.size)
         if (finer := math.ceil(math.log2(wanted / count))) <= 0:
             step = 1 << -finer
@@ -205,7 +213,8 @@ class Partitioned:
         self, jobs: list[_Job], numbers: Ints, dealt: list[Sequence[Handle]], deeper: bool
     ) -> list[_Job]:
         """Add to the numbers, and the children of each job to `dealt`. Return what is left over."""
-        bits, room = self._bits(0), int(_OVERSIZE * self._crew.parcel_bytes)
+        bits = self._bits(0)
+        room = int(_OVERSIZE * self._crew.parcel_bytes)
         done = self._crew.run(
             self._task("expand", parcels, bits, deeper, room, results=2 + (1 << bits.length), at=at)
             for parcels, at in jobs
@@ -222,11 +231,14 @@ class Partitioned:
 
         With many partitions that takes several stages, or the parcels would be too many.
         """
-        shares, skipped = list(map(list, zip(*dealt, strict=True))), self._bits(0).length
+        shares = list(map(list, zip(*dealt, strict=True)))
+        skipped = self._bits(0).length
         dealt.clear()
         while len(shares) < len(self._seen):
-            bits, together = self._bits(skipped), 1 << self._bits(0).length
-            starts, width = range(0, len(shares[0]), together), len(self._seen) // len(shares)
+            bits = self._bits(skipped)
+            together = 1 << self._bits(0).length
+            starts = range(0, len(shares[0]), together)
+            width = len(self._seen) // len(shares)
             done = iter(
                 self._crew.run(
                     self._deal(share[at : at + together], bits, number * width)
@@ -237,7 +249,8 @@ class Partitioned:
             groups = zip(*[done] * len(starts), strict=True)
             shares = [list(share) for group in groups for share in zip(*group, strict=True)]
             skipped += bits.length
-        old, self._seen = self._seen, [None] * len(shares)
+        old = self._seen
+        self._seen = [None] * len(shares)
         pairs = enumerate(zip(_drained(old), _drained(shares), strict=True))
         sifted = self._crew.run(self._task("sift", *pair, results=3, at=at) for at, pair in pairs)
         counts = self._crew.get([count for *_, count in sifted])
@@ -249,7 +262,8 @@ class Partitioned:
         """Make more partitions, if they have grown too large."""
         while (count := self._wanted_bits() - (used := len(self._seen).bit_length() - 1)) > 0:
             bits = Bits(used, min(count, self._crew.fan_out))
-            old, self._seen = self._seen, [None] * len(self._seen)
+            old = self._seen
+            self._seen = [None] * len(self._seen)
             seen = self._crew.run(self._deal([p], bits, at) for at, p in enumerate(_drained(old)))
             frontier = self._crew.run(
                 self._deal(ps, bits, at) for at, ps in enumerate(_drained(self._frontier))
@@ -272,7 +286,8 @@ class Partitioned:
 
     def _wave(self) -> float:
         """How many children are routed together."""
-        crew, size = self._crew, self._goods.bytes_a_state
+        crew = self._crew
+        size = self._goods.bytes_a_state
         wanted = max(_WAVE * self.size * size, 2 * crew.size * crew.parcel_bytes)
         return min(wanted, crew.spare_bytes) / size
 

@@ -33,7 +33,8 @@ from stategraph.model.runner import Runner
 from stategraph.space.links import Ints, Mask
 
 _LESSON = 1 << 18  # words of stuck states that one task sends back
-_LEARNING, _PYTHON = 5.0, 1e-6
+_LEARNING = 5.0
+_PYTHON = 1e-6
 """The seconds that learning may take, and more for each state or move that Python was spared."""
 
 
@@ -64,7 +65,9 @@ class RowTasks:
     def expand(
         self, parcels: list[Ints], bits: Bits, deeper: bool, room: int
     ) -> Sequence[Expansion | Ints]:
-        words, count, spare = self.program.layout.words, sum(map(len, parcels)), SpareMachine()
+        words = self.program.layout.words
+        count = sum(map(len, parcels))
+        spare = SpareMachine()
         held = np.concatenate([np.zeros(0, np.int64), *(parcel.ravel() for parcel in parcels)])
         run = self._run(spare, count, deeper)
         flags, moves, is_stuck = self._walk(run, held, spare, room // (8 * words))
@@ -81,7 +84,8 @@ class RowTasks:
         shares = columns(flags[done], moves[done], leaving[done], goals_final=self.goals_final)
         lesson = parents[np.flatnonzero(is_stuck)[: max(_LESSON // words, search.BATCH)]]
         note = _Note(lesson, parents[done][-1:].copy(), deeper, spare.work())
-        numbers, left = np.array([share.sum(dtype=int) for share in shares]), parents[is_left]
+        numbers = np.array([share.sum(dtype=int) for share in shares])
+        left = parents[is_left]
         return [Expansion(numbers, len(left), note), left, *self.deal([children], bits)]
 
     def _walk(
@@ -91,13 +95,17 @@ class RowTasks:
 
         Return each state's flags and number of moves, and whether its batch got stuck.
         """
-        count, event = run.size, search.NEEDS_ROOM
-        flags, offsets = np.empty(count, np.uint8), np.zeros(count + 1, np.int64)
-        depth, parents = np.empty(count, np.int32), np.empty(search.BATCH * run.words, np.int64)
+        count = run.size
+        event = search.NEEDS_ROOM
+        flags = np.empty(count, np.uint8)
+        offsets = np.zeros(count + 1, np.int64)
+        depth = np.empty(count, np.int32)
+        parents = np.empty(search.BATCH * run.words, np.int64)
         run.flags, run.offsets, run.goal_rows = (
             a.ctypes.data for a in (flags, offsets, self.goals)
         )
-        run.depth, run.parents = depth.ctypes.data, parents.ctypes.data
+        run.depth = depth.ctypes.data
+        run.parents = parents.ctypes.data
         is_stuck = np.zeros(count, bool)
         while event != op.DONE and run.moves <= most:
             if event == search.NEEDS_ROOM:
@@ -108,7 +116,8 @@ class RowTasks:
             else:
                 is_stuck[run.done : run.last] = True
                 offsets[run.done + 1 : run.last + 1] = run.moves
-                run.done, run.stage = run.last, search.IDLE
+                run.done = run.last
+                run.stage = search.IDLE
             event = loading.kernel(*search.KERNEL).run(ctypes.addressof(run))
         return flags, np.diff(offsets), is_stuck
 
@@ -118,7 +127,8 @@ class RowTasks:
             machine = spare.borrow(self.program)
         run = search.Run(machine=machine, deepest=deeper, by_layers=True)
         layout = self.program.layout
-        run.words, run.first_compared = layout.words, layout.first_compared
+        run.words = layout.words
+        run.first_compared = layout.first_compared
         run.size = run.stop = run.layer_end = run.first_claim = run.own_claim = count
         run.goal_routine, run.goal_count = self.goal_routine, len(self.goals)
         run.goals_final = self.goals_final
@@ -138,7 +148,8 @@ class RowTasks:
             shared.DEAL, layout.words, layout.first_compared, places.ctypes.data, len(places)
         )
         job.shift, job.ways = shift, len(ends)
-        job.dealt, job.ends = dealt.ctypes.data, ends.ctypes.data
+        job.dealt = dealt.ctypes.data
+        job.ends = ends.ctypes.data
         loading.kernel(*shared.KERNEL).run(ctypes.addressof(job))
         return job, dealt, ends
 
@@ -148,7 +159,9 @@ class RowTasks:
         seen = dealt[:0] if seen is None else seen
         merged = np.empty((len(seen) + len(dealt), job.words), np.int64)
         table = np.empty(9 * int(np.diff(ends, prepend=0).max()) + 4, np.int32)
-        job.task, job.table, job.merged = shared.SIFT, table.ctypes.data, merged.ctypes.data
+        job.task = shared.SIFT
+        job.table = table.ctypes.data
+        job.merged = merged.ctypes.data
         job.seen, job.seen_count = seen.ctypes.data, len(seen)
         loading.kernel(*shared.KERNEL).run(ctypes.addressof(job))
         merged.resize((len(seen) + job.new_count, job.words), refcheck=False)
@@ -161,7 +174,9 @@ class Rows:
     most_states = math.inf
 
     def __init__(self, runner: Runner, compiled: Compiled, *, goals_final: bool) -> None:
-        self._runner, self.compiled, self._goals_final = runner, compiled, goals_final
+        self._runner = runner
+        self.compiled = compiled
+        self._goals_final = goals_final
         test = runner.goal_test
         self._goal_routine = compiled.routine(test, runner.goal_name, routines.test) if test else 0
         self._allowance = _LEARNING
@@ -188,7 +203,8 @@ class Rows:
         return parcel
 
     def learn(self, expansions: list[Expansion]) -> None:
-        program, began = self.compiled.program, time.perf_counter()
+        program = self.compiled.program
+        began = time.perf_counter()
         notes = [each.note for each in expansions if isinstance(each.note, _Note)]
         levels = program.levels
         for note in notes:
@@ -206,7 +222,8 @@ class Rows:
             self._renew()
 
     def _learn(self, rows: Ints, deeper: bool) -> None:
-        program, suspects = self.compiled.program, list[Ints]()
+        program = self.compiled.program
+        suspects = list[Ints]()
 
         def learn(event: int) -> bool:
             row = rows[program.row()]
@@ -241,11 +258,13 @@ class Rows:
 
     def _try_in_python(self, row: Ints, deeper: bool) -> None:
         """Have the real rules meet the fault that the program met, so that they report it."""
-        runner, state = self._runner, self.compiled.unpack(row)
+        runner = self._runner
+        state = self.compiled.unpack(row)
         deal_with(runner, state, runner.identity(state), deeper, self._goals_final)
 
     def _compare(self, row: Ints, deeper: bool) -> None:
-        runner, state = self._runner, self.compiled.unpack(row)
+        runner = self._runner
+        state = self.compiled.unpack(row)
         is_goal = runner.is_goal(state, runner.identity(state))
         if is_goal != self._are_goals(row[None], self.compiled.learn)[0]:
             raise disagreement(state)
@@ -254,7 +273,8 @@ class Rows:
 
     def widen(self, held: Partitioned, crew: Crew, outgrown: Outgrown) -> None:
         """Repack the states, which changes their hashes. The layer at hand must begin again."""
-        parcels, old = (list(held.older()), held.frontier()), self.compiled.program.layout
+        parcels = (list(held.older()), held.frontier())
+        old = self.compiled.program.layout
         used = crew.run(Task(_bits_used, (parcel,), 1) for parcel in chain(*parcels))
         self.compiled.widen(np.array(crew.get([bits for [bits] in used])), outgrown)
         self._renew()

@@ -20,8 +20,11 @@ _SLOT_SHIFT = 4
 @inlined
 def _deal(job: Record, first: int, words: int) -> None:
     """A counting sort, so rows that go the same way keep their order."""
-    parcels, ends, dealt = words_at(job.parcels), words_at(job.ends), job.dealt
-    shift, mask = job.shift, job.ways - 1
+    parcels = words_at(job.parcels)
+    ends = words_at(job.ends)
+    dealt = job.dealt
+    shift = job.shift
+    mask = job.ways - 1
     for parcel in range(job.parcel_count):
         rows = parcels[2 * parcel]
         for at in range(parcels[2 * parcel + 1]):
@@ -53,11 +56,17 @@ def _slot(
 @inlined
 def _sift(job: Record, first: int, words: int) -> None:
     """Pile by pile, merge the dealt rows into the seen ones. The new ones are left in `dealt`."""
-    table, ends, seen, merged = ints_at(job.table), words_at(job.ends), job.seen, job.merged
+    table = ints_at(job.table)
+    ends = words_at(job.ends)
+    seen = job.seen
+    merged = job.merged
     start = passed = new = 0
-    seen_count, piles = job.seen_count, job.ways - 1
+    seen_count = job.seen_count
+    piles = job.ways - 1
     for pile in range(job.ways):
-        rows, count, distinct = job.dealt + 8 * start * words, ends[pile] - start, 0
+        rows = job.dealt + 8 * start * words
+        count = ends[pile] - start
+        distinct = 0
         mask = (4 << 64 - leading_zeros(count)) - 1
         for slot in range(mask + 1):
             table[slot] = 0
@@ -67,7 +76,8 @@ def _sift(job: Record, first: int, words: int) -> None:
             slot = _slot(table, mask, rows, hash_of(row, first, words), row, first, words)
             is_first = table[slot] == 0
             copy_row(row, row_at(rows, distinct, words), words)
-            table[slot], slots[distinct] = table[slot] + is_first * (distinct + 1), slot
+            table[slot] = table[slot] + is_first * (distinct + 1)
+            slots[distinct] = slot
             distinct += is_first
         while passed < seen_count:
             row = row_at(seen, passed, words)

@@ -3,7 +3,8 @@
 import ctypes
 
 KERNEL = "counting/rows_kernel.py", "counting/shared.py", "engines/compiled/table.py"
-PILE_BITS, PILE_SHIFT = 8, 32
+PILE_BITS = 8
+PILE_SHIFT = 32
 """The bits of the hash that put the states of one partition in order, so that each *pile* of them
 is sifted within the processor's cache. The higher bits name the partition."""
 DEAL, SIFT = range(2)

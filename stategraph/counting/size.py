@@ -44,10 +44,8 @@ def count_states(
     >>> count_states(sliding(4, 4))
     10461394944000
     """
-    problem, limits = (
-        check_problem(problem).replace(goal=None),
-        Limits.of(max_states, None, max_seconds),
-    )
+    problem = check_problem(problem).replace(goal=None)
+    limits = Limits.of(max_states, None, max_seconds)
     arrays = explore_arrays(problem, dataclasses.replace(limits, states=min(GLANCE, limits.states)))
     if not arrays.truncated:
         return len(arrays)

@@ -54,7 +54,8 @@ class _Job(NamedTuple):
     goals_final: bool
 
     def evaluate(self, states: dict[int, tuple[State, Hashable]], ends_at_failure: bool) -> Answer:
-        runner, began = Runner(self.problem, self_loops=True), time.perf_counter()
+        runner = Runner(self.problem, self_loops=True)
+        began = time.perf_counter()
         answer = Answer(labels=runner.labels)
         for number, (state, key) in states.items():
             try:

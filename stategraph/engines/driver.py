@@ -45,7 +45,8 @@ class Driver:
     def begin(self, *, has_universe: bool) -> None:
         starts = list(self.runner.begin().values())
         self.engine.add_starts(starts)
-        self._starts, self._lacks_universe = len(starts), has_universe
+        self._starts = len(starts)
+        self._lacks_universe = has_universe
 
     @property
     def _takes_no_more(self) -> bool:
@@ -66,7 +67,9 @@ class Driver:
             raise OptionError(f"universe must be an iterable of states, not {brief(universe)}")
         if self._takes_no_more:
             return
-        runner, due, self._reached = self.runner, 0, self.engine.size
+        runner = self.runner
+        due = 0
+        self._reached = self.engine.size
         runner.check_repeats(thorough=False)  # now, as the universe may change what the rules read
         are_twins = type(start := runner.problem.start) is tuple and is_immutable(start)
         for count, state in enumerate(in_fixed_order(universe)):
@@ -91,7 +94,8 @@ class Driver:
         return self.guard.tick(self.engine.size, slack=self.engine.slack)
 
     def _check_limits(self) -> None:
-        size, work = self.engine.size, self.engine.size + self.engine.moves
+        size = self.engine.size
+        work = self.engine.size + self.engine.moves
         if work > self.most and not self.limits.is_timed:
             raise LimitError(
                 f"the space passed {self.most:,} states plus moves, and may be endless. ",

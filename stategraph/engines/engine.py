@@ -17,7 +17,8 @@ from stategraph.space.provenance import EngineName
 from stategraph.space.self_loops import SelfLoops
 from stategraph.space.states import States
 
-GOAL, EXPANDED = 1, 2
+GOAL = 1
+EXPANDED = 2
 """The bits of a state's flags."""
 WINDOW = 1 << 18
 """The states plus moves that an engine remembers before it forgets any."""
@@ -60,10 +61,8 @@ class Limits:
         threads: int | None = None,
     ) -> "Limits":
         """From a user's arguments, which are checked."""
-        states, depth = (
-            check_limit("max_states", max_states, 1),
-            check_limit("max_depth", max_depth, 0),
-        )
+        states = check_limit("max_states", max_states, 1)
+        depth = check_limit("max_depth", max_depth, 0)
         threads = None if threads is None else check_limit("threads", threads, 1)
         return cls(
             states, depth, deadline_in(max_seconds), goals_final, stop_at_goal, threads=threads

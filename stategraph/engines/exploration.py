@@ -220,7 +220,8 @@ def _keep(interrupt: KeyboardInterrupt, arrays: Callable[[], Arrays]) -> None:
 def _cut_short(run: Driver, *, checked: bool) -> Arrays:
     """The last checks on the model may need the workers, and those are gone."""
     with Guard("exploring", WAYS_ON, progress=False) as run.guard, collector_paused():
-        run.is_stopped, run.most = True, sys.maxsize
+        run.is_stopped = True
+        run.most = sys.maxsize
         run.to_the_end()
         return _checked(run.arrays(), run.runner) if checked else run.arrays()
 

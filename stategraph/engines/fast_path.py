@@ -36,7 +36,9 @@ class _Labels(dict[str, int]):
 
 class FastPath:
     def __init__(self, runner: Runner, lists: Lists, limits: Limits) -> None:
-        self._runner, self._lists, self._limits = runner, lists, limits
+        self._runner = runner
+        self._lists = lists
+        self._limits = limits
         self._rules = [
             (rule, rule.when, rule.apply, None if callable(c) else runner.label(rule.name, c))
             for rule in runner.problem.rules or ()
@@ -54,7 +56,8 @@ class FastPath:
 
     def _recognition(self, plain: bool) -> tuple[dict[Hashable, int], Marker | None]:
         """Where to find a known child's number, and by what; `None` means by the child itself."""
-        key, numbers = self._runner.problem.key, self._lists.numbers
+        key = self._runner.problem.key
+        numbers = self._lists.numbers
         if key is None:
             return (numbers, None) if plain else (self._marks, self._marker)
 
@@ -66,7 +69,8 @@ class FastPath:
 
     def run(self, first: int, last: int, deepest: int) -> None:
         """Deal with these states, up to one that is too deep or ends the run. May raise `Full`."""
-        lists, found = self._lists, (list[int](), list[int](), list[int]())
+        lists = self._lists
+        found = (list[int](), list[int](), list[int]())
         try:
             self._run(first, last, deepest, *found)
         except Full:
@@ -86,26 +90,30 @@ class FastPath:
         labels: list[int],
         offsets: list[int],
     ) -> None:
-        runner, lists, limits, problem = (
-            self._runner,
-            self._lists,
-            self._limits,
-            self._runner.problem,
-        )
-        states, keys, depth, batch = lists.states, lists.keys, lists.depth, lists.states[first:last]
+        runner = self._runner
+        lists = self._lists
+        limits = self._limits
+        problem = self._runner.problem
+        states = lists.states
+        keys = lists.keys
+        depth = lists.depth
+        batch = lists.states[first:last]
         flags = lists.flags
         left_out = lists.new_loops.labels
         left_out_ends = lists.new_loops.ends
-        rules, successors, named, loops = (
-            self._rules,
-            problem.successors,
-            self._labels,
-            runner.self_loops,
-        )
-        goal, goal_states = runner.goal_test, runner.goal_states
-        plain, doubting, size = are_immutable(batch), runner.checks.doubts, len(states)
+        rules = self._rules
+        successors = problem.successors
+        named = self._labels
+        loops = runner.self_loops
+        goal = runner.goal_test
+        goal_states = runner.goal_states
+        plain = are_immutable(batch)
+        doubting = runner.checks.doubts
+        size = len(states)
         marks, mark = self._recognition(plain)
-        known, number_of, add = marks.get, marks.setdefault, self._adder(marks, mark)
+        known = marks.get
+        number_of = marks.setdefault
+        add = self._adder(marks, mark)
         # A plain state's children of its own type are taken to be plain, and so their own keys.
         # They are looked at more closely when their turn comes.
         usual = type(batch[0]) if len(kinds := set(map(type, batch))) == 1 else NoneType
@@ -116,7 +124,8 @@ class FastPath:
         checked = first + len(batch)
         for source in range(first, last):
             if source == checked:  # the states from here on were found in this very sweep
-                checked, batch = min(size, last), states[source:last]
+                checked = min(size, last)
+                batch = states[source:last]
                 if (
                     not batch
                     or all(map(is_immutable, batch)) != plain
@@ -175,7 +184,8 @@ class FastPath:
                     keys.append(child)
                     depth.append(below)
                 elif target is None:
-                    target, size = add(child, found, rule, state, below), len(states)
+                    target = add(child, found, rule, state, below)
+                    size = len(states)
                     if target == _FORBIDDEN:
                         continue
                 if target != source or loops:
@@ -213,7 +223,8 @@ class FastPath:
                             keys.append(child)
                             depth.append(below)
                         elif target is None:
-                            target, size = add(child, found, None, state, below), len(states)
+                            target = add(child, found, None, state, below)
+                            size = len(states)
                             if target == _FORBIDDEN:
                                 continue
                         if target != source or loops:
@@ -235,7 +246,9 @@ class FastPath:
         self, marks: dict[Hashable, int], mark: Marker | None
     ) -> Callable[[State, Hashable, Rule | None, State, int], int]:
         """Gives the number of a child that was not `found` by its mark, or that has none."""
-        runner, lists, forbid = self._runner, self._lists, self._runner.problem.forbid
+        runner = self._runner
+        lists = self._lists
+        forbid = self._runner.problem.forbid
 
         def add(child: State, found: Hashable, rule: Rule | None, state: State, depth: int) -> int:
             if found is None or mark:

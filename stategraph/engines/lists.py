@@ -26,8 +26,11 @@ class Lists:
         self.keys: list[Hashable] = []
         self.states: list[State] = []
         self.numbers: dict[Hashable, int] = {}
-        self.depth, self.flags, self.offsets = array("i"), bytearray(), array("q", [0])
-        self.targets, self.labels = array("i"), array("i")
+        self.depth = array("i")
+        self.flags = bytearray()
+        self.offsets = array("q", [0])
+        self.targets = array("i")
+        self.labels = array("i")
         self.first = self.forgotten_moves = 0
         """The moves begin with those of the state `first`."""
         self.new_loops = ListedLoops()
@@ -74,9 +77,11 @@ class Lists:
 
     def window(self, first: int) -> Window:
         """A copy of that from this state on."""
-        offsets, done = np.array(self.offsets[first - self.first :]), len(self.flags)
+        offsets = np.array(self.offsets[first - self.first :])
+        done = len(self.flags)
         moves = [np.array(part[offsets[0] :]) for part in (self.targets, self.labels)]
-        depth, flags = np.array(self.depth[first:done]), np.array(self.flags[first:])
+        depth = np.array(self.depth[first:done])
+        flags = np.array(self.flags[first:])
         return Window(first, depth, flags, Links(offsets - offsets[0], *moves))
 
     def forget(self) -> None:

@@ -28,11 +28,16 @@ _UNPACKED = 1 << 13  # self-loops and their states
 class PythonEngine(Lists):
     """See `Engine`."""
 
-    slack, is_behind, roots, sweeps = 0.5, False, 0, True
+    slack = 0.5
+    is_behind = False
+    roots = 0
+    sweeps = True
 
     def __init__(self, runner: Runner, limits: Limits) -> None:
         super().__init__(limits.states, runner.labels)
-        self.runner, self.limits, self.halt = runner, limits, Halt.NONE
+        self.runner = runner
+        self.limits = limits
+        self.halt = Halt.NONE
         self._sweep: FastPath | None = None
         if self.sweeps and not runner.explicit:
             self._sweep = FastPath(runner, self, limits)
@@ -82,10 +87,12 @@ class PythonEngine(Lists):
                 state, self.runner.identity(state), progress.level * (number >= progress.done)
             )
         self.flags += bytes(progress.done)
-        self.first, self.forgotten_moves = progress.done, progress.moves
+        self.first = progress.done
+        self.forgotten_moves = progress.moves
 
     def add_root(self, state: State) -> None:
-        key, before = self.runner.identity(state), self.lengths()
+        key = self.runner.identity(state)
+        before = self.lengths()
         self.runner.meet(state, key)
         try:
             self.number(state, key, 0)
@@ -105,7 +112,9 @@ class PythonEngine(Lists):
     def advance(self, count: int) -> None:
         if not self.limits.keeps_moves:
             self.forget()
-        stop, depth, flags = self.done + count, self.depth, self.flags
+        stop = self.done + count
+        depth = self.depth
+        flags = self.flags
         while (first := len(flags)) < min(stop, len(depth)) and Halt.AT_GOAL not in self.halt:
             if len(self.new_loops.labels) + len(self.new_loops.ends) > _UNPACKED:
                 if self.limits.keeps_moves:
@@ -140,8 +149,11 @@ class PythonEngine(Lists):
             flags.extend(bytes(self.size - self.done))
 
     def _deal_with(self, source: int) -> None:
-        state, key, below = self.states[source], self.keys[source], self.depth[source] + 1
-        is_goal, limits = self.runner.is_goal(state, key), self.limits
+        state = self.states[source]
+        key = self.keys[source]
+        below = self.depth[source] + 1
+        is_goal = self.runner.is_goal(state, key)
+        limits = self.limits
         self.flags.append(GOAL * is_goal)
         if below <= self.deepest and not (is_goal and (limits.goals_final or limits.stop_at_goal)):
             for label, child, child_key in self._expand(source, state, key):
@@ -162,7 +174,8 @@ class PythonEngine(Lists):
             self.flags[self.numbers[key]] &= GOAL
         labels = np.asarray(self.labels).astype(np.min_scalar_type(len(self.runner.labels)))
         moves = Links(np.asarray(self.offsets), np.asarray(self.targets), labels)
-        depth, flags = np.asarray(self.depth), np.frombuffer(self.flags, np.uint8)
+        depth = np.asarray(self.depth)
+        flags = np.frombuffer(self.flags, np.uint8)
         return Result("python", states, decoder, moves, depth, flags, self.left_out(self.size), why)
 
 
@@ -173,7 +186,8 @@ def listed(
     numbers: dict[Hashable, int] | None = None,
 ) -> tuple[ListedStates, Decoder]:
     """The nodes for states with these keys. `numbers` has the place of each key."""
-    nodes, classes = keys, {}
+    nodes = keys
+    classes = {}
     if problem.key is not None:
         twins = list(map(_twin, states, keys))
         if len(places := dict(zip(twins, range(len(twins)), strict=True))) == len(twins):

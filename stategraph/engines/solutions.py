@@ -29,12 +29,14 @@ def solution_of(arrays: Arrays, path: Path) -> Solution:
 def _in_own_states(arrays: Arrays, path: Path, numbers: Ints) -> Solution:
     """Among classes, that takes the rules."""
     decoder = arrays.decoder
-    first, solved = decoder.state(arrays.states[path.start]), bool(arrays.goal[numbers[-1]])
+    first = decoder.state(arrays.states[path.start])
+    solved = bool(arrays.goal[numbers[-1]])
     if decoder.keyed and not _is_real(arrays, path):
         runner = Runner(decoder.need_problem("a path through classes"), self_loops=True)
         lifted = lift(runner, first, (_step(arrays, move) for move in path.moves))
         return runner.solution(first, lifted, solved=solved)
-    state, moves = first, []
+    state = first
+    moves = []
     targets = arrays.states.take(numbers[1:])
     for label, node in zip(arrays.moves.labels[path.moves].tolist(), targets, strict=True):
         action, cost = arrays.table[label]

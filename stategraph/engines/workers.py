@@ -37,7 +37,8 @@ class Workers:
                 "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor(4), "
                 f"not {brief(executor)}"
             )
-        self._executor, self._runner = executor, Runner(problem)
+        self._executor = executor
+        self._runner = Runner(problem)
         self._shipment = Shipment(problem, limits.goals_final)
         self.most_batches: int = _BATCHES_A_WORKER * getattr(
             executor, "_max_workers", _ASSUMED_WORKERS
@@ -100,17 +101,21 @@ class WorkersEngine(PythonEngine):
         self._workers = workers
         self._out: deque[Batch] = deque()
         self._sent = 0  # states before this one have been sent, or are not to be expanded
-        self._current, self._answer = range(0), Answer()
+        self._current = range(0)
+        self._answer = Answer()
         self._run_labels: list[int] = []  # the run's number for each label of the answer so far
 
     def _expand(self, source: int, state: State, key: Hashable) -> list[Child]:
-        number, runner = source, self.runner
+        number = source
+        runner = self.runner
         self._send(number)
         while number not in self._current:
             batch = self._out.popleft()
-            self._answer, self._current = self._workers.receive(batch), batch.numbers
+            self._answer = self._workers.receive(batch)
+            self._current = batch.numbers
             self._run_labels = []
-        outcome, labels = self._answer.outcomes.get(number), self._run_labels
+        outcome = self._answer.outcomes.get(number)
+        labels = self._run_labels
         if outcome is None:
             return runner.every_move(state, key)
         if isinstance(outcome, Failure):
@@ -126,7 +131,8 @@ class WorkersEngine(PythonEngine):
         """Keep the workers supplied with full batches, and see that state `needed` is in one."""
         self._sent = max(self._sent, needed)
         while len(self._out) < self._workers.most_batches or self._sent == needed:
-            size, waiting = self._workers.batch_size(self.size - needed), self.size - self._sent
+            size = self._workers.batch_size(self.size - needed)
+            waiting = self.size - self._sent
             if waiting < size and self._sent > needed:
                 return
             numbers = range(self._sent, self._sent + min(size, waiting))

@@ -112,7 +112,8 @@ class FileGraph:
 
     def with_ends(self, start: State, goal: Goal | None) -> "FileGraph":
         """The same with this start and this goal, where they are given. Either may be a name."""
-        arrays, finder = self.arrays, Finder(self.arrays, self.nodes)
+        arrays = self.arrays
+        finder = Finder(self.arrays, self.nodes)
         if start is not None:
             arrays = arrays.with_starts(finder.number(name, "start") for name in members_of(start))
         if goal is not None:
@@ -123,11 +124,14 @@ class FileGraph:
 
     def both_ways(self) -> "FileGraph":
         """The same with each move also turned round, unless that move is there already."""
-        moves, states = list(self.moves()), self.arrays.states
+        moves = list(self.moves())
+        states = self.arrays.states
         if self.file_order is not None:
             moves = [moves[number] for number in self.file_order.tolist()]
-        there, names = set(moves), list(map(describe, states))
-        builder, edges = FileGraphBuilder(), dict(self.edges)
+        there = set(moves)
+        names = list(map(describe, states))
+        builder = FileGraphBuilder()
+        edges = dict(self.edges)
         for source, target, label in moves:
             builder.add_move(source, target, *label)
             back = label._replace(action=names[source]) if label.action == names[target] else label
@@ -169,7 +173,8 @@ class FileGraphBuilder:
     def as_written(self, starts: list[int], provenance: Provenance, decoder: Decoder) -> FileGraph:
         """What was collected, with no attributes but the file's own."""
         size = len(self.numbers)
-        goal, expanded = np.zeros(size, np.bool_), np.ones(size, np.bool_)
+        goal = np.zeros(size, np.bool_)
+        expanded = np.ones(size, np.bool_)
         for number, data in self.nodes.items():
             goal[number], expanded[number] = data.get("goal", False), data.get("expanded", True)
         links, table, order = self.links(size)
@@ -181,7 +186,8 @@ class FileGraphBuilder:
         """What was collected, with the usual attributes beside the file's own."""
         provenance = Provenance(str(attributes.get("name") or "") or None)
         bare = self.as_written(starts, provenance, Decoder())
-        nodes, edges = _restated(self.nodes, bare.arrays), _relabelled(self.edges, bare.arrays)
+        nodes = _restated(self.nodes, bare.arrays)
+        edges = _relabelled(self.edges, bare.arrays)
         return FileGraph(bare.arrays, attributes, nodes, edges, bare.file_order)
 
 

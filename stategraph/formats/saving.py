@@ -104,7 +104,8 @@ def save(
     """
     if isinstance(graph, (str, os.PathLike)):
         raise FormatError("save takes the graph first: save(graph, path)")
-    suffix, prefix = check_writable(path), f"cannot write {os.fspath(path)}"
+    suffix = check_writable(path)
+    prefix = f"cannot write {os.fspath(path)}"
     with replacing(path, FormatError) as scratch, collector_paused():
         try:
             saved = FileGraph.of(graph, start, goal, edge_data=suffix in _WITH_ATTRIBUTES)

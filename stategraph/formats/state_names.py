@@ -61,7 +61,8 @@ class Finder:
     """Finds the node that someone means by a state, or by what they typed for one."""
 
     def __init__(self, arrays: Arrays, attributes: Mapping[int, Mapping[str, object]]) -> None:
-        self._states, self._attributes = arrays.states, attributes
+        self._states = arrays.states
+        self._attributes = attributes
 
     def number(self, wanted: State, what: str) -> int:
         """Like `find`, but a miss is a `ModelError` with the nearest names."""

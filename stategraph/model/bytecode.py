@@ -94,8 +94,11 @@ def _results(code: CodeType) -> list[int]:
 def returns(callee: object) -> Returns:
     if (function := _function(callee)) is None:
         return Returns([], [], True)
-    steps, outer = _steps(function.__code__), _outer_names(function)
-    values, calls, computes = [], [], False
+    steps = _steps(function.__code__)
+    outer = _outer_names(function)
+    values = []
+    calls = []
+    computes = False
     for at in _results(function.__code__):
         step = steps[at]
         if step.opname in ("LOAD_CONST", "LOAD_SMALL_INT", "RETURN_CONST"):
@@ -114,7 +117,8 @@ def returns(callee: object) -> Returns:
 
 def only_returns_none(callee: object, state_class: type = NoneType, depth: int = 5) -> bool:
     """Whether that is certain, also through the helpers and the state's methods that it calls."""
-    found, function = returns(callee), _function(callee)
+    found = returns(callee)
+    function = _function(callee)
     if function is None or found.computes or any(value is not None for value in found.values):
         return False
     owner = getattr(callee, "__self__", callee)
@@ -154,7 +158,8 @@ def constants(callee: object) -> list[object]:
     """The values that a function writes out, or takes from global and enclosed names."""
     if (function := _function(callee)) is None:
         return []
-    code, outer = function.__code__, _outer_names(function)
+    code = function.__code__
+    outer = _outer_names(function)
     named = [outer[name] for name in code.co_names + code.co_freevars if name in outer]
     found = [*code.co_consts, *(function.__defaults__ or ()), *named]
     return found + [part for whole in found if type(whole) is tuple for part in whole]

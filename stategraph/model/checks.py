@@ -53,7 +53,7 @@ class Checks:
 
     @property
     def wants_states(self) -> bool:
-        """Whether the states that have been seen leave it open if the goal is written as they are."""
+        """Whether it is still open if the goal is written as the states are."""
         return bool(self.doubts)
 
     def see_states(self, keys: Iterable[Hashable]) -> None:

@@ -164,7 +164,8 @@ def hint(problem: Definition, state: State) -> str:
 
 def _holds_starts(problem: Definition) -> bool:
     """Whether the moves work on a member of the start, as they do not on the start itself."""
-    start, trials = problem.start, Trials(problem)
+    start = problem.start
+    trials = Trials(problem)
     if not isinstance(start, (list, Set)) or not start or trials.moves(start):
         return False
     return bool(trials.moves(next(iter(start))))
@@ -219,7 +220,8 @@ def check_order(
 
     `first` is what it gave for the start, if that is known, and the run met so many `states`.
     """
-    trials, start = Trials(problem), problem.start
+    trials = Trials(problem)
+    start = problem.start
     moves = [m for m in (trials.yielded(start) if first is None else first) if m[1] is not None]
     named_by_target = all(_same(move[0], move[1]) for move in moves)
     if not moves or (named_by_target and isinstance(start, (str, Number))):
@@ -261,7 +263,9 @@ def _read(
     goals, test = Goals.of(problem.goal)
     states: set[Hashable] = set()
     others: set[str] = set()
-    solved, near, waiting = False, 0, [first]
+    solved = False
+    near = 0
+    waiting = [first]
     for moves in waiting:
         for move in moves:
             others.add(brief(move[1]))

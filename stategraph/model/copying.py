@@ -1,7 +1,7 @@
 """Quick ways to copy a state many times, and to recognise one that has been met.
 
-Each is made for one example, and does what `copy_state` or `freeze` would, without asking again what
-every part is.
+Each is made for one example, and does what `copy_state` or `freeze` would, without asking again
+what every part is.
 """
 
 from collections import deque
@@ -70,7 +70,8 @@ def marker(example: State) -> Marker:
     if is_immutable(example):
         return _itself
     if kind is np.ndarray and not example.dtype.hasobject:
-        dtype, shape = example.dtype, example.shape
+        dtype = example.dtype
+        shape = example.shape
         return lambda a: a.tobytes() if a.dtype is dtype and a.shape == shape else _unmarked(a)
     if kind is set:
         return lambda members: frozenset(set.copy(members))

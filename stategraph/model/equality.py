@@ -159,7 +159,8 @@ def parts_in_equality(state: object) -> dict[str, object] | None:
 
 def compares_all(state: object) -> bool:
     """Whether ``==`` looks at each of an object's attributes, and at nothing else."""
-    how, names = equality(type(state)), tuple(attributes(state))
+    how = equality(type(state))
+    names = tuple(attributes(state))
     if how.by == "method":
         return _compared_names(type(state), names) == names
     return how.by == "fields" and how.fields == names
@@ -205,7 +206,8 @@ def _compared_names(kind: type, names: tuple[str, ...]) -> tuple[str, ...] | Non
 @remembered
 def family(kind: type, names: tuple[str, ...]) -> type:
     """The class that defines ``__eq__`` if it takes this one's objects for its own, else this."""
-    owner, tokens = _defines(kind, "__eq__"), {name: _Token(name) for name in names}
+    owner = _defines(kind, "__eq__")
+    tokens = {name: _Token(name) for name in names}
     with suppress(Exception):
         if assemble(owner, tokens) == assemble(kind, tokens):
             return owner

@@ -101,7 +101,8 @@ def not_in_graph(state: State, what: str, nodes: Collection[Hashable]) -> ModelE
 def edge_move(source: Hashable, target: Hashable, data: Mapping[str, object]) -> tuple[str, Cost]:
     """An edge's action, which is else its target's name, and its cost, which is else 1."""
     name = "weight" if "weight" in data else _cost_name(data)
-    action, cost = data.get("action"), 1 if name is None else data[name]
+    action = data.get("action")
+    cost = 1 if name is None else data[name]
     if type(cost) is not int or cost < 0:
         cost = check_cost(cost, f"the {name} of the edge from {brief(source)} to {brief(target)}")
     return describe(target) if action is None else action_name(action), cost

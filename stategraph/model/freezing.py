@@ -141,7 +141,8 @@ def is_immutable(state: State) -> bool:
         bare = not (hasattr(state, "__dict__") and attributes(state))
         return bare and (how.by == "items" or bool(how.hash)) and is_immutable(tuple(items(state)))
     if is_dataclass_instance(state) and state.__dataclass_params__.frozen:
-        how, named = equality(kind), attributes(state).items()
+        how = equality(kind)
+        named = attributes(state).items()
         # A parent that is not compared was a state before, and its line may be long.
         held = tuple(part for name, part in named if type(part) is not kind or name in how.fields)
         usable = how.hash and (how.fields or how.by == "method" or not held)
@@ -297,7 +298,8 @@ def _freeze_mapping(state: Mapping[object, object]) -> Hashable:
 
 
 def _freeze_object(state: State) -> Hashable:
-    kind, how = type(state), equality(type(state))
+    kind = type(state)
+    how = equality(type(state))
     if how.by == "fields" and not how.fields and (held := attributes(state)):
         raise ModelError(
             f"the dataclass {kind.__name__} compares no fields, so all its objects are equal "
@@ -331,7 +333,8 @@ def _freeze_object(state: State) -> Hashable:
 
 def _unrecognisable(kind: type) -> ModelError:
     if equality(kind).by == "identity":
-        fault, fix = "compare by identity", "make it a dataclass with a field for all that it holds"
+        fault = "compare by identity"
+        fix = "make it a dataclass with a field for all that it holds"
     else:
         fault = "cannot be hashed in a way that agrees with their __eq__"
         fix = "give it a __hash__ that is the same for equal objects"

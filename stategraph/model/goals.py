@@ -55,8 +55,10 @@ class GoalDoubt:
     def __init__(
         self, problem: Definition | None, goal: State, goal_key: Hashable, start_key: Hashable
     ) -> None:
-        self._problem, self._goal = problem, goal
-        self._goal_key, self._start_key = goal_key, start_key
+        self._problem = problem
+        self._goal = goal
+        self._goal_key = goal_key
+        self._start_key = start_key
         self._wanted = list(_levels(goal_key))
         self._met: list[set[object]] = [set() for _ in self._wanted]
         self._moved = self._outline_fits = self.settled = False
@@ -108,7 +110,9 @@ class GoalDoubt:
 
     def _may_take_its_outline(self) -> bool:
         """Whether the rules could change a state's length or keys, though here they never did."""
-        problem, wanted, usual = self._problem, _outline(self._goal_key), _outline(self._start_key)
+        problem = self._problem
+        wanted = _outline(self._goal_key)
+        usual = _outline(self._start_key)
         if not wanted or problem is None:
             return not wanted
         if isinstance(wanted, frozenset) and isinstance(usual, frozenset):
@@ -118,7 +122,8 @@ class GoalDoubt:
                 return True
         if _unused(problem):
             return True
-        start, trials = problem.start, Trials(problem)
+        start = problem.start
+        trials = Trials(problem)
         if type(start) not in (tuple, list):
             return False
         places = islice(permutations(range(len(start)), 2), _MOST_TRIED)
@@ -147,7 +152,9 @@ def _named(problem: Definition) -> set[object]:
 def _unused(problem: Definition) -> list[object]:
     """The functions of the rules that move none of the first states."""
     unused = {rule.name: rule.apply for rule in problem.rules or ()}
-    trials, states, keys = Trials(problem), [problem.start], set()
+    trials = Trials(problem)
+    states = [problem.start]
+    keys = set()
     for state in takewhile(lambda _: unused, islice(states, _MOST_TRIED)):
         own = trials.key(state)
         for action, child in trials.moves(state):

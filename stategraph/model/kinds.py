@@ -27,7 +27,8 @@ def resembles(value: State, state: State) -> bool:
         return False
     if not isinstance(value, (tuple, list)) or not isinstance(state, (tuple, list)):
         return True
-    ours, theirs = _kinds(items(value)), _kinds(items(state))
+    ours = _kinds(items(value))
+    theirs = _kinds(items(state))
     return not ours or not theirs or ours == theirs
 
 

@@ -66,7 +66,8 @@ def may_hide(state: State) -> bool:
     if kind in _BUILT_IN:
         parts = state if kind is tuple or kind is frozenset else list(_inside(state))
         return not ATOMS.issuperset(map(type, parts)) and any(map(may_hide, parts))
-    how, held = equality(kind), attributes(state)
+    how = equality(kind)
+    held = attributes(state)
     if how.by == "items" and not hasattr(state, "__dict__"):
         return any(map(may_hide, _inside(state)))
     whole = how.by == "fields" and how.fields == tuple(held) and is_immutable(state)
@@ -116,7 +117,9 @@ def _places(a: Hashable, b: Hashable, depth: int = 3) -> Hashable:
 
 def size_in_words(state: State) -> int:
     """About how many machine words a state takes."""
-    size, parts, seen = 0, [state], set()
+    size = 0
+    parts = [state]
+    seen = set()
     for part in parts:
         if type(part) is tuple:
             parts += part
@@ -151,7 +154,9 @@ class MergeCheck:
 
     def __init__(self, examine: Examine, *, keyed: bool, goal: str) -> None:
         """`goal` is what messages call the goal test."""
-        self._examine, self._keyed, self._goal = examine, keyed, goal
+        self._examine = examine
+        self._keyed = keyed
+        self._goal = goal
         self._first: dict[Hashable, State] = {}
         self._behaviour: dict[Hashable, Behaviour | None] = {}
         self._seen: set[tuple[Hashable, Hashable, bool]] = set()
@@ -191,12 +196,14 @@ class MergeCheck:
 
     def _is_new(self, merge: _Merge) -> bool:
         """Whether the state differs from the first of its key, and from those checked before."""
-        held, usual = all_data(merge.state), all_data(self._first[merge.key])
+        held = all_data(merge.state)
+        usual = all_data(self._first[merge.key])
         if held == usual or (merge.key, held, merge.met) in self._seen:
             return False
         # A part that always differs, such as a count of steps, must leave checks for the others.
         places = _places(held, usual)
-        uses, mark = self._uses[places], (merge.key, places, merge.met)
+        uses = self._uses[places]
+        mark = (merge.key, places, merge.met)
         if uses >= self._most // 2 or (uses >= self._most // 5 and mark in self._marks):
             return False
         self._uses[places] += 1
@@ -223,9 +230,11 @@ class MergeCheck:
                 held.clear()
 
     def _compare(self, merge: _Merge, behaviour: Behaviour) -> None:
-        first, usual = self._first[merge.key], self._behaviour[merge.key]
+        first = self._first[merge.key]
+        usual = self._behaviour[merge.key]
         if usual is None:
-            self._first[merge.key], self._behaviour[merge.key] = merge.state, behaviour
+            self._first[merge.key] = merge.state
+            self._behaviour[merge.key] = behaviour
             return
         fault = _only(behaviour, usual, merge.key, "second")
         if merge.met:
@@ -245,9 +254,11 @@ class MergeCheck:
         if texts[0] == texts[1]:
             texts = _in_full(first, second), _in_full(second, first)
         if self._keyed:
-            cause, fix = "have the same key", "Make key return"
+            cause = "have the same key"
+            fix = "Make key return"
         else:
-            cause, fix = "are equal by ==", "Make the compared fields, or __eq__, cover"
+            cause = "are equal by =="
+            fix = "Make the compared fields, or __eq__, cover"
         if self._goal != "goal" and fault.endswith(_IS_A_GOAL):
             fault = f"{self._goal} tells them apart"
         return (

@@ -44,13 +44,15 @@ class ObjectMoves:
     def __init__(self, source: object) -> None:
         if isinstance(source, type):
             raise ModelError(f"{source.__name__} is a class; pass {source.__name__}(...)")
-        actions, result = _method(source, "actions"), _method(source, "result")
+        actions = _method(source, "actions")
+        result = _method(source, "result")
         if actions is None or result is None:
             raise ModelError(
                 "from_object takes an object with the methods actions(state) and "
                 f"result(state, action), and {type(source).__name__} lacks one"
             )
-        self._actions, self._result = actions, result
+        self._actions = actions
+        self._result = result
         self._cost = _method(source, *_COSTS)
         self._sums = self._cost is not None and self._cost == getattr(source, "path_cost", None)
         self._places = (0, 1, 2) if self._cost is None or self._sums else _places(self._cost)
@@ -86,7 +88,8 @@ class ObjectMoves:
         move = copy(), action, copy_state(child)
         if not self._sums:
             return self._cost(*(move[place] for place in self._places))  # type: ignore[no-any-return]
-        cost, later = self._cost(0, *move), self._cost(_SO_FAR, *move)
+        cost = self._cost(0, *move)
+        later = self._cost(_SO_FAR, *move)
         if later != cost + _SO_FAR if type(cost) is int else as_number(cost) is not None:
             low, high = sorted([cost + _SO_FAR, later])
             if cheaper(low, high):

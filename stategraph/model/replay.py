@@ -38,7 +38,8 @@ def replay(runner: Runner, actions: Iterable[str]) -> Solution:
             raise ModelError(f"action {number}, {action!r}, {why}")
         ways = onward
     key, last = min(ways.items(), key=lambda w: (not runner.is_goal(w[1].state, w[0]), w[1].cost))
-    moves, solved = [], runner.is_goal(last.state, key)
+    moves = []
+    solved = runner.is_goal(last.state, key)
     while last.move and last.before:
         moves.append(last.move)
         last = last.before
@@ -62,7 +63,8 @@ def lift(runner: Runner, start: State, steps: Iterable[tuple[State, Cost, int]])
     Each step is a member of the next class, the move's cost, and which of the parallel moves
     at that cost it is.
     """
-    state, moves = start, []
+    state = start
+    moves = []
     for member, cost, which in steps:
         wanted = runner.identity(member)
         found = [
@@ -86,7 +88,9 @@ def chosen_moves(runner: Runner, start: State, choices: Iterable[int]) -> Soluti
 
     Each choice is a move's place among those from its state.
     """
-    state, key, moves = start, runner.identity(start), []
+    state = start
+    key = runner.identity(start)
+    moves = []
     for choice in choices:
         if not (found := runner.moves(state, key)[choice : choice + 1]):
             break

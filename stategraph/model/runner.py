@@ -33,7 +33,8 @@ MOST_MOVES = 5_000_000  # from one state
 _COSTS = int, float
 _NONE: frozenset[Hashable] = frozenset()
 # While no state has been seen to hide anything, the watch on moves thins out.
-_ALL_WATCHED, _MOST_UNWATCHED = 32, 255
+_ALL_WATCHED = 32
+_MOST_UNWATCHED = 255
 
 Child: TypeAlias = tuple[int, State, Hashable]
 """A move's number in `Runner.labels`, the state it leads to, and that state's key."""
@@ -85,7 +86,8 @@ class Runner(Caller):
         self.is_trusting = checked  # that a plain state's children of the same type are plain
         self.reports_merges = False
         """The caller tells objects apart by all their attributes, and calls `merged`."""
-        self._watched, self._has_begun = 0, False
+        self._watched = 0
+        self._has_begun = False
         self.unwatched = 0
         """How many of the next states the checks need not see."""
 
@@ -114,7 +116,8 @@ class Runner(Caller):
         if self._merges:
             self._merges.finish(thorough=unsolved)
         if self.goal_name != "goal":  # a condition that is never met is no sign of a slip
-            purpose, unsolved = "moves", False
+            purpose = "moves"
+            unsolved = False
         self.checks.check(states, len(self.labels), purpose, complete=complete, unsolved=unsolved)
 
     def check_repeats(self, *, thorough: bool) -> None:
@@ -240,7 +243,8 @@ class Runner(Caller):
     def merged(self, state: State, first: State, key: Hashable) -> None:
         """Begin to check merges, if this state holds something else than the first of its key."""
         if self._merges and not self._merges.over and all_data(state) != all_data(first):
-            self.is_hiding, self.unwatched = True, 0
+            self.is_hiding = True
+            self.unwatched = 0
             self._merges.meet([(first, key), (state, key)])
 
     def meet(self, state: State, key: Hashable) -> None:
@@ -300,7 +304,8 @@ class Runner(Caller):
         if not (self._keyless and (flat or is_immutable(state))):
             return self._applied(state, key, loops)
         # What `apply` does, for the usual state that needs no copy and no twin.
-        children, empty = [], () if kind is tuple else ""
+        children = []
+        empty = () if kind is tuple else ""
         if not self.is_trusting:
             kind = NoneType
         for rule, function, label in self._rules:
@@ -423,7 +428,8 @@ def _leaving(key: Hashable, moves: list[Child]) -> list[Child]:
 
 
 def _with_condition(rule: Rule) -> Callable[[State], State]:
-    when, apply = rule.when, rule.apply
+    when = rule.when
+    apply = rule.apply
     return (
         apply
         if when is None

@@ -128,10 +128,12 @@ class Solution(Generic[S]):
     def __str__(self) -> str:
         if not self.moves:
             return "(no moves)"
-        digits, width = len(str(len(self.moves))), max(map(len, self.actions))
+        digits = len(str(len(self.moves)))
+        width = max(map(len, self.actions))
         lines = []
         for number, move in enumerate(self.moves, 1):
-            head, shown = f"{number:>{digits}}. {move.action:<{width}}", str(self.show(move.target))
+            head = f"{number:>{digits}}. {move.action:<{width}}"
+            shown = str(self.show(move.target))
             if "\n" in shown:
                 lines += [head.rstrip(), textwrap.indent(shown, " " * (digits + 4))]
             elif shown == move.action:  # as in a graph whose edges have no names
@@ -164,7 +166,8 @@ def idle_moves(run: Solution) -> list[int]:
 def add_path(error: ModelError, path: Solution) -> None:
     """Let the error of a function that failed at the end of a path name that path."""
     if error.path is None and path.moves:
-        last, count = brief(path.moves[-1].target), counted(len(path), "move")
+        last = brief(path.moves[-1].target)
+        count = counted(len(path), "move")
         actions = (
             path.actions if len(path) <= 24 else [*path.actions[:12], "...", *path.actions[-12:]]
         )

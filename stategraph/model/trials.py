@@ -26,7 +26,8 @@ class Trials:
     """Functions need not end on what is no state, so all the trials share a budget of lines."""
 
     def __init__(self, problem: Definition) -> None:
-        self._problem, self._lines = problem, _MOST_LINES
+        self._problem = problem
+        self._lines = _MOST_LINES
 
     def call(self, function: Callable[[State], T], state: State) -> T | None:
         """What the function gives for a copy of the state; `None` if it fails in any way."""

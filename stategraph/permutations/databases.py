@@ -68,7 +68,8 @@ def build(layout: Layout, groups: Sequence[Group], payer: Payer, tick: Tick) -> 
 
 def strongest(candidates: Sequence[Databases]) -> Databases:
     """The one whose estimates are highest along a seeded random walk."""
-    layout, choose = candidates[0].layout, random.Random(0).choice
+    layout = candidates[0].layout
+    choose = random.Random(0).choice
     states = [layout.goals[0]]
     for _ in range(_WALK * (len(candidates) > 1)):
         skeleton, where = states[-1]
@@ -97,11 +98,9 @@ def _moves_back(layout: Layout, payer: Payer, is_first: bool) -> tuple[Ints, Int
     into: list[list[tuple[list[int], bytes]]] = [[] for _ in layout.shifts]
     for source, (hidden, shifts) in enumerate(zip(layout.hidden, layout.shifts, strict=True)):
         for shift in shifts:
-            cost, shifted, place = (
-                min(int(shift.cost) // layout.step, shared.FAR),
-                moved(hidden, shift),
-                shared.ANYONE,
-            )
+            cost = min(int(shift.cost) // layout.step, shared.FAR)
+            shifted = moved(hidden, shift)
+            place = shared.ANYONE
             if payer != "all" and shifted:
                 place = shift.goes[shifted[0 if payer == "first" else -1]]
             elif payer != "all" and not is_first:
@@ -121,7 +120,8 @@ def _moves_back(layout: Layout, payer: Payer, is_first: bool) -> tuple[Ints, Int
 def _filled(layout: Layout, group: Group, payer: Payer, is_first: bool, tick: Tick) -> Ints:
     size = entries(layout, len(group))
     require_memory(BYTES_AN_ENTRY * size, "a pattern database", "use smaller groups")
-    table, stack = np.full(size + 16, shared.NEVER, np.uint8), np.empty(size, np.int32)
+    table = np.full(size + 16, shared.NEVER, np.uint8)
+    stack = np.empty(size, np.int32)
     for count, entry in enumerate(_goal_entries(layout, group), 1):
         table[entry] = 0
         if count % 20_000 == 0:

@@ -35,19 +35,22 @@ class Kit:
     """What a search needs for one layout. It keeps the best databases so far."""
 
     def __init__(self, layout: Layout) -> None:
-        self.layout, self.nodes = layout, 0
+        self.layout = layout
+        self.nodes = 0
         self.databases: Databases | None = None
         self.scale = _LONGEST if len(layout.costs) > 1 else 1
 
     @cached_property
     def arrays(self) -> dict[str, Ints]:
         """Those of a job. After the real moves comes one into each skeleton, for the starts."""
-        layout, (first, edges) = self.layout, automaton(self.layout)
+        layout = self.layout
+        (first, edges) = automaton(self.layout)
         shifts = [shift for row in layout.shifts for shift in row]
         moves = [(s.target, int(s.cost) * self.scale + (self.scale > 1)) for s in shifts]
         goals = np.full((len(layout.goals), 1 + layout.places), -1, np.int64)
         for row, (skeleton, where) in zip(goals, layout.goals, strict=True):
-            row[0], row[1:][list(where)] = skeleton, layout.kinds
+            row[0] = skeleton
+            row[1:][list(where)] = layout.kinds
         return {
             "first": first,
             "edges": edges,
@@ -87,7 +90,8 @@ class Kit:
         """Larger ones are built once searching has taken as long as that will."""
         if self.databases is None:
             self.databases = self.within(FIRST_WORK, tick)
-        size, payer = len(self.databases.groups[0]) + 1, self.databases.payer
+        size = len(self.databases.groups[0]) + 1
+        payer = self.databases.payer
         is_due = size <= len(self.layout.kinds) and self._work(size, payer) <= _NODE * self.nodes
         if is_due and self._fits(size, payer):
             self.databases = databases.build(self.layout, self._groups(size, payer), payer, tick)
@@ -123,7 +127,10 @@ class Deepening:
     def __init__(
         self, layout: Layout, starts: list[Arrangement], limits: Limits, guard: Guard
     ) -> None:
-        self._kit, self._starts, self._limits, self._guard = kit_for(layout), starts, limits, guard
+        self._kit = kit_for(layout)
+        self._starts = starts
+        self._limits = limits
+        self._guard = guard
         self.route: Route | None = None
         self.is_over = False
         self.least = self.expanded = self.generated = self.max_frontier = 0
@@ -142,11 +149,15 @@ class Deepening:
             raise _Stopped
 
     def _deepen(self) -> None:
-        scale, bound, step, work = self._kit.scale, 0, 0, 0
+        scale = self._kit.scale
+        bound = 0
+        step = 0
+        work = 0
         while self.least * scale < self._best:
             if self.least > self._limits.depth:  # which is set only where all costs are 1
                 raise _Stopped
-            tables, before = self._kit.best(self._tick), self.generated
+            tables = self._kit.best(self._tick)
+            before = self.generated
             over = self._round(tables, (bound + 1) * scale - 1)
             if over is None:  # better databases have come
                 continue
@@ -156,11 +167,14 @@ class Deepening:
             # Where costs are finely graded, each round must still do much more than the last.
             is_slow = scale > 1 and self.generated - before < 2 * work
             step = 2 * step + 1 if is_slow else step // 2
-            bound, work = self.least + min(step, self.least // 8), self.generated - before
+            bound = self.least + min(step, self.least // 8)
+            work = self.generated - before
 
     def _round(self, tables: Databases, bound: int) -> int | None:
         """The least f above the bound, or `None` if the round must begin again."""
-        kit, layout, scale = self._kit, self._kit.layout, self._kit.scale
+        kit = self._kit
+        layout = self._kit.layout
+        scale = self._kit.scale
         width = shared.HEAD + len(tables.groups) + -(-len(layout.kinds) // 8)
         deepest = bound // scale // min(layout.costs) + 1
         if scale > 1 and (deepest >= _LONGEST or bound >= shared.ENDLESS):
@@ -170,7 +184,8 @@ class Deepening:
         groups = [
             (t.ctypes.data, g[0], len(g)) for t, g in zip(tables.tables, tables.groups, strict=True)
         ]
-        stack, path = np.zeros((room, width), np.int64), np.zeros(deepest + 1, np.int64)
+        stack = np.zeros((room, width), np.int64)
+        path = np.zeros(deepest + 1, np.int64)
         arrays = kit.arrays | {"groups": np.array(groups, np.int64), "stack": stack, "path": path}
         job = shared.Deepening(
             places=layout.places,
@@ -196,17 +211,16 @@ class Deepening:
                 rank(start.where[g[0] : g[-1] + 1], len(g), layout.places) for g in tables.groups
             ]
             head = [start.skeleton, 0, 0, firsts[-1] + start.skeleton, *ranks]
-            stack[1, : len(head)], job.top = head, 1
+            stack[1, : len(head)] = head
+            job.top = 1
             stack[1, len(head) :].view(np.uint8)[: len(start.where)] = list(start.where)
             while (event := self._slice(job)) != shared.FINISHED:
                 if event == shared.FOUND:
                     moves = path[1 : job.depth + 1]
                     choices = moves - np.array(firsts)[np.searchsorted(firsts, moves, "right") - 1]
-                    self.route, self._best, job.bound = (
-                        Route(number, choices.tolist()),
-                        job.cost,
-                        job.cost - 1,
-                    )
+                    self.route = Route(number, choices.tolist())
+                    self._best = job.cost
+                    job.bound = job.cost - 1
                     if job.cost <= self.least * scale:
                         return int(job.cost)
                 self._tick()

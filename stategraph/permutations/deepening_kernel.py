@@ -16,15 +16,18 @@ from stategraph.compiler.machine.intrinsics import (
 from stategraph.permutations import ranking, shared
 from stategraph.permutations.shared import HEAD
 
-deepening_at, rank = record_at(shared.Deepening), inlined(ranking.rank)
+deepening_at = record_at(shared.Deepening)
+rank = inlined(ranking.rank)
 
 
 @inlined
 def _is_goal(job: Record, node: int, skeleton: int) -> bool:
     """A goal is its skeleton, and then the kind in each place."""
-    where, kinds = bytes_at(node + 8 * (HEAD + job.group_count)), words_at(job.kinds)
+    where = bytes_at(node + 8 * (HEAD + job.group_count))
+    kinds = words_at(job.kinds)
     for number in range(job.goal_count):
-        goal, piece = words_at(job.goals + 8 * number * (1 + job.places)), 0
+        goal = words_at(job.goals + 8 * number * (1 + job.places))
+        piece = 0
         if goal[0] == skeleton:
             while piece < job.pieces and goal[1 + where[piece]] == kinds[piece]:
                 piece += 1
@@ -35,20 +38,23 @@ def _is_goal(job: Record, node: int, skeleton: int) -> bool:
 
 @inlined
 def _make(job: Record, parent: int, child: int, edge: int) -> None:
-    old, new, groups, count = (
-        words_at(parent),
-        words_at(child),
-        words_at(job.groups),
-        job.group_count,
-    )
+    old = words_at(parent)
+    new = words_at(child)
+    groups = words_at(job.groups)
+    count = job.group_count
     move = words_at(job.edges)[2 * edge + 1]
-    skeleton, goes = words_at(job.moves)[2 * move], bytes_at(job.goes + 256 * move)
+    skeleton = words_at(job.moves)[2 * move]
+    goes = bytes_at(job.goes + 256 * move)
     new[0], new[1] = words_at(job.edges)[2 * edge], old[1] + words_at(job.moves)[2 * move + 1]
-    new[2], new[3] = old[2] + 1, move
+    new[2] = old[2] + 1
+    new[3] = move
     offset = 8 * (HEAD + count)
-    before, where = bytes_at(parent + offset), bytes_at(child + offset)
+    before = bytes_at(parent + offset)
+    where = bytes_at(child + offset)
     for group in range(count):
-        first, size, moved = groups[3 * group + 1], groups[3 * group + 2], 0
+        first = groups[3 * group + 1]
+        size = groups[3 * group + 2]
+        moved = 0
         for piece in range(first, first + size):
             where[piece] = goes[before[piece]]
             moved |= where[piece] ^ before[piece]
@@ -61,10 +67,14 @@ def _make(job: Record, parent: int, child: int, edge: int) -> None:
 
 @inlined
 def _estimate(job: Record, node: int, skeleton: int) -> int:
-    groups, ranks, total, most = words_at(job.groups), words_at(node + 8 * HEAD), 0, 0
+    groups = words_at(job.groups)
+    ranks = words_at(node + 8 * HEAD)
+    total = 0
+    most = 0
     for group in range(job.group_count):
         distance = bytes_at(groups[3 * group])[ranks[group] * job.skeletons + skeleton]
-        total, most = total + distance, max(most, distance)
+        total = total + distance
+        most = max(most, distance)
     return (
         shared.ENDLESS
         if most == shared.NEVER
@@ -81,25 +91,27 @@ def _copy(source: int, target: int, width: int) -> None:
 def kernel(address: int) -> int:
     """Go on with the `Deepening` at this address. Its stack begins with one spare node."""
     job = deepening_at(address)
-    first, moves, width, parent = words_at(job.first), words_at(job.moves), job.width, job.stack
+    first = words_at(job.first)
+    moves = words_at(job.moves)
+    width = job.width
+    parent = job.stack
     while job.top:
         if job.generated >= job.most:
             return shared.PAUSED
         children = job.stack + 8 * width * job.top
         _copy(children, parent, width)
         job.top -= 1
-        state, cost, depth, move = (
-            words_at(parent)[0],
-            words_at(parent)[1],
-            words_at(parent)[2],
-            words_at(parent)[3],
-        )
+        state = words_at(parent)[0]
+        cost = words_at(parent)[1]
+        depth = words_at(parent)[2]
+        move = words_at(parent)[3]
         words_at(job.path)[depth] = move
         estimate = _estimate(job, parent, moves[2 * move])
         if cost + estimate > job.bound:  # which has fallen since
             continue
         if estimate == 0 and _is_goal(job, parent, moves[2 * move]):
-            job.depth, job.cost = depth, cost
+            job.depth = depth
+            job.cost = cost
             return shared.FOUND
         count = first[state + 1] - first[state]
         for child in range(count):  # the last first, so that the first is on top

@@ -14,7 +14,9 @@ from stategraph.compiler.machine.intrinsics import (
 )
 from stategraph.permutations import ranking, shared
 
-filling_at, rank, unrank = record_at(shared.Filling), inlined(ranking.rank), inlined(ranking.unrank)
+filling_at = record_at(shared.Filling)
+rank = inlined(ranking.rank)
+unrank = inlined(ranking.unrank)
 
 _ONES = 0x0101010101010101
 _HIGHS = (_ONES << 7) - (1 << 64)
@@ -23,13 +25,11 @@ _HIGHS = (_ONES << 7) - (1 << 64)
 @inlined
 def _next_entry(job: Record) -> int:
     """The scan goes eight bytes at a time."""
-    table, words, at, level, size = (
-        bytes_at(job.table),
-        words_at(job.table),
-        job.at,
-        job.level,
-        job.size,
-    )
+    table = bytes_at(job.table)
+    words = words_at(job.table)
+    at = job.at
+    level = job.level
+    size = job.size
     while at < size and table[at] != level:
         at += 1
         while at & 7 == 0 and at < size:
@@ -44,14 +44,17 @@ def _next_entry(job: Record) -> int:
 def kernel(address: int) -> int:
     """Go on with the `Filling` at this address, for as many moves as its fuel."""
     job = filling_at(address)
-    table, first, moves, stack = (
-        bytes_at(job.table),
-        words_at(job.first),
-        words_at(job.moves),
-        ints_at(job.stack),
-    )
-    where, before = bytes_at(job.scratch), bytes_at(job.scratch + 256)
-    pieces, places, skeletons, number, fuel = job.pieces, job.places, job.skeletons, -1, job.fuel
+    table = bytes_at(job.table)
+    first = words_at(job.first)
+    moves = words_at(job.moves)
+    stack = ints_at(job.stack)
+    where = bytes_at(job.scratch)
+    before = bytes_at(job.scratch + 256)
+    pieces = job.pieces
+    places = job.places
+    skeletons = job.skeletons
+    number = -1
+    fuel = job.fuel
     while fuel > 0:
         if job.top:
             job.top -= 1
@@ -67,9 +70,12 @@ def kernel(address: int) -> int:
         if not 0 <= entry - number * skeletons < skeletons:
             number = entry // skeletons
             unrank(number, where, pieces, places)
-        skeleton, level = entry - number * skeletons, job.level
+        skeleton = entry - number * skeletons
+        level = job.level
         for move in range(first[skeleton], first[skeleton + 1]):
-            back, payer, moved = bytes_at(job.backs + 256 * move), moves[3 * move + 2], False
+            back = bytes_at(job.backs + 256 * move)
+            payer = moves[3 * move + 2]
+            moved = False
             pays = payer == shared.ANYONE
             for piece in range(pieces):
                 before[piece] = back[where[piece]]

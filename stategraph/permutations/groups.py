@@ -31,15 +31,15 @@ class Verdict(NamedTuple):
 
 class Groups:
     def __init__(self, puzzle: Puzzle) -> None:
-        self._puzzle, frames, generators = puzzle, [puzzle.hidden[0]], set()
+        self._puzzle = puzzle
+        frames = [puzzle.hidden[0]]
+        generators = set()
         for frame, shifts in zip(frames, puzzle.shifts, strict=False):
             for target, goes, _ in shifts:
                 frames += [frame.translate(goes)] * (target == len(frames))
                 generators.add(tuple(map(frames[target].index, frame.translate(goes))))
-        self._frames, self._generators = (
-            frames,
-            frozenset(generators | {tuple(range(len(frames[0])))}),
-        )
+        self._frames = frames
+        self._generators = frozenset(generators | {tuple(range(len(frames[0])))})
         self._group = generated(self._generators)
         self._orbits = self._group.orbits
 
@@ -128,18 +128,14 @@ class Groups:
         return Verdict(False, reasons or [none])
 
     def _related(self, start: _Kinds, goal: _Kinds, skeleton: int) -> Verdict:
-        puzzle, where = (
-            self._puzzle,
-            f"With {self._puzzle.rest} as in the goal, " * (len(self._frames) > 1),
-        )
+        puzzle = self._puzzle
+        where = f"With {self._puzzle.rest} as in the goal, " * (len(self._frames) > 1)
         for orbit in self._orbits:
             if extra := Counter(goal[slot] for slot in orbit) - Counter(
                 start[slot] for slot in orbit
             ):
-                value, cells = (
-                    brief(puzzle.value_of(next(iter(extra)))),
-                    self._named(orbit, skeleton),
-                )
+                value = brief(puzzle.value_of(next(iter(extra))))
+                cells = self._named(orbit, skeleton)
                 held = "is always the same" if len(orbit) == 1 else "only change places"
                 said = f"{where}the value{'s' * (len(orbit) > 1)} in {cells} {held}"
                 return Verdict(False, [f"{said}, but the goal needs a {value} from elsewhere."])

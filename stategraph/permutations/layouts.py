@@ -59,7 +59,8 @@ class Numbering:
 
     def __init__(self, puzzle: Puzzle) -> None:
         assert puzzle.goals
-        self._puzzle, self.pieces = puzzle, puzzle.goals[0].kinds
+        self._puzzle = puzzle
+        self.pieces = puzzle.goals[0].kinds
         order = [puzzle.goals[0].skeleton]
         numbers = self._numbers = {order[0]: 0}
         for skeleton in order:
@@ -97,7 +98,8 @@ class Numbering:
 
 def _whole(costs: set[Cost]) -> tuple[Cost, dict[Cost, int]]:
     """A unit, and how many of it each cost is. Floats in a simple ratio keep their ties."""
-    least, are_exact = min(filter(None, costs), default=1), float not in map(type, costs)
+    least = min(filter(None, costs), default=1)
+    are_exact = float not in map(type, costs)
     ratios = {cost: Fraction(cost) / Fraction(least) for cost in costs}
     simple = {
         cost: ratio if are_exact else ratio.limit_denominator(1000)
@@ -110,5 +112,6 @@ def _whole(costs: set[Cost]) -> tuple[Cost, dict[Cost, int]]:
     }
     parts = math.lcm(*(ratio.denominator for ratio in simple.values()))
     parts *= 1 if len(simple) == len(costs) else -(-_FINEST // parts)
-    unit, whole = Fraction(least) / parts, {c: int(r * parts) for c, r in (ratios | simple).items()}
+    unit = Fraction(least) / parts
+    whole = {c: int(r * parts) for c, r in (ratios | simple).items()}
     return float(unit) if not are_exact else int(unit) if unit.denominator == 1 else unit, whole

@@ -43,7 +43,9 @@ class PatternDatabase(Generic[S]):
     """
 
     def __init__(self, puzzle: Puzzle, numbering: Numbering, tables: "Databases") -> None:
-        self._puzzle, self._numbering, self._tables = puzzle, numbering, tables
+        self._puzzle = puzzle
+        self._numbering = numbering
+        self._tables = tables
         values = list(map(puzzle.value_of, numbering.pieces))
         self.groups = [list(dict.fromkeys(values[p] for p in group)) for group in tables.groups]
         self.additive = tables.payer != "all"
@@ -109,7 +111,8 @@ def pattern_database(problem: Problem[S], *groups: Iterable[Hashable]) -> Patter
     from stategraph.permutations import databases, deepening
 
     numbering = Numbering(puzzle)
-    layout, chosen = numbering.layout, [_pieces(group, puzzle, numbering) for group in groups]
+    layout = numbering.layout
+    chosen = [_pieces(group, puzzle, numbering) for group in groups]
     if any(databases.entries(layout, len(group)) > databases.MOST_ENTRIES for group in chosen):
         raise LimitError(
             f"a table holds at most {databases.MOST_ENTRIES:,} entries; use smaller groups"
@@ -130,7 +133,8 @@ def pattern_database(problem: Problem[S], *groups: Iterable[Hashable]) -> Patter
 def _pieces(group: Iterable[Hashable], puzzle: Puzzle, numbering: Numbering) -> list[int]:
     if not isinstance(group, Iterable):
         raise OptionError(f"a group is a collection of values, such as [1, 2], not {brief(group)}")
-    named, values = list(group), list(map(puzzle.value_of, numbering.pieces))
+    named = list(group)
+    values = list(map(puzzle.value_of, numbering.pieces))
     for value in named:
         if value not in values and value not in puzzle.asked:
             raise OptionError(

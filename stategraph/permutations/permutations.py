@@ -23,7 +23,8 @@ class Group:
         """Of many generators most are needless, and each would slow Schreier-Sims down."""
         from sympy.combinatorics import Permutation, PermutationGroup
 
-        lacking, used = sorted(generators), list[Permutation]()
+        lacking = sorted(generators)
+        used = list[Permutation]()
         while lacking:
             used += map(Permutation, lacking[:: len(lacking) // _AT_ONCE + 1])
             self._group = PermutationGroup(used)
@@ -39,7 +40,8 @@ class Group:
     @cached_property
     def _chain(self) -> list[tuple[list[Order], list[list[int]]]]:
         """For each stabiliser: an element of each coset of the next, and the next one's orbits."""
-        group, single = self._group, [[point] for point in range(self._group.degree)]
+        group = self._group
+        single = [[point] for point in range(self._group.degree)]
         orbits = [list(map(list, each.orbits())) for each in group.basic_stabilizers[1:]]
         cosets = [[tuple(u.array_form) for u in each.values()] for each in group.basic_transversals]
         return list(zip(cosets, [*orbits, single], strict=False))

@@ -69,7 +69,8 @@ class _Prover:
     def __init__(
         self, runner: Runner, sample: Sample, starts: list[State], deadline: float
     ) -> None:
-        self._runner, self._deadline = runner, deadline
+        self._runner = runner
+        self._deadline = deadline
         check_time(self._deadline)
         self._compiled = compiled = Compiled(runner, sample)
         if compiled.key_form:
@@ -113,7 +114,8 @@ class _Prover:
 
     def _reveal(self, asked: Asked) -> None:
         """Hide only the values that give the commonest answer."""
-        number, usual = self._pool_of[asked.word.cell], asked.word.commonest[0]
+        number = self._pool_of[asked.word.cell]
+        usual = asked.word.commonest[0]
         answers = zip(self._pools[number].words, asked.word.results, strict=True)
         self._show({(number, word) for word, answer in answers if answer != usual})
         self._blamed = asked.place or self._blamed
@@ -144,7 +146,8 @@ class _Prover:
         ]
 
     def _record(self, routine: int, cells: Sequence[int]) -> None:
-        compiled, row = self._compiled, np.array([cells])
+        compiled = self._compiled
+        row = np.array([cells])
         while True:
             layout = compiled.program.layout
             try:
@@ -161,7 +164,8 @@ class _Prover:
 
     def _explored(self) -> Puzzle | None:
         """`None` if fewer values are now hidden, so that it must begin again."""
-        examples, shifts = [self._starts[0]], []
+        examples = [self._starts[0]]
+        shifts = []
         self._numbers = numbers = {self._skeleton(examples[0]): 0}
         counts = Counter(self._kinds_in(examples[0]))
         steady = {kind for kind in counts if counts[kind] == len(self._starts) == 1}
@@ -221,7 +225,8 @@ class _Prover:
 
     def _moves(self, cells: list[int]) -> Iterator[tuple[set[int], list[int], bytes]]:
         """The labels that each move may have, its result from these cells, and where pieces go."""
-        skeleton, compiled = self._skeleton(cells), self._compiled
+        skeleton = self._skeleton(cells)
+        compiled = self._compiled
         self._record(op.CHILDREN, cells)
         for label, child in run_abstractly(compiled, op.CHILDREN, self._hiding(skeleton)):
             if isinstance(label, Varying) and label.mixed:
@@ -232,7 +237,8 @@ class _Prover:
                 yield labels, real, self._goes(skeleton, child)
 
     def _goes(self, skeleton: _Skeleton, child: list[Word]) -> bytes:
-        goes, moved = bytearray(range(256)), []
+        goes = bytearray(range(256))
+        moved = []
         for cell, word in enumerate(child):
             pool = self._pools[self._pool_of[cell]] if cell in self._pool_of else None
             if isinstance(word, Varying):
@@ -249,7 +255,8 @@ class _Prover:
 
     def _compare(self, cells: list[int], moves: list[tuple[set[int], list[int], bytes]]) -> None:
         """As a net, the real rules must make these moves from the one state that stands for all."""
-        runner, build = self._runner, self._compiled.state_of
+        runner = self._runner
+        build = self._compiled.state_of
         try:
             real = runner.moves(state := build(cells), runner.identity(state))
         except ModelError as error:
@@ -266,7 +273,8 @@ class _Prover:
         )
 
     def _position(self, cells: Sequence[int]) -> Position | None:
-        number, kinds = self._numbers.get(self._skeleton(cells)), self._kinds_in(cells)
+        number = self._numbers.get(self._skeleton(cells))
+        kinds = self._kinds_in(cells)
         return (
             None
             if number is None or sorted(kinds) != sorted(self._pieces)
@@ -278,14 +286,14 @@ class _Prover:
         return None if cells is None else self._position(cells)
 
     def _state_of(self, position: Position) -> State:
-        skeleton, words = (
-            list(self._numbers)[position.skeleton],
-            (word for _, word in position.kinds),
-        )
+        skeleton = list(self._numbers)[position.skeleton]
+        words = (word for _, word in position.kinds)
         return self._compiled.state_of([next(words) if word is None else word for word in skeleton])
 
     def _goals(self, examples: list[list[int]]) -> tuple[list[Position] | None, list[str]]:
-        runner, goals, absent = self._runner, [], []
+        runner = self._runner
+        goals = []
+        absent = []
         for key, state in runner.goal_states.items():
             cells = self._compiled.cells_like(key)
             if cells and (position := self._position(cells)):

@@ -19,6 +19,7 @@ def rank(where: Sequence[int], pieces: int, places: int) -> int:
 def unrank(number: int, where: MutableSequence[int], pieces: int, places: int) -> None:
     for piece in range(pieces - 1, -1, -1):
         rest = number // (places - piece)
-        where[piece], number = number - rest * (places - piece), rest
+        where[piece] = number - rest * (places - piece)
+        number = rest
         for later in range(piece + 1, pieces):
             where[later] += where[later] >= where[piece]

@@ -46,9 +46,11 @@ def automaton(layout: Layout) -> Automaton:
         onward.append([])
         for move, (target, goes, price) in enumerate(layout.shifts[skeleton]):
             after = target if number < roots else onward[suffix][move]
-            effect, total = (root, target, where.translate(goes)), cost + int(price)
+            effect = (root, target, where.translate(goes))
+            total = cost + int(price)
             if after != _DROPPED and least.get(effect, total + 1) <= total:
-                after, prefix = _DROPPED, number
+                after = _DROPPED
+                prefix = number
                 while prefix not in matters:
                     matters.add(prefix)
                     prefix = found[prefix].parent
@@ -58,7 +60,8 @@ def automaton(layout: Layout) -> Automaton:
                 after = len(found) - 1
             onward[-1].append(after)
     # A sequence that begins no dropped one is as good as its suffix.
-    states, kept = list[int](), sorted(matters)
+    states = list[int]()
+    kept = sorted(matters)
     places = dict(zip(kept, range(len(kept)), strict=True))
     for number, sequence in enumerate(found):
         states.append(places[number] if number in places else states[sequence.suffix])

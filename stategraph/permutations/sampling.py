@@ -24,7 +24,9 @@ def check_time(deadline: float) -> None:
 
 def walk(runner: Runner, start: State, length: int, deadline: float) -> Iterator[State]:
     """A seeded random one, which prefers new states. Where it is stuck, it begins again."""
-    choose, state, most = random.Random(0).choice, start, 200 + 4 * size_in_words(start)
+    choose = random.Random(0).choice
+    state = start
+    most = 200 + 4 * size_in_words(start)
     seen = set()
     for _ in range(length):
         check_time(deadline)
@@ -52,9 +54,12 @@ def _pools(form: Form, first: int, rows: Ints) -> tuple[list[list[int]], list[in
     """The smallest parts whose values are the same in all these rows, and the other leaves."""
     if type(form) is not Fixed:
         return [], [first] * (type(form) is Leaf and not form.boxed)
-    pools, loose = list[list[int]](), list[int]()
+    pools = list[list[int]]()
+    loose = list[int]()
     for part in form.parts:
         found, others = _pools(part, first, rows)
-        pools, loose, first = pools + found, loose + others, first + len(part.cells())
+        pools = pools + found
+        loose = loose + others
+        first = first + len(part.cells())
     held = np.sort(rows[:, loose], axis=1)
     return ([*pools, loose], []) if len(loose) > 1 and (held == held[0]).all() else (pools, loose)

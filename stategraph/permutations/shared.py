@@ -6,7 +6,8 @@ _USES = "permutations/shared.py", "permutations/ranking.py"
 FILLING = "permutations/filling_kernel.py", *_USES
 DEEPENING = "permutations/deepening_kernel.py", *_USES
 
-FAR, NEVER = 254, 255
+FAR = 254
+NEVER = 255
 """In a table: at least so far from a goal; and no goal can be reached."""
 ANYONE = 255
 """In place of the place whose piece pays for a move."""

@@ -94,7 +94,8 @@ def _xml_entries(source: str, text: str) -> list[LevelText]:
     """Each ``<Level Id="title">`` holds an ``<L>`` for each row."""
     entries: list[LevelText] = []
     pieces: list[str] = []
-    parser, skipped = expat.ParserCreate(), text[: text.index("<")].count("\n")
+    parser = expat.ParserCreate()
+    skipped = text[: text.index("<")].count("\n")
 
     def begin(tag: str, attributes: dict[str, str]) -> None:
         pieces.clear()
@@ -110,7 +111,8 @@ def _xml_entries(source: str, text: str) -> list[LevelText]:
             drawn = [n for n, (_, row) in enumerate(rows) if row.strip()]
             rows[:] = rows[drawn[0] : drawn[-1] + 1] if drawn else [(line, "")]
 
-    parser.StartElementHandler, parser.EndElementHandler = begin, end
+    parser.StartElementHandler = begin
+    parser.EndElementHandler = end
     parser.CharacterDataHandler = pieces.append
     try:
         parser.Parse(text[text.index("<") :], True)

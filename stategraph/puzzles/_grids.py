@@ -52,7 +52,8 @@ def read_pieces(name: str, rows: Sequence[str], width: int) -> dict[str, list[Sq
 
 def joined(first: Square, cells: Iterable[Square]) -> set[Square]:
     """`first`, and those of `cells` to which steps over them lead from it."""
-    left, found = set(cells) - {first}, [first]
+    left = set(cells) - {first}
+    found = [first]
     for row, column in found:
         for cell in (row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1):
             if cell in left:

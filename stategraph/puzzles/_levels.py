@@ -31,7 +31,8 @@ def read_level(levels: str | os.PathLike[str], level: int | str | None) -> Level
     lines, rows = zip(*_rows(entry), strict=True)
     margin = min((len(row) - len(row.lstrip()) for row in rows if row.strip()), default=0)
     rows = tuple(row[margin:] for row in rows)
-    height, width = len(rows), max(map(len, rows))
+    height = len(rows)
+    width = max(map(len, rows))
     marks = {(r, c): mark for r, row in enumerate(rows) for c, mark in enumerate(row)}
 
     def cells(wanted: str) -> frozenset[Square]:

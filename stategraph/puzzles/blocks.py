@@ -67,7 +67,8 @@ def blocks(
 
 def _moves(towers: Towers) -> Iterator[tuple[str, Towers]]:
     for tower in towers:
-        rest, top = tower[:-1], tower[-1]
+        rest = tower[:-1]
+        top = tower[-1]
         others = [other for other in towers if other != tower]
         if rest:
             yield f"{top} to table", _tidy([*others, rest, top])

@@ -52,5 +52,6 @@ def bridge(times: Sequence[int] = (1, 2, 5, 10)) -> Problem[Crossed]:
         return " ".join([*near, "|", *far])
 
     rules = [cross(party) for size in (1, 2) for party in combinations(people, size)]
-    start, goal = (False,) * len(names), (True,) * len(names)
+    start = (False,) * len(names)
+    goal = (True,) * len(names)
     return Problem(start, rules, goal, show=show, name="Bridge and torch")

@@ -35,7 +35,8 @@ def hanoi(discs: int = 3, pegs: int = 3) -> Problem[Places]:
     >>> hanoi(discs=2).replay(["A to B", "A to C", "B to C"]).states
     [('A', 'A'), ('B', 'A'), ('B', 'C'), ('C', 'C')]
     """
-    discs, names = whole("discs", discs, 1, 64), ascii_uppercase[: whole("pegs", pegs, 2, 26)]
+    discs = whole("discs", discs, 1, 64)
+    names = ascii_uppercase[: whole("pegs", pegs, 2, 26)]
     colors = {disc + 1: _FILLS[disc % len(_FILLS)] for disc in range(discs)}
 
     def show(places: Places) -> Board:

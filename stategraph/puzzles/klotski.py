@@ -59,8 +59,10 @@ def klotski(
 
     def moves(state: str) -> Iterator[tuple[str, str]]:
         for mark, body in bodies.items():
-            bare, first = state.replace(mark, "."), state.index(mark)
-            places, actions = [first], {first: mark}
+            bare = state.replace(mark, ".")
+            first = state.index(mark)
+            places = [first]
+            actions = {first: mark}
             for place in places if metric == "slides" else [first]:
                 for way, step in steps.items():
                     to = place + step

@@ -41,7 +41,8 @@ def missionaries(count: int = 3, boat: int = 2) -> Problem[Bank]:
     1. MC  MMCC | boat MC
     2. M   MMMCC boat | C
     """
-    count, boat = whole("count", count, 1, 1000), whole("boat", boat, 1, 50)
+    count = whole("count", count, 1, 1000)
+    boat = whole("boat", boat, 1, 50)
 
     def cross(m: int, c: int) -> Rule[Bank]:
         def apply(near: Bank) -> Bank | None:
@@ -62,5 +63,6 @@ def missionaries(count: int = 3, boat: int = 2) -> Problem[Bank]:
 
     loads = [(m, size - m) for size in range(1, boat + 1) for m in range(size, -1, -1)]
     rules = [cross(m, c) for m, c in loads if not 0 < m < c]
-    start, name = Bank(count, count, 1), "Missionaries and cannibals"
+    start = Bank(count, count, 1)
+    name = "Missionaries and cannibals"
     return Problem(start, rules, Bank(0, 0, 0), forbid=outnumbered, show=show, name=name)

@@ -76,7 +76,9 @@ def _jump(source: int, over: int, target: int) -> Rule[Holes]:
         if not holes[source] or not holes[over] or holes[target]:
             return None
         after = list(holes)
-        after[source], after[over], after[target] = 0, 0, 1
+        after[source] = 0
+        after[over] = 0
+        after[target] = 1
         return tuple(after)
 
     return Rule(f"{source + 1} to {target + 1}", jump)

@@ -66,7 +66,8 @@ def _turn(axis: int, quarters: int) -> Callable[[Colors], Colors]:
     a, b = (axis + 1) % 3, (axis + 2) % 3
 
     def origin(sticker: Sticker) -> int:
-        corner, facing = list(sticker[0]), sticker[1]
+        corner = list(sticker[0])
+        facing = sticker[1]
         for _ in range(quarters if corner[axis] > 0 else 0):
             corner[a], corner[b] = -corner[b], corner[a]
             facing = {a: b, b: a}.get(facing, facing)
@@ -80,7 +81,8 @@ def _show(state: Colors) -> Board:
     colors = dict(zip(_STICKERS, state, strict=True))
     grid: list[list[str | None]] = [[None] * 8 for _ in range(6)]
     for row, column in product((0, 1), repeat=2):
-        up, right = 1 - 2 * row, 2 * column - 1
+        up = 1 - 2 * row
+        right = 2 * column - 1
         for top, left, sticker in [
             (0, 2, ((right, 1, -up), 1)),
             (2, 0, ((-1, up, right), 0)),

@@ -8,7 +8,8 @@ from stategraph.errors import Hint, OptionError
 from stategraph.puzzles._grids import Drawing, Square, read_pieces, read_rows, where
 
 CLASSIC = "BB...OP..Q.OPAAQ.OP..Q..C...DDC.RRR."
-_SIDEWAYS, _UPRIGHT = [("left", -1), ("right", 1)], [("up", -1), ("down", 1)]
+_SIDEWAYS = [("left", -1), ("right", 1)]
+_UPRIGHT = [("up", -1), ("down", 1)]
 _FILLS = ["#A6CEE3", "#FDE49C", "#B8E0C2", "#D5C2E8", "#E8D5B7", "#9FE0E0", "#DDE5A0", "#C9CFF5"]
 
 
@@ -48,8 +49,10 @@ def rush_hour(board: Drawing = CLASSIC, *, red: str | None = None) -> Problem[st
 
     def moves(state: str) -> Iterator[tuple[str, str]]:
         for car, lane in lanes.items():
-            road, body = state[lane], car * len(cars[car])
-            first, bare = road.index(car), road.replace(car, ".")
+            road = state[lane]
+            body = car * len(cars[car])
+            first = road.index(car)
+            bare = road.replace(car, ".")
             for way, step in _SIDEWAYS if lane.step == 1 else _UPRIGHT:
                 at = first + step
                 while at >= 0 and bare.startswith("." * len(body), at):

@@ -88,7 +88,8 @@ def _slide(name: str, down: int, right: int, places: list[tuple[int, int]]) -> R
         if other is None:
             return None
         after = list(tiles)
-        after[blank], after[other] = after[other], 0
+        after[blank] = after[other]
+        after[other] = 0
         return tuple(after)
 
     return Rule(name, slide)

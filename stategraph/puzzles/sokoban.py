@@ -83,7 +83,8 @@ def sokoban(
 def _step(plan: Level, way: str, down: int, right: int) -> Rule[Position]:
     def step(state: Position) -> Position | None:
         (row, column), boxes = state
-        to, beyond = (row + down, column + right), (row + 2 * down, column + 2 * right)
+        to = (row + down, column + right)
+        beyond = (row + 2 * down, column + 2 * right)
         if to not in boxes:
             return Position(to, boxes) if to in plan.floor else None
         if beyond in plan.floor and beyond not in boxes:
@@ -97,7 +98,8 @@ def _pushes(plan: Level) -> Callable[[Position], Iterator[tuple[str, Position]]]
     """Sets of cells are the bits of an `int` here, so that a few shifts find where one can walk."""
     width = plan.width
     bit = {(row, column): 1 << row * width + column for row, column in plan.floor}
-    cell_of, floor = {mask: cell for cell, mask in bit.items()}, sum(bit.values())
+    cell_of = {mask: cell for cell, mask in bit.items()}
+    floor = sum(bit.values())
     options = {
         (row, column): [
             (f"push {row, column} {way}", bit[behind], ahead)
@@ -130,10 +132,12 @@ def _pushes(plan: Level) -> Callable[[Position], Iterator[tuple[str, Position]]]
 
 def _pushes_to_target(plan: Level) -> dict[Square, int]:
     """For a lone box, from each cell where it is not stuck for good."""
-    away, cells = dict.fromkeys(plan.targets, 0), sorted(plan.targets)
+    away = dict.fromkeys(plan.targets, 0)
+    cells = sorted(plan.targets)
     for row, column in cells:
         for down, right in WAYS.values():
-            box, player = (row - down, column - right), (row - 2 * down, column - 2 * right)
+            box = (row - down, column - right)
+            player = (row - 2 * down, column - 2 * right)
             if box not in away and box in plan.floor and player in plan.floor:
                 away[box] = away[row, column] + 1
                 cells.append(box)

@@ -62,7 +62,9 @@ class Diagram:
         page: Callable[[], str] | None = None,
         steps: Callable[[], Sequence["Diagram"]] | None = None,
     ) -> None:
-        self._picture, self._page, self._steps = cache(picture), page, steps and cache(steps)
+        self._picture = cache(picture)
+        self._page = page
+        self._steps = steps and cache(steps)
 
     @cached_property
     def _graph(self) -> "pydot.Dot":
@@ -288,7 +290,8 @@ class Diagram:
         ['step-00.dot', 'step-01.dot', 'step-02.dot']
         """
         format_of(path, get_args(StillFormat))
-        steps, base = self._some_steps(), Path(path)
+        steps = self._some_steps()
+        base = Path(path)
         digits = max(2, len(str(len(steps) - 1)))
         paths = [base.with_stem(f"{base.stem}-{n:0{digits}}") for n in range(len(steps))]
         for step, numbered in zip(steps, paths, strict=True):

@@ -190,7 +190,8 @@ def _diagram(thing: object, options: DrawOptions, start: State, goal: Goal | Non
             raise RenderError(
                 "this result has no tree to draw; ", Hint("search with trace=True", "use --tree")
             )
-        trace, thing = thing.trace, thing.solution if thing.tree is None else thing.tree
+        trace = thing.trace
+        thing = thing.solution if thing.tree is None else thing.tree
     thing = [thing] if isinstance(thing, SearchTree) else thing
     if not isinstance(thing, (Problem, nx.Graph)) and (start is not None or goal is not None):
         ends = Hint("start and goal", "--start and --goal")

@@ -81,7 +81,8 @@ class Page:
             height = options.height and math.ceil(options.height * centimetres / self.width) * CM
             return dataclasses.replace(options, width=centimetres * CM, height=height)
 
-        low, more = int(self.width / CM), LEAST_TEXT / (self._nearest or 1)
+        low = int(self.width / CM)
+        more = LEAST_TEXT / (self._nearest or 1)
         tries = (math.ceil(each * self.width / CM) + 1 for each in (more, 1.5 * more, 2.5 * more))
         if (high := next((size for size in tries if size <= 200 and fits(at(size))), None)) is None:
             return []
@@ -141,7 +142,8 @@ def _roomier(options: DrawOptions) -> Iterator[tuple[Hint, DrawOptions]]:
 
 def _smaller(still: Still) -> Iterator[tuple[Hint, DrawOptions]]:
     """The same, and then those that show less."""
-    options, drawn = still.options, still.drawn
+    options = still.options
+    drawn = still.drawn
     yield from _roomier(options)
     if not isinstance(options.layout, str):
         yield option("layout", "force"), dataclasses.replace(options, layout="force")

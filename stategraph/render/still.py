@@ -33,10 +33,12 @@ def captioned(
     legend = scene if legend is None else legend
     if isinstance(layout, PointLayout):
         scene = dataclasses.replace(scene, coloring=scene.coloring or scene.shading())
-        keys, omissions = point_keys(legend), layout.omissions(scene)
+        keys = point_keys(legend)
+        omissions = layout.omissions(scene)
     else:
         changes = any(map(layout.boxes.states.changed_cells, range(len(scene))))
-        keys, omissions = box_keys(legend, changes=changes), layout.omissions(scene)
+        keys = box_keys(legend, changes=changes)
+        omissions = layout.omissions(scene)
     sentences = [*scene.caption, *omissions]
     return Picture(layout, scene, Caption.of(options, scene.title, sentences, keys, scene.coloring))
 
@@ -45,7 +47,9 @@ class Still:
     """The pictures of a graph or a tree. With `stepped`, they are to show a search's course."""
 
     def __init__(self, drawn: DrawnGraph, *, stepped: bool = False) -> None:
-        self.drawn, self.options, self.is_stepped = drawn, drawn.options, stepped
+        self.drawn = drawn
+        self.options = drawn.options
+        self.is_stepped = stepped
         if stepped and (self.scene is None or len(self.scene) < len(drawn.arrays)):
             raise RenderError("steps need the whole tree; ", DROP_VIEW, ", or limit the search")
 
@@ -89,7 +93,8 @@ class Still:
         return self._step(layout, self.drawn.last_step)
 
     def _step(self, layout: BoxLayout | PointLayout, number: int) -> Picture:
-        drawn, scene = self.drawn, self.scene
+        drawn = self.drawn
+        scene = self.scene
         assert isinstance(drawn, DrawnTree) and scene is not None
         roles = scene.roles | (Role.FOCUS | Role.OPEN).value
         legend = dataclasses.replace(scene, roles=roles, focus_name="this step")
@@ -115,8 +120,10 @@ class Still:
 
     def bars(self, room: complex | None = None) -> Picture:
         """The layers view. Unless it was asked for or must fit a `room`, the path is beside it."""
-        drawn, options = self.drawn, self.options
-        arrays, path = drawn.arrays, drawn.highlight.path
+        drawn = self.drawn
+        options = self.options
+        arrays = drawn.arrays
+        path = drawn.highlight.path
         depths = arrays.depth if arrays.starts else drawn.depths
         asked = drawn.coloring(np.arange(len(arrays)), options.color)
         colors = asked or views.by_status(drawn)
@@ -125,7 +132,9 @@ class Still:
         sentences = [*drawn.summary(), bars.sentence(nouns)]
         if not arrays.starts:
             sentences.append("There is no start, so depth counts from the graph's sources.")
-        strip, scene, keys = None, None, list[Key]()
+        strip = None
+        scene = None
+        keys = list[Key]()
         if path and options.view == "auto" and not (room or drawn.two_sided):
             labels = [arrays.table[label] for label in arrays.moves.labels[path]]
             solved = bool(arrays.goal[arrays.moves.targets[path[-1]]])
@@ -142,7 +151,8 @@ class Still:
 
 def boards_one_by_one(strip: Picture, options: DrawOptions) -> Sequence[Picture]:
     """A picture for each state of a strip, with the move that led to it."""
-    layout, scene = strip.layout, strip.scene
+    layout = strip.layout
+    scene = strip.scene
     assert isinstance(layout, BoxLayout) and scene is not None
     sizes = layout.boxes.sizes
     corner = complex(sizes.real.max(), sizes.imag.max()) / 2 + 2 + 2j

@@ -130,7 +130,8 @@ class Arrays:
         among = np.ones(len(self), np.bool_) if among is None else among
         if among.any() and (marks := self.tested(predicate)) is not None:
             return marks & among
-        marks, nodes = among.copy(), self.states.take(np.flatnonzero(among))
+        marks = among.copy()
+        nodes = self.states.take(np.flatnonzero(among))
         marks[among] = np.fromiter(
             (self.decoder.holds(predicate, n, what) for n in nodes), np.bool_
         )
@@ -168,7 +169,8 @@ class Arrays:
     def moves_from(self, number: int) -> list[Move]:
         """Every move from a state, between nodes."""
         row = slice(*self.moves.offsets[number : number + 2])
-        source, targets = self.states[number], self.states.take(self.moves.targets[row])
+        source = self.states[number]
+        targets = self.states.take(self.moves.targets[row])
         labels = map(self.table.__getitem__, self.moves.labels[row].tolist())
         return [Move(source, a, t, c) for (a, c), t in zip(labels, targets, strict=True)]
 
@@ -204,7 +206,8 @@ class StoredMoves(Explicit):
     """The arrays as a problem's successors."""
 
     def __init__(self, arrays: Arrays) -> None:
-        self._arrays, self.nodes = arrays, arrays.states
+        self._arrays = arrays
+        self.nodes = arrays.states
 
     def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
         return [move[1:] for move in self._arrays.moves_from(self._arrays.number(node))]
@@ -222,7 +225,8 @@ class StoredMoves(Explicit):
         return self._arrays.provenance.has_probabilities
 
     def predecessors(self) -> Callable[[Hashable], Iterable[Hashable]]:
-        arrays, into = self._arrays, self._arrays.moves.reversed
+        arrays = self._arrays
+        into = self._arrays.moves.reversed
         return lambda node: arrays.states.take(into.targets[into.row(arrays.number(node))])
 
     @property

@@ -70,7 +70,8 @@ def moves_from(graph: nx.Graph, node: Hashable) -> list[tuple[str, State, Cost]]
     """Every move from a node of any networkx graph. An edited edge overrides its stored moves."""
     if graph.is_multigraph():
         return list(edge_moves(graph, node))
-    placed, edited = [], []
+    placed = []
+    edited = []
     for target, data in graph._adj[node].items():
         if isinstance(data, EdgeData) and data.intact:
             placed += [(place, (action, target, cost)) for place, (action, cost) in data.moves]

@@ -38,7 +38,8 @@ class _EdgeAttributes(_Attributes, EdgeData):
 
 class _ByNode(StateMap[Any]):
     def __init__(self, arrays: Arrays, value: Callable[[int], object]) -> None:
-        self._states, self._value = arrays.states, value
+        self._states = arrays.states
+        self._value = value
 
     @property
     def _keys(self) -> StateSet:  # type: ignore[override]

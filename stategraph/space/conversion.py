@@ -23,11 +23,13 @@ from stategraph.space.states import ListedStates
 def read_graph(
     graph: nx.Graph, provenance: Provenance, decoder: Decoder, starts: Iterable[Hashable] = ()
 ) -> Arrays:
-    nodes, attributes = list(graph._node), list(graph._node.values())
+    nodes = list(graph._node)
+    attributes = list(graph._node.values())
     numbers = dict(zip(nodes, range(len(nodes)), strict=True))
     table = _Labels()
     moves = _plain_moves(graph, nodes, numbers, table) or _all_moves(graph, nodes, numbers, table)
-    goal, expanded = _column(attributes, "goal", False), _column(attributes, "expanded", True)
+    goal = _column(attributes, "goal", False)
+    expanded = _column(attributes, "expanded", True)
     added = [number for number, data in enumerate(attributes) if "goal" not in data]
     if added and decoder.problem is not None and decoder.problem.goal is not None:
         goal[added] = list(_are_goals(decoder, decoder.problem.goal, [nodes[n] for n in added]))
@@ -84,7 +86,9 @@ def _plain_moves(
 def _all_moves(
     graph: nx.Graph, nodes: list[Hashable], numbers: Mapping[Hashable, int], table: _Labels
 ) -> Links:
-    counts, targets, labels = [], [], []
+    counts = []
+    targets = []
+    labels = []
     for node in nodes:
         moves = moves_from(graph, node)
         counts.append(len(moves))

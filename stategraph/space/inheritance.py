@@ -64,11 +64,9 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
     def _heir(self, graph: Heir) -> Heir:
         """Pass on what networkx's copying leaves out."""
         source = self._source
-        graph._decoder, graph._starts, provenance = (
-            source._decoder,
-            source._starts,
-            source._provenance,
-        )
+        graph._decoder = source._decoder
+        graph._starts = source._starts
+        provenance = source._provenance
         if self._all_open:
             nx.set_node_attributes(graph, False, "expanded")
             provenance = dataclasses.replace(provenance, goals_final=False)
@@ -98,7 +96,8 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
         super().add_node(node_for_adding, **attr)
 
     def remove_node(self, n: S) -> None:
-        heir, self._added = self._added, None
+        heir = self._added
+        self._added = None
         if heir in self and n in self and heir != n and _inherits(self._node[heir], self._node[n]):
             # The node has been renamed, and the rules know nothing of the new name.
             self._decoder = Decoder()

@@ -165,11 +165,13 @@ class Links:
         order, parents = self._breadth_first(sources)
         if not (arrived := ends[order[1:]]).any():
             return None
-        states, before = [order.item(arrived.argmax() + 1)], parents.data
+        states = [order.item(arrived.argmax() + 1)]
+        before = parents.data
         while (parent := before[states[-1]]) != self.size:
             states.append(parent)
         states.reverse()
-        offsets, targets = self.offsets.data, self.targets.data
+        offsets = self.offsets.data
+        targets = self.targets.data
         rows = ((offsets[a], offsets[a + 1], b) for a, b in pairwise(states))
         return Path(states[0], [at + targets[at:end].tolist().index(b) for at, end, b in rows])
 

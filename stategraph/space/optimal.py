@@ -19,7 +19,8 @@ class Optimal:
     """
 
     def __init__(self, arrays: Arrays, ends: Mask) -> None:
-        self._arrays, self._starts = arrays, arrays.need_starts()
+        self._arrays = arrays
+        self._starts = arrays.need_starts()
         self._measure = measure = Measure(arrays)
         moves = arrays.moves
         self._tight: Mask | bool = True
@@ -27,7 +28,8 @@ class Optimal:
             self._distance = self._steps = arrays.depth
         else:
             self._distance = distance = measure.distances(moves, self._starts)
-            near, far = distance[moves.sources], distance[moves.targets]
+            near = distance[moves.sources]
+            far = distance[moves.targets]
             self._tight = measure.tight(near, moves.labels, far)
             self._steps = moves.where(self._tight).steps(self._starts)
         self._ends = self._nearest(ends)
@@ -69,7 +71,8 @@ class Optimal:
             return 1
         if not self.found:
             return -1
-        rival, end = self._nearest_open[0], self._ends[0]
+        rival = self._nearest_open[0]
+        end = self._ends[0]
         best = self._measure.cost(self._distance[end])
         by_cost = cheaper(best, self.lower_bound) - cheaper(self.lower_bound, best)
         return by_cost or int(self._steps[rival]) + 1 - int(self._steps[end])
@@ -77,7 +80,8 @@ class Optimal:
     @cached_property
     def links(self) -> Links:
         """The moves on optimal paths, labelled with their numbers."""
-        moves, steps = self._arrays.moves, self._steps
+        moves = self._arrays.moves
+        steps = self._steps
         before = steps[moves.sources]
         onward = self._tight & (before >= 0) & (before + 1 == steps[moves.targets])
         onward &= moves.where(onward).reversed.reach(self._ends)[moves.targets]
@@ -97,8 +101,11 @@ class Optimal:
         """
         if not self.found:
             return
-        links, length = self.links, self._steps[self._ends[0]]
-        offsets, targets, numbers = links.offsets.data, links.targets.data, links.labels.data
+        links = self.links
+        length = self._steps[self._ends[0]]
+        offsets = links.offsets.data
+        targets = links.targets.data
+        numbers = links.labels.data
         tally = (
             _Tally(self._arrays, links, self._steps)
             if distinct and not self._arrays.decoder.keyed
@@ -130,11 +137,14 @@ class Optimal:
             return 0
         links = self.links
         order = np.argsort(self._steps[links.sources], kind="stable")
-        ways, last, carried = dict.fromkeys(self.starts, 1), -1, 0
+        ways = dict.fromkeys(self.starts, 1)
+        last = -1
+        carried = 0
         pairs = zip(links.sources[order].data, links.targets[order].data, strict=True)
         for source, target in pairs:
             if source != last:  # counts can be huge, so each is dropped once it is handed on
-                last, carried = source, ways.pop(source)
+                last = source
+                carried = ways.pop(source)
             ways[target] = ways.get(target, 0) + carried
         return sum(ways.values())
 
@@ -143,7 +153,8 @@ class _Tally:
     """How often the path at hand has taken each action, as the bit fields of one number."""
 
     def __init__(self, arrays: Arrays, links: Links, steps: Ints) -> None:
-        actions, layers = arrays.actions[1][arrays.moves.labels[links.labels]], steps[links.sources]
+        actions = arrays.actions[1][arrays.moves.labels[links.labels]]
+        layers = steps[links.sources]
         # Where a whole layer has one action, no two paths differ. It need not be counted, which
         # keeps the number short on a long chain of named moves.
         some = np.zeros(len(steps), actions.dtype)
@@ -152,12 +163,16 @@ class _Tally:
         widths = np.frexp(np.bincount(actions[is_counted], minlength=len(arrays.table)))[1]
         self._shifts = np.where(is_counted, (np.cumsum(widths) - widths)[actions], -1).data
         self._is_join = (np.bincount(links.targets, minlength=len(steps)) > 1).data
-        self._targets, self._size = links.targets.data, len(steps)
-        self._counts, self._seen = [0], set[int]()
+        self._targets = links.targets.data
+        self._size = len(steps)
+        self._counts = [0]
+        self._seen = set[int]()
 
     def enter(self, link: int) -> bool:
         """Take a link, unless an earlier path has come to its target with the same actions."""
-        shift, target, counts = self._shifts[link], self._targets[link], self._counts[-1]
+        shift = self._shifts[link]
+        target = self._targets[link]
+        counts = self._counts[-1]
         if shift >= 0:
             counts += 1 << shift
         if self._is_join[target]:

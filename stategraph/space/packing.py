@@ -100,7 +100,9 @@ class PackedStates(States):
     """Nodes kept as words, and made into objects when asked for."""
 
     def __init__(self, shape: Shape, packing: Packing, rows: Ints) -> None:
-        self.shape, self.packing, self.rows = shape, packing, rows
+        self.shape = shape
+        self.packing = packing
+        self.rows = rows
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -110,7 +110,8 @@ def _example(shape: Shape) -> object:
 
 
 def _pickled_arrays(arrays: Arrays) -> Pickled:
-    states, moves = arrays.states.packed(), arrays.moves
+    states = arrays.states.packed()
+    moves = arrays.moves
     packed = isinstance(states, PackedStates) and (
         _example(states.shape),
         states.packing.values,
@@ -131,7 +132,8 @@ def from_pickled(data: Pickled) -> Parts:
         return _from_first_release(data)
     if data["version"] > _VERSION:
         raise FormatError("this graph was pickled by a newer stategraph; upgrade stategraph")
-    members, provenance = data["members"], Provenance(**data["provenance"])
+    members = data["members"]
+    provenance = Provenance(**data["provenance"])
     for source, target, moves in data["parallel"]:
         keep_moves(
             members["_adj"],
@@ -157,7 +159,8 @@ def _arrays(data: Pickled, provenance: Provenance, decoder: Decoder) -> Arrays:
         example, values, rows = data["packed"]
         shape = Shape.of(example)
         states = PackedStates(shape, Packing(shape.size, values), rows)
-    moves, table = Links(*data["moves"]), [Label(*label) for label in data["table"]]
+    moves = Links(*data["moves"])
+    table = [Label(*label) for label in data["table"]]
     goal, expanded, starts = data["marks"]
     return Arrays(states, moves, table, goal, expanded, starts, provenance, data["depth"], decoder)
 

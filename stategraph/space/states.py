@@ -89,7 +89,9 @@ class StateSet(Set[State]):
     """A read-only set of a graph's states, which iterates in their order of discovery."""
 
     def __init__(self, states: States, find: Find, numbers: Ints) -> None:
-        self._states, self._find, self._numbers = states, find, numbers
+        self._states = states
+        self._find = find
+        self._numbers = numbers
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -132,7 +134,8 @@ class StateMap(Mapping[State, V]):
     """A read-only mapping from a graph's states, whose values are made when asked for."""
 
     def __init__(self, keys: StateSet, value: Callable[[int], V]) -> None:
-        self._keys, self._value = keys, value
+        self._keys = keys
+        self._value = value
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -163,7 +166,8 @@ class _Walk:
     """A mapping's values or items, without a look-up for each."""
 
     def __init__(self, mapping: Mapping[State, Any], walk: Callable[[], Iterator[State]]) -> None:
-        self._mapping, self._walk = mapping, walk
+        self._mapping = mapping
+        self._walk = walk
 
     def __len__(self) -> int:
         return len(self._mapping)
@@ -176,7 +180,8 @@ class LazyList(Sequence[V]):
     """A read-only list whose items are made when asked for."""
 
     def __init__(self, size: int, item: Callable[[int], V]) -> None:
-        self._range, self._item = range(size), item
+        self._range = range(size)
+        self._item = item
 
     def __len__(self) -> int:
         return len(self._range)

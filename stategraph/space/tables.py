@@ -64,7 +64,8 @@ def _goal_distances(arrays: Arrays) -> Ints:
     """Infinity for a doomed state, and NaN where an unexpanded state could be on a shorter way."""
     if not arrays.has_goal:
         return np.full(len(arrays), np.nan)
-    measure, into = Measure(arrays), arrays.moves.reversed
+    measure = Measure(arrays)
+    into = arrays.moves.reversed
     distances = measure.distances(into, np.flatnonzero(arrays.goal))
     costs = distances.astype(np.float64) * float(measure.unit)
     if arrays.truncated:
@@ -95,14 +96,17 @@ def _cells(arrays: Arrays) -> Iterator[tuple[_Route, Ints]]:
 
 def _split(route: _Route, values: Sequence[State]) -> Iterator[tuple[_Route, Ints]]:
     """The columns of one part of all the states. A part whose shape varies is one column."""
-    kinds, names, rows = set(map(type, values)), None, values
+    kinds = set(map(type, values))
+    names = None
+    rows = values
     with suppress(OtherShape):
         if len(kinds) == 1 and (first := parts_of(values[0])):
             if kinds <= {tuple, list}:
                 names = first[0] if len(set(map(len, values))) == 1 else None
             else:
                 parts = [dict(zip(*parts_of(value) or (), strict=True)) for value in values]
-                names, rows = first[0], parts
+                names = first[0]
+                rows = parts
                 names = names if all(part.keys() == parts[0].keys() for part in parts) else None
     if names is None:
         yield route, _column(values)

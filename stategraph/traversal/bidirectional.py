@@ -34,7 +34,9 @@ class Predecessors:
     """
 
     def __init__(self, runner: Runner, backward: Backward | None) -> None:
-        self._runner, problem, graph = runner, runner.problem, runner.explicit
+        self._runner = runner
+        problem = runner.problem
+        graph = runner.explicit
         self._same = isinstance(backward, str) and backward == "same"
         self._rules: Runner | None = runner if self._same else None
         if backward is None and graph is None:
@@ -65,7 +67,9 @@ class Predecessors:
 
     def goals(self) -> dict[Hashable, State]:
         """The states to search back from, by their keys."""
-        runner, test, found = self._runner, self._runner.goal_test, list[State]()
+        runner = self._runner
+        test = self._runner.goal_test
+        found = list[State]()
         if runner.goal_states:  # as starts, they get the types that the rules take
             found += runner.problem.replace(start=AnyOf(*runner.goal_states.values())).starts
         if test and runner.explicit:
@@ -125,7 +129,9 @@ class Bidirectional(Search):
     def _round(self, starts: Starts, bound: Cost | None, guard: Guard) -> Iterator[Node]:
         frontier, ahead = self._begin_round(bound)
         assert isinstance(frontier, TwoSided)
-        behind, history, into = self._new_policy(), self._history, self._into
+        behind = self._new_policy()
+        history = self._history
+        into = self._into
         expanders = self._expander(ahead), self._expander(behind, into.into)
         self._reached: tuple[dict[Hashable, Node], ...] = {}, {}
         self._best: Meeting | None = None
@@ -171,7 +177,8 @@ class Bidirectional(Search):
                 frontier.forget_one()
             self._reached[node.backward][node.key] = node
             if node.key in self._reached[not node.backward]:
-                met, best = Meeting(*(side[node.key] for side in self._reached)), self._best
+                met = Meeting(*(side[node.key] for side in self._reached))
+                best = self._best
                 if not best or best.ahead.key == node.key or cheaper(met.cost, best.cost):
                     self._best = met
                     if self._history:
@@ -186,7 +193,9 @@ class Bidirectional(Search):
 
     def _joined(self, meeting: Meeting) -> Node:
         """The moves of the backward half, made for real: under a key, from other states."""
-        node, behind, labels = meeting.ahead, meeting.behind, self.runner.labels
+        node = meeting.ahead
+        behind = meeting.behind
+        labels = self.runner.labels
         while behind.parent:
             wanted = behind.parent.key, behind.move_cost
             moves = self.runner.moves(node.state, node.key)

@@ -50,10 +50,13 @@ class Columns:
         glued: bool = False,
         bare: bool = False,
     ) -> None:
-        self._glued, self._order = glued, "" if bare else strategy.measures[-1:]
+        self._glued = glued
+        self._order = "" if bare else strategy.measures[-1:]
         check_choice("entries", entries, ENTRIES)
-        self._strategy, self._histories = strategy, histories
-        self._entries, self._most = entries, most
+        self._strategy = strategy
+        self._histories = histories
+        self._entries = entries
+        self._most = most
         self._two_sided = strategy.name == "bidirectional"
         self._state = cache(lambda node: one_line(str(decoder.shown(node.state))))
         self.entry = cache(self._entry)
@@ -74,7 +77,8 @@ class Columns:
         return [column for name in wanted for column in offered if column.name == name]
 
     def _usual(self) -> list[str]:
-        strategy, discards = self._strategy, any(past.discarded for past in self._histories)
+        strategy = self._strategy
+        discards = any(past.discarded for past in self._histories)
         names = ["bound"] * bool(strategy.bound) + ["step"] + ["side"] * self._two_sided
         names += ["node"] + ["state"] * (self._entries == "numbers")
         names += [name for name in MEASURES if name in strategy.measures] + ["open"]
@@ -88,7 +92,8 @@ class Columns:
         def of_node(write: Callable[[Node], str]) -> _Cell:
             return lambda history, step: self._whole(write(history.steps[step - 1]))
 
-        strategy, informed = self._strategy, self._histories[0].nodes[0].h is not None
+        strategy = self._strategy
+        informed = self._histories[0].nodes[0].h is not None
         found = [Column("step", "Step", lambda _, step: str(step))]
         if strategy.bound:
             heading = f"Bound on {strategy.bound}"
@@ -114,7 +119,8 @@ class Columns:
     def _entry(self, node: Node) -> str:
         if self._entries in ("states", "numbers"):
             return self._state(node) if self._entries == "states" else f"S{node.number}"
-        names, onward = list(map(self._state, node.lineage())), self._entries == "paths"
+        names = list(map(self._state, node.lineage()))
+        onward = self._entries == "paths"
         letters = all(len(name) == 1 and name.isalpha() for name in names)
         arrow = " → " if onward != node.backward else " ← "
         return ("" if letters else arrow).join(names if onward else names[::-1])

@@ -100,7 +100,8 @@ class Priority:
     """The least priority first, and among equals the first by `ties`."""
 
     def __init__(self, priority: Order, ties: Order) -> None:
-        self._priority, self._ties = priority, ties
+        self._priority = priority
+        self._ties = ties
         self._heap: list[tuple[Rank, Rank, Node]] = []
 
     def add(self, nodes: Sequence[Node]) -> None:
@@ -170,7 +171,8 @@ class Beam:
     """One depth after another. When a depth begins, all but its `width` best nodes go."""
 
     def __init__(self, width: int, ties: Order) -> None:
-        self._width, self._ties = width, ties
+        self._width = width
+        self._ties = ties
         self._now: deque[Node] = deque()
         self._next: list[Node] = []
         self.forget: Callable[[Node], None] | None = None

@@ -63,7 +63,8 @@ class History:
         rank: Callable[[Node, int], Rank] | None,
         unexplored: Container[Hashable],
     ) -> None:
-        self.bound, self._rank = bound, rank
+        self.bound = bound
+        self._rank = rank
         self.unexplored = unexplored
         """The keys of the states whose moves a truncated graph lacks."""
         self.nodes: list[Node] = []
@@ -81,7 +82,9 @@ class History:
         """The best meeting, at each step that improved it."""
         self.candidates: list[Candidate] = []
         self._reopened: dict[int, int] = {}
-        self._observed, self._order, self._looked = _Observed(), list[int](), 0
+        self._observed = _Observed()
+        self._order = list[int]()
+        self._looked = 0
         self._timelines: dict[tuple[str, bool | None], _Timeline] = {}
 
     def look(self, frontier: Frontier) -> None:
@@ -133,7 +136,8 @@ class History:
                 yield move
 
     def add(self, node: Node) -> None:
-        self.candidates[-1].fate, self.candidates[-1].node = "kept", node
+        self.candidates[-1].fate = "kept"
+        self.candidates[-1].node = node
         self.add_root(node)
 
     def add_root(self, node: Node) -> None:
@@ -142,7 +146,8 @@ class History:
         self.gone.append(_NEVER)
 
     def reject(self, node: Node) -> None:
-        self.candidates[-1].fate, self.candidates[-1].node = "over the bound", node
+        self.candidates[-1].fate = "over the bound"
+        self.candidates[-1].node = node
 
     def interrupt(self) -> None:
         """A limit keeps out the rest of this step's children."""
@@ -173,7 +178,8 @@ class History:
         if self._rank is None:
             waiting = [self.nodes[number] for number in self._order]
         else:
-            waiting, rank = [node for node in self.nodes if node.open], self._rank
+            waiting = [node for node in self.nodes if node.open]
+            rank = self._rank
             waiting.sort(key=lambda node: rank(node, self.born[node.number]))
         return [node for node in waiting if node.open and not node.goal]
 
@@ -191,7 +197,8 @@ class History:
         return [(self.nodes[n], self.born[n] + 1, self.gone[n]) for n in order]
 
     def _closed(self) -> list[_Span]:
-        steps, reopened = enumerate(self.steps, 1), self._reopened
+        steps = enumerate(self.steps, 1)
+        reopened = self._reopened
         return [(n, at + 1, reopened.get(n.number, _NEVER - 1) + 1) for at, n in steps]
 
     @cached_property
@@ -251,7 +258,8 @@ class _Observed:
     def __getitem__(self, wanted: int) -> list[int]:
         at, numbers = self._cursor if self._cursor[0] <= wanted else (-1, [])
         for edits in self._edits[at + 1 : wanted + 1]:
-            before, numbers = numbers, []
+            before = numbers
+            numbers = []
             for edit in edits:
                 numbers += before[edit.start : edit.stop] if isinstance(edit, range) else [edit]
         self._cursor = wanted, numbers

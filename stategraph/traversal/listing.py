@@ -114,7 +114,8 @@ def _of_graph(arrays: Arrays) -> Iterator[Solution]:
 
 def _of_problem(problem: Problem) -> Iterator[Solution]:
     """Explore ever more of the space. Solutions no longer than its explored depth are all there."""
-    size, done = 1023 + len(problem.starts), -1
+    size = 1023 + len(problem.starts)
+    done = -1
     while True:
         arrays = explore_arrays(problem, Limits(size, goals_final=True))
         sure = arrays.depth[arrays.open].min() if arrays.truncated else len(arrays)
@@ -126,7 +127,8 @@ def _of_problem(problem: Problem) -> Iterator[Solution]:
             raise arrays.unknown("whether there are more solutions")
         if size >= guards.MOST:
             raise _too_large()
-        size, done = min(4 * size, guards.MOST), sure
+        size = min(4 * size, guards.MOST)
+        done = sure
 
 
 def _too_large() -> LimitError:

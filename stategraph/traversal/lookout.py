@@ -18,7 +18,9 @@ class Lookout:
     """
 
     def __init__(self, problem: Definition, deadline: float) -> None:
-        self._problem, self._deadline, self._states = problem, deadline, _FIRST
+        self._problem = problem
+        self._deadline = deadline
+        self._states = _FIRST
         self.due = 16 * _FIRST
         """After how many expansions the next look comes."""
         self.proved = False

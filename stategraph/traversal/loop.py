@@ -62,9 +62,11 @@ class Search:
             )
         self.runner = Runner(problem, self_loops=self_loops, checked=True)
         self.strategy = strategy._replace(prune=policy)
-        self.early, self.ties = goal_test == "generate", ties
+        self.early = goal_test == "generate"
+        self.ties = ties
         self._max_states = max(limits.states, len(problem.starts))
-        self.limits, self._max_depth = limits, limits.depth
+        self.limits = limits
+        self._max_depth = limits.depth
         by_depth = strategy.bound == "depth" or (
             limits.depth < sys.maxsize and policy == strategy.prune
         )
@@ -92,12 +94,14 @@ class Search:
         """
         forget_interrupted()
         with Guard("searching", _WAYS_ON, self._progress) as guard:
-            starts, bounded = self.runner.begin(), self.strategy.bound
+            starts = self.runner.begin()
+            bounded = self.strategy.bound
             bound: Cost | None = 0 if bounded else None
             if bounded == "f":
                 bound = min(map(self._estimate, starts.values()))
             while True:
-                self.cut, self._next_bound = False, None
+                self.cut = False
+                self._next_bound = None
                 try:
                     yield from self._round(starts, bound, guard)
                 except ModelError as error:
@@ -119,15 +123,21 @@ class Search:
     def _round(self, starts: Starts, bound: Cost | None, guard: Guard) -> Iterator[Node]:
         frontier, policy = self._begin_round(bound)
         roots = self._roots(starts, policy)
-        history, early, goals_only = self._history, self.early, self._goals_only
-        is_goal, wanted, pop, add = self.runner.is_goal, policy.remove, frontier.pop, frontier.add
+        history = self._history
+        early = self.early
+        goals_only = self._goals_only
+        is_goal = self.runner.is_goal
+        wanted = policy.remove
+        pop = frontier.pop
+        add = frontier.add
         goals = [root for root in roots if early and self._meets_goal(root)]
         add([root for root in roots if not root.goal])
         if history and goals:
             history.look(frontier)
         yield from goals
         children_of = self._expander(policy)
-        due, removed = 0, len(goals)
+        due = 0
+        removed = len(goals)
         while size := len(frontier):
             if size - self._replaced > self.max_frontier:
                 self.max_frontier = size - self._replaced
@@ -158,7 +168,8 @@ class Search:
             children = children_of(node)
             if early:
                 goals = [child for child in children if child.goal]
-                children, removed = [c for c in children if not c.goal], removed + len(goals)
+                children = [c for c in children if not c.goal]
+                removed = removed + len(goals)
             add(children)
             if history and (self._full or (early and goals)):  # the search may end here
                 history.look(frontier)
@@ -185,7 +196,8 @@ class Search:
         self.cut = self.cut or self.discarded > 0 or not all(map(policy.has_met, self._beyond))
 
     def _begin_round(self, bound: Cost | None) -> tuple[Frontier, Policy]:
-        strategy, policy = self.strategy, self._new_policy()
+        strategy = self.strategy
+        policy = self._new_policy()
         frontier = strategy.frontier(self.ties.rank)
         if isinstance(frontier, Beam):
             frontier.forget = policy.forget
@@ -233,14 +245,23 @@ class Search:
         self, policy: Policy, moves_of: _Expand | None = None
     ) -> Callable[[Node], list[Node]]:
         """A function that gives the children which the policy and the limits let in."""
-        runner, history, first, most = self.runner, self._history, self._first, self._max_states
+        runner = self.runner
+        history = self._history
+        first = self._first
+        most = self._max_states
         # A history also notes the children that are repeated or forbidden.
         expand = moves_of or (runner.candidates if history else runner.expand)
         known = frozenset() if history else policy.dropped
-        labels, siblings = runner.labels, self.ties.siblings
-        dropped, drops, seen, add = policy.dropped, policy.drops, policy.seen, policy.add
+        labels = runner.labels
+        siblings = self.ties.siblings
+        dropped = policy.dropped
+        drops = policy.drops
+        seen = policy.seen
+        add = policy.add
         heuristic = runner.problem.heuristic
-        informed, bound, early = self._informed, self._bound, self.early
+        informed = self._informed
+        bound = self._bound
+        early = self.early
 
         def children_of(parent: Node) -> list[Node]:
             children = []
@@ -249,7 +270,8 @@ class Search:
                 moves = self._sorted(moves, parent, siblings)
             for label, state, key in history.moves(runner, moves) if history else moves:
                 action, step = labels[label]
-                cost, depth = parent.cost + step, parent.depth + 1
+                cost = parent.cost + step
+                depth = parent.depth + 1
                 if key in dropped or (drops and drops(key, cost, depth)):
                     continue
                 child = Node(state, key, parent, action, step, depth, cost, self.generated - first)
@@ -280,7 +302,8 @@ class Search:
 
     def _sorted(self, moves: list[Child], parent: Node, order: Order) -> list[Child]:
         """Moves in the order of the nodes that they would make. Forbidden ones come last."""
-        nodes, forbidden = {}, []
+        nodes = {}
+        forbidden = []
         for place, (label, state, key) in enumerate(moves):
             if self._history and self.runner.forbidden(state):
                 forbidden.append(place)
@@ -301,7 +324,9 @@ class Search:
 
     def _meets_goal(self, child: Node) -> bool:
         if self.runner.is_goal(child.state, child.key):
-            child.goal, child.open, self._solved = True, False, True
+            child.goal = True
+            child.open = False
+            self._solved = True
             if self._history:
                 self._history.withhold(child)
         return child.goal

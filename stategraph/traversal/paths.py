@@ -21,7 +21,8 @@ _Onward = Callable[[int], list[tuple[int, int, int]]]
 
 def loop_free_paths(arrays: Arrays) -> Iterator[Path]:
     """Yield the paths, shortest first. Each ends at the first goal that it meets."""
-    starts, moves = arrays.need_starts(), arrays.moves
+    starts = arrays.need_starts()
+    moves = arrays.moves
     to_goal = moves.reversed.steps(np.flatnonzero(arrays.goal))
 
     @cache

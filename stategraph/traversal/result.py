@@ -65,7 +65,8 @@ class SearchResult(Generic[S]):
 
     def __str__(self) -> str:
         if self.solution:
-            moves, cost = counted(len(self.solution), "move"), cost_text(self.solution.cost)
+            moves = counted(len(self.solution), "move")
+            cost = cost_text(self.solution.cost)
             outcome = f"Solved in {moves}, at cost {cost}" + ", perhaps not optimally" * (not self)
         elif self.status == "limit" and self._discarded:
             outcome = f"No solution was found, after {counted(self._discarded, 'discarded node')}"

@@ -26,11 +26,13 @@ class SearchSpace:
             self.problem = with_ends(check_problem(source), start, goal)
             self.decoder = Decoder(self.problem)
         else:
-            self.problem, self.decoder = _problem_of(self._arrays), self._arrays.decoder
+            self.problem = _problem_of(self._arrays)
+            self.decoder = self._arrays.decoder
 
     def solution(self, goal: Node) -> Solution:
         """The moves to a node, in the user's own type."""
-        found, arrays = path_to(goal, self.decoder.caller, solved=True), self._arrays
+        found = path_to(goal, self.decoder.caller, solved=True)
+        arrays = self._arrays
         if arrays is None:
             return found
         sources = (arrays.number(move.source) for move in found)

@@ -313,7 +313,8 @@ def traverse(
     """
     if trace:
         raise OptionError("traverse keeps no trace; use search(..., trace=True), or search_tree")
-    space, chosen = SearchSpace(problem, start, goal), _one_sided(strategy, width, backtrack)
+    space = SearchSpace(problem, start, goal)
+    chosen = _one_sided(strategy, width, backtrack)
     return Search(
         space.problem.replace(goal=None),
         chosen,
@@ -366,7 +367,8 @@ def search_tree(
     >>> len(search_tree(farmer())), len(search_tree(farmer(), prune="path"))
     (10, 17)
     """
-    space, chosen = SearchSpace(problem, start, goal), _one_sided(strategy, width, backtrack)
+    space = SearchSpace(problem, start, goal)
+    chosen = _one_sided(strategy, width, backtrack)
     run = Search(
         space.problem,
         chosen,

@@ -164,7 +164,8 @@ def _by_pieces(
     """IDA*, unless exploring is as quick. It would never see that it has tried every state."""
     from stategraph.permutations.deepening import can_deepen
 
-    puzzle, most = study.puzzle, study.groups.most_states
+    puzzle = study.puzzle
+    most = study.groups.most_states
     if not puzzle.goals or not puzzle.has_exact_costs:
         return None
     numbering = Numbering(puzzle)
@@ -216,7 +217,8 @@ def _deepened(
 ) -> SearchResult:
     from stategraph.permutations.deepening import Deepening
 
-    puzzle, layout = study.puzzle, numbering.layout
+    puzzle = study.puzzle
+    layout = numbering.layout
     with Guard("solving", ("Close other programs",), progress) as guard:
         run = Deepening(layout, list(map(numbering.arranged, puzzle.starts)), limits, guard)
         try:

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from stategraph import latex
 
 # In characters: across a column of a paper, across a slide, and between columns.
-_COLUMN, _LINE, _GAP = 42, 62, 2.5
+_COLUMN = 42
+_LINE = 62
+_GAP = 2.5
 _EM = 0.54  # the width of a digit, with a little to spare
 _SMALL = r"\ifdim\paperheight<12cm\scriptsize\else\footnotesize\fi\tabcolsep=3pt"
 
@@ -78,7 +80,8 @@ class StepTable:
             # TeX reads lines of limited length, and takes a line break for a space.
             return text if len(text) < 500 else text.replace(", ", ",\n")
 
-        body, rule = list(map(line, self._filled())), "|" * bool(self.blank)
+        body = list(map(line, self._filled()))
+        rule = "|" * bool(self.blank)
         edge = rule or "@{}" * wide
         if self.blank:
             strut = (

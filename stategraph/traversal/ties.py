@@ -33,7 +33,8 @@ class TieBreak(NamedTuple):
     """It is the user's function, which may read h."""
 
 
-OLDEST, NEWEST = TieBreak(), TieBreak(lambda node: -node.number)
+OLDEST = TieBreak()
+NEWEST = TieBreak(lambda node: -node.number)
 
 
 def tie_break(ties: Ties, strategy: Strategy, decoder: Decoder) -> TieBreak:

@@ -23,7 +23,9 @@ Blank = bool | Iterable[ColumnName]
 MOST_ENTRIES = 2_000_000
 """The most entries in a table. Open and closed lists make it grow as the square of the steps."""
 
-_PRINTED_ENTRIES, _PRINTED_STEPS, _PRINTED_IN_A_CELL = 20_000, 50, 8
+_PRINTED_ENTRIES = 20_000
+_PRINTED_STEPS = 50
+_PRINTED_IN_A_CELL = 8
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,8 @@ class Trace(Sequence[Step[S]]):
         if isinstance(place, slice):
             return replace(self, _range=self._range[place])
         which = bisect_right(self._firsts, self._range[place]) - 1
-        history, at = self._histories[which], self._range[place] - self._firsts[which]
+        history = self._histories[which]
+        at = self._range[place] - self._firsts[which]
         return Step(at + 1, history.steps[at], history)
 
     @property
@@ -319,7 +322,8 @@ class Trace(Sequence[Step[S]]):
         return shown._table("states", _PRINTED_IN_A_CELL), note
 
     def _exceeds(self, most: int, entries: Entries, max_entries: int | None) -> bool:
-        cap, paths = check_limit("max_entries", max_entries, 0), entries in ("paths", "reversed")
+        cap = check_limit("max_entries", max_entries, 0)
+        paths = entries in ("paths", "reversed")
         sizes = (
             (1 + min(int(step._history.sizes[step.number - 1]), 2 * cap))
             * (1 + paths * step.node.depth // 4)

@@ -104,9 +104,12 @@ class SearchTree(nx.DiGraph):  # type: ignore[misc]
 def build_tree(search: Search, decoder: Decoder, goal: Node | None, truncated: bool) -> SearchTree:
     """The tree of a search's last round. `decoder` knows how to show its states."""
     assert search.histories
-    history, strategy = search.histories[-1], search.strategy
+    history = search.histories[-1]
+    strategy = search.strategy
     like = SearchTree(name=search.runner.problem.name or "")
-    like._decoder, like.strategy, like.measures = decoder, strategy.name, strategy.measures
+    like._decoder = decoder
+    like.strategy = strategy.name
+    like.measures = strategy.measures
     tree = round_tree(history, like)
     tree.truncated = truncated
     path = goal.lineage() if goal else []
@@ -123,7 +126,9 @@ def build_tree(search: Search, decoder: Decoder, goal: Node | None, truncated: b
 def round_tree(history: History, like: SearchTree) -> SearchTree:
     """The tree of one round, without a solution. `like` is another tree of the same search."""
     tree = SearchTree(name=like.name)
-    tree._decoder, tree.strategy, tree.measures = like._decoder, like.strategy, like.measures
+    tree._decoder = like._decoder
+    tree.strategy = like.strategy
+    tree.measures = like.measures
     tree.bound = history.bound
     orders = {node.number: order for order, node in enumerate(history.steps, 1)}
     for node, born in zip(history.nodes, history.born, strict=True):
@@ -148,7 +153,8 @@ def _sums(node: Node) -> dict[str, Cost]:
 def _add_edges(tree: SearchTree, history: History) -> list[Pruned]:
     pruned = []
     for move in history.candidates:
-        child, where = move.node, (move.parent, move.place, move.action, move.state)
+        child = move.node
+        where = (move.parent, move.place, move.action, move.state)
         if child and move.fate == "kept":
             if child.number in tree:
                 facts = {"action": move.action, "weight": child.move_cost, "place": move.place}

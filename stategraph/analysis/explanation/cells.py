@@ -99,7 +99,8 @@ def _coded(values: Sequence[State]) -> tuple[Ints, list[State]]:
 
 def _split(path: Path, values: Sequence[State]) -> Iterator[Column]:
     """The cells of one part of the states, given that part of each."""
-    kinds, first = set(map(type, values)), values[0]
+    kinds = set(map(type, values))
+    first = values[0]
     deeper = len(path) < _DEEPEST
     if (sequences := all(map(is_sequence, kinds))) and kinds != {tuple}:
         values = [tuple(items(value)) for value in values]
@@ -170,7 +171,8 @@ def _unpack(name: str, nodes: Sequence[State], more: list[State]) -> Iterator[Co
     nodes = nodes.packed() if isinstance(nodes, States) else nodes
     if not isinstance(nodes, PackedStates):
         raise OtherShape
-    packing, extra = nodes.packing, list(map(nodes.shape.frozen_cells, more))
+    packing = nodes.packing
+    extra = list(map(nodes.shape.frozen_cells, more))
     value_of = {packing.code(value) & packing.compared: value for value in packing.values[::-1]}
     for place, path in enumerate(_paths((name,), nodes.shape)):
         word, shift = packing.place(place)

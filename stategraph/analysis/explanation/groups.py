@@ -74,7 +74,8 @@ def groups_of(cells: list[Column]) -> list[Group]:
 
 def outermost(groups: list[Group]) -> list[Group]:
     """Those that share no cell with an earlier one."""
-    kept, taken = [], set[Column]()
+    kept = []
+    taken = set[Column]()
     for group in groups:
         if taken.isdisjoint(group.cells):
             kept.append(group)
@@ -88,7 +89,8 @@ def tallies(groups: list[Group]) -> Iterator[Column]:
     for group in outermost([g for g in boards if len(g.values) <= min(8, len(g.cells) // 2)]):
         if group.conserved:
             continue
-        kind, counts = np.min_scalar_type(len(group.cells)), list(range(len(group.cells) + 1))
+        kind = np.min_scalar_type(len(group.cells))
+        counts = list(range(len(group.cells) + 1))
         # Of two values, the number of one tells the number of the other.
         for value, number in list(group.values.items())[len(group.values) == 2 :]:
             codes = np.concatenate([(b == number).sum(axis=0, dtype=kind) for b in group.chunks()])
@@ -104,7 +106,8 @@ def conserved_values(groups: list[Group]) -> Iterator[str]:
         if group.goal is None:
             yield f"{fact}."
         elif (held := Counter(group.start)) != (wanted := Counter(group.goal)):
-            extra, lacking = _bag(wanted - held), _bag(held - wanted)
+            extra = _bag(wanted - held)
+            lacking = _bag(held - wanted)
             yield f"{fact}, but the goal has {extra} in place of {lacking}."
 
 

@@ -7,7 +7,9 @@ import numpy as np
 
 from stategraph.space.links import Ints, Mask
 
-MOST_COLUMNS, MOST_VALUE, _MOST_WEIGHT = 2**9, 2**31, 2**12
+MOST_COLUMNS = 2**9
+MOST_VALUE = 2**31
+_MOST_WEIGHT = 2**12
 """Within these, a weighted sum of differences is at most 2**53, so floats compute it exactly."""
 
 
@@ -34,7 +36,8 @@ def kernel(blocks: Iterable[Ints], size: int, modulus: int, useful: Callable[[In
 
 def reduced(numbers: Ints, modulus: int) -> Ints:
     """As integers, and the nearest to 0 of their class."""
-    whole, half = numbers.astype(np.int64), (modulus - 1) // 2
+    whole = numbers.astype(np.int64)
+    half = (modulus - 1) // 2
     return (whole + half) % modulus - half if modulus else whole
 
 
@@ -53,7 +56,8 @@ def _passing(weights: Ints, sums: Ints, modulus: int) -> Ints:
         combined = reduced(combined, modulus)
         return np.asarray(combined[combined.any(axis=1)])
     shared = np.gcd(sums, sums[pivot])
-    own, other = abs(sums[pivot]) // shared, np.sign(sums[pivot]) * sums // shared
+    own = abs(sums[pivot]) // shared
+    other = np.sign(sums[pivot]) * sums // shared
     safe = np.maximum(own, abs(other)) < 2**40
     combined = own[safe, None] * weights[safe] - np.outer(other[safe], weights[pivot])
     combined = combined[combined.any(axis=1)]
@@ -69,7 +73,8 @@ def simplest(weights: Ints, modulus: int, useful: Callable[[Ints], Mask], count:
     found = []
     for place in np.flatnonzero(useful(weights))[:count]:
         steps = np.concatenate([factor * np.delete(weights, place, axis=0) for factor in factors])
-        row, better = None, weights[place]
+        row = None
+        better = weights[place]
         while row is None or _costs(better) < _costs(row):
             row = better
             tried = reduced(np.concatenate([np.outer(units, row), row + steps]), modulus)

@@ -62,7 +62,9 @@ def _reason(group: Group, cells: list[Column]) -> str | None:
             return f"{fact}."
         return f"{fact}, but the goal is an odd number." if wanted else None
     for tie in _ties(group, cells):
-        codes, size, goal = tie.cell.codes, len(tie.cell.values), tie.cell.goal
+        codes = tie.cell.codes
+        size = len(tie.cell.values)
+        goal = tie.cell.goal
         evens, odds = (np.bincount(codes[rows], minlength=size) > 0 for rows in (~odd, odd))
         trivial = (evens | odds).sum() == len(odd)  # it tells every state from every other
         if trivial or (evens & odds).any():

@@ -185,7 +185,8 @@ def explain_arrays(arrays: Arrays, deadline: float = math.inf) -> Explanation:
 def _explain(
     arrays: Arrays, problem: Definition | None, unedited: bool, deadline: float = math.inf
 ) -> Explanation:
-    goals, reached = arrays.need_goals(), reached_mask(arrays)
+    goals = arrays.need_goals()
+    reached = reached_mask(arrays)
     count = int(reached.sum())
     if reached[goals].any():
         solution = solution_of(arrays, next(Optimal(arrays, arrays.goal).paths()))

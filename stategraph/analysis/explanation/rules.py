@@ -21,7 +21,8 @@ from stategraph.model.text import brief, counted
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints
 
-_MOST_STEPS, _LONGEST_WALK = 20_000, 2_000
+_MOST_STEPS = 20_000
+_LONGEST_WALK = 2_000
 _MOST_SCANNED = 100_000
 
 
@@ -32,8 +33,10 @@ def far_keys(
 
     Much that holds near the start fails farther off, and a walk gets there in few steps.
     """
-    runner, choose = Runner(problem), random.Random(0).choice
-    most, keys = _most_size_in_words(arrays), []
+    runner = Runner(problem)
+    choose = random.Random(0).choice
+    most = _most_size_in_words(arrays)
+    keys = []
     children: list[Child] = []
     with suppress(ModelError, LimitError):  # the rules need not work beyond the user's limit
         for step in range(min(max(20 * len(arrays), _LONGEST_WALK), _MOST_STEPS)):
@@ -68,7 +71,8 @@ def blocked_moves(arrays: Arrays, problem: Definition) -> list[Move]:
     """The moves that `forbid` blocks, from as many states as can be tried quickly."""
     if problem.forbid is None:
         return []
-    runner, blocked = Runner(problem), []
+    runner = Runner(problem)
+    blocked = []
     for node in arrays.states.take(np.flatnonzero(arrays.depth >= 0)[:_MOST_SCANNED]):
         state = arrays.decoder.thaw(node)
         for label, child, _ in runner.candidates(state, runner.identity(state)):

@@ -51,7 +51,8 @@ MULTIPLIER = 0x9E3779B97F4A7C15 - (1 << 64)
 """Hashes the table and the arguments of an entry."""
 ADDRESS, NATIVE, STEPS, ROWS, ROUTINE = range(5)
 """The places in a routine's record, and its size. It counts the VM's steps, and all rows."""
-CHILDREN, ADMIT = 0, 1
+CHILDREN = 0
+ADMIT = 1
 """The first routines. If the second is there, it filters and completes what the first puts out."""
 
 

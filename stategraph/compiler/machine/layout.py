@@ -26,11 +26,14 @@ class Layout:
             low, high = ranges[0, family].min(), ranges[1, family].max()
             if high - low < _SMALL:
                 ranges[:, family] = [[low], [high]]
-        self._ranges, self._compared, self._families = ranges, compared, families
+        self._ranges = ranges
+        self._compared = compared
+        self._families = families
         lows, highs = ranges.tolist()
         needed = [max(1, (high - low).bit_length()) for low, high in zip(lows, highs, strict=True)]
         groups: list[list[int]] = [[]]
-        free, self.first_compared = _WORD, 0
+        free = _WORD
+        self.first_compared = 0
         for cell, bits in enumerate(needed):
             if bits > free or 0 < cell == compared:
                 groups.append([])
@@ -41,12 +44,14 @@ class Layout:
             free -= bits
         places = []
         for word, group in enumerate(groups):
-            spare, shift = (_WORD - sum(needed[cell] for cell in group)) // (len(group) or 1), 0
+            spare = (_WORD - sum(needed[cell] for cell in group)) // (len(group) or 1)
+            shift = 0
             for cell in group:
                 bits = min(needed[cell] + spare, max(needed[cell], _MOST_BITS))
                 places.append((word, shift, (1 << bits) - 1, lows[cell]))
                 shift += bits
-        self.words, self._places = len(groups), places
+        self.words = len(groups)
+        self._places = places
         self.places: Ints = np.array(places, np.int64).reshape(-1, 4)
         """For each cell: its word, its shift, the mask of its bits, and the number that 0 means."""
 

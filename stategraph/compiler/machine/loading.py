@@ -125,7 +125,8 @@ def _checksum(code: bytes) -> bytes:
 def _stored(module: str, *uses: str) -> bytes | None:
     with suppress(OSError, RuntimeError):  # the second if the user has no home folder
         held = _place(module, *uses).read_bytes()
-        checksum, code = held[:_DIGEST], held[_DIGEST:]
+        checksum = held[:_DIGEST]
+        code = held[_DIGEST:]
         if checksum == _checksum(code):
             return code
     return None
@@ -142,7 +143,8 @@ def _compile(module: str, *uses: str) -> bytes:
     compiled = numba.cfunc("int64(int64)", _nrt=False, error_model="numpy")(function)
     with LOCK:
         # Without the wrapper's report of errors, of which there are none, it needs no library.
-        made, machine = llvm.parse_assembly(compiled.inspect_llvm()), target(3)
+        made = llvm.parse_assembly(compiled.inspect_llvm())
+        machine = target(3)
         for part in (*made.functions, *made.global_variables):
             if part.name == compiled.native_name:
                 part.name = "run"

@@ -41,7 +41,9 @@ def instructions(code: Sequence[int], cases: Cases, start: int) -> tuple[list[in
             return iter(())
         return iter([code[pc + 3] if kind == op.JUMP else pc + op.HEAD + code[pc + 4]])
 
-    found, loops, path = {start: None}, set(), {start: following(start)}
+    found = {start: None}
+    loops = set()
+    path = {start: following(start)}
     while path:
         pc = next(reversed(path))
         after = next(path[pc], None)
@@ -91,7 +93,8 @@ class _Writer:
 @made_once
 def _look_up(count: int) -> Function:
     """Finds an entry of the memo with so many arguments, as the VM does."""
-    w, words = _Writer(), ["%table", *(f"%x{place}" for place in range(count))]
+    w = _Writer()
+    words = ["%table", *(f"%x{place}" for place in range(count))]
     mixed: Operand = 0
     for word in words:
         mixed = w.do("mul", w.do("xor", mixed, word), op.MULTIPLIER)
@@ -114,14 +117,17 @@ class _Routine(_Writer):
         self, code: Sequence[int], cases: Cases, constants: Mapping[int, int], layout: Layout
     ) -> None:
         super().__init__()
-        self.code, self.cases, self.words = code, cases, layout.words
+        self.code = code
+        self.cases = cases
+        self.words = layout.words
         self.places: list[list[int]] = layout.places.tolist()
         self.known: dict[int, Operand] = {register: n for n, register in constants.items()}
         self.variables: set[int] = set()
         self.picks = 1
 
     def text(self, start: int) -> str:
-        code, (addresses, loops) = self.code, instructions(self.code, self.cases, start)
+        code = self.code
+        (addresses, loops) = instructions(self.code, self.cases, start)
         writes = Counter(code[pc + 1] for pc in addresses)
         self.variables = {register for register, count in writes.items() if count > 1}
         targets = {code[pc + 3] for pc in addresses if code[pc] == op.JUMP}
@@ -146,7 +152,8 @@ class _Routine(_Writer):
         return self._function()
 
     def _function(self) -> str:
-        body, self.lines = self.lines, []
+        body = self.lines
+        self.lines = []
         for name in (*_FIELDS, "slot_mask"):
             kind = "i64" if name in ("row", "last", "room", "count", "slot_mask") else "ptr"
             offset = getattr(op.Machine, name).offset
@@ -280,8 +287,10 @@ class _Routine(_Writer):
         return value
 
     def _emit(self, word: Operand, changes: Sequence[int]) -> None:
-        do, made = self.do, self.load("%made")
-        kept, new = [-1] * self.words, dict[int, str]()
+        do = self.do
+        made = self.load("%made")
+        kept = [-1] * self.words
+        new = dict[int, str]()
         beyond: Operand = 0
         for cell, register in zip(changes[::2], changes[1::2], strict=True):
             place, shift, mask, low = self.places[cell]
@@ -315,7 +324,8 @@ def translate(
 
 def _compile(text: str, level: int) -> Function:
     with LOCK:
-        module, machine = llvm.parse_assembly(text + _PRELUDE), target(level)
+        module = llvm.parse_assembly(text + _PRELUDE)
+        machine = target(level)
         if level:
             passes = llvm.create_new_module_pass_manager()
             passes.add_sroa_pass()

@@ -44,7 +44,8 @@ class Program:
         self.unused = self.new_register()
         """Takes the results of instructions that have none."""
         self.zero = self.constant(0)
-        self._memo, self._entries = array("q", [0]), 0
+        self._memo = array("q", [0])
+        self._entries = 0
         self._tunings: dict[int, Tuning] = {}
         self._translated: dict[int, loading.Function] = {}
 
@@ -116,7 +117,8 @@ class Program:
 
     def provide(self, room: int) -> None:
         """Make room for so many rows of output. The job at hand must then begin again."""
-        m, layout = self.machine, self.layout
+        m = self.machine
+        layout = self.layout
         self._buffers = _buffers(room, layout.words)
         m.out, m.notes, m.spare_out, m.spare_notes = (b.ctypes.data for b in self._buffers)
         m.places, m.cells, m.words = layout.places.ctypes.data, len(layout.places), layout.words
@@ -143,7 +145,9 @@ class Program:
     def index_memo(self) -> None:
         """After this, a run only reads the memo. The machine must have no job at hand."""
         m = self.machine
-        m.routine, m.last, m.count = op.CHILDREN, 0, 0
+        m.routine = op.CHILDREN
+        m.last = 0
+        m.count = 0
         self.resume()
 
     def credit(self, work: Ints) -> None:
@@ -191,7 +195,8 @@ class Program:
 
         `learn` is told why the machine stopped, and returns whether it can now go on.
         """
-        m, rows = self.machine, np.ascontiguousarray(rows, np.int64)
+        m = self.machine
+        rows = np.ascontiguousarray(rows, np.int64)
         m.routine, m.rows, m.last, m.row, m.count, m.pc = (
             routine,
             rows.ctypes.data,
@@ -206,7 +211,8 @@ class Program:
                 return self.run(routine, rows, learn)
             if not (learn(event) if learn else event == op.PAUSED):
                 return self.run(routine, rows[: self.row()])
-        out, notes = self._buffer(m.out)[: m.count].copy(), self._buffer(m.notes)[: m.count].copy()
+        out = self._buffer(m.out)[: m.count].copy()
+        notes = self._buffer(m.notes)[: m.count].copy()
         self.tune()
         return Output(len(rows), out, *notes.T)
 
@@ -223,7 +229,8 @@ class SpareMachine:
     """Runs a program on a further thread. The program must not change meanwhile."""
 
     def __init__(self) -> None:
-        self.machine, self._heap = op.Machine(), np.empty(op.HEAP, np.int64)
+        self.machine = op.Machine()
+        self._heap = np.empty(op.HEAP, np.int64)
         self._buffers = _buffers(0, 0)
 
     def borrow(self, program: Program) -> int:
@@ -232,7 +239,8 @@ class SpareMachine:
         if self._buffers[0].shape != (m.room, m.words):
             self._buffers = _buffers(m.room, m.words)
         m.out, m.notes, m.spare_out, m.spare_notes = (b.ctypes.data for b in self._buffers)
-        self._registers, self._routines = program.registers[:], program.routines[:]
+        self._registers = program.registers[:]
+        self._routines = program.routines[:]
         for count in op.STEPS, op.ROWS:
             self._routines[count :: op.ROUTINE] = array("q", [0]) * len(
                 self._routines[:: op.ROUTINE]

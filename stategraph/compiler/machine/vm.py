@@ -31,7 +31,8 @@ def _slot(m: Record, mixed: int) -> int:
 @inlined
 def _index_memo(m: Record) -> None:
     """Give the entries that Python has appended their slots."""
-    memo, slots = words_at(m.memo), words_at(m.slots)
+    memo = words_at(m.memo)
+    slots = words_at(m.slots)
     while m.memo_indexed < m.memo_size:
         at = m.memo_indexed
         m.memo_indexed = at + op.ENTRY + memo[at + 3]
@@ -47,7 +48,9 @@ def _index_memo(m: Record) -> None:
 @inlined
 def _look_up(m: Record, table: int, code: Pointer, first: int, count: int) -> int:
     """The memo's entry for the registers that are listed from ``code[first]``, or 0."""
-    memo, slots, registers = words_at(m.memo), words_at(m.slots), words_at(m.registers)
+    memo = words_at(m.memo)
+    slots = words_at(m.slots)
+    registers = words_at(m.registers)
     mixed = _mixed(0, table)
     for place in range(count):
         mixed = _mixed(mixed, registers[code[first + place]])
@@ -68,20 +71,28 @@ def _look_up(m: Record, table: int, code: Pointer, first: int, count: int) -> in
 def _emit(m: Record, word: int, first: int, end: int) -> int:
     if m.count == m.room:
         return op.FULL
-    code, registers, places = words_at(m.code), words_at(m.registers), words_at(m.places)
-    row, out = words_at(m.rows + 8 * m.row * m.words), words_at(m.out + 8 * m.count * m.words)
+    code = words_at(m.code)
+    registers = words_at(m.registers)
+    places = words_at(m.places)
+    row = words_at(m.rows + 8 * m.row * m.words)
+    out = words_at(m.out + 8 * m.count * m.words)
     for at in range(m.words):
         out[at] = row[at]
     while first < end:
-        at, value = 4 * code[first], registers[code[first + 1]]
-        shift, mask, bits = places[at + 1], places[at + 2], value - places[at + 3]
+        at = 4 * code[first]
+        value = registers[code[first + 1]]
+        shift = places[at + 1]
+        mask = places[at + 2]
+        bits = value - places[at + 3]
         if bits & ~mask:
-            m.cell, m.value = code[first], value
+            m.cell = code[first]
+            m.value = value
             return op.MISFIT
         out[places[at]] = out[places[at]] & ~(mask << shift) | bits << shift
         first += 2
     notes = words_at(m.notes + 16 * m.count)
-    notes[0], notes[1] = m.row, word
+    notes[0] = m.row
+    notes[1] = word
     m.count += 1
     return op.DONE
 
@@ -89,13 +100,21 @@ def _emit(m: Record, word: int, first: int, end: int) -> int:
 @inlined
 def _execute(m: Record) -> int:
     """Run the routine on one row, from `m.pc`."""
-    code, registers, memo = words_at(m.code), words_at(m.registers), words_at(m.memo)
-    heap, pc, steps, event = words_at(m.heap), m.pc, 0, op.FAILED
+    code = words_at(m.code)
+    registers = words_at(m.registers)
+    memo = words_at(m.memo)
+    heap = words_at(m.heap)
+    pc = m.pc
+    steps = 0
+    event = op.FAILED
     while True:
         steps += 1
-        kind, a, b = code[pc], registers[code[pc + 2]], code[pc + 3]
+        kind = code[pc]
+        a = registers[code[pc + 2]]
+        b = code[pc + 3]
         first = pc + op.HEAD
-        after, value = first + code[pc + 4], a
+        after = first + code[pc + 4]
+        value = a
         if kind == op.SWITCH:
             if a == code[first]:
                 after = code[first + 1]
@@ -132,11 +151,13 @@ def _execute(m: Record) -> int:
             if not entry:
                 event = op.MISS
                 break
-            value, registers[code[pc + 1] + 1] = memo[entry + 1], memo[entry + 2]
+            value = memo[entry + 1]
+            registers[code[pc + 1] + 1] = memo[entry + 2]
         elif kind == op.JUMP:
             m.fuel -= 1
             if m.fuel < 0:
-                m.fuel, event = op.FUEL, op.PAUSED
+                m.fuel = op.FUEL
+                event = op.PAUSED
                 break
             after = b
         elif kind == op.EMIT:
@@ -195,7 +216,8 @@ def _execute(m: Record) -> int:
 def _run(m: Record, address: int) -> int:
     """Machine code takes the rows that it can, and leaves each of the others to the VM."""
     routine = words_at(m.routines + 8 * op.ROUTINE * m.routine)
-    registers, places = words_at(m.registers), words_at(m.places)
+    registers = words_at(m.registers)
+    places = words_at(m.places)
     while m.row < m.last:
         if not m.pc:
             if routine[op.NATIVE] and call(routine[op.NATIVE], address) == m.last:
@@ -209,7 +231,8 @@ def _run(m: Record, address: int) -> int:
         event = _execute(m)
         if event != op.DONE:
             return event
-        m.row, m.pc = m.row + 1, 0
+        m.row = m.row + 1
+        m.pc = 0
     routine[op.ROWS] += m.last
     return op.DONE
 
@@ -225,8 +248,10 @@ def kernel(address: int) -> int:
         m.out, m.notes, m.spare_out, m.spare_notes = m.spare_out, m.spare_notes, m.out, m.notes
         m.routine, m.rows, m.last, m.row, m.count = op.ADMIT, m.spare_out, m.count, 0, 0
     if event == op.DONE and m.routine == op.ADMIT:
-        notes, earlier = words_at(m.notes), words_at(m.spare_notes)
+        notes = words_at(m.notes)
+        earlier = words_at(m.spare_notes)
         for child in range(m.count):
             at = 2 * notes[2 * child]
-            notes[2 * child], notes[2 * child + 1] = earlier[at], earlier[at + 1]
+            notes[2 * child] = earlier[at]
+            notes[2 * child + 1] = earlier[at + 1]
     return event

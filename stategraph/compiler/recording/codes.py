@@ -77,7 +77,9 @@ class Static:
     __slots__ = "plain", "traits", "value"
 
     def __init__(self, value: object, plain: bool, traits: Traits) -> None:
-        self.value, self.plain, self.traits = value, plain, traits
+        self.value = value
+        self.plain = plain
+        self.traits = traits
 
 
 class Codes:
@@ -205,7 +207,8 @@ class Codes:
             raise no_member(type(value))
         bit = self.bit(value)
         if bit not in self._held:
-            self._held[bit], self.universe[bit] = exact(value), value
+            self._held[bit] = exact(value)
+            self.universe[bit] = value
         elif self._held[bit] != exact(value):
             raise Refusal(
                 f"sets hold both {self.universe[bit]!r} and {value!r}, which are equal",

@@ -88,7 +88,8 @@ class Joins:
 
     def _marks(self, leaves: list[Value], loose: dict[int, type]) -> list[Hashable]:
         """Of a `Dyn`, all that counts is its kind and which others share its register."""
-        cells, static = len(self._recorder.program.layout.places), self._recorder.codes.static
+        cells = len(self._recorder.program.layout.places)
+        static = self._recorder.codes.static
         first: dict[int, int] = {}
         marks: list[Hashable] = []
         for place, leaf in enumerate(leaves):
@@ -110,13 +111,15 @@ class Joins:
             register = r.register(leaf, kind)
             cells = len(r.program.layout.places)
             if type(leaf) is not Dyn or register < cells or uses.count(register) != 1:
-                source, register = register, r.program.new_register()
+                source = register
+                register = r.program.new_register()
                 r.program.write(op.MOVE, register, source, source)
             leaves[place] = Dyn(register, kind)
         return Block(r.program.top, shape, leaves)
 
     def _jump(self, block: Block, leaves: list[Value]) -> None:
-        r, program = self._recorder, self._recorder.program
+        r = self._recorder
+        program = self._recorder.program
         sources = {
             wanted.register: source
             for wanted, leaf in zip(block.leaves, leaves, strict=True)

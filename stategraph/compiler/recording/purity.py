@@ -24,7 +24,9 @@ from stategraph.model.equality import attributes, is_generated, remembered
 F = TypeVar("F", bound=Callable[..., object])
 Traits = frozenset[str]
 """The special methods that users wrote for anything in a value, and these three marks."""
-HOLDS_SET, LOOSE, OPAQUE = "holds a set", "holds a set in another order", "opaque"
+HOLDS_SET = "holds a set"
+LOOSE = "holds a set in another order"
+OPAQUE = "opaque"
 NONE: Traits = frozenset()
 
 _SCALARS = {int, str, bool, float, NoneType, bytes, complex, range, Fraction, Decimal, re.Pattern}
@@ -154,7 +156,8 @@ def traits(value: object, seen: set[int] | None = None) -> Traits:
     kind = type(value)
     if kind in _SCALARS or kind is enum.EnumType:
         return NONE
-    found, parts = class_traits(kind), list[object]()
+    found = class_traits(kind)
+    parts = list[object]()
     if isinstance(value, dict):
         parts = [*dict.keys(value), *dict.values(value)]
     elif isinstance(value, tuple):

@@ -13,7 +13,7 @@ import numpy as np
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.program import Program
-from stategraph.compiler.recording import piles, purity
+from stategraph.compiler.recording import heap_lists, purity
 from stategraph.compiler.recording.codes import (
     Codes,
     NotPlain,
@@ -128,7 +128,8 @@ class Recorder(Trace):
         if event != op.MISS:
             return super().serve(event)
         program = self.program
-        code, pc = program.code, program.machine.pc
+        code = program.code
+        pc = program.machine.pc
         listed = code[pc + op.HEAD : pc + op.HEAD + code[pc + 4]]
         words = list(map(program.registers.__getitem__, listed))
         table = self.tables[code[pc + 3] - 1]
@@ -149,12 +150,13 @@ class Recorder(Trace):
         If `result` is given, the call is known to give a value of that kind.
         """
         keywords = named or {}
-        given, names = list(map(self.fold, (*arguments, *keywords.values()))), tuple(keywords)
+        given = list(map(self.fold, (*arguments, *keywords.values())))
+        names = tuple(keywords)
         if is_static(*given):
             return self._call_now(function, given, names, result)
         shape, leaves, nodes = take_apart(given, self.codes, whole=True)
         if pile := next((node for node in nodes if type(node) is Pile), None):
-            piles.unpile(self, pile)
+            heap_lists.unpile(self, pile)
             return self.pure(function, *arguments, result=result, named=named)
         varying: dict[tuple[int, type], int] = {}
         marks: list[int | Static] = [
@@ -167,7 +169,8 @@ class Recorder(Trace):
         key = function, shape, names, result, *marks, *kinds
         if key not in self._numbers:
             blanks = [m.value if isinstance(m, Static) else Dyn(m, kinds[m]) for m in marks]
-            template, found = put_together(shape, blanks), _traits([*marks, *shape])
+            template = put_together(shape, blanks)
+            found = _traits([*marks, *shape])
             copies = not all(map(is_constant, nodes))
             table = Table(function, template, names, kinds, result, found, copies, self.place())
             self.tables.append(table)
@@ -184,7 +187,8 @@ class Recorder(Trace):
         if form is Boxed:
             return Boxed(cls, [Dyn(register, tuple)])
         if form is Wide:
-            whole, count = Dyn(register, object), self.codes.limbs
+            whole = Dyn(register, object)
+            count = self.codes.limbs
             return Wide(
                 int, [self.pure(limb_of, whole, at, count, result=int) for at in range(count)]
             )
@@ -247,7 +251,8 @@ class Recorder(Trace):
 
     def fill(self, table: Table, words: list[int]) -> tuple[int, int]:
         """The result of a call, and the number of its outcome."""
-        codes, found = self.codes, table.traits
+        codes = self.codes
+        found = table.traits
         if codes.traits:
             found = found.union(*map(codes.traits_of, words, table.kinds))
         values = list(map(codes.decode, words, table.kinds))
@@ -263,7 +268,8 @@ class Recorder(Trace):
         except Raised as raised:
             if table.result:
                 raise raised.out_of_turn() from None
-            word, outcome = 0, Outcome(Raised, raised.cls)
+            word = 0
+            outcome = Outcome(Raised, raised.cls)
         except NotPlain:
             raise _changeable(value) from None
         return word, self._outcomes.setdefault(outcome, len(self._outcomes))
@@ -271,7 +277,8 @@ class Recorder(Trace):
     def _encoded(
         self, value: Any, table: Table, arguments: list[object], loose: bool
     ) -> tuple[int, Outcome]:
-        kind, encode = type(value), self.codes.encode
+        kind = type(value)
+        encode = self.codes.encode
         if kind is int and not -op.BIG <= value < op.BIG:
             if value.bit_length() > LIMB * self.codes.limbs:
                 self.codes.widen()

@@ -42,7 +42,8 @@ def take_apart(values: Iterable[Value], codes: Codes, *, whole: bool = False) ->
     shape: list[Hashable] = []
     leaves: list[Value] = []
     numbers: dict[Node, int] = {}
-    put, leaf = shape.append, leaves.append
+    put = shape.append
+    leaf = leaves.append
 
     def walk(parts: Iterable[Value]) -> None:
         for part in parts:
@@ -83,7 +84,8 @@ def take_apart(values: Iterable[Value], codes: Codes, *, whole: bool = False) ->
 
 def put_together(shape: Shape, leaves: Iterable[Value]) -> list[Value]:
     tokens: Any = iter(shape)
-    leaf, nodes = iter(leaves).__next__, list[Node]()
+    leaf = iter(leaves).__next__
+    nodes = list[Node]()
 
     def value(token: Any) -> Value:
         if type(token) is not tuple:

@@ -28,7 +28,8 @@ class Trace:
     """The path that one state takes through the program."""
 
     def __init__(self, codes: Codes, program: Program) -> None:
-        self.codes, self.program = codes, program
+        self.codes = codes
+        self.program = program
         self.block = Block(0, (), [])
         self.forks = 0
         """The branches that this path has taken since its block began."""
@@ -46,13 +47,17 @@ class Trace:
 
     def enter(self, block: Block, *, written: bool) -> list[Value]:
         """Go to the beginning of a block, and return its frames."""
-        self.block, self._following = block, block.address if written else 0
-        self.forks, self._known, self._done = 0, {}, {}
+        self.block = block
+        self._following = block.address if written else 0
+        self.forks = 0
+        self._known = {}
+        self._done = {}
         return put_together(block.shape, block.leaves)
 
     def instruction(self, kind: int, a: int, b: int, listed: Sequence[int] = ()) -> int:
         """Write an instruction, unless this path has it already. Return its register."""
-        key, program = (kind, a, b, *listed), self.program
+        key = (kind, a, b, *listed)
+        program = self.program
         if kind < op.PUSH and kind != op.MOVE and key in self._done:
             return self._done[key]
         if at := self._following:
@@ -100,7 +105,8 @@ class Trace:
         """Branch on a value, and return it as it is now. If `expected`, it will seldom differ."""
         if type(value) is not Dyn:
             return value
-        program, register = self.program, value.register
+        program = self.program
+        register = value.register
         if register not in self._known:
             word = self._known[register] = self._word(register)
             switch = self._following or program.top
@@ -129,7 +135,8 @@ class Trace:
     def serve(self, event: int) -> None:
         """Refuse, if the VM has stopped because an instruction failed."""
         if event == op.FAILED:
-            code, pc = self.program.code, self.program.machine.pc
+            code = self.program.code
+            pc = self.program.machine.pc
             if code[pc] == op.SHIFT_LEFT and self.codes.limbs == 1:
                 self.codes.widen()
             in_heap = code[pc] == op.PUSH or (code[pc] == op.CHECK and code[pc + 3] == code[pc + 2])

@@ -54,7 +54,8 @@ class Dyn(Abstract):
     __slots__ = "kind", "register"
 
     def __init__(self, register: int, kind: type) -> None:
-        self.register, self.kind = register, kind
+        self.register = register
+        self.kind = kind
 
 
 class Node(Abstract):
@@ -63,11 +64,16 @@ class Node(Abstract):
     __slots__ = "cls", "items", "mark", "tag"
 
     def __init__(self, cls: type, items: list[Value], tag: Any = None, mark: int = OPEN) -> None:
-        self.cls, self.items, self.tag, self.mark = cls, items, tag, mark
+        self.cls = cls
+        self.items = items
+        self.tag = tag
+        self.mark = mark
 
     def become(self, other: "Node") -> None:
         """Stand for the same object in another way, for all that refer to this node."""
-        self.__class__, self.items, self.tag = type(other), other.items, other.tag
+        self.__class__ = type(other)
+        self.items = other.items
+        self.tag = other.tag
 
     def build(self, items: list[Value]) -> object:
         """The real object, given its real items."""

@@ -135,7 +135,9 @@ def as_array(r: Recorder, value: _ArrayLike, /, dtype: ADtype | None = None) -> 
 
 
 def _stacked(r: Recorder, function: Callable[..., Ints], parts: Value, **keywords: int) -> Array:
-    arrays, cells, places = [as_array(r, part) for part in items(r, parts)], list[Value](), []
+    arrays = [as_array(r, part) for part in items(r, parts)]
+    cells = list[Value]()
+    places = []
     for array in arrays:
         places.append(np.arange(len(array.tag[2])).reshape(array.tag[1]) + len(cells))
         cells += array.cells

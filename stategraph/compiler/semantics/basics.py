@@ -10,7 +10,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 import numpy as np
 
 from stategraph.compiler.machine import instructions as op
-from stategraph.compiler.recording import piles, purity
+from stategraph.compiler.recording import heap_lists, purity
 from stategraph.compiler.recording.codes import member_at
 from stategraph.compiler.recording.joins import common_kind
 from stategraph.compiler.recording.recorder import Recorder
@@ -243,7 +243,9 @@ def length(r: Recorder, value: Value) -> Value:
             raise Fault("its __len__ gives something other than a length")
         return cast(r, size, int)
     if kind is Seq and value.cls is range:
-        start, stop, step = value.items[0], value.items[1], r.pin(value.items[2])
+        start = value.items[0]
+        stop = value.items[1]
+        step = r.pin(value.items[2])
         span = arithmetic(r, operator.sub, *((stop, start) if step > 0 else (start, stop)))
         if abs(step) > 1:
             span = arithmetic(r, operator.floordiv, plus(r, span, abs(step) - 1), abs(step))
@@ -253,7 +255,7 @@ def length(r: Recorder, value: Value) -> Value:
     if kind is Dict:
         return len(value.items) - 1
     if kind is Pile:
-        return piles.length(r, value)
+        return heap_lists.length(r, value)
     if kind is Bag or kind is View:
         return length(r, value.items[0])
     if kind is Set:
@@ -272,7 +274,7 @@ def length(r: Recorder, value: Value) -> Value:
 def unbox(r: Recorder, node: Node) -> None:
     """Let a `Pile` or a `Boxed` become a node that has each item."""
     if type(node) is Pile:
-        piles.unpile(r, node)
+        heap_lists.unpile(r, node)
     elif type(node) is Boxed:
         held = items(r, node.items[0])
         node.become(
@@ -340,7 +342,8 @@ def _items_of_node(r: Recorder, node: Node) -> list[Value]:
     if type(node) is Dict:
         return items(r, node.items[0])
     if type(node) is View:
-        keys, values = items(r, node.items[0]), node.items[0].items[1:]
+        keys = items(r, node.items[0])
+        values = node.items[0].items[1:]
         pairs = (make(tuple, pair) for pair in zip(keys, values, strict=True))
         return keys if node.tag == "keys" else values if node.tag == "values" else list(pairs)
     if type(node) is Array and node.tag[1]:
@@ -373,7 +376,8 @@ def select(r: Recorder, test: Value, a: Value, b: Value) -> Value:
 
 def pick(r: Recorder, place: Value, choices: Sequence[Value]) -> Value:
     """``choices[place]``, where `place` is within them and not negative."""
-    place, first = r.fold(place), choices[0]
+    place = r.fold(place)
+    first = choices[0]
     if type(place) is not Dyn:
         return choices[place]
     if all(choice is first for choice in choices):
@@ -395,7 +399,8 @@ def pick(r: Recorder, place: Value, choices: Sequence[Value]) -> Value:
 
 def _alike(choices: Sequence[Value]) -> list[list[Value]] | None:
     """The items of each, if they cannot change and have one class and one length."""
-    parts, classes = [], set()
+    parts = []
+    classes = set()
     for choice in choices:
         if type(choice) in (tuple, str):
             parts.append(list(choice))

@@ -213,9 +213,12 @@ class Bytecode:
         self.size = len({*code.co_varnames, *code.co_cellvars}) + len(code.co_freevars)
         self.steps: list[Step] = []
         self.lines: list[int] = []
-        listing, at, line = dis.Bytecode(code), {}, code.co_firstlineno
+        listing = dis.Bytecode(code)
+        at = {}
+        line = code.co_firstlineno
         if code.co_flags & (CO_COROUTINE | CO_ASYNC_GENERATOR):
-            self.steps, self.lines = [("unknown", "async")], [line]
+            self.steps = [("unknown", "async")]
+            self.lines = [line]
         for i in listing:
             at[i.offset] = len(self.steps)
             name = i.opname.replace("_FORWARD", "").replace("_BACKWARD", "")
@@ -256,7 +259,8 @@ class Bytecode:
         return [*[pc + 1] * (name not in _ENDS), *[target] * (name in _JUMPS)]
 
     def _liveness(self, assigning: set[str]) -> list[int]:
-        live, changed = [0] * (len(self.steps) + 1), True
+        live = [0] * (len(self.steps) + 1)
+        changed = True
         while changed:
             changed = False
             for pc in reversed(range(len(self.steps))):
@@ -269,7 +273,8 @@ class Bytecode:
                     now |= 1 << variable
                 if pc in self.handlers:
                     now |= live[self.handlers[pc].target]
-                changed, live[pc] = changed or now != live[pc], now
+                changed = changed or now != live[pc]
+                live[pc] = now
         return live
 
     def is_order_free(self, head: int) -> bool:

@@ -4,7 +4,7 @@ import operator
 from collections import Counter, deque
 from collections.abc import Callable
 
-from stategraph.compiler.recording import piles, purity
+from stategraph.compiler.recording import heap_lists, purity
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     Boxed,
@@ -127,7 +127,7 @@ def change(r: Recorder, held: Value, name: str, *arguments: Value) -> Value:
         held.items = [r.pure(_contents_after, held, method, *arguments, result=tuple)]
         return result
     if type(held) is Pile and name == "append":
-        return piles.append(r, held, *arguments)
+        return heap_lists.append(r, held, *arguments)
     if type(held) is Pile and (name, *arguments) in (("pop",), ("popleft",), ("pop", 0)):
         return _pop_from_pile(r, held, last=(name, *arguments) == ("pop",))
     unbox(r, held)
@@ -159,7 +159,7 @@ def _pop_from_pile(r: Recorder, pile: Pile, *, last: bool) -> Value:
     size = length(r, pile)
     if not holds(r, size, expected=True):
         raise Raised(IndexError)
-    item = piles.item_at(r, pile, plus(r, size, -1) if last else 0)
+    item = heap_lists.item_at(r, pile, plus(r, size, -1) if last else 0)
     pile.items[last] = plus(r, pile.items[last], -1 if last else 1)
     return item
 
@@ -167,7 +167,8 @@ def _pop_from_pile(r: Recorder, pile: Pile, *, last: bool) -> Value:
 def _change_list(r: Recorder, held: List, name: str, *arguments: Value) -> Value:
     given = list(arguments)
     if name == "remove":
-        name, given = "__delitem__", [r.pin(first_of(r, matches(r, held.items, *given)))]
+        name = "__delitem__"
+        given = [r.pin(first_of(r, matches(r, held.items, *given)))]
         if given[0] < 0:
             raise Raised(ValueError)
     elif name == "__setitem__" and is_slice(given[0]):

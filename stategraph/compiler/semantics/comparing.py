@@ -280,7 +280,8 @@ def count_of(r: Recorder, tests: Sequence[Value]) -> Value:
 
 def occurrences(r: Recorder, text: Value, part: Value) -> list[Value]:
     """For each place in a string, whether `part` begins there."""
-    chars, wanted = items(r, text), items(r, part)
+    chars = items(r, text)
+    wanted = items(r, part)
     return [
         every(r, (equal(r, chars[at + step], char) for step, char in enumerate(wanted)))
         for at in range(len(chars) - len(wanted) + 1)
@@ -290,9 +291,11 @@ def occurrences(r: Recorder, text: Value, part: Value) -> list[Value]:
 def search(r: Recorder, held: Value, wanted: Value, start: Value, end: Value, last: bool) -> Value:
     """What a string's `find` or `rfind` gives, and the like for other sequences."""
     if class_of(r, held) is str:
-        tests, size = occurrences(r, held, wanted), len(items(r, wanted))
+        tests = occurrences(r, held, wanted)
+        size = len(items(r, wanted))
     else:
-        tests, size = matches(r, items(r, held), wanted), 1
+        tests = matches(r, items(r, held), wanted)
+        size = 1
     whole = len(items(r, held))
     if start is None or holds(r, below(r, start, 0), expected=True):
         start = slice(r.pin(start), None).indices(whole)[0]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.compiler.recording import piles, purity
+from stategraph.compiler.recording import heap_lists, purity
 from stategraph.compiler.recording.codes import no_member
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
@@ -176,7 +176,7 @@ def item_at(r: Recorder, held: Value, place: Value) -> Value:
     """The item that iterating would give at a place, which is within `held`."""
     kind = type(held)
     if kind is Pile:
-        return piles.item_at(r, held, place)
+        return heap_lists.item_at(r, held, place)
     if kind is Seq and held.cls is range:
         return plus(r, held.items[0], arithmetic(r, operator.mul, place, held.items[2]))
     if kind is Seq or kind is List:

@@ -79,7 +79,8 @@ class Control(Recorder):
                     self._check_all_closed(what)
                     self.instruction(op.END, self.program.zero, self.program.zero)
                     return
-                new, written = self._joins.join([self._unclosed, *self.frames]), False
+                new = self._joins.join([self._unclosed, *self.frames])
+                written = False
                 if new is None:
                     return
                 block = new
@@ -159,7 +160,8 @@ class Control(Recorder):
     def deliver(self, frame: Frame, result: Value) -> None:
         """Put a result on the stack, or begin the call that will give it."""
         while type(result) is Pending:
-            pending, result = result, calls.call(self, *result)
+            pending = result
+            result = calls.call(self, *result)
             if result is Missing:
                 return self._push(self.bodies.frame(*pending))
         return frame.items.append(result)
@@ -170,7 +172,8 @@ class Control(Recorder):
         self.frames.append(frame)
 
     def invoke(self, function: Value, *arguments: Value) -> Value:
-        frame, floor = self.frames[-1], len(self.frames)
+        frame = self.frames[-1]
+        floor = len(self.frames)
         self.deliver(frame, Pending(function, list(arguments), {}))
         self._run(floor)
         self._returned = False
@@ -188,7 +191,8 @@ class Control(Recorder):
         self.frames.pop()
         result = frame.items.pop()
         if frame.cls is not FrameType:
-            frame.items, frame.pc = [], -1
+            frame.items = []
+            frame.pc = -1
             self._end_loop(self.frames[-1], result)
         elif self.frames and frame.tag.code is not support.drain.__code__:
             self.frames[-1].items.append(result)
@@ -199,7 +203,8 @@ class Control(Recorder):
             self.last_line = frame.tag.code, frame.tag.bytecode.lines[frame.pc - 1]
 
     def do_give(self, frame: Frame, _: None) -> None:
-        item, frame.items[-1] = frame.items[-1], None
+        item = frame.items[-1]
+        frame.items[-1] = None
         if self._has_met_sets and self.is_in_any_order(frame):
             frame.mark = UNORDERED
         if frame.tag.cleans_up(frame.pc - 1):
@@ -338,7 +343,8 @@ class Control(Recorder):
                 return
             if frame.cls is not FrameType:
                 raised = _out_of_generator(frame, raised)
-            frame.items, frame.pc = [], -1
+            frame.items = []
+            frame.pc = -1
             self.frames.pop()
         raise raised if floor else Fault(f"it raises {raised.cls.__name__}").at(place)
 

@@ -26,7 +26,9 @@ class Body:
     """Code, with the names that it sees."""
 
     def __init__(self, code: CodeType, names: Namespace, builtins: Namespace) -> None:
-        self.code, self.names, self.builtins = code, names, builtins
+        self.code = code
+        self.names = names
+        self.builtins = builtins
         self.bytecode = bytecode_of(code, code.co_filename)
         self.size = self.bytecode.size
         module = str(names.get("__name__"))
@@ -48,7 +50,8 @@ class Body:
 
     def cleans_up(self, pc: int) -> bool:
         """Whether closing a generator that waits at this step would run any of its code."""
-        steps, handlers = self.bytecode.steps, self.bytecode.handlers
+        steps = self.bytecode.steps
+        handlers = self.bytecode.handlers
         while pc in handlers:
             pc = handlers[pc].target
             while steps[pc][0] != "throw":
@@ -79,10 +82,12 @@ class Bodies(dict[tuple[int, int], Body]):
         if type(function) is FunctionType:
             builtins = getattr(function, "__builtins__")  # noqa: B009 (not all type stubs have it)
             body = self.of(function.__code__, function.__globals__, builtins)
-            defaults, named = function.__defaults__, function.__kwdefaults__
+            defaults = function.__defaults__
+            named = function.__kwdefaults__
             cells = function.__closure__
         else:
-            body, (defaults, named, cells) = function.tag, function.items
+            body = function.tag
+            (defaults, named, cells) = function.items
         variables = _bind(body.code, arguments, keywords, _listed(defaults), by_key(named) or {})
         shared = _listed(cells)
         variables += [Missing] * (body.size - len(variables) - len(shared)) + shared
@@ -101,11 +106,13 @@ def _bind(
     named: dict[object, Value],
 ) -> list[Value]:
     """The values of the parameters."""
-    count, starred = code.co_argcount, code.co_flags & (CO_VARARGS | CO_VARKEYWORDS)
+    count = code.co_argcount
+    starred = code.co_flags & (CO_VARARGS | CO_VARKEYWORDS)
     if len(arguments) == count and not (keywords or starred or code.co_kwonlyargcount):
         return arguments[:]
     names = code.co_varnames[: count + code.co_kwonlyargcount]
-    values, others = [*arguments[:count], *[Missing] * len(names)][: len(names)], {}
+    values = [*arguments[:count], *[Missing] * len(names)][: len(names)]
+    others = {}
     values[count:] = [Missing] * code.co_kwonlyargcount
     for name, value in keywords.items():
         if name not in names[code.co_posonlyargcount :]:

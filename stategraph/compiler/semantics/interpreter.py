@@ -95,7 +95,8 @@ class Interpreter(Control):
         frame.items.append(value)
 
     def do_store_shared(self, frame: Frame, variable: int) -> None:
-        cell, free = frame.items[variable], frame.tag.code.co_freevars
+        cell = frame.items[variable]
+        free = frame.tag.code.co_freevars
         if type(cell) is not Cell:
             raise outside(f"the variable {free[variable - frame.tag.size]}")
         if variable >= frame.tag.size - len(free) or cell.mark:
@@ -193,7 +194,8 @@ class Interpreter(Control):
         )
 
     def do_build_dict(self, frame: Frame, count: int) -> None:
-        parts, table = _take(frame, 2 * count), Dict(dict, [()])
+        parts = _take(frame, 2 * count)
+        table = Dict(dict, [()])
         for key, value in zip(parts[::2], parts[1::2], strict=True):
             containers.insert(self, table, key, value)
         frame.items.append(table)
@@ -343,7 +345,8 @@ class Interpreter(Control):
         names = frame.items.pop() if type(frame.items[-1]) is _Names else ()
         function, *arguments = [part for part in _take(frame, count + 2) if part is not Missing]
         if function is bin and frame.tag.bytecode.steps[frame.pc : frame.pc + 4] == _COUNT_ONES:
-            function, frame.pc = support.count_ones, frame.pc + 4
+            function = support.count_ones
+            frame.pc = frame.pc + 4
         cut = len(arguments) - len(names)
         keywords = dict(zip(names, arguments[cut:], strict=True)) if names else {}
         self.deliver(frame, Pending(function, arguments[:cut], keywords))

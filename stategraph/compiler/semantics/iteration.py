@@ -119,7 +119,8 @@ def step(r: Recorder, cursor: Cursor) -> Value:
         return take_member(r, held.items) if holds(r, held) else _end(cursor)
     size = length(r, held)
     if cursor.tag and type(size) is not int:  # the list has become a pile
-        cursor.items, cursor.tag = [held, varying(r, cursor.tag[0])], None
+        cursor.items = [held, varying(r, cursor.tag[0])]
+        cursor.tag = None
     place, began = cursor.tag or (cursor.items[1], cursor.items[-1])
     if type(held) is View and (
         holds(r, below(r, size, began), True) or holds(r, below(r, began, size), True)
@@ -143,5 +144,6 @@ def cannot_go_on() -> Refusal:
 
 
 def _end(cursor: Cursor) -> Value:
-    cursor.items, cursor.tag = [], None
+    cursor.items = []
+    cursor.tag = None
     return Missing

@@ -112,7 +112,8 @@ def _exactly(value: object) -> object:
 
 def sort(r: Recorder, keys: Value, values: Value, reverse: Value) -> Value:
     """A stable sort with no branch in it. `values` is `None` where they are the keys."""
-    held, function = items(r, keys), operator.gt if holds(r, reverse) else operator.lt
+    held = items(r, keys)
+    function = operator.gt if holds(r, reverse) else operator.lt
     columns = [held] if values is None else [held, items(r, values)]
     for end in range(1, len(held)):
         for at in range(end, 0, -1):

@@ -74,7 +74,8 @@ def words_of(r: Recorder, members: Value) -> Words:
 def combine(r: Recorder, function: Operator, a: Words, b: Words) -> Words:
     """The words of ``|``, ``&``, ``^`` or ``-``."""
     if function is operator.sub:
-        function, b = operator.and_, [arithmetic(r, operator.xor, word, -1) for word in b]
+        function = operator.and_
+        b = [arithmetic(r, operator.xor, word, -1) for word in b]
     return [arithmetic(r, function, x, y) for x, y in zip(a, b, strict=True)]
 
 

@@ -42,16 +42,15 @@ def limbs(r: Recorder, value: Value) -> list[Value]:
         r.codes.widen()
     if type(value) is not Dyn:
         return [limb_of(value, place, count) for place in range(count)]
-    low, high = (
-        arithmetic(r, operator.and_, value, _MASK),
-        arithmetic(r, operator.rshift, value, LIMB),
-    )
+    low = arithmetic(r, operator.and_, value, _MASK)
+    high = arithmetic(r, operator.rshift, value, LIMB)
     return _carried(r, [low, high, *[0] * (count - 2)]) if count > 2 else [low, high]
 
 
 def _carried(r: Recorder, parts: list[Value]) -> list[Value]:
     """The limbs of the number whose parts these are, each worth ``2**LIMB`` of the one before."""
-    carried, carry = [], 0
+    carried = []
+    carry = 0
     for part in parts[:-1]:
         part = plus(r, part, carry)
         carried.append(arithmetic(r, operator.and_, part, _MASK))
@@ -96,7 +95,8 @@ def binary(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
 
 def _shifted(r: Recorder, parts: list[Value], by: int) -> Wide:
     """Left, or right if `by` is negative."""
-    do, count = partial(arithmetic, r), len(parts)
+    do = partial(arithmetic, r)
+    count = len(parts)
     whole, bits = divmod(by, LIMB)
     sign = do(operator.rshift, parts[-1], LIMB)
     fill = do(operator.and_, sign, _MASK)

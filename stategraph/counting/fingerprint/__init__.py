@@ -91,7 +91,8 @@ class _Walk:
 
     def _wake(self) -> None:
         """Queue the dormant values that have been mentioned, or else those that never will be."""
-        dormant, self._dormant = self._dormant, []
+        dormant = self._dormant
+        self._dormant = []
         is_dynamic = not DYNAMIC.isdisjoint(self._mentioned)
         for name, part in dormant:
             if is_dynamic or not self._mentioned.isdisjoint(part.triggers):

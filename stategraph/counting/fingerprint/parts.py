@@ -97,7 +97,8 @@ def _parts(value: Any) -> Iterable[object]:
 def _library_name(value: Any) -> tuple[str, str] | None:
     """The module and the name under which a library holds this very value."""
     with suppress(AttributeError, KeyError):
-        module, name = value.__module__, value.__qualname__
+        module = value.__module__
+        name = value.__qualname__
         if package_of(module) and attrgetter(name)(sys.modules[module]) is value:
             return module, name
     return None

@@ -52,7 +52,8 @@ def read_by(function: FunctionType) -> Iterator[object]:
             elif step.opname in _LOADS_ATTRIBUTE and name in _NOTES:
                 yield Named(name, Unreadable())
             elif step.opname == "IMPORT_NAME":
-                level, members = steps[at - 2].argval, steps[at - 1].argval
+                level = steps[at - 2].argval
+                members = steps[at - 1].argval
                 yield from _imported(function, name, members, level)
 
 

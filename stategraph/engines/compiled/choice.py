@@ -43,7 +43,9 @@ class Choice:
     """See `Engine`. If `forced`, a refusal is an error."""
 
     def __init__(self, runner: Runner, limits: Limits, *, forced: bool) -> None:
-        self._runner, self._limits, self._forced = runner, limits, forced
+        self._runner = runner
+        self._limits = limits
+        self._forced = forced
         self.python = PythonEngine(runner, limits)
         self._compiled: CompiledEngine | None = None
         self.leader: Either = self.python
@@ -51,8 +53,10 @@ class Choice:
         self._sample: Sample | None = None
         self.refusal: Refusal | None = None
         self._roots: list[State] = []
-        self._starts, self._is_resumed = 0, False
-        self._closed, self._patience = False, PATIENCE
+        self._starts = 0
+        self._is_resumed = False
+        self._closed = False
+        self._patience = PATIENCE
         self._in_python = self._in_compiled = self._pace = 0.0
         """The seconds that each engine has taken, and those of Python for a state or a move."""
         self._best = 0
@@ -82,10 +86,8 @@ class Choice:
     def is_behind(self) -> bool:
         """Roots wait, to be added in bulk, as long as they could not fill the graph."""
         leader = self.leader
-        waiting, is_early = (
-            len(self._roots) - leader.roots,
-            leader.roots == self._starts and not _is_done(leader),
-        )
+        waiting = len(self._roots) - leader.roots
+        is_early = leader.roots == self._starts and not _is_done(leader)
         room = min(_ROOTS - 1, self._limits.states - leader.size)
         return waiting > (0 if is_early else room)
 
@@ -112,7 +114,9 @@ class Choice:
         """One that is back at the starts, and knows what this one has learnt of the model."""
         twin = Choice(self._runner, self._limits, forced=self._forced)
         twin.add_starts(self._roots)
-        twin._sample, twin.refusal, twin._pace = self._sample, self.refusal, self._pace
+        twin._sample = self._sample
+        twin.refusal = self.refusal
+        twin._pace = self._pace
         return twin
 
     def resume(self, compiled: "Compiled", pieces: Iterable[Ints], progress: Progress) -> None:
@@ -144,7 +148,8 @@ class Choice:
         self._roots.append(state)
 
     def _step(self, engine: Either, count: int) -> None:
-        added, starts = engine.roots, self._starts
+        added = engine.roots
+        starts = self._starts
         if added < len(self._roots) and (added != starts or _is_done(engine)):
             last = min(added + _ROOTS, starts) if added < starts else added + _ROOTS
             engine.add_roots(self._roots[added:last])
@@ -155,7 +160,9 @@ class Choice:
         if self._is_time_to_compile():
             with interrupt_deferred():
                 return self._run_compiled(count)
-        python, work, began = self.python, _work(self.python), thread_time()
+        python = self.python
+        work = _work(self.python)
+        began = thread_time()
         self._step(python, min(count, 16 + python.done // 4))
         self._in_python += (taken := thread_time() - began)
         if _work(python) > work:
@@ -188,7 +195,8 @@ class Choice:
         return (is_due or has_finished) if self._forced else is_due and self._is_worth_trying()
 
     def _is_worth_trying(self) -> bool:
-        python, limits = self.python, self._limits
+        python = self.python
+        limits = self._limits
         if python.halt or 2 * python.size >= limits.states or python.depth[-1] >= limits.depth:
             return False
         if self._runner.explicit:
@@ -269,7 +277,8 @@ class Choice:
 
     def _report(self, fault: Exception) -> None:
         """Python says what is wrong with a model: at once, where it would surely get there."""
-        engine, limits = self._compiled, self._limits
+        engine = self._compiled
+        limits = self._limits
         self._drop(fault if isinstance(fault, Fault) else Fault(str(fault)))
         unlimited = limits.states == sys.maxsize and not limits.stop_at_goal
         if engine and unlimited and engine.done > self.python.done:

@@ -41,7 +41,8 @@ class CompiledEngine:
     slack = 0.0
 
     def __init__(self, runner: Runner, limits: Limits, compiled: Compiled) -> None:
-        self._runner, self.compiled = runner, compiled
+        self._runner = runner
+        self.compiled = compiled
         self._run = Run(
             most=limits.states,
             deepest=limits.depth,
@@ -99,10 +100,12 @@ class CompiledEngine:
 
     def resume(self, pieces: Iterable[Ints], progress: Progress, roots: int) -> None:
         """Take these rows for the known states. Moves must not be kept."""
-        run, store = self._run, self._store
+        run = self._run
+        store = self._store
         self.roots = self._roots_recorded = roots
         run.done = store.first = progress.done
-        run.level, run.layer_end = progress.level, progress.size
+        run.level = progress.level
+        run.layer_end = progress.size
         store.forgotten_moves = progress.moves
         store.fill(pieces, progress.size)
 
@@ -113,7 +116,8 @@ class CompiledEngine:
         return Halt(sum(limit.value for is_met, limit in met if is_met))
 
     def close(self) -> None:
-        self._run.deepest, self._run.stage = 0, IDLE
+        self._run.deepest = 0
+        self._run.stage = IDLE
 
     def add_roots(self, states: list[State]) -> None:
         while True:
@@ -143,7 +147,8 @@ class CompiledEngine:
 
     def _go_to(self, stop: int) -> bool:
         """Return whether that was done before the deadline."""
-        run, program = self._run, self.compiled.program
+        run = self._run
+        program = self.compiled.program
         run.stop = stop
         self._store.reserve(run.size, run.moves)
         while run.stage != IDLE or run.done < min(stop, run.size):
@@ -184,7 +189,8 @@ class CompiledEngine:
 
     def at_hand(self) -> int:
         """The number of the state for which the machine has stopped."""
-        program, run = self.compiled.program, self._run
+        program = self.compiled.program
+        run = self._run
         if program.machine.routine > op.ADMIT:
             return self.done + program.row()
         first = self._store.first
@@ -225,7 +231,9 @@ class CompiledEngine:
         return [goal, *(state for state, _ in way)]
 
     def _compare(self, number: int) -> None:
-        runner, store, unpack = self._runner, self._store, self.compiled.unpack
+        runner = self._runner
+        store = self._store
+        unpack = self.compiled.unpack
         if self._run.at_goal and self._first_goal is not None and number > self._first_goal:
             return  # the run stopped before it
         _, _, [flags], moves = store.window().part(number, number + 1)
@@ -258,10 +266,12 @@ class CompiledEngine:
 
     def try_in_python(self) -> None:
         """Have the real rules meet the fault that the program met, so that they report it."""
-        runner, run = self._runner, self._run
+        runner = self._runner
+        run = self._run
         if run.stage == IDLE or self.compiled.has_sets:  # whose order may matter to the fault
             return
-        store, unpack = self._store, self.compiled.unpack
+        store = self._store
+        unpack = self.compiled.unpack
         for number in range(self.done, self.at_hand() + 1):
             state = unpack(store.rows[number])
             try:
@@ -275,13 +285,15 @@ class CompiledEngine:
                 raise
 
     def _path_to(self, number: int) -> Solution:
-        store, unpack = self._store, self.compiled.unpack
+        store = self._store
+        unpack = self.compiled.unpack
         moves = store.window().moves
         return discovery(self._runner, moves, store.depth, number, lambda n: unpack(store.rows[n]))
 
     def result(self) -> Result:
         rows, moves, depth, flags = self._store.finish()
-        runner, coded = self._runner, CodedStates(self.compiled, rows)
+        runner = self._runner
+        coded = CodedStates(self.compiled, rows)
         left_out = self._loops.result(len(rows))
         keyed = runner.problem.key is not None
         if keyed and not self.compiled.exact:
@@ -297,7 +309,8 @@ class _Classes(Mapping[Hashable, Hashable]):
     """The node for each key, worked out when one is first asked for."""
 
     def __init__(self, runner: Runner, states: CodedStates) -> None:
-        self._identity, self._states = runner.identity, states
+        self._identity = runner.identity
+        self._states = states
 
     @cached_property
     def _nodes(self) -> dict[Hashable, Hashable]:

@@ -33,7 +33,8 @@ from stategraph.engines.compiled.table import (
 )
 from stategraph.engines.engine import EXPANDED, GOAL
 
-run_at, machine_at = record_at(shared.Run), record_at(op.Machine)
+run_at = record_at(shared.Run)
+machine_at = record_at(op.Machine)
 
 _LOOP = -1  # in place of a tag
 _AHEAD = 12  # children
@@ -42,7 +43,10 @@ _AHEAD = 12  # children
 @inlined
 def _index(run: Record) -> None:
     """Enter a part of the old table, or else of the rows. Other threads may enter other parts."""
-    table, slots, first, words = run.table, run.slots, run.first_compared, run.words
+    table = run.table
+    slots = run.slots
+    first = run.first_compared
+    words = run.words
     for at in range(run.done, run.stop):
         if run.old_table:
             entry = words_at(run.old_table)[at]
@@ -55,7 +59,8 @@ def _index(run: Record) -> None:
 
 @inlined
 def _add_root(run: Record, row: Pointer) -> None:
-    table, words = words_at(run.table), run.words
+    table = words_at(run.table)
+    words = run.words
     tag = tag_of(row, run.first_compared, words)
     slot, known = find(run.table, run.slots, run.rows, tag, row, run.first_compared, words)
     if known >= 0:
@@ -73,7 +78,9 @@ def _add_root(run: Record, row: Pointer) -> None:
 @inlined
 def _choose_parents(run: Record, m: Record) -> None:
     """Mark the batch's goals, and set the machine to expand the states that the limits allow."""
-    flags, depth, words = bytes_at(run.flags), ints_at(run.depth), run.words
+    flags = bytes_at(run.flags)
+    depth = ints_at(run.depth)
+    words = run.words
     for state in range(run.done, run.last):
         row = row_at(run.rows, state, words)
         if run.by_layers:
@@ -98,17 +105,31 @@ def _choose_parents(run: Record, m: Record) -> None:
 @inlined
 def _enter(run: Record, m: Record, first: int, words: int) -> None:
     """Look up the batch's children, and append the moves and the new states."""
-    out, notes, tags, count = m.out, words_at(m.notes), words_at(run.tags), m.count
-    rows, table, slots, address = run.rows, words_at(run.table), run.slots, run.table
+    out = m.out
+    notes = words_at(m.notes)
+    tags = words_at(run.tags)
+    count = m.count
+    rows = run.rows
+    table = words_at(run.table)
+    slots = run.slots
+    address = run.table
     for child in range(count):
-        row, source = row_at(out, child, words), row_at(run.parents, notes[2 * child], words)
+        row = row_at(out, child, words)
+        source = row_at(run.parents, notes[2 * child], words)
         is_loop = not run.self_loops and equal(row, source, first, words)
         tags[child] = _LOOP if is_loop else tag_of(row, first, words)
         if child < 2 * _AHEAD:
             prefetch(address + 8 * home(slots, tags[child] & ID))
-    depth, flags, targets = ints_at(run.depth), bytes_at(run.flags), ints_at(run.targets)
-    size, moves, most, labels, wide = run.size, run.moves, run.most, run.labels, run.wide_labels
-    loops, loop_count = run.loops, run.loop_count
+    depth = ints_at(run.depth)
+    flags = bytes_at(run.flags)
+    targets = ints_at(run.targets)
+    size = run.size
+    moves = run.moves
+    most = run.most
+    labels = run.labels
+    wide = run.wide_labels
+    loops = run.loops
+    loop_count = run.loop_count
     child = parent = 0
     for state in range(run.done, run.last):
         while flags[state] & EXPANDED and child < count and notes[2 * child] == parent:
@@ -117,18 +138,22 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
             if child + _AHEAD < count:
                 entry = table[home(slots, tags[child + _AHEAD] & ID)]
                 prefetch(rows + 8 * (((entry & ID) - 1) * words + first))
-            row, tag = row_at(out, child, words), tags[child]
+            row = row_at(out, child, words)
+            tag = tags[child]
             if tag != _LOOP:
                 slot, target = find(address, slots, rows, tag, row, first, words)
                 if target < 0:
                     if size == most:  # a state is turned away, so the rest of the batch is void
                         flags[state] &= GOAL
-                        run.full, run.deepest, run.last = 1, 0, state + 1
+                        run.full = 1
+                        run.deepest = 0
+                        run.last = state + 1
                         break
                     copy_row(row, row_at(rows, size, words), words)
                     if not run.by_layers:
                         depth[size] = depth[state] + 1
-                    target, size = size, size + 1
+                    target = size
+                    size = size + 1
                     table[slot] = tag << 32 | size
                 targets[moves] = target
                 set_label(labels, wide, moves, notes[2 * child + 1])
@@ -141,7 +166,10 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
         if state + 1 == run.last:
             break
     if run.stop_at_goal and flags[run.last - 1] & GOAL:
-        run.at_goal, run.deepest, run.goal_routine, run.goal_count = 1, 0, 0, 0
+        run.at_goal = 1
+        run.deepest = 0
+        run.goal_routine = 0
+        run.goal_count = 0
     run.size, run.moves, run.done = size, moves, run.last
     run.loop_count = loop_count
 

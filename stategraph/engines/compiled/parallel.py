@@ -52,16 +52,20 @@ class _Lane:
         if run.loops:
             run.room_for_loops = grown([(self.loops, 3)], room)
             run.loops = self.loops.ctypes.data
-        run.machine, run.moves, run.room_for_moves = self.spare.borrow(store.program), 0, room
+        run.machine = self.spare.borrow(store.program)
+        run.moves = 0
+        run.room_for_moves = room
         return run
 
 
 class Lanes:
     def __init__(self, store: Store) -> None:
-        self._store, self._lanes = store, list[_Lane]()
+        self._store = store
+        self._lanes = list[_Lane]()
         self._claims = np.zeros(0, np.int32)
         self._not_before = self._pause = 0
-        self._measured, self._branching = (0, 0, 0), 1.0
+        self._measured = (0, 0, 0)
+        self._branching = 1.0
 
     def wait(self) -> None:
         """The program lacked something just now, and may well do so again."""
@@ -73,7 +77,8 @@ class Lanes:
 
     def step(self) -> bool:
         """Deal with some states before the run's `stop`, if that is worth it."""
-        store, run = self._store, self._store.run
+        store = self._store
+        run = self._store.run
         if run.stage != IDLE or run.done < self._not_before or store.is_full:
             return False
         if run.done == run.layer_end:
@@ -86,7 +91,8 @@ class Lanes:
         if count < (1 if run.slots >= LARGE_TABLE else 2):
             return False
         room = min(total // count, MOST, _MOST_WORDS // run.words)
-        states, before = min(waiting, round(count * room / each) + 1), run.done
+        states = min(waiting, round(count * room / each) + 1)
+        before = run.done
         self._enter(self._collect(count, states, room))
         was_short = 2 * (run.done - before) < states
         self._pause = max(2 * self._pause, 1 + states // 8) if was_short else self._pause // 2
@@ -95,7 +101,8 @@ class Lanes:
 
     def _moves_a_state(self) -> float:
         """Or its entries of self-loops, if more: a lane has as much room for either."""
-        store, run = self._store, self._store.run
+        store = self._store
+        run = self._store.run
         now = run.done, run.moves + store.forgotten_moves, run.loop_count + store.loop_entries
         states, moves, entries = (new - old for new, old in zip(now, self._measured, strict=True))
         if states > BATCH:
@@ -104,7 +111,8 @@ class Lanes:
         return self._branching + 0.5
 
     def _collect(self, count: int, states: int, room: int) -> list[Run]:
-        store, main = self._store, self._store.run
+        store = self._store
+        main = self._store.run
         first_claim = main.size + count * room
         store.reserve(first_claim + count * room, main.moves + count * room)
         grown([(self._claims, 1)], count * room)
@@ -113,8 +121,10 @@ class Lanes:
         self._lanes += [_Lane() for _ in range(len(self._lanes), count)]
         runs = [lane.run_for(store, room) for lane in self._lanes[:count]]
         for number, run in enumerate(runs):
-            run.claims, run.all_labels = self._claims.ctypes.data, main.labels
-            run.first_claim, run.own_claim = first_claim, first_claim + number * room
+            run.claims = self._claims.ctypes.data
+            run.all_labels = main.labels
+            run.first_claim = first_claim
+            run.own_claim = first_claim + number * room
             run.done = run.own_state = main.done + states * number // count
             run.stop = main.done + states * (number + 1) // count
         store.do_at_once(shared.SEARCH, runs)
@@ -123,7 +133,8 @@ class Lanes:
         return runs[: next((n + 1 for n, run in enumerate(runs) if run.done < run.stop), count)]
 
     def _enter(self, runs: list[Run]) -> None:
-        store, main = self._store, self._store.run
+        store = self._store
+        main = self._store.run
         store.do_at_once(shared.LOOK_UP, runs)
         store.do_at_once(shared.RANK, runs)
         first_numbers = np.cumsum([main.size, *(run.new_count for run in runs)])

@@ -35,10 +35,19 @@ _AHEAD = 16
 @inlined
 def collect(run: Record, m: Record, first: int, words: int) -> None:
     """Append the batch's children. Unless only those are wanted, note their tags and labels."""
-    notes, flags, pairs = words_at(m.notes), bytes_at(run.flags), words_at(run.pairs)
-    out, count, rows, own, moves = m.out, m.count, run.rows, run.own_claim, run.moves
-    labels, wide, self_loops = run.labels, run.wide_labels, run.self_loops
-    loops, loop_count = run.loops, run.loop_count
+    notes = words_at(m.notes)
+    flags = bytes_at(run.flags)
+    pairs = words_at(run.pairs)
+    out = m.out
+    count = m.count
+    rows = run.rows
+    own = run.own_claim
+    moves = run.moves
+    labels = run.labels
+    wide = run.wide_labels
+    self_loops = run.self_loops
+    loops = run.loops
+    loop_count = run.loop_count
     child = parent = 0
     for state in range(run.done, run.last):
         while flags[state] & EXPANDED and child < count and notes[2 * child] == parent:
@@ -61,7 +70,9 @@ def collect(run: Record, m: Record, first: int, words: int) -> None:
 @inlined
 def _pile(run: Record, count: int, shift: int) -> Pointer:
     """The first pairs, in the order of their bits from `shift` on."""
-    pairs, piled, ends = words_at(run.pairs), words_at(run.piled), words_at(run.piles)
+    pairs = words_at(run.pairs)
+    piled = words_at(run.piled)
+    ends = words_at(run.piles)
     for pile in range(PILES):
         ends[pile] = 0
     for at in range(count):
@@ -80,7 +91,8 @@ def _pile(run: Record, count: int, shift: int) -> Pointer:
 @inlined
 def _claim(run: Record, slot: int, tag: int, own: int, first: int, words: int) -> None:
     """Look a child up from this slot on. Enter it, unless a state or an earlier claim is it."""
-    claims, row = ints_at(run.claims - 4 * run.first_claim), row_at(run.rows, own, words)
+    claims = ints_at(run.claims - 4 * run.first_claim)
+    row = row_at(run.rows, own, words)
     claims[own] = own
     while True:
         entry = read_shared(run.table + 8 * slot)
@@ -104,13 +116,20 @@ def _claim(run: Record, slot: int, tag: int, own: int, first: int, words: int) -
 @inlined
 def look_up(run: Record, first: int, words: int) -> None:
     """First go through the table for states with the children's tags, then through those states."""
-    table, slots, rows, first_claim = words_at(run.table), run.slots, run.rows, run.first_claim
-    claims, pairs, count = ints_at(run.claims - 4 * first_claim), words_at(run.pairs), run.moves
-    piled, alike = _pile(run, count, leading_zeros(PILES - 1)), 0
+    table = words_at(run.table)
+    slots = run.slots
+    rows = run.rows
+    first_claim = run.first_claim
+    claims = ints_at(run.claims - 4 * first_claim)
+    pairs = words_at(run.pairs)
+    count = run.moves
+    piled = _pile(run, count, leading_zeros(PILES - 1))
+    alike = 0
     for at in range(count):
         if at + _AHEAD < count:
             prefetch(run.table + 8 * home(slots, piled[at + _AHEAD] >> 32 & ID))
-        tag, own = piled[at] >> 32 & ID, piled[at] & ID
+        tag = piled[at] >> 32 & ID
+        own = piled[at] & ID
         slot = home(slots, tag)
         entry = table[slot]
         while entry and entry >> 32 & ID != tag:
@@ -127,7 +146,8 @@ def look_up(run: Record, first: int, words: int) -> None:
             later = piled[at + _AHEAD]
             prefetch(rows + 8 * ((later >> 32) * words + first))
             prefetch(rows + 8 * ((later & ID) * words + first))
-        state, own = piled[at] >> 32, piled[at] & ID
+        state = piled[at] >> 32
+        own = piled[at] & ID
         row = row_at(rows, own, words)
         if equal(row_at(rows, state, words), row, first, words):
             claims[own] = state
@@ -139,7 +159,8 @@ def look_up(run: Record, first: int, words: int) -> None:
 @inlined
 def rank(run: Record) -> None:
     """Count the claims that stand, and put in place of each its inverted rank among them."""
-    claims, count = ints_at(run.claims - 4 * run.first_claim), 0
+    claims = ints_at(run.claims - 4 * run.first_claim)
+    count = 0
     for own in range(run.own_claim, run.own_claim + run.moves):
         stands = claims[own] == own
         claims[own] = ~count if stands else claims[own]
@@ -161,21 +182,30 @@ def _number(run: Record, claim: int) -> int:
 @inlined
 def settle(run: Record) -> None:
     """Put the lane's states and moves where they belong, under their numbers."""
-    table, taken, words = words_at(run.table), words_at(run.taken), run.words
+    table = words_at(run.table)
+    taken = words_at(run.taken)
+    words = run.words
     for at in range(run.taken_count):
         if at + _AHEAD < run.taken_count:
             prefetch(run.table + 8 * taken[at + _AHEAD])
             prefetch(run.claims + 4 * ((table[taken[at + _AHEAD // 2]] & ID) - 1 - run.first_claim))
         entry = table[taken[at]]
         table[taken[at]] = entry & ~ID | _number(run, (entry & ID) - 1) + 1
-    own, first_claim, next_move = run.own_claim, run.first_claim, run.next_move
-    claims, targets = ints_at(run.claims + 4 * (own - first_claim)), ints_at(run.targets)
-    offsets, depth, move, new = words_at(run.offsets), ints_at(run.depth), 0, run.next_state
+    own = run.own_claim
+    first_claim = run.first_claim
+    next_move = run.next_move
+    claims = ints_at(run.claims + 4 * (own - first_claim))
+    targets = ints_at(run.targets)
+    offsets = words_at(run.offsets)
+    depth = ints_at(run.depth)
+    move = 0
+    new = run.next_state
     for state in range(run.own_state, run.done):
         while move < offsets[state + 1]:
             target = claims[move]
             if target < 0:
-                target, new = new, new + 1
+                target = new
+                new = new + 1
                 copy_row(
                     row_at(run.rows, own + move, words), row_at(run.rows, target, words), words
                 )
@@ -187,6 +217,7 @@ def settle(run: Record) -> None:
             move += 1
         offsets[state + 1] += next_move
     width = 4 if run.wide_labels else 1
-    labels, all_labels = bytes_at(run.labels), bytes_at(run.all_labels + width * next_move)
+    labels = bytes_at(run.labels)
+    all_labels = bytes_at(run.all_labels + width * next_move)
     for byte in range(width * run.moves):
         all_labels[byte] = labels[byte]

@@ -33,9 +33,13 @@ class Store:
     """
 
     def __init__(self, run: Run, program: Program, threads: int, loops: LoopLog | None) -> None:
-        self.run, self.program, self._kernel = run, program, loading.kernel(*KERNEL)
-        self.depth, self.flags = np.zeros(1, np.int32), np.zeros(1, np.uint8)
-        self.offsets, self.targets = np.zeros(1, np.int64), np.zeros(1, np.int32)
+        self.run = run
+        self.program = program
+        self._kernel = loading.kernel(*KERNEL)
+        self.depth = np.zeros(1, np.int32)
+        self.flags = np.zeros(1, np.uint8)
+        self.offsets = np.zeros(1, np.int64)
+        self.targets = np.zeros(1, np.int32)
         self.labels: Ints = np.zeros(1, np.uint8)
         self.first = self.forgotten_moves = 0
         self.threads = threads
@@ -59,11 +63,14 @@ class Store:
 
     def set_rows(self, rows: Ints) -> None:
         """Take the states in the program's new layout, and begin the batch again."""
-        run, layout = self.run, self.program.layout
+        run = self.run
+        layout = self.program.layout
         self._words, self._table = rows.flatten(), np.zeros(0, np.int64)
         self._parents = np.zeros(BATCH * layout.words, np.int64)
-        run.words, run.first_compared = layout.words, layout.first_compared
-        run.stage, run.parents = IDLE, self._parents.ctypes.data
+        run.words = layout.words
+        run.first_compared = layout.first_compared
+        run.stage = IDLE
+        run.parents = self._parents.ctypes.data
         self._make_room(1)
 
     def fill(self, pieces: Iterable[Ints], size: int) -> None:
@@ -77,9 +84,11 @@ class Store:
 
     def prepare(self, labels: int) -> None:
         """Make ready to run the program as it is now, with so many labels."""
-        run, m = self.run, self.program.machine
+        run = self.run
+        m = self.program.machine
         if labels > 256 and not run.wide_labels:
-            self.labels, run.wide_labels = self.labels.astype(np.int32), True
+            self.labels = self.labels.astype(np.int32)
+            run.wide_labels = True
             run.labels = self.labels.ctypes.data
         if len(self._tags) < m.room:
             self._tags = np.zeros(m.room, np.int64)
@@ -151,29 +160,34 @@ class Store:
             grown(described, run.stop - self.first + 1)
         run.room_for_states = min(room, int(_LOAD * len(self._table)))
         run.room_for_moves = grown([(self.targets, 1), (self.labels, 1)], moves)
-        run.rows, run.targets = self._words.ctypes.data, self.targets.ctypes.data
+        run.rows = self._words.ctypes.data
+        run.targets = self.targets.ctypes.data
         run.labels = self.labels.ctypes.data
         for name in ("depth", "flags", "offsets"):
             array = getattr(self, name)
             setattr(run, name, array.ctypes.data - self.first * array.itemsize)
 
     def _make_table(self, slots: int) -> None:
-        run, old = self.run, self._table
+        run = self.run
+        old = self._table
         require_memory(8 * slots, "exploring further", *WAYS_ON)
         self._table, work = np.zeros(slots, np.int64), len(old) or run.size
-        run.table, run.slots = self._table.ctypes.data, slots
+        run.table = self._table.ctypes.data
+        run.slots = slots
         count = min(self.threads, 1 + work // _WORTH_A_THREAD)
         parts = [Run.from_buffer_copy(run) for _ in range(count)]
         for number, part in enumerate(parts):
             part.old_table = old.ctypes.data if len(old) else 0
-            part.done, part.stop = work * number // count, work * (number + 1) // count
+            part.done = work * number // count
+            part.stop = work * (number + 1) // count
         try:
             self.do_at_once(shared.INDEX, parts)
         finally:
             self.rest()
 
     def window(self) -> Window:
-        count, moves = self.run.done - self.first, self.run.moves
+        count = self.run.done - self.first
+        moves = self.run.moves
         links = Links(self.offsets[: count + 1], self.targets[:moves], self.labels[:moves])
         return Window(self.first, self.depth[:count], self.flags[:count], links)
 
@@ -187,7 +201,9 @@ class Store:
     def finish(self) -> tuple[Ints, Links, Ints, Ints]:
         """The rows, moves, depths and flags, cut to size. The store is then spent."""
         del self._table
-        size, done, moves = self.run.size, self.run.done, self.run.moves
+        size = self.run.size
+        done = self.run.done
+        moves = self.run.moves
         sizes = size * self.run.words, size, done, done + 1, moves, moves
         arrays: list[Ints] = [
             self._words,

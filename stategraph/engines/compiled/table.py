@@ -76,7 +76,8 @@ def find(
 
 @inlined
 def move_entries(old_table: int, old_slots: int, new_table: int, slots: int) -> None:
-    table, old = words_at(new_table), words_at(old_table)
+    table = words_at(new_table)
+    old = words_at(old_table)
     for at in range(old_slots):
         if old[at]:
             slot = home(slots, old[at] >> 32 & ID)
@@ -88,10 +89,13 @@ def move_entries(old_table: int, old_slots: int, new_table: int, slots: int) -> 
 @inlined
 def is_among(row: Pointer, rows: int, count: int, first: int, words: int) -> bool:
     """A binary search of rows that are in the order of their compared words."""
-    low, high, word = 0, count, 0
+    low = 0
+    high = count
+    word = 0
     while low < high and word < words:
         middle = low + high >> 1
-        other, word = row_at(rows, middle, words), first
+        other = row_at(rows, middle, words)
+        word = first
         while word < words - 1 and row[word] == other[word]:
             word += 1
         if row[word] == other[word]:
@@ -106,7 +110,12 @@ def is_among(row: Pointer, rows: int, count: int, first: int, words: int) -> boo
 @inlined
 def begin(m: Record, routine: int, rows: int, count: int) -> None:
     """Set the machine to run a routine on some rows."""
-    m.routine, m.rows, m.last, m.row, m.count, m.pc = routine, rows, count, 0, 0, 0
+    m.routine = routine
+    m.rows = rows
+    m.last = count
+    m.row = 0
+    m.count = 0
+    m.pc = 0
 
 
 @inlined
@@ -123,12 +132,15 @@ def note_loop(loops: int, count: int, state: int, label: int) -> int:
 
     Return the new number of entries.
     """
-    block, bit = label // BLOCK, label % BLOCK
+    block = label // BLOCK
+    bit = label % BLOCK
     if count:
         last = ints_at(loops + 12 * (count - 1))
         if last[0] == state and last[1] == block and last[2] >> bit == 0:
             last[2] |= 1 << bit
             return count
     entry = ints_at(loops + 12 * count)
-    entry[0], entry[1], entry[2] = state, block, 1 << bit
+    entry[0] = state
+    entry[1] = block
+    entry[2] = 1 << bit
     return count + 1

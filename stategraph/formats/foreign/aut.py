@@ -61,7 +61,9 @@ def read(path: Path) -> FileGraph:
 def _move(line: int, text: str, size: int) -> tuple[int, str, int]:
     if not (move := _MOVE.fullmatch(text)):
         raise FormatError(f'line {line}: expected (source, "action", target), not {brief(text)}')
-    source, label, target = int(move[1]), move[2].strip(), int(move[3])
+    source = int(move[1])
+    label = move[2].strip()
+    target = int(move[3])
     if (last := max(source, target)) >= size:
         raise FormatError(f"line {line}: the state {last} is not among its {size:,} states")
     quoted = len(label) > 1 and label[0] == label[-1] == '"'

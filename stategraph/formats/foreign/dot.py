@@ -101,7 +101,8 @@ def _check_weights(moves: list[Edge]) -> None:
     weighted = any("weight" in data for _, _, data in moves)
     if weighted and are_amounts([data.get("label", "").strip() for _, _, data in moves]):
         for tail, head, data in moves:
-            weight, label = data.get("weight", "1"), data.get("label", "").strip()
+            weight = data.get("weight", "1")
+            label = data.get("label", "").strip()
             drawn = parse_number(without_unit([label])[label], ".")
             if label and parse_number(weight, ".") != drawn:
                 raise FormatError(
@@ -128,7 +129,8 @@ def _unseen(attributes: dict[str, str]) -> bool:
 
 def _without_start_arrows(dot: DotGraph, edges: list[DotEdge]) -> list[DotEdge]:
     """Automata mark their start by an arrow from a blank node, which is no state."""
-    leaving, entered = Counter(edge.tail for edge in edges), {edge.head for edge in edges}
+    leaving = Counter(edge.tail for edge in edges)
+    entered = {edge.head for edge in edges}
     states = entered | {
         edge.tail
         for edge in edges
@@ -147,7 +149,8 @@ def _is_start_arrow(dot: DotGraph, edge: DotEdge, alone: bool) -> bool:
         return False
     (shape, text), (head_shape, head_text) = (_look(dot, node) for node in edge[:2])
     label = edge.attributes.get("label", "")
-    bare, pointer = not label, text.lower() in _POINTERS
+    bare = not label
+    pointer = text.lower() in _POINTERS
     if _unseen(dot.nodes[edge.tail]) or (shape in _OUTLINE_ONLY and not text):
         return (shape, text) != (head_shape, head_text) and (alone or bare)
     if shape in _OUTLINE_ONLY and shape != head_shape:
@@ -170,7 +173,8 @@ def _moves(dot: DotGraph, edge: DotEdge) -> list[Edge]:
             attributes = without(attributes, beside[0]) | {"label": attributes[beside[0]]}
     data = _edge_data(dot, edge, attributes)
     way = data.pop("dir", "") or ("forward" if dot.directed else "none")
-    at_tail, at_head = way in ("back", "both"), way in ("forward", "both")
+    at_tail = way in ("back", "both")
+    at_head = way in ("forward", "both")
     return as_drawn((unescape(str(edge.tail)), unescape(str(edge.head)), data), at_tail, at_head)
 
 

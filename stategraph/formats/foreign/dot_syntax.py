@@ -94,8 +94,10 @@ def _tokens(text: str) -> Iterator[tuple[str, str, int]]:
     """The kind, the value and the place of each token. Marks and keywords are their own kind."""
     place = 0
     while match := _TOKEN.match(text, place):
-        kind, place = str(match.lastgroup), match.end()
-        value, start = match[kind], match.start(kind)
+        kind = str(match.lastgroup)
+        place = match.end()
+        value = match[kind]
+        start = match.start(kind)
         if kind == "mark" or (kind == "word" and value.lower() in _KEYWORDS):
             kind = value.lower()
         elif kind == "quoted" and "\\" in value:
@@ -117,9 +119,11 @@ def _end_of_markup(text: str, start: int) -> int:
 
 class _Parser:
     def __init__(self, text: str) -> None:
-        self.text, self._tokens = text, _tokens(text)
+        self.text = text
+        self._tokens = _tokens(text)
         self.kind, self.value, self.place = next(self._tokens)
-        strict, directed = self.take("strict"), self.kind == "digraph"
+        strict = self.take("strict")
+        directed = self.kind == "digraph"
         if not self.take("graph", "digraph"):
             raise self.fault("'digraph' or 'graph', with which DOT begins")
         name = self.name() if self.kind in _NAMES else ""

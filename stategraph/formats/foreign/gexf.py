@@ -26,7 +26,8 @@ _VIZ = "color", "position", "size", "thickness", "shape"
 def read(path: Path) -> FileGraph:
     graph = only_part(read_root(path), "GEXF", "graph")
     with damage("it is not GEXF"):
-        nodes, edges = _nodes(graph), list(_moves(graph))
+        nodes = _nodes(graph)
+        edges = list(_moves(graph))
     named = {key: unescape(text) for key in ("name", "start", "end") if (text := graph.get(key))}
     return interpret(named, nodes, edges, by_label=True)
 
@@ -43,7 +44,8 @@ def _nodes(graph: Element) -> dict[Hashable, Data]:
 
 
 def _moves(graph: Element) -> Iterator[Edge]:
-    columns, usual = _Declarations(graph, "edge"), graph.get("defaultedgetype", "undirected")
+    columns = _Declarations(graph, "edge")
+    usual = graph.get("defaultedgetype", "undirected")
     for edge in graph.iter("edge"):
         source, target = unescape(edge.attrib["source"]), unescape(edge.attrib["target"])
         data = columns.data(edge, "id", "source", "target", "type")

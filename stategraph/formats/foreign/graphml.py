@@ -70,7 +70,8 @@ class _Keys:
 
 def _drawn(entry: Element) -> Data:
     """What yEd shows. Labels after the first that is not blank become label_2 and so on."""
-    data, labels = {}, []
+    data = {}
+    labels = []
     for part in entry.iter():
         if part.tag in _LABELS and (text := part.get("Text", part.text or "").strip()):
             labels.append(html_text(text) if text.lower().startswith("<html>") else text)
@@ -82,7 +83,8 @@ def _moves(graph: Element, keys: _Keys) -> Iterator[Edge]:
     directed = "true" if graph.get("edgedefault") == "directed" else "false"
     for edge in graph.iter("edge"):
         source, target = unescape(edge.attrib["source"]), unescape(edge.attrib["target"])
-        at_source, at_target = False, edge.get("directed", directed).lower() in ("true", "1")
+        at_source = False
+        at_target = edge.get("directed", directed).lower() in ("true", "1")
         for arrows in edge.iter("Arrows"):
             at_source, at_target = (arrows.get(end) != "none" for end in ("source", "target"))
         yield from as_drawn((source, target, keys.data(edge)), at_source, at_target)

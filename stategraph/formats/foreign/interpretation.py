@@ -36,8 +36,10 @@ def interpret(
     nodes = nodes | {end: {} for edge in edges for end in edge[:2] if end not in nodes}
     names = {node: _name(node, data) if by_label else node for node, data in nodes.items()}
     if len(set(names.values())) < len(names):
-        names, by_label = {node: node for node in nodes}, False
-    builder, starts = FileGraphBuilder(), []
+        names = {node: node for node in nodes}
+        by_label = False
+    builder = FileGraphBuilder()
+    starts = []
     for node, data in nodes.items():
         number = builder.number(names[node])
         own = without(data, "initial", "goal", "expanded", *(["label"] if by_label else []))

@@ -53,7 +53,8 @@ def _plain_graph(graph: FileGraph, taken: Collection[str]) -> nx.DiGraph:
     arrays = graph.arrays
     size = _BYTES_AN_ELEMENT * (len(arrays) + len(arrays.moves))
     require_memory(size, "writing XML", "save as .npz, .csv or .aut")
-    names, starts = distinct_names(arrays.states), set(arrays.starts)
+    names = distinct_names(arrays.states)
+    starts = set(arrays.starts)
     nodes = [
         {"label": name} | data | {"initial": number in starts, "expanded": not is_open}
         for number, (name, data, is_open) in enumerate(

@@ -42,7 +42,8 @@ _EDGE = _GRAPH | {"source", "target"}
 
 
 def write(graph: FileGraph, path: Path) -> None:
-    arrays, codec = graph.arrays, Codec()
+    arrays = graph.arrays
+    codec = Codec()
     names = distinct_names(arrays.states)
     header = encode_metadata(arrays, [names[start] for start in arrays.starts])
     attributes = _encode(graph.attributes, _GRAPH, codec)
@@ -94,7 +95,8 @@ def _nodes(graph: FileGraph, names: list[str], codec: Codec) -> Iterator[Json]:
 
 
 def _encode(data: Data, taken: frozenset[str], codec: Codec) -> Data:
-    entry, others = {}, {}
+    entry = {}
+    others = {}
     for name, value in data.items():
         if type(name) is str and name not in taken:
             entry[name] = codec.encode(value)
@@ -119,7 +121,8 @@ def read(path: Path, classes: ClassResolver) -> FileGraph:
 def _read_ours(document: Data, classes: ClassResolver) -> FileGraph:
     provenance, decoder = decode_metadata(document["stategraph"])
     nodes, originals = decode_states(document["nodes"], classes, decoder)
-    builder, codec = FileGraphBuilder(nodes), Codec(classes)
+    builder = FileGraphBuilder(nodes)
+    codec = Codec(classes)
     numbers = {entry["id"]: number for number, entry in enumerate(document["nodes"])}
     builder.nodes.update(enumerate(_decode(entry, _NODE, codec) for entry in document["nodes"]))
     expect(len(numbers) == len(nodes), "two nodes have the same id")

@@ -15,7 +15,8 @@ from stategraph.space.states import ListedStates
 
 def encoded_states(arrays: Arrays) -> Iterator[dict[str, Json]]:
     """Each node as ``state`` and, where the user's own state differs from it, ``original``."""
-    frozen, mutable = Codec(frozen=True), Codec()
+    frozen = Codec(frozen=True)
+    mutable = Codec()
     for node in arrays.states:
         entry = {"state": frozen.encode(node)}
         own = arrays.decoder.thaw(node)
@@ -29,7 +30,8 @@ def decode_states(
     entries: list[dict[str, Json]], classes: ClassResolver, decoder: Decoder
 ) -> tuple[ListedStates, Originals]:
     """The reverse of `encoded_states`."""
-    frozen, mutable = Codec(classes, frozen=True), Codec(classes)
+    frozen = Codec(classes, frozen=True)
+    mutable = Codec(classes)
     nodes = [frozen.decode(entry["state"]) for entry in entries]
     own = {n: mutable.decode(e["original"]) for n, e in enumerate(entries) if "original" in e}
     return listed_states(nodes, own, real=not classes.stood_in, keyed=decoder.keyed)

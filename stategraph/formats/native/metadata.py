@@ -78,7 +78,9 @@ def decode_metadata(header: Data) -> tuple[Provenance, Decoder]:
             f"it is in format version {version}, and this stategraph reads up to version "
             f"{VERSION}; upgrade stategraph"
         )
-    name, engine, rules = header["name"], header["engine"], header["rules"]
+    name = header["name"]
+    engine = header["engine"]
+    rules = header["rules"]
     names = _FLAGS if version < 3 else _FLAGS + _FLAGS_OF_3
     flags = {flag: header[flag] for flag in names}
     expect(

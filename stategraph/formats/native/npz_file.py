@@ -48,7 +48,8 @@ _BROKEN_ARCHIVE = (
 
 
 def write(graph: FileGraph, path: Path) -> None:
-    arrays, codec = graph.arrays, Codec()
+    arrays = graph.arrays
+    codec = Codec()
     header = encode_metadata(arrays, arrays.starts) | {
         "table": encode_labels(arrays.table, codec),
         "graph": codec.encode(graph.attributes, -1),
@@ -68,7 +69,8 @@ def write(graph: FileGraph, path: Path) -> None:
     if (packed := pack(arrays)) is None:
         header["states"] = list(encoded_states(arrays))
     else:
-        header["packing"], parts["rows"] = encode_packed(packed), packed.rows
+        header["packing"] = encode_packed(packed)
+        parts["rows"] = packed.rows
     text = json.dumps(header, separators=(",", ":"))
     with path.open("wb") as file:
         np.savez(file, header=np.frombuffer(text.encode(), np.uint8), **parts)
@@ -77,13 +79,15 @@ def write(graph: FileGraph, path: Path) -> None:
 def read(path: Path, classes: ClassResolver) -> FileGraph:
     with damage(DAMAGED):
         parts = _read_parts(path)
-        header, codec = parse_json(parts["header"].tobytes()), Codec(classes)
+        header = parse_json(parts["header"].tobytes())
+        codec = Codec(classes)
         provenance, decoder = decode_metadata(header)
         if "packing" in header:
             states, thaw = _packed_states(header["packing"], parts["rows"], classes)
         else:
             states, thaw = decode_states(header["states"], classes, decoder)
-        size, starts = len(states), list(named_starts(header))
+        size = len(states)
+        starts = list(named_starts(header))
         expect(
             all(_is_place(start, size) for start in starts), "its start is not one of its states"
         )

@@ -64,7 +64,8 @@ def _values(shape: Shape, states: Sequence[State]) -> list[object]:
 
 def encode_packed(states: PackedStates) -> Json:
     """All that is needed to read the rows: a state with 0 in each cell, and the codes."""
-    codec, packing = Codec(), states.packing
+    codec = Codec()
+    packing = states.packing
     return {
         "shape": codec.encode(states.shape.build([0] * states.shape.size)),
         "width": packing.width,

@@ -40,7 +40,9 @@ class Member:
     """Stands in for a member of an enum. As a dataclass, it would be taken apart like a state."""
 
     def __init__(self, enum: str, name: str | None, value: object) -> None:
-        self.enum, self.name, self.value = enum, name, value
+        self.enum = enum
+        self.name = name
+        self.value = value
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Member) and vars(self) == vars(other)

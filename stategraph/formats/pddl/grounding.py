@@ -17,7 +17,8 @@ _ALWAYS = Condition()
 
 
 def ground(instance: Instance) -> Problem[Facts]:
-    domain, reachable = instance.domain, Reachability(instance)
+    domain = instance.domain
+    reachable = Reachability(instance)
     initial = frozenset(fact(name, terms) for name, terms, _ in instance.facts)
 
     def facts_of(names: Iterable[str]) -> Facts:
@@ -35,7 +36,8 @@ def ground(instance: Instance) -> Problem[Facts]:
         grounder = _Grounder(instance, reachable, initial, changing | derived)
         actions = grounder.actions()
     task = Task(grounder.condition(instance.goal, {}), actions, grounder.strata())
-    start, name = initial & changing, instance.name
+    start = initial & changing
+    name = instance.name
     return Problem(start, goal=task.is_goal, successors=task.successors, show=show, name=name)
 
 
@@ -45,7 +47,8 @@ class _Grounder:
     def __init__(
         self, instance: Instance, reachable: Reachability, initial: Facts, varying: Facts
     ) -> None:
-        self.instance, self.reachable = instance, reachable
+        self.instance = instance
+        self.reachable = reachable
         self.initial = initial
         self.varying = {name: name for name in varying}  # one string for each fact
         self.made = 0
@@ -145,7 +148,9 @@ def _objects(literal: Literal, binding: Binding) -> tuple[str, ...]:
 
 
 def _all(parts: Iterable[Condition | None]) -> Condition | None:
-    true, false, choices = set[str](), set[str](), list[tuple[Condition, ...]]()
+    true = set[str]()
+    false = set[str]()
+    choices = list[tuple[Condition, ...]]()
     for part in parts:
         if part is None:
             return None

@@ -50,7 +50,8 @@ class Bindings(NamedTuple):
 def _union(batches: list[Bindings]) -> Bindings:
     if len(batches) == 1:
         return batches[0]
-    variables, rows = batches[0].variables, set[Terms]()
+    variables = batches[0].variables
+    rows = set[Terms]()
     for batch in batches:
         rows.update(batch.values(variables))
         if len(rows) > MOST_CANDIDATES:
@@ -69,8 +70,10 @@ class Atom:
     """The values of a literal's variables in a list of facts, which may grow."""
 
     def __init__(self, literal: Literal, facts: Sequence[Terms], allowed: list[Set[str]]) -> None:
-        self.name, self.positive = literal.name, literal.positive
-        self._facts, self._allowed = facts, allowed
+        self.name = literal.name
+        self.positive = literal.positive
+        self._facts = facts
+        self._allowed = allowed
         self.variables = variables_in(literal.terms)
         self._values = _picker(literal.terms, self.variables)
         self._repeated = _picker(literal.terms, literal.terms)  # (p ?x ?x) gives the first twice
@@ -91,7 +94,8 @@ class Atom:
         new = tuple(name for name in self.variables if name not in bound)
         done, index = self._indexes.get(known) or (0, {})
         if rows := self.rows()[done:]:
-            key, rest = _picker(self.variables, known), _picker(self.variables, new)
+            key = _picker(self.variables, known)
+            rest = _picker(self.variables, new)
             for row in rows:
                 index.setdefault(key(row), []).append(rest(row))
             self._indexes[known] = done + len(rows), index
@@ -243,7 +247,8 @@ class Matcher:
             return math.prod(float(len(self._objects(name))) for name in free)
         total = 0.0
         for branch in part.branches:
-            known, product = bound.copy(), 1.0
+            known = bound.copy()
+            product = 1.0
             for inner in sorted(branch, key=lambda x: bound.isdisjoint(x.variables)):
                 product *= self._growth(inner, known)
                 known.update(inner.variables)

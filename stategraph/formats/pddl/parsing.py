@@ -167,7 +167,8 @@ def _category(word: str, line: int) -> Category:
 
 
 def _syntax_error(tokens: list[Token], place: int, error: Exception) -> FormatError:
-    last, line = tokens[place], tokens[place].lno
+    last = tokens[place]
+    line = tokens[place].lno
     before = [token.tok for token in tokens[: place + 1]]
     opened = [word for word in before[::-1] if word in ("(", ")") or word in _UNSUPPORTED_HEADS]
     for word in opened[:2]:

@@ -34,7 +34,8 @@ class Reachability:
             initial[name].add(terms)
         deleted = {literal.name for literal in domain.effects if not literal.positive}
         certain = {name: list(rows) for name, rows in initial.items() if name not in deleted}
-        self._matcher, self._known = Matcher(instance, certain), initial
+        self._matcher = Matcher(instance, certain)
+        self._known = initial
         self._matcher.possible.update((name, list(rows)) for name, rows in initial.items())
         self._places = {name: place for place, name in enumerate(instance.objects)}
         self._names = {schema: str(n) for n, schema in enumerate(domain.actions + domain.rules)}
@@ -56,7 +57,9 @@ class Reachability:
             for atom in dict.fromkeys(positive_atoms(clause.query)):
                 readers[atom.name][atom].append(clause)
         seen = {atom: len(atom.rows()) for atoms in readers.values() for atom in atoms}
-        work, schemas, instances = [(x, Bindings()) for x in clauses], set(self._names.values()), 0
+        work = [(x, Bindings()) for x in clauses]
+        schemas = set(self._names.values())
+        instances = 0
         while work:
             grown: dict[Atom, list[_Clause]] = {}
             for clause, start in work:

@@ -112,7 +112,9 @@ class Scope:
     """Translates plado's trees where certain objects and variables are known."""
 
     def __init__(self, domain: Domain, where: str, terms: Mapping[str, str]) -> None:
-        self.domain, self.where, self.terms = domain, where, terms
+        self.domain = domain
+        self.where = where
+        self.terms = terms
 
     def within(self, definitions: Iterable[pddl.ArgumentDefinition]) -> tuple["Scope", Parameters]:
         """The scope inside a quantifier. Its variables are renamed, so that each is unique."""
@@ -201,7 +203,8 @@ class Instance:
     def __init__(self, domain: Domain, tree: pddl.Problem) -> None:
         if tree.domain_name != domain.name:
             raise FormatError(f"it is for the domain {tree.domain_name}, not {domain.name}")
-        self.domain, self.name = domain, str(tree.name)
+        self.domain = domain
+        self.name = str(tree.name)
         typed = domain.constants + domain.typed(tree.objects, ":objects")
         self.objects = list(dict(typed))
         self._kinds: dict[str, set[str]] = {name: set() for name in self.objects}

@@ -48,7 +48,9 @@ class Task:
     def __init__(
         self, goal: Condition | None, actions: list[Action], strata: list[Stratum]
     ) -> None:
-        self._goal, self._actions, self._strata = goal, actions, strata
+        self._goal = goal
+        self._actions = actions
+        self._strata = strata
         # Each action is looked at only in states with the rarest fact that it needs.
         uses = Counter(fact for action in actions for fact in action.condition.true)
         self._needing: dict[str | None, list[int]] = {None: []}
@@ -80,7 +82,8 @@ class Task:
                 cost: Cost = 0
                 for effect in effects:
                     if effect.condition.holds(facts):
-                        deleted, added = deleted | effect.delete, added | effect.add
+                        deleted = deleted | effect.delete
+                        added = added | effect.add
                         cost += effect.cost
                 yield name, state - deleted | added, cost
 

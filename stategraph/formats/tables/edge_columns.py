@@ -95,7 +95,8 @@ def _cells(rows: list[Row], place: int) -> list[str]:
 
 def _beginning(sheet: Spreadsheet) -> tuple[int, bool | None]:
     """The place of the table's first row, and whether that is a header."""
-    rows, named = sheet.rows, sheet.header
+    rows = sheet.rows
+    named = sheet.header
     if named is not None:
         if _is_header(rows, named):
             return named, True
@@ -115,7 +116,8 @@ def _beginning(sheet: Spreadsheet) -> tuple[int, bool | None]:
 
 def _is_header(rows: list[Row], place: int) -> bool | None:
     """Whether a row is a header rather than an edge; `None` if it may be either."""
-    row, below = rows[place], rows[place + 1 : place + 101]
+    row = rows[place]
+    below = rows[place + 1 : place + 101]
     cells = _filled(row)
     if below and cells == list(map(str, range(len(cells)))):  # as pandas numbers its columns
         indexed = not row.cells[0] and bool(below[0].cells[0])
@@ -130,7 +132,8 @@ def _is_header(rows: list[Row], place: int) -> bool | None:
         return True
     if any(not set(cells).isdisjoint(other) for _, other in rows if other != row.cells):
         return False
-    own, others = _stems([row]), _stems(below)
+    own = _stems([row])
+    others = _stems(below)
     if named:
         return own.isdisjoint(others) or None
     if not below:
@@ -196,7 +199,8 @@ def _check_it_is_no_matrix(rows: list[Row]) -> None:
     """A matrix has its rows' names above its columns, or only bits, or a diagonal of zeros."""
     size = len(rows[-1].cells) if rows else 0
     for count in (size, size - 1) if size > 2 and len(rows) <= size + 3 else ():
-        body, above = rows[-count:], [row.cells for row in rows[-count - 1 : -count]]
+        body = rows[-count:]
+        above = [row.cells for row in rows[-count - 1 : -count]]
         top = above[0] if above else [""]
         is_edge = len(top) == size and is_amount(top[0])
         if is_edge or names_both_ends(top if count == size else top[:2]):
@@ -267,9 +271,12 @@ def _has_data_of_nodes(sources: set[str], targets: set[str]) -> bool:
 
 def _roles(table: Table, ends: list[int]) -> list[str]:
     """The header, with a role for each column that it does not explain."""
-    names, line = list(table.header.cells), table.header.line
-    headed, (left, right) = any(names), sorted(ends)
-    names[ends[0]], names[ends[1]] = "source", "target"
+    names = list(table.header.cells)
+    line = table.header.line
+    headed = any(names)
+    (left, right) = sorted(ends)
+    names[ends[0]] = "source"
+    names[ends[1]] = "target"
     states = {*table.cells(left), *table.cells(right)} - {""}
     has_costs = any(COST.fullmatch(heading(name)) for name in names)
     for place, name in enumerate(map(heading, table.header.cells)):

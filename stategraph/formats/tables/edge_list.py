@@ -50,7 +50,8 @@ def write(graph: FileGraph, path: Path, delimiter: str = ",") -> None:
         writer = csv.writer(file, delimiter=delimiter)
         writer.writerow(_HEADER)
         for source, row in enumerate(graph.rows()):
-            name, mark = names[source], marks[source]
+            name = names[source]
+            mark = marks[source]
             writer.writerows((name, names[t], actions[a], c, mark, marks[t]) for t, (a, c) in row)
             if not row and not entered[source]:  # a state that no move mentions
                 writer.writerow((name, "", "", "", mark, ""))
@@ -73,7 +74,8 @@ class _Reader:
         if self.exported and not sheet.ends_its_line and len(sheet.rows[-1].cells) < len(_HEADER):
             raise FormatError("it is cut off within its last line")
         self.type = table.column("type", "type")  # Gephi's: Directed or Undirected
-        action, label = table.column("action", *ACTION), table.column("label", "label")
+        action = table.column("action", *ACTION)
+        label = table.column("label", "label")
         known = {*self.ends, action, *self.marks} - {label}
         names = {p: name for p, name in enumerate(table.header.cells) if p not in known}
         self.cost = find_costs(names, table.cells, label if label == action else None)
@@ -83,7 +85,8 @@ class _Reader:
         self.spellings: dict[str, tuple[str, int]] = {}  # each name as first written, and where
 
     def graph(self) -> FileGraph:
-        table, builder = self.table, self.builder
+        table = self.table
+        builder = self.builder
         if not table.rows and not self.exported:
             raise FormatError(f"it has no rows under the header on line {table.header.line}")
         if not self.exact:
@@ -129,7 +132,8 @@ class _Reader:
 
     def _costs(self) -> list[Cost]:
         """The cost in each row that has a target."""
-        rows, place = [row for row in self.table.rows if row.cells[self.ends[1]]], self.cost
+        rows = [row for row in self.table.rows if row.cells[self.ends[1]]]
+        place = self.cost
         if place is None:
             return [1] * len(rows)
         costs = self.table._replace(rows=rows).numbers(place, "cost")

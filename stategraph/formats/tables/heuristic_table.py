@@ -34,7 +34,8 @@ def _columns(sheet: Spreadsheet) -> tuple[Table, int, int]:
     """The table, and the places of its states and its values."""
     if sheet.header is not None:
         table = sheet.under(sheet.header)
-        state, value = table.column("state", STATES), table.column("heuristic", *VALUES)
+        state = table.column("state", STATES)
+        value = table.column("heuristic", *VALUES)
         if state is not None and value is not None:
             return table, state, value
         filled = [place for place, cell in enumerate(table.header.cells) if cell]

@@ -61,7 +61,9 @@ class NodeBoxes:
         return markup.stack(self._parts(scene, node, fill), gap=1)
 
     def _parts(self, scene: Scene, node: int, fill: str = "#ffffff") -> list[Block]:
-        ink, small, struck = palette.ink_on(fill), small_ink(fill), Role.STRUCK in scene.role(node)
+        ink = palette.ink_on(fill)
+        small = small_ink(fill)
+        struck = Role.STRUCK in scene.role(node)
         state = self.states.block(node, ink, pale=is_pale(scene, node), struck=struck)
         return [
             markup.text(tags(scene, node), 8, small, style="i"),
@@ -92,7 +94,8 @@ def _head(line: str, width: float, color: str) -> Block:
     if "\t" not in line:
         return markup.text(line, 8, color, style="b")
     left, right = line.split("\t")
-    name, note = markup.text(left, 8, color, style="b"), markup.text(right or " ", 8, color)
+    name = markup.text(left, 8, color, style="b")
+    note = markup.text(right or " ", 8, color)
     rest = max(width - name.width, note.width + 4)
     return markup.table([[markup.cell(name, align="left"), markup.cell(note, rest, align="right")]])
 
@@ -105,11 +108,16 @@ def box_colors(scene: Scene, node: int) -> tuple[str, str, float]:
     if role & Role.ASIDE:
         border = palette.FAINT
     if role & Role.MARKED:
-        fill, border, pen = palette.PATH_FILL, palette.PATH, 1.8
+        fill = palette.PATH_FILL
+        border = palette.PATH
+        pen = 1.8
     if role & Role.START:
         fill = palette.START_FILL
     if role & Role.GOAL:
-        fill, border, pen = palette.GOAL_FILL, border if role & Role.MARKED else palette.GOAL, 1.2
+        fill = palette.GOAL_FILL
+        border = border if role & Role.MARKED else palette.GOAL
+        pen = 1.2
     if role & Role.FOCUS:
-        border, pen = palette.INK, 2.6
+        border = palette.INK
+        pen = 2.6
     return scene.coloring.color(node) if scene.coloring else fill, border, pen

@@ -13,7 +13,8 @@ def changed_runs(before: str, after: str, *, by_letter: bool) -> list[list[Run]]
     old, new = (re.findall(r"\w+|\W", text) for text in (before, after))
     by_letter = len(before) == len(after) and (by_letter or len(new) == 1)
     if by_letter:
-        old, new = list(before), list(after)
+        old = list(before)
+        new = list(after)
     if by_letter or re.sub(r"\w+", "x", before) == re.sub(r"\w+", "x", after):
         marks = [a != b for a, b in zip(old, new, strict=True)]
     else:

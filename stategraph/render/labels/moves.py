@@ -60,10 +60,13 @@ class MoveLabels:
     """The arrows of a scene. Unless they are `written`, they have no text."""
 
     def __init__(self, scene: Scene, *, written: bool = True, size: int = 9) -> None:
-        self.written, self.size, self._scene = written, size, scene
+        self.written = written
+        self.size = size
+        self._scene = scene
         self.cut = False
         """Whether some label was too long to show whole."""
-        lines, labels = scene.lines, [scene.table[label] for label in scene.moves.labels]
+        lines = scene.lines
+        labels = [scene.table[label] for label in scene.moves.labels]
         priced = any(label.cost != 1 for label in labels)
         unpriced = scene.having(Role.UNPRICED)[scene.moves.targets]
         onward = lines.onward != scene.having(Role.BACKWARD)[scene.moves.targets]
@@ -76,7 +79,8 @@ class MoveLabels:
         self.arrows = [arrow for n, sides in enumerate(ways) for arrow in self._arrows(n, *sides)]
 
     def _arrows(self, line: int, onward: _Side, back: _Side) -> list[Arrow]:
-        scene, sides = self._scene, {1: onward, -1: back}
+        scene = self._scene
+        sides = {1: onward, -1: back}
         moves = {way: [move for each in sides[way].values() for move in each] for way in sides}
         if not (onward and back):
             way = 1 if onward else -1
@@ -122,7 +126,8 @@ class MoveLabels:
             blocks.append(markup.text(text.split("\n"), self.size, color))
         if not blocks:
             return markup.EMPTY
-        label, margin = markup.stack(blocks), markup.cell(markup.EMPTY, 2 if fill else 4)
+        label = markup.stack(blocks)
+        margin = markup.cell(markup.EMPTY, 2 if fill else 4)
         return markup.table([[margin, markup.cell(label, label.width + 1)]], fill=fill)
 
     def size_of(self, arrow: Arrow) -> complex:
@@ -131,7 +136,8 @@ class MoveLabels:
     @cached_property
     def room(self) -> Room:
         count = len(self._scene.lines.tails)
-        sizes, paired = np.zeros((2, count), complex), np.zeros(count, np.bool_)
+        sizes = np.zeros((2, count), complex)
+        paired = np.zeros(count, np.bool_)
         for arrow in self.arrows:
             sizes[int(arrow.paired and arrow.way < 0), arrow.line] = self.size_of(arrow)
             paired[arrow.line] = arrow.paired

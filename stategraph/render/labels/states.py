@@ -21,12 +21,11 @@ _MOST_SIDE = 40
 
 def filled(board: Board, cell: object) -> FilledCell:
     try:
-        color, shown = (
-            board.colors.get(cell),
-            board.labels.get(cell, cell) if board.labels else cell,
-        )
+        color = board.colors.get(cell)
+        shown = board.labels.get(cell, cell) if board.labels else cell
     except TypeError:  # a cell that cannot be hashed is in neither
-        color, shown = None, cell
+        color = None
+        shown = cell
     if color is None:
         return cell_text(shown), "#ffffff"
     return cell_text(shown), _named(color) if isinstance(color, str) else palette.as_hex(color)
@@ -99,14 +98,16 @@ class StateLabels:
 
     def runs(self, number: int) -> list[list[Run]]:
         """The lines of a state that is text."""
-        before, text = self.states[number - 1], str(self.states[number])
+        before = self.states[number - 1]
+        text = str(self.states[number])
         if self._follows and number and isinstance(before, str):
             return changed_runs(before, text, by_letter=self.art)
         return [[(line, False)] for line in text.split("\n")]
 
     def changed_cells(self, number: int) -> list[tuple[int, int]]:
         """The row and the column of each. Boards of different shapes have none."""
-        before, after = self.states[number - 1], self.states[number]
+        before = self.states[number - 1]
+        after = self.states[number]
         if not (self._follows and number) or isinstance(before, str) or isinstance(after, str):
             return []
         if (len(before), len(before[0])) != (len(after), len(after[0])):
@@ -121,7 +122,8 @@ class StateLabels:
         return complex(left, -1 - row * (size.imag + 1)) + size.conjugate() / 2, size
 
     def block(self, number: int, ink: str, *, pale: bool = False, struck: bool = False) -> Block:
-        shown, pale = self.states[number], pale or struck
+        shown = self.states[number]
+        pale = pale or struck
         if isinstance(shown, str):
             style = "m" * self.art + "s" * struck
             runs = self.runs(number)

@@ -27,8 +27,11 @@ class Arranger:
     """Finds the places for one scene. Unless it is `labelled`, its lines have no text."""
 
     def __init__(self, scene: Scene, layout: Layout, *, labelled: bool = True) -> None:
-        self._scene, self._layout, self._labelled = scene, layout, labelled
-        self._spreads, self._lines = Spreads(scene, layout), len(scene.lines.tails)
+        self._scene = scene
+        self._layout = layout
+        self._labelled = labelled
+        self._spreads = Spreads(scene, layout)
+        self._lines = len(scene.lines.tails)
 
     def arrange(self) -> BoxLayout | PointLayout:
         """Boxes and labels if they fit; else boxes alone; else points."""
@@ -39,7 +42,8 @@ class Arranger:
 
     def within(self, room: complex, *, labelled: bool) -> Iterator[BoxLayout | None]:
         """Tighter layouts, the more natural first. They aim at this size, but may pass it."""
-        scene, layout = self._scene, self._layout
+        scene = self._scene
+        layout = self._layout
         labels = MoveLabels(scene, written=labelled)
         boxing = Boxing(self._spreads, NodeBoxes(scene, tight=True), labels)
         if layout in ("auto", "layered") and scene.is_tree:
@@ -58,7 +62,8 @@ class Arranger:
             yield from self._grids_within(boxing, room) if len(scene) <= grid.MOST else ()
 
     def _grids_within(self, boxing: Boxing, room: complex) -> Iterator[BoxLayout]:
-        size, pitch = len(self._scene), complex(boxing.boxes.sizes.mean()) + boxing.gap
+        size = len(self._scene)
+        pitch = complex(boxing.boxes.sizes.mean()) + boxing.gap
         room += boxing.gap  # the last of a row needs none
         most = min(int(room.real / pitch.real), size)
         for columns in range(most, max(most - 2, 0), -1):
@@ -68,7 +73,8 @@ class Arranger:
 
     def for_boxes(self, box: complex) -> Ints:
         """Places for boxes that are all of one size."""
-        rows, ends = self._scene.rows, self._scene.lines[:2]
+        rows = self._scene.rows
+        ends = self._scene.lines[:2]
         if not (boxed := len(rows) <= _MOST_BOXES and self._as_boxes()):
             return self._spreads.for_points()
         if boxed.routing is None:
@@ -100,7 +106,8 @@ class Arranger:
         return self._boxed(Boxing(self._spreads, boxes, MoveLabels(scene, written=False)))
 
     def _boxed(self, boxing: Boxing) -> BoxLayout | None:
-        scene, layout = self._scene, self._layout
+        scene = self._scene
+        layout = self._layout
         if layout not in ("auto", "layered"):
             return self._as_asked(boxing)
         layered: BoxLayout | None
@@ -125,7 +132,8 @@ class Arranger:
         return layered if smaller and len(scene) <= 40 and _ratio(layered.size) < 6 else other
 
     def _as_asked(self, boxing: Boxing) -> BoxLayout | None:
-        found, sizes = boxing.fitted(self._layout, 1.5 * _MOST_SIZE), boxing.boxes.sizes
+        found = boxing.fitted(self._layout, 1.5 * _MOST_SIZE)
+        sizes = boxing.boxes.sizes
         size = found.size if found else 1.5 * _MOST_SIZE
         is_empty = (sizes.real * sizes.imag).sum() < 0.02 * size.real * size.imag
         if isinstance(self._layout, str) or (found and not (is_empty and abs(size) > 1000)):
@@ -135,7 +143,8 @@ class Arranger:
 
     def _packed(self, boxing: Boxing, found: BoxLayout | None) -> BoxLayout | None:
         """A grid or a tighter layout in place of a large one, if that saves much room."""
-        count, size = len(self._scene), abs(found.size) if found else math.inf
+        count = len(self._scene)
+        size = abs(found.size) if found else math.inf
         if self._layout != "auto" or self._scene.search or count > grid.MOST or size < 1300:
             return found
         pitch = complex(boxing.boxes.sizes.mean()) + boxing.gap
@@ -149,7 +158,8 @@ class Arranger:
 
     def _suits(self, layered: BoxLayout) -> bool:
         """Whether a layered picture is no ribbon, and is better than a force layout."""
-        scene, (short, long) = self._scene, sorted([layered.size.real, layered.size.imag])
+        scene = self._scene
+        (short, long) = sorted([layered.size.real, layered.size.imag])
         if scene.is_stacked:
             return long <= 2.5 * _MOST_SIDE  # no other layout keeps rounds apart
         if scene.search:

@@ -40,7 +40,8 @@ class DepthBars:
         self._last = self._deepest // self._span
         rows = np.where(depths < 0, self._last + 1, depths // self._span)
         self._rows = int(rows.max(initial=0)) + 1
-        self._colors, self._shades = colors, np.unique(colors.shades).tolist()
+        self._colors = colors
+        self._shades = np.unique(colors.shades).tolist()
         parts = (rows[colors.shades == shade] for shade in self._shades)
         self._counts = [np.bincount(part, minlength=self._rows) for part in parts]
         self._totals = np.bincount(rows, minlength=self._rows)
@@ -58,7 +59,8 @@ class DepthBars:
 
     def bars(self) -> list[Bar]:
         every = 1 if self.pitch >= 12 else 5 if self.pitch >= 6 else 10
-        parts, bars = list(map(self._parts, range(self._rows))), []
+        parts = list(map(self._parts, range(self._rows)))
+        bars = []
         for row in range(self._rows):
             written = row % every == 0 or (row > self._last and self._last % every < every - 2)
             name, total, goals = (words * written for words in (self._name(row), *self._note(row)))
@@ -75,7 +77,8 @@ class DepthBars:
         if len(counts) and not widths.any():
             widths[counts.argmax()] = counts.any()
         parts = zip(self._shades, counts, widths.astype(int).tolist(), strict=True)
-        colors, named = self._colors.colors, self._colors.names.get
+        colors = self._colors.colors
+        named = self._colors.names.get
         return [(colors[s], width or 1) for s, n, width in parts if width or (n and named(s))]
 
     def _name(self, row: int) -> str:

@@ -19,8 +19,11 @@ MOST_LABELS = 80
 
 class Boxing:
     def __init__(self, spreads: Spreads, boxes: NodeBoxes, labels: MoveLabels) -> None:
-        self._spreads, self._scene, self._ends = spreads, spreads.scene, spreads.scene.lines[:2]
-        self.boxes, self.labels = boxes, labels
+        self._spreads = spreads
+        self._scene = spreads.scene
+        self._ends = spreads.scene.lines[:2]
+        self.boxes = boxes
+        self.labels = labels
 
     def _routed(self, routing: Routing) -> BoxLayout:
         return BoxLayout.routed(self._scene, self.boxes, self.labels, routing)
@@ -32,7 +35,8 @@ class Boxing:
 
         With `nudged`, crowded boxes are pushed apart even though their places are the user's.
         """
-        sizes, free = self.boxes.sizes, layout in ("force", "radial")
+        sizes = self.boxes.sizes
+        free = layout in ("force", "radial")
         if not tight and most.real < 6 * sizes.real.max():
             most = 6 * sizes.real.max() * (1 + 1j)
         small = layout == "force" and len(self._ends[0]) <= MOST_LABELS
@@ -63,7 +67,8 @@ class Boxing:
     def by_dot(self, *, tight: bool = False) -> BoxLayout:
         """Rows, whose size can only be guessed."""
         rows, (tails, heads), sizes = self._scene.rows, self._ends, self.boxes.sizes
-        room, widths = self.labels.room.upright, np.bincount(rows, sizes.real + 22)
+        room = self.labels.room.upright
+        widths = np.bincount(rows, sizes.real + 22)
         spans = np.arange(len(widths))[:, None]
         passing = (rows[tails] <= spans) & (spans < rows[heads])
         width = max(widths.max(), (passing @ (room.real + 22)).max())
@@ -72,8 +77,11 @@ class Boxing:
 
     def trees(self, *, tight: bool = False) -> Iterator[BoxLayout]:
         """A tree that grows down; then the ways that may suit it better, or if `tight` all ways."""
-        scene, sizes, room = self._scene, self.boxes.sizes, self.labels.room
-        rows, heads = scene.rows, self._ends[1]
+        scene = self._scene
+        sizes = self.boxes.sizes
+        room = self.labels.room
+        rows = scene.rows
+        heads = self._ends[1]
         down = branching.downward(rows, sizes, *self._ends, room.upright, tight=tight)
         yield self._routed(down)
         size = fitting.extent(down.places, sizes)

@@ -40,7 +40,8 @@ def downward(
         start, end = places[tail] - 0.5j * sizes[tail].imag, places[head] + 0.5j * sizes[head].imag
         reach = sizes[tail].real * 0.3  # lines leave apart, so that arrows back to the parent show
         start += reach * (across[head] - across[tail]) / max(spans[tail], reach)
-        knee, below = end + 1j * stems[row], tops[row - 1] + heights[row - 1]
+        knee = end + 1j * stems[row]
+        below = tops[row - 1] + heights[row - 1]
         middle = (knee.imag - below) / 2
         samples = curve(start, complex(start.real, middle), complex(end.real, middle), knee)
         routes.append(Route(samples, end + 1j * (10 - 2 * tight + tallest[row] / 2), end))
@@ -68,13 +69,17 @@ def in_columns(
     The lines that are cut run up the gutter side by side, and so do not cross.
     """
     assert tree.depths is not None
-    places, depths = tree.places.copy(), tree.depths.copy()
+    places = tree.places.copy()
+    depths = tree.depths.copy()
     breadths = _breadths(sizes, heads, labels)
     firsts = [*range(0, len(depths), math.ceil(len(depths) / columns)), len(depths)]
-    routes, right, bottom = tree.routes.copy(), 0.0, 0.0
+    routes = tree.routes.copy()
+    right = 0.0
+    bottom = 0.0
     shift = 0j
     for first, stop in pairwise(firsts):
-        inside, before = (rows >= first) & (rows < stop), shift
+        inside = (rows >= first) & (rows < stop)
+        before = shift
         cut = sorted(np.flatnonzero(rows[heads] == first), key=lambda n: places[heads[n]].real)
         left = right + _LANE * len(cut) + 14
         shift = left + _MARGIN - (places.real - breadths / 2)[inside].min()
@@ -83,8 +88,11 @@ def in_columns(
         depths[first:stop] = left + _MARGIN / 2 + 1j * (depths[first:stop] + shift).imag
         for lane, line in enumerate(cut):
             samples, label, end = routes[line][:3]
-            start, knee, inner = samples[0] + before, samples[-1] + shift, len(cut) - 1 - lane
-            x, low = right + 14 + _LANE * inner, bottom - 14 - _LANE * inner
+            start = samples[0] + before
+            knee = samples[-1] + shift
+            inner = len(cut) - 1 - lane
+            x = right + 14 + _LANE * inner
+            low = bottom - 14 - _LANE * inner
             high = knee.imag + 12 + _LANE * lane
             corners = [(start.real, low), (x, low), (x, high), (knee.real, high)]
             lead = (start, *(complex(*corner) for corner in corners))

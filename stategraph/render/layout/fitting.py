@@ -37,7 +37,8 @@ def fitted(
     Unless it `keeps_shape`, the whole is stretched to suit the boxes' own shape.
     A `tight` layout has the least gaps that can be read.
     """
-    places, labels = _distinct(places), room.level
+    places = _distinct(places)
+    labels = room.level
     gaps = np.abs(places[:, None] - places) + np.diag(np.full(len(places), np.inf))
     if len(places) > 1:
         places = places / np.median(gaps.min(axis=1))
@@ -49,7 +50,8 @@ def fitted(
     )
     reach = (sizes[:, None] + sizes) / 2 + _GAP
     if tight:
-        places, reach = 0.5 * places, reach - _GAP / 2
+        places = 0.5 * places
+        reach = reach - _GAP / 2
     reach[tails, heads] = reach[heads, tails] = (
         (sizes[tails] + sizes[heads]) / 2 + _GAP + labels + (labels != 0) * (4 + 4j)
     )

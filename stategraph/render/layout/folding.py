@@ -23,7 +23,8 @@ def turned(places: Ints, first: int) -> Ints:
 
 def folded(places: Ints) -> Ints:
     """A layout that lies in a ribbon, wound to and fro like a river. Others stay as they are."""
-    along, length = places.real - places.real.min(), float(np.ptp(places.real))
+    along = places.real - places.real.min()
+    length = float(np.ptp(places.real))
     if length < 7 or length < 3 * np.ptp(places.imag):
         return places
     # A ribbon may sag, and only its thickness about its own middle matters.

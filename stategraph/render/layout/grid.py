@@ -12,14 +12,16 @@ from stategraph.space.links import Ints
 
 MOST = 64
 """The most nodes. The time grows with their square."""
-_SWEEPS, _TRIES = 70, 6
+_SWEEPS = 70
+_TRIES = 6
 
 
 def gridded(
     sizes: Ints, tails: Ints, heads: Ints, room: Room, corner: float, top: int, shape: complex
 ) -> Iterator[Routing]:
     """Layouts in so many columns and rows, the best first, each with the least gaps that do."""
-    random, ends = np.random.default_rng(0), (tails, heads)
+    random = np.random.default_rng(0)
+    ends = (tails, heads)
     tries = [_annealed(len(sizes), *ends, shape, random) for _ in range(_TRIES)]
     tries.sort(
         key=lambda cells: _price(cells[tails] - cells[heads]).sum() + crossings(cells, *ends)
@@ -62,10 +64,12 @@ def _annealed(
     """Each node's cell. In turn, each swaps with a cell that is picked by what the swap gains."""
     row, column = np.divmod(np.arange(int(shape.real * shape.imag)), int(shape.real))
     cells = column - 1j * row
-    prices, count = _price(cells[:, None] - cells), len(cells)
+    prices = _price(cells[:, None] - cells)
+    count = len(cells)
     joined = np.zeros((count, count))  # the empty cells hold nodes that have no lines
     joined[tails, heads] = joined[heads, tails] = tails != heads
-    at, every = random.permutation(count), np.arange(count)
+    at = random.permutation(count)
+    every = np.arange(count)
     for heat in np.geomspace(1 + math.sqrt(size), 0.15, _SWEEPS):
         costs = joined @ prices[at]  # of each node, if it were in each cell
         for node, luck in enumerate(heat * random.gumbel(size=(size, count))):

@@ -11,7 +11,8 @@ from stategraph.space.links import Ints
 
 def row_order(rows: Ints, tails: Ints, heads: Ints) -> Ints:
     """Each node's place in its row, from 0 to 1, near the mean of its neighbours' places."""
-    size, counts = len(rows), np.bincount(rows)
+    size = len(rows)
+    counts = np.bincount(rows)
     before = (np.cumsum(counts) - counts)[rows]
 
     def spread(keys: Ints) -> Ints:
@@ -34,9 +35,11 @@ def row_order(rows: Ints, tails: Ints, heads: Ints) -> Ints:
 
 def level_lines_are_clear(rows: Ints, tails: Ints, heads: Ints) -> bool:
     """Whether each line within a row joins neighbours, and no loop or other line is in its way."""
-    place, level = row_order(rows, tails, heads), rows[tails] == rows[heads]
+    place = row_order(rows, tails, heads)
+    level = rows[tails] == rows[heads]
     for line in np.flatnonzero(level & (tails != heads)):
-        ends, row = [tails[line], heads[line]], rows[tails[line]]
+        ends = [tails[line], heads[line]]
+        row = rows[tails[line]]
         low, high = sorted(place[ends])
         above = (rows[tails] < row) & (rows[heads] == row)
         left, right = (place[tails[above & (place[heads] == end)]] for end in (low, high))
@@ -77,12 +80,14 @@ def rings(rows: Ints, parents: Ints, ranks: Ints) -> Ints:
 
     Children go round in the order of their `ranks`.
     """
-    order, above = np.lexsort((ranks, rows)).tolist(), parents.tolist()
+    order = np.lexsort((ranks, rows)).tolist()
+    above = parents.tolist()
     leaves = [0] * (len(rows) + 1)  # the last stands for -1, the parent of the roots
     for node in reversed(order):
         leaves[node] = leaves[node] or 1
         leaves[above[node]] += leaves[node]
-    free, middles = [0] * len(leaves), np.zeros(len(rows))
+    free = [0] * len(leaves)
+    middles = np.zeros(len(rows))
     for node in order:
         free[node] = free[above[node]]
         free[above[node]] += leaves[node]
@@ -117,7 +122,8 @@ def tidy(rows: Ints, tails: Ints, heads: Ints, breadths: Sequence[float]) -> Int
             for left, right in shared:
                 left[1], right[0] = right[1] + moved - shift, left[0] + shift - moved
             if len(other) > len(edges):
-                edges, shift = other, moved
+                edges = other
+                shift = moved
         middle = across[children[node][-1]] / 2 if children[node] else 0
         for child in children[node]:
             across[child] -= middle

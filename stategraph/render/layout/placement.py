@@ -70,7 +70,9 @@ class PointLayout:
     @property
     def bounds(self) -> tuple[complex, complex]:
         """With room for the largest sign."""
-        x, y, sign = self.places.real, self.places.imag, 16 + 16j
+        x = self.places.real
+        y = self.places.imag
+        sign = 16 + 16j
         return complex(x.min(), y.min()) - sign, complex(x.max(), y.max()) + sign
 
     @cached_property

@@ -51,7 +51,8 @@ class Routing(NamedTuple):
 
 def overlap(places: Ints, sizes: Ints, others: Ints, other_sizes: Ints) -> Mask:
     """For each box and each other box, whether they overlap."""
-    apart, reach = places[:, None] - others, (sizes[:, None] + other_sizes) / 2
+    apart = places[:, None] - others
+    reach = (sizes[:, None] + other_sizes) / 2
     return np.asarray((np.abs(apart.real) < reach.real) & (np.abs(apart.imag) < reach.imag))
 
 
@@ -84,7 +85,8 @@ def beside(ways: Ints, size: complex) -> Ints:
 
 def spline(route: Route, arrow_at_tail: bool, arrow_at_head: bool) -> list[complex]:
     """A route's Bézier control points, less the room for its arrows."""
-    samples, end = route.samples, route.end
+    samples = route.samples
+    end = route.end
     steps = np.arange(len(samples))
     gone = np.concatenate([[0], np.cumsum(np.abs(np.diff(samples)))])
     span = (
@@ -149,7 +151,8 @@ def routed(
 
 def _loops(size: complex, lines: Ints) -> list[Ints]:
     """A loop on each side of a box at 0, first the one farthest from the box's lines."""
-    w, h = size.real / 2, size.imag / 2
+    w = size.real / 2
+    h = size.imag / 2
     beside = curve(w + 5j, w + 30 + 22j, w + 30 - 22j, w - 5j)
     over = curve(5 + h * 1j, 22 + (h + 30) * 1j, -22 + (h + 30) * 1j, -5 + h * 1j)
     loops = {1: beside, -1: -beside, 1j: over, -1j: -over}
@@ -185,7 +188,8 @@ def _labelled(
     places: Ints, sizes: Ints, curves: list[Ints], room: Room, loops: Mask
 ) -> list[Route] | None:
     """Put each label by its own line, off all boxes, arrows and labels, and on few other lines."""
-    count, labels = len(curves), np.concatenate([room.first, room.second])
+    count = len(curves)
+    labels = np.concatenate([room.first, room.second])
     spots = np.tile(np.array([samples[len(samples) // 2] for samples in curves], complex), 2)
     clutter = np.zeros(2 * count, int)
     if labels.any():
@@ -198,7 +202,8 @@ def _labelled(
         done = np.zeros(2 * count, np.bool_)
         shortest_first = np.argsort([abs(c[-1] - c[0]) for c in curves] * 2, kind="stable")
         for label in np.tile(shortest_first[labels[shortest_first] != 0], 2):
-            line, size = label % count, labels[label]
+            line = label % count
+            size = labels[label]
             side = 0 if not room.paired[line] else 1 if label < count else -1
             tries = _spots(curves[line], size, side, is_loop=loops[line])
             taken = np.full(len(tries), size + 2 + 2j)

@@ -25,7 +25,9 @@ class Spreads:
     """Those of one scene. `layout` is the one that was asked for."""
 
     def __init__(self, scene: Scene, layout: Layout) -> None:
-        self.scene, self.layout, self._ends = scene, layout, scene.lines[:2]
+        self.scene = scene
+        self.layout = layout
+        self._ends = scene.lines[:2]
         self.top = int(np.argmax(scene.having(Role.START))) if len(scene) else 0
         """The node to have at the top or the left."""
 
@@ -33,7 +35,9 @@ class Spreads:
         return self.by(self._best_for_points() if self.layout == "auto" else self.layout)
 
     def by(self, layout: Layout) -> Ints:
-        scene, rows, ends = self.scene, self.scene.rows, self._ends
+        scene = self.scene
+        rows = self.scene.rows
+        ends = self._ends
         if not isinstance(layout, str):
             return self._given
         if layout == "force":

@@ -33,7 +33,8 @@ def force(size: int, tails: Ints, heads: Ints, top: int) -> Ints:
     order = np.argsort(piece, kind="stable")
     matrix = matrix[order][:, order]
     bounds = np.concatenate([[0], np.cumsum(np.bincount(piece, minlength=count))]).tolist()
-    spreads, known = [], {}
+    spreads = []
+    known = {}
     for low, high in pairwise(bounds):
         if high - low <= 2:
             spreads.append(np.arange(high - low) + 0j)
@@ -65,7 +66,8 @@ def _connected(matrix: "csr_array", first: int, share: float) -> Ints:
     size = matrix.shape[0]
     count = int(min(size, max(24, share * _PAIRS / size), 300))
     pivots, distances = _pivots(matrix, first, count)
-    weights, random = _weights(distances), np.random.default_rng(0)
+    weights = _weights(distances)
+    random = np.random.default_rng(0)
 
     def relaxed(places: Ints, rounds: int) -> Ints:
         rounds //= 1 if size * count <= _PAIRS else 3
@@ -87,7 +89,9 @@ def _pivots(matrix: "csr_array", first: int, count: int) -> tuple[Ints, Ints]:
 
     if count == matrix.shape[0]:
         return np.arange(count), dijkstra(matrix, unweighted=True).astype(np.float32)
-    pivots, rows, nearest = [first], [], np.full(matrix.shape[0], np.inf)
+    pivots = [first]
+    rows = []
+    nearest = np.full(matrix.shape[0], np.inf)
     # Ties are broken at random, because the first of equals all lie in one part of the graph.
     ties = np.random.default_rng(0).random(len(nearest)) / 2
     for _ in range(count):
@@ -110,7 +114,8 @@ def _axes(distances: Ints) -> Ints:
 
 def _weights(distances: Ints) -> Ints:
     """A pivot speaks for those of its nearest nodes that lie within half the distance."""
-    region, away = distances.argmin(axis=0), distances.min(axis=0).astype(int)
+    region = distances.argmin(axis=0)
+    away = distances.min(axis=0).astype(int)
     weights = np.zeros_like(distances)
     for pivot, row in enumerate(distances):
         within = np.cumsum(np.bincount(away[region == pivot]))
@@ -122,9 +127,12 @@ def _weights(distances: Ints) -> Ints:
 def _relaxed(
     places: Ints, matrix: "csr_array", pivots: Ints, distances: Ints, weights: Ints, rounds: int
 ) -> Ints:
-    size, degrees = len(places), np.diff(matrix.indptr)
-    tails, heads = np.repeat(np.arange(size), degrees), matrix.indices
-    total, pulls = weights.sum(axis=0) + degrees, weights * distances
+    size = len(places)
+    degrees = np.diff(matrix.indptr)
+    tails = np.repeat(np.arange(size), degrees)
+    heads = matrix.indices
+    total = weights.sum(axis=0) + degrees
+    pulls = weights * distances
     speed = np.zeros(size, complex)
     for turn in range(rounds):
         x, y = places.real.astype(np.float32), places.imag.astype(np.float32)
@@ -154,7 +162,10 @@ def _packed(pieces: list[Ints]) -> list[Ints]:
     for number in sorted(range(len(pieces)), key=lambda number: -len(pieces[number])):
         width, height = sizes[number]
         if x and x + width > room:
-            x, y, shelf = 0, y - shelf - 1, 0
+            x = 0
+            y = y - shelf - 1
+            shelf = 0
         placed[number] = pieces[number] - corners[number] + complex(x, y)
-        x, shelf = x + width + 1, max(shelf, height)
+        x = x + width + 1
+        shelf = max(shelf, height)
     return placed

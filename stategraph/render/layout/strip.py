@@ -18,9 +18,11 @@ class Strip:
     """Every row runs from left to right, and a move's arrow stands before the state it leads to."""
 
     def __init__(self, scene: Scene, *, labelled: bool = True, tight: bool = False) -> None:
-        self._scene, self._boxes = scene, NodeBoxes(scene, tight=tight)
+        self._scene = scene
+        self._boxes = NodeBoxes(scene, tight=tight)
         self._labels = MoveLabels(scene, written=labelled, size=self._boxes.label_size)
-        room, sizes = self._labels.room.level, self._boxes.sizes
+        room = self._labels.room.level
+        sizes = self._boxes.sizes
         # A goal's second border fits in the gap between rows.
         self._box = complex(sizes.real.max(), self._boxes.inner.imag.max())
         self._gap = max(room.real.max() + 8, 24) if len(room) else 12
@@ -33,7 +35,8 @@ class Strip:
 
     def in_shape(self, shape: float = 1.6, corner: complex = 0) -> BoxLayout:
         """In about this ratio of width to height, from a top left corner."""
-        size, pitch = len(self._scene), self._pitch
+        size = len(self._scene)
+        pitch = self._pitch
         columns = max(2, round(math.sqrt(shape * size * pitch.imag / pitch.real)))
         return self.in_columns(size if size * pitch.real <= 400 * shape else columns, corner)
 
@@ -44,13 +47,16 @@ class Strip:
         return max(1, int((width + self._gap * (not self._scene.follows)) // self._pitch.real))
 
     def in_columns(self, most: int, corner: complex = 0) -> BoxLayout:
-        size, pitch, sizes = len(self._scene), self._pitch, self._boxes.sizes
+        size = len(self._scene)
+        pitch = self._pitch
+        sizes = self._boxes.sizes
         columns = math.ceil(size / math.ceil(size / most))  # so that the rows are about as long
         row, column = np.divmod(np.arange(size), columns)
         indent = self._gap * (self._scene.follows and columns < size)
         places = corner + indent + self._box.conjugate() / 2 + column * pitch.real
         places = places - 1j * row * pitch.imag
-        routes, room = [], self._labels.room
+        routes = []
+        room = self._labels.room
         for node, (label, back) in enumerate(
             zip(room.first[: size - 1], room.second, strict=False), 1
         ):

@@ -24,8 +24,12 @@ class Stroke(NamedTuple):
 
     def samples(self) -> Ints:
         """Places along it, a row for each of its curves."""
-        points, t = np.array(self.controls)[:, None], np.linspace(0, 1, 21)
-        a, b, c, d = points[:-1:3], points[1::3], points[2::3], points[3::3]
+        points = np.array(self.controls)[:, None]
+        t = np.linspace(0, 1, 21)
+        a = points[:-1:3]
+        b = points[1::3]
+        c = points[2::3]
+        d = points[3::3]
         return np.asarray(a * (1 - t) ** 3 + 3 * t * (1 - t) * (b * (1 - t) + c * t) + d * t**3)
 
 
@@ -60,7 +64,8 @@ def placed(routing: Routing, labels: MoveLabels, row_names: Sequence[str]) -> Pl
 def _stroke(route: Route, arrow: Arrow, labels: MoveLabels) -> Stroke:
     label = route.label
     if arrow.paired:  # each keeps to its left
-        samples, end = route.samples, route.end
+        samples = route.samples
+        end = route.end
         left = normals(samples) if end is None else normals(np.append(samples, end))
         if route.pair:
             label = route.pair[arrow.way < 0]

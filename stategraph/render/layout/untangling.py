@@ -5,7 +5,8 @@ import numpy as np
 from stategraph.render.layout.stress import noise
 from stategraph.space.links import Ints
 
-_ROUNDS, _TRIES = 14, 120
+_ROUNDS = 14
+_TRIES = 120
 
 
 def untangled(places: Ints, tails: Ints, heads: Ints) -> list[Ints]:
@@ -57,8 +58,10 @@ def _grazing(point: Ints, a: Ints, b: Ints) -> Ints:
 def _clutter(places: Ints, tails: Ints, heads: Ints, node: int, tries: Ints) -> Ints:
     """How bad each place would be for a node."""
     own = (tails == node) | (heads == node)
-    neighbours, others = tails[own] + heads[own] - node, np.delete(np.arange(len(places)), node)
-    here, ends = tries[:, None, None], places[neighbours][:, None]
+    neighbours = tails[own] + heads[own] - node
+    others = np.delete(np.arange(len(places)), node)
+    here = tries[:, None, None]
+    ends = places[neighbours][:, None]
     a, b = places[tails[~own]], places[heads[~own]]
     passed = _grazing(places[others], here, ends) * (others != neighbours[:, None])
     cost = _cross(here, ends, a, b).sum(axis=(1, 2)) + 5 * passed.sum(axis=(1, 2))

@@ -43,7 +43,9 @@ def by_number(title: str, values: Ints, missing: str = "none") -> Coloring:
     if not finite.any():
         return Coloring(title, np.zeros(len(values), int), (palette.NONE,), {0: missing})
     known = values[finite]
-    low, high, numbers = known.min(), known.max(), known.astype(float)
+    low = known.min()
+    high = known.max()
+    numbers = known.astype(float)
     whole = bool((numbers % 1 == 0).all())
     steps = int(min(high - low + 1, _STEPS)) if whole or low == high else _STEPS
     shades = np.full(len(values), steps)

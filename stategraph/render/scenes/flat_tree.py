@@ -58,7 +58,8 @@ class FlatTree:
 
     def _edges(self, tree: SearchTree, n: int, pruned: bool, waited: bool) -> list[_Edge]:
         """Those of round `n`. Its pruned children join the nodes."""
-        places, edges = self.places, []
+        places = self.places
+        edges = []
         for a, b, data in tree.edges(data=True):
             label = Label(data.get("action", ""), data.get("weight", 1))
             edges.append((places[n, a], data.get("place", 0), places[n, b], label))
@@ -75,7 +76,9 @@ class FlatTree:
         return edges
 
     def _arrays(self, edges: list[_Edge]) -> Arrays:
-        size, table, places = len(self.nodes), dict[Label, int](), self.places
+        size = len(self.nodes)
+        table = dict[Label, int]()
+        places = self.places
         labels = [table.setdefault(edge[3], len(table)) for edge in edges]
         sources, targets = (np.array([edge[end] for edge in edges], int) for end in (0, 2))
         moves = Links.between(size, sources, targets, np.array(labels, int))
@@ -89,7 +92,8 @@ class FlatTree:
             depth = moves.steps(np.flatnonzero(~only(size, targets)))
         provenance = Provenance(name=self.rounds[-1].name or None)
         decoder = dataclasses.replace(self.rounds[-1]._decoder, keyed=False)
-        states, last = ListedStates(list(range(size))), len(self.rounds) - 1
+        states = ListedStates(list(range(size)))
+        last = len(self.rounds) - 1
         starts = [n for n, node in enumerate(self.nodes) if node.is_start and node.round == last]
         return Arrays(
             states, moves, list(table), goal, ~waiting, starts, provenance, depth, decoder

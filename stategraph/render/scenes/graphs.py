@@ -72,7 +72,9 @@ class DrawnGraph:
                 goal=arrays.marking([]),
                 expanded=arrays.expanded | ended,
             )
-        self.arrays, self.options, self._directed = arrays, options, directed
+        self.arrays = arrays
+        self.options = options
+        self._directed = directed
         self.title = arrays.provenance.name or ""
         self._heuristic = self._heuristic_to_write()
         self.highlight = self._highlight(options.highlight)
@@ -83,7 +85,8 @@ class DrawnGraph:
             arrays.need_goals()
 
     def _heuristic_to_write(self) -> Heuristic | None:
-        asked, decoder = self.options.estimates, self.arrays.decoder
+        asked = self.options.estimates
+        decoder = self.arrays.decoder
         own = decoder.problem.heuristic if decoder.problem else None
         if asked is None:
             return own if decoder.caller.explicit else None
@@ -96,11 +99,13 @@ class DrawnGraph:
     def directed(self) -> bool:
         if self._directed is not None:
             return self._directed
-        moves, decoder = self.arrays.moves, self.arrays.decoder
+        moves = self.arrays.moves
+        decoder = self.arrays.decoder
         is_written = decoder.caller.explicit or not decoder.from_rules
         if not is_written or len(moves) > _MOST_COMPARED or (moves.sources == moves.targets).all():
             return True
-        table, kinds = self.table(np.arange(len(moves))), dict[Label, int]()
+        table = self.table(np.arange(len(moves)))
+        kinds = dict[Label, int]()
         labels = np.array([kinds.setdefault(label, len(kinds)) for label in table])[moves.labels]
         ways = (moves.sources, moves.targets, labels), (moves.targets, moves.sources, labels)
         there, back = (np.array(way)[:, np.lexsort(way)] for way in ways)
@@ -121,7 +126,8 @@ class DrawnGraph:
 
     def table(self, moves: Ints) -> list[Label]:
         """The labels, without actions if each of these moves only names its target, as on a map."""
-        table, labels = self.arrays.table, self.arrays.moves.labels
+        table = self.arrays.table
+        labels = self.arrays.moves.labels
         for move in moves.tolist():
             if table[labels[move]].action != describe(self.node(self.entered(move))):
                 return list(table)
@@ -152,14 +158,17 @@ class DrawnGraph:
     @cached_property
     def shown(self) -> Callable[[State], Shown]:
         """How any state is shown."""
-        decoder, show = self.arrays.decoder, self.options.show
+        decoder = self.arrays.decoder
+        show = self.options.show
         if show or (decoder.problem and decoder.problem.show):
             return lambda state: decoder.caller.shown(show, state)
         return Plain([decoder.thaw(self.node(n)) for n in range(min(len(self.arrays), SAMPLE))])
 
     def shown_on_path(self) -> Callable[[int], Shown]:
         """The state after so many highlighted moves. Among classes, the one really reached."""
-        arrays, decoder, path = self.arrays, self.arrays.decoder, self.highlight.path
+        arrays = self.arrays
+        decoder = self.arrays.decoder
+        path = self.highlight.path
         numbers = [arrays.moves.sources[path[0]], *arrays.moves.targets[path]]
         if not (decoder.keyed and decoder.problem and numbers[0] in arrays.starts):
             return lambda moves: self.show(numbers[moves])
@@ -172,7 +181,8 @@ class DrawnGraph:
 
     def estimate(self, number: int) -> Cost | None:
         """`None` where none is to be written, or a table has none."""
-        heuristic, decoder = self._heuristic, self.arrays.decoder
+        heuristic = self._heuristic
+        decoder = self.arrays.decoder
         if heuristic is None:
             return None
         state = decoder.thaw(self.node(number))
@@ -213,7 +223,8 @@ class DrawnGraph:
     @cached_property
     def depths(self) -> Ints:
         """What the start does not lead to is counted from the first state of each source."""
-        arrays, moves = self.arrays, self.arrays.moves
+        arrays = self.arrays
+        moves = self.arrays.moves
         depth = np.full(len(arrays), -1) if self._all_are_starts else arrays.depth
         if not len(arrays) or depth.min() >= 0:
             return depth
@@ -230,7 +241,8 @@ class DrawnGraph:
             raise RenderOptionError(
                 option("view", "solutions"), f" needs a solution, and this graph {cause}"
             )
-        on, count = only(len(self.arrays), optimal.links.targets), optimal.count()
+        on = only(len(self.arrays), optimal.links.targets)
+        count = optimal.count()
         on[optimal.starts] = True
         if not optimal.complete:
             return on, "the best solutions found"
@@ -259,10 +271,8 @@ class DrawnGraph:
     @cached_property
     def roles(self) -> Ints:
         arrays = self.arrays
-        start, dead = (
-            arrays.marking(arrays.starts if self._marks_starts else []),
-            dead_end_mask(arrays),
-        )
+        start = arrays.marking(arrays.starts if self._marks_starts else [])
+        dead = dead_end_mask(arrays)
         is_bare = not (arrays.starts or arrays.has_goal)  # a graph in which nothing is lost
         if is_bare or not self.options.legend or self.options.color in ("game", "attractor"):
             dead = only(len(arrays), None)
@@ -313,7 +323,8 @@ class DrawnGraph:
     def _follow(self, solution: Solution) -> Highlight:
         with blaming_the_option():
             nodes = [self.number(solution.start, "highlighted state")]
-        arrays, path = self.arrays, []
+        arrays = self.arrays
+        path = []
         for _, action, target, _ in solution.moves:
             if not (moves := self._moves_to(nodes[-1], target)):
                 raise RenderOptionError(
@@ -329,7 +340,8 @@ class DrawnGraph:
         return Highlight(nodes, path, name, f"The {name} shown has {self._length(path)}.")
 
     def _moves_to(self, source: int, state: State) -> list[int]:
-        moves, target = self.arrays.moves, self.arrays.find(state)
+        moves = self.arrays.moves
+        target = self.arrays.find(state)
         return [move for move in moves.row(source) if moves.targets[move] == target]
 
     def _best(self) -> Highlight:
@@ -343,14 +355,13 @@ class DrawnGraph:
             return Highlight([], [], "solution", verdict)
         path = next(self.optimal.paths())
         best = "An optimal solution" if self.optimal.certain else "The best solution found"
-        nodes, verdict = (
-            arrays.moves.along(path).tolist(),
-            f"{best} has {self._length(path.moves)}.",
-        )
+        nodes = arrays.moves.along(path).tolist()
+        verdict = f"{best} has {self._length(path.moves)}."
         return Highlight(nodes, path.moves, "solution", verdict)
 
     def _best_play(self, game: Game, start: int) -> Highlight:
-        path, (value, moves) = game.best_play(start), game.value_of(start)
+        path = game.best_play(start)
+        (value, moves) = game.value_of(start)
         result = {"win": "the first player wins", "loss": "the first player loses"}
         length = f" in {counted(moves, 'move')}" if moves and value in result else ""
         verdict = f"With best play, {result.get(value, 'it is a draw')}{length}."

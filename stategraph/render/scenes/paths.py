@@ -25,7 +25,8 @@ from stategraph.space.links import Links
 
 Sheet = Board | Sequence[State] | Mapping[object, State]
 
-_MOST_CELLS, _MOST_BOARDS = 12_000, 200
+_MOST_CELLS = 12_000
+_MOST_BOARDS = 200
 
 
 def _check_plain(options: DrawOptions, what: str, *advice: str | Hint) -> None:
@@ -38,7 +39,8 @@ def _check_plain(options: DrawOptions, what: str, *advice: str | Hint) -> None:
 def solution_scene(solution: Solution, options: DrawOptions) -> Scene:
     more = Hint("draw the graph with highlight=solution", "drop --solution")
     _check_plain(options, "a solution is drawn as a strip", "; for those, ", more)
-    states, labels = solution.states, [Label(move.action, move.cost) for move in solution.moves]
+    states = solution.states
+    labels = [Label(move.action, move.cost) for move in solution.moves]
     show = partial(Caller(None).shown, options.show) if options.show else solution.show
     show = Plain(states[:SAMPLE]) if show is describe else show
     if all(move.action == describe(move.target) for move in solution.moves):
@@ -94,7 +96,8 @@ def path_scene(
     ]
     if all(label.cost == 1 for label in labels):
         table = [Label(label.action, 1) for label in table]
-    size, moves = len(stops) - (loop is not None), np.arange(len(table))
+    size = len(stops) - (loop is not None)
+    moves = np.arange(len(table))
     back, goal = (size, goal) if loop is None else (stops.index(loop), False)
     numbers = np.arange(size)
     return Scene(

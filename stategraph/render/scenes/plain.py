@@ -12,7 +12,8 @@ from stategraph.render.scenes.scene import Shown
 
 SAMPLE = 250
 """How many of a picture's states decide its style."""
-_MOST_LINES, _MOST_NESTED = 16, 4
+_MOST_LINES = 16
+_MOST_NESTED = 4
 
 
 class Plain:

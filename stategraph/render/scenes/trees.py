@@ -53,8 +53,11 @@ class DrawnTree(DrawnGraph):
                 Hint("draw sg.explore(problem) to see them", "drop --tree to see them"),
             )
         flat = FlatTree(rounds, pruned=options.pruned, waited=waited)
-        self.rounds, self.tree, self.two_sided = flat.rounds, flat.rounds[-1], flat.two_sided
-        self.nodes, self._places = flat.nodes, flat.places
+        self.rounds = flat.rounds
+        self.tree = flat.rounds[-1]
+        self.two_sided = flat.two_sided
+        self.nodes = flat.nodes
+        self._places = flat.places
         self._unpriced = flat.unpriced
         super().__init__(flat.arrays, options)
         # At a limit, a node is taken from the frontier, and so has a number, but is not expanded.
@@ -94,7 +97,8 @@ class DrawnTree(DrawnGraph):
 
     def _after_earlier_rounds(self, values: Ints, gap: int) -> Ints:
         """For each node, the sum of the greatest value in each round before its own."""
-        most, rounds = np.zeros(len(self.rounds), int), self._column("round")
+        most = np.zeros(len(self.rounds), int)
+        rounds = self._column("round")
         np.maximum.at(most, rounds, values)
         return np.array([0, *accumulate(most + gap)])[rounds]
 
@@ -117,7 +121,8 @@ class DrawnTree(DrawnGraph):
 
     @property
     def measures(self) -> str:
-        asked, own = self.options.estimates, self.tree.measures
+        asked = self.options.estimates
+        own = self.tree.measures
         names = "" if asked is False else own if asked is None else own + "h"
         return "".join(name for name in MEASURES if name in names)
 
@@ -152,7 +157,8 @@ class DrawnTree(DrawnGraph):
         return " ".join(f"{name}={text}" for name, text in texts.items())
 
     def notes(self, number: int, step: float = np.inf) -> list[str]:
-        node, sums = self.nodes[number], self.sums(number)
+        node = self.nodes[number]
+        sums = self.sums(number)
         if self.terse > 1 and not self.measures and node.order:
             sums = self._order(number, step) or " "
         reason = node.reason if node.dropped + self._before[number] <= step else " "
@@ -161,7 +167,8 @@ class DrawnTree(DrawnGraph):
 
     @cached_property
     def roles(self) -> Ints:
-        arrays, struck = self.arrays, np.array([bool(e.reason) for e in self.nodes], np.bool_)
+        arrays = self.arrays
+        struck = np.array([bool(e.reason) for e in self.nodes], np.bool_)
         return roles(
             START=np.array([node.is_start for node in self.nodes], np.bool_),
             GOAL=arrays.goal,
@@ -173,7 +180,8 @@ class DrawnTree(DrawnGraph):
         )
 
     def summary(self) -> list[str]:
-        tree, kept = self.tree, self.nodes[: len(self._places)]
+        tree = self.tree
+        kept = self.nodes[: len(self._places)]
         what = f"Search tree{'s' * self.two_sided} ({tree.strategy})"
         if len(self.rounds) > 1:
             what = f"{len(self.rounds)} rounds of {tree.strategy}"
@@ -192,7 +200,8 @@ class DrawnTree(DrawnGraph):
 
     def outcome(self) -> list[str]:
         """A sentence on how the search ended, unless it simply ran out of nodes."""
-        tree, sentences = self.tree, [self.highlight.verdict] * bool(self.highlight.verdict)
+        tree = self.tree
+        sentences = [self.highlight.verdict] * bool(self.highlight.verdict)
         if not tree.truncated or tree.solution_path:
             return sentences
         let_go = any(node.reason == "discarded" for node in self.nodes) and not tree.unfinished
@@ -207,11 +216,13 @@ class DrawnTree(DrawnGraph):
 
     @cached_property
     def _solution(self) -> Highlight:
-        last, moves = len(self.rounds) - 1, self.arrays.moves
+        last = len(self.rounds) - 1
+        moves = self.arrays.moves
         nodes = [self._places.get((last, name), -1) for name in self.tree.solution_path]
         if not nodes or -1 in nodes:
             return Highlight([], [])
-        path, met = [], ""
+        path = []
+        met = ""
         for a, b in pairwise(nodes):
             parent, child = (b, a) if self.nodes[a].backward else (a, b)
             if self.nodes[a].backward != self.nodes[b].backward:
@@ -233,7 +244,8 @@ class DrawnTree(DrawnGraph):
         return [node for node, key in enumerate(self._keys) if key in keys]
 
     def _moves_to(self, source: int, state: State) -> list[int]:
-        moves, key = self.arrays.moves, self._key(state)
+        moves = self.arrays.moves
+        key = self._key(state)
         kept = (move for move in moves.row(source) if moves.targets[move] < len(self._places))
         return [move for move in kept if self._keys[moves.targets[move]] == key]
 
@@ -248,7 +260,8 @@ class DrawnTree(DrawnGraph):
 
     @cached_property
     def timeline(self) -> Timeline:
-        before, order = self._before, self._column("order")
+        before = self._before
+        order = self._column("order")
         born = before + np.maximum(self._column("born"), before > 0)
         return Timeline(
             born, (order + before) * (order > 0), self._column("dropped") + before, before

@@ -66,10 +66,12 @@ def _full(drawn: DrawnGraph, most: int) -> Scene:
 
 def _around(drawn: DrawnGraph, most: int) -> Scene:
     """The states that lead to one state, or that it leads to, within a radius."""
-    arrays, radius = drawn.arrays, drawn.options.radius
+    arrays = drawn.arrays
+    radius = drawn.options.radius
     with blaming_the_option():
         centre = drawn.number(drawn.options.around, "state to draw around")
-    after, before = arrays.moves.steps([centre]), arrays.moves.reversed.steps([centre])
+    after = arrays.moves.steps([centre])
+    before = arrays.moves.reversed.steps([centre])
     ahead = (after >= 0) & (after <= radius)
     numbers = np.flatnonzero(ahead | ((before >= 0) & (before <= radius)))
     rows = np.where(ahead, after, -before)[numbers]
@@ -80,7 +82,8 @@ def _around(drawn: DrawnGraph, most: int) -> Scene:
 
 def _solutions(drawn: DrawnGraph, most: int) -> Scene:
     """The states on optimal solutions, and those one move on from them."""
-    arrays, (on, ways) = drawn.arrays, drawn.solutions()
+    arrays = drawn.arrays
+    (on, ways) = drawn.solutions()
     near = on | only(len(arrays), arrays.moves.targets[on[arrays.moves.sources]]) | drawn.marked
     numbers = np.flatnonzero(near)
     scene = _part(drawn, numbers, most, f"those on {ways}, and those one move away")
@@ -92,7 +95,8 @@ def _components(drawn: DrawnGraph, most: int) -> Scene:
     arrays = drawn.arrays
     labels = component_labels(arrays).astype(np.int64)
     firsts = np.sort(np.unique(labels, return_index=True)[1])
-    group, size = np.argsort(labels[firsts])[labels], len(firsts)
+    group = np.argsort(labels[firsts])[labels]
+    size = len(firsts)
     sizes = np.bincount(group, minlength=size)
     a, b = group[arrays.moves.sources], group[arrays.moves.targets]
     keys = a * size + b
@@ -138,8 +142,10 @@ def _part(
     drawn: DrawnGraph, numbers: Ints, most: int, what: str = "", rows: Ints | None = None
 ) -> Scene:
     """Some states, and all the moves between them."""
-    arrays, size = drawn.arrays, len(numbers)
-    inside, every = only(len(arrays), numbers), arrays.moves
+    arrays = drawn.arrays
+    size = len(numbers)
+    inside = only(len(arrays), numbers)
+    every = arrays.moves
     kept = np.flatnonzero(inside[every.sources] & inside[every.targets])
     _check(size, len(kept) / 16, most)  # a line may stand for several moves
     sources, targets = (np.searchsorted(numbers, e[kept]) for e in (every.sources, every.targets))
@@ -181,7 +187,8 @@ def _part(
 
 def by_status(drawn: DrawnGraph) -> Coloring:
     """The parts of a bar in the layers view, if no colours were asked for."""
-    arrays, judged = drawn.arrays, drawn.arrays.has_goal and not drawn.search
+    arrays = drawn.arrays
+    judged = drawn.arrays.has_goal and not drawn.search
     usual = "can reach a goal" if judged and not arrays.truncated else "expanded"
     statuses = [  # a state has the last that applies, unless it is highlighted
         ("highlighted", palette.PATH, False),
@@ -202,7 +209,8 @@ def by_status(drawn: DrawnGraph) -> Coloring:
 
 def _longest_paths(moves: Links) -> Ints:
     """Rows for a graph without cycles, in which every move goes down."""
-    graph, rows = nx.empty_graph(moves.size, nx.DiGraph), np.zeros(moves.size, int)
+    graph = nx.empty_graph(moves.size, nx.DiGraph)
+    rows = np.zeros(moves.size, int)
     graph.add_edges_from(zip(moves.sources.tolist(), moves.targets.tolist(), strict=True))
     for row, nodes in enumerate(nx.topological_generations(graph)):
         rows[nodes] = row

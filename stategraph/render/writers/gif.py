@@ -41,5 +41,6 @@ def _padded(frame: "Image", size: tuple[int, int]) -> "Image":
     """A caption may make one frame wider or taller than another. The picture keeps its place."""
     from PIL import ImageOps
 
-    left, spare = (size[0] - frame.width) // 2, (size[0] - frame.width, size[1] - frame.height)
+    left = (size[0] - frame.width) // 2
+    spare = (size[0] - frame.width, size[1] - frame.height)
     return ImageOps.expand(frame, (left, 0, spare[0] - left, spare[1]), (255, 255, 255))

@@ -17,7 +17,8 @@ from stategraph.render.style import palette
 from stategraph.render.style.text import printable
 
 # Mermaid's own limits, which a site such as GitHub does not let a page raise.
-_MOST_EDGES, _MOST_LETTERS = 500, 50_000
+_MOST_EDGES = 500
+_MOST_LETTERS = 50_000
 _CLASSES = Role.START | Role.GOAL | Role.MARKED | Role.OPEN | Role.FOCUS | Role.STRUCK | Role.ASIDE
 _LINKS = {(False, True): "-->", (True, True): "<-->", (False, False): "---"}
 _FULL_WIDTH = {"<": "\uff1c", "&": "\uff06", "\\": "\uff3c"}
@@ -25,7 +26,8 @@ _LESS = Hint("view='solutions' or around= a state", "--view solutions or --aroun
 
 
 def to_mermaid(picture: Picture) -> str:
-    scene, layout = picture.scene, picture.layout
+    scene = picture.scene
+    layout = picture.layout
     if (
         scene is None
         or isinstance(layout, BarLayout)
@@ -106,7 +108,8 @@ def _styles(scene: Scene, nodes: list[int], *, art: bool) -> list[str]:
     """A class for each look, named after its roles."""
     looks: dict[tuple[str, str], list[str]] = {}
     for node in nodes:
-        role, (fill, border, pen) = scene.role(node) & _CLASSES, box_colors(scene, node)
+        role = scene.role(node) & _CLASSES
+        (fill, border, pen) = box_colors(scene, node)
         name = "_".join(str(part.name).lower() for part in role) or "plain"
         name += f"_{scene.coloring.shades[node]}" if scene.coloring else ""
         look = f"fill:{fill},color:{palette.ink_on(fill)},stroke:{border}"

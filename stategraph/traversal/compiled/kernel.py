@@ -27,7 +27,8 @@ from stategraph.engines.compiled.table import (
 from stategraph.traversal.compiled import shared
 from stategraph.traversal.compiled.shared import CHOICE, COST, DEPTH, FLAGS, NODE, PARENT, H
 
-job_at, machine_at = record_at(shared.Job), record_at(op.Machine)
+job_at = record_at(shared.Job)
+machine_at = record_at(op.Machine)
 
 
 @inlined
@@ -55,10 +56,14 @@ def _is_on_path(job: Record, row: Record, tag: int) -> bool:
 @inlined
 def _move_to(job: Record, number: int, tag: int) -> None:
     """The frontier is a stack, so the node's parent is on the path already."""
-    path, counts, depth = words_at(job.path), words_at(job.table), _node(job, number)[DEPTH]
+    path = words_at(job.path)
+    counts = words_at(job.table)
+    depth = _node(job, number)[DEPTH]
     for above in range(depth, job.path_length):
         counts[home(job.slots, path[2 * above + 1])] -= 1
-    path[2 * depth], path[2 * depth + 1], job.path_length = number, tag, depth + 1
+    path[2 * depth] = number
+    path[2 * depth + 1] = tag
+    job.path_length = depth + 1
     counts[home(job.slots, tag)] += 1
 
 
@@ -75,7 +80,8 @@ def _sift_up(heap: Record, at: int, priority: int, tie: int) -> None:
     while at and not _before(heap, at - 1 >> 1, priority, tie):
         above = at - 1 >> 1
         heap[2 * at], heap[2 * at + 1], at = heap[2 * above], heap[2 * above + 1], above
-    heap[2 * at], heap[2 * at + 1] = priority, tie
+    heap[2 * at] = priority
+    heap[2 * at + 1] = tie
 
 
 @inlined
@@ -84,10 +90,8 @@ def _add(job: Record, first: int) -> None:
     frontier = words_at(job.frontier)
     for number in range(first, job.size):
         if job.order == shared.STACK:  # with the end of its siblings, beyond which all is dead
-            frontier[2 * job.waiting], frontier[2 * job.waiting + 1] = (
-                job.size - 1 - number + first,
-                job.size,
-            )
+            frontier[2 * job.waiting] = job.size - 1 - number + first
+            frontier[2 * job.waiting + 1] = job.size
         elif job.order == shared.HEAP:
             node = _node(job, number)
             _sift_up(
@@ -98,7 +102,8 @@ def _add(job: Record, first: int) -> None:
 
 @inlined
 def _pop(job: Record) -> int:
-    frontier, last = words_at(job.frontier), job.waiting - 1
+    frontier = words_at(job.frontier)
+    last = job.waiting - 1
     job.waiting = last
     number: int = job.size - 1 - last
     if job.order == shared.STACK:
@@ -106,7 +111,8 @@ def _pop(job: Record) -> int:
         if job.policy <= shared.PATH:
             job.size = frontier[2 * last + 1]
     elif job.order == shared.HEAP:
-        number, at = frontier[1] * job.tie, 0
+        number = frontier[1] * job.tie
+        at = 0
         while 2 * at + 1 < last:
             below = 2 * at + 1
             if below + 1 < last and _before(
@@ -127,7 +133,8 @@ def _take(job: Record) -> int:
     """Remove the next node, and return the stage that follows."""
     job.max_frontier = max(job.max_frontier, job.waiting - job.replaced)
     number = job.at = _pop(job)
-    node, row = _node(job, number), row_at(job.rows, number, job.words)
+    node = _node(job, number)
+    row = row_at(job.rows, number, job.words)
     if not node[FLAGS] & shared.OPEN:
         job.replaced -= 1
         return shared.IDLE
@@ -148,12 +155,18 @@ def _take(job: Record) -> int:
 @inlined
 def _keep_children(job: Record, m: Record) -> None:
     """Copy the machine's children, less self-loops, and set aside those that are surely dropped."""
-    parent, words, first = row_at(job.rows, job.at, job.words), job.words, job.first_compared
-    count, choice, costs = 0, 0, words_at(job.costs)
+    parent = row_at(job.rows, job.at, job.words)
+    words = job.words
+    first = job.first_compared
+    count = 0
+    choice = 0
+    costs = words_at(job.costs)
     for child in range(m.count):
-        row, tag = row_at(m.out, child, words), 0
+        row = row_at(m.out, child, words)
+        tag = 0
         if job.self_loops or not equal(row, parent, first, words):
-            tag, choice = tag_of(row, first, words), choice + 1
+            tag = tag_of(row, first, words)
+            choice = choice + 1
             if job.policy != shared.PATH or not _is_on_path(job, row, tag):
                 prefetch(job.table + 8 * home(job.slots, tag))
                 kept = words_at(job.kept + 8 * shared.KEPT * count)
@@ -168,18 +181,19 @@ def _keep_children(job: Record, m: Record) -> None:
 @inlined
 def _generate(job: Record) -> int:
     """Make nodes of the children that the policy and the limits let in. Return the next stage."""
-    first, table, stage = job.size, words_at(job.table), shared.IDLE
+    first = job.size
+    table = words_at(job.table)
+    stage = shared.IDLE
     cost, depth = (
         (_node(job, job.at)[COST], _node(job, job.at)[DEPTH] + 1) if job.at >= 0 else (0, 0)
     )
     for child in range(job.count):
-        kept, row, slot, known = (
-            words_at(job.kept + 8 * shared.KEPT * child),
-            row_at(job.children, child, job.words),
-            0,
-            -1,
-        )
-        g, h = cost + kept[2], kept[3]
+        kept = words_at(job.kept + 8 * shared.KEPT * child)
+        row = row_at(job.children, child, job.words)
+        slot = 0
+        known = -1
+        g = cost + kept[2]
+        h = kept[3]
         if job.policy > shared.PATH:
             slot = _slot(job, row, kept[0])
             known = (table[slot] & ID) - 1
@@ -193,9 +207,14 @@ def _generate(job: Record) -> int:
         if job.generated == job.most:
             job.full = 1
             break
-        number, node = job.size, _node(job, job.size)
+        number = job.size
+        node = _node(job, job.size)
         job.size, job.generated = number + 1, job.generated + 1
-        node[PARENT], node[CHOICE], node[COST], node[DEPTH], node[H] = job.at, kept[1], g, depth, h
+        node[PARENT] = job.at
+        node[CHOICE] = kept[1]
+        node[COST] = g
+        node[DEPTH] = depth
+        node[H] = h
         is_goal = kept[4] or is_among(
             row, job.goal_rows, job.goal_count, job.first_compared, job.words
         )
@@ -208,7 +227,8 @@ def _generate(job: Record) -> int:
             job.replaced += _node(job, known)[FLAGS] & shared.OPEN
             _node(job, known)[FLAGS] &= shared.GOAL
         if job.early and is_goal:
-            job.at, stage = number, shared.SOLVED
+            job.at = number
+            stage = shared.SOLVED
             break
     _add(job, first)
     return shared.OVER if stage == shared.IDLE and job.full and job.order != shared.QUEUE else stage

@@ -53,7 +53,8 @@ _POLICIES = {
 
 class _Overtaken(Exception):
     def __init__(self, run: Search, goal: Node | None) -> None:
-        self.run, self.goal = run, goal
+        self.run = run
+        self.goal = goal
 
 
 class _TooSlow(Exception):
@@ -72,7 +73,8 @@ def first_goal(run: Search, *, is_named: bool) -> tuple[Search, Node | None]:
 
 
 def _can_compile(run: Search) -> bool:
-    strategy, heuristic = run.strategy, run.runner.problem.heuristic
+    strategy = run.strategy
+    heuristic = run.runner.problem.heuristic
     if strategy.name not in _ORDERS or run.histories is not None or run.runner.explicit:
         return False
     if run.ties not in (OLDEST, NEWEST) or ("h" in strategy.measures and not callable(heuristic)):
@@ -88,12 +90,15 @@ class _Overtaker:
     """Is called between the steps of the Python search, and makes an attempt when one is due."""
 
     def __init__(self, python: Search) -> None:
-        self._python, self._began = python, time.process_time()
+        self._python = python
+        self._began = time.process_time()
         self._patience = PATIENCE * (1 if "llvmlite" in sys.modules else _COLD)
         self._nodes = deque[Node](maxlen=20)
 
     def __call__(self, node: Node, frontier: Frontier) -> None:
-        python, runner, spent = self._python, self._python.runner, time.process_time() - self._began
+        python = self._python
+        runner = self._python.runner
+        spent = time.process_time() - self._began
         self._nodes.append(node)
         if spent < self._patience or runner.is_checking or runner.checks.wants_states:
             return
@@ -102,7 +107,8 @@ class _Overtaker:
             with compiling(_Overtaken, _TooSlow):
                 self._attempt(node, frontier, spent)
         except _TooSlow:
-            self._began, self._patience = time.process_time() - spent, _AGAIN * spent
+            self._began = time.process_time() - spent
+            self._patience = _AGAIN * spent
             python.between_steps = self
         except (Refusal, ModelError):  # Python will meet the fault in its turn, if it is one
             return
@@ -130,8 +136,12 @@ class _Compiling:
     """Begins the compiled search again whenever the program must change."""
 
     def __init__(self, python: Search, sample: "Sample", spent: float) -> None:
-        self.python, self._sample, self._allowance = python, sample, max(_ALLOWANCE, spent)
-        self._began, self._pace, self._furthest = time.process_time(), spent / python.generated, 0
+        self.python = python
+        self._sample = sample
+        self._allowance = max(_ALLOWANCE, spent)
+        self._began = time.process_time()
+        self._pace = spent / python.generated
+        self._furthest = 0
 
     def time_left(self, generated: int) -> float:
         """It raises `_TooSlow` if there is none."""
@@ -167,7 +177,9 @@ class _CompiledSearch(Search):
     """Its rounds are the kernel's. All else, from the bounds to the checks, is the loop's."""
 
     def __init__(self, compiling: _Compiling, compiled: "Compiled") -> None:
-        self._compiling, self._compiled, python = compiling, compiled, compiling.python
+        self._compiling = compiling
+        self._compiled = compiled
+        python = compiling.python
         super().__init__(
             python.runner.problem,
             python.strategy,
@@ -176,7 +188,8 @@ class _CompiledSearch(Search):
             limits=python.limits,
             goals_only=True,
         )
-        self.runner, self.has_caught_up = python.runner, False
+        self.runner = python.runner
+        self.has_caught_up = False
 
     def _job(self, bound: Cost | None) -> shared.Job:
         strategy = self.strategy
@@ -203,8 +216,11 @@ class _CompiledSearch(Search):
     def _round(self, starts: Starts, bound: Cost | None, guard: Guard) -> Iterator[Node]:
         from stategraph.traversal.compiled.searcher import Searcher
 
-        runner, python, (_, policy) = self.runner, self._compiling.python, self._begin_round(bound)
-        informed, job = "h" in self.strategy.measures, self._job(bound)
+        runner = self.runner
+        python = self._compiling.python
+        (_, policy) = self._begin_round(bound)
+        informed = "h" in self.strategy.measures
+        job = self._job(bound)
         roots = [
             (s, self._estimate(s) if informed else 0, runner.is_goal(s, key))
             for key, s in starts.items()
@@ -219,11 +235,9 @@ class _CompiledSearch(Search):
             due = sys.maxsize if policy.remembers else self._lookout.due
             job.stop = due if self.has_caught_up else min(due, python.expanded)
             searcher.advance(min(self._compiling.time_left(self.generated), 0.2))
-            self.expanded, self.generated, self.max_frontier = (
-                job.expanded,
-                job.generated,
-                job.max_frontier,
-            )
+            self.expanded = job.expanded
+            self.generated = job.generated
+            self.max_frontier = job.max_frontier
             self.cut, self._full = bool(job.cut), bool(job.full)
             if job.stage != shared.IDLE:
                 continue

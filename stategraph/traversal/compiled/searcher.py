@@ -28,8 +28,11 @@ class Searcher:
     def __init__(
         self, runner: Runner, compiled: Compiled, job: shared.Job, *, informed: bool
     ) -> None:
-        self._runner, self._compiled, self.job = runner, compiled, job
-        self._kernel, layout = loading.kernel(*shared.KERNEL), compiled.program.layout
+        self._runner = runner
+        self._compiled = compiled
+        self.job = job
+        self._kernel = loading.kernel(*shared.KERNEL)
+        layout = compiled.program.layout
         self._suspects: dict[int, State] = {}
         """The states whose steps led to recordings."""
         if informed:
@@ -47,15 +50,14 @@ class Searcher:
             "table": np.zeros(_PATH_SLOTS, np.int64),
             "goal_rows": sorted_goals(compiled),
         }
-        job.words, job.first_compared, job.goal_count = (
-            layout.words,
-            layout.first_compared,
-            len(compiled.goals),
-        )
+        job.words = layout.words
+        job.first_compared = layout.first_compared
+        job.goal_count = len(compiled.goals)
 
     def add_roots(self, roots: list[tuple[State, int, bool]]) -> None:
         """Each is a state, its h, and whether it is a goal."""
-        job, rows = self.job, self._compiled.pack([root[0] for root in roots])
+        job = self.job
+        rows = self._compiled.pack([root[0] for root in roots])
         self._provide(max(len(roots), self._compiled.program.machine.room))
         self._arrays["children"][: rows.size] = rows.ravel()
         kept = [(0, choice, 0, h, is_goal) for choice, (_, h, is_goal) in enumerate(roots)]
@@ -64,7 +66,9 @@ class Searcher:
 
     def advance(self, seconds: float) -> None:
         """Go on for a while: at most until the job's `stop`, or about so long if it must learn."""
-        job, program, until = self.job, self._compiled.program, time.perf_counter() + seconds
+        job = self.job
+        program = self._compiled.program
+        until = time.perf_counter() + seconds
         job.fuel = _FUEL
         while True:
             self._provide(program.machine.room)
@@ -89,18 +93,23 @@ class Searcher:
             program.tune()
 
     def _enlarge_output(self) -> None:
-        program, job = self._compiled.program, self.job
+        program = self._compiled.program
+        job = self.job
         if program.machine.room > MOST_MOVES:
             raise Refusal("its states have too many moves")
         program.provide(2 * program.machine.room)
         m = program.machine
         m.row = m.count = m.pc = 0
         if job.stage == shared.EXPANDING:
-            m.routine, m.rows, m.last = op.CHILDREN, job.rows + 8 * job.at * job.words, 1
+            m.routine = op.CHILDREN
+            m.rows = job.rows + 8 * job.at * job.words
+            m.last = 1
 
     def _provide(self, children: int) -> None:
         """Make room for a step with so many children, and tell the kernel where everything is."""
-        job, arrays, labels = self.job, self._arrays, self._runner.labels
+        job = self.job
+        arrays = self._arrays
+        labels = self._runner.labels
         if len(arrays["costs"]) != len(labels):
             costs = (c if type(c) is int and c < shared.LARGE else -shared.LARGE for _, c in labels)
             arrays["costs"] = np.fromiter(costs, np.int64)
@@ -113,7 +122,8 @@ class Searcher:
         job.slots, job.machine = len(arrays["table"]), self._compiled.program.address()
 
     def _grow(self, nodes: int) -> None:
-        job, arrays = self.job, self._arrays
+        job = self.job
+        arrays = self._arrays
         if nodes > MOST_STATES:
             raise Refusal("it has too many nodes")
         widths = {
@@ -137,7 +147,8 @@ class Searcher:
 
     def _compare(self, state: State) -> None:
         """The real functions must agree with the program on a state's children."""
-        runner, compiled = self._runner, self._compiled
+        runner = self._runner
+        compiled = self._compiled
         for _, child, _ in compiled.check_moves(state):
             if runner.goal_test:
                 is_goal = bool(self._words(self.job.goal_routine, child))
@@ -156,7 +167,9 @@ class Searcher:
 
     def route(self) -> tuple[int, list[int]]:
         """To the goal that was found: the place of its root, and then its choices."""
-        nodes, number, choices = self._arrays["nodes"].data, self.job.at, []
+        nodes = self._arrays["nodes"].data
+        number = self.job.at
+        choices = []
         while number >= 0:
             choices.append(nodes[shared.NODE * number + shared.CHOICE])
             number = nodes[shared.NODE * number + shared.PARENT]

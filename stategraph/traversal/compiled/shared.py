@@ -15,7 +15,8 @@ IDLE, EXPANDING, ESTIMATING, TESTING, GENERATING, SOLVED, OVER, UNSUITED = range
 """The stages of a step, and then the ways for a round to end."""
 PARENT, CHOICE, COST, DEPTH, H, FLAGS, NODE = range(7)
 """The words of a node, and their number. Its choice is its move's place among its parent's."""
-OPEN, GOAL = 1, 2
+OPEN = 1
+GOAL = 2
 KEPT = 5
 """The words beside a child: its hash, its choice, its move's cost, its h, and its goal test."""
 LARGE = 1 << 60

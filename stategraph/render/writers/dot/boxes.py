@@ -49,7 +49,8 @@ def rows_dot(layout: BoxLayout, scene: Scene, caption: markup.Block) -> DotBuild
 def _row_gap(layout: BoxLayout, scene: Scene) -> float:
     # Wide rows get more room between them, or their lines would run nearly level.
     spare = (layout.size.real / 1.7 - layout.size.imag) / scene.rows.max(initial=1)
-    room, (tails, heads) = layout.labels.room.level, scene.lines[:2]
+    room = layout.labels.room.level
+    (tails, heads) = scene.lines[:2]
     gap = (22 if room.any() else 32) + (-6 if layout.tight else float(np.clip(spare, 0, 72)))
     # dot writes a level line's label above it, and makes no room for that.
     for line in np.flatnonzero(scene.rows[tails] == scene.rows[heads]).tolist():
@@ -66,7 +67,8 @@ def placed_by_dot(layout: BoxLayout, scene: Scene) -> BoxLayout:
     drawn = json.loads(graphviz.render(source, "json0"))
     objects = drawn.get("objects", [])
     places = {int(node["name"][1:]): _place(node["pos"]) for node in objects if "pos" in node}
-    edges, strokes = {edge["id"]: edge for edge in drawn.get("edges", [])}, []
+    edges = {edge["id"]: edge for edge in drawn.get("edges", [])}
+    strokes = []
     for number, arrow in enumerate(layout.labels.arrows):
         edge = edges[f"move{number}"]
         words = edge["pos"].split()
@@ -115,7 +117,9 @@ def add_placed(dot: DotBuilder, layout: BoxLayout, scene: Scene) -> None:
 
 
 def _box(boxes: NodeBoxes, scene: Scene, node: int) -> Attributes:
-    role, size, (fill, border, pen) = scene.role(node), boxes.inner[node], box_colors(scene, node)
+    role = scene.role(node)
+    size = boxes.inner[node]
+    (fill, border, pen) = box_colors(scene, node)
     attributes: Attributes = {
         "label": markup.label(boxes.block(scene, node, fill)),
         "width": round(size.real / 72, 3),

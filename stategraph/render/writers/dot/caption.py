@@ -20,7 +20,9 @@ _FRAMES = {
 
 
 def caption_block(picture: Picture) -> Block:
-    caption, width, scale = picture.caption, picture.caption_width, picture.lettering
+    caption = picture.caption
+    width = picture.caption_width
+    scale = picture.lettering
     as_points = isinstance(picture.layout, PointLayout)
     entries = [_entry(key, scale, as_points=as_points) for key in caption.keys]
     if caption.scale and caption.scale.title:
@@ -50,7 +52,8 @@ def caption_block(picture: Picture) -> Block:
 
 
 def _entry(key: Key, scale: float, *, as_points: bool) -> Block:
-    sign, color = key.sign, key.color
+    sign = key.sign
+    color = key.color
     if key.role and as_points:
         sign, color = MARKS[key.role][:2]
     mark = markup.text(sign, (SIZE + 2) * scale, color, style="b")
@@ -81,7 +84,8 @@ def _scale(coloring: Coloring, scale: float, width: float) -> list[Block]:
         block = markup.text(fitted(text, 50, 1)[0], SIZE * scale, palette.SOFT)
         return markup.cell(block, block.width + 6 * scale)
 
-    title, cells = label(coloring.title + ":"), []
+    title = label(coloring.title + ":")
+    cells = []
     if coloring.scale:
         colors = coloring.colors[:-1]
         step = scale * min(14, min(96, width / scale - 48) / len(colors))

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 
 def to_pydot(picture: Picture) -> "pydot.Dot":
-    layout, scene, below = picture.layout, picture.scene, caption_block(picture)
+    layout = picture.layout
+    scene = picture.scene
+    below = caption_block(picture)
     if isinstance(layout, PointLayout):
         assert scene is not None
         dot = points_dot(layout, scene, below, picture.lettering)

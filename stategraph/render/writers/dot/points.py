@@ -54,7 +54,8 @@ def _opacities(layout: PointLayout, scene: Scene) -> Ints:
 
 
 def _add_nodes(dot: DotBuilder, layout: PointLayout, scene: Scene, scale: float) -> None:
-    signed, signs = scene.having(Role.START | Role.GOAL | Role.FOCUS), np.zeros(len(scene))
+    signed = scene.having(Role.START | Role.GOAL | Role.FOCUS)
+    signs = np.zeros(len(scene))
     gaps = 1.1 * nearest_gaps(layout.places[signed])  # signs shrink to keep off one another
     signs[signed] = gaps.clip(min(13 * scale, 22), min(19 * scale, 30))
     if signed.sum() > 12:
@@ -94,8 +95,10 @@ def _add_nodes(dot: DotBuilder, layout: PointLayout, scene: Scene, scale: float)
 
 def _add_lines(dot: DotBuilder, layout: PointLayout, scene: Scene) -> None:
     tails, heads, _, onward = scene.lines
-    on_path, forward = scene.lines.having(scene.path), scene.lines.having(onward)
-    pointed, hidden = layout.pointed(scene), scene.having(Role.HIDDEN)[heads]
+    on_path = scene.lines.having(scene.path)
+    forward = scene.lines.having(onward)
+    pointed = layout.pointed(scene)
+    hidden = scene.having(Role.HIDDEN)[heads]
     opacities = _opacities(layout, scene)
     bold: Attributes = {
         "color": palette.PATH,

@@ -26,11 +26,14 @@ from stategraph.traversal import Trace
 
 _SIDE = 99_999  # places are whole numbers up to this
 _UNIFORM = "#b9cfe6"
-_MOST_STEPS, _MOST_WAITING = 10_000, 40
+_MOST_STEPS = 10_000
+_MOST_WAITING = 40
 
 
 def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
-    arrays, size, path = drawn.arrays, len(scene), drawn.highlight.path
+    arrays = drawn.arrays
+    size = len(scene)
+    path = drawn.highlight.path
     # A path is drawn as a line, and only when the reader asks for it.
     roles = scene.roles & ~np.uint16(Role.MARKED * bool(path))
     labels, words, actions = _labels(drawn, scene)
@@ -87,7 +90,8 @@ def _labels(drawn: DrawnGraph, scene: Scene) -> tuple[Ints, list[str], list[Labe
 
 def _map(drawn: DrawnGraph, scene: Scene, sums: list[str], words: list[str]) -> dict[str, object]:
     """The places, the size of a box in points, and how long a point may be among the places."""
-    size, (tails, heads, _, onward) = len(scene), scene.lines
+    size = len(scene)
+    (tails, heads, _, onward) = scene.lines
     sample = np.unique(np.linspace(0, size - 1, min(size, 130)).astype(int)).tolist()
     states = StateLabels(list(map(scene.show, sample)))
     blocks = [states.block(number, palette.INK) for number in range(len(sample))]
@@ -96,11 +100,14 @@ def _map(drawn: DrawnGraph, scene: Scene, sums: list[str], words: list[str]) -> 
         text_width(line, 9.5)
         for line in (max(sums, key=len, default=""), f"S{size} #{size}" * scene.search)
     ]
-    above, below = 12 * scene.search, 12 * any(sums)
+    above = 12 * scene.search
+    below = 12 * any(sums)
     width, height = max(state[0], *small) + 10, state[1] + 10 + above + below
     label = text_width(max(words, key=len, default=""), 9.5)  # on lines, which need room for it
     breadth = max(width, 1.3 * label) if scene.search else width + label
-    places, gap, ink = np.zeros(size, complex), 1.0, 0.0
+    places = np.zeros(size, complex)
+    gap = 1.0
+    ink = 0.0
     if size > 1:
         places = Arranger(scene, drawn.options.layout).for_boxes(complex(breadth, height))
         places = places.conj() - complex(places.real.min(), -places.imag.max())
@@ -127,7 +134,9 @@ def _map(drawn: DrawnGraph, scene: Scene, sums: list[str], words: list[str]) -> 
 
 def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
     """Each state's distance, or -1 if it is doomed and -2 if unknown; and its best move, or -1."""
-    arrays, moves, measure = drawn.arrays, drawn.arrays.moves, Measure(drawn.arrays)
+    arrays = drawn.arrays
+    moves = drawn.arrays.moves
+    measure = Measure(drawn.arrays)
     goals = np.flatnonzero(arrays.goal)
     exact = measure.distances(moves.reversed, goals)
     tight = measure.tight(exact[moves.targets], moves.labels, exact[moves.sources])
@@ -149,7 +158,9 @@ def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
 
 def _colorings(drawn: DrawnGraph, scene: Scene) -> Iterable[Coloring]:
     """The one to begin with comes first."""
-    arrays, numbers, asked = drawn.arrays, np.arange(len(scene)), drawn.options.color
+    arrays = drawn.arrays
+    numbers = np.arange(len(scene))
+    asked = drawn.options.color
     judged = arrays.has_goal and not scene.search
     usual: list[ColorName | None] = [drawn.telling_color()]
     usual += ["depth" if arrays.starts else None, "goal_distance" if judged else None]

@@ -21,7 +21,8 @@ from stategraph.space.links import Path
 
 MOST = 30_000
 """The most real states that are listed."""
-_WALKS, _STEPS = 20, 60
+_WALKS = 20
+_STEPS = 60
 
 _Renaming = dict[str, str]
 _Move = tuple[int, State, int]
@@ -32,7 +33,9 @@ class RealStates:
     """`shown` is what each node shows."""
 
     def __init__(self, drawn: DrawnGraph, spell: Speller, shown: list[Spelled]) -> None:
-        self._drawn, self._spell, self._shown = drawn, spell, shown
+        self._drawn = drawn
+        self._spell = spell
+        self._shown = shown
         self._arrays = arrays = drawn.arrays
         self._runner = Runner(arrays.decoder.need_problem("a real state"), self_loops=True)
         self._firsts = list(map(drawn.state, range(len(arrays))))
@@ -61,8 +64,11 @@ class RealStates:
 
     def _children(self) -> list[State] | None:
         """The real result of each of the graph's moves; `None` if one was added by hand."""
-        arrays, labels, found = self._arrays, self._runner.labels, []
-        targets, names = arrays.moves.targets.tolist(), arrays.moves.labels.tolist()
+        arrays = self._arrays
+        labels = self._runner.labels
+        found = []
+        targets = arrays.moves.targets.tolist()
+        names = arrays.moves.labels.tolist()
         for node, state in enumerate(self._firsts):
             real = {(labels[x], to): child for x, child, to in self._moves(state, node)}
             found += [
@@ -86,11 +92,14 @@ class RealStates:
 
     def _hold(self, renamings: list[_Renaming]) -> bool:
         """Whether, along random games, they give just the moves and boards that the rules give."""
-        arrays, labels, rng = self._arrays, self._runner.labels, random.Random(0)
+        arrays = self._arrays
+        labels = self._runner.labels
+        rng = random.Random(0)
         is_text = isinstance(self._shown[0], str)
         words = {letter: cell[2] for cell, letter in self._spell.letters.items()}
         for _ in range(_WALKS):
-            node, now = rng.randrange(len(arrays)), _Renaming()
+            node = rng.randrange(len(arrays))
+            now = _Renaming()
             state = self._firsts[node]
             for _ in range(_STEPS):
                 names = now if is_text else {words[old]: words[new] for old, new in now.items()}
@@ -110,7 +119,8 @@ class RealStates:
                 if not told:
                     break
                 chosen = rng.choice(list(told))
-                state, (node, now) = real.get(chosen, state), told[chosen]
+                state = real.get(chosen, state)
+                (node, now) = told[chosen]
         return True
 
     def _listed(self) -> dict[str, object]:
@@ -147,7 +157,8 @@ class RealStates:
         }
 
     def _on_best_path(self) -> Iterator[tuple[State, int]]:
-        arrays, path = self._arrays, self._drawn.highlight.path
+        arrays = self._arrays
+        path = self._drawn.highlight.path
         if path and (first := int(arrays.moves.sources[path[0]])) in arrays.starts:
             best = Path(first, path)
             nodes = arrays.moves.along(best).tolist()

@@ -28,7 +28,8 @@ class Speller:
         except ValueError:  # a colour may be an array
             is_new = True
         if is_new:
-            self._look, self._known = look, {}
+            self._look = look
+            self._known = {}
         return ["".join([self._letter(shown, value) for value in row]) for row in shown.rows]
 
     def _letter(self, board: Board, value: object) -> str:

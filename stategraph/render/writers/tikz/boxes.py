@@ -34,8 +34,11 @@ _HEADS = {(False, True): "->", (True, False): "<-", (True, True): "<->", (False,
 class BoxWriter:
     def __init__(self, tikz: TikzBuilder, layout: BoxLayout, scene: Scene) -> None:
         assert layout.placed
-        self._tikz, self._scene, self._placed = tikz, scene, layout.placed
-        self._boxes, self._labels = layout.boxes, layout.labels
+        self._tikz = tikz
+        self._scene = scene
+        self._placed = layout.placed
+        self._boxes = layout.boxes
+        self._labels = layout.labels
         self._states = layout.boxes.states
         self._names = self._node_names()
         self._sizes = layout.boxes.sizes - scene.having(Role.GOAL) * RIM * (1 + 1j)
@@ -55,7 +58,8 @@ class BoxWriter:
         return [f"n{node}" for node in nodes]
 
     def write(self) -> None:
-        tikz, shown = self._tikz, ~self._scene.having(Role.HIDDEN)
+        tikz = self._tikz
+        shown = ~self._scene.having(Role.HIDDEN)
         corners = "rounded corners=7pt" * bool(self._boxes.corner)
         frame = "draw=sgline, line width=0.7pt, fill=white, text=sgink, align=center, inner sep=2pt"
         cell = "draw=sgfaint, line width=0.8pt, fill=white, text=sgink, align=center, inner sep=0pt"
@@ -83,7 +87,8 @@ class BoxWriter:
             tikz.node(["row name"], place, escaped(name))
 
     def _options(self, node: int) -> list[str]:
-        scene, role = self._scene, self._scene.role(node)
+        scene = self._scene
+        role = self._scene.role(node)
         options = ["state", "on path" * (Role.MARKED in role)]
         options += [name for part, (name, _) in ROLE_STYLES.items() if part in role]
         if scene.coloring and Role.STRUCK not in role:
@@ -99,7 +104,8 @@ class BoxWriter:
     def _small_print(self, node: int) -> tuple[list[str], list[str]]:
         """The lines above a state, and those below it."""
         scene = self._scene
-        tag, (name, _, order) = tags(scene, node), scene.head(node).partition("\t")
+        tag = tags(scene, node)
+        (name, _, order) = scene.head(node).partition("\t")
         above = [rf"\textit{{{escaped(tag)}}}"] * bool(tag)
         above += [rf"\textbf{{{escaped(name)}}}" + rf"\quad {escaped(order)}" * bool(order)] * bool(
             name
@@ -109,9 +115,11 @@ class BoxWriter:
         ]
 
     def _add_text(self, node: int, place: complex) -> None:
-        tikz, (above, below) = self._tikz, self._small_print(node)
+        tikz = self._tikz
+        (above, below) = self._small_print(node)
         ink = tikz.color(small_ink(box_colors(self._scene, node)[0]))
-        runs, art = self._states.runs(node), self._states.art
+        runs = self._states.runs(node)
+        art = self._states.art
         width = max(sum(len(run) for run, _ in line) for line in runs)
         lines = []
         for line in runs * bool(width):
@@ -128,9 +136,12 @@ class BoxWriter:
         tikz.node(self._options(node), place, r"\\".join(above + lines + below), self._names[node])
 
     def _add_board(self, node: int, place: complex) -> None:
-        tikz, boxes, name = self._tikz, self._boxes, self._names[node]
+        tikz = self._tikz
+        boxes = self._boxes
+        name = self._names[node]
         tikz.node(self._options(node), place, "", name)
-        grid, pale = self._states.states[node], is_pale(self._scene, node)
+        grid = self._states.states[node]
+        pale = is_pale(self._scene, node)
         assert not isinstance(grid, str)
         tikz.lines.append(rf"\begin{{scope}}[shift={{({name})}}]")
         for row, cells in enumerate(grid):
@@ -160,7 +171,8 @@ class BoxWriter:
         tikz.lines.append(r"\end{scope}")
 
     def _add_stroke(self, stroke: Stroke) -> None:
-        scene, arrow = self._scene, stroke.arrow
+        scene = self._scene
+        arrow = stroke.arrow
         tail, head = (int(ends[arrow.line]) for ends in scene.lines[:2])
         points = [stroke.tips[0], *stroke.controls[1:-1], stroke.tips[1]]
         is_straight = _is_straight(points)
@@ -190,7 +202,8 @@ class BoxWriter:
 
     def _end(self, node: int, tip: complex, *, direct: bool) -> str:
         """Where an arrow meets a box, by the box's name unless it stops short."""
-        offset, reach = tip - self._placed.places[node], self._boxes.sizes[node] / 2 + 5 + 5j
+        offset = tip - self._placed.places[node]
+        reach = self._boxes.sizes[node] / 2 + 5 + 5j
         if abs(offset.real) > reach.real or abs(offset.imag) > reach.imag:
             return at(tip)
         angle = round(math.degrees(cmath.phase(offset))) % 360

@@ -31,7 +31,9 @@ _Entry = tuple[float, list[tuple[list[str], float, str]]]
 
 def to_tikz(picture: Picture) -> str:
     """The places of its boxes must be known."""
-    tikz, layout, scene = TikzBuilder(), picture.layout, picture.scene
+    tikz = TikzBuilder()
+    layout = picture.layout
+    scene = picture.scene
     low, high = picture.frame or layout.bounds
     if max(map(abs, (low.real, low.imag, high.real, high.imag, high - low))) > _LONGEST:
         raise RenderError("this picture is larger than TeX can measure; save it as .pdf")
@@ -41,7 +43,8 @@ def to_tikz(picture: Picture) -> str:
         _add_bars(tikz, layout.bars)
     boxes = layout.strip if isinstance(layout, BarLayout) else layout
     if isinstance(boxes, BoxLayout) and scene is not None:
-        states, nodes = boxes.boxes.states, boxes.placed.places if boxes.placed else {}
+        states = boxes.boxes.states
+        nodes = boxes.placed.places if boxes.placed else {}
         rows = (row for node in nodes if states.is_board(node) for row in states.states[node])
         outlines = map(states.changed_cells, nodes)
         _check_size(sum(map(len, [*rows, *outlines])), "cells and outlines")
@@ -71,7 +74,8 @@ def _add_bars(tikz: TikzBuilder, bars: DepthBars) -> None:
     for row, (name, parts, total, goals, clear) in enumerate(bars.bars()):
         left = place = complex(bars.left, -(row + 0.5) * bars.pitch)
         for fill, length in parts:
-            low, place = place - 0.5j * bars.thickness, place + length
+            low = place - 0.5j * bars.thickness
+            place = place + length
             high = place + 0.5j * bars.thickness
             tikz.lines.append(rf"\fill[{tikz.color(fill)}] {at(low)} rectangle {at(high)};")
         if name:
@@ -95,8 +99,10 @@ def _add_points(tikz: TikzBuilder, layout: PointLayout, scene: Scene, lettering:
         "highlighted": "draw=sgpath, line width=1pt",
         **{name: look.replace("SIGN", number(sign)) for name, look in _POINT_STYLES.values()},
     }
-    on_path, forward = scene.lines.having(scene.path), scene.lines.having(onward)
-    pointed, shown = layout.pointed(scene), ~scene.having(Role.HIDDEN)
+    on_path = scene.lines.having(scene.path)
+    forward = scene.lines.having(onward)
+    pointed = layout.pointed(scene)
+    shown = ~scene.having(Role.HIDDEN)
     for line in np.argsort(on_path, kind="stable").tolist():
         a, b = layout.places[tails[line]], layout.places[heads[line]]
         options = ["move", "solution" * bool(on_path[line])]
@@ -118,7 +124,9 @@ def _add_points(tikz: TikzBuilder, layout: PointLayout, scene: Scene, lettering:
 
 def _add_caption(tikz: TikzBuilder, picture: Picture, top: complex) -> complex:
     """Writes it below a place, and gives its size."""
-    caption, scale, width = picture.caption, picture.lettering, picture.caption_width
+    caption = picture.caption
+    scale = picture.lettering
+    width = picture.caption_width
     larger = f"scale={scale:.2f}" * (scale != 1)
     tikz.styles["key"] = listed(["inner sep=0pt", "minimum width=13pt, minimum height=8pt", larger])
     tikz.styles["legend"] = listed(
@@ -158,14 +166,16 @@ def _words(text: str) -> tuple[str, float]:
 
 def _entry(tikz: TikzBuilder, key: Key, picture: Picture) -> _Entry:
     text, width = _words(key.meaning)
-    color, sign = tikz.color(key.color), ""
+    color = tikz.color(key.color)
+    sign = ""
     if key.role and isinstance(picture.layout, PointLayout):
         options = ["state", _POINT_STYLES[key.role][0]]
     elif key.role:
         options = ["state", ROLE_STYLES[key.role][0], "key", "rounded corners=0pt"]
         options.append("double distance=1pt" * (key.role == Role.GOAL))
     elif key.color == palette.SOFT:
-        options, sign = ["legend", "anchor=center"], rf"\textbf{{{escaped(key.sign)}}}"
+        options = ["legend", "anchor=center"]
+        sign = rf"\textbf{{{escaped(key.sign)}}}"
     else:
         options = ["key", f"fill={color}", "minimum height=1.6pt" * (key.sign == "━")]
     nodes = [(options, 7.0, sign)] * bool(key.role or key.sign)
