@@ -1,6 +1,6 @@
 import pytest
 
-from stategraph.counting import by_engine, count, crews
+from stategraph.counting import by_engine, count, executors
 from stategraph.engines import lists, python_engine
 from stategraph.engines.compiled import choice, parallel, store
 from stategraph.model.runner import Runner
@@ -17,14 +17,14 @@ def eager(monkeypatch):
 
 @pytest.fixture
 def tiny(monkeypatch, eager):
-    """Makes a small space go the ways of a huge one: parallel, partitions, waves and stages."""
+    """Makes a small space go the ways of a huge one: threads, partitions, waves and stages."""
     monkeypatch.setattr(parallel, "LEAST", 4)
     monkeypatch.setattr(store, "_LOOPS", 0)
     monkeypatch.setattr(python_engine, "_UNPACKED", 5)
     monkeypatch.setattr(count, "WIDE", 3)
     monkeypatch.setattr(count, "SLOW", 0)
-    monkeypatch.setattr(crews.Threads, "parcel_bytes", 2048)
-    monkeypatch.setattr(crews.Threads, "fan_out", 2)
+    monkeypatch.setattr(executors.Threads, "parcel_bytes", 2048)
+    monkeypatch.setattr(executors.Threads, "fan_out", 2)
     monkeypatch.setattr(by_engine, "_CHECKING", 0)
     monkeypatch.setattr(by_engine, "_PIECE", 100)
     for module in lists, store:

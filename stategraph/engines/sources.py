@@ -10,11 +10,10 @@ from stategraph.engines.exploration import check_problem, explore_arrays
 from stategraph.errors import OptionError
 from stategraph.model import Problem
 from stategraph.model.any_of import Goals, members_of
-from stategraph.model.checks import check_returns
+from stategraph.model.checks import check_absent_goals, check_returns
 from stategraph.model.definition import Goal, Start
 from stategraph.model.explicit import Graph, N, check_edge_costs, not_in_graph
 from stategraph.model.freezing import S, State, as_node
-from stategraph.model.goals import doubts_about
 from stategraph.model.text import literal
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
@@ -90,7 +89,6 @@ def _goals(arrays: Arrays, goal: Goal) -> Mask:
             raise not_in_graph(state, "goal", arrays.states)
         elif not arrays.truncated:
             absent[as_node(state)] = state
-    for doubt in doubts_about(decoder.problem, absent, arrays.states[0]) if absent else ():
-        doubt.see_all(arrays.states)
-        doubt.check()
+    if absent:
+        check_absent_goals(decoder.problem, absent, arrays.states)
     return goals

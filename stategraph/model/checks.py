@@ -1,6 +1,6 @@
 """The slips in a model that show only as it runs, and would pass for "unsolvable"."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import takewhile
 
 from stategraph.errors import ModelError
@@ -124,6 +124,15 @@ class Checks:
             functions += [(f"when of rule {rule.name!r}", rule.when, True)]
         for what, function, predicate in functions:
             check_returns(function, what, predicate=predicate)
+
+
+def check_absent_goals(
+    problem: Definition | None, goals: Mapping[Hashable, State], keys: Sequence[Hashable]
+) -> None:
+    """For goals, given by their keys, that are none of the states of a whole graph."""
+    for doubt in doubts_about(problem, goals, keys[0]):
+        doubt.see_all(keys)
+        doubt.check()
 
 
 def check_returns(function: object, what: str, *, predicate: bool = True) -> None:

@@ -10,7 +10,7 @@ from census_tools import PANCAKES_7, check, numbers, pancakes
 
 import stategraph as sg
 from stategraph import limits
-from stategraph.counting import count, crews, partitioned, rows
+from stategraph.counting import count, executors, partitioned, rows
 from stategraph.puzzles import farmer, hanoi, klotski, sliding
 
 MODELS = [(m, small) for module in (corpus, more_models) for m, (small, _) in module.SIZES.items()]
@@ -128,7 +128,7 @@ def test_a_layer_with_far_more_moves_than_the_last_comes_in_small_parcels(tiny, 
         )
 
     sizes, deal = [], rows.RowTasks.deal
-    monkeypatch.setattr(crews.Threads, "parcel_bytes", 8 * 4000)
+    monkeypatch.setattr(executors.Threads, "parcel_bytes", 8 * 4000)
     monkeypatch.setattr(
         rows.RowTasks, "deal", lambda t, ps, bits: (sizes.append(len(ps[0])), deal(t, ps, bits))[1]
     )

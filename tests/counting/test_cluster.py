@@ -15,7 +15,7 @@ from census_tools import PANCAKES_7, check, local_cluster, pancakes
 from distributed import Client
 
 import stategraph as sg
-from stategraph.counting import count, crews, partitioned
+from stategraph.counting import count, executors, partitioned
 
 pytestmark = pytest.mark.usefixtures("tiny")
 
@@ -154,7 +154,7 @@ def test_faults_on_workers_are_named(client):
 
 
 def test_late_branches_wide_cells_and_many_partitions(client, monkeypatch):
-    monkeypatch.setattr(crews.Cluster, "fan_out", 1)
+    monkeypatch.setattr(executors.Cluster, "fan_out", 1)
     rules = {f"{i}": lambda s, i=i: (*s[:i], 1, *s[i + 1 :]) for i in range(7)}
     rules["late"] = lambda s: (*s[:-1], 10**15) if sum(s[:5]) == 5 else None
     assert check(sg.Problem((0,) * 12, rules), client=client, engine="compiled").states == 132
@@ -162,7 +162,7 @@ def test_late_branches_wide_cells_and_many_partitions(client, monkeypatch):
 
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 def test_a_checkpoint_goes_to_the_cluster_and_back(engine, client, tmp_path, monkeypatch):
-    monkeypatch.setattr(crews, "_MOST_EMBEDDED", 0)
+    monkeypatch.setattr(executors, "_MOST_EMBEDDED", 0)
     for depth, where in (3, None), (5, client), (None, None):
         census = check(
             pancakes(7), max_depth=depth, client=where, engine=engine, checkpoint=tmp_path / "c"
@@ -194,7 +194,7 @@ def test_workers_that_are_short_of_memory_spill_or_else_are_named(client, monkey
     def spilled(dask_worker):
         return sum(n for key, n in dask_worker.digests_total.items() if "disk-write" in key)
 
-    monkeypatch.setattr(crews, "_STALLED", 0.5)
+    monkeypatch.setattr(executors, "_STALLED", 0.5)
     try:
         client.run(limit, target=5000, pause=0.8)  # bytes; the states take 40,000
         assert check(pancakes(7), client=client, engine="compiled").layers == PANCAKES_7
