@@ -41,7 +41,7 @@ S = TypeVar("S", default=Any)
 """The type of one problem's states."""
 T = TypeVar("T")
 
-# Types with nothing inside to change. `_is_atom` adds enums and numpy's scalars as it meets them,
+# Types with nothing inside to change. `is_atom` adds enums and numpy's scalars as it meets them,
 # so that one set operation clears a whole flat tuple.
 ATOMS: set[type] = {int, str, bool, float, NoneType, bytes, complex, Fraction, Decimal, range}
 _ATOM_BASES = (Enum, np.number, np.bool_, np.character, type, FunctionType, BuiltinFunctionType)
@@ -98,7 +98,7 @@ class Record:
         return f"{self._class.__name__}({fields})"
 
 
-def _is_atom(value: object) -> bool:
+def is_atom(value: object) -> bool:
     if isinstance(value, _ATOM_BASES):
         ATOMS.add(type(value))
     return type(value) in ATOMS
@@ -130,7 +130,7 @@ def is_immutable(state: State) -> bool:
         return ATOMS.issuperset(map(type, state)) or all(map(is_immutable, state))
     if kind is list or kind is dict:
         return False
-    if kind in ATOMS or _is_atom(state):
+    if kind in ATOMS or is_atom(state):
         return True
     if kind is Record:
         return is_immutable(state._values)
@@ -250,7 +250,7 @@ def freeze(state: State) -> Hashable:
     True
     """
     kind = type(state)
-    if kind in ATOMS or _is_atom(state):
+    if kind in ATOMS or is_atom(state):
         return state  # type: ignore[no-any-return]
     if kind is list:
         return tuple(state if ATOMS.issuperset(map(type, state)) else map(freeze, state))

@@ -17,33 +17,24 @@ from stategraph.model.freezing import (
     is_immutable,
     is_sequence,
 )
+from stategraph.model.parts import LEAF, Parts, parts
+
+_CONTAINERS = tuple, list, dict, FrozenDict, Record
 
 
 class OtherShape(Exception):
     """A state does not have the shape that was expected."""
 
 
-def _is_named_tuple(kind: type) -> bool:
-    return issubclass(kind, tuple) and hasattr(kind, "_fields")
-
-
-def parts_of(state: State) -> tuple[tuple[Hashable, ...], Iterable[Hashable]] | None:
-    """The names and the values of a container's parts; `None` for a cell."""
+def shape_parts(state: State) -> Parts:
+    """The parts of a value that can be built again from them. Any other value is one cell."""
     kind = type(state)
-    if kind is tuple or kind is list:
-        return tuple(range(len(state))), state
-    if _is_named_tuple(kind):
-        if hasattr(state, "__dict__") and attributes(state):
-            raise OtherShape
-        return tuple(range(tuple.__len__(state))), items(state)
-    if kind is dict or kind is FrozenDict:
-        return tuple(state), state.values()
-    if kind is Record:
-        return tuple(state._values), state._values.values()
-    if is_dataclass_instance(state):
-        held = attributes(state)
-        return tuple(held), held.values()
-    return None
+    if kind in _CONTAINERS or is_dataclass_instance(state):
+        return parts(state)
+    is_named_tuple = isinstance(state, tuple) and hasattr(kind, "_fields")
+    if is_named_tuple and not attributes(state):
+        return parts(state)
+    return LEAF
 
 
 @dataclass(frozen=True)
@@ -66,11 +57,11 @@ class Shape:
 
     @classmethod
     def of(cls, state: State) -> "Shape":
-        found = parts_of(state)
-        if found is None:
+        kind, names, values = shape_parts(state)
+        if kind == "leaf":
             return cls(None)
         record_of = state._class if type(state) is Record else None
-        return cls(type(state), found[0], tuple(map(cls.of, found[1])), record_of)
+        return cls(type(state), tuple(names), tuple(map(cls.of, values)), record_of)
 
     @cached_property
     def size(self) -> int:
@@ -116,8 +107,8 @@ class Shape:
             raise OtherShape
         if self._flat and len(state) == len(self.names):
             return list(state)
-        names, values = parts_of(state) or ((), ())
-        if names != self.names or list(map(type, names)) != list(map(type, self.names)):
+        _, names, values = shape_parts(state)
+        if tuple(names) != self.names or list(map(type, names)) != list(map(type, self.names)):
             raise OtherShape
         return [c for part, v in zip(self.parts, values, strict=True) for c in part.cells(v)]
 

@@ -1,11 +1,9 @@
 """A graph as two pandas tables, made column by column from the arrays."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
-from operator import itemgetter
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,17 +11,15 @@ from stategraph.dependencies import require
 from stategraph.errors import StateGraphError
 from stategraph.limits import collector_paused, require_memory
 from stategraph.model.freezing import State, as_node
+from stategraph.model.parts import Path, columns
 from stategraph.model.text import describe
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints
-from stategraph.space.shape import OtherShape, parts_of
+from stategraph.space.shape import shape_parts
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-_Route: TypeAlias = tuple[Hashable, ...]
-"""The names and indices that lead from a state to one of its cells."""
 
 
 def tables(arrays: Arrays) -> tuple["DataFrame", "DataFrame"]:
@@ -40,8 +36,8 @@ def tables(arrays: Arrays) -> tuple["DataFrame", "DataFrame"]:
     }
     cells: dict[str, Ints] = {}
     with collector_paused():
-        for route, column in _cells(arrays):
-            name = _name(route)
+        for path, column in _cells(arrays):
+            name = _name(path)
             while name in cells or name in facts:
                 name += "_"
             cells[name] = column
@@ -51,13 +47,13 @@ def tables(arrays: Arrays) -> tuple["DataFrame", "DataFrame"]:
     costs = [arrays.table[label].cost for label in arrays.used_labels]
     cost_of = np.zeros(len(arrays.table), _column(costs).dtype if _are_alike(costs) else float)
     cost_of[arrays.used_labels] = costs
-    columns = {
+    of_moves = {
         "source": moves.sources.copy(),
         "action": pd.Categorical.from_codes(codes[moves.labels], actions),
         "target": moves.targets.astype(np.int32),
         "cost": cost_of[moves.labels],
     }
-    return pd.DataFrame(cells | facts, copy=False), pd.DataFrame(columns, copy=False)
+    return pd.DataFrame(cells | facts, copy=False), pd.DataFrame(of_moves, copy=False)
 
 
 def _goal_distances(arrays: Arrays) -> Ints:
@@ -77,45 +73,25 @@ def _goal_distances(arrays: Arrays) -> Ints:
     return np.asarray(costs)
 
 
-def _cells(arrays: Arrays) -> Iterator[tuple[_Route, Ints]]:
+def _cells(arrays: Arrays) -> Iterator[tuple[Path, Ints]]:
+    """A column for each part that all the states have."""
     if not len(arrays):
         return
-    if (coded := arrays.states.columns()) is None:
-        yield from _split((), list(map(arrays.decoder.thaw, arrays.states)))
+    coded = arrays.states.columns()
+    if coded is None:
+        states = list(map(arrays.decoder.thaw, arrays.states))
+        for path, values in columns(states, shape_parts):
+            yield path, _column(values)
         return
     import pandas as pd
 
-    routes = (route for route, _ in _split((), [arrays.decoder.thaw(arrays.states[0])]))
-    for route, (words, decode) in zip(routes, coded, strict=True):
+    example = arrays.decoder.thaw(arrays.states[0])
+    for (path, _), (words, decode) in zip(columns([example], shape_parts), coded, strict=True):
         if decode is None:
-            yield route, words
+            yield path, words
         else:
             places, used = pd.factorize(words)
-            yield route, _column(list(map(decode, used.tolist())))[places]
-
-
-def _split(route: _Route, values: Sequence[State]) -> Iterator[tuple[_Route, Ints]]:
-    """The columns of one part of all the states. A part whose shape varies is one column."""
-    kinds = set(map(type, values))
-    names = None
-    rows = values
-    with suppress(OtherShape):
-        if len(kinds) == 1 and (first := parts_of(values[0])):
-            if kinds <= {tuple, list}:
-                names = first[0] if len(set(map(len, values))) == 1 else None
-            else:
-                parts = [dict(zip(*parts_of(value) or (), strict=True)) for value in values]
-                names = first[0]
-                rows = parts
-                names = names if all(part.keys() == parts[0].keys() for part in parts) else None
-    if names is None:
-        yield route, _column(values)
-        return
-    titles = getattr(values[0], "_fields", names) if isinstance(values[0], tuple) else names
-    yield from chain.from_iterable(
-        _split((*route, title), list(map(itemgetter(name), rows)))
-        for name, title in zip(names, titles, strict=True)
-    )
+            yield path, _column(list(map(decode, used.tolist())))[places]
 
 
 def _are_alike(values: Sequence[State]) -> bool:
@@ -130,12 +106,13 @@ def _column(values: Sequence[State]) -> Ints:
     return np.fromiter(map(as_node, values), object, len(values))
 
 
-def _name(route: _Route) -> str:
-    """
-    >>> _name(()), _name((2,)), _name(("board", 0, 1))
-    ('state', 'cell_2', 'board_0_1')
-    """
-    words = [
-        w if type(w) is str else re.sub(r"[(),]", "", describe(w)).replace(" ", "_") for w in route
-    ]
-    return "_".join(["cell"] * (type(route[0]) is int) + words) if route else "state"
+def _name(path: Path) -> str:
+    """A column's name, such as ``state``, ``cell_2`` or ``board_0_1``."""
+    if not path:
+        return "state"
+    words = ["cell"] if type(path[0].name) is int else []
+    for name, _ in path:
+        if type(name) is not str:
+            name = re.sub(r"[(),]", "", describe(name)).replace(" ", "_")
+        words.append(name)
+    return "_".join(words)

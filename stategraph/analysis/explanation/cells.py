@@ -1,21 +1,30 @@
 """States as a table: a row for each state, and a column for each of their parts."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from numbers import Real
 from operator import itemgetter
+from typing import cast
 
 import numpy as np
 
 from stategraph.caching import cached_property
 from stategraph.model.equality import equality, items
-from stategraph.model.freezing import FrozenDict, State, class_of, fields_of, freeze, is_sequence
+from stategraph.model.freezing import (
+    FrozenDict,
+    Record,
+    State,
+    fields_of,
+    freeze,
+    is_sequence,
+)
+from stategraph.model.parts import LEAF, Parts, Step, columns, parts
 from stategraph.model.text import brief, in_fixed_order
 from stategraph.space.links import Ints
 from stategraph.space.packing import PackedStates
-from stategraph.space.shape import OtherShape, Shape
+from stategraph.space.shape import OtherShape, shape_parts
 from stategraph.space.states import States
 
 Path = tuple[str, ...]
@@ -71,7 +80,7 @@ def cells_of(name: str, nodes: Sequence[State], more: list[State], *, goal: bool
     try:
         cells = list(_unpack(name, nodes, more))
     except OtherShape:
-        cells = list(_split((name,), [*nodes, *more]))
+        cells = list(_cells((name,), [*nodes, *more]))
     if goal:
         return [dataclasses.replace(c, codes=c.codes[:-1], goal=int(c.codes[-1])) for c in cells]
     return cells
@@ -97,27 +106,39 @@ def _coded(values: Sequence[State]) -> tuple[Ints, list[State]]:
     return np.fromiter(map(codes.__getitem__, values), kind, len(values)), list(codes)
 
 
-def _split(path: Path, values: Sequence[State]) -> Iterator[Column]:
+def _cells(root: Path, states: Sequence[State]) -> Iterator[Column]:
     """The cells of one part of the states, given that part of each."""
-    kinds = set(map(type, values))
-    first = values[0]
-    deeper = len(path) < _DEEPEST
-    if (sequences := all(map(is_sequence, kinds))) and kinds != {tuple}:
-        values = [tuple(items(value)) for value in values]
-    sequences = sequences or _are_boards(kinds, values)
-    if deeper and sequences and len(set(map(len, values))) == 1:
-        for place, step in enumerate(_steps(type(first), range(len(values[0])))):
-            yield from _split((*path, step), list(map(itemgetter(place), values)))
-    elif sequences or kinds == {frozenset}:
-        yield from _members("".join(path), values)
-    elif deeper and (records := _records(kinds, values)):
-        names = tuple(records[0])
-        for name, step in zip(
-            names, _steps(dict if kinds == {FrozenDict} else object, names), strict=True
-        ):
-            yield from _split((*path, step), list(map(itemgetter(name), records)))
-    else:
-        yield Column("".join(path), *_coded(values), path)
+    for steps, values in columns(states, _compared_parts, max(_DEEPEST - len(root), 0)):
+        path = (*root, *map(_step_text, steps))
+        name = "".join(path)
+        kinds = set(map(type, values))
+        are_boards = _are_boards(kinds, values)
+        if are_boards and len(path) < _DEEPEST and len(set(map(len, values))) == 1:
+            for place in range(len(values[0])):
+                yield from _cells((*path, f"[{place}]"), list(map(itemgetter(place), values)))
+        elif are_boards or kinds in ({frozenset}, {tuple}):
+            yield from _members(name, values)
+        elif all(map(is_sequence, kinds)):
+            yield from _members(name, [tuple(items(value)) for value in values])
+        else:
+            yield Column(name, *_coded(values), path)
+
+
+def _compared_parts(state: State) -> Parts:
+    """The parts that ``==`` looks at. A fact about any other might not hold of an equal state."""
+    kind = type(state)
+    if kind is FrozenDict or kind is Record or is_sequence(kind):
+        return parts(state)
+    fields = fields_of(state)
+    if fields is None:
+        return LEAF
+    # An object with a hash of its own is not frozen, so its fields may hold lists.
+    values = freeze(list(fields.values())) if equality(kind).hash == "own" else fields.values()
+    return Parts("object", fields.keys(), cast(Collection[State], values))
+
+
+def _step_text(step: Step) -> str:
+    return f".{step.name}" if step.is_field else f"[{brief(step.name)}]"
 
 
 def _are_boards(kinds: set[type], values: Sequence[State]) -> bool:
@@ -127,24 +148,6 @@ def _are_boards(kinds: set[type], values: Sequence[State]) -> bool:
     return len(texts) > 8 or not all(
         t.replace(" ", "").isalpha() and t[1:].islower() for t in texts
     )
-
-
-def _records(kinds: set[type], values: Sequence[State]) -> Sequence[State]:
-    """The values as mappings, if they all have the same fields."""
-    if kinds != {FrozenDict}:
-        if fields_of(values[0]) is None or len(set(map(class_of, values))) > 1:
-            return []
-        values = list(map(fields_of, values))
-        if any(equality(kind).hash == "own" for kind in kinds):  # its fields may hold lists
-            values = list(map(freeze, values))
-    return values if all(value.keys() == values[0].keys() for value in values) else []
-
-
-def _steps(kind: type, names: Sequence[State]) -> list[str]:
-    if issubclass(kind, tuple) and (fields := getattr(kind, "_fields", None)):
-        return [f".{name}" for name in fields]
-    indexed = issubclass(kind, (tuple, list, str, dict))
-    return [f"[{brief(name)}]" if indexed else f".{name}" for name in names]
 
 
 def _members(name: str, values: Sequence[State]) -> Iterator[Column]:
@@ -167,27 +170,20 @@ def _members(name: str, values: Sequence[State]) -> Iterator[Column]:
 
 
 def _unpack(name: str, nodes: Sequence[State], more: list[State]) -> Iterator[Column]:
-    """What `_split` gives, read from packed states without making an object of each."""
+    """What `_cells` gives, read from packed states without making an object of each."""
     nodes = nodes.packed() if isinstance(nodes, States) else nodes
     if not isinstance(nodes, PackedStates):
         raise OtherShape
     packing = nodes.packing
     extra = list(map(nodes.shape.frozen_cells, more))
     value_of = {packing.code(value) & packing.compared: value for value in packing.values[::-1]}
-    for place, path in enumerate(_paths((name,), nodes.shape)):
+    example = nodes.shape.build([0] * nodes.shape.size)
+    for place, (steps, _) in enumerate(columns([example], shape_parts)):
         word, shift = packing.place(place)
         packed = (nodes.rows[:, word] >> np.uint64(shift) & np.uint64(packing.compared)).view("q")
         used = np.bincount(packed) > 0
         values = [value_of[code] for code in np.flatnonzero(used).tolist()]
         values += [row[place] for row in extra]
         order = np.concatenate([(used.cumsum() - 1)[packed], np.arange(used.sum(), len(values))])
-        for cell in _split(path, values):
+        for cell in _cells((name, *map(_step_text, steps)), values):
             yield dataclasses.replace(cell, codes=cell.codes[order])
-
-
-def _paths(path: Path, shape: Shape) -> Iterator[Path]:
-    if shape.kind is None:
-        yield path
-        return
-    for step, part in zip(_steps(shape.kind, shape.names), shape.parts, strict=True):
-        yield from _paths((*path, step), part)
