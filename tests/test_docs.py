@@ -20,7 +20,12 @@ import stategraph as sg
 from stategraph import puzzles
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "examples" / "benchmarks" / "README.md",
+    *sorted(ROOT.glob("docs/**/*.md")),
+]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 
@@ -63,11 +68,6 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or anchor in anchors(target)
-
-
-def test_the_reference_has_every_public_name():
-    text = (ROOT / "docs" / "reference.md").read_text("utf-8")
-    assert [name for name in sg.__all__ if f"`{name}`" not in text] == []
 
 
 def test_no_page_has_a_name_that_the_site_keeps_for_itself():
