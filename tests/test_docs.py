@@ -7,17 +7,18 @@ A ``text`` block that begins ``sg.name(`` is that function's whole signature.
 
 import doctest
 import inspect
+import io
 import re
 import shlex
-import subprocess
 import sys
 import types
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
 
 import stategraph as sg
-from stategraph import puzzles
+from stategraph import cli, puzzles
 
 ROOT = Path(__file__).parents[1]
 PAGES = [
@@ -27,14 +28,23 @@ PAGES = [
     *sorted(ROOT.glob("docs/**/*.md")),
 ]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
+
+
+def output_of(command):
+    """What a command prints on both streams. It runs in this process, to save a Python's start."""
+    program, *arguments = shlex.split(command, comments=True)
+    assert program == "stategraph"
+    output = io.StringIO()
+    with redirect_stdout(output), redirect_stderr(output), pytest.raises(SystemExit):
+        cli.main(arguments)
+    return output.getvalue()
 
 
 def check_commands(block):
     for command, wanted in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
-        words = [sys.executable, "-m", *shlex.split(command, comments=True)]
-        done = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-        assert doctest.OutputChecker().check_output(wanted, done.stdout, FLAGS), done.stdout
+        output = output_of(command)
+        assert doctest.OutputChecker().check_output(wanted, output, FLAGS), output
 
 
 @every_page
