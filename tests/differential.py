@@ -16,7 +16,7 @@ from stategraph.compiler.recording import purity, recorder
 from stategraph.compiler.recording.values import Bag
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.compiler.semantics import objects
-from stategraph.compiler.semantics.basics import Intrinsic
+from stategraph.compiler.semantics.overloads import Intrinsic
 from stategraph.model.runner import Runner
 
 _RUNNER = Runner(sg.Problem(STATES[0], [lambda state: None]))

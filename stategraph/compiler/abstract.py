@@ -32,7 +32,7 @@ class Varying(NamedTuple):
 Word: TypeAlias = int | Varying
 
 
-class Asked(Exception):
+class DependsOnUnknown(Exception):
     """What the routine does depends on a hidden cell."""
 
     def __init__(self, word: Varying, place: Place | None = None) -> None:
@@ -64,7 +64,7 @@ _ARITHMETIC: dict[int, Callable[[int, int], int]] = {
 def run_abstractly(
     compiled: Compiled, routine: int, cells: Sequence[Word]
 ) -> list[tuple[Word, list[Word]]]:
-    """The word and the cells of each state that a routine puts out. It may raise `Asked`.
+    """The word and the cells of each state that a routine puts out.
 
     The routine must have been run on some state that fits these cells, so that the way is recorded.
     """
@@ -83,7 +83,7 @@ def run_abstractly(
         value = registers[a]
         if kind == op.SWITCH:
             if isinstance(value, Varying):
-                raise Asked(value, compiled.place_of(at))
+                raise DependsOnUnknown(value, compiled.place_of(at))
             pc = program.cases[at][value]
         elif kind == op.JUMP:
             pc = b
@@ -125,7 +125,7 @@ def run_abstractly(
 
 def _known(word: Word) -> int:
     if isinstance(word, Varying):
-        raise Asked(word)
+        raise DependsOnUnknown(word)
     return word
 
 
@@ -135,7 +135,7 @@ def _computed(kind: int, a: Word, b: Word) -> Word:
     word = _each(_ARITHMETIC[kind], a, b)
     if kind <= op.SHIFT_RIGHT and isinstance(word, Varying):  # these can fail
         if word.mixed:
-            raise Asked(word)
+            raise DependsOnUnknown(word)
         if not all(-op.BIG <= result < op.BIG for result in word.results):
             raise too_large()
     return word
@@ -152,3 +152,7 @@ def _each(function: Callable[..., int], *words: Word) -> Word:
         map(function, *(w.results if isinstance(w, Varying) else repeat(w) for w in words))
     )
     return Varying(varying[0].cell, results) if len(set(results)) > 1 else results[0]
+
+
+# Former names, until their users have moved.
+Asked = DependsOnUnknown

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.compiler.forms import Bits, Fixed, Form, Growing, Leaf, Limbs
+from stategraph.compiler.forms import BitSet, Fixed, Form, Growing, Leaf, Limbs
 from stategraph.compiler.recording import purity
-from stategraph.compiler.recording.codes import Codes, is_plain
+from stategraph.compiler.recording.codes import Codes, is_internable
 from stategraph.compiler.recording.joins import common_kind
 from stategraph.compiler.recording.values import LIMB, WORDS, Char, contents
 from stategraph.compiler.refusal import Refusal
@@ -57,7 +57,7 @@ class Guesser:
         many = many or -1
         if cls in (set, frozenset):
             self.members.update(dict.fromkeys(chain.from_iterable(values)))
-            return Bits(path, cls, self._codes)
+            return BitSet(path, cls, self._codes)
         if cls is np.ndarray:
             return self._array(path, values)
         if cls in (str, tuple, list, deque) or (issubclass(cls, tuple) and hasattr(cls, "_fields")):
@@ -66,7 +66,7 @@ class Guesser:
             return self._dict(path, cls, values, many)
         is_record = hasattr(cls, "__dataclass_fields__") or type(first) is Record
         is_users = purity.OPAQUE not in purity.class_traits(cls) and bool(attributes(first))
-        if is_record or (is_users and not is_plain(first)):
+        if is_record or (is_users and not is_internable(first)):
             return self._object(path, cls, values, many)
         return self._leaf(path, values)
 
@@ -80,7 +80,7 @@ class Guesser:
             kind = int if all(type(value) in WORDS for value in values) else object
             return Leaf(path, kind, kind)
         for value in {id(value): value for value in values}.values():
-            if is_plain(value):
+            if is_internable(value):
                 continue
             name = type(value).__name__
             if other := next((type(v) for v in values if type(v) is not type(value)), None):
@@ -104,7 +104,7 @@ class Guesser:
         sizes = set(map(len, rows))
         if len(sizes) > 1 or cls is str:
             held = rows if cls in (str, tuple) else list(map(tuple, rows))
-            are_immutable = cls is str or self._loose or all(map(is_plain, held))
+            are_immutable = cls is str or self._loose or all(map(is_internable, held))
             if are_immutable and (len(set(held)) <= many or (sizes <= {0, 1} and cls is str)):
                 return self._leaf(path, values) if held is rows else Leaf(path, cls, tuple, True)
         if len(sizes) > 1:
@@ -152,13 +152,17 @@ class Guesser:
             rows = [[value[name] for name in names] for value in values]
         elif self._loose:
             pairs = dict.fromkeys(pair for value in values for pair in value.items())
-            if len(set(values)) <= many or len(pairs) > _MOST_PAIRS or not is_plain(tuple(pairs)):
+            if (
+                len(set(values)) <= many
+                or len(pairs) > _MOST_PAIRS
+                or not is_internable(tuple(pairs))
+            ):
                 return self._leaf(path, values)
             self.members |= pairs
-            return Bits(path, FrozenDict, self._codes)
-        elif is_plain(names) and all(repr(tuple(value)) == repr(names) for value in values):
+            return BitSet(path, FrozenDict, self._codes)
+        elif is_internable(names) and all(repr(tuple(value)) == repr(names) for value in values):
             rows = [list(value.values()) for value in values]
-        elif cls is not defaultdict and all(is_plain(contents(value)) for value in values):
+        elif cls is not defaultdict and all(is_internable(contents(value)) for value in values):
             self.exact = False  # the order of its keys does not count
             held = list(map(contents, values))
             if len(set(held)) <= many:

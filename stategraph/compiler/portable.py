@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from stategraph.compiler.compiled import Packing
-from stategraph.compiler.forms import Bits, Fixed, Form, Growing, Leaf, Limbs
+from stategraph.compiler.forms import BitSet, Fixed, Form, Growing, Leaf, Limbs
 from stategraph.compiler.machine.layout import Layout
-from stategraph.compiler.recording.codes import Codes, is_plain
+from stategraph.compiler.recording.codes import Codes, is_internable
 from stategraph.compiler.recording.values import Char, Foreign
 
 Data: TypeAlias = dict[str, Any]
@@ -72,7 +72,7 @@ def _describe_form(form: Form) -> Data:
             return common | {"form": "growing", "part": part, "room": form.room}
         case Limbs():
             return common | {"form": "large number"}
-        case Bits():
+        case BitSet():
             return common | {"form": "set"}
     raise NotImplementedError(type(form))
 
@@ -91,7 +91,7 @@ def _rebuild_form(data: Data, codes: Codes) -> Form:
         case "large number":
             return Limbs(*common, codes)
         case "set":
-            return Bits(*common, codes)
+            return BitSet(*common, codes)
     raise Incompatible(f"the form {data['form']!r} is unknown")
 
 
@@ -123,7 +123,7 @@ def _rebuild_codes(data: Data) -> Codes:
     for code in range(data["count"]):
         if code not in values:
             given = codes.encode(object(), Foreign)
-        elif is_plain(values[code]):
+        elif is_internable(values[code]):
             given = codes.encode(values[code], object)
         else:
             given = codes.classify(values[code])

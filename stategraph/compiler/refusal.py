@@ -44,7 +44,7 @@ class Refusal(Exception):
         return f"{what} cannot be compiled: {self.reason}{where}{rewrite}"
 
 
-class Fault(Refusal):
+class SuspectedError(Refusal):
     """The model seems to fail on the state at hand. It is for Python to find that, and say so."""
 
 
@@ -110,3 +110,7 @@ def too_large() -> Refusal:
         "a whole number outgrows its numpy type, or 62 bits in arithmetic, or 480 as a bitboard",
         "Split it into a tuple of smaller numbers, or use a frozenset in place of its bits",
     )
+
+
+# Former names, until their users have moved.
+Fault = SuspectedError

@@ -41,7 +41,7 @@ JUMP = 28
 """Go to the address `b`."""
 END = 29
 
-DONE, OPEN, BRANCH, MISS, MISFIT, FULL, FAILED, PAUSED = range(8)
+DONE, OPEN, BRANCH, MISS, OVERFLOW, FULL, FAILED, PAUSED = range(8)
 """Why a run returns: it has finished; the code ends here; a switch lacks this case; the memo lacks
 an entry; a value is too large for its cell; the output is full; an instruction failed; no fuel."""
 
@@ -71,3 +71,7 @@ class Machine(ctypes.Structure):
             *("dry", "cell", "value"),  # whether to put out nothing; what did not fit
         )
     )
+
+
+# Former names, until their users have moved.
+MISFIT = OVERFLOW

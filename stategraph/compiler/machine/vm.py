@@ -87,7 +87,7 @@ def _emit(m: Record, word: int, first: int, end: int) -> int:
         if bits & ~mask:
             m.cell = code[first]
             m.value = value
-            return op.MISFIT
+            return op.OVERFLOW
         out[places[at]] = out[places[at]] & ~(mask << shift) | bits << shift
         first += 2
     notes = words_at(m.notes + 16 * m.count)

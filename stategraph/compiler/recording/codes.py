@@ -16,7 +16,7 @@ import numpy as np
 
 from stategraph.compiler.machine.instructions import BIG, SET_BITS
 from stategraph.compiler.recording import purity
-from stategraph.compiler.recording.purity import HOLDS_SET, LOOSE, NONE, Traits
+from stategraph.compiler.recording.purity import HOLDS_SET, NONE, REORDERED_SET, Traits
 from stategraph.compiler.recording.values import WORDS, Char, Foreign
 from stategraph.compiler.refusal import Rebuild, Refusal, too_large
 from stategraph.model.equality import attributes, equality
@@ -32,11 +32,11 @@ _BARE = frozenset({int, str})
 _ATOMS = WORDS | {NoneType, bytes, Fraction}
 
 
-class NotPlain(Exception):
+class NotInternable(Exception):
     pass
 
 
-def exact(value: Any) -> Hashable:
+def exact_key(value: Any) -> Hashable:
     """What tells a plain value from all others, also from those that are equal to it."""
     kind: Any = type(value)
     if kind in _BARE or (kind is tuple and _BARE.issuperset(map(type, value))):
@@ -46,27 +46,27 @@ def exact(value: Any) -> Hashable:
     if kind in (float, np.float64) and not math.isnan(value):
         return kind, value.hex()
     if kind is complex:
-        return kind, exact(value.real), exact(value.imag)
+        return kind, exact_key(value.real), exact_key(value.imag)
     if kind is frozenset:
-        return kind, frozenset(map(exact, value))
+        return kind, frozenset(map(exact_key, value))
     if kind is tuple:
-        return kind, *map(exact, value)
+        return kind, *map(exact_key, value)
     if not purity.class_traits(kind) & {"__eq__", "__ne__", "__hash__"}:
         if isinstance(value, enum.Enum):
             return kind, value
         if isinstance(value, tuple) and not attributes(value):
-            return kind, *map(exact, tuple.__iter__(value))
+            return kind, *map(exact_key, tuple.__iter__(value))
         if equality(kind).hash == "generated" and value.__dataclass_params__.frozen:
             held = attributes(value)
             if tuple(held) == equality(kind).fields:
-                return kind, *map(exact, held.values())
-    raise NotPlain
+                return kind, *map(exact_key, held.values())
+    raise NotInternable
 
 
-def is_plain(value: object) -> bool:
+def is_internable(value: object) -> bool:
     try:
-        exact(value)
-    except NotPlain:
+        exact_key(value)
+    except NotInternable:
         return False
     return True
 
@@ -115,9 +115,9 @@ class Codes:
         if known := self._by_id.get(id(value)):
             return known[0]
         found = purity.traits(value)
-        plain = HOLDS_SET not in found and is_plain(value)
+        plain = HOLDS_SET not in found and is_internable(value)
         if plain:
-            key = exact(value)
+            key = exact_key(value)
         elif isinstance(value, (slice, range)):
             key = type(value).__name__, *map(self.static, (value.start, value.stop, value.step))
         elif isinstance(value, tuple) and not attributes(value):
@@ -142,14 +142,14 @@ class Codes:
                 self.widen()
 
             return word
-        key = (Foreign, id(value)) if kind is Foreign else exact(value)
+        key = (Foreign, id(value)) if kind is Foreign else exact_key(value)
         code = self._exact.get(key)
         if code is None:
             code = self._exact[key] = len(self.values)
             self.values.append(value)
             if key is not value and (found := purity.traits(value)):
                 loose = HOLDS_SET in found and kind is not Foreign
-                self.traits[code] = found | {LOOSE} if loose else found
+                self.traits[code] = found | {REORDERED_SET} if loose else found
             if kind is not Foreign and (
                 self._equal.setdefault(value, code) != code or isinstance(value, np.generic)
             ):
@@ -178,7 +178,7 @@ class Codes:
         """One code for all the values that have this one's twin."""
         twin = freeze(value)
         if twin not in self._equal and not self.closed:
-            if is_plain(twin):
+            if is_internable(twin):
                 return self.encode(twin, object)
             self._equal[twin] = len(self.values)
             self.values.append(twin)
@@ -203,13 +203,13 @@ class Codes:
 
     def bit_to_hold(self, value: Hashable) -> int:
         """Like `bit`, for a value that a set may then hold, and give back."""
-        if not is_plain(value):
+        if not is_internable(value):
             raise no_member(type(value))
         bit = self.bit(value)
         if bit not in self._held:
-            self._held[bit] = exact(value)
+            self._held[bit] = exact_key(value)
             self.universe[bit] = value
-        elif self._held[bit] != exact(value):
+        elif self._held[bit] != exact_key(value):
             raise Refusal(
                 f"sets hold both {self.universe[bit]!r} and {value!r}, which are equal",
                 "Write both in one type",

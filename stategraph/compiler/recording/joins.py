@@ -11,7 +11,7 @@ from typing import NamedTuple
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording import heap_lists
 from stategraph.compiler.recording.recorder import Recorder
-from stategraph.compiler.recording.snapshots import Shape, Snapshot, take_apart
+from stategraph.compiler.recording.snapshots import Shape, Snapshot, flatten
 from stategraph.compiler.recording.trace import Block
 from stategraph.compiler.recording.values import (
     Char,
@@ -20,8 +20,8 @@ from stategraph.compiler.recording.values import (
     Foreign,
     Frame,
     List,
-    Node,
     Value,
+    Virtual,
 )
 
 
@@ -47,7 +47,7 @@ class Joins:
         self._lengths: dict[Hashable, int] = {}
         self._growing: set[Hashable] = set()
 
-    def join(self, frames: list[Node]) -> Block | None:
+    def join(self, frames: list[Virtual]) -> Block | None:
         """Jump to the code for these frames. If there is none, return the block that begins now."""
         r = self._recorder
         shape, leaves, _ = self._with_piles(frames)
@@ -66,25 +66,25 @@ class Joins:
         self._points[key] = _Point(block := self._new_block(shape, leaves, loose), marks, loose)
         return block
 
-    def _with_piles(self, frames: list[Node]) -> Snapshot:
+    def _with_piles(self, frames: list[Virtual]) -> Snapshot:
         """Make piles of the lists that have been seen to differ in length at one place."""
-        snapshot = take_apart(frames, self._recorder.codes)
-        lists = [node for node in snapshot.nodes if type(node) is List and node.tag]
+        snapshot = flatten(frames, self._recorder.codes)
+        lists = [virtual for virtual in snapshot.virtuals if type(virtual) is List and virtual.tag]
         if not lists:
             return snapshot
         place = [
             n.pc if type(n) is Frame else n.tag
-            for n in snapshot.nodes
+            for n in snapshot.virtuals
             if type(n) in (Frame, Cursor)
         ]
-        for number, node in enumerate(lists):
-            key = node.tag, number, *place
-            if self._lengths.setdefault(key, len(node.items)) != len(node.items):
-                self._growing.add(node.tag)
-        growing = [node for node in reversed(lists) if node.tag in self._growing]
-        for node in growing:
-            heap_lists.pile_up(self._recorder, node)
-        return take_apart(frames, self._recorder.codes) if growing else snapshot
+        for number, virtual in enumerate(lists):
+            key = virtual.tag, number, *place
+            if self._lengths.setdefault(key, len(virtual.items)) != len(virtual.items):
+                self._growing.add(virtual.tag)
+        growing = [virtual for virtual in reversed(lists) if virtual.tag in self._growing]
+        for virtual in growing:
+            heap_lists.move_to_heap(self._recorder, virtual)
+        return flatten(frames, self._recorder.codes) if growing else snapshot
 
     def _marks(self, leaves: list[Value], loose: dict[int, type]) -> list[Hashable]:
         """Of a `Dyn`, all that counts is its kind and which others share its register."""

@@ -25,7 +25,7 @@ F = TypeVar("F", bound=Callable[..., object])
 Traits = frozenset[str]
 """The special methods that users wrote for anything in a value, and these three marks."""
 HOLDS_SET = "holds a set"
-LOOSE = "holds a set in another order"
+REORDERED_SET = "holds a set in another order"
 OPAQUE = "opaque"
 NONE: Traits = frozenset()
 
@@ -180,9 +180,13 @@ def check_call(function: Callable[..., object], found: Traits, arguments: list[o
     """Refuse a call whose arguments have, all told, the traits that were `found`."""
     called = _CALLED.get(function)
     if called is None:
-        if LOOSE in found and function not in _BLIND and not _only_copies(function, arguments):
+        if (
+            REORDERED_SET in found
+            and function not in _BLIND
+            and not _only_copies(function, arguments)
+        ):
             raise set_order()
-        risks = found - {HOLDS_SET, LOOSE} - (NONE if function in _WRITES_TEXT else _TEXT)
+        risks = found - {HOLDS_SET, REORDERED_SET} - (NONE if function in _WRITES_TEXT else _TEXT)
     else:
         risks = found & called
         if risks and function in (get_item, dict.get, len):  # they leave a container's values alone

@@ -16,15 +16,15 @@ from stategraph.compiler.machine.program import Program
 from stategraph.compiler.recording import heap_lists, purity
 from stategraph.compiler.recording.codes import (
     Codes,
-    NotPlain,
+    NotInternable,
     Static,
     bits_of,
-    is_plain,
+    is_internable,
     word_in,
     word_of,
 )
-from stategraph.compiler.recording.purity import HOLDS_SET, LOOSE, NONE, OPAQUE, Traits
-from stategraph.compiler.recording.snapshots import put_together, take_apart
+from stategraph.compiler.recording.purity import HOLDS_SET, NONE, OPAQUE, REORDERED_SET, Traits
+from stategraph.compiler.recording.snapshots import flatten, unflatten
 from stategraph.compiler.recording.trace import Trace
 from stategraph.compiler.recording.values import (
     LIMB,
@@ -33,9 +33,9 @@ from stategraph.compiler.recording.values import (
     Dict,
     Dyn,
     Foreign,
+    HeapList,
     List,
     Object,
-    Pile,
     Raised,
     Resumable,
     Set,
@@ -45,7 +45,7 @@ from stategraph.compiler.recording.values import (
     is_constant,
     is_static,
     limb_of,
-    real,
+    materialize,
 )
 from stategraph.compiler.refusal import Place, Rebuild, Refusal
 from stategraph.errors import StateGraphError
@@ -98,16 +98,16 @@ class Recorder(Trace):
         """Follow a call to its end, with no joins on the way."""
         raise Refusal("it calls a method")
 
-    def writing(self, node: Value) -> None:
+    def writing(self, virtual: Value) -> None:
         """Refuse, unless this object may be changed now."""
 
-    def reshaping(self, node: Value) -> None:
+    def reshaping(self, virtual: Value) -> None:
         """Note that items are about to be added to a container, or taken from it."""
 
     def new_iterator(self, iterator: Resumable) -> None:
         """Note where an iterator was made."""
 
-    def is_constructing(self, node: Value) -> bool:
+    def is_constructing(self, virtual: Value) -> bool:
         """Whether this object's ``__init__`` is running."""
         return False
 
@@ -154,9 +154,9 @@ class Recorder(Trace):
         names = tuple(keywords)
         if is_static(*given):
             return self._call_now(function, given, names, result)
-        shape, leaves, nodes = take_apart(given, self.codes, whole=True)
-        if pile := next((node for node in nodes if type(node) is Pile), None):
-            heap_lists.unpile(self, pile)
+        shape, leaves, virtuals = flatten(given, self.codes, whole=True)
+        if heap_list := next((virtual for virtual in virtuals if type(virtual) is HeapList), None):
+            heap_lists.move_to_registers(self, heap_list)
             return self.pure(function, *arguments, result=result, named=named)
         varying: dict[tuple[int, type], int] = {}
         marks: list[int | Static] = [
@@ -169,9 +169,9 @@ class Recorder(Trace):
         key = function, shape, names, result, *marks, *kinds
         if key not in self._numbers:
             blanks = [m.value if isinstance(m, Static) else Dyn(m, kinds[m]) for m in marks]
-            template = put_together(shape, blanks)
+            template = unflatten(shape, blanks)
             found = _traits([*marks, *shape])
-            copies = not all(map(is_constant, nodes))
+            copies = not all(map(is_constant, virtuals))
             table = Table(function, template, names, kinds, result, found, copies, self.place())
             self.tables.append(table)
             self._numbers[key] = len(self.tables)
@@ -180,7 +180,7 @@ class Recorder(Trace):
         return Dyn(register, result) if result else self._by_outcome(register)
 
     def _by_outcome(self, register: int) -> Value:
-        number = self.pin(Dyn(register + 1, int), expected=True)
+        number = self.specialize(Dyn(register + 1, int), stable=True)
         form, cls = list(self._outcomes)[number]
         if form is Raised:
             raise Raised(cls)
@@ -257,20 +257,20 @@ class Recorder(Trace):
             found = found.union(*map(codes.traits_of, words, table.kinds))
         values = list(map(codes.decode, words, table.kinds))
         arguments = [
-            values[a.register] if type(a) is Dyn else real(a, lambda x: values[x.register])
+            values[a.register] if type(a) is Dyn else materialize(a, lambda x: values[x.register])
             for a in table.arguments
         ]
         try:
             value = self._call(table.function, arguments, table.keywords, found)
             if table.result:
                 return codes.encode(value, table.result), 0
-            word, outcome = self._encoded(value, table, arguments, LOOSE in found)
+            word, outcome = self._encoded(value, table, arguments, REORDERED_SET in found)
         except Raised as raised:
             if table.result:
                 raise raised.out_of_turn() from None
             word = 0
             outcome = Outcome(Raised, raised.cls)
-        except NotPlain:
+        except NotInternable:
             raise _changeable(value) from None
         return word, self._outcomes.setdefault(outcome, len(self._outcomes))
 
@@ -287,7 +287,7 @@ class Recorder(Trace):
             return encode(value, kind), Outcome(Dyn, kind)
         # A set that Python has made from the very same objects keeps its order, as a foreign one.
         by_value = loose or HOLDS_SET not in purity.traits(value)
-        if by_value and is_plain(value):
+        if by_value and is_internable(value):
             return encode(value, kind), Outcome(Dyn, kind)
         is_new = not purity.hands_on(table.function, arguments)
         if is_new:
@@ -295,7 +295,11 @@ class Recorder(Trace):
         fresh = is_new and kind in _CONTAINERS
         if fresh and kind is set:
             return encode(frozenset(value), frozenset), Outcome(Set, set)
-        if fresh and getattr(value, "maxlen", None) is None and is_plain(held := contents(value)):
+        if (
+            fresh
+            and getattr(value, "maxlen", None) is None
+            and is_internable(held := contents(value))
+        ):
             return encode(held, tuple), Outcome(Boxed, kind)
         if table.copies or loose or (OPAQUE in purity.class_traits(kind) and not callable(value)):
             raise _changeable(value)
@@ -324,7 +328,7 @@ def _traits(tokens: list[Hashable]) -> Traits:
     for kind, cls, *_ in (token for token in tokens if type(token) is tuple):
         found |= purity.class_traits(cls) - {OPAQUE}
         if kind is Set:
-            found |= {HOLDS_SET, LOOSE}
+            found |= {HOLDS_SET, REORDERED_SET}
         elif kind is Object and equality(cls).by != "fields":
             raise Refusal(
                 f"it hands an object of class {cls.__name__} to a builtin",

@@ -11,17 +11,17 @@ from typing import Any, NamedTuple
 from stategraph.compiler.machine.instructions import BIG
 from stategraph.compiler.recording.codes import Codes, Static
 from stategraph.compiler.recording.values import (
-    OPEN,
-    SETTLED,
+    INPUT_STATE,
+    UNMARKED,
     Dyn,
     Frame,
     Missing,
-    Node,
     Resumable,
     Seq,
     Value,
+    Virtual,
     Wide,
-    make,
+    make_sequence,
 )
 
 Shape = tuple[Hashable, ...]
@@ -33,15 +33,19 @@ _SHORT = 8  # static tuples up to this length have the shape of those that are n
 class Snapshot(NamedTuple):
     shape: Shape
     leaves: list[Value]
-    nodes: list[Node]
+    virtuals: list[Virtual]
     """Those that have an identity, each once."""
 
+    @property
+    def nodes(self) -> list[Virtual]:  # former name
+        return self.virtuals
 
-def take_apart(values: Iterable[Value], codes: Codes, *, whole: bool = False) -> Snapshot:
+
+def flatten(values: Iterable[Value], codes: Codes, *, whole: bool = False) -> Snapshot:
     """Unless `whole`, the state itself is left in one piece, since no path changes it."""
     shape: list[Hashable] = []
     leaves: list[Value] = []
-    numbers: dict[Node, int] = {}
+    numbers: dict[Virtual, int] = {}
     put = shape.append
     leaf = leaves.append
 
@@ -53,17 +57,17 @@ def take_apart(values: Iterable[Value], codes: Codes, *, whole: bool = False) ->
                 leaf(part)
             elif part is Missing:
                 put(part)
-            elif not isinstance(part, Node):
+            elif not isinstance(part, Virtual):
                 static = codes.static(part)
                 if not static.plain or kind is int or kind is type:
                     put(static)
                 elif isinstance(part, tuple) and tuple.__len__(part) <= _SHORT:
-                    put((Seq, kind, None, OPEN, tuple.__len__(part), None))
+                    put((Seq, kind, None, UNMARKED, tuple.__len__(part), None))
                     walk(tuple.__iter__(part))
                 else:
                     put(None)
                     leaf(part)
-            elif part.mark == SETTLED and not whole:
+            elif part.mark == INPUT_STATE and not whole:
                 put(part)
             elif part in numbers:
                 put(numbers[part])
@@ -82,29 +86,33 @@ def take_apart(values: Iterable[Value], codes: Codes, *, whole: bool = False) ->
     return Snapshot(tuple(shape), leaves, list(numbers))
 
 
-def put_together(shape: Shape, leaves: Iterable[Value]) -> list[Value]:
+def unflatten(shape: Shape, leaves: Iterable[Value]) -> list[Value]:
     tokens: Any = iter(shape)
     leaf = iter(leaves).__next__
-    nodes = list[Node]()
+    virtuals = list[Virtual]()
 
     def value(token: Any) -> Value:
         if type(token) is not tuple:
             return (
                 token.value
                 if type(token) is Static
-                else nodes[token]
+                else virtuals[token]
                 if type(token) is int
                 else token
             )
         kind, cls, tag, mark, size, progress = token
-        node = kind(cls, [], tag, mark)
+        virtual = kind(cls, [], tag, mark)
         if kind is not Seq and kind is not Wide:
-            nodes.append(node)
-        node.items = [
+            virtuals.append(virtual)
+        virtual.items = [
             leaf() if (part := next(tokens)) is None else value(part) for _ in range(size)
         ]
         if progress:
-            node.pc, node.set_loops = progress
-        return make(cls, node.items) if kind is Seq and mark == OPEN else node
+            virtual.pc, virtual.set_loops = progress
+        return make_sequence(cls, virtual.items) if kind is Seq and mark == UNMARKED else virtual
 
     return [leaf() if token is None else value(token) for token in tokens]
+
+
+# Former names, until their users have moved.
+take_apart = flatten

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.program import Program
 from stategraph.compiler.recording.codes import Codes
-from stategraph.compiler.recording.purity import LOOSE
-from stategraph.compiler.recording.snapshots import Shape, put_together
+from stategraph.compiler.recording.purity import REORDERED_SET
+from stategraph.compiler.recording.snapshots import Shape, unflatten
 from stategraph.compiler.recording.values import Dyn, Value
 from stategraph.compiler.refusal import Place, Refusal, too_large
 
@@ -52,7 +52,7 @@ class Trace:
         self.forks = 0
         self._known = {}
         self._done = {}
-        return put_together(block.shape, block.leaves)
+        return unflatten(block.shape, block.leaves)
 
     def instruction(self, kind: int, a: int, b: int, listed: Sequence[int] = ()) -> int:
         """Write an instruction, unless this path has it already. Return its register."""
@@ -97,12 +97,14 @@ class Trace:
         """Take it as known, for the rest of this block, what a register holds."""
         self._known[value.register] = word
 
-    def holding(self, value: Dyn) -> int | None:
+    def known_word(self, value: Dyn) -> int | None:
         """The word in a register, if this path knows it."""
         return self._known.get(value.register)
 
-    def pin(self, value: Value, *, expected: bool = False) -> Any:
-        """Branch on a value, and return it as it is now. If `expected`, it will seldom differ."""
+    holding = known_word  # former name
+
+    def specialize(self, value: Value, *, stable: bool = False) -> Any:
+        """Branch on a value, and return it as it is now. If `stable`, it will seldom differ."""
         if type(value) is not Dyn:
             return value
         program = self.program
@@ -117,8 +119,8 @@ class Trace:
             self._following = cases.get(word, 0)
             if not self._following:
                 program.add_case(switch, word)
-            self.forks += not expected or word != next(iter(cases))
-        if LOOSE in self.codes.traits_of(self._known[register], value.kind):
+            self.forks += not stable or word != next(iter(cases))
+        if REORDERED_SET in self.codes.traits_of(self._known[register], value.kind):
             raise Refusal("it needs to know a whole set", "Use the set's members one by one")
         return self.fold(value)
 

@@ -1,7 +1,7 @@
 """The values that the interpreter computes with.
 
 A value is *static*, an ordinary Python object that is the same for every state on this path; or a
-`Dyn`, which a register holds; or a `Node`, whose structure is static and whose items are values.
+`Dyn`, which a register holds; or a `Virtual`, whose structure is static and whose items are values.
 Only nodes may be changed. A static list belongs to the world outside the rule.
 """
 
@@ -16,14 +16,14 @@ from stategraph.model.equality import assemble
 from stategraph.space.links import Ints
 
 Value: TypeAlias = Any
-"""A static object, a `Dyn` or a `Node`."""
+"""A static object, a `Dyn` or a `Virtual`."""
 
 WORDS: Final = frozenset(
     {int, bool, np.bool_, *(np.dtype(c).type for c in np.typecodes["AllInteger"])}
 )
 """The types whose values a register holds as they are. For any other it holds a code."""
 LIMB = 60  # bits
-OPEN, SEALED, SETTLED, UNORDERED = range(4)
+UNMARKED, SEALED, INPUT_STATE, UNORDERED = range(4)
 """A node's mark: it must not be changed or, if it is an iterator, go on; it is the state itself;
 it goes through a set."""
 VIEWS: tuple[type, ...] = type({}.keys()), type({}.values()), type({}.items())
@@ -44,11 +44,11 @@ class Missing:
     """As a value: that of an unbound variable, or of an argument that was not given."""
 
 
-class Abstract:
+class Symbolic:
     __slots__ = ()
 
 
-class Dyn(Abstract):
+class Dyn(Symbolic):
     """`kind` is the value's type, or `Char`, or `Foreign`, or `object` if the type varies."""
 
     __slots__ = "kind", "register"
@@ -58,18 +58,20 @@ class Dyn(Abstract):
         self.kind = kind
 
 
-class Node(Abstract):
+class Virtual(Symbolic):
     """`cls` is the class of the object that it stands for, and `tag` is what else is static."""
 
     __slots__ = "cls", "items", "mark", "tag"
 
-    def __init__(self, cls: type, items: list[Value], tag: Any = None, mark: int = OPEN) -> None:
+    def __init__(
+        self, cls: type, items: list[Value], tag: Any = None, mark: int = UNMARKED
+    ) -> None:
         self.cls = cls
         self.items = items
         self.tag = tag
         self.mark = mark
 
-    def become(self, other: "Node") -> None:
+    def become(self, other: "Virtual") -> None:
         """Stand for the same object in another way, for all that refer to this node."""
         self.__class__ = type(other)
         self.items = other.items
@@ -84,7 +86,7 @@ class Node(Abstract):
         )
 
 
-class Seq(Node):
+class Seq(Virtual):
     """A tuple, a named tuple or a string; or the three numbers of a slice or a range."""
 
     __slots__ = ()
@@ -95,7 +97,7 @@ class Seq(Node):
         return self.cls(*items) if self.cls in (slice, range) else tuple.__new__(self.cls, items)
 
 
-class Wide(Node):
+class Wide(Virtual):
     """A whole number in several registers. See `semantics.wide`."""
 
     __slots__ = ()
@@ -109,8 +111,8 @@ def limb_of(number: int, place: int, count: int) -> int:
     return number >> LIMB * place & (-1 if place == count - 1 else (1 << LIMB) - 1)
 
 
-class List(Node):
-    """A list or a deque. The tag says where it was made, if it may become a `Pile`."""
+class List(Virtual):
+    """A list or a deque. The tag says where it was made, if it may become a `HeapList`."""
 
     __slots__ = ()
 
@@ -118,22 +120,22 @@ class List(Node):
         return self.cls(items)
 
 
-class Pile(Node):
+class HeapList(Virtual):
     """A list or a deque in the heap. Its items are its start, its end, and the end of its room."""
 
     __slots__ = ()
 
 
-class Boxed(Node):
+class Boxed(Virtual):
     """A list, a deque or a dict of values that cannot change. Its item is its `contents`."""
 
     __slots__ = ()
 
     def build(self, items: list[Value]) -> object:
-        return unbox(self.cls, items[0])
+        return from_contents(self.cls, items[0])
 
 
-class Bag(Node):
+class Bag(Virtual):
     """A list or a tuple in the order of some set. Its item is a list in the compiler's order."""
 
     __slots__ = ()
@@ -142,7 +144,7 @@ class Bag(Node):
         raise set_order()
 
 
-class Set(Node):
+class Set(Virtual):
     """A set or a frozenset. Its items are words of bits, and its tag gives their members."""
 
     __slots__ = ()
@@ -151,7 +153,7 @@ class Set(Node):
         return self.cls(self.tag.members(items))
 
 
-class Dict(Node):
+class Dict(Virtual):
     """Its items are the tuple of keys, then the values. The tag is a defaultdict's factory."""
 
     __slots__ = ()
@@ -161,7 +163,7 @@ class Dict(Node):
         return defaultdict(self.tag, pairs) if self.cls is defaultdict else self.cls(pairs)
 
 
-class View(Node):
+class View(Virtual):
     """What a dict's `keys`, `values` or `items` gives, as the tag says. Its item is the dict."""
 
     __slots__ = ()
@@ -170,7 +172,7 @@ class View(Node):
         return getattr(items[0], self.tag)()
 
 
-class Object(Node):
+class Object(Virtual):
     """An object of one of the user's classes. The tag has the names of its attributes."""
 
     __slots__ = ()
@@ -179,7 +181,7 @@ class Object(Node):
         return assemble(self.cls, dict(zip(self.tag, items, strict=True)))
 
 
-class Array(Node):
+class Array(Virtual):
     """Its item is a list that its views share. The tag is the dtype, the shape and the places."""
 
     __slots__ = ()
@@ -207,25 +209,25 @@ class Array(Node):
         return np.asarray(np.array(items[0], self.tag[0])[self.places])
 
 
-class Cell(Node):
+class Cell(Virtual):
     """A variable that inner functions share."""
 
     __slots__ = ()
 
 
-class Closure(Node):
+class Closure(Virtual):
     """A function made by a rule. Its items are its defaults, those for keywords, and its cells."""
 
     __slots__ = ()
 
 
-class Method(Node):
+class Method(Virtual):
     """Its item is the object, and its tag the function."""
 
     __slots__ = ()
 
 
-class Resumable(Node):
+class Resumable(Virtual):
     """Something that has come so far, and can go on.
 
     `pc` is a frame's next instruction, or -1 at its end. `set_loops` is the number of loops through
@@ -234,7 +236,9 @@ class Resumable(Node):
 
     __slots__ = "pc", "set_loops"
 
-    def __init__(self, cls: type, items: list[Value], tag: Any = None, mark: int = OPEN) -> None:
+    def __init__(
+        self, cls: type, items: list[Value], tag: Any = None, mark: int = UNMARKED
+    ) -> None:
         super().__init__(cls, items, tag, mark)
         self.pc = self.set_loops = 0
 
@@ -245,7 +249,7 @@ class Cursor(Resumable):
     __slots__ = ()
 
 
-class Thrown(Node):
+class ExceptionObject(Virtual):
     """An exception, of which only the class is known."""
 
     __slots__ = ()
@@ -270,7 +274,7 @@ class Raised(Exception):
 
     So it must be one that CPython raises too: one that CPython has just raised on these values, or
     that the user's code raises, or one for a missing item, a zero divisor or the like, which the
-    tests compare. Where the compiler only takes the code to be wrong, it raises a `Fault`.
+    tests compare. Where the compiler only takes the code to be wrong, it raises a `SuspectedError`.
     """
 
     def __init__(self, cls: type) -> None:
@@ -284,7 +288,7 @@ class Raised(Exception):
         )
 
 
-class Undrained(Exception):
+class MustDrain(Exception):
     """An instruction needs all the items of a generator. It is tried again once they are there."""
 
     def __init__(self, generator: Frame) -> None:
@@ -293,7 +297,7 @@ class Undrained(Exception):
 
 def is_static(*values: Value) -> bool:
     for value in values:  # noqa: SIM110 (a third of the time)
-        if isinstance(value, Abstract):
+        if isinstance(value, Symbolic):
             return False
     return True
 
@@ -309,18 +313,18 @@ def is_constant(value: Value) -> bool:
         return frozen and all(map(is_constant, value.items))
     if type(value) is Seq:
         return all(map(is_constant, value.items))
-    return not isinstance(value, Node) or value.cls in (frozenset, int)
+    return not isinstance(value, Virtual) or value.cls in (frozenset, int)
 
 
-def make(cls: type, items: Iterable[Value]) -> Value:
+def make_sequence(cls: type, items: Iterable[Value]) -> Value:
     """A sequence of this class, which is static if it can be."""
     held = list(items)
     if cls is list or cls is deque:
         return List(cls, held)
     if cls is str and len(held) == 1:
         return held[0]
-    node = Seq(cls, held)
-    return node.build(held) if is_static(*held) else node
+    virtual = Seq(cls, held)
+    return virtual.build(held) if is_static(*held) else virtual
 
 
 def contents(container: Iterable[object]) -> tuple[object, ...]:
@@ -328,16 +332,26 @@ def contents(container: Iterable[object]) -> tuple[object, ...]:
     return tuple(container.items() if isinstance(container, dict) else container)
 
 
-def unbox(cls: type, held: Any) -> object:
+def from_contents(cls: type, held: Any) -> object:
     return cls(dict(held) if issubclass(cls, dict) else held)
 
 
-def real(value: Value, read: Callable[[Dyn], object]) -> Any:
+def materialize(value: Value, read: Callable[[Dyn], object]) -> Any:
     """The object that a value stands for, with a copy for each node."""
     if type(value) is Dyn:
         return read(value)
-    if isinstance(value, Node):
+    if isinstance(value, Virtual):
         if type(value) in (Cell, Closure, Method, Cursor, Frame):
             value.build([])
-        return value.build([real(item, read) for item in value.items])
+        return value.build([materialize(item, read) for item in value.items])
     return value
+
+
+# Former names, until their users have moved.
+Node = Virtual
+Pile = HeapList
+Thrown = ExceptionObject
+Undrained = MustDrain
+OPEN = UNMARKED
+SETTLED = INPUT_STATE
+real = materialize

@@ -17,17 +17,17 @@ from stategraph.compiler.recording.values import (
     WORDS,
     Array,
     Boxed,
+    HeapList,
     List,
     Missing,
-    Node,
-    Pile,
     Raised,
     Seq,
     Value,
+    Virtual,
     is_word,
-    make,
+    make_sequence,
 )
-from stategraph.compiler.refusal import Fault, Refusal, outside, unknown
+from stategraph.compiler.refusal import Refusal, SuspectedError, outside, unknown
 from stategraph.compiler.semantics.argument_types import (
     ADtype,
     AList,
@@ -43,23 +43,7 @@ from stategraph.compiler.semantics.argument_types import (
     names_in,
     names_of,
 )
-from stategraph.compiler.semantics.basics import (
-    Operator,
-    arithmetic,
-    as_bool,
-    below,
-    cast,
-    class_of,
-    every,
-    is_node,
-    items,
-    narrow,
-    plus,
-    select,
-    some,
-    static,
-    varies,
-)
+from stategraph.compiler.semantics.introspection import class_of, make_static, narrow
 from stategraph.compiler.semantics.overloads import (
     ARITHMETIC,
     EQUALITIES,
@@ -70,6 +54,19 @@ from stategraph.compiler.semantics.overloads import (
     Called,
     evaluate,
     implements,
+    is_virtual,
+    varies,
+)
+from stategraph.compiler.semantics.protocols import as_bool, items
+from stategraph.compiler.semantics.scalars import (
+    Operator,
+    arithmetic,
+    cast,
+    every,
+    less_than,
+    plus,
+    select,
+    some,
 )
 from stategraph.space.links import Ints
 
@@ -100,7 +97,7 @@ def _fitting(function: Callable[..., Any], *arguments: object, **keywords: objec
     try:
         return function(*arguments, **keywords)
     except (IndexError, ValueError) as error:
-        raise Fault(f"its arrays do not fit together ({error})") from None
+        raise SuspectedError(f"its arrays do not fit together ({error})") from None
 
 
 def _checked(dtype: Dtype, size: int) -> Dtype:
@@ -123,7 +120,7 @@ def as_array(r: Recorder, value: _ArrayLike, /, dtype: ADtype | None = None) -> 
     value = narrow(r, value)
     if is_array(r, value):
         if type(value) is not Array:
-            known = r.pin(value)
+            known = r.specialize(value)
             value = Array.of(_checked(known.dtype, known.size), known.shape, list(known.ravel()))
             value.items[0].mark = SEALED
         return value if dtype is None or dtype == value.tag[0] else _copy(r, value, dtype)
@@ -177,7 +174,7 @@ def _moved(r: Recorder, function: Called, value: _Cells, /, *more: _Axes, **name
 
 @implements(np.ndarray.flatten)
 def _flattened(r: Recorder, array: AnArray, /, order: AStr = "C") -> Value:
-    if static(r, order) not in ("C", "F"):
+    if make_static(r, order) not in ("C", "F"):
         return Missing  # the others go by the order in memory
     return _moved(r, np.ndarray.flatten, array, order)
 
@@ -205,12 +202,12 @@ def _reshaped(r: Recorder, function: Called, array: AnArray, /, *shape: _Axes) -
 
 def _index(r: Recorder, index: Value) -> Any:
     if type(index) is Array:
-        return index.build([list(map(r.pin, index.items[0].items))])
+        return index.build([list(map(r.specialize, index.items[0].items))])
     if type(index) is List or (type(index) is Seq and index.cls is tuple):
         return index.cls([_index(r, part) for part in index.items])
-    if type(index) in (Pile, Boxed) and index.cls is list:
-        return _index(r, make(list, items(r, index)))
-    if isinstance(index := static(r, index), Node):
+    if type(index) in (HeapList, Boxed) and index.cls is list:
+        return _index(r, make_sequence(list, items(r, index)))
+    if isinstance(index := make_static(r, index), Virtual):
         raise unknown(f"a {index.cls.__name__} as the index of an array")
     return index
 
@@ -273,7 +270,7 @@ def _on_cells(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
     return _elementwise(r, partial(arithmetic, r, function), a, b)
 
 
-@implements(*UNARY, abs, when=is_node)
+@implements(*UNARY, abs, when=is_virtual)
 def _unary(r: Recorder, function: Called, array: AnArray, /) -> Value:
     return _elementwise(r, partial(evaluate, r, function), array)
 
@@ -288,12 +285,12 @@ def _in_place(r: Recorder, function: Called, array: AnArray, other: _ArrayLike, 
     with r.speculating():  # numpy would stop half way, with some cells changed
         result = as_array(r, _on_cells(r, WITHOUT_ASSIGNMENT[function], array, other))
     if not np.can_cast(result.tag[0], array.tag[0], "same_kind"):
-        raise Fault(f"it puts {result.tag[0]} into an array of {array.tag[0]}")
+        raise SuspectedError(f"it puts {result.tag[0]} into an array of {array.tag[0]}")
     _set_item(r, array, ..., result)
     return array
 
 
-@implements(operator.contains, when=is_node)
+@implements(operator.contains, when=is_virtual)
 def _contains(r: Recorder, array: AnArray, wanted: _ArrayLike, /) -> Value:
     return as_bool(r, _test(r, np.any, _on_cells(r, operator.eq, array, wanted)))
 
@@ -318,7 +315,7 @@ def _reduce(
     array = as_array(r, value)
     if axis is None:
         return function(array.cells)
-    places = _fitting(np.moveaxis, array.places, static(r, axis), -1)
+    places = _fitting(np.moveaxis, array.places, make_static(r, axis), -1)
     if places.ndim == 1:
         return function(array.cells)
     cells = [function(array.at(row).cells) for row in places.reshape(-1, places.shape[-1])]
@@ -344,7 +341,9 @@ def _test(r: Recorder, function: Called, value: _ArrayLike, /, axis: _Axis = Non
 @implements(np.min, np.max, np.ndarray.min, np.ndarray.max)
 def _extreme(r: Recorder, function: Called, value: _Cells, /, axis: _Axis = None) -> Value:
     def better(a: Value, b: Value) -> Value:
-        return select(r, below(r, a, b) if function.__name__ == "min" else below(r, b, a), a, b)
+        return select(
+            r, less_than(r, a, b) if function.__name__ == "min" else less_than(r, b, a), a, b
+        )
 
     return _reduce(r, partial(reduce, better), value, axis)
 
@@ -360,8 +359,8 @@ def _where(r: Recorder, test: _ArrayLike, a: _ArrayLike, b: _ArrayLike, /) -> Va
     kinds = (0 if is_word(x) and r.kind(x) is int else as_array(r, x).tag[0] for x in (a, b))
     kind = np.result_type(*kinds).type
 
-    def chosen(holds: Value, first: Value, second: Value) -> Value:
-        return select(r, as_bool(r, holds), cast(r, first, kind), cast(r, second, kind))
+    def chosen(condition: Value, first: Value, second: Value) -> Value:
+        return select(r, as_bool(r, condition), cast(r, first, kind), cast(r, second, kind))
 
     return as_array(r, _elementwise(r, chosen, test, a, b))
 
@@ -370,7 +369,11 @@ def _where(r: Recorder, test: _ArrayLike, a: _ArrayLike, b: _ArrayLike, /) -> Va
 def _places_of(r: Recorder, function: Called, value: _Cells, /) -> Value:
     """These branch on each cell."""
     found = function(_index(r, _copy(r, value, np.bool_)))
-    return make(tuple, [_copy(r, x) for x in found]) if type(found) is tuple else _copy(r, found)
+    return (
+        make_sequence(tuple, [_copy(r, x) for x in found])
+        if type(found) is tuple
+        else _copy(r, found)
+    )
 
 
 @implements(np.array_equal)
@@ -383,7 +386,7 @@ def _are_equal(r: Recorder, a: _ArrayLike, b: _ArrayLike, /) -> Value:
 
 @implements(np.concatenate)
 def _concatenate(r: Recorder, parts: ATuple | AList | AnArray, /, axis: _Axis = 0) -> Array:
-    return _stacked(r, np.concatenate, parts, axis=static(r, axis))
+    return _stacked(r, np.concatenate, parts, axis=make_static(r, axis))
 
 
 @implements(np.ndarray.tolist)
@@ -411,7 +414,7 @@ def _filled_like(
 
 @implements(np.arange)
 def _counted(r: Recorder, /, *limits: AnIndex, dtype: ADtype | None = None) -> Array:
-    return _copy(r, np.arange(*(static(r, limit) for limit in limits), dtype=dtype))
+    return _copy(r, np.arange(*(make_static(r, limit) for limit in limits), dtype=dtype))
 
 
 @implements(np.arange)

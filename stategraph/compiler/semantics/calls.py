@@ -21,23 +21,30 @@ from stategraph.compiler.recording.recorder import Keywords, Recorder
 from stategraph.compiler.recording.values import (
     Closure,
     Dyn,
+    ExceptionObject,
     Method,
     Missing,
-    Node,
     Object,
     Pending,
-    Thrown,
     Value,
-    make,
+    Virtual,
+    make_sequence,
 )
-from stategraph.compiler.refusal import Fault, unknown
-from stategraph.compiler.semantics import changing, containers, functions, membership, objects
-from stategraph.compiler.semantics.basics import Intrinsic, class_of
+from stategraph.compiler.refusal import SuspectedError, unknown
+from stategraph.compiler.semantics import (
+    changing,
+    containers,
+    copying,
+    functions,
+    membership,
+    objects,
+)
+from stategraph.compiler.semantics.introspection import class_of
 from stategraph.compiler.semantics.library import support
-from stategraph.compiler.semantics.overloads import OVERLOADS, PURE, apply
+from stategraph.compiler.semantics.overloads import OVERLOADS, PURE, Intrinsic, apply
 from stategraph.compiler.switch import is_compiling
 
-_IN_THE_TABLE = changing, membership
+_IN_THE_TABLE = changing, copying, membership
 """Nothing calls these modules but through the overloads that importing them adds."""
 _DESCRIPTORS = MethodDescriptorType, WrapperDescriptorType
 _OPERATORS = {
@@ -60,15 +67,15 @@ def call(r: Recorder, function: Value, arguments: list[Value], keywords: Keyword
     if kind is Intrinsic:
         return function.function(r, *arguments, **keywords)
     if kind is Dyn:
-        return Pending(r.pin(function), arguments, keywords)
+        return Pending(r.specialize(function), arguments, keywords)
     if kind is Method:
         return Pending(function.tag, [function.items[0], *arguments], keywords)
     if kind is Closure:
         return Missing
     if own := purity.written(class_of(r, function), "__call__"):
         return Pending(own, [function, *arguments], keywords)
-    if isinstance(function, Node) or not callable(function):
-        raise Fault(f"it calls a {class_of(r, function).__name__}")
+    if isinstance(function, Virtual) or not callable(function):
+        raise SuspectedError(f"it calls a {class_of(r, function).__name__}")
     if kind is MethodType:
         return Pending(function.__func__, [function.__self__, *arguments], keywords)
     if kind is FunctionType:
@@ -104,7 +111,7 @@ def _call_method(r: Recorder, method: Value, arguments: list[Value], keywords: K
     """One that is written in C."""
     name = method.__name__
     if not arguments or not issubclass(cls := class_of(r, arguments[0]), method.__objclass__):
-        raise Fault(f"it calls {method.__qualname__} on something else")
+        raise SuspectedError(f"it calls {method.__qualname__} on something else")
     if name in _OPERATORS and purity.in_class(cls, name) is method:
         return apply(r, _OPERATORS[name], arguments, keywords)
     if method not in OVERLOADS and method not in PURE:
@@ -120,9 +127,9 @@ def _call_object(r: Recorder, function: Value, arguments: list[Value], keywords:
     if kind is operator.itemgetter:
         keys = function.__reduce__()[1]
         if len(arguments) != 1 or keywords:
-            raise Fault("it calls an itemgetter with other than one argument")
+            raise SuspectedError("it calls an itemgetter with other than one argument")
         found = [containers.get_item(r, arguments[0], key) for key in keys]
-        return found[0] if len(found) == 1 else make(tuple, found)
+        return found[0] if len(found) == 1 else make_sequence(tuple, found)
     if kind is operator.attrgetter:
         return Pending(support.get_attributes, [function.__reduce__()[1], *arguments], keywords)
     if kind in (BuiltinFunctionType, MethodWrapperType):
@@ -145,8 +152,8 @@ def _construct(r: Recorder, cls: type, arguments: list[Value], keywords: Keyword
     elif type(cls) not in (type, ABCMeta) or isabstract(cls):
         pass
     elif objects.is_named_tuple(cls):
-        return make(cls, tuple.__iter__(containers.checked(cls, *arguments, **keywords)))
-    elif objects.is_plain_class(cls) or cls is object:
+        return make_sequence(cls, tuple.__iter__(containers.checked(cls, *arguments, **keywords)))
+    elif objects.holds_only_attributes(cls) or cls is object:
         if type(cls.__init__) is FunctionType:
             return Pending(support.construct, [cls, *arguments], keywords)
         if not arguments and not keywords:
@@ -160,7 +167,7 @@ def _is_looked_up(cls: type[enum.Enum]) -> bool:
     return not purity.written(cls, "__new__") and missing.__module__ == "enum"
 
 
-def exception(cls: type[BaseException]) -> Thrown:
+def exception(cls: type[BaseException]) -> ExceptionObject:
     """An exception, whatever its arguments."""
     # These look at their arguments, and `OSError` even picks a subclass by them.
     is_particular = cls is OSError or issubclass(
@@ -168,4 +175,4 @@ def exception(cls: type[BaseException]) -> Thrown:
     )
     if is_particular or any(purity.written(cls, name) for name in ("__new__", "__init__")):
         raise unknown(f"the class {cls.__name__}")
-    return Thrown(cls, [])
+    return ExceptionObject(cls, [])

@@ -10,15 +10,15 @@ from stategraph.compiler.recording.values import (
     Boxed,
     Dict,
     Foreign,
+    HeapList,
     List,
     Missing,
-    Node,
-    Pile,
     Raised,
     Value,
+    Virtual,
     contents,
     is_constant,
-    make,
+    make_sequence,
 )
 from stategraph.compiler.refusal import outside
 from stategraph.compiler.semantics.argument_types import (
@@ -32,19 +32,7 @@ from stategraph.compiler.semantics.argument_types import (
     Anything,
     ASlice,
 )
-from stategraph.compiler.semantics.basics import (
-    class_of,
-    holds,
-    items,
-    length,
-    plus,
-    unbox,
-)
-from stategraph.compiler.semantics.comparing import (
-    first_of,
-    is_spread,
-    matches,
-)
+from stategraph.compiler.semantics.comparing import too_varied_for_memo
 from stategraph.compiler.semantics.containers import (
     checked,
     insert,
@@ -52,7 +40,11 @@ from stategraph.compiler.semantics.containers import (
     known_index,
     place_of,
 )
+from stategraph.compiler.semantics.introspection import class_of
 from stategraph.compiler.semantics.overloads import Called, implements, methods
+from stategraph.compiler.semantics.protocols import branch_on, expand, items, length
+from stategraph.compiler.semantics.scalars import plus
+from stategraph.compiler.semantics.searching import first_of, matches
 
 
 @implements(operator.setitem)
@@ -111,7 +103,7 @@ def _pop_key(r: Recorder, table: ADict, key: Anything, default: Anything = Missi
 
 def change(r: Recorder, held: Value, name: str, *arguments: Value) -> Value:
     """Call a method that changes a list, a deque or a dict."""
-    if not isinstance(held, Node):
+    if not isinstance(held, Virtual):
         raise outside(f"a {class_of(r, held).__name__}")
     r.writing(held)
     if name != "__setitem__":  # a dict's iterators notice a new key by its size
@@ -126,11 +118,11 @@ def change(r: Recorder, held: Value, name: str, *arguments: Value) -> Value:
         result = r.pure(_result_of, held, method, *arguments)
         held.items = [r.pure(_contents_after, held, method, *arguments, result=tuple)]
         return result
-    if type(held) is Pile and name == "append":
+    if type(held) is HeapList and name == "append":
         return heap_lists.append(r, held, *arguments)
-    if type(held) is Pile and (name, *arguments) in (("pop",), ("popleft",), ("pop", 0)):
+    if type(held) is HeapList and (name, *arguments) in (("pop",), ("popleft",), ("pop", 0)):
         return _pop_from_pile(r, held, last=(name, *arguments) == ("pop",))
-    unbox(r, held)
+    expand(r, held)
     if type(held) is Dict:
         return _change_dict(r, held, name, *arguments)
     if type(held) is not List:
@@ -139,8 +131,8 @@ def change(r: Recorder, held: Value, name: str, *arguments: Value) -> Value:
 
 
 def _fits_a_box(r: Recorder, value: Value) -> bool:
-    if isinstance(value, Node):
-        return is_constant(value) and not is_spread(value)
+    if isinstance(value, Virtual):
+        return is_constant(value) and not too_varied_for_memo(value)
     return r.kind(value) is not Foreign or type(value) is slice
 
 
@@ -155,12 +147,12 @@ def _contents_after(copy: list[object], method: Callable[..., object], *more: ob
     return contents(copy)
 
 
-def _pop_from_pile(r: Recorder, pile: Pile, *, last: bool) -> Value:
-    size = length(r, pile)
-    if not holds(r, size, expected=True):
+def _pop_from_pile(r: Recorder, heap_list: HeapList, *, last: bool) -> Value:
+    size = length(r, heap_list)
+    if not branch_on(r, size, stable=True):
         raise Raised(IndexError)
-    item = heap_lists.item_at(r, pile, plus(r, size, -1) if last else 0)
-    pile.items[last] = plus(r, pile.items[last], -1 if last else 1)
+    item = heap_lists.item_at(r, heap_list, plus(r, size, -1) if last else 0)
+    heap_list.items[last] = plus(r, heap_list.items[last], -1 if last else 1)
     return item
 
 
@@ -168,7 +160,7 @@ def _change_list(r: Recorder, held: List, name: str, *arguments: Value) -> Value
     given = list(arguments)
     if name == "remove":
         name = "__delitem__"
-        given = [r.pin(first_of(r, matches(r, held.items, *given)))]
+        given = [r.specialize(first_of(r, matches(r, held.items, *given)))]
         if given[0] < 0:
             raise Raised(ValueError)
     elif name == "__setitem__" and is_slice(given[0]):
@@ -190,13 +182,13 @@ def _change_dict(r: Recorder, table: Dict, name: str, *arguments: Value) -> Valu
     if name == "popitem":
         if not (keys := items(r, table.items[0])):
             raise Raised(KeyError)
-        table.items[0] = make(tuple, keys[:-1])
-        return make(tuple, [keys[-1], table.items.pop()])
-    place = r.pin(place_of(r, table, arguments[0]))
+        table.items[0] = make_sequence(tuple, keys[:-1])
+        return make_sequence(tuple, [keys[-1], table.items.pop()])
+    place = r.specialize(place_of(r, table, arguments[0]))
     if place < 0:
         if len(arguments) == 1 and (name, table.cls) != ("__delitem__", Counter):
             raise Raised(KeyError)
         return arguments[-1]
     keys = items(r, table.items[0])
-    table.items[0] = make(tuple, keys[:place] + keys[place + 1 :])
+    table.items[0] = make_sequence(tuple, keys[:place] + keys[place + 1 :])
     return table.items.pop(1 + place)

@@ -19,15 +19,15 @@ from stategraph.compiler.recording.values import (
     Dict,
     Dyn,
     Foreign,
+    HeapList,
     List,
     Missing,
-    Node,
     Object,
-    Pile,
     Raised,
     Seq,
     Value,
     View,
+    Virtual,
     is_constant,
     is_static,
     is_word,
@@ -47,22 +47,10 @@ from stategraph.compiler.semantics.argument_types import (
     ATuple,
     AView,
 )
-from stategraph.compiler.semantics.basics import (
-    Operator,
-    arithmetic,
-    as_bool,
-    below,
-    class_of,
-    every,
-    holds,
-    items,
-    length,
-    negate,
-    own_method,
-    plus,
-    select,
-)
+from stategraph.compiler.semantics.introspection import class_of, own_method
 from stategraph.compiler.semantics.overloads import EQUALITIES, Called, evaluate, implements
+from stategraph.compiler.semantics.protocols import as_bool, branch_on, items, length
+from stategraph.compiler.semantics.scalars import Operator, arithmetic, every, negate
 from stategraph.model.equality import equality
 
 _FEW = 3  # leaves, for which one look into the memo is better than taking the other side apart
@@ -80,22 +68,24 @@ def family(r: Recorder, value: Value) -> type:
     return {frozenset: set, bool: int, float: int}.get(base, base)
 
 
-def is_spread(value: Value) -> bool:
+def too_varied_for_memo(value: Value) -> bool:
     """Whether it is a sequence that the memo should not be asked about as a whole."""
     if type(value) not in (Seq, List) or value.cls in (range, slice):
-        return type(value) is Pile
+        return type(value) is HeapList
     varying = [item for item in value.items if not is_static(item)]
-    return len(varying) > _FEW or any(isinstance(item, Node) for item in varying)
+    return len(varying) > _FEW or any(isinstance(item, Virtual) for item in varying)
 
 
 def _either_is_node(r: Recorder, a: Value, b: Value) -> bool:
-    return isinstance(a, Node) or isinstance(b, Node)
+    return isinstance(a, Virtual) or isinstance(b, Virtual)
 
 
 def side_by_side(r: Recorder, a: Value, b: Value) -> bool:
     """Whether two sequences are best compared item by item."""
     whole = type(a) in (Dyn, Boxed) or type(b) in (Dyn, Boxed)
-    return _either_is_node(r, a, b) and (not whole or is_spread(a) or is_spread(b))
+    return _either_is_node(r, a, b) and (
+        not whole or too_varied_for_memo(a) or too_varied_for_memo(b)
+    )
 
 
 def equal(r: Recorder, a: Value, b: Value) -> Value:
@@ -104,9 +94,13 @@ def equal(r: Recorder, a: Value, b: Value) -> Value:
         return True
     if is_word(a) and is_word(b):
         return as_bool(r, arithmetic(r, operator.eq, a, b))
-    if _may_differ_from_itself(r, a) and _may_differ_from_itself(r, b) and r.pin(a) is r.pin(b):
+    if (
+        _may_differ_from_itself(r, a)
+        and _may_differ_from_itself(r, b)
+        and r.specialize(a) is r.specialize(b)
+    ):
         return True
-    if not isinstance(a, Node) and not isinstance(b, Node):
+    if not isinstance(a, Virtual) and not isinstance(b, Virtual):
         return as_bool(r, evaluate(r, operator.eq, a, b))
     with r.speculating(a, b) if _has_own_equality(r, a, b) else nullcontext():
         return as_bool(r, evaluate(r, operator.eq, a, b))
@@ -114,7 +108,7 @@ def equal(r: Recorder, a: Value, b: Value) -> Value:
 
 def _may_differ_from_itself(r: Recorder, value: Value) -> bool:
     """As NaN, an array or an object with its own ``__eq__`` may. Plain values never do."""
-    if isinstance(value, Node) or r.kind(value) is not Foreign:
+    if isinstance(value, Virtual) or r.kind(value) is not Foreign:
         return False
     cls = class_of(r, value)
     return issubclass(cls, (float, np.ndarray, np.floating)) or _has_own_equality(r, value)
@@ -160,7 +154,7 @@ def _equal_families(r: Recorder, function: Called, a: _Comparable, b: _Comparabl
 def _equal_sequences(
     r: Recorder, function: Called, a: ComparedByItems, b: ComparedByItems, /
 ) -> Value:
-    if not holds(r, equal(r, length(r, a), length(r, b)), expected=True):
+    if not branch_on(r, equal(r, length(r, a), length(r, b)), stable=True):
         return function is operator.ne
     return _as_asked(r, function, all_equal(r, items(r, a), items(r, b)))
 
@@ -212,7 +206,7 @@ def _fields(r: Recorder, value: Value, names: Sequence[str]) -> list[Value]:
 
 
 def _is_numpys_or_nan(r: Recorder, value: Value) -> bool:
-    if isinstance(value, Node):
+    if isinstance(value, Virtual):
         return type(value) is Array
     if r.kind(value) is Foreign:
         return issubclass(class_of(r, value), (float, np.ndarray, np.generic))
@@ -232,18 +226,18 @@ def identical(r: Recorder, a: Anything, b: Anything, /) -> Value:
     for one, other in ((a, b), (b, a)):
         if isinstance(one, _SINGLETONS):
             if type(other) is not Dyn or other.kind is Foreign:
-                return r.pin(other) is one
+                return r.specialize(other) is one
             if other.kind is not object and other.kind is not type(one):
                 return False
             same = r.register(one, other.kind), other.register
             return Dyn(r.instruction(op.EQUAL, *same), bool)
-    if not isinstance(a, Node) and not isinstance(b, Node):
+    if not isinstance(a, Virtual) and not isinstance(b, Virtual):
         if r.kind(a) is Foreign and r.kind(b) is Foreign and not issubclass(class_of(r, a), tuple):
-            return r.pin(a) is r.pin(b)
+            return r.specialize(a) is r.specialize(b)
         return r.pure(_identical, a, b, result=bool)
     if class_of(r, a) is not class_of(r, b):
         return False
-    if any(isinstance(x, Node) and (is_constant(x) or x.mark == SEALED) for x in (a, b)):
+    if any(isinstance(x, Virtual) and (is_constant(x) or x.mark == SEALED) for x in (a, b)):
         raise _by_identity(class_of(r, a))
     return a is b
 
@@ -259,51 +253,6 @@ def _by_identity(cls: type) -> Refusal:
     return Refusal(f"it uses 'is' on two values of type {cls.__name__}", "Use ==")
 
 
-def matches(r: Recorder, held: Sequence[Value], wanted: Value) -> list[Value]:
-    return [all_equal(r, [item], [wanted]) for item in held]
-
-
-def first_of(r: Recorder, tests: Sequence[Value], places: Sequence[int] | None = None) -> Value:
-    """The place of the first true test, or -1."""
-    found: Value = -1
-    for place, test in reversed(list(zip(places or range(len(tests)), tests, strict=True))):
-        found = select(r, test, place, found)
-    return found
-
-
-def count_of(r: Recorder, tests: Sequence[Value]) -> Value:
-    total: Value = 0
-    for test in tests:
-        total = plus(r, total, test)
-    return total
-
-
-def occurrences(r: Recorder, text: Value, part: Value) -> list[Value]:
-    """For each place in a string, whether `part` begins there."""
-    chars = items(r, text)
-    wanted = items(r, part)
-    return [
-        every(r, (equal(r, chars[at + step], char) for step, char in enumerate(wanted)))
-        for at in range(len(chars) - len(wanted) + 1)
-    ]
-
-
-def search(r: Recorder, held: Value, wanted: Value, start: Value, end: Value, last: bool) -> Value:
-    """What a string's `find` or `rfind` gives, and the like for other sequences."""
-    if class_of(r, held) is str:
-        tests = occurrences(r, held, wanted)
-        size = len(items(r, wanted))
-    else:
-        tests = matches(r, items(r, held), wanted)
-        size = 1
-    whole = len(items(r, held))
-    if start is None or holds(r, below(r, start, 0), expected=True):
-        start = slice(r.pin(start), None).indices(whole)[0]
-    places = range(min(len(tests), slice(r.pin(end)).indices(whole)[1] - size + 1))
-    tests = [every(r, [negate(r, as_bool(r, below(r, at, start))), tests[at]]) for at in places]
-    return first_of(r, tests[::-1], places[::-1]) if last else first_of(r, tests)
-
-
-def is_taken_apart(r: Recorder, held: Value, /, *more: Value, **named: Value) -> bool:
+def has_separate_items(r: Recorder, held: Value, /, *more: Value, **named: Value) -> bool:
     """The condition for an overload that goes through a sequence's items."""
-    return type(held) in (Seq, List, Pile)
+    return type(held) in (Seq, List, HeapList)

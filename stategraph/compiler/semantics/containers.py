@@ -18,18 +18,18 @@ from stategraph.compiler.recording.values import (
     Dict,
     Dyn,
     Foreign,
+    HeapList,
     List,
     Missing,
-    Node,
-    Pile,
     Raised,
     Seq,
     Value,
     View,
+    Virtual,
     is_constant,
     is_static,
     is_word,
-    make,
+    make_sequence,
 )
 from stategraph.compiler.refusal import unknown
 from stategraph.compiler.semantics import arrays
@@ -48,31 +48,26 @@ from stategraph.compiler.semantics.argument_types import (
     names_in,
     names_of,
 )
-from stategraph.compiler.semantics.basics import (
+from stategraph.compiler.semantics.comparing import has_separate_items, too_varied_for_memo
+from stategraph.compiler.semantics.introspection import class_of, make_static, narrow
+from stategraph.compiler.semantics.overloads import (
+    Called,
+    evaluate,
+    implements,
+    is_virtual,
+    methods,
+)
+from stategraph.compiler.semantics.protocols import as_bool, branch_on, expand, items, length
+from stategraph.compiler.semantics.scalars import (
     arithmetic,
-    as_bool,
-    below,
     cast,
-    class_of,
     every,
-    holds,
-    is_node,
-    items,
-    length,
-    narrow,
+    less_than,
     negate,
     pick,
     plus,
-    static,
-    unbox,
 )
-from stategraph.compiler.semantics.comparing import (
-    first_of,
-    is_spread,
-    is_taken_apart,
-    matches,
-)
-from stategraph.compiler.semantics.overloads import Called, evaluate, implements, methods
+from stategraph.compiler.semantics.searching import first_of, matches
 
 _FEW = 4  # parts of a string that one look into the memo may join
 
@@ -90,9 +85,11 @@ def whole(r: Recorder, index: Value) -> Value:
 def _inside(r: Recorder, index: Value, size: Value) -> Value:
     """The place that an index means, counted from the front."""
     index = whole(r, index)
-    if holds(r, below(r, index, 0), expected=True):
+    if branch_on(r, less_than(r, index, 0), stable=True):
         index = plus(r, index, size)
-    if not holds(r, every(r, [negate(r, below(r, index, 0)), below(r, index, size)]), True):
+    if not branch_on(
+        r, every(r, [negate(r, less_than(r, index, 0)), less_than(r, index, size)]), stable=True
+    ):
         raise Raised(IndexError)
     return index
 
@@ -110,22 +107,22 @@ def get_item(r: Recorder, held: Value, index: Value) -> Value:
     return evaluate(r, operator.getitem, held, index)
 
 
-@implements(operator.getitem, when=is_taken_apart)
+@implements(operator.getitem, when=has_separate_items)
 def _at_index(r: Recorder, held: ASequence, index: AnIndex, /) -> Value:
     return item_at(r, held, _inside(r, index, length(r, held)))
 
 
-@implements(operator.getitem, when=is_taken_apart)
+@implements(operator.getitem, when=has_separate_items)
 def _slice_of(r: Recorder, held: AStr | ATuple | AList, index: ASlice, /) -> Value:
-    unbox(r, held)
+    expand(r, held)
     cls = tuple if issubclass(held.cls, tuple) else held.cls
-    return make(cls, checked(operator.getitem, held.items, known_index(r, index)))
+    return make_sequence(cls, checked(operator.getitem, held.items, known_index(r, index)))
 
 
 def known_index(r: Recorder, index: Value) -> Value:
     """An index or a slice as CPython itself could take it."""
-    known = static(r, index)
-    if isinstance(known, Node):
+    known = make_static(r, index)
+    if isinstance(known, Virtual):
         raise unknown("a slice of something other than numbers")
     return known
 
@@ -175,7 +172,7 @@ def _by_memo(r: Recorder, held: Anything, index: Anything, /) -> Value:
 def item_at(r: Recorder, held: Value, place: Value) -> Value:
     """The item that iterating would give at a place, which is within `held`."""
     kind = type(held)
-    if kind is Pile:
+    if kind is HeapList:
         return heap_lists.item_at(r, held, place)
     if kind is Seq and held.cls is range:
         return plus(r, held.items[0], arithmetic(r, operator.mul, place, held.items[2]))
@@ -188,7 +185,7 @@ def item_at(r: Recorder, held: Value, place: Value) -> Value:
         return (
             value
             if held.tag == "values"
-            else make(tuple, [item_at(r, table.items[0], place), value])
+            else make_sequence(tuple, [item_at(r, table.items[0], place), value])
         )
     if kind is View:
         return r.pure(_nth, held, place)
@@ -214,12 +211,12 @@ def checked(function: Callable[..., Any], /, *arguments: object, **keywords: obj
         raise Raised(type(error)) from None
 
 
-def place_of(r: Recorder, table: Node, key: Value) -> Value:
+def place_of(r: Recorder, table: Virtual, key: Value) -> Value:
     """That of a key among a dict's keys, or -1."""
     keys = table.items[0]
     if not is_constant(key):
         raise no_member(key.cls)
-    if type(keys) is Seq or is_spread(key):
+    if type(keys) is Seq or too_varied_for_memo(key):
         check_is_key(r, key)
         return first_of(r, matches(r, items(r, keys), key))
     return r.pure(_place_of, keys, key, result=int)
@@ -227,7 +224,7 @@ def place_of(r: Recorder, table: Node, key: Value) -> Value:
 
 def check_is_key(r: Recorder, key: Value) -> None:
     """Refuse, unless a hash table would find this key just where ``==`` does."""
-    if isinstance(key, Node):
+    if isinstance(key, Virtual):
         has_own = not purity.class_traits(key.cls).isdisjoint({"__eq__", "__hash__"})
         if has_own or key.cls.__hash__ is None or not is_constant(key):
             raise no_member(key.cls)
@@ -243,27 +240,27 @@ def _place_of(keys: tuple[object, ...], key: object) -> int:
 
 
 def _lacks(r: Recorder, place: Value) -> bool:
-    return holds(r, below(r, place, 0), expected=True)
+    return branch_on(r, less_than(r, place, 0), stable=True)
 
 
-def insert(r: Recorder, table: Node, key: Value, value: Value) -> None:
+def insert(r: Recorder, table: Virtual, key: Value, value: Value) -> None:
     """What a display or a comprehension does, and assignment once it may."""
-    place = r.pin(place_of(r, table, key))
+    place = r.specialize(place_of(r, table, key))
     if place >= 0:
         table.items[1 + place] = value
     else:
-        table.items[0] = make(tuple, [*items(r, table.items[0]), key])
+        table.items[0] = make_sequence(tuple, [*items(r, table.items[0]), key])
         table.items.append(value)
 
 
-def merge(r: Recorder, table: Node, more: Value) -> None:
+def merge(r: Recorder, table: Virtual, more: Value) -> None:
     """``{**table, **more}``, in a table that is being built."""
     if names_of(class_of(r, more)).isdisjoint(names_in(ADict)):
         raise unknown(f"** on a {class_of(r, more).__name__}")
     if len(table.items) == 1 and type(more) in (Dict, Boxed):
         table.become(copy_of(r, more))
         table.tag = None
-        return unbox(r, table)
+        return expand(r, table)
     keys = items(r, more)
     values = more.items[1:] if type(more) is Dict else [get_item(r, more, key) for key in keys]
     for key, value in zip(keys, values, strict=True):
@@ -275,46 +272,50 @@ def merge(r: Recorder, table: Node, more: Value) -> None:
 def _get(r: Recorder, table: ADict, key: Anything, default: Anything = None, /) -> Value:
     if type(table) is Dict:
         place = place_of(r, table, key)
-        return default if holds(r, below(r, place, 0)) else pick(r, place, table.items[1:])
-    if not isinstance(default, Node):
+        return default if branch_on(r, less_than(r, place, 0)) else pick(r, place, table.items[1:])
+    if not isinstance(default, Virtual):
         return r.pure(dict.get, table, key, default)
-    found = holds(r, as_bool(r, r.pure(operator.contains, table, key)))
+    found = branch_on(r, as_bool(r, r.pure(operator.contains, table, key)))
     return r.pure(dict.get, table, key) if found else default
 
 
-@implements(dict.keys, dict.values, dict.items, when=is_node)
+@implements(dict.keys, dict.values, dict.items, when=is_virtual)
 def _view(r: Recorder, method: Called, table: ADict, /) -> View:
     return View(type(method({})), [table], method.__name__)
 
 
-@implements(*methods("copy", list, deque, dict, defaultdict, Counter), when=is_node)
+@implements(*methods("copy", list, deque, dict, defaultdict, Counter), when=is_virtual)
 def _copy(r: Recorder, method: Called, held: AList | ADeque | ADict, /) -> Value:
     # `dict.copy` makes a plain dict of a Counter.
     is_its_own = method is held.cls.copy
     return copy_of(r, held) if is_its_own and type(held) is not Bag else Missing
 
 
-def copy_of(r: Recorder, held: Node) -> Node:
+def copy_of(r: Recorder, held: Virtual) -> Virtual:
     """A shallow copy of a list, a deque or a dict."""
-    if type(held) is Pile:
-        unbox(r, held)
+    if type(held) is HeapList:
+        expand(r, held)
     return type(held)(held.cls, held.items[:], held.tag if type(held) is Dict else None)
 
 
-@implements(str.join, when=lambda r, separator, parts: isinstance(parts, Node))
+@implements(str.join, when=lambda r, separator, parts: isinstance(parts, Virtual))
 def join(r: Recorder, separator: AStr, parts: AnIterable, /) -> Value:
     """It serves for ``+`` too. Strings are taken apart only beside ones that are already."""
     held = [narrow(r, part) for part in items(r, parts)]
     if not all(class_of(r, part) is str for part in held):
-        return r.pure(str.join, separator, make(tuple, held))
+        return r.pure(str.join, separator, make_sequence(tuple, held))
     held = [piece for part in held for piece in (separator, part) if piece != ""]
     held = held[separator != "" :]
     coded = [part for part in held if type(part) is Dyn and part.kind is not Char]
-    if coded and not any(map(is_spread, held)) and len(held) - sum(map(is_static, held)) <= _FEW:
+    if (
+        coded
+        and not any(map(too_varied_for_memo, held))
+        and len(held) - sum(map(is_static, held)) <= _FEW
+    ):
         return (
             r.pure(_joined, *held, result=str) if held[1:] or coded[0].kind is not str else held[0]
         )
-    return make(str, [char for part in held for char in items(r, part)])
+    return make_sequence(str, [char for part in held for char in items(r, part)])
 
 
 @purity.calling()

@@ -4,15 +4,8 @@ import sys
 from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import CodeType, FrameType, FunctionType
 
-from stategraph.compiler.recording.values import (
-    Dict,
-    Frame,
-    Missing,
-    Seq,
-    Value,
-    make,
-)
-from stategraph.compiler.refusal import Fault
+from stategraph.compiler.recording.values import Dict, Frame, Missing, Seq, Value, make_sequence
+from stategraph.compiler.refusal import SuspectedError
 from stategraph.compiler.semantics.bytecode import bytecode_of
 from stategraph.compiler.semantics.comparing import by_key
 
@@ -129,11 +122,11 @@ def _bind(
     if spare or any(value is Missing for value in values):
         raise _wrong_arguments(code)
     if starred & CO_VARARGS:
-        values.append(make(tuple, arguments[count:]))
+        values.append(make_sequence(tuple, arguments[count:]))
     if starred & CO_VARKEYWORDS:
         values.append(Dict(dict, [tuple(others), *others.values()]))
     return values
 
 
-def _wrong_arguments(code: CodeType) -> Fault:
-    return Fault(f"it calls {code.co_name} with arguments that do not fit")
+def _wrong_arguments(code: CodeType) -> SuspectedError:
+    return SuspectedError(f"it calls {code.co_name} with arguments that do not fit")

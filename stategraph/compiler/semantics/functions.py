@@ -24,10 +24,10 @@ from stategraph.compiler.recording.values import (
     Value,
     Wide,
     is_static,
-    make,
+    make_sequence,
 )
-from stategraph.compiler.refusal import Fault, Refusal, unknown
-from stategraph.compiler.semantics import basics, containers, objects, sets, wide
+from stategraph.compiler.refusal import Refusal, SuspectedError, unknown
+from stategraph.compiler.semantics import containers, objects, sets, wide
 from stategraph.compiler.semantics.argument_types import (
     AClass,
     ADeque,
@@ -42,17 +42,15 @@ from stategraph.compiler.semantics.argument_types import (
     ATuple,
     AWhole,
 )
-from stategraph.compiler.semantics.basics import (
+from stategraph.compiler.semantics.introspection import (
     class_of,
     is_iterator,
-    items,
+    make_static,
     own_method,
-    varies,
 )
-from stategraph.compiler.semantics.overloads import (
-    Called,
-    implements,
-)
+from stategraph.compiler.semantics.overloads import Called, implements, varies
+from stategraph.compiler.semantics.protocols import as_bool, expand, items, length
+from stategraph.compiler.semantics.scalars import cast, negate
 
 _Example = namedtuple("_Example", [])
 NAMED_REPLACE = _Example._replace
@@ -63,22 +61,22 @@ _BROAD = abc.Iterable, abc.Iterator, abc.Callable, abc.Sized, abc.Sequence, abc.
 
 @implements(len)
 def _length(r: Recorder, value: Anything, /) -> Value:
-    return basics.length(r, value)
+    return length(r, value)
 
 
 @implements(bool, operator.truth)
 def _truth(r: Recorder, value: Anything, /) -> Value:
-    return basics.as_bool(r, value)
+    return as_bool(r, value)
 
 
 @implements(operator.not_)
 def _not(r: Recorder, value: Anything, /) -> Value:
-    return basics.negate(r, basics.as_bool(r, value))
+    return negate(r, as_bool(r, value))
 
 
 @implements(int)
 def _int(r: Recorder, number: AWhole, /) -> Value:
-    return number if type(number) is Wide else basics.cast(r, number, int)
+    return number if type(number) is Wide else cast(r, number, int)
 
 
 @implements(int.bit_count, int.bit_length, when=varies)
@@ -98,17 +96,17 @@ def _text(r: Recorder, text: AStr, /) -> Value:
 def _range(r: Recorder, first: AnIndex, stop: AnIndex = Missing, step: AnIndex = 1, /) -> Value:
     start = 0 if stop is Missing else containers.whole(r, first)
     stop = containers.whole(r, first if stop is Missing else stop)
-    step = r.pin(containers.whole(r, step))
+    step = r.specialize(containers.whole(r, step))
     if not step:
         raise Raised(ValueError)
-    return make(range, [r.fold(start), r.fold(stop), step])
+    return make_sequence(range, [r.fold(start), r.fold(stop), step])
 
 
 @implements(slice)
 def _slice(
     r: Recorder, first: Anything, stop: Anything = Missing, step: Anything = None, /
 ) -> Value:
-    return make(slice, [None, first, None] if stop is Missing else [first, stop, step])
+    return make_sequence(slice, [None, first, None] if stop is Missing else [first, stop, step])
 
 
 @implements(type)
@@ -125,7 +123,7 @@ def _is_callable(r: Recorder, value: Anything, /) -> bool:
 
 @implements(isinstance)
 def _is_instance(r: Recorder, value: Anything, classes: Anything, /) -> bool:
-    classes = basics.static(r, classes)
+    classes = make_static(r, classes)
     for cls in _listed(classes):
         if type(value) in objects.STAND_INS and not _is_clear_of_stand_ins(cls):
             raise unknown(f"isinstance with {cls.__name__}")
@@ -168,7 +166,7 @@ def _set(r: Recorder, cls: Called, members: AnIterable, /) -> Value:
 def _sequence(r: Recorder, cls: Called, held: AStr | ATuple | AList | ADeque | AnArray, /) -> Value:
     if type(held) is Boxed:
         return held.items[0] if cls is tuple else Boxed(list, held.items[:])
-    return make(cls, items(r, held)) if type(held) in (Seq, List, Array) else Missing
+    return make_sequence(cls, items(r, held)) if type(held) in (Seq, List, Array) else Missing
 
 
 @implements(defaultdict)
@@ -177,7 +175,7 @@ def _default_dict(
 ) -> Value:
     if not is_static(factory):
         raise Refusal("it makes a defaultdict with a function of its own", "Use a dict, and get")
-    basics.unbox(r, table := r.invoke(dict, given))
+    expand(r, table := r.invoke(dict, given))
     return Dict(defaultdict, table.items, factory)
 
 
@@ -188,7 +186,7 @@ def _replace(r: Recorder, value: ATuple, /, **changes: Anything) -> Value:
         return Missing
     old: Value = tuple.__new__(cls, items(r, value))
     new = containers.checked(_replacer(cls), old, **changes)
-    return make(cls, tuple.__iter__(new))
+    return make_sequence(cls, tuple.__iter__(new))
 
 
 def _replacer(cls: type) -> Callable[..., Value]:
@@ -198,8 +196,8 @@ def _replacer(cls: type) -> Callable[..., Value]:
 
 @implements(NAMED_MAKE)
 def _make(r: Recorder, cls: AClass, values: AnIterable, /) -> Value:
-    cls = r.pin(cls)
+    cls = r.specialize(cls)
     held = items(r, values)
     if len(held) != len(cls._fields) or "__len__" in purity.class_traits(cls):
-        raise Fault(f"it makes a {cls.__name__} of {len(held)} values")
-    return make(cls, held)
+        raise SuspectedError(f"it makes a {cls.__name__} of {len(held)} values")
+    return make_sequence(cls, held)

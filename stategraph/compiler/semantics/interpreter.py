@@ -11,22 +11,21 @@ from stategraph.compiler.recording.values import (
     Cell,
     Closure,
     Dict,
+    ExceptionObject,
     Frame,
+    HeapList,
     List,
     Missing,
-    Node,
     Pending,
-    Pile,
     Raised,
     Set,
-    Thrown,
     Value,
+    Virtual,
     is_word,
-    make,
+    make_sequence,
 )
-from stategraph.compiler.refusal import Fault, outside, set_order, unknown
+from stategraph.compiler.refusal import SuspectedError, outside, set_order, unknown
 from stategraph.compiler.semantics import (
-    basics,
     calls,
     comparing,
     containers,
@@ -35,10 +34,12 @@ from stategraph.compiler.semantics import (
     operators,
     sets,
 )
-from stategraph.compiler.semantics.basics import as_bool, class_of, holds, items, negate
 from stategraph.compiler.semantics.control import Control
+from stategraph.compiler.semantics.introspection import class_of, is_iterator, make_static
 from stategraph.compiler.semantics.library import support
 from stategraph.compiler.semantics.overloads import IN_PLACE, apply, evaluate
+from stategraph.compiler.semantics.protocols import as_bool, branch_on, expand, items, length
+from stategraph.compiler.semantics.scalars import negate
 
 _PARTS = {1: 0, 2: 1, 8: 2}
 """The place in a `Closure` of the part that each of CPython's flags names."""
@@ -75,7 +76,7 @@ class Interpreter(Control):
 
     def do_load(self, frame: Frame, variable: int) -> None:
         if (value := frame.items[variable]) is Missing:
-            raise Fault("it reads a variable that has no value")
+            raise SuspectedError("it reads a variable that has no value")
         frame.items.append(value)
 
     def do_store(self, frame: Frame, variable: int) -> None:
@@ -91,7 +92,7 @@ class Interpreter(Control):
     def do_load_shared(self, frame: Frame, variable: int) -> None:
         cell = frame.items[variable]
         if (value := cell.items[0] if type(cell) is Cell else cell.cell_contents) is Missing:
-            raise Fault("it reads a variable that has no value")
+            raise SuspectedError("it reads a variable that has no value")
         frame.items.append(value)
 
     def do_store_shared(self, frame: Frame, variable: int) -> None:
@@ -106,7 +107,7 @@ class Interpreter(Control):
     def do_load_global(self, frame: Frame, name: str) -> None:
         body = frame.tag
         if name not in body.names and name not in body.builtins:
-            raise Fault(f"the name {name} is not defined")
+            raise SuspectedError(f"the name {name} is not defined")
         value = body.names[name] if name in body.names else body.builtins[name]
         if type(value) is _LAZY_IMPORT:
             raise unknown(f"the lazy import of {name}")
@@ -164,7 +165,7 @@ class Interpreter(Control):
         objects.set_attribute(self, value, name, new)
 
     def do_get_length(self, frame: Frame, _: None) -> None:
-        frame.items.append(basics.length(self, frame.items[-1]))
+        frame.items.append(length(self, frame.items[-1]))
 
     def do_is_sequence(self, frame: Frame, _: None) -> None:
         cls = class_of(self, frame.items[-1])
@@ -183,7 +184,7 @@ class Interpreter(Control):
     # Displays and comprehensions
 
     def do_build_tuple(self, frame: Frame, count: int) -> None:
-        frame.items.append(make(tuple, _take(frame, count)))
+        frame.items.append(make_sequence(tuple, _take(frame, count)))
 
     def do_build_list(self, frame: Frame, count: int) -> None:
         frame.items.append(List(list, _take(frame, count), self.site() if count < 2 else None))
@@ -206,7 +207,7 @@ class Interpreter(Control):
         self.do_build_dict(frame, count)
 
     def do_build_slice(self, frame: Frame, count: int) -> None:
-        frame.items.append(make(slice, [*map(self.fold, _take(frame, count)), None][:3]))
+        frame.items.append(make_sequence(slice, [*map(self.fold, _take(frame, count)), None][:3]))
 
     def do_build_string(self, frame: Frame, count: int) -> None:
         frame.items.append(containers.join(self, "", List(list, _take(frame, count))))
@@ -220,19 +221,19 @@ class Interpreter(Control):
 
     def do_list_extend(self, frame: Frame, depth: int) -> None:
         more = frame.items.pop()
-        is_taken_slowly = type(more) in (Set, Bag, Pile) or basics.is_iterator(more)
+        is_taken_slowly = type(more) in (Set, Bag, HeapList) or is_iterator(more)
         if is_taken_slowly and depth == 1:  # a comprehension's list lies deeper
             self.deliver(frame, Pending(support.extended, [frame.items.pop(), more], {}))
         else:
             in_any_order = self.is_in_any_order(frame, depth)
             self._append(frame.items[-depth], items(self, more), in_any_order)
 
-    def _append(self, held: Node, more: list[Value], in_any_order: bool) -> None:
+    def _append(self, held: Virtual, more: list[Value], in_any_order: bool) -> None:
         if in_any_order and type(held) is not Bag:
             held.become(Bag(list, [type(held)(list, held.items, held.tag)]))
         held = held.items[0] if type(held) is Bag else held
         for item in more:
-            if type(held) is Pile:
+            if type(held) is HeapList:
                 heap_lists.append(self, held, item)
             else:
                 held.items.append(item)
@@ -263,10 +264,10 @@ class Interpreter(Control):
         size = len(table.items) + len(items(self, frame.items[-1]))
         self.do_dict_update(frame, depth)
         if len(table.items) != size:
-            raise Fault("it gives a keyword argument twice")
+            raise SuspectedError("it gives a keyword argument twice")
 
     def do_unpack(self, frame: Frame, count: int) -> None:
-        if basics.is_iterator(frame.items[-1]):
+        if is_iterator(frame.items[-1]):
             frame.pc -= 1  # this step is taken again, on a list
             self.deliver(frame, Pending(support.first_items, [frame.items.pop(), count + 1], {}))
             return
@@ -288,16 +289,16 @@ class Interpreter(Control):
         frame.pc = target
 
     def do_jump_if(self, frame: Frame, target: int) -> None:
-        if holds(self, frame.items.pop()):
+        if branch_on(self, frame.items.pop()):
             frame.pc = target
 
     def do_jump_unless(self, frame: Frame, target: int) -> None:
-        if not holds(self, frame.items.pop()):
+        if not branch_on(self, frame.items.pop()):
             frame.pc = target
 
     def do_keep_if(self, frame: Frame, target: int, wanted: bool = True) -> None:
         value = frame.items.pop()
-        if holds(self, value) is wanted:
+        if branch_on(self, value) is wanted:
             frame.items.append(self.fold(value))
             frame.pc = target
 
@@ -310,20 +311,20 @@ class Interpreter(Control):
     def do_throw(self, frame: Frame, count: int) -> None:
         if not count:
             raise unknown("a bare raise")
-        error, *cause = map(self.pin, _take(frame, count))
-        if any(each is not None and type(each) is not Thrown for each in cause):
+        error, *cause = map(self.specialize, _take(frame, count))
+        if any(each is not None and type(each) is not ExceptionObject for each in cause):
             raise unknown("raise ... from something other than None or an exception")
         if isinstance(error, type) and issubclass(error, BaseException):
             error = calls.exception(error)
         if not issubclass(cls := class_of(self, error), BaseException):
-            raise Fault(f"it throws a {cls.__name__}, which is no exception")
+            raise SuspectedError(f"it throws a {cls.__name__}, which is no exception")
         raise Raised(cls)
 
     def do_is_caught(self, frame: Frame, _: None) -> None:
-        caught = basics.static(self, frame.items.pop())
+        caught = make_static(self, frame.items.pop())
         classes = caught if type(caught) is tuple else (caught,)
         if not all(isinstance(cls, type) and issubclass(cls, BaseException) for cls in classes):
-            raise Fault("it catches something that is no exception")
+            raise SuspectedError("it catches something that is no exception")
         # Unlike `issubclass`, an `except` goes by inheritance alone.
         frame.items.append(any(cls in frame.items[-1].cls.__mro__ for cls in classes))
 
@@ -355,10 +356,10 @@ class Interpreter(Control):
         first, second, arguments, named = _take(frame, 4)
         keywords = {}
         if named is not Missing:
-            basics.unbox(self, named)
-            keywords = dict(zip(basics.static(self, named.items[0]), named.items[1:], strict=True))
+            expand(self, named)
+            keywords = dict(zip(make_static(self, named.items[0]), named.items[1:], strict=True))
             if not all(type(name) is str for name in keywords):
-                raise Fault("it gives a keyword that is no string")
+                raise SuspectedError("it gives a keyword that is no string")
         function = second if first is Missing else first
         self.deliver(frame, Pending(function, items(self, arguments), keywords))
 

@@ -17,33 +17,25 @@ from stategraph.compiler.recording.values import (
     Cursor,
     Dict,
     Dyn,
+    HeapList,
     List,
     Missing,
-    Node,
     Object,
-    Pile,
     Raised,
     Seq,
     Set,
     Value,
     View,
-    make,
+    Virtual,
+    make_sequence,
 )
-from stategraph.compiler.refusal import Fault, Refusal, unknown
+from stategraph.compiler.refusal import Refusal, SuspectedError, unknown
 from stategraph.compiler.semantics.argument_types import Anything
-from stategraph.compiler.semantics.basics import (
-    below,
-    class_of,
-    holds,
-    is_iterator,
-    length,
-    narrow,
-    own_method,
-    plus,
-    take_member,
-)
 from stategraph.compiler.semantics.containers import is_slice, item_at
+from stategraph.compiler.semantics.introspection import class_of, is_iterator, narrow, own_method
 from stategraph.compiler.semantics.overloads import implements
+from stategraph.compiler.semantics.protocols import branch_on, length, take_member
+from stategraph.compiler.semantics.scalars import less_than, plus
 
 
 def varying(r: Recorder, number: int) -> Dyn:
@@ -78,16 +70,16 @@ def _cursor(r: Recorder, value: Value) -> Cursor:
     if type(value) is Dict or (type(value) is Boxed and issubclass(value.cls, dict)):
         value = View(type({}.keys()), [value], "keys")
     elif type(value) is Seq and issubclass(value.cls, tuple):
-        value = make(tuple, value.items)  # a named tuple's own `__len__` plays no part
-    if not isinstance(value, Node) and type(value) not in (tuple, list, str, range):
+        value = make_sequence(tuple, value.items)  # a named tuple's own `__len__` plays no part
+    if not isinstance(value, Virtual) and type(value) not in (tuple, list, str, range):
         is_sequence = type(value) is Dyn and value.kind in (str, tuple)
         value = value if is_sequence else r.pure(tuple, value)
-    if not isinstance(value, (Node, Dyn)):
+    if not isinstance(value, (Virtual, Dyn)):
         return Cursor(ITERATOR, [], (0, r.codes.static(value)))
     if type(value) is Object:
         raise Refusal(f"it goes through a {value.cls.__name__} that has no __iter__", "Add one")
-    if type(value) not in (Dyn, Seq, List, Pile, Boxed, View, Array) or is_slice(value):
-        raise Fault(f"it goes through a {class_of(r, value).__name__}, which has no items")
+    if type(value) not in (Dyn, Seq, List, HeapList, Boxed, View, Array) or is_slice(value):
+        raise SuspectedError(f"it goes through a {class_of(r, value).__name__}, which has no items")
     size = length(r, value)
     if type(size) is int:
         return Cursor(ITERATOR, [value], (0, size if type(value) is View else None))
@@ -116,18 +108,19 @@ def step(r: Recorder, cursor: Cursor) -> Value:
         return static.value[place]
     held = cursor.items[0]
     if type(held) is Set:
-        return take_member(r, held.items) if holds(r, held) else _end(cursor)
+        return take_member(r, held.items) if branch_on(r, held) else _end(cursor)
     size = length(r, held)
     if cursor.tag and type(size) is not int:  # the list has become a pile
         cursor.items = [held, varying(r, cursor.tag[0])]
         cursor.tag = None
     place, began = cursor.tag or (cursor.items[1], cursor.items[-1])
     if type(held) is View and (
-        holds(r, below(r, size, began), True) or holds(r, below(r, began, size), True)
+        branch_on(r, less_than(r, size, began), stable=True)
+        or branch_on(r, less_than(r, began, size), stable=True)
     ):
         cursor.mark = SEALED
         raise Raised(RuntimeError)
-    if not holds(r, below(r, place, size)):
+    if not branch_on(r, less_than(r, place, size)):
         return _end(cursor)
     if cursor.tag:
         cursor.tag = place + 1, began

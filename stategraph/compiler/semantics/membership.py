@@ -3,15 +3,7 @@
 import operator
 
 from stategraph.compiler.recording.recorder import Recorder
-from stategraph.compiler.recording.values import (
-    Bag,
-    Dict,
-    Dyn,
-    Missing,
-    Seq,
-    Value,
-    is_word,
-)
+from stategraph.compiler.recording.values import Bag, Dict, Dyn, Missing, Seq, Value, is_word
 from stategraph.compiler.semantics.argument_types import (
     ADeque,
     ADict,
@@ -24,49 +16,32 @@ from stategraph.compiler.semantics.argument_types import (
     AView,
     AWhole,
 )
-from stategraph.compiler.semantics.basics import (
-    arithmetic,
-    as_bool,
-    below,
-    is_node,
-    items,
-    length,
-    negate,
-    some,
-)
-from stategraph.compiler.semantics.comparing import (
-    family,
-    is_spread,
-    is_taken_apart,
-    matches,
-    occurrences,
-)
-from stategraph.compiler.semantics.containers import (
-    check_is_key,
-    is_dict,
-    place_of,
-)
-from stategraph.compiler.semantics.overloads import evaluate, implements
+from stategraph.compiler.semantics.comparing import family, has_separate_items, too_varied_for_memo
+from stategraph.compiler.semantics.containers import check_is_key, is_dict, place_of
+from stategraph.compiler.semantics.overloads import evaluate, implements, is_virtual
+from stategraph.compiler.semantics.protocols import as_bool, items, length
+from stategraph.compiler.semantics.scalars import arithmetic, less_than, negate, some
+from stategraph.compiler.semantics.searching import matches, occurrences
 
 _SHORT = 16  # items that a sequence is compared with one by one, rather than through the memo
 
 
-@implements(operator.contains, when=is_taken_apart)
+@implements(operator.contains, when=has_separate_items)
 def _in_string(r: Recorder, text: AStr, part: AStr, /) -> Value:
     return some(r, occurrences(r, text, part))
 
 
-@implements(operator.contains, when=is_taken_apart)
+@implements(operator.contains, when=has_separate_items)
 def _within(r: Recorder, held: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
     return some(r, matches(r, items(r, held), wanted))
 
 
 @implements(operator.contains, when=is_dict)
 def _has_key(r: Recorder, table: ADict, key: Anything, /) -> Value:
-    return negate(r, below(r, place_of(r, table, key), 0))
+    return negate(r, less_than(r, place_of(r, table, key), 0))
 
 
-@implements(operator.contains, when=is_node)
+@implements(operator.contains, when=is_virtual)
 def _in_view(r: Recorder, view: AView, wanted: Anything, /) -> Value:
     [table] = view.items
     if view.tag == "keys":
@@ -87,7 +62,7 @@ def _in_any_order(r: Recorder, bag: ATuple | AList | ADeque, wanted: Anything, /
 
 def _is_short_table(r: Recorder, held: Value, wanted: Value) -> bool:
     is_table = type(held) in (tuple, list, set, frozenset)
-    return is_table and len(held) <= _SHORT and is_spread(wanted)
+    return is_table and len(held) <= _SHORT and too_varied_for_memo(wanted)
 
 
 @implements(operator.contains, when=_is_short_table)
@@ -104,5 +79,5 @@ def _in_range(r: Recorder, held: ARange, number: AWhole, /) -> Value:
     start, stop, step = held.items if type(held) is Seq else (held.start, held.stop, held.step)
     if step != 1:
         return _within(r, held, number) if type(held) is Seq else Missing
-    has_begun = negate(r, as_bool(r, below(r, number, start)))
-    return arithmetic(r, operator.and_, has_begun, as_bool(r, below(r, number, stop)))
+    has_begun = negate(r, as_bool(r, less_than(r, number, start)))
+    return arithmetic(r, operator.and_, has_begun, as_bool(r, less_than(r, number, stop)))

@@ -1,13 +1,10 @@
 """Attributes, new objects, and copies."""
 
-import copy
 import dataclasses
 import enum
-from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from types import (
-    BuiltinFunctionType,
     FunctionType,
     GetSetDescriptorType,
     MemberDescriptorType,
@@ -17,65 +14,36 @@ from types import (
     WrapperDescriptorType,
 )
 
-import numpy as np
-
 from stategraph.compiler.recording import purity
-from stategraph.compiler.recording.codes import is_plain
 from stategraph.compiler.recording.purity import in_class
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     Array,
-    Bag,
-    Boxed,
     Closure,
     Cursor,
-    Dict,
     Dyn,
     Foreign,
     Frame,
-    List,
     Method,
     Missing,
-    Node,
     Object,
     Pending,
     Raised,
     Seq,
-    Set,
     Value,
-    Wide,
-    make,
+    Virtual,
 )
-from stategraph.compiler.refusal import (
-    Fault,
-    Place,
-    Refusal,
-    outside,
-    unknown,
-)
-from stategraph.compiler.semantics import arrays
-from stategraph.compiler.semantics.argument_types import (
-    AnInstance,
-    Anything,
-    AStr,
-)
-from stategraph.compiler.semantics.basics import class_of, items, narrow, own_method, static, unbox
+from stategraph.compiler.refusal import Place, Refusal, SuspectedError, outside, unknown
+from stategraph.compiler.semantics.argument_types import AnInstance, Anything, AStr
 from stategraph.compiler.semantics.containers import checked
-from stategraph.compiler.semantics.overloads import (
-    evaluate,
-    implements,
-)
-from stategraph.model.equality import attributes
-from stategraph.model.freezing import copy_state
+from stategraph.compiler.semantics.introspection import class_of, make_static, narrow, own_method
+from stategraph.compiler.semantics.overloads import evaluate, implements
 
 _FIELD = type(vars(Place)["what"])  # that of a named tuple
 _DATA = MemberDescriptorType, GetSetDescriptorType, _FIELD
 _BUILT_IN = MethodDescriptorType, WrapperDescriptorType
 STAND_INS = Cursor, Frame, Closure, Method
 """These stand for objects of several classes, such as `map` and `partial`, under one of them."""
-_COPYING = frozenset(
-    {"__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"}
-)
 _OF_ARRAYS: dict[str, Callable[[Array], Value]] = {
     "shape": lambda array: array.tag[1],
     "dtype": lambda array: array.tag[0],
@@ -91,7 +59,7 @@ def bound(function: object, value: Value) -> Method:
 
 @implements(getattr)
 def _get_by_name(r: Recorder, value: Anything, name: AStr, /) -> Value:
-    return get_attribute(r, value, static(r, name))
+    return get_attribute(r, value, make_static(r, name))
 
 
 def get_attribute(r: Recorder, value: Value, name: str) -> Value:
@@ -104,7 +72,7 @@ def get_attribute(r: Recorder, value: Value, name: str) -> Value:
         raise unknown(f"the attribute {name} of an iterator or a function")
     is_foreign = type(value) is Dyn and value.kind is Foreign and cls.__module__ != "builtins"
     if is_foreign or issubclass(cls, type):
-        value = r.pin(value)
+        value = r.specialize(value)
     if isinstance(value, ModuleType):
         return getattr(value, name)
     if isinstance(value, type):
@@ -120,7 +88,7 @@ def get_attribute(r: Recorder, value: Value, name: str) -> Value:
         return r.pure(getattr, value, name)
     if hasattr(type(member), "__set__") and type(member) not in _DATA:
         raise unknown(f"the descriptor {cls.__name__}.{name}")
-    if isinstance(value, Node):
+    if isinstance(value, Virtual):
         return _of_node(value, name, member)
     if type(value) is Dyn:
         is_held = not hasattr(type(member), "__get__")
@@ -131,20 +99,20 @@ def get_attribute(r: Recorder, value: Value, name: str) -> Value:
     return _from_class(member, cls, name, value)
 
 
-def _of_node(node: Node, name: str, member: Value) -> Value:
+def _of_node(virtual: Virtual, name: str, member: Value) -> Value:
     """`member` is what its class has under that name."""
-    if type(node) is Object and name in node.tag:
-        return node.items[node.tag.index(name)]
-    if type(node) is Seq and type(member) is _FIELD:
-        return node.items[member.__reduce__()[1][0]]  # a field pickles as its place
-    if type(node) is Array and name in _OF_ARRAYS:
-        return _OF_ARRAYS[name](node)
-    is_empty_slot = type(node) is Object and type(member) is MemberDescriptorType
+    if type(virtual) is Object and name in virtual.tag:
+        return virtual.items[virtual.tag.index(name)]
+    if type(virtual) is Seq and type(member) is _FIELD:
+        return virtual.items[member.__reduce__()[1][0]]  # a field pickles as its place
+    if type(virtual) is Array and name in _OF_ARRAYS:
+        return _OF_ARRAYS[name](virtual)
+    is_empty_slot = type(virtual) is Object and type(member) is MemberDescriptorType
     if member is Missing or is_empty_slot:
         raise Raised(AttributeError)
     if type(member) in _DATA:
-        raise unknown(f"the attribute {name} of a {node.cls.__name__}")
-    return _from_class(member, node.cls, name, node)
+        raise unknown(f"the attribute {name} of a {virtual.cls.__name__}")
+    return _from_class(member, virtual.cls, name, virtual)
 
 
 def _of_class(r: Recorder, cls: type, name: str) -> Value:
@@ -185,12 +153,12 @@ def set_attribute(r: Recorder, value: Anything, name: AStr, new: Anything, /) ->
     elif method := own_method(r, value, "__setattr__"):
         r.invoke(method, value, name, new)
     else:
-        raise Fault(f"it changes a frozen {value.cls.__name__}")
+        raise SuspectedError(f"it changes a frozen {value.cls.__name__}")
 
 
 @implements(object.__setattr__)
 def _set_directly(r: Recorder, value: Anything, name: AStr, new: Anything, /) -> None:
-    name = static(r, name)
+    name = make_static(r, name)
     if type(value) is not Object:
         raise outside(f"the attribute {name} of a {class_of(r, value).__name__}")
     member = in_class(value.cls, name)
@@ -220,38 +188,6 @@ def _replace(r: Recorder, value: AnInstance, /, **changes: Anything) -> Value:
     return Pending(cls, [], kept | changes)
 
 
-@implements(copy.copy)
-def _shallow_copy(r: Recorder, value: Anything, /) -> Value:
-    return _copy(r, value, lambda part: part)
-
-
-@implements(copy.deepcopy)
-def _deep_copy(r: Recorder, value: Anything, /) -> Value:
-    return deep_copy(r, value)
-
-
-@implements(copy_state)
-def _fresh(r: Recorder, state: Anything, /) -> Value:
-    return deep_copy(r, state, apart=True)
-
-
-def deep_copy(r: Recorder, value: Value, *, apart: bool = False) -> Value:
-    """``copy.deepcopy``. With `apart`, what is one object in lists and dicts becomes several."""
-    copies: dict[int, tuple[Value, Value]] = {}
-
-    def copied(part: Value) -> Value:
-        if type(part) is Dyn and part.kind is not Foreign:
-            return part
-        part = r.pin(part)  # an object from outside is known by what it is, not by its register
-        if apart and class_of(r, part) not in (list, dict, tuple):
-            return deep_copy(r, part)
-        if apart or id(part) not in copies:
-            copies[id(part)] = _copy(r, part, copied), part
-        return copies[id(part)][0]
-
-    return copied(value)
-
-
 def is_named_tuple(cls: type) -> bool:
     """Whether it is one whose objects are made as `namedtuple` makes them."""
     maker = next(base for base in cls.__mro__ if "__new__" in vars(base))
@@ -259,38 +195,14 @@ def is_named_tuple(cls: type) -> bool:
     return issubclass(cls, tuple) and is_as_made
 
 
-def is_plain_class(cls: type) -> bool:
+def holds_only_attributes(cls: type) -> bool:
     """Whether its objects are nothing but their attributes."""
     is_special = purity.class_traits(cls) & {purity.OPAQUE, "__del__"}
     return not is_special and in_class(cls, "__new__") is object.__new__ and cls is not object
 
 
-def _copy(r: Recorder, value: Value, inner: Callable[[Value], Value]) -> Value:
-    value = r.pin(value) if type(value) is Dyn and value.kind is Foreign else value
-    if type(value) in (Dyn, Wide) or (not isinstance(value, Node) and is_plain(value)):
-        return value
-    cls = class_of(r, value)
-    if purity.class_traits(cls) & _COPYING:
-        raise unknown(f"the way in which class {cls.__name__} copies itself")
-    if cls is np.ndarray:
-        return arrays.copy_of(r, value)
-    if type(value) in (Boxed, Set):
-        return type(value)(cls, value.items[:], value.tag)
-    if isinstance(value, Node):
-        unbox(r, value)
-        if type(value) in (Seq, List, Dict, Object, Bag):
-            tag = None if type(value) is List else value.tag
-            return type(value)(cls, list(map(inner, value.items)), tag)
-    elif cls in (list, tuple) or (cls is deque and value.maxlen is None) or is_named_tuple(cls):
-        return make(cls, map(inner, items(r, value)))
-    elif cls in (dict, Counter, defaultdict):
-        held = [tuple(value), *map(inner, value.values())]
-        return Dict(cls, held, getattr(value, "default_factory", None))
-    elif cls is set:
-        return r.new_set(value)
-    elif isinstance(value, (FunctionType, BuiltinFunctionType, type, range)):
-        return value
-    elif is_plain_class(cls):
-        named = attributes(value)
-        return Object(cls, list(map(inner, named.values())), tuple(named))
-    raise unknown(f"a copy of a {cls.__name__}")
+# Former names, until their users have moved.
+def deep_copy(r: Recorder, value: Value, *, apart: bool = False) -> Value:
+    return __import__("stategraph.compiler.semantics.copying", fromlist=["_"]).deep_copy(
+        r, value, apart=apart
+    )

@@ -13,16 +13,16 @@ from stategraph.compiler.recording.values import (
     Char,
     Dict,
     Dyn,
+    HeapList,
     List,
     Missing,
-    Node,
-    Pile,
     Seq,
     Value,
+    Virtual,
     Wide,
     is_static,
     is_word,
-    make,
+    make_sequence,
 )
 from stategraph.compiler.refusal import outside
 from stategraph.compiler.semantics import containers, wide
@@ -42,19 +42,8 @@ from stategraph.compiler.semantics.argument_types import (
     ATuple,
     AWhole,
 )
-from stategraph.compiler.semantics.basics import (
-    Operator,
-    arithmetic,
-    below,
-    cast,
-    class_of,
-    items,
-    narrow,
-    own_method,
-    select,
-    varies,
-)
-from stategraph.compiler.semantics.comparing import family, is_spread
+from stategraph.compiler.semantics.comparing import family, too_varied_for_memo
+from stategraph.compiler.semantics.introspection import class_of, narrow, own_method
 from stategraph.compiler.semantics.overloads import (
     ARITHMETIC,
     EQUALITIES,
@@ -64,7 +53,10 @@ from stategraph.compiler.semantics.overloads import (
     Called,
     evaluate,
     implements,
+    varies,
 )
+from stategraph.compiler.semantics.protocols import items
+from stategraph.compiler.semantics.scalars import Operator, arithmetic, cast, less_than, select
 from stategraph.compiler.semantics.special import by_own_method, name_of
 
 SYMBOLS: dict[str, Operator] = {
@@ -102,7 +94,7 @@ def binary(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
 
 
 def _may_be_numbers(r: Recorder, a: Value, b: Value) -> bool:
-    return all(type(x) is Wide or not isinstance(x, Node) for x in (a, b))
+    return all(type(x) is Wide or not isinstance(x, Virtual) for x in (a, b))
 
 
 @implements(*ARITHMETIC, *ORDERS, *EQUALITIES, when=_may_be_numbers)
@@ -126,35 +118,35 @@ def _absolute(r: Recorder, number: AnInt | ANumpyInteger, /) -> Value:
     if type(number) is not Dyn:
         return Missing
     opposite = r.compute(op.SUBTRACT, 0, number)
-    size = select(r, below(r, number, 0), opposite, Dyn(number.register, int))
+    size = select(r, less_than(r, number, 0), opposite, Dyn(number.register, int))
     return cast(r, size, number.kind)
 
 
 @implements(operator.add, when=varies)
 def _add_strings(r: Recorder, a: AStr, b: AStr, /) -> Value:
-    return containers.join(r, "", make(tuple, [a, b]))
+    return containers.join(r, "", make_sequence(tuple, [a, b]))
 
 
 def _are_taken_apart(r: Recorder, a: Value, b: Value) -> bool:
     """Whether two sequences are better joined item by item than through the memo."""
     if is_static(a, b):
         return False
-    return is_spread(a) or is_spread(b) or not {type(a), type(b)} & {Dyn, Boxed}
+    return too_varied_for_memo(a) or too_varied_for_memo(b) or not {type(a), type(b)} & {Dyn, Boxed}
 
 
 @implements(operator.add, when=_are_taken_apart)
 def _concatenate(r: Recorder, a: ATuple | AList, b: ATuple | AList, /) -> Value:
     if family(r, a) is not family(r, b):
         return Missing
-    return make(family(r, a), [*items(r, a), *items(r, b)])
+    return make_sequence(family(r, a), [*items(r, a), *items(r, b)])
 
 
 @implements(operator.mul, when=varies)
 def _repeat(r: Recorder, held: AStr | ATuple | AList, times: AnIndex, /) -> Value:
-    is_apart = type(held) in (Seq, List, Pile) or (type(held) is Dyn and held.kind is Char)
+    is_apart = type(held) in (Seq, List, HeapList) or (type(held) is Dyn and held.kind is Char)
     if not (is_apart and is_word(times)):
         return Missing
-    return make(family(r, held), items(r, held) * int(r.pin(times)))
+    return make_sequence(family(r, held), items(r, held) * int(r.specialize(times)))
 
 
 @implements(operator.mul, when=varies)
@@ -190,7 +182,7 @@ def _augmented(r: Recorder, function: Called, a: Anything, b: Anything, /) -> Va
         b = narrow(r, b)
         if own_method(r, b, name_of(plain, "r")) or class_of(r, b) is np.ndarray:
             return binary(r, plain, a, b)
-    if not isinstance(a, Node):
+    if not isinstance(a, Virtual):
         raise outside(f"a {cls.__name__}")
     return Missing
 
@@ -222,7 +214,7 @@ def _count_in_place(r: Recorder, function: Called, counts: ACounter, more: ACoun
     return _become(r, counts, changed)
 
 
-def _become(r: Recorder, held: Node, changed: Node) -> Node:
+def _become(r: Recorder, held: Virtual, changed: Virtual) -> Virtual:
     r.writing(held)
     r.reshaping(held)
     held.become(changed)

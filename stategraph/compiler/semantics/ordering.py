@@ -4,31 +4,16 @@ import operator
 from collections import deque
 
 from stategraph.compiler.recording import purity
-from stategraph.compiler.recording.codes import exact, is_plain
+from stategraph.compiler.recording.codes import exact_key, is_internable
 from stategraph.compiler.recording.recorder import Recorder
-from stategraph.compiler.recording.values import (
-    WORDS,
-    List,
-    Missing,
-    Seq,
-    Value,
-    Wide,
-    is_word,
-)
+from stategraph.compiler.recording.values import WORDS, List, Missing, Seq, Value, Wide, is_word
 from stategraph.compiler.refusal import Refusal, set_order
 from stategraph.compiler.semantics import wide
-from stategraph.compiler.semantics.basics import (
-    Operator,
-    arithmetic,
-    as_bool,
-    class_of,
-    holds,
-    items,
-    narrow,
-    select,
-)
 from stategraph.compiler.semantics.comparing import ComparedByItems, all_equal, family, side_by_side
+from stategraph.compiler.semantics.introspection import class_of, narrow
 from stategraph.compiler.semantics.overloads import ORDERS, Called, implements
+from stategraph.compiler.semantics.protocols import as_bool, branch_on, items
+from stategraph.compiler.semantics.scalars import Operator, arithmetic, select
 from stategraph.model.text import brief
 
 _STRICT: dict[Operator, Operator] = {operator.le: operator.lt, operator.ge: operator.gt}
@@ -95,7 +80,7 @@ def check_tie(r: Recorder, a: Value, b: Value) -> None:
     kinds = {class_of(r, narrow(r, value)) for value in (a, b)}
     if len(kinds) == 1 and kinds <= {*WORDS, str}:
         return
-    if holds(r, r.pure(_is_a_visible_tie, a, b, result=bool), expected=True):
+    if branch_on(r, r.pure(_is_a_visible_tie, a, b, result=bool), stable=True):
         raise set_order()
 
 
@@ -107,13 +92,13 @@ def _is_a_visible_tie(a: object, b: object) -> bool:
 def _exactly(value: object) -> object:
     if type(value) is list:
         return list(map(_exactly, value))
-    return exact(value) if is_plain(value) else id(value)
+    return exact_key(value) if is_internable(value) else id(value)
 
 
 def sort(r: Recorder, keys: Value, values: Value, reverse: Value) -> Value:
     """A stable sort with no branch in it. `values` is `None` where they are the keys."""
     held = items(r, keys)
-    function = operator.gt if holds(r, reverse) else operator.lt
+    function = operator.gt if branch_on(r, reverse) else operator.lt
     columns = [held] if values is None else [held, items(r, values)]
     for end in range(1, len(held)):
         for at in range(end, 0, -1):

@@ -19,16 +19,24 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType
-from typing import Annotated, TypeVar
+from typing import Annotated, Concatenate, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
 from stategraph.caching import cached_property
 from stategraph.compiler.recording.recorder import Keywords, Recorder
-from stategraph.compiler.recording.values import WORDS, Dyn, Missing, Pending, Value
+from stategraph.compiler.recording.values import (
+    WORDS,
+    Dyn,
+    Missing,
+    Pending,
+    Value,
+    Virtual,
+    is_static,
+)
 from stategraph.compiler.refusal import unknown
 from stategraph.compiler.semantics.argument_types import Names, names_in, names_of
-from stategraph.compiler.semantics.basics import class_of, narrow
+from stategraph.compiler.semantics.introspection import class_of, narrow
 
 F = TypeVar("F", bound=Callable[..., object])
 Called = Annotated[Value, "the builtin"]
@@ -183,3 +191,28 @@ def evaluate(r: Recorder, builtin: Value, *arguments: Value) -> Value:
     """Like `apply`, but a call is followed to its end."""
     result = apply(r, builtin, arguments)
     return r.invoke(result.function, *result.arguments) if type(result) is Pending else result
+
+
+def varies(r: Recorder, /, *arguments: Value) -> bool:
+    """The condition for an overload that leaves static arguments to CPython."""
+    return not is_static(*arguments)
+
+
+def is_virtual(r: Recorder, first: Value, /, *more: Value, **named: Value) -> bool:
+    """The condition for an overload of a method that needs to see inside its object."""
+    return isinstance(first, Virtual)
+
+
+P = ParamSpec("P")
+
+T = TypeVar("T")
+
+
+class Intrinsic(Generic[P, T]):
+    """A function that interpreted code calls, and that is given the recorder and the values."""
+
+    def __init__(self, function: Callable[Concatenate[Recorder, P], T]) -> None:
+        self.function = function
+
+    def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> T:
+        raise TypeError("only the interpreter calls an intrinsic")

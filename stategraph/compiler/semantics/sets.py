@@ -6,44 +6,31 @@ from functools import reduce
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording.codes import bit_of, no_member
 from stategraph.compiler.recording.recorder import Recorder
-from stategraph.compiler.recording.snapshots import take_apart
+from stategraph.compiler.recording.snapshots import flatten
 from stategraph.compiler.recording.values import (
     Bag,
     Boxed,
     Dyn,
-    Node,
     Raised,
     Set,
     Value,
+    Virtual,
     is_constant,
 )
 from stategraph.compiler.refusal import Refusal, outside
-from stategraph.compiler.semantics.argument_types import (
-    AMutableSet,
-    AnIterable,
-    Anything,
-    ASet,
-)
-from stategraph.compiler.semantics.basics import (
-    Operator,
-    arithmetic,
-    class_of,
-    every,
-    holds,
-    is_iterator,
-    is_node,
-    items,
-    negate,
-    own_method,
-    varies,
-)
+from stategraph.compiler.semantics.argument_types import AMutableSet, AnIterable, Anything, ASet
+from stategraph.compiler.semantics.introspection import class_of, is_iterator, own_method
 from stategraph.compiler.semantics.overloads import (
     EQUALITIES,
     ORDERS,
     Called,
     implements,
+    is_virtual,
     methods,
+    varies,
 )
+from stategraph.compiler.semantics.protocols import branch_on, items
+from stategraph.compiler.semantics.scalars import Operator, arithmetic, every, negate
 
 Words = list[Value]
 
@@ -64,7 +51,7 @@ def words_of(r: Recorder, members: Value) -> Words:
         return members.items[:]
     if is_iterator(members) or own_method(r, members, "__iter__"):
         return words_of(r, r.invoke(set, members))
-    if not isinstance(members, Node) or type(members) is Boxed:
+    if not isinstance(members, Virtual) or type(members) is Boxed:
         return r.new_set(members).items
     held = items(r, members.items[0] if type(members) is Bag else members)
     singles = (_single(r, member, held=True) for member in held)
@@ -85,10 +72,10 @@ def _is_empty(r: Recorder, words: Words) -> Value:
     )
 
 
-@implements(operator.contains, when=is_node)
-def has(r: Recorder, node: ASet, member: Anything, /) -> Value:
+@implements(operator.contains, when=is_virtual)
+def has(r: Recorder, virtual: ASet, member: Anything, /) -> Value:
     single = _single(r, member, held=False)
-    return negate(r, _is_empty(r, combine(r, operator.and_, node.items, single)))
+    return negate(r, _is_empty(r, combine(r, operator.and_, virtual.items, single)))
 
 
 def compare(r: Recorder, function: Operator, a: Words, b: Words) -> Value:
@@ -101,9 +88,9 @@ def compare(r: Recorder, function: Operator, a: Words, b: Words) -> Value:
     return same if function is operator.eq else every(r, [within, negate(r, same)])
 
 
-def include(r: Recorder, node: Set, member: Value) -> None:
+def include(r: Recorder, virtual: Set, member: Value) -> None:
     """What a comprehension does, and `add` once it may."""
-    node.items = combine(r, operator.or_, node.items, _single(r, member, held=True))
+    virtual.items = combine(r, operator.or_, virtual.items, _single(r, member, held=True))
 
 
 def _holds_a_node(r: Recorder, a: Value, b: Value) -> bool:
@@ -193,7 +180,7 @@ def _discard(r: Recorder, held: AMutableSet, member: Anything, /) -> None:
 @implements(set.remove)
 def _remove(r: Recorder, held: AMutableSet, member: Anything, /) -> None:
     _begin_change(r, held)
-    if not holds(r, has(r, held, member), expected=True):
+    if not branch_on(r, has(r, held, member), stable=True):
         raise Raised(KeyError)
     _discard(r, held, member)
 
@@ -225,7 +212,9 @@ def update(r: Recorder, method: Called, held: AMutableSet, /, *others: AnIterabl
 def sees(r: Recorder, iterable: Value, held: Value) -> bool:
     """Whether going through something runs code that can read a container."""
     is_lazy = is_iterator(iterable) or own_method(r, iterable, "__iter__")
-    return bool(is_lazy) and any(node is held for node in take_apart([iterable], r.codes).nodes)
+    return bool(is_lazy) and any(
+        virtual is held for virtual in flatten([iterable], r.codes).virtuals
+    )
 
 
 @implements(set.symmetric_difference_update)

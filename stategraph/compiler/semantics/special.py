@@ -9,23 +9,12 @@ from typing import NamedTuple
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import Missing, Value
-from stategraph.compiler.refusal import Fault, unknown
+from stategraph.compiler.refusal import SuspectedError, unknown
 from stategraph.compiler.semantics.argument_types import Anything
-from stategraph.compiler.semantics.basics import (
-    Operator,
-    as_bool,
-    class_of,
-    narrow,
-    negate,
-    own_method,
-)
-from stategraph.compiler.semantics.overloads import (
-    BINARY,
-    EQUALITIES,
-    UNARY,
-    Called,
-    implements,
-)
+from stategraph.compiler.semantics.introspection import class_of, narrow, own_method
+from stategraph.compiler.semantics.overloads import BINARY, EQUALITIES, UNARY, Called, implements
+from stategraph.compiler.semantics.protocols import as_bool
+from stategraph.compiler.semantics.scalars import Operator, negate
 from stategraph.model.equality import is_generated
 
 _SWAPPED: dict[Operator, Operator] = {
@@ -82,7 +71,7 @@ def _binary(r: Recorder, function: Called, a: Anything, b: Anything, /) -> Value
             raise unknown(f"a builtin's {turn.name} after NotImplemented")
     if function in EQUALITIES:
         return _by_identity(r, function, a, b)
-    raise Fault(f"neither operand takes the other for {name}")
+    raise SuspectedError(f"neither operand takes the other for {name}")
 
 
 def _method(r: Recorder, operand: Value, name: str) -> Value:

@@ -10,13 +10,13 @@ from functools import partial, reduce
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import LIMB, Dyn, Missing, Value, Wide, limb_of
-from stategraph.compiler.semantics.basics import (
+from stategraph.compiler.semantics.protocols import branch_on
+from stategraph.compiler.semantics.scalars import (
     Operator,
     arithmetic,
-    below,
     cast,
     every,
-    holds,
+    less_than,
     plus,
     select,
 )
@@ -56,18 +56,20 @@ def _carried(r: Recorder, parts: list[Value]) -> list[Value]:
         carried.append(arithmetic(r, operator.and_, part, _MASK))
         carry = arithmetic(r, operator.rshift, part, LIMB)
     top = plus(r, parts[-1], carry)
-    if not holds(r, every(r, [below(r, -_MASK - 2, top), below(r, top, _MASK + 1)]), expected=True):
+    if not branch_on(
+        r, every(r, [less_than(r, -_MASK - 2, top), less_than(r, top, _MASK + 1)]), stable=True
+    ):
         r.codes.widen()
     return [*carried, top]
 
 
-def as_narrow(r: Recorder, value: Wide) -> Value:
+def as_word(r: Recorder, value: Wide) -> Value:
     """The number in one register, or `Missing` if it needs more than one limb."""
     low, *rest = value.items
     for sign in (0, -1):
         wanted = [*[sign & _MASK] * (len(rest) - 1), sign]
-        if holds(
-            r, every(r, map(partial(arithmetic, r, operator.eq), rest, wanted)), expected=True
+        if branch_on(
+            r, every(r, map(partial(arithmetic, r, operator.eq), rest, wanted)), stable=True
         ):
             return plus(r, low, sign << LIMB)
     return Missing
@@ -75,7 +77,7 @@ def as_narrow(r: Recorder, value: Wide) -> Value:
 
 def binary(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
     if function in (operator.lshift, operator.rshift):
-        by = r.pin(as_narrow(r, b) if type(b) is Wide else b)
+        by = r.specialize(as_word(r, b) if type(b) is Wide else b)
         if by is not Missing and 0 <= by <= LIMB * r.codes.limbs * 2:
             return _shifted(r, limbs(r, a), by if function is operator.lshift else -by)
     elif function in _BITWISE:
@@ -111,20 +113,20 @@ def _shifted(r: Recorder, parts: list[Value], by: int) -> Wide:
         return do(operator.or_, high, do(operator.rshift, low, LIMB - bits))
 
     lost = (do(operator.eq, digit(place), fill) for place in range(count, count + whole + 1))
-    if not holds(r, every(r, lost), expected=True):
+    if not branch_on(r, every(r, lost), stable=True):
         r.codes.widen()
     top = plus(r, digit(count - 1), do(operator.mul, sign, _MASK + 1))
     return Wide(int, [*map(digit, range(count - 1)), top])
 
 
 def bit_count(r: Recorder, value: Wide) -> Value:
-    if holds(r, below(r, value.items[-1], 0), expected=True):
+    if branch_on(r, less_than(r, value.items[-1], 0), stable=True):
         return r.pure(int.bit_count, value)
     return reduce(partial(plus, r), [r.compute(op.BIT_COUNT, limb) for limb in value.items])
 
 
 def bit_length(r: Recorder, value: Wide) -> Value:
-    if holds(r, below(r, value.items[-1], 0), expected=True):
+    if branch_on(r, less_than(r, value.items[-1], 0), stable=True):
         return r.pure(int.bit_length, value)
     size: Value = 0
     for place, limb in enumerate(value.items):

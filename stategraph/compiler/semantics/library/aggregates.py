@@ -13,13 +13,13 @@ from stategraph.compiler.recording.values import (
     WORDS,
     Bag,
     Cursor,
-    Node,
     Set,
     Value,
+    Virtual,
     is_static,
 )
 from stategraph.compiler.refusal import Refusal, set_order
-from stategraph.compiler.semantics import basics, comparing, operators, ordering
+from stategraph.compiler.semantics import comparing, operators, ordering, protocols
 from stategraph.compiler.semantics.argument_types import (
     ABool,
     ACounter,
@@ -36,16 +36,23 @@ from stategraph.compiler.semantics.argument_types import (
     ATuple,
     AWhole,
 )
-from stategraph.compiler.semantics.basics import Intrinsic
+from stategraph.compiler.semantics.introspection import class_of, narrow
 from stategraph.compiler.semantics.library.support import (
     Nothing,
     by_memo,
-    is_in_parts,
     is_unordered,
+    needs_inlining,
     refuse_order,
     select,
 )
-from stategraph.compiler.semantics.overloads import Called, implements
+from stategraph.compiler.semantics.overloads import (
+    Called,
+    Intrinsic,
+    implements,
+    is_virtual,
+    varies,
+)
+from stategraph.compiler.semantics.scalars import Operator
 
 _Addable = AWhole | AnIndex | ATuple | AList | ADeque | ACounter | AnArray | AnInstance
 
@@ -55,7 +62,7 @@ _equal = Intrinsic(comparing.equal)
 _precedes = Intrinsic(ordering.precedes)
 
 
-@implements(any, when=is_in_parts)
+@implements(any, when=needs_inlining)
 def _any(items: AnIterable, /) -> Value:
     found = False
     iterator = iter(items)
@@ -67,7 +74,7 @@ def _any(items: AnIterable, /) -> Value:
     return found
 
 
-@implements(all, when=is_in_parts)
+@implements(all, when=needs_inlining)
 def _all(items: AnIterable, /) -> Value:
     found = True
     iterator = iter(items)
@@ -79,23 +86,23 @@ def _all(items: AnIterable, /) -> Value:
     return found
 
 
-@implements(operator.contains, when=basics.is_node)
+@implements(operator.contains, when=is_virtual)
 def _contains(items: AnIterator | AnInstance, wanted: Anything, /) -> Value:
     return any(_equal(item, wanted) for item in items)
 
 
 @Intrinsic
 def _add_up(r: Recorder, total: Value, item: Value, iterator: Value) -> Value:
-    total = basics.narrow(r, operators.binary(r, operator.add, total, item))
-    if isinstance(total, Node) or r.kind(total) not in WORDS:
+    total = narrow(r, operators.binary(r, operator.add, total, item))
+    if isinstance(total, Virtual) or r.kind(total) not in WORDS:
         if iterator.mark == UNORDERED:
             raise set_order()
-        if issubclass(basics.class_of(r, total), (float, complex)):
+        if issubclass(class_of(r, total), (float, complex)):
             raise Refusal("it uses sum on floats, which rounds in its own way", "Add them with +")
     return total
 
 
-@implements(sum, when=is_in_parts)
+@implements(sum, when=needs_inlining)
 def _sum(items: AnIterable, /, start: _Addable = 0) -> Value:
     iterator = iter(items)
     for item in iterator:
@@ -103,7 +110,7 @@ def _sum(items: AnIterable, /, start: _Addable = 0) -> Value:
     return start
 
 
-@implements(math.prod, when=is_in_parts)
+@implements(math.prod, when=needs_inlining)
 def _product(items: AnIterable, /, *, start: Anything = 1) -> Value:
     return functools.reduce(operator.mul, items, start)
 
@@ -115,7 +122,7 @@ def _reduce(function: AFunction, items: AnIterable, start: Anything = Nothing, /
     return by_memo(functools.reduce, None, ()) if start is Nothing else start
 
 
-@implements(divmod, when=basics.varies)
+@implements(divmod, when=varies)
 def _divmod(a: AWhole | AnArray, b: AWhole | AnArray, /) -> Value:
     return a // b, a % b
 
@@ -127,7 +134,7 @@ def _check_tie(r: Recorder, iterator: Value, a: Value, b: Value) -> None:
         ordering.check_tie(r, a, b)
 
 
-@implements(min, max, when=is_in_parts)
+@implements(min, max, when=needs_inlining)
 def _best(
     builtin: Called,
     items: AnIterable,
@@ -136,7 +143,7 @@ def _best(
     key: AFunction | None = None,
     default: Anything = Nothing,
 ) -> Value:
-    before: basics.Operator = operator.lt if builtin is min else operator.gt
+    before: Operator = operator.lt if builtin is min else operator.gt
     iterator = iter(items)
     best = rank = Nothing
     for item in iterator:
@@ -185,7 +192,7 @@ def _in_any_order(r: Recorder, held: Value) -> Value:
     """The items of a list that may be in a set's order, for sorting with no key."""
     if type(held) is not Bag:
         return held
-    for pair in itertools.combinations(basics.items(r, held.items[0]), 2):
+    for pair in itertools.combinations(protocols.items(r, held.items[0]), 2):
         ordering.check_tie(r, *pair)
     return held.items[0]
 
@@ -195,7 +202,7 @@ def _has_few_subsets(r: Recorder) -> bool:
     return r.members <= _FEW_MEMBERS
 
 
-@implements(sorted, when=is_in_parts)
+@implements(sorted, when=needs_inlining)
 def _sorted(
     items: AnIterable, /, *, key: AFunction | None = None, reverse: ABool | AnInt = False
 ) -> Value:

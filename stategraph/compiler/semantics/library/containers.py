@@ -6,14 +6,9 @@ from collections import Counter, deque
 
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.recorder import Recorder
-from stategraph.compiler.recording.values import (
-    Dict,
-    List,
-    Node,
-    Value,
-)
+from stategraph.compiler.recording.values import Dict, List, Value, Virtual
 from stategraph.compiler.refusal import outside, unknown
-from stategraph.compiler.semantics import basics, sets
+from stategraph.compiler.semantics import sets
 from stategraph.compiler.semantics.argument_types import (
     ABool,
     ACounter,
@@ -28,20 +23,20 @@ from stategraph.compiler.semantics.argument_types import (
     Anything,
     ASlice,
 )
-from stategraph.compiler.semantics.basics import Intrinsic
-from stategraph.compiler.semantics.library.support import as_class, is_in_parts, refuse
-from stategraph.compiler.semantics.overloads import Called, implements
+from stategraph.compiler.semantics.introspection import class_of, is_iterator
+from stategraph.compiler.semantics.library.support import as_class, needs_inlining, refuse
+from stategraph.compiler.semantics.overloads import Called, Intrinsic, implements
 
 _Pairs = AnIterable
 """A dict, or pairs of key and value."""
 
 
-@implements(list, when=is_in_parts)
+@implements(list, when=needs_inlining)
 def _list(items: AnIterable, /) -> Value:
     return [item for item in items]
 
 
-@implements(tuple, when=is_in_parts)
+@implements(tuple, when=needs_inlining)
 def _tuple(items: AnIterable, /) -> Value:
     return as_class(tuple, [item for item in items])
 
@@ -51,12 +46,12 @@ def _deque(iterable: AnIterable = ()) -> Value:
     return as_class(deque, [item for item in iterable])
 
 
-@implements(set, frozenset, when=is_in_parts)
+@implements(set, frozenset, when=needs_inlining)
 def _set(cls: Called, items: AnIterable, /) -> Value:
     return as_class(cls, {item for item in items})
 
 
-@implements(dict, when=is_in_parts)
+@implements(dict, when=needs_inlining)
 def _dict(items: _Pairs = (), /, **more: Anything) -> Value:
     if _is_mapping(items):
         return {**items, **more}
@@ -66,7 +61,7 @@ def _dict(items: _Pairs = (), /, **more: Anything) -> Value:
 @Intrinsic
 def _is_mapping(r: Recorder, items: Value) -> bool:
     """Whether `dict` would take it by its keys."""
-    cls = basics.class_of(r, items)
+    cls = class_of(r, items)
     if "__getattr__" in purity.class_traits(cls):
         raise unknown(f"the __getattr__ of class {cls.__name__}")
     return hasattr(cls, "keys")
@@ -77,7 +72,7 @@ def _new_counter(r: Recorder) -> Value:
     return Dict(Counter, [()])
 
 
-@implements(Counter, when=is_in_parts)
+@implements(Counter, when=needs_inlining)
 def _counter(items: AnIterable = (), /, **more: Anything) -> Value:
     if _is_mapping(items) and not more:
         return as_class(Counter, {**items})
@@ -142,7 +137,7 @@ def _extend(method: Called, held: AList | ADeque, items: AnIterable, /) -> None:
         add(item)
 
 
-@implements(operator.setitem, when=lambda r, held, index, items: basics.is_iterator(items))
+@implements(operator.setitem, when=lambda r, held, index, items: is_iterator(items))
 def _assign_to_slice(held: AList, index: ASlice, items: AnIterator, /) -> None:
     size = len(held)
     held[index]  # CPython finds any fault in the slice first
@@ -160,7 +155,7 @@ def _is_leftwards(r: Recorder, method: Value) -> bool:
 @Intrinsic
 def _take_items(r: Recorder, held: Value) -> Value:
     """Empty a list, and give a new one with what it had."""
-    if not isinstance(held, Node):
+    if not isinstance(held, Virtual):
         raise outside("a list")
     r.writing(held)
     taken = type(held)(list, held.items)
@@ -169,7 +164,7 @@ def _take_items(r: Recorder, held: Value) -> Value:
 
 
 @Intrinsic
-def _put_items(r: Recorder, held: Node, new: Node) -> None:
+def _put_items(r: Recorder, held: Virtual, new: Virtual) -> None:
     held.become(new)
 
 

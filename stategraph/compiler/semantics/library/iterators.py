@@ -8,14 +8,9 @@ import operator
 from collections.abc import Iterator
 
 from stategraph.compiler.recording.recorder import Recorder
-from stategraph.compiler.recording.values import (
-    SEALED,
-    List,
-    Value,
-    make,
-)
+from stategraph.compiler.recording.values import SEALED, List, Value, make_sequence
 from stategraph.compiler.refusal import unknown
-from stategraph.compiler.semantics import basics, containers, iteration
+from stategraph.compiler.semantics import containers, iteration, protocols
 from stategraph.compiler.semantics.argument_types import (
     ABool,
     AClass,
@@ -35,12 +30,9 @@ from stategraph.compiler.semantics.argument_types import (
     ATuple,
     AView,
 )
-from stategraph.compiler.semantics.basics import Intrinsic
-from stategraph.compiler.semantics.library.support import (
-    Nothing,
-    by_memo,
-)
-from stategraph.compiler.semantics.overloads import implements
+from stategraph.compiler.semantics.introspection import is_iterator, make_static
+from stategraph.compiler.semantics.library.support import Nothing, by_memo
+from stategraph.compiler.semantics.overloads import Intrinsic, implements, is_virtual
 
 _MOST_ROWS = 100_000
 
@@ -83,7 +75,7 @@ def _end_for_good(r: Recorder) -> None:
     So do `enumerate` and the like around it. `chain` lets go of an iterator that has ended.
     """
     for frame in reversed(r.frames):  # type: ignore[attr-defined]
-        is_builtin_iterator = basics.is_iterator(frame) and frame.tag.is_builtin
+        is_builtin_iterator = is_iterator(frame) and frame.tag.is_builtin
         if not is_builtin_iterator or frame.tag.code is _chained.__code__:
             return
         frame.mark = SEALED
@@ -129,7 +121,7 @@ def _backwards(held: Value, places: Value) -> Iterator[Value]:
         yield held[place]
 
 
-@implements(reversed, when=basics.is_node)
+@implements(reversed, when=is_virtual)
 def _reversed_in_step(held: ADeque | ADict | AView, /) -> Iterator[Value]:
     """It also goes forwards, since that notices a change just as going backwards does."""
     return (tuple(held)[-1 - place] for place, _ in enumerate(held))
@@ -234,12 +226,12 @@ def _paired(iterator: Value) -> Iterator[Value]:
 @Intrinsic
 def _arranged(r: Recorder, builtin: Value, pools: Value, /, **named: Value) -> Value:
     """These only arrange their items, so CPython can do it for ours."""
-    held = [basics.items(r, pool) for pool in basics.items(r, pools)]
-    named = {name: basics.static(r, value) for name, value in named.items()}
+    held = [protocols.items(r, pool) for pool in protocols.items(r, pools)]
+    named = {name: make_static(r, value) for name, value in named.items()}
     rows = list(itertools.islice(containers.checked(builtin, *held, **named), _MOST_ROWS + 1))
     if len(rows) > _MOST_ROWS:  # CPython makes them one by one, and the rule may need only a few
         raise unknown(f"{builtin.__name__} with more than {_MOST_ROWS:,} results")
-    return iteration.iterate(r, make(tuple, [make(tuple, row) for row in rows]))
+    return iteration.iterate(r, make_sequence(tuple, [make_sequence(tuple, row) for row in rows]))
 
 
 @implements(itertools.product)

@@ -3,10 +3,8 @@
 from collections import deque
 
 from stategraph.compiler.recording.recorder import Recorder
-from stategraph.compiler.recording.values import (
-    Value,
-)
-from stategraph.compiler.semantics import basics, comparing, containers
+from stategraph.compiler.recording.values import Value
+from stategraph.compiler.semantics import containers, protocols, searching
 from stategraph.compiler.semantics.argument_types import (
     ABool,
     ADeque,
@@ -18,17 +16,16 @@ from stategraph.compiler.semantics.argument_types import (
     AStr,
     ATuple,
 )
-from stategraph.compiler.semantics.basics import Intrinsic
-from stategraph.compiler.semantics.comparing import is_taken_apart
-from stategraph.compiler.semantics.library.support import by_memo, pin, select
-from stategraph.compiler.semantics.overloads import Called, implements, methods
+from stategraph.compiler.semantics.comparing import has_separate_items
+from stategraph.compiler.semantics.library.support import by_memo, select, specialize
+from stategraph.compiler.semantics.overloads import Called, Intrinsic, implements, methods
 
 _join = Intrinsic(containers.join)
-_search = Intrinsic(comparing.search)
+_search = Intrinsic(searching.search)
 _Bound = AnInt | ABool | ANumpyInteger
 
 
-@implements(str.find, str.rfind, when=is_taken_apart)
+@implements(str.find, str.rfind, when=has_separate_items)
 def _find(
     r: Recorder,
     method: Called,
@@ -38,35 +35,37 @@ def _find(
     end: _Bound | None = None,
     /,
 ) -> Value:
-    return comparing.search(r, text, part, start, end, method is str.rfind)
+    return searching.search(r, text, part, start, end, method is str.rfind)
 
 
-@implements(str.index, when=is_taken_apart)
+@implements(str.index, when=has_separate_items)
 def _index_in_string(
     text: AStr, part: AStr, start: _Bound | None = None, end: _Bound | None = None, /
 ) -> Value:
     return _index(text, part, start, end)
 
 
-@implements(*methods("index", tuple, list, deque), when=is_taken_apart)
+@implements(*methods("index", tuple, list, deque), when=has_separate_items)
 def _index(
     held: ATuple | AList | ADeque, wanted: Anything, start: _Bound = None, end: _Bound = None, /
 ) -> Value:
-    place = pin(_search(held, wanted, start, end, False))  # as using it for a move soon would
+    place = specialize(
+        _search(held, wanted, start, end, False)
+    )  # as using it for a move soon would
     if place < 0:
         raise ValueError
     return place
 
 
-@implements(*methods("count", tuple, list, deque), when=is_taken_apart)
+@implements(*methods("count", tuple, list, deque), when=has_separate_items)
 def _count_items(r: Recorder, held: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
-    return comparing.count_of(r, comparing.matches(r, basics.items(r, held), wanted))
+    return searching.count_of(r, searching.matches(r, protocols.items(r, held), wanted))
 
 
 _count_characters = Intrinsic(_count_items)
 
 
-@implements(str.count, when=is_taken_apart)
+@implements(str.count, when=has_separate_items)
 def _count(text: AStr, part: AStr, /) -> Value:
     if len(part) == 1:
         return _count_characters(text, part)
@@ -78,24 +77,24 @@ def _count(text: AStr, part: AStr, /) -> Value:
     return count
 
 
-@implements(str.startswith, when=is_taken_apart)
+@implements(str.startswith, when=has_separate_items)
 def _starts_with(text: AStr, part: AStr, start: AnInt = 0, /) -> Value:
     return start <= len(text) and text[start:][: len(part)] == part
 
 
-@implements(str.endswith, when=is_taken_apart)
+@implements(str.endswith, when=has_separate_items)
 def _ends_with(text: AStr, part: AStr, /) -> Value:
     return len(part) <= len(text) and text[len(text) - len(part) :] == part
 
 
-@implements(str.startswith, str.endswith, when=is_taken_apart)
+@implements(str.startswith, str.endswith, when=has_separate_items)
 def _with_any_of(method: Called, text: AStr, parts: ATuple, /, *bounds: AnInt) -> Value:
     if not parts or not all(type(part) is str for part in parts):
         return by_memo(method, text, parts, *bounds)
     return any([method(text, part, *bounds) for part in parts])  # noqa: C419 (it takes no branch)
 
 
-@implements(str.replace, when=is_taken_apart)
+@implements(str.replace, when=has_separate_items)
 def _replace(text: AStr, old: AStr, new: AStr, count: AnInt = -1, /) -> Value:
     if len(old) == len(new) == 1 and count < 0:
         return _join("", [select(char == old, new[0], char) for char in text])
@@ -109,26 +108,26 @@ def _replace(text: AStr, old: AStr, new: AStr, count: AnInt = -1, /) -> Value:
     return done + text
 
 
-@implements(str.lstrip, when=is_taken_apart)
+@implements(str.lstrip, when=has_separate_items)
 def _left_strip(text: AStr, chars: AStr | None = None, /) -> Value:
     while text and not text[0].strip(chars):
         text = text[1:]
     return text
 
 
-@implements(str.rstrip, when=is_taken_apart)
+@implements(str.rstrip, when=has_separate_items)
 def _right_strip(text: AStr, chars: AStr | None = None, /) -> Value:
     while text and not text[-1].strip(chars):
         text = text[:-1]
     return text
 
 
-@implements(str.strip, when=is_taken_apart)
+@implements(str.strip, when=has_separate_items)
 def _strip(text: AStr, chars: AStr | None = None, /) -> Value:
     return _right_strip(_left_strip(text, chars), chars)
 
 
-@implements(str.split, when=is_taken_apart)
+@implements(str.split, when=has_separate_items)
 def _split(text: AStr, /, sep: AStr, maxsplit: AnInt = -1) -> Value:
     if not sep:
         return by_memo(str.split, text, sep)  # which raises
@@ -140,11 +139,11 @@ def _split(text: AStr, /, sep: AStr, maxsplit: AnInt = -1) -> Value:
     return [*parts, text]
 
 
-@implements(str.translate, when=is_taken_apart)
+@implements(str.translate, when=has_separate_items)
 def _translate(text: AStr, table: APlainDict, /) -> Value:
     return _join("", [char.translate(table) for char in text])
 
 
-@implements(str.upper, when=is_taken_apart)
+@implements(str.upper, when=has_separate_items)
 def _upper(text: AStr, /) -> Value:
     return _join("", [char.upper() for char in text])

@@ -11,24 +11,19 @@ from stategraph.compiler.recording.values import (
     Boxed,
     Dyn,
     Frame,
-    Node,
     Object,
     Value,
+    Virtual,
     is_static,
     is_word,
-    make,
+    make_sequence,
 )
-from stategraph.compiler.refusal import Fault, set_order, unknown
-from stategraph.compiler.semantics import basics
-from stategraph.compiler.semantics.argument_types import (
-    AFunction,
-    Anything,
-    AStr,
-)
-from stategraph.compiler.semantics.basics import Intrinsic
-from stategraph.compiler.semantics.overloads import (
-    implements,
-)
+from stategraph.compiler.refusal import SuspectedError, set_order, unknown
+from stategraph.compiler.semantics import protocols, scalars
+from stategraph.compiler.semantics.argument_types import AFunction, Anything, AStr
+from stategraph.compiler.semantics.introspection import class_of, own_method
+from stategraph.compiler.semantics.overloads import Intrinsic, implements
+from stategraph.compiler.semantics.protocols import as_bool
 from stategraph.model.copying import copier
 from stategraph.model.freezing import copy_state
 
@@ -37,12 +32,12 @@ class Nothing:
     """An argument that was not given, or a result that is yet to come."""
 
 
-select = Intrinsic(basics.select)
+select = Intrinsic(scalars.select)
 
 
 @Intrinsic
-def pin(r: Recorder, value: Value) -> Value:
-    return r.pin(value)
+def specialize(r: Recorder, value: Value) -> Value:
+    return r.specialize(value)
 
 
 @Intrinsic
@@ -70,28 +65,28 @@ def is_unordered(r: Recorder, iterator: Value) -> bool:
 def truth(r: Recorder, answer: Value) -> Value:
     """What a predicate's answer means."""
     if type(answer) is Frame:
-        raise Fault("it gives an iterator, which is always true")
-    return basics.as_bool(r, answer)
+        raise SuspectedError("it gives an iterator, which is always true")
+    return as_bool(r, answer)
 
 
 @Intrinsic
 def as_class(r: Recorder, cls: type, held: Value) -> Value:
     """A new list, set or dict as one of a related class."""
     if cls is tuple and type(held) is not Bag:
-        return make(tuple, basics.items(r, held))
+        return make_sequence(tuple, protocols.items(r, held))
     held.cls = cls
     return held
 
 
-def is_in_parts(r: Recorder, first: Value = (), /, *more: Value, **named: Value) -> bool:
+def needs_inlining(r: Recorder, first: Value = (), /, *more: Value, **named: Value) -> bool:
     """The condition for following a builtin that the memo could also be asked about as a whole."""
     if any(callable(other) or not is_static(other) for other in (*more, *named.values())):
         return True
-    if basics.own_method(r, first, "__iter__") or basics.own_method(r, first, "__getitem__"):
+    if own_method(r, first, "__iter__") or own_method(r, first, "__getitem__"):
         return True
     if type(first) is Dyn:
-        return is_word(first) or basics.class_of(r, first) is frozenset
-    return isinstance(first, Node) and type(first) is not Boxed
+        return is_word(first) or class_of(r, first) is frozenset
+    return isinstance(first, Virtual) and type(first) is not Boxed
 
 
 # For the interpreter
@@ -103,7 +98,7 @@ def _refill(r: Recorder, generator: Frame, held: Value) -> None:
 
 
 def drain(generator: Value) -> None:
-    """See `Undrained`. It leaves nothing on its caller's stack."""
+    """See `MustDrain`. It leaves nothing on its caller's stack."""
     _refill(generator, [item for item in generator])
 
 
@@ -159,7 +154,7 @@ def _has_attribute(value: Anything, name: AStr, /) -> Value:
 def check_has_no_placeholder(r: Recorder, arguments: Value) -> None:
     """From Python 3.14 on, `partial` can leave gaps among its arguments."""
     placeholder = getattr(functools, "Placeholder", Nothing)
-    if any(argument is placeholder for argument in basics.items(r, arguments)):
+    if any(argument is placeholder for argument in protocols.items(r, arguments)):
         raise unknown("functools.Placeholder")
 
 

@@ -1,0 +1,88 @@
+"""x"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from fractions import Fraction
+from itertools import chain
+
+import numpy as np
+
+from stategraph.compiler.machine.intrinsics import Record
+from stategraph.compiler.recording.codes import Codes
+from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.values import Value
+from stategraph.compiler.refusal import Refusal
+from stategraph.compiler.semantics.introspection import class_of
+from stategraph.model.equality import equality
+from stategraph.model.freezing import FrozenDict, State, fields_of
+
+_LITERALS = int, bool, float, Fraction, str, bytes, range, type(None)
+
+
+class FormMismatch(Exception):
+    """A value does not fit the form at this path."""
+
+    def __init__(self, form: "Form", value: str) -> None:
+        self._path = form.path
+        self._value = value
+
+    def refusal(self) -> Refusal:
+        return Refusal(
+            f"{self._path} is {self._value} in a way that cannot be packed",
+            "Give it one type and one shape in all states",
+        )
+
+
+def is_literal(twin: object) -> bool:
+    """Whether it is equal only to values of its own shape, so that a misfit equals no state.
+
+    That is not so of a `Decimal`, or of an object that may hold more than its ``__eq__`` compares.
+
+    >>> is_literal((1, "a", frozenset([None]), iter(""))), is_literal((1, 2j))
+    (True, False)
+    """
+    kind = type(twin)
+    if kind in _LITERALS or isinstance(twin, (Enum, np.integer, np.floating, np.bool_)):
+        return True
+    if (
+        kind not in (Record, FrozenDict, frozenset)
+        and (by := equality(kind).by) != "fields"
+        and by != "items"
+    ):
+        return by == "identity"
+    if isinstance(twin, FrozenDict):
+        return all(map(is_literal, chain(twin, twin.values())))
+    if (fields := fields_of(twin)) is not None:
+        return all(map(is_literal, fields.values()))
+    return isinstance(twin, (tuple, frozenset)) and all(map(is_literal, twin))
+
+
+@dataclass(eq=False)
+class Form(ABC):
+    path: str
+    """As a user would write it, such as ``state.boxes[0]``."""
+    cls: type
+
+    @abstractmethod
+    def cells(self) -> list[tuple[str, type]]:
+        """The path and the kind of each."""
+
+    @abstractmethod
+    def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
+        """The value that the next cells hold."""
+
+    @abstractmethod
+    def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
+        """The cells for a value: each a `Dyn`, or a number."""
+
+    @abstractmethod
+    def build(self, codes: Codes, cells: Iterator[int]) -> State:
+        """The real object that the next cells hold."""
+
+    def walk(self) -> Iterator["Form"]:
+        yield self
+
+    def mismatch(self, r: Recorder, value: Value) -> FormMismatch:
+        return FormMismatch(self, f"a {class_of(r, value).__name__}")

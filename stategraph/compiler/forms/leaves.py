@@ -1,0 +1,152 @@
+"""x"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+
+from stategraph.compiler.forms.base import Form, FormMismatch
+from stategraph.compiler.recording import purity
+from stategraph.compiler.recording.codes import Codes, class_code, is_internable
+from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.values import (
+    LIMB,
+    WORDS,
+    Bag,
+    Boxed,
+    Char,
+    Dyn,
+    Foreign,
+    Missing,
+    Value,
+    Virtual,
+    Wide,
+    contents,
+    from_contents,
+    is_word,
+)
+from stategraph.compiler.refusal import Refusal, set_order
+from stategraph.compiler.semantics import comparing, wide
+from stategraph.compiler.semantics.introspection import class_of, narrow
+from stategraph.compiler.semantics.protocols import branch_on, length
+from stategraph.model.freezing import State
+from stategraph.model.text import brief
+
+
+@dataclass(eq=False)
+class Leaf(Form):
+    """One cell: a number, or the code of a value. A list or a dict has that of its `contents`."""
+
+    kind: type
+    boxed: bool = False
+
+    def cells(self) -> list[tuple[str, type]]:
+        return [(self.path, self.kind)]
+
+    def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
+        return Boxed(self.cls, [next(cells)]) if self.boxed else next(cells)
+
+    def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
+        if type(value) is Bag:
+            raise set_order()
+        if self.kind is int and (
+            type(value) is Wide or (type(value) is int and value >> LIMB not in (0, -1))
+        ):
+            is_narrow = type(value) is int and r.codes.limbs == 1 and not wide.is_wide(value)
+            value = (
+                value if is_narrow else wide.as_word(r, value) if type(value) is Wide else Missing
+            )
+            if value is Missing:
+                raise FormMismatch(self, "a large number")
+        if as_key:
+            return [self._loosely(r, r.fold(value))]
+        if type(value) is Dyn and value.kind is self.kind and not self.boxed:
+            return [value]
+        if self.kind is not object and class_of(r, value) is not self.cls:
+            raise self.mismatch(r, value)
+        if self.boxed:
+            value = (
+                value.items[0] if type(value) is Boxed else r.pure(_contents, value, result=tuple)
+            )
+        elif self.kind is Char and not branch_on(
+            r, comparing.equal(r, length(r, value), 1), stable=True
+        ):
+            raise self.mismatch(r, value)
+        elif self.kind in WORDS:
+            value = narrow(r, value)
+        elif isinstance(value, Virtual) or r.kind(value) is Foreign:
+            if not branch_on(r, r.pure(_is_internable, value, result=bool), stable=True):
+                raise self.mismatch(r, value)
+            value = r.pure(purity.same, value, result=self.kind)
+        if type(value) is Dyn:
+            return [Dyn(r.register(value, self.kind), self.kind)]
+        return [r.codes.encode(value, self.kind)]
+
+    def _loosely(self, r: Recorder, value: Value) -> Value:
+        if self.kind in WORDS:
+            value = narrow(r, value)
+            number = value if is_word(value) else r.pure(_as_whole, value)
+            if number is None:
+                raise self.mismatch(r, value)
+            return number if type(number) is Dyn else r.codes.encode(number, int)
+        if type(value) is Boxed and value.cls in (list, deque):
+            value = value.items[0]
+        is_code = type(value) is Dyn and value.kind not in WORDS and value.kind is not Foreign
+        return (
+            value
+            if is_code and not r.codes.ambiguous
+            else r.pure(class_code, value, r.codes, result=int)
+        )
+
+    def build(self, codes: Codes, cells: Iterator[int]) -> State:
+        value = codes.decode(next(cells), self.kind)
+        return from_contents(self.cls, value) if self.boxed else value
+
+
+@purity.calling("__iter__")
+def _contents(container: Iterable[object]) -> object:
+    if not is_internable(held := contents(container)):
+        raise Refusal(
+            f"a {type(container).__name__} whose length varies holds {brief(held)}",
+            "Keep to numbers, strings, enums, tuples and frozensets in it",
+        )
+    return held
+
+
+_is_internable = purity.calling()(lambda value: is_internable(value))
+
+
+@purity.calling()
+def _as_whole(value: object) -> int | None:
+    is_whole = isinstance(value, (int, float, np.integer, np.floating, Fraction)) and not value % 1
+    return int(value) if is_whole else None  # type: ignore[call-overload]
+
+
+@dataclass(eq=False)
+class Limbs(Form):
+    """A whole number that is too large for one cell."""
+
+    codes: Codes
+
+    def cells(self) -> list[tuple[str, type]]:
+        return [(f"limb {n} of {self.path}", int) for n in range(self.codes.limbs)]
+
+    def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
+        return Wide(int, list(islice(cells, self.codes.limbs)))
+
+    def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
+        value = narrow(r, value)
+        number = (
+            value if class_of(r, value) is int else r.pure(_as_whole, value) if as_key else None
+        )
+        if number is None or (
+            type(number) is int and number.bit_length() > LIMB * self.codes.limbs
+        ):
+            raise self.mismatch(r, value)
+        return wide.limbs(r, number)
+
+    def build(self, codes: Codes, cells: Iterator[int]) -> State:
+        return Wide(int, []).build(list(islice(cells, codes.limbs)))

@@ -1,0 +1,60 @@
+"""x"""
+
+from types import GeneratorType
+from typing import Any
+
+from stategraph.compiler.recording import purity
+from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.values import (
+    WORDS,
+    Char,
+    Cursor,
+    Dyn,
+    Foreign,
+    Frame,
+    Seq,
+    Value,
+    Virtual,
+    Wide,
+    make_sequence,
+)
+
+_BUILTINS = WORDS | {str, tuple, list, set, frozenset, dict, range}
+"""The commonest classes, which can have no method of the user's."""
+
+
+def class_of(r: Recorder, value: Value) -> type:
+    if type(value) is not Dyn:
+        return value.cls if isinstance(value, Virtual) else type(value)
+    if value.kind is object or value.kind is Foreign:
+        return r.specialize(r.pure(type, value), stable=True)  # type: ignore[no-any-return]
+    return str if value.kind is Char else value.kind
+
+
+def narrow(r: Recorder, value: Value) -> Value:
+    """The value, in a register of its own type if its type varies."""
+    value = r.fold(value)
+    return r.pure(purity.same, value) if type(value) is Dyn and value.kind is object else value
+
+
+def own_method(r: Recorder, value: Value, name: str) -> Value:
+    """The special method of this name, if the user wrote one for the value's class."""
+    if type(value) is Dyn and value.kind is object:
+        return None
+    cls = class_of(r, value)
+    return None if cls in _BUILTINS else purity.written(cls, name)
+
+
+def make_static(r: Recorder, value: Value) -> Any:
+    """Branch on all that varies in a number, a tuple or a slice."""
+    if type(value) is Seq:
+        return make_sequence(value.cls, [make_static(r, item) for item in value.items])
+    return (
+        value.build(list(map(r.specialize, value.items)))
+        if type(value) is Wide
+        else r.specialize(value)
+    )
+
+
+def is_iterator(value: Value) -> bool:
+    return type(value) is Cursor or (type(value) is Frame and value.cls is GeneratorType)
