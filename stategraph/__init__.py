@@ -3,6 +3,7 @@
 from stategraph import migration
 from stategraph.analysis import (
     Attractor,
+    Checker,
     Explanation,
     HeuristicCheck,
     RandomPlay,
@@ -67,6 +68,7 @@ __all__ = [
     "Attractor",
     "Board",
     "Census",
+    "Checker",
     "Diagram",
     "Explanation",
     "FormatError",

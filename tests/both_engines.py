@@ -5,6 +5,8 @@ from collections import deque
 import numpy as np
 
 import stategraph as sg
+from stategraph.compiler.machine import loading
+from stategraph.engines.compiled.shared import KERNEL
 from stategraph.model.equality import attributes
 
 
@@ -41,3 +43,8 @@ def outcome(problem, **options):
         return contents(sg.explore(problem, **options))
     except sg.ModelError as error:
         return str(error)
+
+
+def load_kernels():
+    loading.kernel(loading.VM)
+    loading.kernel(*KERNEL)

@@ -1,17 +1,33 @@
 import pytest
 
+from stategraph.compiler import budgets, compilation
 from stategraph.counting import by_engine, count, executors
 from stategraph.engines import lists, python_engine
-from stategraph.engines.compiled import choice, parallel, store
+from stategraph.engines.compiled import parallel, store
 from stategraph.model.runner import Runner
 
 
 @pytest.fixture
-def eager(monkeypatch):
+def budget(monkeypatch):
+    """Sets the seconds that Python runs before compiling, or by which compiled code may lag."""
+
+    def change(*names, patience=None, allowance=None):
+        for name in names or ("EXPLORING", "FORCED"):
+            changed = getattr(budgets, name)
+            if patience is not None:
+                changed = changed._replace(patience=patience, cold_patience=patience)
+            if allowance is not None:
+                changed = changed._replace(allowance=allowance)
+            monkeypatch.setattr(budgets, name, changed)
+
+    return change
+
+
+@pytest.fixture
+def eager(monkeypatch, budget):
     """Makes the compiler begin after the first state, so with the least that it could know."""
-    monkeypatch.setattr(choice, "PATIENCE", 0)
-    monkeypatch.setattr(choice, "_PACING", 0)
-    monkeypatch.setattr(choice, "_ALLOWANCE", {False: 60, True: 60})
+    budget(patience=0, allowance=60)
+    monkeypatch.setattr(compilation, "_PACING", 0)
     monkeypatch.setattr(Runner, "is_checking", property(lambda runner: not runner.labels))
 
 

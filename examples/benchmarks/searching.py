@@ -6,8 +6,8 @@ import rivals
 from harness import QUICK, judge, measure
 
 import stategraph as sg
+from stategraph.compiler import budgets
 from stategraph.puzzles import sliding
-from stategraph.traversal.compiled import search as overtaking
 
 PUZZLE = sliding(start="450/123" if QUICK else "867254301")
 
@@ -45,7 +45,8 @@ FIFTEEN = sliding(start=BOARD).replace(heuristic=manhattan)
 
 
 def on_fifteen(strategy: str, compiled: bool) -> sg.SearchResult:
-    overtaking.PATIENCE = overtaking.PATIENCE if compiled else math.inf
+    if not compiled:
+        budgets.SEARCHING = budgets.SEARCHING._replace(patience=math.inf, cold_patience=math.inf)
     return sg.search(FIFTEEN, strategy, max_states=2_000_000)
 
 

@@ -1,7 +1,7 @@
 """Questions about a state space: what can be reached, what can be won, what is lost, and why."""
 
 from stategraph.analysis.chance import RandomPlay, random_play
-from stategraph.analysis.checking import counterexample
+from stategraph.analysis.checking import Checker, counterexample
 from stategraph.analysis.explanation import Explanation, explain
 from stategraph.analysis.games import game_values
 from stategraph.analysis.goals import dead_ends, doomed, fatal_moves, goal_distances
@@ -15,6 +15,7 @@ from stategraph.analysis.summary import analyze
 
 __all__ = [
     "Attractor",
+    "Checker",
     "Explanation",
     "HeuristicCheck",
     "RandomPlay",

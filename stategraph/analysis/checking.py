@@ -1,10 +1,9 @@
 """Whether a property holds, with a run that breaks it if it does not."""
 
 import dataclasses
-import time
 from collections.abc import Callable, Iterable
-from functools import partial, wraps
-from typing import TYPE_CHECKING, Concatenate, ParamSpec
+from functools import partial
+from typing import TYPE_CHECKING, Generic
 
 import networkx as nx
 import numpy as np
@@ -14,11 +13,13 @@ from stategraph.analysis.liveness import Fair, Staying
 from stategraph.analysis.steps import without_key
 from stategraph.analysis.structure import reached_mask, require_room
 from stategraph.caching import cached_property
-from stategraph.engines.engine import Limits
-from stategraph.engines.exploration import EngineChoice, check_problem, explore_arrays
+from stategraph.engines.driver import Reserve
+from stategraph.engines.exploration import check_problem, explore_arrays
+from stategraph.engines.options import EngineChoice, RunOptions
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
 from stategraph.errors import LimitError, OptionError, option
+from stategraph.guard import Guard
 from stategraph.model import Problem, Solution
 from stategraph.model.any_of import Predicate
 from stategraph.model.caller import truth
@@ -33,16 +34,15 @@ from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
 from stategraph.space.links import Mask, Path
 from stategraph.space.optimal import Optimal
-from stategraph.traversal.listing import enough_to_solve
+from stategraph.traversal.optimal_part import enough_to_solve
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-_Arguments = ParamSpec("_Arguments")
+_Find = Callable[[Arrays], Solution | None]
 
 _STAGES = 10_000, 100_000, 1_000_000  # states
-_FINDING = 2e-7, 1.5e-7
-"""About how many seconds the search for a loop takes, for each state and for each move."""
+_FINDING_LOOPS = Reserve(per_state=2e-7, per_move=1.5e-7)
 
 
 def counterexample(
@@ -57,12 +57,15 @@ def counterexample(
     max_states: int | None = None,
     max_depth: int | None = None,
     max_seconds: float | None = None,
+    engine: EngineChoice = "auto",
+    threads: int | None = None,
+    executor: "Executor | None" = None,
 ) -> Solution[S] | None:
     """A run that breaks a property, or `None` if the property holds. Give one property.
 
     A run goes on for ever, or ends where no move is left. A move that leaves the state as it is
     counts, so a run may repeat it for ever. A problem is explored only until a counterexample turns
-    up, so it may be endless.
+    up, so it may be endless. A `Checker` checks several properties, and explores once.
 
     Parameters
     ----------
@@ -78,7 +81,7 @@ def counterexample(
         Count only the weakly fair runs, in which nothing that stays able to move is put off for
         ever. `True` asks that of each action. A function of the action gives its process, and asks
         it of each process; where it gives `None`, nothing forces the action.
-    max_states, max_depth, max_seconds
+    max_states, max_depth, max_seconds, engine, threads, executor
         For a problem, as for `explore`.
 
     Returns
@@ -112,150 +115,211 @@ def counterexample(
     given = {"always": always, "eventually": eventually, "leads_to": leads_to}
     if sum(value is not None for value in given.values()) != 1:
         raise OptionError("give one of always, eventually and leads_to, and check one at a time")
-    if isinstance(graph, nx.Graph):
-        refuse_limits(max_states=max_states, max_depth=max_depth, max_seconds=max_seconds)
-    checker = Checker(graph, Limits.of(max_states, max_depth, max_seconds), start, goal)
+    checker = Checker(
+        graph,
+        start=start,
+        goal=goal,
+        max_states=max_states,
+        max_depth=max_depth,
+        max_seconds=max_seconds,
+        engine=engine,
+        threads=threads,
+        executor=executor,
+    )
     if always is not None:
         if fair:
             raise OptionError(option("fair"), " applies only to eventually and leads_to")
         return checker.always(always)
     if eventually is not None:
-        return checker.eventually(eventually, fair)
+        return checker.eventually(eventually, fair=fair)
     if not isinstance(leads_to, (tuple, list)) or len(leads_to) != 2 or None in leads_to:
         raise OptionError(f"leads_to takes two predicates, as (p, q), not {brief(leads_to)}")
-    return checker.leads_to(*leads_to, fair)
+    return checker.leads_to(*leads_to, fair=fair)
 
 
-_Check = Callable[Concatenate["Checker", _Arguments], Solution | None]
+class Checker(Generic[S]):
+    """Checks several properties of one graph or problem, and shares the exploring among them.
 
+    Each method gives a run that breaks its property, or `None` if the property holds. They raise
+    what `counterexample` does.
 
-def _again_in_python(check: _Check[_Arguments]) -> _Check[_Arguments]:
-    """If the user's own functions do not bear a counterexample out, they are used throughout."""
+    Parameters
+    ----------
+    graph, start, goal, max_states, max_depth, engine, threads, executor
+        As for `counterexample`.
+    max_seconds
+        For all the checks together, from now.
 
-    @wraps(check)
-    def checked(
-        checker: "Checker", /, *arguments: _Arguments.args, **named: _Arguments.kwargs
-    ) -> Solution | None:
-        try:
-            return check(checker, *arguments, **named)
-        except Disagreement:
-            if checker.engine == "compiled":
-                raise
-        in_python = dataclasses.replace(checker, engine="python", _explored={})
-        return check(in_python, *arguments, **named)
+    Examples
+    --------
+    >>> import stategraph as sg
+    >>> checker = Checker(sg.Problem(3, {"down": lambda n: n - 1 if n else None}))
+    >>> checker.eventually(lambda n: n == 0) is None
+    True
+    >>> checker.no_deadlocks().states
+    [3, 2, 1, 0]
+    """
 
-    return checked
+    def __init__(
+        self,
+        graph: Source[S],
+        *,
+        start: Start[S] | None = None,
+        goal: Goal[S] | None = None,
+        max_states: int | None = None,
+        max_depth: int | None = None,
+        max_seconds: float | None = None,
+        engine: EngineChoice = "auto",
+        threads: int | None = None,
+        executor: "Executor | None" = None,
+    ) -> None:
+        if isinstance(graph, nx.Graph):
+            refuse_limits(max_states=max_states, max_depth=max_depth, max_seconds=max_seconds)
+        self._source = graph
+        self._start = start
+        self._goal = goal
+        self._guard = Guard.of(max_states, max_depth, max_seconds)
+        self._options = RunOptions(engine=engine, threads=threads, executor=executor)
+        self._explored: dict[tuple[bool, EngineChoice], Arrays] = {}
+        """The largest part of the space so far, by whether a key merged states and by engine."""
 
+    def always(self, condition: Predicate[S]) -> Solution[S] | None:
+        """An optimal path to a state in which the condition is false.
 
-@dataclasses.dataclass
-class Checker:
-    """Checks properties of one graph or problem, within one set of limits."""
+        Parameters
+        ----------
+        condition
+            A predicate that should hold in every state.
+        """
+        _check_arguments("always", False, condition)
+        check = self._always_in_graph if isinstance(self._source, nx.Graph) else self._always
+        return self._options.with_fallback(partial(check, condition))
 
-    source: Source
-    limits: Limits
-    start: State = None
-    goal: Goal | None = None
-    engine: EngineChoice = "auto"
-    executor: "Executor | None" = None
-    _explored: dict[bool, Arrays] = dataclasses.field(default_factory=dict)
-    """The largest part of the problem's space so far, by whether its key merged states."""
+    def eventually(self, condition: Predicate[S], *, fair: Fair = False) -> Solution[S] | None:
+        """A run in which the condition is never true.
+
+        Parameters
+        ----------
+        condition
+            A predicate that every run should make true, at the start or later.
+        fair
+            As for `counterexample`.
+        """
+        _check_arguments("eventually", fair, condition)
+        source = without_key(self._source, "eventually")
+        return self._check(source, partial(_never, condition, fair))
+
+    def leads_to(
+        self, cause: Predicate[S], effect: Predicate[S], *, fair: Fair = False
+    ) -> Solution[S] | None:
+        """A run in which the cause holds at some point, and the effect neither then nor later.
+
+        Parameters
+        ----------
+        cause, effect
+            Predicates on a state.
+        fair
+            As for `counterexample`.
+        """
+        _check_arguments("leads_to", fair, cause, effect)
+        source = without_key(self._source, "leads_to")
+        return self._check(source, partial(_unanswered, cause, effect, fair))
+
+    def no_dead_ends(self) -> Solution[S] | None:
+        """A path to a state that is no goal, and that no move leaves."""
+        return self._check(self._source, _to_dead_end)
+
+    def no_deadlocks(self) -> Solution[S] | None:
+        """A path to a state that is no goal and has no move, not even one that changes nothing."""
+        return self._check(self._source, _to_deadlock)
 
     @cached_property
-    def _graph(self) -> Arrays:
-        arrays = to_arrays(self.source, self.start, self.goal)
-        return dataclasses.replace(arrays, compiles=False) if self.engine == "python" else arrays
+    def _whole_graph(self) -> Arrays:
+        return to_arrays(self._source, self._start, self._goal)
+
+    def _graph(self, options: RunOptions) -> Arrays:
+        if options.engine == "python":
+            return dataclasses.replace(self._whole_graph, compiles=False)
+        return self._whole_graph
 
     def _problem(self, source: Source) -> Problem:
         problem = check_problem(source, "a networkx graph or a Problem")
-        return with_ends(problem, self.start, self.goal)
+        return with_ends(problem, self._start, self._goal)
 
-    def _explore(self, problem: Problem, limits: Limits) -> Arrays:
-        return explore_arrays(problem, limits, engine=self.engine, executor=self.executor)
+    def _always_in_graph(self, condition: Predicate, options: RunOptions) -> Solution | None:
+        arrays = self._graph(options)
+        path = _nearest(arrays, _breaking(arrays, condition))
+        if path is not None:
+            _confirm(arrays, condition, "always", path.states[-1:], holds=False)
+        return path
 
-    @_again_in_python
-    def always(self, condition: Predicate) -> Solution | None:
-        _check_arguments("always", False, condition)
-        if isinstance(self.source, nx.Graph):
-            path = _nearest(self._graph, _breaking(self._graph, condition))
-            if path is not None:
-                _confirm(self._graph, condition, "always", path.states[-1:], holds=False)
-            return path
-
+    def _always(self, condition: Predicate, options: RunOptions) -> Solution | None:
         def breaks(state: State) -> bool:
             return not truth(condition(state))
 
         vars(breaks)["stands_for"] = "always"
-        problem = self._problem(self.source)
+        problem = self._problem(self._source)
         # As the goal, the condition stops the engine, and is checked on states that are merged.
         refuting = problem.replace(goal=breaks)
-        arrays = self._explore(refuting, dataclasses.replace(self.limits, stop_at_goal=True))
+        arrays = explore_arrays(refuting, self._guard.part(stop_at_goal=True), options)
         if arrays.goal.any() and len({label.cost for label in arrays.table}) > 1:
-            wider = enough_to_solve(
-                refuting, self.limits, engine=self.engine, executor=self.executor
-            )
-            arrays = wider if wider.goal.any() else arrays
-        if (path := _nearest(arrays, arrays.goal)) is None:
+            # The nearest such state may not be the cheapest.
+            wider = enough_to_solve(refuting, self._guard, options)
+            if wider.goal.any():
+                arrays = wider
+        path = _nearest(arrays, arrays.goal)
+        if path is None:
             return None
         runner = Runner(problem)
         last = path.states[-1]
         return dataclasses.replace(path, solved=runner.is_goal(last, runner.identity(last)))
 
-    @_again_in_python
-    def eventually(self, condition: Predicate, fair: Fair) -> Solution | None:
-        _check_arguments("eventually", fair, condition)
-        source = without_key(self.source, "eventually")
-        return self._in_stages(source, partial(_never, condition, fair))
+    def _check(self, source: Source, find: _Find) -> Solution | None:
+        return self._options.with_fallback(partial(self._in_stages, source, find))
 
-    @_again_in_python
-    def leads_to(self, cause: Predicate, effect: Predicate, fair: Fair) -> Solution | None:
-        _check_arguments("leads_to", fair, cause, effect)
-        source = without_key(self.source, "leads_to")
-        return self._in_stages(source, partial(_unanswered, cause, effect, fair))
-
-    @_again_in_python
-    def dead_end(self) -> Solution | None:
-        def find(arrays: Arrays) -> Solution | None:
-            return _run_to(arrays, dead_end_mask(arrays), "whether there is a dead end")
-
-        return self._in_stages(self.source, find)
-
-    @_again_in_python
-    def deadlock(self) -> Solution | None:
-        def find(arrays: Arrays) -> Solution | None:
-            question = "whether there is a deadlock"
-            if run := _run_to(arrays, deadlock_mask(arrays), question):
-                arrays.need_self_loops(question)
-            return run
-
-        return self._in_stages(self.source, find)
-
-    def _in_stages(
-        self, source: Source, find: Callable[[Arrays], Solution | None]
-    ) -> Solution | None:
+    def _in_stages(self, source: Source, find: _Find, options: RunOptions) -> Solution | None:
         """Ask of ever more of a problem's space, until the answer is certain."""
         if isinstance(source, nx.Graph):
-            return find(self._graph)
+            return find(self._graph(options))
         problem = self._problem(source)
-        limits = dataclasses.replace(self.limits, reserve=_FINDING)
-        keyed = problem.key is not None
-        for size in (*(size for size in _STAGES if size < limits.states), limits.states):
-            arrays = self._explored.get(keyed)
-            if arrays is None or (arrays.truncated and len(arrays) < size):
-                larger = self._explore(problem, dataclasses.replace(limits, states=size))
-                is_larger = arrays is None or len(larger) >= len(arrays)  # time may have run out
-                self._explored[keyed] = larger if is_larger or arrays is None else arrays
-            arrays = self._explored[keyed]
+        most = self._guard.limits.states
+        sizes = [size for size in _STAGES if size < most]
+        for size in (*sizes, most):
+            arrays = self._part(problem, size, options)
             try:
                 return find(arrays)
             except LimitError as error:
-                if (
-                    size == limits.states
-                    or len(arrays) < size
-                    or time.monotonic() > limits.deadline
-                ):
-                    dropped = ". This check explores without the key" * (source is not self.source)
-                    raise LimitError(*error.parts, dropped) from None
+                can_grow = size < most and len(arrays) >= size and not self._guard.expired()
+                if can_grow:
+                    continue
+                if source is self._source:
+                    raise
+                raise LimitError(*error.parts, ". This check explores without the key") from None
         raise AssertionError("the last stage answers or raises")
+
+    def _part(self, problem: Problem, size: int, options: RunOptions) -> Arrays:
+        """At least so many states, unless the space is smaller or another limit comes first."""
+        kind = problem.key is not None, options.engine
+        known = self._explored.get(kind)
+        if known is not None and (len(known) >= size or not known.truncated):
+            return known
+        guard = self._guard.part(states=size)
+        larger = explore_arrays(problem, guard, options, reserve=_FINDING_LOOPS)
+        if known is None or len(larger) >= len(known):  # or else time has run out
+            self._explored[kind] = larger
+        return self._explored[kind]
+
+
+def _to_dead_end(arrays: Arrays) -> Solution | None:
+    return _run_to(arrays, dead_end_mask(arrays), "whether there is a dead end")
+
+
+def _to_deadlock(arrays: Arrays) -> Solution | None:
+    question = "whether there is a deadlock"
+    run = _run_to(arrays, deadlock_mask(arrays), question)
+    if run is not None:
+        arrays.need_self_loops(question)
+    return run
 
 
 def _check_arguments(name: str, fair: object, *conditions: Predicate) -> None:

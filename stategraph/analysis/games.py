@@ -9,10 +9,10 @@ import numpy as np
 from stategraph.analysis.steps import changing, moves_within_class
 from stategraph.analysis.structure import require_room
 from stategraph.caching import cached_property
-from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import check_problem, explore_arrays
 from stategraph.engines.sources import Source, to_arrays, with_ends
 from stategraph.errors import ModelError
+from stategraph.guard import Guard, Limits
 from stategraph.model import Problem
 from stategraph.model.checks import check_returns
 from stategraph.model.definition import Goal, Start
@@ -85,7 +85,7 @@ def game_values(
         arrays = to_arrays(graph, start, goal)
     else:
         problem = with_ends(check_problem(graph, "a networkx graph or a Problem"), start, None)
-        arrays = explore_arrays(until_finished(problem, outcome), Limits(goals_final=True))
+        arrays = explore_arrays(until_finished(problem, outcome), Guard(Limits(goals_final=True)))
     game = Game(arrays, outcome)
     everything = game.arrays.subset(np.ones(len(game.arrays), np.bool_))
     return StateMap(everything, game.value_of)

@@ -82,16 +82,16 @@ def _properties(model: Invocation, checker: Checker, typed: Properties) -> Itera
         refute = partial(checker.always, model.condition("--always", text))
         yield _Property(f"always {text}", refute, "It is false there.")
     for text in typed.eventually:
-        refute = partial(checker.eventually, model.condition("--eventually", text), fair)
+        refute = partial(checker.eventually, model.condition("--eventually", text), fair=fair)
         yield _Property(f"eventually {text}{fairly}", refute, ends)
     for texts in typed.leads_to:
         cause, effect = (model.condition("--leads-to", text) for text in texts)
-        refute = partial(checker.leads_to, cause, effect, fair)
+        refute = partial(checker.leads_to, cause, effect, fair=fair)
         yield _Property(" leads to ".join(texts) + fairly, refute, ends)
     if typed.no_dead_ends:
-        yield _Property("no dead ends", checker.dead_end, "That is a dead end.")
+        yield _Property("no dead ends", checker.no_dead_ends, "That is a dead end.")
     if typed.no_deadlocks:
-        yield _Property("no deadlocks", checker.deadlock, "That is a deadlock.")
+        yield _Property("no deadlocks", checker.no_deadlocks, "That is a deadlock.")
 
 
 def _verdict(refute: Callable[[], sg.Solution | None]) -> _Verdict:

@@ -58,7 +58,7 @@ def draw(model: Invocation, output: str, options: Given) -> int:
         thing = model.traced(model.strategy("tree", kinds["tree"]), take(*_SEARCH, "self_loops"))
         thing = _rounds(thing, options.pop("round")) if "round" in options else thing
     elif "solution" in kinds:
-        result = model.solved().result
+        result = model.solved()
         if result.status == "limit":
             raise at_limit(model, result)
         if result.solution is None:

@@ -4,15 +4,14 @@ import functools
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import Any, TypedDict, cast, get_args
 
 import click
 
 import stategraph as sg
 from stategraph import puzzles
-from stategraph.analysis.checking import Checker
 from stategraph.analysis.games import Outcome, until_finished
 from stategraph.caching import cached_property
 from stategraph.cli import python_models
@@ -22,18 +21,12 @@ from stategraph.cli.messages import line_of
 from stategraph.cli.script import Script
 from stategraph.cli.streams import results_apart
 from stategraph.cli.values import typed_markings
-from stategraph.engines.engine import LimitOptions, Limits
-from stategraph.engines.exploration import EngineChoice
-from stategraph.engines.sources import to_arrays
+from stategraph.engines.options import EngineChoice
 from stategraph.formats.foreign import pnml
 from stategraph.model.any_of import Predicate, any_of
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.model.text import nearest
-from stategraph.permutations.analysis import GLANCE
-from stategraph.space.arrays import Arrays
-from stategraph.traversal.listing import enough_to_solve, with_every_goal
-from stategraph.traversal.solving import Solved, of_arrays, solve_within
 from stategraph.traversal.strategies import STRATEGIES, StrategyName
 from stategraph.traversal.ties import TieName
 
@@ -41,6 +34,12 @@ Command = Callable[..., int]
 Decorator = Callable[[Command], Command]
 Given = dict[str, Any]
 """The options that were used, by name. click has checked their values, but cannot type them."""
+
+
+class LimitOptions(TypedDict):
+    max_states: int | None
+    max_depth: int | None
+    max_seconds: float | None
 
 
 OWN = "own"
@@ -279,39 +278,29 @@ class Invocation:
     def name(self) -> str | None:
         return self.graph().name or None if self._is_whole_file else self.problem.name
 
-    def solved(self) -> Solved:
+    def solved(self) -> sg.SearchResult:
+        """Its ``graph`` is what was explored, unless the answer came in another way."""
         if self._is_whole_file:
-            return of_arrays(to_arrays(self.graph()))
-        with self._executor() as pool:
-            limits = self._limits()
+            graph = self.graph()
+            return replace(sg.solve(graph), graph=graph)
+        with self.run_options() as options:
             trusted = bool(self.heuristic)
-            return solve_within(self.problem, limits, trusted, engine=self.engine, executor=pool)
-
-    def is_refuted(self) -> bool:
-        """Whether a glance at the space, or a proof, shows that there is no solution."""
-        if self._kind == "a data file" or self.engine == "python" or self.workers or self.scheduler:
-            return False
-        glance = Limits.of(min(self.max_states or GLANCE, GLANCE), self.max_depth, self.max_seconds)
-        return solve_within(self.problem, glance, False).result.status == "unsolvable"
-
-    def every_optimal(self) -> Arrays:
-        """A part of the space that holds every optimal solution."""
-        if self._is_whole_file:
-            return to_arrays(self.graph())
-        with self._executor() as pool:
-            arrays = enough_to_solve(
-                self.problem, self._limits(), engine=self.engine, executor=pool
-            )
-        return with_every_goal(arrays)
+            return sg.solve(self.problem, trust_heuristic=trusted, keep_graph=True, **options)
 
     @contextmanager
-    def checker(self) -> Iterator[Checker]:
-        source = self.graph() if self._is_whole_file else self.problem
-        with self._executor() as pool:
-            yield Checker(source, self._limits(), engine=self.engine, executor=pool)
+    def checker(self) -> Iterator[sg.Checker]:
+        if self._is_whole_file:
+            yield sg.Checker(self.graph())
+            return
+        with self.run_options() as options:
+            yield sg.Checker(self.problem, **options)
 
-    def _limits(self) -> Limits:
-        return Limits.of(**self.limits, threads=self.threads)
+    @contextmanager
+    def run_options(self) -> Iterator[Given]:
+        """The limits and the way to run the rules, as `solve` takes them."""
+        with self._executor() as executor:
+            how = {"engine": self.engine, "threads": self.threads, "executor": executor}
+            yield {**self.limits, **how}
 
     def _executor(self) -> AbstractContextManager[Executor | None]:
         _ = self.problem  # first, so that a fault in it starts no workers

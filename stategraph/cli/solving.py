@@ -3,19 +3,15 @@
 import json
 import textwrap
 from collections.abc import Iterable
-from functools import partial
 
 import stategraph as sg
-from stategraph.analysis.explanation import Explanation, explain_arrays
+from stategraph.analysis.explanation import Explanation
 from stategraph.analysis.json_data import json_data
 from stategraph.cli.models import Given, Invocation
 from stategraph.cli.status import DONE, OF_SEARCH
 from stategraph.cli.streams import Say
-from stategraph.engines.solutions import solution_of
 from stategraph.model.costs import cost_text
 from stategraph.model.text import counted
-from stategraph.space.optimal import Optimal
-from stategraph.traversal.listing import first_orders
 from stategraph.traversal.result import Status
 
 _VERDICTS = {"unsolvable": "There is no solution.", "limit": "No solution was found."}
@@ -36,11 +32,11 @@ def by_strategy(model: Invocation, say: Say, strategy: str, as_json: bool, optio
 
 
 def optimally(model: Invocation, say: Say, as_json: bool) -> int:
-    result, explored = model.solved()
+    result = model.solved()
     why = None
     is_late = result.status == "limit" and model.max_seconds  # conjectures would take longer still
-    if explored is not None and not (result.solution or is_late):
-        why = explain_arrays(explored)
+    if result.graph is not None and not (result.solution or is_late):
+        why = sg.explain(result.graph)
     elif result.status == "unsolvable":
         why = sg.explain(model.problem, model.max_states)
     if as_json:
@@ -70,25 +66,22 @@ def at_limit(model: Invocation, result: sg.SearchResult) -> sg.LimitError:
 
 
 def every_optimal(model: Invocation, say: Say, as_json: bool, distinct: bool) -> int:
-    if model.is_refuted():
-        return _none(sg.explain(model.problem, model.max_states), say, as_json)
-    arrays = model.every_optimal()
-    arrays.need_goals()
-    best = Optimal(arrays, arrays.goal)
-    if not best.found:
-        if model.max_seconds and not best.certain:  # conjectures would take longer still
-            raise arrays.unknown("whether there is a solution")
-        return _none(explain_arrays(arrays), say, as_json)
-    found = map(partial(solution_of, arrays), best.paths(distinct=distinct))
-    _list(
-        say,
-        first_orders(found) if distinct else found,
-        as_json,
-        "solved" if best.complete else "limit",
-    )
-    if not best.complete:
-        rival = "more optimal solutions" if best.certain else "a better solution"
-        raise arrays.unknown(f"whether there {'are' if best.certain else 'is'} {rival}")
+    result = model.solved()
+    if result.solution is None:
+        if result.status == "limit" and model.max_seconds:  # conjectures would take longer still
+            raise at_limit(model, result)
+        if result.graph is None:
+            return _none(sg.explain(model.problem, model.max_states), say, as_json)
+        return _none(sg.explain(result.graph), say, as_json)
+    if result.status == "limit":
+        _list(say, [result.solution], as_json, "limit")
+        raise at_limit(model, result)
+    if result.graph is not None:
+        _list(say, sg.solutions(result.graph, optimal=True, distinct=distinct), as_json, "solved")
+        return DONE
+    with model.run_options() as options:
+        found = sg.solutions(model.problem, optimal=True, distinct=distinct, **options)
+        _list(say, found, as_json, "solved")
     return DONE
 
 

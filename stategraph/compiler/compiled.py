@@ -2,7 +2,6 @@
 
 import builtins
 import re
-import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
@@ -13,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stategraph.compiler import routines
+from stategraph.compiler.budgets import Stopwatch
 from stategraph.compiler.forms import Bits, Form, Leaf, Misfit, is_literal
 from stategraph.compiler.guessing import Guesser
 from stategraph.compiler.machine import instructions as op
@@ -22,11 +22,11 @@ from stategraph.compiler.recording.codes import Codes
 from stategraph.compiler.recording.recorder import Evaluator
 from stategraph.compiler.recording.trace import Block
 from stategraph.compiler.recording.values import Value
-from stategraph.compiler.refusal import Fault, Place, Rebuild, Refusal
+from stategraph.compiler.refusal import Place, Rebuild, Refusal
 from stategraph.compiler.row import Row
 from stategraph.compiler.semantics.interpreter import Interpreter
 from stategraph.model.equality import forget_classes
-from stategraph.model.freezing import State, freeze, is_immutable
+from stategraph.model.freezing import State, freeze
 from stategraph.model.runner import Child, Runner
 from stategraph.model.text import brief
 from stategraph.space.links import Ints
@@ -72,7 +72,7 @@ class Compiled:
     new one of these is made."""
 
     def __init__(self, runner: Runner, source: Sample | Packing) -> None:
-        self._runner = runner
+        self.runner = runner
         self.codes = source.codes
         self._evaluator = Evaluator(self.codes)
         forget_classes()  # one may have been given a method since it was last read
@@ -102,7 +102,7 @@ class Compiled:
 
     def forget(self) -> None:
         """Begin a new `program` in the same layout, as what the rules read may have changed."""
-        self.program, problem = Program(self.program.layout), self._runner.problem
+        self.program, problem = Program(self.program.layout), self.runner.problem
         self._interpreter = Interpreter(self.codes, self.program)
         self._beginnings: dict[int, Block] = {}
         self._looked_up: dict[tuple[int, tuple[int, ...]], tuple[int, int]] = {}
@@ -121,21 +121,16 @@ class Compiled:
         twin = copy(self)
         twin.codes, twin._functions, twin.time_by_place = self.codes.reopened(), {}, Counter()
         twin._evaluator = Evaluator(twin.codes)
-        twin._row = Row(self.form, self.key_form, self._runner.label_of)
+        twin._row = Row(self.form, self.key_form, self.runner.label_of)
         twin.forget()
         return twin
 
     def _guess(self, sample: Sample) -> None:
-        runner = self._runner
+        runner = self.runner
         codes = self.codes
         keyed = runner.problem.key is not None
         if runner.explicit:
             raise Refusal("it is a written-out graph, which has no rules to compile")
-        for rule in () if is_immutable(sample.states[0]) else runner.problem.rules or ():
-            if runner.checks.is_mute(rule):
-                raise Fault("it never returns a state", "Remove it").at(
-                    Place(f"rule {rule.name!r}")
-                )
         guesser, of_keys = (Guesser(codes, keyed=keyed, loose=loose) for loose in (False, True))
         self.form = guesser.form("state", sample.states)
         if type(self.form) is Leaf and self.form.kind is object:
@@ -164,7 +159,7 @@ class Compiled:
         cells = self.form.cells() + (key_form.cells() if key_form else [])
         first = len(cells) - len(compared.cells())
         goals = []
-        for key in self._runner.goal_states:
+        for key in self.runner.goal_states:
             try:
                 goals.append([0] * first + compared.store(self._evaluator, key, True))
             except Misfit:
@@ -200,13 +195,13 @@ class Compiled:
         layout = self.program.layout
         found = []
         for state in states:
-            key = self._runner.identity(state) if self.key_form else None
+            key = self.runner.identity(state) if self.key_form else None
             try:
                 self._row.check_aliases(self._interpreter, state)
                 found.append(self._cells(self.form, state))
                 found[-1] += self._cells(self.key_form, key) if self.key_form else []
             except Misfit:
-                raise Rebuild([state], [self._runner.identity(state)]) from None
+                raise Rebuild([state], [self.runner.identity(state)]) from None
         cells = np.array(found, np.int64).reshape(len(states), len(layout.places))
         if misfit := layout.misfit(cells):
             raise Outgrown(*misfit)
@@ -256,7 +251,7 @@ class Compiled:
 
     def check_moves(self, state: State) -> list[Child]:
         """Return the real rules' moves from a state, and refuse unless the program agrees."""
-        runner = self._runner
+        runner = self.runner
         real = runner.moves(state, key := runner.identity(state))
         output = self.children(self.pack([state]))
         keys = map(runner.identity, map(self.unpack, output.rows))
@@ -285,7 +280,7 @@ class Compiled:
         """Add what the machine has stopped for. It may raise `Outgrown`."""
         interpreter = self._interpreter
         m = self.program.machine
-        began = time.perf_counter()
+        stopwatch = Stopwatch()
         if event == op.MISFIT:
             raise Outgrown(m.cell, m.value)
         if event in (op.BRANCH, op.OPEN):
@@ -302,7 +297,7 @@ class Compiled:
         else:
             interpreter.serve(event)
             return True
-        self.time_by_place[place, name] += time.perf_counter() - began  # type: ignore[assignment]
+        self.time_by_place[place, name] += stopwatch.seconds  # type: ignore[assignment]
         return True
 
     def too_slow(self) -> Refusal:

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from stategraph.caching import cached_property
+from stategraph.compiler import budgets
+from stategraph.compiler.compilation import Compilation
 from stategraph.compiler.compiled import Compiled, disagreement
 from stategraph.compiler.forms import Fixed, Leaf, Misfit, is_literal
 from stategraph.compiler.recording.recorder import Evaluator
-from stategraph.compiler.refusal import Rebuild, Refusal, compiling
+from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.errors import ModelError
 from stategraph.limits import collector_paused
 from stategraph.model.equality import equality
@@ -24,9 +26,6 @@ from stategraph.space.states import Column, ListedStates, States
 
 _CHUNK = 1 << 12
 _WORTH_COMPILING = 20_000  # states
-_LEARNING = 0.3
-_CALLING = 2e-6
-"""The seconds that recording a function may take, and more for each state that it has spared."""
 _LISTED = 2_000_000
 """Up to so many states are made into objects for good, once look-ups have taken as long as that."""
 
@@ -90,14 +89,16 @@ class CodedStates(States):
     def evaluated(self, function: Callable[[State], int]) -> Ints | None:
         if len(self) < _WORTH_COMPILING:
             return None
+        compilation = Compilation(self._compiled.runner, budgets.PREDICATES)
         try:
-            with compiling():
-                return self._evaluated(function)
+            with compilation.turn():
+                compilation.adopt(self._compiled.anew())
+                return self._evaluated(function, compilation)
         except (Refusal, Rebuild):
             return None
 
-    def _evaluated(self, function: Callable[[State], int]) -> Ints:
-        compiled = self._compiled.anew()
+    def _evaluated(self, function: Callable[[State], int], compilation: Compilation) -> Ints:
+        compiled = compilation.compiled
         found = np.empty(len(self), np.int64)
         done = 0
         while done < len(self):
@@ -110,8 +111,8 @@ class CodedStates(States):
                     raise disagreement(state)
             found[done : done + len(rows)] = np.array(values)
             done += len(rows)
-            if compiled.time_by_place.total() > _LEARNING + _CALLING * done:
-                raise compiled.too_slow()
+            compilation.credit(done)
+            compilation.check_budget()
         return found
 
     def columns(self) -> Iterator[Column] | None:

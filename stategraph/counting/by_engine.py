@@ -1,18 +1,18 @@
 """Counting with an ordinary engine, which forgets its moves once they have been tallied."""
 
-import dataclasses
 import time
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
-from stategraph.compiler.refusal import Refusal, compiling
+from stategraph.compiler.refusal import Refusal
 from stategraph.counting.counts import OPEN, STATES, Tally, columns
 from stategraph.counting.snapshot import Piece, Stock
-from stategraph.engines.compiled.choice import Choice
-from stategraph.engines.engine import GOAL, Limits, Progress
-from stategraph.engines.exploration import EngineChoice
+from stategraph.engines.engine import GOAL, Progress
+from stategraph.engines.options import RunOptions
+from stategraph.engines.tiered import TieredEngine
+from stategraph.guard import Guard
 from stategraph.model.runner import Runner
 
 _PIECE = 1 << 20  # words
@@ -21,14 +21,12 @@ _OBJECTS = 1 << 14  # in a piece
 
 
 class ByEngine:
-    def __init__(self, runner: Runner, limits: Limits, engine: EngineChoice, tally: Tally) -> None:
+    def __init__(self, runner: Runner, guard: Guard, options: RunOptions, tally: Tally) -> None:
         self._runner = runner
         self._tally = tally
-        self._limits = dataclasses.replace(limits, keeps_moves=False)
-        self.engine = Choice(runner, self._limits, forced=engine == "compiled")
-        self._why: str | None = None
-        if engine == "python":
-            self._stay_in_python("that engine was asked for")
+        self._limits = guard.limits
+        self.engine = TieredEngine(runner, guard, options, keeps_moves=False)
+        self._compilation = self.engine.compilation
         self.engine.add_starts(list(runner.begin().values()))
         self.open_depth: int | None = None
         """That of the first state which a limit kept from being expanded."""
@@ -37,50 +35,38 @@ class ByEngine:
         self._resumed_at = 0
         self._is_checked = False
 
-    def _stay_in_python(self, why: str) -> None:
-        self._why = self._why or why
-        self.engine.refusal = Refusal(why)
-
-    @property
-    def why_python(self) -> str:
-        return self._why or self.engine.why_python
-
     def adopt(self, stock: Stock) -> Stock:
         """Make ready for states from elsewhere, and return them in the form that will be used."""
         self._is_checked = True
-        if stock.compiled and not self.engine.refusal:
+        if stock.compiled and not self._compilation.is_given_up:
             try:
-                with compiling():
-                    from stategraph.engines.compiled import shared
-
-                    shared.load()
-            except Refusal as refusal:
-                self._stay_in_python(str(refusal))
-            else:
-                self.engine.sample_from(stock.compiled, np.asarray(next(stock.frontier())))
+                self.engine.adopt(stock.compiled, np.asarray(next(stock.frontier())))
                 return stock
-        self._stay_in_python("its checkpoint was made in Python")
+            except Refusal as refusal:
+                self._compilation.rule_out(str(refusal))
+        self._compilation.rule_out("its checkpoint was made in Python")
         return stock.unpacked()
 
     def resume(self, stock: Stock) -> None:
         """Go on from a stock, whose layers are the tally's."""
         progress = Progress(stock.older_count, stock.size, self._tally.moves, stock.depth)
         if stock.compiled:
-            self.engine.resume(stock.compiled, map(np.asarray, stock.pieces()), progress)
+            self.engine.resume(map(np.asarray, stock.pieces()), progress)
         else:
             self.engine.python.resume(stock.states(stock.pieces()), progress)
             self._resumed_at = stock.older_count
 
-    def let_go(self) -> None:
+    def let_go(self, stock: Stock) -> None:
         """Free the states, which are now held elsewhere."""
-        self._why = self._why or (None if self.engine.compiled else self.engine.why_python)
-        self.engine = self.engine.again()
+        if not stock.compiled:
+            self._compilation.rule_out(self._compilation.why_python)
+        self.engine.restart()
         self.in_python = self._resumed_at = 0
 
     @property
     def is_for_python(self) -> bool:
         """Whether the compiler has had its chance, and the checks on the model theirs."""
-        patience = 0 if self.engine.refusal else _COMPILING
+        patience = 0 if self._compilation.is_given_up else _COMPILING
         if self._runner.is_checking and not self._is_checked:
             patience = _CHECKING
         return not self.engine.compiled and self.in_python >= patience

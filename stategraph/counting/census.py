@@ -1,17 +1,17 @@
 """`census`."""
 
 from contextlib import ExitStack, closing
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from stategraph.counting.count import Count
 from stategraph.counting.counts import Census
 from stategraph.counting.executors import check_client
-from stategraph.engines.driver import WAYS_ON
-from stategraph.engines.engine import Limits
-from stategraph.engines.exploration import EngineChoice, check_problem, forget_interrupted
-from stategraph.errors import Hint, LimitError, check_choice
+from stategraph.engines.driver import ADVICE
+from stategraph.engines.exploration import check_problem, forget_interrupted
+from stategraph.engines.options import EngineChoice, RunOptions
+from stategraph.errors import Hint, LimitError
 from stategraph.files import FileName
-from stategraph.limits import Guard
+from stategraph.guard import Guard
 from stategraph.model import Problem
 from stategraph.model.freezing import S
 from stategraph.model.runner import Runner
@@ -72,23 +72,28 @@ def census(
     [1, 2, 2, 4, 2, 4, 4, 8]
     """
     check_problem(problem)
-    check_choice("engine", engine, get_args(EngineChoice))
-    limits = Limits.of(
-        max_states, max_depth, max_seconds, goals_final=not expand_goals, threads=threads
-    )
+    guard = Guard.of(max_states, max_depth, max_seconds).part(goals_final=not expand_goals)
+    options = RunOptions(engine=engine, threads=threads, client=client, progress=progress)
     if client is not None:
         check_client(client)
+    return take_census(problem, guard, options, checkpoint)
+
+
+def take_census(
+    problem: Problem, guard: Guard, options: RunOptions, checkpoint: FileName | None = None
+) -> Census:
     forget_interrupted()
     elsewhere = Hint(", or a Dask client", ", or --workers or --scheduler")
-    ways_on = WAYS_ON if client else (*WAYS_ON, elsewhere)
-    with Guard("counting", ways_on, progress) as guard, ExitStack() as end:
+    advice = ADVICE if options.client else (*ADVICE, elsewhere)
+    guard = guard.part(states=max(guard.limits.states, len(problem.starts)))
+    with guard.watching("counting", advice, options.progress), ExitStack() as end:
         runner = Runner(problem, checked=True)
         file = None
         if checkpoint is not None:
             from stategraph.counting.checkpoint import Checkpoint
 
-            file = end.enter_context(closing(Checkpoint(checkpoint, runner, limits)))
-        count = Count(runner, limits, engine, client, file, guard)
+            file = end.enter_context(closing(Checkpoint(checkpoint, runner, guard.limits)))
+        count = Count(runner, guard, options, file)
         try:
             return count.run()
         except KeyboardInterrupt as interrupt:

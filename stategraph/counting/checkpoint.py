@@ -19,9 +19,10 @@ from stategraph.counting.counts import GOALS, STATES, Tally, deal_with
 from stategraph.counting.fingerprint import Fingerprint, fingerprint
 from stategraph.counting.fingerprint.marks import Named
 from stategraph.counting.snapshot import Stock
-from stategraph.engines.engine import GOAL, Limits
+from stategraph.engines.engine import GOAL
 from stategraph.errors import FormatError, ModelError, OptionError
 from stategraph.files import FileName
+from stategraph.guard import Limits
 from stategraph.model.any_of import members_of
 from stategraph.model.digest import digest
 from stategraph.model.explicit import Explicit

@@ -4,7 +4,6 @@ An engine looks each child up as it comes, which suits narrow layers. Partitions
 states for each layer, which is faster for wide ones and takes less memory.
 """
 
-import dataclasses
 import time
 from contextlib import closing, nullcontext, suppress
 from heapq import nsmallest
@@ -19,16 +18,14 @@ from stategraph.counting.counts import DEAD_ENDS, GOALS, MOVES, OPEN, STATES, Ce
 from stategraph.counting.executors import Cluster, Crew, Handle, Late, Threads
 from stategraph.counting.partitioned import Goods, Partitioned
 from stategraph.counting.snapshot import Stock
-from stategraph.engines.engine import Limits
-from stategraph.engines.exploration import EngineChoice
-from stategraph.limits import Guard, collector_paused, cores, memory_left
+from stategraph.engines.options import RunOptions
+from stategraph.guard import Guard
+from stategraph.limits import collector_paused, memory_left
 from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
 from stategraph.model.text import describe, one_line
 
 if TYPE_CHECKING:
-    from distributed import Client
-
     from stategraph.counting.checkpoint import Checkpoint
 
 WIDE = 1 << 20
@@ -49,24 +46,16 @@ _SORTED = 1000
 
 class Count:
     def __init__(
-        self,
-        runner: Runner,
-        limits: Limits,
-        engine: EngineChoice,
-        client: "Client | None",
-        checkpoint: "Checkpoint | None",
-        guard: Guard,
+        self, runner: Runner, guard: Guard, options: RunOptions, checkpoint: "Checkpoint | None"
     ) -> None:
-        self._limits = dataclasses.replace(
-            limits, states=max(limits.states, len(runner.problem.starts))
-        )
+        self._limits = guard.limits
         self._runner = runner
-        self._engine = engine
-        self._client = client
+        self._options = options
+        self._client = options.client
         self._checkpoint = checkpoint
         self._guard = guard
         self._tally = Tally()
-        self._here = ByEngine(runner, self._limits, engine, self._tally)
+        self._here = ByEngine(runner, guard, options, self._tally)
         self._held: Partitioned | None = None
         self._whole = 0
         """How many of the tally's layers are whole."""
@@ -99,7 +88,7 @@ class Count:
 
     def _saved(self) -> Stock | None:
         saved = self._checkpoint and self._checkpoint.load()
-        if not saved or (self._engine == "compiled" and not saved[0].compiled):
+        if not saved or (self._options.engine == "compiled" and not saved[0].compiled):
             return None
         stock, tally = saved
         self._tally.add(0, tally.table())
@@ -111,7 +100,7 @@ class Count:
         return stock.depth > self._limits.depth or stock.size > self._limits.states
 
     def _tick(self) -> int:
-        if self._whole and time.monotonic() > self._limits.deadline:
+        if self._whole and self._guard.expired():
             raise Late
         if self._held:
             return self._guard.tick(self._held.size, slack=0)
@@ -163,7 +152,7 @@ class Count:
 
     def _crew(self) -> Crew:
         if self._client is None:
-            return Threads(self._limits.threads or cores(), self._tick)
+            return Threads(self._options.thread_count, self._tick)
         return Cluster(self._client, self._tick)
 
     def _by_partitions(self, stock: Stock, crew: Crew) -> Census | None:
@@ -178,13 +167,13 @@ class Count:
         self._tally.cut(stock.depth)
         self._whole = stock.depth
         goods: Goods[Handle] = (
-            Rows(runner, stock.compiled, goals_final=limits.goals_final)
+            Rows(runner, self._here.engine.compilation, goals_final=limits.goals_final)
             if stock.compiled
             else Objects(runner, stock, self._here.seconds_a_state, goals_final=limits.goals_final)
         )
         held = self._held = Partitioned(goods, crew, self._branching(stock.depth))
         held.take(stock)
-        self._here.let_go()
+        self._here.let_go(stock)
         while narrow < _NARROW_LAYERS or not self._fits_here(held.size * goods.bytes_a_state):
             depth = held.depth
             try:
@@ -249,6 +238,6 @@ class Count:
             truncated=not stock,
             classes=runner.problem.key is not None,
             engine="compiled" if self._is_compiled else "python",
-            why_python=None if self._is_compiled else self._here.why_python,
+            why_python=None if self._is_compiled else self._here.engine.compilation.why_python,
             _shown=[one_line(str(runner.shown(None, state))) for state in farthest],
         )

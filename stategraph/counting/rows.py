@@ -6,7 +6,6 @@ states for which the program lacks something, and gets them back with a new prog
 
 import ctypes
 import math
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,12 +15,13 @@ from typing import NamedTuple
 import numpy as np
 
 from stategraph.compiler import routines
-from stategraph.compiler.compiled import Compiled, Outgrown, disagreement
+from stategraph.compiler.compilation import Compilation
+from stategraph.compiler.compiled import Outgrown, disagreement
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine import loading
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.program import Program, SpareMachine
-from stategraph.compiler.refusal import Fault
+from stategraph.compiler.refusal import SuspectedError
 from stategraph.counting import shared
 from stategraph.counting.counts import columns, deal_with
 from stategraph.counting.executors import Crew, Task
@@ -33,9 +33,6 @@ from stategraph.model.runner import Runner
 from stategraph.space.links import Ints, Mask
 
 _LESSON = 1 << 18  # words of stuck states that one task sends back
-_LEARNING = 5.0
-_PYTHON = 1e-6
-"""The seconds that learning may take, and more for each state or move that Python was spared."""
 
 
 class _Note(NamedTuple):
@@ -173,13 +170,13 @@ class Rows:
 
     most_states = math.inf
 
-    def __init__(self, runner: Runner, compiled: Compiled, *, goals_final: bool) -> None:
+    def __init__(self, runner: Runner, compilation: Compilation, *, goals_final: bool) -> None:
         self._runner = runner
-        self.compiled = compiled
+        self._compilation = compilation
+        self.compiled = compiled = compilation.compiled
         self._goals_final = goals_final
         test = runner.goal_test
         self._goal_routine = compiled.routine(test, runner.goal_name, routines.test) if test else 0
-        self._allowance = _LEARNING
         self._renew()
 
     def _renew(self) -> None:
@@ -204,17 +201,15 @@ class Rows:
 
     def learn(self, expansions: list[Expansion]) -> None:
         program = self.compiled.program
-        began = time.perf_counter()
         notes = [each.note for each in expansions if isinstance(each.note, _Note)]
         levels = program.levels
-        for note in notes:
-            program.credit(note.work)
-            if len(note.stuck):
-                self._learn(note.stuck, note.deeper)
-        self._allowance += _PYTHON * sum(each.numbers.sum() for each in expansions)
-        self._allowance -= time.perf_counter() - began
-        if self._allowance < 0:
-            raise self.compiled.too_slow()
+        self._compilation.credit_more(sum(int(each.numbers.sum()) for each in expansions))
+        with self._compilation.turn(Outgrown):
+            for note in notes:
+                program.credit(note.work)
+                if len(note.stuck):
+                    self._learn(note.stuck, note.deeper)
+        self._compilation.check_budget()
         for row in notes[-1].sample:
             self._compare(row, notes[-1].deeper)
         program.tune()
@@ -231,7 +226,7 @@ class Rows:
                 suspects.append(row)
             try:
                 return self.compiled.learn(event)
-            except Fault:
+            except SuspectedError:
                 self._try_in_python(row, deeper)
                 raise
 

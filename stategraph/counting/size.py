@@ -1,14 +1,13 @@
 """How many states a problem has."""
 
-import dataclasses
-
-from stategraph.counting.census import census
-from stategraph.engines.engine import Limits
-from stategraph.engines.exploration import check_problem, explore_arrays
+from stategraph.counting.census import take_census
+from stategraph.engines.exploration import check_problem
+from stategraph.engines.options import DEFAULT_OPTIONS
 from stategraph.errors import LimitError
+from stategraph.guard import Guard
 from stategraph.model import Problem
 from stategraph.model.freezing import S
-from stategraph.permutations.analysis import GLANCE, PermutationAnalysis
+from stategraph.permutations.glance import Glance
 
 
 def count_states(
@@ -45,14 +44,14 @@ def count_states(
     10461394944000
     """
     problem = check_problem(problem).replace(goal=None)
-    limits = Limits.of(max_states, None, max_seconds)
-    arrays = explore_arrays(problem, dataclasses.replace(limits, states=min(GLANCE, limits.states)))
+    guard = Guard.of(max_states, None, max_seconds)
+    glance = Glance(problem, guard, DEFAULT_OPTIONS)
+    arrays = glance.arrays
     if not arrays.truncated:
         return len(arrays)
-    study = PermutationAnalysis.if_fit(problem, limits.deadline)
-    if study and (count := study.groups.count()):
+    if glance.analysis and (count := glance.analysis.groups.count()):
         return count
-    counted = census(problem, **limits.as_options())
+    counted = take_census(problem, guard, DEFAULT_OPTIONS)
     if counted.truncated:
         raise LimitError(
             f"the number of states cannot be known: a limit ended the count at "

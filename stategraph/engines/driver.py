@@ -1,13 +1,14 @@
-"""One run of an engine, from the starts to the arrays."""
+"""Drives an engine from the starts to the arrays, in batches between which limits are checked."""
 
 import dataclasses
-import time
+import sys
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from stategraph.compiler.refusal import Refusal
-from stategraph.engines.engine import EXPANDED, GOAL, Engine, Halt, Limits
+from stategraph.engines.engine import EXPANDED, GOAL, Engine, Halt, Result
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError, OptionError
-from stategraph.limits import Guard
+from stategraph.guard import Guard
 from stategraph.model.freezing import State, is_immutable
 from stategraph.model.kinds import in_types_of
 from stategraph.model.replay import Replay
@@ -18,46 +19,54 @@ from stategraph.space.arrays import Arrays
 from stategraph.space.links import MOST_STATES
 from stategraph.space.provenance import Provenance
 
-GiveUp = Callable[[int, Sequence[Label]], bool]
-"""Asked now and then, with the states' number and the kinds of move, whether to stop expanding."""
+GiveUp = Callable[[Sequence[Label]], bool]
+"""Asked now and then, with the kinds of move so far, whether to stop expanding."""
 
-WAYS_ON = "Pass ", LIMITS, " for a part of it"
+ADVICE = "Pass ", LIMITS, " for a part of it"
+
+
+class Reserve(NamedTuple):
+    """The seconds that the caller needs afterwards, which must also fit before the deadline."""
+
+    per_state: float = 0
+    per_move: float = 0
 
 
 @dataclasses.dataclass
 class Driver:
-    """Advances an engine in strides, and looks after the guards between them."""
+    """One run of an engine. It must be used inside `Guard.watching`."""
 
     engine: Engine
     runner: Runner
-    limits: Limits
     guard: Guard
-    give_up: GiveUp
-    most: int
+    give_up: GiveUp | None
+    reserve: Reserve
+    most_work: int
     """More states plus moves than this are an error, or with a limit on time the end."""
-    is_stopped: bool = False
+    _is_stopped: bool = False
     """No more states are to be expanded."""
-    _starts: int = 0
-    _reached: int | None = None
+    _start_count: int = 0
+    _reachable_count: int | None = None
     """How many states the starts led to, once the universe has begun."""
     _lacks_universe: bool = False
 
     def begin(self, *, has_universe: bool) -> None:
         starts = list(self.runner.begin().values())
         self.engine.add_starts(starts)
-        self._starts = len(starts)
+        self._start_count = len(starts)
         self._lacks_universe = has_universe
 
-    @property
-    def _takes_no_more(self) -> bool:
-        return self.is_stopped or Halt.FULL in self.engine.halt
+    def stop(self) -> None:
+        """Expand no more states. `run` must still test those that wait for being goals."""
+        self._is_stopped = True
+        self.most_work = sys.maxsize
 
-    def to_the_end(self) -> None:
+    def run(self) -> None:
         while not self.engine.finished:
-            self._stride()
+            self._advance()
 
-    def _stride(self) -> None:
-        if self.is_stopped:
+    def _advance(self) -> None:
+        if self._is_stopped:
             self.engine.close()  # again and again, since another engine may have taken over
         self.engine.advance(self._tick())
         self._check_limits()
@@ -67,81 +76,96 @@ class Driver:
             raise OptionError(f"universe must be an iterable of states, not {brief(universe)}")
         if self._takes_no_more:
             return
-        runner = self.runner
-        due = 0
-        self._reached = self.engine.size
-        runner.check_repeats(thorough=False)  # now, as the universe may change what the rules read
-        are_twins = type(start := runner.problem.start) is tuple and is_immutable(start)
-        for count, state in enumerate(in_fixed_order(universe)):
-            if state is None:
+        self._reachable_count = self.engine.size
+        # Now, since going through the universe may change what the rules read.
+        self.runner.check_repeats(thorough=False)
+        as_state = self._universe_reader()
+        next_tick = 0
+        for count, value in enumerate(in_fixed_order(universe)):
+            if value is None:
                 raise ModelError("the universe holds None, which cannot be a state")
-            if runner.explicit:
-                state = runner.explicit.node(state, "state")
-            else:
-                state = runner.copy(state if are_twins else in_types_of(start, state))
-            if not runner.forbidden(state):
+            state = as_state(value)
+            if not self.runner.forbidden(state):
                 self.engine.add_root(state)
             while self.engine.is_behind:
-                self._stride()
+                self._advance()
             if self._takes_no_more:
                 return
-            if count == due:
-                due += self._tick()
+            if count == next_tick:
+                next_tick += self._tick()
                 self._check_limits()
         self._lacks_universe = False
+
+    def _universe_reader(self) -> Callable[[State], State]:
+        """A universe may hold the nodes of a graph, which the rules need in the start's types."""
+        runner = self.runner
+        start = runner.problem.start
+        if written := runner.explicit:
+            return lambda value: written.node(value, "state")
+        if type(start) is tuple and is_immutable(start):  # such a state is its own node
+            return runner.copy
+        return lambda value: runner.copy(in_types_of(start, value))
+
+    @property
+    def _takes_no_more(self) -> bool:
+        return self._is_stopped or Halt.FULL in self.engine.halt
 
     def _tick(self) -> int:
         return self.guard.tick(self.engine.size, slack=self.engine.slack)
 
     def _check_limits(self) -> None:
-        size = self.engine.size
-        work = self.engine.size + self.engine.moves
-        if work > self.most and not self.limits.is_timed:
+        states = self.engine.size
+        moves = self.engine.moves
+        is_too_large = states + moves > self.most_work
+        if is_too_large and not self.guard.is_timed:
             raise LimitError(
-                f"the space passed {self.most:,} states plus moves, and may be endless. ",
-                *WAYS_ON,
+                f"the space passed {self.most_work:,} states plus moves, and may be endless. ",
+                *ADVICE,
                 Hint(", or compact=True if it is finite but large", ""),
             )
-        if size >= MOST_STATES:
-            raise LimitError(f"a graph holds fewer than {MOST_STATES:,} states. ", *WAYS_ON)
-        a_state, a_move = self.limits.reserve
-        is_late = time.monotonic() + a_state * size + a_move * (work - size) > self.limits.deadline
-        self.is_stopped |= self.give_up(size, self.runner.labels) or is_late or work > self.most
+        if states >= MOST_STATES:
+            raise LimitError(f"a graph holds fewer than {MOST_STATES:,} states. ", *ADVICE)
+        has_given_up = self.give_up is not None and self.give_up(self.runner.labels)
+        reserve = self.reserve.per_state * states + self.reserve.per_move * moves
+        if has_given_up or is_too_large or self.guard.expired(reserve):
+            self._is_stopped = True
 
     def arrays(self) -> Arrays:
         """The work so far. The engine is then spent."""
         try:
-            done = self.engine.result()
-        except Refusal:
-            self.to_the_end()
-            done = self.engine.result()
+            result = self.engine.result()
+        except Refusal:  # Python leads again, and has some way to go
+            self.run()
+            result = self.engine.result()
+        if self._reachable_count is not None:
+            result.depth[self._reachable_count :] = -1
+        return Arrays(
+            result.states,
+            result.moves,
+            self.runner.labels,
+            result.flags & GOAL > 0,
+            result.flags & EXPANDED > 0,
+            list(range(self._start_count)),
+            self._provenance(result),
+            result.depth,
+            result.decoder,
+            result.left_out,
+            Replay(self.runner) if result.engine == "compiled" else None,
+        )
+
+    def _provenance(self, result: Result) -> Provenance:
         problem = self.runner.problem
-        if self._reached is not None:
-            done.depth[self._reached :] = -1
+        written = self.runner.explicit
         costs = [0 if callable(rule.cost) else rule.cost for rule in problem.rules or ()]
-        graph = self.runner.explicit
-        provenance = Provenance(
+        return Provenance(
             name=problem.name,
-            engine=done.engine,
+            engine=result.engine,
             rules=None if problem.rules is None else tuple(rule.name for rule in problem.rules),
             has_goal=problem.goal is not None,
-            goals_final=self.limits.goals_final,
+            goals_final=self.guard.limits.goals_final,
             universe_cut=self._lacks_universe,
             least_cost=min(costs, default=0),
-            why_python=done.why_python,
-            self_loops_lost=graph is not None and graph.self_loops_lost,
-            has_probabilities=graph is not None and graph.has_probabilities,
-        )
-        marks = done.flags & GOAL > 0, done.flags & EXPANDED > 0, list(range(self._starts))
-        labels = self.runner.labels
-        return Arrays(
-            done.states,
-            done.moves,
-            labels,
-            *marks,
-            provenance,
-            done.depth,
-            done.decoder,
-            done.left_out,
-            Replay(self.runner) if done.engine == "compiled" else None,
+            why_python=result.why_python,
+            self_loops_lost=written is not None and written.self_loops_lost,
+            has_probabilities=written is not None and written.has_probabilities,
         )

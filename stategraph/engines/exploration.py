@@ -1,34 +1,30 @@
 """From a problem to its state space. `explore_arrays` is the one way there."""
 
-import dataclasses
 import sys
 import timeit
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import cache, partial
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING
 
 import networkx as nx
-import numpy as np
 
-from stategraph import limits as guards
-from stategraph.engines.compiled.choice import Choice
-from stategraph.engines.driver import WAYS_ON, Driver, GiveUp
-from stategraph.engines.engine import Engine, Limits
+from stategraph import limits
+from stategraph.engines.driver import ADVICE, Driver, GiveUp, Reserve
+from stategraph.engines.engine import Engine
+from stategraph.engines.options import DEFAULT_OPTIONS, EngineChoice, RunOptions
 from stategraph.engines.python_engine import PythonEngine
+from stategraph.engines.tiered import TieredEngine
 from stategraph.errors import (
     Hint,
     LimitError,
     ModelError,
-    OptionError,
-    check_choice,
-    option,
 )
-from stategraph.limits import Guard, collector_paused
+from stategraph.guard import Guard
+from stategraph.limits import collector_paused
 from stategraph.model import Problem
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import S, State
-from stategraph.model.repeats import remembering
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief, counted
 from stategraph.space import StateGraph
@@ -37,9 +33,10 @@ from stategraph.space.arrays import Arrays
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-EngineChoice = Literal["auto", "python", "compiled"]
+_NO_RESERVE = Reserve()
 
 _interrupted: Callable[[], StateGraph] | None = None
+"""Makes the graph of the last exploration, if that ended in Ctrl-C."""
 
 
 def explore(
@@ -95,7 +92,7 @@ def explore(
     Raises
     ------
     ModelError
-        If one of your functions fails, the model has a slip, or ``engine="compiled"`` cannot
+        If one of your functions fails, the model has a mistake, or ``engine="compiled"`` cannot
         compile the rules.
     LimitError
         If the space is too large, as described under `max_states`.
@@ -106,17 +103,10 @@ def explore(
     >>> list(graph.edges(data="action"))
     [(0, 2, 'add 2'), (2, 4, 'add 2'), (4, 0, 'add 2')]
     """
+    guard = Guard.of(max_states, max_depth, max_seconds).part(goals_final=not expand_goals)
+    options = RunOptions(engine=engine, threads=threads, executor=executor, progress=progress)
     arrays = explore_arrays(
-        problem,
-        Limits.of(
-            max_states, max_depth, max_seconds, goals_final=not expand_goals, threads=threads
-        ),
-        self_loops=self_loops,
-        universe=universe,
-        compact=compact,
-        engine=engine,
-        executor=executor,
-        progress=progress,
+        problem, guard, options, self_loops=self_loops, universe=universe, compact=compact
     )
     try:
         return StateGraph._from_arrays(arrays, compact=compact)
@@ -128,82 +118,96 @@ def explore(
 def check_problem(problem: object, wanted: str = "a Problem") -> Problem:
     if isinstance(problem, Problem):
         return problem
-    hint = "call it to get one" if callable(problem) else "for a graph, use Problem.from_graph"
-    hint = "use Problem.from_object" if hasattr(problem, "actions") else hint
+    if hasattr(problem, "actions"):
+        hint = "use Problem.from_object"
+    elif callable(problem):
+        hint = "call it to get one"
+    else:
+        hint = "for a graph, use Problem.from_graph"
     given = f"a {type(problem).__name__}" if isinstance(problem, nx.Graph) else brief(problem)
     raise ModelError(f"expected {wanted}, not {given}; {hint}")
 
 
 def explore_arrays(
     problem: Definition,
-    limits: Limits,
+    guard: Guard,
+    options: RunOptions = DEFAULT_OPTIONS,
     *,
     self_loops: bool = False,
     universe: Iterable[State] | None = None,
     compact: bool = True,
-    engine: EngineChoice = "auto",
-    executor: "Executor | None" = None,
-    progress: bool | None = None,
-    give_up: GiveUp = lambda size, labels: False,
+    reserve: Reserve = _NO_RESERVE,
+    give_up: GiveUp | None = None,
 ) -> Arrays:
     """See `explore`. Unless `compact`, the space must be small enough for an ordinary graph."""
     check_problem(problem)
-    check_choice("engine", engine, get_args(EngineChoice))
     forget_interrupted()
-    ways_on = WAYS_ON if compact else (*WAYS_ON, Hint(", or compact=True", ""))
-    most = sys.maxsize if compact or limits.bounds_size else guards.MOST
-    limits = dataclasses.replace(limits, states=max(limits.states, len(problem.starts)))
-    with Guard("exploring", ways_on, progress) as guard, collector_paused(), ExitStack() as end:
-        chosen, runner = _engine(problem, limits, self_loops, engine, executor, end)
-        if limits.is_timed and not compact:
-            limits = dataclasses.replace(limits, reserve=_filling_time(runner))
-        run = Driver(chosen, runner, limits, guard, give_up, most)
-        run.begin(has_universe=universe is not None)
+    advice = ADVICE if compact else (*ADVICE, Hint(", or compact=True", ""))
+    most_work = sys.maxsize if compact or guard.limits.bounds_size else limits.MOST
+    guard = guard.part(states=max(guard.limits.states, len(problem.starts)))
+    with (
+        guard.watching("exploring", advice, options.progress),
+        collector_paused(),
+        _engine(problem, guard, options, self_loops) as (engine, runner),
+    ):
+        if guard.is_timed and not compact:
+            reserve = _time_to_fill(runner)
+        driver = Driver(engine, runner, guard, give_up, reserve, most_work)
+        driver.begin(has_universe=universe is not None)
         try:
-            run.to_the_end()
+            driver.run()
             if universe is not None:
-                run.add_universe(universe)
-                run.to_the_end()
+                driver.add_universe(universe)
+                driver.run()
         except KeyboardInterrupt as interrupt:
-            _keep(interrupt, partial(_cut_short, run, checked=executor is None))
+            _keep(interrupt, partial(_cut_short, driver, checked=options.executor is None))
             raise
         except LimitError as error:
-            if limits.stop_at_goal and runner.goal_name == "goal" and chosen.level:
-                least = counted(chosen.level, "move")
+            if guard.limits.stop_at_goal and runner.goal_name == "goal" and engine.level:
+                least = counted(engine.level, "move")
                 raise LimitError(*error.parts, f". A solution takes at least {least}") from None
             raise
-        return _checked(run.arrays(), runner)
+        return _checked(driver.arrays(), runner)
 
 
-def _filling_time(runner: Runner) -> tuple[float, float]:
-    """About how many seconds an ordinary graph takes to build, for each state and for each move."""
+@contextmanager
+def _engine(
+    problem: Definition, guard: Guard, options: RunOptions, self_loops: bool
+) -> Iterator[tuple[Engine, Runner]]:
+    if options.executor is None:
+        runner = Runner(problem, self_loops=self_loops, checked=True)
+        if options.may_compile:
+            yield TieredEngine(runner, guard, options), runner
+        else:
+            yield PythonEngine(runner, guard.limits), runner
+        return
+    from stategraph.engines.workers import Workers, WorkersEngine
+
+    with closing(Workers(problem, guard.limits, options.executor)) as workers:
+        runner = Runner(problem, self_loops=self_loops, checked=True, examine=workers.examine)
+        if runner.explicit:  # a written-out graph has no rules to evaluate
+            yield PythonEngine(runner, guard.limits), runner
+        else:
+            yield WorkersEngine(runner, guard.limits, workers), runner
+
+
+def _time_to_fill(runner: Runner) -> Reserve:
+    """About how long an ordinary graph takes to build, judging by the start."""
     start = runner.problem.start
     making = min(timeit.repeat(lambda: runner.identity(runner.copy(start)), number=1, repeat=5))
     hashing = min(timeit.repeat(partial(hash, runner.identity(start)), number=1, repeat=5))
-    return 2e-6 + 2 * making + 4 * hashing, 1e-6 + 2 * hashing
+    # networkx files each node in several dicts, and each edge under both its ends.
+    return Reserve(per_state=2e-6 + 2 * making + 4 * hashing, per_move=1e-6 + 2 * hashing)
 
 
 def _checked(arrays: Arrays, runner: Runner) -> Arrays:
-    if (
-        arrays.provenance.engine == "compiled"
-        and not arrays.truncated
-        and runner.checks.wants_states
-    ):
+    """Run the checks on the model that must wait for the end."""
+    complete = not arrays.truncated
+    if arrays.provenance.engine == "compiled" and complete and runner.checks.wants_states:
         # That engine has shown the checks no states.
         runner.checks.see_states(arrays.decoder.classes if arrays.decoder.keyed else arrays.states)
-    solved = bool(arrays.goal.any())
-    runner.finish(len(arrays), "answers", complete=not arrays.truncated, solved=solved)
+    runner.finish(len(arrays), "answers", complete=complete, solved=bool(arrays.goal.any()))
     return arrays
-
-
-def check_has_all_of(whole: Arrays, part: Arrays) -> None:
-    """Before "no solution" rests on a second run, see that it found all that the first one did."""
-    beginning = whole.moves.targets[: len(part.moves)]
-    if whole.truncated or whole.goal.any() or np.array_equal(beginning, part.moves.targets):
-        return
-    for state in map(part.decoder.state, part.states):
-        if whole.find(state) is None:
-            raise remembering(f"the rules led to {brief(state)} once, but not a second time")
 
 
 def forget_interrupted() -> None:
@@ -217,13 +221,13 @@ def _keep(interrupt: KeyboardInterrupt, arrays: Callable[[], Arrays]) -> None:
     interrupt.add_note("stategraph.interrupted() gives the part that was explored.")
 
 
-def _cut_short(run: Driver, *, checked: bool) -> Arrays:
-    """The last checks on the model may need the workers, and those are gone."""
-    with Guard("exploring", WAYS_ON, progress=False) as run.guard, collector_paused():
-        run.is_stopped = True
-        run.most = sys.maxsize
-        run.to_the_end()
-        return _checked(run.arrays(), run.runner) if checked else run.arrays()
+def _cut_short(driver: Driver, *, checked: bool) -> Arrays:
+    """It is not `checked` if the last checks on the model need workers, since those are gone."""
+    with driver.guard.watching("exploring", ADVICE, progress=False), collector_paused():
+        driver.stop()
+        driver.run()
+        arrays = driver.arrays()
+        return _checked(arrays, driver.runner) if checked else arrays
 
 
 def interrupted() -> StateGraph:
@@ -256,27 +260,3 @@ def interrupted() -> StateGraph:
     if _interrupted is None:
         raise ModelError("the last exploration was not interrupted, so no part of it was kept")
     return _interrupted()
-
-
-def _engine(
-    problem: Definition,
-    limits: Limits,
-    self_loops: bool,
-    engine: EngineChoice,
-    executor: "Executor | None",
-    end: ExitStack,
-) -> tuple[Engine, Runner]:
-    if executor is None:
-        runner = Runner(problem, self_loops=self_loops, checked=True)
-        if engine == "python":
-            return PythonEngine(runner, limits), runner
-        return Choice(runner, limits, forced=engine == "compiled"), runner
-    if engine == "compiled":
-        raise OptionError("an executor runs the rules in Python; drop ", option("engine", engine))
-    from stategraph.engines.workers import Workers, WorkersEngine
-
-    workers = end.enter_context(closing(Workers(problem, limits, executor)))
-    runner = Runner(problem, self_loops=self_loops, checked=True, examine=workers.examine)
-    if runner.explicit:  # a written-out graph has no rules to evaluate
-        return PythonEngine(runner, limits), runner
-    return WorkersEngine(runner, limits, workers), runner

@@ -7,11 +7,12 @@ from operator import is_
 
 import numpy as np
 
-from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Progress, Result
+from stategraph.engines.engine import EXPANDED, GOAL, Halt, Progress, Result
 from stategraph.engines.fast_path import FastPath
 from stategraph.engines.lists import Full, Lists
 from stategraph.engines.solutions import discovery
 from stategraph.errors import ModelError
+from stategraph.guard import Limits
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State, as_node, freeze
 from stategraph.model.runner import Child, Runner
@@ -33,10 +34,11 @@ class PythonEngine(Lists):
     roots = 0
     sweeps = True
 
-    def __init__(self, runner: Runner, limits: Limits) -> None:
+    def __init__(self, runner: Runner, limits: Limits, *, keeps_moves: bool = True) -> None:
         super().__init__(limits.states, runner.labels)
         self.runner = runner
         self.limits = limits
+        self._keeps_moves = keeps_moves
         self.halt = Halt.NONE
         self._sweep: FastPath | None = None
         if self.sweeps and not runner.explicit:
@@ -110,14 +112,14 @@ class PythonEngine(Lists):
     add_starts = add_roots
 
     def advance(self, count: int) -> None:
-        if not self.limits.keeps_moves:
+        if not self._keeps_moves:
             self.forget()
         stop = self.done + count
         depth = self.depth
         flags = self.flags
         while (first := len(flags)) < min(stop, len(depth)) and Halt.AT_GOAL not in self.halt:
             if len(self.new_loops.labels) + len(self.new_loops.ends) > _UNPACKED:
-                if self.limits.keeps_moves:
+                if self._keeps_moves:
                     self.pack_loops()
                 else:
                     self.new_loops = ListedLoops()

@@ -5,9 +5,9 @@ from typing import Protocol, TypeAlias
 
 import networkx as nx
 
-from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import check_problem, explore_arrays
 from stategraph.errors import OptionError
+from stategraph.guard import Guard
 from stategraph.model import Problem
 from stategraph.model.any_of import Goals, members_of
 from stategraph.model.checks import check_absent_goals, check_returns
@@ -57,7 +57,7 @@ def to_arrays(
     """
     if not isinstance(source, nx.Graph):
         problem = check_problem(source, "a networkx graph or a Problem")
-        return explore_arrays(with_ends(problem, start, goal), Limits(), compact=compact)
+        return explore_arrays(with_ends(problem, start, goal), Guard(), compact=compact)
     if isinstance(source, StateGraph):
         arrays = source._as_arrays()
     else:

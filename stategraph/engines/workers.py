@@ -12,15 +12,15 @@ from contextlib import contextmanager
 from itertools import compress, count
 
 from stategraph.engines.batches import Answer, Batch, Shipment
-from stategraph.engines.engine import Limits, Result
+from stategraph.engines.engine import Result
 from stategraph.engines.python_engine import PythonEngine
 from stategraph.engines.shipping import Failure
-from stategraph.errors import OptionError, StateGraphError
+from stategraph.errors import StateGraphError
+from stategraph.guard import Limits
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
 from stategraph.model.merges import Behaviour
 from stategraph.model.runner import Child, Runner
-from stategraph.model.text import brief
 
 _SHORTEST, _LONGEST = 0.01, 0.1  # seconds of work in a batch, if the states allow
 _BYTES_A_SECOND = 5e6  # a large model travels with each batch, which must then be longer
@@ -32,11 +32,6 @@ class Workers:
     """An executor, and the batches that are out on it."""
 
     def __init__(self, problem: Definition, limits: Limits, executor: Executor) -> None:
-        if not hasattr(executor, "submit") or isinstance(executor, type):
-            raise OptionError(
-                "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor(4), "
-                f"not {brief(executor)}"
-            )
         self._executor = executor
         self._runner = Runner(problem)
         self._shipment = Shipment(problem, limits.goals_final)

@@ -1,10 +1,10 @@
 """What can be said of a problem without visiting its states."""
 
-import math
 from typing import TYPE_CHECKING
 
 from stategraph.caching import cached_property
 from stategraph.compiler.refusal import Refusal, compiling
+from stategraph.guard import Guard
 from stategraph.model.definition import Definition
 from stategraph.model.runner import Runner
 from stategraph.permutations.puzzle import Puzzle, Unfit
@@ -12,8 +12,6 @@ from stategraph.permutations.puzzle import Puzzle, Unfit
 if TYPE_CHECKING:
     from stategraph.permutations.groups import Groups, Verdict
 
-GLANCE = 2000
-"""So many states are explored first, since that is quicker than any proof."""
 SMALL = 2_000_000
 """A space of up to so many states is explored, though it need not be."""
 
@@ -21,22 +19,15 @@ SMALL = 2_000_000
 class PermutationAnalysis:
     """It may raise `Unfit`."""
 
-    def __init__(self, problem: Definition, deadline: float = math.inf) -> None:
+    def __init__(self, problem: Definition, guard: Guard) -> None:
         self.runner = Runner(problem, self_loops=True, checked=True)
         try:
             with compiling(Unfit):
                 from stategraph.permutations.proving import as_puzzle
 
-                self.puzzle: Puzzle = as_puzzle(self.runner, deadline)
+                self.puzzle: Puzzle = as_puzzle(self.runner, guard)
         except Refusal as refusal:
             raise Unfit(str(refusal)) from None
-
-    @classmethod
-    def if_fit(cls, problem: Definition, deadline: float) -> "PermutationAnalysis | None":
-        try:
-            return cls(problem, deadline)
-        except Unfit:
-            return None
 
     @cached_property
     def groups(self) -> "Groups":

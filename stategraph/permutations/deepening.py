@@ -2,7 +2,6 @@
 
 import ctypes
 import math
-import time
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -11,8 +10,8 @@ import numpy as np
 
 from stategraph.caching import cached_property
 from stategraph.compiler.machine import loading
-from stategraph.engines.engine import Limits
-from stategraph.limits import Guard, memory_left, require_memory
+from stategraph.guard import Guard
+from stategraph.limits import memory_left, require_memory
 from stategraph.permutations import databases, shared
 from stategraph.permutations.databases import Databases, Payer, Tick
 from stategraph.permutations.layouts import Arrangement, Layout
@@ -124,12 +123,10 @@ class Deepening:
     No solution costs less than `least`.
     """
 
-    def __init__(
-        self, layout: Layout, starts: list[Arrangement], limits: Limits, guard: Guard
-    ) -> None:
+    def __init__(self, layout: Layout, starts: list[Arrangement], guard: Guard) -> None:
         self._kit = kit_for(layout)
         self._starts = starts
-        self._limits = limits
+        self._limits = guard.limits
         self._guard = guard
         self.route: Route | None = None
         self.is_over = False
@@ -145,7 +142,7 @@ class Deepening:
 
     def _tick(self) -> None:
         self._guard.tick(self.generated, slack=0)
-        if self.generated >= self._limits.states or time.monotonic() > self._limits.deadline:
+        if self.generated >= self._limits.states or self._guard.expired():
             raise _Stopped
 
     def _deepen(self) -> None:

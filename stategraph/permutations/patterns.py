@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Generic
 
 from stategraph.engines.exploration import check_problem
 from stategraph.errors import LimitError, ModelError, OptionError
-from stategraph.limits import Guard
+from stategraph.guard import Guard
 from stategraph.model import Problem
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import S
@@ -98,8 +98,9 @@ def pattern_database(problem: Problem[S], *groups: Iterable[Hashable]) -> Patter
     """
     if check_problem(problem).goal is None:
         raise ModelError("a pattern database needs a goal; give the Problem one")
+    guard = Guard()
     try:
-        puzzle = PermutationAnalysis(problem).puzzle
+        puzzle = PermutationAnalysis(problem, guard).puzzle
     except Unfit as unfit:
         raise ModelError(f"no value of this problem can be hidden: {unfit}") from None
     if not puzzle.goals:
@@ -117,7 +118,7 @@ def pattern_database(problem: Problem[S], *groups: Iterable[Hashable]) -> Patter
         raise LimitError(
             f"a table holds at most {databases.MOST_ENTRIES:,} entries; use smaller groups"
         )
-    with Guard("filling tables", ("Use smaller groups",), progress=False) as guard:
+    with guard.watching("filling tables", ("Use smaller groups",), progress=False):
 
         def tick() -> None:
             guard.tick(0, slack=0)

@@ -1,6 +1,5 @@
 """Proves, from the compiled rules, that they only move some values and never ask about them."""
 
-import time
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
@@ -8,12 +7,14 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from stategraph.compiler import routines
-from stategraph.compiler.abstract import Asked, Varying, Word, run_abstractly
+from stategraph.compiler import budgets, routines
+from stategraph.compiler.abstract import DependsOnUnknown, Varying, Word, run_abstractly
+from stategraph.compiler.compilation import Compilation
 from stategraph.compiler.compiled import Compiled, Outgrown, Sample
 from stategraph.compiler.machine import instructions as op
-from stategraph.compiler.refusal import Place, Rebuild, Refusal
+from stategraph.compiler.refusal import Place, Refusal
 from stategraph.errors import ModelError
+from stategraph.guard import Guard
 from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief
@@ -41,7 +42,7 @@ class _Pool(NamedTuple):
     words: tuple[int, ...]
 
 
-def as_puzzle(runner: Runner, deadline: float) -> Puzzle:
+def as_puzzle(runner: Runner, guard: Guard) -> Puzzle:
     """`runner` must keep self-loops. It may raise `Unfit` or a `Refusal`."""
     problem = runner.problem
     if problem.key is not None or runner.explicit:
@@ -49,30 +50,27 @@ def as_puzzle(runner: Runner, deadline: float) -> Puzzle:
     starts = list(runner.begin().values())
     if len(starts) > MOST_ENDS:
         raise Unfit(f"it has more than {MOST_ENDS} starts")
-    deadline = min(deadline, time.monotonic() + _PATIENCE)
+    guard = guard.part(seconds=_PATIENCE)
     with suppress(_Asks):  # a short walk may have missed a part of the board
-        return _proved(runner, starts, _WALKS[0], deadline)
-    return _proved(runner, starts, _WALKS[1], deadline)
+        return _proved(runner, starts, _WALKS[0], guard)
+    return _proved(runner, starts, _WALKS[1], guard)
 
 
-def _proved(runner: Runner, starts: list[State], moves: int, deadline: float) -> Puzzle:
-    states = [*starts, *walk(runner, starts[0], moves, deadline)]
-    sample = Sample(states, list(map(runner.identity, states)))
-    while True:
-        try:
-            return _Prover(runner, sample, starts, deadline).puzzle()
-        except Rebuild as rebuild:
-            sample.learn(rebuild)
+def _proved(runner: Runner, starts: list[State], moves: int, guard: Guard) -> Puzzle:
+    states = [*starts, *walk(runner, starts[0], moves, guard)]
+    compilation = Compilation(runner, budgets.FORCED)
+    sample = compilation.begin(states, list(map(runner.identity, states)))
+    return compilation.retrying(lambda compiled: _Prover(compiled, sample, starts, guard).puzzle())
 
 
 class _Prover:
     def __init__(
-        self, runner: Runner, sample: Sample, starts: list[State], deadline: float
+        self, compiled: Compiled, sample: Sample, starts: list[State], guard: Guard
     ) -> None:
-        self._runner = runner
-        self._deadline = deadline
-        check_time(self._deadline)
-        self._compiled = compiled = Compiled(runner, sample)
+        self._runner = compiled.runner
+        self._guard = guard
+        check_time(self._guard)
+        self._compiled = compiled
         if compiled.key_form:
             raise Unfit("its states are not compared cell by cell")
         self._names, self._kinds = zip(*compiled.form.cells(), strict=True)
@@ -109,10 +107,10 @@ class _Prover:
             try:
                 if puzzle := self._explored():
                     return puzzle
-            except Asked as asked:
+            except DependsOnUnknown as asked:
                 self._reveal(asked)
 
-    def _reveal(self, asked: Asked) -> None:
+    def _reveal(self, asked: DependsOnUnknown) -> None:
         """Hide only the values that give the commonest answer."""
         number = self._pool_of[asked.word.cell]
         usual = asked.word.commonest[0]
@@ -159,7 +157,7 @@ class _Prover:
                 compiled.widen(np.zeros((0, layout.words), np.int64), outgrown)
 
     def _learn(self, event: int) -> bool:
-        check_time(self._deadline)
+        check_time(self._guard)
         return self._compiled.learn(event)
 
     def _explored(self) -> Puzzle | None:
@@ -170,7 +168,7 @@ class _Prover:
         counts = Counter(self._kinds_in(examples[0]))
         steady = {kind for kind in counts if counts[kind] == len(self._starts) == 1}
         for cells in examples:
-            check_time(self._deadline)
+            check_time(self._guard)
             moves = list(self._moves(cells))
             self._compare(cells, moves)
             shifts.append(list[Shift]())
@@ -230,7 +228,7 @@ class _Prover:
         self._record(op.CHILDREN, cells)
         for label, child in run_abstractly(compiled, op.CHILDREN, self._hiding(skeleton)):
             if isinstance(label, Varying) and label.mixed:
-                raise Asked(label)
+                raise DependsOnUnknown(label)
             if not self._runner.problem.forbid or run_abstractly(compiled, op.ADMIT, child):
                 labels = set(label.results) if isinstance(label, Varying) else {label}
                 real = [cells[word.cell] if isinstance(word, Varying) else word for word in child]
@@ -244,11 +242,13 @@ class _Prover:
             if isinstance(word, Varying):
                 is_same_pool = self._pool_of[word.cell] == self._pool_of.get(cell)
                 if word.mixed or not pool or not is_same_pool or word.results != pool.words:
-                    raise Asked(word)
+                    raise DependsOnUnknown(word)
                 goes[self._place[word.cell]] = self._place[cell]
                 moved.append(word.cell)
             elif pool and word in pool.words:  # the rule names this value
-                raise Asked(Varying(cell, tuple(int(other == word) for other in pool.words)))
+                raise DependsOnUnknown(
+                    Varying(cell, tuple(int(other == word) for other in pool.words))
+                )
         if sorted(moved) != [cell for cell, word in enumerate(skeleton) if word is None]:
             raise Unfit("a move copies or removes a value")
         return bytes(goes)
@@ -347,7 +347,7 @@ class _Prover:
                 yield example
                 return
             cell = partial.index(None)
-        except Asked as asked:
+        except DependsOnUnknown as asked:
             cell = asked.word.cell
         for kind in (kind for kind in +left if kind[0] == self._pool_of[cell]):
             fuller = *partial[:cell], kind[1], *partial[cell + 1 :]

@@ -1,13 +1,13 @@
 """Guesses, from a random walk, among which cells the values only change places."""
 
 import random
-import time
 from collections.abc import Iterator
 
 import numpy as np
 
 from stategraph.compiler.forms import Fixed, Form, Leaf
 from stategraph.errors import LimitError, ModelError
+from stategraph.guard import Guard
 from stategraph.model.freezing import State
 from stategraph.model.merges import size_in_words
 from stategraph.model.repeats import remembering
@@ -17,19 +17,19 @@ from stategraph.permutations.puzzle import Unfit
 from stategraph.space.links import Ints
 
 
-def check_time(deadline: float) -> None:
-    if time.monotonic() > deadline:
+def check_time(guard: Guard) -> None:
+    if guard.expired():
         raise Unfit("the proof takes too long")
 
 
-def walk(runner: Runner, start: State, length: int, deadline: float) -> Iterator[State]:
+def walk(runner: Runner, start: State, length: int, guard: Guard) -> Iterator[State]:
     """A seeded random one, which prefers new states. Where it is stuck, it begins again."""
     choose = random.Random(0).choice
     state = start
     most = 200 + 4 * size_in_words(start)
     seen = set()
     for _ in range(length):
-        check_time(deadline)
+        check_time(guard)
         try:
             runner.is_goal(state, key := runner.identity(state))  # for the checks on the goal
             moves = [move for move in runner.expand(state, key) if move[2] != key]

@@ -6,7 +6,6 @@ from collections.abc import Container, Hashable, Iterator
 from typing import Literal, TypeAlias
 
 from stategraph.errors import Hint, ModelError, OptionError
-from stategraph.limits import Guard
 from stategraph.model import AnyOf
 from stategraph.model.costs import Cost, cheaper
 from stategraph.model.definition import Successors
@@ -126,7 +125,7 @@ class Bidirectional(Search):
             )
         self._into = Predecessors(self.runner, backward)
 
-    def _round(self, starts: Starts, bound: Cost | None, guard: Guard) -> Iterator[Node]:
+    def _round(self, starts: Starts, bound: Cost | None) -> Iterator[Node]:
         frontier, ahead = self._begin_round(bound)
         assert isinstance(frontier, TwoSided)
         behind = self._new_policy()
@@ -164,7 +163,7 @@ class Bidirectional(Search):
                 child.backward = node.backward
             self._arrive(children, frontier)
             if self.expanded >= due:
-                due = self.expanded + self._tick(guard, ahead)
+                due = self.expanded + self._tick(ahead)
         self._saw_all = frontier.least(backward=False) == math.inf
         if self._best and not self._full:
             self._solved = True

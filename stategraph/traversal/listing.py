@@ -1,41 +1,32 @@
 """Every solution, or every optimal one, of a space that may be endless."""
 
-import sys
-import time
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import networkx as nx
-import numpy as np
 
-from stategraph import limits as guards
-from stategraph.engines.engine import Limits
-from stategraph.engines.exploration import EngineChoice, check_problem, explore_arrays
+from stategraph import limits
+from stategraph.engines.exploration import check_problem, explore_arrays
+from stategraph.engines.options import EngineChoice, RunOptions
 from stategraph.engines.solutions import solution_of
-from stategraph.engines.sources import Source, to_arrays, with_ends
-from stategraph.errors import LIMITS, Hint, LimitError, ModelError
+from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
+from stategraph.errors import LIMITS, LimitError
+from stategraph.guard import Guard
 from stategraph.model import Problem, Solution
-from stategraph.model.costs import Cost, cheaper
 from stategraph.model.definition import Goal, Start
-from stategraph.model.freezing import S, State
-from stategraph.model.rules import Label
-from stategraph.model.runner import Runner
+from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
 from stategraph.space.optimal import Optimal
-from stategraph.traversal.frontiers import Priority, rounded
-from stategraph.traversal.loop import Search
-from stategraph.traversal.node import Node
+from stategraph.traversal.optimal_part import check_has_goal, enough_to_solve, with_every_goal
 from stategraph.traversal.paths import loop_free_paths
-from stategraph.traversal.pruning import uncovered
-from stategraph.traversal.strategies import Strategy
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+_FIRST_SIZE = 1023  # states, besides the starts
 
 
 def solutions(
@@ -45,6 +36,12 @@ def solutions(
     distinct: bool = False,
     start: Start[S] | None = None,
     goal: Goal[S] | None = None,
+    max_states: int | None = None,
+    max_depth: int | None = None,
+    max_seconds: float | None = None,
+    engine: EngineChoice = "auto",
+    threads: int | None = None,
+    executor: "Executor | None" = None,
 ) -> Iterator[Solution[S]]:
     """List every loop-free solution, those of fewest moves first; or every optimal one.
 
@@ -58,6 +55,8 @@ def solutions(
         Give only the solutions of least cost, and among those of fewest moves.
     distinct
         Of solutions that have the same actions in different orders, give only the first.
+    max_states, max_depth, max_seconds, engine, threads, executor
+        For a problem, as for `explore`.
 
     Yields
     ------
@@ -67,10 +66,10 @@ def solutions(
     Raises
     ------
     ModelError
-        If there is no goal, or the model has a slip.
+        If there is no goal, or the model has a mistake.
     LimitError
-        On a truncated graph, after the solutions that are certain, if there may be more. On a
-        problem, past 10 million states.
+        After the solutions that are certain, if a limit or a truncated graph may hide more. With
+        no limit given, a problem is explored up to 10 million states.
 
     Examples
     --------
@@ -78,88 +77,87 @@ def solutions(
     >>> [" ".join(solution.actions) for solution in solutions(farmer())]
     ['goose alone fox goose grain alone goose', 'goose alone grain goose fox alone goose']
     """
+    options = RunOptions(engine=engine, threads=threads, executor=executor)
     if isinstance(problem, nx.Graph):
+        refuse_limits(max_states=max_states, max_depth=max_depth, max_seconds=max_seconds)
         arrays = to_arrays(problem, start, goal)
-        arrays.need_starts(), arrays.need_goals()
+        # Now, and not when the first solution is asked for.
+        arrays.need_starts()
+        arrays.need_goals()
         found = optimal_solutions(arrays, distinct=distinct) if optimal else _of_graph(arrays)
     else:
         problem = with_ends(check_problem(problem), start, goal)
-        _check(problem)
-        found = _optimal_of_problem(problem, distinct) if optimal else _of_problem(problem)
-    return first_orders(found) if distinct else found
+        check_has_goal(problem)
+        guard = Guard.of(max_states, max_depth, max_seconds)
+        if optimal:
+            found = _optimal_of_problem(problem, distinct, guard, options)
+        else:
+            found = _of_problem(problem, guard, options)
+    return _first_orders(found) if distinct else found
 
 
-def first_orders(found: Iterable[Solution]) -> Iterator[Solution]:
+def _first_orders(found: Iterable[Solution]) -> Iterator[Solution]:
     """Leave out each solution that has the actions of an earlier one."""
     seen = set()
     for solution in found:
-        if (actions := frozenset(Counter(solution.actions).items())) not in seen:
+        actions = frozenset(Counter(solution.actions).items())
+        if actions not in seen:
             seen.add(actions)
             yield solution
 
 
-def _check(problem: Problem) -> None:
-    if problem.goal is None:
-        raise ModelError(
-            "a solution needs a goal; pass ", Hint("goal=", "--goal"), ", or give the Problem one"
-        )
-
-
 def _of_graph(arrays: Arrays) -> Iterator[Solution]:
     yield from map(partial(solution_of, arrays), loop_free_paths(arrays))
-    onward = arrays.moves.where(~arrays.goal[arrays.moves.sources])
+    onward = arrays.moves.where(~arrays.goal[arrays.moves.sources])  # a solution ends at its goal
     if (onward.reach(arrays.starts) & arrays.open & ~arrays.goal).any():
         raise arrays.unknown("whether there are more solutions")
 
 
-def _of_problem(problem: Problem) -> Iterator[Solution]:
+def _of_problem(problem: Problem, guard: Guard, options: RunOptions) -> Iterator[Solution]:
     """Explore ever more of the space. Solutions no longer than its explored depth are all there."""
-    size = 1023 + len(problem.starts)
-    done = -1
+    most = _most_states(guard)
+    size = min(_FIRST_SIZE + len(problem.starts), most)
+    listed_length = -1
     while True:
-        arrays = explore_arrays(problem, Limits(size, goals_final=True))
-        sure = arrays.depth[arrays.open].min() if arrays.truncated else len(arrays)
-        paths = takewhile(lambda path, sure=sure: len(path.moves) <= sure, loop_free_paths(arrays))  # type: ignore[misc]
-        yield from (solution_of(arrays, path) for path in paths if len(path.moves) > done)
+        arrays = explore_arrays(problem, guard.part(states=size, goals_final=True), options)
+        certain_length = arrays.depth[arrays.open].min() if arrays.truncated else len(arrays)
+        for path in loop_free_paths(arrays):
+            if len(path.moves) > certain_length:
+                break
+            if len(path.moves) > listed_length:
+                yield solution_of(arrays, path)
         if not arrays.truncated:
             return
-        if problem.successors and len(arrays) < size:  # it walks a graph that is truncated itself
+        _check_default_limit(arrays, guard)
+        # With fewer states than it might have, it has met another limit or a truncated graph's end.
+        if len(arrays) < size or size == most:
             raise arrays.unknown("whether there are more solutions")
-        if size >= guards.MOST:
-            raise _too_large()
-        size = min(4 * size, guards.MOST)
-        done = sure
+        size = min(4 * size, most)
+        listed_length = certain_length
 
 
-def _too_large() -> LimitError:
-    return LimitError(
-        f"the search passed {guards.MOST:,} states, and the space may be endless. To go further, "
-        "pass the graph from explore(problem, compact=True), with ",
-        LIMITS,
-    )
-
-
-def _optimal_of_problem(problem: Problem, distinct: bool) -> Iterator[Solution]:
-    arrays = enough_to_solve(problem, guarded=True)
+def _optimal_of_problem(
+    problem: Problem, distinct: bool, guard: Guard, options: RunOptions
+) -> Iterator[Solution]:
+    arrays = enough_to_solve(problem, guard.part(states=_most_states(guard)), options)
+    if not arrays.goal.any():
+        _check_default_limit(arrays, guard)
+    # The first solution does not wait for the goal test on the rest of its layer.
     yield from islice(optimal_solutions(arrays), 1)
     yield from islice(optimal_solutions(with_every_goal(arrays), distinct=distinct), 1, None)
 
 
-def with_every_goal(arrays: Arrays, *, nearest: bool = True) -> Arrays:
-    """Test the states that were left when a run stopped at its first goal.
+def _most_states(guard: Guard) -> int:
+    return guard.limits.states if guard.has_limits else limits.MOST
 
-    With `nearest`, only those that are as few moves from the start.
-    """
-    goals = np.flatnonzero(arrays.goal)
-    runner = Runner(arrays.decoder.need_problem("a goal test"))
-    if len(goals) != 1 or (not runner.goal_test and len(runner.goal_states) == 1):
-        return arrays
-    left = arrays.open & (arrays.depth == arrays.depth[goals[0]] if nearest else True)
-    left[: goals[0] + 1] = False
-    states = map(arrays.decoder.thaw, arrays.states.take(np.flatnonzero(left)))
-    marks = arrays.goal.copy()
-    marks[left] = [runner.is_goal(state, runner.identity(state)) for state in states]
-    return arrays.with_goals(marks)
+
+def _check_default_limit(arrays: Arrays, guard: Guard) -> None:
+    if arrays.truncated and not guard.has_limits and len(arrays) >= limits.MOST:
+        raise LimitError(
+            f"the search passed {limits.MOST:,} states, and the space may be endless. Pass ",
+            LIMITS,
+            " to go further",
+        )
 
 
 def optimal_solutions(arrays: Arrays, *, distinct: bool = False) -> Iterator[Solution]:
@@ -169,69 +167,8 @@ def optimal_solutions(arrays: Arrays, *, distinct: bool = False) -> Iterator[Sol
     """
     best = Optimal(arrays, arrays.goal)
     if not best.certain:
-        raise arrays.unknown(
-            "the optimal solution" if best.found else "whether there is a solution"
-        )
+        question = "the optimal solution" if best.found else "whether there is a solution"
+        raise arrays.unknown(question)
     yield from map(partial(solution_of, arrays), best.paths(distinct=distinct))
     if not best.complete:
         raise arrays.unknown("whether there are more optimal solutions")
-
-
-def enough_to_solve(
-    problem: Problem,
-    limits: Limits = Limits(),  # noqa: B008 (it is frozen)
-    *,
-    guarded: bool = False,
-    engine: EngineChoice = "auto",
-    executor: "Executor | None" = None,
-    progress: bool | None = None,
-) -> Arrays:
-    """A part of the space that holds every optimal solution, unless a limit comes first.
-
-    While all moves cost the same, that is the layers up to the first goal, which the engines find
-    fastest; only that goal is then marked, until `with_every_goal`. Otherwise it is the states that
-    a uniform-cost search meets. If there is no solution, it is the whole space.
-    """
-    _check(problem)
-    explore = partial(explore_arrays, engine=engine, executor=executor, progress=progress)
-
-    def give_up(size: int, labels: Sequence[Label]) -> bool:
-        if guarded and size > guards.MOST:
-            raise _too_large()
-        return any(label.cost != labels[0].cost for label in labels)
-
-    arrays = explore(problem, replace(limits, stop_at_goal=True), give_up=give_up)
-    if not give_up(0, arrays.table):
-        return arrays
-    arrays = with_every_goal(arrays, nearest=False)
-    if Optimal(arrays, arrays.goal).complete:
-        return arrays
-    near = None if limits.depth < sys.maxsize else _no_farther_than_a_goal(problem, limits)
-    if near is None:
-        return arrays if time.monotonic() > limits.deadline else explore(problem, limits)
-    caller = arrays.decoder.caller
-
-    def far(state: State) -> bool:
-        return caller.forbidden(state) or caller.identity(state) not in near
-
-    return explore(problem.replace(forbid=far), Limits())
-
-
-def _no_farther_than_a_goal(problem: Problem, limits: Limits) -> set[Hashable] | None:
-    """The keys of the states that can be on an optimal solution, if one is found."""
-    by_cost_then_moves = partial(Priority, lambda node: (rounded(node.cost), node.depth))
-    strategy = Strategy("ucs", by_cost_then_moves, "best", policy=lambda: uncovered(_as_good))
-    run = Search(problem, strategy, limits=limits)
-    near: set[Hashable] = set()
-    goal: Node | None = None
-    with guards.collector_paused(), closing(run.nodes()) as nodes:
-        for node in nodes:
-            if goal and not _as_good(node.cost, node.depth, goal.cost, goal.depth, None):
-                return near
-            near.add(node.key)
-            goal = goal or (node if node.goal else None)
-    return near if goal and not run.cut else None
-
-
-def _as_good(cost: Cost, depth: int, other: Cost, other_depth: int, move: Cost | None) -> bool:
-    return cheaper(cost, other, move) or (not cheaper(other, cost, move) and depth <= other_depth)

@@ -2,9 +2,10 @@
 
 import sys
 
-from stategraph.engines.engine import Limits
-from stategraph.engines.exploration import EngineChoice, explore_arrays
+from stategraph.engines.exploration import explore_arrays
+from stategraph.engines.options import EngineChoice, RunOptions
 from stategraph.errors import StateGraphError
+from stategraph.guard import Guard
 from stategraph.model.definition import Definition
 
 _FIRST, _COMPILED, _LAST = 500, 32_000, 256_000  # states
@@ -17,9 +18,9 @@ class Lookout:
     sixteenth as many states as the search has expanded, so it costs little.
     """
 
-    def __init__(self, problem: Definition, deadline: float) -> None:
+    def __init__(self, problem: Definition, guard: Guard) -> None:
         self._problem = problem
-        self._deadline = deadline
+        self._guard = guard
         self._states = _FIRST
         self.due = 16 * _FIRST
         """After how many expansions the next look comes."""
@@ -31,10 +32,10 @@ class Lookout:
         return self.proved
 
     def _look(self) -> int:
-        limits = Limits(self._states, deadline=self._deadline, stop_at_goal=True)
+        guard = self._guard.part(states=self._states, depth=sys.maxsize, stop_at_goal=True)
         engine: EngineChoice = "python" if self._states < _COMPILED else "auto"
         try:
-            found = explore_arrays(self._problem, limits, engine=engine, progress=False)
+            found = explore_arrays(self._problem, guard, RunOptions(engine=engine, progress=False))
         except StateGraphError:  # the search will meet it, if it goes that far
             return sys.maxsize
         self.proved = not (found.goal.any() or found.truncated)

@@ -1,16 +1,14 @@
 """The one search loop."""
 
 import sys
-import time
 from collections.abc import Callable, Container, Generator, Hashable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import get_args
 
 from stategraph import limits as guards
-from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import forget_interrupted
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError, check_choice
-from stategraph.limits import Guard
+from stategraph.guard import Guard
 from stategraph.model.costs import Cost, cheaper
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
@@ -25,7 +23,7 @@ from stategraph.traversal.pruning import POLICIES, Policy, Prune, new_policy
 from stategraph.traversal.strategies import GoalTest, Strategy
 from stategraph.traversal.ties import OLDEST, TieBreak
 
-_WAYS_ON = "Pass ", LIMITS, " to say how far to go"
+_ADVICE = "Pass ", LIMITS, " to say how far to go"
 Starts = Mapping[Hashable, State]
 """By their keys."""
 _Expand = Callable[[State, Hashable, Container[Hashable]], list[Child]]
@@ -42,15 +40,16 @@ class Search:
         self,
         problem: Definition,
         strategy: Strategy,
+        guard: Guard,
         *,
         prune: Prune | None = None,
         goal_test: GoalTest = "expand",
         ties: TieBreak = OLDEST,
         self_loops: bool = False,
-        limits: Limits,
         trace: bool = False,
         goals_only: bool = False,
         endless: bool = False,
+        progress: bool | None = None,
     ) -> None:
         policy = strategy.prune if prune is None else prune
         check_choice("prune", policy, POLICIES)
@@ -64,15 +63,16 @@ class Search:
         self.strategy = strategy._replace(prune=policy)
         self.early = goal_test == "generate"
         self.ties = ties
+        self.guard = guard
+        limits = guard.limits
         self._max_states = max(limits.states, len(problem.starts))
-        self.limits = limits
         self._max_depth = limits.depth
         by_depth = strategy.bound == "depth" or (
             limits.depth < sys.maxsize and policy == strategy.prune
         )
         self._new_policy = strategy.policy or partial(new_policy, policy, by_depth=by_depth)
-        self._most = None if limits.are_set or endless else guards.MOST  # nodes
-        self._progress = False if endless else None
+        self._most = None if guard.has_limits or endless else guards.MOST  # nodes
+        self.progress = False if endless else progress
         self._goals_only = goals_only
         self.expanded = self.generated = self.max_frontier = self.discarded = 0
         self.cut = False
@@ -85,7 +85,7 @@ class Search:
         self._at: Node | None = None
         self.between_steps: Callable[[Node, Frontier], None] | None = None
         """Is called now and then, with the node that has just been expanded."""
-        self._lookout = Lookout(problem, limits.deadline)
+        self._lookout = Lookout(problem, guard)
 
     def nodes(self) -> Generator[Node, None, None]:
         """Yield each node as it is removed from the frontier.
@@ -93,7 +93,7 @@ class Search:
         Goals are leaves. With ``goal_test="generate"`` they are yielded as they are generated.
         """
         forget_interrupted()
-        with Guard("searching", _WAYS_ON, self._progress) as guard:
+        with self.guard.watching("searching", _ADVICE, self.progress):
             starts = self.runner.begin()
             bounded = self.strategy.bound
             bound: Cost | None = 0 if bounded else None
@@ -103,7 +103,7 @@ class Search:
                 self.cut = False
                 self._next_bound = None
                 try:
-                    yield from self._round(starts, bound, guard)
+                    yield from self._round(starts, bound)
                 except ModelError as error:
                     if self._at and error.__cause__ and not self._at.backward:
                         add_path(error, path_to(self._at, self.runner, solved=False))
@@ -120,7 +120,7 @@ class Search:
         complete = self._saw_all and not self.cut
         self.runner.finish(self.expanded, "moves", complete=complete, solved=self._solved)
 
-    def _round(self, starts: Starts, bound: Cost | None, guard: Guard) -> Iterator[Node]:
+    def _round(self, starts: Starts, bound: Cost | None) -> Iterator[Node]:
         frontier, policy = self._begin_round(bound)
         roots = self._roots(starts, policy)
         history = self._history
@@ -178,7 +178,7 @@ class Search:
             if self._full and type(frontier) is not Queue:  # whose order no later node can change
                 return
             if self.expanded >= due:
-                due = self.expanded + self._tick(guard, policy)
+                due = self.expanded + self._tick(policy)
                 if self.is_late and len(frontier):
                     if history:
                         history.look(frontier)
@@ -362,10 +362,10 @@ class Search:
         if "f" in self.strategy.measures:  # to other strategies, h is only an order
             raise ModelError(f"the heuristic is {h} for {brief(state)}; it must be 0 or more")
 
-    def _tick(self, guard: Guard, policy: Policy) -> int:
+    def _tick(self, policy: Policy) -> int:
         if self._most and self.generated > self._most:
             forgets = "" if policy.remembers else ", or prune 'best' to remember repeated states"
             passed = f"the search passed {self._most:,} nodes, and may never end"
-            raise LimitError(f"{passed}. ", *_WAYS_ON, forgets)
-        self.is_late = time.monotonic() > self.limits.deadline
-        return guard.tick(self.generated)
+            raise LimitError(f"{passed}. ", *_ADVICE, forgets)
+        self.is_late = self.guard.expired()
+        return self.guard.tick(self.generated)

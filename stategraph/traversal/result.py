@@ -8,6 +8,7 @@ from stategraph.model import Solution
 from stategraph.model.costs import Cost, cost_text
 from stategraph.model.freezing import S
 from stategraph.model.text import counted
+from stategraph.space import StateGraph
 from stategraph.traversal.trace import Trace
 from stategraph.traversal.tree import SearchTree, round_tree
 
@@ -34,6 +35,8 @@ class SearchResult(Generic[S]):
         If a limit ended `solve`: no solution costs less than this. Otherwise `None`.
     trace, tree
         With ``trace=True``, the table of steps and the search tree.
+    graph
+        With ``keep_graph=True``, the compact graph that `solve` explored, if it explored one.
 
     Examples
     --------
@@ -52,6 +55,7 @@ class SearchResult(Generic[S]):
     tree: SearchTree | None = field(default=None, repr=False, compare=False)
     _discarded: int = field(default=0, repr=False, compare=False)
     lower_bound: Cost | None = field(default=None, repr=False, kw_only=True)
+    graph: StateGraph[S] | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     @cached_property
     def rounds(self) -> list[SearchTree]:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from operator import attrgetter
-from typing import Literal
 
-from stategraph.engines.engine import Limits
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, ModelError, OptionError
+from stategraph.guard import Guard
 from stategraph.limits import collector_paused
 from stategraph.model.checks import Purpose
 from stategraph.model.definition import Goal, Start
@@ -118,11 +117,11 @@ def search(
     run: Search = (Bidirectional if strategy == "bidirectional" else Search)(
         space.problem,
         chosen,
+        Guard.of(max_states, max_depth, max_seconds),
         prune=prune,
         goal_test=goal_test,
         ties=tie_break(ties, chosen, space.decoder),
         self_loops=self_loops,
-        limits=Limits.of(max_states, max_depth, max_seconds),
         trace=trace,
         goals_only=True,
     )
@@ -130,28 +129,44 @@ def search(
         run.start_from_goal(backward)
     elif backward is not None:
         raise OptionError(BACKWARD, " applies only to bidirectional")
+    return run_to_goal(run, space, is_named=isinstance(strategy, str))
+
+
+def run_to_goal(
+    run: Search, space: SearchSpace, *, is_named: bool, may_compile: bool = True
+) -> SearchResult:
+    """Run a search up to its first goal. `is_named` says that its frontier is not the user's."""
     with collector_paused():
-        run, found = first_goal(run, is_named=isinstance(strategy, str))
-    solution = space.solution(found) if found else None
-    if found and solution:
-        # With an estimate that fits a cost of 1 a move, A* makes sense without costs too.
-        fits_moves = 0 < (found.lineage()[0].h or 0) <= len(solution)
-        fits_moves |= strategy == "bidirectional"  # which is often meant as breadth-first
-        by_cost: Purpose = "answers" if fits_moves else "least cost"
-        by_g = isinstance(strategy, str) and "g" in chosen.measures
-        purpose = by_cost if by_g and solution.moves else "moves"
+        run, found = first_goal(run, may_compile=may_compile and is_named)
+    solution = None
+    status: Status = "limit" if run.cut else "unsolvable"
+    if found:
+        solution = space.solution(found)
+        status = "solved"
+        purpose = _purpose(run, found) if is_named else "moves"
         run.runner.finish(run.expanded, purpose, complete=False, solved=True)
-    status: Status = "solved" if found else "limit" if run.cut else "unsolvable"
+    is_traced = run.histories is not None
     return SearchResult(
         status,
         solution,
         run.expanded,
         run.generated,
         run.max_frontier,
-        Trace._of(run, space.decoder) if trace else None,
-        build_tree(run, space.decoder, found, status == "limit") if trace else None,
+        Trace._of(run, space.decoder) if is_traced else None,
+        build_tree(run, space.decoder, found, status == "limit") if is_traced else None,
         run.discarded,
     )
+
+
+def _purpose(run: Search, goal: Node) -> Purpose:
+    """How much the answer rests on costs, which the checks on the model must know."""
+    if "g" not in run.strategy.measures or goal.parent is None:
+        return "moves"
+    # With an estimate that fits a cost of 1 a move, A* makes sense without costs too. And
+    # bidirectional search is often meant as breadth-first.
+    if 0 < (goal.lineage()[0].h or 0) <= goal.depth or isinstance(run, Bidirectional):
+        return "answers"
+    return "least cost"
 
 
 def bfs(
@@ -278,7 +293,6 @@ def traverse(
     max_states: int | None = None,
     max_depth: int | None = None,
     max_seconds: float | None = None,
-    trace: Literal[False] = False,
 ) -> Iterator[Node[S]]:
     """Visit nodes in the order in which `search` would expand them, ignoring any goal.
 
@@ -290,8 +304,6 @@ def traverse(
         As for `search`.
     max_states, max_depth, max_seconds
         As for `search`. The seconds count from this call, so they include your own work.
-    trace
-        A traversal keeps no trace, so this must be false.
 
     Yields
     ------
@@ -311,17 +323,15 @@ def traverse(
     >>> [node.state for node in islice(nodes, 5)]
     ['', 'a', 'b', 'aa', 'ab']
     """
-    if trace:
-        raise OptionError("traverse keeps no trace; use search(..., trace=True), or search_tree")
     space = SearchSpace(problem, start, goal)
     chosen = _one_sided(strategy, width, backtrack)
     return Search(
         space.problem.replace(goal=None),
         chosen,
+        Guard.of(max_states, max_depth, max_seconds),
         prune=prune,
         ties=tie_break(ties, chosen, space.decoder),
         self_loops=self_loops,
-        limits=Limits.of(max_states, max_depth, max_seconds),
         endless=True,
     ).nodes()
 
@@ -372,11 +382,11 @@ def search_tree(
     run = Search(
         space.problem,
         chosen,
+        Guard.of(max_states, max_depth, max_seconds),
         prune=prune,
         goal_test=goal_test,
         ties=tie_break(ties, chosen, space.decoder),
         self_loops=self_loops,
-        limits=Limits.of(max_states, max_depth, max_seconds),
         trace=True,
     )
     assert run.histories is not None

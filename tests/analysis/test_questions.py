@@ -132,7 +132,7 @@ def test_a_missing_heuristic_is_named():
 
 def test_an_analysis_that_would_not_fit_in_memory_is_refused(monkeypatch):
     graph = sg.explore(pegs(), compact=True)
-    monkeypatch.setattr(guard, "_RESERVE", 0)
+    monkeypatch.setattr(guard, "MEMORY_RESERVE", 0)
     monkeypatch.setattr(guard, "memory_left", lambda: 1000)
     with pytest.raises(sg.LimitError, match="the analysis needs"):
         sg.analyze(graph)

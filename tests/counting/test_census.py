@@ -11,6 +11,8 @@ from census_tools import PANCAKES_7, check, numbers, pancakes
 import stategraph as sg
 from stategraph import limits
 from stategraph.counting import count, executors, partitioned, rows
+from stategraph.engines.options import RunOptions
+from stategraph.guard import Guard
 from stategraph.puzzles import farmer, hanoi, klotski, sliding
 
 MODELS = [(m, small) for module in (corpus, more_models) for m, (small, _) in module.SIZES.items()]
@@ -161,7 +163,9 @@ def test_the_python_engine_keeps_no_moves():
     moves = [("on", n) for n in range(250)] * 6
     problem = sg.Problem(0, successors=lambda n: moves)
     assert sg.census(problem, engine="python").moves == 250 * 249 * 6
-    engine = count.ByEngine(count.Runner(problem), count.Limits(), "python", count.Tally())
+    engine = count.ByEngine(
+        count.Runner(problem), Guard(), RunOptions(engine="python"), count.Tally()
+    )
     while not engine.engine.finished:
         engine.advance(10)
     assert len(engine.engine.python.targets) < 250 * 249 * 3
@@ -175,7 +179,7 @@ def test_ctrl_c_gives_the_layers_so_far_and_leaves_no_thread(wide, tiny, monkeyp
         return 100
 
     monkeypatch.setattr(count, "WIDE", wide)
-    monkeypatch.setattr(limits.Guard, "tick", tick)
+    monkeypatch.setattr(Guard, "tick", tick)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt, match="layers so far are 1 6 30 149 543"):
         sg.census(pancakes(7), threads=2)

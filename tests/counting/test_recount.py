@@ -67,7 +67,7 @@ def test_a_released_checkpoint_is_replaced_only_on_getting_as_far(sample, file, 
 
 @pytest.mark.parametrize("sample", RELEASED)
 def test_a_released_checkpoint_needs_none_of_the_classes_that_it_names(sample, file, monkeypatch):
-    assert b"stategraph.counting.checkpoint" in copy(sample, file)
+    assert b"stategraph.engines.layers.checkpoint" in copy(sample, file)
     monkeypatch.delattr(pickle, "loads")
     monkeypatch.delattr("stategraph.engines.shipping._Unpickler")
     assert sg.census(walk(), checkpoint=file).layers == LAYERS

@@ -22,12 +22,12 @@ from small_problems import counter
 
 import stategraph as sg
 from stategraph import limits
+from stategraph.engines.options import DEFAULT_OPTIONS
+from stategraph.guard import Guard
 from stategraph.model.costs import cheaper
-from stategraph.permutations import databases, deepening
-from stategraph.permutations.analysis import PermutationAnalysis
+from stategraph.permutations import databases, deepening, glance
 from stategraph.puzzles import hanoi, lights_out, pocket_cube, romania, sliding
-from stategraph.traversal import solving
-from stategraph.traversal.compiled import search as overtaking
+from stategraph.traversal import permutation_search, solving
 
 LOYD = (*range(1, 14), 15, 14, 0)
 SCRAMBLED = 2, 5, 13, 12, 1, 0, 3, 15, 9, 7, 14, 6, 10, 11, 8, 4
@@ -37,15 +37,17 @@ SCRAMBLED = 2, 5, 13, 12, 1, 0, 3, 15, 9, 7, 14, 6, 10, 11, 8, 4
 def by_pieces(monkeypatch):
     """No space is small enough to explore."""
     for name in "SMALL", "_SMALL_WITH_COSTS":
-        monkeypatch.setattr(solving, name, 0)
-    monkeypatch.setattr(solving, "GLANCE", 1)
-    monkeypatch.setattr(solving, "_NODES_A_STATE", 2000)
+        monkeypatch.setattr(permutation_search, name, 0)
+    monkeypatch.setattr(solving, "SMALL", 0)
+    monkeypatch.setattr(glance, "GLANCE", 1)
+    monkeypatch.setattr(permutation_search, "_NODES_A_STATE", 2000)
     monkeypatch.setattr(deepening, "FIRST_WORK", 60)
 
 
 def studies(seeds):
     for seed in seeds:
-        if study := PermutationAnalysis.if_fit(problem := random_puzzle(seed), math.inf):
+        problem = random_puzzle(seed)
+        if study := glance.Glance(problem, Guard.of(1, None, None), DEFAULT_OPTIONS).analysis:
             yield seed, problem, study
 
 
@@ -259,9 +261,9 @@ class Stack:
         return hash(self.order)
 
 
-def test_a_goal_that_is_equal_to_a_state_but_built_otherwise_is_met(eager, monkeypatch):
-    monkeypatch.setattr(solving, "GLANCE", 1)
-    monkeypatch.setattr(overtaking, "PATIENCE", 0)
+def test_a_goal_that_is_equal_to_a_state_but_built_otherwise_is_met(eager, monkeypatch, budget):
+    monkeypatch.setattr(glance, "GLANCE", 1)
+    budget("SEARCHING", patience=0)
     plain, labelled = pancakes([3, 1, 5, 0, 2, 4]), Stack(tuple(range(6)))
     labelled.label = "sorted"
     rules = {rule.name: lambda s, flip=rule.apply: Stack(flip(s.order)) for rule in plain.rules}

@@ -7,7 +7,7 @@ import pytest
 
 import stategraph as sg
 from stategraph.puzzles import sliding
-from stategraph.traversal.compiled import search as overtaking
+from stategraph.traversal.compiled import search as compiled_search
 from stategraph.traversal.compiled.searcher import Searcher
 
 STRATEGIES = "bfs", "dfs", "ucs", "greedy", "astar", "iddfs", "idastar"
@@ -15,17 +15,20 @@ CALLS = itertools.count()
 
 
 @pytest.fixture
-def both(monkeypatch, eager):
+def both(monkeypatch, eager, budget):
     """Runs a search both ways, and notes whether the compiled one was used."""
-    run = overtaking._Compiling.run
+    used = []
+
+    class Noted(compiled_search._Finished):
+        def __init__(self, *result):
+            super().__init__(*result)
+            used.append(True)
 
     def both(*arguments, **options):
-        used, results = [], []
-        monkeypatch.setattr(
-            overtaking._Compiling, "run", lambda self: [run(self), used.append(1)][0]
-        )
+        used.clear()
+        results = []
         for patience in 1e9, 0:
-            monkeypatch.setattr(overtaking, "PATIENCE", patience)
+            budget("SEARCHING", patience=patience, allowance=60)
             try:
                 results.append(sg.search(*arguments, **options))
             except sg.ModelError as error:
@@ -33,7 +36,7 @@ def both(monkeypatch, eager):
         assert results[0] == results[1]
         return bool(used), results[1]
 
-    monkeypatch.setattr(overtaking, "_ALLOWANCE", 60)
+    monkeypatch.setattr(compiled_search, "_Finished", Noted)
     return both
 
 

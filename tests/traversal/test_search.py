@@ -10,7 +10,6 @@ from small_problems import add_or_double, counter, ring, six_states, three_bits
 import stategraph as sg
 from stategraph import limits as guard
 from stategraph.puzzles import hanoi, romania, sliding
-from stategraph.traversal.compiled import search as overtaking
 
 STRATEGIES = ["bfs", "dfs", "ucs", "greedy", "astar", "iddfs", "idastar"]
 every_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
@@ -109,9 +108,9 @@ def test_deepening_ends_on_an_unsolvable_puzzle(strategy):
 
 
 @pytest.mark.parametrize("strategy", ["iddfs", "idastar"])
-def test_deepening_keeps_only_the_current_path(strategy, monkeypatch):
+def test_deepening_keeps_only_the_current_path(strategy, monkeypatch, budget):
     monkeypatch.setattr(guard, "memory_left", lambda: 1 << 40)  # reading it allocates
-    monkeypatch.setattr(overtaking, "PATIENCE", float("inf"))
+    budget("SEARCHING", patience=float("inf"))
     problem = sg.Problem(
         1, [lambda n: 2 * n, lambda n: 2 * n + 1], 2**14 - 1, heuristic=lambda n: 0
     )
@@ -220,11 +219,6 @@ def test_a_frontier_that_discards_nodes_proves_nothing():
 def test_a_wrong_call_names_its_cause(call, message):
     with pytest.raises(sg.ModelError, match=message):
         call()
-
-
-def test_traverse_refuses_a_trace():
-    with pytest.raises(sg.ModelError, match="keeps no trace"):
-        sg.traverse(counter(), trace=True)
 
 
 def open_grid(side):

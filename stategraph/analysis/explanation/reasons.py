@@ -1,34 +1,35 @@
 """From a problem to the explanation of why its goal is out of reach."""
 
-import dataclasses
-import math
 import textwrap
-import time
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Generic, Protocol
 
 import networkx as nx
 import numpy as np
 
-from stategraph import limits as guard
+from stategraph import limits
 from stategraph.analysis.explanation import rules
 from stategraph.analysis.explanation.cells import cells_of
 from stategraph.analysis.explanation.choice import against_goal, in_common
 from stategraph.analysis.explanation.phrases import capitalized
 from stategraph.analysis.structure import reached_mask, require_room
-from stategraph.engines.engine import Limits
-from stategraph.engines.exploration import check_has_all_of, check_problem, explore_arrays
+from stategraph.engines.driver import Reserve
+from stategraph.engines.exploration import check_problem, explore_arrays
+from stategraph.engines.options import DEFAULT_OPTIONS, RunOptions
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
 from stategraph.errors import ModelError
-from stategraph.model import Move, Solution
+from stategraph.guard import Guard
+from stategraph.model import Move, Problem, Solution
 from stategraph.model.any_of import Goals
 from stategraph.model.caller import Caller
 from stategraph.model.definition import Definition, Goal, Start
 from stategraph.model.freezing import S, State
 from stategraph.model.text import brief, counted
-from stategraph.permutations.analysis import GLANCE, PermutationAnalysis
+from stategraph.permutations.analysis import PermutationAnalysis
+from stategraph.permutations.glance import Glance
 from stategraph.space.arrays import Arrays
 from stategraph.space.graph import StateGraph
 from stategraph.space.links import Mask
@@ -36,7 +37,9 @@ from stategraph.space.optimal import Optimal
 
 _TABULATED = 200_000
 """A space of up to so many states is explored, since its table gives more kinds of reason."""
-_TABULATING = 4e-6  # seconds, about, for each state
+_TABULATING = Reserve(per_state=4e-6)
+_EXPLORING_SHARE = 3 / 4
+"""The rest of the time is for the random walks that test conjectures."""
 _MOST_GOALS = 8
 """So many goal states get reasons of their own. More are treated as a predicate is."""
 
@@ -131,28 +134,32 @@ def explain(
     if isinstance(problem, nx.Graph):
         refuse_limits(max_states=max_states, max_seconds=max_seconds)
         return _explain_graph(problem, start, goal)
-    most = guard.MOST if max_states is None else max_states
-    whole = Limits.of(most, None, max_seconds, stop_at_goal=True)
-    walking = (whole.deadline - time.monotonic()) / 4 if whole.is_timed else 0
-    limits = dataclasses.replace(whole, deadline=whole.deadline - walking, reserve=(_TABULATING, 0))
+    guard = Guard.of(limits.MOST if max_states is None else max_states, None, max_seconds)
     problem = with_ends(check_problem(problem), start, goal)
     if problem.goal is None:
         raise ModelError("there is no goal to explain; give the Problem one")
-    arrays = explore_arrays(problem, dataclasses.replace(limits, states=min(GLANCE, limits.states)))
+    return DEFAULT_OPTIONS.with_fallback(partial(_explain_problem, problem, guard))
+
+
+def _explain_problem(problem: Problem, guard: Guard, options: RunOptions) -> Explanation:
+    exploring = guard.part(seconds=_EXPLORING_SHARE * guard.seconds_left, stop_at_goal=True)
+    explore = partial(explore_arrays, reserve=_TABULATING)
+    glance = Glance(problem, exploring, options, explore)
+    arrays = glance.arrays
     if arrays.goal.any() or not arrays.truncated:
-        return explain_arrays(arrays)
-    study = PermutationAnalysis.if_fit(problem, limits.deadline)
-    reachable = study and study.verdict.reachable
-    if study and reachable is False and study.groups.most_states > min(_TABULATED, limits.states):
-        return _explain_study(study, len(arrays))
-    if limits.states > GLANCE:
-        glance = arrays
-        arrays = explore_arrays(problem, limits)
-        check_has_all_of(arrays, glance)
+        return explain_arrays(arrays, guard)
+    analysis = glance.analysis
+    reachable = analysis.verdict.reachable if analysis else None
+    most_tabulated = min(_TABULATED, guard.limits.states)
+    if analysis and reachable is False and analysis.groups.most_states > most_tabulated:
+        return _explain_study(analysis, len(arrays))
+    if not glance.is_all_allowed:
+        arrays = explore(problem, exploring, options)
+        glance.check_second_run(arrays)
     if reachable and not arrays.goal.any():
         verdict = "A goal can be reached, but lies beyond the limit; solve finds the way."
         return Explanation(verdict, [], False, len(arrays))
-    return explain_arrays(arrays, whole.deadline)
+    return explain_arrays(arrays, guard)
 
 
 def _explain_study(study: PermutationAnalysis, found: int) -> Explanation:
@@ -174,16 +181,16 @@ def _explain_graph(graph: nx.Graph, start: State, goal: Goal | None) -> Explanat
         problem = problem.replace(goal=goal)
     # An ordinary graph may have been edited, and then its rules no longer speak for it.
     unedited = isinstance(graph, StateGraph) and graph._arrays is not None and start is None
-    return _explain(arrays, problem, unedited)
+    return _explain(arrays, problem, unedited, Guard())
 
 
-def explain_arrays(arrays: Arrays, deadline: float = math.inf) -> Explanation:
+def explain_arrays(arrays: Arrays, guard: Guard) -> Explanation:
     """`explain` for a space that has been explored already, and not edited since."""
-    return _explain(arrays, arrays.decoder.problem, True, deadline)
+    return _explain(arrays, arrays.decoder.problem, True, guard)
 
 
 def _explain(
-    arrays: Arrays, problem: Definition | None, unedited: bool, deadline: float = math.inf
+    arrays: Arrays, problem: Definition | None, unedited: bool, guard: Guard
 ) -> Explanation:
     goals = arrays.need_goals()
     reached = reached_mask(arrays)
@@ -193,8 +200,8 @@ def _explain(
         verdict = f"A goal can be reached, in {counted(len(solution), 'move')}."
         return Explanation(verdict, [], False, count, solution)
     proved = not arrays.open[reached].any()
-    with guard.collector_paused():
-        reasons = list(map(capitalized, _shared(arrays, problem, reached, deadline)))
+    with limits.collector_paused():
+        reasons = list(map(capitalized, _shared(arrays, problem, reached, guard)))
     states = counted(count, "reachable state") + " (one for each key)" * arrays.decoder.keyed
     if not proved:
         verdict = f"A limit stopped the search at {states}, and none of those is a goal."
@@ -212,7 +219,7 @@ def _explain(
 
 
 def _shared(
-    arrays: Arrays, problem: Definition | None, reached: Mask, deadline: float
+    arrays: Arrays, problem: Definition | None, reached: Mask, guard: Guard
 ) -> Iterator[str]:
     """The reasons that a table of the states shows."""
     if problem is None or (caller := Caller(problem)).explicit:
@@ -225,7 +232,7 @@ def _shared(
     if arrays.decoder.keyed:  # a key is true of its whole class, and the class's first state is not
         nodes = [caller.identity(arrays.decoder.thaw(node)) for node in nodes]
     unexpanded = np.flatnonzero(arrays.open & reached)
-    more = rules.far_keys(arrays, problem, unexpanded, deadline) if len(unexpanded) else []
+    more = rules.far_keys(arrays, problem, unexpanded, guard) if len(unexpanded) else []
     early = (len(nodes) + 1) // 2 if len(unexpanded) else None
     (goals, test), name = Goals.of(problem.goal), "key(state)" if arrays.decoder.keyed else "state"
     if test or not 0 < len(goals) <= _MOST_GOALS:

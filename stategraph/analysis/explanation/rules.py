@@ -1,16 +1,16 @@
 """Evidence from running the problem's own functions again, beyond the states that were found."""
 
 import random
-import time
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 
 import numpy as np
 
 from stategraph.analysis.explanation.phrases import listed
-from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import explore_arrays
+from stategraph.engines.options import RunOptions
 from stategraph.errors import LimitError, ModelError
+from stategraph.guard import Guard, Limits
 from stategraph.model import AnyOf, Move
 from stategraph.model.any_of import members_of
 from stategraph.model.caller import Caller
@@ -26,9 +26,7 @@ _LONGEST_WALK = 2_000
 _MOST_SCANNED = 100_000
 
 
-def far_keys(
-    arrays: Arrays, problem: Definition, unexpanded: Ints, deadline: float
-) -> list[Hashable]:
+def far_keys(arrays: Arrays, problem: Definition, unexpanded: Ints, guard: Guard) -> list[Hashable]:
     """The keys met on seeded random walks from unexpanded states.
 
     Much that holds near the start fails farther off, and a walk gets there in few steps.
@@ -40,7 +38,7 @@ def far_keys(
     children: list[Child] = []
     with suppress(ModelError, LimitError):  # the rules need not work beyond the user's limit
         for step in range(min(max(20 * len(arrays), _LONGEST_WALK), _MOST_STEPS)):
-            if time.monotonic() > deadline:
+            if guard.expired():
                 break
             if children and step % _LONGEST_WALK:
                 _, state, key = choose(children)
@@ -101,7 +99,7 @@ def _moves_without_forbid(arrays: Arrays, problem: Definition) -> int | None:
     relaxed = problem.replace(forbid=lambda state: size_in_words(state) > most)
     limits = Limits(min(20_000 + 4 * len(arrays), _MOST_SCANNED), stop_at_goal=True)
     try:
-        found = explore_arrays(relaxed, limits, engine="python", progress=False)
+        found = explore_arrays(relaxed, Guard(limits), RunOptions(engine="python", progress=False))
     except (ModelError, LimitError):  # the rules need not work on forbidden states
         return None
     return int(found.depth[found.goal].min()) if found.goal.any() else None

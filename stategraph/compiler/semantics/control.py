@@ -1,11 +1,12 @@
 """Runs frames: calls, generators, exceptions and joins. `Interpreter` adds the other steps."""
 
-import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
 from types import CodeType, FrameType, GeneratorType
 
+from stategraph.compiler import budgets
+from stategraph.compiler.budgets import Stopwatch
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.program import Program
 from stategraph.compiler.recording.codes import Codes
@@ -36,7 +37,6 @@ from stategraph.compiler.semantics.library import aggregates, support
 from stategraph.errors import StateGraphError
 
 _DEEPEST = 100  # calls
-_LONGEST = 5.0  # seconds that one recording may take
 
 Action = Callable[[Frame, Value], None]
 
@@ -53,7 +53,7 @@ class Control(Recorder):
         self._joins = Joins(self)
         self._actions: dict[Body, list[tuple[Action, Value, int]]] = {}
         self._returned = False
-        self._deadline = 0.0
+        self._recording = Stopwatch()
         self._has_met_sets = False
         self._unclosed = List(list, [])
         """The generators that wait inside a `try`, and would do something if they were closed."""
@@ -70,7 +70,7 @@ class Control(Recorder):
 
     def follow(self, block: Block, *, written: bool) -> None:
         """Record the state's path from a block on, until it ends or comes to known code."""
-        self._deadline = time.perf_counter() + _LONGEST
+        self._recording = Stopwatch()
         try:
             while True:
                 self._unclosed, *self.frames = self.enter(block, written=written)
@@ -133,7 +133,7 @@ class Control(Recorder):
                 while len(frames) == depth:
                     action, argument, forks = actions[frame.pc]
                     if forks:
-                        self._look_at_clock()
+                        self._check_time()
                         if self.forks >= forks and not floor:
                             return False
                     before = frame.items[:]
@@ -146,8 +146,8 @@ class Control(Recorder):
                 frames.append(self.bodies.frame(support.drain, [undrained.generator], {}))
         return True
 
-    def _look_at_clock(self) -> None:
-        if time.perf_counter() > self._deadline:
+    def _check_time(self) -> None:
+        if self._recording.seconds > budgets.LONGEST_RECORDING:
             raise Refusal("a loop runs too long", "Work it out before exploring, as a table")
 
     def _actions_of(self, body: Body) -> list[tuple[Action, Value, int]]:

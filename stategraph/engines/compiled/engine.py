@@ -1,6 +1,5 @@
 """The engine that runs the kernel, has the compiler add what it lacks, and checks the result."""
 
-import time
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import islice
 
@@ -8,18 +7,21 @@ import numpy as np
 
 from stategraph.caching import cached_property
 from stategraph.compiler import routines
-from stategraph.compiler.compiled import Compiled, Outgrown, disagreement
+from stategraph.compiler.budgets import Stopwatch
+from stategraph.compiler.compilation import Compilation
+from stategraph.compiler.compiled import Outgrown, disagreement
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.states import CodedStates
 from stategraph.engines.compiled.parallel import Lanes
 from stategraph.engines.compiled.shared import IDLE, Run
 from stategraph.engines.compiled.store import WAYS_ON, Store, sorted_goals
-from stategraph.engines.engine import EXPANDED, GOAL, Halt, Limits, Progress, Result, Window
+from stategraph.engines.engine import EXPANDED, GOAL, Halt, Progress, Result, Window
 from stategraph.engines.python_engine import PythonEngine, listed
 from stategraph.engines.solutions import discoverers, discovery
 from stategraph.errors import ModelError
-from stategraph.limits import cores, require_memory
+from stategraph.guard import Limits
+from stategraph.limits import require_memory
 from stategraph.model.freezing import State
 from stategraph.model.runner import MOST_MOVES, Runner
 from stategraph.model.solution import Solution, add_path
@@ -40,29 +42,37 @@ class CompiledEngine:
 
     slack = 0.0
 
-    def __init__(self, runner: Runner, limits: Limits, compiled: Compiled) -> None:
+    def __init__(
+        self,
+        runner: Runner,
+        limits: Limits,
+        compilation: Compilation,
+        *,
+        threads: int,
+        keeps_moves: bool,
+    ) -> None:
         self._runner = runner
-        self.compiled = compiled
+        self._compilation = compilation
+        self.compiled = compilation.compiled
         self._run = Run(
             most=limits.states,
             deepest=limits.depth,
             goals_final=limits.goals_final,
             stop_at_goal=limits.stop_at_goal,
             self_loops=runner.self_loops,
-            by_layers=not limits.keeps_moves,
+            by_layers=not keeps_moves,
         )
         if test := runner.goal_test:
             self._run.goal_routine = self.compiled.routine(test, runner.goal_name, routines.test)
         self._loops = LoopLog(runner.labels)
-        log = self._loops if limits.keeps_moves else None
-        self._store = Store(self._run, self.compiled.program, limits.threads or cores(), log)
+        log = self._loops if keeps_moves else None
+        self._store = Store(self._run, self.compiled.program, threads, log)
         self._lanes = Lanes(self._store)
         self._place_goals()
-        self.deadline = float("inf")
-        """`advance` returns early, once `time.perf_counter` has passed this."""
         self.roots = self._roots_recorded = 0
         self._suspects: list[int] = []
-        self._next_check = 0.0
+        self._since_spot_check = Stopwatch()
+        self._spot_check_gap = 0.0  # seconds
         self._first_goal: int | None = None
         self._searched = 0
         """No state before this one is a goal."""
@@ -135,7 +145,7 @@ class CompiledEngine:
         if self._run.by_layers and self._run.stage == IDLE and not self._suspects:
             self._store.forget()
         try:
-            if not self._go_to(self.done + count):
+            if not self._visit_until(self.done + count):
                 return
         finally:
             self._store.rest()
@@ -145,8 +155,8 @@ class CompiledEngine:
         if is_settled:
             self.compiled.program.tune()
 
-    def _go_to(self, stop: int) -> bool:
-        """Return whether that was done before the deadline."""
+    def _visit_until(self, stop: int) -> bool:
+        """Visit the states before `stop`. Return `False` if the time slice ended first."""
         run = self._run
         program = self.compiled.program
         run.stop = stop
@@ -173,7 +183,7 @@ class CompiledEngine:
                 self.compiled.learn(event)
             except Outgrown as outgrown:
                 self._widen(outgrown)
-            if time.perf_counter() > self.deadline:
+            if self._compilation.is_slice_over:
                 return False
         return True
 
@@ -213,9 +223,10 @@ class CompiledEngine:
             if number < self.done:
                 self._compare(number)
         self._suspects = [number for number in self._suspects if number >= self.done]
-        if self.done > self._store.first and (began := time.perf_counter()) > self._next_check:
+        if self.done > self._store.first and self._since_spot_check.seconds >= self._spot_check_gap:
+            self._since_spot_check = Stopwatch()
             self._compare(self.done - 1)
-            self._next_check = began + (time.perf_counter() - began) / _SPOT_CHECKS
+            self._spot_check_gap = self._since_spot_check.seconds / _SPOT_CHECKS
 
     def _way_to_a_new_goal(self) -> list[int]:
         first, depth, flags, moves = self._store.window()

@@ -2,8 +2,6 @@
 
 import ctypes
 
-from stategraph.compiler.machine import loading
-
 KERNEL = (
     "engines/compiled/kernel.py",
     "engines/compiled/parallel_kernel.py",
@@ -48,13 +46,3 @@ class Run(ctypes.Structure):
             *("pairs", "piled", "piles", "taken", "taken_count", "new_count"),
         )
     )
-
-
-def are_stored() -> bool:
-    """Whether `load` will be quick."""
-    return loading.is_stored(loading.VM) and loading.is_stored(*KERNEL)
-
-
-def load() -> None:
-    loading.kernel(loading.VM)
-    loading.kernel(*KERNEL)

@@ -5,10 +5,10 @@ from collections.abc import Hashable
 import networkx as nx
 
 from stategraph.analysis.games import Outcome, until_finished
-from stategraph.engines.engine import Limits
 from stategraph.engines.exploration import explore_arrays
 from stategraph.engines.sources import Source, to_arrays, with_ends
 from stategraph.errors import Hint, LimitError
+from stategraph.guard import Guard, Limits
 from stategraph.model import Problem
 from stategraph.model.definition import Goal
 from stategraph.model.explicit import Explicit
@@ -34,10 +34,10 @@ def whole_arrays(
     """Like `arrays_of`, but a small written-out graph keeps what its start does not lead to."""
     graph = _written(source)
     if isinstance(source, Problem) and graph and len(graph.nodes) <= _MOST_WRITTEN:
-        return explore_arrays(with_ends(source, start, goal), Limits(), universe=graph.nodes)
+        return explore_arrays(with_ends(source, start, goal), Guard(), universe=graph.nodes)
     if isinstance(source, Problem) and outcome:
         game = until_finished(with_ends(source, start, None), outcome)
-        return explore_arrays(game, Limits(goals_final=True), compact=False)
+        return explore_arrays(game, Guard(Limits(goals_final=True)), compact=False)
     return arrays_of(source, start, goal)
 
 

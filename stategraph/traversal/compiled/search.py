@@ -1,21 +1,24 @@
-"""Lets compiled code overtake a search that has begun in Python, with the same result and counts.
+"""Lets compiled code take over a search that has begun in Python, with the same result and counts.
 
 The compiled search begins again from the start, while the Python one waits as it is. It must pass
-through the very counts that Python has come to. At any doubt it is dropped, and Python goes on.
+through the very counts that Python has come to. If anything goes wrong it is dropped, and Python
+goes on.
 """
 
 import sys
-import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from stategraph.compiler.refusal import Rebuild, Refusal, compiling
+from stategraph.compiler import budgets
+from stategraph.compiler.budgets import Stopwatch
+from stategraph.compiler.compilation import Compilation
+from stategraph.compiler.refusal import Refusal
 from stategraph.errors import ModelError
-from stategraph.limits import Guard
 from stategraph.model.costs import Cost
+from stategraph.model.freezing import State
 from stategraph.model.replay import chosen_moves
 from stategraph.traversal.compiled import shared
 from stategraph.traversal.frontiers import Frontier
@@ -24,18 +27,12 @@ from stategraph.traversal.node import Node
 from stategraph.traversal.ties import NEWEST, OLDEST
 
 if TYPE_CHECKING:
-    from stategraph.compiler.compiled import Compiled, Sample
+    from stategraph.compiler.compiled import Compiled
 
-PATIENCE = 0.03
-"""The seconds in Python after which a search is taken to be worth compiling."""
-_COLD = 2.5
-"""It waits so many times as long if the compiler has yet to be loaded."""
-_PATIENCE_FOR_NUMBA = 2.0
-_ALLOWANCE = 0.1
-"""The seconds by which an attempt may lag behind Python, if Python has not run for longer."""
-_AGAIN = 8
-"""After one that was too slow, Python runs so many times as long before the next."""
-_NUMBA = 10  # seconds that must be left, to build the kernels
+_RETRY_AFTER = 8
+"""After an attempt that was too slow, Python runs so many times as long before the next."""
+_SAMPLED_EXPANDED = 20  # nodes
+_SAMPLED_WAITING = 300
 
 _ORDERS = {
     **dict.fromkeys(["dfs", "iddfs", "idastar"], shared.STACK),
@@ -49,147 +46,134 @@ _POLICIES = {
     "seen": shared.SEEN,
     "best": shared.BEST,
 }
+_NO_BOUND = 4 * shared.LARGE
 
 
-class _Overtaken(Exception):
+class _Finished(Exception):
+    """Carries the compiled search's result out of the Python loop, which is waiting for it."""
+
     def __init__(self, run: Search, goal: Node | None) -> None:
         self.run = run
         self.goal = goal
 
 
 class _TooSlow(Exception):
-    pass
+    """Unlike a `Refusal`, this allows a later attempt."""
 
 
-def first_goal(run: Search, *, is_named: bool) -> tuple[Search, Node | None]:
-    """The search that ran to the end, which is this one or its compiled twin, and its goal."""
-    if is_named and _can_compile(run):
-        run.between_steps = _Overtaker(run)
+def first_goal(run: Search, *, may_compile: bool) -> tuple[Search, Node | None]:
+    """The search that ran to the end, which is this one or a compiled one, and its goal."""
+    if may_compile and _can_compile(run):
+        run.between_steps = _TierUp(run)
     try:
-        with closing(run.nodes()) as nodes:
-            return run, next(nodes, None)
-    except _Overtaken as overtaken:
-        return overtaken.run, overtaken.goal
+        return run, _first_node(run)
+    except _Finished as finished:
+        return finished.run, finished.goal
+
+
+def _first_node(run: Search) -> Node | None:
+    with closing(run.nodes()) as nodes:
+        return next(nodes, None)
 
 
 def _can_compile(run: Search) -> bool:
+    """Whether the kernel has this kind of search."""
     strategy = run.strategy
-    heuristic = run.runner.problem.heuristic
     if strategy.name not in _ORDERS or run.histories is not None or run.runner.explicit:
         return False
-    if run.ties not in (OLDEST, NEWEST) or ("h" in strategy.measures and not callable(heuristic)):
+    if run.ties not in (OLDEST, NEWEST):
+        return False
+    if "h" in strategy.measures and not callable(run.runner.problem.heuristic):
         return False
     if strategy.prune == "path":
         return _ORDERS[strategy.name] == shared.STACK
-    return strategy.prune == "none" or (
-        strategy.bound != "depth" and run.limits.depth == sys.maxsize
-    )
+    # Under a limit on depth, a policy must remember depths too, and the kernel's table has none.
+    is_depth_limited = strategy.bound == "depth" or run.guard.limits.depth < sys.maxsize
+    return strategy.prune == "none" or not is_depth_limited
 
 
-class _Overtaker:
-    """Is called between the steps of the Python search, and makes an attempt when one is due."""
+class _TierUp:
+    """Is called between the steps of the Python search, and compiles it when that is due."""
 
     def __init__(self, python: Search) -> None:
         self._python = python
-        self._began = time.process_time()
-        self._patience = PATIENCE * (1 if "llvmlite" in sys.modules else _COLD)
-        self._nodes = deque[Node](maxlen=20)
+        self._compilation = Compilation(python.runner, budgets.SEARCHING, shared.KERNEL)
+        self._expanded = deque[Node](maxlen=_SAMPLED_EXPANDED)
+        self._begin_python_turn()
+
+    def _begin_python_turn(self) -> None:
+        self._turn = Stopwatch()
+        self._generated = self._python.generated
 
     def __call__(self, node: Node, frontier: Frontier) -> None:
         python = self._python
-        runner = self._python.runner
-        spent = time.process_time() - self._began
-        self._nodes.append(node)
-        if spent < self._patience or runner.is_checking or runner.checks.wants_states:
-            return
-        python.between_steps = None
+        compilation = self._compilation
+        self._expanded.append(node)
+        compilation.charge_python(self._turn, python.generated - self._generated)
+        are_checks_busy = python.runner.is_checking or python.runner.checks.wants_states
+        if (
+            compilation.is_due
+            and not are_checks_busy
+            and compilation.is_worth_loading(python.guard)
+        ):
+            self._attempt(node, frontier)
+        if compilation.is_given_up:
+            python.between_steps = None
+        self._begin_python_turn()
+
+    def _attempt(self, node: Node, frontier: Frontier) -> None:
+        compilation = self._compilation
         try:
-            with compiling(_Overtaken, _TooSlow):
-                self._attempt(node, frontier, spent)
+            if compilation.sample is None:
+                start = node.lineage()[0]
+                nodes = [start, *self._expanded, *islice(frontier, _SAMPLED_WAITING)]
+                compilation.begin([each.state for each in nodes], [each.key for each in nodes])
+            with compilation.turn(_Finished, _TooSlow):
+                compilation.retrying(self._search)
         except _TooSlow:
-            self._began = time.process_time() - spent
-            self._patience = _AGAIN * spent
-            python.between_steps = self
-        except (Refusal, ModelError):  # Python will meet the fault in its turn, if it is one
-            return
+            compilation.postpone(_RETRY_AFTER)
+        except (Refusal, ModelError) as failure:  # Python will meet a fault in its turn
+            compilation.rule_out(str(failure))
 
-    def _attempt(self, node: Node, frontier: Frontier, spent: float) -> None:
-        from stategraph.compiler.compiled import Sample
-        from stategraph.compiler.machine import loading
+    def _search(self, compiled: "Compiled") -> None:
+        """Run a compiled search to its end. It begins again whenever a cell outgrows its bits."""
+        from stategraph.compiler.compiled import Outgrown
 
-        python = self._python
-        is_stored = loading.is_stored(loading.VM) and loading.is_stored(*shared.KERNEL)
-        if 0 < self._patience < _PATIENCE_FOR_NUMBA and not is_stored:
-            self._patience = _PATIENCE_FOR_NUMBA
-            python.between_steps = self
-            return
-        if not is_stored and time.monotonic() + _NUMBA > python.limits.deadline:
-            return
-        nodes = [node.lineage()[0], *self._nodes, *islice(frontier, 300)]
-        sample = Sample([each.state for each in nodes], [each.key for each in nodes])
-        loading.kernel(loading.VM)
-        loading.kernel(*shared.KERNEL)
-        raise _Overtaken(*_Compiling(python, sample, spent).run())
-
-
-class _Compiling:
-    """Begins the compiled search again whenever the program must change."""
-
-    def __init__(self, python: Search, sample: "Sample", spent: float) -> None:
-        self.python = python
-        self._sample = sample
-        self._allowance = max(_ALLOWANCE, spent)
-        self._began = time.process_time()
-        self._pace = spent / python.generated
-        self._furthest = 0
-
-    def time_left(self, generated: int) -> float:
-        """It raises `_TooSlow` if there is none."""
-        self._furthest = max(self._furthest, generated)
-        left = self._allowance + self._pace * self._furthest - (time.process_time() - self._began)
-        if left < 0:
-            raise _TooSlow
-        return left
-
-    def run(self) -> tuple[Search, Node | None]:
-        from stategraph.compiler.compiled import Compiled, Outgrown
-
-        compiled = None
-        while self.time_left(0) >= 0:
+        while True:
+            run = _CompiledSearch(self._python, self._compilation)
             try:
-                compiled = compiled or Compiled(self.python.runner, self._sample)
-                twin = _CompiledSearch(self, compiled)
-                with closing(twin.nodes()) as nodes:
-                    goal = next(nodes, None)
-                if twin.has_caught_up:
-                    return twin, goal
-                break
+                goal = _first_node(run)
             except Outgrown as outgrown:
-                assert compiled
-                compiled.widen(twin.searcher.rows, outgrown)
-            except Rebuild as rebuild:
-                self._sample.learn(rebuild)
-                compiled = None
-        raise Refusal("the compiled search ended too soon")
+                compiled.widen(run.searcher.rows, outgrown)
+                continue
+            if not run.has_caught_up:
+                raise Refusal("the compiled search ended too soon")
+            raise _Finished(run, goal)
 
 
 class _CompiledSearch(Search):
     """Its rounds are the kernel's. All else, from the bounds to the checks, is the loop's."""
 
-    def __init__(self, compiling: _Compiling, compiled: "Compiled") -> None:
-        self._compiling = compiling
-        self._compiled = compiled
-        python = compiling.python
+    def __init__(self, python: Search, compilation: Compilation) -> None:
         super().__init__(
             python.runner.problem,
             python.strategy,
+            python.guard.part(),
             goal_test="generate" if python.early else "expand",
             ties=python.ties,
-            limits=python.limits,
             goals_only=True,
+            progress=python.progress,
         )
         self.runner = python.runner
+        self._python = python
+        self._compilation = compilation
         self.has_caught_up = False
+        self._check_budget()
+
+    def _check_budget(self) -> None:
+        self._compilation.credit(self.generated)
+        if self._compilation.is_overdrawn:
+            raise _TooSlow
 
     def _job(self, bound: Cost | None) -> shared.Job:
         strategy = self.strategy
@@ -206,59 +190,75 @@ class _CompiledSearch(Search):
             least_h=0 if "f" in strategy.measures else -shared.LARGE,
             most=self._max_states,
             deepest=self._depth,
-            bound=bound if strategy.bound == "f" else 4 * shared.LARGE,
-            next_bound=4 * shared.LARGE,
+            bound=bound if strategy.bound == "f" else _NO_BOUND,
+            next_bound=_NO_BOUND,
             expanded=self.expanded,
             generated=self.generated,
             max_frontier=self.max_frontier,
         )
 
-    def _round(self, starts: Starts, bound: Cost | None, guard: Guard) -> Iterator[Node]:
+    def _round(self, starts: Starts, bound: Cost | None) -> Iterator[Node]:
         from stategraph.traversal.compiled.searcher import Searcher
 
-        runner = self.runner
-        python = self._compiling.python
-        (_, policy) = self._begin_round(bound)
+        _, policy = self._begin_round(bound)
         informed = "h" in self.strategy.measures
         job = self._job(bound)
-        roots = [
-            (s, self._estimate(s) if informed else 0, runner.is_goal(s, key))
-            for key, s in starts.items()
-        ]
-        if not all(type(h) is int and abs(h) < shared.LARGE for _, h, _ in roots):
-            raise Refusal("an estimate is no whole number")
-        if self.early and any(is_goal for *_, is_goal in roots):
-            raise Refusal("a start is a goal")
-        self.searcher = searcher = Searcher(runner, self._compiled, job, informed=informed)
-        searcher.add_roots([(state, int(h), is_goal) for state, h, is_goal in roots])
+        roots = self._root_entries(starts, informed)
+        self.searcher = Searcher(self.runner, self._compilation, job, informed=informed)
+        self.searcher.add_roots(roots)
         while job.stage < shared.SOLVED:
-            due = sys.maxsize if policy.remembers else self._lookout.due
-            job.stop = due if self.has_caught_up else min(due, python.expanded)
-            searcher.advance(min(self._compiling.time_left(self.generated), 0.2))
-            self.expanded = job.expanded
-            self.generated = job.generated
-            self.max_frontier = job.max_frontier
-            self.cut, self._full = bool(job.cut), bool(job.full)
-            if job.stage != shared.IDLE:
+            next_look = sys.maxsize if policy.remembers else self._lookout.due
+            job.stop = next_look if self.has_caught_up else min(next_look, self._python.expanded)
+            self._check_budget()
+            self.searcher.advance()
+            self._take_counts(job)
+            if job.stage != shared.IDLE:  # the kernel has stopped within a step
                 continue
-            if not self.has_caught_up and self.expanded == python.expanded:
-                if (self.generated, self.max_frontier) != (python.generated, python.max_frontier):
-                    raise Refusal("the compiled search and the real one differ")
-                self.has_caught_up = True
-            self._tick(guard, policy)
+            self._compare_counts()
+            self._tick(policy)
             if self.is_late and job.waiting:
                 self._full = True
                 return
-            if self.expanded == due and self._lookout.proves_unsolvable(due):
+            if self.expanded == next_look and self._lookout.proves_unsolvable(next_look):
                 return
-        if job.next_bound < 4 * shared.LARGE:
+        if job.next_bound < _NO_BOUND:
             self._next_bound = job.next_bound
         if job.stage == shared.SOLVED:
             self._solved = True
-            root, choices = searcher.route()
-            yield self._real(roots[root][0], roots[root][1] if informed else None, choices)
+            root, choices = self.searcher.route()
+            start, h, _ = roots[root]
+            yield self._replayed(start, h if informed else None, choices)
 
-    def _real(self, start: object, h: Cost | None, choices: list[int]) -> Node:
+    def _root_entries(self, starts: Starts, informed: bool) -> list[tuple[State, int, bool]]:
+        """Each start with its h, and whether it is a goal."""
+        roots = []
+        for key, state in starts.items():
+            h = self._estimate(state) if informed else 0
+            if type(h) is not int or abs(h) >= shared.LARGE:
+                raise Refusal("an estimate is no whole number")
+            is_goal = self.runner.is_goal(state, key)
+            if is_goal and self.early:
+                raise Refusal("a start is a goal")
+            roots.append((state, h, is_goal))
+        return roots
+
+    def _take_counts(self, job: shared.Job) -> None:
+        self.expanded = job.expanded
+        self.generated = job.generated
+        self.max_frontier = job.max_frontier
+        self.cut = bool(job.cut)
+        self._full = bool(job.full)
+
+    def _compare_counts(self) -> None:
+        """At the step where Python waits, the two searches must have the same statistics."""
+        python = self._python
+        if self.has_caught_up or self.expanded != python.expanded:
+            return
+        if (self.generated, self.max_frontier) != (python.generated, python.max_frontier):
+            raise Refusal("the compiled search and the real one differ")
+        self.has_caught_up = True
+
+    def _replayed(self, start: State, h: Cost | None, choices: list[int]) -> Node:
         """The goal's node, by the real rules."""
         node = Node(start, None, None, None, 0, 0, 0, 0, h)
         for _, action, state, cost in chosen_moves(self.runner, start, choices):

@@ -1,12 +1,12 @@
 """Runs the kernel of the named searches, has the compiler add what it lacks, and checks on it."""
 
 import ctypes
-import time
 
 import numpy as np
 
 from stategraph.compiler import routines
-from stategraph.compiler.compiled import Compiled, disagreement
+from stategraph.compiler.compilation import Compilation
+from stategraph.compiler.compiled import disagreement
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine import loading
 from stategraph.compiler.refusal import Refusal
@@ -26,10 +26,11 @@ class Searcher:
     """One round. Its methods may raise what those of `Compiled` do, and it is then spent."""
 
     def __init__(
-        self, runner: Runner, compiled: Compiled, job: shared.Job, *, informed: bool
+        self, runner: Runner, compilation: Compilation, job: shared.Job, *, informed: bool
     ) -> None:
         self._runner = runner
-        self._compiled = compiled
+        self._compilation = compilation
+        self._compiled = compiled = compilation.compiled
         self.job = job
         self._kernel = loading.kernel(*shared.KERNEL)
         layout = compiled.program.layout
@@ -64,11 +65,11 @@ class Searcher:
         self._arrays["kept"][: shared.KEPT * len(roots)] = np.ravel(kept)
         job.at, job.count, job.stage = -1, len(roots), shared.GENERATING
 
-    def advance(self, seconds: float) -> None:
-        """Go on for a while: at most until the job's `stop`, or about so long if it must learn."""
+    def advance(self) -> None:
+        """Go on, at most until the job's `stop`, or for a time slice if it must learn."""
         job = self.job
         program = self._compiled.program
-        until = time.perf_counter() + seconds
+        self._compilation.begin_slice()
         job.fuel = _FUEL
         while True:
             self._provide(program.machine.room)
@@ -79,7 +80,7 @@ class Searcher:
                 if event in (op.BRANCH, op.OPEN):
                     self._suspects[job.at] = self._state(job.at)
                 self._compiled.learn(event)
-                if time.perf_counter() > until:
+                if self._compilation.is_slice_over:
                     break
             elif job.stage != shared.GENERATING:
                 break

@@ -6,10 +6,10 @@ import sys
 
 import numpy as np
 import pytest
+from both_engines import load_kernels
 
 from stategraph.compiler.machine import instructions, loading, native
 from stategraph.compiler.machine.layout import Layout
-from stategraph.engines.compiled import shared
 
 SCRIPT = """
 import sys
@@ -28,14 +28,14 @@ def run(*arguments, **variables):
 
 
 def test_once_the_kernels_are_stored_numba_is_not_loaded():
-    shared.load()
+    load_kernels()
     assert run() == "27 compiled False None"
 
 
 @pytest.fixture
 def place(tmp_path, monkeypatch):
     """That of a stored kernel, in a folder of its own."""
-    shared.load()
+    load_kernels()
     stored = loading._place(loading.VM).read_bytes()
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     place = loading._place(loading.VM)
@@ -103,7 +103,7 @@ def test_without_numba_or_stored_kernels_the_rules_run_in_python(tmp_path):
 
 def test_threads_that_ask_at_once_get_the_same_machine_code():
     """Code that was loaded twice would be freed under the thread that runs it."""
-    shared.load()
+    load_kernels()
     script = """
 import time
 from concurrent.futures import ThreadPoolExecutor

@@ -8,12 +8,12 @@ import corpus
 import more_models
 import numpy as np
 import pytest
-from both_engines import contents, outcome
+from both_engines import contents, load_kernels, outcome
 
 import stategraph as sg
 from stategraph import limits as guard
 from stategraph.compiler.machine import instructions, program, tuning
-from stategraph.engines.compiled import choice, shared
+from stategraph.engines import tiered
 from stategraph.engines.python_engine import PythonEngine
 from stategraph.puzzles import (
     hanoi,
@@ -79,7 +79,7 @@ def test_the_benchmarks_models_give_pythons_graph(make, size, monkeypatch):
 
 
 def test_a_large_space_compiles_by_default_and_a_small_one_says_why_not():
-    shared.load()
+    load_kernels()
     large, small = sg.explore(sliding(2, 5), compact=True), sg.explore(hanoi(2))
     assert (len(large), large.engine, large.why_python) == (1_814_400, "compiled", None)
     assert (small.engine, "too small" in small.why_python) == ("python", True)
@@ -87,9 +87,8 @@ def test_a_large_space_compiles_by_default_and_a_small_one_says_why_not():
     assert pickle.loads(pickle.dumps(small)).why_python == small.why_python
 
 
-def test_rules_that_need_python_for_every_state_are_left_to_it(monkeypatch):
-    monkeypatch.setattr(choice, "PATIENCE", 0)
-    monkeypatch.setattr(choice, "_ALLOWANCE", {False: 0.05, True: 0.05})
+def test_rules_that_need_python_for_every_state_are_left_to_it(budget):
+    budget(patience=0, allowance=0.05)
     rules = [lambda n: (n + len(f"{n:b}".strip("1"))) % 150_001, lambda n: (n + 1) % 150_001]
     graph = sg.explore(sg.Problem(0, rules), compact=True)
     assert (len(graph), graph.engine) == (150_001, "python")
@@ -100,7 +99,7 @@ def test_rules_that_need_python_for_every_state_are_left_to_it(monkeypatch):
 def test_a_late_fault_is_reported_without_doing_all_the_work_again_in_python(monkeypatch):
     engines = []
     monkeypatch.setattr(
-        choice, "PythonEngine", lambda *a: engines.append(PythonEngine(*a)) or engines[0]
+        tiered, "PythonEngine", lambda *a, **k: engines.append(PythonEngine(*a, **k)) or engines[0]
     )
     problem = sg.Problem(0, [lambda n: n + 1 + 0 // (n - 500_000)])
     with pytest.raises(sg.ModelError, match="failed on the state 500000: ZeroDivisionError"):
@@ -157,14 +156,14 @@ def test_a_late_surprise_begins_the_compiled_run_again():
 
 
 @pytest.mark.parametrize("stage", ["prefix", "later"])
-def test_a_program_that_disagrees_with_the_rules_is_dropped(stage, monkeypatch):
+def test_a_program_that_disagrees_with_the_rules_is_dropped(stage, monkeypatch, budget):
     write = program.Program.write
 
     def wrongly(self, kind, *operands):
         write(self, instructions.ADD if kind == instructions.MULTIPLY else kind, *operands)
 
     monkeypatch.setattr(program.Program, "write", wrongly)
-    monkeypatch.setattr(choice, "PATIENCE", 0)
+    budget(patience=0)
     begin = 0 if stage == "prefix" else 500
     problem = sg.Problem(
         0, [lambda n: (n + 1) % 1000, lambda n: n * 3 % 1000 if n > begin else None]

@@ -7,15 +7,14 @@ import pytest
 
 import stategraph as sg
 from stategraph import dependencies
-from stategraph.compiler import states
+from stategraph.compiler import budgets, states
 from stategraph.compiler.machine.program import Program
 from stategraph.compiler.semantics import bytecode
 from stategraph.counting.rows import Rows
 from stategraph.engines.compiled.engine import CompiledEngine
 from stategraph.permutations.deepening import Deepening
 from stategraph.puzzles import sliding
-from stategraph.traversal import solving
-from stategraph.traversal.compiled import search as overtaking
+from stategraph.traversal import permutation_search
 
 pytestmark = pytest.mark.usefixtures("eager")
 
@@ -39,7 +38,7 @@ def fail(*arguments, **named):
 
 def check_every_answer(monkeypatch):
     """Return the reasons that `explore` and `census` give for running in Python."""
-    monkeypatch.setattr(overtaking, "PATIENCE", 0)
+    monkeypatch.setattr(budgets, "SEARCHING", budgets.Budget(allowance=60))
     problem = grid()
     graph = sg.explore(problem)
     counted = sg.census(problem)
@@ -85,7 +84,7 @@ def test_so_does_one_in_a_predicate(monkeypatch):
 
 def test_so_does_one_in_the_search_with_pattern_databases(monkeypatch):
     calls = []
-    monkeypatch.setattr(solving, "SMALL", 0)
+    monkeypatch.setattr(permutation_search, "SMALL", 0)
     monkeypatch.setattr(Deepening, "run", lambda run: calls.append(run) or fail())
     problem = sliding(2, 4, start="0 7 2 1/4 3 6 5")
     assert len(sg.solve(problem).solution) == len(sg.bfs(problem).solution)
@@ -123,8 +122,8 @@ def test_without_llvmlite_everything_runs_in_python():
         sys.modules["llvmlite"] = sys.modules["numba"] = None
         import stategraph as sg
         from stategraph.puzzles import hanoi
-        from stategraph.traversal.compiled import search as overtaking
-        overtaking.PATIENCE = 0
+        from stategraph.compiler import budgets
+        budgets.SEARCHING = budgets.Budget(allowance=60)
         problem = hanoi(7)
         graph = sg.explore(problem, engine="compiled")
         print(len(graph), sg.census(problem).states, sg.count_states(problem))

@@ -14,7 +14,6 @@ import stategraph as sg
 from stategraph.compiler.compiled import Compiled, Outgrown, Sample
 from stategraph.compiler.machine import tuning
 from stategraph.compiler.refusal import Rebuild, Refusal
-from stategraph.engines.compiled import choice
 from stategraph.model.runner import Runner
 
 PROGRAMS = 30
@@ -61,13 +60,13 @@ def values_on(compiled, problem, states):
 @pytest.mark.parametrize("batch", range(int(os.environ.get("STATEGRAPH_FUZZ", "10"))))
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # numpy's, about wrapping round
 @pytest.mark.usefixtures("eager")
-def test_both_engines_give_the_identical_graph(batch, monkeypatch):
+def test_both_engines_give_the_identical_graph(batch, monkeypatch, budget):
     if batch % 3 == 0:
         monkeypatch.setattr(tuning, "PRICES", {0: (100, 0), 1: (5000, 0)})
     compiled = 0
     for seed in range(PROGRAMS * batch, PROGRAMS * (batch + 1)):
         source, problem, options = made(seed)
-        monkeypatch.setattr(choice, "PATIENCE", 0 if seed % 4 else 60)  # the least sample, or all
+        budget(patience=0 if seed % 4 else 60)  # the least sample, or all
         wanted = outcome(problem, engine="python", **options)
         found = outcome(problem, engine="compiled", compact=seed % 2, **options)
         if "cannot be compiled" in found:

@@ -10,7 +10,6 @@ import stategraph as sg
 from stategraph.compiler import states
 from stategraph.compiler.switch import is_compiling
 from stategraph.engines.compiled.engine import CompiledEngine
-from stategraph.traversal.compiled import search as overtaking
 
 pytestmark = pytest.mark.usefixtures("eager")
 
@@ -71,8 +70,8 @@ def ends_at_the_corner(run):
 
 
 @pytest.mark.parametrize("goal", [too_soon, never, hidden_branch])
-def test_every_compiled_path_asks_the_real_goal(goal, monkeypatch):
-    monkeypatch.setattr(overtaking, "PATIENCE", 0)
+def test_every_compiled_path_asks_the_real_goal(goal, monkeypatch, budget):
+    budget("SEARCHING", patience=0)
     monkeypatch.setattr(states, "_WORTH_COMPILING", 0)
     problem = sg.Problem((0, 0), successors=honest_moves, goal=goal)
     graph = sg.explore(problem.replace(goal=None), compact=True, engine="compiled")

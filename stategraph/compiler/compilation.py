@@ -1,0 +1,220 @@
+"""Decides whether and when a problem's rules are compiled.
+
+Compiling is a bet: it costs time at first, and repays that only in a large space. So every run
+begins in Python, and a `Compilation` keeps its account. Compiled code is credited with the time
+that Python would have needed for the same work, and is charged with the time that it really takes.
+It may run while that balance, plus an allowance, is above zero.
+
+This module loads the compiler only when it is needed, since most runs are over before that.
+"""
+
+import sys
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeVar
+
+from stategraph.compiler.budgets import Budget, Stopwatch
+from stategraph.compiler.refusal import Rebuild, Refusal, compiling
+from stategraph.guard import Guard
+from stategraph.model.freezing import State
+from stategraph.model.runner import Runner
+
+if TYPE_CHECKING:
+    from stategraph.compiler.compiled import Compiled, Sample
+
+_Answer = TypeVar("_Answer")
+
+# After an install, Numba must first build the kernels. These are seconds.
+_PATIENCE_FOR_NUMBA = 1.0
+_RESERVE_FOR_NUMBA = 10.0
+
+_SLICE = 0.2
+"""The most seconds that compiled code spends on learning before it lets the caller check limits."""
+_PACING = 0.1
+"""Python's first states are slow ones, so it gets up to so many seconds to show its real pace."""
+_TOO_SMALL = "the space, or the part of it that the limits allow, is too small to repay compiling"
+
+
+class Compilation:
+    """The compiled rules of one run, the sample that they are made from, and their account.
+
+    `kernel` names the files of the kernel that will run them, as `loading.kernel` takes those.
+    """
+
+    def __init__(self, runner: Runner, budget: Budget, kernel: Sequence[str] = ()) -> None:
+        self._runner = runner
+        self._budget = budget
+        self._kernel = kernel
+        self._patience = budget.patience if "llvmlite" in sys.modules else budget.cold_patience
+        self.sample: Sample | None = None
+        self._compiled: Compiled | None = None
+        self.refusal: Refusal | None = None
+        self._ruled_out: str | None = None
+        self._python_seconds = 0.0
+        self._compiled_seconds = 0.0
+        self._pace = budget.pace
+        self._best_work = 0
+        self._turn: Stopwatch | None = None
+        self._slice_end = 0.0
+
+    # The account
+
+    def charge_python(self, turn: Stopwatch, work: int) -> None:
+        """Python has done so much work since the stopwatch began."""
+        seconds = turn.seconds
+        self._python_seconds += seconds
+        if work > 0:
+            self._pace = (self._pace + seconds / work) / 2
+
+    def credit(self, work: int) -> None:
+        """Compiled code has done so much work since the start. Doing it again earns nothing."""
+        self._best_work = max(self._best_work, work)
+
+    def credit_more(self, work: int) -> None:
+        """Compiled code has done so much work beyond all that it was credited with."""
+        self._best_work += work
+
+    @contextmanager
+    def turn(self, *expected: type[Exception]) -> Iterator[None]:
+        """Time some use of the compiler. Its failures become refusals, as in `compiling`."""
+        self._turn = Stopwatch()
+        try:
+            with compiling(*expected):
+                self.begin_slice()
+                yield
+        finally:
+            self._compiled_seconds = self._seconds_spent
+            self._turn = None
+
+    @property
+    def _seconds_spent(self) -> float:
+        return self._compiled_seconds + (self._turn.seconds if self._turn else 0)
+
+    @property
+    def _seconds_allowed(self) -> float:
+        saved = self._pace * self._best_work
+        return self._budget.allowance + self._budget.share * self._python_seconds + saved
+
+    @property
+    def is_overdrawn(self) -> bool:
+        return self._seconds_spent > self._seconds_allowed
+
+    def check_budget(self) -> None:
+        if self.is_overdrawn:
+            raise self.too_slow()
+
+    def begin_slice(self) -> None:
+        self._slice_end = min(self._seconds_spent + _SLICE, self._seconds_allowed)
+
+    @property
+    def is_slice_over(self) -> bool:
+        return self._seconds_spent > self._slice_end
+
+    # When to begin
+
+    @property
+    def is_due(self) -> bool:
+        """Whether Python has run for long enough to suggest a large space."""
+        return self._python_seconds >= self._patience
+
+    @property
+    def knows_pace(self) -> bool:
+        """Whether Python has had enough time, beside compiled code, for a fair comparison."""
+        return self._python_seconds >= min(self._compiled_seconds / 30, _PACING)
+
+    def postpone(self, factor: float) -> None:
+        """Let Python run so many times as long as it has, before compiling is due again."""
+        self._patience = factor * self._python_seconds
+
+    def is_worth_loading(self, guard: Guard) -> bool:
+        """The compiler loads quickly, unless its kernels have yet to be built."""
+        try:
+            with compiling():
+                from stategraph.compiler.machine import loading
+
+                if loading.is_stored(loading.VM) and loading.is_stored(*self._kernel):
+                    return True
+        except Refusal as refusal:
+            self.set_back(refusal)
+            return False
+        if 0 < self._patience < _PATIENCE_FOR_NUMBA:
+            self._patience = _PATIENCE_FOR_NUMBA
+            return False
+        if guard.expired(_RESERVE_FOR_NUMBA):
+            self.rule_out("the compiler's first use takes longer than max_seconds allows")
+            return False
+        return True
+
+    def begin(self, states: list[State], keys: list[Hashable]) -> "Sample":
+        """Load the compiler, and take these states for its sample. The first is a start.
+
+        Loading is not charged, since it is done once for the process.
+        """
+        with compiling():
+            from stategraph.compiler.compiled import Sample
+            from stategraph.compiler.machine import loading
+
+            self.sample = Sample(states, keys)
+            loading.kernel(loading.VM)
+            if self._kernel:
+                loading.kernel(*self._kernel)
+        return self.sample
+
+    # The compiled rules
+
+    @property
+    def compiled(self) -> "Compiled":
+        """They are made from the sample on first use, and again after a `Rebuild`."""
+        if self._compiled is None:
+            from stategraph.compiler.compiled import Compiled
+
+            assert self.sample
+            self._compiled = Compiled(self._runner, self.sample)
+        return self._compiled
+
+    def adopt(self, compiled: "Compiled") -> None:
+        """Go on with rules that were compiled elsewhere, and with their codes."""
+        self._compiled = compiled
+        if self.sample:
+            self.sample.codes = compiled.codes
+
+    def retrying(self, work: Callable[["Compiled"], _Answer]) -> _Answer:
+        """Do some work with the compiled rules, and begin again whenever they must be rebuilt."""
+        while True:
+            try:
+                return work(self.compiled)
+            except Rebuild as rebuild:
+                self.set_back(rebuild)
+
+    # The outcome
+
+    def set_back(self, setback: Rebuild | Refusal) -> None:
+        """Drop the compiled rules: to make them anew after a `Rebuild`, and else for good."""
+        self._compiled = None
+        if isinstance(setback, Refusal):
+            self.refusal = setback
+        else:
+            assert self.sample
+            self.sample.learn(setback)
+
+    def rule_out(self, reason: str) -> None:
+        """Stay in Python for a reason that is not the compiler's. The first reason stands."""
+        if not self.is_given_up:
+            self._ruled_out = reason
+
+    @property
+    def is_given_up(self) -> bool:
+        return self.refusal is not None or self._ruled_out is not None
+
+    def too_slow(self) -> Refusal:
+        if self._compiled:
+            return self._compiled.too_slow()
+        return Refusal("its states keep taking new shapes", "Give each part one type in all states")
+
+    @property
+    def why_python(self) -> str:
+        if self.is_given_up:
+            return self._ruled_out or str(self.refusal)
+        if self._compiled_seconds > self._budget.allowance:
+            return str(self.too_slow())
+        return _TOO_SMALL

@@ -1,0 +1,145 @@
+"""Explores as much of a space as holds its optimal solutions, and reads the best one off."""
+
+import sys
+from collections.abc import Hashable, Sequence
+from contextlib import closing
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from stategraph.engines.exploration import explore_arrays
+from stategraph.engines.options import RunOptions
+from stategraph.engines.solutions import solution_of
+from stategraph.errors import Hint, ModelError
+from stategraph.guard import Guard
+from stategraph.limits import collector_paused
+from stategraph.model import Problem
+from stategraph.model.costs import Cost, cheaper
+from stategraph.model.freezing import State
+from stategraph.model.rules import Label
+from stategraph.model.runner import Runner
+from stategraph.space.arrays import Arrays
+from stategraph.space.optimal import Optimal
+from stategraph.traversal.frontiers import Priority, rounded
+from stategraph.traversal.loop import Search
+from stategraph.traversal.node import Node
+from stategraph.traversal.pruning import uncovered
+from stategraph.traversal.result import SearchResult, Status
+from stategraph.traversal.strategies import Strategy
+
+
+class Answer(NamedTuple):
+    result: SearchResult
+    explored: Arrays | None = None
+    """The arrays that the result comes from, if it comes from exploring."""
+
+
+def answer_from(arrays: Arrays) -> Answer:
+    """The best solution in these arrays, with the statistics of a breadth-first search."""
+    arrays.need_goals()
+    best = Optimal(arrays, arrays.goal)
+    solution = solution_of(arrays, next(best.paths())) if best.found else None
+    counts = int(arrays.expanded.sum()), len(arrays), _largest_frontier(arrays)
+    if not best.certain:
+        return Answer(
+            SearchResult("limit", solution, *counts, lower_bound=best.lower_bound), arrays
+        )
+    status: Status = "solved" if best.found else "unsolvable"
+    return Answer(SearchResult(status, solution, *counts), arrays)
+
+
+def _largest_frontier(arrays: Arrays) -> int:
+    # States are numbered as they are found, so the highest target so far is the last state known.
+    last_known = np.maximum.accumulate(np.append(len(arrays.starts) - 1, arrays.moves.targets))
+    known_at_visit = last_known[arrays.moves.offsets[:-1]] + 1
+    visited = np.arange(len(arrays))
+    return int((known_at_visit - visited).max())
+
+
+def check_has_goal(problem: Problem) -> None:
+    if problem.goal is None:
+        raise ModelError(
+            "a solution needs a goal; pass ", Hint("goal=", "--goal"), ", or give the Problem one"
+        )
+
+
+def enough_to_solve(problem: Problem, guard: Guard, options: RunOptions) -> Arrays:
+    """A part of the space that holds every optimal solution, unless a limit comes first.
+
+    While all moves cost the same, that is the layers up to the first goal, which the engines find
+    fastest; only that goal is then marked, until `with_every_goal`. Otherwise it is the states that
+    a uniform-cost search meets. If there is no solution, it is the whole space.
+    """
+    check_has_goal(problem)
+    to_first_goal = guard.part(stop_at_goal=True)
+    arrays = explore_arrays(problem, to_first_goal, options, give_up=_costs_differ)
+    if not _costs_differ(arrays.table):
+        return arrays
+    arrays = with_every_goal(arrays, nearest=False)
+    if Optimal(arrays, arrays.goal).complete:
+        return arrays
+
+    # Under a limit on depth, the cheapest path to a state may be too deep to count.
+    is_depth_limited = guard.limits.depth < sys.maxsize
+    near = None if is_depth_limited else _no_farther_than_a_goal(problem, guard, options)
+    if near is None:
+        return arrays if guard.expired() else explore_arrays(problem, guard, options)
+    caller = arrays.decoder.caller
+
+    def is_far(state: State) -> bool:
+        return caller.forbidden(state) or caller.identity(state) not in near
+
+    # These states have been met within the limits, so they need none.
+    return explore_arrays(problem.replace(forbid=is_far), Guard(), options)
+
+
+def _costs_differ(labels: Sequence[Label]) -> bool:
+    return any(label.cost != labels[0].cost for label in labels)
+
+
+def _no_farther_than_a_goal(
+    problem: Problem, guard: Guard, options: RunOptions
+) -> set[Hashable] | None:
+    """The keys of the states that can be on an optimal solution, if one is found."""
+    by_cost_then_moves = partial(Priority, lambda node: (rounded(node.cost), node.depth))
+    strategy = Strategy("ucs", by_cost_then_moves, "best", policy=lambda: uncovered(_as_good))
+    run = Search(problem, strategy, guard, progress=options.progress)
+    near: set[Hashable] = set()
+    goal: Node | None = None
+    with collector_paused(), closing(run.nodes()) as nodes:
+        for node in nodes:
+            if goal and not _as_good(node.cost, node.depth, goal.cost, goal.depth, None):
+                return near
+            near.add(node.key)
+            if node.goal and goal is None:
+                goal = node
+    return near if goal and not run.cut else None
+
+
+def _as_good(cost: Cost, depth: int, other: Cost, other_depth: int, move: Cost | None) -> bool:
+    """Whether a path is cheaper than another, or as cheap and no longer."""
+    if cheaper(cost, other, move):
+        return True
+    return not cheaper(other, cost, move) and depth <= other_depth
+
+
+def with_every_goal(arrays: Arrays, *, nearest: bool = True) -> Arrays:
+    """Test the states that were left when a run stopped at its first goal.
+
+    With `nearest`, test only those that are as few moves from the start as that goal.
+    """
+    goals = np.flatnonzero(arrays.goal)
+    runner = Runner(arrays.decoder.need_problem("a goal test"))
+    has_one_goal = not runner.goal_test and len(runner.goal_states) == 1
+    if len(goals) != 1 or has_one_goal:
+        return arrays
+    [first] = goals
+    untested = arrays.open.copy()
+    untested[: first + 1] = False
+    if nearest:
+        untested &= arrays.depth == arrays.depth[first]
+    states = map(arrays.decoder.thaw, arrays.states.take(np.flatnonzero(untested)))
+    marks = arrays.goal.copy()
+    marks[untested] = [runner.is_goal(state, runner.identity(state)) for state in states]
+    return arrays.with_goals(marks)
