@@ -14,7 +14,9 @@ else:
         def __get__(self, instance: object, owner: type | None = None) -> object:
             if instance is None:
                 return self
-            return vars(instance).setdefault(self.attrname, self.func(instance))
+            # An override that calls `super()` has stored the base class's value by now.
+            value = vars(instance)[self.attrname] = self.func(instance)
+            return value
 
 
 __all__ = ["cached_property"]
