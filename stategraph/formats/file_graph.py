@@ -210,7 +210,7 @@ def _shared_attributes(parallel: Mapping[Hashable, Data], ends: tuple[State, Sta
     return first
 
 
-def without(data: Data, *names: str) -> Data:
+def without(data: Data, *names: str | None) -> Data:
     return {name: value for name, value in data.items() if name not in names}
 
 

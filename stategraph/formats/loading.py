@@ -1,7 +1,7 @@
 """Reading a file as a graph, or as the problem of walking it."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 
 from stategraph.engines.sources import Source
@@ -11,8 +11,9 @@ from stategraph.formats.file_graph import FileGraph
 from stategraph.formats.foreign import aut, dot, gexf, graphml, pnml
 from stategraph.formats.native import json_file, npz_file
 from stategraph.formats.native.stand_ins import ClassResolver
+from stategraph.formats.options import Column, ReadOptions
 from stategraph.formats.reading import as_path, reading
-from stategraph.formats.tables import edge_list, heuristic_table, position_table
+from stategraph.formats.tables import edge_list, state_tables
 from stategraph.limits import collector_paused
 from stategraph.model import AnyOf, Problem
 from stategraph.model.costs import Cost
@@ -21,11 +22,9 @@ from stategraph.model.freezing import S, State
 from stategraph.space.graph import StateGraph
 from stategraph.space.positions import positions
 
-_SAVED: dict[str, Callable[[Path, ClassResolver], FileGraph]] = {
+_READERS: dict[str, Callable[[Path, ReadOptions], FileGraph]] = {
     ".json": json_file.read,
     ".npz": npz_file.read,
-}
-_IMPORTED: dict[str, Callable[[Path], FileGraph]] = {
     ".csv": edge_list.read,
     ".tsv": edge_list.read,
     ".txt": edge_list.read,
@@ -35,7 +34,7 @@ _IMPORTED: dict[str, Callable[[Path], FileGraph]] = {
     ".gv": dot.read,
     ".aut": aut.read,
 }
-READABLE = (*_SAVED, *_IMPORTED)
+READABLE = tuple(_READERS)
 """The extensions that `load` knows."""
 
 _HINTS = {
@@ -51,6 +50,9 @@ def load(
     start: State = None,
     goal: Goal | None = None,
     undirected: bool = False,
+    weight: Column | None = None,
+    columns: Sequence[Column] | None = None,
+    header: bool | None = None,
     classes: Iterable[type] = (),
 ) -> StateGraph:
     """Read the whole graph in a file. The extension picks the format, and no code is run.
@@ -67,6 +69,14 @@ def load(
         type it, or `AnyOf` several. `goal` may also be a predicate.
     undirected
         Let every move be made both ways.
+    weight
+        The attribute or the column that holds the costs, or `False` to let every move cost 1. By
+        default it is the one with a name such as ``cost``, ``weight``, ``km`` or ``time``.
+    columns
+        The columns of an edge list that hold the source and the target. Here and in `weight`, a
+        column is a heading, or a position from 0.
+    header
+        Whether the first row of an edge list is a header. By default the rows must show it.
     classes
         The dataclasses, enums and named tuples in a saved graph. Those that are not passed are
         replaced by read-only stand-ins with the same names.
@@ -81,8 +91,8 @@ def load(
     FormatError
         If the file cannot be read, is damaged, or could mean more than one graph.
     ModelError
-        If the start or the goal is not in the graph. If `classes` holds anything but classes, the
-        error is also a `ValueError`.
+        If the start or the goal is not in the graph. If an option does not fit the file, or
+        `classes` holds anything but classes, the error is also a `ValueError`.
     LimitError
         If memory runs short.
 
@@ -96,7 +106,8 @@ def load(
     >>> list(graph.edges(data="weight")), set(sg.unreachable(graph))
     ([('A', 'B', 5), ('B', 'C', 2)], {'A'})
     """
-    return _as_graph(_read(path, start, goal, undirected, classes), path)
+    options = ReadOptions(ClassResolver(classes), weight, columns, header)
+    return _as_graph(_read(path, start, goal, undirected, options), path)
 
 
 def load_problem(
@@ -105,6 +116,9 @@ def load_problem(
     start: State = None,
     goal: Goal | None = None,
     undirected: bool = False,
+    weight: Column | None = None,
+    columns: Sequence[Column] | None = None,
+    header: bool | None = None,
     heuristic: FileName | None = None,
     classes: Iterable[type] = (),
 ) -> Problem:
@@ -112,7 +126,7 @@ def load_problem(
 
     Parameters
     ----------
-    path, start, goal, undirected, classes
+    path, start, goal, undirected, weight, columns, header, classes
         As for `load`.
     heuristic
         The path of a table for `load_heuristic`.
@@ -140,7 +154,8 @@ def load_problem(
     >>> sg.search(problem, "ucs").solution.states
     ['C', 'B', 'A']
     """
-    graph = _read(path, start, goal, undirected, classes)
+    options = ReadOptions(ClassResolver(classes), weight, columns, header)
+    graph = _read(path, start, goal, undirected, options)
     arrays = graph.arrays
     if not arrays.starts:
         raise ModelError(
@@ -201,8 +216,8 @@ def load_heuristic(path: FileName, graph: Source[S]) -> dict[S, Cost]:
 def load_positions(path: FileName) -> dict[Hashable, tuple[float, float]]:
     """The places in a table of state, x and y, or the ``pos`` of each node in a graph's file."""
     with reading(path) as file:
-        if _IMPORTED.get(file.suffix.lower()) is edge_list.read:
-            return dict[Hashable, tuple[float, float]](position_table.read(file).items())
+        if _READERS.get(file.suffix.lower()) is edge_list.read:
+            return dict[Hashable, tuple[float, float]](state_tables.read_positions(file).items())
     if not (places := positions(load(path))):
         raise FormatError(f'not every node in {os.fspath(path)} has a pos, such as "1,2"')
     return places
@@ -210,7 +225,7 @@ def load_positions(path: FileName) -> dict[Hashable, tuple[float, float]]:
 
 def _read_heuristic(path: FileName, graph: FileGraph) -> dict[State, Cost]:
     with reading(path) as file:
-        return heuristic_table.read(file, graph)
+        return state_tables.read_heuristic(file, graph)
 
 
 def _as_graph(graph: FileGraph, path: FileName) -> StateGraph:
@@ -218,16 +233,15 @@ def _as_graph(graph: FileGraph, path: FileName) -> StateGraph:
 
 
 def _read(
-    path: FileName, start: State, goal: Goal | None, undirected: bool, classes: Iterable[type]
+    path: FileName, start: State, goal: Goal | None, undirected: bool, options: ReadOptions
 ) -> FileGraph:
-    known = ClassResolver(classes)
     with reading(path) as file:
         suffix = file.suffix.lower()
         if suffix not in READABLE:
             raise FormatError(
                 f"its name must end with one of {', '.join(READABLE)}{_HINTS.get(suffix, '')}"
             )
-        graph = _SAVED[suffix](file, known) if suffix in _SAVED else _IMPORTED[suffix](file)
+        graph = _READERS[suffix](file, options)
     with collector_paused():
         graph = graph.both_ways() if undirected else graph
     return graph if start is None and goal is None else graph.with_ends(start, goal)

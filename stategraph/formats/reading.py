@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from stategraph.errors import FormatError, ModelError
+from stategraph.errors import FormatError, ModelError, OptionError
 from stategraph.files import FileName, decode
 from stategraph.limits import collector_paused, require_memory
 from stategraph.model.text import brief
@@ -41,6 +41,8 @@ def reading(name: FileName) -> Iterator[Path]:
             raise FormatError("the file is empty")
         with collector_paused():
             yield path
+    except OptionError as error:
+        raise OptionError(f"{prefix}: ", *error.parts) from None
     except (FormatError, ModelError) as error:
         raise FormatError(f"{prefix}: ", *error.parts) from error.__cause__
     except OSError as error:

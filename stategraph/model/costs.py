@@ -1,16 +1,38 @@
-"""Costs: exact for `int` and `Fraction`, and within one tolerance for floats."""
+"""Costs: what counts as one, how two compare, and which field of an edge holds it.
+
+Costs are exact for `int` and `Fraction`, and equal within one tolerance for floats.
+"""
 
 import math
-from collections.abc import Callable
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Integral, Real
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
-from stategraph.errors import ModelError
-from stategraph.model.text import brief
+from stategraph.errors import Hint, ModelError, OptionError, option
+from stategraph.model.text import brief, nearest
 
 Cost: TypeAlias = int | float | Fraction
+Weight: TypeAlias = str | Literal[False] | None
+"""The option ``weight``: the field that holds the costs, `False` for none, or `None` if unsaid."""
+
+NO_WEIGHT = Hint("weight=False", "--no-weight")
+
+_MEASURE = (
+    "costs?|weights?|distance|dist|length|km|miles|time|minutes|duration|price|value|w"
+    "|peso|poids|gewicht|cost[eo]|custo|co[uû]t|kosten|dist[aâ]n[cz]i?a|distanz|entfernung"
+)
+_UNIT = "km|m|mi|miles|meters|metres|h|hours|mins?|minutes|m?s|secs?|seconds|usd|eur"
+COST_NAME = re.compile(f"(edge|link|step|path|road|travel|total)?({_MEASURE})((in)?({_UNIT}))?")
+"""The names that costs go by, as `plain_name` spells them."""
+EXPLICIT_NAMES = "cost", "weight"
+"""The two among them that can mean nothing else."""
+
+_QUANTITY = re.compile(r"(?!\d{4}-\d\d-\d\d).*?\b\d")  # holds a number, and is not a date
 
 TOLERANCE = 1e-9
 """Two costs, one of them a float, are equal if they differ by this share of the larger."""
@@ -60,3 +82,87 @@ def cheaper(a: Cost, b: Cost, move: Cost | None = None) -> bool:
 def cost_text(cost: Cost) -> str:
     """A cost without the noise of floating point: 0.1 + 0.2 reads 0.3."""
     return f"{cost:.12g}" if isinstance(cost, float) else str(cost)
+
+
+@lru_cache(maxsize=1024)
+def plain_name(name: str) -> str:
+    """A field's name without its letter case, its punctuation and a unit in brackets.
+
+    >>> plain_name("Travel_Time (min)")
+    'traveltime'
+    """
+    folded = unicodedata.normalize("NFKC", name[:200]).casefold()
+    return re.sub(r"[(\[].*[)\]]|[\W_]", "", folded)
+
+
+def cost_field(
+    names: Collection[str], values: Callable[[str], Sequence[object]], chosen: Weight = None
+) -> str | None:
+    """Which attribute or column holds the costs of a graph's edges, or `None` if none does.
+
+    `values` gives what each edge holds under a name: a number, some text, or "" for nothing.
+    `chosen` is the user's ``weight``, which settles the matter. Otherwise the field is the one
+    whose name is in `COST_NAME`. Two of those that disagree are a `ModelError`, unless just one is
+    called ``cost`` or ``weight``.
+
+    >>> edges = {"road": ["E60", "E81"], "Length (km)": [5, 2], "minutes": [4, 3]}
+    >>> cost_field(["road", "Length (km)"], edges.get), cost_field(edges, edges.get, "minutes")
+    ('Length (km)', 'minutes')
+    """
+    if chosen is not None:
+        return _chosen_field(names, chosen)
+    fields = {name: values(name) for name in names if COST_NAME.fullmatch(plain_name(name))}
+    explicit = [
+        name
+        for name, column in fields.items()
+        if plain_name(name) in EXPLICIT_NAMES and any(value != "" for value in column)
+    ]
+    candidates = list(explicit)
+    # Gephi gives every edge a weight of 1 unasked, so such a weight outranks nothing.
+    if all(is_default_weight(name, fields[name]) for name in explicit):
+        # A "value" or a "time" may well be a word or a date.
+        candidates += [name for name, column in fields.items() if any(map(_is_quantity, column))]
+    if not candidates:
+        return None
+    first, *others = dict.fromkeys(candidates)
+    for other in others:
+        if list(map(_comparable, fields[first])) != list(map(_comparable, fields[other])):
+            raise rival_costs(first, other)
+    return first
+
+
+def is_default_weight(name: str, values: Sequence[object]) -> bool:
+    """Whether a field is a ``weight`` that is 1 wherever it is given."""
+    return plain_name(name) == "weight" and all(_comparable(value) in (1, "") for value in values)
+
+
+def rival_costs(first: str, second: str) -> ModelError:
+    return ModelError(
+        f"both {first!r} and {second!r} could be the cost of an edge; choose one, as with ",
+        option("weight", second),
+    )
+
+
+def _chosen_field(names: Collection[str], chosen: object) -> str | None:
+    if chosen is False:
+        return None
+    if not isinstance(chosen, str):
+        raise OptionError(option("weight"), f" must be a name or False, not {brief(chosen)}")
+    if chosen not in names:
+        hint = nearest(chosen, names) or (f"; they have {brief(list(names))}" if names else "")
+        raise OptionError(option("weight", chosen), f" names nothing that the edges have{hint}")
+    return chosen
+
+
+def _is_quantity(value: object) -> bool:
+    if isinstance(value, str):
+        return bool(_QUANTITY.match(value))
+    return as_number(value) is not None and not isinstance(value, bool)
+
+
+def _comparable(value: object) -> float | str:
+    """The same for 2, 2.0 and "2"."""
+    try:
+        return float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        return str(value)

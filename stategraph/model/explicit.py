@@ -1,17 +1,26 @@
 """Successor functions for graphs that are written out rather than generated."""
 
-import re
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from itertools import chain
 from numbers import Number
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol, TypeAlias
 
 import networkx as nx
 from typing_extensions import TypeVar
 
-from stategraph.errors import ModelError
-from stategraph.model.costs import Cost, as_number, check_cost
+from stategraph.errors import ModelError, option
+from stategraph.model.costs import (
+    EXPLICIT_NAMES,
+    NO_WEIGHT,
+    Cost,
+    Weight,
+    as_number,
+    check_cost,
+    cost_field,
+    plain_name,
+)
 from stategraph.model.equality import attributes, items
 from stategraph.model.freezing import ATOMS, State, as_node, node_in
 from stategraph.model.kinds import kind_of, resembles
@@ -19,13 +28,8 @@ from stategraph.model.rules import Label, action_name
 from stategraph.model.text import brief, describe, in_fixed_order, nearest
 
 N = TypeVar("N", covariant=True, default=Any)
+EdgeAttributes: TypeAlias = Mapping[str, object]
 
-_COSTS = "weight", "cost", "distance", "length"
-_MEASURE = re.compile(
-    "^w$|cost|kost|weight|peso|poids|gewicht|"
-    "dist|time(?!stamp)|duration|km|mile|minute|price|toll|value",
-    re.I,
-)
 _FORMS = (
     "write a state's successors as a list of states, as a mapping to costs such as {'B': 4}, "
     "or as a mapping such as {'B': {'action': 'go', 'weight': 4}}"
@@ -91,74 +95,114 @@ def not_in_graph(state: State, what: str, nodes: Collection[Hashable]) -> ModelE
         hint = f"; for several {what}s, write {what}=AnyOf(*{what}s)"
     else:
         hint = nearest(state, nodes)
-        if re.match(
-            rf"; did you mean {re.escape(brief(state))}(\?| or )", hint
-        ):  # a stand-in, which prints alike
+        # A stand-in for one of the user's classes prints like the real object, but is not equal.
+        if hint.startswith(
+            (f"; did you mean {brief(state)}?", f"; did you mean {brief(state)} or ")
+        ):
             hint = ", though one prints like it; if the graph was loaded, pass its classes to load"
     return ModelError(f"the {what} {brief(state)} is not in the graph{hint}")
 
 
-def edge_move(source: Hashable, target: Hashable, data: Mapping[str, object]) -> tuple[str, Cost]:
-    """An edge's action, which is else its target's name, and its cost, which is else 1."""
-    name = "weight" if "weight" in data else _cost_name(data)
+def edge_move(
+    source: Hashable, target: Hashable, data: EdgeAttributes, weight: Weight = None
+) -> tuple[str, Cost]:
+    """An edge's action, which is else its target's name, and its cost, which is else 1.
+
+    `weight` is from `cost_attribute`. Without it, this is a state graph's edge, whose own
+    ``weight`` stands, though one that the user has added may have its cost under another name.
+    """
+    if weight is None:
+        weight = "weight" if "weight" in data else _cost_field([data])
+    cost = edge_cost(source, target, weight, data.get(weight, 1)) if weight else 1
     action = data.get("action")
-    cost = 1 if name is None else data[name]
-    if type(cost) is not int or cost < 0:
-        cost = check_cost(cost, f"the {name} of the edge from {brief(source)} to {brief(target)}")
     return describe(target) if action is None else action_name(action), cost
 
 
-def _cost_name(data: Mapping[str, object]) -> str | None:
-    names = {name.lower(): name for name in data if isinstance(name, str)}
-    found = (names[name] for name in _COSTS if name in names)
-    return next((name for name in found if _is_numeric(data[name])), None)
+def edge_cost(source: Hashable, target: Hashable, name: str, value: object) -> Cost:
+    """The value of an edge's attribute as a cost, or a `ModelError` that names the edge."""
+    # Nearly every cost passes this test, which is far quicker than `check_cost` with its message.
+    if (type(value) is int or type(value) is float) and 0 <= value < math.inf:
+        return value
+    return check_cost(value, f"the {name} of {edge_text(source, target)}")
 
 
-def _is_numeric(value: object) -> bool:
-    return as_number(value) is not None or (isinstance(value, str) and value[:1].isdigit())
+def edge_text(source: Hashable, target: Hashable) -> str:
+    return f"the edge from {brief(source)} to {brief(target)}"
 
 
-def _check_no_cost_is_missed(
-    source: Hashable, target: Hashable, data: Mapping[str, object], *, any_name: bool
-) -> None:
-    if "weight" not in data and _cost_name(data) is None:
-        for name, value in data.items():
-            if _is_numeric(value) and name != "action" and (any_name or _MEASURE.search(str(name))):
-                raise ModelError(
-                    f"the edge from {brief(source)} to {brief(target)} has {name}={brief(value)}. "
-                    "If that is its cost, name it 'weight'; if not, give the edges a weight of 1"
-                )
+def cost_attribute(graph: nx.Graph, chosen: Weight = None) -> str | Literal[False]:
+    """The attribute that holds the costs of a networkx graph, or `False` if each edge costs 1."""
+    edges = list(_edge_attributes(graph))
+    try:
+        name = _cost_field(edges, chosen)
+    except ModelError as error:
+        if chosen is None:  # solve, analyze and the rest take a graph too, but no weight
+            raise ModelError(*error.parts, " in Problem.from_graph") from None
+        raise
+    if name is None:
+        return False
+    if any(name not in data for data in edges):
+        _check_edges_without(name, graph, chosen)
+    return name
 
 
 def check_edge_costs(graph: nx.Graph) -> None:
-    """Refuse a networkx graph whose edges would cost 1 beside a time, a price or the like."""
+    cost_attribute(graph)
+
+
+def _check_edges_without(name: str, graph: nx.Graph, chosen: Weight) -> None:
+    """An edge without a weight costs 1, as in networkx, but one without a length has a gap."""
+    may_be_left_out = plain_name(name) in EXPLICIT_NAMES
     for source, target, data in graph.edges(data=True):
-        _check_no_cost_is_missed(source, target, data, any_name=False)
+        if name in data:
+            continue
+        if not may_be_left_out or (chosen is None and _cost_field([data])):
+            raise ModelError(
+                f"{edge_text(source, target)} has no {name}, which holds the cost of others. Give "
+                "it one, or let every edge cost 1 with ",
+                NO_WEIGHT,
+                " in Problem.from_graph",
+            )
+
+
+def _cost_field(edges: list[EdgeAttributes], chosen: Weight = None) -> str | None:
+    names = [name for name in dict.fromkeys(chain.from_iterable(edges)) if isinstance(name, str)]
+    return cost_field(names, lambda name: [data.get(name, "") for data in edges], chosen)
+
+
+def _edge_attributes(graph: nx.Graph) -> Iterator[EdgeAttributes]:
+    """The attributes of each edge, several times as fast as ``graph.edges`` gives them."""
+    edges = chain.from_iterable(row.values() for row in graph._adj.values())
+    if graph.is_multigraph():
+        return chain.from_iterable(parallel.values() for parallel in edges)
+    return edges
 
 
 def has_probabilities(graph: nx.Graph) -> bool:
     """Whether any edge has a ``probability``, or a ``Probability`` as a table may head it."""
-    edges = chain.from_iterable(row.values() for row in graph._adj.values())
-    if graph.is_multigraph():
-        edges = chain.from_iterable(parallel.values() for parallel in edges)
-    names = set(chain.from_iterable(edges))
+    names = set(chain.from_iterable(_edge_attributes(graph)))
     return any(str(name).strip().lower() == "probability" for name in names)
 
 
-def edge_moves(graph: nx.Graph, source: Hashable) -> Iterator[tuple[str, Hashable, Cost]]:
-    """The moves from a node of any networkx graph."""
-    for target, data in graph._adj[source].items():
-        for edge in data.values() if graph.is_multigraph() else (data,):
-            action, cost = edge_move(source, target, edge)
+def edge_moves(
+    graph: nx.Graph, source: Hashable, weight: Weight = None
+) -> Iterator[tuple[str, Hashable, Cost]]:
+    """The moves from a node of any networkx graph. `weight` is as for `edge_move`."""
+    is_multigraph = graph.is_multigraph()
+    for target, entry in graph._adj[source].items():
+        edges = entry.values() if is_multigraph else (entry,)
+        for data in edges:
+            action, cost = edge_move(source, target, data, weight)
             yield action, target, cost
 
 
 class _Networkx(Explicit):
-    def __init__(self, graph: nx.Graph) -> None:
+    def __init__(self, graph: nx.Graph, weight: Weight) -> None:
         self.nodes = self.graph = graph
+        self.weight = weight
 
     def __call__(self, node: Hashable) -> Iterable[tuple[str, Hashable, Cost]]:
-        return edge_moves(self.graph, node)
+        return edge_moves(self.graph, node, self.weight)
 
     def is_open(self, node: Hashable) -> bool:
         return self.graph.nodes[node].get("expanded") is False
@@ -168,39 +212,63 @@ class _Networkx(Explicit):
         return has_probabilities(self.graph)
 
 
-def as_explicit(graph: object) -> Explicit:
+def as_explicit(graph: object, weight: Weight = None) -> Explicit:
     """The successors of a networkx graph, or of a mapping of state to successors."""
-    if hasattr(graph, "_successors"):  # a StateGraph, which knows its parallel moves
+    if hasattr(graph, "_successors") and weight in (None, "weight"):
+        # It is a StateGraph, which knows its parallel moves.
         return graph._successors()  # type: ignore[no-any-return]
     if isinstance(graph, nx.Graph):
-        check_edge_costs(graph)
-        return _Networkx(graph)
+        return _Networkx(graph, cost_attribute(graph, weight))
     if not isinstance(graph, Mapping):
         raise ModelError(
             "from_graph takes a networkx graph or a mapping of state to successors, "
             f"not a {type(graph).__name__}"
         )
-    built = nx.MultiDiGraph()
-    built.add_nodes_from(graph)
-    kinds = set(map(kind_of, graph))
-    if _is_matrix(list(graph.values()), numbered=Number in kinds):
+    return _from_mapping(graph, weight)
+
+
+def _from_mapping(mapping: Mapping[Hashable, object], weight: Weight) -> Explicit:
+    graph = nx.MultiDiGraph()
+    graph.add_nodes_from(mapping)
+    kinds = set(map(kind_of, mapping))
+    if _is_matrix(list(mapping.values()), numbered=Number in kinds):
         raise ModelError(f"the graph looks like an adjacency matrix; {_FORMS}")
-    for source, targets in graph.items():
+    for source, targets in mapping.items():
         if isinstance(targets, str) or not isinstance(targets, Iterable):
             raise ModelError(f"the successors of {brief(source)} are {brief(targets)}; {_FORMS}")
         for target in in_fixed_order(targets):
-            _check_target(source, target, graph)
+            _check_target(source, target, mapping)
+            node = as_node(target)
             if isinstance(targets, Mapping):
-                held = targets[target]  # in a table of action to state, it may be a number too
-                is_state = kind_of(target) not in kinds and node_in(graph, held) is not None
-                edges = _edges(source, target, held, is_state=is_state)
-            else:
-                edges = [] if built.has_edge(source, as_node(target)) else [{}]
-            for data in edges:
-                action, cost = edge_move(source, target, data)
-                edge = built.add_edge(source, as_node(target))
-                built._adj[source][as_node(target)][edge].update(data, action=action, weight=cost)
-    return _Networkx(built)
+                entry = targets[target]
+                # In a table from action to state, the entry is a state, which may be a number.
+                is_state = kind_of(target) not in kinds and node_in(mapping, entry) is not None
+                for data in _edges(source, target, entry, is_state=is_state):
+                    key = graph.add_edge(source, node)
+                    graph._adj[source][node][key].update(data)
+            elif not graph.has_edge(source, node):
+                graph.add_edge(source, node)
+    name = cost_attribute(graph, weight)
+    for source, target, data in graph.edges(data=True):
+        if weight is None and name not in data:
+            _check_no_cost_is_missed(source, target, data)
+        # Reading each edge now reports a bad cost at once, and not in the middle of a search.
+        data["action"], data["weight"] = edge_move(source, target, data, name)
+    return _Networkx(graph, "weight")
+
+
+def _check_no_cost_is_missed(source: Hashable, target: Hashable, data: EdgeAttributes) -> None:
+    """A mapping is typed for the purpose, so a number in it is unlikely to be beside the point."""
+    for name, value in data.items():
+        is_number = as_number(value) is not None or (isinstance(value, str) and value[:1].isdigit())
+        if is_number and name != "action":
+            raise ModelError(
+                f"{edge_text(source, target)} has {name}={brief(value)}. "
+                "If that is its cost, pass ",
+                option("weight", str(name)),
+                "; if not, pass ",
+                NO_WEIGHT,
+            )
 
 
 def _is_matrix(rows: list[Any], *, numbered: bool) -> bool:
@@ -244,18 +312,15 @@ def _check_target(source: Hashable, target: State, graph: Mapping[object, object
 
 
 def _edges(
-    source: Hashable, target: State, held: object, *, is_state: bool
-) -> list[Mapping[str, object]]:
+    source: Hashable, target: State, entry: object, *, is_state: bool
+) -> list[EdgeAttributes]:
     """The attributes of each edge to a target, from what a mapping of successors holds for it."""
-    if not isinstance(held, Mapping):
-        if is_state or type(held) is bool or not isinstance(held, Number):
-            raise ModelError(
-                f"{brief(source)} leads to {brief(target)} with {brief(held)}, which does not look "
-                f"like a cost; {_FORMS}"
-            )
-        return [{"weight": held}]
-    parallel = bool(held) and all(isinstance(data, Mapping) for data in held.values())
-    edges = list(held.values()) if parallel else [held]
-    for data in edges:
-        _check_no_cost_is_missed(source, target, data, any_name=True)
-    return edges
+    if isinstance(entry, Mapping):
+        parallel = bool(entry) and all(isinstance(data, Mapping) for data in entry.values())
+        return list(entry.values()) if parallel else [entry]
+    if is_state or type(entry) is bool or not isinstance(entry, Number):
+        raise ModelError(
+            f"{brief(source)} leads to {brief(target)} with {brief(entry)}, which does not look "
+            f"like a cost; {_FORMS}"
+        )
+    return [{"weight": entry}]

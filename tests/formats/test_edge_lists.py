@@ -40,6 +40,10 @@ def load(folder, text, **options):
         "from,to,time,cost,action\nSé,A,9,1.5,\nSé,B,9,1200,\nA,B,9,2,\n",
         "Sé, A, 1.5\nSé, B, 1200\nA, B, 2\n",
         "Sé;A;1,5\nSé;B;1200\nA;B;2\n",
+        "Sé A 1,5\nSé B 1200,0\nA B 2,0\n",
+        "district,from_stop,to_stop,cost\nnorth,Sé,A,1.5\nnorth,Sé,B,1200\nsouth,A,B,2\n",
+        "one,road,other,cost\nSé,E60,A,1.5\nSé,E81,B,1200\nA,E60,B,2\n",
+        "Source,Target,Weight,cost\nSé,A,1,1.5\nSé,B,1,1200\nA,B,1,2\n",
         "Roads\n\n,Sé,A,1.5\n,Sé,B,1200\n,A,B,2\n",
         "% weighted\n# it's small\nSé A 1.5  # short\nSé B 1200\nA B 2\nEND OF INPUT",
         "Sé\t\tA\t1.5\nSé\tB\t1200\nA B 2\n",
@@ -71,15 +75,12 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(text, tmp_path):
     ("text", "cause"),
     [
         ("ann,bob\ncy,di\ndi,ed", "line 1: 'ann, bob' could be a header or an edge"),
-        ("u,v\nv,t", "line 1: 'u, v' could be a header or an edge"),
         ("Node 1,Node 2\nNode 3,Node 4", "line 1: .* could be a header or an edge"),
-        ("hier,dort,lang", "line 1: .* could be a header or an edge"),
         ("a,b,far\nb,c,2", "line 1: the cost 'far' is not a number"),
         ("x,y,n/a\nb,c,2", "line 1: .* could be a header or an edge"),
         ("R2,R10\nX,Y", "line 1: .* could be a header or an edge"),
         ("Room3,Room1\nHall,Yard", "line 1: .* could be a header or an edge"),
         ("1,Maths,2\n2,Art,5", "line 1: no two columns"),
-        ("X,Y,far\nA,B,1\nB,C,2", "line 1: .* could be a header or an edge"),
         ("Inn,Ford,five\nMill,Pond,1\nPond,Barn,2", "line 1: .* could be a header or an edge"),
         ("# places\nInn,4,7\nMill,5,2\n# ways\nInn,Mill,3\nMill,Inn,3", "line 2: no two columns"),
         ("1,4.5,7.5\n2,5.5,2.5\n1,2,3\n2,1,3", "line 1: no two columns"),
@@ -89,12 +90,14 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(text, tmp_path):
         ("a,b\nb,c,2\nc,d,3", "line 2 has 3 cells, and line 1 has 2"),
         ("a,b\nfrom,to\nb,c", "line 1 names states, but is not a row of the table"),
         ("a b 1\nb,c,2\nc,a,3", "line 1 names states, but is not a row of the table"),
-        ("4 3\n0 1\n1 2\n2 3", "line 1 could be an edge, or the numbers of nodes and edges"),
-        ("a,b,3,4\nb,c,4,5", "line 1: column 4 has no clear role"),
-        ("a <- b\nb <- c", "line 1: column 2 has no clear role"),
+        ("4 3\n0 1\n1 2\n2 3", "line 1: .* could be the numbers of nodes and edges or an edge"),
+        ("a,b,3,4\nb,c,4,5", "line 1: more than one column could hold the costs.*weight=3"),
+        ("a <- b\nb <- c", "line 1: the column with '<-' has no clear role.*columns="),
+        ("Mill,_North Pond,_North 4\nInn,_North Barn,_South 3", "line 1: .* a header or an edge"),
+        ("Mill,_N Pond,_N 4\nMill,_N Barn,_S 3", "line 1: no two columns.*columns="),
+        ("from,src,to\na,b,c", "both 'from' and 'src' could be the source.*columns="),
         ("Arad,366\nSibiu,253", "line 1: no two columns look like the ends"),
         ("id,x,y\n1,10,20\n2,20,35", "line 1: no two columns look like the ends"),
-        ("a b 1,5\nb c 2,5", "line 1: no two columns look like the ends"),
         ("q0,0,q1\nq1,1,q0", "0 and 1, could be costs or actions"),
         ("a,b,1\n#a,c,2\nb,c,1", "line 2: '#a' differs from 'a'"),
         ("from,to\n", "no rows under the header"),
@@ -116,7 +119,7 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(text, tmp_path):
         ("from,to\n1,2.0\n2,3.0", "line 3: '2' differs from '2.0'"),
         ('state,next\nS,"A, B"\nA,G', "line 2: the target 'A, B' looks like a list"),
         ("from,to\nS,A\n\nnode,h\nS,3", "line 4 looks like a second header"),
-        ("start,S,end,G\nfrom,to,cost\nS,G,1", "line 1: .* could be a header or an edge"),
+        ("start,S,end,G\nfrom,to,cost\nS,G,1", "line 2 looks like a second header"),
         ("from,to\nArad,a\nArad.,b", "line 3: .* differs from"),
         ("from,to\na,b".encode("utf-32"), "not text in UTF-8, UTF-16 or Windows-1252"),
     ],
@@ -140,12 +143,14 @@ def test_an_ambiguous_or_faulty_file_names_the_cause_and_the_line(text, cause, t
         ("Leeds,York,40\nYork,New York,5400", "Leeds-York York-New York"),
         ("S,A,1\nA,5th Ave,2\nA,0,3", "S-A A-5th Ave A-0"),
         ("x,y,z\na,b,3\nb,c,4", "a-b b-c"),
-        ("v1,v2\nA,B\nB,C", "A-B B-C"),
         ("S,A\nS,B", "S-A S-B"),
+        ("u,v\nv,t", "u-v v-t"),
+        ("Mill,Pond", "Mill-Pond"),
+        ("X,Y,far\nA,B,1\nB,C,2", "A-B B-C"),
         ("откуда,куда\n1,2\n2,3", "1-2 2-3"),
-        ("Spot1,Spot2\nMill,Pond\nPond,Barn", "Mill-Pond Pond-Barn"),
-        ("Town,Neighbour\nMill,Pond\nPond,Barn", "Mill-Pond Pond-Barn"),
-        ("worker,boss\nA,B\nB,C", "A-B B-C"),
+        ("line,to_stop,from_stop\nred,B,A\nred,C,B", "A-B B-C"),
+        ("Room 1,Room 2\nRoom 2,Room 3", "Room 1-Room 2 Room 2-Room 3"),
+        ("0,0 0,1 4\n0,1 1,1 3", "0,0-0,1 0,1-1,1"),
         (",0,1\n0,7,8\n1,8,9\n2,9,7", "7-8 8-9 9-7"),
     ],
 )
@@ -171,10 +176,11 @@ def test_connected_edges_are_read_right_under_any_header_or_none(tmp_path):
         try:
             found = [(s, t, cost) for s, _, t, cost in moves(load(tmp_path, text))]
         except sg.FormatError:
-            refused += 1
-        else:
-            assert sorted(found) == sorted(rows), text
-    assert refused < 30
+            refused += not header or header[0][0] == "from"
+            graph = load(tmp_path, text, header=bool(header), columns=(0, 1))
+            found = [(s, t, cost) for s, _, t, cost in moves(graph)]
+        assert sorted(found) == sorted(rows), text
+    assert refused < 15
 
 
 @pytest.mark.parametrize("rows", ["q0,go,q1\nq1,back,q0", "q0 q1 go\nq1 q0 back"])
@@ -203,7 +209,6 @@ def test_the_edge_list_of_networkx_is_read(data, cost, tmp_path):
         ("A B C\nB C D", "list of neighbours"),
         ("A: B C\nB: C D", "list of neighbours"),
         ("A,B,4,C,5\nB,C,1,D,2", "list of neighbours"),
-        ("state,a,b\nq0,q1,q0\nq1,q1,q0", "list of neighbours"),
         ("node,neighbour\nA,B C\nB,G", "list of neighbours"),
         ("node,neighbour\nA,['B']\nB,['G']", "list of neighbours"),
         ("node,neighbour\nA,B:3|C:4\nB,G:1", "list of neighbours"),
@@ -246,3 +251,81 @@ def test_gephis_undirected_rows_go_both_ways(tmp_path):
     text = "Source,Target,Type,Id,Label,Weight\na,b,Undirected,0,,2\nb,c,Directed,1,,1"
     assert list(load(tmp_path, text).edges) == [("a", "b"), ("b", "a"), ("b", "c")]
     assert len(moves(load(tmp_path, text, undirected=True))) == 4
+
+
+def test_a_table_of_transitions_is_refused_though_its_header_is_declared(tmp_path):
+    with pytest.raises(sg.FormatError, match=r"list of neighbours.*columns="):
+        load(tmp_path, "state,a,b\nq0,q1,q0\nq1,q1,q0", header=True)
+
+
+@pytest.mark.parametrize(
+    "first", ["Spot1,Spot2", "Town,Neighbour", "worker,boss", "Paris,Rome", "Node 1,Node 2"]
+)
+def test_unknown_words_above_names_are_a_header_or_an_edge_as_the_user_says(first, tmp_path):
+    text = f"{first}\nNode 3,B\nB,C"
+    with pytest.raises(sg.FormatError, match=r"header=False.*header=True") as caught:
+        load(tmp_path, text)
+    assert [part.command for part in caught.value.parts[2::2]] == ["--no-header", "--header"]
+    edges = [("Node 3", "B"), ("B", "C")]
+    assert list(load(tmp_path, text, header=True).edges) == edges
+    assert list(load(tmp_path, text, header=False).edges) == [tuple(first.split(",")), *edges]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Title\nb;Maut;a\nA;1,5;Sé\nB;1200;Sé\nB;2;A", {"columns": ("a", "b")}),
+        ("to,from,cost\nSé,A,1.5\nSé,B,1200\nA,B,2", {"columns": ["to", "from"]}),
+        ("from,to,km,time\nSé,A,1.5,9\nSé,B,1200,9\nA,B,2,9", {"weight": "km"}),
+        ("from,to,cost,toll\nSé,A,9,1.5\nSé,B,9,1200\nA,B,9,2", {"weight": "toll"}),
+        ("from,to,toll\nSé,A,1.5\nSé,B,1200\nA,B,2", {"weight": 2}),
+        ("Sé A 7 1.5\nSé B 8 1200\nA B 9 2", {"weight": 3}),
+        ("1.5 A Sé\n1200 B Sé\n2 B A", {"weight": 0, "columns": (2, 1)}),
+        ("# to from cost\nSé A 1.5\nSé B 1200\nA B 2", {"header": False}),
+        ("1,2,3\nSé,A,1.5\nSé,B,1200\nA,B,2", {"header": True}),
+        ("Sé <- A 1.5\nSé <- B 1200\nA <- B 2", {"columns": (0, 2)}),
+    ],
+)
+def test_options_say_what_a_file_does_not(text, options, tmp_path):
+    assert moves(load(tmp_path, text, **options)) == CLEAN
+    problem = sg.load_problem(tmp_path / "roads.csv", start="Sé", goal="B", **options)
+    assert sg.search(problem, "ucs").solution.cost == 3.5
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("4 3\n0 1\n1 2\n2 3", {"header": True}, "0>1 1>2 2>3"),
+        ("4 3\n0 1\n1 2\n2 3", {"header": False}, "4>3 0>1 1>2 2>3"),
+        ("from,to\nto,a", {"header": False}, "from>to to>a"),
+        ("0 1 1\n1 0 1\n1 1 0", {"columns": (0, 1), "weight": False}, "0>1 1>0 1>1"),
+        ("from,to,km\na,b,5", {"weight": False}, "a>b"),
+        ("a b 5 6\nb c 7 8", {"weight": False}, "a>b b>c"),
+        ("q0,0,q1\nq1,1,q0", {"weight": False}, "q0>0 q1>1"),
+    ],
+)
+def test_options_settle_what_was_refused(text, options, expected, tmp_path):
+    found = moves(load(tmp_path, text, **options))
+    assert " ".join(f"{source}>{action}" for source, action, _, _ in found) == expected
+    assert {cost for *_, cost in found} == {1}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"columns": ("from", "till")}, "names 'till', which is not one column.*'from', 'to'"),
+        ({"columns": (0, 3)}, "names 3, which is not one column"),
+        ({"columns": (0, "from")}, "two different columns"),
+        ({"columns": "to"}, "the source's column and the target's"),
+        ({"columns": (0, -1)}, "position from 0"),
+        ({"weight": "toll"}, "names 'toll'"),
+        ({"weight": "to"}, "holds the ends"),
+        ({"weight": True}, "weight must be a name"),
+        ({"header": 0}, "header must be True, False or None"),
+        ({"header": False, "weight": "km"}, "header=False no column is named 'km'"),
+    ],
+)
+def test_an_option_that_does_not_fit_the_table_is_a_bad_option(options, cause, tmp_path):
+    with pytest.raises(sg.ModelError, match=cause) as caught:
+        load(tmp_path, "from,to,km\na,b,5", **options)
+    assert isinstance(caught.value, ValueError)

@@ -11,7 +11,7 @@ import stategraph as sg
 FORMATS = [".csv", ".json", ".graphml", ".gexf", ".dot"]
 
 
-def one_edge(folder, suffix, data):
+def one_edge(folder, suffix, data, **options):
     """The cost that is read from a file whose only edge has these attributes."""
     graph, path = nx.DiGraph([("a", "b", data)]), folder / f"a{suffix}"
     if suffix == ".csv":
@@ -23,7 +23,7 @@ def one_edge(folder, suffix, data):
         path.write_text(f"digraph {{ a -> b [{attributes}] }}")
     else:
         getattr(nx, f"write_{suffix[1:]}")(graph, path)
-    ((*_, cost),) = moves(sg.load(path))
+    ((*_, cost),) = moves(sg.load(path, **options))
     return cost
 
 
@@ -32,7 +32,10 @@ def one_edge(folder, suffix, data):
     ("data", "cost"),
     [
         *[({name: 7}, 7) for name in ("km", "value", "Travel Time", "length_m", "peso", "label")],
-        ({"weight": 2, "cost": 7, "time": 3}, 7),
+        ({"cost": 7, "time": 3}, 7),
+        ({"weight": 1, "cost": 7}, 7),
+        ({"weight": 7.0, "cost": 7}, 7),
+        ({"km": 7, "length": 7}, 7),
         ({"weight": 7, "distance": 3, "toll": 4}, 7),
         ({"value": "high", "time": "2020-01-31", "km": 7}, 7),
         ({"x": 3, "y": 4, "r": 9, "g": 9, "b": 9, "penwidth": 2, "Edge Id": 5, "year": 1999}, 1),
@@ -46,7 +49,8 @@ def test_every_format_takes_its_costs_from_the_same_names(data, cost, suffix, tm
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ({"toll": 7}, "numbers under 'toll'"),
+        ({"toll": 7}, "numbers under 'toll'.*weight='toll'.*weight=False"),
+        ({"probability": 0.5}, "numbers under 'probability'"),
         ({"g": 7}, "numbers under 'g'"),
         ({"time": 7, "distance": 3}, "both 'time' and 'distance' could be the cost"),
         ({"weight": 1, "km": 3}, "both 'weight' and 'km' could be the cost"),
@@ -56,6 +60,50 @@ def test_every_format_takes_its_costs_from_the_same_names(data, cost, suffix, tm
 def test_no_format_passes_over_numbers_that_may_be_costs(data, cause, suffix, tmp_path):
     with pytest.raises(sg.FormatError, match=cause):
         one_edge(tmp_path, suffix, data)
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize(("weight", "cost"), [("toll", 4), ("km", 7), ("label", 2), (False, 1)])
+def test_weight_names_the_cost_in_every_format(weight, cost, suffix, tmp_path):
+    data = {"weight": 5, "km": 7, "time": 3, "toll": 4, "label": 2}
+    assert one_edge(tmp_path, suffix, data, weight=weight) == cost
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_weight_that_no_edge_has_is_a_bad_option(suffix, tmp_path):
+    with pytest.raises(ValueError, match=r"'tol'.*'toll'"):
+        one_edge(tmp_path, suffix, {"toll": 4}, weight="tol")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".json", ".graphml", ".gexf"])
+def test_a_weight_and_a_cost_that_disagree_are_refused(suffix, tmp_path):
+    with pytest.raises(sg.FormatError, match=r"could be the cost.*weight="):
+        one_edge(tmp_path, suffix, {"weight": 2, "cost": 7})
+
+
+@pytest.mark.parametrize("suffix", [".json", ".npz", ".graphml", ".gexf"])
+def test_a_state_graphs_own_weight_stands(suffix, tmp_path):
+    graph = sg.explore(sg.Problem.from_graph({"a": {"b": 2}}, "a", "b"))
+    graph.edges["a", "b"].update(cost=7, km=3)
+    sg.save(graph, tmp_path / f"a{suffix}")
+    for source in graph, sg.load(tmp_path / f"a{suffix}"):
+        assert sg.solve(source).solution.cost == 2
+
+
+@pytest.mark.parametrize(
+    ("suffix", "options", "cause"),
+    [
+        *[(s, {"columns": (0, 1)}, "columns is only for edge lists") for s in (".json", ".dot")],
+        *[(s, {"header": True}, "header is only for edge lists") for s in (".npz", ".graphml")],
+        *[(s, {"weight": "km"}, "a saved graph has its own costs") for s in (".json", ".npz")],
+        (".aut", {"weight": False}, "an .aut file has no costs"),
+        (".gexf", {"weight": 0}, "weight must be a name"),
+    ],
+)
+def test_an_option_that_makes_no_sense_for_a_format_is_refused(suffix, options, cause, tmp_path):
+    sg.save(sg.Problem(0, {"flip": lambda n: 1 - n}), tmp_path / f"a{suffix}")
+    with pytest.raises(ValueError, match=rf"a\{suffix}: .*{cause}"):
+        sg.load(tmp_path / f"a{suffix}", **options)
 
 
 def gexf(folder, edges, *, nodes="", columns="", graph="", space="http://gexf.net/1.3"):

@@ -7,6 +7,7 @@ import numpy as np
 
 from stategraph.errors import FormatError, Hint
 from stategraph.formats.file_graph import FileGraph, FileGraphBuilder
+from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import read_text
 from stategraph.formats.state_names import Escapes, unescape
 from stategraph.limits import MOST, require_memory
@@ -34,7 +35,8 @@ def write(graph: FileGraph, path: Path) -> None:
         file.writelines(f'({state},"{UNEXPANDED}",{state})\n' for state in cut_off)
 
 
-def read(path: Path) -> FileGraph:
+def read(path: Path, options: ReadOptions) -> FileGraph:
+    options.check_none("an .aut file has no costs")
     numbered = enumerate(map(str.strip, re.split("\r\n?|\n", read_text(path))), 1)
     (line, text), *rows = (row for row in numbered if row[1])
     if not (header := _HEADER.fullmatch(text)):

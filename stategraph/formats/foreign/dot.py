@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Hashable
 from pathlib import Path
 
-from stategraph.errors import FormatError
+from stategraph.errors import FormatError, option
 from stategraph.formats.file_graph import Data, FileGraph, without
 from stategraph.formats.foreign.dot_syntax import DotEdge, DotGraph, parse_dot
 from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
 from stategraph.formats.foreign.markup import label_text, record_text, shown_name
+from stategraph.formats.numerals import are_amounts, is_amount, parse_number, without_unit
+from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import read_text
 from stategraph.formats.state_names import Escapes, distinct_names, unescape
-from stategraph.formats.tables.numerals import are_amounts, is_amount, parse_number, without_unit
 from stategraph.model.text import brief
 
 _ESCAPES = Escapes(r"\\|&(?=#?\w+;)|\A%")  # what Graphviz would interpret
@@ -53,7 +54,8 @@ def _quoted(text: str) -> str:
     return '"' + '" + "'.join(pieces) + '"'
 
 
-def read(path: Path) -> FileGraph:
+def read(path: Path, options: ReadOptions) -> FileGraph:
+    weight = options.weight_for_graph()
     dot = parse_dot(read_text(path))
     if dot.name == "stategraph" and {"layout", "pad", "label"} <= dot.attributes.keys():
         raise FormatError(
@@ -72,8 +74,12 @@ def read(path: Path) -> FileGraph:
         if node in ends or not _unseen(attributes)
     }
     moves = [move for edge in edges for move in _moves(dot, edge)]
-    _check_weights(moves)
-    return interpret({}, nodes, moves, by_label=True, drawing=_DRAWING)
+    # To Graphviz a weight is a hint for the layout, so it is no rival to a cost.
+    has_costs = any("cost" in data for _, _, data in moves)
+    drawing = (*_DRAWING, "weight") if has_costs else _DRAWING
+    if weight is None and not has_costs:
+        _check_weights(moves)
+    return interpret({}, nodes, moves, weight, by_label=True, drawing=drawing)
 
 
 def _marks(attributes: dict[str, str]) -> Data:
@@ -96,7 +102,7 @@ def _check_states_are_not_nested(dot: DotGraph, edges: list[DotEdge]) -> None:
 
 def _check_weights(moves: list[Edge]) -> None:
     """To Graphviz a weight is a hint for the layout, so one that is not drawn may be no cost."""
-    if any("cost" in data or "action" in data for _, _, data in moves):
+    if any("action" in data for _, _, data in moves):
         return
     weighted = any("weight" in data for _, _, data in moves)
     if weighted and are_amounts([data.get("label", "").strip() for _, _, data in moves]):
@@ -107,7 +113,8 @@ def _check_weights(moves: list[Edge]) -> None:
             if label and parse_number(weight, ".") != drawn:
                 raise FormatError(
                     f"the edge from {brief(tail)} to {brief(head)} has the label {brief(label)} "
-                    f"and the weight {weight}; say which is its cost, with cost= on every edge"
+                    f"and the weight {weight}; say which is its cost, as with ",
+                    option("weight", "label"),
                 )
 
 

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from stategraph.errors import FormatError
+from stategraph.formats.file_costs import are_bits, costs_or_not, find_costs, have_outputs
 from stategraph.formats.file_graph import Data
-from stategraph.formats.tables.cost_columns import AS_ACTIONS, are_bits, find_costs, have_outputs
-from stategraph.formats.tables.numerals import parse_number, without_unit
-from stategraph.model.costs import Cost, check_cost
+from stategraph.formats.numerals import parse_number, without_unit
+from stategraph.model.costs import NO_WEIGHT, Cost, Weight, cost_field
+from stategraph.model.explicit import edge_cost, edge_text
 from stategraph.model.text import brief
 
 Edge: TypeAlias = tuple[Hashable, Hashable, Data]
@@ -23,29 +25,37 @@ class Marks(NamedTuple):
     goal: bool
 
 
-def edge_costs(edges: list[Edge], marks: Marks, drawing: Collection[str]) -> tuple[str, list[Cost]]:
-    """The name of the attribute that holds the costs, and the cost of each edge.
+def cost_name(
+    edges: list[Edge], marks: Marks, drawing: Collection[str], weight: Weight
+) -> str | None:
+    """The name of the attribute that holds the costs, or `None` if every move costs 1.
 
     `drawing` names the attributes that only say how the format draws an edge.
     """
-    name = _cost_name(edges, marks, drawing)
-    given = [data.get(name, "") for _, _, data in edges]
-    bare = without_unit({value.strip() for value in given if isinstance(value, str)} - {""})
-    values = (bare.get(value.strip(), "") if isinstance(value, str) else value for value in given)
-    return name, [_cost(value, name, edge) for value, edge in zip(values, edges, strict=True)]
-
-
-def _cost_name(edges: list[Edge], marks: Marks, drawing: Collection[str]) -> str:
-    present = {name: None for _, _, data in edges for name in data}
-    if "action" in present and "weight" in present:  # as a state graph has them
-        return "weight"
-    names = {name: name for name in present if name not in ("action", *drawing)}
+    names = dict.fromkeys(name for _, _, data in edges for name in data)
+    if weight is not None:
+        return cost_field(names, partial(_texts, edges), weight)
     labels = _texts(edges, "label")
-    label = None if any(labels) and _are_inputs(edges, labels, marks) else "label"
-    name = find_costs(names, lambda name: _texts(edges, name), label) or "weight"
+    are_inputs = any(labels) and _are_inputs(edges, labels, marks)
+    candidates = [name for name in names if name not in ("action", *drawing)]
+    name = find_costs(candidates, partial(_texts, edges), None if are_inputs else "label")
     if name == "label":
         _check_it_is_no_machine(edges, labels, marks)
     return name
+
+
+def edge_costs(edges: list[Edge], name: str | None) -> list[Cost]:
+    """The cost of each edge, from the attribute of this name."""
+    if name is None:
+        return [1] * len(edges)
+    values = [data.get(name, "") for _, _, data in edges]
+    numerals = without_unit({value.strip() for value in values if isinstance(value, str)} - {""})
+    costs = []
+    for edge, value in zip(edges, values, strict=True):
+        if isinstance(value, str):
+            value = _number(numerals.get(value.strip(), ""), name, edge)
+        costs.append(edge_cost(edge[0], edge[1], name, value))
+    return costs
 
 
 def _check_it_is_no_machine(edges: list[Edge], labels: list[str], marks: Marks) -> None:
@@ -54,7 +64,8 @@ def _check_it_is_no_machine(edges: list[Edge], labels: list[str], marks: Marks) 
     if could_be_one and _is_complete(edges, labels):
         raise FormatError(
             "every state has the same numbers in its labels, which could be costs or a machine's "
-            f"inputs. If they are costs, name them cost; {AS_ACTIONS}"
+            "inputs. ",
+            *costs_or_not("label"),
         )
 
 
@@ -87,20 +98,25 @@ def _is_complete(edges: list[Edge], labels: list[str]) -> bool:
     return len(alphabets) == 1 and all(len(set(one)) == len(one) > 1 for one in alphabets)
 
 
-def _cost(value: object, name: str, edge: Edge) -> Cost:
-    if isinstance(value, str) and value and "," not in value:
-        number = parse_number(value, ".")
-        value = value if number is None else number
-    if (type(value) is int or type(value) is float) and 0 <= value < float("inf"):
-        return value
-    if value == "" and name.lower() == "weight":  # Gephi and networkx leave out a weight of 1
+def _number(text: str, name: str, edge: Edge) -> Cost | str:
+    """The number that an attribute's text spells, or else the text."""
+    # These formats write a decimal point, so a comma more likely separates two labels.
+    number = None if "," in text else parse_number(text, ".")
+    if number is not None:
+        return number
+    if not text and name.lower() == "weight":  # Gephi and networkx leave out a weight of 1
         return 1
-    where = f"the edge from {brief(edge[0])} to {brief(edge[1])}"
-    if value == "":
-        raise FormatError(f"{where} has no {name}, which holds the cost of others; give it one")
-    if name == "label" and isinstance(value, str):
+    where = edge_text(edge[0], edge[1])
+    if not text:
         raise FormatError(
-            f"most labels are numbers, but that of {where} is {brief(value)}. If they are costs, "
-            f"write each like 2.5, in one unit; {AS_ACTIONS}"
+            f"{where} has no {name}, which holds the cost of others. Give it one, or let every "
+            "move cost 1 with ",
+            NO_WEIGHT,
         )
-    return check_cost(value, f"the {name} of {where}")
+    if name == "label":
+        raise FormatError(
+            f"most labels are numbers, but that of {where} is {brief(text)}. If they are costs, "
+            "write each like 2.5, in one unit; if they are actions, pass ",
+            NO_WEIGHT,
+        )
+    return text

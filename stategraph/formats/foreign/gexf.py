@@ -13,6 +13,7 @@ from stategraph.formats.file_graph import Data, FileGraph, without
 from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
 from stategraph.formats.foreign.xml_reading import only_part, read_root, typed
+from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import damage
 from stategraph.formats.state_names import unescape
 from stategraph.model.text import brief
@@ -23,13 +24,14 @@ _NUMBERS = "weight", "start", "end", "timestamp"
 _VIZ = "color", "position", "size", "thickness", "shape"
 
 
-def read(path: Path) -> FileGraph:
+def read(path: Path, options: ReadOptions) -> FileGraph:
+    weight = options.weight_for_graph()
     graph = only_part(read_root(path), "GEXF", "graph")
     with damage("it is not GEXF"):
         nodes = _nodes(graph)
         edges = list(_moves(graph))
     named = {key: unescape(text) for key in ("name", "start", "end") if (text := graph.get(key))}
-    return interpret(named, nodes, edges, by_label=True)
+    return interpret(named, nodes, edges, weight, by_label=True)
 
 
 def _nodes(graph: Element) -> dict[Hashable, Data]:

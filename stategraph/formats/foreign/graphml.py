@@ -13,6 +13,7 @@ from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
 from stategraph.formats.foreign.markup import html_text
 from stategraph.formats.foreign.xml_reading import only_part, read_root, typed
+from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import damage
 from stategraph.formats.state_names import unescape
 
@@ -21,7 +22,8 @@ _LOOKS = {"Geometry": {"x": "x", "y": "y"}, "Shape": {"type": "shape_type"}}
 _LOOKS["GenericNode"] = {"configuration": "shape_type"}
 
 
-def read(path: Path) -> FileGraph:
+def read(path: Path, options: ReadOptions) -> FileGraph:
+    weight = options.weight_for_graph()
     root = read_root(path)
     graph = only_part(root, "GraphML", "graph")
     if next(root.iter("hyperedge"), None) is not None:
@@ -37,7 +39,7 @@ def read(path: Path) -> FileGraph:
             if (name := unescape(node.attrib["id"])) in ends or node.find("graph") is None
         }
         attributes = keys.data(graph)
-    return interpret(attributes, nodes, edges, by_label=True)
+    return interpret(attributes, nodes, edges, weight, by_label=True)
 
 
 class _Keys:

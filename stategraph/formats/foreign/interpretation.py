@@ -4,7 +4,8 @@ from collections.abc import Collection, Hashable
 
 from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data, FileGraph, FileGraphBuilder, without
-from stategraph.formats.foreign.edge_costs import Edge, Marks, edge_costs
+from stategraph.formats.foreign.edge_costs import Edge, Marks, cost_name, edge_costs
+from stategraph.model.costs import Weight
 from stategraph.model.text import brief, describe
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
@@ -23,47 +24,67 @@ def interpret(
     graph: Data,
     nodes: dict[Hashable, Data],
     edges: list[Edge],
+    weight: Weight,
     *,
     by_label: bool,
     drawing: Collection[str] = (),
 ) -> FileGraph:
-    """With `by_label`, states are named by their labels if those tell them all apart.
+    """The graph that has these attributes, nodes and edges.
 
-    `drawing` names the attributes of edges that are never costs in this format.
+    With `by_label`, states are named by their labels if those tell them all apart. `drawing` names
+    the attributes of edges that are never costs in this format.
     """
-    if "" not in nodes and (loose := [edge[0] or edge[1] for edge in edges if "" in edge[:2]]):
-        raise FormatError(f"an edge at {brief(loose[0])} has no other end; give it one")
+    for source, target, _ in edges:
+        if "" in (source, target) and "" not in nodes:
+            raise FormatError(f"an edge at {brief(source or target)} has no other end; give it one")
     nodes = nodes | {end: {} for edge in edges for end in edge[:2] if end not in nodes}
-    names = {node: _name(node, data) if by_label else node for node, data in nodes.items()}
-    if len(set(names.values())) < len(names):
+    names = {node: _name(node, data) for node, data in nodes.items()}
+    by_label = by_label and len(set(names.values())) == len(names)
+    if not by_label:
         names = {node: node for node in nodes}
-        by_label = False
-    builder = FileGraphBuilder()
+    builder = FileGraphBuilder(names.values())
     starts = []
-    for node, data in nodes.items():
-        number = builder.number(names[node])
-        own = without(data, "initial", "goal", "expanded", *(["label"] if by_label else []))
-        if "depth" in own and "expanded" not in data:  # not a state graph's, so the user's own
-            own["depth_"] = own.pop("depth")
-        builder.nodes[number] = own | ({"id": node} if names[node] != node else {})
-        for flag in ("goal", "expanded"):
-            if (value := _truth(data, flag, node)) is not None:
-                builder.nodes[number][flag] = value
+    for number, (node, data) in enumerate(nodes.items()):
+        builder.nodes[number] = _node_data(node, data, names[node], by_label)
         if _truth(data, "initial", node):
             starts.append(number)
     edges = [(names[source], names[target], data) for source, target, data in edges]
+    is_state_graph = any("expanded" in data for data in nodes.values())
+    if weight is None and is_state_graph and any("weight" in data for _, _, data in edges):
+        weight = "weight"  # a state graph's own weight stands, whatever else its edges have
     has_goal = any(data.get("goal") for data in builder.nodes.values())
-    cost_name, costs = edge_costs(edges, Marks(bool(starts), has_goal), drawing)
-    for (source, target, data), cost in zip(edges, costs, strict=True):
-        ends = builder.numbers[source], builder.numbers[target]
-        label = None if cost_name == "label" else data.get("label") or None
-        action = data.get("action", describe(target) if label is None else label)
-        action = action if isinstance(action, str) else describe(action)
-        builder.add_move(*ends, action, cost)
-        used = "action", cost_name, *(["label"] if label in (action, None) else [])
-        if own := without(data, *used):
-            builder.edges.setdefault(ends, own)
+    _add_moves(builder, edges, cost_name(edges, Marks(bool(starts), has_goal), drawing, weight))
     return builder.build(starts, graph)
+
+
+def _node_data(node: Hashable, data: Data, name: Hashable, by_label: bool) -> Data:
+    kept = without(data, "initial", "goal", "expanded")
+    if by_label:
+        kept.pop("label", None)
+    if "depth" in kept and "expanded" not in data:  # not a state graph's, so the user's own
+        kept["depth_"] = kept.pop("depth")
+    if name != node:
+        kept["id"] = node
+    for flag in ("goal", "expanded"):
+        value = _truth(data, flag, node)
+        if value is not None:
+            kept[flag] = value
+    return kept
+
+
+def _add_moves(builder: FileGraphBuilder, edges: list[Edge], weight: str | None) -> None:
+    for (source, target, data), cost in zip(edges, edge_costs(edges, weight), strict=True):
+        others = without(data, "action", weight)
+        label = others.pop("label", None)
+        action = data.get("action", label or describe(target))
+        if not isinstance(action, str):
+            action = describe(action)
+        if label and label != action:
+            others["label"] = label
+        ends = builder.numbers[source], builder.numbers[target]
+        builder.add_move(*ends, action, cost)
+        if others:
+            builder.edges.setdefault(ends, others)
 
 
 def _name(node: Hashable, data: Data) -> Hashable:

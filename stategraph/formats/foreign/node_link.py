@@ -7,8 +7,7 @@ from stategraph.formats.file_graph import Data, FileGraph, without
 from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
 from stategraph.formats.reading import damage
-from stategraph.formats.tables.cell_text import heading
-from stategraph.formats.tables.cost_columns import COST
+from stategraph.model.costs import COST_NAME, Weight, plain_name
 from stategraph.model.freezing import freeze
 from stategraph.model.text import brief
 
@@ -16,7 +15,7 @@ _NOT = "it is not a node-link graph"
 _NESTED = "data", "attributes", "properties"
 
 
-def read(document: object) -> FileGraph:
+def read(document: object, weight: Weight) -> FileGraph:
     if not isinstance(document, dict) or not document.keys() & {"edges", "links"}:
         raise FormatError(f'{_NOT}, which has "nodes" and "edges" or "links"')
     with damage(_NOT):
@@ -38,7 +37,7 @@ def read(document: object) -> FileGraph:
         directed = says[0]["directed"] if says else _has_directions(edges)
         moves = [move for edge in edges for move in as_drawn(edge, False, bool(directed))]
         unnamed = not any("id" in entry for entry in entries)
-        return interpret(dict(document.get("graph", {})), nodes, moves, by_label=unnamed)
+        return interpret(dict(document.get("graph", {})), nodes, moves, weight, by_label=unnamed)
 
 
 def _end(end: object) -> Hashable:
@@ -69,7 +68,7 @@ def _attributes(link: Data) -> Data:
             link = link[name] | without(link, name)
     own = without(link, "source", "target", "key")
     # A cost that is null is missing, which is not the same as having none.
-    return {k: v for k, v in own.items() if v is not None or COST.fullmatch(heading(k))}
+    return {k: v for k, v in own.items() if v is not None or COST_NAME.fullmatch(plain_name(k))}
 
 
 def _has_directions(edges: list[Edge]) -> bool:

@@ -18,6 +18,7 @@ from stategraph.formats.native.codec import Codec, Json
 from stategraph.formats.native.listed_states import decode_states, encoded_states
 from stategraph.formats.native.metadata import (
     DAMAGED,
+    HAS_ITS_COSTS,
     decode_labels,
     decode_metadata,
     encode_labels,
@@ -26,6 +27,7 @@ from stategraph.formats.native.metadata import (
     named_starts,
 )
 from stategraph.formats.native.stand_ins import ClassResolver
+from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import check_size, damage, parse_json, read_text
 from stategraph.formats.state_names import distinct_names
 from stategraph.model.costs import check_cost
@@ -110,12 +112,13 @@ def _decode(entry: Data, taken: frozenset[str], codec: Codec) -> Data:
     return data | codec.decode(entry["attributes"], -1) if "attributes" in entry else data
 
 
-def read(path: Path, classes: ClassResolver) -> FileGraph:
+def read(path: Path, options: ReadOptions) -> FileGraph:
     document = parse_json(read_text(path))
     if isinstance(document, dict) and "stategraph" in document:
+        options.check_none(HAS_ITS_COSTS)
         with damage(DAMAGED):
-            return _read_ours(document, classes)
-    return node_link.read(document)
+            return _read_ours(document, options.classes)
+    return node_link.read(document, options.weight_for_graph())
 
 
 def _read_ours(document: Data, classes: ClassResolver) -> FileGraph:

@@ -18,6 +18,9 @@ VERSION = 3
 
 A graph is written in the first version that holds all that is known about it.
 """
+HAS_ITS_COSTS = (
+    "a saved graph has its own costs. For others, load it and pass it to Problem.from_graph"
+)
 DAMAGED = "it is damaged"
 
 _FLAGS = "has_goal", "goals_final", "universe_cut"

@@ -23,6 +23,7 @@ from stategraph.formats.native.codec import Codec
 from stategraph.formats.native.listed_states import decode_states, encoded_states, listed_states
 from stategraph.formats.native.metadata import (
     DAMAGED,
+    HAS_ITS_COSTS,
     decode_labels,
     decode_metadata,
     encode_labels,
@@ -32,6 +33,7 @@ from stategraph.formats.native.metadata import (
 )
 from stategraph.formats.native.packed_states import decode_packed, encode_packed, pack
 from stategraph.formats.native.stand_ins import ClassResolver
+from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import damage, parse_json
 from stategraph.limits import require_memory
 from stategraph.model.rules import Label
@@ -76,7 +78,9 @@ def write(graph: FileGraph, path: Path) -> None:
         np.savez(file, header=np.frombuffer(text.encode(), np.uint8), **parts)
 
 
-def read(path: Path, classes: ClassResolver) -> FileGraph:
+def read(path: Path, options: ReadOptions) -> FileGraph:
+    options.check_none(HAS_ITS_COSTS)
+    classes = options.classes
     with damage(DAMAGED):
         parts = _read_parts(path)
         header = parse_json(parts["header"].tobytes())

@@ -1,6 +1,6 @@
-"""Tables that people type or export: edge lists, and heuristic values.
+"""Tables that people type or export: edge lists, heuristic values and positions.
 
-`spreadsheet` splits a file into rows; `cell_text` and `numerals` read what is in a cell.
-`edge_columns` and `cost_columns` work out what each column means. `edge_list` and `heuristic_table`
-are the two formats.
+`spreadsheet` splits a file into rows, and `cell_text` escapes what is in a cell. For an edge list,
+`edge_header` finds where the table begins, `edge_columns` works out what each column means, and
+`edge_list` makes the graph. `state_tables` reads the tables that have a row for each state.
 """

@@ -30,8 +30,3 @@ def from_cell(cell: str) -> str:
 def folded(name: str) -> str:
     """What is left of a name without its letter case, its spacing and its form of accents."""
     return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
-
-
-def heading(cell: str) -> str:
-    """A column's name without case, punctuation and unit: "Distance (km)" is "distance"."""
-    return re.sub(r"[(\[].*[)\]]|[\W_]", "", folded(cell[:200]))

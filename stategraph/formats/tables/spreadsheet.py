@@ -4,16 +4,16 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from stategraph.errors import FormatError
+from stategraph.errors import Advice, FormatError
+from stategraph.formats.numerals import is_number, read_column
 from stategraph.formats.reading import MOST_BYTES, read_text
-from stategraph.formats.tables.cell_text import INVISIBLE, heading
-from stategraph.formats.tables.numerals import read_column
-from stategraph.model.costs import Cost
+from stategraph.formats.tables.cell_text import INVISIBLE
+from stategraph.model.costs import Cost, plain_name
 
 _DELIMITERS = "\t;|,"  # the comma comes last, as it may be a decimal mark
 _MOST_TITLE_ROWS = 50
@@ -26,30 +26,44 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
 
+    @property
+    def filled(self) -> list[str]:
+        """The cells that are not blank."""
+        return list(filter(None, self.cells))
+
+    @property
+    def width(self) -> int:
+        """The number of cells up to the last that is not blank."""
+        return max(column for column, cell in enumerate(self.cells) if cell) + 1
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
 
 class Table(NamedTuple):
     header: Row
     rows: list[Row]
-    """Each is as wide as the header. None is blank."""
+    """Each is at least as wide as the header. None is blank."""
     delimiter: str
 
-    def cells(self, place: int) -> list[str]:
-        return [cells[place] for _, cells in self.rows]
+    def cells(self, column: int) -> list[str]:
+        return [cells[column] for _, cells in self.rows]
 
-    def column(self, role: str, *patterns: str) -> int | None:
-        """The place of the one column whose heading fits the first pattern that any fits."""
-        headings = list(map(heading, self.header.cells))
-        for pattern in patterns:
-            places = [place for place, name in enumerate(headings) if re.fullmatch(pattern, name)]
-            if len(places) > 1:
-                first, second = (self.header.cells[place] for place in places[:2])
-                raise FormatError(
-                    f"line {self.header.line}: both {first!r} and {second!r} could be the {role}; "
-                    f"keep one, and name it {role}"
-                )
-            if places:
-                return places[0]
-        return None
+    def with_headings(self, headings: Mapping[int, str]) -> "Table":
+        """The same table, with these headings and no others."""
+        cells = [headings.get(column, "") for column in range(len(self.header.cells))]
+        return self._replace(header=Row(self.header.line, cells))
+
+    def column(self, role: str, *patterns: str, fix: Advice = ()) -> int | None:
+        """The position of the one column whose heading fits the first pattern that any fits."""
+        columns = matching(self.header.cells, patterns)
+        if len(columns) > 1:
+            first, second = (self.header.cells[column] for column in columns[:2])
+            raise FormatError(
+                f"line {self.header.line}: both {first!r} and {second!r} could be the {role}; ",
+                *(fix or [f"keep one, and name it {role}"]),
+            )
+        return columns[0] if columns else None
 
     def numbers(self, place: int, role: str) -> list[Cost]:
         """A column of numbers, with one decimal mark and one unit throughout."""
@@ -58,6 +72,16 @@ class Table(NamedTuple):
             lines.setdefault(cells[place], line)
         values = read_column(lines, role, self.delimiter)
         return [values[row.cells[place]] for row in self.rows]
+
+
+def matching(headings: list[str], patterns: tuple[str, ...]) -> list[int]:
+    """The positions of the headings that fit the first pattern that any fits."""
+    names = list(map(plain_name, headings))
+    for pattern in patterns:
+        columns = [column for column, name in enumerate(names) if re.fullmatch(pattern, name)]
+        if columns:
+            return columns
+    return []
 
 
 class Spreadsheet(NamedTuple):
@@ -73,7 +97,7 @@ class Spreadsheet(NamedTuple):
     def under(self, place: int) -> Table:
         """The table that has this row as its header. Where it stands again, it is dropped."""
         header = self.rows[place]
-        named = max(place for place, cell in enumerate(header.cells) if cell) + 1
+        named = header.width
         rows = [row for row in self.rows[place + 1 :] if row.cells != header.cells]
         for line, cells in rows:
             if any(cells[named:]):
@@ -141,10 +165,20 @@ def _commonest(heads: dict[str, list[Row]]) -> str:
         return max(shapes.values(), default=0)
 
     for mark in _DELIMITERS:
+        if mark == "," and _are_spaced_edges(heads[" "]):
+            return " "
         if 2 * sum(len(row.cells) > 1 for row in heads[mark]) > len(heads[mark]):
             # Tabs that only line the columns up leave blank cells here and there.
             return " " if mark == "\t" and alike(" ") > alike(mark) else mark
     return " "
+
+
+def _are_spaced_edges(rows: list[Row]) -> bool:
+    """Whether each row is two names and a cost, so that any comma is within one of those."""
+    return all(
+        len(cells) == 3 and is_number(cells[2]) and "," not in (cells[0][-1], cells[1][-1])
+        for _, cells in rows
+    ) and not {cells[0] for _, cells in rows}.isdisjoint(cells[1] for _, cells in rows)
 
 
 def _commented(

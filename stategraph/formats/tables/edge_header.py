@@ -1,0 +1,177 @@
+"""Where an edge list's table begins, and whether its first row is a header or an edge."""
+
+import re
+from pathlib import Path
+
+from stategraph.errors import FormatError, Hint
+from stategraph.formats.numerals import are_amounts, is_amount
+from stategraph.formats.options import HEADER, NO_HEADER, ReadOptions
+from stategraph.formats.tables.edge_columns import ONE_EDGE_A_ROW, named_ends, names_usual_ends
+from stategraph.formats.tables.spreadsheet import Row, Spreadsheet, Table, read_sheet
+from stategraph.model.costs import COST_NAME, plain_name
+from stategraph.model.text import brief, counted
+
+_SAMPLE_ROWS = 100
+_IN_PLACE_OF_NUMBER = re.compile(
+    r"(?is)\W*(\d.*|n/?a|nan|null|none|zero|one|two|three|four|five|six|seven|eight|nine|ten|)"
+)
+_SEPARATORS = re.compile(r"[\s,;|]+")
+
+
+def read_edge_sheet(path: Path, options: ReadOptions) -> Spreadsheet:
+    def could_be_header(cells: list[str]) -> bool:
+        if options.header is False:
+            return False
+        if options.headings and set(options.headings).issubset(cells):
+            return True
+        return named_ends(cells) is not None and not any(map(is_amount, cells))
+
+    return read_sheet(path, could_be_header)
+
+
+def edge_table(sheet: Spreadsheet, options: ReadOptions) -> Table:
+    """The table, without any title above it. If it has no header, its headings are blank."""
+    rows = sheet.rows
+    if options.columns is None:
+        _check_it_is_no_matrix(rows)
+    header = True if options.headings else options.header
+    if sheet.header is not None and (header or _is_header(rows, sheet.header)):
+        return sheet.under(sheet.header)
+    first = next((index for index, row in enumerate(rows) if len(row.filled) > 1), None)
+    if first is None:
+        raise FormatError(f"no line has both a source and a target; {ONE_EDGE_A_ROW}")
+    if _counts_the_edges(rows[first], rows[first + 1 :], header):
+        first += 1
+    # Shorter lines are a title only above a header. Above an edge they may be edges too.
+    full = next(index for index in range(first, len(rows)) if rows[index].width >= rows[-1].width)
+    if header is None:
+        header = _is_header(rows, full)
+    if header:
+        return sheet.under(full)
+    if options.columns is None:
+        _check_widths(rows[first:])
+    return sheet.without_header(first)
+
+
+def _is_header(rows: list[Row], index: int) -> bool:
+    """Whether a row is the header rather than an edge. If it could be either, that is an error."""
+    row = rows[index]
+    below = rows[index + 1 : index + 1 + _SAMPLE_ROWS]
+    if below and row.filled == list(map(str, range(len(row.filled)))):
+        # pandas numbers the columns that have no names, and leaves a blank above its index.
+        has_index = not row.cells[0] and bool(below[0].cells[0])
+        return has_index or not any(map(is_amount, below[0].filled[:2]))
+    if any(map(is_amount, row.cells)):
+        return False
+    if names_usual_ends(row.cells):
+        return True
+    ends = named_ends(row.cells)
+    words = _words_above_numbers(row, below)
+    if words and (ends or any(COST_NAME.fullmatch(plain_name(word)) for word in words)):
+        return True
+    names = {row.cells[end] for end in ends} if ends else set(row.filled)
+    if any(not names.isdisjoint(other.cells) for other in rows if other.cells != row.cells):
+        return False
+    if words or (ends and not _continues_series(names, below)):
+        return True
+    if len(rows) == 1:
+        return False
+    raise _header_or_edge(row, "a header")
+
+
+def _words_above_numbers(row: Row, below: list[Row]) -> list[str]:
+    return [
+        cell
+        for column, cell in enumerate(row.cells)
+        if not _IN_PLACE_OF_NUMBER.fullmatch(cell)
+        and are_amounts([other.cell(column) for other in below])
+    ]
+
+
+def _continues_series(names: set[str], below: list[Row]) -> bool:
+    """Whether the rows below go on as ``node3`` does from ``node1`` and ``node2``."""
+    stems = {name[:-1] for name in names if name[-1] in "12AB" and len(name) > 1}
+    return any(cell[:-1] in stems for row in below for cell in row.cells)
+
+
+def _header_or_edge(row: Row, other_reading: str) -> FormatError:
+    return FormatError(
+        f"line {row.line}: {brief(', '.join(row.filled))} could be {other_reading} or an edge. "
+        "If it is an edge, pass ",
+        NO_HEADER,
+        "; if not, pass ",
+        HEADER,
+    )
+
+
+def _counts_the_edges(row: Row, below: list[Row], header: bool | None) -> bool:
+    """Whether a row is too short for an edge and gives their number, as exercises often begin."""
+    counts = [int(cell) for cell in row.cells if cell.isdecimal() and len(cell) < 12]
+    if header or not below or len(counts) != len(row.filled) or len(below) not in counts:
+        return False
+    if len(counts) < len(below[0].filled):
+        return True
+    counts.remove(len(below))
+    states = {cell for edge in below for cell in edge.filled[:2]}
+    if header is None and len(states) > 2 and counts[0] in (len(states), len(states) + 1):
+        raise _header_or_edge(row, "the numbers of nodes and edges")
+    return False
+
+
+def _check_widths(rows: list[Row]) -> None:
+    width = len(rows[0].filled)
+    for row in rows:
+        if len(row.filled) != width:
+            raise FormatError(
+                f"line {row.line} has {counted(len(row.filled), 'cell')}, and line {rows[0].line} "
+                f"has {width}. If it is a list of neighbours, {ONE_EDGE_A_ROW}; if not, keep only "
+                "the edges, and put quotes round a name that holds the delimiter"
+            )
+
+
+def check_titles(sheet: Spreadsheet, table: Table, ends: tuple[int, int]) -> None:
+    """What is passed over as a title may not be an edge between the table's states."""
+    titles = [row for row in sheet.rows[:_SAMPLE_ROWS] if row.line < table.header.line]
+    if not titles:
+        return
+    states = {cell for end in ends for cell in table.cells(end)}
+    for row in titles:
+        is_full = len(row.filled) == len(table.header.filled)
+        has_an_end = any(row.cell(end) in states for end in ends)
+        # An edge that has another delimiter than the rest is all in one cell.
+        words = _SEPARATORS.split(" ".join(row.filled))
+        begins_with_states = states.issuperset(words[:2]) and not words[0].isdecimal()
+        if (is_full and has_an_end) or begins_with_states:
+            raise FormatError(
+                f"line {row.line} names states, but is not a row of the table below it. "
+                f"Delete it or, if it holds edges, {ONE_EDGE_A_ROW}"
+            )
+
+
+def _check_it_is_no_matrix(rows: list[Row]) -> None:
+    width = len(rows[-1].cells) if rows else 0
+    if width < 3 or len(rows) > width + 3:
+        return
+    # The matrix may fill the rows, or have a column of names on its left.
+    if _is_matrix(rows, width, width) or _is_matrix(rows, width - 1, width):
+        raise FormatError(
+            f"it looks like an adjacency matrix; {ONE_EDGE_A_ROW}. If it has that already, pass ",
+            Hint("columns=(0, 1)", "--columns 0,1"),
+        )
+
+
+def _is_matrix(rows: list[Row], size: int, width: int) -> bool:
+    """A matrix has its rows' names above its columns, or only bits, or a diagonal of zeros."""
+    body = rows[-size:]
+    above = rows[-size - 1] if len(rows) > size else Row(0, [""])
+    values = [cell for row in body for cell in row.cells[width - size :]]
+    if len(values) != size**2 or not are_amounts(values):
+        return False
+    if len(above.cells) == width and is_amount(above.cells[0]):  # one more edge
+        return False
+    if size < width:
+        row_names = [row.cells[0] for row in body]
+        return above.filled[-size:] == row_names and not named_ends(above.cells[:2])
+    diagonal = set(values[:: size + 1])
+    fits = set(values) == {"0", "1"} or diagonal <= {"", "0", "0.0"}
+    return fits and not named_ends(above.cells)
