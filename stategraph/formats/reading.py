@@ -90,6 +90,8 @@ def damage(fault: str) -> Iterator[None]:
     """Turn what a parser raises on data that it did not expect into a `FormatError`."""
     try:
         yield
+    except OptionError:  # it is a ValueError too
+        raise
     except KeyError as error:
         raise FormatError(f"{fault}: {error} is missing or unknown") from error
     except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:

@@ -5,6 +5,7 @@ from typing import Any
 
 from stategraph.model import objects
 from stategraph.model.any_of import any_of
+from stategraph.model.costs import Weight
 from stategraph.model.definition import Definition, Goal, Heuristic, Start
 from stategraph.model.explicit import Graph, as_explicit
 from stategraph.model.freezing import S
@@ -65,6 +66,7 @@ class Problem(Definition[S]):
         goal: Goal[S] | None = None,
         *,
         heuristic: Heuristic[S] | None = None,
+        weight: Weight = None,
     ) -> "Problem[S]":
         """The problem of walking a graph that is written out.
 
@@ -72,11 +74,13 @@ class Problem(Definition[S]):
         ----------
         graph
             Any networkx graph, or a mapping of state to successors: a list of states, a mapping
-            to costs, or a mapping to the edges' attributes. An edge costs its ``weight``, else
-            its ``cost``, ``distance`` or ``length``, else 1. Its action is its ``action``, else
-            the name of its target.
+            to costs, or a mapping to the edges' attributes. An edge's action is its ``action``, or
+            else the name of its target.
         start, goal, heuristic
             As for `Problem`.
+        weight
+            The attribute that holds the costs, or `False` to let every move cost 1. By default it
+            is the one with a name such as ``weight``, ``cost``, ``km`` or ``time``, if any.
 
         Returns
         -------
@@ -86,7 +90,8 @@ class Problem(Definition[S]):
         Raises
         ------
         ModelError
-            If the start or a goal state is not in the graph, or a successor is in another form.
+            If the start or a goal state is not in the graph, a successor is in another form, or
+            two attributes could be the cost.
 
         Examples
         --------
@@ -95,7 +100,8 @@ class Problem(Definition[S]):
         5
         """
         name = getattr(graph, "name", None) or None
-        return cls(start, None, goal, successors=as_explicit(graph), heuristic=heuristic, name=name)
+        successors = as_explicit(graph, weight)
+        return cls(start, None, goal, successors=successors, heuristic=heuristic, name=name)
 
     @classmethod
     def from_object(cls, source: object) -> "Problem[Any]":

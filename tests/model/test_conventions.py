@@ -319,11 +319,10 @@ def test_from_graph_finds_the_costs(graph):
         {0: [0, 1, 0], 1: [0, 0, 1], 2: [0, 0, 0]},
         {"P": {"Q": True, "R": False}},
         {"0": [1], "1": []},
-        nx.DiGraph([("P", "R", {"travel_time": 4})]),
     ],
 )
 def test_from_graph_names_the_right_form(graph):
-    with pytest.raises(sg.ModelError, match=r"as a mapping|name it 'weight'|write them alike"):
+    with pytest.raises(sg.ModelError, match=r"as a mapping|weight='toll'|write them alike"):
         sg.Problem.from_graph(graph, next(iter(graph)), lambda state: False)
 
 

@@ -188,7 +188,7 @@ class _Reader:
 def _check_it_is_one_table(table: Table) -> None:
     """A sheet may hold a second table under the edges, or a note that passes for a header."""
     for above, row in pairwise([table.header, *table.rows]):
-        is_set_apart = row.line > above.line + 1 or above is table.header
+        is_set_apart = row.line > above.line + 1 or (above is table.header and any(above.cells))
         if is_set_apart and _SECOND_HEADER.fullmatch(",".join(map(plain_name, row.filled))):
             raise FormatError(
                 f"line {row.line} looks like a second header, in the table that begins on line "
