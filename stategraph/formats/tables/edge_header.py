@@ -35,7 +35,8 @@ def edge_table(sheet: Spreadsheet, options: ReadOptions) -> Table:
     if options.columns is None:
         _check_it_is_no_matrix(rows)
     header = True if options.headings else options.header
-    if sheet.header is not None and (options.headings or _is_header(rows, sheet.header)):
+    is_declared = options.headings or (header and sheet.header == 0)
+    if sheet.header is not None and (is_declared or _is_header(rows, sheet.header)):
         return sheet.under(sheet.header)
     first = next((index for index, row in enumerate(rows) if len(row.filled) > 1), None)
     if first is None:
