@@ -12,6 +12,7 @@ from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import State, copy_state, freeze
 from stategraph.model.goals import GoalDoubt, doubts_about
 from stategraph.model.merges import all_data
+from stategraph.model.neighbors import Neighbors
 from stategraph.model.objects import ObjectMoves
 from stategraph.model.rules import Rule
 from stategraph.model.text import brief
@@ -102,9 +103,11 @@ class Checks:
     ) -> None:
         """For a run that met so many states and kinds of move, and perhaps the whole space."""
         problem = self._problem
+        if not problem.check:
+            return
         if problem.rules is not None:
             conventions.check_neighbours(problem, self._early_moves if unsolved else ())
-        elif not isinstance(problem.successors, (Explicit, ObjectMoves)):
+        elif not isinstance(problem.successors, (Explicit, Neighbors, ObjectMoves)):
             # Where states were taken for actions, a run is short and has as many actions as states.
             if unsolved or states <= min(labels + 1, _SMALL):
                 conventions.check_order(problem, self._first_yield, states, unsolved=unsolved)

@@ -24,16 +24,31 @@ Successors: TypeAlias = Callable[
 ]
 
 
-class Changes(TypedDict, Generic[S], total=False):
-    start: Start[S]
-    rules: Rules[S] | None
-    goal: Goal[S] | None
-    successors: Successors[S] | None
+class Options(TypedDict, Generic[S], total=False):
+    """The arguments of `Problem`, but for its start, its goal and its moves."""
+
     forbid: Predicate[S] | None
     heuristic: Heuristic[S] | None
     key: Callable[[S], object] | None
     show: Show[S] | None
     name: str | None
+    check: bool
+
+
+class Changes(Options[S], total=False):
+    """All the arguments of `Problem`."""
+
+    start: Start[S]
+    rules: Rules[S] | None
+    goal: Goal[S] | None
+    successors: Successors[S] | None
+
+
+def check_argument_names(names: Iterable[str]) -> None:
+    known = Changes.__annotations__
+    for name in names:
+        if name not in known:
+            raise OptionError(f"a Problem has no {name!r}; it has {', '.join(sorted(known))}")
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -51,6 +66,7 @@ class Definition(Generic[S]):
     key: Callable[[S], object] | None
     show: Show[S] | None
     name: str | None
+    check: bool = True
 
     _keeps_self_loops: ClassVar[bool] = False
 
@@ -71,6 +87,7 @@ class Definition(Generic[S]):
         key: Callable[[S], object] | None = None,
         show: Show[S] | None = None,
         name: str | None = None,
+        check: bool = True,
     ) -> None:
         if (rules is None) == (successors is None):
             hint = "; for such an object, use Problem.from_object" * hasattr(start, "actions")
@@ -104,6 +121,7 @@ class Definition(Generic[S]):
             key=key,
             show=show,
             name=None if name is None else str(name),
+            check=bool(check),
         )
 
     def replace(self, **changes: Unpack[Changes[S]]) -> Self:
@@ -134,8 +152,7 @@ class Definition(Generic[S]):
         """
         arguments = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         arguments["start"] = any_of(arguments.pop("starts"))
-        if unknown := sorted(changes.keys() - arguments.keys()):
-            raise OptionError(f"a Problem has no {unknown[0]!r}; it has {', '.join(arguments)}")
+        check_argument_names(changes)
         if changes.get("rules") is not None or changes.get("successors") is not None:
             arguments.update(rules=None, successors=None)
         elif "start" in changes and not isinstance(self.successors, Explicit):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from stategraph.errors import ModelError
 from stategraph.model.copying import Copier, copier
 from stategraph.model.costs import Cost, as_number, cheaper
+from stategraph.model.definition import Changes
 from stategraph.model.freezing import State, copy_state
 from stategraph.model.text import brief, in_fixed_order
 
@@ -115,14 +116,29 @@ class _OfNode:
         return self.estimate(_StateHolder(state))
 
 
-def start_of(source: object) -> State:
+def arguments_of(source: object, overrides: Changes[State]) -> Changes[State]:
+    """`Problem`'s arguments. What is overridden is not looked for, so the object may lack it."""
+    arguments = overrides.copy()
+    if overrides.get("rules") is None and overrides.get("successors") is None:
+        arguments["successors"] = ObjectMoves(source)
+    if "start" not in overrides:
+        arguments["start"] = _start_of(source)
+    if "goal" not in overrides:
+        arguments["goal"] = _goal_of(source)
+    if "heuristic" not in overrides:
+        arguments["heuristic"] = _heuristic_of(source)
+    arguments.setdefault("show", _method(source, "state_representation"))
+    return arguments
+
+
+def _start_of(source: object) -> State:
     for name in ("initial", "initial_state"):
         if (start := getattr(source, name, None)) is not None:
             return start() if inspect.ismethod(start) else start
-    raise ModelError(f"{type(source).__name__} has no start; give it an attribute named initial")
+    raise ModelError(f"{type(source).__name__} has no start; name it initial, or pass start=")
 
 
-def goal_of(source: object) -> State:
+def _goal_of(source: object) -> State:
     """A predicate, a state, or `None`."""
     test = _method(source, "goal_test", "is_goal")
     goal = getattr(source, "goal", getattr(source, "goal_state", None))
@@ -133,14 +149,9 @@ def goal_of(source: object) -> State:
     return None if inherited and hasattr(source, "goal") and goal is None else test
 
 
-def heuristic_of(source: object) -> Callable[[State], Cost] | None:
+def _heuristic_of(source: object) -> Callable[[State], Cost] | None:
     estimate = _method(source, "heuristic", "h")
     if estimate is None or estimate != getattr(source, "h", None):
         return estimate
     parameter = next(iter(inspect.signature(estimate).parameters), "")
-    reads_state = "state" in getattr(getattr(estimate, "__code__", None), "co_names", ())
-    return _OfNode(estimate) if reads_state or parameter == "node" else estimate
-
-
-def show_of(source: object) -> Callable[[State], str] | None:
-    return _method(source, "state_representation")
+    return _OfNode(estimate) if "node" in parameter.lower() else estimate

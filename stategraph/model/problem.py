@@ -1,14 +1,23 @@
 """The description of a state space."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Unpack
 
 from stategraph.model import objects
 from stategraph.model.any_of import any_of
 from stategraph.model.costs import Weight
-from stategraph.model.definition import Definition, Goal, Heuristic, Start
+from stategraph.model.definition import (
+    Changes,
+    Definition,
+    Goal,
+    Heuristic,
+    Options,
+    Start,
+    check_argument_names,
+)
 from stategraph.model.explicit import Graph, as_explicit
 from stategraph.model.freezing import S
+from stategraph.model.neighbors import NeighborFunction, Neighbors
 from stategraph.model.replay import replay
 from stategraph.model.runner import Runner
 from stategraph.model.solution import Solution
@@ -44,6 +53,9 @@ class Problem(Definition[S]):
         Gives a `str` or a `Board` for a state, for pictures and printed solutions.
     name
         A title for reports and pictures.
+    check
+        A run raises a `ModelError` if its values show a common mistake in the model, such as a
+        rule that returns `False` for `None`. Pass `False` if the model is right after all.
 
     Raises
     ------
@@ -57,6 +69,52 @@ class Problem(Definition[S]):
     >>> problem.replay(["double", "double", "add 1"]).states
     [1, 2, 4, 5]
     """
+
+    @classmethod
+    def from_neighbors(
+        cls,
+        neighbors: NeighborFunction[S],
+        start: Start[S],
+        goal: Goal[S] | None = None,
+        *,
+        weighted: bool = False,
+        **more: Unpack[Options[S]],
+    ) -> "Problem[S]":
+        """The problem of a function that gives the next states, with no names for the moves.
+
+        Parameters
+        ----------
+        neighbors
+            Takes a state, and returns or yields the states that are one move away.
+        start, goal
+            As for `Problem`.
+        weighted
+            The function gives pairs ``(state, cost)``, or a mapping of state to cost. Otherwise
+            each move costs 1.
+        **more
+            `Problem`'s `forbid`, `heuristic`, `key`, `show`, `name` and `check`.
+
+        Returns
+        -------
+        Problem
+            Each move is named after the state that it leads to.
+
+        Raises
+        ------
+        ModelError
+            If `neighbors` is no function, or as for `Problem`.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> sg.bfs(Problem.from_neighbors(lambda n: [n + 1, 2 * n], 1, 6)).solution.states
+        [1, 2, 3, 6]
+        >>> tolls = Problem.from_neighbors(lambda n: [(n + 1, 1), (2 * n, 5)], 1, 6, weighted=True)
+        >>> sg.search(tolls, "ucs").solution
+        Solution(actions=['2', '3', '4', '5', '6'], cost=5)
+        """
+        check_argument_names(more)
+        return cls(start, None, goal, successors=Neighbors(neighbors, weighted), **more)
 
     @classmethod
     def from_graph(
@@ -104,7 +162,7 @@ class Problem(Definition[S]):
         return cls(start, None, goal, successors=successors, heuristic=heuristic, name=name)
 
     @classmethod
-    def from_object(cls, source: object) -> "Problem[Any]":
+    def from_object(cls, source: object, **overrides: Unpack[Changes[Any]]) -> "Problem[Any]":
         """The problem of an object with ``actions(state)`` and ``result(state, action)``.
 
         That is how aima-python and simpleai write problems.
@@ -117,6 +175,8 @@ class Problem(Definition[S]):
             ``step_cost``, ``cost``, ``get_cost`` or ``path_cost``. The heuristic is
             ``heuristic(state)``, or ``h(node)``, which may read ``node.state``. States are shown
             by ``state_representation(state)``.
+        **overrides
+            Any of `Problem`'s arguments. Each takes the place of what the object has.
 
         Returns
         -------
@@ -136,15 +196,11 @@ class Problem(Definition[S]):
         ...     def result(self, pile, taken): return pile - taken
         >>> Problem.from_object(Pile()).replay(["3", "1", "1"]).states
         [5, 2, 1, 0]
+        >>> Problem.from_object(Pile(), start=4).replay(["3"]).states
+        [4, 1]
         """
-        moves = objects.ObjectMoves(source)
-        return cls(
-            objects.start_of(source),
-            goal=objects.goal_of(source),
-            successors=moves,
-            heuristic=objects.heuristic_of(source),
-            show=objects.show_of(source),
-        )
+        check_argument_names(overrides)
+        return cls(**objects.arguments_of(source, overrides))
 
     def replay(self, actions: Iterable[str]) -> Solution[S]:
         """Make the named moves from the start. They need not end at a goal.

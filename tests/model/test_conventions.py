@@ -386,6 +386,15 @@ def test_from_object_takes_each_librarys_names(kind):
     assert (solution.actions, solution.cost) == (["Q", "R"], 3)
 
 
+def test_from_object_takes_overrides_for_what_the_object_has_or_lacks():
+    bare = sg.Problem.from_object(Trip(), start="P", goal="R", name="trip")
+    assert (sg.bfs(bare).solution.actions, bare.name) == (["R"], "trip")
+    changed = sg.Problem.from_object(Simple(), goal="Q", heuristic=None)
+    assert (sg.bfs(changed).solution.actions, changed.heuristic) == (["Q"], None)
+    with pytest.raises(ValueError, match="has no 'initial'"):
+        sg.Problem.from_object(Trip(), initial="P")
+
+
 def test_from_object_lets_result_change_its_state():
     class Bits:
         initial = [0, 0]  # noqa: RUF012

@@ -1,0 +1,45 @@
+"""Problems that are written as a function from a state to its neighbours."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from stategraph.errors import ModelError
+from stategraph.model.costs import Cost
+from stategraph.model.freezing import S, State
+from stategraph.model.text import brief, in_fixed_order
+
+NeighborFunction: TypeAlias = Callable[
+    [S], Iterable[S | None] | Iterable[tuple[S | None, Cost]] | Mapping[S, Cost]
+]
+
+
+@dataclass(frozen=True)
+class Neighbors:
+    """The function's moves, as `successors`. The compiler follows `__call__` like a user's code."""
+
+    function: NeighborFunction[State]
+    weighted: bool
+
+    def __post_init__(self) -> None:
+        if not callable(self.function):
+            raise ModelError(
+                "from_neighbors takes a function and then the start; "
+                "for a table, use Problem.from_graph"
+            )
+
+    def __call__(self, state: State) -> Iterator[tuple[object, State, Cost]]:
+        found = self.function(state)
+        if isinstance(found, Mapping):
+            if not self.weighted:
+                raise TypeError("it gave a mapping; pass weighted=True, or give only its keys")
+            found = found.items()
+        elif found is None or isinstance(found, str):
+            raise TypeError(f"it gave {brief(found)}, not a list of states")
+        for neighbor in in_fixed_order(found):
+            if not self.weighted:
+                yield neighbor, neighbor, 1
+            elif isinstance(neighbor, (tuple, list)) and len(neighbor) == 2:
+                yield neighbor[0], neighbor[0], neighbor[1]
+            else:
+                raise TypeError(f"it gave {brief(neighbor)}, not a pair (state, cost)")
