@@ -1,7 +1,7 @@
 """`census` and threads, on 11 pancakes. The cluster needs Dask.
 
 counting.py                  against CayleyPy too, where that is installed
-counting.py --against DIR    `explore` is also timed in that checkout, such as one of 0.1.0
+counting.py --against DIR    `explore` is also timed in that checkout
 counting.py --huge           12 pancakes and English peg solitaire; takes a quarter of an hour
 """
 
