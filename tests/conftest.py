@@ -1,7 +1,7 @@
 import pytest
 
 from stategraph.compiler import budgets, compilation
-from stategraph.counting import by_engine, count, executors
+from stategraph.counting import by_engine, census, executors
 from stategraph.engines import lists, python_engine
 from stategraph.engines.compiled import parallel, store
 from stategraph.model.runner import Runner
@@ -33,15 +33,15 @@ def eager(monkeypatch, budget):
 
 @pytest.fixture
 def tiny(monkeypatch, eager):
-    """Makes a small space go the ways of a huge one: threads, partitions, waves and stages."""
-    monkeypatch.setattr(parallel, "LEAST", 4)
-    monkeypatch.setattr(store, "_LOOPS", 0)
+    """Makes a small space go the ways of a huge one: threads, partitions, batches and stages."""
+    monkeypatch.setattr(parallel, "LEAST_MOVES", 4)
+    monkeypatch.setattr(store, "_LOOP_ENTRIES", 0)
     monkeypatch.setattr(python_engine, "_UNPACKED", 5)
-    monkeypatch.setattr(count, "WIDE", 3)
-    monkeypatch.setattr(count, "SLOW", 0)
-    monkeypatch.setattr(executors.Threads, "parcel_bytes", 2048)
-    monkeypatch.setattr(executors.Threads, "fan_out", 2)
-    monkeypatch.setattr(by_engine, "_CHECKING", 0)
-    monkeypatch.setattr(by_engine, "_PIECE", 100)
+    monkeypatch.setattr(census, "WIDE_MOVES", 3)
+    monkeypatch.setattr(census, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(executors.ThreadExecutor, "chunk_bytes", 2048)
+    monkeypatch.setattr(executors.ThreadExecutor, "fan_out_bits", 2)
+    monkeypatch.setattr(by_engine, "_CHECKING_SECONDS", 0)
+    monkeypatch.setattr(by_engine, "_BLOCK_WORDS", 100)
     for module in lists, store:
         monkeypatch.setattr(module, "WINDOW", 20)

@@ -15,8 +15,8 @@ from stategraph.engines.tiered import TieredEngine
 from stategraph.guard import Guard
 from stategraph.model.runner import Runner
 
-_PIECE = 1 << 20  # words
-_COMPILING, _CHECKING = 1.5, 5.0  # seconds
+_BLOCK_WORDS = 1 << 20  # words
+_COMPILING, _CHECKING_SECONDS = 1.5, 5.0  # seconds
 _OBJECTS = 1 << 14  # in a piece
 
 
@@ -68,7 +68,7 @@ class ByEngine:
         """Whether the compiler has had its chance, and the checks on the model theirs."""
         patience = 0 if self._compilation.is_given_up else _COMPILING
         if self._runner.is_checking and not self._is_checked:
-            patience = _CHECKING
+            patience = _CHECKING_SECONDS
         return not self.engine.compiled and self.in_python >= patience
 
     @property
@@ -128,5 +128,5 @@ class ByEngine:
 
     def _pieces(self, start: int, end: int) -> Iterator[Piece]:
         held = self.engine.leader.states
-        step = _OBJECTS if isinstance(held, list) else _PIECE // held.shape[1] + 1
+        step = _OBJECTS if isinstance(held, list) else _BLOCK_WORDS // held.shape[1] + 1
         return (held[at : min(at + step, end)].copy() for at in range(start, end, step))

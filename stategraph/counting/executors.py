@@ -49,7 +49,7 @@ class Crew(Protocol):
         """How many tasks run at once."""
 
     @property
-    def parcel_bytes(self) -> int:
+    def chunk_bytes(self) -> int:
         """How much one task should take in, or give out."""
 
     @property
@@ -57,7 +57,7 @@ class Crew(Protocol):
         """How much may be on its way between tasks."""
 
     @property
-    def fan_out(self) -> int:
+    def fan_out_bits(self) -> int:
         """A task may deal its states into two to the power of this many parcels."""
 
     def put(self, value: object, total_bytes: int = 0) -> Handle:
@@ -73,9 +73,9 @@ class Crew(Protocol):
         """Start no more tasks, and let all values go."""
 
 
-class Threads:
-    parcel_bytes = 8 << 20
-    fan_out = 8
+class ThreadExecutor:
+    chunk_bytes = 8 << 20
+    fan_out_bits = 8
 
     def __init__(self, size: int, tick: Tick) -> None:
         self.size = size
@@ -126,13 +126,13 @@ def _workers(dask_scheduler: "Scheduler") -> list[_Worker]:
     ]
 
 
-class Cluster:
+class DaskExecutor:
     """Dask moves the values, spills them to disk, and makes again those that a worker took with it.
 
     So each task must give the same states whenever and wherever it runs.
     """
 
-    fan_out = 4
+    fan_out_bits = 4
     spare_bytes = float("inf")
 
     def __init__(self, client: "Client", tick: Tick) -> None:
@@ -152,7 +152,7 @@ class Cluster:
         shares = [
             worker.memory // worker.threads // _PARCELS for worker in workers if worker.memory
         ]
-        self.parcel_bytes = min([_LARGEST_PARCEL, *shares])
+        self.chunk_bytes = min([_LARGEST_PARCEL, *shares])
         stalled = (worker.address for worker in workers if worker.is_stalled)
         self._stalled = {address: self._stalled.get(address, self._looked) for address in stalled}
         for address, since in self._stalled.items():

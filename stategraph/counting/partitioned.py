@@ -214,7 +214,7 @@ class Partitioned:
     ) -> list[_Job]:
         """Add to the numbers, and the children of each job to `dealt`. Return what is left over."""
         bits = self._bits(0)
-        room = int(_OVERSIZE * self._crew.parcel_bytes)
+        room = int(_OVERSIZE * self._crew.chunk_bytes)
         done = self._crew.run(
             self._task("expand", parcels, bits, deeper, room, results=2 + (1 << bits.length), at=at)
             for parcels, at in jobs
@@ -261,7 +261,7 @@ class Partitioned:
     def _split(self) -> None:
         """Make more partitions, if they have grown too large."""
         while (count := self._wanted_bits() - (used := len(self._seen).bit_length() - 1)) > 0:
-            bits = Bits(used, min(count, self._crew.fan_out))
+            bits = Bits(used, min(count, self._crew.fan_out_bits))
             old = self._seen
             self._seen = [None] * len(self._seen)
             seen = self._crew.run(self._deal([p], bits, at) for at, p in enumerate(_drained(old)))
@@ -275,26 +275,26 @@ class Partitioned:
     # The sizes of things
 
     def _states_a_task(self) -> float:
-        by_size = self._crew.parcel_bytes / self._goods.bytes_a_state / (self.branching + 1)
+        by_size = self._crew.chunk_bytes / self._goods.bytes_a_state / (self.branching + 1)
         return max(min(by_size, self._goods.most_states), 1)
 
     def _wanted_bits(self) -> int:
         size = (self._older_count + self.width) * self._goods.bytes_a_state
         jobs = self.width / self._states_a_task()
-        least = max(size / self._crew.parcel_bytes, jobs / (1 << _FINEST), 2 * self._crew.size)
+        least = max(size / self._crew.chunk_bytes, jobs / (1 << _FINEST), 2 * self._crew.size)
         return min(math.ceil(math.log2(least)), _MOST_BITS)
 
     def _wave(self) -> float:
         """How many children are routed together."""
         crew = self._crew
         size = self._goods.bytes_a_state
-        wanted = max(_WAVE * self.size * size, 2 * crew.size * crew.parcel_bytes)
+        wanted = max(_WAVE * self.size * size, 2 * crew.size * crew.chunk_bytes)
         return min(wanted, crew.spare_bytes) / size
 
     def _bits(self, skipped: int) -> Bits:
         """Those for the next stage of routing."""
         left = len(self._seen).bit_length() - 1 - skipped
-        return Bits(skipped, math.ceil(left / math.ceil(left / self._crew.fan_out)))
+        return Bits(skipped, math.ceil(left / math.ceil(left / self._crew.fan_out_bits)))
 
     # Running tasks
 

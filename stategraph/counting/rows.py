@@ -28,7 +28,7 @@ from stategraph.counting.executors import Crew, Task
 from stategraph.counting.partitioned import Bits, Expansion, Partitioned
 from stategraph.counting.snapshot import Piece
 from stategraph.engines.compiled import shared as search
-from stategraph.engines.compiled.store import grown, sorted_goals
+from stategraph.engines.compiled.store import grow, sorted_goals
 from stategraph.model.runner import Runner
 from stategraph.space.links import Ints, Mask
 
@@ -108,7 +108,7 @@ class RowTasks:
             if event == search.NEEDS_ROOM:
                 needed = run.moves + spare.machine.count
                 expected = max(needed, min(needed * count // max(run.last, 1), most))
-                run.room_for_moves = grown([(held, run.words)], count + expected) - count
+                run.room_for_moves = grow([(held, run.words)], count + expected) - count
                 run.rows = held.ctypes.data
             else:
                 is_stuck[run.done : run.last] = True

@@ -49,7 +49,7 @@ def count_states(
     arrays = glance.arrays
     if not arrays.truncated:
         return len(arrays)
-    if glance.analysis and (count := glance.analysis.groups.count()):
+    if glance.analysis and (count := glance.analysis.group.count()):
         return count
     counted = take_census(problem, guard, DEFAULT_OPTIONS)
     if counted.truncated:

@@ -30,7 +30,7 @@ class PermutationAnalysis:
             raise Unfit(str(refusal)) from None
 
     @cached_property
-    def groups(self) -> "Groups":
+    def group(self) -> "Groups":
         from stategraph.permutations.groups import Groups
 
         return Groups(self.puzzle)
@@ -38,7 +38,7 @@ class PermutationAnalysis:
     @cached_property
     def verdict(self) -> "Verdict":
         """A slip in the model must not pass for "unsolvable", so the checks on it run first."""
-        verdict = self.groups.verdict()
+        verdict = self.group.verdict()
         if verdict.reachable is False:
-            self.runner.finish(self.groups.most_states, "answers", complete=True, solved=False)
+            self.runner.finish(self.group.most_states, "answers", complete=True, solved=False)
         return verdict

@@ -12,7 +12,7 @@ import numpy as np
 from stategraph.compiler.machine import loading
 from stategraph.limits import require_memory
 from stategraph.permutations import shared
-from stategraph.permutations.layouts import Arrangement, Layout, moved
+from stategraph.permutations.canonical import Arrangement, Layout, moved
 from stategraph.permutations.ranking import rank
 from stategraph.space.links import Ints
 
@@ -47,11 +47,11 @@ class Databases(NamedTuple):
 
 
 def entries(layout: Layout, pieces: int) -> int:
-    return math.perm(layout.places, pieces) * len(layout.shifts)
+    return math.perm(layout.places, pieces) * len(layout.transitions)
 
 
 def _entry(layout: Layout, skeleton: int, where: Sequence[int]) -> int:
-    return rank(where, len(where), layout.places) * len(layout.shifts) + skeleton
+    return rank(where, len(where), layout.places) * len(layout.transitions) + skeleton
 
 
 def payers(layout: Layout) -> tuple[Payer, ...]:
@@ -73,7 +73,7 @@ def strongest(candidates: Sequence[Databases]) -> Databases:
     states = [layout.goals[0]]
     for _ in range(_WALK * (len(candidates) > 1)):
         skeleton, where = states[-1]
-        shift = choose(layout.shifts[skeleton]) if layout.shifts[skeleton] else None
+        shift = choose(layout.transitions[skeleton]) if layout.transitions[skeleton] else None
         states.append(
             Arrangement(shift.target, where.translate(shift.goes)) if shift else states[0]
         )
@@ -95,8 +95,8 @@ def _goal_entries(layout: Layout, group: Group) -> Iterator[int]:
 
 def _moves_back(layout: Layout, payer: Payer, is_first: bool) -> tuple[Ints, Ints, Ints]:
     """The arrays of a `Filling`. The first group pays for the moves that shift no piece."""
-    into: list[list[tuple[list[int], bytes]]] = [[] for _ in layout.shifts]
-    for source, (hidden, shifts) in enumerate(zip(layout.hidden, layout.shifts, strict=True)):
+    into: list[list[tuple[list[int], bytes]]] = [[] for _ in layout.transitions]
+    for source, (hidden, shifts) in enumerate(zip(layout.hidden, layout.transitions, strict=True)):
         for shift in shifts:
             cost = min(int(shift.cost) // layout.step, shared.FAR)
             shifted = moved(hidden, shift)
@@ -134,7 +134,7 @@ def _filled(layout: Layout, group: Group, payer: Payer, is_first: bool, tick: Ti
         size=size,
         places=layout.places,
         pieces=len(group),
-        skeletons=len(layout.shifts),
+        skeletons=len(layout.transitions),
         fuel=_SLICE,
         **{name: array.ctypes.data for name, array in arrays.items()},
     )

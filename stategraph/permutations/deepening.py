@@ -13,8 +13,8 @@ from stategraph.compiler.machine import loading
 from stategraph.guard import Guard
 from stategraph.limits import memory_left, require_memory
 from stategraph.permutations import databases, shared
+from stategraph.permutations.canonical import Arrangement, Layout
 from stategraph.permutations.databases import Databases, Payer, Tick
-from stategraph.permutations.layouts import Arrangement, Layout
 from stategraph.permutations.puzzle import Unfit
 from stategraph.permutations.ranking import rank
 from stategraph.permutations.repeats import automaton
@@ -44,7 +44,7 @@ class Kit:
         """Those of a job. After the real moves comes one into each skeleton, for the starts."""
         layout = self.layout
         (first, edges) = automaton(self.layout)
-        shifts = [shift for row in layout.shifts for shift in row]
+        shifts = [shift for row in layout.transitions for shift in row]
         moves = [(s.target, int(s.cost) * self.scale + (self.scale > 1)) for s in shifts]
         goals = np.full((len(layout.goals), 1 + layout.places), -1, np.int64)
         for row, (skeleton, where) in zip(goals, layout.goals, strict=True):
@@ -53,7 +53,7 @@ class Kit:
         return {
             "first": first,
             "edges": edges,
-            "moves": np.array(moves + [(n, 0) for n in range(len(layout.shifts))], np.int64),
+            "moves": np.array(moves + [(n, 0) for n in range(len(layout.transitions))], np.int64),
             "goes": np.frombuffer(b"".join(shift.goes for shift in shifts), np.uint8),
             "kinds": np.array(layout.kinds, np.int64),
             "goals": goals,
@@ -66,7 +66,7 @@ class Kit:
         return [range(first, min(first + size, pieces)) for first in firsts]
 
     def _work(self, size: int, payer: Payer) -> int:
-        moves = sum(map(len, self.layout.shifts))
+        moves = sum(map(len, self.layout.transitions))
         return sum(math.perm(self.layout.places, len(g)) * moves for g in self._groups(size, payer))
 
     def _fits(self, size: int, payer: Payer) -> bool:
@@ -176,7 +176,7 @@ class Deepening:
         deepest = bound // scale // min(layout.costs) + 1
         if scale > 1 and (deepest >= _LONGEST or bound >= shared.ENDLESS):
             raise Unfit("its costs are too far apart")
-        room = (deepest + 1) * max(map(len, layout.shifts)) + 2
+        room = (deepest + 1) * max(map(len, layout.transitions)) + 2
         require_memory(8 * room * width, "searching deeper", "pass a limit")
         groups = [
             (t.ctypes.data, g[0], len(g)) for t, g in zip(tables.tables, tables.groups, strict=True)
@@ -187,7 +187,7 @@ class Deepening:
         job = shared.Deepening(
             places=layout.places,
             pieces=len(layout.kinds),
-            skeletons=len(layout.shifts),
+            skeletons=len(layout.transitions),
             goal_count=len(layout.goals),
             group_count=len(groups),
             additive=tables.payer != "all",
@@ -197,7 +197,7 @@ class Deepening:
             least_over=shared.ENDLESS,
             **{name: array.ctypes.data for name, array in arrays.items()},
         )
-        firsts = [0, *accumulate(map(len, layout.shifts))]
+        firsts = [0, *accumulate(map(len, layout.transitions))]
         for number, start in enumerate(self._starts):
             if (estimate := tables.estimate(start)) is None:
                 continue

@@ -34,7 +34,7 @@ class Groups:
         self._puzzle = puzzle
         frames = [puzzle.hidden[0]]
         generators = set()
-        for frame, shifts in zip(frames, puzzle.shifts, strict=False):
+        for frame, shifts in zip(frames, puzzle.transitions, strict=False):
             for target, goes, _ in shifts:
                 frames += [frame.translate(goes)] * (target == len(frames))
                 generators.add(tuple(map(frames[target].index, frame.translate(goes))))
@@ -46,7 +46,7 @@ class Groups:
     @cached_property
     def _can_return(self) -> bool:
         """If some skeleton never leads back, the group also holds what cannot be reached."""
-        shifts = self._puzzle.shifts
+        shifts = self._puzzle.transitions
         targets = np.array([shift.target for row in shifts for shift in row], np.int32)
         return Links(np.cumsum([0, *map(len, shifts)]), targets, targets).components()[0] == 1
 

@@ -13,7 +13,7 @@ from stategraph.model.costs import Cost
 from stategraph.model.freezing import S
 from stategraph.model.text import brief
 from stategraph.permutations.analysis import PermutationAnalysis
-from stategraph.permutations.layouts import Numbering
+from stategraph.permutations.canonical import Numbering
 from stategraph.permutations.puzzle import Puzzle, Unfit
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ def pattern_database(problem: Problem[S], *groups: Iterable[Hashable]) -> Patter
     from stategraph.permutations import databases, deepening
 
     numbering = Numbering(puzzle)
-    layout = numbering.layout
+    layout = numbering.canonical
     chosen = [_pieces(group, puzzle, numbering) for group in groups]
     if any(databases.entries(layout, len(group)) > databases.MOST_ENTRIES for group in chosen):
         raise LimitError(

@@ -39,7 +39,7 @@ class Puzzle:
     """As a user would write each, such as ``state[3]``."""
     hidden: list[bytes]
     """For each skeleton, the places that hold pieces."""
-    shifts: list[list[Shift]]
+    transitions: list[list[Shift]]
     """For each skeleton, in the order of the rules. Those that change nothing are there too."""
     starts: list[Position]
     goals: list[Position] | None

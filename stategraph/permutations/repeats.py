@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stategraph.permutations.layouts import Layout
+from stategraph.permutations.canonical import Layout
 from stategraph.space.links import Ints
 
 _MOST_TRIED = 60_000  # sequences
@@ -36,15 +36,15 @@ class _Sequence(NamedTuple):
 
 def automaton(layout: Layout) -> Automaton:
     """The sequences are matched as in Aho and Corasick's search for strings."""
-    roots = len(layout.shifts)
+    roots = len(layout.transitions)
     found = [_Sequence(n, n, hidden, 0, -1, -1) for n, hidden in enumerate(layout.hidden)]
     least = {sequence[:3]: 0 for sequence in found}
-    most = roots + _MOST_TRIED // max(1, *map(len, layout.shifts))
+    most = roots + _MOST_TRIED // max(1, *map(len, layout.transitions))
     onward: list[list[int]] = []
     matters = set(range(roots))
     for number, (root, skeleton, where, cost, _, suffix) in enumerate(found):
         onward.append([])
-        for move, (target, goes, price) in enumerate(layout.shifts[skeleton]):
+        for move, (target, goes, price) in enumerate(layout.transitions[skeleton]):
             after = target if number < roots else onward[suffix][move]
             effect = (root, target, where.translate(goes))
             total = cost + int(price)
@@ -65,7 +65,7 @@ def automaton(layout: Layout) -> Automaton:
     places = dict(zip(kept, range(len(kept)), strict=True))
     for number, sequence in enumerate(found):
         states.append(places[number] if number in places else states[sequence.suffix])
-    firsts = [0, *accumulate(map(len, layout.shifts))]
+    firsts = [0, *accumulate(map(len, layout.transitions))]
     rows = [
         [
             (states[after], move)

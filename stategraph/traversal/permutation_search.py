@@ -15,7 +15,7 @@ from stategraph.limits import memory_left
 from stategraph.model.costs import Cost, cost_text
 from stategraph.model.replay import chosen_moves
 from stategraph.permutations.analysis import SMALL, PermutationAnalysis
-from stategraph.permutations.layouts import Numbering
+from stategraph.permutations.canonical import Numbering
 from stategraph.permutations.puzzle import Unfit
 from stategraph.traversal.optimal_part import Answer, answer_from
 from stategraph.traversal.result import SearchResult, Status
@@ -51,12 +51,12 @@ class _PermutationSearch:
         self._lower_bound = lower_bound
         self._options = options
         self._numbering = Numbering(analysis.puzzle)
-        self._costs_differ = len(self._numbering.layout.costs) > 1
+        self._costs_differ = len(self._numbering.canonical.costs) > 1
 
     def answer(self, guard: Guard) -> Answer | None:
         if not self._suits_deepening(guard):
             return None
-        most_states = self._analysis.groups.most_states
+        most_states = self._analysis.group.most_states
         room = self._room_for_states()
         nodes = _NODES_A_STATE * most_states
         if most_states <= room and nodes < guard.limits.states:
@@ -72,16 +72,16 @@ class _PermutationSearch:
     def _suits_deepening(self, guard: Guard) -> bool:
         from stategraph.permutations.deepening import can_deepen
 
-        if not can_deepen(self._numbering.layout):
+        if not can_deepen(self._numbering.canonical):
             return False
         if self._costs_differ and guard.limits.depth < sys.maxsize:  # IDA* bounds cost, not depth
             return False
         small = _SMALL_WITH_COSTS if self._costs_differ else SMALL
-        return self._analysis.groups.most_states > min(small, guard.limits.states)
+        return self._analysis.group.most_states > min(small, guard.limits.states)
 
     def _room_for_states(self) -> int:
         """How many states exploring could hold in half the free memory."""
-        most_moves = max(map(len, self._analysis.puzzle.shifts))
+        most_moves = max(map(len, self._analysis.puzzle.transitions))
         return memory_left() // (2 * (_BYTES_A_STATE + _BYTES_A_MOVE * most_moves))
 
     def _explore(self, guard: Guard, room: int) -> Answer | None:
@@ -94,14 +94,14 @@ class _PermutationSearch:
         from stategraph.permutations.deepening import Deepening
 
         runner = self._analysis.runner
-        layout = self._numbering.layout
+        canonical = self._numbering.canonical
         starts = list(map(self._numbering.arranged, self._analysis.puzzle.starts))
         with guard.watching("solving", ("Close other programs",), self._options.progress):
-            run = Deepening(layout, starts, guard)
+            run = Deepening(canonical, starts, guard)
             try:
                 run.run()
             except LimitError as error:
-                least = cost_text(run.least * layout.unit)
+                least = cost_text(run.least * canonical.unit)
                 raise LimitError(*error.parts, f". No solution costs less than {least}") from None
         solution = None
         if run.route:
@@ -111,5 +111,5 @@ class _PermutationSearch:
         if run.is_over:
             status: Status = "solved" if run.route else "unsolvable"
             return SearchResult(status, solution, *counts)
-        lower_bound = max(run.least * layout.unit, self._lower_bound)
+        lower_bound = max(run.least * canonical.unit, self._lower_bound)
         return SearchResult("limit", solution, *counts, lower_bound=lower_bound)

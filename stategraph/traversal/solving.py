@@ -133,7 +133,7 @@ def _solve(problem: Problem, trust_heuristic: bool, guard: Guard, options: RunOp
     if analysis and (answer := search_permutations(analysis, lower_bound, guard, options)):
         return answer
 
-    is_known_small = analysis is not None and analysis.groups.most_states <= SMALL
+    is_known_small = analysis is not None and analysis.group.most_states <= SMALL
     if trust_heuristic and not is_known_small:
         result = _by_astar(problem, guard, options)
         if result.status == "limit":

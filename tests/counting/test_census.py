@@ -10,7 +10,8 @@ from census_tools import PANCAKES_7, check, numbers, pancakes
 
 import stategraph as sg
 from stategraph import limits
-from stategraph.counting import count, executors, partitioned, rows
+from stategraph.counting import census as count
+from stategraph.counting import executors, partitioned, rows
 from stategraph.engines.options import RunOptions
 from stategraph.guard import Guard
 from stategraph.puzzles import farmer, hanoi, klotski, sliding
@@ -55,7 +56,7 @@ def test_models_as_people_write_them(make, size, tiny):
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 @pytest.mark.parametrize("wide", [3, 10**9])
 def test_a_limit_leaves_the_layers_that_are_whole(engine, wide, tiny, monkeypatch):
-    monkeypatch.setattr(count, "WIDE", wide)
+    monkeypatch.setattr(count, "WIDE_MOVES", wide)
     for most, depth in (1, 0), (6, 0), (7, 1), (728, 3), (729, 4), (5039, 7), (5040, 8):
         census = check(pancakes(7), max_states=most, engine=engine)
         assert (census.layers, census.truncated) == (PANCAKES_7[: depth + 1], most < 5040)
@@ -130,7 +131,7 @@ def test_a_layer_with_far_more_moves_than_the_last_comes_in_small_parcels(tiny, 
         )
 
     sizes, deal = [], rows.RowTasks.deal
-    monkeypatch.setattr(executors.Threads, "parcel_bytes", 8 * 4000)
+    monkeypatch.setattr(executors.ThreadExecutor, "chunk_bytes", 8 * 4000)
     monkeypatch.setattr(
         rows.RowTasks, "deal", lambda t, ps, bits: (sizes.append(len(ps[0])), deal(t, ps, bits))[1]
     )
@@ -178,7 +179,7 @@ def test_ctrl_c_gives_the_layers_so_far_and_leaves_no_thread(wide, tiny, monkeyp
             signal.raise_signal(signal.SIGINT)
         return 100
 
-    monkeypatch.setattr(count, "WIDE", wide)
+    monkeypatch.setattr(count, "WIDE_MOVES", wide)
     monkeypatch.setattr(Guard, "tick", tick)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt, match="layers so far are 1 6 30 149 543"):

@@ -17,7 +17,7 @@ import pytest
 from census_tools import PANCAKES_7, check, pancakes
 
 import stategraph as sg
-from stategraph.counting import count
+from stategraph.counting import census as count
 from stategraph.puzzles import hanoi
 
 pytestmark = pytest.mark.usefixtures("tiny")
@@ -41,7 +41,7 @@ def added(monkeypatch):
     "engines", ["auto auto", "python python", "compiled python", "python auto"]
 )
 def test_a_census_goes_on_from_its_last_layer(engines, wide, file, added, monkeypatch):
-    monkeypatch.setattr(count, "WIDE", wide)
+    monkeypatch.setattr(count, "WIDE_MOVES", wide)
     first, later = engines.split()
     check(pancakes(7), max_depth=3, checkpoint=file, engine=first)
     for saved, limits in (3, {"max_states": 3000}), (5, {"max_depth": 7}), (7, {}), (8, {}):
@@ -65,7 +65,7 @@ def test_models_as_people_write_them(module, tmp_path, caplog):
 @pytest.mark.parametrize("wide", [3, 10**9])
 @pytest.mark.parametrize("odd", [10**15, "text", 0.5j, np.zeros(1).view], ids=type)
 def test_what_only_states_after_the_checkpoint_do(odd, wide, file, monkeypatch):
-    monkeypatch.setattr(count, "WIDE", wide)
+    monkeypatch.setattr(count, "WIDE_MOVES", wide)
     rules = {
         f"{i}": lambda s, i=i: (*s[:i], s[i] + 1, *s[i + 1 :]) if s[i] < 5 else None
         for i in range(3)
@@ -95,8 +95,8 @@ KILLED = """
 import json, os, signal, sys
 from dataclasses import dataclass
 import stategraph as sg
-from stategraph.counting import checkpoint_file, count
-count.WIDE, count._SAVING = 3, 1e9
+from stategraph.counting import checkpoint_file, census as count
+count.WIDE_MOVES, count._SAVING = 3, 1e9
 NAMES = {"ann", "bob", "cy", "di", "ed", "flo", "gil"}
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from census_tools import PANCAKES_7, check, local_cluster, pancakes
 from distributed import Client
 
 import stategraph as sg
-from stategraph.counting import count, executors, partitioned
+from stategraph.counting import census as count
+from stategraph.counting import executors, partitioned
 
 pytestmark = pytest.mark.usefixtures("tiny")
 
@@ -113,7 +114,7 @@ def test_states_with_one_digest_are_still_told_apart(client):
 
 
 def test_a_long_tail_comes_back_from_the_cluster(client, busy, monkeypatch):
-    monkeypatch.setattr(count, "SLOW", 1e-4)
+    monkeypatch.setattr(count, "SLOW_SECONDS", 1e-4)
     monkeypatch.setattr(count, "_NARROW_LAYERS", 2)
     rules = {"left": lambda n: 2 * n if n < 256 else None}
     rules["right"] = lambda n: 2 * n + 1 if n < 256 else n + 1 if 511 <= n < 3000 else None
@@ -154,7 +155,7 @@ def test_faults_on_workers_are_named(client):
 
 
 def test_late_branches_wide_cells_and_many_partitions(client, monkeypatch):
-    monkeypatch.setattr(executors.Cluster, "fan_out", 1)
+    monkeypatch.setattr(executors.DaskExecutor, "fan_out_bits", 1)
     rules = {f"{i}": lambda s, i=i: (*s[:i], 1, *s[i + 1 :]) for i in range(7)}
     rules["late"] = lambda s: (*s[:-1], 10**15) if sum(s[:5]) == 5 else None
     assert check(sg.Problem((0,) * 12, rules), client=client, engine="compiled").states == 132

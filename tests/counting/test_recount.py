@@ -14,7 +14,8 @@ from checkpoint_cases import LAYERS, corner, walk
 
 import stategraph as sg
 from stategraph.compiler import portable
-from stategraph.counting import checkpoint, count
+from stategraph.counting import census as count
+from stategraph.counting import checkpoint
 from stategraph.counting.fingerprint import libraries
 from stategraph.puzzles import hanoi
 
@@ -109,7 +110,7 @@ def test_a_checkpoint_in_the_present_format_is_resumed(engine, file, resumed):
 
 @pytest.mark.parametrize("wide", [3, 10**9])
 def test_another_python_counts_again(wide, file, resumed, monkeypatch):
-    monkeypatch.setattr(count, "WIDE", wide)
+    monkeypatch.setattr(count, "WIDE_MOVES", wide)
     sg.census(pancakes(7), checkpoint=file, max_depth=5, engine="compiled")
     edit(file, "UPDATE about SET json = replace(json, 'cpython-3', 'cpython-2')")
     for depth in 3, 6, None:

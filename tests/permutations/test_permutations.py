@@ -54,8 +54,8 @@ def studies(seeds):
 def test_counts_and_verdicts_agree_with_exploring_wherever_they_are_given():
     told = Counter()
     for seed, problem, study in studies(range(300)):
-        graph, count, reachable = sg.explore(problem), study.groups.count(), study.verdict.reachable
-        assert count in (None, len(graph)) and len(graph) <= study.groups.most_states, seed
+        graph, count, reachable = sg.explore(problem), study.group.count(), study.verdict.reachable
+        assert count in (None, len(graph)) and len(graph) <= study.group.most_states, seed
         assert reachable in (None, bool(graph.goals)), seed
         assert bool(study.verdict.reasons) == (reachable is False)
         told.update([("count", count is not None), reachable])

@@ -151,7 +151,7 @@ def _explain_problem(problem: Problem, guard: Guard, options: RunOptions) -> Exp
     analysis = glance.analysis
     reachable = analysis.verdict.reachable if analysis else None
     most_tabulated = min(_TABULATED, guard.limits.states)
-    if analysis and reachable is False and analysis.groups.most_states > most_tabulated:
+    if analysis and reachable is False and analysis.group.most_states > most_tabulated:
         return _explain_study(analysis, len(arrays))
     if not glance.is_all_allowed:
         arrays = explore(problem, exploring, options)
@@ -164,7 +164,7 @@ def _explain_problem(problem: Problem, guard: Guard, options: RunOptions) -> Exp
 
 def _explain_study(study: PermutationAnalysis, found: int) -> Explanation:
     """For a problem whose group shows that it has no solution. So many states were `found`."""
-    count = study.groups.count()
+    count = study.group.count()
     states = f"{count:,} reachable states" if count else "reachable states"
     verdict = f"It is proved from the rules that none of the {states} is a goal."
     reasons = [

@@ -19,7 +19,7 @@ from stategraph.compiler.machine.intrinsics import (
 )
 from stategraph.engines.compiled import parallel_kernel, shared
 from stategraph.engines.compiled.table import (
-    ID,
+    LOW_HALF,
     begin,
     copy_row,
     equal,
@@ -52,7 +52,7 @@ def _index(run: Record) -> None:
             entry = words_at(run.old_table)[at]
         else:
             entry = tag_of(row_at(run.rows, at, words), first, words) << 32 | at + 1
-        slot = home(slots, entry >> 32 & ID)
+        slot = home(slots, entry >> 32 & LOW_HALF)
         while entry and (words_at(table)[slot] or not swap_shared(table + 8 * slot, 0, entry)):
             slot = slot + 1 & slots - 1
 
@@ -119,7 +119,7 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
         is_loop = not run.self_loops and equal(row, source, first, words)
         tags[child] = _LOOP if is_loop else tag_of(row, first, words)
         if child < 2 * _AHEAD:
-            prefetch(address + 8 * home(slots, tags[child] & ID))
+            prefetch(address + 8 * home(slots, tags[child] & LOW_HALF))
     depth = ints_at(run.depth)
     flags = bytes_at(run.flags)
     targets = ints_at(run.targets)
@@ -134,10 +134,10 @@ def _enter(run: Record, m: Record, first: int, words: int) -> None:
     for state in range(run.done, run.last):
         while flags[state] & EXPANDED and child < count and notes[2 * child] == parent:
             if child + 2 * _AHEAD < count:
-                prefetch(address + 8 * home(slots, tags[child + 2 * _AHEAD] & ID))
+                prefetch(address + 8 * home(slots, tags[child + 2 * _AHEAD] & LOW_HALF))
             if child + _AHEAD < count:
-                entry = table[home(slots, tags[child + _AHEAD] & ID)]
-                prefetch(rows + 8 * (((entry & ID) - 1) * words + first))
+                entry = table[home(slots, tags[child + _AHEAD] & LOW_HALF)]
+                prefetch(rows + 8 * (((entry & LOW_HALF) - 1) * words + first))
             row = row_at(out, child, words)
             tag = tags[child]
             if tag != _LOOP:

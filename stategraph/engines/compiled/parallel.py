@@ -21,10 +21,10 @@ import numpy as np
 from stategraph.compiler.machine.program import SpareMachine
 from stategraph.engines.compiled import shared
 from stategraph.engines.compiled.shared import BATCH, IDLE, PILES, Run
-from stategraph.engines.compiled.store import Store, grown
+from stategraph.engines.compiled.store import Store, grow
 from stategraph.space.links import MOST_STATES
 
-LEAST, MOST = 1 << 16, 1 << 20
+LEAST_MOVES, MOST = 1 << 16, 1 << 20
 """The moves that a lane has room for. Fewer would not repay waking a thread."""
 LARGE_TABLE = 1 << 23
 """The slots from which one thread takes a lane."""
@@ -47,10 +47,10 @@ class _Lane:
         run = Run.from_buffer_copy(store.run)
         sizes = BATCH * run.words, PILES, room // 2 + 1, room, room, room
         for (name, array), size in zip(self._arrays.items(), sizes, strict=True):
-            grown([(array, 1)], size)
+            grow([(array, 1)], size)
             setattr(run, name, array.ctypes.data)
         if run.loops:
-            run.room_for_loops = grown([(self.loops, 3)], room)
+            run.room_for_loops = grow([(self.loops, 3)], room)
             run.loops = self.loops.ctypes.data
         run.machine = self.spare.borrow(store.program)
         run.moves = 0
@@ -69,11 +69,11 @@ class Lanes:
 
     def wait(self) -> None:
         """The program lacked something just now, and may well do so again."""
-        self._not_before = max(self._not_before, self._store.run.done + LEAST // 16)
+        self._not_before = max(self._not_before, self._store.run.done + LEAST_MOVES // 16)
 
     def next_try(self, stop: int) -> int:
         """How far to go without lanes, on the way to `stop`."""
-        return min(stop, max(self._not_before, self._store.run.done + 1 + LEAST // 16))
+        return min(stop, max(self._not_before, self._store.run.done + 1 + LEAST_MOVES // 16))
 
     def step(self) -> bool:
         """Deal with some states before the run's `stop`, if that is worth it."""
@@ -87,7 +87,7 @@ class Lanes:
         each = _MARGIN * self._moves_a_state()
         free = min(_SPARE_SLOTS * run.slots, run.most - run.size, (MOST_STATES - run.size) // 2)
         total = int(min(waiting * each, free))
-        count = min(store.threads, total // LEAST)
+        count = min(store.threads, total // LEAST_MOVES)
         if count < (1 if run.slots >= LARGE_TABLE else 2):
             return False
         room = min(total // count, MOST, _MOST_WORDS // run.words)
@@ -115,7 +115,7 @@ class Lanes:
         main = self._store.run
         first_claim = main.size + count * room
         store.reserve(first_claim + count * room, main.moves + count * room)
-        grown([(self._claims, 1)], count * room)
+        grow([(self._claims, 1)], count * room)
         store.program.index_memo()
         store.pack_loops()
         self._lanes += [_Lane() for _ in range(len(self._lanes), count)]

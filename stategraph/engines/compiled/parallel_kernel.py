@@ -18,7 +18,7 @@ from stategraph.compiler.machine.intrinsics import (
 )
 from stategraph.engines.compiled.shared import PILES
 from stategraph.engines.compiled.table import (
-    ID,
+    LOW_HALF,
     copy_row,
     equal,
     home,
@@ -96,9 +96,10 @@ def _claim(run: Record, slot: int, tag: int, own: int, first: int, words: int) -
     claims[own] = own
     while True:
         entry = read_shared(run.table + 8 * slot)
-        rival = (entry & ID) - 1
+        rival = (entry & LOW_HALF) - 1
         if entry and not (
-            entry >> 32 & ID == tag and equal(row_at(run.rows, rival, words), row, first, words)
+            entry >> 32 & LOW_HALF == tag
+            and equal(row_at(run.rows, rival, words), row, first, words)
         ):
             slot = slot + 1 & run.slots - 1
         elif entry and rival < own:
@@ -127,16 +128,16 @@ def look_up(run: Record, first: int, words: int) -> None:
     alike = 0
     for at in range(count):
         if at + _AHEAD < count:
-            prefetch(run.table + 8 * home(slots, piled[at + _AHEAD] >> 32 & ID))
-        tag = piled[at] >> 32 & ID
-        own = piled[at] & ID
+            prefetch(run.table + 8 * home(slots, piled[at + _AHEAD] >> 32 & LOW_HALF))
+        tag = piled[at] >> 32 & LOW_HALF
+        own = piled[at] & LOW_HALF
         slot = home(slots, tag)
         entry = table[slot]
-        while entry and entry >> 32 & ID != tag:
+        while entry and entry >> 32 & LOW_HALF != tag:
             slot = slot + 1 & slots - 1
             entry = table[slot]
-        if 0 < entry & ID <= first_claim:
-            pairs[alike] = (entry & ID) - 1 << 32 | own
+        if 0 < entry & LOW_HALF <= first_claim:
+            pairs[alike] = (entry & LOW_HALF) - 1 << 32 | own
             alike += 1
         else:
             _claim(run, slot, tag, own, first, words)
@@ -145,9 +146,9 @@ def look_up(run: Record, first: int, words: int) -> None:
         if at + _AHEAD < alike:
             later = piled[at + _AHEAD]
             prefetch(rows + 8 * ((later >> 32) * words + first))
-            prefetch(rows + 8 * ((later & ID) * words + first))
+            prefetch(rows + 8 * ((later & LOW_HALF) * words + first))
         state = piled[at] >> 32
-        own = piled[at] & ID
+        own = piled[at] & LOW_HALF
         row = row_at(rows, own, words)
         if equal(row_at(rows, state, words), row, first, words):
             claims[own] = state
@@ -188,9 +189,11 @@ def settle(run: Record) -> None:
     for at in range(run.taken_count):
         if at + _AHEAD < run.taken_count:
             prefetch(run.table + 8 * taken[at + _AHEAD])
-            prefetch(run.claims + 4 * ((table[taken[at + _AHEAD // 2]] & ID) - 1 - run.first_claim))
+            prefetch(
+                run.claims + 4 * ((table[taken[at + _AHEAD // 2]] & LOW_HALF) - 1 - run.first_claim)
+            )
         entry = table[taken[at]]
-        table[taken[at]] = entry & ~ID | _number(run, (entry & ID) - 1) + 1
+        table[taken[at]] = entry & ~LOW_HALF | _number(run, (entry & LOW_HALF) - 1) + 1
     own = run.own_claim
     first_claim = run.first_claim
     next_move = run.next_move

@@ -22,7 +22,7 @@ WAYS_ON = "pass ", LIMITS, " for a part of the space"
 _GROWTH = 1.25
 _LOAD = 0.7
 _WORTH_A_THREAD = 1 << 19  # slots to move
-_LOOPS = 1 << 15  # entries that the kernel writes before they are packed
+_LOOP_ENTRIES = 1 << 15  # entries that the kernel writes before they are packed
 
 
 class Store:
@@ -93,8 +93,8 @@ class Store:
         if len(self._tags) < m.room:
             self._tags = np.zeros(m.room, np.int64)
             run.tags = self._tags.ctypes.data
-        if self.loops is not None and run.room_for_loops < _LOOPS + m.room:
-            run.room_for_loops = grown([(self._new_loops, 3)], _LOOPS + m.room)
+        if self.loops is not None and run.room_for_loops < _LOOP_ENTRIES + m.room:
+            run.room_for_loops = grow([(self._new_loops, 3)], _LOOP_ENTRIES + m.room)
             run.loops = self._new_loops.ctypes.data
         run.machine = self.program.address()
 
@@ -155,11 +155,11 @@ class Store:
         """Let all but the table hold so many, and tell the kernel where everything is."""
         run = self.run
         described: list[tuple[Ints, int]] = [(self.depth, 1), (self.flags, 1), (self.offsets, 1)]
-        room = grown([(self._words, run.words), *described * (not run.by_layers)], states + 1) - 1
+        room = grow([(self._words, run.words), *described * (not run.by_layers)], states + 1) - 1
         if run.by_layers:
-            grown(described, run.stop - self.first + 1)
+            grow(described, run.stop - self.first + 1)
         run.room_for_states = min(room, int(_LOAD * len(self._table)))
-        run.room_for_moves = grown([(self.targets, 1), (self.labels, 1)], moves)
+        run.room_for_moves = grow([(self.targets, 1), (self.labels, 1)], moves)
         run.rows = self._words.ctypes.data
         run.targets = self.targets.ctypes.data
         run.labels = self.labels.ctypes.data
@@ -218,7 +218,7 @@ class Store:
         return self.rows, Links(self.offsets, self.targets, self.labels), self.depth, self.flags
 
 
-def grown(arrays: list[tuple[Ints, int]], items: int) -> int:
+def grow(arrays: list[tuple[Ints, int]], items: int) -> int:
     """Let arrays, each with so many numbers an item, hold `items`. Return how many they hold."""
     held = min(len(array) // width for array, width in arrays)
     if held >= items:

@@ -17,7 +17,7 @@ from stategraph.compiler.machine.intrinsics import (
 )
 from stategraph.space.self_loops import BLOCK
 
-ID = 2**32 - 1
+LOW_HALF = 2**32 - 1
 
 
 @inlined
@@ -31,7 +31,7 @@ def hash_of(row: Pointer, first: int, words: int) -> int:
 
 @inlined
 def tag_of(row: Pointer, first: int, words: int) -> int:
-    return hash_of(row, first, words) >> 32 & ID
+    return hash_of(row, first, words) >> 32 & LOW_HALF
 
 
 @inlined
@@ -66,12 +66,12 @@ def find(
     slot = home(slots, tag)
     entry = words_at(table)[slot]
     while entry:
-        known = row_at(rows, (entry & ID) - 1, words)
-        if entry >> 32 & ID == tag and equal(known, row, first, words):
+        known = row_at(rows, (entry & LOW_HALF) - 1, words)
+        if entry >> 32 & LOW_HALF == tag and equal(known, row, first, words):
             break
         slot = slot + 1 & slots - 1
         entry = words_at(table)[slot]
-    return slot, (entry & ID) - 1
+    return slot, (entry & LOW_HALF) - 1
 
 
 @inlined
@@ -80,7 +80,7 @@ def move_entries(old_table: int, old_slots: int, new_table: int, slots: int) -> 
     old = words_at(old_table)
     for at in range(old_slots):
         if old[at]:
-            slot = home(slots, old[at] >> 32 & ID)
+            slot = home(slots, old[at] >> 32 & LOW_HALF)
             while table[slot]:
                 slot = slot + 1 & slots - 1
             table[slot] = old[at]

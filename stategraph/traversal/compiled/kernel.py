@@ -14,7 +14,7 @@ from stategraph.compiler.machine.intrinsics import (
     words_at,
 )
 from stategraph.engines.compiled.table import (
-    ID,
+    LOW_HALF,
     begin,
     equal,
     find,
@@ -196,7 +196,7 @@ def _generate(job: Record) -> int:
         h = kept[3]
         if job.policy > shared.PATH:
             slot = _slot(job, row, kept[0])
-            known = (table[slot] & ID) - 1
+            known = (table[slot] & LOW_HALF) - 1
             if known >= 0 and (job.policy != shared.BEST or g >= _node(job, known)[COST]):
                 continue
         if not (0 <= g < shared.LARGE and job.least_h <= h < shared.LARGE):

@@ -10,7 +10,7 @@ from stategraph.compiler.compiled import disagreement
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine import loading
 from stategraph.compiler.refusal import Refusal
-from stategraph.engines.compiled.store import grown, sorted_goals, table_size
+from stategraph.engines.compiled.store import grow, sorted_goals, table_size
 from stategraph.limits import require_memory
 from stategraph.model.freezing import State
 from stategraph.model.runner import MOST_MOVES, Runner
@@ -115,7 +115,7 @@ class Searcher:
             costs = (c if type(c) is int and c < shared.LARGE else -shared.LARGE for _, c in labels)
             arrays["costs"] = np.fromiter(costs, np.int64)
         if job.stage != shared.GENERATING and len(arrays["kept"]) < shared.KEPT * children:
-            grown([(arrays["children"], job.words), (arrays["kept"], shared.KEPT)], children)
+            grow([(arrays["children"], job.words), (arrays["kept"], shared.KEPT)], children)
         if job.stage == shared.GENERATING and job.size + job.count > job.room:
             self._grow(job.size + job.count)
         for name, array in arrays.items():
@@ -133,7 +133,7 @@ class Searcher:
             "frontier": 2 * (job.order != shared.QUEUE),
             "path": 2 * (job.policy == shared.PATH),
         }
-        job.room = grown([(arrays[name], width) for name, width in widths.items() if width], nodes)
+        job.room = grow([(arrays[name], width) for name, width in widths.items() if width], nodes)
         if job.policy > shared.PATH and table_size(job.room) > len(arrays["table"]):
             require_memory(8 * table_size(job.room), "searching further", _TOO_LARGE)
             self._old, arrays["table"] = arrays["table"], np.zeros(table_size(job.room), np.int64)

@@ -28,24 +28,24 @@ class Layout:
     kinds: tuple[int, ...]
     """Pieces of one kind have equal values."""
     hidden: tuple[bytes, ...]
-    shifts: tuple[tuple[Shift, ...], ...]
+    transitions: tuple[tuple[Shift, ...], ...]
     goals: tuple[Arrangement, ...]
     unit: Cost
 
     @cached_property
     def costs(self) -> set[int]:
-        return {int(shift.cost) for row in self.shifts for shift in row}
+        return {int(shift.cost) for row in self.transitions for shift in row}
 
     @cached_property
     def step(self) -> int:
         """What 1 in a pattern database stands for. Costs are rounded down to that."""
-        usual = median_low([int(shift.cost) for row in self.shifts for shift in row] or [1])
+        usual = median_low([int(shift.cost) for row in self.transitions for shift in row] or [1])
         return max(1, usual // 4)
 
     @cached_property
     def moves_several(self) -> bool:
         """Whether some move shifts more than one piece."""
-        pairs = zip(self.hidden, self.shifts, strict=True)
+        pairs = zip(self.hidden, self.transitions, strict=True)
         return any(len(moved(hidden, shift)) > 1 for hidden, row in pairs for shift in row)
 
 
@@ -64,19 +64,21 @@ class Numbering:
         order = [puzzle.goals[0].skeleton]
         numbers = self._numbers = {order[0]: 0}
         for skeleton in order:
-            for shift in puzzle.shifts[skeleton]:
+            for shift in puzzle.transitions[skeleton]:
                 order += [shift.target] * (
                     numbers.setdefault(shift.target, len(order)) == len(order)
                 )
-        order += [skeleton for skeleton in range(len(puzzle.shifts)) if skeleton not in numbers]
+        order += [
+            skeleton for skeleton in range(len(puzzle.transitions)) if skeleton not in numbers
+        ]
         numbers.update(zip(order, range(len(order)), strict=True))
-        unit, whole = _whole({shift.cost for row in puzzle.shifts for shift in row})
-        self.layout = Layout(
+        unit, whole = _whole({shift.cost for row in puzzle.transitions for shift in row})
+        self.canonical = Layout(
             len(puzzle.places),
             tuple(map(self.pieces.index, self.pieces)),
             tuple(puzzle.hidden[skeleton] for skeleton in order),
             tuple(
-                tuple(Shift(numbers[t], goes, whole[c]) for t, goes, c in puzzle.shifts[s])
+                tuple(Shift(numbers[t], goes, whole[c]) for t, goes, c in puzzle.transitions[s])
                 for s in order
             ),
             tuple(map(self.arranged, puzzle.goals)),
