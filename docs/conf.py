@@ -1,6 +1,7 @@
 """Builds the manual into a site: ``sphinx-build -W docs build/site``. It needs no network."""
 
 import networkx as nx
+from sphinx.addnodes import pending_xref
 
 import stategraph
 
@@ -49,6 +50,14 @@ def skip_machinery(app, what, name, thing, skip, options):
     return True if filler or name == "graph_attr_dict_factory" else None
 
 
+def link_to_benchmarks(app, doctree):
+    """Pages link to the benchmarks' README, which the site includes as a page of its own."""
+    for link in doctree.findall(pending_xref):
+        if "examples/benchmarks/README" in link["reftarget"]:
+            link.attributes.update(refdomain="doc", reftarget="benchmarks", reftargetid=None)
+
+
 def setup(app):
+    app.connect("doctree-read", link_to_benchmarks)
     app.connect("autodoc-process-signature", hide_internal_signature)
     app.connect("autodoc-skip-member", skip_machinery)
