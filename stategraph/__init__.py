@@ -22,12 +22,14 @@ from stategraph.analysis import (
     fatal_moves,
     game_values,
     goal_distances,
+    json_data,
     random_play,
     reachable,
     unreachable,
 )
 from stategraph.counting.census import census
 from stategraph.counting.counts import Census
+from stategraph.counting.local_cluster import local_cluster
 from stategraph.counting.size import count_states
 from stategraph.engines import explore, interrupted
 from stategraph.errors import (
@@ -38,10 +40,19 @@ from stategraph.errors import (
     RenderError,
     StateGraphError,
 )
-from stategraph.formats import load, load_heuristic, load_pddl, load_pnml, load_problem, save
+from stategraph.formats import (
+    load,
+    load_heuristic,
+    load_pddl,
+    load_pnml,
+    load_positions,
+    load_problem,
+    parse_state,
+    save,
+)
 from stategraph.model import AnyOf, Board, Move, Problem, Rule, Solution, freeze
 from stategraph.permutations.patterns import PatternDatabase, pattern_database
-from stategraph.render import Diagram, draw, plot
+from stategraph.render import Diagram, draw, plot, save_plot
 from stategraph.space import StateGraph
 from stategraph.traversal import (
     Frontier,
@@ -114,16 +125,21 @@ __all__ = [
     "game_values",
     "goal_distances",
     "interrupted",
+    "json_data",
     "load",
     "load_heuristic",
     "load_pddl",
     "load_pnml",
+    "load_positions",
     "load_problem",
+    "local_cluster",
+    "parse_state",
     "pattern_database",
     "plot",
     "random_play",
     "reachable",
     "save",
+    "save_plot",
     "search",
     "search_tree",
     "solutions",

@@ -1,7 +1,7 @@
 """The errors that stategraph raises. Each message names the cause and the fix."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import networkx as nx
 
@@ -11,24 +11,33 @@ TOO_DEEP = (
 )
 
 
-class Hint(NamedTuple):
-    """A part of a message that names options, spelt for Python and for the command line."""
+class Hint(str):
+    """A part of a message that names options. It is Python's spelling, and holds the other.
 
-    python: str
+    Being a `str`, it can also be a note on an exception.
+    """
+
     command: str
+    """The spelling on the command line."""
+
+    def __new__(cls, python: str, command: str = "") -> Self:
+        hint = super().__new__(cls, python)
+        hint.command = command
+        return hint
 
 
 def option(name: str, value: str | None = None) -> Hint:
-    """
-    >>> option("max_states"), option("view", "layers").command
-    (Hint(python='max_states', command='--max-states'), '--view layers')
+    """The hint for an option whose name is the same on the command line.
+
+    >>> option("view", "layers"), option("view", "layers").command, option("max_states").command
+    ("view='layers'", '--view layers', '--max-states')
     """
     flag = "--" + name.replace("_", "-")
     return Hint(name, flag) if value is None else Hint(f"{name}={value!r}", f"{flag} {value}")
 
 
 LIMITS = Hint("max_states or max_depth", "--max-states or --max-depth")
-Advice = tuple[str | Hint, ...]
+Advice = tuple[str, ...]
 
 
 class StateGraphError(Exception):
@@ -56,8 +65,8 @@ class StateGraphError(Exception):
     cannot read missing.json: No such file or directory
     """
 
-    def __init__(self, *parts: str | Hint) -> None:
-        super().__init__("".join(p.python if isinstance(p, Hint) else str(p) for p in parts))
+    def __init__(self, *parts: str) -> None:
+        super().__init__("".join(map(str, parts)))
         self.parts = parts
         self.path: Any = None  # a Solution, which a later module defines
 

@@ -6,9 +6,10 @@ import re
 import pytest
 
 import stategraph as sg
-from stategraph import puzzles
+from stategraph import options, puzzles
 
 PUBLIC = [getattr(module, name) for module in (sg, puzzles) for name in module.__all__]
+PUBLIC.append(options.command_line_message)
 
 
 def sections(thing):
@@ -22,6 +23,6 @@ def test_a_docstring_is_complete(thing):
     if inspect.isfunction(thing):
         names = list(inspect.signature(thing).parameters)
         listed = " ".join(re.findall(r"^\S.*", text.partition("Parameters\n")[2], re.MULTILINE))
-        assert found & {"Returns", "Yields"} or thing is sg.save
+        assert found & {"Returns", "Yields"} or thing in (sg.save, sg.save_plot)
         assert "Raises" in found or not names
         assert [name for name in names if not re.search(rf"\b{name}\b", listed)] == []

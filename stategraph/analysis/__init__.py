@@ -6,6 +6,7 @@ from stategraph.analysis.explanation import Explanation, explain
 from stategraph.analysis.games import game_values
 from stategraph.analysis.goals import dead_ends, doomed, fatal_moves, goal_distances
 from stategraph.analysis.heuristics import HeuristicCheck, check_heuristic
+from stategraph.analysis.json_data import json_data
 from stategraph.analysis.paths import bottlenecks
 from stategraph.analysis.report import Report
 from stategraph.analysis.roles import action_roles
@@ -34,6 +35,7 @@ __all__ = [
     "fatal_moves",
     "game_values",
     "goal_distances",
+    "json_data",
     "random_play",
     "reachable",
     "unreachable",

@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple
 import numpy as np
 
 from stategraph.analysis.goals import measured_distances
+from stategraph.analysis.json_data import json_data
 from stategraph.analysis.structure import require_room
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import ModelError
@@ -91,6 +92,34 @@ class HeuristicCheck(Generic[S]):
             f"consistent  {_verdict(self.consistent, self.inconsistency)}",
         ]
         return "\n".join(lines + ["One state of each class was checked."] * self.classes)
+
+    def to_dict(self) -> dict[str, object]:
+        """The verdicts and every witness, as data that `json.dumps` accepts.
+
+        Returns
+        -------
+        dict
+            With ``admissible``, ``consistent``, ``overestimates`` and ``inconsistencies``.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> check = check_heuristic(nx.DiGraph(["SG"]), {"S": 5, "G": 0}, goal="G")
+        >>> check.to_dict()["overestimates"]
+        [{'state': 'S', 'estimate': 5, 'distance': 1}]
+        """
+        return {
+            "admissible": self.admissible,
+            "consistent": self.consistent,
+            "overestimates": list(map(_as_data, self.overestimates)),
+            "inconsistencies": list(map(_as_data, self.inconsistencies)),
+        }
+
+
+def _as_data(witness: Drop | Overestimate) -> object:
+    if isinstance(witness, Overestimate):
+        return json_data(witness._asdict())
+    return json_data({**witness.move._asdict(), "before": witness.before, "after": witness.after})
 
 
 def _verdict(holds: bool | None, witness: object) -> str:

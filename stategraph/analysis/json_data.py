@@ -18,7 +18,23 @@ _TOO_LONG = 10**4300  # Python's json module neither writes nor reads a longer i
 
 
 def json_data(value: Any) -> Any:
-    """The value in lists, dicts, strings and numbers. It is for reading, not for loading back.
+    """A state or a result as data that `json.dumps` accepts. It is not for loading back.
+
+    Parameters
+    ----------
+    value
+        A state, a cost, a `Solution` or a `Census`, or lists and dicts of those.
+
+    Returns
+    -------
+    data
+        Lists, dicts, strings and numbers. A dataclass becomes a dict, a set a sorted list, and
+        what JSON has no form for its text.
+
+    Raises
+    ------
+    ModelError
+        If a state's own ``__str__`` or ``__repr__`` fails.
 
     Examples
     --------

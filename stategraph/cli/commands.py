@@ -293,7 +293,7 @@ def draw(model: Invocation, say: Say, output: str, **options: object) -> int:
 @with_model
 def export(model: Invocation, say: Say, output: str, self_loops: bool, final_goals: bool) -> int:
     """Save the graph: .json, .npz, .graphml, .gexf, .csv or .aut."""
-    formats.check_writable(output)
+    formats.saving.check_writable(output)
     path = model.output(output)
     graph = asked_graph(model, self_loops=self_loops, final_goals=final_goals)
     sg.save(graph, path)

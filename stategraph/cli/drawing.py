@@ -14,7 +14,7 @@ from stategraph.cli.solving import at_limit
 from stategraph.cli.status import DONE
 from stategraph.cli.values import typed_state
 from stategraph.engines.sources import to_arrays
-from stategraph.formats.loading import load_positions
+from stategraph.formats.loading import _read_positions
 from stategraph.formats.state_names import Finder
 from stategraph.model.any_of import Goals
 from stategraph.model.freezing import State, as_node
@@ -154,5 +154,5 @@ def _typed(thing: _Drawable, texts: Sequence[str]) -> list[State]:
 def _places(thing: _Drawable, file: str) -> dict[Hashable, tuple[float, float]]:
     """A file may have places for more states than are drawn. One that it misspells is missed."""
     finder, states = _finder(thing)
-    found = ((name, finder.find(name), place) for name, place in load_positions(file).items())
+    found = ((name, finder.find(name), place) for name, place in _read_positions(file).items())
     return {name if number is None else states[number]: place for name, number, place in found}

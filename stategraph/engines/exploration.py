@@ -108,6 +108,8 @@ def explore(
     arrays = explore_arrays(
         problem, guard, options, self_loops=self_loops, universe=universe, compact=compact
     )
+    if self_loops:
+        arrays.need_self_loops("a graph with its self-loops")
     try:
         return StateGraph._from_arrays(arrays, compact=compact)
     except KeyboardInterrupt as interrupt:
@@ -218,7 +220,7 @@ def forget_interrupted() -> None:
 def _keep(interrupt: KeyboardInterrupt, arrays: Callable[[], Arrays]) -> None:
     global _interrupted
     _interrupted = cache(lambda: StateGraph._from_arrays(arrays(), compact=True))
-    interrupt.add_note("stategraph.interrupted() gives the part that was explored.")
+    interrupt.add_note(Hint("stategraph.interrupted() gives the part that was explored.", ""))
 
 
 def _cut_short(driver: Driver, *, checked: bool) -> Arrays:

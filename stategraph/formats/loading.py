@@ -1,5 +1,6 @@
 """Reading a file as a graph, or as the problem of walking it."""
 
+import dataclasses
 import os
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.options import Column, ReadOptions
 from stategraph.formats.reading import as_path, reading
 from stategraph.formats.tables import edge_list, state_tables
+from stategraph.formats.typed_states import finder_of
 from stategraph.limits import collector_paused
 from stategraph.model import AnyOf, Problem
 from stategraph.model.costs import Cost
@@ -50,6 +52,7 @@ def load(
     start: State = None,
     goal: Goal | None = None,
     undirected: bool = False,
+    self_loops: bool = False,
     weight: Column | None = None,
     columns: Sequence[Column] | None = None,
     header: bool | None = None,
@@ -69,6 +72,8 @@ def load(
         type it, or `AnyOf` several. `goal` may also be a predicate.
     undirected
         Let every move be made both ways.
+    self_loops
+        Make edges of the moves that change nothing, where a saved graph only remembers them.
     weight
         The attribute or the column that holds the costs, or `False` to let every move cost 1. By
         default it is the one with a name such as ``cost``, ``weight``, ``km`` or ``time``.
@@ -107,7 +112,11 @@ def load(
     ([('A', 'B', 5), ('B', 'C', 2)], {'A'})
     """
     options = ReadOptions(ClassResolver(classes), weight, columns, header)
-    return _as_graph(_read(path, start, goal, undirected, options), path)
+    graph = _read(path, start, goal, undirected, options)
+    if self_loops:
+        graph.arrays.need_self_loops("a graph with its self-loops")
+        graph = dataclasses.replace(graph, arrays=graph.arrays.with_self_loops())
+    return _as_graph(graph, path)
 
 
 def load_problem(
@@ -213,8 +222,47 @@ def load_heuristic(path: FileName, graph: Source[S]) -> dict[S, Cost]:
     return _read_heuristic(path, FileGraph.of(graph, edge_data=False))
 
 
-def load_positions(path: FileName) -> dict[Hashable, tuple[float, float]]:
-    """The places in a table of state, x and y, or the ``pos`` of each node in a graph's file."""
+def load_positions(
+    path: FileName, graph: Source[S] | list[S]
+) -> dict[Hashable, tuple[float, float]]:
+    """Read a place for each state, which `draw` takes as its ``layout``.
+
+    Parameters
+    ----------
+    path
+        A table with the header ``state,x,y``, or a graph's file whose nodes each have a ``pos``.
+    graph
+        A graph, a `Problem`, which is explored, or a list of states.
+
+    Returns
+    -------
+    dict
+        From node to ``(x, y)``. A name in the file that is no node's stays as it is.
+
+    Raises
+    ------
+    FormatError
+        If the file cannot be read, or lacks a place.
+
+    Examples
+    --------
+    >>> import stategraph as sg, pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     table = pathlib.Path(folder, "places.csv")
+    ...     _ = table.write_text("state,x,y\\n0,0,0\\n1,2,0.5\\n")
+    ...     sg.load_positions(table, sg.Problem(0, [lambda n: 1 - n]))
+    {0: (0.0, 0.0), 1: (2.0, 0.5)}
+    """
+    named = _read_positions(path)
+    finder, nodes = finder_of(graph)
+    places = {}
+    for name, place in named.items():
+        number = finder.find(name)
+        places[name if number is None else nodes[number]] = place
+    return places
+
+
+def _read_positions(path: FileName) -> dict[Hashable, tuple[float, float]]:
     with reading(path) as file:
         if _READERS.get(file.suffix.lower()) is edge_list.read:
             return dict[Hashable, tuple[float, float]](state_tables.read_positions(file).items())

@@ -93,6 +93,9 @@ class Record:
             return self._values[name]
         raise AttributeError(name)
 
+    def __dir__(self) -> list[str]:
+        return list(self._values)
+
     def __repr__(self) -> str:
         fields = ", ".join(f"{name}={value!r}" for name, value in self._values.items())
         return f"{self._class.__name__}({fields})"

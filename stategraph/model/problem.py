@@ -5,7 +5,8 @@ from typing import Any, Unpack
 
 from stategraph.model import objects
 from stategraph.model.any_of import any_of
-from stategraph.model.costs import Weight
+from stategraph.model.caller import Caller
+from stategraph.model.costs import Cost, Weight
 from stategraph.model.definition import (
     Changes,
     Definition,
@@ -227,6 +228,31 @@ class Problem(Definition[S]):
         [1, 2, 4]
         """
         return replay(Runner(self, self_loops=True), actions)
+
+    def estimate(self, state: S) -> Cost:
+        """What the heuristic gives for a state, whether it is a function or a mapping.
+
+        Parameters
+        ----------
+        state
+            A state in your own type. It is not changed.
+
+        Returns
+        -------
+        number
+            The estimated cost from there to a goal.
+
+        Raises
+        ------
+        ModelError
+            If the heuristic fails or has no value for the state, or there is no heuristic.
+
+        Examples
+        --------
+        >>> Problem([1, 2], [], heuristic={(1, 2): 3}).estimate([1, 2])
+        3
+        """
+        return Caller(self).estimate(self.heuristic, state)
 
     def __repr__(self) -> str:
         rules = "successors" if self.rules is None else [rule.name for rule in self.rules]

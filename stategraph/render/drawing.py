@@ -13,7 +13,7 @@ from stategraph.analysis.games import Outcome
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, RenderError, RenderOptionError, option
 from stategraph.files import FileName
-from stategraph.model import Board, Problem, Solution
+from stategraph.model import AnyOf, Board, Problem, Solution
 from stategraph.model.definition import Goal, Heuristic, Show, Start
 from stategraph.model.freezing import S, State
 from stategraph.model.text import brief
@@ -32,6 +32,7 @@ from stategraph.render.scenes.options import (
     in_points,
 )
 from stategraph.render.scenes.paths import is_sheet, sheet_scene, solution_scene
+from stategraph.render.scenes.plain import Plain
 from stategraph.render.scenes.scene import Scene
 from stategraph.render.scenes.sources import own_places, whole_arrays
 from stategraph.render.scenes.trees import DrawnTree
@@ -45,7 +46,7 @@ from stategraph.traversal import SearchResult, SearchTree, Trace
 if TYPE_CHECKING:
     import pydot
 
-    Boards: TypeAlias = Board | Sequence[Board | S] | Mapping[str, Board | S]
+    Boards: TypeAlias = Board | Sequence[Board | S] | Mapping[str, Board | S] | AnyOf[S]
 
 
 def draw(
@@ -84,8 +85,9 @@ def draw(
         `SearchTree`, or a result's `rounds`; a `Solution`, which is drawn as a strip; or a
         `SearchResult`, which gives its tree if it has one, and else its solution. A `Board` is
         drawn alone, and a list of them as a sheet, as is a mapping from names to them; with
-        `show`, these may be states. It may also be what `Diagram.to_pydot` returned, after you
-        have restyled it. `None`, which is the solution of a search that failed, is an error.
+        `show`, these may be states. `AnyOf` some states is a sheet with or without `show`. It may
+        also be what `Diagram.to_pydot` returned, after you have restyled it. `None`, which is the
+        solution of a search that failed, is an error.
     path
         Save the picture there: ``.svg``, ``.png``, ``.pdf``, ``.dot``, ``.tex`` (TikZ), ``.mmd``
         (Mermaid), ``.gif`` for the steps of a search or a solution, or ``.html`` for the explorer.
@@ -208,6 +210,9 @@ def _diagram(thing: object, options: DrawOptions, start: State, goal: Goal | Non
     if isinstance(thing, Solution):
         strip = cache(partial(_strip, solution_scene(thing, options), options))
         return Diagram(strip, None, lambda: _diagrams(boards_one_by_one(strip(), options)))
+    if isinstance(thing, AnyOf):
+        thing = list(thing)
+        options = dataclasses.replace(options, show=options.show or Plain(thing))
     if is_sheet(thing, options):
         return Diagram(partial(_strip, sheet_scene(thing, options), options))
     if "pydot" in sys.modules and isinstance(thing, sys.modules["pydot"].Dot):

@@ -95,7 +95,7 @@ class Page:
 def _size(options: DrawOptions) -> Hint:
     lengths = {"width": options.width, "height": options.height}.items()
     hints = [option(name, f"{points / CM:.0f}cm") for name, points in lengths if points]
-    return Hint(", ".join(hint.python for hint in hints), " ".join(h.command for h in hints))
+    return Hint(", ".join(hints), " ".join(h.command for h in hints))
 
 
 def _page(options: DrawOptions) -> Page:
