@@ -1,8 +1,7 @@
 """States, costs and solutions as the data that JSON can hold."""
 
 import math
-from collections import deque
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from enum import Enum
 from fractions import Fraction
 from typing import Any
@@ -10,14 +9,15 @@ from typing import Any
 import numpy as np
 
 from stategraph.model import Solution
-from stategraph.model.equality import attributes, items
-from stategraph.model.freezing import fields_of, is_dataclass_instance
+from stategraph.model.equality import attributes
+from stategraph.model.freezing import State, fields_of, is_dataclass_instance
+from stategraph.model.parts import parts
 from stategraph.model.text import describe, in_fixed_order, literal
 
 _TOO_LONG = 10**4300  # Python's json module neither writes nor reads a longer int
 
 
-def json_data(value: Any) -> Any:
+def json_data(value: State) -> Any:
     """A state or a result as data that `json.dumps` accepts. It is not for loading back.
 
     Parameters
@@ -56,16 +56,21 @@ def json_data(value: Any) -> Any:
     if isinstance(value, float) and math.isfinite(value):
         return value
     if isinstance(value, Solution):
-        return {
-            "actions": value.actions,
-            "states": json_data(value.states),
-            "cost": json_data(value.cost),
-        } | ({} if value.loop is None else {"loop": value.loop})
-    if is_dataclass_instance(value):
-        return json_data(fields_of(value) or attributes(value))
-    if isinstance(value, Mapping):
-        name = str if all(type(key) is str for key in value) else literal
-        return {name(key): json_data(part) for key, part in value.items()}
-    if isinstance(value, (tuple, list, deque, Set)):
-        return list(map(json_data, items(in_fixed_order(value))))
-    return describe(value)
+        data = {"actions": value.actions, "states": value.states, "cost": value.cost}
+        if value.loop is not None:
+            data["loop"] = value.loop
+        return json_data(data)
+    kind, names, values = parts(value, _dataclass_fields)
+    if kind == "leaf":
+        return describe(value)
+    if kind in ("sequence", "set"):
+        return list(map(json_data, in_fixed_order(values)))
+    # If only some keys were quoted, the number 1 and the string "1" would become one key.
+    spell = str if all(type(name) is str for name in names) else literal
+    return dict(zip(map(spell, names), map(json_data, values), strict=True))
+
+
+def _dataclass_fields(value: State) -> Mapping[str, State] | None:
+    if not is_dataclass_instance(value):
+        return None
+    return fields_of(value) or attributes(value)

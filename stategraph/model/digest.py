@@ -1,8 +1,10 @@
-"""A hash of a twin that is the same in every process.
+"""A hash of a frozen state that is the same in every process.
 
 Python's own varies for strings, for `None` and for classes, and a class's ``__hash__`` may build on
-those. Equal twins have equal digests. Different ones may have too, so a digest never decides that
+those. Equal states have equal digests. Different ones may have too, so a digest never decides that
 two states are the same.
+
+Checkpoints depend on the values of digests, so a change to any needs a new checkpoint format.
 """
 
 import zlib
@@ -22,34 +24,36 @@ _NUMBERS = int, float, complex, Fraction, Decimal
 _UNKNOWN = 1
 
 
-def digest(twin: State) -> int:
-    """An object whose ``__eq__`` does more than compare attributes adds nothing to it.
+def digest(frozen: State) -> int:
+    """The hash. An object whose ``__eq__`` does more than compare attributes adds nothing to it.
 
     >>> digest(("a", frozenset([1, None]))) == digest(("a", frozenset([None, 1.0])))
     True
     """
-    kind: State = type(twin)
+    kind: State = type(frozen)
     if kind is tuple:
-        return hash(twin if _REALS.issuperset(map(type, twin)) else tuple(map(digest, twin)))
+        return hash(frozen if _REALS.issuperset(map(type, frozen)) else tuple(map(digest, frozen)))
     if kind in _REALS:
-        return hash(twin)
-    if kind.__eq__ is str.__eq__ or isinstance(twin, np.str_):
-        return zlib.crc32(str.encode(twin, errors="surrogatepass"))
-    if kind.__eq__ is bytes.__eq__ or isinstance(twin, np.bytes_):
-        return zlib.crc32(twin)
-    if isinstance(twin, (np.number, np.bool_)):
-        return hash(twin)
+        return hash(frozen)
+    # A subclass that inherits `__eq__`, such as an IntEnum, is equal to a value of the base class.
+    if kind.__eq__ is str.__eq__ or isinstance(frozen, np.str_):
+        return zlib.crc32(str.encode(frozen, errors="surrogatepass"))
+    if kind.__eq__ is bytes.__eq__ or isinstance(frozen, np.bytes_):
+        return zlib.crc32(frozen)
+    if isinstance(frozen, (np.number, np.bool_)):
+        return hash(frozen)
     for number in _NUMBERS:
         if kind.__eq__ is number.__eq__:
-            return number.__hash__(twin)
+            return number.__hash__(frozen)
     how = equality(kind)
-    if how.by == "items" and isinstance(twin, tuple):
-        return digest(tuple(items(twin)))
-    if how.by == "items" and isinstance(twin, (frozenset, dict)):
-        return hash(frozenset(map(digest, twin.items() if isinstance(twin, dict) else twin)))
+    if how.by == "items" and isinstance(frozen, tuple):
+        return digest(tuple(items(frozen)))
+    if how.by == "items" and isinstance(frozen, (frozenset, dict)):
+        members = frozen.items() if isinstance(frozen, dict) else frozen
+        return hash(frozenset(map(digest, members)))
     if how.by == "identity":
-        return digest(twin.name) if isinstance(twin, Enum) else _UNKNOWN
-    parts = fields_of(twin) if kind is Record else parts_in_equality(twin)
+        return digest(frozen.name) if isinstance(frozen, Enum) else _UNKNOWN
+    parts = fields_of(frozen) if kind is Record else parts_in_equality(frozen)
     return _UNKNOWN if parts is None else hash(frozenset(map(_of_part, parts.items())))
 
 

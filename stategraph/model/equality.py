@@ -1,7 +1,11 @@
 """What Python's ``==`` looks at in an object.
 
-This is the one place that reads a class's ``__eq__`` and ``__hash__``. Twins, packed states, files
-and explanations all go by its answer, so they agree on which states are the same.
+This is the one place that reads a class's ``__eq__`` and ``__hash__``. Frozen states, packed
+states, files and explanations all go by its answer, so they agree on which states are the same.
+
+A dataclass's generated ``__eq__`` is known from its fields. One that the user wrote is probed: it
+is called on two objects whose attributes are `_Token` stand-ins, which allow nothing but ``==``.
+If it gets through that, it compares attributes one by one, and the probe has seen which.
 """
 
 import dataclasses
@@ -24,17 +28,19 @@ class Equality(NamedTuple):
     """How the instances of a class are compared."""
 
     by: Literal["items", "fields", "method", "identity"]
-    """``"fields"`` is a dataclass's generated ``__eq__``, and ``"method"`` one that was written."""
+    """``"items"`` is a container's ``__eq__``, ``"fields"`` one that a dataclass generated, and
+    ``"method"`` one that was written."""
     hash: Literal["own", "generated"] | None = None
     """Where a hash that agrees with ``==`` comes from, if there is one."""
     fields: tuple[str, ...] = ()
-    """Those that a generated ``__eq__`` compares."""
+    """The fields that a generated ``__eq__`` compares."""
 
 
 _CLEARERS: list[Callable[[], None]] = []
 
 
 def remembered(function: Callable[P, T]) -> Callable[P, T]:
+    """Cache a function of classes, until `forget_classes` is called."""
     cached = cache(function)
     _CLEARERS.append(cached.cache_clear)
     return cast(Callable[P, T], cached)
@@ -48,30 +54,38 @@ def forget_classes() -> None:
 
 @remembered
 def equality(kind: type) -> Equality:
+    """How the instances of a class are compared and hashed."""
     owner = _defines(kind, "__eq__")
-    hasher = _defines(kind, "__hash__")
-    method = vars(hasher)["__hash__"]
-    own = method not in (None, object.__hash__) and hasher not in _CONTAINERS
-    own = own and not is_generated(method)
     if owner is object:
         return Equality("identity")
+    hasher = _defines(kind, "__hash__")
+    method = vars(hasher)["__hash__"]
+    is_supplied = method in (None, object.__hash__) or hasher in _CONTAINERS or is_generated(method)
+    own: Literal["own"] | None = None if is_supplied else "own"
     if _compares_items(kind, owner):
-        return Equality("items", "own" if own else None)
+        return Equality("items", own)
     if not is_generated(vars(owner)["__eq__"]):
         # A hash that Python supplies knows nothing of a written `__eq__`.
-        return Equality("method", "own" if own else None)
+        return Equality("method", own)
     names = tuple(field.name for field in _fields(owner) if field.compare)
     if not is_generated(method):
-        return Equality("fields", "own" if own else None, names)
-    hashed = {f.name for f in _fields(hasher) if (f.compare if f.hash is None else f.hash)}
+        return Equality("fields", own, names)
+    # A hash over a field that is not compared would tell equal objects apart.
+    hashed = {field.name for field in _fields(hasher) if _is_hashed(field)}
     return Equality("fields", "generated" if hashed.issubset(names) else None, names)
 
 
+def _is_hashed(field: dataclasses.Field[object]) -> bool:
+    return field.compare if field.hash is None else field.hash
+
+
 def _defines(kind: type, name: str) -> type:
+    """The class from which this one has an attribute."""
     return next(base for base in kind.__mro__ if name in vars(base))
 
 
 def is_generated(method: object) -> bool:
+    """Whether `dataclasses` wrote a method."""
     code = getattr(method, "__code__", None)
     return code is not None and code.co_qualname.startswith("__create_fn__.")
 
@@ -102,11 +116,14 @@ def _layout(kind: type) -> tuple[tuple[str, ...], frozenset[str]]:
 
 
 @remembered
-def copies_plainly(kind: type) -> bool:
+def has_only_attributes(kind: type) -> bool:
     """Whether an object of this class is nothing but its ``__dict__``, also to `copy`."""
     hooks = "__new__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"
     own = {name for base in kind.__mro__[:-1] for name in vars(base)}
     return "__dict__" in own and own.isdisjoint((*hooks, "__slots__", "__getattr__"))
+
+
+copies_plainly = has_only_attributes
 
 
 def attributes(state: object) -> dict[str, object]:
@@ -115,11 +132,11 @@ def attributes(state: object) -> dict[str, object]:
     own = getattr(state, "__dict__", {})
     if tuple(own) == names:  # the usual dataclass
         return dict(own)
-    held = {name: getattr(state, name) for name in names if hasattr(state, name)}
+    found = {name: getattr(state, name) for name in names if hasattr(state, name)}
     for name, value in own.items():
         if name not in cached:
-            held[name] = value
-    return held
+            found[name] = value
+    return found
 
 
 def named_parts(state: object) -> dict[str, object]:
@@ -140,13 +157,16 @@ def assemble(kind: type[T], parts: Mapping[str, object]) -> T:
 
 
 def compared_parts(state: object) -> dict[str, object] | None:
-    """The named parts that decide whether two objects are equal; `None` if no such are known."""
+    """Like `parts_in_equality`, but `None` for a class that wrote both ``__eq__`` and a hash.
+
+    Such an object is its own frozen state, so there is no need to probe it.
+    """
     how = equality(type(state))
     return None if how.by == "method" and how.hash else parts_in_equality(state)
 
 
 def parts_in_equality(state: object) -> dict[str, object] | None:
-    """The same, also for an object that has a hash of its own and so needs no twin."""
+    """The named parts that decide whether two objects are equal; `None` if they are not known."""
     how = equality(type(state))
     if how.by == "fields":
         return {name: getattr(state, name) for name in how.fields}
@@ -194,18 +214,24 @@ def _compared_names(kind: type, names: tuple[str, ...]) -> tuple[str, ...] | Non
 
     try:
         compared = tuple(name for name in names if not is_equal([name]))
-        exact = compared and is_equal(set(names) - set(compared))
-    except Exception:
+        # The other parts must not matter, even when they all differ at once.
+        if not compared or not is_equal(set(names) - set(compared)):
+            return None
+    except Exception:  # it did more with a token than compare it
         return None
-    for name in compared:  # `None` as a wildcard
+    for name in compared:
         with suppress(Exception):
-            exact = exact and not is_equal([], **{name: None})
-    return compared if exact else None
+            if is_equal([], **{name: None}):  # `None` is a wildcard there
+                return None
+    return compared
 
 
 @remembered
-def family(kind: type, names: tuple[str, ...]) -> type:
-    """The class that defines ``__eq__`` if it takes this one's objects for its own, else this."""
+def comparison_class(kind: type, names: tuple[str, ...]) -> type:
+    """The class under which objects of `kind`, with attributes of these `names`, are compared.
+
+    That is the base class that defines ``__eq__``, if its instances can equal those of `kind`.
+    """
     owner = _defines(kind, "__eq__")
     tokens = {name: _Token(name) for name in names}
     with suppress(Exception):

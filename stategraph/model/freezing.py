@@ -1,9 +1,17 @@
-"""Hashable twins and fresh copies of users' states.
+"""Freezing and copying users' states.
 
-Two states are the same if their twins are equal. That is when Python calls the states equal, except
-that a list, a tuple, a deque and an array with the same items are the same too.
+Users write states as lists, dicts, arrays and objects of their own. A search must hash them, and
+must keep its own safe from a rule that changes its argument. So `freeze` gives the *frozen state*,
+a hashable value that stands for a state, and `copy_state` gives a copy for a rule to change.
 
-A state is *plain* if nothing in it can change. A plain state is its own twin and needs no copy.
+Two states are the same if their frozen states are equal. That is when Python calls the states
+equal, except that a list, a tuple, a deque and an array with the same items are the same too.
+
+A state is *immutable* if nothing in it can change. It is then its own frozen state, and needs no
+copy.
+
+These functions run for every state of a search. That is why they test for the exact built-in
+classes first, and why they do not go through `model.parts`.
 """
 
 import copy
@@ -11,7 +19,6 @@ import dataclasses
 import operator
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Collection, Container, Hashable, Iterable, Mapping, Set
-from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -27,10 +34,10 @@ from stategraph.model.equality import (
     assemble,
     attributes,
     compared_parts,
-    copies_plainly,
+    comparison_class,
     equality,
-    family,
     forget_classes,
+    has_only_attributes,
     items,
     named_parts,
 )
@@ -48,7 +55,7 @@ _ATOM_BASES = (Enum, np.number, np.bool_, np.character, type, FunctionType, Buil
 
 
 class FrozenDict(dict[Any, Any]):
-    """The twin of a dict: read-only, hashable, and equal to the dict."""
+    """A frozen dict: read-only, hashable, and equal to the dict that it stands for."""
 
     __slots__ = ()
 
@@ -67,10 +74,10 @@ class FrozenDict(dict[Any, Any]):
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
 class Record:
-    """The twin of an object that has no usable hash. The compared fields read as attributes.
+    """A frozen object, where the original has no usable hash. Compared fields read as attributes.
 
     One frozen dataclass may hold a set where an equal one holds a frozenset. Only the first needs
-    a twin, so a record is also equal to the instances that it stands for, and hashes as they do.
+    a record, so a record is also equal to the instances that it stands for, and hashes as they do.
     """
 
     _class: type
@@ -85,10 +92,12 @@ class Record:
 
     def __hash__(self) -> int:
         if equality(self._class).hash == "generated":
+            # That method reads the fields by name, so it works on a record too.
             return self._class.__hash__(self)  # type: ignore[call-arg]
         return hash(self._values)
 
     def __getattr__(self, name: str) -> object:
+        # While a record is being unpickled it has no `_values`, and the look-up would recurse.
         if name != "_values" and name in self._values:
             return self._values[name]
         raise AttributeError(name)
@@ -102,13 +111,14 @@ class Record:
 
 
 def is_atom(value: object) -> bool:
+    """Whether a value has nothing inside that could change."""
     if isinstance(value, _ATOM_BASES):
         ATOMS.add(type(value))
     return type(value) in ATOMS
 
 
 def fields_of(state: State) -> Mapping[str, State] | None:
-    """The named parts that tell an object, or its twin, from others; `None` if it has no such."""
+    """The fields that ``==`` compares in an object or a `Record`; `None` if they are not known."""
     return state._values if type(state) is Record else compared_parts(state)
 
 
@@ -127,7 +137,7 @@ def is_sequence(kind: type) -> bool:
 
 
 def is_immutable(state: State) -> bool:
-    """Whether nothing in the state can change, and it is its own twin."""
+    """Whether nothing in the state can change, and it is its own frozen state."""
     kind = type(state)
     if kind is tuple or kind is frozenset:
         return ATOMS.issuperset(map(type, state)) or all(map(is_immutable, state))
@@ -140,53 +150,71 @@ def is_immutable(state: State) -> bool:
     if kind is FrozenDict:
         return all(map(is_immutable, state.values()))
     if issubclass(kind, (tuple, frozenset)):
+        if hasattr(state, "__dict__") and attributes(state):
+            return False
         how = equality(kind)
-        bare = not (hasattr(state, "__dict__") and attributes(state))
-        return bare and (how.by == "items" or bool(how.hash)) and is_immutable(tuple(items(state)))
+        return (how.by == "items" or bool(how.hash)) and is_immutable(tuple(items(state)))
     if is_dataclass_instance(state) and state.__dataclass_params__.frozen:
-        how = equality(kind)
-        named = attributes(state).items()
-        # A parent that is not compared was a state before, and its line may be long.
-        held = tuple(part for name, part in named if type(part) is not kind or name in how.fields)
-        usable = how.hash and (how.fields or how.by == "method" or not held)
-        return bool(usable) and is_immutable(held)
+        return _is_immutable_dataclass(state)
     return False
+
+
+def _is_immutable_dataclass(state: State) -> bool:
+    kind = type(state)
+    how = equality(kind)
+    # A field of the state's own class that is not compared is a link to its parent. That was a
+    # state before, so it has been checked, and the chain of parents may be long.
+    named = attributes(state).items()
+    values = tuple(part for name, part in named if type(part) is not kind or name in how.fields)
+    if values and not how.fields and how.by != "method":
+        return False  # it compares nothing of what it holds, which `freeze` must refuse
+    return bool(how.hash) and is_immutable(values)
 
 
 def are_immutable(states: Collection[State]) -> bool:
     """Like `is_immutable` for each, but it takes tuples and frozensets a whole level at a time."""
-    kinds = (met := set(map(type, states))) - ATOMS
+    all_kinds = set(map(type, states))
+    kinds = all_kinds - ATOMS
     if not kinds:
         return True
     if not all(kind is frozenset or (is_sequence(kind) and _is_bare(kind)) for kind in kinds):
         return all(map(is_immutable, states))
-    nested = [state for state in states if type(state) in kinds] if met - kinds else states
-    return are_immutable(list(chain.from_iterable(nested)))
+    if kinds != all_kinds:
+        states = [state for state in states if type(state) in kinds]
+    return are_immutable(list(chain.from_iterable(states)))
 
 
 def _is_bare(kind: type) -> bool:
+    """Whether a class of tuples has no room for attributes, and iterates as a tuple does."""
     return not kind.__dictoffset__ and kind.__iter__ is tuple.__iter__  # type: ignore[attr-defined]
 
 
 def is_tree(state: State) -> bool:
-    """Whether it is a simple object, whose changeable parts are distinct lists and dicts."""
-    parts: list[State] = [vars(state)] if copies_plainly(type(state)) else []
+    """Whether a state is a simple object whose mutable parts are lists and dicts, none shared.
+
+    To copy such an object part by part gives what `copy.deepcopy` does, in far less time.
+    """
+    if not has_only_attributes(type(state)):
+        return False
+    queue: list[State] = [vars(state)]
     seen = set()
-    for part in parts:
+    for part in queue:
         if type(part) is list or type(part) is dict:
             if id(part) in seen:
                 return False
             seen.add(id(part))
             inner = part.values() if isinstance(part, dict) else part
-            parts += () if ATOMS.issuperset(map(type, inner)) else inner
+            if not ATOMS.issuperset(map(type, inner)):
+                queue += inner
         elif not is_immutable(part):
             return False
-    return bool(parts)
+    return True
 
 
-def with_attributes(kind: type, held: dict[str, State]) -> State:
+def with_attributes(kind: type, values: dict[str, State]) -> State:
+    """An object of a class that `has_only_attributes`. None of the class's code is run."""
     made: State = object.__new__(kind)
-    made.__dict__.update(held)
+    made.__dict__.update(values)
     return made
 
 
@@ -223,11 +251,11 @@ def copy_state(state: State) -> State:
 
 
 def freeze(state: State) -> Hashable:
-    """Return the hashable twin that stands for `state` in a graph.
+    """Return the hashable value that stands for `state` in a graph: its frozen state.
 
     Lists, deques and numpy arrays become tuples, sets become frozensets, and dicts and
-    unhashable objects become read-only twins, at any depth. Anything hashable by value is
-    its own twin. States that are equal have equal twins.
+    unhashable objects become read-only copies, at any depth. Anything hashable by value stays
+    as it is. States that are equal have equal frozen states.
 
     Parameters
     ----------
@@ -265,17 +293,16 @@ def freeze(state: State) -> Hashable:
     if kind is not tuple and kind is not Record and equality(kind).by != "items":
         return _freeze_object(state)
     if isinstance(state, tuple):
-        held = state if kind is tuple else tuple(items(state))
-        parts = _freeze_all(held)
-        if parts is held or all(map(operator.is_, parts, held)):
+        values = state if kind is tuple else tuple(items(state))
+        parts = _freeze_all(values)
+        if parts is values or all(map(operator.is_, parts, values)):
             return state
         return tuple.__new__(kind, parts)  # type: ignore[no-any-return]
     if isinstance(state, (list, deque)):
         return _freeze_all(state)
     if isinstance(state, Set):
-        return (
-            state if kind is frozenset and are_immutable(state) else frozenset(_freeze_all(state))
-        )
+        is_frozen = kind is frozenset and are_immutable(state)
+        return state if is_frozen else frozenset(_freeze_all(state))
     if isinstance(state, Mapping):
         return _freeze_mapping(state)
     if isinstance(state, np.ndarray):
@@ -289,9 +316,10 @@ def _freeze_all(parts: Iterable[object]) -> tuple[Hashable, ...]:
 
 def _freeze_mapping(state: Mapping[object, object]) -> Hashable:
     if type(state) is dict and ATOMS.issuperset(map(type, state)):
-        is_flat = ATOMS.issuperset(map(type, values := state.values()))
+        values = state.values()
+        is_flat = ATOMS.issuperset(map(type, values))
         return FrozenDict(state if is_flat else zip(state, map(freeze, values)))  # noqa: B905
-    # Each twin is equal exactly where Python calls the originals equal.
+    # As in Python's own ``==``, order counts in an OrderedDict, and a Counter's zeros do not count.
     pairs = zip(_freeze_all(state), _freeze_all(state.values()), strict=True)
     if isinstance(state, OrderedDict):
         return tuple(pairs)
@@ -301,37 +329,47 @@ def _freeze_mapping(state: Mapping[object, object]) -> Hashable:
 
 
 def _freeze_object(state: State) -> Hashable:
+    """The object itself if its hash can be trusted, else a copy with frozen fields, or a record."""
     kind = type(state)
-    how = equality(type(state))
-    if how.by == "fields" and not how.fields and (held := attributes(state)):
+    how = equality(kind)
+    if how.by == "fields" and not how.fields and (names := attributes(state)):
         raise ModelError(
             f"the dataclass {kind.__name__} compares no fields, so all its objects are equal "
-            f"whatever they hold in {', '.join(held)}. Declare its data as fields, with "
-            f"annotations such as '{next(iter(held))}: int'"
+            f"whatever they hold in {', '.join(names)}. Declare its data as fields, with "
+            f"annotations such as '{next(iter(names))}: int'"
         )
     if how.hash == "own" and is_hashable(state):
         return state  # type: ignore[no-any-return]
     fields = compared_parts(state)
-    # The hash that Python supplies agrees with a written `__eq__` that compares every part.
-    whole = how.by == "method" and fields is not None and len(fields) == len(named_parts(state))
-    if how.hash == "own" or (
-        whole and getattr(kind, "__hash__", None) not in (None, object.__hash__)
-    ):
-        parts = named_parts(state)
-        frozen = dict(zip(parts, _freeze_all(parts.values()), strict=True))
-        with suppress(TypeError):  # a class that is written in C cannot be rebuilt
-            same = all(map(operator.is_, frozen.values(), parts.values()))
-            twin = state if same else assemble(kind, frozen)
-            arrays = any(isinstance(part, np.ndarray) for part in parts.values())
-            if not arrays and is_hashable(twin):
-                return twin  # type: ignore[no-any-return]
+    has_hash = how.hash == "own"
+    if how.by == "method" and fields is not None and len(fields) == len(named_parts(state)):
+        # The hash that Python supplies agrees with a written `__eq__` that compares every part.
+        has_hash = getattr(kind, "__hash__", None) not in (None, object.__hash__)
+    if has_hash and (rebuilt := _with_frozen_parts(state)) is not None:
+        return rebuilt
     if fields is None:
         raise _unrecognisable(kind)
     values = _freeze_all(fields.values())
     if how.hash and all(map(operator.is_, values, fields.values())) and is_hashable(state):
         return state  # type: ignore[no-any-return]
-    kind = family(kind, tuple(named_parts(state))) if how.by == "method" else kind
+    if how.by == "method":
+        kind = comparison_class(kind, tuple(named_parts(state)))
     return Record(kind, FrozenDict(zip(fields, values, strict=True)))
+
+
+def _with_frozen_parts(state: State) -> Hashable | None:
+    """An object of the same class whose parts are frozen, if that can be hashed."""
+    parts = named_parts(state)
+    frozen = dict(zip(parts, _freeze_all(parts.values()), strict=True))
+    # The methods of a class that holds an array would fail on a tuple in its place.
+    if any(isinstance(part, np.ndarray) for part in parts.values()):
+        return None
+    if not all(map(operator.is_, frozen.values(), parts.values())):
+        try:
+            state = assemble(type(state), frozen)
+        except TypeError:  # a class that is written in C cannot be rebuilt
+            return None
+    return state if is_hashable(state) else None
 
 
 def _unrecognisable(kind: type) -> ModelError:
@@ -341,7 +379,7 @@ def _unrecognisable(kind: type) -> ModelError:
     else:
         fault = "cannot be hashed in a way that agrees with their __eq__"
         fix = "give it a __hash__ that is the same for equal objects"
-    forget_classes()
+    forget_classes()  # the user may mend the class in place, and try again
     return ModelError(
         f"objects of class {kind.__name__} {fault}, so a repeated state cannot be recognised. "
         f"Either {fix}, or give the Problem a key that returns all that the rules and the goal "
@@ -358,24 +396,24 @@ def is_hashable(state: State) -> bool:
 
 
 def as_node(state: State) -> Hashable:
-    """The state itself if it can be hashed, else its twin."""
+    """The state itself if it can be hashed, else its frozen state."""
     return state if is_hashable(state) else freeze(state)
 
 
 def look_up(state: State, find: Callable[[Hashable], T | None]) -> T | None:
-    """What `find` gives for the state as it is, or else for its twin.
+    """What `find` gives for the state as it is, or else for its frozen state.
 
-    A written-out graph holds its nodes as they are, and a graph from rules holds twins.
+    A written-out graph holds its nodes as they are, and a graph from rules holds frozen states.
     """
     if is_hashable(state) and (found := find(state)) is not None:
         return found
     try:
-        twin = freeze(state)
+        frozen = freeze(state)
     except ModelError:  # an object that only a `key` can compare
         return None
-    return None if twin is state else find(twin)
+    return None if frozen is state else find(frozen)
 
 
 def node_in(nodes: Container[Hashable], state: State) -> Hashable | None:
-    """The state or its twin, whichever is among the nodes."""
+    """The state or its frozen state, whichever is among the nodes."""
     return look_up(state, lambda node: node if node in nodes else None)

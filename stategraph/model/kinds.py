@@ -1,14 +1,16 @@
-"""Whether a value looks like a state, and how to make one that nearly does look so."""
+"""Comparing a value's types with a state's, and giving a frozen state its types back."""
 
 import copy
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
+from itertools import chain, repeat
 from numbers import Number
 
 import numpy as np
 
 from stategraph.model.equality import assemble, items, named_parts
 from stategraph.model.freezing import FrozenDict, Record, State, class_of, is_sequence
+from stategraph.model.parts import parts
 
 
 def kind_of(value: State) -> object:
@@ -32,42 +34,51 @@ def resembles(value: State, state: State) -> bool:
     return not ours or not theirs or ours == theirs
 
 
-def _kinds(parts: Iterable[State]) -> set[object]:
-    return {kind_of(part) for part in parts if part is not None}
+def _kinds(values: Iterable[State]) -> set[object]:
+    return {kind_of(value) for value in values if value is not None}
 
 
 def in_types_of(example: State, state: State) -> State:
-    """A state that was given as its twin, or as a tuple, in the types that the rules expect.
+    """A state that was given frozen, or as a tuple, in the types of the example.
+
+    Any part that does not match the example stays as it is.
 
     >>> in_types_of({"pegs": [[1], []]}, {"pegs": ((), (1,))}), in_types_of("ab", ("b", "a"))
     ({'pegs': [[], [1]]}, 'ba')
     """
-    if type(state) is Record and isinstance(example, state._class):
-        parts = named_parts(example)
-        return assemble(type(example), parts | in_types_of(parts, dict(state._values)))
-    if isinstance(example, dict) and type(state) in (dict, FrozenDict):
-        is_special = type(state) is FrozenDict and isinstance(example, (Counter, defaultdict))
-        own = copy.copy(example) if is_special else {}
-        own.clear()
+    kind = type(state)
+    if kind is Record and isinstance(example, class_of(state)):
+        # A record lacks the fields that are not compared, so those are the example's.
+        fields = named_parts(example)
+        return assemble(type(example), fields | in_types_of(fields, parts(state).by_name()))
+    if kind in (dict, FrozenDict) and isinstance(example, dict):
+        is_special = kind is FrozenDict and isinstance(example, (Counter, defaultdict))
+        mapping = copy.copy(example) if is_special else {}  # a copy keeps the default factory
+        mapping.clear()
         for name, part in state.items():
-            own[name] = in_types_of(example.get(name), part)
-        return own
-    if type(example) is set and type(state) is frozenset:
+            mapping[name] = in_types_of(example.get(name), part)
+        return mapping
+    if kind is frozenset and type(example) is set:
         return set(state)
-    if not is_sequence(type(state)):
-        return state
-    held = list(items(state))
+    if is_sequence(kind):
+        return _tuple_in_types_of(example, state)
+    return state
+
+
+def _tuple_in_types_of(example: State, state: tuple[State, ...]) -> State:
+    values = list(items(state))
     if isinstance(example, np.ndarray):
-        return np.array(
-            held, example.dtype if np.array(held).dtype.kind == example.dtype.kind else None
-        )
+        array = np.array(values)
+        return np.array(values, example.dtype) if array.dtype.kind == example.dtype.kind else array
     if isinstance(example, str):
-        letters = len(held) == len(example) and all(type(c) is str and len(c) == 1 for c in held)
-        return "".join(held) if letters else state
-    if not isinstance(example, (tuple, list, deque)):
+        are_letters = all(type(value) is str and len(value) == 1 for value in values)
+        return "".join(values) if are_letters and len(values) == len(example) else state
+    kind, _, examples = parts(example)
+    if kind != "sequence":
         return state
-    models = list(items(example)) or [None]
-    held = [in_types_of(models[min(at, len(models) - 1)], part) for at, part in enumerate(held)]
+    # Where the state is the longer, the example's last item serves for the rest.
+    examples = list(examples) or [None]
+    values = list(map(in_types_of, chain(examples, repeat(examples[-1])), values))
     if isinstance(example, tuple):
-        return tuple.__new__(type(state), held)
-    return deque(held, example.maxlen) if isinstance(example, deque) else held
+        return tuple.__new__(type(state), values)
+    return deque(values, example.maxlen) if isinstance(example, deque) else values

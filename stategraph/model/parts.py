@@ -43,7 +43,7 @@ class Parts(NamedTuple):
         return [*self.names, *self.values] if self.kind == "mapping" else self.values
 
 
-LEAF = Parts("leaf")
+_LEAF = Parts("leaf")
 
 
 def all_fields(state: State) -> Mapping[str, State] | None:
@@ -75,8 +75,8 @@ def parts(state: State, fields: Fields = all_fields) -> Parts:
     if cls is frozenset or cls is set:
         return Parts("set", (), state)
     if cls in ATOMS or is_atom(state):
-        return LEAF
-    named = state._values if cls is Record else fields(state)
+        return _LEAF
+    named = _fields(state, fields)
     if named is not None:
         return Parts("object", named.keys(), named.values())
     if isinstance(state, (tuple, list, deque)):
@@ -86,7 +86,11 @@ def parts(state: State, fields: Fields = all_fields) -> Parts:
         return Parts("mapping", state.keys(), state.values())
     if isinstance(state, Set):
         return Parts("set", (), state)
-    return LEAF
+    return _LEAF
+
+
+def _fields(state: State, fields: Fields) -> Mapping[str, State] | None:
+    return state._values if type(state) is Record else fields(state)
 
 
 class Step(NamedTuple):
@@ -96,46 +100,57 @@ class Step(NamedTuple):
     is_field: bool
 
 
-Path: TypeAlias = tuple[Step, ...]
+AccessPath: TypeAlias = tuple[Step, ...]
+"""The way from a state to a part at any depth."""
 
 
 def columns(
-    states: Sequence[State], take_apart: Callable[[State], Parts] = parts, depth: int = -1
-) -> Iterator[tuple[Path, Sequence[State]]]:
+    states: Sequence[State],
+    can_split: Callable[[State], bool],
+    fields: Fields = all_fields,
+    depth: int = -1,
+) -> Iterator[tuple[AccessPath, Sequence[State]]]:
     """The path to each part that all the states have, with its value in each of them.
 
     States are split as far as their shape is fixed, or for `depth` levels if that is not negative.
-    So a set, or a list whose length varies, is one column.
+    So a set, or a list whose length varies, is one column. So are values that `can_split` refuses;
+    it is asked about one value of each class.
 
-    >>> for path, column in columns([{"at": (0, 1), "bag": ()}, {"at": (2, 3), "bag": ("key",)}]):
+    >>> states = [{"at": (0, 1), "bag": ()}, {"at": (2, 3), "bag": ("key",)}]
+    >>> for path, column in columns(states, lambda value: True):
     ...     print([step.name for step in path], column)
     ['at', 0] [0, 2]
     ['at', 1] [1, 3]
     ['bag'] [(), ('key',)]
     """
-    rows = _rows(states, take_apart) if depth else None
+    rows = None
+    classes = set(map(type, states))
+    examples = [next(state for state in states if type(state) is cls) for cls in classes]
+    if depth and all(map(can_split, examples)):
+        rows = _rows(states, examples, fields)
     if rows is None:
         yield (), states
         return
-    kind, names, _ = take_apart(states[0])
+    kind, names, _ = parts(states[0], fields)
     is_field = kind == "object" or (kind == "sequence" and not isinstance(names, range))
     for place, name in enumerate(names):
         column = list(map(itemgetter(place if kind == "sequence" else name), rows))
-        for path, values in columns(column, take_apart, depth - 1):
+        for path, values in columns(column, can_split, fields, depth - 1):
             yield (Step(name, is_field), *path), values
 
 
-def _rows(states: Sequence[State], take_apart: Callable[[State], Parts]) -> Sequence[State] | None:
+def _rows(states: Sequence[State], examples: list[State], fields: Fields) -> Sequence[State] | None:
     """The parts of each state, by index or by name; `None` unless all have the same parts."""
-    # There may be millions of states, so one of each class tells its kind.
-    classes = set(map(type, states))
-    examples = [next(state for state in states if type(state) is cls) for cls in classes]
-    kinds = {take_apart(example).kind for example in examples}
+    # There may be millions of states, so only one example of each class goes through `parts`.
+    kinds = {parts(example, fields).kind for example in examples}
+    rows = states
     if kinds == {"sequence"}:
-        rows = states if classes <= {tuple, list} else [tuple(items(state)) for state in states]
+        if not all(type(example) in (tuple, list) for example in examples):
+            rows = [tuple(items(state)) for state in states]
         return rows if len(set(map(len, rows))) == 1 else None
-    if kinds not in ({"mapping"}, {"object"}) or len(set(map(class_of, states))) > 1:
+    if kinds == {"object"} and len(set(map(class_of, states))) == 1:
+        rows = [_fields(state, fields) or {} for state in states]
+    elif kinds != {"mapping"} or len(examples) > 1:
         return None
-    rows = states if kinds == {"mapping"} else [take_apart(state).by_name() for state in states]
     names = rows[0].keys()
     return rows if all(row.keys() == names for row in rows) else None

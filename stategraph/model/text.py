@@ -14,8 +14,11 @@ import numpy as np
 
 from stategraph.errors import ModelError
 from stategraph.model.equality import attributes, named_parts
-from stategraph.model.freezing import Record, State, T, class_of, is_dataclass_instance
+from stategraph.model.freezing import Record, State, T, class_of, fields_of, is_dataclass_instance
+from stategraph.model.parts import parts
 
+_SHOWN_BY_REPR = {str, bool, float, type(None)}
+_MOST_BITS = 2000
 _ADDRESS = re.compile(r"(?: at 0x[0-9a-fA-F]{8,}|@\d{9,})(?=[^<]*>)")
 
 
@@ -25,43 +28,53 @@ def literal(state: State, _within: tuple[int, ...] = ()) -> str:
     >>> literal((frozenset("ba"), "1", 1, len))
     "({'a', 'b'}, '1', 1, len)"
     """
-    kind = type(state)
-    if kind is int or kind is str:  # Decimal has no limit on digits
-        return repr(state) if kind is str or state.bit_length() < 2000 else str(Decimal(state))
+    cls = type(state)
+    if (cls is int and state.bit_length() < _MOST_BITS) or cls in _SHOWN_BY_REPR:
+        return repr(state)
+    text = partial(literal, _within=_within) if _within else literal
+    if cls is list:
+        return "[" + ", ".join(map(text, state)) + "]"
+    if cls is tuple:
+        return "(" + ", ".join(map(text, state)) + ("," if len(state) == 1 else "") + ")"
+    kind, names, values = parts(state, shown_parts)
+    if kind == "object":
+        if id(state) in _within:  # it refers to itself
+            return "..."
+        within = (*_within, id(state))
+        fields = [f"{n}={literal(value, within)}" for n, value in zip(names, values, strict=True)]
+        return f"{class_of(state).__name__}({', '.join(fields)})"
+    if isinstance(state, dict):
+        return "{" + ", ".join([f"{text(k)}: {text(v)}" for k, v in state.items()]) + "}"
+    if isinstance(state, (set, frozenset)):
+        return "{" + ", ".join(map(text, in_fixed_order(values))) + "}"
+    return _leaf_literal(state, _within)
+
+
+def _leaf_literal(state: State, within: tuple[int, ...]) -> str:
+    """For a leaf, or a container such as a deque, whose `repr` says more than its items."""
+    cls = type(state)
+    if cls is int:
+        return str(Decimal(state))  # `repr` has a limit on digits
     if isinstance(state, Enum):
-        return f"{kind.__name__}.{state.name}"
+        return f"{cls.__name__}.{state.name}"
     if isinstance(state, (np.ndarray, np.generic)):
         return literal(state.tolist())
-    text = partial(literal, _within=_within) if _within else literal
-    if isinstance(state, (set, frozenset)):
-        return "{" + ", ".join(map(text, in_fixed_order(state))) + "}"
-    if isinstance(state, dict):
-        return "{" + ", ".join(f"{text(k)}: {text(v)}" for k, v in state.items()) + "}"
-    if kind is list:
-        return "[" + ", ".join(map(text, state)) + "]"
-    if kind is tuple:
-        return "(" + ", ".join(map(text, state)) + ("," if len(state) == 1 else "") + ")"
-    if kind in (FunctionType, BuiltinFunctionType, MethodType):
+    if cls in (FunctionType, BuiltinFunctionType, MethodType):
         return str(state.__name__)
-    if kind is partial:
-        return f"partial({text(state.func)})"
-    fields = shown_parts(state)
-    if fields is None:
-        return _own_text(repr, state)
-    if id(state) in _within:
-        return "..."
-    parts = (f"{name}={literal(part, (*_within, id(state)))}" for name, part in fields.items())
-    return f"{class_of(state).__name__}({', '.join(parts)})"
+    if cls is partial:
+        return f"partial({literal(state.func, within)})"
+    return _own_text(repr, state)
 
 
 def shown_parts(state: State) -> Mapping[str, State] | None:
-    """The fields of an object whose `repr` its author did not write."""
+    """The fields to print for an object; `None` if its author wrote its `repr`."""
     written: object = type(state).__repr__
     if written is object.__repr__:  # the callables that a library binds to it are not its data
-        held = attributes(state).items()
-        return {name: part for name, part in held if not isinstance(part, (partial, MethodType))}
+        named = attributes(state).items()
+        return {name: part for name, part in named if not isinstance(part, (partial, MethodType))}
     if isinstance(state, Record):
-        return state._values
+        return fields_of(state)
+    # `dataclasses` wraps the `__repr__` that it generates, to guard against recursion.
     if is_dataclass_instance(state) and hasattr(written, "__wrapped__"):
         return {f.name: getattr(state, f.name) for f in dataclasses.fields(state) if f.repr}
     if hasattr(state, "_fields") and getattr(written, "__module__", "") == "collections":
@@ -82,6 +95,7 @@ def describe(state: State) -> str:
 
 
 def _own_text(convert: Callable[[object], str], state: State) -> str:
+    """What the state's own ``__repr__`` or ``__str__`` gives, less any memory address."""
     try:
         text = convert(state)
     except Exception as error:
@@ -113,14 +127,20 @@ def in_fixed_order(items: Iterable[T]) -> Iterable[T]:
     """The items as they come, or sorted if they are a set, whose order varies between runs."""
     if not isinstance(items, (set, frozenset)):
         return items
-    return sorted(items, key=lambda x: (0, x) if isinstance(x, (int, float)) else (1, literal(x)))
+    return sorted(items, key=_sort_key)
+
+
+def _sort_key(item: State) -> tuple[int, float | str]:
+    """Numbers come first, by value, and then all else by its text."""
+    return (0, item) if isinstance(item, (int, float)) else (1, literal(item))
 
 
 def nearest(wanted: State, known: Iterable[State]) -> str:
     """A hint such as ``"; did you mean 'Arad'?"``, or nothing if no name is near."""
     names = {describe(state).casefold(): state for state in islice(known, 100_000)}
     close = difflib.get_close_matches(describe(wanted).casefold(), names, n=3)
-    return f"; did you mean {' or '.join(brief(names[name]) for name in close)}?" if close else ""
+    choices = " or ".join(brief(names[name]) for name in close)
+    return f"; did you mean {choices}?" if close else ""
 
 
 def counted(number: int, noun: str) -> str:

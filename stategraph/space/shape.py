@@ -17,7 +17,7 @@ from stategraph.model.freezing import (
     is_immutable,
     is_sequence,
 )
-from stategraph.model.parts import LEAF, Parts, parts
+from stategraph.model.parts import parts
 
 _CONTAINERS = tuple, list, dict, FrozenDict, Record
 
@@ -26,15 +26,13 @@ class OtherShape(Exception):
     """A state does not have the shape that was expected."""
 
 
-def shape_parts(state: State) -> Parts:
-    """The parts of a value that can be built again from them. Any other value is one cell."""
+def can_rebuild(state: State) -> bool:
+    """Whether a value can be built again from its parts. Any other value is one cell."""
     kind = type(state)
     if kind in _CONTAINERS or is_dataclass_instance(state):
-        return parts(state)
+        return True
     is_named_tuple = isinstance(state, tuple) and hasattr(kind, "_fields")
-    if is_named_tuple and not attributes(state):
-        return parts(state)
-    return LEAF
+    return is_named_tuple and not (hasattr(state, "__dict__") and attributes(state))
 
 
 @dataclass(frozen=True)
@@ -57,8 +55,8 @@ class Shape:
 
     @classmethod
     def of(cls, state: State) -> "Shape":
-        kind, names, values = shape_parts(state)
-        if kind == "leaf":
+        kind, names, values = parts(state)
+        if kind == "leaf" or not can_rebuild(state):
             return cls(None)
         record_of = state._class if type(state) is Record else None
         return cls(type(state), tuple(names), tuple(map(cls.of, values)), record_of)
@@ -102,12 +100,12 @@ class Shape:
         """The cells of a state with just these types and names, in this order."""
         if self.kind is None:
             return [state]
-        kind = type(state)
-        if kind is not self.kind:
+        if type(state) is not self.kind or not can_rebuild(state):
             raise OtherShape
         if self._flat and len(state) == len(self.names):
             return list(state)
-        _, names, values = shape_parts(state)
+        _, names, values = parts(state)
+        # Names such as 1 and True are equal, so their types are compared too.
         if tuple(names) != self.names or list(map(type, names)) != list(map(type, self.names)):
             raise OtherShape
         return [c for part, v in zip(self.parts, values, strict=True) for c in part.cells(v)]

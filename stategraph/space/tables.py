@@ -11,12 +11,12 @@ from stategraph.dependencies import require
 from stategraph.errors import StateGraphError
 from stategraph.limits import collector_paused, require_memory
 from stategraph.model.freezing import State, as_node
-from stategraph.model.parts import Path, columns
+from stategraph.model.parts import AccessPath, columns
 from stategraph.model.text import describe
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints
-from stategraph.space.shape import shape_parts
+from stategraph.space.shape import can_rebuild
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -73,20 +73,20 @@ def _goal_distances(arrays: Arrays) -> Ints:
     return np.asarray(costs)
 
 
-def _cells(arrays: Arrays) -> Iterator[tuple[Path, Ints]]:
+def _cells(arrays: Arrays) -> Iterator[tuple[AccessPath, Ints]]:
     """A column for each part that all the states have."""
     if not len(arrays):
         return
     coded = arrays.states.columns()
     if coded is None:
         states = list(map(arrays.decoder.thaw, arrays.states))
-        for path, values in columns(states, shape_parts):
+        for path, values in columns(states, can_rebuild):
             yield path, _column(values)
         return
     import pandas as pd
 
     example = arrays.decoder.thaw(arrays.states[0])
-    for (path, _), (words, decode) in zip(columns([example], shape_parts), coded, strict=True):
+    for (path, _), (words, decode) in zip(columns([example], can_rebuild), coded, strict=True):
         if decode is None:
             yield path, words
         else:
@@ -106,7 +106,7 @@ def _column(values: Sequence[State]) -> Ints:
     return np.fromiter(map(as_node, values), object, len(values))
 
 
-def _name(path: Path) -> str:
+def _name(path: AccessPath) -> str:
     """A column's name, such as ``state``, ``cell_2`` or ``board_0_1``."""
     if not path:
         return "state"

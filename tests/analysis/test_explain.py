@@ -9,6 +9,7 @@ import pytest
 import stategraph as sg
 from stategraph.analysis.explanation import explain_arrays
 from stategraph.engines.sources import to_arrays
+from stategraph.guard import Guard
 from stategraph.puzzles import (
     farmer,
     hanoi,
@@ -309,7 +310,7 @@ def test_packed_states_give_the_same_reasons(problem):
     cells = [cell for state in arrays.states for cell in shape.cells(state)]
     packing = Packing(shape.size, cells[::-1])
     packed = dataclasses.replace(arrays, states=PackedStates(shape, packing, packing.pack(cells)))
-    assert explain_arrays(packed) == explain_arrays(arrays)
+    assert explain_arrays(packed, Guard()) == explain_arrays(arrays, Guard())
 
 
 def test_a_fact_that_fails_only_on_the_last_state_is_not_stated():

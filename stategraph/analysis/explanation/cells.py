@@ -1,12 +1,11 @@
 """States as a table: a row for each state, and a column for each of their parts."""
 
 import dataclasses
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from numbers import Real
 from operator import itemgetter
-from typing import cast
 
 import numpy as np
 
@@ -14,17 +13,16 @@ from stategraph.caching import cached_property
 from stategraph.model.equality import equality, items
 from stategraph.model.freezing import (
     FrozenDict,
-    Record,
     State,
     fields_of,
     freeze,
     is_sequence,
 )
-from stategraph.model.parts import LEAF, Parts, Step, columns, parts
+from stategraph.model.parts import Step, columns
 from stategraph.model.text import brief, in_fixed_order
 from stategraph.space.links import Ints
 from stategraph.space.packing import PackedStates
-from stategraph.space.shape import OtherShape, shape_parts
+from stategraph.space.shape import OtherShape, can_rebuild
 from stategraph.space.states import States
 
 Path = tuple[str, ...]
@@ -108,7 +106,8 @@ def _coded(values: Sequence[State]) -> tuple[Ints, list[State]]:
 
 def _cells(root: Path, states: Sequence[State]) -> Iterator[Column]:
     """The cells of one part of the states, given that part of each."""
-    for steps, values in columns(states, _compared_parts, max(_DEEPEST - len(root), 0)):
+    depth = max(_DEEPEST - len(root), 0)
+    for steps, values in columns(states, _is_compared_by_parts, _frozen_fields, depth):
         path = (*root, *map(_step_text, steps))
         name = "".join(path)
         kinds = set(map(type, values))
@@ -124,17 +123,15 @@ def _cells(root: Path, states: Sequence[State]) -> Iterator[Column]:
             yield Column(name, *_coded(values), path)
 
 
-def _compared_parts(state: State) -> Parts:
-    """The parts that ``==`` looks at. A fact about any other might not hold of an equal state."""
-    kind = type(state)
-    if kind is FrozenDict or kind is Record or is_sequence(kind):
-        return parts(state)
+def _is_compared_by_parts(state: State) -> bool:
+    """A fact about a part that ``==`` does not look at might not hold of an equal state."""
+    return type(state) is FrozenDict or is_sequence(type(state)) or fields_of(state) is not None
+
+
+def _frozen_fields(state: State) -> State:
+    """An object with a hash of its own is not frozen, so its fields may hold lists."""
     fields = fields_of(state)
-    if fields is None:
-        return LEAF
-    # An object with a hash of its own is not frozen, so its fields may hold lists.
-    values = freeze(list(fields.values())) if equality(kind).hash == "own" else fields.values()
-    return Parts("object", fields.keys(), cast(Collection[State], values))
+    return freeze(fields) if equality(type(state)).hash == "own" else fields
 
 
 def _step_text(step: Step) -> str:
@@ -178,7 +175,7 @@ def _unpack(name: str, nodes: Sequence[State], more: list[State]) -> Iterator[Co
     extra = list(map(nodes.shape.frozen_cells, more))
     value_of = {packing.code(value) & packing.compared: value for value in packing.values[::-1]}
     example = nodes.shape.build([0] * nodes.shape.size)
-    for place, (steps, _) in enumerate(columns([example], shape_parts)):
+    for place, (steps, _) in enumerate(columns([example], can_rebuild)):
         word, shift = packing.place(place)
         packed = (nodes.rows[:, word] >> np.uint64(shift) & np.uint64(packing.compared)).view("q")
         used = np.bincount(packed) > 0
