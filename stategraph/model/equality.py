@@ -123,9 +123,6 @@ def has_only_attributes(kind: type) -> bool:
     return "__dict__" in own and own.isdisjoint((*hooks, "__slots__", "__getattr__"))
 
 
-copies_plainly = has_only_attributes
-
-
 def attributes(state: object) -> dict[str, object]:
     """All that an object holds by name, fields first. A cached property is worked out, not held."""
     names, cached = _layout(type(state))

@@ -18,8 +18,8 @@ from stategraph.model.costs import Cost, cheaper, cost_text
 from stategraph.model.equality import (
     attributes,
     compares_all,
-    copies_plainly,
     equality,
+    has_only_attributes,
     items,
     named_parts,
 )
@@ -76,7 +76,7 @@ def may_hide(state: State) -> bool:
 
 def opened(state: State) -> State:
     """The attributes of a changeable object that compares them all; else the state itself."""
-    is_open = copies_plainly(type(state)) and not is_immutable(state) and compares_all(state)
+    is_open = has_only_attributes(type(state)) and not is_immutable(state) and compares_all(state)
     return vars(state) if is_open else state
 
 

@@ -100,10 +100,13 @@ class Shape:
         """The cells of a state with just these types and names, in this order."""
         if self.kind is None:
             return [state]
-        if type(state) is not self.kind or not can_rebuild(state):
+        kind = type(state)
+        if kind is not self.kind:
             raise OtherShape
         if self._flat and len(state) == len(self.names):
             return list(state)
+        if not can_rebuild(state):  # a named tuple with further attributes
+            raise OtherShape
         _, names, values = parts(state)
         # Names such as 1 and True are equal, so their types are compared too.
         if tuple(names) != self.names or list(map(type, names)) != list(map(type, self.names)):
