@@ -1,7 +1,13 @@
-"""Runs a recorded routine on a state of which some cells are hidden.
+"""Abstract interpretation of a recorded routine, on a state of which some cells are unknown.
 
-A hidden cell may hold any of some values, and a register that depends on it holds a result for
-each. If no branch depends on such a register, what the routine does is the same for them all.
+An unknown cell may hold any of some values. The abstract value of a register is a number, or else a
+`Varying`, which has a result for each value of one unknown cell. If cell 3 may hold 1, 2 or 5::
+
+    cell 3          Varying(3, (1, 2, 5))
+    cell 3 + 1      Varying(3, (2, 3, 6))
+    cell 3 == 0     0, since all the values agree
+
+If no branch depends on a `Varying`, the routine does the same whatever the unknown cells hold.
 """
 
 import operator
@@ -16,12 +22,12 @@ from stategraph.compiler.refusal import Place, Refusal, too_large
 
 
 class Varying(NamedTuple):
-    """What a register holds for each value that one hidden cell may have."""
+    """What a register holds for each value that one unknown cell may have."""
 
     cell: int
     results: tuple[int, ...]
     mixed: bool = False
-    """It depends on other cells too, in an unknown way. The rest tells where that began."""
+    """It depends on other cells too, in an unknown way. The other fields tell where that began."""
 
     @property
     def commonest(self) -> tuple[int, int]:
@@ -33,7 +39,7 @@ Word: TypeAlias = int | Varying
 
 
 class DependsOnUnknown(Exception):
-    """What the routine does depends on a hidden cell."""
+    """What the routine does depends on an unknown cell."""
 
     def __init__(self, word: Varying, place: Place | None = None) -> None:
         self.word = word
@@ -64,66 +70,77 @@ _ARITHMETIC: dict[int, Callable[[int, int], int]] = {
 def run_abstractly(
     compiled: Compiled, routine: int, cells: Sequence[Word]
 ) -> list[tuple[Word, list[Word]]]:
-    """The word and the cells of each state that a routine puts out.
+    """The word and the cells of each state that a routine puts out, or `DependsOnUnknown`.
 
     The routine must have been run on some state that fits these cells, so that the way is recorded.
     """
     program = compiled.program
-    found = []
-    heap = list[Word]()
     code = program.code
-    pc = program.routines[op.ROUTINE * routine + op.ADDRESS]
     registers: dict[int, Word] = {at: number for number, at in program.constants.items()}
     registers.update(enumerate(cells))
+    heap = list[Word]()
+    found = []
+    pc = program.routines[op.ROUTINE * routine + op.ADDRESS]
     while (kind := code[pc]) != op.END:
-        d, a, b, count = code[pc + 1 : pc + op.HEAD]
-        at = pc
-        pc = pc + op.HEAD + count
-        listed = code[at + op.HEAD : pc]
+        d, a, b, listed = op.operands(code, pc)
         value = registers[a]
+        after = pc + op.HEAD + len(listed)
         if kind == op.SWITCH:
             if isinstance(value, Varying):
-                raise DependsOnUnknown(value, compiled.place_of(at))
-            pc = program.cases[at][value]
+                raise DependsOnUnknown(value, compiled.place_of(pc))
+            after = program.cases[pc][value]
         elif kind == op.JUMP:
-            pc = b
-        elif kind == op.MOVE:
-            registers[d] = value
+            after = b
         elif kind in _ARITHMETIC:
             registers[d] = _computed(kind, value, registers[b])
-        elif kind == op.SELECT:
-            test = registers[listed[0]]
-            other = registers[b]
-            if isinstance(test, Varying):
-                registers[d] = _each(lambda t, x, y: x if t else y, test, value, other)
-            else:
-                registers[d] = value if test else other
-        elif kind == op.PICK:
-            registers[d] = registers[listed[_known(value)]]
         elif kind == op.LOOK_UP:
             arguments = [registers[register] for register in listed]
-            for part in 0, 1:
-                registers[d + part] = _each(lambda *x: compiled.look_up(b, x)[part], *arguments)  # noqa: B023
-        elif kind == op.PUSH:
-            registers[d] = len(heap)
-            heap += [registers[register] for register in listed] + [0] * (_known(value) - count)
-        elif kind == op.PEEK:
-            registers[d] = heap[_known(value) + _known(registers[b])]
-        elif kind == op.POKE:
-            heap[_known(value)] = registers[b]
-        elif kind == op.CHECK:
-            _known(_each(lambda x: int(x != 0), value))
+            registers[d], registers[d + 1] = _looked_up(compiled, b, arguments)
         elif kind == op.EMIT:
             child = list(cells)
             for cell, register in zip(listed[::2], listed[1::2], strict=True):
                 child[cell] = registers[register]
             found.append((value, child))
+        elif kind == op.PICK:
+            registers[d] = registers[listed[_known(value)]]
         else:
-            raise Refusal("it takes a way that was not recorded")
+            more = [registers[register] for register in listed]
+            registers[d] = _moved(kind, value, registers[b], more, heap)
+        pc = after
     return found
 
 
+def _looked_up(compiled: Compiled, table: int, arguments: list[Word]) -> tuple[Word, Word]:
+    """The result and the outcome of a `LOOK_UP`."""
+    result = _each(lambda *words: compiled.look_up(table, words)[0], *arguments)
+    outcome = _each(lambda *words: compiled.look_up(table, words)[1], *arguments)
+    return result, outcome
+
+
+def _moved(kind: int, a: Word, b: Word, more: list[Word], heap: list[Word]) -> Word:
+    """Run an instruction that only moves or checks words. Where it has no result, any will do."""
+    if kind == op.SELECT:
+        [test] = more
+        if isinstance(test, Varying):
+            return _each(lambda is_first, x, y: x if is_first else y, test, a, b)
+        return a if test else b
+    if kind == op.PUSH:
+        address = len(heap)
+        heap += more + [0] * (_known(a) - len(more))
+        return address
+    if kind == op.PEEK:
+        return heap[_known(a) + _known(b)]
+    if kind == op.POKE:
+        heap[_known(a)] = b
+    elif kind == op.CHECK:
+        _known(_each(lambda x: int(x != 0), a))
+    elif kind != op.MOVE:
+        raise Refusal("it takes a way that was not recorded")
+    return a
+
+
 def _known(word: Word) -> int:
+    """The word, which must not vary."""
     if isinstance(word, Varying):
         raise DependsOnUnknown(word)
     return word
@@ -133,7 +150,7 @@ def _computed(kind: int, a: Word, b: Word) -> Word:
     if kind == op.AND and 0 in (a, b):
         return 0
     word = _each(_ARITHMETIC[kind], a, b)
-    if kind <= op.SHIFT_RIGHT and isinstance(word, Varying):  # these can fail
+    if isinstance(word, Varying) and op.can_fail(kind):
         if word.mixed:
             raise DependsOnUnknown(word)
         if not all(-op.BIG <= result < op.BIG for result in word.results):
@@ -142,15 +159,16 @@ def _computed(kind: int, a: Word, b: Word) -> Word:
 
 
 def _each(function: Callable[..., int], *words: Word) -> Word:
+    """Apply a function to abstract values, once for each value of the cell that they depend on."""
     varying = [word for word in words if isinstance(word, Varying)]
     if not varying:
         return function(*words)
     if any(word.mixed or word.cell != varying[0].cell for word in varying):
-        # A test that singles out a few values is the likeliest reason, and the cheapest to mend.
+        # Keep the operand that is nearest to constant. A test that singles out a few values is the
+        # likeliest reason for the dependence, and the caller can cheaply make those values known.
         return max(varying, key=lambda word: word.commonest[1])._replace(mixed=True)
-    results = tuple(
-        map(function, *(w.results if isinstance(w, Varying) else repeat(w) for w in words))
-    )
+    columns = [word.results if isinstance(word, Varying) else repeat(word) for word in words]
+    results = tuple(map(function, *columns))
     return Varying(varying[0].cell, results) if len(set(results)) > 1 else results[0]
 
 

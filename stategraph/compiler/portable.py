@@ -22,6 +22,7 @@ class Incompatible(Exception):
 
 
 def describe(packing: Packing) -> Data:
+    """The plain data for a packing."""
     return {
         "state": _describe_form(packing.form),
         "key": packing.key_form and _describe_form(packing.key_form),
@@ -33,6 +34,7 @@ def describe(packing: Packing) -> Data:
 
 
 def rebuild(data: Data) -> Packing:
+    """The packing that `describe` was given. It may raise `Incompatible`."""
     codes = _rebuild_codes(data["codes"])
     form = _rebuild_form(data["state"], codes)
     key_form = data["key"] and _rebuild_form(data["key"], codes)
@@ -43,9 +45,9 @@ def rebuild(data: Data) -> Packing:
 
 def describe_layout(layout: Layout) -> Data:
     return {
-        "ranges": layout._ranges.tolist(),
-        "compared": layout._compared,
-        "families": layout._families,
+        "ranges": layout.ranges.tolist(),
+        "compared": layout.compared,
+        "families": layout.families,
         "places": layout.places.tolist(),
     }
 
@@ -65,8 +67,12 @@ def _describe_form(form: Form) -> Data:
             return common | {"form": "cell", "kind": kind, "boxed": form.boxed}
         case Fixed():
             parts = list(map(_describe_form, form.parts))
-            named = {"names": form.names, "extra": form.extra}
-            return common | {"form": "fixed", "parts": parts} | named
+            return common | {
+                "form": "fixed",
+                "parts": parts,
+                "names": form.names,
+                "extra": form.extra,
+            }
         case Growing():
             part = _describe_form(form.part)
             return common | {"form": "growing", "part": part, "room": form.room}
@@ -97,11 +103,7 @@ def _rebuild_form(data: Data, codes: Codes) -> Form:
 
 def _describe_codes(codes: Codes) -> Data:
     """The objects that are known by their identity are left behind. No row holds one."""
-    values = {
-        code: value
-        for code, value in enumerate(codes.values)
-        if codes._exact.get((Foreign, id(value))) != code
-    }
+    values = {code: value for code, value in enumerate(codes.values) if not codes.is_foreign(code)}
     return {
         "count": len(codes.values),
         "values": values,
@@ -109,7 +111,7 @@ def _describe_codes(codes: Codes) -> Data:
         "limbs": codes.limbs,
         "set words": codes.set_words,
         "members": codes.universe,
-        "held": set(codes._held),
+        "held": set(codes.stored_members),
     }
 
 
@@ -122,6 +124,7 @@ def _rebuild_codes(data: Data) -> Codes:
     values = data["values"]
     for code in range(data["count"]):
         if code not in values:
+            # Any object will do to use up the code.
             given = codes.encode(object(), Foreign)
         elif is_internable(values[code]):
             given = codes.encode(values[code], object)

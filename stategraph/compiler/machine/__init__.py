@@ -1,11 +1,14 @@
 """Programs over packed states, and what runs them. Nothing here knows of Python's values.
 
-``instructions``    what a program consists of
+A program is code for a register machine on 64-bit integers. It runs in two tiers: a virtual machine
+(VM) interprets it at first, and a routine that has run for long enough becomes machine code.
+
+``instructions``    the instruction set
 ``layout``          where a state's cells lie in its words
 ``program``         holds a program, and runs it on rows
 ``vm``              the virtual machine, in Numba
-``native``          turns a program into machine code, through LLVM
-``tuning``          when that pays
+``native``          turns a routine into machine code, through LLVM
+``tuning``          decides when that pays
 ``intrinsics``      what the kernels need beyond Numba
 ``loading``         loads machine code, and keeps that of the kernels on disk
 """

@@ -1,12 +1,23 @@
-"""The instructions, and the numbers that Python and the kernels share.
+"""The instruction set, and the numbers that Python and the kernels share.
 
-An instruction is the words ``op, d, a, b, n`` and then `n` more, its *list*. It writes the register
-`d`, and reads the registers `a` and `b`. The first registers hold the cells of the state at hand.
+An instruction is the words ``kind, d, a, b, n`` and then `n` more, its *list*. It writes the
+register `d`, and reads the registers `a` and `b`. The first registers hold the cells of the current
+state, and each constant has a register too. The rule ``lambda n: n + 1 if n < 9 else None`` is::
+
+    LESS    r4, r0, 9
+    SWITCH  r4          true: go on; false: jump to an END
+    ADD     r6, r0, 1
+    EMIT    label, [cell 0 = r6]
+    END
+
+The order of the numbers below matters, since `can_fail`, `is_pure` and `has_result` test ranges.
 """
 
 import ctypes
+from collections.abc import Sequence
 
 HEAD = 5
+"""The words of an instruction before its list."""
 BIG = 1 << 62
 """A register holds from ``-BIG`` to ``BIG - 1``, so that a sum of two cannot wrap round."""
 SET_BITS = 62
@@ -17,6 +28,7 @@ FUEL = 1 << 17
 """The jumps after which a run pauses, in case it would never end."""
 
 UNRECORDED = 0
+"""Stands where the code has yet to be written."""
 ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, SHIFT_LEFT, SHIFT_RIGHT = range(1, 8)
 """As in Python, but they fail where the result does not fit, or Python would raise."""
 AND, OR, XOR, EQUAL, UNEQUAL, LESS, AT_MOST, MOVE, BIT_COUNT, BIT_LENGTH = range(8, 18)
@@ -28,32 +40,71 @@ PICK = 20
 """The register at place `a` of the list."""
 LOOK_UP = 21
 """What the memo's table number `b` has for the list's registers. Its outcome goes to ``d + 1``."""
-PUSH, PEEK, POKE = range(22, 25)
-"""Take `a` words of the heap, and fill them from the list; read ``heap[a + b]``; write `b` to
-``heap[a]``."""
+PUSH = 22
+"""Take `a` words of the heap, fill them from the list, and give their address."""
+PEEK = 23
+"""``heap[a + b]``."""
+POKE = 24
+"""``heap[a] = b``."""
 CHECK = 25
 """Fail if `a` is 0."""
 EMIT = 26
 """Put out the state, with the word `a`, and with the list's pairs of cell and register changed."""
 SWITCH = 27
-"""Go by the value of `a`. The list has two pairs of value and address, and the memo has more."""
+"""A guard: jump by the value of `a`, or take a side exit to Python if that value has no case yet.
+The list is an inline cache of two pairs of value and address. Further cases are in the memo."""
 JUMP = 28
 """Go to the address `b`."""
 END = 29
 
-DONE, OPEN, BRANCH, MISS, OVERFLOW, FULL, FAILED, PAUSED = range(8)
-"""Why a run returns: it has finished; the code ends here; a switch lacks this case; the memo lacks
-an entry; a value is too large for its cell; the output is full; an instruction failed; no fuel."""
+# The events with which the machine returns.
+DONE = 0
+OPEN = 1
+"""It has come to the end of the code that is written so far."""
+BRANCH = 2
+"""A switch lacks a case."""
+MISS = 3
+"""The memo lacks an entry."""
+OVERFLOW = 4
+"""A value is too large for its cell."""
+FULL = 5
+"""The output has no more room."""
+FAILED = 6
+"""An instruction has failed."""
+PAUSED = 7
+"""The fuel is used up."""
 
 ENTRY = 4
 """An entry of the memo is its table, result, outcome and number of arguments, then those."""
 MULTIPLIER = 0x9E3779B97F4A7C15 - (1 << 64)
 """Hashes the table and the arguments of an entry."""
 ADDRESS, NATIVE, STEPS, ROWS, ROUTINE = range(5)
-"""The places in a routine's record, and its size. It counts the VM's steps, and all rows."""
+"""The fields of a routine's record, and its size. It counts the VM's steps, and all rows."""
 CHILDREN = 0
 ADMIT = 1
 """The first routines. If the second is there, it filters and completes what the first puts out."""
+
+
+def can_fail(kind: int) -> bool:
+    return kind <= SHIFT_RIGHT or kind in (PUSH, CHECK)
+
+
+def is_pure(kind: int) -> bool:
+    """Whether an instruction may stand in for a later one with the same operands.
+
+    A `MOVE` may not, since it is written in order to get a new register.
+    """
+    return kind < PUSH and kind != MOVE
+
+
+def has_result(kind: int) -> bool:
+    return kind <= PEEK
+
+
+def operands(code: Sequence[int], pc: int) -> tuple[int, int, int, Sequence[int]]:
+    """The `d`, `a`, `b` and list of the instruction at an address."""
+    d, a, b, count = code[pc + 1 : pc + HEAD]
+    return d, a, b, code[pc + HEAD : pc + HEAD + count]
 
 
 class Machine(ctypes.Structure):
@@ -62,13 +113,21 @@ class Machine(ctypes.Structure):
     _fields_ = tuple(
         (name, ctypes.c_int64)
         for name in (
+            # The program. `admits` is 0 if it has no `ADMIT`, and `resume` is the VM's own address.
             *("code", "registers", "heap", "routines", "admits", "resume"),
+            # The memo's entries, and a hash table over those before `memo_indexed`.
             *("memo", "memo_size", "memo_indexed", "slots", "slot_mask"),
-            *("places", "cells", "words"),  # see `Layout`
-            *("routine", "rows", "last"),  # the job
-            *("out", "notes", "spare_out", "spare_notes", "room"),  # a note is a row and a word
-            *("row", "pc", "heap_top", "count", "first", "fuel"),  # how far it has come
-            *("dry", "cell", "value"),  # whether to put out nothing; what did not fit
+            # See `Layout`.
+            *("places", "cells", "words"),
+            # The job: run `routine` on `rows`, up to the one numbered `last`.
+            *("routine", "rows", "last"),
+            # The output. A note is the number of the source row, and the word of the `EMIT`.
+            # `ADMIT` reads what `CHILDREN` wrote, so there are two of each buffer.
+            *("out", "notes", "spare_out", "spare_notes", "room"),
+            # How far it has come. `count` rows are put out, `first` of them before the current row.
+            *("row", "pc", "heap_top", "count", "first", "fuel"),
+            # Whether to put out nothing, as while recording; and the details of an `OVERFLOW`.
+            *("dry", "cell", "value"),
         )
     )
 

@@ -21,16 +21,20 @@ _WORD = ir.IntType(64)
 
 
 def inlined(function: F) -> F:
+    """Compile a helper into each kernel that calls it, with no need of Numba's runtime."""
     return numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function)  # type: ignore[no-any-return]
 
 
 def _primitive(result: numba.types.Type, emit: Emit) -> Callable[..., Record]:
     """A function of up to three words, written in LLVM's instructions."""
 
+    def generate(
+        context: Record, builder: ir.IRBuilder, _: object, words: list[ir.Value]
+    ) -> object:
+        return emit(builder, context.get_value_type(result), words)
+
     def typed(typing: object, a: object, b: object, c: object) -> object:
-        return result(*[numba.int64] * 3), lambda context, builder, _, words: emit(
-            builder, context.get_value_type(result), words
-        )
+        return result(numba.int64, numba.int64, numba.int64), generate
 
     primitive = intrinsic(typed)
     return inlined(lambda a, b=0, c=0: primitive(a, b, c))
@@ -63,6 +67,7 @@ def _swap(builder: ir.IRBuilder, _: ir.Type, words: list[ir.Value]) -> ir.Value:
 
 
 def record_at(structure: type[ctypes.Structure]) -> Callable[..., Record]:
+    """A function that views the memory at an address as this structure."""
     return _primitive(numba.from_dtype(np.dtype(structure)), _cast)
 
 

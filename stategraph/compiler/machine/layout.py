@@ -1,4 +1,13 @@
-"""Where the cells of a state lie in its words."""
+"""Where the cells of a state lie in its words.
+
+A *cell* is one whole number of a state, and a *row* is a state's cells as bit fields in 64-bit
+words. A field holds its cell less the least number of the cell's range.
+
+>>> layout = Layout(np.array([[0, -1], [3, 6]]), compared=0)  # from 0 to 3, and from -1 to 6
+>>> row = layout.pack(np.array([2, -1]))
+>>> row.tolist(), layout.unpack(row).tolist()
+([2], [2, -1])
+"""
 
 from collections.abc import Sequence
 
@@ -7,10 +16,10 @@ import numpy as np
 from stategraph.compiler.machine.instructions import BIG
 from stategraph.space.links import Ints
 
-_WORD = 64
-_MOST_BITS = 61  # for a cell that needs no more
-_SMALL = 256
-_CHUNK = 1 << 14
+_WORD = 64  # bits
+_MOST_BITS = 61  # that a cell is given, unless it needs more
+_SMALL = 256  # the widest range that a family shares
+_CHUNK = 1 << 14  # rows that are unpacked at once
 
 
 class Layout:
@@ -26,31 +35,33 @@ class Layout:
             low, high = ranges[0, family].min(), ranges[1, family].max()
             if high - low < _SMALL:
                 ranges[:, family] = [[low], [high]]
-        self._ranges = ranges
-        self._compared = compared
-        self._families = families
+        self.ranges = ranges
+        self.compared = compared
+        self.families = families
         lows, highs = ranges.tolist()
         needed = [max(1, (high - low).bit_length()) for low, high in zip(lows, highs, strict=True)]
-        groups: list[list[int]] = [[]]
-        free = _WORD
         self.first_compared = 0
+        """The word in which the compared cells begin."""
+        cells_by_word: list[list[int]] = [[]]
+        free = _WORD
         for cell, bits in enumerate(needed):
             if bits > free or 0 < cell == compared:
-                groups.append([])
+                cells_by_word.append([])
                 free = _WORD
             if cell == compared:
-                self.first_compared = len(groups) - 1
-            groups[-1].append(cell)
+                self.first_compared = len(cells_by_word) - 1
+            cells_by_word[-1].append(cell)
             free -= bits
         places = []
-        for word, group in enumerate(groups):
-            spare = (_WORD - sum(needed[cell] for cell in group)) // (len(group) or 1)
+        for word, cells in enumerate(cells_by_word):
+            # The bits that are left over are shared out, which puts off the next overflow.
+            spare = (_WORD - sum(needed[cell] for cell in cells)) // (len(cells) or 1)
             shift = 0
-            for cell in group:
+            for cell in cells:
                 bits = min(needed[cell] + spare, max(needed[cell], _MOST_BITS))
                 places.append((word, shift, (1 << bits) - 1, lows[cell]))
                 shift += bits
-        self.words = len(groups)
+        self.words = len(cells_by_word)
         self._places = places
         self.places: Ints = np.array(places, np.int64).reshape(-1, 4)
         """For each cell: its word, its shift, the mask of its bits, and the number that 0 means."""
@@ -60,11 +71,13 @@ class Layout:
         words, shifts, masks, lows = self.places.T
         return np.asarray((rows[..., words] >> shifts & masks) + lows)
 
-    def misfit(self, cells: Ints) -> tuple[int, int] | None:
+    def first_overflow(self, cells: Ints) -> tuple[int, int] | None:
         """The first cell in these rows of cells that is out of its range, and its number."""
         _, _, masks, lows = self.places.T
         found = np.argwhere(cells - lows & ~masks)
         return (int(found[0, 1]), int(cells[*found[0]])) if len(found) else None
+
+    misfit = first_overflow  # former name
 
     def pack_one(self, cells: Sequence[int]) -> Ints | None:
         """One state's row, if its cells are within their ranges."""
@@ -85,11 +98,14 @@ class Layout:
 
     def widened(self, rows: Ints, cell: int, value: int) -> "Layout":
         """A layout for these rows that also lets `cell` hold `value`."""
-        ranges = self._ranges.copy()
+        ranges = self.ranges.copy()
+        # Cells may have grown into their spare bits. The union of all rows bounds each of them.
         used = self.unpack(np.bitwise_or.reduce(rows, axis=0))
         ranges[1] = np.maximum(ranges[1], np.minimum(used, BIG - 1))
-        ranges[:, cell] = min(ranges[0, cell], max(2 * value, -BIG)), max(ranges[1, cell], value)
-        return Layout(ranges, self._compared, self._families)
+        # Spare bits extend a range only upwards, so downwards it is doubled.
+        ranges[0, cell] = min(ranges[0, cell], max(2 * value, -BIG))
+        ranges[1, cell] = max(ranges[1, cell], value)
+        return Layout(ranges, self.compared, self.families)
 
     def repack(self, rows: Ints, old: "Layout") -> Ints:
         """Rows in an older layout, in this one."""

@@ -32,6 +32,7 @@ _SHARED = (
     "compiler/machine/intrinsics.py",
     "compiler/machine/loading.py",
 )
+"""The files that every kernel's code depends on."""
 _DIGEST = hashlib.sha256().digest_size
 _Arguments = ParamSpec("_Arguments")
 
@@ -50,7 +51,7 @@ def _processor_features() -> str:
 
 
 def target(level: int) -> llvm.TargetMachine:
-    """This processor, with so much effort spent on its code."""
+    """This processor as LLVM's target, at a level of optimisation."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
@@ -68,13 +69,15 @@ class Function:
             self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             self._engine.finalize_object()
             self.address: int = self._engine.get_function_address("run")
-        self.run: Callable[[int], int] = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(
-            self.address
-        )
+        signature = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+        self.run: Callable[[int], int] = signature(self.address)
 
 
 def made_once(make: Callable[_Arguments, Function]) -> Callable[_Arguments, Function]:
-    """With a plain cache, two threads may each make a function, and one is freed while it runs."""
+    """Cache a maker of functions, under the lock.
+
+    With a plain cache, two threads may each make a function, and one is freed while it runs.
+    """
     cached: Callable[..., Function] = cache(make)
 
     @wraps(make)
@@ -123,16 +126,18 @@ def _checksum(code: bytes) -> bytes:
 
 
 def _stored(module: str, *uses: str) -> bytes | None:
+    """The kernel's object file from the cache folder, if it is there and undamaged."""
     with suppress(OSError, RuntimeError):  # the second if the user has no home folder
-        held = _place(module, *uses).read_bytes()
-        checksum = held[:_DIGEST]
-        code = held[_DIGEST:]
+        stored = _place(module, *uses).read_bytes()
+        checksum = stored[:_DIGEST]
+        code = stored[_DIGEST:]
         if checksum == _checksum(code):
             return code
     return None
 
 
 def _compile(module: str, *uses: str) -> bytes:
+    """Have Numba make the kernel's object file, and store that if the folder allows."""
     try:
         import numba
     except (ImportError, OSError) as error:  # as beside a numpy that is too new for it
@@ -142,17 +147,18 @@ def _compile(module: str, *uses: str) -> bytes:
     function = import_module(f"stategraph.{module.removesuffix('.py').replace('/', '.')}").kernel
     compiled = numba.cfunc("int64(int64)", _nrt=False, error_model="numpy")(function)
     with LOCK:
-        # Without the wrapper's report of errors, of which there are none, it needs no library.
-        made = llvm.parse_assembly(compiled.inspect_llvm())
+        # Only Numba's wrapper calls Numba's library, to report errors that a kernel never has. With
+        # all but the kernel itself made internal, LLVM drops that wrapper.
+        parsed = llvm.parse_assembly(compiled.inspect_llvm())
         machine = target(3)
-        for part in (*made.functions, *made.global_variables):
+        for part in (*parsed.functions, *parsed.global_variables):
             if part.name == compiled.native_name:
                 part.name = "run"
             elif not part.is_declaration:
                 part.linkage = "internal"
         passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2))
-        passes.getModulePassManager().run(made, passes)
-        code: bytes = machine.emit_object(made)
+        passes.getModulePassManager().run(parsed, passes)
+        code: bytes = machine.emit_object(parsed)
     with suppress(OSError, RuntimeError, FormatError):  # then the next run compiles it again
         place = _place(module, *uses)
         place.parent.mkdir(parents=True, exist_ok=True)

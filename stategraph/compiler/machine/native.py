@@ -1,7 +1,18 @@
-"""One routine of a program as machine code.
+"""One routine of a program as machine code, by way of LLVM's textual IR.
 
-The code knows only the branches that have been recorded, and the layout of the moment. At anything
-else it gives up the row, and the VM does that row from its beginning.
+The code knows only the branches that have been recorded, and the layout of the moment. Anything
+else is a *side exit*: the function takes back what it has put out for the row, and returns. The VM
+then does that row from its beginning, so no registers need to be handed over.
+
+The function is one loop over the job's rows::
+
+    head:  if no row is left, go to stop; else unpack the row's cells
+    at17:  the routine's instructions, with a label for each address that is jumped to
+    next:  go on to the next row                       (from END)
+    stop:  store the row and the count, and return     (also from each side exit)
+
+Most registers are written once, and become SSA values. The others, which carry values round a loop
+or into a join, become stack slots, for which LLVM works out the phi nodes.
 """
 
 from collections import Counter
@@ -17,9 +28,14 @@ Operand = int | str
 Cases = Mapping[int, Mapping[int, int]]
 """For the address of each switch, the address for each value."""
 
-_PLAIN = {op.AND: "and", op.OR: "or", op.XOR: "xor"}
+_BITWISE = {op.AND: "and", op.OR: "or", op.XOR: "xor"}
 _TESTS = {op.EQUAL: "eq", op.UNEQUAL: "ne", op.LESS: "slt", op.AT_MOST: "sle"}
-_FIELDS = "rows", "row", "last", "out", "notes", "room", "count", "heap", "memo", "slots"
+_TERMINATORS = op.SWITCH, op.JUMP, op.END, op.UNRECORDED
+_FIELDS = {
+    **dict.fromkeys(["rows", "out", "notes", "heap", "memo", "slots"], "ptr"),
+    **dict.fromkeys(["row", "last", "room", "count", "slot_mask"], "i64"),
+}
+"""The fields of the `Machine` that the code reads, with their types."""
 _PRELUDE = """
 declare i64 @llvm.ctpop.i64(i64)
 declare i64 @llvm.ctlz.i64(i64, i1)
@@ -30,30 +46,32 @@ declare {i64, i1} @llvm.smul.with.overflow.i64(i64, i64)
 """
 
 
-def instructions(code: Sequence[int], cases: Cases, start: int) -> tuple[list[int], set[int]]:
-    """The addresses that `start` leads to, and those of them whose jump closes a loop."""
+def _successors(code: Sequence[int], cases: Cases, pc: int) -> Iterator[int]:
+    _, _, b, listed = op.operands(code, pc)
+    if code[pc] == op.SWITCH:
+        yield from cases[pc].values()
+    elif code[pc] == op.JUMP:
+        yield b
+    elif code[pc] not in _TERMINATORS:
+        yield pc + op.HEAD + len(listed)
 
-    def following(pc: int) -> Iterator[int]:
-        kind = code[pc]
-        if kind == op.SWITCH:
-            return iter(cases[pc].values())
-        if kind in (op.END, op.UNRECORDED):
-            return iter(())
-        return iter([code[pc + 3] if kind == op.JUMP else pc + op.HEAD + code[pc + 4]])
 
+def reachable(code: Sequence[int], cases: Cases, start: int) -> tuple[list[int], set[int]]:
+    """The addresses that `start` leads to, depth first; and the sources of the back edges."""
     found = {start: None}
-    loops = set()
-    path = {start: following(start)}
+    back_edges = set()
+    path = {start: _successors(code, cases, start)}
     while path:
         pc = next(reversed(path))
         after = next(path[pc], None)
         if after is None:
             del path[pc]
         elif after in path:
-            loops.add(pc)
+            back_edges.add(pc)
         elif after not in found:
-            found[after], path[after] = None, following(after)
-    return list(found), loops
+            found[after] = None
+            path[after] = _successors(code, cases, after)
+    return list(found), back_edges
 
 
 class _Writer:
@@ -63,6 +81,7 @@ class _Writer:
         self.lines: list[str] = []
 
     def value(self, text: str) -> str:
+        """Write an instruction, and return the name of its result."""
         name = f"%t{len(self.lines)}"
         self.lines.append(f"{name} = {text}")
         return name
@@ -77,6 +96,7 @@ class _Writer:
         return self.value(f"select i1 {test}, i64 {a}, i64 {b}")
 
     def at(self, base: str, place: Operand) -> str:
+        """The address of a word in an array."""
         return self.value(f"getelementptr i64, ptr {base}, i64 {place}") if place else base
 
     def load(self, base: str, place: Operand = 0) -> str:
@@ -85,14 +105,15 @@ class _Writer:
     def store(self, value: Operand, base: str, place: Operand = 0) -> None:
         self.lines.append(f"store i64 {value}, ptr {self.at(base, place)}")
 
-    def leave_if(self, test: str, label: str = "%stop") -> None:
+    def exit_if(self, test: str, label: str = "%stop") -> None:
+        """Write a branch that is seldom taken: by default, a side exit."""
         on = f"on{len(self.lines)}"
         self.lines.append(f"br i1 {test}, label {label}, label %{on}, !prof !0\n{on}:")
 
 
 @made_once
 def _look_up(count: int) -> Function:
-    """Finds an entry of the memo with so many arguments, as the VM does."""
+    """A function that probes the memo's hash table for so many arguments, as the VM does."""
     w = _Writer()
     words = ["%table", *(f"%x{place}" for place in range(count))]
     mixed: Operand = 0
@@ -101,10 +122,10 @@ def _look_up(count: int) -> Function:
     first = w.do("ashr", mixed, 32)
     w.lines.append(f"br label %try\ntry:\n%slot = phi i64 [{first}, %entry], [%next, %again]")
     at = w.load("%slots", w.do("and", "%slot", "%mask"))
-    w.leave_if(w.do("icmp eq", at, 0))
+    w.exit_if(w.do("icmp eq", at, 0))
     entry = w.at("%memo", at)
     for place, word in zip([0, *range(op.ENTRY, op.ENTRY + count)], words, strict=True):
-        w.leave_if(w.do("icmp ne", w.load(entry, place), word), "%again")
+        w.exit_if(w.do("icmp ne", w.load(entry, place), word), "%again")
     w.lines.append(f"ret ptr {entry}\nagain:\n%next = add i64 %slot, 1\nbr label %try")
     head = f"ptr %memo, ptr %slots, i64 %mask, {', '.join(f'i64 {word}' for word in words)}"
     body = "\n".join(w.lines)
@@ -113,6 +134,8 @@ def _look_up(count: int) -> Function:
 
 
 class _Routine(_Writer):
+    """Writes the function for one routine."""
+
     def __init__(
         self, code: Sequence[int], cases: Cases, constants: Mapping[int, int], layout: Layout
     ) -> None:
@@ -122,40 +145,48 @@ class _Routine(_Writer):
         self.words = layout.words
         self.places: list[list[int]] = layout.places.tolist()
         self.known: dict[int, Operand] = {register: n for n, register in constants.items()}
+        """The SSA value or the constant in each register."""
         self.variables: set[int] = set()
+        """The registers that are written in several places, and so have stack slots."""
         self.picks = 1
+        """The length of the longest list of a `PICK`, which goes through an array on the stack."""
 
     def text(self, start: int) -> str:
+        """The IR of the routine that begins at this address."""
         code = self.code
-        (addresses, loops) = instructions(self.code, self.cases, start)
-        writes = Counter(code[pc + 1] for pc in addresses)
+        addresses, back_edges = reachable(code, self.cases, start)
+        operands = {pc: op.operands(code, pc) for pc in addresses}
+        writes = Counter(d for d, _, _, _ in operands.values())
         self.variables = {register for register, count in writes.items() if count > 1}
-        targets = {code[pc + 3] for pc in addresses if code[pc] == op.JUMP}
+        targets = {b for pc, (_, _, b, _) in operands.items() if code[pc] == op.JUMP}
         for cell, (word, shift, mask, low) in enumerate(self.places):
             bits = self.do("and", self.do("lshr", f"%word{word}", shift), mask)
             self.known[cell] = self.do("add", bits, low) if low else bits
         self.lines.append(f"br label %at{start}")
-        ended = True
-        for pc in addresses:
-            if pc in targets and not ended:
-                self.lines.append(f"br label %at{pc}")
-            if pc in targets or ended:
+        needs_label = True
+        for pc, (d, a, b, listed) in operands.items():
+            if needs_label:
                 self.lines.append(f"at{pc}:")
-            if pc in loops:
-                self.store(fuel := self.do("sub", self.load("%fuel"), 1), "%fuel")
-                self.leave_if(self.do("icmp slt", fuel, 0))
-            ended = self._instruction(pc)
-            after = pc + op.HEAD + code[pc + 4]
-            if not ended and after in targets:
+            if pc in back_edges:
+                fuel = self.do("sub", self.load("%fuel"), 1)
+                self.store(fuel, "%fuel")
+                self.exit_if(self.do("icmp slt", fuel, 0))
+            needs_label = code[pc] in _TERMINATORS
+            if needs_label:
+                self._terminator(pc, a, b)
+                continue
+            self._instruction(code[pc], d, a, b, listed)
+            after = pc + op.HEAD + len(listed)
+            if after in targets:  # one of LLVM's blocks cannot fall through into the next
                 self.lines.append(f"br label %at{after}")
-                ended = True
+                needs_label = True
         return self._function()
 
     def _function(self) -> str:
+        """Wrap the lines so far in the loop over the rows."""
         body = self.lines
         self.lines = []
-        for name in (*_FIELDS, "slot_mask"):
-            kind = "i64" if name in ("row", "last", "room", "count", "slot_mask") else "ptr"
+        for name, kind in _FIELDS.items():
             offset = getattr(op.Machine, name).offset
             self.lines.append(f"%{name}.at = getelementptr i8, ptr %machine, i64 {offset}")
             self.lines.append(f"%{name} = load {kind}, ptr %{name}.at")
@@ -191,20 +222,20 @@ class _Routine(_Writer):
     def _read(self, register: int) -> Operand:
         return self.load(f"%r{register}") if register in self.variables else self.known[register]
 
-    def _instruction(self, pc: int) -> bool:
-        """Write it, and return whether control never comes to the next one."""
-        kind, d, a, b, count = self.code[pc : pc + op.HEAD]
-        listed = self.code[pc + op.HEAD : pc + op.HEAD + count]
+    def _terminator(self, pc: int, a: int, b: int) -> None:
+        kind = self.code[pc]
         if kind == op.SWITCH:
             cases = " ".join(f"i64 {n}, label %at{to}" for n, to in self.cases[pc].items())
             self.lines.append(f"switch i64 {self._read(a)}, label %stop [{cases}]")
-        elif kind in (op.JUMP, op.END, op.UNRECORDED):
-            to = f"at{b}" if kind == op.JUMP else "next" if kind == op.END else "stop"
-            self.lines.append(f"br label %{to}")
-        elif kind == op.EMIT:
+        else:
+            label = {op.JUMP: f"at{b}", op.END: "next", op.UNRECORDED: "stop"}[kind]
+            self.lines.append(f"br label %{label}")
+
+    def _instruction(self, kind: int, d: int, a: int, b: int, listed: Sequence[int]) -> None:
+        if kind == op.EMIT:
             self._emit(self._read(a), listed)
         elif kind == op.CHECK:
-            self.leave_if(self.do("icmp eq", self._read(a), 0))
+            self.exit_if(self.do("icmp eq", self._read(a), 0))
         elif kind == op.POKE:
             self.store(self._read(b), "%heap", self._read(a))
         else:
@@ -216,97 +247,103 @@ class _Routine(_Writer):
             if d in self.variables:
                 self.store(value, f"%r{d}")
             self.known[d] = value
-        return kind in (op.SWITCH, op.JUMP, op.END, op.UNRECORDED)
 
     def _look(self, d: int, table: int, arguments: list[Operand]) -> str:
+        """Write a `LOOK_UP`. It calls a shared function, which keeps the routine small for LLVM."""
         words = ", ".join(f"i64 {word}" for word in ["%slot_mask", table, *arguments])
         function = f"inttoptr (i64 {_look_up(len(arguments)).address} to ptr)"
         entry = self.value(f"call ptr {function}(ptr %memo, ptr %slots, {words}) nounwind readonly")
-        self.leave_if(self.value(f"icmp eq ptr {entry}, null"))
+        self.exit_if(self.value(f"icmp eq ptr {entry}, null"))
         self.known[d + 1] = self.load(entry, 2)
         return self.load(entry, 1)
 
     def _result(self, kind: int, a: Operand, b: Operand, more: list[Operand]) -> Operand:
         do = self.do
-        if kind in _PLAIN:
-            return do(_PLAIN[kind], a, b)
+        if kind in _BITWISE:
+            return do(_BITWISE[kind], a, b)
         if kind in _TESTS:
-            return self.value(f"zext i1 {do('icmp ' + _TESTS[kind], a, b)} to i64")
+            test = do(f"icmp {_TESTS[kind]}", a, b)
+            return self.value(f"zext i1 {test} to i64")
         if kind == op.MOVE:
             return a
         if kind == op.SELECT:
             return self.select(do("icmp ne", more[0], 0), a, b)
         if kind == op.PICK:
             self.picks = max(self.picks, len(more))
-            for place, word in enumerate(more):
-                self.store(word, "%picks", place)
+            self._store_all(more, "%picks")
             return self.load("%picks", a)
         if kind == op.BIT:
             by = do("sub", a, b)
             return self.select(do("icmp ult", by, op.SET_BITS), do("shl", 1, by), 0)
         if kind in (op.BIT_COUNT, op.BIT_LENGTH):
-            size = f"i64 {self.call('abs', f'i64 {a}', 'i1 0')}"
+            magnitude = self.call("abs", f"i64 {a}", "i1 0")
             if kind == op.BIT_COUNT:
-                return self.call("ctpop", size)
-            return do("sub", 64, self.call("ctlz", size, "i1 0"))
+                return self.call("ctpop", f"i64 {magnitude}")
+            return do("sub", 64, self.call("ctlz", f"i64 {magnitude}", "i1 0"))
         if kind == op.PEEK:
             return self.load("%heap", do("add", a, b))
         if kind == op.PUSH:
             top = self.load("%top")
-            self.store(end := do("add", top, a), "%top")
-            self.leave_if(do("icmp sgt", end, op.HEAP))
-            record = self.at("%heap", top)
-            for place, word in enumerate(more):
-                self.store(word, record, place)
+            end = do("add", top, a)
+            self.store(end, "%top")
+            self.exit_if(do("icmp sgt", end, op.HEAP))
+            self._store_all(more, self.at("%heap", top))
             return top
         return self._arithmetic(kind, a, b)
 
+    def _store_all(self, words: list[Operand], base: str) -> None:
+        for place, word in enumerate(words):
+            self.store(word, base, place)
+
     def _arithmetic(self, kind: int, a: Operand, b: Operand) -> str:
+        """Write arithmetic. The rare cases, such as a negative divisor, are left to the VM."""
         do = self.do
         if kind in (op.DIVIDE, op.MODULO):
-            self.leave_if(do("icmp sle", b, 0))
+            self.exit_if(do("icmp sle", b, 0))
             rest = do("srem", a, b)
-            below = do("ashr", rest, 63)
+            # LLVM rounds towards zero, and Python downwards.
+            borrow = do("ashr", rest, 63)  # -1 if the remainder is negative, else 0
             if kind == op.DIVIDE:
-                return do("add", do("sdiv", a, b), below)
-            return do("add", rest, do("and", below, b))
+                return do("add", do("sdiv", a, b), borrow)
+            return do("add", rest, do("and", borrow, b))
         if kind == op.SHIFT_RIGHT:
-            self.leave_if(do("icmp slt", b, 0))
+            self.exit_if(do("icmp slt", b, 0))
             return do("ashr", a, self.call("umin", f"i64 {b}", "i64 63"))
         if kind == op.SHIFT_LEFT:
-            self.leave_if(do("icmp ugt", b, 62))
+            self.exit_if(do("icmp ugt", b, 62))
             value = do("shl", a, b)
-            self.leave_if(do("icmp ne", do("ashr", value, b), a))
+            self.exit_if(do("icmp ne", do("ashr", value, b), a))
         elif kind == op.MULTIPLY:
             pair = self.value(f"call {{i64, i1}} @llvm.smul.with.overflow.i64(i64 {a}, i64 {b})")
-            self.leave_if(self.value(f"extractvalue {{i64, i1}} {pair}, 1"))
+            self.exit_if(self.value(f"extractvalue {{i64, i1}} {pair}, 1"))
             value = self.value(f"extractvalue {{i64, i1}} {pair}, 0")
         else:
             value = do("add" if kind == op.ADD else "sub", a, b)
-        self.leave_if(do("icmp slt", do("add", value, op.BIG), 0))
+        # Adding `BIG` sets the sign bit just if the value is outside a register's range.
+        self.exit_if(do("icmp slt", do("add", value, op.BIG), 0))
         return value
 
     def _emit(self, word: Operand, changes: Sequence[int]) -> None:
+        """Write an `EMIT`: the row's own words, with the fields of some cells replaced."""
         do = self.do
         made = self.load("%made")
         kept = [-1] * self.words
         new = dict[int, str]()
-        beyond: Operand = 0
+        overflow: Operand = 0
         for cell, register in zip(changes[::2], changes[1::2], strict=True):
             place, shift, mask, low = self.places[cell]
             bits = do("sub", self._read(register), low) if low else self._read(register)
-            beyond = do("or", beyond, do("and", bits, ~mask))
+            overflow = do("or", overflow, do("and", bits, ~mask))
             kept[place] &= ~(mask << shift)
             new[place] = do("or", new.get(place, 0), do("shl", bits, shift))
-        self.leave_if(do("icmp ne", beyond, 0))
-        self.leave_if(do("icmp eq", made, "%room"))
+        self.exit_if(do("icmp ne", overflow, 0))
+        self.exit_if(do("icmp eq", made, "%room"))
         out = self.at("%out", do("mul", made, self.words))
         for place, mask in enumerate(kept):
-            rest = do("and", f"%word{place}", (mask + 2**63) % 2**64 - 2**63)
+            signed_mask = (mask + 2**63) % 2**64 - 2**63
+            rest = do("and", f"%word{place}", signed_mask)
             self.store(do("or", rest, new.get(place, 0)), out, place)
-        note = self.at("%notes", do("shl", made, 1))
-        self.store("%i", note)
-        self.store(word, note, 1)
+        self._store_all(["%i", word], self.at("%notes", do("shl", made, 1)))
         self.store(do("add", made, 1), "%made")
 
 
@@ -327,6 +364,8 @@ def _compile(text: str, level: int) -> Function:
         module = llvm.parse_assembly(text + _PRELUDE)
         machine = target(level)
         if level:
+            # A few cheap passes, since the run waits for them. The first turns stack slots into SSA
+            # values.
             passes = llvm.create_new_module_pass_manager()
             passes.add_sroa_pass()
             passes.add_instruction_combine_pass()

@@ -1,4 +1,8 @@
-"""A program: its code and its memo, and the machine that runs it."""
+"""A program: its code and its memo, and the machine that runs it.
+
+Code and memo only grow, and Python appends to them between runs. The `Machine` holds bare
+addresses, so `Program.address` tells it afresh where the arrays are before each run.
+"""
 
 import ctypes
 from array import array
@@ -16,8 +20,10 @@ from stategraph.limits import require_memory
 from stategraph.space.links import Ints
 
 _PADDING = (op.UNRECORDED,) * op.HEAD
-_NO_CASE = op.BIG
+"""Always ends the code, so that the VM stops where the recording has come to."""
+_NO_CASE = op.BIG  # which no register can hold
 _SCRATCH = {"machine", "_heap", "_slots", "_resume", "_buffers"}
+"""The attributes that are made anew in each process."""
 
 
 class Output(NamedTuple):
@@ -44,16 +50,16 @@ class Program:
         self.unused = self.new_register()
         """Takes the results of instructions that have none."""
         self.zero = self.constant(0)
-        self._memo = array("q", [0])
+        self._memo = array("q", [0])  # no entry is at 0, which marks an empty slot
         self._entries = 0
         self._tunings: dict[int, Tuning] = {}
         self._translated: dict[int, loading.Function] = {}
 
     def __getstate__(self) -> dict[str, object]:
-        held = {name: value for name, value in vars(self).items() if name not in _SCRATCH}
-        routines = array("q", self.routines)
-        routines[op.NATIVE :: op.ROUTINE] = array("q", [0] * (len(routines) // op.ROUTINE))
-        return held | {
+        kept = {name: value for name, value in vars(self).items() if name not in _SCRATCH}
+        routines = self.routines[:]
+        _records(routines)[:, op.NATIVE] = 0  # machine code stays behind
+        return kept | {
             "routines": routines,
             "registers": self.registers[:],
             "_translated": {},
@@ -66,9 +72,11 @@ class Program:
         return len(self.code) - op.HEAD
 
     def write(self, kind: int, d: int, a: int, b: int, listed: Sequence[int] = ()) -> None:
+        """Append an instruction."""
         self.code[-op.HEAD :] = array("q", (kind, d, a, b, len(listed), *listed, *_PADDING))
 
     def write_switch(self, register: int) -> None:
+        """Append a switch that has no cases yet."""
         self.cases[self.top] = {}
         self.write(op.SWITCH, self.unused, register, 0, [_NO_CASE] * 4)
 
@@ -77,8 +85,9 @@ class Program:
         cases = self.cases[switch]
         if len(cases) < 2:
             at = switch + op.HEAD + 2 * len(cases)
-            self.code[at], self.code[at + 1] = value, self.top
-        else:
+            self.code[at] = value
+            self.code[at + 1] = self.top
+        else:  # a switch's table has a negative number, to be told from those of `LOOK_UP`
             self.remember(-switch, [value], self.top, 0)
         cases[value] = self.top
 
@@ -87,32 +96,35 @@ class Program:
         return len(self.registers) - 1
 
     def constant(self, number: int) -> int:
+        """The register that holds this number."""
         if number not in self.constants:
             self.constants[number] = len(self.registers)
             self.registers.append(number)
         return self.constants[number]
 
     def add_routine(self, routine: int) -> None:
-        """Until it is recorded, it is at an address with no instruction."""
+        """Declare a routine. Until it is recorded, it is at an address with no instruction."""
         self.routines.extend([0] * (op.ROUTINE * (routine + 1) - len(self.routines)))
         self.routines[op.ROUTINE * routine + op.ADDRESS] = 1
 
     def remember(self, table: int, arguments: Sequence[int], result: int, outcome: int) -> None:
+        """Add an entry to the memo."""
         self._memo.extend((table, result, outcome, len(arguments), *arguments))
         self._entries += 1
 
     def set_layout(self, layout: Layout) -> None:
         self.layout = layout
-        for routine in self._translated:
+        for routine in self._translated:  # machine code has the old layout built in
             self.routines[op.ROUTINE * routine + op.NATIVE] = 0
         self.provide(self.machine.room)
 
     @cached_property
     def machine(self) -> op.Machine:
-        self._heap, self._slots = np.empty(op.HEAP, np.int64), np.zeros(0, np.int64)
+        self._heap = np.empty(op.HEAP, np.int64)
+        self._slots = np.zeros(0, np.int64)
         self._resume = loading.kernel(loading.VM)
         self.machine = op.Machine(heap=self._heap.ctypes.data, resume=self._resume.address)
-        self.provide(1 << 12)
+        self.provide(1 << 12)  # which reads `self.machine`
         return self.machine
 
     def provide(self, room: int) -> None:
@@ -121,29 +133,33 @@ class Program:
         layout = self.layout
         self._buffers = _buffers(room, layout.words)
         m.out, m.notes, m.spare_out, m.spare_notes = (b.ctypes.data for b in self._buffers)
-        m.places, m.cells, m.words = layout.places.ctypes.data, len(layout.places), layout.words
+        m.places = layout.places.ctypes.data
+        m.cells = len(layout.places)
+        m.words = layout.words
         m.room = room
 
     def address(self) -> int:
-        """That of the machine, which is told where the arrays are now."""
+        """The address of the machine, which is first told where the arrays are now."""
         m = self.machine
-        m.code, m.registers = self.code.buffer_info()[0], self.registers.buffer_info()[0]
+        m.code = self.code.buffer_info()[0]
+        m.registers = self.registers.buffer_info()[0]
         m.routines = self.routines.buffer_info()[0]
         m.admits = self.routines[op.ROUTINE * op.ADMIT + op.ADDRESS]
         m.memo, m.memo_size = self._memo.buffer_info()
         if 3 * self._entries >= len(self._slots):
             self._slots = np.zeros(1 << (8 * self._entries + 1000).bit_length(), np.int64)
-            m.slots, m.slot_mask = self._slots.ctypes.data, len(self._slots) - 1
-            m.memo_indexed = 1
+            m.slots = self._slots.ctypes.data
+            m.slot_mask = len(self._slots) - 1
+            m.memo_indexed = 1  # the VM will put all the entries into the new table
         return ctypes.addressof(m)
 
     def resume(self) -> int:
         """Go on with the job at hand, and return why it stops."""
-        address = self.address()
+        address = self.address()  # first, since it also loads the VM
         return self._resume.run(address)
 
     def index_memo(self) -> None:
-        """After this, a run only reads the memo. The machine must have no job at hand."""
+        """Hash the new entries, so that a run only reads the memo. No job may be under way."""
         m = self.machine
         m.routine = op.CHILDREN
         m.last = 0
@@ -152,18 +168,16 @@ class Program:
 
     def credit(self, work: Ints) -> None:
         """Count the steps and the rows of a `SpareMachine` towards tuning."""
-        np.frombuffer(self.routines, np.int64).reshape(-1, op.ROUTINE)[: len(work), op.STEPS :] += (
-            work
-        )
+        _records(self.routines)[: len(work), op.STEPS :] += work
 
     @property
     def levels(self) -> dict[int, int]:
-        """That of each routine which is in machine code."""
+        """The level of optimisation of each routine that is in machine code."""
         native_code = self.routines[op.NATIVE :: op.ROUTINE]
         return {routine: t.level for routine, t in self._tunings.items() if native_code[routine]}
 
     def ready(self, levels: dict[int, int], room: int) -> None:
-        """Make a program fit for spare machines. One that has been pickled is as it was before."""
+        """Prepare for spare machines. It also restores the machine code that pickling left out."""
         if self.machine.room < room:
             self.provide(room)
         for routine, level in levels.items():
@@ -173,22 +187,28 @@ class Program:
 
     def tune(self) -> None:
         """Translate the routines for which that is due."""
-        for routine in range(len(self.routines) // op.ROUTINE):
-            start, _, steps, rows = self.routines[op.ROUTINE * routine : op.ROUTINE * (routine + 1)]
+        for routine, (start, _, steps, rows) in enumerate(_records(self.routines).tolist()):
             tuning = self._tunings.setdefault(routine, Tuning())
-            if tuning.due(steps, rows) is not None:
-                addresses, _ = native.instructions(self.code, self.cases, start)
-                tuning.size = sum(1 + self.code[pc + 4] / 6 for pc in addresses)
-                if (level := tuning.due(steps, rows)) is not None:
-                    self.translate(routine, level)
-                    tuning.level, tuning.translations = level, tuning.translations + 1
+            if tuning.due(steps, rows) is None:
+                continue
+            # Measuring a routine takes a walk over it, so its old size has to pass first.
+            addresses, _ = native.reachable(self.code, self.cases, start)
+            tuning.size = sum(1 + len(op.operands(self.code, pc)[-1]) / 6 for pc in addresses)
+            level = tuning.due(steps, rows)
+            if level is not None:
+                self.translate(routine, level)
+                tuning.level = level
+                tuning.translations += 1
 
     def translate(self, routine: int, level: int) -> None:
+        """Turn a routine into machine code, and begin to count its work again."""
         at = op.ROUTINE * routine
         start = self.routines[at + op.ADDRESS]
-        made = native.translate(self.code, self.cases, self.constants, self.layout, start, level)
-        self._translated[routine] = made
-        self.routines[at : at + op.ROUTINE] = array("q", [start, made.address, 0, 0])
+        function = native.translate(
+            self.code, self.cases, self.constants, self.layout, start, level
+        )
+        self._translated[routine] = function
+        self.routines[at : at + op.ROUTINE] = array("q", [start, function.address, 0, 0])
 
     def run(self, routine: int, rows: Ints, learn: Callable[[int], bool] | None = None) -> Output:
         """Run a routine on rows, up to the first for which the program lacks something.
@@ -197,19 +217,16 @@ class Program:
         """
         m = self.machine
         rows = np.ascontiguousarray(rows, np.int64)
-        m.routine, m.rows, m.last, m.row, m.count, m.pc = (
-            routine,
-            rows.ctypes.data,
-            len(rows),
-            0,
-            0,
-            0,
-        )
+        m.routine = routine
+        m.rows = rows.ctypes.data
+        m.last = len(rows)
+        m.row = m.count = m.pc = 0
         while (event := self.resume()) != op.DONE:
             if event == op.FULL:
                 self.provide(2 * m.room)
                 return self.run(routine, rows, learn)
-            if not (learn(event) if learn else event == op.PAUSED):
+            can_go_on = learn(event) if learn else event == op.PAUSED
+            if not can_go_on:
                 return self.run(routine, rows[: self.row()])
         out = self._buffer(m.out)[: m.count].copy()
         notes = self._buffer(m.notes)[: m.count].copy()
@@ -219,9 +236,12 @@ class Program:
     def row(self) -> int:
         """The place, among the job's rows, of the one at hand."""
         m = self.machine
-        return int(self._buffer(m.spare_notes)[m.row, 0] if m.routine == op.ADMIT else m.row)
+        if m.routine == op.ADMIT:  # it is at a child, whose note names the parent
+            return int(self._buffer(m.spare_notes)[m.row, 0])
+        return int(m.row)
 
     def _buffer(self, address: int) -> Ints:
+        """The buffer at an address. The VM swaps the two pairs, so their order says nothing."""
         return next(buffer for buffer in self._buffers if buffer.ctypes.data == address)
 
 
@@ -241,19 +261,22 @@ class SpareMachine:
         m.out, m.notes, m.spare_out, m.spare_notes = (b.ctypes.data for b in self._buffers)
         self._registers = program.registers[:]
         self._routines = program.routines[:]
-        for count in op.STEPS, op.ROWS:
-            self._routines[count :: op.ROUTINE] = array("q", [0]) * len(
-                self._routines[:: op.ROUTINE]
-            )
-        m.registers, m.routines = self._registers.buffer_info()[0], self._routines.buffer_info()[0]
+        _records(self._routines)[:, op.STEPS :] = 0
+        m.registers = self._registers.buffer_info()[0]
+        m.routines = self._routines.buffer_info()[0]
         m.heap = self._heap.ctypes.data
         return ctypes.addressof(m)
 
     def work(self) -> Ints:
-        """What it has done, for `Program.credit`."""
-        return np.array(self._routines).reshape(-1, op.ROUTINE)[:, op.STEPS :]
+        """The steps and the rows that it has done in each routine, for `Program.credit`."""
+        return _records(self._routines)[:, op.STEPS :]
 
 
 def _buffers(room: int, words: int) -> list[Ints]:
     require_memory(16 * room * (words + 2), "holding the moves of a few states")
     return [np.empty((room, width), np.int64) for width in (words, 2) * 2]
+
+
+def _records(routines: "array[int]") -> Ints:
+    """A view with a row for each routine. The array cannot grow while the view lasts."""
+    return np.frombuffer(routines, np.int64).reshape(-1, op.ROUTINE)

@@ -1,4 +1,11 @@
-"""The virtual machine. It returns wherever it needs Python, and can go on from that very place."""
+"""The virtual machine: an interpreter of `instructions`, which Numba compiles.
+
+It returns wherever it needs Python, with an event that says why. All its state is in the `Machine`,
+and an instruction that stops it has had no effect. So once Python has added the missing case or
+entry, it goes on from that very instruction.
+
+An operation that fails gives `BIG`, so that one test of the result's range finds every failure.
+"""
 
 import numpy as np
 
@@ -69,6 +76,7 @@ def _look_up(m: Record, table: int, code: Pointer, first: int, count: int) -> in
 
 @inlined
 def _emit(m: Record, word: int, first: int, end: int) -> int:
+    """Put out the current row, with the changes in ``code[first:end]``. Return `DONE` if it could."""
     if m.count == m.room:
         return op.FULL
     code = words_at(m.code)
@@ -214,12 +222,12 @@ def _execute(m: Record) -> int:
 
 @inlined
 def _run(m: Record, address: int) -> int:
-    """Machine code takes the rows that it can, and leaves each of the others to the VM."""
+    """Run the routine on the job's rows. Machine code takes all but those with a side exit."""
     routine = words_at(m.routines + 8 * op.ROUTINE * m.routine)
     registers = words_at(m.registers)
     places = words_at(m.places)
     while m.row < m.last:
-        if not m.pc:
+        if not m.pc:  # it is between two rows
             if routine[op.NATIVE] and call(routine[op.NATIVE], address) == m.last:
                 break
             row = words_at(m.rows + 8 * m.row * m.words)
@@ -227,7 +235,10 @@ def _run(m: Record, address: int) -> int:
                 at = 4 * cell
                 bits = row[places[at]] >> places[at + 1] & places[at + 2]
                 registers[cell] = bits + places[at + 3]
-            m.pc, m.first, m.heap_top, m.fuel = routine[op.ADDRESS], m.count, 0, op.FUEL
+            m.pc = routine[op.ADDRESS]
+            m.first = m.count
+            m.heap_top = 0
+            m.fuel = op.FUEL
         event = _execute(m)
         if event != op.DONE:
             return event
@@ -245,9 +256,16 @@ def kernel(address: int) -> int:
         event = _run(m, address)
         if event != op.DONE or not m.admits or m.routine != op.CHILDREN:
             break
-        m.out, m.notes, m.spare_out, m.spare_notes = m.spare_out, m.spare_notes, m.out, m.notes
-        m.routine, m.rows, m.last, m.row, m.count = op.ADMIT, m.spare_out, m.count, 0, 0
+        # The children become the rows of a job for `ADMIT`.
+        m.out, m.spare_out = m.spare_out, m.out
+        m.notes, m.spare_notes = m.spare_notes, m.notes
+        m.routine = op.ADMIT
+        m.rows = m.spare_out
+        m.last = m.count
+        m.row = 0
+        m.count = 0
     if event == op.DONE and m.routine == op.ADMIT:
+        # Each child that was admitted gets back its first note, with its parent and its label.
         notes = words_at(m.notes)
         earlier = words_at(m.spare_notes)
         for child in range(m.count):

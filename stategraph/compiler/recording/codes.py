@@ -101,7 +101,7 @@ class Codes:
         self._exact: dict[Hashable, int] = {}
         self._equal: dict[Hashable, int] = {}
         self._bits: dict[Hashable, int] = {}
-        self._held: dict[int, Hashable] = {}
+        self.stored_members: dict[int, Hashable] = {}
         self._statics: dict[Hashable, Static] = {}
         self._by_id: dict[int, tuple[Static, object]] = {}
 
@@ -171,6 +171,10 @@ class Codes:
     def decode(self, word: int, kind: type) -> Any:
         return word if kind is int else kind(word) if kind in WORDS else self.values[word]
 
+    def is_foreign(self, code: int) -> bool:
+        """Whether a code stands for an object by its identity."""
+        return self._exact.get((Foreign, id(self.values[code]))) == code
+
     def traits_of(self, word: int, kind: type) -> Traits:
         return NONE if kind in WORDS else self.traits.get(word, NONE)
 
@@ -206,10 +210,10 @@ class Codes:
         if not is_internable(value):
             raise no_member(type(value))
         bit = self.bit(value)
-        if bit not in self._held:
-            self._held[bit] = exact_key(value)
+        if bit not in self.stored_members:
+            self.stored_members[bit] = exact_key(value)
             self.universe[bit] = value
-        elif self._held[bit] != exact_key(value):
+        elif self.stored_members[bit] != exact_key(value):
             raise Refusal(
                 f"sets hold both {self.universe[bit]!r} and {value!r}, which are equal",
                 "Write both in one type",
