@@ -170,7 +170,3 @@ def _each(function: Callable[..., int], *words: Word) -> Word:
     columns = [word.results if isinstance(word, Varying) else repeat(word) for word in words]
     results = tuple(map(function, *columns))
     return Varying(varying[0].cell, results) if len(set(results)) > 1 else results[0]
-
-
-# Former names, until their users have moved.
-Asked = DependsOnUnknown

@@ -13,7 +13,7 @@ import numpy as np
 
 from stategraph.compiler import routines
 from stategraph.compiler.budgets import Stopwatch
-from stategraph.compiler.forms import Bits, Form, Leaf, Misfit, is_literal
+from stategraph.compiler.forms import BitSet, Form, FormMismatch, Leaf, is_literal
 from stategraph.compiler.guessing import Guesser
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.layout import Layout
@@ -87,7 +87,7 @@ class Compiled:
         else:
             self._guess(source)
             layout = self._layout(source)
-        self.has_sets = any(type(part) is Bits for part in self.form.walk())
+        self.has_sets = any(type(part) is BitSet for part in self.form.walk())
         self._row = Row(self.form, self.key_form, runner.label_of)
         self.program = Program(layout)
         self._functions: dict[tuple[routines.Function, Callable[..., None]], tuple[int, str]] = {}
@@ -154,15 +154,15 @@ class Compiled:
             if key_form:
                 keys = [self._cells(key_form, key) for key in some(sample.keys)]
                 ranges = np.hstack([ranges, _ranges(keys)])
-        except Misfit as misfit:
-            raise misfit.refusal() from None
+        except FormMismatch as mismatch:
+            raise mismatch.refusal() from None
         cells = self.form.cells() + (key_form.cells() if key_form else [])
         first = len(cells) - len(compared.cells())
         goals = []
         for key in self.runner.goal_states:
             try:
                 goals.append([0] * first + compared.store(self._evaluator, key, True))
-            except Misfit:
+            except FormMismatch:
                 if not is_literal(key):  # or else no state that fits is this goal
                     rewrite = "Give it the types and the attributes that the start has"
                     raise Refusal("it is not built as the states are", rewrite).at(
@@ -200,11 +200,11 @@ class Compiled:
                 self._row.check_aliases(self._interpreter, state)
                 found.append(self._cells(self.form, state))
                 found[-1] += self._cells(self.key_form, key) if self.key_form else []
-            except Misfit:
+            except FormMismatch:
                 raise Rebuild([state], [self.runner.identity(state)]) from None
         cells = np.array(found, np.int64).reshape(len(states), len(layout.places))
-        if misfit := layout.misfit(cells):
-            raise Outgrown(*misfit)
+        if overflow := layout.first_overflow(cells):
+            raise Outgrown(*overflow)
         return np.ascontiguousarray(layout.pack(cells))
 
     def unpack(self, row: Ints) -> State:
@@ -217,14 +217,14 @@ class Compiled:
         """Those of one of the sample's states."""
         try:
             return self._cells(self.form, state)
-        except Misfit as misfit:
-            raise misfit.refusal() from None
+        except FormMismatch as mismatch:
+            raise mismatch.refusal() from None
 
     def cells_like(self, value: State) -> list[int] | None:
         """Those of the state that is equal to a value, if one could be."""
         try:
             return self.form.store(self._evaluator, freeze(value), True)
-        except (Misfit, Refusal, Rebuild):
+        except (FormMismatch, Refusal, Rebuild):
             return None
 
     def look_up(self, table: int, words: tuple[int, ...]) -> tuple[int, int]:
@@ -281,7 +281,7 @@ class Compiled:
         interpreter = self._interpreter
         m = self.program.machine
         stopwatch = Stopwatch()
-        if event == op.MISFIT:
+        if event == op.OVERFLOW:
             raise Outgrown(m.cell, m.value)
         if event in (op.BRANCH, op.OPEN):
             block, place = interpreter.switches[m.pc] if event == op.BRANCH else self._beginning()

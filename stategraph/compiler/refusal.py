@@ -110,7 +110,3 @@ def too_large() -> Refusal:
         "a whole number outgrows its numpy type, or 62 bits in arithmetic, or 480 as a bitboard",
         "Split it into a tuple of smaller numbers, or use a frozenset in place of its bits",
     )
-
-
-# Former names, until their users have moved.
-Fault = SuspectedError

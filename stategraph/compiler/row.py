@@ -5,24 +5,24 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stategraph.compiler.forms import Fixed, Form, Growing, Misfit
+from stategraph.compiler.forms import Fixed, Form, FormMismatch, Growing
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording import heap_lists, purity
 from stategraph.compiler.recording.recorder import Evaluator, Recorder
-from stategraph.compiler.recording.snapshots import take_apart
+from stategraph.compiler.recording.snapshots import flatten
 from stategraph.compiler.recording.values import (
-    SETTLED,
+    INPUT_STATE,
     Dyn,
-    Node,
-    Pile,
+    HeapList,
     Value,
+    Virtual,
     Wide,
     is_constant,
-    real,
+    materialize,
 )
 from stategraph.compiler.refusal import Rebuild, Refusal
-from stategraph.compiler.semantics.basics import Intrinsic
-from stategraph.compiler.semantics.objects import deep_copy
+from stategraph.compiler.semantics.copying import deep_copy
+from stategraph.compiler.semantics.overloads import Intrinsic
 from stategraph.model.freezing import freeze
 
 Labeller = Callable[[object, object, bool], int]
@@ -58,23 +58,23 @@ class Row:
         for name in ("begin", "state", "move", "keep", "answer"):
             setattr(self, name, Intrinsic(getattr(self, f"_{name}")))
 
-    def _begin(self, r: Recorder) -> Node:
+    def _begin(self, r: Recorder) -> Virtual:
         self._form.load(r, iter(self._cells))
-        known = ((cell.register, r.holding(cell)) for cell in self._cells)
-        return Node(Row, [], tuple(pair for pair in known if pair[1] is not None))
+        known = ((cell.register, r.known_word(cell)) for cell in self._cells)
+        return Virtual(Row, [], tuple(pair for pair in known if pair[1] is not None))
 
-    def _state(self, r: Recorder, row: Node) -> Value:
+    def _state(self, r: Recorder, row: Virtual) -> Value:
         if row.tag not in self._settled:
             for cell, word in row.tag:
                 r.assume(self._cells[cell], word)
             state = self._form.load(r, iter(self._cells))
-            if not isinstance(state, Node) or not is_constant(state):
+            if not isinstance(state, Virtual) or not is_constant(state):
                 return state
-            state.mark, self._settled[row.tag] = SETTLED, state
+            state.mark, self._settled[row.tag] = INPUT_STATE, state
         return self._settled[row.tag]
 
     def _move(
-        self, r: Recorder, row: Node, child: Value, action: Value, cost: Value, is_pair: Value
+        self, r: Recorder, row: Virtual, child: Value, action: Value, cost: Value, is_pair: Value
     ) -> None:
         self.check_aliases(r, child)
         cells = self._stored(r, self._form, child)
@@ -87,11 +87,11 @@ class Row:
         label = r.pure(_label, action, cost, is_pair, self._labeller, result=int)
         self._emit(r, r.register(label), changes)
 
-    def _keep(self, r: Recorder, row: Node, key: Value) -> None:
+    def _keep(self, r: Recorder, row: Virtual, key: Value) -> None:
         cells = self._stored(r, self._key_form, key) if self._key_form else []
         self._emit(r, r.program.zero, list(enumerate(cells, len(self._cells))))
 
-    def _answer(self, r: Recorder, row: Node, value: Value, kind: type) -> None:
+    def _answer(self, r: Recorder, row: Virtual, value: Value, kind: type) -> None:
         is_word = kind is not object and type(value) is not Wide
         value = value if is_word else r.pure(purity.same, value, result=kind)
         self._emit(r, r.register(value, kind), [])
@@ -104,24 +104,24 @@ class Row:
         is_key = form is self._key_form
         try:
             return form.store(r, value, is_key)
-        except Misfit as misfit:
-            while pile := next(
-                (n for n in take_apart([value], r.codes).nodes if type(n) is Pile), None
+        except FormMismatch as mismatch:
+            while heap_list := next(
+                (n for n in flatten([value], r.codes).virtuals if type(n) is HeapList), None
             ):
-                heap_lists.unpile(r, pile)
-            found = freeze(real(value, r.read)) if is_key else real(value, r.read)
+                heap_lists.move_to_registers(r, heap_list)
+            found = freeze(materialize(value, r.read)) if is_key else materialize(value, r.read)
             try:
                 form.store(Evaluator(r.codes), found, is_key)
-            except Misfit:
+            except FormMismatch:
                 raise (Rebuild(keys=[found]) if is_key else Rebuild([found])) from None
-            raise misfit.refusal() from None
+            raise mismatch.refusal() from None
 
     def check_aliases(self, r: Recorder, state: Value) -> None:
         """Python's copy of an object keeps two parts that are one as one, and cells cannot."""
         parts = [deep_copy(r, state, apart=True)] if self._keeps_aliases else []
-        uses = Counter[Node]()
+        uses = Counter[Virtual]()
         for part in parts:
-            if isinstance(part, Node) and not is_constant(part):
+            if isinstance(part, Virtual) and not is_constant(part):
                 uses[part] += 1
                 if uses[part] > 1:
                     raise Refusal(

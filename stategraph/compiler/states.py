@@ -11,7 +11,7 @@ from stategraph.caching import cached_property
 from stategraph.compiler import budgets
 from stategraph.compiler.compilation import Compilation
 from stategraph.compiler.compiled import Compiled, disagreement
-from stategraph.compiler.forms import Fixed, Leaf, Misfit, is_literal
+from stategraph.compiler.forms import Fixed, FormMismatch, Leaf, is_literal
 from stategraph.compiler.recording.recorder import Evaluator
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.errors import ModelError
@@ -129,7 +129,7 @@ class CodedStates(States):
     def _cells(self, node: Hashable) -> list[int] | None:
         try:
             return self._form.store(self._evaluator, node, True)
-        except (Misfit, KeyError, Refusal, ModelError):
+        except (FormMismatch, KeyError, Refusal, ModelError):
             return None
 
     def find(self, node: Hashable) -> int | None:

@@ -149,8 +149,8 @@ class _Prover:
         while True:
             layout = compiled.program.layout
             try:
-                if misfit := layout.misfit(row):
-                    raise Outgrown(*misfit)
+                if overflow := layout.first_overflow(row):
+                    raise Outgrown(*overflow)
                 compiled.program.run(routine, layout.pack(row), self._learn)
                 return
             except Outgrown as outgrown:

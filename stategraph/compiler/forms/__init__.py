@@ -5,8 +5,3 @@ from stategraph.compiler.forms.containers import BitSet, Fixed, Growing
 from stategraph.compiler.forms.leaves import Leaf, Limbs
 
 __all__ = ["BitSet", "Fixed", "Form", "FormMismatch", "Growing", "Leaf", "Limbs", "is_literal"]
-
-
-# Former names, until their users have moved.
-Misfit = FormMismatch
-Bits = BitSet

@@ -9,14 +9,13 @@ from itertools import chain
 
 import numpy as np
 
-from stategraph.compiler.machine.intrinsics import Record
 from stategraph.compiler.recording.codes import Codes
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import Value
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.semantics.introspection import class_of
 from stategraph.model.equality import equality
-from stategraph.model.freezing import FrozenDict, State, fields_of
+from stategraph.model.freezing import FrozenDict, Record, State, fields_of
 
 _LITERALS = int, bool, float, Fraction, str, bytes, range, type(None)
 

@@ -13,7 +13,6 @@ import numpy as np
 from stategraph.caching import cached_property
 from stategraph.compiler.forms.base import Form, FormMismatch
 from stategraph.compiler.forms.leaves import Leaf
-from stategraph.compiler.machine.intrinsics import Record
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.codes import Codes, exact_key
 from stategraph.compiler.recording.recorder import Recorder
@@ -39,7 +38,7 @@ from stategraph.compiler.semantics.introspection import class_of, make_static
 from stategraph.compiler.semantics.protocols import as_bool, dict_of, items
 from stategraph.compiler.semantics.scalars import select
 from stategraph.model.equality import assemble, attributes, equality
-from stategraph.model.freezing import FrozenDict, State, fields_of
+from stategraph.model.freezing import FrozenDict, Record, State, fields_of
 
 _INTS = {int}
 

@@ -130,7 +130,3 @@ class Machine(ctypes.Structure):
             *("dry", "cell", "value"),
         )
     )
-
-
-# Former names, until their users have moved.
-MISFIT = OVERFLOW

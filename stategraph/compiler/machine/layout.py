@@ -77,8 +77,6 @@ class Layout:
         found = np.argwhere(cells - lows & ~masks)
         return (int(found[0, 1]), int(cells[*found[0]])) if len(found) else None
 
-    misfit = first_overflow  # former name
-
     def pack_one(self, cells: Sequence[int]) -> Ints | None:
         """One state's row, if its cells are within their ranges."""
         row = [0] * self.words

@@ -76,7 +76,7 @@ def _look_up(m: Record, table: int, code: Pointer, first: int, count: int) -> in
 
 @inlined
 def _emit(m: Record, word: int, first: int, end: int) -> int:
-    """Put out the current row, with the changes in ``code[first:end]``. Return `DONE` if it could."""
+    """Put out the row with the changes in ``code[first:end]``. Return `DONE` if it could."""
     if m.count == m.room:
         return op.FULL
     code = words_at(m.code)

@@ -80,7 +80,3 @@ def move_to_registers(trace: Trace, heap_list: HeapList) -> None:
     heap_list.become(
         List(heap_list.cls, [item_at(trace, heap_list, place) for place in range(size)])
     )
-
-
-# Former names, until their users have moved.
-unpile = move_to_registers

@@ -36,10 +36,6 @@ class Snapshot(NamedTuple):
     virtuals: list[Virtual]
     """Those that have an identity, each once."""
 
-    @property
-    def nodes(self) -> list[Virtual]:  # former name
-        return self.virtuals
-
 
 def flatten(values: Iterable[Value], codes: Codes, *, whole: bool = False) -> Snapshot:
     """Unless `whole`, the state itself is left in one piece, since no path changes it."""
@@ -112,7 +108,3 @@ def unflatten(shape: Shape, leaves: Iterable[Value]) -> list[Value]:
         return make_sequence(cls, virtual.items) if kind is Seq and mark == UNMARKED else virtual
 
     return [leaf() if token is None else value(token) for token in tokens]
-
-
-# Former names, until their users have moved.
-take_apart = flatten

@@ -101,8 +101,6 @@ class Trace:
         """The word in a register, if this path knows it."""
         return self._known.get(value.register)
 
-    holding = known_word  # former name
-
     def specialize(self, value: Value, *, stable: bool = False) -> Any:
         """Branch on a value, and return it as it is now. If `stable`, it will seldom differ."""
         if type(value) is not Dyn:

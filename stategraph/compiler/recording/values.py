@@ -345,13 +345,3 @@ def materialize(value: Value, read: Callable[[Dyn], object]) -> Any:
             value.build([])
         return value.build([materialize(item, read) for item in value.items])
     return value
-
-
-# Former names, until their users have moved.
-Node = Virtual
-Pile = HeapList
-Thrown = ExceptionObject
-Undrained = MustDrain
-OPEN = UNMARKED
-SETTLED = INPUT_STATE
-real = materialize

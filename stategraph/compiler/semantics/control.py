@@ -12,28 +12,31 @@ from stategraph.compiler.machine.program import Program
 from stategraph.compiler.recording.codes import Codes
 from stategraph.compiler.recording.joins import Joins
 from stategraph.compiler.recording.recorder import Recorder
-from stategraph.compiler.recording.snapshots import take_apart
+from stategraph.compiler.recording.snapshots import flatten
 from stategraph.compiler.recording.trace import Block
 from stategraph.compiler.recording.values import (
-    OPEN,
     SEALED,
+    UNMARKED,
     UNORDERED,
     Cursor,
+    ExceptionObject,
     Frame,
     List,
     Missing,
-    Node,
+    MustDrain,
     Pending,
     Raised,
     Resumable,
-    Thrown,
-    Undrained,
     Value,
+    Virtual,
 )
-from stategraph.compiler.refusal import Fault, Place, Rebuild, Refusal, set_order, unknown
-from stategraph.compiler.semantics import basics, calls, iteration
+from stategraph.compiler.refusal import Place, Rebuild, Refusal, SuspectedError, set_order, unknown
+from stategraph.compiler.semantics import calls, iteration
 from stategraph.compiler.semantics.frames import Bodies, Body
+from stategraph.compiler.semantics.introspection import is_iterator
 from stategraph.compiler.semantics.library import aggregates, support
+from stategraph.compiler.semantics.protocols import branch_on, length
+from stategraph.compiler.semantics.scalars import less_than
 from stategraph.errors import StateGraphError
 
 _DEEPEST = 100  # calls
@@ -59,13 +62,13 @@ class Control(Recorder):
         """The generators that wait inside a `try`, and would do something if they were closed."""
         self._iterated: set[type] = set()
         """The classes of the containers that cursors have gone through."""
-        self._read_only: set[Node] = set()
+        self._read_only: set[Virtual] = set()
         """See `speculating`."""
 
     def beginning(self, function: Value, arguments: list[Value]) -> Block:
         """The block in which a routine calls a function. It has no address yet."""
         frame = self.bodies.frame(function, arguments, {})
-        shape, leaves, _ = take_apart([List(list, []), frame], self.codes)
+        shape, leaves, _ = flatten([List(list, []), frame], self.codes)
         return Block(0, shape, leaves)
 
     def follow(self, block: Block, *, written: bool) -> None:
@@ -141,9 +144,9 @@ class Control(Recorder):
                     action(frame, argument)
             except Raised as raised:
                 self._unwind(raised, floor)
-            except Undrained as undrained:
+            except MustDrain as must_drain:
                 frame.items[:], frame.pc = before, frame.pc - 1
-                frames.append(self.bodies.frame(support.drain, [undrained.generator], {}))
+                frames.append(self.bodies.frame(support.drain, [must_drain.generator], {}))
         return True
 
     def _check_time(self) -> None:
@@ -196,7 +199,7 @@ class Control(Recorder):
             self._end_loop(self.frames[-1], result)
         elif self.frames and frame.tag.code is not support.drain.__code__:
             self.frames[-1].items.append(result)
-            self._returned = not isinstance(result, Node)
+            self._returned = not isinstance(result, Virtual)
 
     def _note_line(self, frame: Frame) -> None:
         if frame.tag.is_users:
@@ -218,8 +221,8 @@ class Control(Recorder):
 
     def do_next(self, frame: Frame, _: int) -> None:
         iterator = frame.items[-1]
-        if not basics.is_iterator(iterator):
-            raise Fault("a generator expression is given something other than an iterator")
+        if not is_iterator(iterator):
+            raise SuspectedError("a generator expression is given something other than an iterator")
         self._check_can_go_on(iterator)
         if type(iterator) is Frame:
             return self._resume(frame, iterator)
@@ -245,7 +248,7 @@ class Control(Recorder):
 
     def _resume(self, frame: Frame, generator: Frame) -> None:
         if any(generator is running for running in self.frames):
-            raise Fault("a generator asks itself for an item")
+            raise SuspectedError("a generator asks itself for an item")
         if generator in self._unclosed.items:
             self._unclosed.items.remove(generator)
         return self._end_loop(frame) if generator.pc < 0 else self._push(generator)
@@ -256,13 +259,15 @@ class Control(Recorder):
         for frame in self.frames:
             is_between_rounds = frame.tag.bytecode.steps[frame.pc - 1][0] in ("next", "delegate")
             stack = frame.items[frame.tag.size : len(frame.items) - is_between_rounds]
-            count += sum(isinstance(value, Node) and value.mark == UNORDERED for value in stack)
+            count += sum(isinstance(value, Virtual) and value.mark == UNORDERED for value in stack)
         return count
 
     def new_iterator(self, iterator: Resumable) -> None:
         if self._has_met_sets:
             iterator.set_loops = self._set_loops()
-        if type(iterator) is Cursor and isinstance(source := iteration.source_of(iterator), Node):
+        if type(iterator) is Cursor and isinstance(
+            source := iteration.source_of(iterator), Virtual
+        ):
             self._iterated.add(source.cls)
 
     def _is_order_free(self, frame: Frame) -> bool:
@@ -275,9 +280,9 @@ class Control(Recorder):
     def _put_in_order(self, cursor: Cursor) -> None:
         """One item has only one order."""
         for held in cursor.items[:1]:
-            if not basics.holds(self, basics.below(self, basics.length(self, held), 2), True):
+            if not branch_on(self, less_than(self, length(self, held), 2), stable=True):
                 raise set_order()
-        cursor.mark = OPEN
+        cursor.mark = UNMARKED
 
     def _end_loop(self, frame: Frame, result: Value = None) -> None:
         name, frame.pc = frame.tag.bytecode.steps[frame.pc - 1]
@@ -286,38 +291,38 @@ class Control(Recorder):
     def is_in_any_order(self, frame: Frame, depth: int = 0) -> bool:
         """Whether a frame is in a loop through a set; with `depth`, one so near the stack's top."""
         stack = frame.items[-depth if depth else frame.tag.size :]
-        return any(isinstance(value, Node) and value.mark == UNORDERED for value in stack)
+        return any(isinstance(value, Virtual) and value.mark == UNORDERED for value in stack)
 
-    def writing(self, node: Value) -> None:
-        if node.mark != OPEN:
+    def writing(self, virtual: Value) -> None:
+        if virtual.mark != UNMARKED:
             raise Refusal(
-                f"it changes a {node.cls.__name__} that is held elsewhere too",
+                f"it changes a {virtual.cls.__name__} that is held elsewhere too",
                 "Change it before you add it to a list, or change a copy",
             )
         if self._has_met_sets and any(map(self.is_in_any_order, self.frames)):
             raise set_order()
-        if node in self._read_only:
+        if virtual in self._read_only:
             raise Refusal(
-                f"it changes a {node.cls.__name__} in code that a builtin may or may not call",
+                f"it changes a {virtual.cls.__name__} in code that a builtin may or may not call",
                 "Make that change in a loop of your own",
             )
 
-    def reshaping(self, node: Value) -> None:
-        if node.cls is list or node.cls not in self._iterated:  # a list's cursors go by place
+    def reshaping(self, virtual: Value) -> None:
+        if virtual.cls is list or virtual.cls not in self._iterated:  # a list's cursors go by place
             return
-        for cursor in take_apart(self.frames, self.codes).nodes:
-            if type(cursor) is Cursor and iteration.source_of(cursor) is node:
+        for cursor in flatten(self.frames, self.codes).virtuals:
+            if type(cursor) is Cursor and iteration.source_of(cursor) is virtual:
                 cursor.mark = SEALED
 
-    def is_constructing(self, node: Value) -> bool:
+    def is_constructing(self, virtual: Value) -> bool:
         return any(
-            frame.tag.code is support.construct.__code__ and any(x is node for x in frame.items)
+            frame.tag.code is support.construct.__code__ and any(x is virtual for x in frame.items)
             for frame in self.frames
         )
 
     @contextmanager
     def speculating(self, *operands: Value) -> Iterator[None]:
-        reached = take_apart(operands, self.codes).nodes
+        reached = flatten(operands, self.codes).virtuals
         before = self._read_only
         self._read_only = before | set(reached)
         try:
@@ -338,7 +343,7 @@ class Control(Recorder):
                 raise set_order().at(place)  # another order might meet another exception
             if handler := frame.tag.bytecode.handlers.get(frame.pc - 1):
                 frame.items[frame.tag.size + handler.depth :] = [None] * handler.lasti
-                frame.items.append(Thrown(raised.cls, []))
+                frame.items.append(ExceptionObject(raised.cls, []))
                 frame.pc = handler.target
                 return
             if frame.cls is not FrameType:
@@ -346,7 +351,7 @@ class Control(Recorder):
             frame.items = []
             frame.pc = -1
             self.frames.pop()
-        raise raised if floor else Fault(f"it raises {raised.cls.__name__}").at(place)
+        raise raised if floor else SuspectedError(f"it raises {raised.cls.__name__}").at(place)
 
 
 def _out_of_generator(generator: Frame, raised: Raised) -> Raised:

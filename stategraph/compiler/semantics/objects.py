@@ -199,10 +199,3 @@ def holds_only_attributes(cls: type) -> bool:
     """Whether its objects are nothing but their attributes."""
     is_special = purity.class_traits(cls) & {purity.OPAQUE, "__del__"}
     return not is_special and in_class(cls, "__new__") is object.__new__ and cls is not object
-
-
-# Former names, until their users have moved.
-def deep_copy(r: Recorder, value: Value, *, apart: bool = False) -> Value:
-    return __import__("stategraph.compiler.semantics.copying", fromlist=["_"]).deep_copy(
-        r, value, apart=apart
-    )
