@@ -1,7 +1,7 @@
 """The columns of a search's table: which there are, and what each says about a step."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Literal, NamedTuple, get_args
 
@@ -21,22 +21,23 @@ ENTRIES: tuple[Entries, ...] = get_args(Entries)
 LISTS = "open", "closed"
 """The columns that make a table grow as the square of its steps."""
 
+_LONGEST_UNBROKEN = 22  # characters
+
 _Cell = Callable[[History, int], str]
-_Lister = Callable[[History, int, int, bool | None], tuple[list[Node], int]]
+"""The text for a round and the number of a step."""
 
 
 class Column(NamedTuple):
     name: ColumnName
     heading: str
     cell: _Cell
-    """The text for a round and the number of a step."""
 
 
 class Columns:
-    """Those of one search. `most` is the most entries in a list.
+    """The columns of one search. `most` is the most entries in a list.
 
-    With `glued`, no-break spaces keep each short entry on one line. With `bare`, a list does not
-    show the values that order it.
+    With `unbroken`, no-break spaces keep each short entry on one line. Without `shows_priority`,
+    the open list leaves out the values that order it.
     """
 
     def __init__(
@@ -47,107 +48,97 @@ class Columns:
         entries: Entries,
         most: int,
         *,
-        glued: bool = False,
-        bare: bool = False,
+        unbroken: bool,
+        shows_priority: bool,
     ) -> None:
-        self._glued = glued
-        self._order = "" if bare else strategy.measures[-1:]
         check_choice("entries", entries, ENTRIES)
         self._strategy = strategy
         self._histories = histories
         self._entries = entries
         self._most = most
-        self._two_sided = strategy.name == "bidirectional"
+        self._unbroken = unbroken
+        self._priority = strategy.measures[-1:] if shows_priority else ""
+        self._is_two_sided = strategy.name == "bidirectional"
+        # A node is written once for each step that it spends on a list.
         self._state = cache(lambda node: one_line(str(decoder.shown(node.state))))
-        self.entry = cache(self._entry)
-        """How a node is written."""
+        self._entry = cache(self._write_entry)
+        self._discards = cache(_discards_by_step)
 
     def chosen(self, names: Iterable[ColumnName] | None) -> list[Column]:
         """The columns with these names, or else the usual ones."""
-        offered = self._offered()
+        offered = list(self._offered())
         wanted = self._usual() if names is None else checked_names("columns", names)
         if not wanted:
             raise OptionError("columns is empty; name at least one")
+        known = dict.fromkeys(column.name for column in offered)
         for name in wanted:
-            if all(column.name != name for column in offered):
-                known = ", ".join(dict.fromkeys(column.name for column in offered))
+            if name not in known:
                 raise OptionError(
-                    f"this search ({self._strategy.name}) has no column {name!r}; it has {known}"
+                    f"this search ({self._strategy.name}) has no column {name!r}; "
+                    f"it has {', '.join(known)}"
                 )
+        # A name stands for two columns where the search has two sides.
         return [column for name in wanted for column in offered if column.name == name]
 
     def _usual(self) -> list[str]:
         strategy = self._strategy
-        discards = any(past.discarded for past in self._histories)
-        names = ["bound"] * bool(strategy.bound) + ["step"] + ["side"] * self._two_sided
-        names += ["node"] + ["state"] * (self._entries == "numbers")
-        names += [name for name in MEASURES if name in strategy.measures] + ["open"]
-        if self._two_sided:
-            return [*names, "best"]
-        return (
-            names + ["closed"] * (strategy.prune not in ("none", "path")) + ["discarded"] * discards
-        )
+        is_shown = {
+            "bound": strategy.bound is not None,
+            "step": True,
+            "side": self._is_two_sided,
+            "node": True,
+            "state": self._entries == "numbers",
+            **{name: name in strategy.measures for name in MEASURES},
+            "open": True,
+            "closed": strategy.prune not in ("none", "path") and not self._is_two_sided,
+            "discarded": any(history.discarded for history in self._histories),
+            "best": self._is_two_sided,
+        }
+        return [name for name in is_shown if is_shown[name]]
 
-    def _offered(self) -> list[Column]:
-        def of_node(write: Callable[[Node], str]) -> _Cell:
-            return lambda history, step: self._whole(write(history.steps[step - 1]))
+    def _offered(self) -> Iterator[Column]:
+        yield Column("step", "Step", lambda history, step: str(step))
+        if bounded := self._strategy.bound:
+            yield Column("bound", f"Bound on {bounded}", _bound)
+        yield self._about_node("node", "Node", self._entry)
+        yield self._about_node("state", "State", self._state)
+        has_h = self._histories[0].nodes[0].h is not None
+        measures: list[ColumnName] = ["g", "h", "f"] if has_h else ["g"]
+        for name in measures:
+            yield self._about_node(name, name, partial(_measure, name))
+        if self._is_two_sided:
+            yield from self._lists(" from start", backward=False)
+            yield from self._lists(" from goal", backward=True)
+            yield self._about_node("side", "From", _side)
+            yield Column("best", "Best", self._best)
+        else:
+            yield from self._lists("", backward=None)
+            yield Column("discarded", "Discarded", self._discarded)
 
-        strategy = self._strategy
-        informed = self._histories[0].nodes[0].h is not None
-        found = [Column("step", "Step", lambda _, step: str(step))]
-        if strategy.bound:
-            heading = f"Bound on {strategy.bound}"
-            found.append(Column("bound", heading, lambda past, _: cost_text(past.bound or 0)))
-        found.append(Column("node", "Node", of_node(self.entry)))
-        found.append(Column("state", "State", of_node(self._state)))
-        sums: list[ColumnName] = ["g", "h", "f"] if informed else ["g"]
-        found += [Column(name, name, of_node(partial(_measure, name))) for name in sums]
-        order = self._order and f" ({self._order})"
-        closed = self.entry if self._entries == "numbers" else self._state
-        sides = {" from start": False, " from goal": True} if self._two_sided else {"": None}
-        for words, side in sides.items():
-            waiting = partial(self._list, History.frontier, side, self._waiting)
-            found.append(Column("open", f"Open{words}{order}", waiting))
-            done = partial(self._list, History.closed, side, closed)
-            found.append(Column("closed", f"Closed{words}", done))
-        if self._two_sided:
-            side_of = of_node(lambda node: "goal" if node.backward else "start")
-            return [*found, Column("side", "From", side_of), Column("best", "Best", self._best)]
-        discarded = partial(self._list, partial(_discarded, cache(_by_step)), None, self._waiting)
-        return [*found, Column("discarded", "Discarded", discarded)]
+    def _about_node(self, name: ColumnName, heading: str, write: Callable[[Node], str]) -> Column:
+        """A column about the node that each step removes."""
 
-    def _entry(self, node: Node) -> str:
-        if self._entries in ("states", "numbers"):
-            return self._state(node) if self._entries == "states" else f"S{node.number}"
-        names = list(map(self._state, node.lineage()))
-        onward = self._entries == "paths"
-        letters = all(len(name) == 1 and name.isalpha() for name in names)
-        arrow = " → " if onward != node.backward else " ← "
-        return ("" if letters else arrow).join(names if onward else names[::-1])
+        def cell(history: History, step: int) -> str:
+            return self._kept_together(write(history.steps[step - 1]))
 
-    def _waiting(self, node: Node) -> str:
-        gap = "\xa0" if self._glued else " "
-        return self.entry(node) + (self._order and f"{gap}({_measure(self._order, node)})")
+        return Column(name, heading, cell)
 
-    def _whole(self, entry: str) -> str:
-        is_name = entry.partition("\xa0")[0].replace(" ", "").isalpha()  # which may well wrap
-        return (
-            entry.replace(" ", "\xa0")
-            if self._glued and len(entry) <= 22 and not is_name
-            else entry
-        )
+    def _lists(self, side: str, backward: bool | None) -> Iterator[Column]:
+        write_closed = self._entry if self._entries == "numbers" else self._state
 
-    def _list(
-        self,
-        lister: _Lister,
-        side: bool | None,
-        write: Callable[[Node], str],
-        history: History,
-        step: int,
-    ) -> str:
-        nodes, size = lister(history, step, self._most, side)
-        more = [f"... ({size - len(nodes):,} more)"] if size > len(nodes) else []
-        return ", ".join([*(self._whole(write(node)) for node in nodes), *more])
+        def open_list(history: History, step: int) -> str:
+            return self._listed(*history.frontier(step, self._most, backward), self._waiting)
+
+        def closed_list(history: History, step: int) -> str:
+            return self._listed(*history.closed(step, self._most, backward), write_closed)
+
+        priority = f" ({self._priority})" if self._priority else ""
+        yield Column("open", f"Open{side}{priority}", open_list)
+        yield Column("closed", f"Closed{side}", closed_list)
+
+    def _discarded(self, history: History, step: int) -> str:
+        nodes = self._discards(history)[step]
+        return self._listed(nodes[: self._most], len(nodes), self._waiting)
 
     def _best(self, history: History, step: int) -> str:
         """The best meeting once the step is done."""
@@ -156,6 +147,40 @@ class Columns:
             return ""
         meeting = history.meetings[steps[-1]]
         return f"{self._state(meeting.ahead)} ({cost_text(meeting.cost)})"
+
+    def _listed(self, first: list[Node], size: int, write: Callable[[Node], str]) -> str:
+        entries = [self._kept_together(write(node)) for node in first]
+        if size > len(first):
+            entries.append(f"... ({size - len(first):,} more)")
+        return ", ".join(entries)
+
+    def _write_entry(self, node: Node) -> str:
+        if self._entries == "states":
+            return self._state(node)
+        if self._entries == "numbers":
+            return f"S{node.number}"
+        names = list(map(self._state, node.lineage()))
+        is_reversed = self._entries == "reversed"
+        if is_reversed:
+            names.reverse()
+        if all(len(name) == 1 and name.isalpha() for name in names):
+            return "".join(names)
+        # An arrow points the way of its move, which for a backward node is toward the root.
+        arrow = " → " if is_reversed == node.backward else " ← "
+        return arrow.join(names)
+
+    def _waiting(self, node: Node) -> str:
+        if not self._priority:
+            return self._entry(node)
+        gap = "\xa0" if self._unbroken else " "
+        return f"{self._entry(node)}{gap}({_measure(self._priority, node)})"
+
+    def _kept_together(self, entry: str) -> str:
+        if not self._unbroken or len(entry) > _LONGEST_UNBROKEN:
+            return entry
+        text, _, _priority = entry.partition("\xa0")
+        is_name = text.replace(" ", "").isalpha()  # such as Rimnicu Vilcea, which may well wrap
+        return entry if is_name else entry.replace(" ", "\xa0")
 
 
 def checked_names(option: str, names: Iterable[str]) -> list[str]:
@@ -171,19 +196,16 @@ def _measure(name: str, node: Node) -> str:
     return cost_text(getattr(node, MEASURES[name]))
 
 
-def _by_step(history: History) -> dict[int, list[Node]]:
+def _bound(history: History, step: int) -> str:
+    return cost_text(history.bound or 0)
+
+
+def _side(node: Node) -> str:
+    return "goal" if node.backward else "start"
+
+
+def _discards_by_step(history: History) -> dict[int, list[Node]]:
     nodes = defaultdict(list)
     for number, step in sorted(history.discarded.items()):
         nodes[step].append(history.nodes[number])
     return nodes
-
-
-def _discarded(
-    by_step: Callable[[History], dict[int, list[Node]]],
-    history: History,
-    step: int,
-    most: int,
-    side: bool | None,
-) -> tuple[list[Node], int]:
-    nodes = by_step(history)[step]
-    return nodes[:most], len(nodes)

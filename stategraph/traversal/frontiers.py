@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from heapq import heappop, heappush, merge
 from operator import attrgetter
 from typing import Any, Protocol, TypeAlias, runtime_checkable
@@ -77,11 +78,11 @@ class SortedStack:
     """The children of the latest node first, by h: hill climbing that backtracks."""
 
     def __init__(self, ties: Order) -> None:
-        self._ties = ties
+        self._order = partial(_by_h, ties)
         self._nodes: list[Node] = []
 
     def add(self, nodes: Sequence[Node]) -> None:
-        self._nodes += sorted(nodes, key=lambda node: _by_h(node, self._ties), reverse=True)
+        self._nodes += sorted(nodes, key=self._order, reverse=True)
 
     def pop(self) -> Node:
         return self._nodes.pop()
@@ -93,7 +94,7 @@ class SortedStack:
         return iter(self._nodes[::-1])
 
     def rank(self, node: Node, step: int) -> Rank:
-        return -step, _by_h(node, self._ties)
+        return -step, self._order(node)
 
 
 class Priority:
@@ -107,7 +108,7 @@ class Priority:
     def add(self, nodes: Sequence[Node]) -> None:
         for node in nodes:
             priority = self._priority(node)
-            if type(priority) is float:
+            if type(priority) is float:  # most are not, and are spared the call
                 priority = rounded(priority)
             heappush(self._heap, (priority, self._ties(node), node))
 
@@ -116,9 +117,12 @@ class Priority:
 
     def first_open(self) -> Node | None:
         """The next node, once those that were replaced are out of its way."""
-        while self._heap and not self._heap[0][2].open:
-            self.pop()
-        return self._heap[0][2] if self._heap else None
+        while self._heap:
+            _, _, node = self._heap[0]
+            if node.open:
+                return node
+            heappop(self._heap)
+        return None
 
     def __len__(self) -> int:
         return len(self._heap)
@@ -146,15 +150,17 @@ class TwoSided:
         """Stop counting a node that was replaced."""
         self._size -= 1
 
-    def least(self, *, backward: bool) -> Cost:
+    def least_cost(self, *, backward: bool) -> Cost:
         """The least g on one side."""
         node = self._sides[backward].first_open()
         return node.cost if node else math.inf
 
     def pop(self) -> Node:
         self._size -= 1
-        behind, ahead = (rounded(self.least(backward=side)) for side in (True, False))
-        return self._sides[int(behind < ahead)].pop()
+        from_start, from_goal = self._sides
+        behind = rounded(self.least_cost(backward=True))
+        ahead = rounded(self.least_cost(backward=False))
+        return from_goal.pop() if behind < ahead else from_start.pop()
 
     def __len__(self) -> int:
         return self._size
@@ -172,31 +178,29 @@ class Beam:
 
     def __init__(self, width: int, ties: Order) -> None:
         self._width = width
-        self._ties = ties
+        self._order = partial(_by_h, ties)
         self._now: deque[Node] = deque()
         self._next: list[Node] = []
         self.forget: Callable[[Node], None] | None = None
-        """Is told of each node that goes."""
+        """Is told of each node that is discarded."""
 
     def add(self, nodes: Sequence[Node]) -> None:
         self._next += nodes
 
-    def _sorted(self) -> list[Node]:
-        self._next.sort(key=lambda node: _by_h(node, self._ties))
-        return self._next
-
     def _level(self) -> deque[Node]:
-        if not self._now:
-            room = self._width
-            for node in self._sorted():
-                if node.open and not room:
-                    node.open = False
-                    if self.forget:
-                        self.forget(node)
-                else:  # one that was replaced takes no room, and the loop skips it
-                    self._now.append(node)
-                    room -= node.open
-            self._next = []
+        """The nodes that are left at the current depth. If there are none, the next begins."""
+        if self._now:
+            return self._now
+        room = self._width
+        for node in sorted(self._next, key=self._order):
+            if node.open and not room:
+                node.open = False
+                if self.forget:
+                    self.forget(node)
+            else:  # one that was replaced takes no room, and the loop skips it
+                self._now.append(node)
+                room -= node.open
+        self._next = []
         return self._now
 
     def pop(self) -> Node:
@@ -206,28 +210,33 @@ class Beam:
         return len(self._level()) + len(self._next)
 
     def __iter__(self) -> Iterator[Node]:
-        return iter([*self._level(), *self._sorted()])
+        level = self._level()
+        self._next.sort(key=self._order)  # in place, so that the next sort has little to do
+        return iter([*level, *self._next])
 
 
 class BestChild(list[Node]):
     """Keeps the child of least h, if that is less than its parent's."""
 
     def __init__(self, ties: Order) -> None:
-        self._ties = ties
+        self._order = partial(_by_h, ties)
 
     def add(self, nodes: Sequence[Node]) -> None:
         nodes = [node for node in nodes if node.open]  # a parallel move may have replaced one
-        better = (n for n in nodes if not n.parent or rounded(n.h) < rounded(n.parent.h))
-        self[:] = sorted(better, key=lambda node: _by_h(node, self._ties))[:1]
+        self[:] = sorted(filter(_improves, nodes), key=self._order)[:1]
         for node in nodes:
             node.open = node in self
+
+
+def _improves(node: Node) -> bool:
+    return node.parent is None or bool(rounded(node.h) < rounded(node.parent.h))
 
 
 RANKED = Queue, Stack, SortedStack, Priority, TwoSided
 """The frontiers that discard nothing, and whose `rank` gives their order at any step."""
 
 
-def _by_h(node: Node, ties: Order) -> Rank:
+def _by_h(ties: Order, node: Node) -> Rank:
     return rounded(node.h), ties(node)
 
 

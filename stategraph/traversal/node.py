@@ -73,11 +73,22 @@ class Node(Generic[S]):
             nodes.append(parent)
         return nodes[::-1]
 
+    def _child(self, state: S, key: Hashable, action: str, move_cost: Cost) -> "Node[S]":
+        """The node one move further. It has no number yet."""
+        return Node(state, key, self, action, move_cost, self.depth + 1, self.cost + move_cost, -1)
+
     def __repr__(self) -> str:
         return f"<Node {self.number}: {brief(self.state)}, depth {self.depth}, cost {self.cost}>"
 
 
-def path_to(node: Node, caller: Caller, *, solved: bool) -> Solution:
-    nodes = node.lineage()
-    moves = [Move(a.state, b.action or "", b.state, b.move_cost) for a, b in pairwise(nodes)]
+def root_node(state: S, key: Hashable, number: int = 0) -> Node[S]:
+    return Node(state, key, parent=None, action=None, move_cost=0, depth=0, cost=0, number=number)
+
+
+def path_to(last: Node, caller: Caller, *, solved: bool) -> Solution:
+    nodes = last.lineage()
+    moves = [
+        Move(parent.state, child.action or "", child.state, child.move_cost)
+        for parent, child in pairwise(nodes)
+    ]
     return caller.solution(nodes[0].state, moves, solved=solved)

@@ -24,7 +24,7 @@ from stategraph.space.optimal import Optimal
 from stategraph.traversal.frontiers import Priority, rounded
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
-from stategraph.traversal.pruning import uncovered
+from stategraph.traversal.pruning import undominated
 from stategraph.traversal.result import SearchResult, Status
 from stategraph.traversal.strategies import Strategy
 
@@ -103,7 +103,7 @@ def _no_farther_than_a_goal(
 ) -> set[Hashable] | None:
     """The keys of the states that can be on an optimal solution, if one is found."""
     by_cost_then_moves = partial(Priority, lambda node: (rounded(node.cost), node.depth))
-    strategy = Strategy("ucs", by_cost_then_moves, "best", policy=lambda: uncovered(_as_good))
+    strategy = Strategy("ucs", by_cost_then_moves, "best", policy=lambda: undominated(_as_good))
     run = Search(problem, strategy, guard, progress=options.progress)
     near: set[Hashable] = set()
     goal: Node | None = None
@@ -114,7 +114,7 @@ def _no_farther_than_a_goal(
             near.add(node.key)
             if node.goal and goal is None:
                 goal = node
-    return near if goal and not run.cut else None
+    return near if goal and not run.is_cut_off else None
 
 
 def _as_good(cost: Cost, depth: int, other: Cost, other_depth: int, move: Cost | None) -> bool:

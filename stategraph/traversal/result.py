@@ -62,28 +62,28 @@ class SearchResult(Generic[S]):
         """With ``trace=True``, the tree of each round. Only iddfs and idastar have several."""
         if self.trace is None or self.tree is None:
             return []
-        return [*(round_tree(past, self.tree) for past in self.trace._histories[:-1]), self.tree]
+        earlier = [round_tree(history, self.tree) for history in self.trace._histories[:-1]]
+        return [*earlier, self.tree]
 
     def __bool__(self) -> bool:
         return self.status == "solved"
 
     def __str__(self) -> str:
+        text = (
+            f"{self._outcome()} (expanded {self.expanded:,}, generated {self.generated:,}, "
+            f"largest frontier {self.max_frontier:,})."
+        )
+        if self.lower_bound is not None:
+            text += f" No solution costs less than {cost_text(self.lower_bound)}."
+        return text
+
+    def _outcome(self) -> str:
         if self.solution:
             moves = counted(len(self.solution), "move")
-            cost = cost_text(self.solution.cost)
-            outcome = f"Solved in {moves}, at cost {cost}" + ", perhaps not optimally" * (not self)
-        elif self.status == "limit" and self._discarded:
-            outcome = f"No solution was found, after {counted(self._discarded, 'discarded node')}"
-        elif self.status == "limit":
-            outcome = "No solution was found within the limits"
-        else:
-            outcome = "There is no solution"
-        bound = (
-            ""
-            if self.lower_bound is None
-            else f" No solution costs less than {cost_text(self.lower_bound)}."
-        )
-        return (
-            f"{outcome} (expanded {self.expanded:,}, generated {self.generated:,}, "
-            f"largest frontier {self.max_frontier:,}).{bound}"
-        )
+            solved = f"Solved in {moves}, at cost {cost_text(self.solution.cost)}"
+            return solved if self else f"{solved}, perhaps not optimally"
+        if self.status != "limit":
+            return "There is no solution"
+        if self._discarded:
+            return f"No solution was found, after {counted(self._discarded, 'discarded node')}"
+        return "No solution was found within the limits"

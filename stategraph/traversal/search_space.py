@@ -21,13 +21,14 @@ class SearchSpace:
     """The `problem` that the loop runs on, and the `decoder` that can show its states."""
 
     def __init__(self, source: Source, start: State, goal: Goal | None) -> None:
-        self._arrays = to_arrays(source, start, goal) if isinstance(source, nx.Graph) else None
-        if self._arrays is None:
-            self.problem = with_ends(check_problem(source), start, goal)
-            self.decoder = Decoder(self.problem)
-        else:
+        self._arrays: Arrays | None = None
+        if isinstance(source, nx.Graph):
+            self._arrays = to_arrays(source, start, goal)
             self.problem = _problem_of(self._arrays)
             self.decoder = self._arrays.decoder
+        else:
+            self.problem = with_ends(check_problem(source), start, goal)
+            self.decoder = Decoder(self.problem)
 
     def solution(self, goal: Node) -> Solution:
         """The moves to a node, in the user's own type."""
@@ -35,24 +36,29 @@ class SearchSpace:
         arrays = self._arrays
         if arrays is None:
             return found
-        sources = (arrays.number(move.source) for move in found)
-        path = (
-            arrays.moves.row(source)[arrays.moves_from(source).index(move)]
-            for source, move in zip(sources, found, strict=True)
-        )
-        return solution_of(arrays, Path(arrays.number(found.start), list(path)))
+        # The loop has seen a graph's nodes. The same moves in the arrays give the real states.
+        moves = []
+        for move in found:
+            source = arrays.number(move.source)
+            place = arrays.moves_from(source).index(move)
+            moves.append(arrays.moves.row(source)[place])
+        return solution_of(arrays, Path(arrays.number(found.start), moves))
 
 
 def _problem_of(arrays: Arrays) -> Problem:
+    """The problem of walking along a graph's edges."""
     decoder = arrays.decoder
     heuristic = decoder.problem.heuristic if decoder.problem else None
+
+    def is_goal(node: Hashable) -> bool:
+        return bool(arrays.goal[arrays.number(node)])
 
     def estimate(node: Hashable) -> Cost:
         return decoder.caller.estimate(heuristic, decoder.thaw(node))
 
     return Problem(
         AnyOf(*map(arrays.states.__getitem__, arrays.need_starts())),
-        goal=(lambda node: arrays.goal[arrays.number(node)]) if arrays.has_goal else None,
+        goal=is_goal if arrays.has_goal else None,
         successors=StoredMoves(arrays),
         heuristic=None if heuristic is None else estimate,
         name=arrays.provenance.name,

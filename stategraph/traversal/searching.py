@@ -92,7 +92,7 @@ def search(
     Raises
     ------
     ModelError
-        If there is no goal, a heuristic is needed and missing, or the model has a slip. A bad
+        If there is no goal, a heuristic is needed and missing, or the model has a mistake. A bad
         option is also a `ValueError`.
     LimitError
         If a search with no limit passes 10 million nodes, or memory runs short.
@@ -114,7 +114,8 @@ def search(
             ", give the Problem one, or use traverse or explore",
         )
     chosen = as_strategy(strategy, width, backtrack)
-    run: Search = (Bidirectional if strategy == "bidirectional" else Search)(
+    kind = Bidirectional if strategy == "bidirectional" else Search
+    run = kind(
         space.problem,
         chosen,
         Guard.of(max_states, max_depth, max_seconds),
@@ -139,23 +140,18 @@ def run_to_goal(
     with collector_paused():
         run, found = first_goal(run, may_compile=may_compile and is_named)
     solution = None
-    status: Status = "limit" if run.cut else "unsolvable"
+    status: Status = "limit" if run.is_cut_off else "unsolvable"
     if found:
         solution = space.solution(found)
         status = "solved"
         purpose = _purpose(run, found) if is_named else "moves"
         run.runner.finish(run.expanded, purpose, complete=False, solved=True)
-    is_traced = run.histories is not None
-    return SearchResult(
-        status,
-        solution,
-        run.expanded,
-        run.generated,
-        run.max_frontier,
-        Trace._of(run, space.decoder) if is_traced else None,
-        build_tree(run, space.decoder, found, status == "limit") if is_traced else None,
-        run.discarded,
-    )
+    trace = tree = None
+    if run.histories is not None:
+        trace = Trace._of(run, space.decoder)
+        tree = build_tree(run, space.decoder, found, truncated=status == "limit")
+    counts = run.expanded, run.generated, run.max_frontier
+    return SearchResult(status, solution, *counts, trace, tree, run.discarded)
 
 
 def _purpose(run: Search, goal: Node) -> Purpose:
@@ -313,7 +309,7 @@ def traverse(
     Raises
     ------
     ModelError
-        If the model has a slip. A bad option is also a `ValueError`.
+        If the model has a mistake. A bad option is also a `ValueError`.
 
     Examples
     --------
@@ -390,15 +386,16 @@ def search_tree(
         trace=True,
     )
     assert run.histories is not None
-    first = None
+    found = None
     with collector_paused():
         for node in run.nodes():
-            del run.histories[:-1]
-            first = first or (node if node.goal else None)
-    if first and run.strategy.bound:  # it may belong to an earlier round
+            del run.histories[:-1]  # only the last round is wanted
+            if node.goal and found is None:
+                found = node
+    if found and run.strategy.bound:  # it may belong to an earlier round
         goals = (node for node in run.histories[-1].nodes if node.goal)
-        first = min(goals, key=attrgetter(run.strategy.bound), default=None)
-    return build_tree(run, space.decoder, first, run.cut)
+        found = min(goals, key=attrgetter(run.strategy.bound), default=None)
+    return build_tree(run, space.decoder, found, truncated=run.is_cut_off)
 
 
 def _one_sided(strategy: StrategyName | Frontier, width: int | None, backtrack: bool) -> Strategy:

@@ -48,7 +48,7 @@ class Strategy(NamedTuple):
     prune: Prune
     measures: str = ""
     """Which of g, h and f matter. The last one sets the order."""
-    bound: str | None = None
+    bound: Literal["depth", "f"] | None = None
     """What is bounded, if the search is repeated with a rising bound."""
     policy: Callable[[], Policy] | None = None
     """A way of pruning that has no name, in place of `prune`."""
@@ -56,12 +56,12 @@ class Strategy(NamedTuple):
     """The frontier sorts nodes by a priority, and so breaks ties itself."""
 
 
-def _unranked(make: Callable[[], Frontier], ties: Order) -> Frontier:
-    return make()
+def _queue(ties: Order) -> Frontier:
+    return Queue()
 
 
-def _same(frontier: Frontier, ties: Order) -> Frontier:
-    return frontier
+def _stack(ties: Order) -> Frontier:
+    return Stack()
 
 
 def _by(attribute: str) -> Callable[[Order], Frontier]:
@@ -71,14 +71,14 @@ def _by(attribute: str) -> Callable[[Order], Frontier]:
 STRATEGIES = {
     strategy.name: strategy
     for strategy in [
-        Strategy("bfs", partial(_unranked, Queue), "seen"),
-        Strategy("dfs", partial(_unranked, Stack), "expanded"),
+        Strategy("bfs", _queue, "seen"),
+        Strategy("dfs", _stack, "expanded"),
         Strategy("ucs", _by("cost"), "best", "g", ranks=True),
         Strategy("greedy", _by("h"), "seen", "h", ranks=True),
         Strategy("astar", _by("f"), "best", "ghf", ranks=True),
-        Strategy("iddfs", partial(_unranked, Stack), "path", bound="depth"),
-        Strategy("idastar", partial(_unranked, Stack), "path", "ghf", bound="f"),
-        Strategy("beam", partial(Beam, 1), "seen", "h", ranks=True),
+        Strategy("iddfs", _stack, "path", bound="depth"),
+        Strategy("idastar", _stack, "path", "ghf", bound="f"),
+        Strategy("beam", partial(Beam, 1), "seen", "h", ranks=True),  # see `as_strategy`
         Strategy("hill_climbing", BestChild, "expanded", "h", ranks=True),
         Strategy("bidirectional", TwoSided, "best", "g", ranks=True),
     ]
@@ -93,17 +93,19 @@ def as_strategy(
     if backtrack and strategy != "hill_climbing":
         raise OptionError(option("backtrack"), " applies only to hill_climbing")
     if not isinstance(strategy, str):
-        return _own(strategy)
+        return _of_frontier(strategy)
     check_choice("strategy", strategy, STRATEGIES)
     named = STRATEGIES[strategy]
     if strategy == "beam":
         if width is None:
             raise OptionError("beam needs ", _WIDTH, ", the number of nodes to keep at each depth")
         return named._replace(frontier=partial(Beam, check_limit("width", width, 1)))
-    return named._replace(frontier=SortedStack) if backtrack else named
+    if backtrack:
+        return named._replace(frontier=SortedStack)
+    return named
 
 
-def _own(frontier: Frontier) -> Strategy:
+def _of_frontier(frontier: Frontier) -> Strategy:
     if isinstance(frontier, type):
         made = f"{frontier.__name__}()"
         way = Hint(f"pass {made}", f"write frontier = {made} in the file, and name that")
@@ -116,8 +118,9 @@ def _own(frontier: Frontier) -> Strategy:
     if len(frontier):
         raise OptionError("the frontier still holds nodes; pass a new one to each search")
     measures = getattr(frontier, "measures", "")
-    if not isinstance(measures, str) or sorted(measures) != sorted(MEASURES.keys() & measures):
+    # Each letter must be known, and come only once.
+    if not isinstance(measures, str) or len(MEASURES.keys() & measures) != len(measures):
         raise OptionError(
             f"a frontier's measures are some of the letters 'ghf', not {brief(measures)}"
         )
-    return Strategy(type(frontier).__name__, partial(_same, frontier), "seen", measures)
+    return Strategy(type(frontier).__name__, lambda ties: frontier, "seen", measures)

@@ -21,6 +21,7 @@ TieName = Literal["oldest", "newest", "alphabetical", "paths"]
 Ties: TypeAlias = TieName | Callable[[Node[S]], object]
 
 _STROKED = str.maketrans("øłđħı", "oldhi")  # which Unicode does not take apart
+# A minus sign or a decimal point counts only in a number that stands alone, unlike that of "a-1".
 _NUMBER = re.compile(r"((?<![\w-])-?[0-9]+(?:\.[0-9]+)?|[0-9]+)")
 
 
@@ -42,7 +43,8 @@ def tie_break(ties: Ties, strategy: Strategy, decoder: Decoder) -> TieBreak:
     if callable(ties):
         key = partial(_own_key, ties)
         # Sorting the children too would renumber them, and the function may read their numbers.
-        return TieBreak(partial(_then_oldest, key), None if strategy.ranks else key, is_own=True)
+        siblings = None if strategy.ranks else key
+        return TieBreak(partial(_then_oldest, key), siblings, is_own=True)
     check_choice("ties, unless it is a function,", ties, get_args(TieName))
     if ties == "oldest":
         return OLDEST
@@ -53,16 +55,17 @@ def tie_break(ties: Ties, strategy: Strategy, decoder: Decoder) -> TieBreak:
                 "it can be 'alphabetical', which orders each node's children"
             )
         return NEWEST
-    name = partial(_by_name, decoder)
-    return TieBreak(partial(_then_oldest, name if ties != "paths" else partial(_path, name)), name)
+    by_name = partial(_by_name, decoder)
+    order = partial(_by_path, by_name) if ties == "paths" else by_name
+    return TieBreak(partial(_then_oldest, order), siblings=by_name)
 
 
 def _then_oldest(key: Order, node: Node) -> Rank:
     return key(node), node.number
 
 
-def _path(name: Order, node: Node) -> Rank:
-    return list(map(name, node.lineage()))
+def _by_path(by_name: Order, node: Node) -> Rank:
+    return list(map(by_name, node.lineage()))
 
 
 def _by_name(decoder: Decoder, node: Node) -> Rank:
@@ -76,8 +79,10 @@ def alphabetical(text: str) -> Rank:
     ['b', 'C', 'Éa', 'f', 's9', 's10']
     """
     letters = unicodedata.normalize("NFKD", text.casefold().translate(_STROKED))
-    parts = _NUMBER.split("".join(c for c in letters if not unicodedata.combining(c)))
-    return [Decimal(part) if place % 2 else part for place, part in enumerate(parts)], text
+    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    parts: list[str | Decimal] = list(_NUMBER.split(unaccented))
+    parts[1::2] = map(Decimal, parts[1::2])  # the split leaves the numbers at the odd places
+    return parts, text
 
 
 @dataclass(slots=True, eq=False)

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 from typing import Generic, overload
 
 from stategraph.errors import Hint, LimitError, OptionError, option
@@ -13,6 +13,7 @@ from stategraph.model.freezing import S
 from stategraph.space.decoder import Decoder
 from stategraph.traversal.columns import LISTS, Column, ColumnName, Columns, Entries, checked_names
 from stategraph.traversal.history import History
+from stategraph.traversal.latex_table import latex_table
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
 from stategraph.traversal.strategies import Strategy
@@ -90,7 +91,9 @@ class Trace(Sequence[Step[S]]):
 
     _histories: list[History]
     _firsts: list[int]
+    """The index of each round's first step among the steps of all rounds."""
     _range: range
+    """The indices of the steps that this trace, or slice of one, has."""
     _strategy: Strategy
     _decoder: Decoder
 
@@ -110,10 +113,11 @@ class Trace(Sequence[Step[S]]):
     def __getitem__(self, place: int | slice) -> "Step[S] | Trace[S]":
         if isinstance(place, slice):
             return replace(self, _range=self._range[place])
-        which = bisect_right(self._firsts, self._range[place]) - 1
-        history = self._histories[which]
-        at = self._range[place] - self._firsts[which]
-        return Step(at + 1, history.steps[at], history)
+        index = self._range[place]
+        round_number = bisect_right(self._firsts, index) - 1
+        history = self._histories[round_number]
+        within_round = index - self._firsts[round_number]
+        return Step(within_round + 1, history.steps[within_round], history)
 
     @property
     def order(self) -> list[S]:
@@ -121,7 +125,7 @@ class Trace(Sequence[Step[S]]):
         return [self._decoder.state(step.node.state) for step in self]
 
     def to_line(self, *, entries: Entries = "states") -> str:
-        """The order of removal as one line. A bar parts the rounds of iddfs and idastar.
+        """The order of removal as one line. A bar separates the rounds of iddfs and idastar.
 
         Parameters
         ----------
@@ -131,7 +135,7 @@ class Trace(Sequence[Step[S]]):
         Returns
         -------
         str
-            The nodes, parted by commas.
+            The nodes, separated by commas.
 
         Raises
         ------
@@ -147,7 +151,8 @@ class Trace(Sequence[Step[S]]):
         """
         cells = (row[0] for row in self._table(entries, None, ["node"]).rows)
         rounds = groupby(self, lambda step: step._history)
-        return " | ".join(", ".join([next(cells) for _ in steps]) for _, steps in rounds)
+        lengths = [len(list(steps)) for _, steps in rounds]
+        return " | ".join(", ".join(islice(cells, length)) for length in lengths)
 
     def to_text(
         self,
@@ -301,18 +306,18 @@ class Trace(Sequence[Step[S]]):
         >>> print(trace.to_latex())
         \\begin{tabular}...
         """
-        table = self._table(entries, max_entries, columns, blank, glued=True)
-        return table.latex("longtable" if longtable else "tabular")
+        table = self._table(entries, max_entries, columns, blank, unbroken=True)
+        return latex_table(table, "longtable" if longtable else "tabular")
 
     def __str__(self) -> str:
         table, note = self._preview()
-        return table.text() + (note and "\n" + note)
+        return f"{table.text()}\n{note}" if note else table.text()
 
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
         table, note = self._preview()
-        return table.html() + (note and f"<p>{note}</p>")
+        return f"{table.html()}<p>{note}</p>" if note else table.html()
 
     def _preview(self) -> tuple[StepTable, str]:
         if not self._exceeds(_PRINTED_ENTRIES, "states", None):
@@ -322,14 +327,17 @@ class Trace(Sequence[Step[S]]):
         return shown._table("states", _PRINTED_IN_A_CELL), note
 
     def _exceeds(self, most: int, entries: Entries, max_entries: int | None) -> bool:
-        cap = check_limit("max_entries", max_entries, 0)
-        paths = entries in ("paths", "reversed")
-        sizes = (
-            (1 + min(int(step._history.sizes[step.number - 1]), 2 * cap))
-            * (1 + paths * step.node.depth // 4)
-            for step in self
-        )
-        return any(total > most for total in accumulate(sizes))
+        """Whether the table would have more entries than that, by a quick estimate."""
+        most_listed = 2 * check_limit("max_entries", max_entries, 0)  # open and closed
+        total = 0
+        for step in self:
+            count = 1 + min(int(step._history.sizes[step.number - 1]), most_listed)
+            if entries in ("paths", "reversed"):
+                count *= 1 + step.node.depth // 4  # an entry for every four states of a path
+            total += count
+            if total > most:
+                return True
+        return False
 
     def _table(
         self,
@@ -338,18 +346,21 @@ class Trace(Sequence[Step[S]]):
         names: Iterable[ColumnName] | None = None,
         blank: Blank = False,
         *,
-        glued: bool = False,
+        unbroken: bool = False,
     ) -> StepTable:
         emptied = blank if isinstance(blank, bool) else checked_names("blank", blank)
         # The open list would give away the values that a worksheet asks for.
-        bare = (
-            isinstance(emptied, list)
-            and self._strategy.measures[-1:] in emptied
-            and "open" not in emptied
-        )
-        most = check_limit("max_entries", max_entries, 0)
-        search = self._strategy, self._histories, self._decoder
-        columns = Columns(*search, entries, most, glued=glued, bare=bare).chosen(names)
+        priority = self._strategy.measures[-1:]
+        hides_priority = isinstance(emptied, list) and priority in emptied and "open" not in emptied
+        columns = Columns(
+            self._strategy,
+            self._histories,
+            self._decoder,
+            entries,
+            check_limit("max_entries", max_entries, 0),
+            unbroken=unbroken,
+            shows_priority=not hides_priority,
+        ).chosen(names)
         has_lists = any(column.name in LISTS for column in columns)
         if self._exceeds(MOST_ENTRIES, entries, max_entries if has_lists else 0):
             raise LimitError(
@@ -365,9 +376,10 @@ class Trace(Sequence[Step[S]]):
 
 
 def _emptied(columns: list[Column], blank: bool | list[str]) -> frozenset[int]:
+    """The places of the columns to leave empty."""
     shown: list[str] = [column.name for column in columns]
     if isinstance(blank, bool):
-        return frozenset(place for place, name in enumerate(shown) if blank and name != "step")
+        blank = [name for name in shown if blank and name != "step"]
     if absent := [name for name in blank if name not in shown]:
         raise OptionError(f"blank names {absent[0]!r}, but the columns are {', '.join(shown)}")
     return frozenset(place for place, name in enumerate(shown) if name in blank)

@@ -10,7 +10,7 @@ from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.space.decoder import Decoder
 from stategraph.space.pickling import Pickled, decoder_of, pickled_decoder
-from stategraph.traversal.history import History
+from stategraph.traversal.history import Candidate, History
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
 
@@ -42,9 +42,9 @@ class SearchTree(nx.DiGraph):  # type: ignore[misc]
 
     A node has its ``state``, ``depth``, ``cost`` and ``goal``; ``h`` and ``f`` if the search used
     a heuristic; ``born``, the step that generated it; and ``order``, the step that removed it from
-    the frontier, or `None`. Steps count from 1. A node that the frontier let go has ``discarded``,
-    the step after which it went. An edge has its ``action``, its cost as ``weight``, and its
-    ``place`` among its parent's children. The numbers and steps are those of the trace.
+    the frontier, or `None`. Steps count from 1. A node that the frontier discarded has
+    ``discarded``, the step after which it went. An edge has its ``action``, its cost as ``weight``,
+    and its ``place`` among its parent's children. The numbers and steps are those of the trace.
 
     A bidirectional search makes a second tree, rooted at the goal, whose nodes have ``backward``.
     An edge in it still leads from parent to child, though its move goes the other way.
@@ -101,7 +101,9 @@ class SearchTree(nx.DiGraph):  # type: ignore[misc]
         return tree
 
 
-def build_tree(search: Search, decoder: Decoder, goal: Node | None, truncated: bool) -> SearchTree:
+def build_tree(
+    search: Search, decoder: Decoder, goal: Node | None, *, truncated: bool
+) -> SearchTree:
     """The tree of a search's last round. `decoder` knows how to show its states."""
     assert search.histories
     history = search.histories[-1]
@@ -132,38 +134,46 @@ def round_tree(history: History, like: SearchTree) -> SearchTree:
     tree.bound = history.bound
     orders = {node.number: order for order, node in enumerate(history.steps, 1)}
     for node, born in zip(history.nodes, history.born, strict=True):
-        if node.number not in history.dropped:
-            facts = {"goal": node.goal, "born": born, "order": orders.get(node.number)}
-            if node.backward:
-                facts |= {"backward": True, "goal": node.parent is None}
-            if node.number in history.discarded:
-                facts["discarded"] = history.discarded[node.number]
-            tree.add_node(node.number, state=node.state, depth=node.depth, **_sums(node), **facts)
-    tree.frontier = [node.number for node in history.left()]
+        if node.number in history.pruned:
+            continue
+        facts = {"goal": node.goal, "born": born, "order": orders.get(node.number)}
+        if node.backward:
+            facts |= {"backward": True, "goal": node.parent is None}
+        if node.number in history.discarded:
+            facts["discarded"] = history.discarded[node.number]
+        tree.add_node(node.number, state=node.state, depth=node.depth, **_measures(node), **facts)
+    tree.frontier = [node.number for node in history.final_frontier()]
     unexplored = {node.number for node in history.steps if node.key in history.unexplored}
     tree.unfinished = sorted(history.unfinished | unexplored)
     tree.pruned = _add_edges(tree, history)
     return tree
 
 
-def _sums(node: Node) -> dict[str, Cost]:
-    return {"cost": node.cost} | ({} if node.h is None else {"h": node.h, "f": node.f})
+def _measures(node: Node | None) -> dict[str, Cost]:
+    if node is None:
+        return {}
+    if node.h is None:
+        return {"cost": node.cost}
+    return {"cost": node.cost, "h": node.h, "f": node.f}
 
 
 def _add_edges(tree: SearchTree, history: History) -> list[Pruned]:
+    """Add an edge for each child that is in the tree, and return the other children."""
     pruned = []
     for move in history.candidates:
         child = move.node
-        where = (move.parent, move.place, move.action, move.state)
-        if child and move.fate == "kept":
-            if child.number in tree:
-                facts = {"action": move.action, "weight": child.move_cost, "place": move.place}
-                tree.add_edge(move.parent, child.number, **facts)
-            else:
-                when = move.step, history.dropped[child.number]
-                sums = _sums(child)
-                pruned.append(Pruned(*where, "repeated", *when, child.number, sums, move.cost))
-        elif move.fate != "untried":
-            sums = _sums(child) if child else {}
-            pruned.append(Pruned(*where, move.fate, move.step, move.step, None, sums, move.cost))
+        if child is None or move.fate != "kept":
+            if move.fate != "untried":
+                pruned.append(_pruned(move, move.fate, move.step, number=None))
+        elif child.number in tree:
+            tree.add_edge(
+                move.parent, child.number, action=move.action, weight=move.cost, place=move.place
+            )
+        else:  # it was pruned while it waited on the frontier
+            pruned.append(_pruned(move, "repeated", history.pruned[child.number], child.number))
     return pruned
+
+
+def _pruned(move: Candidate, reason: str, dropped: int, number: int | None) -> Pruned:
+    where = move.parent, move.place, move.action, move.state
+    return Pruned(*where, reason, move.step, dropped, number, _measures(move.node), move.cost)

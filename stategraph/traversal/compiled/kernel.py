@@ -1,7 +1,9 @@
 """One round of a named search over packed states. It does just what `traversal.loop` does.
 
-A node's heuristic and goal test are worked out when it is generated, whenever they will be needed.
-So a step asks the machine three things, and changes nothing until it has all the answers.
+A step takes a node, and asks the virtual machine for its children, their estimates and their goal
+tests. Each question is a *stage*, since the machine may have to return to Python for code that it
+lacks, and the step then resumes there. Only with all the answers does it make the children's nodes.
+So a node is tested when it is generated, even if the answer is used only when it is removed.
 """
 
 from stategraph.compiler.machine import instructions as op
@@ -25,7 +27,7 @@ from stategraph.engines.compiled.table import (
     tag_of,
 )
 from stategraph.traversal.compiled import shared
-from stategraph.traversal.compiled.shared import CHOICE, COST, DEPTH, FLAGS, NODE, PARENT, H
+from stategraph.traversal.compiled.shared import CHOICE, COST, DEPTH, FLAGS, PARENT, H
 
 job_at = record_at(shared.Job)
 machine_at = record_at(op.Machine)
@@ -33,12 +35,31 @@ machine_at = record_at(op.Machine)
 
 @inlined
 def _node(job: Record, number: int) -> Record:
-    return words_at(job.nodes + 8 * NODE * number)
+    return words_at(job.nodes + 8 * shared.NODE_WORDS * number)
+
+
+@inlined
+def _facts(job: Record, child: int) -> Record:
+    return words_at(job.child_facts + 8 * shared.CHILD_WORDS * child)
+
+
+@inlined
+def _tag(job: Record, row: Record) -> int:
+    return tag_of(row, job.first_compared, job.words)
 
 
 @inlined
 def _slot(job: Record, row: Record, tag: int) -> int:
     return find(job.table, job.slots, job.rows, tag, row, job.first_compared, job.words)[0]
+
+
+@inlined
+def _copy(job: Record, source: Record, target: Record) -> None:
+    for word in range(job.words):
+        target[word] = source[word]
+
+
+# The current path has two words for each depth: a node's number and its tag.
 
 
 @inlined
@@ -59,29 +80,58 @@ def _move_to(job: Record, number: int, tag: int) -> None:
     path = words_at(job.path)
     counts = words_at(job.table)
     depth = _node(job, number)[DEPTH]
-    for above in range(depth, job.path_length):
-        counts[home(job.slots, path[2 * above + 1])] -= 1
+    for left in range(depth, job.path_length):
+        counts[home(job.slots, path[2 * left + 1])] -= 1
     path[2 * depth] = number
     path[2 * depth + 1] = tag
     job.path_length = depth + 1
     counts[home(job.slots, tag)] += 1
 
 
+# A binary heap has two words for each node: its priority, and its number with the sign of `tie`.
+
+
 @inlined
-def _before(heap: Record, at: int, priority: int, tie: int) -> bool:
-    is_before: bool = heap[2 * at] < priority or (
-        heap[2 * at] == priority and heap[2 * at + 1] < tie
-    )
-    return is_before
+def _comes_before(heap: Record, at: int, priority: int, tie: int) -> bool:
+    own: int = heap[2 * at]
+    return own < priority or (own == priority and heap[2 * at + 1] < tie)
+
+
+@inlined
+def _move_entry(heap: Record, source: int, target: int) -> None:
+    heap[2 * target] = heap[2 * source]
+    heap[2 * target + 1] = heap[2 * source + 1]
 
 
 @inlined
 def _sift_up(heap: Record, at: int, priority: int, tie: int) -> None:
-    while at and not _before(heap, at - 1 >> 1, priority, tie):
-        above = at - 1 >> 1
-        heap[2 * at], heap[2 * at + 1], at = heap[2 * above], heap[2 * above + 1], above
+    while at:
+        parent = (at - 1) >> 1
+        if _comes_before(heap, parent, priority, tie):
+            break
+        _move_entry(heap, parent, at)
+        at = parent
     heap[2 * at] = priority
     heap[2 * at + 1] = tie
+
+
+@inlined
+def _remove_least(heap: Record, last: int) -> None:
+    """As `heapq` does: the gap sinks to a leaf, and the last entry rises from there."""
+    gap = 0
+    while 2 * gap + 1 < last:
+        child = 2 * gap + 1
+        if child + 1 < last and _comes_before(
+            heap, child + 1, heap[2 * child], heap[2 * child + 1]
+        ):
+            child += 1
+        _move_entry(heap, child, gap)
+        gap = child
+    _sift_up(heap, gap, heap[2 * last], heap[2 * last + 1])
+
+
+# A stack has two words for each node: its number, and how many nodes there were once it and its
+# siblings had been made. When it is popped, all later nodes have been searched.
 
 
 @inlined
@@ -89,14 +139,13 @@ def _add(job: Record, first: int) -> None:
     """Put the nodes from `first` on onto the frontier."""
     frontier = words_at(job.frontier)
     for number in range(first, job.size):
-        if job.order == shared.STACK:  # with the end of its siblings, beyond which all is dead
-            frontier[2 * job.waiting] = job.size - 1 - number + first
+        if job.order == shared.STACK:
+            frontier[2 * job.waiting] = job.size - 1 - (number - first)  # the first goes on top
             frontier[2 * job.waiting + 1] = job.size
         elif job.order == shared.HEAP:
             node = _node(job, number)
-            _sift_up(
-                frontier, job.waiting, job.by_g * node[COST] + job.by_h * node[H], job.tie * number
-            )
+            priority = job.by_g * node[COST] + job.by_h * node[H]
+            _sift_up(frontier, job.waiting, priority, job.tie * number)
         job.waiting += 1
 
 
@@ -105,77 +154,89 @@ def _pop(job: Record) -> int:
     frontier = words_at(job.frontier)
     last = job.waiting - 1
     job.waiting = last
-    number: int = job.size - 1 - last
+    number: int = job.size - 1 - last  # the head of a queue
     if job.order == shared.STACK:
         number = frontier[2 * last]
-        if job.policy <= shared.PATH:
+        if job.policy <= shared.PATH:  # nothing refers to the searched nodes, so reuse their room
             job.size = frontier[2 * last + 1]
     elif job.order == shared.HEAP:
         number = frontier[1] * job.tie
-        at = 0
-        while 2 * at + 1 < last:
-            below = 2 * at + 1
-            if below + 1 < last and _before(
-                frontier, below + 1, frontier[2 * below], frontier[2 * below + 1]
-            ):
-                below += 1
-            frontier[2 * at], frontier[2 * at + 1], at = (
-                frontier[2 * below],
-                frontier[2 * below + 1],
-                below,
-            )
-        _sift_up(frontier, at, frontier[2 * last], frontier[2 * last + 1])
+        _remove_least(frontier, last)
     return number
 
 
 @inlined
 def _take(job: Record) -> int:
     """Remove the next node, and return the stage that follows."""
-    job.max_frontier = max(job.max_frontier, job.waiting - job.replaced)
-    number = job.at = _pop(job)
+    job.max_frontier = max(job.max_frontier, job.waiting - job.stale)
+    number = job.current = _pop(job)
     node = _node(job, number)
     row = row_at(job.rows, number, job.words)
     if not node[FLAGS] & shared.OPEN:
-        job.replaced -= 1
+        job.stale -= 1
         return shared.IDLE
     node[FLAGS] -= shared.OPEN
     if job.policy == shared.PATH:
-        _move_to(job, number, tag_of(row, job.first_compared, job.words))
+        _move_to(job, number, _tag(job, row))
     elif job.policy == shared.EXPANDED:
-        tag = tag_of(row, job.first_compared, job.words)
+        tag = _tag(job, row)
         slot = _slot(job, row, tag)
         if words_at(job.table)[slot]:
             return shared.IDLE
         words_at(job.table)[slot] = tag << 32 | number + 1
     if node[FLAGS] & shared.GOAL:
         return shared.SOLVED
-    return shared.IDLE if job.full or (node[DEPTH] == job.deepest and job.cut) else shared.EXPANDING
+    # At the depth limit, a node's children only show whether the search is cut off.
+    if job.is_at_limit or (node[DEPTH] == job.depth_limit and job.is_cut_off):
+        return shared.IDLE
+    return shared.EXPANDING
 
 
 @inlined
-def _keep_children(job: Record, m: Record) -> None:
-    """Copy the machine's children, less self-loops, and set aside those that are surely dropped."""
-    parent = row_at(job.rows, job.at, job.words)
-    words = job.words
-    first = job.first_compared
-    count = 0
-    choice = 0
+def _keep_children(job: Record, machine: Record) -> None:
+    """Copy the machine's children, less self-loops and those that are on the path."""
+    parent = row_at(job.rows, job.current, job.words)
     costs = words_at(job.costs)
-    for child in range(m.count):
-        row = row_at(m.out, child, words)
-        tag = 0
-        if job.self_loops or not equal(row, parent, first, words):
-            tag = tag_of(row, first, words)
-            choice = choice + 1
-            if job.policy != shared.PATH or not _is_on_path(job, row, tag):
-                prefetch(job.table + 8 * home(job.slots, tag))
-                kept = words_at(job.kept + 8 * shared.KEPT * count)
-                kept[0], kept[1], kept[2] = tag, choice - 1, costs[words_at(m.notes)[2 * child + 1]]
-                kept[3] = kept[4] = 0
-                for word in range(words):
-                    row_at(job.children, count, words)[word] = row[word]
-                count += 1
+    count = 0
+    choice = -1
+    for child in range(machine.count):
+        row = row_at(machine.out, child, job.words)
+        if not job.self_loops and equal(row, parent, job.first_compared, job.words):
+            continue
+        choice += 1
+        tag = _tag(job, row)
+        if job.policy == shared.PATH and _is_on_path(job, row, tag):
+            continue
+        prefetch(job.table + 8 * home(job.slots, tag))
+        label = words_at(machine.notes)[2 * child + 1]
+        facts = _facts(job, count)
+        facts[shared.CHILD_TAG] = tag
+        facts[shared.CHILD_CHOICE] = choice
+        facts[shared.CHILD_MOVE_COST] = costs[label]
+        facts[shared.CHILD_H] = 0
+        facts[shared.CHILD_IS_GOAL] = 0
+        _copy(job, row, row_at(job.children, count, job.words))
+        count += 1
     job.count = count
+
+
+@inlined
+def _new_node(job: Record, row: Record, facts: Record, g: int, depth: int) -> bool:
+    """Append a child of the current node, and return whether it is a goal."""
+    is_goal: bool = facts[shared.CHILD_IS_GOAL] != 0 or is_among(
+        row, job.goal_rows, job.goal_count, job.first_compared, job.words
+    )
+    node = _node(job, job.size)
+    node[PARENT] = job.current
+    node[CHOICE] = facts[shared.CHILD_CHOICE]
+    node[COST] = g
+    node[DEPTH] = depth
+    node[H] = facts[shared.CHILD_H]
+    node[FLAGS] = shared.OPEN + shared.GOAL * is_goal
+    _copy(job, row, row_at(job.rows, job.size, job.words))
+    job.size += 1
+    job.generated += 1
+    return is_goal
 
 
 @inlined
@@ -184,75 +245,67 @@ def _generate(job: Record) -> int:
     first = job.size
     table = words_at(job.table)
     stage = shared.IDLE
-    cost, depth = (
-        (_node(job, job.at)[COST], _node(job, job.at)[DEPTH] + 1) if job.at >= 0 else (0, 0)
-    )
+    parent_cost = depth = 0
+    if job.current >= 0:  # the roots have no parent
+        parent_cost = _node(job, job.current)[COST]
+        depth = _node(job, job.current)[DEPTH] + 1
     for child in range(job.count):
-        kept = words_at(job.kept + 8 * shared.KEPT * child)
+        facts = _facts(job, child)
         row = row_at(job.children, child, job.words)
+        g = parent_cost + facts[shared.CHILD_MOVE_COST]
+        h = facts[shared.CHILD_H]
         slot = 0
         known = -1
-        g = cost + kept[2]
-        h = kept[3]
         if job.policy > shared.PATH:
-            slot = _slot(job, row, kept[0])
+            slot = _slot(job, row, facts[shared.CHILD_TAG])
             known = (table[slot] & LOW_HALF) - 1
-            if known >= 0 and (job.policy != shared.BEST or g >= _node(job, known)[COST]):
-                continue
+        if known >= 0 and (job.policy != shared.BEST or g >= _node(job, known)[COST]):
+            continue
         if not (0 <= g < shared.LARGE and job.least_h <= h < shared.LARGE):
             return shared.UNSUITED
-        if g + h > job.bound:
-            job.next_bound = min(job.next_bound, g + h)
+        if g + h > job.f_bound:
+            job.least_f_over_bound = min(job.least_f_over_bound, g + h)
             continue
-        if job.generated == job.most:
-            job.full = 1
+        if job.generated == job.max_nodes:
+            job.is_at_limit = 1
+            # No later node could change a queue's order, so its nodes are still worth testing.
+            stage = shared.IDLE if job.order == shared.QUEUE else shared.OVER
             break
         number = job.size
-        node = _node(job, job.size)
-        job.size, job.generated = number + 1, job.generated + 1
-        node[PARENT] = job.at
-        node[CHOICE] = kept[1]
-        node[COST] = g
-        node[DEPTH] = depth
-        node[H] = h
-        is_goal = kept[4] or is_among(
-            row, job.goal_rows, job.goal_count, job.first_compared, job.words
-        )
-        node[FLAGS] = shared.OPEN + shared.GOAL * (is_goal != 0)
-        for word in range(job.words):
-            row_at(job.rows, number, job.words)[word] = row[word]
+        is_goal = _new_node(job, row, facts, g, depth)
         if job.policy >= shared.SEEN:
-            table[slot] = kept[0] << 32 | number + 1
-        if known >= 0:
-            job.replaced += _node(job, known)[FLAGS] & shared.OPEN
+            table[slot] = facts[shared.CHILD_TAG] << 32 | number + 1
+        if known >= 0:  # the old node stays on the frontier, to be skipped
+            job.stale += _node(job, known)[FLAGS] & shared.OPEN
             _node(job, known)[FLAGS] &= shared.GOAL
-        if job.early and is_goal:
-            job.at = number
+        if job.tests_early and is_goal:
+            job.current = number
             stage = shared.SOLVED
             break
     _add(job, first)
-    return shared.OVER if stage == shared.IDLE and job.full and job.order != shared.QUEUE else stage
+    return stage
 
 
 @inlined
-def _after_machine(job: Record, m: Record) -> int:
+def _after_machine(job: Record, machine: Record) -> int:
     """Take the machine's answers, and set it its next task. Return the stage that follows."""
     stage = job.stage
     if stage == shared.EXPANDING:
-        _keep_children(job, m)
-        if _node(job, job.at)[DEPTH] == job.deepest:  # only to see whether the limit hides anything
-            job.cut = job.count > 0
+        _keep_children(job, machine)
+        if _node(job, job.current)[DEPTH] == job.depth_limit:
+            job.is_cut_off = job.count > 0
             return shared.IDLE
         job.expanded += 1
     else:
-        for note in range(m.count):
-            kept = words_at(job.kept + 8 * shared.KEPT * words_at(m.notes)[2 * note])
-            kept[3 if stage == shared.ESTIMATING else 4] = words_at(m.notes)[2 * note + 1]
+        fact = shared.CHILD_H if stage == shared.ESTIMATING else shared.CHILD_IS_GOAL
+        notes = words_at(machine.notes)  # each is a child's place, and the answer for it
+        for note in range(machine.count):
+            _facts(job, notes[2 * note])[fact] = notes[2 * note + 1]
     if stage < shared.ESTIMATING and job.h_routine:
-        begin(m, job.h_routine, job.children, job.count)
+        begin(machine, job.h_routine, job.children, job.count)
         return shared.ESTIMATING
     if stage < shared.TESTING and job.goal_routine:
-        begin(m, job.goal_routine, job.children, job.count)
+        begin(machine, job.goal_routine, job.children, job.count)
         return shared.TESTING
     return shared.GENERATING
 
@@ -260,7 +313,7 @@ def _after_machine(job: Record, m: Record) -> int:
 def kernel(address: int) -> int:
     """Go on with the `Job` at this address. Return the machine's event, or else `op.DONE`."""
     job = job_at(address)
-    m = machine_at(job.machine)
+    machine = machine_at(job.machine)
     move_entries(job.old_table, job.old_slots, job.table, job.slots)
     job.old_slots = 0
     while job.stage < shared.SOLVED:
@@ -269,17 +322,18 @@ def kernel(address: int) -> int:
             if job.expanded >= job.stop or job.fuel < 0:
                 break
             job.stage = _take(job) if job.waiting else shared.OVER
-            begin(m, op.CHILDREN, job.rows + 8 * job.at * job.words, 1)
+            begin(machine, op.CHILDREN, job.rows + 8 * job.current * job.words, 1)
         elif job.stage == shared.GENERATING:
-            if job.size + job.count > job.room:
+            if job.size + job.count > job.room:  # Python must make room
                 break
-            for root in range(job.count if job.at < 0 else 0):
-                row = row_at(job.children, root, job.words)
-                words_at(job.kept)[shared.KEPT * root] = tag_of(row, job.first_compared, job.words)
+            if job.current < 0:  # Python has left the roots' tags to us
+                for root in range(job.count):
+                    row = row_at(job.children, root, job.words)
+                    _facts(job, root)[shared.CHILD_TAG] = _tag(job, row)
             job.stage = _generate(job)
         else:
-            event = call(m.resume, job.machine) if m.last else op.DONE
+            event = call(machine.resume, job.machine) if machine.last else op.DONE
             if event != op.DONE:
                 return event
-            job.stage = _after_machine(job, m)
+            job.stage = _after_machine(job, machine)
     return op.DONE

@@ -7,7 +7,7 @@ goes on.
 
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import closing
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -23,7 +23,7 @@ from stategraph.model.replay import chosen_moves
 from stategraph.traversal.compiled import shared
 from stategraph.traversal.frontiers import Frontier
 from stategraph.traversal.loop import Search, Starts
-from stategraph.traversal.node import Node
+from stategraph.traversal.node import Node, root_node
 from stategraph.traversal.ties import NEWEST, OLDEST
 
 if TYPE_CHECKING:
@@ -159,7 +159,7 @@ class _CompiledSearch(Search):
             python.runner.problem,
             python.strategy,
             python.guard.part(),
-            goal_test="generate" if python.early else "expand",
+            goal_test="generate" if python.tests_early else "expand",
             ties=python.ties,
             goals_only=True,
             progress=python.progress,
@@ -185,13 +185,13 @@ class _CompiledSearch(Search):
             by_h="h" in strategy.measures,
             tie=-1 if self.ties == NEWEST else 1,
             policy=_POLICIES[strategy.prune],
-            early=self.early,
+            tests_early=self.tests_early,
             self_loops=self.runner.self_loops,
             least_h=0 if "f" in strategy.measures else -shared.LARGE,
-            most=self._max_states,
-            deepest=self._depth,
-            bound=bound if strategy.bound == "f" else _NO_BOUND,
-            next_bound=_NO_BOUND,
+            max_nodes=self._max_nodes,
+            depth_limit=self._depth_limit,
+            f_bound=bound if strategy.bound == "f" else _NO_BOUND,
+            least_f_over_bound=_NO_BOUND,
             expanded=self.expanded,
             generated=self.generated,
             max_frontier=self.max_frontier,
@@ -203,12 +203,12 @@ class _CompiledSearch(Search):
         _, policy = self._begin_round(bound)
         informed = "h" in self.strategy.measures
         job = self._job(bound)
-        roots = self._root_entries(starts, informed)
+        roots = [self._root(state, key, informed) for key, state in starts.items()]
         self.searcher = Searcher(self.runner, self._compilation, job, informed=informed)
         self.searcher.add_roots(roots)
         while job.stage < shared.SOLVED:
-            next_look = sys.maxsize if policy.remembers else self._lookout.due
-            job.stop = next_look if self.has_caught_up else min(next_look, self._python.expanded)
+            next_check = sys.maxsize if policy.remembers else self._reachability.due
+            job.stop = next_check if self.has_caught_up else min(next_check, self._python.expanded)
             self._check_budget()
             self.searcher.advance()
             self._take_counts(job)
@@ -216,38 +216,35 @@ class _CompiledSearch(Search):
                 continue
             self._compare_counts()
             self._tick(policy)
-            if self.is_late and job.waiting:
-                self._full = True
+            if self._is_out_of_time and job.waiting:
+                self._is_at_limit = True
                 return
-            if self.expanded == next_look and self._lookout.proves_unsolvable(next_look):
+            if self.expanded == next_check and self._reachability.proves_unsolvable(next_check):
                 return
-        if job.next_bound < _NO_BOUND:
-            self._next_bound = job.next_bound
+        if job.least_f_over_bound < _NO_BOUND:
+            self._least_f_over_bound = job.least_f_over_bound
         if job.stage == shared.SOLVED:
-            self._solved = True
-            root, choices = self.searcher.route()
-            start, h, _ = roots[root]
-            yield self._replayed(start, h if informed else None, choices)
+            self._is_solved = True
+            place, choices = self.searcher.route()
+            yield self._replayed(roots[place], choices)
 
-    def _root_entries(self, starts: Starts, informed: bool) -> list[tuple[State, int, bool]]:
-        """Each start with its h, and whether it is a goal."""
-        roots = []
-        for key, state in starts.items():
-            h = self._estimate(state) if informed else 0
-            if type(h) is not int or abs(h) >= shared.LARGE:
+    def _root(self, state: State, key: Hashable, informed: bool) -> Node:
+        root = root_node(state, key)
+        if informed:
+            root.h = self._estimate(state)
+            if type(root.h) is not int or abs(root.h) >= shared.LARGE:
                 raise Refusal("an estimate is no whole number")
-            is_goal = self.runner.is_goal(state, key)
-            if is_goal and self.early:
-                raise Refusal("a start is a goal")
-            roots.append((state, h, is_goal))
-        return roots
+        root.goal = self.runner.is_goal(state, key)
+        if root.goal and self.tests_early:
+            raise Refusal("a start is a goal")
+        return root
 
     def _take_counts(self, job: shared.Job) -> None:
         self.expanded = job.expanded
         self.generated = job.generated
         self.max_frontier = job.max_frontier
-        self.cut = bool(job.cut)
-        self._full = bool(job.full)
+        self.is_cut_off = bool(job.is_cut_off)
+        self._is_at_limit = bool(job.is_at_limit)
 
     def _compare_counts(self) -> None:
         """At the step where Python waits, the two searches must have the same statistics."""
@@ -258,9 +255,9 @@ class _CompiledSearch(Search):
             raise Refusal("the compiled search and the real one differ")
         self.has_caught_up = True
 
-    def _replayed(self, start: State, h: Cost | None, choices: list[int]) -> Node:
+    def _replayed(self, root: Node, choices: list[int]) -> Node:
         """The goal's node, by the real rules."""
-        node = Node(start, None, None, None, 0, 0, 0, 0, h)
-        for _, action, state, cost in chosen_moves(self.runner, start, choices):
-            node = Node(state, None, node, action, cost, node.depth + 1, node.cost + cost, -1)
+        node = root
+        for _, action, state, cost in chosen_moves(self.runner, root.state, choices):
+            node = node._child(state, None, action, cost)
         return node

@@ -12,10 +12,12 @@ from stategraph.compiler.machine import loading
 from stategraph.compiler.refusal import Refusal
 from stategraph.engines.compiled.store import grow, sorted_goals, table_size
 from stategraph.limits import require_memory
+from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.model.runner import MOST_MOVES, Runner
 from stategraph.space.links import MOST_STATES, Ints
 from stategraph.traversal.compiled import shared
+from stategraph.traversal.node import Node
 
 _FUEL = 50_000  # nodes taken from the frontier
 _PATH_SLOTS = 1 << 14
@@ -34,8 +36,8 @@ class Searcher:
         self.job = job
         self._kernel = loading.kernel(*shared.KERNEL)
         layout = compiled.program.layout
-        self._suspects: dict[int, State] = {}
-        """The states whose steps led to recordings."""
+        self._unchecked: dict[int, State] = {}
+        """The states on which the program is yet to be compared with the real functions."""
         if informed:
             assert callable(runner.problem.heuristic)
             job.h_routine = compiled.routine(
@@ -45,7 +47,7 @@ class Searcher:
             job.goal_routine = compiled.routine(runner.goal_test, "goal", routines.test)
         self._arrays = {
             name: np.zeros(0, np.int64)
-            for name in ("rows", "nodes", "frontier", "path", "costs", "children", "kept")
+            for name in ("rows", "nodes", "frontier", "path", "costs", "children", "child_facts")
         }
         self._arrays |= {
             "table": np.zeros(_PATH_SLOTS, np.int64),
@@ -55,15 +57,19 @@ class Searcher:
         job.first_compared = layout.first_compared
         job.goal_count = len(compiled.goals)
 
-    def add_roots(self, roots: list[tuple[State, int, bool]]) -> None:
-        """Each is a state, its h, and whether it is a goal."""
-        job = self.job
-        rows = self._compiled.pack([root[0] for root in roots])
+    def add_roots(self, roots: list[Node]) -> None:
+        """They are made as the children of no node, from their states, h and goal tests."""
+        rows = self._compiled.pack([root.state for root in roots])
         self._provide(max(len(roots), self._compiled.program.machine.room))
         self._arrays["children"][: rows.size] = rows.ravel()
-        kept = [(0, choice, 0, h, is_goal) for choice, (_, h, is_goal) in enumerate(roots)]
-        self._arrays["kept"][: shared.KEPT * len(roots)] = np.ravel(kept)
-        job.at, job.count, job.stage = -1, len(roots), shared.GENERATING
+        facts = np.zeros((len(roots), shared.CHILD_WORDS), np.int64)
+        facts[:, shared.CHILD_CHOICE] = range(len(roots))
+        facts[:, shared.CHILD_H] = [root.h or 0 for root in roots]
+        facts[:, shared.CHILD_IS_GOAL] = [root.goal for root in roots]
+        self._arrays["child_facts"][: facts.size] = facts.ravel()
+        self.job.current = -1
+        self.job.count = len(roots)
+        self.job.stage = shared.GENERATING
 
     def advance(self) -> None:
         """Go on, at most until the job's `stop`, or for a time slice if it must learn."""
@@ -77,8 +83,8 @@ class Searcher:
             if event == op.FULL:
                 self._enlarge_output()
             elif event != op.DONE:
-                if event in (op.BRANCH, op.OPEN):
-                    self._suspects[job.at] = self._state(job.at)
+                if event in (op.BRANCH, op.OPEN):  # new code is about to be recorded
+                    self._unchecked[job.current] = self._state(job.current)
                 self._compiled.learn(event)
                 if self._compilation.is_slice_over:
                     break
@@ -87,10 +93,10 @@ class Searcher:
         if job.stage == shared.UNSUITED:
             raise Refusal("a cost or an estimate is no whole number, or is out of range")
         if job.stage == shared.IDLE or job.stage >= shared.SOLVED:  # the machine is free
-            if job.at >= 0:
-                self._suspects[job.at] = self._state(job.at)  # picked for no reason
-            while self._suspects:
-                self._compare(self._suspects.popitem()[1])
+            if job.current >= 0:
+                self._unchecked[job.current] = self._state(job.current)  # as a spot check
+            while self._unchecked:
+                self._compare(self._unchecked.popitem()[1])
             program.tune()
 
     def _enlarge_output(self) -> None:
@@ -99,12 +105,13 @@ class Searcher:
         if program.machine.room > MOST_MOVES:
             raise Refusal("its states have too many moves")
         program.provide(2 * program.machine.room)
-        m = program.machine
-        m.row = m.count = m.pc = 0
+        # The machine begins its task again.
+        machine = program.machine
+        machine.row = machine.count = machine.pc = 0
         if job.stage == shared.EXPANDING:
-            m.routine = op.CHILDREN
-            m.rows = job.rows + 8 * job.at * job.words
-            m.last = 1
+            machine.routine = op.CHILDREN
+            machine.rows = job.rows + 8 * job.current * job.words
+            machine.last = 1
 
     def _provide(self, children: int) -> None:
         """Make room for a step with so many children, and tell the kernel where everything is."""
@@ -112,32 +119,39 @@ class Searcher:
         arrays = self._arrays
         labels = self._runner.labels
         if len(arrays["costs"]) != len(labels):
-            costs = (c if type(c) is int and c < shared.LARGE else -shared.LARGE for _, c in labels)
-            arrays["costs"] = np.fromiter(costs, np.int64)
-        if job.stage != shared.GENERATING and len(arrays["kept"]) < shared.KEPT * children:
-            grow([(arrays["children"], job.words), (arrays["kept"], shared.KEPT)], children)
+            arrays["costs"] = np.array([_as_word(label.cost) for label in labels], np.int64)
+        if (
+            job.stage != shared.GENERATING
+            and len(arrays["child_facts"]) < shared.CHILD_WORDS * children
+        ):
+            grow(
+                [(arrays["children"], job.words), (arrays["child_facts"], shared.CHILD_WORDS)],
+                children,
+            )
         if job.stage == shared.GENERATING and job.size + job.count > job.room:
             self._grow(job.size + job.count)
         for name, array in arrays.items():
             setattr(job, name, array.ctypes.data)
-        job.slots, job.machine = len(arrays["table"]), self._compiled.program.address()
+        job.slots = len(arrays["table"])
+        job.machine = self._compiled.program.address()
 
     def _grow(self, nodes: int) -> None:
         job = self.job
         arrays = self._arrays
         if nodes > MOST_STATES:
             raise Refusal("it has too many nodes")
-        widths = {
-            "rows": job.words,
-            "nodes": shared.NODE,
-            "frontier": 2 * (job.order != shared.QUEUE),
-            "path": 2 * (job.policy == shared.PATH),
-        }
-        job.room = grow([(arrays[name], width) for name, width in widths.items() if width], nodes)
+        widths = {"rows": job.words, "nodes": shared.NODE_WORDS}
+        if job.order != shared.QUEUE:
+            widths["frontier"] = 2
+        if job.policy == shared.PATH:
+            widths["path"] = 2
+        job.room = grow([(arrays[name], width) for name, width in widths.items()], nodes)
         if job.policy > shared.PATH and table_size(job.room) > len(arrays["table"]):
             require_memory(8 * table_size(job.room), "searching further", _TOO_LARGE)
-            self._old, arrays["table"] = arrays["table"], np.zeros(table_size(job.room), np.int64)
-            job.old_table, job.old_slots = self._old.ctypes.data, len(self._old)
+            self._old_table = arrays["table"]  # kept alive until the kernel has moved its entries
+            arrays["table"] = np.zeros(table_size(job.room), np.int64)
+            job.old_table = self._old_table.ctypes.data
+            job.old_slots = len(self._old_table)
 
     @property
     def rows(self) -> Ints:
@@ -169,9 +183,14 @@ class Searcher:
     def route(self) -> tuple[int, list[int]]:
         """To the goal that was found: the place of its root, and then its choices."""
         nodes = self._arrays["nodes"].data
-        number = self.job.at
+        number = self.job.current
         choices = []
         while number >= 0:
-            choices.append(nodes[shared.NODE * number + shared.CHOICE])
-            number = nodes[shared.NODE * number + shared.PARENT]
+            choices.append(nodes[shared.NODE_WORDS * number + shared.CHOICE])
+            number = nodes[shared.NODE_WORDS * number + shared.PARENT]
         return choices.pop(), choices[::-1]
+
+
+def _as_word(cost: Cost) -> int:
+    """A cost that no word holds becomes one that the kernel refuses, should it meet that move."""
+    return cost if type(cost) is int and cost < shared.LARGE else -shared.LARGE
