@@ -6,8 +6,10 @@ from small_problems import add_or_double, counter, three_bits
 
 import stategraph as sg
 from stategraph import limits as guard
+from stategraph.engines.options import RunOptions
+from stategraph.guard import Guard
 from stategraph.puzzles import farmer, pegs, sliding
-from stategraph.traversal.listing import enough_to_solve
+from stategraph.traversal.optimal_part import enough_to_solve
 
 
 def test_the_farmer_has_two_loop_free_solutions():
@@ -98,6 +100,7 @@ def test_no_state_is_tested_after_the_first_goal_until_another_is_asked_for():
 @pytest.mark.parametrize("goal", [lambda s: s[0] == 8, lambda s: sum(s[::2]) == 13])
 def test_both_engines_stop_at_the_same_first_goal(goal):
     problem = sliding().replace(goal=goal)
-    python, compiled = (enough_to_solve(problem, engine=e) for e in ("python", "compiled"))
+    python = enough_to_solve(problem, Guard(), RunOptions(engine="python"))
+    compiled = enough_to_solve(problem, Guard(), RunOptions(engine="compiled"))
     assert python.goal.sum() == 1 and list(python.states) == list(compiled.states)
     assert python.goal.tolist() == compiled.goal.tolist()

@@ -102,7 +102,8 @@ def test_a_path_that_is_not_real_is_never_returned(moves, goal):
 
     assert ends_at_the_corner(sg.solve(problem).solution)
     assert ends_at_the_corner(sg.counterexample(problem, always=lambda cell: not goal(cell)))
-    for ask in sg.analyze, sg.explain, lambda problem: next(sg.solutions(problem)):
+    assert ends_at_the_corner(sg.explain(problem).solution)
+    for ask in sg.analyze, lambda problem: next(sg.solutions(problem)):
         with pytest.raises(sg.ModelError, match=r"your own functions differ.*engine='python'"):
             ask(problem)
 
