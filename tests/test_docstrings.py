@@ -6,10 +6,9 @@ import re
 import pytest
 
 import stategraph as sg
-from stategraph import options, puzzles
+from stategraph import puzzles
 
 PUBLIC = [getattr(module, name) for module in (sg, puzzles) for name in module.__all__]
-PUBLIC.append(options.command_line_message)
 
 
 def sections(thing):
