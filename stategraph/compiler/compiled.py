@@ -230,8 +230,8 @@ class Compiled:
     def look_up(self, table: int, words: tuple[int, ...]) -> tuple[int, int]:
         """What the memo has, or would have, for some arguments."""
         if (table, words) not in self._looked_up:
-            tables = self._interpreter.tables
-            self._looked_up[table, words] = self._interpreter.fill(tables[table - 1], list(words))
+            interpreter = self._interpreter
+            self._looked_up[table, words] = interpreter.fill(interpreter.table(table), list(words))
         return self._looked_up[table, words]
 
     def place_of(self, switch: int) -> Place:
@@ -287,15 +287,15 @@ class Compiled:
             block, place = interpreter.switches[m.pc] if event == op.BRANCH else self._beginning()
             m.dry = 1
             name = ""
-            interpreter.follow(block, written=event == op.BRANCH)
+            interpreter.follow(block, replay=event == op.BRANCH)
             m.dry, m.pc, m.count = 0, 0, m.first
         elif event == op.MISS:
-            table = interpreter.tables[self.program.code[m.pc + 3] - 1]
+            table = interpreter.table(self.program.code[m.pc + 3])
             place = table.place
             name = getattr(table.function, "__name__", "")
-            interpreter.serve(event)
+            interpreter.handle(event)
         else:
-            interpreter.serve(event)
+            interpreter.handle(event)
             return True
         self.time_by_place[place, name] += stopwatch.seconds  # type: ignore[assignment]
         return True

@@ -246,7 +246,9 @@ class BitSet(Form):
         ):
             raise self.mismatch(r, value)
         return (
-            r.new_set(value, held=not as_key).items if is_static(value) else sets.words_of(r, value)
+            r.new_set(value, stored=not as_key).items
+            if is_static(value)
+            else sets.words_of(r, value)
         )
 
     def build(self, codes: Codes, cells: Iterator[int]) -> State:

@@ -107,7 +107,10 @@ def _emit(m: Record, word: int, first: int, end: int) -> int:
 
 @inlined
 def _execute(m: Record) -> int:
-    """Run the routine on one row, from `m.pc`."""
+    """Run the routine on one row, from `m.pc`.
+
+    It is one long dispatch loop. Split into inlined functions, it ran up to a tenth slower.
+    """
     code = words_at(m.code)
     registers = words_at(m.registers)
     memo = words_at(m.memo)

@@ -1,13 +1,18 @@
-"""The numbers that stand for values.
+"""Interning: the numbers that stand for values in registers, and for the members of sets.
 
-A *plain* value cannot change, and is known by what it holds: two have one code only if nothing
-could tell them apart. Any other object has a code of its own.
+A value is *internable* if it is immutable and known by what it holds. Two such values share a code
+only if nothing could tell them apart, so ``1``, ``1.0`` and ``True`` have three. Any other object
+is `Foreign`, and has a code for its identity.
+
+Comparing codes is the same as ``==`` until two equal values get different codes. The codes are then
+*ambiguous*, and the program is recorded anew, with its comparisons in the memo.
 """
 
 import enum
 import math
 from collections.abc import Hashable, Iterable, Iterator
 from copy import copy
+from dataclasses import dataclass
 from fractions import Fraction
 from types import NoneType
 from typing import Any, NoReturn
@@ -17,7 +22,7 @@ import numpy as np
 from stategraph.compiler.machine.instructions import BIG, SET_BITS
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.purity import HOLDS_SET, NONE, REORDERED_SET, Traits
-from stategraph.compiler.recording.values import WORDS, Char, Foreign
+from stategraph.compiler.recording.values import WORDS, Char, Foreign, is_frozen
 from stategraph.compiler.refusal import Rebuild, Refusal, too_large
 from stategraph.model.equality import attributes, equality
 from stategraph.model.freezing import freeze
@@ -27,24 +32,26 @@ MOST_MEMBERS = 32 * SET_BITS
 """All sets together may draw on so many values."""
 
 MOST_LIMBS = 8
+"""The most registers that one whole number may take."""
 
-_BARE = frozenset({int, str})
+_OWN_KEYS = frozenset({int, str})
+"""The commonest values are their own keys, which saves making a pair with the type."""
 _ATOMS = WORDS | {NoneType, bytes, Fraction}
 
 
 class NotInternable(Exception):
-    pass
+    """A value is mutable, or its equality is the user's own."""
 
 
 def exact_key(value: Any) -> Hashable:
-    """What tells a plain value from all others, also from those that are equal to it."""
+    """What tells an internable value from all others, also from those that are equal to it."""
     kind: Any = type(value)
-    if kind in _BARE or (kind is tuple and _BARE.issuperset(map(type, value))):
+    if kind in _OWN_KEYS or (kind is tuple and _OWN_KEYS.issuperset(map(type, value))):
         return value  # type: ignore[no-any-return]
     if kind in _ATOMS or kind is type:
         return kind, value
     if kind in (float, np.float64) and not math.isnan(value):
-        return kind, value.hex()
+        return kind, value.hex()  # which tells 0.0 from -0.0
     if kind is complex:
         return kind, exact_key(value.real), exact_key(value.imag)
     if kind is frozenset:
@@ -56,10 +63,10 @@ def exact_key(value: Any) -> Hashable:
             return kind, value
         if isinstance(value, tuple) and not attributes(value):
             return kind, *map(exact_key, tuple.__iter__(value))
-        if equality(kind).hash == "generated" and value.__dataclass_params__.frozen:
-            held = attributes(value)
-            if tuple(held) == equality(kind).fields:
-                return kind, *map(exact_key, held.values())
+        if equality(kind).hash == "generated" and is_frozen(kind):
+            fields = attributes(value)
+            if tuple(fields) == equality(kind).fields:
+                return kind, *map(exact_key, fields.values())
     raise NotInternable
 
 
@@ -71,15 +78,14 @@ def is_internable(value: object) -> bool:
     return True
 
 
+@dataclass(eq=False, slots=True)
 class Static:
-    """One static value, or several that nothing could tell apart."""
+    """A hashable handle on a static value. Values that nothing could tell apart share one."""
 
-    __slots__ = "plain", "traits", "value"
-
-    def __init__(self, value: object, plain: bool, traits: Traits) -> None:
-        self.value = value
-        self.plain = plain
-        self.traits = traits
+    value: Any
+    by_value: bool
+    """Whether it can be interned by what it holds. A set cannot, as it would lose its order."""
+    traits: Traits
 
 
 class Codes:
@@ -98,25 +104,29 @@ class Codes:
         self.set_words = 1
         self.universe: list[Any] = []
         """The value that each bit of a set stands for."""
+        self.stored_members: dict[int, Hashable] = {}
+        """For each bit that some set may hold, the exact key of its value."""
         self._exact: dict[Hashable, int] = {}
         self._equal: dict[Hashable, int] = {}
+        """For each class of equal values, the first code that one of them was given."""
         self._bits: dict[Hashable, int] = {}
-        self.stored_members: dict[int, Hashable] = {}
         self._statics: dict[Hashable, Static] = {}
         self._by_id: dict[int, tuple[Static, object]] = {}
+        """A cache for `static`. It keeps each value alive, so that its id is not used again."""
 
     def reopened(self) -> "Codes":
         """A copy that can learn more, while these stay as they are."""
-        twin = Codes()
-        vars(twin).update({name: copy(held) for name, held in vars(self).items()}, closed=False)
-        return twin
+        other = Codes()
+        vars(other).update({name: copy(value) for name, value in vars(self).items()}, closed=False)
+        return other
 
     def static(self, value: object) -> Static:
+        """The handle by which a static value takes part in keys and shapes."""
         if known := self._by_id.get(id(value)):
             return known[0]
-        found = purity.traits(value)
-        plain = HOLDS_SET not in found and is_internable(value)
-        if plain:
+        traits = purity.traits(value)
+        by_value = HOLDS_SET not in traits and is_internable(value)
+        if by_value:
             key = exact_key(value)
         elif isinstance(value, (slice, range)):
             key = type(value).__name__, *map(self.static, (value.start, value.stop, value.step))
@@ -124,7 +134,7 @@ class Codes:
             key = type(value), *map(self.static, tuple.__iter__(value))
         else:
             key = Foreign, id(value)
-        static = self._statics.setdefault(key, Static(value, plain, found))
+        static = self._statics.setdefault(key, Static(value, by_value, traits))
         self._by_id[id(value)] = static, value
         return static
 
@@ -133,43 +143,43 @@ class Codes:
         kind = type(value)
         if kind is str:
             return Char if len(value) == 1 else str  # type: ignore[arg-type]
-        return kind if kind in WORDS or self.static(value).plain else Foreign
+        return kind if kind in WORDS or self.static(value).by_value else Foreign
 
     def encode(self, value: Any, kind: type) -> int:
-        """The word for a value in a register of this kind. Unless `Foreign`, it must be plain."""
+        """The word for a value in a register of this kind. It may raise `NotInternable`."""
         if kind in WORDS:
-            if not -BIG <= (word := int(value)) < BIG:
+            word = int(value)
+            if not -BIG <= word < BIG:
                 self.widen()
-
             return word
         key = (Foreign, id(value)) if kind is Foreign else exact_key(value)
         code = self._exact.get(key)
-        if code is None:
-            code = self._exact[key] = len(self.values)
-            self.values.append(value)
-            if key is not value and (found := purity.traits(value)):
-                loose = HOLDS_SET in found and kind is not Foreign
-                self.traits[code] = found | {REORDERED_SET} if loose else found
-            if kind is not Foreign and (
-                self._equal.setdefault(value, code) != code or isinstance(value, np.generic)
-            ):
-                self._become_ambiguous()
+        if code is not None:
+            return code
+        code = self._exact[key] = len(self.values)
+        self.values.append(value)
+        if key is not value and (traits := purity.traits(value)):
+            if HOLDS_SET in traits and kind is not Foreign:
+                traits |= {REORDERED_SET}  # equal sets share this code, whatever their order
+            self.traits[code] = traits
+        if kind is not Foreign:
+            has_an_equal = self._equal.setdefault(value, code) != code
+            if (has_an_equal or isinstance(value, np.generic)) and not self.ambiguous:
+                self.ambiguous = True
+                raise Rebuild
         return code
 
     def widen(self) -> NoReturn:
         """Give the largest whole numbers more registers."""
         if self.limbs >= MOST_LIMBS:
             raise too_large()
-        self.limbs += 1 + self.limbs // 4 * 3
+        self.limbs = self.limbs + 1 if self.limbs < 4 else MOST_LIMBS
         raise Rebuild
 
-    def _become_ambiguous(self) -> None:
-        if not self.ambiguous:
-            self.ambiguous = True
-            raise Rebuild
-
     def decode(self, word: int, kind: type) -> Any:
-        return word if kind is int else kind(word) if kind in WORDS else self.values[word]
+        if kind is int:
+            return word
+        return kind(word) if kind in WORDS else self.values[word]
 
     def is_foreign(self, code: int) -> bool:
         """Whether a code stands for an object by its identity."""
@@ -179,14 +189,14 @@ class Codes:
         return NONE if kind in WORDS else self.traits.get(word, NONE)
 
     def classify(self, value: object) -> int:
-        """One code for all the values that have this one's twin."""
-        twin = freeze(value)
-        if twin not in self._equal and not self.closed:
-            if is_internable(twin):
-                return self.encode(twin, object)
-            self._equal[twin] = len(self.values)
-            self.values.append(twin)
-        return self._equal[twin]
+        """One code for all the values that are equal to this one, as parts of a state."""
+        frozen = freeze(value)
+        if frozen not in self._equal and not self.closed:
+            if is_internable(frozen):
+                return self.encode(frozen, object)
+            self._equal[frozen] = len(self.values)
+            self.values.append(frozen)
+        return self._equal[frozen]
 
     def bit(self, value: Hashable) -> int:
         """The bit that stands for a value in sets."""
@@ -206,7 +216,7 @@ class Codes:
         return bit
 
     def bit_to_hold(self, value: Hashable) -> int:
-        """Like `bit`, for a value that a set may then hold, and give back."""
+        """Like `bit`, for a value that is put in a set. It must come out again exactly as it is."""
         if not is_internable(value):
             raise no_member(type(value))
         bit = self.bit(value)
@@ -221,10 +231,12 @@ class Codes:
         return bit
 
     def members(self, words: Iterable[int]) -> Iterator[Any]:
+        """The members of the set whose words these are."""
         for place, word in enumerate(words):
             while word:
-                yield self.universe[place * SET_BITS + (word & -word).bit_length() - 1]
-                word &= word - 1
+                lowest = word & -word
+                yield self.universe[place * SET_BITS + lowest.bit_length() - 1]
+                word ^= lowest
 
 
 def no_member(cls: type) -> Refusal:
@@ -234,18 +246,21 @@ def no_member(cls: type) -> Refusal:
     )
 
 
+# The memo calls these. A member is `stored` if a set takes it in, and not only looks for it.
+
+
 @purity.calling()
 def class_code(value: object, codes: Codes) -> int:
     return codes.classify(value)
 
 
 @purity.calling()
-def bit_of(value: Hashable, codes: Codes, held: bool) -> int:
-    return codes.bit_to_hold(value) if held else codes.bit(value)
+def bit_of(value: Hashable, codes: Codes, stored: bool) -> int:
+    return codes.bit_to_hold(value) if stored else codes.bit(value)
 
 
-def bits_of(values: Iterable[Hashable], codes: Codes, held: bool) -> int:
-    return sum({1 << bit_of(value, codes, held) for value in values})
+def bits_of(values: Iterable[Hashable], codes: Codes, stored: bool) -> int:
+    return sum({1 << bit_of(value, codes, stored) for value in values})
 
 
 def word_in(bits: int, place: int) -> int:
@@ -253,9 +268,9 @@ def word_in(bits: int, place: int) -> int:
 
 
 @purity.calling("__iter__")
-def word_of(values: Iterable[Hashable], codes: Codes, place: int, held: bool) -> int:
+def word_of(values: Iterable[Hashable], codes: Codes, place: int, stored: bool) -> int:
     """One word of the set of these values."""
-    return word_in(bits_of(values, codes, held), place)
+    return word_in(bits_of(values, codes, stored), place)
 
 
 @purity.calling()

@@ -31,10 +31,11 @@ _ROOM = 4096  # items
 
 
 def move_to_heap(trace: Trace, virtual: List) -> None:
-    held = virtual.items
+    """Turn a list into a `HeapList`."""
+    items = virtual.items
     start = Dyn(trace.instruction(op.PUSH, trace.register(_ROOM), trace.program.zero), int)
     virtual.become(HeapList(virtual.cls, [start, start, trace.compute(op.ADD, start, _ROOM)]))
-    for item in held:
+    for item in items:
         append(trace, virtual, item)
 
 
@@ -45,7 +46,7 @@ def append(trace: Trace, heap_list: List | HeapList, item: Value) -> None:
             raise Refusal("it keeps iterators in a list", "Make a tuple of each")
         if virtual.mark == UNMARKED and not is_constant(virtual):
             virtual.mark = SEALED
-    if virtuals:
+    if virtuals:  # their marks are part of the shape
         shape, leaves, _ = flatten([item], trace.codes)
     kinds = tuple(map(trace.kind, leaves))
     layout = trace.layouts.setdefault((shape, kinds), len(trace.layouts))
@@ -53,21 +54,21 @@ def append(trace: Trace, heap_list: List | HeapList, item: Value) -> None:
     record = trace.instruction(op.PUSH, trace.register(len(words)), trace.program.zero, words)
     _, end, limit = heap_list.items
     fits = trace.compute(op.LESS, end, limit)
-    trace.compute(op.CHECK, fits, fits)
+    trace.compute(op.CHECK, fits, fits)  # see `Trace.handle` for why it is given twice
     trace.compute(op.POKE, end, Dyn(record, int))
     heap_list.items[1] = trace.compute(op.ADD, end, 1)
 
 
 def length(trace: Trace, heap_list: HeapList) -> Dyn:
-    return trace.compute(op.SUBTRACT, heap_list.items[1], heap_list.items[0])
+    start, end, _ = heap_list.items
+    return trace.compute(op.SUBTRACT, end, start)
 
 
 def item_at(trace: Trace, heap_list: HeapList, place: Value) -> Value:
-    """`place` must be within the pile, and not negative."""
+    """`place` must be within the list, and not negative."""
     record = trace.compute(op.PEEK, heap_list.items[0], place)
-    shape, kinds = list(trace.layouts)[
-        trace.specialize(trace.compute(op.PEEK, record), stable=True)
-    ]
+    layout = trace.specialize(trace.compute(op.PEEK, record), stable=True)
+    shape, kinds = list(trace.layouts)[layout]
     leaves = [
         None if kind is type(None) else trace.compute(op.PEEK, record, at, kind)
         for at, kind in enumerate(kinds, 1)
@@ -76,7 +77,7 @@ def item_at(trace: Trace, heap_list: HeapList, place: Value) -> Value:
 
 
 def move_to_registers(trace: Trace, heap_list: HeapList) -> None:
+    """Turn a `HeapList` back into a `List`. The path branches on its length."""
     size = trace.specialize(length(trace, heap_list))
-    heap_list.become(
-        List(heap_list.cls, [item_at(trace, heap_list, place) for place in range(size)])
-    )
+    items = [item_at(trace, heap_list, place) for place in range(size)]
+    heap_list.become(List(heap_list.cls, items))

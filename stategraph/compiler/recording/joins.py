@@ -1,8 +1,9 @@
 """Where paths come together again. The method is known as lazy basic-block versioning.
 
-Paths whose frames have the same shape share the code that follows. That code is first recorded for
-the static leaves that the first path has. When another path differs in some, those become *loose*:
-they are put in registers, and the code is recorded again to serve both.
+Paths whose frames have the same shape share the code that follows. That code is first specialized
+for the static leaves that the first path has. When another path differs in some, each of those
+becomes a *phi*: a register that every path fills before it jumps. The code is then recorded again
+to serve both paths.
 """
 
 from collections.abc import Hashable, Iterable
@@ -30,86 +31,100 @@ def common_kind(kinds: Iterable[type]) -> type | None:
     distinct = set(kinds)
     if len(distinct) == 1:
         return distinct.pop()
-    return None if Foreign in distinct else str if distinct == {Char, str} else object
+    if Foreign in distinct:
+        return None
+    return str if distinct == {Char, str} else object
 
 
-class _Point(NamedTuple):
+class _Version(NamedTuple):
+    """The latest block for one shape, and what it assumes."""
+
     block: Block
-    marks: list[Hashable]
-    """What a path's leaves must agree in, unless they are loose."""
-    loose: dict[int, type]
+    signature: list[Hashable]
+    """For each leaf that is no phi, what a path must agree in to use the block."""
+    phis: dict[int, type]
+    """The place of each phi among the leaves, and its kind."""
 
 
 class Joins:
+    """The blocks of one program, by the shape of their frames."""
+
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
-        self._points: dict[Hashable, _Point] = {}
+        self._versions: dict[Hashable, _Version] = {}
         self._lengths: dict[Hashable, int] = {}
         self._growing: set[Hashable] = set()
+        """The allocation sites whose lists go to the heap."""
 
     def join(self, frames: list[Virtual]) -> Block | None:
         """Jump to the code for these frames. If there is none, return the block that begins now."""
         r = self._recorder
-        shape, leaves, _ = self._with_piles(frames)
+        shape, leaves, _ = self._snapshot(frames)
+        # No register can hold both foreign objects and values, so those paths are kept apart.
         foreign = [k for k, leaf in enumerate(leaves) if type(leaf) is Dyn and leaf.kind is Foreign]
-        point = self._points.get(key := (shape, *foreign))
-        loose = dict(point.loose) if point else {}
-        if point:
-            for place, mark in enumerate(self._marks(leaves, loose)):
-                if place in loose or mark != point.marks[place]:
-                    kinds = r.kind(leaves[place]), r.kind(point.block.leaves[place])
-                    loose[place] = common_kind(kinds) or Foreign
-            if loose == point.loose:
-                self._jump(point.block, leaves)
+        key = shape, *foreign
+        phis: dict[int, type] = {}
+        if version := self._versions.get(key):
+            phis |= version.phis
+            for place, token in enumerate(self._signature(leaves, phis)):
+                if place in phis or token != version.signature[place]:
+                    kinds = r.kind(leaves[place]), r.kind(version.block.leaves[place])
+                    phis[place] = common_kind(kinds) or Foreign
+            if phis == version.phis:
+                self._jump(version.block, leaves)
                 return None
-        marks = self._marks(leaves, loose)
-        self._points[key] = _Point(block := self._new_block(shape, leaves, loose), marks, loose)
+        signature = self._signature(leaves, phis)
+        block = self._new_block(shape, leaves, phis)
+        self._versions[key] = _Version(block, signature, phis)
         return block
 
-    def _with_piles(self, frames: list[Virtual]) -> Snapshot:
-        """Make piles of the lists that have been seen to differ in length at one place."""
+    def _snapshot(self, frames: list[Virtual]) -> Snapshot:
+        """Flatten the frames. Lists whose length has differed at a join go to the heap first."""
         snapshot = flatten(frames, self._recorder.codes)
         lists = [virtual for virtual in snapshot.virtuals if type(virtual) is List and virtual.tag]
         if not lists:
             return snapshot
-        place = [
-            n.pc if type(n) is Frame else n.tag
-            for n in snapshot.virtuals
-            if type(n) in (Frame, Cursor)
+        # The cursors tell the rounds of an unrolled loop apart, in which a list may well grow.
+        progress = [
+            virtual.pc if type(virtual) is Frame else virtual.tag
+            for virtual in snapshot.virtuals
+            if type(virtual) in (Frame, Cursor)
         ]
         for number, virtual in enumerate(lists):
-            key = virtual.tag, number, *place
+            key = virtual.tag, number, *progress
             if self._lengths.setdefault(key, len(virtual.items)) != len(virtual.items):
                 self._growing.add(virtual.tag)
+        # Inner lists go first, since a list is sealed once it is inside a heap list.
         growing = [virtual for virtual in reversed(lists) if virtual.tag in self._growing]
         for virtual in growing:
             heap_lists.move_to_heap(self._recorder, virtual)
         return flatten(frames, self._recorder.codes) if growing else snapshot
 
-    def _marks(self, leaves: list[Value], loose: dict[int, type]) -> list[Hashable]:
-        """Of a `Dyn`, all that counts is its kind and which others share its register."""
+    def _signature(self, leaves: list[Value], phis: dict[int, type]) -> list[Hashable]:
+        """What code that is specialized for these leaves may rely on."""
         cells = len(self._recorder.program.layout.places)
         static = self._recorder.codes.static
-        first: dict[int, int] = {}
-        marks: list[Hashable] = []
+        first_use: dict[int, int] = {}
+        tokens: list[Hashable] = []
         for place, leaf in enumerate(leaves):
-            if place in loose:
-                marks.append(None)
+            if place in phis:
+                tokens.append(None)
             elif type(leaf) is not Dyn:
-                marks.append(leaf if type(leaf) in (int, str) else static(leaf))
-            elif leaf.register < cells:
-                marks.append((leaf.register, leaf.kind))
-            else:
-                marks.append((~first.setdefault(leaf.register, place), leaf.kind))
-        return marks
+                tokens.append(leaf if type(leaf) in (int, str) else static(leaf))
+            elif leaf.register < cells:  # a cell of the state, which no jump may overwrite
+                tokens.append((leaf.register, leaf.kind))
+            else:  # a jump can fill this register, so it matters only which leaves share it
+                tokens.append((~first_use.setdefault(leaf.register, place), leaf.kind))
+        return tokens
 
-    def _new_block(self, shape: Shape, leaves: list[Value], loose: dict[int, type]) -> Block:
+    def _new_block(self, shape: Shape, leaves: list[Value], phis: dict[int, type]) -> Block:
+        """Begin a block here, with a register for each phi that nothing else uses."""
         r = self._recorder
+        cells = len(r.program.layout.places)
         uses = [leaf.register for leaf in leaves if type(leaf) is Dyn]
-        for place, kind in loose.items():
+        for place, kind in phis.items():
             leaf = leaves[place]
             register = r.register(leaf, kind)
-            cells = len(r.program.layout.places)
             if type(leaf) is not Dyn or register < cells or uses.count(register) != 1:
                 source = register
                 register = r.program.new_register()
@@ -118,8 +133,9 @@ class Joins:
         return Block(r.program.top, shape, leaves)
 
     def _jump(self, block: Block, leaves: list[Value]) -> None:
+        """Move the leaves to the block's registers, as one parallel move, and jump there."""
         r = self._recorder
-        program = self._recorder.program
+        program = r.program
         sources = {
             wanted.register: source
             for wanted, leaf in zip(block.leaves, leaves, strict=True)

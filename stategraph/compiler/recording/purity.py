@@ -2,6 +2,12 @@
 
 The compiler calls such functions once for all the states that give them the same arguments. The
 user's own code is never called so. It is interpreted, which shows all that it does.
+
+The test has two halves. `traits` lists the hazards in the arguments, such as an ``__eq__`` that the
+user wrote. `_CALLED` lists what each function may call. `check_call` refuses where the two meet.
+
+Nothing here may run the user's code either. That is why it calls ``dict.keys(value)`` and
+``tuple.__iter__(value)``, and does not use `model.parts`.
 """
 
 import enum
@@ -23,13 +29,17 @@ from stategraph.model.equality import attributes, is_generated, remembered
 
 F = TypeVar("F", bound=Callable[..., object])
 Traits = frozenset[str]
-"""The special methods that users wrote for anything in a value, and these three marks."""
+"""The special methods that users wrote for anything in a value, and the next three marks."""
 HOLDS_SET = "holds a set"
 REORDERED_SET = "holds a set in another order"
+"""The compiler has rebuilt or interned a set, so its order may not be the one in Python's run."""
 OPAQUE = "opaque"
+"""It holds an object of a class whose workings are unknown, such as a file."""
 NONE: Traits = frozenset()
 
 _SCALARS = {int, str, bool, float, NoneType, bytes, complex, range, Fraction, Decimal, re.Pattern}
+_CONTAINERS = tuple, list, dict, set, frozenset, deque, *VIEWS
+_UNDERSTOOD = *_CONTAINERS, slice, enum.Enum, np.ndarray, np.generic
 _TRUSTED = {"builtins", "enum", "fractions", "numpy", "typing", "abc"}
 _TEXT = frozenset({"__str__", "__repr__", "__format__"})
 _HARMLESS = {
@@ -41,6 +51,7 @@ _HARMLESS = {
     "__replace__",
     "__annotate_func__",
 }
+"""No builtin calls these while it only reads an object."""
 _KEYS = frozenset({"__eq__", "__hash__"})
 _READS = frozenset({"__getitem__", "__missing__", "__index__", "__len__", "__iter__"})
 _SLOTS = {
@@ -54,6 +65,8 @@ _SLOTS = {
     *("__call__", "__missing__", "__next__", "__reversed__", "__getattr__", "__round__"),
 } - {"__init__"}
 """The special methods that operators and builtins call."""
+
+# CPython's flags on a class.
 _IMMUTABLE_TYPE = 1 << 8
 _HEAP_TYPE = 1 << 9
 
@@ -66,18 +79,19 @@ _CALLED: dict[Hashable, Traits] = {
     bool: frozenset({"__len__", "__bool__"}),
     getattr: frozenset({"__getattr__", "__getattribute__"}),
 }
-"""All that these functions may call. They are blind to order. Any other may call anything."""
-_BLIND = {
+"""All that these functions may call. None shows a set's order. Any other may call anything."""
+_IGNORE_ORDER = {
     *(operator.add, operator.mul, operator.or_, operator.and_, operator.sub, operator.xor),
     *(operator.le, operator.lt, operator.ge, operator.gt, frozenset, set),
     *(method for kind in (set, frozenset) for name, method in vars(kind).items() if name[0] != "_"),
 } - {set.pop}
+"""These may call anything, but their results do not depend on a set's order."""
 _LOOK_UP_KEYS: set[Hashable] = {str.format, str.format_map, str.translate, operator.mod}
 _WRITES_TEXT: set[Hashable] = {str, repr, ascii, format, str.format, operator.mod}
 
 
 def calling(*methods: str, text: bool = False) -> Callable[[F], F]:
-    """Declare a function blind to the order of sets, and what it may call beyond comparisons."""
+    """Declare that a function ignores a set's order, and what it may call beyond `_KEYS`."""
 
     def declare(function: F) -> F:
         _CALLED[function] = _KEYS | frozenset(methods) | (_TEXT if text else NONE)
@@ -101,9 +115,9 @@ def builtin_base(cls: type) -> type:
     return next(filter(_is_builtin, cls.__mro__))
 
 
-def written(cls: type, name: str) -> FunctionType | None:
+def user_defined(cls: type, name: str) -> FunctionType | None:
     """The special method of this name, if a user wrote it."""
-    if not cls.__flags__ & _HEAP_TYPE or name not in _own_members(cls):
+    if not cls.__flags__ & _HEAP_TYPE or name not in _user_members(cls):
         return None
     method = in_class(cls, name)
     if type(method) is not FunctionType:
@@ -112,7 +126,7 @@ def written(cls: type, name: str) -> FunctionType | None:
 
 
 @remembered
-def _own_members(cls: type) -> frozenset[str]:
+def _user_members(cls: type) -> frozenset[str]:
     """The special methods whose meaning the compiler does not know beforehand."""
     if _is_builtin(cls):
         return NONE
@@ -125,14 +139,15 @@ def _own_members(cls: type) -> frozenset[str]:
 
 
 def _is_known(owner: type, name: str) -> bool:
+    """Whether a special member comes from a builtin, a dataclass or a library that we trust."""
     member = vars(owner)[name]
     if _is_builtin(owner) or owner is Counter:
         return True
     if type(member) is FunctionType:
         module = (member.__module__ or "").partition(".")[0]
         of_named_tuple = module == "collections" and issubclass(owner, tuple)
-        is_made = is_generated(getattr(member, "__wrapped__", member))
-        return is_made or of_named_tuple or module in _TRUSTED
+        unwrapped = getattr(member, "__wrapped__", member)
+        return is_generated(unwrapped) or of_named_tuple or module in _TRUSTED
     # Anything else matters only if CPython calls it, as it would `__lt__ = tuple.__gt__`.
     if name == "__hash__":
         return member is None or type(member) is WrapperDescriptorType
@@ -142,17 +157,18 @@ def _is_known(owner: type, name: str) -> bool:
 
 @remembered
 def class_traits(cls: type) -> Traits:
-    found = _own_members(cls) - _HARMLESS
-    known = tuple, list, dict, set, frozenset, deque, slice, enum.Enum, np.ndarray, np.generic
-    ours = all(
+    """The traits that any object of this class has, whatever it holds."""
+    found = _user_members(cls) - _HARMLESS
+    is_pure_python = all(
         base.__flags__ & _HEAP_TYPE and "__new__" not in vars(base) for base in cls.__mro__[:-1]
     )
-    if not (ours or cls in _SCALARS or issubclass(cls, (*known, *VIEWS))):
+    if not (is_pure_python or cls in _SCALARS or issubclass(cls, _UNDERSTOOD)):
         found |= {OPAQUE}
     return found
 
 
 def traits(value: object, seen: set[int] | None = None) -> Traits:
+    """The traits of a value and of all that it holds. `seen` guards against cycles."""
     kind = type(value)
     if kind in _SCALARS or kind is enum.EnumType:
         return NONE
@@ -162,7 +178,7 @@ def traits(value: object, seen: set[int] | None = None) -> Traits:
         parts = [*dict.keys(value), *dict.values(value)]
     elif isinstance(value, tuple):
         parts = list(tuple.__iter__(value))
-    elif isinstance(value, (list, deque, set, frozenset, *VIEWS)):
+    elif isinstance(value, _CONTAINERS):
         parts = [] if "__iter__" in found else list(value)  # type: ignore[call-overload]
     elif hasattr(kind, "__dataclass_fields__"):
         parts = list(attributes(value).values())
@@ -170,7 +186,8 @@ def traits(value: object, seen: set[int] | None = None) -> Traits:
         parts = value.ravel().tolist()
     if isinstance(value, (set, frozenset)):
         found |= {HOLDS_SET}
-    if _SCALARS.issuperset(map(type, parts)) or id(value) in (seen := seen or set()):
+    seen = seen or set()
+    if _SCALARS.issuperset(map(type, parts)) or id(value) in seen:
         return found
     seen.add(id(value))
     return found.union(*(traits(part, seen) for part in parts))
@@ -180,21 +197,23 @@ def check_call(function: Callable[..., object], found: Traits, arguments: list[o
     """Refuse a call whose arguments have, all told, the traits that were `found`."""
     called = _CALLED.get(function)
     if called is None:
-        if (
-            REORDERED_SET in found
-            and function not in _BLIND
-            and not _only_copies(function, arguments)
-        ):
+        shows_order = REORDERED_SET in found and function not in _IGNORE_ORDER
+        if shows_order and not _only_copies(function, arguments):
             raise set_order()
-        risks = found - {HOLDS_SET, REORDERED_SET} - (NONE if function in _WRITES_TEXT else _TEXT)
+        risks = found - {HOLDS_SET, REORDERED_SET}
+        if function not in _WRITES_TEXT:
+            risks -= _TEXT
     else:
         risks = found & called
         if risks and function in (get_item, dict.get, len):  # they leave a container's values alone
-            held, *rest = arguments
-            keys = list(dict.keys(held)) if isinstance(held, dict) else []
-            risks &= class_traits(type(held)) | traits((*keys, *rest[:1]))
-    reads = OPAQUE in found and called and not called.isdisjoint({"__len__", "__iter__"})
-    if OPAQUE in risks or (reads and OPAQUE in class_traits(type(arguments[0]))):
+            container, *rest = arguments
+            keys = list(dict.keys(container)) if isinstance(container, dict) else []
+            risks &= class_traits(type(container)) | traits((*keys, *rest[:1]))
+        # A listed function may move an opaque object about, but must not read from it.
+        reads = OPAQUE in found and not called.isdisjoint({"__len__", "__iter__"})
+        if reads and OPAQUE in class_traits(type(arguments[0])):
+            risks |= {OPAQUE}
+    if OPAQUE in risks:
         opaque = next((a for a in arguments if OPAQUE in traits(a)), arguments[0])
         raise unknown(f"a {type(opaque).__name__} from outside the rule")
     if risks:
@@ -231,6 +250,7 @@ def get_item(container: dict[object, object], key: object) -> object:
 
 @calling()
 def same(value: object) -> object:
+    """Through the memo, this moves a value to a register of another kind."""
     return value
 
 
@@ -239,7 +259,7 @@ def get_char(text: str, place: int) -> str:
     return text[place]
 
 
-def hands_on(function: Callable[..., object], arguments: list[object]) -> bool:
+def may_return_existing(function: Callable[..., object], arguments: list[object]) -> bool:
     """Whether a result may be an object that was there before the call."""
     if function is get_item:
         return type(arguments[1]) is not slice or isinstance(arguments[0], np.ndarray)

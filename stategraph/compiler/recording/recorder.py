@@ -1,6 +1,11 @@
-"""Hands all that is not arithmetic to the memo, which Python fills as the VM asks.
+"""The memo: tables of Python's own results, for all that is not arithmetic.
 
-So strings, tuples and tables keep Python's meaning: each result is one that Python has worked out.
+`Recorder.pure` records a call of a pure function, such as ``word.upper()``, as a `LOOK_UP` in a
+table. When the VM misses an entry, `Recorder.fill` decodes the registers, lets Python make the
+call, and interns the result. So strings, tuples and tables keep Python's exact meaning.
+
+An entry also has an `Outcome`: the type of the result, or the exception that the call raised. The
+path branches on that, so the code that follows knows which it has.
 """
 
 from collections import Counter, deque
@@ -56,13 +61,14 @@ Keywords = dict[str, Value]
 
 _CONTAINERS = list, deque, dict, Counter, set
 _SIMPLE = frozenset({int, str, bool, type(None)})
-_NOT_ITS_OWN = Refusal, Rebuild, StateGraphError, MemoryError, RecursionError
+_PASSED_ON = Refusal, Rebuild, StateGraphError, MemoryError, RecursionError
+"""The exceptions that are no outcome of a call, and so must not reach the user's handlers."""
 
 
 class Outcome(NamedTuple):
-    """What a call gave: a `Dyn` of some kind, a node of some class, or `Raised`."""
+    """What a call gave: a `Dyn` of some kind, a `Virtual` of some class, or `Raised`."""
 
-    form: type
+    representation: type
     cls: type
 
 
@@ -73,26 +79,29 @@ class Table(NamedTuple):
     arguments: list[Value]
     """Each `Dyn` in them has its place in `kinds` as its register."""
     keywords: tuple[str, ...]
+    """The names of the last arguments."""
     kinds: list[type]
     result: type | None
     """The kind of every result, where that is known."""
     traits: Traits
     copies: bool
-    """The arguments hold nodes that can change."""
+    """The arguments hold mutable virtual objects, of which the function sees only copies."""
     place: Place
 
 
 class Recorder(Trace):
-    """The interpreter fills in `place`, and the methods that need to know its frames."""
+    """A trace with a memo. The interpreter overrides the methods that need its frames."""
 
     def __init__(self, codes: Codes, program: Program) -> None:
         super().__init__(codes, program)
-        self.members = len(codes.universe)
+        self.first_members = len(codes.universe)
         """How many values the sets were known to draw on, before anything was recorded."""
-        self.tables: list[Table] = []
+        self._tables: list[Table] = []
         self._numbers: dict[Hashable, int] = {}
+        """The number of each table, which is one more than its place in `_tables`."""
         self._outcomes: dict[Outcome, int] = {}
-        self._made: dict[Hashable, object] = {}
+        self._results: dict[Hashable, object] = {}
+        """Those of static calls. A replay must get the same object, or shapes would differ."""
 
     def invoke(self, function: Value, *arguments: Value) -> Value:
         """Follow a call to its end, with no joins on the way."""
@@ -119,24 +128,25 @@ class Recorder(Trace):
         return nullcontext()
 
     def register(self, value: Value, kind: type = int) -> int:
-        if kind is object and type(value) is Dyn and value.kind in WORDS:
+        if kind is object and type(value) is Dyn and value.kind in WORDS:  # it needs a code
             value = self.pure(purity.same, value, result=object)
         return super().register(value, kind)
 
-    def serve(self, event: int) -> None:
+    def handle(self, event: int) -> None:
         """Also fill in the memo."""
         if event != op.MISS:
-            return super().serve(event)
+            return super().handle(event)
         program = self.program
-        code = program.code
-        pc = program.machine.pc
-        listed = code[pc + op.HEAD : pc + op.HEAD + code[pc + 4]]
+        _, _, number, listed = op.operands(program.code, program.machine.pc)
         words = list(map(program.registers.__getitem__, listed))
-        table = self.tables[code[pc + 3] - 1]
+        table = self.table(number)
         try:
-            return program.remember(code[pc + 3], words, *self.fill(table, words))
+            return program.remember(number, words, *self.fill(table, words))
         except Refusal as refusal:
             raise refusal.at(table.place) from None
+
+    def table(self, number: int) -> Table:
+        return self._tables[number - 1]
 
     def pure(
         self,
@@ -158,58 +168,58 @@ class Recorder(Trace):
         if heap_list := next((virtual for virtual in virtuals if type(virtual) is HeapList), None):
             heap_lists.move_to_registers(self, heap_list)
             return self.pure(function, *arguments, result=result, named=named)
+        # Calls that differ only in their registers share a table.
         varying: dict[tuple[int, type], int] = {}
-        marks: list[int | Static] = [
+        tokens: list[int | Static] = [
             varying.setdefault((leaf.register, leaf.kind), len(varying))
             if type(leaf) is Dyn
             else self.codes.static(leaf)
             for leaf in map(self.fold, leaves)
         ]
         kinds = [kind for _, kind in varying]
-        key = function, shape, names, result, *marks, *kinds
+        key = function, shape, names, result, *tokens, *kinds
         if key not in self._numbers:
-            blanks = [m.value if isinstance(m, Static) else Dyn(m, kinds[m]) for m in marks]
+            blanks = [t.value if isinstance(t, Static) else Dyn(t, kinds[t]) for t in tokens]
             template = unflatten(shape, blanks)
-            found = _traits([*marks, *shape])
+            found = _traits([*tokens, *shape])
             copies = not all(map(is_constant, virtuals))
             table = Table(function, template, names, kinds, result, found, copies, self.place())
-            self.tables.append(table)
-            self._numbers[key] = len(self.tables)
+            self._tables.append(table)
+            self._numbers[key] = len(self._tables)
         listed = [register for register, _ in varying]
         register = self.instruction(op.LOOK_UP, self.program.zero, self._numbers[key], listed)
         return Dyn(register, result) if result else self._by_outcome(register)
 
     def _by_outcome(self, register: int) -> Value:
+        """Branch on the outcome of a `LOOK_UP`, and return its result in that representation."""
         number = self.specialize(Dyn(register + 1, int), stable=True)
-        form, cls = list(self._outcomes)[number]
-        if form is Raised:
+        representation, cls = list(self._outcomes)[number]
+        if representation is Raised:
             raise Raised(cls)
-        if form is Boxed:
+        if representation is Boxed:
             return Boxed(cls, [Dyn(register, tuple)])
-        if form is Wide:
+        if representation is Wide:
             whole = Dyn(register, object)
             count = self.codes.limbs
-            return Wide(
-                int, [self.pure(limb_of, whole, at, count, result=int) for at in range(count)]
-            )
-        if form is Set:
+            limbs = [self.pure(limb_of, whole, at, count, result=int) for at in range(count)]
+            return Wide(int, limbs)
+        if representation is Set:
             return self.new_set(Dyn(register, frozenset))
         return None if cls is type(None) else Dyn(register, cls)
 
-    def new_set(self, members: Value, *, held: bool = True) -> Set:
-        """A set of our own with the members of a static value or a `Dyn`."""
+    def new_set(self, members: Value, *, stored: bool = True) -> Set:
+        """A virtual set with the members of a static value or a `Dyn`."""
         places = range(self.codes.set_words)
         if type(members) in (set, frozenset):
-            bits = bits_of(members, self.codes, held)
+            bits = bits_of(members, self.codes, stored)
             return Set(set, [word_in(bits, place) for place in places], self.codes)
-        words = [
-            self.pure(word_of, members, self.codes, place, held, result=int) for place in places
-        ]
+        words = [self.pure(word_of, members, self.codes, at, stored, result=int) for at in places]
         return Set(set, words, self.codes)
 
     def _call(
         self, function: Function, arguments: list[Any], keywords: tuple[str, ...], found: Traits
     ) -> Any:
+        """Let Python make a call, unless the traits `found` in its arguments forbid that."""
         purity.check_adds_no_key(function, arguments)
         if found:
             purity.check_call(function, found, arguments)
@@ -218,7 +228,7 @@ class Recorder(Trace):
                 return function(*arguments)
             named = dict(zip(keywords, arguments[-len(keywords) :], strict=True))
             return function(*arguments[: -len(keywords)], **named)
-        except _NOT_ITS_OWN:
+        except _PASSED_ON:
             raise
         except Exception as error:
             raise Raised(type(error)) from None
@@ -230,24 +240,24 @@ class Recorder(Trace):
         keywords: tuple[str, ...],
         result: type | None,
     ) -> Value:
+        """Fold a call on static arguments. A new container becomes virtual, so it may change."""
         statics = [self.codes.static(a) for a in arguments if type(a) not in _SIMPLE]
         found = NONE.union(*[static.traits for static in statics]) if statics else NONE
         try:
             value = self._call(function, arguments, keywords, found)
         except Raised as raised:
-            raise (raised.out_of_turn() if result else raised) from None
-        if type(value) in _SIMPLE or result or purity.hands_on(function, arguments):
+            raise (raised.speculation_failed() if result else raised) from None
+        if type(value) in _SIMPLE or result or purity.may_return_existing(function, arguments):
             return value
         _check_is_no_nan(value)
-        if type(value) in _CONTAINERS and getattr(value, "maxlen", None) is None:
+        if _can_be_virtual(value):
             if isinstance(value, dict):
                 return Dict(type(value), [tuple(value), *value.values()])
             return self.new_set(value) if type(value) is set else List(type(value), list(value))
         if type(value) is tuple:
             return value
-        return self._made.setdefault(
-            (function, keywords, *map(self.codes.static, arguments)), value
-        )
+        key = function, keywords, *map(self.codes.static, arguments)
+        return self._results.setdefault(key, value)
 
     def fill(self, table: Table, words: list[int]) -> tuple[int, int]:
         """The result of a call, and the number of its outcome."""
@@ -267,7 +277,7 @@ class Recorder(Trace):
             word, outcome = self._encoded(value, table, arguments, REORDERED_SET in found)
         except Raised as raised:
             if table.result:
-                raise raised.out_of_turn() from None
+                raise raised.speculation_failed() from None
             word = 0
             outcome = Outcome(Raised, raised.cls)
         except NotInternable:
@@ -275,8 +285,9 @@ class Recorder(Trace):
         return word, self._outcomes.setdefault(outcome, len(self._outcomes))
 
     def _encoded(
-        self, value: Any, table: Table, arguments: list[object], loose: bool
+        self, value: Any, table: Table, arguments: list[object], reordered: bool
     ) -> tuple[int, Outcome]:
+        """The word and the outcome for a result. Its sets may have been `reordered`."""
         kind = type(value)
         encode = self.codes.encode
         if kind is int and not -op.BIG <= value < op.BIG:
@@ -286,28 +297,28 @@ class Recorder(Trace):
         if kind in _SIMPLE or (kind is tuple and _SIMPLE.issuperset(map(type, value))):
             return encode(value, kind), Outcome(Dyn, kind)
         # A set that Python has made from the very same objects keeps its order, as a foreign one.
-        by_value = loose or HOLDS_SET not in purity.traits(value)
+        by_value = reordered or HOLDS_SET not in purity.traits(value)
         if by_value and is_internable(value):
             return encode(value, kind), Outcome(Dyn, kind)
-        is_new = not purity.hands_on(table.function, arguments)
+        is_new = not purity.may_return_existing(table.function, arguments)
         if is_new:
             _check_is_no_nan(value)
-        fresh = is_new and kind in _CONTAINERS
-        if fresh and kind is set:
+        if is_new and kind is set:
             return encode(frozenset(value), frozenset), Outcome(Set, set)
+        if is_new and _can_be_virtual(value) and is_internable(items := contents(value)):
+            return encode(items, tuple), Outcome(Boxed, kind)
+        # What is left is kept by its identity, which is wrong for a part of a mere copy.
         if (
-            fresh
-            and getattr(value, "maxlen", None) is None
-            and is_internable(held := contents(value))
+            table.copies
+            or reordered
+            or (OPAQUE in purity.class_traits(kind) and not callable(value))
         ):
-            return encode(held, tuple), Outcome(Boxed, kind)
-        if table.copies or loose or (OPAQUE in purity.class_traits(kind) and not callable(value)):
             raise _changeable(value)
         return encode(value, Foreign), Outcome(Dyn, Foreign)
 
 
 class Evaluator(Recorder):
-    """Takes static values alone, so it records nothing and keeps nothing."""
+    """A recorder for static values alone. It calls each function at once, and records nothing."""
 
     def __init__(self, codes: Codes) -> None:
         super().__init__(codes, Program(Layout(np.zeros((2, 0), np.int64), 0)))
@@ -323,7 +334,7 @@ class Evaluator(Recorder):
 
 
 def _traits(tokens: list[Hashable]) -> Traits:
-    """Those of the static values and the nodes in a shape."""
+    """The traits of the static values and the virtual objects in a shape."""
     found = NONE.union(*[token.traits for token in tokens if type(token) is Static])
     for kind, cls, *_ in (token for token in tokens if type(token) is tuple):
         found |= purity.class_traits(cls) - {OPAQUE}
@@ -335,6 +346,10 @@ def _traits(tokens: list[Hashable]) -> Traits:
                 "Make that class a dataclass",
             )
     return found
+
+
+def _can_be_virtual(value: object) -> bool:
+    return type(value) in _CONTAINERS and getattr(value, "maxlen", None) is None
 
 
 def _check_is_no_nan(result: object) -> None:

@@ -1,7 +1,15 @@
-"""Taking values apart into a shape and its leaves, and putting them together again.
+"""Flattening values into a shape and its leaves, and rebuilding them.
 
-A *leaf* is a `Dyn`, or a static value that one could stand for. Two paths can share their code if
-their frames have the same shape.
+A *leaf* is a `Dyn`, or a static value that one could stand for. The *shape* is all the rest. Two
+paths can share their code if their frames have the same shape.
+
+A shape has a token for each value, in preorder:
+
+``None``            the next leaf
+a tuple             a virtual object's header, which says how many items follow
+a number            a virtual object that came earlier, so aliases and cycles are kept
+a `Static`          a static value that is no leaf, such as a function
+anything else       itself: `Missing`, or the input state
 """
 
 from collections.abc import Hashable, Iterable
@@ -34,77 +42,83 @@ class Snapshot(NamedTuple):
     shape: Shape
     leaves: list[Value]
     virtuals: list[Virtual]
-    """Those that have an identity, each once."""
+    """The virtual objects that have an identity, each once. Tuples and numbers have none."""
 
 
 def flatten(values: Iterable[Value], codes: Codes, *, whole: bool = False) -> Snapshot:
-    """Unless `whole`, the state itself is left in one piece, since no path changes it."""
+    """Unless `whole`, the input state is left in one piece, since no path changes it."""
     shape: list[Hashable] = []
     leaves: list[Value] = []
     numbers: dict[Virtual, int] = {}
-    put = shape.append
-    leaf = leaves.append
 
     def walk(parts: Iterable[Value]) -> None:
         for part in parts:
-            kind: Any = type(part)
+            kind = type(part)
             if kind in _LEAVES or (kind is int and -BIG <= part < BIG):
-                put(None)
-                leaf(part)
-            elif part is Missing:
-                put(part)
+                shape.append(None)
+                leaves.append(part)
             elif not isinstance(part, Virtual):
-                static = codes.static(part)
-                if not static.plain or kind is int or kind is type:
-                    put(static)
-                elif isinstance(part, tuple) and tuple.__len__(part) <= _SHORT:
-                    put((Seq, kind, None, UNMARKED, tuple.__len__(part), None))
+                shape.append(token := _static_token(part, codes))
+                if token is None:
+                    leaves.append(part)
+                elif type(token) is tuple:
                     walk(tuple.__iter__(part))
-                else:
-                    put(None)
-                    leaf(part)
             elif part.mark == INPUT_STATE and not whole:
-                put(part)
+                shape.append(part)
             elif part in numbers:
-                put(numbers[part])
+                shape.append(numbers[part])
             else:
-                progress = None
-                if isinstance(part, Resumable):
-                    progress = part.pc, part.set_loops
-                    for place in part.tag.dead(part.pc) if kind is Frame else ():
-                        part.items[place] = Missing
                 if kind is not Seq and kind is not Wide:
                     numbers[part] = len(numbers)
-                put((kind, part.cls, part.tag, part.mark, len(part.items), progress))
+                progress = _suspend(part) if isinstance(part, Resumable) else None
+                shape.append((kind, part.cls, part.tag, part.mark, len(part.items), progress))
                 walk(part.items)
 
     walk(values)
     return Snapshot(tuple(shape), leaves, list(numbers))
 
 
+def _static_token(value: Value, codes: Codes) -> Hashable:
+    if value is Missing:
+        return Missing
+    static = codes.static(value)
+    if not static.by_value or type(value) in (int, type):  # an int here is too large for a register
+        return static
+    if isinstance(value, tuple) and tuple.__len__(value) <= _SHORT:
+        return Seq, type(value), None, UNMARKED, tuple.__len__(value), None
+    return None
+
+
+def _suspend(resumable: Resumable) -> tuple[int, int]:
+    """How far it has come. A frame's dead variables are cleared, as they would keep paths apart."""
+    if type(resumable) is Frame:
+        for place in resumable.body.dead(resumable.pc):
+            resumable.items[place] = Missing
+    return resumable.pc, resumable.set_loops
+
+
 def unflatten(shape: Shape, leaves: Iterable[Value]) -> list[Value]:
+    """New values with this shape and these leaves."""
     tokens: Any = iter(shape)
-    leaf = iter(leaves).__next__
+    next_leaf = iter(leaves).__next__
     virtuals = list[Virtual]()
 
     def value(token: Any) -> Value:
+        if type(token) is Static:
+            return token.value
+        if type(token) is int:
+            return virtuals[token]
         if type(token) is not tuple:
-            return (
-                token.value
-                if type(token) is Static
-                else virtuals[token]
-                if type(token) is int
-                else token
-            )
+            return token
         kind, cls, tag, mark, size, progress = token
         virtual = kind(cls, [], tag, mark)
         if kind is not Seq and kind is not Wide:
             virtuals.append(virtual)
         virtual.items = [
-            leaf() if (part := next(tokens)) is None else value(part) for _ in range(size)
+            next_leaf() if (part := next(tokens)) is None else value(part) for _ in range(size)
         ]
         if progress:
             virtual.pc, virtual.set_loops = progress
         return make_sequence(cls, virtual.items) if kind is Seq and mark == UNMARKED else virtual
 
-    return [leaf() if token is None else value(token) for token in tokens]
+    return [next_leaf() if token is None else value(token) for token in tokens]

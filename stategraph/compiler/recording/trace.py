@@ -1,7 +1,11 @@
-"""Writes instructions, and follows branches.
+"""Writing instructions and guards, along the path that one state takes.
 
-Nothing here computes with registers. To know one, it lets the VM run what has been written. To add
-a branch, it first goes along the block's code as far as the switch that lacks it.
+Nothing here computes with registers. To know one, it lets the VM run what has been written so far.
+`Trace.specialize` turns that knowledge into a guard: a switch with a case for the value at hand.
+
+When a later state fails a guard, the interpreter needs its frames as they were there. They are kept
+only for the beginning of each block. So it interprets the block again, and the trace *replays*: it
+steps over the instructions that exist, and writes again from the switch that lacks a case.
 """
 
 from collections.abc import Hashable, Sequence
@@ -34,44 +38,49 @@ class Trace:
         self.forks = 0
         """The branches that this path has taken since its block began."""
         self.switches: dict[int, tuple[Block, Place]] = {}
+        """The block and the user's line of the switch at each address."""
         self.layouts: dict[tuple[Shape, tuple[type, ...]], int] = {}
-        """The kinds of item that piles hold."""
+        """A number for each layout of the items in heap lists."""
         self._checks: dict[int, Place] = {}
-        self._following = 0
+        """The user's line for each instruction that can fail."""
+        self._replaying = 0
+        """The address of the next instruction to replay, or 0 while new code is written."""
         self._known: dict[int, int] = {}
-        self._done: dict[Hashable, int] = {}
+        """The word in each register that a guard has fixed."""
+        self._computed: dict[Hashable, int] = {}
+        """The register of each instruction in this block, to eliminate common subexpressions."""
 
     def place(self) -> Place:
         """The user's line that is being followed."""
         return Place()
 
-    def enter(self, block: Block, *, written: bool) -> list[Value]:
+    def enter(self, block: Block, *, replay: bool) -> list[Value]:
         """Go to the beginning of a block, and return its frames."""
         self.block = block
-        self._following = block.address if written else 0
+        self._replaying = block.address if replay else 0
         self.forks = 0
         self._known = {}
-        self._done = {}
+        self._computed = {}
         return unflatten(block.shape, block.leaves)
 
     def instruction(self, kind: int, a: int, b: int, listed: Sequence[int] = ()) -> int:
         """Write an instruction, unless this path has it already. Return its register."""
         key = (kind, a, b, *listed)
         program = self.program
-        if kind < op.PUSH and kind != op.MOVE and key in self._done:
-            return self._done[key]
-        if at := self._following:
+        if key in self._computed and op.is_pure(kind):
+            return self._computed[key]
+        if at := self._replaying:
             assert program.code[at] == kind, "the recording does not repeat itself"
-            self._following += op.HEAD + len(listed)
+            self._replaying += op.HEAD + len(listed)
             register = program.code[at + 1]
         else:
-            if kind <= op.SHIFT_RIGHT or kind in (op.PUSH, op.CHECK):
+            if op.can_fail(kind):
                 self._checks[program.top] = self.place()
-            register = program.new_register() if kind <= op.PEEK else program.unused
+            register = program.new_register() if op.has_result(kind) else program.unused
             if kind == op.LOOK_UP:
-                program.new_register()
+                program.new_register()  # for the outcome
             program.write(kind, register, a, b, listed)
-        self._done[key] = register
+        self._computed[key] = register
         return register
 
     def compute(self, kind: int, a: Value, b: Value = 0, result: type = int) -> Dyn:
@@ -79,16 +88,17 @@ class Trace:
         return Dyn(self.instruction(kind, self.register(a), self.register(b)), result)
 
     def register(self, value: Value, kind: type = int) -> int:
-        """The register that holds a `Dyn` or a static value, as one of this kind would."""
+        """The register that holds a `Dyn`, or the constant for a static value of this kind."""
         if type(value) is not Dyn:
             return self.program.constant(self.codes.encode(value, kind))
         return value.register
 
     def kind(self, leaf: Value) -> type:
+        """The kind of register that a leaf is in, or would need."""
         return leaf.kind if type(leaf) is Dyn else self.codes.kind(leaf)
 
     def fold(self, value: Value) -> Value:
-        """The value as a static one, if this path has pinned it."""
+        """The value as a static one, if a guard on this path has fixed it."""
         if type(value) is Dyn and value.register in self._known:
             return self.codes.decode(self._known[value.register], value.kind)
         return value
@@ -102,22 +112,26 @@ class Trace:
         return self._known.get(value.register)
 
     def specialize(self, value: Value, *, stable: bool = False) -> Any:
-        """Branch on a value, and return it as it is now. If `stable`, it will seldom differ."""
+        """Write a guard on a value, and return it as it is for the state at hand.
+
+        A `stable` value will seldom differ, so its first case does not count towards `forks`.
+        """
         if type(value) is not Dyn:
             return value
         program = self.program
         register = value.register
         if register not in self._known:
             word = self._known[register] = self._word(register)
-            switch = self._following or program.top
-            if not self._following:
+            switch = self._replaying or program.top
+            if not self._replaying:
                 self.switches[switch] = self.block, self.place()
                 program.write_switch(register)
             cases = program.cases[switch]
-            self._following = cases.get(word, 0)
-            if not self._following:
+            self._replaying = cases.get(word, 0)
+            if not self._replaying:
                 program.add_case(switch, word)
-            self.forks += not stable or word != next(iter(cases))
+            if not stable or word != next(iter(cases)):
+                self.forks += 1
         if REORDERED_SET in self.codes.traits_of(self._known[register], value.kind):
             raise Refusal("it needs to know a whole set", "Use the set's members one by one")
         return self.fold(value)
@@ -127,18 +141,22 @@ class Trace:
         return self.codes.decode(self._word(value.register), value.kind)
 
     def _word(self, register: int) -> int:
-        if not self._following and register >= len(self.program.layout.places):
+        """What a register holds. New code is run first; code that is replayed has run already."""
+        if not self._replaying and register >= len(self.program.layout.places):
             while (event := self.program.resume()) != op.OPEN:
-                self.serve(event)
+                self.handle(event)
         return self.program.registers[register]
 
-    def serve(self, event: int) -> None:
+    def handle(self, event: int) -> None:
         """Refuse, if the VM has stopped because an instruction failed."""
         if event == op.FAILED:
-            code = self.program.code
             pc = self.program.machine.pc
-            if code[pc] == op.SHIFT_LEFT and self.codes.limbs == 1:
+            kind, _, a, b = self.program.code[pc : pc + 4]
+            if kind == op.SHIFT_LEFT and self.codes.limbs == 1:
                 self.codes.widen()
-            in_heap = code[pc] == op.PUSH or (code[pc] == op.CHECK and code[pc + 3] == code[pc + 2])
-            long = Refusal("a list grows too long", "Yield its items one by one")
-            raise (long if in_heap else too_large()).at(self._checks[pc])
+            # Only the check on a heap list's room has one register as both of its operands.
+            if kind == op.PUSH or (kind == op.CHECK and a == b):
+                refusal = Refusal("a list grows too long", "Yield its items one by one")
+            else:
+                refusal = too_large()
+            raise refusal.at(self._checks[pc])

@@ -1,8 +1,13 @@
-"""The values that the interpreter computes with.
+"""The values that the interpreter computes with. The words are those of partial evaluation.
 
-A value is *static*, an ordinary Python object that is the same for every state on this path; or a
-`Dyn`, which a register holds; or a `Virtual`, whose structure is static and whose items are values.
-Only nodes may be changed. A static list belongs to the world outside the rule.
+- A *static* value is an ordinary Python object, the same for every state on this path.
+- A *dynamic* value, a `Dyn`, is in a register. Only its kind is known while recording.
+- A *virtual* object, a `Virtual`, exists only while recording. Its structure is static, and its
+  items are values again. So the program allocates nothing for it.
+
+In ``[state[0], 5]`` the list is virtual, its first item is dynamic, and its second is static.
+
+A rule may change only virtual objects. A static list belongs to the world outside the rule.
 """
 
 from collections import defaultdict, deque
@@ -23,9 +28,16 @@ WORDS: Final = frozenset(
 )
 """The types whose values a register holds as they are. For any other it holds a code."""
 LIMB = 60  # bits
-UNMARKED, SEALED, INPUT_STATE, UNORDERED = range(4)
-"""A node's mark: it must not be changed or, if it is an iterator, go on; it is the state itself;
-it goes through a set."""
+
+# The marks that a `Virtual` may have.
+UNMARKED = 0
+SEALED = 1
+"""It must not be changed or, if it is an iterator, advanced."""
+INPUT_STATE = 2
+"""It is the state that the routine was given, and nothing in it can change."""
+UNORDERED = 3
+"""It is an iterator whose order is a set's, which only CPython knows."""
+
 VIEWS: tuple[type, ...] = type({}.keys()), type({}.values()), type({}.items())
 """The classes of a dict's keys, values and items."""
 ITERATOR = type(iter(()))
@@ -37,19 +49,21 @@ class Char:
 
 
 class Foreign:
-    """The kind of an object outside the rule, whose code goes by its identity."""
+    """The kind of an object outside the rule, which is interned by its identity."""
 
 
 class Missing:
-    """As a value: that of an unbound variable, or of an argument that was not given."""
+    """Stands for an unbound variable, an argument that was not given, or no result."""
 
 
 class Symbolic:
+    """Any value that is not static."""
+
     __slots__ = ()
 
 
 class Dyn(Symbolic):
-    """`kind` is the value's type, or `Char`, or `Foreign`, or `object` if the type varies."""
+    """A value in a register. `kind` is its type, `Char`, `Foreign`, or `object` if that varies."""
 
     __slots__ = "kind", "register"
 
@@ -59,9 +73,14 @@ class Dyn(Symbolic):
 
 
 class Virtual(Symbolic):
-    """`cls` is the class of the object that it stands for, and `tag` is what else is static."""
+    """An object of class `cls` that exists only while recording.
+
+    Every subclass keeps its values in `items`, and anything else that is static in `tag`. So one
+    walk serves them all, and an object can change its subclass in place.
+    """
 
     __slots__ = "cls", "items", "mark", "tag"
+    tag: Any
 
     def __init__(
         self, cls: type, items: list[Value], tag: Any = None, mark: int = UNMARKED
@@ -72,7 +91,7 @@ class Virtual(Symbolic):
         self.mark = mark
 
     def become(self, other: "Virtual") -> None:
-        """Stand for the same object in another way, for all that refer to this node."""
+        """Change how the object is represented, for all that refer to it."""
         self.__class__ = type(other)
         self.items = other.items
         self.tag = other.tag
@@ -94,7 +113,9 @@ class Seq(Virtual):
     def build(self, items: list[Value]) -> object:
         if self.cls is str:
             return "".join(items)
-        return self.cls(*items) if self.cls in (slice, range) else tuple.__new__(self.cls, items)
+        if self.cls in (slice, range):
+            return self.cls(*items)
+        return tuple.__new__(self.cls, items)
 
 
 class Wide(Virtual):
@@ -107,8 +128,9 @@ class Wide(Virtual):
 
 
 def limb_of(number: int, place: int, count: int) -> int:
-    """One of the items of a `Wide` that has so many."""
-    return number >> LIMB * place & (-1 if place == count - 1 else (1 << LIMB) - 1)
+    """One of the `count` limbs of a number. The last keeps the sign."""
+    shifted = number >> LIMB * place
+    return shifted if place == count - 1 else shifted & (1 << LIMB) - 1
 
 
 class List(Virtual):
@@ -127,7 +149,7 @@ class HeapList(Virtual):
 
 
 class Boxed(Virtual):
-    """A list, a deque or a dict of values that cannot change. Its item is its `contents`."""
+    """A list, a deque or a dict of immutable values. Its item is the code of its `contents`."""
 
     __slots__ = ()
 
@@ -145,7 +167,7 @@ class Bag(Virtual):
 
 
 class Set(Virtual):
-    """A set or a frozenset. Its items are words of bits, and its tag gives their members."""
+    """A set or a frozenset. Its items are words of bits, and its tag is the `Codes`."""
 
     __slots__ = ()
 
@@ -157,6 +179,14 @@ class Dict(Virtual):
     """Its items are the tuple of keys, then the values. The tag is a defaultdict's factory."""
 
     __slots__ = ()
+
+    @property
+    def keys(self) -> Value:
+        return self.items[0]
+
+    @property
+    def values(self) -> list[Value]:
+        return self.items[1:]
 
     def build(self, items: list[Value]) -> object:
         pairs = dict(zip(items[0], items[1:], strict=True))
@@ -182,7 +212,10 @@ class Object(Virtual):
 
 
 class Array(Virtual):
-    """Its item is a list that its views share. The tag is the dtype, the shape and the places."""
+    """A numpy array. Its item is the buffer: a `List` of cells, which its views share.
+
+    The tag is the dtype, the shape, and the place in the buffer of each of the array's own cells.
+    """
 
     __slots__ = ()
 
@@ -191,22 +224,34 @@ class Array(Virtual):
         return cls(np.ndarray, [List(list, cells)], (dtype, shape, tuple(range(len(cells)))))
 
     @property
+    def buffer(self) -> List:
+        return self.items[0]  # type: ignore[no-any-return]
+
+    @property
+    def dtype(self) -> np.dtype[np.generic]:
+        return self.tag[0]  # type: ignore[no-any-return]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.tag[1]  # type: ignore[no-any-return]
+
+    @property
     def places(self) -> Ints:
-        return np.array(self.tag[2], np.intp).reshape(self.tag[1])
+        return np.array(self.tag[2], np.intp).reshape(self.shape)
 
     @property
     def cells(self) -> list[Value]:
-        return list(map(self.items[0].items.__getitem__, self.tag[2]))
+        return list(map(self.buffer.items.__getitem__, self.tag[2]))
 
     def at(self, places: Ints) -> Value:
         """The view of some places, or the number at one."""
         if not isinstance(places, np.ndarray):
-            return self.items[0].items[places]
-        tag = self.tag[0], places.shape, tuple(places.ravel().tolist())
-        return Array(np.ndarray, self.items[:], tag, self.mark)
+            return self.buffer.items[places]
+        tag = self.dtype, places.shape, tuple(places.ravel().tolist())
+        return Array(np.ndarray, [self.buffer], tag, self.mark)
 
     def build(self, items: list[Value]) -> object:
-        return np.asarray(np.array(items[0], self.tag[0])[self.places])
+        return np.asarray(np.array(items[0], self.dtype)[self.places])
 
 
 class Cell(Virtual):
@@ -222,16 +267,16 @@ class Closure(Virtual):
 
 
 class Method(Virtual):
-    """Its item is the object, and its tag the function."""
+    """A bound method. Its item is the object, and its tag is the function."""
 
     __slots__ = ()
 
 
 class Resumable(Virtual):
-    """Something that has come so far, and can go on.
+    """A frame or an iterator.
 
-    `pc` is a frame's next instruction, or -1 at its end. `set_loops` is the number of loops through
-    sets inside which it was made.
+    `pc` is a frame's next step, or -1 at its end. `set_loops` is the number of loops through sets
+    inside which it was made.
     """
 
     __slots__ = "pc", "set_loops"
@@ -256,13 +301,16 @@ class ExceptionObject(Virtual):
 
 
 class Frame(Resumable):
-    """A call or a generator. Its items are its variables, then its stack. Its tag is its code."""
+    """A call or a generator. Its items are its variables, then its stack."""
 
     __slots__ = ()
 
+    body = Virtual.tag  # another name for the same slot
+    """Its code, as a `semantics.frames.Body`."""
+
 
 class Pending(NamedTuple):
-    """In place of a result: the call that will give it."""
+    """In place of a result: the call that will give it. The interpreter runs it as a tail call."""
 
     function: Value
     arguments: list[Value]
@@ -280,8 +328,8 @@ class Raised(Exception):
     def __init__(self, cls: type) -> None:
         self.cls = cls
 
-    def out_of_turn(self) -> Refusal:
-        """For one that was met in work which CPython might skip, or do in another order."""
+    def speculation_failed(self) -> Refusal:
+        """The refusal for one that was met in work which CPython might skip, or do later."""
         return Refusal(
             f"a builtin meets a {self.cls.__name__}, and only Python knows how far it would get",
             "Give it values that it can take, such as items that can all be compared",
@@ -289,42 +337,45 @@ class Raised(Exception):
 
 
 class MustDrain(Exception):
-    """An instruction needs all the items of a generator. It is tried again once they are there."""
+    """A step needs all the items of a generator. It is tried again once they are collected."""
 
     def __init__(self, generator: Frame) -> None:
         self.generator = generator
 
 
 def is_static(*values: Value) -> bool:
-    for value in values:  # noqa: SIM110 (a third of the time)
+    for value in values:  # noqa: SIM110 (it takes a third of the time that `all` does)
         if isinstance(value, Symbolic):
             return False
     return True
 
 
 def is_word(value: Value) -> bool:
+    """Whether it is a whole number or a truth value, which a register holds as it is."""
     return (value.kind if type(value) is Dyn else type(value)) in WORDS
+
+
+def is_frozen(cls: type) -> bool:
+    """Whether it is a frozen dataclass."""
+    return getattr(getattr(cls, "__dataclass_params__", None), "frozen", False)
 
 
 def is_constant(value: Value) -> bool:
     """Whether a rule can change nothing in it."""
-    if type(value) is Object:
-        frozen = getattr(getattr(value.cls, "__dataclass_params__", None), "frozen", False)
-        return frozen and all(map(is_constant, value.items))
-    if type(value) is Seq:
+    if type(value) is Seq or (type(value) is Object and is_frozen(value.cls)):
         return all(map(is_constant, value.items))
     return not isinstance(value, Virtual) or value.cls in (frozenset, int)
 
 
 def make_sequence(cls: type, items: Iterable[Value]) -> Value:
     """A sequence of this class, which is static if it can be."""
-    held = list(items)
+    elements = list(items)
     if cls is list or cls is deque:
-        return List(cls, held)
-    if cls is str and len(held) == 1:
-        return held[0]
-    virtual = Seq(cls, held)
-    return virtual.build(held) if is_static(*held) else virtual
+        return List(cls, elements)
+    if cls is str and len(elements) == 1:
+        return elements[0]
+    virtual = Seq(cls, elements)
+    return virtual.build(elements) if is_static(*elements) else virtual
 
 
 def contents(container: Iterable[object]) -> tuple[object, ...]:
@@ -332,16 +383,16 @@ def contents(container: Iterable[object]) -> tuple[object, ...]:
     return tuple(container.items() if isinstance(container, dict) else container)
 
 
-def from_contents(cls: type, held: Any) -> object:
-    return cls(dict(held) if issubclass(cls, dict) else held)
+def from_contents(cls: type, items: Any) -> object:
+    return cls(dict(items) if issubclass(cls, dict) else items)
 
 
 def materialize(value: Value, read: Callable[[Dyn], object]) -> Any:
-    """The object that a value stands for, with a copy for each node."""
+    """The real object that a value stands for. Each virtual object is built anew."""
     if type(value) is Dyn:
         return read(value)
     if isinstance(value, Virtual):
         if type(value) in (Cell, Closure, Method, Cursor, Frame):
-            value.build([])
+            value.build([])  # which refuses, before the walk can run round a cycle
         return value.build([materialize(item, read) for item in value.items])
     return value

@@ -72,7 +72,7 @@ def call(r: Recorder, function: Value, arguments: list[Value], keywords: Keyword
         return Pending(function.tag, [function.items[0], *arguments], keywords)
     if kind is Closure:
         return Missing
-    if own := purity.written(class_of(r, function), "__call__"):
+    if own := purity.user_defined(class_of(r, function), "__call__"):
         return Pending(own, [function, *arguments], keywords)
     if isinstance(function, Virtual) or not callable(function):
         raise SuspectedError(f"it calls a {class_of(r, function).__name__}")
@@ -164,7 +164,7 @@ def _construct(r: Recorder, cls: type, arguments: list[Value], keywords: Keyword
 def _is_looked_up(cls: type[enum.Enum]) -> bool:
     """Whether finding the member for a value runs none of the user's code."""
     missing = purity.in_class(cls, "_missing_").__func__
-    return not purity.written(cls, "__new__") and missing.__module__ == "enum"
+    return not purity.user_defined(cls, "__new__") and missing.__module__ == "enum"
 
 
 def exception(cls: type[BaseException]) -> ExceptionObject:
@@ -173,6 +173,6 @@ def exception(cls: type[BaseException]) -> ExceptionObject:
     is_particular = cls is OSError or issubclass(
         cls, (SyntaxError, UnicodeError, BaseExceptionGroup)
     )
-    if is_particular or any(purity.written(cls, name) for name in ("__new__", "__init__")):
+    if is_particular or any(purity.user_defined(cls, name) for name in ("__new__", "__init__")):
         raise unknown(f"the class {cls.__name__}")
     return ExceptionObject(cls, [])

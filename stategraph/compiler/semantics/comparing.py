@@ -164,7 +164,7 @@ def all_equal(r: Recorder, ours: Iterable[Value], theirs: Iterable[Value]) -> Va
     try:
         return every(r, (equal(r, *pair) for pair in zip(ours, theirs, strict=True)))
     except Raised as raised:
-        raise raised.out_of_turn() from None
+        raise raised.speculation_failed() from None
 
 
 @implements(*EQUALITIES, when=_either_is_node)

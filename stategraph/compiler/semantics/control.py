@@ -71,19 +71,19 @@ class Control(Recorder):
         shape, leaves, _ = flatten([List(list, []), frame], self.codes)
         return Block(0, shape, leaves)
 
-    def follow(self, block: Block, *, written: bool) -> None:
+    def follow(self, block: Block, *, replay: bool) -> None:
         """Record the state's path from a block on, until it ends or comes to known code."""
         self._recording = Stopwatch()
         try:
             while True:
-                self._unclosed, *self.frames = self.enter(block, written=written)
+                self._unclosed, *self.frames = self.enter(block, replay=replay)
                 what = self.frames[0].items[0]
                 if self._run(0):
                     self._check_all_closed(what)
                     self.instruction(op.END, self.program.zero, self.program.zero)
                     return
                 new = self._joins.join([self._unclosed, *self.frames])
-                written = False
+                replay = False
                 if new is None:
                     return
                 block = new
@@ -328,7 +328,7 @@ class Control(Recorder):
         try:
             yield
         except Raised as raised:
-            raise raised.out_of_turn() from None
+            raise raised.speculation_failed() from None
         finally:
             self._read_only = before
         for iterator in reached:

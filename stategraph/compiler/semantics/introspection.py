@@ -42,7 +42,7 @@ def own_method(r: Recorder, value: Value, name: str) -> Value:
     if type(value) is Dyn and value.kind is object:
         return None
     cls = class_of(r, value)
-    return None if cls in _BUILTINS else purity.written(cls, name)
+    return None if cls in _BUILTINS else purity.user_defined(cls, name)
 
 
 def make_static(r: Recorder, value: Value) -> Any:

@@ -191,7 +191,7 @@ def _replace(r: Recorder, value: AnInstance, /, **changes: Anything) -> Value:
 def is_named_tuple(cls: type) -> bool:
     """Whether it is one whose objects are made as `namedtuple` makes them."""
     maker = next(base for base in cls.__mro__ if "__new__" in vars(base))
-    is_as_made = "_fields" in vars(maker) and not purity.written(cls, "__init__")
+    is_as_made = "_fields" in vars(maker) and not purity.user_defined(cls, "__init__")
     return issubclass(cls, tuple) and is_as_made
 
 

@@ -199,7 +199,7 @@ def _in_any_order(r: Recorder, held: Value) -> Value:
 
 @Intrinsic
 def _has_few_subsets(r: Recorder) -> bool:
-    return r.members <= _FEW_MEMBERS
+    return r.first_members <= _FEW_MEMBERS
 
 
 @implements(sorted, when=needs_inlining)
