@@ -1,4 +1,8 @@
-"""What the engines have in common."""
+"""What the engines have in common.
+
+An engine explores breadth first from its *roots*: the starts, and then any states of a universe.
+It only does the work that it is asked for. `driver` advances it, and checks the limits.
+"""
 
 from dataclasses import dataclass
 from enum import Flag, auto
@@ -51,6 +55,7 @@ class Progress(NamedTuple):
     """How far a search had come at the beginning of a layer."""
 
     done: int
+    """How many states had been visited. The others are as in `Engine`."""
     size: int
     moves: int
     level: int
@@ -66,7 +71,8 @@ class Window(NamedTuple):
 
     def part(self, first: int, end: int) -> "Window":
         """The window on the states from `first` up to, but not including, `end`."""
-        start, stop = first - self.first, end - self.first
+        start = first - self.first
+        stop = end - self.first
         offsets = self.moves.offsets[start : stop + 1]
         own = slice(offsets[0], offsets[-1])
         moves = Links(offsets - offsets[0], self.moves.targets[own], self.moves.labels[own])

@@ -16,22 +16,29 @@ _BLOCK = 1024  # moves
 
 
 def solution_of(arrays: Arrays, path: Path) -> Solution:
-    """A path's moves, in the user's own states. It may raise a `Disagreement`."""
+    """A path's moves, in the user's own states.
+
+    If compiled rules have just made the arrays, the real rules replay the path, and may raise a
+    `Disagreement`.
+    """
     numbers = arrays.moves.along(path)
     solution = _in_own_states(arrays, path, numbers)
     if arrays.replay:
         last = numbers[-1]
         targets = arrays.moves.targets[arrays.moves.row(last)]
-        arrays.replay(solution, bool(arrays.expanded[last] and (targets == last).all()))
+        is_dead_end = bool(arrays.expanded[last] and (targets == last).all())
+        arrays.replay(solution, is_dead_end)
     return solution
 
 
 def _in_own_states(arrays: Arrays, path: Path, numbers: Ints) -> Solution:
-    """Among classes, that takes the rules."""
+    """`numbers` are those of the states along the path."""
     decoder = arrays.decoder
     first = decoder.state(arrays.states[path.start])
     solved = bool(arrays.goal[numbers[-1]])
-    if decoder.keyed and not _is_real(arrays, path):
+    if decoder.keyed and not _has_real_targets(arrays, path):
+        # Under a key, a node stands for a class of states. Only the rules can say which member of
+        # the class a move leads to.
         runner = Runner(decoder.need_problem("a path through classes"), self_loops=True)
         lifted = lift(runner, first, (_step(arrays, move) for move in path.moves))
         return runner.solution(first, lifted, solved=solved)
@@ -40,24 +47,32 @@ def _in_own_states(arrays: Arrays, path: Path, numbers: Ints) -> Solution:
     targets = arrays.states.take(numbers[1:])
     for label, node in zip(arrays.moves.labels[path.moves].tolist(), targets, strict=True):
         action, cost = arrays.table[label]
-        moves.append(Move(state, action, decoder.state(node), cost))
-        state = moves[-1].target
+        target = decoder.state(node)
+        moves.append(Move(state, action, target, cost))
+        state = target
     return decoder.caller.solution(first, moves, solved=solved)
 
 
-def _is_real(arrays: Arrays, path: Path) -> bool:
-    """Whether each move is the one that discovered its target, and so really leads to it."""
-    if arrays.decoder.problem is not None or arrays.starts != list(range(len(arrays.starts))):
+def _has_real_targets(arrays: Arrays, path: Path) -> bool:
+    """For a graph that has lost its rules: whether each move is the one that found its target.
+
+    Such a move leads to the very state that stands for the class.
+    """
+    has_own_starts = arrays.starts == list(range(len(arrays.starts)))
+    if arrays.decoder.problem is not None or not has_own_starts:
         return False
-    targets, first = np.unique(arrays.moves.targets, return_index=True)
-    return bool(np.isin(path.moves, first[targets >= len(arrays.starts)]).all())
+    targets, first_moves = np.unique(arrays.moves.targets, return_index=True)
+    discoveries = first_moves[targets >= len(arrays.starts)]
+    return bool(np.isin(path.moves, discoveries).all())
 
 
 def _step(arrays: Arrays, number: int) -> tuple[State, Cost, int]:
+    """A move's target and cost, and how many earlier moves from its state have the same two."""
     move = arrays.move(number)
     row = arrays.moves.row(arrays.moves.sources[number])
-    earlier = sum(arrays.move(other)[2:] == move[2:] for other in range(row.start, number))
-    return arrays.decoder.thaw(move.target), move.cost, earlier
+    earlier = map(arrays.move, range(row.start, number))
+    alike = sum(other.target == move.target and other.cost == move.cost for other in earlier)
+    return arrays.decoder.thaw(move.target), move.cost, alike
 
 
 def discovery(
@@ -70,10 +85,11 @@ def discovery(
     """The moves by which an engine that is still at work has come to a state."""
     state = runner.copy(state_of(last))
     path = []
-    for source, move in discoverers(moves, depth, last):
+    for number, move in discoverers(moves, depth, last):
         action, cost = runner.labels[moves.labels[move]]
-        path.append(Move(runner.copy(state_of(source)), action, state, cost))
-        state = path[-1].source
+        source = runner.copy(state_of(number))
+        path.append(Move(source, action, state, cost))
+        state = source
     return runner.solution(state, path[::-1], solved=False)
 
 
@@ -81,11 +97,12 @@ def discoverers(moves: Links, depth: Sequence[int] | Ints, last: int) -> Iterato
     """The state and the move that found a state, then those that found that one, and so on."""
     if not depth[last]:
         return
-    # States are numbered as they are found, so the move that found one set a new record.
+    # States are numbered as they are found, so the move that found one has a higher target than
+    # all before it. A binary search finds its block, without an array as long as the moves.
     blocks = np.arange(0, len(moves.targets), _BLOCK)
-    records = np.maximum.accumulate(np.maximum.reduceat(moves.targets, blocks))
+    highest = np.maximum.accumulate(np.maximum.reduceat(moves.targets, blocks))
     while depth[last]:
-        first = int(blocks[records.searchsorted(records.dtype.type(last))])
+        first = int(blocks[highest.searchsorted(highest.dtype.type(last))])
         move = first + int((moves.targets[first : first + _BLOCK] == last).argmax())
         last = int(moves.offsets.searchsorted(move, side="right")) - 1
         yield last, move

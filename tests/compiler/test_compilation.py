@@ -1,0 +1,66 @@
+"""The account that decides on compiling, with a clock that the tests set."""
+
+from types import SimpleNamespace
+
+import pytest
+
+import stategraph as sg
+from stategraph.compiler import budgets
+from stategraph.compiler.compilation import Compilation
+from stategraph.compiler.refusal import Refusal
+from stategraph.model.runner import Runner
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(budgets, "time", SimpleNamespace(thread_time=lambda: clock.now))
+    return clock
+
+
+@pytest.fixture
+def compilation():
+    budget = budgets.EXPLORING._replace(patience=1, cold_patience=1, allowance=2, share=0, pace=1)
+    return Compilation(Runner(sg.Problem(0, [lambda n: n + 1])), budget)
+
+
+def run_python(compilation, clock, seconds, work):
+    turn = budgets.Stopwatch()
+    clock.now += seconds
+    compilation.charge_python(turn, work)
+
+
+def run_compiled(compilation, clock, seconds):
+    with compilation.turn():
+        clock.now += seconds
+
+
+def test_compiling_is_due_once_python_has_run_for_long_enough(compilation, clock):
+    run_python(compilation, clock, 0.6, work=1)
+    assert not compilation.is_due
+    run_python(compilation, clock, 0.6, work=1)
+    assert compilation.is_due
+    compilation.postpone(2)
+    assert not compilation.is_due
+
+
+def test_compiled_code_earns_the_time_that_python_would_take_but_only_once(compilation, clock):
+    run_compiled(compilation, clock, 3)
+    assert compilation.is_overdrawn
+    compilation.credit(5)
+    assert not compilation.is_overdrawn
+    run_compiled(compilation, clock, 5)
+    compilation.credit(5)  # as after it has begun again
+    assert compilation.is_overdrawn
+
+
+def test_a_failure_in_the_compiler_becomes_a_refusal(compilation):
+    with pytest.raises(Refusal, match="ZeroDivisionError"), compilation.turn():
+        raise ZeroDivisionError
+
+
+def test_the_first_reason_to_stay_in_python_stands(compilation):
+    assert "too small" in compilation.why_python
+    compilation.rule_out("the first")
+    compilation.rule_out("the second")
+    assert compilation.is_given_up and compilation.why_python == "the first"
