@@ -26,7 +26,7 @@ class Hint(str):
         return hint
 
 
-def option(name: str, value: str | None = None) -> Hint:
+def option(name: str, value: str | int | None = None) -> Hint:
     """The hint for an option whose name is the same on the command line.
 
     >>> option("view", "layers"), option("view", "layers").command, option("max_states").command

@@ -1,18 +1,18 @@
 """The costs in a file: `cost_field`, with numeric labels as the last resort.
 
-Unlike a graph in memory, a file has numbers that its reader may never have looked at. So before
-every move is given the cost 1, any numbers that could be costs are an error.
+Whoever loads a file may never have looked inside it. So before every move is given the cost 1, any
+numbers that could be costs are an error.
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Mapping
 
 from stategraph.errors import Advice, FormatError, option
 from stategraph.formats.numerals import are_amounts, is_amount
 from stategraph.model.costs import (
-    COST_NAME,
     NO_WEIGHT,
     cost_field,
+    is_cost_name,
     is_default_weight,
     plain_name,
     rival_costs,
@@ -21,7 +21,7 @@ from stategraph.model.text import brief
 
 _END = "(source|target|from|to|start|end)"
 ROW_NUMBER = re.compile("(edge|link|row)?(id|no|nr|index|key)?|unnamed0")
-"""The names of a column that only numbers the edges."""
+"""The names of a column that only numbers the edges. The empty name is one."""
 NO_COST = re.compile(
     f"{ROW_NUMBER.pattern}|(su|uu|osm)id|{_END}(id|index|port|handle)"
     "|label|type|kind|group|class|category|directed|selected|start|end|timestamp|date|year"
@@ -35,37 +35,40 @@ _ONES = {"", "1", "1.0"}
 _GAPS = {"None", "null", "NULL", "nan", "NaN", "NA", "inf"}
 
 
-def find_costs(
-    names: Collection[str], cells: Callable[[str], list[str]], label: str | None
-) -> str | None:
+def find_costs(fields: Mapping[str, list[str]], label: str | None) -> str | None:
     """The name of the field that holds the costs, or `None` if every move costs 1.
 
-    `cells` gives what the edges hold under a name, as text. `label` is the field that holds the
-    actions unless it holds the costs.
+    `fields` has the text that each edge holds under each name. `label` is the field that holds the
+    actions, unless it turns out to hold the costs.
 
-    >>> find_costs(["road", "label"], {"road": ["E60"], "label": ["5"]}.get, "label")
+    >>> find_costs({"road": ["E60"], "label": ["5"]}, "label")
     'label'
     """
-    if any(plain_name(name) == "cost" for name in names):
+    if "cost" in map(plain_name, fields):
         # Gephi adds its weight of 1 even to edges that have a cost.
-        names = [name for name in names if not is_default_weight(name, cells(name))]
-    found = cost_field(names, cells)
+        fields = {
+            name: fields[name] for name in fields if not is_default_weight(name, fields[name])
+        }
+    found = cost_field(fields)
     if found is None:
-        if label is not None and _labels_are_costs(label, cells(label)):
-            return label
-        _check_no_cost_is_missed(names, cells)
-    elif is_default_weight(found, cells(found)):
-        for name in names:
-            if plain_name(name) == "label" and _has_numbers(cells(name)):
+        if label is not None and label in fields:
+            check_are_no_inputs(label, fields[label])
+            if are_amounts(fields[label]):
+                return label
+        _check_no_cost_is_missed(fields)
+    elif is_default_weight(found, fields[found]):
+        for name, cells in fields.items():
+            if plain_name(name) == "label" and _has_numbers(cells):
                 raise rival_costs(found, name)
     return found
 
 
-def costs_or_not(name: str) -> Advice:
-    return "If they are the costs, pass ", option("weight", name), "; if not, pass ", NO_WEIGHT
+def costs_or_not(field: str | int) -> Advice:
+    return "If they are the costs, pass ", option("weight", field), "; if not, pass ", NO_WEIGHT
 
 
 def are_bits(labels: list[str]) -> bool:
+    """Whether the labels could be the inputs of an automaton that reads 0 and 1."""
     return "0" in "".join(labels) and all(map(_BITS.fullmatch, filter(None, labels)))
 
 
@@ -74,38 +77,36 @@ def have_outputs(labels: list[str]) -> bool:
     return any(labels) and all("/" in label for label in labels if label)
 
 
-def _labels_are_costs(name: str, labels: list[str]) -> bool:
+def check_are_no_inputs(field: str | int, labels: list[str]) -> None:
+    """Refuse to take labels for costs if they could as well be a machine's inputs."""
     if are_bits(labels):
-        raise FormatError("its labels, 0 and 1, could be costs or actions. ", *costs_or_not(name))
-    if not are_amounts(labels):
-        return False
-    if have_outputs(labels):
+        raise FormatError("its labels, 0 and 1, could be costs or actions. ", *costs_or_not(field))
+    if have_outputs(labels) and are_amounts(labels):
         example = next(filter(None, labels))
         raise FormatError(
             f"its labels, such as {brief(example)}, could be fractions or a Mealy machine's "
             "inputs and outputs. ",
-            *costs_or_not(name),
+            *costs_or_not(field),
         )
-    return True
 
 
-def _check_no_cost_is_missed(names: Collection[str], cells: Callable[[str], list[str]]) -> None:
-    plain_names = set(map(plain_name, names))
+def _check_no_cost_is_missed(fields: Mapping[str, list[str]]) -> None:
+    plain_names = set(map(plain_name, fields))
     # A lone g or z may be anything, but x and y are a position, and r, g and b a colour.
     drawing: set[str] = set()
     if plain_names.issuperset("xy"):
         drawing.update("xyz")
     if plain_names.issuperset("rgb"):
         drawing.update("rgba")
-    for name in names:
-        plain = plain_name(name)
-        if COST_NAME.fullmatch(plain) and (gaps := _GAPS.intersection(cells(name))):
+    for name, cells in fields.items():
+        if is_cost_name(name) and (gaps := _GAPS.intersection(cells)):
             raise FormatError(
                 f"its edges have {min(gaps)} under {name!r}, and no number. Fill in the costs, or "
                 "let every move cost 1 with ",
                 NO_WEIGHT,
             )
-        if plain not in drawing and not NO_COST.fullmatch(plain) and _has_numbers(cells(name)):
+        plain = plain_name(name)
+        if plain not in drawing and not NO_COST.fullmatch(plain) and _has_numbers(cells):
             raise FormatError(f"its edges have numbers under {name!r}. ", *costs_or_not(name))
 
 

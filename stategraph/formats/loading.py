@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 
 from stategraph.engines.sources import Source
-from stategraph.errors import FormatError, Hint, ModelError
+from stategraph.errors import FormatError, Hint, ModelError, OptionError, option
 from stategraph.files import FileName
 from stategraph.formats.file_graph import FileGraph
 from stategraph.formats.foreign import aut, dot, gexf, graphml, pnml
@@ -16,7 +16,6 @@ from stategraph.formats.options import Column, ReadOptions
 from stategraph.formats.reading import as_path, reading
 from stategraph.formats.tables import edge_list, state_tables
 from stategraph.formats.typed_states import finder_of
-from stategraph.limits import collector_paused
 from stategraph.model import AnyOf, Problem
 from stategraph.model.costs import Cost
 from stategraph.model.definition import Goal
@@ -289,7 +288,13 @@ def _read(
             raise FormatError(
                 f"its name must end with one of {', '.join(READABLE)}{_HINTS.get(suffix, '')}"
             )
-        graph = _READERS[suffix](file, options)
-    with collector_paused():
-        graph = graph.both_ways() if undirected else graph
-    return graph if start is None and goal is None else graph.with_ends(start, goal)
+        read = _READERS[suffix]
+        for name in ("columns", "header"):
+            if read is not edge_list.read and getattr(options, name) is not None:
+                raise OptionError(option(name), " is only for edge lists (.csv, .tsv and .txt)")
+        graph = read(file, options)
+        if undirected:
+            graph = graph.both_ways()
+    if start is None and goal is None:
+        return graph
+    return graph.with_ends(start, goal)

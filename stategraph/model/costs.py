@@ -6,7 +6,7 @@ Costs are exact for `int` and `Fraction`, and equal within one tolerance for flo
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -95,40 +95,47 @@ def plain_name(name: str) -> str:
     return re.sub(r"[(\[].*[)\]]|[\W_]", "", folded)
 
 
-def cost_field(
-    names: Collection[str], values: Callable[[str], Sequence[object]], chosen: Weight = None
-) -> str | None:
+@lru_cache(maxsize=1024)
+def is_cost_name(name: str) -> bool:
+    return COST_NAME.fullmatch(plain_name(name)) is not None
+
+
+def cost_field(fields: Mapping[str, Sequence[object]], chosen: object = None) -> str | None:
     """Which attribute or column holds the costs of a graph's edges, or `None` if none does.
 
-    `values` gives what each edge holds under a name: a number, some text, or "" for nothing.
-    `chosen` is the user's ``weight``, which settles the matter. Otherwise the field is the one
-    whose name is in `COST_NAME`. Two of those that disagree are a `ModelError`, unless just one is
-    called ``cost`` or ``weight``.
+    `fields` has what each edge holds under each name: a number, some text, or "" for nothing.
+    `chosen` is the user's ``weight``, which settles the matter. Otherwise it is the field named
+    ``cost`` or ``weight``, or else one whose name is in `COST_NAME`. Two that have an equal claim
+    and disagree are a `ModelError`.
 
-    >>> edges = {"road": ["E60", "E81"], "Length (km)": [5, 2], "minutes": [4, 3]}
-    >>> cost_field(["road", "Length (km)"], edges.get), cost_field(edges, edges.get, "minutes")
+    >>> fields = {"road": ["E60", "E81"], "Length (km)": [5, 2]}
+    >>> cost_field(fields), cost_field(fields | {"minutes": [4, 3]}, "minutes")
     ('Length (km)', 'minutes')
     """
-    if chosen is not None:
-        return _chosen_field(names, chosen)
-    fields = {name: values(name) for name in names if COST_NAME.fullmatch(plain_name(name))}
-    explicit = [
-        name
-        for name, column in fields.items()
-        if plain_name(name) in EXPLICIT_NAMES and any(value != "" for value in column)
-    ]
-    candidates = list(explicit)
-    # Gephi gives every edge a weight of 1 unasked, so such a weight outranks nothing.
-    if all(is_default_weight(name, fields[name]) for name in explicit):
-        # A "value" or a "time" may well be a word or a date.
-        candidates += [name for name, column in fields.items() if any(map(_is_quantity, column))]
-    if not candidates:
+    if chosen is False:
         return None
-    first, *others = dict.fromkeys(candidates)
-    for other in others:
-        if list(map(_comparable, fields[first])) != list(map(_comparable, fields[other])):
-            raise rival_costs(first, other)
-    return first
+    if isinstance(chosen, str) and chosen in fields:
+        return chosen
+    if chosen is not None:
+        raise OptionError(
+            option("weight"),
+            f" must be False or a name that the edges have, not {brief(chosen)}",
+            nearest(chosen, fields) or f"; they have {brief(list(fields))}",
+        )
+    names = list(filter(is_cost_name, fields))
+    found = [
+        name for name in names if plain_name(name) in EXPLICIT_NAMES and any(map(str, fields[name]))
+    ]
+    # Gephi gives every edge a weight of 1 unasked, so such a weight outranks nothing.
+    if all(is_default_weight(name, fields[name]) for name in found):
+        # A "value" or a "time" may well be a word or a date.
+        found += [
+            name for name in names if name not in found and any(map(_is_quantity, fields[name]))
+        ]
+    for other in found[1:]:
+        if list(map(_comparable, fields[found[0]])) != list(map(_comparable, fields[other])):
+            raise rival_costs(found[0], other)
+    return found[0] if found else None
 
 
 def is_default_weight(name: str, values: Sequence[object]) -> bool:
@@ -141,17 +148,6 @@ def rival_costs(first: str, second: str) -> ModelError:
         f"both {first!r} and {second!r} could be the cost of an edge; choose one, as with ",
         option("weight", second),
     )
-
-
-def _chosen_field(names: Collection[str], chosen: object) -> str | None:
-    if chosen is False:
-        return None
-    if not isinstance(chosen, str):
-        raise OptionError(option("weight"), f" must be a name or False, not {brief(chosen)}")
-    if chosen not in names:
-        hint = nearest(chosen, names) or (f"; they have {brief(list(names))}" if names else "")
-        raise OptionError(option("weight", chosen), f" names nothing that the edges have{hint}")
-    return chosen
 
 
 def _is_quantity(value: object) -> bool:

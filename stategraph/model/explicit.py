@@ -167,7 +167,7 @@ def _check_edges_without(name: str, graph: nx.Graph, chosen: Weight) -> None:
 
 def _cost_field(edges: list[EdgeAttributes], chosen: Weight = None) -> str | None:
     names = [name for name in dict.fromkeys(chain.from_iterable(edges)) if isinstance(name, str)]
-    return cost_field(names, lambda name: [data.get(name, "") for data in edges], chosen)
+    return cost_field({name: [data.get(name, "") for data in edges] for name in names}, chosen)
 
 
 def _edge_attributes(graph: nx.Graph) -> Iterator[EdgeAttributes]:

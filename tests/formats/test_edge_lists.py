@@ -317,12 +317,12 @@ def test_options_settle_what_was_refused(text, options, expected, tmp_path):
         ({"columns": (0, 3)}, "names 3, which is not one column"),
         ({"columns": (0, "from")}, "two different columns"),
         ({"columns": "to"}, "the source's column and the target's"),
-        ({"columns": (0, -1)}, "position from 0"),
+        ({"columns": (0, -1)}, "names -1"),
         ({"weight": "toll"}, "names 'toll'"),
         ({"weight": "to"}, "holds the ends"),
-        ({"weight": True}, "weight must be a name"),
+        ({"weight": True}, "weight names True"),
         ({"header": 0}, "header must be True, False or None"),
-        ({"header": False, "weight": "km"}, "header=False no column is named 'km'"),
+        ({"header": False, "weight": "km"}, "names 'km'.*numbered from 0 to 2"),
     ],
 )
 def test_an_option_that_does_not_fit_the_table_is_a_bad_option(options, cause, tmp_path):

@@ -97,7 +97,7 @@ def test_a_state_graphs_own_weight_stands(suffix, tmp_path):
         *[(s, {"header": True}, "header is only for edge lists") for s in (".npz", ".graphml")],
         *[(s, {"weight": "km"}, "a saved graph has its own costs") for s in (".json", ".npz")],
         (".aut", {"weight": False}, "an .aut file has no costs"),
-        (".gexf", {"weight": 0}, "weight must be a name"),
+        (".gexf", {"weight": 0}, "weight must be False or a name"),
     ],
 )
 def test_an_option_that_makes_no_sense_for_a_format_is_refused(suffix, options, cause, tmp_path):

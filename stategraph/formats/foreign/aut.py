@@ -36,7 +36,7 @@ def write(graph: FileGraph, path: Path) -> None:
 
 
 def read(path: Path, options: ReadOptions) -> FileGraph:
-    options.check_none("an .aut file has no costs")
+    options.refuse_weight("an .aut file has no costs")
     numbered = enumerate(map(str.strip, re.split("\r\n?|\n", read_text(path))), 1)
     (line, text), *rows = (row for row in numbered if row[1])
     if not (header := _HEADER.fullmatch(text)):

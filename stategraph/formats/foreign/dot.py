@@ -55,7 +55,6 @@ def _quoted(text: str) -> str:
 
 
 def read(path: Path, options: ReadOptions) -> FileGraph:
-    weight = options.weight_for_graph()
     dot = parse_dot(read_text(path))
     if dot.name == "stategraph" and {"layout", "pad", "label"} <= dot.attributes.keys():
         raise FormatError(
@@ -77,9 +76,9 @@ def read(path: Path, options: ReadOptions) -> FileGraph:
     # To Graphviz a weight is a hint for the layout, so it is no rival to a cost.
     has_costs = any("cost" in data for _, _, data in moves)
     drawing = (*_DRAWING, "weight") if has_costs else _DRAWING
-    if weight is None and not has_costs:
+    if options.weight is None and not has_costs:
         _check_weights(moves)
-    return interpret({}, nodes, moves, weight, by_label=True, drawing=drawing)
+    return interpret({}, nodes, moves, options.weight, by_label=True, drawing=drawing)
 
 
 def _marks(attributes: dict[str, str]) -> Data:

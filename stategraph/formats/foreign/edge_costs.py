@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable
-from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from stategraph.errors import FormatError
 from stategraph.formats.file_costs import are_bits, costs_or_not, find_costs, have_outputs
-from stategraph.formats.file_graph import Data
+from stategraph.formats.file_graph import Data, without
 from stategraph.formats.numerals import parse_number, without_unit
-from stategraph.model.costs import NO_WEIGHT, Cost, Weight, cost_field
+from stategraph.formats.options import Column
+from stategraph.model.costs import NO_WEIGHT, Cost, cost_field
 from stategraph.model.explicit import edge_cost, edge_text
 from stategraph.model.text import brief
 
@@ -26,19 +26,19 @@ class Marks(NamedTuple):
 
 
 def cost_name(
-    edges: list[Edge], marks: Marks, drawing: Collection[str], weight: Weight
+    edges: list[Edge], marks: Marks, drawing: Collection[str], weight: Column | None
 ) -> str | None:
     """The name of the attribute that holds the costs, or `None` if every move costs 1.
 
     `drawing` names the attributes that only say how the format draws an edge.
     """
     names = dict.fromkeys(name for _, _, data in edges for name in data)
+    fields = {name: [str(data.get(name, "")).strip() for _, _, data in edges] for name in names}
     if weight is not None:
-        return cost_field(names, partial(_texts, edges), weight)
-    labels = _texts(edges, "label")
+        return cost_field(fields, weight)
+    labels = fields.get("label", [])
     are_inputs = any(labels) and _are_inputs(edges, labels, marks)
-    candidates = [name for name in names if name not in ("action", *drawing)]
-    name = find_costs(candidates, partial(_texts, edges), None if are_inputs else "label")
+    name = find_costs(without(fields, "action", *drawing), None if are_inputs else "label")
     if name == "label":
         _check_it_is_no_machine(edges, labels, marks)
     return name
@@ -67,10 +67,6 @@ def _check_it_is_no_machine(edges: list[Edge], labels: list[str], marks: Marks) 
             "inputs. ",
             *costs_or_not("label"),
         )
-
-
-def _texts(edges: list[Edge], name: str) -> list[str]:
-    return [str(data.get(name, "")).strip() for _, _, data in edges]
 
 
 def _are_inputs(edges: list[Edge], labels: list[str], marks: Marks) -> bool:

@@ -25,13 +25,12 @@ _VIZ = "color", "position", "size", "thickness", "shape"
 
 
 def read(path: Path, options: ReadOptions) -> FileGraph:
-    weight = options.weight_for_graph()
     graph = only_part(read_root(path), "GEXF", "graph")
     with damage("it is not GEXF"):
         nodes = _nodes(graph)
         edges = list(_moves(graph))
     named = {key: unescape(text) for key in ("name", "start", "end") if (text := graph.get(key))}
-    return interpret(named, nodes, edges, weight, by_label=True)
+    return interpret(named, nodes, edges, options.weight, by_label=True)
 
 
 def _nodes(graph: Element) -> dict[Hashable, Data]:

@@ -23,7 +23,6 @@ _LOOKS["GenericNode"] = {"configuration": "shape_type"}
 
 
 def read(path: Path, options: ReadOptions) -> FileGraph:
-    weight = options.weight_for_graph()
     root = read_root(path)
     graph = only_part(root, "GraphML", "graph")
     if next(root.iter("hyperedge"), None) is not None:
@@ -39,7 +38,7 @@ def read(path: Path, options: ReadOptions) -> FileGraph:
             if (name := unescape(node.attrib["id"])) in ends or node.find("graph") is None
         }
         attributes = keys.data(graph)
-    return interpret(attributes, nodes, edges, weight, by_label=True)
+    return interpret(attributes, nodes, edges, options.weight, by_label=True)
 
 
 class _Keys:

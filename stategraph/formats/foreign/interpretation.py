@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable
 from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data, FileGraph, FileGraphBuilder, without
 from stategraph.formats.foreign.edge_costs import Edge, Marks, cost_name, edge_costs
-from stategraph.model.costs import Weight
+from stategraph.formats.options import Column
 from stategraph.model.text import brief, describe
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
@@ -24,7 +24,7 @@ def interpret(
     graph: Data,
     nodes: dict[Hashable, Data],
     edges: list[Edge],
-    weight: Weight,
+    weight: Column | None,
     *,
     by_label: bool,
     drawing: Collection[str] = (),

@@ -6,8 +6,9 @@ from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data, FileGraph, without
 from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
+from stategraph.formats.options import Column
 from stategraph.formats.reading import damage
-from stategraph.model.costs import COST_NAME, Weight, plain_name
+from stategraph.model.costs import is_cost_name
 from stategraph.model.freezing import freeze
 from stategraph.model.text import brief
 
@@ -15,7 +16,7 @@ _NOT = "it is not a node-link graph"
 _NESTED = "data", "attributes", "properties"
 
 
-def read(document: object, weight: Weight) -> FileGraph:
+def read(document: object, weight: Column | None) -> FileGraph:
     if not isinstance(document, dict) or not document.keys() & {"edges", "links"}:
         raise FormatError(f'{_NOT}, which has "nodes" and "edges" or "links"')
     with damage(_NOT):
@@ -68,7 +69,7 @@ def _attributes(link: Data) -> Data:
             link = link[name] | without(link, name)
     own = without(link, "source", "target", "key")
     # A cost that is null is missing, which is not the same as having none.
-    return {k: v for k, v in own.items() if v is not None or COST_NAME.fullmatch(plain_name(k))}
+    return {name: value for name, value in own.items() if value is not None or is_cost_name(name)}
 
 
 def _has_directions(edges: list[Edge]) -> bool:

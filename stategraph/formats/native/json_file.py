@@ -115,10 +115,10 @@ def _decode(entry: Data, taken: frozenset[str], codec: Codec) -> Data:
 def read(path: Path, options: ReadOptions) -> FileGraph:
     document = parse_json(read_text(path))
     if isinstance(document, dict) and "stategraph" in document:
-        options.check_none(HAS_ITS_COSTS)
+        options.refuse_weight(HAS_ITS_COSTS)
         with damage(DAMAGED):
             return _read_ours(document, options.classes)
-    return node_link.read(document, options.weight_for_graph())
+    return node_link.read(document, options.weight)
 
 
 def _read_ours(document: Data, classes: ClassResolver) -> FileGraph:

@@ -79,7 +79,7 @@ def write(graph: FileGraph, path: Path) -> None:
 
 
 def read(path: Path, options: ReadOptions) -> FileGraph:
-    options.check_none(HAS_ITS_COSTS)
+    options.refuse_weight(HAS_ITS_COSTS)
     classes = options.classes
     with damage(DAMAGED):
         parts = _read_parts(path)

@@ -1,22 +1,33 @@
 """Which columns of an edge list hold the ends, the costs and the actions.
 
-The user's options count first, then the headings, and last what the cells hold.
+The user's options count first, then the headings, and last what the cells hold. Headings are
+compared as `plain_name` spells them. A table without a header has blank ones.
 """
 
 import re
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
 
-from stategraph.errors import FormatError, Hint, OptionError, option
-from stategraph.formats.file_costs import NO_COST, ROW_NUMBER, find_costs, have_outputs
-from stategraph.formats.numerals import is_amount
+from stategraph.errors import Hint, OptionError, option
+from stategraph.formats.file_costs import (
+    NO_COST,
+    ROW_NUMBER,
+    check_are_no_inputs,
+    costs_or_not,
+    find_costs,
+    have_outputs,
+)
+from stategraph.formats.numerals import are_amounts, is_amount
 from stategraph.formats.options import Column, ReadOptions
-from stategraph.formats.tables.spreadsheet import Table, matching
-from stategraph.model.costs import COST_NAME, NO_WEIGHT, plain_name
+from stategraph.formats.tables.spreadsheet import Row, Table, matching
+from stategraph.model.costs import COST_NAME, is_cost_name, plain_name
 from stategraph.model.text import brief
 
+Ends: TypeAlias = tuple[int, int]
+"""The positions of the source's column and the target's."""
+
 ONE_EDGE_A_ROW = "give each edge a row of its own, such as A,B,5"
-_NAME_THE_ENDS = (
+NAME_THE_ENDS = (
     "name the two ends with ",
     Hint("columns=(source, target)", "--columns SOURCE,TARGET"),
 )
@@ -26,6 +37,7 @@ _FROM = "source|from|src|origin|start|parent|current"
 _TO = "target|to|dst|dest|destination|end|child|next"
 
 # The headings of each role. A later pattern counts only if no column fits an earlier one.
+# For the ends, the first pattern has the usual words, and the last has those of other languages.
 _SOURCE = (
     "source|from|src",
     f"origin|start|parent|tail|u|state|node|({_FROM}){_NOUN}|{_NOUN}[1a]",
@@ -61,17 +73,17 @@ class Roles(NamedTuple):
     attributes: dict[int, str]
 
 
-def named_ends(headings: list[str]) -> tuple[int, int] | None:
-    """The columns of the source and the target, if these headings name both."""
-    sources = matching(headings, _SOURCE)
-    targets = matching(headings, _TARGET)
+def named_ends(headings: list[str]) -> Ends | None:
+    """The ends, if these headings name both."""
+    sources = matching(headings, *_SOURCE)
+    targets = matching(headings, *_TARGET)
     if sources and targets:
         return sources[0], targets[0]
     names = list(map(plain_name, headings))
     for source, name in enumerate(names):
         noun = name.removeprefix("from")
         # from_stop and to_stop are ends, but from_date and to_date are not.
-        is_data = NO_COST.fullmatch(noun) or COST_NAME.fullmatch(noun)
+        is_data = NO_COST.fullmatch(noun) or is_cost_name(noun)
         if noun != name and "to" + noun in names and not is_data:
             return source, names.index("to" + noun)
     return None
@@ -79,75 +91,72 @@ def named_ends(headings: list[str]) -> tuple[int, int] | None:
 
 def names_usual_ends(headings: list[str]) -> bool:
     """Whether the ends have headings such as from and to, which states hardly ever have."""
-    return _names_both(headings, _SOURCE[:1], _TARGET[:1])
+    return bool(matching(headings, _SOURCE[0]) and matching(headings, _TARGET[0]))
 
 
-def _names_both(headings: list[str], source: tuple[str, ...], target: tuple[str, ...]) -> bool:
-    return bool(matching(headings, source) and matching(headings, target))
-
-
-def find_ends(table: Table, options: ReadOptions) -> tuple[int, int]:
-    """The columns of the source and the target."""
-    if options.columns is not None:
-        source, target = (_position(table, column, "columns") for column in options.columns)
+def find_ends(table: Table, columns: Sequence[Column] | None) -> Ends:
+    """The user's `columns`, else those with the headings of ends, else the likeliest."""
+    if columns is not None:
+        source, target = (_position(table, column, "columns") for column in columns)
         if source == target:
             raise OptionError(option("columns"), " must be two different columns")
         return source, target
-    names = list(map(plain_name, table.header.cells))
     if ends := named_ends(table.header.cells):
         # These raise an error if two headings fit equally well.
-        table.column("source", *_SOURCE, fix=_NAME_THE_ENDS)
-        table.column("target", *_TARGET, fix=_NAME_THE_ENDS)
+        table.column("source", *_SOURCE, fix=NAME_THE_ENDS)
+        table.column("target", *_TARGET, fix=NAME_THE_ENDS)
         return ends
+    names = list(map(plain_name, table.header.cells))
     left, right = _ends_by_cells(table, names)
     # One heading may show that the target comes first, unless it would suit either end.
     pair = [names[end] if names[end] not in _EITHER_END else "" for end in (left, right)]
-    backwards = matching(pair, _TARGET) == [0] or matching(pair, _SOURCE) == [1]
-    return (right, left) if backwards else (left, right)
+    if matching(pair, *_TARGET) == [0] or matching(pair, *_SOURCE) == [1]:
+        return right, left
+    return left, right
 
 
 def _position(table: Table, column: Column, name_of_option: str) -> int:
     headings = table.header.cells
-    if column in range(len(headings)):
-        return int(column)
+    if type(column) is int and 0 <= column < len(headings):
+        return column
     if isinstance(column, str) and headings.count(column) == 1:
         return headings.index(column)
     known = brief(headings) if any(headings) else f"numbered from 0 to {len(headings) - 1}"
     raise OptionError(
-        option(name_of_option), f" names {column!r}, which is not one column. They are {known}"
+        option(name_of_option), f" names {brief(column)}, which is not one column. They are {known}"
     )
 
 
-def _ends_by_cells(table: Table, names: list[str]) -> tuple[int, int]:
+def _ends_by_cells(table: Table, names: list[str]) -> Ends:
     """The first two columns that share a name, or else the first two if they are alike."""
+    # In v,w,cost the w is an end. Only from the third column on does such a heading mean a cost.
     columns = [
         column
         for column, name in enumerate(names)
-        if any(table.cells(column)) and (column < 2 or not COST_NAME.fullmatch(name))
+        if any(table.cells(column)) and (column < 2 or not is_cost_name(name))
     ]
-    has_header = any(table.header.cells)
-    if has_header and len(columns) > 2 and ROW_NUMBER.fullmatch(names[columns[0]]):
+    if table.has_header and len(columns) > 2 and ROW_NUMBER.fullmatch(names[columns[0]]):
         del columns[0]
         if [names[column] for column in columns[:2]] in (["x", "y"], ["lat", "lon"]):
             columns = []  # it is a table of nodes
-    values = [set(table.cells(column)) - {""} for column in columns[:3]]
-    pair = _likely_pair(values, has_header) if len(values) > 1 else None
+    values = [table.distinct(column) for column in columns[:3]]
+    pair = _likely_pair(values, table.has_header) if len(values) > 1 else None
     if pair is None or _are_nodes_with_data(values[pair[0]], values[pair[1]]):
-        raise FormatError(
-            f"line {table.header.line}: no two columns look like the ends of edges in every row. "
-            f"If it is a matrix or a list of neighbours, {ONE_EDGE_A_ROW}; if not, ",
-            *_NAME_THE_ENDS,
+        raise table.fault(
+            "no two columns look like the ends of edges in every row. If it is a matrix or a list "
+            f"of neighbours, {ONE_EDGE_A_ROW}; if not, ",
+            *NAME_THE_ENDS,
         )
     return columns[pair[0]], columns[pair[1]]
 
 
-def _likely_pair(values: list[set[str]], has_header: bool) -> tuple[int, int] | None:
+def _likely_pair(values: list[set[str]], has_header: bool) -> Ends | None:
     """Which two of these two or three columns hold states."""
     first, second, third = [*values, set()][:3]
-    first_is_numeric = any(map(_NUMERAL.match, first))
-    second_is_numeric = any(map(_NUMERAL.match, second))
     if first & second:
         return 0, 1
+    first_is_numeric = any(map(_NUMERAL.match, first))
+    second_is_numeric = any(map(_NUMERAL.match, second))
     # A cost may equal a state's number by chance, so the third column must share a word.
     if first & third and not first_is_numeric:
         return 0, 2
@@ -159,7 +168,7 @@ def _likely_pair(values: list[set[str]], has_header: bool) -> tuple[int, int] | 
     if all(map(_ENDS_IN_NUMBER.fullmatch, values[-1])):
         return None
     is_plain = str.isdecimal if first_is_numeric else _PLAIN_NAME.fullmatch
-    if first_is_numeric == second_is_numeric and all(map(is_plain, chain(first, second))):
+    if first_is_numeric == second_is_numeric and all(map(is_plain, first | second)):
         return 0, 1
     return None
 
@@ -170,112 +179,113 @@ def _are_nodes_with_data(sources: set[str], targets: set[str]) -> bool:
     return sum(cell.isdecimal() not in kinds and is_amount(cell) for cell in targets) > 1
 
 
-def find_roles(table: Table, ends: tuple[int, int], options: ReadOptions) -> Roles:
+def find_roles(table: Table, ends: Ends, options: ReadOptions) -> Roles:
     """What the columns beside the ends mean."""
-    headings = {
-        column: heading for column, heading in enumerate(table.header.cells) if column not in ends
-    }
     cost = None
     if options.weight is not None and options.weight is not False:
         cost = _position(table, options.weight, "weight")
         if cost in ends:
             raise OptionError(option("weight"), " names a column that holds the ends of the edges")
-        del headings[cost]
-    # Beside ends that are named in English, a cost is expected to be named in English too.
-    if not _names_both(table.header.cells, _SOURCE[:-1], _TARGET[:-1]):
-        headings = _inferred_headings(table, headings, ends, options)
-    renamed = table.with_headings(headings)
-    action = renamed.column("action", *_ACTION)
+    headings = _completed_headings(table, ends, cost, options)
+    table = table._replace(header=Row(table.header.line, headings))
+    action = table.column("action", *_ACTION)
     if options.weight is None:
-        cost = _cost_column(table, headings, action)
+        cost = _cost_column(table, action)
     attributes = {
         column: heading
-        for column, heading in headings.items()
+        for column, heading in enumerate(headings)
         if heading and column not in (cost, action)
     }
-    return Roles(
-        cost, None if action == cost else action, renamed.column("type", "type"), attributes
-    )
+    return Roles(cost, None if action == cost else action, table.column("type", "type"), attributes)
 
 
-def _cost_column(table: Table, headings: dict[int, str], action: int | None) -> int | None:
-    has_labels = action is not None and plain_name(headings[action]) == "label"
+def _cost_column(table: Table, action: int | None) -> int | None:
     columns: dict[str, int] = {}
     label = None
-    for column, heading in headings.items():
+    for column, heading in enumerate(table.header.cells):
         name = f"{heading} (column {column})" if heading in columns else heading
-        if column == action and has_labels:
+        if column == action and plain_name(heading) == "label":
             label = name
-        if column != action or has_labels:
+        if heading and (column != action or name == label):
             columns[name] = column
-    found = find_costs(columns, lambda name: table.cells(columns[name]), label)
+    found = find_costs({name: table.cells(column) for name, column in columns.items()}, label)
     return None if found is None else columns[found]
 
 
-def _inferred_headings(
-    table: Table, headings: dict[int, str], ends: tuple[int, int], options: ReadOptions
-) -> dict[int, str]:
-    """The headings, with a role for each column that has none, or none that we know."""
-    inferred = dict(headings)
-    has_header = any(table.header.cells)
-    for column, heading in headings.items():
-        if has_header and _KNOWN_HEADING.fullmatch(plain_name(heading)):
+def _completed_headings(
+    table: Table, ends: Ends, cost: int | None, options: ReadOptions
+) -> list[str]:
+    """The headings of the columns that have no role yet, and blanks for the others.
+
+    A heading that is missing or unknown gives way to the role that the column's cells show.
+    """
+    written = table.header.cells
+    # Beside ends that are named in English, a cost is expected to be named in English too.
+    is_english = matching(written, *_SOURCE[:-1]) and matching(written, *_TARGET[:-1])
+    headings = [""] * len(written)
+    for column, heading in enumerate(written):
+        if column in (*ends, cost):
             continue
-        if any(map(_NUMERAL.match, set(table.cells(column)))):
-            role = _role_of_numbers(table, column, ends, inferred, options)
+        if is_english or (table.has_header and _KNOWN_HEADING.fullmatch(plain_name(heading))):
+            role = None
+        elif any(map(_NUMERAL.match, table.distinct(column))):
+            role = _role_of_numbers(table, column, ends, headings, options)
         else:
-            role = _role_of_words(table, column, ends, inferred, options)
-        inferred[column] = role or heading
-    return inferred
+            role = _role_of_words(table, column, ends, headings, options)
+        headings[column] = role or heading
+    return headings
 
 
 def _role_of_numbers(
-    table: Table, column: int, ends: tuple[int, int], headings: dict[int, str], options: ReadOptions
+    table: Table, column: int, ends: Ends, roles: list[str], options: ReadOptions
 ) -> str | None:
+    """`roles` has those of the columns to the left."""
     cells = table.cells(column)
     if column < min(ends):
         counting = list(map(str, range(len(cells) + 1)))
         if cells in (counting[:-1], counting[1:]):
             return "id"
-    is_between_ends = min(ends) < column < max(ends)
-    could_be_actions = is_between_ends or (len(headings) == 1 and have_outputs(cells))
+    # An automaton's rows read q0,1,q1 or, for a Mealy machine, q0,q1,1/2.
+    could_be_inputs = min(ends) < column < max(ends) or (len(roles) == 3 and have_outputs(cells))
     if options.weight is not None:
-        return "label" if could_be_actions and not headings[column] else None
-    if any(COST_NAME.fullmatch(plain_name(heading)) for heading in table.header.cells):
+        return "label" if could_be_inputs and not table.has_header else None
+    if any(map(is_cost_name, table.header.cells)):
         return None
-    if "cost" in headings.values():
-        raise FormatError(
-            f"line {table.header.line}: more than one column could hold the costs. Choose one by "
-            "its heading or its position from 0, as with ",
-            Hint(f"weight={column}", f"--weight {column}"),
-            ", or none with ",
-            NO_WEIGHT,
+    if "cost" in roles:
+        raise table.fault(
+            f"more than one column could hold the costs, such as the numbers in column {column}, "
+            "counting from 0. ",
+            *costs_or_not(column),
         )
-    return "label" if could_be_actions else "cost"
+    if could_be_inputs:
+        check_are_no_inputs(column, cells)
+        if not are_amounts(cells):
+            return "label"
+    return "cost"
 
 
 def _role_of_words(
-    table: Table, column: int, ends: tuple[int, int], headings: dict[int, str], options: ReadOptions
+    table: Table, column: int, ends: Ends, roles: list[str], options: ReadOptions
 ) -> str | None:
-    words = set(table.cells(column)) - {""}
+    """`roles` has those of the columns to the left."""
+    words = table.distinct(column)
     if words <= _ARROWS:
         return None
     if {word.lower() for word in words} <= {"directed", "undirected"}:
         return "type"
-    is_guessed = options.columns is None
-    if is_guessed and column > max(ends) and any(words.intersection(table.cells(e)) for e in ends):
-        raise FormatError(
-            f"line {table.header.line}: it looks like a list of neighbours; {ONE_EDGE_A_ROW}, or ",
-            *_NAME_THE_ENDS,
+    # A user who has named the ends needs no warning that other columns look like ends too.
+    ends_are_guessed = options.columns is None
+    if ends_are_guessed and column > max(ends) and any(words & table.distinct(e) for e in ends):
+        raise table.fault(
+            f"it looks like a list of neighbours; {ONE_EDGE_A_ROW}, or ", *NAME_THE_ENDS
         )
-    if headings[column]:
+    if table.has_header:
         return None
-    if "action" not in headings.values() and any(map(plain_name, words)):
+    if "action" not in roles and any(map(plain_name, words)):
         return "action"
-    if is_guessed:
-        raise FormatError(
-            f"line {table.header.line}: the column with {brief(min(words))} has no clear role. To "
-            "pass over it, ",
-            *_NAME_THE_ENDS,
+    if ends_are_guessed:
+        raise table.fault(
+            f"the column with {brief(min(words))} has no clear role. To pass over it, ",
+            *NAME_THE_ENDS,
         )
     return None

@@ -1,14 +1,24 @@
-"""Where an edge list's table begins, and whether its first row is a header or an edge."""
+"""Where an edge list's table begins, and whether its first row is a header or an edge.
+
+A row that is taken for a header or a title is an edge lost without a word. So a row is passed over
+only on evidence, and a row that could be either is an error that names ``header=``.
+"""
 
 import re
 from pathlib import Path
 
-from stategraph.errors import FormatError, Hint
+from stategraph.errors import FormatError, Hint, OptionError, option
 from stategraph.formats.numerals import are_amounts, is_amount
-from stategraph.formats.options import HEADER, NO_HEADER, ReadOptions
-from stategraph.formats.tables.edge_columns import ONE_EDGE_A_ROW, named_ends, names_usual_ends
+from stategraph.formats.options import ReadOptions
+from stategraph.formats.tables.edge_columns import (
+    NAME_THE_ENDS,
+    ONE_EDGE_A_ROW,
+    Ends,
+    named_ends,
+    names_usual_ends,
+)
 from stategraph.formats.tables.spreadsheet import Row, Spreadsheet, Table, read_sheet
-from stategraph.model.costs import COST_NAME, plain_name
+from stategraph.model.costs import is_cost_name, plain_name
 from stategraph.model.text import brief, counted
 
 _SAMPLE_ROWS = 100
@@ -18,44 +28,71 @@ _IN_PLACE_OF_NUMBER = re.compile(
 _SEPARATORS = re.compile(r"[\s,;|]+")
 
 
-def read_edge_sheet(path: Path, options: ReadOptions) -> Spreadsheet:
+def read_edge_table(path: Path, options: ReadOptions) -> tuple[Spreadsheet, Table]:
+    """All the rows of a file, and the table of edges among them."""
+    columns = options.columns
+    header = options.header
+    if columns is not None and not (isinstance(columns, (tuple, list)) and len(columns) == 2):
+        raise OptionError(
+            option("columns"),
+            " must be the source's column and the target's, each as a heading or a position from "
+            f"0, not {brief(columns)}",
+        )
+    if header is not None and not isinstance(header, bool):
+        raise OptionError(f"header must be True, False or None, not {brief(header)}")
+    headings = {name for name in (*(columns or ()), options.weight) if isinstance(name, str)}
+
     def could_be_header(cells: list[str]) -> bool:
         if options.header is False:
             return False
-        if options.headings and set(options.headings).issubset(cells):
+        if headings and headings.issubset(cells):
             return True
         return named_ends(cells) is not None and not any(map(is_amount, cells))
 
-    return read_sheet(path, could_be_header)
-
-
-def edge_table(sheet: Spreadsheet, options: ReadOptions) -> Table:
-    """The table, without any title above it. If it has no header, its headings are blank."""
+    sheet = read_sheet(path, could_be_header)
     rows = sheet.rows
-    if options.columns is None:
+    if columns is None:
         _check_it_is_no_matrix(rows)
-    header = True if options.headings else options.header
-    is_declared = options.headings or (header and sheet.header == 0)
-    if sheet.header is not None and (is_declared or _is_header(rows, sheet.header)):
-        return sheet.under(sheet.header)
-    first = next((index for index, row in enumerate(rows) if len(row.filled) > 1), None)
-    if first is None:
-        raise FormatError(f"no line has both a source and a target; {ONE_EDGE_A_ROW}")
-    if _counts_the_edges(rows[first], rows[first + 1 :], header):
-        first += 1
+    if sheet.header is not None and (headings or _is_header(rows, sheet.header)):
+        return sheet, sheet.under(sheet.header)
+
+    # No row names the ends beyond doubt, so the table's first row decides.
+    if headings and header is None:
+        header = True
+    first = _first_row(rows, header)
     # Shorter lines are a title only above a header. Above an edge they may be edges too.
     full = next(index for index in range(first, len(rows)) if rows[index].width >= rows[-1].width)
     if header is None:
         header = _is_header(rows, full)
+    if header is None:
+        raise _header_or_edge(rows[full], "a header")
     if header:
-        return sheet.under(full)
-    if options.columns is None:
+        return sheet, sheet.under(full)
+    if columns is None:
         _check_widths(rows[first:])
-    return sheet.without_header(first)
+    return sheet, sheet.without_header(first)
 
 
-def _is_header(rows: list[Row], index: int) -> bool:
-    """Whether a row is the header rather than an edge. If it could be either, that is an error."""
+def _first_row(rows: list[Row], header: bool | None) -> int:
+    """The first row with two cells or more, unless it gives the number of edges below it."""
+    first = next((index for index, row in enumerate(rows) if len(row.filled) > 1), None)
+    if first is None:
+        raise FormatError(f"no line has both a source and a target; {ONE_EDGE_A_ROW}")
+    row, *below = rows[first:]
+    counts = [int(cell) for cell in row.cells if cell.isdecimal() and len(cell) < 12]
+    if header or not below or len(counts) != len(row.filled) or len(below) not in counts:
+        return first
+    if len(counts) < len(below[0].filled):  # it is too short to be an edge
+        return first + 1
+    counts.remove(len(below))
+    states = {cell for edge in below for cell in edge.filled[:2]}
+    if header is None and len(states) > 2 and counts[0] in (len(states), len(states) + 1):
+        raise _header_or_edge(row, "the numbers of nodes and edges")
+    return first
+
+
+def _is_header(rows: list[Row], index: int) -> bool | None:
+    """Whether a row is the header rather than an edge, or `None` if it could be either."""
     row = rows[index]
     below = rows[index + 1 : index + 1 + _SAMPLE_ROWS]
     if below and row.filled == list(map(str, range(len(row.filled)))):
@@ -64,34 +101,30 @@ def _is_header(rows: list[Row], index: int) -> bool:
         return has_index or not any(map(is_amount, below[0].filled[:2]))
     if any(map(is_amount, row.cells)):
         return False
-    if names_usual_ends(row.cells):
-        return True
     ends = named_ends(row.cells)
-    words = _words_above_numbers(row, below)
-    if words and (ends or any(COST_NAME.fullmatch(plain_name(word)) for word in words)):
+    headings = [cell for column, cell in enumerate(row.cells) if _is_heading(cell, column, below)]
+    # These signs hold even if a state has the same name as a column.
+    if names_usual_ends(row.cells) or (ends and headings) or any(map(is_cost_name, headings)):
         return True
     names = {row.cells[end] for end in ends} if ends else set(row.filled)
     if any(not names.isdisjoint(other.cells) for other in rows if other.cells != row.cells):
         return False
-    if words or (ends and not _continues_series(names, below)):
+    if headings or (ends and not _continues_series(names, below)):
         return True
-    if len(rows) == 1:
-        return False
-    raise _header_or_edge(row, "a header")
+    return None if len(rows) > 1 else False
 
 
-def _words_above_numbers(row: Row, below: list[Row]) -> list[str]:
-    return [
-        cell
-        for column, cell in enumerate(row.cells)
-        if not _IN_PLACE_OF_NUMBER.fullmatch(cell)
-        and are_amounts([other.cell(column) for other in below])
-    ]
+def _is_heading(cell: str, column: int, below: list[Row]) -> bool:
+    """Whether a cell says "action", or is a word above a column of numbers."""
+    if plain_name(cell) == "action":
+        return True
+    cells = [row.cell(column) for row in below]
+    return not _IN_PLACE_OF_NUMBER.fullmatch(cell) and are_amounts(cells)
 
 
 def _continues_series(names: set[str], below: list[Row]) -> bool:
     """Whether the rows below go on as ``node3`` does from ``node1`` and ``node2``."""
-    stems = {name[:-1] for name in names if name[-1] in "12AB" and len(name) > 1}
+    stems = {name[:-1] for name in names if name[-1] in "12AB"}
     return any(cell[:-1] in stems for row in below for cell in row.cells)
 
 
@@ -99,24 +132,10 @@ def _header_or_edge(row: Row, other_reading: str) -> FormatError:
     return FormatError(
         f"line {row.line}: {brief(', '.join(row.filled))} could be {other_reading} or an edge. "
         "If it is an edge, pass ",
-        NO_HEADER,
+        Hint("header=False", "--no-header"),
         "; if not, pass ",
-        HEADER,
+        Hint("header=True", "--header"),
     )
-
-
-def _counts_the_edges(row: Row, below: list[Row], header: bool | None) -> bool:
-    """Whether a row is too short for an edge and gives their number, as exercises often begin."""
-    counts = [int(cell) for cell in row.cells if cell.isdecimal() and len(cell) < 12]
-    if header or not below or len(counts) != len(row.filled) or len(below) not in counts:
-        return False
-    if len(counts) < len(below[0].filled):
-        return True
-    counts.remove(len(below))
-    states = {cell for edge in below for cell in edge.filled[:2]}
-    if header is None and len(states) > 2 and counts[0] in (len(states), len(states) + 1):
-        raise _header_or_edge(row, "the numbers of nodes and edges")
-    return False
 
 
 def _check_widths(rows: list[Row]) -> None:
@@ -130,12 +149,12 @@ def _check_widths(rows: list[Row]) -> None:
             )
 
 
-def check_titles(sheet: Spreadsheet, table: Table, ends: tuple[int, int]) -> None:
+def check_titles(sheet: Spreadsheet, table: Table, ends: Ends) -> None:
     """What is passed over as a title may not be an edge between the table's states."""
     titles = [row for row in sheet.rows[:_SAMPLE_ROWS] if row.line < table.header.line]
     if not titles:
         return
-    states = {cell for end in ends for cell in table.cells(end)}
+    states = table.distinct(ends[0]) | table.distinct(ends[1])
     for row in titles:
         is_full = len(row.filled) == len(table.header.filled)
         has_an_end = any(row.cell(end) in states for end in ends)
@@ -156,8 +175,8 @@ def _check_it_is_no_matrix(rows: list[Row]) -> None:
     # The matrix may fill the rows, or have a column of names on its left.
     if _is_matrix(rows, width, width) or _is_matrix(rows, width - 1, width):
         raise FormatError(
-            f"it looks like an adjacency matrix; {ONE_EDGE_A_ROW}. If it has that already, pass ",
-            Hint("columns=(0, 1)", "--columns 0,1"),
+            f"it looks like an adjacency matrix; {ONE_EDGE_A_ROW}. If it has that already, ",
+            *NAME_THE_ENDS,
         )
 
 

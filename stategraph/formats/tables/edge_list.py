@@ -1,4 +1,9 @@
-"""``.csv`` and ``.tsv``: a row for each move."""
+"""``.csv``, ``.tsv`` and ``.txt``: a row for each move.
+
+A file that `write` made has the columns ``source_marks`` and ``target_marks``, and its names are
+taken exactly. Any other may have been typed, so it is also checked for misspelt names, lists of
+neighbours and a second table, unless it says ``# exact names``.
+"""
 
 import csv
 import re
@@ -8,15 +13,21 @@ from pathlib import Path
 
 import numpy as np
 
-from stategraph.errors import FormatError
+from stategraph.errors import FormatError, ModelError
 from stategraph.formats.file_graph import FileGraph, FileGraphBuilder
 from stategraph.formats.options import ReadOptions
 from stategraph.formats.state_names import distinct_names
 from stategraph.formats.tables.cell_text import folded, from_cell, to_cell
-from stategraph.formats.tables.edge_columns import ONE_EDGE_A_ROW, find_ends, find_roles
-from stategraph.formats.tables.edge_header import check_titles, edge_table, read_edge_sheet
-from stategraph.formats.tables.spreadsheet import Row, Table
-from stategraph.model.costs import Cost, check_cost, plain_name
+from stategraph.formats.tables.edge_columns import (
+    ONE_EDGE_A_ROW,
+    Ends,
+    Roles,
+    find_ends,
+    find_roles,
+)
+from stategraph.formats.tables.edge_header import check_titles, read_edge_table
+from stategraph.formats.tables.spreadsheet import Table
+from stategraph.model.costs import NO_WEIGHT, Cost, check_cost, plain_name
 from stategraph.model.text import brief, describe
 
 _HEADER = "source", "target", "action", "cost", "source_marks", "target_marks"
@@ -48,147 +59,159 @@ def write(graph: FileGraph, path: Path, delimiter: str = ",") -> None:
         for source, row in enumerate(graph.rows()):
             name = names[source]
             mark = marks[source]
-            writer.writerows((name, names[t], actions[a], c, mark, marks[t]) for t, (a, c) in row)
+            writer.writerows(
+                (name, names[target], actions[action], cost, mark, marks[target])
+                for target, (action, cost) in row
+            )
             if not row and not entered[source]:  # a state that no move mentions
                 writer.writerow((name, "", "", "", mark, ""))
 
 
 def read(path: Path, options: ReadOptions) -> FileGraph:
-    return _Reader(path, options).graph()
+    sheet, table = read_edge_table(path, options)
+    marks = [table.column("marks", plain_name(name)) for name in _HEADER[-2:]]
+    is_export = None not in marks
+    if not table.rows and not is_export:
+        raise FormatError(f"it has no rows under the header on line {table.header.line}")
+    if is_export and not sheet.ends_its_line and len(sheet.rows[-1].cells) < len(_HEADER):
+        raise FormatError("it is cut off within its last line")
 
+    ends = find_ends(table, options.columns)
+    check_titles(sheet, table, ends)
+    roles = find_roles(table, ends, options)
+    is_exact = is_export or any(_EXACT in folded(line) for line in sheet.top)
+    if not is_exact:
+        _check_it_is_one_table(table)
+        _check_targets_are_not_lists(table, ends, has_costs=roles.cost is not None)
 
-class _Reader:
-    def __init__(self, path: Path, options: ReadOptions) -> None:
-        sheet = read_edge_sheet(path, options)
-        self.table = table = edge_table(sheet, options)
-        self.marks = [table.column("marks", plain_name(name)) for name in _HEADER[-2:]]
-        self.exported = None not in self.marks
-        if not table.rows and not self.exported:
-            raise FormatError(f"it has no rows under the header on line {table.header.line}")
-        if self.exported and not sheet.ends_its_line and len(sheet.rows[-1].cells) < len(_HEADER):
-            raise FormatError("it is cut off within its last line")
-        self.ends = find_ends(table, options)
-        check_titles(sheet, table, self.ends)
-        self.roles = find_roles(table, self.ends, options)
-        self.attributes = [
-            (column, name)
-            for column, name in self.roles.attributes.items()
-            if column not in self.marks
-        ]
-        self.exact = self.exported or any(_EXACT in folded(line) for line in sheet.top)
-        self.builder = FileGraphBuilder()
-        self.starts: set[int] = set()
-        self.spellings: dict[str, tuple[str, int]] = {}
-        """Each name as it was first written, and on which line."""
-
-    def graph(self) -> FileGraph:
-        if not self.exact:
-            _check_it_is_one_table(self.table)
-            self._check_targets_are_not_lists()
-        costs = iter(self._costs())
-        for row in self.table.rows:
-            source = self._state(0, row)
-            if not (self.exported and self._has_only_a_state(row.cells)):
-                self._add_edge(row.cells, source, self._state(1, row), next(costs))
-        return self.builder.build(sorted(self.starts), {})
-
-    def _has_only_a_state(self, cells: list[str]) -> bool:
-        cost = self.roles.cost
-        return not cells[self.ends[1]] and (cost is None or not cells[cost])
-
-    def _add_edge(self, cells: list[str], source: int, target: int, cost: Cost) -> None:
-        self._add_move(cells, source, target, cells[self.ends[1]], cost)
-        direction = self.roles.direction
-        if direction is not None and cells[direction].lower() == "undirected" and source != target:
-            self._add_move(cells, target, source, cells[self.ends[0]], cost)
-
-    def _add_move(
-        self, cells: list[str], source: int, target: int, target_cell: str, cost: Cost
-    ) -> None:
-        column = self.roles.action
-        if column is not None and cells[column]:
-            action = from_cell(cells[column])
-        else:
-            action = describe(from_cell(target_cell))
-        self.builder.add_move(source, target, action, cost)
-        if self.attributes:
-            data = {name: cells[column] for column, name in self.attributes if cells[column]}
-            if data:
-                self.builder.edges.setdefault((source, target), data)
-
-    def _state(self, end: int, row: Row) -> int:
-        """The number of a row's source if `end` is 0, or of its target if it is 1."""
-        line, cells = row
-        cell = cells[self.ends[end]]
-        if not cell:
-            raise FormatError(f"line {line}: the {_HEADER[end]} is missing")
-        number = self._number(from_cell(cell), line)
-        column = self.marks[end]
+    builder = FileGraphBuilder()
+    numbers = _add_states(builder, table, ends, is_exact)
+    starts = set()
+    for end, column in zip(ends, marks, strict=True):
         if column is not None:
-            for mark in cells[column].lower().split():
-                self._mark(number, mark, line)
-        return number
+            starts |= _add_marks(builder, table, end, column, numbers)
+            roles.attributes.pop(column, None)
+    if is_export:  # a state that no move mentions has a row with no target and no cost
+        filled = [column for column in (ends[1], roles.cost) if column is not None]
+        table = table._replace(rows=[row for row in table.rows if any(map(row.cell, filled))])
+    _add_moves(builder, table, ends, roles, numbers)
+    return builder.build(sorted(starts), {})
 
-    def _mark(self, number: int, mark: str, line: int) -> None:
-        if mark == "start":
-            self.starts.add(number)
-        elif mark == "goal":
-            self.builder.nodes.setdefault(number, {})["goal"] = True
-        elif mark == "unexpanded":
-            self.builder.nodes.setdefault(number, {})["expanded"] = False
-        else:
-            raise FormatError(f"line {line}: {brief(mark)} is none of {', '.join(_MARKS)}")
 
-    def _number(self, name: str, line: int) -> int:
-        """Unless names are exact, Sibiu beside sibiu is more often a typo than a second state."""
-        if name in self.builder.numbers or self.exact:
-            return self.builder.number(name)
-        other, above = self.spellings.setdefault(_STRAY_MARK.sub("", folded(name)), (name, line))
-        if unicodedata.normalize("NFC", other) != unicodedata.normalize("NFC", name):
-            raise FormatError(
-                f"line {line}: {brief(name)} differs from {brief(other)} on line {above} only in "
-                "letter case, spacing, or a mark at one end. Spell them alike or, if they are two "
-                f"states, {_DECLARE}"
-            )
-        return self.builder.number(other)
+def _add_states(
+    builder: FileGraphBuilder, table: Table, ends: Ends, is_exact: bool
+) -> dict[str, int]:
+    """Returns the number of the state that each cell names."""
+    numbers = {}
+    spellings: dict[str, tuple[str, int]] = {}  # each name as it was first written, with its line
+    for line, cells in table.rows:
+        for end in ends:
+            cell = cells[end]
+            if cell and cell not in numbers:
+                name = from_cell(cell)
+                if not is_exact:
+                    name = _first_spelling(name, line, spellings)
+                numbers[cell] = builder.number(name)
+    return numbers
 
-    def _costs(self) -> list[Cost]:
-        """The cost in each row that has a target."""
-        rows = [row for row in self.table.rows if row.cells[self.ends[1]]]
-        if self.roles.cost is None:
-            return [1] * len(rows)
-        costs = self.table._replace(rows=rows).numbers(self.roles.cost, "cost")
-        for row, cost in zip(rows, costs, strict=True):
+
+def _first_spelling(name: str, line: int, spellings: dict[str, tuple[str, int]]) -> str:
+    """Sibiu beside sibiu is more often a typo than a second state. Only accents' codes may vary."""
+    first, first_line = spellings.setdefault(_STRAY_MARK.sub("", folded(name)), (name, line))
+    if unicodedata.normalize("NFC", first) != unicodedata.normalize("NFC", name):
+        raise FormatError(
+            f"line {line}: {brief(name)} differs from {brief(first)} on line {first_line} only in "
+            "letter case, spacing, or a mark at one end. Spell them alike or, if they are two "
+            f"states, {_DECLARE}"
+        )
+    return first
+
+
+def _add_marks(
+    builder: FileGraphBuilder, table: Table, end: int, column: int, numbers: dict[str, int]
+) -> set[int]:
+    """Read the marks in `column`, for the states in the column `end`. Returns the starts."""
+    starts = set()
+    for line, cells in table.rows:
+        if not cells[end]:
+            continue
+        number = numbers[cells[end]]
+        for mark in cells[column].lower().split():
+            if mark == "start":
+                starts.add(number)
+            elif mark == "goal":
+                builder.nodes.setdefault(number, {})["goal"] = True
+            elif mark == "unexpanded":
+                builder.nodes.setdefault(number, {})["expanded"] = False
+            else:
+                raise FormatError(f"line {line}: {brief(mark)} is none of {', '.join(_MARKS)}")
+    return starts
+
+
+def _add_moves(
+    builder: FileGraphBuilder, table: Table, ends: Ends, roles: Roles, numbers: dict[str, int]
+) -> None:
+    for end, role in zip(ends, ("source", "target"), strict=True):
+        for line, cells in table.rows:
+            if not cells[end]:
+                raise FormatError(f"line {line}: the {role} is missing")
+    names = list(map(describe, builder.numbers))
+    for (_, cells), cost in zip(table.rows, _costs(table, roles.cost), strict=True):
+        pair = numbers[cells[ends[0]]], numbers[cells[ends[1]]]
+        is_undirected = (
+            roles.direction is not None and cells[roles.direction].lower() == "undirected"
+        )
+        action = "" if roles.action is None else cells[roles.action]
+        data = {name: cells[column] for column, name in roles.attributes.items() if cells[column]}
+        pairs = [pair]
+        if is_undirected and pair[0] != pair[1]:
+            pairs.append(pair[::-1])
+        for source, target in pairs:
+            builder.add_move(source, target, from_cell(action) if action else names[target], cost)
+            if data:
+                builder.edges.setdefault((source, target), data)
+
+
+def _costs(table: Table, column: int | None) -> list[Cost]:
+    if column is None:
+        return [1] * len(table.rows)
+    try:
+        costs = table.numbers(column, "cost")
+        for row, cost in zip(table.rows, costs, strict=True):
             if not 0 <= cost < np.inf:
                 check_cost(cost, f"line {row.line}: the cost")
-        return costs
+    except (FormatError, ModelError) as error:
+        # A column such as "time" or "value" may have been taken for the costs by its name alone.
+        raise FormatError(f"{error}. If that column holds no costs, pass ", NO_WEIGHT) from None
+    return costs
 
-    def _check_targets_are_not_lists(self) -> None:
-        """A target that is no source may be a list of states that are, such as "A, B" or "[A]"."""
-        sources, targets = map(self.table.cells, self.ends)
-        known = set(sources)
-        # Spaces and brackets are common in names, so they count only if no source repeats.
-        one_row_a_source = len(known) == len(sources)
-        # A row with a cost is rarely a list, so there New York may stand beside York.
-        enough = any if self.roles.cost is None else all
-        for row, cell in zip(self.table.rows, targets, strict=True):
-            if cell in known:
-                continue
-            is_list = any(part.strip() in known for part in _LIST_SEPARATORS.split(cell))
-            if one_row_a_source and not is_list:
-                words = list(filter(None, _WORD_SEPARATORS.split(cell)))
-                is_list = bool(words) and enough(word in known for word in words)
-            if is_list:
-                raise FormatError(
-                    f"line {row.line}: the target {brief(cell)} looks like a list of neighbours; "
-                    f"{ONE_EDGE_A_ROW} or, if it is one state, {_DECLARE}"
-                )
+
+def _check_targets_are_not_lists(table: Table, ends: Ends, *, has_costs: bool) -> None:
+    """A target that is no source may be a list of states that are, such as "A, B" or "[A]"."""
+    sources = table.distinct(ends[0])
+    # Spaces and brackets are common in names, so they count only if no source repeats.
+    one_row_a_source = len(sources) == len(table.rows)
+    # A row with a cost is rarely a list, so there New York may stand beside York.
+    enough = all if has_costs else any
+    for line, cells in table.rows:
+        target = cells[ends[1]]
+        if target in sources:
+            continue
+        is_list = any(part.strip() in sources for part in _LIST_SEPARATORS.split(target))
+        if one_row_a_source and not is_list:
+            words = list(filter(None, _WORD_SEPARATORS.split(target)))
+            is_list = bool(words) and enough(word in sources for word in words)
+        if is_list:
+            raise FormatError(
+                f"line {line}: the target {brief(target)} looks like a list of neighbours; "
+                f"{ONE_EDGE_A_ROW} or, if it is one state, {_DECLARE}"
+            )
 
 
 def _check_it_is_one_table(table: Table) -> None:
     """A sheet may hold a second table under the edges, or a note that passes for a header."""
     for above, row in pairwise([table.header, *table.rows]):
-        is_set_apart = row.line > above.line + 1 or (above is table.header and any(above.cells))
+        is_set_apart = row.line > above.line + 1 or (above is table.header and table.has_header)
         if is_set_apart and _SECOND_HEADER.fullmatch(",".join(map(plain_name, row.filled))):
             raise FormatError(
                 f"line {row.line} looks like a second header, in the table that begins on line "

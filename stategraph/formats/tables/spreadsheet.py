@@ -1,15 +1,21 @@
-"""Tables as spreadsheets save them: finding the header, and reading cells and numbers."""
+"""Tables as spreadsheets save them: finding the header, and reading cells and numbers.
+
+`read_sheet` splits the first lines by each delimiter in turn, and keeps the delimiter that shows a
+header, or else the one that splits most rows. `csv.Sniffer` would be misled by a title above the
+table, and by decimal commas. The result is a `Spreadsheet` of all rows, from which the caller cuts
+a `Table`.
+"""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from stategraph.errors import Advice, FormatError
+from stategraph.errors import Advice, FormatError, Hint
 from stategraph.formats.numerals import is_number, read_column
 from stategraph.formats.reading import MOST_BYTES, read_text
 from stategraph.formats.tables.cell_text import INVISIBLE
@@ -46,35 +52,42 @@ class Table(NamedTuple):
     """Each is at least as wide as the header. None is blank."""
     delimiter: str
 
+    @property
+    def has_header(self) -> bool:
+        return any(self.header.cells)
+
     def cells(self, column: int) -> list[str]:
         return [cells[column] for _, cells in self.rows]
 
-    def with_headings(self, headings: Mapping[int, str]) -> "Table":
-        """The same table, with these headings and no others."""
-        cells = [headings.get(column, "") for column in range(len(self.header.cells))]
-        return self._replace(header=Row(self.header.line, cells))
+    def distinct(self, column: int) -> set[str]:
+        """The cells of a column that are not blank."""
+        return set(self.cells(column)) - {""}
 
     def column(self, role: str, *patterns: str, fix: Advice = ()) -> int | None:
         """The position of the one column whose heading fits the first pattern that any fits."""
-        columns = matching(self.header.cells, patterns)
+        columns = matching(self.header.cells, *patterns)
         if len(columns) > 1:
             first, second = (self.header.cells[column] for column in columns[:2])
-            raise FormatError(
-                f"line {self.header.line}: both {first!r} and {second!r} could be the {role}; ",
+            raise self.fault(
+                f"both {first!r} and {second!r} could be the {role}; ",
                 *(fix or [f"keep one, and name it {role}"]),
             )
         return columns[0] if columns else None
 
-    def numbers(self, place: int, role: str) -> list[Cost]:
+    def numbers(self, column: int, role: str) -> list[Cost]:
         """A column of numbers, with one decimal mark and one unit throughout."""
         lines: dict[str, int] = {}
         for line, cells in self.rows:
-            lines.setdefault(cells[place], line)
+            lines.setdefault(cells[column], line)
         values = read_column(lines, role, self.delimiter)
-        return [values[row.cells[place]] for row in self.rows]
+        return [values[cell] for cell in self.cells(column)]
+
+    def fault(self, *parts: str | Hint) -> FormatError:
+        """An error about the table as a whole, which names its first line."""
+        return FormatError(f"line {self.header.line}: ", *parts)
 
 
-def matching(headings: list[str], patterns: tuple[str, ...]) -> list[int]:
+def matching(headings: list[str], *patterns: str) -> list[int]:
     """The positions of the headings that fit the first pattern that any fits."""
     names = list(map(plain_name, headings))
     for pattern in patterns:
@@ -88,19 +101,20 @@ class Spreadsheet(NamedTuple):
     rows: list[Row]
     """All but comments, blank rows and ruled lines."""
     header: int | None
-    """The place of the first row that passed for a header."""
+    """The index of the first row that passed for a header."""
     delimiter: str
     top: list[str]
     """The lines above the table, as they are in the file."""
     ends_its_line: bool
+    """Whether the file ends with a line break."""
 
-    def under(self, place: int) -> Table:
+    def under(self, index: int) -> Table:
         """The table that has this row as its header. Where it stands again, it is dropped."""
-        header = self.rows[place]
-        named = header.width
-        rows = [row for row in self.rows[place + 1 :] if row.cells != header.cells]
+        header = self.rows[index]
+        width = header.width
+        rows = [row for row in self.rows[index + 1 :] if row.cells != header.cells]
         for line, cells in rows:
-            if any(cells[named:]):
+            if any(cells[width:]):
                 raise FormatError(
                     f"line {line} has more cells than the header has names. Put quotes round a "
                     "name or a number that holds the delimiter, and give each neighbour in a list "
@@ -108,38 +122,40 @@ class Spreadsheet(NamedTuple):
                 )
         return self._table(header, rows)
 
-    def without_header(self, place: int) -> Table:
-        """The table that begins with this row. Its columns have blank names."""
-        rows = self.rows[place:]
-        return self._table(Row(rows[0].line, [""] * max(len(row.cells) for row in rows)), rows)
+    def without_header(self, index: int) -> Table:
+        """The table that begins with this row. Its headings are blank."""
+        rows = self.rows[index:]
+        width = max(len(row.cells) for row in rows)
+        return self._table(Row(rows[0].line, [""] * width), rows)
 
     def _table(self, header: Row, rows: list[Row]) -> Table:
         width = len(header.cells)
-        rows = [
-            row if len(row.cells) >= width else Row(row.line, [*row.cells, *[""] * width][:width])
+        padded = [
+            row if len(row.cells) >= width else Row(row.line, list(map(row.cell, range(width))))
             for row in rows
         ]
-        return Table(header, rows, self.delimiter)
+        return Table(header, padded, self.delimiter)
 
 
 def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Spreadsheet:
     """The rows of a file, by the delimiter that gives a header or else splits most of them."""
     text = read_text(path)
-    limit = csv.field_size_limit(MOST_BYTES)
+    usual_limit = csv.field_size_limit(MOST_BYTES)  # a state's name may be longer than csv allows
     try:
         heads = {mark: _head(text[: 1 << 20], mark) for mark in _DELIMITERS + " "}
         delimiter, header = _find_header(heads, is_header) or (_commonest(heads), None)
         head = heads[delimiter]
-        begins = header or next((row for row in head if len(row.cells) > 1), Row(1, []))
+        first = header or next((row for row in head if len(row.cells) > 1), Row(1, []))
+        titles = [row for row in head if row.line < first.line]
         lines = _lines(text, delimiter)
-        top = list(islice(lines, begins.line - 1))
-        above = [row for row in head if row.line < begins.line]
-        rows = above + list(_rows(lines, delimiter, begins.line, strict=True))
-        if not header and (header := _commented(top, begins, delimiter, is_header)):
-            rows.insert(len(above), header)
+        top = list(islice(lines, first.line - 1))
+        rows = list(_rows(lines, delimiter, first.line, strict=True))
+        if not header and (header := _commented(top, first, delimiter, is_header)):
+            rows.insert(0, header)
     finally:
-        csv.field_size_limit(limit)
-    return Spreadsheet(rows, len(above) if header else None, delimiter, top, text[-1] in "\r\n")
+        csv.field_size_limit(usual_limit)
+    header_index = len(titles) if header else None
+    return Spreadsheet(titles + rows, header_index, delimiter, top, text[-1] in "\r\n")
 
 
 def _head(text: str, delimiter: str) -> list[Row]:
@@ -152,6 +168,7 @@ def _head(text: str, delimiter: str) -> list[Row]:
 def _find_header(
     heads: dict[str, list[Row]], is_header: Callable[[list[str]], bool]
 ) -> tuple[str, Row] | None:
+    """The first row that passes for a header, with the delimiter under which it does."""
     found = [(mark, row) for mark in _DELIMITERS for row in heads[mark] if is_header(row.cells)]
     # A title has spaces too, so with those the header must begin with its two main columns.
     spaced = (row for row in heads[" "] if not set(_DELIMITERS) & set("".join(row.cells[:2])))
@@ -160,7 +177,10 @@ def _find_header(
 
 
 def _commonest(heads: dict[str, list[Row]]) -> str:
+    """The first delimiter that splits more than half of the rows, or else the space."""
+
     def alike(mark: str) -> int:
+        """The most rows that have their blank cells in the same columns."""
         shapes = Counter(tuple(map(bool, row.cells)) for row in heads[mark])
         return max(shapes.values(), default=0)
 
@@ -206,11 +226,12 @@ def _rows(lines: Iterator[str], delimiter: str, first: int, *, strict: bool) -> 
     try:
         for cells in reader:
             cells = [cell.strip().strip(INVISIBLE).strip() for cell in cells]
-            if delimiter == " ":
+            if delimiter == " ":  # a comment may follow the cells
                 cells = list(takewhile(lambda cell: cell[0] not in "#%", filter(None, cells)))
             whole = "".join(cells)
-            comment = whole[:1] == "#" and (cells[0][:2] == "# " or whole == cells[0])
-            if whole and not comment and not _RULE.fullmatch(whole):
+            # A row such as #,from,to is no comment.
+            is_comment = whole[:1] == "#" and (cells[0][:2] == "# " or whole == cells[0])
+            if whole and not is_comment and not _RULE.fullmatch(whole):
                 yield Row(line, cells)
             line = first + reader.line_num
     except csv.Error as error:

@@ -24,7 +24,7 @@ def read_heuristic(path: Path, graph: FileGraph) -> dict[State, Cost]:
     finder = Finder(arrays, graph.nodes)
     spellings = by_spelling((folded(describe(node)), n) for n, node in enumerate(arrays.states))
     values: dict[int, Cost] = {}
-    unknown: dict[str, int] = {}
+    unknown: dict[str, int] = {}  # the line of each name that is no state
     for (line, cells), estimate in zip(table.rows, table.numbers(value, "value"), strict=True):
         name = from_cell(cells[state])
         number = finder.find(name)
@@ -44,9 +44,9 @@ def read_heuristic(path: Path, graph: FileGraph) -> dict[State, Cost]:
 
 def _begins_heuristic_table(cells: list[str]) -> bool:
     """Whether a row is a header, or else the first row of two plain columns."""
-    if matching(cells, (_STATE,)) and matching(cells, _VALUE):
+    if matching(cells, _STATE) and matching(cells, *_VALUE):
         return True
-    filled = [cell for cell in cells if cell]
+    filled = list(filter(None, cells))
     return len(filled) == 2 and is_amount(filled[1])
 
 
@@ -80,16 +80,19 @@ def _incomplete(missing: list[State], unknown: dict[str, int]) -> FormatError:
 
 def read_positions(path: Path) -> dict[str, tuple[float, float]]:
     sheet = read_sheet(path, _names_coordinates)
-    table = None if sheet.header is None else sheet.under(sheet.header)
-    x = table.column("x", "x") if table else None
-    y = table.column("y", "y") if table else None
-    if table is None or x is None or y is None:
-        raise FormatError("it has no header that names its columns; put state,x,y on line 1")
+    no_header = FormatError("it has no header that names its columns; put state,x,y on line 1")
+    if sheet.header is None:
+        raise no_header
+    table = sheet.under(sheet.header)
+    x = table.column("x", "x")
+    y = table.column("y", "y")
+    if x is None or y is None:
+        raise no_header
     state = table.column("state", _STATE + "|id|label")
     if state is None:
         others = set(range(len(table.header.cells))) - {x, y}
         if len(others) != 1:
-            raise FormatError(f"line {table.header.line}: name the column of the states 'state'")
+            raise table.fault("name the column of the states 'state'")
         state = others.pop()
     positions: dict[str, tuple[float, float]] = {}
     points = zip(map(float, table.numbers(x, "x")), map(float, table.numbers(y, "y")), strict=True)
