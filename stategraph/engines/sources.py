@@ -12,7 +12,7 @@ from stategraph.model import Problem
 from stategraph.model.any_of import Goals, members_of
 from stategraph.model.checks import check_absent_goals, check_returns
 from stategraph.model.definition import Goal, Start
-from stategraph.model.explicit import Graph, N, check_edge_costs, not_in_graph
+from stategraph.model.explicit import Graph, N, cost_attribute, not_in_graph
 from stategraph.model.freezing import S, State, as_node
 from stategraph.model.text import literal
 from stategraph.space import StateGraph
@@ -63,7 +63,7 @@ def to_arrays(
     else:
         arrays = read_graph(source, Provenance(name=source.name or None), Decoder())
         if goal is not None or arrays.has_goal:  # without one, costs hardly matter
-            check_edge_costs(source)
+            cost_attribute(source)  # it raises an error if two attributes could be the cost
     if start is not None:
         arrays = arrays.with_starts(arrays.number(state, "start") for state in members_of(start))
     return arrays if goal is None else arrays.with_goals(_goals(arrays, goal))

@@ -122,16 +122,16 @@ def cost_field(fields: Mapping[str, Sequence[object]], chosen: object = None) ->
             f" must be False or a name that the edges have, not {brief(chosen)}",
             nearest(chosen, fields) or f"; they have {brief(list(fields))}",
         )
-    names = list(filter(is_cost_name, fields))
+    candidates = {name: values for name, values in fields.items() if is_cost_name(name)}
     found = [
-        name for name in names if plain_name(name) in EXPLICIT_NAMES and any(map(str, fields[name]))
+        name
+        for name, values in candidates.items()
+        if plain_name(name) in EXPLICIT_NAMES and any(map(str, values))
     ]
     # Gephi gives every edge a weight of 1 unasked, so such a weight outranks nothing.
     if all(is_default_weight(name, fields[name]) for name in found):
         # A "value" or a "time" may well be a word or a date.
-        found += [
-            name for name in names if name not in found and any(map(_is_quantity, fields[name]))
-        ]
+        found += [name for name, values in candidates.items() if any(map(_is_quantity, values))]
     for other in found[1:]:
         if list(map(_comparable, fields[found[0]])) != list(map(_comparable, fields[other])):
             raise rival_costs(found[0], other)
@@ -153,7 +153,7 @@ def rival_costs(first: str, second: str) -> ModelError:
 def _is_quantity(value: object) -> bool:
     if isinstance(value, str):
         return bool(_QUANTITY.match(value))
-    return as_number(value) is not None and not isinstance(value, bool)
+    return not isinstance(value, bool) and as_number(value) is not None
 
 
 def _comparable(value: object) -> float | str:

@@ -1,4 +1,8 @@
-"""Successor functions for graphs that are written out rather than generated."""
+"""Successor functions for graphs that are written out rather than generated.
+
+A networkx graph is walked where it is. A mapping is checked and turned into one first, since people
+write successors in many forms, and a form that is misread would pass for a graph with other states.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -10,7 +14,7 @@ from typing import Any, Literal, Protocol, TypeAlias
 import networkx as nx
 from typing_extensions import TypeVar
 
-from stategraph.errors import ModelError, option
+from stategraph.errors import Advice, ModelError, OptionError, option
 from stategraph.model.costs import (
     EXPLICIT_NAMES,
     NO_WEIGHT,
@@ -21,15 +25,16 @@ from stategraph.model.costs import (
     cost_field,
     plain_name,
 )
-from stategraph.model.equality import attributes, items
 from stategraph.model.freezing import ATOMS, State, as_node, node_in
 from stategraph.model.kinds import kind_of, resembles
+from stategraph.model.parts import parts
 from stategraph.model.rules import Label, action_name
 from stategraph.model.text import brief, describe, in_fixed_order, nearest
 
 N = TypeVar("N", covariant=True, default=Any)
 EdgeAttributes: TypeAlias = Mapping[str, object]
 
+_IN_FROM_GRAPH = " in Problem.from_graph"  # solve and the rest take a graph too, but no weight
 _FORMS = (
     "write a state's successors as a list of states, as a mapping to costs such as {'B': 4}, "
     "or as a mapping such as {'B': {'action': 'go', 'weight': 4}}"
@@ -90,17 +95,15 @@ class Explicit(ABC):
 
 
 def not_in_graph(state: State, what: str, nodes: Collection[Hashable]) -> ModelError:
-    several = what in ("start", "goal") and isinstance(state, (set, frozenset, list, tuple))
-    if several and any(as_node(member) in nodes for member in state):
+    may_be_several = what in ("start", "goal") and isinstance(state, (set, frozenset, list, tuple))
+    text = brief(state)
+    hint = nearest(state, nodes)
+    if may_be_several and any(as_node(member) in nodes for member in state):
         hint = f"; for several {what}s, write {what}=AnyOf(*{what}s)"
-    else:
-        hint = nearest(state, nodes)
+    elif hint.startswith((f"; did you mean {text}?", f"; did you mean {text} or ")):
         # A stand-in for one of the user's classes prints like the real object, but is not equal.
-        if hint.startswith(
-            (f"; did you mean {brief(state)}?", f"; did you mean {brief(state)} or ")
-        ):
-            hint = ", though one prints like it; if the graph was loaded, pass its classes to load"
-    return ModelError(f"the {what} {brief(state)} is not in the graph{hint}")
+        hint = ", though one prints like it; if the graph was loaded, pass its classes to load"
+    return ModelError(f"the {what} {text} is not in the graph{hint}")
 
 
 def edge_move(
@@ -108,10 +111,10 @@ def edge_move(
 ) -> tuple[str, Cost]:
     """An edge's action, which is else its target's name, and its cost, which is else 1.
 
-    `weight` is from `cost_attribute`. Without it, this is a state graph's edge, whose own
-    ``weight`` stands, though one that the user has added may have its cost under another name.
+    `weight` is from `cost_attribute`. Without it the edge is judged alone, and its ``weight``
+    stands. That suits a state graph, where only an edge that the user added may lack one.
     """
-    if weight is None:
+    if weight is None and data:
         weight = "weight" if "weight" in data else _cost_field([data])
     cost = edge_cost(source, target, weight, data.get(weight, 1)) if weight else 1
     action = data.get("action")
@@ -130,24 +133,23 @@ def edge_text(source: Hashable, target: Hashable) -> str:
     return f"the edge from {brief(source)} to {brief(target)}"
 
 
+def missing_cost(source: Hashable, target: Hashable, name: str) -> Advice:
+    return (
+        f"{edge_text(source, target)} has no {name}, which holds the cost of others. Give it one, "
+        "or let every move cost 1 with ",
+        NO_WEIGHT,
+    )
+
+
 def cost_attribute(graph: nx.Graph, chosen: Weight = None) -> str | Literal[False]:
     """The attribute that holds the costs of a networkx graph, or `False` if each edge costs 1."""
     edges = list(_edge_attributes(graph))
-    try:
-        name = _cost_field(edges, chosen)
-    except ModelError as error:
-        if chosen is None:  # solve, analyze and the rest take a graph too, but no weight
-            raise ModelError(*error.parts, " in Problem.from_graph") from None
-        raise
+    name = _cost_field(edges, chosen)
     if name is None:
         return False
     if any(name not in data for data in edges):
         _check_edges_without(name, graph, chosen)
     return name
-
-
-def check_edge_costs(graph: nx.Graph) -> None:
-    cost_attribute(graph)
 
 
 def _check_edges_without(name: str, graph: nx.Graph, chosen: Weight) -> None:
@@ -156,18 +158,19 @@ def _check_edges_without(name: str, graph: nx.Graph, chosen: Weight) -> None:
     for source, target, data in graph.edges(data=True):
         if name in data:
             continue
-        if not may_be_left_out or (chosen is None and _cost_field([data])):
-            raise ModelError(
-                f"{edge_text(source, target)} has no {name}, which holds the cost of others. Give "
-                "it one, or let every edge cost 1 with ",
-                NO_WEIGHT,
-                " in Problem.from_graph",
-            )
+        has_another_cost = chosen is None and _cost_field([data])
+        if has_another_cost or not may_be_left_out:
+            raise ModelError(*missing_cost(source, target, name), _IN_FROM_GRAPH)
 
 
 def _cost_field(edges: list[EdgeAttributes], chosen: Weight = None) -> str | None:
     names = [name for name in dict.fromkeys(chain.from_iterable(edges)) if isinstance(name, str)]
-    return cost_field({name: [data.get(name, "") for data in edges] for name in names}, chosen)
+    try:
+        return cost_field({name: [data.get(name, "") for data in edges] for name in names}, chosen)
+    except OptionError:
+        raise
+    except ModelError as error:
+        raise ModelError(*error.parts, _IN_FROM_GRAPH) from None
 
 
 def _edge_attributes(graph: nx.Graph) -> Iterator[EdgeAttributes]:
@@ -214,17 +217,26 @@ class _Networkx(Explicit):
 
 def as_explicit(graph: object, weight: Weight = None) -> Explicit:
     """The successors of a networkx graph, or of a mapping of state to successors."""
-    if hasattr(graph, "_successors") and weight in (None, "weight"):
-        # It is a StateGraph, which knows its parallel moves.
-        return graph._successors()  # type: ignore[no-any-return]
-    if isinstance(graph, nx.Graph):
-        return _Networkx(graph, cost_attribute(graph, weight))
-    if not isinstance(graph, Mapping):
+    if isinstance(graph, Mapping):
+        return _from_mapping(graph, weight)
+    if not isinstance(graph, nx.Graph):
         raise ModelError(
             "from_graph takes a networkx graph or a mapping of state to successors, "
             f"not a {type(graph).__name__}"
         )
-    return _from_mapping(graph, weight)
+    if not hasattr(graph, "_successors"):
+        return _Networkx(graph, cost_attribute(graph, weight))
+    # It is a StateGraph, which knows its parallel moves and the self-loops that were left out.
+    if weight not in (None, "weight"):
+        graph = _with_weights(graph.copy(), cost_attribute(graph, weight))
+    return graph._successors()  # type: ignore[no-any-return]
+
+
+def _with_weights(graph: nx.Graph, name: str | Literal[False]) -> nx.Graph:
+    """Write each edge's action and cost on it, under the names that a state graph uses."""
+    for source, target, data in graph.edges(data=True):
+        data["action"], data["weight"] = edge_move(source, target, data, name)
+    return graph
 
 
 def _from_mapping(mapping: Mapping[Hashable, object], weight: Weight) -> Explicit:
@@ -245,16 +257,15 @@ def _from_mapping(mapping: Mapping[Hashable, object], weight: Weight) -> Explici
                 is_state = kind_of(target) not in kinds and node_in(mapping, entry) is not None
                 for data in _edges(source, target, entry, is_state=is_state):
                     key = graph.add_edge(source, node)
-                    graph._adj[source][node][key].update(data)
+                    graph._adj[source][node][key].update(data)  # a name need not be a str
             elif not graph.has_edge(source, node):
                 graph.add_edge(source, node)
     name = cost_attribute(graph, weight)
     for source, target, data in graph.edges(data=True):
         if weight is None and name not in data:
             _check_no_cost_is_missed(source, target, data)
-        # Reading each edge now reports a bad cost at once, and not in the middle of a search.
-        data["action"], data["weight"] = edge_move(source, target, data, name)
-    return _Networkx(graph, "weight")
+    # Reading each edge now reports a bad cost at once, and not in the middle of a search.
+    return _Networkx(_with_weights(graph, name), "weight")
 
 
 def _check_no_cost_is_missed(source: Hashable, target: Hashable, data: EdgeAttributes) -> None:
@@ -290,21 +301,21 @@ def _check_target(source: Hashable, target: State, graph: Mapping[object, object
         )
     if type(target) in ATOMS or node_in(graph, target) is not None:
         return
-    parts = list(
-        items(target) if isinstance(target, (tuple, list)) else attributes(target).values()
-    )
-    parts = [*target, *target.values()] if isinstance(target, Mapping) else parts
-    priced = len(parts) > 1 and as_number(parts[-1]) is not None
-    heads = [parts[0], tuple(parts[:-1])] if priced else []
-    if all(node_in(graph, head) is None for head in heads):
-        is_object = not isinstance(target, (tuple, list, Mapping))
-        alike = any(resembles(part, source) for part in parts) and not resembles(target, source)
-        if not alike or (is_object and all(as_number(part) is None for part in parts)):
-            return
-    is_pair = len(parts) == 2 and isinstance(target, (tuple, list))
+    inside = parts(target)
+    kind = inside.kind
+    members = [] if kind == "set" else list(inside.with_keys())
+    are_numbers = [as_number(member) is not None for member in members]
+    # The state may be the first member, as in ("B", 4), or all but the last, as in (0, 1, 4).
+    heads = [members[0], tuple(members[:-1])] if len(members) > 1 and are_numbers[-1] else []
+    holds_a_node = any(node_in(graph, head) is not None for head in heads)
+    # A state that has no successors need not be a key, so the kinds of values are compared too.
+    is_wrapper = not resembles(target, source) and (kind != "object" or any(are_numbers))
+    if not holds_a_node and not (is_wrapper and any(resembles(each, source) for each in members)):
+        return
     form = _FORMS
-    if is_pair and as_number(parts[1]) is not None and as_number(parts[0]) is None:
-        form = f"write its successors as a mapping, such as {brief({as_node(parts[0]): parts[1]})}"
+    if kind == "sequence" and are_numbers == [False, True]:
+        state, cost = members
+        form = f"write its successors as a mapping, such as {brief({as_node(state): cost})}"
     raise ModelError(
         f"{brief(source)} leads to {brief(target)}, which looks like a state with its cost or "
         f"action; {form}. If it is one state, make it a key of the graph too"

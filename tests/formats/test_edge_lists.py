@@ -104,7 +104,8 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(text, tmp_path):
         ("Title\n\nfrom,to,cost\na,b,1\nb,,2", "line 5: the target is missing"),
         ("from,to,cost\na,b,1\nb,c", "line 3: the cost is missing"),
         ("from,to,cost\na,b,1\nb,c,far", "line 3: the cost 'far' is not a number"),
-        ("from,to,cost\na,b,-1", "line 2: the cost is -1"),
+        ("from,to,value\na,b,-1", "line 2: the cost is -1.*weight=False"),
+        ("from,to,time\na,b,2019\nb,c,", "line 3: the cost is missing.*weight=False"),
         ("from,to,cost\na,b,inf", "line 2: the cost is inf"),
         ("from,to,cost\na,b,1,5", "line 2 has more cells than the header"),
         ("from;to;cost\na;b;1.234", "line 2: the cost 1.234 could be 1.234 or 1234"),
@@ -151,6 +152,9 @@ def test_an_ambiguous_or_faulty_file_names_the_cause_and_the_line(text, cause, t
         ("line,to_stop,from_stop\nred,B,A\nred,C,B", "A-B B-C"),
         ("Room 1,Room 2\nRoom 2,Room 3", "Room 1-Room 2 Room 2-Room 3"),
         ("0,0 0,1 4\n0,1 1,1 3", "0,0-0,1 0,1-1,1"),
+        ("# start end\nstart a\na end", "start-a a-end"),
+        ("node1,node2,action\nnode2,node3,go", "node2-node3"),
+        ("x,action,y\nC,go,A\nG,go,A", "C-A G-A"),
         (",0,1\n0,7,8\n1,8,9\n2,9,7", "7-8 8-9 9-7"),
     ],
 )
@@ -253,9 +257,12 @@ def test_gephis_undirected_rows_go_both_ways(tmp_path):
     assert len(moves(load(tmp_path, text, undirected=True))) == 4
 
 
-def test_a_table_of_transitions_is_refused_though_its_header_is_declared(tmp_path):
-    with pytest.raises(sg.FormatError, match=r"list of neighbours.*columns="):
-        load(tmp_path, "state,a,b\nq0,q1,q0\nq1,q1,q0", header=True)
+@pytest.mark.parametrize(
+    "text", ["state,a,b\nq0,q1,q0\nq1,q1,q0", ",u,v,x\nu,0,1,4\nv,1,0,2\nx,4,2,0"]
+)
+def test_a_table_of_another_kind_is_refused_though_its_header_is_declared(text, tmp_path):
+    with pytest.raises(sg.FormatError, match=r"looks like .*row of its own.*columns="):
+        load(tmp_path, text, header=True)
 
 
 @pytest.mark.parametrize(
@@ -283,6 +290,7 @@ def test_unknown_words_above_names_are_a_header_or_an_edge_as_the_user_says(firs
         ("1.5 A Sé\n1200 B Sé\n2 B A", {"weight": 0, "columns": (2, 1)}),
         ("# to from cost\nSé A 1.5\nSé B 1200\nA B 2", {"header": False}),
         ("1,2,3\nSé,A,1.5\nSé,B,1200\nA,B,2", {"header": True}),
+        ("Sé,1.5,A\nSé,1200,B\nA,2,B", {"weight": 1}),
         ("Sé <- A 1.5\nSé <- B 1200\nA <- B 2", {"columns": (0, 2)}),
     ],
 )

@@ -62,7 +62,7 @@ def test_a_mealy_machine_in_xml(kind, tmp_path):
     ],
 )
 def test_labels_that_could_be_inputs_or_costs_are_refused(name, text, tmp_path):
-    with pytest.raises(sg.FormatError, match=r"inputs.*weight='label'.*weight=False"):
+    with pytest.raises(sg.FormatError, match=r"inputs.*weight=('label'|2).*weight=False"):
         sg.load(written(tmp_path, name, text))
     assert {cost for _, cost in labels_of(sg.load(tmp_path / name, weight=False))} == {1}
 

@@ -10,7 +10,7 @@ from stategraph.formats.file_graph import Data, without
 from stategraph.formats.numerals import parse_number, without_unit
 from stategraph.formats.options import Column
 from stategraph.model.costs import NO_WEIGHT, Cost, cost_field
-from stategraph.model.explicit import edge_cost, edge_text
+from stategraph.model.explicit import edge_cost, edge_text, missing_cost
 from stategraph.model.text import brief
 
 Edge: TypeAlias = tuple[Hashable, Hashable, Data]
@@ -51,10 +51,10 @@ def edge_costs(edges: list[Edge], name: str | None) -> list[Cost]:
     values = [data.get(name, "") for _, _, data in edges]
     numerals = without_unit({value.strip() for value in values if isinstance(value, str)} - {""})
     costs = []
-    for edge, value in zip(edges, values, strict=True):
+    for (source, target, _), value in zip(edges, values, strict=True):
         if isinstance(value, str):
-            value = _number(numerals.get(value.strip(), ""), name, edge)
-        costs.append(edge_cost(edge[0], edge[1], name, value))
+            value = _number(numerals.get(value.strip(), ""), name, source, target)
+        costs.append(edge_cost(source, target, name, value))
     return costs
 
 
@@ -94,7 +94,7 @@ def _is_complete(edges: list[Edge], labels: list[str]) -> bool:
     return len(alphabets) == 1 and all(len(set(one)) == len(one) > 1 for one in alphabets)
 
 
-def _number(text: str, name: str, edge: Edge) -> Cost | str:
+def _number(text: str, name: str, source: Hashable, target: Hashable) -> Cost | str:
     """The number that an attribute's text spells, or else the text."""
     # These formats write a decimal point, so a comma more likely separates two labels.
     number = None if "," in text else parse_number(text, ".")
@@ -102,17 +102,13 @@ def _number(text: str, name: str, edge: Edge) -> Cost | str:
         return number
     if not text and name.lower() == "weight":  # Gephi and networkx leave out a weight of 1
         return 1
-    where = edge_text(edge[0], edge[1])
     if not text:
-        raise FormatError(
-            f"{where} has no {name}, which holds the cost of others. Give it one, or let every "
-            "move cost 1 with ",
-            NO_WEIGHT,
-        )
+        raise FormatError(*missing_cost(source, target, name))
     if name == "label":
         raise FormatError(
-            f"most labels are numbers, but that of {where} is {brief(text)}. If they are costs, "
-            "write each like 2.5, in one unit; if they are actions, pass ",
+            f"most labels are numbers, but that of {edge_text(source, target)} is "
+            f"{brief(text)}. If they are costs, write each like 2.5, in one unit; if they are "
+            "actions, pass ",
             NO_WEIGHT,
         )
     return text

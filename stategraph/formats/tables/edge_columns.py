@@ -27,7 +27,8 @@ Ends: TypeAlias = tuple[int, int]
 """The positions of the source's column and the target's."""
 
 ONE_EDGE_A_ROW = "give each edge a row of its own, such as A,B,5"
-NAME_THE_ENDS = (
+IF_NO_EDGE_LIST = f"If it is an adjacency matrix or a list of neighbours, {ONE_EDGE_A_ROW}"
+_NAME_THE_ENDS = (
     "name the two ends with ",
     Hint("columns=(source, target)", "--columns SOURCE,TARGET"),
 )
@@ -101,10 +102,16 @@ def find_ends(table: Table, columns: Sequence[Column] | None) -> Ends:
         if source == target:
             raise OptionError(option("columns"), " must be two different columns")
         return source, target
-    if ends := named_ends(table.header.cells):
+    ends = named_ends(table.header.cells)
+    if _is_matrix(table, has_named_ends=ends is not None):
+        raise table.fault(
+            f"it looks like an adjacency matrix; {ONE_EDGE_A_ROW}. If it has that already, ",
+            *_NAME_THE_ENDS,
+        )
+    if ends:
         # These raise an error if two headings fit equally well.
-        table.column("source", *_SOURCE, fix=NAME_THE_ENDS)
-        table.column("target", *_TARGET, fix=NAME_THE_ENDS)
+        table.column("source", *_SOURCE, fix=_NAME_THE_ENDS)
+        table.column("target", *_TARGET, fix=_NAME_THE_ENDS)
         return ends
     names = list(map(plain_name, table.header.cells))
     left, right = _ends_by_cells(table, names)
@@ -133,7 +140,7 @@ def _ends_by_cells(table: Table, names: list[str]) -> Ends:
     columns = [
         column
         for column, name in enumerate(names)
-        if any(table.cells(column)) and (column < 2 or not is_cost_name(name))
+        if any(table.cells(column)) and name != "action" and (column < 2 or not is_cost_name(name))
     ]
     if table.has_header and len(columns) > 2 and ROW_NUMBER.fullmatch(names[columns[0]]):
         del columns[0]
@@ -143,9 +150,8 @@ def _ends_by_cells(table: Table, names: list[str]) -> Ends:
     pair = _likely_pair(values, table.has_header) if len(values) > 1 else None
     if pair is None or _are_nodes_with_data(values[pair[0]], values[pair[1]]):
         raise table.fault(
-            "no two columns look like the ends of edges in every row. If it is a matrix or a list "
-            f"of neighbours, {ONE_EDGE_A_ROW}; if not, ",
-            *NAME_THE_ENDS,
+            f"no two columns look like the ends of edges in every row. {IF_NO_EDGE_LIST}; if not, ",
+            *_NAME_THE_ENDS,
         )
     return columns[pair[0]], columns[pair[1]]
 
@@ -177,6 +183,20 @@ def _are_nodes_with_data(sources: set[str], targets: set[str]) -> bool:
     """Numbers of a kind that no source is, whole or not, are coordinates or estimates."""
     kinds = {cell.isdecimal() for cell in sources if is_amount(cell)}
     return sum(cell.isdecimal() not in kinds and is_amount(cell) for cell in targets) > 1
+
+
+def _is_matrix(table: Table, *, has_named_ends: bool) -> bool:
+    """A matrix has its rows' names above its columns, or only bits, or a diagonal of zeros."""
+    size = len(table.rows)
+    headings = table.header.cells
+    has_row_names = size > 1 and table.cells(0) == headings[1:]
+    is_square = size > 2 and size == len(headings) and not has_named_ends
+    if not has_row_names and not is_square:
+        return False
+    values = [cell for row in table.rows for cell in row.cells[-size:]]
+    diagonal = set(values[:: size + 1])
+    fits = has_row_names or set(values) == {"0", "1"} or diagonal <= {"", "0", "0.0"}
+    return fits and are_amounts(values)
 
 
 def find_roles(table: Table, ends: Ends, options: ReadOptions) -> Roles:
@@ -277,7 +297,7 @@ def _role_of_words(
     ends_are_guessed = options.columns is None
     if ends_are_guessed and column > max(ends) and any(words & table.distinct(e) for e in ends):
         raise table.fault(
-            f"it looks like a list of neighbours; {ONE_EDGE_A_ROW}, or ", *NAME_THE_ENDS
+            f"it looks like a list of neighbours; {ONE_EDGE_A_ROW}, or ", *_NAME_THE_ENDS
         )
     if table.has_header:
         return None
@@ -286,6 +306,6 @@ def _role_of_words(
     if ends_are_guessed:
         raise table.fault(
             f"the column with {brief(min(words))} has no clear role. To pass over it, ",
-            *NAME_THE_ENDS,
+            *_NAME_THE_ENDS,
         )
     return None

@@ -11,7 +11,7 @@ from stategraph.errors import FormatError, Hint, OptionError, option
 from stategraph.formats.numerals import are_amounts, is_amount
 from stategraph.formats.options import ReadOptions
 from stategraph.formats.tables.edge_columns import (
-    NAME_THE_ENDS,
+    IF_NO_EDGE_LIST,
     ONE_EDGE_A_ROW,
     Ends,
     named_ends,
@@ -51,10 +51,10 @@ def read_edge_table(path: Path, options: ReadOptions) -> tuple[Spreadsheet, Tabl
 
     sheet = read_sheet(path, could_be_header)
     rows = sheet.rows
-    if columns is None:
-        _check_it_is_no_matrix(rows)
     if sheet.header is not None and (headings or _is_header(rows, sheet.header)):
         return sheet, sheet.under(sheet.header)
+    if sheet.header is not None and rows[sheet.header].line <= len(sheet.top):
+        del rows[sheet.header]  # a comment that is no header is no edge either
 
     # No row names the ends beyond doubt, so the table's first row decides.
     if headings and header is None:
@@ -144,8 +144,8 @@ def _check_widths(rows: list[Row]) -> None:
         if len(row.filled) != width:
             raise FormatError(
                 f"line {row.line} has {counted(len(row.filled), 'cell')}, and line {rows[0].line} "
-                f"has {width}. If it is a list of neighbours, {ONE_EDGE_A_ROW}; if not, keep only "
-                "the edges, and put quotes round a name that holds the delimiter"
+                f"has {width}. {IF_NO_EDGE_LIST}; if not, keep only the edges, and put quotes "
+                "round a name that holds the delimiter"
             )
 
 
@@ -166,32 +166,3 @@ def check_titles(sheet: Spreadsheet, table: Table, ends: Ends) -> None:
                 f"line {row.line} names states, but is not a row of the table below it. "
                 f"Delete it or, if it holds edges, {ONE_EDGE_A_ROW}"
             )
-
-
-def _check_it_is_no_matrix(rows: list[Row]) -> None:
-    width = len(rows[-1].cells) if rows else 0
-    if width < 3 or len(rows) > width + 3:
-        return
-    # The matrix may fill the rows, or have a column of names on its left.
-    if _is_matrix(rows, width, width) or _is_matrix(rows, width - 1, width):
-        raise FormatError(
-            f"it looks like an adjacency matrix; {ONE_EDGE_A_ROW}. If it has that already, ",
-            *NAME_THE_ENDS,
-        )
-
-
-def _is_matrix(rows: list[Row], size: int, width: int) -> bool:
-    """A matrix has its rows' names above its columns, or only bits, or a diagonal of zeros."""
-    body = rows[-size:]
-    above = rows[-size - 1] if len(rows) > size else Row(0, [""])
-    values = [cell for row in body for cell in row.cells[width - size :]]
-    if len(values) != size**2 or not are_amounts(values):
-        return False
-    if len(above.cells) == width and is_amount(above.cells[0]):  # one more edge
-        return False
-    if size < width:
-        row_names = [row.cells[0] for row in body]
-        return above.filled[-size:] == row_names and not named_ends(above.cells[:2])
-    diagonal = set(values[:: size + 1])
-    fits = set(values) == {"0", "1"} or diagonal <= {"", "0", "0.0"}
-    return fits and not named_ends(above.cells)

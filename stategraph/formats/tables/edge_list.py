@@ -156,16 +156,14 @@ def _add_moves(
             if not cells[end]:
                 raise FormatError(f"line {line}: the {role} is missing")
     names = list(map(describe, builder.numbers))
+    source_column, target_column = ends
     for (_, cells), cost in zip(table.rows, _costs(table, roles.cost), strict=True):
-        pair = numbers[cells[ends[0]]], numbers[cells[ends[1]]]
-        is_undirected = (
-            roles.direction is not None and cells[roles.direction].lower() == "undirected"
-        )
+        pair = numbers[cells[source_column]], numbers[cells[target_column]]
+        pairs = [pair]
+        if roles.direction is not None and cells[roles.direction].lower() == "undirected":
+            pairs = list(dict.fromkeys([pair, pair[::-1]]))  # a self-loop is one move
         action = "" if roles.action is None else cells[roles.action]
         data = {name: cells[column] for column, name in roles.attributes.items() if cells[column]}
-        pairs = [pair]
-        if is_undirected and pair[0] != pair[1]:
-            pairs.append(pair[::-1])
         for source, target in pairs:
             builder.add_move(source, target, from_cell(action) if action else names[target], cost)
             if data:
