@@ -55,13 +55,15 @@ def replacing(path: FileName, error: type[StateGraphError]) -> Iterator[Path]:
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as cause:
-        is_folder = isinstance(cause, PermissionError) or os.path.isdir(target.parent)
-        reason = cause.strerror or cause if is_folder else f"{target.parent} is not a folder"
+        reason = cause.strerror or cause
+        # Without permission to look, a folder that is there would seem to be missing.
+        if not isinstance(cause, PermissionError) and not os.path.isdir(target.parent):
+            reason = f"{target.parent} is not a folder"
         raise error(f"cannot write {os.fspath(path)}: {reason}") from cause
 
 
 def _take_permissions(target: Path, scratch: Path) -> None:
-    """Renaming asks only the folder's leave, so the file's own is asked here."""
+    """A rename needs only the folder's permission, so the file's own is checked here."""
     status = target.stat()
     if not stat.S_ISREG(status.st_mode):
         raise OSError("it is a folder" if target.is_dir() else "it is not a plain file")

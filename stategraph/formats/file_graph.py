@@ -1,7 +1,11 @@
-"""A graph as a file holds it: its arrays, and the attributes that they do not imply."""
+"""A graph as a file holds it: its arrays, and the attributes that they do not imply.
+
+The arrays imply the *usual* attributes: a node's ``depth``, ``goal`` and ``expanded``, and an
+edge's ``action`` and ``weight``. Most nodes and edges have no others, and so need no dict here.
+"""
 
 import dataclasses
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, TypeAlias
@@ -49,24 +53,27 @@ class FileGraph:
     ) -> "FileGraph":
         """Any networkx graph, or a problem's graph. `start` and `goal` replace its own."""
         arrays = to_arrays(graph, start, goal)
-        found = cls(arrays, dict(getattr(graph, "graph", {})))
+        saved = cls(arrays, dict(getattr(graph, "graph", {})))
         if not isinstance(graph, nx.Graph) or getattr(graph, "_arrays", None) is not None:
-            return found
-        exact = isinstance(graph, StateGraph)
-        for number, usual in enumerate(cls(arrays).node_data()):
+            return saved  # a problem and a compact graph have only the usual attributes
+        bare = cls(arrays)
+        # A state graph is kept as it is. Any other graph gains the usual attributes.
+        is_state_graph = isinstance(graph, StateGraph)
+        for number, usual in enumerate(bare.node_data()):
             data = graph._node[arrays.states[number]]
             if start is not None or goal is not None:
                 # Its marks are out of date. Outside a state graph, a depth is the user's own.
-                data = usual | without(data, "goal", *["depth"] * ("expanded" in data))
+                outdated = ("goal", "depth") if "expanded" in data else ("goal",)
+                data = usual | without(data, *outdated)
             elif usual["goal"] and "goal" not in data:  # only the rules, which are not saved, know
                 data = {**data, "goal": True}
-            _note(found.nodes, number, usual, data if exact else usual | data)
-        for source, target, usual in cls(arrays).edge_data() if edge_data else ():
-            ends = arrays.states[source], arrays.states[target]
-            data = graph._adj[ends[0]][ends[1]]
-            data = _shared_attributes(data, ends) if graph.is_multigraph() else data
-            _note(found.edges, (source, target), usual, data if exact else usual | data)
-        return found
+            _keep_if_unusual(saved.nodes, number, usual, data if is_state_graph else usual | data)
+        if edge_data:
+            for source, target, usual in bare.edge_data():
+                data = _edge_attributes(graph, arrays.states[source], arrays.states[target])
+                data = data if is_state_graph else usual | data
+                _keep_if_unusual(saved.edges, (source, target), usual, data)
+        return saved
 
     def to_graph(self, *, compact: bool = False) -> StateGraph:
         """A compact graph has no room for attributes, so with any the graph is ordinary."""
@@ -76,13 +83,9 @@ class FileGraph:
         )
         graph.graph.update(self.attributes)
         for number, data in self.nodes.items():
-            held = graph._node[states[number]]
-            held.clear()
-            held.update(data)
+            _overwrite(graph._node[states[number]], data)
         for (source, target), data in self.edges.items():
-            held = graph._adj[states[source]][states[target]]
-            held.clear()
-            held.update(data)
+            _overwrite(graph._adj[states[source]][states[target]], data)
         return graph
 
     def node_data(self) -> Iterator[Data]:
@@ -99,6 +102,7 @@ class FileGraph:
         return (list(islice(moves, count)) for count in np.diff(links.offsets).tolist())
 
     def moves(self) -> Iterator[tuple[int, int, Label]]:
+        """The source, the target and the label of each move."""
         for source, row in enumerate(self.rows()):
             for target, label in row:
                 yield source, target, label
@@ -118,9 +122,11 @@ class FileGraph:
             arrays = arrays.with_starts(finder.number(name, "start") for name in members_of(start))
         if goal is not None:
             names, test = Goals.of(goal)
-            named = arrays.marking([finder.number(name, "goal") for name in names])
-            arrays = arrays.with_goals(named | arrays.where(test, "goal") if test else named)
-        return dataclasses.replace(self, arrays=arrays, nodes=_restated(self.nodes, arrays))
+            goals = arrays.marking([finder.number(name, "goal") for name in names])
+            if test:
+                goals |= arrays.where(test, "goal")
+            arrays = arrays.with_goals(goals)
+        return dataclasses.replace(self, arrays=arrays, nodes=_refreshed_nodes(self.nodes, arrays))
 
     def both_ways(self) -> "FileGraph":
         """The same with each move also turned round, unless that move is there already."""
@@ -128,21 +134,23 @@ class FileGraph:
         states = self.arrays.states
         if self.file_order is not None:
             moves = [moves[number] for number in self.file_order.tolist()]
-        there = set(moves)
+        existing = set(moves)
         names = list(map(describe, states))
         builder = FileGraphBuilder()
         edges = dict(self.edges)
         for source, target, label in moves:
             builder.add_move(source, target, *label)
-            back = label._replace(action=names[source]) if label.action == names[target] else label
-            if (target, source, back) not in there:
+            back = label
+            if label.action == names[target]:  # then the way back is named after its target too
+                back = Label(names[source], label.cost)
+            if (target, source, back) not in existing:
                 builder.add_move(target, source, *back)
                 if (source, target) in self.edges:
                     edges.setdefault((target, source), self.edges[source, target])
         links, table, order = builder.links(len(states))
         arrays = dataclasses.replace(self.arrays, moves=links, table=table, known_depth=None)
-        nodes = _restated(self.nodes, arrays)
-        return FileGraph(arrays, self.attributes, nodes, _relabelled(edges, arrays), order)
+        nodes = _refreshed_nodes(self.nodes, arrays)
+        return FileGraph(arrays, self.attributes, nodes, _refreshed_edges(edges, arrays), order)
 
 
 class FileGraphBuilder:
@@ -154,9 +162,12 @@ class FileGraphBuilder:
         """Attributes, of which ``goal`` and ``expanded`` go into the arrays."""
         self.edges: dict[tuple[int, int], Data] = {}
         self._labels: dict[tuple[str, Cost, type], int] = {}
+        """The cost's type is in the key, since 1 and 1.0 are equal but print differently."""
         self._moves: list[int] = []
+        """The source, the target and the label of each move, in one flat list."""
 
     def number(self, node: Hashable) -> int:
+        """The node's number. One that is new is added."""
         return self.numbers.setdefault(node, len(self.numbers))
 
     def add_move(self, source: int, target: int, action: str, cost: Cost) -> None:
@@ -167,6 +178,7 @@ class FileGraphBuilder:
         """The moves by source, their table of labels, and their new numbers."""
         sources, targets, labels = np.array(self._moves, np.int32).reshape(-1, 3).T
         table = [Label(action, cost) for action, cost, _ in self._labels]
+        # Links sorts the moves by source. Sorting that order again inverts it.
         numbers = np.argsort(np.argsort(sources, kind="stable"))
         return Links.between(size, sources, targets, labels), table, numbers
 
@@ -176,7 +188,8 @@ class FileGraphBuilder:
         goal = np.zeros(size, np.bool_)
         expanded = np.ones(size, np.bool_)
         for number, data in self.nodes.items():
-            goal[number], expanded[number] = data.get("goal", False), data.get("expanded", True)
+            goal[number] = data.get("goal", False)
+            expanded[number] = data.get("expanded", True)
         links, table, order = self.links(size)
         states = ListedStates(list(self.numbers), self.numbers)
         arrays = Arrays(states, links, table, goal, expanded, starts, provenance, None, decoder)
@@ -186,45 +199,61 @@ class FileGraphBuilder:
         """What was collected, with the usual attributes beside the file's own."""
         provenance = Provenance(str(attributes.get("name") or "") or None)
         bare = self.as_written(starts, provenance, Decoder())
-        nodes = _restated(self.nodes, bare.arrays)
-        edges = _relabelled(self.edges, bare.arrays)
+        nodes = _refreshed_nodes(self.nodes, bare.arrays)
+        edges = _refreshed_edges(self.edges, bare.arrays)
         return FileGraph(bare.arrays, attributes, nodes, edges, bare.file_order)
 
 
-def _note(notes: dict[T, Data], place: T, usual: Data, data: Data) -> None:
+def without(data: Data, *names: object) -> Data:
+    return {name: value for name, value in data.items() if name not in names}
+
+
+def _overwrite(attributes: Data, data: Data) -> None:
+    """In place, since a graph's own dicts also carry its parallel moves and its self-loops."""
+    attributes.clear()
+    attributes.update(data)
+
+
+def _keep_if_unusual(kept: dict[T, Data], key: T, usual: Data, data: Data) -> None:
     if data.keys() != usual.keys() or any(
         type(data[name]) is not type(value) or data[name] != value for name, value in usual.items()
     ):
-        notes[place] = dict(data)
+        kept[key] = dict(data)
 
 
-def _shared_attributes(parallel: Mapping[Hashable, Data], ends: tuple[State, State]) -> Data:
-    """The attributes of a multigraph's parallel edges, which become one edge."""
-    first, *others = (without(data, "action", "weight") for data in parallel.values())
+def _edge_attributes(graph: nx.Graph, source: Hashable, target: Hashable) -> Data:
+    """A multigraph's parallel edges become one edge, with the attributes that they share."""
+    entry: Data = graph._adj[source][target]
+    if not graph.is_multigraph():
+        return entry
+    first, *others = (without(data, "action", "weight") for data in entry.values())
     if any(other != first for other in others):
         raise FormatError(
-            f"the parallel edges from {brief(ends[0])} to {brief(ends[1])} differ in more than "
+            f"the parallel edges from {brief(source)} to {brief(target)} differ in more than "
             "action and weight, which a state graph cannot hold; export to .csv, or use "
             "networkx's own writers"
         )
     return first
 
 
-def without(data: Data, *names: str | None) -> Data:
-    return {name: value for name, value in data.items() if name not in names}
-
-
-def _restated(nodes: dict[int, Data], arrays: Arrays) -> dict[int, Data]:
+def _refreshed_nodes(nodes: dict[int, Data], arrays: Arrays) -> dict[int, Data]:
     """Nodes' own attributes, beside the usual ones as the arrays now have them."""
-    own = ((n, without(data, "depth", "goal", "expanded")) for n, data in nodes.items())
-    columns = arrays.depth, arrays.goal, arrays.expanded
-    return {n: node_attributes(*(c.item(n) for c in columns)) | data for n, data in own if data}
+    refreshed = {}
+    for number, data in nodes.items():
+        if own := without(data, "depth", "goal", "expanded"):
+            columns = arrays.depth, arrays.goal, arrays.expanded
+            refreshed[number] = node_attributes(*(column.item(number) for column in columns)) | own
+    return refreshed
 
 
-def _relabelled(edges: dict[tuple[int, int], Data], arrays: Arrays) -> dict[tuple[int, int], Data]:
+def _refreshed_edges(
+    edges: dict[tuple[int, int], Data], arrays: Arrays
+) -> dict[tuple[int, int], Data]:
     """The same for edges."""
-    found = {}
-    for source, target, usual in FileGraph(arrays).edge_data() if edges else ():
-        if own := without(edges.get((source, target), {}), "action", "weight"):
-            found[source, target] = usual | own
-    return found
+    if not edges:
+        return {}
+    return {
+        (source, target): usual | own
+        for source, target, usual in FileGraph(arrays).edge_data()
+        if (own := without(edges.get((source, target), {}), "action", "weight"))
+    }

@@ -10,6 +10,7 @@ from stategraph.model.text import brief
 
 
 def _pattern(point: str, group: str) -> re.Pattern[str]:
+    """A number with this decimal mark. `group`, a space or an apostrophe may part its thousands."""
     whole = rf"[1-9]\d{{0,2}}(?:[{group} '\u2019\xa0\u202f]\d{{3}})+|\d+"
     return re.compile(rf"[+-]?(?:(?:{whole})(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][+-]?\d+)?")
 
@@ -23,11 +24,11 @@ _INFINITE = {"inf", "infinity", "∞"}
 
 def parse_number(cell: str, point: str) -> Cost | None:
     """The number in a cell, if there is one with this decimal mark."""
-    if len(cell) > 1000:
+    if len(cell) > 1000:  # int() raises an error on several thousand digits
         return None
     if cell.isdecimal():
         return int(cell)
-    cell = cell.replace("\u2212", "-")
+    cell = cell.replace("\N{MINUS SIGN}", "-")
     if _FRACTION.fullmatch(cell):
         return Fraction(cell)
     if cell.lower() in _INFINITE:
@@ -45,7 +46,10 @@ def is_number(cell: str) -> bool:
 def _split(cell: str) -> tuple[str, str]:
     """The number in a cell, and its unit."""
     found = _AMOUNT.fullmatch(cell) if len(cell) < 100 else None
-    return (found[2], (found[1] or "") + (found[3] or "")) if found else (cell, "")
+    if not found:
+        return cell, ""
+    prefix, number, suffix = found.groups("")
+    return number, prefix + suffix
 
 
 def is_amount(cell: str) -> bool:
@@ -71,7 +75,11 @@ def without_unit(cells: Iterable[str]) -> dict[str, str]:
 
 
 def read_column(lines: Mapping[str, int], role: str, delimiter: str) -> dict[str, Cost]:
-    """The value of each distinct cell of a column. `lines` says where each first stands."""
+    """The value of each distinct cell of a column. `lines` says where each first stands.
+
+    The column is read with each decimal mark at once, and a reading ends at the first cell that
+    does not fit it. If both last to the end and differ, the column is ambiguous.
+    """
     readings: dict[str, dict[str, Cost]] = {point: {} for point in _STYLES}
     bare = without_unit(lines)
     for cell, line in lines.items():
@@ -81,19 +89,24 @@ def read_column(lines: Mapping[str, int], role: str, delimiter: str) -> dict[str
             else:
                 del readings[point]
         if not readings:
-            fault = f"{brief(cell)} is not a number" if cell else "is missing"
-            if is_number(bare[cell]):
-                fault = f"{cell} has another decimal mark than the lines above; use one throughout"
-            elif is_amount(cell):
-                fault = f"{cell} is not in the same unit as all the others; write plain numbers"
-            raise FormatError(f"line {line}: the {role} {fault}")
-    first, *others = readings.values()
-    for cell, line in lines.items() if others else ():
+            raise FormatError(f"line {line}: the {role} {_why_no_number(cell, bare[cell])}")
+    if len(readings) == 1:
+        return readings.popitem()[1]
+    for cell, line in lines.items():
+        values = readings["."][cell], readings[","][cell]
         # A point is taken at its word, except where semicolons hint at decimal commas.
-        if first[cell] != others[0][cell] and ("," in cell or delimiter == ";"):
-            low, high = sorted([first[cell], others[0][cell]], key=lambda x: abs(float(x)))
+        if values[0] != values[1] and ("," in cell or delimiter == ";"):
+            low, high = sorted(values, key=lambda value: abs(float(value)))
             raise FormatError(
                 f"line {line}: the {role} {cell} could be {low} or {high}; "
                 f"write {high} or {bare[cell]}0"
             )
-    return first
+    return readings["."]
+
+
+def _why_no_number(cell: str, bare: str) -> str:
+    if is_number(bare):
+        return f"{cell} has another decimal mark than the lines above; use one throughout"
+    if is_amount(cell):
+        return f"{cell} is not in the same unit as all the others; write plain numbers"
+    return f"{brief(cell)} is not a number" if cell else "is missing"

@@ -52,6 +52,7 @@ def reading(name: FileName) -> Iterator[Path]:
 
 
 def check_size(size: int) -> None:
+    """Refuse a text file of too many bytes, whether it is being read or written."""
     if size > MOST_BYTES:
         raise FormatError(
             f"it takes {size:,} bytes, and the limit for text is {MOST_BYTES:,}; "
@@ -78,8 +79,8 @@ def parse_json(text: str | bytes) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
-        fault = "it is cut off" if cut else "it is not JSON"
+        is_cut_off = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+        fault = "it is cut off" if is_cut_off else "it is not JSON"
         raise FormatError(f"{fault}: {error}") from None
     except ValueError as error:
         raise FormatError(f"it is not JSON: {error}") from None

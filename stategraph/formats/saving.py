@@ -89,7 +89,7 @@ def save(
         If the extension names no format, the format cannot hold the graph, or the file cannot be
         written.
     ModelError
-        If the start or the goal is not in the graph, or the problem has a slip.
+        If the start or the goal is not in the graph, or the problem has a fault.
     LimitError
         If a problem is too large to explore, or memory runs short.
 

@@ -29,10 +29,14 @@ def distinct_names(nodes: Iterable[Hashable]) -> list[str]:
     clashes: dict[str, int] = {}
     names = []
     for node in nodes:
-        name = base = node if type(node) is str else describe(node)
-        while type(node) is not str and name in taken:
-            count = clashes[base] = clashes.get(base, 0) + 1
-            name = f"{base} ({type(node).__name__}{f' {count}' if count > 1 else ''})"
+        if type(node) is str:
+            names.append(node)
+            continue
+        name = text = describe(node)
+        while name in taken:
+            count = clashes[text] = clashes.get(text, 0) + 1
+            serial = f" {count}" if count > 1 else ""
+            name = f"{text} ({type(node).__name__}{serial})"
         taken.add(name)
         names.append(name)
     return names
@@ -46,6 +50,8 @@ class Escapes:
     """
 
     def __init__(self, unfit: str) -> None:
+        """`unfit` is a pattern for the characters that this format cannot hold."""
+        # Text that looks like an escape, control characters, and what is no character to XML
         always = r"_(?=x[0-9A-F]{4})|[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]"
         self._unfit = re.compile(f"{always}|{unfit}" if unfit else always)
 
@@ -72,9 +78,13 @@ class Finder:
         return number
 
     def find(self, wanted: State) -> int | None:
+        """The node that equals `wanted`, else the one that it spells, else one that prints so."""
         if (number := look_up(wanted, self._states.find)) is not None:
             return number
-        readings = [wanted, *_as_literal(wanted)]
+        readings = [wanted]
+        if isinstance(wanted, str):
+            with suppress(ModelError):
+                readings.append(as_node(parse_literal(wanted.strip(), wanted)))
         numbers = chain(
             map(self._states.find, readings[1:]),
             (self._by_text.get(_squeezed(describe(reading))) for reading in readings),
@@ -108,12 +118,13 @@ def by_spelling(spellings: Iterable[tuple[str, int]]) -> dict[str, int | None]:
     return found
 
 
-def _as_literal(typed: State) -> list[Hashable]:
-    """The node that some text spells as Python would, if it does."""
-    faults = ValueError, SyntaxError, TypeError, MemoryError, RecursionError, ModelError
-    with suppress(*faults), warnings.catch_warnings(action="ignore"):
-        return [as_node(ast.literal_eval(typed.strip()))] if isinstance(typed, str) else []
-    return []
+def parse_literal(text: str, default: State) -> State:
+    """The value that the text spells in Python, or else `default`. No code is run."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # such as for an unknown escape
+            return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return default
 
 
 def _squeezed(text: str) -> str:

@@ -1,8 +1,6 @@
 """The state that someone means by a line of text."""
 
-import ast
 import re
-import warnings
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from enum import Enum
@@ -12,7 +10,7 @@ import networkx as nx
 
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import ModelError, OptionError
-from stategraph.formats.state_names import Finder
+from stategraph.formats.state_names import Finder, parse_literal
 from stategraph.model import AnyOf, Problem
 from stategraph.model.any_of import members_of
 from stategraph.model.freezing import S, State, as_node
@@ -78,11 +76,7 @@ def finder_of(source: Source | list[State]) -> tuple[Finder, Sequence[Hashable]]
 
 def _literal(text: str) -> State:
     """What a Python literal means; any other text as it is, ``007`` and ``1_0`` too."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            value = ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return text
+    value = parse_literal({"true": "True", "false": "False"}.get(text, text), text)
     keeps_its_digits = type(value) is not int or str(value) == text.strip()
     return value if keeps_its_digits and value is not ... else text
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import stategraph as sg
-from stategraph.formats.native import packed_states as packed
+from stategraph.formats.native import npz_file
 
 
 def same_place(a, b):
@@ -83,7 +83,7 @@ def graphs(problem, tmp_path):
 @pytest.mark.parametrize("seed", range(80))
 @pytest.mark.usefixtures("eager")
 def test_all_agree_with_pythons_equality(seed, tmp_path, monkeypatch):
-    monkeypatch.setattr(packed, "_FEWEST", 1)
+    monkeypatch.setattr(npz_file, "_FEWEST", 1)
     problem, every, _ = random_model(random.Random(seed))
     states = by_equality(problem)
     solvable = any(problem.goal == state for state in states)

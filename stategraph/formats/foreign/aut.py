@@ -31,7 +31,10 @@ def write(graph: FileGraph, path: Path) -> None:
     cut_off = np.flatnonzero(arrays.open).tolist()
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(f"des ({arrays.starts[0]},{len(arrays.moves) + len(cut_off)},{len(arrays)})\n")
-        file.writelines(f'({s},"{labels[label.action]}",{t})\n' for s, t, label in graph.moves())
+        file.writelines(
+            f'({source},"{labels[label.action]}",{target})\n'
+            for source, target, label in graph.moves()
+        )
         file.writelines(f'({state},"{UNEXPANDED}",{state})\n' for state in cut_off)
 
 

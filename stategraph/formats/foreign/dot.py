@@ -1,4 +1,9 @@
-"""``.dot`` and ``.gv``: what a drawing of a graph says about its states and moves."""
+"""``.dot`` and ``.gv``: what a drawing of a graph says about its states and moves.
+
+A file is read as Graphviz would show it. So invisible edges are dropped, arrowheads give the
+direction, and labels lose their markup. The conventions of automata mark the ends: an arrow from a
+blank node points at the start, and a double outline is a goal.
+"""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -14,11 +19,12 @@ from stategraph.formats.numerals import are_amounts, is_amount, parse_number, wi
 from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import read_text
 from stategraph.formats.state_names import Escapes, distinct_names, unescape
+from stategraph.model.explicit import edge_text
 from stategraph.model.text import brief
 
 _ESCAPES = Escapes(r"\\|&(?=#?\w+;)|\A%")  # what Graphviz would interpret
 _LONGEST_STRING = 4000  # Graphviz reads 16,384 bytes at a time, and a letter may take four
-_OUTLINE_ONLY = "point", "none", "plaintext", "plain"
+_NO_OUTLINE = "point", "none", "plaintext", "plain"
 _POINTERS = "start", "init", "initial"
 _BESIDE = "xlabel", "taillabel", "headlabel"
 _DRAWING = (
@@ -37,9 +43,13 @@ def write(graph: FileGraph, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write("digraph {\n")
         for number, name in enumerate(names):
-            marks = ["initial=true"] * (number in starts)
-            marks += ["goal=true"] * bool(arrays.goal[number])
-            marks += ["expanded=false"] * bool(arrays.open[number])
+            marks = []
+            if number in starts:
+                marks.append("initial=true")
+            if arrays.goal[number]:
+                marks.append("goal=true")
+            if arrays.open[number]:
+                marks.append("expanded=false")
             file.write(f"{name} [{', '.join(marks)}];\n" if marks else f"{name};\n")
         for source, target, (action, cost) in graph.moves():
             attributes = f'label={labels[action]}, action={labels[action]}, cost="{cost}"'
@@ -48,6 +58,7 @@ def write(graph: FileGraph, path: Path) -> None:
 
 
 def _quoted(text: str) -> str:
+    """A string in DOT. A long one is written in pieces, joined by ``+``."""
     escaped = _ESCAPES.escape(text)
     starts = range(0, len(escaped) or 1, _LONGEST_STRING)
     pieces = (escaped[start : start + _LONGEST_STRING].replace('"', '\\"') for start in starts)
@@ -61,16 +72,16 @@ def read(path: Path, options: ReadOptions) -> FileGraph:
             "it is a picture from draw, which merges moves and may leave states out; "
             "write the graph itself with save, or with stategraph export"
         )
-    if dot.name == "DiskGraph":
+    if dot.name == "DiskGraph":  # as the model checker TLC names its dumps
         dot = _from_tlc(dot)
-    drawn = [edge for edge in dot.distinct_edges() if not _unseen(edge.attributes)]
+    drawn = [edge for edge in dot.distinct_edges() if not _is_invisible(edge.attributes)]
     edges = _without_start_arrows(dot, drawn)
     _check_states_are_not_nested(dot, edges)
     ends = {end for edge in edges for end in edge[:2]}
     nodes: dict[Hashable, Data] = {
         unescape(str(node)): _node_data(dot, node)
         for node, attributes in dot.nodes.items()
-        if node in ends or not _unseen(attributes)
+        if node in ends or not _is_invisible(attributes)
     }
     moves = [move for edge in edges for move in _moves(dot, edge)]
     # To Graphviz a weight is a hint for the layout, so it is no rival to a cost.
@@ -84,7 +95,8 @@ def read(path: Path, options: ReadOptions) -> FileGraph:
 def _marks(attributes: dict[str, str]) -> Data:
     """Two outlines mark a goal, but the library transitions gives them to the current state."""
     if attributes.get("peripheries") == "2":
-        return {"initial" if attributes.get("fillcolor") == "darksalmon" else "goal": True}
+        is_current = attributes.get("fillcolor") == "darksalmon"
+        return {"initial": True} if is_current else {"goal": True}
     return {"goal": True} if attributes.get("shape") == "doublecircle" else {}
 
 
@@ -92,7 +104,7 @@ def _check_states_are_not_nested(dot: DotGraph, edges: list[DotEdge]) -> None:
     """A statechart draws one edge from a cluster for a move from each state within it."""
     for tail, head, attributes, _ in edges:
         anchor = dot.nodes[tail]
-        if attributes.get("ltail") and (anchor.get("shape") == "point" or _unseen(anchor)):
+        if attributes.get("ltail") and (anchor.get("shape") == "point" or _is_invisible(anchor)):
             raise FormatError(
                 f"an edge to {brief(head)} leaves the whole cluster {brief(attributes['ltail'])}, "
                 "as with nested states; draw an edge from each state in the cluster"
@@ -101,20 +113,19 @@ def _check_states_are_not_nested(dot: DotGraph, edges: list[DotEdge]) -> None:
 
 def _check_weights(moves: list[Edge]) -> None:
     """To Graphviz a weight is a hint for the layout, so one that is not drawn may be no cost."""
-    if any("action" in data for _, _, data in moves):
+    names = {name for _, _, data in moves for name in data}
+    labels = [data.get("label", "").strip() for _, _, data in moves]
+    if "action" in names or "weight" not in names or not are_amounts(labels):
         return
-    weighted = any("weight" in data for _, _, data in moves)
-    if weighted and are_amounts([data.get("label", "").strip() for _, _, data in moves]):
-        for tail, head, data in moves:
-            weight = data.get("weight", "1")
-            label = data.get("label", "").strip()
-            drawn = parse_number(without_unit([label])[label], ".")
-            if label and parse_number(weight, ".") != drawn:
-                raise FormatError(
-                    f"the edge from {brief(tail)} to {brief(head)} has the label {brief(label)} "
-                    f"and the weight {weight}; say which is its cost, as with ",
-                    option("weight", "label"),
-                )
+    for (tail, head, data), label in zip(moves, labels, strict=True):
+        weight = data.get("weight", "1")
+        drawn = parse_number(without_unit([label])[label], ".")
+        if label and parse_number(weight, ".") != drawn:
+            raise FormatError(
+                f"{edge_text(tail, head)} has the label {brief(label)} and the weight {weight}; "
+                "say which is its cost, as with ",
+                option("weight", "label"),
+            )
 
 
 def _from_tlc(dot: DotGraph) -> DotGraph:
@@ -124,12 +135,15 @@ def _from_tlc(dot: DotGraph) -> DotGraph:
     for attributes in dot.nodes.values():
         if attributes.get("style") == "filled":
             attributes["initial"] = "true"
-    distinct = {(e.tail, e.head, e.attributes.get("label")): e for e in dot.edges}
-    edges = [e for e in distinct.values() if e.tail in dot.nodes and e.head in dot.nodes]
-    return dot._replace(strict=False, edges=edges)
+    distinct = {
+        (edge.tail, edge.head, edge.attributes.get("label")): edge
+        for edge in dot.edges
+        if edge.tail in dot.nodes and edge.head in dot.nodes
+    }
+    return dot._replace(strict=False, edges=list(distinct.values()))
 
 
-def _unseen(attributes: dict[str, str]) -> bool:
+def _is_invisible(attributes: dict[str, str]) -> bool:
     return "invis" in attributes.get("style", "")
 
 
@@ -150,37 +164,44 @@ def _without_start_arrows(dot: DotGraph, edges: list[DotEdge]) -> list[DotEdge]:
 
 
 def _is_start_arrow(dot: DotGraph, edge: DotEdge, alone: bool) -> bool:
-    """Whether an edge from a node that nothing enters only points at its head."""
+    """Whether an edge from a node that nothing enters only points at its head.
+
+    It is `alone` if no other edge leaves that node.
+    """
     if not dot.directed or "action" in edge.attributes:
         return False
-    (shape, text), (head_shape, head_text) = (_look(dot, node) for node in edge[:2])
+    shape, text = _look(dot, edge.tail)
+    head_shape, head_text = _look(dot, edge.head)
     label = edge.attributes.get("label", "")
-    bare = not label
-    pointer = text.lower() in _POINTERS
-    if _unseen(dot.nodes[edge.tail]) or (shape in _OUTLINE_ONLY and not text):
-        return (shape, text) != (head_shape, head_text) and (alone or bare)
-    if shape in _OUTLINE_ONLY and shape != head_shape:
-        return alone and (not is_amount(label) if shape == "point" else bare and pointer)
-    return alone and bare and not text and bool(head_text)
+    if shape == "invisible" or (shape in _NO_OUTLINE and not text):
+        # Where states are drawn as blanks too, a blank is no sign.
+        return (shape, text) != (head_shape, head_text) and (alone or not label)
+    if not alone:
+        return False
+    if shape in _NO_OUTLINE and shape != head_shape:
+        if shape == "point":
+            return not is_amount(label)
+        return not label and text.lower() in _POINTERS
+    return not label and not text and bool(head_text)
 
 
 def _look(dot: DotGraph, node: str) -> tuple[str, str]:
     """A node's shape and its text."""
     attributes = dot.nodes[node]
-    shape = "invisible" if _unseen(attributes) else attributes.get("shape", "").lower()
+    shape = "invisible" if _is_invisible(attributes) else attributes.get("shape", "").lower()
     return shape, _node_text(dot, node)
 
 
 def _moves(dot: DotGraph, edge: DotEdge) -> list[Edge]:
     attributes = edge.attributes
-    if not attributes.get("label"):
+    if not attributes.get("label"):  # then a label beside the edge stands in
         beside = [name for name in _BESIDE if attributes.get(name)]
         if len(beside) == 1 or "xlabel" in beside:
             attributes = without(attributes, beside[0]) | {"label": attributes[beside[0]]}
     data = _edge_data(dot, edge, attributes)
-    way = data.pop("dir", "") or ("forward" if dot.directed else "none")
-    at_tail = way in ("back", "both")
-    at_head = way in ("forward", "both")
+    direction = data.pop("dir", "") or ("forward" if dot.directed else "none")
+    at_tail = direction in ("back", "both")
+    at_head = direction in ("forward", "both")
     return as_drawn((unescape(str(edge.tail)), unescape(str(edge.head)), data), at_tail, at_head)
 
 
@@ -203,7 +224,7 @@ def _node_text(dot: DotGraph, node: str) -> str:
 def _edge_data(dot: DotGraph, edge: DotEdge, attributes: dict[str, str]) -> Data:
     data = _unescaped(attributes)
     if "label" in data and data["label"] != data.get("action"):
-        whole = f"{edge.tail}{'->' if dot.directed else '--'}{edge.head}"
+        whole = f"{edge.tail}{dot.arrow}{edge.head}"
         names = {"T": edge.tail, "H": edge.head, "E": whole, "G": dot.name}
         data["label"] = unescape(label_text(attributes["label"], names))
     return data

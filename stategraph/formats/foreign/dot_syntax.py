@@ -65,6 +65,10 @@ class DotGraph(NamedTuple):
     subgraphs: dict[str, dict[str, None]]
     """The nodes of each subgraph that has a name."""
 
+    @property
+    def arrow(self) -> str:
+        return "->" if self.directed else "--"
+
     def distinct_edges(self) -> list[DotEdge]:
         """An edge written again, with its key or in a strict graph, only gains attributes."""
         edges: dict[object, DotEdge] = {}
@@ -104,11 +108,15 @@ def _tokens(text: str) -> Iterator[tuple[str, str, int]]:
             value = _UNQUOTE.sub(r"\1\2", value)
         elif kind == "html":
             place = _end_of_markup(text, start)
-            kind, value = ("html", Markup(text[start + 1 : place - 1])) if place else ("stray", "<")
+            if place:
+                value = Markup(text[start + 1 : place - 1])
+            else:
+                kind = "stray"
         yield kind, value, start
 
 
 def _end_of_markup(text: str, start: int) -> int:
+    """The place after the bracket that closes the one at `start`, or 0 if none does."""
     depth = 0
     for bracket in _BRACKET.finditer(text, start):
         depth += 1 if bracket[0] == "<" else -1
@@ -118,6 +126,8 @@ def _end_of_markup(text: str, start: int) -> int:
 
 
 class _Parser:
+    """Recursive descent. `kind`, `value` and `place` are those of the next token."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self._tokens = _tokens(text)
@@ -153,7 +163,7 @@ class _Parser:
         while self.take("+"):
             parts.append(self.value)
             self.need("quoted")
-        return parts[0] if len(parts) == 1 else "".join(parts)
+        return parts[0] if len(parts) == 1 else "".join(parts)  # joining would lose a Markup
 
     def graph(self) -> DotGraph:
         self.block(_Subgraph(), {"graph": {}, "node": {}, "edge": {}}, 0)
@@ -177,6 +187,7 @@ class _Parser:
                 self.statement(scope, defaults, depth)
 
     def statement(self, scope: _Subgraph, defaults: _Defaults, depth: int) -> None:
+        """Read ``name = value``, or one or more groups with arrows between them."""
         is_subgraph = self.kind in ("subgraph", "{")
         first = None if is_subgraph else self.name()
         if first is not None and self.take("="):
@@ -185,25 +196,31 @@ class _Parser:
                 self.dot.attributes[first] = value
             return
         groups = [self.group(scope, defaults, depth, first)]
-        arrow = "->" if self.dot.directed else "--"
+        arrow = self.dot.arrow
         while self.take(arrow):
             groups.append(self.group(scope, defaults, depth))
         if self.kind in ("->", "--"):
             raise self.fault(f"{arrow!r} in a {'digraph' if self.dot.directed else 'graph'}")
         attributes = self.attributes()
         scope.members.update(dict.fromkeys(itertools.chain(*groups)))
-        for node in groups[0] if len(groups) == 1 and not is_subgraph else ():
-            self.dot.nodes[node] |= attributes
+        if len(groups) == 1 and not is_subgraph:
+            for node in groups[0]:
+                self.dot.nodes[node] |= attributes
         for tails, heads in itertools.pairwise(groups):
             if len(self.dot.edges) + len(tails) * len(heads) > MOST:
                 raise FormatError(f"it has more than {MOST:,} edges, the limit for DOT")
             shared = defaults["edge"] | attributes
-            self.dot.edges.extend(DotEdge(t, h, shared, attributes) for t in tails for h in heads)
+            self.dot.edges.extend(
+                DotEdge(tail, head, shared, attributes) for tail in tails for head in heads
+            )
 
     def group(
         self, scope: _Subgraph, defaults: _Defaults, depth: int, first: str | None = None
     ) -> Collection[str]:
-        """One end of an edge: a subgraph, or nodes with commas between them."""
+        """One end of an edge: a subgraph, or nodes with commas between them.
+
+        `first` is the first node, if that has been read already.
+        """
         if first is None and self.kind in ("subgraph", "{"):
             name = self.name() if self.take("subgraph") and self.kind in _NAMES else None
             inner = _Subgraph() if name is None else scope.named.setdefault(name, _Subgraph())

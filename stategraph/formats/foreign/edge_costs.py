@@ -1,4 +1,8 @@
-"""The costs of another tool's edges, from an attribute or from their labels."""
+"""The costs of another tool's edges, from an attribute or from their labels.
+
+A label such as 1 may be a cost, or the input that an automaton reads. So labels are costs only if
+the file does not look like an automaton.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable
@@ -91,7 +95,8 @@ def _is_complete(edges: list[Edge], labels: list[str]) -> bool:
         leaving[source] += (symbol.partition("/")[0].strip() for symbol in _symbols(label))
         leaving.setdefault(target, [])
     alphabets = {tuple(sorted(inputs)) for inputs in leaving.values()}
-    return len(alphabets) == 1 and all(len(set(one)) == len(one) > 1 for one in alphabets)
+    alphabet = alphabets.pop()
+    return not alphabets and len(set(alphabet)) == len(alphabet) > 1
 
 
 def _number(text: str, name: str, source: Hashable, target: Hashable) -> Cost | str:

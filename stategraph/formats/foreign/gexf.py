@@ -12,14 +12,16 @@ from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data, FileGraph, without
 from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
-from stategraph.formats.foreign.xml_reading import only_part, read_root, typed
+from stategraph.formats.foreign.xml_reading import ends_of, only_part, read_root, typed
 from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import damage
 from stategraph.formats.state_names import unescape
+from stategraph.model.explicit import edge_text
 from stategraph.model.text import brief
 
-_ONE_WAY = {"directed": True, "dir": True, "undirected": False, "mutual": False}
-_ONE_WAY |= {"sim": False, "simple": False, "dou": False, "double": False}  # those of GEXF 1.0
+# The types of edges. Old files may have other spellings than directed, undirected and mutual.
+_ONE_WAY = "directed", "dir"
+_BOTH_WAYS = "undirected", "mutual", "sim", "simple", "dou", "double"
 _NUMBERS = "weight", "start", "end", "timestamp"
 _VIZ = "color", "position", "size", "thickness", "shape"
 
@@ -39,8 +41,9 @@ def _nodes(graph: Element) -> dict[Hashable, Data]:
         unescape(node.attrib["id"]): columns.data(node, "id") for node in graph.iter("node")
     }
     for parent in graph.iter("node"):
-        for child in (node for group in parent.findall("nodes") for node in group.findall("node")):
-            nodes[unescape(child.attrib["id"])].setdefault("pid", parent.get("id"))
+        for group in parent.findall("nodes"):  # a node within another gets its parent's id
+            for child in group.findall("node"):
+                nodes[unescape(child.attrib["id"])].setdefault("pid", parent.get("id"))
     return nodes
 
 
@@ -48,18 +51,18 @@ def _moves(graph: Element) -> Iterator[Edge]:
     columns = _Declarations(graph, "edge")
     usual = graph.get("defaultedgetype", "undirected")
     for edge in graph.iter("edge"):
-        source, target = unescape(edge.attrib["source"]), unescape(edge.attrib["target"])
+        source, target = ends_of(edge)
         data = columns.data(edge, "id", "source", "target", "type")
         data.pop("networkx_key", None)
         if type(weight := data.get("weight")) is float and weight.is_integer():
             data["weight"] = int(weight)
         kind = (edge.get("type") or usual).lower()
-        if kind not in _ONE_WAY:
+        if kind not in _ONE_WAY + _BOTH_WAYS:
             raise FormatError(
-                f"the edge from {brief(source)} to {brief(target)} is of the type {brief(kind)}, "
+                f"{edge_text(source, target)} is of the type {brief(kind)}, "
                 "not directed, undirected or mutual"
             )
-        yield from as_drawn((source, target, data), False, _ONE_WAY[kind])
+        yield from as_drawn((source, target, data), False, kind in _ONE_WAY)
 
 
 class _Declarations:
@@ -70,7 +73,8 @@ class _Declarations:
         self.defaults: Data = {}
         for column in graph.iterfind(f"attributes[@class='{owner}']/attribute"):
             title = unescape(column.get("title", column.attrib["id"]))
-            title = "weight" if owner == "edge" and column.get("id") == "weight" else title
+            if owner == "edge" and column.get("id") == "weight":
+                title = "weight"
             kind = column.get("type", "string").lower()
             self.declared[column.attrib["id"]] = title, kind
             if default := column.findtext("default"):
@@ -99,14 +103,16 @@ class _Declarations:
             key = entry.get("for") or entry.attrib["id"]
             title, kind = self.declared.get(key, (key, "string"))
             entries[title].append((typed(entry.get("value", ""), kind), entry))
-        return {
-            title: found[0][0]
-            if len(found) == 1 or len({value for value, _ in found}) == 1
-            else tuple((value, *_period(entry)) for value, entry in found)
-            for title, found in entries.items()
-        }
+        data = {}
+        for title, found in entries.items():
+            if len(found) == 1 or len({value for value, _ in found}) == 1:
+                data[title] = found[0][0]
+            else:
+                data[title] = tuple((value, *_period(entry)) for value, entry in found)
+        return data
 
 
 def _period(element: Element) -> tuple[object, ...]:
+    """When something begins and ends. A timestamp is both."""
     texts = (element.get(end, element.get("timestamp")) for end in ("start", "end"))
     return tuple(text and typed(text, "double") for text in texts)

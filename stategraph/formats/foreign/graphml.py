@@ -12,14 +12,18 @@ from stategraph.formats.file_graph import Data, FileGraph
 from stategraph.formats.foreign.edge_costs import Edge
 from stategraph.formats.foreign.interpretation import as_drawn, interpret
 from stategraph.formats.foreign.markup import html_text
-from stategraph.formats.foreign.xml_reading import only_part, read_root, typed
+from stategraph.formats.foreign.xml_reading import ends_of, only_part, read_root, typed
 from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import damage
 from stategraph.formats.state_names import unescape
 
 _LABELS = "NodeLabel", "EdgeLabel", "Label", "Label.Text"  # the last two are yEd Live's
-_LOOKS = {"Geometry": {"x": "x", "y": "y"}, "Shape": {"type": "shape_type"}}
-_LOOKS["GenericNode"] = {"configuration": "shape_type"}
+_LOOKS = {
+    "Geometry": {"x": "x", "y": "y"},
+    "Shape": {"type": "shape_type"},
+    "GenericNode": {"configuration": "shape_type"},
+}
+"""For each of yEd's elements, the attributes that are kept, with the names that they get."""
 
 
 def read(path: Path, options: ReadOptions) -> FileGraph:
@@ -49,7 +53,7 @@ class _Keys:
         self.defaults: dict[str, Data] = {"graph": {}, "node": {}, "edge": {}}
         for key in root.iter("key"):
             name = key.get("attr.name", key.get("yfiles.type", key.attrib["id"]))
-            name = "label" if name == "Edge Label" else unescape(name)  # Gephi's
+            name = "label" if name == "Edge Label" else unescape(name)  # as Gephi calls it
             kind = key.get("attr.type", "string").lower()
             self.declared[key.attrib["id"]] = name, kind
             for owner, defaults in self.defaults.items():
@@ -60,7 +64,7 @@ class _Keys:
     def data(self, element: Element) -> Data:
         data = dict(self.defaults[element.tag])
         for entry in element.findall("data"):
-            if len(entry):
+            if len(entry):  # it holds yEd's elements, and not a value
                 data.update(_drawn(entry))
             else:
                 key = entry.attrib["key"]
@@ -77,15 +81,16 @@ def _drawn(entry: Element) -> Data:
         if part.tag in _LABELS and (text := part.get("Text", part.text or "").strip()):
             labels.append(html_text(text) if text.lower().startswith("<html>") else text)
         data.update({new: part.get(old) for old, new in _LOOKS.get(part.tag, {}).items()})
-    return data | {f"label_{n}" if n > 1 else "label": text for n, text in enumerate(labels, 1)}
+    for number, text in enumerate(labels, 1):
+        data["label" if number == 1 else f"label_{number}"] = text
+    return data
 
 
 def _moves(graph: Element, keys: _Keys) -> Iterator[Edge]:
     directed = "true" if graph.get("edgedefault") == "directed" else "false"
     for edge in graph.iter("edge"):
-        source, target = unescape(edge.attrib["source"]), unescape(edge.attrib["target"])
         at_source = False
         at_target = edge.get("directed", directed).lower() in ("true", "1")
-        for arrows in edge.iter("Arrows"):
+        for arrows in edge.iter("Arrows"):  # in yEd, what is drawn counts
             at_source, at_target = (arrows.get(end) != "none" for end in ("source", "target"))
-        yield from as_drawn((source, target, keys.data(edge)), at_source, at_target)
+        yield from as_drawn((*ends_of(edge), keys.data(edge)), at_source, at_target)

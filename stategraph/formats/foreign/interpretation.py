@@ -53,7 +53,8 @@ def interpret(
     if weight is None and is_state_graph and any("weight" in data for _, _, data in edges):
         weight = "weight"  # a state graph's own weight stands, whatever else its edges have
     has_goal = any(data.get("goal") for data in builder.nodes.values())
-    _add_moves(builder, edges, cost_name(edges, Marks(bool(starts), has_goal), drawing, weight))
+    marks = Marks(start=bool(starts), goal=has_goal)
+    _add_moves(builder, edges, cost_name(edges, marks, drawing, weight))
     return builder.build(starts, graph)
 
 
@@ -88,9 +89,11 @@ def _add_moves(builder: FileGraphBuilder, edges: list[Edge], weight: str | None)
 
 
 def _name(node: Hashable, data: Data) -> Hashable:
-    given = (data.get(key) for key in ("label", "name"))
-    shown = (name for name in given if isinstance(name, (str, int, float)) and str(name).strip())
-    return next(shown, node)
+    """A node's label, else its name, else its id."""
+    for name in data.get("label"), data.get("name"):
+        if isinstance(name, (str, int, float)) and str(name).strip():
+            return name
+    return node
 
 
 def _truth(data: Data, name: str, node: Hashable) -> bool | None:

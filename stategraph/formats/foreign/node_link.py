@@ -30,12 +30,9 @@ def read(document: object, weight: Column | None) -> FileGraph:
         nodes = {node: without(entry, "id") for node, entry in zip(ids, entries, strict=True)}
         ends = [ids[place] for place in _places(ends, ids, entries)]
         edges = list(zip(ends[::2], ends[1::2], map(_attributes, links), strict=True))
-        says = [
-            part
-            for part in (document, document.get("graph"))
-            if isinstance(part, dict) and "directed" in part
-        ]
-        directed = says[0]["directed"] if says else _has_directions(edges)
+        # networkx says so at the top, and some other tools within "graph".
+        settings = dict(document.get("graph", {})) | document
+        directed = settings["directed"] if "directed" in settings else _has_directions(edges)
         moves = [move for edge in edges for move in as_drawn(edge, False, bool(directed))]
         unnamed = not any("id" in entry for entry in entries)
         return interpret(dict(document.get("graph", {})), nodes, moves, weight, by_label=unnamed)
@@ -51,9 +48,9 @@ def _end(end: object) -> Hashable:
 def _places(ends: list[Hashable], ids: list[Hashable], entries: list[Data]) -> list[int]:
     """Links name their ends all by id, all by name, or all by place in the list of nodes."""
     names = [freeze(entry.get("name")) for entry in entries]
-    # Where ids are numbers too, a number that is no id is a slip rather than a place.
+    # Where ids are numbers too, a number that is no id is a mistake rather than a place.
     places = [] if any(type(node) is int for node in ids) else range(len(ids))
-    missing = []
+    missing = []  # for each way, the ends that it does not find
     for keys in (ids, names, places):
         found = {key: place for place, key in enumerate(keys)}
         missing.append([end for end in ends if end not in found])
@@ -64,6 +61,7 @@ def _places(ends: list[Hashable], ids: list[Hashable], entries: list[Data]) -> l
 
 
 def _attributes(link: Data) -> Data:
+    """Some tools keep a link's attributes in an object of their own."""
     for name in _NESTED:
         if isinstance(link.get(name), dict):
             link = link[name] | without(link, name)

@@ -22,7 +22,7 @@ def read_root(path: Path) -> Element:
         root = fromstring(read_bytes(path).lstrip())
     except (ParseError, LookupError, ValueError) as error:  # the last two for an encoding
         raise FormatError(f"it is cut off, or is not XML: {error}") from None
-    tags: dict[str, str] = {}
+    tags: dict[str, str] = {}  # so that all elements of a kind share one string
     for element in root.iter():
         tag = element.tag
         element.tag = tags.get(tag) or tags.setdefault(tag, tag.rpartition("}")[2])
@@ -37,6 +37,10 @@ def only_part(root: Element, kind: str, part: str) -> Element:
     if len(graphs) > 1:
         raise FormatError(f"it holds {len(graphs)} {part}s; give each a file of its own")
     return graphs[0]
+
+
+def ends_of(edge: Element) -> tuple[str, str]:
+    return unescape(edge.attrib["source"]), unescape(edge.attrib["target"])
 
 
 def typed(text: str, kind: str) -> object:

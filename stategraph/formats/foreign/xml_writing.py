@@ -55,26 +55,30 @@ def _plain_graph(graph: FileGraph, taken: Collection[str]) -> nx.DiGraph:
     require_memory(size, "writing XML", "save as .npz, .csv or .aut")
     names = distinct_names(arrays.states)
     starts = set(arrays.starts)
-    nodes = [
-        {"label": name} | data | {"initial": number in starts, "expanded": not is_open}
-        for number, (name, data, is_open) in enumerate(
-            zip(names, graph.node_data(), arrays.open.tolist(), strict=True)
-        )
-    ]
-    for number in np.flatnonzero(arrays.goal).tolist():
-        nodes[number]["goal"] = True
-    moves = list(graph.moves())
-    edges = [
-        {"label": action} | graph.edges.get((s, t), {}) | {"action": action, "weight": cost}
-        for s, t, (action, cost) in moves
-    ]
+    nodes = []
+    for number, data in enumerate(graph.node_data()):
+        marks = {"initial": number in starts, "expanded": not arrays.open[number]}
+        if arrays.goal[number]:
+            marks["goal"] = True
+        nodes.append({"label": names[number]} | data | marks)
+    ends = []
+    edges = []
+    for source, target, (action, cost) in graph.moves():
+        ends.append((source, target))
+        own = graph.edges.get((source, target), {})
+        edges.append({"label": action} | own | {"action": action, "weight": cost})
+
     ids = list(map(_ESCAPES.escape, names))
-    plain = nx.MultiDiGraph() if len({move[:2] for move in moves}) < len(moves) else nx.DiGraph()
-    named = {"name": arrays.provenance.name} | graph.attributes
-    plain.graph.update(_columns([named], taken)[0])
+    has_parallel_moves = len(set(ends)) < len(ends)
+    plain = nx.MultiDiGraph() if has_parallel_moves else nx.DiGraph()
+    attributes = {"name": arrays.provenance.name} | graph.attributes
+    plain.graph.update(_columns([attributes], taken)[0])
     plain.add_nodes_from(zip(ids, _columns(nodes, taken), strict=True))
-    for key, ((s, t, _), data) in enumerate(zip(moves, _columns(edges, taken), strict=True)):
-        plain.add_edges_from([(ids[s], ids[t], *([key] if plain.is_multigraph() else []), data)])
+    for number, data in enumerate(_columns(edges, taken)):
+        source, target = ends[number]
+        # GraphML takes an edge's key for its id, so no two may be the same.
+        key = [number] if has_parallel_moves else []
+        plain.add_edges_from([(ids[source], ids[target], *key, data)])
     return plain
 
 
@@ -88,17 +92,16 @@ def _columns(records: list[Data], taken: Collection[str]) -> list[Data]:
                 too_long = kind is int and abs(value) >= 2**63
                 kinds.setdefault(name, set()).add(str if too_long else kind)
     titles = distinct_names(f"{name}_" if name in taken else name for name in kinds)
-    columns = {
-        name: (_ESCAPES.escape(title), _converter(found))
-        for (name, found), title in zip(kinds.items(), titles, strict=True)
-    }
+    escaped = dict(zip(kinds, map(_ESCAPES.escape, titles), strict=True))
+    convert = {name: _converter(found) for name, found in kinds.items()}
     return [
-        {columns[name][0]: columns[name][1](x) for name, x in data.items() if x is not None}
+        {escaped[name]: convert[name](value) for name, value in data.items() if value is not None}
         for data in records
     ]
 
 
 def _converter(kinds: set[type]) -> Callable[[Any], object]:
+    """What turns values of these types into one type: boolean, long, double or string."""
     if kinds == {bool} or kinds == {int}:
         return next(iter(kinds))
     if kinds <= {int, float, Fraction}:

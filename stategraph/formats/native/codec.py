@@ -41,6 +41,7 @@ _MAPPINGS: dict[str, type] = {
     "$ordereddict": OrderedDict,
     "$counter": Counter,
 }
+# For each tag: the type, what encodes it, and what decodes it
 _LEAVES: dict[str, tuple[type, Callable[[Any], Json], Callable[[Any], object]]] = {
     "$int": (int, hex, lambda text: int(text, 16)),
     "$float": (float, repr, float),
@@ -69,9 +70,11 @@ class Codec:
         self._classes = classes or ClassResolver()
         self._array: type = tuple if frozen else list
         self._object: type = FrozenDict if frozen else dict
-        self._met: dict[str, type] = {}
+        self._named: dict[str, type] = {}
+        """The classes that have been encoded, since a file tells them apart only by name."""
 
     def encode(self, value: State, depth: int = 0) -> Json:
+        """`depth` counts the levels above the value. It is -1 for a whole dict of attributes."""
         kind = type(value)
         if (type(value) is int and abs(value) < _LONGEST) or type(value) is str or value is None:
             return value
@@ -92,7 +95,7 @@ class Codec:
         if kind is self._object and all(type(key) is str and key[:1] != "$" for key in value):
             return self._fields(value.items(), depth)
         if tag in _MAPPINGS:
-            return {tag: [[self.encode(k, depth), self.encode(v, depth)] for k, v in value.items()]}
+            return {tag: [[self.encode(part, depth) for part in item] for item in value.items()]}
         return self._encode_object(value, depth)
 
     def _fields(self, items: Iterable[tuple[str, object]], depth: int) -> dict[str, Json]:
@@ -111,7 +114,7 @@ class Codec:
         if isinstance(value, tuple) and hasattr(value, "_fields"):
             fields = self._fields(named_parts(value).items(), depth)
             return {"$namedtuple": [kind.__name__, fields]}
-        if kind is Record:
+        if kind is Record:  # the frozen state of an object
             tag = value._class.recipe[0] if isinstance(value._class, StandIn) else "$twin"
             return {tag: [self._name(value._class), self._fields(value._values.items(), depth)]}
         if is_dataclass_instance(value):
@@ -124,7 +127,7 @@ class Codec:
         )
 
     def _name(self, kind: type) -> str:
-        if self._met.setdefault(kind.__name__, kind) is not kind and type(kind) is not StandIn:
+        if self._named.setdefault(kind.__name__, kind) is not kind and type(kind) is not StandIn:
             raise FormatError(f"two classes are named {kind.__name__}; rename one")
         return kind.__name__
 
@@ -145,7 +148,8 @@ class Codec:
         if tag in _COLLECTIONS:
             return _COLLECTIONS[tag](self._items(body, depth))
         if tag in _MAPPINGS:
-            return _MAPPINGS[tag]({self.decode(k, depth): self.decode(v, depth) for k, v in body})
+            pairs = ((self.decode(key, depth), self.decode(value, depth)) for key, value in body)
+            return _MAPPINGS[tag](dict(pairs))
         return self._decode_object(tag, body, depth)
 
     def _items(self, items: list[Json], depth: int) -> list[State]:

@@ -91,8 +91,10 @@ def _nodes(graph: FileGraph, names: list[str], codec: Codec) -> Iterator[Json]:
     columns = names, encoded_states(graph.arrays), graph.node_data(), graph.rows()
     for name, state, data, row in zip(*columns, strict=True):
         entry = {"id": name} | state | _encode(data, _NODE, codec)
-        if len(dict(row)) < len(row):
-            entry["moves"] = [[action, names[t], codec.encode(cost)] for t, (action, cost) in row]
+        if len(dict(row)) < len(row):  # some moves share a target, and so an edge
+            entry["moves"] = [
+                [action, names[target], codec.encode(cost)] for target, (action, cost) in row
+            ]
         yield entry
 
 
@@ -104,12 +106,16 @@ def _encode(data: Data, taken: frozenset[str], codec: Codec) -> Data:
             entry[name] = codec.encode(value)
         else:
             others[name] = value
-    return entry | {"attributes": codec.encode(others, -1)} if others else entry
+    if others:
+        entry["attributes"] = codec.encode(others, -1)
+    return entry
 
 
 def _decode(entry: Data, taken: frozenset[str], codec: Codec) -> Data:
     data = {name: codec.decode(value) for name, value in entry.items() if name not in taken}
-    return data | codec.decode(entry["attributes"], -1) if "attributes" in entry else data
+    if "attributes" in entry:
+        data |= codec.decode(entry["attributes"], -1)
+    return data
 
 
 def read(path: Path, options: ReadOptions) -> FileGraph:
@@ -137,7 +143,10 @@ def _read_ours(document: Data, classes: ClassResolver) -> FileGraph:
         rows[source].append((target, Label(*edge_move(nodes[source], nodes[target], data))))
     for source, (entry, row) in enumerate(zip(document["nodes"], rows, strict=True)):
         if "moves" in entry:
-            edges = {t: label if "weight" in builder.edges[source, t] else None for t, label in row}
+            edges = {
+                target: label if "weight" in builder.edges[source, target] else None
+                for target, label in row
+            }
             row = _moves(entry, edges, numbers, codec)
         for target, label in row:
             builder.add_move(source, target, *label)
@@ -150,6 +159,7 @@ def _read_ours(document: Data, classes: ClassResolver) -> FileGraph:
 
 
 def _read_self_loops(document: Data, numbers: dict[str, int], codec: Codec) -> SelfLoops | None:
+    # A dict, since a list would take a negative place in a damaged file.
     table = dict(enumerate(decode_labels(document.get("loop_table", []), codec)))
     entries = document["self_loops"] if table else document.get("self_loops", [])
     moves = {numbers[name]: [table[place] for place in places] for name, places in entries}
@@ -166,6 +176,8 @@ def _moves(
         for action, target, cost in entry["moves"]
     ]
     best = cheapest_by_target(moves)
-    agree = best.keys() == edges.keys() and all(edges[t] in (None, best[t]) for t in best)
+    agree = best.keys() == edges.keys() and all(
+        edges[target] in (None, label) for target, label in best.items()
+    )
     expect(agree, f"the moves of {brief(entry['id'])} disagree with its edges")
     return moves

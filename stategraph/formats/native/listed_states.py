@@ -21,7 +21,7 @@ def encoded_states(arrays: Arrays) -> Iterator[dict[str, Json]]:
         entry = {"state": frozen.encode(node)}
         own = arrays.decoder.thaw(node)
         if own is not node and not (type(own) is type(node) and is_immutable(own) and own == node):
-            with suppress(FormatError):  # such as a defaultdict: its twin holds all the data
+            with suppress(FormatError):  # such as a defaultdict: its node holds all the data
                 entry["original"] = mutable.encode(own)
         yield entry
 
@@ -33,7 +33,11 @@ def decode_states(
     frozen = Codec(classes, frozen=True)
     mutable = Codec(classes)
     nodes = [frozen.decode(entry["state"]) for entry in entries]
-    own = {n: mutable.decode(e["original"]) for n, e in enumerate(entries) if "original" in e}
+    own = {
+        number: mutable.decode(entry["original"])
+        for number, entry in enumerate(entries)
+        if "original" in entry
+    }
     return listed_states(nodes, own, real=not classes.stood_in, keyed=decoder.keyed)
 
 
@@ -42,18 +46,19 @@ def listed_states(
 ) -> tuple[ListedStates, Originals]:
     """The nodes of a file, and by number the user's own states, which are `real` or stand-ins.
 
-    A class's equality is not in the file, and may have changed since. So a real state's twin is
-    made anew, unless that would merge nodes that the file tells apart.
+    A class's equality is not in the file, and may have changed since. So a real state is frozen
+    anew, unless that would merge nodes that the file tells apart.
     """
     if not keyed and own:
-        twins = nodes.copy()
+        refrozen = nodes.copy()
         for number, state in own.items():
             with suppress(ModelError):
-                twins[number] = freeze(state)
-        if not real:  # a stand-in is no twin of another stand-in
-            own = {n: state for n, state in own.items() if twins[n] == nodes[n]}
-        elif len(set(twins)) == len(twins):
-            nodes = twins
+                refrozen[number] = freeze(state)
+        if not real:  # a stand-in is kept only if it still leads to its node
+            own = {number: own[number] for number in own if refrozen[number] == nodes[number]}
+        elif len(set(refrozen)) == len(refrozen):
+            nodes = refrozen
     numbers = dict(zip(nodes, range(len(nodes)), strict=True))
     expect(len(numbers) == len(nodes) and None not in numbers, "a state is null, or there twice")
-    return ListedStates(nodes, numbers), Originals((nodes[n], state) for n, state in own.items())
+    originals = Originals((nodes[number], state) for number, state in own.items())
+    return ListedStates(nodes, numbers), originals

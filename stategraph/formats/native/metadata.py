@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable
+from typing import Any
 
 from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data
@@ -28,6 +29,7 @@ _FLAGS_OF_3 = "self_loops_lost", "has_probabilities"
 
 
 def expect(condition: object, fault: str) -> None:
+    """Refuse the file as damaged, unless the condition holds."""
     if not condition:
         raise FormatError(f"{DAMAGED}: {fault}")
 
@@ -46,30 +48,30 @@ def encode_metadata(arrays: Arrays, starts: list[str] | list[int]) -> dict[str, 
     """`starts` are as the file names them."""
     provenance = arrays.provenance
     version = 2 if len(starts) > 1 else 1
-    later = {flag: getattr(provenance, flag) for flag in _FLAGS_OF_3}
+    flags: tuple[str, ...] = _FLAGS
     # An older version says of any explored graph that its self-loops are lost.
     implied = dataclasses.replace(provenance, has_probabilities=False).from_older_file()
-    if arrays.left_out is None and provenance == implied:
-        later = {}
-    else:
+    if arrays.left_out is not None or provenance != implied:
         version = 3
+        flags = _FLAGS + _FLAGS_OF_3
     return {
         "version": version,
         "name": None if provenance.name is None else str(provenance.name),
         "engine": provenance.engine,
         "rules": provenance.rules,
         "least_cost": Codec().encode(provenance.least_cost),
-        **{flag: bool(getattr(provenance, flag)) for flag in _FLAGS},
-        **later,
+        **{flag: bool(getattr(provenance, flag)) for flag in flags},
         "keyed": arrays.decoder.keyed,
         "start": starts if len(starts) > 1 else next(iter(starts), None),
     }
 
 
-def named_starts(header: Data) -> Data:
-    """Each once, as keys."""
+def named_starts(header: Data) -> list[Any]:
+    """The starts as the file names them, each once. Their types are not yet checked."""
     start = header["start"]
-    return dict.fromkeys(start if type(start) is list else [] if start is None else [start])
+    if start is None:
+        return []
+    return list(dict.fromkeys(start)) if type(start) is list else [start]
 
 
 def decode_metadata(header: Data) -> tuple[Provenance, Decoder]:

@@ -11,6 +11,7 @@ import json
 import tokenize
 import zipfile
 import zlib
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ import numpy as np
 
 from stategraph.errors import FormatError
 from stategraph.formats.file_graph import Data, FileGraph
-from stategraph.formats.native.codec import Codec
+from stategraph.formats.native.codec import Codec, Json
 from stategraph.formats.native.listed_states import decode_states, encoded_states, listed_states
 from stategraph.formats.native.metadata import (
     DAMAGED,
@@ -31,18 +32,22 @@ from stategraph.formats.native.metadata import (
     expect,
     named_starts,
 )
-from stategraph.formats.native.packed_states import decode_packed, encode_packed, pack
 from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import damage, parse_json
 from stategraph.limits import require_memory
+from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
-from stategraph.space.decoder import Thaw
+from stategraph.space.decoder import Originals, Thaw
 from stategraph.space.links import Ints, Links, narrowed
+from stategraph.space.packing import MOST_VALUES, PackedStates, Packing, can_pack
 from stategraph.space.self_loops import BLOCK, SelfLoops
+from stategraph.space.shape import OtherShape, Shape
 from stategraph.space.states import States
 
+_CHUNK = 1 << 14
+_FEWEST = 1000  # states; fewer are as quick to list
 _BROKEN_ARCHIVE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError),
     *(MemoryError, SyntaxError, tokenize.TokenError),  # from the header of an array
@@ -68,14 +73,72 @@ def write(graph: FileGraph, path: Path) -> None:
     if loops := arrays.left_out:
         header["loop_table"] = encode_labels(loops.table, codec)
         parts.update(loop_counts=loops.counts, loop_blocks=loops.blocks, loop_bits=loops.bits)
-    if (packed := pack(arrays)) is None:
+    if (packed := _pack(arrays)) is None:
         header["states"] = list(encoded_states(arrays))
     else:
-        header["packing"] = encode_packed(packed)
+        header["packing"] = _encode_packed(packed)
         parts["rows"] = packed.rows
     text = json.dumps(header, separators=(",", ":"))
     with path.open("wb") as file:
         np.savez(file, header=np.frombuffer(text.encode(), np.uint8), **parts)
+
+
+def _pack(arrays: Arrays) -> PackedStates | None:
+    """The states in rows, if they are so already or can be with nothing lost."""
+    if isinstance(states := arrays.states.packed(), PackedStates):
+        return states
+    if len(arrays) < _FEWEST or arrays.decoder.keyed:
+        return None
+    thaw = arrays.decoder.thaw
+    own = arrays.states[:] if thaw == Originals() else list(map(thaw, arrays.states))
+    try:
+        shape = Shape.of(own[0])
+        if shape.inexact:
+            return None
+        values = _values(shape, own)
+    except OtherShape:
+        return None
+    packing = Packing(shape.size, values)
+    return PackedStates(shape, packing, np.vstack([*map(packing.pack, _cells(shape, own))]))
+
+
+def _cells(shape: Shape, states: Sequence[State]) -> Iterator[list[object]]:
+    """The cells of all the states, a chunk at a time."""
+    # A plain tuple of leaves is its own cells, which spares a walk over each state.
+    is_flat = shape.kind is tuple and all(part.kind is None for part in shape.parts)
+    for at in range(0, len(states), _CHUNK):
+        chunk = states[at : at + _CHUNK]
+        is_bare = (
+            is_flat and set(map(type, chunk)) == {tuple} and set(map(len, chunk)) == {shape.size}
+        )
+        yield list(chain.from_iterable(chunk if is_bare else map(shape.cells, chunk)))
+
+
+def _values(shape: Shape, states: Sequence[State]) -> list[object]:
+    """The distinct values of the cells, which must be of the kinds that a `Packing` tells apart."""
+    values: dict[tuple[type, object], None] = {}
+    for cells in _cells(shape, states):
+        kinds = set(map(type, cells))
+        if not all(map(can_pack, kinds)):
+            raise OtherShape
+        # True equals 1, so where both may be, duplicates are dropped only with their types.
+        distinct = cells if kinds >= {int, bool} else dict.fromkeys(cells)
+        values.update(dict.fromkeys(zip(map(type, distinct), distinct, strict=True)))
+        if not 0 < len(values) <= MOST_VALUES:
+            raise OtherShape
+    return [value for _, value in values]
+
+
+def _encode_packed(states: PackedStates) -> Json:
+    """All that is needed to read the rows: a state with 0 in each cell, and the codes."""
+    codec = Codec()
+    packing = states.packing
+    return {
+        "shape": codec.encode(states.shape.build([0] * states.shape.size)),
+        "width": packing.width,
+        "values": [codec.encode(value) for value in packing.values],
+        "codes": [int(packing.code(value)) for value in packing.values],
+    }
 
 
 def read(path: Path, options: ReadOptions) -> FileGraph:
@@ -91,7 +154,7 @@ def read(path: Path, options: ReadOptions) -> FileGraph:
         else:
             states, thaw = decode_states(header["states"], classes, decoder)
         size = len(states)
-        starts = list(named_starts(header))
+        starts = named_starts(header)
         expect(
             all(_is_place(start, size) for start in starts), "its start is not one of its states"
         )
@@ -107,12 +170,50 @@ def read(path: Path, options: ReadOptions) -> FileGraph:
 
 
 def _packed_states(layout: Data, rows: Ints, classes: ClassResolver) -> tuple[States, Thaw]:
-    packed = decode_packed(layout, rows, classes)
+    packed = _decode_packed(layout, rows, classes)
     if not packed.shape.inexact:
         return packed, packed.shape.thaw
     # The rows hold more than these classes compare, so a state cannot be looked up in them.
     own = map(packed.shape.build, packed.packing.unpack(packed.rows))
-    return listed_states(list(decode_packed(layout, rows, ClassResolver())), dict(enumerate(own)))
+    return listed_states(list(_decode_packed(layout, rows, ClassResolver())), dict(enumerate(own)))
+
+
+def _decode_packed(layout: Data, rows: Ints, classes: ClassResolver) -> PackedStates:
+    codec = Codec(classes)
+    shape = Shape.of(codec.decode(layout["shape"]))
+    packing = Packing(shape.size, map(codec.decode, layout["values"]))
+    codes = list(map(packing.code, packing.values))
+    expect((packing.width, codes) == (layout["width"], layout["codes"]), "its codes disagree")
+    expect(rows.dtype.str[1:] == "u8" and rows.shape[1:] == (packing.words,), "rows does not fit")
+    rows = np.ascontiguousarray(rows, np.uint64)
+    _check_codes(packing, codes, rows)
+    keys = rows & packing.mask  # once sorted, a state that is there twice is beside itself
+    if packing.words == 1:
+        keys.sort(axis=0)
+    else:
+        keys = _rows_with_equal_hashes(keys)
+    expect((keys[1:] != keys[:-1]).any(axis=1).all(), "it holds a state twice")
+    return PackedStates(shape, packing, rows)
+
+
+def _check_codes(packing: Packing, codes: list[int], rows: Ints) -> None:
+    known = np.zeros(1 << packing.width, np.bool_)
+    known[codes] = True
+    if known.all():
+        return
+    for at in range(0, len(rows), _CHUNK):
+        found = packing.split(rows[at : at + _CHUNK]).view(np.int64)
+        expect(known.take(found).all(), "a state holds an unknown value")
+
+
+def _rows_with_equal_hashes(keys: Ints) -> Ints:
+    """The rows whose hashes clash, sorted. Sorting all rows of several words is slow."""
+    hashes = np.zeros(len(keys), np.uint64)
+    for column in keys.T:
+        hashes = (hashes ^ hashes >> np.uint64(29) ^ column) * np.uint64(0x9E3779B97F4A7C15)
+    ordered = np.sort(hashes)
+    clashing = keys[np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])]
+    return np.asarray(clashing[np.lexsort(clashing.T)])
 
 
 def _read_parts(path: Path) -> dict[str, Ints]:
@@ -141,6 +242,7 @@ def _is_place(number: object, size: int) -> bool:
 
 
 def _column(parts: dict[str, Ints], name: str, size: int, kinds: str) -> Ints:
+    """An array of this size, whose dtype is of one of numpy's `kinds`, in native byte order."""
     column = parts[name]
     expect(column.shape == (size,) and column.dtype.kind in kinds, f"{name} does not fit")
     return column.astype(column.dtype.newbyteorder("="), copy=False)
@@ -175,7 +277,9 @@ def _read_self_loops(parts: dict[str, Ints], size: int, table: list[Label]) -> S
 
 def _with_attributes(arrays: Arrays, header: Data, codec: Codec) -> FileGraph:
     nodes = {number: dict(codec.decode(data, -1)) for number, data in header["nodes"]}
-    edges = {(s, t): dict(codec.decode(data, -1)) for s, t, data in header["edges"]}
+    edges = {
+        (source, target): dict(codec.decode(data, -1)) for source, target, data in header["edges"]
+    }
     places = chain(nodes, chain.from_iterable(edges))
     expect(all(_is_place(number, len(arrays)) for number in places), "attributes have no node")
     if edges:

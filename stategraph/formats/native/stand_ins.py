@@ -80,15 +80,16 @@ class ClassResolver:
         return assemble(kind, values)
 
     def record(self, tag: str, name: str, values: dict[str, object]) -> object:
-        """A dataclass instance or, for the tag ``$twin``, the twin of one."""
+        """A dataclass instance or, for the tag ``$twin``, the frozen state of one."""
         kind = self._named.get(name)
         if kind is None:
             self.stood_in = True
             frozen = FrozenDict((part, freeze(value)) for part, value in values.items())
             return Record(_stand_in(tag, name, ()), frozen)
-        how = equality(kind)
-        known = tag == "$twin" and how.by == "method"
-        if not (known or dataclasses.is_dataclass(kind)) or not values.keys() >= set(how.fields):
+        compared = equality(kind)
+        # An object with its own __eq__ is saved only in its frozen form, and need be no dataclass.
+        fits = dataclasses.is_dataclass(kind) or (tag == "$twin" and compared.by == "method")
+        if not fits or not values.keys() >= set(compared.fields):
             raise _mismatch(name, f"a dataclass of {', '.join(values)}")
         return Record(kind, FrozenDict(values)) if tag == "$twin" else assemble(kind, values)
 

@@ -1,7 +1,8 @@
 """Planning tasks in PDDL.
 
-`parsing` has plado read the files; `schemas` checks the result and flattens it; `reachability`
-finds the instances that matter by `matching` conditions to facts; `grounding` builds the `task`.
+`parsing` has plado read the files, and `schemas` checks the result and flattens it into `formulas`.
+`grounding` finds the actions that can apply, by `matching` their conditions to facts. It builds the
+`task`, which is all that runs during a search.
 """
 
 import os

@@ -40,6 +40,7 @@ class Bindings(NamedTuple):
     rows: Collection[Terms] = ((),)
 
     def only(self, wanted: Collection[str]) -> "Bindings":
+        """The projection onto these variables."""
         kept = tuple(name for name in self.variables if name in wanted)
         return self if kept == self.variables else Bindings(kept, set(self.values(kept)))
 
@@ -60,9 +61,11 @@ def _union(batches: list[Bindings]) -> Bindings:
 
 
 def _picker(names: Terms, wanted: Sequence[str]) -> Callable[[Terms], Terms]:
+    """A function from a row whose columns are `names` to the tuple of the `wanted` ones."""
     places = list(map(names.index, wanted))
     if len(places) > 1:
         return itemgetter(*places)
+    # With fewer places, itemgetter gives a tuple only for a slice.
     return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
@@ -74,12 +77,15 @@ class Atom:
         self.positive = literal.positive
         self._facts = facts
         self._allowed = allowed
+        """For each argument, the objects that may stand there."""
         self.variables = variables_in(literal.terms)
         self._values = _picker(literal.terms, self.variables)
         self._repeated = _picker(literal.terms, literal.terms)  # (p ?x ?x) gives the first twice
         self._rows: list[Terms] = []
         self._read = 0
+        """How many of the facts `_rows` covers."""
         self._indexes: dict[Terms, tuple[int, dict[Terms, list[Terms]]]] = {}
+        """For each choice of bound variables, how many rows are indexed, and the index."""
 
     def rows(self) -> list[Terms]:
         for fact in self._facts[self._read :]:
@@ -107,6 +113,7 @@ class Atom:
         return len(self._rows) / max(len(index), 1)
 
     def join(self, batch: Bindings) -> Bindings:
+        """A hash join or, for a negated atom, an anti-join."""
         known, new, index = self._index(batch.variables)
         found = [index.get(key, ()) for key in batch.values(known)]
         pairs = zip(batch.rows, found, strict=True)
@@ -120,6 +127,8 @@ class Atom:
 
 
 class _Choice(NamedTuple):
+    """An ``or`` or an ``exists``."""
+
     branches: list["Query"]
     variables: Terms
     """Those that it shares with the rest of the condition."""
@@ -130,7 +139,7 @@ Query: TypeAlias = list[Atom | _Choice]
 
 
 class _TooMany(Exception):
-    pass
+    """A batch has more than `MOST_CANDIDATES` bindings."""
 
 
 def positive_atoms(query: Query) -> Iterator[Atom]:
@@ -143,6 +152,8 @@ def positive_atoms(query: Query) -> Iterator[Atom]:
 
 
 class Matcher:
+    """Turns formulas into queries, and answers those."""
+
     def __init__(self, instance: Instance, certain: dict[str, list[Terms]]) -> None:
         self._instance = instance
         self.possible: dict[str, list[Terms]] = defaultdict(list)
@@ -150,7 +161,9 @@ class Matcher:
         self._certain = certain
         """By predicate, the facts that always hold."""
         self._kinds: dict[str, str] = {}
+        """The type of each variable."""
         self._members: dict[str, frozenset[str]] = {}
+        """The objects of each type. They are also the facts of a predicate named "- type"."""
         self._atoms: dict[Literal, Atom] = {}
 
     def query(self, formula: Formula, parameters: Parameters = ()) -> Query:
@@ -159,12 +172,15 @@ class Matcher:
             self._kinds[name] = kind
             if kind not in self._members:
                 self._members[kind] = frozenset(members := self._instance.members(kind))
-                self.possible[f"- {kind}"] = [(x,) for x in members]
+                self.possible[f"- {kind}"] = [(member,) for member in members]
+        # An empty query holds for every binding.
         match formula:
             case Literal(name, _, positive):
                 return [self._atom(formula)] if positive or self._certain.get(name) else []
-            case Junction(True, parts, own):
-                return [] if own else [x for part in parts for x in self.query(part)]
+            case Junction(True, parts, ()):
+                return [piece for part in parts for piece in self.query(part)]
+            case Junction(True):  # forall
+                return []
             case Junction(False, (part,), ()):
                 return self.query(part)
         branches = [self.query(part, formula.parameters) for part in formula.parts]
@@ -179,7 +195,7 @@ class Matcher:
         if literal not in self._atoms:
             facts = (self.possible if literal.positive else self._certain)[literal.name]
             allowed: list[Set[str]] = [
-                self._objects(x) if x[0] == "?" else {x} for x in literal.terms
+                self._objects(term) if term[0] == "?" else {term} for term in literal.terms
             ]
             self._atoms[literal] = Atom(literal, facts, allowed)
         return self._atoms[literal]
@@ -190,7 +206,7 @@ class Matcher:
         try:
             for batch in self._extended(query, start):
                 batch = batch.only(wanted)
-                free = (len(self._objects(x)) for x in wanted if x not in batch.variables)
+                free = (len(self._objects(name)) for name in wanted if name not in batch.variables)
                 check_instances(len(batch.rows) * math.prod(free), what)
                 found.update(self._with_all(batch, wanted).values(wanted))
                 check_instances(len(found), what)
@@ -211,7 +227,8 @@ class Matcher:
     def _extended(self, query: Query, start: Bindings) -> list[Bindings]:
         """Several batches, since the branches of a choice may bind different variables."""
         level = [(query, start)]
-        for _ in query:
+        for _ in query:  # each round joins one more part to every batch
+            # Batches with the same variables and the same parts left to join are merged.
             alike: dict[Hashable, tuple[Query, list[Bindings]]] = {}
             for parts, batch in level:
                 part, *rest = self._in_order(parts, batch.variables)
@@ -233,6 +250,7 @@ class Matcher:
 
         def cost(part: Atom | _Choice) -> tuple[bool, float]:
             is_test = all(name in bound for name in part.variables)
+            # A negated atom binds nothing, so its free variables would take every object.
             must_guess = isinstance(part, Atom) and not (part.positive or is_test)
             return must_guess, 0 if is_test else self._growth(part, {*bound})
 
@@ -249,7 +267,7 @@ class Matcher:
         for branch in part.branches:
             known = bound.copy()
             product = 1.0
-            for inner in sorted(branch, key=lambda x: bound.isdisjoint(x.variables)):
+            for inner in sorted(branch, key=lambda each: bound.isdisjoint(each.variables)):
                 product *= self._growth(inner, known)
                 known.update(inner.variables)
             total += product

@@ -1,8 +1,13 @@
-"""From text to plado's syntax tree, with what is unsupported refused by name."""
+"""From text to plado's syntax tree, with what is unsupported refused by name.
+
+plado's parser accepts less than real files hold, and its errors say little. So the text is split
+into words here, checked, and rewritten in the forms that plado takes.
+"""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TypeAlias
 
 from plado import pddl
 from plado.parser import LookaheadStreamer, parse_domain, parse_problem
@@ -11,6 +16,9 @@ from plado.parser.tokenizer import Category, Token, parse_token
 from stategraph.errors import FormatError
 from stategraph.formats.reading import MOST_NESTING, TOO_DEEP
 from stategraph.model.text import brief
+
+Word: TypeAlias = tuple[str, int]
+"""A word or a bracket, with its line."""
 
 _WORD = re.compile(r";.*|[()]|-(?=[a-z])|\??[^\s();?]+|\?")
 _NAME = re.compile(r"[^\W\d_][\w-]*")
@@ -61,13 +69,14 @@ def parse(text: str, kind: str) -> pddl.Domain | pddl.Problem:
         for taken, token in enumerate(tokens):  # noqa: B007 (read after a fault)
             yield token
 
+    parser = parse_domain if kind == "domain" else parse_problem
     try:
-        return (parse_domain if kind == "domain" else parse_problem)(LookaheadStreamer(stream()))
+        return parser(LookaheadStreamer(stream()))
     except (ValueError, StopIteration) as error:
         raise _syntax_error(tokens, taken, error) from None
 
 
-def _words(text: str) -> list[tuple[str, int]]:
+def _words(text: str) -> list[Word]:
     """Each word and bracket in lower case, with its line."""
     return [
         (word, number)
@@ -77,7 +86,7 @@ def _words(text: str) -> list[tuple[str, int]]:
     ]
 
 
-def _check_outline(words: list[tuple[str, int]], kind: str) -> None:
+def _check_outline(words: list[Word], kind: str) -> None:
     head = [word for word, _ in words[:4]]
     if head != ["(", "define", "(", kind]:
         if head[:3] == ["(", "define", "("] and head[3:] in (["domain"], ["problem"]):
@@ -99,7 +108,7 @@ def _check_outline(words: list[tuple[str, int]], kind: str) -> None:
         raise FormatError(f"it is cut off, or lacks a ')': {depth} more '(' than ')'")
 
 
-def _without_requirements(words: list[tuple[str, int]]) -> list[tuple[str, int]]:
+def _without_requirements(words: list[Word]) -> list[Word]:
     """Files declare too much and too little, so they are judged by what they use."""
     texts = [word for word, _ in words]
     with suppress(ValueError):
@@ -110,10 +119,10 @@ def _without_requirements(words: list[tuple[str, int]]) -> list[tuple[str, int]]
     return words
 
 
-def _with_plain_init(words: list[tuple[str, int]]) -> Iterator[tuple[str, int]]:
+def _with_plain_init(words: list[Word]) -> Iterator[Word]:
     """plado reads only facts in ``:init``. So ``and`` goes, and ``not`` joins its fact's name."""
     texts = [word for word, _ in words]
-    kept: list[bool] = []  # for each bracket that is open in :init
+    kept: list[bool] = []  # for each bracket that is open in :init, whether it is passed on
     skip_to = 0
     for place, (word, line) in enumerate(words):
         if place < skip_to:
@@ -127,13 +136,16 @@ def _with_plain_init(words: list[tuple[str, int]]) -> Iterator[tuple[str, int]]:
         elif word == "(" and kept and texts[place + 1] == "and":
             kept.append(False)
             skip_to = place + 2
-        elif word != ")" or not kept or kept.pop():
+        elif word == ")" and kept:
+            if kept.pop():
+                yield word, line
+        else:
             if word == ":init" or (word == "(" and kept):
                 kept.append(True)
             yield word, line
 
 
-def _tokens(words: list[tuple[str, int]]) -> Iterator[Token]:
+def _tokens(words: list[Word]) -> Iterator[Token]:
     """plado's tokens, with three things put in ways that its parser accepts."""
     texts = [word for word, _ in words]
     categories = {"(": Category.LBRACK, ")": Category.RBRACK}
@@ -150,7 +162,8 @@ def _tokens(words: list[tuple[str, int]]) -> Iterator[Token]:
             yield Token(Category.AND, line, 0, "and")
         if word not in categories:
             categories[word] = _category(word, line)
-        is_name = before not in ("(", ":metric") and _NAME.fullmatch(word)  # even "assign"
+        # A keyword such as "assign" is a plain name anywhere but at the head of a list.
+        is_name = before not in ("(", ":metric") and _NAME.fullmatch(word)
         yield Token(Category.NAME if is_name else categories[word], line, 0, word)
 
 
@@ -167,8 +180,9 @@ def _category(word: str, line: int) -> Category:
 
 
 def _syntax_error(tokens: list[Token], place: int, error: Exception) -> FormatError:
+    """The feature that the parser stumbled on at `place`, or else its own message."""
     last = tokens[place]
-    line = tokens[place].lno
+    line = last.lno
     before = [token.tok for token in tokens[: place + 1]]
     opened = [word for word in before[::-1] if word in ("(", ")") or word in _UNSUPPORTED_HEADS]
     for word in opened[:2]:

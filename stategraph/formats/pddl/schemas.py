@@ -56,14 +56,21 @@ def _undeclared(what: str, name: str, known: Iterable[str], where: str) -> Forma
 
 
 class Domain:
+    """The types, predicates, actions and rules that all problems of a domain share."""
+
     def __init__(self, tree: pddl.Domain) -> None:
         self.name: str = tree.name
         self.variables = count()
+        """Numbers the variables, so that no two have the same name."""
         self.types = nx.DiGraph((kind.name, kind.parent_type_name) for kind in tree.types)
         self.types.add_edges_from([(kind, "object") for kind in [*self.types, "object"]])
-        self.predicates = {p.name: len(p.parameters) for p in tree.predicates} | {"=": 2}
-        self.argument_types = {p.name: [x.type_name for x in p.parameters] for p in tree.predicates}
-        self.functions = {f.name: len(f.parameters) for f in tree.functions} | {COST: 0}
+        self.argument_types = {
+            predicate.name: [parameter.type_name for parameter in predicate.parameters]
+            for predicate in tree.predicates
+        }
+        # The number of arguments of each predicate, and of each function
+        self.predicates = {each.name: len(each.parameters) for each in tree.predicates} | {"=": 2}
+        self.functions = {each.name: len(each.parameters) for each in tree.functions} | {COST: 0}
         self.constants = self.typed(tree.constants, ":constants")
         self.terms = {name: name for name, _ in self.constants}
         self.derived = {rule.predicate.name for rule in tree.derived_predicates}
@@ -74,6 +81,7 @@ class Domain:
         self.strata = self._strata()
 
     def typed(self, definitions: Iterable[pddl.ArgumentDefinition], where: str) -> Parameters:
+        """Names with their types, which must have been declared."""
         found = tuple((item.name, item.type_name) for item in definitions)
         for _, kinds in found:
             for kind in kinds.split("|"):
@@ -96,8 +104,8 @@ class Domain:
 
     def _strata(self) -> dict[str, int]:
         """An order of the derived predicates in which each is complete before it is negated."""
-        uses = [(x, r.name) for r in self.rules for x in literals(r.condition)]
-        graph = nx.DiGraph((x.name, name) for x, name in uses if x.name in self.derived)
+        uses = [(used, rule.name) for rule in self.rules for used in literals(rule.condition)]
+        graph = nx.DiGraph((used.name, name) for used, name in uses if used.name in self.derived)
         graph.add_nodes_from(rule.name for rule in self.rules)
         components = nx.condensation(graph)
         order = {part: place for place, part in enumerate(nx.topological_sort(components))}
@@ -144,6 +152,7 @@ class Scope:
         return Literal(name, tuple(map(self.terms.__getitem__, names)))
 
     def basic(self, atom: pddl.Atom) -> Literal:
+        """An atom that is set or cleared, and so may not be derived."""
         if atom.name in self.domain.derived:
             raise FormatError(f"{self.where} sets {atom.name}, which is a derived predicate")
         return self.literal(atom.name, atom.arguments)
@@ -230,12 +239,14 @@ class Instance:
                 )
 
     def _initial(self, tree: pddl.Problem, scope: Scope) -> dict[Literal, Cost]:
+        """Put the facts of ``:init`` in `facts`, and return its values of functions."""
         values: dict[Literal, Cost] = {}
         denied: list[Literal] = []
         for item in tree.initial:
             if isinstance(item, pddl.Atom):
                 literal = scope.basic(pddl.Atom(item.name.removeprefix(DENIED), item.arguments))
-                (denied if item.name.startswith(DENIED) else self.facts).append(literal)
+                facts = denied if item.name.startswith(DENIED) else self.facts
+                facts.append(literal)
                 continue
             call = scope.literal(item.variable.name, item.variable.arguments, "function")
             value = _number(item.expression.value_str)
@@ -255,8 +266,8 @@ class Instance:
 
 
 def _minimizes_cost(metric: pddl.Metric | None) -> bool:
-    if metric is not None and (
-        metric.direction != pddl.Metric.MINIMIZE or getattr(metric.expression, "name", "") != COST
-    ):
+    if metric is None:
+        return False
+    if metric.direction != pddl.Metric.MINIMIZE or getattr(metric.expression, "name", "") != COST:
         raise unsupported("metrics other than minimize (total-cost)", ":metric")
-    return metric is not None
+    return True

@@ -76,7 +76,9 @@ class Task:
 
     def successors(self, state: Facts) -> Iterator[tuple[str, Facts, Cost]]:
         facts = self._with_derived(state)
-        for name, condition, effects in self._actions if is_compiling() else self._likely(facts):
+        # The compiler unrolls a fixed list of actions, while Python is quicker with the index.
+        actions = self._actions if is_compiling() else self._likely(facts)
+        for name, condition, effects in actions:
             if condition.holds(facts):
                 deleted = added = _NONE
                 cost: Cost = 0
@@ -88,6 +90,7 @@ class Task:
                 yield name, state - deleted | added, cost
 
     def _likely(self, facts: Set[str]) -> Iterator[Action]:
+        """The actions whose rarest fact holds, in their order."""
         numbers = [number for fact in (None, *facts) for number in self._needing.get(fact, ())]
         return map(self._actions.__getitem__, sorted(numbers))
 

@@ -1,4 +1,9 @@
-"""PNML: a place/transition net as an editor saved it, as the problem of firing its transitions."""
+"""PNML: a place/transition net as an editor saved it, as the problem of firing its transitions.
+
+`net` joins up the parts that `pages` gathers, and `firing` makes a rule of each transition. The
+other modules read labels: `labels` their text, `tokens` and `snakes` their numbers, and `timing`
+their delays. `vocabulary` refuses any label that is not known to be harmless.
+"""
 
 from collections.abc import Mapping
 
@@ -16,8 +21,9 @@ EXTENSIONS = ".pnml", ".xml", ".tapn"
 def load_pnml(path: FileName) -> Problem[dict[str, int]]:
     """Read a Petri net in PNML. It may have inhibitor, read and reset arcs, and capacities.
 
-    A state is a dict from each place to its tokens, and each transition is a rule. They go by
-    their names, or else their ids. So do places that share a name; such transitions are numbered.
+    A state is a dict from each place to its tokens, and each transition is a rule. Both go by
+    their names, or else their ids. Places that share a name go by their ids, and transitions that
+    do are numbered.
 
     Parameters
     ----------

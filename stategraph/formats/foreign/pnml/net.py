@@ -19,6 +19,8 @@ from stategraph.model.text import brief
 
 
 class Net:
+    """The one net in a file. Making it checks the file's labels."""
+
     def __init__(self, path: Path) -> None:
         root = read_root(path)
         if any(child.tag in ("shared-place", "shared-transition") for child in root):
@@ -45,15 +47,16 @@ class Net:
         self.start = self._of_places("initialMarking")
 
     def _named(self, tag: str) -> dict[Element, str]:
+        """The places or the transitions, each with its name or else its id."""
         nodes = [part for part in self._parts if part.tag == tag]
-        names = [" ".join((label(node, "name") or _id(node)).split()) for node in nodes]
+        names = {node: " ".join((label(node, "name") or _id(node)).split()) for node in nodes}
         if tag == "transition":  # a problem numbers the rules that share a name
-            return dict(zip(nodes, names, strict=True))
-        uses = Counter(names)
-        names = [name if uses[name] == 1 else _id(n) for n, name in zip(nodes, names, strict=True)]
-        if len(set(names)) < len(nodes):  # one's name is another's id
-            names = list(map(_id, nodes))
-        return dict(zip(nodes, names, strict=True))
+            return names
+        uses = Counter(names.values())
+        names |= {node: _id(node) for node in nodes if uses[names[node]] > 1}
+        if len(set(names.values())) < len(nodes):  # one's name is another's id
+            return {node: _id(node) for node in nodes}
+        return names
 
     def _node(self, name: str | None, user: Element) -> Element:
         """The place or transition with an id, or the one that a reference stands for."""

@@ -34,13 +34,13 @@ _SPECIAL: dict[str, ArcKind] = {
 
 def special_kind(arc: Element) -> ArcKind | None:
     """`None` for an arc that simply moves tokens."""
-    said = [arc.tag, arc.get("type", ""), arc.get("arctype", "")]
+    types = [arc.tag, arc.get("type", ""), arc.get("arctype", "")]
     for child in arc:
         if child.tag in ("type", "arctype"):
-            said.append(content_of(child))
+            types.append(content_of(child))
         elif child.tag == "inscription":
-            said += [form.tag for form in child if form.tag in snakes.ARCS]
-    special = [word for word in said if word.lower() not in _PLAIN]
+            types += [form.tag for form in child if form.tag in snakes.ARCS]
+    special = [word for word in types if word.lower() not in _PLAIN]
     if not special:
         return None
     kinds = {_SPECIAL.get(word.lower()) for word in special}
@@ -69,6 +69,7 @@ class Tokens:
         return self.count(arc, "inscription", 1)
 
     def count(self, part: Element, name: str, default: int) -> int:
+        """The number of tokens under a part's label."""
         elements = part.findall(name)
         if not elements and name not in part.attrib:
             return default
@@ -85,14 +86,19 @@ class Tokens:
         if NUMBER.fullmatch(text):
             return int(text)
         cells = [cell.strip() for cell in self._constants.get(text, text).split(",")]
-        colours = cells[0::2] if len(cells) > 1 else []
-        numbers = cells[1::2] if len(cells) > 1 else cells
+        if len(cells) == 1:  # one of TAPAAL's constants
+            colours = []
+            numbers = cells
+        else:
+            colours = cells[0::2]
+            numbers = cells[1::2]
         is_list = len(colours) <= len(numbers) and not any(map(str.isdecimal, colours))
         if not is_list or not all(map(NUMBER.fullmatch, numbers)):
             raise FormatError(
                 f"the {name} of {called(part)} is {brief(text)}, not a whole number of tokens"
             )
-        self._colours.update(c for c, n in zip(colours, numbers, strict=False) if int(n))
+        counts = zip(colours, numbers, strict=False)
+        self._colours.update(colour for colour, count in counts if int(count))
         if len(self._colours) > 1:
             first, second, *_ = map(brief, sorted(self._colours))
             raise FormatError(f"it has coloured tokens, {first} and {second}, which are not read")
