@@ -1,4 +1,9 @@
-"""The command line: arguments and printing."""
+"""The command line. It uses only what a user's script could: the public names of `stategraph`.
+
+`commands` declares each command, and `arguments` the options that they share. Those make a `Model`
+(`models`), which loads the problem, and a `Run` (`running`), which explores or searches it.
+`solving`, `checking` and `drawing` are the bodies of the longer commands.
+"""
 
 import sys
 import traceback
@@ -8,12 +13,11 @@ from typing import NoReturn
 
 import click
 
+import stategraph as sg
 from stategraph.cli import streams
 from stategraph.cli.commands import program
-from stategraph.cli.messages import for_command_line
 from stategraph.cli.status import BAD_INPUT, BROKEN_PIPE, FAULT, INTERRUPTED, LIMIT
-from stategraph.dependencies import missing
-from stategraph.errors import LimitError, StateGraphError
+from stategraph.options import command_line_message
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -33,17 +37,12 @@ def _run(arguments: list[str]) -> int:
         return done.exit_code
     except click.ClickException as error:
         return _fail(error.format_message(), BAD_INPUT)
-    except StateGraphError as error:
-        return _fail(for_command_line(error), LIMIT if isinstance(error, LimitError) else BAD_INPUT)
-    except ModuleNotFoundError as error:
-        return _fail(missing((error.name or "").partition(".")[0], "this command"), BAD_INPUT)
-    except MemoryError:
-        return _fail("memory ran out; pass --max-states or --max-depth", LIMIT)
+    except (sg.LimitError, MemoryError) as error:
+        return _fail(command_line_message(error), LIMIT)
+    except (sg.StateGraphError, ModuleNotFoundError) as error:
+        return _fail(command_line_message(error), BAD_INPUT)
     except KeyboardInterrupt as interrupt:
-        notes = [
-            note for note in getattr(interrupt, "__notes__", ()) if "interrupted()" not in note
-        ]
-        return _fail(". ".join(["interrupted", *notes]), INTERRUPTED)
+        return _fail(command_line_message(interrupt), INTERRUPTED)
     except BrokenPipeError:  # as under `head`
         return BROKEN_PIPE
     except Exception:  # Python's own status for this, 1, would say that there is no solution

@@ -1,158 +1,171 @@
 """Which picture ``draw``'s options ask for."""
 
-from collections.abc import Hashable, Sequence
 from typing import get_args
 
 import click
-import networkx as nx
 
 import stategraph as sg
-from stategraph import render
-from stategraph.cli.graphs import asked_graph
-from stategraph.cli.models import Given, Invocation, refuse
+from stategraph.cli.arguments import refuse
+from stategraph.cli.models import Given, Model
+from stategraph.cli.running import Run
 from stategraph.cli.solving import at_limit
-from stategraph.cli.status import DONE
-from stategraph.cli.values import typed_state
-from stategraph.engines.sources import to_arrays
-from stategraph.formats.loading import _read_positions
-from stategraph.formats.state_names import Finder
-from stategraph.model.any_of import Goals
-from stategraph.model.freezing import State, as_node
-from stategraph.render.scenes.options import LayoutName
-from stategraph.render.scenes.plain import Plain
+from stategraph.options import LayoutName
 
-_Drawable = sg.StateGraph | sg.SearchResult | sg.SearchTree | sg.Solution | list[State]
+_Drawable = (
+    sg.StateGraph | sg.SearchResult | sg.SearchTree | list[sg.SearchTree] | sg.Solution | sg.AnyOf
+)
+
+# Groups of options, by what they are for.
+_KINDS = "tree", "solution", "board", "plot"
+_GRAPH = "self_loops", "final_goals"
 _SEARCH = "prune", "goal_test", "ties", "beam_width", "backtrack", "backward"
+_SAVING = "timeout", "delay"
+_SWITCHES = "caption", "legend", "labels", "estimates"  # each has a --no-...
+_AS_TYPED = "view", "color", "radius", "pruned", "title", "caption", "estimates", "width", "height"
 
 
-def draw(model: Invocation, output: str, options: Given) -> int:
-    """`options` are those that were used. Each is taken out as it is dealt with."""
+def draw(run: Run, output: str, options: Given) -> None:
+    """`options` are those that were used."""
+    _refuse_misplaced(options, output)
+    if "plot" in options:
+        sg.save_plot(run.graph(**_only(options, *_GRAPH)), options["plot"], output)
+        return
+    keywords = _keywords(run.model, options)
+    thing, implied = _thing(run, options, keywords)
+    keywords |= implied | _about_states(run.model, thing, options)
+    if "steps" in options:
+        sg.draw(thing, **keywords).save_steps(output)
+    elif saving := _only(options, *_SAVING):
+        sg.draw(thing, **keywords).save(output, **saving)
+    else:  # knowing the format, `draw` can give the explorer a graph that no picture could hold
+        sg.draw(thing, output, **keywords)
 
-    def take(*names: str) -> Given:
-        return {name: options.pop(name) for name in names if name in options}
 
-    kinds = take("tree", "solution", "board", "plot")
-    refuse(dict(list(kinds.items())[1:]), f"does not go with --{next(iter(kinds), '')}")
+def _only(options: Given, *names: str) -> Given:
+    return {name: options[name] for name in names if name in options}
+
+
+def _refuse_misplaced(options: Given, output: str) -> None:
+    kinds = _only(options, *_KINDS)
+    kind = next(iter(kinds), "graph")
+    kinds.pop(kind, None)
+    refuse(kinds, f"does not go with --{kind}")
     if "around" not in options:
-        refuse(take("radius"), "needs --around")
-    if "tree" not in kinds:
-        refuse(take("whole", "round", "pruned", *_SEARCH), "needs --tree")
-    if kinds.keys().isdisjoint({"tree", "solution"}):
-        refuse(take("steps"), "needs --tree or --solution")
-    if kinds.keys() & {"tree", "solution", "board"}:
-        refuse(
-            take("final_goals", *["self_loops"] * ("tree" not in kinds)), "applies only to a graph"
-        )
+        refuse(_only(options, "radius"), "needs --around")
+    if kind != "tree":
+        refuse(_only(options, "whole", "round", "pruned", *_SEARCH), "needs --tree")
+    if kind not in ("tree", "solution"):
+        refuse(_only(options, "steps"), "needs --tree or --solution")
+    if kind == "tree":  # a search takes --self-loops too
+        refuse(_only(options, "final_goals"), "applies only to a graph")
+    if kind in ("solution", "board"):
+        refuse(_only(options, *_GRAPH), "applies only to a graph")
+    if kind == "plot":
+        others = {name: options[name] for name in options if name not in ("plot", *_GRAPH)}
+        refuse(others, "does not apply to a plot")
+    if "whole" in options:
+        refuse(_only(options, "round", "backward"), "does not go with --whole")
+    if "steps" in options:
+        refuse(_only(options, *_SAVING), "does not go with --steps")
     if not output.lower().endswith(".gif"):
-        refuse(take("delay"), "applies only to a .gif")
+        refuse(_only(options, "delay"), "applies only to a .gif")
 
+
+def _keywords(model: Model, options: Given) -> Given:
+    """The arguments of `sg.draw` that are known before there is anything to draw."""
+    keywords = _only(options, *_AS_TYPED)
+    for name in _SWITCHES:
+        if f"no_{name}" in options:
+            refuse(_only(options, name), f"does not go with --no-{name}")
+            keywords[name] = False
     if "outcome" in options:
-        options["outcome"] = model.named("outcome", options["outcome"], [])
-
-    thing: _Drawable
-    if "tree" in kinds and take("whole"):
-        refuse(take("round", "backward"), "does not go with --whole")
-        search = model.search_options(take(*_SEARCH, "self_loops"))
-        thing = sg.search_tree(model.to_search(), model.strategy("tree", kinds["tree"]), **search)
-    elif "tree" in kinds:
-        thing = model.traced(model.strategy("tree", kinds["tree"]), take(*_SEARCH, "self_loops"))
-        thing = _rounds(thing, options.pop("round")) if "round" in options else thing
-    elif "solution" in kinds:
-        result = model.solved()
-        if result.status == "limit":
-            raise at_limit(model, result)
-        if result.solution is None:
-            raise sg.ModelError("there is no solution to draw; 'stategraph solve' says why")
-        thing = result.solution
-        if options.keys().isdisjoint({"caption", "no_caption"}):
-            options.setdefault("title", model.name)
-    elif "board" in kinds:
-        thing = [state for text in kinds["board"] for state in _boards(model.problem, text)]
-        options["show"] = model.problem.show or Plain(thing)
-    else:
-        thing = graph = asked_graph(
-            model, **take("self_loops", "final_goals"), outcome=options.get("outcome")
-        )
-        if model.heuristic and not ("plot" in kinds or "no_estimates" in options):
-            options["estimates"] = model.estimates(graph) or True
-
-    if "plot" in kinds:
-        refuse(options, "does not apply to a plot")
-        render.save_plot(graph, kinds["plot"], output)
-    elif take("steps"):
-        refuse(take("timeout"), "does not go with --steps")
-        sg.draw(thing, **_for_draw(model, thing, options)).save_steps(output)
-    elif seconds := take("timeout", "delay"):
-        sg.draw(thing, **_for_draw(model, thing, options)).save(output, **seconds)
-    else:
-        sg.draw(thing, output, **_for_draw(model, thing, options))
-    return DONE
+        keywords["outcome"] = model.function("--outcome", options["outcome"])
+    return keywords
 
 
-def _rounds(result: sg.SearchResult, which: str) -> list[sg.SearchTree]:
+def _thing(run: Run, options: Given, keywords: Given) -> tuple[_Drawable, Given]:
+    """What to draw, and the further arguments of `sg.draw` that come with it."""
+    model = run.model
+    if "tree" in options:
+        return _tree(run, options), {}
+    if "board" in options:
+        boards = [_boards(model, text) for text in options["board"]]
+        return sg.AnyOf(*boards), {"show": model.problem.show}
+    if "solution" in options:
+        solution, name = _solution(run)
+        return solution, {} if _only(keywords, "title", "caption") else {"title": name}
+    graph = run.graph(**_only(options, *_GRAPH), outcome=keywords.get("outcome"))
+    if model.heuristic and "no_estimates" not in options:
+        return graph, {"estimates": model.estimates(graph) or True}
+    return graph, {}
+
+
+def _tree(run: Run, options: Given) -> _Drawable:
+    search = _only(options, *_SEARCH, "self_loops")
+    if "whole" in options:
+        arguments = run.search_arguments("--tree", options["tree"], search)
+        return sg.search_tree(run.model.problem, **arguments)
+    result = run.traced("--tree", options["tree"], search)
+    if "round" not in options:
+        return result
+    which = options["round"]
     rounds = result.rounds
     if which.lower() == "all":
         return rounds
-    if not (which.isdecimal() and 1 <= int(which) <= len(rounds)):
-        raise click.UsageError(
-            f"--round is all, or a number from 1 to {len(rounds)} for this search"
-        )
-    return [rounds[int(which) - 1]]
+    if which.isdecimal() and 1 <= int(which) <= len(rounds):
+        return rounds[int(which) - 1]
+    raise click.UsageError(f"--round is all, or a number from 1 to {len(rounds)} for this search")
 
 
-def _boards(problem: sg.Problem, text: str) -> Sequence[State]:
+def _solution(run: Run) -> tuple[sg.Solution, str | None]:
+    """An optimal solution, and the name of its problem."""
+    result = run.solve()
+    if result.status == "limit":
+        raise at_limit(run.model.problem, result)
+    if result.solution is None:
+        raise click.UsageError("there is no solution to draw; 'stategraph solve' says why")
+    named = run.model.problem if result.graph is None else result.graph
+    return result.solution, named.name or None
+
+
+def _boards(model: Model, text: str) -> sg.AnyOf:
+    problem = model.problem
     if text == "start":
-        return problem.starts
+        return sg.AnyOf(*problem.starts)
     if text != "goal":
-        return problem.replace(start=typed_state(problem.start, text, "board")).starts
-    if problem.goal is None or Goals.of(problem.goal).test:
+        states = model.states("--board", [text], problem)
+    elif problem.goal is None or any(map(callable, states := sg.AnyOf(problem.goal))):
         raise click.UsageError("--board goal needs a goal that is one state; name it with --goal")
-    return problem.replace(start=problem.goal).starts
+    # As starts, they get the types that the problem's `show` expects.
+    return sg.AnyOf(*problem.replace(start=states).starts)
 
 
-def _for_draw(model: Invocation, thing: _Drawable, options: Given) -> Given:
-    """The options as `draw` takes them. States that were typed become the nodes that they name."""
-    for name in ("caption", "legend", "labels", "estimates"):
-        if options.pop(f"no_{name}", False):
-            refuse({name: True} if name in options else {}, f"does not go with --no-{name}")
-            options[name] = False
+def _about_states(model: Model, thing: _Drawable, options: Given) -> Given:
+    """The arguments of `sg.draw` that may name states, which are looked up in what is drawn."""
+    keywords: Given = {}
     if "around" in options:
-        options["around"] = _typed(thing, [options["around"]])[0]
-    if texts := options.get("highlight"):
-        keywords = {("solution",): "solution", ("none",): None}
-        options["highlight"] = keywords[texts] if texts in keywords else _typed(thing, texts)
-    if layout := options.get("layout"):
-        is_file = "." in layout
-        names = get_args(LayoutName)
-        options["layout"] = (
-            _places(thing, layout) if is_file else model.named("layout", layout, names)
-        )
-    return options
+        keywords["around"] = sg.parse_state(options["around"], _states(thing))
+    highlight = options.get("highlight", ("solution",))
+    if highlight == ("none",):
+        keywords["highlight"] = None
+    elif highlight != ("solution",):
+        keywords["highlight"] = list(sg.parse_state(sg.AnyOf(*highlight), _states(thing)))
+    layout = options.get("layout", "auto")
+    if "." in layout:
+        keywords["layout"] = sg.load_positions(layout, _states(thing))
+    else:
+        keywords["layout"] = model.named("--layout", layout, get_args(LayoutName))
+    return keywords
 
 
-def _finder(thing: _Drawable) -> tuple[Finder, Sequence[Hashable]]:
-    source = (thing.tree or thing.solution) if isinstance(thing, sg.SearchResult) else thing
-    graph: nx.Graph = source
-    if isinstance(source, (sg.SearchTree, sg.Solution, list)):
-        parts = source if isinstance(source, list) else [source]
-        graph = nx.empty_graph([as_node(state) for part in parts for state in _states(part)])
-    arrays = to_arrays(graph)
-    return Finder(arrays, {}), arrays.states
-
-
-def _states(part: object) -> list[State]:
-    if isinstance(part, sg.SearchTree):
-        return [state for _, state in part.nodes(data="state")] + [x.state for x in part.pruned]
-    return part.states if isinstance(part, sg.Solution) else [part]
-
-
-def _typed(thing: _Drawable, texts: Sequence[str]) -> list[State]:
-    finder, states = _finder(thing)
-    return [states[finder.number(text, "state")] for text in texts]
-
-
-def _places(thing: _Drawable, file: str) -> dict[Hashable, tuple[float, float]]:
-    """A file may have places for more states than are drawn. One that it misspells is missed."""
-    finder, states = _finder(thing)
-    found = ((name, finder.find(name), place) for name, place in _read_positions(file).items())
-    return {name if number is None else states[number]: place for name, number, place in found}
+def _states(thing: _Drawable | None) -> sg.StateGraph | list[object]:
+    if isinstance(thing, sg.StateGraph):
+        return thing
+    if isinstance(thing, sg.SearchResult):
+        return _states(thing.tree)
+    if isinstance(thing, sg.SearchTree):
+        pruned = [child.state for child in thing.pruned]
+        return [state for _, state in thing.nodes(data="state")] + pruned
+    if isinstance(thing, list):
+        return [state for tree in thing for state in _states(tree)]
+    return thing.states if isinstance(thing, sg.Solution) else list(thing or ())

@@ -1,34 +1,31 @@
-"""The library's messages, put for someone at a command line."""
+"""Pieces of text that several commands print."""
 
-import traceback
-from pathlib import Path
+import difflib
+import textwrap
+from collections.abc import Iterable
 
-from stategraph.cli.script import Script
-from stategraph.errors import Hint, StateGraphError
-from stategraph.model import Problem
-
-
-def for_command_line(error: StateGraphError) -> str:
-    """An error's message, with the command line's options in place of Python's keywords."""
-    return "".join(part.command if isinstance(part, Hint) else part for part in error.parts)
+import stategraph as sg
 
 
-def line_of(error: BaseException, script: Script, problem: Problem | None) -> str | None:
-    """Where an error comes from, if that is the user's file or a module beside it."""
-    rules = problem.rules or () if problem else ()
-    named = (rule.apply for rule in rules if f"rule {rule.name!r}" in str(error))
-    codes = filter(None, (getattr(function, "__code__", None) for function in named))
-    places: list[tuple[str | None, int | None]] = [(c.co_filename, c.co_firstlineno) for c in codes]
-    cause: BaseException | None = error
-    while cause is not None:
-        places += [
-            (frame.f_code.co_filename, n) for frame, n in traceback.walk_tb(cause.__traceback__)
-        ]
-        if isinstance(cause, SyntaxError):
-            places.append((cause.filename, cause.lineno))
-        cause = cause.__cause__
-    for name, line in reversed(places):
-        file = Path(name or "")
-        if line and file.is_file() and file.parent.samefile(script.path.parent):
-            return f"{script.file.with_name(file.name)}, line {line}"
-    return None
+def did_you_mean(wanted: str, known: Iterable[str]) -> str:
+    """The end of a message that suggests the nearest names, or nothing if none is near.
+
+    >>> did_you_mean("hanio", ["hanoi", "jugs"])
+    "; did you mean 'hanoi'?"
+    """
+    names = {name.casefold(): repr(name) for name in known}
+    close = difflib.get_close_matches(wanted.casefold(), names)
+    return f"; did you mean {' or '.join(names[name] for name in close)}?" if close else ""
+
+
+def length_of(path: sg.Solution) -> str:
+    return "1 move" if len(path) == 1 else f"{len(path):,} moves"
+
+
+def with_start(path: sg.Solution) -> str:
+    """The start, and under it the numbered moves."""
+    start = str(path.show(path.start))
+    if "\n" not in start:
+        return f"Start: {start}\n{path}"
+    indent = " " * (len(str(len(path))) + 4)  # as the boards under it have
+    return f"Start:\n{textwrap.indent(start, indent)}\n{path}"

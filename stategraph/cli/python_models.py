@@ -1,68 +1,81 @@
 """Problems from Python: a user's file, or a function that takes ``--set`` arguments."""
 
 import inspect
+import reprlib
 import sys
-from collections.abc import Callable, Sized
-from functools import partial
+from collections.abc import Callable
+from typing import Any
 
-from stategraph.cli.script import NAME, Exited, Script, users_faults
-from stategraph.cli.values import typed_argument, typed_state
-from stategraph.errors import ModelError
-from stategraph.model import AnyOf, Problem, freeze
-from stategraph.model.any_of import Goals, any_of
-from stategraph.model.caller import Caller
-from stategraph.model.text import brief, nearest
+import stategraph as sg
+from stategraph.cli.messages import did_you_mean
+from stategraph.cli.script import NAME, Exited, Script, user_errors
+from stategraph.cli.values import typed_argument
 
-Maker = Problem | Callable[..., object]
+Factory = Callable[..., object]
 Ends = dict[str, tuple[str, ...]]
 """The texts of ``--start`` and of ``--goal``, where there are any."""
 
 
-def from_file(script: Script, name: str | None) -> Maker:
+def from_file(script: Script, name: str | None) -> sg.Problem | Factory:
     """Run a file, and pick the problem in it, or the function that makes one."""
-    names = vars(script.module)
+    names = script.names
     try:
         script.run()
-    except Exited as end:  # a file may end so, once it has made its model
-        if end.failed or not (name in names if name else _makers(names)):
+    except Exited as exited:  # a file may end so, once it has made its model
+        has_model = name in names if name else _candidates(names)
+        if exited.failed or not has_model:
             raise
-    if name is not None:
-        if name not in names:
-            raise ModelError(f"nothing is called {name!r}{nearest(name, names)}")
-        maker: Maker = names[name]
-        if not (isinstance(maker, Problem) or callable(maker)):
-            raise ModelError(f"{name} is {brief(maker)}, not a Problem or a function")
-        return maker
-    if not (found := _makers(names)):
-        raise ModelError(
-            "it defines no Problem outside of a main block; "
-            f"to use a function that returns one, name it, as in {script.file}:make. "
-            "For an object with actions and result, write problem = Problem.from_object(...)"
+    name = _only_candidate(script) if name is None else name
+    if name not in names:
+        raise sg.ModelError(f"nothing is called {name!r}{did_you_mean(name, names)}")
+    model = names[name]
+    if isinstance(model, sg.Problem) or callable(model):
+        return model
+    raise sg.ModelError(f"{name} is {reprlib.repr(model)}, not a Problem or a function")
+
+
+def _only_candidate(script: Script) -> str:
+    names = script.names
+    found = _candidates(names)
+    if not found:
+        example = ["make", *_functions(names)][-1]
+        raise sg.ModelError(
+            "it defines no Problem outside of a main block. If a function returns one, name it, as "
+            f"in {script.file}:{example}. For an object with actions and result, write "
+            "problem = Problem.from_object(...)"
         )
-    if "problem" not in found and len(set(found.values())) > 1:
-        raise ModelError(
-            f"it defines {', '.join(found)}; pick one, as in {script.file}:{next(iter(found))}"
+    if "problem" in found:
+        return "problem"
+    if any(names[name] is not names[found[0]] for name in found):
+        raise sg.ModelError(
+            f"it defines {', '.join(found)}; pick one, as in {script.file}:{found[0]}"
         )
-    return found.get("problem", next(iter(found.values())))
+    return found[0]
 
 
-def _makers(names: dict[str, object]) -> dict[str, Maker]:
-    problems: dict[str, Maker] = {k: v for k, v in names.items() if isinstance(v, Problem)}
-    return problems or {k: v for k, v in names.items() if callable(v) and _makes_problem(k, v)}
+def _candidates(names: dict[str, object]) -> list[str]:
+    """The names of the file's problems, or else of its functions that are said to return one."""
+    problems = [name for name, value in names.items() if isinstance(value, sg.Problem)]
+    return problems or [
+        name
+        for name, function in _functions(names).items()
+        if name == "problem" or "Problem" in str(_signature(function).return_annotation)
+    ]
 
 
-def _makes_problem(name: str, value: Callable[..., object]) -> bool:
-    if name.startswith("_") or getattr(value, "__module__", None) != NAME:
-        return False
-    function = inspect.unwrap(value)
-    if not inspect.isfunction(function):
-        return False
-    returns = str(_signature(function).return_annotation)
-    builds = "Problem" in function.__code__.co_names and name != "main"
-    return name == "problem" or "Problem" in returns or builds
+def _functions(names: dict[str, object]) -> dict[str, Factory]:
+    """The public functions that the file itself defines."""
+    return {
+        name: value
+        for name, value in names.items()
+        if not name.startswith("_")
+        and callable(value)
+        and getattr(value, "__module__", None) == NAME
+        and inspect.isfunction(inspect.unwrap(value))
+    }
 
 
-def _signature(function: Callable[..., object]) -> inspect.Signature:
+def _signature(function: Factory) -> inspect.Signature:
     if sys.version_info >= (3, 14):  # annotations are lazy, and may name what was never imported
         from annotationlib import Format
 
@@ -70,53 +83,73 @@ def _signature(function: Callable[..., object]) -> inspect.Signature:
     return inspect.signature(function)
 
 
-def made(maker: Maker, settings: dict[str, str], ends: Ends) -> Problem:
-    """The problem for the texts of ``--set``."""
-    if isinstance(maker, Problem):
+def build(model: sg.Problem | Factory, settings: dict[str, str], ends: Ends) -> sg.Problem:
+    """The problem for the texts of ``--set``, ``--start`` and ``--goal``.
+
+    A function with a parameter ``start`` or ``goal`` is passed that text, since its other parts,
+    such as the heuristic, may depend on it.
+    """
+    if isinstance(model, sg.Problem):
         if settings:
-            raise ModelError("--set needs a function that returns a Problem, not a Problem itself")
-        return _with_ends(maker, ends)
-    name = getattr(maker, "__name__", "the function")
-    signature = _signature(maker)
-    defaults = {key: parameter.default for key, parameter in signature.parameters.items()}
-    arguments = {key: typed_argument(text, defaults.get(key)) for key, text in settings.items()}
-    for end in ends.keys() & defaults:  # with no comma, 1203 is a whole state and not one cell
-        text, *others = ends[end]
-        if others:
-            return _joined(end, [made(maker, settings, ends | {end: (t,)}) for t in ends[end]])
+            raise sg.ModelError("--set needs a function that returns a Problem, not a Problem")
+        return _with_ends(model, ends)
+    parameters = _signature(model).parameters
+    defaults = {name: parameter.default for name, parameter in parameters.items()}
+    arguments = {name: typed_argument(text, defaults.get(name)) for name, text in settings.items()}
+    for end in filter(defaults.__contains__, ends):
+        if len(ends[end]) > 1:
+            problems = [build(model, settings, ends | {end: (text,)}) for text in ends[end]]
+            return _join_starts(problems) if end == "start" else _join_goals(problems)
+        [text] = ends[end]
+        # With no comma, 1203 is a whole state, and not the one item of a tuple.
         arguments[end] = typed_argument(text, defaults[end] if "," in text else None)
+    other_ends = {end: texts for end, texts in ends.items() if end not in defaults}
+    return _with_ends(_call(model, arguments), other_ends)
+
+
+def _call(factory: Factory, arguments: dict[str, object]) -> sg.Problem:
+    name = getattr(factory, "__name__", "the function")
+    signature = _signature(factory)
     try:
         signature.bind(**arguments)
     except TypeError as error:
         known = ", ".join(signature.parameters) or "nothing"
-        raise ModelError(f"{name}: {error}; with --set NAME=VALUE it takes {known}") from None
-    with users_faults():
-        problem = maker(**arguments)
-    if not isinstance(problem, Problem):
-        raise ModelError(f"{name} returned {brief(problem)}, not a Problem")
-    return _with_ends(problem, {end: text for end, text in ends.items() if end not in defaults})
+        raise sg.ModelError(f"{name}: {error}; with --set NAME=VALUE it takes {known}") from None
+    with user_errors():
+        problem = factory(**arguments)
+    if not isinstance(problem, sg.Problem):
+        raise sg.ModelError(f"{name} returned {reprlib.repr(problem)}, not a Problem")
+    return problem
 
 
-def _joined(end: str, problems: list[Problem]) -> Problem:
-    """One problem for those that a function made, each for another start or goal."""
-    first = problems[0]
-    if end == "start":
-        goals = {freeze(Goals.of(each.goal).states) for each in problems}
-        joined = first.replace(start=AnyOf(*(s for each in problems for s in each.starts)))
-        return _unless_several(goals, joined, "start", "goal")
-    joined = first.replace(goal=AnyOf(*(each.goal for each in problems)), heuristic=None)
-    if all(each.heuristic is not None for each in problems):  # each is for its own goal
-        estimates = [partial(Caller(each).estimate, each.heuristic) for each in problems]
-        joined = joined.replace(heuristic=lambda state: min(h(state) for h in estimates))
-    return _unless_several({freeze(each.starts) for each in problems}, joined, "goal", "start")
+def _with_ends(problem: sg.Problem, ends: Ends) -> sg.Problem:
+    changes: dict[str, Any] = {end: sg.parse_state(sg.AnyOf(*ends[end]), problem) for end in ends}
+    return problem.replace(**changes)
 
 
-def _unless_several(others: Sized, joined: Problem, end: str, other: str) -> Problem:
-    if len(others) > 1:
-        raise ModelError(f"each --{end} comes with another {other}; choose one with --{other}")
-    return joined
+def _join_starts(problems: list[sg.Problem]) -> sg.Problem:
+    """One problem for those that a function made, each for another start."""
+    if len({sg.freeze(_goal_states(problem)) for problem in problems}) > 1:
+        raise sg.ModelError("each --start comes with another goal; choose one with --goal")
+    starts = [start for problem in problems for start in problem.starts]
+    return problems[0].replace(start=sg.AnyOf(*starts))
 
 
-def _with_ends(problem: Problem, ends: Ends) -> Problem:
-    states = {end: any_of(typed_state(problem.start, t, end) for t in ends[end]) for end in ends}
-    return problem.replace(**states)
+def _join_goals(problems: list[sg.Problem]) -> sg.Problem:
+    """One problem for those that a function made, each for another goal."""
+    if len({sg.freeze(problem.starts) for problem in problems}) > 1:
+        raise sg.ModelError("each --goal comes with another start; choose one with --start")
+    goal = sg.AnyOf(*(problem.goal for problem in problems))
+    if any(problem.heuristic is None for problem in problems):
+        return problems[0].replace(goal=goal, heuristic=None)
+    # Each heuristic is for its own goal, so only the least estimate is safe.
+    return problems[0].replace(
+        goal=goal, heuristic=lambda state: min(problem.estimate(state) for problem in problems)
+    )
+
+
+def _goal_states(problem: sg.Problem) -> list[object]:
+    """The goals that are given as states, and not by a predicate."""
+    if problem.goal is None:
+        return []
+    return [goal for goal in sg.AnyOf(problem.goal) if not callable(goal)]

@@ -1,135 +1,146 @@
 """What ``solve`` prints."""
 
 import json
-import textwrap
 from collections.abc import Iterable
+from numbers import Real
 
 import stategraph as sg
-from stategraph.analysis.explanation import Explanation
-from stategraph.analysis.json_data import json_data
-from stategraph.cli.models import Given, Invocation
+from stategraph.cli.messages import length_of, with_start
+from stategraph.cli.models import Given
+from stategraph.cli.running import Run
 from stategraph.cli.status import DONE, OF_SEARCH
 from stategraph.cli.streams import Say
-from stategraph.model.costs import cost_text
-from stategraph.model.text import counted
-from stategraph.traversal.result import Status
 
 _VERDICTS = {"unsolvable": "There is no solution.", "limit": "No solution was found."}
 
 
-def by_strategy(model: Invocation, say: Say, strategy: str, as_json: bool, options: Given) -> int:
-    chosen = model.strategy("strategy", strategy)
-    result = sg.search(model.to_search(), chosen, **model.search_options(options))
-    why = sg.explain(model.problem) if result.status == "unsolvable" else None
+def by_strategy(run: Run, say: Say, strategy: str, as_json: bool, options: Given) -> int:
+    arguments = run.search_arguments("--strategy", strategy, options)
+    result = sg.search(run.model.problem, **arguments)
+    why = sg.explain(run.model.problem) if result.status == "unsolvable" else None
     if as_json:
         work = {name: getattr(result, name) for name in ("expanded", "generated", "max_frontier")}
         say(json.dumps(_facts(result.status, result.solution, why) | work))
     else:
         say(result)
-        if result.solution or why:
-            say(with_start(result.solution) if result.solution else why)
+        if result.solution:
+            say(with_start(result.solution))
+        elif why:
+            say(why)
     return OF_SEARCH[result.status]
 
 
-def optimally(model: Invocation, say: Say, as_json: bool) -> int:
-    result = model.solved()
-    why = None
-    is_late = result.status == "limit" and model.max_seconds  # conjectures would take longer still
-    if result.graph is not None and not (result.solution or is_late):
-        why = sg.explain(result.graph)
-    elif result.status == "unsolvable":
-        why = sg.explain(model.problem, model.max_states)
+def optimally(run: Run, say: Say, as_json: bool) -> int:
+    result = run.solve()
+    why = _why_none(run, result)
     if as_json:
-        bound = {} if result.lower_bound is None else {"lower_bound": json_data(result.lower_bound)}
-        say(json.dumps(_facts(result.status, result.solution, why) | bound))
+        facts = _facts(result.status, result.solution, why)
+        if result.lower_bound is not None:
+            facts["lower_bound"] = sg.json_data(result.lower_bound)
+        say(json.dumps(facts))
     elif result.solution:
-        say(f"{'Optimal solution' if result else 'Solution'}: {_size(result.solution)}.")
-        say(with_start(result.solution))
+        heading = "Optimal solution" if result.status == "solved" else "Solution"
+        say(_listing(heading, result.solution))
     else:
         say(f"{_VERDICTS[result.status]} {why or ''}".rstrip())
     if result.status == "limit" and (result.solution or not as_json):
-        raise at_limit(model, result)
+        raise at_limit(run.model.problem, result)
     return OF_SEARCH[result.status]
 
 
-def at_limit(model: Invocation, result: sg.SearchResult) -> sg.LimitError:
+def _why_none(run: Run, result: sg.SearchResult) -> sg.Explanation | None:
+    """Why no solution was found, unless finding that out would overrun a limit."""
+    is_out_of_time = result.status == "limit" and run.max_seconds
+    if result.solution or is_out_of_time:
+        return None
+    if result.graph is not None:
+        return sg.explain(result.graph)
+    if result.status == "unsolvable":  # proved without exploring
+        return sg.explain(run.model.problem, run.max_states)
+    return None
+
+
+def at_limit(problem: sg.Problem, result: sg.SearchResult) -> sg.LimitError:
     question = "a better solution" if result.solution else "a solution"
     ways = "Raise or drop the limit"
-    if model.problem.heuristic is not None:
+    if problem.heuristic is not None:
         ways += ", trust the heuristic with --heuristic, or take any solution by --strategy greedy"
-    elif callable(model.problem.goal):
+    elif callable(problem.goal):
         ways += ", or name the goal state with --goal, which may allow pattern databases"
     return sg.LimitError(
         f"whether there is {question} cannot be known within the limits. None costs less than "
-        f"{cost_text(result.lower_bound or 0)}. {ways}"
+        f"{_cost_text(result.lower_bound or 0)}. {ways}"
     )
 
 
-def every_optimal(model: Invocation, say: Say, as_json: bool, distinct: bool) -> int:
-    result = model.solved()
-    if result.solution is None:
-        if result.status == "limit" and model.max_seconds:  # conjectures would take longer still
-            raise at_limit(model, result)
-        if result.graph is None:
-            return _none(sg.explain(model.problem, model.max_states), say, as_json)
-        return _none(sg.explain(result.graph), say, as_json)
+def every_optimal(run: Run, say: Say, as_json: bool, distinct: bool) -> int:
+    result = run.solve()
+    if why := _why_none(run, result):
+        return _say_none(why, say, as_json)
     if result.status == "limit":
-        _list(say, [result.solution], as_json, "limit")
-        raise at_limit(model, result)
+        _say_all([result.solution] if result.solution else [], say, as_json, "limit")
+        raise at_limit(run.model.problem, result)
     if result.graph is not None:
-        _list(say, sg.solutions(result.graph, optimal=True, distinct=distinct), as_json, "solved")
+        _say_all(sg.solutions(result.graph, optimal=True, distinct=distinct), say, as_json)
         return DONE
-    with model.run_options() as options:
-        found = sg.solutions(model.problem, optimal=True, distinct=distinct, **options)
-        _list(say, found, as_json, "solved")
+    with run.options() as options:  # the first was found by a search, which keeps no graph
+        found = sg.solutions(run.model.problem, optimal=True, distinct=distinct, **options)
+        _say_all(found, say, as_json)
     return DONE
 
 
-def _none(why: Explanation, say: Say, as_json: bool) -> int:
-    status: Status = "unsolvable" if why.proved else "limit"
-    facts = _facts(status, None, why) | {"solutions": []}
-    say(json.dumps(facts) if as_json else f"{_VERDICTS[status]} {why}")
+def loop_free(run: Run, say: Say, as_json: bool, distinct: bool) -> int:
+    graph = run.graph(final_goals=True)
+    if not graph.goals:
+        return _say_none(sg.explain(graph), say, as_json)
+    _say_all(sg.solutions(graph, distinct=distinct), say, as_json)
+    return DONE
+
+
+def _say_none(why: sg.Explanation, say: Say, as_json: bool) -> int:
+    status = "unsolvable" if why.proved else "limit"
+    if as_json:
+        say(json.dumps(_facts(status, None, why) | {"solutions": []}))
+    else:
+        say(f"{_VERDICTS[status]} {why}")
     return OF_SEARCH[status]
 
 
-def loop_free(model: Invocation, say: Say, as_json: bool, distinct: bool) -> int:
-    graph = model.graph(final_goals=True)
-    if not graph.goals:  # then only the reasons are printed
-        return _none(sg.explain(graph), say, as_json)
-    _list(say, sg.solutions(graph, distinct=distinct), as_json, "solved")
-    return DONE
-
-
-def _list(say: Say, solutions: Iterable[sg.Solution], as_json: bool, status: Status) -> None:
+def _say_all(
+    solutions: Iterable[sg.Solution], say: Say, as_json: bool, status: str = "solved"
+) -> None:
     """Print solutions as they come, since there may be too many to keep."""
+    gap = ""
     if not as_json:
         for number, solution in enumerate(solutions, 1):
-            say("\n" * (number > 1) + f"Solution {number:,}: {_size(solution)}.")
-            say(with_start(solution))
+            say(gap + _listing(f"Solution {number:,}", solution))
+            gap = "\n"
         return
     say('{"solutions": [', end="")
-    outcome = "limit"
+    outcome = "limit"  # if the listing is cut short, the JSON is still closed, and says so
     try:
-        for number, solution in enumerate(solutions):
-            say(", " * (number > 0) + json.dumps(json_data(solution)), end="")
+        for solution in solutions:
+            say(gap + json.dumps(sg.json_data(solution)), end="")
+            gap = ", "
         outcome = status
     finally:
         say(f'], "status": "{outcome}"}}')
 
 
-def _size(solution: sg.Solution) -> str:
-    return f"{counted(len(solution), 'move')}, cost {cost_text(solution.cost)}"
+def _listing(heading: str, solution: sg.Solution) -> str:
+    size = f"{length_of(solution)}, cost {_cost_text(solution.cost)}"
+    return f"{heading}: {size}.\n{with_start(solution)}"
 
 
-def with_start(solution: sg.Solution) -> str:
-    start = str(solution.show(solution.start))
-    indent = " " * (len(str(len(solution))) + 4)  # as the boards under it have
-    gap, start = ("\n", textwrap.indent(start, indent)) if "\n" in start else (" ", start)
-    return f"Start:{gap}{start}\n{solution}"
+def _cost_text(cost: float | Real) -> str:
+    """Without the noise of floating point: 0.1 + 0.2 reads 0.3."""
+    return f"{cost:.12g}" if isinstance(cost, float) else str(cost)
 
 
 def _facts(
-    status: Status, solution: sg.Solution | None, why: Explanation | None
+    status: str, solution: sg.Solution | None, why: sg.Explanation | None
 ) -> dict[str, object]:
-    facts: dict[str, object] = {"status": status, "solution": json_data(solution)}
-    return facts | ({"reasons": why.reasons, "proved": why.proved} if why else {})
+    facts = {"status": status, "solution": sg.json_data(solution)}
+    if why:
+        facts.update(reasons=why.reasons, proved=why.proved)
+    return facts

@@ -97,6 +97,29 @@ def test_bad_input_is_named(run, line, said):
     assert (status, out) == (2, "") and said in err, err
 
 
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        "@dataclass\nclass S:",
+        "@dataclass(frozen=True, slots=True)\nclass S:",
+        "class S(NamedTuple):",
+    ],
+)
+def test_fields_go_by_their_names_and_methods_do_not(run, declaration):
+    Path("t.py").write_text(f"""\
+from dataclasses import dataclass
+from typing import NamedTuple
+import stategraph as sg
+{declaration}
+    n: int = 0
+    def abs(self): ...
+problem = sg.Problem(S(), [lambda s: S(1)])""")
+    run("export t.py -o t.json")
+    for model in "t.py", "t.json":
+        status, out, err = run(f"check {model} --always abs(n)<1")
+        assert (status, err) == (1, "") and "(1 move)" in out
+
+
 def test_starts_and_goals_may_be_repeated(run):
     assert "Start: A\n1. B" in run("solve roads.csv --start D --start A --goal C --goal B")[1]
     assert "Start: 2" in run("solve model.py:problem --start 0 --start 2")[1]

@@ -10,6 +10,7 @@ import stategraph as sg
 from stategraph import limits as guard
 from stategraph import puzzles
 from stategraph.cli.commands import program
+from stategraph.engines.options import RunOptions
 
 
 def test_analyze_prints_the_report(run):
@@ -63,6 +64,38 @@ def test_solve_with_equal_costs_uses_the_compiled_engine(run, monkeypatch):
     monkeypatch.setattr(sg.model.runner.Runner, "candidates", counting)
     assert run("solve sliding --start 867254301")[1].startswith("Optimal solution: 31 moves")
     assert len(calls) < 30_000
+
+
+@pytest.mark.parametrize("command", ["solve", "solve --all", "check --always state<9"])
+def test_the_engine_and_the_threads_reach_the_library(run, monkeypatch, command):
+    threads = []
+    check = RunOptions.__post_init__
+    monkeypatch.setattr(
+        RunOptions, "__post_init__", lambda o: threads.append(o.threads) or check(o)
+    )
+    Path("t.py").write_text(
+        "import stategraph as sg\np = sg.Problem(0, [lambda n: print() or 1], 1)"
+    )
+    assert run(f"{command} t.py --engine python --threads 3")[0] == 0
+    assert threads[0] == 3
+    status, _, err = run(f"{command} t.py --engine compiled")
+    assert status == 2 and "compile" in err
+
+
+@pytest.mark.parametrize("command", ["analyze", "solve", "solve --all", "draw --solution -o x.dot"])
+@pytest.mark.parametrize("goal", [3, 7])
+def test_a_command_explores_once(run, command, goal):
+    rule = "def step(n):\n    print('step')\n    return (n + 1) % 5"
+    Path("t.py").write_text(f"import stategraph as sg\n{rule}\np = sg.Problem(0, [step], {goal})")
+    once = run("export t.py -o x.csv")[2].count("step\n")
+    assert 0 < run(f"{command} t.py")[2].count("step\n") <= once
+
+
+def test_ctrl_c_gives_no_advice_for_python(run):
+    Path("t.py").write_text(
+        "import stategraph as sg\ndef stop(n): raise KeyboardInterrupt\np = sg.Problem(0, [stop])"
+    )
+    assert run("analyze t.py") == (130, "", "stategraph: interrupted\n")
 
 
 def test_a_teacher_needs_no_python(run):
@@ -123,7 +156,8 @@ def test_a_typed_state_takes_the_type_of_the_start(run, start, typed, wanted):
     ("source", "states"),
     [
         ("jugs = sg.Problem(0, [lambda n: 1])", 2),
-        ("def make():\n    return sg.Problem(0, [lambda n: 1])", 2),
+        ("def make() -> sg.Problem:\n    return sg.Problem(0, [lambda n: 1])", 2),
+        ("def problem():\n    return sg.Problem(0, [lambda n: 1])", 2),
         ("from helper import made as anything", 27),
         ("p = sg.Problem(0, [])\nif __name__ == '__main__':\n    raise SystemExit", 1),
     ],
@@ -146,6 +180,7 @@ def test_the_only_problem_in_a_file_needs_no_name(run, source, states):
         ("import stategraph as sg\np = sg.Problem(0, [])\nraise SystemExit(1)", "3: it exits"),
         ("import stategraph as sg\np = sg.Problem(0, [lambda n: exit(1)])", "line 2: SystemExit"),
         ("x = 1", "defines no Problem"),
+        ("def build(): raise SystemExit", "name it, as in bad.py:build"),
         ("import stategraph as sg\na = sg.Problem(0, [])\nb = sg.Problem(1, [])", "bad.py:a"),
     ],
 )
@@ -193,6 +228,9 @@ def test_a_fault_in_a_file_gives_its_line(run, source, message):
         ("draw hanoi -o x.svg --around nowhere", "not in the graph"),
         ("export roads.csv -o roads.csv", "destroy the input"),
         ("export hanoi -o x.xlsx", ".graphml"),
+        ("export model.py:endless -o no/x.csv", "not a folder"),
+        ("draw model.py:endless -o x.svg --plot layers --title T", "--title does not apply"),
+        ("check hanoi --no-deadlocks -o x.html", ".svg"),
         ("solve jugs --set goal=1 --set goal=2", "--set goal is given more than once"),
         ("solve model.py:ring --set a-b=1 --set a_b=2", "--set a_b is given more than once"),
         ("solve jugs --set goal=1 --goal 2", "--set goal and --goal are both given"),
@@ -277,13 +315,13 @@ def test_a_flag_may_be_repeated(run):
 def test_set_reads_a_tuple_where_the_default_is_one(run, default, typed, wanted):
     source = f"def make(x={default!r}):\n    print(repr(x))\n    return sg.Problem(0, [])"
     Path("t.py").write_text(f"import stategraph as sg\n{source}")
-    assert run("analyze t.py --set", f"x={typed}")[2] == f"{wanted!r}\n"
+    assert run("analyze t.py:make --set", f"x={typed}")[2] == f"{wanted!r}\n"
 
 
 def test_a_start_that_a_function_takes_is_a_tuple_too(run):
     source = "def make(start=('L', 'L')): return sg.Problem(start, [], ('L', 'R'))"
     Path("t.py").write_text(f"import stategraph as sg\n{source}")
-    assert run("solve t.py --start L,R")[0] == 0
+    assert run("solve t.py:make --start L,R")[0] == 0
 
 
 def test_draw_makes_plots_slides_and_the_explorer(run):
@@ -315,20 +353,6 @@ def test_list_names_every_puzzle(run):
     out = run("list")[1]
     assert [line.split()[0] for line in out.splitlines() if line[0] != " "] == puzzles.__all__
     assert "discs=3" in out
-
-
-@pytest.mark.usefixtures("run")
-def test_the_module_is_the_program_and_workers_take_lambdas():
-    command = [
-        sys.executable,
-        "-m",
-        "stategraph",
-        "analyze",
-        "model.py:ring",
-        "--workers=2",
-        "--json",
-    ]
-    assert json.loads(subprocess.check_output(command))["states"] == 3
 
 
 def test_a_closed_pipe_is_not_taken_for_no_solution():

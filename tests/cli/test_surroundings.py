@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -13,12 +14,14 @@ needs_full = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there i
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def folder(run):
     Path("models").mkdir()
+    yield
+    for name in "model", "neighbour":
+        sys.modules.pop(name, None)
 
 
-def run(line, **options):
+def child(line, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"} | options
     return subprocess.run([sys.executable, "-m", "stategraph", *line.split()], **options)
 
@@ -27,8 +30,8 @@ def write(source, name="model.py"):
     Path("models", name).write_text(f"import stategraph as sg\n{source}\n", encoding="utf-8")
 
 
-def states(options=""):
-    done = run(f"analyze models/model.py --json {options}")
+def states_in_child(options=""):
+    done = child(f"analyze models/model.py --json {options}")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)["states"]
 
@@ -49,7 +52,7 @@ MODELS = {
     "pickle as a deep copy": PICKLING,
     "a dataclass made in the factory": """
 from dataclasses import dataclass
-def make():
+def problem():
     @dataclass(frozen=True)
     class State:
         n: "int"
@@ -61,7 +64,7 @@ assert pickle.loads(b"c__main__\\nTable\\n.") is Table
 problem = {RING}""",
     "arguments parsed in the factory": f"""
 import argparse
-def make():
+def problem():
     argparse.ArgumentParser().parse_args()
     return {RING}""",
     "a neighbour that imports it back": f"import neighbour\nSIZE = 3\nproblem = {RING}",
@@ -73,45 +76,52 @@ problem = {RING}""",
     "processes of its own": f"""
 import multiprocessing
 def square(n): return n * n
-def make():
+def problem():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.map(square, [3]) == [9]
     return {RING}""",
-    "a decorated factory": f"import functools\n@functools.cache\ndef make(): return {RING}",
+    "a decorated factory": f"import functools\n@functools.cache\ndef problem(): return {RING}",
     "an exit at its end": f"problem = {RING}\nraise SystemExit",
-    "stdout rewrapped": f"""
-import io, sys
-sys.stdout = io.TextIOWrapper(sys.stdout.detach(), encoding="utf-8")
-print("hello")
-problem = {RING}""",
-    "a child that prints": f"import os\nos.system('echo hello')\nproblem = {RING}",
 }
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_a_file_that_runs_under_python_is_a_model(model):
+def test_a_file_that_runs_under_python_is_a_model(run, model):
     write(MODELS[model])
     write("from model import SIZE", "neighbour.py")
-    assert states() == 3
+    status, out, err = run("analyze models/model.py --json")
+    assert status == 0, err
+    assert json.loads(out)["states"] == 3
+
+
+def test_a_file_may_rewrap_stdout_and_start_a_program_that_prints():
+    write(f"""
+import io, os, sys
+sys.stdout = io.TextIOWrapper(sys.stdout.detach(), encoding="utf-8")
+print("hello")
+os.system("echo hello")
+problem = {RING}""")
+    assert states_in_child() == 3
 
 
 @pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are not lazy yet")
-def test_annotations_may_name_what_was_never_imported():
+def test_annotations_may_name_what_was_never_imported(run):
     write(f"def ring(n: Whole): return {RING}\ndef problem(n: Whole = 1) -> Task: return ring(n)")
-    assert states("--set n=2") == 3
+    assert json.loads(run("analyze models/model.py --json --set n=2")[1])["states"] == 3
 
 
-def test_a_declared_encoding_counts():
+def test_a_declared_encoding_counts(run):
     source = "# coding: latin-1\nimport stategraph as sg\np = sg.Problem('é', [], 'é')"
     Path("model.py").write_bytes(source.encode("latin-1"))
-    assert "Start: é" in run("solve model.py").stdout
+    assert "Start: é" in run("solve model.py")[1]
 
 
-def test_a_change_of_folder_moves_neither_the_output_nor_a_faults_line():
+def test_a_change_of_folder_moves_neither_the_output_nor_a_faults_line(run, tmp_path):
     write(f"import os\nos.chdir('models')\nproblem = {RING}\ndef bad(): return 1 / 0")
-    assert run("export models/model.py -o ring.csv").returncode == 0
+    assert run("export models/model.py -o ring.csv")[0] == 0
+    os.chdir(tmp_path)
     assert Path("ring.csv").is_file()
-    assert "model.py, line 5: ZeroDivisionError" in run("solve models/model.py:bad").stderr
+    assert "model.py, line 5: ZeroDivisionError" in run("solve models/model.py:bad")[2]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it uses every way to start a process")
@@ -126,46 +136,60 @@ def after(n): return n + 1
 def step(n):
     print("stepping", flush=True)
     return after(n) % SIZE
-def make(size):
+def problem(size):
     global SIZE
     SIZE = size
     return sg.Problem(0, [step])""")
-    assert states("--workers 1 --set size=5") == 5
+    assert states_in_child("--workers 1 --set size=5") == 5
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks")
 def test_rules_may_pickle_their_states_on_forked_workers():
     write(f"import multiprocessing\nmultiprocessing.set_start_method('fork')\n{PICKLING}")
-    assert states("--workers 1") == 3
+    assert states_in_child("--workers 1") == 3
 
 
-def test_redirected_output_is_utf_8():
+def test_redirected_output_is_utf_8(run):
     Path("r.csv").write_text("from,to\nIași,Łódź\n", encoding="utf-8")
-    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    assert "Iași → Łódź" in run("trace r.csv --start Iași --entries paths", env=windows).stdout
-    assert "'Łódź'" in run("solve r.csv --start Iași --goal Łódz", env=windows).stderr
+    with (
+        open("out", "w", encoding="cp1252") as out,  # as Windows opens them
+        open("err", "w", encoding="cp1252") as err,
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
+        run("trace r.csv --start Iași --entries paths")
+        run("solve r.csv --start Iași --goal Łódz")
+    assert "Iași → Łódź" in Path("out").read_text("utf-8")
+    assert "'Łódź'" in Path("err").read_text("utf-8")
+
+
+NO_SPACE = "stategraph: cannot write the output: No space left on device\n"
 
 
 @needs_full
-@pytest.mark.parametrize(
-    "line", ["solve hanoi", "solve hanoi --all --json", "list", "--help", "solve -h", "--version"]
-)
-def test_a_full_stdout_is_one_line_and_status_two(line):
+@pytest.mark.parametrize("line", ["solve hanoi --all --json", "list", "solve -h", "--version"])
+def test_a_full_stdout_is_one_line_and_status_two(run, line):
+    with open("/dev/full", "w") as full, redirect_stdout(full):
+        assert run(line) == (2, "", NO_SPACE)
+
+
+@needs_full
+@pytest.mark.parametrize("line", ["solve hanoi", "--help"])
+def test_python_does_not_try_a_full_stdout_again_at_exit(line):
     with open("/dev/full", "w") as full:
-        done = run(line, stdout=full)
-    said = "stategraph: cannot write the output: No space left on device\n"
-    assert (done.returncode, done.stderr) == (2, said)
+        done = child(line, stdout=full)
+    assert (done.returncode, done.stderr) == (2, NO_SPACE)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it closes a descriptor before the program starts")
 def test_a_closed_stdout_fails_only_a_command_that_prints():
     closed = {"preexec_fn": lambda: os.close(1)}
-    assert run("solve hanoi", **closed).stderr.endswith("cannot write the output: it is closed\n")
-    assert run("export hanoi -o x.csv", **closed).returncode == 0
+    assert child("solve hanoi", **closed).stderr.endswith("cannot write the output: it is closed\n")
+    assert child("export hanoi -o x.csv", **closed).returncode == 0
 
 
 @needs_full
 def test_a_full_stderr_is_not_taken_for_no_solution():
     with open("/dev/full", "w") as full:
-        assert run("solve hanoi", stdout=full, stderr=full).returncode == 2
-        assert run("solve hanio", stderr=full).returncode == 2
+        assert child("solve hanoi", stdout=full, stderr=full).returncode == 2
+        assert child("solve hanio", stderr=full).returncode == 2

@@ -97,6 +97,7 @@ def test_the_exam_figure_is_the_one_that_python_draws(run):
         ("own.py --tree newest --heuristic twice", "g=0 h=6 f=6"),
         ("own.py --tree newest --heuristic twice --whole", "Search tree (Newest)"),
         ("jugs --board start --board 4,3", ">(4, 3)<"),
+        ("own.py --board 2 --board goal", ">4<"),
         ("hanoi --solution --no-labels", "labels of moves are left out"),
     ],
 )
@@ -126,7 +127,7 @@ def test_a_board_and_a_gif(run):
         ("analyze romania --heuristic h.csv", "is for a data file"),
         ("draw romania --tree iddfs --round 9 -o x.dot", "from 1 to 4"),
         ("draw romania --layout h.csv -o x.dot", "state,x,y"),
-        ("draw romania --width 4cm -o x.dot", "--view points"),
+        ("draw own.py --width 1cm -o x.dot", "It fits with --width"),
         ("draw romania --delay 1 -o x.dot", "only to a .gif"),
         ("draw jugs --board goal -o x.dot", "one state"),
     ],

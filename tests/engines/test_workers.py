@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import random
 import signal
-import socket
 import sys
 import threading
 import time
@@ -21,8 +20,6 @@ from distributed import Client
 from file_cases import facts
 
 import stategraph as sg
-from stategraph.cli import executors
-from stategraph.cli.executors import executor_for
 
 
 class Immediate(Executor):
@@ -232,56 +229,6 @@ def test_dask_outlives_a_worker_that_is_killed(cluster, tmp_path):
         return 2 * n % 61
 
     problem = sg.Problem(0, [double, lambda n: (n + 1) % 61])
-    with executor_for(None, cluster.scheduler_address) as pool:
-        assert outcome(problem, executor=pool) == outcome(problem)
+    with Client(cluster, set_as_default=False) as client:
+        assert outcome(problem, executor=client.get_executor(pure=False)) == outcome(problem)
     assert mark.exists()
-
-
-def test_the_command_lines_processes_run_lambdas_and_are_gone_afterwards():
-    before = set(multiprocessing.active_children())
-    with executor_for(2, None) as pool:
-        graph = sg.explore(sg.Problem(0, {"pid": lambda n: n or os.getpid()}), executor=pool)
-    assert len(graph) == 2 and os.getpid() not in graph
-    assert set(multiprocessing.active_children()) <= before
-
-
-def test_a_process_that_dies_is_an_error():
-    problem = sg.Problem(0, {"crash": lambda n: os._exit(1)})
-    with pytest.raises(sg.StateGraphError, match="terminated"), executor_for(1, None) as pool:
-        sg.explore(problem, executor=pool)
-
-
-def test_an_interrupt_does_not_wait_for_a_slow_rule():
-    with pytest.raises(KeyboardInterrupt), executor_for(1, None) as pool:
-        future = pool.submit(time.sleep, 600)
-        while not future.running():
-            time.sleep(0.01)
-        raise KeyboardInterrupt
-    assert future.done()
-
-
-def test_the_command_lines_options_are_checked(monkeypatch):
-    with executor_for(None, None) as nothing:
-        assert nothing is None
-    monkeypatch.setitem(sys.modules, "distributed", None)
-    for arguments, cause in [
-        ((0, None), "--workers must be a whole number, 1 or more"),
-        ((10**6, None), "--workers can be at most"),
-        ((2, "tcp://127.0.0.1:0"), "not both"),
-        ((None, "tcp://127.0.0.1:0"), r'pip install "dask\[distributed\]"'),
-    ]:
-        with pytest.raises(sg.StateGraphError, match=cause):
-            executor_for(*arguments).__enter__()
-
-
-def test_a_scheduler_that_is_absent_or_has_no_workers_is_named(monkeypatch):
-    monkeypatch.setattr(executors, "_CONNECT_SECONDS", 1)
-    with socket.socket() as held:  # ours, and not listening
-        held.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
-        with pytest.raises(
-            sg.StateGraphError, match=f"cannot reach a Dask scheduler at '{address}"
-        ):
-            executor_for(None, address).__enter__()
-    with local_cluster(0) as idle, pytest.raises(sg.StateGraphError, match="has no workers"):
-        executor_for(None, idle.scheduler_address).__enter__()

@@ -30,7 +30,7 @@ ONE_EDGE_A_ROW = "give each edge a row of its own, such as A,B,5"
 IF_NO_EDGE_LIST = f"If it is an adjacency matrix or a list of neighbours, {ONE_EDGE_A_ROW}"
 _NAME_THE_ENDS = (
     "name the two ends with ",
-    Hint("columns=(source, target)", "--columns SOURCE,TARGET"),
+    Hint("columns=(source, target)", "--columns SOURCE,TARGET (for trace, --file-columns)"),
 )
 
 _NOUN = "(nodes?|state|vertex|city|town|station|place|id|nodeid|name)"
