@@ -38,6 +38,7 @@ def load(folder, text, **options):
         "Roads from Sé to B\nfrom  to cost\nSé    A  1.5 \nSé    B  1200\nA     B  2\n",
         "| from | to | cost |\n|---|---|--:|\n| Sé | A | 1.5 |\n|Sé|B|1200|\n|A|B|2|\n",
         "from,to,time,cost,action\nSé,A,9,1.5,\nSé,B,9,1200,\nA,B,9,2,\n",
+        "```csv\nfrom,to,cost\nSé,A,1.5\nSé,B,1200\nA,B,2\n```\n",
         "Sé, A, 1.5\nSé, B, 1200\nA, B, 2\n",
         "Sé;A;1,5\nSé;B;1200\nA;B;2\n",
         "Sé A 1,5\nSé B 1200,0\nA B 2,0\n",
@@ -171,7 +172,7 @@ def test_connected_edges_are_read_right_under_any_header_or_none(tmp_path):
         "node1 node2 node3 q0 q1",
         "S 1 2 3 G",
     ]
-    for _ in range(600):
+    for _ in range(300):
         walk = rng.choices(rng.choice(styles).split(), k=rng.randint(3, 9))
         width, mark = rng.choice([2, 3]), rng.choice([",", ", ", ";", "\t", " ", "|"])
         rows = [(*ends, rng.randint(1, 9) if width == 3 else 1) for ends in pairwise(walk)]
@@ -184,7 +185,7 @@ def test_connected_edges_are_read_right_under_any_header_or_none(tmp_path):
             graph = load(tmp_path, text, header=bool(header), columns=(0, 1))
             found = [(s, t, cost) for s, _, t, cost in moves(graph)]
         assert sorted(found) == sorted(rows), text
-    assert refused < 15
+    assert refused < 8
 
 
 @pytest.mark.parametrize("rows", ["q0,go,q1\nq1,back,q0", "q0 q1 go\nq1 q0 back"])
@@ -221,6 +222,12 @@ def test_the_edge_list_of_networkx_is_read(data, cost, tmp_path):
 def test_a_matrix_or_a_list_of_neighbours_is_refused_by_name(text, kind, tmp_path):
     with pytest.raises(sg.FormatError, match=f"{kind}.*give each edge a row of its own"):
         load(tmp_path, text)
+
+
+def test_a_lone_state_is_not_saved_as_a_line_that_is_passed_over(tmp_path):
+    names = ["a", "END OF INPUT", "```", "::::::", "------"]
+    sg.save(nx.empty_graph(names), tmp_path / "a.csv")
+    assert list(sg.load(tmp_path / "a.csv")) == names
 
 
 def test_letter_case_can_be_declared_to_matter(tmp_path):

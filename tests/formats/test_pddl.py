@@ -270,7 +270,7 @@ def test_parameters_that_a_condition_ties_are_not_tried_in_every_combination(
     tie, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("stategraph.formats.pddl.matching.MOST_CANDIDATES", 1000)  # of 12**4
-    graph = sg.explore(load(tmp_path, *board(12, *TIES[tie])))
+    graph = sg.explore(load(tmp_path, *board(12, *TIES[tie])), engine="python")
     assert (len(graph), graph.number_of_edges(), len(sg.analyze(graph).solution)) == (144, 264, 3)
 
 

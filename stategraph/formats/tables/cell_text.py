@@ -6,9 +6,14 @@ import unicodedata
 from stategraph.formats.state_names import Escapes, unescape
 
 INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff"
+RULE = re.compile(r"[:-]{6,}|```(csv|tsv|txt|text)?|END ?OF ?INPUT")
+"""A line that holds no data: a rule or a fence from Markdown, or the end of an exercise."""
 
 # Spaces at either end would be trimmed, and a reader that splits at ";" would start a new cell.
-_ESCAPES = Escapes(rf"\A[\s{INVISIBLE}]|[\s{INVISIBLE}]\Z|(?<=[;\t])[=+@-]")
+# The row of a lone state must not pass for a rule either.
+_ESCAPES = Escapes(
+    rf"\A[\s{INVISIBLE}]|[\s{INVISIBLE}]\Z|(?<=[;\t])[=+@-]|\A(?=(?:{RULE.pattern})\Z)[^-]"
+)
 _FORMULA = re.compile(r"'*(?:[=+@#-]|\Z)")
 _NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?")
 

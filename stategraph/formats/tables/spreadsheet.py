@@ -18,12 +18,11 @@ from typing import NamedTuple
 from stategraph.errors import Advice, FormatError, Hint
 from stategraph.formats.numerals import is_number, read_column
 from stategraph.formats.reading import MOST_BYTES, read_text
-from stategraph.formats.tables.cell_text import INVISIBLE
+from stategraph.formats.tables.cell_text import INVISIBLE, RULE
 from stategraph.model.costs import Cost, plain_name
 
 _DELIMITERS = "\t;|,"  # the comma comes last, as it may be a decimal mark
 _MOST_TITLE_ROWS = 50
-_RULE = re.compile(r"[:-]{6,}|END ?OF ?INPUT")  # as in Markdown, and as exercises often end
 _COMMENTS = "% ", "//"  # only above the table, since an exported name may begin so
 _WEIGHT_ONLY = re.compile(r" \{(?:'weight': ([^,{}]+))?\}")  # from networkx's write_edgelist
 
@@ -231,7 +230,7 @@ def _rows(lines: Iterator[str], delimiter: str, first: int, *, strict: bool) -> 
             whole = "".join(cells)
             # A row such as #,from,to is no comment.
             is_comment = whole[:1] == "#" and (cells[0][:2] == "# " or whole == cells[0])
-            if whole and not is_comment and not _RULE.fullmatch(whole):
+            if whole and not is_comment and not RULE.fullmatch(whole):
                 yield Row(line, cells)
             line = first + reader.line_num
     except csv.Error as error:
