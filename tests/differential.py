@@ -11,7 +11,8 @@ from argument_samples import NAMES, STATES
 from both_engines import exactly
 
 import stategraph as sg
-from stategraph.compiler.compiled import Compiled, Outgrown, Sample
+from stategraph.compiler.compiled import Compiled, Outgrown
+from stategraph.compiler.packing import Sample
 from stategraph.compiler.recording import purity, recorder
 from stategraph.compiler.recording.values import Bag
 from stategraph.compiler.refusal import Rebuild, Refusal

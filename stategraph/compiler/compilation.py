@@ -11,6 +11,7 @@ This module loads the compiler only when it is needed, since most runs are over 
 import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
 from stategraph.compiler.budgets import Budget, Stopwatch
@@ -20,7 +21,8 @@ from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
 
 if TYPE_CHECKING:
-    from stategraph.compiler.compiled import Compiled, Sample
+    from stategraph.compiler.compiled import Compiled
+    from stategraph.compiler.packing import Sample
 
 _Answer = TypeVar("_Answer")
 
@@ -151,9 +153,10 @@ class Compilation:
         Loading is not charged, since it is done once for the process.
         """
         with compiling():
-            from stategraph.compiler.compiled import Sample
             from stategraph.compiler.machine import loading
+            from stategraph.compiler.packing import Sample
 
+            import_module("stategraph.compiler.compiled")
             self.sample = Sample(states, keys)
             loading.kernel(loading.VM)
             if self._kernel:

@@ -1,24 +1,23 @@
-"""A problem as a program, which grows as states lead it to new branches."""
+"""A problem as a program, which grows as states lead it to new branches.
+
+The program has a routine for the children of a row, and one for each function that is asked about.
+All begin empty. `Program.run` stops wherever it lacks something, and `Compiled.learn` adds it: the
+interpreter records a new path, or Python fills an entry of the memo. Then the run goes on.
+"""
 
 import builtins
-import re
-from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
-from copy import copy
-from dataclasses import dataclass, field
-from operator import itemgetter
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from stategraph.compiler import routines
 from stategraph.compiler.budgets import Stopwatch
-from stategraph.compiler.forms import BitSet, Form, FormMismatch, Leaf, is_literal
-from stategraph.compiler.guessing import Guesser
+from stategraph.compiler.forms import BitSet, FormMismatch
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.program import Output, Program
-from stategraph.compiler.recording.codes import Codes
+from stategraph.compiler.packing import Packing, Sample, guess_packing
 from stategraph.compiler.recording.recorder import Evaluator
 from stategraph.compiler.recording.trace import Block
 from stategraph.compiler.recording.values import Value
@@ -31,8 +30,6 @@ from stategraph.model.runner import Child, Runner
 from stategraph.model.text import brief
 from stategraph.space.links import Ints
 
-_MEASURED = 48  # states of the sample that are packed, for the ranges of their cells
-
 
 class Outgrown(Exception):
     """A cell must hold a value outside its range. See `Compiled.widen`."""
@@ -42,58 +39,26 @@ class Outgrown(Exception):
         self.value = value
 
 
-@dataclass
-class Sample:
-    """All that is known before a program is recorded. The first state is the start."""
-
-    states: list[State]
-    keys: list[Hashable]
-    """Those of some of the states, as `Runner.identity` gives them."""
-    codes: Codes = field(default_factory=Codes)
-
-    def learn(self, rebuild: Rebuild) -> None:
-        self.states += rebuild.states
-        self.keys += rebuild.keys
-
-
-class Packing(NamedTuple):
-    """All that says what a row means."""
-
-    form: Form
-    key_form: Form | None
-    exact: bool
-    codes: Codes
-    layout: Layout
-    goals: Ints
-
-
 class Compiled:
-    """Any method may raise a `Refusal`; or a `Rebuild`, which the sample must learn of before a
-    new one of these is made."""
+    """A problem's program, with the interpreter that extends it.
+
+    Any method may raise a `Refusal`. It may also raise a `Rebuild`: the sample must then learn of
+    that, and a new `Compiled` be made.
+    """
 
     def __init__(self, runner: Runner, source: Sample | Packing) -> None:
-        self.runner = runner
-        self.codes = source.codes
-        self._evaluator = Evaluator(self.codes)
         forget_classes()  # one may have been given a method since it was last read
-        self.form: Form
-        self.key_form: Form | None
-        self.exact: bool
-        """Whether two states are equal just if their cells are."""
-        self.goals: Ints
-        """The cells of each goal state that fits. Those that are not compared are 0."""
-        if isinstance(source, Packing):
-            self.form, self.key_form, self.exact, _, layout, self.goals = source
-        else:
-            self._guess(source)
-            layout = self._layout(source)
+        packing = source if isinstance(source, Packing) else guess_packing(runner, source)
+        self.form, self.key_form, self.exact, self.codes, layout, self.goals = packing
+        self.runner = runner
         self.has_sets = any(type(part) is BitSet for part in self.form.walk())
+        self._evaluator = Evaluator(self.codes)
         self._row = Row(self.form, self.key_form, runner.label_of)
-        self.program = Program(layout)
         self._functions: dict[tuple[routines.Function, Callable[..., None]], tuple[int, str]] = {}
-        self.time_by_place: Counter[tuple[Place, str]] = Counter()
-        """The time spent learning, by the line and the function that asked for it."""
-        self.forget()
+        """For each function and driver: the number of its routine, and its name in messages."""
+        self._seconds_by_cause: defaultdict[tuple[Place, str], float] = defaultdict(float)
+        """The time spent learning, by the line and by the name of any function in the memo."""
+        self._begin_program(layout)
 
     @property
     def packing(self) -> Packing:
@@ -102,9 +67,14 @@ class Compiled:
 
     def forget(self) -> None:
         """Begin a new `program` in the same layout, as what the rules read may have changed."""
-        self.program, problem = Program(self.program.layout), self.runner.problem
+        self._begin_program(self.program.layout)
+
+    def _begin_program(self, layout: Layout) -> None:
+        problem = self.runner.problem
+        self.program = Program(layout)
         self._interpreter = Interpreter(self.codes, self.program)
-        self._beginnings: dict[int, Block] = {}
+        self._entry_blocks: dict[int, Block] = {}
+        """Those of the routines that have yet to run."""
         self._looked_up: dict[tuple[int, tuple[int, ...]], tuple[int, int]] = {}
         for (function, driver), (number, what) in self._functions.items():
             self._add(number, driver, what, function)
@@ -118,68 +88,11 @@ class Compiled:
 
     def anew(self) -> "Compiled":
         """Another for the same rows. It has recorded nothing, and what it learns is its own."""
-        twin = copy(self)
-        twin.codes, twin._functions, twin.time_by_place = self.codes.reopened(), {}, Counter()
-        twin._evaluator = Evaluator(twin.codes)
-        twin._row = Row(self.form, self.key_form, self.runner.label_of)
-        twin.forget()
-        return twin
+        return Compiled(self.runner, self.packing._replace(codes=self.codes.reopened()))
 
-    def _guess(self, sample: Sample) -> None:
-        runner = self.runner
-        codes = self.codes
-        keyed = runner.problem.key is not None
-        if runner.explicit:
-            raise Refusal("it is a written-out graph, which has no rules to compile")
-        guesser, of_keys = (Guesser(codes, keyed=keyed, loose=loose) for loose in (False, True))
-        self.form = guesser.form("state", sample.states)
-        if type(self.form) is Leaf and self.form.kind is object:
-            raise Refusal("its states differ in type", "Give all states one type, the start too")
-        self.exact = guesser.exact and not codes.ambiguous
-        self.key_form = None
-        if keyed or not self.exact:
-            of_keys.has_counters = guesser.has_counters
-            self.key_form = of_keys.form("key" if keyed else "state", sample.keys)
-        members = guesser.members | of_keys.members
-        codes.set_words = max(codes.set_words, 1 + len(members) * 5 // 4 // op.SET_BITS)
-
-    def _layout(self, sample: Sample) -> Layout:
-        def some(values: Sequence[State]) -> list[State]:
-            return [*values[:: len(values) // _MEASURED + 1], *values[-8:]]
-
-        key_form = self.key_form
-        compared = self.key_form or self.form
-        try:
-            ranges = _ranges([self._cells(self.form, state) for state in some(sample.states)])
-            if key_form:
-                keys = [self._cells(key_form, key) for key in some(sample.keys)]
-                ranges = np.hstack([ranges, _ranges(keys)])
-        except FormMismatch as mismatch:
-            raise mismatch.refusal() from None
-        cells = self.form.cells() + (key_form.cells() if key_form else [])
-        first = len(cells) - len(compared.cells())
-        goals = []
-        for key in self.runner.goal_states:
-            try:
-                goals.append([0] * first + compared.store(self._evaluator, key, True))
-            except FormMismatch:
-                if not is_literal(key):  # or else no state that fits is this goal
-                    rewrite = "Give it the types and the attributes that the start has"
-                    raise Refusal("it is not built as the states are", rewrite).at(
-                        Place("the goal")
-                    ) from None
-        self.goals = np.array(goals, np.int64).reshape(len(goals), len(cells))
-        ranges = _ranges([*ranges.tolist(), *goals])
-        families: dict[tuple[str, type], list[int]] = {}
-        for cell, (path, kind) in enumerate(cells):
-            families.setdefault((re.sub(r"\[[^]]*\]", "", path), kind), []).append(cell)
-        return Layout(ranges, first, [family for family in families.values() if len(family) > 4])
-
-    def _cells(self, form: Form, value: State) -> list[int]:
-        return form.store(self._evaluator, value, form is self.key_form)
-
-    def _add(self, routine: int, function: Callable[..., None], what: str, *more: Value) -> None:
-        self._beginnings[routine] = self._interpreter.beginning(function, [what, self._row, *more])
+    def _add(self, routine: int, driver: Callable[..., None], what: str, *more: Value) -> None:
+        arguments = [what, self._row, *more]
+        self._entry_blocks[routine] = self._interpreter.entry_block(driver, arguments)
         self.program.add_routine(routine)
 
     def routine(self, function: routines.Function, what: str, driver: Callable[..., None]) -> int:
@@ -198,8 +111,9 @@ class Compiled:
             key = self.runner.identity(state) if self.key_form else None
             try:
                 self._row.check_aliases(self._interpreter, state)
-                found.append(self._cells(self.form, state))
-                found[-1] += self._cells(self.key_form, key) if self.key_form else []
+                found.append(self.form.store(self._evaluator, state, as_key=False))
+                if self.key_form:
+                    found[-1] += self.key_form.store(self._evaluator, key, as_key=True)
             except FormMismatch:
                 raise Rebuild([state], [self.runner.identity(state)]) from None
         cells = np.array(found, np.int64).reshape(len(states), len(layout.places))
@@ -214,16 +128,16 @@ class Compiled:
         return self.form.build(self.codes, iter(cells))
 
     def cells_of(self, state: State) -> list[int]:
-        """Those of one of the sample's states."""
+        """The cells of one of the sample's states."""
         try:
-            return self._cells(self.form, state)
+            return self.form.store(self._evaluator, state, as_key=False)
         except FormMismatch as mismatch:
             raise mismatch.refusal() from None
 
     def cells_like(self, value: State) -> list[int] | None:
-        """Those of the state that is equal to a value, if one could be."""
+        """The cells of the state that is equal to a value, if one could be."""
         try:
-            return self.form.store(self._evaluator, freeze(value), True)
+            return self.form.store(self._evaluator, freeze(value), as_key=True)
         except (FormMismatch, Refusal, Rebuild):
             return None
 
@@ -235,12 +149,13 @@ class Compiled:
         return self._looked_up[table, words]
 
     def place_of(self, switch: int) -> Place:
+        """The user's line for the switch at this address."""
         return self._interpreter.switches[switch][1]
 
     def widen(self, rows: Ints, outgrown: Outgrown) -> Ints:
         """Change the layout, and return `rows` in the new one. All other rows are then void."""
         old = self.program.layout
-        kept = rows, old.pack(self.goals)
+        kept = rows, old.pack(self.goals)  # the new layout must hold the goals too
         used = np.array([np.bitwise_or.reduce(part, axis=0) for part in kept])
         self.program.set_layout(old.widened(used, outgrown.cell, outgrown.value))
         return self.program.layout.repack(rows, old)
@@ -252,11 +167,16 @@ class Compiled:
     def check_moves(self, state: State) -> list[Child]:
         """Return the real rules' moves from a state, and refuse unless the program agrees."""
         runner = self.runner
-        real = runner.moves(state, key := runner.identity(state))
+        key = runner.identity(state)
+        real = runner.moves(state, key)
         output = self.children(self.pack([state]))
         keys = map(runner.identity, map(self.unpack, output.rows))
-        found = zip(output.words.tolist(), keys, strict=True)
-        if [m for m in found if runner.self_loops or m[1] != key] != [m[::2] for m in real]:
+        found = [
+            (label, child_key)
+            for label, child_key in zip(output.words.tolist(), keys, strict=True)
+            if runner.self_loops or child_key != key
+        ]
+        if found != [(label, child_key) for label, _, child_key in real]:
             raise disagreement(state)
         return real
 
@@ -278,58 +198,59 @@ class Compiled:
 
     def learn(self, event: int) -> bool:
         """Add what the machine has stopped for. It may raise `Outgrown`."""
-        interpreter = self._interpreter
-        m = self.program.machine
+        machine = self.program.machine
         stopwatch = Stopwatch()
         if event == op.OVERFLOW:
-            raise Outgrown(m.cell, m.value)
+            raise Outgrown(machine.cell, machine.value)
         if event in (op.BRANCH, op.OPEN):
-            block, place = interpreter.switches[m.pc] if event == op.BRANCH else self._beginning()
-            m.dry = 1
-            name = ""
-            interpreter.follow(block, replay=event == op.BRANCH)
-            m.dry, m.pc, m.count = 0, 0, m.first
-        elif event == op.MISS:
-            table = interpreter.table(self.program.code[m.pc + 3])
-            place = table.place
-            name = getattr(table.function, "__name__", "")
-            interpreter.handle(event)
-        else:
-            interpreter.handle(event)
+            place = self._record_path(is_first=event == op.OPEN)
+            self._seconds_by_cause[place, ""] += stopwatch.seconds
             return True
-        self.time_by_place[place, name] += stopwatch.seconds  # type: ignore[assignment]
+        self._interpreter.handle(event)
+        if event == op.MISS:
+            table = self._interpreter.table(self.program.code[machine.pc + 3])
+            name = getattr(table.function, "__name__", "")
+            self._seconds_by_cause[table.place, name] += stopwatch.seconds
         return True
 
+    def _record_path(self, *, is_first: bool) -> Place:
+        """Record the path of the row at hand, and return the line at which it left known code."""
+        program = self.program
+        machine = program.machine
+        if is_first:
+            machine.pc = program.routines[op.ROUTINE * machine.routine + op.ADDRESS] = program.top
+            block = self._entry_blocks.pop(machine.routine)._replace(address=program.top)
+            place = Place()
+        else:
+            block, place = self._interpreter.switches[machine.pc]
+        # The VM runs parts of the path while it is recorded, and must put out nothing meanwhile.
+        machine.dry = 1
+        self._interpreter.follow(block, replay=not is_first)
+        machine.dry = 0
+        # The row is then done again from its beginning.
+        machine.pc = 0
+        machine.count = machine.first
+        return place
+
     def too_slow(self) -> Refusal:
-        """Blames the line that learning has taken most time on."""
-        (place, name), _ = max(
-            self.time_by_place.items(), key=itemgetter(1), default=((Place(), ""), 0)
-        )
-        named = f" of {name}" if hasattr(builtins, name) or hasattr(str, name) else ""
-        cause = (
-            f"needs a new result{named} from Python" if name else "takes a new way through the code"
-        )
+        """The refusal that blames the line on which learning has spent most time."""
+        seconds = self._seconds_by_cause
+        place, name = max(seconds, key=seconds.__getitem__, default=(Place(), ""))
+        if not name:
+            cause = "takes a new way through the code"
+        elif hasattr(builtins, name) or hasattr(str, name):
+            cause = f"needs a new result of {name} from Python"
+        else:  # one of the compiler's own helpers, whose name would mean nothing to the user
+            cause = "needs a new result from Python"
         return Refusal(
             f"it would be slower than Python, since nearly every state {cause}",
             "Work on numbers with arithmetic, and on long strings and tuples one item at a time",
         ).at(place)
 
-    def _beginning(self) -> tuple[Block, Place]:
-        program = self.program
-        routine = self.program.machine.routine
-        program.machine.pc = program.top
-        program.routines[op.ROUTINE * routine + op.ADDRESS] = program.top
-        return self._beginnings.pop(routine)._replace(address=program.top), Place()
-
 
 def disagreement(state: State) -> Refusal:
+    """For a state on which a cross-check of the compiled rules has failed."""
     return Refusal(
         f"the compiled rules and the real ones differ at or before the state {brief(state)}",
         "Let the rules depend on the state alone",
     )
-
-
-def _ranges(rows: list[list[int]]) -> Ints:
-    """The least and the greatest number in each cell. Every range holds 0."""
-    cells = np.array(rows, np.int64)
-    return np.array([cells.min(axis=0, initial=0), cells.max(axis=0, initial=0)])

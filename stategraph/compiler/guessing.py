@@ -1,4 +1,10 @@
-"""Guessing a form from a sample."""
+"""Inferring a form from a sample of states.
+
+It looks at one part of all the states at a time. The main choice is whether to intern a string or a
+sequence whole, in one cell, or to split it into its items. Interning is compact, and operations on
+the part are then look-ups in the memo. But each new value costs a call to Python, so a part that
+takes many different values is split.
+"""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Sequence
@@ -19,42 +25,41 @@ from stategraph.model.freezing import FrozenDict, Record, State, class_of, field
 from stategraph.model.text import brief
 
 _DICTS = dict, Counter, defaultdict
-_MANY = 0.25
-"""A part that has so many different values for each state would gain little from the memo."""
+_VALUES_PER_STATE = 0.25
+"""A part with more different values than this, per state, would gain little from the memo."""
 _MOST_PAIRS = 300  # of key and value, for dicts to be compared as sets
 _COPYING = {"__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__getattr__"}
 
 
 class Guesser:
-    """If `keyed`, the states' own equality does not count. If `loose`, the values are twins."""
+    """Infers the form of states or, if the values are `frozen`, that of their keys.
 
-    def __init__(self, codes: Codes, *, keyed: bool, loose: bool) -> None:
+    If the problem is `keyed`, the states' own equality does not count.
+    """
+
+    def __init__(self, codes: Codes, *, keyed: bool, frozen: bool) -> None:
         self._codes = codes
         self._keyed = keyed
-        self._loose = loose
+        self._frozen = frozen
         self.members: dict[Hashable, None] = {}
-        """Those of the sets."""
+        """The members of all the sets that it has met."""
         self.has_counters = False
-        """Their twins lack the keys whose count is 0."""
+        """A frozen Counter lacks the keys whose count is 0, so a frozen dict's keys may vary."""
         self.exact = True
         """Whether states are equal just if their cells are, where no codes are ambiguous."""
 
     def form(self, path: str, values: Sequence[State], many: float = 0) -> Form:
-        """With more than `many` different values, a string or a sequence is taken apart."""
-        classes = set(map(class_of if self._loose else type, values))
-        cls = class_of(values[0]) if self._loose else type(values[0])
-        first = values[0]
-        if self._loose and all(issubclass(each, tuple) for each in classes):
-            classes = {tuple}
-            cls = tuple
-        if classes == {int} and (bits := max(map(int.bit_length, values))) >= LIMB:
-            if bits > max(LIMB * self._codes.limbs, LIMB + 2):
-                self._codes.widen()
-            if self._codes.limbs > 1:
-                return Limbs(path, int, self._codes)
-        if len(classes) > 1 or cls in WORDS:
+        """The form for the values that one part takes. With more than `many`, it is split."""
+        classes = set(map(class_of if self._frozen else type, values))
+        if self._frozen and all(issubclass(cls, tuple) for cls in classes):
+            classes = {tuple}  # a named tuple is equal to a plain one
+        if len(classes) > 1:
             return self._leaf(path, values)
-        many = many or -1
+        [cls] = classes
+        if cls is int and self._needs_limbs(values):
+            return Limbs(path, int, self._codes)
+        if cls in WORDS:
+            return self._leaf(path, values)
         if cls in (set, frozenset):
             self.members.update(dict.fromkeys(chain.from_iterable(values)))
             return BitSet(path, cls, self._codes)
@@ -62,21 +67,28 @@ class Guesser:
             return self._array(path, values)
         if cls in (str, tuple, list, deque) or (issubclass(cls, tuple) and hasattr(cls, "_fields")):
             return self._sequence(path, cls, values, many)
-        if cls in _DICTS or (cls is FrozenDict and self._loose):
+        if cls in _DICTS or (cls is FrozenDict and self._frozen):
             return self._dict(path, cls, values, many)
+        first = values[0]
         is_record = hasattr(cls, "__dataclass_fields__") or type(first) is Record
         is_users = purity.OPAQUE not in purity.class_traits(cls) and bool(attributes(first))
         if is_record or (is_users and not is_internable(first)):
             return self._object(path, cls, values, many)
         return self._leaf(path, values)
 
+    def _needs_limbs(self, numbers: Sequence[int]) -> bool:
+        bits = max(map(int.bit_length, numbers))
+        if bits > max(LIMB * self._codes.limbs, LIMB + 2):  # one register holds two bits more
+            self._codes.widen()
+        return bits >= LIMB and self._codes.limbs > 1
+
     def _parts(self, paths: list[str], rows: Sequence[Sequence[State]], many: float) -> list[Form]:
-        many = many if many > 0 else max(30, _MANY * len(rows))
+        many = many or max(30, _VALUES_PER_STATE * len(rows))
         columns = zip(*rows, strict=True)
         return [self.form(path, column, many) for path, column in zip(paths, columns, strict=True)]
 
     def _leaf(self, path: str, values: Sequence[State]) -> Leaf:
-        if self._loose:
+        if self._frozen:
             kind = int if all(type(value) in WORDS for value in values) else object
             return Leaf(path, kind, kind)
         for value in {id(value): value for value in values}.values():
@@ -103,14 +115,18 @@ class Guesser:
         rows = [v if cls in (str, list, deque) else tuple(tuple.__iter__(v)) for v in values]
         sizes = set(map(len, rows))
         if len(sizes) > 1 or cls is str:
-            held = rows if cls in (str, tuple) else list(map(tuple, rows))
-            are_immutable = cls is str or self._loose or all(map(is_internable, held))
-            if are_immutable and (len(set(held)) <= many or (sizes <= {0, 1} and cls is str)):
-                return self._leaf(path, values) if held is rows else Leaf(path, cls, tuple, True)
+            is_boxed = cls not in (str, tuple)
+            wholes = list(map(tuple, rows)) if is_boxed else rows
+            can_intern = cls is str or self._frozen or all(map(is_internable, wholes))
+            are_characters = cls is str and sizes <= {0, 1}
+            if can_intern and (len(set(wholes)) <= many or are_characters):
+                return Leaf(path, cls, tuple, boxed=True) if is_boxed else self._leaf(path, values)
         if len(sizes) > 1:
             return self._growing(path, cls, rows)
-        names = [f".{name}" for name in getattr(cls, "_fields", ())]
-        paths = [path + name for name in names or map("[{}]".format, range(len(rows[0])))]
+        if hasattr(cls, "_fields"):
+            paths = [f"{path}.{name}" for name in cls._fields]
+        else:
+            paths = [f"{path}[{place}]" for place in range(len(rows[0]))]
         return Fixed(path, cls, self._alike(self._parts(paths, rows, many)))
 
     def _growing(self, path: str, cls: type, rows: Sequence[Sequence[State]]) -> Growing:
@@ -118,7 +134,8 @@ class Guesser:
         flat = list(chain.from_iterable(rows))
         if longest > MOST_CELLS:
             raise Refusal(f"{path} grows beyond {MOST_CELLS:,} items", "Keep less in the state")
-        return Growing(path, cls, self.form(f"{path}[i]", flat, len(flat)), 2 * longest + 6)
+        item = self.form(f"{path}[i]", flat, many=len(flat))
+        return Growing(path, cls, item, room=2 * longest + 6)
 
     def _alike(self, parts: list[Form]) -> list[Form]:
         """Where one cell of a board has varied in type, the others are likely to."""
@@ -128,57 +145,54 @@ class Guesser:
         return parts
 
     def _array(self, path: str, values: Sequence[Any]) -> Form:
-        dtype, _ = extra = values[0].dtype, values[0].shape
-        kinds = sorted(
-            map("{0[0]} in the shape {0[1]}".format, {(v.dtype, v.shape) for v in values})
-        )
-        if dtype.type not in WORDS or not 0 < values[0].size <= MOST_CELLS or len(kinds) > 1:
+        first = values[0]
+        kinds = {(value.dtype, value.shape) for value in values}
+        if first.dtype.type not in WORDS or not 0 < first.size <= MOST_CELLS or len(kinds) > 1:
+            texts = sorted(f"{dtype} in the shape {shape}" for dtype, shape in kinds)
             raise Refusal(
-                f"{path} is a numpy array of {', or of '.join(kinds[:2])}",
+                f"{path} is a numpy array of {', or of '.join(texts[:2])}",
                 f"Keep to one shape, with at most {MOST_CELLS:,} whole numbers of one dtype",
             )
-        cells: list[Form] = [Leaf(path, dtype.type, dtype.type)] * values[0].size
-        return Fixed(path, np.ndarray, cells, None, extra)
+        cells: list[Form] = [Leaf(path, first.dtype.type, first.dtype.type)] * first.size
+        return Fixed(path, np.ndarray, cells, extra=(first.dtype, first.shape))
 
     def _dict(self, path: str, cls: type, values: Sequence[Any], many: float) -> Form:
         names = tuple(values[0])
-        factory = getattr(values[0], "default_factory", None)
         self.has_counters |= cls is Counter
-        if (
-            self._loose
-            and not self.has_counters
-            and all(v.keys() == values[0].keys() for v in values)
-        ):
-            rows = [[value[name] for name in names] for value in values]
-        elif self._loose:
-            pairs = dict.fromkeys(pair for value in values for pair in value.items())
-            if (
-                len(set(values)) <= many
-                or len(pairs) > _MOST_PAIRS
-                or not is_internable(tuple(pairs))
-            ):
-                return self._leaf(path, values)
-            self.members |= pairs
-            return BitSet(path, FrozenDict, self._codes)
-        elif is_internable(names) and all(repr(tuple(value)) == repr(names) for value in values):
-            rows = [list(value.values()) for value in values]
-        elif cls is not defaultdict and all(is_internable(contents(value)) for value in values):
-            self.exact = False  # the order of its keys does not count
-            held = list(map(contents, values))
-            if len(set(held)) <= many:
-                return Leaf(path, cls, tuple, True)
-            return self._growing(path, cls, held)
-        else:
+        if self._frozen:
+            if self.has_counters or any(value.keys() != values[0].keys() for value in values):
+                return self._varying_frozen_dict(path, values, many)
+        # The texts differ also where the keys are in another order, or are equal as 1 and True are.
+        elif not is_internable(names) or any(repr(tuple(value)) != repr(names) for value in values):
+            return self._varying_dict(path, cls, values, many)
+        rows = [[value[name] for name in names] for value in values]
+        parts = self._parts([f"{path}[{brief(name)}]" for name in names], rows, many)
+        factory = getattr(values[0], "default_factory", None)
+        return Fixed(path, cls, self._alike(parts), names, factory)
+
+    def _varying_frozen_dict(self, path: str, values: Sequence[Any], many: float) -> Form:
+        """The order of its pairs must not count, so it is interned whole, or is a set of them."""
+        pairs = dict.fromkeys(pair for value in values for pair in value.items())
+        if len(set(values)) <= many or len(pairs) > _MOST_PAIRS or not is_internable(tuple(pairs)):
+            return self._leaf(path, values)
+        self.members |= pairs
+        return BitSet(path, FrozenDict, self._codes)
+
+    def _varying_dict(self, path: str, cls: type, values: Sequence[Any], many: float) -> Form:
+        rows = list(map(contents, values))
+        if cls is defaultdict or not all(map(is_internable, rows)):
             raise Refusal(
                 f"{path} is a {cls.__name__} whose keys vary, and that holds what can change",
                 "Use a plain dict with all its keys from the start, or with tuples as values",
             )
-        parts = self._parts([f"{path}[{brief(name)}]" for name in names], rows, many)
-        return Fixed(path, cls, self._alike(parts), names, factory)
+        self.exact = False  # the cells keep the order of its keys, which ``==`` ignores
+        if len(set(rows)) <= many:
+            return Leaf(path, cls, tuple, boxed=True)
+        return self._growing(path, cls, rows)
 
     def _object(self, path: str, cls: type, values: Sequence[Any], many: float) -> Form:
         self._check_equality(path, cls, values)
-        named = [(self._loose and fields_of(value)) or attributes(value) for value in values]
+        named = [(self._frozen and fields_of(value)) or attributes(value) for value in values]
         names = tuple(named[0])
         if any(each.keys() != named[0].keys() for each in named):
             raise Refusal(
@@ -190,16 +204,18 @@ class Guesser:
         return Fixed(path, cls, self._parts([f"{path}.{n}" for n in names], rows, many), names)
 
     def _check_equality(self, path: str, cls: type, values: Sequence[State]) -> None:
+        """Refuse a class whose ``==`` is not that of its cells, unless a key stands in for it."""
         how = equality(cls)
         are_sequences = issubclass(cls, (tuple, str, list, deque))
         if are_sequences:
             is_exact = cls is str or (how.by == "items" and how.hash != "own")
-        elif self._loose:
+        elif self._frozen:
             is_exact = how.by == "fields" and how.hash != "own"
         else:
             is_exact = compares_all(values[0])
         has_extras = are_sequences and cls is not tuple and any(map(attributes, values[-9:]))
-        if has_extras or not (is_exact or (self._keyed and not self._loose)):
+        is_compared = self._frozen or not self._keyed
+        if has_extras or (is_compared and not is_exact):
             raise Refusal(
                 f"{path} is a {cls.__name__}, whose == does not simply compare all that it holds",
                 "Make it a dataclass that compares all its fields, or give the Problem a key",

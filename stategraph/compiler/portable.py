@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from stategraph.compiler.compiled import Packing
 from stategraph.compiler.forms import BitSet, Fixed, Form, Growing, Leaf, Limbs
 from stategraph.compiler.machine.layout import Layout
+from stategraph.compiler.packing import Packing
 from stategraph.compiler.recording.codes import Codes, is_internable
 from stategraph.compiler.recording.values import Char, Foreign
 

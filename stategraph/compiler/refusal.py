@@ -12,7 +12,7 @@ from stategraph.errors import StateGraphError
 
 
 class Place(NamedTuple):
-    """One of the problem's functions, and a line that it reaches."""
+    """Whom a message blames: one of the problem's functions, and a line that it reaches."""
 
     what: str = "the problem"
     code: CodeType | None = None
@@ -24,7 +24,10 @@ class Place(NamedTuple):
 
 
 class Refusal(Exception):
-    """`rewrite` says what would compile. A `lasting` cause is the machine's, not the model's."""
+    """The rules cannot be compiled, so Python must run them.
+
+    `rewrite` says what would compile. A `lasting` cause lies in the installation, not in the model.
+    """
 
     def __init__(self, reason: str, rewrite: str = "", *, lasting: bool = False) -> None:
         self.reason = reason
@@ -38,10 +41,10 @@ class Refusal(Exception):
         return self
 
     def __str__(self) -> str:
-        what, code, _ = place = self.place or Place()
-        where = f" ({place.where})" if code else ""
+        place = self.place or Place()
+        where = f" ({place.where})" if place.code else ""
         rewrite = f". {self.rewrite}" if self.rewrite else ""
-        return f"{what} cannot be compiled: {self.reason}{where}{rewrite}"
+        return f"{place.what} cannot be compiled: {self.reason}{where}{rewrite}"
 
 
 class SuspectedError(Refusal):
@@ -59,7 +62,7 @@ class Rebuild(Exception):
         self.keys = keys
 
 
-_MEANT = Refusal, Rebuild, StateGraphError, MemoryError
+_INTENDED = Refusal, Rebuild, StateGraphError, MemoryError
 """The exceptions that are no sign of a bug in the compiler."""
 
 
@@ -72,7 +75,7 @@ def compiling(*expected: type[Exception]) -> Iterator[None]:
     if not is_known_python():
         python = f"{sys.implementation.name} {'.'.join(map(str, sys.version_info[:2]))}"
         raise Refusal(f"the compiler does not know this release of Python, {python}", lasting=True)
-    passing: tuple[type[Exception], ...] = *_MEANT, *expected
+    passing: tuple[type[Exception], ...] = *_INTENDED, *expected
     try:
         yield
     except passing:
@@ -92,6 +95,7 @@ def unknown(what: str) -> Refusal:
 
 
 def set_order() -> Refusal:
+    """For a result that may depend on the order in which a set is iterated."""
     return Refusal(
         "the order of a set's members could show, and only Python knows that order",
         "Go through sorted(...) of the set, with no key",
@@ -99,6 +103,7 @@ def set_order() -> Refusal:
 
 
 def outside(what: str) -> Refusal:
+    """For a side effect on something outside the rule."""
     return Refusal(
         f"it changes {what}, which is not its own",
         "Change a copy, and keep in the state all that the moves depend on",

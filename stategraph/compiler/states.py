@@ -1,6 +1,6 @@
-"""Rows of the compiler's as a graph's nodes."""
+"""The compiler's rows as a graph's nodes. A state is built from its row only on demand."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -11,7 +11,7 @@ from stategraph.caching import cached_property
 from stategraph.compiler import budgets
 from stategraph.compiler.compilation import Compilation
 from stategraph.compiler.compiled import Compiled, disagreement
-from stategraph.compiler.forms import Fixed, FormMismatch, Leaf, is_literal
+from stategraph.compiler.forms import Fixed, Form, FormMismatch, Leaf, is_literal
 from stategraph.compiler.recording.recorder import Evaluator
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.errors import ModelError
@@ -24,14 +24,28 @@ from stategraph.space.packing import MOST_VALUES, PackedStates, Packing, RowInde
 from stategraph.space.shape import Shape
 from stategraph.space.states import Column, ListedStates, States
 
-_CHUNK = 1 << 12
+_CHUNK = 1 << 12  # rows that are built into states at once
+_COLUMN_CHUNK = 1 << 16  # rows from which one cell is read at once
 _WORTH_COMPILING = 20_000  # states
 _LISTED = 2_000_000
 """Up to so many states are made into objects for good, once look-ups have taken as long as that."""
 
 
+def _is_one_cell(form: Form) -> bool:
+    return type(form) is Leaf and not form.boxed
+
+
+def _may_be_immutable(form: Form) -> bool:
+    is_builtin = issubclass(form.cls, (tuple, str, frozenset, int))
+    return _is_one_cell(form) or is_builtin or equality(form.cls).hash == "generated"
+
+
 class CodedStates(States):
-    """The program is left behind, and the codes are closed. Each function gets a new program."""
+    """The states of a finished compiled run.
+
+    The run's program is left behind, and its codes are closed, so a look-up never adds to them. A
+    function that is evaluated on all the states gets a new program, with a copy of the codes.
+    """
 
     def __init__(self, compiled: Compiled, rows: Ints) -> None:
         self._form = compiled.form
@@ -39,18 +53,16 @@ class CodedStates(States):
         self._rows = rows
         self._layout = compiled.program.layout
         self._by_cells = compiled.key_form is None
+        """Whether a state's own cells are its whole row, so that a row can be looked up."""
         self._compiled = compiled.anew()
         self._codes.closed = True
         self._evaluator = Evaluator(self._codes)
         self._index = RowIndex(rows)
         self._look_ups = 0
         self._listed: ListedStates | None = None
-        self._plain = all(
-            (type(part) is Leaf and not part.boxed)
-            or issubclass(part.cls, (tuple, str, frozenset, int))
-            or equality(part.cls).hash == "generated"
-            for part in self._form.walk()
-        ) and is_immutable(next(self._states(rows[:1])))
+        may_be_immutable = all(map(_may_be_immutable, self._form.walk()))
+        self._are_immutable = may_be_immutable and is_immutable(self._state(0))
+        """Whether the states are their own nodes, and need no freezing."""
 
     def own(self) -> Iterator[State]:
         """The states, in the user's own types."""
@@ -60,12 +72,14 @@ class CodedStates(States):
         build = self._form.build
         codes = self._codes
         for at in range(0, len(rows), _CHUNK):
-            yield from [
-                build(codes, iter(c)) for c in self._layout.unpack(rows[at : at + _CHUNK]).tolist()
-            ]
+            unpacked = self._layout.unpack(rows[at : at + _CHUNK]).tolist()
+            yield from [build(codes, iter(cells)) for cells in unpacked]
+
+    def _state(self, number: int) -> State:
+        return next(self._states(self._rows[number][None]))
 
     def _nodes(self, rows: Ints) -> Iterator[Hashable]:
-        return self._states(rows) if self._plain else map(freeze, self._states(rows))
+        return self._states(rows) if self._are_immutable else map(freeze, self._states(rows))
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -102,11 +116,13 @@ class CodedStates(States):
         found = np.empty(len(self), np.int64)
         done = 0
         while done < len(self):
+            # The batches grow, so that a function that compiles badly is given up early.
             rows = self._rows[done : done + min(64 + done // 2, 1 << 15)]
+            # The real function checks the last row, and each row that leads to a recording.
             suspects = {len(rows) - 1}
             values = compiled.values(function, "function", rows, suspects)
             for place in suspects:
-                [state] = self._states(rows[place : place + 1])
+                state = self._state(done + place)
                 if function(state) != values[place]:
                     raise disagreement(state)
             found[done : done + len(rows)] = np.array(values)
@@ -118,53 +134,49 @@ class CodedStates(States):
     def columns(self) -> Iterator[Column] | None:
         if not self._shape:
             return None
-        return (
-            (
-                np.concatenate(list(self._column(cell))),
-                None if kind is int else partial(self._codes.decode, kind=kind),
-            )
-            for cell, (_, kind) in enumerate(self._form.cells())
-        )
+        return (self._whole_column(cell, kind) for cell, (_, kind) in enumerate(self._form.cells()))
 
-    def _cells(self, node: Hashable) -> list[int] | None:
-        try:
-            return self._form.store(self._evaluator, node, True)
-        except (FormMismatch, KeyError, Refusal, ModelError):
-            return None
+    def _whole_column(self, cell: int, kind: type) -> Column:
+        decode = None if kind is int else partial(self._codes.decode, kind=kind)
+        return np.concatenate(list(self._column(cell))), decode
 
     def find(self, node: Hashable) -> int | None:
         self._look_ups += 1
         is_busy = 100 + len(self) // 20 < self._look_ups and len(self) <= _LISTED
-        cells = None if self._listed or not self._by_cells else self._cells(node)
-        is_unsure = not self._by_cells or (
-            cells is None and not self._listed and not is_literal(node)
-        )
-        if not self._listed and (is_busy or is_unsure):
+        if self._by_cells and not self._listed and not is_busy:
+            cells = self._cells(node)
+            if cells is not None:
+                row = self._layout.pack_one(cells)
+                return None if row is None else self._index.find(row)
+            if is_literal(node):  # any other may be equal to a state of another shape
+                return None
+        if not self._listed:
             with collector_paused():
                 self._listed = ListedStates(list(self))
-        if self._listed:
-            return self._listed.find(node)
-        row = None if cells is None else self._layout.pack_one(cells)
-        return None if row is None else self._index.find(row)
+        return self._listed.find(node)
+
+    def _cells(self, node: Hashable) -> list[int] | None:
+        try:
+            return self._form.store(self._evaluator, node, as_key=True)
+        except (FormMismatch, KeyError, Refusal, ModelError):  # closed codes raise the `KeyError`
+            return None
 
     def thaw(self) -> Thaw:
-        if self._plain:
+        if self._are_immutable:
             return Originals()
         return self._shape.thaw if self._shape else Rebuilt(self, self._state_of)
 
     def _state_of(self, node: Hashable) -> State:
-        if (number := self.find(node)) is None:
-            return node
-        return next(self._states(self._rows[number][None]))
+        number = self.find(node)
+        return node if number is None else self._state(number)
 
     @cached_property
     def _shape(self) -> Shape | None:
-        """That of the states, if it has the form's own cells."""
-        shape = Shape.of(next(self._states(self._rows[:1])))
-        parts = list(self._form.walk())
+        """The states' `Shape`, if its cells are the form's own."""
+        shape = Shape.of(self._state(0))
         are_simple = all(
-            type(part) is Fixed if own.kind else type(part) is Leaf and not part.boxed
-            for part, own in zip(parts, shape.walk(), strict=False)
+            type(part) is Fixed if own.kind else _is_one_cell(part)
+            for part, own in zip(self._form.walk(), shape.walk(), strict=False)
         )
         return shape if self._by_cells and are_simple and not shape.inexact else None
 
@@ -173,30 +185,31 @@ class CodedStates(States):
 
     @cached_property
     def _packed(self) -> PackedStates | None:
-        values: list[dict[int, Hashable]] = []
-        for cell, (_, kind) in enumerate(self._form.cells() if self._shape else ()):
-            used = np.unique(np.concatenate([np.unique(part) for part in self._column(cell)]))
-            values.append(
-                {word: self._codes.decode(word, kind) for word in used[: MOST_VALUES + 1].tolist()}
-            )
-        held = [value for column in values for value in column.values()]
-        if (
-            not self._shape
-            or len(set(held)) > MOST_VALUES
-            or not all(map(can_pack, set(map(type, held))))
-        ):
+        """The states in the packing of files, which needs none of the compiler's classes."""
+        if not self._shape:
             return None
-        packing = Packing(len(values), held)
+        columns = [self._values_in(cell, kind) for cell, (_, kind) in enumerate(self._form.cells())]
+        values = [value for column in columns for value in column.values()]
+        if len(set(values)) > MOST_VALUES or not all(map(can_pack, set(map(type, values)))):
+            return None
+        packing = Packing(len(columns), values)
         rows = np.zeros((len(self), packing.words), np.uint64)
-        for cell, column in enumerate(values):
+        for cell, column in enumerate(columns):
             word, shift = packing.place(cell)
-            known = np.fromiter(column, np.int64)
+            words = np.fromiter(column, np.int64)
             codes = np.array([packing.code(value) << shift for value in column.values()], np.uint64)
-            for at, part in enumerate(self._column(cell)):
-                rows[at << 16 : at + 1 << 16, word] |= codes[known.searchsorted(part)]
+            for number, chunk in enumerate(self._column(cell)):
+                at = number * _COLUMN_CHUNK
+                rows[at : at + _COLUMN_CHUNK, word] |= codes[words.searchsorted(chunk)]
         return PackedStates(self._shape, packing, rows)
 
-    def _column(self, cell: int) -> Iterable[Ints]:
+    def _values_in(self, cell: int, kind: type) -> dict[int, Hashable]:
+        """The numbers in a cell, in order, with their values. It stops once there are too many."""
+        used = np.unique(np.concatenate([np.unique(chunk) for chunk in self._column(cell)]))
+        return {word: self._codes.decode(word, kind) for word in used[: MOST_VALUES + 1].tolist()}
+
+    def _column(self, cell: int) -> Iterator[Ints]:
+        """One cell of all the rows, in chunks."""
         word, shift, mask, low = self._layout.places[cell]
-        starts = range(0, len(self), 1 << 16)
-        return ((self._rows[at : at + (1 << 16), word] >> shift & mask) + low for at in starts)
+        for at in range(0, len(self), _COLUMN_CHUNK):
+            yield (self._rows[at : at + _COLUMN_CHUNK, word] >> shift & mask) + low

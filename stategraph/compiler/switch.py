@@ -2,5 +2,5 @@
 
 
 def is_compiling() -> bool:
-    """False, but for the compiler. Both ways must give the same result."""
+    """False in Python, and true in compiled code. Both branches must give the same result."""
     return False

@@ -36,8 +36,9 @@ from stategraph.errors import FormatError
 from stategraph.model.freezing import FrozenDict, Record, State
 
 if TYPE_CHECKING:
-    from stategraph.compiler.compiled import Compiled, Packing
+    from stategraph.compiler.compiled import Compiled
     from stategraph.compiler.forms import Form
+    from stategraph.compiler.packing import Packing
 
 FORMAT = 1
 """Raise it when the layout or the fingerprint changes, or when older states may be wrong. Files in

@@ -10,8 +10,9 @@ import numpy as np
 from stategraph.compiler import budgets, routines
 from stategraph.compiler.abstract import DependsOnUnknown, Varying, Word, run_abstractly
 from stategraph.compiler.compilation import Compilation
-from stategraph.compiler.compiled import Compiled, Outgrown, Sample
+from stategraph.compiler.compiled import Compiled, Outgrown
 from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.packing import Sample
 from stategraph.compiler.refusal import Place, Refusal
 from stategraph.errors import ModelError
 from stategraph.guard import Guard

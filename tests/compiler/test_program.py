@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 import stategraph as sg
-from stategraph.compiler.compiled import Compiled, Sample
+from stategraph.compiler.compiled import Compiled
 from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.packing import Sample
 from stategraph.model.runner import Runner
 from stategraph.puzzles import sliding
 

@@ -1,11 +1,10 @@
-"""x"""
+"""What every form can do, and what happens when a value does not fit."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
-from itertools import chain
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.semantics.introspection import class_of
 from stategraph.model.equality import equality
 from stategraph.model.freezing import FrozenDict, Record, State, fields_of
+from stategraph.model.parts import parts
 
 _LITERALS = int, bool, float, Fraction, str, bytes, range, type(None)
 
@@ -34,53 +34,49 @@ class FormMismatch(Exception):
         )
 
 
-def is_literal(twin: object) -> bool:
-    """Whether it is equal only to values of its own shape, so that a misfit equals no state.
+def is_literal(frozen: object) -> bool:
+    """Whether it is equal only to values of its own shape. If it fits no form, it is then no state.
 
     That is not so of a `Decimal`, or of an object that may hold more than its ``__eq__`` compares.
 
     >>> is_literal((1, "a", frozenset([None]), iter(""))), is_literal((1, 2j))
     (True, False)
     """
-    kind = type(twin)
-    if kind in _LITERALS or isinstance(twin, (Enum, np.integer, np.floating, np.bool_)):
+    cls = type(frozen)
+    if cls in _LITERALS or isinstance(frozen, (Enum, np.integer, np.floating, np.bool_)):
         return True
-    if (
-        kind not in (Record, FrozenDict, frozenset)
-        and (by := equality(kind).by) != "fields"
-        and by != "items"
-    ):
-        return by == "identity"
-    if isinstance(twin, FrozenDict):
-        return all(map(is_literal, chain(twin, twin.values())))
-    if (fields := fields_of(twin)) is not None:
-        return all(map(is_literal, fields.values()))
-    return isinstance(twin, (tuple, frozenset)) and all(map(is_literal, twin))
+    if cls not in (Record, FrozenDict, frozenset) and equality(cls).by not in ("fields", "items"):
+        return equality(cls).by == "identity"
+    inside = parts(frozen, fields_of)
+    return inside.kind != "leaf" and all(map(is_literal, inside.with_keys()))
 
 
 @dataclass(eq=False)
 class Form(ABC):
+    """The layout of one part of a state. `load` and `store` record code, and `build` does not."""
+
     path: str
     """As a user would write it, such as ``state.boxes[0]``."""
     cls: type
 
     @abstractmethod
     def cells(self) -> list[tuple[str, type]]:
-        """The path and the kind of each."""
+        """The path and the kind of each cell."""
 
     @abstractmethod
     def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
-        """The value that the next cells hold."""
+        """The value that the next cells hold, for the interpreter."""
 
     @abstractmethod
     def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
-        """The cells for a value: each a `Dyn`, or a number."""
+        """The cells for a value, each a `Dyn` or a number. It may raise `FormMismatch`."""
 
     @abstractmethod
     def build(self, codes: Codes, cells: Iterator[int]) -> State:
         """The real object that the next cells hold."""
 
     def walk(self) -> Iterator["Form"]:
+        """This form and all those inside it, in preorder."""
         yield self
 
     def mismatch(self, r: Recorder, value: Value) -> FormMismatch:

@@ -1,4 +1,4 @@
-"""x"""
+"""The forms of sequences, dicts, objects and sets."""
 
 import operator
 from collections import Counter, defaultdict, deque
@@ -19,6 +19,7 @@ from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     LIMB,
     SEALED,
+    UNMARKED,
     WORDS,
     Array,
     Dict,
@@ -30,6 +31,7 @@ from stategraph.compiler.recording.values import (
     View,
     Virtual,
     from_contents,
+    is_frozen,
     is_static,
     make_sequence,
 )
@@ -41,9 +43,7 @@ from stategraph.model.equality import assemble, attributes, equality
 from stategraph.model.freezing import FrozenDict, Record, State, fields_of
 
 _INTS = {int}
-
 _TABLES = dict, Counter
-
 _SEQUENCES = tuple, list, deque, np.ndarray
 
 
@@ -53,15 +53,15 @@ class Fixed(Form):
 
     parts: list[Form]
     names: tuple[Any, ...] | None = None
+    """A dict's keys, or an object's attributes."""
     extra: Any = None
     """An array's dtype and shape, or a defaultdict's factory."""
 
     def __post_init__(self) -> None:
-        leaves = [part for part in self.parts if type(part) is Leaf and not part.boxed]
-        are_words = {leaf.kind is int or (None if leaf.kind in WORDS else False) for leaf in leaves}
-        self._flat = (
-            are_words.pop() if len(leaves) == len(self.parts) and len(are_words) == 1 else None
-        )
+        # A flat container, such as a board, takes a fast path in `store` and `build`.
+        kinds = {p.kind if type(p) is Leaf and not p.boxed else None for p in self.parts}
+        self._all_ints = kinds == _INTS
+        self._all_codes = kinds.isdisjoint({None, *WORDS})
 
     def cells(self) -> list[tuple[str, type]]:
         return [cell for part in self.parts for cell in part.cells()]
@@ -70,98 +70,109 @@ class Fixed(Form):
         return chain([self], *(part.walk() for part in self.parts))
 
     def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
-        held = [part.load(r, cells) for part in self.parts]
+        values = [part.load(r, cells) for part in self.parts]
         if self.cls is np.ndarray:
-            return Array.of(self.extra[0], self.extra[1], held)
+            dtype, shape = self.extra
+            return Array.of(dtype, shape, values)
         if self.names is None:
-            return make_sequence(self.cls, held)
+            return make_sequence(self.cls, values)
         if issubclass(self.cls, dict):
-            return Dict(self.cls, [self.names, *held], self.extra)
-        frozen = getattr(getattr(self.cls, "__dataclass_params__", None), "frozen", False)
-        return Object(self.cls, held, self.names, SEALED * frozen)
+            return Dict(self.cls, [self.names, *values], self.extra)
+        return Object(self.cls, values, self.names, SEALED if is_frozen(self.cls) else UNMARKED)
 
     def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
-        held = self._parts_of(r, value, as_key)
-        if held is None:
+        values = self._parts_of(r, value, as_key)
+        if values is None:
             raise self.mismatch(r, value)
-        if len(held) != len(self.parts):
-            raise FormMismatch(self, f"{len(held)} items")
-        if self._flat and _INTS.issuperset(map(type, held)) and max(map(abs, held)) >> LIMB == 0:
-            return held
+        if len(values) != len(self.parts):
+            raise FormMismatch(self, f"{len(values)} items")
+        are_ints = self._all_ints and _INTS.issuperset(map(type, values))
+        if are_ints and max(map(abs, values)) >> LIMB == 0:
+            return values
         return [
             cell
-            for part, item in zip(self.parts, held, strict=True)
+            for part, item in zip(self.parts, values, strict=True)
             for cell in part.store(r, item, as_key)
         ]
 
     def _parts_of(self, r: Recorder, value: Value, as_key: bool) -> list[Value] | None:
+        """What a value has for each part; `None` if it is another kind of container."""
         if self.cls is np.ndarray:
-            if as_key:  # only a goal, or a state to look up
-                with suppress(ValueError):
-                    held = np.array(value, object)
-                    return list(held.flat) if held.shape == self.extra[1] else None
-            if class_of(r, value) is not np.ndarray:
-                return None
-            array = arrays.as_array(r, value)
-            return array.cells if array.tag[:2] == self.extra else None
+            return self._array_cells(r, value, as_key)
         if self.names is None:
             return items(r, value) if _is_sequence(r, self, value, as_key) else None
         is_dict = issubclass(self.cls, dict)
-        named = self._values(r, value, as_key) if is_dict else self._attributes(r, value, as_key)
+        named = self._entries(r, value, as_key) if is_dict else self._attributes(r, value, as_key)
         if named is None or named.keys() != set(self.names):
             return None
+        # A rule can see the order and the types of a dict's keys, though ``==`` does not.
         if is_dict and not as_key and exact_key(tuple(named)) != exact_key(self.names):
             return None
         return [named[name] for name in self.names]
 
-    def _values(self, r: Recorder, value: Value, as_key: bool) -> dict[Hashable, Value] | None:
-        if class_of(r, value) not in ((dict, FrozenDict, defaultdict) if as_key else [self.cls]):
+    def _array_cells(self, r: Recorder, value: Value, as_key: bool) -> list[Value] | None:
+        if as_key:  # only a goal or a state to look up, which is static
+            with suppress(ValueError):
+                given = np.array(value, object)
+                return list(given.flat) if given.shape == self.extra[1] else None
+        if class_of(r, value) is not np.ndarray:
+            return None
+        array = arrays.as_array(r, value)
+        return array.cells if (array.dtype, array.shape) == self.extra else None
+
+    def _entries(self, r: Recorder, value: Value, as_key: bool) -> dict[Hashable, Value] | None:
+        classes = [dict, FrozenDict, defaultdict] if as_key else [self.cls]
+        if class_of(r, value) not in classes:
             return None
         keys = [make_static(r, key) for key in items(r, value)]
-        factory = (
-            value.tag if isinstance(value, Virtual) else getattr(value, "default_factory", None)
-        )
+        if isinstance(value, Virtual):
+            factory = value.tag
+        else:
+            factory = getattr(value, "default_factory", None)
         if not is_static(*keys) or (factory is not self.extra and not as_key):
             return None
-        held = (
-            value.items[1:] if type(value) is Dict else [r.pure(dict.get, value, k) for k in keys]
-        )
-        absent = dict.fromkeys(self.names or (), 0) if as_key and self.cls is Counter else {}
-        return absent | dict(zip(keys, held, strict=True))
+        values = value.values if type(value) is Dict else [r.pure(dict.get, value, k) for k in keys]
+        # A frozen Counter lacks the keys whose count is 0.
+        zeros = dict.fromkeys(self.names or (), 0) if as_key and self.cls is Counter else {}
+        return zeros | dict(zip(keys, values, strict=True))
 
     def _attributes(self, r: Recorder, value: Value, as_key: bool) -> dict[Hashable, Value] | None:
-        if (value._class if type(value) is Record else class_of(r, value)) is not self.cls:
+        cls = value._class if type(value) is Record else class_of(r, value)
+        if cls is not self.cls:
             return None
         if type(value) is Object:
             return dict(zip(value.tag, value.items, strict=True))
         if type(value) is Dyn and value.kind is not Foreign:
-            return {name: r.pure(getattr, value, name) for name in equality(self.cls).fields}
-        return dict(((as_key and fields_of(value)) or attributes(r.specialize(value))).items())
+            return {name: r.pure(getattr, value, name) for name in equality(cls).fields}
+        compared = fields_of(value) if as_key else None
+        return dict((compared or attributes(r.specialize(value))).items())
 
     def build(self, codes: Codes, cells: Iterator[int]) -> State:
-        held: Iterable[State]
-        if self._flat is None:
-            held = [part.build(codes, cells) for part in self.parts]
+        values: Iterable[State]
+        if self._all_ints:
+            values = islice(cells, len(self.parts))
+        elif self._all_codes:
+            values = map(codes.values.__getitem__, islice(cells, len(self.parts)))
         else:
-            held = islice(cells, len(self.parts))
-            held = held if self._flat else map(codes.values.__getitem__, held)
+            values = [part.build(codes, cells) for part in self.parts]
+        if self.cls is np.ndarray:
+            dtype, shape = self.extra
+            return np.array(values, dtype).reshape(shape)
         if self.names is None:
-            if self.cls is np.ndarray:
-                return np.array(held, self.extra[0]).reshape(self.extra[1])
-            return _sequence(self.cls, held)
-        named = dict(zip(self.names, held, strict=True))
+            return _build_sequence(self.cls, values)
+        named = dict(zip(self.names, values, strict=True))
         if self.cls is defaultdict:
             return defaultdict(self.extra, named)
         return self.cls(named) if issubclass(self.cls, dict) else assemble(self.cls, named)
 
 
 def _is_sequence(r: Recorder, form: Form, value: Value, as_key: bool) -> bool:
+    """Whether a value is a sequence of the form's class or, as a key, freezes as one does."""
     cls = class_of(r, value)
     if not as_key:
         return cls is form.cls and getattr(value, "maxlen", None) is None
-    return issubclass(cls, str if form.cls is str else _SEQUENCES) and not purity.class_traits(
-        cls
-    ) & {"__eq__", "__iter__"}
+    alike = str if form.cls is str else _SEQUENCES
+    return issubclass(cls, alike) and purity.class_traits(cls).isdisjoint({"__eq__", "__iter__"})
 
 
 def _pairs(r: Recorder, table: Value) -> list[Value]:
@@ -170,15 +181,18 @@ def _pairs(r: Recorder, table: Value) -> list[Value]:
     return list(r.specialize(table).items())
 
 
-def _sequence(cls: type, held: Iterable[State]) -> State:
+def _build_sequence(cls: type, values: Iterable[State]) -> State:
     if cls is str:
-        return "".join(held)
-    return tuple.__new__(cls, held) if issubclass(cls, tuple) else from_contents(cls, held)
+        return "".join(values)
+    return tuple.__new__(cls, values) if issubclass(cls, tuple) else from_contents(cls, values)
 
 
 @dataclass(eq=False)
 class Growing(Form):
-    """A sequence, or a dict's pairs, whose number varies: it, the items, and zeros for the rest."""
+    """A sequence whose length varies, or a dict as the sequence of its pairs.
+
+    Its cells are the length, those of each item, and zeros for the rest of the `room`.
+    """
 
     part: Form
     room: int
@@ -195,28 +209,30 @@ class Growing(Form):
 
     def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
         size = r.specialize(next(cells))
-        held = [self.part.load(r, cells) for _ in range(size)]
+        values = [self.part.load(r, cells) for _ in range(size)]
         for unused in islice(cells, (self.room - size) * self._width):
-            r.assume(unused, 0)
-        return dict_of(r, self.cls, held) if self.cls in _TABLES else make_sequence(self.cls, held)
+            r.assume(unused, 0)  # so that a move need not write the zeros again
+        if self.cls in _TABLES:
+            return dict_of(r, self.cls, values)
+        return make_sequence(self.cls, values)
 
     def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
-        if not (
-            class_of(r, value) is self.cls
-            if self.cls in _TABLES
-            else _is_sequence(r, self, value, as_key)
-        ):
+        if self.cls in _TABLES and class_of(r, value) is self.cls:
+            values = _pairs(r, value)
+        elif self.cls not in _TABLES and _is_sequence(r, self, value, as_key):
+            values = items(r, value)
+        else:
             raise self.mismatch(r, value)
-        held = _pairs(r, value) if self.cls in _TABLES else items(r, value)
-        if len(held) > self.room:
-            raise FormMismatch(self, f"{len(held)} items")
-        cells = [cell for item in held for cell in self.part.store(r, item, as_key)]
-        return [len(held), *cells, *[0] * ((self.room - len(held)) * self._width)]
+        if len(values) > self.room:
+            raise FormMismatch(self, f"{len(values)} items")
+        cells = [cell for item in values for cell in self.part.store(r, item, as_key)]
+        padding = [0] * ((self.room - len(values)) * self._width)
+        return [len(values), *cells, *padding]
 
     def build(self, codes: Codes, cells: Iterator[int]) -> State:
         size, *rest = islice(cells, 1 + self.room * self._width)
         own = iter(rest)
-        return _sequence(self.cls, [self.part.build(codes, own) for _ in range(size)])
+        return _build_sequence(self.cls, [self.part.build(codes, own) for _ in range(size)])
 
 
 @dataclass(eq=False)
@@ -232,24 +248,28 @@ class BitSet(Form):
         return Set(self.cls, list(islice(cells, self.codes.set_words)), r.codes)
 
     def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
-        if self.cls is FrozenDict and class_of(r, value) is Counter:  # a count of 0 does not count
-            words = [0] * self.codes.set_words
-            for pair in _pairs(r, value):
-                counts = as_bool(r, items(r, pair)[1])
-                own = sets.words_of(r, make_sequence(tuple, [pair]))
-                words = sets.combine(r, operator.or_, words, [select(r, counts, w, 0) for w in own])
-            return words
-        if self.cls is FrozenDict and class_of(r, value) in (dict, FrozenDict):
+        cls = class_of(r, value)
+        if self.cls is FrozenDict:
+            if cls is Counter:
+                return self._nonzero_counts(r, value)
+            if cls not in (dict, FrozenDict):
+                raise self.mismatch(r, value)
             value = make_sequence(tuple, _pairs(r, value))
-        elif self.cls is FrozenDict or class_of(r, value) not in (
-            (set, frozenset) if as_key else [self.cls]
-        ):
+        elif cls is not self.cls and not (as_key and cls in (set, frozenset)):
             raise self.mismatch(r, value)
-        return (
-            r.new_set(value, stored=not as_key).items
-            if is_static(value)
-            else sets.words_of(r, value)
-        )
+        if is_static(value):
+            return r.new_set(value, stored=not as_key).items
+        return sets.words_of(r, value)
+
+    def _nonzero_counts(self, r: Recorder, counter: Value) -> list[Value]:
+        """The words for a Counter's pairs. To ``==``, a count of 0 is the same as none."""
+        words = [0] * self.codes.set_words
+        for pair in _pairs(r, counter):
+            is_counted = as_bool(r, items(r, pair)[1])
+            single = sets.words_of(r, make_sequence(tuple, [pair]))
+            kept = [select(r, is_counted, word, 0) for word in single]
+            words = sets.combine(r, operator.or_, words, kept)
+        return words
 
     def build(self, codes: Codes, cells: Iterator[int]) -> State:
         return self.cls(codes.members(islice(cells, self.codes.set_words)))

@@ -1,4 +1,4 @@
-"""x"""
+"""The forms that have no parts: numbers, and values that are interned whole."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -38,7 +38,7 @@ from stategraph.model.text import brief
 
 @dataclass(eq=False)
 class Leaf(Form):
-    """One cell: a number, or the code of a value. A list or a dict has that of its `contents`."""
+    """One cell: a number, or the code of a value. If `boxed`, that of a container's `contents`."""
 
     kind: type
     boxed: bool = False
@@ -52,54 +52,65 @@ class Leaf(Form):
     def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
         if type(value) is Bag:
             raise set_order()
-        if self.kind is int and (
-            type(value) is Wide or (type(value) is int and value >> LIMB not in (0, -1))
-        ):
-            is_narrow = type(value) is int and r.codes.limbs == 1 and not wide.is_wide(value)
-            value = (
-                value if is_narrow else wide.as_word(r, value) if type(value) is Wide else Missing
-            )
-            if value is Missing:
-                raise FormMismatch(self, "a large number")
+        if self.kind is int:
+            value = self._in_one_cell(r, value)
         if as_key:
-            return [self._loosely(r, r.fold(value))]
+            return [self._key_cell(r, r.fold(value))]
         if type(value) is Dyn and value.kind is self.kind and not self.boxed:
             return [value]
-        if self.kind is not object and class_of(r, value) is not self.cls:
-            raise self.mismatch(r, value)
-        if self.boxed:
-            value = (
-                value.items[0] if type(value) is Boxed else r.pure(_contents, value, result=tuple)
-            )
-        elif self.kind is Char and not branch_on(
-            r, comparing.equal(r, length(r, value), 1), stable=True
-        ):
-            raise self.mismatch(r, value)
-        elif self.kind in WORDS:
-            value = narrow(r, value)
-        elif isinstance(value, Virtual) or r.kind(value) is Foreign:
-            if not branch_on(r, r.pure(_is_internable, value, result=bool), stable=True):
-                raise self.mismatch(r, value)
-            value = r.pure(purity.same, value, result=self.kind)
+        value = self._as_leaf(r, value)
         if type(value) is Dyn:
             return [Dyn(r.register(value, self.kind), self.kind)]
         return [r.codes.encode(value, self.kind)]
 
-    def _loosely(self, r: Recorder, value: Value) -> Value:
+    def _in_one_cell(self, r: Recorder, value: Value) -> Value:
+        """Once numbers have several limbs, one that needs more than one belongs in `Limbs`."""
+        if type(value) is Wide:
+            value = wide.as_word(r, value)
+            fits = value is not Missing
+        elif type(value) is int and value >> LIMB not in (0, -1):
+            fits = r.codes.limbs == 1 and not wide.is_wide(value)
+        else:
+            return value
+        if not fits:
+            raise FormMismatch(self, "a large number")
+        return value
+
+    def _as_leaf(self, r: Recorder, value: Value) -> Value:
+        """Check a value's type, and return it as a `Dyn` or as a static value."""
+        if self.kind is not object and class_of(r, value) is not self.cls:
+            raise self.mismatch(r, value)
+        if self.boxed:
+            if type(value) is Boxed:
+                return value.items[0]
+            return r.pure(_contents, value, result=tuple)
+        if self.kind in WORDS:
+            return narrow(r, value)
+        if self.kind is Char:
+            self._require(r, comparing.equal(r, length(r, value), 1), value)
+        if isinstance(value, Virtual) or r.kind(value) is Foreign:
+            self._require(r, r.pure(_is_internable, value, result=bool), value)
+            return r.pure(purity.same, value, result=self.kind)
+        return value
+
+    def _require(self, r: Recorder, test: Value, value: Value) -> None:
+        if not branch_on(r, test, stable=True):
+            raise self.mismatch(r, value)
+
+    def _key_cell(self, r: Recorder, value: Value) -> Value:
+        """The cell that this value shares with all that are equal to it, as 2 does with 2.0."""
         if self.kind in WORDS:
             value = narrow(r, value)
             number = value if is_word(value) else r.pure(_as_whole, value)
             if number is None:
                 raise self.mismatch(r, value)
             return number if type(number) is Dyn else r.codes.encode(number, int)
-        if type(value) is Boxed and value.cls in (list, deque):
+        if type(value) is Boxed and value.cls in (list, deque):  # these freeze to tuples
             value = value.items[0]
         is_code = type(value) is Dyn and value.kind not in WORDS and value.kind is not Foreign
-        return (
-            value
-            if is_code and not r.codes.ambiguous
-            else r.pure(class_code, value, r.codes, result=int)
-        )
+        if is_code and not r.codes.ambiguous:
+            return value
+        return r.pure(class_code, value, r.codes, result=int)
 
     def build(self, codes: Codes, cells: Iterator[int]) -> State:
         value = codes.decode(next(cells), self.kind)
@@ -108,12 +119,12 @@ class Leaf(Form):
 
 @purity.calling("__iter__")
 def _contents(container: Iterable[object]) -> object:
-    if not is_internable(held := contents(container)):
+    if not is_internable(items := contents(container)):
         raise Refusal(
-            f"a {type(container).__name__} whose length varies holds {brief(held)}",
+            f"a {type(container).__name__} whose length varies holds {brief(items)}",
             "Keep to numbers, strings, enums, tuples and frozensets in it",
         )
-    return held
+    return items
 
 
 _is_internable = purity.calling()(lambda value: is_internable(value))
@@ -139,12 +150,13 @@ class Limbs(Form):
 
     def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
         value = narrow(r, value)
-        number = (
-            value if class_of(r, value) is int else r.pure(_as_whole, value) if as_key else None
-        )
-        if number is None or (
-            type(number) is int and number.bit_length() > LIMB * self.codes.limbs
-        ):
+        number = None
+        if class_of(r, value) is int:
+            number = value
+        elif as_key:
+            number = r.pure(_as_whole, value)
+        is_too_large = type(number) is int and number.bit_length() > LIMB * self.codes.limbs
+        if number is None or is_too_large:
             raise self.mismatch(r, value)
         return wide.limbs(r, number)
 

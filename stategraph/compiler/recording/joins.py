@@ -94,7 +94,7 @@ class Joins:
             key = virtual.tag, number, *progress
             if self._lengths.setdefault(key, len(virtual.items)) != len(virtual.items):
                 self._growing.add(virtual.tag)
-        # Inner lists go first, since a list is sealed once it is inside a heap list.
+        # Inner lists go first, so that an outer one's records hold them as heap lists.
         growing = [virtual for virtual in reversed(lists) if virtual.tag in self._growing]
         for virtual in growing:
             heap_lists.move_to_heap(self._recorder, virtual)

@@ -65,7 +65,7 @@ class Control(Recorder):
         self._read_only: set[Virtual] = set()
         """See `speculating`."""
 
-    def beginning(self, function: Value, arguments: list[Value]) -> Block:
+    def entry_block(self, function: Value, arguments: list[Value]) -> Block:
         """The block in which a routine calls a function. It has no address yet."""
         frame = self.bodies.frame(function, arguments, {})
         shape, leaves, _ = flatten([List(list, []), frame], self.codes)

@@ -11,8 +11,9 @@ from census_tools import check
 from generated_programs import PRELUDE, Writer
 
 import stategraph as sg
-from stategraph.compiler.compiled import Compiled, Outgrown, Sample
+from stategraph.compiler.compiled import Compiled, Outgrown
 from stategraph.compiler.machine import tuning
+from stategraph.compiler.packing import Sample
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.model.runner import Runner
 
