@@ -88,7 +88,7 @@ def names_in(graph):
 
 
 @pytest.mark.parametrize("name", PICKLED)
-def test_a_pickle_names_only_the_graph_and_the_twins(name):
+def test_a_pickle_names_only_the_graph_and_frozen_states(name):
     assert names_in(PICKLED[name]()) - {"FrozenDict", "Record"} == {"StateGraph"}
 
 
@@ -103,11 +103,11 @@ def test_a_trees_pickle_names_only_the_tree():
 def test_copies_keep_the_rules_and_pickles_keep_attributes(compact):
     graph = sg.explore(add_or_double().replace(show=lambda n: "x" * n), compact=compact)
     graph.graph["tags"], graph.note = [1], "mine"
-    for twin in (copy.copy(graph), copy.deepcopy(graph)):
-        assert str(sg.bfs(twin).solution).endswith("xxxx")
+    for copied in (copy.copy(graph), copy.deepcopy(graph)):
+        assert str(sg.bfs(copied).solution).endswith("xxxx")
     assert copy.deepcopy(graph).graph["tags"] is not graph.graph["tags"]
-    twin = pickle.loads(pickle.dumps(graph))
-    assert (facts(twin), twin.note, nx.is_frozen(twin)) == (facts(graph), "mine", compact)
+    copied = pickle.loads(pickle.dumps(graph))
+    assert (facts(copied), copied.note, nx.is_frozen(copied)) == (facts(graph), "mine", compact)
 
 
 @pytest.mark.parametrize("ask", [sg.bfs, sg.analyze, sg.goal_distances, sg.solutions])

@@ -123,8 +123,8 @@ def test_goals_of_many_words_and_predicates_are_told_alike_by_every_engine():
 def test_a_graph_keeps_its_starts():
     graph = sg.explore(ring(6).replace(start=AnyOf(4, 1, 4)), max_states=1)
     assert (graph.starts, graph.start, graph.truncated) == ([4, 1], 4, True)
-    for twin in graph.copy(), graph.reverse(), pickle.loads(pickle.dumps(graph)):
-        assert twin.starts == [4, 1]
+    for copied in graph.copy(), graph.reverse(), pickle.loads(pickle.dumps(graph)):
+        assert copied.starts == [4, 1]
     assert nx.relabel_nodes(graph, str).starts == ["4", "1"]
     graph.remove_node(4)
     assert (graph.starts, graph.start) == ([1], 1)

@@ -26,7 +26,7 @@ class Staying:
     def __init__(self, arrays: Arrays, within: Mask, fair: Fair) -> None:
         known = within & ~arrays.open
         if not fair and arrays.left_out is not None:  # a state's first self-loop will do
-            arrays = dataclasses.replace(arrays, left_out=arrays.left_out.thinned())
+            arrays = dataclasses.replace(arrays, left_out=arrays.left_out.firsts())
         self.arrays = arrays = with_every_move(arrays, known)
         """Those whose moves a run is made of."""
         require_room(arrays, 48)

@@ -1,7 +1,7 @@
 """A state space as arrays: what the engines make, and what every analysis reads."""
 
 import dataclasses
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -11,13 +11,12 @@ from stategraph.caching import cached_property
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError
 from stategraph.limits import require_memory
 from stategraph.model import Move, Solution
-from stategraph.model.costs import Cost
-from stategraph.model.explicit import Explicit, not_in_graph
+from stategraph.model.explicit import not_in_graph
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.model.text import counted
 from stategraph.space.decoder import Decoder
-from stategraph.space.links import Ints, Links, Mask, narrowed
+from stategraph.space.links import Ints, Links, Mask, distinct_below, mask_of, narrowed
 from stategraph.space.provenance import Provenance
 from stategraph.space.self_loops import SelfLoops
 from stategraph.space.states import States, StateSet
@@ -39,7 +38,11 @@ def cheapest_by_target(moves: Iterable[tuple[Target, Priced]]) -> dict[Target, P
 
 @dataclass(frozen=True, eq=False)
 class Arrays:
-    """States are known by their number in `states`, and moves by their number in `moves`."""
+    """States are known by their number in `states`, and moves by their number in `moves`.
+
+    A method whose name begins with ``need`` raises the error that a user should see, if the arrays
+    lack what a question needs.
+    """
 
     states: States
     moves: Links
@@ -50,6 +53,7 @@ class Arrays:
     starts: list[int]
     provenance: Provenance
     known_depth: Ints | None = None
+    """The `depth`, if an engine has found it already."""
     decoder: Decoder = dataclasses.field(default_factory=Decoder)
     left_out: SelfLoops | None = None
     """The moves that change nothing, unless they are among `moves`."""
@@ -72,7 +76,9 @@ class Arrays:
     @cached_property
     def open(self) -> Mask:
         """The states that a limit left unexpanded, in whole or in part."""
-        return ~(self.expanded | self.goal if self.provenance.goals_final else self.expanded)
+        if self.provenance.goals_final:
+            return ~(self.expanded | self.goal)
+        return ~self.expanded
 
     @cached_property
     def truncated(self) -> bool:
@@ -85,9 +91,8 @@ class Arrays:
 
     @cached_property
     def used_labels(self) -> list[int]:
-        used = np.zeros(len(self.table), np.bool_)
-        used[self.moves.labels] = True
-        return list(np.flatnonzero(used).tolist())
+        """The places in `table` that some move has."""
+        return distinct_below(self.moves.labels, len(self.table))
 
     @cached_property
     def actions(self) -> tuple[list[str], Ints]:
@@ -104,37 +109,28 @@ class Arrays:
         return dataclasses.replace(self, goal=goal, provenance=provenance)
 
     def with_self_loops(self, among: Mask | None = None) -> "Arrays":
-        """The self-loops that were left out, of all states or of some, follow the other moves."""
+        """List the self-loops that were left out, of all states or some, after the other moves."""
         if self.left_out is None:
             return self
         size = _BYTES_A_LOOP * self.left_out.total
         require_memory(size, "listing the moves that change nothing", "pass ", LIMITS)
-        loops = self.left_out.links(np.ones(len(self), np.bool_) if among is None else among)
-        labels = narrowed(loops.labels + len(self.table))
-        moves = self.moves.followed_by(Links(loops.offsets, loops.targets, labels))
+        loops = self.left_out.links(self.everything() if among is None else among)
+        moves = self.moves.followed_by(loops.relabelled(narrowed(loops.labels + len(self.table))))
         table = [*self.table, *self.left_out.table]
         return dataclasses.replace(self, moves=moves, table=table, left_out=None)
-
-    def need_self_loops(self, question: str) -> None:
-        """For an answer that the moves which change nothing could change."""
-        if self.provenance.self_loops_lost:
-            raise ModelError(
-                f"{question} depends on the moves that change nothing, and this graph was saved by "
-                "a version of stategraph that did not keep them; explore the problem again"
-            )
 
     def where(
         self, predicate: Callable[[State], object], what: str, among: Mask | None = None
     ) -> Mask:
         """Marks the states, of all or of those `among`, for which a user's predicate is true."""
-        among = np.ones(len(self), np.bool_) if among is None else among
+        if among is None:
+            among = self.everything()
         if among.any() and (marks := self.tested(predicate)) is not None:
             return marks & among
         marks = among.copy()
         nodes = self.states.take(np.flatnonzero(among))
-        marks[among] = np.fromiter(
-            (self.decoder.holds(predicate, n, what) for n in nodes), np.bool_
-        )
+        answers = (self.decoder.holds(predicate, node, what) for node in nodes)
+        marks[among] = np.fromiter(answers, np.bool_)
         return marks
 
     def tested(self, predicate: Callable[[State], object]) -> Mask | None:
@@ -153,12 +149,20 @@ class Arrays:
         return number
 
     def marking(self, numbers: Ints | list[int]) -> Mask:
-        mask = np.zeros(len(self), np.bool_)
-        mask[numbers] = True
-        return mask
+        """Marks the states with these numbers."""
+        return mask_of(numbers, len(self))
+
+    def everything(self) -> Mask:
+        """Marks all the states."""
+        return np.ones(len(self), np.bool_)
 
     def subset(self, members: Mask) -> StateSet:
-        return StateSet(self.states, self.find, np.flatnonzero(members))
+        """The marked states, as a set for the user."""
+        return self.set_of(np.flatnonzero(members))
+
+    def set_of(self, numbers: Ints) -> StateSet:
+        """The states with these numbers, which must rise, as a set for the user."""
+        return StateSet(self.states, self.find, numbers)
 
     def move(self, number: int) -> Move:
         """A move between nodes."""
@@ -168,11 +172,15 @@ class Arrays:
 
     def moves_from(self, number: int) -> list[Move]:
         """Every move from a state, between nodes."""
-        row = slice(*self.moves.offsets[number : number + 2])
         source = self.states[number]
-        targets = self.states.take(self.moves.targets[row])
-        labels = map(self.table.__getitem__, self.moves.labels[row].tolist())
-        return [Move(source, a, t, c) for (a, c), t in zip(labels, targets, strict=True)]
+        targets = self.neighbours(self.moves, number)
+        return [Move(source, action, target, cost) for target, (action, cost) in targets]
+
+    def neighbours(self, links: Links, number: int) -> Iterator[tuple[State, Label]]:
+        """The node and the label of each link from a state, in `moves` or in their reverse."""
+        row = slice(links.offsets[number], links.offsets[number + 1])
+        labels = map(self.table.__getitem__, links.labels[row].tolist())
+        return zip(self.states.take(links.targets[row]), labels, strict=True)
 
     def need_starts(self) -> list[int]:
         if not self.starts:
@@ -188,6 +196,24 @@ class Arrays:
             )
         return np.flatnonzero(self.goal)
 
+    def need_self_loops(self, question: str) -> None:
+        """For an answer that the moves which change nothing could change."""
+        if self.provenance.self_loops_lost:
+            raise ModelError(
+                f"{question} depends on the moves that change nothing, and this graph was saved by "
+                "a version of stategraph that did not keep them; explore the problem again"
+            )
+
+    def need_whole(self, question: str) -> None:
+        """For an answer that any unexpanded state could change."""
+        if self.truncated:
+            raise self.unknown(question)
+
+    def need_expanded(self, states: Mask, question: str) -> None:
+        """For an answer that further moves from these states could change."""
+        if self.open[states].any():
+            raise self.unknown(question)
+
     def unknown(self, question: str) -> LimitError:
         """The error for a question that truncation leaves open."""
         final = Hint(", or drop expand_goals=False", ", or drop --final-goals")
@@ -200,41 +226,3 @@ class Arrays:
             ),
             final if self.provenance.goals_final else "",
         )
-
-
-class StoredMoves(Explicit):
-    """The arrays as a problem's successors."""
-
-    def __init__(self, arrays: Arrays) -> None:
-        self._arrays = arrays
-        self.nodes = arrays.states
-
-    def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
-        return [move[1:] for move in self._arrays.moves_from(self._arrays.number(node))]
-
-    def left_out(self, node: Hashable) -> list[Label]:
-        loops = self._arrays.left_out
-        return [] if loops is None else loops.moves_at(self._arrays.number(node))
-
-    @property
-    def self_loops_lost(self) -> bool:
-        return self._arrays.provenance.self_loops_lost
-
-    @property
-    def has_probabilities(self) -> bool:
-        return self._arrays.provenance.has_probabilities
-
-    def predecessors(self) -> Callable[[Hashable], Iterable[Hashable]]:
-        arrays = self._arrays
-        into = self._arrays.moves.reversed
-        return lambda node: arrays.states.take(into.targets[into.row(arrays.number(node))])
-
-    @property
-    def truncated(self) -> bool:
-        return self._arrays.truncated
-
-    def is_open(self, node: Hashable) -> bool:
-        return self._arrays.truncated and bool(self._arrays.open[self._arrays.number(node)])
-
-    def node(self, state: Hashable, what: str) -> Hashable:
-        return self._arrays.states[self._arrays.number(state, what)]  # type: ignore[no-any-return]

@@ -1,7 +1,8 @@
 """Attribute dicts that also carry what networkx's writers would refuse as attributes.
 
 networkx makes a relabelled, reversed or copied graph by passing on the dicts of the old one. So
-whatever rides on them goes along, under any names of the nodes.
+whatever they carry goes along, under any names of the nodes. An edge carries its parallel moves, a
+node the self-loops that were left out, and the graph its provenance.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
@@ -20,7 +21,8 @@ from stategraph.space.provenance import Provenance
 from stategraph.space.self_loops import SelfLoops
 
 Target = TypeVar("Target", bound=Hashable)
-Rows = dict[Hashable, dict[Hashable, dict[str, object]]]
+Edges = dict[Hashable, dict[Hashable, dict[str, object]]]
+"""networkx's ``_adj`` or ``_pred``."""
 Placed = tuple[int, Label]
 """A move's place among all those from its state, and its action and cost."""
 
@@ -34,7 +36,7 @@ class EdgeData(dict[str, Any]):
         return edge_data(self, self.moves)
 
     @property
-    def intact(self) -> bool:
+    def is_unedited(self) -> bool:
         """Whether its action and weight are still those of its cheapest move."""
         return bool(self.moves) and (self.get("action"), self.get("weight")) == _best(self.moves)
 
@@ -46,7 +48,11 @@ def edge_data(attributes: dict[str, object], moves: Iterable[Placed]) -> EdgeDat
 
 
 def keep_moves(
-    outward: Rows, inward: Rows, source: Hashable, target: Hashable, moves: Iterable[Placed]
+    outward: Edges,
+    inward: Edges,
+    source: Hashable,
+    target: Hashable,
+    moves: Iterable[Placed],
 ) -> None:
     """Put the moves on an edge, if it is there, in networkx's two dicts of edges."""
     if target in outward.get(source, ()):
@@ -58,8 +64,11 @@ def edges_of(moves: Iterable[tuple[Target, Label]]) -> dict[Target, EdgeData]:
     placed: dict[Target, list[Placed]] = {}
     for place, (target, label) in enumerate(moves):
         placed.setdefault(target, []).append((place, label))
-    best = {target: _best(held) for target, held in placed.items()}
-    return {t: edge_data({"action": a, "weight": c}, placed[t]) for t, (a, c) in best.items()}
+    edges = {}
+    for target, parallel in placed.items():
+        action, cost = _best(parallel)
+        edges[target] = edge_data({"action": action, "weight": cost}, parallel)
+    return edges
 
 
 def _best(moves: Iterable[Placed]) -> Label:
@@ -73,7 +82,7 @@ def moves_from(graph: nx.Graph, node: Hashable) -> list[tuple[str, State, Cost]]
     placed = []
     edited = []
     for target, data in graph._adj[node].items():
-        if isinstance(data, EdgeData) and data.intact:
+        if isinstance(data, EdgeData) and data.is_unedited:
             placed += [(place, (action, target, cost)) for place, (action, cost) in data.moves]
         else:
             action, cost = edge_move(node, target, data)
@@ -87,6 +96,9 @@ class NodeData(dict[str, Any]):
     __slots__ = ("loops", "number")
     loops: SelfLoops
     number: int
+
+    def self_loops(self) -> list[Label]:
+        return self.loops.moves_at(self.number)
 
     def copy(self) -> "NodeData":
         return node_data(self, self.loops, self.number)
@@ -117,15 +129,15 @@ def keep_self_loops(nodes: dict[Hashable, dict[str, object]], loops: SelfLoops |
 
 def self_loops_on(attributes: Sequence[dict[str, object]]) -> SelfLoops | None:
     """The reverse of `keep_self_loops`, for the attributes of each node."""
-    held = {place: data for place, data in enumerate(attributes) if isinstance(data, NodeData)}
-    origins = {data.loops for data in held.values()}
+    looping = {place: data for place, data in enumerate(attributes) if isinstance(data, NodeData)}
+    origins = {data.loops for data in looping.values()}
     if not origins:
         return None
     if len(origins) > 1:  # graphs have been joined
-        moves = {place: data.loops.moves_at(data.number) for place, data in held.items()}
+        moves = {place: data.self_loops() for place, data in looping.items()}
         return SelfLoops.listed(len(attributes), moves)
     numbers = np.full(len(attributes), -1)
-    numbers[list(held)] = [data.number for data in held.values()]
+    numbers[list(looping)] = [data.number for data in looping.values()]
     return origins.pop().take(numbers)
 
 

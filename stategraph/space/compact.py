@@ -1,8 +1,13 @@
-"""The mappings that networkx reads, served from the arrays."""
+"""A compact graph: the mappings that networkx reads, served from the arrays.
+
+networkx keeps a graph in the dicts ``_node``, ``_adj`` and ``_pred``, and only reads them as
+mappings. Here they are lazy, so no Python object exists for a state until it is asked for.
+"""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, NoReturn
 
+import networkx as nx
 import numpy as np
 
 from stategraph.errors import ReadOnlyError
@@ -11,8 +16,26 @@ from stategraph.space.attributes import EdgeData, NodeData, edge_data, edges_of
 from stategraph.space.links import Links
 from stategraph.space.states import StateMap, StateSet
 
+_WRITERS = [
+    *("add_node", "add_nodes_from", "remove_node", "remove_nodes_from", "clear", "update"),
+    *("add_edge", "add_edges_from", "add_weighted_edges_from", "clear_edges"),
+    *("remove_edge", "remove_edges_from"),
+]
+SERVED = {*_WRITERS, "frozen", "_node", "_adj", "_pred"}
+"""The attributes that `serve` sets."""
 
-def refuse(*args: object, **kwargs: object) -> NoReturn:
+
+def serve(graph: nx.DiGraph, arrays: Arrays) -> None:
+    """Make an empty graph into a read-only one over the arrays."""
+    graph._node = _nodes(arrays)
+    graph._adj = _neighbours(arrays, lambda: arrays.moves)
+    graph._pred = _neighbours(arrays, lambda: arrays.moves.reversed)
+    for name in _WRITERS:
+        setattr(graph, name, _refuse)
+    graph.frozen = True  # for `networkx.is_frozen`
+
+
+def _refuse(*args: object, **kwargs: object) -> NoReturn:
     raise ReadOnlyError("a compact graph is read-only; graph.copy() gives an ordinary one to edit")
 
 
@@ -20,8 +43,8 @@ class _Attributes(dict[str, Any]):
     """Made on request, so a write would be lost. Copies and pickles are plain dicts."""
 
     __slots__ = ()
-    __setitem__ = __delitem__ = __ior__ = refuse
-    clear = pop = popitem = setdefault = update = refuse
+    __setitem__ = __delitem__ = __ior__ = _refuse
+    clear = pop = popitem = setdefault = update = _refuse
 
     def __reduce__(self) -> tuple[object, ...]:
         return dict, (dict(self),)
@@ -37,6 +60,8 @@ class _EdgeAttributes(_Attributes, EdgeData):
 
 
 class _ByNode(StateMap[Any]):
+    """A mapping from all the nodes. Like a dict, it does not take a state for its frozen state."""
+
     def __init__(self, arrays: Arrays, value: Callable[[int], object]) -> None:
         self._states = arrays.states
         self._value = value
@@ -62,16 +87,17 @@ class _ByNode(StateMap[Any]):
             raise KeyError(node)
         return self._value(number)
 
-    __setitem__ = __delitem__ = refuse
+    __setitem__ = __delitem__ = _refuse
 
 
 def node_attributes(depth: int, goal: bool, expanded: bool) -> dict[str, object]:
+    """A node that no start leads to has no depth."""
     if depth < 0:
         return {"goal": goal, "expanded": expanded}
     return {"depth": depth, "goal": goal, "expanded": expanded}
 
 
-def nodes(arrays: Arrays) -> Mapping[object, object]:
+def _nodes(arrays: Arrays) -> Mapping[object, object]:
     """networkx's ``_node``."""
     columns = arrays.depth, arrays.goal, arrays.expanded
     loops = arrays.left_out
@@ -88,19 +114,16 @@ def nodes(arrays: Arrays) -> Mapping[object, object]:
     return _ByNode(arrays, of)
 
 
-def neighbours(arrays: Arrays, links: Callable[[], Links]) -> Mapping[object, object]:
+def _neighbours(arrays: Arrays, links: Callable[[], Links]) -> Mapping[object, object]:
     """networkx's ``_succ`` or ``_pred``. The links are not asked for until they are needed."""
 
     def of(number: int) -> Mapping[object, object]:
-        held = links()
-        row = slice(held.offsets[number], held.offsets[number + 1])
-        others = arrays.states.take(held.targets[row])
-        labels = map(arrays.table.__getitem__, held.labels[row].tolist())
-        moves = list(zip(others, labels, strict=True))
-        edges = {other: _Attributes(action=a, weight=c) for other, (a, c) in moves}
-        for other, data in edges_of(moves).items() if len(edges) < len(moves) else ():
-            edges[other] = edge = _EdgeAttributes(data)
-            edge.moves = data.moves
+        moves = list(arrays.neighbours(links(), number))
+        edges = {other: _Attributes(action=action, weight=cost) for other, (action, cost) in moves}
+        if len(edges) < len(moves):  # some are parallel
+            for other, data in edges_of(moves).items():
+                edges[other] = edge = _EdgeAttributes(data)
+                edge.moves = data.moves
         return edges
 
     return _ByNode(arrays, of)

@@ -1,43 +1,109 @@
-"""Any graph as arrays, read afresh each time so that no answer is stale."""
+"""From the arrays to a networkx graph, and from any networkx graph to arrays.
 
+An ordinary graph does not keep its arrays. It is read afresh for each question, so that an edit
+never leaves an answer stale.
+"""
+
+import dataclasses
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from itertools import chain, repeat
+from itertools import chain, count, islice, repeat
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from stategraph.limits import collector_paused
+from stategraph.errors import LIMITS, Hint
+from stategraph.limits import collector_paused, require_memory
 from stategraph.model.any_of import Goals
 from stategraph.model.costs import Cost
 from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
-from stategraph.space.attributes import moves_from, self_loops_on
+from stategraph.space.attributes import edges_of, keep_self_loops, moves_from, self_loops_on
+from stategraph.space.compact import node_attributes, serve
 from stategraph.space.decoder import Decoder
-from stategraph.space.links import Ints, Links, Mask
+from stategraph.space.inheritance import InheritingGraph
+from stategraph.space.links import Links, Mask, offsets_of
 from stategraph.space.provenance import Provenance
 from stategraph.space.states import ListedStates
+
+_BYTES_A_STATE = 900  # in an ordinary graph, measured on the 8-puzzle
+_BYTES_A_MOVE = 280
+
+_LabelNumbers = Mapping[tuple[str, Cost, type], int]
+"""Numbers a label when it is first looked up. The cost's type keeps 1 and 1.0 apart."""
+
+
+def write_graph(graph: InheritingGraph, arrays: Arrays, *, compact: bool) -> None:
+    """Make an empty graph into that of the arrays."""
+    if arrays.replay:
+        arrays = dataclasses.replace(arrays, replay=None)
+    graph._set_origin(arrays.provenance, arrays.decoder)
+    graph._starts = tuple(arrays.states.take(np.array(arrays.starts, int)))
+    if arrays.provenance.name:
+        graph.name = arrays.provenance.name
+    if compact:
+        graph._arrays = arrays
+        serve(graph, arrays)
+    else:
+        size = _BYTES_A_STATE * len(arrays) + _BYTES_A_MOVE * len(arrays.moves)
+        require_memory(size, "an ordinary graph", "use ", Hint("compact=True, ", ""), LIMITS)
+        _fill(graph, arrays)
+
+
+@collector_paused()
+def _fill(graph: nx.DiGraph, arrays: Arrays) -> None:
+    """Write networkx's dicts directly, which is over twice as fast as ``add_edge``."""
+    nodes = list(arrays.states)
+    columns = arrays.depth.tolist(), arrays.goal.tolist(), arrays.expanded.tolist()
+    graph._node.update(zip(nodes, map(node_attributes, *columns), strict=True))
+    del columns  # to lower the peak of memory
+    keep_self_loops(graph._node, arrays.left_out)
+
+    inward: list[dict[Hashable, Any]] = [{} for _ in nodes]
+    graph._pred.update(zip(nodes, inward, strict=True))
+    templates = [{"action": action, "weight": cost} for action, cost in arrays.table]
+    links = arrays.moves
+    moves = zip(links.targets.data, links.labels.data, strict=True)
+    adjacency = graph._adj
+    for number, (node, degree) in enumerate(zip(nodes, links.degrees().tolist(), strict=True)):
+        outward = adjacency[node] = {}
+        for target, label in islice(moves, degree):
+            outward[nodes[target]] = inward[target][node] = templates[label].copy()
+        if len(outward) < degree:  # some moves are parallel, and have overwritten each other
+            row = links.row(number)
+            labels = map(arrays.table.__getitem__, links.labels[row].tolist())
+            parallel = zip(links.targets[row].tolist(), labels, strict=True)
+            for target, data in edges_of(parallel).items():
+                outward[nodes[target]] = inward[target][node] = data
 
 
 @collector_paused()
 def read_graph(
     graph: nx.Graph, provenance: Provenance, decoder: Decoder, starts: Iterable[Hashable] = ()
 ) -> Arrays:
+    """The arrays of any networkx graph, as it now stands."""
     nodes = list(graph._node)
     attributes = list(graph._node.values())
-    numbers = dict(zip(nodes, range(len(nodes)), strict=True))
-    table = _Labels()
-    moves = _plain_moves(graph, nodes, numbers, table) or _all_moves(graph, nodes, numbers, table)
+    numbers = dict(zip(nodes, count()))
+    labels: _LabelNumbers = defaultdict(count().__next__)
+    moves = _simple_moves(graph, numbers, labels) or _all_moves(graph, numbers, labels)
     goal = _column(attributes, "goal", False)
-    expanded = _column(attributes, "expanded", True)
+    # A node that the user has added has no mark, so the problem's goal decides.
     added = [number for number, data in enumerate(attributes) if "goal" not in data]
     if added and decoder.problem is not None and decoder.problem.goal is not None:
         goal[added] = list(_are_goals(decoder, decoder.problem.goal, [nodes[n] for n in added]))
-    states = ListedStates(nodes, numbers)
-    first = [numbers[start] for start in starts]
-    marks = goal, expanded, first
-    left_out = self_loops_on(attributes)
-    return Arrays(states, moves, table.labels, *marks, provenance, None, decoder, left_out)
+    return Arrays(
+        states=ListedStates(nodes, numbers),
+        moves=moves,
+        table=[Label(action, cost) for action, cost, _ in labels],
+        goal=goal,
+        expanded=_column(attributes, "expanded", True),
+        starts=[numbers[start] for start in starts],
+        provenance=provenance,
+        decoder=decoder,
+        left_out=self_loops_on(attributes),
+    )
 
 
 def _column(attributes: list[dict[str, object]], name: str, default: bool) -> Mask:
@@ -45,32 +111,22 @@ def _column(attributes: list[dict[str, object]], name: str, default: bool) -> Ma
 
 
 def _are_goals(decoder: Decoder, goal: object, nodes: Iterable[Hashable]) -> Iterator[bool]:
-    (states, test), key = Goals.of(goal), decoder.caller.identity
+    states, test = Goals.of(goal)
+    key = decoder.caller.identity
     wanted = set(map(key, states))
     for node in nodes:
         is_wanted = bool(wanted) and key(decoder.thaw(node)) in wanted
         yield is_wanted or (test is not None and decoder.holds(test, node, "goal"))
 
 
-class _Labels(dict[tuple[str, Cost, type], int]):
-    """Numbers each ``(action, cost, type of cost)`` when it is first looked up."""
-
-    def __init__(self) -> None:
-        self.labels: list[Label] = []
-
-    def __missing__(self, key: tuple[str, Cost, type]) -> int:
-        self[key] = len(self.labels)
-        self.labels.append(Label(*key[:2]))
-        return self[key]
-
-
-def _plain_moves(
-    graph: nx.Graph, nodes: list[Hashable], numbers: Mapping[Hashable, int], table: _Labels
+def _simple_moves(
+    graph: nx.Graph, numbers: Mapping[Hashable, int], labels: _LabelNumbers
 ) -> Links | None:
-    """The usual graph, with no loop in Python: every edge is one move, with its action."""
-    if graph.is_multigraph() or "_graph" in vars(graph):
+    """The moves, with no loop in Python, if every edge is one move with an action and a cost."""
+    is_view = "_graph" in vars(graph)
+    if graph.is_multigraph() or is_view:
         return None
-    rows = list(map(graph._adj.__getitem__, nodes))
+    rows = list(map(graph._adj.__getitem__, numbers))
     edges = list(chain.from_iterable(row.values() for row in rows))
     actions: list[Any] = list(map(dict.get, edges, repeat("action")))
     if set(map(type, actions)) != {str} or set(map(type, edges)) != {dict}:
@@ -78,26 +134,26 @@ def _plain_moves(
     costs: list[Any] = list(map(dict.get, edges, repeat("weight")))
     if not set(map(type, costs)) <= {int, float} or not all(0 <= c < np.inf for c in set(costs)):
         return None
-    labels = map(table.__getitem__, zip(actions, costs, map(type, costs), strict=True))
-    targets = map(numbers.__getitem__, chain.from_iterable(rows))
-    return _links(map(len, rows), targets, labels)
+    return _links(
+        map(len, rows),
+        map(numbers.__getitem__, chain.from_iterable(rows)),
+        map(labels.__getitem__, zip(actions, costs, map(type, costs), strict=True)),
+    )
 
 
-def _all_moves(
-    graph: nx.Graph, nodes: list[Hashable], numbers: Mapping[Hashable, int], table: _Labels
-) -> Links:
-    counts = []
+def _all_moves(graph: nx.Graph, numbers: Mapping[Hashable, int], labels: _LabelNumbers) -> Links:
+    degrees = []
     targets = []
-    labels = []
-    for node in nodes:
+    label_numbers = []
+    for node in numbers:
         moves = moves_from(graph, node)
-        counts.append(len(moves))
+        degrees.append(len(moves))
         for action, target, cost in moves:
             targets.append(numbers[target])
-            labels.append(table[action, cost, type(cost)])
-    return _links(counts, targets, labels)
+            label_numbers.append(labels[action, cost, type(cost)])
+    return _links(degrees, targets, label_numbers)
 
 
-def _links(counts: Iterable[int], targets: Iterable[int], labels: Iterable[int]) -> Links:
-    offsets: Ints = np.cumsum(np.fromiter(chain([0], counts), np.int64))
+def _links(degrees: Iterable[int], targets: Iterable[int], labels: Iterable[int]) -> Links:
+    offsets = offsets_of(np.fromiter(degrees, np.int64))
     return Links(offsets, np.fromiter(targets, np.int32), np.fromiter(labels, np.int32))

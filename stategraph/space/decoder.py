@@ -18,7 +18,7 @@ class Originals(dict[Hashable, State]):
     """The states that differ from their nodes. Called with a node, it gives the state."""
 
     def __call__(self, node: Hashable) -> State:
-        return self.get(node, node) if self else node
+        return self.get(node, node) if self else node  # an empty dict spares the hashing
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,17 +40,21 @@ class Rebuilt:
 
 @dataclass(frozen=True, eq=False)
 class Decoder:
-    """By default, that of a written-out graph, whose nodes are its states."""
+    """Turns nodes into the user's states, and finds the node of a state.
+
+    The default is that of a written-out graph, whose nodes are its states.
+    """
 
     problem: Definition | None = None
     thaw: Thaw = field(default_factory=Originals)
-    """Gives a node's state in the user's own type. Hand it to their functions by `caller`."""
+    """Gives a node's state in the user's own type. It may be the graph's own object, so call the
+    user's functions on it through `caller`, which copies it."""
     keyed: bool = False
     """Each node stands for a class of states."""
     classes: Mapping[Hashable, Hashable] = field(default_factory=dict)
     """The node for each key."""
     copies: bool = False
-    """Where there is no problem to tell: the states came from rules, so functions get copies."""
+    """The states came from the rules of a problem that is no longer at hand."""
 
     def __reduce__(self) -> tuple[object, ...]:
         return Decoder, (None, self.thaw, self.keyed, {}, self.from_rules)
@@ -68,6 +72,7 @@ class Decoder:
         return Caller(self.problem, copies=self.from_rules)
 
     def need_problem(self, purpose: str) -> Definition:
+        """The problem, or an error that says what it was wanted for."""
         if self.problem is None:
             raise ModelError(
                 f"{purpose} needs the rules, and this graph has none (a pickled, loaded or "
@@ -78,24 +83,27 @@ class Decoder:
     def locate(self, state: State, find: Callable[[Hashable], T | None]) -> T | None:
         """What `find` gives for the node that stands for a state."""
         found = look_up(state, find)
-        if found is None and not self.keyed and (node := look_up(state, self._outdated.get)):
-            return find(node)
-        if found is not None or not self.keyed:
+        if found is not None:
             return found
+        if not self.keyed:
+            node = look_up(state, self._outdated.get)
+            return None if node is None else find(node)
         self.need_problem("finding the class of a state")
         key = self.caller.identity(state)
         return find(self.classes[key]) if key in self.classes else None
 
     @cached_property
     def _outdated(self) -> dict[Hashable, Hashable]:
-        """The nodes of a pickle or a file whose states now have other twins, by those twins."""
+        """The nodes whose states no longer freeze to them, by what those freeze to now.
+
+        A class's equality may have changed since the graph was pickled or saved.
+        """
         nodes = {}
-        for node, state in (
-            self.thaw.items() if self.copies and type(self.thaw) is Originals else ()
-        ):
-            with suppress(ModelError):
-                if (twin := freeze(state)) != node:
-                    nodes[twin] = node
+        if self.copies and type(self.thaw) is Originals:
+            for node, state in self.thaw.items():
+                with suppress(ModelError):
+                    if (frozen := freeze(state)) != node:
+                        nodes[frozen] = node
         return nodes
 
     def state(self, node: Hashable) -> State:

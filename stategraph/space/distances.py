@@ -23,29 +23,39 @@ class Measure:
         used = {label: arrays.table[label].cost for label in arrays.used_labels}
         costs = set(used.values())
         self.uniform = len(costs) <= 1 and 0 not in costs
+        """All moves cost the same, so a breadth-first search finds the distances."""
         self.exact = self.uniform or not any(type(cost) is float for cost in used.values())
         self.unit: Cost = 1
         if self.uniform:
             self.unit = next(iter(costs), 1)
             used = dict.fromkeys(used, 1)
         elif self.exact:
-            parts = math.lcm(*(Fraction(cost).denominator for cost in costs))
-            self.unit = Fraction(1, parts) if parts > 1 else 1
-            used = {label: int(cost * parts) for label, cost in used.items()}
+            denominator = math.lcm(*(Fraction(cost).denominator for cost in costs))
+            if denominator > 1:
+                self.unit = Fraction(1, denominator)
+            used = {label: int(cost * denominator) for label, cost in used.items()}
         huge = self.exact and max(used.values(), default=0) * len(arrays) >= 2**53
         self.weights: Ints = np.zeros(len(arrays.table), object if huge else np.float64)
+        """Each label's cost, in units."""
         self.weights[list(used)] = list(used.values())
 
     def cost(self, distance: Any) -> Cost:
         """A finite distance as a cost."""
         return int(distance) * self.unit if self.exact else float(distance)
 
+    def float_costs(self, distances: Ints) -> Ints:
+        """Distances as costs, rounded to floats."""
+        return np.asarray(distances.astype(np.float64) * float(self.unit))
+
     def same(self, a: Ints, b: Any) -> Mask:
         """Where two distances count as equal."""
         return np.asarray(a == b if self.exact else np.isclose(a, b, rtol=TOLERANCE, atol=0))
 
     def tight(self, near: Ints, labels: Ints, far: Ints) -> Mask:
-        """Where a move makes up the difference between two distances. See `cheaper` for why."""
+        """Where a move's cost is the difference between two distances, as on a shortest path.
+
+        The tolerances for floats are those of `model.costs.cheaper`.
+        """
         weights = self.weights[labels]
         if self.exact:
             return np.asarray(near + weights == far)
@@ -69,9 +79,10 @@ def cheapest(links: Links, weights: Ints) -> object:
     data = weights[links.labels]
     order = np.lexsort((data, links.targets, links.sources))
     targets = links.targets[order]
-    first = np.ones(len(links), np.bool_)
-    first[1:] = (targets[1:] != targets[:-1]) | (links.sources[1:] != links.sources[:-1])
-    kept = Links(links.offsets, targets, data[order]).where(first)
+    sources = links.sources  # which the order leaves as they are
+    is_least = np.ones(len(links), np.bool_)
+    is_least[1:] = (targets[1:] != targets[:-1]) | (sources[1:] != sources[:-1])
+    kept = Links(links.offsets, targets, data[order]).where(is_least)
     return kept.matrix(kept.labels)
 
 

@@ -4,28 +4,22 @@ import copyreg
 import dataclasses
 from collections.abc import Hashable, Iterator, Sequence, Set
 from copy import deepcopy
-from functools import cached_property
-from itertools import islice
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, cast, get_args
+from typing import TYPE_CHECKING, Literal, SupportsIndex, cast, get_args
 
-import networkx as nx
 import numpy as np
 
-from stategraph.errors import LIMITS, Hint, check_choice
-from stategraph.limits import collector_paused, require_memory
+from stategraph.errors import check_choice
 from stategraph.model import Move
-from stategraph.model.costs import Cost
-from stategraph.model.explicit import Explicit, has_probabilities, not_in_graph
+from stategraph.model.explicit import Explicit, not_in_graph
 from stategraph.model.freezing import S, State
-from stategraph.model.rules import Label
-from stategraph.space import compact as views
 from stategraph.space import pickling
-from stategraph.space.arrays import Arrays, StoredMoves
-from stategraph.space.attributes import GraphData, NodeData, edges_of, keep_self_loops, moves_from
-from stategraph.space.conversion import read_graph
+from stategraph.space.arrays import Arrays
+from stategraph.space.attributes import moves_from
+from stategraph.space.conversion import read_graph, write_graph
 from stategraph.space.distances import cheapest
 from stategraph.space.inheritance import InheritingGraph
 from stategraph.space.provenance import EngineName
+from stategraph.space.successors import GraphMoves, StoredMoves
 from stategraph.space.tables import tables
 
 if TYPE_CHECKING:
@@ -33,13 +27,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Parallel = Literal["cheapest", "sum"]
-
-_WRITERS = [
-    *("add_node", "add_nodes_from", "remove_node", "remove_nodes_from", "clear", "update"),
-    *("add_edge", "add_edges_from", "add_weighted_edges_from", "clear_edges"),
-    *("remove_edge", "remove_edges_from"),
-]
-_BYTES_A_STATE, _BYTES_A_MOVE = 900, 280  # in an ordinary graph, measured on the 8-puzzle
 
 
 class StateGraph(InheritingGraph[S]):
@@ -49,8 +36,8 @@ class StateGraph(InheritingGraph[S]):
     ``action`` and, as ``weight``, the cost of its cheapest move. An edited graph is analysed as
     it now stands.
 
-    `explore` and `load` make one. Its nodes are hashable *twins* of the states; see `freeze`. The
-    type parameter is that of the states, which is also the nodes' if states can be hashed.
+    `explore` and `load` make one. Its nodes are frozen states, which can be hashed; see `freeze`.
+    The type parameter is that of the states, which is also the nodes' if states can be hashed.
 
     Parameters
     ----------
@@ -68,9 +55,6 @@ class StateGraph(InheritingGraph[S]):
     ['add 2', 'double']
     """
 
-    _arrays: Arrays | None = None
-    """Set on a compact graph."""
-
     if TYPE_CHECKING:
 
         def __iter__(self) -> Iterator[S]: ...
@@ -81,51 +65,8 @@ class StateGraph(InheritingGraph[S]):
     @classmethod
     def _from_arrays(cls, arrays: Arrays, *, compact: bool) -> "StateGraph":
         graph = cls()
-        arrays = dataclasses.replace(arrays, replay=None) if arrays.replay else arrays
-        graph._provenance = graph.graph.provenance = arrays.provenance
-        graph._decoder = arrays.decoder
-        graph._starts = tuple(arrays.states.take(np.array(arrays.starts, int)))
-        if arrays.provenance.name:
-            graph.name = arrays.provenance.name
-        if compact:
-            graph._arrays = arrays
-            graph._node = views.nodes(arrays)
-            graph._adj = views.neighbours(arrays, lambda: arrays.moves)
-            graph._pred = views.neighbours(arrays, lambda: arrays.moves.reversed)
-            for name in _WRITERS:
-                setattr(graph, name, views.refuse)
-            graph.frozen = True
-        else:
-            size = _BYTES_A_STATE * len(arrays) + _BYTES_A_MOVE * len(arrays.moves)
-            require_memory(size, "an ordinary graph", "use ", Hint("compact=True, ", ""), LIMITS)
-            with collector_paused():
-                graph._fill(arrays)
+        write_graph(graph, arrays, compact=compact)
         return graph
-
-    def _fill(self, arrays: Arrays) -> None:
-        """Write networkx's dicts directly, which is over twice as fast as ``add_edge``."""
-        nodes = list(arrays.states)
-        columns = arrays.depth.tolist(), arrays.goal.tolist(), arrays.expanded.tolist()
-        self._node.update(zip(nodes, map(views.node_attributes, *columns), strict=True))
-        del columns
-        keep_self_loops(self._node, arrays.left_out)
-        inward: list[dict[Hashable, Any]] = [{} for _ in nodes]
-        self._pred.update(zip(nodes, inward, strict=True))
-        blanks = [{"action": action, "weight": cost} for action, cost in arrays.table]
-        moves = zip(arrays.moves.targets.data, arrays.moves.labels.data, strict=True)
-        adjacency = self._adj
-        for number, (node, count) in enumerate(
-            zip(nodes, np.diff(arrays.moves.offsets).tolist(), strict=True)
-        ):
-            outward = adjacency[node] = {}
-            for target, label in islice(moves, count):
-                outward[nodes[target]] = inward[target][node] = blanks[label].copy()
-            if len(outward) < count:
-                row = arrays.moves.row(number)
-                labels = map(arrays.table.__getitem__, arrays.moves.labels[row].tolist())
-                parallel = zip(arrays.moves.targets[row].tolist(), labels, strict=True)
-                for target, data in edges_of(parallel).items():
-                    outward[nodes[target]] = inward[target][node] = data
 
     @property
     def starts(self) -> list[S]:
@@ -154,11 +95,6 @@ class StateGraph(InheritingGraph[S]):
         cut = self._source._provenance.universe_cut or self._all_open
         return cut or any(map(self._is_open, self._node.values()))
 
-    def _is_open(self, data: dict[str, Any]) -> bool:
-        if data.get("expanded", True):
-            return False
-        return not (self._source._provenance.goals_final and data.get("goal"))
-
     @property
     def engine(self) -> EngineName | None:
         """``"python"`` or ``"compiled"``; `None` if the graph was not explored from rules."""
@@ -178,7 +114,7 @@ class StateGraph(InheritingGraph[S]):
         Parameters
         ----------
         state
-            A state in your own type, or its twin. Under a `key`, any state of its class.
+            A state in your own type, or frozen. Under a `key`, any state of its class.
 
         Returns
         -------
@@ -200,9 +136,6 @@ class StateGraph(InheritingGraph[S]):
         if node is None:
             raise not_in_graph(state, "state", self)
         return cast(S, node)
-
-    def _find(self, state: State) -> State | None:
-        return self._source._decoder.locate(state, lambda node: node if node in self else None)
 
     def moves(self, state: S) -> list[Move[S]]:
         """Every move from a state, parallel ones too.
@@ -297,6 +230,7 @@ class StateGraph(InheritingGraph[S]):
         return tables(self._as_arrays())
 
     def _as_arrays(self) -> Arrays:
+        """The graph as it now stands."""
         if self._arrays is not None:
             return self._arrays
         source = self._source
@@ -308,7 +242,7 @@ class StateGraph(InheritingGraph[S]):
         return dataclasses.replace(arrays, expanded=nothing, provenance=provenance)
 
     def _successors(self) -> Explicit:
-        return _GraphMoves(self) if self._arrays is None else StoredMoves(self._arrays)
+        return GraphMoves(self) if self._arrays is None else StoredMoves(self._arrays)
 
     def copy(self, as_view: bool = False) -> "StateGraph[S]":
         """An ordinary graph that can be edited.
@@ -335,7 +269,7 @@ class StateGraph(InheritingGraph[S]):
             graph = StateGraph._from_arrays(self._arrays, compact=False)
             graph.graph.update(self.graph)
             return graph
-        return self._heir(cast("StateGraph[S]", super().copy()))
+        return self._pass_on_to(cast("StateGraph[S]", super().copy()))
 
     def to_directed_class(self) -> type["StateGraph"]:
         return StateGraph
@@ -360,7 +294,7 @@ class StateGraph(InheritingGraph[S]):
         >>> graph.to_directed().start
         0
         """
-        return self.copy(as_view=True) if as_view else self._heir(super().to_directed())
+        return self.copy(as_view=True) if as_view else self._pass_on_to(super().to_directed())
 
     def reverse(self, copy: bool = True) -> "StateGraph[S]":
         """The graph with every move turned round.
@@ -398,66 +332,20 @@ class StateGraph(InheritingGraph[S]):
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         if "_graph" in vars(self):  # a view, whose filters may be lambdas
             return self.copy().__reduce_ex__(protocol)
-        return copyreg.__newobj__, (type(self),), pickling.to_pickled(self._parts())  # type: ignore[attr-defined]
+        return copyreg.__newobj__, (type(self),), pickling.to_pickled(self)  # type: ignore[attr-defined]
 
     def __setstate__(self, state: pickling.Pickled) -> None:
-        self._restore(pickling.from_pickled(state))
+        pickling.from_pickled(state).restore(self)
+
+    # Without the next two, `copy` would go through the pickle, which leaves the problem behind.
 
     def __copy__(self) -> "StateGraph[S]":
-        twin = object.__new__(type(self))
-        twin.__dict__.update(vars(self))
-        return twin
+        graph = object.__new__(type(self))
+        graph.__dict__.update(vars(self))
+        return graph
 
     def __deepcopy__(self, memo: dict[int, object]) -> "StateGraph[S]":
-        twin = memo[id(self)] = object.__new__(type(self))
-        parts = (self.copy() if "_graph" in vars(self) else self)._parts()
-        twin._restore(parts._replace(members=deepcopy(parts.members, memo)))
-        return twin
-
-    def _parts(self) -> pickling.Parts:
-        made = (
-            {*_WRITERS, "frozen", "_node", "_adj", "_pred"} if self._arrays is not None else set()
-        )
-        made |= {"_arrays", "_decoder", "_provenance", "_succ", "__networkx_cache__"}
-        cached = (
-            n for n in vars(self) if isinstance(getattr(nx.DiGraph, n, None), cached_property)
-        )
-        members = {name: vars(self)[name] for name in vars(self).keys() - made - {*cached}}
-        members["graph"] = dict(self.graph)
-        return pickling.Parts(members, self._provenance, self._decoder, self._arrays)
-
-    def _restore(self, parts: pickling.Parts) -> None:
-        arrays = parts.arrays
-        made = StateGraph() if arrays is None else self._from_arrays(arrays, compact=True)
-        self.__dict__.update(vars(made) | parts.members)
-        self._succ, self.graph = self._adj, GraphData(self.graph)
-        self._provenance = self.graph.provenance = parts.provenance
-        self._decoder = parts.decoder
-
-
-class _GraphMoves(Explicit):
-    def __init__(self, graph: StateGraph) -> None:
-        self.nodes = self._graph = graph
-        self._all_open = graph._all_open
-
-    def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
-        return [move[1:] for move in self._graph.moves(node)]
-
-    def left_out(self, node: Hashable) -> list[Label]:
-        data = self._graph._node[node]
-        return data.loops.moves_at(data.number) if isinstance(data, NodeData) else []
-
-    @property
-    def self_loops_lost(self) -> bool:
-        return self._graph._source._provenance.self_loops_lost
-
-    @property
-    def has_probabilities(self) -> bool:
-        return self._graph._source._provenance.has_probabilities or has_probabilities(self._graph)
-
-    def is_open(self, node: Hashable) -> bool:
-        return self._all_open or self._graph._is_open(self._graph.nodes[node])
-
-    def node(self, state: State, what: str) -> Hashable:
-        node = self._graph._find(state)
-        return super().node(state if node is None else node, what)
+        graph = memo[id(self)] = object.__new__(type(self))
+        contents = pickling.Contents.of(self.copy() if "_graph" in vars(self) else self)
+        contents._replace(members=deepcopy(contents.members, memo)).restore(graph)
+        return graph

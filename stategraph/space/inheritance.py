@@ -1,4 +1,13 @@
-"""Keeps a graph's starts, provenance and unlisted moves through networkx's views and edits."""
+"""Keeps a graph's starts, provenance and unlisted moves through networkx's views and edits.
+
+networkx derives one graph from another in three ways, and knows of none of those facts:
+
+- A view holds the graph behind it in ``_graph``, so it looks them up there (`_source`).
+- A new graph is filled through ``add_nodes_from`` and ``add_edges_from``. The overrides here pass
+  on what the old attribute dicts carry; see `space.attributes`.
+- Relabelling in place adds a node with another's attributes, and then removes the other.
+  `remove_node` recognises that.
+"""
 
 import dataclasses
 from collections.abc import Hashable, Iterable, Iterator
@@ -8,11 +17,12 @@ import networkx as nx
 
 from stategraph.caching import cached_property
 from stategraph.model.freezing import S, State
+from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import EdgeData, GraphData, NodeData, keep_moves, node_data
 from stategraph.space.decoder import Decoder
 from stategraph.space.provenance import Provenance
 
-Heir = TypeVar("Heir", bound="InheritingGraph")
+Copy = TypeVar("Copy", bound="InheritingGraph")
 
 
 class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
@@ -26,6 +36,8 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
     _added: State = None
     """The node that was last added with another's attributes, as relabelling in place does."""
     _decoder = Decoder()
+    _arrays: Arrays | None = None
+    """Set on a compact graph."""
 
     def __init__(self, incoming_graph_data: object = None, **attr: object) -> None:
         super().__init__(incoming_graph_data, **attr)
@@ -33,15 +45,19 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
             for node, data in incoming_graph_data._node.items():
                 self._pass_on_self_loops(data, node)
 
-    def _pass_on_self_loops(self, data: object, heir: Hashable) -> None:
-        """From the attributes of a node, which networkx has copied to those of `heir`."""
+    def _pass_on_self_loops(self, data: object, node: Hashable) -> None:
+        """From attributes that networkx has copied to those of `node`."""
         if isinstance(data, NodeData):
-            self._node[heir] = node_data(self._node[heir], data.loops, data.number)
+            self._node[node] = node_data(self._node[node], data.loops, data.number)
 
     @cached_property
     def _provenance(self) -> Provenance:
         """Unless it was set, networkx made this graph anew from another."""
         return getattr(self.graph, "provenance", Provenance())
+
+    def _set_origin(self, provenance: Provenance, decoder: Decoder) -> None:
+        self._provenance = self.graph.provenance = provenance
+        self._decoder = decoder
 
     @property
     def _source(self) -> Self:
@@ -50,27 +66,36 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
         return behind._source if isinstance(behind, InheritingGraph) else self
 
     @property
-    def _turned(self) -> bool:
+    def _is_reversed(self) -> bool:
         """Whether this is a view in which the moves run the other way."""
         if (behind := vars(self).get("_graph")) is None:
             return False
-        return bool(getattr(behind, "_turned", False) != (self._adj is behind._pred))
+        return bool(getattr(behind, "_is_reversed", False) != (self._adj is behind._pred))
 
     @property
     def _all_open(self) -> bool:
-        """Turned round, the moves that a limit left unknown could leave any state."""
-        return self._turned and self._source.truncated
+        """Whether this reverses a truncated graph, whose unknown moves could leave any state."""
+        return self._is_reversed and self._source.truncated
 
-    def _heir(self, graph: Heir) -> Heir:
-        """Pass on what networkx's copying leaves out."""
+    def _is_open(self, data: dict[str, Any]) -> bool:
+        """Whether a limit left the node with these attributes unexpanded."""
+        if data.get("expanded", True):
+            return False
+        return not (self._source._provenance.goals_final and data.get("goal"))
+
+    def _find(self, state: State) -> State | None:
+        """The node that stands for a state, if there is one."""
+        return self._source._decoder.locate(state, lambda node: node if node in self else None)
+
+    def _pass_on_to(self, graph: Copy) -> Copy:
+        """Give a copy of this graph what networkx's copying leaves out."""
         source = self._source
-        graph._decoder = source._decoder
-        graph._starts = source._starts
         provenance = source._provenance
         if self._all_open:
             nx.set_node_attributes(graph, False, "expanded")
             provenance = dataclasses.replace(provenance, goals_final=False)
-        graph._provenance = graph.graph.provenance = provenance
+        graph._set_origin(provenance, source._decoder)
+        graph._starts = source._starts
         return graph
 
     def add_edges_from(self, ebunch_to_add: Iterable[Any], **attr: Any) -> None:
@@ -96,15 +121,15 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
         super().add_node(node_for_adding, **attr)
 
     def remove_node(self, n: S) -> None:
-        heir = self._added
+        new = self._added
         self._added = None
-        if heir in self and n in self and heir != n and _inherits(self._node[heir], self._node[n]):
+        if new in self and n in self and new != n and _is_copy(self._node[new], self._node[n]):
             # The node has been renamed, and the rules know nothing of the new name.
             self._decoder = Decoder()
-            self._starts = tuple(heir if n == start else start for start in self._starts)
-            self._pass_on_self_loops(self._node[n], heir)
+            self._starts = tuple(new if n == start else start for start in self._starts)
+            self._pass_on_self_loops(self._node[n], new)
         super().remove_node(n)
 
 
-def _inherits(new: dict[str, Any], old: dict[str, Any]) -> bool:
+def _is_copy(new: dict[str, Any], old: dict[str, Any]) -> bool:
     return "expanded" in old and all(new.get(name) is value for name, value in old.items())

@@ -22,11 +22,33 @@ def narrowed(numbers: Ints) -> Ints:
     return numbers.astype(np.min_scalar_type(int(numbers.max(initial=0))), copy=False)
 
 
+def offsets_of(counts: Ints) -> Ints:
+    """Where each row begins, given the rows' lengths, and then where the last one ends."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, dtype=np.int64, out=offsets[1:])
+    return offsets
+
+
 def spans(firsts: Ints, counts: Ints) -> Ints:
-    """So many consecutive numbers from each of `firsts` on."""
-    return np.asarray(
-        np.repeat(firsts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-    )
+    """So many consecutive numbers from each of `firsts` on.
+
+    >>> spans(np.array([10, 20]), np.array([2, 3])).tolist()
+    [10, 11, 20, 21, 22]
+    """
+    shifts = firsts - (np.cumsum(counts) - counts)
+    return np.asarray(np.repeat(shifts, counts) + np.arange(counts.sum()))
+
+
+def mask_of(numbers: Ints | list[int], size: int) -> Mask:
+    """A mask of this size that marks these numbers."""
+    mask = np.zeros(size, np.bool_)
+    mask[numbers] = True
+    return mask
+
+
+def distinct_below(numbers: Ints, size: int) -> list[int]:
+    """What ``np.unique`` gives for numbers below `size`, in linear time."""
+    return list(np.flatnonzero(mask_of(numbers, size)).tolist())
 
 
 class Path(NamedTuple):
@@ -49,9 +71,9 @@ class Links:
 
     @classmethod
     def between(cls, size: int, sources: Ints, targets: Ints, labels: Ints) -> "Links":
-        """Links from columns in any order. Those from one state keep theirs."""
+        """Links from columns in any order. Those from one state keep their order."""
         order = np.argsort(sources, kind="stable")
-        offsets = np.concatenate([[0], np.cumsum(np.bincount(sources, minlength=size))])
+        offsets = offsets_of(np.bincount(sources, minlength=size))
         return cls(offsets, targets[order].astype(np.int32, copy=False), labels[order])
 
     @property
@@ -64,20 +86,25 @@ class Links:
 
     @cached_property
     def sources(self) -> Ints:
+        """For each link, the state that it leaves."""
         return self.leaving(np.arange(self.size, dtype=np.int32))
+
+    def degrees(self) -> Ints:
+        """The number of links from each state."""
+        return np.diff(self.offsets)
 
     def row(self, state: int) -> range:
         """The numbers of the links from a state."""
         return range(self.offsets[state], self.offsets[state + 1])
 
     def rows(self, states: Ints) -> Ints:
-        """The same for several states."""
+        """The numbers of the links from several states."""
         first = self.offsets[states]
         return spans(first, self.offsets[states + 1] - first)
 
     def leaving(self, values: Ints) -> Ints:
         """For each link, the value of the state that it leaves."""
-        return np.repeat(values, np.diff(self.offsets))
+        return np.repeat(values, self.degrees())
 
     def where(self, keep: Mask, labels: Ints | None = None) -> "Links":
         """Only the links that `keep` marks, with new labels if given."""
@@ -86,9 +113,16 @@ class Links:
         offsets = before[self.offsets].astype(np.int64)
         return Links(offsets, self.targets[keep], self.labels[keep] if labels is None else labels)
 
+    def disabling(self, links: Mask) -> "Links":
+        """Turn some links into self-loops. No path uses them then, and all keep their numbers."""
+        return Links(self.offsets, np.where(links, self.sources, self.targets), self.labels)
+
+    def relabelled(self, labels: Ints) -> "Links":
+        return Links(self.offsets, self.targets, labels)
+
     def followed_by(self, other: "Links") -> "Links":
         """For each state these links, and then those of `other`."""
-        counts = np.column_stack([np.diff(self.offsets), np.diff(other.offsets)]).ravel()
+        counts = np.column_stack([self.degrees(), other.degrees()]).ravel()
         is_own = np.repeat(np.tile([True, False], self.size), counts)
 
         def merged(own: Ints, others: Ints) -> Ints:
@@ -135,26 +169,26 @@ class Links:
     def steps(self, sources: Ints | list[int]) -> Ints:
         """For each state the fewest links from any of `sources`, or -1."""
         order, parents = self._breadth_first(sources)
-        # Pointer jumping: each round doubles the distance that `above` spans, so a long chain
-        # takes few rounds.
+        # scipy gives the tree of its search, but no depths. Those come by pointer jumping, on
+        # places in `order`: `height` is the distance up to `ancestor`, and each round doubles it.
+        # The last state is the deepest, so all is done when its ancestor is the root.
         place = np.empty(self.size + 1, np.int32)
         place[order] = np.arange(len(order), dtype=np.int32)
         parents[order[0]] = order[0]
-        above = place[parents[order]]
+        ancestor = place[parents[order]]
         height = np.ones(len(order), np.int32)
         height[0] = 0
-        while above[-1]:
-            height += height[above]
-            above = above[above]
+        while ancestor[-1]:
+            height += height[ancestor]
+            ancestor = ancestor[ancestor]
         steps = np.full(self.size, -1, np.int32)
         steps[order[1:]] = height[1:] - 1
         return steps
 
     def reach(self, sources: Ints | list[int]) -> Mask:
         """Marks `sources` and all that they lead to."""
-        reached = np.zeros(self.size, np.bool_)
-        reached[self._breadth_first(sources)[0][1:]] = True
-        return reached
+        order, _ = self._breadth_first(sources)
+        return mask_of(order[1:], self.size)
 
     def along(self, path: Path) -> Ints:
         """The states of a path."""
@@ -163,20 +197,29 @@ class Links:
     def shortest(self, sources: Ints | list[int], ends: Mask) -> Path | None:
         """The first path of the fewest links from any of `sources` to any of `ends`."""
         order, parents = self._breadth_first(sources)
-        if not (arrived := ends[order[1:]]).any():
+        is_end = ends[order[1:]]
+        if not is_end.any():
             return None
-        states = [order.item(arrived.argmax() + 1)]
-        before = parents.data
-        while (parent := before[states[-1]]) != self.size:
-            states.append(parent)
-        states.reverse()
+        # A path may be long, and a memoryview is quicker to index than an array.
+        parent_of = parents.data
         offsets = self.offsets.data
         targets = self.targets.data
-        rows = ((offsets[a], offsets[a + 1], b) for a, b in pairwise(states))
-        return Path(states[0], [at + targets[at:end].tolist().index(b) for at, end, b in rows])
+        states = [order.item(is_end.argmax() + 1)]
+        while (parent := parent_of[states[-1]]) != self.size:
+            states.append(parent)
+        states.reverse()
+        moves = []
+        for source, target in pairwise(states):
+            first = offsets[source]
+            moves.append(first + targets[first : offsets[source + 1]].tolist().index(target))
+        return Path(states[0], moves)
 
     def _breadth_first(self, sources: Ints | list[int]) -> tuple[Ints, Ints]:
-        """scipy's search from one extra state, which has a link to each source."""
+        """The states in the order of a breadth-first search, and the parent of each.
+
+        scipy takes one source. So the search begins at an extra root, which has the number `size`
+        and a link to each source.
+        """
         from scipy.sparse.csgraph import breadth_first_order
 
         targets = np.concatenate([self.targets, np.asarray(sources, np.int32)])

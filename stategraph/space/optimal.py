@@ -1,4 +1,9 @@
-"""The optimal paths from a graph's starts to a set of states."""
+"""The optimal paths from a graph's starts to a set of states.
+
+A move is *tight* if its cost is the difference between the distances of its ends from the starts.
+The paths of least cost are those made of tight moves. A breadth-first search over those then finds
+the fewest moves, and the moves that are left form an acyclic graph of all the optimal paths.
+"""
 
 from collections.abc import Iterator
 
@@ -8,7 +13,7 @@ from stategraph.caching import cached_property
 from stategraph.model.costs import Cost, cheaper
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
-from stategraph.space.links import Ints, Links, Mask, Path
+from stategraph.space.links import Ints, Links, Mask, Path, offsets_of
 
 
 class Optimal:
@@ -25,7 +30,7 @@ class Optimal:
         moves = arrays.moves
         self._tight: Mask | bool = True
         if measure.uniform:
-            self._distance = self._steps = arrays.depth
+            self._distance = self._steps = arrays.depth  # `_steps` counts tight moves
         else:
             self._distance = distance = measure.distances(moves, self._starts)
             near = distance[moves.sources]
@@ -36,6 +41,7 @@ class Optimal:
         self._nearest_open = self._nearest(arrays.open & ~ends)
 
     def _nearest(self, among: Mask) -> Ints:
+        """Of the marked states, those at the least cost and then the fewest moves."""
         states = np.flatnonzero(among & (self._steps >= 0))
         if len(states):
             distances = self._distance[states]
@@ -50,32 +56,30 @@ class Optimal:
     @property
     def certain(self) -> bool:
         """No unexpanded state can hide a better path; or, if none was found, any path."""
-        return self._rival() >= 0
+        return self._compare_unexplored() >= 0
 
     @property
     def complete(self) -> bool:
         """No unexpanded state can hide a path that is as good."""
-        return self._rival() > 0
+        return self._compare_unexplored() > 0
 
     @property
     def lower_bound(self) -> Cost:
         """Unless the answer is `certain`: no path that an unexpanded state hides costs less."""
-        return (
-            self._measure.cost(self._distance[self._nearest_open[0]])
-            + self._arrays.provenance.least_cost
-        )
+        cost_so_far = self._measure.cost(self._distance[self._nearest_open[0]])
+        return cost_so_far + self._arrays.provenance.least_cost
 
-    def _rival(self) -> int:
-        """Negative if a hidden path could be better, 0 if it could tie, else positive."""
+    def _compare_unexplored(self) -> int:
+        """Negative if a path that is not in the graph could be better, 0 if it could tie."""
         if not len(self._nearest_open):
             return 1
         if not self.found:
             return -1
-        rival = self._nearest_open[0]
+        unexpanded = self._nearest_open[0]
         end = self._ends[0]
         best = self._measure.cost(self._distance[end])
         by_cost = cheaper(best, self.lower_bound) - cheaper(self.lower_bound, best)
-        return by_cost or int(self._steps[rival]) + 1 - int(self._steps[end])
+        return by_cost or int(self._steps[unexpanded]) + 1 - int(self._steps[end])
 
     @cached_property
     def links(self) -> Links:
@@ -84,13 +88,14 @@ class Optimal:
         steps = self._steps
         before = steps[moves.sources]
         onward = self._tight & (before >= 0) & (before + 1 == steps[moves.targets])
+        # Drop those that lead to no end.
         onward &= moves.where(onward).reversed.reach(self._ends)[moves.targets]
         return moves.where(onward, np.flatnonzero(onward))
 
     @cached_property
     def starts(self) -> list[int]:
-        """Those at which an optimal path begins."""
-        begins = (np.diff(self.links.offsets) > 0) | self._arrays.marking(self._ends)
+        """The starts at which an optimal path begins."""
+        begins = (self.links.degrees() > 0) | self._arrays.marking(self._ends)
         return [start for start in self._starts if begins[start]]
 
     def paths(self, *, distinct: bool = False) -> Iterator[Path]:
@@ -106,19 +111,18 @@ class Optimal:
         offsets = links.offsets.data
         targets = links.targets.data
         numbers = links.labels.data
-        tally = (
-            _Tally(self._arrays, links, self._steps)
-            if distinct and not self._arrays.decoder.keyed
-            else None
-        )
+        counts = None
+        if distinct and not self._arrays.decoder.keyed:
+            counts = _ActionCounts(self._arrays, links, self._steps)
         for start in self.starts:
             if length == 0:
                 yield Path(start, [])
             path: list[int] = []
+            # A depth-first search, with the untried links of each state on the path.
             choices = [iter(links.row(start))]
             while choices:
                 for link in choices[-1]:
-                    if tally and not tally.enter(link):
+                    if counts and not counts.enter(link):
                         continue
                     path.append(numbers[link])
                     if len(path) == length:
@@ -128,8 +132,8 @@ class Optimal:
                     break
                 else:
                     del choices[-1], path[-1:]
-                    if tally and choices:
-                        tally.leave()
+                    if counts and choices:
+                        counts.leave()
 
     def count(self) -> int:
         """The number of optimal paths, without listing them."""
@@ -149,19 +153,22 @@ class Optimal:
         return sum(ways.values())
 
 
-class _Tally:
+class _ActionCounts:
     """How often the path at hand has taken each action, as the bit fields of one number."""
 
     def __init__(self, arrays: Arrays, links: Links, steps: Ints) -> None:
-        actions = arrays.actions[1][arrays.moves.labels[links.labels]]
+        _, action_of_label = arrays.actions
+        actions = action_of_label[arrays.moves.labels[links.labels]]
         layers = steps[links.sources]
         # Where a whole layer has one action, no two paths differ. It need not be counted, which
         # keeps the number short on a long chain of named moves.
-        some = np.zeros(len(steps), actions.dtype)
-        some[layers] = actions
-        is_counted = arrays.marking(layers[actions != some[layers]])[layers]
-        widths = np.frexp(np.bincount(actions[is_counted], minlength=len(arrays.table)))[1]
-        self._shifts = np.where(is_counted, (np.cumsum(widths) - widths)[actions], -1).data
+        one_action = np.zeros(len(steps), actions.dtype)
+        one_action[layers] = actions
+        is_counted = arrays.marking(layers[actions != one_action[layers]])[layers]
+        most_uses = np.bincount(actions[is_counted], minlength=len(arrays.table))
+        _, widths = np.frexp(most_uses)  # the exponent is the number of bits
+        self._shifts = np.where(is_counted, offsets_of(widths)[actions], -1).data
+        """For each link, where the field of its action begins, or -1."""
         self._is_join = (np.bincount(links.targets, minlength=len(steps)) > 1).data
         self._targets = links.targets.data
         self._size = len(steps)
@@ -183,4 +190,5 @@ class _Tally:
         return True
 
     def leave(self) -> None:
+        """Go back along the last link."""
         self._counts.pop()

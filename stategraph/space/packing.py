@@ -7,6 +7,7 @@ Python calls ``1`` and ``True`` equal, yet a rule's result must come back in its
 such a pair has been met, the lowest bit of a code says "bool", and comparisons mask it out.
 """
 
+import math
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import chain
@@ -31,16 +32,21 @@ def can_pack(kind: type) -> bool:
 
 
 class Packing:
-    """The codes of some values, and the places of `size` cells."""
+    """The codes of some values, and the places of `size` cells.
+
+    Pickles of version 0.1.0 hold its attributes by name.
+    """
 
     def __init__(self, size: int, values: Iterable[Hashable]) -> None:
         self.size = size
         self.values = [value for _, value in dict.fromkeys((type(v), v) for v in values)]
+        """Each once, but with 1 and True apart."""
         self._classes = {value: n for n, value in enumerate(dict.fromkeys(self.values))}
+        """A number for each class of equal values."""
         self.bool_bit = int(len(self._classes) < len(self.values))
         self.width = max(1, (len(self._classes) - 1).bit_length()) + self.bool_bit
         self._per_word = 64 // self.width
-        self.words = max(1, -(-size // self._per_word))
+        self.words = max(1, math.ceil(size / self._per_word))
         self.full = (1 << self.width) - 1
         """All the bits of a code."""
         self.compared = self.full ^ self.bool_bit
@@ -50,7 +56,8 @@ class Packing:
             self._value_of[self.code(value)] = value
 
     def code(self, value: Hashable) -> int:
-        return self._classes[value] << self.bool_bit | (self.bool_bit and type(value) is bool)
+        number = self._classes[value]
+        return number << 1 | (type(value) is bool) if self.bool_bit else number
 
     def place(self, cell: int) -> tuple[int, int]:
         """A cell's word, and its shift in that word."""
@@ -86,9 +93,10 @@ class Packing:
         return self.join(np.fromiter(map(code, cells), np.uint32).reshape(-1, self.size))
 
     def pack_one(self, cells: Sequence[Hashable]) -> Ints:
+        """The row of one state. It does without numpy, which is slow on so little."""
         row = [0] * self.words
         for cell, value in enumerate(cells):
-            row[cell // self._per_word] |= self.code(value) << cell % self._per_word * self.width
+            row[cell // self._per_word] |= self.code(value) << (cell % self._per_word * self.width)
         return np.array(row, np.uint64)
 
     def unpack(self, rows: Ints) -> list[Any]:
@@ -109,16 +117,16 @@ class PackedStates(States):
 
     def __getitem__(self, number: Any) -> Any:
         if isinstance(number, slice):
-            return list(self._twins(self.rows[number]))
-        return next(self.shape.twins([self.packing.unpack(self.rows[number])]))
+            return list(self._nodes(self.rows[number]))
+        return next(self.shape.nodes([self.packing.unpack(self.rows[number])]))
 
     def __iter__(self) -> Iterator[Hashable]:
         chunks = (self.rows[at : at + _CHUNK] for at in range(0, len(self), _CHUNK))
-        return chain.from_iterable(map(self._twins, chunks))
+        return chain.from_iterable(map(self._nodes, chunks))
 
     def take(self, numbers: Ints) -> Iterator[Hashable]:
         chunks = (self.rows[numbers[at : at + _CHUNK]] for at in range(0, len(numbers), _CHUNK))
-        return chain.from_iterable(map(self._twins, chunks))
+        return chain.from_iterable(map(self._nodes, chunks))
 
     def columns(self) -> Iterator[Column]:
         packing = self.packing
@@ -126,8 +134,8 @@ class PackedStates(States):
             codes = self.rows[:, word] >> np.uint64(shift) & np.uint64(packing.full)
             yield codes, packing._value_of.__getitem__
 
-    def _twins(self, rows: Ints) -> Iterator[Hashable]:
-        return self.shape.twins(self.packing.unpack(rows))
+    def _nodes(self, rows: Ints) -> Iterator[Hashable]:
+        return self.shape.nodes(self.packing.unpack(rows))
 
     @cached_property
     def _index(self) -> "RowIndex":
@@ -150,9 +158,9 @@ class RowIndex:
     def _keys(self, rows: Ints) -> Ints:
         """Each row as one sortable item."""
         words = rows.shape[-1]
-        return np.asarray(
-            np.ascontiguousarray(rows).view(f"V{8 * words}") if words > 1 else rows
-        ).ravel()
+        if words > 1:
+            rows = np.ascontiguousarray(rows).view(f"V{8 * words}")
+        return rows.ravel()
 
     @cached_property
     def _sorted(self) -> tuple[Ints, Ints]:
@@ -161,6 +169,7 @@ class RowIndex:
         return keys[order], order
 
     def find(self, row: Ints) -> int | None:
-        (keys, order), key = self._sorted, self._keys(row)[0]
+        keys, order = self._sorted
+        key = self._keys(row)[0]
         place = keys.searchsorted(key)
         return int(order[place]) if place < len(keys) and keys[place] == key else None

@@ -2,12 +2,15 @@
 
 A pickle names every class in it, and each such name must then stay for good. So it holds only
 Python's and numpy's own types beside the user's, and names just `StateGraph` and, where the nodes
-have them, the twins of dicts and objects.
+have them, `FrozenDict` and `Record`.
 """
 
 import dataclasses
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
+
+import networkx as nx
 
 from stategraph.errors import FormatError
 from stategraph.model.any_of import members_of
@@ -15,13 +18,17 @@ from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import (
     EdgeData,
-    Rows,
+    Edges,
+    GraphData,
     edges_of,
     keep_moves,
     keep_self_loops,
     self_loops_on,
 )
+from stategraph.space.compact import SERVED
+from stategraph.space.conversion import write_graph
 from stategraph.space.decoder import Decoder, Originals, Rebuilt
+from stategraph.space.inheritance import InheritingGraph
 from stategraph.space.links import Links
 from stategraph.space.packing import PackedStates, Packing
 from stategraph.space.provenance import Provenance
@@ -34,63 +41,134 @@ Pickled: TypeAlias = dict[str, Any]
 _VERSION = 2
 """Version 2 has the self-loops that were left out."""
 
+_NOT_MEMBERS = {"_arrays", "_decoder", "_provenance", "_succ", "__networkx_cache__"}
 
-class Parts(NamedTuple):
+
+class Contents(NamedTuple):
+    """All that a graph holds, less what can be made again."""
+
     members: Pickled
     """The graph's own attributes, and for an ordinary one networkx's dicts."""
     provenance: Provenance
     decoder: Decoder
-    arrays: Arrays | None
+    arrays: Arrays | None = None
     """Those of a compact graph."""
 
+    @classmethod
+    def of(cls, graph: InheritingGraph) -> "Contents":
+        skipped = _NOT_MEMBERS if graph._arrays is None else _NOT_MEMBERS | SERVED
+        members = {
+            name: value
+            for name, value in vars(graph).items()
+            if name not in skipped
+            and not isinstance(getattr(nx.DiGraph, name, None), cached_property)
+        }
+        members["graph"] = dict(graph.graph)
+        return cls(members, graph._provenance, graph._decoder, graph._arrays)
 
-def to_pickled(parts: Parts) -> Pickled:
-    members = dict(parts.members)
+    def restore(self, graph: InheritingGraph) -> None:
+        """Put them into a graph whose ``__init__`` has not run."""
+        InheritingGraph.__init__(graph)
+        if self.arrays is not None:
+            write_graph(graph, self.arrays, compact=True)
+        vars(graph).update(self.members)
+        graph._succ = graph._adj
+        graph.graph = GraphData(graph.graph)
+        graph._set_origin(self.provenance, self.decoder)
+
+
+# Writing
+
+
+def to_pickled(graph: InheritingGraph) -> Pickled:
+    members, provenance, decoder, arrays = Contents.of(graph)
     parallel = list(_parallel(members.get("_adj", {})))
     if parallel:
-        plain = {id(members["_adj"][s][t]): dict(members["_adj"][s][t]) for s, t, _ in parallel}
+        # Each `EdgeData` becomes one plain dict, which ``_adj`` and ``_pred`` must share.
+        edges = (graph._adj[source][target] for source, target, _ in parallel)
+        plain = {id(data): dict(data) for data in edges}
         for name in ("_adj", "_pred"):
-            rows = members[name].items()
-            members[name] = {n: {o: plain.get(id(d), d) for o, d in r.items()} for n, r in rows}
+            members[name] = {
+                node: {other: plain.get(id(data), data) for other, data in row.items()}
+                for node, row in members[name].items()
+            }
+    loops = self_loops_on(list(graph._node.values())) if arrays is None else arrays.left_out
     return {
         "version": _VERSION,
         "members": members,
         "parallel": parallel,
-        "provenance": dataclasses.asdict(parts.provenance),
-        "decoder": pickled_decoder(parts.decoder),
-        "arrays": None if parts.arrays is None else _pickled_arrays(parts.arrays),
-        "self_loops": _pickled_self_loops(parts),
+        "provenance": dataclasses.asdict(provenance),
+        "decoder": pickled_decoder(decoder),
+        "arrays": None if arrays is None else _pickled_arrays(arrays),
+        "self_loops": loops and (loops.counts, loops.blocks, loops.bits, _tuples(loops.table)),
     }
 
 
-def _pickled_self_loops(parts: Parts) -> tuple[object, ...] | None:
-    if parts.arrays is None:
-        loops = self_loops_on(list(parts.members["_node"].values()))
-    else:
-        loops = parts.arrays.left_out
-    if loops is None:
-        return None
-    return loops.counts, loops.blocks, loops.bits, list(map(tuple, loops.table))
-
-
-def _self_loops(data: Pickled) -> SelfLoops | None:
-    if data.get("self_loops") is None:
-        return None
-    counts, blocks, bits, table = data["self_loops"]
-    return SelfLoops(counts, blocks, bits, [Label(*label) for label in table])
+def _parallel(rows: Edges) -> Iterator[tuple[Hashable, Hashable, list[tuple[object, ...]]]]:
+    """The ends of each edge that carries moves, and those moves."""
+    for source, row in rows.items():
+        for target, data in row.items():
+            if isinstance(data, EdgeData):
+                yield source, target, [(place, *label) for place, label in data.moves]
 
 
 def pickled_decoder(decoder: Decoder) -> Pickled:
     """It leaves the problem behind, whose functions are often lambdas."""
-    shape = getattr(decoder.thaw, "__self__", None)
+    thaw = decoder.thaw
+    shape = getattr(thaw, "__self__", None)  # if it is the method `Shape.thaw`
     return {
-        "originals": dict(decoder.thaw.items())
-        if isinstance(decoder.thaw, Originals | Rebuilt)
-        else {},
-        "shape": _example(shape) if isinstance(shape, Shape) else None,
+        "originals": dict(thaw.items()) if isinstance(thaw, Originals | Rebuilt) else {},
+        "shape": shape.example() if isinstance(shape, Shape) else None,
         "keyed": decoder.keyed,
         "copies": decoder.from_rules,
     }
+
+
+def _pickled_arrays(arrays: Arrays) -> Pickled:
+    states = arrays.states.packed()
+    packed = None
+    if isinstance(states, PackedStates):
+        packed = states.shape.example(), states.packing.values, states.rows
+    moves = arrays.moves
+    return {
+        "packed": packed,
+        "states": [] if packed else list(states),
+        "moves": (moves.offsets, moves.targets, moves.labels),
+        "table": _tuples(arrays.table),
+        "marks": (arrays.goal, arrays.expanded, arrays.starts),
+        "depth": arrays.known_depth,
+    }
+
+
+def _tuples(table: Sequence[Label]) -> list[tuple[object, ...]]:
+    return list(map(tuple, table))
+
+
+# Reading
+
+
+def from_pickled(data: Pickled) -> Contents:
+    if "_adj" in data:
+        return _from_first_release(data)
+    if data["version"] > _VERSION:
+        raise FormatError("this graph was pickled by a newer stategraph; upgrade stategraph")
+    members = data["members"]
+    provenance = Provenance(**data["provenance"])
+    if data["version"] < 2:
+        provenance = provenance.from_older_file()
+    decoder = decoder_of(data["decoder"])
+    loops = None
+    if data.get("self_loops"):
+        counts, blocks, bits, table = data["self_loops"]
+        loops = SelfLoops(counts, blocks, bits, list(map(Label._make, table)))
+    if data["arrays"]:
+        arrays = _arrays(data["arrays"], provenance, decoder, loops)
+        return Contents(members, provenance, decoder, arrays)
+    for source, target, moves in data["parallel"]:
+        placed = [(place, Label(action, cost)) for place, action, cost in moves]
+        keep_moves(members["_adj"], members["_pred"], source, target, placed)
+    keep_self_loops(members["_node"], loops)
+    return Contents(members, provenance, decoder)
 
 
 def decoder_of(data: Pickled) -> Decoder:
@@ -98,78 +176,27 @@ def decoder_of(data: Pickled) -> Decoder:
     return Decoder(None, thaw, data["keyed"], copies=data["copies"])
 
 
-def _parallel(rows: Rows) -> Iterator[tuple[Hashable, Hashable, list[tuple[object, ...]]]]:
-    for source, row in rows.items():
-        for target, data in row.items():
-            if isinstance(data, EdgeData):
-                yield source, target, [(place, *label) for place, label in data.moves]
-
-
-def _example(shape: Shape) -> object:
-    return shape.build([0] * shape.size)
-
-
-def _pickled_arrays(arrays: Arrays) -> Pickled:
-    states = arrays.states.packed()
-    moves = arrays.moves
-    packed = isinstance(states, PackedStates) and (
-        _example(states.shape),
-        states.packing.values,
-        states.rows,
-    )
-    return {
-        "packed": packed,
-        "states": [] if packed else list(states),
-        "moves": (moves.offsets, moves.targets, moves.labels),
-        "table": list(map(tuple, arrays.table)),
-        "marks": (arrays.goal, arrays.expanded, arrays.starts),
-        "depth": arrays.known_depth,
-    }
-
-
-def from_pickled(data: Pickled) -> Parts:
-    if "_adj" in data:
-        return _from_first_release(data)
-    if data["version"] > _VERSION:
-        raise FormatError("this graph was pickled by a newer stategraph; upgrade stategraph")
-    members = data["members"]
-    provenance = Provenance(**data["provenance"])
-    for source, target, moves in data["parallel"]:
-        keep_moves(
-            members["_adj"],
-            members["_pred"],
-            source,
-            target,
-            [(p, Label(a, c)) for p, a, c in moves],
-        )
-    decoder = decoder_of(data["decoder"])
-    if data["version"] < 2:
-        provenance = provenance.from_older_file()
-    if data["arrays"] is None:
-        keep_self_loops(members["_node"], _self_loops(data))
-        return Parts(members, provenance, decoder, None)
-    arrays = _arrays(data["arrays"], provenance, decoder)
-    arrays = dataclasses.replace(arrays, left_out=_self_loops(data))
-    return Parts(members, provenance, decoder, arrays)
-
-
-def _arrays(data: Pickled, provenance: Provenance, decoder: Decoder) -> Arrays:
+def _arrays(
+    data: Pickled, provenance: Provenance, decoder: Decoder, loops: SelfLoops | None
+) -> Arrays:
     states: States = ListedStates(data["states"])
     if data["packed"]:
         example, values, rows = data["packed"]
         shape = Shape.of(example)
         states = PackedStates(shape, Packing(shape.size, values), rows)
     moves = Links(*data["moves"])
-    table = [Label(*label) for label in data["table"]]
+    table = list(map(Label._make, data["table"]))
     goal, expanded, starts = data["marks"]
-    return Arrays(states, moves, table, goal, expanded, starts, provenance, data["depth"], decoder)
+    depth = data["depth"]
+    return Arrays(states, moves, table, goal, expanded, starts, provenance, depth, decoder, loops)
 
 
-def _from_first_release(members: Pickled) -> Parts:
+def _from_first_release(members: Pickled) -> Contents:
     """Version 0.1.0 pickled the attributes as they stood. See also `stategraph.migration`."""
     provenance, decoder = members.pop("_origin", (Provenance(), Decoder()))
     members["_starts"] = members_of(members.pop("_start", None))
     for source, moves in members.pop("_parallel", {}).items():
-        for target, data in edges_of((m.target, Label(m.action, m.cost)) for m in moves).items():
+        edges = edges_of((move.target, Label(move.action, move.cost)) for move in moves)
+        for target, data in edges.items():
             keep_moves(members["_adj"], members["_pred"], source, target, data.moves)
-    return Parts(members, provenance, decoder, None)
+    return Contents(members, provenance, decoder)

@@ -14,19 +14,21 @@ import numpy as np
 from stategraph.caching import cached_property
 from stategraph.model.costs import Cost
 from stategraph.model.rules import Label
-from stategraph.space.links import Ints, Links, Mask, narrowed, spans
+from stategraph.space.links import Ints, Links, Mask, narrowed, offsets_of, spans
 
 BLOCK = 32
 
 
 @dataclass(frozen=True, eq=False)
 class SelfLoops:
-    """Under a `key`, a move to another state of the same class is one too."""
+    """A graph's self-loops. Under a `key`, a move within a class of states is one too."""
 
     counts: Ints
     """The number of entries of each state."""
     blocks: Ints
+    """The block of each entry."""
     bits: Ints
+    """The bits of each entry."""
     table: Sequence[Label]
     """A label is a place in this."""
 
@@ -48,9 +50,7 @@ class SelfLoops:
 
     @cached_property
     def _offsets(self) -> Ints:
-        offsets = np.zeros(len(self.counts) + 1, np.int64)
-        np.cumsum(self.counts, dtype=np.int64, out=offsets[1:])
-        return offsets
+        return offsets_of(self.counts)
 
     @property
     def total(self) -> int:
@@ -59,7 +59,7 @@ class SelfLoops:
 
     def degrees(self) -> Ints:
         """The number of moves of each state."""
-        before = np.append(0, np.cumsum(np.bitwise_count(self.bits), dtype=np.int64))
+        before = offsets_of(np.bitwise_count(self.bits))
         return np.diff(before[self._offsets])
 
     def labels_at(self, state: int) -> list[int]:
@@ -80,9 +80,10 @@ class SelfLoops:
         entries = spans(self._offsets[states], counts.astype(np.int64))
         return SelfLoops(counts, self.blocks[entries], self.bits[entries], self.table)
 
-    def thinned(self) -> "SelfLoops":
+    def firsts(self) -> "SelfLoops":
         """Only the first of each entry, and so at least the first of each state."""
-        return SelfLoops(self.counts, self.blocks, self.bits & -self.bits, self.table)
+        lowest_bits = self.bits & -self.bits
+        return SelfLoops(self.counts, self.blocks, lowest_bits, self.table)
 
     def links(self, among: Mask) -> Links:
         """Those of some states, with a link for each move."""
@@ -90,14 +91,15 @@ class SelfLoops:
         part = self.take(np.where(among, numbers, -1))
         octets = part.bits.astype("<u4").view(np.uint8)
         is_set = np.unpackbits(octets, bitorder="little").view(np.bool_).reshape(-1, BLOCK)
+        # A label is the first of its block, plus the place of its bit.
         labels = np.repeat(part.blocks.astype(np.int32) * BLOCK, np.bitwise_count(part.bits))
         labels += np.broadcast_to(np.arange(BLOCK, dtype=np.uint8), is_set.shape)[is_set]
         degrees = part.degrees()
-        return Links(np.append(0, np.cumsum(degrees)), np.repeat(numbers, degrees), labels)
+        return Links(offsets_of(degrees), np.repeat(numbers, degrees), labels)
 
 
 def are_equal(one: SelfLoops | None, other: SelfLoops | None) -> bool:
-    """They must have the same table."""
+    """Whether two graphs with the same table have the same self-loops."""
     if one is None or other is None:
         return one is other
     pairs = (one.counts, other.counts), (one.blocks, other.blocks), (one.bits, other.bits)
@@ -142,6 +144,7 @@ class LoopLog:
         """By their first states, so that a piece which Ctrl-C cut short can be added again."""
 
     def add_entries(self, states: Ints, blocks: Ints, bits: Ints) -> None:
+        """Add a piece, given the state, the block and the bits of each entry."""
         if len(states):
             first = int(states[0])
             counts = np.bincount(np.subtract(states, first, dtype=np.intp))
@@ -154,15 +157,16 @@ class LoopLog:
         states = np.repeat(np.fromiter(listed.ends, np.int32), degrees)
         labels = np.fromiter(listed.labels, np.uint32, len(states))
         blocks = labels // BLOCK
+        # A new entry begins where the labels do not rise, or the state or the block changes.
         begins = np.ones(len(labels), np.bool_)
         begins[1:] = labels[1:] <= labels[:-1]
         begins[1:] |= (states[1:] != states[:-1]) | (blocks[1:] != blocks[:-1])
         firsts = np.flatnonzero(begins)
-        bits = np.bitwise_or.reduceat(1 << (labels & BLOCK - 1), firsts)
+        bits = np.bitwise_or.reduceat(1 << (labels & (BLOCK - 1)), firsts)
         self.add_entries(states[firsts], blocks[firsts], bits)
 
     def labels_at(self, state: int) -> list[int]:
-        """It is quickest for the last states."""
+        """The labels of a state's self-loops. It is quickest for the last states."""
         for first, piece in reversed(self._pieces.items()):
             if first <= state:
                 # Not by the piece's own method, whose offsets would stay in memory.

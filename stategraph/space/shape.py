@@ -49,9 +49,11 @@ class Shape:
     """
 
     kind: type | None
+    """`None` for a cell."""
     names: tuple[Any, ...] = ()
     parts: tuple["Shape", ...] = ()
     record_of: type | None = None
+    """For a `Record`, the class that it stands for."""
 
     @classmethod
     def of(cls, state: State) -> "Shape":
@@ -71,9 +73,12 @@ class Shape:
         return self.kind in (tuple, list) and all(part.kind is None for part in self.parts)
 
     @cached_property
-    def plain(self) -> bool:
-        """Whether a state of this shape is its own twin."""
-        return is_immutable(self.build([0] * self.size))
+    def _is_immutable(self) -> bool:
+        return is_immutable(self.example())
+
+    def example(self) -> State:
+        """A state of this shape, with 0 in each cell. `Shape.of` gives the shape back."""
+        return self.build([0] * self.size)
 
     @property
     def inexact(self) -> type | None:
@@ -85,8 +90,8 @@ class Shape:
             if part.kind in (None, tuple, list, dict, FrozenDict, Record):
                 continue
             how = equality(part.kind)
-            whole = how.by == "items" or (how.by == "fields" and how.fields == part.names)
-            if not whole or how.hash == "own":
+            compares_all = how.by == "items" or (how.by == "fields" and how.fields == part.names)
+            if not compares_all or how.hash == "own":
                 return part.kind
         return None
 
@@ -114,7 +119,11 @@ class Shape:
         return [c for part, v in zip(self.parts, values, strict=True) for c in part.cells(v)]
 
     def frozen_cells(self, node: Any) -> list[Any]:
-        """The cells of a node that is equal to the twin of a state of this shape."""
+        """The cells of a node that equals a frozen state of this shape.
+
+        Unlike `cells`, it takes any kind of tuple for a sequence, and keys in any order. It runs
+        for each look-up in a packed graph, so it does not go through `parts`.
+        """
         if self.kind is None:
             return [node]
         if issubclass(self.kind, (tuple, list)):
@@ -153,11 +162,12 @@ class Shape:
             return Record(self.record_of, FrozenDict(named))
         return assemble(kind, dict(named))
 
-    def twins(self, rows: Iterable[Sequence[Hashable]]) -> Iterator[Hashable]:
+    def nodes(self, rows: Iterable[Sequence[Hashable]]) -> Iterator[Hashable]:
         """The node for each row of cells."""
         if self._flat:
             return map(tuple, rows)
-        return map(self.build, rows) if self.plain else map(freeze, map(self.build, rows))
+        states = map(self.build, rows)
+        return states if self._is_immutable else map(freeze, states)
 
     def thaw(self, node: Hashable) -> State:
         """The state that a node stands for. A node of another shape stands for itself."""

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
-from itertools import islice
+from itertools import count, islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -46,7 +46,7 @@ class States(Sequence[State]):
         return None
 
     def tested(self, predicate: Callable[[State], object]) -> Mask | None:
-        """The same for a predicate."""
+        """Like `evaluated`, for a predicate."""
         found = self.evaluated(lambda state: 1 if truth(predicate(state)) else 0)
         return None if found is None else found > 0
 
@@ -61,7 +61,7 @@ class ListedStates(States):
 
     @cached_property
     def _numbers(self) -> dict[State, int]:
-        return dict(zip(self._nodes, range(len(self._nodes)), strict=True))
+        return dict(zip(self._nodes, count()))
 
     def __len__(self) -> int:
         return len(self._nodes)
@@ -79,7 +79,7 @@ class ListedStates(States):
         return map(self._nodes.__getitem__, numbers)
 
 
-def preview(items: Iterable[str], size: int) -> str:
+def _preview(items: Iterable[str], size: int) -> str:
     """The first items of a collection that may be huge."""
     shown = list(islice(items, 50))
     return ", ".join(shown) + (f", ... ({size:,} in all)" if size > len(shown) else "")
@@ -92,6 +92,7 @@ class StateSet(Set[State]):
         self._states = states
         self._find = find
         self._numbers = numbers
+        """Those of the members, in rising order."""
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -107,11 +108,12 @@ class StateSet(Set[State]):
         number = self._find(state)
         if number is None:
             return None
+        # Given a number of another type, numpy would convert the whole array.
         place = np.searchsorted(self._numbers, self._numbers.dtype.type(number))
         return number if place < len(self) and self._numbers[place] == number else None
 
     def __repr__(self) -> str:
-        return "{" + preview(map(brief, self), len(self)) + "}" if self else "set()"
+        return "{" + _preview(map(brief, self), len(self)) + "}" if self else "set()"
 
     def __reduce__(self) -> tuple[object, ...]:
         return frozenset, (list(self),)
@@ -150,19 +152,19 @@ class StateMap(Mapping[State, V]):
         return self._value(number)
 
     def values(self) -> Any:
-        return _Walk(self, lambda: map(self._value, self._keys._numbers))
+        return _View(self, lambda: map(self._value, self._keys._numbers))
 
     def items(self) -> Any:
-        return _Walk(self, lambda: zip(self, self.values(), strict=True))
+        return _View(self, lambda: zip(self, self.values(), strict=True))
 
     def __repr__(self) -> str:
-        return "{" + preview((f"{brief(k)}: {v}" for k, v in self.items()), len(self)) + "}"
+        return "{" + _preview((f"{brief(k)}: {v}" for k, v in self.items()), len(self)) + "}"
 
     def __reduce__(self) -> tuple[object, ...]:
         return dict, (list(self.items()),)
 
 
-class _Walk:
+class _View:
     """A mapping's values or items, without a look-up for each."""
 
     def __init__(self, mapping: Mapping[State, Any], walk: Callable[[], Iterator[State]]) -> None:
@@ -195,7 +197,7 @@ class LazyList(Sequence[V]):
         return isinstance(other, Sequence) and len(self) == len(other) and self[:] == list(other)
 
     def __repr__(self) -> str:
-        return "[" + preview(map(repr, self), len(self)) + "]"
+        return "[" + _preview(map(repr, self), len(self)) + "]"
 
     def __reduce__(self) -> tuple[object, ...]:
         return list, (self[:],)

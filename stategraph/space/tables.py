@@ -25,9 +25,13 @@ if TYPE_CHECKING:
 def tables(arrays: Arrays) -> tuple["DataFrame", "DataFrame"]:
     """See `StateGraph.to_pandas`."""
     require("pandas", "to_pandas", StateGraphError)
+    require_memory(32 * len(arrays.moves) + 200 * len(arrays), "the tables", "explore less")
+    return _state_table(arrays), _move_table(arrays)
+
+
+def _state_table(arrays: Arrays) -> "DataFrame":
     import pandas as pd
 
-    require_memory(32 * len(arrays.moves) + 200 * len(arrays), "the tables", "explore less")
     facts = {
         "depth": pd.arrays.IntegerArray(arrays.depth.astype(np.int64), arrays.depth < 0),
         "goal": arrays.goal.copy(),
@@ -41,19 +45,28 @@ def tables(arrays: Arrays) -> tuple["DataFrame", "DataFrame"]:
             while name in cells or name in facts:
                 name += "_"
             cells[name] = column
-    (names, of_label), moves = arrays.actions, arrays.moves
-    actions = sorted({names[of_label[label]] for label in arrays.used_labels})
-    codes = pd.Categorical(names).set_categories(actions).codes[of_label]
-    costs = [arrays.table[label].cost for label in arrays.used_labels]
-    cost_of = np.zeros(len(arrays.table), _column(costs).dtype if _are_alike(costs) else float)
-    cost_of[arrays.used_labels] = costs
-    of_moves = {
+    return pd.DataFrame(cells | facts, copy=False)
+
+
+def _move_table(arrays: Arrays) -> "DataFrame":
+    import pandas as pd
+
+    used = [arrays.table[label] for label in arrays.used_labels]
+    actions = sorted({label.action for label in used})
+    names, name_of_label = arrays.actions
+    code_of_label = pd.Categorical(names).set_categories(actions).codes[name_of_label]
+    costs = [label.cost for label in used]
+    cost_type = _column(costs).dtype if _are_alike(costs) else float
+    cost_of_label = np.zeros(len(arrays.table), cost_type)
+    cost_of_label[arrays.used_labels] = costs
+    moves = arrays.moves
+    table = {
         "source": moves.sources.copy(),
-        "action": pd.Categorical.from_codes(codes[moves.labels], actions),
+        "action": pd.Categorical.from_codes(code_of_label[moves.labels], actions),
         "target": moves.targets.astype(np.int32),
-        "cost": cost_of[moves.labels],
+        "cost": cost_of_label[moves.labels],
     }
-    return pd.DataFrame(cells | facts, copy=False), pd.DataFrame(of_moves, copy=False)
+    return pd.DataFrame(table, copy=False)
 
 
 def _goal_distances(arrays: Arrays) -> Ints:
@@ -62,15 +75,12 @@ def _goal_distances(arrays: Arrays) -> Ints:
         return np.full(len(arrays), np.nan)
     measure = Measure(arrays)
     into = arrays.moves.reversed
-    distances = measure.distances(into, np.flatnonzero(arrays.goal))
-    costs = distances.astype(np.float64) * float(measure.unit)
+    costs = measure.float_costs(measure.distances(into, np.flatnonzero(arrays.goal)))
     if arrays.truncated:
         to_open = measure.distances(into, np.flatnonzero(arrays.open & ~arrays.goal))
-        beyond = to_open.astype(np.float64) * float(measure.unit) + float(
-            arrays.provenance.least_cost
-        )
-        costs[beyond < costs] = np.nan
-    return np.asarray(costs)
+        lower_bounds = measure.float_costs(to_open) + float(arrays.provenance.least_cost)
+        costs[lower_bounds < costs] = np.nan
+    return costs
 
 
 def _cells(arrays: Arrays) -> Iterator[tuple[AccessPath, Ints]]:
@@ -95,11 +105,12 @@ def _cells(arrays: Arrays) -> Iterator[tuple[AccessPath, Ints]]:
 
 
 def _are_alike(values: Sequence[State]) -> bool:
+    """Whether they are numbers of one type."""
     return set(map(type, values)) in ({int}, {bool}, {float})
 
 
 def _column(values: Sequence[State]) -> Ints:
-    """Numbers of one type as numpy's, and all else as it is, or as its twin if it can change."""
+    """Numbers of one type as numpy's, and all else as it is, or frozen if it has no hash."""
     if _are_alike(values):
         with suppress(OverflowError):
             return np.array(values, type(values[0]))

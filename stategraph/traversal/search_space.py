@@ -11,9 +11,10 @@ from stategraph.model import AnyOf, Problem, Solution
 from stategraph.model.costs import Cost
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import State
-from stategraph.space.arrays import Arrays, StoredMoves
+from stategraph.space.arrays import Arrays
 from stategraph.space.decoder import Decoder
 from stategraph.space.links import Path
+from stategraph.space.successors import StoredMoves
 from stategraph.traversal.node import Node, path_to
 
 

@@ -145,10 +145,10 @@ def test_an_int_of_any_length_prints():
 
 
 def test_a_dicts_twin_is_read_only_and_ignores_order():
-    twin = sg.freeze({"a": 1, "b": 2})
-    assert {twin} == {sg.freeze({"b": 2, "a": 1})}
+    frozen = sg.freeze({"a": 1, "b": 2})
+    assert {frozen} == {sg.freeze({"b": 2, "a": 1})}
     with pytest.raises(TypeError, match="read-only"):
-        twin["a"] = 2
+        frozen["a"] = 2
 
 
 def test_output_does_not_depend_on_the_hash_seed():
@@ -188,8 +188,10 @@ def test_a_twin_may_be_the_start_or_in_the_universe(form):
         handed.add(literal(state))
         return make(count(state) + 1) if count(state) < 2 else None
 
-    problem, twin = sg.Problem(make(2), [up]), sg.freeze(make(1))
-    assert len(sg.reachable(problem, start=twin)) == len(sg.explore(problem, universe=[twin])) == 2
+    problem, frozen = sg.Problem(make(2), [up]), sg.freeze(make(1))
+    assert (
+        len(sg.reachable(problem, start=frozen)) == len(sg.explore(problem, universe=[frozen])) == 2
+    )
     assert handed == {literal(make(1)), literal(make(2))}
 
 

@@ -39,9 +39,9 @@ def contents(graph):
 )
 def test_a_graph_survives_copying(options, clone):
     graph = sg.explore(add_or_double(), **options)
-    twin = clone(graph)
-    assert contents(twin) == contents(graph)
-    assert (twin.goals, twin.truncated, twin.engine) == ({4}, False, graph.engine)
+    copied = clone(graph)
+    assert contents(copied) == contents(graph)
+    assert (copied.goals, copied.truncated, copied.engine) == ({4}, False, graph.engine)
 
 
 def test_a_pickle_says_when_it_misses_the_rules():

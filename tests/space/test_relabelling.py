@@ -67,9 +67,9 @@ def test_a_reversed_truncated_graph_proves_nothing(turn):
 def test_to_directed_copies_deeply():
     graph = sg.explore(add_or_double())
     graph.nodes[2]["tags"] = []
-    twin = graph.to_directed()
-    assert twin.nodes[2]["tags"] is not graph.nodes[2]["tags"]
-    assert (twin.start, twin.moves(2), twin.engine) == (2, graph.moves(2), "python")
+    copied = graph.to_directed()
+    assert copied.nodes[2]["tags"] is not graph.nodes[2]["tags"]
+    assert (copied.start, copied.moves(2), copied.engine) == (2, graph.moves(2), "python")
 
 
 def test_a_goal_that_is_not_among_the_new_names_is_an_error():

@@ -174,7 +174,7 @@ def _unpack(name: str, nodes: Sequence[State], more: list[State]) -> Iterator[Co
     packing = nodes.packing
     extra = list(map(nodes.shape.frozen_cells, more))
     value_of = {packing.code(value) & packing.compared: value for value in packing.values[::-1]}
-    example = nodes.shape.build([0] * nodes.shape.size)
+    example = nodes.shape.example()
     for place, (steps, _) in enumerate(columns([example], can_rebuild)):
         word, shift = packing.place(place)
         packed = (nodes.rows[:, word] >> np.uint64(shift) & np.uint64(packing.compared)).view("q")

@@ -134,7 +134,7 @@ def _encode_packed(states: PackedStates) -> Json:
     codec = Codec()
     packing = states.packing
     return {
-        "shape": codec.encode(states.shape.build([0] * states.shape.size)),
+        "shape": codec.encode(states.shape.example()),
         "width": packing.width,
         "values": [codec.encode(value) for value in packing.values],
         "codes": [int(packing.code(value)) for value in packing.values],
