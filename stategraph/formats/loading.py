@@ -11,8 +11,7 @@ from stategraph.files import FileName
 from stategraph.formats.file_graph import FileGraph
 from stategraph.formats.foreign import aut, dot, gexf, graphml, pnml
 from stategraph.formats.native import json_file, npz_file
-from stategraph.formats.native.stand_ins import ClassResolver
-from stategraph.formats.options import Column, ReadOptions
+from stategraph.formats.options import Column, ReadOptions, classes_by_name
 from stategraph.formats.reading import as_path, reading
 from stategraph.formats.tables import edge_list, state_tables
 from stategraph.formats.typed_states import finder_of
@@ -110,7 +109,7 @@ def load(
     >>> list(graph.edges(data="weight")), set(sg.unreachable(graph))
     ([('A', 'B', 5), ('B', 'C', 2)], {'A'})
     """
-    options = ReadOptions(ClassResolver(classes), weight, columns, header)
+    options = ReadOptions(classes_by_name(classes), weight, columns, header)
     graph = _read(path, start, goal, undirected, options)
     if self_loops:
         graph.arrays.need_self_loops("a graph with its self-loops")
@@ -162,7 +161,7 @@ def load_problem(
     >>> sg.search(problem, "ucs").solution.states
     ['C', 'B', 'A']
     """
-    options = ReadOptions(ClassResolver(classes), weight, columns, header)
+    options = ReadOptions(classes_by_name(classes), weight, columns, header)
     graph = _read(path, start, goal, undirected, options)
     arrays = graph.arrays
     if not arrays.starts:

@@ -31,38 +31,6 @@ WRITABLE = tuple(_WRITERS)
 """The extensions that `save` knows."""
 
 
-def check_writable(path: FileName) -> str:
-    """Check that `save` knows a file's format, before the work of making the graph.
-
-    Parameters
-    ----------
-    path
-        The file to be written. Only its name is looked at.
-
-    Returns
-    -------
-    str
-        Its extension, in lower case.
-
-    Raises
-    ------
-    FormatError
-        If the extension names no format.
-
-    Examples
-    --------
-    >>> check_writable("roads.CSV")
-    '.csv'
-    """
-    suffix = as_path(path).suffix.lower()
-    if suffix not in _WRITERS:
-        hint = "; for a picture, use draw" if suffix in (".svg", ".png", ".pdf", ".html") else ""
-        raise FormatError(
-            f"cannot write {os.fspath(path)}: end its name with one of {', '.join(WRITABLE)}{hint}"
-        )
-    return suffix
-
-
 def save(
     graph: Source[S], path: FileName, *, start: Start[S] | None = None, goal: Goal[S] | None = None
 ) -> None:
@@ -104,8 +72,11 @@ def save(
     """
     if isinstance(graph, (str, os.PathLike)):
         raise FormatError("save takes the graph first: save(graph, path)")
-    suffix = check_writable(path)
+    suffix = as_path(path).suffix.lower()
     prefix = f"cannot write {os.fspath(path)}"
+    if suffix not in _WRITERS:
+        hint = "; for a picture, use draw" if suffix in (".svg", ".png", ".pdf", ".html") else ""
+        raise FormatError(f"{prefix}: end its name with one of {', '.join(WRITABLE)}{hint}")
     with replacing(path, FormatError) as scratch, collector_paused():
         try:
             saved = FileGraph.of(graph, start, goal, edge_data=suffix in _WITH_ATTRIBUTES)

@@ -227,9 +227,10 @@ def as_explicit(graph: object, weight: Weight = None) -> Explicit:
     if not hasattr(graph, "_successors"):
         return _Networkx(graph, cost_attribute(graph, weight))
     # It is a StateGraph, which knows its parallel moves and the self-loops that were left out.
+    state_graph: Any = graph  # that class is defined in a later folder
     if weight not in (None, "weight"):
-        graph = _with_weights(graph.copy(), cost_attribute(graph, weight))
-    return graph._successors()  # type: ignore[no-any-return]
+        state_graph = _with_weights(state_graph.copy(), cost_attribute(graph, weight))
+    return state_graph._successors()  # type: ignore[no-any-return]
 
 
 def _with_weights(graph: nx.Graph, name: str | Literal[False]) -> nx.Graph:
@@ -310,7 +311,8 @@ def _check_target(source: Hashable, target: State, graph: Mapping[object, object
     holds_a_node = any(node_in(graph, head) is not None for head in heads)
     # A state that has no successors need not be a key, so the kinds of values are compared too.
     is_wrapper = not resembles(target, source) and (kind != "object" or any(are_numbers))
-    if not holds_a_node and not (is_wrapper and any(resembles(each, source) for each in members)):
+    holds_a_state = is_wrapper and any(resembles(member, source) for member in members)
+    if not holds_a_node and not holds_a_state:
         return
     form = _FORMS
     if kind == "sequence" and are_numbers == [False, True]:

@@ -79,6 +79,8 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(text, tmp_path):
         ("Node 1,Node 2\nNode 3,Node 4", "line 1: .* could be a header or an edge"),
         ("a,b,far\nb,c,2", "line 1: the cost 'far' is not a number"),
         ("x,y,n/a\nb,c,2", "line 1: .* could be a header or an edge"),
+        ("Paris,Rome\nA,B\nB,C", "line 1: .* could be a header or an edge"),
+        ("Inn,Ford,far\nMill,Pond,near\nPond,Barn,near", "line 1: .* a header or an edge"),
         ("R2,R10\nX,Y", "line 1: .* could be a header or an edge"),
         ("Room3,Room1\nHall,Yard", "line 1: .* could be a header or an edge"),
         ("1,Maths,2\n2,Art,5", "line 1: no two columns"),
@@ -228,6 +230,15 @@ def test_a_lone_state_is_not_saved_as_a_line_that_is_passed_over(tmp_path):
     names = ["a", "END OF INPUT", "```", "::::::", "------"]
     sg.save(nx.empty_graph(names), tmp_path / "a.csv")
     assert list(sg.load(tmp_path / "a.csv")) == names
+
+
+def test_commas_within_spaced_names_split_nothing(tmp_path):
+    text = "Mill,_N Pond,_N 4\nPond,_N Barn,_S 3\nMill,_N Barn,_S 9"
+    assert sorted(load(tmp_path, text).edges(data="weight")) == [
+        ("Mill,_N", "Barn,_S", 9),
+        ("Mill,_N", "Pond,_N", 4),
+        ("Pond,_N", "Barn,_S", 3),
+    ]
 
 
 def test_letter_case_can_be_declared_to_matter(tmp_path):

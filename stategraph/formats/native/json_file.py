@@ -123,7 +123,7 @@ def read(path: Path, options: ReadOptions) -> FileGraph:
     if isinstance(document, dict) and "stategraph" in document:
         options.refuse_weight(HAS_ITS_COSTS)
         with damage(DAMAGED):
-            return _read_ours(document, options.classes)
+            return _read_ours(document, ClassResolver(options.classes))
     return node_link.read(document, options.weight)
 
 

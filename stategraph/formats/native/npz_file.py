@@ -143,7 +143,7 @@ def _encode_packed(states: PackedStates) -> Json:
 
 def read(path: Path, options: ReadOptions) -> FileGraph:
     options.refuse_weight(HAS_ITS_COSTS)
-    classes = options.classes
+    classes = ClassResolver(options.classes)
     with damage(DAMAGED):
         parts = _read_parts(path)
         header = parse_json(parts["header"].tobytes())

@@ -10,14 +10,12 @@ move or be renamed unless `stategraph.migration` goes on serving the old name.
 import copyreg
 import dataclasses
 from collections import namedtuple
-from collections.abc import Iterable
 from enum import Enum, Flag
 from functools import cache
 
-from stategraph.errors import FormatError, OptionError
+from stategraph.errors import FormatError
 from stategraph.model.equality import assemble, equality
 from stategraph.model.freezing import ATOMS, FrozenDict, Record, freeze
-from stategraph.model.text import brief
 
 
 class StandIn(type):
@@ -63,15 +61,10 @@ ATOMS.add(Member)
 class ClassResolver:
     """Builds objects of the caller's classes, without running their ``__init__``."""
 
-    def __init__(self, classes: Iterable[type] = ()) -> None:
-        self._named: dict[str, type] = {}
+    def __init__(self, named: dict[str, type] | None = None) -> None:
+        self._named = named or {}
         self.stood_in = False
         """A dataclass has been asked for that the caller did not pass."""
-        several = isinstance(classes, Iterable) and not isinstance(classes, (type, str))
-        for kind in classes if several else [classes]:
-            if not isinstance(kind, type):
-                raise OptionError(f"classes must be a list of classes, and {brief(kind)} is none")
-            self._named[kind.__name__] = kind
 
     def named_tuple(self, name: str, values: dict[str, object]) -> object:
         kind = self._named.get(name) or _stand_in("$namedtuple", name, tuple(values))

@@ -30,8 +30,7 @@ _SEPARATORS = re.compile(r"[\s,;|]+")
 
 def read_edge_table(path: Path, options: ReadOptions) -> tuple[Spreadsheet, Table]:
     """All the rows of a file, and the table of edges among them."""
-    columns = options.columns
-    header = options.header
+    _, weight, columns, header = options
     if columns is not None and not (isinstance(columns, (tuple, list)) and len(columns) == 2):
         raise OptionError(
             option("columns"),
@@ -40,25 +39,29 @@ def read_edge_table(path: Path, options: ReadOptions) -> tuple[Spreadsheet, Tabl
         )
     if header is not None and not isinstance(header, bool):
         raise OptionError(f"header must be True, False or None, not {brief(header)}")
-    headings = {name for name in (*(columns or ()), options.weight) if isinstance(name, str)}
+    headings = {name for name in (*(columns or ()), weight) if isinstance(name, str)}
+    if headings and header is None:
+        header = True
 
     def could_be_header(cells: list[str]) -> bool:
-        if options.header is False:
+        if header is False:
             return False
         if headings and headings.issubset(cells):
             return True
         return named_ends(cells) is not None and not any(map(is_amount, cells))
 
     sheet = read_sheet(path, could_be_header)
-    rows = sheet.rows
-    if sheet.header is not None and (headings or _is_header(rows, sheet.header)):
-        return sheet, sheet.under(sheet.header)
-    if sheet.header is not None and rows[sheet.header].line <= len(sheet.top):
-        del rows[sheet.header]  # a comment that is no header is no edge either
+    if sheet.header is not None:
+        if headings or _is_header(sheet.rows, sheet.header):
+            return sheet, sheet.under(sheet.header)
+        if sheet.rows[sheet.header].line <= len(sheet.top):
+            del sheet.rows[sheet.header]  # a comment that is no header is no edge either
+    return sheet, _table_by_first_row(sheet, header, may_be_ragged=columns is not None)
 
-    # No row names the ends beyond doubt, so the table's first row decides.
-    if headings and header is None:
-        header = True
+
+def _table_by_first_row(sheet: Spreadsheet, header: bool | None, *, may_be_ragged: bool) -> Table:
+    """The table in a file where no row clearly names the ends."""
+    rows = sheet.rows
     first = _first_row(rows, header)
     # Shorter lines are a title only above a header. Above an edge they may be edges too.
     full = next(index for index in range(first, len(rows)) if rows[index].width >= rows[-1].width)
@@ -67,10 +70,10 @@ def read_edge_table(path: Path, options: ReadOptions) -> tuple[Spreadsheet, Tabl
     if header is None:
         raise _header_or_edge(rows[full], "a header")
     if header:
-        return sheet, sheet.under(full)
-    if columns is None:
+        return sheet.under(full)
+    if not may_be_ragged:
         _check_widths(rows[first:])
-    return sheet, sheet.without_header(first)
+    return sheet.without_header(first)
 
 
 def _first_row(rows: list[Row], header: bool | None) -> int:
