@@ -313,6 +313,8 @@ def draw(run: Run, say: Say, output: str, **options: Any) -> int:
 @with_model()
 def export(run: Run, say: Say, output: str, self_loops: bool, final_goals: bool) -> int:
     """Save the graph: .json, .npz, .graphml, .gexf, .csv, .tsv, .dot or .aut."""
+    if output.lower().endswith((".svg", ".png", ".pdf", ".html")):
+        raise click.UsageError("export saves the graph as data; for a picture, use draw")
     path = run.model.output(output, GRAPH_EXTENSIONS)
     graph = run.graph(self_loops=self_loops, final_goals=final_goals)
     sg.save(graph, path)

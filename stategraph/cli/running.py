@@ -53,7 +53,7 @@ class Run:
             return self.model.whole_graph(self_loops=self_loops)
         problem = self.model.problem
         if outcome:
-            problem = problem.replace(goal=lambda state: outcome(state) is not None)
+            problem = problem.replace(goal=_is_finished(outcome))
             final_goals = True
         with self.options() as options:
             return sg.explore(
@@ -138,3 +138,13 @@ class Run:
         if problem.goal is None:
             problem = problem.replace(goal=lambda _: False)
         return sg.search(problem, trace=True, **arguments)
+
+
+def _is_finished(outcome: Callable[[object], object]) -> Callable[[object], bool]:
+    def is_finished(state: object) -> bool:
+        try:
+            return outcome(state) is not None
+        except Exception:  # `draw` asks again, and then blames the outcome and not a goal
+            return True
+
+    return is_finished

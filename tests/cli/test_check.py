@@ -89,6 +89,7 @@ def test_json_and_a_picture_have_the_loop(run):
         ("solve hanoi --distinct", "needs --all"),
         ("solve hanoi --max-seconds 0", "--max-seconds must be"),
         ("solve sliding --goal 123/450 --goal 012/345", "choose one with --start"),
+        ("draw lock.py --color game --outcome process -o a.dot", "line 7: outcome failed on"),
         ("draw lock.py --outcome outcome -o a.dot", "--outcome needs --color game"),
     ],
 )

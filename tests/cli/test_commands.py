@@ -228,6 +228,7 @@ def test_a_fault_in_a_file_gives_its_line(run, source, message):
         ("draw hanoi -o x.svg --around nowhere", "not in the graph"),
         ("export roads.csv -o roads.csv", "destroy the input"),
         ("export hanoi -o x.xlsx", ".graphml"),
+        ("export hanoi -o x.svg", "use draw"),
         ("export model.py:endless -o no/x.csv", "not a folder"),
         ("draw model.py:endless -o x.svg --plot layers --title T", "--title does not apply"),
         ("check hanoi --no-deadlocks -o x.html", ".svg"),
