@@ -1,7 +1,12 @@
-"""One census, and the choice of who counts the next layer.
+"""`census`, and the choice of who counts the next layer.
 
-An engine looks each child up as it comes, which suits narrow layers. Partitions go through all the
-states for each layer, which is faster for wide ones and takes less memory.
+There are two counters. An `EngineCounter` looks each child up in a hash table as it comes, which
+suits narrow layers. A `PartitionedCounter` goes through all the known states for each layer, which
+is faster for wide layers and takes less memory.
+
+A census begins with the engine, or where its checkpoint left off. Between two layers, either
+counter can hand the other a `Snapshot` of the states, and that is also what a checkpoint saves. The
+counts go into one `Tally`, whoever makes them.
 """
 
 import time
@@ -13,18 +18,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from stategraph.compiler.refusal import Rebuild, Refusal, compiling
-from stategraph.counting.by_engine import ByEngine
-from stategraph.counting.counts import DEAD_ENDS, GOALS, MOVES, OPEN, STATES, Census, Tally
+from stategraph.counting.by_engine import EngineCounter
+from stategraph.counting.counts import DEAD_ENDS, MOVES, OPEN, STATES, Census, Tally
 from stategraph.counting.executors import (
-    Crew,
     DaskExecutor,
+    Executor,
     Handle,
-    Late,
+    OutOfTime,
     ThreadExecutor,
     check_client,
 )
-from stategraph.counting.partitioned import Goods, Partitioned
-from stategraph.counting.snapshot import Stock
+from stategraph.counting.partitioned import Backend, PartitionedCounter
+from stategraph.counting.snapshot import Snapshot
 from stategraph.engines.driver import ADVICE
 from stategraph.engines.exploration import check_problem, forget_interrupted
 from stategraph.engines.options import EngineChoice, RunOptions
@@ -43,19 +48,21 @@ if TYPE_CHECKING:
     from stategraph.counting.checkpoint import Checkpoint
 
 WIDE_MOVES = 1 << 20
-"""The moves of a layer that repay partitions, if they are also a `_SHARE` of the states so far."""
+_WIDE_SHARE = 1 / 16
+"""A layer repays partitions if it has so many moves, and they are this share of the states."""
 SLOW_SECONDS = 0.5
-"""The seconds of a layer in Python that repay a cluster."""
-_SHARE = 1 / 16
+"""A layer that takes Python so long repays a cluster."""
 _NARROW_LAYERS = 32
-"""After so many, partitions have lost more than it costs to give an engine the states."""
-_MOST_HERE = 1 << 26
-"""The states that the calling process holds if there is a cluster, however narrow the layers."""
-_SAVING = 0.1  # of an engine's time
-_MOST_GUESSED = 1000
-"""A start may offer a choice of a million set-ups, each of which has few moves."""
+"""After so many in a row, partitions have lost more than it costs to give an engine the states."""
+_MOST_LOCAL = 1 << 26
+"""The most states that the calling process should hold, if there is a cluster to hold them."""
+_SAVING_SHARE = 0.1
+"""The share of an engine's time that may go to saving checkpoints."""
+_MOST_BRANCHING = 1000
+"""Caps the guess, since a start may offer a million set-ups, each of which has few moves."""
 _FARTHEST = 10
-_SORTED = 1000
+_FARTHEST_CANDIDATES = 1000
+"""The farthest states of a result are the first, in the order of their texts, among so many."""
 
 
 def census(
@@ -95,7 +102,8 @@ def census(
     Raises
     ------
     ModelError
-        If one of your functions fails, the model has a slip, or the checkpoint is of other rules.
+        If one of your functions fails, the model has a mistake, or the checkpoint is of other
+        rules.
     LimitError
         If memory runs short.
     FormatError
@@ -118,225 +126,258 @@ def census(
 
 
 def take_census(
-    problem: Problem, guard: Guard, options: RunOptions, checkpoint: FileName | None = None
+    problem: Problem, guard: Guard, options: RunOptions, path: FileName | None = None
 ) -> Census:
+    """See `census`. `path` is that of the checkpoint."""
     forget_interrupted()
-    elsewhere = Hint(", or a Dask client", ", or --workers or --scheduler")
-    advice = ADVICE if options.client else (*ADVICE, elsewhere)
+    use_a_cluster = Hint(", or a Dask client", ", or --workers or --scheduler")
+    advice = ADVICE if options.client else (*ADVICE, use_a_cluster)
     guard = guard.part(states=max(guard.limits.states, len(problem.starts)))
-    with guard.watching("counting", advice, options.progress), ExitStack() as end:
+    with guard.watching("counting", advice, options.progress), ExitStack() as stack:
         runner = Runner(problem, checked=True)
-        file = None
-        if checkpoint is not None:
+        checkpoint = None
+        if path is not None:
             from stategraph.counting.checkpoint import Checkpoint
 
-            file = end.enter_context(closing(Checkpoint(checkpoint, runner, guard.limits)))
-        count = Count(runner, guard, options, file)
+            checkpoint = stack.enter_context(closing(Checkpoint(path, runner, guard.limits)))
+        run = _CensusRun(runner, guard, options, checkpoint)
         try:
-            return count.run()
+            with suppress(OutOfTime):
+                return run.count()
+            return run.result(None)
         except KeyboardInterrupt as interrupt:
-            interrupt.add_note(count.so_far())
+            interrupt.add_note(run.so_far())
             raise
         except LimitError as error:
-            raise LimitError(*error.parts, f". {count.so_far().removesuffix('.')}") from None
+            raise LimitError(*error.parts, f". {run.so_far().removesuffix('.')}") from None
 
 
-class Count:
+class _CensusRun:
     def __init__(
         self, runner: Runner, guard: Guard, options: RunOptions, checkpoint: "Checkpoint | None"
     ) -> None:
-        self._limits = guard.limits
         self._runner = runner
-        self._options = options
-        self._client = options.client
-        self._checkpoint = checkpoint
         self._guard = guard
+        self._limits = guard.limits
+        self._options = options
+        self._checkpoint = checkpoint
         self._tally = Tally()
-        self._here = ByEngine(runner, guard, options, self._tally)
-        self._held: Partitioned | None = None
-        self._whole = 0
-        """How many of the tally's layers are whole."""
+        self._local = EngineCounter(runner, guard, options, self._tally)
+        self._partitioned: PartitionedCounter | None = None
+        self._whole_layers = 0
+        """How many of the tally's layers have their final counts."""
         self._is_compiled = False
-        self._next_save = 0.0
+        self._next_save = 0.0  # by `time.monotonic`
 
-    def run(self) -> Census:
-        with suppress(Late):
-            stock = self._saved()
-            if stock and self._is_cut_by_limits(stock):
-                return self._result(None)
-            while True:
-                if stock is None or not self._suits_partitions(stock):
-                    stock = self._by_engine(stock)
-                    if self._here.engine.finished:
-                        return self._result(stock if self._here.open_depth is None else None)
-                assert stock
-                with closing(self._crew()) as crew:
-                    try:
-                        with compiling(Late) if stock.compiled else nullcontext():
-                            result = self._by_partitions(stock, crew)
-                        if result:
+    def count(self) -> Census:
+        """Let the two counters take turns, until one comes to the end or to a limit."""
+        limits = self._limits
+        snapshot = self._load()
+        if snapshot and (snapshot.depth > limits.depth or snapshot.size > limits.states):
+            return self.result(None)
+        while True:
+            if snapshot is None or not self._suits_partitions(snapshot):
+                snapshot = self._count_by_engine(snapshot)
+                if self._local.engine.finished:
+                    return self.result(snapshot if self._local.open_depth is None else None)
+            assert snapshot
+            with closing(self._new_executor()) as executor:
+                try:
+                    with compiling(OutOfTime) if snapshot.compiled else nullcontext():
+                        if result := self._count_by_partitions(snapshot, executor):
                             return result
-                    except (Rebuild, Refusal) as setback:
-                        self._whole = 0
-                        self._tally.cut(0)
-                        self._here.engine.set_back(setback)
-                    stock = self._held = None
-        return self._result(None)
-
-    def _saved(self) -> Stock | None:
-        saved = self._checkpoint and self._checkpoint.load()
-        if not saved or (self._options.engine == "compiled" and not saved[0].compiled):
-            return None
-        stock, tally = saved
-        self._tally.add(0, tally.table())
-        stock = self._here.adopt(stock)
-        self._whole, self._is_compiled = stock.depth, bool(stock.compiled)
-        return stock
-
-    def _is_cut_by_limits(self, stock: Stock) -> bool:
-        return stock.depth > self._limits.depth or stock.size > self._limits.states
+                except (Rebuild, Refusal) as setback:
+                    # Only the program that failed could read the rows, so all begins again.
+                    self._whole_layers = 0
+                    self._tally.truncate(0)
+                    self._local.engine.set_back(setback)
+                snapshot = self._partitioned = None
 
     def _tick(self) -> int:
-        if self._whole and self._guard.expired():
-            raise Late
-        if self._held:
-            return self._guard.tick(self._held.size, slack=0)
-        return self._guard.tick(self._here.engine.size, slack=self._here.engine.slack)
+        """Report to the guard, and return how many states the engine may visit next."""
+        if self._whole_layers and self._guard.expired():  # a result needs at least one layer
+            raise OutOfTime
+        if self._partitioned:
+            return self._guard.tick(self._partitioned.size, slack=0)
+        return self._guard.tick(self._local.engine.size, slack=self._local.engine.slack)
 
-    def _suits_partitions(self, stock: Stock) -> bool:
-        if stock.depth >= self._limits.depth or self._runner.explicit or not stock.depth:
+    # The two counters
+
+    def _suits_partitions(self, snapshot: Snapshot) -> bool:
+        """Whether the frontier is better expanded in partitions than by the engine."""
+        if not 0 < snapshot.depth < self._limits.depth or self._runner.explicit:
             return False
-        if not stock.compiled:
-            is_slow = stock.frontier_count * self._here.seconds_a_state >= SLOW_SECONDS
-            is_large = stock.size * 50 > _MOST_HERE
-            return bool(self._client) and self._here.is_for_python and (is_slow or is_large)
-        moves = stock.frontier_count * self._branching(stock.depth)
-        is_too_much = stock.size > _MOST_HERE and self._client is not None
-        return moves >= max(WIDE_MOVES, _SHARE * stock.size) or (
-            is_too_much and moves >= WIDE_MOVES / 1000
-        )
+        has_cluster = self._options.client is not None
+        if snapshot.compiled:
+            moves = snapshot.frontier_count * self._branching(snapshot.depth)
+            if has_cluster and snapshot.size > _MOST_LOCAL:
+                return moves >= WIDE_MOVES / 1000
+            return moves >= max(WIDE_MOVES, _WIDE_SHARE * snapshot.size)
+        # Rules in Python hold the GIL, so only a cluster can share their work.
+        is_slow = snapshot.frontier_count * self._local.seconds_per_state >= SLOW_SECONDS
+        is_large = 50 * snapshot.size > _MOST_LOCAL  # objects take far more memory than rows
+        return has_cluster and self._local.is_for_python and (is_slow or is_large)
 
     def _branching(self, depth: int) -> float:
-        """A guess at the moves of a state at this depth."""
+        """A guess at the moves of a state at this depth, from the layer before."""
         [layer] = self._tally.table(depth - 1, depth)
-        return min(float(layer[MOVES] / layer[STATES]), _MOST_GUESSED)
+        return min(float(layer[MOVES] / layer[STATES]), _MOST_BRANCHING)
 
-    def _by_engine(self, stock: Stock | None) -> Stock | None:
-        """Count until the end, or until partitions are better. Return the stock of that moment."""
-        here = self._here
+    def _count_by_engine(self, snapshot: Snapshot | None) -> Snapshot | None:
+        """Count until the end, or until partitions are better. Return the snapshot of that time."""
+        local = self._local
+        engine = local.engine
         with collector_paused():
-            if stock:
-                here.resume(stock)
+            if snapshot:
+                local.resume(snapshot)
             try:
-                while not here.engine.finished:
-                    here.advance(self._tick())
-                    self._whole, self._is_compiled = here.whole_layers, bool(here.engine.compiled)
-                    stock = here.stock()
-                    is_leaving = stock and not here.engine.halt and self._suits_partitions(stock)
-                    if is_leaving or here.engine.finished or time.monotonic() > self._next_save:
-                        self._save(stock)
-                    if is_leaving:
+                while not engine.finished:
+                    local.advance(self._tick())
+                    self._whole_layers = local.whole_layers
+                    self._is_compiled = bool(engine.compiled)
+                    snapshot = local.snapshot()
+                    if snapshot and not engine.halt and self._suits_partitions(snapshot):
                         break
-            except Late:
-                self._save(here.stock())
+                    if time.monotonic() > self._next_save:
+                        self._save(snapshot)
+            except OutOfTime:
+                self._save(local.snapshot())
                 raise
-        return stock
+            self._save(snapshot)
+        return snapshot
 
-    def _save(self, stock: Stock | None) -> None:
-        if self._checkpoint and stock and stock.depth > self._checkpoint.depth:
-            began = time.monotonic()
-            is_settled = bool(stock.compiled or self._held or self._here.is_for_python)
-            self._checkpoint.save(stock, self._tally, is_worth_resuming=is_settled)
-            self._next_save = began + (time.monotonic() - began) / _SAVING
-
-    def _crew(self) -> Crew:
-        if self._client is None:
+    def _new_executor(self) -> Executor:
+        if self._options.client is None:
             return ThreadExecutor(self._options.thread_count, self._tick)
-        return DaskExecutor(self._client, self._tick)
+        return DaskExecutor(self._options.client, self._tick)
 
-    def _by_partitions(self, stock: Stock, crew: Crew) -> Census | None:
-        """Count until the end, or else give the states to the engine."""
+    def _count_by_partitions(self, snapshot: Snapshot, executor: Executor) -> Census | None:
+        """Count until the end, or else give the states back to the engine and return `None`."""
         from stategraph.compiler.compiled import Outgrown
-        from stategraph.counting.objects import Objects
-        from stategraph.counting.rows import Rows
+        from stategraph.counting.objects import ObjectBackend
+        from stategraph.counting.rows import RowBackend
 
-        runner = self._runner
+        local = self._local
         limits = self._limits
-        narrow = 0
-        self._tally.cut(stock.depth)
-        self._whole = stock.depth
-        goods: Goods[Handle] = (
-            Rows(runner, self._here.engine.compilation, goals_final=limits.goals_final)
-            if stock.compiled
-            else Objects(runner, stock, self._here.seconds_a_state, goals_final=limits.goals_final)
-        )
-        held = self._held = Partitioned(goods, crew, self._branching(stock.depth))
-        held.take(stock)
-        self._here.let_go(stock)
-        while narrow < _NARROW_LAYERS or not self._fits_here(held.size * goods.bytes_a_state):
-            depth = held.depth
+        backend: Backend[Handle]
+        if snapshot.compiled:
+            backend = RowBackend(self._runner, local.engine.compilation, limits.goals_final)
+        else:
+            backend = ObjectBackend(
+                self._runner, snapshot, local.seconds_per_state, limits.goals_final
+            )
+        self._tally.truncate(snapshot.depth)  # the engine may have begun on the frontier
+        self._whole_layers = snapshot.depth
+        counter = PartitionedCounter(backend, executor, snapshot, self._branching(snapshot.depth))
+        self._partitioned = counter
+        counter.load_blocks(snapshot)
+        local.release(snapshot)
+
+        narrow_layers = 0
+        while narrow_layers < _NARROW_LAYERS or not self._fits_locally(counter.size_in_bytes):
+            depth = counter.depth
             try:
-                numbers = held.count_layer(limits.states, deeper=depth < limits.depth)
+                counts = counter.count_layer(limits.states, deeper=depth < limits.depth)
             except Outgrown as outgrown:
-                assert isinstance(goods, Rows)
-                goods.widen(held, crew, outgrown)
+                assert isinstance(backend, RowBackend)
+                backend.widen(counter, executor, outgrown)
                 continue
-            self._tally.add(depth, numbers[None])
-            self._whole, stock = depth + 1, held.stock()
-            if held.depth == depth:
-                return self._result(None if numbers[OPEN] else stock)
-            self._save(stock)
-            is_narrow = held.width < goods.most_states / 100 and not self._suits_partitions(stock)
-            narrow = narrow + 1 if is_narrow else 0
-        self._here.resume(self._here.adopt(stock))
+            self._tally.add(depth, counts[None])
+            self._whole_layers = depth + 1
+            snapshot = counter.snapshot()
+            if counter.depth == depth:  # there is no next layer, or the limits forbid it
+                return self.result(None if counts[OPEN] else snapshot)
+            self._save(snapshot)
+            is_little_work = counter.frontier_count < backend.most_states_per_task / 100
+            if is_little_work and not self._suits_partitions(snapshot):
+                narrow_layers += 1
+            else:
+                narrow_layers = 0
+        local.resume(local.adopt(snapshot))
         return None
 
-    def _fits_here(self, size: float) -> bool:
-        return 5 * size < memory_left() and size < 8 * (_MOST_HERE if self._client else 1 << 30)
+    def _fits_locally(self, size_in_bytes: float) -> bool:
+        """Whether the engine could take these states, with its hash table and room to grow."""
+        most_words = _MOST_LOCAL if self._options.client else 1 << 30
+        return size_in_bytes < min(memory_left() / 5, 8 * most_words)
+
+    # The checkpoint
+
+    def _load(self) -> Snapshot | None:
+        """Take the checkpoint's tally and return its snapshot, if those can be used."""
+        saved = self._checkpoint and self._checkpoint.load()
+        if not saved:
+            return None
+        snapshot, tally = saved
+        if self._options.engine == "compiled" and not snapshot.compiled:
+            return None
+        self._tally.add(0, tally.table())
+        snapshot = self._local.adopt(snapshot)
+        self._whole_layers = snapshot.depth
+        self._is_compiled = bool(snapshot.compiled)
+        return snapshot
+
+    def _save(self, snapshot: Snapshot | None) -> None:
+        if not (self._checkpoint and snapshot and snapshot.depth > self._checkpoint.depth):
+            return
+        began = time.monotonic()
+        # A census that resumes from Python's states stays in Python. If the compiler has not had
+        # its chance yet, it is better to begin again.
+        is_worth_resuming = bool(
+            snapshot.compiled or self._partitioned or self._local.is_for_python
+        )
+        self._checkpoint.save(snapshot, self._tally, is_worth_resuming=is_worth_resuming)
+        self._next_save = began + (time.monotonic() - began) / _SAVING_SHARE
+
+    # The outcome
 
     def so_far(self) -> str:
+        """What was counted, for the message of an error."""
         text = "No layer is whole."
-        if self._whole:
-            table = self._tally.table(0, self._whole)[:, STATES]
-            sizes = " ..." * (len(table) > 40) + "".join(f" {size}" for size in table[-40:])
-            text = f"The layers so far are{sizes}, with {table.sum():,} states in all."
+        if self._whole_layers:
+            sizes = self._tally.table(0, self._whole_layers)[:, STATES]
+            listed = " ".join(map(str, sizes[-40:]))
+            if len(sizes) > 40:
+                listed = f"... {listed}"
+            text = f"The layers so far are {listed}, with {sizes.sum():,} states in all."
         if self._checkpoint and self._checkpoint.depth:
             text += f" {self._checkpoint.name} has them up to depth {self._checkpoint.depth:,}."
         return text
 
-    def _result(self, stock: Stock | None) -> Census:
-        """`stock` is that of the last layer, if the census is complete."""
+    def result(self, final: Snapshot | None) -> Census:
+        """`final` is the snapshot at the last layer, or `None` if a limit ended the count."""
         runner = self._runner
-        limits = self._limits
-        table = self._tally.table(0, self._whole)
+        table = self._tally.table(0, self._whole_layers)
         if self._checkpoint:
-            self._checkpoint.check(table, 0 if stock else None)
-        fitting = np.cumsum(table[:, STATES]).searchsorted(limits.states, side="right")
-        table = table[: min(fitting, limits.depth + 1)]
-        if not stock:
-            table[-1, [MOVES, DEAD_ENDS]] = 0
-        totals = table.sum(axis=0).tolist()
+            self._checkpoint.check(table, next_size=0 if final else None)
+        # A checkpoint may hold more layers than this call's limits allow.
+        fitting = np.cumsum(table[:, STATES]).searchsorted(self._limits.states, side="right")
+        table = table[: min(fitting, self._limits.depth + 1)]
         farthest: list[State] = []
-        if stock:
-            if runner.checks.wants_states and not totals[GOALS]:
-                runner.checks.see_states(map(runner.identity, stock.states(stock.pieces())))
-            farthest = nsmallest(
-                _FARTHEST, islice(stock.states(stock.frontier()), _SORTED), describe
-            )
-        if totals[GOALS]:
+        if final:
+            candidates = islice(final.states(final.frontier()), _FARTHEST_CANDIDATES)
+            farthest = nsmallest(_FARTHEST, candidates, describe)
+        else:  # the last layer counts as not expanded, however far that had come
+            table[-1, [MOVES, DEAD_ENDS]] = 0
+        states, goals, moves, dead_ends, _ = table.sum(axis=0).tolist()
+
+        # The checks on the model have seen nothing that compiled rules or workers found.
+        if goals:
             runner.checks.see_goal()
-        runner.finish(totals[STATES], "answers", complete=bool(stock), solved=bool(totals[GOALS]))
+        elif final and runner.checks.wants_states:
+            runner.checks.see_states(map(runner.identity, final.states(final.blocks())))
+        runner.finish(states, "answers", complete=bool(final), solved=bool(goals))
         return Census(
             name=runner.problem.name,
             layers=table[:, STATES].tolist(),
-            states=totals[STATES],
-            moves=totals[MOVES],
-            goals=None if runner.problem.goal is None else totals[GOALS],
-            dead_ends=totals[DEAD_ENDS],
-            farthest=farthest if stock else None,
-            truncated=not stock,
+            states=states,
+            moves=moves,
+            goals=None if runner.problem.goal is None else goals,
+            dead_ends=dead_ends,
+            farthest=farthest if final else None,
+            truncated=not final,
             classes=runner.problem.key is not None,
             engine="compiled" if self._is_compiled else "python",
-            why_python=None if self._is_compiled else self._here.engine.compilation.why_python,
+            why_python=None if self._is_compiled else self._local.engine.compilation.why_python,
             _shown=[one_line(str(runner.shown(None, state))) for state in farthest],
         )

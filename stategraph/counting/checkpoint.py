@@ -3,6 +3,9 @@
 It may if the rules are known to be the same, and it is an error if they are known to be others.
 Otherwise the census *recounts*. It begins at the start and must find the file's layers again. Until
 it has come as far, it saves to a draft beside the file, so that a recount can be resumed too.
+
+Two things tell whether the rules are the same: their `fingerprint`, and the file's *witnesses*,
+which are a few states with what the rules did to them. A file that passes both is *adopted*.
 """
 
 import logging
@@ -12,13 +15,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from stategraph.counting.checkpoint_file import CheckpointFile, Signature, Witness, hashes_of
-from stategraph.counting.counts import GOALS, STATES, Tally, deal_with
+from stategraph.counting.counts import GOALS, STATES, Tally, visit
 from stategraph.counting.fingerprint import Fingerprint, fingerprint
 from stategraph.counting.fingerprint.marks import Named
-from stategraph.counting.snapshot import Stock
+from stategraph.counting.snapshot import Snapshot
 from stategraph.engines.engine import GOAL
 from stategraph.errors import FormatError, ModelError, OptionError
 from stategraph.files import FileName
@@ -41,7 +42,7 @@ _LOG = logging.getLogger("stategraph")
 
 
 class Checkpoint:
-    """It stays locked until it is closed."""
+    """The file of one census, and its draft. Both stay locked until this is closed."""
 
     def __init__(self, path: FileName, runner: Runner, limits: Limits) -> None:
         if not isinstance(path, (str, os.PathLike)) or not os.fspath(path):
@@ -49,12 +50,11 @@ class Checkpoint:
         self.name = os.fspath(path)
         self._runner = runner
         self._goals_final = limits.goals_final
-        self._own = self._fingerprint()
+        self._fingerprint = self._take_fingerprint()
         self._witnesses: list[Witness] = []
-        """States, with what the rules did. That shows some changes that a fingerprint cannot."""
         self._compiled: Compiled | None = None
         """What the adopted rows mean."""
-        self._expected: dict[str, Ints] = {}
+        self._expected: dict[str, list[int]] = {}
         """During a recount, the file's numbers of states and of goals at each depth."""
         self._draft: CheckpointFile | None = None
         self._file = CheckpointFile(Path(path).expanduser().absolute(), self.name)
@@ -65,20 +65,21 @@ class Checkpoint:
             raise
 
     def _open(self) -> None:
+        """Adopt the file, or else prepare a recount and tell the user why."""
         file = self._file
-        doubt = self._adopt(file) if file.head.depth else None
-        if self._own.unreadable:
+        why_recount = self._adopt(file) if file.head.depth else None
+        if unreadable := self._fingerprint.unreadable:
             _LOG.warning(
-                f"{self.name} will not be resumed: data in {_listed(self._own.unreadable)} could "
-                "change unnoticed, so every census counts from the start. Read "
-                "such data into lists or dicts before the census."
+                f"{self.name} will not be resumed: data in {_listed(unreadable)} could change "
+                "unnoticed, so every census counts from the start. Read such data into lists or "
+                "dicts before the census."
             )
-        elif doubt:
-            _LOG.warning(f"{self.name} is counted again and checked, since {doubt}.")
-        if doubt:
+        elif why_recount:
+            _LOG.warning(f"{self.name} is counted again and checked, since {why_recount}.")
+        if why_recount:
             table = file.tally().table()
-            states = np.append(table[:, STATES], file.head.frontier_count)
-            self._expected = {"states": states, "goals": table[:, GOALS]}
+            states = [*table[:, STATES].tolist(), file.head.frontier_count]
+            self._expected = {"states": states, "goals": table[:, GOALS].tolist()}
             if os.path.exists(f"{file.path}{_DRAFT}"):
                 with suppress(ModelError):  # a draft of other rules is only overwritten
                     self._adopt(self._opened_draft())
@@ -93,18 +94,18 @@ class Checkpoint:
 
         Raise if the rules are known to be others.
         """
-        own = self._own
+        current = self._fingerprint
         if not file.about:
             return "an earlier version of stategraph made it"
         for tool, version in file.about["versions"].items():
-            if own.versions.get(tool, version) != version:
+            if current.versions.get(tool, version) != version:
                 return f"it was made with another version of {tool}"
 
         known = file.about["fingerprints"]
-        hashes = hashes_of(own)
-        alike = [each for each in known if each["essential"] == hashes["essential"]]
-        if not alike:
-            changed = _changed(own.hashes, known[0]["essential"])
+        hashes = hashes_of(current)
+        matching = [each for each in known if each["essential"] == hashes["essential"]]
+        if not matching:
+            changed = _changed(current.hashes, known[0]["essential"])
             raise self._of_other_rules(f"something has changed in {changed}")
 
         try:
@@ -117,10 +118,10 @@ class Checkpoint:
             if self._signature(state) != signature:
                 raise self._of_other_rules(f"they now do something else with {brief(state)}")
 
-        if own.unreadable:
+        if current.unreadable:
             return "some data cannot be read"
-        if hashes not in alike:
-            changed = _changed(own.incidental, alike[0]["incidental"])
+        if hashes not in matching:
+            changed = _changed(current.incidental, matching[0]["incidental"])
             return f"the order of a dict, or a cached value, has changed in {changed}"
         self._witnesses = witnesses
         self._compiled = compiled
@@ -128,14 +129,15 @@ class Checkpoint:
         return None
 
     def _unpickle(self, file: CheckpointFile) -> tuple[list[Witness], "Compiled | None"]:
-        witnesses, packing = file.unpickle(self._own)
+        witnesses, packing = file.unpickle(self._fingerprint)
         if not packing:
             return witnesses, None
         from stategraph.compiler.compiled import Compiled
 
         return witnesses, Compiled(self._runner, packing)
 
-    def _fingerprint(self) -> Fingerprint:
+    def _take_fingerprint(self) -> Fingerprint:
+        """Of all that the counts depend on. They do not depend on costs, or the order of rules."""
         problem = self._runner.problem
         rules = sorted(problem.rules or (), key=lambda rule: rule.name)
         functions = [(rule.name, rule.apply, rule.when) for rule in rules]
@@ -160,10 +162,10 @@ class Checkpoint:
     def _signature(self, state: State) -> Signature:
         runner = self._runner
         try:
-            flags, moves = deal_with(runner, state, runner.identity(state), True, self._goals_final)
+            flags, moves = visit(runner, state, runner.identity(state), True, self._goals_final)
         except ModelError:  # which is for the census to report, if it comes to this state
             return None
-        return bool(flags & GOAL), sorted(digest(move[2]) for move in moves)
+        return bool(flags & GOAL), sorted(digest(key) for _, _, key in moves)
 
     @property
     def _adopted(self) -> CheckpointFile | None:
@@ -175,39 +177,43 @@ class Checkpoint:
         """That of the last layer that is saved for these rules."""
         return self._adopted.head.depth if self._adopted else 0
 
-    def load(self) -> tuple[Stock, Tally] | None:
+    def load(self) -> tuple[Snapshot, Tally] | None:
         """What is saved, unless it is better counted again with the compiler's help."""
         file = self._adopted
         if not file or not file.head.is_worth_resuming:
             return None
-        return file.stock(self._compiled), file.tally()
+        return file.snapshot(self._compiled), file.tally()
 
     def check(self, table: Ints, next_size: int | None) -> None:
         """In a recount, raise unless these layers and the next one's size are the file's."""
-        states = table[:, STATES] if next_size is None else np.append(table[:, STATES], next_size)
-        for what, found in ("states", states), ("goals", table[:, GOALS]):
-            expected = self._expected.get(what, found)[: len(found)]
-            for depth in np.flatnonzero(expected != found[: len(expected)])[:1]:
-                self._discard_draft()
-                raise ModelError(
-                    f"the checkpoint {self.name} is of other rules, or holds a wrong count: its "
-                    f"number of {what} at depth {depth:,} is {expected[depth]:,}, and these rules "
-                    f"give {found[depth]:,}. Undo any change, or give the name of a new file"
-                )
+        found = {"states": table[:, STATES].tolist(), "goals": table[:, GOALS].tolist()}
+        if next_size is not None:
+            found["states"].append(next_size)
+        for what, expected in self._expected.items():
+            for depth, (saved, counted) in enumerate(zip(expected, found[what], strict=False)):
+                if saved != counted:
+                    self._discard_draft()
+                    raise ModelError(
+                        f"the checkpoint {self.name} is of other rules, or holds a wrong count: "
+                        f"its number of {what} at depth {depth:,} is {saved:,}, and these rules "
+                        f"give {counted:,}. Undo any change, or give the name of a new file"
+                    )
 
-    def save(self, stock: Stock, tally: Tally, *, is_worth_resuming: bool) -> None:
-        """The stock must have come further than `depth`."""
+    def save(self, snapshot: Snapshot, tally: Tally, *, is_worth_resuming: bool) -> None:
+        """The snapshot must have come further than `depth`."""
         if self._expected:
-            self.check(tally.table(0, stock.depth), stock.frontier_count)
-        is_behind = stock.depth < self._file.head.depth
-        if is_behind and self._own.unreadable:  # a draft could never be adopted
+            self.check(tally.table(0, snapshot.depth), snapshot.frontier_count)
+        is_behind = snapshot.depth < self._file.head.depth
+        if is_behind and self._fingerprint.unreadable:  # a draft could never be adopted
             return
         if len(self._witnesses) >= _MOST_WITNESSES:
-            del self._witnesses[1::2]
-        states = islice(stock.states(stock.frontier()), 2)
+            del self._witnesses[1::2]  # those that remain are still from all depths
+        states = islice(snapshot.states(snapshot.frontier()), 2)
         self._witnesses += [(state, self._signature(state)) for state in states]
         file = self._opened_draft() if is_behind else self._file
-        file.save(stock, tally, self._witnesses, self._own, is_worth_resuming=is_worth_resuming)
+        file.save(
+            snapshot, tally, self._witnesses, self._fingerprint, is_worth_resuming=is_worth_resuming
+        )
         if not is_behind:
             self._expected = {}
             self._discard_draft()
@@ -221,7 +227,7 @@ class Checkpoint:
     def close(self) -> None:
         try:
             if self._adopted:  # the rules may have filled caches, and are still the same rules
-                self._adopted.accept(self._fingerprint())
+                self._adopted.accept(self._take_fingerprint())
         finally:
             self._file.close()
             if self._draft:
@@ -238,7 +244,7 @@ def _edges(graph: Explicit) -> list[object]:
 
 def _changed(hashes: dict[str, str], known: list[str]) -> str:
     """The names whose hashes are not among those known."""
-    names = [name for name, own in hashes.items() if name and own not in known]
+    names = [name for name, hashed in hashes.items() if name and hashed not in known]
     return _listed(names) or "the rules"
 
 

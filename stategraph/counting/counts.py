@@ -16,55 +16,61 @@ from stategraph.space.links import Ints
 from stategraph.space.provenance import EngineName
 
 STATES, GOALS, MOVES, DEAD_ENDS, OPEN, COLUMNS = range(6)
-"""The numbers of a layer. A state is open if a limit kept it from being expanded."""
+"""The columns of a layer's counts. A state is open if a limit kept it from being expanded."""
 
-_MOST_LAYERS = 60  # that are printed
+_MOST_LAYERS = 60  # that are printed in full
 
 
-def deal_with(
+def visit(
     runner: Runner, state: State, key: Hashable, deeper: bool, goals_final: bool
 ) -> tuple[int, list[Child]]:
-    """A state's flags and its moves, by the real rules."""
+    """A state's flags and its moves, by the real rules. It is expanded only if `deeper`."""
     is_goal = runner.is_goal(state, key)
+    flags = GOAL if is_goal else 0
     if not deeper or (is_goal and goals_final):
-        return GOAL * is_goal, []
-    return GOAL * is_goal + EXPANDED, runner.moves(state, key)
+        return flags, []
+    return flags | EXPANDED, runner.moves(state, key)
 
 
-def columns(flags: Ints, moves: Ints, leaving: Ints, *, goals_final: bool) -> list[Ints]:
-    """For each state, its share of each of a layer's numbers. `leaving` counts no self-loops."""
-    is_open = (flags == 0) if goals_final else (flags < EXPANDED)
-    return [np.ones_like(flags), flags & GOAL, moves, (flags == EXPANDED) & (leaving == 0), is_open]
+def counts_by_state(flags: Ints, moves: Ints, leaving: Ints, *, goals_final: bool) -> list[Ints]:
+    """For each column, what each state adds to it. `leaving` is `moves` without the self-loops."""
+    is_dead_end = (flags == EXPANDED) & (leaving == 0)
+    # A final goal is not expanded either, but it is not open.
+    is_open = flags == 0 if goals_final else flags < EXPANDED
+    return [np.ones_like(flags), flags & GOAL, moves, is_dead_end, is_open]
 
 
 class Tally:
-    """The numbers of the first layers. Those of the last one may be incomplete."""
+    """The counts of each layer so far. Those of the last one may be incomplete."""
 
     def __init__(self, numbers: bytes = b"") -> None:
-        self.numbers = array("q", numbers)
+        # Unlike numpy's, this array grows cheaply, and there may be millions of layers.
+        self._numbers = array("q", numbers)
         self.states, _, self.moves, _, _ = self.table().sum(axis=0).tolist()
 
     def __len__(self) -> int:
-        return len(self.numbers) // COLUMNS
+        return len(self._numbers) // COLUMNS
 
     def table(self, first: int = 0, end: int | None = None) -> Ints:
-        """A row for each of these layers."""
-        end = len(self) if end is None else end
-        return np.array(self.numbers[first * COLUMNS : end * COLUMNS]).reshape(-1, COLUMNS)
+        """A copy of the counts of these layers, with a row for each."""
+        if end is None:
+            end = len(self)
+        return np.array(self._numbers[first * COLUMNS : end * COLUMNS]).reshape(-1, COLUMNS)
 
     def add(self, depth: int, table: Ints) -> None:
-        """Add to the layers from this depth on, which is that of the last one or the next."""
+        """Add to the layers from this depth on, which is that of the last layer or of the next."""
         self.states += int(table[:, STATES].sum())
         self.moves += int(table[:, MOVES].sum())
         table = table.copy()
         table[0] += self.table(depth).sum(axis=0)
-        self.numbers[depth * COLUMNS :] = array("q", table.tobytes())
+        self._numbers[depth * COLUMNS :] = array("q", table.tobytes())
 
-    def cut(self, layers: int) -> None:
-        """Keep only so many."""
+    def truncate(self, layers: int) -> None:
+        """Keep only so many layers."""
         dropped = self.table(layers).sum(axis=0).tolist()
-        self.states, self.moves = self.states - dropped[STATES], self.moves - dropped[MOVES]
-        del self.numbers[layers * COLUMNS :]
+        self.states -= dropped[STATES]
+        self.moves -= dropped[MOVES]
+        del self._numbers[layers * COLUMNS :]
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -114,30 +120,40 @@ class Census(Generic[S]):
     _shown: Sequence[str] = field(compare=False)
 
     def __str__(self) -> str:
-        least = "at least " * self.truncated
         depth = len(self.layers) - 1
-        totals = {"states": self.states, "moves": self.moves, "goals": self.goals}
-        totals["dead ends"] = self.dead_ends
-        rows = {name: [f"{least}{n:,}"] for name, n in totals.items() if n is not None}
-        sizes = list(map(str, self.layers[: _MOST_LAYERS + 1]))
-        if len(self.layers) > _MOST_LAYERS:
-            sizes[-11:] = [
-                f"... {depth + 6 - len(sizes) + 1:,} more ...",
-                *map(str, self.layers[-5:]),
-            ]
-        rows["layers"] = textwrap.wrap(" ".join(sizes), 88)
-        rows["farthest"] = [f"unknown, at depth {depth:,} or more"]
-        if not self.truncated:
-            such = ", such as" * (self.layers[-1] > len(self._shown))
-            rows["farthest"] = [f"{counted(self.layers[-1], 'state')} at depth {depth:,}{such}"]
-            rows["farthest"] += self._shown
         lines = [self.name] if self.name else []
-        for name, texts in rows.items():
-            lines += [f"{'' if at else name:<11}{text}" for at, text in enumerate(texts)]
+        prefix = "at least " if self.truncated else ""
+        totals = {
+            "states": self.states,
+            "moves": self.moves,
+            "goals": self.goals,
+            "dead ends": self.dead_ends,
+        }
+        for heading, total in totals.items():
+            if total is not None:
+                lines += _headed(heading, f"{prefix}{total:,}")
+        lines += _headed("layers", *textwrap.wrap(_shortened(self.layers), 88))
         if self.truncated:
+            lines += _headed("farthest", f"unknown, at depth {depth:,} or more")
             lines.append(f"A limit stopped the count. The layers up to depth {depth:,} are whole.")
+        else:
+            farthest = f"{counted(self.layers[-1], 'state')} at depth {depth:,}"
+            if self.layers[-1] > len(self._shown):
+                farthest += ", such as"
+            lines += _headed("farthest", farthest, *self._shown)
         if self.classes:
             lines.append("Counts are of classes: states with equal keys are one.")
         return "\n".join(lines)
 
     __repr__ = __str__
+
+
+def _headed(heading: str, first: str, *others: str) -> list[str]:
+    return [f"{heading:<11}{first}", *(" " * 11 + text for text in others)]
+
+
+def _shortened(sizes: list[int]) -> str:
+    shown: Sequence[int | str] = sizes
+    if len(sizes) > _MOST_LAYERS:
+        shown = [*sizes[:50], f"... {len(sizes) - 55:,} more ...", *sizes[-5:]]
+    return " ".join(map(str, shown))

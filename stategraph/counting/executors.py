@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 from weakref import WeakSet
 
 from stategraph.errors import LimitError, OptionError, StateGraphError
+from stategraph.guard import Guard
 from stategraph.limits import memory_left
 from stategraph.model.text import brief
 
@@ -17,20 +18,20 @@ if TYPE_CHECKING:
     from distributed import Client, Scheduler
 
 Handle: TypeAlias = Any
-"""Stands for a value: for threads the value itself, and on a cluster its future."""
+"""Stands for a value: for threads it is the value itself, and on a cluster its future."""
 Tick: TypeAlias = Callable[[], object]
 """Called again and again during a wait, which it may end by raising."""
 
-_TICK = 0.1  # seconds
-_MOST_EMBEDDED = 1 << 30
-_LARGEST_PARCEL = 128 << 20
-_PARCELS = 48
+_TICK_SECONDS = 0.1
+_STALL_SECONDS = 60
+_MOST_IN_SCHEDULER = 1 << 30  # bytes
+_LARGEST_CHUNK = 128 << 20  # bytes
+_CHUNKS_PER_THREAD = 48
 """A worker's thread has memory for so many. A task holds several, and Dask spills only between."""
-_STALLED = 60  # seconds
 
 
-class Late(Exception):
-    """Raised by a `Tick` when the time is up."""
+class OutOfTime(Exception):
+    """Raised by a `Tick` once the guard has expired."""
 
 
 class Task(NamedTuple):
@@ -38,14 +39,16 @@ class Task(NamedTuple):
 
     function: Callable[..., Sequence[object]]
     arguments: tuple[Handle, ...]
-    results: int
-    home: float | None = None
-    """From 0 to 1. Tasks with one home run in one place, if they can."""
+    result_count: int
+    affinity: float | None = None
+    """From 0 to 1. Tasks with the same affinity run on the same worker, if they can."""
 
 
-class Crew(Protocol):
+class Executor(Protocol):
+    """Runs tasks on values that never change, and that stay where the tasks left them."""
+
     @property
-    def size(self) -> int:
+    def threads(self) -> int:
         """How many tasks run at once."""
 
     @property
@@ -58,29 +61,31 @@ class Crew(Protocol):
 
     @property
     def fan_out_bits(self) -> int:
-        """A task may deal its states into two to the power of this many parcels."""
+        """A task may split its states into two to the power of this many chunks."""
 
     def put(self, value: object, total_bytes: int = 0) -> Handle:
-        """Hand over a value, which is one of several that take so much in all."""
+        """Hand over a value, which is one of several that take `total_bytes` in all."""
 
     def run(self, tasks: Iterable[Task]) -> list[Sequence[Handle]]:
-        """The results of each. The arguments of a task are let go when it ends."""
+        """The results of each task. Its arguments are released when it ends."""
 
     def get(self, handles: list[Handle]) -> list[Any]:
-        """Their values."""
+        """Wait for these values, and fetch them."""
 
     def close(self) -> None:
-        """Start no more tasks, and let all values go."""
+        """Start no more tasks, and release all values."""
 
 
 class ThreadExecutor:
+    """See `Executor`. Kernels release the GIL, so these threads do run at once."""
+
     chunk_bytes = 8 << 20
     fan_out_bits = 8
 
-    def __init__(self, size: int, tick: Tick) -> None:
-        self.size = size
+    def __init__(self, threads: int, tick: Tick) -> None:
+        self.threads = threads
         self._tick = tick
-        self._pool = futures.ThreadPoolExecutor(size, "stategraph")
+        self._pool = futures.ThreadPoolExecutor(threads, "stategraph")
 
     @property
     def spare_bytes(self) -> float:
@@ -91,7 +96,7 @@ class ThreadExecutor:
 
     def run(self, tasks: Iterable[Task]) -> list[Sequence[Handle]]:
         running = [self._pool.submit(task.function, *task.arguments) for task in tasks]
-        while futures.wait(running, _TICK).not_done:
+        while futures.wait(running, _TICK_SECONDS).not_done:
             self._tick()
         self._tick()
         return [future.result() for future in running]
@@ -120,14 +125,20 @@ class _Worker(NamedTuple):
 
 
 def _workers(dask_scheduler: "Scheduler") -> list[_Worker]:
+    """Runs on the scheduler, which Dask passes to a parameter of this name."""
     return [
-        _Worker(address, w.nthreads, w.memory_limit, w.status.name == "paused" and not w.executing)
-        for address, w in sorted(dask_scheduler.workers.items())
+        _Worker(
+            address,
+            worker.nthreads,
+            worker.memory_limit,
+            is_stalled=worker.status.name == "paused" and not worker.executing,
+        )
+        for address, worker in sorted(dask_scheduler.workers.items())
     ]
 
 
 class DaskExecutor:
-    """Dask moves the values, spills them to disk, and makes again those that a worker took with it.
+    """See `Executor`. Dask moves the values, spills them to disk, and recomputes any that are lost.
 
     So each task must give the same states whenever and wherever it runs.
     """
@@ -139,67 +150,75 @@ class DaskExecutor:
         self._client = client
         self._tick = tick
         self._futures: WeakSet[Handle] = WeakSet()
-        self._stalled: dict[str, float] = {}
-        self._look_around()
+        self._stalls: dict[str, Guard] = {}
+        """For each stalled worker, the time that it has left to recover."""
+        self._poll_workers()
 
-    def _look_around(self) -> None:
-        with _faults():
+    def _poll_workers(self) -> None:
+        """Workers come and go, so the sizes and addresses are read again and again."""
+        with _cluster_errors():
             while not (workers := self._client.run_on_scheduler(_workers)):
-                time.sleep(_TICK)
+                time.sleep(_TICK_SECONDS)
                 self._tick()
-        self._homes = [worker.address for worker in workers for _ in range(worker.threads)]
-        self.size, self._looked = len(self._homes), time.monotonic()
-        shares = [
-            worker.memory // worker.threads // _PARCELS for worker in workers if worker.memory
-        ]
-        self.chunk_bytes = min([_LARGEST_PARCEL, *shares])
+        self._until_next_poll = Guard().part(seconds=_STALL_SECONDS / 20)
+        self._addresses = [worker.address for worker in workers for _ in range(worker.threads)]
+        self.threads = len(self._addresses)
+        fitting = [w.memory // w.threads // _CHUNKS_PER_THREAD for w in workers if w.memory]
+        self.chunk_bytes = min([_LARGEST_CHUNK, *fitting])
+
+        from_now = Guard().part(seconds=_STALL_SECONDS)
         stalled = (worker.address for worker in workers if worker.is_stalled)
-        self._stalled = {address: self._stalled.get(address, self._looked) for address in stalled}
-        for address, since in self._stalled.items():
-            if self._looked > since + _STALLED:
+        self._stalls = {address: self._stalls.get(address, from_now) for address in stalled}
+        for address, stall in self._stalls.items():
+            if stall.expired():
                 raise LimitError(
-                    f"the worker {address} has stood still for {_STALLED} s, short of memory. "
-                    "Give the workers more, and a disk to spill to"
+                    f"the worker {address} has stood still for {_STALL_SECONDS} s, short of "
+                    "memory. Give the workers more, and a disk to spill to"
                 )
 
-    def _submit(
-        self, function: Callable[..., object], *arguments: Handle, home: str | None = None
-    ) -> Handle:
-        place = {"workers": [home], "allow_other_workers": True} if home else {}
-        future = self._client.submit(function, *arguments, pure=False, **place)
+    def _submit(self, task: Task) -> Handle:
+        placement = {}
+        if task.affinity is not None:
+            address = self._addresses[int(task.affinity * self.threads)]
+            placement = {"workers": [address], "allow_other_workers": True}
+        future = self._client.submit(task.function, *task.arguments, pure=False, **placement)
         self._futures.add(future)
         return future
 
     def put(self, value: object, total_bytes: int = 0) -> Handle:
-        """The scheduler keeps a little, so that it cannot be lost with a worker."""
-        with _faults():
-            if total_bytes <= _MOST_EMBEDDED:
-                return self._submit(pickle.loads, pickle.dumps(value))
-            self._futures.update(scattered := self._client.scatter([value], hash=False))
-        return scattered[0]
+        with _cluster_errors():
+            if total_bytes <= _MOST_IN_SCHEDULER:
+                # The scheduler keeps a task's arguments, so the value survives a worker's death.
+                return self._submit(Task(pickle.loads, (pickle.dumps(value),), 1))
+            [future] = self._client.scatter([value], hash=False)
+        self._futures.add(future)
+        return future
 
     def run(self, tasks: Iterable[Task]) -> list[Sequence[Handle]]:
-        self._look_around()
-        found: list[Sequence[Handle]] = []
-        with _faults():
-            for function, arguments, results, share in tasks:
-                home = None if share is None else self._homes[int(share * self.size)]
-                whole = self._submit(function, *arguments, home=home)
-                parts = [whole] * results, range(results)  # at once, before the whole is spilled
-                found.append(self._client.map(_pick, *parts, pure=False, priority=1))
-                self._futures.update(found[-1])
-        return found
+        self._poll_workers()
+        results: list[Sequence[Handle]] = []
+        with _cluster_errors():
+            for task in tasks:
+                count = task.result_count
+                whole = self._submit(task)
+                # Each result gets a future of its own: with priority, before the whole is spilled.
+                parts = self._client.map(
+                    _pick, [whole] * count, range(count), pure=False, priority=1
+                )
+                self._futures.update(parts)
+                results.append(parts)
+        return results
 
     def get(self, handles: list[Handle]) -> list[Any]:
-        with _faults():
+        with _cluster_errors():
             self._tick()
             for handle in handles:
                 while not handle.done():
                     with suppress(TimeoutError):
-                        handle.exception(_TICK)
+                        handle.exception(_TICK_SECONDS)  # waits, without fetching the value
                     self._tick()
-                    if time.monotonic() > self._looked + _STALLED / 20:
-                        self._look_around()
+                    if self._until_next_poll.expired():
+                        self._poll_workers()
             return list(self._client.gather(handles))
 
     def close(self) -> None:
@@ -207,17 +226,17 @@ class DaskExecutor:
             future.release()  # `cancel` can trip the scheduler over a dependent that is released
 
 
-def _pick(whole: Sequence[object], place: int) -> object:
-    """A part of an array must not keep all of it alive."""
-    part = whole[place]
-    return part if getattr(part, "base", None) is None else copy(part)
+def _pick(results: Sequence[object], index: int) -> object:
+    """One of a task's results. A view of an array is copied, or it would keep all of that alive."""
+    result = results[index]
+    return result if getattr(result, "base", None) is None else copy(result)
 
 
 @contextmanager
-def _faults() -> Iterator[None]:
+def _cluster_errors() -> Iterator[None]:
     try:
         yield
-    except (StateGraphError, MemoryError, Late):
+    except (StateGraphError, MemoryError, OutOfTime):
         raise
     except Exception as error:
         raise StateGraphError(f"the cluster failed: {type(error).__name__}: {error}") from error

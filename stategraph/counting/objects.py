@@ -1,7 +1,11 @@
-"""A partitioned census of the user's own states, with the rules in Python.
+"""The backend of a partitioned census for the user's own states, with the rules in Python.
 
-A parcel is a list of pickles. Each comes with the digests of its states, so that it need not be
-opened unless it may hold a state that is in question.
+A chunk is a list of pickles. Each comes with the hashes of its states, so that it need not be
+loaded unless it may hold a state that is in question. Those hashes come from `digest`, since
+Python's own differ from process to process.
+
+Dask may run a task again on another worker, where sets iterate in another order. So no task may
+depend on the order of the states in a chunk.
 """
 
 import time
@@ -9,14 +13,14 @@ import uuid
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from stategraph.counting.counts import STATES, columns, deal_with
-from stategraph.counting.partitioned import Bits, Expansion
-from stategraph.counting.snapshot import Piece, Stock
+from stategraph.counting.counts import STATES, counts_by_state, visit
+from stategraph.counting.partitioned import Expansion, HashBits
+from stategraph.counting.snapshot import Block, Snapshot
 from stategraph.engines.shipping import Failure, dump, load, load_model
 from stategraph.errors import ModelError, StateGraphError
 from stategraph.model.digest import digest
@@ -27,27 +31,62 @@ from stategraph.space.links import Ints
 
 Keyed: TypeAlias = dict[Hashable, State]
 """States by their keys."""
-Chunk: TypeAlias = tuple[Ints, bytes]
-Parcel: TypeAlias = list[Chunk]
+Chunk: TypeAlias = list[tuple[Ints, bytes]]
+"""Pickled lists of keys with their states, each list after its hashes."""
 
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+"""Partitions go by the top bits of a hash, and a small number is its own digest."""
 _UNPICKLED = 8
-"""About how many times as large as their pickle states are."""
+"""States take about so many times the memory of their pickle."""
 _TASK_SECONDS = 2.0
-_WITNESSES = 3  # states
-_tried: set[str] = set()
+_WITNESSES = 3
+
+_checked_runs: set[str] = set()
+"""The runs whose witnesses this worker has checked."""
 
 
-def digests(states: Keyed) -> Ints:
+class _Witness(NamedTuple):
+    """A state, and what it leads to in the calling process. A worker must find the same."""
+
+    state: State
+    children: Keyed
+    digests: set[int]
+
+    @classmethod
+    def of(cls, runner: Runner, state: State) -> "_Witness":
+        children = {key: child for _, child, key in runner.moves(state, runner.identity(state))}
+        return cls(state, children, set(map(digest, children)))
+
+    def check(self, runner: Runner) -> None:
+        try:
+            here = self.of(runner, self.state)
+        except StateGraphError as error:
+            raise ModelError(f"on a worker, {error}") from error
+        if here.children.keys() != self.children.keys() or here.digests != self.digests:
+            raise ModelError(
+                f"a worker and the calling process disagree on what {brief(self.state)} leads to. "
+                "Give them the same rules and the same Python, and keep the results of hash and id "
+                "out of states and keys"
+            )
+
+
+@dataclass
+class _ObjectExpansion(Expansion):
+    seconds: float
+    child_count: int
+    child_bytes: int
+    failure: tuple[Failure, bytes] | None
+    """An error, with a pickle of the arguments of the `visit` that raised it."""
+
+
+def _hashes(states: Keyed) -> Ints:
     return np.fromiter(map(digest, states), np.int64, len(states)).view(np.uint64) * _SCRAMBLE
 
 
-class _Note(NamedTuple):
-    seconds: float
-    children: int
-    size: int
-    """Of their pickles."""
-    failure: tuple[Failure, bytes] | None
+def _chunk(states: Keyed, hashes: Ints, shared: list[object]) -> Chunk:
+    if not states:
+        return []
+    return [(hashes, dump(list(states.items()), shared)[0])]
 
 
 @dataclass(frozen=True)
@@ -56,130 +95,138 @@ class ObjectTasks:
 
     run: str
     model: bytes
+    """A pickle of the problem and its witnesses."""
     goals_final: bool
 
-    def _seal(self, states: Keyed, marks: Ints) -> Parcel:
-        shared = load_model(self.run, self.model)[1]
-        return [(marks, dump(list(states.items()), shared)[0])] if states else []
+    @property
+    def _shared(self) -> list[object]:
+        """The classes and functions that pickles give by number."""
+        return load_model(self.run, self.model)[1]
 
-    def _open(self, parcels: list[Parcel]) -> tuple[Keyed, Ints]:
-        """Each state once."""
-        shared = load_model(self.run, self.model)[1]
+    def _load(self, chunks: list[Chunk]) -> tuple[Keyed, Ints]:
+        """Each state once, and their hashes in the same order."""
         states = Keyed()
-        marks = list[int]()
-        for own, data in (chunk for parcel in parcels for chunk in parcel):
-            for mark, (key, state) in zip(own.tolist(), load(data, shared)[0], strict=True):
+        hashes = list[int]()
+        for own_hashes, data in chain(*chunks):
+            pairs, _ = load(data, self._shared)
+            for hashed, (key, state) in zip(own_hashes.tolist(), pairs, strict=True):
                 states.setdefault(key, state)
-                if len(states) > len(marks):
-                    marks.append(mark)
-        return states, np.array(marks, np.uint64)
+                if len(states) > len(hashes):  # it is new, and was hashed only once to tell
+                    hashes.append(hashed)
+        return states, np.array(hashes, np.uint64)
 
     def expand(
-        self, parcels: list[Parcel], bits: Bits, deeper: bool, room: int
-    ) -> Sequence[Expansion | Parcel]:
-        """None is left over, since which would depend on their order."""
-        (problem, witnesses), shared = load_model(self.run, self.model)
+        self, chunks: list[Chunk], bits: HashBits, deeper: bool, room: int
+    ) -> Sequence[Expansion | Chunk]:
+        """No state is left over for lack of room, since which ones would depend on their order."""
+        (problem, witnesses), _ = load_model(self.run, self.model)
         runner = Runner(problem)
-        children = Keyed()
-        found = list[tuple[int, ...]]()
-        failure = None
-        if self.run not in _tried:
-            _check_agreement(runner, witnesses)
-            _tried.add(self.run)
+        if self.run not in _checked_runs:
+            for witness in witnesses:
+                witness.check(runner)
+            _checked_runs.add(self.run)
+
         began = time.perf_counter()
-        for key, state in self._open(parcels)[0].items():
+        states, _ = self._load(chunks)
+        children = Keyed()
+        visits = []
+        failure = None
+        for key, state in states.items():
             try:
-                flags, moves = deal_with(runner, state, key, deeper, self.goals_final)
+                flags, moves = visit(runner, state, key, deeper, self.goals_final)
             except StateGraphError as error:
-                failure = Failure.of(error), dump((state, key, deeper), shared)[0]
+                arguments = state, key, deeper, self.goals_final
+                failure = Failure.of(error), dump(arguments, self._shared)[0]
                 break
-            for _, child, own in moves:
-                children.setdefault(own, child)
-            loops = sum(own == key for _, _, own in moves) if runner.self_loops else 0
-            found.append((flags, len(moves), len(moves) - loops))
-        dealt = self._deal(children, digests(children), bits)
-        size = sum(len(data) for parcel in dealt for _, data in parcel)
-        note = _Note(time.perf_counter() - began, len(children), size, failure)
-        marks, counts, leaving = np.array(found, np.int64).reshape(-1, 3).T
-        shares = columns(marks, counts, leaving, goals_final=self.goals_final)
-        return [Expansion(np.sum(shares, axis=1), 0, note), [], *dealt]
+            for _, child, child_key in moves:
+                children.setdefault(child_key, child)
+            leaving = len(moves)
+            if runner.self_loops:
+                leaving -= sum(child_key == key for _, _, child_key in moves)
+            visits.append((flags, len(moves), leaving))
+        split = self._split(children, _hashes(children), bits)
 
-    def deal(self, parcels: list[Parcel], bits: Bits) -> Sequence[Parcel]:
-        return self._deal(*self._open(parcels), bits)
+        by_state = np.array(visits, np.int64).reshape(-1, 3).T
+        expansion = _ObjectExpansion(
+            counts=np.sum(counts_by_state(*by_state, goals_final=self.goals_final), axis=1),
+            left_over=0,
+            seconds=time.perf_counter() - began,
+            child_count=len(children),
+            child_bytes=sum(len(data) for _, data in chain(*split)),
+            failure=failure,
+        )
+        return [expansion, [], *split]
 
-    def _deal(self, states: Keyed, marks: Ints, bits: Bits) -> list[Parcel]:
-        ways = marks << bits.skipped >> 64 - bits.length
+    def split(self, chunks: list[Chunk], bits: HashBits) -> Sequence[Chunk]:
+        return self._split(*self._load(chunks), bits)
+
+    def _split(self, states: Keyed, hashes: Ints, bits: HashBits) -> list[Chunk]:
+        numbers = (hashes << bits.skipped) >> (64 - bits.length)
         parts = [Keyed() for _ in range(1 << bits.length)]
-        for way, (key, state) in zip(ways.tolist(), states.items(), strict=True):
-            parts[way][key] = state
-        return [self._seal(part, marks[ways == way]) for way, part in enumerate(parts)]
+        for number, (key, state) in zip(numbers.tolist(), states.items(), strict=True):
+            parts[number][key] = state
+        return [
+            _chunk(part, hashes[numbers == number], self._shared)
+            for number, part in enumerate(parts)
+        ]
 
-    def sift(self, seen: Parcel | None, parcels: list[Parcel]) -> tuple[Parcel, Parcel, int]:
-        states, marks = self._open(parcels)
-        new = dict(zip(states, range(len(states)), strict=True))
-        ordered = np.sort(marks)
-        for own, data in seen or () if new else ():
-            if (ordered.take(ordered.searchsorted(own), mode="clip") == own).any():
-                for key, _ in load(data, load_model(self.run, self.model)[1])[0]:
+    def deduplicate(self, seen: Chunk | None, chunks: list[Chunk]) -> tuple[Chunk, Chunk, int]:
+        seen = seen or []
+        states, hashes = self._load(chunks)
+        if not states:
+            return seen, [], 0
+        new = {key: place for place, key in enumerate(states)}
+        ordered = np.sort(hashes)
+        for seen_hashes, data in seen:
+            nearest = ordered.take(ordered.searchsorted(seen_hashes), mode="clip")
+            if (nearest == seen_hashes).any():  # equal hashes prove nothing, so compare the keys
+                for key, _ in load(data, self._shared)[0]:
                     new.pop(key, None)
-        parcel = self._seal({key: states[key] for key in new}, marks[list(new.values())])
-        return (seen or []) + parcel, parcel, len(new)
+        chunk = _chunk({key: states[key] for key in new}, hashes[list(new.values())], self._shared)
+        return seen + chunk, chunk, len(new)
 
 
-def _children(runner: Runner, state: State) -> Keyed:
-    return {key: child for _, child, key in runner.moves(state, runner.identity(state))}
-
-
-def _check_agreement(runner: Runner, witnesses: list[tuple[State, Keyed, set[int]]]) -> None:
-    """States that were made in the calling process must be recognised in this one."""
-    for state, theirs, marks in witnesses:
-        try:
-            own = _children(runner, state)
-        except StateGraphError as error:
-            raise ModelError(f"on a worker, {error}") from error
-        if own.keys() != theirs.keys() or set(map(digest, own)) != marks:
-            raise ModelError(
-                f"a worker and the calling process disagree on what {brief(state)} leads to. Give "
-                "them the same rules and the same Python, and keep the results of hash and id out "
-                "of states and keys"
-            )
-
-
-class Objects:
-    """See `Goods`."""
+class ObjectBackend:
+    """See `Backend`."""
 
     compiled = None
 
-    def __init__(self, runner: Runner, stock: Stock, seconds: float, *, goals_final: bool) -> None:
-        """`seconds` is what the rules take for a state."""
+    def __init__(
+        self, runner: Runner, snapshot: Snapshot, seconds_per_state: float, goals_final: bool
+    ) -> None:
         self._runner = runner
-        self._seconds = seconds
-        older = stock.states(stock.older(0))
-        expanded = (s for s in older if not (goals_final and runner.is_goal(s, runner.identity(s))))
-        made = [(state, _children(runner, state)) for state in islice(expanded, _WITNESSES)]
-        witnesses = [(state, children, set(map(digest, children))) for state, children in made]
-        problem = runner.problem.replace(heuristic=None, show=None)
+        self._seconds_per_state = seconds_per_state
+        expanded = (
+            state
+            for state in snapshot.states(snapshot.older(0))
+            if not (goals_final and runner.is_goal(state, runner.identity(state)))
+        )
+        witnesses = [_Witness.of(runner, state) for state in islice(expanded, _WITNESSES)]
+        problem = runner.problem.replace(heuristic=None, show=None)  # which need not be picklable
         model, self._shared = dump((problem, witnesses), [])
         self.tasks = ObjectTasks(uuid.uuid4().hex, model, goals_final)
-        self.bytes_a_state: float = _UNPICKLED * len(dump(problem.start, self._shared)[0])
+        self.bytes_per_state: float = _UNPICKLED * len(dump(problem.start, self._shared)[0])
 
     @property
-    def most_states(self) -> float:
-        return _TASK_SECONDS / max(self._seconds, 1e-6)
+    def most_states_per_task(self) -> float:
+        return _TASK_SECONDS / max(self._seconds_per_state, 1e-6)
 
-    def parcel(self, piece: Piece) -> Parcel:
-        states = {self._runner.identity(state): state for state in piece}
-        return [(digests(states), dump(list(states.items()), self._shared)[0])]
+    def to_chunk(self, block: Block) -> Chunk:
+        states = {self._runner.identity(state): state for state in block}
+        return _chunk(states, _hashes(states), self._shared)
 
-    def piece(self, parcel: Parcel) -> Piece:
-        return [state for _, data in parcel for _, state in load(data, self._shared)[0]]
+    def to_block(self, chunk: Chunk) -> Block:
+        return [state for _, data in chunk for _, state in load(data, self._shared)[0]]
 
-    def learn(self, expansions: list[Expansion]) -> None:
-        notes = [each.note for each in expansions if isinstance(each.note, _Note)]
-        for failure, data in (note.failure for note in notes if note.failure):
-            arguments = *load(data, self._shared)[0], self.tasks.goals_final
-            failure.repeat(partial(deal_with, self._runner, *arguments))
-        if children := sum(note.children for note in notes):
-            states = sum(each.numbers[STATES] for each in expansions)
-            self._seconds = sum(note.seconds for note in notes) / states
-            self.bytes_a_state = _UNPICKLED * (8 + sum(note.size for note in notes) / children)
+    def learn(self, expansions: list[_ObjectExpansion]) -> None:
+        """Raise any error that a task met. Otherwise revise the time and the size of a state."""
+        for expansion in expansions:
+            if expansion.failure:
+                failure, data = expansion.failure
+                arguments, _ = load(data, self._shared)
+                failure.repeat(partial(visit, self._runner, *arguments))
+        if child_count := sum(each.child_count for each in expansions):
+            states = sum(each.counts[STATES] for each in expansions)
+            self._seconds_per_state = sum(each.seconds for each in expansions) / states
+            pickled_bytes = sum(each.child_bytes for each in expansions) / child_count
+            self.bytes_per_state = _UNPICKLED * (8 + pickled_bytes)  # with its hash

@@ -1,325 +1,407 @@
-"""Counting wide layers, with each state in the partition that its hash names.
+"""Counting wide layers: breadth-first search with delayed duplicate detection, as map and reduce.
 
-A layer is expanded in *waves*. The children of a wave are routed to their partitions, and each
-partition then goes once through all that it has seen, to drop those that it knows. A wave has half
-as many children as there are states, so that pass costs little for each child. No task needs more
-than a few parcels, and memory is read in order.
+The top bits of a state's hash name its *partition*. States are held in *chunks*, which never
+change. Each partition has one chunk of all the states that it has seen, and some chunks of its part
+of the frontier. A layer is counted in *batches*, each in three steps:
+
+1. Expand. Each job makes the children of some chunks of the frontier, and splits them by hash.
+2. Route. If there are more partitions than one task may split into, further stages merge and split
+   the chunks, each by the next bits of the hash.
+3. Deduplicate. Each partition goes once through all that it has seen, and drops the children that
+   it knows. The others join the next frontier.
+
+A batch has half as many children as there are states, so that last pass costs little for each
+child. No task needs more than a few chunks, and memory is read in order.
+
+This module only plans the tasks, and never looks inside a chunk. A `Backend` knows what a chunk is,
+and an `Executor` runs the tasks and holds their results.
 """
 
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
 from stategraph.counting.counts import COLUMNS, MOVES, STATES
-from stategraph.counting.executors import Crew, Handle, Task
-from stategraph.counting.snapshot import Piece, Stock
+from stategraph.counting.executors import Executor, Handle, Task
+from stategraph.counting.snapshot import Block, Snapshot
 from stategraph.space.links import Ints
 
 if TYPE_CHECKING:
     from stategraph.compiler.compiled import Compiled
 
-P = TypeVar("P")
-"""A parcel of states."""
+C = TypeVar("C")
+"""A chunk of states."""
+_Split: TypeAlias = Sequence[Handle]
+"""The chunks that one task made, with one for each value of some bits of the hash."""
 
-_WAVE = 0.5
-"""A wave's children, for each state that has been seen."""
-_MOST_BITS = 24
-_FINEST = 5
+_BATCH_SHARE = 0.5
+"""A batch's children, for each state that has been seen."""
+_MOST_PARTITION_BITS = 24
+_MOST_JOB_BITS = 5
 """A partition's frontier is cut into at most two to the power of this many jobs."""
 _OVERSIZE = 1.5
-"""A job may stop once its children take so many times the size of a parcel."""
-
-_Job: TypeAlias = tuple[list[Handle], int]
-"""Parcels to expand, and the partition that they are from."""
+"""A job may stop once its children take so many times the size of a chunk."""
 
 
-class Bits(NamedTuple):
-    """A state's place among some parcels is given by `length` bits of its hash, after `skipped`."""
+class HashBits(NamedTuple):
+    """`length` bits of a state's hash, after its `skipped` highest ones."""
 
     skipped: int
     length: int
 
 
-class Expansion(NamedTuple):
-    numbers: Ints
-    """Those of a layer, for the states that the task could deal with."""
-    left: int
-    """How many it could not."""
-    note: object
-    """For `Goods.learn`."""
+class _Job(NamedTuple):
+    """Some of the frontier, for one task to expand."""
+
+    chunks: list[Handle]
+    partition: int
 
 
-class Tasks(Protocol[P]):
-    """The work on one kind of parcel. It does not change, and travels to where the parcels are."""
+@dataclass
+class Expansion:
+    """What a job reports. Each backend adds fields for its own `learn`."""
+
+    counts: Ints
+    """The columns of a layer, for the states that the job has visited."""
+    left_over: int
+    """How many states it has not."""
+
+
+class Tasks(Protocol[C]):
+    """The work on one kind of chunk. It does not change, and travels to where the chunks are."""
 
     def expand(
-        self, parcels: list[P], bits: Bits, deeper: bool, room: int
-    ) -> Sequence[Expansion | P]:
-        """An `Expansion`, a parcel of the states that are left, and the children, dealt.
+        self, chunks: list[C], bits: HashBits, deeper: bool, room: int
+    ) -> Sequence[Expansion | C]:
+        """An `Expansion`, a chunk of the states that are left over, and the children, split.
 
         Unless `deeper`, the states are only tested for being goals. The children should not take
         much more than `room` bytes.
         """
 
-    def deal(self, parcels: list[P], bits: Bits) -> Sequence[P]:
-        """A parcel for each value of the bits."""
+    def split(self, chunks: list[C], bits: HashBits) -> Sequence[C]:
+        """The same states, in a chunk for each value of the bits."""
 
-    def sift(self, seen: P | None, parcels: list[P]) -> tuple[P, P, int]:
-        """`seen` with the states that it lacks; those states, each once; and their number."""
+    def deduplicate(self, seen: C | None, chunks: list[C]) -> tuple[C, C, int]:
+        """`seen` with the new states added; the new states, each once; and their number."""
 
 
-class Goods(Protocol[P]):
-    """What the calling process does for one kind of parcel."""
+class Backend(Protocol[C]):
+    """What the calling process does for one kind of chunk."""
 
     @property
     def compiled(self) -> "Compiled | None":
-        """See `Stock`."""
+        """See `Snapshot`."""
 
     @property
-    def tasks(self) -> Tasks[P]:
+    def tasks(self) -> Tasks[C]:
         """A new object whenever they have changed."""
 
     @property
-    def bytes_a_state(self) -> float:
-        """In a parcel."""
+    def bytes_per_state(self) -> float:
+        """The memory that a task needs for a state."""
 
     @property
-    def most_states(self) -> float:
-        """That one task should expand, for the time that takes."""
+    def most_states_per_task(self) -> float:
+        """How many one task should expand, for the time that takes."""
 
-    def parcel(self, piece: Piece) -> P:
-        """The same states."""
+    def to_chunk(self, block: Block) -> C: ...
 
-    def piece(self, parcel: P) -> Piece:
-        """The same states."""
+    def to_block(self, chunk: C) -> Block: ...
 
-    def learn(self, expansions: list[Expansion]) -> None:
-        """Make the tasks fit for more of the states, or raise the reason why they are not."""
+    def learn(self, expansions: list[Any]) -> None:
+        """Given what its own tasks report, fit them for the states left over, or raise why not."""
 
 
-class Partitioned:
-    def __init__(self, goods: Goods[P], crew: Crew, branching: float) -> None:
-        """`branching` is a first guess at the moves of a state."""
-        self._goods = goods
-        self._crew = crew
-        self.branching = branching
-        self._sent: tuple[Tasks[P], Handle] | None = None
+class PartitionedCounter:
+    def __init__(
+        self, backend: Backend[Handle], executor: Executor, snapshot: Snapshot, branching: float
+    ) -> None:
+        """`branching` is a first guess at the moves of a state. `load_blocks` must follow."""
+        self._backend = backend
+        self._executor = executor
+        self._branching = branching
+        self._sent_tasks: Tasks[Handle] | None = None
+        self.depth = snapshot.depth
+        self._older_count = snapshot.older_count
+        self.frontier_count = snapshot.frontier_count
+        self.size = snapshot.size
+        """The states that have been seen, with those of the next frontier."""
+        self._partition_bits = 0
+        # Each of these has an item for each partition.
         self._seen: list[Handle] = []
         self._frontier: list[list[Handle]] = []
-        self._next: list[list[Handle]] = []
-        """Each of these three has an item for each partition."""
-        self.depth = self.size = self._older_count = self.width = 0
+        self._next_frontier: list[list[Handle]] = []
 
-    def take(self, stock: Stock) -> None:
-        """Begin with these states, in place of any others."""
-        self.depth = stock.depth
-        self._older_count = stock.older_count
-        self.size = stock.size
-        self.width = stock.frontier_count
-        total = int(self.size * self._goods.bytes_a_state)
-        older, frontier = (
-            (self._crew.put(self._goods.parcel(piece), total) for piece in pieces)
-            for pieces in (stock.older(0), stock.frontier())
-        )
-        self.load(older, frontier)
+    @property
+    def size_in_bytes(self) -> float:
+        return self.size * self._backend.bytes_per_state
 
-    def load(self, older: Iterable[Handle], frontier: Iterable[Handle]) -> None:
-        """Share out these parcels, which hold all the states up to the frontier."""
-        self.size = self._older_count + self.width
-        self._seen = [None] * (1 << self._wanted_bits())
-        for parcels in map(iter, (older, frontier)):
-            self._next = [[] for _ in self._seen]
-            while wave := list(islice(parcels, max(len(self._seen), 16))):
-                bits = self._bits(0)
-                self._settle(self._crew.run(self._deal([parcel], bits) for parcel in wave))
-        self._frontier, self._next = self._next, [[] for _ in self._seen]
+    @property
+    def _partition_count(self) -> int:
+        return 1 << self._partition_bits
 
-    def stock(self) -> Stock:
-        def older(skipped: int) -> Iterator[Piece]:
+    # States in and out
+
+    def load_blocks(self, snapshot: Snapshot) -> None:
+        """Hand the snapshot's states to the executor."""
+
+        def put(block: Block) -> Handle:
+            return self._executor.put(self._backend.to_chunk(block), int(self.size_in_bytes))
+
+        self.load_chunks(map(put, snapshot.older(0)), map(put, snapshot.frontier()))
+
+    def load_chunks(self, older: Iterable[Handle], frontier: Iterable[Handle]) -> None:
+        """Partition these states, in place of any others. The present layer begins again."""
+        self.size = self._older_count + self.frontier_count
+        self._partition_bits = self._wanted_partition_bits()
+        self._seen = [None] * self._partition_count
+        self._begin_layer()
+        bits = self._stage_bits(0)
+        for chunks in map(iter, (older, frontier)):  # as if they were two layers of children
+            while batch := list(islice(chunks, max(self._partition_count, 16))):
+                self._shuffle(self._executor.run(self._split([chunk], bits) for chunk in batch))
+            self._begin_layer()
+
+    def snapshot(self) -> Snapshot:
+        def fetched(chunks: Iterable[Handle]) -> Iterator[Block]:
+            return (self._backend.to_block(*self._executor.get([chunk])) for chunk in chunks)
+
+        def older(skipped: int) -> Iterator[Block]:
+            # Every layer is saved, so a checkpoint has either all the older states or none.
             assert skipped in (0, self._older_count)
-            return self._fetched([] if skipped else self.older())
+            return fetched([] if skipped else self.older_chunks())
 
-        def frontier() -> Iterator[Piece]:
-            return self._fetched(self.frontier())
+        return Snapshot(
+            self.depth,
+            self._older_count,
+            self.frontier_count,
+            self._backend.compiled,
+            older,
+            lambda: fetched(self.frontier_chunks()),
+        )
 
-        counts = self._older_count, self.width
-        return Stock(self.depth, *counts, self._goods.compiled, older, frontier)
+    def frontier_chunks(self) -> list[Handle]:
+        return list(chain(*self._frontier))
 
-    def frontier(self) -> list[Handle]:
-        return [parcel for parcels in self._frontier for parcel in parcels]
+    def older_chunks(self) -> Iterator[Handle]:
+        """The states before the frontier. They are copies, so only a few are made at a time."""
+        tasks = map(self._older_part, range(self._partition_count))
+        while some := list(islice(tasks, self._executor.threads)):
+            yield from chain(*self._executor.run(some))
 
-    def older(self) -> Iterator[Handle]:
-        """The parcels of the states before the frontier."""
-        for start in range(0, len(self._seen), self._crew.size):
-            some = range(start, min(start + self._crew.size, len(self._seen)))
-            later = [self._frontier[at] + self._next[at] for at in some]
-            tasks = (
-                Task(_without, (self._tasks(), self._seen[at], parcels), 1, at / len(self._seen))
-                for at, parcels in zip(some, later, strict=True)
-            )
-            yield from (parcel for [parcel] in self._crew.run(tasks))
+    def _older_part(self, partition: int) -> Task:
+        later = self._frontier[partition] + self._next_frontier[partition]
+        arguments = self._tasks_handle(), self._seen[partition], later
+        return Task(_difference, arguments, 1, partition / self._partition_count)
 
-    def _fetched(self, parcels: Iterable[Handle]) -> Iterator[Piece]:
-        return (self._goods.piece(*self._crew.get([parcel])) for parcel in parcels)
+    # One layer
 
-    def count_layer(self, most: int, *, deeper: bool) -> Ints:
-        """The frontier's numbers. It is expanded if `deeper`, unless that makes over `most` states.
+    def count_layer(self, most_states: int, *, deeper: bool) -> Ints:
+        """Return the counts of the frontier. If it leads to new states, they become the frontier.
 
-        If it is, the next layer becomes the frontier.
+        It is not expanded unless `deeper`, nor if that would make more than `most_states` in all.
         """
-        self._split()
-        numbers = np.zeros(COLUMNS, np.int64)
+        self._add_partitions()
+        counts = np.zeros(COLUMNS, np.int64)
         jobs = deque(self._jobs())
-        a_job = (self.branching + 1) * self.width / len(jobs)
-        settled = 0
-        dealt: list[Sequence[Handle]] = []
+        threads = self._executor.threads
+        children_per_job = (self._branching + 1) * self.frontier_count / len(jobs)
+        children: list[_Split] = []
+        child_count = 0
         while jobs:
-            wave = self._wave()
-            count = self._crew.size * max(round(wave / a_job / self._crew.size), 1)
-            begun = [jobs.popleft() for _ in range(min(count, len(jobs)))]
-            before = numbers[MOVES]
-            jobs += self._expand(begun, numbers, dealt, deeper)
-            a_job = max(a_job, (numbers[MOVES] - before) / len(begun))
-            if deeper and (not jobs or 2 * (numbers[MOVES] - settled) >= wave):
-                self.size = self.size + self._settle(dealt)
-                settled = numbers[MOVES]
-                if self.size > most:
-                    return self.count_layer(most, deeper=False)
-        if deeper and self.size > self._older_count + self.width:
-            self.branching = numbers[MOVES] / numbers[STATES]
-            self.depth, self._older_count = self.depth + 1, self._older_count + self.width
-            self.width = self.size - self._older_count
-            self._frontier, self._next = self._next, [[] for _ in self._seen]
-        return numbers
+            batch_size = self._batch_size()
+            jobs_per_thread = max(round(batch_size / children_per_job / threads), 1)
+            batch = [jobs.popleft() for _ in range(min(jobs_per_thread * threads, len(jobs)))]
+            batch_counts, left_over = self._expand(batch, deeper, children)
+            counts += batch_counts
+            jobs += left_over
+            child_count += batch_counts[MOVES]
+            children_per_job = max(children_per_job, batch_counts[MOVES] / len(batch))
+            # A few children wait for more, since each shuffle goes through all the states.
+            if deeper and (not jobs or child_count >= batch_size / 2):
+                self.size += self._shuffle(children)
+                child_count = 0
+                if self.size > most_states:
+                    return self.count_layer(most_states, deeper=False)
+        new_count = self.size - self._older_count - self.frontier_count
+        if deeper and new_count:
+            self._branching = counts[MOVES] / counts[STATES]
+            self.depth += 1
+            self._older_count += self.frontier_count
+            self.frontier_count = new_count
+            self._begin_layer()
+        return counts
+
+    def _begin_layer(self) -> None:
+        self._frontier = self._next_frontier
+        self._next_frontier = [[] for _ in self._seen]
 
     def _jobs(self) -> list[_Job]:
-        """The frontier in parts of the right size: several partitions, or pieces of one."""
-        count = len(self._seen)
-        frontier = self._frontier
-        wanted = max(self.width / self._states_a_task(), 2 * self._crew.size)
-        if (finer := math.ceil(math.log2(wanted / count))) <= 0:
-            step = 1 << -finer
-            return [(list(chain(*frontier[at : at + step])), at) for at in range(0, count, step)]
-        bits = Bits(count.bit_length() - 1, min(finer, _FINEST))
-        dealt = self._crew.run(self._deal(ps, bits, at) for at, ps in enumerate(_drained(frontier)))
-        self._frontier = list(map(list, dealt))
-        return [([ps[part]], at) for part in range(1 << bits.length) for at, ps in enumerate(dealt)]
+        """The frontier in parts of the right size: each is several partitions, or part of one."""
+        wanted = max(self.frontier_count / self._states_per_task(), 2 * self._executor.threads)
+        extra_bits = math.ceil(math.log2(wanted)) - self._partition_bits
+        if extra_bits <= 0:
+            step = 1 << -extra_bits
+            return [
+                _Job(list(chain(*self._frontier[first : first + step])), first)
+                for first in range(0, self._partition_count, step)
+            ]
+        splits = self._split_each(_drained(self._frontier), min(extra_bits, _MOST_JOB_BITS))
+        self._frontier = list(map(list, splits))
+        # Jobs take the partitions in turn, so that a batch is spread over all the workers.
+        return [
+            _Job([chunk], partition)
+            for one_of_each in zip(*splits, strict=True)
+            for partition, chunk in enumerate(one_of_each)
+        ]
 
     def _expand(
-        self, jobs: list[_Job], numbers: Ints, dealt: list[Sequence[Handle]], deeper: bool
-    ) -> list[_Job]:
-        """Add to the numbers, and the children of each job to `dealt`. Return what is left over."""
-        bits = self._bits(0)
-        room = int(_OVERSIZE * self._crew.chunk_bytes)
-        done = self._crew.run(
-            self._task("expand", parcels, bits, deeper, room, results=2 + (1 << bits.length), at=at)
-            for parcels, at in jobs
+        self, jobs: list[_Job], deeper: bool, children: list[_Split]
+    ) -> tuple[Ints, list[_Job]]:
+        """Append each job's children. Return the counts, and jobs for the states left over."""
+        bits = self._stage_bits(0)
+        room = int(_OVERSIZE * self._executor.chunk_bytes)
+        results = self._executor.run(
+            self._task("expand", (chunks, bits, deeper, room), 2 + (1 << bits.length), partition)
+            for chunks, partition in jobs
         )
-        expansions = self._crew.get([each[0] for each in done])
-        numbers += sum(expansion.numbers for expansion in expansions)
-        self._goods.learn(expansions)
-        dealt += [each[2:] for each in done]
-        outcomes = zip(jobs, done, expansions, strict=True)
-        return [([each[1]], at) for (_, at), each, expansion in outcomes if expansion.left]
+        expansions = self._executor.get([result[0] for result in results])
+        self._backend.learn(expansions)
+        left_over = []
+        for job, expansion, (_, rest, *split) in zip(jobs, expansions, results, strict=True):
+            children.append(split)
+            if expansion.left_over:
+                left_over.append(_Job([rest], job.partition))
+        return np.sum([expansion.counts for expansion in expansions], axis=0), left_over
 
-    def _settle(self, dealt: list[Sequence[Handle]]) -> int:
-        """Route parcels that have been dealt once, and sift them. Return how many states are new.
+    def _shuffle(self, children: list[_Split]) -> int:
+        """Route and deduplicate children that have been split once. Return how many are new.
 
-        With many partitions that takes several stages, or the parcels would be too many.
+        The list is emptied, so that each chunk is freed as soon as a task has read it.
         """
-        shares = list(map(list, zip(*dealt, strict=True)))
-        skipped = self._bits(0).length
-        dealt.clear()
-        while len(shares) < len(self._seen):
-            bits = self._bits(skipped)
-            together = 1 << self._bits(0).length
-            starts = range(0, len(shares[0]), together)
-            width = len(self._seen) // len(shares)
-            done = iter(
-                self._crew.run(
-                    self._deal(share[at : at + together], bits, number * width)
-                    for number, share in enumerate(_drained(shares))
-                    for at in starts
-                )
+        # An inbox has the chunks for a range of partitions, and in the end for one.
+        inboxes = _transposed(children)
+        children.clear()
+        while len(inboxes) < self._partition_count:
+            inboxes = self._route_further(inboxes)
+        results = self._executor.run(
+            self._task("deduplicate", (seen, inbox), 3, partition)
+            for partition, (seen, inbox) in enumerate(
+                zip(_drained(self._seen), _drained(inboxes), strict=True)
             )
-            groups = zip(*[done] * len(starts), strict=True)
-            shares = [list(share) for group in groups for share in zip(*group, strict=True)]
-            skipped += bits.length
-        old = self._seen
-        self._seen = [None] * len(shares)
-        pairs = enumerate(zip(_drained(old), _drained(shares), strict=True))
-        sifted = self._crew.run(self._task("sift", *pair, results=3, at=at) for at, pair in pairs)
-        counts = self._crew.get([count for *_, count in sifted])
-        for at, ((self._seen[at], new, _), count) in enumerate(zip(sifted, counts, strict=True)):
-            self._next[at] += [new] * bool(count)
+        )
+        self._seen, new_chunks, count_handles = _transposed(results)
+        counts = self._executor.get(count_handles)
+        for chunks, new, count in zip(self._next_frontier, new_chunks, counts, strict=True):
+            if count:
+                chunks.append(new)
         return sum(counts)
 
-    def _split(self) -> None:
-        """Make more partitions, if they have grown too large."""
-        while (count := self._wanted_bits() - (used := len(self._seen).bit_length() - 1)) > 0:
-            bits = Bits(used, min(count, self._crew.fan_out_bits))
-            old = self._seen
-            self._seen = [None] * len(self._seen)
-            seen = self._crew.run(self._deal([p], bits, at) for at, p in enumerate(_drained(old)))
-            frontier = self._crew.run(
-                self._deal(ps, bits, at) for at, ps in enumerate(_drained(self._frontier))
-            )
-            self._seen = [parcel for parcels in seen for parcel in parcels]
-            self._frontier = [[parcel] for parcels in frontier for parcel in parcels]
-            self._next = [[] for _ in self._seen]
+    def _route_further(self, inboxes: list[list[Handle]]) -> list[list[Handle]]:
+        """Split each inbox by the next bits of the hash."""
+        bits = self._stage_bits(len(inboxes).bit_length() - 1)
+        partitions_per_inbox = self._partition_count // len(inboxes)
+        # A task merges as many chunks as the first stage made of one, so they keep their size.
+        fan_in = 1 << self._stage_bits(0).length
+        starts = range(0, len(inboxes[0]), fan_in)
+        splits = self._executor.run(
+            self._split(inbox[start : start + fan_in], bits, number * partitions_per_inbox)
+            for number, inbox in enumerate(_drained(inboxes))
+            for start in starts
+        )
+        finer = []
+        for first in range(0, len(splits), len(starts)):
+            finer += _transposed(splits[first : first + len(starts)])
+        return finer
+
+    def _add_partitions(self) -> None:
+        """Split the partitions, if they have grown too large."""
+        while (lacking := self._wanted_partition_bits() - self._partition_bits) > 0:
+            length = min(lacking, self._executor.fan_out_bits)
+            seen = ([chunk] for chunk in _drained(self._seen))
+            self._seen = list(chain(*self._split_each(seen, length)))
+            frontier = chain(*self._split_each(_drained(self._frontier), length))
+            self._frontier = [[chunk] for chunk in frontier]
+            self._next_frontier = [[] for _ in self._seen]
+            self._partition_bits += length
 
     # The sizes of things
 
-    def _states_a_task(self) -> float:
-        by_size = self._crew.chunk_bytes / self._goods.bytes_a_state / (self.branching + 1)
-        return max(min(by_size, self._goods.most_states), 1)
+    def _states_per_task(self) -> float:
+        bytes_with_children = self._backend.bytes_per_state * (self._branching + 1)
+        fitting = self._executor.chunk_bytes / bytes_with_children
+        return max(min(fitting, self._backend.most_states_per_task), 1)
 
-    def _wanted_bits(self) -> int:
-        size = (self._older_count + self.width) * self._goods.bytes_a_state
-        jobs = self.width / self._states_a_task()
-        least = max(size / self._crew.chunk_bytes, jobs / (1 << _FINEST), 2 * self._crew.size)
-        return min(math.ceil(math.log2(least)), _MOST_BITS)
+    def _wanted_partition_bits(self) -> int:
+        """Enough that a partition fits in a chunk, that jobs can be small, and all threads busy."""
+        size = (self._older_count + self.frontier_count) * self._backend.bytes_per_state
+        jobs = self.frontier_count / self._states_per_task()
+        partitions = max(
+            size / self._executor.chunk_bytes,
+            jobs / (1 << _MOST_JOB_BITS),
+            2 * self._executor.threads,
+        )
+        return min(math.ceil(math.log2(partitions)), _MOST_PARTITION_BITS)
 
-    def _wave(self) -> float:
-        """How many children are routed together."""
-        crew = self._crew
-        size = self._goods.bytes_a_state
-        wanted = max(_WAVE * self.size * size, 2 * crew.size * crew.chunk_bytes)
-        return min(wanted, crew.spare_bytes) / size
+    def _batch_size(self) -> float:
+        """How many children are shuffled together."""
+        executor = self._executor
+        wanted = max(_BATCH_SHARE * self.size_in_bytes, 2 * executor.threads * executor.chunk_bytes)
+        return min(wanted, executor.spare_bytes) / self._backend.bytes_per_state
 
-    def _bits(self, skipped: int) -> Bits:
-        """Those for the next stage of routing."""
-        left = len(self._seen).bit_length() - 1 - skipped
-        return Bits(skipped, math.ceil(left / math.ceil(left / self._crew.fan_out_bits)))
+    def _stage_bits(self, routed: int) -> HashBits:
+        """The bits for the next stage of routing. The remaining stages share them evenly."""
+        remaining = self._partition_bits - routed
+        stages = math.ceil(remaining / self._executor.fan_out_bits)
+        return HashBits(routed, math.ceil(remaining / stages))
 
-    # Running tasks
+    # Making tasks
 
-    def _tasks(self) -> Handle:
-        if not self._sent or self._sent[0] is not self._goods.tasks:
-            self._sent = self._goods.tasks, self._crew.put(self._goods.tasks)
-        return self._sent[1]
+    def _tasks_handle(self) -> Handle:
+        """The backend's `Tasks` are sent once, and again when they have changed."""
+        if self._sent_tasks is not self._backend.tasks:
+            self._sent_tasks = self._backend.tasks
+            self._sent_handle = self._executor.put(self._sent_tasks)
+        return self._sent_handle
 
-    def _task(self, name: str, *arguments: Handle, results: int, at: int | None = None) -> Task:
-        """A call of one of the methods of `Tasks`, at the place of a partition."""
-        home = None if at is None else at / len(self._seen)
-        return Task(
-            getattr(type(self._goods.tasks), name), (self._tasks(), *arguments), results, home
+    def _task(
+        self, method: str, arguments: tuple[Handle, ...], result_count: int, partition: int | None
+    ) -> Task:
+        """A call of a method of `Tasks`, on the worker of a partition if one is given."""
+        function = getattr(type(self._backend.tasks), method)
+        affinity = None if partition is None else partition / self._partition_count
+        return Task(function, (self._tasks_handle(), *arguments), result_count, affinity)
+
+    def _split(self, chunks: list[Handle], bits: HashBits, partition: int | None = None) -> Task:
+        return self._task("split", (chunks, bits), 1 << bits.length, partition)
+
+    def _split_each(self, partitions: Iterable[list[Handle]], length: int) -> list[_Split]:
+        """Split the chunks of each partition by so many further bits."""
+        bits = HashBits(self._partition_bits, length)
+        return self._executor.run(
+            self._split(chunks, bits, partition) for partition, chunks in enumerate(partitions)
         )
 
-    def _deal(self, parcels: list[Handle], bits: Bits, at: int | None = None) -> Task:
-        return self._task("deal", parcels, bits, results=1 << bits.length, at=at)
+
+def _transposed(rows: Iterable[Sequence[Handle]]) -> list[list[Handle]]:
+    return list(map(list, zip(*rows, strict=True)))
 
 
 def _drained(items: list[Handle]) -> Iterator[Handle]:
-    """Each item, which the list then no longer keeps alive."""
+    """Each item in turn, which the list then no longer keeps alive."""
     items.reverse()
     while items:
         yield items.pop()
 
 
-def _without(tasks: Tasks[P], seen: P, parcels: list[P]) -> tuple[P]:
-    return (tasks.sift(tasks.sift(None, parcels)[0], [seen])[1],)
+def _difference(tasks: Tasks[C], seen: C, chunks: list[C]) -> tuple[C]:
+    """The states of `seen` that are in none of the chunks."""
+    excluded, _, _ = tasks.deduplicate(None, chunks)
+    _, others, _ = tasks.deduplicate(excluded, [seen])
+    return (others,)

@@ -33,7 +33,7 @@ def count_states(
     Raises
     ------
     ModelError
-        If one of your functions fails, or the model has a slip.
+        If one of your functions fails, or the model has a mistake.
     LimitError
         If the space must be visited, and a limit or the memory ends that.
 

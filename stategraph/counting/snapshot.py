@@ -1,6 +1,6 @@
-"""The states up to a layer, as they pass between the ways of counting and the checkpoint."""
+"""The states up to a layer, as they pass between the two counters and the checkpoint."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -10,42 +10,46 @@ from stategraph.space.links import Ints
 if TYPE_CHECKING:
     from stategraph.compiler.compiled import Compiled
 
-Piece: TypeAlias = "Ints | list[State]"
-"""Some states: rows in the layout of the moment, or else the user's own."""
+Block: TypeAlias = "Ints | list[State]"
+"""Some states: an array of packed rows, or else a list of the user's own."""
 
 
-class Stock(NamedTuple):
-    """The layers before `depth` have been expanded. The *frontier* is the layer at that depth."""
+class Snapshot(NamedTuple):
+    """A search that has expanded the layers before `depth`. The frontier is the layer at `depth`.
+
+    The states may not fit in this process, so they are read a block at a time from whatever holds
+    them. A snapshot is therefore valid only until that holder goes on.
+    """
 
     depth: int
     older_count: int
     frontier_count: int
     compiled: "Compiled | None"
     """What the rows mean, if the states are packed."""
-    older: Callable[[int], Iterator[Piece]]
-    """Those before the frontier, but for so many of the first layers' states."""
-    frontier: Callable[[], Iterator[Piece]]
+    older: Callable[[int], Iterator[Block]]
+    """Reads the states before the frontier. It skips as many as it is told, in whole layers."""
+    frontier: Callable[[], Iterator[Block]]
 
     @property
     def size(self) -> int:
         return self.older_count + self.frontier_count
 
-    def pieces(self) -> Iterator[Piece]:
+    def blocks(self) -> Iterator[Block]:
         return chain(self.older(0), self.frontier())
 
-    def states(self, pieces: Iterator[Piece]) -> Iterator[State]:
-        """Those of some pieces, in the user's own types."""
-        each = chain.from_iterable(pieces)
-        return map(self.compiled.unpack, each) if self.compiled else each
+    def states(self, blocks: Iterable[Block]) -> Iterator[State]:
+        """The states in some blocks, in the user's own types."""
+        stored = chain.from_iterable(blocks)
+        return map(self.compiled.unpack, stored) if self.compiled else stored
 
-    def unpacked(self) -> "Stock":
-        """The same, in the user's own types."""
+    def unpacked(self) -> "Snapshot":
+        """The same snapshot, with blocks of the user's own states."""
 
-        def own(pieces: Iterator[Piece]) -> Iterator[Piece]:
-            return (list(self.states(iter([piece]))) for piece in pieces)
+        def unpack(block: Block) -> Block:
+            return list(self.states([block]))
 
         return self._replace(
             compiled=None,
-            older=lambda skipped: own(self.older(skipped)),
-            frontier=lambda: own(self.frontier()),
+            older=lambda skipped: map(unpack, self.older(skipped)),
+            frontier=lambda: map(unpack, self.frontier()),
         )

@@ -22,13 +22,13 @@ MODELS = [(m, small) for module in (corpus, more_models) for m, (small, _) in mo
 @pytest.fixture
 def layers_in_partitions(monkeypatch):
     """The depths that were counted that way."""
-    depths, count_layer = [], partitioned.Partitioned.count_layer
+    depths, count_layer = [], partitioned.PartitionedCounter.count_layer
 
-    def noting(held, *arguments, **options):
-        depths.append(held.depth)
-        return count_layer(held, *arguments, **options)
+    def noting(counter, *arguments, **options):
+        depths.append(counter.depth)
+        return count_layer(counter, *arguments, **options)
 
-    monkeypatch.setattr(partitioned.Partitioned, "count_layer", noting)
+    monkeypatch.setattr(partitioned.PartitionedCounter, "count_layer", noting)
     return depths
 
 
@@ -117,12 +117,12 @@ def late(change):
     ids=["a branch", "a wide cell", "a type", "a length", "no compiling"],
 )
 def test_what_only_late_states_do(change, engine, tiny, layers_in_partitions, monkeypatch):
-    monkeypatch.setattr(rows, "_LESSON", 1)
+    monkeypatch.setattr(rows, "_MOST_STUCK_WORDS", 1)
     assert check(late(change)).engine == engine
     assert 12 in layers_in_partitions
 
 
-def test_a_layer_with_far_more_moves_than_the_last_comes_in_small_parcels(tiny, monkeypatch):
+def test_a_layer_with_far_more_moves_than_the_last_comes_in_small_chunks(tiny, monkeypatch):
     def moves(n):
         return (
             [("ab"[k], 2 * n + k) for k in (0, 1)]
@@ -130,10 +130,12 @@ def test_a_layer_with_far_more_moves_than_the_last_comes_in_small_parcels(tiny, 
             else [("on", n ^ k) for k in range(14)]
         )
 
-    sizes, deal = [], rows.RowTasks.deal
+    sizes, split = [], rows.RowTasks.split
     monkeypatch.setattr(executors.ThreadExecutor, "chunk_bytes", 8 * 4000)
     monkeypatch.setattr(
-        rows.RowTasks, "deal", lambda t, ps, bits: (sizes.append(len(ps[0])), deal(t, ps, bits))[1]
+        rows.RowTasks,
+        "split",
+        lambda t, ps, bits: (sizes.append(len(ps[0])), split(t, ps, bits))[1],
     )
     assert check(sg.Problem(1, successors=moves), engine="compiled", threads=1).states == 2**14 - 1
     assert 4000 < max(sizes) < 1024 * 13
@@ -146,7 +148,7 @@ def test_a_rule_that_fails_late_is_named_with_its_state(tiny, layers_in_partitio
     assert check(late(lambda s: 1 // s[3] and s), max_depth=12).truncated
 
 
-def test_slips_in_the_model_are_found(tiny):
+def test_mistakes_in_the_model_are_found(tiny):
     with pytest.raises(sg.ModelError, match="of a kind that no state has"):
         sg.census(pancakes(6).replace(goal="012345"))
     with pytest.raises(sg.ModelError, match="have the same key"):
@@ -164,7 +166,7 @@ def test_the_python_engine_keeps_no_moves():
     moves = [("on", n) for n in range(250)] * 6
     problem = sg.Problem(0, successors=lambda n: moves)
     assert sg.census(problem, engine="python").moves == 250 * 249 * 6
-    engine = count.ByEngine(
+    engine = count.EngineCounter(
         count.Runner(problem), Guard(), RunOptions(engine="python"), count.Tally()
     )
     while not engine.engine.finished:

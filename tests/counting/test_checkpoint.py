@@ -95,8 +95,8 @@ KILLED = """
 import json, os, signal, sys
 from dataclasses import dataclass
 import stategraph as sg
-from stategraph.counting import checkpoint_file, census as count
-count.WIDE_MOVES, count._SAVING = 3, 1e9
+from stategraph.counting import census as count, checkpoint_file
+count.WIDE_MOVES, count._SAVING_SHARE = 3, 1e9
 NAMES = {"ann", "bob", "cy", "di", "ed", "flo", "gil"}
 
 @dataclass(frozen=True)

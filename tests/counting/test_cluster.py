@@ -163,7 +163,7 @@ def test_late_branches_wide_cells_and_many_partitions(client, monkeypatch):
 
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 def test_a_checkpoint_goes_to_the_cluster_and_back(engine, client, tmp_path, monkeypatch):
-    monkeypatch.setattr(executors, "_MOST_EMBEDDED", 0)
+    monkeypatch.setattr(executors, "_MOST_IN_SCHEDULER", 0)
     for depth, where in (3, None), (5, client), (None, None):
         census = check(
             pancakes(7), max_depth=depth, client=where, engine=engine, checkpoint=tmp_path / "c"
@@ -173,15 +173,15 @@ def test_a_checkpoint_goes_to_the_cluster_and_back(engine, client, tmp_path, mon
 
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 def test_a_worker_is_killed_in_the_middle_of_a_layer(engine, client, monkeypatch):
-    settle, killed = partitioned.Partitioned._settle, []
+    shuffle, killed = partitioned.PartitionedCounter._shuffle, []
 
-    def settle_after_a_death(held, dealt):
-        if held.depth == 5 and any(held._frontier) and not killed:
+    def shuffle_after_a_death(counter, children):
+        if counter.depth == 5 and any(counter._frontier) and not killed:
             killed.append(min(client.run(os.getpid).values()))
             os.kill(killed[0], signal.SIGKILL)
-        return settle(held, dealt)
+        return shuffle(counter, children)
 
-    monkeypatch.setattr(partitioned.Partitioned, "_settle", settle_after_a_death)
+    monkeypatch.setattr(partitioned.PartitionedCounter, "_shuffle", shuffle_after_a_death)
     assert check(pancakes(7), client=client, engine=engine).layers == PANCAKES_7
     client.wait_for_workers(2)
     assert killed and killed[0] not in client.run(os.getpid).values()
@@ -195,7 +195,7 @@ def test_workers_that_are_short_of_memory_spill_or_else_are_named(client, monkey
     def spilled(dask_worker):
         return sum(n for key, n in dask_worker.digests_total.items() if "disk-write" in key)
 
-    monkeypatch.setattr(executors, "_STALLED", 0.5)
+    monkeypatch.setattr(executors, "_STALL_SECONDS", 0.5)
     try:
         client.run(limit, target=5000, pause=0.8)  # bytes; the states take 40,000
         assert check(pancakes(7), client=client, engine="compiled").layers == PANCAKES_7

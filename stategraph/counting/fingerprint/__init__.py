@@ -2,6 +2,11 @@
 
 File names, line numbers and comments do not count. Libraries are known by their names and versions.
 
+The walk here is like a garbage collector's: it begins at the model, and follows all that each value
+holds or may read. Each value adds a text to the hash of the variable through which it was first
+reached, so a message can name what has changed. Saved checkpoints hold these hashes. Any change to
+the texts or to their order therefore needs a new `checkpoint_file.FORMAT`.
+
 ``parts``      what each kind of value holds
 ``reads``      what a function reads from its module and from others
 ``libraries``  which code is known by its name, and which may read data from outside
@@ -47,6 +52,7 @@ def fingerprint(model: object) -> Fingerprint:
     walk = _Walk()
     hashes = walk.hash([Named("", model)])
     incidental = walk.hash(walk.incidental)
+    # The keys are hashed, so that a checkpoint holds none of the package's names.
     definitions = {
         hashlib.sha256(f"{name} {number}".encode()).hexdigest()[:16]: definition
         for name, namesakes in walk.definitions.items()
@@ -58,7 +64,7 @@ def fingerprint(model: object) -> Fingerprint:
 
 
 class _Walk:
-    """A breadth-first search, so that a long chain of objects needs no deep stack."""
+    """A breadth-first search over values, so that a long chain of objects needs no deep stack."""
 
     def __init__(self) -> None:
         self.incidental: list[Named] = []
@@ -129,15 +135,18 @@ class _Walk:
                 self.unreadable[name] = None
         else:
             if isinstance(value, type):
+                # Code that can reach a class can call its constructors.
                 self._mentioned.update(map(id, value.__mro__))
             return self._open(name, value)
         return "mark"
 
     def _open(self, name: str, value: object) -> str:
+        """The same as `_visit`, for a value that is no mark and has parts."""
         if id(value) in self._met:
             return self._met[id(value)][0]
         if type(value) not in (tuple, frozenset, CodeType):  # which Python shares at will
-            self._met[id(value)] = f"as in {name} at {self._hashes[name].hexdigest()}", value
+            reference = f"as in {name} at {self._hashes[name].hexdigest()}"
+            self._met[id(value)] = reference, value
         if isinstance(value, (type, FunctionType)):
             self.definitions[value.__qualname__].append(value)
         held = parts(value)

@@ -14,7 +14,9 @@ from pathlib import Path
 PACKAGE = __name__.partition(".")[0]
 
 _LARGE = {"networkx", "numba", "numpy", "pandas", "scipy", "sympy"}
-# Without leading underscores, so that a name also covers the module's part in C.
+"""Packages that are known by their versions. Any other is read as the user's own code is."""
+# Python's modules that only compute. The names lack leading underscores, so that each also covers
+# the module's part in C.
 _COMPUTING = {
     *("abc", "annotationlib", "argparse", "array", "ast", "base64", "binascii", "bisect"),
     *("builtins", "cmath", "collections", "collections_abc", "contextlib", "copy", "copyreg"),
@@ -25,6 +27,7 @@ _COMPUTING = {
     *("threading", "types", "typing", "unicodedata", "warnings", "weakref", "weakrefset"),
     *("blake2", "md5", "sha1", "sha2", "sha3", "zlib"),
 }
+# Names that are safe, in modules that are not.
 _HARMLESS = {
     "io": {"BytesIO", "StringIO"},
     "os": {"getpid"},

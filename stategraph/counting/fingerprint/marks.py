@@ -1,4 +1,4 @@
-"""What the parts of a value may be, besides other values."""
+"""Marks that stand among the parts of a value, and tell the walk how to treat them."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -50,6 +50,6 @@ class ClassOf(NamedTuple):
 
 
 class Library(NamedTuple):
-    """One whose version matters."""
+    """A library whose version matters."""
 
     package: str

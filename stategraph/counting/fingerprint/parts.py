@@ -1,6 +1,10 @@
 """All that a value holds or may read, one level deep, for the fingerprint.
 
 A value that no case here accounts for in full is `Unreadable`.
+
+This is not `model.parts`, which shows a state as its class presents it. Rules can also read what a
+subclass hides, and functions, classes and modules. So here a container is read through its built-in
+base class, whatever it overrides, and code counts as data.
 """
 
 import copyreg
@@ -105,6 +109,7 @@ def _library_name(value: Any) -> tuple[str, str] | None:
 
 
 def _by_name(module: str, name: str) -> Iterator[object]:
+    """The parts of something that a library defines. Its code is not read."""
     yield from (module, name, Library(module.partition(".")[0]), Mentions(DYNAMIC & {name}))
     if reads_outside(module, name):
         yield Unreadable()
@@ -126,7 +131,8 @@ def _is_library_class(cls: type) -> bool:
 
 
 def _of_object(value: Any) -> Iterator[object]:
-    kind = base = type(value)
+    kind = type(value)
+    base = kind  # the nearest class that is written in C
     while not _is_in_c(base):
         base = base.__base__ or object
     is_library = _is_library_class(kind)
@@ -210,6 +216,7 @@ def _attributes(value: object) -> Iterator[object]:
     for name, part in held.items():
         if name not in LEFT_OUT:
             yield from (name, part)
+    # `attributes` leaves out the values of cached properties, which come with use.
     cached = {
         name: part for name, part in getattr(value, "__dict__", {}).items() if name not in held
     }
@@ -227,7 +234,7 @@ def _as_pickled(value: object) -> Iterator[object]:
         pickle.dumps(value)  # which fails unless that name leads to it
         module = pickle.whichmodule(value, reduced)  # type: ignore[attr-defined]
         yield from _by_name(module, reduced) if package_of(module) else [Unreadable()]
-    else:
+    else:  # a callable, its arguments and a state; then iterators over items and over pairs
         yield from reduced[:3]
         yield from (list(items or ()) for items in reduced[3:5])
 

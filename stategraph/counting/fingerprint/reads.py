@@ -30,15 +30,19 @@ _LOOK_AHEAD = 12  # steps
 
 
 def variables(names: Mapping[str, object]) -> list[Named]:
+    """Those of a module or a class, in a fixed order."""
     return [Named(name, names[name]) for name in sorted(names) if name not in LEFT_OUT]
 
 
 def read_by(function: FunctionType) -> Iterator[object]:
-    """Of a module, that is all it holds, unless the code names one attribute."""
+    """The global variables and the imports that a function uses, with the names that it mentions.
+
+    For ``module.name`` that is one attribute. Any other use of a module reads all that it holds.
+    """
     builtins = getattr(function, "__builtins__")  # noqa: B009 (not all type stubs have it)
     names = ChainMap(function.__globals__, builtins)
     codes = [function.__code__]
-    for code in codes:
+    for code in codes:  # the list grows by the code of inner functions
         codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
         if not is_generated(function):
             yield Mentions(code.co_names)
@@ -52,6 +56,7 @@ def read_by(function: FunctionType) -> Iterator[object]:
             elif step.opname in _LOADS_ATTRIBUTE and name in _NOTES:
                 yield Named(name, Unreadable())
             elif step.opname == "IMPORT_NAME":
+                # Its two arguments are the constants that are loaded just before.
                 level = steps[at - 2].argval
                 members = steps[at - 1].argval
                 yield from _imported(function, name, members, level)

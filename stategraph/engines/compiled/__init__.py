@@ -1,9 +1,9 @@
 """The engine that runs what `stategraph.compiler` makes of the rules.
 
-``kernel``      the breadth-first search in Numba
-``shared``      what Python and the kernel share
-``store``       the kernel's arrays, and their growth
-``lanes``       its large steps, on several threads, with ``lanes_kernel``
 ``engine``      goes back and forth between the kernel and the compiler, and checks their work
-``choice``      runs the Python engine or this one, whichever pays
+``kernel``      the breadth-first search, written for Numba
+``table``       its hash table of packed states, which other kernels use too
+``shared``      its arguments, as a structure of the kind in ``arguments``
+``store``       its arrays, and their growth
+``parallel``    large steps of the search on several threads, with ``parallel_kernel``
 """

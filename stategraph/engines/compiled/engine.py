@@ -1,4 +1,12 @@
-"""The engine that runs the kernel, has the compiler add what it lacks, and checks the result."""
+"""The engine that runs the kernel, has the compiler add what it lacks, and checks the result.
+
+The program is recorded lazily. Whenever a state takes a new path through the rules, the kernel
+returns, the compiler records that path, and the kernel goes on.
+
+The compiler is meant to be right by construction. As a safety net, the real rules and the real goal
+are also called on some states, and any difference is a refusal. Those states are the ones that led
+to a recording, the last ones on the way to the first goal, and another one now and then.
+"""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import islice
@@ -13,9 +21,9 @@ from stategraph.compiler.compiled import Outgrown, disagreement
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.states import CodedStates
-from stategraph.engines.compiled.parallel import Lanes
+from stategraph.engines.compiled.parallel import ParallelSearch
 from stategraph.engines.compiled.shared import IDLE, Run
-from stategraph.engines.compiled.store import WAYS_ON, Store, sorted_goals
+from stategraph.engines.compiled.store import PASS_A_LIMIT, Store, sorted_goals
 from stategraph.engines.engine import EXPANDED, GOAL, Halt, Progress, Result, Window
 from stategraph.engines.python_engine import PythonEngine, listed
 from stategraph.engines.solutions import discoverers, discovery
@@ -24,16 +32,16 @@ from stategraph.guard import Limits
 from stategraph.limits import require_memory
 from stategraph.model.freezing import State
 from stategraph.model.runner import MOST_MOVES, Runner
-from stategraph.model.solution import Solution, add_path
+from stategraph.model.solution import add_path
 from stategraph.space.decoder import Decoder
 from stategraph.space.links import Ints
 from stategraph.space.self_loops import LoopLog, are_equal
 
-_SETTLED = 8
-"""Machine code would be out of date at once, if so many states of a stride led to recordings."""
-_SPOT_CHECKS = 0.02
+_MANY_RECORDINGS = 8
+"""If so many states of one step led to recordings, machine code would be out of date at once."""
+_SPOT_CHECK_SHARE = 0.02
 """The share of the time that goes to checking states that were picked for no reason."""
-_TO_THE_GOAL = 100
+_CHECKED_BEFORE_GOAL = 100
 """So many of the last states on the way to the first goal are checked."""
 
 
@@ -55,8 +63,8 @@ class CompiledEngine:
         self._compilation = compilation
         self.compiled = compilation.compiled
         self._run = Run(
-            most=limits.states,
-            deepest=limits.depth,
+            max_states=limits.states,
+            max_depth=limits.depth,
             goals_final=limits.goals_final,
             stop_at_goal=limits.stop_at_goal,
             self_loops=runner.self_loops,
@@ -67,10 +75,10 @@ class CompiledEngine:
         self._loops = LoopLog(runner.labels)
         log = self._loops if keeps_moves else None
         self._store = Store(self._run, self.compiled.program, threads, log)
-        self._lanes = Lanes(self._store)
+        self._parallel = ParallelSearch(self._store)
         self._place_goals()
         self.roots = self._roots_recorded = 0
-        self._suspects: list[int] = []
+        self._to_check: list[int] = []
         self._since_spot_check = Stopwatch()
         self._spot_check_gap = 0.0  # seconds
         self._first_goal: int | None = None
@@ -91,8 +99,9 @@ class CompiledEngine:
 
     @property
     def level(self) -> int:
-        if self._run.by_layers:
-            return int(self._run.level) + (self._run.layer_end == self.done < self.size)
+        if self._run.by_layers:  # the kernel moves on to a layer only when it begins a batch of it
+            is_between_layers = self._run.layer_end == self.done < self.size
+            return int(self._run.level + is_between_layers)
         return int(self._store.depth[min(self.done, self.size - 1)])
 
     @property
@@ -108,7 +117,7 @@ class CompiledEngine:
         """That from this state on. It lasts until the engine advances."""
         return self._store.window().part(first, self.done)
 
-    def resume(self, pieces: Iterable[Ints], progress: Progress, roots: int) -> None:
+    def resume(self, blocks: Iterable[Ints], progress: Progress, roots: int) -> None:
         """Take these rows for the known states. Moves must not be kept."""
         run = self._run
         store = self._store
@@ -117,16 +126,20 @@ class CompiledEngine:
         run.level = progress.level
         run.layer_end = progress.size
         store.forgotten_moves = progress.moves
-        store.fill(pieces, progress.size)
+        store.fill(blocks, progress.size)
 
     @property
     def halt(self) -> Halt:
         run = self._run
-        met = [(run.full, Halt.FULL), (run.at_goal, Halt.AT_GOAL), (not run.deepest, Halt.CLOSED)]
-        return Halt(sum(limit.value for is_met, limit in met if is_met))
+        halt = Halt.NONE if run.max_depth else Halt.CLOSED
+        if run.full:
+            halt |= Halt.FULL
+        if run.at_goal:
+            halt |= Halt.AT_GOAL
+        return halt
 
     def close(self) -> None:
-        self._run.deepest = 0
+        self._run.max_depth = 0
         self._run.stage = IDLE
 
     def add_roots(self, states: list[State]) -> None:
@@ -139,20 +152,22 @@ class CompiledEngine:
                 self._widen(outgrown)
 
     def advance(self, count: int) -> None:
-        if self.roots > max(self._roots_recorded, 1):  # a universe is the user's code too
+        if self.roots > max(self._roots_recorded, 1):
+            # A universe is the user's code too, so it may have changed what the rules read.
             self.compiled.forget()
-            self._store.program, self._roots_recorded = self.compiled.program, self.roots
-        if self._run.by_layers and self._run.stage == IDLE and not self._suspects:
+            self._store.program = self.compiled.program
+            self._roots_recorded = self.roots
+        if self._run.by_layers and self._run.stage == IDLE and not self._to_check:
             self._store.forget()
         try:
             if not self._visit_until(self.done + count):
                 return
         finally:
-            self._store.rest()
-            self._store.pack_loops()
-        is_settled = len(self._suspects) < _SETTLED
+            self._store.stop_threads()
+            self._store.flush_loops()
+        is_stable = len(self._to_check) < _MANY_RECORDINGS
         self._check()
-        if is_settled:
+        if is_stable:
             self.compiled.program.tune()
 
     def _visit_until(self, stop: int) -> bool:
@@ -165,20 +180,20 @@ class CompiledEngine:
             self._store.prepare(len(self._runner.labels))
             if run.stage == IDLE:  # or else the machine has stopped within a batch
                 run.stop = stop
-                if self._lanes.step():
+                if self._parallel.step():
                     continue
-                run.stop = self._lanes.next_try(stop)
+                run.stop = self._parallel.next_try(stop)
             if (event := self._store.advance()) == op.DONE:
                 continue
-            self._lanes.wait()
-            if event == op.FULL:
+            self._parallel.back_off()
+            if event == op.FULL:  # the machine's buffer for children: double it, and redo the batch
                 if program.machine.room > MOST_MOVES:
                     raise Refusal("its states have too many moves")
                 program.provide(2 * program.machine.room)
                 run.stage = IDLE
                 continue
             if event in (op.BRANCH, op.OPEN):
-                self._suspect()
+                self._check_later(self._current_state())
             try:
                 self.compiled.learn(event)
             except Outgrown as outgrown:
@@ -188,47 +203,51 @@ class CompiledEngine:
         return True
 
     def _widen(self, outgrown: Outgrown) -> None:
-        require_memory(24 * self.size * (self._run.words + 1), "repacking", *WAYS_ON)
+        """Repack the rows in a layout with room for a value that did not fit."""
+        require_memory(24 * self.size * (self._run.words + 1), "repacking", *PASS_A_LIMIT)
         self._store.set_rows(self.compiled.widen(self._store.rows, outgrown))
         self._place_goals()
 
     def _place_goals(self) -> None:
         if not self._run.at_goal:
             self._goals = sorted_goals(self.compiled)
-            self._run.goal_rows, self._run.goal_count = self._goals.ctypes.data, len(self._goals)
+            self._run.point_to(goal_rows=self._goals)
+            self._run.goal_count = len(self._goals)
 
-    def at_hand(self) -> int:
+    def _current_state(self) -> int:
         """The number of the state for which the machine has stopped."""
         program = self.compiled.program
         run = self._run
-        if program.machine.routine > op.ADMIT:
+        if program.machine.routine > op.ADMIT:  # the goal's, which is run on the whole batch
             return self.done + program.row()
+        # The rules are run only on the states that are expanded.
         first = self._store.first
         expanded = np.flatnonzero(self._store.flags[run.done - first : run.last - first] & EXPANDED)
         return self.done + int(expanded[program.row()])
 
-    def _suspect(self) -> None:
-        if (number := self.at_hand()) not in self._suspects[-1:]:
-            self._suspects.append(number)
+    def _check_later(self, number: int) -> None:
+        if number not in self._to_check[-1:]:
+            self._to_check.append(number)
 
     def _check(self) -> None:
-        """Call the real rules and goal on each state that led to a recording, on the way to the
-        first goal, and on another state now and then.
+        """Compare the states that are due, and that have been visited, with the real rules.
 
-        The compiler has followed all that they do on these states, so the calls change nothing.
+        The compiler has followed all that the rules do on these states, so the calls change
+        nothing.
         """
         if self._first_goal is None:
-            self._suspects += self._way_to_a_new_goal()
-        for number in self._suspects:
+            self._to_check += self._way_to_a_new_goal()
+        for number in self._to_check:
             if number < self.done:
                 self._compare(number)
-        self._suspects = [number for number in self._suspects if number >= self.done]
+        self._to_check = [number for number in self._to_check if number >= self.done]
         if self.done > self._store.first and self._since_spot_check.seconds >= self._spot_check_gap:
             self._since_spot_check = Stopwatch()
             self._compare(self.done - 1)
-            self._spot_check_gap = self._since_spot_check.seconds / _SPOT_CHECKS
+            self._spot_check_gap = self._since_spot_check.seconds / _SPOT_CHECK_SHARE
 
     def _way_to_a_new_goal(self) -> list[int]:
+        """The first goal and the states before it on its path, if one has now been visited."""
         first, depth, flags, moves = self._store.window()
         searched = max(self._searched, first)
         self._searched = self.done
@@ -238,68 +257,70 @@ class CompiledEngine:
         goal = self._first_goal = searched + int(goals[0])
         if self._run.by_layers:  # the moves are not kept
             return [goal]
-        way = islice(discoverers(moves, depth, goal), _TO_THE_GOAL)
+        way = islice(discoverers(moves, depth, goal), _CHECKED_BEFORE_GOAL)
         return [goal, *(state for state, _ in way)]
 
+    def _state(self, number: int) -> State:
+        return self.compiled.unpack(self._store.rows[number])
+
     def _compare(self, number: int) -> None:
+        """Refuse, unless the real goal and rules do with this state what the kernel has stored."""
         runner = self._runner
-        store = self._store
-        unpack = self.compiled.unpack
+        loops = self._store.loops
         if self._run.at_goal and self._first_goal is not None and number > self._first_goal:
             return  # the run stopped before it
-        _, _, [flags], moves = store.window().part(number, number + 1)
-        key = runner.identity(state := unpack(store.rows[number]))
+        _, _, [flags], moves = self._store.window().part(number, number + 1)
+        state = self._state(number)
+        key = runner.identity(state)
         if bool(flags & GOAL) != runner.is_goal(state, key):
             raise disagreement(state)
         if not flags & EXPANDED:
             return
-        real = [(label, child) for label, _, child in runner.moves(state, key, every=True)]
-        wanted = [move for move in real if runner.self_loops or move[1] != key]
-        left_out = [label for label, child in real if child == key and not runner.self_loops]
-        if store.loops is not None and store.loops.labels_at(number) != left_out:
+        real_moves = []
+        real_left_out = []
+        for label, _, child in runner.moves(state, key, every=True):
+            if runner.self_loops or child != key:
+                real_moves.append((label, child))
+            else:
+                real_left_out.append(label)
+        if loops is not None and loops.labels_at(number) != real_left_out:
             raise disagreement(state)
-        children = (runner.identity(unpack(row)) for row in store.rows[moves.targets])
-        found = list(zip(moves.labels.tolist(), children, strict=True))
-        if found != wanted:
+        children = map(runner.identity, map(self._state, moves.targets))
+        if list(zip(moves.labels.tolist(), children, strict=True)) != real_moves:
             raise disagreement(state)
 
     def compare_with(self, python: PythonEngine) -> None:
         """Refuse, unless the work of the Python engine is the beginning of this one's."""
         if self.done < python.done or self.size < python.size:
             raise disagreement(python.states[-1])
-        remembered = min(max(self._store.first, python.first), python.done), python.done
-        last = self._runner.identity(self.compiled.unpack(self._store.rows[python.size - 1]))
-        is_same = self._store.window().part(*remembered).equals(python.window(remembered[0]))
+        first = min(max(self._store.first, python.first), python.done)  # that both remember
+        is_same = self._store.window().part(first, python.done).equals(python.window(first))
         if self._store.loops is not None:
             is_same &= are_equal(self._loops.result(python.done), python.left_out(python.done))
-        if last != python.keys[-1] or not is_same:
+        last_key = self._runner.identity(self._state(python.size - 1))
+        if last_key != python.keys[-1] or not is_same:
             raise disagreement(python.states[-1])
 
     def try_in_python(self) -> None:
         """Have the real rules meet the fault that the program met, so that they report it."""
         runner = self._runner
         run = self._run
-        if run.stage == IDLE or self.compiled.has_sets:  # whose order may matter to the fault
-            return
         store = self._store
-        unpack = self.compiled.unpack
-        for number in range(self.done, self.at_hand() + 1):
-            state = unpack(store.rows[number])
+        # A set that is rebuilt from its bits may iterate in another order, and fail otherwise.
+        if run.stage == IDLE or self.compiled.has_sets:
+            return
+        for number in range(self.done, self._current_state() + 1):
+            state = self._state(number)
             try:
-                is_goal = runner.is_goal(state, key := runner.identity(state))
-                is_shallow = store.depth[number - store.first] < run.deepest
-                if is_shallow and not (is_goal and run.goals_final):
+                key = runner.identity(state)
+                is_final = runner.is_goal(state, key) and run.goals_final
+                if store.depth[number - store.first] < run.max_depth and not is_final:
                     runner.moves(state, key)
             except ModelError as error:
                 if error.__cause__ and not store.first:
-                    add_path(error, self._path_to(number))
+                    moves = store.window().moves
+                    add_path(error, discovery(runner, moves, store.depth, number, self._state))
                 raise
-
-    def _path_to(self, number: int) -> Solution:
-        store = self._store
-        unpack = self.compiled.unpack
-        moves = store.window().moves
-        return discovery(self._runner, moves, store.depth, number, lambda n: unpack(store.rows[n]))
 
     def result(self) -> Result:
         rows, moves, depth, flags = self._store.finish()

@@ -1,7 +1,17 @@
 """Breadth-first search over packed states.
 
-States are dealt with in batches. First the compiler's machine makes all their children. Then those
-are looked up in order, while the table's slots for later ones are fetched from memory.
+The queue is the array of rows itself. States are visited in batches, each in three stages:
+
+1. `TESTING`: the compiler's machine runs the goal's predicate on the batch.
+2. `EXPANDING`: it makes all the children. With each it *notes* the place of its parent, among the
+   states that are expanded, and the label of its move.
+3. `INSERTING`: the children are looked up in order, and the new ones are appended.
+
+A look-up in a large table misses the cache twice, for the slot and for the row. Making all the
+children first lets both be prefetched while earlier children are looked up.
+
+The kernel returns when the program lacks something or an array is too small. The next call goes on
+with the same stage.
 """
 
 from stategraph.compiler.machine import instructions as op
@@ -22,11 +32,15 @@ from stategraph.engines.compiled.table import (
     LOW_HALF,
     begin,
     copy_row,
+    entry_for,
     equal,
     find,
+    high_half,
     home,
     is_among,
+    next_slot,
     note_loop,
+    number_in,
     row_at,
     set_label,
     tag_of,
@@ -36,13 +50,14 @@ from stategraph.engines.engine import EXPANDED, GOAL
 run_at = record_at(shared.Run)
 machine_at = record_at(op.Machine)
 
-_LOOP = -1  # in place of a tag
-_AHEAD = 12  # children
+_SELF_LOOP = -1  # in place of a tag
+_AHEAD = 12
+"""A child's row is prefetched so many children before its turn, and its slot twice as many."""
 
 
 @inlined
-def _index(run: Record) -> None:
-    """Enter a part of the old table, or else of the rows. Other threads may enter other parts."""
+def _rehash(run: Record) -> None:
+    """Insert a part of the old table, or else of the rows. Other threads may insert other parts."""
     table = run.table
     slots = run.slots
     first = run.first_compared
@@ -51,28 +66,42 @@ def _index(run: Record) -> None:
         if run.old_table:
             entry = words_at(run.old_table)[at]
         else:
-            entry = tag_of(row_at(run.rows, at, words), first, words) << 32 | at + 1
-        slot = home(slots, entry >> 32 & LOW_HALF)
+            entry = entry_for(tag_of(row_at(run.rows, at, words), first, words), at)
+        # The states all differ, so any empty slot will do.
+        slot = home(slots, high_half(entry))
         while entry and (words_at(table)[slot] or not swap_shared(table + 8 * slot, 0, entry)):
-            slot = slot + 1 & slots - 1
+            slot = next_slot(slots, slot)
 
 
 @inlined
 def _add_root(run: Record, row: Pointer) -> None:
-    table = words_at(run.table)
     words = run.words
     tag = tag_of(row, run.first_compared, words)
     slot, known = find(run.table, run.slots, run.rows, tag, row, run.first_compared, words)
     if known >= 0:
         return
-    if run.size == run.most:
+    if run.size == run.max_states:
         run.full = 1
         return
     copy_row(row, row_at(run.rows, run.size, words), words)
     if not run.by_layers:
         ints_at(run.depth)[run.size] = 0
+    words_at(run.table)[slot] = entry_for(tag, run.size)
     run.size = run.layer_end = run.size + 1
-    table[slot] = tag << 32 | run.size
+
+
+@inlined
+def _begin_batch(run: Record, m: Record) -> None:
+    """Choose the next states, and set the machine to test them."""
+    if run.done == run.layer_end:
+        run.level += 1
+        run.layer_end = run.size
+    available = run.layer_end if run.by_layers else run.size
+    run.last = min(available, run.stop, run.done + shared.BATCH)
+    if run.goal_routine:
+        begin(m, run.goal_routine, run.rows + 8 * run.done * run.words, run.last - run.done)
+    else:  # an empty job, which finds no goal
+        begin(m, op.ADMIT + 1, 0, 0)
 
 
 @inlined
@@ -85,17 +114,16 @@ def _choose_parents(run: Record, m: Record) -> None:
         row = row_at(run.rows, state, words)
         if run.by_layers:
             depth[state] = run.level
-        flags[state] = (
-            GOAL if is_among(row, run.goal_rows, run.goal_count, run.first_compared, words) else 0
-        )
-    for note in range(m.count):
+        is_goal = is_among(row, run.goal_rows, run.goal_count, run.first_compared, words)
+        flags[state] = GOAL if is_goal else 0
+    for note in range(m.count):  # the predicate has noted each state that meets it
         flags[run.done + words_at(m.notes)[2 * note]] = GOAL
     count = 0
     for state in range(run.done, run.last):
         if flags[state] and run.stop_at_goal:
             run.last = state + 1
             break
-        if depth[state] < run.deepest and not (flags[state] and run.goals_final):
+        if depth[state] < run.max_depth and not (flags[state] and run.goals_final):
             flags[state] |= EXPANDED
             copy_row(row_at(run.rows, state, words), row_at(run.parents, count, words), words)
             count += 1
@@ -103,101 +131,109 @@ def _choose_parents(run: Record, m: Record) -> None:
 
 
 @inlined
-def _enter(run: Record, m: Record, first: int, words: int) -> None:
-    """Look up the batch's children, and append the moves and the new states."""
-    out = m.out
+def _tag_children(run: Record, m: Record, first: int, words: int) -> None:
+    """Hash the batch's children, and prefetch the slots of the first few."""
+    children = m.out
     notes = words_at(m.notes)
     tags = words_at(run.tags)
-    count = m.count
-    rows = run.rows
-    table = words_at(run.table)
+    table = run.table
     slots = run.slots
-    address = run.table
-    for child in range(count):
-        row = row_at(out, child, words)
-        source = row_at(run.parents, notes[2 * child], words)
-        is_loop = not run.self_loops and equal(row, source, first, words)
-        tags[child] = _LOOP if is_loop else tag_of(row, first, words)
+    for child in range(m.count):
+        row = row_at(children, child, words)
+        parent = row_at(run.parents, notes[2 * child], words)
+        is_left_out = not run.self_loops and equal(row, parent, first, words)
+        tags[child] = _SELF_LOOP if is_left_out else tag_of(row, first, words)
         if child < 2 * _AHEAD:
-            prefetch(address + 8 * home(slots, tags[child] & LOW_HALF))
+            prefetch(table + 8 * home(slots, tags[child] & LOW_HALF))
+
+
+@inlined
+def _insert_children(run: Record, m: Record, first: int, words: int) -> None:
+    """Look up the batch's children, and append the moves and the new states."""
+    _tag_children(run, m, first, words)
+    # LLVM must assume that any write may change `run`, so the loop keeps its fields in locals.
+    children = m.out
+    notes = words_at(m.notes)
+    count = m.count
+    tags = words_at(run.tags)
+    rows = run.rows
+    table = run.table
+    slots = run.slots
     depth = ints_at(run.depth)
     flags = bytes_at(run.flags)
     targets = ints_at(run.targets)
     size = run.size
     moves = run.moves
-    most = run.most
+    max_states = run.max_states
     labels = run.labels
-    wide = run.wide_labels
+    wide_labels = run.wide_labels
     loops = run.loops
     loop_count = run.loop_count
     child = parent = 0
     for state in range(run.done, run.last):
         while flags[state] & EXPANDED and child < count and notes[2 * child] == parent:
             if child + 2 * _AHEAD < count:
-                prefetch(address + 8 * home(slots, tags[child + 2 * _AHEAD] & LOW_HALF))
+                prefetch(table + 8 * home(slots, tags[child + 2 * _AHEAD] & LOW_HALF))
             if child + _AHEAD < count:
-                entry = table[home(slots, tags[child + _AHEAD] & LOW_HALF)]
-                prefetch(rows + 8 * (((entry & LOW_HALF) - 1) * words + first))
-            row = row_at(out, child, words)
+                entry = words_at(table)[home(slots, tags[child + _AHEAD] & LOW_HALF)]
+                prefetch(rows + 8 * (number_in(entry) * words + first))
+            row = row_at(children, child, words)
             tag = tags[child]
-            if tag != _LOOP:
-                slot, target = find(address, slots, rows, tag, row, first, words)
+            if tag != _SELF_LOOP:
+                slot, target = find(table, slots, rows, tag, row, first, words)
                 if target < 0:
-                    if size == most:  # a state is turned away, so the rest of the batch is void
-                        flags[state] &= GOAL
+                    if size == max_states:  # it is turned away, and the batch ends here
+                        flags[state] &= ~EXPANDED
                         run.full = 1
-                        run.deepest = 0
+                        run.max_depth = 0
                         run.last = state + 1
                         break
-                    copy_row(row, row_at(rows, size, words), words)
-                    if not run.by_layers:
-                        depth[size] = depth[state] + 1
                     target = size
-                    size = size + 1
-                    table[slot] = tag << 32 | size
+                    size += 1
+                    copy_row(row, row_at(rows, target, words), words)
+                    if not run.by_layers:
+                        depth[target] = depth[state] + 1
+                    words_at(table)[slot] = entry_for(tag, target)
                 targets[moves] = target
-                set_label(labels, wide, moves, notes[2 * child + 1])
+                set_label(labels, wide_labels, moves, notes[2 * child + 1])
                 moves += 1
             elif loops:
                 loop_count = note_loop(loops, loop_count, state, notes[2 * child + 1])
             child += 1
-        parent += flags[state] // EXPANDED
+        parent += flags[state] >= EXPANDED
         words_at(run.offsets)[state + 1] = moves
-        if state + 1 == run.last:
+        if state + 1 == run.last:  # which may just have been lowered
             break
     if run.stop_at_goal and flags[run.last - 1] & GOAL:
+        # The remaining states are neither expanded nor tested.
         run.at_goal = 1
-        run.deepest = 0
-        run.goal_routine = 0
-        run.goal_count = 0
-    run.size, run.moves, run.done = size, moves, run.last
+        run.max_depth = run.goal_routine = run.goal_count = 0
+    run.size = size
+    run.moves = moves
+    run.done = run.last
     run.loop_count = loop_count
 
 
 @inlined
 def _has_room(run: Record, m: Record) -> bool:
-    """A lane has none for the goal at which the run ends."""
+    """Whether the arrays can take the batch's children, even if all are new."""
     if run.moves + m.count > run.room_for_moves:
         return False
     if run.loops and run.loop_count + m.count > run.room_for_loops:
         return False
-    if run.first_claim:
+    if run.first_claim:  # a slice leaves the goal that ends the search to the main thread
         return not (run.stop_at_goal and bytes_at(run.flags)[run.last - 1] & GOAL)
     return run.size + m.count <= run.room_for_states  # type: ignore[no-any-return]
 
 
 @inlined
 def _search(run: Record) -> int:
+    """Visit the states before `stop`. Each pass of the loop is one stage of a batch."""
     m = machine_at(run.machine)
     while run.stage != shared.IDLE or run.done < min(run.size, run.stop):
         if run.stage == shared.IDLE:
-            if run.done == run.layer_end:
-                run.level, run.layer_end = run.level + 1, run.size
-            known = run.layer_end if run.by_layers else run.size
-            run.last = min(known, run.stop, run.done + shared.BATCH)
-            tested = run.last - run.done if run.goal_routine else 0
-            begin(m, run.goal_routine or op.ADMIT + 1, run.rows + 8 * run.done * run.words, tested)
-        elif run.stage != shared.ENTERING:
+            _begin_batch(run, m)
+        elif run.stage != shared.INSERTING:
             event = call(m.resume, run.machine) if m.last else op.DONE
             if event != op.DONE:
                 return event
@@ -205,15 +241,16 @@ def _search(run: Record) -> int:
                 _choose_parents(run, m)
         elif not _has_room(run, m):
             return shared.NEEDS_ROOM
+        # Most rows are one word. With constants, the loops over a row's words are compiled away.
         elif run.first_claim and run.words == 1:
             parallel_kernel.collect(run, m, 0, 1)
         elif run.first_claim:
             parallel_kernel.collect(run, m, run.first_compared, run.words)
         elif run.words == 1:
-            _enter(run, m, 0, 1)
+            _insert_children(run, m, 0, 1)
         else:
-            _enter(run, m, run.first_compared, run.words)
-        run.stage = run.stage + 1 & 3
+            _insert_children(run, m, run.first_compared, run.words)
+        run.stage = (run.stage + 1) % 4
     return op.DONE
 
 
@@ -225,8 +262,8 @@ def kernel(address: int) -> int:
     if run.task == shared.ADD_ROOTS:
         for root in range(run.root_count):
             _add_root(run, row_at(run.roots, root, run.words))
-    elif run.task == shared.INDEX:
-        _index(run)
+    elif run.task == shared.REHASH:
+        _rehash(run)
     elif run.task == shared.LOOK_UP and run.words == 1:
         parallel_kernel.look_up(run, 0, 1)
     elif run.task == shared.LOOK_UP:
@@ -234,5 +271,5 @@ def kernel(address: int) -> int:
     elif run.task == shared.RANK:
         parallel_kernel.rank(run)
     else:
-        parallel_kernel.settle(run)
+        parallel_kernel.commit(run)
     return op.DONE

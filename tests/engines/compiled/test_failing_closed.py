@@ -10,7 +10,7 @@ from stategraph import dependencies
 from stategraph.compiler import budgets, states
 from stategraph.compiler.machine.program import Program
 from stategraph.compiler.semantics import bytecode
-from stategraph.counting.rows import Rows
+from stategraph.counting.rows import RowBackend
 from stategraph.engines.compiled.engine import CompiledEngine
 from stategraph.permutations.deepening import Deepening
 from stategraph.puzzles import sliding
@@ -69,7 +69,7 @@ def test_so_does_one_after_the_last_state(monkeypatch):
 
 @pytest.mark.usefixtures("tiny")
 def test_so_does_one_in_a_partitioned_census(monkeypatch):
-    monkeypatch.setattr(Rows, "learn", fail)
+    monkeypatch.setattr(RowBackend, "learn", fail)
     counted = sg.census(grid())
     assert (counted.states, counted.goals) == (SIDE**2, 1)
     assert "a bug" in counted.why_python

@@ -25,10 +25,12 @@ def arrays(problem, **options):
 
 @pytest.fixture
 def widths(monkeypatch):
-    """How many lanes each step has kept."""
-    counts, enter = [], parallel.Lanes._enter
+    """How many slices each step has kept."""
+    counts, insert = [], parallel.ParallelSearch._insert
     monkeypatch.setattr(
-        parallel.Lanes, "_enter", lambda s, runs: (counts.append(len(runs)), enter(s, runs))
+        parallel.ParallelSearch,
+        "_insert",
+        lambda s, runs: (counts.append(len(runs)), insert(s, runs)),
     )
     return counts
 
