@@ -4,7 +4,7 @@ from stategraph.compiler import budgets, compilation
 from stategraph.counting import by_engine, census, executors
 from stategraph.engines import lists, python_engine
 from stategraph.engines.compiled import parallel, store
-from stategraph.model.runner import Runner
+from stategraph.model.monitor import Monitor
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def eager(monkeypatch, budget):
     """Makes the compiler begin after the first state, so with the least that it could know."""
     budget(patience=0, allowance=60)
     monkeypatch.setattr(compilation, "_PACING", 0)
-    monkeypatch.setattr(Runner, "is_checking", property(lambda runner: not runner.labels))
+    monkeypatch.setattr(Monitor, "is_busy", property(lambda monitor: not monitor._watched))
 
 
 @pytest.fixture

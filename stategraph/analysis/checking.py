@@ -193,7 +193,11 @@ class Checker(Generic[S]):
         """
         _check_arguments("always", False, condition)
         check = self._always_in_graph if isinstance(self._source, nx.Graph) else self._always
-        return self._options.with_fallback(partial(check, condition))
+        path = self._options.with_fallback(partial(check, condition))
+        if path is not None and not path.moves:
+            problem = self._source if isinstance(self._source, Problem) else None
+            check_returns(problem, condition, "always")
+        return path
 
     def eventually(self, condition: Predicate[S], *, fair: Fair = False) -> Solution[S] | None:
         """A run in which the condition is never true.
@@ -325,8 +329,6 @@ def _to_deadlock(arrays: Arrays) -> Solution | None:
 def _check_arguments(name: str, fair: object, *conditions: Predicate) -> None:
     for condition in conditions:
         check_function(condition, name)
-        check_returns(condition, name)
-    check_returns(fair, "fair")
     if not (isinstance(fair, bool) or callable(fair)):
         fault = f" is True, False or a function from an action to its process, not {brief(fair)}"
         raise OptionError(option("fair"), fault)

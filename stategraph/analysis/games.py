@@ -94,7 +94,6 @@ def game_values(
 def until_finished(problem: Problem, outcome: Outcome) -> Problem:
     """The problem with finished games as its goals. Explored as final, they are not played on."""
     check_function(outcome, "outcome")
-    check_returns(outcome, "outcome")
 
     def is_finished(state: State) -> bool:
         return outcome(state) is not None
@@ -108,11 +107,12 @@ class Game:
 
     def __init__(self, arrays: Arrays, outcome: Outcome | None) -> None:
         check_function(outcome, "outcome")
-        check_returns(outcome, "outcome")
         require_room(arrays, 32)
         self.arrays = arrays
         self.value = _outcomes(arrays, outcome)
         in_play = self.value == _UNDECIDED
+        if in_play.all():
+            check_returns(arrays.decoder.problem, outcome, "outcome")
         if arrays.provenance.universe_cut or arrays.open[in_play].any():
             raise arrays.unknown("who wins")
         self._moves = changing(arrays)

@@ -10,6 +10,7 @@ import numpy as np
 from stategraph.analysis.steps import with_every_move
 from stategraph.analysis.structure import loop_mask, require_room
 from stategraph.errors import ModelError, option
+from stategraph.model.checks import check_returns
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Links, Mask, Path
@@ -149,4 +150,6 @@ def _processes(arrays: Arrays, fair: Fair) -> Ints:
         except Exception as error:
             fault = f" failed on the action {brief(action)}: {type(error).__name__}: {error}"
             raise ModelError(option("fair"), fault) from error
+    if (processes == _FREE).all():
+        check_returns(arrays.decoder.problem, fair, "fair")
     return processes

@@ -53,7 +53,7 @@ class Compiled:
         self.runner = runner
         self.has_sets = any(type(part) is BitSet for part in self.form.walk())
         self._evaluator = Evaluator(self.codes)
-        self._row = Row(self.form, self.key_form, runner.label_of)
+        self._row = Row(self.form, self.key_form, runner.labeller.of_action)
         self._functions: dict[tuple[routines.Function, Callable[..., None]], tuple[int, str]] = {}
         """For each function and driver: the number of its routine, and its name in messages."""
         self._seconds_by_cause: defaultdict[tuple[Place, str], float] = defaultdict(float)

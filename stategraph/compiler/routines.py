@@ -21,7 +21,7 @@ def by_rules(what: str, row: Value, rules: Iterable[RuleParts]) -> None:
         if when is None or truth(when(row.state(at))):
             child = apply(row.state(at))
             if child is not None:
-                row.move(at, child, name, cost(row.state(at)) if callable(cost) else cost, False)
+                row.move(at, child, name, cost(row.state(at)) if callable(cost) else cost)
 
 
 def by_successors(what: str, row: Value, successors: Function) -> None:
@@ -33,7 +33,7 @@ def by_successors(what: str, row: Value, successors: Function) -> None:
         if not isinstance(move, (tuple, list)) or not 2 <= len(move) <= 3:
             raise TypeError
         if move[1] is not None:
-            row.move(at, move[1], move[0], move[2] if len(move) == 3 else 1, len(move) == 2)
+            row.move(at, move[1], move[0], move[2] if len(move) == 3 else 1)
 
 
 def admit(what: str, row: Value, key: Function | None, forbid: Function | None) -> None:

@@ -25,15 +25,15 @@ from stategraph.compiler.semantics.copying import deep_copy
 from stategraph.compiler.semantics.overloads import Intrinsic
 from stategraph.model.freezing import freeze
 
-Labeller = Callable[[object, object, bool], int]
-"""Gives the label for an action and a cost, and is told whether the two came as a pair."""
+Labeller = Callable[[object, object], int]
+"""Gives the label for an action and a cost."""
 Lengths = tuple[tuple[int, int], ...]
 """The cells that the lengths of a state's sequences fix, each with its word."""
 
 
 @purity.calling(text=True)
-def _label(action: object, cost: object, is_pair: bool, labeller: Labeller) -> int:
-    return labeller(action, cost, is_pair)
+def _label(action: object, cost: object, labeller: Labeller) -> int:
+    return labeller(action, cost)
 
 
 class Row:
@@ -73,9 +73,7 @@ class Row:
             state.mark, self._settled[row.tag] = INPUT_STATE, state
         return self._settled[row.tag]
 
-    def _move(
-        self, r: Recorder, row: Virtual, child: Value, action: Value, cost: Value, is_pair: Value
-    ) -> None:
+    def _move(self, r: Recorder, row: Virtual, child: Value, action: Value, cost: Value) -> None:
         self.check_aliases(r, child)
         cells = self._stored(r, self._form, child)
         known = dict(row.tag)
@@ -84,7 +82,7 @@ class Row:
             for cell, value in enumerate(cells)
             if (value.register != cell if type(value) is Dyn else known.get(cell) != value)
         ]
-        label = r.pure(_label, action, cost, is_pair, self._labeller, result=int)
+        label = r.pure(_label, action, cost, self._labeller, result=int)
         self._emit(r, r.register(label), changes)
 
     def _keep(self, r: Recorder, row: Virtual, key: Value) -> None:

@@ -79,7 +79,7 @@ class EngineCounter:
         if self.engine.compiled:
             return False
         # States from elsewhere were checked when they were first counted.
-        if self._runner.is_checking and not self._has_adopted:
+        if self._runner.monitor.is_busy and not self._has_adopted:
             return self._python_seconds >= _CHECKING_SECONDS
         return self._compilation.is_given_up or self._python_seconds >= _COMPILING_SECONDS
 

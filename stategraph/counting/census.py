@@ -364,9 +364,9 @@ class _CensusRun:
         # The checks on the model have seen nothing that compiled rules or workers found.
         if goals:
             runner.checks.see_goal()
-        elif final and runner.checks.wants_states:
+        if final and runner.checks.wants_states:
             runner.checks.see_states(map(runner.identity, final.states(final.blocks())))
-        runner.finish(states, "answers", complete=bool(final), solved=bool(goals))
+        runner.finish(by_cost=True, complete=bool(final), solved=bool(goals))
         return Census(
             name=runner.problem.name,
             layers=table[:, STATES].tolist(),

@@ -10,7 +10,6 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from stategraph.guard import Limits as Limits
 from stategraph.model.freezing import State
 from stategraph.space.decoder import Decoder
 from stategraph.space.links import Ints, Links

@@ -208,7 +208,7 @@ def _checked(arrays: Arrays, runner: Runner) -> Arrays:
     if arrays.provenance.engine == "compiled" and complete and runner.checks.wants_states:
         # That engine has shown the checks no states.
         runner.checks.see_states(arrays.decoder.classes if arrays.decoder.keyed else arrays.states)
-    runner.finish(len(arrays), "answers", complete=complete, solved=bool(arrays.goal.any()))
+    runner.finish(by_cost=True, complete=complete, solved=bool(arrays.goal.any()))
     return arrays
 
 

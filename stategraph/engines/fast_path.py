@@ -1,37 +1,52 @@
 """The Python engine's inner loop, for the states whose moves the checks on a model need not see.
 
-It does what `Runner.expand` and the engine's own loop do together, but it copies, freezes and
-checks a child only if that child is new. It is one long function because calls would cost more
-than most rules do.
+It does what `Runner.expand` and `PythonEngine._visit` do together, but it copies, freezes and
+checks a child only if that child is new. It recognises a known child in one of two ways:
+
+- An immutable child is its own key, so one `setdefault` both finds it and numbers it.
+- Any other is looked up by its *mark*: its `key`, or a cheap stand-in for its frozen state.
+
+A child that is not found so, or that has another type than its parent, goes to the function that
+`_adder` makes. That takes the `Runner`'s way, and raises any error that is due.
 """
 
 from collections.abc import Callable, Hashable
 from itertools import islice
 from types import GeneratorType, NoneType
+from typing import NamedTuple
 
 import numpy as np
 
-from stategraph.caching import cached_property
-from stategraph.engines.engine import EXPANDED, GOAL, Limits
+from stategraph.engines.engine import EXPANDED, GOAL
 from stategraph.engines.lists import Full, Lists
 from stategraph.errors import StateGraphError
+from stategraph.guard import Limits
 from stategraph.model.caller import truth
 from stategraph.model.copying import Marker, copier, marker
 from stategraph.model.freezing import State, are_immutable, copy_state, is_immutable
-from stategraph.model.rules import Rule
-from stategraph.model.runner import MOST_MOVES, Runner, checked_iterable, too_many_moves
+from stategraph.model.labels import Labeller
+from stategraph.model.rules import Rule, given_moves
+from stategraph.model.runner import MOST_MOVES, Runner, too_many_moves
 
 _FORBIDDEN = -1
 
 
-class _Labels(dict[str, int]):
-    """For each action that `successors` gives with no cost."""
+class _UnitLabels(dict[str, int]):
+    """The label of each action that `successors` gives with no cost."""
 
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, labeller: Labeller) -> None:
+        self._labeller = labeller
 
     def __missing__(self, action: str) -> int:
-        return self.setdefault(action, self._runner.label(action, 1))
+        return self.setdefault(action, self._labeller.number(action, 1))
+
+
+class _NewMoves(NamedTuple):
+    """The moves of one batch. Appending to a list is quicker than to the engine's arrays."""
+
+    targets: list[int]
+    labels: list[int]
+    offsets: list[int]
 
 
 class FastPath:
@@ -39,111 +54,114 @@ class FastPath:
         self._runner = runner
         self._lists = lists
         self._limits = limits
+        problem = runner.problem
         self._rules = [
-            (rule, rule.when, rule.apply, None if callable(c) else runner.label(rule.name, c))
-            for rule in runner.problem.rules or ()
-            for c in [rule.cost]
+            (rule, rule.when, rule.apply, runner.fixed_label(rule)) for rule in problem.rules or ()
         ]
-        self._labels = _Labels(runner)
+        self._unit_labels = _UnitLabels(runner.labeller)
         self._marks: dict[Hashable, int] = {}
-        """The number of each state that can change, by its mark."""
-        self._marker = marker(runner.problem.start)
-        runner.reports_merges = runner.problem.key is None
-
-    @cached_property
-    def _mute(self) -> set[str]:
-        return {rule.name for rule, *_ in self._rules if self._runner.checks.is_mute(rule)}
-
-    def _recognition(self, plain: bool) -> tuple[dict[Hashable, int], Marker | None]:
-        """Where to find a known child's number, and by what; `None` means by the child itself."""
-        key = self._runner.problem.key
-        numbers = self._lists.numbers
-        if key is None:
-            return (numbers, None) if plain else (self._marks, self._marker)
-
-        def hashed_key(state: State) -> Hashable:
-            hash(state)  # or else it may need a copy, which the careful way gives it
-            return key(state)
-
-        return numbers, hashed_key if plain else lambda state: key(copy_state(state))
+        """The number of each mutable state, by its mark."""
+        self._marker = marker(problem.start)
+        runner.monitor.engine_reports_merges = problem.key is None
 
     def run(self, first: int, last: int, deepest: int) -> None:
-        """Deal with these states, up to one that is too deep or ends the run. May raise `Full`."""
+        """Visit these states, up to one that is too deep or ends the run. May raise `Full`."""
         lists = self._lists
-        found = (list[int](), list[int](), list[int]())
+        new = _NewMoves([], [], [])
         try:
-            self._run(first, last, deepest, *found)
+            self._run(first, last, deepest, new)
         except Full:
             lists.flags[-1] -= EXPANDED
             raise
         finally:
-            lists.offsets.frombytes((np.array(found[2], np.int64) + len(lists.targets)).tobytes())
-            lists.targets.fromlist(found[0])
-            lists.labels.fromlist(found[1])
+            offsets = np.array(new.offsets, np.int64) + len(lists.targets)
+            lists.offsets.frombytes(offsets.tobytes())
+            lists.targets.fromlist(new.targets)
+            lists.labels.fromlist(new.labels)
 
-    def _run(
-        self,
-        first: int,
-        last: int,
-        deepest: int,
-        targets: list[int],
-        labels: list[int],
-        offsets: list[int],
-    ) -> None:
+    def _recognition(self, immutable: bool) -> tuple[dict[Hashable, int], Marker | None]:
+        """Where to find a known child's number, and by what; `None` means by the child itself."""
+        key = self._runner.problem.key
+        numbers = self._lists.numbers
+        if key is None:
+            return (numbers, None) if immutable else (self._marks, self._marker)
+        if not immutable:
+            return numbers, lambda state: key(copy_state(state))
+
+        def key_of_hashable(state: State) -> Hashable:
+            hash(state)  # if this fails, `key` may need a copy, which the `Runner` gives it
+            return key(state)
+
+        return numbers, key_of_hashable
+
+    def _usual_type(self, types: set[type], mark: Marker | None) -> type:
+        """That of the children which may be recognised quickly; `NoneType` if none may."""
+        monitor = self._runner.monitor
+        # `forbid` could tell a child from the known state that it equals.
+        must_ask_forbid = monitor.has_uncompared_data and self._runner.problem.forbid
+        if len(types) > 1 or must_ask_forbid or not (mark or monitor.trusts_children):
+            return NoneType
+        return next(iter(types))
+
+    # One function, with the same lines for rules and for successors, because a call for each state
+    # or move would cost as much as many rules do.
+    def _run(self, first: int, last: int, deepest: int, new: _NewMoves) -> None:
         runner = self._runner
-        lists = self._lists
         limits = self._limits
-        problem = self._runner.problem
+        rules = self._rules
+        successors = runner.problem.successors
+        unit_labels = self._unit_labels
+        label_of = runner.labeller.of_move
+        keeps_loops = runner.self_loops
+        goal_test = runner.goal_test
+        goal_states = runner.goal_states
+        checks_want_states = runner.checks.wants_states
+
+        lists = self._lists
         states = lists.states
         keys = lists.keys
         depth = lists.depth
-        batch = lists.states[first:last]
         flags = lists.flags
-        left_out = lists.new_loops.labels
-        left_out_ends = lists.new_loops.ends
-        rules = self._rules
-        successors = problem.successors
-        named = self._labels
-        loops = runner.self_loops
-        goal = runner.goal_test
-        goal_states = runner.goal_states
-        plain = are_immutable(batch)
-        doubting = runner.checks.doubts
+        loop_labels = lists.new_loops.labels
+        loop_ends = lists.new_loops.ends
+        targets, labels, offsets = new
         size = len(states)
-        marks, mark = self._recognition(plain)
-        known = marks.get
-        number_of = marks.setdefault
-        add = self._adder(marks, mark)
-        # A plain state's children of its own type are taken to be plain, and so their own keys.
-        # They are looked at more closely when their turn comes.
-        usual = type(batch[0]) if len(kinds := set(map(type, batch))) == 1 else NoneType
-        if (runner.is_hiding and problem.forbid) or not (mark or runner.is_trusting):
-            usual = NoneType
-        empty: object = () if usual is tuple else ""
-        room = 0 if mark or problem.forbid else lists.most  # for children that need no more look
-        checked = first + len(batch)
+
+        # An immutable state's children of its own type are taken to be immutable, and so their own
+        # keys. They are looked at more closely when their turn comes.
+        batch = states[first:last]
+        batch_end = first + len(batch)
+        immutable = are_immutable(batch)
+        types = set(map(type, batch))
+        numbers, mark = self._recognition(immutable)
+        find = numbers.get
+        find_or_number = numbers.setdefault
+        add = self._adder(numbers, mark)
+        usual = self._usual_type(types, mark)
+        # Up to this size, a new child is stored with no further look.
+        room = 0 if mark or runner.problem.forbid else lists.most
+
         for source in range(first, last):
-            if source == checked:  # the states from here on were found in this very sweep
-                checked = min(size, last)
+            if source == batch_end:  # the states from here on were found in this very call
+                batch_end = min(size, last)
                 batch = states[source:last]
-                if (
-                    not batch
-                    or all(map(is_immutable, batch)) != plain
-                    or set(map(type, batch)) != kinds
-                ):
+                if set(map(type, batch)) != types or all(map(is_immutable, batch)) != immutable:
                     return
             state = states[source]
-            if (below := depth[source] + 1) > deepest:
+            child_depth = depth[source] + 1
+            if child_depth > deepest:
                 return
-            if not plain:
+            if not immutable:
                 copy = copier(state)
-                runner.check_twin(state, keys[source])
+                runner.check_own_key(state, keys[source])
+
+            # The goal test
             flag = 0
-            if goal_states and (doubting or keys[source] in goal_states):
+            if goal_states and (checks_want_states or keys[source] in goal_states):
                 flag = GOAL * runner.is_goal(state, keys[source])
-            elif goal:
+            elif goal_test:
                 try:
-                    met = goal(state if plain else copy())
+                    met = goal_test(state if immutable else copy())
                     flag = GOAL if met is not False and truth(met) else 0
                 except Exception as error:
                     raise runner.failure(runner.goal_name, state, error) from error
@@ -154,108 +172,114 @@ class FastPath:
                     return
                 continue
             flags.append(flag + EXPANDED)
+
+            # The moves, if the problem has rules
             for rule, when, apply, label in rules:
                 try:
                     if when is not None:
-                        met = when(state if plain else copy())
+                        met = when(state if immutable else copy())
                         if met is False or (met is not True and not truth(met)):
                             continue
-                    child = apply(state) if plain else apply(own := copy())
+                    child = apply(state if immutable else copy())
                 except Exception as error:
                     raise runner.failure(f"rule {rule.name!r}", state, error) from error
                 if child is None:
-                    if not plain and rule.name in self._mute:
-                        runner.checks.check_unchanged(rule, state, own)
                     continue
                 if label is None:
-                    label = runner.priced(rule, state, None if plain else copy)
+                    label = runner.priced(rule, state, state if immutable else copy())
                 try:
-                    if type(child) is not usual or child is empty:
-                        found = target = None
+                    if type(child) is not usual:
+                        child_mark = target = None
                     elif size < room:
-                        target = number_of(child, size)
+                        target = find_or_number(child, size)
                     else:
-                        target = known(found := mark(child) if mark else child)
-                except Exception:  # the careful way will tell whether that is a fault
-                    found = target = None
+                        target = find(child_mark := mark(child) if mark else child)
+                except Exception:  # `add` will tell whether that is a fault
+                    child_mark = target = None
                 if target == size:
                     size += 1
                     states.append(child)
                     keys.append(child)
-                    depth.append(below)
+                    depth.append(child_depth)
                 elif target is None:
-                    target = add(child, found, rule, state, below)
+                    target = add(child, child_mark, rule, state, child_depth)
                     size = len(states)
                     if target == _FORBIDDEN:
                         continue
-                if target != source or loops:
+                if target != source or keeps_loops:
                     targets.append(target)
                     labels.append(label)
                 else:
-                    left_out.append(label)
+                    loop_labels.append(label)
+
+            # The moves, if it has successors
             if successors:
                 try:
-                    moves: State = successors(state if plain else copy())
-                    if type(moves) is not GeneratorType and type(moves) is not list:
-                        moves = checked_iterable(moves, state)
-                    for move in islice(moves := iter(moves), MOST_MOVES):
+                    moves: State = successors(state if immutable else copy())
+                    if type(moves) is not GeneratorType:
+                        moves = iter(moves if type(moves) is list else given_moves(moves, state))
+                    for move in islice(moves, MOST_MOVES):
                         if type(move) is tuple and len(move) == 2 and type(move[0]) is str:
                             action, child = move
                             if child is None:
                                 continue
-                            label = named[action]
-                        elif (label := runner.label_of_move(move, state)) is not None:
+                            label = unit_labels[action]
+                        elif (label := label_of(move, state)) is not None:
                             child = move[1]
                         else:
                             continue
                         try:
                             if type(child) is not usual:
-                                found = target = None
+                                child_mark = target = None
                             elif size < room:
-                                target = number_of(child, size)
+                                target = find_or_number(child, size)
                             else:
-                                target = known(found := mark(child) if mark else child)
+                                target = find(child_mark := mark(child) if mark else child)
                         except Exception:
-                            found = target = None
+                            child_mark = target = None
                         if target == size:
                             size += 1
                             states.append(child)
                             keys.append(child)
-                            depth.append(below)
+                            depth.append(child_depth)
                         elif target is None:
-                            target = add(child, found, None, state, below)
+                            target = add(child, child_mark, None, state, child_depth)
                             size = len(states)
                             if target == _FORBIDDEN:
                                 continue
-                        if target != source or loops:
+                        if target != source or keeps_loops:
                             targets.append(target)
                             labels.append(label)
                         else:
-                            left_out.append(label)
+                            loop_labels.append(label)
                     for _ in moves:
                         raise too_many_moves(state)
                 except (StateGraphError, Full):
                     raise
                 except Exception as error:
                     raise runner.failure("successors", state, error) from error
+
             offsets.append(len(targets))
-            if left_out:
-                left_out_ends[source] = len(left_out)
+            if loop_labels:
+                loop_ends[source] = len(loop_labels)
 
     def _adder(
-        self, marks: dict[Hashable, int], mark: Marker | None
+        self, numbers: dict[Hashable, int], mark: Marker | None
     ) -> Callable[[State, Hashable, Rule | None, State, int], int]:
-        """Gives the number of a child that was not `found` by its mark, or that has none."""
+        """A function that numbers a child whose mark is new or `None`, or gives `_FORBIDDEN`."""
         runner = self._runner
         lists = self._lists
-        forbid = self._runner.problem.forbid
+        forbid = runner.problem.forbid
+        keeps_marks = numbers is self._marks
 
-        def add(child: State, found: Hashable, rule: Rule | None, state: State, depth: int) -> int:
-            if found is None or mark:
+        def add(
+            child: State, child_mark: Hashable, rule: Rule | None, state: State, depth: int
+        ) -> int:
+            if child_mark is None or mark:
                 child, key = runner.received(child, rule, state)
                 if forbid and runner.forbidden(child):
                     return _FORBIDDEN
-            else:
+            else:  # it is immutable, and needs no copy
                 key = child
                 try:
                     if forbid and truth(forbid(child)):
@@ -263,11 +287,11 @@ class FastPath:
                 except Exception as error:
                     raise runner.failure("forbid", child, error) from error
             number = lists.number(child, key, depth)
-            if marks is self._marks:
+            if keeps_marks:
                 if lists.states[number] is not child:
-                    runner.merged(child, lists.states[number], key)
-                if found is not None:
-                    marks[found] = number
+                    runner.monitor.see_merge(child, lists.states[number], key)
+                if child_mark is not None:
+                    numbers[child_mark] = number
             return number
 
         return add

@@ -95,7 +95,7 @@ class PythonEngine(Lists):
     def add_root(self, state: State) -> None:
         key = self.runner.identity(state)
         before = self.lengths()
-        self.runner.meet(state, key)
+        self.runner.monitor.see_root(state, key)
         try:
             self.number(state, key, 0)
         except Full:
@@ -125,12 +125,14 @@ class PythonEngine(Lists):
                     self.new_loops = ListedLoops()
             before = self.lengths()
             try:
-                unwatched = min(self.runner.unwatched, stop - first, _SWEEP)
+                unwatched = min(self.runner.monitor.unwatched, stop - first, _SWEEP)
                 if self._sweep and unwatched and depth[first] < self.deepest:
                     self._sweep.run(first, first + unwatched, self.deepest)
-                    self.runner.unwatched = max(self.runner.unwatched - (len(flags) - first), 0)
+                    self.runner.monitor.unwatched = max(
+                        self.runner.monitor.unwatched - (len(flags) - first), 0
+                    )
                 else:
-                    self._deal_with(first)
+                    self._visit(first)
             except Full:
                 self.offsets.append(len(self.targets))
                 self.new_loops.end(self.done - 1)
@@ -150,7 +152,7 @@ class PythonEngine(Lists):
             self.offsets.extend(repeat(len(self.targets), self.size - self.done))
             flags.extend(bytes(self.size - self.done))
 
-    def _deal_with(self, source: int) -> None:
+    def _visit(self, source: int) -> None:
         state = self.states[source]
         key = self.keys[source]
         below = self.depth[source] + 1

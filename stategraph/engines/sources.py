@@ -10,7 +10,7 @@ from stategraph.errors import OptionError
 from stategraph.guard import Guard
 from stategraph.model import Problem
 from stategraph.model.any_of import Goals, members_of
-from stategraph.model.checks import check_absent_goals, check_returns
+from stategraph.model.checks import check_absent_goals
 from stategraph.model.definition import Goal, Start
 from stategraph.model.explicit import Graph, N, cost_attribute, not_in_graph
 from stategraph.model.freezing import S, State, as_node
@@ -71,8 +71,6 @@ def to_arrays(
 
 def _goals(arrays: Arrays, goal: Goal) -> Mask:
     (states, test), decoder = Goals.of(goal), arrays.decoder
-    for member in members_of(goal):
-        check_returns(member, "goal")
     goals = arrays.where(test, "goal") if test else arrays.marking([])
     # Rules may never reach a goal that is well written, but a written-out graph must name it.
     generated = decoder.from_rules and len(arrays) > 0
@@ -90,5 +88,6 @@ def _goals(arrays: Arrays, goal: Goal) -> Mask:
         elif not arrays.truncated:
             absent[as_node(state)] = state
     if absent:
-        check_absent_goals(decoder.problem, absent, arrays.states)
+        actions = {arrays.table[label].action for label in arrays.used_labels}
+        check_absent_goals(decoder.problem, absent, arrays.states, actions)
     return goals

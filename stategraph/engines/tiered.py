@@ -181,7 +181,7 @@ class TieredEngine:
         if compilation.is_given_up:
             return False
         is_python_done = self._has_finished(self.python)
-        if self._runner.is_checking and not is_python_done:
+        if self._runner.monitor.is_busy and not is_python_done:
             return False
         if self._is_closed and not self._is_forced:
             return self.leader is not self.python

@@ -115,9 +115,12 @@ class WorkersEngine(PythonEngine):
             return runner.every_move(state, key)
         if isinstance(outcome, Failure):
             outcome.repeat(lambda: runner.expand(state, key))
-        labels += [runner.label(*new) for new in self._answer.labels[len(labels) : outcome.labels]]
+        labels += [
+            runner.labeller.number(*new)
+            for new in self._answer.labels[len(labels) : outcome.labels]
+        ]
         moves = [(labels[label], child, twin) for label, child, twin in outcome.children]
-        return list(compress(runner.watch(state, key, moves), outcome.allowed))
+        return list(compress(runner.monitor.watch(state, key, moves), outcome.allowed))
 
     def result(self, why: str = "workers run the rules in Python") -> Result:
         return super().result(why)

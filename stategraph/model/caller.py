@@ -5,7 +5,6 @@ from functools import partial
 from types import GeneratorType
 
 from stategraph.errors import ModelError
-from stategraph.model import conventions
 from stategraph.model.board import Board
 from stategraph.model.costs import Cost, as_number
 from stategraph.model.definition import Definition, Heuristic
@@ -13,6 +12,13 @@ from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import State, T, copy_state, freeze, node_in
 from stategraph.model.solution import Move, Solution
 from stategraph.model.text import brief, describe
+
+_FORMS = (
+    ". If that is not one of your states: a rule returns one state or None, successors= yields "
+    "(action, state) or (action, state, cost), and Problem.from_neighbors takes a function that "
+    "gives states, or with weighted=True (state, cost)"
+)
+_SEVERAL_STARTS = ". If that is several starts, write start=AnyOf(*starts)"
 
 
 class Caller:
@@ -38,9 +44,12 @@ class Caller:
         return ModelError(f"{what} failed on the state {brief(state)}: {cause}")
 
     def _hint(self, state: State) -> str:
+        """A function that fails may have been handed something that was never meant as a state."""
         if self._problem is None or self.explicit:
             return ""
-        return conventions.hint(self._problem, state)
+        if brief(state) != brief(self._problem.start):
+            return _FORMS
+        return _SEVERAL_STARTS if isinstance(state, (list, set)) else ""
 
     def call(self, function: Callable[[State], T], state: State, what: str) -> T:
         copy = self.copy(state)

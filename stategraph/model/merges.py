@@ -58,20 +58,20 @@ def _inside(state: State) -> Iterable[State]:
     return items(state) if isinstance(state, (tuple, list, deque, Set)) else ()
 
 
-def may_hide(state: State) -> bool:
+def may_hold_uncompared(state: State) -> bool:
     """Whether a state has a part that could hold more than ``==`` looks at."""
     kind = type(state)
     if kind in ATOMS:
         return False
     if kind in _BUILT_IN:
         parts = state if kind is tuple or kind is frozenset else list(_inside(state))
-        return not ATOMS.issuperset(map(type, parts)) and any(map(may_hide, parts))
+        return not ATOMS.issuperset(map(type, parts)) and any(map(may_hold_uncompared, parts))
     how = equality(kind)
     held = attributes(state)
     if how.by == "items" and not hasattr(state, "__dict__"):
-        return any(map(may_hide, _inside(state)))
+        return any(map(may_hold_uncompared, _inside(state)))
     whole = how.by == "fields" and how.fields == tuple(held) and is_immutable(state)
-    return not whole or any(map(may_hide, held.values()))
+    return not whole or any(map(may_hold_uncompared, held.values()))
 
 
 def opened(state: State) -> State:
@@ -170,7 +170,7 @@ class MergeCheck:
         self._allowance = 20  # of checks beyond, which must not outgrow a small run
 
     @property
-    def over(self) -> bool:
+    def is_over(self) -> bool:
         return self._checks >= self._most or self._moves >= MOST_MOVES
 
     def meet(self, states: Iterable[tuple[State, Hashable]]) -> None:

@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
+from types import GeneratorType
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias
 
 from stategraph.errors import ModelError
 from stategraph.model.costs import Cost, check_cost
-from stategraph.model.freezing import S
+from stategraph.model.freezing import S, State
 from stategraph.model.text import brief, describe
 
+FORM = "yield (action, state) or (action, state, cost)"
 YIELDS = (
     "a rule returns one state, or None. For a function that yields (action, state) pairs, "
     "use Problem(start, successors=function)"
@@ -86,6 +88,22 @@ def action_name(action: object) -> str:
     if type(action) is str:
         return action
     return _function_name(action) if inspect.isroutine(action) else describe(action)
+
+
+def given_moves(given: object, state: State) -> Iterable[Any]:
+    """What `successors` returned for a state, as its items in a fixed order."""
+    if type(given) is GeneratorType or type(given) is list:
+        return given
+    if isinstance(given, Mapping):
+        return given.items()
+    if isinstance(given, (set, frozenset)):
+        return sorted(given, key=describe)
+    if not isinstance(given, Iterable):
+        raise ModelError(
+            f"successors returned {brief(given)} for {brief(state)}; "
+            f"{FORM}, or return a list of those"
+        )
+    return given
 
 
 def check_function(function: object, what: str) -> None:

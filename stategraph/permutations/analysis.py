@@ -40,5 +40,5 @@ class PermutationAnalysis:
         """A slip in the model must not pass for "unsolvable", so the checks on it run first."""
         verdict = self.group.verdict()
         if verdict.reachable is False:
-            self.runner.finish(self.group.most_states, "answers", complete=True, solved=False)
+            self.runner.finish(by_cost=False, complete=True, solved=False)
         return verdict

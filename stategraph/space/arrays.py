@@ -11,6 +11,7 @@ from stategraph.caching import cached_property
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError
 from stategraph.limits import require_memory
 from stategraph.model import Move, Solution
+from stategraph.model.checks import check_returns
 from stategraph.model.explicit import not_in_graph
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
@@ -126,11 +127,14 @@ class Arrays:
         if among is None:
             among = self.everything()
         if among.any() and (marks := self.tested(predicate)) is not None:
-            return marks & among
-        marks = among.copy()
-        nodes = self.states.take(np.flatnonzero(among))
-        answers = (self.decoder.holds(predicate, node, what) for node in nodes)
-        marks[among] = np.fromiter(answers, np.bool_)
+            marks = marks & among
+        else:
+            marks = among.copy()
+            nodes = self.states.take(np.flatnonzero(among))
+            answers = (self.decoder.holds(predicate, node, what) for node in nodes)
+            marks[among] = np.fromiter(answers, np.bool_)
+        if not marks.any():
+            check_returns(self.decoder.problem, predicate, what)
         return marks
 
     def tested(self, predicate: Callable[[State], object]) -> Mask | None:

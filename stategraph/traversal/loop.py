@@ -120,7 +120,7 @@ class Search:
         elif self._is_at_limit or self.runner.open:
             self.is_cut_off = True
         complete = self._covers_space and not self.is_cut_off
-        self.runner.finish(self.expanded, "moves", complete=complete, solved=self._is_solved)
+        self.runner.finish(by_cost=False, complete=complete, solved=self._is_solved)
 
     def _rounds(self, starts: Starts) -> Iterator[Node]:
         bound = self._first_bound(starts)

@@ -7,7 +7,6 @@ from stategraph.engines.sources import Source
 from stategraph.errors import Hint, ModelError, OptionError
 from stategraph.guard import Guard
 from stategraph.limits import collector_paused
-from stategraph.model.checks import Purpose
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.traversal.bidirectional import BACKWARD, Backward, Bidirectional
@@ -144,25 +143,14 @@ def run_to_goal(
     if found:
         solution = space.solution(found)
         status = "solved"
-        purpose = _purpose(run, found) if is_named else "moves"
-        run.runner.finish(run.expanded, purpose, complete=False, solved=True)
+        by_cost = is_named and "g" in run.strategy.measures and found.parent is not None
+        run.runner.finish(by_cost=by_cost, complete=False, solved=True)
     trace = tree = None
     if run.histories is not None:
         trace = Trace._of(run, space.decoder)
         tree = build_tree(run, space.decoder, found, truncated=status == "limit")
     counts = run.expanded, run.generated, run.max_frontier
     return SearchResult(status, solution, *counts, trace, tree, run.discarded)
-
-
-def _purpose(run: Search, goal: Node) -> Purpose:
-    """How much the answer rests on costs, which the checks on the model must know."""
-    if "g" not in run.strategy.measures or goal.parent is None:
-        return "moves"
-    # With an estimate that fits a cost of 1 a move, A* makes sense without costs too. And
-    # bidirectional search is often meant as breadth-first.
-    if 0 < (goal.lineage()[0].h or 0) <= goal.depth or isinstance(run, Bidirectional):
-        return "answers"
-    return "least cost"
 
 
 def bfs(

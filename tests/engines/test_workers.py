@@ -144,7 +144,7 @@ def test_a_state_that_is_never_expanded_raises_nothing(options, executor):
 
 def test_a_rule_that_forgets_to_return_is_still_caught(executor):
     problem = sg.Problem([0], {"add": lambda state: state.append(1)})
-    with pytest.raises(sg.ModelError, match="changes its state but never returns one"):
+    with pytest.raises(sg.ModelError, match="never returns a state"):
         sg.explore(problem, executor=executor)
 
 

@@ -126,7 +126,7 @@ class Unhashed:
 
 
 SLIPS = [
-    (lambda: sg.Problem((0,), [edits_a_copy], (1,)), "rule 'edits_a_copy' can only return None"),
+    (lambda: sg.Problem((0,), [edits_a_copy], (1,)), "rule 'edits_a_copy' never returns"),
     (lambda: sg.Problem(0, [spin], compares), "goal can only return None"),
     (lambda: sg.Problem((0,), [lambda s: s], lambda s: (x for x in s)), r"use all\(\)"),
     (lambda: sg.Problem(set(), [lambda s: {1}], {frozenset({1})}), "collection of states"),

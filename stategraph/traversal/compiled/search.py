@@ -110,7 +110,7 @@ class _TierUp:
         compilation = self._compilation
         self._expanded.append(node)
         compilation.charge_python(self._turn, python.generated - self._generated)
-        are_checks_busy = python.runner.is_checking or python.runner.checks.wants_states
+        are_checks_busy = python.runner.monitor.is_busy or python.runner.checks.wants_states
         if (
             compilation.is_due
             and not are_checks_busy

@@ -1,10 +1,10 @@
-"""Models in other libraries' conventions work, or get an error that names the right form."""
+"""A mistake in a model gets an error that names the right form, and a correct model its answer."""
 
+import re
 from collections import defaultdict
-from dataclasses import make_dataclass
+from contextlib import suppress
 from functools import partial
 
-import networkx as nx
 import numpy as np
 import pytest
 
@@ -54,12 +54,12 @@ SUCCESSORS = [
     ("P", lambda s: [(t, f"to {t}") for t in ROADS.get(s, ())], "R"),
     ("P", lambda s: [(t, f"to {t}") for t in ROADS[s]], "R"),
     ("P", lambda s: [(c / 2, t) for t, c in ROADS[s].items()], "R"),
-    ("P", cheapest_first, "R"),
     (1, lambda n: NUMBERED.get(n, []), 5),
     (1, lambda n: NUMBERED[n], 5),
-    (0, {0: [(1, 4), (2, 1), (3, 2)], 1: [(4, 1)], 2: [(1, 2)], 3: [(4, 9)], 4: []}.get, 4),
+    (0, {0: [(1, 2), (2, 1)], 1: [(0, 2), (3, 1)], 2: [(0, 1), (3, 2)], 3: []}.get, 3),
     (0, lambda n: [("up", 1, n + 1)] if n < 3 else [], 3),
-    (1, lambda n: {1: [(2, 4), (3, 2)]}.get(n, []), 4),
+    (1, lambda n: {1: [(2, 4), (3, 2)]}.get(n, []), 3),
+    (1, lambda n: [("walk", 1, n + 1), ("tram", 2, 2 * n)], 9),
     ((0, 0), lambda s: [(n, (n[0] - s[0], n[1] - s[1])) for n in near(s)], (2, 2)),
     (1, lambda n: [(m, c) for m, c in [(n + 1, 1), (2 * n, 2)] if m < 20], 9),
     (40, lambda n: [(n - 1, 1), (n // 2, 2)] if n > 1 else [], 1),
@@ -75,8 +75,8 @@ def test_successors_in_another_order_is_told_the_right_one(start, successors, go
 
 @pytest.mark.parametrize("strategy", ["ucs", "astar", "idastar"])
 def test_a_search_by_cost_does_not_take_costs_for_actions(strategy):
-    table = {city: [(cost, to) for to, cost in ROADS[city].items()] for city in ROADS}
-    problem = sg.Problem("P", goal="R", successors=table.get, heuristic={"P": 3, "Q": 2, "R": 0})
+    problem = sg.Problem("P", None, "R", successors=cheapest_first, heuristic=lambda city: 0)
+    assert sg.bfs(problem).solution.states == ["P", "R"]
     with pytest.raises(sg.ModelError, match=FORM):
         sg.search(problem, strategy)
 
@@ -276,170 +276,6 @@ def test_a_rule_that_cannot_return_what_it_changed_is_still_refused(rule):
         sg.bfs(sg.Problem(Stack([0]), [rule], [1]))
 
 
-def multigraph():
-    graph = nx.MultiDiGraph()
-    graph.add_weighted_edges_from([("P", "R", 9), ("P", "Q", 4), ("P", "Q", 1), ("Q", "R", 2)])
-    return graph
-
-
-@pytest.mark.parametrize(
-    "graph",
-    [
-        nx.to_dict_of_dicts(multigraph()),
-        *(
-            {a: {b: {name: cost} for b, cost in ROADS[a].items()} for a in ROADS}
-            for name in ("weight", "cost", "Distance")
-        ),
-        nx.DiGraph([(a, b, {"cost": cost}) for a in ROADS for b, cost in ROADS[a].items()]),
-    ],
-)
-def test_from_graph_finds_the_costs(graph):
-    assert sg.search(sg.Problem.from_graph(graph, "P", "R"), "ucs").solution.cost == 3
-
-
-@pytest.mark.parametrize(
-    "graph",
-    [
-        {"P": [("R", 4)]},
-        {"P": [(4, "R")], "R": []},
-        {"P": [("go", "R")], "R": []},
-        {"P": [["R", "go", 4]], "R": []},
-        {"P": [{"to": "R", "cost": 4}], "R": []},
-        {"P": {("R", "go"): 4}, "R": []},
-        {"P": {"go": "R"}, "R": {}},
-        {"P": {"R": ("go", 4)}},
-        {0: {"go": 1}, 1: {}},
-        {0: [(1, 4)], 1: []},
-        {(0, 0): [((0, 1), 4)]},
-        {"P": {"R": {"toll": 4}}},
-        {"P": [{"R": 4}], "R": []},
-        {"P": [make_dataclass("Road", ["to", "km"], frozen=True)("R", 4)]},
-        {(0, 0): [(0, 1, 4)], (0, 1): []},
-        {"P": [0, 4], "R": [4, 0]},
-        {0: [0, 1, 0], 1: [0, 0, 1], 2: [0, 0, 0]},
-        {"P": {"Q": True, "R": False}},
-        {"0": [1], "1": []},
-    ],
-)
-def test_from_graph_names_the_right_form(graph):
-    with pytest.raises(sg.ModelError, match=r"as a mapping|weight='toll'|write them alike"):
-        sg.Problem.from_graph(graph, next(iter(graph)), lambda state: False)
-
-
-class Trip:
-    def actions(self, city):
-        return set(ROADS[city])
-
-    def result(self, city, action):
-        return action
-
-
-class Problem:
-    def goal_test(self, state):
-        return state == self.goal
-
-
-class ThirdEdition(Trip, Problem):
-    initial, goal = "P", "R"
-
-    def path_cost(self, so_far, city, action, other):
-        return so_far + ROADS[city][other]
-
-    def h(self, node):
-        return int(node.state != "R")
-
-
-class FourthEdition(ThirdEdition):
-    def action_cost(self, city, action, other):
-        return ROADS[city][other]
-
-
-class Simple(Trip):
-    initial_state = "P"
-
-    def is_goal(self, state):
-        return state == "R"
-
-    def cost(self, city, action, other):
-        return ROADS[city][other]
-
-    def heuristic(self, state):
-        return 0
-
-
-class Homemade(Trip):
-    goal_state = "R"
-
-    def initial_state(self):
-        return "P"
-
-    def step_cost(self, city, action):
-        return ROADS[city][action]
-
-    def h(self, city):
-        return {"P": 1, "Q": 1, "R": 0}[city]
-
-
-@pytest.mark.parametrize("kind", [ThirdEdition, FourthEdition, Simple, Homemade])
-def test_from_object_takes_each_librarys_names(kind):
-    solution = sg.search(sg.Problem.from_object(kind()), "astar").solution
-    assert (solution.actions, solution.cost) == (["Q", "R"], 3)
-
-
-def test_from_object_takes_overrides_for_what_the_object_has_or_lacks():
-    bare = sg.Problem.from_object(Trip(), start="P", goal="R", name="trip")
-    assert (sg.bfs(bare).solution.actions, bare.name) == (["R"], "trip")
-    changed = sg.Problem.from_object(Simple(), goal="Q", heuristic=None)
-    assert (sg.bfs(changed).solution.actions, changed.heuristic) == (["Q"], None)
-    with pytest.raises(ValueError, match="has no 'initial'"):
-        sg.Problem.from_object(Trip(), initial="P")
-
-
-def test_from_object_lets_result_change_its_state():
-    class Bits:
-        initial = [0, 0]  # noqa: RUF012
-
-        def actions(self, bits):
-            return (place for place in range(2) if not bits[place])
-
-        def result(self, bits, place):
-            bits[place] = 1
-            return bits
-
-    assert list(sg.explore(sg.Problem.from_object(Bits()))) == [(0, 0), (1, 0), (0, 1), (1, 1)]
-
-
-@pytest.mark.parametrize(
-    ("changes", "message"),
-    [
-        ({"goal": None}, "needs a goal"),
-        ({"path_cost": None, "road_cost": lambda *_: 2}, "if road_cost gives the cost"),
-        ({"initial": None}, "has no start"),
-        ({"result": None}, "lacks one"),
-        ({"result": lambda *_: None}, "result returned None"),
-        ({"actions": lambda *_: None}, "actions returned None"),
-        ({"path_cost": lambda _, so_far, *move: max(so_far, 2)}, "must add"),
-    ],
-)
-def test_from_object_says_what_is_wrong(changes, message):
-    with pytest.raises(sg.ModelError, match=message):
-        sg.bfs(sg.Problem.from_object(type("Odd", (ThirdEdition,), changes)()))
-
-
-@pytest.mark.parametrize(
-    ("members", "cost"),
-    [
-        ({"cost": lambda _, city, next_city: ROADS[city][next_city]}, 3),
-        ({"cost": lambda _, action: {"Q": 1, "R": 4}[action]}, 4),
-        ({"step_cost": 5}, 5),
-    ],
-)
-def test_from_object_hands_a_cost_method_what_it_names(members, cost):
-    members = members | {"initial": "P", "goal": "R", "actions": lambda _, city: ROADS[city]}
-    problem = sg.Problem.from_object(type("Other", (Trip,), members)())
-    assert sg.search(problem, "ucs").solution.cost == cost
-
-
 def test_moves_that_were_undone_before_they_were_returned_are_refused():
     def successors(state):
         state[0] += 1
@@ -454,3 +290,178 @@ def test_moves_that_were_undone_before_they_were_returned_are_refused():
 def test_a_rule_that_lists_neighbours_only_later_is_told_too():
     with pytest.raises(sg.ModelError, match="successors="):
         sg.bfs(sg.Problem("a", [lambda s: "b" if s == "a" else ["c"] if s == "b" else None], "c"))
+
+
+def knapsack(load):
+    for weight in 3, 5:
+        if load + weight <= 11:
+            yield weight, load + weight
+
+
+def slide(row):
+    gap = row.index(0)
+    for place in (gap + 1, gap - 1):
+        if 0 <= place < len(row):
+            tile = row[place]
+            yield tile, tuple({0: tile, tile: 0}.get(cell, cell) for cell in row)
+
+
+def hanoi(pegs):
+    for disk, peg in reversed(list(enumerate(pegs, 1))):
+        for other in "ABC".replace(peg, ""):
+            if not {peg, other} & set(pegs[: disk - 1]):
+                yield disk, pegs[: disk - 1] + other + pegs[disk:]
+
+
+@pytest.mark.parametrize(
+    ("start", "successors", "goal", "moves"),
+    [
+        (0, knapsack, 11, 3),
+        ((7, 20, 0, 4), slide, (0, 7, 20, 4), 2),
+        ("AAA", hanoi, "CCC", 7),
+        (0, lambda n: [(step, (n + step) % 7) for step in (3, 5)], 1, 2),
+        (0, lambda bits: [(mask, bits ^ mask) for mask in (12, 6, 3)], 15, 2),
+        (
+            {"a": 0, "b": 0},
+            lambda s: [(c, s | {"b": s["b"] + c}) for c in (25, 10) if s["b"] < 50],
+            {"a": 0, "b": 45},
+            3,
+        ),
+    ],
+)
+@pytest.mark.parametrize("run", [sg.solve, lambda problem: sg.search(problem, "ucs")])
+def test_numbers_that_the_moves_bear_out_are_actions(start, successors, goal, moves, run):
+    assert len(run(sg.Problem(start, goal=goal, successors=successors)).solution) == moves
+
+
+def test_an_unsolvable_puzzle_of_strings_may_have_text_for_actions():
+    def flips(coins):
+        for at in range(len(coins) - 1):
+            yield f"flip {at}", coins[:at] + coins[at : at + 2].swapcase() + coins[at + 2 :]
+
+    problem = sg.Problem("hhhhH", successors=flips, goal=lambda coins: "H" not in coins)
+    assert sg.solve(problem).status == "unsolvable"
+
+
+@pytest.mark.parametrize("goal", [(1, 3, 2), (1, 1), (1, 1, 1, 1), "won", {(1, 3, 2)}])
+@pytest.mark.parametrize("form", ["rules", "successors"])
+def test_rules_are_called_only_on_real_states(form, goal):
+    asked = set()
+
+    def turned(state):
+        asked.add(state)
+        return turn(state)
+
+    moves = [turned] if form == "rules" else lambda state: [((3, 2, 1), turned(state))]
+    with suppress(sg.ModelError):
+        sg.bfs(sg.Problem((1, 2, 3), goal=goal, **{form: moves}))
+    assert asked <= {(1, 2, 3), (2, 3, 1), (3, 1, 2)}
+
+
+def without_source(text):
+    names = {}
+    exec(text, names)
+    return names["function"]
+
+
+def is_sorted(text):  # noqa: RET503
+    if text == "abc":
+        return True
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        lambda text: re.match("abc", text),
+        re.compile("abc").match,
+        is_sorted,
+        without_source("def function(text):\n    if text == 'abc': return True"),
+    ],
+)
+def test_a_goal_may_say_no_with_none(goal):
+    assert sg.bfs(sg.Problem("bac", [turn], goal)).status == "unsolvable"
+
+
+def test_states_may_be_bools():
+    assert list(sg.explore(sg.Problem(False, [lambda state: not state]))) == [False, True]
+
+
+def swap(row):
+    return row[1], row[0], *row[2:]
+
+
+def forgetful(row):
+    row == ()  # noqa: B015
+
+
+def priced(price):
+    return lambda row: [(price(row), turn(row)), (40, swap(row))]
+
+
+ROW = tuple(range(6))
+LAST = (1, 0, 5, 4, 3, 2)
+SHUFFLING = sg.Problem(ROW, [turn, swap], LAST)
+MISTAKES = {
+    "goal can only": SHUFFLING.replace(goal=forgetful),
+    "forbid can only": SHUFFLING.replace(goal=(9,) * 6, forbid=forgetful),
+    "rule 'forgetful' never": sg.Problem(ROW, [turn, swap, forgetful], (9,) * 6),
+    "when of rule": sg.Problem(ROW, [turn, swap, sg.Rule("x", turn, when=forgetful)], (9,) * 6),
+    "goal '105432' is of a kind": SHUFFLING.replace(goal="105432"),
+    "goal 'bc' is of a kind": SHUFFLING.replace(start=tuple("abcdef"), goal="bc"),
+    "4, 5. is of a kind": SHUFFLING.replace(goal=ROW[1:]),
+    "5, 6. is of a kind": SHUFFLING.replace(goal=(*ROW, 6)),
+    "collection of states": SHUFFLING.replace(goal=[ROW, LAST]),
+    "such as .70,": SHUFFLING.replace(successors=priced(lambda row: 70)),
+    "begin with a number": SHUFFLING.replace(
+        goal=None, successors=priced(lambda row: 0.5 if row == LAST else 1)
+    ),
+}
+
+
+def verdicts(problem):
+    for engine in "python", "compiled":
+        yield partial(sg.explore, problem, engine=engine)
+        yield partial(sg.census, problem, engine=engine)
+    yield partial(sg.search, problem.replace(goal=problem.goal or (9,) * 6), "ucs")
+
+
+@pytest.mark.parametrize("message", MISTAKES)
+def test_every_engine_finds_the_same_mistake(message, budget):
+    budget(patience=0, allowance=60)
+    for run in verdicts(MISTAKES[message]):
+        with pytest.raises(sg.ModelError, match=f"{message}.*check=False"):
+            run()
+
+
+@pytest.mark.parametrize("message", MISTAKES)
+def test_the_signs_can_be_turned_off(message):
+    assert len(sg.explore(MISTAKES[message].replace(check=False), engine="python")) == 720
+
+
+def test_compiled_rules_do_not_take_false_for_a_state(eager):
+    problem = sg.Problem(ROW, [turn, swap, lambda row: False if row == LAST else None])
+    with pytest.raises(sg.ModelError, match="returned False"):
+        sg.explore(problem)
+
+
+def test_with_the_signs_off_a_bool_is_a_state():
+    problem = sg.Problem("open", [lambda state: state == "shut"], check=False)
+    assert list(sg.explore(problem)) == ["open", False]
+
+
+@pytest.mark.parametrize("goal", [{"a": 1}, {"a": 1, "B": 0}])
+def test_a_goal_needs_all_the_keys(goal):
+    with pytest.raises(sg.ModelError, match="kind that no state has"):
+        sg.bfs(sg.Problem({"a": 0, "b": 0}, [lambda state: state | {"a": 1}], goal))
+
+
+def test_a_lost_change_is_refused_though_other_rules_reach_the_goal():
+    with pytest.raises(sg.ModelError, match="never returns"):
+        sg.bfs(sg.Problem([0], [bump, lambda state: [state[0] + 2]], [4]))
+
+
+def test_neighbours_with_costs_are_told_of_weighted():
+    roads = {"P": [("Q", 1)], "Q": [("R", 2)]}
+    for neighbors in roads.__getitem__, lambda city: roads.get(city, []):
+        with pytest.raises(sg.ModelError, match="weighted=True"):
+            sg.bfs(sg.Problem.from_neighbors(neighbors, "P", "R"))
