@@ -112,7 +112,7 @@ def test_copies_keep_the_rules_and_pickles_keep_attributes(compact):
 
 @pytest.mark.parametrize("ask", [sg.bfs, sg.analyze, sg.goal_distances, sg.solutions])
 def test_no_question_about_a_goal_passes_over_what_looks_like_a_cost(ask):
-    roads = nx.DiGraph([("a", "b", {"time": 5})])
-    with pytest.raises(sg.ModelError, match="time=5"):
+    roads = nx.DiGraph([("a", "b", {"weight": 5, "cost": 2})])
+    with pytest.raises(sg.ModelError, match="both 'weight' and 'cost' could be the cost"):
         ask(roads, start="a", goal="b")
     assert sg.reachable(roads, "a") == {"a", "b"}
