@@ -71,16 +71,16 @@ def _model_options(*names_of_columns: str) -> Decorator:
         ),
         flag("--no-check", help="Do not look for the usual mistakes in the model."),
         flag("--undirected", help="A data file's edges go both ways."),
-        click.option("--weight", metavar="NAME", help="Its column or attribute with the costs."),
-        flag("--no-weight", help="Each of its edges costs 1."),
+        click.option("--weight", metavar="NAME", help="What holds a data file's costs."),
+        flag("--no-weight", help="Each edge of a data file costs 1."),
         click.option(
             *names_of_columns,
             "file_columns",
             metavar="SOURCE,TARGET",
             help="An edge list's ends, as headings or as positions from 0.",
         ),
-        flag("--header", help="Its first row is a header."),
-        flag("--no-header", help="Its first row is an edge."),
+        flag("--header", help="An edge list's first row is a header."),
+        flag("--no-header", help="An edge list's first row is an edge."),
         click.option("--domain", metavar="FILE", help="The domain of a PDDL problem."),
     )
 

@@ -249,6 +249,11 @@ def trace(
     **search: object,
 ) -> int:
     """Print a search's table of steps."""
+    if run.model.is_data_file and not set(columns or ()) <= set(get_args(ColumnName)):
+        raise click.UsageError(
+            f"in trace, --columns picks among {', '.join(get_args(ColumnName))}; "
+            "name the ends of an edge list with --file-columns"
+        )
     options = given(max_entries=max_entries, columns=columns, blank=blank_columns or blank)
     if form == "line":
         refuse(options, "does not go with --format line")

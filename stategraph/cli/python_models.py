@@ -38,10 +38,9 @@ def _only_candidate(script: Script) -> str:
     names = script.names
     found = _candidates(names)
     if not found:
-        example = ["make", *_functions(names)][-1]
         raise sg.ModelError(
             "it defines no Problem outside of a main block. If a function returns one, name it, as "
-            f"in {script.file}:{example}. For an object with actions and result, write "
+            f"in {script.file}:NAME. For an object with actions and result, write "
             "problem = Problem.from_object(...)"
         )
     if "problem" in found:
@@ -56,23 +55,15 @@ def _only_candidate(script: Script) -> str:
 def _candidates(names: dict[str, object]) -> list[str]:
     """The names of the file's problems, or else of its functions that are said to return one."""
     problems = [name for name, value in names.items() if isinstance(value, sg.Problem)]
-    return problems or [
-        name
-        for name, function in _functions(names).items()
-        if name == "problem" or "Problem" in str(_signature(function).return_annotation)
-    ]
+    return problems or [name for name, value in names.items() if _is_factory(name, value)]
 
 
-def _functions(names: dict[str, object]) -> dict[str, Factory]:
-    """The public functions that the file itself defines."""
-    return {
-        name: value
-        for name, value in names.items()
-        if not name.startswith("_")
-        and callable(value)
-        and getattr(value, "__module__", None) == NAME
-        and inspect.isfunction(inspect.unwrap(value))
-    }
+def _is_factory(name: str, value: object) -> bool:
+    if name.startswith("_") or getattr(value, "__module__", None) != NAME:  # private, or imported
+        return False
+    if not (callable(value) and inspect.isfunction(inspect.unwrap(value))):
+        return False
+    return name == "problem" or "Problem" in str(_signature(value).return_annotation)
 
 
 def _signature(function: Factory) -> inspect.Signature:

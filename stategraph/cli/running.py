@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import get_args
+from typing import Literal, get_args
 
 import click
 
@@ -55,7 +55,7 @@ class Run:
         if outcome:
             problem = problem.replace(goal=_is_finished(outcome))
             final_goals = True
-        with self.options() as options:
+        with self._options() as options:
             return sg.explore(
                 problem,
                 expand_goals=not final_goals,
@@ -64,25 +64,27 @@ class Run:
                 **options,
             )
 
-    def solve(self) -> sg.SearchResult:
+    def solve(self, keep_graph: Literal[True, "always"] = True) -> sg.SearchResult:
         """Its ``graph`` is what was explored, unless the answer came in another way."""
         if self._takes_whole_file:
             graph = self.model.whole_graph()
             return dataclasses.replace(sg.solve(graph), graph=graph)
         trusted = bool(self.model.heuristic)
-        with self.options() as options:
-            return sg.solve(self.model.problem, trust_heuristic=trusted, keep_graph=True, **options)
+        with self._options() as options:
+            return sg.solve(
+                self.model.problem, trust_heuristic=trusted, keep_graph=keep_graph, **options
+            )
 
     @contextmanager
     def checker(self) -> Iterator[sg.Checker]:
         if self._takes_whole_file:
             yield sg.Checker(self.model.whole_graph())
             return
-        with self.options() as options:
+        with self._options() as options:
             yield sg.Checker(self.model.problem, **options)
 
     @contextmanager
-    def options(self) -> Iterator[Given]:
+    def _options(self) -> Iterator[Given]:
         """The limits and the way to run the rules, as `explore` takes them."""
         _ = self.model.problem  # first, so that an error in it starts no workers
         with ExitStack() as stack:

@@ -74,18 +74,14 @@ def at_limit(problem: sg.Problem, result: sg.SearchResult) -> sg.LimitError:
 
 
 def every_optimal(run: Run, say: Say, as_json: bool, distinct: bool) -> int:
-    result = run.solve()
+    result = run.solve(keep_graph="always")
     if why := _why_none(run, result):
         return _say_none(why, say, as_json)
     if result.status == "limit":
         _say_all([result.solution] if result.solution else [], say, as_json, "limit")
         raise at_limit(run.model.problem, result)
-    if result.graph is not None:
-        _say_all(sg.solutions(result.graph, optimal=True, distinct=distinct), say, as_json)
-        return DONE
-    with run.options() as options:  # the first was found by a search, which keeps no graph
-        found = sg.solutions(run.model.problem, optimal=True, distinct=distinct, **options)
-        _say_all(found, say, as_json)
+    assert result.graph is not None
+    _say_all(sg.solutions(result.graph, optimal=True, distinct=distinct), say, as_json)
     return DONE
 
 

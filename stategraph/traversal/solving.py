@@ -11,7 +11,7 @@
 
 import dataclasses
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import networkx as nx
 
@@ -47,7 +47,7 @@ def solve(
     max_states: int | None = None,
     max_depth: int | None = None,
     max_seconds: float | None = None,
-    keep_graph: bool = False,
+    keep_graph: bool | Literal["always"] = False,
     engine: EngineChoice = "auto",
     threads: int | None = None,
     executor: "Executor | None" = None,
@@ -71,7 +71,8 @@ def solve(
         long.
     keep_graph
         If a problem is settled by exploring it, keep the explored part as the result's ``graph``.
-        `explain` and `solutions` can then use it without exploring again.
+        `explain` and `solutions` can then use it without exploring again. With ``"always"``, a
+        solution is sought only by exploring, so it comes with a graph.
     engine, threads, executor, progress
         As for `explore`. The group and the pattern databases come from compiled rules, so
         ``engine="python"`` does without them. With an executor, the space is only explored.
@@ -107,14 +108,17 @@ def solve(
             Hint("trust_heuristic", "--heuristic"), " needs a heuristic; give the Problem one"
         )
     guard = Guard.of(max_states, max_depth, max_seconds)
-    result, explored = options.with_fallback(partial(_solve, problem, trust_heuristic, guard))
+    attempt = partial(_solve, problem, trust_heuristic, keep_graph != "always", guard)
+    result, explored = options.with_fallback(attempt)
     if not keep_graph or explored is None:
         return result
     graph = StateGraph._from_arrays(with_every_goal(explored), compact=True)
     return dataclasses.replace(result, graph=graph)
 
 
-def _solve(problem: Problem, trust_heuristic: bool, guard: Guard, options: RunOptions) -> Answer:
+def _solve(
+    problem: Problem, trust_heuristic: bool, may_search: bool, guard: Guard, options: RunOptions
+) -> Answer:
     if options.executor is not None or not (options.may_compile or trust_heuristic):
         # Only exploring is left, and a glance would be the same work twice.
         return answer_from(enough_to_solve(problem, guard, options))
@@ -130,11 +134,15 @@ def _solve(problem: Problem, trust_heuristic: bool, guard: Guard, options: RunOp
     if glance.is_all_allowed:
         return first
     lower_bound = first.result.lower_bound or 0
-    if analysis and (answer := search_permutations(analysis, lower_bound, guard, options)):
+    if (
+        may_search
+        and analysis
+        and (answer := search_permutations(analysis, lower_bound, guard, options))
+    ):
         return answer
 
     is_known_small = analysis is not None and analysis.group.most_states <= SMALL
-    if trust_heuristic and not is_known_small:
+    if may_search and trust_heuristic and not is_known_small:
         result = _by_astar(problem, guard, options)
         if result.status == "limit":
             result = dataclasses.replace(result, lower_bound=lower_bound)

@@ -11,6 +11,7 @@ from stategraph import limits as guard
 from stategraph import puzzles
 from stategraph.cli.commands import program
 from stategraph.engines.options import RunOptions
+from stategraph.traversal import solving
 
 
 def test_analyze_prints_the_report(run):
@@ -89,6 +90,11 @@ def test_a_command_explores_once(run, command, goal):
     Path("t.py").write_text(f"import stategraph as sg\n{rule}\np = sg.Problem(0, [step], {goal})")
     once = run("export t.py -o x.csv")[2].count("step\n")
     assert 0 < run(f"{command} t.py")[2].count("step\n") <= once
+
+
+def test_no_check_lets_a_suspect_model_run(run):
+    assert "--no-check" in run("analyze model.py:slip")[2]
+    assert json.loads(run("analyze model.py:slip --no-check --json")[1])["states"] == 1
 
 
 def test_ctrl_c_gives_no_advice_for_python(run):
@@ -180,7 +186,7 @@ def test_the_only_problem_in_a_file_needs_no_name(run, source, states):
         ("import stategraph as sg\np = sg.Problem(0, [])\nraise SystemExit(1)", "3: it exits"),
         ("import stategraph as sg\np = sg.Problem(0, [lambda n: exit(1)])", "line 2: SystemExit"),
         ("x = 1", "defines no Problem"),
-        ("def build(): raise SystemExit", "name it, as in bad.py:build"),
+        ("def build(): raise SystemExit", "name it, as in bad.py:NAME"),
         ("import stategraph as sg\na = sg.Problem(0, [])\nb = sg.Problem(1, [])", "bad.py:a"),
     ],
 )
@@ -195,7 +201,7 @@ def test_a_fault_in_a_file_gives_its_line(run, source, message):
     ("line", "message"),
     [
         ("solve model.py:broken", "model.py, line 9: rule 'rule 2' failed on the state 2"),
-        ("solve model.py:slip", "model.py, line 15: rule 'forgetful' changes its state"),
+        ("solve model.py:slip", "model.py, line 15: rule 'forgetful' never returns"),
         ("solve model.py:problme", "did you mean 'problem'"),
         ("solve model.py:SIZE", "not a Problem"),
         ("solve model.py --set a=1", "--set needs a function"),
@@ -282,6 +288,14 @@ def test_solve_answers_for_the_fifteen_puzzle(run):
     status, out, _ = run(FIFTEEN.replace("8,4", "4,8"))
     assert status == 1 and "It is proved" in out and "parity" in out
     assert run(FIFTEEN.replace("8,4", "4,8"), "--all")[:2] == (1, out)
+
+
+def test_every_solution_is_listed_with_no_search_before_the_exploring(run, monkeypatch):
+    monkeypatch.delattr(solving, "search_permutations")
+    monkeypatch.delattr(solving, "_by_astar")
+    line = "solve sliding --start 5,1,2,4,9,6,3,8,13,10,7,11,14,15,0,12 --all --heuristic --json"
+    status, out, _ = run(line)
+    assert (status, json.loads(out)["status"]) == (0, "solved")
 
 
 def test_solve_says_at_a_limit_what_it_has_proved_and_what_to_try(run):

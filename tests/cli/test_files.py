@@ -50,6 +50,7 @@ def test_trace_keeps_columns_for_its_table(run):
     Path("trips.csv").write_text(TRIPS)
     line = "trace trips.csv --start A --file-columns here,there --weight minutes --format csv"
     assert run(f"{line} --columns node,g")[1] == "Node,g\nA,0\nB,9\nC,4\n"
+    assert "with --file-columns" in run("trace trips.csv --start A --columns here,there")[2]
 
 
 @pytest.mark.parametrize(("option", "states"), [("--header", 2), ("--no-header", 4)])
