@@ -22,6 +22,7 @@ those in Python, so all engines come to the same verdict. `Problem(check=False)`
 import ast
 import inspect
 import math
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
@@ -54,6 +55,9 @@ _MOST_GOALS = 16  # Code has made a longer list of goals, so the first few stand
 _MOST_CHANGES = 1000  # pairs of an old number and a new one, in one move
 _BOOLS = bool, np.bool_
 _NEIGHBORS = "For a function that gives states or (state, cost), use Problem.from_neighbors"
+
+_NumberedMove = tuple[int, State, State]
+"""The number that a pair begins with, the state before the move, and the state after it."""
 
 
 def _mistake(message: str) -> ModelError:
@@ -180,21 +184,17 @@ class Checks:
         expansions = [expansion for expansion in self._sample.values() if expansion.moves]
         if not numbers or not expansions:
             return
-        menus = [[numbers[move.action] for move in moves] for _, moves in expansions]
         used = set(numbers.values())
-        # One state's moves say little, if they reach a goal and are in order.
-        has_evidence = unsolved or len(menus) > 1 or menus[0] != sorted(menus[0])
-        results = {move.key for _, move in self._moves()}
-        may_be_states = (
-            isinstance(self._problem.start, Number)
-            and has_evidence
-            and _are_like_states(menus, len(results))
-        )
-        may_be_costs = by_cost and _are_like_costs(menus, used)
         if all(number.is_integer() for number in used):
+            menus = [[numbers[move.action] for move in moves] for _, moves in expansions]
+            results = {move.key for _, move in self._moves()}
+            has_numbers_for_states = isinstance(self._problem.start, Number)
+            may_be_states = has_numbers_for_states and _are_like_states(menus, results, unsolved)
+            may_be_costs = by_cost and _are_like_costs(menus, used)
             if min(used) < 0 or not (may_be_states or may_be_costs):
                 return
-            if _do_moves_explain((numbers[m.action], state, m.state) for state, m in self._moves()):
+            numbered = [(int(numbers[m.action]), state, m.state) for state, m in self._moves()]
+            if _are_found_in_moves(numbered) or _wrap_around(numbered):
                 return
         # An action's name does not tell 3 from "3", nor a pair from a triple.
         state = expansions[0].state
@@ -389,12 +389,16 @@ def _numbered_actions(labels: Iterable[Label]) -> dict[str, float]:
     return numbers
 
 
-def _are_like_states(menus: list[list[float]], results: int) -> bool:
+def _are_like_states(menus: list[list[float]], results: set[Hashable], unsolved: bool) -> bool:
     """Whether the numbers vary as states do. A *menu* has those of one state's moves, in order."""
     first = menus[0]
-    counts_from_zero = first == list(range(len(first)))
-    is_repeated = len(menus) > 1 and all(menu == first for menu in menus)
-    return len(set(chain(*menus))) >= results and not (counts_from_zero or is_repeated)
+    if first == list(range(len(first))):
+        return False
+    if len(menus) > 1 and all(menu == first for menu in menus):
+        return False
+    if len(menus) == 1 and first == sorted(first) and not unsolved:
+        return False  # one state's moves are too little to go by
+    return len(set(chain(*menus))) >= len(results)
 
 
 def _are_like_costs(menus: list[list[float]], used: set[float]) -> bool:
@@ -409,14 +413,24 @@ def _are_like_costs(menus: list[list[float]], used: set[float]) -> bool:
     return gaps > (len(used) if come_up_often else 0)
 
 
-def _do_moves_explain(numbered: Iterable[tuple[float, State, State]]) -> bool:
-    """Whether each number is found in its move from one state to another, all in the same way."""
+def _are_found_in_moves(numbered: list[_NumberedMove]) -> bool:
+    """Whether each number is found in its state or in how that changes, all in the same way."""
     ways = {"amount", "factor", "mask", "place"}
     for number, state, child in numbered:
-        ways &= {way for way, value in _numbers_in(state, child) if value == number}
-        if not ways:
-            return False
-    return True
+        if ways and all_data(state) != all_data(child):
+            ways &= {way for way, value in _numbers_in(state, child) if value == number}
+    return bool(ways)
+
+
+def _wrap_around(numbered: list[_NumberedMove]) -> bool:
+    """Whether each number is added to its state, or multiplies it, modulo one larger number."""
+    if not all(type(state) is type(child) is int for _, state, child in numbered):
+        return False
+    largest = max(max(state, child) for _, state, child in numbered)
+    return any(
+        math.gcd(*(combine(state, number) - child for number, state, child in numbered)) > largest
+        for combine in (operator.add, operator.mul)
+    )
 
 
 def _numbers_in(state: State, child: State) -> Iterator[tuple[str, Cost]]:

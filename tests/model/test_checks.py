@@ -73,6 +73,12 @@ def test_successors_in_another_order_is_told_the_right_one(start, successors, go
         run(sg.Problem(start, goal=goal, successors=successors))
 
 
+def test_costs_are_not_taken_for_steps_between_numbers():
+    problem = sg.Problem(1, goal=20, successors=lambda n: [(1, n + 1), (5, 2 * n)])
+    with pytest.raises(sg.ModelError, match=FORM):
+        sg.search(problem, "ucs")
+
+
 @pytest.mark.parametrize("strategy", ["ucs", "astar", "idastar"])
 def test_a_search_by_cost_does_not_take_costs_for_actions(strategy):
     problem = sg.Problem("P", None, "R", successors=cheapest_first, heuristic=lambda city: 0)
@@ -320,6 +326,8 @@ def hanoi(pegs):
         ((7, 20, 0, 4), slide, (0, 7, 20, 4), 2),
         ("AAA", hanoi, "CCC", 7),
         (0, lambda n: [(step, (n + step) % 7) for step in (3, 5)], 1, 2),
+        (0, lambda n: [(step, (n + step) % 12) for step in (4, 9)], 1, 2),
+        (1, lambda n: [(k, n * k) for k in (1, 10, 100) if n * k < 5000], 1000, 2),
         (0, lambda bits: [(mask, bits ^ mask) for mask in (12, 6, 3)], 15, 2),
         (
             {"a": 0, "b": 0},
