@@ -6,11 +6,12 @@ from typing import Protocol, TypeAlias
 import networkx as nx
 
 from stategraph.engines.exploration import check_problem, explore_arrays
-from stategraph.errors import OptionError
+from stategraph.errors import ModelError, OptionError
 from stategraph.guard import Guard
 from stategraph.model import Problem
 from stategraph.model.any_of import Goals, members_of
 from stategraph.model.checks import check_absent_goals
+from stategraph.model.costs import Weight
 from stategraph.model.definition import Goal, Start
 from stategraph.model.explicit import Graph, N, cost_attribute, not_in_graph
 from stategraph.model.freezing import S, State, as_node
@@ -49,11 +50,16 @@ def refuse_limits(**limits: float | None) -> None:
 
 
 def to_arrays(
-    source: Source, start: State = None, goal: Goal | None = None, *, compact: bool = True
+    source: Source,
+    start: State = None,
+    goal: Goal | None = None,
+    *,
+    compact: bool = True,
+    needs_costs: bool = False,
 ) -> Arrays:
     """`start` and `goal` take the place of the source's own. A problem is explored from there.
 
-    `compact` is as for `explore_arrays`.
+    `compact` is as for `explore_arrays`. Any question about a goal `needs_costs`.
     """
     if not isinstance(source, nx.Graph):
         problem = check_problem(source, "a networkx graph or a Problem")
@@ -61,29 +67,36 @@ def to_arrays(
     if isinstance(source, StateGraph):
         arrays = source._as_arrays()
     else:
-        arrays = read_graph(source, Provenance(name=source.name or None), Decoder())
-        if goal is not None or arrays.has_goal:  # without one, costs hardly matter
-            cost_attribute(source)  # it raises an error if two attributes could be the cost
+        weight = _weight(source, needs_costs=needs_costs or goal is not None)
+        arrays = read_graph(source, Provenance(name=source.name or None), Decoder(), weight=weight)
     if start is not None:
         arrays = arrays.with_starts(arrays.number(state, "start") for state in members_of(start))
     return arrays if goal is None else arrays.with_goals(_goals(arrays, goal))
 
 
+def _weight(graph: nx.Graph, *, needs_costs: bool) -> Weight:
+    """A graph whose costs cannot be told, such as a road map, still has a shape to ask about."""
+    try:
+        return cost_attribute(graph)
+    except ModelError:
+        has_goal = any(is_goal for _, is_goal in graph.nodes(data="goal"))
+        if needs_costs or has_goal:
+            raise
+        return False
+
+
 def _goals(arrays: Arrays, goal: Goal) -> Mask:
-    (states, test), decoder = Goals.of(goal), arrays.decoder
+    states, test = Goals.of(goal)
+    decoder = arrays.decoder
     goals = arrays.where(test, "goal") if test else arrays.marking([])
     # Rules may never reach a goal that is well written, but a written-out graph must name it.
-    generated = decoder.from_rules and len(arrays) > 0
+    may_be_absent = decoder.from_rules and len(arrays) > 0
     absent = {}
     for state in states:
-        number = arrays.find(state) if generated else arrays.number(state, "goal")
+        number = arrays.find(state) if may_be_absent else arrays.number(state, "goal")
         if number is not None:
             goals[number] = True
-        elif (
-            decoder.problem is None
-            and _NAMES_A_CLASS.search(literal(state))
-            and literal(state) in map(literal, arrays.states)
-        ):
+        elif _has_stand_in(arrays, state):
             raise not_in_graph(state, "goal", arrays.states)
         elif not arrays.truncated:
             absent[as_node(state)] = state
@@ -91,3 +104,10 @@ def _goals(arrays: Arrays, goal: Goal) -> Mask:
         actions = {arrays.table[label].action for label in arrays.used_labels}
         check_absent_goals(decoder.problem, absent, arrays.states, actions)
     return goals
+
+
+def _has_stand_in(arrays: Arrays, state: State) -> bool:
+    """A graph that was loaded without the user's classes has nodes that only print like states."""
+    if arrays.decoder.problem is not None or not _NAMES_A_CLASS.search(literal(state)):
+        return False
+    return literal(state) in map(literal, arrays.states)

@@ -52,7 +52,7 @@ class FileGraph:
         cls, graph: Source, start: State = None, goal: Goal | None = None, *, edge_data: bool = True
     ) -> "FileGraph":
         """Any networkx graph, or a problem's graph. `start` and `goal` replace its own."""
-        arrays = to_arrays(graph, start, goal)
+        arrays = to_arrays(graph, start, goal, needs_costs=True)
         saved = cls(arrays, dict(getattr(graph, "graph", {})))
         if not isinstance(graph, nx.Graph) or getattr(graph, "_arrays", None) is not None:
             return saved  # a problem and a compact graph have only the usual attributes

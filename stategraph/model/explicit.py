@@ -34,7 +34,8 @@ from stategraph.model.text import brief, describe, in_fixed_order, nearest
 N = TypeVar("N", covariant=True, default=Any)
 EdgeAttributes: TypeAlias = Mapping[str, object]
 
-_IN_FROM_GRAPH = " in Problem.from_graph"  # solve and the rest take a graph too, but no weight
+# `solve`, `save` and the rest take a graph too, but have no option ``weight``.
+_IN_FROM_GRAPH = " in Problem.from_graph"
 _FORMS = (
     "write a state's successors as a list of states, as a mapping to costs such as {'B': 4}, "
     "or as a mapping such as {'B': {'action': 'go', 'weight': 4}}"

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import networkx as nx
 import numpy as np
 
-from stategraph.model.costs import Cost
+from stategraph.model.costs import Cost, Weight
 from stategraph.model.explicit import edge_move, edge_moves
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
@@ -75,17 +75,19 @@ def _best(moves: Iterable[Placed]) -> Label:
     return min((label for _, label in moves), key=lambda label: label.cost)
 
 
-def moves_from(graph: nx.Graph, node: Hashable) -> list[tuple[str, State, Cost]]:
+def moves_from(
+    graph: nx.Graph, node: Hashable, weight: Weight = None
+) -> list[tuple[str, State, Cost]]:
     """Every move from a node of any networkx graph. An edited edge overrides its stored moves."""
     if graph.is_multigraph():
-        return list(edge_moves(graph, node))
+        return list(edge_moves(graph, node, weight))
     placed = []
     edited = []
     for target, data in graph._adj[node].items():
         if isinstance(data, EdgeData) and data.is_unedited:
             placed += [(place, (action, target, cost)) for place, (action, cost) in data.moves]
         else:
-            action, cost = edge_move(node, target, data)
+            action, cost = edge_move(node, target, data, weight)
             edited.append((action, target, cost))
     return [move for _, move in sorted(placed, key=itemgetter(0))] + edited
 

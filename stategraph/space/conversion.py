@@ -16,7 +16,7 @@ import numpy as np
 from stategraph.errors import LIMITS, Hint
 from stategraph.limits import collector_paused, require_memory
 from stategraph.model.any_of import Goals
-from stategraph.model.costs import Cost
+from stategraph.model.costs import Cost, Weight
 from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import edges_of, keep_self_loops, moves_from, self_loops_on
@@ -80,14 +80,19 @@ def _fill(graph: nx.DiGraph, arrays: Arrays) -> None:
 
 @collector_paused()
 def read_graph(
-    graph: nx.Graph, provenance: Provenance, decoder: Decoder, starts: Iterable[Hashable] = ()
+    graph: nx.Graph,
+    provenance: Provenance,
+    decoder: Decoder,
+    starts: Iterable[Hashable] = (),
+    weight: Weight = None,
 ) -> Arrays:
-    """The arrays of any networkx graph, as it now stands."""
+    """The arrays of any networkx graph, as it now stands. `weight` is as for `edge_move`."""
     nodes = list(graph._node)
     attributes = list(graph._node.values())
     numbers = dict(zip(nodes, count()))
     labels: _LabelNumbers = defaultdict(count().__next__)
-    moves = _simple_moves(graph, numbers, labels) or _all_moves(graph, numbers, labels)
+    moves = _simple_moves(graph, numbers, labels) if weight in (None, "weight") else None
+    moves = moves or _all_moves(graph, numbers, labels, weight)
     goal = _column(attributes, "goal", False)
     # A node that the user has added has no mark, so the problem's goal decides.
     added = [number for number, data in enumerate(attributes) if "goal" not in data]
@@ -141,12 +146,14 @@ def _simple_moves(
     )
 
 
-def _all_moves(graph: nx.Graph, numbers: Mapping[Hashable, int], labels: _LabelNumbers) -> Links:
+def _all_moves(
+    graph: nx.Graph, numbers: Mapping[Hashable, int], labels: _LabelNumbers, weight: Weight
+) -> Links:
     degrees = []
     targets = []
     label_numbers = []
     for node in numbers:
-        moves = moves_from(graph, node)
+        moves = moves_from(graph, node, weight)
         degrees.append(len(moves))
         for action, target, cost in moves:
             targets.append(numbers[target])

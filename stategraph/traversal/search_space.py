@@ -24,7 +24,7 @@ class SearchSpace:
     def __init__(self, source: Source, start: State, goal: Goal | None) -> None:
         self._arrays: Arrays | None = None
         if isinstance(source, nx.Graph):
-            self._arrays = to_arrays(source, start, goal)
+            self._arrays = to_arrays(source, start, goal, needs_costs=True)
             self.problem = _problem_of(self._arrays)
             self.decoder = self._arrays.decoder
         else:

@@ -72,3 +72,23 @@ def test_a_state_graph_takes_other_costs_and_keeps_its_self_loops(compact):
     assert sg.solve(problem).solution.cost == 2
     assert sg.analyze(sg.Problem.from_graph(graph, 0, weight=False)).deadlocks == 0
     assert graph.edges[0, 1]["weight"] == 4
+
+
+def test_a_graph_whose_costs_cannot_be_told_still_has_a_shape(tmp_path):
+    roads = nx.MultiDiGraph()
+    roads.add_edge("a", "b", length=512, travel_time=37)
+    roads.add_edge("b", "c", length=768, travel_time=29)
+    assert sg.reachable(roads, start="b") == {"b", "c"}
+    assert sg.analyze(roads).states == 3
+    assert sg.draw(roads).dot == sg.draw(nx.MultiDiGraph(list(roads.edges()))).dot
+
+    for needs_costs in (
+        lambda: sg.save(roads, tmp_path / "roads.csv"),
+        lambda: sg.traverse(roads, "ucs", start="a"),
+        lambda: sg.analyze(roads, goal="c"),
+    ):
+        with pytest.raises(sg.ModelError, match="both 'length' and 'travel_time'"):
+            needs_costs()
+    roads.nodes["c"]["goal"] = True
+    with pytest.raises(sg.ModelError, match="both 'length' and 'travel_time'"):
+        sg.analyze(roads)
