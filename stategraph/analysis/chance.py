@@ -1,4 +1,9 @@
-"""What comes of moving at random: an absorbing Markov chain, solved to a proved accuracy."""
+"""What comes of moving at random: an absorbing Markov chain, solved to a proved accuracy.
+
+Both answers come from a system of linear equations, with one for each state in play; see `_Chain`.
+A small system is solved by elimination. A large one is solved roughly by scipy's iteration, and
+the result is improved by iterative refinement until its residual proves it accurate.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,23 +12,25 @@ import networkx as nx
 import numpy as np
 
 from stategraph.analysis.goals import in_play_mask
-from stategraph.analysis.steps import changing, move_counts
+from stategraph.analysis.moves import changing, move_counts
 from stategraph.analysis.structure import require_room
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import LimitError, ModelError
 from stategraph.model.definition import Goal, Start
 from stategraph.model.explicit import has_probabilities
 from stategraph.model.freezing import S
-from stategraph.space.links import Ints, Links
+from stategraph.space.arrays import Arrays
+from stategraph.space.links import Ints, Links, Mask
 
-_ACCURACY = 1e-6
-_AIM = 1e-12
+_ACCURACY = 1e-6  # what is promised
+_AIM = 1e-12  # what refinement tries for
 _MOST_DENSE = 500  # states
 _MOST_FACTORED = 1_000_000  # states
 _MOST_MOVES = 20_000_000
 _ROUNDS = 8
 
 _Solve = Callable[[Ints], Ints | None]
+"""Gives a rough solution for a right-hand side, or `None` if it does not converge."""
 
 
 @dataclass(frozen=True)
@@ -94,33 +101,45 @@ def random_play(
         )
     question = "what random play comes to"
     in_play = in_play_mask(arrays, question)
+    won_at_once = float(arrays.goal[arrays.starts].mean())
+    if not in_play.any():
+        return RandomPlay(won_at_once, 0.0)
+    arrays.need_self_loops(question)
+    chain = _chain_of(arrays, in_play)
+    is_small = chain.links.size <= _MOST_DENSE
+    mean_moves, won_later = chain.by_elimination() if is_small else chain.by_refinement()
+    return RandomPlay(min(max(won_at_once + won_later, 0.0), 1.0), mean_moves)
+
+
+def _chain_of(arrays: Arrays, in_play: Mask) -> "_Chain":
     states = np.flatnonzero(in_play)
     moves = changing(arrays)
-    won = float(arrays.goal[arrays.starts].mean())
-    lasts = 0.0
-    if not len(states):
-        return RandomPlay(won, lasts)
-    arrays.need_self_loops(question)
-    degrees = np.diff(moves.offsets)[states]
+    degrees = moves.degrees()[states]
     if degrees.sum() > _MOST_MOVES:
         raise LimitError(f"random_play takes at most {_MOST_MOVES:,} moves, not {degrees.sum():,}")
     require_room(arrays, 100, 700)
     from_play = moves.leaving(in_play)
-    place = np.cumsum(in_play, dtype=np.int32) - 1
     inner = moves.where(from_play & in_play[moves.targets])
+    place = np.cumsum(in_play, dtype=np.int32) - 1  # of each state, among those in play
     links = Links(np.append(inner.offsets[states], len(inner)), place[inner.targets], inner.labels)
     wins = np.bincount(moves.sources[from_play & arrays.goal[moves.targets]], minlength=len(arrays))
-    choices = move_counts(arrays)[states]
-    first = arrays.marking(arrays.starts)[states] / len(arrays.starts)
-    chain = _Chain(links, degrees - np.diff(links.offsets), choices, wins[states], first)
-    lasts, later = chain.by_elimination() if len(states) <= _MOST_DENSE else chain.by_refinement()
-    return RandomPlay(min(max(won + later, 0.0), 1.0), lasts)
+    return _Chain(
+        links=links,
+        exits=degrees - links.degrees(),
+        choices=move_counts(arrays)[states],
+        wins=wins[states],
+        initial=arrays.marking(arrays.starts)[states] / len(arrays.starts),
+    )
 
 
 @dataclass
 class _Chain:
-    """The states in play. With M the matrix of their degrees less their links, the mean number of
-    moves from each solves ``M x = choices``, and the chance of a win solves ``M x = wins``."""
+    """The states in play.
+
+    Let M be the matrix of their degrees less their links. The mean number of moves from each solves
+    ``M x = choices``, and the chance of a win solves ``M x = wins``. Both methods give these two
+    for the start.
+    """
 
     links: Links
     exits: Ints
@@ -128,35 +147,40 @@ class _Chain:
     choices: Ints
     """All its moves. A self-loop would add to both parts of M, so it shows only here."""
     wins: Ints
-    first: Ints
+    """Its moves to a goal."""
+    initial: Ints
     """The chance of beginning in each."""
 
     def by_elimination(self) -> tuple[float, float]:
-        """Grassmann, Taksar and Heyman's never subtracts, so no play is too long for it."""
+        """Grassmann, Taksar and Heyman's method. It never subtracts, so it loses no digits."""
+        # Row 0 is the start, and row s + 1 is state s. The columns are the choices, the wins and
+        # the exits, and then the links to each state.
         size = self.links.size
         table = np.zeros((size + 1, size + 3))
         np.add.at(table, (self.links.sources + 1, self.links.targets + 3), 1)
         table[1:, :3] = np.transpose([self.choices, self.wins, self.exits])
-        table[0, 3:] = self.first
+        table[0, 3:] = self.initial
         with np.errstate(all="ignore"):
             for row in range(size, 0, -1):
-                onward = table[row, : row + 2]
-                entering = np.flatnonzero(table[:row, row + 2])
-                table[entering, : row + 2] += np.outer(
-                    table[entering, row + 2], onward / onward[2:].sum()
-                )
+                # Remove the last state, and share out what enters it as its own moves are shared.
+                column = row + 2
+                shares = table[row, :column] / table[row, 2:column].sum()
+                entering = np.flatnonzero(table[:row, column])
+                table[entering, :column] += np.outer(table[entering, column], shares)
         if not np.isfinite(table[0, :2]).all():
             raise self._refusal()
         return float(table[0, 0]), float(table[0, 1])
 
     def by_refinement(self) -> tuple[float, float]:
         for solve in self._solvers():
-            if (lasts := self._refined(solve, self.choices, 1.0)) is None:
+            mean_moves = self._refined(solve, self.choices, 1.0)
+            if mean_moves is None:
                 continue
-            if np.array_equal(self.wins, self.exits):
-                return lasts, float(self.first.sum())
-            if (won := self._refined(solve, self.wins, lasts)) is not None:
-                return lasts, won
+            if np.array_equal(self.wins, self.exits):  # every play is won
+                return mean_moves, float(self.initial.sum())
+            won = self._refined(solve, self.wins, mean_moves)
+            if won is not None:
+                return mean_moves, won
         raise self._refusal()
 
     def _refusal(self) -> LimitError:
@@ -166,15 +190,16 @@ class _Chain:
         )
 
     def _refined(self, solve: _Solve, wanted: Ints, scale: float) -> float | None:
-        """The answer at the start, once its error is proved small. `scale` makes that absolute.
+        """The solution of ``M x = wanted`` at the start; `None` unless its error is proved small.
 
         The inverse of M has no negative entry. So if the residual is at most e times `choices`, the
-        error is at most e times the mean number of moves.
+        error is at most e times the mean number of moves. Pass that mean as `scale` to bound the
+        absolute error, or 1 to bound the error as a share of it.
         """
         links = self.links
         answer = 0.0
         residual = wanted.astype(float)
-        noise = 0.0
+        rounding = 0.0  # a bound on the rounding errors in the residual
         error = np.inf
         for _ in range(_ROUNDS):
             size = np.abs(residual).max()
@@ -185,46 +210,55 @@ class _Chain:
             gaps = links.leaving(step) - step[links.targets]
             ends = self.exits * step
             residual -= ends + np.bincount(links.sources, gaps, links.size)
-            noise += 2.0**-51 * (
-                np.abs(ends) + np.bincount(links.sources, np.abs(gaps), links.size)
-            )
-            answer += float(self.first @ step)
-            before = error
+            magnitude = np.abs(ends) + np.bincount(links.sources, np.abs(gaps), links.size)
+            rounding += 2.0**-51 * magnitude
+            answer += float(self.initial @ step)
+            last_error = error
             error = scale * (np.abs(residual) / self.choices).max()
-            if not error < before / 10 or error <= _AIM * min(abs(answer), 1):
+            is_converging = error < last_error / 10
+            if not is_converging or error <= _AIM * min(abs(answer), 1):
                 break
-        bound = scale * ((np.abs(residual) + noise) / self.choices).max()
+        bound = scale * ((np.abs(residual) + rounding) / self.choices).max()
         return answer if bound <= _ACCURACY else None
 
     def _solvers(self) -> Iterator[_Solve]:
-        """Iteration suits a space in which all is near; factoring suits a long or a flat one."""
+        """The iteration with each of two preconditioners, the cheaper first.
+
+        The upper triangle of M suits a space in which all states are near each other. Its factors
+        suit a long or a flat one.
+        """
         from scipy.sparse import diags_array, triu
         from scipy.sparse.linalg import spilu, splu
 
         links = self.links
         # With the components in order, the triangle is the whole matrix where there is no cycle.
         order = np.argsort(-links.components()[1], kind="stable")
-        degrees = (self.exits + np.diff(links.offsets)).astype(float)
+        degrees = (self.exits + links.degrees()).astype(float)
         matrix = (diags_array(degrees) - links.matrix(np.ones(len(links))).copy()).tocsr()
         matrix = matrix[order][:, order]
-        in_place = {"diag_pivot_thresh": 0, "options": {"SymmetricMode": True}}
-        triangle = splu(triu(matrix, format="csc"), permc_spec="NATURAL", **in_place)
+        no_pivoting = {"diag_pivot_thresh": 0, "options": {"SymmetricMode": True}}
+        triangle = splu(triu(matrix, format="csc"), permc_spec="NATURAL", **no_pivoting)
         yield _iteration(matrix, order, triangle.solve)
         if links.size <= _MOST_FACTORED:
             try:
-                factors = spilu(matrix.tocsc(), 1e-12, 30, permc_spec="MMD_AT_PLUS_A", **in_place)
+                factors = spilu(
+                    matrix.tocsc(), 1e-12, 30, permc_spec="MMD_AT_PLUS_A", **no_pivoting
+                )
             except RuntimeError:  # to floats, it is singular
                 return
             yield _iteration(matrix, order, factors.solve)
 
 
-def _iteration(matrix: object, order: Ints, nearly: Callable[[Ints], Ints]) -> _Solve:
+def _iteration(matrix: object, order: Ints, precondition: Callable[[Ints], Ints]) -> _Solve:
+    """A solver for a matrix whose rows and columns have been put in this order."""
     from scipy.sparse.linalg import LinearOperator, gcrotmk
 
     def solve(wanted: Ints) -> Ints | None:
-        helper = LinearOperator((len(order),) * 2, nearly, dtype=float)
+        preconditioner = LinearOperator((len(order),) * 2, precondition, dtype=float)
         with np.errstate(all="ignore"):
-            found, failed = gcrotmk(matrix, wanted[order], M=helper, rtol=1e-4, maxiter=10, m=20)
+            found, failed = gcrotmk(
+                matrix, wanted[order], M=preconditioner, rtol=1e-4, maxiter=10, m=20
+            )
         step = np.empty_like(found)
         step[order] = found
         return None if failed else step

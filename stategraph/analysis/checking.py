@@ -1,22 +1,22 @@
-"""Whether a property holds, with a run that breaks it if it does not."""
+"""Whether a property holds, with a run that breaks it if it does not.
+
+This module explores as much of a problem as an answer takes. `properties` looks for the run.
+"""
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Generic
+from typing import TYPE_CHECKING, Generic, NamedTuple
 
 import networkx as nx
-import numpy as np
 
-from stategraph.analysis.goals import dead_end_mask, deadlock_mask, path_to_any
-from stategraph.analysis.liveness import Fair, Staying
-from stategraph.analysis.steps import without_key
-from stategraph.analysis.structure import reached_mask, require_room
+from stategraph.analysis import properties
+from stategraph.analysis.liveness import Fair
+from stategraph.analysis.moves import without_key
 from stategraph.caching import cached_property
 from stategraph.engines.driver import Reserve
 from stategraph.engines.exploration import check_problem, explore_arrays
 from stategraph.engines.options import EngineChoice, RunOptions
-from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
 from stategraph.errors import LimitError, OptionError, option
 from stategraph.guard import Guard
@@ -26,14 +26,10 @@ from stategraph.model.caller import truth
 from stategraph.model.checks import check_returns
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S, State
-from stategraph.model.replay import Disagreement
 from stategraph.model.rules import check_function
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
-from stategraph.space.distances import Measure
-from stategraph.space.links import Mask, Path
-from stategraph.space.optimal import Optimal
 from stategraph.traversal.optimal_part import enough_to_solve
 
 if TYPE_CHECKING:
@@ -43,6 +39,12 @@ _Find = Callable[[Arrays], Solution | None]
 
 _STAGES = 10_000, 100_000, 1_000_000  # states
 _FINDING_LOOPS = Reserve(per_state=2e-7, per_move=1.5e-7)
+
+
+class _Part(NamedTuple):
+    arrays: Arrays
+    is_final: bool
+    """It is the whole space, or all that the limits on depth and time allow."""
 
 
 def counterexample(
@@ -141,7 +143,8 @@ class Checker(Generic[S]):
     """Checks several properties of one graph or problem, and shares the exploring among them.
 
     Each method gives a run that breaks its property, or `None` if the property holds. They raise
-    what `counterexample` does.
+    what `counterexample` does. Only `always` explores anew, since it stops at the first state that
+    breaks its condition. A graph is read once, so make a new checker after you edit it.
 
     Parameters
     ----------
@@ -180,7 +183,7 @@ class Checker(Generic[S]):
         self._goal = goal
         self._guard = Guard.of(max_states, max_depth, max_seconds)
         self._options = RunOptions(engine=engine, threads=threads, executor=executor)
-        self._explored: dict[tuple[bool, EngineChoice], Arrays] = {}
+        self._explored: dict[tuple[bool, EngineChoice], _Part] = {}
         """The largest part of the space so far, by whether a key merged states and by engine."""
 
     def always(self, condition: Predicate[S]) -> Solution[S] | None:
@@ -192,8 +195,10 @@ class Checker(Generic[S]):
             A predicate that should hold in every state.
         """
         _check_arguments("always", False, condition)
-        check = self._always_in_graph if isinstance(self._source, nx.Graph) else self._always
-        path = self._options.with_fallback(partial(check, condition))
+        if isinstance(self._source, nx.Graph):
+            path = self._check(self._source, partial(properties.against_always, condition))
+        else:
+            path = self._options.with_fallback(partial(self._always, condition))
         if path is not None and not path.moves:
             problem = self._source if isinstance(self._source, Problem) else None
             check_returns(problem, condition, "always")
@@ -211,7 +216,7 @@ class Checker(Generic[S]):
         """
         _check_arguments("eventually", fair, condition)
         source = without_key(self._source, "eventually")
-        return self._check(source, partial(_never, condition, fair))
+        return self._check(source, partial(properties.against_eventually, condition, fair))
 
     def leads_to(
         self, cause: Predicate[S], effect: Predicate[S], *, fair: Fair = False
@@ -227,41 +232,29 @@ class Checker(Generic[S]):
         """
         _check_arguments("leads_to", fair, cause, effect)
         source = without_key(self._source, "leads_to")
-        return self._check(source, partial(_unanswered, cause, effect, fair))
+        return self._check(source, partial(properties.against_leads_to, cause, effect, fair))
 
     def no_dead_ends(self) -> Solution[S] | None:
         """A path to a state that is no goal, and that no move leaves."""
-        return self._check(self._source, _to_dead_end)
+        return self._check(self._source, properties.to_dead_end)
 
     def no_deadlocks(self) -> Solution[S] | None:
         """A path to a state that is no goal and has no move, not even one that changes nothing."""
-        return self._check(self._source, _to_deadlock)
+        return self._check(self._source, properties.to_deadlock)
 
     @cached_property
     def _whole_graph(self) -> Arrays:
         return to_arrays(self._source, self._start, self._goal)
 
-    def _graph(self, options: RunOptions) -> Arrays:
-        if options.engine == "python":
-            return dataclasses.replace(self._whole_graph, compiles=False)
-        return self._whole_graph
-
     def _problem(self, source: Source) -> Problem:
         problem = check_problem(source, "a networkx graph or a Problem")
         return with_ends(problem, self._start, self._goal)
-
-    def _always_in_graph(self, condition: Predicate, options: RunOptions) -> Solution | None:
-        arrays = self._graph(options)
-        path = _nearest(arrays, _breaking(arrays, condition))
-        if path is not None:
-            _confirm(arrays, condition, "always", path.states[-1:], holds=False)
-        return path
 
     def _always(self, condition: Predicate, options: RunOptions) -> Solution | None:
         def breaks(state: State) -> bool:
             return not truth(condition(state))
 
-        vars(breaks)["stands_for"] = "always"
+        vars(breaks)["stands_for"] = "always"  # its name in error messages
         problem = self._problem(self._source)
         # As the goal, the condition stops the engine, and is checked on states that are merged.
         refuting = problem.replace(goal=breaks)
@@ -271,7 +264,7 @@ class Checker(Generic[S]):
             wider = enough_to_solve(refuting, self._guard, options)
             if wider.goal.any():
                 arrays = wider
-        path = _nearest(arrays, arrays.goal)
+        path = properties.to_nearest(arrays, arrays.goal)
         if path is None:
             return None
         runner = Runner(problem)
@@ -284,7 +277,10 @@ class Checker(Generic[S]):
     def _in_stages(self, source: Source, find: _Find, options: RunOptions) -> Solution | None:
         """Ask of ever more of a problem's space, until the answer is certain."""
         if isinstance(source, nx.Graph):
-            return find(self._graph(options))
+            arrays = self._whole_graph
+            if options.engine == "python":
+                arrays = dataclasses.replace(arrays, compiles=False)
+            return find(arrays)
         problem = self._problem(source)
         most = self._guard.limits.states
         sizes = [size for size in _STAGES if size < most]
@@ -305,25 +301,14 @@ class Checker(Generic[S]):
         """At least so many states, unless the space is smaller or another limit comes first."""
         kind = problem.key is not None, options.engine
         known = self._explored.get(kind)
-        if known is not None and (len(known) >= size or not known.truncated):
-            return known
+        if known and (known.is_final or len(known.arrays) >= size):
+            return known.arrays
         guard = self._guard.part(states=size)
-        larger = explore_arrays(problem, guard, options, reserve=_FINDING_LOOPS)
-        if known is None or len(larger) >= len(known):  # or else time has run out
-            self._explored[kind] = larger
-        return self._explored[kind]
-
-
-def _to_dead_end(arrays: Arrays) -> Solution | None:
-    return _run_to(arrays, dead_end_mask(arrays), "whether there is a dead end")
-
-
-def _to_deadlock(arrays: Arrays) -> Solution | None:
-    question = "whether there is a deadlock"
-    run = _run_to(arrays, deadlock_mask(arrays), question)
-    if run is not None:
-        arrays.need_self_loops(question)
-    return run
+        arrays = explore_arrays(problem, guard, options, reserve=_FINDING_LOOPS)
+        if known and len(arrays) < len(known.arrays):  # time has run out
+            arrays = known.arrays
+        self._explored[kind] = _Part(arrays, len(arrays) < size or not arrays.truncated)
+        return arrays
 
 
 def _check_arguments(name: str, fair: object, *conditions: Predicate) -> None:
@@ -332,102 +317,3 @@ def _check_arguments(name: str, fair: object, *conditions: Predicate) -> None:
     if not (isinstance(fair, bool) or callable(fair)):
         fault = f" is True, False or a function from an action to its process, not {brief(fair)}"
         raise OptionError(option("fair"), fault)
-
-
-def _nearest(arrays: Arrays, broken: Mask) -> Solution | None:
-    require_room(arrays, 16)
-    optimal = Optimal(arrays, broken)
-    path = solution_of(arrays, next(optimal.paths())) if optimal.found else None
-    if not optimal.certain:
-        found = "a state breaks the condition, but the best path to one"
-        error = arrays.unknown(found if optimal.found else "whether the condition always holds")
-        error.path = path
-        raise error
-    return path
-
-
-def _run_to(arrays: Arrays, ends: Mask, question: str) -> Solution | None:
-    path = path_to_any(arrays, ends)
-    if path is None and arrays.open[reached_mask(arrays)].any():
-        raise arrays.unknown(question)
-    return path and solution_of(arrays, path)
-
-
-def _breaking(arrays: Arrays, always: Predicate) -> Mask:
-    """Marks reachable states that break the condition, among them all the nearest."""
-    numbers = np.flatnonzero(reached_mask(arrays))
-    depth = arrays.depth
-    if (holding := arrays.tested(always)) is not None:
-        return ~holding
-    numbers = numbers[np.argsort(depth[numbers], kind="stable")]
-    broken = np.zeros(len(arrays), np.bool_)
-    nearest_by_depth = Measure(arrays).uniform
-    last = len(arrays)
-    for number, node in zip(numbers.data, arrays.states.take(numbers), strict=True):
-        if depth.item(number) > last:
-            break
-        if not arrays.decoder.holds(always, node, "always"):
-            broken[number] = True
-            last = depth.item(number) if nearest_by_depth else last
-    return broken
-
-
-def _never(condition: Predicate, fair: Fair, arrays: Arrays) -> Solution | None:
-    reached = reached_mask(arrays)
-    lacking = reached & ~arrays.where(condition, "eventually", reached)
-    staying = Staying(arrays, lacking, fair)
-    starts = [s for s in arrays.starts if lacking[s]]
-    question = "whether every run meets the condition"
-    found = staying.run(starts)
-    if starts and not _is_free_loop(found, fair):
-        arrays.need_self_loops(question)
-    if found:
-        run = _run(staying.arrays, *found)
-        _confirm(arrays, condition, "eventually", run.states, holds=False)
-        return run
-    if arrays.truncated and arrays.open[staying.links.reach(starts)].any():
-        raise arrays.unknown(question)
-    return None
-
-
-def _unanswered(cause: Predicate, effect: Predicate, fair: Fair, arrays: Arrays) -> Solution | None:
-    reached = reached_mask(arrays)
-    lacking = reached & ~arrays.where(effect, "leads_to", reached)
-    staying = Staying(arrays, lacking, fair)
-    moves = staying.arrays.moves
-    question = "whether the one condition always leads to the other"
-    origins = arrays.where(cause, "leads_to", staying.origins())
-    if origins.any() and (lead := moves.shortest(arrays.starts, origins)):
-        found = staying.run([int(moves.along(lead)[-1])])
-        assert found
-        if not _is_free_loop(found, fair):
-            arrays.need_self_loops(question)
-        run = _run(staying.arrays, Path(lead.start, lead.moves + found[0].moves), found[1])
-        unanswered = run.states[len(lead.moves) :]
-        _confirm(arrays, cause, "leads_to", unanswered[:1], holds=True)
-        _confirm(arrays, effect, "leads_to", unanswered, holds=False)
-        return run
-    if arrays.provenance.self_loops_lost and arrays.where(cause, "leads_to", lacking).any():
-        arrays.need_self_loops(question)
-    if arrays.open[reached].any():
-        raise arrays.unknown(question)
-    return None
-
-
-def _confirm(
-    arrays: Arrays, condition: Predicate, what: str, states: Iterable[State], *, holds: bool
-) -> None:
-    """Ask the real condition about the states of a counterexample, as it may have been compiled."""
-    for state in states if arrays.compiles and arrays.provenance.engine == "compiled" else ():
-        if arrays.decoder.caller.holds(condition, state, what) != holds:
-            raise Disagreement(state)
-
-
-def _is_free_loop(found: tuple[Path, list[int]] | None, fair: Fair) -> bool:
-    """Such a run stands whatever other moves there are. One that ends, or is fair, may not."""
-    return found is not None and bool(found[1]) and not fair
-
-
-def _run(arrays: Arrays, path: Path, loop: list[int]) -> Solution:
-    run = solution_of(arrays, Path(path.start, path.moves + loop))
-    return dataclasses.replace(run, loop=len(path.moves)) if loop else run

@@ -1,4 +1,9 @@
-"""Who wins a game for two, by working back from its ends."""
+"""Who wins a game for two, by retrograde analysis.
+
+A state is won if some move leads to a lost one, and lost if all lead to won ones. So the analysis
+begins with the finished games and works back, one length of play at a time. What it never decides
+is a draw.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple, TypeAlias, get_args
@@ -6,7 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 import networkx as nx
 import numpy as np
 
-from stategraph.analysis.steps import changing, moves_within_class
+from stategraph.analysis.moves import changing, moves_within_class
 from stategraph.analysis.structure import require_room
 from stategraph.caching import cached_property
 from stategraph.engines.exploration import check_problem, explore_arrays
@@ -32,6 +37,8 @@ _FEW = 24  # states, for which a loop in Python is quicker than numpy
 
 
 class GameValue(NamedTuple):
+    """A state's value for the player to move, and the length of the best play."""
+
     value: Value
     moves: int | None
 
@@ -76,9 +83,9 @@ def game_values(
     Examples
     --------
     >>> import stategraph as sg
-    >>> pile = sg.Problem(4, {"take 1": lambda n: n - 1, "take 2": lambda n: n - 2},
-    ...                   forbid=lambda n: n < 0)
-    >>> game_values(pile)
+    >>> nim = sg.Problem(4, {"take 1": lambda n: n - 1, "take 2": lambda n: n - 2},
+    ...                  forbid=lambda n: n < 0)
+    >>> game_values(nim)
     {4: ('win', 3), 3: ('loss', 2), 2: ('win', 1), 1: ('win', 1), 0: ('loss', 0)}
     """
     if outcome is None or isinstance(graph, nx.Graph):
@@ -86,9 +93,7 @@ def game_values(
     else:
         problem = with_ends(check_problem(graph, "a networkx graph or a Problem"), start, None)
         arrays = explore_arrays(until_finished(problem, outcome), Guard(Limits(goals_final=True)))
-    game = Game(arrays, outcome)
-    everything = game.arrays.subset(np.ones(len(game.arrays), np.bool_))
-    return StateMap(everything, game.value_of)
+    return StateMap(arrays.subset(arrays.everything()), Game(arrays, outcome).value_of)
 
 
 def until_finished(problem: Problem, outcome: Outcome) -> Problem:
@@ -98,7 +103,7 @@ def until_finished(problem: Problem, outcome: Outcome) -> Problem:
     def is_finished(state: State) -> bool:
         return outcome(state) is not None
 
-    vars(is_finished)["stands_for"] = "outcome"
+    vars(is_finished)["stands_for"] = "outcome"  # its name in error messages
     return problem.replace(goal=is_finished)
 
 
@@ -116,7 +121,7 @@ class Game:
         if arrays.provenance.universe_cut or arrays.open[in_play].any():
             raise arrays.unknown("who wins")
         self._moves = changing(arrays)
-        self._untried = np.diff(self._moves.offsets).astype(np.int32)
+        self._untried = self._moves.degrees().astype(np.int32)
         """The moves that are not yet known to give the opponent a win."""
         playing = np.flatnonzero(in_play & arrays.expanded)
         self._untried[playing] += moves_within_class(arrays, playing, "game_values")
@@ -126,8 +131,10 @@ class Game:
         drawn = np.flatnonzero(self.value == DRAW)
         undecided = self.value == _UNDECIDED
         if len(drawn) and undecided.any():
+            # A draw's length is the fewest moves to a drawn end, by way of other draws.
             into = self._moves.reversed
-            self.length[undecided] = into.where(undecided[into.targets]).steps(drawn)[undecided]
+            steps = into.where(undecided[into.targets]).steps(drawn)
+            self.length[undecided] = steps[undecided]
         self.value[undecided] = DRAW
 
     def _work_back(self) -> None:
@@ -136,17 +143,16 @@ class Game:
         length = 0
         while len(layer):
             length += 1
-            layer = (
-                self._before_few(layer, length)
-                if len(layer) <= _FEW
-                else self._before(layer, length)
-            )
+            decide = self._decide_parents_of_few if len(layer) <= _FEW else self._decide_parents
+            layer = decide(layer, length)
 
-    def _before(self, layer: Ints | list[int], length: int) -> Ints:
+    def _decide_parents(self, layer: Ints | list[int], length: int) -> Ints:
+        """Decide the states that those in the last layer settle, and give them."""
         into = self._moves.reversed
         value = self.value
         states = np.asarray(layer)
-        won, tried = (into.targets[into.rows(states[value[states] == v])] for v in (LOSS, WIN))
+        won = into.targets[into.rows(states[value[states] == LOSS])]
+        tried = into.targets[into.rows(states[value[states] == WIN])]
         won = np.unique(won[value[won] == _UNDECIDED])
         value[won] = WIN
         tried, times = np.unique(tried[value[tried] == _UNDECIDED], return_counts=True)
@@ -159,13 +165,15 @@ class Game:
 
     @cached_property
     def _views(self) -> tuple[memoryview, ...]:
+        """The arrays as memoryviews, which are quicker to index one item at a time."""
         into = self._moves.reversed
-        return tuple(
-            a.data for a in (into.offsets, into.targets, self.value, self._untried, self.length)
-        )
+        arrays = into.offsets, into.targets, self.value, self._untried, self.length
+        return tuple(map(memoryview, arrays))
 
-    def _before_few(self, layer: Ints | list[int], length: int) -> list[int]:
-        (offsets, sources, value, untried, lengths), decided = self._views, []
+    def _decide_parents_of_few(self, layer: Ints | list[int], length: int) -> list[int]:
+        """What `_decide_parents` does, without numpy."""
+        offsets, sources, value, untried, lengths = self._views
+        decided = []
         for state in layer:
             is_lost = value[state] == LOSS
             for source in sources[offsets[state] : offsets[state + 1]]:
@@ -188,17 +196,18 @@ class Game:
         state = start
         path = []
         while self.length[state] > 0:
-            reply = (LOSS, WIN, DRAW)[self.value[state]]
-            targets = moves.targets[moves.row(state)]
-            is_best = (self.value[targets] == reply) & (
-                self.length[targets] == self.length[state] - 1
-            )
-            path.append(moves.row(state)[is_best.argmax()])
+            opponents_value = (LOSS, WIN, DRAW)[self.value[state]]
+            row = moves.row(state)
+            targets = moves.targets[row]
+            is_best = self.value[targets] == opponents_value
+            is_best &= self.length[targets] == self.length[state] - 1
+            path.append(row[is_best.argmax()])
             state = moves.targets[path[-1]]
         return Path(start, path)
 
 
 def _outcomes(arrays: Arrays, outcome: Outcome | None) -> Ints:
+    """What `outcome` says of each state, as a place in `VALUES` or `_UNDECIDED`."""
     if outcome is None:
         return np.full(len(arrays), _UNDECIDED, np.int8)
     codes: dict[object, int] = {None: _UNDECIDED} | {name: code for code, name in enumerate(VALUES)}

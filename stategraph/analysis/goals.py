@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 
 import numpy as np
 
-from stategraph.analysis.structure import loop_mask, require_room, whole
+from stategraph.analysis.structure import loop_mask, require_room
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.model import Move
 from stategraph.model.costs import Cost
@@ -12,7 +12,7 @@ from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
-from stategraph.space.links import Ints, Links, Mask, Path
+from stategraph.space.links import Ints, Mask, Path
 from stategraph.space.states import LazyList, StateMap
 
 
@@ -30,7 +30,7 @@ def distance_to_goal(arrays: Arrays) -> Ints:
     On a truncated graph that is by the moves found, so the real cost may be less.
     """
     measure, distances = measured_distances(arrays)
-    return np.asarray(distances.astype(np.float64) * float(measure.unit))
+    return measure.float_costs(distances)
 
 
 def doomed_mask(arrays: Arrays) -> Mask:
@@ -42,15 +42,15 @@ def doomed_mask(arrays: Arrays) -> Mask:
 
 def dead_end_mask(arrays: Arrays) -> Mask:
     """Marks the expanded states, goals apart, that have no move to another state."""
-    onward = np.diff(arrays.moves.offsets)
+    onward = arrays.moves.degrees()
     if (loops := loop_mask(arrays)).any():
-        onward = np.diff(arrays.moves.distinct.offsets) - loops
+        onward = arrays.moves.distinct.degrees() - loops
     return np.asarray((onward == 0) & arrays.expanded & ~arrays.goal)
 
 
 def deadlock_mask(arrays: Arrays) -> Mask:
     """Marks the expanded states, goals apart, that have no move at all."""
-    stuck = (np.diff(arrays.moves.offsets) == 0) & arrays.expanded & ~arrays.goal
+    stuck = (arrays.moves.degrees() == 0) & arrays.expanded & ~arrays.goal
     if arrays.left_out is not None:
         stuck &= arrays.left_out.counts == 0
     return np.asarray(stuck)
@@ -58,19 +58,23 @@ def deadlock_mask(arrays: Arrays) -> Mask:
 
 def in_play_mask(arrays: Arrays, question: str) -> Mask:
     """Marks the states that a solution can pass before its end."""
-    arrays.need_goals()
+    goals = arrays.need_goals()
     moves = arrays.moves
-    # No solution goes on from a goal: a link back to its source is as good as gone.
-    targets = np.where(moves.leaving(arrays.goal), moves.sources, moves.targets)
-    met = Links(moves.offsets, targets, moves.labels).reach(arrays.need_starts()) & ~arrays.goal
-    if arrays.open[met].any():
-        raise arrays.unknown(question)
-    return met & moves.reversed.reach(np.flatnonzero(arrays.goal))
+    until_goal = moves.disabling(moves.leaving(arrays.goal))
+    reached = until_goal.reach(arrays.need_starts()) & ~arrays.goal
+    arrays.need_expanded(reached, question)
+    return reached & moves.reversed.reach(goals)
 
 
 def path_to_any(arrays: Arrays, ends: Mask) -> Path | None:
-    """One of the fewest moves in the graph."""
+    """A path of the fewest moves from a start to any of `ends`, if the graph has one."""
     return arrays.moves.shortest(arrays.need_starts(), ends) if ends.any() else None
+
+
+def _need_goal_and_whole(arrays: Arrays, question: str) -> Arrays:
+    arrays.need_goals()
+    arrays.need_whole(question)
+    return arrays
 
 
 def goal_distances(
@@ -102,7 +106,7 @@ def goal_distances(
     >>> goal_distances(roads, goal="c")
     {'a': 3, 'b': 1, 'c': 0}
     """
-    arrays = whole(to_arrays(graph, start, goal), "the distances to a goal", needs_goal=True)
+    arrays = _need_goal_and_whole(to_arrays(graph, start, goal), "the distances to a goal")
     measure, distances = measured_distances(arrays)
     winnable = arrays.subset(distances < np.inf)
     return StateMap(winnable, lambda number: measure.cost(distances[number]))
@@ -169,7 +173,7 @@ def doomed(
     >>> doomed(nx.DiGraph([("a", "b"), ("a", "x"), ("x", "y"), ("y", "x")]), goal="b")
     {'x', 'y'}
     """
-    arrays = whole(to_arrays(graph, start, goal), "which states are doomed", needs_goal=True)
+    arrays = _need_goal_and_whole(to_arrays(graph, start, goal), "which states are doomed")
     return arrays.subset(doomed_mask(arrays))
 
 
@@ -203,7 +207,7 @@ def fatal_moves(
     >>> fatal_moves(nx.DiGraph([("a", "b"), ("a", "x"), ("x", "y")]), goal="b")
     [Move(source='a', action='x', target='x', cost=1)]
     """
-    arrays = whole(to_arrays(graph, start, goal), "which moves are fatal", needs_goal=True)
+    arrays = _need_goal_and_whole(to_arrays(graph, start, goal), "which moves are fatal")
     lost = doomed_mask(arrays)
     moves = arrays.moves
     in_play = moves.leaving(~lost & ~arrays.goal)

@@ -1,6 +1,6 @@
 """Whether a heuristic is admissible and consistent, with the worst evidence if it is not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Generic, NamedTuple
@@ -91,7 +91,9 @@ class HeuristicCheck(Generic[S]):
             f"admissible  {_verdict(self.admissible, self.overestimate)}",
             f"consistent  {_verdict(self.consistent, self.inconsistency)}",
         ]
-        return "\n".join(lines + ["One state of each class was checked."] * self.classes)
+        if self.classes:
+            lines.append("One state of each class was checked.")
+        return "\n".join(lines)
 
     def to_dict(self) -> dict[str, object]:
         """The verdicts and every witness, as data that `json.dumps` accepts.
@@ -123,7 +125,9 @@ def _as_data(witness: Drop | Overestimate) -> object:
 
 
 def _verdict(holds: bool | None, witness: object) -> str:
-    return "unknown" if holds is None else "yes" if holds else f"no: {witness}"
+    if holds is None:
+        return "unknown"
+    return "yes" if holds else f"no: {witness}"
 
 
 def check_heuristic(
@@ -176,14 +180,23 @@ def check_heuristic(
     require_room(arrays, 12, 100)
     values = [decoder.caller.estimate(heuristic, decoder.thaw(node)) for node in arrays.states]
     estimates = _as_array(values)
-    overs = _overestimates(arrays, values, estimates)
-    drops = _inconsistencies(arrays, values, estimates)
-    over = overs[0] if overs else None
-    drop = drops[0] if drops else over
-    if arrays.truncated and not drop:
-        raise arrays.unknown("whether the heuristic is admissible and consistent")
-    admissible = False if over else None if arrays.truncated else True
-    return HeuristicCheck(admissible, not drop, over, drop, decoder.keyed, overs, drops)
+    overestimates = _overestimates(arrays, values, estimates)
+    inconsistencies = _inconsistencies(arrays, values, estimates)
+    overestimate = next(iter(overestimates), None)
+    # A consistent heuristic is admissible, so an overestimate refutes both.
+    inconsistency = next(iter(inconsistencies), overestimate)
+    if not inconsistency:
+        arrays.need_whole("whether the heuristic is admissible and consistent")
+    is_unknown = arrays.truncated and not overestimate
+    return HeuristicCheck(
+        admissible=None if is_unknown else not overestimate,
+        consistent=not inconsistency,
+        overestimate=overestimate,
+        inconsistency=inconsistency,
+        classes=decoder.keyed,
+        overestimates=overestimates,
+        inconsistencies=inconsistencies,
+    )
 
 
 def _as_array(numbers: Sequence[Cost]) -> Ints:
@@ -207,14 +220,16 @@ def _excess(estimates: Ints, bounds: Ints) -> Ints:
 
 
 def _overestimates(arrays: Arrays, values: list[Cost], estimates: Ints) -> LazyList[Overestimate]:
+    """The worst first, and among equals the nearest to a goal."""
     measure, distances = measured_distances(arrays)
     winnable = np.flatnonzero(distances < np.inf)
+    # There are few distinct distances, so only those are turned into exact costs.
     levels, level_of = np.unique(distances[winnable], return_inverse=True)
     costs = list(map(measure.cost, levels))
     excess = _excess(estimates[winnable], _as_array(costs)[level_of])
     places = np.flatnonzero(excess)
     places = places[np.argsort(level_of[places], kind="stable")]
-    places = places[np.argsort(-excess[places], kind="stable")]
+    places = _largest_first(places, excess[places])
     numbers = winnable[places]
     level_of = level_of[places]
 
@@ -228,31 +243,40 @@ def _overestimates(arrays: Arrays, values: list[Cost], estimates: Ints) -> LazyL
 def _inconsistencies(
     arrays: Arrays, values: list[Cost], estimates: Ints
 ) -> LazyList[Drop | Overestimate]:
-    chunks = [(np.zeros(0, int), np.zeros(0, int)), *_drops(arrays, estimates)]
-    moves, excess = map(np.concatenate, zip(*chunks, strict=True))
-    moves = moves[np.argsort(-excess, kind="stable")]
+    """The moves at fault and then the goals, each with the worst first."""
+    moves = _largest_first(*_drops(arrays, estimates))
     goals = np.flatnonzero(arrays.goal & (estimates > 0))
-    goals = goals[np.argsort(-estimates[goals], kind="stable")]
+    goals = _largest_first(goals, estimates[goals])
 
     def witness(rank: int) -> Drop | Overestimate:
         if rank >= len(moves):
             goal = goals[rank - len(moves)]
             return Overestimate(arrays.states[goal], values[goal], 0)
-        source, target = arrays.moves.sources[moves[rank]], arrays.moves.targets[moves[rank]]
-        return Drop(arrays.move(moves[rank]), values[source], values[target])
+        move = moves[rank]
+        before = values[arrays.moves.sources[move]]
+        after = values[arrays.moves.targets[move]]
+        return Drop(arrays.move(move), before, after)
 
     return LazyList(len(moves) + len(goals), witness)
 
 
-def _drops(arrays: Arrays, estimates: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """For each chunk of moves, those at fault and the excess of each."""
+def _drops(arrays: Arrays, estimates: Ints) -> tuple[Ints, Ints]:
+    """The moves along which the estimate falls by more than their cost, and by how much more."""
     moves = arrays.moves
     costs = _as_array([label.cost for label in arrays.table])
     if np.float64 in (costs.dtype, estimates.dtype):
         costs = costs.astype(float)
         estimates = estimates.astype(float)
-    for first in range(0, len(moves), _CHUNK):
+    faulty = [np.zeros(0, int)]
+    excesses = [np.zeros(0, int)]
+    for first in range(0, len(moves), _CHUNK):  # in chunks, to bound the memory
         chunk = slice(first, first + _CHUNK)
         bounds = costs[moves.labels[chunk]] + estimates[moves.targets[chunk]]
         excess = _excess(estimates[moves.sources[chunk]], bounds)
-        yield first + np.flatnonzero(excess), excess[excess != 0]
+        faulty.append(first + np.flatnonzero(excess))
+        excesses.append(excess[excess != 0])
+    return np.concatenate(faulty), np.concatenate(excesses)
+
+
+def _largest_first(numbers: Ints, sizes: Ints) -> Ints:
+    return numbers[np.argsort(-sizes, kind="stable")]

@@ -41,19 +41,24 @@ def bottlenecks(
     arrays = to_arrays(graph, start, goal)
     goals = arrays.need_goals()
     reached = reached_mask(arrays)
+    question = "the bottlenecks"
     if not reached[goals].any():
-        if arrays.open[reached].any():
-            raise arrays.unknown("the bottlenecks")
+        arrays.need_expanded(reached, question)
         return []
     require_room(arrays, 40)
     passed = Bottlenecks(arrays.moves, arrays.starts, arrays.goal)
-    if len(passed.places) and passed.left[arrays.open].min(initial=len(arrays)) < passed.places[-1]:
-        raise arrays.unknown("the bottlenecks")
+    if len(passed.places):
+        # Such a state might have a move to a goal, which would avoid the last bottleneck.
+        arrays.need_expanded(passed.departure < passed.places[-1], question)
     return list(arrays.states.take(passed.states))
 
 
 class Bottlenecks:
-    """The states between the starts and the goals that every path passes. There must be a path."""
+    """The states between the starts and the goals that every path passes. There must be a path.
+
+    They all lie on any one path. Take a shortest one, and number its states by their *place* on it.
+    A state there can be avoided just if some detour leaves the path before it and rejoins after it.
+    """
 
     def __init__(self, links: Links, starts: list[int], goals: Mask) -> None:
         from scipy.sparse.csgraph import dijkstra
@@ -64,18 +69,21 @@ class Bottlenecks:
         moves = links.distinct
         end = len(path) - 1
         place = np.full(links.size, -1, np.int32)
-        place[starts], place[path], place[goals] = 0, np.arange(len(path)), end
-        # The distance from the path, if leaving place i costs i and all else is free
+        place[starts] = 0
+        place[path] = np.arange(len(path))
+        place[goals] = end
+        # If leaving place i costs i and all other moves are free, a state's distance from the path
+        # is the first place from which it can be reached.
         tolls = moves.leaving(np.maximum(place, 0).astype(np.float64))
         exits = dijkstra(moves.matrix(tolls), indices=np.union1d(path, starts), min_only=True)
-        self.left = np.where(place >= 0, place, np.minimum(exits, end)).astype(np.int32)
+        self.departure = np.where(place >= 0, place, np.minimum(exits, end)).astype(np.int32)
         """For each state, the first place on the path from which a detour leads to it. A state
         with a place keeps it, and one that no detour reaches gets the last."""
-        # A state of the path is avoidable if some detour leaves before it and rejoins after it.
         rejoining = np.flatnonzero((place >= 0)[moves.targets])
+        departures = self.departure[moves.sources[rejoining]]
         farthest = np.zeros(len(path), np.int32)
-        np.maximum.at(
-            farthest, self.left[moves.sources[rejoining]], place[moves.targets[rejoining]]
-        )
-        self.places = np.flatnonzero(np.maximum.accumulate(farthest)[:-2] <= np.arange(1, end)) + 1
+        np.maximum.at(farthest, departures, place[moves.targets[rejoining]])
+        inner = np.arange(1, end)
+        farthest_from_before = np.maximum.accumulate(farthest)[:-2]
+        self.places = inner[farthest_from_before <= inner]
         self.states = path[self.places]

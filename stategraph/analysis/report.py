@@ -101,10 +101,14 @@ class Report(Generic[S]):
         >>> sg.analyze(sg.Problem((0, 1), [lambda s: s[::-1]], (1, 0))).to_dict()["solution"]
         {'actions': ['rule'], 'states': [[0, 1], [1, 0]], 'cost': 1}
         """
-        names = (part.name for part in dataclasses.fields(self) if part.compare)
-        data = {name: getattr(self, name) for name in names}
-        degrees = {name: data[name] and dict(data[name]) for name in ("in_degrees", "out_degrees")}
-        return {name: json_data(value) for name, value in data.items()} | degrees
+        data = {}
+        for part in dataclasses.fields(self):
+            if part.compare:
+                value = getattr(self, part.name)
+                is_histogram = part.name.endswith("_degrees") and value is not None
+                # `json_data` would turn the degrees into strings.
+                data[part.name] = dict(value) if is_histogram else json_data(value)
+        return data
 
     def __str__(self) -> str:
         rows = list(self._rows())
@@ -129,13 +133,15 @@ class Report(Generic[S]):
         return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</table>{notes}'
 
     def _rows(self) -> Iterator[tuple[str, str]]:
+        """The label and the text of each line."""
         found = " found" if self.truncated else ""
         yield "states", _number(self.states) + (" classes" if self.classes else "") + found
         if self.starts > 1:
             yield "starts", _number(self.starts)
-        for name in ("edges", "moves", "layers"):
-            if (value := getattr(self, name)) is not None:
-                yield name, _text(value) + (" (as found)" if found and name == "layers" else found)
+        yield "edges", _number(self.edges) + found
+        yield "moves", _number(self.moves) + found
+        if self.layers is not None:
+            yield "layers", _text(self.layers) + (" (as found)" if self.truncated else "")
         special: dict[str, Callable[[Any], str]] = {
             "solution": partial(self._route, "a goal"),
             "dead_end_path": partial(self._route, "a dead end"),
@@ -152,7 +158,7 @@ class Report(Generic[S]):
         if not path.moves:
             return f"the start {start} is {end}" if start else f"the start is {end}"
         cost = "" if path.cost == len(path) else f" at cost {cost_text(path.cost)}"
-        origin = f" from {start}" * bool(start)
+        origin = f" from {start}" if start else ""
         return f"{counted(len(path), 'move')}{cost}{origin}: {_listed(path.actions, str, ';')}"
 
     def _hardest(self, _: State) -> str:
@@ -210,6 +216,7 @@ def _number(count: int) -> str:
 
 
 def _listed(items: Sequence[T], text: Callable[[T], str], mark: str = ",") -> str:
+    """The items with a mark between them. The middle of a long list is left out."""
     separator = mark + _BREAK
     if len(items) <= _MOST_ITEMS:
         return separator.join(map(text, items)) or "none"
@@ -225,5 +232,6 @@ def _text(value: Any) -> str:
     if isinstance(value, int):
         return _number(value)
     if isinstance(value, dict):
-        return _listed(list(value.items()), lambda d: f"{d[0]} ({counted(d[1], 'state')})")
-    return _listed(value, str, "" if value and isinstance(value[0], int) else ",")
+        return _listed(list(value), lambda degree: f"{degree} ({counted(value[degree], 'state')})")
+    are_numbers = value and isinstance(value[0], int)
+    return _listed(value, str, "" if are_numbers else ",")

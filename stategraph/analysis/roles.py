@@ -5,18 +5,19 @@ from typing import Literal
 import numpy as np
 
 from stategraph.analysis.goals import in_play_mask
+from stategraph.analysis.moves import changing, without_key
 from stategraph.analysis.paths import Bottlenecks
-from stategraph.analysis.steps import changing, without_key
 from stategraph.analysis.structure import require_room
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints, Links, Mask
+from stategraph.space.links import Links, Mask, distinct_below
 from stategraph.space.optimal import Optimal
 
 ActionRole = Literal["needed", "optional", "useless"]
 
+_QUESTION = "the roles of the actions"
 _FEW = 8  # actions, which are quicker to try one by one
 
 
@@ -63,55 +64,48 @@ def action_roles(
     arrays = to_arrays(without_key(graph, "action_roles"), start, goal)
     arrays.need_goals()
     require_room(arrays, 32)
-    (names, of_label), moves = arrays.actions, changing(arrays)
-    links, starts = _optimal_moves(arrays) if optimal else _useful_moves(arrays, moves)
-    actions = of_label[links.labels]
-    found = (names[place] for place in _distinct(of_label[moves.labels], len(names)))
-    roles: dict[str, ActionRole] = dict.fromkeys(
-        [*(arrays.provenance.rules or ()), *found], "useless"
-    )
-    roles.update((names[place], "optional") for place in _distinct(actions, len(names)))
-    needed = _needed(Links(links.offsets, links.targets, actions), starts, arrays.goal)
-    roles.update((names[place], "needed") for place in needed)
+    names, action_of_label = arrays.actions
+    moves = changing(arrays)
+    useful, starts = _optimal_moves(arrays) if optimal else _useful_moves(arrays, moves)
+    useful = useful.relabelled(action_of_label[useful.labels])
+    roles: dict[str, ActionRole] = dict.fromkeys(arrays.provenance.rules or (), "useless")
+    for action in distinct_below(action_of_label[moves.labels], len(names)):
+        roles[names[action]] = "useless"
+    for action in distinct_below(useful.labels, len(names)):
+        roles[names[action]] = "optional"
+    for action in _needed(useful, starts, arrays.goal):
+        roles[names[action]] = "needed"
     return roles
 
 
-def _distinct(numbers: Ints, size: int) -> list[int]:
-    held = np.zeros(size, np.bool_)
-    held[numbers] = True
-    return list(np.flatnonzero(held).tolist())
-
-
 def _useful_moves(arrays: Arrays, moves: Links) -> tuple[Links, list[int]]:
-    in_play = in_play_mask(arrays, "the roles of the actions")
-    return moves.where(
-        moves.leaving(in_play) & (in_play | arrays.goal)[moves.targets]
-    ), arrays.starts
+    """The moves that are in some solution, and the starts."""
+    in_play = in_play_mask(arrays, _QUESTION)
+    is_useful = moves.leaving(in_play) & (in_play | arrays.goal)[moves.targets]
+    return moves.where(is_useful), arrays.starts
 
 
 def _optimal_moves(arrays: Arrays) -> tuple[Links, list[int]]:
+    """The moves that are in some optimal solution, and the starts of those."""
     best = Optimal(arrays, arrays.goal)
     if not best.complete:
-        raise arrays.unknown("the roles of the actions")
-    links = best.links
-    return Links(links.offsets, links.targets, arrays.moves.labels[links.labels]), best.starts
+        raise arrays.unknown(_QUESTION)
+    return best.links.relabelled(arrays.moves.labels[best.links.labels]), best.starts
 
 
 def _needed(links: Links, starts: list[int], goals: Mask) -> set[int]:
     """The labels that every path has. Each path that is found rules out all that it lacks."""
     if (path := links.shortest(starts, goals)) is None:
         return set()
-    doubtful = set(links.labels[path.moves].tolist())
+    candidates = set(links.labels[path.moves].tolist())
     needed = set[int]()
-    if len(doubtful) > _FEW:
+    if len(candidates) > _FEW:
         local, needed = _into_one_state(links, starts, goals)
-        doubtful -= local
-    while doubtful:
-        label = doubtful.pop()
-        # A link that leads back to its source is as good as gone, and keeps its number.
-        targets = np.where(links.labels == label, links.sources, links.targets)
-        if path := Links(links.offsets, targets, links.labels).shortest(starts, goals):
-            doubtful &= set(links.labels[path.moves].tolist())
+        candidates -= local
+    while candidates:
+        label = candidates.pop()
+        if path := links.disabling(links.labels == label).shortest(starts, goals):
+            candidates &= set(links.labels[path.moves].tolist())
         else:
             needed.add(label)
     return needed
@@ -120,19 +114,22 @@ def _needed(links: Links, starts: list[int], goals: Mask) -> set[int]:
 def _into_one_state(links: Links, starts: list[int], goals: Mask) -> tuple[set[int], set[int]]:
     """The labels whose links all have one target, as on a map, and those of them that are needed.
 
-    Each gets a state of its own before that target, and is needed if that is a bottleneck.
+    Each such label gets a new state, through which its links go on to their target. The label is
+    needed if that state is a bottleneck, so one search decides them all.
     """
-    target = np.full(int(links.labels.max()) + 1, -1, np.int32)
-    target[links.labels] = links.targets
-    target[links.labels[target[links.labels] != links.targets]] = -1
-    local = np.flatnonzero(target >= 0)
+    target_of = np.full(int(links.labels.max()) + 1, -1, np.int32)
+    target_of[links.labels] = links.targets
+    has_other_target = target_of[links.labels] != links.targets
+    target_of[links.labels[has_other_target]] = -1
+    is_local = target_of >= 0
+    local = np.flatnonzero(is_local)
     if not len(local):
         return set(), set()
-    target_of_own = target[local]
-    own = links.size + np.cumsum(target >= 0, dtype=np.int32) - 1
-    targets = np.where(target[links.labels] >= 0, own[links.labels], links.targets)
-    targets = np.append(targets, target_of_own)
+    new_state = links.size + np.cumsum(is_local, dtype=np.int32) - 1
+    targets = np.where(is_local[links.labels], new_state[links.labels], links.targets)
+    targets = np.append(targets, target_of[local])
     offsets = np.append(links.offsets, len(links) + 1 + np.arange(len(local)))
     ends = np.append(goals, np.zeros(len(local), np.bool_))
     passed = Bottlenecks(Links(offsets, targets, targets), starts, ends).states
-    return set(local.tolist()), set(local[passed[passed >= links.size] - links.size].tolist())
+    needed = local[passed[passed >= links.size] - links.size]
+    return set(local.tolist()), set(needed.tolist())

@@ -5,14 +5,14 @@ from typing import Generic
 
 import numpy as np
 
-from stategraph.analysis.structure import component_labels, members_by_label, whole
+from stategraph.analysis.structure import component_labels, members_by_label
 from stategraph.caching import cached_property
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints
-from stategraph.space.states import LazyList, StateSet
+from stategraph.space.states import LazyList
 
 SEVERAL = -1
 
@@ -37,13 +37,14 @@ class Attractor(Generic[S]):
     def __init__(self, arrays: Arrays, numbers: Ints) -> None:
         self._arrays = arrays
         self._numbers = numbers
-        self.states: Set[S] = StateSet(arrays.states, arrays.find, numbers)
+        self.states: Set[S] = arrays.set_of(numbers)
 
     @cached_property
     def basin(self) -> Set[S]:
         arrays = self._arrays
-        into = self._arrays.moves.reversed
-        # scipy's search takes time for the whole graph, and there may be many small basins.
+        into = arrays.moves.reversed
+        # scipy's search takes time for the whole graph, and there may be many small basins. So
+        # search in Python, until the basin turns out to be large.
         most = len(arrays) // 200
         offsets = into.offsets.data
         sources = into.targets.data
@@ -52,9 +53,10 @@ class Attractor(Generic[S]):
         for state in queue:
             if len(found) > most:
                 return arrays.subset(into.reach(self._numbers))
-            queue += (new := set(sources[offsets[state] : offsets[state + 1]]) - found)
+            new = set(sources[offsets[state] : offsets[state + 1]]) - found
+            queue += new
             found |= new
-        return StateSet(arrays.states, arrays.find, np.sort(queue))
+        return arrays.set_of(np.sort(queue))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Attractor) and self.states == other.states
@@ -102,11 +104,12 @@ def attractors(
 
 def attractor_labels(arrays: Arrays) -> Ints:
     """The place of each state's attractor among them all, or -1."""
-    labels = component_labels(whole(arrays, "the attractors"))
+    arrays.need_whole("the attractors")
+    labels = component_labels(arrays)
     moves = arrays.moves
     is_closed = np.ones(labels.max(initial=-1) + 1, np.bool_)
-    left = moves.leaving(labels)
-    is_closed[left[left != labels[moves.targets]]] = False
+    of_source = moves.leaving(labels)
+    is_closed[of_source[of_source != labels[moves.targets]]] = False
     return np.where(is_closed, np.cumsum(is_closed) - 1, -1)[labels]
 
 
@@ -118,7 +121,14 @@ def fates(arrays: Arrays, labels: Ints) -> Ints:
     inside = np.flatnonzero(labels >= 0)
     if not len(inside):
         return labels
-    options = {"unweighted": True, "min_only": True, "return_predecessors": True}
-    nearest = labels[dijkstra(moves.reversed.matrix(), indices=inside, **options)[2]]
+    _, _, nearest_state = dijkstra(
+        moves.reversed.matrix(),
+        indices=inside,
+        unweighted=True,
+        min_only=True,
+        return_predecessors=True,
+    )
+    nearest = labels[nearest_state]
+    # A state leads to several attractors if it leads to a move that changes the nearest one.
     forks = moves.sources[moves.leaving(nearest) != nearest[moves.targets]]
     return np.where(moves.reversed.reach(forks), SEVERAL, nearest)

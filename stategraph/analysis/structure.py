@@ -9,23 +9,14 @@ from stategraph.limits import require_memory
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints, Mask
-from stategraph.space.states import LazyList, StateMap, StateSet
+from stategraph.space.links import Ints, Mask, offsets_of
+from stategraph.space.states import LazyList, StateMap
 
 
 def require_room(arrays: Arrays, bytes_a_move: int, bytes_a_state: int = 40) -> None:
     """Raise a `LimitError` unless an analysis with this peak fits in memory."""
     size = bytes_a_move * len(arrays.moves) + bytes_a_state * len(arrays)
     require_memory(size, "the analysis", "explore a smaller problem, or merge states with key")
-
-
-def whole(arrays: Arrays, question: str, *, needs_goal: bool = False) -> Arrays:
-    """The arrays, if they can answer a question that needs the whole space."""
-    if needs_goal:
-        arrays.need_goals()
-    if arrays.truncated:
-        raise arrays.unknown(question)
-    return arrays
 
 
 def reached_mask(arrays: Arrays) -> Mask:
@@ -65,8 +56,7 @@ def reachable(
     """
     arrays = to_arrays(graph, start, goal)
     reached = reached_mask(arrays)
-    if arrays.open[reached].any():
-        raise arrays.unknown("what the start leads to")
+    arrays.need_expanded(reached, "what the start leads to")
     return arrays.subset(reached)
 
 
@@ -110,7 +100,7 @@ def degree_arrays(arrays: Arrays) -> tuple[Ints, Ints]:
     """The number of edges into each state, and out of it."""
     require_room(arrays, 16)
     edges = arrays.moves.distinct
-    return np.bincount(edges.targets, minlength=len(arrays)), np.diff(edges.offsets)
+    return np.bincount(edges.targets, minlength=len(arrays)), edges.degrees()
 
 
 def degrees(
@@ -139,9 +129,10 @@ def degrees(
     >>> degrees(nx.MultiDiGraph([("a", "b"), ("a", "b"), ("b", "b")]))
     {'a': (0, 1), 'b': (2, 1)}
     """
-    arrays = whole(to_arrays(graph, start, goal), "degrees")
+    arrays = to_arrays(graph, start, goal)
+    arrays.need_whole("degrees")
     inward, outward = degree_arrays(arrays)
-    everything = arrays.subset(np.ones(len(arrays), np.bool_))
+    everything = arrays.subset(arrays.everything())
     return StateMap(everything, lambda number: (inward.item(number), outward.item(number)))
 
 
@@ -165,8 +156,9 @@ def component_labels(arrays: Arrays) -> Ints:
     count, labels = find_components(arrays)
     first = np.full(count, len(arrays), np.int32)
     np.minimum.at(first, labels, np.arange(len(arrays), dtype=np.int32))
+    sizes = np.bincount(labels, minlength=count)
     rank = np.empty(count, np.int32)
-    rank[np.lexsort((first, -np.bincount(labels, minlength=count)))] = np.arange(count)
+    rank[np.lexsort((first, -sizes))] = np.arange(count)
     return np.asarray(rank[labels])
 
 
@@ -196,13 +188,14 @@ def components(
     >>> components(nx.DiGraph([("a", "b"), ("b", "c"), ("c", "b")]))
     [{'b', 'c'}, {'a'}]
     """
-    arrays = whole(to_arrays(graph, start, goal), "the components")
+    arrays = to_arrays(graph, start, goal)
+    arrays.need_whole("the components")
     members = members_by_label(component_labels(arrays))
-    return LazyList(len(members), lambda n: StateSet(arrays.states, arrays.find, members[n]))
+    return LazyList(len(members), lambda n: arrays.set_of(members[n]))
 
 
 def members_by_label(labels: Ints) -> Sequence[Ints]:
     """For each label from 0, the places that have it, in order."""
     members = np.argsort(labels, kind="stable")
-    ends = np.concatenate([[0], np.cumsum(np.bincount(labels))])
-    return LazyList(len(ends) - 1, lambda n: members[ends[n] : ends[n + 1]])
+    offsets = offsets_of(np.bincount(labels))
+    return LazyList(len(offsets) - 1, lambda n: members[offsets[n] : offsets[n + 1]])

@@ -1,6 +1,5 @@
 """Everything at once: from a graph to its `Report`."""
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,8 @@ from stategraph.space.links import Ints, Path
 from stategraph.space.optimal import Optimal
 
 Facts = dict[str, Any]
-"""Some of a report's fields. Those that do not apply are left out."""
+"""Some of a report's fields. One that does not apply is left out, and one that a limit leaves open
+is `_UNKNOWN`."""
 
 _UNKNOWN = object()
 
@@ -64,12 +64,16 @@ def analyze(
     """
     arrays = to_arrays(graph, start, goal)
     provenance = arrays.provenance
-    decoder = arrays.decoder
     require_room(arrays, 32)
     with collector_paused():
-        facts = _shape(arrays) | _deadlocks(arrays) | _unused_rules(arrays) | _dead_end(arrays)
+        facts = _shape(arrays) | _deadlocks(arrays) | _unused_rules(arrays)
+        if arrays.starts:
+            facts["layers"] = np.bincount(arrays.depth + 1)[1:].tolist()  # without depth -1
+            facts["dead_end_path"] = _dead_end_path(arrays)
         if arrays.has_goal:
-            facts |= _traps(arrays) | (_solutions(arrays) if arrays.starts else {})
+            facts |= _traps(arrays)
+        if arrays.has_goal and arrays.starts:
+            facts |= _solutions(arrays)
     unknown = frozenset(name for name, value in facts.items() if value is _UNKNOWN)
     return Report(
         name=provenance.name,
@@ -78,8 +82,7 @@ def analyze(
         moves=len(arrays.moves),
         starts=len(arrays.starts),
         truncated=arrays.truncated,
-        layers=np.bincount(arrays.depth + 1)[1:].tolist() if arrays.starts else None,
-        classes=decoder.keyed,
+        classes=arrays.decoder.keyed,
         goals_final=provenance.goals_final and arrays.has_goal,
         _unknown=unknown,
         _self_loops_lost=provenance.self_loops_lost,
@@ -97,8 +100,10 @@ def _shape(arrays: Arrays) -> Facts:
     acyclic = count == len(arrays) and not loop_mask(arrays).any()
     if arrays.truncated:
         names = "in_degrees out_degrees components strongly_connected connected dead_ends"
-        return dict.fromkeys(names.split(), _UNKNOWN) | {"acyclic": acyclic and _UNKNOWN}
+        # A cycle in a part is a cycle in the whole.
+        return dict.fromkeys(names.split(), _UNKNOWN) | {"acyclic": _UNKNOWN if acyclic else False}
     inward, outward = degree_arrays(arrays)
+    # If one start leads to all the states, there is no need to search for weak components.
     rooted = len(arrays.starts) == 1 and bool(arrays.depth.min() == 0)
     return {
         "in_degrees": _histogram(inward),
@@ -148,29 +153,28 @@ def _traps(arrays: Arrays) -> Facts:
 
 def _solutions(arrays: Arrays) -> Facts:
     optimal = Optimal(arrays, arrays.goal)
-    facts: Facts = {
-        "solvable": optimal.found or (False if optimal.certain else _UNKNOWN),
-        "optimal_solutions": optimal.count() if optimal.complete else _UNKNOWN,
-    }
-    if optimal.found or not optimal.certain:
-        facts["solution"] = _UNKNOWN
-    if optimal.found and optimal.certain:
-        facts["solution"] = _real(arrays, next(optimal.paths()))
-    return facts
+    count = optimal.count() if optimal.complete else _UNKNOWN
+    if not optimal.certain:
+        solvable = optimal.found or _UNKNOWN
+        return {"solvable": solvable, "solution": _UNKNOWN, "optimal_solutions": count}
+    solution = _solution(arrays, next(optimal.paths(), None))
+    return {"solvable": optimal.found, "solution": solution, "optimal_solutions": count}
 
 
-def _dead_end(arrays: Arrays) -> Facts:
-    if not arrays.starts:
-        return {}
+def _dead_end_path(arrays: Arrays) -> object:
     path = path_to_any(arrays, dead_end_mask(arrays))
-    waiting = arrays.depth[arrays.open & (arrays.depth >= 0)]
-    if len(waiting) and (path is None or waiting.min() < len(path.moves)):
-        return {"dead_end_path": _UNKNOWN}
-    return {"dead_end_path": path and _real(arrays, path)}
+    # An unexpanded state that is nearer might be a dead end itself.
+    open_depths = arrays.depth[arrays.open & (arrays.depth >= 0)]
+    if len(open_depths) and (path is None or open_depths.min() < len(path.moves)):
+        return _UNKNOWN
+    return _solution(arrays, path)
 
 
-def _real(arrays: Arrays, path: Path) -> object:
-    """A path through classes takes the rules to make real, and a loaded graph has none."""
-    with suppress(*([ModelError] if arrays.decoder.problem is None else [])):
-        return solution_of(arrays, path)
-    return _UNKNOWN
+def _solution(arrays: Arrays, path: Path | None) -> object:
+    """The path as a `Solution`. Among classes that takes the rules, which a loaded graph lacks."""
+    try:
+        return path and solution_of(arrays, path)
+    except ModelError:
+        if arrays.decoder.problem is None:
+            return _UNKNOWN
+        raise

@@ -8,7 +8,7 @@ such a pair has been met, the lowest bit of a code says "bool", and comparisons 
 """
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import chain
 from types import NoneType
@@ -19,7 +19,7 @@ import numpy as np
 from stategraph.caching import cached_property
 from stategraph.space.links import Ints
 from stategraph.space.shape import OtherShape, Shape
-from stategraph.space.states import Column, States
+from stategraph.space.states import States
 
 MOST_VALUES = 1 << 16
 _CHUNK = 1 << 14
@@ -128,7 +128,7 @@ class PackedStates(States):
         chunks = (self.rows[numbers[at : at + _CHUNK]] for at in range(0, len(numbers), _CHUNK))
         return chain.from_iterable(map(self._nodes, chunks))
 
-    def columns(self) -> Iterator[Column]:
+    def columns(self) -> Iterator[tuple[Ints, Callable[[int], Hashable]]]:
         packing = self.packing
         for word, shift in map(packing.place, range(packing.size)):
             codes = self.rows[:, word] >> np.uint64(shift) & np.uint64(packing.full)

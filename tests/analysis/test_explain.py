@@ -7,9 +7,7 @@ import numpy as np
 import pytest
 
 import stategraph as sg
-from stategraph.analysis.explanation import explain_arrays
 from stategraph.engines.sources import to_arrays
-from stategraph.guard import Guard
 from stategraph.puzzles import (
     farmer,
     hanoi,
@@ -310,7 +308,8 @@ def test_packed_states_give_the_same_reasons(problem):
     cells = [cell for state in arrays.states for cell in shape.cells(state)]
     packing = Packing(shape.size, cells[::-1])
     packed = dataclasses.replace(arrays, states=PackedStates(shape, packing, packing.pack(cells)))
-    assert explain_arrays(packed, Guard()) == explain_arrays(arrays, Guard())
+    graphs = [sg.StateGraph._from_arrays(each, compact=True) for each in (packed, arrays)]
+    assert sg.explain(graphs[0]) == sg.explain(graphs[1])
 
 
 def test_a_fact_that_fails_only_on_the_last_state_is_not_stated():

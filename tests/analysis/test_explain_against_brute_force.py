@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import stategraph as sg
-from stategraph.analysis.explanation.kernels import kernel
+from stategraph.analysis.explanation.sums import kernel
 
 
 def reasons(problem, max_states=None):

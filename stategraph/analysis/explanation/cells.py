@@ -1,4 +1,8 @@
-"""States as a table: a row for each state, and a column for each of their parts."""
+"""States as a table: a row for each state, and a column for each cell.
+
+A cell is a part that every state has, or one character of a string that is a board. A set, or a
+sequence whose length varies, gives a column for its size and one for each item that it may hold.
+"""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -35,7 +39,7 @@ _MOST_ENTRIES = 1 << 30
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A column. Row ``r`` holds ``values[codes[r]]``, and row 0 is the start."""
+    """One cell of all the states. Row ``r`` holds ``values[codes[r]]``, and row 0 is the start."""
 
     name: str
     """A Python expression, apart from a tally's."""
@@ -48,6 +52,7 @@ class Column:
     within: str = ""
     """For the size or an item's count in a collection of no fixed shape: its name."""
     item: State = None
+    """For an item's count: the item."""
     goal: int | None = None
     """The code of the goal's value, if the goal is a state."""
 
@@ -56,8 +61,12 @@ class Column:
         """The values that rows hold."""
         return [self.values[code] for code in np.flatnonzero(np.bincount(self.codes))]
 
+    @property
+    def is_constant(self) -> bool:
+        return len(self.seen) == 1
+
     @cached_property
-    def whole(self) -> bool:
+    def is_integral(self) -> bool:
         """Whether all values are whole numbers."""
         return all(isinstance(value, Real) and value % 1 == 0 for value in self.values)
 
@@ -88,7 +97,8 @@ def bits_of(cell: Column) -> list[Column]:
     """A cell's bits, if its values are many and large enough to be sets of flags."""
     if len(cell.seen) < 16 or not all(type(value) is int for value in cell.values):
         return []
-    if min(cell.values) < 0 or not 8 < (width := max(cell.values).bit_length()) <= 256:
+    width = max(cell.values).bit_length()
+    if min(cell.values) < 0 or not 8 < width <= 256:
         return []
     bits = []
     for place in range(width):
@@ -99,6 +109,7 @@ def bits_of(cell: Column) -> list[Column]:
 
 
 def _coded(values: Sequence[State]) -> tuple[Ints, list[State]]:
+    """A code for each of the values, and the value for each code."""
     codes = {value: code for code, value in enumerate(dict.fromkeys(values))}
     kind = np.min_scalar_type(len(codes))
     return np.fromiter(map(codes.__getitem__, values), kind, len(values)), list(codes)
@@ -140,22 +151,24 @@ def _step_text(step: Step) -> str:
 
 def _are_boards(kinds: set[type], values: Sequence[State]) -> bool:
     """Whether these are strings whose characters mean something, unlike "east" and "west"."""
-    if kinds != {str} or max(map(len, texts := set(values))) < 2:
+    if kinds != {str}:
         return False
-    return len(texts) > 8 or not all(
-        t.replace(" ", "").isalpha() and t[1:].islower() for t in texts
-    )
+    texts = set(values)
+    if max(map(len, texts)) < 2:
+        return False
+    are_words = all(text.replace(" ", "").isalpha() and text[1:].islower() for text in texts)
+    return len(texts) > 8 or not are_words
 
 
 def _members(name: str, values: Sequence[State]) -> Iterator[Column]:
     """For sets, and sequences of several lengths: their size, and how many of each item."""
     sizes = list(map(len, values))
-    held = set(chain.from_iterable(values))
+    all_items = set(chain.from_iterable(values))
     yield Column(f"len({name})", *_coded(sizes), tally=True, within=name)
-    if len(held) > _MOST_MEMBERS or len(held) * len(values) > _MOST_ENTRIES:
+    if len(all_items) > _MOST_MEMBERS or len(all_items) * len(values) > _MOST_ENTRIES:
         return
-    number = {item: place for place, item in enumerate(in_fixed_order(held))}
-    counts = np.zeros((len(held), len(values)), np.min_scalar_type(max(sizes)))
+    number = {item: place for place, item in enumerate(in_fixed_order(all_items))}
+    counts = np.zeros((len(all_items), len(values)), np.min_scalar_type(max(sizes)))
     members = np.fromiter(map(number.__getitem__, chain.from_iterable(values)), np.int16)
     np.add.at(counts, (members, np.repeat(np.arange(len(values)), sizes)), counts.dtype.type(1))
     for item, count in zip(number, counts, strict=True):
@@ -168,19 +181,18 @@ def _members(name: str, values: Sequence[State]) -> Iterator[Column]:
 
 def _unpack(name: str, nodes: Sequence[State], more: list[State]) -> Iterator[Column]:
     """What `_cells` gives, read from packed states without making an object of each."""
-    nodes = nodes.packed() if isinstance(nodes, States) else nodes
+    if isinstance(nodes, States):
+        nodes = nodes.packed()
     if not isinstance(nodes, PackedStates):
         raise OtherShape
-    packing = nodes.packing
-    extra = list(map(nodes.shape.frozen_cells, more))
-    value_of = {packing.code(value) & packing.compared: value for value in packing.values[::-1]}
-    example = nodes.shape.example()
-    for place, (steps, _) in enumerate(columns([example], can_rebuild)):
-        word, shift = packing.place(place)
-        packed = (nodes.rows[:, word] >> np.uint64(shift) & np.uint64(packing.compared)).view("q")
-        used = np.bincount(packed) > 0
-        values = [value_of[code] for code in np.flatnonzero(used).tolist()]
-        values += [row[place] for row in extra]
-        order = np.concatenate([(used.cumsum() - 1)[packed], np.arange(used.sum(), len(values))])
+    more_rows = list(map(nodes.shape.frozen_cells, more))
+    paths = (steps for steps, _ in columns([nodes.shape.example()], can_rebuild))
+    for place, (steps, (codes, decode)) in enumerate(zip(paths, nodes.columns(), strict=True)):
+        # Make the table of the cell's distinct values, and then look up each state's row in it.
+        codes = codes.view(np.int64)
+        is_used = np.bincount(codes) > 0
+        values = list(map(decode, np.flatnonzero(is_used)))
+        rows = np.append((is_used.cumsum() - 1)[codes], len(values) + np.arange(len(more)))
+        values += [row[place] for row in more_rows]
         for cell in _cells((name, *map(_step_text, steps)), values):
-            yield dataclasses.replace(cell, codes=cell.codes[order])
+            yield dataclasses.replace(cell, codes=cell.codes[rows])

@@ -23,6 +23,10 @@ class Group:
     name: str
     cells: tuple[Column, ...]
 
+    @property
+    def changing(self) -> tuple[Column, ...]:
+        return tuple(cell for cell in self.cells if not cell.is_constant)
+
     @cached_property
     def values(self) -> dict[State, int]:
         """A number for each value that the rows hold."""
@@ -31,6 +35,7 @@ class Group:
 
     @cached_property
     def _recodings(self) -> list[Ints]:
+        """For each cell, the number for each of its codes; -1 for a value of the goal's alone."""
         kind = np.min_scalar_type(-len(self.values) - 1)
         return [np.array([self.values.get(v, -1) for v in c.values], kind) for c in self.cells]
 
@@ -59,8 +64,8 @@ class Group:
 
 def groups_of(cells: list[Column]) -> list[Group]:
     """The groups in which two or more cells change, the largest first."""
-    parts: dict[str, list[Column]] = {}
-    alike: dict[frozenset[State], list[Column]] = {}
+    parts: dict[str, list[Column]] = {}  # by the name of a part that they are in
+    alike: dict[frozenset[State], list[Column]] = {}  # by the values that they take
     for cell in cells:
         for length in range(1, len(cell.path)):
             parts.setdefault("".join(cell.path[:length]), []).append(cell)
@@ -68,8 +73,9 @@ def groups_of(cells: list[Column]) -> list[Group]:
             alike.setdefault(frozenset(cell.seen), []).append(cell)
     names = {tuple(same): listed(cell.name for cell in same) for same in alike.values()}
     names |= {tuple(members): name for name, members in parts.items()}
-    groups = [Group(name, m) for m, name in names.items() if sum(len(c.seen) > 1 for c in m) > 1]
-    return sorted(groups, key=lambda group: -len(group.cells))
+    groups = [Group(name, members) for members, name in names.items()]
+    changing = [group for group in groups if len(group.changing) > 1]
+    return sorted(changing, key=lambda group: -len(group.cells))
 
 
 def outermost(groups: list[Group]) -> list[Group]:
@@ -85,14 +91,21 @@ def outermost(groups: list[Group]) -> list[Group]:
 
 def tallies(groups: list[Group]) -> Iterator[Column]:
     """For boards, which have many cells and few values: how many cells hold each value."""
-    boards = (g for g in groups if max(len(cell.seen) for cell in g.cells) <= 8)
-    for group in outermost([g for g in boards if len(g.values) <= min(8, len(g.cells) // 2)]):
+    boards = [
+        group
+        for group in groups
+        # The cells come first, since a group's values may be many, and have to be sorted.
+        if max(len(cell.seen) for cell in group.cells) <= 8
+        and len(group.values) <= min(8, len(group.cells) // 2)
+    ]
+    for group in outermost(boards):
         if group.conserved:
             continue
         kind = np.min_scalar_type(len(group.cells))
         counts = list(range(len(group.cells) + 1))
-        # Of two values, the number of one tells the number of the other.
-        for value, number in list(group.values.items())[len(group.values) == 2 :]:
+        for value, number in group.values.items():
+            if len(group.values) == 2 and number == 0:
+                continue  # the count of one value tells that of the other
             codes = np.concatenate([(b == number).sum(axis=0, dtype=kind) for b in group.chunks()])
             goal = None if group.goal is None else group.goal.count(value)
             name = f"the number of cells of {group.name} that hold {brief(value)}"
@@ -102,20 +115,21 @@ def tallies(groups: list[Group]) -> Iterator[Column]:
 def conserved_values(groups: list[Group]) -> Iterator[str]:
     """Groups whose values only ever change places, if the goal has other values."""
     for group in groups:
-        fact = f"The values in {group.name} are always {_bag(Counter(group.start))}, in some order"
+        held = Counter(group.start)
+        fact = f"The values in {group.name} are always {_bag(held)}, in some order"
         if group.goal is None:
             yield f"{fact}."
-        elif (held := Counter(group.start)) != (wanted := Counter(group.goal)):
+        elif (wanted := Counter(group.goal)) != held:
             extra = _bag(wanted - held)
             lacking = _bag(held - wanted)
             yield f"{fact}, but the goal has {extra} in place of {lacking}."
 
 
 def confined_values(groups: list[Group]) -> Iterator[str]:
-    """Values that keep to at most half of a group's cells, as a car keeps to its lane."""
+    """Values that keep to at most half of a group's cells, as a car keeps to its row."""
     for group in groups:
         places_of: dict[State, list[str]] = {value: [] for value in group.values}
-        moving = {value for cell in group.cells if len(cell.seen) > 1 for value in cell.seen}
+        moving = {value for cell in group.changing for value in cell.seen}
         for cell in group.cells:
             for value in cell.seen:
                 places_of[value].append(cell.name.removeprefix(group.name))
@@ -125,6 +139,7 @@ def confined_values(groups: list[Group]) -> Iterator[str]:
 
 
 def _bag(counts: Counter[State]) -> str:
+    """A multiset in words, such as "0 (twice) and 1"."""
     return listed(
         brief(value) + {1: "", 2: " (twice)"}.get(counts[value], f" ({counts[value]} times)")
         for value in in_fixed_order(set(counts))

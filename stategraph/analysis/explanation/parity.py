@@ -34,7 +34,7 @@ class _Tie(NamedTuple):
 def parities(conserved: list[Group], cells: list[Column]) -> Iterator[str]:
     """Permutations whose parity is constant, or follows from one value's place or one cell."""
     for whole in conserved:
-        group = Group(whole.name, tuple(cell for cell in whole.cells if len(cell.seen) > 1))
+        group = Group(whole.name, whole.changing)
         distinct = 3 <= len(group.cells) == len(group.values) <= _MOST_CELLS
         comparable = group.goal is None or set(group.goal) == set(group.start)
         if distinct and comparable and (reason := _reason(group, cells)):
@@ -50,21 +50,24 @@ def _odd(block: Ints) -> Mask:
 
 
 def _reason(group: Group, cells: list[Column]) -> str | None:
+    # Parity is counted from the start: `odd` for each row, and `goal_is_odd` for a goal state.
     odd = np.concatenate(list(map(_odd, group.chunks())))
-    wanted = None
+    goal_is_odd = None
     if group.goal is not None:
-        wanted = bool(_odd(np.array([[group.values[value]] for value in group.goal]))[0] ^ odd[0])
+        goal_block = np.array([[group.values[value]] for value in group.goal])
+        goal_is_odd = bool(_odd(goal_block)[0] ^ odd[0])
     odd ^= odd[0]
     head = f"The parity of the permutation in {group.name}"
     if not odd.any():
         fact = f"{head} never changes: it is always an even number of swaps from the start"
-        if wanted is None:
+        if goal_is_odd is None:
             return f"{fact}."
-        return f"{fact}, but the goal is an odd number." if wanted else None
+        return f"{fact}, but the goal is an odd number." if goal_is_odd else None
     for tie in _ties(group, cells):
         codes = tie.cell.codes
         size = len(tie.cell.values)
         goal = tie.cell.goal
+        # The values that the cell has in even rows, and in odd ones
         evens, odds = (np.bincount(codes[rows], minlength=size) > 0 for rows in (~odd, odd))
         trivial = (evens | odds).sum() == len(odd)  # it tells every state from every other
         if trivial or (evens & odds).any():
@@ -75,13 +78,14 @@ def _reason(group: Group, cells: list[Column]) -> str | None:
         )
         if goal is None:
             return fact
-        if (evens if wanted else odds)[goal]:
-            number = residue(bool(wanted), 2)
+        if (evens if goal_is_odd else odds)[goal]:
+            number = residue(bool(goal_is_odd), 2)
             return f"{fact} In the goal {tie.clause([goal])}, but the number is {number}."
     return None
 
 
 def _ties(group: Group, cells: list[Column]) -> Iterator[_Tie]:
+    """The position of each of the group's values, and then each cell that has few values."""
     names = [cell.name for cell in group.cells]
     for value in group.values:
         places = np.zeros(len(group.cells[0].codes), np.uint8)

@@ -6,7 +6,8 @@ from stategraph.model.text import brief, in_fixed_order
 
 
 def listed(items: Iterable[str], word: str = "and", most: int = 16) -> str:
-    """
+    """The items as a list in a sentence, cut short if it is long.
+
     >>> listed("abc"), listed("abcde", "or", most=3)
     ('a, b and c', 'a, b, c or 2 more')
     """
@@ -21,7 +22,8 @@ def one_of(values: Iterable[Hashable]) -> str:
 
 
 def residue(number: int, modulus: int) -> str:
-    """
+    """A number's remainder in words. Modulus 0 stands for the number itself.
+
     >>> residue(7, 2), residue(7, 3), residue(6, 3), residue(7, 0)
     ('odd', '1 modulo 3', 'a multiple of 3', '7')
     """

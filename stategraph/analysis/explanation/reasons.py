@@ -1,244 +1,217 @@
-"""From a problem to the explanation of why its goal is out of reach."""
+"""The reasons why an explored space holds no goal: its invariants, and what ``forbid`` blocks.
 
-import textwrap
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Generic, Protocol
+On a truncated space an invariant is only a conjecture. Random walks then add states from farther
+off to the table, and the finders are told how many rows are `early`: see `values.missing_values`.
+For a whole space, `early` is `None`.
+"""
 
-import networkx as nx
+import random
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+
 import numpy as np
 
-from stategraph import limits
-from stategraph.analysis.explanation import rules
-from stategraph.analysis.explanation.cells import cells_of
-from stategraph.analysis.explanation.choice import against_goal, in_common
-from stategraph.analysis.explanation.phrases import capitalized
-from stategraph.analysis.structure import reached_mask, require_room
-from stategraph.engines.driver import Reserve
-from stategraph.engines.exploration import check_problem, explore_arrays
-from stategraph.engines.options import DEFAULT_OPTIONS, RunOptions
-from stategraph.engines.solutions import solution_of
-from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
-from stategraph.errors import ModelError
-from stategraph.guard import Guard
-from stategraph.model import Move, Problem, Solution
+from stategraph.analysis.explanation import groups, values
+from stategraph.analysis.explanation.cells import Column, bits_of, cells_of
+from stategraph.analysis.explanation.parity import parities
+from stategraph.analysis.explanation.phrases import listed
+from stategraph.analysis.explanation.sums import MODULI, weighted_sums
+from stategraph.analysis.structure import require_room
+from stategraph.engines.exploration import explore_arrays
+from stategraph.engines.options import RunOptions
+from stategraph.errors import LimitError, ModelError
+from stategraph.guard import Guard, Limits
+from stategraph.model import AnyOf, Move
 from stategraph.model.any_of import Goals
 from stategraph.model.caller import Caller
-from stategraph.model.definition import Definition, Goal, Start
-from stategraph.model.freezing import S, State
+from stategraph.model.definition import Definition
+from stategraph.model.merges import size_in_words
+from stategraph.model.runner import Child, Runner
 from stategraph.model.text import brief, counted
-from stategraph.permutations.analysis import PermutationAnalysis
-from stategraph.permutations.glance import Glance
 from stategraph.space.arrays import Arrays
-from stategraph.space.graph import StateGraph
-from stategraph.space.links import Mask
-from stategraph.space.optimal import Optimal
+from stategraph.space.links import Ints, Mask
 
-_TABULATED = 200_000
-"""A space of up to so many states is explored, since its table gives more kinds of reason."""
-_TABULATING = Reserve(per_state=4e-6)
-_EXPLORING_SHARE = 3 / 4
-"""The rest of the time is for the random walks that test conjectures."""
 _MOST_GOALS = 8
 """So many goal states get reasons of their own. More are treated as a predicate is."""
+_MOST_STEPS = 20_000
+_LONGEST_WALK = 2_000
+_MOST_SCANNED = 100_000
 
 
-class _Printer(Protocol):
-    def text(self, text: str) -> None: ...
-
-
-@dataclass(frozen=True)
-class Explanation(Generic[S]):
-    """What `explain` found. It prints as a verdict and its reasons.
-
-    Attributes
-    ----------
-    verdict
-        One sentence: what was tried, and what came of it.
-    reasons
-        Sentences, the simplest first. There are none if the goal can be reached after all.
-    proved
-        No goal can be reached: every reachable state was tried, or the moves' group shows it.
-    states
-        How many reachable states were found, or counted. Each reason holds on them all.
-    solution
-        A solution, not always optimal, if one turned up.
-    blocked
-        The moves out of the reachable states (the first 100,000) that ``forbid`` blocks.
-
-    Examples
-    --------
-    >>> from stategraph import Problem
-    >>> why = explain(Problem(0, {"add 2": lambda n: (n + 2) % 10}, goal=3))
-    >>> why.proved, why.reasons
-    (True, ['state is always even, but in the goal it is 3.'])
-    """
-
-    verdict: str
-    reasons: list[str]
-    proved: bool
-    states: int
-    solution: Solution[S] | None = None
-    blocked: list[Move[S]] = field(default_factory=list, repr=False)
-
-    def __str__(self) -> str:
-        fill = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False).fill
-        return "\n".join([self.verdict, *(fill(r) for r in self.reasons if r != self.verdict)])
-
-    def _repr_pretty_(self, printer: _Printer, cycle: bool) -> None:
-        printer.text(str(self))
-
-
-def explain(
-    problem: Source[S],
-    max_states: int | None = None,
-    *,
-    max_seconds: float | None = None,
-    start: Start[S] | None = None,
-    goal: Goal[S] | None = None,
-) -> Explanation[S]:
-    """Say why a problem's goal is out of reach, from nothing but the states that its rules make.
-
-    The reasons are what all reachable states share and a goal state lacks; for a predicate, just
-    what they share. If the rules of a large space only move most values about, the proof and the
-    reasons come from the group of the moves, and few states are visited.
-
-    Parameters
-    ----------
-    problem, start, goal
-        As for `analyze`.
-    max_states, max_seconds
-        With more states than this, by default 10 million, or if exploring takes longer than this,
-        only that group can prove anything; other reasons are conjectures.
-
-    Returns
-    -------
-    Explanation
-        The verdict and its reasons, or a solution if there is one.
-
-    Raises
-    ------
-    ModelError
-        If there is no goal, the model has a slip, or a limit is given for a graph.
-
-    Examples
-    --------
-    >>> from stategraph import Problem
-    >>> rules = {"east": lambda p: ((p[0] + 1) % 4, (p[1] + 1) % 4),
-    ...          "jump": lambda p: (p[0], (p[1] + 2) % 4)}
-    >>> print(explain(Problem((0, 0), rules, goal=(1, 2))))
-    All 8 reachable states were tried, and none is a goal.
-    - state[0] + state[1] is always even, but in the goal it is odd.
-    """
-    if isinstance(problem, nx.Graph):
-        refuse_limits(max_states=max_states, max_seconds=max_seconds)
-        return _explain_graph(problem, start, goal)
-    guard = Guard.of(limits.MOST if max_states is None else max_states, None, max_seconds)
-    problem = with_ends(check_problem(problem), start, goal)
-    if problem.goal is None:
-        raise ModelError("there is no goal to explain; give the Problem one")
-    return DEFAULT_OPTIONS.with_fallback(partial(_explain_problem, problem, guard))
-
-
-def _explain_problem(problem: Problem, guard: Guard, options: RunOptions) -> Explanation:
-    exploring = guard.part(seconds=_EXPLORING_SHARE * guard.seconds_left, stop_at_goal=True)
-    explore = partial(explore_arrays, reserve=_TABULATING)
-    glance = Glance(problem, exploring, options, explore)
-    arrays = glance.arrays
-    if arrays.goal.any() or not arrays.truncated:
-        return explain_arrays(arrays, guard)
-    analysis = glance.analysis
-    reachable = analysis.verdict.reachable if analysis else None
-    most_tabulated = min(_TABULATED, guard.limits.states)
-    if analysis and reachable is False and analysis.group.most_states > most_tabulated:
-        return _explain_study(analysis, len(arrays))
-    if not glance.is_all_allowed:
-        arrays = explore(problem, exploring, options)
-        glance.check_second_run(arrays)
-    if reachable and not arrays.goal.any():
-        verdict = "A goal can be reached, but lies beyond the limit; solve finds the way."
-        return Explanation(verdict, [], False, len(arrays))
-    return explain_arrays(arrays, guard)
-
-
-def _explain_study(study: PermutationAnalysis, found: int) -> Explanation:
-    """For a problem whose group shows that it has no solution. So many states were `found`."""
-    count = study.group.count()
-    states = f"{count:,} reachable states" if count else "reachable states"
-    verdict = f"It is proved from the rules that none of the {states} is a goal."
-    reasons = [
-        *rules.forbidden_goal(study.runner.problem),
-        *map(capitalized, study.verdict.reasons),
-    ]
-    return Explanation(verdict, reasons, True, count or found)
-
-
-def _explain_graph(graph: nx.Graph, start: State, goal: Goal | None) -> Explanation:
-    arrays = to_arrays(graph, start, goal)
-    problem = arrays.decoder.problem
-    if problem is not None and goal is not None:
-        problem = problem.replace(goal=goal)
-    # An ordinary graph may have been edited, and then its rules no longer speak for it.
-    unedited = isinstance(graph, StateGraph) and graph._arrays is not None and start is None
-    return _explain(arrays, problem, unedited, Guard())
-
-
-def explain_arrays(arrays: Arrays, guard: Guard) -> Explanation:
-    """`explain` for a space that has been explored already, and not edited since."""
-    return _explain(arrays, arrays.decoder.problem, True, guard)
-
-
-def _explain(
-    arrays: Arrays, problem: Definition | None, unedited: bool, guard: Guard
-) -> Explanation:
-    goals = arrays.need_goals()
-    reached = reached_mask(arrays)
-    count = int(reached.sum())
-    if reached[goals].any():
-        solution = solution_of(arrays, next(Optimal(arrays, arrays.goal).paths()))
-        verdict = f"A goal can be reached, in {counted(len(solution), 'move')}."
-        return Explanation(verdict, [], False, count, solution)
-    proved = not arrays.open[reached].any()
-    with limits.collector_paused():
-        reasons = list(map(capitalized, _shared(arrays, problem, reached, guard)))
-    states = counted(count, "reachable state") + " (one for each key)" * arrays.decoder.keyed
-    if not proved:
-        verdict = f"A limit stopped the search at {states}, and none of those is a goal."
-        reasons = [f"Conjecture (held on all {count:,} states found): {text}" for text in reasons]
-    elif count == 1:
-        verdict = "The start is the only reachable state, and it is not a goal."
-    else:
-        verdict = f"All {states} were tried, and none is a goal."
-    blocked: list[Move] = []
-    if problem is not None and unedited:
-        blocked = rules.blocked_moves(arrays, problem) if proved else []
-        reasons = [*rules.forbidden_goal(problem), *reasons]
-        reasons += rules.closed_ways(arrays, problem, blocked)
-    return Explanation(verdict, reasons or [verdict], proved, count, blocked=blocked)
-
-
-def _shared(
+def invariants(
     arrays: Arrays, problem: Definition | None, reached: Mask, guard: Guard
 ) -> Iterator[str]:
-    """The reasons that a table of the states shows."""
+    """What all the `reached` states have in common, and a goal state lacks."""
     if problem is None or (caller := Caller(problem)).explicit:
         return  # the nodes of a written-out graph are names, whose patterns mean nothing
     require_room(arrays, 0, 200)
     nodes: Sequence[Hashable] = arrays.states
-    if (first := arrays.starts[0]) or not reached.all():
-        others = np.flatnonzero(reached & (np.arange(len(arrays)) != first))
-        nodes = list(arrays.states.take(np.append(first, others)))
+    start = arrays.starts[0]
+    if start != 0 or not reached.all():  # the table's first row must be the start
+        others = np.flatnonzero(reached & ~arrays.marking([start]))
+        nodes = list(arrays.states.take(np.append(start, others)))
+    name = "state"
     if arrays.decoder.keyed:  # a key is true of its whole class, and the class's first state is not
+        name = "key(state)"
         nodes = [caller.identity(arrays.decoder.thaw(node)) for node in nodes]
+    far = []
+    early = None
     unexpanded = np.flatnonzero(arrays.open & reached)
-    more = rules.far_keys(arrays, problem, unexpanded, guard) if len(unexpanded) else []
-    early = (len(nodes) + 1) // 2 if len(unexpanded) else None
-    (goals, test), name = Goals.of(problem.goal), "key(state)" if arrays.decoder.keyed else "state"
+    if len(unexpanded):
+        far = _far_keys(arrays, problem, unexpanded, guard)
+        early = (len(nodes) + 1) // 2
+    goals, test = Goals.of(problem.goal)
     if test or not 0 < len(goals) <= _MOST_GOALS:
-        yield from in_common(cells_of(name, nodes, more, goal=False), early)
+        yield from _in_common(cells_of(name, nodes, far, goal=False), early)
         return
     for goal in goals:
-        cells = cells_of(name, nodes, [*more, caller.identity(goal)], goal=True)
-        which = f"For the goal {brief(goal)}: " * (len(goals) > 1)
-        yield from (which + reason for reason in against_goal(cells, early))
+        cells = cells_of(name, nodes, [*far, caller.identity(goal)], goal=True)
+        prefix = f"For the goal {brief(goal)}: " if len(goals) > 1 else ""
+        for reason in _against_goal(cells, early):
+            yield prefix + reason
+
+
+def _against_goal(cells: list[Column], early: int | None) -> list[str]:
+    """The best reason of each kind, the simplest kind first."""
+    if early is not None and any(c.is_constant and c.wanted != c.seen[0] for c in cells):
+        return []  # the run has not come near enough to the goal to tell chance from law
+    parts, tallies, conserved = _classify(cells)
+    constant = [cell for cell in tallies if cell.is_constant]
+    reasons = _first(values.missing_values(parts + constant, early))
+    if changed := _first(groups.conserved_values(conserved)):
+        return reasons + changed
+    remainder = _first(values.remainders(parts + tallies))
+    parity = _first(parities(conserved, parts))
+    # A permutation's values are labels. If their order gives a reason, their sums are chance.
+    moduli = (0,) if parity else (0, *MODULI)
+    sums = (weighted_sums(some, (modulus,)) for modulus in moduli for some in (tallies, parts))
+    deeper = remainder + _first(chain.from_iterable(sums)) + parity
+    reasons += deeper or _first(weighted_sums(_bits(parts), (0, 2)))
+    # That a count is never the goal's often says no more than that the goal is never reached.
+    return reasons or _first(values.missing_values(tallies, early))
+
+
+def _in_common(cells: list[Column], early: int | None) -> list[str]:
+    """With no goal state to tell which facts matter: a few of each kind."""
+    parts, tallies, conserved = _classify(cells)
+    outer = groups.outermost(conserved)
+    permuted = {cell for group in outer for cell in group.cells}
+    free = [cell for cell in parts if cell not in permuted]
+    sizes = [cell for cell in tallies if cell.within]
+    # The items of a collection of constant size add up to it. Leave one out, not to say so twice.
+    last = {cell.within: cell for cell in free if not cell.is_constant}
+    implied = {last.get(size.within) for size in sizes if size.is_constant}
+    summed = [cell for cell in free if cell not in implied]
+    sums = chain(*(weighted_sums(some, (0, *MODULI)) for some in (sizes, summed)))
+    return [
+        *values.shared_values(free + tallies, complete=early is None),
+        *_first(groups.confined_values(outer if early is None else []), 4),
+        *_first(groups.conserved_values(outer), 3),
+        *_first(values.remainders(free + tallies), 4),
+        *(_first(sums, 4) or _first(weighted_sums(_bits(free), (0, 2)), 4)),
+        *_first(parities(outer, parts), 2),
+    ]
+
+
+def _first(reasons: Iterable[str], count: int = 1) -> list[str]:
+    return list(islice(reasons, count))
+
+
+def _bits(cells: list[Column]) -> list[Column]:
+    return [bit for cell in cells[:8] for bit in bits_of(cell)]
+
+
+def _classify(cells: list[Column]) -> tuple[list[Column], list[Column], list[groups.Group]]:
+    """The cells that are parts of the state, those that count, and the conserved groups."""
+    found = groups.groups_of(cells)
+    tallies = [*(cell for cell in cells if cell.tally), *groups.tallies(found)]
+    parts = [cell for cell in cells if not cell.tally]
+    return parts, tallies, [group for group in found if group.conserved]
+
+
+# Evidence from running the rules again, beyond the states that were found
+
+
+def _far_keys(
+    arrays: Arrays, problem: Definition, unexpanded: Ints, guard: Guard
+) -> list[Hashable]:
+    """The keys met on seeded random walks from unexpanded states.
+
+    Much that holds near the start fails farther off, and a walk gets there in few steps.
+    """
+    runner = Runner(problem)
+    choose = random.Random(0).choice
+    most = _most_size_in_words(arrays)
+    keys = []
+    children: list[Child] = []
+    with suppress(ModelError, LimitError):  # the rules need not work beyond the user's limit
+        for step in range(min(max(20 * len(arrays), _LONGEST_WALK), _MOST_STEPS)):
+            if guard.expired():
+                break
+            if children and step % _LONGEST_WALK:
+                _, state, key = choose(children)
+                keys.append(key)
+            else:  # begin a new walk
+                state = arrays.decoder.thaw(arrays.states[choose(unexpanded)])
+                key = runner.identity(state)
+            children = runner.expand(state, key) if size_in_words(key) <= most else []
+    return keys
+
+
+def _most_size_in_words(arrays: Arrays) -> int:
+    """Rules that square a number or double a string must be stopped after a few steps."""
+    first_and_last = arrays.states[0], arrays.states[len(arrays) - 1]
+    return 200 + 4 * max(map(size_in_words, first_and_last))
+
+
+def forbidden_goal(problem: Definition) -> Iterator[str]:
+    """A reason for each goal state that ``forbid`` rules out."""
+    goals, _ = Goals.of(problem.goal)
+    for goal in goals:
+        with suppress(ModelError):  # `forbid` need only work on what the rules make
+            if Caller(problem).forbidden(goal):
+                named = f" {brief(goal)}" if isinstance(problem.goal, AnyOf) else ""
+                yield f"The goal{named} is itself forbidden."
+
+
+def blocked_moves(arrays: Arrays, problem: Definition) -> list[Move]:
+    """The moves that `forbid` blocks, from as many states as can be tried quickly."""
+    if problem.forbid is None:
+        return []
+    runner = Runner(problem)
+    blocked = []
+    for node in arrays.states.take(np.flatnonzero(arrays.depth >= 0)[:_MOST_SCANNED]):
+        state = arrays.decoder.thaw(node)
+        for label, child, _ in runner.candidates(state, runner.identity(state)):
+            if runner.forbidden(child):
+                action, cost = runner.labels[label]
+                blocked.append(Move(runner.copy(state), action, child, cost))
+    return blocked
+
+
+def closed_ways(arrays: Arrays, problem: Definition, blocked: list[Move]) -> Iterator[str]:
+    """That `forbid` is to blame, if the goal can be reached without it."""
+    if not blocked or (length := _moves_without_forbid(arrays, problem)) is None:
+        return
+    count = counted(len(blocked), "move")
+    if len(arrays) > _MOST_SCANNED:
+        count = f"at least {count}"
+    shown = blocked[-3:]  # those farthest from the start
+    lead = ", such as" if len(shown) < len(blocked) else ":"
+    moves = (f"{move.action!r} from {brief(move.source)} to {brief(move.target)}" for move in shown)
+    yield (
+        f"forbid closes every way: without it the goal is {counted(length, 'move')} away, but it "
+        f"blocks {count} out of the reachable states{lead} {listed(moves)}."
+    )
+
+
+def _moves_without_forbid(arrays: Arrays, problem: Definition) -> int | None:
+    most = _most_size_in_words(arrays)
+    relaxed = problem.replace(forbid=lambda state: size_in_words(state) > most)
+    limits = Limits(min(20_000 + 4 * len(arrays), _MOST_SCANNED), stop_at_goal=True)
+    try:
+        found = explore_arrays(relaxed, Guard(limits), RunOptions(engine="python", progress=False))
+    except (ModelError, LimitError):  # the rules need not work on forbidden states
+        return None
+    return int(found.depth[found.goal].min()) if found.goal.any() else None

@@ -25,27 +25,31 @@ def missing_values(cells: list[Column], early: int | None) -> Iterator[str]:
     for cell in sorted(cells, key=lambda cell: len(cell.seen)):
         if cell.wanted in cell.seen or (early is not None and len(cell.seen) <= _FEW):
             continue
-        firm = cell.seen
+        seen_early = cell.seen
         if early is not None:
-            firm = [cell.values[code] for code in np.flatnonzero(np.bincount(cell.codes[:early]))]
+            seen_early = [
+                cell.values[code] for code in np.flatnonzero(np.bincount(cell.codes[:early]))
+            ]
         if cell.is_membership:
             yield f"{_unchanging(cell)}, but in the goal it is{'' if cell.wanted else ' not'}."
-        elif fact := _excluding(cell, firm):
+        elif fact := _excluding(cell, seen_early):
             yield sentence(f"{cell.name} is {fact}", brief(cell.wanted))
 
 
-def _excluding(cell: Column, firm: list[State]) -> str | None:
-    settled = len(firm) == len(cell.seen)
-    own = len(cell.path) != 1  # of the whole state, "it is never the goal" says nothing
-    if own and settled and len(firm) <= _FEW:
-        return _few(firm)
+def _excluding(cell: Column, seen_early: list[State]) -> str | None:
+    """What is true of all the cell's values, and not of the goal's."""
+    is_settled = len(seen_early) == len(cell.seen)
+    is_part = len(cell.path) != 1  # of the whole state, "it is never the goal" says nothing
+    if is_part and is_settled and len(seen_early) <= _FEW:
+        return _few(seen_early)
     if _are_numbers(cell.values):
-        least, most = min(cell.seen), max(cell.seen)
-        if cell.wanted < least and least in firm:
+        least = min(cell.seen)
+        most = max(cell.seen)
+        if cell.wanted < least and least in seen_early:
             return f"never less than {brief(least)}"
-        if cell.wanted > most and most in firm:
+        if cell.wanted > most and most in seen_early:
             return f"never more than {brief(most)}"
-    return f"never {brief(cell.wanted)}" if own and settled else None
+    return f"never {brief(cell.wanted)}" if is_part and is_settled else None
 
 
 def _unchanging(cell: Column) -> str:
@@ -59,17 +63,17 @@ def _few(values: list[State]) -> str:
 
 
 def _are_numbers(values: list[State]) -> bool:
-    return all(isinstance(value, Real) and value == value for value in values)
+    return all(isinstance(value, Real) and value == value for value in values)  # no NaN
 
 
 def shared_values(cells: list[Column], *, complete: bool) -> Iterator[str]:
     """The cells that never change and, if only a few others do, the values of each."""
     if not complete:  # a cell that has not changed yet still may
         return
-    fixed = [cell for cell in cells if len(cell.seen) == 1]
+    fixed = [cell for cell in cells if cell.is_constant]
     if fixed:
         yield listed(map(_unchanging, fixed), most=_FEW) + "."
-    varying = [cell for cell in cells if len(cell.seen) > 1]
+    varying = [cell for cell in cells if not cell.is_constant]
     items: dict[str, list[State]] = {}
     for cell in cells:
         if cell.within and not cell.tally:
@@ -89,19 +93,20 @@ def shared_values(cells: list[Column], *, complete: bool) -> Iterator[str]:
 def remainders(cells: list[Column]) -> Iterator[str]:
     """Numbers that keep one remainder, or never have a certain one."""
     for cell in cells:
-        if not cell.whole or len(cell.seen) < 3:
+        if not cell.is_integral or len(cell.seen) < 3:
             continue
         seen = list(map(int, cell.seen))
         wanted = None if cell.goal is None else int(cell.wanted)
+        in_goal = None if wanted is None else brief(wanted)
         step = math.gcd(*(number - seen[0] for number in seen))
         if step > 1 and (wanted is None or (wanted - seen[0]) % step):
             fact = f"{cell.name} is always {residue(seen[0], step)}"
-            yield sentence(fact, None if wanted is None else brief(wanted))
+            yield sentence(fact, in_goal)
             continue
         # With too few values, some remainder is missing by chance.
         for modulus in range(3, min(len(seen) // 3, 12) + 1):
-            unseen = set(range(modulus)) - {number % modulus for number in seen}
-            if missing := unseen if wanted is None else unseen & {wanted % modulus}:
+            of_interest = set(range(modulus)) if wanted is None else {wanted % modulus}
+            if missing := of_interest - {number % modulus for number in seen}:
                 fact = f"{cell.name} is never {residue(min(missing), modulus)}"
-                yield sentence(fact, None if wanted is None else brief(wanted))
+                yield sentence(fact, in_goal)
                 break

@@ -27,7 +27,7 @@ def changing(arrays: Arrays) -> Links:
 
 def move_counts(arrays: Arrays) -> Ints:
     """The number of moves from each state, with the self-loops that were left out."""
-    counts = np.diff(arrays.moves.offsets)
+    counts = arrays.moves.degrees()
     return counts if arrays.left_out is None else counts + arrays.left_out.degrees()
 
 
@@ -71,7 +71,7 @@ def without_key(source: Source[S], question: str) -> Source[S]:
                 "cannot be compared without one; make their class a dataclass, or give it __eq__"
             ) from None
         return problem.replace(key=None)
-    graph: Source[S] = source
+    graph: Source[S] = source  # networkx has no types, so `source` is now `Any`
     if isinstance(source, StateGraph) and source._source._decoder.keyed:
         raise ModelError(
             f"{question} needs every state, and this graph holds one for each key; "
