@@ -44,11 +44,13 @@ class Failure(NamedTuple):
 
 @lru_cache(maxsize=1)
 def load_model(run: str, data: bytes) -> tuple[Any, list[object]]:
-    """Once a run, so that what the rules cache for themselves lasts from task to task."""
+    """`load`, once for each run, so that the rules' own caches last from task to task."""
     return load(data, [])
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Writes a number for each shared class or function, and notes the others that it meets."""
+
     def __init__(self, file: io.BytesIO, shared: Sequence[object]) -> None:
         super().__init__(file)
         self.numbers = {id(item): number for number, item in enumerate(shared)}
@@ -69,7 +71,9 @@ def dump(value: object, shared: list[object]) -> tuple[bytes, list[object]]:
     pickler = _Pickler(file, shared)
     try:
         pickler.dump(value)
-        pickler.dump(met := list(pickler.met))
+        # The pickler's memo lasts, so this second pickle only refers to objects in the first.
+        met = list(pickler.met)
+        pickler.dump(met)
     except Exception as error:
         raise ModelError(
             f"the rules or a state cannot be sent to another process ({error}); open files, "
@@ -88,6 +92,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 def load(data: bytes, shared: list[object]) -> tuple[Any, list[object]]:
+    """The inverse of `dump`: the value, and what is shared from then on."""
     unpickler = _Unpickler(data, shared)
     try:
         return unpickler.load(), shared + unpickler.load()

@@ -10,14 +10,14 @@ from stategraph.model.runner import Runner
 from stategraph.permutations.puzzle import Puzzle, Unfit
 
 if TYPE_CHECKING:
-    from stategraph.permutations.groups import Groups, Verdict
+    from stategraph.permutations.groups import PuzzleGroup, Verdict
 
 SMALL = 2_000_000
 """A space of up to so many states is explored, though it need not be."""
 
 
 class PermutationAnalysis:
-    """It may raise `Unfit`."""
+    """A problem as a permutation puzzle, and what its group proves. It may raise `Unfit`."""
 
     def __init__(self, problem: Definition, guard: Guard) -> None:
         self.runner = Runner(problem, self_loops=True, checked=True)
@@ -30,14 +30,14 @@ class PermutationAnalysis:
             raise Unfit(str(refusal)) from None
 
     @cached_property
-    def group(self) -> "Groups":
-        from stategraph.permutations.groups import Groups
+    def group(self) -> "PuzzleGroup":
+        from stategraph.permutations.groups import PuzzleGroup  # it loads sympy, which is slow
 
-        return Groups(self.puzzle)
+        return PuzzleGroup(self.puzzle)
 
     @cached_property
     def verdict(self) -> "Verdict":
-        """A slip in the model must not pass for "unsolvable", so the checks on it run first."""
+        """A mistake in the model must not pass for "unsolvable", so the checks on it run first."""
         verdict = self.group.verdict()
         if verdict.reachable is False:
             self.runner.finish(by_cost=False, complete=True, solved=False)

@@ -1,7 +1,8 @@
-"""Fills a pattern database backward from the goals, one distance after another.
+"""The kernel that fills a pattern database, by Dijkstra's algorithm backward from the goals.
 
-The table is its own queue: it is scanned for the entries of the distance at hand. Only those that a
-free move finds behind the scan go on a stack.
+The table is its own priority queue: it is scanned for the entries of one distance after another. A
+move that costs nothing may give that distance to an entry which the scan has passed. Only such
+entries go on a stack.
 """
 
 from stategraph.compiler.machine.intrinsics import (
@@ -18,26 +19,26 @@ filling_at = record_at(shared.Filling)
 rank = inlined(ranking.rank)
 unrank = inlined(ranking.unrank)
 
-_ONES = 0x0101010101010101
-_HIGHS = (_ONES << 7) - (1 << 64)
+_LOW_BITS = 0x0101010101010101
+_HIGH_BITS = (_LOW_BITS << 7) - (1 << 64)  # as a signed word
 
 
 @inlined
 def _next_entry(job: Record) -> int:
-    """The scan goes eight bytes at a time."""
+    """The next entry that has the present distance; or a number past the end."""
     table = bytes_at(job.table)
     words = words_at(job.table)
-    at = job.at
-    level = job.level
+    entry: int = job.cursor
+    distance = job.distance
     size = job.size
-    while at < size and table[at] != level:
-        at += 1
-        while at & 7 == 0 and at < size:
-            other = words[at >> 3] ^ level * _ONES
-            if (other - _ONES) & ~other & _HIGHS:
+    while entry < size and table[entry] != distance:
+        entry += 1
+        while entry & 7 == 0 and entry < size:  # skip whole words
+            differences = words[entry >> 3] ^ (distance * _LOW_BITS)
+            has_zero_byte = (differences - _LOW_BITS) & ~differences & _HIGH_BITS
+            if has_zero_byte:
                 break
-            at += 8
-    entry: int = at
+            entry += 8
     return entry
 
 
@@ -45,15 +46,15 @@ def kernel(address: int) -> int:
     """Go on with the `Filling` at this address, for as many moves as its fuel."""
     job = filling_at(address)
     table = bytes_at(job.table)
-    first = words_at(job.first)
+    offsets = words_at(job.offsets)
     moves = words_at(job.moves)
     stack = ints_at(job.stack)
     where = bytes_at(job.scratch)
     before = bytes_at(job.scratch + 256)
     pieces = job.pieces
     places = job.places
-    skeletons = job.skeletons
-    number = -1
+    abstract_states = job.abstract_states
+    where_rank = -1
     fuel = job.fuel
     while fuel > 0:
         if job.top:
@@ -61,33 +62,36 @@ def kernel(address: int) -> int:
             entry = stack[job.top]
         else:
             entry = _next_entry(job)
-            job.at = entry + 1
+            job.cursor = entry + 1
             if entry >= job.size:
-                if job.level >= job.highest:
+                if job.distance >= job.farthest:
                     return shared.FINISHED
-                job.level, job.at, fuel = job.level + 1, 0, fuel - job.size // 64
+                job.distance += 1
+                job.cursor = 0
+                fuel -= job.size // 64  # for the scan
                 continue
-        if not 0 <= entry - number * skeletons < skeletons:
-            number = entry // skeletons
-            unrank(number, where, pieces, places)
-        skeleton = entry - number * skeletons
-        level = job.level
-        for move in range(first[skeleton], first[skeleton + 1]):
-            back = bytes_at(job.backs + 256 * move)
-            payer = moves[3 * move + 2]
-            moved = False
-            pays = payer == shared.ANYONE
+        # Neighbouring entries have the same rank, so `where` often serves again.
+        if not 0 <= entry - where_rank * abstract_states < abstract_states:
+            where_rank = entry // abstract_states
+            unrank(where_rank, where, pieces, places)
+        abstract_state = entry - where_rank * abstract_states
+        distance = job.distance
+        for move in range(offsets[abstract_state], offsets[abstract_state + 1]):
+            inverse = bytes_at(job.inverses + 256 * move)
+            paying_place = moves[3 * move + 2]
+            has_moved = False
+            pays = paying_place == shared.ANYONE
             for piece in range(pieces):
-                before[piece] = back[where[piece]]
-                moved |= before[piece] != where[piece]
-                pays |= where[piece] == payer
-            source = (rank(before, pieces, places) if moved else number) * skeletons + moves[
-                3 * move
-            ]
-            distance = min(level + moves[3 * move + 1] * pays, shared.FAR)
-            if distance < table[source]:
-                table[source], job.highest = distance, max(job.highest, distance)
-                if distance == level and source < job.at:
+                before[piece] = inverse[where[piece]]
+                has_moved |= before[piece] != where[piece]
+                pays |= where[piece] == paying_place
+            source_rank = rank(before, pieces, places) if has_moved else where_rank
+            source = source_rank * abstract_states + moves[3 * move]
+            source_distance = min(distance + moves[3 * move + 1] * pays, shared.FAR)
+            if source_distance < table[source]:
+                table[source] = source_distance
+                job.farthest = max(job.farthest, source_distance)
+                if source_distance == distance and source < job.cursor:
                     stack[job.top] = source
                     job.top += 1
             fuel -= 1

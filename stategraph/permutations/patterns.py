@@ -1,8 +1,8 @@
-"""A heuristic that is derived from the rules."""
+"""`pattern_database`: a heuristic that is derived from the rules."""
 
 import math
 from collections.abc import Hashable, Iterable
-from itertools import chain
+from functools import partial
 from typing import TYPE_CHECKING, Generic
 
 from stategraph.engines.exploration import check_problem
@@ -42,18 +42,21 @@ class PatternDatabase(Generic[S]):
     <PatternDatabase: the sum for [1, 2, 3, 4], [5, 6, 7, 8]>
     """
 
-    def __init__(self, puzzle: Puzzle, numbering: Numbering, tables: "Databases") -> None:
+    def __init__(self, puzzle: Puzzle, numbering: Numbering, databases: "Databases") -> None:
         self._puzzle = puzzle
         self._numbering = numbering
-        self._tables = tables
+        self._databases = databases
         values = list(map(puzzle.value_of, numbering.pieces))
-        self.groups = [list(dict.fromkeys(values[p] for p in group)) for group in tables.groups]
-        self.additive = tables.payer != "all"
+        self.groups = [
+            list(dict.fromkeys(values[piece] for piece in pattern))
+            for pattern in databases.patterns
+        ]
+        self.additive = databases.is_additive
 
     def __call__(self, state: S) -> Cost:
         position = self._puzzle.position_of(state)
-        units = 0 if position is None else self._tables.estimate(self._numbering.arranged(position))
-        return math.inf if units is None else units * self._tables.layout.unit
+        units = self._databases.estimate(self._numbering.arranged(position)) if position else 0
+        return math.inf if units is None else units * self._databases.puzzle.unit
 
     def __repr__(self) -> str:
         how = "sum" if self.additive else "greatest"
@@ -103,44 +106,43 @@ def pattern_database(problem: Problem[S], *groups: Iterable[Hashable]) -> Patter
         puzzle = PermutationAnalysis(problem, guard).puzzle
     except Unfit as unfit:
         raise ModelError(f"no value of this problem can be hidden: {unfit}") from None
-    if not puzzle.goals:
-        many = "its goals are too many to list; give it a goal state, or a few with AnyOf"
-        why = (
-            many if puzzle.goals is None else " ".join(["none can be reached.", *puzzle.why_absent])
+    needs = "a pattern database needs the problem's goals, but"
+    if puzzle.goals is None:
+        raise ModelError(
+            f"{needs} its goals are too many to list; give it a goal state, or a few with AnyOf"
         )
-        raise ModelError(f"a pattern database needs the problem's goals, but {why}")
-    from stategraph.permutations import databases, deepening
+    if not puzzle.goals:
+        raise ModelError(" ".join([needs, "none can be reached.", *puzzle.why_absent]))
+    from stategraph.permutations import databases
 
     numbering = Numbering(puzzle)
-    layout = numbering.canonical
-    chosen = [_pieces(group, puzzle, numbering) for group in groups]
-    if any(databases.entries(layout, len(group)) > databases.MOST_ENTRIES for group in chosen):
+    canonical = numbering.canonical
+    patterns = [_pattern(group, puzzle, numbering) for group in groups]
+    if any(databases.table_size(canonical, each) > databases.MOST_ENTRIES for each in patterns):
         raise LimitError(
             f"a table holds at most {databases.MOST_ENTRIES:,} entries; use smaller groups"
         )
     with guard.watching("filling tables", ("Use smaller groups",), progress=False):
-
-        def tick() -> None:
-            guard.tick(0, slack=0)
-
-        if not chosen:
-            return PatternDatabase(puzzle, numbering, deepening.Kit(layout).within(_WORK, tick))
-        overlap = len(set(chain(*chosen))) < sum(map(len, chosen))
-        payers = databases.payers(layout) if len(chosen) > 1 and not overlap else ("all",)
-        built = [databases.build(layout, chosen, payer, tick) for payer in payers]
-        return PatternDatabase(puzzle, numbering, databases.strongest(built))
+        tick = partial(guard.tick, 0, slack=0)
+        if patterns:
+            filled = databases.for_patterns(canonical, patterns, tick)
+        else:
+            filled = databases.for_work(canonical, _WORK, tick)
+    return PatternDatabase(puzzle, numbering, filled)
 
 
-def _pieces(group: Iterable[Hashable], puzzle: Puzzle, numbering: Numbering) -> list[int]:
+def _pattern(group: Iterable[Hashable], puzzle: Puzzle, numbering: Numbering) -> list[int]:
+    """The numbers of the pieces that have the values in one of the user's groups."""
     if not isinstance(group, Iterable):
         raise OptionError(f"a group is a collection of values, such as [1, 2], not {brief(group)}")
     named = list(group)
     values = list(map(puzzle.value_of, numbering.pieces))
     for value in named:
-        if value not in values and value not in puzzle.asked:
+        if value not in values and value not in puzzle.visible_values:
             raise OptionError(
                 f"a group names {brief(value)}, but the values that move are {brief(values)}"
             )
-    if not (pieces := [piece for piece, value in enumerate(values) if value in named]):
+    pieces = [piece for piece, value in enumerate(values) if value in named]
+    if not pieces:
         raise OptionError(f"the group {brief(named)} has no value that could be hidden")
     return pieces

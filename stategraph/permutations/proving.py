@@ -1,8 +1,24 @@
-"""Proves, from the compiled rules, that they only move some values and never ask about them."""
+"""Proves, from the compiled rules, that they only move some values and never ask about them.
 
+The method is abstract interpretation with refinement:
+
+1. Guess. A random walk suggests *pools*: sets of cells among which values only change places. At
+   first, every value in a pool is taken for a piece, and hidden.
+2. Run the compiled rules on each abstract state, with its pieces unknown. If no branch depends on a
+   piece, and each piece is only copied to another cell of its pool, then the moves are the same
+   permutations for every arrangement.
+3. Refine. Where the rules do depend on a hidden cell, stop hiding the values for which they answer
+   differently from most, such as the blank, and go back to step 2.
+
+A wrong guess can only make the proof fail. Goals that a predicate gives are then listed by
+backtracking, with the same abstract runs.
+"""
+
+import random
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,29 +27,34 @@ from stategraph.compiler import budgets, routines
 from stategraph.compiler.abstract import DependsOnUnknown, Varying, Word, run_abstractly
 from stategraph.compiler.compilation import Compilation
 from stategraph.compiler.compiled import Compiled, Outgrown
+from stategraph.compiler.forms import Fixed, Form, Leaf
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.packing import Sample
 from stategraph.compiler.refusal import Place, Refusal
-from stategraph.errors import ModelError
+from stategraph.errors import LimitError, ModelError
 from stategraph.guard import Guard
 from stategraph.model.freezing import State
+from stategraph.model.merges import size_in_words
+from stategraph.model.repeats import remembering
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief
-from stategraph.permutations.puzzle import Kind, Position, Puzzle, Shift, Unfit
-from stategraph.permutations.sampling import check_time, likely_pools, walk
+from stategraph.permutations.puzzle import Piece, Position, Puzzle, Transition, Unfit
+from stategraph.space.links import Ints
 
-MOST_SKELETONS = 3000
-MOST_ENDS = 64  # starts, or goals
-_MOST_PLACES = 255
-_WALKS = 100, 1500  # moves
+_MOST_ABSTRACT_STATES = 3000
+_MOST_ENDS = 64  # starts, or goals
+_MOST_PLACES = 255  # so that a place fits in a byte
 _MOST_TRIALS = 5000  # of a goal's predicate
-_PATIENCE = 20  # seconds
+_MOST_SECONDS = 20
+_SHORT_WALK = 100  # moves
+_LONG_WALK = 1500
 
-_Skeleton: TypeAlias = tuple[int | None, ...]
+_AbstractState: TypeAlias = tuple[int | None, ...]
+"""The word in each cell, or `None` where that is hidden."""
 
 
-class _Asks(Unfit):
-    """No value is left hidden."""
+class _NothingHidden(Unfit):
+    """No piece is left. Other pools might do better."""
 
 
 class _Pool(NamedTuple):
@@ -43,313 +64,415 @@ class _Pool(NamedTuple):
     words: tuple[int, ...]
 
 
+class _Move(NamedTuple):
+    labels: set[int]
+    """It has one of these, depending on the pieces."""
+    child: list[int]
+    """The cells that it makes of the example of its abstract state."""
+    permutation: bytes
+
+
 def as_puzzle(runner: Runner, guard: Guard) -> Puzzle:
     """`runner` must keep self-loops. It may raise `Unfit` or a `Refusal`."""
-    problem = runner.problem
-    if problem.key is not None or runner.explicit:
-        raise Unfit("it is a written-out graph" if runner.explicit else "it has a key")
+    if runner.explicit:
+        raise Unfit("it is a written-out graph")
+    if runner.problem.key is not None:
+        raise Unfit("it has a key")
     starts = list(runner.begin().values())
-    if len(starts) > MOST_ENDS:
-        raise Unfit(f"it has more than {MOST_ENDS} starts")
-    guard = guard.part(seconds=_PATIENCE)
-    with suppress(_Asks):  # a short walk may have missed a part of the board
-        return _proved(runner, starts, _WALKS[0], guard)
-    return _proved(runner, starts, _WALKS[1], guard)
+    if len(starts) > _MOST_ENDS:
+        raise Unfit(f"it has more than {_MOST_ENDS} starts")
+    guard = guard.part(seconds=_MOST_SECONDS)
+    with suppress(_NothingHidden):  # a short walk may have missed a part of the board
+        return _prove(runner, starts, _SHORT_WALK, guard)
+    return _prove(runner, starts, _LONG_WALK, guard)
 
 
-def _proved(runner: Runner, starts: list[State], moves: int, guard: Guard) -> Puzzle:
-    states = [*starts, *walk(runner, starts[0], moves, guard)]
+def _prove(runner: Runner, starts: list[State], walk_length: int, guard: Guard) -> Puzzle:
+    states = [*starts, *_random_walk(runner, starts[0], walk_length, guard)]
     compilation = Compilation(runner, budgets.FORCED)
     sample = compilation.begin(states, list(map(runner.identity, states)))
-    return compilation.retrying(lambda compiled: _Prover(compiled, sample, starts, guard).puzzle())
+    return compilation.retrying(lambda rules: _Prover(rules, sample, len(starts), guard).puzzle())
+
+
+def _check_time(guard: Guard) -> None:
+    if guard.expired():
+        raise Unfit("the proof takes too long")
+
+
+def _random_walk(runner: Runner, start: State, length: int, guard: Guard) -> Iterator[State]:
+    """It is seeded, and prefers new states. At a dead end it goes back to the start."""
+    choose = random.Random(0).choice
+    state = start
+    most_words = 200 + 4 * size_in_words(start)
+    seen = set()
+    for _ in range(length):
+        _check_time(guard)
+        try:
+            key = runner.identity(state)
+            runner.is_goal(state, key)  # for the checks on the goal
+            moves = [
+                (child, other) for _, child, other in runner.expand(state, key) if other != key
+            ]
+            keys_again = {other for _, _, other in runner.moves(state, key) if other != key}
+        except (ModelError, LimitError) as error:  # a search might end before it comes here
+            raise Unfit(str(error)) from None
+        # Rules that remember states would hide the walk's from the search that follows it.
+        if keys_again != {other for _, other in moves}:
+            raise remembering(f"the rules gave other moves when asked again about {brief(state)}")
+        seen.add(key)
+        unseen = [child for child, other in moves if other not in seen]
+        children = unseen or [child for child, _ in moves]
+        state = choose(children) if children else start
+        if size_in_words(state) > most_words:
+            raise Unfit("its states keep growing")
+        yield state
+
+
+def _likely_pools(form: Form, first: int, rows: Ints) -> tuple[list[list[int]], list[int]]:
+    """The smallest parts of a form that hold the same values in all rows, and its other cells.
+
+    The form's cells begin at `first`. Only cells that hold one plain value each are considered.
+    """
+    if type(form) is not Fixed:
+        is_plain = type(form) is Leaf and not form.boxed
+        return [], [first] if is_plain else []
+    pools = list[list[int]]()
+    others = list[int]()
+    for part in form.parts:
+        part_pools, part_others = _likely_pools(part, first, rows)
+        pools += part_pools
+        others += part_others
+        first += len(part.cells())
+    values = np.sort(rows[:, others], axis=1)
+    if len(others) > 1 and (values == values[0]).all():
+        return [*pools, others], []
+    return pools, others
 
 
 class _Prover:
-    def __init__(
-        self, compiled: Compiled, sample: Sample, starts: list[State], guard: Guard
-    ) -> None:
-        self._runner = compiled.runner
-        self._guard = guard
-        check_time(self._guard)
-        self._compiled = compiled
+    """A state is given here as its *cells*: the compiler's word for each of its leaves."""
+
+    def __init__(self, compiled: Compiled, sample: Sample, start_count: int, guard: Guard) -> None:
+        """The sample begins with the starts."""
+        _check_time(guard)
         if compiled.key_form:
             raise Unfit("its states are not compared cell by cell")
-        self._names, self._kinds = zip(*compiled.form.cells(), strict=True)
+        self._compiled = compiled
+        self._runner = compiled.runner
+        self._guard = guard
+        self._names, self._types = zip(*compiled.form.cells(), strict=True)
         rows = np.array(list(map(compiled.cells_of, sample.states)))
-        self._starts: list[list[int]] = rows[: len(starts)].tolist()
-        pools = likely_pools(compiled.form, rows)
-        if not pools:
-            raise Unfit("it has no cells among which values only change places")
-        first = self._starts[0]
+        self._starts: list[list[int]] = rows[:start_count].tolist()
         self._pools = [
-            _Pool(cells, tuple({first[cell]: None for cell in cells})) for cells in pools
+            _Pool(cells, tuple(dict.fromkeys(rows[0, cells].tolist())))
+            for cells in _likely_pools(compiled.form, 0, rows)[0]
+            if (rows[:, cells] != rows[0, cells]).any()
         ]
-        if any(len({self._kinds[cell] for cell in cells}) > 1 for cells in pools):
-            raise _Asks("the values that it moves differ in type, or each has several parts")
-        self._asked: list[Hashable] = []
-        self._blamed: Place | None = None
+        if not self._pools:
+            raise Unfit("it has no cells among which values only change places")
+        if any(len({self._types[cell] for cell in pool.cells}) > 1 for pool in self._pools):
+            raise _NothingHidden(
+                "the values that it moves differ in type, or each has several parts"
+            )
+        self._visible_values: list[Hashable] = []
+        self._last_test: Place | None = None
+        """Where the user's code last asked about a hidden value."""
         self._has_exact_costs = True
 
+    # Refinement
+
     def puzzle(self) -> Puzzle:
+        """Each pass either succeeds or reveals a value, so the loop ends."""
         while True:
-            self._show(
-                {(n, pool.words[0]) for n, pool in enumerate(self._pools) if len(pool.words) == 1}
-            )
-            self._pools = [pool for pool in self._pools if pool.words]
-            self._pool_of = {cell: n for n, pool in enumerate(self._pools) for cell in pool.cells}
-            self._place = {cell: place for place, cell in enumerate(sorted(self._pool_of))}
-            if not self._pools:
-                where = f" ({self._blamed.where})" if self._blamed and self._blamed.code else ""
-                raise _Asks(
-                    f"its moves, or their names, depend on the values that they move{where}"
-                )
-            if len(self._place) > _MOST_PLACES:
-                raise Unfit(f"its values move among more than {_MOST_PLACES} cells")
+            self._number_places()
             try:
-                if puzzle := self._explored():
+                if puzzle := self._explore():
                     return puzzle
-            except DependsOnUnknown as asked:
-                self._reveal(asked)
+            except DependsOnUnknown as test:
+                self._refine(test)
 
-    def _reveal(self, asked: DependsOnUnknown) -> None:
-        """Hide only the values that give the commonest answer."""
-        number = self._pool_of[asked.word.cell]
-        usual = asked.word.commonest[0]
-        answers = zip(self._pools[number].words, asked.word.results, strict=True)
-        self._show({(number, word) for word, answer in answers if answer != usual})
-        self._blamed = asked.place or self._blamed
+    def _number_places(self) -> None:
+        # Where only one value is left hidden in a pool, it is known after all.
+        self._reveal({(n, words[0]) for n, (_, words) in enumerate(self._pools) if len(words) == 1})
+        self._pools = [pool for pool in self._pools if pool.words]
+        if not self._pools:
+            where = (
+                f" ({self._last_test.where})" if self._last_test and self._last_test.code else ""
+            )
+            raise _NothingHidden(
+                f"its moves, or their names, depend on the values that they move{where}"
+            )
+        self._pool_of = {cell: n for n, pool in enumerate(self._pools) for cell in pool.cells}
+        self._place_of = {cell: place for place, cell in enumerate(sorted(self._pool_of))}
+        if len(self._place_of) > _MOST_PLACES:
+            raise Unfit(f"its values move among more than {_MOST_PLACES} cells")
 
-    def _show(self, kinds: set[Kind]) -> None:
-        self._asked += map(self._value, sorted(kinds))
+    def _refine(self, test: DependsOnUnknown) -> None:
+        """Keep hidden only the values that give the test its commonest answer."""
+        pool = self._pool_of[test.word.cell]
+        usual, _ = test.word.commonest
+        answers = zip(self._pools[pool].words, test.word.results, strict=True)
+        self._reveal({(pool, word) for word, answer in answers if answer != usual})
+        self._last_test = test.place or self._last_test
+
+    def _reveal(self, pieces: set[Piece]) -> None:
+        self._visible_values += map(self._value_of, sorted(pieces))
         self._pools = [
-            pool._replace(words=tuple(word for word in pool.words if (number, word) not in kinds))
-            for number, pool in enumerate(self._pools)
+            _Pool(cells, tuple(word for word in words if (number, word) not in pieces))
+            for number, (cells, words) in enumerate(self._pools)
         ]
 
-    def _value(self, kind: Kind) -> Hashable:
-        value: Hashable = self._compiled.codes.decode(
-            kind[1], self._kinds[self._pools[kind[0]].cells[0]]
+    # Between cells, abstract states and positions
+
+    def _hidden_words(self, cell: int) -> tuple[int, ...]:
+        return self._pools[self._pool_of[cell]].words if cell in self._pool_of else ()
+
+    def _abstract(self, cells: Sequence[int]) -> _AbstractState:
+        return tuple(
+            None if word in self._hidden_words(cell) else word for cell, word in enumerate(cells)
         )
+
+    def _pieces_in(self, cells: Sequence[int]) -> tuple[Piece, ...]:
+        return tuple(
+            (self._pool_of[cell], cells[cell])
+            for cell in self._place_of
+            if cells[cell] in self._hidden_words(cell)
+        )
+
+    def _has_all_pieces(self, cells: Sequence[int]) -> bool:
+        return Counter(self._pieces_in(cells)) == self._piece_counts
+
+    def _position(self, cells: Sequence[int] | None) -> Position | None:
+        """`None` if the abstract state was never met, or the pieces are not the start's."""
+        if cells is None or not self._has_all_pieces(cells):
+            return None
+        number = self._numbers.get(self._abstract(cells))
+        return None if number is None else Position(number, self._pieces_in(cells))
+
+    def _state_of(self, position: Position) -> State:
+        abstract = list(self._numbers)[position.abstract_state]
+        words = (word for _, word in position.pieces)
+        return self._compiled.state_of([next(words) if word is None else word for word in abstract])
+
+    def _value_of(self, piece: Piece) -> Hashable:
+        pool, word = piece
+        value: Hashable = self._compiled.codes.decode(word, self._types[self._pools[pool].cells[0]])
         return value
 
-    def _is_hidden(self, cell: int, word: int) -> bool:
-        return cell in self._pool_of and word in self._pools[self._pool_of[cell]].words
+    # The moves
 
-    def _skeleton(self, cells: Sequence[int]) -> _Skeleton:
-        return tuple(None if self._is_hidden(at, word) else word for at, word in enumerate(cells))
+    def _explore(self) -> Puzzle | None:
+        """A breadth-first search of the abstract states. `None` if it has revealed a value."""
+        start = self._starts[0]
+        self._numbers = {self._abstract(start): 0}
+        self._piece_counts = Counter(self._pieces_in(start))
+        examples = [start]  # a real state for each abstract one
+        transitions = []
+        # A piece is redundant if the abstract state always tells where it is. That is so for a
+        # blank whose index the state also stores.
+        redundant = set()
+        if len(self._starts) == 1:
+            redundant = {piece for piece, count in self._piece_counts.items() if count == 1}
+        for example in examples:
+            _check_time(self._guard)
+            row = []
+            for labels, child, permutation in self._moves(example):
+                target = self._numbers.setdefault(self._abstract(child), len(examples))
+                if target == len(examples):
+                    examples.append(child)
+                for cell, pool in self._pool_of.items():
+                    if child[cell] != examples[target][cell]:
+                        redundant.discard((pool, child[cell]))
+                costs = {self._runner.labels[label].cost for label in labels}
+                self._has_exact_costs &= len(costs) == 1
+                row.append(Transition(target, permutation, min(costs)))
+            transitions.append(row)
+            if len(examples) > _MOST_ABSTRACT_STATES:
+                raise Unfit(
+                    f"with its pieces hidden, it still has over {_MOST_ABSTRACT_STATES:,} states"
+                )
+        if redundant:
+            self._reveal(redundant)
+            return None
+        return self._finish(transitions)
 
-    def _hiding(self, skeleton: _Skeleton) -> list[Word]:
-        return [
-            Varying(cell, self._pools[self._pool_of[cell]].words) if word is None else word
-            for cell, word in enumerate(skeleton)
-        ]
+    def _finish(self, transitions: list[list[Transition]]) -> Puzzle:
+        starts = list(filter(None, map(self._position, self._starts)))
+        if len(starts) < len(self._starts):
+            raise Unfit("its starts have different pieces")
+        goals, why_absent = self._goals()
+        return Puzzle(
+            places=[self._names[cell] for cell in self._place_of],
+            piece_places=[
+                bytes(place for cell, place in self._place_of.items() if abstract[cell] is None)
+                for abstract in self._numbers
+            ],
+            transitions=transitions,
+            has_exact_costs=self._has_exact_costs,
+            starts=starts,
+            goals=goals,
+            why_absent=why_absent,
+            visible_values=self._visible_values,
+            visible_part=self._describe_visible_part(),
+            value_of=self._value_of,
+            position_of=lambda state: self._position(self._compiled.cells_like(state)),
+            state_of=self._state_of,
+        )
 
-    def _record(self, routine: int, cells: Sequence[int]) -> None:
+    def _describe_visible_part(self) -> str:
+        boards = {tuple(abstract[cell] for cell in self._place_of) for abstract in self._numbers}
+        visible = {
+            (self._pool_of[cell], word)
+            for board in boards
+            for cell, word in zip(self._place_of, board, strict=True)
+            if word is not None
+        }
+        names = sorted({brief(self._value_of(each)) for each in visible})
+        differ_elsewhere = len(boards) < len(self._numbers)
+        if differ_elsewhere or not 0 < len(names) <= 3:
+            return "the rest of the state"
+        noun = "position" if len(names) == 1 else "positions"
+        return f"the {noun} of {' and '.join(names)}"
+
+    def _run(
+        self, routine: int, abstract: _AbstractState, example: list[int]
+    ) -> list[tuple[Word, list[Word]]]:
+        """Run a routine on an abstract state. It is first recorded, on a real example of that."""
         compiled = self._compiled
-        row = np.array([cells])
+        row = np.array([example])
         while True:
             layout = compiled.program.layout
             try:
                 if overflow := layout.first_overflow(row):
                     raise Outgrown(*overflow)
                 compiled.program.run(routine, layout.pack(row), self._learn)
-                return
+                break
             except Outgrown as outgrown:
                 compiled.widen(np.zeros((0, layout.words), np.int64), outgrown)
+        words: list[Word] = [
+            Varying(cell, self._hidden_words(cell)) if word is None else word
+            for cell, word in enumerate(abstract)
+        ]
+        return run_abstractly(compiled, routine, words)
 
     def _learn(self, event: int) -> bool:
-        check_time(self._guard)
+        _check_time(self._guard)
         return self._compiled.learn(event)
 
-    def _explored(self) -> Puzzle | None:
-        """`None` if fewer values are now hidden, so that it must begin again."""
-        examples = [self._starts[0]]
-        shifts = []
-        self._numbers = numbers = {self._skeleton(examples[0]): 0}
-        counts = Counter(self._kinds_in(examples[0]))
-        steady = {kind for kind in counts if counts[kind] == len(self._starts) == 1}
-        for cells in examples:
-            check_time(self._guard)
-            moves = list(self._moves(cells))
-            self._compare(cells, moves)
-            shifts.append(list[Shift]())
-            for label, child, goes in moves:
-                target = numbers.setdefault(self._skeleton(child), len(numbers))
-                examples += [child] * (target == len(examples))
-                steady -= {
-                    (self._pool_of[c], child[c])
-                    for c in self._place
-                    if child[c] != examples[target][c]
-                }
-                costs = {self._runner.labels[each].cost for each in label}
-                self._has_exact_costs &= len(costs) == 1
-                shifts[-1].append(Shift(target, goes, min(costs)))
-            if len(examples) > MOST_SKELETONS:
-                raise Unfit(f"with its pieces hidden, it still has over {MOST_SKELETONS:,} states")
-        if steady:  # their places follow from the skeleton, as a blank's does from its stored index
-            self._show(steady)
-            return None
-        self._pieces, self._rest = self._kinds_in(examples[0]), self._rest_in_words()
-        starts = [position for cells in self._starts if (position := self._position(cells))]
-        if len(starts) < len(self._starts):
-            raise Unfit("its starts have different pieces")
-        goals, absent = self._goals(examples)
-        return Puzzle(
-            [self._names[cell] for cell in self._place],
-            [bytes(p for cell, p in self._place.items() if each[cell] is None) for each in numbers],
-            shifts,
-            starts,
-            goals,
-            self._has_exact_costs,
-            self._asked,
-            self._rest,
-            self._value,
-            self._position_of,
-            self._state_of,
-            absent,
-        )
-
-    def _rest_in_words(self) -> str:
-        seen = {tuple(skeleton[cell] for cell in self._place) for skeleton in self._numbers}
-        kinds = {
-            (self._pool_of[c], w): None
-            for each in seen
-            for c, w in zip(self._place, each, strict=True)
-            if w is not None
-        }
-        named = sorted({brief(self._value(kind)) for kind in kinds})
-        if len(seen) < len(self._numbers) or not 0 < len(named) <= 3:
-            return "the rest of the state"
-        return f"the position{'s' * (len(named) > 1)} of {' and '.join(named)}"
-
-    def _moves(self, cells: list[int]) -> Iterator[tuple[set[int], list[int], bytes]]:
-        """The labels that each move may have, its result from these cells, and where pieces go."""
-        skeleton = self._skeleton(cells)
-        compiled = self._compiled
-        self._record(op.CHILDREN, cells)
-        for label, child in run_abstractly(compiled, op.CHILDREN, self._hiding(skeleton)):
+    def _moves(self, example: list[int]) -> list[_Move]:
+        """The moves from the abstract state of an example."""
+        abstract = self._abstract(example)
+        moves = []
+        for label, child in self._run(op.CHILDREN, abstract, example):
             if isinstance(label, Varying) and label.mixed:
                 raise DependsOnUnknown(label)
-            if not self._runner.problem.forbid or run_abstractly(compiled, op.ADMIT, child):
-                labels = set(label.results) if isinstance(label, Varying) else {label}
-                real = [cells[word.cell] if isinstance(word, Varying) else word for word in child]
-                yield labels, real, self._goes(skeleton, child)
+            if self._runner.problem.forbid and not run_abstractly(self._compiled, op.ADMIT, child):
+                continue
+            labels = set(label.results) if isinstance(label, Varying) else {label}
+            cells = [example[word.cell] if isinstance(word, Varying) else word for word in child]
+            moves.append(_Move(labels, cells, self._permutation(abstract, child)))
+        self._compare(example, moves)
+        return moves
 
-    def _goes(self, skeleton: _Skeleton, child: list[Word]) -> bytes:
-        goes = bytearray(range(256))
-        moved = []
+    def _permutation(self, parent: _AbstractState, child: list[Word]) -> bytes:
+        """Where a move takes the pieces. It raises if the move does anything else with them."""
+        permutation = bytearray(range(256))
+        sources = []
         for cell, word in enumerate(child):
-            pool = self._pools[self._pool_of[cell]] if cell in self._pool_of else None
+            hidden = self._hidden_words(cell)
             if isinstance(word, Varying):
                 is_same_pool = self._pool_of[word.cell] == self._pool_of.get(cell)
-                if word.mixed or not pool or not is_same_pool or word.results != pool.words:
+                if word.mixed or not is_same_pool or word.results != hidden:  # it is no plain copy
                     raise DependsOnUnknown(word)
-                goes[self._place[word.cell]] = self._place[cell]
-                moved.append(word.cell)
-            elif pool and word in pool.words:  # the rule names this value
-                raise DependsOnUnknown(
-                    Varying(cell, tuple(int(other == word) for other in pool.words))
-                )
-        if sorted(moved) != [cell for cell, word in enumerate(skeleton) if word is None]:
+                permutation[self._place_of[word.cell]] = self._place_of[cell]
+                sources.append(word.cell)
+            elif word in hidden:  # the rule names this value, which is as good as testing for it
+                raise DependsOnUnknown(Varying(cell, tuple(int(each == word) for each in hidden)))
+        if sorted(sources) != [cell for cell, word in enumerate(parent) if word is None]:
             raise Unfit("a move copies or removes a value")
-        return bytes(goes)
+        return bytes(permutation)
 
-    def _compare(self, cells: list[int], moves: list[tuple[set[int], list[int], bytes]]) -> None:
-        """As a net, the real rules must make these moves from the one state that stands for all."""
+    def _compare(self, example: list[int], moves: list[_Move]) -> None:
+        """As a safety net, the real rules must make these moves from the example."""
         runner = self._runner
-        build = self._compiled.state_of
+        state_of = self._compiled.state_of
         try:
-            real = runner.moves(state := build(cells), runner.identity(state))
+            state = state_of(example)
+            real = runner.moves(state, runner.identity(state))
         except ModelError as error:
             raise Unfit(str(error)) from None
         if len(real) != len(moves) or any(
-            label not in labels or key != runner.identity(build(child))
-            for (label, _, key), (labels, child, _) in zip(real, moves, strict=True)
+            label not in move.labels or key != runner.identity(state_of(move.child))
+            for (label, _, key), move in zip(real, moves, strict=True)
         ):
             raise Unfit(f"the compiled rules and the real ones differ at {brief(state)}")
 
-    def _kinds_in(self, cells: Sequence[int]) -> tuple[Kind, ...]:
-        return tuple(
-            (self._pool_of[c], cells[c]) for c in self._place if self._is_hidden(c, cells[c])
-        )
+    # The goals
 
-    def _position(self, cells: Sequence[int]) -> Position | None:
-        number = self._numbers.get(self._skeleton(cells))
-        kinds = self._kinds_in(cells)
-        return (
-            None
-            if number is None or sorted(kinds) != sorted(self._pieces)
-            else Position(number, kinds)
-        )
-
-    def _position_of(self, state: State) -> Position | None:
-        cells = self._compiled.cells_like(state)
-        return None if cells is None else self._position(cells)
-
-    def _state_of(self, position: Position) -> State:
-        skeleton = list(self._numbers)[position.skeleton]
-        words = (word for _, word in position.kinds)
-        return self._compiled.state_of([next(words) if word is None else word for word in skeleton])
-
-    def _goals(self, examples: list[list[int]]) -> tuple[list[Position] | None, list[str]]:
+    def _goals(self) -> tuple[list[Position] | None, list[str]]:
+        """See `Puzzle.goals` and `Puzzle.why_absent`."""
         runner = self._runner
         goals = []
-        absent = []
+        why_absent = []
         for key, state in runner.goal_states.items():
             cells = self._compiled.cells_like(key)
-            if cells and (position := self._position(cells)):
+            if position := self._position(cells):
                 goals.append(position)
             else:
-                absent.append(self._why_absent(state, cells))
+                why_absent.append(self._why_absent(state, cells))
         if runner.goal_test:
-            self._trials = _MOST_TRIALS
+            self._trials_left = _MOST_TRIALS
             try:
                 routine = self._compiled.routine(runner.goal_test, "goal", routines.test)
-                for cells in examples:
-                    found = self._passing(routine, self._skeleton(cells), Counter(self._pieces))
-                    for position in filter(None, map(self._position, found)):
-                        goals.append(position)
-                        if len(goals) > MOST_ENDS:
-                            return None, []
+                found = chain.from_iterable(
+                    self._completions(routine, abstract, self._piece_counts)
+                    for abstract in self._numbers
+                )
+                goals += islice(filter(None, map(self._position, found)), _MOST_ENDS + 1)
             except (Unfit, Refusal, ModelError):
                 return None, []
-        return (goals, absent) if len(goals) <= MOST_ENDS else (None, [])
+        return (goals, why_absent) if len(goals) <= _MOST_ENDS else (None, [])
 
     def _why_absent(self, goal: State, cells: list[int] | None) -> str:
-        if cells is None or sorted(self._kinds_in(cells)) != sorted(self._pieces):
+        if cells is None or not self._has_all_pieces(cells):
             return f"The moves only rearrange the start's values, and {brief(goal)} has others."
-        moving = brief(list(dict.fromkeys(map(self._value, sorted(self._pieces)))))
+        moving = brief(list(dict.fromkeys(map(self._value_of, sorted(self._piece_counts)))))
         return f"Even with the values {moving} left aside, no moves lead to {brief(goal)}."
 
-    def _passes(self, cells: list[int]) -> bool:
-        runner = self._runner
-        assert runner.goal_test
-        return runner.holds(runner.goal_test, self._compiled.state_of(cells), "goal")
-
-    def _passing(
-        self, routine: int, partial: _Skeleton, left: Counter[Kind]
+    def _completions(
+        self, routine: int, partial: _AbstractState, unplaced: Counter[Piece]
     ) -> Iterator[list[int]]:
-        """The ways to put the pieces that are `left` into a partial state so that it is a goal."""
-        self._trials -= 1
-        if self._trials < 0:
+        """The ways to make a goal of a partial state, by putting in the pieces that it lacks.
+
+        The predicate is run abstractly. If it fails whatever the hidden cells hold, there is no
+        way. Otherwise each piece is tried in the cell that it asked about.
+        """
+        self._trials_left -= 1
+        if self._trials_left < 0:
             raise Unfit("its goals cannot be listed")
-        spare = [
-            [word for pool, word in left.elements() if pool == n] for n in range(len(self._pools))
+        spare_words = list[list[int]]([] for _ in self._pools)
+        for pool, word in unplaced.elements():
+            spare_words[pool].append(word)
+        example = [
+            spare_words[self._pool_of[cell]].pop() if word is None else word
+            for cell, word in enumerate(partial)
         ]
-        example = [spare[self._pool_of[c]].pop() if w is None else w for c, w in enumerate(partial)]
-        self._record(routine, example)
         try:
-            passes = bool(run_abstractly(self._compiled, routine, self._hiding(partial)))
-            if passes != self._passes(example):
+            is_goal = bool(self._run(routine, partial, example))
+        except DependsOnUnknown as test:
+            cell = test.word.cell
+        else:
+            assert self._runner.goal_test
+            state = self._compiled.state_of(example)
+            if is_goal != self._runner.holds(self._runner.goal_test, state, "goal"):
                 raise Unfit("the compiled goal and the real one differ")
-            if not passes:
+            if not is_goal:
                 return
             if None not in partial:
                 yield example
                 return
             cell = partial.index(None)
-        except DependsOnUnknown as asked:
-            cell = asked.word.cell
-        for kind in (kind for kind in +left if kind[0] == self._pool_of[cell]):
-            fuller = *partial[:cell], kind[1], *partial[cell + 1 :]
-            yield from self._passing(routine, fuller, left - Counter([kind]))
+        for pool, word in unplaced:
+            if pool == self._pool_of[cell]:
+                fuller = *partial[:cell], word, *partial[cell + 1 :]
+                yield from self._completions(routine, fuller, unplaced - Counter([(pool, word)]))

@@ -1,10 +1,15 @@
-"""Numbers the ways to put some pieces on distinct places. The kernels use these functions too."""
+"""A perfect hash of the ways to put some pieces on distinct places: their lexicographic rank.
+
+A piece's digit is its place among those that the earlier pieces left free, as in a Lehmer code. The
+kernels compile these same functions.
+"""
 
 from collections.abc import MutableSequence, Sequence
 
 
 def rank(where: Sequence[int], pieces: int, places: int) -> int:
-    """
+    """The number of an arrangement, in which `where` has the place of each piece.
+
     >>> [rank(where, 2, 3) for where in [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)]]
     [0, 1, 2, 3, 4, 5]
     """
@@ -17,6 +22,7 @@ def rank(where: Sequence[int], pieces: int, places: int) -> int:
 
 
 def unrank(number: int, where: MutableSequence[int], pieces: int, places: int) -> None:
+    """The inverse of `rank`, which writes to `where`."""
     for piece in range(pieces - 1, -1, -1):
         rest = number // (places - piece)
         where[piece] = number - rest * (places - piece)

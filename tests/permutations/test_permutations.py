@@ -44,20 +44,24 @@ def by_pieces(monkeypatch):
     monkeypatch.setattr(deepening, "FIRST_WORK", 60)
 
 
-def studies(seeds):
+def analyses(seeds):
     for seed in seeds:
         problem = random_puzzle(seed)
-        if study := glance.Glance(problem, Guard.of(1, None, None), DEFAULT_OPTIONS).analysis:
-            yield seed, problem, study
+        if analysis := glance.Glance(problem, Guard.of(1, None, None), DEFAULT_OPTIONS).analysis:
+            yield seed, problem, analysis
 
 
 def test_counts_and_verdicts_agree_with_exploring_wherever_they_are_given():
     told = Counter()
-    for seed, problem, study in studies(range(300)):
-        graph, count, reachable = sg.explore(problem), study.group.count(), study.verdict.reachable
-        assert count in (None, len(graph)) and len(graph) <= study.group.most_states, seed
+    for seed, problem, analysis in analyses(range(300)):
+        graph, count, reachable = (
+            sg.explore(problem),
+            analysis.group.count(),
+            analysis.verdict.reachable,
+        )
+        assert count in (None, len(graph)) and len(graph) <= analysis.group.most_states, seed
         assert reachable in (None, bool(graph.goals)), seed
-        assert bool(study.verdict.reasons) == (reachable is False)
+        assert bool(analysis.verdict.reasons) == (reachable is False)
         told.update([("count", count is not None), reachable])
     assert len(told) == 5 and min(told.values()) > 5 and told["count", True] > 150
 
@@ -65,12 +69,12 @@ def test_counts_and_verdicts_agree_with_exploring_wherever_they_are_given():
 def test_every_database_is_admissible(monkeypatch):
     kinds, turns = Counter(), itertools.count()
     monkeypatch.setattr(databases, "strongest", lambda built: built[next(turns) % len(built)])
-    for seed, problem, study in studies(range(60)):
-        if not study.puzzle.goals:
+    for seed, problem, analysis in analyses(range(60)):
+        if not analysis.puzzle.goals:
             continue
         rng, values = (
             random.Random(seed),
-            sorted({study.puzzle.value_of(k) for k in study.puzzle.goals[0].kinds}),
+            sorted({analysis.puzzle.value_of(k) for k in analysis.puzzle.goals[0].pieces}),
         )
         rng.shuffle(values)
         graph = sg.explore(problem, universe=itertools.permutations(problem.start))
@@ -325,10 +329,10 @@ def test_a_bad_group_is_named(groups, said):
 
 
 def test_tables_are_reused_for_other_starts_and_for_nothing_else():
-    deepening.kit_for.cache_clear()
+    deepening.precomputed.cache_clear()
     for start in SCRAMBLED, (5, 2, 13, 12, 1, 3, 0, 15, 9, 7, 14, 6, 10, 11, 4, 8):
         assert sg.solve(as_tuple(start))
-    assert deepening.kit_for.cache_info()[:2] == (1, 1)
+    assert deepening.precomputed.cache_info()[:2] == (1, 1)
     assert len(sg.solve(as_tuple(SOLVED), goal=SCRAMBLED).solution) == 48
 
 
