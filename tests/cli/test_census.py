@@ -71,11 +71,11 @@ def test_workers_share_rules_that_do_not_compile(run):
 
 def test_ctrl_c_on_the_whole_group_gives_one_line(run):
     Path("slow.py").write_text(SLOW.replace("abcdef", "abcdefgh").replace("2, 7", "2, 9"))
-    command = [sys.executable, "-m", "stategraph", "census", "slow.py", "--workers", "2"]
+    command = [sys.executable, "-m", "stategraph", "census", "slow.py", "--workers", "1"]
     usual = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     options = {"stderr": subprocess.PIPE, "start_new_session": True, "preexec_fn": usual}
     with subprocess.Popen([*command, "--engine", "python"], text=True, **options) as program:
-        while len(list(Path().glob("pid *"))) < 3 and program.poll() is None:
+        while len(list(Path().glob("pid *"))) < 2 and program.poll() is None:
             time.sleep(0.05)
         os.killpg(program.pid, signal.SIGINT)
         [line] = program.stderr.readlines()

@@ -15,9 +15,10 @@ from stategraph.cli.executors import process_pool
 
 def test_the_processes_run_lambdas_and_are_gone_afterwards():
     before = set(multiprocessing.active_children())
+    here = os.getpid()
+    problem = sg.Problem("start", [lambda _: "here" if os.getpid() == here else "elsewhere"])
     with process_pool(2) as pool:
-        graph = sg.explore(sg.Problem(0, {"pid": lambda n: n or os.getpid()}), executor=pool)
-    assert len(graph) == 2 and os.getpid() not in graph
+        assert list(sg.explore(problem, executor=pool)) == ["start", "elsewhere"]
     assert set(multiprocessing.active_children()) <= before
 
 
