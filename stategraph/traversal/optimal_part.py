@@ -10,7 +10,7 @@ import numpy as np
 
 from stategraph.engines.exploration import explore_arrays
 from stategraph.engines.options import RunOptions
-from stategraph.engines.solutions import solution_of
+from stategraph.engines.solutions import discoverers, solution_of
 from stategraph.errors import Hint, ModelError
 from stategraph.guard import Guard
 from stategraph.limits import collector_paused
@@ -20,6 +20,8 @@ from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.model.runner import Runner
 from stategraph.space.arrays import Arrays
+from stategraph.space.distances import Measure
+from stategraph.space.links import Path
 from stategraph.space.optimal import Optimal
 from stategraph.traversal.frontiers import Priority, rounded
 from stategraph.traversal.loop import Search
@@ -35,11 +37,18 @@ class Answer(NamedTuple):
     """The arrays that the result comes from, if it comes from exploring."""
 
 
-def answer_from(arrays: Arrays) -> Answer:
-    """The best solution in these arrays, with the statistics of a breadth-first search."""
+def answer_from(arrays: Arrays, *, as_explored: bool = True) -> Answer:
+    """The best solution in these arrays, with the statistics of a breadth-first search.
+
+    `as_explored` says that the states are numbered as an engine found them from these starts.
+    """
     arrays.need_goals()
     best = Optimal(arrays, arrays.goal)
-    solution = solution_of(arrays, next(best.paths())) if best.found else None
+    solution = None
+    if best.found:
+        is_shortest = as_explored and Measure(arrays).uniform
+        path = _path_to_first_goal(arrays) if is_shortest else next(best.paths())
+        solution = solution_of(arrays, path)
     counts = int(arrays.expanded.sum()), len(arrays), _largest_frontier(arrays)
     if not best.certain:
         return Answer(
@@ -47,6 +56,17 @@ def answer_from(arrays: Arrays) -> Answer:
         )
     status: Status = "solved" if best.found else "unsolvable"
     return Answer(SearchResult(status, solution, *counts), arrays)
+
+
+def _path_to_first_goal(arrays: Arrays) -> Path:
+    """The moves that discovered it. Of the shortest paths, that is the first in rule order.
+
+    `Optimal.paths` would begin with the same one, but only after marking all the others.
+    """
+    goal = int(arrays.goal.argmax())
+    steps = list(discoverers(arrays.moves, arrays.depth, goal))[::-1]
+    start = steps[0][0] if steps else goal
+    return Path(start, [move for _, move in steps])
 
 
 def _largest_frontier(arrays: Arrays) -> int:

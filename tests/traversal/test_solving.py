@@ -1,5 +1,6 @@
 """The options of `solve` and `solutions`. Their answers are tested against brute force."""
 
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -65,3 +66,19 @@ def test_solutions_gives_what_is_certain_and_then_names_the_limit(limit):
 def test_solutions_stops_in_an_endless_space_when_its_time_is_up():
     with pytest.raises(sg.LimitError, match="whether there are more solutions"):
         next(sg.solutions(counter().replace(goal=-1), max_seconds=0.05, engine="python"))
+
+
+def test_with_equal_costs_the_solution_is_the_first_that_is_listed():
+    solved = 0
+    for seed in range(60):
+        pick = random.Random(seed)
+        table = [pick.choices(range(30), k=3) for _ in range(30)]
+        problem = sg.Problem(
+            sg.AnyOf(*pick.sample(range(30), 2)),
+            successors=lambda n, table=table: zip("abc", table[n], strict=True),
+            goal=sg.AnyOf(*pick.sample(range(30), 2)),
+        )
+        first = next(sg.solutions(sg.explore(problem), optimal=True), None)
+        assert sg.solve(problem).solution == first
+        solved += first is not None
+    assert solved > 40
