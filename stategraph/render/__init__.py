@@ -2,14 +2,16 @@
 
 A picture passes through these stages. Each imports only from those before it.
 
-- ``style``: colours, fonts, and text that is made to fit.
+- ``style`` and ``geometry``: colours, fonts, text that is made to fit, and places in the plane.
 - ``scenes``: what is shown. A view of a graph, a search tree or a path becomes a `Scene`.
 - ``labels``: what is written in each node and on each line, and how much room that takes.
 - ``layout``: where it goes. A scene gets a `BoxLayout` or a `PointLayout`.
 - ``writers``: one for each format.
 
-``still`` joins the stages into a `Picture`, and ``printing`` fits one to a printed size. `Diagram`
-picks the writer by a file's extension.
+Start reading at ``drawing``. For a problem, `draw` explores it and wraps the result in a
+`DrawnGraph`. A `PictureMaker`, in ``static``, takes that through the stages to a `Picture`, and
+``printing`` fits it to a width if one was asked for. `Diagram` holds the picture, and picks the
+writer by a file's extension. The explorer is written straight from the `DrawnGraph`.
 """
 
 from stategraph.render.diagram import Diagram

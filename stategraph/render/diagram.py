@@ -17,12 +17,13 @@ from stategraph.render.writers.dot import graphviz
 from stategraph.render.writers.dot.picture import to_pydot, with_places
 from stategraph.render.writers.mermaid import to_mermaid
 from stategraph.render.writers.tikz.picture import to_tikz
+from stategraph.space.states import LazyList
 
 if TYPE_CHECKING:
     import pydot
 
-StillFormat = Literal[graphviz.ImageFormat, "dot", "tex", "mmd"]
-Format = Literal[StillFormat, "gif", "html"]
+StaticFormat = Literal[graphviz.ImageFormat, "dot", "tex", "mmd"]
+Format = Literal[StaticFormat, "gif", "html"]
 
 _MOST_SLIDES = 500
 
@@ -34,10 +35,12 @@ def format_of(path: FileName, formats: Sequence[Format] = get_args(Format)) -> F
             f"a picture is saved to a path such as 'graph.svg', not to {path!r}"
         )
     endings = {f".{kind}": kind for kind in formats}
-    if (kind := endings.get(Path(path).suffix.lower())) is None:
+    kind = endings.get(Path(path).suffix.lower())
+    if kind is None:
         advice = f"end it with {', '.join(endings)}"
         raise RenderOptionError(f"cannot tell the format of {os.fspath(path)}; {advice}")
-    if not (folder := Path(path).expanduser().parent).is_dir():
+    folder = Path(path).expanduser().parent
+    if not folder.is_dir():
         raise RenderError(f"cannot write {os.fspath(path)}: {folder} is not a folder")
     return kind
 
@@ -60,8 +63,10 @@ class Diagram:
         self,
         picture: Callable[[], "Picture | pydot.Dot"],
         page: Callable[[], str] | None = None,
-        steps: Callable[[], Sequence["Diagram"]] | None = None,
+        steps: Callable[[], Sequence[Picture]] | None = None,
     ) -> None:
+        # These make the static picture, the explorer's HTML and the steps. Each may take long or
+        # fail, so it is called only for a format that needs it.
         self._picture = cache(picture)
         self._page = page
         self._steps = steps and cache(steps)
@@ -72,7 +77,8 @@ class Diagram:
         return to_pydot(picture) if isinstance(picture, Picture) else picture
 
     def _own_picture(self, language: str) -> Picture:
-        if not isinstance(picture := self._picture(), Picture):
+        picture = self._picture()
+        if not isinstance(picture, Picture):
             raise RenderError(
                 f"a pydot graph cannot be written as {language}; save the diagram that it came "
                 "from, and restyle that file"
@@ -91,7 +97,7 @@ class Diagram:
         Raises
         ------
         RenderError
-            If the diagram was drawn to an ``.html`` file, and is too large for a still picture.
+            If the diagram was drawn to an ``.html`` file, and is too large for a static picture.
 
         Examples
         --------
@@ -156,7 +162,7 @@ class Diagram:
         Raises
         ------
         RenderError
-            If the diagram was drawn to an ``.html`` file, and is too large for a still picture.
+            If the diagram was drawn to an ``.html`` file, and is too large for a static picture.
 
         Examples
         --------
@@ -208,17 +214,24 @@ class Diagram:
         if not (isinstance(delay, Real) and 0.02 <= float(delay) <= 60):
             raise RenderOptionError(option("delay"), f" must be 0.02 to 60 seconds, not {delay!r}")
         if kind == "gif":
-            content = gif.animation([step.dot for step in self._some_steps()], delay, timeout)
-        elif kind == "dot" or kind == "tex" or kind == "mmd":
-            content = getattr(self, {"dot": "dot", "tex": "tikz", "mmd": "mermaid"}[kind]).encode()
-        elif kind != "html":
+            content = gif.animation([step.dot for step in self._steps_to_save()], delay, timeout)
+        elif kind == "svg" or kind == "png" or kind == "pdf":
             content = graphviz.render(self.dot, kind, timeout)
-        elif self._page:
-            content = self._page().encode()
         else:
-            raise RenderError("the explorer needs a graph or a search; save this as .svg")
+            content = self._text(kind).encode()
         with replacing(path, RenderError) as scratch:
             scratch.write_bytes(content)
+
+    def _text(self, kind: Literal["dot", "tex", "mmd", "html"]) -> str:
+        if kind == "dot":
+            return self.dot
+        if kind == "tex":
+            return self.tikz
+        if kind == "mmd":
+            return self.mermaid
+        if self._page is None:
+            raise RenderError("the explorer needs a graph or a search; save this as .svg")
+        return self._page()
 
     def steps(self) -> Sequence["Diagram"]:
         """The pictures of a search or a solution, step by step. They all have one size.
@@ -250,10 +263,12 @@ class Diagram:
                     "use --tree or --solution",
                 ),
             )
-        return self._steps()
+        pictures = self._steps()
+        return LazyList(len(pictures), lambda number: Diagram(lambda: pictures[number]))
 
-    def _some_steps(self) -> Sequence["Diagram"]:
-        if len(steps := self.steps()) > _MOST_SLIDES:
+    def _steps_to_save(self) -> Sequence["Diagram"]:
+        steps = self.steps()
+        if len(steps) > _MOST_SLIDES:
             raise RenderError(
                 f"{len(steps):,} pictures are too many to save at once (the most is "
                 f"{_MOST_SLIDES}); limit the search, or step through it in an .html file"
@@ -289,8 +304,8 @@ class Diagram:
         ...     [file.name for file in diagram.save_steps(pathlib.Path(folder, "step.dot"))]
         ['step-00.dot', 'step-01.dot', 'step-02.dot']
         """
-        format_of(path, get_args(StillFormat))
-        steps = self._some_steps()
+        format_of(path, get_args(StaticFormat))
+        steps = self._steps_to_save()
         base = Path(path)
         digits = max(2, len(str(len(steps) - 1)))
         paths = [base.with_stem(f"{base.stem}-{n:0{digits}}") for n in range(len(steps))]

@@ -1,8 +1,8 @@
 """`draw`: from a thing and some options to a diagram."""
 
-import dataclasses
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, TypeAlias
@@ -32,15 +32,14 @@ from stategraph.render.scenes.options import (
     in_points,
 )
 from stategraph.render.scenes.paths import is_sheet, sheet_scene, solution_scene
-from stategraph.render.scenes.plain import Plain
+from stategraph.render.scenes.plain import PlainShow
 from stategraph.render.scenes.scene import Scene
 from stategraph.render.scenes.sources import own_places, whole_arrays
 from stategraph.render.scenes.trees import DrawnTree
-from stategraph.render.still import MOST_UNASKED, Still, boards_one_by_one, captioned
+from stategraph.render.static import MOST_UNASKED, PictureMaker, StepMaker, captioned, strip_steps
 from stategraph.render.writers.explorer.page import explorer_page
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
-from stategraph.space.states import LazyList
 from stategraph.traversal import SearchResult, SearchTree, Trace
 
 if TYPE_CHECKING:
@@ -160,61 +159,85 @@ def draw(
     >>> "An optimal solution has 7 moves." in diagram.dot
     True
     """
-    kind = None if path is None else format_of(path)
-    size = in_points("width", width), in_points("height", height)
-    words = title, caption, legend, labels, estimates
+    kind = None if path is None else format_of(path)  # a bad path fails before any work is done
     options = DrawOptions(
-        view,
-        layout,
-        highlight,
-        color,
-        show,
-        around,
-        radius,
-        pruned,
-        *words,
-        *size,
-        outcome,
-        self_loops,
+        view=view,
+        layout=layout,
+        highlight=highlight,
+        color=color,
+        outcome=outcome,
+        show=show,
+        around=around,
+        radius=radius,
+        pruned=pruned,
+        self_loops=self_loops,
+        title=title,
+        caption=caption,
+        legend=legend,
+        labels=labels,
+        estimates=estimates,
+        width=in_points("width", width),
+        height=in_points("height", height),
     )
-    diagram = _diagram(thing, options, start, goal)
-    if kind not in ("html", "gif"):  # the explorer takes graphs too large for a still picture
-        diagram.dot  # noqa: B018 (a bad request fails here, not when the diagram is used)
+    if isinstance(thing, (Problem, nx.Graph)) and not isinstance(thing, SearchTree):
+        diagram = _of_graph(thing, options, start, goal)
+    elif start is not None or goal is not None:
+        ends = Hint("start and goal", "--start and --goal")
+        raise RenderOptionError(ends, " apply only to a graph or a problem; drop them")
+    elif self_loops:
+        fault = " applies only to a graph or a problem; for a tree, pass it to the search"
+        raise RenderOptionError(option("self_loops"), fault)
+    else:
+        diagram = _of_other(thing, options)
+    # A diagram makes its static picture on first use. Use it now, so that a bad request fails here.
+    # The explorer and an animation do not need it, and the explorer takes far larger graphs.
+    if kind not in ("html", "gif"):
+        _ = diagram.dot
     if path is not None:
         diagram.save(path)
     return diagram
 
 
-def _diagram(thing: object, options: DrawOptions, start: State, goal: Goal | None) -> Diagram:
-    trace = None
+def _of_graph(source: Source, options: DrawOptions, start: State, goal: Goal | None) -> Diagram:
+    _refuse_pruned(options)
+    if options.layout == "auto" and options.view != "layers":
+        options = replace(options, layout=own_places(source, MOST_UNASKED) or "auto")
+    arrays = whole_arrays(source, start, goal, options.outcome)
+    if options.self_loops:
+        arrays.need_self_loops("a picture with self-loops")
+    if options.self_loops or _takes_self_loop(options.highlight, arrays):
+        arrays = arrays.with_self_loops()
+    directed = None
+    if isinstance(source, nx.Graph) and not isinstance(source, StateGraph):
+        directed = source.is_directed()
+    drawn = DrawnGraph(arrays, options, directed=directed)
+    return Diagram(partial(_picture, drawn), page=partial(explorer_page, drawn))
+
+
+def _takes_self_loop(highlight: object, arrays: Arrays) -> bool:
+    """Whether a highlighted path has a move that the graph leaves out."""
+    if arrays.left_out is None or not isinstance(highlight, Solution):
+        return False
+    return any(a == b for a, b in pairwise(map(arrays.find, highlight.states)))
+
+
+def _of_other(thing: object, options: DrawOptions) -> Diagram:
+    """The diagram of anything but a graph or a problem."""
     if isinstance(thing, SearchResult):
-        if thing.tree is None and (thing.solution is None or options.pruned):
-            raise RenderError(
-                "this result has no tree to draw; ", Hint("search with trace=True", "use --tree")
-            )
-        trace = thing.trace
-        thing = thing.solution if thing.tree is None else thing.tree
-    thing = [thing] if isinstance(thing, SearchTree) else thing
-    if not isinstance(thing, (Problem, nx.Graph)) and (start is not None or goal is not None):
-        ends = Hint("start and goal", "--start and --goal")
-        raise RenderOptionError(ends, " apply only to a graph or a problem; drop them")
-    if options.self_loops and not isinstance(thing, (Problem, nx.Graph)):
-        fault = " applies only to a graph or a problem; for a tree, pass it to the search"
-        raise RenderOptionError(option("self_loops"), fault)
+        return _of_result(thing, options)
+    if isinstance(thing, SearchTree):
+        return _of_search([thing], options)
     if isinstance(thing, list) and thing and all(isinstance(x, SearchTree) for x in thing):
-        return _of_search(thing, trace, options)
-    if options.pruned:
-        raise RenderOptionError(option("pruned"), " applies only to a tree; ", DRAW_A_TREE)
-    if isinstance(thing, (Problem, nx.Graph)):
-        return _of_graph(thing, options, start, goal)
+        return _of_search(thing, options)
+    _refuse_pruned(options)
     if isinstance(thing, Solution):
-        strip = cache(partial(_strip, solution_scene(thing, options), options))
-        return Diagram(strip, None, lambda: _diagrams(boards_one_by_one(strip(), options)))
+        return _of_solution(thing, options)
     if isinstance(thing, AnyOf):
         thing = list(thing)
-        options = dataclasses.replace(options, show=options.show or Plain(thing))
+        options = replace(options, show=options.show or PlainShow(thing))
     if is_sheet(thing, options):
         return Diagram(partial(_strip, sheet_scene(thing, options), options))
+    # Whoever has a pydot graph has imported pydot, so there is no need to import it here.
     if "pydot" in sys.modules and isinstance(thing, sys.modules["pydot"].Dot):
         return Diagram(lambda: thing)
     hint = "; call it to get the problem" if callable(thing) else ""
@@ -224,48 +247,45 @@ def _diagram(thing: object, options: DrawOptions, start: State, goal: Goal | Non
     )
 
 
-def _of_graph(source: Source, options: DrawOptions, start: State, goal: Goal | None) -> Diagram:
-    is_free = options.layout == "auto" and options.view != "layers"
-    if is_free and (places := own_places(source, MOST_UNASKED)):
-        options = dataclasses.replace(options, layout=places)
-    is_plain = isinstance(source, nx.Graph) and not isinstance(source, StateGraph)
-    directed = source.is_directed() if isinstance(source, nx.Graph) and is_plain else None
-    arrays = whole_arrays(source, start, goal, options.outcome)
-    if options.self_loops:
-        arrays.need_self_loops("a picture with self-loops")
-    if options.self_loops or _takes_self_loop(options.highlight, arrays):
-        arrays = arrays.with_self_loops()
-    drawn = DrawnGraph(arrays, options, directed=directed)
-    return Diagram(lambda: _picture(Still(drawn))[1], partial(explorer_page, drawn))
+def _refuse_pruned(options: DrawOptions) -> None:
+    if options.pruned:
+        raise RenderOptionError(option("pruned"), " applies only to a tree; ", DRAW_A_TREE)
 
 
-def _takes_self_loop(highlight: object, arrays: Arrays) -> bool:
-    if arrays.left_out is None or not isinstance(highlight, Solution):
-        return False
-    return any(a == b for a, b in pairwise(map(arrays.find, highlight.states)))
+def _of_result(result: SearchResult, options: DrawOptions) -> Diagram:
+    if result.tree is not None:
+        return _of_search([result.tree], options, result.trace)
+    if result.solution is None or options.pruned:
+        how = Hint("search with trace=True", "use --tree")
+        raise RenderError("this result has no tree to draw; ", how)
+    return _of_solution(result.solution, options)
 
 
-def _of_search(rounds: list[SearchTree], trace: Trace | None, options: DrawOptions) -> Diagram:
-    # A search's course is told with every node that was ever on its frontier, as in the table.
-    course = cache(partial(DrawnTree, rounds, options, waited=True))
-    drawn = DrawnTree(rounds, options)
+def _of_search(
+    rounds: list[SearchTree], options: DrawOptions, trace: Trace | None = None
+) -> Diagram:
+    # The steps and the explorer show every node that was ever on the frontier, as the table does.
+    stepped = cache(partial(DrawnTree, rounds, options, whole_frontier=True))
 
-    def steps() -> Sequence[Diagram]:
-        still, last = _picture(Still(course(), stepped=True))
-        return _diagrams(still.steps(last))
+    def steps() -> Sequence[Picture]:
+        maker, last = printing.sized(StepMaker(stepped()))
+        return maker.steps(last)
 
-    return Diagram(lambda: _picture(Still(drawn))[1], lambda: explorer_page(course(), trace), steps)
+    picture = partial(_picture, DrawnTree(rounds, options))
+    return Diagram(picture, page=lambda: explorer_page(stepped(), trace), steps=steps)
 
 
-def _picture(still: Still) -> tuple[Still, Picture]:
-    return printing.printed(still) if still.options.width else (still, still.natural)
+def _of_solution(solution: Solution, options: DrawOptions) -> Diagram:
+    strip = cache(partial(_strip, solution_scene(solution, options), options))
+    return Diagram(strip, steps=lambda: strip_steps(strip(), options))
+
+
+def _picture(drawn: DrawnGraph) -> Picture:
+    _, picture = printing.sized(PictureMaker(drawn))
+    return picture
 
 
 def _strip(scene: Scene, options: DrawOptions) -> Picture:
     if options.width:
         return printing.printed_strip(scene, options)
     return captioned(Strip(scene, labelled=options.labels).in_shape(), scene, options)
-
-
-def _diagrams(pictures: Sequence[Picture]) -> Sequence[Diagram]:
-    return LazyList(len(pictures), lambda number: Diagram(lambda: pictures[number]))

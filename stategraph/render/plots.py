@@ -15,12 +15,12 @@ from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.model.text import brief, counted
 from stategraph.render.diagram import format_of
+from stategraph.render.geometry import Floats
 from stategraph.render.scenes.sources import arrays_of
 from stategraph.render.style import palette
 from stategraph.render.style.text import fitted
 from stategraph.render.writers.dot.graphviz import ImageFormat
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -145,7 +145,7 @@ def save_plot(
         figure.savefig(scratch, format=ending, dpi=150)
 
 
-def _histogram(values: Ints, across: str, ax: "Axes") -> None:
+def _histogram(values: Floats, across: str, ax: "Axes") -> None:
     """A bar for each whole value, or for each of some equal spans."""
     ax.set_xlabel(across)
     whole = bool((values % 1 == 0).all())
@@ -153,6 +153,7 @@ def _histogram(values: Ints, across: str, ax: "Axes") -> None:
         counts = np.bincount(values.astype(np.int32))
         ax.bar(np.arange(len(counts)), counts, 0.85, color=palette.PLAIN)
     elif len(values):
+        # A round span that gives at most 60 bars.
         least = (values.max() or 1) / 60
         spans = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
         span = spans[spans >= least][0]
@@ -168,7 +169,8 @@ def _layers(arrays: Arrays) -> Chart:
     arrays.need_starts()
     depths = arrays.depth[arrays.depth >= 0]
     notes = []
-    if len(waiting := arrays.depth[arrays.open & (arrays.depth >= 0)]):
+    waiting = arrays.depth[arrays.open & (arrays.depth >= 0)]
+    if len(waiting):
         notes.append(f"Truncated: depths beyond {waiting.min():,} may hold more.")
     if len(depths) < len(arrays):
         notes.append(f"Left out: {len(arrays) - len(depths):,} with no depth.")
@@ -200,14 +202,15 @@ def _degrees(arrays: Arrays) -> Chart:
 
 def _components(arrays: Arrays) -> Chart:
     sizes = np.bincount(component_labels(arrays))
-    shown = sizes[:50]
+    shown, rest = np.split(sizes, [50])
 
     def chart(ax: "Axes") -> None:
         ax.bar(np.arange(1, len(shown) + 1), shown, 0.85, color=palette.PLAIN)
         ax.set(xlabel="strong components, largest first", xlim=(0.3, max(len(shown), 4) + 0.7))
 
-    rest = f", of at most {sizes[50]:,} each." if len(sizes) > 50 else ""
-    return chart, rest and f"Left out: {counted(len(sizes) - 50, 'more component')}{rest}"
+    if not len(rest):
+        return chart, ""
+    return chart, f"Left out: {counted(len(rest), 'more component')}, of at most {rest[0]:,} each."
 
 
 _CHARTS: dict[PlotKind, Callable[[Arrays], Chart]] = {

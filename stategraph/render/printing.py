@@ -1,172 +1,210 @@
-"""Pictures for a printed size: the most natural layout whose text can still be read there."""
+"""Pictures for a printed size: the most natural layout whose text can still be read there.
+
+The natural picture is tried first, then ever tighter layouts, and then the same again with less
+small print. Each is scaled to the page, and is taken if its smallest text then has 7 points. If
+none does, the error names other options, each of which has been tried and does fit.
+"""
 
 import copy
-import dataclasses
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
+from typing import TypeVar
 
 from stategraph.errors import Hint, RenderError, StateGraphError, option
-from stategraph.render.layout.picture import MARGIN, Picture, Print
-from stategraph.render.layout.placement import BoxLayout, PointLayout
+from stategraph.render.layout.picture import MARGIN, Picture, PrintSize
+from stategraph.render.layout.placement import BoxLayout
 from stategraph.render.layout.strip import Strip
-from stategraph.render.scenes.options import CM, DrawOptions
+from stategraph.render.scenes.options import CM, DrawOptions, separated
 from stategraph.render.scenes.scene import Scene
-from stategraph.render.still import Still, captioned
+from stategraph.render.static import PictureMaker, StepMaker, captioned
 from stategraph.render.writers.dot.caption import caption_block
 from stategraph.render.writers.dot.picture import to_pydot, with_places
 
 LEAST_TEXT = 7  # points
-_SAFELY = 1.01  # for what Graphviz rounds
+_ROUNDING = 1.01  # for what Graphviz rounds
 _TALLEST = 19 * CM  # the text of a page in LaTeX
+
+Maker = TypeVar("Maker", bound=PictureMaker)
+_Alternatives = Iterator[tuple[Hint, DrawOptions]]
+"""Other options, each with how to ask for it."""
 
 
 class Page:
     """The room that the options give, and the nearest miss among the pictures tried in it."""
 
-    def __init__(self, width: float, height: float | None) -> None:
-        self.width, self.height = width, height or max(_TALLEST, 1.3 * width)
-        # Text may grow where the picture is wider than a page's text, as on a slide or a poster.
-        self._most_scale = max(1, width / (14.5 * CM))
-        self._nearest = 0.0
+    def __init__(self, options: DrawOptions) -> None:
+        assert options.width
+        self._options = options
+        self.width = options.width
+        self.height = options.height or max(_TALLEST, 1.3 * self.width)
+        self._largest_text = 0.0
 
     def room(self, text: float = 8) -> complex:
-        """For a picture whose smallest text has this size, and a short caption."""
-        return complex(self.width, self.height) * text / (_SAFELY * LEAST_TEXT) - 4 * MARGIN - 20j
+        """The unscaled size of a picture with a short caption, whose smallest text is `text`."""
+        return complex(self.width, self.height) * text / (_ROUNDING * LEAST_TEXT) - 4 * MARGIN - 20j
 
-    def first(self, pictures: Iterable[Picture]) -> Picture | None:
-        return next(filter(None, map(self._printed, pictures)), None)
+    def first_that_fits(self, pictures: Iterable[Picture]) -> Picture | None:
+        return next(filter(None, map(self._scaled, pictures)), None)
 
-    def _printed(self, picture: Picture) -> Picture | None:
+    def _scaled(self, picture: Picture) -> Picture | None:
         """The picture at the largest scale that fits, if its text can then be read."""
         picture = with_places(picture)
-        is_points = isinstance(picture.layout, PointLayout)
         size = picture.size + (2 * MARGIN + 2) * (1 + 1j)  # Graphviz rounds sizes up
 
         def at(scale: float) -> Picture:
-            return dataclasses.replace(picture, printed=Print(self.width, scale))
+            return replace(picture, printed=PrintSize(self.width, scale))
 
-        def fits(scale: float) -> bool:  # the caption wraps anew at each scale
-            below = caption_block(at(scale))
-            wide = below.width + 16 + 2 * MARGIN  # Graphviz pads a label by 16 and by 8
-            high = size.imag + (below.height + 8) * bool(below.height)
-            return scale * wide <= self.width and scale * high <= self.height
+        def fits(scale: float) -> bool:
+            caption = caption_block(at(scale))  # it wraps anew at each scale
+            # Graphviz pads a label by 16 across and 8 down.
+            width = caption.width + 16 + 2 * MARGIN
+            height = size.imag + (caption.height + 8 if caption.height else 0)
+            return scale * width <= self.width and scale * height <= self.height
 
-        sizes = re.findall(r'<font point-size="(\d+)', to_pydot(at(1)).to_string())
-        text = min(map(int, sizes), default=10)
-        least = 0 if is_points else _SAFELY * LEAST_TEXT / text
-        most = max(self._most_scale * (1 + is_points), least)
-        most = min(self.width / size.real, self.height / size.imag, most)
+        # Text may grow where the picture is wider than a page's text, as on a slide or a poster.
+        most = max(1, self.width / (14.5 * CM))
+        if picture.is_points:  # the only text is the caption's, which makes up for any scale
+            text = 0
+            least = 0.0
+            most *= 2
+        else:
+            font_sizes = re.findall(r'<font point-size="(\d+)', to_pydot(at(1)).to_string())
+            text = min(map(int, font_sizes), default=10)
+            least = _ROUNDING * LEAST_TEXT / text
+        most = min(self.width / size.real, self.height / size.imag, max(most, least))
         scales = (most * 0.99**step for step in (*range(30), *range(30, 150, 10)))
-        if (scale := next(filter(fits, scales), None)) is None:
+        scale = next(filter(fits, scales), None)
+        if scale is None:
             return None
-        self._nearest = max(self._nearest, scale * text * (not is_points) / _SAFELY)
+        self._largest_text = max(self._largest_text, scale * text / _ROUNDING)
         return at(scale) if scale >= least else None
 
-    def refusal(self, options: DrawOptions, ways: list[Hint]) -> RenderError:
-        high = f" by {self.height / CM:.3g}" * (options.height is not None)
-        parts = [part for way in ways for part in (", or with ", way)][1:]
-        text = f"{math.floor(10 * self._nearest) / 10:g} pt" if self._nearest else "too small"
-        return RenderError(
-            f"at {self.width / CM:.3g}{high} cm the text of this picture would be {text}, and "
-            f"it needs {LEAST_TEXT} pt to be read",
-            *([". It fits with ", *parts] if parts else ["; give it more room, or a shorter show"]),
+    def refusal(
+        self, alternatives: _Alternatives, fits: Callable[[DrawOptions], object]
+    ) -> RenderError:
+        """The error when nothing fits. It names up to three alternatives that do, and a size."""
+        ways = list(islice((hint for hint, other in alternatives if fits(other)), 3))
+        if wider := self._least_that_fits(fits):
+            ways.append(_size_hint(wider))
+        size = f"{self.width / CM:.3g}"
+        if self._options.height is not None:
+            size += f" by {self.height / CM:.3g}"
+        text = "too small"
+        if self._largest_text:
+            text = f"{math.floor(10 * self._largest_text) / 10:g} pt"
+        fault = (
+            f"at {size} cm the text of this picture would be {text}, and it needs {LEAST_TEXT} pt "
+            "to be read"
         )
+        if not ways:
+            return RenderError(fault, "; give it more room, or a shorter show")
+        return RenderError(fault, ". It fits with ", *separated(ways, ", or with "))
 
-    def wider(self, options: DrawOptions, fits: Callable[[DrawOptions], object]) -> list[Hint]:
-        """The options for about the least room that `fits`, if any does."""
+    def _least_that_fits(self, fits: Callable[[DrawOptions], object]) -> DrawOptions | None:
+        """The options for about the least page of this shape that `fits`, if any does."""
+        options = self._options
 
         def at(centimetres: int) -> DrawOptions:
             height = options.height and math.ceil(options.height * centimetres / self.width) * CM
-            return dataclasses.replace(options, width=centimetres * CM, height=height)
+            return replace(options, width=centimetres * CM, height=height)
 
+        # Guess a width that is enough from the nearest miss, and then bisect.
+        growth = LEAST_TEXT / (self._largest_text or 1)
+        guesses = (math.ceil(spare * growth * self.width / CM) + 1 for spare in (1, 1.5, 2.5))
+        high = next((width for width in guesses if width <= 200 and fits(at(width))), None)
+        if high is None:
+            return None
         low = int(self.width / CM)
-        more = LEAST_TEXT / (self._nearest or 1)
-        tries = (math.ceil(each * self.width / CM) + 1 for each in (more, 1.5 * more, 2.5 * more))
-        if (high := next((size for size in tries if size <= 200 and fits(at(size))), None)) is None:
-            return []
         while high - low > max(1, high // 15):
             middle = (low + high) // 2
-            low, high = (low, middle) if fits(at(middle)) else (middle, high)
-        return [_size(at(high))]
+            if fits(at(middle)):
+                high = middle
+            else:
+                low = middle
+        return at(high)
 
 
-def _size(options: DrawOptions) -> Hint:
-    lengths = {"width": options.width, "height": options.height}.items()
-    hints = [option(name, f"{points / CM:.0f}cm") for name, points in lengths if points]
-    return Hint(", ".join(hints), " ".join(h.command for h in hints))
+def _size_hint(options: DrawOptions) -> Hint:
+    lengths = {"width": options.width, "height": options.height}
+    hints = [option(name, f"{points / CM:.0f}cm") for name, points in lengths.items() if points]
+    return Hint(", ".join(hints), " ".join(hint.command for hint in hints))
 
 
-def _page(options: DrawOptions) -> Page:
-    assert options.width
-    return Page(options.width, options.height)
-
-
-def printed(still: Still) -> tuple[Still, Picture]:
-    """The picture, with the `Still` that made it, which may be a terser one."""
-    options = still.options
-    page = _page(options)
-    slide = [Page(page.width, 0.75 * page.width)] * (still.is_stepped and options.height is None)
-    for each in (*slide, page):
-        if found := _fit(still, each):
+def sized(maker: Maker) -> tuple[Maker, Picture]:
+    """The picture, at its printed size if it has one, and its maker, which may be a briefer one."""
+    options = maker.drawn.options
+    if options.width is None:
+        return maker, maker.natural
+    page = Page(options)
+    is_stepped = isinstance(maker, StepMaker)
+    if is_stepped and options.height is None:
+        slide = Page(replace(options, height=0.75 * page.width))
+        if found := _fit(maker, slide):
             return found
-    ways = [hint for hint, other in _smaller(still) if _fits(still, other)][:3]
-    raise page.refusal(options, ways + page.wider(options, lambda other: _fits(still, other)))
+    if found := _fit(maker, page):
+        return found
+
+    def fits(other: DrawOptions) -> object:
+        drawn = copy.copy(maker.drawn)
+        drawn.options = other
+        with suppress(StateGraphError):
+            return _fit(replace(maker, drawn=drawn), Page(other))
+        return None
+
+    raise page.refusal(_smaller(maker), fits)
 
 
-def _fit(first: Still, page: Page) -> tuple[Still, Picture] | None:
-    still: Still | None = first
-    natural = first.natural.layout
-    while still:
-        pictures: list[Iterable[Picture]] = [[first.natural]] * (still is first)
-        if still.scene is None:
-            pictures.append(still.bars(page.room() - below) for below in (50j, 100j, 160j))
-        elif isinstance(natural, BoxLayout):
-            layouts = still.arranger.within(page.room(), labelled=natural.labels.written)
-            pictures.append(map(still.picture, filter(None, layouts)))
-        if found := page.first(picture for some in pictures for picture in some):
-            return still, found
-        still = still.terser()
-    return None
+def _fit(maker: Maker, page: Page) -> tuple[Maker, Picture] | None:
+    natural = maker.natural
+    found = page.first_that_fits(chain([natural], _tighter(maker, natural, page.room())))
+    while not found and (briefer := maker.drawn.briefer()):
+        maker = replace(maker, drawn=briefer)
+        found = page.first_that_fits(_tighter(maker, natural, page.room()))
+    return (maker, found) if found else None
 
 
-def _roomier(options: DrawOptions) -> Iterator[tuple[Hint, DrawOptions]]:
-    """Other options that leave more room at the same width, each with how to ask for it."""
+def _tighter(maker: PictureMaker, natural: Picture, room: complex) -> Iterator[Picture]:
+    """Pictures that aim at this room, with all that the `natural` one shows."""
+    if maker.scene is None:
+        for caption_height in (50j, 100j, 160j):
+            yield maker.bars(room - caption_height)
+    elif isinstance(natural.layout, BoxLayout):
+        layouts = maker.arranger.within(room, labelled=natural.layout.labels.written)
+        yield from map(maker.picture, filter(None, layouts))
+
+
+def _roomier(options: DrawOptions) -> _Alternatives:
+    """Those that leave more room at the same width."""
     if options.height is None:
-        yield option("height", "24cm"), dataclasses.replace(options, height=24 * CM)
+        yield option("height", "24cm"), replace(options, height=24 * CM)
     if options.caption is not False or options.legend:
-        bare = dataclasses.replace(options, caption=False, legend=False)
+        bare = replace(options, caption=False, legend=False)
         yield Hint("caption=False, legend=False", "--no-caption --no-legend"), bare
 
 
-def _smaller(still: Still) -> Iterator[tuple[Hint, DrawOptions]]:
+def _smaller(maker: PictureMaker) -> _Alternatives:
     """The same, and then those that show less."""
-    options = still.options
-    drawn = still.drawn
+    options = maker.drawn.options
+    has_own_places = not isinstance(options.layout, str)
     yield from _roomier(options)
-    if not isinstance(options.layout, str):
-        yield option("layout", "force"), dataclasses.replace(options, layout="force")
-    if still.is_stepped:
+    if has_own_places:
+        yield option("layout", "force"), replace(options, layout="force")
+    if isinstance(maker, StepMaker):  # steps need the whole tree
         return
-    whole = dataclasses.replace(options, around=None, view="auto")
+    whole = replace(options, around=None, view="auto")
     if options.view != "solutions":
-        yield option("view", "solutions"), dataclasses.replace(whole, view="solutions")
+        yield option("view", "solutions"), replace(whole, view="solutions")
     if options.around is not None and options.radius > 1:
-        yield Hint("radius=1", "--radius 1"), dataclasses.replace(options, radius=1)
+        yield Hint("radius=1", "--radius 1"), replace(options, radius=1)
     if options.labels:
-        yield Hint("labels=False", "--no-labels"), dataclasses.replace(options, labels=False)
-    yield option("view", "points"), dataclasses.replace(options, view="points")
-    if isinstance(options.layout, str) and not drawn.search:
-        yield option("view", "layers"), dataclasses.replace(whole, view="layers", layout="auto")
-
-
-def _fits(still: Still, options: DrawOptions) -> bool:
-    drawn = copy.copy(still.drawn)
-    drawn.options = options
-    with suppress(StateGraphError):
-        return bool(_fit(Still(drawn, stepped=still.is_stepped), _page(options)))
-    return False
+        yield Hint("labels=False", "--no-labels"), replace(options, labels=False)
+    yield option("view", "points"), replace(options, view="points")
+    if not (has_own_places or maker.drawn.is_search):
+        yield option("view", "layers"), replace(whole, view="layers", layout="auto")
 
 
 def printed_strip(scene: Scene, options: DrawOptions) -> Picture:
@@ -174,11 +212,12 @@ def printed_strip(scene: Scene, options: DrawOptions) -> Picture:
     strip = Strip(scene, labelled=options.labels, tight=True)
 
     def fit(page: Page) -> Picture | None:
-        widths = (page.room(text).real - 4 for text in (7, 8, 9))
-        counts = sorted(set(map(strip.columns_in, widths)), key=lambda n: n if n > 2 else 99 - n)
-        return page.first(captioned(strip.in_columns(n), scene, options) for n in counts)
+        counts = sorted({strip.columns_in(page.room(text).real - 4) for text in (7, 8, 9)})
+        best_first = [n for n in counts if n >= 3] + [n for n in (2, 1) if n in counts]
+        layouts = map(strip.in_columns, best_first)
+        return page.first_that_fits(captioned(layout, scene, options) for layout in layouts)
 
-    if found := fit(page := _page(options)):
+    page = Page(options)
+    if found := fit(page):
         return found
-    ways = [hint for hint, other in _roomier(options) if fit(_page(other))]
-    raise page.refusal(options, ways + page.wider(options, lambda other: fit(_page(other))))
+    raise page.refusal(_roomier(options), lambda other: fit(Page(other)))

@@ -21,7 +21,7 @@ def test_a_run_is_drawn_with_an_arrow_back_that_crosses_no_box(lead, loop, optio
     layout = diagram._picture().layout
     places = np.array(list(layout.placed.places.values()))
     back = layout.placed.strokes[-1]
-    assert len(places) == lead + loop and layout.labels.heads(back.arrow)[0]
+    assert len(places) == lead + loop and layout.labels.arrowheads(back.arrow)[0]
     assert np.abs(places - back.tips[0]).argmin() == lead or loop == 2  # whose arrow may wrap
     apart, half = back.samples().reshape(-1, 1) - places, layout.boxes.sizes / 2
     assert not ((abs(apart.real) < half.real) & (abs(apart.imag) < half.imag)).any()

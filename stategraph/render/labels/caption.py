@@ -1,9 +1,9 @@
 """What stands under a picture: its legend, its title, and sentences on what it leaves out."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from stategraph.render.scenes.coloring import Coloring
 from stategraph.render.scenes.options import DrawOptions
@@ -12,11 +12,12 @@ from stategraph.render.style import palette
 from stategraph.render.style.fonts import text_width
 from stategraph.render.style.text import fitted, printable
 
-SIZE = 9
+FONT_SIZE = 9
+T = TypeVar("T")
 
 
-class Key(NamedTuple):
-    """An entry of the legend. It shows how a role is drawn, or else a sign."""
+class LegendEntry(NamedTuple):
+    """It shows how a role is drawn, or else a sign."""
 
     meaning: str
     role: Role | None = None
@@ -28,26 +29,29 @@ class Key(NamedTuple):
 class Caption:
     title: str
     sentences: list[str]
-    keys: list[Key]
-    scale: Coloring | None
-    """The colouring, whose title and scale go before the keys of its named colours."""
+    legend: list[LegendEntry]
+    coloring: Coloring | None
+    """Its title and scale go after the `legend`, and before the `color_entries`."""
 
     @classmethod
     def of(
         cls,
         options: DrawOptions,
         name: str,
-        sentences: Iterable[str],
-        keys: list[Key],
-        colors: Coloring | None,
+        sentences: list[str],
+        legend: list[LegendEntry],
+        coloring: Coloring | None,
     ) -> "Caption":
         """As much of it as the options ask for. `name` is the problem's."""
-        own = options.caption
-        title = options.heading(name * (own is True))
-        sentences = own.splitlines() if isinstance(own, str) else list(sentences) * own
-        return cls(title, sentences, keys * options.legend, colors if options.legend else None)
+        if options.caption is not True:
+            name = ""
+            sentences = options.caption.splitlines() if options.caption else []
+        if not options.legend:
+            legend = []
+            coloring = None
+        return cls(options.heading(name), sentences, legend, coloring)
 
-    def run_in(self) -> "Caption":
+    def with_inline_title(self) -> "Caption":
         """The same with the title as its first words, which saves a line."""
         if not (self.title and self.sentences) or len(self.title) > 40:
             return self
@@ -56,33 +60,47 @@ class Caption:
     def lines(self, width: float) -> tuple[list[str], list[str]]:
         """Those of the title and of the sentences. A line ends with a sentence if it can."""
         text = " ".join(self.sentences)[:4000] or "n"
-        columns = max(int(width / (1.07 * text_width(text, SIZE) / len(text) + 0.1)), 12)
+        letter_width = 1.07 * text_width(text, FONT_SIZE) / len(text) + 0.1
+        columns = max(int(width / letter_width), 12)
         lines = [""]
         for sentence in map(printable, self.sentences):
             joined = f"{lines[-1]} {sentence}".strip()
-            wrapped = [lines[-1], *textwrap.wrap(sentence, columns)]
-            lines[-1:] = [joined] if len(joined) <= columns else wrapped
-        heading = fitted(self.title, max(int(width / 7.4), 12), 3)[0]
+            if len(joined) <= columns:
+                lines[-1] = joined
+            else:
+                lines += textwrap.wrap(sentence, columns)
+        heading, _ = fitted(self.title, max(int(width / 7.4), 12), 3)  # its letters are 7.4 wide
         return list(filter(None, heading)), list(filter(None, lines))
 
     @property
-    def color_keys(self) -> list[Key]:
-        named = self.scale.used_names() if self.scale else []
-        return [
-            Key(name, None, "■", self.scale.colors[shade]) for shade, name in named if self.scale
-        ]
+    def color_entries(self) -> list[LegendEntry]:
+        if self.coloring is None:
+            return []
+        colors = self.coloring.colors
+        return [LegendEntry(name, None, "■", colors[n]) for n, name in self.coloring.used_names()]
 
 
-def box_keys(scene: Scene, *, changes: bool) -> list[Key]:
+def in_rows(entries: Iterable[T], width_of: Callable[[T], float], width: float) -> list[list[T]]:
+    """The entries of a legend, wrapped as words are."""
+    rows: list[list[T]] = []
+    for entry in entries:
+        if not rows or sum(map(width_of, [*rows[-1], entry])) > width:
+            rows.append([])
+        rows[-1].append(entry)
+    return rows
+
+
+def box_legend(scene: Scene, *, marks_changes: bool) -> list[LegendEntry]:
     names = {Role.MARKED: scene.path_name, Role.FOCUS: scene.focus_name}
-    if scene.search:  # other boxes say these things in words
+    if scene.is_search:  # other boxes say these things in words
         names |= {Role.GOAL: "goal", Role.OPEN: scene.open_name}
-    keys = [Key(name, role) for role, name in names.items() if scene.having(role).any()]
-    keys += [Key("changed by the move", Role.MARKED)] * changes
-    return keys + [Key(meaning, None, sign) for sign, meaning in scene.keys]
+    entries = [LegendEntry(name, role) for role, name in names.items() if scene.having(role).any()]
+    if marks_changes:
+        entries.append(LegendEntry("changed by the move", Role.MARKED))
+    return entries + [LegendEntry(meaning, sign=sign) for sign, meaning in scene.signs.items()]
 
 
-def point_keys(scene: Scene) -> list[Key]:
+def point_legend(scene: Scene) -> list[LegendEntry]:
     both = scene.having(Role.START) & scene.having(Role.GOAL)  # it has the sign of the start
     names = {
         Role.FOCUS: scene.focus_name,
@@ -92,9 +110,10 @@ def point_keys(scene: Scene) -> list[Key]:
         Role.OPEN: scene.open_name,
         Role.DEAD: "dead end",
     }
-    sign = "━" if scene.path.any() else "●"
-    keys = [Key(scene.path_name, None, sign, palette.PATH)] * int(scene.having(Role.MARKED).any())
-    for role, name in names.items():
-        if (scene.having(role) & ~(both & (role == Role.GOAL))).any():
-            keys.append(Key(name, role))
-    return keys
+    if not (scene.having(Role.GOAL) & ~both).any():
+        del names[Role.GOAL]
+    entries = [LegendEntry(name, role) for role, name in names.items() if scene.having(role).any()]
+    if scene.having(Role.MARKED).any():
+        sign = "━" if scene.path.any() else "●"
+        entries.insert(0, LegendEntry(scene.path_name, None, sign, palette.PATH))
+    return entries

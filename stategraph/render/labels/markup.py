@@ -1,6 +1,7 @@
 """Graphviz's HTML-like labels, as blocks whose sizes are known before Graphviz runs.
 
-All of a user's text reaches DOT through `text`, which escapes it.
+All of a user's text reaches DOT through `text`, which escapes it. The size of text is an
+estimate with a little to spare, since Graphviz measures it again with the fonts that it finds.
 """
 
 import math
@@ -33,10 +34,12 @@ def text(
     lines = [lines] if isinstance(lines, str) else lines
     if not any(lines):
         return EMPTY
-    end = '<br align="left"/>' if "m" in style else "<br/>"
-    html = end.join(line.translate(_ESCAPES) or " " for line in lines) + end * (len(lines) > 1)
+    html = _line_break(style).join(line.translate(_ESCAPES) or " " for line in lines)
+    if len(lines) > 1:  # a break aligns the line before it, so the last needs one too
+        html += _line_break(style)
     for tag in "bis":
-        html = f"<{tag}>{html}</{tag}>" if tag in style else html
+        if tag in style:
+            html = f"<{tag}>{html}</{tag}>"
     face = f' face="{MONO}"' if "m" in style else ""
     width = max(text_width(line, size, mono="m" in style, bold="b" in style) for line in lines)
     html = f'<font point-size="{round(size, 2):g}" color="{color}"{face}>{html}</font>'
@@ -45,28 +48,27 @@ def text(
 
 def marked_text(lines: Sequence[Sequence[Run]], size: float, color: str, *, style: str) -> Block:
     """Like `text`, with the marked runs bold and in the colour of a solution."""
-    parts = [
-        [
-            # Graphviz drops the spaces at the ends of a run.
-            text(
-                run.replace(" ", "\xa0"),
-                size,
-                PATH_INK if mark else color,
-                style=style + "b" * mark,
-            )
-            for run, mark in line or [("\xa0", False)]
-        ]
-        for line in lines
-    ]
-    end = '<br align="left"/>' if "m" in style else "<br/>"
-    html = "".join("".join(run.html for run in line) + end for line in parts)
-    width = max(sum(run.width - 1 for run in line) for line in parts) + 1
+
+    def run_block(run: str, is_marked: bool) -> Block:
+        run = run.replace(" ", "\xa0")  # Graphviz drops the spaces at the ends of a run
+        if is_marked:
+            return text(run, size, PATH_INK, style=style + "b")
+        return text(run, size, color, style=style)
+
+    blocks = [[run_block(*run) for run in line or [(" ", False)]] for line in lines]
+    html = "".join("".join(run.html for run in line) + _line_break(style) for line in blocks)
+    width = max(sum(run.width - 1 for run in line) for line in blocks) + 1
     return Block(html, width, math.ceil(1.25 * size * len(lines)))
+
+
+def _line_break(style: str) -> str:
+    return '<br align="left"/>' if "m" in style else "<br/>"
 
 
 def cell(block: Block, width: float = 0, height: float = 0, **attributes: str) -> Block:
     """A table cell that holds a block, and is at least this large."""
-    width, height = math.ceil(max(width, block.width)), math.ceil(max(height, block.height))
+    width = math.ceil(max(width, block.width))
+    height = math.ceil(max(height, block.height))
     more = "".join(f' {name}="{value}"' for name, value in attributes.items())
     return Block(f'<td width="{width}" height="{height}"{more}>{block.html}</td>', width, height)
 
@@ -85,9 +87,9 @@ def table(rows: Iterable[Sequence[Block]], spacing: int = 0, fill: str = "") -> 
     )
 
 
-def stack(blocks: Iterable[Block], gap: int = 0, align: str = "center") -> Block:
+def stack(blocks: Iterable[Block], gap: int = 0) -> Block:
     """Blocks one above another."""
-    return table([cell(b, 0, b.height + gap, align=align)] for b in blocks if b.height)
+    return table([cell(b, 0, b.height + gap, align="center")] for b in blocks if b.height)
 
 
 def rigid(block: Block) -> Block:

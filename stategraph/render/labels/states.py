@@ -20,6 +20,7 @@ _MOST_SIDE = 40
 
 
 def filled(board: Board, cell: object) -> FilledCell:
+    """A cell, by its board's labels and colours."""
     try:
         color = board.colors.get(cell)
         shown = board.labels.get(cell, cell) if board.labels else cell
@@ -27,11 +28,13 @@ def filled(board: Board, cell: object) -> FilledCell:
         color = None
         shown = cell
     if color is None:
-        return cell_text(shown), "#ffffff"
-    return cell_text(shown), _named(color) if isinstance(color, str) else palette.as_hex(color)
+        return cell_text(shown), palette.WHITE
+    return cell_text(shown), _named_color(color) if isinstance(color, str) else palette.as_hex(
+        color
+    )
 
 
-_named = cache(palette.as_hex)
+_named_color = cache(palette.as_hex)
 
 
 def cell_colors(fill: str, *, pale: bool) -> tuple[str, str]:
@@ -42,42 +45,53 @@ def cell_colors(fill: str, *, pale: bool) -> tuple[str, str]:
 def _is_art(text: str) -> bool:
     """Whether text is laid out in columns, and so needs a font of one width."""
     lines = text.strip("\n").split("\n")
-    ragged = len(set(map(len, lines))) > 1
-    return "  " in text or (len(lines) > 1 and (not ragged or "\n " in text or "#" in text))
+    is_rectangle = len(set(map(len, lines))) == 1
+    return "  " in text or (len(lines) > 1 and (is_rectangle or "\n " in text or "#" in text))
 
 
 class StateLabels:
     """The states of one picture. Boards share the widths of their columns, so they line up.
 
-    If each `follows` from the one before it, what changed is marked.
+    If they are those of a path, what changed is marked.
     """
 
     def __init__(
-        self, states: Sequence[Shown], *, follows: bool = False, tight: bool = False
+        self, states: Sequence[Shown], *, is_path: bool = False, tight: bool = False
     ) -> None:
-        self._follows = follows
+        self._is_path = is_path
         self.cut = False
         """Whether some state was too large to show whole."""
-        self.art = any(isinstance(shown, str) and _is_art(shown) for shown in states)
+        self.is_art = any(isinstance(shown, str) and _is_art(shown) for shown in states)
         self.states = [self._fitted(shown) for shown in states]
         grids = [shown for shown in self.states if not isinstance(shown, str)]
         self.cells = sum(len(row) for grid in grids for row in grid)
-        side = max((max(len(grid), *map(len, grid)) for grid in grids), default=0)
-        self._side, self.size = (15, 10) if side <= 4 else (12, 8) if side <= 7 else (9, 7)
-        self._side -= 2 * (tight and side <= 7)
+        """How many the boards have in all."""
+        # The larger the boards, the smaller their cells and their letters.
+        longest = max((max(len(grid), len(grid[0])) for grid in grids), default=0)
+        side, self.font_size = 9, 7
+        if longest <= 7:
+            side, self.font_size = (15, 10) if longest <= 4 else (12, 8)
+            if tight:
+                side -= 2
         self.widths: dict[int, float] = {}
-        self.height: float = self._side
-        for column, text in {(c, x[0]) for g in grids for row in g for c, x in enumerate(row)}:
-            block = markup.text(text.split("\n"), self.size)
-            width = block.width + 2 * (len(text) > 1) + 1
-            self.height = max(self.height, block.height + 2 * ("\n" in text))
-            self.widths[column] = max(self.widths.get(column, self._side), width)
-        if self.widths and max(self.widths.values()) <= 1.5 * self._side:
-            self.widths = dict.fromkeys(self.widths, max(self.widths.values()))
+        """That of each column."""
+        self.height: float = side
+        """That of every row."""
+        rows = (row for grid in grids for row in grid)
+        for column, text in {(n, text) for row in rows for n, (text, _) in enumerate(row)}:
+            block = markup.text(text.split("\n"), self.font_size)
+            width = block.width + (3 if len(text) > 1 else 1)
+            self.widths[column] = max(self.widths.get(column, side), width)
+            self.height = max(self.height, block.height + (2 if "\n" in text else 0))
+        widest = max(self.widths.values(), default=0)
+        if widest <= 1.5 * side:  # then equal columns waste little
+            self.widths = dict.fromkeys(self.widths, widest)
 
     def _fitted(self, shown: Shown) -> str | list[list[FilledCell]]:
         if isinstance(shown, str):
-            return self._text(shown.strip("\n"), *((80, 24) if "\n" in shown else (36, 12)))
+            if "\n" in shown:  # its author has chosen the lines
+                return self._text(shown.strip("\n"), columns=80, rows=24)
+            return self._text(shown, columns=36, rows=12)
         grid = [[filled(shown, cell) for cell in row] for row in shown.rows]
         width = max(map(len, grid), default=0)
         if not width:
@@ -100,15 +114,15 @@ class StateLabels:
         """The lines of a state that is text."""
         before = self.states[number - 1]
         text = str(self.states[number])
-        if self._follows and number and isinstance(before, str):
-            return changed_runs(before, text, by_letter=self.art)
+        if self._is_path and number and isinstance(before, str):
+            return changed_runs(before, text, by_letter=self.is_art)
         return [[(line, False)] for line in text.split("\n")]
 
     def changed_cells(self, number: int) -> list[tuple[int, int]]:
         """The row and the column of each. Boards of different shapes have none."""
         before = self.states[number - 1]
         after = self.states[number]
-        if not (self._follows and number) or isinstance(before, str) or isinstance(after, str):
+        if not (self._is_path and number) or isinstance(before, str) or isinstance(after, str):
             return []
         if (len(before), len(before[0])) != (len(after), len(after[0])):
             return []
@@ -117,15 +131,16 @@ class StateLabels:
 
     def cell_box(self, row: int, column: int) -> tuple[complex, complex]:
         """A cell's middle, from the top left of its board, and its size."""
+        # There is a gap of 1 around every cell.
         left = sum(math.ceil(self.widths[before]) + 1 for before in range(column)) + 1
         size = complex(math.ceil(self.widths[column]), math.ceil(self.height))
-        return complex(left, -1 - row * (size.imag + 1)) + size.conjugate() / 2, size
+        top = -1 - row * (size.imag + 1)
+        return complex(left, top) + size.conjugate() / 2, size
 
     def block(self, number: int, ink: str, *, pale: bool = False, struck: bool = False) -> Block:
         shown = self.states[number]
-        pale = pale or struck
         if isinstance(shown, str):
-            style = "m" * self.art + "s" * struck
+            style = "m" * self.is_art + "s" * struck
             runs = self.runs(number)
             if any(mark for line in runs for _, mark in line):
                 return markup.marked_text(runs, 10, ink, style=style)
@@ -135,5 +150,5 @@ class StateLabels:
 
     def _cell(self, column: int, text: str, fill: str, pale: bool) -> Block:
         ink, fill = cell_colors(fill, pale=pale)
-        block = markup.text(text.split("\n"), self.size, ink)
+        block = markup.text(text.split("\n"), self.font_size, ink)
         return markup.cell(block, self.widths[column], self.height, bgcolor=fill)

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.render.geometry import Bounds, Places, bounds_of, normals
 from stategraph.render.labels.boxes import NodeBoxes
 from stategraph.render.labels.moves import Arrow, MoveLabels
-from stategraph.render.layout.routes import APART, Route, Routing, beside, normals, spline
-from stategraph.space.links import Ints
+from stategraph.render.layout.routes import APART, Route, Routing, beside, spline
 
 
 class Stroke(NamedTuple):
+    """An arrow in its place."""
+
     arrow: Arrow
     tips: tuple[complex, complex]
     """Where it meets its line's tail, and its head."""
@@ -19,10 +21,10 @@ class Stroke(NamedTuple):
     """The control points of its Bézier curves, which stop short of its arrowheads."""
     label: complex
     """The middle of its label."""
-    hides: bool = False
+    hides_a_line: bool = False
     """The label lies on some other line."""
 
-    def samples(self) -> Ints:
+    def samples(self) -> Places:
         """Places along it, a row for each of its curves."""
         points = np.array(self.controls)[:, None]
         t = np.linspace(0, 1, 21)
@@ -39,43 +41,41 @@ class Placed(NamedTuple):
     strokes: list[Stroke]
     row_names: Sequence[tuple[str, complex]] = ()
 
-    def bounds(self, boxes: NodeBoxes, labels: MoveLabels) -> tuple[complex, complex]:
-        """The lower left and the upper right corner of it all."""
+    def bounds(self, boxes: NodeBoxes, labels: MoveLabels) -> Bounds:
         spots = [(place, boxes.sizes[node] + 2 + 2j) for node, place in self.places.items()]
         spots += [(stroke.label, labels.size_of(stroke.arrow)) for stroke in self.strokes]
         spots += [(place, complex(5.6 * len(name), 12)) for name, place in self.row_names]
-        corners = np.concatenate(
-            [
-                [place + way * size / 2 for place, size in spots for way in (-1, 1)] or [0j],
-                *(np.append(stroke.samples(), stroke.tips) for stroke in self.strokes),
-            ]
-        )
-        x, y = corners.real, corners.imag
-        return complex(x.min(), y.min()), complex(x.max(), y.max())
+        corners = [place + way * size / 2 for place, size in spots for way in (-1, 1)]
+        curves = [np.append(stroke.samples(), stroke.tips) for stroke in self.strokes]
+        return bounds_of(np.concatenate([corners or [0j], *curves]))
 
 
 def placed(routing: Routing, labels: MoveLabels, row_names: Sequence[str]) -> Placed:
     strokes = [_stroke(routing.routes[arrow.line], arrow, labels) for arrow in labels.arrows]
-    spots = () if routing.depths is None else routing.depths
+    spots = () if routing.row_places is None else routing.row_places
     named = [(name, complex(spot)) for name, spot in zip(row_names, spots, strict=False) if name]
     return Placed(dict(enumerate(routing.places.tolist())), strokes, named)
 
 
 def _stroke(route: Route, arrow: Arrow, labels: MoveLabels) -> Stroke:
-    label = route.label
-    if arrow.paired:  # each keeps to its left
-        samples = route.samples
-        end = route.end
-        left = normals(samples) if end is None else normals(np.append(samples, end))
-        if route.pair:
-            label = route.pair[arrow.way < 0]
-        else:
-            across = left[len(left) // 2 if end is None else -1] * arrow.way
-            label += complex(beside(np.array(across), labels.size_of(arrow) + 4))
-        shift = APART * arrow.way * left
-        end = None if end is None else end + shift[-1]
-        route = route._replace(samples=samples + shift[: len(samples)], end=end)
+    if arrow.paired:
+        route = _one_of_pair(route, arrow, labels)
     first = route.lead[0] if route.lead else route.samples[0]
-    tips = complex(first), complex(route.samples[-1] if route.end is None else route.end)
-    controls = list(map(complex, spline(route, *labels.heads(arrow))))
-    return Stroke(arrow, tips, controls, complex(label), route.hides)
+    last = route.samples[-1] if route.end is None else route.end
+    tips = complex(first), complex(last)
+    controls = list(map(complex, spline(route, *labels.arrowheads(arrow))))
+    return Stroke(arrow, tips, controls, complex(route.label), route.hides_a_line)
+
+
+def _one_of_pair(route: Route, arrow: Arrow, labels: MoveLabels) -> Route:
+    """The route moved aside: each arrow of a pair keeps to its own left."""
+    samples = route.samples
+    end = route.end
+    left = arrow.way * normals(samples if end is None else np.append(samples, end))
+    if route.pair:
+        label = route.pair[arrow.way < 0]
+    else:  # in a tree, where the label is on the straight end
+        label = route.label + complex(beside(left[-1], labels.size_of(arrow) + 4))
+    if end is not None:
+        end += APART * left[-1]
+    return route._replace(samples=samples + APART * left[: len(samples)], label=label, end=end)

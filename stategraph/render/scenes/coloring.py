@@ -10,7 +10,7 @@ import numpy as np
 from stategraph.model.costs import as_number
 from stategraph.model.text import describe, literal
 from stategraph.render.style import palette
-from stategraph.space.links import Ints, Mask
+from stategraph.space.links import Ints
 
 _STEPS = 32
 _MOST_KINDS = 12
@@ -46,9 +46,10 @@ def by_number(title: str, values: Ints, missing: str = "none") -> Coloring:
     low = known.min()
     high = known.max()
     numbers = known.astype(float)
-    whole = bool((numbers % 1 == 0).all())
+    whole = (numbers % 1 == 0).all()
+    # A few whole numbers get a shade each.
     steps = int(min(high - low + 1, _STEPS)) if whole or low == high else _STEPS
-    shades = np.full(len(values), steps)
+    shades = np.full(len(values), steps)  # the shade after the scale is for missing values
     shades[finite] = np.rint((numbers - float(low)) / (float(high - low) or 1) * (steps - 1))
     colors = (*palette.ramp(steps), palette.NONE)
     write = "{:,.15g}".format if whole else "{:,.4g}".format
@@ -63,25 +64,9 @@ def by_kind(title: str, kinds: Ints, names: Sequence[str], rest: str = "others")
     return Coloring(title, shades, (*colors, palette.NONE), dict(enumerate([*names, rest])))
 
 
-def by_doom(winnable: Mask, doomed: Mask) -> Coloring:
-    shades = np.where(winnable, 0, np.where(doomed, 1, 2))
-    names = {0: "can reach a goal", 1: "doomed", 2: "unknown"}
-    return Coloring("doomed", shades, (palette.WINNABLE, palette.DOOMED, palette.FAINT), names)
-
-
-def by_attractor(labels: Ints, fates: Ints, names: Sequence[str]) -> Coloring:
-    """A named attractor has a colour, and the states that can come only to it a tint."""
-    strong = [*palette.ATTRACTORS[: len(names)], palette.SOFT]
-    colors = [color for each in strong for color in (each, palette.faded(each))]
-    words = [word for name in [*names, "other attractors"] for word in (name, "leads only there")]
-    shades = np.where(fates < 0, len(colors), 2 * np.minimum(fates, len(names)) + (labels < 0))
-    words.append("can come to several")
-    return Coloring("attractor", shades, (*colors, palette.UNSETTLED), dict(enumerate(words)))
-
-
 def by_value(title: str, values: Sequence[object]) -> Coloring:
     """A scale if the values are numbers, or `None`; otherwise a colour for each common value."""
-    numbers = [math.nan if value is None else _number(value) for value in values]
+    numbers = list(map(_number, values))
     if None not in numbers:
         return by_number(title, np.array(numbers, float))
     keys = list(map(literal, values))
@@ -93,7 +78,12 @@ def by_value(title: str, values: Sequence[object]) -> Coloring:
 
 
 def _number(value: object) -> float | None:
+    """A value's place on a scale; `None` if it can have none, and NaN if it is missing."""
+    if value is None:
+        return math.nan
     if isinstance(value, float):
         return value
-    number = None if isinstance(value, bool) else as_number(value)
-    return None if number is None or not -1e300 < number < 1e300 else float(number)
+    number = as_number(value)
+    if isinstance(value, bool) or number is None or not -1e300 < number < 1e300:
+        return None
+    return float(number)

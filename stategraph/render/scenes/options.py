@@ -27,12 +27,14 @@ DROP_VIEW = Hint("drop view and around", "drop --view and --around")
 DRAW_A_TREE = Hint("draw sg.search(problem, trace=True)", "use --tree")
 
 CM = 72 / 2.54  # points
-_POINTS = {"cm": CM, "mm": 72 / 25.4, "in": 72, "pt": 72 / 72.27}
+_POINTS = {"cm": CM, "mm": 72 / 25.4, "in": 72, "pt": 72 / 72.27}  # "pt" is TeX's point
 _LENGTH = re.compile(r"\s*([0-9]+(?:[.,][0-9]*)?|\.[0-9]+)\s*(cm|mm|in|pt)\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
 class DrawOptions:
+    """The arguments of `draw` that go by the same names."""
+
     view: View
     layout: Layout
     highlight: Highlighted | None
@@ -57,9 +59,8 @@ class DrawOptions:
         if not isinstance(self.layout, Mapping):
             _check_name("layout", self.layout, get_args(LayoutName), " or a mapping")
         _check_kind("caption", self.caption, (bool, str), "True, False or a string")
-        _check_kind("legend", self.legend, (bool,), "True or False")
-        _check_kind("labels", self.labels, (bool,), "True or False")
-        _check_kind("self_loops", self.self_loops, (bool,), "True or False")
+        for name in ("legend", "labels", "self_loops"):
+            _check_kind(name, getattr(self, name), (bool,), "True or False")
         if self.estimates is not None and not callable(self.estimates):
             _check_kind("estimates", self.estimates, (bool, Mapping), "True, False or a heuristic")
         if self.height is not None and self.width is None:
@@ -83,6 +84,7 @@ class DrawOptions:
             raise RenderOptionError(view, fault, option("layout"), "; drop it")
 
     def heading(self, name: str) -> str:
+        """The title that was asked for, or else the problem's name."""
         return name if self.title is None else str(self.title)
 
 
@@ -97,7 +99,8 @@ def _check_kind(name: str, value: object, kinds: tuple[type, ...], wanted: str) 
 
 
 def in_points(name: str, length: str | None) -> float | None:
-    """
+    """The value of the option `name` in PostScript points, which are 1/72 inch.
+
     >>> in_points("width", "2in"), round(in_points("width", "8,5 cm"))
     (144.0, 241)
     """
@@ -112,9 +115,14 @@ def in_points(name: str, length: str | None) -> float | None:
     return points
 
 
+def separated(hints: Sequence[Hint], separator: str) -> list[str]:
+    """Like `str.join`, but each hint stays a part of its own in an error's message."""
+    return [part for hint in hints for part in (separator, hint)][1:]
+
+
 @contextmanager
 def blaming_the_option(*advice: str) -> Iterator[None]:
-    """Around a check of the model's that is given the value of a picture's option."""
+    """Turns a `ModelError` into an error in a picture's option, which is where the fault is."""
     try:
         yield
     except ModelError as error:

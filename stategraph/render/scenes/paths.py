@@ -18,9 +18,9 @@ from stategraph.model.rules import Label
 from stategraph.model.solution import idle_moves
 from stategraph.model.text import counted, describe
 from stategraph.render.scenes.options import DrawOptions
-from stategraph.render.scenes.plain import SAMPLE, Plain
-from stategraph.render.scenes.scene import Scene, Shown, only, roles
-from stategraph.render.style.text import fitted
+from stategraph.render.scenes.plain import SAMPLE, PlainShow
+from stategraph.render.scenes.scene import Scene, Shown, mask_of, roles
+from stategraph.render.style.text import one_row
 from stategraph.space.links import Links
 
 Sheet = Board | Sequence[State] | Mapping[object, State]
@@ -29,7 +29,7 @@ _MOST_CELLS = 12_000
 _MOST_BOARDS = 200
 
 
-def _check_plain(options: DrawOptions, what: str, *advice: str | Hint) -> None:
+def _refuse_graph_options(options: DrawOptions, what: str, *advice: str | Hint) -> None:
     usual = (options.view, options.layout, options.color) == ("auto", "auto", None)
     if not usual or options.around is not None or options.estimates:
         takes = Hint("view, layout, color, around or estimates", "such option")
@@ -38,29 +38,36 @@ def _check_plain(options: DrawOptions, what: str, *advice: str | Hint) -> None:
 
 def solution_scene(solution: Solution, options: DrawOptions) -> Scene:
     more = Hint("draw the graph with highlight=solution", "drop --solution")
-    _check_plain(options, "a solution is drawn as a strip", "; for those, ", more)
+    _refuse_graph_options(options, "a solution is drawn as a strip", "; for those, ", more)
     states = solution.states
     labels = [Label(move.action, move.cost) for move in solution.moves]
-    show = partial(Caller(None).shown, options.show) if options.show else solution.show
-    show = Plain(states[:SAMPLE]) if show is describe else show
-    if all(move.action == describe(move.target) for move in solution.moves):
+    if all(move.action == describe(move.target) for move in solution.moves):  # as on a map
         labels = [Label("", label.cost) for label in labels]
-    scene, stride = path_scene(
+    show = solution.show
+    if options.show:
+        show = partial(Caller(None).shown, options.show)
+    elif show is describe:  # the problem has no `show`
+        show = PlainShow(states[:SAMPLE])
+    scene, interval = path_scene(
         labels,
         lambda moves: show(states[moves]),
-        goal=solution.solved,
+        solved=solution.solved,
         most=_MOST_BOARDS,
         loop=solution.loop,
     )
-    cost = f", at a cost of {cost_text(solution.cost)}" * any(label.cost != 1 for label in labels)
-    thinned = [f"One board in {stride:,} is drawn."] * (stride > 1)
-    length = (
-        f"{counted(len(labels), 'move')}{cost}." if solution.loop is None else looping(solution)
-    )
-    return replace(scene, caption=(length, *thinned))
+    length = counted(len(labels), "move")
+    if solution.loop is not None:
+        caption = [describe_loop(solution)]
+    elif all(label.cost == 1 for label in labels):
+        caption = [f"{length}."]
+    else:
+        caption = [f"{length}, at a cost of {cost_text(solution.cost)}."]
+    if interval > 1:
+        caption.append(f"One board in {interval:,} is drawn.")
+    return replace(scene, caption=tuple(caption))
 
 
-def looping(run: Solution) -> str:
+def describe_loop(run: Solution) -> str:
     """How long a run with a loop is."""
     moves = counted(len(run), "move")
     repeated = len(run) - (run.loop or 0)
@@ -70,7 +77,7 @@ def looping(run: Solution) -> str:
     which = f"of which the last {repeated:,}" if run.loop else "which"
     sentence = f"{moves}, {which} repeat for ever."
     if idle := len(idle_moves(run)):
-        return f"{sentence} {idle:,} of those change{'s' * (idle == 1)} nothing."
+        sentence += f" {idle:,} of those {'changes' if idle == 1 else 'change'} nothing."
     return sentence
 
 
@@ -78,39 +85,51 @@ def path_scene(
     labels: Sequence[Label],
     show: Callable[[int], Shown],
     *,
-    goal: bool,
+    solved: bool,
     most: int,
     loop: int | None = None,
 ) -> tuple[Scene, int]:
     """At `most` so many states, evenly spaced, and the number of moves from one to the next.
 
-    `show` is given a number of moves, and `goal` says that the last state is known to be one.
-    With a `loop`, the last move leads back to the state after so many moves.
+    `show` is given a number of moves. With a `loop`, the last move leads back to the state after
+    so many moves.
     """
-    first = show(0)
-    stride = math.ceil(len(labels) / max(min(most, _MOST_CELLS // _cells(first)) - 1, 1)) or 1
-    stops = [*range(0, loop or 0, stride), *range(loop or 0, len(labels), stride), len(labels)]
-    table = [
-        labels[a] if b - a == 1 else Label(counted(b - a, "move"), sum(x.cost for x in labels[a:b]))
-        for a, b in pairwise(stops)
-    ]
+    boards = min(most, _MOST_CELLS // _cells(show(0)))
+    interval = math.ceil(len(labels) / max(boards - 1, 1)) or 1
+    # The count starts again where the loop begins, since that state must be drawn.
+    lead = loop or 0
+    stops = [*range(0, lead, interval), *range(lead, len(labels), interval), len(labels)]
+    table = [_joined(labels[a:b]) for a, b in pairwise(stops)]
     if all(label.cost == 1 for label in labels):
         table = [Label(label.action, 1) for label in table]
-    size = len(stops) - (loop is not None)
     moves = np.arange(len(table))
-    back, goal = (size, goal) if loop is None else (stops.index(loop), False)
-    numbers = np.arange(size)
-    return Scene(
-        Links(np.append(numbers, len(moves)), np.where(moves + 1 < size, moves + 1, back), moves),
+    targets = moves + 1
+    size = len(stops)
+    in_loop = mask_of(len(moves), [])
+    if loop is not None:  # the last stop is the loop's first state again
+        size -= 1
+        targets[-1] = stops.index(loop)
+        in_loop = moves >= targets[-1]
+    start = mask_of(size, 0)
+    goal = mask_of(size, size - 1) & (solved and loop is None)
+    scene = Scene(
+        Links.between(size, moves, targets, moves),
         table,
-        numbers,
-        roles(START=only(size, 0), GOAL=only(size, size - 1) & goal),
-        moves >= back,
+        rows=np.arange(size),
+        roles=roles(START=start, GOAL=goal),
+        path=in_loop,
         show=lambda node: show(stops[node]),
-        state=lambda node: None,
-        head=lambda node: f"{stops[node]:,}" if node and not (goal and node == size - 1) else "",
-        follows=True,
-    ), stride
+        header=lambda node: "" if start[node] or goal[node] else f"{stops[node]:,}",
+        is_path=True,
+    )
+    return scene, interval
+
+
+def _joined(labels: Sequence[Label]) -> Label:
+    """One label for some moves in a row."""
+    if len(labels) == 1:
+        return labels[0]
+    return Label(counted(len(labels), "move"), sum(label.cost for label in labels))
 
 
 def _cells(shown: Shown) -> int:
@@ -127,25 +146,34 @@ def is_sheet(thing: object, options: DrawOptions) -> TypeGuard[Sheet]:
 
 def sheet_scene(boards: Sheet, options: DrawOptions) -> Scene:
     """The keys of a mapping are written above its boards."""
-    _check_plain(options, "boards are drawn as a sheet")
-    boards = [boards] if isinstance(boards, Board) else boards
-    names = list(map(describe, boards)) if isinstance(boards, Mapping) else [""] * len(boards)
-    members = list(boards.values() if isinstance(boards, Mapping) else boards)[: _MOST_BOARDS + 1]
+    _refuse_graph_options(options, "boards are drawn as a sheet")
+    if isinstance(boards, Board):
+        boards = [boards]
+    names = [""] * len(boards)
+    if isinstance(boards, Mapping):
+        names = list(map(describe, boards))
+        boards = list(boards.values())
+    members = boards[: _MOST_BOARDS + 1]  # enough to tell that there are too many
     shown = [m if isinstance(m, Board) else Caller(None).shown(options.show, m) for m in members]
     if len(shown) > _MOST_BOARDS or sum(map(_cells, shown)) > 2 * _MOST_CELLS:
         raise RenderOptionError(
             f"a sheet holds at most {_MOST_BOARDS} boards and {2 * _MOST_CELLS:,} cells; "
             "draw these on several"
         )
-    nothing = np.zeros(len(shown) + 1, int)
+    return unconnected_scene(shown, [one_row(" ".join(name.split()), 40) for name in names])
+
+
+def unconnected_scene(shown: Sequence[Shown] = (), headers: Sequence[str] = ()) -> Scene:
+    """States with no moves and no roles. By default, the empty scene."""
+    zeros = np.zeros(len(shown), int)
+    none = zeros[:0]
     return Scene(
-        Links(nothing, nothing[:0], nothing[:0]),
-        [],
-        nothing[1:],
-        nothing[1:],
-        only(0, None),
+        Links.between(len(shown), none, none, none),
+        table=[],
+        rows=zeros,
+        roles=zeros,
+        path=mask_of(0, []),
         show=shown.__getitem__,
-        state=lambda node: None,
-        head=lambda node: fitted(" ".join(names[node].split()), 40, 1)[0][0],
+        header=headers.__getitem__,
         framed=False,
     )

@@ -16,25 +16,28 @@ _MOST_LINES = 16
 _MOST_NESTED = 4
 
 
-class Plain:
-    """Writes all the states of one picture in the same way."""
+class PlainShow:
+    """The default `show`. A sample decides its style, so that one picture has only one."""
 
     def __init__(self, sample: Sequence[State]) -> None:
-        grids = list(map(_grid, sample))
-        self._as_boards = None not in grids and not all(map(_are_words, sample))
+        self._as_boards = all(map(_grid, sample)) and not all(map(_are_words, sample))
         self._names_classes = len(set(map(class_of, sample))) > 1
 
     def __call__(self, state: State) -> Shown:
         if self._as_boards and (grid := _grid(state)):
             return Board(grid)
+        if isinstance(state, str):
+            return describe(state)
         fields = _fields(state)
         if not fields or (self._names_classes and not isinstance(state, Mapping)):
-            return describe(state) if isinstance(state, str) else _bare(state)
+            return _bare(state)
         lines = [f"{_inline(name, 1)}: {_bare(value, 1)}" for name, value in fields.items()]
-        return ("\n" if len(lines) <= _MOST_LINES else "; ").join(lines)
+        separator = "\n" if len(lines) <= _MOST_LINES else "; "
+        return separator.join(lines)
 
 
 def _listed(state: State) -> Sequence[State] | None:
+    """The items of a plain sequence. A subclass, such as a named tuple, prints its own way."""
     if isinstance(state, np.ndarray) and state.ndim:
         return list(state.tolist())
     return state if type(state) in (tuple, list, deque) else None
@@ -66,14 +69,16 @@ def _bare(state: State, depth: int = 0) -> str:
     if isinstance(state, Set) and state:
         return ", ".join(_inline(member, depth + 1) for member in in_fixed_order(state))
     parts = _listed(state)
-    if parts and not depth and any(isinstance(part, Set) for part in parts):
+    if parts and not depth and any(isinstance(part, Set) for part in parts):  # as on two banks
         return " | ".join(_bare(part, 1) for part in parts)
     return _inline(state, depth)
 
 
 def _inline(state: State, depth: int) -> str:
+    """A value among others, on one line. It is `depth` levels inside the state."""
     if isinstance(state, str):
-        return state if state.strip() == state != "" and "," not in state else repr(state)
+        needs_quotes = not state or state != state.strip() or "," in state
+        return repr(state) if needs_quotes else state
     if depth > _MOST_NESTED:
         return describe(state)
     if isinstance(state, Set):
@@ -82,6 +87,9 @@ def _inline(state: State, depth: int) -> str:
         return f"({', '.join(_inline(part, depth + 1) for part in parts)})"
     if (fields := _fields(state)) is None:
         return describe(state)
-    inner = (f"{_inline(name, depth + 1)}: {_inline(v, depth + 1)}" for name, v in fields.items())
-    name = "" if isinstance(state, dict) else class_of(state).__name__
-    return f"{name}({', '.join(inner)})" if fields or not name else name
+    pairs = [f"{_inline(name, depth + 1)}: {_inline(v, depth + 1)}" for name, v in fields.items()]
+    inner = f"({', '.join(pairs)})"
+    if isinstance(state, dict):
+        return inner
+    name = class_of(state).__name__
+    return name + inner if fields else name

@@ -1,7 +1,11 @@
-"""What a picture shows, apart from where: the one form that graphs, trees and strips all take."""
+"""What a picture shows, apart from where: the one form that graphs, trees and strips all take.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+A scene numbers its nodes from 0. It has *moves*, which are directed and labelled, and *lines*: all
+the moves between two nodes, in either direction, share one line. Layouts see only the lines.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntFlag, auto
 from typing import NamedTuple
 
@@ -29,7 +33,7 @@ class Role(IntFlag):
     FOCUS = auto()
     """The centre of `around`, or the node that a step expands."""
     STRUCK = auto()
-    """Pruned from a search tree."""
+    """Struck out, because a search pruned or discarded it."""
     HIDDEN = auto()
     """Keeps its place, but is not drawn."""
     ASIDE = auto()
@@ -45,10 +49,10 @@ def roles(**masks: Mask) -> Ints:
     return np.asarray(sum(mask * np.uint16(Role[name]) for name, mask in masks.items()))
 
 
-def only(size: int, members: int | list[int] | Ints | None) -> Mask:
-    """Marks a number, some numbers, or with `None` nothing."""
+def mask_of(size: int, members: int | list[int] | Ints) -> Mask:
+    """Marks a number, or some numbers."""
     mask = np.zeros(size, np.bool_)
-    mask[[] if members is None else members] = True
+    mask[members] = True
     return mask
 
 
@@ -59,12 +63,19 @@ class Lines(NamedTuple):
     heads: Ints
     of_move: Ints
     """For each move, its line."""
-    onward: Mask
+    forward: Mask
     """For each move, whether it goes from its line's tail."""
+
+    @property
+    def ends(self) -> tuple[Ints, Ints]:
+        return self.tails, self.heads
+
+    def ends_of(self, line: int) -> tuple[int, int]:
+        return int(self.tails[line]), int(self.heads[line])
 
     def having(self, moves: Mask) -> Mask:
         """Marks the lines of the marked moves."""
-        return only(len(self.tails), self.of_move[moves])
+        return mask_of(len(self.tails), self.of_move[moves])
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,26 +88,26 @@ class Scene:
     path: Mask
     """The moves that are highlighted."""
     show: Callable[[int], Shown]
-    state: Callable[[int], State]
+    state: Callable[[int], State] = lambda node: None
     """In the user's own type, for a layout function."""
-    head: Callable[[int], str] = lambda node: ""
+    header: Callable[[int], str] = lambda node: ""
     """A line above a node's state. A tab parts its left from its right."""
-    foot: Callable[[int], str] = lambda node: ""
+    footer: Callable[[int], str] = lambda node: ""
     coloring: Coloring | None = None
-    shading: Callable[[], Coloring | None] = lambda: None
-    """The colours for points, if none were asked for."""
+    default_coloring: Callable[[], Coloring | None] = lambda: None
+    """The colours for points, if none were asked for. Boxes need none, so it is worked out late."""
     title: str = ""
     caption: tuple[str, ...] = ()
     noun: str = "state"
+    """What the caption calls a node. The next three are what the legend calls a role."""
     path_name: str = "solution"
     focus_name: str = "centre"
     open_name: str = "not expanded"
-    keys: tuple[tuple[str, str], ...] = ()
+    signs: Mapping[str, str] = field(default_factory=dict)
     """Signs that the boxes use, each with its meaning."""
-    search: bool = False
-    """It is a search tree."""
+    is_search: bool = False
     row_names: tuple[str, ...] = ()
-    follows: bool = False
+    is_path: bool = False
     """Each node follows from the one before it, so what changed can be marked."""
     framed: bool = True
     """A box has a border around its state."""
@@ -115,13 +126,16 @@ class Scene:
 
     @cached_property
     def lines(self) -> Lines:
-        a, b = self.moves.sources.astype(np.int64), self.moves.targets.astype(np.int64)
-        onward = (self.rows[a] < self.rows[b]) | ((self.rows[a] == self.rows[b]) & (a <= b))
-        keys = np.where(onward, a * len(self) + b, b * len(self) + a)
-        pairs, first, of_move = np.unique(keys, return_index=True, return_inverse=True)
-        order = np.argsort(first)  # rule order
+        sources = self.moves.sources.astype(np.int64)
+        targets = self.moves.targets.astype(np.int64)
+        descent = self.rows[targets] - self.rows[sources]
+        forward = np.where(descent == 0, sources <= targets, descent > 0)
+        # One number for each pair of ends, the same in both directions.
+        keys = np.where(forward, sources * len(self) + targets, targets * len(self) + sources)
+        pairs, first_move, of_move = np.unique(keys, return_index=True, return_inverse=True)
+        order = np.argsort(first_move)  # so that a node's children stay in the order of the rules
         tails, heads = np.divmod(pairs[order], max(len(self), 1))
-        return Lines(tails, heads, np.argsort(order)[of_move], onward)
+        return Lines(tails, heads, np.argsort(order)[of_move], forward)
 
     @cached_property
     def is_tree(self) -> bool:
@@ -129,13 +143,15 @@ class Scene:
 
         A search may have several roots.
         """
-        tails, heads = self.lines[:2]
-        hangs = (
-            len(tails) == len(np.unique(heads)) and (self.rows[tails] + 1 == self.rows[heads]).all()
-        )
-        return bool(hangs and (len(tails) == len(self) - 1 or (self.search and len(self))))
+        tails, heads = self.lines.ends
+        has_two_parents = len(np.unique(heads)) < len(heads)
+        if has_two_parents or (self.rows[tails] + 1 != self.rows[heads]).any():
+            return False
+        roots = len(self) - len(heads)
+        return roots == 1 or (self.is_search and roots > 0)
 
     @property
     def is_stacked(self) -> bool:
         """Whether it is several rounds of a search, one below another."""
-        return self.search and bool(np.delete(self.rows, self.lines.heads).any())
+        rows_of_roots = np.delete(self.rows, self.lines.heads)
+        return self.is_search and bool(rows_of_roots.any())

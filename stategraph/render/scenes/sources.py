@@ -35,7 +35,7 @@ def whole_arrays(
     graph = _written(source)
     if isinstance(source, Problem) and graph and len(graph.nodes) <= _MOST_WRITTEN:
         return explore_arrays(with_ends(source, start, goal), Guard(), universe=graph.nodes)
-    if isinstance(source, Problem) and outcome:
+    if isinstance(source, Problem) and outcome:  # no move is made once a game is over
         game = until_finished(with_ends(source, start, None), outcome)
         return explore_arrays(game, Guard(Limits(goals_final=True)), compact=False)
     return arrays_of(source, start, goal)
@@ -43,12 +43,15 @@ def whole_arrays(
 
 def own_places(source: Source, most: int) -> dict[Hashable, tuple[float, float]]:
     """Each node's ``pos``, if all have one and the graph has at most `most` nodes plus edges."""
-    graph = written.nodes if (written := _written(source)) else source
+    written = _written(source)
+    graph = written.nodes if written else source
     if not isinstance(graph, nx.Graph) or not (places := positions(graph)):
         return {}
     return places if len(graph) + graph.number_of_edges() <= most else {}
 
 
 def _written(source: Source) -> Explicit | None:
-    successors = source.successors if isinstance(source, Problem) else None
-    return successors if isinstance(successors, Explicit) else None
+    """The graph of a problem that was made by `Problem.from_graph`."""
+    if isinstance(source, Problem) and isinstance(source.successors, Explicit):
+        return source.successors
+    return None

@@ -1,4 +1,7 @@
-"""The views of a graph, as scenes."""
+"""The views of a graph, as scenes.
+
+Each view takes `most`, a limit on its nodes plus lines, and checks it before any costly work.
+"""
 
 import dataclasses
 from contextlib import suppress
@@ -10,11 +13,11 @@ from stategraph.analysis.structure import component_labels
 from stategraph.errors import Hint, RenderError, StateGraphError, option
 from stategraph.model.rules import Label
 from stategraph.model.text import counted
-from stategraph.render.scenes.coloring import Coloring, by_number
+from stategraph.render.scenes.coloring import by_number
+from stategraph.render.scenes.graph_colors import coloring_of, default_color
 from stategraph.render.scenes.graphs import DrawnGraph
-from stategraph.render.scenes.options import blaming_the_option
-from stategraph.render.scenes.scene import Role, Scene, only
-from stategraph.render.style import palette
+from stategraph.render.scenes.options import blaming_the_option, separated
+from stategraph.render.scenes.scene import Role, Scene, mask_of, roles
 from stategraph.space.links import Ints, Links
 
 MOST = 80_000
@@ -28,7 +31,8 @@ class ViewTooLarge(Exception):
 def scene_of(drawn: DrawnGraph, most: int, view: str | None = None) -> Scene:
     """A view, by default the one asked for, or `ViewTooLarge` before much work is done."""
     options = drawn.options
-    view = view or (options.view if options.around is None else "around")
+    if view is None:
+        view = options.view if options.around is None else "around"
     scene = _VIEWS.get(view, _full)(drawn, most)
     _check(len(scene), len(scene.lines.tails), most)
     return scene
@@ -37,8 +41,8 @@ def scene_of(drawn: DrawnGraph, most: int, view: str | None = None) -> Scene:
 def refusal(drawn: DrawnGraph, error: ViewTooLarge) -> RenderError:
     """The error for a view that is too large, which names those that are not."""
     ways = [option("view", "layers")]
-    for view in ("solutions", "components")[: 1 if drawn.search else 2]:
-        if len(drawn.arrays.moves) <= 2_000_000:  # or finding out would keep the user waiting
+    if len(drawn.arrays.moves) <= 2_000_000:  # or finding out would keep the user waiting
+        for view in ["solutions"] if drawn.is_search else ["solutions", "components"]:
             with suppress(ViewTooLarge, StateGraphError):
                 scene_of(drawn, MOST, view)
                 ways.append(option("view", view))
@@ -48,7 +52,7 @@ def refusal(drawn: DrawnGraph, error: ViewTooLarge) -> RenderError:
     return RenderError(
         f"{counted(error.args[0], 'node')} and their edges are too many for one picture, which "
         f"holds {MOST:,} in all; use ",
-        *[part for way in ways for part in (", ", way)][1:],
+        *separated(ways, ", "),
         " or ",
         last,
     )
@@ -73,59 +77,64 @@ def _around(drawn: DrawnGraph, most: int) -> Scene:
     after = arrays.moves.steps([centre])
     before = arrays.moves.reversed.steps([centre])
     ahead = (after >= 0) & (after <= radius)
-    numbers = np.flatnonzero(ahead | ((before >= 0) & (before <= radius)))
-    rows = np.where(ahead, after, -before)[numbers]
+    behind = (before >= 0) & (before <= radius)
+    numbers = np.flatnonzero(ahead | behind)
+    rows = np.where(ahead, after, -before)[numbers]  # what only leads to the centre is above it
     what = f"those within {counted(radius, 'move')} of the centre"
     scene = _part(drawn, numbers, most, what, rows - rows.min())
-    return dataclasses.replace(scene, roles=scene.roles | (numbers == centre) * Role.FOCUS.value)
+    return dataclasses.replace(scene, roles=scene.roles | roles(FOCUS=numbers == centre))
 
 
 def _solutions(drawn: DrawnGraph, most: int) -> Scene:
     """The states on optimal solutions, and those one move on from them."""
-    arrays = drawn.arrays
-    (on, ways) = drawn.solutions()
-    near = on | only(len(arrays), arrays.moves.targets[on[arrays.moves.sources]]) | drawn.marked
-    numbers = np.flatnonzero(near)
-    scene = _part(drawn, numbers, most, f"those on {ways}, and those one move away")
-    return dataclasses.replace(scene, roles=scene.roles | ~on[numbers] * Role.ASIDE.value)
+    moves = drawn.arrays.moves
+    on_solution, name = drawn.solutions()
+    successors = mask_of(moves.size, moves.targets[on_solution[moves.sources]])
+    numbers = np.flatnonzero(on_solution | successors | drawn.marked)
+    scene = _part(drawn, numbers, most, f"those on {name}, and those one move away")
+    return dataclasses.replace(scene, roles=scene.roles | roles(ASIDE=~on_solution[numbers]))
 
 
 def _components(drawn: DrawnGraph, most: int) -> Scene:
     """One node for each strong component, which shows the start, a goal, or its first state."""
     arrays = drawn.arrays
     labels = component_labels(arrays).astype(np.int64)
-    firsts = np.sort(np.unique(labels, return_index=True)[1])
-    group = np.argsort(labels[firsts])[labels]
-    size = len(firsts)
+    # Number the components in the order of their first states.
+    shown = np.sort(np.unique(labels, return_index=True)[1])
+    group = np.argsort(labels[shown])[labels]
+    size = len(shown)
     sizes = np.bincount(group, minlength=size)
-    a, b = group[arrays.moves.sources], group[arrays.moves.targets]
-    keys = a * size + b
-    pairs, counts = np.unique(keys[a != b], return_counts=True)
+
+    # All the moves from one component to another become one, whose label counts them.
+    sources = group[arrays.moves.sources]
+    targets = group[arrays.moves.targets]
+    keys = sources * size + targets
+    pairs, counts = np.unique(keys[sources != targets], return_counts=True)
     _check(size, len(pairs), most)
     amounts, label = np.unique(counts, return_inverse=True)
     moves = Links.between(size, pairs // max(size, 1), pairs % max(size, 1), label)
-    roles = np.zeros(size, drawn.roles.dtype)
-    np.bitwise_or.at(roles, group, drawn.roles)
-    shown = firsts.copy()
+
+    group_roles = np.zeros(size, drawn.roles.dtype)
+    np.bitwise_or.at(group_roles, group, drawn.roles)
     for role in (Role.GOAL, Role.START):
         members = np.flatnonzero(drawn.roles & role.value)
         groups, first = np.unique(group[members], return_index=True)
         shown[groups] = members[first]
-    found = " of the part found" * arrays.truncated
+    found = " of the part found" if arrays.truncated else ""
     return Scene(
         moves,
         [Label(counted(n, "move") if n > 1 else "", 1) for n in amounts.tolist()],
-        _longest_paths(moves),
-        roles,
-        np.isin(pairs, keys[drawn.highlight.path]),
+        rows=_longest_paths(moves),
+        roles=group_roles,
+        path=np.isin(pairs, keys[drawn.highlight.path]),
         show=lambda node: drawn.show(shown[node]),
         state=lambda node: drawn.state(shown[node]),
-        foot=lambda node: f"and {sizes[node] - 1:,} more" if sizes[node] > 1 else "",
-        coloring=drawn.coloring(shown, drawn.options.color),
-        shading=lambda: (
+        footer=lambda node: f"and {sizes[node] - 1:,} more" if sizes[node] > 1 else "",
+        coloring=coloring_of(drawn, shown, drawn.options.color),
+        default_coloring=lambda: (
             by_number("states in the component", sizes)
             if sizes.max() > sizes.min()
-            else drawn.coloring(shown, drawn.telling_color())
+            else coloring_of(drawn, shown, default_color(drawn))
         ),
         title=drawn.title,
         caption=(
@@ -141,70 +150,52 @@ def _components(drawn: DrawnGraph, most: int) -> Scene:
 def _part(
     drawn: DrawnGraph, numbers: Ints, most: int, what: str = "", rows: Ints | None = None
 ) -> Scene:
-    """Some states, and all the moves between them."""
+    """Some states, and all the moves between them. The caption calls them `what`."""
     arrays = drawn.arrays
     size = len(numbers)
-    inside = only(len(arrays), numbers)
+    inside = mask_of(len(arrays), numbers)
     every = arrays.moves
     kept = np.flatnonzero(inside[every.sources] & inside[every.targets])
     _check(size, len(kept) / 16, most)  # a line may stand for several moves
-    sources, targets = (np.searchsorted(numbers, e[kept]) for e in (every.sources, every.targets))
+    sources = np.searchsorted(numbers, every.sources[kept])
+    targets = np.searchsorted(numbers, every.targets[kept])
     moves = Links.between(size, sources, targets, every.labels[kept])
     if rows is None:
         rows = np.unique(drawn.depths[numbers], return_inverse=True)[1]
-    outward = np.diff(every.offsets)[numbers] - np.diff(moves.offsets)
+    first_of_row = numbers[np.unique(rows, return_index=True)[1]]
+    moves_left_out = np.diff(every.offsets)[numbers] - np.diff(moves.offsets)
     caption = drawn.summary()
     if size < len(arrays):
         caption.append(f"Only {size:,} are drawn: {what}.")
 
-    def foot(node: int) -> str:
-        more = [f"+{counted(int(outward[node]), 'move')}"] * bool(outward[node])
-        return "\n".join([*drawn.notes(numbers[node]), *more])
+    def footer(node: int) -> str:
+        notes = drawn.notes(numbers[node])
+        if count := int(moves_left_out[node]):
+            notes.append(f"+{counted(count, 'move')}")
+        return "\n".join(notes)
 
     return Scene(
         moves,
         drawn.table(kept),
         rows,
-        drawn.roles[numbers],
-        np.isin(kept, drawn.highlight.path),
+        roles=drawn.roles[numbers],
+        path=np.isin(kept, drawn.highlight.path),
         show=lambda node: drawn.show(numbers[node]),
         state=lambda node: drawn.state(numbers[node]),
-        head=lambda node: drawn.head(numbers[node]),
-        foot=foot,
-        coloring=drawn.coloring(numbers, drawn.options.color),
-        shading=lambda: drawn.coloring(numbers, drawn.telling_color()),
+        header=lambda node: drawn.header(numbers[node]),
+        footer=footer,
+        coloring=coloring_of(drawn, numbers, drawn.options.color),
+        default_coloring=lambda: coloring_of(drawn, numbers, default_color(drawn)),
         title=drawn.title,
         caption=tuple(caption),
         noun=drawn.noun,
         path_name=drawn.highlight.name,
         open_name=drawn.open_name,
-        keys=drawn.keys,
-        search=drawn.search,
-        row_names=tuple(map(drawn.row_name, numbers[np.unique(rows, return_index=True)[1]])),
+        signs=drawn.signs,
+        is_search=drawn.is_search,
+        row_names=tuple(map(drawn.row_name, first_of_row)),
         directed=drawn.directed,
     )
-
-
-def by_status(drawn: DrawnGraph) -> Coloring:
-    """The parts of a bar in the layers view, if no colours were asked for."""
-    arrays = drawn.arrays
-    judged = drawn.arrays.has_goal and not drawn.search
-    usual = "can reach a goal" if judged and not arrays.truncated else "expanded"
-    statuses = [  # a state has the last that applies, unless it is highlighted
-        ("highlighted", palette.PATH, False),
-        (usual, palette.PLAIN, True),
-        ("doomed", palette.DOOMED, judged and drawn.doomed),
-        ("dead end", palette.INK, drawn.roles & Role.DEAD.value > 0),
-        (drawn.open_name, palette.FAINT, drawn.roles & Role.OPEN.value > 0),
-        ("pruned", "#997700", drawn.roles & Role.STRUCK.value > 0),
-        ("goal", "#44bb99", arrays.goal),
-    ]
-    names, colors, members = zip(*statuses, strict=True)
-    shades = np.zeros(len(arrays), np.int8)
-    for shade, having in enumerate(members):
-        shades[having] = shade
-    shades[drawn.marked & (drawn.highlight.name == "highlighted")] = 0
-    return Coloring("", shades, colors, dict(enumerate(names)))
 
 
 def _longest_paths(moves: Links) -> Ints:

@@ -25,13 +25,15 @@ def font_folder() -> Path:
 
 def text_width(line: str, size: float, *, mono: bool = False, bold: bool = False) -> float:
     """The width of one line, in points."""
-    file = "DejaVuSansMono" if mono else "DejaVuSans-Bold" if bold else "DejaVuSans"
+    file = "DejaVuSans-Bold" if bold else "DejaVuSans"
+    if mono:
+        file = "DejaVuSansMono"
     return size * sum(_advance(file, letter) for letter in line)
 
 
 @cache
 def _font(file: str) -> "FT2Font":
-    path = font_folder() / f"{file}.ttf"
+    path = font_folder() / f"{file}.ttf"  # first, for its clear error if matplotlib is missing
     from matplotlib.ft2font import FT2Font
 
     font = FT2Font(str(path))
@@ -47,4 +49,5 @@ def _advance(file: str, letter: str) -> float:
         return 0
     if not font.get_char_index(ord(letter)):
         return 1.25 if ord(letter) > 0xFFFF else 1
+    # FreeType gives 16.16 fixed-point pixels, and an em is 100 of those here.
     return float(font.load_char(ord(letter)).linearHoriAdvance) / 65536 / 100

@@ -8,17 +8,24 @@ from stategraph.dependencies import require
 from stategraph.errors import RenderError
 from stategraph.model.text import brief
 
+WHITE = "#ffffff"
 INK = "#1a1a1a"
 SOFT = "#595959"
 LINE = "#808080"
 FAINT = "#c4c4c4"
-NONE, NONE_RIM = "#e6c9cd", "#b5838b"
+NONE = "#e6c9cd"
 """For states that a colouring has no value for."""
-PATH, PATH_INK, PATH_FILL = "#d55e00", "#a84400", "#fdeadb"
-START, START_FILL = "#0072b2", "#dcebf7"
-GOAL, GOAL_FILL = "#007a58", "#d8f0e3"
+NONE_RIM = "#b5838b"
+PATH = "#d55e00"
+PATH_INK = "#a84400"
+PATH_FILL = "#fdeadb"
+START = "#0072b2"
+START_FILL = "#dcebf7"
+GOAL = "#007a58"
+GOAL_FILL = "#d8f0e3"
 PLAIN = "#4477aa"
-WINNABLE, DOOMED = "#004488", "#ee99aa"
+WINNABLE = "#004488"
+DOOMED = "#ee99aa"
 CATEGORIES = ("#6699cc", "#eecc66", "#004488", "#ee99aa", "#994455", "#997700")
 """Paul Tol's medium-contrast scheme, made for colour-blind readers and greyscale print."""
 ATTRACTORS = ("#004488", "#997700", "#994455", "#117733")
@@ -44,7 +51,7 @@ def as_hex(color: object) -> str:
     from matplotlib.colors import to_hex
 
     try:
-        return "#ffffff" if color == "none" else to_hex(color)  # type: ignore[arg-type]
+        return WHITE if color == "none" else to_hex(color)  # type: ignore[arg-type]
     except (ValueError, TypeError):
         raise RenderError(
             f"{brief(color)} in a Board's colors is not a colour; "
@@ -59,8 +66,10 @@ def lightness(color: str) -> float:
 
 
 def ink_on(fill: str) -> str:
-    return INK if lightness(fill) > 0.5 else "#ffffff"
+    """The colour for text on this ground."""
+    return INK if lightness(fill) > 0.5 else WHITE
 
 
 def faded(color: str) -> str:
+    """One part of the colour to two of white."""
     return "#" + bytes((part + 2 * 255) // 3 for part in bytes.fromhex(color[1:7])).hex()

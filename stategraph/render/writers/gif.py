@@ -31,9 +31,8 @@ def animation(sources: Sequence[str], delay: float, timeout: float) -> bytes:
     size = max(each.width for each in frames), max(each.height for each in frames)
     first, *others = (_padded(each, size) for each in frames)
     delays = [round(1000 * delay)] * len(others) + [round(3000 * delay)]
-    first.save(
-        out := io.BytesIO(), "GIF", save_all=True, append_images=others, duration=delays, loop=0
-    )
+    out = io.BytesIO()
+    first.save(out, "GIF", save_all=True, append_images=others, duration=delays, loop=0)
     return out.getvalue()
 
 
@@ -41,6 +40,7 @@ def _padded(frame: "Image", size: tuple[int, int]) -> "Image":
     """A caption may make one frame wider or taller than another. The picture keeps its place."""
     from PIL import ImageOps
 
-    left = (size[0] - frame.width) // 2
-    spare = (size[0] - frame.width, size[1] - frame.height)
-    return ImageOps.expand(frame, (left, 0, spare[0] - left, spare[1]), (255, 255, 255))
+    width, height = size
+    left = (width - frame.width) // 2
+    right = width - frame.width - left
+    return ImageOps.expand(frame, (left, 0, right, height - frame.height), (255, 255, 255))

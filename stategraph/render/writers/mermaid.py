@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 
 from stategraph.errors import Hint, RenderError
 from stategraph.model import Board
@@ -11,7 +12,6 @@ from stategraph.render.labels.moves import Arrow, MoveLabels
 from stategraph.render.labels.states import StateLabels
 from stategraph.render.layout.bars import BarLayout
 from stategraph.render.layout.picture import Picture
-from stategraph.render.layout.placement import BoxLayout
 from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.style import palette
 from stategraph.render.style.text import printable
@@ -20,43 +20,37 @@ from stategraph.render.style.text import printable
 _MOST_EDGES = 500
 _MOST_LETTERS = 50_000
 _CLASSES = Role.START | Role.GOAL | Role.MARKED | Role.OPEN | Role.FOCUS | Role.STRUCK | Role.ASIDE
-_LINKS = {(False, True): "-->", (True, True): "<-->", (False, False): "---"}
+_LINKS = "---", "-->", "<-->"  # by their number of arrowheads
 _FULL_WIDTH = {"<": "\uff1c", "&": "\uff06", "\\": "\uff3c"}
 _LESS = Hint("view='solutions' or around= a state", "--view solutions or --around a state")
 
 
 def to_mermaid(picture: Picture) -> str:
     scene = picture.scene
-    layout = picture.layout
-    if (
-        scene is None
-        or isinstance(layout, BarLayout)
-        or max(len(scene), len(scene.lines.tails)) > _MOST_EDGES
-    ):
+    is_bars = isinstance(picture.layout, BarLayout)
+    if is_bars or max(len(scene), len(scene.lines.tails)) > _MOST_EDGES:
         raise _too_large()
+    # Mermaid has no tables, so a board is written as text.
     shown = list(map(scene.show, range(len(scene))))
-    states = StateLabels(
-        [str(x) if isinstance(x, Board) else x for x in shown], follows=scene.follows
-    )
-    states.art |= any(isinstance(x, Board) and len(x.rows) > 1 for x in shown)
-    labels = layout.labels if isinstance(layout, BoxLayout) else MoveLabels(scene)
-    drawn = [node for node in range(len(scene)) if Role.HIDDEN not in scene.role(node)]
-    if isinstance(layout, BoxLayout) and layout.placed:
-        drawn = [node for node in drawn if node in layout.placed.places]
-    ends = scene.lines[:2]
-    arrows = [a for a in labels.arrows if all(end[a.line] in drawn for end in ends)]
-    lines = [f'n{node}("{_words(scene, states, node)}")' for node in drawn]
+    states = StateLabels(list(map(str, shown)), is_path=scene.is_path)
+    states.is_art |= any(isinstance(x, Board) and len(x.rows) > 1 for x in shown)
+    boxes = picture.boxes
+    labels = boxes.labels if boxes else MoveLabels(scene)
+    # A step of a solution places only one node, and a step of a search hides some.
+    placed = boxes.placed.places if boxes and boxes.placed else range(len(scene))
+    nodes = [node for node in placed if Role.HIDDEN not in scene.role(node)]
+    arrows = [x for x in labels.arrows if all(end in nodes for end in scene.lines.ends_of(x.line))]
+
+    lines = ["flowchart LR" if scene.is_path and len(scene) <= 5 else "flowchart TD"]
+    lines += [f'n{node}("{_words(scene, states, node)}")' for node in nodes]
     lines += [_link(scene, labels, arrow) for arrow in arrows]
-    lines += _styles(scene, drawn, art=states.art)
-    if taken := [str(n) for n, arrow in enumerate(arrows) if scene.path[arrow.moves].any()]:
-        lines.append(f"linkStyle {','.join(taken)} stroke:{palette.PATH},stroke-width:3px")
-    words = [picture.caption.title, " ".join(picture.caption.sentences)]
-    title = _title(": ".join(filter(None, words)))
-    text = f"---\ntitle: {title}\n---\n" * any(words)
-    text += (
-        "\n    ".join([f"flowchart {'LR' if scene.follows and len(scene) <= 5 else 'TD'}", *lines])
-        + "\n"
-    )
+    lines += _styles(scene, nodes, monospace=states.is_art)
+    if on_path := [str(n) for n, arrow in enumerate(arrows) if scene.path[arrow.moves].any()]:
+        lines.append(f"linkStyle {','.join(on_path)} stroke:{palette.PATH},stroke-width:3px")
+    text = "\n    ".join(lines) + "\n"
+    caption = picture.caption
+    if title := ": ".join(filter(None, [caption.title, " ".join(caption.sentences)])):
+        text = f"---\ntitle: {_title(title)}\n---\n{text}"
     if len(arrows) > _MOST_EDGES or len(text) > _MOST_LETTERS:
         raise _too_large()
     return text
@@ -88,36 +82,40 @@ def _words(scene: Scene, states: StateLabels, node: int) -> str:
     def line(runs: list[Run]) -> str:
         return "".join(f"<b>{_escaped(run)}</b>" if mark else _escaped(run) for run, mark in runs)
 
-    above = " ".join(filter(None, [tags(scene, node), *scene.head(node).split()]))
+    above = " ".join(filter(None, [tags(scene, node), *scene.header(node).split()]))
     state = "<br>".join(map(line, states.runs(node))) or "#160;"
-    parts = [f"<i>{_escaped(above)}</i>"] * bool(above)
+    parts = [f"<i>{_escaped(above)}</i>"] if above else []
     parts.append(f"<s>{state}</s>" if Role.STRUCK in scene.role(node) else state)
-    return "<br>".join(parts + [_escaped(note) for note in scene.foot(node).split("\n") if note])
+    parts += [_escaped(note) for note in scene.footer(node).split("\n") if note]
+    return "<br>".join(parts)
 
 
 def _link(scene: Scene, labels: MoveLabels, arrow: Arrow) -> str:
-    tail, head = (ends[arrow.line] for ends in scene.lines[:2])
-    heads = labels.heads(arrow)
-    if heads == (True, False):
-        tail, head, heads = head, tail, (False, True)
-    text = "<br>".join(_escaped(line) for part in arrow.texts for line in part.split("\n"))
-    return f"n{tail} {_LINKS[heads]}" + f'|"{text}"|' * bool(text) + f" n{head}"
+    tail, head = scene.lines.ends_of(arrow.line)
+    if arrow.way < 0:  # Mermaid has no arrow that points back
+        tail, head = head, tail
+    link = _LINKS[sum(labels.arrowheads(arrow))]
+    if text := "<br>".join(_escaped(line) for part in arrow.texts for line in part.split("\n")):
+        link += f'|"{text}"|'
+    return f"n{tail} {link} n{head}"
 
 
-def _styles(scene: Scene, nodes: list[int], *, art: bool) -> list[str]:
+def _styles(scene: Scene, nodes: list[int], *, monospace: bool) -> Iterator[str]:
     """A class for each look, named after its roles."""
     looks: dict[tuple[str, str], list[str]] = {}
     for node in nodes:
         role = scene.role(node) & _CLASSES
-        (fill, border, pen) = box_colors(scene, node)
         name = "_".join(str(part.name).lower() for part in role) or "plain"
-        name += f"_{scene.coloring.shades[node]}" if scene.coloring else ""
-        look = f"fill:{fill},color:{palette.ink_on(fill)},stroke:{border}"
-        look += f",stroke-width:{4 if Role.GOAL in role else round(1.2 * pen)}px"
-        look += ",stroke-dasharray:5" * (Role.OPEN in role) + ",font-family:monospace" * art
+        if scene.coloring:
+            name += f"_{scene.coloring.shades[node]}"
+        fill, border, pen = box_colors(scene, node)
+        width = 4 if Role.GOAL in role else round(1.2 * pen)  # there is no double border
+        look = f"fill:{fill},color:{palette.ink_on(fill)},stroke:{border},stroke-width:{width}px"
+        if Role.OPEN in role:
+            look += ",stroke-dasharray:5"
+        if monospace:
+            look += ",font-family:monospace"
         looks.setdefault((name, look), []).append(f"n{node}")
-    return [
-        line
-        for (name, look), members in looks.items()
-        for line in (f"classDef {name}_state {look}", f"class {','.join(members)} {name}_state")
-    ]
+    for (name, look), members in looks.items():
+        yield f"classDef {name}_state {look}"
+        yield f"class {','.join(members)} {name}_state"

@@ -20,6 +20,7 @@ class DotBuilder:
 
         self._pydot = pydot
         self.graph: pydot.Dot = pydot.Dot("stategraph", graph_type="digraph")
+        # The engine nop2 keeps the given places of nodes, and the given curves of edges.
         shared = {"layout": "nop2", "pad": 0.1, "margin": 0, "bgcolor": "white", "fontname": SANS}
         for name, value in (shared | graph | {"label": markup.label(caption)}).items():
             self.graph.set(name, value)
@@ -51,5 +52,11 @@ class DotBuilder:
 
 
 def at(place: complex) -> str:
-    """A place as DOT writes it."""
+    """A place as DOT writes it. Adding 0 turns -0.0 into 0.0."""
     return f"{round(place.real, 1) + 0:.8g},{round(place.imag, 1) + 0:.8g}"
+
+
+def straight(start: complex, end: complex) -> str:
+    """The ``pos`` of a straight edge: a Bézier curve whose control points are its ends."""
+    a, b = at(start), at(end)
+    return f"{a} {a} {b} {b}"

@@ -1,14 +1,13 @@
 """A caption as the label of a graph."""
 
 from stategraph.render.labels import markup
-from stategraph.render.labels.caption import SIZE, Key
+from stategraph.render.labels.caption import FONT_SIZE, LegendEntry, in_rows
 from stategraph.render.labels.markup import Block
 from stategraph.render.layout.picture import Picture
-from stategraph.render.layout.placement import PointLayout
 from stategraph.render.scenes.coloring import Coloring
 from stategraph.render.scenes.scene import Role
 from stategraph.render.style import palette
-from stategraph.render.style.text import fitted
+from stategraph.render.style.text import one_row
 from stategraph.render.writers.dot.points import MARKS
 
 _FRAMES = {
@@ -22,25 +21,19 @@ _FRAMES = {
 def caption_block(picture: Picture) -> Block:
     caption = picture.caption
     width = picture.caption_width
-    scale = picture.lettering
-    as_points = isinstance(picture.layout, PointLayout)
-    entries = [_entry(key, scale, as_points=as_points) for key in caption.keys]
-    if caption.scale and caption.scale.title:
-        entries += _scale(caption.scale, scale, width)
-    entries += [_entry(key, scale, as_points=as_points) for key in caption.color_keys]
-    rows: list[list[Block]] = [[]]
-    for entry in entries:
-        entry = markup.cell(
-            markup.rigid(entry), entry.width + (7 if picture.printed else 12) * scale
-        )
-        if rows[-1] and sum(part.width for part in rows[-1]) + entry.width > width:
-            rows.append([])
-        rows[-1].append(entry)
+    scale = picture.caption_scale
+    entries = [_entry(entry, picture) for entry in caption.legend]
+    if caption.coloring and caption.coloring.title:
+        entries += _color_scale(caption.coloring, scale, width)
+    entries += [_entry(entry, picture) for entry in caption.color_entries]
+    gap = (7 if picture.printed else 12) * scale
+    cells = [markup.cell(markup.rigid(entry), entry.width + gap) for entry in entries]
+    rows = in_rows(cells, lambda cell: cell.width, width)
     heading, lines = caption.lines(width / scale)
     parts = [
         *(markup.rigid(markup.table([row])) for row in rows),
         markup.text(heading, 11 * scale, style="b"),
-        markup.text(lines, SIZE * scale, palette.SOFT),
+        markup.text(lines, FONT_SIZE * scale, palette.SOFT),
     ]
     if not any(part.height for part in parts):
         return markup.EMPTY
@@ -51,47 +44,52 @@ def caption_block(picture: Picture) -> Block:
     return markup.stack([spacer, *parts], gap=round(5 * scale))
 
 
-def _entry(key: Key, scale: float, *, as_points: bool) -> Block:
-    sign = key.sign
-    color = key.color
-    if key.role and as_points:
-        sign, color = MARKS[key.role][:2]
-    mark = markup.text(sign, (SIZE + 2) * scale, color, style="b")
-    if key.role and not as_points:
-        mark = _frame(*_FRAMES[key.role], max(scale, 1))
-    label = markup.text(fitted(key.meaning, 40, 1)[0], SIZE * scale, palette.SOFT)
+def _entry(entry: LegendEntry, picture: Picture) -> Block:
+    scale = picture.caption_scale
+    meaning, role, sign, color = entry
+    if role and not picture.is_points:
+        mark = _frame(*_FRAMES[role], max(scale, 1))
+    else:
+        if role:
+            sign, color, _ = MARKS[role]
+        mark = markup.text(sign, (FONT_SIZE + 2) * scale, color, style="b")
+    label = markup.text(one_row(meaning, 40), FONT_SIZE * scale, palette.SOFT)
     return markup.table([[markup.cell(mark, mark.width + 4 * scale), markup.cell(label)]])
 
 
 def _frame(style: str, color: str, scale: float) -> Block:
     """A box whose border is ``"bold"``, ``"dashed"`` or ``"double"``."""
-    width, height = round(16 * scale), round(11 * scale)
+    width = round(16 * scale)
+    height = round(11 * scale)
+    look = f'border="{2 if style == "bold" else 1}" color="{color}"'
+    if style == "dashed":
+        look += ' style="dashed"'
 
-    def frame(inner: str, inset: int) -> str:
-        dashes = ' style="dashed"' * (style == "dashed")
-        look = f'border="{1 + (style == "bold")}" color="{color}"{dashes}'
+    def table(inner: str = "", inset: int = 0) -> str:
         size = f'fixedsize="true" width="{width - inset}" height="{height - inset}"'
-        bare = f'cellborder="0" cellpadding="0" cellspacing="{int(bool(inner))}"'
+        bare = f'cellborder="0" cellpadding="0" cellspacing="{1 if inner else 0}"'
         return f"<table {look} {size} {bare}><tr><td>{inner}</td></tr></table>"
 
-    return Block(frame(frame("", 4) if style == "double" else "", 0), width + 3, height)
+    html = table(table(inset=4)) if style == "double" else table()
+    return Block(html, width + 3, height)
 
 
-def _scale(coloring: Coloring, scale: float, width: float) -> list[Block]:
+def _color_scale(coloring: Coloring, scale: float, width: float) -> list[Block]:
     """A colouring's title and its scale, as one entry if they fit a line."""
 
     def label(text: str) -> Block:
-        block = markup.text(fitted(text, 50, 1)[0], SIZE * scale, palette.SOFT)
+        block = markup.text(one_row(text, 50), FONT_SIZE * scale, palette.SOFT)
         return markup.cell(block, block.width + 6 * scale)
 
     title = label(coloring.title + ":")
     cells = []
     if coloring.scale:
-        colors = coloring.colors[:-1]
+        colors = coloring.colors[:-1]  # the last is for missing values
         step = scale * min(14, min(96, width / scale - 48) / len(colors))
         cells.append(label(coloring.scale[0]))
         cells += [markup.cell(markup.EMPTY, step, bgcolor=color) for color in colors]
-        cells += [label(coloring.scale[1])] * (len(colors) > 1)
+        if len(colors) > 1:
+            cells.append(label(coloring.scale[1]))
     whole = markup.table([[title, *cells]])
     fits = whole.width + 10 * scale <= width or not cells
     return [whole] if fits else [markup.table([[title]]), markup.table([cells])]

@@ -18,7 +18,7 @@ ImageFormat = Literal["svg", "png", "pdf"]
 
 TIME_LIMIT = 60.0
 _WORKER = Path(__file__).with_name("worker.py")
-_WAYS_ON = Hint(
+_ADVICE = Hint(
     "Try layout='force', view='layers', or around= a state",
     "Try --layout force, --view layers, or --around a state",
 )
@@ -26,8 +26,9 @@ _WAYS_ON = Hint(
 
 def render(dot: str, kind: Literal[ImageFormat, "json0"], seconds: float = TIME_LIMIT) -> bytes:
     """The picture of some DOT, or with ``"json0"`` the places in it."""
-    seconds = min(seconds, 1e6)
+    seconds = min(seconds, 1e6)  # neither `subprocess` nor the worker's alarm takes infinity
     pygraphviz = require("pygraphviz", "drawing with Graphviz", RenderError)
+    # The worker is isolated from this process's path, so it is told where pygraphviz is.
     libraries = str(Path(pygraphviz.origin or "").parent.parent)
     # On macOS, Graphviz asks Core Text for a font by one name. A list would give Helvetica.
     font_lists = (SANS, MONO) if sys.platform == "darwin" else ()
@@ -48,18 +49,18 @@ def render(dot: str, kind: Literal[ImageFormat, "json0"], seconds: float = TIME_
         except subprocess.TimeoutExpired:
             raise RenderError(
                 f"the layout took more than {seconds:g} s. ",
-                _WAYS_ON,
+                _ADVICE,
                 "; or give it longer with ",
                 Hint("diagram.save(path, timeout=...)", "--timeout"),
             ) from None
         except OSError as error:
             raise RenderError(f"cannot start Python to run Graphviz: {error}") from error
-        said = child.stderr.decode(errors="replace").strip()
+        messages = child.stderr.decode(errors="replace").strip()
         # Graphviz reports a bad label only here, and leaves the label out.
-        errors = re.findall(r"\bError: (.*)", said)
+        errors = re.findall(r"\bError: (.*)", messages)
         if child.returncode or errors or not picture.exists():
-            cause = (errors or said.splitlines()[-1:] or ["it crashed"])[0]
-            raise RenderError(f"Graphviz failed (status {child.returncode}): {cause}. ", _WAYS_ON)
+            cause = (errors or messages.splitlines()[-1:] or ["it crashed"])[0]
+            raise RenderError(f"Graphviz failed (status {child.returncode}): {cause}. ", _ADVICE)
         content = picture.read_bytes()
     if kind == "svg":  # whose reader may lack the first font
         for names in font_lists:

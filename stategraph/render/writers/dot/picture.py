@@ -3,10 +3,12 @@
 import dataclasses
 from typing import TYPE_CHECKING
 
-from stategraph.render.layout.bars import BarLayout
+from stategraph.render.labels import markup
+from stategraph.render.labels.markup import Block
+from stategraph.render.layout.bars import BarLayout, DepthBars
 from stategraph.render.layout.picture import MARGIN, Picture
 from stategraph.render.layout.placement import BoxLayout, PointLayout
-from stategraph.render.writers.dot.bars import add_bars
+from stategraph.render.style import palette
 from stategraph.render.writers.dot.boxes import BOX, STROKE, add_placed, placed_by_dot, rows_dot
 from stategraph.render.writers.dot.builder import DotBuilder
 from stategraph.render.writers.dot.caption import caption_block
@@ -19,20 +21,17 @@ if TYPE_CHECKING:
 def to_pydot(picture: Picture) -> "pydot.Dot":
     layout = picture.layout
     scene = picture.scene
-    below = caption_block(picture)
+    caption = caption_block(picture)
     if isinstance(layout, PointLayout):
-        assert scene is not None
-        dot = points_dot(layout, scene, below, picture.lettering)
+        dot = points_dot(layout, scene, caption, picture.caption_scale)
     elif isinstance(layout, BoxLayout) and not layout.placed:
-        assert scene is not None
-        return rows_dot(layout, scene, below).graph
+        return rows_dot(layout, scene, caption).graph
     else:
-        dot = DotBuilder(below, {"ordering": "out"}, BOX, STROKE)
-        boxes = layout.strip if isinstance(layout, BarLayout) else layout
+        dot = DotBuilder(caption, {"ordering": "out"}, BOX, STROKE)
         if isinstance(layout, BarLayout):
-            add_bars(dot, layout.bars)
-        if boxes and scene is not None:
-            add_placed(dot, boxes, scene)
+            _add_bars(dot, layout.bars)
+        if picture.boxes:
+            add_placed(dot, picture.boxes, scene)
     if picture.frame or picture.printed:
         _add_frame(dot, picture)
     return dot.graph
@@ -40,19 +39,37 @@ def to_pydot(picture: Picture) -> "pydot.Dot":
 
 def with_places(picture: Picture) -> Picture:
     """The picture with the place of every box known."""
-    if isinstance(picture.layout, BoxLayout) and picture.scene is not None:
+    if isinstance(picture.layout, BoxLayout):
         return dataclasses.replace(picture, layout=placed_by_dot(picture.layout, picture.scene))
     return picture
 
 
+def _add_bars(dot: DotBuilder, bars: DepthBars) -> None:
+    """One node for each bar: a table of one row, with its name, its parts and its count."""
+    for row, (name, parts, total, goals, words_at) in enumerate(bars.bars()):
+        fills = [markup.cell(markup.EMPTY, size, bars.thickness, bgcolor=x) for x, size in parts]
+        bar = markup.rigid(markup.table([fills]))
+        first = markup.text(total, 9)
+        second = markup.text(goals, 9, palette.GOAL)
+        words = Block(first.html + second.html, first.width + second.width, first.height)
+        cells = [
+            markup.cell(markup.text(name, 9, palette.SOFT), bars.left - 6, align="right"),
+            markup.cell(markup.EMPTY, 6),
+            *([markup.cell(bar)] if parts else []),
+            markup.cell(markup.EMPTY, words_at - bar.width),
+            markup.cell(words, bars.size.real - bars.left - words_at, align="left"),
+        ]
+        place = complex(bars.size.real / 2, -(row + 0.5) * bars.row_height)
+        dot.note(f"depth{row}", markup.table([cells]), place)
+
+
 def _add_frame(dot: DotBuilder, picture: Picture) -> None:
     """An unseen box around it all. With a printed size, Graphviz scales that to the width."""
-    low, high = picture.frame or picture.layout.bounds
+    low, high = picture.bounds
     size = high - low
     if picture.printed:
         width, scale = picture.printed
         size = complex(width / scale - 2 * MARGIN, size.imag)
-        settings = {"size": f"{width / 72:.4f},1000!", "pad": round(MARGIN / 72, 4)}
-        for name, value in settings.items():
-            dot.graph.set(name, value)
+        dot.graph.set("size", f"{width / 72:.4f},1000!")  # in inches; "!" scales up as well as down
+        dot.graph.set("pad", round(MARGIN / 72, 4))
     dot.outline("coverall", (low + high) / 2, size, style="invis")

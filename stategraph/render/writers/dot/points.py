@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.render.geometry import Floats, nearest_gaps
 from stategraph.render.labels.markup import Block
-from stategraph.render.layout.placement import PointLayout, nearest_gaps
+from stategraph.render.layout.placement import PointLayout
 from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.style import palette
-from stategraph.render.writers.dot.builder import Attributes, DotBuilder, at
+from stategraph.render.writers.dot.builder import Attributes, DotBuilder, at, straight
 from stategraph.space.links import Ints
 
 _CELL = 30  # points; the side of a square in which lines are counted
@@ -45,27 +46,36 @@ def points_dot(layout: PointLayout, scene: Scene, caption: Block, scale: float) 
 
 def _opacities(layout: PointLayout, scene: Scene) -> Ints:
     """The more line there is around a line, the paler it is. From 0 to 255."""
-    a, b = (layout.places[ends] for ends in scene.lines[:2])
-    samples = a + (b - a) * np.linspace(0.05, 0.95, 10)[:, None]
+    a, b = (layout.places[ends] for ends in scene.lines.ends)
+    samples = a + (b - a) * np.linspace(0.05, 0.95, 10)[:, None]  # a column for each line
     x, y = (((p - p.min(initial=0)) // _CELL).astype(int) for p in (samples.real, samples.imag))
     cells = x * (y.max(initial=0) + 1) + y
-    ink = np.bincount(cells.ravel(), np.tile(np.abs(b - a) / 10, 10)) / _CELL**2
-    return np.asarray(50 / ink[cells].mean(axis=0).clip(1e-9)).clip(16, 190).astype(int)
+    # Each sample stands for a tenth of its line's length.
+    density = np.bincount(cells.ravel(), np.tile(np.abs(b - a) / 10, 10)) / _CELL**2
+    return np.asarray((50 / density[cells].mean(axis=0).clip(1e-9)).clip(16, 190).astype(int))
+
+
+def _sign_sizes(layout: PointLayout, scene: Scene, scale: float) -> Floats:
+    """The size of each node's large sign, or 0. Signs shrink to keep off one another."""
+    signed = scene.having(Role.START | Role.GOAL | Role.FOCUS)
+    largest = min(19 * scale, 30)
+    gaps = 1.1 * nearest_gaps(layout.places[signed])
+    sizes = np.zeros(len(scene))
+    if signed.sum() <= 12:
+        sizes[signed] = gaps.clip(min(13 * scale, 22), largest)
+    else:  # many goals are only a little larger than points
+        sizes[signed] = gaps.clip(layout.diameter + 2.5, layout.diameter + 7)
+        sizes[scene.having(Role.START | Role.FOCUS)] = largest
+    return sizes
 
 
 def _add_nodes(dot: DotBuilder, layout: PointLayout, scene: Scene, scale: float) -> None:
-    signed = scene.having(Role.START | Role.GOAL | Role.FOCUS)
-    signs = np.zeros(len(scene))
-    gaps = 1.1 * nearest_gaps(layout.places[signed])  # signs shrink to keep off one another
-    signs[signed] = gaps.clip(min(13 * scale, 22), min(19 * scale, 30))
-    if signed.sum() > 12:
-        many = gaps.clip(layout.diameter + 2.5, layout.diameter + 7)
-        signs[signed] = np.where(
-            scene.having(Role.START | Role.FOCUS)[signed], min(19 * scale, 30), many
-        )
-    weight = scene.having(Role.GOAL) * 4 + signed * 2 + scene.having(Role.MARKED)
-    alone = not scene.path.any()
-    for node in np.argsort(weight, kind="stable").tolist():
+    signs = _sign_sizes(layout, scene, scale)
+    has_path = scene.path.any()
+    # Later nodes are drawn over earlier ones.
+    for node in np.lexsort(
+        (scene.having(Role.MARKED), signs > 0, scene.having(Role.GOAL))
+    ).tolist():
         role = scene.role(node)
         fill = scene.coloring.color(node) if scene.coloring else palette.PLAIN
         look: Attributes = {"fillcolor": fill}
@@ -83,21 +93,25 @@ def _add_nodes(dot: DotBuilder, layout: PointLayout, scene: Scene, scale: float)
                 look |= {"fillcolor": mark.color, "color": "white"}
                 size = signs[node]
                 look["penwidth"] = round(size / 30, 1)
-        if role & Role.MARKED and (alone or size == layout.diameter):
-            look |= {"color": palette.PATH, "penwidth": 2.2 if alone else 1.5}
-            size = max(size, layout.diameter + 1 + 3 * alone)
+        if Role.MARKED in role and not has_path:  # with no bold line to show it, it needs more
+            look |= {"color": palette.PATH, "penwidth": 2.2}
+            size = max(size, layout.diameter + 4)
+        elif Role.MARKED in role and not signs[node]:
+            look |= {"color": palette.PATH, "penwidth": 1.5}
+            size += 1
         if size != layout.diameter:
             look["width"] = look["height"] = round(size / 72, 3)
-        if role & Role.HIDDEN:
+        if Role.HIDDEN in role:
             look["style"] = "invis"
         dot.node(node, pos=at(layout.places[node]), **look)
 
 
 def _add_lines(dot: DotBuilder, layout: PointLayout, scene: Scene) -> None:
-    tails, heads, _, onward = scene.lines
-    on_path = scene.lines.having(scene.path)
-    forward = scene.lines.having(onward)
-    pointed = layout.pointed(scene)
+    lines = scene.lines
+    tails, heads = lines.ends
+    on_path = lines.having(scene.path)
+    forward = lines.having(lines.forward)
+    has_arrowhead = layout.with_arrowhead(scene)
     hidden = scene.having(Role.HIDDEN)[heads]
     opacities = _opacities(layout, scene)
     bold: Attributes = {
@@ -106,11 +120,11 @@ def _add_lines(dot: DotBuilder, layout: PointLayout, scene: Scene) -> None:
     }
     for line in np.argsort(on_path, kind="stable").tolist():
         look: Attributes = {"color": f"#606060{opacities[line]:02x}"}
-        look |= bold if on_path[line] else {}
-        if pointed[line]:
+        if on_path[line]:
+            look |= bold
+        if has_arrowhead[line]:
             look["dir"] = "forward" if forward[line] else "back"
         elif tails[line] != heads[line]:  # Graphviz would take long to find a straight line
-            a, b = at(layout.places[tails[line]]), at(layout.places[heads[line]])
-            look["pos"] = f"{a} {a} {b} {b}"
+            look["pos"] = straight(layout.places[tails[line]], layout.places[heads[line]])
         if not hidden[line]:
             dot.edge(tails[line], heads[line], **look)

@@ -1,25 +1,27 @@
 """What the explorer's script is told: columns with one entry for each node or move."""
 
 import zlib
-from collections.abc import Iterable
 
 import numpy as np
 
 from stategraph.model.costs import cost_text
 from stategraph.model.rules import Label
 from stategraph.model.text import describe
+from stategraph.render.geometry import nearest_gaps
+from stategraph.render.labels.moves import with_cost
 from stategraph.render.labels.states import StateLabels
 from stategraph.render.layout.arranging import Arranger
-from stategraph.render.layout.placement import nearest_gaps
 from stategraph.render.scenes.coloring import Coloring
+from stategraph.render.scenes.graph_colors import coloring_of, default_color
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.options import ColorName
 from stategraph.render.scenes.scene import Role, Scene
+from stategraph.render.scenes.timeline import Timeline
 from stategraph.render.scenes.trees import DrawnTree
 from stategraph.render.style import palette
 from stategraph.render.style.fonts import text_width
+from stategraph.render.writers.explorer.encoding import FIRST_LETTER, StateEncoder
 from stategraph.render.writers.explorer.real_states import real_data
-from stategraph.render.writers.explorer.spelling import FIRST_LETTER, Speller
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints
 from stategraph.traversal import Trace
@@ -35,10 +37,15 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     size = len(scene)
     path = drawn.highlight.path
     # A path is drawn as a line, and only when the reader asks for it.
-    roles = scene.roles & ~np.uint16(Role.MARKED * bool(path))
+    roles = scene.roles
+    sentences = list(scene.caption)
+    if path:
+        roles = roles & ~np.uint16(Role.MARKED)
+        sentences = [each for each in sentences if each != drawn.highlight.sentence]
+    is_own = not (scene.is_search or isinstance(drawn.options.highlight, str))
     labels, words, actions = _labels(drawn, scene)
     data: dict[str, object] = {
-        "caption": " ".join(s for s in scene.caption if s != drawn.highlight.verdict or not path),
+        "caption": " ".join(sentences),
         "pathName": scene.path_name,
         "openName": scene.open_name,
         "directed": scene.directed,
@@ -53,9 +60,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         "actions": [[action, float(cost), cost_text(cost)] for action, cost in actions],
         "lineLabels": words,
         "path": list(map(int, path)),
-        "pathIsOwn": bool(path)
-        and not scene.search
-        and not isinstance(drawn.options.highlight, str),
+        "pathIsOwn": bool(path) and is_own,
         "colorings": [_colors(each) for each in _colorings(drawn, scene)],
         "rims": {
             palette.NONE: palette.NONE_RIM,
@@ -63,15 +68,13 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
             _UNIFORM: palette.PLAIN,
         },
     }
-    if arrays.has_goal and not scene.search:
+    if arrays.has_goal and not scene.is_search:
         data |= _goal_data(drawn)
-    sums = [drawn.sums(node) for node in range(size)] if drawn.measures else []
-    data |= {"sums": sums, "measures": drawn.measures}
-    return (
-        data
-        | _map(drawn, scene, sums, words if scene.search or not scene.directed else [])
-        | _states(drawn, size)
-    )
+    scores = [drawn.scores(node) for node in range(size)] if drawn.measures else []
+    data |= {"sums": scores, "measures": drawn.measures}
+    are_lines_labelled = scene.is_search or not scene.directed
+    data |= _map(drawn, scene, scores, words if are_lines_labelled else [])
+    return data | _states(drawn, size)
 
 
 def _labels(drawn: DrawnGraph, scene: Scene) -> tuple[Ints, list[str], list[Label]]:
@@ -79,8 +82,7 @@ def _labels(drawn: DrawnGraph, scene: Scene) -> tuple[Ints, list[str], list[Labe
     names = [label.action[:24] for label in scene.table]
     if all(label.cost == 1 for label in scene.table):
         return scene.moves.labels, names, list(drawn.arrays.table)
-    costs = (cost_text(label.cost) for label in scene.table)
-    words = [f"{name} ({cost})" if name else cost for name, cost in zip(names, costs, strict=True)]
+    words = [with_cost(action[:24], cost) for action, cost in scene.table]
     unpriced = scene.having(Role.UNPRICED)[scene.moves.targets]
     if not unpriced.any():
         return scene.moves.labels, words, list(drawn.arrays.table)
@@ -88,55 +90,60 @@ def _labels(drawn: DrawnGraph, scene: Scene) -> tuple[Ints, list[str], list[Labe
     return scene.moves.labels + len(words) * unpriced, words + names, [*drawn.arrays.table] * 2
 
 
-def _map(drawn: DrawnGraph, scene: Scene, sums: list[str], words: list[str]) -> dict[str, object]:
+def _map(drawn: DrawnGraph, scene: Scene, scores: list[str], words: list[str]) -> dict[str, object]:
     """The places, the size of a box in points, and how long a point may be among the places."""
     size = len(scene)
-    (tails, heads, _, onward) = scene.lines
+    lines = scene.lines
+    # All boxes have one size, which is measured on a sample.
     sample = np.unique(np.linspace(0, size - 1, min(size, 130)).astype(int)).tolist()
     states = StateLabels(list(map(scene.show, sample)))
     blocks = [states.block(number, palette.INK) for number in range(len(sample))]
-    state = max([18, *(x.width for x in blocks)]), max([12, *(x.height for x in blocks)])
-    small = [
-        text_width(line, 9.5)
-        for line in (max(sums, key=len, default=""), f"S{size} #{size}" * scene.search)
-    ]
-    above = 12 * scene.search
-    below = 12 * any(sums)
-    width, height = max(state[0], *small) + 10, state[1] + 10 + above + below
-    label = text_width(max(words, key=len, default=""), 9.5)  # on lines, which need room for it
-    breadth = max(width, 1.3 * label) if scene.search else width + label
+    state_width = max([18, *(block.width for block in blocks)])
+    state_height = max([12, *(block.height for block in blocks)])
+    header = f"S{size} #{size}" if scene.is_search else ""
+    footer = max(scores, key=len, default="")
+    above = 12 if header else 0
+    below = 12 if footer else 0
+    width = max(state_width, text_width(footer, 9.5), text_width(header, 9.5)) + 10
+    height = state_height + 10 + above + below
+    # A label is above a tree's box, and between a graph's boxes.
+    label = text_width(max(words, key=len, default=""), 9.5)
+    breadth = max(width, 1.3 * label) if scene.is_search else width + label
+
     places = np.zeros(size, complex)
-    gap = 1.0
-    ink = 0.0
+    gap = 1.0  # between neighbours, in boxes
+    total_length = 0.0  # of the lines, in sides of the map
     if size > 1:
-        places = Arranger(scene, drawn.options.layout).for_boxes(complex(breadth, height))
+        places = Arranger(scene, drawn.options.layout).for_equal_boxes(complex(breadth, height))
+        # On a canvas, 0 is the top left corner and y points down.
         places = places.conj() - complex(places.real.min(), -places.imag.max())
         places *= _SIDE / (max(places.real.max(), places.imag.max()) or 1)
         gaps = nearest_gaps(places.real / breadth + 1j * (places.imag / height), norm=np.inf)
-        gap = np.percentile(gaps[gaps > 0], 0 if size <= 130 else 25) if gaps.any() else 1
-        ink = np.abs(places[tails] - places[heads]).sum() / _SIDE
+        if gaps.any():  # in a large graph, the most crowded quarter of the boxes may overlap
+            gap = np.percentile(gaps[gaps > 0], 0 if size <= 130 else 25)
+        total_length = np.abs(places[lines.tails] - places[lines.heads]).sum() / _SIDE
+    rows_with_heights = np.unique(scene.rows + 1j * places.imag.round())
     return {
         "x": np.rint(places.real).astype(int).tolist(),
         "y": np.rint(places.imag).astype(int).tolist(),
         "box": [width, height],
-        "stateSize": state,
+        "stateSize": [state_width, state_height],
         "smallPrint": [above, below],
         "letterSize": min(9.5, states.height / 1.2) if states.cells else 9.5,
         "boxScale": round(0.82 * float(gap), 4) or 1e-4,
         "columns": [states.widths[column] for column in sorted(states.widths)],
         "rowHeight": states.height,
-        "opacity": round(110 / max(float(ink), 1), 4),
-        "inRows": len(np.unique(scene.rows + 1j * places.imag.round()))
-        == len(np.unique(scene.rows)),
-        "twoWay": bool(scene.lines.having(onward).all() and scene.lines.having(~onward).all()),
+        "opacity": round(110 / max(float(total_length), 1), 4),
+        "inRows": len(rows_with_heights) == len(np.unique(scene.rows)),
+        "twoWay": bool(lines.having(lines.forward).all() and lines.having(~lines.forward).all()),
     }
 
 
 def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
     """Each state's distance, or -1 if it is doomed and -2 if unknown; and its best move, or -1."""
     arrays = drawn.arrays
-    moves = drawn.arrays.moves
-    measure = Measure(drawn.arrays)
+    moves = arrays.moves
+    measure = Measure(arrays)
     goals = np.flatnonzero(arrays.goal)
     exact = measure.distances(moves.reversed, goals)
     tight = measure.tight(exact[moves.targets], moves.labels, exact[moves.sources])
@@ -156,25 +163,21 @@ def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
     }
 
 
-def _colorings(drawn: DrawnGraph, scene: Scene) -> Iterable[Coloring]:
-    """The one to begin with comes first."""
+def _colorings(drawn: DrawnGraph, scene: Scene) -> list[Coloring]:
+    """Those that the reader can choose. The one to begin with comes first."""
     arrays = drawn.arrays
+    names: list[ColorName | None] = [default_color(drawn)]
+    if arrays.starts:
+        names.append("depth")
+    if arrays.has_goal and not scene.is_search:
+        names += ["goal_distance", "doomed"]
     numbers = np.arange(len(scene))
     asked = drawn.options.color
-    judged = arrays.has_goal and not scene.search
-    usual: list[ColorName | None] = [drawn.telling_color()]
-    usual += ["depth" if arrays.starts else None, "goal_distance" if judged else None]
-    usual += ["doomed" if judged else None]
+    usual = [coloring_of(drawn, numbers, name) for name in dict.fromkeys(names) if name != asked]
     uniform = Coloring("nothing", np.zeros(len(scene), int), (_UNIFORM,), {})
-    if scene.coloring:
-        yield scene.coloring
-    if is_small := len(scene) <= (130 if scene.search else 40):  # the boards speak for themselves
-        yield uniform
-    for name in dict.fromkeys(usual):
-        if name and name != asked and (found := drawn.coloring(numbers, name)):
-            yield found
-    if not is_small:
-        yield uniform
+    is_small = len(scene) <= (130 if scene.is_search else 40)  # the boards speak for themselves
+    others = [uniform, *usual] if is_small else [*usual, uniform]
+    return list(filter(None, [scene.coloring, *others]))
 
 
 def _colors(colors: Coloring) -> dict[str, object]:
@@ -189,8 +192,8 @@ def _colors(colors: Coloring) -> dict[str, object]:
 
 
 def _states(drawn: DrawnGraph, size: int) -> dict[str, object]:
-    spell = Speller()
-    states = [spell(drawn.show(node)) for node in range(size)]
+    encode = StateEncoder()
+    states = [encode(drawn.show(node)) for node in range(size)]
     # A state can also be found by the way that it prints, unless that would swell the file.
     texts = [describe(drawn.state(node))[:2000] for node in range(size)] if size <= 30_000 else []
     data = {"states": states, "texts": [] if texts == states else texts}
@@ -198,8 +201,8 @@ def _states(drawn: DrawnGraph, size: int) -> dict[str, object]:
     fingerprint = zlib.crc32(moves, zlib.crc32(ascii(states[:1000]).encode()))
     return {
         **data,
-        **real_data(drawn, spell, states),
-        "cells": {letter: cell for cell, letter in spell.letters.items()},
+        **real_data(drawn, encode, states),
+        "cells": {letter: cell for cell, letter in encode.letters.items()},
         "fingerprint": f"{fingerprint:08x}",  # so that a link to another graph is not followed
     }
 
@@ -207,29 +210,30 @@ def _states(drawn: DrawnGraph, size: int) -> dict[str, object]:
 def search_data(drawn: DrawnTree, trace: Trace | None) -> dict[str, object]:
     """For each step of the last round, the length and the head of the frontier before it."""
     nodes = drawn.nodes
-    places = {
-        node.name: place for place, node in enumerate(nodes) if node.round == len(drawn.rounds) - 1
-    }
+    last_round = len(drawn.rounds) - 1
+    numbers = {node.name: n for n, node in enumerate(nodes) if node.round == last_round}
     steps = trace[len(trace) - trace[-1].number :] if trace else []
     frontiers = []
     for step in steps[:_MOST_STEPS]:
         waiting = step.frontier
-        first = (places[node.number] for node in waiting[:_MOST_WAITING] if node.number in places)
+        first = (numbers[node.number] for node in waiting[:_MOST_WAITING] if node.number in numbers)
         frontiers.append([len(waiting), *first])
-    born, order, dropped, before = drawn.timeline
+    timeline = Timeline(drawn)
+    highlight = drawn.highlight
     search = {
         "outcome": " ".join(drawn.outcome()) or "The search is over, and found no solution.",
         "names": [node.name for node in nodes],
-        "born": born.tolist(),
-        "order": order.tolist(),
-        "dropped": dropped.tolist(),
+        "born": timeline.born.tolist(),
+        "order": timeline.order.tolist(),
+        "dropped": timeline.dropped.tolist(),
         "rounds": [node.round for node in nodes],
-        "before": np.unique(before).tolist(),
+        "before": np.unique(timeline.before).tolist(),
         "bounds": [None if tree.bound is None else cost_text(tree.bound) for tree in drawn.rounds],
-        "goal": drawn.highlight.nodes[-1] if drawn.two_sided and drawn.highlight.path else None,
+        "goal": highlight.nodes[-1] if drawn.is_bidirectional and highlight.path else None,
         "reasons": [node.reason for node in nodes],
         "frontiers": frontiers,
-        "left": [places[name] for name in drawn.tree.frontier if name in places],
-        "steps": drawn.last_step,
+        "left": [numbers[name] for name in drawn.tree.frontier if name in numbers],
+        "steps": timeline.last_step,
     }
-    return {"search": search, "caption": drawn.summary()[0]}  # which keeps the outcome to the end
+    # The caption has only the first sentence, so that it does not give the outcome away.
+    return {"search": search, "caption": drawn.summary()[0]}

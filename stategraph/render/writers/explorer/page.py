@@ -17,10 +17,10 @@ from stategraph.traversal import Trace
 MOST = 1_200_000
 """The most nodes plus lines in an explorer."""
 
-_SCRIPTS = (
-    *("graph", "positions", "states", "finding", "painting", "legend", "map"),
-    *("game", "panel", "search", "sharing", "main"),
-)
+_SCRIPTS = (  # they are joined into one module, in this order
+    "graph", "positions", "states", "finding", "painting", "legend", "map",
+    "game", "panel", "search", "sharing", "main",
+)  # fmt: skip
 
 
 def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:

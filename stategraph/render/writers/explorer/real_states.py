@@ -16,7 +16,7 @@ from stategraph.model.costs import cost_text
 from stategraph.model.freezing import State, freeze
 from stategraph.model.runner import Runner
 from stategraph.render.scenes.graphs import DrawnGraph
-from stategraph.render.writers.explorer.spelling import Spelled, Speller
+from stategraph.render.writers.explorer.encoding import Encoded, StateEncoder
 from stategraph.space.links import Path
 
 MOST = 30_000
@@ -32,21 +32,24 @@ _Move = tuple[int, State, int]
 class RealStates:
     """`shown` is what each node shows."""
 
-    def __init__(self, drawn: DrawnGraph, spell: Speller, shown: list[Spelled]) -> None:
+    def __init__(self, drawn: DrawnGraph, encode: StateEncoder, shown: list[Encoded]) -> None:
         self._drawn = drawn
-        self._spell = spell
+        self._encode = encode
         self._shown = shown
         self._arrays = arrays = drawn.arrays
         self._runner = Runner(arrays.decoder.need_problem("a real state"), self_loops=True)
         self._firsts = list(map(drawn.state, range(len(arrays))))
+        """The member of its class that each node shows."""
         self._keys = list(map(self._runner.identity, self._firsts))
 
     def data(self) -> dict[str, object]:
-        if (children := self._children()) is None:
+        children = self._children()
+        if children is None:
             return {}
         renamings = self._renamings(children)
         if renamings is None or not self._hold(renamings):
             return {"real": self._listed()}
+        # Many moves rename alike, so each renaming is listed once, as an order of the symbols.
         symbols = sorted({symbol for renaming in renamings for symbol in renaming})
         kinds: dict[frozenset[tuple[str, str]], int] = {}
         of_move = [kinds.setdefault(frozenset(each.items()), len(kinds)) for each in renamings]
@@ -57,7 +60,8 @@ class RealStates:
         """Those to the classes that the node has moves to, and those within its own."""
         links = self._arrays.moves
         targets = links.targets[links.offsets[node] : links.offsets[node + 1]].tolist()
-        targets += [node] * bool(self._arrays.expanded[node])
+        if self._arrays.expanded[node]:
+            targets.append(node)
         nodes = {self._keys[target]: target for target in targets}
         moves = self._runner.moves(state, self._keys[node]) if nodes else []
         return [(label, child, nodes[key]) for label, child, key in moves if key in nodes]
@@ -77,14 +81,15 @@ class RealStates:
         return None if any(child is None for child in found) else found
 
     def _letters(self, state: State) -> str:
-        return _joined(self._spell(self._drawn.shown(state)))
+        return _joined(self._encode(self._drawn.show_state(state)))
 
     def _renamings(self, children: list[State]) -> list[_Renaming] | None:
         """For each move, from what its target shows to what it really leads to."""
         found = []
         for child, target in zip(children, self._arrays.moves.targets.tolist(), strict=True):
-            is_first = freeze(child) == freeze(self._firsts[target])
-            each = {} if is_first else _renaming(_joined(self._shown[target]), self._letters(child))
+            each: _Renaming | None = {}
+            if freeze(child) != freeze(self._firsts[target]):
+                each = _renaming(_joined(self._shown[target]), self._letters(child))
             if each is None:
                 return None
             found.append(each)
@@ -92,36 +97,44 @@ class RealStates:
 
     def _hold(self, renamings: list[_Renaming]) -> bool:
         """Whether, along random games, they give just the moves and boards that the rules give."""
-        arrays = self._arrays
         labels = self._runner.labels
         rng = random.Random(0)
-        is_text = isinstance(self._shown[0], str)
-        words = {letter: cell[2] for cell, letter in self._spell.letters.items()}
         for _ in range(_WALKS):
-            node = rng.randrange(len(arrays))
-            now = _Renaming()
+            node = rng.randrange(len(self._arrays))
+            so_far = _Renaming()
             state = self._firsts[node]
             for _ in range(_STEPS):
-                names = now if is_text else {words[old]: words[new] for old, new in now.items()}
-                told = {}
-                for move in arrays.moves.row(node):
-                    target = int(arrays.moves.targets[move])
-                    after = now | {old: now.get(new, new) for old, new in renamings[move].items()}
-                    action = _renamed(arrays.table[arrays.moves.labels[move]].action, names)
-                    letters = "".join(after.get(x, x) for x in _joined(self._shown[target]))
-                    told[action, letters] = target, after
+                predicted = self._predicted(node, so_far, renamings)
                 moves = self._moves(state, node)
                 real = {(labels[x].action, self._letters(child)): child for x, child, _ in moves}
                 here = self._letters(state)
-                stay = {move for move in real if move[1] == here}  # self-loops
-                if told.keys() - stay != real.keys() - stay:
+                self_loops = {(action, letters) for action, letters in real if letters == here}
+                if predicted.keys() - self_loops != real.keys() - self_loops:
                     return False
-                if not told:
+                if not predicted:
                     break
-                chosen = rng.choice(list(told))
+                chosen = rng.choice(list(predicted))
                 state = real.get(chosen, state)
-                (node, now) = told[chosen]
+                node, so_far = predicted[chosen]
         return True
+
+    def _predicted(
+        self, node: int, so_far: _Renaming, renamings: list[_Renaming]
+    ) -> dict[tuple[str, str], tuple[int, _Renaming]]:
+        """What the page would offer: for each action and board, the next node and renaming."""
+        moves = self._arrays.moves
+        names = so_far
+        if not isinstance(self._shown[0], str):  # actions name a cell by its text, not its letter
+            words = {letter: typed for (_, _, typed), letter in self._encode.letters.items()}
+            names = {words[old]: words[new] for old, new in so_far.items()}
+        predicted = {}
+        for move in moves.row(node):
+            target = int(moves.targets[move])
+            after = so_far | {old: so_far.get(new, new) for old, new in renamings[move].items()}
+            action = _renamed(self._arrays.table[moves.labels[move]].action, names)
+            letters = "".join(after.get(x, x) for x in _joined(self._shown[target]))
+            predicted[action, letters] = target, after
+        return predicted
 
     def _listed(self) -> dict[str, object]:
         """The real states: those of the best solution, those nearest the start, and the nodes'."""
@@ -133,6 +146,7 @@ class RealStates:
             if len(states) < MOST and numbers.setdefault(freeze(state), len(states)) == len(states):
                 states.append((state, node))
 
+        # A breadth-first search from the best path, and then from each node that it has not met.
         for roots in chain([self._on_best_path()], ([(s, n)] for n, s in enumerate(self._firsts))):
             for root in roots:
                 add(*root)
@@ -140,41 +154,39 @@ class RealStates:
                 rows.append(self._moves(*states[len(rows)]))
                 for _, child, node in rows[-1]:
                     add(child, node)
-        moves = [
-            [
-                [label, node, known]
-                for label, child, node in row
-                if (known := numbers.get(freeze(child), -1)) != here
-            ]
-            for here, row in enumerate(rows)
-        ]
+        # For each state, three numbers a move: its label, its node, and its real state or -1.
+        moves: list[list[int]] = [[] for _ in rows]
+        for here, row in enumerate(rows):
+            for label, child, node in row:
+                known = numbers.get(freeze(child), -1)
+                if known != here:
+                    moves[here] += label, node, known
         return {
-            "states": [self._spell(self._drawn.shown(state)) for state, _ in states],
+            "states": [self._encode(self._drawn.show_state(state)) for state, _ in states],
             "nodes": [node for _, node in states],
-            "moves": [list(chain.from_iterable(row)) for row in moves],
+            "moves": moves,
             "actions": [[name, float(cost), cost_text(cost)] for name, cost in self._runner.labels],
             "ofNode": [numbers.get(freeze(state), -1) for state in self._firsts],
         }
 
     def _on_best_path(self) -> Iterator[tuple[State, int]]:
         arrays = self._arrays
-        path = self._drawn.highlight.path
-        if path and (first := int(arrays.moves.sources[path[0]])) in arrays.starts:
-            best = Path(first, path)
-            nodes = arrays.moves.along(best).tolist()
-            yield from zip(solution_of(arrays, best).states, nodes, strict=True)
+        nodes, path, *_ = self._drawn.highlight
+        if path and nodes[0] in arrays.starts:
+            states = solution_of(arrays, Path(nodes[0], path)).states
+            yield from zip(states, nodes, strict=True)
         yield from ((self._firsts[start], start) for start in arrays.starts)
 
 
-def real_data(drawn: DrawnGraph, spell: Speller, shown: list[Spelled]) -> dict[str, object]:
+def real_data(drawn: DrawnGraph, encode: StateEncoder, shown: list[Encoded]) -> dict[str, object]:
     decoder = drawn.arrays.decoder
     if not (decoder.keyed and decoder.problem and shown):
         return {}
-    return RealStates(drawn, spell, shown).data()
+    return RealStates(drawn, encode, shown).data()
 
 
-def _joined(spelled: Spelled) -> str:
-    return spelled if isinstance(spelled, str) else "\n".join(spelled)
+def _joined(encoded: Encoded) -> str:
+    return encoded if isinstance(encoded, str) else "\n".join(encoded)
 
 
 def _renaming(old: str, new: str) -> _Renaming | None:

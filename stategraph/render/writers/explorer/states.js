@@ -73,7 +73,7 @@ function paintState(pen, shown, x, y, width, height, zoom, ink) {
 const WRAP = /.{1,36}(?:(?<!:) |$)|.{1,36}/gu;
 
 function paintLines(pen, text, x, y, width, height, fontSize, ink) {
-  // One long line is wrapped as in a still picture, which is what the boxes were measured by.
+  // One long line is wrapped as in a static picture, which is what the boxes were measured by.
   const whole = text.includes("\n") ? text.split("\n") : (text.slice(0, 2000).match(WRAP) ?? []);
   const lines = whole.slice(0, 24).map((line) => (line.length > 80 ? `${line.slice(0, 79)}…` : line.trimEnd()));
   const pitch = Math.min(1.2 * fontSize, height / lines.length);

@@ -36,13 +36,12 @@ class TikzBuilder:
 
     def color(self, code: str) -> str:
         """The name of a colour."""
-        return "white" if code == "#ffffff" else self._colors.setdefault(code, f"sg{code[1:]}")
+        return "white" if code == palette.WHITE else self._colors.setdefault(code, f"sg{code[1:]}")
 
     def node(self, options: list[str], place: complex, text: str = "", name: str = "") -> None:
         """`text` is LaTeX already."""
-        self.lines.append(
-            rf"\node[{listed(options)}]{f' ({name})' * bool(name)} at {at(place)} {{{text}}};"
-        )
+        named = f" ({name})" if name else ""
+        self.lines.append(rf"\node[{listed(options)}]{named} at {at(place)} {{{text}}};")
 
     def source(self, scale: float, size: complex) -> str:
         """The file. `size` is that of the picture once it is scaled."""
@@ -52,7 +51,7 @@ class TikzBuilder:
             for name, look in self.styles.items()
             if re.search(rf"[\[ ]{name}[,\]]", body)
         ]
-        scaling = [f"scale={scale:.3f}, transform shape"] * (scale != 1)
+        scaling = [] if scale == 1 else [f"scale={scale:.3f}, transform shape"]
         options = ["x=1pt, y=1pt, >=stealth", *scaling, *styles, "every stategraph/.try"]
         used = set(re.findall(r"sg\w+", " ".join([body, *styles])))
         colors = [
@@ -68,11 +67,12 @@ class TikzBuilder:
 
 
 def listed(options: list[str]) -> str:
+    """Options as TikZ takes them. Empty ones are left out."""
     return ", ".join(filter(None, options))
 
 
 def number(value: float) -> str:
-    return f"{round(value, 1) + 0:g}"
+    return f"{round(value, 1) + 0:g}"  # adding 0 turns -0.0 into 0.0
 
 
 def at(place: complex) -> str:

@@ -1,17 +1,20 @@
 """Any picture as TikZ."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from stategraph.errors import RenderError
 from stategraph.latex import escaped
-from stategraph.render.labels.caption import SIZE, Key
+from stategraph.render.labels.caption import FONT_SIZE, LegendEntry, in_rows
 from stategraph.render.layout.bars import BarLayout, DepthBars
 from stategraph.render.layout.picture import Picture
-from stategraph.render.layout.placement import BoxLayout, PointLayout
+from stategraph.render.layout.placement import PointLayout
+from stategraph.render.scenes.coloring import Coloring
 from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.style import palette
 from stategraph.render.style.fonts import text_width
-from stategraph.render.style.text import fitted
+from stategraph.render.style.text import one_row
 from stategraph.render.writers.tikz.boxes import MACROS, ROLE_STYLES, BoxWriter
 from stategraph.render.writers.tikz.builder import TikzBuilder, at, font, listed, number, sized
 
@@ -25,8 +28,14 @@ _POINT_STYLES = {  # the first that a point has decides
     Role.OPEN: ("waiting", "draw=sgsoft, fill=white"),
     Role.DEAD: ("dead end", "rectangle, draw=sgink"),
 }
-_Entry = tuple[float, list[tuple[list[str], float, str]]]
-"""A legend's entry: its width, and for each of its nodes the options, the place and the text."""
+
+
+class _Entry(NamedTuple):
+    """An entry of the legend."""
+
+    width: float
+    nodes: list[tuple[list[str], float, str]]
+    """For each, its options, how far to the right it is, and its text."""
 
 
 def to_tikz(picture: Picture) -> str:
@@ -34,28 +43,27 @@ def to_tikz(picture: Picture) -> str:
     tikz = TikzBuilder()
     layout = picture.layout
     scene = picture.scene
-    low, high = picture.frame or layout.bounds
+    low, high = picture.bounds
     if max(map(abs, (low.real, low.imag, high.real, high.imag, high - low))) > _LONGEST:
         raise RenderError("this picture is larger than TeX can measure; save it as .pdf")
     if picture.frame:
         tikz.lines.append(rf"\path {at(low)} rectangle {at(high)};")
     if isinstance(layout, BarLayout):
         _add_bars(tikz, layout.bars)
-    boxes = layout.strip if isinstance(layout, BarLayout) else layout
-    if isinstance(boxes, BoxLayout) and scene is not None:
+    if isinstance(layout, PointLayout):
+        _add_points(tikz, layout, scene, picture.caption_scale)
+    if boxes := picture.boxes:
+        assert boxes.placed
         states = boxes.boxes.states
-        nodes = boxes.placed.places if boxes.placed else {}
-        rows = (row for node in nodes if states.is_board(node) for row in states.states[node])
-        outlines = map(states.changed_cells, nodes)
-        _check_size(sum(map(len, [*rows, *outlines])), "cells and outlines")
+        boards = list(filter(states.is_board, boxes.placed.places))
+        cells = sum(len(row) for node in boards for row in states.states[node])
+        outlines = sum(len(states.changed_cells(node)) for node in boards)
+        _check_size(cells + outlines, "cells and outlines")
         BoxWriter(tikz, boxes, scene).write()
-    elif isinstance(boxes, PointLayout) and scene is not None:
-        _add_points(tikz, boxes, scene, picture.lettering)
     below = _add_caption(tikz, picture, complex((low + high).real / 2, low.imag))
     body = "".join(tikz.lines)
-    tikz.lines[:0] = [
-        rf"\providecommand{{{name}}}{x}" for name, x in MACROS.items() if name in body
-    ]
+    macros = [rf"\providecommand{{{name}}}{x}" for name, x in MACROS.items() if name in body]
+    tikz.lines = macros + tikz.lines
     scale = picture.printed.scale if picture.printed else 1
     size = complex(max((high - low).real, below.real), (high - low).imag + below.imag)
     return tikz.source(scale, scale * size)
@@ -71,26 +79,24 @@ def _check_size(count: int, what: str) -> None:
 def _add_bars(tikz: TikzBuilder, bars: DepthBars) -> None:
     tikz.styles["row name"] = f"text=sgsoft, font={font(9)}"
     tikz.styles["bar count"] = f"right, inner sep=0pt, text=sgink, font={font(9)}"
-    for row, (name, parts, total, goals, clear) in enumerate(bars.bars()):
-        left = place = complex(bars.left, -(row + 0.5) * bars.pitch)
+    for row, (name, parts, total, goals, words_at) in enumerate(bars.bars()):
+        left = place = complex(bars.left, -(row + 0.5) * bars.row_height)
         for fill, length in parts:
             low = place - 0.5j * bars.thickness
             place = place + length
             high = place + 0.5j * bars.thickness
             tikz.lines.append(rf"\fill[{tikz.color(fill)}] {at(low)} rectangle {at(high)};")
+        if goals:
+            total += rf"\textcolor{{sggoal}}{{~{goals.strip()}}}"
         if name:
             tikz.node(["row name", "left"], left - 2, escaped(name))
-            tikz.node(
-                ["bar count"],
-                left + clear,
-                total + rf"\textcolor{{sggoal}}{{~{goals.strip()}}}" * bool(goals),
-            )
+            tikz.node(["bar count"], left + words_at, total)
 
 
-def _add_points(tikz: TikzBuilder, layout: PointLayout, scene: Scene, lettering: float) -> None:
-    tails, heads, _, onward = scene.lines
-    _check_size(len(scene) + len(tails), "points and lines")
-    sign = 9 * lettering if np.count_nonzero(scene.having(Role.GOAL)) <= 12 else layout.diameter + 1
+def _add_points(tikz: TikzBuilder, layout: PointLayout, scene: Scene, scale: float) -> None:
+    """`scale` is that of the caption's letters, which the signs follow."""
+    _check_size(len(scene) + len(scene.lines.tails), "points and lines")
+    sign = 9 * scale if np.count_nonzero(scene.having(Role.GOAL)) <= 12 else layout.diameter + 1
     tikz.styles |= {
         "move": "draw=sgline, line width=0.3pt",
         "solution": "draw=sgpath, line width=1.6pt",
@@ -99,96 +105,106 @@ def _add_points(tikz: TikzBuilder, layout: PointLayout, scene: Scene, lettering:
         "highlighted": "draw=sgpath, line width=1pt",
         **{name: look.replace("SIGN", number(sign)) for name, look in _POINT_STYLES.values()},
     }
-    on_path = scene.lines.having(scene.path)
-    forward = scene.lines.having(onward)
-    pointed = layout.pointed(scene)
-    shown = ~scene.having(Role.HIDDEN)
-    for line in np.argsort(on_path, kind="stable").tolist():
-        a, b = layout.places[tails[line]], layout.places[heads[line]]
-        options = ["move", "solution" * bool(on_path[line])]
-        if pointed[line]:
-            a, b = (a, b) if forward[line] else (b, a)
-            b -= (b - a) / (abs(b - a) or 1) * layout.diameter / 2
-        if shown[heads[line]] and a != b:
-            tikz.lines.append(
-                rf"\draw[{listed([*options, '->' * bool(pointed[line])])}] {at(a)} -- {at(b)};"
-            )
+    _add_lines(tikz, layout, scene)
     signed = scene.having(Role.START | Role.GOAL | Role.FOCUS)
-    for node in (node for node in np.argsort(signed, kind="stable").tolist() if shown[node]):
+    for node in np.argsort(signed, kind="stable").tolist():  # signs come last, over the points
         role = scene.role(node)
-        fill = scene.coloring and f"fill={tikz.color(scene.coloring.color(node))}"
-        style = next((name for part, (name, _) in _POINT_STYLES.items() if part in role), "")
-        marked = "highlighted" * (Role.MARKED in role and not signed[node])
-        tikz.node(["state", fill or "", style, marked], layout.places[node], "", f"n{node}")
+        if Role.HIDDEN in role:
+            continue
+        options = ["state"]
+        if scene.coloring:
+            options.append(f"fill={tikz.color(scene.coloring.color(node))}")
+        options += [name for part, (name, _) in _POINT_STYLES.items() if part in role][:1]
+        if Role.MARKED in role and not signed[node]:
+            options.append("highlighted")
+        tikz.node(options, layout.places[node], "", f"n{node}")
+
+
+def _add_lines(tikz: TikzBuilder, layout: PointLayout, scene: Scene) -> None:
+    lines = scene.lines
+    on_path = lines.having(scene.path)
+    forward = lines.having(lines.forward)
+    has_arrowhead = layout.with_arrowhead(scene)
+    for line in np.argsort(on_path, kind="stable").tolist():
+        tail, head = lines.ends_of(line)
+        a, b = layout.places[tail], layout.places[head]
+        if a == b or Role.HIDDEN in scene.role(head):
+            continue
+        options = ["move", "solution"] if on_path[line] else ["move"]
+        if has_arrowhead[line]:
+            options.append("->")
+            if not forward[line]:
+                a, b = b, a
+            b -= (b - a) / abs(b - a) * layout.diameter / 2  # it ends at the point's border
+        tikz.lines.append(rf"\draw[{listed(options)}] {at(a)} -- {at(b)};")
 
 
 def _add_caption(tikz: TikzBuilder, picture: Picture, top: complex) -> complex:
     """Writes it below a place, and gives its size."""
     caption = picture.caption
-    scale = picture.lettering
+    scale = picture.caption_scale
     width = picture.caption_width
-    larger = f"scale={scale:.2f}" * (scale != 1)
+    larger = "" if scale == 1 else f"scale={scale:.2f}"
     tikz.styles["key"] = listed(["inner sep=0pt", "minimum width=13pt, minimum height=8pt", larger])
     tikz.styles["legend"] = listed(
-        [f"right, inner sep=0pt, text=sgsoft, font={font(SIZE)}", larger]
+        [f"right, inner sep=0pt, text=sgsoft, font={font(FONT_SIZE)}", larger]
     )
     tikz.styles["caption"] = listed(
-        ["below, align=center, inner sep=0pt, text=sgsoft", f"font={font(SIZE)}", larger]
+        ["below, align=center, inner sep=0pt, text=sgsoft", f"font={font(FONT_SIZE)}", larger]
     )
-    entries = [_entry(tikz, key, picture) for key in caption.keys]
-    entries += [_scale(tikz, picture)] if caption.scale and caption.scale.title else []
-    entries += [_entry(tikz, key, picture) for key in caption.color_keys]
-    rows: list[list[_Entry]] = []
-    for entry in entries:
-        if not rows or scale * sum(size for size, _ in [*rows[-1], entry]) > width:
-            rows.append([])
-        rows[-1].append(entry)
+    entries = [_entry(tikz, entry, picture) for entry in caption.legend]
+    if caption.coloring and caption.coloring.title:
+        entries.append(_color_scale(tikz, caption.coloring))
+    entries += [_entry(tikz, entry, picture) for entry in caption.color_entries]
+    rows = in_rows(entries, lambda entry: scale * entry.width, width)
     down = 6.0
     for row in rows:
-        left = -sum(size for size, _ in row) / 2
-        for size, nodes in row:
-            for options, across, text in nodes:
+        left = -sum(entry.width for entry in row) / 2
+        for entry in row:
+            for options, across, text in entry.nodes:
                 tikz.node(options, top + scale * complex(left + across, -down - 6), text)
-            left += size
+            left += entry.width
         down += 14
     heading, sentences = caption.lines(width / scale)
     lines = [rf"\textcolor{{sgink}}{{\textbf{{{escaped(line)}}}}}" for line in heading]
-    if lines := lines + list(map(escaped, sentences)):
+    lines += map(escaped, sentences)
+    if lines:
         tikz.node(["caption"], top - 1j * scale * (down + 2), r"\\".join(lines))
-    return complex(width, scale * (down + 2 + 11 * len(lines))) * bool(rows or lines)
+    return complex(width, scale * (down + 2 + 11 * len(lines))) if rows or lines else 0j
 
 
 def _words(text: str) -> tuple[str, float]:
     """LaTeX for a legend, and about its width. A document's fonts are narrower than ours."""
-    line = fitted(text, 50, 1)[0][0]
-    return escaped(line), 0.92 * text_width(line, SIZE)
+    line = one_row(text, 50)
+    return escaped(line), 0.92 * text_width(line, FONT_SIZE)
 
 
-def _entry(tikz: TikzBuilder, key: Key, picture: Picture) -> _Entry:
-    text, width = _words(key.meaning)
-    color = tikz.color(key.color)
+def _entry(tikz: TikzBuilder, entry: LegendEntry, picture: Picture) -> _Entry:
+    text, width = _words(entry.meaning)
+    if not (entry.role or entry.sign):
+        return _Entry(width + 12, [(["legend"], 0, text)])
     sign = ""
-    if key.role and isinstance(picture.layout, PointLayout):
-        options = ["state", _POINT_STYLES[key.role][0]]
-    elif key.role:
-        options = ["state", ROLE_STYLES[key.role][0], "key", "rounded corners=0pt"]
-        options.append("double distance=1pt" * (key.role == Role.GOAL))
-    elif key.color == palette.SOFT:
+    if entry.role and picture.is_points:
+        options = ["state", _POINT_STYLES[entry.role][0]]
+    elif entry.role:
+        options = ["state", ROLE_STYLES[entry.role][0], "key", "rounded corners=0pt"]
+        if entry.role == Role.GOAL:
+            options.append("double distance=1pt")
+    elif entry.color == palette.SOFT:
         options = ["legend", "anchor=center"]
-        sign = rf"\textbf{{{escaped(key.sign)}}}"
-    else:
-        options = ["key", f"fill={color}", "minimum height=1.6pt" * (key.sign == "━")]
-    nodes = [(options, 7.0, sign)] * bool(key.role or key.sign)
-    return width + 12 + 18 * len(nodes), [*nodes, (["legend"], 18.0 * len(nodes), text)]
+        sign = rf"\textbf{{{escaped(entry.sign)}}}"
+    else:  # a sign that is only there for its colour becomes a patch, or a line
+        options = ["key", f"fill={tikz.color(entry.color)}"]
+        if entry.sign == "━":
+            options.append("minimum height=1.6pt")
+    return _Entry(width + 30, [(options, 7, sign), (["legend"], 18, text)])
 
 
-def _scale(tikz: TikzBuilder, picture: Picture) -> _Entry:
-    coloring = picture.caption.scale
-    assert coloring
+def _color_scale(tikz: TikzBuilder, coloring: Coloring) -> _Entry:
     text, left = _words(f"{coloring.title}: {coloring.scale[0] if coloring.scale else ''}")
     nodes = [(["legend"], 0.0, text)]
     if coloring.scale:
-        colors = coloring.colors[:-1]
+        colors = coloring.colors[:-1]  # the last is for missing values
         step = min(12, 80 / len(colors))
         for color in colors:
             options = ["key", sized(step + 0.2 + 8j), f"fill={tikz.color(color)}"]
@@ -197,4 +213,4 @@ def _scale(tikz: TikzBuilder, picture: Picture) -> _Entry:
         text, width = _words(coloring.scale[1])
         nodes.append((["legend"], left + 7, text))
         left += width + 7
-    return left + 12, nodes
+    return _Entry(left + 12, nodes)

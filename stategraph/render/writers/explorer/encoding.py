@@ -1,17 +1,20 @@
-"""States as the explorer's script takes them."""
+"""States as the explorer's script takes them.
+
+A page may hold a million boards, so each distinct cell gets a letter, and a row is a string.
+"""
 
 from stategraph.model import Board
 from stategraph.model.board import cell_text
 from stategraph.render.labels.states import filled
 from stategraph.render.scenes.scene import Shown
 
-FIRST_LETTER = 0x23
+FIRST_LETTER = 0x23  # the first after the quote, which JSON would escape
 
-Spelled = str | list[str]
+Encoded = str | list[str]
 """Text; or a board as its rows, which have a letter for each cell."""
 
 
-class Speller:
+class StateEncoder:
     def __init__(self) -> None:
         self.letters: dict[tuple[str, str, str], str] = {}
         """That of each cell: its text in a picture, its fill, and how it is typed."""
@@ -19,7 +22,7 @@ class Speller:
         self._known: dict[object, str] = {}
         """The letters of the simplest values, for as long as boards keep the same `_look`."""
 
-    def __call__(self, shown: Shown) -> Spelled:
+    def __call__(self, shown: Shown) -> Encoded:
         if isinstance(shown, str):
             return shown
         look = shown.colors, shown.labels
@@ -37,8 +40,10 @@ class Speller:
         if is_simple and value in self._known:
             return self._known[value]
         code = len(self.letters) + FIRST_LETTER
+        if code >= 0xD800:  # skip the surrogates, which are no letters
+            code += 0x800
         cell = *filled(board, value), cell_text(value)
-        letter = self.letters.setdefault(cell, chr(code + 0x800 * (code >= 0xD800)))
+        letter = self.letters.setdefault(cell, chr(code))
         if is_simple:
             self._known[value] = letter
         return letter

@@ -1,0 +1,312 @@
+"""The ways to lay out a scene as boxes with labelled lines. `Arranger` chooses among them.
+
+- `fitted` takes a point layout, and enlarges it until the boxes and labels have room.
+- `by_dot` leaves the rows to Graphviz.
+- `trees` gives tidy trees: growing down, growing to the right, or cut into columns.
+- `gridded` packs the boxes in a grid.
+
+A *tight* layout has the least gaps that can be read, for a picture that must fit a page.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise, starmap
+
+import numpy as np
+
+from stategraph.render.geometry import Floats, Places, Sizes, curve, extent, overlap, transposed
+from stategraph.render.labels.boxes import NodeBoxes
+from stategraph.render.labels.moves import MoveLabels
+from stategraph.render.layout import grid, layers
+from stategraph.render.layout.placement import BoxLayout
+from stategraph.render.layout.point_layout import PointPlacer
+from stategraph.render.layout.routes import BoxGraph, Route, Routing, routed
+from stategraph.render.scenes.options import Layout
+
+MOST_LABELS = 80
+"""The most lines that are labelled, unless the graph is a tree."""
+_GAP = 20 + 20j  # between boxes
+_ROW_NAMES = 64  # the width for them, on the left of a tree
+_LINE_GAP = 5  # between lines that run side by side
+
+
+class BoxPlacer:
+    def __init__(self, points: PointPlacer, boxes: NodeBoxes, labels: MoveLabels) -> None:
+        self._points = points
+        self._scene = points.scene
+        self._boxes = boxes
+        self._labels = labels
+        self.graph = BoxGraph(boxes.sizes, *points.scene.lines.ends, labels.sizes, boxes.corner)
+
+    def _finished(self, routing: Routing) -> BoxLayout:
+        return BoxLayout.routed(self._scene, self._boxes, self._labels, routing)
+
+    # From a point layout
+
+    def fitted(
+        self, layout: Layout, most: complex, *, tight: bool = False, nudged: bool = False
+    ) -> BoxLayout | None:
+        """A point layout, enlarged until all has room; `None` if it would be larger than `most`.
+
+        With `nudged`, crowded boxes are pushed apart even though their places are the user's.
+        """
+        six_boxes = 6 * self.graph.sizes.real.max()
+        if not tight and most.real < six_boxes:
+            most = six_boxes * (1 + 1j)
+        is_free = layout in ("force", "radial")  # it means the same if it is turned or stretched
+        candidates = self._point_layouts(layout)
+        if tight and is_free:  # a page may be taller than it is wide
+            candidates = [each for places in candidates for each in (places, transposed(places))]
+        found = []
+        for places in candidates:
+            places = self._first_scale(places, stretch=is_free)
+            if routing := self._grown(places, most, tight=tight, push=is_free or nudged):
+                found.append(routing)
+                if not routing.hides_a_line:
+                    break
+        best = self._clearest(found)
+        return best and self._finished(best)
+
+    def _point_layouts(self, layout: Layout) -> list[Places]:
+        """Those to try, the best first."""
+        if layout == "force" and len(self.graph.tails) <= MOST_LABELS and self._points.untangled:
+            return self._points.untangled
+        places = self._points.by(layout)
+        if layout == "layered":  # boxes and labels are wider than points
+            wider = np.clip(np.ptp(places.imag) / (np.ptp(places.real) or 1), 2, 5)
+            places = wider * places.real + 1j * places.imag
+        return [places]
+
+    def _first_scale(self, places: Places, *, stretch: bool) -> Places:
+        """Scaled so that a typical node is nearly a typical box from its nearest neighbour.
+
+        With `stretch`, wide boxes get a wider layout.
+        """
+        places = _distinct(places)
+        if len(places) > 1:
+            gaps = np.abs(places[:, None] - places)
+            np.fill_diagonal(gaps, np.inf)
+            places = places / np.median(gaps.min(axis=1))
+        sizes = self.graph.sizes
+        labels = self.graph.labels.horizontal
+        typical = np.median(sizes.real) + 1j * np.median(sizes.imag) + _GAP
+        if len(labels):
+            typical += np.mean(labels) / 2
+        wider = np.clip((typical.real / typical.imag) ** 0.5, 0.8, 1.35) if stretch else 1
+        scale = max(0.85 * min(typical.real / wider, typical.imag), 56)
+        return np.asarray((places.real * wider + 1j * places.imag) * scale)
+
+    def _grown(self, places: Places, most: complex, *, tight: bool, push: bool) -> Routing | None:
+        """Enlarges a layout in small steps until its lines can be routed.
+
+        With `push`, crowded boxes are also pushed apart at each step.
+        """
+        sizes, tails, heads, *_ = self.graph
+        # How far apart each two boxes should be. Those with a line between them need its label too.
+        reach = (sizes[:, None] + sizes) / 2 + _GAP
+        labels = self.graph.labels.horizontal
+        joined = reach[tails, heads] + labels + (labels != 0) * (4 + 4j)
+        if tight:
+            places = 0.5 * places
+            reach -= _GAP / 2
+        reach[tails, heads] = reach[heads, tails] = joined
+        short_lines = tight and len(tails) < len(places)
+        found = []
+        for _ in range(50):
+            tried = _pushed_apart(places, reach) if push else places
+            size = extent(tried, sizes)
+            if size.real > most.real or size.imag > most.imag:
+                break
+            is_clear = overlap(tried, sizes + 6 + 6j, tried, sizes).sum() == len(tried)  # itself
+            if is_clear and (routing := routed(self.graph, tried, short_lines=short_lines)):
+                found.append(routing)
+                # A few more steps may leave less clutter.
+                if not routing.clutter or len(found) == 4:
+                    break
+            places = places * 1.08
+        return self._clearest(found)
+
+    def _clearest(self, routings: list[Routing]) -> Routing | None:
+        """The best trade between clutter and size: a larger picture has smaller text on a page."""
+
+        def cost(routing: Routing) -> float:
+            diagonal = abs(extent(routing.places, self.graph.sizes))
+            return routing.clutter + len(routing.routes) * math.log(diagonal)
+
+        return min(routings, key=cost, default=None)
+
+    # By Graphviz
+
+    @property
+    def suits_dot(self) -> bool:
+        """Whether dot would neither cross out a label nor leave it unclear whose it is."""
+        labels = self.graph.labels
+        if labels.has_pairs:
+            return False
+        scene = self._scene
+        return not labels.horizontal.any() or layers.rows_are_clear(scene.rows, *scene.lines.ends)
+
+    def by_dot(self, *, tight: bool = False) -> BoxLayout:
+        """Rows. Graphviz has not run yet, so their size can only be guessed."""
+        rows = self._scene.rows
+        sizes, tails, heads, *_ = self.graph
+        labels = self.graph.labels.vertical
+        row_widths = np.bincount(rows, sizes.real + 22)
+        # The labels of the lines that pass below a row stand side by side too.
+        each_row = np.arange(len(row_widths))[:, None]
+        passes_below = (rows[tails] <= each_row) & (each_row < rows[heads])
+        width = max(row_widths.max(), (passes_below @ (labels.real + 22)).max())
+        height = len(row_widths) * (sizes.imag.mean() + 22 + labels.imag.max(initial=10))
+        return BoxLayout(self._boxes, self._labels, complex(width, height), tight=tight)
+
+    # In a grid
+
+    @property
+    def grid_gap(self) -> complex:
+        """About the gap between the boxes of a grid."""
+        return grid.least_gap(self.graph.labels, np.full(len(self.graph.tails), 1 + 1j))
+
+    @property
+    def grid_cell(self) -> complex:
+        """About the size of a grid's cell: a box and a gap."""
+        return complex(self.graph.sizes.mean()) + self.grid_gap
+
+    def gridded(self, columns: int, rows: int) -> Iterator[BoxLayout]:
+        return map(self._finished, grid.gridded(self.graph, self._points.top, columns, rows))
+
+    # As a tree
+
+    def trees(self, *, tight: bool = False) -> Iterator[BoxLayout]:
+        """A tree that grows down; then the ways that may suit it better, or if `tight` all ways."""
+        scene = self._scene
+        sizes = self.graph.sizes
+        labels = self.graph.labels
+        down = self._downward(sizes, labels.vertical, tight=tight)
+        yield self._finished(down)
+        size = extent(down.places, sizes)
+        is_wide = size.real > max(1000, 3 * size.imag)
+        if (tight or is_wide) and not scene.is_stacked:
+            # A tree that grows right is the mirror image of one with each width and height swapped.
+            swapped = self._downward(
+                -transposed(sizes), -transposed(labels.horizontal), tight=tight
+            )
+            routes = [route.mapped(transposed) for route in swapped.routes]
+            yield self._finished(Routing(transposed(swapped.places), routes))
+        is_tall = size.imag > max(1200, 2 * size.real)
+        if (tight or is_tall) and scene.is_search:
+            for columns in range(2, min(scene.rows.max() // 3, 12)):
+                yield self._finished(self._in_columns(down, columns))
+
+    def _downward(self, sizes: Sizes, labels: Sizes, *, tight: bool) -> Routing:
+        """A tidy tree with its root on top.
+
+        Between two rows, lines first *fan* out from each parent. Then each runs straight down to
+        its child in a *stem*, which holds its label. So labels are as far apart as children are.
+        """
+        rows = self._scene.rows
+        tails, heads = self._scene.lines.ends
+        breadths = self._breadths(sizes, labels)
+        x = layers.tidy(rows, tails, heads, (breadths + (5 if tight else 10)).tolist())
+        # For each node, how far to the side its farthest child is.
+        spans = np.zeros(len(rows))
+        np.maximum.at(spans, tails, np.abs(x[heads] - x[tails]))
+        # For each row: its tallest box, the tallest label above it, and the widest span above it.
+        heights, label_heights, widest = np.zeros((3, rows.max() + 1))
+        np.maximum.at(heights, rows, sizes.imag)
+        np.maximum.at(label_heights, rows[heads], labels.imag)
+        np.maximum.at(widest, rows[heads], spans[tails])
+        # A wider fan is taller, or its lines would run nearly level.
+        if tight:
+            fans = np.clip(widest / 12, 7, 30)
+            stems = np.where(label_heights > 0, label_heights + 10, 7)
+        else:
+            fans = np.clip(widest / 6, 15, 60)
+            stems = np.where(label_heights > 0, label_heights + 13, 8)
+        arrowhead = 8 if tight else 10  # the room below a label
+        tops = np.cumsum(heights + stems + fans) - heights  # measured downward
+        places = x - 1j * (tops[rows] + sizes.imag / 2)
+        routes = []
+        for tail, head in zip(tails, heads, strict=True):
+            row = rows[head]
+            start = places[tail] - 0.5j * sizes[tail].imag
+            end = places[head] + 0.5j * sizes[head].imag
+            # Lines leave a parent apart, so that arrows back to it can be seen.
+            reach = sizes[tail].real * 0.3
+            start += reach * (x[head] - x[tail]) / max(spans[tail], reach)
+            knee = end + 1j * stems[row]
+            middle = (knee.imag - (tops[row - 1] + heights[row - 1])) / 2
+            samples = curve(start, complex(start.real, middle), complex(end.real, middle), knee)
+            routes.append(Route(samples, end + 1j * (arrowhead + label_heights[row] / 2), end))
+        left = (x - breadths / 2).min() - _ROW_NAMES / 2 - 4
+        return Routing(places, routes, left - 1j * (tops + heights / 2))
+
+    def _in_columns(self, tree: Routing, columns: int) -> Routing:
+        """A downward tree cut into columns, which read like a newspaper's.
+
+        The lines that are cut run up the gutter side by side, and so do not cross.
+        """
+        assert tree.row_places is not None
+        rows = self._scene.rows
+        sizes, _, heads, *_ = self.graph
+        places = tree.places.copy()
+        row_places = tree.row_places.copy()
+        routes = tree.routes.copy()
+        breadths = self._breadths(sizes, self.graph.labels.vertical)
+        count = len(row_places)
+        # These three are of the column before.
+        right = bottom = 0.0
+        old_shift = 0j
+        for first, stop in pairwise([*range(0, count, math.ceil(count / columns)), count]):
+            in_column = (rows >= first) & (rows < stop)
+            cut = sorted(np.flatnonzero(rows[heads] == first), key=lambda n: places[heads[n]].real)
+            left = right + _LINE_GAP * len(cut) + 14
+            shift = left + _ROW_NAMES - (places.real - breadths / 2)[in_column].min()
+            shift -= 1j * (places.imag + sizes.imag / 2)[in_column].max()
+            places[in_column] += shift
+            names = row_places[first:stop]
+            names[:] = left + _ROW_NAMES / 2 + 1j * (names + shift).imag
+            for line in np.flatnonzero(in_column[heads]):
+                routes[line] = routes[line].mapped(shift.__add__)
+            for from_left, line in enumerate(cut):
+                start = tree.routes[line].samples[0] + old_shift
+                knee = routes[line].samples[-1]
+                # The leftmost line goes outermost round the old column, and innermost over the new.
+                from_right = len(cut) - 1 - from_left
+                x = right + 14 + _LINE_GAP * from_right
+                low = bottom - 14 - _LINE_GAP * from_right
+                high = knee.imag + 12 + _LINE_GAP * from_left
+                corners = (start.real, low), (x, low), (x, high), (knee.real, high)
+                lead = start, *starmap(complex, corners)
+                routes[line] = routes[line]._replace(samples=curve(knee + 2j, knee), lead=lead)
+            right = (places.real + breadths / 2)[in_column].max()
+            bottom = (places.imag - sizes.imag / 2)[in_column].min()
+            old_shift = shift
+        return Routing(places, routes, row_places)
+
+    def _breadths(self, sizes: Sizes, labels: Sizes) -> Floats:
+        """In a tree, each box's width, or that of the label above it."""
+        breadths = sizes.real.copy()
+        np.maximum.at(breadths, self.graph.heads, labels.real)
+        return breadths
+
+
+def _distinct(places: Places) -> Places:
+    """Nodes that share a place stand in a small ring around it."""
+    spots, spot, counts = np.unique(places, return_inverse=True, return_counts=True)
+    gaps = np.abs(spots[:, None] - spots)
+    radius = gaps[gaps > 0].min() / 4 if len(spots) > 1 else 1
+    earlier = np.array([np.count_nonzero(spot[:node] == spot[node]) for node in range(len(spot))])
+    ring = radius * np.exp(2j * np.pi * earlier / counts[spot])
+    return np.asarray(places - ring * (counts[spot] > 1))
+
+
+def _pushed_apart(places: Places, reach: Sizes) -> Places:
+    """Each two boxes repel until, across or down, they are nearly their `reach` apart."""
+    for _ in range(60):
+        apart = places[:, None] - places
+        share = np.maximum(np.abs(apart.real) / reach.real, np.abs(apart.imag) / reach.imag)
+        np.fill_diagonal(share, 1)
+        if share.min() > 0.97:
+            break
+        places = places + 0.4 * (apart * (1 / share.clip(0.3, 1) - 1)).sum(axis=1)
+    return places

@@ -1,0 +1,126 @@
+"""The colourings of a graph: those that `color` can ask for, and the defaults."""
+
+import numpy as np
+
+from stategraph.analysis.games import DRAW, LOSS, VALUES, WIN
+from stategraph.analysis.settling import attractor_labels, fates
+from stategraph.analysis.structure import component_labels
+from stategraph.render.scenes.coloring import Coloring, by_kind, by_number, by_value
+from stategraph.render.scenes.graphs import DrawnGraph
+from stategraph.render.scenes.options import Color, ColorName
+from stategraph.render.scenes.scene import Role
+from stategraph.render.style import palette
+from stategraph.space.links import Ints
+
+# A value is for the player to move, so a move to a lost state wins.
+_MOVE_RESULTS = {WIN: "loses", LOSS: "wins", DRAW: "draws"}
+
+
+def default_color(drawn: DrawnGraph) -> ColorName | None:
+    """The colouring that says most about the graph."""
+    arrays = drawn.arrays
+    if arrays.goal.any() and not (arrays.truncated or drawn.is_search):
+        return "goal_distance"
+    return "depth" if arrays.starts and not drawn.all_are_starts else None
+
+
+def coloring_of(drawn: DrawnGraph, numbers: Ints, color: Color | None) -> Coloring | None:
+    """The colours of the nodes with these numbers."""
+    if color is None:
+        return None
+    if not callable(color):
+        return _NAMED[color](drawn, numbers)
+    name = getattr(color, "__name__", "<lambda>").replace("<lambda>", "value")
+    call = drawn.arrays.decoder.caller.call
+    values = [call(color, drawn.thawed(number), "color") for number in numbers]
+    return by_value(name.replace("_", " "), values)
+
+
+def _by_depth(drawn: DrawnGraph, numbers: Ints) -> Coloring:
+    depths = drawn.arrays.depth[numbers]
+    return by_number("depth", np.where(depths < 0, np.inf, depths), "not reached from the start")
+
+
+def _by_goal_distance(drawn: DrawnGraph, numbers: Ints) -> Coloring:
+    distances = drawn.goal_distances[numbers]
+    if not drawn.arrays.truncated:
+        return by_number("distance to a goal", distances, "doomed")
+    all_are_doomed = drawn.doomed[numbers][np.isinf(distances)].all()
+    missing = "doomed" if all_are_doomed else "none found"
+    return by_number("distance to a goal, by the moves found", distances, missing)
+
+
+def _by_doom(drawn: DrawnGraph, numbers: Ints) -> Coloring:
+    shades = np.select([np.isfinite(drawn.goal_distances), drawn.doomed], [0, 1], 2)
+    colors = palette.WINNABLE, palette.DOOMED, palette.FAINT
+    names = {0: "can reach a goal", 1: "doomed", 2: "unknown"}
+    return Coloring("doomed", shades[numbers], colors, names)
+
+
+def _by_game_value(drawn: DrawnGraph, numbers: Ints) -> Coloring:
+    assert drawn.game
+    names: dict[int, str] = dict(enumerate(VALUES))
+    shades = drawn.game.value[numbers]
+    return Coloring("for the player to move", shades, palette.GAME, names, of_moves=_MOVE_RESULTS)
+
+
+def _by_component(drawn: DrawnGraph, numbers: Ints) -> Coloring:
+    labels = component_labels(drawn.arrays)  # numbered from the largest down
+    sizes = np.bincount(labels)
+    most = len(palette.CATEGORIES)
+    if len(sizes) > most:
+        sizes = sizes[sizes > 1]
+    names = [drawn.count(size) for size in sizes[:most].tolist()]
+    rest = "smaller ones" if len(sizes) > most else "single states"
+    return by_kind("strong component", labels[numbers], names, rest)
+
+
+def _by_attractor(drawn: DrawnGraph, numbers: Ints) -> Coloring:
+    """Each attractor has two shades: a colour, and a tint for the states that lead only there."""
+    labels = attractor_labels(drawn.arrays)
+    sizes = np.bincount(labels[labels >= 0])[: len(palette.ATTRACTORS)].tolist()
+    attractors = [drawn.count(size) if size > 1 else "steady state" for size in sizes]
+    named = [*zip(attractors, palette.ATTRACTORS, strict=False), ("other attractors", palette.SOFT)]
+    names = []
+    colors = []
+    for name, color in named:
+        names += [name, "leads only there"]
+        colors += [color, palette.faded(color)]
+    fate = fates(drawn.arrays, labels)[numbers]
+    shades = 2 * np.minimum(fate, len(attractors)) + (labels[numbers] < 0)
+    shades[fate < 0] = len(colors)
+    names.append("can come to several")
+    return Coloring("attractor", shades, (*colors, palette.UNSETTLED), dict(enumerate(names)))
+
+
+_NAMED = {
+    "depth": _by_depth,
+    "goal_distance": _by_goal_distance,
+    "doomed": _by_doom,
+    "game": _by_game_value,
+    "component": _by_component,
+    "attractor": _by_attractor,
+}
+
+
+def by_status(drawn: DrawnGraph) -> Coloring:
+    """The parts of a bar in the layers view, if no colours were asked for."""
+    arrays = drawn.arrays
+    knows_goals = arrays.has_goal and not drawn.is_search
+    usual = "can reach a goal" if knows_goals and not arrays.truncated else "expanded"
+    statuses = [  # a state has the last that applies, unless it is highlighted
+        ("highlighted", palette.PATH, False),
+        (usual, palette.PLAIN, True),
+        ("doomed", palette.DOOMED, knows_goals and drawn.doomed),
+        ("dead end", palette.INK, drawn.roles & Role.DEAD.value > 0),
+        (drawn.open_name, palette.FAINT, arrays.open),
+        ("pruned", "#997700", drawn.roles & Role.STRUCK.value > 0),
+        ("goal", "#44bb99", arrays.goal),
+    ]
+    names, colors, members = zip(*statuses, strict=True)
+    shades = np.zeros(len(arrays), np.int8)
+    for shade, having in enumerate(members):
+        shades[having] = shade
+    if drawn.highlight.name == "highlighted":  # some states, and not a path
+        shades[drawn.marked] = 0
+    return Coloring("", shades, colors, dict(enumerate(names)))
