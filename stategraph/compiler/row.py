@@ -116,7 +116,7 @@ class Row:
 
     def check_aliases(self, r: Recorder, state: Value) -> None:
         """Python's copy of an object keeps two parts that are one as one, and cells cannot."""
-        parts = [deep_copy(r, state, apart=True)] if self._keeps_aliases else []
+        parts = [deep_copy(r, state, unshare=True)] if self._keeps_aliases else []
         uses = Counter[Virtual]()
         for part in parts:
             if isinstance(part, Virtual) and not is_constant(part):

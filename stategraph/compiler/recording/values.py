@@ -305,7 +305,7 @@ class Frame(Resumable):
 
     __slots__ = ()
 
-    body = Virtual.tag  # another name for the same slot
+    body = vars(Virtual)["tag"]  # another name for that slot, with none of a property's cost
     """Its code, as a `semantics.frames.Body`."""
 
 

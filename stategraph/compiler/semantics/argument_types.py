@@ -65,7 +65,8 @@ _READING = frozenset({"__getitem__", "__iter__", "__len__", "__contains__", "__r
 
 @cache
 def names_in(annotation: object) -> Names:
-    """
+    """The types that an annotation allows.
+
     >>> sorted(names_in(ASet | None))
     ['None', 'frozenset', 'set']
     """
@@ -101,3 +102,8 @@ def names_of(cls: type) -> Names:
         "other iterable": "__iter__" in members,
     }
     return frozenset(name for name, holds in tests.items() if holds)
+
+
+def is_a(cls: type, annotation: object) -> bool:
+    """Whether an annotation allows the objects of a class."""
+    return not names_of(cls).isdisjoint(names_in(annotation))

@@ -44,9 +44,11 @@ from stategraph.compiler.semantics.library import support
 from stategraph.compiler.semantics.overloads import OVERLOADS, PURE, Intrinsic, apply
 from stategraph.compiler.switch import is_compiling
 
-_IN_THE_TABLE = changing, copying, membership
-"""Nothing calls these modules but through the overloads that importing them adds."""
+_REGISTERING = changing, copying, membership
+"""These modules are imported only for the overloads that they add to the table."""
 _DESCRIPTORS = MethodDescriptorType, WrapperDescriptorType
+_READ_ARGUMENTS = SyntaxError, UnicodeError, BaseExceptionGroup
+"""These exceptions check their arguments. `OSError` even picks a subclass by them."""
 _OPERATORS = {
     "__getitem__": operator.getitem,
     "__setitem__": operator.setitem,
@@ -82,6 +84,7 @@ def call(r: Recorder, function: Value, arguments: list[Value], keywords: Keyword
         return _call_function(r, function, arguments, keywords)
     if kind in _DESCRIPTORS:
         return _call_method(r, function, arguments, keywords)
+    # Looking it up in the tables hashes it, which must not run the user's code.
     can_be_listed = kind.__hash__ is not None and "__hash__" not in purity.class_traits(kind)
     if can_be_listed and (function in OVERLOADS or function in PURE):
         return apply(r, function, arguments, keywords)
@@ -93,6 +96,7 @@ def call(r: Recorder, function: Value, arguments: list[Value], keywords: Keyword
 def _call_function(
     r: Recorder, function: FunctionType, arguments: list[Value], keywords: Keywords
 ) -> Value:
+    """A function that is written in Python. Most are followed."""
     if function is is_compiling:
         return True
     module = function.__globals__.get("__name__")
@@ -108,7 +112,7 @@ def _call_function(
 
 
 def _call_method(r: Recorder, method: Value, arguments: list[Value], keywords: Keywords) -> Value:
-    """One that is written in C."""
+    """A method that is written in C."""
     name = method.__name__
     if not arguments or not issubclass(cls := class_of(r, arguments[0]), method.__objclass__):
         raise SuspectedError(f"it calls {method.__qualname__} on something else")
@@ -120,12 +124,13 @@ def _call_method(r: Recorder, method: Value, arguments: list[Value], keywords: K
 
 
 def _call_object(r: Recorder, function: Value, arguments: list[Value], keywords: Keywords) -> Value:
+    """Any other callable: a `partial`, a getter, or a bound method of a builtin."""
     kind = type(function)
     if kind is functools.partial:
         support.check_has_no_placeholder.function(r, function.args)
         return Pending(function.func, [*function.args, *arguments], function.keywords | keywords)
     if kind is operator.itemgetter:
-        keys = function.__reduce__()[1]
+        _, keys = function.__reduce__()  # the only way to see a getter's arguments
         if len(arguments) != 1 or keywords:
             raise SuspectedError("it calls an itemgetter with other than one argument")
         found = [containers.get_item(r, arguments[0], key) for key in keys]
@@ -149,15 +154,15 @@ def _construct(r: Recorder, cls: type, arguments: list[Value], keywords: Keyword
     elif issubclass(cls, BaseException):
         if not keywords:
             return exception(cls)
-    elif type(cls) not in (type, ABCMeta) or isabstract(cls):
-        pass
-    elif objects.is_named_tuple(cls):
-        return make_sequence(cls, tuple.__iter__(containers.checked(cls, *arguments, **keywords)))
-    elif objects.holds_only_attributes(cls) or cls is object:
-        if type(cls.__init__) is FunctionType:
-            return Pending(support.construct, [cls, *arguments], keywords)
-        if not arguments and not keywords:
-            return Object(cls, [], ())
+    elif type(cls) in (type, ABCMeta) and not isabstract(cls):
+        if objects.is_named_tuple(cls):
+            made = containers.call_on_items(cls, *arguments, **keywords)
+            return make_sequence(cls, tuple.__iter__(made))
+        if objects.holds_only_attributes(cls) or cls is object:
+            if type(cls.__init__) is FunctionType:
+                return Pending(support.construct, [cls, *arguments], keywords)
+            if not arguments and not keywords:
+                return Object(cls, [], ())
     raise unknown(f"the class {cls.__name__}")
 
 
@@ -169,10 +174,7 @@ def _is_looked_up(cls: type[enum.Enum]) -> bool:
 
 def exception(cls: type[BaseException]) -> ExceptionObject:
     """An exception, whatever its arguments."""
-    # These look at their arguments, and `OSError` even picks a subclass by them.
-    is_particular = cls is OSError or issubclass(
-        cls, (SyntaxError, UnicodeError, BaseExceptionGroup)
-    )
-    if is_particular or any(purity.user_defined(cls, name) for name in ("__new__", "__init__")):
+    reads_arguments = cls is OSError or issubclass(cls, _READ_ARGUMENTS)
+    if reads_arguments or any(purity.user_defined(cls, name) for name in ("__new__", "__init__")):
         raise unknown(f"the class {cls.__name__}")
     return ExceptionObject(cls, [])

@@ -34,7 +34,7 @@ from stategraph.compiler.semantics.argument_types import (
 )
 from stategraph.compiler.semantics.comparing import too_varied_for_memo
 from stategraph.compiler.semantics.containers import (
-    checked,
+    call_on_items,
     insert,
     is_slice,
     known_index,
@@ -48,15 +48,15 @@ from stategraph.compiler.semantics.searching import first_of, matches
 
 
 @implements(operator.setitem)
-def _set_at_index(r: Recorder, held: AList | ADeque, index: AnIndex, value: Anything, /) -> None:
-    change(r, held, "__setitem__", index, value)
+def _set_at_index(r: Recorder, target: AList | ADeque, index: AnIndex, value: Anything, /) -> None:
+    change(r, target, "__setitem__", index, value)
 
 
 @implements(operator.setitem)
 def _set_slice(
-    r: Recorder, held: AList, index: ASlice, values: ACollection | AnArray | AnOtherIterable, /
+    r: Recorder, target: AList, index: ASlice, values: ACollection | AnArray | AnOtherIterable, /
 ) -> None:
-    change(r, held, "__setitem__", index, values)
+    change(r, target, "__setitem__", index, values)
 
 
 @implements(operator.setitem)
@@ -65,8 +65,8 @@ def _set_value(r: Recorder, table: ADict, key: Anything, value: Anything, /) -> 
 
 
 @implements(operator.delitem)
-def _delete_items(r: Recorder, held: AList | ADeque, index: AnIndex | ASlice, /) -> None:
-    change(r, held, "__delitem__", index)
+def _delete_items(r: Recorder, target: AList | ADeque, index: AnIndex | ASlice, /) -> None:
+    change(r, target, "__delitem__", index)
 
 
 @implements(operator.delitem)
@@ -75,23 +75,27 @@ def _delete_key(r: Recorder, table: ADict, key: Anything, /) -> None:
 
 
 @implements(*methods("clear reverse pop popleft rotate", list, deque), dict.clear, dict.popitem)
-def _change_alone(r: Recorder, method: Called, held: AList | ADeque | ADict, /) -> Value:
-    return change(r, held, method.__name__)
+def _change_alone(r: Recorder, method: Called, target: AList | ADeque | ADict, /) -> Value:
+    return change(r, target, method.__name__)
 
 
 @implements(*methods("append appendleft remove", list, deque))
-def _change_by_item(r: Recorder, method: Called, held: AList | ADeque, item: Anything, /) -> Value:
-    return change(r, held, method.__name__, item)
+def _change_by_item(
+    r: Recorder, method: Called, target: AList | ADeque, item: Anything, /
+) -> Value:
+    return change(r, target, method.__name__, item)
 
 
 @implements(list.pop, deque.rotate)
-def _change_by_index(r: Recorder, method: Called, held: AList | ADeque, index: AnIndex, /) -> Value:
-    return change(r, held, method.__name__, index)
+def _change_by_index(
+    r: Recorder, method: Called, target: AList | ADeque, index: AnIndex, /
+) -> Value:
+    return change(r, target, method.__name__, index)
 
 
 @implements(list.insert, deque.insert)
-def _insert_item(r: Recorder, held: AList | ADeque, index: AnIndex, item: Anything, /) -> None:
-    change(r, held, "insert", index, item)
+def _insert_item(r: Recorder, target: AList | ADeque, index: AnIndex, item: Anything, /) -> None:
+    change(r, target, "insert", index, item)
 
 
 @implements(dict.pop)
@@ -101,33 +105,30 @@ def _pop_key(r: Recorder, table: ADict, key: Anything, default: Anything = Missi
     return change(r, table, "pop", key, default)
 
 
-def change(r: Recorder, held: Value, name: str, *arguments: Value) -> Value:
+def change(r: Recorder, target: Value, name: str, *arguments: Value) -> Value:
     """Call a method that changes a list, a deque or a dict."""
-    if not isinstance(held, Virtual):
-        raise outside(f"a {class_of(r, held).__name__}")
-    r.writing(held)
+    if not isinstance(target, Virtual):
+        raise outside(f"a {class_of(r, target).__name__}")
+    r.writing(target)
     if name != "__setitem__":  # a dict's iterators notice a new key by its size
-        r.reshaping(held)
+        r.reshaping(target)
     iterates = name == "__setitem__" and is_slice(arguments[0])
-    if (
-        type(held) is Boxed
-        and not iterates
-        and all(_fits_a_box(r, argument) for argument in arguments)
-    ):
-        method = getattr(held.cls, name)
-        result = r.pure(_result_of, held, method, *arguments)
-        held.items = [r.pure(_contents_after, held, method, *arguments, result=tuple)]
+    if type(target) is Boxed and not iterates and all(_fits_a_box(r, each) for each in arguments):
+        # The memo changes a copy: once for the result, and once for the new contents.
+        method = getattr(target.cls, name)
+        result = r.pure(_result_of, target, method, *arguments)
+        target.items = [r.pure(_contents_after, target, method, *arguments, result=tuple)]
         return result
-    if type(held) is HeapList and name == "append":
-        return heap_lists.append(r, held, *arguments)
-    if type(held) is HeapList and (name, *arguments) in (("pop",), ("popleft",), ("pop", 0)):
-        return _pop_from_pile(r, held, last=(name, *arguments) == ("pop",))
-    expand(r, held)
-    if type(held) is Dict:
-        return _change_dict(r, held, name, *arguments)
-    if type(held) is not List:
-        return r.pure(purity.same, held)  # which refuses it by name
-    return _change_list(r, held, name, *arguments)
+    if type(target) is HeapList and name == "append":
+        return heap_lists.append(r, target, *arguments)
+    if type(target) is HeapList and (name, *arguments) in (("pop",), ("popleft",), ("pop", 0)):
+        return _pop_from_heap(r, target, last=(name, *arguments) == ("pop",))
+    expand(r, target)
+    if type(target) is Dict:
+        return _change_dict(r, target, name, *arguments)
+    if type(target) is not List:
+        return r.pure(purity.same, target)  # which refuses it by name
+    return _change_list(r, target, name, *arguments)
 
 
 def _fits_a_box(r: Recorder, value: Value) -> bool:
@@ -147,29 +148,34 @@ def _contents_after(copy: list[object], method: Callable[..., object], *more: ob
     return contents(copy)
 
 
-def _pop_from_pile(r: Recorder, heap_list: HeapList, *, last: bool) -> Value:
+def _pop_from_heap(r: Recorder, heap_list: HeapList, *, last: bool) -> Value:
     size = length(r, heap_list)
     if not branch_on(r, size, stable=True):
         raise Raised(IndexError)
     item = heap_lists.item_at(r, heap_list, plus(r, size, -1) if last else 0)
-    heap_list.items[last] = plus(r, heap_list.items[last], -1 if last else 1)
+    start, end, _ = heap_list.items
+    if last:
+        heap_list.items[1] = plus(r, end, -1)
+    else:
+        heap_list.items[0] = plus(r, start, 1)
     return item
 
 
-def _change_list(r: Recorder, held: List, name: str, *arguments: Value) -> Value:
+def _change_list(r: Recorder, target: List, name: str, *arguments: Value) -> Value:
+    """Let CPython make the change, on a real list of the values."""
     given = list(arguments)
     if name == "remove":
         name = "__delitem__"
-        given = [r.specialize(first_of(r, matches(r, held.items, *given)))]
+        given = [r.specialize(first_of(r, matches(r, target.items, *given)))]
         if given[0] < 0:
             raise Raised(ValueError)
     elif name == "__setitem__" and is_slice(given[0]):
         given[-1] = items(r, given[-1])
     if given and name not in ("append", "appendleft"):
         given[0] = known_index(r, given[0])
-    changed = held.cls(held.items)
-    result = checked(getattr(changed, name), *given)
-    held.items = list(changed)
+    changed = target.cls(target.items)
+    result = call_on_items(getattr(changed, name), *given)
+    target.items = list(changed)
     return result
 
 
@@ -180,15 +186,18 @@ def _change_dict(r: Recorder, table: Dict, name: str, *arguments: Value) -> Valu
         table.items = [()]
         return None
     if name == "popitem":
-        if not (keys := items(r, table.items[0])):
+        keys = items(r, table.keys)
+        if not keys:
             raise Raised(KeyError)
         table.items[0] = make_sequence(tuple, keys[:-1])
         return make_sequence(tuple, [keys[-1], table.items.pop()])
     place = r.specialize(place_of(r, table, arguments[0]))
     if place < 0:
-        if len(arguments) == 1 and (name, table.cls) != ("__delitem__", Counter):
+        has_default = len(arguments) > 1
+        is_ignored = name == "__delitem__" and table.cls is Counter
+        if not has_default and not is_ignored:
             raise Raised(KeyError)
         return arguments[-1]
-    keys = items(r, table.items[0])
+    keys = items(r, table.keys)
     table.items[0] = make_sequence(tuple, keys[:place] + keys[place + 1 :])
     return table.items.pop(1 + place)

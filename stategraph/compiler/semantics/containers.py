@@ -45,8 +45,7 @@ from stategraph.compiler.semantics.argument_types import (
     ASlice,
     AStr,
     ATuple,
-    names_in,
-    names_of,
+    is_a,
 )
 from stategraph.compiler.semantics.comparing import has_separate_items, too_varied_for_memo
 from stategraph.compiler.semantics.introspection import class_of, make_static, narrow
@@ -69,27 +68,24 @@ from stategraph.compiler.semantics.scalars import (
 )
 from stategraph.compiler.semantics.searching import first_of, matches
 
-_FEW = 4  # parts of a string that one look into the memo may join
+_FEW = 4  # parts of a string that one look-up in the memo may join
 
 
-def whole(r: Recorder, index: Value) -> Value:
-    """An index as an `int`."""
+def as_index(r: Recorder, index: Value) -> Value:
+    """``operator.index(index)``."""
     index = narrow(r, index)
-    return (
-        cast(r, index, int)
-        if is_word(index) and r.kind(index) is not np.bool_
-        else r.pure(operator.index, index)
-    )
+    if is_word(index) and r.kind(index) is not np.bool_:
+        return cast(r, index, int)
+    return r.pure(operator.index, index)
 
 
-def _inside(r: Recorder, index: Value, size: Value) -> Value:
-    """The place that an index means, counted from the front."""
-    index = whole(r, index)
+def _place_for(r: Recorder, index: Value, size: Value) -> Value:
+    """The place that an index means, counted from the front. It checks the bounds."""
+    index = as_index(r, index)
     if branch_on(r, less_than(r, index, 0), stable=True):
         index = plus(r, index, size)
-    if not branch_on(
-        r, every(r, [negate(r, less_than(r, index, 0)), less_than(r, index, size)]), stable=True
-    ):
+    is_within = every(r, [negate(r, less_than(r, index, 0)), less_than(r, index, size)])
+    if not branch_on(r, is_within, stable=True):
         raise Raised(IndexError)
     return index
 
@@ -98,25 +94,29 @@ def is_slice(index: Value) -> bool:
     return type(index) is slice or (type(index) is Seq and index.cls is slice)
 
 
-def get_item(r: Recorder, held: Value, index: Value) -> Value:
-    kind = type(held)
-    if type(index) is int and (kind is List or (kind is Seq and held.cls in (tuple, str))):
-        if not -len(held.items) <= index < len(held.items):  # the commonest case, done quickly
+def get_item(r: Recorder, container: Value, index: Value) -> Value:
+    kind = type(container)
+    if type(index) is int and (kind is List or (kind is Seq and container.cls in (tuple, str))):
+        if (
+            not -len(container.items) <= index < len(container.items)
+        ):  # the commonest case, done quickly
             raise Raised(IndexError)
-        return held.items[index]
-    return evaluate(r, operator.getitem, held, index)
+        return container.items[index]
+    return evaluate(r, operator.getitem, container, index)
 
 
 @implements(operator.getitem, when=has_separate_items)
-def _at_index(r: Recorder, held: ASequence, index: AnIndex, /) -> Value:
-    return item_at(r, held, _inside(r, index, length(r, held)))
+def _at_index(r: Recorder, container: ASequence, index: AnIndex, /) -> Value:
+    return item_at(r, container, _place_for(r, index, length(r, container)))
 
 
 @implements(operator.getitem, when=has_separate_items)
-def _slice_of(r: Recorder, held: AStr | ATuple | AList, index: ASlice, /) -> Value:
-    expand(r, held)
-    cls = tuple if issubclass(held.cls, tuple) else held.cls
-    return make_sequence(cls, checked(operator.getitem, held.items, known_index(r, index)))
+def _slice_of(r: Recorder, container: AStr | ATuple | AList, index: ASlice, /) -> Value:
+    expand(r, container)
+    cls = tuple if issubclass(container.cls, tuple) else container.cls
+    return make_sequence(
+        cls, call_on_items(operator.getitem, container.items, known_index(r, index))
+    )
 
 
 def known_index(r: Recorder, index: Value) -> Value:
@@ -127,24 +127,25 @@ def known_index(r: Recorder, index: Value) -> Value:
     return known
 
 
-def _is_in_static_string(r: Recorder, held: Value, index: Value) -> bool:
-    return type(held) is str and type(index) is Dyn
+def _is_in_static_string(r: Recorder, container: Value, index: Value) -> bool:
+    return type(container) is str and type(index) is Dyn
 
 
 @implements(operator.getitem, when=_is_in_static_string)
 def _character(r: Recorder, text: AStr, index: AnIndex, /) -> Value:
-    return r.pure(purity.get_char, text, _inside(r, index, len(text)), result=Char)
+    return r.pure(purity.get_char, text, _place_for(r, index, len(text)), result=Char)
 
 
-def is_dict(r: Recorder, held: Value, /, *more: Value) -> bool:
-    """The condition for an overload that needs a node for each of a dict's values."""
-    return type(held) is Dict
+def is_dict(r: Recorder, container: Value, /, *more: Value) -> bool:
+    """The condition for an overload that needs a dict's values one by one."""
+    return type(container) is Dict
 
 
 @implements(operator.getitem, when=is_dict)
 def _value_for(r: Recorder, table: ADict, key: Anything, /) -> Value:
-    if not _lacks(r, place := place_of(r, table, key)):
-        return pick(r, place, table.items[1:])
+    place = place_of(r, table, key)
+    if not branch_on(r, less_than(r, place, 0), stable=True):
+        return pick(r, place, table.values)
     if table.cls is Counter:
         return 0
     if table.cls is not defaultdict or table.tag is None:
@@ -155,8 +156,10 @@ def _value_for(r: Recorder, table: ADict, key: Anything, /) -> Value:
     return value
 
 
-def _is_cell_by_cell(r: Recorder, held: Value, index: Value) -> bool:
-    return type(held) is Array or (type(held) is np.ndarray and type(index) in (Array, List))
+def _is_cell_by_cell(r: Recorder, container: Value, index: Value) -> bool:
+    return type(container) is Array or (
+        type(container) is np.ndarray and type(index) in (Array, List)
+    )
 
 
 @implements(operator.getitem, when=_is_cell_by_cell)
@@ -165,37 +168,39 @@ def _cells(r: Recorder, array: AnArray, index: arrays.Index, /) -> Value:
 
 
 @implements(operator.getitem)
-def _by_memo(r: Recorder, held: Anything, index: Anything, /) -> Value:
-    return r.pure(purity.get_item, held, index)
+def _by_memo(r: Recorder, container: Anything, index: Anything, /) -> Value:
+    return r.pure(purity.get_item, container, index)
 
 
-def item_at(r: Recorder, held: Value, place: Value) -> Value:
-    """The item that iterating would give at a place, which is within `held`."""
-    kind = type(held)
+def item_at(r: Recorder, container: Value, place: Value) -> Value:
+    """The item that iterating would give at a place, which is within `container`."""
+    kind = type(container)
     if kind is HeapList:
-        return heap_lists.item_at(r, held, place)
-    if kind is Seq and held.cls is range:
-        return plus(r, held.items[0], arithmetic(r, operator.mul, place, held.items[2]))
+        return heap_lists.item_at(r, container, place)
+    if kind is Seq and container.cls is range:
+        start, _, step = container.items
+        return plus(r, start, arithmetic(r, operator.mul, place, step))
     if kind is Seq or kind is List:
-        return pick(r, place, held.items)
-    if kind is View and type(table := held.items[0]) is Dict:
-        if held.tag == "keys":
-            return item_at(r, table.items[0], place)
-        value = pick(r, place, table.items[1:])
-        return (
-            value
-            if held.tag == "values"
-            else make_sequence(tuple, [item_at(r, table.items[0], place), value])
-        )
+        return pick(r, place, container.items)
     if kind is View:
-        return r.pure(_nth, held, place)
-    if kind is Dyn and held.kind in (str, Char):
-        return r.pure(purity.get_char, held, place, result=Char)
-    return (
-        held[place]
-        if kind in (tuple, list, str, range) and type(place) is int
-        else get_item(r, held, place)
-    )
+        return _item_of_view(r, container, place)
+    if kind is Dyn and container.kind in (str, Char):
+        return r.pure(purity.get_char, container, place, result=Char)
+    if kind in (tuple, list, str, range) and type(place) is int:
+        return container[place]
+    return get_item(r, container, place)
+
+
+def _item_of_view(r: Recorder, view: View, place: Value) -> Value:
+    [table] = view.items
+    if type(table) is not Dict:
+        return r.pure(_nth, view, place)
+    if view.tag == "keys":
+        return item_at(r, table.keys, place)
+    value = pick(r, place, table.values)
+    if view.tag == "values":
+        return value
+    return make_sequence(tuple, [item_at(r, table.keys, place), value])
 
 
 @purity.calling()
@@ -203,8 +208,8 @@ def _nth(view: Sequence[object], place: int) -> object:
     return tuple(view)[place]
 
 
-def checked(function: Callable[..., Any], /, *arguments: object, **keywords: object) -> Any:
-    """A call that moves our own items about, and does not look at them."""
+def call_on_items(function: Callable[..., Any], /, *arguments: object, **keywords: object) -> Any:
+    """Let CPython run a function that only moves items about, so that they may be symbolic."""
     try:
         return function(*arguments, **keywords)
     except (AttributeError, IndexError, TypeError, ValueError) as error:
@@ -212,7 +217,7 @@ def checked(function: Callable[..., Any], /, *arguments: object, **keywords: obj
 
 
 def place_of(r: Recorder, table: Virtual, key: Value) -> Value:
-    """That of a key among a dict's keys, or -1."""
+    """The place of a key among a dict's keys, or -1."""
     keys = table.items[0]
     if not is_constant(key):
         raise no_member(key.cls)
@@ -239,12 +244,8 @@ def _place_of(keys: tuple[object, ...], key: object) -> int:
     return dict(zip(keys, range(len(keys)), strict=True)).get(key, -1)
 
 
-def _lacks(r: Recorder, place: Value) -> bool:
-    return branch_on(r, less_than(r, place, 0), stable=True)
-
-
 def insert(r: Recorder, table: Virtual, key: Value, value: Value) -> None:
-    """What a display or a comprehension does, and assignment once it may."""
+    """``table[key] = value``, with no check that the dict may be changed."""
     place = r.specialize(place_of(r, table, key))
     if place >= 0:
         table.items[1 + place] = value
@@ -255,24 +256,24 @@ def insert(r: Recorder, table: Virtual, key: Value, value: Value) -> None:
 
 def merge(r: Recorder, table: Virtual, more: Value) -> None:
     """``{**table, **more}``, in a table that is being built."""
-    if names_of(class_of(r, more)).isdisjoint(names_in(ADict)):
+    if not is_a(class_of(r, more), ADict):
         raise unknown(f"** on a {class_of(r, more).__name__}")
     if len(table.items) == 1 and type(more) in (Dict, Boxed):
         table.become(copy_of(r, more))
         table.tag = None
-        return expand(r, table)
+        expand(r, table)
+        return
     keys = items(r, more)
-    values = more.items[1:] if type(more) is Dict else [get_item(r, more, key) for key in keys]
+    values = more.values if type(more) is Dict else [get_item(r, more, key) for key in keys]
     for key, value in zip(keys, values, strict=True):
         insert(r, table, key, value)
-    return None
 
 
 @implements(dict.get)
 def _get(r: Recorder, table: ADict, key: Anything, default: Anything = None, /) -> Value:
     if type(table) is Dict:
         place = place_of(r, table, key)
-        return default if branch_on(r, less_than(r, place, 0)) else pick(r, place, table.items[1:])
+        return default if branch_on(r, less_than(r, place, 0)) else pick(r, place, table.values)
     if not isinstance(default, Virtual):
         return r.pure(dict.get, table, key, default)
     found = branch_on(r, as_bool(r, r.pure(operator.contains, table, key)))
@@ -285,37 +286,36 @@ def _view(r: Recorder, method: Called, table: ADict, /) -> View:
 
 
 @implements(*methods("copy", list, deque, dict, defaultdict, Counter), when=is_virtual)
-def _copy(r: Recorder, method: Called, held: AList | ADeque | ADict, /) -> Value:
+def _copy(r: Recorder, method: Called, container: AList | ADeque | ADict, /) -> Value:
     # `dict.copy` makes a plain dict of a Counter.
-    is_its_own = method is held.cls.copy
-    return copy_of(r, held) if is_its_own and type(held) is not Bag else Missing
+    is_its_own = method is container.cls.copy
+    return copy_of(r, container) if is_its_own and type(container) is not Bag else Missing
 
 
-def copy_of(r: Recorder, held: Virtual) -> Virtual:
+def copy_of(r: Recorder, container: Virtual) -> Virtual:
     """A shallow copy of a list, a deque or a dict."""
-    if type(held) is HeapList:
-        expand(r, held)
-    return type(held)(held.cls, held.items[:], held.tag if type(held) is Dict else None)
+    if type(container) is HeapList:
+        expand(r, container)
+    return type(container)(
+        container.cls, container.items[:], container.tag if type(container) is Dict else None
+    )
 
 
 @implements(str.join, when=lambda r, separator, parts: isinstance(parts, Virtual))
 def join(r: Recorder, separator: AStr, parts: AnIterable, /) -> Value:
-    """It serves for ``+`` too. Strings are taken apart only beside ones that are already."""
-    held = [narrow(r, part) for part in items(r, parts)]
-    if not all(class_of(r, part) is str for part in held):
-        return r.pure(str.join, separator, make_sequence(tuple, held))
-    held = [piece for part in held for piece in (separator, part) if piece != ""]
-    held = held[separator != "" :]
-    coded = [part for part in held if type(part) is Dyn and part.kind is not Char]
-    if (
-        coded
-        and not any(map(too_varied_for_memo, held))
-        and len(held) - sum(map(is_static, held)) <= _FEW
-    ):
-        return (
-            r.pure(_joined, *held, result=str) if held[1:] or coded[0].kind is not str else held[0]
-        )
-    return make_sequence(str, [char for part in held for char in items(r, part)])
+    """It serves for ``+`` too. Interned strings stay whole, if the memo can hold the results."""
+    texts = [narrow(r, part) for part in items(r, parts)]
+    if not all(class_of(r, text) is str for text in texts):
+        return r.pure(str.join, separator, make_sequence(tuple, texts))
+    separated = [piece for text in texts for piece in (separator, text)][1:]
+    pieces = [piece for piece in separated if piece != ""]
+    interned = [piece for piece in pieces if type(piece) is Dyn and piece.kind is not Char]
+    varying = [piece for piece in pieces if not is_static(piece)]
+    if not interned or len(varying) > _FEW or any(map(too_varied_for_memo, pieces)):
+        return make_sequence(str, [char for piece in pieces for char in items(r, piece)])
+    if len(pieces) == 1 and pieces[0].kind is str:
+        return pieces[0]
+    return r.pure(_joined, *pieces, result=str)
 
 
 @purity.calling()

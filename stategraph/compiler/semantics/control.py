@@ -1,9 +1,20 @@
-"""Runs frames: calls, generators, exceptions and joins. `Interpreter` adds the other steps."""
+"""Runs frames: calls, generators, exceptions and joins. `Interpreter` adds the other steps.
+
+Every call is inlined: it pushes a `Frame`, and a generator is a frame that is pushed again for each
+item. The frames are virtual objects, so a join can flatten them like any other values. `follow`
+runs steps until the path has branched enough to be worth joining, and then asks `Joins` for the
+code that goes on from there.
+
+Only CPython knows the order of a set. So a loop through one compiles only if no order could give
+another result. Its iterator is marked `UNORDERED`, and while that is on a stack, these are refused:
+changing an object, raising an exception, advancing an iterator from outside the loop, and yielding
+to a loop for which the order matters.
+"""
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
-from types import CodeType, FrameType, GeneratorType
+from types import CodeType, GeneratorType
 
 from stategraph.compiler import budgets
 from stategraph.compiler.budgets import Stopwatch
@@ -32,6 +43,7 @@ from stategraph.compiler.recording.values import (
 )
 from stategraph.compiler.refusal import Place, Rebuild, Refusal, SuspectedError, set_order, unknown
 from stategraph.compiler.semantics import calls, iteration
+from stategraph.compiler.semantics.bytecode import LOOP_HEADS
 from stategraph.compiler.semantics.frames import Bodies, Body
 from stategraph.compiler.semantics.introspection import is_iterator
 from stategraph.compiler.semantics.library import aggregates, support
@@ -55,9 +67,12 @@ class Control(Recorder):
         """Where the user's code last gave a result."""
         self._joins = Joins(self)
         self._actions: dict[Body, list[tuple[Action, Value, int]]] = {}
+        """For each step: its method, its argument, and its `Flow.forks_to_join`."""
         self._returned = False
+        """A call has just given a result that is not virtual, which is a good place to join."""
         self._recording = Stopwatch()
         self._has_met_sets = False
+        """Until some loop goes through a set, the checks on order are skipped."""
         self._unclosed = List(list, [])
         """The generators that wait inside a `try`, and would do something if they were closed."""
         self._iterated: set[type] = set()
@@ -83,13 +98,14 @@ class Control(Recorder):
                     self.instruction(op.END, self.program.zero, self.program.zero)
                     return
                 new = self._joins.join([self._unclosed, *self.frames])
-                replay = False
-                if new is None:
+                if new is None:  # it has jumped to known code
                     return
                 block = new
+                replay = False
         except Refusal as refusal:
-            called = takewhile(lambda frame: not frame.tag.is_users, reversed(self.frames))
-            names = [frame.tag.name for frame in called if frame.tag.name]
+            # Inside a library, blame the function that the user called, and not its insides.
+            called = takewhile(lambda frame: not frame.body.is_users, reversed(self.frames))
+            names = [frame.body.name for frame in called if frame.body.name]
             raise (unknown(names[-1]) if names else refusal).at(self.place()) from None
         except (Rebuild, StateGraphError, MemoryError):
             raise
@@ -100,11 +116,11 @@ class Control(Recorder):
     def _check_all_closed(self, what: str) -> None:
         """CPython closes a generator as soon as nothing refers to it, and we cannot tell when."""
         for generator in self._unclosed.items:
-            line = generator.tag.bytecode.lines[generator.pc - 1]
+            line = generator.body.line_before(generator.pc)
             raise Refusal(
                 "it leaves a generator waiting inside a try that would clean up after it",
                 "Go through all of that generator's items",
-            ).at(Place(what, generator.tag.code, line))
+            ).at(Place(what, generator.body.code, line))
 
     def place(self) -> Place:
         """The first variable of the first frame says which of the problem's functions runs."""
@@ -113,20 +129,24 @@ class Control(Recorder):
             return Place()
         what = frames[0].items[0]
         for frame in reversed(frames):
-            if frame.tag.is_users:
-                return Place(what, frame.tag.code, frame.tag.bytecode.lines[max(frame.pc - 1, 0)])
+            if frame.body.is_users:
+                return Place(what, frame.body.code, frame.body.line_before(frame.pc))
         return Place(what, *self.last_line)
 
     def site(self) -> Hashable:
         """The place in the code, with all the calls that led there."""
-        return tuple((frame.tag, frame.pc) for frame in self.frames)
+        return tuple((frame.body, frame.pc) for frame in self.frames)
 
     def _run(self, floor: int) -> bool:
-        """Run until only `floor` frames are left. Return false at a place to join, if that is 0."""
+        """Run until only `floor` frames are left, and return true.
+
+        If `floor` is 0, it stops at any place to join, and returns false. Otherwise a function of
+        the compiler's is waiting for the result, and its own variables could not be flattened.
+        """
         frames = self.frames
         while len(frames) > floor:
             frame = frames[-1]
-            actions = self._actions.get(frame.tag) or self._actions_of(frame.tag)
+            actions = self._actions.get(frame.body) or self._actions_of(frame.body)
             if self._returned and self.forks > 1 and not floor:
                 self._returned = False
                 return False
@@ -145,7 +165,9 @@ class Control(Recorder):
             except Raised as raised:
                 self._unwind(raised, floor)
             except MustDrain as must_drain:
-                frame.items[:], frame.pc = before, frame.pc - 1
+                # Take the step back. It is run again once the generator's items are collected.
+                frame.items[:] = before
+                frame.pc -= 1
                 frames.append(self.bodies.frame(support.drain, [must_drain.generator], {}))
         return True
 
@@ -154,11 +176,10 @@ class Control(Recorder):
             raise Refusal("a loop runs too long", "Work it out before exploring, as a table")
 
     def _actions_of(self, body: Body) -> list[tuple[Action, Value, int]]:
-        steps = zip(body.bytecode.steps, body.bytecode.forks_to_join, strict=True)
-        self._actions[body] = [
-            (getattr(self, f"do_{name}"), a, forks) for (name, a), forks in steps
-        ]
-        return self._actions[body]
+        steps = zip(body.flow.steps, body.flow.forks_to_join, strict=True)
+        actions = [(getattr(self, f"do_{name}"), value, forks) for (name, value), forks in steps]
+        self._actions[body] = actions
+        return actions
 
     def deliver(self, frame: Frame, result: Value) -> None:
         """Put a result on the stack, or begin the call that will give it."""
@@ -182,40 +203,40 @@ class Control(Recorder):
         self._returned = False
         return frame.items.pop()
 
-    def do_become_generator(self, frame: Frame, _: None) -> None:
+    def do_return_generator(self, frame: Frame, _: None) -> None:
         self.frames.pop()
         frame.cls = GeneratorType
         frame.items.append(None)  # what its first `next` sends
         self.new_iterator(frame)
         self.frames[-1].items.append(frame)
 
-    def do_leave(self, frame: Frame, _: None) -> None:
+    def do_return(self, frame: Frame, _: None) -> None:
         self._note_line(frame)
         self.frames.pop()
         result = frame.items.pop()
-        if frame.cls is not FrameType:
+        if frame.cls is GeneratorType:
             frame.items = []
             frame.pc = -1
             self._end_loop(self.frames[-1], result)
-        elif self.frames and frame.tag.code is not support.drain.__code__:
+        elif self.frames and frame.body.code is not support.drain.__code__:
             self.frames[-1].items.append(result)
             self._returned = not isinstance(result, Virtual)
 
     def _note_line(self, frame: Frame) -> None:
-        if frame.tag.is_users:
-            self.last_line = frame.tag.code, frame.tag.bytecode.lines[frame.pc - 1]
+        if frame.body.is_users:
+            self.last_line = frame.body.code, frame.body.line_before(frame.pc)
 
-    def do_give(self, frame: Frame, _: None) -> None:
+    def do_yield(self, frame: Frame, _: None) -> None:
         item = frame.items[-1]
-        frame.items[-1] = None
+        frame.items[-1] = None  # what the next `next` sends
         if self._has_met_sets and self.is_in_any_order(frame):
             frame.mark = UNORDERED
-        if frame.tag.cleans_up(frame.pc - 1):
+        if frame.body.cleans_up(frame.pc - 1):
             self._unclosed.items.append(frame)
         self._note_line(frame)
         self.frames.pop()
         if frame.mark == UNORDERED and not self._is_order_free(self.frames[-1]):
-            self.frames.append(frame)
+            self.frames.append(frame)  # so that the refusal names its line
             raise set_order()
         self.frames[-1].items.append(item)
 
@@ -225,15 +246,19 @@ class Control(Recorder):
             raise SuspectedError("a generator expression is given something other than an iterator")
         self._check_can_go_on(iterator)
         if type(iterator) is Frame:
-            return self._resume(frame, iterator)
+            self._resume(frame, iterator)
+            return
         if iterator.mark == UNORDERED:
             self._has_met_sets = True
             if not self._is_order_free(frame):
                 self._put_in_order(iterator)
         item = iteration.step(self, iterator)
-        return self._end_loop(frame) if item is Missing else frame.items.append(item)
+        if item is Missing:
+            self._end_loop(frame)
+        else:
+            frame.items.append(item)
 
-    do_delegate = do_next
+    do_yield_from = do_next
 
     def _check_can_go_on(self, iterator: Resumable) -> None:
         if iterator.mark == SEALED:
@@ -251,15 +276,20 @@ class Control(Recorder):
             raise SuspectedError("a generator asks itself for an item")
         if generator in self._unclosed.items:
             self._unclosed.items.remove(generator)
-        return self._end_loop(frame) if generator.pc < 0 else self._push(generator)
+        if generator.pc < 0:
+            self._end_loop(frame)
+        else:
+            self._push(generator)
 
     def _set_loops(self) -> int:
         """How many loops through sets are in the middle of a round."""
         count = 0
         for frame in self.frames:
-            is_between_rounds = frame.tag.bytecode.steps[frame.pc - 1][0] in ("next", "delegate")
-            stack = frame.items[frame.tag.size : len(frame.items) - is_between_rounds]
-            count += sum(isinstance(value, Virtual) and value.mark == UNORDERED for value in stack)
+            stack = frame.items[frame.body.size :]
+            name, _ = frame.body.flow.steps[frame.pc - 1]
+            if name in LOOP_HEADS:  # the loop on top is between two rounds
+                del stack[-1:]
+            count += sum(map(_is_unordered, stack))
         return count
 
     def new_iterator(self, iterator: Resumable) -> None:
@@ -271,27 +301,30 @@ class Control(Recorder):
             self._iterated.add(source.cls)
 
     def _is_order_free(self, frame: Frame) -> bool:
+        """Whether the loop that a frame waits in would give the same result in any order."""
         if frame is self.frames[0]:  # it puts out the moves, in order
             return False
-        return frame.tag.code in aggregates.ORDER_FREE or frame.tag.bytecode.is_order_free(
-            frame.pc - 1
-        )
+        body = frame.body
+        return body.code in aggregates.ORDER_FREE or body.flow.is_order_free(frame.pc - 1)
 
     def _put_in_order(self, cursor: Cursor) -> None:
-        """One item has only one order."""
-        for held in cursor.items[:1]:
-            if not branch_on(self, less_than(self, length(self, held), 2), stable=True):
+        """Refuse, unless the cursor has at most one item, which has only one order."""
+        for container in cursor.items[:1]:
+            if not branch_on(self, less_than(self, length(self, container), 2), stable=True):
                 raise set_order()
         cursor.mark = UNMARKED
 
     def _end_loop(self, frame: Frame, result: Value = None) -> None:
-        name, frame.pc = frame.tag.bytecode.steps[frame.pc - 1]
-        frame.items[-1:] = [result] * (name == "delegate")
+        """Drop the iterator, and jump past the loop. A ``yield from`` leaves its result."""
+        name, frame.pc = frame.body.flow.steps[frame.pc - 1]
+        frame.items.pop()
+        if name == "yield_from":
+            frame.items.append(result)
 
     def is_in_any_order(self, frame: Frame, depth: int = 0) -> bool:
         """Whether a frame is in a loop through a set; with `depth`, one so near the stack's top."""
-        stack = frame.items[-depth if depth else frame.tag.size :]
-        return any(isinstance(value, Virtual) and value.mark == UNORDERED for value in stack)
+        stack = frame.items[-depth:] if depth else frame.items[frame.body.size :]
+        return any(map(_is_unordered, stack))
 
     def writing(self, virtual: Value) -> None:
         if virtual.mark != UNMARKED:
@@ -316,7 +349,7 @@ class Control(Recorder):
 
     def is_constructing(self, virtual: Value) -> bool:
         return any(
-            frame.tag.code is support.construct.__code__ and any(x is virtual for x in frame.items)
+            frame.body.code is support.construct.__code__ and any(x is virtual for x in frame.items)
             for frame in self.frames
         )
 
@@ -331,33 +364,42 @@ class Control(Recorder):
             raise raised.speculation_failed() from None
         finally:
             self._read_only = before
-        for iterator in reached:
+        for iterator in reached:  # CPython may have taken fewer of its items
             if isinstance(iterator, Resumable):
                 iterator.mark = SEALED
 
     def _unwind(self, raised: Raised, floor: int) -> None:
+        """Pop frames until one has a handler for the exception, and jump to that."""
         place = self.place()
         while len(self.frames) > floor:
             frame = self.frames[-1]
             if self.is_in_any_order(frame):
                 raise set_order().at(place)  # another order might meet another exception
-            if handler := frame.tag.bytecode.handlers.get(frame.pc - 1):
-                frame.items[frame.tag.size + handler.depth :] = [None] * handler.lasti
+            if handler := frame.body.flow.handlers.get(frame.pc - 1):
+                del frame.items[frame.body.size + handler.depth :]
+                if handler.lasti:
+                    frame.items.append(None)
                 frame.items.append(ExceptionObject(raised.cls, []))
                 frame.pc = handler.target
                 return
-            if frame.cls is not FrameType:
+            if frame.cls is GeneratorType:
                 raised = _out_of_generator(frame, raised)
             frame.items = []
             frame.pc = -1
             self.frames.pop()
-        raise raised if floor else SuspectedError(f"it raises {raised.cls.__name__}").at(place)
+        if floor:
+            raise raised
+        raise SuspectedError(f"it raises {raised.cls.__name__}").at(place)
+
+
+def _is_unordered(value: Value) -> bool:
+    return isinstance(value, Virtual) and value.mark == UNORDERED
 
 
 def _out_of_generator(generator: Frame, raised: Raised) -> Raised:
     """What an exception becomes as it leaves a generator."""
     is_stop = issubclass(raised.cls, StopIteration)
-    if not generator.tag.is_builtin:
+    if not generator.body.is_builtin:
         return Raised(RuntimeError) if is_stop else raised
     # An iterator such as `map` is no generator in CPython. It takes StopIteration for its end, and
     # it can go on after any exception.

@@ -1,4 +1,4 @@
-"""x"""
+"""Shallow and deep copies, of virtual objects and of static ones from outside the rule."""
 
 import copy
 from collections import Counter, defaultdict, deque
@@ -51,23 +51,25 @@ def _deep_copy(r: Recorder, value: Anything, /) -> Value:
 
 
 @implements(copy_state)
-def _fresh(r: Recorder, state: Anything, /) -> Value:
-    return deep_copy(r, state, apart=True)
+def _copy_state(r: Recorder, state: Anything, /) -> Value:
+    return deep_copy(r, state, unshare=True)
 
 
-def deep_copy(r: Recorder, value: Value, *, apart: bool = False) -> Value:
-    """``copy.deepcopy``. With `apart`, what is one object in lists and dicts becomes several."""
-    copies: dict[int, tuple[Value, Value]] = {}
+def deep_copy(r: Recorder, value: Value, *, unshare: bool = False) -> Value:
+    """``copy.deepcopy``.
+
+    With `unshare` it is `copy_state`: an object that a list, a dict or a tuple holds twice is
+    copied twice.
+    """
+    copies: dict[int, tuple[Value, Value]] = {}  # the original stays alive, and keeps its id
 
     def copied(part: Value) -> Value:
         if type(part) is Dyn and part.kind is not Foreign:
             return part
-        part = r.specialize(
-            part
-        )  # an object from outside is known by what it is, not by its register
-        if apart and class_of(r, part) not in (list, dict, tuple):
+        part = r.specialize(part)  # an object from outside goes by its id, not its register
+        if unshare and class_of(r, part) not in (list, dict, tuple):
             return deep_copy(r, part)
-        if apart or id(part) not in copies:
+        if unshare or id(part) not in copies:
             copies[id(part)] = _copy(r, part, copied), part
         return copies[id(part)][0]
 
@@ -75,7 +77,9 @@ def deep_copy(r: Recorder, value: Value, *, apart: bool = False) -> Value:
 
 
 def _copy(r: Recorder, value: Value, inner: Callable[[Value], Value]) -> Value:
-    value = r.specialize(value) if type(value) is Dyn and value.kind is Foreign else value
+    """A copy of one level, with `inner` applied to each part."""
+    if type(value) is Dyn and value.kind is Foreign:
+        value = r.specialize(value)
     if type(value) in (Dyn, Wide) or (not isinstance(value, Virtual) and is_internable(value)):
         return value
     cls = class_of(r, value)
@@ -83,23 +87,29 @@ def _copy(r: Recorder, value: Value, inner: Callable[[Value], Value]) -> Value:
         raise unknown(f"the way in which class {cls.__name__} copies itself")
     if cls is np.ndarray:
         return arrays.copy_of(r, value)
-    if type(value) in (Boxed, Set):
+    if not isinstance(value, Virtual):
+        return _copy_static(r, value, inner)
+    if type(value) in (Boxed, Set):  # all that these hold is immutable
         return type(value)(cls, value.items[:], value.tag)
-    if isinstance(value, Virtual):
-        expand(r, value)
-        if type(value) in (Seq, List, Dict, Object, Bag):
-            tag = None if type(value) is List else value.tag
-            return type(value)(cls, list(map(inner, value.items)), tag)
-    elif cls in (list, tuple) or (cls is deque and value.maxlen is None) or is_named_tuple(cls):
+    expand(r, value)
+    if type(value) not in (Seq, List, Dict, Object, Bag):
+        raise unknown(f"a copy of a {cls.__name__}")
+    tag = None if type(value) is List else value.tag  # a list's says where the original was made
+    return type(value)(cls, list(map(inner, value.items)), tag)
+
+
+def _copy_static(r: Recorder, value: Value, inner: Callable[[Value], Value]) -> Value:
+    cls = type(value)
+    if cls in (list, tuple) or (cls is deque and value.maxlen is None) or is_named_tuple(cls):
         return make_sequence(cls, map(inner, items(r, value)))
-    elif cls in (dict, Counter, defaultdict):
-        held = [tuple(value), *map(inner, value.values())]
-        return Dict(cls, held, getattr(value, "default_factory", None))
-    elif cls is set:
+    if cls in (dict, Counter, defaultdict):
+        factory = getattr(value, "default_factory", None)
+        return Dict(cls, [tuple(value), *map(inner, value.values())], factory)
+    if cls is set:
         return r.new_set(value)
-    elif isinstance(value, (FunctionType, BuiltinFunctionType, type, range)):
+    if isinstance(value, (FunctionType, BuiltinFunctionType, type, range)):
         return value
-    elif holds_only_attributes(cls):
+    if holds_only_attributes(cls):
         named = attributes(value)
         return Object(cls, list(map(inner, named.values())), tuple(named))
     raise unknown(f"a copy of a {cls.__name__}")

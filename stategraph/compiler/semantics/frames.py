@@ -1,13 +1,14 @@
-"""The frame in which a call of a Python function begins."""
+"""A function's code with its globals, and the frame in which a call of it begins."""
 
 import sys
 from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import CodeType, FrameType, FunctionType
+from typing import Any
 
 from stategraph.compiler.recording.values import Dict, Frame, Missing, Seq, Value, make_sequence
 from stategraph.compiler.refusal import SuspectedError
-from stategraph.compiler.semantics.bytecode import bytecode_of
 from stategraph.compiler.semantics.comparing import by_key
+from stategraph.compiler.semantics.flow import flow_of
 
 Namespace = dict[str, object]
 _LIBRARIES = "stategraph.compiler.", "stategraph.model.", "numpy", "networkx"
@@ -16,40 +17,46 @@ _INERT = {"constant", "swap", "copy", "pop", "build_tuple"}
 
 
 class Body:
-    """Code, with the names that it sees."""
+    """A code object, with the globals and the builtins that it sees."""
 
     def __init__(self, code: CodeType, names: Namespace, builtins: Namespace) -> None:
         self.code = code
         self.names = names
         self.builtins = builtins
-        self.bytecode = bytecode_of(code, code.co_filename)
-        self.size = self.bytecode.size
+        self.flow = flow_of(code, code.co_filename)
+        self.size = self.flow.size
         module = str(names.get("__name__"))
-        is_library = (
-            module.startswith(_LIBRARIES) or module.partition(".")[0] in sys.stdlib_module_names
-        )
-        self.is_users = not is_library and not code.co_qualname.startswith("__create_fn__")
+        is_standard = module.partition(".")[0] in sys.stdlib_module_names
+        is_library = is_standard or module.startswith(_LIBRARIES)
+        is_from_dataclass = code.co_qualname.startswith("__create_fn__")
+        self.is_users = not is_library and not is_from_dataclass
         """Whether a message may name its lines."""
         is_named = is_library and not module.startswith("stategraph")
         self.name = f"{module}.{code.co_name}" if is_named else None
-        """That by which a message knows a function of another library."""
+        """What a message calls it, if it belongs to another library."""
         self.is_builtin = module.startswith("stategraph.compiler.semantics.library")
         """Whether it stands in for code that is written in C."""
 
     def dead(self, pc: int) -> list[int]:
-        """The variables that no longer matter. See `Control.place` for the one that always does."""
-        dead = self.bytecode.dead(pc)
-        return dead[1:] if dead and not dead[0] and self.code.co_varnames[:1] == ("what",) else dead
+        """The variables that no longer matter."""
+        dead = self.flow.dead(pc)
+        if dead[:1] == [0] and self.code.co_varnames[:1] == ("what",):
+            return dead[1:]  # no step reads it, but `Control.place` does
+        return dead
+
+    def line_before(self, pc: int) -> int:
+        """The line of the step that a frame at `pc` has last begun."""
+        return self.flow.lines[max(pc - 1, 0)]
 
     def cleans_up(self, pc: int) -> bool:
         """Whether closing a generator that waits at this step would run any of its code."""
-        steps = self.bytecode.steps
-        handlers = self.bytecode.handlers
+        steps = self.flow.steps
+        handlers = self.flow.handlers
         while pc in handlers:
             pc = handlers[pc].target
-            while steps[pc][0] != "throw":
+            while steps[pc][0] != "raise":
                 name, argument = steps[pc]
-                if name == "is_caught":
+                if name == "match_exception":
                     pc = steps[pc + 1][1]  # the jump to the next `except`
                 elif name in _INERT or (name == "load_global" and self._is_ordinary(argument)):
                     pc += 1
@@ -58,7 +65,7 @@ class Body:
         return False
 
     def _is_ordinary(self, name: str) -> bool:
-        """Whether a name is that of an exception which does not catch `GeneratorExit`."""
+        """Whether a name is that of an exception class that `GeneratorExit` does not match."""
         named = self.names.get(name, self.builtins.get(name))
         return isinstance(named, type) and issubclass(named, Exception)
 
@@ -72,18 +79,20 @@ class Bodies(dict[tuple[int, int], Body]):
         return self[key]
 
     def frame(self, function: Value, arguments: list[Value], keywords: dict[str, Value]) -> Frame:
+        """The frame for a call of a real function, or of a `Closure`."""
         if type(function) is FunctionType:
             builtins = getattr(function, "__builtins__")  # noqa: B009 (not all type stubs have it)
             body = self.of(function.__code__, function.__globals__, builtins)
             defaults = function.__defaults__
-            named = function.__kwdefaults__
+            keyword_defaults = function.__kwdefaults__
             cells = function.__closure__
         else:
             body = function.tag
-            (defaults, named, cells) = function.items
-        variables = _bind(body.code, arguments, keywords, _listed(defaults), by_key(named) or {})
-        shared = _listed(cells)
-        variables += [Missing] * (body.size - len(variables) - len(shared)) + shared
+            defaults, keyword_defaults, cells = function.items
+        named = by_key(keyword_defaults) or {}
+        variables = _bind(body.code, arguments, keywords, _listed(defaults), named)
+        free = _listed(cells)  # CPython keeps the free variables last
+        variables += [Missing] * (body.size - len(variables) - len(free)) + free
         return Frame(FrameType, variables, body)
 
 
@@ -96,35 +105,38 @@ def _bind(
     arguments: list[Value],
     keywords: dict[str, Value],
     defaults: list[Value],
-    named: dict[object, Value],
+    keyword_defaults: dict[object, Value],
 ) -> list[Value]:
-    """The values of the parameters."""
+    """The values of the parameters, in the order of the code's variables."""
     count = code.co_argcount
-    starred = code.co_flags & (CO_VARARGS | CO_VARKEYWORDS)
-    if len(arguments) == count and not (keywords or starred or code.co_kwonlyargcount):
+    takes_more = code.co_flags & CO_VARARGS
+    takes_any_keyword = code.co_flags & CO_VARKEYWORDS
+    is_simple = not (takes_more or takes_any_keyword or code.co_kwonlyargcount)
+    if is_simple and len(arguments) == count and not keywords:
         return arguments[:]
     names = code.co_varnames[: count + code.co_kwonlyargcount]
-    values = [*arguments[:count], *[Missing] * len(names)][: len(names)]
-    others = {}
-    values[count:] = [Missing] * code.co_kwonlyargcount
+    given = dict(zip(names[:count], arguments, strict=False))
+    other_keywords = {}
     for name, value in keywords.items():
         if name not in names[code.co_posonlyargcount :]:
-            others[name] = value
-        elif values[place := names.index(name)] is Missing:
-            values[place] = value
-        else:
+            other_keywords[name] = value
+        elif name in given:
             raise _wrong_arguments(code)
-    usual = named | dict(zip(reversed(names[:count]), reversed(defaults), strict=False))
-    values = [usual.get(n, v) if v is Missing else v for n, v in zip(names, values, strict=True)]
-    spare = (arguments[count:] and not starred & CO_VARARGS) or (
-        others and not starred & CO_VARKEYWORDS
-    )
-    if spare or any(value is Missing for value in values):
+        else:
+            given[name] = value
+    last_defaults = dict(zip(reversed(names[:count]), reversed(defaults), strict=False))
+    bound: dict[Any, Value] = {**keyword_defaults, **last_defaults, **given}
+    values = [bound.get(name, Missing) for name in names]
+    if any(value is Missing for value in values):
         raise _wrong_arguments(code)
-    if starred & CO_VARARGS:
+    if takes_more:
         values.append(make_sequence(tuple, arguments[count:]))
-    if starred & CO_VARKEYWORDS:
-        values.append(Dict(dict, [tuple(others), *others.values()]))
+    elif len(arguments) > count:
+        raise _wrong_arguments(code)
+    if takes_any_keyword:
+        values.append(Dict(dict, [tuple(other_keywords), *other_keywords.values()]))
+    elif other_keywords:
+        raise _wrong_arguments(code)
     return values
 
 

@@ -44,9 +44,9 @@ from stategraph.compiler.semantics.argument_types import (
 )
 from stategraph.compiler.semantics.introspection import (
     class_of,
+    has_user_iteration,
     is_iterator,
     make_static,
-    own_method,
 )
 from stategraph.compiler.semantics.overloads import Called, implements, varies
 from stategraph.compiler.semantics.protocols import as_bool, expand, items, length
@@ -56,6 +56,7 @@ _Example = namedtuple("_Example", [])
 NAMED_REPLACE = _Example._replace
 NAMED_MAKE = _Example._make.__func__  # type: ignore[attr-defined]
 """These two stand for the methods of every named tuple."""
+_Copyable = AStr | ATuple | AList | ADeque | AnArray
 _BROAD = abc.Iterable, abc.Iterator, abc.Callable, abc.Sized, abc.Sequence, abc.Set, abc.Mapping
 
 
@@ -93,10 +94,12 @@ def _text(r: Recorder, text: AStr, /) -> Value:
 
 
 @implements(range)
-def _range(r: Recorder, first: AnIndex, stop: AnIndex = Missing, step: AnIndex = 1, /) -> Value:
-    start = 0 if stop is Missing else containers.whole(r, first)
-    stop = containers.whole(r, first if stop is Missing else stop)
-    step = r.specialize(containers.whole(r, step))
+def _range(r: Recorder, start: AnIndex, stop: AnIndex = Missing, step: AnIndex = 1, /) -> Value:
+    if stop is Missing:
+        start, stop = 0, start
+    start = containers.as_index(r, start)
+    stop = containers.as_index(r, stop)
+    step = r.specialize(containers.as_index(r, step))
     if not step:
         raise Raised(ValueError)
     return make_sequence(range, [r.fold(start), r.fold(stop), step])
@@ -124,7 +127,7 @@ def _is_callable(r: Recorder, value: Anything, /) -> bool:
 @implements(isinstance)
 def _is_instance(r: Recorder, value: Anything, classes: Anything, /) -> bool:
     classes = make_static(r, classes)
-    for cls in _listed(classes):
+    for cls in _classes_in(classes):
         if type(value) in objects.STAND_INS and not _is_clear_of_stand_ins(cls):
             raise unknown(f"isinstance with {cls.__name__}")
     cls = class_of(r, value)
@@ -139,34 +142,33 @@ def _is_clear_of_stand_ins(cls: type) -> bool:
     return cls in _BROAD or members.isdisjoint({"__next__", "__call__", "__subclasshook__"})
 
 
-def _listed(classes: Value) -> list[type]:
-    """Those that `isinstance` was given, which must not answer for themselves."""
+def _classes_in(classes: Value) -> list[type]:
+    """The classes that `isinstance` was given. None may have a test of its own."""
     if type(classes) in (tuple, UnionType):
         parts = classes if type(classes) is tuple else get_args(classes)
-        return [cls for part in parts for cls in _listed(part)]
+        return [cls for part in parts for cls in _classes_in(part)]
     if type(classes) not in (type, ABCMeta, enum.EnumType):
         raise unknown(f"isinstance with {getattr(classes, '__name__', 'such a class')}")
     return [classes]
 
 
-def _is_at_hand(r: Recorder, items: Value) -> bool:
-    """Whether its items can be had without following any code."""
-    is_users = own_method(r, items, "__iter__") or own_method(r, items, "__getitem__")
-    return not is_iterator(items) and not is_users
+def _is_eager(r: Recorder, items: Value) -> bool:
+    """Whether its items are all there, so that taking them runs no code."""
+    return not has_user_iteration(r, items) and not is_iterator(items)
 
 
-@implements(set, frozenset, when=_is_at_hand, first=True)
+@implements(set, frozenset, when=_is_eager, first=True)
 def _set(r: Recorder, cls: Called, members: AnIterable, /) -> Value:
     if cls is frozenset and is_static(members):
         return Missing  # it stays static, and so keeps its order
     return Set(cls, sets.words_of(r, members), r.codes)
 
 
-@implements(tuple, list, when=_is_at_hand, first=True)
-def _sequence(r: Recorder, cls: Called, held: AStr | ATuple | AList | ADeque | AnArray, /) -> Value:
-    if type(held) is Boxed:
-        return held.items[0] if cls is tuple else Boxed(list, held.items[:])
-    return make_sequence(cls, items(r, held)) if type(held) in (Seq, List, Array) else Missing
+@implements(tuple, list, when=_is_eager, first=True)
+def _sequence(r: Recorder, cls: Called, source: _Copyable, /) -> Value:
+    if type(source) is Boxed:
+        return source.items[0] if cls is tuple else Boxed(list, source.items[:])
+    return make_sequence(cls, items(r, source)) if type(source) in (Seq, List, Array) else Missing
 
 
 @implements(defaultdict)
@@ -175,7 +177,8 @@ def _default_dict(
 ) -> Value:
     if not is_static(factory):
         raise Refusal("it makes a defaultdict with a function of its own", "Use a dict, and get")
-    expand(r, table := r.invoke(dict, given))
+    table = r.invoke(dict, given)
+    expand(r, table)
     return Dict(defaultdict, table.items, factory)
 
 
@@ -185,7 +188,7 @@ def _replace(r: Recorder, value: ATuple, /, **changes: Anything) -> Value:
     if cls._make.__func__.__code__ is not NAMED_MAKE.__code__:  # type: ignore[attr-defined]
         return Missing
     old: Value = tuple.__new__(cls, items(r, value))
-    new = containers.checked(_replacer(cls), old, **changes)
+    new = containers.call_on_items(_replacer(cls), old, **changes)
     return make_sequence(cls, tuple.__iter__(new))
 
 
@@ -197,7 +200,7 @@ def _replacer(cls: type) -> Callable[..., Value]:
 @implements(NAMED_MAKE)
 def _make(r: Recorder, cls: AClass, values: AnIterable, /) -> Value:
     cls = r.specialize(cls)
-    held = items(r, values)
-    if len(held) != len(cls._fields) or "__len__" in purity.class_traits(cls):
-        raise SuspectedError(f"it makes a {cls.__name__} of {len(held)} values")
-    return make_sequence(cls, held)
+    fields = items(r, values)
+    if len(fields) != len(cls._fields) or "__len__" in purity.class_traits(cls):
+        raise SuspectedError(f"it makes a {cls.__name__} of {len(fields)} values")
+    return make_sequence(cls, fields)

@@ -1,4 +1,7 @@
-"""The steps of `bytecode`, on one frame's variables and stack."""
+"""The steps of `bytecode`, on one frame's variables and stack.
+
+Each method does what the opcode of a like name does in CPython, as the manual of `dis` tells.
+"""
 
 import operator
 import types
@@ -7,6 +10,7 @@ from types import FunctionType
 
 from stategraph.compiler.recording import heap_lists
 from stategraph.compiler.recording.values import (
+    UNMARKED,
     Bag,
     Cell,
     Closure,
@@ -49,7 +53,8 @@ _COUNT_ONES = [("get_attribute", "count"), ("constant", Missing), ("constant", "
 """After `bin`, the usual way to count bits. The memo would need an entry for each number."""
 
 
-def _take(frame: Frame, count: int) -> list[Value]:
+def _pop(frame: Frame, count: int) -> list[Value]:
+    """Pop so many values, and return them with the deepest first."""
     cut = len(frame.items) - count
     taken = frame.items[cut:]
     del frame.items[cut:]
@@ -57,6 +62,8 @@ def _take(frame: Frame, count: int) -> list[Value]:
 
 
 class Interpreter(Control):
+    """`Control` finds these methods by the names of the steps."""
+
     def do_unknown(self, frame: Frame, feature: str) -> None:
         raise unknown(feature)
 
@@ -82,30 +89,33 @@ class Interpreter(Control):
     def do_store(self, frame: Frame, variable: int) -> None:
         frame.items[variable] = frame.items.pop()
 
-    def do_set_aside(self, frame: Frame, variable: int) -> None:
+    def do_load_and_clear(self, frame: Frame, variable: int) -> None:
         frame.items.append(frame.items[variable])
         frame.items[variable] = Missing
 
     def do_make_cell(self, frame: Frame, variable: int) -> None:
         frame.items[variable] = Cell(Cell, [frame.items[variable]])
 
-    def do_load_shared(self, frame: Frame, variable: int) -> None:
+    def do_load_cell(self, frame: Frame, variable: int) -> None:
         cell = frame.items[variable]
-        if (value := cell.items[0] if type(cell) is Cell else cell.cell_contents) is Missing:
+        value = cell.items[0] if type(cell) is Cell else cell.cell_contents
+        if value is Missing:
             raise SuspectedError("it reads a variable that has no value")
         frame.items.append(value)
 
-    def do_store_shared(self, frame: Frame, variable: int) -> None:
+    def do_store_cell(self, frame: Frame, variable: int) -> None:
         cell = frame.items[variable]
-        free = frame.tag.code.co_freevars
+        free = frame.body.code.co_freevars
         if type(cell) is not Cell:
-            raise outside(f"the variable {free[variable - frame.tag.size]}")
-        if variable >= frame.tag.size - len(free) or cell.mark:
+            raise outside(f"the variable {free[variable - frame.body.size]}")
+        # A store in a function's own cell is like one in any variable, which `Flow` has checked.
+        is_nonlocal = variable >= frame.body.size - len(free)
+        if is_nonlocal or cell.mark != UNMARKED:
             self.writing(cell)
         cell.items[0] = frame.items.pop()
 
     def do_load_global(self, frame: Frame, name: str) -> None:
-        body = frame.tag
+        body = frame.body
         if name not in body.names and name not in body.builtins:
             raise SuspectedError(f"the name {name} is not defined")
         value = body.names[name] if name in body.names else body.builtins[name]
@@ -119,11 +129,11 @@ class Interpreter(Control):
     # Operators
 
     def do_binary(self, frame: Frame, symbol: str) -> None:
-        a, b = _take(frame, 2)
+        a, b = _pop(frame, 2)
         frame.items.append(operators.binary(self, operators.SYMBOLS[symbol], a, b))
 
     def do_in_place(self, frame: Frame, symbol: str) -> None:
-        a, b = _take(frame, 2)
+        a, b = _pop(frame, 2)
         function = operators.SYMBOLS[symbol]
         if is_word(a):  # the commonest case, done quickly
             frame.items.append(operators.binary(self, function, a, b))
@@ -140,28 +150,28 @@ class Interpreter(Control):
         frame.items.append(negate(self, as_bool(self, frame.items.pop())))
 
     def do_identical(self, frame: Frame, negated: int) -> None:
-        answer = comparing.identical(self, *_take(frame, 2))
+        answer = comparing.identical(self, *_pop(frame, 2))
         frame.items.append(negate(self, answer) if negated else answer)
 
     def do_contains(self, frame: Frame, _: None) -> None:
-        wanted, held = _take(frame, 2)
-        self.deliver(frame, apply(self, operator.contains, [held, wanted]))
+        wanted, container = _pop(frame, 2)
+        self.deliver(frame, apply(self, operator.contains, [container, wanted]))
 
     def do_get_item(self, frame: Frame, _: None) -> None:
-        frame.items.append(containers.get_item(self, *_take(frame, 2)))
+        frame.items.append(containers.get_item(self, *_pop(frame, 2)))
 
     def do_set_item(self, frame: Frame, _: None) -> None:
-        value, held, index = _take(frame, 3)
-        self.deliver(frame, apply(self, operator.setitem, [held, index, value]))
+        value, container, index = _pop(frame, 3)
+        self.deliver(frame, apply(self, operator.setitem, [container, index, value]))
 
     def do_delete_item(self, frame: Frame, _: None) -> None:
-        evaluate(self, operator.delitem, *_take(frame, 2))
+        evaluate(self, operator.delitem, *_pop(frame, 2))
 
     def do_get_attribute(self, frame: Frame, name: str) -> None:
         self.deliver(frame, objects.get_attribute(self, frame.items.pop(), name))
 
     def do_set_attribute(self, frame: Frame, name: str) -> None:
-        new, value = _take(frame, 2)
+        new, value = _pop(frame, 2)
         objects.set_attribute(self, value, name, new)
 
     def do_get_length(self, frame: Frame, _: None) -> None:
@@ -169,48 +179,51 @@ class Interpreter(Control):
 
     def do_is_sequence(self, frame: Frame, _: None) -> None:
         cls = class_of(self, frame.items[-1])
-        frame.items.append(
-            issubclass(cls, Sequence) and not issubclass(cls, (str, bytes, bytearray))
-        )
+        is_text = issubclass(cls, (str, bytes, bytearray))
+        frame.items.append(issubclass(cls, Sequence) and not is_text)
 
     def do_convert(self, frame: Frame, function: Callable[..., str]) -> None:
         frame.items.append(evaluate(self, function, frame.items.pop()))
 
     def do_format(self, frame: Frame, _: None) -> None:
-        value, spec = _take(frame, 2)
+        value, spec = _pop(frame, 2)
         arguments = [value] if spec == "" else [value, spec]
         frame.items.append(evaluate(self, format, *arguments))
 
     # Displays and comprehensions
 
     def do_build_tuple(self, frame: Frame, count: int) -> None:
-        frame.items.append(make_sequence(tuple, _take(frame, count)))
+        frame.items.append(make_sequence(tuple, _pop(frame, count)))
 
     def do_build_list(self, frame: Frame, count: int) -> None:
-        frame.items.append(List(list, _take(frame, count), self.site() if count < 2 else None))
+        # A list that begins nearly empty is likely to grow, so it may move to the heap.
+        site = self.site() if count < 2 else None
+        frame.items.append(List(list, _pop(frame, count), site))
 
     def do_build_set(self, frame: Frame, count: int) -> None:
-        frame.items.append(
-            Set(set, sets.words_of(self, List(list, _take(frame, count))), self.codes)
-        )
+        words = sets.words_of(self, List(list, _pop(frame, count)))
+        frame.items.append(Set(set, words, self.codes))
 
     def do_build_dict(self, frame: Frame, count: int) -> None:
-        parts = _take(frame, 2 * count)
+        parts = _pop(frame, 2 * count)
         table = Dict(dict, [()])
         for key, value in zip(parts[::2], parts[1::2], strict=True):
             containers.insert(self, table, key, value)
         frame.items.append(table)
 
-    def do_build_keyed(self, frame: Frame, count: int) -> None:
-        *values, keys = _take(frame, count + 1)
+    def do_build_const_key_dict(self, frame: Frame, count: int) -> None:
+        *values, keys = _pop(frame, count + 1)
         frame.items += [part for pair in zip(keys, values, strict=True) for part in pair]
         self.do_build_dict(frame, count)
 
     def do_build_slice(self, frame: Frame, count: int) -> None:
-        frame.items.append(make_sequence(slice, [*map(self.fold, _take(frame, count)), None][:3]))
+        bounds = list(map(self.fold, _pop(frame, count)))
+        if count == 2:
+            bounds.append(None)
+        frame.items.append(make_sequence(slice, bounds))
 
     def do_build_string(self, frame: Frame, count: int) -> None:
-        frame.items.append(containers.join(self, "", List(list, _take(frame, count))))
+        frame.items.append(containers.join(self, "", List(list, _pop(frame, count))))
 
     def do_to_tuple(self, frame: Frame, _: None) -> None:
         frame.items.append(support.as_class.function(self, tuple, frame.items.pop()))
@@ -221,22 +234,24 @@ class Interpreter(Control):
 
     def do_list_extend(self, frame: Frame, depth: int) -> None:
         more = frame.items.pop()
-        is_taken_slowly = type(more) in (Set, Bag, HeapList) or is_iterator(more)
-        if is_taken_slowly and depth == 1:  # a comprehension's list lies deeper
+        needs_loop = type(more) in (Set, Bag, HeapList) or is_iterator(more)
+        if needs_loop and depth == 1:  # a comprehension's list lies deeper
             self.deliver(frame, Pending(support.extended, [frame.items.pop(), more], {}))
         else:
             in_any_order = self.is_in_any_order(frame, depth)
             self._append(frame.items[-depth], items(self, more), in_any_order)
 
-    def _append(self, held: Virtual, more: list[Value], in_any_order: bool) -> None:
-        if in_any_order and type(held) is not Bag:
-            held.become(Bag(list, [type(held)(list, held.items, held.tag)]))
-        held = held.items[0] if type(held) is Bag else held
+    def _append(self, target: Virtual, more: list[Value], in_any_order: bool) -> None:
+        """Add items to a list that is being built. In a loop through a set, it becomes a `Bag`."""
+        if in_any_order and type(target) is not Bag:
+            target.become(Bag(list, [type(target)(list, target.items, target.tag)]))
+        if type(target) is Bag:
+            target = target.items[0]
         for item in more:
-            if type(held) is HeapList:
-                heap_lists.append(self, held, item)
+            if type(target) is HeapList:
+                heap_lists.append(self, target, item)
             else:
-                held.items.append(item)
+                target.items.append(item)
 
     def do_set_add(self, frame: Frame, depth: int) -> None:
         member = frame.items.pop()
@@ -244,11 +259,11 @@ class Interpreter(Control):
 
     def do_set_update(self, frame: Frame, depth: int) -> None:
         more = sets.words_of(self, frame.items.pop())
-        held = frame.items[-depth]
-        held.items = sets.combine(self, operator.or_, held.items, more)
+        target = frame.items[-depth]
+        target.items = sets.combine(self, operator.or_, target.items, more)
 
     def do_dict_add(self, frame: Frame, depth: int) -> None:
-        key, value = _take(frame, 2)
+        key, value = _pop(frame, 2)
         if self.is_in_any_order(frame, depth):
             raise set_order()
         containers.insert(self, frame.items[-depth], key, value)
@@ -271,17 +286,19 @@ class Interpreter(Control):
             frame.pc -= 1  # this step is taken again, on a list
             self.deliver(frame, Pending(support.first_items, [frame.items.pop(), count + 1], {}))
             return
-        held = items(self, frame.items.pop())
-        if len(held) != count:
+        values = items(self, frame.items.pop())
+        if len(values) != count:
             raise Raised(ValueError)
-        frame.items += held[::-1]
+        frame.items += values[::-1]
 
     def do_unpack_starred(self, frame: Frame, counts: int) -> None:
-        held = items(self, frame.items.pop())
-        first, last = counts & 255, len(held) - (counts >> 8)
-        if last < first:
+        values = items(self, frame.items.pop())
+        after, before = divmod(counts, 256)  # the names after the star, and before it
+        end = len(values) - after
+        if end < before:
             raise Raised(ValueError)
-        frame.items += [*held[:first], List(list, held[first:last]), *held[last:]][::-1]
+        starred = List(list, values[before:end])
+        frame.items += reversed([*values[:before], starred, *values[end:]])
 
     # Jumps
 
@@ -296,22 +313,22 @@ class Interpreter(Control):
         if not branch_on(self, frame.items.pop()):
             frame.pc = target
 
-    def do_keep_if(self, frame: Frame, target: int, wanted: bool = True) -> None:
+    def do_jump_if_or_pop(self, frame: Frame, target: int, wanted: bool = True) -> None:
         value = frame.items.pop()
         if branch_on(self, value) is wanted:
             frame.items.append(self.fold(value))
             frame.pc = target
 
-    def do_keep_unless(self, frame: Frame, target: int) -> None:
-        self.do_keep_if(frame, target, False)
+    def do_jump_unless_or_pop(self, frame: Frame, target: int) -> None:
+        self.do_jump_if_or_pop(frame, target, False)
 
     def do_get_iterator(self, frame: Frame, _: None) -> None:
         frame.items.append(iteration.iterate(self, frame.items.pop()))
 
-    def do_throw(self, frame: Frame, count: int) -> None:
+    def do_raise(self, frame: Frame, count: int) -> None:
         if not count:
             raise unknown("a bare raise")
-        error, *cause = map(self.specialize, _take(frame, count))
+        error, *cause = map(self.specialize, _pop(frame, count))
         if any(each is not None and type(each) is not ExceptionObject for each in cause):
             raise unknown("raise ... from something other than None or an exception")
         if isinstance(error, type) and issubclass(error, BaseException):
@@ -320,7 +337,7 @@ class Interpreter(Control):
             raise SuspectedError(f"it throws a {cls.__name__}, which is no exception")
         raise Raised(cls)
 
-    def do_is_caught(self, frame: Frame, _: None) -> None:
+    def do_match_exception(self, frame: Frame, _: None) -> None:
         caught = make_static(self, frame.items.pop())
         classes = caught if type(caught) is tuple else (caught,)
         if not all(isinstance(cls, type) and issubclass(cls, BaseException) for cls in classes):
@@ -331,33 +348,34 @@ class Interpreter(Control):
     # Calls
 
     def do_make_function(self, frame: Frame, _: None) -> None:
-        body = self.bodies.of(frame.items.pop(), frame.tag.names, frame.tag.builtins)
+        body = self.bodies.of(frame.items.pop(), frame.body.names, frame.body.builtins)
         frame.items.append(Closure(FunctionType, [None, None, None], body))
 
-    def do_complete_function(self, frame: Frame, flag: int) -> None:
+    def do_set_function_attribute(self, frame: Frame, flag: int) -> None:
         part = frame.items.pop(-2)
         if flag in _PARTS:
             frame.items[-1].items[_PARTS[flag]] = part
 
-    def do_name_arguments(self, frame: Frame, _: None) -> None:
+    def do_keyword_names(self, frame: Frame, _: None) -> None:
         frame.items[-1] = _Names(frame.items[-1])
 
     def do_call(self, frame: Frame, count: int) -> None:
         names = frame.items.pop() if type(frame.items[-1]) is _Names else ()
-        function, *arguments = [part for part in _take(frame, count + 2) if part is not Missing]
-        if function is bin and frame.tag.bytecode.steps[frame.pc : frame.pc + 4] == _COUNT_ONES:
+        # Which of the two places below the arguments has the NULL depends on the version.
+        function, *arguments = [part for part in _pop(frame, count + 2) if part is not Missing]
+        if function is bin and frame.body.flow.steps[frame.pc : frame.pc + 4] == _COUNT_ONES:
             function = support.count_ones
-            frame.pc = frame.pc + 4
+            frame.pc += len(_COUNT_ONES)
         cut = len(arguments) - len(names)
         keywords = dict(zip(names, arguments[cut:], strict=True)) if names else {}
         self.deliver(frame, Pending(function, arguments[:cut], keywords))
 
     def do_call_starred(self, frame: Frame, _: None) -> None:
-        first, second, arguments, named = _take(frame, 4)
+        first, second, arguments, named = _pop(frame, 4)  # one of the first two is NULL
         keywords = {}
         if named is not Missing:
             expand(self, named)
-            keywords = dict(zip(make_static(self, named.items[0]), named.items[1:], strict=True))
+            keywords = dict(zip(make_static(self, named.keys), named.values, strict=True))
             if not all(type(name) is str for name in keywords):
                 raise SuspectedError("it gives a keyword that is no string")
         function = second if first is Missing else first
@@ -365,4 +383,4 @@ class Interpreter(Control):
 
 
 class _Names(tuple[str, ...]):
-    """Those of a call's last arguments."""
+    """The names of a call's last arguments, which wait on the stack for `do_call`."""

@@ -1,4 +1,4 @@
-"""x"""
+"""What a value is: its class, and the special methods that the user wrote for it."""
 
 from types import GeneratorType
 from typing import Any
@@ -24,6 +24,7 @@ _BUILTINS = WORDS | {str, tuple, list, set, frozenset, dict, range}
 
 
 def class_of(r: Recorder, value: Value) -> type:
+    """``type(value)``. The path branches on it, if it varies."""
     if type(value) is not Dyn:
         return value.cls if isinstance(value, Virtual) else type(value)
     if value.kind is object or value.kind is Foreign:
@@ -37,7 +38,7 @@ def narrow(r: Recorder, value: Value) -> Value:
     return r.pure(purity.same, value) if type(value) is Dyn and value.kind is object else value
 
 
-def own_method(r: Recorder, value: Value, name: str) -> Value:
+def user_method(r: Recorder, value: Value, name: str) -> Value:
     """The special method of this name, if the user wrote one for the value's class."""
     if type(value) is Dyn and value.kind is object:
         return None
@@ -46,15 +47,18 @@ def own_method(r: Recorder, value: Value, name: str) -> Value:
 
 
 def make_static(r: Recorder, value: Value) -> Any:
-    """Branch on all that varies in a number, a tuple or a slice."""
+    """Branch on all that varies in a number, a tuple or a slice, and return it as it is now."""
     if type(value) is Seq:
         return make_sequence(value.cls, [make_static(r, item) for item in value.items])
-    return (
-        value.build(list(map(r.specialize, value.items)))
-        if type(value) is Wide
-        else r.specialize(value)
-    )
+    if type(value) is Wide:
+        return value.build(list(map(r.specialize, value.items)))
+    return r.specialize(value)
 
 
 def is_iterator(value: Value) -> bool:
     return type(value) is Cursor or (type(value) is Frame and value.cls is GeneratorType)
+
+
+def has_user_iteration(r: Recorder, value: Value) -> bool:
+    """Whether going through a value runs the user's ``__iter__`` or ``__getitem__``."""
+    return bool(user_method(r, value, "__iter__") or user_method(r, value, "__getitem__"))

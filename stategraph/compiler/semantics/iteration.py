@@ -1,8 +1,16 @@
 """Iterators, other than generators.
 
-A `Cursor` has a place in a sequence. Where the sequence has a static length, so has the place, and
-the loop is unrolled. A cursor over a set has the members that are left, and is marked `UNORDERED`.
-One whose container has changed under it is `SEALED`, since only CPython knows how it would go on.
+A `Cursor` is laid out by what it goes through:
+
+- a static sequence: it has no items, and its tag is the place and the sequence's `Static`;
+- a container of static length: its item is the container, and its tag has the place;
+- a container whose length varies: its items are the container and the place;
+- a set: its items are the members that are left, and the set itself if that can change.
+
+A place in the tag is part of the frames' shape, so such a loop is unrolled. For a dict, the size at
+the beginning follows the place, to notice a change as CPython does. A cursor through a set is
+`UNORDERED`. One whose container has changed under it is `SEALED`, since only CPython knows how it
+would go on.
 """
 
 from stategraph.compiler.machine import instructions as op
@@ -32,7 +40,7 @@ from stategraph.compiler.recording.values import (
 from stategraph.compiler.refusal import Refusal, SuspectedError, unknown
 from stategraph.compiler.semantics.argument_types import Anything
 from stategraph.compiler.semantics.containers import is_slice, item_at
-from stategraph.compiler.semantics.introspection import class_of, is_iterator, narrow, own_method
+from stategraph.compiler.semantics.introspection import class_of, is_iterator, narrow, user_method
 from stategraph.compiler.semantics.overloads import implements
 from stategraph.compiler.semantics.protocols import branch_on, length, take_member
 from stategraph.compiler.semantics.scalars import less_than, plus
@@ -48,7 +56,7 @@ def iterate(r: Recorder, value: Anything, /) -> Value:
     value = narrow(r, value)
     if is_iterator(value):
         return value
-    if method := own_method(r, value, "__iter__"):
+    if method := user_method(r, value, "__iter__"):
         if not is_iterator(iterator := r.invoke(method, value)):
             raise unknown(f"an __iter__ that gives a {class_of(r, iterator).__name__}")
         return iterator
@@ -73,17 +81,24 @@ def _cursor(r: Recorder, value: Value) -> Cursor:
         value = make_sequence(tuple, value.items)  # a named tuple's own `__len__` plays no part
     if not isinstance(value, Virtual) and type(value) not in (tuple, list, str, range):
         is_sequence = type(value) is Dyn and value.kind in (str, tuple)
-        value = value if is_sequence else r.pure(tuple, value)
+        if not is_sequence:
+            value = r.pure(tuple, value)
     if not isinstance(value, (Virtual, Dyn)):
         return Cursor(ITERATOR, [], (0, r.codes.static(value)))
     if type(value) is Object:
         raise Refusal(f"it goes through a {value.cls.__name__} that has no __iter__", "Add one")
     if type(value) not in (Dyn, Seq, List, HeapList, Boxed, View, Array) or is_slice(value):
         raise SuspectedError(f"it goes through a {class_of(r, value).__name__}, which has no items")
-    size = length(r, value)
+    return _cursor_by_place(r, value)
+
+
+def _cursor_by_place(r: Recorder, container: Value) -> Cursor:
+    size = length(r, container)
+    is_view = type(container) is View
     if type(size) is int:
-        return Cursor(ITERATOR, [value], (0, size if type(value) is View else None))
-    return Cursor(ITERATOR, [value, varying(r, 0), *[size] * (type(value) is View)])
+        return Cursor(ITERATOR, [container], (0, size if is_view else None))
+    place = varying(r, 0)
+    return Cursor(ITERATOR, [container, place, size] if is_view else [container, place])
 
 
 def source_of(cursor: Cursor) -> Value:
@@ -106,27 +121,28 @@ def step(r: Recorder, cursor: Cursor) -> Value:
             return Missing
         cursor.tag = place + 1, static
         return static.value[place]
-    held = cursor.items[0]
-    if type(held) is Set:
-        return take_member(r, held.items) if branch_on(r, held) else _end(cursor)
-    size = length(r, held)
-    if cursor.tag and type(size) is not int:  # the list has become a pile
-        cursor.items = [held, varying(r, cursor.tag[0])]
+    container = cursor.items[0]
+    if type(container) is Set:
+        return take_member(r, container.items) if branch_on(r, container) else _end(cursor)
+    size = length(r, container)
+    if cursor.tag and type(size) is not int:  # the list has moved to the heap
+        cursor.items = [container, varying(r, cursor.tag[0])]
         cursor.tag = None
-    place, began = cursor.tag or (cursor.items[1], cursor.items[-1])
-    if type(held) is View and (
-        branch_on(r, less_than(r, size, began), stable=True)
-        or branch_on(r, less_than(r, began, size), stable=True)
-    ):
+    place, first_size = cursor.tag or (cursor.items[1], cursor.items[-1])
+    if type(container) is View and _differ(r, size, first_size):
         cursor.mark = SEALED
         raise Raised(RuntimeError)
     if not branch_on(r, less_than(r, place, size)):
         return _end(cursor)
     if cursor.tag:
-        cursor.tag = place + 1, began
+        cursor.tag = place + 1, first_size
     else:
         cursor.items[1] = plus(r, place, 1)
-    return item_at(r, held, place)
+    return item_at(r, container, place)
+
+
+def _differ(r: Recorder, a: Value, b: Value) -> bool:
+    return any(branch_on(r, less_than(r, *pair), stable=True) for pair in ((a, b), (b, a)))
 
 
 def cannot_go_on() -> Refusal:

@@ -32,8 +32,8 @@ def _in_string(r: Recorder, text: AStr, part: AStr, /) -> Value:
 
 
 @implements(operator.contains, when=has_separate_items)
-def _within(r: Recorder, held: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
-    return some(r, matches(r, items(r, held), wanted))
+def _within(r: Recorder, container: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
+    return some(r, matches(r, items(r, container), wanted))
 
 
 @implements(operator.contains, when=is_dict)
@@ -55,29 +55,32 @@ def _in_view(r: Recorder, view: AView, wanted: Anything, /) -> Value:
     return _within(r, view, wanted)
 
 
-@implements(operator.contains, when=lambda r, held, wanted: type(held) is Bag)
+@implements(operator.contains, when=lambda r, container, wanted: type(container) is Bag)
 def _in_any_order(r: Recorder, bag: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
     return _within(r, bag.items[0], wanted)
 
 
-def _is_short_table(r: Recorder, held: Value, wanted: Value) -> bool:
-    is_table = type(held) in (tuple, list, set, frozenset)
-    return is_table and len(held) <= _SHORT and too_varied_for_memo(wanted)
+def _is_short_table(r: Recorder, container: Value, wanted: Value) -> bool:
+    is_table = type(container) in (tuple, list, set, frozenset)
+    return is_table and len(container) <= _SHORT and too_varied_for_memo(wanted)
 
 
 @implements(operator.contains, when=_is_short_table)
-def _in_table(r: Recorder, held: ATuple | AList | ASet, wanted: Anything, /) -> Value:
-    if type(held) in (set, frozenset):
+def _in_table(r: Recorder, container: ATuple | AList | ASet, wanted: Anything, /) -> Value:
+    if type(container) in (set, frozenset):
         check_is_key(r, wanted)
-    return _within(r, held, wanted)
+    return _within(r, container, wanted)
 
 
 @implements(operator.contains)
-def _in_range(r: Recorder, held: ARange, number: AWhole, /) -> Value:
-    if type(held) is Dyn or not is_word(number):
+def _in_range(r: Recorder, span: ARange, number: AWhole, /) -> Value:
+    if type(span) is Dyn or not is_word(number):
         return Missing
-    start, stop, step = held.items if type(held) is Seq else (held.start, held.stop, held.step)
+    if type(span) is Seq:
+        start, stop, step = span.items
+    else:
+        start, stop, step = span.start, span.stop, span.step
     if step != 1:
-        return _within(r, held, number) if type(held) is Seq else Missing
+        return _within(r, span, number) if type(span) is Seq else Missing
     has_begun = negate(r, as_bool(r, less_than(r, number, start)))
     return arithmetic(r, operator.and_, has_begun, as_bool(r, less_than(r, number, stop)))

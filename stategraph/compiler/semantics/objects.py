@@ -1,10 +1,11 @@
-"""Attributes, new objects, and copies."""
+"""Getting and setting attributes, by Python's rules for descriptors."""
 
 import dataclasses
 import enum
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from types import (
+    ClassMethodDescriptorType,
     FunctionType,
     GetSetDescriptorType,
     MemberDescriptorType,
@@ -35,20 +36,20 @@ from stategraph.compiler.recording.values import (
 )
 from stategraph.compiler.refusal import Place, Refusal, SuspectedError, outside, unknown
 from stategraph.compiler.semantics.argument_types import AnInstance, Anything, AStr
-from stategraph.compiler.semantics.containers import checked
-from stategraph.compiler.semantics.introspection import class_of, make_static, narrow, own_method
+from stategraph.compiler.semantics.containers import call_on_items
+from stategraph.compiler.semantics.introspection import class_of, make_static, narrow, user_method
 from stategraph.compiler.semantics.overloads import evaluate, implements
 
-_FIELD = type(vars(Place)["what"])  # that of a named tuple
+_FIELD = type(vars(Place)["what"])  # the descriptor of any named tuple's field
 _DATA = MemberDescriptorType, GetSetDescriptorType, _FIELD
 _BUILT_IN = MethodDescriptorType, WrapperDescriptorType
 STAND_INS = Cursor, Frame, Closure, Method
 """These stand for objects of several classes, such as `map` and `partial`, under one of them."""
 _OF_ARRAYS: dict[str, Callable[[Array], Value]] = {
-    "shape": lambda array: array.tag[1],
-    "dtype": lambda array: array.tag[0],
-    "ndim": lambda array: len(array.tag[1]),
-    "size": lambda array: len(array.tag[2]),
+    "shape": lambda array: array.shape,
+    "dtype": lambda array: array.dtype,
+    "ndim": lambda array: len(array.shape),
+    "size": lambda array: array.places.size,
     "T": lambda array: array.at(array.places.T),
 }
 
@@ -63,9 +64,9 @@ def _get_by_name(r: Recorder, value: Anything, name: AStr, /) -> Value:
 
 
 def get_attribute(r: Recorder, value: Value, name: str) -> Value:
-    """Its value, or the `Pending` call of a property."""
+    """``getattr(value, name)``, or the `Pending` call of a property."""
     if type(value) is Object and name in value.tag and in_class(value.cls, name) is Missing:
-        return value.items[value.tag.index(name)]
+        return value.items[value.tag.index(name)]  # the commonest case, done quickly
     value = narrow(r, value)
     cls = class_of(r, value)
     if type(value) in STAND_INS:
@@ -77,6 +78,10 @@ def get_attribute(r: Recorder, value: Value, name: str) -> Value:
         return getattr(value, name)
     if isinstance(value, type):
         return _of_class(r, value, name)
+    return _of_instance(r, value, cls, name)
+
+
+def _of_instance(r: Recorder, value: Value, cls: type, name: str) -> Value:
     if purity.class_traits(cls) & {"__getattr__", "__getattribute__"}:
         raise unknown(f"the __getattr__ of class {cls.__name__}")
     member = in_class(cls, name)
@@ -89,17 +94,17 @@ def get_attribute(r: Recorder, value: Value, name: str) -> Value:
     if hasattr(type(member), "__set__") and type(member) not in _DATA:
         raise unknown(f"the descriptor {cls.__name__}.{name}")
     if isinstance(value, Virtual):
-        return _of_node(value, name, member)
+        return _of_virtual(value, name, member)
     if type(value) is Dyn:
-        is_held = not hasattr(type(member), "__get__")
+        is_its_own = not hasattr(type(member), "__get__")
     else:
-        is_held = member is Missing or name in getattr(value, "__dict__", ())
-    if is_held or type(member) in _DATA:
+        is_its_own = member is Missing or name in getattr(value, "__dict__", ())
+    if is_its_own or type(member) in _DATA:
         return r.pure(getattr, value, name)
     return _from_class(member, cls, name, value)
 
 
-def _of_node(virtual: Virtual, name: str, member: Value) -> Value:
+def _of_virtual(virtual: Virtual, name: str, member: Value) -> Value:
     """`member` is what its class has under that name."""
     if type(virtual) is Object and name in virtual.tag:
         return virtual.items[virtual.tag.index(name)]
@@ -121,7 +126,7 @@ def _of_class(r: Recorder, cls: type, name: str) -> Value:
         is_worked_out = type(in_class(type(cls), name)) is property and name != "__members__"
         if is_worked_out or purity.class_traits(type(cls)) - {purity.OPAQUE}:
             raise unknown(f"the metaclass {type(cls).__name__}")
-        return checked(getattr, cls, name)
+        return call_on_items(getattr, cls, name)
     return _from_class(member, cls, name, Missing)
 
 
@@ -135,7 +140,7 @@ def _from_class(member: Value, cls: type, name: str, value: Value) -> Value:
         return member.__func__
     if not hasattr(type(member), "__get__"):
         return member
-    if type(member) is type(vars(dict)["fromkeys"]):
+    if type(member) is ClassMethodDescriptorType:
         return getattr(cls, name)
     if isinstance(member, (cached_property, type(lru_cache(bound)))):
         raise cached(name)
@@ -150,7 +155,7 @@ def cached(name: str) -> Refusal:
 def set_attribute(r: Recorder, value: Anything, name: AStr, new: Anything, /) -> None:
     if type(value) is not Object or in_class(value.cls, "__setattr__") is object.__setattr__:
         _set_directly(r, value, name, new)
-    elif method := own_method(r, value, "__setattr__"):
+    elif method := user_method(r, value, "__setattr__"):
         r.invoke(method, value, name, new)
     else:
         raise SuspectedError(f"it changes a frozen {value.cls.__name__}")
@@ -162,11 +167,11 @@ def _set_directly(r: Recorder, value: Anything, name: AStr, new: Anything, /) ->
     if type(value) is not Object:
         raise outside(f"the attribute {name} of a {class_of(r, value).__name__}")
     member = in_class(value.cls, name)
+    is_slot = type(member) is MemberDescriptorType
+    has_dict = value.cls.__dictoffset__ != 0
     if type(member) is property:
         r.invoke(member.fset, value, new)
-    elif hasattr(member, "__set__") != (type(member) is MemberDescriptorType) or not (
-        value.cls.__dictoffset__ or type(member) is MemberDescriptorType
-    ):
+    elif not is_slot and (hasattr(member, "__set__") or not has_dict):
         raise unknown(f"the descriptor {value.cls.__name__}.{name}")
     elif name in value.tag:
         r.writing(value)

@@ -13,10 +13,7 @@ from stategraph.compiler.recording.values import (
     Char,
     Dict,
     Dyn,
-    HeapList,
-    List,
     Missing,
-    Seq,
     Value,
     Virtual,
     Wide,
@@ -42,8 +39,8 @@ from stategraph.compiler.semantics.argument_types import (
     ATuple,
     AWhole,
 )
-from stategraph.compiler.semantics.comparing import family, too_varied_for_memo
-from stategraph.compiler.semantics.introspection import class_of, narrow, own_method
+from stategraph.compiler.semantics.comparing import family, has_separate_items, too_varied_for_memo
+from stategraph.compiler.semantics.introspection import class_of, narrow, user_method
 from stategraph.compiler.semantics.overloads import (
     ARITHMETIC,
     EQUALITIES,
@@ -57,7 +54,7 @@ from stategraph.compiler.semantics.overloads import (
 )
 from stategraph.compiler.semantics.protocols import items
 from stategraph.compiler.semantics.scalars import Operator, arithmetic, cast, less_than, select
-from stategraph.compiler.semantics.special import by_own_method, name_of
+from stategraph.compiler.semantics.special import by_user_method, name_of
 
 SYMBOLS: dict[str, Operator] = {
     "+": operator.add,
@@ -86,6 +83,7 @@ _HARMLESS = {*ORDERS, *EQUALITIES, operator.add, operator.sub, operator.mul}
 
 
 def binary(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
+    """Any binary operator. Whole numbers, the commonest operands, skip the table of overloads."""
     if type(a) is int is type(b) and function in _HARMLESS:
         return function(a, b)
     if is_word(a) and is_word(b):
@@ -99,6 +97,7 @@ def _may_be_numbers(r: Recorder, a: Value, b: Value) -> bool:
 
 @implements(*ARITHMETIC, *ORDERS, *EQUALITIES, when=_may_be_numbers)
 def _on_whole_numbers(r: Recorder, function: Called, a: AWhole, b: AWhole, /) -> Value:
+    # Once some number has needed several limbs, any shift to the left may need them.
     may_grow = function is operator.lshift and r.codes.limbs > 1
     if (may_grow or wide.is_wide(a) or wide.is_wide(b)) and wide.is_whole(a) and wide.is_whole(b):
         by_memo = is_static(a, b) or (may_grow and is_static(a))
@@ -110,7 +109,7 @@ def _on_whole_numbers(r: Recorder, function: Called, a: AWhole, b: AWhole, /) ->
 def _opposite(r: Recorder, function: Called, number: AnInt | ANumpyInteger, /) -> Value:
     if class_of(r, number) not in (int, np.int64):
         return Missing
-    return binary(r, operator.sub, -1 if function is operator.invert else 0, number)
+    return binary(r, operator.sub, -1 if function is operator.invert else 0, number)  # ~n == -1 - n
 
 
 @implements(abs, when=lambda r, number: type(number) is Dyn)
@@ -127,14 +126,14 @@ def _add_strings(r: Recorder, a: AStr, b: AStr, /) -> Value:
     return containers.join(r, "", make_sequence(tuple, [a, b]))
 
 
-def _are_taken_apart(r: Recorder, a: Value, b: Value) -> bool:
+def _are_split(r: Recorder, a: Value, b: Value) -> bool:
     """Whether two sequences are better joined item by item than through the memo."""
     if is_static(a, b):
         return False
     return too_varied_for_memo(a) or too_varied_for_memo(b) or not {type(a), type(b)} & {Dyn, Boxed}
 
 
-@implements(operator.add, when=_are_taken_apart)
+@implements(operator.add, when=_are_split)
 def _concatenate(r: Recorder, a: ATuple | AList, b: ATuple | AList, /) -> Value:
     if family(r, a) is not family(r, b):
         return Missing
@@ -142,16 +141,16 @@ def _concatenate(r: Recorder, a: ATuple | AList, b: ATuple | AList, /) -> Value:
 
 
 @implements(operator.mul, when=varies)
-def _repeat(r: Recorder, held: AStr | ATuple | AList, times: AnIndex, /) -> Value:
-    is_apart = type(held) in (Seq, List, HeapList) or (type(held) is Dyn and held.kind is Char)
-    if not (is_apart and is_word(times)):
+def _repeat(r: Recorder, sequence: AStr | ATuple | AList, times: AnIndex, /) -> Value:
+    is_character = type(sequence) is Dyn and sequence.kind is Char
+    if not (is_character or has_separate_items(r, sequence)) or not is_word(times):
         return Missing
-    return make_sequence(family(r, held), items(r, held) * int(r.specialize(times)))
+    return make_sequence(family(r, sequence), items(r, sequence) * int(r.specialize(times)))
 
 
 @implements(operator.mul, when=varies)
-def _repeat_after(r: Recorder, times: AnInt | ABool, held: AStr | ATuple | AList, /) -> Value:
-    return _repeat(r, held, times)
+def _repeat_after(r: Recorder, times: AnInt | ABool, sequence: AStr | ATuple | AList, /) -> Value:
+    return _repeat(r, sequence, times)
 
 
 @implements(operator.or_, when=lambda r, a, b: type(a) is Dict)
@@ -166,10 +165,10 @@ def _merge(r: Recorder, a: APlainDict, b: APlainDict | ACounter, /) -> Value:
 
 @implements(*IN_PLACE.values(), first=True)
 def _augmented(r: Recorder, function: Called, a: Anything, b: Anything, /) -> Value:
-    """All but the cases in which a builtin changes in place."""
+    """Any augmented assignment, but for a builtin that changes in place: that is `Missing`."""
     plain = WITHOUT_ASSIGNMENT[function]
     a = narrow(r, a)
-    answer = by_own_method(r, function, a, b)
+    answer = by_user_method(r, function, a, b)
     if answer is not Missing and answer is not NotImplemented:
         return answer
     cls = class_of(r, a)
@@ -180,7 +179,7 @@ def _augmented(r: Recorder, function: Called, a: Anything, b: Anything, /) -> Va
     if cls in (list, deque):
         # A list is a sequence and no number, so CPython asks the other operand first.
         b = narrow(r, b)
-        if own_method(r, b, name_of(plain, "r")) or class_of(r, b) is np.ndarray:
+        if user_method(r, b, name_of(plain, "r")) or class_of(r, b) is np.ndarray:
             return binary(r, plain, a, b)
     if not isinstance(a, Virtual):
         raise outside(f"a {cls.__name__}")
@@ -188,9 +187,9 @@ def _augmented(r: Recorder, function: Called, a: Anything, b: Anything, /) -> Va
 
 
 @implements(operator.iadd)
-def _extend(r: Recorder, held: AList | ADeque, more: AnIterable, /) -> Value:
-    r.invoke(held.cls.extend, held, more)
-    return held
+def _extend(r: Recorder, sequence: AList | ADeque, more: AnIterable, /) -> Value:
+    r.invoke(sequence.cls.extend, sequence, more)
+    return sequence
 
 
 @implements(operator.ior)
@@ -200,22 +199,22 @@ def _update(r: Recorder, table: APlainDict | ADefaultDict, more: AnIterable, /) 
 
 
 @implements(operator.imul)
-def _repeat_in_place(r: Recorder, held: AList | ADeque, times: AnIndex, /) -> Value:
-    return _become(r, held, binary(r, operator.mul, held, times))
+def _repeat_in_place(r: Recorder, sequence: AList | ADeque, times: AnIndex, /) -> Value:
+    return _assign(r, sequence, binary(r, operator.mul, sequence, times))
 
 
 @implements(operator.iadd, operator.isub, operator.ior, operator.iand)
 def _count_in_place(r: Recorder, function: Called, counts: ACounter, more: ACounter, /) -> Value:
-    """The memo changes a copy."""
+    """The memo changes a copy, which then takes the Counter's place."""
     if counts is more:
         return Missing
     with r.speculating():
         changed = r.pure(function, counts, more)
-    return _become(r, counts, changed)
+    return _assign(r, counts, changed)
 
 
-def _become(r: Recorder, held: Virtual, changed: Virtual) -> Virtual:
-    r.writing(held)
-    r.reshaping(held)
-    held.become(changed)
-    return held
+def _assign(r: Recorder, target: Virtual, changed: Virtual) -> Virtual:
+    r.writing(target)
+    r.reshaping(target)
+    target.become(changed)
+    return target

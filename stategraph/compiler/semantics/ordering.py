@@ -56,7 +56,7 @@ def _order(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
 
 
 def precedes(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
-    """The same, as a `bool`."""
+    """``<`` or ``>`` on two items that must be in a total order, as a `bool`."""
     return as_bool(r, _order(r, function, a, b))
 
 
@@ -96,13 +96,16 @@ def _exactly(value: object) -> object:
 
 
 def sort(r: Recorder, keys: Value, values: Value, reverse: Value) -> Value:
-    """A stable sort with no branch in it. `values` is `None` where they are the keys."""
-    held = items(r, keys)
+    """Sort `values` by `keys`, or the keys themselves if it is `None`.
+
+    It is insertion sort as a sorting network, so it is stable and takes no branch.
+    """
+    ranks = items(r, keys)
     function = operator.gt if branch_on(r, reverse) else operator.lt
-    columns = [held] if values is None else [held, items(r, values)]
-    for end in range(1, len(held)):
+    columns = [ranks] if values is None else [ranks, items(r, values)]
+    for end in range(1, len(ranks)):
         for at in range(end, 0, -1):
-            swap = precedes(r, function, held[at], held[at - 1])
+            swap = precedes(r, function, ranks[at], ranks[at - 1])
             for column in columns:
                 a, b = column[at - 1 : at + 1]
                 column[at - 1 : at + 1] = select(r, swap, b, a), select(r, swap, a, b)

@@ -8,7 +8,12 @@ A call compiles in one of two ways, and is otherwise refused:
 - If no overload takes the call and the builtin is `PURE`, CPython itself works it out.
 
 An overload whose first parameter is the `Recorder` is run by the compiler. Any other is plain
-Python, which the interpreter follows as it does the user's code.
+Python, which the interpreter follows as it does the user's code. This one is for ``x[i] = y``::
+
+    @implements(operator.setitem)
+    def _set_at_index(r: Recorder, target: AList | ADeque, index: AnIndex, value: Anything, /): ...
+
+A builtin's overloads are tried in the order in which their modules are imported.
 """
 
 import bisect
@@ -39,6 +44,8 @@ from stategraph.compiler.semantics.argument_types import Names, names_in, names_
 from stategraph.compiler.semantics.introspection import class_of, narrow
 
 F = TypeVar("F", bound=Callable[..., object])
+P = ParamSpec("P")
+T = TypeVar("T")
 Called = Annotated[Value, "the builtin"]
 """For the parameter by which an overload for several builtins learns which one was called."""
 Condition = Callable[..., bool]
@@ -47,24 +54,24 @@ _Checks = list[tuple[int, Names]]
 
 
 class Overload:
-    """It may return `Missing`, to leave the call to the next one."""
+    """One implementation of a builtin. It may return `Missing`, to leave a call to the next."""
 
     def __init__(self, implementation: Callable[..., Value], condition: Condition | None) -> None:
         self.implementation = implementation
         self._condition = condition
         annotations = implementation.__annotations__.values()
         self._is_followed = Recorder not in annotations
-        self._is_told = Called in annotations
+        self._takes_builtin = Called in annotations
         self._checks: dict[tuple[int, tuple[str, ...]], _Checks | None] = {}
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        """That of the builtin, as far as this stands in for it."""
+        """The builtin's signature, as far as this overload stands in for it."""
         parameters = inspect.signature(self.implementation).parameters.values()
         return inspect.Signature([p for p in parameters if p.annotation not in (Recorder, Called)])
 
     def _bind(self, count: int, keywords: tuple[str, ...]) -> _Checks | None:
-        """`None` if it cannot be called with so many arguments, and these keywords."""
+        """The checks for so many arguments and these keywords; `None` if it cannot take them."""
         # Each argument's place is passed for it, to see which parameter it comes to.
         named = {name: place for place, name in enumerate(keywords, count)}
         try:
@@ -82,10 +89,10 @@ class Overload:
 
     def call(self, r: Recorder, builtin: Value, arguments: list[Value], named: Keywords) -> Value:
         """The result; or a `Pending` call; or `Missing` if it does not take these arguments."""
-        form = len(arguments), tuple(named)
-        if form not in self._checks:
-            self._checks[form] = self._bind(*form)
-        checks = self._checks[form]
+        call_shape = len(arguments), tuple(named)
+        if call_shape not in self._checks:
+            self._checks[call_shape] = self._bind(*call_shape)
+        checks = self._checks[call_shape]
         if checks is None or (self._condition and not self._condition(r, *arguments, **named)):
             return Missing
         values = [*arguments, *named.values()]
@@ -97,7 +104,7 @@ class Overload:
         if named:
             named = dict(zip(named, values[len(arguments) :], strict=True))
             del values[len(arguments) :]
-        if self._is_told:
+        if self._takes_builtin:
             values.insert(0, builtin)
         if self._is_followed:
             return Pending(self.implementation, values, named)
@@ -105,13 +112,16 @@ class Overload:
 
 
 OVERLOADS: dict[object, list[Overload]] = {}
-"""Those of each builtin, in the order in which they are tried."""
+"""The overloads of each builtin, in the order in which they are tried."""
 
 
 def implements(
     *builtins: object, when: Condition | None = None, first: bool = False
 ) -> Callable[[F], F]:
-    """Add an overload. `when` is given the recorder and the arguments, and may turn them down."""
+    """Add an overload for some builtins, after the others or else `first`.
+
+    `when` is given the recorder and the arguments, and may turn them down.
+    """
 
     def add(implementation: F) -> F:
         overload = Overload(implementation, when)
@@ -201,11 +211,6 @@ def varies(r: Recorder, /, *arguments: Value) -> bool:
 def is_virtual(r: Recorder, first: Value, /, *more: Value, **named: Value) -> bool:
     """The condition for an overload of a method that needs to see inside its object."""
     return isinstance(first, Virtual)
-
-
-P = ParamSpec("P")
-
-T = TypeVar("T")
 
 
 class Intrinsic(Generic[P, T]):

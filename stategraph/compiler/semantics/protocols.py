@@ -1,7 +1,6 @@
-"""x"""
+"""Python's protocols for truth, length and iteration, on a value in any representation."""
 
 import operator
-from functools import reduce
 from inspect import isroutine
 
 import numpy as np
@@ -34,8 +33,22 @@ from stategraph.compiler.recording.values import (
     make_sequence,
 )
 from stategraph.compiler.refusal import SuspectedError, set_order
-from stategraph.compiler.semantics.introspection import class_of, make_static, narrow, own_method
-from stategraph.compiler.semantics.scalars import arithmetic, cast, less_than, plus, select, some
+from stategraph.compiler.semantics.introspection import (
+    class_of,
+    has_user_iteration,
+    make_static,
+    narrow,
+    user_method,
+)
+from stategraph.compiler.semantics.scalars import (
+    arithmetic,
+    cast,
+    less_than,
+    plus,
+    reduce_with,
+    select,
+    some,
+)
 
 
 def as_bool(r: Recorder, value: Value) -> Value:
@@ -47,20 +60,20 @@ def as_bool(r: Recorder, value: Value) -> Value:
         return cast(r, value, bool)
     if type(value) is Dyn and value.kind is Char:
         return True
-    if method := own_method(r, value, "__bool__"):
+    if method := user_method(r, value, "__bool__"):
         answer = narrow(r, r.invoke(method, value))
         if class_of(r, answer) is not bool:
             raise SuspectedError("its __bool__ gives something other than a bool")
         return answer
-    if own_method(r, value, "__len__"):
+    if user_method(r, value, "__len__"):
         return cast(r, length(r, value), bool)
     if type(value) in (Set, Wide):
-        return cast(r, reduce(lambda a, b: arithmetic(r, operator.or_, a, b), value.items), bool)
+        return cast(r, reduce_with(r, operator.or_, value.items), bool)
     if type(value) in (Seq, List, HeapList, Bag, Dict, View) and value.cls is not slice:
         return cast(r, length(r, value), bool)
     if isroutine(value) or (isinstance(value, Virtual) and type(value) not in (Boxed, Array)):
         return True
-    return r.pure(bool, value, result=None if type(value) is Array else bool)
+    return r.pure(bool, value, result=None if type(value) is Array else bool)  # an array may raise
 
 
 def branch_on(r: Recorder, value: Value, stable: bool = False) -> bool:
@@ -69,76 +82,88 @@ def branch_on(r: Recorder, value: Value, stable: bool = False) -> bool:
 
 
 def length(r: Recorder, value: Value) -> Value:
+    """``len(value)``."""
     kind = type(value)
     if kind in (tuple, str, list):
         return len(value)
-    if method := own_method(r, value, "__len__"):
-        size = narrow(r, r.invoke(method, value))
-        if (
-            not is_word(size)
-            or r.kind(size) is np.bool_
-            or branch_on(r, less_than(r, size, 0), stable=True)
-        ):
-            raise SuspectedError("its __len__ gives something other than a length")
-        return cast(r, size, int)
+    if method := user_method(r, value, "__len__"):
+        return _checked_length(r, narrow(r, r.invoke(method, value)))
+    if isinstance(value, Virtual):
+        return _virtual_length(r, value)
+    if kind is Dyn and value.kind is Char:
+        return 1
+    cannot_raise = kind is Dyn and value.kind in (str, tuple)
+    return r.pure(len, value, result=int if cannot_raise else None)
+
+
+def _checked_length(r: Recorder, size: Value) -> Value:
+    is_integer = is_word(size) and r.kind(size) is not np.bool_
+    if not is_integer or branch_on(r, less_than(r, size, 0), stable=True):
+        raise SuspectedError("its __len__ gives something other than a length")
+    return cast(r, size, int)
+
+
+def _virtual_length(r: Recorder, value: Value) -> Value:
+    kind = type(value)
     if kind is Seq and value.cls is range:
-        start = value.items[0]
-        stop = value.items[1]
-        step = r.specialize(value.items[2])
-        span = arithmetic(r, operator.sub, *((stop, start) if step > 0 else (start, stop)))
-        if abs(step) > 1:
-            span = arithmetic(r, operator.floordiv, plus(r, span, abs(step) - 1), abs(step))
-        return select(r, less_than(r, span, 0), 0, span)
+        return _range_length(r, *value.items)
     if kind is List or (kind is Seq and value.cls is not slice):
         return len(value.items)
     if kind is Dict:
-        return len(value.items) - 1
+        return len(value.values)
     if kind is HeapList:
         return heap_lists.length(r, value)
     if kind is Bag or kind is View:
         return length(r, value.items[0])
     if kind is Set:
-        counts = (
-            w.bit_count() if type(w) is int else r.compute(op.BIT_COUNT, w) for w in value.items
-        )
-        return reduce(lambda a, b: plus(r, a, b), counts)
-    if kind is Array and value.tag[1]:
-        return value.tag[1][0]
-    if kind is Dyn and value.kind is Char:
-        return 1
-    sized = kind is Boxed or (kind is Dyn and value.kind in (str, tuple))
-    return r.pure(len, value, result=int if sized else None)
+        counts = (_bit_count(r, word) for word in value.items)
+        return reduce_with(r, operator.add, counts)
+    if kind is Array and value.shape:
+        return value.shape[0]
+    return r.pure(len, value, result=int if kind is Boxed else None)
+
+
+def _range_length(r: Recorder, start: Value, stop: Value, step: Value) -> Value:
+    step = r.specialize(step)
+    if step < 0:
+        start, stop = stop, start
+    span = arithmetic(r, operator.sub, stop, start)
+    if abs(step) > 1:  # divide, rounding up
+        span = arithmetic(r, operator.floordiv, plus(r, span, abs(step) - 1), abs(step))
+    return select(r, less_than(r, span, 0), 0, span)
+
+
+def _bit_count(r: Recorder, word: Value) -> Value:
+    return word.bit_count() if type(word) is int else r.compute(op.BIT_COUNT, word)
 
 
 def expand(r: Recorder, virtual: Virtual) -> None:
-    """Let a `HeapList` or a `Boxed` become a node that has each item."""
+    """Turn a `HeapList` or a `Boxed` into a `List` or a `Dict`, which has a value for each item."""
     if type(virtual) is HeapList:
         heap_lists.move_to_registers(r, virtual)
     elif type(virtual) is Boxed:
-        held = items(r, virtual.items[0])
-        virtual.become(
-            dict_of(r, virtual.cls, held)
-            if issubclass(virtual.cls, dict)
-            else List(virtual.cls, held)
-        )
+        contents = items(r, virtual.items[0])
+        if issubclass(virtual.cls, dict):
+            virtual.become(dict_of(r, virtual.cls, contents))
+        else:
+            virtual.become(List(virtual.cls, contents))
 
 
 def dict_of(r: Recorder, cls: type, pairs: list[Value]) -> Dict:
-    """The keys must be distinct."""
-    parts = [items(r, pair) for pair in pairs]
-    return Dict(
-        cls, [make_sequence(tuple, [key for key, _ in parts]), *(value for _, value in parts)]
-    )
+    """A dict of these pairs, whose keys must be distinct."""
+    entries = [items(r, pair) for pair in pairs]
+    keys = make_sequence(tuple, [key for key, _ in entries])
+    return Dict(cls, [keys, *(value for _, value in entries)])
 
 
 def take_member(r: Recorder, words: list[Value]) -> Value:
     """Remove the lowest bit from the words of a set that is not empty, and return its member."""
     bit: Value = 0
-    earlier: Value = False
+    earlier: Value = False  # whether an earlier word had a member
     for place, word in enumerate(words):
         if type(word) is int and not word:
             continue
-        rest = arithmetic(r, operator.and_, word, plus(r, word, -1))
+        rest = arithmetic(r, operator.and_, word, plus(r, word, -1))  # all but its lowest bit
         own = r.compute(op.BIT_LENGTH, arithmetic(r, operator.xor, word, rest))
         bit = select(r, earlier, bit, plus(r, own, place * op.SET_BITS - 1))
         words[place] = select(r, earlier, word, rest)
@@ -152,7 +177,7 @@ def items(r: Recorder, value: Value) -> list[Value]:
     kind = type(value)
     if kind in (tuple, str, list, range):
         return list(value)
-    if kind is Object or own_method(r, value, "__iter__") or own_method(r, value, "__getitem__"):
+    if kind is Object or has_user_iteration(r, value):
         return items(r, r.invoke(list, value))
     if kind is Dyn:
         return _items_of_code(r, narrow(r, value))
@@ -163,7 +188,7 @@ def items(r: Recorder, value: Value) -> list[Value]:
         return list(make_static(r, value))
     if type(value) in (Seq, List) and value.cls is not slice:
         return value.items[:]
-    return _items_of_node(r, value)
+    return _items_of_virtual(r, value)
 
 
 def _items_of_code(r: Recorder, value: Value) -> list[Value]:
@@ -181,15 +206,12 @@ def _items_of_code(r: Recorder, value: Value) -> list[Value]:
     return [r.pure(purity.get_item, value, place) for place in places]
 
 
-def _items_of_node(r: Recorder, virtual: Virtual) -> list[Value]:
+def _items_of_virtual(r: Recorder, virtual: Virtual) -> list[Value]:
     if type(virtual) is Dict:
-        return items(r, virtual.items[0])
+        return items(r, virtual.keys)
     if type(virtual) is View:
-        keys = items(r, virtual.items[0])
-        values = virtual.items[0].items[1:]
-        pairs = (make_sequence(tuple, pair) for pair in zip(keys, values, strict=True))
-        return keys if virtual.tag == "keys" else values if virtual.tag == "values" else list(pairs)
-    if type(virtual) is Array and virtual.tag[1]:
+        return _items_of_view(r, virtual)
+    if type(virtual) is Array and virtual.shape:
         return list(map(virtual.at, virtual.places))
     if type(virtual) is Set:
         size = r.specialize(length(r, virtual), stable=True)
@@ -205,3 +227,13 @@ def _items_of_node(r: Recorder, virtual: Virtual) -> list[Value]:
     if type(virtual) is Cursor:
         return items(r, r.invoke(list, virtual))
     raise SuspectedError(f"it goes through a {virtual.cls.__name__}, which has no items")
+
+
+def _items_of_view(r: Recorder, view: View) -> list[Value]:
+    [table] = view.items
+    keys = items(r, table)  # which also expands it
+    if view.tag == "keys":
+        return keys
+    if view.tag == "values":
+        return list(table.values)
+    return [make_sequence(tuple, pair) for pair in zip(keys, table.values, strict=True)]

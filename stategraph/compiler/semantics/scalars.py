@@ -1,8 +1,8 @@
-"""x"""
+"""Arithmetic and logic on single registers, and choosing between values without a branch."""
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -42,49 +42,61 @@ _INSTRUCTIONS: dict[Operator, int] = {
     operator.lt: op.LESS,
     operator.le: op.AT_MOST,
 }
-
 _MIRRORED: dict[Operator, Operator] = {operator.gt: operator.lt, operator.ge: operator.le}
-
 _NEUTRAL = {op.ADD: 0, op.OR: 0, op.XOR: 0, op.MULTIPLY: 1}
 
 
 @cache
 def _result_type(function: Operator, a: type, b: type) -> type:
+    """What numpy's rules of promotion give, found by trying them."""
     with np.errstate(all="ignore"):
         return type(function(a(1), b(1)))
 
 
 def arithmetic(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
-    """An operator on two whole numbers or truth values."""
+    """An operator on two whole numbers or truth values: an instruction, or else a look-up."""
     a, b = r.fold(a), r.fold(b)
     if function in _MIRRORED:
-        function, a, b = _MIRRORED[function], b, a
-    kind = _INSTRUCTIONS.get(function, 0)
+        function = _MIRRORED[function]
+        a, b = b, a
     if function is operator.pow and type(b) is int and 0 < b <= 4 and r.kind(a) is int:
-        return reduce(lambda x, y: arithmetic(r, operator.mul, x, y), [a] * b)
-    if not kind or is_static(a, b) or any(type(x) is int and abs(x) >= op.BIG for x in (a, b)):
+        return reduce_with(r, operator.mul, [a] * b)
+    opcode = _INSTRUCTIONS.get(function)
+    is_large = any(type(x) is int and abs(x) >= op.BIG for x in (a, b))
+    if not opcode or is_large or is_static(a, b):
         return r.pure(function, a, b)
     result = _result_type(function, r.kind(a), r.kind(b))
-    if result not in WORDS or (result is np.bool_ and kind < op.AND):
+    if result not in WORDS or (result is np.bool_ and opcode < op.AND):  # numpy's True + True
         return r.pure(function, a, b)
     if issubclass(result, np.integer):
-        return cast(r, r.compute(kind, cast(r, a, result), cast(r, b, result)), result)
-    for known, other in ((a, b), (b, a)):
-        if type(known) is not Dyn and known == _NEUTRAL.get(kind):
-            return Dyn(other.register, result)
-        if (
-            type(known) is not Dyn
-            and kind == op.AND
-            and (not known or other.kind is result is bool)
-        ):
-            return other if known else r.codes.decode(0, result)
-    if kind in (op.SHIFT_LEFT, op.SHIFT_RIGHT) and type(b) is int and not b and result is r.kind(a):
-        return a
-    if kind in (op.DIVIDE, op.MODULO) and not r.specialize(
-        arithmetic(r, operator.ne, b, 0), stable=True
-    ):
-        raise Raised(ZeroDivisionError)
-    return r.compute(kind, a, b, result)
+        return cast(r, r.compute(opcode, cast(r, a, result), cast(r, b, result)), result)
+    if (simplified := _simplify(r, opcode, a, b, result)) is not None:
+        return simplified
+    if opcode in (op.DIVIDE, op.MODULO):
+        is_nonzero = arithmetic(r, operator.ne, b, 0)
+        if not r.specialize(is_nonzero, stable=True):
+            raise Raised(ZeroDivisionError)
+    return r.compute(opcode, a, b, result)
+
+
+def _simplify(r: Recorder, opcode: int, a: Value, b: Value, result: type) -> Value:
+    """The result by an algebraic identity, such as ``x + 0 == x``, or else `None`."""
+    constant, other = (b, a) if type(a) is Dyn else (a, b)
+    if type(constant) is Dyn:
+        return None
+    if constant == _NEUTRAL.get(opcode):
+        return Dyn(other.register, result)
+    if opcode == op.AND and not constant:
+        return r.codes.decode(0, result)
+    if opcode == op.AND and other.kind is result is bool:
+        return other
+    is_shift = opcode in (op.SHIFT_LEFT, op.SHIFT_RIGHT)
+    return a if is_shift and type(b) is int and b == 0 and result is r.kind(a) else None
+
+
+def reduce_with(r: Recorder, function: Operator, values: Iterable[Value]) -> Value:
+    """``reduce(function, values)``, on whole numbers."""
+    return reduce(partial(arithmetic, r, function), values)
 
 
 def cast(r: Recorder, value: Value, kind: type) -> Value:
@@ -123,6 +135,7 @@ def every(r: Recorder, tests: Iterable[Value]) -> Value:
 
 
 def some(r: Recorder, tests: Iterable[Value]) -> Value:
+    """Whether any of these truth values is true, without a branch."""
     answer: Value = False
     for test in tests:
         if test is True:
@@ -138,11 +151,16 @@ def negate(r: Recorder, test: Value) -> Value:
 def select(r: Recorder, test: Value, a: Value, b: Value) -> Value:
     """``a if test else b``, without a branch where the two have one shape."""
     test = r.fold(test)
-    return (a if test else b) if type(test) is not Dyn else pick(r, test, [b, a])
+    if type(test) is Dyn:
+        return pick(r, test, [b, a])
+    return a if test else b
 
 
 def pick(r: Recorder, place: Value, choices: Sequence[Value]) -> Value:
-    """``choices[place]``, where `place` is within them and not negative."""
+    """``choices[place]``, where `place` is within them and not negative.
+
+    It branches on the place only if the choices have no common representation.
+    """
     place = r.fold(place)
     first = choices[0]
     if type(place) is not Dyn:
@@ -158,16 +176,18 @@ def pick(r: Recorder, place: Value, choices: Sequence[Value]) -> Value:
                 return Dyn(r.instruction(op.SELECT, listed[1], listed[0], [place.register]), kind)
             return Dyn(r.instruction(op.PICK, place.register, r.program.zero, listed), kind)
     elif parts := _alike(choices):
-        cls, tag = next((c.cls, c.tag) for c in choices if isinstance(c, Virtual))
+        like = next(choice for choice in choices if isinstance(choice, Virtual))
         picked = [pick(r, place, column) for column in zip(*parts, strict=True)]
-        return Set(cls, picked, tag) if cls is frozenset else make_sequence(cls, picked)
+        if like.cls is frozenset:
+            return Set(frozenset, picked, like.tag)
+        return make_sequence(like.cls, picked)
     return choices[r.specialize(place)]
 
 
 def _alike(choices: Sequence[Value]) -> list[list[Value]] | None:
     """The items of each, if they cannot change and have one class and one length."""
     parts = []
-    classes = set()
+    shapes = set()
     for choice in choices:
         if type(choice) in (tuple, str):
             parts.append(list(choice))
@@ -175,5 +195,7 @@ def _alike(choices: Sequence[Value]) -> list[list[Value]] | None:
             parts.append(choice.items)
         else:
             return None
-        classes.add((choice.cls if isinstance(choice, Virtual) else type(choice), len(parts[-1])))
-    return parts if len(classes) == 1 and (range, 3) not in classes else None
+        cls = choice.cls if isinstance(choice, Virtual) else type(choice)
+        shapes.add((cls, len(parts[-1])))
+    # A range is left out, since its step must stay static.
+    return parts if len(shapes) == 1 and (range, 3) not in shapes else None

@@ -1,4 +1,4 @@
-"""x"""
+"""Finding an item or a substring. Every place is tested, so that there is no branch."""
 
 from collections.abc import Sequence
 
@@ -7,11 +7,12 @@ from stategraph.compiler.recording.values import Value
 from stategraph.compiler.semantics.comparing import all_equal, equal
 from stategraph.compiler.semantics.introspection import class_of
 from stategraph.compiler.semantics.protocols import as_bool, branch_on, items
-from stategraph.compiler.semantics.scalars import every, less_than, negate, plus, select
+from stategraph.compiler.semantics.scalars import every, less_than, negate, select
 
 
-def matches(r: Recorder, held: Sequence[Value], wanted: Value) -> list[Value]:
-    return [all_equal(r, [item], [wanted]) for item in held]
+def matches(r: Recorder, sequence: Sequence[Value], wanted: Value) -> list[Value]:
+    """For each item, whether it is equal to the wanted one."""
+    return [all_equal(r, [item], [wanted]) for item in sequence]
 
 
 def first_of(r: Recorder, tests: Sequence[Value], places: Sequence[int] | None = None) -> Value:
@@ -20,13 +21,6 @@ def first_of(r: Recorder, tests: Sequence[Value], places: Sequence[int] | None =
     for place, test in reversed(list(zip(places or range(len(tests)), tests, strict=True))):
         found = select(r, test, place, found)
     return found
-
-
-def count_of(r: Recorder, tests: Sequence[Value]) -> Value:
-    total: Value = 0
-    for test in tests:
-        total = plus(r, total, test)
-    return total
 
 
 def occurrences(r: Recorder, text: Value, part: Value) -> list[Value]:
@@ -39,17 +33,20 @@ def occurrences(r: Recorder, text: Value, part: Value) -> list[Value]:
     ]
 
 
-def search(r: Recorder, held: Value, wanted: Value, start: Value, end: Value, last: bool) -> Value:
+def search(
+    r: Recorder, sequence: Value, wanted: Value, start: Value, end: Value, last: bool
+) -> Value:
     """What a string's `find` or `rfind` gives, and the like for other sequences."""
-    if class_of(r, held) is str:
-        tests = occurrences(r, held, wanted)
+    if class_of(r, sequence) is str:
+        tests = occurrences(r, sequence, wanted)
         size = len(items(r, wanted))
     else:
-        tests = matches(r, items(r, held), wanted)
+        tests = matches(r, items(r, sequence), wanted)
         size = 1
-    whole = len(items(r, held))
+    total = len(items(r, sequence))
     if start is None or branch_on(r, less_than(r, start, 0), stable=True):
-        start = slice(r.specialize(start), None).indices(whole)[0]
-    places = range(min(len(tests), slice(r.specialize(end)).indices(whole)[1] - size + 1))
+        start, _, _ = slice(r.specialize(start), None).indices(total)
+    _, end, _ = slice(r.specialize(end)).indices(total)
+    places = range(min(len(tests), end - size + 1))
     tests = [every(r, [negate(r, as_bool(r, less_than(r, at, start))), tests[at]]) for at in places]
     return first_of(r, tests[::-1], places[::-1]) if last else first_of(r, tests)

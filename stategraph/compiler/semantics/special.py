@@ -11,7 +11,7 @@ from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import Missing, Value
 from stategraph.compiler.refusal import SuspectedError, unknown
 from stategraph.compiler.semantics.argument_types import Anything
-from stategraph.compiler.semantics.introspection import class_of, narrow, own_method
+from stategraph.compiler.semantics.introspection import class_of, narrow, user_method
 from stategraph.compiler.semantics.overloads import BINARY, EQUALITIES, UNARY, Called, implements
 from stategraph.compiler.semantics.protocols import as_bool
 from stategraph.compiler.semantics.scalars import Operator, negate
@@ -31,6 +31,7 @@ _DEFERRING = object, int, bool, float, NoneType, str, tuple, list, set, frozense
 
 @cache
 def name_of(function: Callable[..., object], prefix: str = "") -> str:
+    """The name of an operator's special method, such as ``__add__``."""
     return f"__{prefix}{function.__name__.rstrip('_')}__"
 
 
@@ -41,7 +42,7 @@ def reflected_name_of(function: Operator) -> str:
 _NAMES = {function: (name_of(function), reflected_name_of(function)) for function in BINARY}
 
 
-class _Turn(NamedTuple):
+class _Attempt(NamedTuple):
     """One operand's chance to answer for an operator."""
 
     name: str
@@ -51,61 +52,61 @@ class _Turn(NamedTuple):
 
 @implements(*BINARY, first=True)
 def _binary(r: Recorder, function: Called, a: Anything, b: Anything, /) -> Value:
-    """Each operand has its turn, until one does not give `NotImplemented`."""
+    """Each operand's method is tried, until one does not give `NotImplemented`."""
     if function not in EQUALITIES:  # for which a register of any type can be compared as it is
         a = narrow(r, a)
         b = narrow(r, b)
     name, reflected = _NAMES[function]
     if not (_method(r, a, name) or _method(r, b, reflected)):
         return Missing
-    for number, turn in enumerate(_turns(r, function, a, b)):
-        if method := _method(r, turn.operand, turn.name):
-            answer = r.invoke(method, turn.operand, turn.other)
+    for number, attempt in enumerate(_attempts(r, function, a, b)):
+        if method := _method(r, attempt.operand, attempt.name):
+            answer = r.invoke(method, attempt.operand, attempt.other)
             if answer is NotImplemented:
                 continue
-            is_negated = function is operator.ne and not own_method(r, turn.operand, "__ne__")
+            is_negated = function is operator.ne and not user_method(r, attempt.operand, "__ne__")
             return negate(r, as_bool(r, answer)) if is_negated else answer
-        if not _gives_way(r, function, turn):
+        if not _gives_way(r, function, attempt):
             if number == 0:
-                return Missing  # the builtin answers, so the user's method has no turn
-            raise unknown(f"a builtin's {turn.name} after NotImplemented")
+                return Missing  # the builtin answers, so the user's method is not tried
+            raise unknown(f"a builtin's {attempt.name} after NotImplemented")
     if function in EQUALITIES:
         return _by_identity(r, function, a, b)
     raise SuspectedError(f"neither operand takes the other for {name}")
 
 
 def _method(r: Recorder, operand: Value, name: str) -> Value:
-    method = own_method(r, operand, name)
-    if method is None and name == "__ne__" and (equal := own_method(r, operand, "__eq__")):
+    method = user_method(r, operand, name)
+    if method is None and name == "__ne__" and (equal := user_method(r, operand, "__eq__")):
         # `object.__ne__` negates `__eq__`, but a builtin such as `tuple` has its own.
         return equal if purity.in_class(class_of(r, operand), name) is object.__ne__ else None
     return method
 
 
-def _turns(r: Recorder, function: Operator, a: Value, b: Value) -> list[_Turn]:
+def _attempts(r: Recorder, function: Operator, a: Value, b: Value) -> list[_Attempt]:
     name, reflected = _NAMES[function]
-    left = _Turn(name, a, b)
-    right = _Turn(reflected, b, a)
+    left = _Attempt(name, a, b)
+    right = _Attempt(reflected, b, a)
     left_class = class_of(r, a)
     right_class = class_of(r, b)
     is_comparison = function in _SWAPPED
     if right_class is left_class:
         return [left, right] if is_comparison else [left]
-    overrides = purity.in_class(right_class, reflected) is not purity.in_class(
-        left_class, reflected
-    )
+    # A subclass on the right goes first: in a comparison always, and else if it has its own method.
+    inherited = purity.in_class(left_class, reflected)
+    overrides = purity.in_class(right_class, reflected) is not inherited
     if left_class in right_class.__mro__ and (is_comparison or overrides):
         return [right, left]
     return [left, right]
 
 
-def _gives_way(r: Recorder, function: Operator, turn: _Turn) -> bool:
+def _gives_way(r: Recorder, function: Operator, attempt: _Attempt) -> bool:
     """Whether an operand with no method of the user's is sure to give `NotImplemented`."""
-    cls = class_of(r, turn.operand)
-    other = class_of(r, turn.other)
+    cls = class_of(r, attempt.operand)
+    other = class_of(r, attempt.other)
     base = purity.builtin_base(cls)
     if base is object:
-        member = purity.in_class(cls, "__eq__" if turn.name == "__ne__" else turn.name)
+        member = purity.in_class(cls, "__eq__" if attempt.name == "__ne__" else attempt.name)
         if is_generated(member):  # a dataclass compares only with its own class
             return cls is not other
         return member is Missing or member is vars(object).get(member.__name__)
@@ -125,30 +126,30 @@ def _by_identity(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
 
 @implements(*UNARY, abs, first=True)
 def _unary(r: Recorder, function: Called, value: Anything, /) -> Value:
-    return by_own_method(r, function, narrow(r, value))
+    return by_user_method(r, function, narrow(r, value))
 
 
 @implements(operator.getitem, operator.delitem, first=True)
-def _subscript(r: Recorder, function: Called, held: Anything, index: Anything, /) -> Value:
-    return by_own_method(r, function, held, index)
+def _subscript(r: Recorder, function: Called, container: Anything, index: Anything, /) -> Value:
+    return by_user_method(r, function, container, index)
 
 
 @implements(operator.setitem, first=True)
-def _assignment(r: Recorder, held: Anything, index: Anything, value: Anything, /) -> Value:
-    return by_own_method(r, operator.setitem, held, index, value)
+def _assignment(r: Recorder, container: Anything, index: Anything, value: Anything, /) -> Value:
+    return by_user_method(r, operator.setitem, container, index, value)
 
 
 @implements(operator.contains, first=True)
-def _membership(r: Recorder, held: Anything, wanted: Anything, /) -> Value:
-    answer = by_own_method(r, operator.contains, held, wanted)
+def _membership(r: Recorder, container: Anything, wanted: Anything, /) -> Value:
+    answer = by_user_method(r, operator.contains, container, wanted)
     return answer if answer is Missing else as_bool(r, answer)
 
 
-def by_own_method(
+def by_user_method(
     r: Recorder, function: Callable[..., object], value: Value, *more: Value
 ) -> Value:
     """What the user's method for a builtin gives, or `Missing` if there is none."""
-    method = own_method(r, value, name_of(function))
+    method = user_method(r, value, name_of(function))
     if method is None:
         return Missing
     answer = r.invoke(method, value, *more)

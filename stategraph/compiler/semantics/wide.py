@@ -1,11 +1,11 @@
 """Whole numbers that one register cannot hold, such as the bitboard of a large board.
 
-A `Wide` has `LIMB` bits in each item, the lowest first, and its last item has the sign. They are
+A `Wide` has `LIMB` bits in each limb, the lowest first, and its last limb has the sign. They are
 used only once a number has proved too large, and for the operators that bitboards need.
 """
 
 import operator
-from functools import partial, reduce
+from functools import partial
 
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording.recorder import Recorder
@@ -18,6 +18,7 @@ from stategraph.compiler.semantics.scalars import (
     every,
     less_than,
     plus,
+    reduce_with,
     select,
 )
 
@@ -27,6 +28,7 @@ _TESTS = operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operat
 
 
 def is_whole(value: Value) -> bool:
+    """Whether it is one of Python's own integers, and not numpy's."""
     return type(value) in (Wide, int, bool) or (type(value) is Dyn and value.kind in (int, bool))
 
 
@@ -35,6 +37,7 @@ def is_wide(value: Value) -> bool:
 
 
 def limbs(r: Recorder, value: Value) -> list[Value]:
+    """The limbs of any whole number. If they are too few, it adds more, which is a `Rebuild`."""
     if type(value) is Wide:
         return value.items
     count = r.codes.limbs
@@ -48,7 +51,7 @@ def limbs(r: Recorder, value: Value) -> list[Value]:
 
 
 def _carried(r: Recorder, parts: list[Value]) -> list[Value]:
-    """The limbs of the number whose parts these are, each worth ``2**LIMB`` of the one before."""
+    """Propagate the carries through some limbs that may have overflowed."""
     carried = []
     carry = 0
     for part in parts[:-1]:
@@ -56,9 +59,8 @@ def _carried(r: Recorder, parts: list[Value]) -> list[Value]:
         carried.append(arithmetic(r, operator.and_, part, _MASK))
         carry = arithmetic(r, operator.rshift, part, LIMB)
     top = plus(r, parts[-1], carry)
-    if not branch_on(
-        r, every(r, [less_than(r, -_MASK - 2, top), less_than(r, top, _MASK + 1)]), stable=True
-    ):
+    fits = every(r, [less_than(r, -_MASK - 2, top), less_than(r, top, _MASK + 1)])
+    if not branch_on(r, fits, stable=True):
         r.codes.widen()
     return [*carried, top]
 
@@ -67,10 +69,9 @@ def as_word(r: Recorder, value: Wide) -> Value:
     """The number in one register, or `Missing` if it needs more than one limb."""
     low, *rest = value.items
     for sign in (0, -1):
-        wanted = [*[sign & _MASK] * (len(rest) - 1), sign]
-        if branch_on(
-            r, every(r, map(partial(arithmetic, r, operator.eq), rest, wanted)), stable=True
-        ):
+        sign_extension = [*[sign & _MASK] * (len(rest) - 1), sign]
+        is_small = every(r, map(partial(arithmetic, r, operator.eq), rest, sign_extension))
+        if branch_on(r, is_small, stable=True):
             return plus(r, low, sign << LIMB)
     return Missing
 
@@ -86,17 +87,16 @@ def binary(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
         parts = map(partial(arithmetic, r, function), limbs(r, a), limbs(r, b))
         return Wide(int, _carried(r, list(parts)))
     elif function in _TESTS:
-        answer = function(0, 0)
+        answer = function(0, 0)  # for equal numbers; the highest limbs that differ then decide
         for x, y in zip(limbs(r, a), limbs(r, b), strict=True):
-            answer = select(
-                r, arithmetic(r, operator.eq, x, y), answer, arithmetic(r, function, x, y)
-            )
+            are_equal = arithmetic(r, operator.eq, x, y)
+            answer = select(r, are_equal, answer, arithmetic(r, function, x, y))
         return answer
     return r.pure(function, a, b)
 
 
 def _shifted(r: Recorder, parts: list[Value], by: int) -> Wide:
-    """Left, or right if `by` is negative."""
+    """Shift to the left, or to the right if `by` is negative."""
     do = partial(arithmetic, r)
     count = len(parts)
     whole, bits = divmod(by, LIMB)
@@ -104,16 +104,22 @@ def _shifted(r: Recorder, parts: list[Value], by: int) -> Wide:
     fill = do(operator.and_, sign, _MASK)
     digits = [*parts[:-1], do(operator.and_, parts[-1], _MASK)]
 
+    def before(place: int) -> Value:
+        """A digit of the number, which has zeros below it and its sign above."""
+        if place < 0:
+            return 0
+        return digits[place] if place < count else fill
+
     def digit(place: int) -> Value:
-        high, low = (
-            0 if at < 0 else digits[at] if at < count else fill
-            for at in (place - whole, place - whole - 1)
-        )
+        """A digit of the result, which takes its bits from two neighbours."""
+        high = before(place - whole)
+        low = before(place - whole - 1)
         high = do(operator.lshift, do(operator.and_, high, _MASK >> bits), bits)
         return do(operator.or_, high, do(operator.rshift, low, LIMB - bits))
 
-    lost = (do(operator.eq, digit(place), fill) for place in range(count, count + whole + 1))
-    if not branch_on(r, every(r, lost), stable=True):
+    # Nothing but copies of the sign may be shifted out at the top.
+    are_sign = (do(operator.eq, digit(place), fill) for place in range(count, count + whole + 1))
+    if not branch_on(r, every(r, are_sign), stable=True):
         r.codes.widen()
     top = plus(r, digit(count - 1), do(operator.mul, sign, _MASK + 1))
     return Wide(int, [*map(digit, range(count - 1)), top])
@@ -122,7 +128,7 @@ def _shifted(r: Recorder, parts: list[Value], by: int) -> Wide:
 def bit_count(r: Recorder, value: Wide) -> Value:
     if branch_on(r, less_than(r, value.items[-1], 0), stable=True):
         return r.pure(int.bit_count, value)
-    return reduce(partial(plus, r), [r.compute(op.BIT_COUNT, limb) for limb in value.items])
+    return reduce_with(r, operator.add, [r.compute(op.BIT_COUNT, limb) for limb in value.items])
 
 
 def bit_length(r: Recorder, value: Wide) -> Value:

@@ -9,7 +9,7 @@ import stategraph as sg
 from stategraph import dependencies
 from stategraph.compiler import budgets, states
 from stategraph.compiler.machine.program import Program
-from stategraph.compiler.semantics import bytecode
+from stategraph.compiler.semantics import bytecode, flow
 from stategraph.counting.rows import RowBackend
 from stategraph.engines.compiled.engine import CompiledEngine
 from stategraph.permutations.deepening import Deepening
@@ -49,10 +49,10 @@ def check_every_answer(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("owner", "name"), [(bytecode.Bytecode, "__init__"), (Program, "write"), (Program, "tune")]
+    ("owner", "name"), [(flow.Flow, "__init__"), (Program, "write"), (Program, "tune")]
 )
 def test_a_bug_in_the_compiler_leaves_the_rules_to_python(owner, name, monkeypatch):
-    bytecode.bytecode_of.cache_clear()
+    flow.flow_of.cache_clear()
     monkeypatch.setattr(owner, name, fail)
     for why in check_every_answer(monkeypatch):
         assert "IndexError('a bug')" in why
@@ -108,10 +108,10 @@ def test_a_later_or_unfinished_python_is_not_known(version, monkeypatch):
 
 
 def test_an_opcode_that_we_do_not_know_is_refused_by_name(monkeypatch):
-    bytecode.bytecode_of.cache_clear()
+    flow.flow_of.cache_clear()
     monkeypatch.delitem(bytecode._STEPS, "UNPACK_SEQUENCE")
     graph = sg.explore(grid())
-    bytecode.bytecode_of.cache_clear()
+    flow.flow_of.cache_clear()
     assert len(graph) == SIDE**2
     assert "UNPACK_SEQUENCE" in graph.why_python
 

@@ -64,6 +64,7 @@ _precedes = Intrinsic(ordering.precedes)
 
 @implements(any, when=needs_inlining)
 def _any(items: AnIterable, /) -> Value:
+    """Through a set it takes all the items, so that their order cannot show."""
     found = False
     iterator = iter(items)
     for item in iterator:
@@ -143,6 +144,7 @@ def _best(
     key: AFunction | None = None,
     default: Anything = Nothing,
 ) -> Value:
+    """`min` or `max`. Through a set, no tie may let the order show."""
     before: Operator = operator.lt if builtin is min else operator.gt
     iterator = iter(items)
     best = rank = Nothing
@@ -166,11 +168,11 @@ def _best(
     return by_memo(builtin, ()) if default is Nothing else default
 
 
-def _are_in_parts(r: Recorder, /, *arguments: Value, key: Value = None) -> bool:
+def _vary_or_have_key(r: Recorder, /, *arguments: Value, key: Value = None) -> bool:
     return key is not None or not is_static(*arguments)
 
 
-@implements(min, max, when=_are_in_parts)
+@implements(min, max, when=_vary_or_have_key)
 def _best_of_several(
     builtin: Called,
     first: Anything,
@@ -188,13 +190,13 @@ def _sort_by(r: Recorder, keys: Value, values: Value, reverse: Value) -> Value:
 
 
 @Intrinsic
-def _in_any_order(r: Recorder, held: Value) -> Value:
+def _in_any_order(r: Recorder, elements: Value) -> Value:
     """The items of a list that may be in a set's order, for sorting with no key."""
-    if type(held) is not Bag:
-        return held
-    for pair in itertools.combinations(protocols.items(r, held.items[0]), 2):
+    if type(elements) is not Bag:
+        return elements
+    for pair in itertools.combinations(protocols.items(r, elements.items[0]), 2):
         ordering.check_tie(r, *pair)
-    return held.items[0]
+    return elements.items[0]
 
 
 @Intrinsic
@@ -207,8 +209,8 @@ def _sorted(
     items: AnIterable, /, *, key: AFunction | None = None, reverse: ABool | AnInt = False
 ) -> Value:
     if key is not None:
-        held = [item for item in items]
-        return _sort_by([key(item) for item in held], held, reverse)
+        elements = [item for item in items]
+        return _sort_by([key(item) for item in elements], elements, reverse)
     if not isinstance(items, (set, frozenset)):
         return _sort_by(_in_any_order([item for item in items]), None, reverse)
     if _has_few_subsets():
@@ -217,6 +219,7 @@ def _sorted(
 
 
 def _one_by_one(rest: Value, first: Value) -> Iterator[Value]:
+    """Selection sort on a set, where `first` is `min` or `max`."""
     while rest:
         yield (item := first(rest))
         rest -= {item}

@@ -120,31 +120,31 @@ def _set_default(table: ADict, key: Anything, default: Anything = None, /) -> Va
     return table[key]
 
 
-def _reads_the_set(r: Recorder, held: Value, members: Value) -> bool:
-    return sets.sees(r, members, held)
+def _reads_the_set(r: Recorder, target: Value, members: Value) -> bool:
+    return sets.sees(r, members, target)
 
 
 @implements(set.update, when=_reads_the_set, first=True)
-def _add_each(held: AMutableSet, members: AnIterator, /) -> None:
+def _add_each(target: AMutableSet, members: AnIterator, /) -> None:
     for member in members:
-        held.add(member)
+        target.add(member)
 
 
 @implements(list.extend, deque.extend, deque.extendleft)
-def _extend(method: Called, held: AList | ADeque, items: AnIterable, /) -> None:
-    add = held.appendleft if _is_leftwards(method) else held.append
-    for item in tuple(items) if items is held else items:
+def _extend(method: Called, target: AList | ADeque, items: AnIterable, /) -> None:
+    add = target.appendleft if _is_leftwards(method) else target.append
+    for item in tuple(items) if items is target else items:
         add(item)
 
 
-@implements(operator.setitem, when=lambda r, held, index, items: is_iterator(items))
-def _assign_to_slice(held: AList, index: ASlice, items: AnIterator, /) -> None:
-    size = len(held)
-    held[index]  # CPython finds any fault in the slice first
+@implements(operator.setitem, when=lambda r, target, index, items: is_iterator(items))
+def _assign_to_slice(target: AList, index: ASlice, items: AnIterator, /) -> None:
+    size = len(target)
+    target[index]  # CPython finds any fault in the slice first
     new = [item for item in items]
-    if len(held) != size:
+    if len(target) != size:
         refuse("an iterator that changes the list to which it is assigned")
-    held[index] = new
+    target[index] = new
 
 
 @Intrinsic
@@ -153,28 +153,30 @@ def _is_leftwards(r: Recorder, method: Value) -> bool:
 
 
 @Intrinsic
-def _take_items(r: Recorder, held: Value) -> Value:
+def _take_items(r: Recorder, target: Value) -> Value:
     """Empty a list, and give a new one with what it had."""
-    if not isinstance(held, Virtual):
+    if not isinstance(target, Virtual):
         raise outside("a list")
-    r.writing(held)
-    taken = type(held)(list, held.items)
-    held.become(List(list, []))
+    r.writing(target)
+    taken = type(target)(list, target.items)
+    target.become(List(list, []))
     return taken
 
 
 @Intrinsic
-def _put_items(r: Recorder, held: Virtual, new: Virtual) -> None:
-    held.become(new)
+def _put_items(r: Recorder, target: Virtual, new: Virtual) -> None:
+    target.become(new)
 
 
 @implements(list.sort)
-def _sort(held: AList, /, *, key: AFunction | None = None, reverse: ABool | AnInt = False) -> None:
-    items = _take_items(held)  # CPython empties a list while it sorts it, and `key` can see that
+def _sort(
+    target: AList, /, *, key: AFunction | None = None, reverse: ABool | AnInt = False
+) -> None:
+    items = _take_items(target)  # CPython empties a list while it sorts it, and `key` can see that
     try:
         items = sorted(items, key=key, reverse=reverse)
     except Exception:
         refuse("a sort that fails half way")
-    if held:
+    if target:
         refuse("a list that changes while it is sorted")
-    _put_items(held, items)
+    _put_items(target, items)

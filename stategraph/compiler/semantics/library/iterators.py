@@ -36,7 +36,7 @@ from stategraph.compiler.semantics.overloads import Intrinsic, implements, is_vi
 
 _MOST_ROWS = 100_000
 
-_index = Intrinsic(containers.whole)
+_index = Intrinsic(containers.as_index)
 
 
 class _End:
@@ -69,14 +69,15 @@ def _zip(*iterables: AnIterable, strict: ABool = False) -> Iterator[Value]:
 
 
 @Intrinsic
-def _end_for_good(r: Recorder) -> None:
-    """CPython's `zip`, if it is asked again after its end, takes further items and drops them.
+def _seal_ended_zip(r: Recorder) -> None:
+    """Seal a `zip` that has ended, and the builtin iterators around it, such as `enumerate`.
 
-    So do `enumerate` and the like around it. `chain` lets go of an iterator that has ended.
+    If CPython's are asked again, they take further items and drop them. `chain` is safe, since it
+    lets go of an iterator that has ended.
     """
     for frame in reversed(r.frames):  # type: ignore[attr-defined]
-        is_builtin_iterator = is_iterator(frame) and frame.tag.is_builtin
-        if not is_builtin_iterator or frame.tag.code is _chained.__code__:
+        is_builtin_iterator = is_iterator(frame) and frame.body.is_builtin
+        if not is_builtin_iterator or frame.body.code is _chained.__code__:
             return
         frame.mark = SEALED
 
@@ -92,7 +93,7 @@ def _zipped(iterators: Value, strict: bool) -> Iterator[Value]:
                 if strict and (row or any(True for rest in iterators[1:] for _ in rest)):
                     raise ValueError
                 if row:
-                    _end_for_good()
+                    _seal_ended_zip()
                 return
         yield row
 
@@ -110,31 +111,31 @@ def _filter(function: AFunction | None, iterable: AnIterable, /) -> Iterator[Val
 
 
 @implements(reversed)
-def _reversed(held: AStr | ATuple | AList | ARange | AnArray, /) -> Iterator[Value]:
-    return _backwards(held, range(len(held) - 1, -1, -1))
+def _reversed(items: AStr | ATuple | AList | ARange | AnArray, /) -> Iterator[Value]:
+    return _backwards(items, range(len(items) - 1, -1, -1))
 
 
-def _backwards(held: Value, places: Value) -> Iterator[Value]:
+def _backwards(items: Value, places: Value) -> Iterator[Value]:
     for place in places:
-        if place >= len(held):  # the list has shrunk
+        if place >= len(items):  # the list has shrunk
             return
-        yield held[place]
+        yield items[place]
 
 
 @implements(reversed, when=is_virtual)
-def _reversed_in_step(held: ADeque | ADict | AView, /) -> Iterator[Value]:
+def _reversed_in_step(items: ADeque | ADict | AView, /) -> Iterator[Value]:
     """It also goes forwards, since that notices a change just as going backwards does."""
-    return (tuple(held)[-1 - place] for place, _ in enumerate(held))
+    return (tuple(items)[-1 - place] for place, _ in enumerate(items))
 
 
 @implements(reversed)
-def _reversed_by_memo(held: ADeque | ADict | AView | AClass, /) -> Value:
+def _reversed_by_memo(items: ADeque | ADict | AView | AClass, /) -> Value:
     """These are outside the rule, so they cannot change."""
-    return iter(by_memo(_tuple_backwards, held))
+    return iter(by_memo(_tuple_backwards, items))
 
 
-def _tuple_backwards(held: Value) -> tuple[object, ...]:
-    return tuple(reversed(held))
+def _tuple_backwards(items: Value) -> tuple[object, ...]:
+    return tuple(reversed(items))
 
 
 @implements(itertools.chain)
@@ -226,9 +227,10 @@ def _paired(iterator: Value) -> Iterator[Value]:
 @Intrinsic
 def _arranged(r: Recorder, builtin: Value, pools: Value, /, **named: Value) -> Value:
     """These only arrange their items, so CPython can do it for ours."""
-    held = [protocols.items(r, pool) for pool in protocols.items(r, pools)]
+    lists = [protocols.items(r, pool) for pool in protocols.items(r, pools)]
     named = {name: make_static(r, value) for name, value in named.items()}
-    rows = list(itertools.islice(containers.checked(builtin, *held, **named), _MOST_ROWS + 1))
+    arranged = containers.call_on_items(builtin, *lists, **named)
+    rows = list(itertools.islice(arranged, _MOST_ROWS + 1))
     if len(rows) > _MOST_ROWS:  # CPython makes them one by one, and the rule may need only a few
         raise unknown(f"{builtin.__name__} with more than {_MOST_ROWS:,} results")
     return iteration.iterate(r, make_sequence(tuple, [make_sequence(tuple, row) for row in rows]))
@@ -252,8 +254,8 @@ def _multisets(iterable: AnIterable, r: AnInt | ANumpyInteger) -> Value:
 
 
 @Intrinsic
-def _has_fixed_length(r: Recorder, held: Value) -> bool:
-    return type(held) is List
+def _has_fixed_length(r: Recorder, items: Value) -> bool:
+    return type(items) is List
 
 
 @implements(itertools.combinations)

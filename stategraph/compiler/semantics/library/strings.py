@@ -1,5 +1,6 @@
-"""The methods of strings, and of other sequences, that are taken apart."""
+"""The methods of strings, and of other sequences, that have a value for each item."""
 
+import operator
 from collections import deque
 
 from stategraph.compiler.recording.recorder import Recorder
@@ -19,6 +20,7 @@ from stategraph.compiler.semantics.argument_types import (
 from stategraph.compiler.semantics.comparing import has_separate_items
 from stategraph.compiler.semantics.library.support import by_memo, select, specialize
 from stategraph.compiler.semantics.overloads import Called, Intrinsic, implements, methods
+from stategraph.compiler.semantics.scalars import reduce_with
 
 _join = Intrinsic(containers.join)
 _search = Intrinsic(searching.search)
@@ -47,19 +49,19 @@ def _index_in_string(
 
 @implements(*methods("index", tuple, list, deque), when=has_separate_items)
 def _index(
-    held: ATuple | AList | ADeque, wanted: Anything, start: _Bound = None, end: _Bound = None, /
+    items: ATuple | AList | ADeque, wanted: Anything, start: _Bound = None, end: _Bound = None, /
 ) -> Value:
-    place = specialize(
-        _search(held, wanted, start, end, False)
-    )  # as using it for a move soon would
+    # A move that uses the place would soon branch on it anyway.
+    place = specialize(_search(items, wanted, start, end, False))
     if place < 0:
         raise ValueError
     return place
 
 
 @implements(*methods("count", tuple, list, deque), when=has_separate_items)
-def _count_items(r: Recorder, held: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
-    return searching.count_of(r, searching.matches(r, protocols.items(r, held), wanted))
+def _count_items(r: Recorder, items: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
+    tests = searching.matches(r, protocols.items(r, items), wanted)
+    return reduce_with(r, operator.add, [0, *tests])
 
 
 _count_characters = Intrinsic(_count_items)

@@ -21,7 +21,7 @@ from stategraph.compiler.recording.values import (
 from stategraph.compiler.refusal import SuspectedError, set_order, unknown
 from stategraph.compiler.semantics import protocols, scalars
 from stategraph.compiler.semantics.argument_types import AFunction, Anything, AStr
-from stategraph.compiler.semantics.introspection import class_of, own_method
+from stategraph.compiler.semantics.introspection import class_of, has_user_iteration
 from stategraph.compiler.semantics.overloads import Intrinsic, implements
 from stategraph.compiler.semantics.protocols import as_bool
 from stategraph.model.copying import copier
@@ -29,7 +29,7 @@ from stategraph.model.freezing import copy_state
 
 
 class Nothing:
-    """An argument that was not given, or a result that is yet to come."""
+    """Like `Missing`, for library code, which would take `Missing` for an unbound variable."""
 
 
 select = Intrinsic(scalars.select)
@@ -42,7 +42,7 @@ def specialize(r: Recorder, value: Value) -> Value:
 
 @Intrinsic
 def by_memo(r: Recorder, builtin: Value, /, *arguments: Value, **named: Value) -> Value:
-    """Has CPython work a call out, or raise its exception."""
+    """Let CPython work a call out, or raise its exception."""
     return r.pure(builtin, *arguments, named=named)
 
 
@@ -63,26 +63,26 @@ def is_unordered(r: Recorder, iterator: Value) -> bool:
 
 @Intrinsic
 def truth(r: Recorder, answer: Value) -> Value:
-    """What a predicate's answer means."""
+    """Whether a predicate's answer is true. A generator is taken for a mistake."""
     if type(answer) is Frame:
         raise SuspectedError("it gives an iterator, which is always true")
     return as_bool(r, answer)
 
 
 @Intrinsic
-def as_class(r: Recorder, cls: type, held: Value) -> Value:
+def as_class(r: Recorder, cls: type, container: Value) -> Value:
     """A new list, set or dict as one of a related class."""
-    if cls is tuple and type(held) is not Bag:
-        return make_sequence(tuple, protocols.items(r, held))
-    held.cls = cls
-    return held
+    if cls is tuple and type(container) is not Bag:
+        return make_sequence(tuple, protocols.items(r, container))
+    container.cls = cls
+    return container
 
 
 def needs_inlining(r: Recorder, first: Value = (), /, *more: Value, **named: Value) -> bool:
     """The condition for following a builtin that the memo could also be asked about as a whole."""
     if any(callable(other) or not is_static(other) for other in (*more, *named.values())):
         return True
-    if own_method(r, first, "__iter__") or own_method(r, first, "__getitem__"):
+    if has_user_iteration(r, first):
         return True
     if type(first) is Dyn:
         return is_word(first) or class_of(r, first) is frozenset
@@ -93,8 +93,8 @@ def needs_inlining(r: Recorder, first: Value = (), /, *more: Value, **named: Val
 
 
 @Intrinsic
-def _refill(r: Recorder, generator: Frame, held: Value) -> None:
-    generator.items = [held]
+def _refill(r: Recorder, generator: Frame, container: Value) -> None:
+    generator.items = [container]
 
 
 def drain(generator: Value) -> None:
@@ -113,6 +113,7 @@ def extended(first: Value, more: Value) -> Value:
 
 
 def count_ones(number: Value) -> Value:
+    """``bin(number).count("1")``."""
     return number.bit_count() if type(number) is int else by_memo(bin, number).count("1")
 
 
@@ -122,10 +123,11 @@ def _blank(r: Recorder, cls: type) -> Object:
 
 
 def construct(cls: Value, /, *arguments: Value, **keywords: Value) -> Value:
-    made = _blank(cls)
-    if cls.__init__(made, *arguments, **keywords) is not None:
+    """What calling one of the user's classes does."""
+    instance = _blank(cls)
+    if cls.__init__(instance, *arguments, **keywords) is not None:
         refuse("an __init__ that returns something")
-    return made
+    return instance
 
 
 # Functions and attributes
