@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from numbers import Real
+from typing import Literal
 
 import stategraph as sg
 from stategraph.cli.messages import length_of, with_start
@@ -16,7 +17,8 @@ _VERDICTS = {"unsolvable": "There is no solution.", "limit": "No solution was fo
 
 def by_strategy(run: Run, say: Say, strategy: str, as_json: bool, options: Given) -> int:
     arguments = run.search_arguments("--strategy", strategy, options)
-    result = sg.search(run.model.problem, **arguments)
+    engine: Literal["auto", "python"] = "python" if run.engine == "python" else "auto"
+    result = sg.search(run.model.problem, engine=engine, **arguments)
     why = sg.explain(run.model.problem) if result.status == "unsolvable" else None
     if as_json:
         work = {name: getattr(result, name) for name in ("expanded", "generated", "max_frontier")}

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from operator import attrgetter
+from typing import Literal
 
 from stategraph.engines.sources import Source
-from stategraph.errors import Hint, ModelError, OptionError
+from stategraph.errors import Hint, ModelError, OptionError, check_choice
 from stategraph.guard import Guard
 from stategraph.limits import collector_paused
 from stategraph.model.definition import Goal, Start
@@ -40,6 +41,7 @@ def search(
     max_depth: int | None = None,
     max_seconds: float | None = None,
     trace: bool = False,
+    engine: Literal["auto", "python"] = "auto",
 ) -> SearchResult[S]:
     """Search for a goal. Children come in rule order.
 
@@ -82,6 +84,9 @@ def search(
         search of more than 10 million nodes is a `LimitError`.
     trace
         Record the result's `trace` and `tree`.
+    engine
+        With ``"auto"``, a long search goes on in compiled code where it can. The result and the
+        counts are the same.
 
     Returns
     -------
@@ -105,6 +110,7 @@ def search(
     >>> print(result)
     Solved in 4 moves, at cost 418 (expanded 5, generated 11, largest frontier 6).
     """
+    check_choice("engine", engine, ["auto", "python"])
     space = SearchSpace(problem, start, goal)
     if space.problem.goal is None:
         raise ModelError(
@@ -129,11 +135,11 @@ def search(
         run.start_from_goal(backward)
     elif backward is not None:
         raise OptionError(BACKWARD, " applies only to bidirectional")
-    return run_to_goal(run, space, is_named=isinstance(strategy, str))
+    return run_to_goal(run, space, is_named=isinstance(strategy, str), may_compile=engine == "auto")
 
 
 def run_to_goal(
-    run: Search, space: SearchSpace, *, is_named: bool, may_compile: bool = True
+    run: Search, space: SearchSpace, *, is_named: bool, may_compile: bool
 ) -> SearchResult:
     """Run a search up to its first goal. `is_named` says that its frontier is not the user's."""
     with collector_paused():

@@ -134,12 +134,10 @@ def _solve(
     if glance.is_all_allowed:
         return first
     lower_bound = first.result.lower_bound or 0
-    if (
-        may_search
-        and analysis
-        and (answer := search_permutations(analysis, lower_bound, guard, options))
-    ):
-        return answer
+    if may_search and analysis:
+        answer = search_permutations(analysis, lower_bound, guard, options)
+        if answer:
+            return answer
 
     is_known_small = analysis is not None and analysis.group.most_states <= SMALL
     if may_search and trust_heuristic and not is_known_small:

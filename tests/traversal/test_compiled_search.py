@@ -26,11 +26,12 @@ def both(monkeypatch, eager, budget):
 
     def both(*arguments, **options):
         used.clear()
+        budget("SEARCHING", patience=0, allowance=60)
         results = []
-        for patience in 1e9, 0:
-            budget("SEARCHING", patience=patience, allowance=60)
+        for engine in "python", "auto":
+            assert not used
             try:
-                results.append(sg.search(*arguments, **options))
+                results.append(sg.search(*arguments, **options, engine=engine))
             except sg.ModelError as error:
                 results.append(str(error))
         assert results[0] == results[1]
