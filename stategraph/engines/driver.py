@@ -12,12 +12,13 @@ from stategraph.guard import Guard
 from stategraph.model.freezing import State, is_immutable
 from stategraph.model.kinds import in_types_of
 from stategraph.model.replay import Replay
-from stategraph.model.rules import Label
+from stategraph.model.rules import AFTER_TARGET, Label
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief, in_fixed_order
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import MOST_STATES
 from stategraph.space.provenance import Provenance
+from stategraph.space.target_labels import label_by_target, label_loops_by_target
 
 GiveUp = Callable[[Sequence[Label]], bool]
 """Asked now and then, with the kinds of move so far, whether to stop expanding."""
@@ -139,17 +140,24 @@ class Driver:
             result = self.engine.result()
         if self._reachable_count is not None:
             result.depth[self._reachable_count :] = -1
+        moves = result.moves
+        table: Sequence[Label] = self.runner.labels
+        left_out = result.left_out
+        if table and table[0].action == AFTER_TARGET:
+            moves, table = label_by_target(moves, table, result.states, result.decoder.thaw)
+            if left_out is not None:
+                left_out = label_loops_by_target(left_out, result.states, result.decoder.thaw)
         return Arrays(
             result.states,
-            result.moves,
-            self.runner.labels,
+            moves,
+            table,
             result.flags & GOAL > 0,
             result.flags & EXPANDED > 0,
             list(range(self._start_count)),
             self._provenance(result),
             result.depth,
             result.decoder,
-            result.left_out,
+            left_out,
             Replay(self.runner) if result.engine == "compiled" else None,
         )
 

@@ -86,7 +86,7 @@ def discovery(
     state = runner.copy(state_of(last))
     path = []
     for number, move in discoverers(moves, depth, last):
-        action, cost = runner.labels[moves.labels[move]]
+        action, cost = runner.labels[moves.labels[move]].leading_to(state)
         source = runner.copy(state_of(number))
         path.append(Move(source, action, state, cost))
         state = source

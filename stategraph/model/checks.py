@@ -133,7 +133,7 @@ class Checks:
             return
         if problem.rules is not None:
             self._check_empty_results()
-        elif not isinstance(problem.successors, (Neighbors, ObjectMoves)):
+        elif not isinstance(problem.successors, ObjectMoves):
             self._check_numbers(by_cost, unsolved)
         if unsolved:
             self._check_results_are_states()

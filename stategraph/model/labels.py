@@ -8,7 +8,7 @@ from stategraph.model.checks import check_pair
 from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
-from stategraph.model.rules import FORM, Label, action_name
+from stategraph.model.rules import AFTER_TARGET, FORM, Label, action_name
 from stategraph.model.text import brief
 
 
@@ -39,9 +39,12 @@ class Labeller:
                 return known
 
         def what() -> str:
-            is_misplaced = self._problem.rules is None and as_number(cost) is None
+            is_misplaced = (
+                self._problem.rules is None and name != AFTER_TARGET and as_number(cost) is None
+            )
             form = f" (successors must {FORM})" if is_misplaced else ""
-            return f"the cost of {name!r} from {brief(state)}{form}"
+            move = "a move" if name == AFTER_TARGET else repr(name)
+            return f"the cost of {move} from {brief(state)}{form}"
 
         return self.number(name, cost if kind is int and cost >= 0 else check_cost(cost, what))
 

@@ -24,6 +24,7 @@ from stategraph.model.equality import (
     named_parts,
 )
 from stategraph.model.freezing import ATOMS, FrozenDict, State, is_hashable, is_immutable
+from stategraph.model.rules import AFTER_TARGET
 from stategraph.model.text import brief
 
 MOST_CHECKS = 3000
@@ -280,7 +281,8 @@ def _only(behaviour: Behaviour, other: Behaviour, key: Hashable, which: str) -> 
             continue
         if all(cheaper(c, step.cost) or cheaper(step.cost, c) for c in rivals):
             price = f" at cost {cost_text(step.cost)}" if rivals else ""
-            return f"only the {which} leads to {brief(step.state)}{price}, by {step.action!r}"
+            by = "" if step.action == AFTER_TARGET else f", by {step.action!r}"
+            return f"only the {which} leads to {brief(step.state)}{price}{by}"
     return None
 
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from stategraph.errors import ModelError
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import S, State
+from stategraph.model.rules import AFTER_TARGET
 from stategraph.model.text import brief, in_fixed_order
 
 NeighborFunction: TypeAlias = Callable[
@@ -28,7 +29,7 @@ class Neighbors:
                 "for a table, use Problem.from_graph"
             )
 
-    def __call__(self, state: State) -> Iterator[tuple[object, State, Cost]]:
+    def __call__(self, state: State) -> Iterator[tuple[str, State] | tuple[str, State, Cost]]:
         found = self.function(state)
         if isinstance(found, Mapping):
             if not self.weighted:
@@ -38,8 +39,8 @@ class Neighbors:
             raise TypeError(f"it gave {brief(found)}, not a list of states")
         for neighbor in in_fixed_order(found):
             if not self.weighted:
-                yield neighbor, neighbor, 1
+                yield AFTER_TARGET, neighbor
             elif isinstance(neighbor, (tuple, list)) and len(neighbor) == 2:
-                yield neighbor[0], neighbor[0], neighbor[1]
+                yield AFTER_TARGET, neighbor[0], neighbor[1]
             else:
                 raise TypeError(f"it gave {brief(neighbor)}, not a pair (state, cost)")

@@ -13,9 +13,11 @@ from stategraph.model.text import brief, nearest
 
 
 class _Way(NamedTuple):
+    """The cheapest way to a state by the actions so far."""
+
     state: State
     cost: Cost
-    move: Move | None = None
+    last_move: Move | None = None
     before: "_Way | None" = None
 
 
@@ -25,35 +27,43 @@ def replay(runner: Runner, actions: Iterable[str]) -> Solution:
         raise ModelError(f"replay takes a list of actions, not {brief(actions)}")
     ways = {key: _Way(start, 0) for key, start in runner.begin().items()}
     for number, action in enumerate(map(action_name, actions), 1):
-        onward: dict[Hashable, _Way] = {}
-        for key, way in ways.items():
-            for label, child, child_key in runner.expand(way.state, key):
-                name, cost = runner.labels[label]
-                known = onward.get(child_key)
-                if name == action and (known is None or way.cost + cost < known.cost):
-                    move = Move(way.state, name, child, cost)
-                    onward[child_key] = _Way(child, way.cost + cost, move, way)
+        onward = _follow(runner, ways, action)
         if not onward:
+            key, way = ways.popitem()
             why = _why_not(runner, action, way.state, key)
             raise ModelError(f"action {number}, {action!r}, {why}")
         ways = onward
-    key, last = min(ways.items(), key=lambda w: (not runner.is_goal(w[1].state, w[0]), w[1].cost))
+    at_goals = [way for key, way in ways.items() if runner.is_goal(way.state, key)]
+    way = min(at_goals or ways.values(), key=lambda way: way.cost)
     moves = []
-    solved = runner.is_goal(last.state, key)
-    while last.move and last.before:
-        moves.append(last.move)
-        last = last.before
-    return runner.solution(last.state, moves[::-1], solved=solved)
+    while way.last_move and way.before:
+        moves.append(way.last_move)
+        way = way.before
+    return runner.solution(way.state, moves[::-1], solved=bool(at_goals))
+
+
+def _follow(runner: Runner, ways: dict[Hashable, _Way], action: str) -> dict[Hashable, _Way]:
+    """The ways that are one move longer. Both are given by the keys of their last states."""
+    onward: dict[Hashable, _Way] = {}
+    for key, way in ways.items():
+        for child in runner.expand(way.state, key):
+            move = runner.as_move(way.state, child)
+            cost = way.cost + move.cost
+            known = onward.get(child[2])
+            if move.action == action and (known is None or cost < known.cost):
+                onward[child[2]] = _Way(move.target, cost, move, way)
+    return onward
 
 
 def _why_not(runner: Runner, action: str, state: State, key: Hashable) -> str:
     names = [rule.name for rule in runner.problem.rules or ()]
     if names and action not in names:
         return f"is not the name of a rule{nearest(action, names)}"
-    for label, child, _ in runner.candidates(state, key):
-        if runner.labels[label].action == action:
-            return f"leads from {brief(state)} to {brief(child)}, which is forbidden"
-    possible = [runner.labels[label].action for label, _, _ in runner.expand(state, key)]
+    for child in runner.candidates(state, key):
+        move = runner.as_move(state, child)
+        if move.action == action:
+            return f"leads from {brief(state)} to {brief(move.target)}, which is forbidden"
+    possible = [runner.as_move(state, child).action for child in runner.expand(state, key)]
     return f"does not apply to {brief(state)}; the moves there are {brief(possible)}"
 
 
@@ -67,11 +77,9 @@ def lift(runner: Runner, start: State, steps: Iterable[tuple[State, Cost, int]])
     moves = []
     for member, cost, which in steps:
         wanted = runner.identity(member)
-        found = [
-            Move(state, runner.labels[label].action, child, cost)
-            for label, child, key in runner.expand(state, runner.identity(state))
-            if key == wanted and runner.labels[label].cost == cost
-        ]
+        children = runner.expand(state, runner.identity(state))
+        into_class = (runner.as_move(state, child) for child in children if child[2] == wanted)
+        found = [move for move in into_class if move.cost == cost]
         if not found:
             raise ModelError(
                 f"no move leads from {brief(state)} to the class of {brief(member)} at cost "
@@ -92,11 +100,11 @@ def chosen_moves(runner: Runner, start: State, choices: Iterable[int]) -> Soluti
     key = runner.identity(start)
     moves = []
     for choice in choices:
-        if not (found := runner.moves(state, key)[choice : choice + 1]):
+        children = runner.moves(state, key)
+        if choice >= len(children):
             break
-        label, child, key = found[0]
-        moves.append(Move(state, runner.labels[label].action, child, runner.labels[label].cost))
-        state = child
+        moves.append(runner.as_move(state, children[choice]))
+        _, state, key = children[choice]
     if not runner.is_goal(state, key):
         raise Disagreement(state)
     return runner.solution(start, moves, solved=True)
@@ -138,7 +146,9 @@ class Replay:
 
     def _moves_from(self, state: State, key: Hashable) -> set[tuple[str, Cost, Hashable]]:
         if key not in self._moves:
-            moves = self._runner.moves(state, key, every=True)
             labels = self._runner.labels
-            self._moves[key] = {(*labels[label], target) for label, _, target in moves}
+            self._moves[key] = {
+                (*labels[label].leading_to(child), child_key)
+                for label, child, child_key in self._runner.moves(state, key, every=True)
+            }
         return self._moves[key]

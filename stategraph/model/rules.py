@@ -19,6 +19,8 @@ YIELDS = (
     "a rule returns one state, or None. For a function that yields (action, state) pairs, "
     "use Problem(start, successors=function)"
 )
+AFTER_TARGET = "\0target"
+"""Within a run, the action of any move that is named after its target. See `Label.leading_to`."""
 
 
 class Label(NamedTuple):
@@ -26,6 +28,10 @@ class Label(NamedTuple):
 
     action: str
     cost: Cost
+
+    def leading_to(self, target: State) -> "Label":
+        """The label as a user sees it, on a move to this state."""
+        return Label(describe(target), self.cost) if self.action == AFTER_TARGET else self
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ from stategraph.model.labels import Labeller
 from stategraph.model.merges import Behaviour, Examine, MergeCheck, Successor, check_goal_met
 from stategraph.model.monitor import Monitor
 from stategraph.model.rules import Rule, given_moves
+from stategraph.model.solution import Move
 from stategraph.model.text import brief
 
 MOST_MOVES = 5_000_000  # from one state
@@ -156,6 +157,12 @@ class Runner(Caller):
     def moves(self, state: State, key: Hashable, *, every: bool = False) -> list[Child]:
         """What `expand` gives, or else `every_move`, unseen by the checks."""
         return self._allowed(self._generate(state, key, _NO_KEYS, every or self.self_loops))
+
+    def as_move(self, source: State, child: Child) -> Move:
+        """A move in the form that a user sees."""
+        label, target, _ = child
+        action, cost = self.labels[label].leading_to(target)
+        return Move(source, action, target, cost)
 
     def left_out(self, node: Hashable) -> list[int]:
         """The labels of the self-loops that a graph remembers, unless they come as moves."""

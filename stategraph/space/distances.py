@@ -10,6 +10,7 @@ import numpy as np
 from stategraph.model.costs import ROUNDING, TOLERANCE, Cost
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Links, Mask
+from stategraph.space.target_labels import costs_of
 
 
 class Measure:
@@ -20,7 +21,8 @@ class Measure:
     """
 
     def __init__(self, arrays: Arrays) -> None:
-        used = {label: arrays.table[label].cost for label in arrays.used_labels}
+        all_costs = costs_of(arrays.table)
+        used = {label: all_costs[label] for label in arrays.used_labels}
         costs = set(used.values())
         self.uniform = len(costs) <= 1 and 0 not in costs
         """All moves cost the same, so a breadth-first search finds the distances."""

@@ -142,7 +142,7 @@ class History:
         parent = self.steps[-1]
         for place, move in enumerate(moves):
             label, state, _ = move
-            action, cost = runner.labels[label]
+            action, cost = runner.labels[label].leading_to(state)
             candidate = Candidate(parent.number, place, action, cost, state, len(self.steps))
             self.candidates.append(candidate)
             if runner.forbidden(state):

@@ -9,7 +9,8 @@ from stategraph.model import Move, Solution
 from stategraph.model.caller import Caller
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import S
-from stategraph.model.text import brief
+from stategraph.model.rules import AFTER_TARGET
+from stategraph.model.text import brief, describe
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -44,7 +45,7 @@ class Node(Generic[S]):
     state: S
     key: Hashable
     parent: "Node[S] | None"
-    action: str | None
+    _action: str | None
     move_cost: Cost
     depth: int
     cost: Cost
@@ -55,6 +56,13 @@ class Node(Generic[S]):
     open: bool = True
     """The node has been neither removed from the frontier nor replaced by a better one."""
     backward: bool = False
+
+    @property
+    def action(self) -> str | None:
+        """The name of the move from the parent."""
+        if self.parent is None or self._action != AFTER_TARGET:
+            return self._action
+        return describe(self.parent.state if self.backward else self.state)
 
     @property
     def f(self) -> Cost:
@@ -82,7 +90,7 @@ class Node(Generic[S]):
 
 
 def root_node(state: S, key: Hashable, number: int = 0) -> Node[S]:
-    return Node(state, key, parent=None, action=None, move_cost=0, depth=0, cost=0, number=number)
+    return Node(state, key, parent=None, _action=None, move_cost=0, depth=0, cost=0, number=number)
 
 
 def path_to(last: Node, caller: Caller, *, solved: bool) -> Solution:

@@ -23,6 +23,7 @@ from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
 from stategraph.space.links import Path
 from stategraph.space.optimal import Optimal
+from stategraph.space.target_labels import costs_of
 from stategraph.traversal.frontiers import Priority, rounded
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
@@ -115,7 +116,7 @@ def enough_to_solve(problem: Problem, guard: Guard, options: RunOptions) -> Arra
 
 
 def _costs_differ(labels: Sequence[Label]) -> bool:
-    return any(label.cost != labels[0].cost for label in labels)
+    return len(set(costs_of(labels))) > 1
 
 
 def _no_farther_than_a_goal(

@@ -185,7 +185,7 @@ def blocked_moves(arrays: Arrays, problem: Definition) -> list[Move]:
         state = arrays.decoder.thaw(node)
         for label, child, _ in runner.candidates(state, runner.identity(state)):
             if runner.forbidden(child):
-                action, cost = runner.labels[label]
+                action, cost = runner.labels[label].leading_to(child)
                 blocked.append(Move(runner.copy(state), action, child, cost))
     return blocked
 

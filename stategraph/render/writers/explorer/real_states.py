@@ -74,7 +74,10 @@ class RealStates:
         targets = arrays.moves.targets.tolist()
         names = arrays.moves.labels.tolist()
         for node, state in enumerate(self._firsts):
-            real = {(labels[x], to): child for x, child, to in self._moves(state, node)}
+            real = {
+                (labels[x].leading_to(self._firsts[to]), to): child
+                for x, child, to in self._moves(state, node)
+            }
             found += [
                 real.get((arrays.table[names[m]], targets[m])) for m in arrays.moves.row(node)
             ]
@@ -106,7 +109,10 @@ class RealStates:
             for _ in range(_STEPS):
                 predicted = self._predicted(node, so_far, renamings)
                 moves = self._moves(state, node)
-                real = {(labels[x].action, self._letters(child)): child for x, child, _ in moves}
+                real = {
+                    (labels[x].leading_to(child).action, self._letters(child)): child
+                    for x, child, _ in moves
+                }
                 here = self._letters(state)
                 self_loops = {(action, letters) for action, letters in real if letters == here}
                 if predicted.keys() - self_loops != real.keys() - self_loops:
