@@ -3,7 +3,8 @@
 Those pickles also name these, which must stay where they are: ``FrozenDict`` and ``Record`` in
 ``model.freezing``; ``Move`` and ``Solution`` in ``model.solution``; ``Label`` in ``model.runner``;
 ``Arrays``, ``Links``, ``ListedStates``, ``PackedStates``, ``Packing`` and ``Shape`` in ``space``;
-and ``SearchTree`` and ``Pruned`` in ``traversal.tree``.
+and ``SearchTree`` and ``Pruned`` in ``traversal.tree``. They hold the attributes of these classes
+by name, and the method ``Shape.thaw``.
 """
 
 import dataclasses
@@ -20,12 +21,14 @@ from stategraph.space.provenance import Provenance
 
 
 def _origin(*fields: Any) -> tuple[Provenance, Decoder]:
+    """Stands in for the class ``Origin``, whose fields are now in these two."""
     _, name, engine, rules, has_goal, goals_final, universe_cut, keyed, least, thaw, _ = fields
     provenance = Provenance(name, engine, rules, has_goal, goals_final, universe_cut, least)
     return provenance.from_older_file(), Decoder(None, thaw, keyed, copies=engine is not None)
 
 
 def _compact(arrays: Arrays, attributes: dict[str, object]) -> StateGraph:
+    """Rebuilds a compact graph, whose arrays were unpickled with their old attributes."""
     provenance, decoder = vars(arrays)["provenance"]  # what `_origin` gave
     starts = list(members_of(vars(arrays)["starts"]))  # one number, or None
     arrays = dataclasses.replace(arrays, starts=starts, provenance=provenance, decoder=decoder)
@@ -35,6 +38,7 @@ def _compact(arrays: Arrays, attributes: dict[str, object]) -> StateGraph:
 
 
 def serve_old_names() -> None:
+    """Put the old names where pickle looks for them, in stand-ins for modules that are gone."""
     moved: dict[str, dict[str, object]] = {
         "stategraph.space.origin": {"Origin": _origin, "Originals": Originals},
         "stategraph.traversal.subjects": {"_itself": Originals()},

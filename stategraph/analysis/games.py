@@ -168,7 +168,7 @@ class Game:
         """The arrays as memoryviews, which are quicker to index one item at a time."""
         into = self._moves.reversed
         arrays = into.offsets, into.targets, self.value, self._untried, self.length
-        return tuple(map(memoryview, arrays))
+        return tuple(array.data for array in arrays)
 
     def _decide_parents_of_few(self, layer: Ints | list[int], length: int) -> list[int]:
         """What `_decide_parents` does, without numpy."""

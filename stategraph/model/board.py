@@ -37,7 +37,7 @@ class Board:
 
     rows: tuple[tuple[object, ...], ...]
     colors: Mapping[Any, str]
-    # A board may be a state, and a saved state must have the fields of its class. So this is none.
+    # Not a field: a board may be a state, and a saved state must have all the fields of its class.
     labels: ClassVar[Mapping[Any, str] | None] = None
 
     def __init__(

@@ -71,7 +71,7 @@ def _dict_copier(state: dict[State, State]) -> Copier:
 
 
 def _are_flat_lists(parts: Collection[State]) -> bool:
-    are_lists = set(map(type, parts)) == _LISTS
+    are_lists = _LISTS.issuperset(map(type, parts))
     return are_lists and ATOMS.issuperset(map(type, chain.from_iterable(parts)))
 
 

@@ -123,15 +123,12 @@ def columns(
     ['at', 1] [1, 3]
     ['bag'] [(), ('key',)]
     """
-    rows = None
-    classes = set(map(type, states))
-    examples = [next(state for state in states if type(state) is cls) for cls in classes]
-    if depth and all(map(can_split, examples)):
-        rows = _rows(states, examples, fields)
+    rows = _rows(states, can_split, fields) if depth and can_split(states[0]) else None
     if rows is None:
         yield (), states
         return
     kind, names, _ = parts(states[0], fields)
+    # A sequence whose names are no range of indices is a named tuple.
     is_field = kind == "object" or (kind == "sequence" and not isinstance(names, range))
     for place, name in enumerate(names):
         column = list(map(itemgetter(place if kind == "sequence" else name), rows))
@@ -139,9 +136,14 @@ def columns(
             yield (Step(name, is_field), *path), values
 
 
-def _rows(states: Sequence[State], examples: list[State], fields: Fields) -> Sequence[State] | None:
+def _rows(
+    states: Sequence[State], can_split: Callable[[State], bool], fields: Fields
+) -> Sequence[State] | None:
     """The parts of each state, by index or by name; `None` unless all have the same parts."""
     # There may be millions of states, so only one example of each class goes through `parts`.
+    examples = dict(zip(map(type, states), states, strict=True)).values()
+    if not all(map(can_split, examples)):
+        return None
     kinds = {parts(example, fields).kind for example in examples}
     rows = states
     if kinds == {"sequence"}:

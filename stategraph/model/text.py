@@ -18,7 +18,7 @@ from stategraph.model.freezing import Record, State, T, class_of, fields_of, is_
 from stategraph.model.parts import parts
 
 _SHOWN_BY_REPR = {str, bool, float, type(None)}
-_MOST_BITS = 2000
+_MOST_BITS = 2000  # under 640 digits, the lowest limit that `repr` can be given
 _ADDRESS = re.compile(r"(?: at 0x[0-9a-fA-F]{8,}|@\d{9,})(?=[^<]*>)")
 
 
@@ -36,6 +36,10 @@ def literal(state: State, _within: tuple[int, ...] = ()) -> str:
         return "[" + ", ".join(map(text, state)) + "]"
     if cls is tuple:
         return "(" + ", ".join(map(text, state)) + ("," if len(state) == 1 else "") + ")"
+    if isinstance(state, dict):
+        return "{" + ", ".join([f"{text(k)}: {text(v)}" for k, v in state.items()]) + "}"
+    if isinstance(state, (set, frozenset)):
+        return "{" + ", ".join(map(text, in_fixed_order(state))) + "}"
     kind, names, values = parts(state, shown_parts)
     if kind == "object":
         if id(state) in _within:  # it refers to itself
@@ -43,10 +47,6 @@ def literal(state: State, _within: tuple[int, ...] = ()) -> str:
         within = (*_within, id(state))
         fields = [f"{n}={literal(value, within)}" for n, value in zip(names, values, strict=True)]
         return f"{class_of(state).__name__}({', '.join(fields)})"
-    if isinstance(state, dict):
-        return "{" + ", ".join([f"{text(k)}: {text(v)}" for k, v in state.items()]) + "}"
-    if isinstance(state, (set, frozenset)):
-        return "{" + ", ".join(map(text, in_fixed_order(values))) + "}"
     return _leaf_literal(state, _within)
 
 

@@ -106,12 +106,12 @@ class Links:
         """For each link, the value of the state that it leaves."""
         return np.repeat(values, self.degrees())
 
-    def where(self, keep: Mask, labels: Ints | None = None) -> "Links":
-        """Only the links that `keep` marks, with new labels if given."""
+    def where(self, keep: Mask) -> "Links":
+        """Only the links that `keep` marks."""
         before = np.zeros(len(self) + 1, np.int32 if len(self) <= MOST_STATES else np.int64)
         np.cumsum(keep, out=before[1:])
         offsets = before[self.offsets].astype(np.int64)
-        return Links(offsets, self.targets[keep], self.labels[keep] if labels is None else labels)
+        return Links(offsets, self.targets[keep], self.labels[keep])
 
     def disabling(self, links: Mask) -> "Links":
         """Turn some links into self-loops. No path uses them then, and all keep their numbers."""

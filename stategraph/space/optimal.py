@@ -90,7 +90,7 @@ class Optimal:
         onward = self._tight & (before >= 0) & (before + 1 == steps[moves.targets])
         # Drop those that lead to no end.
         onward &= moves.where(onward).reversed.reach(self._ends)[moves.targets]
-        return moves.where(onward, np.flatnonzero(onward))
+        return moves.where(onward).relabelled(np.flatnonzero(onward))
 
     @cached_property
     def starts(self) -> list[int]:

@@ -150,6 +150,8 @@ def test_whatever_a_truncated_graph_states_is_true_of_the_whole(case):
     facts = sg.analyze(whole).to_dict()
     questions = [sg.reachable, sg.unreachable, sg.degrees, sg.components, sg.goal_distances]
     questions += [sg.doomed, sg.fatal_moves, sg.bottlenecks]
+    answers = {question: question(whole) for question in questions}
+    dead_ends = sg.dead_ends(whole)
     for limit in [{"max_states": n} for n in range(1, len(whole))] + [{"max_depth": 2}]:
         part = sg.explore(problem, **limit)
         for name, value in sg.analyze(part).to_dict().items():
@@ -158,10 +160,10 @@ def test_whatever_a_truncated_graph_states_is_true_of_the_whole(case):
                 assert len(value["actions"]) == len(facts[name]["actions"])
             elif name not in ("states", "edges", "moves", "layers", "truncated"):
                 assert value is None or value == facts[name], name
-        assert sg.dead_ends(part) <= sg.dead_ends(whole)
-        for question in questions:
+        assert sg.dead_ends(part) <= dead_ends
+        for question, answer in answers.items():
             with suppress(sg.LimitError):
-                assert question(part) == question(whole), question
+                assert question(part) == answer, question
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -54,23 +54,30 @@ def check_run(run, moves, starts, process):
         assert is_fair(run[run.loop :], moves, process)
 
 
+@pytest.fixture(scope="module")
+def checked_systems():
+    """Random systems, each with a checker for every mode. They explore once for all the tests."""
+    systems = [random_system(seed)[:2] for seed in range(250)]
+    return [(*each, list(map(sg.Checker, in_every_mode(problem_of(*each))))) for each in systems]
+
+
 @pytest.mark.parametrize("fairness", FAIRNESS)
-def test_liveness_agrees_with_trying_every_loop(fairness):
-    (fair, process), verdicts = FAIRNESS[fairness], set()
-    for seed in range(250):
-        moves, starts, _ = random_system(seed)
+def test_liveness_agrees_with_trying_every_loop(fairness, checked_systems):
+    fair, process = FAIRNESS[fairness]
+    verdicts = set()
+    for seed, (moves, starts, checkers) in enumerate(checked_systems):
         p, q = (set(random.Random(seed + n).sample(range(6), 2)).__contains__ for n in (1, 2))
         lacking = lambda state, q=q: not q(state)  # noqa: E731
         causes = set(filter(p, closure(moves, starts)))
         never, unanswered = (stays_for_good(moves, x, lacking, process) for x in (starts, causes))
         verdicts.add((never, unanswered))
-        for source in in_every_mode(problem_of(moves, starts)):
-            run = sg.counterexample(source, eventually=q, fair=fair)
+        for checker in checkers:
+            run = checker.eventually(q, fair=fair)
             assert bool(run) == never, seed
             if run:
                 check_run(run, moves, starts, process)
                 assert not any(map(q, run.states))
-            run = sg.counterexample(source, leads_to=(p, q), fair=fair)
+            run = checker.leads_to(p, q, fair=fair)
             assert bool(run) == unanswered, seed
             if run:
                 check_run(run, moves, starts, process)
@@ -81,22 +88,27 @@ def test_liveness_agrees_with_trying_every_loop(fairness):
 
 def test_a_truncated_graph_gives_the_right_verdict_or_none():
     outcomes = set()
-    for seed, size in itertools.product(range(150), (1, 2, 3, 4)):
+    for seed in range(150):
         moves, starts, goals = random_system(seed)
-        problem, q = problem_of(moves, starts), goals.__contains__
-        part = sg.explore(problem, max_states=size)
+        problem = problem_of(moves, starts)
+        q = goals.__contains__
+        # Sizes that give the same part are tried once.
+        graphs = (sg.explore(problem, max_states=size) for size in (1, 2, 3, 4))
+        parts = {(len(part), part.truncated): part for part in graphs}.values()
         for asked in {"always": q}, {"eventually": q}, {"leads_to": (lambda s: s % 2, q)}:
             fair = {} if "always" in asked else {"fair": True}
-            try:
-                run = sg.counterexample(part, **asked, **fair)
-            except sg.LimitError:
-                outcomes.add("unknown")
-                assert part.truncated
-                continue
-            assert bool(run) == bool(sg.counterexample(problem, **asked, **fair)), seed
-            outcomes.update([bool(run)] * part.truncated)
-            if run and fair:
-                check_run(run, moves, starts, lambda action: action)
+            expected = bool(sg.counterexample(problem, **asked, **fair))
+            for part in parts:
+                try:
+                    run = sg.counterexample(part, **asked, **fair)
+                except sg.LimitError:
+                    outcomes.add("unknown")
+                    assert part.truncated
+                    continue
+                assert bool(run) == expected, seed
+                outcomes.update([bool(run)] * part.truncated)
+                if run and fair:
+                    check_run(run, moves, starts, lambda action: action)
     assert outcomes == {True, False, "unknown"}
 
 
@@ -223,7 +235,7 @@ def test_a_bad_question_is_named(asked, said):
         sg.counterexample(ring(3), **asked)
 
 
-def test_a_condition_that_holds_casts_no_doubt_on_the_model():
+def test_a_condition_that_holds_is_no_sign_of_a_mistake():
     moves = [(5, "a", 6, 1), (1, "b", 7, 2), (2, "c", 7, 3)]  # as states, the costs would lead on
     assert sg.counterexample(problem_of(moves, [5]), always=lambda n: n != 3) is None
 

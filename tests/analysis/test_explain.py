@@ -130,7 +130,7 @@ def test_a_sum_modulo_4_is_found_where_modulo_2_shows_nothing():
         (tuple, tuple),
         (lambda s: "".join(".X"[n] for n in s), lambda s: tuple(map(".X".index, s))),
         (
-            lambda s: frozenset(np.flatnonzero(s).tolist()),
+            lambda s: frozenset(n for n, lit in enumerate(s) if lit),
             lambda s: tuple(int(n in s) for n in range(16)),
         ),
         (
@@ -219,7 +219,7 @@ def test_a_sum_with_a_term_for_each_state_is_no_reason():
     assert not any("==" in reason for reason in reasons(problem))
 
 
-def test_walls_are_not_listed_among_the_values_that_keep_to_a_lane():
+def test_walls_are_not_listed_among_the_values_that_keep_to_a_row():
     found = " ".join(reasons(rush_hour("x...........AA.BB......C.....C......")))
     assert ("'B' is only ever" in found, "'x' is only ever" in found) == (True, False)
 
@@ -284,7 +284,7 @@ def test_a_solvable_problem_gets_a_solution_and_no_reasons():
     )
 
 
-def test_a_slip_in_the_model_is_not_explained_away():
+def test_a_mistake_in_the_model_is_not_explained_away():
     with pytest.raises(sg.ModelError, match="no goal"):
         sg.explain(CHAMELEONS.replace(goal=None))
     with pytest.raises(sg.ModelError, match="kind that no state has"):

@@ -12,6 +12,12 @@ from stategraph.analysis import chance, roles
 from stategraph.puzzles import hanoi, lights_out
 
 
+def role_of(is_used, is_avoidable):
+    if not is_used:
+        return "useless"
+    return "optional" if is_avoidable else "needed"
+
+
 @pytest.mark.parametrize("few", [0, 100])
 @pytest.mark.parametrize("actions", ["abc", "abcdefghijklmnop"])
 def test_roles_agree_with_removing_each_action(few, actions, monkeypatch):
@@ -28,7 +34,7 @@ def test_roles_agree_with_removing_each_action(few, actions, monkeypatch):
                 a == action and s in met and closure(onward, [t]) & goals for s, a, t, _ in onward
             )
             avoidable = closure([move for move in onward if move[1] != action], starts) & goals
-            expected[action] = "useless" if not used else "optional" if avoidable else "needed"
+            expected[action] = role_of(used, avoidable)
         for source in in_every_mode(problem_of(moves, starts, goals)):
             assert sg.action_roles(source) == expected, seed
 
@@ -47,9 +53,7 @@ def test_optimal_roles_and_distinct_solutions_agree_with_listing_them_all():
         merged += len(every) - len(firsts)
         for action, role in sg.action_roles(problem, optimal=True).items():
             uses = {action in solution.actions for solution in every}
-            assert role == (
-                "useless" if True not in uses else "optional" if False in uses else "needed"
-            )
+            assert role == role_of(True in uses, False in uses)
     assert merged > 20
 
 

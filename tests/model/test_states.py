@@ -144,7 +144,7 @@ def test_an_int_of_any_length_prints():
     assert str(sg.bfs(sg.Problem(0, [lambda n: 10**5000], 10**5000)).solution).count("0") == 5000
 
 
-def test_a_dicts_twin_is_read_only_and_ignores_order():
+def test_a_frozen_dict_is_read_only_and_ignores_order():
     frozen = sg.freeze({"a": 1, "b": 2})
     assert {frozen} == {sg.freeze({"b": 2, "a": 1})}
     with pytest.raises(TypeError, match="read-only"):
@@ -180,7 +180,7 @@ def test_callables_and_cycles_in_a_state_print_without_addresses():
 
 
 @pytest.mark.parametrize("form", sorted(FORMS.keys() - {"ordered"}))
-def test_a_twin_may_be_the_start_or_in_the_universe(form):
+def test_a_frozen_state_may_be_the_start_or_in_the_universe(form):
     make, count = FORMS[form]
     handed = set()
 
@@ -198,3 +198,13 @@ def test_a_twin_may_be_the_start_or_in_the_universe(form):
 def test_a_universe_of_tuples_gives_strings_where_the_states_are_strings():
     graph = sg.explore(sg.Problem("ab", [lambda s: None]), universe=[("a", "b"), ("b", "a")])
     assert list(graph) == ["ab", "ba"]
+
+
+def test_a_dataclass_that_is_a_dict_prints_its_items():
+    @dataclass
+    class Bag(dict):
+        size: int = 0
+
+    bag = Bag()
+    bag["key"] = 1
+    assert literal(bag) == "{'key': 1}"

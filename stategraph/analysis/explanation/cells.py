@@ -191,7 +191,7 @@ def _unpack(name: str, nodes: Sequence[State], more: list[State]) -> Iterator[Co
         # Make the table of the cell's distinct values, and then look up each state's row in it.
         codes = codes.view(np.int64)
         is_used = np.bincount(codes) > 0
-        values = list(map(decode, np.flatnonzero(is_used)))
+        values = list(map(decode, np.flatnonzero(is_used).tolist()))
         rows = np.append((is_used.cumsum() - 1)[codes], len(values) + np.arange(len(more)))
         values += [row[place] for row in more_rows]
         for cell in _cells((name, *map(_step_text, steps)), values):
