@@ -9,9 +9,13 @@ from stategraph.compiler.machine import loading
 from stategraph.engines.compiled.shared import KERNEL
 from stategraph.model.equality import attributes
 
+_ATOMS = {int, str, bool, type(None)}
+
 
 def exactly(value):
     """As text, with every type. Only the order of a set is left out."""
+    if type(value) in _ATOMS:  # which most parts are
+        return repr(value)
     if isinstance(value, (set, frozenset)):
         parts = sorted(map(exactly, value))
     elif isinstance(value, dict):

@@ -18,6 +18,7 @@ from stategraph.compiler.recording.values import Bag
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.compiler.semantics import objects
 from stategraph.compiler.semantics.overloads import Intrinsic
+from stategraph.limits import collector_paused
 from stategraph.model.runner import Runner
 
 _RUNNER = Runner(sg.Problem(STATES[0], [lambda state: None]))
@@ -65,6 +66,7 @@ def _packed():
     return compiled.packing, compiled.pack(STATES)
 
 
+@collector_paused()  # a case leaves cycles, which are cheapest to collect while they are young
 def _compiled_values(function):
     packing, rows = _packed()
     packing = packing._replace(codes=packing.codes.reopened())
@@ -98,13 +100,14 @@ def compare(lines, shown, names=None):
         exec(code, namespace)
         return namespace["case"]
 
+    in_python = case(_show_in_python)
     with np.errstate(all="ignore"):
         try:
             found = _compiled_values(case(_show_compiled))
         except Refusal as refusal:
             return refusal
         for state, texts in zip(STATES, found, strict=True):
-            wanted = case(_show_in_python)(state)
+            wanted = in_python(state)
             for expression, text, allowed in zip(shown, texts, wanted, strict=True):
                 assert text in allowed, (
                     f"{expression} is {text}, not {allowed}, for {state}:\n{source}"

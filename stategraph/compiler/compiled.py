@@ -19,7 +19,6 @@ from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.program import Output, Program
 from stategraph.compiler.packing import Packing, Sample, guess_packing
 from stategraph.compiler.recording.recorder import Evaluator
-from stategraph.compiler.recording.trace import Block
 from stategraph.compiler.recording.values import Value
 from stategraph.compiler.refusal import Place, Rebuild, Refusal
 from stategraph.compiler.row import Row
@@ -73,8 +72,8 @@ class Compiled:
         problem = self.runner.problem
         self.program = Program(layout)
         self._interpreter = Interpreter(self.codes, self.program)
-        self._entry_blocks: dict[int, Block] = {}
-        """Those of the routines that have yet to run."""
+        self._unrecorded: dict[int, tuple[Callable[..., None], list[Value]]] = {}
+        """The driver and the arguments of each routine that has yet to run."""
         self._looked_up: dict[tuple[int, tuple[int, ...]], tuple[int, int]] = {}
         for (function, driver), (number, what) in self._functions.items():
             self._add(number, driver, what, function)
@@ -91,8 +90,7 @@ class Compiled:
         return Compiled(self.runner, self.packing._replace(codes=self.codes.reopened()))
 
     def _add(self, routine: int, driver: Callable[..., None], what: str, *more: Value) -> None:
-        arguments = [what, self._row, *more]
-        self._entry_blocks[routine] = self._interpreter.entry_block(driver, arguments)
+        self._unrecorded[routine] = driver, [what, self._row, *more]
         self.program.add_routine(routine)
 
     def routine(self, function: routines.Function, what: str, driver: Callable[..., None]) -> int:
@@ -219,7 +217,7 @@ class Compiled:
         machine = program.machine
         if is_first:
             machine.pc = program.routines[op.ROUTINE * machine.routine + op.ADDRESS] = program.top
-            block = self._entry_blocks.pop(machine.routine)._replace(address=program.top)
+            block = self._interpreter.entry_block(*self._unrecorded.pop(machine.routine))
             place = Place()
         else:
             block, place = self._interpreter.switches[machine.pc]

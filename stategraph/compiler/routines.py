@@ -1,7 +1,10 @@
-"""The Python that each routine is recorded from. It calls the user's functions as `Runner` does.
+"""The *drivers*: the Python that each routine is recorded from. Only the interpreter runs them.
 
-Each first variable is named `what`, and says which of those functions is running. For `row`,
-see the module of that name.
+They call the user's functions as `Runner` does. Where that would report a mistake in the model,
+they raise any exception: it ends as a `SuspectedError`, and Python then finds the mistake itself.
+
+The first variable of each is named `what`, and tells refusals which of the user's functions is
+running. The second is a `Row`.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Set
@@ -16,6 +19,7 @@ RuleParts = tuple[str, str, Function, Function | None, Value]
 
 
 def by_rules(what: str, row: Value, rules: Iterable[RuleParts]) -> None:
+    """Put out the children that the rules give."""
     at = row.begin()
     for what, name, apply, when, cost in rules:  # noqa: B007
         if when is None or truth(when(row.state(at))):
@@ -25,6 +29,7 @@ def by_rules(what: str, row: Value, rules: Iterable[RuleParts]) -> None:
 
 
 def by_successors(what: str, row: Value, successors: Function) -> None:
+    """Put out the children that a ``successors`` function gives."""
     at = row.begin()
     moves = successors(row.state(at))
     if isinstance(moves, Set):
@@ -37,6 +42,7 @@ def by_successors(what: str, row: Value, successors: Function) -> None:
 
 
 def admit(what: str, row: Value, key: Function | None, forbid: Function | None) -> None:
+    """Put out a child with the cells of its key, unless it is forbidden."""
     at = row.begin()
     identity = row.state(at) if key is None else key(row.state(at))
     if identity is None:
@@ -48,14 +54,14 @@ def admit(what: str, row: Value, key: Function | None, forbid: Function | None) 
 
 
 def test(what: str, row: Value, predicate: Function) -> None:
-    """Puts out the rows for which it holds."""
+    """Put out the rows for which a predicate holds."""
     at = row.begin()
     if truth(predicate(row.state(at))):
         row.answer(at, True, bool)
 
 
 def estimate(what: str, row: Value, heuristic: Function) -> None:
-    """Puts out every row with a whole number."""
+    """Put out every row with a whole number."""
     at = row.begin()
     h = heuristic(row.state(at))
     if type(h) is not int:
@@ -64,6 +70,6 @@ def estimate(what: str, row: Value, heuristic: Function) -> None:
 
 
 def evaluate(what: str, row: Value, function: Function) -> None:
-    """Puts out every row with the code of a value."""
+    """Put out every row with the code of a value."""
     at = row.begin()
     row.answer(at, function(row.state(at)), object)

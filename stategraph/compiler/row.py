@@ -1,6 +1,14 @@
-"""Where recorded code meets the state: it reads the row's cells, and puts out new rows."""
+"""Where recorded code meets the state: it reads the row's cells, and puts out new rows.
 
-from collections import Counter
+The functions in `routines` call a `Row`'s five intrinsics:
+
+``begin``   branches on the lengths of the state's sequences, and gives a token for the others
+``state``   gives the state, as a copy if a function could change it
+``move``    puts out a child, with the label of its action and cost
+``keep``    puts out the state with the cells of its key
+``answer``  puts out the state with a value
+"""
+
 from collections.abc import Callable
 
 import numpy as np
@@ -36,11 +44,18 @@ def _label(action: object, cost: object, labeller: Labeller) -> int:
     return labeller(action, cost)
 
 
-class Row:
-    """A routine is recorded once for each set of `Lengths` that it meets, which `begin` tells.
+def _may_change(cell: int, new: Value, known: dict[int, int]) -> bool:
+    """Whether a cell must be written. Each is in the register of its own number."""
+    if type(new) is Dyn:
+        return new.register != cell
+    return bool(new != known.get(cell))
 
-    `state` gives a copy that a function may change. `move` puts out a child, `keep` the state with
-    the cells of its key, and `answer` the state with a value.
+
+class Row:
+    """The row that a routine is running on.
+
+    The token from `begin` has the `Lengths` as its tag, so they are part of the frames' shape.
+    Paths then join only if their states have the same lengths.
     """
 
     def __init__(self, form: Form, key_form: Form | None, label: Labeller) -> None:
@@ -48,7 +63,9 @@ class Row:
         self._key_form = key_form
         self._labeller = label
         self._cells = [Dyn(cell, kind) for cell, (_, kind) in enumerate(form.cells())]
-        self._settled: dict[Lengths, Value] = {}
+        self._input_states: dict[Lengths, Value] = {}
+        """An immutable state is loaded once, and shared by all paths."""
+        # `copy_state` keeps aliases only inside what it hands to `deepcopy`.
         self._keeps_aliases = any(
             type(part) in (Fixed, Growing)
             and not issubclass(part.cls, (tuple, str, np.ndarray))
@@ -60,28 +77,26 @@ class Row:
 
     def _begin(self, r: Recorder) -> Virtual:
         self._form.load(r, iter(self._cells))
-        known = ((cell.register, r.known_word(cell)) for cell in self._cells)
-        return Virtual(Row, [], tuple(pair for pair in known if pair[1] is not None))
+        words = enumerate(map(r.known_word, self._cells))
+        lengths = tuple((cell, word) for cell, word in words if word is not None)
+        return Virtual(Row, [], lengths)
 
     def _state(self, r: Recorder, row: Virtual) -> Value:
-        if row.tag not in self._settled:
+        if row.tag not in self._input_states:
             for cell, word in row.tag:
                 r.assume(self._cells[cell], word)
             state = self._form.load(r, iter(self._cells))
             if not isinstance(state, Virtual) or not is_constant(state):
                 return state
-            state.mark, self._settled[row.tag] = INPUT_STATE, state
-        return self._settled[row.tag]
+            state.mark = INPUT_STATE
+            self._input_states[row.tag] = state
+        return self._input_states[row.tag]
 
     def _move(self, r: Recorder, row: Virtual, child: Value, action: Value, cost: Value) -> None:
         self.check_aliases(r, child)
         cells = self._stored(r, self._form, child)
         known = dict(row.tag)
-        changes = [
-            (cell, value)
-            for cell, value in enumerate(cells)
-            if (value.register != cell if type(value) is Dyn else known.get(cell) != value)
-        ]
+        changes = [(cell, new) for cell, new in enumerate(cells) if _may_change(cell, new, known)]
         label = r.pure(_label, action, cost, self._labeller, result=int)
         self._emit(r, r.register(label), changes)
 
@@ -90,8 +105,8 @@ class Row:
         self._emit(r, r.program.zero, list(enumerate(cells, len(self._cells))))
 
     def _answer(self, r: Recorder, row: Virtual, value: Value, kind: type) -> None:
-        is_word = kind is not object and type(value) is not Wide
-        value = value if is_word else r.pure(purity.same, value, result=kind)
+        if kind is object or type(value) is Wide:  # the memo puts it in one register
+            value = r.pure(purity.same, value, result=kind)
         self._emit(r, r.register(value, kind), [])
 
     def _emit(self, r: Recorder, word: int, changes: list[tuple[int, Value]]) -> None:
@@ -99,30 +114,41 @@ class Row:
         r.instruction(op.EMIT, word, r.program.zero, listed)
 
     def _stored(self, r: Recorder, form: Form, value: Value) -> list[Value]:
+        """The cells for a state or a key. One that does not fit the form causes a `Rebuild`."""
         is_key = form is self._key_form
         try:
             return form.store(r, value, is_key)
         except FormMismatch as mismatch:
-            while heap_list := next(
-                (n for n in flatten([value], r.codes).virtuals if type(n) is HeapList), None
-            ):
-                heap_lists.move_to_registers(r, heap_list)
-            found = freeze(materialize(value, r.read)) if is_key else materialize(value, r.read)
+            real = _real_value(r, value)
+            if is_key:
+                real = freeze(real)
             try:
-                form.store(Evaluator(r.codes), found, is_key)
+                form.store(Evaluator(r.codes), real, is_key)
             except FormMismatch:
-                raise (Rebuild(keys=[found]) if is_key else Rebuild([found])) from None
+                raise (Rebuild(keys=[real]) if is_key else Rebuild([real])) from None
+            # The real value fits, so a new guess would be no better.
             raise mismatch.refusal() from None
 
     def check_aliases(self, r: Recorder, state: Value) -> None:
-        """Python's copy of an object keeps two parts that are one as one, and cells cannot."""
-        parts = [deep_copy(r, state, unshare=True)] if self._keeps_aliases else []
-        uses = Counter[Virtual]()
+        """Refuse a state that holds one mutable object twice. Cells would make two of it."""
+        if not self._keeps_aliases:
+            return
+        seen = set()
+        parts = [deep_copy(r, state, unshare=True)]
         for part in parts:
             if isinstance(part, Virtual) and not is_constant(part):
-                uses[part] += 1
-                if uses[part] > 1:
+                if part in seen:
                     raise Refusal(
                         f"the state holds one {part.cls.__name__} in two places", "Copy it for each"
                     )
+                seen.add(part)
                 parts += part.items
+
+
+def _real_value(r: Recorder, value: Value) -> object:
+    """What a value is for the state at hand."""
+    while True:  # each list that leaves the heap may bring others to light
+        in_heap = [each for each in flatten([value], r.codes).virtuals if type(each) is HeapList]
+        if not in_heap:
+            return materialize(value, r.read)
+        heap_lists.move_to_registers(r, in_heap[0])

@@ -11,6 +11,7 @@ import random
 import sys
 from collections import Counter, deque
 from collections.abc import Iterator
+from functools import cache
 from inspect import Parameter
 
 import numpy as np
@@ -53,6 +54,8 @@ TAKE_WIDE = {
 CHANGEABLE = "list", "deque", "set", "dict", "Counter", "defaultdict", "array", "in any order"
 """How the text of a result begins if it is a container, or was an iterator."""
 SMALL = {"int": ["n % 2", "n - 2", "2"], "numpy integer": ["np.int64(n % 2)"]}
+RARE_CALLS = {"_in_table": ["((1, (2, 1)), (0, (0, 0)))", "(a, (b, n))"]}
+"""Arguments for the overloads that random ones seldom come to."""
 KEYWORDS = ["x", "axis", "k", "rank"]
 """For a parameter that takes any keyword."""
 
@@ -62,6 +65,7 @@ def name_of(builtin):
     return f"{owner.lstrip('_')}.{builtin.__qualname__}"
 
 
+@cache
 def owner_of(builtin):
     """The class of which it is a method, if it is one."""
     if builtin in vars(Counter).values():
@@ -101,6 +105,7 @@ def ways_to_call(signature, rng):
             yield [argument for part in parts for argument in part]
 
 
+@cache
 def samples_for(builtin, place, name):
     if builtin is itertools.product and name in SMALL:  # or `repeat` makes millions of rows
         return SMALL[name]
@@ -117,13 +122,18 @@ def drawn(builtin, place, types, rng):
     return rng.choice(rng.choice(pools))
 
 
+@cache
+def arity(builtin):
+    return len(inspect.signature(builtin).parameters)
+
+
 def written(builtin, keywords, rng):
     """The call, in the form in which a user might write it."""
     arguments = [f"{keyword}=x{n}" if keyword else f"x{n}" for n, keyword in enumerate(keywords)]
     form = SYNTAX.get(builtin, "")
     if "._" in form:
         return f"{form.format('x0')}({', '.join(arguments[1:])})"
-    fits = form and len(arguments) == len(inspect.signature(builtin).parameters)
+    fits = form and len(arguments) == arity(builtin)
     if fits and not any(keywords) and rng.random() < 0.8:
         return form.format(*arguments)
     if owner_of(builtin) and arguments and not keywords[0] and rng.random() < 0.5:
@@ -248,6 +258,10 @@ def test_each_overload_does_what_cpython_does(builtin, reached):
 
         ways = [way for _ in range(ROUNDS) for way in calls_for(builtin, overload, rng)]
         tested = [any(is_tested(way) for _ in range(tries_for(way))) for way in ways]
+        if rare := RARE_CALLS.get(overload.implementation.__name__):
+            reached.clear()
+            assert check_call(builtin, [None] * len(rare), rare, rng)
+            tested.append((overload, builtin) in reached)
         further = (is_tested(rng.choice(ways)) for _ in range(1000))
         assert any(tested) or any(further), f"no call tests {overload.implementation.__name__}"
 

@@ -29,9 +29,8 @@ def parts():
 @pytest.mark.parametrize("level", [None, 0, 1])
 def test_children_are_those_of_the_rules_in_their_order(parts, level):
     compiled, runner, states, rows = parts
-    if (
-        level is not None
-    ):  # with only some branches known, so that the machine code has to leave rows
+    if level is not None:
+        # Only some branches are known, so the machine code has to take side exits.
         compiled.children(rows[:3])
         compiled.program.translate(op.CHILDREN, level)
         compiled.program.translate(op.ADMIT, level)

@@ -255,9 +255,10 @@ FUNCTIONS = [
 
 WAYS = {
     "as it is": lambda a, b, word: (a, b, word),
-    "the string taken apart": lambda a, b, word: (a, b, "".join([*word])),
+    "the string split": lambda a, b, word: (a, b, "".join([*word])),
     "types that may vary": lambda *state: [[part, None, part][state[0] % 2 * 2] for part in state],
 }
+"""Each gives the same arguments, which the compiler then holds in another form."""
 
 
 def problem_of(function):
@@ -272,10 +273,10 @@ def problem_of(function):
 
 
 @pytest.mark.parametrize("function", FUNCTIONS, ids=lambda f: f"line {f.__code__.co_firstlineno}")
-@pytest.mark.parametrize("way", WAYS)
-def test_it_compiles_to_what_python_does(function, way):
-    problem = problem_of(lambda *state: function(*WAYS[way](*state)))
-    wanted = outcome(problem, engine="python")
+def test_it_compiles_to_what_python_does(function):
+    wanted = outcome(problem_of(function), engine="python")
     assert not isinstance(wanted, str), wanted
-    found = outcome(problem, engine="compiled")
-    assert found == wanted, found[:300]
+    for name, way in WAYS.items():
+        problem = problem_of(lambda *state, way=way: function(*way(*state)))
+        found = outcome(problem, engine="compiled")
+        assert found == wanted, (name, found[:300])

@@ -13,6 +13,7 @@ to a loop for which the order matters.
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import takewhile
 from types import CodeType, GeneratorType
 
@@ -44,7 +45,8 @@ from stategraph.compiler.recording.values import (
 from stategraph.compiler.refusal import Place, Rebuild, Refusal, SuspectedError, set_order, unknown
 from stategraph.compiler.semantics import calls, iteration
 from stategraph.compiler.semantics.bytecode import LOOP_HEADS
-from stategraph.compiler.semantics.frames import Bodies, Body
+from stategraph.compiler.semantics.flow import Flow
+from stategraph.compiler.semantics.frames import Bodies
 from stategraph.compiler.semantics.introspection import is_iterator
 from stategraph.compiler.semantics.library import aggregates, support
 from stategraph.compiler.semantics.protocols import branch_on, length
@@ -53,7 +55,14 @@ from stategraph.errors import StateGraphError
 
 _DEEPEST = 100  # calls
 
-Action = Callable[[Frame, Value], None]
+Action = Callable[["Control", Frame, Value], None]
+
+
+@lru_cache(1024)
+def _actions(interpreter: type, flow: Flow) -> list[tuple[Action, Value, int]]:
+    """For each step: its method, its argument, and its `Flow.forks_to_join`."""
+    steps = zip(flow.steps, flow.forks_to_join, strict=True)
+    return [(getattr(interpreter, f"do_{name}"), value, forks) for (name, value), forks in steps]
 
 
 class Control(Recorder):
@@ -66,8 +75,6 @@ class Control(Recorder):
         self.last_line: tuple[CodeType | None, int | None] = None, None
         """Where the user's code last gave a result."""
         self._joins = Joins(self)
-        self._actions: dict[Body, list[tuple[Action, Value, int]]] = {}
-        """For each step: its method, its argument, and its `Flow.forks_to_join`."""
         self._returned = False
         """A call has just given a result that is not virtual, which is a good place to join."""
         self._recording = Stopwatch()
@@ -81,10 +88,10 @@ class Control(Recorder):
         """See `speculating`."""
 
     def entry_block(self, function: Value, arguments: list[Value]) -> Block:
-        """The block in which a routine calls a function. It has no address yet."""
+        """The block, beginning at the next instruction, in which a routine calls its driver."""
         frame = self.bodies.frame(function, arguments, {})
         shape, leaves, _ = flatten([List(list, []), frame], self.codes)
-        return Block(0, shape, leaves)
+        return Block(self.program.top, shape, leaves)
 
     def follow(self, block: Block, *, replay: bool) -> None:
         """Record the state's path from a block on, until it ends or comes to known code."""
@@ -146,7 +153,7 @@ class Control(Recorder):
         frames = self.frames
         while len(frames) > floor:
             frame = frames[-1]
-            actions = self._actions.get(frame.body) or self._actions_of(frame.body)
+            actions = _actions(type(self), frame.body.flow)
             if self._returned and self.forks > 1 and not floor:
                 self._returned = False
                 return False
@@ -161,7 +168,7 @@ class Control(Recorder):
                             return False
                     before = frame.items[:]
                     frame.pc += 1
-                    action(frame, argument)
+                    action(self, frame, argument)
             except Raised as raised:
                 self._unwind(raised, floor)
             except MustDrain as must_drain:
@@ -174,12 +181,6 @@ class Control(Recorder):
     def _check_time(self) -> None:
         if self._recording.seconds > budgets.LONGEST_RECORDING:
             raise Refusal("a loop runs too long", "Work it out before exploring, as a table")
-
-    def _actions_of(self, body: Body) -> list[tuple[Action, Value, int]]:
-        steps = zip(body.flow.steps, body.flow.forks_to_join, strict=True)
-        actions = [(getattr(self, f"do_{name}"), value, forks) for (name, value), forks in steps]
-        self._actions[body] = actions
-        return actions
 
     def deliver(self, frame: Frame, result: Value) -> None:
         """Put a result on the stack, or begin the call that will give it."""

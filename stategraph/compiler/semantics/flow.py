@@ -3,6 +3,7 @@
 from functools import lru_cache
 from types import CodeType
 
+from stategraph.caching import cached_property
 from stategraph.compiler.semantics.bytecode import JUMPS, LOOP_HEADS, decode
 
 _TERMINATORS = {"jump", "return", "raise", "unknown"}
@@ -26,16 +27,17 @@ class Flow:
         for pc, (name, target) in enumerate(self.steps):
             if name in JUMPS and self.forks_to_join[target] != 1:
                 self.forks_to_join[target] = 1 if target <= pc else 2
-        self._dead = [
-            [variable for variable in range(self.size) if not needed >> variable & 1]
-            for needed in self._needed()
-        ]
+        self._dead: dict[int, list[int]] = {-1: []}
         self._order_free: dict[int, bool] = {}
 
     def dead(self, pc: int) -> list[int]:
         """The variables that will not be read again before they are assigned."""
-        return self._dead[pc] if pc >= 0 else []
+        if pc not in self._dead:
+            needed = self._needed[pc]
+            self._dead[pc] = [place for place in range(self.size) if not needed >> place & 1]
+        return self._dead[pc]
 
+    @cached_property
     def _needed(self) -> list[int]:
         """The variables that a frame needs while it waits at each step."""
         live = self._liveness({"store"})
