@@ -14,7 +14,7 @@ class Walker:
 
 
 def walk(size=5):
-    """States whose twins are of the package's own classes."""
+    """States whose frozen forms are of the package's own classes."""
 
     def moves(walker):
         for axis in "xy":

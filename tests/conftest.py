@@ -4,7 +4,7 @@ from stategraph.compiler import budgets, compilation
 from stategraph.counting import by_engine, census, executors
 from stategraph.engines import lists, python_engine
 from stategraph.engines.compiled import parallel, store
-from stategraph.model.monitor import Monitor
+from stategraph.model.checks.monitor import Monitor
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ from stategraph.guard import Guard
 from stategraph.model import Problem, Solution
 from stategraph.model.any_of import Predicate
 from stategraph.model.caller import truth
-from stategraph.model.checks import check_returns
+from stategraph.model.checks.returns import check_returns
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S, State
 from stategraph.model.rules import check_function

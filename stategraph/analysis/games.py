@@ -19,7 +19,7 @@ from stategraph.engines.sources import Source, to_arrays, with_ends
 from stategraph.errors import ModelError
 from stategraph.guard import Guard, Limits
 from stategraph.model import Problem
-from stategraph.model.checks import check_returns
+from stategraph.model.checks.returns import check_returns
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S, State
 from stategraph.model.rules import check_function

@@ -16,7 +16,7 @@ import numpy as np
 from stategraph.analysis.moves import with_every_move
 from stategraph.analysis.structure import loop_mask, require_room
 from stategraph.errors import ModelError, option
-from stategraph.model.checks import check_returns
+from stategraph.model.checks.returns import check_returns
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Links, Mask, Path

@@ -17,9 +17,9 @@ from stategraph.caching import cached_property
 from stategraph.engines.shipping import Failure, dump, load, load_model
 from stategraph.errors import ModelError, StateGraphError
 from stategraph.model.any_of import Goals, any_of
+from stategraph.model.checks.merges import Successor
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
-from stategraph.model.merges import Successor
 from stategraph.model.rules import Label
 from stategraph.model.runner import Child, Runner
 

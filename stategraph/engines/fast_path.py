@@ -105,7 +105,7 @@ class FastPath:
 
     # One function, with the same lines for rules and for successors, because a call for each state
     # or move would cost as much as many rules do.
-    def _run(self, first: int, last: int, deepest: int, new: _NewMoves) -> None:
+    def _run(self, first: int, last: int, deepest: int, new: _NewMoves) -> None:  # noqa: C901
         runner = self._runner
         limits = self._limits
         rules = self._rules

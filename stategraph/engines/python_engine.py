@@ -193,15 +193,18 @@ def listed(
     nodes = keys
     classes = {}
     if problem.key is not None:
-        twins = list(map(_twin, states, keys))
-        if len(places := dict(zip(twins, range(len(twins)), strict=True))) == len(twins):
-            nodes, numbers = twins, places  # else `key` is finer than equality
+        frozen = list(map(_as_frozen, states, keys))
+        places = dict(zip(frozen, range(len(frozen)), strict=True))
+        if len(places) == len(frozen):  # or else `key` is finer than equality
+            nodes = frozen
+            numbers = places
         classes = dict(zip(keys, nodes, strict=True))
     thaw = Originals(() if all(map(is_, nodes, states)) else zip(nodes, states, strict=True))
     return ListedStates(nodes, numbers), Decoder(problem, thaw, problem.key is not None, classes)
 
 
-def _twin(state: State, key: Hashable) -> Hashable:
+def _as_frozen(state: State, key: Hashable) -> Hashable:
+    """A node for a state. Under a `key` it need not be one that can be frozen."""
     for make in (freeze, as_node):
         try:
             return make(state)

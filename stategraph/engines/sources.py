@@ -10,7 +10,7 @@ from stategraph.errors import ModelError, OptionError
 from stategraph.guard import Guard
 from stategraph.model import Problem
 from stategraph.model.any_of import Goals, members_of
-from stategraph.model.checks import check_absent_goals
+from stategraph.model.checks.goals import check_absent_goals
 from stategraph.model.costs import Weight
 from stategraph.model.definition import Goal, Start
 from stategraph.model.explicit import Graph, N, cost_attribute, not_in_graph

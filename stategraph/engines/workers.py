@@ -17,9 +17,9 @@ from stategraph.engines.python_engine import PythonEngine
 from stategraph.engines.shipping import Failure
 from stategraph.errors import StateGraphError
 from stategraph.guard import Limits
+from stategraph.model.checks.merges import Behaviour
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
-from stategraph.model.merges import Behaviour
 from stategraph.model.runner import Child, Runner
 
 # The seconds of work in a batch, if the states allow.

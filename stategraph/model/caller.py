@@ -96,7 +96,7 @@ class Caller:
         return number
 
     def identity(self, state: State) -> Hashable:
-        """The state's key, which tells it from others: its twin, or that of ``key(state)``."""
+        """The state's key, which tells it from others: ``freeze`` of it, or of ``key(state)``."""
         if self._key is None:
             return state if self.explicit else freeze(state)
         key = self.call(self._key, state, "key")

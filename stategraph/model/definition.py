@@ -131,7 +131,7 @@ class Definition(Generic[S]):
         ----------
         **changes
             Any of `Problem`'s arguments. New `rules` take the place of `successors`, and the
-            reverse. A new `start` may also be the twin of a state.
+            reverse. A new `start` may also be a frozen state.
 
         Returns
         -------

@@ -2,14 +2,14 @@
 
 import copy
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain, repeat
 from numbers import Number
 
 import numpy as np
 
 from stategraph.model.equality import assemble, items, named_parts
-from stategraph.model.freezing import FrozenDict, Record, State, class_of, is_sequence
+from stategraph.model.freezing import FrozenDict, Record, State, class_of, fields_of, is_sequence
 from stategraph.model.parts import parts
 
 
@@ -36,6 +36,20 @@ def resembles(value: State, state: State) -> bool:
 
 def _kinds(values: Iterable[State]) -> set[object]:
     return {kind_of(value) for value in values if value is not None}
+
+
+def levels(frozen: Hashable) -> Iterator[list[State]]:
+    """The values at each level of nesting, but for `None`."""
+    values = [frozen]
+    while values:
+        yield values
+        inside = chain.from_iterable(parts(value, fields_of).values for value in values)
+        values = [value for value in inside if value is not None]
+
+
+def size_of(value: State) -> int | None:
+    """The length of a plain container or a string, or else `None`."""
+    return len(value) if type(value) in (list, tuple, str, dict) else None
 
 
 def in_types_of(example: State, state: State) -> State:

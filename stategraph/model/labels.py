@@ -4,7 +4,7 @@ import marshal
 from collections.abc import Sequence
 
 from stategraph.errors import ModelError
-from stategraph.model.checks import check_pair
+from stategraph.model.checks.signs import check_pair
 from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State

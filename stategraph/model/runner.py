@@ -9,7 +9,7 @@ A `Runner` gives the moves from a state, in four ways:
 `moves`        if kept          no                  no
 
 Self-loops are kept if `Runner.self_loops` says so. `labels.py` numbers the actions, and
-`monitor.py` decides which states the checks on the model see.
+`checks.monitor` decides which states the checks on the model see.
 """
 
 from collections.abc import Callable, Container, Hashable, Iterator, Sequence
@@ -21,12 +21,12 @@ from stategraph.caching import cached_property
 from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.model.any_of import Goals
 from stategraph.model.caller import Caller, truth
-from stategraph.model.checks import check_result, check_unchanged
+from stategraph.model.checks.merges import Behaviour, Examine, MergeCheck, Successor, check_goal_met
+from stategraph.model.checks.monitor import Monitor
+from stategraph.model.checks.signs import check_result, check_unchanged
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import ATOMS, State, freeze, is_immutable
 from stategraph.model.labels import Labeller
-from stategraph.model.merges import Behaviour, Examine, MergeCheck, Successor, check_goal_met
-from stategraph.model.monitor import Monitor
 from stategraph.model.rules import Rule, given_moves
 from stategraph.model.solution import Move
 from stategraph.model.text import brief

@@ -177,7 +177,7 @@ class Deepening:
                     )
                     self._route_cost = job.goal_cost
                     if job.goal_cost <= self.least * self._scale:  # none can be better
-                        return self._route_cost
+                        return int(job.goal_cost)
                     job.bound = job.goal_cost - 1
                 self._tick()
                 if self._precomputed.best_databases(self._tick) is not heuristic:

@@ -9,7 +9,7 @@ from stategraph.engines.exploration import explore_arrays
 from stategraph.engines.options import RunOptions
 from stategraph.guard import Guard
 from stategraph.model import Problem
-from stategraph.model.repeats import remembering
+from stategraph.model.checks.repeats import remembering
 from stategraph.model.text import brief
 from stategraph.permutations.analysis import PermutationAnalysis
 from stategraph.permutations.puzzle import Unfit

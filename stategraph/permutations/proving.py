@@ -33,11 +33,11 @@ from stategraph.compiler.packing import Sample
 from stategraph.compiler.refusal import Place, Refusal
 from stategraph.errors import LimitError, ModelError
 from stategraph.guard import Guard
+from stategraph.model.checks.repeats import remembering
 from stategraph.model.freezing import State
-from stategraph.model.merges import size_in_words
-from stategraph.model.repeats import remembering
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief
+from stategraph.model.uncompared import size_in_words
 from stategraph.permutations.puzzle import Piece, Position, Puzzle, Transition, Unfit
 from stategraph.space.links import Ints
 

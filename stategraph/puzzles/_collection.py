@@ -159,7 +159,7 @@ def _is_prose(line: str) -> bool:
 
 
 def _may_be_row(line: str) -> bool:
-    """Generous, so that a slip in a row is reported and does not cut its level in two."""
+    """Generous, so that a typo in a row is reported and does not cut its level in two."""
     line = re.split(";|::", line)[0].strip()
     walled = len(line) > 1 and line[0] == line[-1] == "#"
     return walled or ("#" in line and not _is_prose(line))

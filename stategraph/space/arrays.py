@@ -11,7 +11,7 @@ from stategraph.caching import cached_property
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError
 from stategraph.limits import require_memory
 from stategraph.model import Move, Solution
-from stategraph.model.checks import check_returns
+from stategraph.model.checks.returns import check_returns
 from stategraph.model.explicit import not_in_graph
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label

@@ -7,7 +7,7 @@ import pytest
 from small_problems import three_bits
 
 import stategraph as sg
-from stategraph.model import merges
+from stategraph.model.checks import merges
 
 
 def on_workers(problem):

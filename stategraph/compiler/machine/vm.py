@@ -106,7 +106,7 @@ def _emit(m: Record, word: int, first: int, end: int) -> int:
 
 
 @inlined
-def _execute(m: Record) -> int:
+def _execute(m: Record) -> int:  # noqa: C901
     """Run the routine on one row, from `m.pc`.
 
     It is one long dispatch loop. Split into inlined functions, it ran up to a tenth slower.

@@ -60,7 +60,7 @@ Action = Callable[["Control", Frame, Value], None]
 
 @lru_cache(1024)
 def _actions(interpreter: type, flow: Flow) -> list[tuple[Action, Value, int]]:
-    """For each step: its method, its argument, and its `Flow.forks_to_join`."""
+    """For each step: the interpreter's method, its argument, and its `Flow.forks_to_join`."""
     steps = zip(flow.steps, flow.forks_to_join, strict=True)
     return [(getattr(interpreter, f"do_{name}"), value, forks) for (name, value), forks in steps]
 
@@ -151,9 +151,10 @@ class Control(Recorder):
         the compiler's is waiting for the result, and its own variables could not be flattened.
         """
         frames = self.frames
+        interpreter: type = type(self)
         while len(frames) > floor:
             frame = frames[-1]
-            actions = _actions(type(self), frame.body.flow)
+            actions = _actions(interpreter, frame.body.flow)
             if self._returned and self.forks > 1 and not floor:
                 self._returned = False
                 return False

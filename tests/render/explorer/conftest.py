@@ -13,7 +13,11 @@ def browser():
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     with api.sync_playwright() as playwright:
         # Without its sandbox, which root cannot have, Playwright passes --no-sandbox.
-        yield playwright.chromium.launch(executable_path=program, chromium_sandbox=not as_root)
+        yield playwright.chromium.launch(
+            executable_path=program,
+            chromium_sandbox=not as_root,
+            args=["--disable-gpu"],  # a machine without one would emulate it, slowly
+        )
 
 
 @pytest.fixture

@@ -7,32 +7,27 @@ same. Only the first is then expanded, so whatever only the second could do woul
 import dataclasses
 import inspect
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
-from fractions import Fraction
-from typing import NamedTuple, cast
-
-import numpy as np
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from stategraph.errors import ModelError
 from stategraph.model.costs import Cost, cheaper, cost_text
 from stategraph.model.equality import (
     attributes,
-    compares_all,
     equality,
-    has_only_attributes,
     items,
     named_parts,
 )
-from stategraph.model.freezing import ATOMS, FrozenDict, State, is_hashable, is_immutable
+from stategraph.model.freezing import ATOMS, State
 from stategraph.model.rules import AFTER_TARGET
 from stategraph.model.text import brief
+from stategraph.model.uncompared import all_data, size_in_words
 
 MOST_CHECKS = 3000
 MOST_MOVES = 300_000
 """After so many merges have been checked, or so many moves watched, the check ends."""
 
 _BATCH = 64  # merges that are examined at once, so that workers can share them
-_BUILT_IN = {tuple, list, deque, set, frozenset, dict, FrozenDict, np.ndarray, bytearray}
 
 
 class Successor(NamedTuple):
@@ -53,87 +48,12 @@ Examine = Callable[[Sequence[tuple[State, Hashable]]], Iterable[Behaviour | None
 """Gives the behaviour of states, each with its key; `None` for one that is forbidden or fails."""
 
 
-def _inside(state: State) -> Iterable[State]:
-    if isinstance(state, Mapping):
-        return [*state, *state.values()]
-    return items(state) if isinstance(state, (tuple, list, deque, Set)) else ()
-
-
-def may_hold_uncompared(state: State) -> bool:
-    """Whether a state has a part that could hold more than ``==`` looks at."""
-    kind = type(state)
-    if kind in ATOMS:
-        return False
-    if kind in _BUILT_IN:
-        parts = state if kind is tuple or kind is frozenset else list(_inside(state))
-        return not ATOMS.issuperset(map(type, parts)) and any(map(may_hold_uncompared, parts))
-    how = equality(kind)
-    held = attributes(state)
-    if how.by == "items" and not hasattr(state, "__dict__"):
-        return any(map(may_hold_uncompared, _inside(state)))
-    whole = how.by == "fields" and how.fields == tuple(held) and is_immutable(state)
-    return not whole or any(map(may_hold_uncompared, held.values()))
-
-
-def opened(state: State) -> State:
-    """The attributes of a changeable object that compares them all; else the state itself."""
-    is_open = has_only_attributes(type(state)) and not is_immutable(state) and compares_all(state)
-    return vars(state) if is_open else state
-
-
-def all_data(state: State, room: int = 4000) -> Hashable:
-    """Like `freeze`, but with all that objects hold, whether they compare it or not.
-
-    An object may lead to a whole world of others, so only about `room` values are taken in.
-    """
-    kind = type(state)
-    if kind in ATOMS:
-        return state  # type: ignore[no-any-return]
-    if kind is tuple or kind is list or kind is deque:
-        if len(state) <= 4 * room and ATOMS.issuperset(map(type, state)):
-            return tuple(state)
-        share = room // max(len(state), 2)
-        return tuple([all_data(part, share) for part in state]) if share else len(state)
-    if isinstance(state, (np.ndarray, bytearray)):
-        return bytes(state) if isinstance(state, bytearray) else (state.shape, state.tobytes())
-    inner: Hashable = None
-    if equality(kind).by == "items":
-        parts = all_data(tuple(state.items() if isinstance(state, Mapping) else items(state)), room)
-        unordered = isinstance(state, (Mapping, Set)) and isinstance(parts, tuple)
-        inner = frozenset(cast(tuple[Hashable], parts)) if unordered else parts
-    if kind in _BUILT_IN:
-        return inner
-    if (held := attributes(state)) or inner is not None:
-        return id(kind), inner, tuple(held), all_data(tuple(held.values()), room // 4)
-    return state if is_hashable(state) else None
-
-
 def _places(a: Hashable, b: Hashable, depth: int = 3) -> Hashable:
     """Where two `all_data` differ, without what they hold there."""
     if not (depth and type(a) is tuple and type(b) is tuple and len(a) == len(b)):
         return None
     pairs = enumerate(zip(a, b, strict=True))
     return tuple([(place, _places(x, y, depth - 1)) for place, (x, y) in pairs if x != y])
-
-
-def size_in_words(state: State) -> int:
-    """About how many machine words a state takes."""
-    size = 0
-    parts = [state]
-    seen = set()
-    for part in parts:
-        if type(part) is tuple:
-            parts += part
-        elif type(part) is str:
-            size += len(part)
-        elif isinstance(part, (int, Fraction)):
-            size += (part.numerator.bit_length() + part.denominator.bit_length()) // 64
-        elif isinstance(part, (bytes, np.ndarray)):
-            size += len(part) if isinstance(part, bytes) else part.size
-        elif type(part) not in ATOMS and id(part) not in seen:
-            seen.add(id(part))
-            parts += _inside(part) or attributes(part).values()
-    return size + len(parts)
 
 
 class _Merge(NamedTuple):

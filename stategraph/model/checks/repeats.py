@@ -12,9 +12,9 @@ from weakref import WeakKeyDictionary
 
 from stategraph.errors import ModelError
 from stategraph.model.caller import Caller
+from stategraph.model.checks.merges import Examine
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
-from stategraph.model.merges import Examine
 from stategraph.model.text import brief
 
 _THINNING = 16

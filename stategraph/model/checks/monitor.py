@@ -1,6 +1,6 @@
 """Showing a run's moves to the three checks on a model, at a cost that the run hardly notices.
 
-`checks` looks for common mistakes, `repeats` for rules that remember, and `merges` for states that
+`signs` looks for common mistakes, `repeats` for rules that remember, and `merges` for states that
 count as one but differ. All three see the first states. After that the monitor looks at fewer and
 fewer, unless states may hold *uncompared data*, which is more than their keys show. Then it sees
 every state, until the merge check has had its fill. An engine may deal with the states in between
@@ -10,12 +10,14 @@ as it likes.
 from collections.abc import Hashable, Sequence
 
 from stategraph.model.caller import Caller
-from stategraph.model.checks import SAMPLED_STATES, Checks
+from stategraph.model.checks import SAMPLED_STATES
+from stategraph.model.checks.merges import MergeCheck
+from stategraph.model.checks.repeats import RepeatCheck
+from stategraph.model.checks.signs import Checks
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State, is_immutable
-from stategraph.model.merges import MergeCheck, all_data, may_hold_uncompared, opened
-from stategraph.model.repeats import RepeatCheck
 from stategraph.model.rules import Label
+from stategraph.model.uncompared import all_data, may_hold_uncompared, opened
 
 _MOST_UNWATCHED = 255  # states in a row
 _ALL_THE_REST = 1 << 29
