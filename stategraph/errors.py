@@ -1,6 +1,8 @@
 """The errors that stategraph raises. Each message names the cause and the fix."""
 
+import sys
 from collections.abc import Collection
+from numbers import Integral
 from typing import Any, Self
 
 import networkx as nx
@@ -142,6 +144,17 @@ class OptionError(ModelError, ValueError):
 
 class RenderOptionError(RenderError, ValueError):
     """An option of a picture has a value that it cannot take."""
+
+
+def check_limit(name: str, value: object, least: int) -> int:
+    """A limit as an `int`, which for `None` is one that is never reached."""
+    if value is None:
+        return sys.maxsize
+    if isinstance(value, float) and value.is_integer():  # people write 1e6
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise OptionError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    return min(int(value), sys.maxsize)
 
 
 def check_choice(

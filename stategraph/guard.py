@@ -11,7 +11,7 @@ from numbers import Real
 from traceback import walk_tb
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from stategraph import limits as machine
+from stategraph import resources
 from stategraph.errors import (
     TOO_DEEP,
     Advice,
@@ -19,9 +19,10 @@ from stategraph.errors import (
     ModelError,
     OptionError,
     StateGraphError,
+    check_limit,
     option,
 )
-from stategraph.limits import MEMORY_RESERVE, check_limit
+from stategraph.resources import MEMORY_RESERVE
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -191,7 +192,7 @@ class _Monitor:
         growth = max(size - self._last_size, 0)
         self._last_size = size
         # A run that grows fast must last for several more readings.
-        if machine.memory_left() < MEMORY_RESERVE + slack * (taken + 8 * growth):
+        if resources.memory_left() < MEMORY_RESERVE + slack * (taken + 8 * growth):
             raise self.out_of_memory()
 
     def out_of_memory(self) -> LimitError:

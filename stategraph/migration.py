@@ -1,7 +1,7 @@
 """Opens the graphs that version 0.1.0 pickled, by serving the names in them that have moved.
 
 Those pickles also name these, which must stay where they are: ``FrozenDict`` and ``Record`` in
-``model.freezing``; ``Move`` and ``Solution`` in ``model.solution``; ``Label`` in ``model.runner``;
+``model.freezing``; ``Move`` and ``Solution`` in ``model.solution``;
 ``Arrays``, ``Links``, ``ListedStates``, ``PackedStates``, ``Packing`` and ``Shape`` in ``space``;
 and ``SearchTree`` and ``Pruned`` in ``traversal.tree``. They hold the attributes of these classes
 by name, and the method ``Shape.thaw``.
@@ -13,7 +13,9 @@ from types import ModuleType
 from typing import Any
 
 from stategraph.formats.native.stand_ins import Member, _stand_in
+from stategraph.model import runner
 from stategraph.model.any_of import members_of
+from stategraph.model.rules import Label
 from stategraph.space import StateGraph, graph
 from stategraph.space.arrays import Arrays
 from stategraph.space.decoder import Decoder, Originals
@@ -43,6 +45,7 @@ def serve_old_names() -> None:
         "stategraph.space.origin": {"Origin": _origin, "Originals": Originals},
         "stategraph.traversal.subjects": {"_itself": Originals()},
         "stategraph.formats.classes": {"Member": Member, "_stand_in": _stand_in},
+        runner.__name__: {"Label": Label},
         graph.__name__: {"_compact": _compact},
     }
     for module, names in moved.items():

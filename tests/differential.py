@@ -18,8 +18,8 @@ from stategraph.compiler.recording.values import Bag
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.compiler.semantics import objects
 from stategraph.compiler.semantics.overloads import Intrinsic
-from stategraph.limits import collector_paused
 from stategraph.model.runner import Runner
+from stategraph.resources import collector_paused
 
 _RUNNER = Runner(sg.Problem(STATES[0], [lambda state: None]))
 _ANY_ORDER = "in any order: "

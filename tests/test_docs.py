@@ -47,6 +47,7 @@ def check_commands(block):
         assert doctest.OutputChecker().check_output(wanted, output, FLAGS), output
 
 
+@pytest.mark.slow
 @every_page
 def test_the_code_on_a_page_runs_as_shown(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
 BENCHMARKS = [p for p in sorted(EXAMPLES.glob("benchmarks/*.py")) if "__main__" in p.read_text()]
 

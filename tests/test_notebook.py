@@ -3,7 +3,10 @@
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
+
+pytestmark = pytest.mark.slow
 
 TOUR = Path(__file__).parents[1] / "examples" / "tour.ipynb"
 

@@ -30,6 +30,7 @@ def told(solution):
     return solution.cost, len(solution), solution.start, solution.actions, solution.states
 
 
+@pytest.mark.slow
 def test_analyses_and_listings_agree_with_every_path_from_every_start():
     for seed in range(200):
         moves, starts, goals = random_system(seed, 9, costs=(1,) if seed % 2 else (0, 1, 3))
@@ -62,6 +63,7 @@ STRATEGIES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_a_search_begins_at_all_the_starts(strategy):
     for seed, early in itertools.product(range(120), (False, True)):
@@ -93,6 +95,7 @@ def test_starts_are_ordered_as_children_are_and_are_all_marked():
     assert "Every state is a start." in sg.draw(graph, start=AnyOf(*graph)).dot
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"expand_goals": False}, {"max_states": 1700}])
 def test_the_engines_make_the_same_graph(options, eager):
     boards = list(itertools.permutations(range(8)))

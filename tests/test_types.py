@@ -6,7 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import stategraph as sg
+
+pytestmark = pytest.mark.slow
 
 PROGRAM = """
 from collections.abc import Iterator

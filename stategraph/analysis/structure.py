@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence, Set
 import numpy as np
 
 from stategraph.engines.sources import Source, to_arrays
-from stategraph.limits import require_memory
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
+from stategraph.resources import require_memory
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Mask, offsets_of
 from stategraph.space.states import LazyList, StateMap

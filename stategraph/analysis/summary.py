@@ -15,9 +15,9 @@ from stategraph.analysis.structure import (
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import ModelError
-from stategraph.limits import collector_paused
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
+from stategraph.resources import collector_paused
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Path
 from stategraph.space.optimal import Optimal

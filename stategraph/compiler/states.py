@@ -15,9 +15,9 @@ from stategraph.compiler.forms import Fixed, Form, FormMismatch, Leaf, is_litera
 from stategraph.compiler.recording.recorder import Evaluator
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.errors import ModelError
-from stategraph.limits import collector_paused
 from stategraph.model.equality import equality
 from stategraph.model.freezing import State, freeze, is_immutable
+from stategraph.resources import collector_paused
 from stategraph.space.decoder import Originals, Rebuilt, Thaw
 from stategraph.space.links import Ints
 from stategraph.space.packing import MOST_VALUES, PackedStates, Packing, RowIndex, can_pack

@@ -36,11 +36,11 @@ from stategraph.engines.options import EngineChoice, RunOptions
 from stategraph.errors import Hint, LimitError
 from stategraph.files import FileName
 from stategraph.guard import Guard
-from stategraph.limits import collector_paused, memory_left
 from stategraph.model import Problem
 from stategraph.model.freezing import S, State
 from stategraph.model.runner import Runner
 from stategraph.model.text import describe, one_line
+from stategraph.resources import collector_paused, memory_left
 
 if TYPE_CHECKING:
     from distributed import Client

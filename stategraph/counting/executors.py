@@ -11,8 +11,8 @@ from weakref import WeakSet
 
 from stategraph.errors import LimitError, OptionError, StateGraphError
 from stategraph.guard import Guard
-from stategraph.limits import memory_left
 from stategraph.model.text import brief
+from stategraph.resources import memory_left
 
 if TYPE_CHECKING:
     from distributed import Client, Scheduler

@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from stategraph.dependencies import require
-from stategraph.errors import StateGraphError
-from stategraph.limits import check_limit, memory_left
+from stategraph.errors import StateGraphError, check_limit
+from stategraph.resources import memory_left
 
 if TYPE_CHECKING:
     from distributed import Client

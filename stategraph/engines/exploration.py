@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import networkx as nx
 
-from stategraph import limits
+from stategraph import resources
 from stategraph.engines.driver import ADVICE, Driver, GiveUp, Reserve
 from stategraph.engines.engine import Engine
 from stategraph.engines.options import DEFAULT_OPTIONS, EngineChoice, RunOptions
@@ -21,12 +21,12 @@ from stategraph.errors import (
     ModelError,
 )
 from stategraph.guard import Guard
-from stategraph.limits import collector_paused
 from stategraph.model import Problem
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import S, State
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief, counted
+from stategraph.resources import collector_paused
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
 
@@ -145,7 +145,7 @@ def explore_arrays(
     check_problem(problem)
     forget_interrupted()
     advice = ADVICE if compact else (*ADVICE, Hint(", or compact=True", ""))
-    most_work = sys.maxsize if compact or guard.limits.bounds_size else limits.MOST
+    most_work = sys.maxsize if compact or guard.limits.bounds_size else resources.DEFAULT_LIMIT
     guard = guard.part(states=max(guard.limits.states, len(problem.starts)))
     with (
         guard.watching("exploring", advice, options.progress),

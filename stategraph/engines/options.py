@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
-from stategraph.errors import OptionError, check_choice, option
-from stategraph.limits import check_limit, cores
+from stategraph.errors import OptionError, check_choice, check_limit, option
 from stategraph.model.replay import Disagreement
 from stategraph.model.text import brief
+from stategraph.resources import cores
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -32,7 +32,7 @@ class PythonEngine(Lists):
     slack = 0.5
     is_behind = False
     roots = 0
-    sweeps = True
+    takes_fast_path = True
 
     def __init__(self, runner: Runner, limits: Limits, *, keeps_moves: bool = True) -> None:
         super().__init__(limits.states, runner.labels)
@@ -40,9 +40,9 @@ class PythonEngine(Lists):
         self.limits = limits
         self._keeps_moves = keeps_moves
         self.halt = Halt.NONE
-        self._sweep: FastPath | None = None
-        if self.sweeps and not runner.explicit:
-            self._sweep = FastPath(runner, self, limits)
+        self._fast_path: FastPath | None = None
+        if self.takes_fast_path and not runner.explicit:
+            self._fast_path = FastPath(runner, self, limits)
 
     @property
     def finished(self) -> bool:
@@ -126,8 +126,8 @@ class PythonEngine(Lists):
             before = self.lengths()
             try:
                 unwatched = min(self.runner.monitor.unwatched, stop - first, _SWEEP)
-                if self._sweep and unwatched and depth[first] < self.deepest:
-                    self._sweep.run(first, first + unwatched, self.deepest)
+                if self._fast_path and unwatched and depth[first] < self.deepest:
+                    self._fast_path.run(first, first + unwatched, self.deepest)
                     self.runner.monitor.unwatched = max(
                         self.runner.monitor.unwatched - (len(flags) - first), 0
                     )

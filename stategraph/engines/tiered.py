@@ -22,9 +22,9 @@ from stategraph.engines.options import RunOptions
 from stategraph.engines.python_engine import PythonEngine
 from stategraph.errors import ModelError, option
 from stategraph.guard import Guard
-from stategraph.limits import interrupt_deferred
 from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
+from stategraph.resources import interrupt_deferred
 from stategraph.space.links import Ints
 
 if TYPE_CHECKING:

@@ -99,7 +99,7 @@ def _executor_errors(batch: Batch) -> Iterator[None]:
 class WorkersEngine(PythonEngine):
     """The Python engine, with each state's moves taken from the answer to a batch."""
 
-    sweeps = False
+    takes_fast_path = False
 
     def __init__(self, runner: Runner, limits: Limits, workers: Workers) -> None:
         super().__init__(runner, limits)

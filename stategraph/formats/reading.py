@@ -10,8 +10,8 @@ from typing import Any
 
 from stategraph.errors import FormatError, ModelError, OptionError
 from stategraph.files import FileName, decode
-from stategraph.limits import collector_paused, require_memory
 from stategraph.model.text import brief
+from stategraph.resources import collector_paused, require_memory
 
 MOST_BYTES = 1 << 30
 """The largest file of text that is read."""

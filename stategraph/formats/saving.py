@@ -12,9 +12,9 @@ from stategraph.formats.foreign import aut, dot, xml_writing
 from stategraph.formats.native import json_file, npz_file
 from stategraph.formats.reading import TOO_DEEP, as_path
 from stategraph.formats.tables import edge_list
-from stategraph.limits import collector_paused
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
+from stategraph.resources import collector_paused
 
 _WRITERS: dict[str, Callable[[FileGraph, Path], None]] = {
     ".json": json_file.write,

@@ -16,10 +16,10 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from stategraph.compiler.machine import loading
-from stategraph.limits import memory_left, require_memory
 from stategraph.permutations import shared
 from stategraph.permutations.canonical import Arrangement, CanonicalPuzzle
 from stategraph.permutations.ranking import rank
+from stategraph.resources import memory_left, require_memory
 from stategraph.space.links import Ints
 
 Pattern: TypeAlias = Sequence[int]

@@ -19,7 +19,6 @@ import numpy as np
 from stategraph.caching import cached_property
 from stategraph.compiler.machine import loading
 from stategraph.guard import Guard
-from stategraph.limits import require_memory
 from stategraph.permutations import databases, shared
 from stategraph.permutations.canonical import Arrangement, CanonicalPuzzle
 from stategraph.permutations.databases import Databases, Tick
@@ -27,6 +26,7 @@ from stategraph.permutations.pruning import automaton
 from stategraph.permutations.puzzle import Unfit
 from stategraph.permutations.ranking import rank
 from stategraph.permutations.shared import INFINITY, RANKS
+from stategraph.resources import require_memory
 from stategraph.space.links import Ints
 
 FIRST_WORK = 2_000_000

@@ -74,7 +74,7 @@ class PictureMaker:
         if options.view == "layers":
             return None
         may_be_bars = options.view == "auto" and options.layout == "auto" and options.around is None
-        most = MOST_UNASKED if may_be_bars and options.color is None else views.MOST
+        most = MOST_UNASKED if may_be_bars and options.color is None else views.MOST_ELEMENTS
         try:
             return views.scene_of(self.drawn, most)
         except views.ViewTooLarge as error:

@@ -9,13 +9,13 @@ import numpy as np
 
 from stategraph.caching import cached_property
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError
-from stategraph.limits import require_memory
 from stategraph.model import Move, Solution
 from stategraph.model.checks.returns import check_returns
 from stategraph.model.explicit import not_in_graph
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.model.text import counted
+from stategraph.resources import require_memory
 from stategraph.space.decoder import Decoder
 from stategraph.space.links import Ints, Links, Mask, distinct_below, mask_of, narrowed
 from stategraph.space.provenance import Provenance

@@ -14,10 +14,10 @@ import networkx as nx
 import numpy as np
 
 from stategraph.errors import LIMITS, Hint
-from stategraph.limits import collector_paused, require_memory
 from stategraph.model.any_of import Goals
 from stategraph.model.costs import Cost, Weight
 from stategraph.model.rules import Label
+from stategraph.resources import collector_paused, require_memory
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import edges_of, keep_self_loops, moves_from, self_loops_on
 from stategraph.space.compact import node_attributes, serve

@@ -9,10 +9,10 @@ import numpy as np
 
 from stategraph.dependencies import require
 from stategraph.errors import StateGraphError
-from stategraph.limits import collector_paused, require_memory
 from stategraph.model.freezing import State, as_node
 from stategraph.model.parts import AccessPath, columns
 from stategraph.model.text import describe
+from stategraph.resources import collector_paused, require_memory
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints

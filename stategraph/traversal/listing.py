@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import networkx as nx
 
-from stategraph import limits
+from stategraph import resources
 from stategraph.engines.exploration import check_problem, explore_arrays
 from stategraph.engines.options import EngineChoice, RunOptions
 from stategraph.engines.solutions import solution_of
@@ -148,13 +148,14 @@ def _optimal_of_problem(
 
 
 def _most_states(guard: Guard) -> int:
-    return guard.limits.states if guard.has_limits else limits.MOST
+    return guard.limits.states if guard.has_limits else resources.DEFAULT_LIMIT
 
 
 def _check_default_limit(arrays: Arrays, guard: Guard) -> None:
-    if arrays.truncated and not guard.has_limits and len(arrays) >= limits.MOST:
+    if arrays.truncated and not guard.has_limits and len(arrays) >= resources.DEFAULT_LIMIT:
         raise LimitError(
-            f"the search passed {limits.MOST:,} states, and the space may be endless. Pass ",
+            f"the search passed {resources.DEFAULT_LIMIT:,} states, "
+            "and the space may be endless. Pass ",
             LIMITS,
             " to go further",
         )

@@ -13,7 +13,7 @@ from collections.abc import Callable, Container, Generator, Hashable, Iterable, 
 from functools import partial
 from typing import get_args
 
-from stategraph import limits
+from stategraph import resources
 from stategraph.engines.exploration import forget_interrupted
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError, check_choice
 from stategraph.guard import Guard
@@ -435,8 +435,8 @@ class Search:
 
     def _tick(self, policy: Policy) -> None:
         """Check the limits on nodes, time and memory."""
-        if self._has_default_limit and self.generated > limits.MOST:
-            passed = f"the search passed {limits.MOST:,} nodes, and may never end"
+        if self._has_default_limit and self.generated > resources.DEFAULT_LIMIT:
+            passed = f"the search passed {resources.DEFAULT_LIMIT:,} nodes, and may never end"
             forgets = "" if policy.remembers else ", or prune 'best' to remember repeated states"
             raise LimitError(f"{passed}. ", *_ADVICE, forgets)
         self._is_out_of_time = self.guard.expired()

@@ -13,12 +13,12 @@ from stategraph.engines.options import RunOptions
 from stategraph.engines.solutions import discoverers, solution_of
 from stategraph.errors import Hint, ModelError
 from stategraph.guard import Guard
-from stategraph.limits import collector_paused
 from stategraph.model import Problem
 from stategraph.model.costs import Cost, cheaper
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.model.runner import Runner
+from stategraph.resources import collector_paused
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
 from stategraph.space.links import Path

@@ -11,12 +11,12 @@ from stategraph.engines.exploration import explore_arrays
 from stategraph.engines.options import RunOptions
 from stategraph.errors import LimitError
 from stategraph.guard import Guard
-from stategraph.limits import memory_left
 from stategraph.model.costs import Cost, cost_text
 from stategraph.model.replay import chosen_moves
 from stategraph.permutations.analysis import SMALL, PermutationAnalysis
 from stategraph.permutations.canonical import Numbering
 from stategraph.permutations.puzzle import Unfit
+from stategraph.resources import memory_left
 from stategraph.traversal.optimal_part import Answer, answer_from
 from stategraph.traversal.result import SearchResult, Status
 

@@ -7,9 +7,9 @@ from typing import Literal
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, ModelError, OptionError, check_choice
 from stategraph.guard import Guard
-from stategraph.limits import collector_paused
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
+from stategraph.resources import collector_paused
 from stategraph.traversal.bidirectional import BACKWARD, Backward, Bidirectional
 from stategraph.traversal.compiled.search import first_goal
 from stategraph.traversal.frontiers import Frontier

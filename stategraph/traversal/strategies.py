@@ -5,8 +5,7 @@ from functools import partial
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from stategraph.errors import Hint, OptionError, check_choice, option
-from stategraph.limits import check_limit
+from stategraph.errors import Hint, OptionError, check_choice, check_limit, option
 from stategraph.model.text import brief
 from stategraph.traversal.frontiers import (
     Beam,

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby, islice
 from typing import Generic, overload
 
-from stategraph.errors import Hint, LimitError, OptionError, option
-from stategraph.limits import check_limit
+from stategraph.errors import Hint, LimitError, OptionError, check_limit, option
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import S
 from stategraph.space.decoder import Decoder

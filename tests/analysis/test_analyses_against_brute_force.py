@@ -61,6 +61,7 @@ def each_case(check):
     return test
 
 
+@pytest.mark.slow
 @each_case
 def test_structure_agrees_with_networkx(case):
     graph, simple = case.graph, case.simple
@@ -81,6 +82,7 @@ def test_structure_agrees_with_networkx(case):
     assert report.acyclic == nx.is_directed_acyclic_graph(simple)
 
 
+@pytest.mark.slow
 @each_case
 def test_what_is_won_and_lost_agrees_with_all_paths(case):
     graph, goal, distances = case.graph, case.goal, case.distances
@@ -143,6 +145,7 @@ def test_heuristics_are_judged_by_their_definitions(case):
         assert before - (after + move.cost) == max(drops)
 
 
+@pytest.mark.slow
 @each_case
 def test_whatever_a_truncated_graph_states_is_true_of_the_whole(case):
     problem = sg.Problem.from_graph(case.graph, 0, case.goal)

@@ -107,6 +107,7 @@ def test_a_checker_takes_a_start_and_a_goal(source):
     assert sg.Checker(source, start="b", goal="c").no_deadlocks() is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 def test_each_engine_runs_when_asked_and_gives_the_same_run(engine, explorations):
     puzzle = sliding(2, 2)

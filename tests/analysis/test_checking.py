@@ -61,6 +61,7 @@ def checked_systems():
     return [(*each, list(map(sg.Checker, in_every_mode(problem_of(*each))))) for each in systems]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fairness", FAIRNESS)
 def test_liveness_agrees_with_trying_every_loop(fairness, checked_systems):
     fair, process = FAIRNESS[fairness]
@@ -86,6 +87,7 @@ def test_liveness_agrees_with_trying_every_loop(fairness, checked_systems):
     assert len(verdicts) == 4
 
 
+@pytest.mark.slow
 def test_a_truncated_graph_gives_the_right_verdict_or_none():
     outcomes = set()
     for seed in range(150):
@@ -112,6 +114,7 @@ def test_a_truncated_graph_gives_the_right_verdict_or_none():
     assert outcomes == {True, False, "unknown"}
 
 
+@pytest.mark.slow
 def test_always_gives_an_optimal_path_from_any_start_in_every_mode():
     for seed in range(200):
         moves, starts, bad = random_system(seed, 8, costs=(0, 1, 1, 4))
@@ -259,6 +262,7 @@ def test_conditions_on_a_large_compiled_graph_give_what_python_gives():
     assert graph.node(seen[-1]) == seen[-1]
 
 
+@pytest.mark.slow
 def test_the_report_has_a_shortest_path_to_a_dead_end():
     for seed in range(150):
         moves, starts, goals = random_system(seed, 8)

@@ -124,6 +124,7 @@ def test_a_sum_modulo_4_is_found_where_modulo_2_shows_nothing():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("write", "read"),
     [
@@ -312,6 +313,7 @@ def test_packed_states_give_the_same_reasons(problem):
     assert sg.explain(graphs[0]) == sg.explain(graphs[1])
 
 
+@pytest.mark.slow
 def test_a_fact_that_fails_only_on_the_last_state_is_not_stated():
     def step(s):
         return (s[0] + 1, s[1] - 1 + (s[0] == 69_999)) if s[0] < 70_000 else None
@@ -319,6 +321,7 @@ def test_a_fact_that_fails_only_on_the_last_state_is_not_stated():
     assert reasons(sg.Problem((0, 0), [step], (5, -4)))[0].startswith("All 70,001")
 
 
+@pytest.mark.slow
 def test_the_reasons_do_not_depend_on_the_hash_seed():
     script = (
         "import stategraph as sg\n"
@@ -335,6 +338,7 @@ def test_the_reasons_do_not_depend_on_the_hash_seed():
     assert b"is always even" in first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("discs", [5, 7, 9, 16])
 @pytest.mark.parametrize("most", [20, 100, 150, 1000, 2000, 10_000])
 def test_cells_whose_turn_has_not_come_give_no_conjecture(discs, most):

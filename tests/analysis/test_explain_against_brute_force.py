@@ -36,6 +36,7 @@ def meaning(phrase):
     return next((test for word, test in tests.items() if word in phrase), numbers.__contains__)
 
 
+@pytest.mark.slow
 def test_every_reason_on_random_problems_holds_on_all_states_and_fails_on_the_goal():
     checked = 0
     for seed in range(150):

@@ -18,6 +18,7 @@ def role_of(is_used, is_avoidable):
     return "optional" if is_avoidable else "needed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("few", [0, 100])
 @pytest.mark.parametrize("actions", ["abc", "abcdefghijklmnop"])
 def test_roles_agree_with_removing_each_action(few, actions, monkeypatch):
@@ -39,6 +40,7 @@ def test_roles_agree_with_removing_each_action(few, actions, monkeypatch):
             assert sg.action_roles(source) == expected, seed
 
 
+@pytest.mark.slow
 def test_optimal_roles_and_distinct_solutions_agree_with_listing_them_all():
     merged = 0
     for seed in range(300):
@@ -104,6 +106,7 @@ def by_stepping(moves, starts, goals):
     return won, lasts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dense", [0, 500])
 def test_random_play_agrees_with_stepping_the_probabilities(dense, monkeypatch):
     monkeypatch.setattr(chance, "_MOST_DENSE", dense)
@@ -115,6 +118,7 @@ def test_random_play_agrees_with_stepping_the_probabilities(dense, monkeypatch):
             assert (play.win_probability, play.expected_moves) == expected, seed
 
 
+@pytest.mark.slow
 def test_random_play_has_the_known_means_of_hanoi_and_of_a_long_walk():
     discs = 8
     mean = Fraction((3**discs - 1) * (5**discs - 3**discs), 2 * 3 ** (discs - 1))

@@ -28,6 +28,7 @@ def by_rounds(moves, states, outcome):
     return {state: known.get(state, ("draw", None)) for state in states}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("few", [0, 2, 100])
 def test_game_values_agree_with_playing_round_by_round(few, monkeypatch):
     monkeypatch.setattr(games, "_FEW", few)
@@ -111,6 +112,7 @@ def test_an_outcome_in_other_words_is_refused(result):
         sg.game_values(counter(), lambda state: result)
 
 
+@pytest.mark.slow
 def test_attractors_agree_with_what_each_state_reaches():
     for seed in range(200):
         moves, starts, _ = random_system(seed, 12)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import stategraph as sg
-from stategraph import limits as guard
+from stategraph import resources
 from stategraph.analysis.goals import distance_to_goal, doomed_mask
 from stategraph.analysis.structure import component_labels
 from stategraph.engines.sources import to_arrays
@@ -71,6 +71,7 @@ def test_a_start_must_be_given_and_be_in_the_graph():
         sg.reachable(graph, "Ard")
 
 
+@pytest.mark.slow
 def test_a_compact_graph_gives_the_same_answers():
     ordinary, compact = sg.explore(pegs()), sg.explore(pegs(), compact=True)
     for question in [sg.analyze, sg.reachable, sg.degrees, sg.components, *ABOUT_GOALS[:-1]]:
@@ -132,7 +133,7 @@ def test_a_missing_heuristic_is_named():
 
 def test_an_analysis_that_would_not_fit_in_memory_is_refused(monkeypatch):
     graph = sg.explore(pegs(), compact=True)
-    monkeypatch.setattr(guard, "MEMORY_RESERVE", 0)
-    monkeypatch.setattr(guard, "memory_left", lambda: 1000)
+    monkeypatch.setattr(resources, "MEMORY_RESERVE", 0)
+    monkeypatch.setattr(resources, "memory_left", lambda: 1000)
     with pytest.raises(sg.LimitError, match="the analysis needs"):
         sg.analyze(graph)

@@ -55,6 +55,7 @@ def test_the_farmer_report_prints_in_full():
     )
 
 
+@pytest.mark.slow
 def test_the_hardest_8_puzzles_are_31_moves_away_by_40_solutions():
     graph = sg.explore(sliding(start="867254301"), compact=True)
     report = sg.analyze(graph)

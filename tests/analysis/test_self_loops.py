@@ -83,6 +83,7 @@ def graphs_of(problem, folder):
     yield renamed_and_back(ordinary.copy(), copy=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(10))
 def test_a_problem_and_all_its_graphs_give_one_answer(seed, tmp_path):
     problem, _ = random_rules(seed)
@@ -110,6 +111,7 @@ def test_deadlocks_and_unused_rules_agree_with_the_moves():
     assert len(found) > 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 def test_what_is_left_out_is_what_would_be_listed_at_any_limit(engine, tiny):
     for seed, most in enumerate([3, 40, 90, 150, None]):
@@ -209,6 +211,7 @@ def test_a_picture_draws_them_on_request_and_else_says_that_it_does_not(tmp_path
         sg.draw(sg.solve(door()), self_loops=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 def test_a_problem_that_keeps_them_has_them_in_its_counts(engine, tiny):
     for seed in range(3):

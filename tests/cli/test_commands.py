@@ -7,8 +7,7 @@ import click
 import pytest
 
 import stategraph as sg
-from stategraph import limits as guard
-from stategraph import puzzles
+from stategraph import puzzles, resources
 from stategraph.cli.commands import program
 from stategraph.engines.options import RunOptions
 from stategraph.traversal import solving
@@ -28,7 +27,7 @@ def test_a_limit_leaves_the_answer_open(run):
 
 
 def test_the_guard_speaks_of_options(run, monkeypatch):
-    monkeypatch.setattr(guard, "MOST", 100)
+    monkeypatch.setattr(resources, "DEFAULT_LIMIT", 100)
     status, _, err = run("solve model.py:endless --strategy bfs")
     assert status == 3
     assert "--max-states or --max-depth" in err
@@ -253,6 +252,7 @@ def test_bad_input_gets_one_line_and_status_two(run, line, message):
     assert Path("roads.csv").read_text().startswith("from,to,km\nA,B,1\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "wanted"),
     [
@@ -283,6 +283,7 @@ def test_no_repeated_option_is_dropped(run, command):
 FIFTEEN = "solve sliding --start 2,5,13,12,1,0,3,15,9,7,14,6,10,11,8,4"
 
 
+@pytest.mark.slow
 def test_solve_answers_for_the_fifteen_puzzle(run):
     assert run(FIFTEEN)[1].startswith("Optimal solution: 48 moves")
     status, out, _ = run(FIFTEEN.replace("8,4", "4,8"))
@@ -370,6 +371,7 @@ def test_list_names_every_puzzle(run):
     assert "discs=3" in out
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_not_taken_for_no_solution():
     command = [sys.executable, "-m", "stategraph", "solve", "pegs", "--all"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:

@@ -67,6 +67,7 @@ def test_a_scheduler_that_is_absent_is_named(run, monkeypatch, silent_address):
     assert status == 2 and f"cannot reach a Dask scheduler at '{silent_address}" in err
 
 
+@pytest.mark.slow
 def test_a_scheduler_needs_a_worker_and_then_runs_the_rules(run, monkeypatch):
     Path("t.py").write_text("from stategraph.puzzles import hanoi\nproblem = hanoi(2)")
     with local_cluster(0, processes=False, protocol="tcp://") as cluster:

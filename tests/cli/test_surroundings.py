@@ -94,6 +94,7 @@ def test_a_file_that_runs_under_python_is_a_model(run, model):
     assert json.loads(out)["states"] == 3
 
 
+@pytest.mark.slow
 def test_a_file_may_rewrap_stdout_and_start_a_program_that_prints():
     write(f"""
 import io, os, sys
@@ -124,6 +125,7 @@ def test_a_change_of_folder_moves_neither_the_output_nor_a_faults_line(run, tmp_
     assert "model.py, line 5: ZeroDivisionError" in run("solve models/model.py:bad")[2]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it uses every way to start a process")
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
 def test_workers_have_the_models_settings_and_print_no_results(method):
@@ -143,6 +145,7 @@ def problem(size):
     assert states_in_child("--workers 1 --set size=5") == 5
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks")
 def test_rules_may_pickle_their_states_on_forked_workers():
     write(f"import multiprocessing\nmultiprocessing.set_start_method('fork')\n{PICKLING}")
@@ -173,6 +176,7 @@ def test_a_full_stdout_is_one_line_and_status_two(run, line):
         assert run(line) == (2, "", NO_SPACE)
 
 
+@pytest.mark.slow
 @needs_full
 @pytest.mark.parametrize("line", ["solve hanoi", "--help"])
 def test_python_does_not_try_a_full_stdout_again_at_exit(line):
@@ -181,6 +185,7 @@ def test_python_does_not_try_a_full_stdout_again_at_exit(line):
     assert (done.returncode, done.stderr) == (2, NO_SPACE)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="it closes a descriptor before the program starts")
 def test_a_closed_stdout_fails_only_a_command_that_prints():
     closed = {"preexec_fn": lambda: os.close(1)}
@@ -188,6 +193,7 @@ def test_a_closed_stdout_fails_only_a_command_that_prints():
     assert child("export hanoi -o x.csv", **closed).returncode == 0
 
 
+@pytest.mark.slow
 @needs_full
 def test_a_full_stderr_is_not_taken_for_no_solution():
     with open("/dev/full", "w") as full:

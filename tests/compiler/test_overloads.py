@@ -243,6 +243,7 @@ def seeded(builtin):
     return random.Random(f"{name_of(builtin)} {sys.version_info.minor}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("builtin", chosen(OVERLOADS), ids=name_of)
 def test_each_overload_does_what_cpython_does(builtin, reached):
     rng = seeded(builtin)
@@ -266,6 +267,7 @@ def test_each_overload_does_what_cpython_does(builtin, reached):
         assert any(tested) or any(further), f"no call tests {overload.implementation.__name__}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("builtin", chosen(PURE | set(OVERLOADS)), ids=name_of)
 def test_any_other_call_is_refused_or_left_to_cpython(builtin):
     """With arguments of any type, and in any number."""

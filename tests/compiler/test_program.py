@@ -56,6 +56,7 @@ def test_a_functions_values_keep_their_types(parts):
         )
 
 
+@pytest.mark.slow
 def test_a_program_runs_in_another_process_up_to_the_first_row_that_it_cannot_do(parts):
     compiled, _, _, rows = parts
     known = compiled.children(rows[:2])
@@ -72,6 +73,7 @@ def test_a_program_runs_in_another_process_up_to_the_first_row_that_it_cannot_do
     assert np.array_equal(output.rows, compiled.children(rows[: output.done]).rows)
 
 
+@pytest.mark.slow
 def test_python_runs_while_the_machine_does():
     """The other thread sees the machine between two rows of one job."""
     problem = sg.Problem(0, [lambda n: sum(k % 3 for k in range(n + 2000)) % 2])

@@ -272,6 +272,7 @@ def problem_of(function):
     return sg.Problem((0, 0, "aab", None), rules)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", FUNCTIONS, ids=lambda f: f"line {f.__code__.co_firstlineno}")
 def test_it_compiles_to_what_python_does(function):
     wanted = outcome(problem_of(function), engine="python")

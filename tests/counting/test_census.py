@@ -9,7 +9,7 @@ import pytest
 from census_tools import PANCAKES_7, check, numbers, pancakes
 
 import stategraph as sg
-from stategraph import limits
+from stategraph import resources
 from stategraph.counting import census as count
 from stategraph.counting import executors, partitioned, rows
 from stategraph.engines.options import RunOptions
@@ -32,6 +32,7 @@ def layers_in_partitions(monkeypatch):
     return depths
 
 
+@pytest.mark.slow
 def test_ten_pancakes_with_nothing_patched(layers_in_partitions):
     census = sg.census(pancakes(10), engine="compiled")
     assert census.layers == [
@@ -41,6 +42,7 @@ def test_ten_pancakes_with_nothing_patched(layers_in_partitions):
     assert 11 in layers_in_partitions
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("problem", [farmer(), hanoi(4), sliding(2, 3), klotski()], ids=repr)
 def test_it_counts_as_the_report_does(problem):
     census, report = sg.census(problem), sg.analyze(problem)
@@ -48,11 +50,13 @@ def test_it_counts_as_the_report_does(problem):
         assert getattr(census, name) == getattr(report, name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("make", "size"), MODELS, ids=lambda value: getattr(value, "__name__", ""))
 def test_models_as_people_write_them(make, size, tiny):
     check(make(size), max_states=3000, threads=3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 @pytest.mark.parametrize("wide", [3, 10**9])
 def test_a_limit_leaves_the_layers_that_are_whole(engine, wide, tiny, monkeypatch):
@@ -105,6 +109,7 @@ def late(change):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "engine"),
     [
@@ -122,6 +127,7 @@ def test_what_only_late_states_do(change, engine, tiny, layers_in_partitions, mo
     assert 12 in layers_in_partitions
 
 
+@pytest.mark.slow
 def test_a_layer_with_far_more_moves_than_the_last_comes_in_small_chunks(tiny, monkeypatch):
     def moves(n):
         return (
@@ -162,6 +168,7 @@ def test_a_long_tail_goes_back_to_the_engine(tiny, layers_in_partitions):
     assert 8 in layers_in_partitions and len(layers_in_partitions) < 50
 
 
+@pytest.mark.slow
 def test_the_python_engine_keeps_no_moves():
     moves = [("on", n) for n in range(250)] * 6
     problem = sg.Problem(0, successors=lambda n: moves)
@@ -192,7 +199,7 @@ def test_ctrl_c_gives_the_layers_so_far_and_leaves_no_thread(wide, tiny, monkeyp
 
 def test_short_memory_is_an_error_with_the_layers_so_far(tiny, monkeypatch):
     began = time.monotonic()
-    monkeypatch.setattr(limits, "memory_left", lambda: 2**40 * (time.monotonic() < began + 0.1))
+    monkeypatch.setattr(resources, "memory_left", lambda: 2**40 * (time.monotonic() < began + 0.1))
     with pytest.raises(sg.LimitError, match=r"or a Dask client\. The layers so far are .*\d, with"):
         sg.census(plane(), engine="python")
 

@@ -36,6 +36,7 @@ def added(monkeypatch):
     return depths
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wide", [3, 2000, 10**9])
 @pytest.mark.parametrize(
     "engines", ["auto auto", "python python", "compiled python", "python auto"]
@@ -53,6 +54,7 @@ def test_a_census_goes_on_from_its_last_layer(engines, wide, file, added, monkey
     assert check(pancakes(7), checkpoint=file, max_states=200).layers == PANCAKES_7[:4]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("module", [corpus, more_models], ids=["corpus", "more"])
 def test_models_as_people_write_them(module, tmp_path, caplog):
     for make, (size, _) in module.SIZES.items():
@@ -62,6 +64,7 @@ def test_models_as_people_write_them(module, tmp_path, caplog):
         assert b"stategraph" not in (tmp_path / make.__name__).read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wide", [3, 10**9])
 @pytest.mark.parametrize("odd", [10**15, "text", 0.5j, np.zeros(1).view], ids=type)
 def test_what_only_states_after_the_checkpoint_do(odd, wide, file, monkeypatch):
@@ -123,6 +126,7 @@ print(sg.census(problem, engine=sys.argv[2], checkpoint=sys.argv[1]).layers)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 def test_a_run_that_is_killed_while_it_saves_resumes_in_another_process(engine, file):
     def run(killed_at, source):
@@ -160,6 +164,7 @@ def model(source, factor=2):
     return names["problem"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
@@ -247,6 +252,7 @@ def test_other_files_are_refused_and_kept(tmp_path):
             sg.census(hanoi(2), checkpoint=path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("damage", "message"),
     [

@@ -18,7 +18,7 @@ import stategraph as sg
 from stategraph.counting import census as count
 from stategraph.counting import executors, partitioned
 
-pytestmark = pytest.mark.usefixtures("tiny")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("tiny")]
 
 
 @pytest.fixture(scope="module")

@@ -53,6 +53,7 @@ def edit(file, statement):
         opened.execute(statement)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", RELEASED)
 def test_a_released_checkpoint_is_replaced_only_on_getting_as_far(sample, file, resumed, caplog):
     before = copy(sample, file)
@@ -66,6 +67,7 @@ def test_a_released_checkpoint_is_replaced_only_on_getting_as_far(sample, file, 
     assert list(file.parent.iterdir()) == [file]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", RELEASED)
 def test_a_released_checkpoint_needs_none_of_the_classes_that_it_names(sample, file, monkeypatch):
     assert b"stategraph.engines.layers.checkpoint" in copy(sample, file)
@@ -74,6 +76,7 @@ def test_a_released_checkpoint_needs_none_of_the_classes_that_it_names(sample, f
     assert sg.census(walk(), checkpoint=file).layers == LAYERS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", RELEASED)
 @pytest.mark.parametrize(
     ("other", "options", "difference"),
@@ -108,6 +111,7 @@ def test_a_checkpoint_in_the_present_format_is_resumed(engine, file, resumed):
     assert resumed == [6]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wide", [3, 10**9])
 def test_another_python_counts_again(wide, file, resumed, monkeypatch):
     monkeypatch.setattr(count, "WIDE_MOVES", wide)

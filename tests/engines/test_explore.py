@@ -14,9 +14,9 @@ from generated_programs import Writer
 from small_problems import add_or_double, counter, random_problem, ring
 
 import stategraph as sg
-from stategraph import limits as guard
+from stategraph import resources
 from stategraph.engines.python_engine import PythonEngine
-from stategraph.model import runner
+from stategraph.model.checks import monitor
 from stategraph.puzzles import farmer
 
 
@@ -81,7 +81,7 @@ def test_a_universe_without_end_is_truncated_by_max_states():
 
 
 def test_an_endless_space_meets_the_guard(monkeypatch):
-    monkeypatch.setattr(guard, "MOST", 1000)
+    monkeypatch.setattr(resources, "DEFAULT_LIMIT", 1000)
     with pytest.raises(sg.LimitError, match=r"max_states or max_depth.*compact=True"):
         sg.explore(counter())
     assert gc.isenabled()
@@ -89,7 +89,7 @@ def test_an_endless_space_meets_the_guard(monkeypatch):
 
 @pytest.mark.parametrize("run", [lambda p: sg.explore(p, compact=True), sg.bfs])
 def test_short_memory_ends_in_an_error(run, monkeypatch):
-    monkeypatch.setattr(guard, "memory_left", lambda: 0)
+    monkeypatch.setattr(resources, "memory_left", lambda: 0)
     with pytest.raises(sg.LimitError, match="memory"):
         run(counter(-1))
 
@@ -102,6 +102,7 @@ def test_the_bar_goes_to_stderr_and_only_when_wanted(capsys):
     assert (out, "states" in err) == ("", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 def test_ctrl_c_stops_a_run(engine):
     script = f"""if True:
@@ -159,7 +160,7 @@ def test_an_attribute_that_first_hides_something_deep_in_a_run_is_noticed():
 
 @pytest.mark.parametrize("seed", range(60))
 @pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::SyntaxWarning")
-def test_the_quick_loop_gives_what_the_careful_one_does(seed, monkeypatch):
+def test_the_fast_path_gives_what_the_runner_does(seed, monkeypatch):
     names = {"__name__": __name__}
     exec(Writer(random.Random(seed)).program(), names)
     options = {
@@ -168,7 +169,7 @@ def test_the_quick_loop_gives_what_the_careful_one_does(seed, monkeypatch):
         "self_loops": seed % 2,
         "expand_goals": seed % 3,
     }
-    monkeypatch.setattr(runner, "_ALL_WATCHED", 0)
+    monkeypatch.setattr(monitor, "SAMPLED_STATES", 0)
     quick = outcome(names["problem"], **options)
-    monkeypatch.setattr(PythonEngine, "sweeps", False)
+    monkeypatch.setattr(PythonEngine, "takes_fast_path", False)
     assert quick == outcome(names["problem"], **options)

@@ -33,6 +33,7 @@ def test_time_ends_an_endless_universe():
     assert graph.truncated
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["bfs", "dfs", "astar", "iddfs", "idastar", "bidirectional"])
 def test_time_ends_a_search_with_nothing_proved(strategy):
     rules = [lambda n: n + 2, lambda n: n - 2]
@@ -54,6 +55,7 @@ def test_bad_seconds_are_refused(seconds):
         sg.explore(ring(3), max_seconds=seconds)
 
 
+@pytest.mark.slow
 def test_ctrl_c_in_any_line_of_the_python_engine_leaves_a_true_part():
     problem = sliding(2, 3)
     whole, sizes = sg.explore(problem), set()

@@ -95,6 +95,7 @@ def random_case(rng):
     }
 
 
+@pytest.mark.slow
 def test_random_problems_give_the_same_graph_or_the_same_error(executor):
     errors = 0
     for seed in range(300 if isinstance(executor, Immediate) else 25):
@@ -128,6 +129,7 @@ def test_states_come_back_as_the_users_own_classes(executor):
     assert Box.note is method
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"max_states": 11}, {"max_depth": 1}, {"expand_goals": False}])
 def test_a_state_that_is_never_expanded_raises_nothing(options, executor):
     def successors(n):
@@ -219,6 +221,7 @@ def test_what_is_no_executor_or_a_spent_one_is_an_error():
         sg.explore(problem, executor=pool)
 
 
+@pytest.mark.slow
 def test_dask_outlives_a_worker_that_is_killed(cluster, tmp_path):
     here, mark = os.getpid(), tmp_path / "killed"
 

@@ -48,6 +48,7 @@ def test_an_exported_table_needs_no_final_line_break(tmp_path):
     assert sg.load(written(tmp_path, "again.csv", data.rstrip())).goals == {"b"}
 
 
+@pytest.mark.slow
 def test_a_flipped_bit_in_an_archive_never_gives_another_graph(tmp_path):
     data, rng = saved(tmp_path, "a.npz").read_bytes(), random.Random(1)
     expected, refused = facts(sample()), 0
@@ -63,6 +64,7 @@ def test_a_flipped_bit_in_an_archive_never_gives_another_graph(tmp_path):
     assert refused > 300
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".json", ".graphml", ".gexf", ".aut", ".csv", ".dot"])
 def test_mangled_text_gives_a_graph_or_a_format_error(suffix, tmp_path):
     data, rng = saved(tmp_path, "a" + suffix).read_bytes(), random.Random(2)
@@ -84,6 +86,7 @@ def places(data):
             yield from places(value)
 
 
+@pytest.mark.slow
 def test_json_with_any_value_of_the_wrong_kind_never_crashes(tmp_path):
     document, rng = json.loads(saved(tmp_path, "a.json").read_text()), random.Random(3)
     loaded = 0
@@ -106,6 +109,7 @@ def rewritten(folder, name, change):
     return folder / "b.npz"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "change", "cause"),
     [

@@ -3,6 +3,7 @@ import pytest
 import stategraph as sg
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("name", ["München", "½", "°", "€", "Ü"])
 @pytest.mark.parametrize("filler", [0, 5000])

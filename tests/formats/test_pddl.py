@@ -265,6 +265,7 @@ TIES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tie", TIES)
 def test_parameters_that_a_condition_ties_are_not_tried_in_every_combination(
     tie, tmp_path, monkeypatch

@@ -27,6 +27,7 @@ def net(folder, *changes):
     return sg.load_pnml(written(folder, "net.pnml", text))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes",
     [

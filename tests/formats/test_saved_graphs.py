@@ -236,6 +236,7 @@ def test_nesting_is_limited_alike_in_writing_and_reading(path):
         sg.save(chain([(state,)]), path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["listed-{}.json", "listed-{}.npz", "packed-{}.npz"])
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_the_sample_of_every_version_opens(name, version):
@@ -245,6 +246,7 @@ def test_the_sample_of_every_version_opens(name, version):
     assert version < 3 or left_out(loaded) == left_out(graph) != {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 @pytest.mark.parametrize("problem", [hanoi(discs=7), sliding()], ids=["hanoi", "sliding"])
 def test_npz_loads_as_a_compact_graph_of_packed_states(problem, engine, tmp_path):
@@ -255,6 +257,7 @@ def test_npz_loads_as_a_compact_graph_of_packed_states(problem, engine, tmp_path
     assert facts(loaded) == facts(graph) == facts(again(loaded, tmp_path / "b.npz"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "make",
     [
@@ -305,6 +308,7 @@ def test_we_read_the_json_of_networkx_and_of_d3(tmp_path):
     assert list(graph.edges) == [("a", "b"), ("b", "a")]
 
 
+@pytest.mark.slow
 def test_files_do_not_depend_on_the_hash_seed(tmp_path):
     script = (
         "import stategraph as sg, stategraph.formats, sys\n"

@@ -433,6 +433,7 @@ def verdicts(problem):
     yield partial(sg.search, problem.replace(goal=problem.goal or (9,) * 6), "ucs")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("message", MISTAKES)
 def test_every_engine_finds_the_same_mistake(message, budget):
     budget(patience=0, allowance=60)

@@ -80,6 +80,7 @@ def graphs(problem, tmp_path):
         yield sg.load(tmp_path / name, classes=[type(problem.start)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(80))
 @pytest.mark.usefixtures("eager")
 def test_all_agree_with_pythons_equality(seed, tmp_path, monkeypatch):

@@ -130,6 +130,7 @@ UNSOUND = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("make", "message"), UNSOUND)
 @pytest.mark.parametrize("run", RUNS[:7] + RUNS[8:])
 def test_states_that_differ_are_not_merged_in_silence(make, message, run):

@@ -158,6 +158,7 @@ SLIPS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("make", "message"), SLIPS)
 @pytest.mark.parametrize("run", [sg.explore, sg.bfs, lambda p: next(sg.solutions(p, optimal=True))])
 def test_a_slip_in_the_model_does_not_pass_for_unsolvable(make, message, run):

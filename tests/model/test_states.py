@@ -151,6 +151,7 @@ def test_a_frozen_dict_is_read_only_and_ignores_order():
         frozen["a"] = 2
 
 
+@pytest.mark.slow
 def test_output_does_not_depend_on_the_hash_seed():
     script = """if True:
         import stategraph as sg

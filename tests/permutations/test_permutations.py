@@ -21,13 +21,15 @@ from piece_puzzles import (
 from small_problems import counter
 
 import stategraph as sg
-from stategraph import limits
+from stategraph import resources
 from stategraph.engines.options import DEFAULT_OPTIONS
 from stategraph.guard import Guard
 from stategraph.model.costs import cheaper
 from stategraph.permutations import databases, deepening, glance
 from stategraph.puzzles import hanoi, lights_out, pocket_cube, romania, sliding
 from stategraph.traversal import permutation_search, solving
+
+pytestmark = pytest.mark.slow
 
 LOYD = (*range(1, 14), 15, 14, 0)
 SCRAMBLED = 2, 5, 13, 12, 1, 0, 3, 15, 9, 7, 14, 6, 10, 11, 8, 4
@@ -364,7 +366,7 @@ def test_a_heuristic_is_trusted_only_when_asked():
 
 
 def test_running_out_of_memory_says_how_far_a_goal_must_be(monkeypatch):
-    monkeypatch.setattr(limits, "memory_left", lambda: 0)
+    monkeypatch.setattr(resources, "memory_left", lambda: 0)
     with pytest.raises(sg.LimitError, match=r"A solution takes at least \d"):
         sg.solve(counter(-1))
 

@@ -37,12 +37,14 @@ def test_the_layers_of_the_eight_puzzle():
     assert list(layers(sliding())) == list(map(int, known.split()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("columns", "states", "depth"), [(3, 360, 21), (5, 1_814_400, 55)])
 def test_sliding_puzzles_of_two_rows(columns, states, depth):
     found = layers(sliding(2, columns))
     assert (sum(found), len(found) - 1) == (states, depth)
 
 
+@pytest.mark.slow
 def test_the_layers_of_the_pocket_cube():
     graph = sg.explore(pocket_cube(), compact=True)
     known = [1, 9, 54, 321, 1847, 9992, 50136, 227536, 870072, 1887748, 623800, 2644]
@@ -55,12 +57,14 @@ def test_a_turn_of_the_cube_is_clockwise():
     assert "".join(cube.show(cube.start).rows[2]) == "GGRRBBOO"
 
 
+@pytest.mark.slow
 def test_hanoi_with_three_and_four_pegs():
     assert [len(sg.bfs(hanoi(n)).solution) for n in range(1, 7)] == [1, 3, 7, 15, 31, 63]
     moves = [len(next(sg.solutions(hanoi(n, 4), optimal=True))) for n in range(1, 9)]
     assert moves == [1, 3, 5, 9, 13, 17, 25, 33]
 
 
+@pytest.mark.slow
 def test_the_blocks_world():
     sizes = [len(sg.explore(blocks(n), compact=True)) for n in range(1, 8)]
     assert sizes == [1, 3, 13, 73, 501, 4051, 37633]

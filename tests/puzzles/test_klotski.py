@@ -4,6 +4,7 @@ import stategraph as sg
 from stategraph.puzzles import klotski
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("metric", "length"), [("steps", 116), ("slides", 81)])
 def test_the_classic_layout_has_its_known_answers(metric, length):
     problem = klotski(metric=metric)

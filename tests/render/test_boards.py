@@ -76,6 +76,7 @@ def test_changed_text_is_marked(before, after, marked):
     assert [text.strip("| ") for text, mark in runs if mark and text.strip("| ")] == marked
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_a_small_graph_of_large_boards_is_compact_and_keeps_its_labels(seed):
     drawn = Drawn(maze(seed))
@@ -100,6 +101,7 @@ class Bank:
 Idle, Busy = namedtuple("Idle", "id"), namedtuple("Busy", "id")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("state", "texts"),
     [
@@ -125,6 +127,7 @@ def test_states_of_different_classes_keep_their_names_and_a_show_is_left_alone()
     assert Drawn(nx.path_graph([("a",)]), show=repr).nodes[0]["texts"] == ["('a',)"]
 
 
+@pytest.mark.slow
 def test_a_gif_has_a_frame_for_each_move_or_step(tmp_path):
     result = sg.bfs(textbook_puzzle())
     sg.draw(result).save(tmp_path / "solution.gif", delay=0.5)

@@ -100,6 +100,7 @@ def test_a_strip_has_no_explorer(tmp_path):
         sg.draw(sg.bfs(counting(2)).solution, tmp_path / "x.html")
 
 
+@pytest.mark.slow
 def test_the_child_imports_nothing_of_the_users(tmp_path):
     (tmp_path / "pygraphviz.py").write_text("raise SystemExit('imported')")
     (tmp_path / "main.py").write_text(
@@ -113,6 +114,7 @@ def test_the_child_imports_nothing_of_the_users(tmp_path):
     assert (tmp_path / "x.svg").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 def test_ctrl_c_ends_the_child():
     script = (

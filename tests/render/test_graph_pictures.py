@@ -24,6 +24,7 @@ def test_the_farmer_graph_has_its_start_goal_and_solution_marked():
     assert "10 states and 20 moves. An optimal solution has 7 moves." in drawn.caption
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["farmer", "jugs", "hanoi", "blocks", "romania", "bridge"])
 def test_small_puzzles_are_labelled_and_nothing_overlaps(name):
     drawn = Drawn(getattr(puzzles, name)())
@@ -33,6 +34,7 @@ def test_small_puzzles_are_labelled_and_nothing_overlaps(name):
     assert drawn.ratio() < 2.5
 
 
+@pytest.mark.slow
 def test_in_the_readmes_picture_no_label_lies_on_another_line():
     def pour(jugs):
         amount = min(jugs[0], 3 - jugs[1])
@@ -43,6 +45,7 @@ def test_in_the_readmes_picture_no_label_lies_on_another_line():
     assert drawn.overlaps() == drawn.crossed() == drawn.covers == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_in_rows_no_line_runs_through_a_label(seed):
     graph = nx.gnm_random_graph(8, 12, seed=seed).to_directed()
@@ -52,6 +55,7 @@ def test_in_rows_no_line_runs_through_a_label(seed):
     assert drawn.overlaps() == drawn.crossed() == []
 
 
+@pytest.mark.slow
 def test_a_label_that_must_lie_on_other_lines_is_drawn_over_them():
     drawn = Drawn(puzzles.jugs(), layout=lambda levels: levels)
     assert drawn.covers
@@ -85,6 +89,7 @@ def test_a_point_that_is_both_start_and_goal_is_named_so():
     assert "★" not in caption
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ["layered", "force", "radial"])
 @pytest.mark.parametrize("seed", range(3))
 def test_every_move_is_written_on_an_arrow_of_its_own_that_points_its_way(layout, seed):
@@ -148,6 +153,7 @@ def test_hanoi_is_the_sierpinski_triangle():
     assert "labels are left out" in drawn.caption
 
 
+@pytest.mark.slow
 def test_a_hypercube_is_drawn_in_rows_and_not_as_a_blob():
     graph = sg.explore(bits(10))
     drawn = Drawn(graph)
@@ -158,11 +164,13 @@ def test_a_hypercube_is_drawn_in_rows_and_not_as_a_blob():
     assert len({node["at"] for node in drawn.nodes}) == 1024
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("states", [40, 600])
 def test_a_chain_is_no_ribbon(states):
     assert Drawn(sg.explore(counting(), max_states=states)).ratio() < 2.5
 
 
+@pytest.mark.slow
 def test_a_compact_or_pickled_graph_gives_the_same_picture():
     problem = puzzles.jugs((2, 1), 2)
     graph = sg.explore(problem)
@@ -246,6 +254,7 @@ def test_the_colours_of_a_scale_or_of_kinds_differ_in_greyscale():
     assert min(b - a for a, b in pairwise(kinds)) > 0.05
 
 
+@pytest.mark.slow
 def test_the_same_input_gives_the_same_dot_whatever_the_hash_seed():
     script = (
         "import stategraph as sg\n"

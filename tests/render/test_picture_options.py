@@ -83,7 +83,7 @@ def test_a_request_that_is_too_large_names_the_views_that_work():
 
 
 def test_too_many_nodes_are_refused_before_any_is_coloured():
-    graph = sg.explore(counting(), max_states=views.MOST + 1, compact=True)
+    graph = sg.explore(counting(), max_states=views.MOST_ELEMENTS + 1, compact=True)
     with pytest.raises(sg.RenderError, match="too many"):
         sg.draw(graph, layout="force", color=lambda state: 1 / 0)
 
@@ -99,6 +99,7 @@ def test_around_takes_a_state_that_is_falsy_or_mutable():
     assert len(Drawn(lists, around=[4], radius=1).nodes) == 3
 
 
+@pytest.mark.slow
 def test_a_layout_function_keeps_its_proportions():
     graph = sg.explore(puzzles.jugs())
     drawn = Drawn(graph, layout=lambda state: state)
@@ -234,6 +235,6 @@ def test_a_bad_option_is_a_render_error_and_a_value_error(thing, options):
 
 
 def test_an_endless_problem_meets_the_guard(monkeypatch):
-    monkeypatch.setattr("stategraph.limits.MOST", 1000)
+    monkeypatch.setattr("stategraph.resources.DEFAULT_LIMIT", 1000)
     with pytest.raises(sg.LimitError, match=r"max_states.*sg\.explore"):
         sg.draw(counting())

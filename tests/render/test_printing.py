@@ -21,6 +21,7 @@ THINGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [11, 17])
 @pytest.mark.parametrize("name", THINGS)
 def test_a_picture_has_its_printed_width_and_text_of_7_points(name, width):
@@ -35,6 +36,7 @@ def test_a_picture_has_its_printed_width_and_text_of_7_points(name, width):
         assert sorted(e["texts"] for e in drawn.edges) == sorted(e["texts"] for e in usual.edges)
 
 
+@pytest.mark.slow
 def test_every_step_of_a_star_fits_a_slide_and_has_the_same_size():
     result = THINGS["tree"]()
     steps = sg.draw(result, width="10.8cm", height="8cm").steps()
@@ -44,6 +46,7 @@ def test_every_step_of_a_star_fits_a_slide_and_has_the_same_size():
     assert printed_size(sg.draw(result, width="12cm").steps()[3])[1] <= 9 * CM
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "make", [puzzles.romania, lambda: puzzles.hanoi(4), THINGS["tree"], lambda: sg.bfs(maze(0))]
 )

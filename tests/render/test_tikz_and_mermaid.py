@@ -46,6 +46,7 @@ def test_tikz_names_its_nodes_and_styles():
     assert "(S3)" in sg.draw(sg.bfs(exam(), trace=True)).tikz
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("problem", [puzzles.farmer(), puzzles.jugs()])
 def test_tikz_has_the_places_that_graphviz_draws(problem):
     diagram = sg.draw(problem)
@@ -55,6 +56,7 @@ def test_tikz_has_the_places_that_graphviz_draws(problem):
     assert [x - ours[0] for x in ours] == pytest.approx([x - theirs[0] for x in theirs], abs=1)
 
 
+@pytest.mark.slow
 @needs_latex
 def test_every_kind_of_picture_compiles_in_a_paper_within_its_width(tmp_path):
     tree = sg.search(textbook_puzzle(), "astar", trace=True)
@@ -76,6 +78,7 @@ def test_every_kind_of_picture_compiles_in_a_paper_within_its_width(tmp_path):
     pdflatex(tmp_path, rf"{start}{style}{figures}\end{{document}}")
 
 
+@pytest.mark.slow
 @needs_latex
 def test_a_file_compiles_alone_and_its_text_stays_text(tmp_path):
     tikz = awkward().tikz
@@ -83,6 +86,7 @@ def test_a_file_compiles_alone_and_its_text_stays_text(tmp_path):
     assert r"\textbackslash{}input\{x\}" in tikz.replace("~", "")
 
 
+@pytest.mark.slow
 @needs_latex
 def test_the_table_and_each_step_of_a_star_fit_a_beamer_slide(tmp_path):
     result = sg.search(puzzles.romania(), "astar", trace=True)
@@ -119,6 +123,7 @@ def test_text_stays_text_in_mermaid():
     assert text.startswith('---\ntitle: "\\"T\\" \\\\y: 50% & #1"\n---\n')
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("diagram", "name", "message"),
     [

@@ -50,6 +50,7 @@ def test_repeated_and_forbidden_children_are_struck_out():
     assert sg.draw(tree, pruned=True, show=str).dot.count("<s>") == len(tree.pruned)
 
 
+@pytest.mark.slow
 def test_on_slides_every_node_stays_in_its_place_and_the_frontier_is_the_tables():
     result = sg.search(puzzles.romania(), "astar", trace=True)
     slides = [Drawn(step) for step in sg.draw(result).steps()]
@@ -62,6 +63,7 @@ def test_on_slides_every_node_stays_in_its_place_and_the_frontier_is_the_tables(
     assert slides[-1].marked()
 
 
+@pytest.mark.slow
 def test_a_deep_tree_is_cut_into_columns_and_keeps_its_labels():
     diagram = sg.draw(sg.search(puzzles.sliding(), "greedy", trace=True))
     drawn = Drawn(diagram)
@@ -108,6 +110,7 @@ def test_options_name_states_and_not_node_numbers():
     assert visible(Drawn(tree.subgraph([1, 3]))) == {"S1", "S3"}
 
 
+@pytest.mark.slow
 def test_larger_trees_become_points_and_then_a_summary():
     def caption(states):
         return Drawn(sg.bfs(puzzles.sliding(), max_states=states, trace=True)).caption
@@ -151,6 +154,7 @@ def test_a_discarded_node_is_struck_out_from_the_step_that_lets_it_go():
     assert third.node("Oradea")["texts"][-1] == "discarded"
 
 
+@pytest.mark.slow
 def test_all_rounds_stand_one_below_another_and_their_steps_run_on():
     result = sg.search(counting(2), "iddfs", trace=True)
     drawn = Drawn(result.rounds)

@@ -114,6 +114,7 @@ CALLS = [
 ]
 
 
+@pytest.mark.slow
 @compact_kinds
 @pytest.mark.parametrize("call", CALLS)
 def test_networkx_gives_the_same_answers_on_a_compact_graph(engine, call):

@@ -66,6 +66,7 @@ def test_every_kind_of_graph_gives_the_same_tables(problem, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_tables_hold_what_the_graph_does_and_only_certain_distances():
     unknown = 0
     for seed in range(100):

@@ -30,6 +30,7 @@ def promises(strategy, prune):
     return "cost" if "astar" in strategy and prune in ("none", "path", "best") else None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("strategy", "prune"), list(product(STRATEGIES, POLICIES)))
 def test_every_answer_is_true_with_and_without_limits(strategy, prune):
     solved = 0
@@ -57,6 +58,7 @@ def test_every_answer_is_true_with_and_without_limits(strategy, prune):
     assert solved > 200
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_the_defaults_find_the_best_solution_within_a_depth_limit(strategy):
     for seed, depth in product(range(200), range(4)):
@@ -110,6 +112,7 @@ def blackboard(graph, goals, h, strategy, prune):
     return rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("strategy", "prune"), list(product(STRATEGIES[:5], POLICIES[1:])))
 def test_the_trace_and_the_tree_match_a_table_made_the_slow_way(strategy, prune):
     for seed in range(120):
@@ -129,6 +132,7 @@ def test_the_trace_and_the_tree_match_a_table_made_the_slow_way(strategy, prune)
             assert result.max_frontier == max(len(frontier) for frontier, _ in rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("costs", [(1,), (0,), (0, 1, 1, 2, 5)])
 def test_solutions_lists_what_brute_force_does(costs):
     for seed in range(200):

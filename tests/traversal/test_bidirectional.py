@@ -15,6 +15,7 @@ def both_ways(problem, **options):
     return sg.search(problem, "bidirectional", **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("costs", [(1,), (0,), (0, 1, 1, 2, 5), (0.1, 0.2, 0.3)])
 def test_it_finds_the_least_cost_or_proves_that_there_is_no_solution(costs):
     for seed in range(250):
@@ -81,6 +82,7 @@ def test_a_goal_that_no_move_leaves_is_not_called_unreachable():
         both_ways(one_way, backward="same")
 
 
+@pytest.mark.slow
 def test_backward_rules_can_prove_that_an_endless_space_has_no_solution():
     assert both_ways(NUMBERS.replace(start=200), backward=UNDO).status == "unsolvable"
 

@@ -65,6 +65,7 @@ def random_walk(rng):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_random_searches_have_the_same_solution_and_counts(strategy, both):
     statuses = []
@@ -83,6 +84,7 @@ def test_random_searches_have_the_same_solution_and_counts(strategy, both):
     assert len(statuses) > 15 and len(set(statuses)) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_tables_grow_and_cells_widen(strategy, both):
     rules = {"add": lambda s: (s[0] + 1, s[1]), "mix": lambda s: (s[1] - 3, 3 * s[0] + s[1])}
@@ -114,6 +116,7 @@ def test_a_tree_search_is_told_at_the_same_step_that_there_is_no_solution(both):
     assert compiled and result.status == "unsolvable"
 
 
+@pytest.mark.slow
 def test_a_state_with_very_many_moves(both):
     problem = sg.Problem(
         0,

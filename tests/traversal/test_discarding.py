@@ -47,6 +47,7 @@ def test_beam_search_matches_one_written_level_by_level(width):
         assert result.trace.order == expected[:end]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prune", ["path", "seen", "expanded", "best"])
 @pytest.mark.parametrize(
     ("strategy", "options"),

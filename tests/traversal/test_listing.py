@@ -5,7 +5,7 @@ import pytest
 from small_problems import add_or_double, counter, three_bits
 
 import stategraph as sg
-from stategraph import limits as guard
+from stategraph import resources
 from stategraph.engines.options import RunOptions
 from stategraph.guard import Guard
 from stategraph.puzzles import farmer, pegs, sliding
@@ -16,6 +16,7 @@ def test_the_farmer_has_two_loop_free_solutions():
     assert [len(solution) for solution in sg.solutions(farmer())] == [7, 7]
 
 
+@pytest.mark.slow
 def test_the_peg_triangle_has_its_known_solutions():
     assert len({tuple(solution.actions) for solution in sg.solutions(pegs())}) == 29_760
 
@@ -35,6 +36,7 @@ def test_a_free_cycle_adds_no_optimal_solution():
     assert [s.actions for s in sg.solutions(problem, optimal=True)] == [["A", "G"]]
 
 
+@pytest.mark.slow
 def test_solutions_of_an_endless_space_come_lazily_and_once_each():
     rules = {"on": lambda n: n + 2, "off": lambda n: n + 1 if n % 300 == 0 else None}
     problem = sg.Problem(0, rules, lambda n: n % 2)
@@ -74,7 +76,7 @@ def test_a_truncated_graph_does_not_pass_for_having_no_solution(optimal):
 
 @pytest.mark.parametrize("optimal", [False, True])
 def test_an_endless_space_with_no_solution_meets_the_guard(optimal, monkeypatch):
-    monkeypatch.setattr(guard, "MOST", 5000)
+    monkeypatch.setattr(resources, "DEFAULT_LIMIT", 5000)
     with pytest.raises(sg.LimitError, match="may be endless"):
         next(sg.solutions(counter(-1), optimal=optimal))
 

@@ -8,7 +8,7 @@ import pytest
 from small_problems import add_or_double, counter, ring, six_states, three_bits
 
 import stategraph as sg
-from stategraph import limits as guard
+from stategraph import resources
 from stategraph.puzzles import hanoi, romania, sliding
 
 STRATEGIES = ["bfs", "dfs", "ucs", "greedy", "astar", "iddfs", "idastar"]
@@ -96,7 +96,7 @@ def test_max_states_stops_an_endless_search(strategy):
 
 @every_strategy
 def test_a_search_that_would_never_end_meets_the_guard(strategy, monkeypatch):
-    monkeypatch.setattr(guard, "MOST", 2000)
+    monkeypatch.setattr(resources, "DEFAULT_LIMIT", 2000)
     with pytest.raises(sg.LimitError, match="max_states or max_depth"):
         sg.search(blind(ring(3, -1)), strategy, prune="none")
     assert gc.isenabled()
@@ -107,9 +107,10 @@ def test_deepening_ends_on_an_unsolvable_puzzle(strategy):
     assert sg.search(sliding(start="2130"), strategy).status == "unsolvable"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["iddfs", "idastar"])
 def test_deepening_keeps_only_the_current_path(strategy, monkeypatch, budget):
-    monkeypatch.setattr(guard, "memory_left", lambda: 1 << 40)  # reading it allocates
+    monkeypatch.setattr(resources, "memory_left", lambda: 1 << 40)  # reading it allocates
     budget("SEARCHING", patience=float("inf"))
     problem = sg.Problem(
         1, [lambda n: 2 * n, lambda n: 2 * n + 1], 2**14 - 1, heuristic=lambda n: 0
@@ -123,6 +124,7 @@ def test_deepening_keeps_only_the_current_path(strategy, monkeypatch, budget):
     assert peak < 15 * result.generated  # a node takes over 100 bytes; the lookout keeps a few
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prune", ["path", "expanded"])
 def test_nothing_recurses_on_depth(prune):
     assert len(sg.dfs(counter(50_000), prune=prune).solution) == 50_000
@@ -228,6 +230,7 @@ def open_grid(side):
     return sg.Problem((0, 0), rules, (-1, -1), forbid=lambda s: not set(s) <= set(inside))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("problem", [sliding(2, 3, start=[2, 1, 3, 4, 5, 0]), open_grid(30)])
 @pytest.mark.parametrize(
     ("strategy", "prune"), [("iddfs", None), ("idastar", None), ("iddfs", "none"), ("dfs", "path")]
@@ -246,6 +249,7 @@ def forks(penalty, count, direct):
     return sg.Problem.from_graph(roads, "S", count, heuristic=lambda _: 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("penalty", "direct"), [(1e9, 3), (1e12, 3), (1e6, 2.0005)])
 def test_the_tolerance_of_floats_does_not_add_up_along_a_path(penalty, direct):
     problem = forks(penalty, 300, direct)

@@ -33,6 +33,7 @@ def test_equal_costs_go_by_the_rule_for_ties(ties, expected):
     assert order(sg.Problem.from_graph(ONE_WAY, "S", "G"), "ucs", ties=ties) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["bfs", "dfs", "iddfs", "ucs", "astar", "idastar"])
 @pytest.mark.parametrize("goal_test", ["expand", "generate"])
 def test_alphabetical_ties_do_not_depend_on_the_order_of_the_edges(strategy, goal_test):

@@ -151,6 +151,7 @@ def test_a_limited_tree_says_where_it_was_cut():
     assert (tree.truncated, tree.unfinished) == (True, [1, 2])
 
 
+@pytest.mark.slow
 def test_memory_grows_with_the_nodes_and_not_with_their_square():
     peaks = []
     for size in (500, 2000, 8000):
@@ -162,6 +163,7 @@ def test_memory_grows_with_the_nodes_and_not_with_their_square():
     assert peaks[2] < 5 * peaks[1]
 
 
+@pytest.mark.slow
 def test_a_huge_table_is_previewed_or_refused():
     trace = sg.bfs(hanoi(8), trace=True).trace
     assert f"50 of {len(trace):,} steps" in str(trace)
@@ -186,6 +188,7 @@ def test_text_stays_text_in_markdown_html_and_the_terminal():
     assert "\x1b" not in str(trace)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_latex_compiles(tmp_path):
     tables = [

@@ -7,7 +7,7 @@ from typing import Generic, Protocol
 
 import networkx as nx
 
-from stategraph import limits
+from stategraph import resources
 from stategraph.analysis.explanation.phrases import capitalized
 from stategraph.analysis.explanation.reasons import (
     blocked_moves,
@@ -131,7 +131,9 @@ def explain(
     if isinstance(problem, nx.Graph):
         refuse_limits(max_states=max_states, max_seconds=max_seconds)
         return _explain_graph(problem, start, goal)
-    guard = Guard.of(limits.MOST if max_states is None else max_states, None, max_seconds)
+    guard = Guard.of(
+        resources.DEFAULT_LIMIT if max_states is None else max_states, None, max_seconds
+    )
     problem = with_ends(check_problem(problem), start, goal)
     if problem.goal is None:
         raise ModelError("there is no goal to explain; give the Problem one")
@@ -193,7 +195,7 @@ def _explain(
         verdict = f"A goal can be reached, in {counted(len(solution), 'move')}."
         return Explanation(verdict, [], False, count, solution)
     proved = not arrays.open[reached].any()
-    with limits.collector_paused():
+    with resources.collector_paused():
         reasons = list(map(capitalized, invariants(arrays, problem, reached, guard)))
     states = counted(count, "reachable state")
     if arrays.decoder.keyed:

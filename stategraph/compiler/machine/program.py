@@ -16,7 +16,7 @@ from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine import loading, native
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.tuning import Tuning
-from stategraph.limits import require_memory
+from stategraph.resources import require_memory
 from stategraph.space.links import Ints
 
 _PADDING = (op.UNRECORDED,) * op.HEAD

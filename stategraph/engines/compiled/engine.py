@@ -29,10 +29,10 @@ from stategraph.engines.python_engine import PythonEngine, listed
 from stategraph.engines.solutions import discoverers, discovery
 from stategraph.errors import ModelError
 from stategraph.guard import Limits
-from stategraph.limits import require_memory
 from stategraph.model.freezing import State
 from stategraph.model.runner import MOST_MOVES, Runner
 from stategraph.model.solution import add_path
+from stategraph.resources import require_memory
 from stategraph.space.decoder import Decoder
 from stategraph.space.links import Ints
 from stategraph.space.self_loops import LoopLog, are_equal

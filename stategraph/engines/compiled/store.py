@@ -13,7 +13,7 @@ from stategraph.engines.compiled import shared
 from stategraph.engines.compiled.shared import BATCH, IDLE, KERNEL, NEEDS_ROOM, Run
 from stategraph.engines.engine import WINDOW, Window
 from stategraph.errors import LIMITS, LimitError
-from stategraph.limits import require_memory
+from stategraph.resources import require_memory
 from stategraph.space.links import MOST_STATES, Ints, Links
 from stategraph.space.self_loops import LoopLog
 

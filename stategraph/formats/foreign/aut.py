@@ -10,8 +10,8 @@ from stategraph.formats.file_graph import FileGraph, FileGraphBuilder
 from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import read_text
 from stategraph.formats.state_names import Escapes, unescape
-from stategraph.limits import MOST, require_memory
 from stategraph.model.text import brief, counted
+from stategraph.resources import DEFAULT_LIMIT, require_memory
 
 UNEXPANDED = "(not expanded)"
 """The label of a self-loop on each state that a limit cut off, lest it pass for a deadlock."""
@@ -48,8 +48,8 @@ def read(path: Path, options: ReadOptions) -> FileGraph:
     if len(rows) != moves:
         fault = "it is cut off: " if len(rows) < moves else ""
         raise FormatError(f"{fault}its header promises {counted(moves, 'move')}, not {len(rows):,}")
-    if size > moves + MOST:
-        raise FormatError(f"its header promises over {MOST:,} more states than moves")
+    if size > moves + DEFAULT_LIMIT:
+        raise FormatError(f"its header promises over {DEFAULT_LIMIT:,} more states than moves")
     if start >= size:
         raise FormatError(f"line {line}: the start {start} is not among its {size:,} states")
     require_memory(1000 * size, f"reading {path}", "use a smaller file")

@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeAlias
 
 from stategraph.errors import FormatError
 from stategraph.formats.reading import MOST_NESTING, TOO_DEEP
-from stategraph.limits import MOST
 from stategraph.model.text import brief
+from stategraph.resources import DEFAULT_LIMIT
 
 _TOKEN = re.compile(
     r"""(?: \s+ | //[^\r\n]* | \#[^\r\n]* | /\*.*?\*/ )*+
@@ -207,8 +207,8 @@ class _Parser:
             for node in groups[0]:
                 self.dot.nodes[node] |= attributes
         for tails, heads in itertools.pairwise(groups):
-            if len(self.dot.edges) + len(tails) * len(heads) > MOST:
-                raise FormatError(f"it has more than {MOST:,} edges, the limit for DOT")
+            if len(self.dot.edges) + len(tails) * len(heads) > DEFAULT_LIMIT:
+                raise FormatError(f"it has more than {DEFAULT_LIMIT:,} edges, the limit for DOT")
             shared = defaults["edge"] | attributes
             self.dot.edges.extend(
                 DotEdge(tail, head, shared, attributes) for tail in tails for head in heads

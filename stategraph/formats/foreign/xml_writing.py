@@ -13,8 +13,8 @@ from networkx.readwrite.graphml import GraphMLWriter
 
 from stategraph.formats.file_graph import Data, FileGraph
 from stategraph.formats.state_names import Escapes, distinct_names
-from stategraph.limits import require_memory
 from stategraph.model.text import describe
+from stategraph.resources import require_memory
 
 _ESCAPES = Escapes("")
 _BYTES_AN_ELEMENT = 3000  # networkx builds the whole document in memory

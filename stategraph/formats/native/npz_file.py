@@ -35,9 +35,9 @@ from stategraph.formats.native.metadata import (
 from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import damage, parse_json
-from stategraph.limits import require_memory
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
+from stategraph.resources import require_memory
 from stategraph.space.arrays import Arrays
 from stategraph.space.decoder import Originals, Thaw
 from stategraph.space.links import Ints, Links, narrowed

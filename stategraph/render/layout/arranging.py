@@ -122,7 +122,12 @@ class Arranger:
         """A grid or a tight layout to take the place of a large one, if that saves much room."""
         count = len(self._scene)
         size = abs(found.size) if found else math.inf
-        if self._layout != "auto" or self._scene.is_search or count > grid.MOST or size < 1300:
+        if (
+            self._layout != "auto"
+            or self._scene.is_search
+            or count > grid.MOST_NODES
+            or size < 1300
+        ):
             return None
         cell = placer.grid_cell
         for cells in (1.25 * count, 1.7 * count):  # empty cells leave room for lines
@@ -154,7 +159,7 @@ class Arranger:
                 yield placer.fitted(layout, room, tight=True, nudged=True)
         elif not scene.is_search:
             yield placer.fitted("force", room, tight=True)
-            if len(scene) <= grid.MOST:
+            if len(scene) <= grid.MOST_NODES:
                 yield from self._grids_within(placer, room)
 
     def _grids_within(self, placer: BoxPlacer, room: complex) -> Iterator[BoxLayout]:

@@ -13,7 +13,7 @@ from stategraph.render.geometry import Floats, Places, crossings
 from stategraph.render.labels.moves import LabelSizes
 from stategraph.render.layout.routes import BoxGraph, Routing, routed
 
-MOST = 64
+MOST_NODES = 64
 """The most nodes. The time grows with their square."""
 _TEMPERATURES = 70
 _TRIES = 6

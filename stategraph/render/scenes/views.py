@@ -20,7 +20,7 @@ from stategraph.render.scenes.options import blaming_the_option, separated
 from stategraph.render.scenes.scene import Role, Scene, mask_of, roles
 from stategraph.space.links import Ints, Links
 
-MOST = 80_000
+MOST_ELEMENTS = 80_000
 """The most nodes plus lines in a picture."""
 
 
@@ -44,14 +44,14 @@ def refusal(drawn: DrawnGraph, error: ViewTooLarge) -> RenderError:
     if len(drawn.arrays.moves) <= 2_000_000:  # or finding out would keep the user waiting
         for view in ["solutions"] if drawn.is_search else ["solutions", "components"]:
             with suppress(ViewTooLarge, StateGraphError):
-                scene_of(drawn, MOST, view)
+                scene_of(drawn, MOST_ELEMENTS, view)
                 ways.append(option("view", view))
     last = Hint("a smaller radius", "a smaller --radius")
     if drawn.options.around is None:
         last = Hint("around= a state", "--around a state")
     return RenderError(
         f"{counted(error.args[0], 'node')} and their edges are too many for one picture, which "
-        f"holds {MOST:,} in all; use ",
+        f"holds {MOST_ELEMENTS:,} in all; use ",
         *separated(ways, ", "),
         " or ",
         last,

@@ -11,10 +11,10 @@ from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine import loading
 from stategraph.compiler.refusal import Refusal
 from stategraph.engines.compiled.store import grow, sorted_goals, table_size
-from stategraph.limits import require_memory
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.model.runner import MOST_MOVES, Runner
+from stategraph.resources import require_memory
 from stategraph.space.links import MOST_STATES, Ints
 from stategraph.traversal.compiled import shared
 from stategraph.traversal.node import Node

@@ -11,6 +11,8 @@ from both_engines import load_kernels
 from stategraph.compiler.machine import instructions, loading, native
 from stategraph.compiler.machine.layout import Layout
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = """
 import sys
 if sys.argv[1:]:

@@ -11,7 +11,7 @@ import pytest
 from both_engines import contents, load_kernels, outcome
 
 import stategraph as sg
-from stategraph import limits as guard
+from stategraph import resources
 from stategraph.compiler.machine import instructions, program, tuning
 from stategraph.engines import tiered
 from stategraph.engines.python_engine import PythonEngine
@@ -35,6 +35,7 @@ def same_arrays(a, b):
     return list(a.states) == list(b.states) and all(np.array_equal(*pair) for pair in pairs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "problem",
     [
@@ -58,6 +59,7 @@ def test_the_built_in_puzzles_compile_and_give_pythons_graph(problem):
     assert same_arrays(graph, sg.explore(problem, engine="python", **options))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "size"),
     [
@@ -96,6 +98,7 @@ def test_rules_that_need_python_for_every_state_are_left_to_it(budget):
     assert "slower than Python" in outcome(sg.Problem(0, rules), engine="compiled")
 
 
+@pytest.mark.slow
 def test_a_late_fault_is_reported_without_doing_all_the_work_again_in_python(monkeypatch):
     engines = []
     monkeypatch.setattr(
@@ -107,6 +110,7 @@ def test_a_late_fault_is_reported_without_doing_all_the_work_again_in_python(mon
     assert engines[0].size < 250_000
 
 
+@pytest.mark.slow
 def test_look_ups_give_the_same_before_and_after_the_states_are_unpacked():
     states = sg.explore(corpus.maze(8), engine="compiled", compact=True)._arrays.states
     nodes = list(states)
@@ -146,6 +150,7 @@ def test_nothing_keeps_a_problem_alive_after_its_run():
     assert watched() is None
 
 
+@pytest.mark.slow
 def test_a_late_surprise_begins_the_compiled_run_again():
     last = 1_000_000
     problem = sg.Problem(
@@ -173,6 +178,7 @@ def test_a_program_that_disagrees_with_the_rules_is_dropped(stage, monkeypatch, 
     assert contents(graph) == outcome(problem, engine="python")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["npz", "json", "pickle"])
 @pytest.mark.parametrize("compact", [False, True])
 @pytest.mark.parametrize(
@@ -220,7 +226,8 @@ def test_every_width_grows(problem):
     assert outcome(problem, engine="compiled") == outcome(problem, engine="python")
 
 
+@pytest.mark.slow
 def test_a_space_too_large_for_memory_is_an_error(monkeypatch):
-    monkeypatch.setattr(guard, "memory_left", lambda: 300 << 20)
+    monkeypatch.setattr(resources, "memory_left", lambda: 300 << 20)
     with pytest.raises(sg.LimitError, match=r"memory.*max_states"):
         sg.explore(sliding(4, 4), compact=True)

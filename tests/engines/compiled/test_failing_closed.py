@@ -48,6 +48,7 @@ def check_every_answer(monkeypatch):
     return graph.why_python, counted.why_python
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("owner", "name"), [(flow.Flow, "__init__"), (Program, "write"), (Program, "tune")]
 )
@@ -116,6 +117,7 @@ def test_an_opcode_that_we_do_not_know_is_refused_by_name(monkeypatch):
     assert "UNPACK_SEQUENCE" in graph.why_python
 
 
+@pytest.mark.slow
 def test_without_llvmlite_everything_runs_in_python():
     script = """if True:
         import sys

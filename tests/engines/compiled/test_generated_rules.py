@@ -17,6 +17,8 @@ from stategraph.compiler.packing import Sample
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.model.runner import Runner
 
+pytestmark = pytest.mark.slow
+
 PROGRAMS = 30
 OWN_FAULTS = "the real ones differ", "compiler cannot follow (", "it raises"
 """The run would go on in Python, and so be right, but only a fault of the compiler leads there."""

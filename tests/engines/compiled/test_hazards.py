@@ -278,6 +278,7 @@ COMPILED = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("question", COMPILED)
 def test_what_is_safe_compiles_to_the_same_graph(question):
     problem = asking(question)
@@ -381,6 +382,7 @@ def test_other_models_run_in_python_and_the_cause_is_named(problem, cause):
     assert cause in outcome(problem, engine="compiled")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "problem",
     [

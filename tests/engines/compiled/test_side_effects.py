@@ -60,6 +60,7 @@ def test_a_rule_with_a_memory_is_called_just_as_python_would_call_it(which):
     assert "cannot be compiled" in outcome(impure_problems()[0][which], engine="compiled")
 
 
+@pytest.mark.slow
 def test_a_goal_may_change_what_the_rules_read_late_in_a_run():
     def problem():
         order = [0, 1]

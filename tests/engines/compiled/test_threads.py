@@ -8,7 +8,7 @@ import pytest
 from census_tools import pancakes
 
 import stategraph as sg
-from stategraph import limits
+from stategraph import resources
 from stategraph.caching import cached_property
 from stategraph.engines.compiled import parallel, store
 from stategraph.puzzles import lights_out, rush_hour, sliding
@@ -51,6 +51,7 @@ def many_self_loops():
     return sg.Problem(1, successors=successors)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "problem",
     [
@@ -77,12 +78,14 @@ def test_the_graph_is_the_same_for_any_number_of_threads(problem, tiny, widths, 
     assert {1, 2} <= set(widths) and max(widths) <= 5
 
 
+@pytest.mark.slow
 def test_a_run_that_stops_at_a_goal_stops_at_the_same_one(tiny, widths):
     run = sg.counterexample(pancakes(8), always=lambda s: s[:5] != (6, 1, 4, 0, 3))
     wanted = sg.bfs(pancakes(8).replace(goal=lambda s: s[:5] == (6, 1, 4, 0, 3)), trace=True)
     assert run.states == wanted.solution.states
 
 
+@pytest.mark.slow
 def test_millions_of_moves_on_threads_with_nothing_patched(widths):
     one, three = (arrays(pancakes(10), engine="compiled", max_depth=8, threads=n) for n in (1, 3))
     assert one == three
@@ -123,6 +126,7 @@ def test_a_cached_property_makes_no_other_thread_wait():
         assert waiting.result()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_several_callers_at_once_and_forks_meanwhile(tiny):
     assert both(4) == (24, 24)
@@ -152,6 +156,6 @@ def test_a_containers_share_of_the_cores_is_respected(files, most, tmp_path, mon
     (tmp_path / "cpu").mkdir()
     for name, text in files.items():
         (tmp_path / name).write_text(text + "\n")
-    monkeypatch.setattr(limits, "_GROUPS", tmp_path)
-    monkeypatch.setattr(limits.os, "sched_getaffinity", lambda _: set(range(6)))
-    assert limits.cores() == most
+    monkeypatch.setattr(resources, "_GROUPS", tmp_path)
+    monkeypatch.setattr(resources.os, "sched_getaffinity", lambda _: set(range(6)))
+    assert resources.cores() == most

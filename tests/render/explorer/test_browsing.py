@@ -11,6 +11,8 @@ from picture_tools import bits, counting
 import stategraph as sg
 from stategraph import puzzles
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_puzzle_is_played_with_undo_and_hints(explorer):
     page = explorer(trap())
@@ -185,6 +187,6 @@ def test_the_page_holds_every_state_and_move(tmp_path):
 
 
 def test_an_explorer_that_would_be_too_large_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("stategraph.render.writers.explorer.page.MOST", 20)
+    monkeypatch.setattr("stategraph.render.writers.explorer.page.MOST_ELEMENTS", 20)
     with pytest.raises(sg.RenderError, match="too many for the explorer"):
         sg.draw(bits(4), tmp_path / "x.html")

@@ -6,6 +6,8 @@ import pytest
 import stategraph as sg
 from stategraph.puzzles import romania
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("is_recorded", [True, False])
 def test_no_line_to_a_pruned_child_has_a_wrong_cost(is_recorded, tmp_path):

@@ -8,6 +8,8 @@ from picture_tools import bits, counting
 import stategraph as sg
 from stategraph import puzzles
 
+pytestmark = pytest.mark.slow
+
 CROSSING = ["goose", "alone", "fox", "goose", "grain", "alone", "goose"]
 
 
@@ -173,7 +175,7 @@ def test_in_klotski_the_blocks_keep_their_letters(explorer):
 
 
 def test_beyond_the_real_states_that_it_holds_the_page_says_so(explorer, monkeypatch):
-    monkeypatch.setattr("stategraph.render.writers.explorer.real_states.MOST", 8)
+    monkeypatch.setattr("stategraph.render.writers.explorer.real_states.MOST_REAL_STATES", 8)
     play(page := explorer(mirrored()), "flip 4", "flip 3", "flip 0", "flip 0")
     assert "another state of the same class" in page.inner_text("#advice")
 

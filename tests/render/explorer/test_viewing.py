@@ -8,6 +8,8 @@ from PIL import Image
 import stategraph as sg
 from stategraph import puzzles
 
+pytestmark = pytest.mark.slow
+
 
 def astar():
     return sg.search(puzzles.romania(), "astar", trace=True)

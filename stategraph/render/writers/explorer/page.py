@@ -14,7 +14,7 @@ from stategraph.render.style.text import printable
 from stategraph.render.writers.explorer.data import graph_data, search_data
 from stategraph.traversal import Trace
 
-MOST = 1_200_000
+MOST_ELEMENTS = 1_200_000
 """The most nodes plus lines in an explorer."""
 
 _SCRIPTS = (  # they are joined into one module, in this order
@@ -30,11 +30,11 @@ def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
         advice = DROP_VIEW, ", or save this as .svg"
         raise RenderOptionError("the explorer holds the whole graph; ", *advice)
     try:
-        scene = views.scene_of(drawn, MOST)
+        scene = views.scene_of(drawn, MOST_ELEMENTS)
     except views.ViewTooLarge:
         raise RenderError(
             f"{drawn.count(len(drawn.arrays))} and their edges are too many for the explorer, "
-            f"which holds {MOST:,} in all; explore with ",
+            f"which holds {MOST_ELEMENTS:,} in all; explore with ",
             option("max_states"),
             ", or save a summary as .svg",
         ) from None

@@ -19,7 +19,7 @@ from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.writers.explorer.encoding import Encoded, StateEncoder
 from stategraph.space.links import Path
 
-MOST = 30_000
+MOST_REAL_STATES = 30_000
 """The most real states that are listed."""
 _WALKS = 20
 _STEPS = 60
@@ -149,7 +149,8 @@ class RealStates:
         rows: list[list[_Move]] = []
 
         def add(state: State, node: int) -> None:
-            if len(states) < MOST and numbers.setdefault(freeze(state), len(states)) == len(states):
+            count = len(states)
+            if count < MOST_REAL_STATES and numbers.setdefault(freeze(state), count) == count:
                 states.append((state, node))
 
         # A breadth-first search from the best path, and then from each node that it has not met.

@@ -1,4 +1,4 @@
-"""How much memory and how many cores the process has, and other limits on a long run."""
+"""What the process has: its memory, its cores, its garbage collector and its Ctrl-C."""
 
 import gc
 import math
@@ -8,17 +8,15 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from numbers import Integral
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from stategraph.errors import (
     Hint,
     LimitError,
-    OptionError,
 )
 
-MOST = 10_000_000
+DEFAULT_LIMIT = 10_000_000
 """With no limit given: the most states plus moves in an ordinary graph, or nodes in a search."""
 
 MEMORY_RESERVE = 256 << 20
@@ -51,17 +49,6 @@ _ACCOUNTS = {
     ),
 }
 _QUOTAS = {"": ["cpu.max"], "cpu": ["cpu.cfs_quota_us", "cpu.cfs_period_us"]}
-
-
-def check_limit(name: str, value: object, least: int) -> int:
-    """A limit as an `int`, which for `None` is one that is never reached."""
-    if value is None:
-        return sys.maxsize
-    if isinstance(value, float) and value.is_integer():  # people write 1e6
-        value = int(value)
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise OptionError(f"{name} must be a whole number, {least} or more, not {value!r}")
-    return min(int(value), sys.maxsize)
 
 
 def memory_left() -> int:

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from stategraph import limits as guard
+from stategraph import resources
 
 
 def v2(limit, used, stat="", high="max"):
@@ -43,7 +43,7 @@ def test_the_tightest_control_group_says_what_is_left(machine, tmp_path, monkeyp
         (tmp_path / group).mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
             (tmp_path / group / name).write_text(f"{content}\n")
-    monkeypatch.setattr(guard, "_OWN_GROUPS", tmp_path / "own")
-    monkeypatch.setattr(guard, "_GROUPS", tmp_path)
+    monkeypatch.setattr(resources, "_OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(resources, "_GROUPS", tmp_path)
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=1000))
-    assert guard.memory_left() == left
+    assert resources.memory_left() == left
