@@ -31,7 +31,7 @@ class Glance:
     ) -> None:
         self._problem = problem
         self._guard = guard
-        self.is_all_allowed = guard.limits.states <= GLANCE
+        self.has_reached_limit = guard.limits.states <= GLANCE
         """The limit on states forbids a second and larger run."""
         self.arrays = explore(problem, guard.part(states=min(GLANCE, guard.limits.states)), options)
 

@@ -207,7 +207,7 @@ def _of_graph(source: Source, options: DrawOptions, start: State, goal: Goal | N
         arrays.need_self_loops("a picture with self-loops")
     if options.self_loops or _takes_self_loop(options.highlight, arrays):
         arrays = arrays.with_self_loops()
-    directed = None
+    directed = None  # the moves decide, unless a networkx graph says so itself
     if isinstance(source, nx.Graph) and not isinstance(source, StateGraph):
         directed = source.is_directed()
     drawn = DrawnGraph(arrays, options, directed=directed)
@@ -281,6 +281,7 @@ def _of_solution(solution: Solution, options: DrawOptions) -> Diagram:
 
 
 def _picture(drawn: DrawnGraph) -> Picture:
+    """The natural picture, or the one that fits `width` if that was given."""
     _, picture = printing.sized(PictureMaker(drawn))
     return picture
 

@@ -97,6 +97,8 @@ def enough_to_solve(problem: Problem, guard: Guard, options: RunOptions) -> Arra
     arrays = explore_arrays(problem, to_first_goal, options, give_up=_costs_differ)
     if not _costs_differ(arrays.table):
         return arrays
+
+    # The nearest goal need not be the cheapest, but these states may hold that one too.
     arrays = with_every_goal(arrays, nearest=False)
     if Optimal(arrays, arrays.goal).complete:
         return arrays
@@ -111,7 +113,7 @@ def enough_to_solve(problem: Problem, guard: Guard, options: RunOptions) -> Arra
     def is_far(state: State) -> bool:
         return caller.forbidden(state) or caller.identity(state) not in near
 
-    # These states have been met within the limits, so they need none.
+    # The search kept no moves, so explore its states. They were within the limits, and need none.
     return explore_arrays(problem.replace(forbid=is_far), Guard(), options)
 
 
@@ -153,7 +155,7 @@ def with_every_goal(arrays: Arrays, *, nearest: bool = True) -> Arrays:
     goals = np.flatnonzero(arrays.goal)
     runner = Runner(arrays.decoder.need_problem("a goal test"))
     has_one_goal = not runner.goal_test and len(runner.goal_states) == 1
-    if len(goals) != 1 or has_one_goal:
+    if len(goals) != 1 or has_one_goal:  # the run did not stop early, or there is no other goal
         return arrays
     [first] = goals
     untested = arrays.open.copy()

@@ -119,19 +119,22 @@ def solve(
 def _solve(
     problem: Problem, trust_heuristic: bool, may_search: bool, guard: Guard, options: RunOptions
 ) -> Answer:
+    """Try four methods, the cheapest first. Unless it `may_search`, only exploring finds a path."""
     if options.executor is not None or not (options.may_compile or trust_heuristic):
         # Only exploring is left, and a glance would be the same work twice.
         return answer_from(enough_to_solve(problem, guard, options))
 
+    # 1. A few states settle a small problem.
     glance = Glance(problem, guard, options, enough_to_solve)
     first = answer_from(glance.arrays)
     if first.result.status != "limit":
         return first
 
+    # 2. In a permutation puzzle, the group may refute the goal, or else IDA* may find it.
     analysis = glance.analysis if options.may_compile else None
     if analysis and analysis.verdict.reachable is False:
         return Answer(dataclasses.replace(first.result, status="unsolvable", lower_bound=None))
-    if glance.is_all_allowed:
+    if glance.has_reached_limit:
         return first
     lower_bound = first.result.lower_bound or 0
     if may_search and analysis:
@@ -139,6 +142,7 @@ def _solve(
         if answer:
             return answer
 
+    # 3. A* with the user's heuristic.
     is_known_small = analysis is not None and analysis.group.most_states <= SMALL
     if may_search and trust_heuristic and not is_known_small:
         result = _by_astar(problem, guard, options)
@@ -146,6 +150,7 @@ def _solve(
             result = dataclasses.replace(result, lower_bound=lower_bound)
         return Answer(result)
 
+    # 4. Explore up to the nearest goal.
     explored = enough_to_solve(problem, guard, options)
     glance.check_second_run(explored)
     return answer_from(explored)

@@ -152,7 +152,7 @@ def _explain_problem(problem: Problem, guard: Guard, options: RunOptions) -> Exp
     most_tabulated = min(_TABULATED, guard.limits.states)
     if analysis and reachable is False and analysis.group.most_states > most_tabulated:
         return _explain_by_group(analysis, len(arrays))
-    if not glance.is_all_allowed:
+    if not glance.has_reached_limit:
         arrays = explore(problem, exploring, options)
         glance.check_second_run(arrays)
     if reachable and not arrays.goal.any():

@@ -25,7 +25,9 @@ _MOST_TREE_BOXES = 250
 _MOST_CELLS = 9000
 _MOST_SIDE = 2000  # points; text in a larger picture cannot be read at a glance
 _MOST_SIZE = _MOST_SIDE * (1 + 1j)
-_MOST_ASKED_SIZE = 1.5 * _MOST_SIZE
+_MOST_ASKED_SIZE = 1.5 * _MOST_SIZE  # a layout that the user named may be larger
+_LARGE = 1300  # points across the diagonal; a larger picture is worth packing more tightly
+_FEW_NODES = 40  # so few are easy to follow in rows, even if lines skip some
 
 
 class Arranger:
@@ -46,6 +48,7 @@ class Arranger:
         return PointLayout(self._points.best())
 
     def _as_boxes(self) -> BoxLayout | None:
+        """With labels if they find room, else without. `None` if there are too many boxes."""
         scene = self._scene
         lines = len(scene.lines.tails)
         most = _MOST_TREE_BOXES if scene.is_tree else _MOST_BOXES
@@ -59,26 +62,29 @@ class Arranger:
         if self._labelled and (lines <= MOST_LABELS or scene.is_tree):
             placer = BoxPlacer(self._points, boxes, MoveLabels(scene, size=boxes.label_size))
             found = self._best(placer)
-            if found := self._smaller(placer, found) or found:
+            found = self._smaller(placer, found) or found
+            if found:
                 return found
             if self._may_use_rows and not scene.is_tree:
                 return placer.by_dot()  # which always finds room
         return self._best(BoxPlacer(self._points, boxes, MoveLabels(scene, written=False)))
 
     def _best(self, placer: BoxPlacer) -> BoxLayout | None:
+        """The most natural layout that is not too large."""
         scene = self._scene
         if not self._may_use_rows:
             return self._as_asked(placer)
         layered = self._layered(placer)
         if self._layout == "layered" or (layered and self._is_good(layered)):
             return layered
+        # Rows do not suit it. A wide tree goes round its root, and anything else is laid by force.
         depth = scene.rows.max()
         is_bushy = scene.is_search and np.bincount(scene.rows).max() > depth
         is_star = scene.is_tree and depth == 1
         most = 1.3 * _MOST_SIZE if scene.is_search else _MOST_SIZE
         other = placer.fitted("radial" if is_bushy or is_star else "force", most)
         # A few nodes stay in rows all the same, if those take much less room.
-        if layered and len(scene) <= 40 and _aspect(layered.size) < 6:
+        if layered and len(scene) <= _FEW_NODES and _aspect(layered.size) < 6:
             to_beat = abs(other.size) if other else _MOST_SIDE
             if abs(layered.size) < 0.8 * to_beat:
                 return layered
@@ -95,18 +101,19 @@ class Arranger:
         short, long = sorted([layered.size.real, layered.size.imag])
         if scene.is_stacked:
             return long <= 2.5 * _MOST_SIDE  # no other layout keeps rounds apart
-        if scene.is_search:
+        if scene.is_search:  # readers expect a search tree in rows, so it may be larger and thinner
             most_aspect = 5 if long == layered.size.real else 3
             return long <= 1.6 * _MOST_SIDE and (long <= 1500 or long <= most_aspect * short)
         if long > _MOST_SIDE or (long > 900 and long > 3 * short):
             return False
-        if scene.is_tree or (len(scene) <= 40 and scene.lines.forward.all()):
+        if scene.is_tree or (len(scene) <= _FEW_NODES and scene.lines.forward.all()):
             return True
         tails, heads = scene.lines.ends
         irregular = np.count_nonzero(scene.rows[heads] - scene.rows[tails] != 1)
         return bool(irregular <= len(tails) / 8)
 
     def _as_asked(self, placer: BoxPlacer) -> BoxLayout | None:
+        """A force or a radial layout, or the user's own places."""
         found = placer.fitted(self._layout, _MOST_ASKED_SIZE)
         if isinstance(self._layout, str):
             return found
@@ -122,12 +129,8 @@ class Arranger:
         """A grid or a tight layout to take the place of a large one, if that saves much room."""
         count = len(self._scene)
         size = abs(found.size) if found else math.inf
-        if (
-            self._layout != "auto"
-            or self._scene.is_search
-            or count > grid.MOST_NODES
-            or size < 1300
-        ):
+        may_rearrange = self._layout == "auto" and not self._scene.is_search
+        if not may_rearrange or count > grid.MOST_NODES or size < _LARGE:
             return None
         cell = placer.grid_cell
         for cells in (1.25 * count, 1.7 * count):  # empty cells leave room for lines

@@ -20,7 +20,7 @@ _MOST_WRITTEN = 130  # states; a written-out graph of so few is an exercise, and
 
 
 def arrays_of(source: Source, start: State, goal: Goal | None) -> Arrays:
-    """Like `to_arrays`, but a problem meets the guard that `explore` has."""
+    """Like `to_arrays`, but a problem too large for an ordinary graph is a `LimitError`."""
     try:
         return to_arrays(source, start, goal, compact=False)
     except LimitError as error:
@@ -31,7 +31,7 @@ def arrays_of(source: Source, start: State, goal: Goal | None) -> Arrays:
 def whole_arrays(
     source: Source, start: State, goal: Goal | None, outcome: Outcome | None
 ) -> Arrays:
-    """Like `arrays_of`, but a small written-out graph keeps what its start does not lead to."""
+    """The states of a picture. A small written-out graph keeps those that it cannot reach."""
     graph = _written(source)
     if isinstance(source, Problem) and graph and len(graph.nodes) <= _MOST_WRITTEN:
         return explore_arrays(with_ends(source, start, goal), Guard(), universe=graph.nodes)
