@@ -1,14 +1,17 @@
 """Pictures: DOT through pydot, TikZ, Mermaid, GIF, the HTML explorer, and matplotlib charts.
 
-This is the road from ``draw(problem, "x.svg")`` to the file:
+A picture passes through these stages. Each imports only from those before it.
 
-``drawing``   checks the options, explores the problem, and returns a lazy `Diagram`
-``scenes/``   wraps the arrays as a `DrawnGraph`, from which a view picks a `Scene` to show
-``labels/``   writes and measures the boxes, the labels of moves and the caption
-``layout/``   places them; its `Arranger` chooses among rows, force, grids and points
-``static``    joins a scene, its layout and its caption as a `Picture`
-``printing``  tries tighter layouts, if the picture must fit a width
-``writers/``  writes the picture as DOT, and has Graphviz turn that into SVG
+- ``style`` and ``geometry``: colours, fonts, text that is made to fit, and places in the plane.
+- ``scenes``: what is shown. A view of a graph, a search tree or a path becomes a `Scene`.
+- ``labels``: what is written in each node and on each line, and how much room that takes.
+- ``layout``: where it goes. A scene gets a `BoxLayout` or a `PointLayout`.
+- ``writers``: one for each format.
+
+Start reading at ``drawing``. For a problem, `draw` explores it and wraps the result in a
+`DrawnGraph`. A `PictureMaker`, in ``static``, takes that through the stages to a `Picture`, and
+``printing`` fits it to a width if one was asked for. `Diagram` holds the picture, and picks the
+writer by a file's extension. The explorer is written straight from the `DrawnGraph`.
 """
 
 from stategraph.render.diagram import Diagram
