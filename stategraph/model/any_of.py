@@ -53,19 +53,25 @@ class AnyOf(Generic[S]):
         return isinstance(other, AnyOf) and self._members == other._members
 
     def __repr__(self) -> str:
-        more = [f"... ({len(self):,} in all)"] * (len(self) > 10)
-        return f"AnyOf({', '.join([*map(brief, self._members[:10]), *more])})"
+        shown = list(map(brief, self._members[:10]))
+        if len(shown) < len(self):
+            shown.append(f"... ({len(self):,} in all)")
+        return f"AnyOf({', '.join(shown)})"
 
 
 def members_of(given: State) -> tuple[State, ...]:
     """What a start or a goal consists of. `None` consists of nothing."""
-    return given._members if isinstance(given, AnyOf) else () if given is None else (given,)
+    if given is None:
+        return ()
+    return given._members if isinstance(given, AnyOf) else (given,)
 
 
 def any_of(members: Iterable[State]) -> State:
     """The reverse of `members_of`."""
     held = tuple(members)
-    return AnyOf(*held) if len(held) > 1 else held[0] if held else None
+    if not held:
+        return None
+    return held[0] if len(held) == 1 else AnyOf(*held)
 
 
 class Goals(NamedTuple):
@@ -85,4 +91,6 @@ class Goals(NamedTuple):
             return False
 
         states = tuple(member for member in members_of(goal) if not callable(member))
-        return cls(states, any_test if len(tests) > 1 else tests[0] if tests else None)
+        if not tests:
+            return cls(states, None)
+        return cls(states, tests[0] if len(tests) == 1 else any_test)

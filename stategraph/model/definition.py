@@ -90,8 +90,10 @@ class Definition(Generic[S]):
         check: bool = True,
     ) -> None:
         if (rules is None) == (successors is None):
-            hint = "; for such an object, use Problem.from_object" * hasattr(start, "actions")
-            raise ModelError(f"a Problem needs either rules or successors, and not both{hint}")
+            message = "a Problem needs either rules or successors, and not both"
+            if hasattr(start, "actions"):
+                message += "; for such an object, use Problem.from_object"
+            raise ModelError(message)
         if start is None:
             raise ModelError("None cannot be a state: a rule returns it where it does not apply")
         if successors is not None and not callable(successors):
@@ -102,7 +104,13 @@ class Definition(Generic[S]):
             check_function(test, "goal")
         if not isinstance(heuristic, Mapping):
             check_function(heuristic, "heuristic")
-        own = successors.node if isinstance(successors, Explicit) else lambda s, _: copy_state(s)
+
+        def own(state: State, what: str) -> State:
+            """The graph's node, or else a copy that the caller cannot change later."""
+            if isinstance(successors, Explicit):
+                return successors.node(state, what)
+            return copy_state(state)
+
         starts = tuple(own(state, "start") for state in members_of(start))
 
         def own_goal(member: State) -> State:
@@ -110,7 +118,7 @@ class Definition(Generic[S]):
                 member = Counter(member)  # so that a count of 0 matches
             return member if callable(member) else own(member, "goal")
 
-        vars(self).update(
+        vars(self).update(  # the class is frozen
             start=starts[0],
             starts=starts,
             rules=None if rules is None else as_rules(rules),
@@ -156,7 +164,6 @@ class Definition(Generic[S]):
         if changes.get("rules") is not None or changes.get("successors") is not None:
             arguments.update(rules=None, successors=None)
         elif "start" in changes and not isinstance(self.successors, Explicit):
-            changes["start"] = any_of(
-                in_types_of(self.start, s) for s in members_of(changes["start"])
-            )
+            starts = members_of(changes["start"])
+            changes["start"] = any_of(in_types_of(self.start, start) for start in starts)
         return type(self)(**{**arguments, **changes})

@@ -13,7 +13,7 @@ from stategraph.model.definition import Changes
 from stategraph.model.freezing import State, copy_state
 from stategraph.model.text import brief, in_fixed_order
 
-_SO_FAR = 1024
+_SO_FAR = 1024  # a cost so far, with which to see that `path_cost` only adds to it
 _COSTS = "action_cost", "step_cost", "cost", "get_cost", "path_cost"
 
 
@@ -27,7 +27,7 @@ def _method(source: object, *names: str) -> Callable[..., State] | None:
 
 
 def _places(cost: Callable[..., State]) -> tuple[int, ...]:
-    """Which of the state, the action and the result a cost method takes."""
+    """Which of the state (0), the action (1) and the result (2) a cost method takes."""
     names = list(inspect.signature(cost).parameters)
     if len(names) > 2:
         return 0, 1, 2
@@ -55,8 +55,9 @@ class ObjectMoves:
         self._actions = actions
         self._result = result
         self._cost = _method(source, *_COSTS)
-        self._sums = self._cost is not None and self._cost == getattr(source, "path_cost", None)
-        self._places = (0, 1, 2) if self._cost is None or self._sums else _places(self._cost)
+        self._is_path_cost = self._cost == getattr(source, "path_cost", None)
+        self._places = () if self._cost is None or self._is_path_cost else _places(self._cost)
+        # Without a method, a number under one of those names is the cost of every move.
         numbers = (as_number(getattr(source, name, None)) for name in _COSTS[:-1])
         self._fixed = next((number for number in numbers if number is not None), 1)
         others = [name for name in dir(source) if "cost" in name.lower() and _method(source, name)]
@@ -78,22 +79,20 @@ class ObjectMoves:
                     f"result returned None for {brief(state)} and the action {brief(action)}; "
                     "return the next state"
                 )
-            yield (
-                action,
-                child,
-                self._fixed if self._cost is None else self._price(copy, action, child),
-            )
+            cost = self._fixed if self._cost is None else self._price(copy, action, child)
+            yield action, child, cost
 
     def _price(self, copy: Copier, action: object, child: State) -> Cost:
         assert self._cost
         move = copy(), action, copy_state(child)
-        if not self._sums:
+        if not self._is_path_cost:
             return self._cost(*(move[place] for place in self._places))  # type: ignore[no-any-return]
         cost = self._cost(0, *move)
         later = self._cost(_SO_FAR, *move)
-        if later != cost + _SO_FAR if type(cost) is int else as_number(cost) is not None:
+        is_number = type(cost) is int or as_number(cost) is not None
+        if is_number and later != cost + _SO_FAR:
             low, high = sorted([cost + _SO_FAR, later])
-            if cheaper(low, high):
+            if cheaper(low, high):  # by more than rounding
                 raise ModelError(
                     f"path_cost must add a move's own cost to the cost so far, but for "
                     f"{brief(action)} from {brief(copy())} it makes 0 into {brief(cost)} and "

@@ -165,6 +165,7 @@ def _function_name(function: object) -> str:
 
 
 def _numbered(rules: list[Rule]) -> Iterable[Rule]:
+    """Rules that share a name get a number after it, one that makes no other rule's name."""
     uses = Counter(rule.name for rule in rules)
     last: Counter[str] = Counter()
     for rule in rules:

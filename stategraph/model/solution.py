@@ -108,7 +108,7 @@ class Solution(Generic[S]):
         return iter(self.moves)
 
     def __eq__(self, other: object) -> bool:
-        return self._identity() == other._identity() if isinstance(other, Solution) else False
+        return isinstance(other, Solution) and self._identity() == other._identity()
 
     def __hash__(self) -> int:
         return hash(self._identity())
@@ -168,9 +168,10 @@ def add_path(error: ModelError, path: Solution) -> None:
     if error.path is None and path.moves:
         last = brief(path.moves[-1].target)
         count = counted(len(path), "move")
-        actions = (
-            path.actions if len(path) <= 24 else [*path.actions[:12], "...", *path.actions[-12:]]
-        )
+        actions = path.actions
+        if len(actions) > 24:
+            actions = [*actions[:12], "...", *actions[-12:]]
         said = f". The path to {last} has {count} from {brief(path.start)}: {'; '.join(actions)}"
-        error.parts, error.args = (*error.parts, said), (f"{error}{said}",)
+        error.parts = (*error.parts, said)
+        error.args = (f"{error}{said}",)
     error.path = error.path or path

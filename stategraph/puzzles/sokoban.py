@@ -146,8 +146,14 @@ def _pushes_to_target(plan: Level) -> dict[Square, int]:
 
 def _board(plan: Level, state: Position) -> Board:
     def mark(cell: Square) -> str:
-        marks = "@+" if cell == state.player else "$*" if cell in state.boxes else " o"
-        return "#" if cell in plan.walls else marks[cell in plan.targets]
+        is_target = cell in plan.targets
+        if cell in plan.walls:
+            return "#"
+        if cell == state.player:
+            return "+" if is_target else "@"
+        if cell in state.boxes:
+            return "*" if is_target else "$"
+        return "o" if is_target else " "
 
     rows = [[mark((row, column)) for column in range(plan.width)] for row in range(plan.height)]
     return Board(rows, colors=_COLORS, labels={"#": ""})

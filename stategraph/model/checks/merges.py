@@ -79,14 +79,18 @@ class MergeCheck:
         self._keyed = keyed
         self._goal = goal
         self._first: dict[Hashable, State] = {}
+        """The state that stands for each key."""
         self._behaviour: dict[Hashable, Behaviour | None] = {}
+        # The merges so far, by all their data, and by only the places in which they differ.
         self._seen: set[tuple[Hashable, Hashable, bool]] = set()
         self._marks: set[tuple[Hashable, Hashable, bool]] = set()
         self._uses: Counter[Hashable] = Counter()
+        # Those that wait to be checked.
         self._met: deque[_Merge] = deque()
         self._beyond: deque[_Merge] = deque()
         self._early: dict[Hashable, deque[_Merge]] = {}  # beyond, and with no first state yet
-        self._checks = self._moves = 0
+        self._checks = 0
+        self._moves = 0
         self._most = MOST_CHECKS
         self._allowance = 20  # of checks beyond, which must not outgrow a small run
 
@@ -182,9 +186,10 @@ class MergeCheck:
             fix = "Make the compared fields, or __eq__, cover"
         if self._goal != "goal" and fault.endswith(_IS_A_GOAL):
             fault = f"{self._goal} tells them apart"
+        test = "the goal" if self._goal == "goal" else self._goal
         return (
             f"the states {texts[0]} and {texts[1]} {cause}, so they count as one, but {fault}. "
-            f"{fix} all that the rules and {'the ' * (self._goal == 'goal')}{self._goal} depend on"
+            f"{fix} all that the rules and {test} depend on"
         )
 
 

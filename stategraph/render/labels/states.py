@@ -140,7 +140,7 @@ class StateLabels:
     def block(self, number: int, ink: str, *, pale: bool = False, struck: bool = False) -> Block:
         shown = self.states[number]
         if isinstance(shown, str):
-            style = "m" * self.is_art + "s" * struck
+            style = ("m" if self.is_art else "") + ("s" if struck else "")  # monospaced, struck
             runs = self.runs(number)
             if any(mark for line in runs for _, mark in line):
                 return markup.marked_text(runs, 10, ink, style=style)

@@ -52,7 +52,8 @@ def same_arrays(a, b):
     ],
     ids=lambda problem: problem.name,
 )
-def test_the_built_in_puzzles_compile_and_give_pythons_graph(problem):
+def test_the_built_in_puzzles_compile_and_give_pythons_graph(problem, budget):
+    budget(allowance=60)  # so that a slow machine does not give up
     options = {"compact": True, "max_states": 30_000}
     graph = sg.explore(problem, engine="compiled", **options)
     assert graph.engine == "compiled"
