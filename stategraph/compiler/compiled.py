@@ -25,7 +25,8 @@ from stategraph.compiler.row import Row
 from stategraph.compiler.semantics.interpreter import Interpreter
 from stategraph.model.equality import forget_classes
 from stategraph.model.freezing import State, freeze
-from stategraph.model.runner import Child, Runner
+from stategraph.model.rules import Child
+from stategraph.model.runner import Runner
 from stategraph.model.text import brief
 from stategraph.space.links import Ints
 

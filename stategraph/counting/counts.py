@@ -10,7 +10,8 @@ import numpy as np
 
 from stategraph.engines.engine import EXPANDED, GOAL
 from stategraph.model.freezing import S, State
-from stategraph.model.runner import Child, Runner
+from stategraph.model.rules import Child
+from stategraph.model.runner import Runner
 from stategraph.model.text import counted
 from stategraph.space.links import Ints
 from stategraph.space.provenance import EngineName

@@ -20,8 +20,8 @@ from stategraph.model.any_of import Goals, any_of
 from stategraph.model.checks.merges import Successor
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
-from stategraph.model.rules import Label
-from stategraph.model.runner import Child, Runner
+from stategraph.model.rules import Child, Label
+from stategraph.model.runner import Runner
 
 
 class Outcome(NamedTuple):

@@ -15,7 +15,8 @@ from stategraph.errors import ModelError
 from stategraph.guard import Limits
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State, as_node, freeze
-from stategraph.model.runner import Child, Runner
+from stategraph.model.rules import Child
+from stategraph.model.runner import Runner
 from stategraph.model.solution import add_path
 from stategraph.space.decoder import Decoder, Originals
 from stategraph.space.links import Links

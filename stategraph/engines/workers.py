@@ -20,7 +20,8 @@ from stategraph.guard import Limits
 from stategraph.model.checks.merges import Behaviour
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
-from stategraph.model.runner import Child, Runner
+from stategraph.model.rules import Child
+from stategraph.model.runner import Runner
 
 # The seconds of work in a batch, if the states allow.
 _SHORTEST = 0.01

@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from types import GeneratorType
@@ -32,6 +32,10 @@ class Label(NamedTuple):
     def leading_to(self, target: State) -> "Label":
         """The label as a user sees it, on a move to this state."""
         return Label(describe(target), self.cost) if self.action == AFTER_TARGET else self
+
+
+Child: TypeAlias = tuple[int, State, Hashable]
+"""A move's number in `Runner.labels`, the state it leads to, and that state's key."""
 
 
 @dataclass(frozen=True)

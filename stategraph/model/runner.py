@@ -15,7 +15,6 @@ Self-loops are kept if `Runner.self_loops` says so. `labels.py` numbers the acti
 from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from itertools import islice
 from types import NoneType
-from typing import TypeAlias
 
 from stategraph.caching import cached_property
 from stategraph.errors import LimitError, ModelError, StateGraphError
@@ -27,15 +26,12 @@ from stategraph.model.checks.signs import check_result, check_unchanged
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import ATOMS, State, freeze, is_immutable
 from stategraph.model.labels import Labeller
-from stategraph.model.rules import Rule, given_moves
+from stategraph.model.rules import Child, Rule, given_moves
 from stategraph.model.solution import Move
 from stategraph.model.text import brief
 
 MOST_MOVES = 5_000_000  # from one state
 _NO_KEYS: frozenset[Hashable] = frozenset()
-
-Child: TypeAlias = tuple[int, State, Hashable]
-"""A move's number in `Runner.labels`, the state it leads to, and that state's key."""
 
 
 class Runner(Caller):

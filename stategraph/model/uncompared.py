@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Hashable, Iterable, Mapping, Set
 from fractions import Fraction
+from itertools import chain
 from typing import cast
 
 import numpy as np
@@ -32,7 +33,10 @@ def may_hold_uncompared(state: State) -> bool:
         return False
     if kind in _BUILT_IN:
         parts = state if kind is tuple or kind is frozenset else list(_inside(state))
-        return not ATOMS.issuperset(map(type, parts)) and any(map(may_hold_uncompared, parts))
+        kinds = set(map(type, parts))
+        if kinds == {tuple}:  # a whole level at a time is quicker
+            return may_hold_uncompared(tuple(chain.from_iterable(parts)))
+        return not kinds <= ATOMS and any(map(may_hold_uncompared, parts))
     how = equality(kind)
     held = attributes(state)
     if how.by == "items" and not hasattr(state, "__dict__"):

@@ -11,8 +11,8 @@ from stategraph.model import AnyOf
 from stategraph.model.costs import Cost, cheaper
 from stategraph.model.definition import Successors
 from stategraph.model.freezing import S, State
-from stategraph.model.rules import Rules
-from stategraph.model.runner import Child, Runner
+from stategraph.model.rules import Child, Rules
+from stategraph.model.runner import Runner
 from stategraph.model.text import brief
 from stategraph.traversal.frontiers import TwoSided
 from stategraph.traversal.history import Meeting

@@ -16,7 +16,8 @@ import numpy as np
 from stategraph.caching import cached_property
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
-from stategraph.model.runner import Child, Runner
+from stategraph.model.rules import Child
+from stategraph.model.runner import Runner
 from stategraph.space.links import Ints
 from stategraph.traversal.frontiers import Frontier, Rank
 from stategraph.traversal.node import Node

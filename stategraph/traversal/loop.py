@@ -20,7 +20,8 @@ from stategraph.guard import Guard
 from stategraph.model.costs import Cost, cheaper
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
-from stategraph.model.runner import Child, Runner
+from stategraph.model.rules import Child
+from stategraph.model.runner import Runner
 from stategraph.model.solution import add_path
 from stategraph.model.text import brief
 from stategraph.traversal.frontiers import RANKED, Beam, Frontier, Order, Queue

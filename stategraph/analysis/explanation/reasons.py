@@ -26,7 +26,8 @@ from stategraph.model import AnyOf, Move
 from stategraph.model.any_of import Goals
 from stategraph.model.caller import Caller
 from stategraph.model.definition import Definition
-from stategraph.model.runner import Child, Runner
+from stategraph.model.rules import Child
+from stategraph.model.runner import Runner
 from stategraph.model.text import brief, counted
 from stategraph.model.uncompared import size_in_words
 from stategraph.space.arrays import Arrays

@@ -21,7 +21,7 @@ from stategraph.model.equality import (
 from stategraph.model.freezing import ATOMS, State
 from stategraph.model.rules import AFTER_TARGET
 from stategraph.model.text import brief
-from stategraph.model.uncompared import all_data, size_in_words
+from stategraph.model.uncompared import all_data, may_hold_uncompared, size_in_words
 
 MOST_CHECKS = 3000
 MOST_MOVES = 300_000
@@ -250,6 +250,8 @@ def _in_full(state: State, other: State) -> str:
 
 def check_goal_met(start: State, goal: State, state: State) -> None:
     """Refuse a state that equals the goal, but differs in data that is in no field."""
+    if not may_hold_uncompared(goal):
+        return
     given = _differences(goal, start, declared=False)
     for path, (wanted, held) in _differences(goal, state, declared=False).items():
         if path in given and wanted is not None and held is not None:

@@ -16,7 +16,7 @@ from stategraph.model.checks.repeats import RepeatCheck
 from stategraph.model.checks.signs import Checks
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State, is_immutable
-from stategraph.model.rules import Label
+from stategraph.model.rules import Child, Label
 from stategraph.model.uncompared import all_data, may_hold_uncompared, opened
 
 _MOST_UNWATCHED = 255  # states in a row
@@ -55,9 +55,7 @@ class Monitor:
         """Whether the checks still need each state's moves, which compiled code cannot show."""
         return self._watched < SAMPLED_STATES or (self._is_keyed and self._open_merges is not None)
 
-    def watch(
-        self, state: State, key: Hashable, moves: list[tuple[int, State, Hashable]]
-    ) -> list[tuple[int, State, Hashable]]:
+    def watch(self, state: State, key: Hashable, moves: list[Child]) -> list[Child]:
         """Show the checks all of a state's moves, if they are due, and return those moves."""
         if self.unwatched:
             self.unwatched -= 1
@@ -81,9 +79,7 @@ class Monitor:
             self.unwatched = min(max(self._watched - SAMPLED_STATES, 0), _MOST_UNWATCHED)
         return moves
 
-    def _finds_uncompared_data(
-        self, state: State, moves: list[tuple[int, State, Hashable]]
-    ) -> bool:
+    def _finds_uncompared_data(self, state: State, moves: list[Child]) -> bool:
         states = (state, *[child for _, child, _ in moves])
         if self.engine_reports_merges:
             states = tuple(map(opened, states))

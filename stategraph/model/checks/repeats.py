@@ -15,6 +15,7 @@ from stategraph.model.caller import Caller
 from stategraph.model.checks.merges import Examine
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
+from stategraph.model.rules import Child
 from stategraph.model.text import brief
 
 _THINNING = 16
@@ -43,9 +44,7 @@ class RepeatCheck:
         self._to_skip = 0
         self._seen = 0
 
-    def see(
-        self, state: State, key: Hashable, moves: Iterable[tuple[int, State, Hashable]]
-    ) -> None:
+    def see(self, state: State, key: Hashable, moves: Iterable[Child]) -> None:
         """Note what the rules gave, before `forbid` had its say."""
         self._seen += 1
         if self._to_skip:

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import linecache
 from functools import lru_cache, partial
 from tokenize import TokenError
 from types import CodeType
@@ -33,14 +34,17 @@ def returns_value(function: object) -> bool | None:
 
 @lru_cache(maxsize=256)
 def _source_returns_value(code: CodeType) -> bool | None:
+    # `inspect.getsource` would first go through every loaded module, which outlasts a small run.
+    linecache.checkcache(code.co_filename)
+    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
     try:
-        source = inspect.getsource(code)
+        source = "".join(inspect.getblock(lines))
         # An indented definition parses as the body of an `if`.
-        tree = ast.parse(f"if True:\n{source}" if source[0].isspace() else source)
-    except (OSError, SyntaxError, TokenError):
+        tree = ast.parse(f"if True:\n{source}" if source[:1].isspace() else source)
+    except (SyntaxError, TokenError):
         return None
     nodes = list(ast.walk(tree))
     if not any(isinstance(node, ast.FunctionDef) and node.name == code.co_name for node in nodes):
-        return None  # the file has been edited since it was run
+        return None  # there is no file, or it has been edited since it was run
     returned = [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
     return any(not (isinstance(value, ast.Constant) and value.value is None) for value in returned)

@@ -16,13 +16,14 @@ The signs at the end of a run read a sample: the moves from the first states.
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from numbers import Number
 from types import GeneratorType
 from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.errors import ModelError
 from stategraph.model.any_of import members_of
 from stategraph.model.caller import Caller
@@ -44,7 +45,7 @@ from stategraph.model.kinds import resembles, size_of
 from stategraph.model.neighbors import Neighbors
 from stategraph.model.objects import ObjectMoves
 from stategraph.model.parts import parts
-from stategraph.model.rules import FORM, YIELDS, Label, Rule, given_moves
+from stategraph.model.rules import FORM, YIELDS, Child, Label, Rule, given_moves
 from stategraph.model.text import brief, describe
 from stategraph.model.uncompared import all_data
 
@@ -67,7 +68,8 @@ class Checks:
         self._labels = labels
         self._is_on = problem.check
         self._starts: Mapping[Hashable, State] = {}
-        self._sample: dict[Hashable, _Expansion] = {}
+        self._seen: dict[Hashable, tuple[State, Sequence[Child]]] = {}
+        """The first states with their moves, as the run gave them."""
         self._goals: list[GoalShape] = []
         self.wants_states = False
         """Whether a goal state is unlike all the states so far."""
@@ -101,14 +103,10 @@ class Checks:
             self._goals = []
             self.wants_states = False
 
-    def see_moves(
-        self, state: State, key: Hashable, moves: Sequence[tuple[int, State, Hashable]]
-    ) -> None:
+    def see_moves(self, state: State, key: Hashable, moves: Sequence[Child]) -> None:
         """Note all the moves from a state, with self-loops and forbidden ones."""
-        if len(self._sample) < SAMPLED_STATES:
-            labels = self._labels
-            found = [Successor(*labels[label], *child) for label, *child in moves[:SAMPLED_MOVES]]
-            self._sample[key] = _Expansion(state, found)
+        if len(self._seen) < SAMPLED_STATES:
+            self._seen[key] = state, moves[:SAMPLED_MOVES]
 
     def finish(self, *, by_cost: bool, complete: bool, unsolved: bool) -> None:
         """Raise a `ModelError` for a sign that shows only now.
@@ -119,6 +117,7 @@ class Checks:
         problem = self._problem
         if not self._is_on:
             return
+        vars(self).pop("_sample", None)  # the run may have gone on since it last ended
         if problem.rules is not None:
             self._check_empty_results()
         elif not isinstance(problem.successors, ObjectMoves):
@@ -126,10 +125,22 @@ class Checks:
         if unsolved:
             self._check_results_are_states()
         if complete:
-            self._check_returns()
-            actions = {move.action for _, move in self._moves()}
+            actions = {self._labels[label].action for label, _, _ in self._children()}
+            self._check_returns(actions)
             for goal in self._goals:
                 goal.check(problem, actions, is_small=self._is_small)
+
+    def _children(self) -> Iterator[Child]:
+        return chain.from_iterable(moves for _, moves in self._seen.values())
+
+    @cached_property
+    def _sample(self) -> dict[Hashable, _Expansion]:
+        """What was seen, with actions and costs. Most runs end without needing it."""
+        labels = self._labels
+        return {
+            key: _Expansion(state, [Successor(*labels[label], *child) for label, *child in moves])
+            for key, (state, moves) in self._seen.items()
+        }
 
     def _moves(self) -> Iterator[tuple[State, Successor]]:
         """Each move in the sample, after the state that it leaves."""
@@ -152,9 +163,11 @@ class Checks:
         """Refuse a rule that never gives `None`, and either keeps a state's size or empties it."""
         problem = self._problem
         size = size_of(problem.start)
-        emptying = {m.action: (state, m.state) for state, m in self._moves() if _is_empty(m.state)}
         if size in (0, 1) or any(map(_is_empty, members_of(problem.goal))):
             return
+        if 0 not in (size_of(child) for _, child, _ in self._children()):
+            return
+        emptying = {m.action: (state, m.state) for state, m in self._moves() if _is_empty(m.state)}
         for action, (state, empty) in emptying.items():
             results = [
                 (key, next((move for move in moves if move.action == action), None))
@@ -169,9 +182,9 @@ class Checks:
     def _check_numbers(self, by_cost: bool, unsolved: bool) -> None:
         """Refuse pairs that begin with numbers, if those seem to be states or costs."""
         numbers = numbered_actions(self._labels)
-        expansions = [expansion for expansion in self._sample.values() if expansion.moves]
-        if not numbers or not expansions:
+        if not numbers or not any(self._children()):
             return
+        expansions = [expansion for expansion in self._sample.values() if expansion.moves]
         used = set(numbers.values())
         if all(number.is_integer() for number in used):
             menus = [[numbers[move.action] for move in moves] for _, moves in expansions]
@@ -248,12 +261,12 @@ class Checks:
         if costs_vary_more and isinstance(problem.start, Number) and problem.goal is not None:
             raise _wrong_order("the state last", self._given(problem.start)[1][0], problem.start)
 
-    def _check_returns(self) -> None:
+    def _check_returns(self, used: set[str]) -> None:
+        """Refuse a function that only gave `None`. `used` are the actions in the sample."""
         problem = self._problem
         caller = self._caller
         predicates = [("goal", goal) for goal in members_of(problem.goal)]
         predicates.append(("forbid", problem.forbid))
-        used = {move.action for _, move in self._moves()}
         for rule in problem.rules or ():
             if rule.name not in used:
                 predicates.append((f"when of rule {rule.name!r}", rule.when))
@@ -263,7 +276,7 @@ class Checks:
             if returns_value(test) is False and caller.call(test, problem.start, what) is None:
                 check_returns(problem, test, what)
         # Reading a missing key changes a defaultdict, so such a change shows nothing.
-        if self._sample and not used and not isinstance(problem.start, defaultdict):
+        if self._seen and not used and not isinstance(problem.start, defaultdict):
             self._check_stuck_start()
 
     def _check_stuck_start(self) -> None:

@@ -109,13 +109,10 @@ class _TierUp:
         python = self._python
         compilation = self._compilation
         self._expanded.append(node)
+        if python.runner.monitor.is_busy or python.runner.checks.wants_states:
+            return  # the checks on the model need Python, so its turn goes on
         compilation.charge_python(self._turn, python.generated - self._generated)
-        are_checks_busy = python.runner.monitor.is_busy or python.runner.checks.wants_states
-        if (
-            compilation.is_due
-            and not are_checks_busy
-            and compilation.is_worth_loading(python.guard)
-        ):
+        if compilation.is_due and compilation.is_worth_loading(python.guard):
             self._attempt(node, frontier)
         if compilation.is_given_up:
             python.between_steps = None
