@@ -32,6 +32,7 @@ _RESERVE_FOR_NUMBA = 10.0
 
 _SLICE = 0.2
 """The most seconds that compiled code spends on learning before it lets the caller check limits."""
+_MISSES_A_READING = 32
 _PACING = 0.1
 """Python's first states are slow ones, so it gets up to so many seconds to show its real pace."""
 _TOO_SMALL = "the space, or the part of it that the limits allow, is too small to repay compiling"
@@ -58,6 +59,7 @@ class Compilation:
         self._best_work = 0
         self._turn: Stopwatch | None = None
         self._slice_end = 0.0
+        self._misses = 0
 
     # The account
 
@@ -108,8 +110,11 @@ class Compilation:
     def begin_slice(self) -> None:
         self._slice_end = min(self._seconds_spent + _SLICE, self._seconds_allowed)
 
-    @property
-    def is_slice_over(self) -> bool:
+    def is_slice_over(self, *, after_miss: bool) -> bool:
+        """A miss of the memo takes little longer than reading the clock, so most do not read it."""
+        self._misses += after_miss
+        if after_miss and self._misses % _MISSES_A_READING:
+            return False
         return self._seconds_spent > self._slice_end
 
     # When to begin

@@ -6,13 +6,12 @@ interpreter records a new path, or Python fills an entry of the memo. Then the r
 """
 
 import builtins
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from stategraph.compiler import routines
-from stategraph.compiler.budgets import Stopwatch
 from stategraph.compiler.forms import BitSet, FormMismatch
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.layout import Layout
@@ -29,6 +28,9 @@ from stategraph.model.rules import Child
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief
 from stategraph.space.links import Ints
+
+_MISSES_A_RECORDING = 100
+"""To record one path takes about as long as so many misses of the memo."""
 
 
 class Outgrown(Exception):
@@ -56,8 +58,8 @@ class Compiled:
         self._row = Row(self.form, self.key_form, runner.labeller.of_action)
         self._functions: dict[tuple[routines.Function, Callable[..., None]], tuple[int, str]] = {}
         """For each function and driver: the number of its routine, and its name in messages."""
-        self._seconds_by_cause: defaultdict[tuple[Place, str], float] = defaultdict(float)
-        """The time spent learning, by the line and by the name of any function in the memo."""
+        self._effort = Counter[tuple[Place, str]]()
+        """What learning has cost, in misses of the memo: by line, and by the function missed."""
         self._begin_program(layout)
 
     @property
@@ -198,18 +200,17 @@ class Compiled:
     def learn(self, event: int) -> bool:
         """Add what the machine has stopped for. It may raise `Outgrown`."""
         machine = self.program.machine
-        stopwatch = Stopwatch()
         if event == op.OVERFLOW:
             raise Outgrown(machine.cell, machine.value)
         if event in (op.BRANCH, op.OPEN):
             place = self._record_path(is_first=event == op.OPEN)
-            self._seconds_by_cause[place, ""] += stopwatch.seconds
+            self._effort[place, ""] += _MISSES_A_RECORDING
             return True
         self._interpreter.handle(event)
         if event == op.MISS:
             table = self._interpreter.table(self.program.code[machine.pc + 3])
             name = getattr(table.function, "__name__", "")
-            self._seconds_by_cause[table.place, name] += stopwatch.seconds
+            self._effort[table.place, name] += 1
         return True
 
     def _record_path(self, *, is_first: bool) -> Place:
@@ -232,9 +233,8 @@ class Compiled:
         return place
 
     def too_slow(self) -> Refusal:
-        """The refusal that blames the line on which learning has spent most time."""
-        seconds = self._seconds_by_cause
-        place, name = max(seconds, key=seconds.__getitem__, default=(Place(), ""))
+        """The refusal that blames the line on which learning has cost most."""
+        place, name = max(self._effort, key=self._effort.__getitem__, default=(Place(), ""))
         if not name:
             cause = "takes a new way through the code"
         elif hasattr(builtins, name) or hasattr(str, name):

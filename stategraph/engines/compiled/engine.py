@@ -198,7 +198,7 @@ class CompiledEngine:
                 self.compiled.learn(event)
             except Outgrown as outgrown:
                 self._widen(outgrown)
-            if self._compilation.is_slice_over:
+            if self._compilation.is_slice_over(after_miss=event == op.MISS):
                 return False
         return True
 

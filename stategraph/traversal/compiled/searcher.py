@@ -86,7 +86,7 @@ class Searcher:
                 if event in (op.BRANCH, op.OPEN):  # new code is about to be recorded
                     self._unchecked[job.current] = self._state(job.current)
                 self._compiled.learn(event)
-                if self._compilation.is_slice_over:
+                if self._compilation.is_slice_over(after_miss=event == op.MISS):
                     break
             elif job.stage != shared.GENERATING:
                 break
