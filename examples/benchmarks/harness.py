@@ -15,6 +15,12 @@ import psutil
 
 QUICK = "--quick" in sys.argv
 
+# A real run must pay for its own imports. In a quick one, they would be most of the time.
+_PROCESSES = multiprocessing.get_context("spawn")
+if QUICK and sys.platform == "linux":
+    _PROCESSES = multiprocessing.get_context("forkserver")
+    _PROCESSES.set_forkserver_preload(["stategraph.compiler.compiled", "scipy.sparse.csgraph"])
+
 
 class Run(NamedTuple):
     seconds: float
@@ -42,7 +48,7 @@ def measure(work: Callable[..., Any], *arguments: Any, runs: int = 3, quiet: boo
     """
     results = []
     for _ in range(1 if QUICK else runs):
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        with ProcessPoolExecutor(1, _PROCESSES) as pool:
             results.append(pool.submit(timed, work, *arguments).result())
     best = min(results, key=lambda run: run.seconds)
     if not quiet:
