@@ -39,12 +39,13 @@ class Labeller:
                 return known
 
         def what() -> str:
-            is_misplaced = (
-                self._problem.rules is None and name != AFTER_TARGET and as_number(cost) is None
-            )
-            form = f" (successors must {FORM})" if is_misplaced else ""
-            move = "a move" if name == AFTER_TARGET else repr(name)
-            return f"the cost of {move} from {brief(state)}{form}"
+            is_named = name != AFTER_TARGET
+            move = f"{repr(name) if is_named else 'a move'} from {brief(state)}"
+            if self._problem.rules is not None or as_number(cost) is not None:
+                return f"the cost of {move}"
+            # It may be a state that is in the wrong place.
+            form = f"successors must {FORM}" if is_named else "a neighbor is a pair (state, cost)"
+            return f"the cost of {move} ({form})"
 
         return self.number(name, cost if kind is int and cost >= 0 else check_cost(cost, what))
 

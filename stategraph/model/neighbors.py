@@ -33,7 +33,10 @@ class Neighbors:
         found = self.function(state)
         if isinstance(found, Mapping):
             if not self.weighted:
-                raise TypeError("it gave a mapping; pass weighted=True, or give only its keys")
+                raise TypeError(
+                    "it gave a mapping. If its values are costs, pass weighted=True; "
+                    "if not, give only its keys"
+                )
             found = found.items()
         elif found is None or isinstance(found, str):
             raise TypeError(f"it gave {brief(found)}, not a list of states")

@@ -17,7 +17,7 @@ from stategraph.model.text import brief, describe
 FORM = "yield (action, state) or (action, state, cost)"
 YIELDS = (
     "a rule returns one state, or None. For a function that yields (action, state) pairs, "
-    "use Problem(start, successors=function)"
+    "use Problem(start, successors=function); for one that lists states, Problem.from_neighbors"
 )
 AFTER_TARGET = "\0target"
 """Within a run, the action of any move that is named after its target. See `Label.leading_to`."""

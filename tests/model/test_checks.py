@@ -62,6 +62,7 @@ SUCCESSORS = [
     (1, lambda n: [("walk", 1, n + 1), ("tram", 2, 2 * n)], 9),
     ((0, 0), lambda s: [(n, (n[0] - s[0], n[1] - s[1])) for n in near(s)], (2, 2)),
     (1, lambda n: [(m, c) for m, c in [(n + 1, 1), (2 * n, 2)] if m < 20], 9),
+    (0, lambda n: [(n + k, k) for k in (1, 2, 3)], 21),
     (40, lambda n: [(n - 1, 1), (n // 2, 2)] if n > 1 else [], 1),
 ]
 
@@ -328,6 +329,8 @@ def hanoi(pegs):
         (0, lambda n: [(step, (n + step) % 7) for step in (3, 5)], 1, 2),
         (0, lambda n: [(step, (n + step) % 12) for step in (4, 9)], 1, 2),
         (1, lambda n: [(k, n * k) for k in (1, 10, 100) if n * k < 5000], 1000, 2),
+        (1, lambda rest: [(digit, (10 * rest + digit) % 37) for digit in (3, 7)], 0, 6),
+        (0, lambda n: [(digit, 10 * n + digit) for digit in (4, 7) if n < 999], 747, 3),
         (0, lambda bits: [(mask, bits ^ mask) for mask in (12, 6, 3)], 15, 2),
         (
             {"a": 0, "b": 0},
@@ -474,3 +477,41 @@ def test_neighbours_with_costs_are_told_of_weighted():
     for neighbors in roads.__getitem__, lambda city: roads.get(city, []):
         with pytest.raises(sg.ModelError, match="weighted=True"):
             sg.bfs(sg.Problem.from_neighbors(neighbors, "P", "R"))
+
+
+def tram(stop):
+    return [(cost, to) for cost, to in [(1, stop + 1), (2, 2 * stop)] if to <= 100]
+
+
+@pytest.mark.parametrize(
+    ("neighbors", "start", "goal"), [(tram, 1, 100), (lambda _: [(4, (0, 1))], (0, 0), (0, 1))]
+)
+def test_neighbours_with_the_cost_first_are_told_the_order(neighbors, start, goal):
+    with pytest.raises(sg.ModelError, match=r"\(state, cost\)"):
+        sg.solve(sg.Problem.from_neighbors(neighbors, start, goal, weighted=True))
+
+
+def diagonal(cell):
+    x, y = cell
+    return [(a + b, (x + a, y + b)) for a, b in [(1, 0), (0, 1), (1, 1)] if max(x + a, y + b) < 4]
+
+
+def teleport(n):
+    return [(cost, to) for cost, to in [(0, 2 * n), (1, n + 1), (1, n - 1)] if 0 <= to < 40]
+
+
+@pytest.mark.parametrize(
+    ("start", "moves", "goal"), [((0, 0), diagonal, (3, 3)), (5, teleport, 17)]
+)
+def test_small_costs_that_two_moves_share_are_not_taken_for_actions(start, moves, goal):
+    with pytest.raises(sg.ModelError, match=FORM):
+        sg.solve(sg.Problem(start, goal=goal, successors=moves))
+
+
+def test_a_goal_that_leaves_out_a_part_is_refused():
+    def cross(banks):
+        left, right, boat = banks
+        return [("row", (left - 1, right + 1, 1 - boat))] if left else []
+
+    with pytest.raises(sg.ModelError, match="kind that no state has"):
+        sg.solve(sg.Problem((3, 0, 0), goal=(0, 3), successors=cross))

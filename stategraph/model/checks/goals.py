@@ -1,5 +1,6 @@
 """Finding a goal that is not written as the states are, so that no state could equal it."""
 
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from enum import Enum
 from itertools import chain, islice, takewhile
@@ -41,6 +42,8 @@ class GoalShape:
         self._wanted = list(_kinds(key))
         self._met: list[set[object]] = [set() for _ in self._wanted]
         self._has_moved = False
+        self._only_rearranges = type(start) is tuple
+        """Every state so far has the start's items."""
         self._outline_fits = False
         self.fits = False
         self.see(start)
@@ -50,6 +53,9 @@ class GoalShape:
 
     def see(self, key: Hashable) -> None:
         self._has_moved |= key != self._start
+        if self._only_rearranges:
+            items = Counter(parts(self._start).values)
+            self._only_rearranges = type(key) is tuple and Counter(key) == items
         outline = _outline(key)
         self._outline_fits |= outline == _outline(self._key) or outline != _outline(self._start)
         for met, kinds in zip(self._met, _kinds(key), strict=False):
@@ -74,8 +80,9 @@ class GoalShape:
         elif self._outline_fits or not self._has_moved or not wanted:
             is_plausible = True
         elif isinstance(wanted, int) and isinstance(usual, int):
-            # Rules that remove items are common. Among many states, one would have applied.
-            is_plausible = has_unused_rule or (wanted < usual and is_small)
+            # Rules that reorder items often remove some. Among many states, one would have done so.
+            may_shrink = self._only_rearranges and is_small
+            is_plausible = has_unused_rule or (wanted < usual and may_shrink)
         else:
             has_all_keys = (
                 isinstance(wanted, frozenset) and isinstance(usual, frozenset) and wanted > usual
@@ -106,8 +113,8 @@ class GoalShape:
         goal = brief(self._goal)
         if self._holds_states():
             return mistake(
-                f"the goal {goal} is a collection of states; for several goals, write "
-                "goal=AnyOf(*goals)"
+                f"the goal {goal} looks like a collection of states. For several goals, write "
+                f"goal=AnyOf(*goals); for one, write it like the state {brief(self._start)}"
             )
         return mistake(
             f"the goal {goal} is of a kind that no state has: states look like "

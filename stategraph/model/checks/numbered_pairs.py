@@ -56,7 +56,9 @@ def are_like_states(menus: list[list[float]], results: set[Hashable], unsolved: 
 
 
 def are_like_costs(menus: list[list[float]], used: set[float]) -> bool:
-    """Whether the numbers neither include 0 nor count up, as those of numbered actions do."""
+    """Whether the numbers are unlike those of numbered actions, which include 0 or count up."""
+    if any(len(set(menu)) < len(menu) for menu in menus):  # two moves share a number
+        return used != {1}
     if 0 in used:
         return False
     if not all(a < b for menu in menus for a, b in pairwise(menu)):
@@ -69,22 +71,26 @@ def are_like_costs(menus: list[list[float]], used: set[float]) -> bool:
 
 def are_found_in_moves(numbered: list[_NumberedMove]) -> bool:
     """Whether each number is found in its state or in how that changes, all in the same way."""
-    ways = {"amount", "factor", "mask", "place"}
+    ways = {"amount", "factor", "mask", "index", "place"}
     for number, state, child in numbered:
         if ways and all_data(state) != all_data(child):
             ways &= {way for way, value in _numbers_in(state, child) if value == number}
     return bool(ways)
 
 
-def wrap_around(numbered: list[_NumberedMove]) -> bool:
-    """Whether each number is added to its state, or multiplies it, modulo one larger number."""
+def are_operands(numbered: list[_NumberedMove]) -> bool:
+    """Whether each number is added to its state, multiplies it, or becomes its last digit.
+
+    The result may wrap around, modulo one number that is larger than every state.
+    """
     if not all(type(state) is type(child) is int for _, state, child in numbered):
         return False
     largest = max(max(state, child) for _, state, child in numbered)
-    return any(
-        math.gcd(*(combine(state, number) - child for number, state, child in numbered)) > largest
-        for combine in (operator.add, operator.mul)
-    )
+    for combine in (operator.add, operator.mul, lambda state, digit: 10 * state + digit):
+        modulus = math.gcd(*(combine(state, number) - child for number, state, child in numbered))
+        if modulus == 0 or modulus > largest:
+            return True
+    return False
 
 
 def _numbers_in(state: State, child: State) -> Iterator[tuple[str, Cost]]:
@@ -103,7 +109,8 @@ def _numbers_in(state: State, child: State) -> Iterator[tuple[str, Cost]]:
         yield "amount", abs(len(state) - len(child))
         for place, (old, new) in enumerate(zip(state, child, strict=False)):
             if all_data(old) != all_data(new):
-                yield from [("place", place), ("place", place + 1)]
+                yield "index", place
+                yield "place", place + 1
 
 
 def _count_numbers(state: State) -> Counter[State]:

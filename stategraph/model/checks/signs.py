@@ -34,9 +34,9 @@ from stategraph.model.checks.numbered_pairs import (
     are_found_in_moves,
     are_like_costs,
     are_like_states,
+    are_operands,
     is_number,
     numbered_actions,
-    wrap_around,
 )
 from stategraph.model.checks.returns import check_returns, returns_value
 from stategraph.model.definition import Definition
@@ -195,7 +195,8 @@ class Checks:
             if min(used) < 0 or not (may_be_states or may_be_costs):
                 return
             numbered = [(int(numbers[m.action]), state, m.state) for state, m in self._moves()]
-            if are_found_in_moves(numbered) or wrap_around(numbered):
+            # Among a few small states, some modulus fits by chance.
+            if are_found_in_moves(numbered) or (not may_be_states and are_operands(numbered)):
                 return
         # An action's name does not tell 3 from "3", nor a pair from a triple.
         state = expansions[0].state
@@ -216,7 +217,7 @@ class Checks:
         elif moves and self._is_small and not isinstance(problem.successors, ObjectMoves):
             if all(key in self._starts for key, known in self._sample.items() if known.moves):
                 self._check_first_moves()
-            elif not isinstance(problem.successors, Neighbors):
+            else:
                 self._check_results_vary(moves)
 
     def _check_first_moves(self) -> None:
@@ -252,14 +253,18 @@ class Checks:
     def _check_results_vary(self, moves: list[tuple[State, Successor]]) -> None:
         """Refuse results that come back again and again, as directions and costs do."""
         problem = self._problem
-        if all(move.action == _sum_as_text(state, move.state) for state, move in moves):
+        has_actions = not isinstance(problem.successors, Neighbors)
+        if has_actions and all(m.action == _sum_as_text(state, m.state) for state, m in moves):
             state = moves[-1][0]  # they are pairs (cell, direction)
             raise _wrong_order("the state first", self._given(state)[1][0], state)
         results = {frozenset(move.key for move in known.moves) for known in self._sample.values()}
         costs = {move.cost for _, move in moves}
         costs_vary_more = len(results) == 1 and len(costs) > len(results.pop())
-        if costs_vary_more and isinstance(problem.start, Number) and problem.goal is not None:
+        if not costs_vary_more or not isinstance(problem.start, Number) or problem.goal is None:
+            return
+        if has_actions:
             raise _wrong_order("the state last", self._given(problem.start)[1][0], problem.start)
+        raise mistake("the neighbors seem to be pairs (cost, state); give (state, cost)")
 
     def _check_returns(self, used: set[str]) -> None:
         """Refuse a function that only gave `None`. `used` are the actions in the sample."""
