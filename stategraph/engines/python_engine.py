@@ -23,7 +23,7 @@ from stategraph.space.links import Links
 from stategraph.space.self_loops import ListedLoops
 from stategraph.space.states import ListedStates
 
-_SWEEP = 512  # states
+_FAST_BATCH = 512  # states
 _UNPACKED = 1 << 13  # self-loops and their states
 
 
@@ -118,6 +118,7 @@ class PythonEngine(Lists):
         stop = self.done + count
         depth = self.depth
         flags = self.flags
+        monitor = self.runner.monitor
         while (first := len(flags)) < min(stop, len(depth)) and Halt.AT_GOAL not in self.halt:
             if len(self.new_loops.labels) + len(self.new_loops.ends) > _UNPACKED:
                 if self._keeps_moves:
@@ -126,12 +127,11 @@ class PythonEngine(Lists):
                     self.new_loops = ListedLoops()
             before = self.lengths()
             try:
-                unwatched = min(self.runner.monitor.unwatched, stop - first, _SWEEP)
+                unwatched = min(monitor.unwatched, stop - first, _FAST_BATCH)
                 if self._fast_path and unwatched and depth[first] < self.deepest:
                     self._fast_path.run(first, first + unwatched, self.deepest)
-                    self.runner.monitor.unwatched = max(
-                        self.runner.monitor.unwatched - (len(flags) - first), 0
-                    )
+                    visited = len(flags) - first
+                    monitor.unwatched = max(monitor.unwatched - visited, 0)
                 else:
                     self._visit(first)
             except Full:

@@ -1,10 +1,9 @@
 """All that a state holds, with its *uncompared data*: the parts that ``==`` does not look at."""
 
 from collections import deque
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Hashable, Mapping, Set
 from fractions import Fraction
 from itertools import chain
-from typing import cast
 
 import numpy as np
 
@@ -16,14 +15,9 @@ from stategraph.model.equality import (
     items,
 )
 from stategraph.model.freezing import ATOMS, FrozenDict, State, is_hashable, is_immutable
+from stategraph.model.parts import parts
 
 _BUILT_IN = {tuple, list, deque, set, frozenset, dict, FrozenDict, np.ndarray, bytearray}
-
-
-def _inside(state: State) -> Iterable[State]:
-    if isinstance(state, Mapping):
-        return [*state, *state.values()]
-    return items(state) if isinstance(state, (tuple, list, deque, Set)) else ()
 
 
 def may_hold_uncompared(state: State) -> bool:
@@ -32,17 +26,17 @@ def may_hold_uncompared(state: State) -> bool:
     if kind in ATOMS:
         return False
     if kind in _BUILT_IN:
-        parts = state if kind is tuple or kind is frozenset else list(_inside(state))
-        kinds = set(map(type, parts))
+        inside = state if kind is tuple else parts(state).with_keys()
+        kinds = set(map(type, inside))
         if kinds == {tuple}:  # a whole level at a time is quicker
-            return may_hold_uncompared(tuple(chain.from_iterable(parts)))
-        return not kinds <= ATOMS and any(map(may_hold_uncompared, parts))
+            return may_hold_uncompared(tuple(chain.from_iterable(inside)))
+        return not kinds <= ATOMS and any(map(may_hold_uncompared, inside))
     how = equality(kind)
-    held = attributes(state)
     if how.by == "items" and not hasattr(state, "__dict__"):
-        return any(map(may_hold_uncompared, _inside(state)))
-    whole = how.by == "fields" and how.fields == tuple(held) and is_immutable(state)
-    return not whole or any(map(may_hold_uncompared, held.values()))
+        return any(map(may_hold_uncompared, parts(state).with_keys()))
+    held = attributes(state)
+    is_all_compared = how.by == "fields" and how.fields == tuple(held) and is_immutable(state)
+    return not is_all_compared or any(map(may_hold_uncompared, held.values()))
 
 
 def opened(state: State) -> State:
@@ -68,9 +62,10 @@ def all_data(state: State, room: int = 4000) -> Hashable:
         return bytes(state) if isinstance(state, bytearray) else (state.shape, state.tobytes())
     inner: Hashable = None
     if equality(kind).by == "items":
-        parts = all_data(tuple(state.items() if isinstance(state, Mapping) else items(state)), room)
-        unordered = isinstance(state, (Mapping, Set)) and isinstance(parts, tuple)
-        inner = frozenset(cast(tuple[Hashable], parts)) if unordered else parts
+        members = state.items() if isinstance(state, Mapping) else items(state)
+        inner = all_data(tuple(members), room)
+        if isinstance(state, (Mapping, Set)) and isinstance(inner, tuple):
+            inner = frozenset(inner)
     if kind in _BUILT_IN:
         return inner
     if (held := attributes(state)) or inner is not None:
@@ -81,18 +76,18 @@ def all_data(state: State, room: int = 4000) -> Hashable:
 def size_in_words(state: State) -> int:
     """About how many machine words a state takes."""
     size = 0
-    parts = [state]
+    queue = [state]
     seen = set()
-    for part in parts:
+    for part in queue:
         if type(part) is tuple:
-            parts += part
-        elif type(part) is str:
+            queue += part
+        elif isinstance(part, (str, bytes)):
             size += len(part)
         elif isinstance(part, (int, Fraction)):
             size += (part.numerator.bit_length() + part.denominator.bit_length()) // 64
-        elif isinstance(part, (bytes, np.ndarray)):
-            size += len(part) if isinstance(part, bytes) else part.size
-        elif type(part) not in ATOMS and id(part) not in seen:
+        elif isinstance(part, np.ndarray):
+            size += part.size
+        elif id(part) not in seen:
             seen.add(id(part))
-            parts += _inside(part) or attributes(part).values()
-    return size + len(parts)
+            queue += parts(part).with_keys()
+    return size + len(queue)

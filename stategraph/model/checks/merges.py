@@ -7,7 +7,7 @@ same. Only the first is then expanded, so whatever only the second could do woul
 import dataclasses
 import inspect
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from stategraph.errors import ModelError
@@ -15,10 +15,10 @@ from stategraph.model.costs import Cost, cheaper, cost_text
 from stategraph.model.equality import (
     attributes,
     equality,
-    items,
     named_parts,
 )
 from stategraph.model.freezing import ATOMS, State
+from stategraph.model.parts import parts
 from stategraph.model.rules import AFTER_TARGET
 from stategraph.model.text import brief
 from stategraph.model.uncompared import all_data, may_hold_uncompared, size_in_words
@@ -211,18 +211,21 @@ def _only(behaviour: Behaviour, other: Behaviour, key: Hashable, which: str) -> 
     return None
 
 
-def _parts(state: State, path: str = "", depth: int = 4) -> Iterator[tuple[str, State, bool]]:
+def _attributes_within(
+    state: State, path: str = "", depth: int = 4
+) -> Iterator[tuple[str, State, bool]]:
     """Each attribute of the objects in a state: its path, its value, and whether it is declared."""
     if type(state) in ATOMS or not depth:
         return
-    if isinstance(state, (Mapping, tuple, list, deque)):
-        for place, part in state.items() if isinstance(state, Mapping) else enumerate(items(state)):
+    inside = parts(state)
+    if inside.kind in ("sequence", "mapping"):
+        for place, part in inside.by_name().items():
             if type(part) not in ATOMS:
-                yield from _parts(part, f"{path}[{brief(place)}]", depth - 1)
+                yield from _attributes_within(part, f"{path}[{brief(place)}]", depth - 1)
     fields = getattr(type(state), "__dataclass_fields__", ())
     for name, part in (named_parts(state) | attributes(state)).items():
         yield f"{path}.{name}", part, name in fields or not _can_be_given(type(state), name)
-        yield from _parts(part, f"{path}.{name}", depth - 1)
+        yield from _attributes_within(part, f"{path}.{name}", depth - 1)
 
 
 def _can_be_given(kind: type, name: str) -> bool:
@@ -237,7 +240,13 @@ def _can_be_given(kind: type, name: str) -> bool:
 
 def _differences(a: State, b: State, *, declared: bool = True) -> dict[str, tuple[State, State]]:
     """The attributes in which two states differ, as far as their text shows."""
-    ours, theirs = ({p: v for p, v, d in _parts(s) if declared or not d} for s in (a, b))
+
+    def by_path(state: State) -> dict[str, State]:
+        found = _attributes_within(state)
+        return {path: value for path, value, is_declared in found if declared or not is_declared}
+
+    ours = by_path(a)
+    theirs = by_path(b)
     pairs = {path: (ours.get(path), theirs.get(path)) for path in ours | theirs}
     return {path: pair for path, pair in pairs.items() if brief(pair[0]) != brief(pair[1])}
 
