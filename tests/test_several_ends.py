@@ -176,3 +176,9 @@ def test_explain_has_a_reason_for_each_goal():
 def test_a_slip_is_named(call, said):
     with pytest.raises(sg.ModelError, match=said):
         call()
+
+
+def test_any_of_compares_by_its_members_and_prints_the_first_ten():
+    assert sg.AnyOf(1, sg.AnyOf(2, 3)) == sg.AnyOf(1, 2, 3) != sg.AnyOf(1, 2)
+    assert repr(sg.AnyOf(1, "a")) == "AnyOf(1, 'a')"
+    assert repr(sg.AnyOf(*range(2000))).endswith("8, 9, ... (2,000 in all))")

@@ -33,7 +33,8 @@ def may_hold_uncompared(state: State) -> bool:
         return not kinds <= ATOMS and any(map(may_hold_uncompared, inside))
     how = equality(kind)
     if how.by == "items" and not hasattr(state, "__dict__"):
-        return any(map(may_hold_uncompared, parts(state).with_keys()))
+        members = items(state) if isinstance(state, tuple) else parts(state).with_keys()
+        return may_hold_uncompared(tuple(members))
     held = attributes(state)
     is_all_compared = how.by == "fields" and how.fields == tuple(held) and is_immutable(state)
     return not is_all_compared or any(map(may_hold_uncompared, held.values()))

@@ -1,3 +1,4 @@
+import pickle
 from fractions import Fraction
 
 import networkx as nx
@@ -137,3 +138,9 @@ def test_an_analysis_that_would_not_fit_in_memory_is_refused(monkeypatch):
     monkeypatch.setattr(resources, "memory_left", lambda: 1000)
     with pytest.raises(sg.LimitError, match="the analysis needs"):
         sg.analyze(graph)
+
+
+def test_a_set_of_states_acts_and_pickles_as_a_frozenset():
+    states = sg.reachable(sg.Problem(0, [lambda n: (n + 1) % 3]))
+    assert states.issubset(range(4)) and states.union([7]) == {0, 1, 2, 7}
+    assert pickle.loads(pickle.dumps(states)) == frozenset({0, 1, 2})

@@ -173,3 +173,23 @@ def test_the_fast_path_gives_what_the_runner_does(seed, monkeypatch):
     quick = outcome(names["problem"], **options)
     monkeypatch.setattr(PythonEngine, "takes_fast_path", False)
     assert quick == outcome(names["problem"], **options)
+
+
+@pytest.mark.parametrize("endless", [0, 500], ids=["in the runner", "on the fast path"])
+def test_a_state_with_endless_moves_is_an_error(endless, monkeypatch):
+    for module in "model.runner", "engines.fast_path":
+        monkeypatch.setattr(f"stategraph.{module}.MOST_MOVES", 100)
+
+    def moves(n):
+        return itertools.repeat(("up", n + 1), sys.maxsize if n == endless else 1)
+
+    with pytest.raises(sg.LimitError, match=f"more than 100 moves from {endless};"):
+        sg.explore(sg.Problem(0, successors=moves), engine="python")
+
+
+def test_a_compiled_graph_finds_a_state_by_its_key():
+    rules = {"add": lambda s: (s[1], (s[0] + 1) % 30), "add too": lambda s: ((s[1] + 1) % 30, s[0])}
+    problem = sg.Problem((0, 0), rules, key=lambda s: (min(s), max(s)))
+    graph = sg.explore(problem, engine="compiled", compact=True)
+    assert graph.engine == "compiled" and len(graph) == 465
+    assert all(graph.node(node[::-1]) == node for node in graph)
