@@ -305,7 +305,7 @@ def explorer() -> None:
 
 def screenshot(path: Path) -> None:
     """Replace an explorer by its picture, some moves into the solution."""
-    chromium = shutil.which("chromium")
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     if chromium and importlib.util.find_spec("playwright"):
         from playwright.sync_api import sync_playwright
 

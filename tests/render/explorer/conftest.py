@@ -9,7 +9,10 @@ import stategraph as sg
 @pytest.fixture(scope="module")
 def browser():
     api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-    program = shutil.which("chromium") or pytest.skip("there is no chromium on PATH")
+    # The shell is Chromium without its own windows, which are slow to open.
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    if not program:
+        pytest.skip("there is no chromium on PATH")
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     with api.sync_playwright() as playwright:
         # Without its sandbox, which root cannot have, Playwright passes --no-sandbox.
