@@ -55,7 +55,7 @@ class ObjectMoves:
         self._actions = actions
         self._result = result
         self._cost = _method(source, *_COSTS)
-        self._is_path_cost = self._cost == getattr(source, "path_cost", None)
+        self._is_path_cost = self._cost is not None and self._cost == _method(source, "path_cost")
         self._places = () if self._cost is None or self._is_path_cost else _places(self._cost)
         # Without a method, a number under one of those names is the cost of every move.
         numbers = (as_number(getattr(source, name, None)) for name in _COSTS[:-1])

@@ -42,7 +42,8 @@ class GoalShape:
         self._wanted = list(_kinds(key))
         self._met: list[set[object]] = [set() for _ in self._wanted]
         self._has_moved = False
-        self._only_rearranges = type(start) is tuple
+        self._start_items = Counter(start) if type(start) is tuple else None
+        self._only_rearranges = self._start_items is not None
         """Every state so far has the start's items."""
         self._outline_fits = False
         self.fits = False
@@ -54,8 +55,7 @@ class GoalShape:
     def see(self, key: Hashable) -> None:
         self._has_moved |= key != self._start
         if self._only_rearranges:
-            items = Counter(parts(self._start).values)
-            self._only_rearranges = type(key) is tuple and Counter(key) == items
+            self._only_rearranges = type(key) is tuple and Counter(key) == self._start_items
         outline = _outline(key)
         self._outline_fits |= outline == _outline(self._key) or outline != _outline(self._start)
         for met, kinds in zip(self._met, _kinds(key), strict=False):

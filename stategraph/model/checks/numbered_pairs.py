@@ -57,10 +57,9 @@ def are_like_states(menus: list[list[float]], results: set[Hashable], unsolved: 
 
 def are_like_costs(menus: list[list[float]], used: set[float]) -> bool:
     """Whether the numbers are unlike those of numbered actions, which include 0 or count up."""
-    if any(len(set(menu)) < len(menu) for menu in menus):  # two moves share a number
-        return used != {1}
+    has_repeats = any(len(set(menu)) < len(menu) for menu in menus)
     if 0 in used:
-        return False
+        return has_repeats
     if not all(a < b for menu in menus for a, b in pairwise(menu)):
         return used != {1}
     gaps = max(used) - min(used) + 1 - len(used)

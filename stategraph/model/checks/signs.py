@@ -209,8 +209,8 @@ class Checks:
         problem = self._problem
         moves = list(self._moves())
         if problem.rules is not None:
-            for _, move in moves if problem.goal is not None else ():
-                if _holds_states(move.state, problem.start):
+            for _, move in moves:
+                if problem.goal is not None and _holds_states(move.state, problem.start):
                     result = brief(move.state)
                     raise mistake(f"rule {move.action!r} returned {result}, but {YIELDS}")
         # Where other things are taken for states, there are few of them.
