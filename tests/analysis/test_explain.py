@@ -340,7 +340,7 @@ def test_the_reasons_do_not_depend_on_the_hash_seed():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("discs", [5, 7, 9, 16])
-@pytest.mark.parametrize("most", [20, 100, 150, 1000, 2000])
+@pytest.mark.parametrize("most", [20, 100, 150, 1000, 2000, 10_000])
 def test_cells_whose_turn_has_not_come_give_no_conjecture(discs, most):
     for goal in (hanoi(discs).goal, lambda pegs: set(pegs) == {"C"}):
         why = sg.explain(hanoi(discs).replace(goal=goal), most)

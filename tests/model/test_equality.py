@@ -81,7 +81,7 @@ def graphs(problem, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(50))
+@pytest.mark.parametrize("seed", range(80))
 @pytest.mark.usefixtures("eager")
 def test_all_agree_with_pythons_equality(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(npz_file, "_FEWEST", 1)

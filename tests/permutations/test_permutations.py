@@ -123,7 +123,7 @@ def test_solutions_are_as_good_as_those_of_exploring(by_pieces, monkeypatch):
 
 def test_a_lower_bound_is_never_above_the_optimum(by_pieces):
     bounds = set()
-    for seed, most in itertools.product(range(50), (3, 20, 100)):
+    for seed, most in itertools.product(range(80), (3, 20, 100)):
         problem = random_puzzle(seed)
         best, result = sg.analyze(problem).solution, sg.solve(problem, max_states=most)
         assert result.status in ("limit", "solved" if best else "unsolvable")

@@ -252,12 +252,12 @@ def forks(penalty, count, direct):
 @pytest.mark.slow
 @pytest.mark.parametrize(("penalty", "direct"), [(1e9, 3), (1e12, 3), (1e6, 2.0005)])
 def test_the_tolerance_of_floats_does_not_add_up_along_a_path(penalty, direct):
-    problem = forks(penalty, 100, direct)
+    problem = forks(penalty, 300, direct)
     found = [
         *(sg.search(problem, strategy).solution for strategy in ("ucs", "astar")),
-        sg.search(problem, "ucs", max_depth=250).solution,
+        sg.search(problem, "ucs", max_depth=700).solution,
         sg.search(problem, "ucs", prune="expanded").solution,
         sg.analyze(problem).solution,
         *sg.solutions(problem, optimal=True),
     ]
-    assert [solution.cost for solution in found] == [penalty + 200] * 6
+    assert [solution.cost for solution in found] == [penalty + 600] * 6

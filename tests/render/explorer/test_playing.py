@@ -148,7 +148,7 @@ def test_under_a_key_the_player_sees_and_can_find_the_real_state(explorer, probl
         return "".join(str(problem.show(problem.replay(played).states[-1])).split())
 
     page, rng, played = explorer(problem), random.Random(0), []
-    for _ in range(12):
+    for _ in range(25):
         played.append(rng.choice(actions(page)))
         play(page, played[-1])
         assert board(page) == cells(played)
