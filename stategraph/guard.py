@@ -1,7 +1,6 @@
 """Holds a call to its limits: on states, on depth, on time and on memory."""
 
 import dataclasses
-import gc
 import math
 import sys
 import time
@@ -27,6 +26,7 @@ from stategraph.resources import MEMORY_RESERVE
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+_GARBAGE = 32 << 20  # the bytes by which a run may grow between collections
 _INTERVAL = 0.05  # seconds between ticks, and between readings of the memory
 
 
@@ -154,8 +154,7 @@ class _Monitor:
         self._ticked_at = self._measured_at = time.monotonic()
         self._bar_due = self._ticked_at + _bar_delay(progress)
         self._bar: tqdm | None = None
-        self._first_size = self._last_size = 0  # of the process, in bytes
-        self._had_collector = gc.isenabled()
+        self._first_size = self._last_size = self._collected_at = 0  # of the process, in bytes
 
     def tick(self, count: int, slack: float) -> int:
         now = time.monotonic()
@@ -183,11 +182,12 @@ class _Monitor:
     def _check_memory(self, slack: float) -> None:
         import psutil
 
-        if self._had_collector and not gc.isenabled():
-            gc.collect(0)  # the run has paused it, but the rules may leave cycles behind
         size = psutil.Process().memory_info().rss
         if not self._first_size:
-            self._first_size = self._last_size = size
+            self._first_size = self._last_size = self._collected_at = size
+        if size - self._collected_at > _GARBAGE:  # rules may leave cycles behind
+            resources.collect_if_paused()
+            self._collected_at = size
         taken = size - self._first_size
         growth = max(size - self._last_size, 0)
         self._last_size = size

@@ -112,16 +112,29 @@ def require_memory(size: int, doing: str, *advice: str | Hint) -> None:
         )
 
 
+_pauses: set[object] = set()
+
+
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Spare the garbage collector from walking millions of live objects again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
+    if not gc.isenabled():
+        yield
+        return
+    pause = object()
     try:
+        _pauses.add(pause)
+        gc.disable()
         yield
     finally:
-        if was_on:
-            gc.enable()
+        _pauses.discard(pause)
+        gc.enable()
+
+
+def collect_if_paused() -> None:
+    """Collect the youngest objects, unless it is the user who has turned the collector off."""
+    if _pauses:
+        gc.collect(0)
 
 
 @contextmanager

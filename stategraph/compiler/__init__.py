@@ -9,6 +9,7 @@ then stays in Python.
 Each of these imports only from those below it:
 
 ``states``       rows as a graph's nodes
+``merged_rows``  shows the merge check what a run has merged
 ``abstract``     abstract interpretation of a program, on a state with unknown cells
 ``portable``     a packing as plain data, for checkpoints
 ``compilation``  decides whether and when to compile, and keeps the account of time

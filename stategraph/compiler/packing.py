@@ -5,7 +5,7 @@ the cells of the key follow them, and rows are compared by these alone.
 """
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
 from stategraph.space.links import Ints
 
+_CHUNK = 1 << 12  # rows that are built into states at once
 _MEASURED = 48  # states of the sample that are packed, for the ranges of their cells
 
 
@@ -50,6 +51,14 @@ class Packing(NamedTuple):
     layout: Layout
     goals: Ints
     """The cells of each goal state that fits. Those that are not compared are 0."""
+
+
+def unpacked(form: Form, codes: Codes, layout: Layout, rows: Ints) -> Iterator[State]:
+    """The states in some rows."""
+    build = form.build
+    for at in range(0, len(rows), _CHUNK):
+        cells = layout.unpack(rows[at : at + _CHUNK]).tolist()
+        yield from [build(codes, iter(own)) for own in cells]
 
 
 def guess_packing(runner: Runner, sample: Sample) -> Packing:

@@ -12,6 +12,7 @@ from stategraph.compiler import budgets
 from stategraph.compiler.compilation import Compilation
 from stategraph.compiler.compiled import Compiled, disagreement
 from stategraph.compiler.forms import Fixed, Form, FormMismatch, Leaf, is_literal
+from stategraph.compiler.packing import unpacked
 from stategraph.compiler.recording.recorder import Evaluator
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.errors import ModelError
@@ -24,7 +25,7 @@ from stategraph.space.packing import MOST_VALUES, PackedStates, Packing, RowInde
 from stategraph.space.shape import Shape
 from stategraph.space.states import Column, ListedStates, States
 
-_CHUNK = 1 << 12  # rows that are built into states at once
+_CHUNK = 1 << 12  # rows that are picked out at once
 _COLUMN_CHUNK = 1 << 16  # rows from which one cell is read at once
 _WORTH_COMPILING = 20_000  # states
 _LISTED = 2_000_000
@@ -68,12 +69,14 @@ class CodedStates(States):
         """The states, in the user's own types."""
         return self._states(self._rows)
 
+    def take_own(self, numbers: Ints, thaw: Thaw | None = None) -> Iterator[State]:
+        return chain.from_iterable(map(self._states, self._chunks(numbers)))
+
+    def _chunks(self, numbers: Ints) -> Iterator[Ints]:
+        return (self._rows[numbers[at : at + _CHUNK]] for at in range(0, len(numbers), _CHUNK))
+
     def _states(self, rows: Ints) -> Iterator[State]:
-        build = self._form.build
-        codes = self._codes
-        for at in range(0, len(rows), _CHUNK):
-            unpacked = self._layout.unpack(rows[at : at + _CHUNK]).tolist()
-            yield from [build(codes, iter(cells)) for cells in unpacked]
+        return unpacked(self._form, self._codes, self._layout, rows)
 
     def _state(self, number: int) -> State:
         return next(self._states(self._rows[number][None]))
@@ -97,8 +100,7 @@ class CodedStates(States):
     def take(self, numbers: Ints) -> Iterator[Hashable]:
         if self._listed:
             return self._listed.take(numbers)
-        chunks = (self._rows[numbers[at : at + _CHUNK]] for at in range(0, len(numbers), _CHUNK))
-        return chain.from_iterable(map(self._nodes, chunks))
+        return chain.from_iterable(map(self._nodes, self._chunks(numbers)))
 
     def evaluated(self, function: Callable[[State], int]) -> Ints | None:
         if len(self) < _WORTH_COMPILING:

@@ -37,6 +37,7 @@ from stategraph.errors import Hint, LimitError
 from stategraph.files import FileName
 from stategraph.guard import Guard
 from stategraph.model import Problem
+from stategraph.model.checks.monitor import CLOSE_MOVES
 from stategraph.model.freezing import S, State
 from stategraph.model.runner import Runner
 from stategraph.model.text import describe, one_line
@@ -135,6 +136,7 @@ def take_census(
     guard = guard.part(states=max(guard.limits.states, len(problem.starts)))
     with guard.watching("counting", advice, options.progress), ExitStack() as stack:
         runner = Runner(problem, checked=True)
+        runner.monitor.close_moves = CLOSE_MOVES
         checkpoint = None
         if path is not None:
             from stategraph.counting.checkpoint import Checkpoint

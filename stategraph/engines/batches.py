@@ -17,7 +17,7 @@ from stategraph.caching import cached_property
 from stategraph.engines.shipping import Failure, dump, load, load_model
 from stategraph.errors import ModelError, StateGraphError
 from stategraph.model.any_of import Goals, any_of
-from stategraph.model.checks.merges import Successor
+from stategraph.model.checks.behaviour import Successor
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
 from stategraph.model.rules import Child, Label

@@ -143,7 +143,7 @@ class Driver:
         moves = result.moves
         table: Sequence[Label] = self.runner.labels
         left_out = result.left_out
-        if table and table[0].action == AFTER_TARGET:
+        if any(label.action == AFTER_TARGET for label in table):
             moves, table = label_by_target(moves, table, result.states, result.decoder.thaw)
             if left_out is not None:
                 left_out = label_loops_by_target(left_out, result.states, result.decoder.thaw)

@@ -1,11 +1,12 @@
 """From a problem to its state space. `explore_arrays` is the one way there."""
 
+import dataclasses
 import sys
 import timeit
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import networkx as nx
 
@@ -22,6 +23,7 @@ from stategraph.errors import (
 )
 from stategraph.guard import Guard
 from stategraph.model import Problem
+from stategraph.model.custody import ALL_COPIES, Custody, Edited, with_least_care
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import S, State
 from stategraph.model.runner import Runner
@@ -144,53 +146,97 @@ def explore_arrays(
     """See `explore`. Unless `compact`, the space must be small enough for an ordinary graph."""
     check_problem(problem)
     forget_interrupted()
-    advice = ADVICE if compact else (*ADVICE, Hint(", or compact=True", ""))
-    most_work = sys.maxsize if compact or guard.limits.bounds_size else resources.DEFAULT_LIMIT
     guard = guard.part(states=max(guard.limits.states, len(problem.starts)))
-    with (
-        guard.watching("exploring", advice, options.progress),
-        collector_paused(),
-        _engine(problem, guard, options, self_loops) as (engine, runner),
-    ):
-        if guard.is_timed and not compact:
-            reserve = _time_to_fill(runner)
-        driver = Driver(engine, runner, guard, give_up, reserve, most_work)
-        driver.begin(has_universe=universe is not None)
+    job = _Job(problem, guard, options, self_loops, universe, compact, reserve, give_up)
+    with collector_paused():
+        # A universe can be gone through only once, and workers have their own states.
+        if universe is not None or options.executor is not None:
+            return job.run(ALL_COPIES)
+        return with_least_care(job.run)
+
+
+class _Job(NamedTuple):
+    """The arguments of `explore_arrays`."""
+
+    problem: Definition
+    guard: Guard
+    options: RunOptions
+    self_loops: bool
+    universe: Iterable[State] | None
+    compact: bool
+    reserve: Reserve
+    give_up: GiveUp | None
+
+    def run(self, custody: Custody) -> Arrays:
+        guard = self.guard
+        advice = ADVICE if self.compact else (*ADVICE, Hint(", or compact=True", ""))
+        is_unbounded = not self.compact and not guard.limits.bounds_size
+        most_work = resources.DEFAULT_LIMIT if is_unbounded else sys.maxsize
+        with (
+            guard.watching("exploring", advice, self.options.progress),
+            self._engine(custody) as (engine, runner),
+        ):
+            must_fill_in_time = guard.is_timed and not self.compact
+            reserve = _time_to_fill(runner) if must_fill_in_time else self.reserve
+            driver = Driver(engine, runner, guard, self.give_up, reserve, most_work)
+            driver.begin(has_universe=self.universe is not None)
+            self._drive(driver)
+            return _checked(driver.arrays(), runner)
+
+    def _drive(self, driver: Driver) -> None:
         try:
             driver.run()
-            if universe is not None:
-                driver.add_universe(universe)
+            if self.universe is not None:
+                driver.add_universe(self.universe)
                 driver.run()
         except KeyboardInterrupt as interrupt:
-            _keep(interrupt, partial(_cut_short, driver, checked=options.executor is None))
+            _keep(interrupt, partial(self._cut_short, driver))
             raise
         except LimitError as error:
-            if guard.limits.stop_at_goal and runner.goal_name == "goal" and engine.level:
-                least = counted(engine.level, "move")
+            level = driver.engine.level
+            if self.guard.limits.stop_at_goal and driver.runner.goal_name == "goal" and level:
+                least = counted(level, "move")
                 raise LimitError(*error.parts, f". A solution takes at least {least}") from None
             raise
-        return _checked(driver.arrays(), runner)
 
+    def _cut_short(self, driver: Driver) -> Arrays:
+        """The work of a run that was interrupted."""
+        custody = driver.runner.custody
+        size = driver.engine.size
+        try:
+            with self.guard.watching("exploring", ADVICE, progress=False), collector_paused():
+                driver.stop()
+                driver.run()
+                arrays = driver.arrays()
+                # The last checks on the model would need the workers, and those are gone.
+                return arrays if self.options.executor else _checked(arrays, driver.runner)
+        except Edited:
+            custody.ledger.restore()
+        finally:
+            custody.end()
+        limits = dataclasses.replace(self.guard.limits, states=size)
+        return with_least_care(self._replace(guard=Guard(limits)).run)
 
-@contextmanager
-def _engine(
-    problem: Definition, guard: Guard, options: RunOptions, self_loops: bool
-) -> Iterator[tuple[Engine, Runner]]:
-    if options.executor is None:
-        runner = Runner(problem, self_loops=self_loops, checked=True)
-        if options.may_compile:
-            yield TieredEngine(runner, guard, options), runner
-        else:
-            yield PythonEngine(runner, guard.limits), runner
-        return
-    from stategraph.engines.workers import Workers, WorkersEngine
+    @contextmanager
+    def _engine(self, custody: Custody) -> Iterator[tuple[Engine, Runner]]:
+        options = self.options
+        limits = self.guard.limits
+        new_runner = partial(Runner, self.problem, self_loops=self.self_loops, checked=True)
+        if options.executor is None:
+            runner = new_runner(custody=custody)
+            if options.may_compile:
+                yield TieredEngine(runner, self.guard, options), runner
+            else:
+                yield PythonEngine(runner, limits), runner
+            return
+        from stategraph.engines.workers import Workers, WorkersEngine
 
-    with closing(Workers(problem, guard.limits, options.executor)) as workers:
-        runner = Runner(problem, self_loops=self_loops, checked=True, examine=workers.examine)
-        if runner.explicit:  # a written-out graph has no rules to evaluate
-            yield PythonEngine(runner, guard.limits), runner
-        else:
-            yield WorkersEngine(runner, guard.limits, workers), runner
+        with closing(Workers(self.problem, limits, options.executor)) as workers:
+            runner = new_runner(examine=workers.examine)
+            if runner.explicit:  # a written-out graph has no rules to evaluate
+                yield PythonEngine(runner, limits), runner
+            else:
+                yield WorkersEngine(runner, limits, workers), runner
 
 
 def _time_to_fill(runner: Runner) -> Reserve:
@@ -221,15 +267,6 @@ def _keep(interrupt: KeyboardInterrupt, arrays: Callable[[], Arrays]) -> None:
     global _interrupted
     _interrupted = cache(lambda: StateGraph._from_arrays(arrays(), compact=True))
     interrupt.add_note(Hint("stategraph.interrupted() gives the part that was explored.", ""))
-
-
-def _cut_short(driver: Driver, *, checked: bool) -> Arrays:
-    """It is not `checked` if the last checks on the model need workers, since those are gone."""
-    with driver.guard.watching("exploring", ADVICE, progress=False), collector_paused():
-        driver.stop()
-        driver.run()
-        arrays = driver.arrays()
-        return _checked(arrays, driver.runner) if checked else arrays
 
 
 def interrupted() -> StateGraph:

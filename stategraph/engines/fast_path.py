@@ -1,17 +1,16 @@
 """The Python engine's inner loop, for the states whose moves the checks on a model need not see.
 
-It does what `Runner.expand` and `PythonEngine._visit` do together, but it copies, freezes and
-checks a child only if that child is new. It recognises a known child in one of two ways:
+It does what `Runner.expand` and `PythonEngine._visit` do together, without a list of each state's
+moves. One `setdefault` on a child's key both finds the child and numbers it, and only a new child is
+taken into custody.
 
-- An immutable child is its own key, so one `setdefault` both finds it and numbers it.
-- Any other is looked up by its *mark*: its `key`, or a cheap stand-in for its frozen state.
-
-A child that is not found so, or that has another type than its parent, goes to the function that
-`_adder` makes. That takes the `Runner`'s way, and raises any error that is due.
+A child for which that fails, or is not enough, goes to `_add`. That takes the `Runner`'s way, and
+raises any error that is due.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from itertools import islice
+from marshal import dumps
 from types import GeneratorType, NoneType
 from typing import NamedTuple
 
@@ -22,23 +21,13 @@ from stategraph.engines.lists import Full, Lists
 from stategraph.errors import StateGraphError
 from stategraph.guard import Limits
 from stategraph.model.caller import truth
-from stategraph.model.copying import Marker, copier, marker
-from stategraph.model.freezing import State, are_immutable, copy_state, is_immutable
-from stategraph.model.labels import Labeller
-from stategraph.model.rules import Rule, given_moves
+from stategraph.model.custody import Care
+from stategraph.model.freezing import State, are_immutable
+from stategraph.model.rules import given_moves
 from stategraph.model.runner import MOST_MOVES, Runner, too_many_moves
 
 _FORBIDDEN = -1
-
-
-class _UnitLabels(dict[str, int]):
-    """The label of each action that `successors` gives with no cost."""
-
-    def __init__(self, labeller: Labeller) -> None:
-        self._labeller = labeller
-
-    def __missing__(self, action: str) -> int:
-        return self.setdefault(action, self._labeller.number(action, 1))
+_NO_MOVES = iter(())
 
 
 class _NewMoves(NamedTuple):
@@ -54,19 +43,14 @@ class FastPath:
         self._runner = runner
         self._lists = lists
         self._limits = limits
-        problem = runner.problem
-        self._rules = [
-            (rule, rule.when, rule.apply, runner.fixed_label(rule)) for rule in problem.rules or ()
-        ]
-        self._unit_labels = _UnitLabels(runner.labeller)
-        self._marks: dict[Hashable, int] = {}
-        """The number of each mutable state, by its mark."""
-        self._marker = marker(problem.start)
-        runner.monitor.engine_reports_merges = problem.key is None
+        self._trusts = False
+        """Whether the children of this batch may be kept as they are."""
 
     def run(self, first: int, last: int, deepest: int) -> None:
         """Visit these states, up to one that is too deep or ends the run. May raise `Full`."""
         lists = self._lists
+        custody = self._runner.custody
+        presumes = custody.care is Care.NONE
         new = _NewMoves([], [], [])
         try:
             self._run(first, last, deepest, new)
@@ -78,40 +62,23 @@ class FastPath:
             lists.offsets.frombytes(offsets.tobytes())
             lists.targets.fromlist(new.targets)
             lists.labels.fromlist(new.labels)
-
-    def _recognition(self, immutable: bool) -> tuple[dict[Hashable, int], Marker | None]:
-        """Where to find a known child's number, and by what; `None` means by the child itself."""
-        key = self._runner.problem.key
-        numbers = self._lists.numbers
-        if key is None:
-            return (numbers, None) if immutable else (self._marks, self._marker)
-        if not immutable:
-            return numbers, lambda state: key(copy_state(state))
-
-        def key_of_hashable(state: State) -> Hashable:
-            hash(state)  # if this fails, `key` may need a copy, which the `Runner` gives it
-            return key(state)
-
-        return numbers, key_of_hashable
-
-    def _usual_type(self, types: set[type], mark: Marker | None) -> type:
-        """That of the children which may be recognised quickly; `NoneType` if none may."""
-        monitor = self._runner.monitor
-        # `forbid` could tell a child from the known state that it equals.
-        must_ask_forbid = monitor.has_uncompared_data and self._runner.problem.forbid
-        if len(types) > 1 or must_ask_forbid or not (mark or monitor.trusts_children):
-            return NoneType
-        return next(iter(types))
+            if presumes:
+                custody.presume_all(lists.states[first : len(lists.flags)])
+        if self._runner.problem.key and None in lists.numbers:
+            self._runner.identity(lists.states[lists.numbers[None]])  # which refuses that key
 
     # One function, with the same lines for rules and for successors, because one call for each move
     # made exploring 2 to 7% slower on ten of the benchmarks' models.
     def _run(self, first: int, last: int, deepest: int, new: _NewMoves) -> None:  # noqa: C901
         runner = self._runner
+        problem = runner.problem
         limits = self._limits
-        rules = self._rules
-        successors = runner.problem.successors
-        unit_labels = self._unit_labels
-        label_of = runner.labeller.of_move
+        rules = runner.rules
+        successors = runner.successors
+        action_type, cost_type, usual_labels = runner.labeller.usual or (None, None, {})
+        find_label = usual_labels.get
+        spells = action_type is tuple
+        label_of = runner.labeller.of_unusual if action_type else runner.labeller.of_move
         keeps_loops = runner.self_loops
         goal_test = runner.goal_test
         goal_states = runner.goal_states
@@ -122,37 +89,45 @@ class FastPath:
         keys = lists.keys
         depth = lists.depth
         flags = lists.flags
+        find = lists.numbers.get
+        find_or_number = lists.numbers.setdefault
         loop_labels = lists.new_loops.labels
         loop_ends = lists.new_loops.ends
         targets, labels, offsets = new
         size = len(states)
 
-        # An immutable state's children of its own type are taken to be immutable, and so their own
-        # keys. They are looked at more closely when their turn comes.
-        batch = states[first:last]
-        batch_end = first + len(batch)
-        immutable = are_immutable(batch)
-        types = set(map(type, batch))
-        numbers, mark = self._recognition(immutable)
-        find = numbers.get
-        find_or_number = numbers.setdefault
-        add = self._adder(numbers, mark)
-        usual = self._usual_type(types, mark)
+        custody = runner.custody
+        care = custody.care
+        # A run that cannot begin again spares immutable states their copies too, batch by batch.
+        batch_end = min(size, last) if care is Care.ALL else last
+        immutable = care is Care.NONE or (care is Care.ALL and are_immutable(states[first:last]))
+        lend = None if immutable else custody.for_tests
+        lender = None if immutable else custody.for_rules
+        note = None if immutable else custody.adopt
+        trusts = self._trusts = immutable or note is not None
+        release = runner.release if note else None
+        identify = runner.identify
+        add = self._add
+        # `forbid` could tell a child from the known state that it equals.
+        must_ask_forbid = problem.forbid and runner.monitor.has_uncompared_data
+        usual = NoneType if must_ask_forbid and not trusts else runner.usual_type
+        if must_ask_forbid:
+            find = _never_found
         # Up to this size, a new child is stored with no further look.
-        room = 0 if mark or runner.problem.forbid else lists.most
+        room = lists.most if trusts and not problem.forbid else 0
 
         for source in range(first, last):
+            if source == size:
+                return
             if source == batch_end:  # the states from here on were found in this very call
                 batch_end = min(size, last)
-                batch = states[source:last]
-                if set(map(type, batch)) != types or all(map(is_immutable, batch)) != immutable:
+                if custody.care is not care or are_immutable(states[source:last]) != immutable:
                     return
             state = states[source]
             child_depth = depth[source] + 1
             if child_depth > deepest:
                 return
-            if not immutable:
-                copy = copier(state)
+            if not trusts:
                 runner.check_own_key(state, keys[source])
 
             # The goal test
@@ -160,8 +135,9 @@ class FastPath:
             if goal_states and (checks_want_states or keys[source] in goal_states):
                 flag = GOAL * runner.is_goal(state, keys[source])
             elif goal_test:
+                given = lend(state) if lend else state
                 try:
-                    met = goal_test(state if immutable else copy())
+                    met = goal_test(given)
                     flag = GOAL if met is not False and truth(met) else 0
                 except Exception as error:
                     raise runner.failure(runner.goal_name, state, error) from error
@@ -172,38 +148,43 @@ class FastPath:
                     return
                 continue
             flags.append(flag + EXPANDED)
+            copy = lender(state) if lender else None
 
             # The moves, if the problem has rules
             for rule, when, apply, label in rules:
                 try:
                     if when is not None:
-                        met = when(state if immutable else copy())
+                        met = when(copy() if copy else state)
                         if met is False or (met is not True and not truth(met)):
                             continue
-                    child = apply(state if immutable else copy())
+                    child = apply(copy() if copy else state)
                 except Exception as error:
                     raise runner.failure(f"rule {rule.name!r}", state, error) from error
                 if child is None:
                     continue
                 if label is None:
-                    label = runner.priced(rule, state, state if immutable else copy())
+                    cost = runner.price(rule, state, copy() if copy else state)
+                    label = runner.labeller.of_action(rule.name, cost, state)
                 try:
-                    if type(child) is not usual:
-                        child_mark = target = None
-                    elif size < room:
-                        target = find_or_number(child, size)
+                    if type(child) is usual:
+                        key = identify(child) if identify else child
+                        target = find_or_number(key, size) if size < room else find(key)
                     else:
-                        target = find(child_mark := mark(child) if mark else child)
+                        key = target = None
                 except Exception:  # `add` will tell whether that is a fault
-                    child_mark = target = None
+                    key = target = None
                 if target == size:
                     size += 1
                     states.append(child)
-                    keys.append(child)
+                    keys.append(key)
                     depth.append(child_depth)
+                    if note:
+                        note(child)
                 elif target is None:
-                    target = add(child, child_mark, rule, state, child_depth)
+                    target = add(child, key, label, state, child_depth)
                     size = len(states)
+                    if custody.care is not care:
+                        batch_end = source + 1
                     if target == _FORBIDDEN:
                         continue
                 if target != source or keeps_loops:
@@ -215,36 +196,50 @@ class FastPath:
             # The moves, if it has successors
             if successors:
                 try:
-                    moves: State = successors(state if immutable else copy())
-                    if type(moves) is not GeneratorType:
-                        moves = iter(moves if type(moves) is list else given_moves(moves, state))
-                    for move in islice(moves, MOST_MOVES):
-                        if type(move) is tuple and len(move) == 2 and type(move[0]) is str:
-                            action, child = move
-                            if child is None:
-                                continue
-                            label = unit_labels[action]
-                        elif (label := label_of(move, state)) is not None:
-                            child = move[1]
-                        else:
-                            continue
+                    moves = runner.given(state, copy) if copy else successors(state)
+                    if type(moves) is list:
+                        rest = _NO_MOVES
+                    else:
+                        is_iterator = type(moves) is GeneratorType or type(moves) is zip
+                        rest = moves if is_iterator else iter(given_moves(moves, state))
+                        moves = islice(rest, MOST_MOVES)
+                    for move in moves:
                         try:
-                            if type(child) is not usual:
-                                child_mark = target = None
-                            elif size < room:
-                                target = find_or_number(child, size)
+                            if cost_type:
+                                action, child, cost = move
+                                spelling = dumps(action, 2) if spells else action
+                                is_usual = type(action) is action_type and type(cost) is cost_type
+                                label = find_label((spelling, cost)) if is_usual else None
                             else:
-                                target = find(child_mark := mark(child) if mark else child)
+                                action, child = move
+                                spelling = dumps(action, 2) if spells else action
+                                label = find_label(spelling) if type(action) is action_type else None
+                        except (TypeError, ValueError):
+                            label = None
+                        if label is None or child is None:
+                            if (label := label_of(move, state)) is None:
+                                continue
+                            child = move[1]
+                        try:
+                            if type(child) is usual:
+                                key = identify(child) if identify else child
+                                target = find_or_number(key, size) if size < room else find(key)
+                            else:
+                                key = target = None
                         except Exception:
-                            child_mark = target = None
+                            key = target = None
                         if target == size:
                             size += 1
                             states.append(child)
-                            keys.append(child)
+                            keys.append(key)
                             depth.append(child_depth)
+                            if note:
+                                note(child)
                         elif target is None:
-                            target = add(child, child_mark, None, state, child_depth)
+                            target = add(child, key, label, state, child_depth)
                             size = len(states)
+                            if custody.care is not care:
+                                batch_end = source + 1
                             if target == _FORBIDDEN:
                                 continue
                         if target != source or keeps_loops:
@@ -252,46 +247,35 @@ class FastPath:
                             labels.append(label)
                         else:
                             loop_labels.append(label)
-                    for _ in moves:
+                    for _ in rest:
                         raise too_many_moves(state)
                 except (StateGraphError, Full):
                     raise
                 except Exception as error:
                     raise runner.failure("successors", state, error) from error
 
+            if release:
+                release(state, keys[source])
             offsets.append(len(targets))
             if loop_labels:
                 loop_ends[source] = len(loop_labels)
 
-    def _adder(
-        self, numbers: dict[Hashable, int], mark: Marker | None
-    ) -> Callable[[State, Hashable, Rule | None, State, int], int]:
-        """A function that numbers a child whose mark is new or `None`, or gives `_FORBIDDEN`."""
+    def _add(self, child: State, key: Hashable, label: int, state: State, depth: int) -> int:
+        """The number of a child, or `_FORBIDDEN`. Its `key` is `None` if that is yet to be made."""
         runner = self._runner
-        lists = self._lists
-        forbid = runner.problem.forbid
-        keeps_marks = numbers is self._marks
+        custody = runner.custody
+        if key is None or not self._trusts:
+            child, key = runner.received(child, label, state)
+        elif custody.watches and custody.adopt:
+            custody.adopt(child)
+        if runner.problem.forbid and runner.forbidden(child):
+            number = _FORBIDDEN
+        else:
+            number = self._lists.number(child, key, depth)
+        if custody.watches and (number == _FORBIDDEN or self._lists.states[number] is not child):
+            custody.drop(child)
+        return number
 
-        def add(
-            child: State, child_mark: Hashable, rule: Rule | None, state: State, depth: int
-        ) -> int:
-            if child_mark is None or mark:
-                child, key = runner.received(child, rule, state)
-                if forbid and runner.forbidden(child):
-                    return _FORBIDDEN
-            else:  # it is immutable, and needs no copy
-                key = child
-                try:
-                    if forbid and truth(forbid(child)):
-                        return _FORBIDDEN
-                except Exception as error:
-                    raise runner.failure("forbid", child, error) from error
-            number = lists.number(child, key, depth)
-            if keeps_marks:
-                if lists.states[number] is not child:
-                    runner.monitor.see_merge(child, lists.states[number], key)
-                if child_mark is not None:
-                    numbers[child_mark] = number
-            return number
 
-        return add
+def _never_found(key: Hashable) -> None:
+    hash(key)  # which may fail

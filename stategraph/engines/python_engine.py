@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable
+from functools import partial
 from itertools import repeat
 from operator import is_
 
@@ -13,15 +14,16 @@ from stategraph.engines.lists import Full, Lists
 from stategraph.engines.solutions import discovery
 from stategraph.errors import ModelError
 from stategraph.guard import Limits
-from stategraph.model.definition import Definition
-from stategraph.model.freezing import State, as_node, freeze
+from stategraph.model.checks.merges import Firsts
+from stategraph.model.freezing import State
 from stategraph.model.rules import Child
 from stategraph.model.runner import Runner
 from stategraph.model.solution import add_path
-from stategraph.space.decoder import Decoder, Originals
+from stategraph.space.decoder import Decoder, Rebuilt
+from stategraph.space.later_states import of_classes
 from stategraph.space.links import Links
 from stategraph.space.self_loops import ListedLoops
-from stategraph.space.states import ListedStates
+from stategraph.space.states import ListedStates, States
 
 _FAST_BATCH = 512  # states
 _UNPACKED = 1 << 13  # self-loops and their states
@@ -41,6 +43,8 @@ class PythonEngine(Lists):
         self.limits = limits
         self._keeps_moves = keeps_moves
         self.halt = Halt.NONE
+        if runner.monitor.merges:
+            runner.monitor.merges.kept = Firsts(self.numbers, self.states.__getitem__)
         self._fast_path: FastPath | None = None
         if self.takes_fast_path and not runner.explicit:
             self._fast_path = FastPath(runner, self, limits)
@@ -128,7 +132,8 @@ class PythonEngine(Lists):
             before = self.lengths()
             try:
                 unwatched = min(monitor.unwatched, stop - first, _FAST_BATCH)
-                if self._fast_path and unwatched and depth[first] < self.deepest:
+                is_usual = depth[first] < self.deepest and not self.runner.custody.is_on_trial
+                if self._fast_path and unwatched and is_usual:
                     self._fast_path.run(first, first + unwatched, self.deepest)
                     visited = len(flags) - first
                     monitor.unwatched = max(monitor.unwatched - visited, 0)
@@ -174,7 +179,7 @@ class PythonEngine(Lists):
         self.offsets.append(len(self.targets))
 
     def result(self, why: str = "that engine was asked for") -> Result:
-        states, decoder = listed(self.runner.problem, self.states, self.keys, self.numbers)
+        states, decoder = self._nodes()
         for key in self.runner.open:
             self.flags[self.numbers[key]] &= GOAL
         labels = np.asarray(self.labels).astype(np.min_scalar_type(len(self.runner.labels)))
@@ -183,32 +188,18 @@ class PythonEngine(Lists):
         flags = np.frombuffer(self.flags, np.uint8)
         return Result("python", states, decoder, moves, depth, flags, self.left_out(self.size), why)
 
-
-def listed(
-    problem: Definition,
-    states: list[State],
-    keys: list[Hashable],
-    numbers: dict[Hashable, int] | None = None,
-) -> tuple[ListedStates, Decoder]:
-    """The nodes for states with these keys. `numbers` has the place of each key."""
-    nodes = keys
-    classes = {}
-    if problem.key is not None:
-        frozen = list(map(_as_frozen, states, keys))
-        places = dict(zip(frozen, range(len(frozen)), strict=True))
-        if len(places) == len(frozen):  # or else `key` is finer than equality
-            nodes = frozen
-            numbers = places
-        classes = dict(zip(keys, nodes, strict=True))
-    thaw = Originals(() if all(map(is_, nodes, states)) else zip(nodes, states, strict=True))
-    return ListedStates(nodes, numbers), Decoder(problem, thaw, problem.key is not None, classes)
+    def _nodes(self) -> tuple[States, Decoder]:
+        problem = self.runner.problem
+        states = self.states
+        keys = self.keys
+        if problem.key is not None:
+            return of_classes(problem, len(keys), ListedStates(states).take, lambda _: keys)
+        nodes = ListedStates(keys, self.numbers)
+        if all(map(is_, keys, states)):
+            return nodes, Decoder(problem)
+        return nodes, Decoder(problem, Rebuilt(nodes, partial(_state_of, nodes, states)))
 
 
-def _as_frozen(state: State, key: Hashable) -> Hashable:
-    """A node for a state. Under a `key` it need not be one that can be frozen."""
-    for make in (freeze, as_node):
-        try:
-            return make(state)
-        except ModelError:
-            continue
-    return key
+def _state_of(nodes: States, states: list[State], node: Hashable) -> State:
+    number = nodes.find(node)
+    return node if number is None else states[number]

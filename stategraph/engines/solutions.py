@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from stategraph.model import Move, Solution
+from stategraph.model import Solution
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.model.replay import lift
 from stategraph.model.runner import Runner
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Links, Path
+from stategraph.space.target_labels import cost_of
 
 _BLOCK = 1024  # moves
 
@@ -34,23 +35,18 @@ def solution_of(arrays: Arrays, path: Path) -> Solution:
 def _in_own_states(arrays: Arrays, path: Path, numbers: Ints) -> Solution:
     """`numbers` are those of the states along the path."""
     decoder = arrays.decoder
-    first = decoder.state(arrays.states[path.start])
+    states = list(arrays.own_states(numbers))
     solved = bool(arrays.goal[numbers[-1]])
     if decoder.keyed and not _has_real_targets(arrays, path):
         # Under a key, a node stands for a class of states. Only the rules can say which member of
         # the class a move leads to.
-        runner = Runner(decoder.need_problem("a path through classes"), self_loops=True)
-        lifted = lift(runner, first, (_step(arrays, move) for move in path.moves))
-        return runner.solution(first, lifted, solved=solved)
-    state = first
-    moves = []
-    targets = arrays.states.take(numbers[1:])
-    for label, node in zip(arrays.moves.labels[path.moves].tolist(), targets, strict=True):
-        action, cost = arrays.table[label]
-        target = decoder.state(node)
-        moves.append(Move(state, action, target, cost))
-        state = target
-    return decoder.caller.solution(first, moves, solved=solved)
+        problem = decoder.need_problem("a path through classes")
+        members = zip(states[1:], path.moves, strict=True)
+        steps = [(member, *_cost_and_place(arrays, move)) for member, move in members]
+        states, labels = lift(problem, states[0], steps)
+    else:
+        labels = [arrays.table[label] for label in arrays.moves.labels[path.moves].tolist()]
+    return decoder.caller.solution_along(states, labels, solved=solved)
 
 
 def _has_real_targets(arrays: Arrays, path: Path) -> bool:
@@ -66,13 +62,14 @@ def _has_real_targets(arrays: Arrays, path: Path) -> bool:
     return bool(np.isin(path.moves, discoveries).all())
 
 
-def _step(arrays: Arrays, number: int) -> tuple[State, Cost, int]:
-    """A move's target and cost, and how many earlier moves from its state have the same two."""
-    move = arrays.move(number)
-    row = arrays.moves.row(arrays.moves.sources[number])
-    earlier = map(arrays.move, range(row.start, number))
-    alike = sum(other.target == move.target and other.cost == move.cost for other in earlier)
-    return arrays.decoder.thaw(move.target), move.cost, alike
+def _cost_and_place(arrays: Arrays, move: int) -> tuple[Cost, int]:
+    """A move's cost, and how many earlier moves from its state have the same cost and target."""
+    links = arrays.moves
+    source = int(links.offsets.searchsorted(move, side="right")) - 1
+    row = slice(links.offsets[source], move + 1)
+    labels = links.labels[row][links.targets[row] == links.targets[move]]
+    *earlier, cost = (cost_of(arrays.table, label) for label in labels.tolist())
+    return cost, earlier.count(cost)
 
 
 def discovery(
@@ -83,14 +80,12 @@ def discovery(
     state_of: Callable[[int], State],
 ) -> Solution:
     """The moves by which an engine that is still at work has come to a state."""
-    state = runner.copy(state_of(last))
-    path = []
+    states = [state_of(last)]
+    labels = []
     for number, move in discoverers(moves, depth, last):
-        action, cost = runner.labels[moves.labels[move]].leading_to(state)
-        source = runner.copy(state_of(number))
-        path.append(Move(source, action, state, cost))
-        state = source
-    return runner.solution(state, path[::-1], solved=False)
+        labels.append(runner.labels[moves.labels[move]].leading_to(states[-1]))
+        states.append(state_of(number))
+    return runner.solution_along(states[::-1], labels[::-1], solved=False)
 
 
 def discoverers(moves: Links, depth: Sequence[int] | Ints, last: int) -> Iterator[tuple[int, int]]:

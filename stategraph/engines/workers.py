@@ -17,7 +17,8 @@ from stategraph.engines.python_engine import PythonEngine
 from stategraph.engines.shipping import Failure
 from stategraph.errors import StateGraphError
 from stategraph.guard import Limits
-from stategraph.model.checks.merges import Behaviour
+from stategraph.model.checks.behaviour import Behaviour
+from stategraph.model.checks.monitor import CLOSE_MOVES
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
 from stategraph.model.rules import Child
@@ -105,6 +106,7 @@ class WorkersEngine(PythonEngine):
     def __init__(self, runner: Runner, limits: Limits, workers: Workers) -> None:
         super().__init__(runner, limits)
         self._workers = workers
+        runner.monitor.close_moves = CLOSE_MOVES  # the moves come anyway, and the rules are slow
         self._pending: deque[Batch] = deque()
         self._sent = 0  # states before this one have been sent, or are not to be expanded
         self._answered = range(0)  # the states that the answer is about
@@ -129,7 +131,8 @@ class WorkersEngine(PythonEngine):
         for new in self._answer.labels[len(labels) : outcome.labels]:
             labels.append(runner.labeller.number(*new))
         moves = [(labels[label], child, child_key) for label, child, child_key in outcome.children]
-        return list(compress(runner.monitor.watch(state, key, moves), outcome.allowed))
+        runner.monitor.watch(state, key, moves)
+        return list(compress(moves, outcome.allowed))
 
     def result(self, why: str = "workers run the rules in Python") -> Result:
         return super().result(why)

@@ -1,12 +1,15 @@
 """Calling the functions of a problem that only look at a state. `Runner` adds the rules."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from types import GeneratorType
 
 from stategraph.errors import ModelError
 from stategraph.model.board import Board
+from stategraph.model.copying import copy_path
 from stategraph.model.costs import Cost, as_number
+from stategraph.model.custody import ALL_COPIES, NO_COPIES, Custody, Lender
 from stategraph.model.definition import Definition, Heuristic
 from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import State, T, copy_state, freeze, node_in
@@ -22,19 +25,21 @@ _SEVERAL_STARTS = ". If that is several starts, write start=AnyOf(*starts)"
 
 
 class Caller:
-    """Calls users' functions on copies of states, and names them if they fail.
+    """Calls users' functions on states that they cannot harm, and names them if they fail.
 
     The nodes of a written-out graph are never copied. Without a problem, `copies` says which.
     """
 
-    def __init__(self, problem: Definition | None, *, copies: bool = True) -> None:
+    def __init__(
+        self, problem: Definition | None, *, copies: bool = True, custody: Custody = ALL_COPIES
+    ) -> None:
         self._problem = problem
         moves = problem and problem.successors
         self.explicit = moves if isinstance(moves, Explicit) else None
         self._key = problem.key if problem else None
-        self.copy: Callable[[State], State] = (
-            copy_state if copies and not self.explicit else _itself
-        )
+        copies = copies and not self.explicit
+        self.copy: Lender = copy_state if copies else _itself
+        self.custody = custody if copies else NO_COPIES
 
     def failure(self, what: str, state: State, error: Exception) -> Exception:
         """The error to raise, from `error`, when a user's function fails."""
@@ -52,16 +57,23 @@ class Caller:
         return _SEVERAL_STARTS if isinstance(state, (list, set)) else ""
 
     def call(self, function: Callable[[State], T], state: State, what: str) -> T:
-        copy = self.copy(state)
+        return self._call(function, self.custody.for_tests, state, what)
+
+    def _call(
+        self, function: Callable[[State], T], lend: Lender | None, state: State, what: str
+    ) -> T:
+        given = lend(state) if lend else state
         try:
-            return function(copy)
+            return function(given)
         except Exception as error:
             raise self.failure(what, state, error) from error
 
     def holds(self, predicate: Callable[[State], object], state: State, what: str) -> bool:
-        copy = self.copy(state)
+        lend = self.custody.for_tests
+        given = lend(state) if lend else state
         try:
-            return truth(predicate(copy))
+            answer = predicate(given)
+            return answer is not False and truth(answer)
         except Exception as error:
             raise self.failure(what, state, error) from error
 
@@ -78,12 +90,13 @@ class Caller:
     def estimate(self, heuristic: Heuristic | None, state: State) -> Cost:
         """What a heuristic, a function or a mapping, gives for a state."""
         if callable(heuristic):
-            copy = self.copy(state)
+            lend = self.custody.for_tests
+            given = lend(state) if lend else state
             try:
-                value = heuristic(copy)
+                value = heuristic(given)
             except Exception as error:
                 raise self.failure("heuristic", state, error) from error
-            if type(value) is int:
+            if type(value) is int or (type(value) is float and value == value):  # not NaN
                 return value
         elif not isinstance(heuristic, Mapping) or (node := node_in(heuristic, state)) is None:
             hint = self._hint(state)
@@ -99,7 +112,7 @@ class Caller:
         """The state's key, which tells it from others: ``freeze`` of it, or of ``key(state)``."""
         if self._key is None:
             return state if self.explicit else freeze(state)
-        key = self.call(self._key, state, "key")
+        key = self._call(self._key, self.custody.for_key, state, "key")
         if key is None:
             raise ModelError(f"key returned None for {brief(state)}; end it with a 'return'")
         return freeze(key)
@@ -111,6 +124,15 @@ class Caller:
     def solution(self, start: State, moves: list[Move], *, solved: bool) -> Solution:
         show = partial(self.shown, None) if self._problem and self._problem.show else describe
         return Solution(start, moves, show=show, solved=solved)
+
+    def solution_along(
+        self, states: Sequence[State], labels: Iterable[tuple[str, Cost]], *, solved: bool
+    ) -> Solution:
+        """The solution through copies of these states, by the actions and costs between them."""
+        own = states if self.copy is _itself else copy_path(states)
+        steps = zip(pairwise(own), labels, strict=True)
+        moves = [Move(source, action, target, cost) for (source, target), (action, cost) in steps]
+        return self.solution(own[0], moves, solved=solved)
 
 
 def _itself(state: T) -> T:

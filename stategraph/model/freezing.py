@@ -18,7 +18,16 @@ import copy
 import dataclasses
 import operator
 from collections import Counter, OrderedDict, deque
-from collections.abc import Callable, Collection, Container, Hashable, Iterable, Mapping, Set
+from collections.abc import (
+    Callable,
+    Collection,
+    Container,
+    Hashable,
+    Iterable,
+    Mapping,
+    Sequence,
+    Set,
+)
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -51,16 +60,20 @@ T = TypeVar("T")
 # Types with nothing inside to change. `is_atom` adds enums and numpy's scalars as it meets them,
 # so that one set operation clears a whole flat tuple.
 ATOMS: set[type] = {int, str, bool, float, NoneType, bytes, complex, Fraction, Decimal, range}
+_LONG = 24  # items
 _ATOM_BASES = (Enum, np.number, np.bool_, np.character, type, FunctionType, BuiltinFunctionType)
 
 
 class FrozenDict(dict[Any, Any]):
     """A frozen dict: read-only, hashable, and equal to the dict that it stands for."""
 
-    __slots__ = ()
+    __slots__ = ("__known_hash__",)  # `attributes` passes over such a name
 
     def __hash__(self) -> int:  # type: ignore[override]
-        return hash(frozenset(self.items()))
+        known: int | None = getattr(self, "__known_hash__", None)
+        if known is None:
+            known = self.__known_hash__ = hash(frozenset(self.items()))
+        return known
 
     def __reduce__(self) -> tuple[object, ...]:
         return FrozenDict, (dict(self),)
@@ -172,16 +185,33 @@ def _is_immutable_dataclass(state: State) -> bool:
 
 
 def are_immutable(states: Collection[State]) -> bool:
-    """Like `is_immutable` for each, but it takes tuples and frozensets a whole level at a time."""
+    """Like `is_immutable` for each, but it takes a whole level of their parts at a time."""
     all_kinds = set(map(type, states))
     kinds = all_kinds - ATOMS
-    if not kinds:
-        return True
-    if not all(kind is frozenset or (is_sequence(kind) and _is_bare(kind)) for kind in kinds):
-        return all(map(is_immutable, states))
-    if kinds != all_kinds:
-        states = [state for state in states if type(state) in kinds]
-    return are_immutable(list(chain.from_iterable(states)))
+    for kind in kinds:
+        alike = states if len(all_kinds) == 1 else [s for s in states if type(s) is kind]
+        inside = _inside_all(kind, alike)
+        are_cleared = inside is not None and are_immutable(inside)
+        if not are_cleared and not all(map(is_immutable, alike)):
+            return False
+    return True
+
+
+def _inside_all(kind: type, states: Collection[State]) -> Collection[State] | None:
+    """All that some states of one class hold, if they are immutable whenever that is."""
+    if kind is tuple or kind is frozenset or (is_sequence(kind) and _is_bare(kind)):
+        if len(next(iter(states))) > _LONG:  # it may be a map that all the states share
+            states = dict(zip(map(id, states), states, strict=True)).values()
+        # A set's members are often the same from state to state.
+        return set().union(*states) if kind is frozenset else list(chain.from_iterable(states))
+    if is_sequence(kind) and kind.__iter__ is tuple.__iter__ and not any(map(vars, states)):
+        return list(chain.from_iterable(states))
+    is_frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
+    how = equality(kind)
+    if is_frozen and how.hash and how.fields and has_only_attributes(kind):
+        inside = list(chain.from_iterable(map(dict.values, map(vars, states))))
+        return None if kind in map(type, inside) else inside  # it may be a long line of parents
+    return None
 
 
 def _is_bare(kind: type) -> bool:
@@ -239,13 +269,32 @@ def copy_state(state: State) -> State:
         return tuple.__new__(kind, map(copy_state, items(state)))
     if is_tree(state):
         return with_attributes(kind, copy_state(vars(state)))
+    return copy_together([state])[0]
+
+
+def parent_of(state: State) -> State:
+    """The first of an object's attributes that is of its own class, or `None`."""
+    named = getattr(state, "__dict__", {})
+    return next((part for part in named.values() if type(part) is type(state)), None)
+
+
+def copy_together(states: Sequence[State]) -> list[State]:
+    """`copy.deepcopy` of some states. Ancestors come first, so a long line needs no recursion."""
+    copies: dict[int, State] = {}
     try:
-        return copy.deepcopy(state)
+        for state in states:
+            line = {}
+            while state is not None and id(state) not in copies and id(state) not in line:
+                line[id(state)] = state
+                state = parent_of(state)
+            for ancestor in reversed(line.values()):
+                copy.deepcopy(ancestor, copies)
+        return [copy.deepcopy(state, copies) for state in states]
     except RecursionError:
         raise ModelError(TOO_DEEP) from None
     except Exception as error:
         raise ModelError(
-            f"a state of class {kind.__name__} cannot be copied ({error}); "
+            f"a state of class {type(states[0]).__name__} cannot be copied ({error}); "
             "keep files, locks and generators out of states"
         ) from error
 

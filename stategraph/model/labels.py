@@ -1,15 +1,30 @@
 """Numbering the kinds of move that a run meets, each an action with its cost."""
 
-import marshal
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from marshal import dumps
+from numbers import Number
+from typing import NamedTuple
 
 from stategraph.errors import ModelError
+from stategraph.model.action_names import ActionNames
 from stategraph.model.checks.signs import check_pair
 from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
-from stategraph.model.rules import AFTER_TARGET, FORM, Label, action_name
+from stategraph.model.rules import AFTER_TARGET, FORM, Label
 from stategraph.model.text import brief
+
+
+class Usual(NamedTuple):
+    """The labels of the moves that have the first one's types, for a loop to find without a call."""
+
+    action: type | None
+    """`str`, `int` or `tuple`; `None` for any other."""
+    cost: type | None
+    """`None` if the moves are pairs."""
+    labels: dict[Hashable, int]
+    """By the action, or by the pair of it and the cost. A tuple is given as ``dumps(action, 2)``."""
 
 
 class Labeller:
@@ -18,9 +33,13 @@ class Labeller:
     def __init__(self, problem: Definition) -> None:
         self._problem = problem
         self.labels: list[Label] = []
-        # The type is part of the key, because the costs 1 and 1.0 are equal but print differently.
-        self._numbers: dict[tuple[str, Cost, type], int] = {}
-        self._names: dict[bytes, str] = {}
+        self._numbers: dict[tuple[str, State, type], int] = {}
+        """By action, cost and type of cost, since 1 and 1.0 are equal but print differently."""
+        self.usual: Usual | None = None
+        self._names = ActionNames()
+        self._sound_in_pairs: set[type] = {int, tuple}
+        """The classes of actions that `check_pair` would never refuse."""
+        self._names_after_targets = problem.key is None
 
     def number(self, action: str, cost: Cost) -> int:
         """For an action that is text, and a cost that has been checked."""
@@ -31,13 +50,13 @@ class Labeller:
 
     def of_action(self, action: object, cost: State, state: State = None) -> int:
         """For an action and a cost as the user gave them, in a move from `state`."""
-        name = action if type(action) is str else self._name(action)
-        kind = type(cost)
-        if kind is int or kind is float:
-            known = self._numbers.get((name, cost, kind))
-            if known is not None:
-                return known
+        name = action if type(action) is str else self._names.of(action)
+        try:
+            return self._numbers[name, cost, type(cost)]
+        except (KeyError, TypeError):
+            return self._first_use(name, cost, state)
 
+    def _first_use(self, name: str, cost: State, state: State) -> int:
         def what() -> str:
             is_named = name != AFTER_TARGET
             move = f"{repr(name) if is_named else 'a move'} from {brief(state)}"
@@ -47,29 +66,62 @@ class Labeller:
             form = f"successors must {FORM}" if is_named else "a neighbor is a pair (state, cost)"
             return f"the cost of {move} ({form})"
 
-        return self.number(name, cost if kind is int and cost >= 0 else check_cost(cost, what))
+        is_plain = type(cost) is int and cost >= 0
+        number = self.number(name, cost if is_plain else check_cost(cost, what))
+        self._numbers[name, cost, type(cost)] = number  # also for one such as numpy's
+        return number
 
     def of_move(self, move: Sequence[State], state: State) -> int | None:
         """For something that `successors` gave. It is `None` if the move leads to no state."""
-        if not isinstance(move, (tuple, list)) or not 2 <= len(move) <= 3:
+        size = len(move) if type(move) is tuple or isinstance(move, (tuple, list)) else 0
+        if size == 2:
+            action, child = move
+            cost = 1
+        elif size == 3:
+            action, child, cost = move
+        else:
             raise ModelError(
                 f"successors gave {brief(move)} for {brief(state)}; {FORM}. "
                 "For a function that gives only states, use Problem.from_neighbors"
             )
-        if move[1] is None:
+        if child is None:
             return None
-        if len(move) == 3:
-            return self.of_action(move[0], move[2], state)
-        if type(move[0]) not in (str, int, tuple):
-            check_pair(self._problem, move, state)
-        return self.of_action(move[0], 1, state)
-
-    def _name(self, action: State) -> str:
-        """Like `action_name`, but the names of numbers and tuples are remembered."""
-        if type(action) is not int and type(action) is not tuple:
-            return action_name(action)
+        kind = type(action)
+        if self.usual is None:
+            is_spelt = kind is str or kind is int or (kind is tuple and action is not child)
+            self.usual = Usual(kind if is_spelt else None, type(cost) if size == 3 else None, {})
+        if kind is not str:
+            if size == 2 and kind not in self._sound_in_pairs:
+                self._check_pair(move, state)
+            is_target = action is child and self.may_name_after_target(kind)
+            action = AFTER_TARGET if is_target else self._names.of(action)
         try:
-            spelling = marshal.dumps(action, 2)  # unlike ==, this tells (1, 2) from (True, 2)
-        except ValueError:
-            return action_name(action)
-        return self._names.get(spelling) or self._names.setdefault(spelling, action_name(action))
+            return self._numbers[action, cost, type(cost)]
+        except (KeyError, TypeError):
+            return self._first_use(action, cost, state)
+
+    def of_unusual(self, move: Sequence[State], state: State) -> int | None:
+        """Like `of_move`, for one that is not yet among the `usual`."""
+        label = self.of_move(move, state)
+        action = move[0]
+        kind = type(action)
+        if label is None or (kind is not str and self.labels[label].action == AFTER_TARGET):
+            return label
+        types = kind, type(move[2]) if len(move) == 3 else None
+        if self.usual and types == self.usual[:2]:
+            with suppress(ValueError):  # from a tuple that holds an object
+                spelling = dumps(action, 2) if kind is tuple else action
+                self.usual.labels[(spelling, move[2]) if types[1] else spelling] = label
+        return label
+
+    def may_name_after_target(self, kind: type) -> bool:
+        """Whether an action of this class, if it is the child itself, can wait for its name.
+
+        Two numbers or strings may be one object by chance, which compiled code could not tell.
+        """
+        return self._names_after_targets and not issubclass(kind, (str, Number))
+
+    def _check_pair(self, move: Sequence[State], state: State) -> None:
+        check_pair(self._problem, move, state)
+        if not isinstance(move[0], Number):
+            self._sound_in_pairs.add(type(move[0]))

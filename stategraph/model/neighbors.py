@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import repeat
+from types import GeneratorType
 from typing import TypeAlias
 
 from stategraph.errors import ModelError
@@ -13,6 +15,10 @@ from stategraph.model.text import brief, in_fixed_order
 NeighborFunction: TypeAlias = Callable[
     [S], Iterable[S | None] | Iterable[tuple[S | None, Cost]] | Mapping[S, Cost]
 ]
+_Move: TypeAlias = tuple[str, State] | tuple[str, State, Cost]
+
+_NO_NAMES = repeat(AFTER_TARGET)
+_PAIRS = tuple, list
 
 
 @dataclass(frozen=True)
@@ -29,21 +35,35 @@ class Neighbors:
                 "for a table, use Problem.from_graph"
             )
 
-    def __call__(self, state: State) -> Iterator[tuple[str, State] | tuple[str, State, Cost]]:
+    def __call__(self, state: State) -> Iterator[_Move]:
+        return self._as_moves(self.function(state))
+
+    def moves(self, state: State) -> Iterator[_Move]:
+        """What a call gives, but more quickly in Python."""
         found = self.function(state)
+        if self.weighted or (type(found) is not list and type(found) is not GeneratorType):
+            return self._as_moves(found)
+        return zip(_NO_NAMES, found)  # noqa: B905
+
+    def _as_moves(self, found: State) -> Iterator[_Move]:
+        if type(found) is not list and type(found) is not GeneratorType:
+            found = self._in_order(found)
+        for neighbor in found:
+            if not self.weighted:
+                yield AFTER_TARGET, neighbor
+            elif isinstance(neighbor, _PAIRS) and len(neighbor) == 2:
+                yield AFTER_TARGET, neighbor[0], neighbor[1]
+            else:
+                raise TypeError(f"it gave {brief(neighbor)}, not a pair (state, cost)")
+
+    def _in_order(self, found: State) -> Iterable[State]:
         if isinstance(found, Mapping):
             if not self.weighted:
                 raise TypeError(
                     "it gave a mapping. If its values are costs, pass weighted=True; "
                     "if not, give only its keys"
                 )
-            found = found.items()
-        elif found is None or isinstance(found, str):
+            return found.items()
+        if found is None or isinstance(found, str):
             raise TypeError(f"it gave {brief(found)}, not a list of states")
-        for neighbor in in_fixed_order(found):
-            if not self.weighted:
-                yield AFTER_TARGET, neighbor
-            elif isinstance(neighbor, (tuple, list)) and len(neighbor) == 2:
-                yield AFTER_TARGET, neighbor[0], neighbor[1]
-            else:
-                raise TypeError(f"it gave {brief(neighbor)}, not a pair (state, cost)")
+        return in_fixed_order(found)

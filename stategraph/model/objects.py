@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 from stategraph.errors import ModelError
@@ -39,6 +40,13 @@ def _places(cost: Callable[..., State]) -> tuple[int, ...]:
     return tuple(map(int, is_action))
 
 
+def _picker(places: tuple[int, ...]) -> Callable[[tuple[State, ...]], tuple[State, ...]]:
+    """A function that gives the tuple of the items at these places."""
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+
+
 class ObjectMoves:
     """The object's moves, as `successors`."""
 
@@ -56,7 +64,8 @@ class ObjectMoves:
         self._result = result
         self._cost = _method(source, *_COSTS)
         self._is_path_cost = self._cost is not None and self._cost == _method(source, "path_cost")
-        self._places = () if self._cost is None or self._is_path_cost else _places(self._cost)
+        places = () if self._cost is None or self._is_path_cost else _places(self._cost)
+        self._arguments = _picker(places)
         # Without a method, a number under one of those names is the cost of every move.
         numbers = (as_number(getattr(source, name, None)) for name in _COSTS[:-1])
         self._fixed = next((number for number in numbers if number is not None), 1)
@@ -68,37 +77,53 @@ class ObjectMoves:
             )
 
     def __call__(self, state: State) -> Iterator[tuple[object, State, Cost]]:
-        copy = copier(state)
-        actions = self._actions(copy())
-        if not isinstance(actions, Iterable):
-            raise ModelError(f"actions returned {brief(actions)} for {brief(state)}; return a list")
-        for action in in_fixed_order(actions):
-            child = self._result(copy(), action)
+        return self.moves(state, copier(state))
+
+    def moves(self, state: State, copy: Copier | None = None) -> Iterator[tuple[object, State, Cost]]:
+        """Each method gets what `copy` makes or, without that, the state itself."""
+        result = self._result
+        cost_of = self._cost
+        cost = self._fixed
+        actions = self._actions(copy() if copy else state)
+        if type(actions) is not list:
+            actions = _in_order(actions, state)
+        for action in actions:
+            child = result(copy() if copy else state, action)
             if child is None:
                 raise ModelError(
                     f"result returned None for {brief(state)} and the action {brief(action)}; "
                     "return the next state"
                 )
-            cost = self._fixed if self._cost is None else self._price(copy, action, child)
+            if cost_of is not None:
+                source = copy() if copy else state
+                target = copy_state(child) if copy else child
+                if self._is_path_cost:
+                    cost = cost_of(0, source, action, target)
+                    later = cost_of(_SO_FAR, source, action, target)
+                    if type(cost) not in (int, float) or later != cost + _SO_FAR:
+                        _check_adds(cost, later, action, state)
+                else:
+                    cost = cost_of(*self._arguments((source, action, target)))
             yield action, child, cost
 
-    def _price(self, copy: Copier, action: object, child: State) -> Cost:
-        assert self._cost
-        move = copy(), action, copy_state(child)
-        if not self._is_path_cost:
-            return self._cost(*(move[place] for place in self._places))  # type: ignore[no-any-return]
-        cost = self._cost(0, *move)
-        later = self._cost(_SO_FAR, *move)
-        is_number = type(cost) is int or as_number(cost) is not None
-        if is_number and later != cost + _SO_FAR:
-            low, high = sorted([cost + _SO_FAR, later])
-            if cheaper(low, high):  # by more than rounding
-                raise ModelError(
-                    f"path_cost must add a move's own cost to the cost so far, but for "
-                    f"{brief(action)} from {brief(copy())} it makes 0 into {brief(cost)} and "
-                    f"{_SO_FAR} into {brief(later)}"
-                )
-        return cost  # type: ignore[no-any-return]
+
+def _in_order(actions: Iterable[object], state: State) -> Iterable[object]:
+    if not isinstance(actions, Iterable):
+        raise ModelError(f"actions returned {brief(actions)} for {brief(state)}; return a list")
+    return in_fixed_order(actions)
+
+
+def _check_adds(cost: State, later: State, action: object, state: State) -> None:
+    """For what `path_cost` has made of 0, and of `_SO_FAR`."""
+    is_number = type(cost) is int or as_number(cost) is not None
+    if is_number and later != cost + _SO_FAR:
+        low, high = sorted([cost + _SO_FAR, later])
+        if cheaper(low, high):  # by more than rounding
+            raise ModelError(
+                f"path_cost must add a move's own cost to the cost so far, but for "
+                f"{brief(action)} from {brief(state)} it makes 0 into {brief(cost)} and "
+                f"{_SO_FAR} into {brief(later)}"
+            )
 
 
 class _StateHolder(NamedTuple):

@@ -1,12 +1,14 @@
 """Following moves with the real rules: named ones, those through classes, and compiled ones."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from stategraph.errors import ModelError, option
 from stategraph.model.costs import Cost
+from stategraph.model.custody import Custody, with_least_care
+from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
-from stategraph.model.rules import action_name
+from stategraph.model.rules import Label, action_name
 from stategraph.model.runner import Runner
 from stategraph.model.solution import Move, Solution
 from stategraph.model.text import brief, nearest
@@ -67,28 +69,37 @@ def _why_not(runner: Runner, action: str, state: State, key: Hashable) -> str:
     return f"does not apply to {brief(state)}; the moves there are {brief(possible)}"
 
 
-def lift(runner: Runner, start: State, steps: Iterable[tuple[State, Cost, int]]) -> list[Move]:
-    """The real moves that pass through the same classes as a path in a graph made with `key`.
+def lift(
+    problem: Definition, start: State, steps: Sequence[tuple[State, Cost, int]]
+) -> tuple[list[State], list[Label]]:
+    """The real states and moves that pass through the same classes as a path in a keyed graph.
 
     Each step is a member of the next class, the move's cost, and which of the parallel moves
     at that cost it is.
     """
-    state = start
-    moves = []
-    for member, cost, which in steps:
-        wanted = runner.identity(member)
-        children = runner.expand(state, runner.identity(state))
-        into_class = (runner.as_move(state, child) for child in children if child[2] == wanted)
-        found = [move for move in into_class if move.cost == cost]
-        if not found:
-            raise ModelError(
-                f"no move leads from {brief(state)} to the class of {brief(member)} at cost "
-                f"{cost}, although the graph has one: either key merges states that behave "
-                "differently, or the edge was edited"
-            )
-        moves.append(found[min(which, len(found) - 1)])
-        state = moves[-1].target
-    return moves
+
+    def follow(custody: Custody) -> tuple[list[State], list[Label]]:
+        runner = Runner(problem, self_loops=True, custody=custody)
+        state = runner.copy(start)
+        runner.begin_with([state])
+        states = [state]
+        labels = []
+        for member, cost, which in steps:
+            wanted = runner.identity(member)
+            children = runner.moves(state, runner.identity(state))
+            found = [c for c in children if c[2] == wanted and runner.labels[c[0]].cost == cost]
+            if not found:
+                raise ModelError(
+                    f"no move leads from {brief(state)} to the class of {brief(member)} at cost "
+                    f"{cost}, although the graph has one: either key merges states that behave "
+                    "differently, or the edge was edited"
+                )
+            label, state, _ = found[min(which, len(found) - 1)]
+            states.append(state)
+            labels.append(runner.labels[label].leading_to(state))
+        return states, labels
+
+    return with_least_care(follow)
 
 
 def chosen_moves(runner: Runner, start: State, choices: Iterable[int]) -> Solution:

@@ -12,26 +12,40 @@ Self-loops are kept if `Runner.self_loops` says so. `labels.py` numbers the acti
 `checks.monitor` decides which states the checks on the model see.
 """
 
-from collections.abc import Callable, Container, Hashable, Iterator, Sequence
+import copy
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import islice
-from types import NoneType
+from types import GeneratorType, NoneType
+from typing import TypeAlias
 
 from stategraph.caching import cached_property
 from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.model.any_of import Goals
 from stategraph.model.caller import Caller, truth
-from stategraph.model.checks.merges import Behaviour, Examine, MergeCheck, Successor, check_goal_met
+from stategraph.model.checks.behaviour import Behaviour, Examine, Successor
+from stategraph.model.checks.differences import check_goal_met
+from stategraph.model.checks.merges import MergeCheck
 from stategraph.model.checks.monitor import Monitor
 from stategraph.model.checks.signs import check_result, check_unchanged
+from stategraph.model.copying import Copier
+from stategraph.model.custody import ALL_COPIES, Care, Custody, Edited
 from stategraph.model.definition import Definition
-from stategraph.model.freezing import ATOMS, State, freeze, is_immutable
+from stategraph.model.freezing import State, freeze
 from stategraph.model.labels import Labeller
+from stategraph.model.neighbors import Neighbors
+from stategraph.model.objects import ObjectMoves
+from stategraph.model.recognition import Marker, recogniser
 from stategraph.model.rules import Child, Rule, given_moves
 from stategraph.model.solution import Move
 from stategraph.model.text import brief
 
+Known: TypeAlias = Mapping[Hashable, State]
+"""For some keys, a *rival*: anything but `None` that stands for the state which the run has."""
+IsWanted: TypeAlias = Callable[[State, State, Sequence[State]], object]
+"""Whether a child is wanted although it has a rival. It takes both, and the move as it was given."""
+
 MOST_MOVES = 5_000_000  # from one state
-_NO_KEYS: frozenset[Hashable] = frozenset()
+_NO_KEYS: Known = {}
 
 
 class Runner(Caller):
@@ -48,13 +62,15 @@ class Runner(Caller):
         self_loops: bool = False,
         checked: bool = False,
         examine: Examine | None = None,
+        custody: Custody = ALL_COPIES,
     ) -> None:
-        super().__init__(problem)
+        super().__init__(problem, custody=custody)
         self.problem = problem
         self.self_loops = self_loops or problem._keeps_self_loops or self.explicit is not None
         self._restores_loops = self_loops  # those that an explored graph has left out
         self.open: set[Hashable] = set()  # expanded nodes of a truncated graph
         self._keyless = problem.key is None
+        self._remembers = checked
 
         states, self.goal_test = Goals.of(problem.goal)
         self.goal_states = {self.identity(state): state for state in states}
@@ -64,9 +80,16 @@ class Runner(Caller):
 
         self.labeller = Labeller(problem)
         self.labels = self.labeller.labels
-        self._rules = [
-            (rule, _with_condition(rule), self.fixed_label(rule)) for rule in problem.rules or ()
+        self.rules = [
+            (rule, rule.when, rule.apply, self._fixed_label(rule)) for rule in problem.rules or ()
         ]
+        """Each with its condition, its function, and its label unless its cost is a function."""
+        self.successors: Callable[[State], State] = _quickest(problem.successors)
+        self.usual_type: type = NoneType
+        """That of the children which `identify` takes. At first it is one that no child has."""
+        self.identify: Marker | None = None
+        """Gives a child's key quickly, or raises. It is `None` where a child is its own key."""
+        self._surprises = 0
 
         self._examine_on_workers = examine
         merges = None
@@ -93,8 +116,37 @@ class Runner(Caller):
                 self.monitor.see_root(start, key)
         if not self._has_begun:
             self.checks.begin(starts, self.goal_states)
+            self.begin_with(list(starts.values()))
         self._has_begun = True
         return starts
+
+    def keep_little(self) -> None:
+        """The run forgets most of its states, so its memory must not grow with their number."""
+        self._remembers = False
+        if self.custody is not ALL_COPIES and not self.explicit:
+            self.custody.forgets = True
+
+    def begin_with(self, states: list[State]) -> None:
+        """Make ready for states like these. Until then, every child takes the slow way."""
+        self.custody.begin(states, before_repeat=self._check_start_again)
+        self._learn(states[0])
+
+    def _learn(self, example: State) -> None:
+        """Make ready to `identify` children like this one."""
+        key = self.problem.key
+        self.usual_type = type(example)
+        if key is None:
+            is_node = self.explicit is not None
+            self.identify = None if is_node else recogniser(example, remembers=self._remembers)
+            return
+        custody = self.custody
+        recognise = recogniser(key(self.copy(example)), remembers=self._remembers)
+
+        def identify(child: State) -> Hashable:
+            own = key(child if custody.adopt else custody.for_key(child))  # type: ignore[misc]
+            return recognise(own) if recognise else own  # type: ignore[return-value]
+
+        self.identify = key if custody.adopt and not recognise else identify
 
     def finish(self, *, by_cost: bool, complete: bool, solved: bool) -> None:
         """End a run, with a `ModelError` for a mistake in the model that shows only now.
@@ -104,10 +156,11 @@ class Runner(Caller):
         """
         found_nothing = complete and not solved
         is_unsolvable = found_nothing and self.problem.goal is not None
+        self.custody.verify()  # or the checks might blame the model for what an edit has done
         if complete or not self._examine_on_workers:  # or it would wait for work that is not needed
             self.check_repeats(thorough=is_unsolvable)
-        if self.monitor.merges:
-            self.monitor.merges.finish(thorough=is_unsolvable)
+        sweep = None if self._examine_on_workers else self._other_moves
+        self.monitor.finish_merges(sweep, thorough=is_unsolvable)
         # Another test than the goal may well never hold, as when an invariant is never broken.
         is_own_goal = self.goal_name == "goal"
         self.checks.finish(
@@ -125,18 +178,33 @@ class Runner(Caller):
             if self._keyless and not self.explicit:
                 check_goal_met(self.problem.start, self.goal_states[key], state)
             return True
-        return self.goal_test is not None and self.holds(self.goal_test, state, self.goal_name)
+        test = self.goal_test
+        if test is None:
+            return False
+        # This is `holds`, without the call that a search would pay for at each node.
+        lend = self.custody.for_tests
+        given = lend(state) if lend else state
+        try:
+            met = test(given)
+            return met is not False and truth(met)
+        except Exception as error:
+            raise self.failure(self.goal_name, state, error) from error
 
     def candidates(
-        self, state: State, key: Hashable, known: Container[Hashable] = _NO_KEYS
+        self,
+        state: State,
+        key: Hashable,
+        known: Known = _NO_KEYS,
+        is_wanted: IsWanted | None = None,
     ) -> list[Child]:
         """The moves from a state, in rule order. Those to `known` keys may be left out."""
         monitor = self.monitor
         if monitor.unwatched:
             monitor.unwatched -= 1
-            return self._generate(state, key, known, self.self_loops)
-        moves = monitor.watch(state, key, self._generate(state, key, _NO_KEYS, True))
-        return moves if self.self_loops else _leaving(key, moves)
+            return self._generate(state, key, self.self_loops, known, is_wanted)
+        moves = self._generate(state, key, True)
+        monitor.watch(state, key, moves)
+        return moves if self.self_loops else [move for move in moves if move[2] != key]
 
     @cached_property
     def expand(self) -> Callable[..., list[Child]]:
@@ -147,12 +215,13 @@ class Runner(Caller):
 
     def every_move(self, state: State, key: Hashable) -> list[Child]:
         """What `expand` gives, and the self-loops too."""
-        moves = self._generate(state, key, _NO_KEYS, True)
-        return self._allowed(self.monitor.watch(state, key, moves))
+        moves = self._generate(state, key, True)
+        self.monitor.watch(state, key, moves)
+        return self._allowed(moves)
 
     def moves(self, state: State, key: Hashable, *, every: bool = False) -> list[Child]:
         """What `expand` gives, or else `every_move`, unseen by the checks."""
-        return self._allowed(self._generate(state, key, _NO_KEYS, every or self.self_loops))
+        return self._allowed(self._generate(state, key, every or self.self_loops))
 
     def as_move(self, source: State, child: Child) -> Move:
         """A move in the form that a user sees."""
@@ -169,118 +238,155 @@ class Runner(Caller):
     def _allowed(self, moves: list[Child]) -> list[Child]:
         if self.problem.forbid is None:
             return moves
-        return [move for move in moves if not self.forbidden(move[1])]
+        allowed = []
+        for move in moves:
+            if self.forbidden(move[1]):
+                self.custody.drop(move[1])
+            else:
+                allowed.append(move)
+        return allowed
 
     # Running the rules
 
-    def _generate(
-        self, state: State, key: Hashable, known: Container[Hashable], self_loops: bool
+    # A search spends its time here. Each call that was split off cost it about 3%.
+    def _generate(  # noqa: C901
+        self,
+        state: State,
+        key: Hashable,
+        self_loops: bool,
+        known: Known = _NO_KEYS,
+        is_wanted: IsWanted | None = None,
     ) -> list[Child]:
-        """Run the rules. The loop is for the usual state, which is immutable and its own key."""
-        kind = type(state)
-        is_usual = self._keyless and self.problem.rules is not None
-        if not is_usual or not (
-            (kind is tuple and ATOMS.issuperset(map(type, state))) or is_immutable(state)
-        ):
-            moves = self._generate_with_copies(state, key)
-            return moves if self_loops else _leaving(key, moves)
-        if not self.monitor.trusts_children:
-            kind = NoneType  # which no child has
-        moves = []
-        for rule, function, label in self._rules:
-            try:
-                child = function(state)
-            except Exception as error:
-                raise self.failure(f"rule {rule.name!r}", state, error) from error
-            if child is None:
-                continue
-            is_own_key = type(child) is kind
-            try:
-                if is_own_key and child in known:
-                    continue
-            except TypeError:  # it cannot be hashed
-                is_own_key = False
-            child_key = child
-            if not is_own_key:
-                child, child_key = self.received(child, rule, state)
-            if label is None:
-                label = self.priced(rule, state, state)
-            if self_loops or child_key != key:
-                moves.append((label, child, child_key))
-        return moves
-
-    def _generate_with_copies(self, state: State, key: Hashable) -> list[Child]:
-        """All the moves from any state, self-loops and forbidden ones too."""
-        if self.problem.rules is not None:
-            self.check_own_key(state, key)
-            return [move for rule in self.problem.rules if (move := self._apply(rule, state))]
-        moves = list(islice(self._successors(state), MOST_MOVES + 1))
-        if len(moves) > MOST_MOVES:
-            raise too_many_moves(state)
-        if self.explicit and self.explicit.is_open(state):
-            self.open.add(key)
-        if self.explicit and self._restores_loops:
-            loops = self.explicit.left_out(state)
-            moves += [(self.labeller.number(*label), state, key) for label in loops]
-        return moves
-
-    def _apply(self, rule: Rule, state: State) -> Child | None:
-        what = f"rule {rule.name!r}"
-        if rule.when is not None and not self.holds(rule.when, state, what):
-            return None
-        copy = self.copy(state)
-        try:
-            child = rule.apply(copy)
-        except Exception as error:
-            raise self.failure(what, state, error) from error
-        if child is None:
-            if copy is not state and self.monitor.is_busy:  # later, compiled code would not see it
-                check_unchanged(self.problem, rule, state, copy)
-            return None
-        child, child_key = self.received(child, rule, state)
-        if callable(rule.cost):
-            return self.priced(rule, state, self.copy(state)), child, child_key
-        return self.labeller.number(rule.name, rule.cost), child, child_key
-
-    def _successors(self, state: State) -> Iterator[Child]:
-        assert self.problem.successors
+        """Run the rules. A child that is not wanted is neither labelled nor taken into custody."""
+        custody = self.custody
+        adopt = custody.adopt
+        lender = custody.for_rules
+        identify = self.identify
+        usual = self.usual_type if adopt or known else None  # or else it would only be done twice
         label_of = self.labeller.of_move
+        moves = []
         try:
-            for move in given_moves(self.problem.successors(self.copy(state)), state):
+            given = self.given(state, lender and lender(state))
+            for move in islice(given, MOST_MOVES):
+                try:
+                    child = move[1]
+                    child_key = None
+                    if type(child) is usual:
+                        child_key = identify(child) if identify else child
+                        rival = known.get(child_key)
+                        if rival is not None and not (is_wanted and is_wanted(rival, child, move)):
+                            continue
+                except Exception:  # the slow way will tell whether that is a fault
+                    child_key = None
                 label = label_of(move, state)
                 if label is None:
                     continue
-                child = move[1]
-                if self.explicit:
-                    yield label, child, child if self._keyless else self.identity(child)
-                elif self._keyless and type(child) is not bool and is_immutable(child):
-                    yield label, child, child
+                if adopt and child_key is not None:
+                    adopt(child)
                 else:
-                    yield label, *self.received(child, None, state)
+                    child, child_key = self.received(move[1], label, state)
+                if self_loops or child_key != key:
+                    moves.append((label, child, child_key))
+            for _ in given:
+                raise too_many_moves(state)
         except StateGraphError:
             raise
         except Exception as error:
+            if self.problem.successors is None:
+                raise
             raise self.failure("successors", state, error) from error
+        if custody.watches:
+            self.release(state, key)
+        return self._with_what_graph_knows(state, key, moves) if self.explicit else moves
 
-    def received(self, child: State, rule: Rule | None, state: State) -> tuple[State, Hashable]:
-        """Our own copy of what a rule, or else `successors`, gave for a state, and its key."""
+    def given(self, state: State, copy: Copier | None) -> Iterator[Sequence[State]]:
+        """The moves from a state, in the form in which `successors` gives them.
+
+        Each function is handed what `copy` makes or, without that, the state itself.
+        """
+        successors = self.problem.successors
+        if successors is None:
+            return self._by_rules(state, copy)
+        if copy is None:
+            moves = self.successors(state)
+        elif type(successors) is ObjectMoves:
+            return successors.moves(state, copy)
+        else:
+            moves = self.successors(copy())
+        return moves if type(moves) is GeneratorType else iter(given_moves(moves, state))
+
+    def _by_rules(self, state: State, copy: Copier | None) -> Iterator[tuple[str, State, State]]:
+        for rule, when, apply, label in self.rules:
+            try:
+                if when is not None and not truth(when(copy() if copy else state)):
+                    continue
+                given = copy() if copy else state
+                child = apply(given)
+            except Exception as error:
+                raise self.failure(f"rule {rule.name!r}", state, error) from error
+            if child is None:
+                if given is not state and self.monitor.is_busy:  # compiled code would not see it
+                    check_unchanged(self.problem, rule, state, given)
+            elif label is None:
+                yield rule.name, child, self.price(rule, state, copy() if copy else state)
+            else:
+                yield rule.name, child, rule.cost
+
+    def _with_what_graph_knows(self, node: State, key: Hashable, moves: list[Child]) -> list[Child]:
+        assert self.explicit
+        if self.explicit.is_open(node):
+            self.open.add(key)
+        if self._restores_loops:
+            loops = self.explicit.left_out(node)
+            moves += [(self.labeller.number(*label), node, key) for label in loops]
+        return moves
+
+    def received(self, child: State, label: int, state: State) -> tuple[State, Hashable]:
+        """The run's own state for a child, and its key. This is the slow way, for any child."""
+        if self.explicit:
+            return child, self.identity(child)
         if type(child) is not type(state):
+            rule = None if self.problem.rules is None else self.labels[label].action
             check_result(self.problem, rule, state, child)
-        child = self.copy(child)  # the function may keep the object, and change it later
-        return child, freeze(child) if self._keyless else self.identity(child)
+        own = self.custody.receive(child)
+        is_immutable = own is child and self.custody.care is Care.ALL  # or else it would be a copy
+        key = own if is_immutable and self._keyless else self.identity(own)
+        if self.custody.adopt:  # `identify` has failed, so the states may have taken another shape
+            self._surprises += 1
+            if self._surprises.bit_count() == 1 and type(own) is not bool:
+                self._learn(own)
+        return own, key
 
-    def fixed_label(self, rule: Rule) -> int | None:
-        """The label of all a rule's moves, or `None` if its cost is a function."""
+    def release(self, state: State, key: Hashable) -> None:
+        """A mutable state has been expanded. It may raise `Edited`."""
+        custody = self.custody
+        if not custody.adopt:
+            custody.release(state)
+            if not custody.is_on_trial:
+                self._learn(state)
+            return
+        # `key` was called on the state before that was noted, and may have edited it.
+        if not self._keyless:
+            try:
+                is_same = self.identify(state) == key  # type: ignore[misc]
+            except Exception:  # it is not of the usual shape
+                is_same = False
+            if is_same is not True and self.identity(state) != key:
+                raise Edited
+        elif custody.ledger.has_odd_class and self.identity(state) not in {key}:
+            raise Edited  # its quick key was no frozen state
+        custody.release(state)
+
+    def _fixed_label(self, rule: Rule) -> int | None:
         return None if callable(rule.cost) else self.labeller.number(rule.name, rule.cost)
 
-    def priced(self, rule: Rule, state: State, copy: State) -> int:
-        """The label of a move by a rule whose cost is a function, which is handed the `copy`."""
+    def price(self, rule: Rule, state: State, given: State) -> State:
+        """What a rule's cost, which is a function, is for a state. It is handed `given`."""
         assert callable(rule.cost)
         try:
-            cost = rule.cost(copy)
+            return rule.cost(given)
         except Exception as error:
             raise self.failure(f"the cost of rule {rule.name!r}", state, error) from error
-        return self.labeller.of_action(rule.name, cost, state)
 
     def check_own_key(self, state: State, key: Hashable) -> None:
         """For a mutable state. If it was trusted to be immutable, its hash may have misled us."""
@@ -299,10 +405,30 @@ class Runner(Caller):
         examine = on_workers or self._ask_again
         self.monitor.repeats.finish(examine, thorough=thorough, is_costly=on_workers is not None)
 
+    def _check_start_again(self) -> None:
+        """Rules that remember would hide this run's states from one that begins again."""
+        if not self._examine_on_workers:
+            self.monitor.repeats.check_first(self._ask_again)
+
     @cached_property
     def _spare(self) -> "Runner":
         """For the states that the run itself does not expand, whose moves must leave no trace."""
-        return Runner(self.problem, self_loops=True)
+        spare = copy.copy(self)
+        vars(spare).pop("expand", None)
+        spare.self_loops = spare._restores_loops = True
+        spare.open = set()
+        spare.labeller = Labeller(self.problem)
+        spare.labels = spare.labeller.labels
+        return spare
+
+    def _other_moves(
+        self, state: State, key: Hashable, known: Known, is_wanted: IsWanted
+    ) -> list[Child] | None:
+        """See `merges.Sweep`."""
+        spare = self._spare
+        if known[key] is not state and spare.is_goal(state, key):
+            return None
+        return spare._allowed(spare._generate(state, key, True, known, is_wanted))
 
     def _examine(self, states: Sequence[tuple[State, Hashable]]) -> Iterator[Behaviour | None]:
         spare = self._spare
@@ -336,6 +462,11 @@ class Runner(Caller):
         return None if found is None else Behaviour(False, found)
 
 
+def _quickest(successors: State) -> State:
+    """The function to call on a state that needs no further copy."""
+    return successors.moves if type(successors) in (ObjectMoves, Neighbors) else successors
+
+
 def too_many_moves(state: State) -> LimitError:
     return LimitError(
         f"successors gave more than {MOST_MOVES:,} moves from {brief(state)}; "
@@ -343,14 +474,3 @@ def too_many_moves(state: State) -> LimitError:
     )
 
 
-def _leaving(key: Hashable, moves: list[Child]) -> list[Child]:
-    return [move for move in moves if move[2] != key]
-
-
-def _with_condition(rule: Rule) -> Callable[[State], State]:
-    """The rule as one function, for immutable states."""
-    when = rule.when
-    apply = rule.apply
-    if when is None:
-        return apply
-    return lambda state: apply(state) if (met := when(state)) and truth(met) else None

@@ -3,21 +3,24 @@
 import dataclasses
 import difflib
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from types import BuiltinFunctionType, FunctionType, MethodType
 
 import numpy as np
 
 from stategraph.errors import ModelError
-from stategraph.model.equality import attributes, named_parts
+from stategraph.model.equality import attributes, named_parts, parts_in_equality
 from stategraph.model.freezing import Record, State, T, class_of, fields_of, is_dataclass_instance
 from stategraph.model.parts import parts
 
 _SHOWN_BY_REPR = {str, bool, float, type(None)}
+_INTS = {int}
+_DEEPEST = 40  # objects within objects
 _MOST_BITS = 2000  # under 640 digits, the lowest limit that `repr` can be given
 _ADDRESS = re.compile(r"(?: at 0x[0-9a-fA-F]{8,}|@\d{9,})(?=[^<]*>)")
 
@@ -35,6 +38,8 @@ def literal(state: State, _within: tuple[int, ...] = ()) -> str:
     if cls is list:
         return "[" + ", ".join(map(text, state)) + "]"
     if cls is tuple:
+        if _are_shown_by_repr(state):
+            return repr(state)
         return "(" + ", ".join(map(text, state)) + ("," if len(state) == 1 else "") + ")"
     if isinstance(state, dict):
         return "{" + ", ".join([f"{text(k)}: {text(v)}" for k, v in state.items()]) + "}"
@@ -42,12 +47,27 @@ def literal(state: State, _within: tuple[int, ...] = ()) -> str:
         return "{" + ", ".join(map(text, in_fixed_order(state))) + "}"
     kind, names, values = parts(state, shown_parts)
     if kind == "object":
-        if id(state) in _within:  # it refers to itself
-            return "..."
-        within = (*_within, id(state))
-        fields = [f"{n}={literal(value, within)}" for n, value in zip(names, values, strict=True)]
-        return f"{class_of(state).__name__}({', '.join(fields)})"
+        return _object_literal(state, dict(zip(names, values, strict=True)), _within)
     return _leaf_literal(state, _within)
+
+
+def _object_literal(state: State, named: dict[str, State], within: tuple[int, ...]) -> str:
+    """A line of parents is cut short: at once if ``==`` ignores it, and else where it is long."""
+    if id(state) in within or len(within) > _DEEPEST:  # it may refer to itself
+        return "..."
+    within = (*within, id(state))
+    links = {name for name, value in named.items() if type(value) is type(state)}
+    if links:
+        links.difference_update(parts_in_equality(state) or links)
+    fields = [f"{n}={'...' if n in links else literal(v, within)}" for n, v in named.items()]
+    return f"{class_of(state).__name__}({', '.join(fields)})"
+
+
+def _are_shown_by_repr(items: tuple[State, ...]) -> bool:
+    kinds = set(map(type, items))
+    if kinds == _INTS:
+        return max(map(int.bit_length, items)) < _MOST_BITS
+    return kinds <= _SHOWN_BY_REPR
 
 
 def _leaf_literal(state: State, within: tuple[int, ...]) -> str:
@@ -127,7 +147,21 @@ def in_fixed_order(items: Iterable[T]) -> Iterable[T]:
     """The items as they come, or sorted if they are a set, whose order varies between runs."""
     if not isinstance(items, (set, frozenset)):
         return items
+    with suppress(ValueError):  # from a number that is too long for `repr`
+        if quick_key := _quick_sort_key(items):
+            return sorted(items, key=quick_key)
     return sorted(items, key=_sort_key)
+
+
+def _quick_sort_key(items: Collection[State]) -> Callable[[State], int | str] | None:
+    """A builtin that sorts these items as `_sort_key` does, if there is one."""
+    kinds = set(map(type, items))
+    if kinds == _INTS:
+        return int
+    if kinds == {tuple}:
+        is_flat = _INTS.union(_SHOWN_BY_REPR).issuperset(map(type, chain.from_iterable(items)))
+        return repr if is_flat else None
+    return repr if kinds == {str} else None
 
 
 def _sort_key(item: State) -> tuple[int, float | str]:

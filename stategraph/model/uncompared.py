@@ -7,13 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from stategraph.model.equality import (
-    attributes,
-    compares_all,
-    equality,
-    has_only_attributes,
-    items,
-)
+from stategraph.model.equality import attributes, equality, items
 from stategraph.model.freezing import ATOMS, FrozenDict, State, is_hashable, is_immutable
 from stategraph.model.parts import parts
 
@@ -38,12 +32,6 @@ def may_hold_uncompared(state: State) -> bool:
     held = attributes(state)
     is_all_compared = how.by == "fields" and how.fields == tuple(held) and is_immutable(state)
     return not is_all_compared or any(map(may_hold_uncompared, held.values()))
-
-
-def opened(state: State) -> State:
-    """The attributes of a changeable object that compares them all; else the state itself."""
-    is_open = has_only_attributes(type(state)) and not is_immutable(state) and compares_all(state)
-    return vars(state) if is_open else state
 
 
 def all_data(state: State, room: int = 4000) -> Hashable:

@@ -141,6 +141,10 @@ class Arrays:
         """Marks the states for which a predicate is true, if it can be compiled."""
         return self.states.tested(predicate) if self.compiles else None
 
+    def own_states(self, numbers: Ints) -> Iterator[State]:
+        """The states with these numbers in the user's own types. They may be the graph's own."""
+        return self.states.take_own(numbers, self.decoder.thaw)
+
     def find(self, state: State) -> int | None:
         """The number of the node that stands for a state."""
         return self.decoder.locate(state, self.states.find)

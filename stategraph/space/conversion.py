@@ -25,7 +25,7 @@ from stategraph.space.decoder import Decoder
 from stategraph.space.inheritance import InheritingGraph
 from stategraph.space.links import Links, Mask, offsets_of
 from stategraph.space.provenance import Provenance
-from stategraph.space.states import ListedStates
+from stategraph.space.states import LazyList, ListedStates
 
 _BYTES_A_STATE = 900  # in an ordinary graph, measured on the 8-puzzle
 _BYTES_A_MOVE = 280
@@ -39,7 +39,8 @@ def write_graph(graph: InheritingGraph, arrays: Arrays, *, compact: bool) -> Non
     if arrays.replay:
         arrays = dataclasses.replace(arrays, replay=None)
     graph._set_origin(arrays.provenance, arrays.decoder)
-    graph._starts = tuple(arrays.states.take(np.array(arrays.starts, int)))
+    starts = LazyList(len(arrays.starts), lambda place: arrays.states[arrays.starts[place]])
+    graph._starts = starts if compact else tuple(starts)
     if arrays.provenance.name:
         graph.name = arrays.provenance.name
     if compact:

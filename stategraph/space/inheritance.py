@@ -10,7 +10,7 @@ networkx derives one graph from another in three ways, and knows of none of thos
 """
 
 import dataclasses
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, Generic, Self, TypeVar
 
 import networkx as nx
@@ -32,7 +32,7 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
     graph: GraphData
 
     # These are not graph attributes, because networkx's writers refuse all but scalars.
-    _starts: tuple[S, ...] = ()
+    _starts: Sequence[S] = ()
     _added: State = None
     """The node that was last added with another's attributes, as relabelling in place does."""
     _decoder = Decoder()
@@ -95,7 +95,7 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
             nx.set_node_attributes(graph, False, "expanded")
             provenance = dataclasses.replace(provenance, goals_final=False)
         graph._set_origin(provenance, source._decoder)
-        graph._starts = source._starts
+        graph._starts = tuple(source._starts)
         return graph
 
     def add_edges_from(self, ebunch_to_add: Iterable[Any], **attr: Any) -> None:

@@ -30,6 +30,10 @@ class States(Sequence[State]):
     def take(self, numbers: Ints) -> Iterator[State]:
         """The nodes with these numbers."""
 
+    def take_own(self, numbers: Ints, thaw: Callable[[Hashable], State]) -> Iterator[State]:
+        """The states with these numbers in the user's own types, as `thaw` gives them."""
+        return map(thaw, self.take(numbers))
+
     def packed(self) -> "States":
         """The same nodes, as `PackedStates` if they are in rows that can be packed so."""
         return self

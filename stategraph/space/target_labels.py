@@ -12,21 +12,25 @@ import numpy as np
 
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
-from stategraph.model.rules import Label
-from stategraph.model.text import describe
-from stategraph.space.links import Ints, Links, narrowed
+from stategraph.model.rules import AFTER_TARGET, Label
+from stategraph.space.links import Ints, Links, mask_of, narrowed
 from stategraph.space.self_loops import BLOCK, SelfLoops
 from stategraph.space.states import States
+
+_DENSE = 8
+"""With at most so many possible labels for each move, there is room for a mark on each."""
 
 
 @dataclass(frozen=True, eq=False)
 class TargetLabels(Sequence[Label]):
     states: States
     thaw: Callable[[Hashable], State]
+    base: Sequence[Label]
+    """The run's labels."""
+    origins: Ints
+    """The place in `base` of each label."""
     targets: Ints
-    """The number of the state that each label is named after."""
-    costs: Ints
-    """Each label's cost, as an object."""
+    """The number of the state that each label is named after, if it is."""
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -38,36 +42,57 @@ class TargetLabels(Sequence[Label]):
     def __getitem__(self, place: int | slice) -> Label | list[Label]:
         if isinstance(place, slice):
             return [self[each] for each in range(len(self))[place]]
-        return self._label(self.states[self.targets.item(place)], self.costs[place])
+        [target] = self.states.take_own(self.targets[place, None], self.thaw)
+        return self.base[self.origins.item(place)].leading_to(target)
 
     def __iter__(self) -> Iterator[Label]:
-        return map(self._label, self.states.take(self.targets), self.costs)
-
-    def _label(self, node: Hashable, cost: Cost) -> Label:
-        return Label(describe(self.thaw(node)), cost)
+        labels = map(self.base.__getitem__, self.origins)
+        return map(Label.leading_to, labels, self.states.take_own(self.targets, self.thaw))
 
 
 def costs_of(table: Sequence[Label]) -> list[Cost]:
     """Each label's cost, without asking for its name."""
     if isinstance(table, TargetLabels):
-        return list(table.costs)
+        return list(np.array(costs_of(table.base), object)[table.origins])
     return [label.cost for label in table]
+
+
+def cost_of(table: Sequence[Label], label: int) -> Cost:
+    if isinstance(table, TargetLabels):
+        return table.base[table.origins.item(label)].cost
+    return table[label].cost
+
+
+def run_labels(table: Sequence[Label]) -> Sequence[Label]:
+    """The labels as the run had them, which have all the costs, and may be far fewer."""
+    return table.base if isinstance(table, TargetLabels) else table
 
 
 def label_by_target(
     moves: Links, table: Sequence[Label], states: States, thaw: Callable[[Hashable], State]
 ) -> tuple[Links, TargetLabels]:
     """The moves with a label for each target and cost, and the table of those labels."""
-    costs = np.array(costs_of(table), object)
+    table = list(table)
     if len(table) == 1:  # then the target alone is the label, and no sorting is needed
-        named = TargetLabels(states, thaw, np.arange(len(states)), costs.repeat(len(states)))
+        origins = np.zeros(len(states), np.uint8)
+        named = TargetLabels(states, thaw, table, origins, np.arange(len(states)))
         return moves.relabelled(moves.targets), named
-    pairs = moves.targets.astype(np.int64) * len(table) + moves.labels
+    is_after_target = np.array([label.action == AFTER_TARGET for label in table])
+    pairs = moves.targets.astype(np.int64) * is_after_target[moves.labels] * len(table)
+    pairs += moves.labels
     # A table tells of every cost that the run has met, also of one that none of these moves has.
-    distinct = np.union1d(pairs, np.arange(len(table)))
-    targets, old_labels = np.divmod(distinct, len(table))
-    labels = narrowed(distinct.searchsorted(pairs))
-    return moves.relabelled(labels), TargetLabels(states, thaw, targets, costs[old_labels])
+    every_label = np.arange(len(table))
+    span = len(table) * len(states)
+    if span <= _DENSE * len(pairs):  # marking them is far quicker than sorting
+        is_used = mask_of(pairs, span)
+        is_used[every_label] = True
+        distinct = np.flatnonzero(is_used)
+        labels = (np.cumsum(is_used, dtype=np.min_scalar_type(len(distinct))) - 1)[pairs]
+    else:
+        distinct, places = np.unique(np.concatenate([pairs, every_label]), return_inverse=True)
+        labels = places[: len(pairs)]
+    targets, origins = map(narrowed, np.divmod(distinct, len(table)))
+    return moves.relabelled(narrowed(labels)), TargetLabels(states, thaw, table, origins, targets)
 
 
 def label_loops_by_target(

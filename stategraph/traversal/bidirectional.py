@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Container, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import pairwise
 from typing import Literal, TypeAlias
 
@@ -64,7 +64,7 @@ class Predecessors:
         runner = self._runner
         return {runner.identity(state): state for state in states if not runner.forbidden(state)}
 
-    def into(self, state: State, key: Hashable, known: Container[Hashable]) -> list[Child]:
+    def into(self, state: State, key: Hashable, *_: object) -> list[Child]:
         """Like `Runner.expand`, but each move comes with the state that it leaves."""
         moves = []
         for source_key, source in self._proposed(state, key).items():
@@ -127,8 +127,8 @@ def _backward_rules(runner: Runner, backward: Backward | None) -> Runner | None:
     if isinstance(backward, str):
         return runner
     if callable(backward):
-        return Runner(runner.problem.replace(successors=backward))
-    return Runner(runner.problem.replace(rules=backward))
+        return Runner(runner.problem.replace(successors=backward), custody=runner.custody)
+    return Runner(runner.problem.replace(rules=backward), custody=runner.custody)
 
 
 class Bidirectional(Search):

@@ -134,6 +134,64 @@ class Priority:
         return rounded(self._priority(node)), self._ties(node)
 
 
+class Buckets(Priority):
+    """A `Priority` whose ties go by age. Nodes wait in a bucket for each priority, in order of age.
+
+    Only the distinct priorities are in a heap, so most nodes are never compared.
+    """
+
+    def __init__(self, priority: Order, ties: Order) -> None:
+        super().__init__(priority, ties)
+        self._priorities: list[Rank] = []
+        self._buckets: dict[Rank, list[Node] | deque[Node]] = {}
+        self._size = 0
+
+    def add(self, nodes: Sequence[Node]) -> None:
+        self._size += len(nodes)
+        for node in nodes:
+            priority = self._priority(node)
+            if type(priority) is float:
+                priority = rounded(priority)
+            if bucket := self._buckets.get(priority):
+                bucket.append(node)
+            else:
+                self._buckets[priority] = [node]
+                heappush(self._priorities, priority)
+
+    def pop(self) -> Node:
+        self._size -= 1
+        least = self._priorities[0]
+        bucket = self._buckets[least]
+        if len(bucket) == 1:
+            del self._buckets[heappop(self._priorities)]
+            return bucket[0]
+        if self._ties is newest_first:
+            return bucket.pop()
+        if type(bucket) is not deque:  # which takes too much room to be made for every bucket
+            bucket = self._buckets[least] = deque(bucket)
+        return bucket.popleft()
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __iter__(self) -> Iterator[Node]:
+        for priority in sorted(self._priorities):
+            bucket = self._buckets[priority]
+            yield from reversed(bucket) if self._ties is newest_first else bucket
+
+
+oldest_first: Order = attrgetter("number")
+
+
+def newest_first(node: Node) -> Rank:
+    return -node.number
+
+
+def by_priority(priority: Order, ties: Order) -> Priority:
+    goes_by_age = ties is oldest_first or ties is newest_first
+    return Buckets(priority, ties) if goes_by_age else Priority(priority, ties)
+
+
 class TwoSided:
     """The nodes of a bidirectional search: the least g first, and then those from the start."""
 

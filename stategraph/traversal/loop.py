@@ -8,8 +8,9 @@ The kernel in `traversal.compiled` mirrors a round, and must come to the same co
 the counting here needs the same change there.
 """
 
+import math
 import sys
-from collections.abc import Callable, Container, Generator, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import get_args
 
@@ -18,10 +19,11 @@ from stategraph.engines.exploration import forget_interrupted
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError, check_choice
 from stategraph.guard import Guard
 from stategraph.model.costs import Cost, cheaper
+from stategraph.model.custody import ALL_COPIES, Custody
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
 from stategraph.model.rules import Child
-from stategraph.model.runner import Runner
+from stategraph.model.runner import IsWanted, Known, Runner
 from stategraph.model.solution import add_path
 from stategraph.model.text import brief
 from stategraph.traversal.frontiers import RANKED, Beam, Frontier, Order, Queue
@@ -35,9 +37,13 @@ from stategraph.traversal.ties import OLDEST, TieBreak
 Starts = Mapping[Hashable, State]
 """By their keys."""
 
-_Expand = Callable[[State, Hashable, Container[Hashable]], list[Child]]
-"""Gives the moves from a state with this key. It may leave out those to the known keys."""
+_Expand = Callable[[State, Hashable, Known, IsWanted | None], list[Child]]
+"""Like `Runner.expand`."""
 
+_SURELY = 1e-6
+"""A path that is dearer by this share does not tie, whatever the rounding."""
+_PLAIN_COSTS = int, float
+_GOAL_TESTS = get_args(GoalTest)
 _ADVICE = "Pass ", LIMITS, " to say how far to go"
 
 
@@ -62,14 +68,15 @@ class Search:
         goals_only: bool = False,
         endless: bool = False,
         progress: bool | None = None,
+        custody: Custody = ALL_COPIES,
     ) -> None:
         prune = strategy.prune if prune is None else prune
         check_choice("prune", prune, POLICIES)
-        check_choice("goal_test", goal_test, get_args(GoalTest))
+        check_choice("goal_test", goal_test, _GOAL_TESTS)
         if "h" in strategy.measures or "f" in strategy.measures:
             _check_has_heuristic(problem, strategy)
 
-        self.runner = Runner(problem, self_loops=self_loops, checked=True)
+        self.runner = Runner(problem, self_loops=self_loops, checked=True, custody=custody)
         self.strategy = strategy._replace(prune=prune)
         self.tests_early = goal_test == "generate"
         self.ties = ties
@@ -83,6 +90,8 @@ class Search:
         is_depth_limited = guard.limits.depth < sys.maxsize and prune == strategy.prune
         by_depth = strategy.bound == "depth" or is_depth_limited
         self._new_policy = strategy.policy or partial(new_policy, prune, by_depth=by_depth)
+        if not self._new_policy().remembers and not trace:
+            self.runner.keep_little()
         self._reachability = ReachabilityCheck(problem, guard)
         self.between_steps: Callable[[Node, Frontier], None] | None = None
         """Is called now and then, with the node that has just been expanded."""
@@ -224,6 +233,8 @@ class Search:
 
     def _roots(self, starts: Starts, policy: Policy) -> list[Node]:
         """They are ordered as one node's children would be."""
+        if self.runner.monitor.merges:
+            self.runner.monitor.merges.kept = policy.states
         roots = [root_node(state, key, place) for place, (key, state) in enumerate(starts.items())]
         if self._uses_h:
             for root in roots:
@@ -239,8 +250,8 @@ class Search:
     def _add_root(self, root: Node, policy: Policy) -> None:
         root.number = self.generated - self._generated_before
         self.generated += 1
-        if policy.note_key:
-            policy.note_key(root.key)
+        if policy.note_state:
+            policy.note_state(root.key, root.state)
         if policy.note_node:
             policy.note_node(root)
         if self._history:
@@ -295,13 +306,17 @@ class Search:
         history = self._history
         # A history also notes the children that are repeated or forbidden, so it must see them.
         expand = moves_of or (runner.candidates if history else runner.expand)
-        known = frozenset() if history else policy.pruned_keys
+        known = {} if history else policy.pruned_keys
+        is_wanted = None
+        if policy.cheapest is not None and not history:
+            known = policy.cheapest
+            is_wanted = self._may_be_better
         is_as_given = not history and not self.ties.siblings
         labels = runner.labels
         heuristic = runner.problem.heuristic
         pruned_keys = policy.pruned_keys
         prunes = policy.prunes
-        note_key = policy.note_key
+        note_state = policy.note_state
         note_node = policy.note_node
         generated_before = self._generated_before
         max_nodes = self._max_nodes
@@ -312,11 +327,11 @@ class Search:
         def children_of(parent: Node) -> list[Node]:
             children = []
             depth = parent.depth + 1
-            moves = expand(parent.state, parent.key, known)
+            moves = expand(parent.state, parent.key, known, is_wanted)
             for label, state, key in moves if is_as_given else self._arranged(moves, parent):
                 action, move_cost = labels[label]
                 cost = parent.cost + move_cost
-                if key in pruned_keys or (prunes and prunes(key, cost, depth)):
+                if prunes(key, cost, depth) if prunes else key in pruned_keys:
                     continue
                 number = self.generated - generated_before
                 child = Node(state, key, parent, action, move_cost, depth, cost, number)
@@ -333,8 +348,8 @@ class Search:
                 children.append(child)
                 if history:
                     history.add(child)
-                if note_key:
-                    note_key(key)
+                if note_state:
+                    note_state(key, state)
                 elif note_node and (beaten := note_node(child)):
                     self._replace(beaten)
                 if tests_early and self._test_early(child) and self._goals_only:
@@ -342,6 +357,17 @@ class Search:
             return children
 
         return children_of
+
+    def _may_be_better(self, rival: Node, child: State, move: Sequence[State]) -> bool:
+        """Whether a move, whose cost has yet to be checked, may beat a node of the same key."""
+        parent: Node = self._current  # type: ignore[assignment]
+        cost = move[2] if len(move) == 3 else 1
+        if type(cost) not in _PLAIN_COSTS or not 0 <= cost < math.inf:
+            return True
+        excess = parent.cost + cost - rival.cost
+        return bool(
+            excess < 0 or (parent.depth + 1 < rival.depth and excess <= _SURELY * rival.cost)
+        )
 
     def _arranged(self, moves: list[Child], parent: Node) -> Iterable[Child]:
         """Put moves in the order of `ties`, and let the history note each as its turn comes."""

@@ -2,10 +2,9 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Generic
 
-from stategraph.model import Move, Solution
+from stategraph.model import Solution
 from stategraph.model.caller import Caller
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import S
@@ -95,8 +94,5 @@ def root_node(state: S, key: Hashable, number: int = 0) -> Node[S]:
 
 def path_to(last: Node, caller: Caller, *, solved: bool) -> Solution:
     nodes = last.lineage()
-    moves = [
-        Move(parent.state, child.action or "", child.state, child.move_cost)
-        for parent, child in pairwise(nodes)
-    ]
-    return caller.solution(nodes[0].state, moves, solved=solved)
+    labels = [(node.action or "", node.move_cost) for node in nodes[1:]]
+    return caller.solution_along([node.state for node in nodes], labels, solved=solved)

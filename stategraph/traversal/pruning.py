@@ -2,15 +2,19 @@
 
 import math
 import sys
-from collections.abc import Callable, Container, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Literal, get_args
 
+from stategraph.model.checks.merges import Firsts
 from stategraph.model.costs import Cost, cheaper
+from stategraph.model.freezing import State
 from stategraph.traversal.node import Node
 
 Prune = Literal["none", "path", "seen", "expanded", "best"]
 POLICIES: tuple[Prune, ...] = get_args(Prune)
+_state_of = attrgetter("state")
 
 Dominates = Callable[[Cost, int, Cost, int, Cost], bool]
 """Whether one path to a state makes another needless.
@@ -19,7 +23,7 @@ It takes the cost and the depth of the one, the same of the other, and a move's 
 """
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Policy:
     """The hooks that the search loop calls. With none, it prunes nothing: tree search.
 
@@ -28,12 +32,16 @@ class Policy:
 
     remembers: bool = False
     """What it prunes does not depend on where the search now stands."""
-    pruned_keys: Container[Hashable] = frozenset()
+    pruned_keys: Mapping[Hashable, object] = field(default_factory=dict)
     """The keys of children to prune at any cost and depth."""
+    cheapest: Mapping[Hashable, Node] | None = None
+    """For some keys, a node that prunes every child which costs more."""
+    states: Mapping[Hashable, State] | None = None
+    """A state that it has let in for each key, if it remembers them."""
     prunes: Callable[[Hashable, Cost, int], bool] | None = None
     """Whether to prune a child with this key, cost and depth."""
-    note_key: Callable[[Hashable], None] | None = None
-    """Notes the key of a child that was kept."""
+    note_state: Callable[[Hashable, State], None] | None = None
+    """Notes a child that was kept, by its key and its state."""
     note_node: Callable[[Node], Sequence[Node]] | None = None
     """Notes a child that was kept, and gives the nodes that it replaces."""
     note_removal: Callable[[Node], bool] | None = None
@@ -58,15 +66,15 @@ def new_policy(name: Prune, *, by_depth: bool) -> Policy:
         case "seen":
             return undominated(_is_no_deeper, forgets=True) if by_depth else _seen()
         case "expanded":
-            return _expanded(by_depth)
+            return _expanded_no_deeper() if by_depth else _expanded()
         case "best":
-            return undominated(_is_no_deeper_or_dearer) if by_depth else _cheapest()
+            return undominated(_is_no_deeper_or_dearer) if by_depth else cheapest()
 
 
 def _on_path() -> Policy:
     """Follows the current path as the search moves, so a deep one is not walked at each step."""
     path: list[Node] = []
-    keys: set[Hashable] = set()
+    keys: dict[Hashable, Node] = {}
 
     def move_to(node: Node) -> bool:
         # Climb until an ancestor is on the current path.
@@ -76,50 +84,65 @@ def _on_path() -> Policy:
             branch.append(above)
             above = above.parent
         while len(path) > branch[-1].depth:
-            keys.remove(path.pop().key)
+            del keys[path.pop().key]
         for step in reversed(branch):
             path.append(step)
-            keys.add(step.key)
+            keys[step.key] = step
         return True
 
     return Policy(pruned_keys=keys, note_removal=move_to)
 
 
 def _seen() -> Policy:
-    keys: set[Hashable] = set()
+    seen: dict[Hashable, State] = {}
 
     def forget(node: Node) -> None:
-        keys.discard(node.key)
+        seen.pop(node.key, None)
 
-    return Policy(remembers=True, pruned_keys=keys, note_key=keys.add, forget=forget)
+    return Policy(
+        remembers=True, pruned_keys=seen, states=seen, note_state=seen.__setitem__, forget=forget
+    )
 
 
-def _expanded(by_depth: bool) -> Policy:
-    depths: dict[Hashable, int] = {}
+def _expanded() -> Policy:
+    closed: dict[Hashable, State] = {}
+
+    def close(node: Node) -> bool:
+        size = len(closed)
+        closed.setdefault(node.key, node.state)
+        return len(closed) > size
+
+    return Policy(remembers=True, pruned_keys=closed, states=closed, note_removal=close)
+
+
+def _expanded_no_deeper() -> Policy:
+    closed: dict[Hashable, Node] = {}
 
     def prunes(key: Hashable, cost: Cost, depth: int) -> bool:
-        return key in depths and not (by_depth and depth < depths[key])
+        known = closed.get(key)
+        return known is not None and depth >= known.depth
 
     def close(node: Node) -> bool:
         if prunes(node.key, node.cost, node.depth):
             return False
-        depths[node.key] = node.depth
+        closed[node.key] = node
         return True
 
-    if by_depth:
-        return Policy(remembers=True, prunes=prunes, note_removal=close)
-    return Policy(remembers=True, pruned_keys=depths, note_removal=close)
+    states = Firsts(closed, _state_of)
+    return Policy(remembers=True, states=states, prunes=prunes, note_removal=close)
 
 
-def _cheapest() -> Policy:
+def cheapest(*, then_shortest: bool = False) -> Policy:
+    """Keeps the cheapest path to each state; of those, the first or else the shortest."""
     best: dict[Hashable, Node] = {}
 
     def prunes(key: Hashable, cost: Cost, depth: int) -> bool:
         known = best.get(key)
-        if known is None:
+        if known is None or cheaper(cost, known.cost, known.move_cost):
             return False
-        # The plain comparison settles most children without a call.
-        return cost >= known.cost or not cheaper(cost, known.cost, known.move_cost)
+        if then_shortest and depth < known.depth:
+            return cheaper(known.cost, cost, known.move_cost)
+        return True
 
     def note_node(node: Node) -> Sequence[Node]:
         known = best.setdefault(node.key, node)
@@ -128,7 +151,8 @@ def _cheapest() -> Policy:
         best[node.key] = node
         return [known]
 
-    return Policy(remembers=True, prunes=prunes, note_node=note_node)
+    states = Firsts(best, _state_of)
+    return Policy(remembers=True, cheapest=best, states=states, prunes=prunes, note_node=note_node)
 
 
 def undominated(dominates: Dominates, *, forgets: bool = False) -> Policy:
@@ -154,7 +178,11 @@ def undominated(dominates: Dominates, *, forgets: bool = False) -> Policy:
         kept[node.key].remove(node)
 
     return Policy(
-        remembers=True, prunes=prunes, note_node=note_node, forget=forget if forgets else None
+        remembers=True,
+        states=None if forgets else Firsts(kept, lambda nodes: nodes[0].state),
+        prunes=prunes,
+        note_node=note_node,
+        forget=forget if forgets else None,
     )
 
 

@@ -8,6 +8,7 @@ from stategraph.engines.exploration import check_problem
 from stategraph.engines.solutions import solution_of
 from stategraph.engines.sources import Source, to_arrays, with_ends
 from stategraph.model import AnyOf, Problem, Solution
+from stategraph.model.caller import Caller
 from stategraph.model.costs import Cost
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import State
@@ -33,7 +34,7 @@ class SearchSpace:
 
     def solution(self, goal: Node) -> Solution:
         """The moves to a node, in the user's own type."""
-        found = path_to(goal, self.decoder.caller, solved=True)
+        found = path_to(goal, Caller(self.problem), solved=True)
         arrays = self._arrays
         if arrays is None:
             return found

@@ -7,6 +7,7 @@ from typing import Literal
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, ModelError, OptionError, check_choice
 from stategraph.guard import Guard
+from stategraph.model.custody import ALL_COPIES, Custody, with_least_care
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.resources import collector_paused
@@ -119,31 +120,39 @@ def search(
             ", give the Problem one, or use traverse or explore",
         )
     chosen = as_strategy(strategy, width, backtrack)
-    kind = Bidirectional if strategy == "bidirectional" else Search
-    run = kind(
-        space.problem,
-        chosen,
-        Guard.of(max_states, max_depth, max_seconds),
-        prune=prune,
-        goal_test=goal_test,
-        ties=tie_break(ties, chosen, space.decoder),
-        self_loops=self_loops,
-        trace=trace,
-        goals_only=True,
-    )
-    if isinstance(run, Bidirectional):
-        run.start_from_goal(backward)
-    elif backward is not None:
+    if strategy != "bidirectional" and backward is not None:
         raise OptionError(BACKWARD, " applies only to bidirectional")
-    return run_to_goal(run, space, is_named=isinstance(strategy, str), may_compile=engine == "auto")
+    guard = Guard.of(max_states, max_depth, max_seconds)
+    tie_order = tie_break(ties, chosen, space.decoder)
+
+    def run_in(custody: Custody) -> SearchResult[S]:
+        run = (Bidirectional if strategy == "bidirectional" else Search)(
+            space.problem,
+            chosen,
+            guard,
+            prune=prune,
+            goal_test=goal_test,
+            ties=tie_order,
+            self_loops=self_loops,
+            trace=trace,
+            goals_only=True,
+            custody=custody,
+        )
+        if isinstance(run, Bidirectional):
+            run.start_from_goal(backward)
+        return run_to_goal(run, space, is_named=is_named, may_compile=engine == "auto")
+
+    is_named = isinstance(strategy, str)
+    with collector_paused():
+        # The user's own frontier cannot be used twice, so that search cannot begin again.
+        return with_least_care(run_in) if is_named else run_in(ALL_COPIES)
 
 
 def run_to_goal(
     run: Search, space: SearchSpace, *, is_named: bool, may_compile: bool
 ) -> SearchResult:
     """Run a search up to its first goal. `is_named` says that its frontier is not the user's."""
-    with collector_paused():
-        run, found = first_goal(run, may_compile=may_compile and is_named)
+    run, found = first_goal(run, may_compile=may_compile and is_named)
     solution = None
     status: Status = "limit" if run.is_cut_off else "unsolvable"
     if found:

@@ -21,10 +21,12 @@ from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_en
 from stategraph.errors import Hint, ModelError
 from stategraph.guard import Guard
 from stategraph.model import Problem
+from stategraph.model.custody import Custody, with_least_care
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.permutations.analysis import SMALL
 from stategraph.permutations.glance import Glance
+from stategraph.resources import collector_paused
 from stategraph.space import StateGraph
 from stategraph.traversal.loop import Search
 from stategraph.traversal.optimal_part import Answer, answer_from, enough_to_solve, with_every_goal
@@ -157,6 +159,17 @@ def _solve(
 
 
 def _by_astar(problem: Problem, guard: Guard, options: RunOptions) -> SearchResult:
-    run = Search(problem, STRATEGIES["astar"], guard, goals_only=True, progress=options.progress)
-    space = SearchSpace(problem, None, None)
-    return run_to_goal(run, space, is_named=True, may_compile=options.may_compile)
+    def run_in(custody: Custody) -> SearchResult:
+        run = Search(
+            problem,
+            STRATEGIES["astar"],
+            guard,
+            goals_only=True,
+            progress=options.progress,
+            custody=custody,
+        )
+        space = SearchSpace(problem, None, None)
+        return run_to_goal(run, space, is_named=True, may_compile=options.may_compile)
+
+    with collector_paused():
+        return with_least_care(run_in)

@@ -12,11 +12,11 @@ from stategraph.traversal.frontiers import (
     BestChild,
     Frontier,
     Order,
-    Priority,
     Queue,
     SortedStack,
     Stack,
     TwoSided,
+    by_priority,
 )
 from stategraph.traversal.pruning import Policy, Prune
 
@@ -64,7 +64,7 @@ def _stack(ties: Order) -> Frontier:
 
 
 def _by(attribute: str) -> Callable[[Order], Frontier]:
-    return partial(Priority, attrgetter(attribute))
+    return partial(by_priority, attrgetter(attribute))
 
 
 STRATEGIES = {

@@ -6,14 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
-from operator import attrgetter
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from stategraph.errors import ModelError, OptionError, check_choice
 from stategraph.model.freezing import S
 from stategraph.model.text import brief
 from stategraph.space.decoder import Decoder
-from stategraph.traversal.frontiers import Order, Rank
+from stategraph.traversal.frontiers import Order, Rank, newest_first, oldest_first
 from stategraph.traversal.node import Node
 from stategraph.traversal.strategies import Strategy
 
@@ -26,7 +25,7 @@ _NUMBER = re.compile(r"((?<![\w-])-?[0-9]+(?:\.[0-9]+)?|[0-9]+)")
 
 
 class TieBreak(NamedTuple):
-    rank: Order = attrgetter("number")
+    rank: Order = oldest_first
     """Orders nodes of equal priority. No two nodes have the same rank."""
     siblings: Order | None = None
     """Orders a node's children before they are generated, in place of rule order."""
@@ -35,7 +34,7 @@ class TieBreak(NamedTuple):
 
 
 OLDEST = TieBreak()
-NEWEST = TieBreak(lambda node: -node.number)
+NEWEST = TieBreak(newest_first)
 
 
 def tie_break(ties: Ties, strategy: Strategy, decoder: Decoder) -> TieBreak:

@@ -176,6 +176,14 @@ def test_such_an_object_may_first_appear_after_the_start():
     assert (len(sg.explore(problem)), sg.bfs(problem).status) == (2, "solved")
 
 
+def test_one_that_appears_late_in_a_list_is_filed_rightly():
+    def step(s, turns):
+        return [s[0] + 1, None if s[0] < 300 else Dial(0, turns)] if s[0] < 400 else None
+
+    problem = sg.Problem([0, None], [lambda s: step(s, 1), lambda s: step(s, 2)])
+    assert len(sg.explore(problem)) == 401
+
+
 def test_one_that_appears_too_late_to_be_filed_rightly_is_refused():
     rules = [lambda s: (s[0] + 1, None if s[0] < 300 else Dial(0)) if s[0] < 400 else None]
     with pytest.raises(sg.ModelError, match="__hash__ that agrees"):

@@ -7,7 +7,6 @@ import pytest
 from small_problems import three_bits
 
 import stategraph as sg
-from stategraph.model.checks import merges
 
 
 def on_workers(problem):
@@ -214,9 +213,9 @@ def test_the_check_ends_and_a_small_run_stays_small():
 
     problem = sg.Problem((0, 0), [step], key=lambda s: s[0])
     size = 5
-    assert len(sg.explore(problem)) == 5 and len(calls) < 60
+    assert len(sg.explore(problem)) == 5 and len(calls) < 70
     size = 20_000
-    assert len(sg.explore(problem)) == size and len(calls) < size + 60 + 2 * merges.MOST_CHECKS
+    assert len(sg.explore(problem)) == size and len(calls) < 1.05 * size
 
 
 def test_a_goal_may_differ_in_what_is_only_worked_out():
@@ -248,7 +247,7 @@ def test_objects_that_lead_to_one_another_are_not_examined_again_and_again():
     for city in cities:
         city.roads += [other for other in cities if other is not city]
     assert not sg.bfs(sg.Problem(cities[0], goal=City("D"), successors=successors))
-    assert calls == ["A", "B", "C"] * 2  # the second time to see that the moves are the same
+    assert calls == ["A", "B", "C"] * 3  # then to see that the moves are the same, and to sweep
 
 
 def test_a_long_line_of_uncompared_parents_is_no_trouble():

@@ -8,24 +8,25 @@ are also called on some states, and any difference is a refusal. Those states ar
 to a recording, the last ones on the way to the first goal, and another one now and then.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
-from stategraph.caching import cached_property
 from stategraph.compiler import routines
 from stategraph.compiler.budgets import Stopwatch
 from stategraph.compiler.compilation import Compilation
 from stategraph.compiler.compiled import Outgrown, disagreement
 from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.merged_rows import show_merges
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.states import CodedStates
 from stategraph.engines.compiled.parallel import ParallelSearch
 from stategraph.engines.compiled.shared import IDLE, Run
 from stategraph.engines.compiled.store import PASS_A_LIMIT, Store, sorted_goals
 from stategraph.engines.engine import EXPANDED, GOAL, Halt, Progress, Result, Window
-from stategraph.engines.python_engine import PythonEngine, listed
+from stategraph.engines.python_engine import PythonEngine
 from stategraph.engines.solutions import discoverers, discovery
 from stategraph.errors import ModelError
 from stategraph.guard import Limits
@@ -34,6 +35,7 @@ from stategraph.model.runner import MOST_MOVES, Runner
 from stategraph.model.solution import add_path
 from stategraph.resources import require_memory
 from stategraph.space.decoder import Decoder
+from stategraph.space.later_states import Classes, of_classes
 from stategraph.space.links import Ints
 from stategraph.space.self_loops import LoopLog, are_equal
 
@@ -325,34 +327,19 @@ class CompiledEngine:
     def result(self) -> Result:
         rows, moves, depth, flags = self._store.finish()
         runner = self._runner
-        coded = CodedStates(self.compiled, rows)
         left_out = self._loops.result(len(rows))
         keyed = runner.problem.key is not None
+        is_unsolvable = runner.problem.goal is not None and bool((flags == EXPANDED).all())
+        show_merges(self.compiled, rows, np.flatnonzero(flags & EXPANDED), thorough=is_unsolvable)
+        coded = CodedStates(self.compiled, rows)
+        keys_of = partial(_keys, runner)
         if keyed and not self.compiled.exact:
-            own = list(coded.own())
-            states, decoder = listed(runner.problem, own, list(map(runner.identity, own)))
+            states, decoder = of_classes(runner.problem, len(rows), coded.take_own, keys_of)
             return Result("compiled", states, decoder, moves, depth, flags, left_out)
-        classes = _Classes(runner, coded) if keyed else {}
+        classes = Classes(lambda: zip(keys_of(coded.own()), coded, strict=True)) if keyed else {}
         decoder = Decoder(runner.problem, coded.thaw(), keyed, classes)
         return Result("compiled", coded, decoder, moves, depth, flags, left_out)
 
 
-class _Classes(Mapping[Hashable, Hashable]):
-    """The node for each key, worked out when one is first asked for."""
-
-    def __init__(self, runner: Runner, states: CodedStates) -> None:
-        self._identity = runner.identity
-        self._states = states
-
-    @cached_property
-    def _nodes(self) -> dict[Hashable, Hashable]:
-        return dict(zip(map(self._identity, self._states.own()), self._states, strict=True))
-
-    def __getitem__(self, key: Hashable) -> Hashable:
-        return self._nodes[key]
-
-    def __iter__(self) -> Iterator[Hashable]:
-        return iter(self._nodes)
-
-    def __len__(self) -> int:
-        return len(self._states)
+def _keys(runner: Runner, states: Iterable[State]) -> list[Hashable]:
+    return list(map(runner.identity, states))

@@ -9,7 +9,10 @@ judge the values that a run has seen, and call a user's function only on real st
   `goals`           a goal that is not written as the states are
   `numbered_pairs`  pairs that begin with a cost or a state, where the action belongs
   `returns`         a function that lacks its ``return``
-`merges`          looks for states that count as one, but behave differently
+`merges`          looks for states that count as one, but behave differently. It uses:
+  `differences`     where two such states differ
+  `behaviour`       what one does and the other does not
+  `sweep`           a second pass over a space with no goal in it
 `repeats`         looks for rules that give other moves when they are asked again
 """
 

@@ -2,9 +2,8 @@
 
 `signs` looks for common mistakes, `repeats` for rules that remember, and `merges` for states that
 count as one but differ. All three see the first states. After that the monitor looks at fewer and
-fewer, unless states may hold *uncompared data*, which is more than their keys show. Then it sees
-every state, until the merge check has had its fill. An engine may deal with the states in between
-as it likes.
+fewer, but it looks until the run ends. If states may hold *uncompared data*, which is more than their
+keys show, it looks at more of them. An engine may deal with the states in between as it likes.
 """
 
 from collections.abc import Hashable, Sequence
@@ -14,13 +13,24 @@ from stategraph.model.checks import SAMPLED_STATES
 from stategraph.model.checks.merges import MergeCheck
 from stategraph.model.checks.repeats import RepeatCheck
 from stategraph.model.checks.signs import Checks
+from stategraph.model.checks.sweep import OtherMoves
 from stategraph.model.definition import Definition
-from stategraph.model.freezing import State, is_immutable
+from stategraph.model.freezing import State
 from stategraph.model.rules import Child, Label
-from stategraph.model.uncompared import all_data, may_hold_uncompared, opened
+from stategraph.model.uncompared import may_hold_uncompared
 
-_MOST_UNWATCHED = 255  # states in a row
+# The most states in a row that go unwatched. With one more they are primes, so that a pattern in
+# the space cannot keep in step with them.
+_MOST_UNWATCHED = 250
+_UNWATCHED_IN_MERGES = 60
 _ALL_THE_REST = 1 << 29
+
+_EARLY_MOVES = 5000
+_EARLY_MERGES = 300
+"""With uncompared data, every state is watched until there have been so many moves or merges."""
+CLOSE_MOVES = 300_000
+"""The same, for a run that asks for it with `Monitor.close_moves`."""
+_MOVES_A_LOOK = 256
 
 
 class Monitor:
@@ -32,69 +42,74 @@ class Monitor:
         merges: MergeCheck | None,
     ) -> None:
         """`merges` is `None` in a run whose answer does not rest on the states' keys."""
-        self._caller = caller
-        self._is_keyed = problem.key is not None
+        self._is_explicit = caller.explicit is not None
         self.checks = Checks(caller, problem, labels)
         self.repeats = RepeatCheck(caller, problem)
         self.merges = merges
         self._watched = 0
         self.unwatched = 0
         """How many of the next states the checks need not see."""
-        self.has_uncompared_data = self._is_keyed
-        self.trusts_children = merges is not None
-        """Whether an immutable state's children of the same type are taken to be immutable too."""
-        self.engine_reports_merges = False
-        """The engine tells objects apart by all their attributes, and calls `see_merge`."""
-
-    @property
-    def _open_merges(self) -> MergeCheck | None:
-        return None if self.merges is None or self.merges.is_over else self.merges
+        self._visited = 0
+        self._moves = 0
+        self._recent: list[tuple[State, Hashable]] = []
+        """The states that the merge check has yet to see, with their keys."""
+        self.has_uncompared_data = problem.key is not None
+        self.close_moves = 0
+        """So many moves are watched without a gap, in a run that cannot be swept at its end."""
 
     @property
     def is_busy(self) -> bool:
         """Whether the checks still need each state's moves, which compiled code cannot show."""
-        return self._watched < SAMPLED_STATES or (self._is_keyed and self._open_merges is not None)
+        needs_more = self.has_uncompared_data and self._moves < self.close_moves
+        return self._watched < SAMPLED_STATES or needs_more
 
-    def watch(self, state: State, key: Hashable, moves: list[Child]) -> list[Child]:
-        """Show the checks all of a state's moves, if they are due, and return those moves."""
+    def watch(self, state: State, key: Hashable, moves: list[Child]) -> None:
+        """Show the checks all of a state's moves, if they are due."""
         if self.unwatched:
             self.unwatched -= 1
-            return moves
+            return
         self._watched += 1
-        if not self.has_uncompared_data and self._finds_uncompared_data(state, moves):
-            self.has_uncompared_data = True
-            if any(child is own_key and not is_immutable(child) for _, child, own_key in moves):
-                # A child was trusted to be its own key, and is not.
-                self.trusts_children = False
-                moves = [(label, child, self._caller.identity(child)) for label, child, _ in moves]
-        if not self._caller.explicit:
+        if not self._is_explicit:
             self.checks.see_moves(state, key, moves)
             self.repeats.see(state, key, moves)
-        merges = self._open_merges
-        if merges is None:
+        if self.merges is None:
             self.unwatched = _ALL_THE_REST
-        elif self.has_uncompared_data:
-            merges.meet([(state, key), *[move[1:] for move in moves]])
-        else:
-            self.unwatched = min(max(self._watched - SAMPLED_STATES, 0), _MOST_UNWATCHED)
-        return moves
+            return
+        # It looks at earlier states only, since the run has yet to take in this one's children.
+        if len(self._recent) >= _MOVES_A_LOOK or self._watched == SAMPLED_STATES:
+            self._look(self.merges)
+        self._moves += len(moves)
+        self._recent.append((state, key))
+        self._recent += [move[1:] for move in moves]
+        if self._watched > SAMPLED_STATES:
+            self.unwatched = self._gap(self.merges)
+        self._visited += 1 + self.unwatched
 
-    def _finds_uncompared_data(self, state: State, moves: list[Child]) -> bool:
-        states = (state, *[child for _, child, _ in moves])
-        if self.engine_reports_merges:
-            states = tuple(map(opened, states))
-        return may_hold_uncompared(states)
+    def _gap(self, merges: MergeCheck) -> int:
+        thinning = self._watched - SAMPLED_STATES
+        if not self.has_uncompared_data:
+            return min(thinning, _MOST_UNWATCHED)
+        is_early = self._moves < _EARLY_MOVES and merges.met < _EARLY_MERGES
+        return 0 if is_early or self.is_busy else min(thinning, _UNWATCHED_IN_MERGES)
 
-    def see_merge(self, state: State, first: State, key: Hashable) -> None:
-        """Begin to check merges, if this state holds something else than the first of its key."""
-        merges = self._open_merges
-        if merges and all_data(state) != all_data(first):
-            self.has_uncompared_data = True
-            self.unwatched = 0
-            merges.meet([(first, key), (state, key)])
+    def _look(self, merges: MergeCheck) -> None:
+        recent = self._recent
+        self._recent = []
+        if not self.has_uncompared_data:
+            self.has_uncompared_data = may_hold_uncompared(tuple([state for state, _ in recent]))
+        if self.has_uncompared_data:
+            merges.meet(recent)
+            merges.advance(self._visited)
 
     def see_root(self, state: State, key: Hashable) -> None:
         """Have a state that no move led to checked against others of its key."""
-        merges = self._open_merges
-        if merges and (self.has_uncompared_data or may_hold_uncompared(state)):
-            merges.meet([(state, key)])
+        if self.merges and (self.has_uncompared_data or may_hold_uncompared(state)):
+            self.has_uncompared_data = True
+            self.merges.meet([(state, key)])
+
+    def finish_merges(self, other_moves: OtherMoves | None, *, thorough: bool) -> None:
+        """See `MergeCheck.finish`."""
+        if self.merges:
+            self._look(self.merges)
+            if self.has_uncompared_data:
+                self.merges.finish(other_moves, thorough=thorough)

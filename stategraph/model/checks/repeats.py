@@ -5,14 +5,14 @@ rules more than once on a state, so moves would go missing, and a goal might see
 """
 
 import sys
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from contextlib import suppress
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from stategraph.errors import ModelError
 from stategraph.model.caller import Caller
-from stategraph.model.checks.merges import Examine
+from stategraph.model.checks.behaviour import Examine
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
 from stategraph.model.rules import Child
@@ -26,8 +26,8 @@ _IN_PASSING = 16
 class _Expansion(NamedTuple):
     state: State
     key: Hashable
-    children: dict[Hashable, State]
-    """By their keys. Actions play no part, since they may hold a count of the calls."""
+    moves: list[Child]
+    """Their actions play no part, since they may hold a count of the calls."""
 
 
 _EVIDENCE: WeakKeyDictionary[object, _Expansion] = WeakKeyDictionary()
@@ -44,15 +44,21 @@ class RepeatCheck:
         self._to_skip = 0
         self._seen = 0
 
-    def see(self, state: State, key: Hashable, moves: Iterable[Child]) -> None:
+    def see(self, state: State, key: Hashable, moves: list[Child]) -> None:
         """Note what the rules gave, before `forbid` had its say."""
         self._seen += 1
         if self._to_skip:
             self._to_skip -= 1
             return
         self._to_skip = self._seen // _THINNING
-        children = {child_key: child for _, child, child_key in moves}
-        self._sample.append(_Expansion(state, key, children))
+        self._sample.append(_Expansion(state, key, moves))
+
+    def check_first(self, examine: Examine) -> None:
+        """Ask again about the first state alone."""
+        for state, key, moves in self._sample[:1]:
+            # The run was given up, so its quick keys may be wrong.
+            moves = [(label, child, self._caller.identity(child)) for label, child, _ in moves]
+            self._ask_again(examine, [_Expansion(state, key, moves)])
 
     def finish(self, examine: Examine, *, thorough: bool, is_costly: bool) -> None:
         """Ask again, and end the check. Unless `thorough`, only a few states are asked about."""
@@ -64,6 +70,9 @@ class RepeatCheck:
             sample = sample[:1] if is_start_enough else sample[:-1:_IN_PASSING] + sample[-1:]
         elif earlier := self._earlier_evidence(sample):
             sample.insert(0, earlier)
+        self._ask_again(examine, sample)
+
+    def _ask_again(self, examine: Examine, sample: list[_Expansion]) -> None:
         answers = examine([(first.state, first.key) for first in sample]) if sample else ()
         for first, again in zip(sample, answers, strict=True):
             if again is None and self._caller.forbidden(first.state):
@@ -80,11 +89,12 @@ class RepeatCheck:
         return None
 
     def _compare(self, first: _Expansion, now: dict[Hashable, State]) -> None:
-        for key, child in first.children.items():
+        children = {key: child for _, child, key in first.moves}
+        for key, child in children.items():
             if key not in now and not self._caller.forbidden(child):
                 raise self._changed(first, f"no longer gave the move to {brief(child)}")
         for key, child in now.items():
-            if key not in first.children:
+            if key not in children:
                 raise self._changed(first, f"gave a new move, to {brief(child)}")
 
     def _changed(self, first: _Expansion, how: str) -> ModelError:

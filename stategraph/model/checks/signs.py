@@ -28,8 +28,8 @@ from stategraph.errors import ModelError
 from stategraph.model.any_of import members_of
 from stategraph.model.caller import Caller
 from stategraph.model.checks import SAMPLED_STATES, mistake
+from stategraph.model.checks.behaviour import Successor
 from stategraph.model.checks.goals import GoalShape, unusual_goals
-from stategraph.model.checks.merges import Successor
 from stategraph.model.checks.numbered_pairs import (
     are_found_in_moves,
     are_like_costs,
@@ -310,17 +310,17 @@ def _check_equal_to_copies(what: str, states: Mapping[Hashable, State]) -> None:
             )
 
 
-def check_result(problem: Definition, rule: Rule | None, state: State, child: State) -> None:
+def check_result(problem: Definition, rule: str | None, state: State, child: State) -> None:
     """For a result of another type than the state. `rule` is `None` if `successors` gave it."""
     if not problem.check:
         return
     if rule is not None and isinstance(child, GeneratorType):
-        raise mistake(f"rule {rule.name!r} returned a generator; {YIELDS}")
+        raise mistake(f"rule {rule!r} returned a generator; {YIELDS}")
     if isinstance(child, _BOOLS):
         known = state, *problem.starts, *members_of(problem.goal)
         stands_for_one = child and isinstance(state, Number)  # as `not 0` does
         if not (stands_for_one or any(isinstance(other, _BOOLS) for other in known)):
-            who = "successors gave" if rule is None else f"rule {rule.name!r} returned"
+            who = "successors gave" if rule is None else f"rule {rule!r} returned"
             raise _no_state(who, child, state)
 
 

@@ -220,6 +220,9 @@ class _CompiledSearch(Search):
                 return
         if job.least_f_over_bound < _NO_BOUND:
             self._least_f_over_bound = job.least_f_over_bound
+        if policy.remembers:
+            is_unsolvable = job.stage == shared.OVER and not (self._is_at_limit or self.is_cut_off)
+            self.searcher.show_merges(thorough=is_unsolvable)
         if job.stage == shared.SOLVED:
             self._is_solved = True
             place, choices = self.searcher.route()

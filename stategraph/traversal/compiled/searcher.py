@@ -9,6 +9,7 @@ from stategraph.compiler.compilation import Compilation
 from stategraph.compiler.compiled import disagreement
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine import loading
+from stategraph.compiler.merged_rows import show_merges
 from stategraph.compiler.refusal import Refusal
 from stategraph.engines.compiled.store import grow, sorted_goals, table_size
 from stategraph.model.costs import Cost
@@ -179,6 +180,12 @@ class Searcher:
         compiled = self._compiled
         output = compiled.program.run(routine, compiled.pack([state]), compiled.learn)
         return list(output.words.tolist())
+
+    def show_merges(self, *, thorough: bool) -> None:
+        """See `merged_rows.show_merges`."""
+        nodes = self._arrays["nodes"][: self.job.size * shared.NODE_WORDS]
+        expanded = np.flatnonzero(nodes[shared.FLAGS :: shared.NODE_WORDS] == 0)
+        show_merges(self._compiled, self.rows, expanded, thorough=thorough)
 
     def route(self) -> tuple[int, list[int]]:
         """To the goal that was found: the place of its root, and then its choices."""

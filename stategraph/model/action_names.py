@@ -1,0 +1,61 @@
+"""The names of a run's actions. To write one out takes longer than most moves do, so it is kept."""
+
+import marshal
+from collections.abc import Hashable
+
+from stategraph.model.equality import has_only_attributes
+from stategraph.model.freezing import ATOMS, State
+from stategraph.model.ledger import Ledger
+from stategraph.model.records import Record, is_intact
+from stategraph.model.rules import action_name
+
+_MOST_OBJECTS = 2000
+"""So many are known by their identity. Any more are likely to be made anew for each move."""
+
+
+class ActionNames:
+    def __init__(self) -> None:
+        self._by_spelling: dict[Hashable, str] = {}
+        self._by_id: dict[int, tuple[str, Record | None, State]] = {}
+        """A name, with the record that shows whether it still holds, and its object."""
+
+    def of(self, action: State) -> str:
+        """What `action_name` gives."""
+        kind = type(action)
+        if kind is not tuple and kind is not int and (known := self._by_id.get(id(action))):
+            name, record, _ = known
+            if record is None or is_intact(record):
+                return name
+        spelling = action if kind is int else _spelling(action)
+        if known_name := self._by_spelling.get(spelling):
+            return known_name
+        name = action_name(action)
+        if spelling is not None:
+            self._by_spelling[spelling] = name
+        if kind is not tuple and kind is not int and len(self._by_id) < _MOST_OBJECTS:
+            self._keep(action, name)
+        return name
+
+    def _keep(self, action: State, name: str) -> None:
+        ledger = Ledger()
+        record = ledger.note(action)
+        if not ledger.is_blind:
+            self._by_id[id(action)] = name, record if len(record) > 2 else None, action
+
+
+def _spelling(action: State) -> Hashable:
+    """What tells an action from others, even (1, 2) from (True, 2); `None` if that is slow."""
+    kind = type(action)
+    if kind is tuple or kind is list or kind in ATOMS:
+        held = action
+    elif has_only_attributes(kind):
+        held = *vars(action), *vars(action).values()
+    elif isinstance(action, tuple) and not kind.__dictoffset__:
+        held = tuple(tuple.__iter__(action))
+    else:
+        return None
+    try:
+        return kind, marshal.dumps(held, 2)
+    except ValueError:  # it holds an enum, or an object
+        is_flat = type(held) is tuple and ATOMS.issuperset(map(type, held))
+        return (kind, held, *map(type, held)) if is_flat else None

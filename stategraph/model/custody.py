@@ -1,0 +1,300 @@
+"""Keeping a run's states safe from the user's functions, with as few copies as they allow.
+
+A function may edit the state that it is handed, or keep a state that it has given and edit that
+later. The run must come out as if every call had had a copy. Most functions edit nothing, so a
+`Custody` trusts them, and then verifies:
+
+1. The first mutable states are on *trial*. They are copied for every call, and a `Ledger` shows
+   which of the copies were edited. That sets the `Care` for the rest of the run.
+2. From then on, a state that is not copied is noted in the ledger. It is checked after its
+   expansion, and again before the run gives any answer or error.
+3. If one was edited after all, the edits are undone, and `with_least_care` runs it all again with
+   more care.
+
+A run that cannot begin again takes all care from the start.
+"""
+
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from functools import partial
+
+from stategraph.caching import cached_property
+from stategraph.model.copying import Copier, copier
+from stategraph.model.equality import has_only_attributes
+from stategraph.model.freezing import State, T, are_immutable, copy_state, with_attributes
+from stategraph.model.ledger import Ledger
+from stategraph.model.records import Record, is_intact
+
+Lender = Callable[[State], State]
+"""Gives what a function is handed in place of a state."""
+
+_TRIAL_STATES = 8
+_TRIAL_ITEMS = 5000  # in all the copies; large states end the trial sooner
+_BATCH = 512  # states that are presumed immutable
+_MOST_NOTES = 1 << 14  # in a run that forgets its states
+
+
+class Care(IntEnum):
+    """What is copied. Each includes those before it."""
+
+    NONE = 0
+    """Nothing, since the states are immutable."""
+    NOTES = 1
+    """Nothing, but the states are noted in the ledger."""
+    RULES = 2
+    """The argument of a rule or of `successors`, but for its links and shared parts."""
+    TESTS = 3
+    """That of the goal, `forbid` and the heuristic too."""
+    ALL = 4
+    """Every argument and every result, whole."""
+
+
+class Edited(BaseException):
+    """A state that was not copied has changed. No handler of errors may take this for one."""
+
+
+class Custody:
+    """The lenders are `None` where a function gets the state itself, with nothing to note."""
+
+    for_rules: Callable[[State], Copier] | None
+    """Gives a function that makes an argument for each of a state's rules."""
+    for_tests: Lender | None
+    for_key: Lender | None
+    adopt: Callable[[State], object] | None
+    """Takes a new child as it is. If this is `None`, a child must go through `receive`."""
+
+    def __init__(self, least: Care = Care.ALL) -> None:
+        self._least = least
+        self.forgets = False
+        """The run keeps few of its states, so the ledger must not keep them all."""
+        self.before_repeat: Callable[[], None] | None = None
+        """Is called when the run has been given up, and is about to begin again."""
+        self._presumed: list[State] = []
+        self._lent: list[State] = []
+        self._trial: list[tuple[Care, Record]] | None = None
+        """The record of each copy, with the care that an edit to it calls for."""
+        self._released = self._next_review = 0
+        self._take(Care.ALL)
+
+    def begin(self, starts: Iterable[State], before_repeat: Callable[[], None]) -> None:
+        """Until this is called, it takes all care."""
+        if self._least is Care.ALL:
+            return
+        self.before_repeat = before_repeat
+        if self._least is Care.NONE and are_immutable(list(starts)):
+            self._take(Care.NONE)
+        else:
+            self._begin_trial()
+
+    def _take(self, care: Care) -> None:
+        self.care = care
+        self.watches = Care.NONE < care < Care.ALL
+        """Whether `release` must follow each expansion."""
+        if care is Care.NONE:
+            self.for_rules = self.for_tests = self.for_key = None
+            self.adopt = self._presume
+        elif care is Care.ALL:
+            self.for_rules = copier
+            self.for_tests = self.for_key = copy_state
+            self.adopt = None
+        else:
+            self.for_rules = self._copier if care >= Care.RULES else None
+            self.for_tests = self._copy if care is Care.TESTS else self.ledger.lend
+            self.for_key = self.ledger.lend
+            self.adopt = self.ledger.note
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger()
+
+    def presume_all(self, states: list[State]) -> None:
+        """These states have been taken for immutable."""
+        self._presumed += states
+        self._check_presumed()
+
+    def _presume(self, state: State) -> None:
+        """To look at many states at once is far quicker than one by one."""
+        self._presumed.append(state)
+        if len(self._presumed) == _BATCH:
+            self._check_presumed()
+
+    def _check_presumed(self) -> None:
+        if not are_immutable(self._presumed):
+            raise Edited
+        self._presumed.clear()
+
+    def receive(self, child: State) -> State:
+        """The run's own state, for one that a function has given."""
+        if self.care is Care.NONE:
+            if are_immutable([child]):
+                return child
+            self._begin_trial()
+        if self._trial is not None:
+            self._trial.append((Care.ALL, self.ledger.note(child)))
+        elif self.care is not Care.ALL:
+            self.ledger.note(child)
+            return child
+        return copy_state(child)
+
+    def drop(self, child: State) -> None:
+        """The run does not keep this child after all."""
+        if self.adopt and self.watches and not self.ledger.close(child, keep=False):
+            raise Edited
+
+    def release(self, state: State) -> None:
+        """A state has been expanded."""
+        self._released += 1
+        if self._trial is not None:
+            size = sum(len(record) for _, record in self._trial)
+            if self._released >= _TRIAL_STATES or size > _TRIAL_ITEMS:
+                self._end_trial(self._trial)
+            return
+        if self._lent:
+            self._take_back_copies()
+        if not self.ledger.close(state):
+            raise Edited
+        if self._released >= self._next_review:
+            self._review()
+
+    def _review(self) -> None:
+        """Do what is due ever more seldom."""
+        ledger = self.ledger
+        self._next_review = self._released + (_BATCH if self.forgets else self._released)
+        if not ledger.are_shared_intact():
+            raise Edited
+        if self.forgets and len(ledger.open) + len(ledger.closed) > _MOST_NOTES:
+            self.verify()
+            ledger.clear()
+
+    def verify(self) -> None:
+        """Raise `Edited` unless all that the run has done so far stands."""
+        if self._presumed:
+            self._check_presumed()
+        if self.adopt and self.watches and not self.ledger.is_intact():
+            raise Edited
+
+    def end(self) -> None:
+        """Any later call gets a copy, since the run can no longer begin again."""
+        self._least = Care.ALL
+        self._trial = None
+        self.before_repeat = None
+        vars(self).pop("ledger", None)
+        self._take(Care.ALL)
+
+    # The trial
+
+    @property
+    def is_on_trial(self) -> bool:
+        return self._trial is not None
+
+    def _begin_trial(self) -> None:
+        self._take(Care.ALL)
+        self._trial = []
+        self._released = 0
+        self.watches = True
+        self.for_rules = lambda state: partial(self._on_trial, Care.RULES, state)
+        self.for_tests = partial(self._on_trial, Care.TESTS)
+        self.for_key = partial(self._on_trial, Care.ALL)
+
+    def _on_trial(self, care: Care, state: State) -> State:
+        copy = copy_state(state)
+        if self._trial is not None:
+            self._trial.append((care, self.ledger.note(copy)))
+        return copy
+
+    def _end_trial(self, trial: list[tuple[Care, Record]]) -> None:
+        needed = [care for care, record in trial if not is_intact(record)]
+        if self.ledger.is_blind:
+            needed.append(Care.ALL)
+        self._trial = None
+        self.ledger = Ledger(learns=True)
+        self._take(max(self._least, Care.NOTES, *needed))
+
+    # Copies that keep their links
+
+    def _copier(self, state: State) -> Copier:
+        copy = _copier_within(self.ledger.lend(state), self.ledger)
+
+        def lend() -> State:
+            made = copy()
+            self.ledger.expect(made)
+            self._lent.append(made)
+            return made
+
+        return lend
+
+    def _copy(self, state: State) -> State:
+        return _copier_within(self.ledger.lend(state), self.ledger)()
+
+    def _take_back_copies(self) -> None:
+        """A copy that a child holds as its parent must stay as the rules have left it."""
+        ledger = self.ledger
+        for copy in self._lent:
+            if ledger.forget_expected(copy) and (ledger.links or id(copy) in ledger.stops):
+                ledger.note(copy)
+                ledger.close(copy)
+        self._lent.clear()
+
+
+def _copier_within(state: State, ledger: Ledger) -> Copier:
+    """Like `copier`, but the attributes that are links or shared parts are not copied."""
+    kind = type(state)
+    stops = ledger.stops
+    if not (stops or ledger.links) or not has_only_attributes(kind):
+        return copier(state)
+    named = vars(state)
+    kept = {name: part for name, part in named.items() if name in ledger.links or id(part) in stops}
+    copy_rest = copier(with_attributes(kind, named | dict.fromkeys(kept)))
+
+    def copy() -> State:
+        made = copy_rest()
+        vars(made).update(kept)
+        return made
+
+    return copy
+
+
+class _Itself(Custody):
+    """For the nodes of a written-out graph, which are never copied."""
+
+    def _take(self, care: Care) -> None:
+        super()._take(Care.NONE)
+        self.adopt = id  # which does nothing
+
+    def receive(self, child: State) -> State:
+        return child
+
+
+ALL_COPIES = Custody()
+NO_COPIES: Custody = _Itself()
+
+
+def with_least_care(run: Callable[[Custody], T]) -> T:
+    """What a run gives in the least `Care` under which none of its states is edited."""
+    least = Care.NONE
+    while True:
+        custody = Custody(least)
+        try:
+            try:
+                answer = run(custody)
+            except Exception:
+                custody.verify()  # an edit may have caused it
+                raise
+            custody.verify()
+        except Edited:
+            least = _after(custody.care)
+            custody.ledger.restore()  # a rule may have given the user's own objects as states
+        else:
+            custody.end()
+            return answer
+        before_repeat = custody.before_repeat
+        custody.end()
+        if before_repeat:
+            before_repeat()
+
+
+def _after(care: Care) -> Care:
+    """The care for the next run. Nothing tells which function has made a late edit."""
+    if care is Care.NONE:
+        return Care.NOTES
+    return Care.TESTS if care < Care.TESTS else Care.ALL
