@@ -93,7 +93,7 @@ def run_abstractly(
             after = b
         elif kind in _ARITHMETIC:
             registers[d] = _computed(kind, value, registers[b])
-        elif kind == op.LOOK_UP:
+        elif kind == op.LOOK_UP and not value:
             arguments = [registers[register] for register in listed]
             registers[d], registers[d + 1] = _looked_up(compiled, b, arguments)
         elif kind == op.EMIT:

@@ -31,6 +31,9 @@ from stategraph.space.links import Ints
 
 _MISSES_A_RECORDING = 100
 """To record one path takes about as long as so many misses of the memo."""
+_ITEMS_A_MISS = 400
+"""A table of so many items for each of its misses is worth copying, since more misses will come."""
+_MISSES_A_LOOK = 300
 
 
 class Outgrown(Exception):
@@ -53,9 +56,11 @@ class Compiled:
         packing = source if isinstance(source, Packing) else guess_packing(runner, source)
         self.form, self.key_form, self.exact, self.codes, layout, self.goals = packing
         self.runner = runner
+        self.copies_tables = isinstance(source, Sample)
+        """Rows from elsewhere could not be carried through the `Rebuild` that this takes."""
         self.has_sets = any(type(part) is BitSet for part in self.form.walk())
         self._evaluator = Evaluator(self.codes)
-        self._row = Row(self.form, self.key_form, runner.labeller.of_action)
+        self._row = Row(self.form, self.key_form, runner.labeller)
         self._functions: dict[tuple[routines.Function, Callable[..., None]], tuple[int, str]] = {}
         """For each function and driver: the number of its routine, and its name in messages."""
         self._effort = Counter[tuple[Place, str]]()
@@ -211,7 +216,17 @@ class Compiled:
             table = self._interpreter.table(self.program.code[machine.pc + 3])
             name = getattr(table.function, "__name__", "")
             self._effort[table.place, name] += 1
+            if not self._effort[table.place, name] % _MISSES_A_LOOK:
+                self._copy_if_due(self._effort[table.place, name])
         return True
+
+    def _copy_if_due(self, misses: int) -> None:
+        """Have a table copied, once its misses have cost what that would, with a new program."""
+        mark, size = self._interpreter.missed_container() or (None, 0)
+        is_repaid = misses * _ITEMS_A_MISS >= size and 4 * misses >= self._effort.total()
+        if mark is not None and mark not in self.codes.large and is_repaid and self.copies_tables:
+            self.codes.large.add(mark)
+            raise Rebuild
 
     def _record_path(self, *, is_first: bool) -> Place:
         """Record the path of the row at hand, and return the line at which it left known code."""

@@ -65,7 +65,7 @@ class Guesser:
             return BitSet(path, cls, self._codes)
         if cls is np.ndarray:
             return self._array(path, values)
-        if cls in (str, tuple, list, deque) or (issubclass(cls, tuple) and hasattr(cls, "_fields")):
+        if cls in (str, tuple, list, deque) or purity.builtin_base(cls) is tuple:
             return self._sequence(path, cls, values, many)
         if cls in _DICTS or (cls is FrozenDict and self._frozen):
             return self._dict(path, cls, values, many)

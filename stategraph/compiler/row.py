@@ -9,8 +9,6 @@ The functions in `routines` call a `Row`'s five intrinsics:
 ``answer``  puts out the state with a value
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from stategraph.compiler.forms import Fixed, Form, FormMismatch, Growing
@@ -22,6 +20,7 @@ from stategraph.compiler.recording.values import (
     INPUT_STATE,
     Dyn,
     HeapList,
+    Seq,
     Value,
     Virtual,
     Wide,
@@ -32,16 +31,28 @@ from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.compiler.semantics.copying import deep_copy
 from stategraph.compiler.semantics.overloads import Intrinsic
 from stategraph.model.freezing import freeze
+from stategraph.model.labels import Labeller
+from stategraph.model.rules import AFTER_TARGET
 
-Labeller = Callable[[object, object], int]
-"""Gives the label for an action and a cost."""
 Lengths = tuple[tuple[int, int], ...]
 """The cells that the lengths of a state's sequences fix, each with its word."""
 
 
 @purity.calling(text=True)
 def _label(action: object, cost: object, labeller: Labeller) -> int:
-    return labeller(action, cost)
+    return labeller.of_action(action, cost)
+
+
+def _is_same(a: Value, b: Value) -> bool:
+    """Whether two values are likely to be one object. A tuple loses its identity at a join."""
+    if a is b:
+        return True
+    if type(a) is Dyn:
+        return type(b) is Dyn and a.register == b.register
+    if type(a) is Seq:
+        is_alike = type(b) is Seq and a.cls is b.cls and len(a.items) == len(b.items)
+        return is_alike and all(map(_is_same, a.items, b.items))
+    return False
 
 
 def _may_change(cell: int, new: Value, known: dict[int, int]) -> bool:
@@ -97,6 +108,8 @@ class Row:
         cells = self._stored(r, self._form, child)
         known = dict(row.tag)
         changes = [(cell, new) for cell, new in enumerate(cells) if _may_change(cell, new, known)]
+        if self._labeller.names_after_targets and _is_same(action, child):
+            action = AFTER_TARGET
         label = r.pure(_label, action, cost, self._labeller, result=int)
         self._emit(r, r.register(label), changes)
 

@@ -213,7 +213,9 @@ class FastPath:
                             else:
                                 action, child = move
                                 spelling = dumps(action, 2) if spells else action
-                                label = find_label(spelling) if type(action) is action_type else None
+                                label = (
+                                    find_label(spelling) if type(action) is action_type else None
+                                )
                         except (TypeError, ValueError):
                             label = None
                         if label is None or child is None:

@@ -4,27 +4,25 @@ import marshal
 from collections.abc import Hashable
 
 from stategraph.model.equality import has_only_attributes
-from stategraph.model.freezing import ATOMS, State
-from stategraph.model.ledger import Ledger
-from stategraph.model.records import Record, is_intact
+from stategraph.model.freezing import ATOMS, State, are_immutable, is_immutable
 from stategraph.model.rules import action_name
 
-_MOST_OBJECTS = 2000
+_MOST_OBJECTS = 20_000
 """So many are known by their identity. Any more are likely to be made anew for each move."""
 
 
 class ActionNames:
     def __init__(self) -> None:
         self._by_spelling: dict[Hashable, str] = {}
-        self._by_id: dict[int, tuple[str, Record | None, State]] = {}
-        """A name, with the record that shows whether it still holds, and its object."""
+        self._by_id: dict[int, tuple[State, dict[str, State] | None, str]] = {}
+        """An object, the attributes that it had unless it is immutable, and its name."""
 
     def of(self, action: State) -> str:
         """What `action_name` gives."""
         kind = type(action)
         if kind is not tuple and kind is not int and (known := self._by_id.get(id(action))):
-            name, record, _ = known
-            if record is None or is_intact(record):
+            _, named, name = known
+            if named is None or named == action.__dict__:
                 return name
         spelling = action if kind is int else _spelling(action)
         if known_name := self._by_spelling.get(spelling):
@@ -37,10 +35,10 @@ class ActionNames:
         return name
 
     def _keep(self, action: State, name: str) -> None:
-        ledger = Ledger()
-        record = ledger.note(action)
-        if not ledger.is_blind:
-            self._by_id[id(action)] = name, record if len(record) > 2 else None, action
+        if is_immutable(action):
+            self._by_id[id(action)] = action, None, name
+        elif has_only_attributes(type(action)) and are_immutable(vars(action).values()):
+            self._by_id[id(action)] = action, dict(vars(action)), name
 
 
 def _spelling(action: State) -> Hashable:

@@ -21,7 +21,16 @@ from functools import partial
 from stategraph.caching import cached_property
 from stategraph.model.copying import Copier, copier
 from stategraph.model.equality import has_only_attributes
-from stategraph.model.freezing import State, T, are_immutable, copy_state, with_attributes
+from stategraph.model.freezing import (
+    ATOMS,
+    State,
+    T,
+    are_immutable,
+    copy_state,
+    copy_together,
+    is_unshared,
+    with_attributes,
+)
 from stategraph.model.ledger import Ledger
 from stategraph.model.records import Record, is_intact
 
@@ -35,7 +44,7 @@ _MOST_NOTES = 1 << 14  # in a run that forgets its states
 
 
 class Care(IntEnum):
-    """What is copied. Each includes those before it."""
+    """What is copied."""
 
     NONE = 0
     """Nothing, since the states are immutable."""
@@ -44,7 +53,7 @@ class Care(IntEnum):
     RULES = 2
     """The argument of a rule or of `successors`, but for its links and shared parts."""
     TESTS = 3
-    """That of the goal, `forbid` and the heuristic too."""
+    """That of the goal, `forbid` and the heuristic; and a rule's too, unless the trial clears it."""
     ALL = 4
     """Every argument and every result, whole."""
 
@@ -209,6 +218,8 @@ class Custody:
         self._trial = None
         self.ledger = Ledger(learns=True)
         self._take(max(self._least, Care.NOTES, *needed))
+        if self.care is Care.TESTS and self._least < Care.TESTS and Care.RULES not in needed:
+            self.for_rules = None
 
     # Copies that keep their links
 
@@ -243,15 +254,17 @@ def _copier_within(state: State, ledger: Ledger) -> Copier:
     if not (stops or ledger.links) or not has_only_attributes(kind):
         return copier(state)
     named = vars(state)
-    kept = {name: part for name, part in named.items() if name in ledger.links or id(part) in stops}
-    copy_rest = copier(with_attributes(kind, named | dict.fromkeys(kept)))
+    own = {
+        name: part
+        for name, part in named.items()
+        if type(part) not in ATOMS and name not in ledger.links and id(part) not in stops
+    }
+    copy_own = copier(own) if is_unshared(own) else partial(_deep_copy, own)
+    return lambda: with_attributes(kind, named | copy_own())
 
-    def copy() -> State:
-        made = copy_rest()
-        vars(made).update(kept)
-        return made
 
-    return copy
+def _deep_copy(parts: dict[str, State]) -> dict[str, State]:
+    return copy_together([parts])[0]  # type: ignore[no-any-return]
 
 
 class _Itself(Custody):
@@ -282,7 +295,7 @@ def with_least_care(run: Callable[[Custody], T]) -> T:
                 raise
             custody.verify()
         except Edited:
-            least = _after(custody.care)
+            least = _after(least, custody.care)
             custody.ledger.restore()  # a rule may have given the user's own objects as states
         else:
             custody.end()
@@ -293,8 +306,8 @@ def with_least_care(run: Callable[[Custody], T]) -> T:
             before_repeat()
 
 
-def _after(care: Care) -> Care:
+def _after(least: Care, care: Care) -> Care:
     """The care for the next run. Nothing tells which function has made a late edit."""
     if care is Care.NONE:
         return Care.NOTES
-    return Care.TESTS if care < Care.TESTS else Care.ALL
+    return Care.TESTS if least < Care.TESTS and care < Care.ALL else Care.ALL

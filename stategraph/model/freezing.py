@@ -60,6 +60,7 @@ T = TypeVar("T")
 # Types with nothing inside to change. `is_atom` adds enums and numpy's scalars as it meets them,
 # so that one set operation clears a whole flat tuple.
 ATOMS: set[type] = {int, str, bool, float, NoneType, bytes, complex, Fraction, Decimal, range}
+_TUPLES = {tuple}
 _LONG = 24  # items
 _ATOM_BASES = (Enum, np.number, np.bool_, np.character, type, FunctionType, BuiltinFunctionType)
 
@@ -224,9 +225,12 @@ def is_tree(state: State) -> bool:
 
     To copy such an object part by part gives what `copy.deepcopy` does, in far less time.
     """
-    if not has_only_attributes(type(state)):
-        return False
-    queue: list[State] = [vars(state)]
+    return has_only_attributes(type(state)) and is_unshared(vars(state))
+
+
+def is_unshared(named: dict[str, State]) -> bool:
+    """The test of `is_tree`, on an object's attributes."""
+    queue: list[State] = [named]
     seen = set()
     for part in queue:
         if type(part) is list or type(part) is dict:
@@ -330,15 +334,22 @@ def freeze(state: State) -> Hashable:
     True
     """
     kind = type(state)
-    if kind in ATOMS or is_atom(state):
+    if kind in ATOMS or (kind is tuple and ATOMS.issuperset(map(type, state))):
         return state  # type: ignore[no-any-return]
     if kind is list:
-        return tuple(state if ATOMS.issuperset(map(type, state)) else map(freeze, state))
+        return _freeze_all(state)
     if kind is dict:
         return _freeze_mapping(state)
+    if kind is not tuple and is_atom(state):
+        return state  # type: ignore[no-any-return]
     if kind is np.ndarray:
         is_flat = state.ndim == 1 and state.dtype.kind in "biuf"
         return tuple(state.tolist()) if is_flat else freeze(state.tolist())
+    return _freeze_other(state)
+
+
+def _freeze_other(state: State) -> Hashable:
+    kind = type(state)
     if kind is not tuple and kind is not Record and equality(kind).by != "items":
         return _freeze_object(state)
     if isinstance(state, tuple):
@@ -360,13 +371,21 @@ def freeze(state: State) -> Hashable:
 
 
 def _freeze_all(parts: Iterable[object]) -> tuple[Hashable, ...]:
-    return tuple(parts if ATOMS.issuperset(map(type, parts)) else map(freeze, parts))
+    return tuple(parts if _are_flat(parts) else map(freeze, parts))
+
+
+def _are_flat(parts: Iterable[State]) -> bool:
+    """Whether they are all atoms, or all tuples of atoms."""
+    if ATOMS.issuperset(map(type, parts)):
+        return True
+    are_tuples = _TUPLES.issuperset(map(type, parts))
+    return are_tuples and ATOMS.issuperset(map(type, chain.from_iterable(parts)))
 
 
 def _freeze_mapping(state: Mapping[object, object]) -> Hashable:
-    if type(state) is dict and ATOMS.issuperset(map(type, state)):
+    if type(state) is dict and _are_flat(state):
         values = state.values()
-        is_flat = ATOMS.issuperset(map(type, values))
+        is_flat = _are_flat(values)
         return FrozenDict(state if is_flat else zip(state, map(freeze, values)))  # noqa: B905
     # As in Python's own ``==``, order counts in an OrderedDict, and a Counter's zeros do not count.
     pairs = zip(_freeze_all(state), _freeze_all(state.values()), strict=True)

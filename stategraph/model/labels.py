@@ -39,7 +39,8 @@ class Labeller:
         self._names = ActionNames()
         self._sound_in_pairs: set[type] = {int, tuple}
         """The classes of actions that `check_pair` would never refuse."""
-        self._names_after_targets = problem.key is None
+        self.names_after_targets = False
+        """An action that is the child itself gets its name only when that is asked for."""
 
     def number(self, action: str, cost: Cost) -> int:
         """For an action that is text, and a cost that has been checked."""
@@ -88,12 +89,11 @@ class Labeller:
             return None
         kind = type(action)
         if self.usual is None:
-            is_spelt = kind is str or kind is int or (kind is tuple and action is not child)
-            self.usual = Usual(kind if is_spelt else None, type(cost) if size == 3 else None, {})
+            self.usual = self._see_first(move)
         if kind is not str:
             if size == 2 and kind not in self._sound_in_pairs:
                 self._check_pair(move, state)
-            is_target = action is child and self.may_name_after_target(kind)
+            is_target = action is child and self.names_after_targets
             action = AFTER_TARGET if is_target else self._names.of(action)
         try:
             return self._numbers[action, cost, type(cost)]
@@ -105,8 +105,8 @@ class Labeller:
         label = self.of_move(move, state)
         action = move[0]
         kind = type(action)
-        if label is None or (kind is not str and self.labels[label].action == AFTER_TARGET):
-            return label
+        if label is None:
+            return None
         types = kind, type(move[2]) if len(move) == 3 else None
         if self.usual and types == self.usual[:2]:
             with suppress(ValueError):  # from a tuple that holds an object
@@ -114,12 +114,14 @@ class Labeller:
                 self.usual.labels[(spelling, move[2]) if types[1] else spelling] = label
         return label
 
-    def may_name_after_target(self, kind: type) -> bool:
-        """Whether an action of this class, if it is the child itself, can wait for its name.
-
-        Two numbers or strings may be one object by chance, which compiled code could not tell.
-        """
-        return self._names_after_targets and not issubclass(kind, (str, Number))
+    def _see_first(self, move: Sequence[State]) -> Usual:
+        action, child, *cost = move
+        kind = type(action)
+        # Two numbers or strings may be one object by chance.
+        is_own_name = action is child and not isinstance(action, (str, Number))
+        self.names_after_targets = is_own_name and self._problem.key is None
+        is_spelt = kind in (str, int, tuple) and not self.names_after_targets
+        return Usual(kind if is_spelt else None, type(*cost) if cost else None, {})
 
     def _check_pair(self, move: Sequence[State], state: State) -> None:
         check_pair(self._problem, move, state)

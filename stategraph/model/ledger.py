@@ -61,12 +61,14 @@ class Ledger:
         self._last_large: dict[int, State] = {}
         self._tries = 0
 
-    def note(self, state: State) -> Record:
+    def note(self, state: State, is_example: bool = True) -> Record:
         """Open a record of the state as it is now."""
         try:
             record = self._quickly(state)
         except Exception:
             record = self._note_misfit(state)
+            if is_example and self._learns:
+                self._add_example(state)
         self.open[id(state)] = record
         return record
 
@@ -74,12 +76,14 @@ class Ledger:
         record, parts, size = self._walk(state)
         if size > _LARGE and self._sets_aside_shared(parts):
             record, _, _ = self._walk(state)
+        return record
+
+    def _add_example(self, state: State) -> None:
         self._examples.append(state)
         self._misfits += 1
-        if self._learns and self._misfits >= _EXAMPLES and self._misfits.bit_count() == 1:
+        if self._misfits >= _EXAMPLES and self._misfits.bit_count() == 1:
             self._first_examples = self._first_examples or list(self._examples)
             self._learn([*self._examples, *self._first_examples])
-        return record
 
     def _learn(self, examples: list[State]) -> None:
         named = [getattr(example, "__dict__", {}) for example in examples]
@@ -101,7 +105,7 @@ class Ledger:
     def lend(self, state: State) -> State:
         """The state itself, which has an open record."""
         if id(state) not in self.open:
-            self.note(state)
+            self.note(state, is_example=False)  # its links may be to states that are not noted
         return state
 
     def expect(self, copy: State) -> None:

@@ -36,18 +36,16 @@ class Neighbors:
             )
 
     def __call__(self, state: State) -> Iterator[_Move]:
-        return self._as_moves(self.function(state))
+        return self._as_moves(self._in_order(self.function(state)))
 
     def moves(self, state: State) -> Iterator[_Move]:
         """What a call gives, but more quickly in Python."""
         found = self.function(state)
-        if self.weighted or (type(found) is not list and type(found) is not GeneratorType):
-            return self._as_moves(found)
-        return zip(_NO_NAMES, found)  # noqa: B905
-
-    def _as_moves(self, found: State) -> Iterator[_Move]:
         if type(found) is not list and type(found) is not GeneratorType:
             found = self._in_order(found)
+        return self._as_moves(found) if self.weighted else zip(_NO_NAMES, found)  # noqa: B905
+
+    def _as_moves(self, found: Iterable[State]) -> Iterator[_Move]:
         for neighbor in found:
             if not self.weighted:
                 yield AFTER_TARGET, neighbor

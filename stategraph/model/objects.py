@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
+
 from stategraph.errors import ModelError
 from stategraph.model.copying import Copier, copier
 from stategraph.model.costs import Cost, as_number, cheaper
@@ -15,6 +17,7 @@ from stategraph.model.freezing import State, copy_state
 from stategraph.model.text import brief, in_fixed_order
 
 _SO_FAR = 1024  # a cost so far, with which to see that `path_cost` only adds to it
+_PLAIN_NUMBERS = int, float, np.number
 _COSTS = "action_cost", "step_cost", "cost", "get_cost", "path_cost"
 
 
@@ -79,13 +82,15 @@ class ObjectMoves:
     def __call__(self, state: State) -> Iterator[tuple[object, State, Cost]]:
         return self.moves(state, copier(state))
 
-    def moves(self, state: State, copy: Copier | None = None) -> Iterator[tuple[object, State, Cost]]:
+    def moves(
+        self, state: State, copy: Copier | None = None
+    ) -> Iterator[tuple[object, State, Cost]]:
         """Each method gets what `copy` makes or, without that, the state itself."""
         result = self._result
         cost_of = self._cost
         cost = self._fixed
         actions = self._actions(copy() if copy else state)
-        if type(actions) is not list:
+        if not isinstance(actions, list):
             actions = _in_order(actions, state)
         for action in actions:
             child = result(copy() if copy else state, action)
@@ -100,7 +105,7 @@ class ObjectMoves:
                 if self._is_path_cost:
                     cost = cost_of(0, source, action, target)
                     later = cost_of(_SO_FAR, source, action, target)
-                    if type(cost) not in (int, float) or later != cost + _SO_FAR:
+                    if not isinstance(cost, _PLAIN_NUMBERS) or later != cost + _SO_FAR:
                         _check_adds(cost, later, action, state)
                 else:
                     cost = cost_of(*self._arguments((source, action, target)))
@@ -108,7 +113,7 @@ class ObjectMoves:
 
 
 def _in_order(actions: Iterable[object], state: State) -> Iterable[object]:
-    if not isinstance(actions, Iterable):
+    if not isinstance(actions, (set, Iterable)):
         raise ModelError(f"actions returned {brief(actions)} for {brief(state)}; return a list")
     return in_fixed_order(actions)
 

@@ -63,7 +63,11 @@ def quick_noter(
             *("def note(v0):", "    if True:", *lines, f"        return {record}"),
             *("def check(record):", "    v0 = record[1]", "    try:"),
             *(line for line in lines if not line.endswith(_GUARD)),
-            *(f"        return {record} == record", "    except Exception:", "        return False"),
+            *(
+                f"        return {record} == record",
+                "    except Exception:",
+                "        return False",
+            ),
         ]
     )
     names: dict[str, State] = {

@@ -14,7 +14,8 @@ from stategraph.model.costs import Cost, check_cost
 from stategraph.model.freezing import S, State
 from stategraph.model.text import brief, describe
 
-_IN_ORDER = {list, GeneratorType, zip, tuple}
+IN_ORDER = {list, GeneratorType, zip, tuple}
+"""What `successors` may return that needs no further look."""
 
 FORM = "yield (action, state) or (action, state, cost)"
 YIELDS = (
@@ -104,7 +105,7 @@ def action_name(action: object) -> str:
 
 def given_moves(given: object, state: State) -> Iterable[Any]:
     """What `successors` returned for a state, as its items in a fixed order."""
-    if type(given) in _IN_ORDER:
+    if type(given) in IN_ORDER:
         return given
     if isinstance(given, Mapping):
         return given.items()

@@ -35,7 +35,7 @@ from stategraph.model.labels import Labeller
 from stategraph.model.neighbors import Neighbors
 from stategraph.model.objects import ObjectMoves
 from stategraph.model.recognition import Marker, recogniser
-from stategraph.model.rules import Child, Rule, given_moves
+from stategraph.model.rules import IN_ORDER, Child, Rule, given_moves
 from stategraph.model.solution import Move
 from stategraph.model.text import brief
 
@@ -266,7 +266,10 @@ class Runner(Caller):
         label_of = self.labeller.of_move
         moves = []
         try:
-            given = self.given(state, lender and lender(state))
+            if lender or not self.successors:
+                given = self.given(state, lender and lender(state))
+            elif type(given := self.successors(state)) is not GeneratorType:
+                given = iter(given if type(given) in IN_ORDER else given_moves(given, state))
             for move in islice(given, MOST_MOVES):
                 try:
                     child = move[1]
@@ -285,7 +288,7 @@ class Runner(Caller):
                     adopt(child)
                 else:
                     child, child_key = self.received(move[1], label, state)
-                if self_loops or child_key != key:
+                if self_loops or known or child_key != key:  # a run knows its own state
                     moves.append((label, child, child_key))
             for _ in given:
                 raise too_many_moves(state)
@@ -307,13 +310,9 @@ class Runner(Caller):
         successors = self.problem.successors
         if successors is None:
             return self._by_rules(state, copy)
-        if copy is None:
-            moves = self.successors(state)
-        elif type(successors) is ObjectMoves:
+        if type(successors) is ObjectMoves:
             return successors.moves(state, copy)
-        else:
-            moves = self.successors(copy())
-        return moves if type(moves) is GeneratorType else iter(given_moves(moves, state))
+        return iter(given_moves(self.successors(copy() if copy else state), state))
 
     def _by_rules(self, state: State, copy: Copier | None) -> Iterator[tuple[str, State, State]]:
         for rule, when, apply, label in self.rules:
@@ -472,5 +471,3 @@ def too_many_moves(state: State) -> LimitError:
         f"successors gave more than {MOST_MOVES:,} moves from {brief(state)}; "
         "a state's moves must come to an end"
     )
-
-

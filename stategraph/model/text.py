@@ -4,7 +4,6 @@ import dataclasses
 import difflib
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
 from functools import partial
@@ -20,6 +19,7 @@ from stategraph.model.parts import parts
 
 _SHOWN_BY_REPR = {str, bool, float, type(None)}
 _INTS = {int}
+_STRINGS = {str}
 _DEEPEST = 40  # objects within objects
 _MOST_BITS = 2000  # under 640 digits, the lowest limit that `repr` can be given
 _ADDRESS = re.compile(r"(?: at 0x[0-9a-fA-F]{8,}|@\d{9,})(?=[^<]*>)")
@@ -41,6 +41,8 @@ def literal(state: State, _within: tuple[int, ...] = ()) -> str:
         if _are_shown_by_repr(state):
             return repr(state)
         return "(" + ", ".join(map(text, state)) + ("," if len(state) == 1 else "") + ")"
+    if (cls is frozenset or cls is set) and _STRINGS.issuperset(map(type, state)):
+        return "{" + ", ".join(sorted(map(repr, state))) + "}"
     if isinstance(state, dict):
         return "{" + ", ".join([f"{text(k)}: {text(v)}" for k, v in state.items()]) + "}"
     if isinstance(state, (set, frozenset)):
@@ -147,10 +149,10 @@ def in_fixed_order(items: Iterable[T]) -> Iterable[T]:
     """The items as they come, or sorted if they are a set, whose order varies between runs."""
     if not isinstance(items, (set, frozenset)):
         return items
-    with suppress(ValueError):  # from a number that is too long for `repr`
-        if quick_key := _quick_sort_key(items):
-            return sorted(items, key=quick_key)
-    return sorted(items, key=_sort_key)
+    try:
+        return sorted(items, key=_quick_sort_key(items) or _sort_key)
+    except ValueError:  # from a number that is too long for `repr`
+        return sorted(items, key=_sort_key)
 
 
 def _quick_sort_key(items: Collection[State]) -> Callable[[State], int | str] | None:
@@ -161,7 +163,7 @@ def _quick_sort_key(items: Collection[State]) -> Callable[[State], int | str] | 
     if kinds == {tuple}:
         is_flat = _INTS.union(_SHOWN_BY_REPR).issuperset(map(type, chain.from_iterable(items)))
         return repr if is_flat else None
-    return repr if kinds == {str} else None
+    return repr if kinds == _STRINGS else None
 
 
 def _sort_key(item: State) -> tuple[int, float | str]:

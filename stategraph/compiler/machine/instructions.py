@@ -38,24 +38,27 @@ SELECT = 19
 """`a` if the register in the list is not 0, else `b`."""
 PICK = 20
 """The register at place `a` of the list."""
-LOOK_UP = 21
-"""What the memo's table number `b` has for the list's registers. Its outcome goes to ``d + 1``."""
-PUSH = 22
+READ = 21
+"""``memo[a + b]``: a word of a block that `Program.store` has put there."""
+LOOK_UP = 22
+"""What the memo's table number `b` has for the list's registers. Its outcome goes to ``d + 1``.
+If `a` is not 0, the table is whole, and an entry that it lacks gives two zeros."""
+PUSH = 23
 """Take `a` words of the heap, fill them from the list, and give their address."""
-PEEK = 23
+PEEK = 24
 """``heap[a + b]``."""
-POKE = 24
+POKE = 25
 """``heap[a] = b``."""
-CHECK = 25
+CHECK = 26
 """Fail if `a` is 0."""
-EMIT = 26
+EMIT = 27
 """Put out the state, with the word `a`, and with the list's pairs of cell and register changed."""
-SWITCH = 27
+SWITCH = 28
 """A guard: jump by the value of `a`, or take a side exit to Python if that value has no case yet.
 The list is an inline cache of two pairs of value and address. Further cases are in the memo."""
-JUMP = 28
+JUMP = 29
 """Go to the address `b`."""
-END = 29
+END = 30
 
 # The events with which the machine returns.
 DONE = 0
@@ -76,6 +79,9 @@ PAUSED = 7
 
 ENTRY = 4
 """An entry of the memo is its table, result, outcome and number of arguments, then those."""
+OUTCOME = -2
+COUNT = -1
+"""Where those two are, counted from the first argument."""
 MULTIPLIER = 0x9E3779B97F4A7C15 - (1 << 64)
 """Hashes the table and the arguments of an entry."""
 ADDRESS, NATIVE, STEPS, ROWS, ROUTINE = range(5)

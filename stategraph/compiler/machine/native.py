@@ -241,19 +241,23 @@ class _Routine(_Writer):
         else:
             more = list(map(self._read, listed))
             if kind == op.LOOK_UP:
-                value: Operand = self._look(d, b, more)
+                value: Operand = self._look(d, b, more, is_whole=bool(self._read(a)))
             else:
                 value = self._result(kind, self._read(a), self._read(b), more)
             if d in self.variables:
                 self.store(value, f"%r{d}")
             self.known[d] = value
 
-    def _look(self, d: int, table: int, arguments: list[Operand]) -> str:
+    def _look(self, d: int, table: int, arguments: list[Operand], *, is_whole: bool) -> str:
         """Write a `LOOK_UP`. It calls a shared function, which keeps the routine small for LLVM."""
         words = ", ".join(f"i64 {word}" for word in ["%slot_mask", table, *arguments])
         function = f"inttoptr (i64 {_look_up(len(arguments)).address} to ptr)"
         entry = self.value(f"call ptr {function}(ptr %memo, ptr %slots, {words}) nounwind readonly")
-        self.exit_if(self.value(f"icmp eq ptr {entry}, null"))
+        is_absent = self.value(f"icmp eq ptr {entry}, null")
+        if is_whole:  # the memo begins with an entry of zeros
+            entry = self.value(f"select i1 {is_absent}, ptr %memo, ptr {entry}")
+        else:
+            self.exit_if(is_absent)
         self.known[d + 1] = self.load(entry, 2)
         return self.load(entry, 1)
 
@@ -280,8 +284,8 @@ class _Routine(_Writer):
             if kind == op.BIT_COUNT:
                 return self.call("ctpop", f"i64 {magnitude}")
             return do("sub", 64, self.call("ctlz", f"i64 {magnitude}", "i1 0"))
-        if kind == op.PEEK:
-            return self.load("%heap", do("add", a, b))
+        if kind in (op.PEEK, op.READ):
+            return self.load("%heap" if kind == op.PEEK else "%memo", do("add", a, b))
         if kind == op.PUSH:
             top = self.load("%top")
             end = do("add", top, a)

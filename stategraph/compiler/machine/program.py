@@ -22,6 +22,8 @@ from stategraph.space.links import Ints
 _PADDING = (op.UNRECORDED,) * op.HEAD
 """Always ends the code, so that the VM stops where the recording has come to."""
 _NO_CASE = op.BIG  # which no register can hold
+_BYTES_A_WORD = 32  # at the peak of copying, or with the slots
+_ROOMY = 1 << 18  # spare slots; a table with more would not fit in the cache
 _SCRATCH = {"machine", "_heap", "_slots", "_resume", "_buffers"}
 """The attributes that are made anew in each process."""
 
@@ -50,7 +52,7 @@ class Program:
         self.unused = self.new_register()
         """Takes the results of instructions that have none."""
         self.zero = self.constant(0)
-        self._memo = array("q", [0])  # no entry is at 0, which marks an empty slot
+        self._memo = array("q", [0] * op.ENTRY)  # no entry is at 0, which marks an empty slot
         self._entries = 0
         self._tunings: dict[int, Tuning] = {}
         self._translated: dict[int, loading.Function] = {}
@@ -112,6 +114,26 @@ class Program:
         self._memo.extend((table, result, outcome, len(arguments), *arguments))
         self._entries += 1
 
+    def remember_all(
+        self, table: int, arguments: Sequence[Ints | int], results: Ints | int, outcome: int
+    ) -> None:
+        """Add many entries. Each array has a word for each of them."""
+        columns = np.broadcast_arrays(table, results, outcome, len(arguments), *arguments)
+        require_memory(_BYTES_A_WORD * len(columns) * columns[0].size, "copying a table")
+        self._memo.frombytes(np.stack(columns, axis=-1, dtype=np.int64).tobytes())
+        self._entries += columns[0].size
+
+    def store(self, words: Ints, outcome: int) -> int:
+        """Add a block of words to the memo, and return its address.
+
+        They are the arguments of an entry in table 0, which nothing looks up.
+        """
+        require_memory(_BYTES_A_WORD * len(words), "copying a table")
+        self.remember(0, (), 0, outcome)
+        self._memo[op.COUNT] = len(words)
+        self._memo.frombytes(words.astype(np.int64).tobytes())
+        return len(self._memo) - len(words)
+
     def set_layout(self, layout: Layout) -> None:
         self.layout = layout
         for routine in self._translated:  # machine code has the old layout built in
@@ -147,10 +169,13 @@ class Program:
         m.admits = self.routines[op.ROUTINE * op.ADMIT + op.ADDRESS]
         m.memo, m.memo_size = self._memo.buffer_info()
         if 3 * self._entries >= len(self._slots):
-            self._slots = np.zeros(1 << (8 * self._entries + 1000).bit_length(), np.int64)
+            self._slots = np.zeros(
+                1 << (min(8 * self._entries, _ROOMY + 3 * self._entries) + 1000).bit_length(),
+                np.int64,
+            )
             m.slots = self._slots.ctypes.data
             m.slot_mask = len(self._slots) - 1
-            m.memo_indexed = 1  # the VM will put all the entries into the new table
+            m.memo_indexed = op.ENTRY  # the VM will put all the entries into the new table
         return ctypes.addressof(m)
 
     def resume(self) -> int:

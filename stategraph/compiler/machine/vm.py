@@ -159,11 +159,13 @@ def _execute(m: Record) -> int:  # noqa: C901
             value = registers[code[first + a]]
         elif kind == op.LOOK_UP:
             entry = _look_up(m, b, code, first, after - first)
-            if not entry:
+            if not entry and not a:
                 event = op.MISS
                 break
             value = memo[entry + 1]
             registers[code[pc + 1] + 1] = memo[entry + 2]
+        elif kind == op.READ:
+            value = memo[a + registers[b]]
         elif kind == op.JUMP:
             m.fuel -= 1
             if m.fuel < 0:

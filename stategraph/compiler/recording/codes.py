@@ -99,6 +99,8 @@ class Codes:
         """Values with different codes may be equal, as 1 and True are."""
         self.closed = False
         """No program runs any more. To classify a new value, or find its bit, is a `KeyError`."""
+        self.large: set[Hashable] = set()
+        """The tables that are to be copied into the machine, by `tables.mark_of`."""
         self.limbs = 1
         """The registers that the largest whole numbers take."""
         self.set_words = 1

@@ -18,6 +18,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from types import FunctionType, NoneType, WrapperDescriptorType
 from typing import TypeVar
 
@@ -72,7 +73,7 @@ _HEAP_TYPE = 1 << 9
 
 _CALLED: dict[Hashable, Traits] = {
     **dict.fromkeys([operator.eq, operator.ne], _KEYS | {"__ne__"}),
-    operator.contains: _KEYS | _READS | {"__contains__"},
+    operator.contains: _KEYS | (_READS - {"__missing__"}) | {"__contains__"},
     **dict.fromkeys([dict.get, tuple.index, tuple.count, list.index, list.count], _KEYS),
     **dict.fromkeys([dict.keys, dict.values, dict.items, dict.copy, list.copy, type], NONE),
     len: frozenset({"__len__"}),
@@ -186,11 +187,30 @@ def traits(value: object, seen: set[int] | None = None) -> Traits:
         parts = value.ravel().tolist()
     if isinstance(value, (set, frozenset)):
         found |= {HOLDS_SET}
-    seen = seen or set()
-    if _SCALARS.issuperset(map(type, parts)) or id(value) in seen:
+    return found | _traits_of_all(parts, seen or set(), id(value))
+
+
+def _traits_of_all(parts: list[object], seen: set[int], holder: int) -> Traits:
+    """A table may have millions of parts, so those that are alike are taken together."""
+    found = NONE
+    kinds = set(map(type, parts))
+    if kinds <= _SCALARS or holder in seen:
         return found
-    seen.add(id(value))
-    return found.union(*(traits(part, seen) for part in parts))
+    seen.add(holder)
+    for kind in kinds - _SCALARS:
+        alike = parts if len(kinds) == 1 else [part for part in parts if type(part) is kind]
+        if kind is not tuple:
+            is_only_a_class = issubclass(kind, enum.Enum) and not issubclass(kind, _CONTAINERS)
+            distinct = alike[:1] if is_only_a_class else alike
+            alike = list(dict(zip(map(id, distinct), distinct, strict=True)).values())
+        if kind is tuple or (kind is list and seen.isdisjoint(map(id, alike))):
+            seen.update(map(id, alike) if kind is list else ())
+            inside = list(chain.from_iterable(alike))  # type: ignore[arg-type]
+            found |= _traits_of_all(inside, seen, id(inside))
+            seen.discard(id(inside))  # which another list may have later
+        else:
+            found = found.union(*(traits(part, seen) for part in alike))
+    return found
 
 
 def check_call(function: Callable[..., object], found: Traits, arguments: list[object]) -> None:

@@ -8,6 +8,7 @@ An entry also has an `Outcome`: the type of the result, or the exception that th
 path branches on that, so the code that follows knows which it has.
 """
 
+import operator
 from collections import Counter, deque
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, nullcontext
@@ -30,6 +31,7 @@ from stategraph.compiler.recording.codes import (
 )
 from stategraph.compiler.recording.purity import HOLDS_SET, NONE, OPAQUE, REORDERED_SET, Traits
 from stategraph.compiler.recording.snapshots import flatten, unflatten
+from stategraph.compiler.recording.tables import LEAST_ROW, Keyed, Pattern, Tables, mark_of
 from stategraph.compiler.recording.trace import Trace
 from stategraph.compiler.recording.values import (
     LIMB,
@@ -59,7 +61,10 @@ from stategraph.model.equality import equality
 Function = Callable[..., object]
 Keywords = dict[str, Value]
 
+_FIRST_KEYED = 1 << 40  # the number of a table in the memo, beyond all those of functions
 _CONTAINERS = list, deque, dict, Counter, set
+_COPIED = list, tuple, str, dict, set, frozenset, deque, np.ndarray
+_READERS = purity.get_item, purity.get_char, operator.contains, dict.get
 _SIMPLE = frozenset({int, str, bool, type(None)})
 _PASSED_ON = Refusal, Rebuild, StateGraphError, MemoryError, RecursionError
 """The exceptions that are no outcome of a call, and so must not reach the user's handlers."""
@@ -102,6 +107,16 @@ class Recorder(Trace):
         self._outcomes: dict[Outcome, int] = {}
         self._results: dict[Hashable, object] = {}
         """Those of static calls. A replay must get the same object, or shapes would differ."""
+        self.tables = Tables(codes, program, lambda kind: self._number(Outcome(Dyn, kind)))
+        self._keyed: dict[tuple[Pattern, bool], Keyed] = {}
+
+    def keyed(self, pattern: Pattern, with_values: bool) -> Keyed:
+        """The way to look up such keys in the tables that have been copied."""
+        number = _FIRST_KEYED + len(self._keyed)
+        return self._keyed.setdefault((pattern, with_values), Keyed(pattern, number, with_values))
+
+    def _number(self, outcome: Outcome) -> int:
+        return self._outcomes.setdefault(outcome, len(self._outcomes))
 
     def invoke(self, function: Value, *arguments: Value) -> Value:
         """Follow a call to its end, with no joins on the way."""
@@ -144,6 +159,21 @@ class Recorder(Trace):
             return program.remember(number, words, *self.fill(table, words))
         except Refusal as refusal:
             raise refusal.at(table.place) from None
+
+    def missed_container(self) -> tuple[Hashable, int] | None:
+        """If the VM has missed an item of a container: its `mark_of`, and its length."""
+        _, _, number, listed = op.operands(self.program.code, self.program.machine.pc)
+        table = self.table(number)
+        container = table.arguments[0] if table.function in _READERS else None
+        kind = None
+        if type(container) is Dyn:
+            kind = container.kind
+            container = self.codes.decode(self.program.registers[listed[container.register]], kind)
+        if not isinstance(container, _COPIED) or "__len__" in purity.class_traits(type(container)):
+            return None
+        size = container.size if isinstance(container, np.ndarray) else len(container)
+        is_indexed = table.function is not operator.contains and not isinstance(container, dict)
+        return None if is_indexed and size < LEAST_ROW else (mark_of(container, kind), size)
 
     def table(self, number: int) -> Table:
         return self._tables[number - 1]
@@ -188,11 +218,13 @@ class Recorder(Trace):
             self._numbers[key] = len(self._tables)
         listed = [register for register, _ in varying]
         register = self.instruction(op.LOOK_UP, self.program.zero, self._numbers[key], listed)
-        return Dyn(register, result) if result else self._by_outcome(register)
+        if result:
+            return Dyn(register, result)
+        return self.by_outcome(register, Dyn(register + 1, int))
 
-    def _by_outcome(self, register: int) -> Value:
-        """Branch on the outcome of a `LOOK_UP`, and return its result in that representation."""
-        number = self.specialize(Dyn(register + 1, int), stable=True)
+    def by_outcome(self, register: int, outcome: Value) -> Value:
+        """Branch on the number of an outcome, and return a register's value in that form."""
+        number = self.specialize(outcome, stable=True)
         representation, cls = list(self._outcomes)[number]
         if representation is Raised:
             raise Raised(cls)
@@ -282,7 +314,7 @@ class Recorder(Trace):
             outcome = Outcome(Raised, raised.cls)
         except NotInternable:
             raise _changeable(value) from None
-        return word, self._outcomes.setdefault(outcome, len(self._outcomes))
+        return word, self._number(outcome)
 
     def _encoded(
         self, value: Any, table: Table, arguments: list[object], reordered: bool

@@ -272,6 +272,12 @@ class Method(Virtual):
     __slots__ = ()
 
 
+class Super(Virtual):
+    """What `super` gives. Its item is the object or the class, and its tag the class to skip."""
+
+    __slots__ = ()
+
+
 class Resumable(Virtual):
     """A frame or an iterator.
 

@@ -59,7 +59,7 @@ _BUILTINS: dict[type, str] = {
     np.bool_: "numpy bool",
     np.ndarray: "numpy array",
 }
-_READING = frozenset({"__getitem__", "__iter__", "__len__", "__contains__", "__reversed__"})
+READING = frozenset({"__getitem__", "__iter__", "__len__", "__contains__", "__reversed__"})
 
 
 @cache
@@ -83,7 +83,7 @@ def names_of(cls: type) -> Names:
     """The types as which an object of this class counts."""
     if cls in _BUILTINS:
         return frozenset({_BUILTINS[cls]})
-    reads_as_its_base = purity.class_traits(cls).isdisjoint(_READING)
+    reads_as_its_base = purity.class_traits(cls).isdisjoint(READING)
     if issubclass(cls, tuple) and reads_as_its_base:
         return frozenset({"named tuple"})
     if issubclass(cls, dict) and reads_as_its_base:

@@ -194,6 +194,11 @@ _STEPS: dict[str, _Translation] = {
         ("get_attribute", i.argval),
         *_when(_VERSION >= (3, 12) and _low_bit(i), _NULL),  # it loads a method
     ],
+    "LOAD_SUPER_ATTR": lambda i: [
+        *(_NULL, ("swap", 3), _SWAP),  # which puts a NULL below the class and the object
+        *(("call", 2), ("get_attribute", i.argval)),
+        *_when(_low_bit(i), _NULL),
+    ],
     "CALL_KW": lambda i: [("keyword_names", None), ("call", i.arg)],
     "CALL_FUNCTION_EX": lambda i: [
         *_when(_VERSION < (3, 14) and not _low_bit(i), _NULL),  # for the keywords
@@ -214,7 +219,6 @@ _FEATURES = {
     "MATCH_MAPPING": "a mapping pattern",
     "BEFORE_WITH": "a with statement",
     "LOAD_SPECIAL": "a with statement",
-    "LOAD_SUPER_ATTR": "super",
     "LOAD_BUILD_CLASS": "a class statement",
 }
 """What a refusal calls the opcodes that users are likeliest to meet."""
@@ -246,6 +250,8 @@ def decode(code: CodeType) -> tuple[list[Step], list[int], dict[int, Handler]]:
     for instruction in listing:
         step_at[instruction.offset] = len(steps)
         translated = _translate(instruction, code)
+        if translated == [("call", 0)] and steps[-1] == ("load_global", "super"):
+            translated = _bare_super(code)
         line = (instruction.positions and instruction.positions.lineno) or line
         steps += translated
         lines += [line] * len(translated)
@@ -256,6 +262,16 @@ def decode(code: CodeType) -> tuple[list[Step], list[int], dict[int, Handler]]:
         for pc in range(step_at[entry.start], step_at.get(entry.end, len(steps)))
     }
     return steps, lines, handlers
+
+
+def _bare_super(code: CodeType) -> list[Step]:
+    """Python 3.11's ``super()`` reads its caller's frame. Here it is given what it would find."""
+    if "__class__" not in code.co_freevars or not code.co_argcount:
+        return [("unknown", "super outside a method")]
+    cells = [name for name in code.co_cellvars if name not in code.co_varnames]
+    variables = [*code.co_varnames, *cells, *code.co_freevars]
+    load_first = "load_cell" if variables[0] in code.co_cellvars else "load"
+    return [("load_cell", variables.index("__class__")), (load_first, 0), ("call", 2)]
 
 
 def _translate(i: dis.Instruction, code: CodeType) -> list[Step]:

@@ -88,6 +88,8 @@ def call(r: Recorder, function: Value, arguments: list[Value], keywords: Keyword
     can_be_listed = kind.__hash__ is not None and "__hash__" not in purity.class_traits(kind)
     if can_be_listed and (function in OVERLOADS or function in PURE):
         return apply(r, function, arguments, keywords)
+    if function is super:
+        return objects.new_super(r, arguments, keywords)
     if isinstance(function, type):
         return _construct(r, function, arguments, keywords)
     return _call_object(r, function, arguments, keywords)
@@ -116,6 +118,8 @@ def _call_method(r: Recorder, method: Value, arguments: list[Value], keywords: K
     name = method.__name__
     if not arguments or not issubclass(cls := class_of(r, arguments[0]), method.__objclass__):
         raise SuspectedError(f"it calls {method.__qualname__} on something else")
+    if method is object.__init__ and len(arguments) == 1 and not keywords:
+        return None
     if name in _OPERATORS and purity.in_class(cls, name) is method:
         return apply(r, _OPERATORS[name], arguments, keywords)
     if method not in OVERLOADS and method not in PURE:
@@ -126,6 +130,8 @@ def _call_method(r: Recorder, method: Value, arguments: list[Value], keywords: K
 def _call_object(r: Recorder, function: Value, arguments: list[Value], keywords: Keywords) -> Value:
     """Any other callable: a `partial`, a getter, or a bound method of a builtin."""
     kind = type(function)
+    if kind is BuiltinFunctionType and function == tuple.__new__ and not keywords:
+        return Pending(support.new_tuple, arguments, {})
     if kind is functools.partial:
         support.check_has_no_placeholder.function(r, function.args)
         return Pending(function.func, [*function.args, *arguments], function.keywords | keywords)
@@ -142,8 +148,8 @@ def _call_object(r: Recorder, function: Value, arguments: list[Value], keywords:
         method = purity.in_class(type(owner), function.__name__)
         if not isinstance(owner, (ModuleType, type)) and type(method) in _DESCRIPTORS:
             return Pending(method, [owner, *arguments], keywords)
-    if hasattr(function, "cache_info"):
-        raise objects.cached(function.__name__)
+    if kind is objects.CACHED:
+        return Pending(support.call_uncached, [function.__wrapped__, *arguments], keywords)
     raise unknown(getattr(function, "__name__", f"a {kind.__name__} as a function"))
 
 
@@ -158,6 +164,8 @@ def _construct(r: Recorder, cls: type, arguments: list[Value], keywords: Keyword
         if objects.is_named_tuple(cls):
             made = containers.call_on_items(cls, *arguments, **keywords)
             return make_sequence(cls, tuple.__iter__(made))
+        if purity.builtin_base(cls) is tuple and cls.__init__ is object.__init__:
+            return Pending(cls.__new__, [cls, *arguments], keywords)
         if objects.holds_only_attributes(cls) or cls is object:
             if type(cls.__init__) is FunctionType:
                 return Pending(support.construct, [cls, *arguments], keywords)

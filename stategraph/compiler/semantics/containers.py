@@ -32,7 +32,7 @@ from stategraph.compiler.recording.values import (
     make_sequence,
 )
 from stategraph.compiler.refusal import unknown
-from stategraph.compiler.semantics import arrays
+from stategraph.compiler.semantics import arrays, tables
 from stategraph.compiler.semantics.argument_types import (
     ADeque,
     ADict,
@@ -48,7 +48,7 @@ from stategraph.compiler.semantics.argument_types import (
     is_a,
 )
 from stategraph.compiler.semantics.comparing import has_separate_items, too_varied_for_memo
-from stategraph.compiler.semantics.introspection import class_of, make_static, narrow
+from stategraph.compiler.semantics.introspection import class_of, make_static, narrow, user_method
 from stategraph.compiler.semantics.overloads import (
     Called,
     evaluate,
@@ -133,6 +133,8 @@ def _is_in_static_string(r: Recorder, container: Value, index: Value) -> bool:
 
 @implements(operator.getitem, when=_is_in_static_string)
 def _character(r: Recorder, text: AStr, index: AnIndex, /) -> Value:
+    if (letter := tables.item(r, text, index)) is not Missing:
+        return letter
     return r.pure(purity.get_char, text, _place_for(r, index, len(text)), result=Char)
 
 
@@ -169,7 +171,14 @@ def _cells(r: Recorder, array: AnArray, index: arrays.Index, /) -> Value:
 
 @implements(operator.getitem)
 def _by_memo(r: Recorder, container: Anything, index: Anything, /) -> Value:
-    return r.pure(purity.get_item, container, index)
+    if (item := tables.item(r, container, index)) is not Missing:
+        return item
+    missing = user_method(r, container, "__missing__")
+    if missing is None or not is_a(class_of(r, container), ADict):
+        return r.pure(purity.get_item, container, index)
+    if branch_on(r, evaluate(r, operator.contains, container, index), stable=True):
+        return _get(r, container, index)
+    return r.invoke(missing, container, index)
 
 
 def item_at(r: Recorder, container: Value, place: Value) -> Value:
@@ -274,6 +283,8 @@ def _get(r: Recorder, table: ADict, key: Anything, default: Anything = None, /) 
     if type(table) is Dict:
         place = place_of(r, table, key)
         return default if branch_on(r, less_than(r, place, 0)) else pick(r, place, table.values)
+    if (value := tables.get(r, table, key, default)) is not Missing:
+        return value
     if not isinstance(default, Virtual):
         return r.pure(dict.get, table, key, default)
     found = branch_on(r, as_bool(r, r.pure(operator.contains, table, key)))

@@ -79,6 +79,8 @@ def _cursor(r: Recorder, value: Value) -> Cursor:
         value = View(type({}.keys()), [value], "keys")
     elif type(value) is Seq and issubclass(value.cls, tuple):
         value = make_sequence(tuple, value.items)  # a named tuple's own `__len__` plays no part
+    elif isinstance(value, tuple):
+        value = tuple(tuple.__iter__(value))
     if not isinstance(value, Virtual) and type(value) not in (tuple, list, str, range):
         is_sequence = type(value) is Dyn and value.kind in (str, tuple)
         if not is_sequence:

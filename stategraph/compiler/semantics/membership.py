@@ -4,6 +4,7 @@ import operator
 
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import Bag, Dict, Dyn, Missing, Seq, Value, is_word
+from stategraph.compiler.semantics import tables
 from stategraph.compiler.semantics.argument_types import (
     ADeque,
     ADict,
@@ -58,6 +59,11 @@ def _in_view(r: Recorder, view: AView, wanted: Anything, /) -> Value:
 @implements(operator.contains, when=lambda r, container, wanted: type(container) is Bag)
 def _in_any_order(r: Recorder, bag: ATuple | AList | ADeque, wanted: Anything, /) -> Value:
     return _within(r, bag.items[0], wanted)
+
+
+@implements(operator.contains, when=lambda r, container, wanted: bool(r.codes.large))
+def _in_copy(r: Recorder, container: ASet | ADict | ATuple | AList, wanted: Anything, /) -> Value:
+    return tables.contains(r, container, wanted)
 
 
 def _is_short_table(r: Recorder, container: Value, wanted: Value) -> bool:

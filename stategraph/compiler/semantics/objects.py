@@ -17,7 +17,7 @@ from types import (
 
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.purity import in_class
-from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.recorder import Keywords, Recorder
 from stategraph.compiler.recording.values import (
     Array,
     Closure,
@@ -31,6 +31,7 @@ from stategraph.compiler.recording.values import (
     Pending,
     Raised,
     Seq,
+    Super,
     Value,
     Virtual,
 )
@@ -43,6 +44,8 @@ from stategraph.compiler.semantics.overloads import evaluate, implements
 _FIELD = type(vars(Place)["what"])  # the descriptor of any named tuple's field
 _DATA = MemberDescriptorType, GetSetDescriptorType, _FIELD
 _BUILT_IN = MethodDescriptorType, WrapperDescriptorType
+CACHED = type(lru_cache(len))
+"""The class of a function under `lru_cache` or `cache`."""
 STAND_INS = Cursor, Frame, Closure, Method
 """These stand for objects of several classes, such as `map` and `partial`, under one of them."""
 _OF_ARRAYS: dict[str, Callable[[Array], Value]] = {
@@ -67,6 +70,8 @@ def get_attribute(r: Recorder, value: Value, name: str) -> Value:
     """``getattr(value, name)``, or the `Pending` call of a property."""
     if type(value) is Object and name in value.tag and in_class(value.cls, name) is Missing:
         return value.items[value.tag.index(name)]  # the commonest case, done quickly
+    if type(value) is Super:
+        return _of_super(r, value, name)
     value = narrow(r, value)
     cls = class_of(r, value)
     if type(value) in STAND_INS:
@@ -132,7 +137,7 @@ def _of_class(r: Recorder, cls: type, name: str) -> Value:
 
 def _from_class(member: Value, cls: type, name: str, value: Value) -> Value:
     """What a member of a class is, seen from `value` or, if that is `Missing`, from the class."""
-    if type(member) is FunctionType or type(member) in _BUILT_IN:
+    if type(member) in (FunctionType, CACHED, *_BUILT_IN):
         return member if value is Missing else bound(member, value)
     if type(member) is classmethod:
         return bound(member.__func__, cls)
@@ -142,13 +147,30 @@ def _from_class(member: Value, cls: type, name: str, value: Value) -> Value:
         return member
     if type(member) is ClassMethodDescriptorType:
         return getattr(cls, name)
-    if isinstance(member, (cached_property, type(lru_cache(bound)))):
-        raise cached(name)
+    if isinstance(member, cached_property):
+        raise Refusal(f"it uses the cache of {name}", "Make that a plain property")
     raise unknown(f"the descriptor {cls.__name__}.{name}")
 
 
-def cached(name: str) -> Refusal:
-    return Refusal(f"it uses the cache of {name}", "Remove the cache: the compiler keeps its own")
+def new_super(r: Recorder, arguments: list[Value], keywords: Keywords) -> Super:
+    """``super(cls, value)``. `bytecode` gives a bare ``super()`` these arguments."""
+    if len(arguments) != 2 or keywords:
+        raise unknown("super in this way")
+    cls, value = arguments
+    return Super(super, [value], r.specialize(cls))
+
+
+def _of_super(r: Recorder, proxy: Super, name: str) -> Value:
+    [value] = proxy.items
+    is_class = issubclass(class_of(r, value), type)
+    cls = r.specialize(value) if is_class else class_of(r, value)
+    later = cls.__mro__[cls.__mro__.index(proxy.tag) + 1 :] if proxy.tag in cls.__mro__ else ()
+    member = next((vars(base)[name] for base in later if name in vars(base)), Missing)
+    if member is Missing or name == "__class__":
+        raise unknown(f"super().{name}")
+    if type(member) is property and not is_class:
+        return Pending(member.fget, [value], {})
+    return _from_class(member, cls, name, Missing if is_class else value)
 
 
 @implements(setattr)

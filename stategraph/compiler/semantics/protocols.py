@@ -182,7 +182,7 @@ def items(r: Recorder, value: Value) -> list[Value]:
     if kind is Dyn:
         return _items_of_code(r, narrow(r, value))
     if not isinstance(value, Virtual):
-        return list(r.pure(tuple, value))
+        return list(tuple.__iter__(value) if isinstance(value, tuple) else r.pure(tuple, value))
     expand(r, value)
     if type(value) is Seq and value.cls is range:
         return list(make_static(r, value))

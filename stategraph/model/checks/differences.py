@@ -11,6 +11,8 @@ from stategraph.model.parts import parts
 from stategraph.model.text import brief
 from stategraph.model.uncompared import all_data, may_hold_uncompared
 
+_CONTAINERS = list, tuple, set, frozenset
+
 Difference = tuple[bool, ...]
 """Which of their parts differ. It is empty if none does."""
 
@@ -33,12 +35,23 @@ def difference(a: State, b: State) -> Difference:
     return tuple(places) if True in places else ()
 
 
-def _differ(x: State, y: State, holder: type) -> bool:
+def _differ(x: State, y: State, holder: type, depth: int = 4) -> bool:
     kind = type(x)
     if kind in ATOMS:
         return type(y) not in ATOMS or bool(x != y)
     if kind is holder and has_only_attributes(kind):
         return True  # they are links to two other states
+    if kind is type(y) and kind in _CONTAINERS and depth and len(x) == len(y):
+        if ATOMS.issuperset(map(type, x)) and ATOMS.issuperset(map(type, y)):
+            return bool(x != y)
+        # Most of their members may be the very same objects.
+        if kind is list or kind is tuple:
+            pairs = zip(x, y, strict=True)
+            return any(_differ(a, b, holder, depth - 1) for a, b in pairs if a is not b)
+        ours, theirs = (dict(zip(map(id, each), each, strict=True)) for each in (x, y))
+        x = frozenset(all_data(ours[address]) for address in ours.keys() - theirs)
+        y = frozenset(all_data(theirs[address]) for address in theirs.keys() - ours)
+        return bool(x != y)
     return all_data(x) != all_data(y)
 
 

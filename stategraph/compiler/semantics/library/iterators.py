@@ -63,6 +63,17 @@ def _numbered(number: Value, iterator: Value) -> Iterator[Value]:
         number += 1
 
 
+@implements(itertools.count)
+def _count(start: AnInt = 0, step: AnInt = 1) -> Iterator[Value]:
+    return _counted(start, step)
+
+
+def _counted(number: Value, step: Value) -> Iterator[Value]:
+    while True:
+        yield number
+        number += step
+
+
 @implements(zip)
 def _zip(*iterables: AnIterable, strict: ABool = False) -> Iterator[Value]:
     return _zipped(tuple([iter(iterable) for iterable in iterables]), strict)

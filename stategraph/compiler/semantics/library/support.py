@@ -4,16 +4,23 @@
 import functools
 import itertools
 
+from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.snapshots import flatten
 from stategraph.compiler.recording.values import (
+    SEALED,
+    UNMARKED,
     UNORDERED,
     Bag,
     Boxed,
+    Closure,
     Dyn,
     Frame,
     Object,
+    Resumable,
     Value,
     Virtual,
+    is_constant,
     is_static,
     is_word,
     make_sequence,
@@ -21,6 +28,7 @@ from stategraph.compiler.recording.values import (
 from stategraph.compiler.refusal import SuspectedError, set_order, unknown
 from stategraph.compiler.semantics import protocols, scalars
 from stategraph.compiler.semantics.argument_types import AFunction, Anything, AStr
+from stategraph.compiler.semantics.containers import check_is_key
 from stategraph.compiler.semantics.introspection import class_of, has_user_iteration
 from stategraph.compiler.semantics.overloads import Intrinsic, implements
 from stategraph.compiler.semantics.protocols import as_bool
@@ -130,7 +138,45 @@ def construct(cls: Value, /, *arguments: Value, **keywords: Value) -> Value:
     return instance
 
 
+def new_tuple(cls: Value, items: Value = (), /) -> Value:
+    """``tuple.__new__``."""
+    return _as_kind_of_tuple(specialize(cls), tuple(items))
+
+
+@Intrinsic
+def _as_kind_of_tuple(r: Recorder, cls: Value, items: Value) -> Value:
+    if not isinstance(cls, type) or purity.builtin_base(cls) is not tuple:
+        raise SuspectedError("it makes a tuple of a class that is none")
+    if "__del__" in purity.class_traits(cls):
+        raise unknown(f"the class {cls.__name__}")
+    return make_sequence(cls, protocols.items(r, items))
+
+
 # Functions and attributes
+
+
+def call_uncached(function: Value, /, *arguments: Value, **named: Value) -> Value:
+    """What a function under `lru_cache` gives. It changes nothing, or it would not compile."""
+    _check_are_keys((*arguments, *named.values()))
+    return _sealed(function(*arguments, **named))
+
+
+@Intrinsic
+def _check_are_keys(r: Recorder, arguments: Value) -> None:
+    """A cache takes equal arguments for the same, which must then give the same result."""
+    for argument in protocols.items(r, arguments):
+        check_is_key(r, argument)
+
+
+@Intrinsic
+def _sealed(r: Recorder, result: Value) -> Value:
+    """The cache gives one object again and again, so a change to it would last."""
+    for virtual in flatten([result], r.codes).virtuals:
+        if isinstance(virtual, (Resumable, Closure)):
+            raise unknown("a cache of iterators or of functions")
+        if virtual.mark == UNMARKED and not is_constant(virtual):
+            virtual.mark = SEALED
+    return result
 
 
 def get_attributes(names: Value, value: Value, /) -> Value:

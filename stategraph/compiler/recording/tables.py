@@ -1,0 +1,221 @@
+"""Large tables outside the state, copied into the machine.
+
+The memo asks Python once for each cell of a grid, which takes longer than Python's own search. So
+once a table has been missed often, it is copied whole, and the program is recorded anew to read it:
+
+- A sequence becomes a block of words, which `READ` indexes.
+- A set or a dict becomes an entry of the memo for each of its keys. A `LOOK_UP` that finds none then
+  knows that the key is absent.
+
+The copies belong to the program, so each run makes its own. `semantics.tables` records the reading.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from itertools import compress
+from operator import attrgetter, itemgetter
+from types import NoneType
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from stategraph.compiler.machine.instructions import BIG
+from stategraph.compiler.machine.program import Program
+from stategraph.compiler.recording import purity
+from stategraph.compiler.recording.codes import Codes, is_internable
+from stategraph.compiler.recording.values import WORDS, Char, Value
+from stategraph.model.equality import equality
+from stategraph.space.links import Ints
+
+LEAST_ROW = 16
+"""A shorter sequence is left to the memo."""
+_UNLIKE = int, bool, float, str, tuple, frozenset, NoneType
+"""Values of these classes are equal to none of another, but for numbers."""
+
+
+class Parts(NamedTuple):
+    """The pattern of a tuple, a string or a frozen dataclass, which is taken apart."""
+
+    cls: type
+    parts: "tuple[Pattern, ...]"
+
+
+Pattern: TypeAlias = type | Parts
+"""What a key is made of. `int` stands for a whole number, and `object` for a code."""
+
+
+class _Unsuited(Exception):
+    """A table holds something that only Python can compare, or that has no code."""
+
+
+def mark_of(container: Value, kind: type | None) -> Hashable:
+    """How `Codes.large` knows a static container, or all those in registers of some kind."""
+    return kind or id(container)
+
+
+class Tables:
+    """The copies in one program. `outcome` numbers the kind of register that a value needs."""
+
+    def __init__(self, codes: Codes, program: Program, outcome: Callable[[type], int]) -> None:
+        self._codes = codes
+        self._program = program
+        self._outcome = outcome
+        self._copied: dict[Hashable, int] = {}
+        self._kept: list[object] = []
+        """The containers, so that no other takes the id of one."""
+
+    def _once(self, copy: Callable[..., int], container: Value, *more: Hashable) -> int:
+        key = id(container), *more
+        if key not in self._copied:
+            self._kept.append(container)
+            try:
+                self._copied[key] = copy(container, *more)
+            except _Unsuited:
+                self._copied[key] = 0
+        return self._copied[key]
+
+    def _copy_row(self, row: Value) -> int:
+        if isinstance(row, np.ndarray):
+            words, kind = self._of_array(row)
+        elif len(row) < LEAST_ROW:
+            raise _Unsuited
+        elif type(row) is str:
+            words, kind = self._letters(row), Char
+        else:
+            words, kind = self._of_values(row)
+        return self._program.store(words, self._outcome(kind))
+
+    def _of_array(self, array: Ints) -> tuple[Ints, type]:
+        if array.dtype.type in WORDS:
+            if array.size and not -BIG <= int(array.min()) <= int(array.max()) < BIG:
+                raise _Unsuited
+            return array.ravel().astype(np.int64), array.dtype.type
+        if array.dtype.type is not np.float64:
+            raise _Unsuited
+        # By their bits, which tell 0.0 from -0.0.
+        distinct, places = np.unique(array.ravel().view(np.int64), return_inverse=True)
+        words, kind = self._of_values(list(distinct.view(np.float64)))
+        return words[places], kind
+
+    def _letters(self, text: str) -> Ints:
+        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        distinct, places = np.unique(points, return_inverse=True)
+        return self._codes_of(list(map(chr, distinct.tolist())))[places]
+
+    def _of_values(self, values: Sequence[Value]) -> tuple[Ints, type]:
+        """Their words, and the kind of a register that can hold any of them."""
+        kinds = set(map(type, values))
+        kind = kinds.pop() if len(kinds) == 1 else object
+        return (_numbers(values) if kind in WORDS else self._codes_of(values)), kind
+
+    def _codes_of(self, values: Sequence[Value]) -> Ints:
+        addresses = list(map(id, values))
+        distinct = dict(zip(addresses, values, strict=True))
+        # A set that is interned would lose its order.
+        if not all(map(is_internable, distinct.values())) or _hold_sets(distinct.values()):
+            raise _Unsuited
+        codes = {address: self._codes.encode(each, object) for address, each in distinct.items()}
+        return np.fromiter(map(codes.__getitem__, addresses), np.int64, len(addresses))
+
+    def _copy_keys(self, container: Value, pattern: Pattern, table: int, with_values: bool) -> int:
+        keys = list(dict.keys(container) if isinstance(container, dict) else container)
+        places, columns = self._columns(keys, pattern)
+        words: Ints | int = 0
+        kind: type = NoneType
+        if with_values:
+            words, kind = self._of_values(list(dict.values(container)))
+            words = words[places]
+        number = len(self._copied) + 1
+        # An outcome of 0 says that a key is absent.
+        self._program.remember_all(table, [number, *columns], words, self._outcome(kind) + 1)
+        return number
+
+    def _columns(self, keys: list[Value], pattern: Pattern) -> tuple[Ints, list[Ints]]:
+        """The places of the keys that have a pattern, and the words of each of its leaves."""
+        places = np.arange(len(keys))
+        if pattern is object:
+            return places, [self._codes_of(keys)]
+        fits = _fitting(keys, pattern)
+        if fits is not None:
+            places = places[np.array(fits, np.bool_)]
+            keys = list(compress(keys, fits))
+        if not isinstance(pattern, Parts):
+            return places, [_numbers(keys)]
+        if pattern.cls is str:
+            return places, list(self._letters("".join(keys)).reshape(-1, len(pattern.parts)).T)
+        columns: list[Ints] = []
+        for getter, part in zip(_getters(pattern), pattern.parts, strict=True):
+            kept, more = self._columns(list(map(getter, keys)), part)
+            if len(kept) < len(keys):
+                places = places[kept]
+                keys = [keys[place] for place in kept]
+                columns = [column[kept] for column in columns]
+            columns += more
+        return places, columns
+
+
+def _hold_sets(values: Value) -> bool:
+    return purity.HOLDS_SET in purity.traits(list(values))
+
+
+def _numbers(values: Sequence[Value]) -> Ints:
+    try:
+        numbers = np.fromiter(values, np.int64, len(values))
+    except OverflowError:
+        raise _Unsuited from None
+    if len(numbers) and not -BIG <= numbers.min() <= numbers.max() < BIG:
+        raise _Unsuited
+    return numbers
+
+
+def _getters(pattern: Parts) -> list[Callable[[Value], Value]]:
+    if pattern.cls is tuple:
+        return list(map(itemgetter, range(len(pattern.parts))))
+    return list(map(attrgetter, equality(pattern.cls).fields))
+
+
+def _fitting(keys: list[Value], pattern: Pattern) -> list[bool] | None:
+    """Whether each key has a pattern's class and length; `None` if all do."""
+    cls = pattern.cls if isinstance(pattern, Parts) else int
+    fits = {kind: _is_of(kind, cls) for kind in set(map(type, keys))}
+    if not isinstance(pattern, Parts) or cls not in (tuple, str):
+        return None if all(fits.values()) else [fits[type(key)] for key in keys]
+    size = len(pattern.parts)
+    if all(fits.values()) and set(map(len, keys)) <= {size}:
+        return None
+    return [fits[type(key)] and len(key) == size for key in keys]
+
+
+def _is_of(kind: type, cls: type) -> bool:
+    """Whether a key of this kind can equal a value of that class. It may be too hard to say."""
+    is_plain_tuple = issubclass(kind, tuple) and purity.class_traits(kind).isdisjoint(_AS_A_KEY)
+    if kind is cls or (cls is int and kind in WORDS) or (cls is tuple and is_plain_tuple):
+        return True
+    if (kind in _UNLIKE or is_plain_tuple) and not (kind is float and cls is int):
+        return False
+    raise _Unsuited
+
+
+_AS_A_KEY = {"__eq__", "__hash__", "__len__", "__getitem__"}
+
+# The memo calls these. Each gives 0 for a container that cannot be copied.
+
+
+@purity.calling()
+def copy_row(row: Value, tables: Tables) -> int:
+    """The address of a sequence's items, or of an array's in C's order. See `Program.store`."""
+    return tables._once(tables._copy_row, row)
+
+
+@purity.calling()
+def copy_keys(container: Value, tables: Tables, keyed: "Keyed") -> int:
+    """The number under which the memo has the keys of a container."""
+    return tables._once(tables._copy_keys, container, keyed.pattern, keyed.table, keyed.with_values)
+
+
+class Keyed:
+    """One way to look keys up: their pattern, and the number of the memo's table for them."""
+
+    def __init__(self, pattern: Pattern, table: int, with_values: bool) -> None:
+        self.pattern = pattern
+        self.table = table
+        self.with_values = with_values

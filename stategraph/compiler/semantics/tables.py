@@ -1,0 +1,161 @@
+"""Reading the tables that have been copied into the machine. See `recording.tables`.
+
+Each function gives `Missing` where the memo must do the work after all.
+"""
+
+import operator
+from collections import Counter, defaultdict, deque
+
+import numpy as np
+
+from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.recording import purity
+from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.tables import Parts, Pattern, copy_keys, copy_row, mark_of
+from stategraph.compiler.recording.values import (
+    Dyn,
+    Foreign,
+    Missing,
+    Object,
+    Raised,
+    Seq,
+    Value,
+    Virtual,
+    is_frozen,
+    is_static,
+    is_word,
+)
+from stategraph.compiler.semantics.argument_types import READING
+from stategraph.compiler.semantics.introspection import class_of
+from stategraph.compiler.semantics.protocols import branch_on
+from stategraph.compiler.semantics.scalars import arithmetic, cast, every, less_than, negate, plus
+from stategraph.model.equality import equality
+
+_KEYED = dict, set, frozenset, list, tuple, deque
+_COMPARING = {"__eq__", "__hash__"}
+
+
+def _base_if_large(r: Recorder, container: Value, key: Value) -> type | None:
+    """The builtin class as which a container reads, if it is to be copied."""
+    kind = container.kind if type(container) is Dyn else None
+    if isinstance(container, Virtual) or mark_of(container, kind) not in r.codes.large:
+        return None
+    if is_static(container, key):
+        return None
+    cls = class_of(r, container)
+    if not purity.class_traits(cls).isdisjoint(READING):
+        return None
+    base = purity.builtin_base(cls)
+    return dict if base is defaultdict else base
+
+
+def item(r: Recorder, container: Value, key: Value) -> Value:
+    """``container[key]``."""
+    base = _base_if_large(r, container, key)
+    if base is dict:
+        return _value_for(r, container, key)
+    if base is np.ndarray and type(container) is np.ndarray and type(key) is Seq:
+        is_cell = key.cls is tuple and len(key.items) == container.ndim
+        return _cell(r, container, key.items, container.shape) if is_cell else Missing
+    is_row = base in (list, tuple, str) or (base is np.ndarray and _is_one_row(r, container))
+    return _cell(r, container, [key], None) if is_row else Missing
+
+
+def _is_one_row(r: Recorder, array: Value) -> bool:
+    is_array = class_of(r, array) is np.ndarray
+    return is_array and r.specialize(r.pure(getattr, array, "ndim", result=int), stable=True) == 1
+
+
+def _cell(r: Recorder, rows: Value, indices: list[Value], shape: tuple[int, ...] | None) -> Value:
+    # numpy takes a truth value for a mask.
+    if not all(is_word(index) and r.kind(index) not in (bool, np.bool_) for index in indices):
+        return Missing
+    address = r.pure(copy_row, rows, r.tables, result=int)
+    if not branch_on(r, address, stable=True):
+        return Missing
+    place: Value = 0
+    for index, size in zip(indices, shape or [r.compute(op.READ, address, op.COUNT)], strict=True):
+        index = cast(r, index, int)
+        if branch_on(r, less_than(r, index, 0), stable=True):
+            index = plus(r, index, size)
+        is_within = every(r, [negate(r, less_than(r, index, 0)), less_than(r, index, size)])
+        if not branch_on(r, is_within, stable=True):
+            raise Raised(IndexError)
+        place = plus(r, arithmetic(r, operator.mul, place, size), index) if shape else index
+    word = r.compute(op.READ, address, place)
+    return r.by_outcome(word.register, r.compute(op.READ, address, op.OUTCOME))
+
+
+def _value_for(r: Recorder, table: Value, key: Value) -> Value:
+    value = get(r, table, key, _Absent)
+    if value is not _Absent:
+        return value
+    cls = class_of(r, table)
+    if not hasattr(cls, "__missing__"):
+        raise Raised(KeyError)
+    return 0 if cls is Counter else Missing
+
+
+class _Absent:
+    """The default that no dict holds."""
+
+
+def get(r: Recorder, table: Value, key: Value, default: Value) -> Value:
+    """``dict.get(table, key, default)``."""
+    found = _look_up(r, table, key, with_values=True)
+    if found is None:
+        return Missing
+    outcome = Dyn(found + 1, int)
+    if not branch_on(r, outcome):
+        return default
+    return r.by_outcome(found, plus(r, outcome, -1))
+
+
+def contains(r: Recorder, container: Value, key: Value) -> Value:
+    """``key in container``."""
+    found = _look_up(r, container, key, with_values=False)
+    return Missing if found is None else cast(r, Dyn(found + 1, int), bool)
+
+
+def _look_up(r: Recorder, container: Value, key: Value, *, with_values: bool) -> int | None:
+    """The register with a key's value. The next has its outcome plus 1, or 0 if it is absent."""
+    if _base_if_large(r, container, key) not in _KEYED:
+        return None
+    leaves: list[int] = []
+    pattern = _pattern(r, key, leaves)
+    if pattern is None:
+        return None
+    keyed = r.keyed(pattern, with_values)
+    number = r.pure(copy_keys, container, r.tables, keyed, result=int)
+    if not branch_on(r, number, stable=True):
+        return None
+    return r.instruction(op.LOOK_UP, r.register(True), keyed.table, [r.register(number), *leaves])
+
+
+def _pattern(r: Recorder, key: Value, leaves: list[int]) -> Pattern | None:
+    """A key's pattern, if its words tell it from all others. Their registers go to `leaves`."""
+    key = r.fold(key)
+    if is_word(key):
+        leaves.append(r.register(key))
+        return int
+    if not isinstance(key, Virtual):
+        is_code = r.kind(key) is not Foreign and not r.codes.ambiguous
+        leaves.append(r.register(key, object) if is_code else 0)
+        return object if is_code else None
+    values = _compared_parts(key)
+    if values is None or (key.cls is str and r.codes.ambiguous):
+        return None
+    parts = [_pattern(r, part, leaves) for part in values]
+    cls = tuple if issubclass(key.cls, tuple) else key.cls
+    return None if None in parts else Parts(cls, tuple(filter(None, parts)))
+
+
+def _compared_parts(key: Virtual) -> list[Value] | None:
+    if not purity.class_traits(key.cls).isdisjoint(_COMPARING):
+        return None
+    if type(key) is Seq and issubclass(key.cls, (tuple, str)):
+        return key.items
+    how = equality(key.cls)
+    if type(key) is Object and is_frozen(key.cls) and how.hash == "generated":
+        return [key.items[key.tag.index(name)] for name in how.fields]
+    return None
