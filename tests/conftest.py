@@ -1,10 +1,17 @@
 import pytest
 
 from stategraph.compiler import budgets, compilation
+from stategraph.compiler.history import forget_histories
 from stategraph.counting import by_engine, census, executors
 from stategraph.engines import lists, python_engine
 from stategraph.engines.compiled import parallel, store
 from stategraph.model.checks.monitor import Monitor
+
+
+@pytest.fixture(autouse=True)
+def _no_earlier_runs():
+    """What compiling has lost in one test must not put it off in another."""
+    forget_histories()
 
 
 @pytest.fixture
@@ -15,7 +22,7 @@ def budget(monkeypatch):
         for name in names or ("EXPLORING", "FORCED"):
             changed = getattr(budgets, name)
             if patience is not None:
-                changed = changed._replace(patience=patience, cold_patience=patience)
+                changed = changed._replace(patience=patience)
             if allowance is not None:
                 changed = changed._replace(allowance=allowance)
             monkeypatch.setattr(budgets, name, changed)

@@ -46,7 +46,7 @@ FIFTEEN = sliding(start=BOARD).replace(heuristic=manhattan)
 
 def on_fifteen(strategy: str, compiled: bool) -> sg.SearchResult:
     if not compiled:
-        budgets.SEARCHING = budgets.SEARCHING._replace(patience=math.inf, cold_patience=math.inf)
+        budgets.SEARCHING = budgets.SEARCHING._replace(patience=math.inf)
     return sg.search(FIFTEEN, strategy, max_states=2_000_000)
 
 

@@ -13,6 +13,7 @@ Each of these imports only from those below it:
 ``abstract``     abstract interpretation of a program, on a state with unknown cells
 ``portable``     a packing as plain data, for checkpoints
 ``compilation``  decides whether and when to compile, and keeps the account of time
+``history``      what compiling has lost on each set of rules in earlier runs
 ``compiled``     a problem's program: "the children of these rows", "this function's value on them"
 ``packing``      what a row means: the forms and the layout that fit a sample of states
 ``routines``     the Python that the program's routines are recorded from

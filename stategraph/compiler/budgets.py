@@ -24,18 +24,19 @@ class Budget(NamedTuple):
     """It may lag by so much more for each second that Python runs."""
     patience: float = 0
     """How long Python runs before compiling is tried."""
-    cold_patience: float = 0
-    """The same, if the compiler has yet to be loaded."""
     pace: float = 1e-6
     """What a unit of work is taken to cost in Python, until that has been measured."""
+    is_forced: bool = False
+    """Python will not do instead, so neither an earlier loss nor a long recording puts it off."""
 
 
-EXPLORING = Budget(allowance=0.5, share=0.15, patience=0.01, cold_patience=0.01)
-FORCED = EXPLORING._replace(allowance=5.0)
+EXPLORING = Budget(allowance=0.13, share=0.1, patience=0.01)
+"""Where compiling pays, it seldom lags by more than this allowance at first."""
+FORCED = Budget(allowance=5.0, share=0.15, patience=0.01, is_forced=True)
 """For ``engine="compiled"``, where a refusal is an error."""
-SEARCHING = Budget(allowance=0.07, share=1.0, patience=0.03, cold_patience=0.075)
-"""A search may meet its goal at any moment, so it waits longer and risks less."""
-PREDICATES = Budget(allowance=0.3, pace=2e-6)
+SEARCHING = EXPLORING._replace(patience=0.06)
+"""A search may meet its goal at any moment, so it waits longer."""
+PREDICATES = Budget(allowance=0.3, pace=2e-6, is_forced=True)
 """For a function of a finished graph's states, which Python would first have to unpack."""
 
 LONGEST_RECORDING = 5.0

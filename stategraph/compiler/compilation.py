@@ -8,14 +8,14 @@ It may run while that balance, plus an allowance, is above zero.
 This module loads the compiler only when it is needed, since most runs are over before that.
 """
 
-import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
 from stategraph.compiler.budgets import Budget, Stopwatch
-from stategraph.compiler.refusal import Rebuild, Refusal, compiling
+from stategraph.compiler.history import History, history_of
+from stategraph.compiler.refusal import Rebuild, Refusal, Unfinished, compiling
 from stategraph.guard import Guard
 from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
@@ -27,14 +27,24 @@ if TYPE_CHECKING:
 _Answer = TypeVar("_Answer")
 
 # After an install, Numba must first build the kernels. These are seconds.
-_PATIENCE_FOR_NUMBA = 1.0
+_WAIT_FOR_BUILDER = 0.2
+_PATIENCE_FOR_NUMBA = 40.0
+"""After so long in Python with no kernels from a child process, the run builds them itself."""
 _RESERVE_FOR_NUMBA = 10.0
+
+_PATIENCE_A_LOSS = 5
+"""Python runs so many times as long as compiling these rules has lost, before it is tried again."""
+_SECONDS_AN_ITEM = 5e-7
+"""What it may take to copy a table. That is not held against compiling, since it is soon repaid."""
+_LONG_RECORDING = 0.05  # seconds
 
 _SLICE = 0.2
 """The most seconds that compiled code spends on learning before it lets the caller check limits."""
 _MISSES_A_READING = 32
 _PACING = 0.1
 """Python's first states are slow ones, so it gets up to so many seconds to show its real pace."""
+_NEW_SHAPES = Refusal("its states keep taking new shapes", "Give each part one type in all states")
+_NOT_BUILT = "the compiler's inner loops have yet to be built, as they are once after an install"
 _TOO_SMALL = "the space, or the part of it that the limits allow, is too small to repay compiling"
 
 
@@ -48,7 +58,12 @@ class Compilation:
         self._runner = runner
         self._budget = budget
         self._kernel = kernel
-        self._patience = budget.patience if "llvmlite" in sys.modules else budget.cold_patience
+        self._patience = budget.patience
+        self._history: History | None = None
+        self._seconds_lost = 0.0
+        """What this run has added to the history."""
+        self._why_slow = _NEW_SHAPES
+        self._why_waiting = _TOO_SMALL
         self.sample: Sample | None = None
         self._compiled: Compiled | None = None
         self.refusal: Refusal | None = None
@@ -89,6 +104,21 @@ class Compilation:
         finally:
             self._compiled_seconds = self._seconds_spent
             self._turn = None
+            self._update_history()
+
+    def _update_history(self) -> None:
+        if self._history is None or self.sample is None:
+            return
+        # What Python has done in any case is no saving.
+        lost = self._compiled_seconds - max(self._seconds_saved - self._python_seconds, 0)
+        lost = max(lost, self._seconds_lost - self._history.seconds_lost)
+        self._history.seconds_lost += lost - self._seconds_lost
+        self._seconds_lost = lost
+        self._history.reason = self.why_python
+
+    @property
+    def _seconds_saved(self) -> float:
+        return self._pace * self._best_work
 
     @property
     def _seconds_spent(self) -> float:
@@ -96,8 +126,9 @@ class Compilation:
 
     @property
     def _seconds_allowed(self) -> float:
-        saved = self._pace * self._best_work
-        return self._budget.allowance + self._budget.share * self._python_seconds + saved
+        tables = _SECONDS_AN_ITEM * self.sample.codes.items_read if self.sample else 0
+        granted = self._budget.allowance + self._budget.share * self._python_seconds + tables
+        return granted + self._seconds_saved
 
     @property
     def is_overdrawn(self) -> bool:
@@ -122,6 +153,11 @@ class Compilation:
     @property
     def is_due(self) -> bool:
         """Whether Python has run for long enough to suggest a large space."""
+        if self._python_seconds < self._patience:
+            return False
+        if self._history is None and self._patience and not self._budget.is_forced:
+            self._history = history_of(self._runner.problem)
+            self._patience = max(self._patience, _PATIENCE_A_LOSS * self._history.seconds_lost)
         return self._python_seconds >= self._patience
 
     @property
@@ -131,21 +167,28 @@ class Compilation:
 
     def postpone(self, factor: float) -> None:
         """Let Python run so many times as long as it has, before compiling is due again."""
-        self._patience = factor * self._python_seconds
+        self._patience = max(self._patience, factor * self._python_seconds)
 
     def is_worth_loading(self, guard: Guard) -> bool:
         """The compiler loads quickly, unless its kernels have yet to be built."""
+        if self.sample is not None:
+            return True
         try:
             with compiling():
                 from stategraph.compiler.machine import loading
 
-                if loading.is_stored(loading.VM) and loading.is_stored(*self._kernel):
+                kernels = [[loading.VM], self._kernel]
+                if all(loading.is_stored(*kernel) for kernel in kernels):
                     return True
+                if 0 < self._patience < _PATIENCE_FOR_NUMBA and loading.may_have_numba():
+                    from stategraph.compiler.machine.builder import start_building
+
+                    start_building(kernels)
+                    self._patience = self._python_seconds + _WAIT_FOR_BUILDER
+                    self._why_waiting = _NOT_BUILT
+                    return False
         except Refusal as refusal:
             self.set_back(refusal)
-            return False
-        if 0 < self._patience < _PATIENCE_FOR_NUMBA:
-            self._patience = _PATIENCE_FOR_NUMBA
             return False
         if guard.expired(_RESERVE_FOR_NUMBA):
             self.rule_out("the compiler's first use takes longer than max_seconds allows")
@@ -163,6 +206,7 @@ class Compilation:
 
             import_module("stategraph.compiler.compiled")
             self.sample = Sample(states, keys)
+            self._why_waiting = _TOO_SMALL
             loading.kernel(loading.VM)
             if self._kernel:
                 loading.kernel(*self._kernel)
@@ -177,8 +221,13 @@ class Compilation:
             from stategraph.compiler.compiled import Compiled
 
             assert self.sample
-            self._compiled = Compiled(self._runner, self.sample)
+            self._compiled = Compiled(self._runner, self.sample, self._check_recording)
         return self._compiled
+
+    def _check_recording(self, seconds: float) -> None:
+        """One path has been recorded for so long. It cannot be taken up again later."""
+        if seconds > _LONG_RECORDING and not self._budget.is_forced and self.is_overdrawn:
+            raise Unfinished
 
     def adopt(self, compiled: "Compiled") -> None:
         """Go on with rules that were compiled elsewhere, and with their codes."""
@@ -193,17 +242,24 @@ class Compilation:
                 return work(self.compiled)
             except Rebuild as rebuild:
                 self.set_back(rebuild)
+                if isinstance(rebuild, Unfinished):
+                    raise
 
     # The outcome
 
     def set_back(self, setback: Rebuild | Refusal) -> None:
         """Drop the compiled rules: to make them anew after a `Rebuild`, and else for good."""
-        self._compiled = None
         if isinstance(setback, Refusal):
             self.refusal = setback
         else:
             assert self.sample
             self.sample.learn(setback)
+            self._why_slow = _NEW_SHAPES
+        if isinstance(setback, Unfinished):  # the next attempt must be able to go much further
+            self._why_slow = setback.refusal
+            self._patience = 3 * self._seconds_spent / self._budget.share
+        self._compiled = None
+        self._update_history()
 
     def rule_out(self, reason: str) -> None:
         """Stay in Python for a reason that is not the compiler's. The first reason stands."""
@@ -215,14 +271,15 @@ class Compilation:
         return self.refusal is not None or self._ruled_out is not None
 
     def too_slow(self) -> Refusal:
-        if self._compiled:
-            return self._compiled.too_slow()
-        return Refusal("its states keep taking new shapes", "Give each part one type in all states")
+        return self._compiled.too_slow() if self._compiled else self._why_slow
 
     @property
     def why_python(self) -> str:
         if self.is_given_up:
             return self._ruled_out or str(self.refusal)
-        if self._compiled_seconds > self._budget.allowance:
+        if self._compiled_seconds - self._seconds_saved > self._budget.allowance:
             return str(self.too_slow())
-        return _TOO_SMALL
+        history = self._history
+        if history and history.seconds_lost and not self.sample and self._why_waiting is _TOO_SMALL:
+            return f"compiling these rules did not pay in an earlier run: {history.reason}"
+        return self._why_waiting

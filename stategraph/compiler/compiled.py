@@ -51,11 +51,18 @@ class Compiled:
     that, and a new `Compiled` be made.
     """
 
-    def __init__(self, runner: Runner, source: Sample | Packing) -> None:
+    def __init__(
+        self,
+        runner: Runner,
+        source: Sample | Packing,
+        check_recording: Callable[[float], None] | None = None,
+    ) -> None:
+        """`check_recording` is as in `Control`."""
         forget_classes()  # one may have been given a method since it was last read
         packing = source if isinstance(source, Packing) else guess_packing(runner, source)
         self.form, self.key_form, self.exact, self.codes, layout, self.goals = packing
         self.runner = runner
+        self._check_recording = check_recording
         self.copies_tables = isinstance(source, Sample)
         """Rows from elsewhere could not be carried through the `Rebuild` that this takes."""
         self.has_sets = any(type(part) is BitSet for part in self.form.walk())
@@ -80,6 +87,7 @@ class Compiled:
         problem = self.runner.problem
         self.program = Program(layout)
         self._interpreter = Interpreter(self.codes, self.program)
+        self._interpreter.check_recording = self._check_recording
         self._unrecorded: dict[int, tuple[Callable[..., None], list[Value]]] = {}
         """The driver and the arguments of each routine that has yet to run."""
         self._looked_up: dict[tuple[int, tuple[int, ...]], tuple[int, int]] = {}

@@ -62,6 +62,17 @@ class Rebuild(Exception):
         self.keys = keys
 
 
+class Unfinished(Rebuild):
+    """A path has taken too long to record, for what the run has cost so far."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.refusal = Refusal(
+            "it would be slower than Python, since one state takes so long a way through the code",
+            "Work long loops out before exploring, as a table",
+        )
+
+
 _INTENDED = Refusal, Rebuild, StateGraphError, MemoryError
 """The exceptions that are no sign of a bug in the compiler."""
 

@@ -1,14 +1,14 @@
 """The Python engine's inner loop, for the states whose moves the checks on a model need not see.
 
 It does what `Runner.expand` and `PythonEngine._visit` do together, without a list of each state's
-moves. One `setdefault` on a child's key both finds the child and numbers it, and only a new child is
-taken into custody.
+moves. One `setdefault` on a child's key both finds the child and numbers it, and only a new child
+is taken into custody.
 
 A child for which that fails, or is not enough, goes to `_add`. That takes the `Runner`'s way, and
 raises any error that is due.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice
 from marshal import dumps
 from types import GeneratorType, NoneType
@@ -27,7 +27,7 @@ from stategraph.model.rules import given_moves
 from stategraph.model.runner import MOST_MOVES, Runner, too_many_moves
 
 _FORBIDDEN = -1
-_NO_MOVES = iter(())
+_NO_MOVES: Iterator[Sequence[State]] = iter(())
 
 
 class _NewMoves(NamedTuple):
@@ -89,7 +89,7 @@ class FastPath:
         keys = lists.keys
         depth = lists.depth
         flags = lists.flags
-        find = lists.numbers.get
+        find: Callable[[Hashable], int | None] = lists.numbers.get
         find_or_number = lists.numbers.setdefault
         loop_labels = lists.new_loops.labels
         loop_ends = lists.new_loops.ends

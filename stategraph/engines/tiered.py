@@ -191,7 +191,7 @@ class TieredEngine:
             return compilation.is_due and self._is_worth_trying()
         if not (compilation.knows_pace or is_python_done or self._is_closed):
             return False
-        return self._is_forced or not compilation.is_overdrawn
+        return self._is_forced or (compilation.is_due and not compilation.is_overdrawn)
 
     def _is_worth_trying(self) -> bool:
         python = self.python

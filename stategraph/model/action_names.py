@@ -53,7 +53,7 @@ def _spelling(action: State) -> Hashable:
     else:
         return None
     try:
-        return kind, marshal.dumps(held, 2)
+        return kind, marshal.dumps(held, 2)  # type: ignore[return-value]
     except ValueError:  # it holds an enum, or an object
         is_flat = type(held) is tuple and ATOMS.issuperset(map(type, held))
         return (kind, held, *map(type, held)) if is_flat else None

@@ -1,7 +1,7 @@
 """Quick ways to copy one state many times, and many states once.
 
-`copy_state` asks what every part of a state is, each time. `copier` asks once, and returns a closure
-that is specialised to that state.
+`copy_state` asks what every part of a state is, each time. `copier` asks once, and returns a
+closure that is specialised to that state.
 """
 
 from collections.abc import Callable, Collection, Sequence

@@ -53,7 +53,7 @@ class Care(IntEnum):
     RULES = 2
     """The argument of a rule or of `successors`, but for its links and shared parts."""
     TESTS = 3
-    """That of the goal, `forbid` and the heuristic; and a rule's too, unless the trial clears it."""
+    """That of the goal, `forbid` and the heuristic; and a rule's, unless the trial clears it."""
     ALL = 4
     """Every argument and every result, whole."""
 

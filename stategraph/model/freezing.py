@@ -205,19 +205,23 @@ def _inside_all(kind: type, states: Collection[State]) -> Collection[State] | No
             states = dict(zip(map(id, states), states, strict=True)).values()
         # A set's members are often the same from state to state.
         return set().union(*states) if kind is frozenset else list(chain.from_iterable(states))
-    if is_sequence(kind) and kind.__iter__ is tuple.__iter__ and not any(map(vars, states)):
+    if is_sequence(kind) and _iterates_as_tuple(kind) and not any(map(vars, states)):
         return list(chain.from_iterable(states))
     is_frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
     how = equality(kind)
     if is_frozen and how.hash and how.fields and has_only_attributes(kind):
-        inside = list(chain.from_iterable(map(dict.values, map(vars, states))))
+        inside = [part for state in states for part in vars(state).values()]
         return None if kind in map(type, inside) else inside  # it may be a long line of parents
     return None
 
 
 def _is_bare(kind: type) -> bool:
     """Whether a class of tuples has no room for attributes, and iterates as a tuple does."""
-    return not kind.__dictoffset__ and kind.__iter__ is tuple.__iter__  # type: ignore[attr-defined]
+    return not kind.__dictoffset__ and _iterates_as_tuple(kind)
+
+
+def _iterates_as_tuple(kind: type) -> bool:
+    return kind.__iter__ is tuple.__iter__  # type: ignore[attr-defined]
 
 
 def is_tree(state: State) -> bool:
@@ -228,7 +232,7 @@ def is_tree(state: State) -> bool:
     return has_only_attributes(type(state)) and is_unshared(vars(state))
 
 
-def is_unshared(named: dict[str, State]) -> bool:
+def is_unshared(named: Mapping[str, State]) -> bool:
     """The test of `is_tree`, on an object's attributes."""
     queue: list[State] = [named]
     seen = set()

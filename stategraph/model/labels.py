@@ -17,14 +17,14 @@ from stategraph.model.text import brief
 
 
 class Usual(NamedTuple):
-    """The labels of the moves that have the first one's types, for a loop to find without a call."""
+    """The labels of the moves that have the first one's types, for a loop to find with no call."""
 
     action: type | None
     """`str`, `int` or `tuple`; `None` for any other."""
     cost: type | None
     """`None` if the moves are pairs."""
     labels: dict[Hashable, int]
-    """By the action, or by the pair of it and the cost. A tuple is given as ``dumps(action, 2)``."""
+    """By the action, or by it and the cost as a pair. A tuple is given as ``dumps(action, 2)``."""
 
 
 class Labeller:

@@ -63,7 +63,7 @@ class ObjectMoves:
                 "from_object takes an object with the methods actions(state) and "
                 f"result(state, action), and {type(source).__name__} lacks one"
             )
-        self._actions = actions
+        self.actions = actions
         self._result = result
         self._cost = _method(source, *_COSTS)
         self._is_path_cost = self._cost is not None and self._cost == _method(source, "path_cost")
@@ -89,7 +89,7 @@ class ObjectMoves:
         result = self._result
         cost_of = self._cost
         cost = self._fixed
-        actions = self._actions(copy() if copy else state)
+        actions = self.actions(copy() if copy else state)
         if not isinstance(actions, list):
             actions = _in_order(actions, state)
         for action in actions:

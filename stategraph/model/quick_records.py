@@ -98,7 +98,7 @@ class _Writer:
         self.lines: list[str] = []
         self._variables = (f"v{number}" for number in count(1))
         self._pending = ["check", "v0"]
-        """The next values of the record. One expression for many is quicker than a line for each."""
+        """The next values of the record. One expression for many is quicker than a line each."""
         self._has_list = False
 
     def _write(self, depth: int, line: str) -> None:

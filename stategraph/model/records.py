@@ -89,13 +89,13 @@ def _entries(record: Record) -> Iterator[tuple[State, Header, Record]]:
 
 
 def _holds(part: State, header: Header, values: Record) -> bool:
-    if type(header) is int:
+    if isinstance(header, int):
         now = items_of(part, builtin_base(type(part)))
     else:
         named = attributes_of(part)
         if named.keys() != set(header):
             return False
-        now = list(map(named.__getitem__, header))  # type: ignore[arg-type]
+        now = list(map(named.__getitem__, header))
     if len(now) != len(values):
         return False
     return all(map(is_, now, values)) or all(map(_is_same, now, values))

@@ -106,7 +106,7 @@ def action_name(action: object) -> str:
 def given_moves(given: object, state: State) -> Iterable[Any]:
     """What `successors` returned for a state, as its items in a fixed order."""
     if type(given) in IN_ORDER:
-        return given
+        return given  # type: ignore[return-value]
     if isinstance(given, Mapping):
         return given.items()
     if isinstance(given, (set, frozenset)):

@@ -42,7 +42,7 @@ from stategraph.model.text import brief
 Known: TypeAlias = Mapping[Hashable, State]
 """For some keys, a *rival*: anything but `None` that stands for the state which the run has."""
 IsWanted: TypeAlias = Callable[[State, State, Sequence[State]], object]
-"""Whether a child is wanted although it has a rival. It takes both, and the move as it was given."""
+"""Whether a child is wanted although it has a rival. It takes both, and the move as given."""
 
 MOST_MOVES = 5_000_000  # from one state
 _NO_KEYS: Known = {}
@@ -84,7 +84,7 @@ class Runner(Caller):
             (rule, rule.when, rule.apply, self._fixed_label(rule)) for rule in problem.rules or ()
         ]
         """Each with its condition, its function, and its label unless its cost is a function."""
-        self.successors: Callable[[State], State] = _quickest(problem.successors)
+        self.successors: Callable[[State], State] | None = _quickest(problem.successors)
         self.usual_type: type = NoneType
         """That of the children which `identify` takes. At first it is one that no child has."""
         self.identify: Marker | None = None
@@ -144,7 +144,7 @@ class Runner(Caller):
 
         def identify(child: State) -> Hashable:
             own = key(child if custody.adopt else custody.for_key(child))  # type: ignore[misc]
-            return recognise(own) if recognise else own  # type: ignore[return-value]
+            return recognise(own) if recognise else own
 
         self.identify = key if custody.adopt and not recognise else identify
 
@@ -267,7 +267,7 @@ class Runner(Caller):
         moves = []
         try:
             if lender or not self.successors:
-                given = self.given(state, lender and lender(state))
+                given = self.given(state, lender(state) if lender else None)
             elif type(given := self.successors(state)) is not GeneratorType:
                 given = iter(given if type(given) in IN_ORDER else given_moves(given, state))
             for move in islice(given, MOST_MOVES):
@@ -307,9 +307,9 @@ class Runner(Caller):
 
         Each function is handed what `copy` makes or, without that, the state itself.
         """
-        successors = self.problem.successors
-        if successors is None:
+        if self.successors is None:
             return self._by_rules(state, copy)
+        successors = self.problem.successors
         if type(successors) is ObjectMoves:
             return successors.moves(state, copy)
         return iter(given_moves(self.successors(copy() if copy else state), state))

@@ -89,7 +89,8 @@ def of_classes(
 
 def _as_frozen(state: State, key: Hashable) -> Hashable:
     """A node for a state. Under a `key` it need not be one that can be frozen."""
-    if equality(type(state)).by == "identity" and type(state).__hash__ is object.__hash__:
+    kind: type = type(state)
+    if equality(kind).by == "identity" and kind.__hash__ is object.__hash__:  # type: ignore[comparison-overlap]
         return state  # type: ignore[no-any-return]
     for make in (freeze, as_node):
         try:

@@ -43,7 +43,7 @@ class TargetLabels(Sequence[Label]):
         if isinstance(place, slice):
             return [self[each] for each in range(len(self))[place]]
         [target] = self.states.take_own(self.targets[place, None], self.thaw)
-        return self.base[self.origins.item(place)].leading_to(target)
+        return self.base[int(self.origins[place])].leading_to(target)
 
     def __iter__(self) -> Iterator[Label]:
         labels = map(self.base.__getitem__, self.origins)
@@ -59,7 +59,7 @@ def costs_of(table: Sequence[Label]) -> list[Cost]:
 
 def cost_of(table: Sequence[Label], label: int) -> Cost:
     if isinstance(table, TargetLabels):
-        return table.base[table.origins.item(label)].cost
+        return table.base[int(table.origins[label])].cost
     return table[label].cost
 
 

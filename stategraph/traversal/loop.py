@@ -306,11 +306,7 @@ class Search:
         history = self._history
         # A history also notes the children that are repeated or forbidden, so it must see them.
         expand = moves_of or (runner.candidates if history else runner.expand)
-        known = {} if history else policy.pruned_keys
-        is_wanted = None
-        if policy.cheapest is not None and not history:
-            known = policy.cheapest
-            is_wanted = self._may_be_better
+        known, is_wanted = self._rivals(policy)
         is_as_given = not history and not self.ties.siblings
         labels = runner.labels
         heuristic = runner.problem.heuristic
@@ -357,6 +353,14 @@ class Search:
             return children
 
         return children_of
+
+    def _rivals(self, policy: Policy) -> tuple[Known, IsWanted | None]:
+        """What lets the runner leave a child out before it has done any work on it."""
+        if self._history:
+            return {}, None
+        if policy.cheapest is not None:
+            return policy.cheapest, self._may_be_better
+        return policy.pruned_keys, None
 
     def _may_be_better(self, rival: Node, child: State, move: Sequence[State]) -> bool:
         """Whether a move, whose cost has yet to be checked, may beat a node of the same key."""

@@ -20,7 +20,7 @@ def clock(monkeypatch):
 
 @pytest.fixture
 def compilation():
-    budget = budgets.EXPLORING._replace(patience=1, cold_patience=1, allowance=2, share=0, pace=1)
+    budget = budgets.EXPLORING._replace(patience=1, allowance=2, share=0, pace=1)
     return Compilation(Runner(sg.Problem(0, [lambda n: n + 1])), budget)
 
 

@@ -99,7 +99,7 @@ def is_stored(module: str, *uses: str) -> bool:
     return _stored(module, *uses) is not None
 
 
-def _place(module: str, *uses: str) -> Path:
+def place_of(module: str, *uses: str) -> Path:
     """A kernel's file. It is named after all that the code depends on, so any number of installs
     and machines can share the folder."""
     machine = llvm.get_process_triple(), llvm.get_host_cpu_name(), _processor_features()
@@ -121,6 +121,11 @@ def _numba_version() -> str | None:
         return None
 
 
+def may_have_numba() -> bool:
+    """As far as that can be told without the time that importing it takes."""
+    return _numba_version() is not None and os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0")
+
+
 def _checksum(code: bytes) -> bytes:
     return hashlib.sha256(code).digest()
 
@@ -128,7 +133,7 @@ def _checksum(code: bytes) -> bytes:
 def _stored(module: str, *uses: str) -> bytes | None:
     """The kernel's object file from the cache folder, if it is there and undamaged."""
     with suppress(OSError, RuntimeError):  # the second if the user has no home folder
-        stored = _place(module, *uses).read_bytes()
+        stored = place_of(module, *uses).read_bytes()
         checksum = stored[:_DIGEST]
         code = stored[_DIGEST:]
         if checksum == _checksum(code):
@@ -160,7 +165,7 @@ def _compile(module: str, *uses: str) -> bytes:
         passes.getModulePassManager().run(parsed, passes)
         code: bytes = machine.emit_object(parsed)
     with suppress(OSError, RuntimeError, FormatError):  # then the next run compiles it again
-        place = _place(module, *uses)
+        place = place_of(module, *uses)
         place.parent.mkdir(parents=True, exist_ok=True)
         with replacing(place, FormatError) as scratch:
             scratch.write_bytes(_checksum(code) + code)

@@ -36,6 +36,7 @@ MOST_LIMBS = 8
 
 _OWN_KEYS = frozenset({int, str})
 """The commonest values are their own keys, which saves making a pair with the type."""
+_TABLES = list, tuple, dict, set, frozenset
 _ATOMS = WORDS | {NoneType, bytes, Fraction}
 
 
@@ -101,6 +102,8 @@ class Codes:
         """No program runs any more. To classify a new value, or find its bit, is a `KeyError`."""
         self.large: set[Hashable] = set()
         """The tables that are to be copied into the machine, by `tables.mark_of`."""
+        self.items_read = 0
+        """How many items of such tables have been gone through."""
         self.limbs = 1
         """The registers that the largest whole numbers take."""
         self.set_words = 1
@@ -127,6 +130,8 @@ class Codes:
         if known := self._by_id.get(id(value)):
             return known[0]
         traits = purity.traits(value)
+        if type(value) in _TABLES:
+            self.items_read += len(value)  # type: ignore[arg-type]
         by_value = HOLDS_SET not in traits and is_internable(value)
         if by_value:
             key = exact_key(value)

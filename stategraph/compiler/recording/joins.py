@@ -6,6 +6,7 @@ becomes a *phi*: a register that every path fills before it jumps. The code is t
 to serve both paths.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
@@ -90,8 +91,11 @@ class Joins:
             for virtual in snapshot.virtuals
             if type(virtual) in (Frame, Cursor)
         ]
-        for number, virtual in enumerate(lists):
-            key = virtual.tag, number, *progress
+        # Lists from one site are counted from the newest, since paths differ in how many are done.
+        later: Counter[Hashable] = Counter()
+        for virtual in reversed(lists):
+            later[virtual.tag] += 1
+            key = virtual.tag, later[virtual.tag], *progress
             if self._lengths.setdefault(key, len(virtual.items)) != len(virtual.items):
                 self._growing.add(virtual.tag)
         # Inner lists go first, so that an outer one's records hold them as heap lists.

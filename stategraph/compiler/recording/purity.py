@@ -38,6 +38,9 @@ OPAQUE = "opaque"
 """It holds an object of a class whose workings are unknown, such as a file."""
 NONE: Traits = frozenset()
 
+CHUNK = 2048
+"""So many parts of a table stay in the processor's cache for several passes."""
+
 _SCALARS = {int, str, bool, float, NoneType, bytes, complex, range, Fraction, Decimal, re.Pattern}
 _CONTAINERS = tuple, list, dict, set, frozenset, deque, *VIEWS
 _UNDERSTOOD = *_CONTAINERS, slice, enum.Enum, np.ndarray, np.generic
@@ -187,27 +190,24 @@ def traits(value: object, seen: set[int] | None = None) -> Traits:
         parts = value.ravel().tolist()
     if isinstance(value, (set, frozenset)):
         found |= {HOLDS_SET}
-    return found | _traits_of_all(parts, seen or set(), id(value))
+    seen = set() if seen is None else seen
+    if not parts or id(value) in seen:
+        return found
+    seen.add(id(value))
+    chunks = (parts[at : at + CHUNK] for at in range(0, len(parts), CHUNK))
+    return found.union(*(_traits_of_all(chunk, seen) for chunk in chunks))
 
 
-def _traits_of_all(parts: list[object], seen: set[int], holder: int) -> Traits:
+def _traits_of_all(parts: list[object], seen: set[int]) -> Traits:
     """A table may have millions of parts, so those that are alike are taken together."""
     found = NONE
     kinds = set(map(type, parts))
-    if kinds <= _SCALARS or holder in seen:
-        return found
-    seen.add(holder)
     for kind in kinds - _SCALARS:
         alike = parts if len(kinds) == 1 else [part for part in parts if type(part) is kind]
-        if kind is not tuple:
-            is_only_a_class = issubclass(kind, enum.Enum) and not issubclass(kind, _CONTAINERS)
-            distinct = alike[:1] if is_only_a_class else alike
-            alike = list(dict(zip(map(id, distinct), distinct, strict=True)).values())
-        if kind is tuple or (kind is list and seen.isdisjoint(map(id, alike))):
-            seen.update(map(id, alike) if kind is list else ())
-            inside = list(chain.from_iterable(alike))  # type: ignore[arg-type]
-            found |= _traits_of_all(inside, seen, id(inside))
-            seen.discard(id(inside))  # which another list may have later
+        if kind is tuple:
+            found |= _traits_of_all(list(chain.from_iterable(alike)), seen)  # type: ignore[arg-type]
+        elif issubclass(kind, enum.Enum) and not issubclass(kind, _CONTAINERS):
+            found |= traits(alike[0], seen)
         else:
             found = found.union(*(traits(part, seen) for part in alike))
     return found

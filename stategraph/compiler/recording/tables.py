@@ -4,14 +4,14 @@ The memo asks Python once for each cell of a grid, which takes longer than Pytho
 once a table has been missed often, it is copied whole, and the program is recorded anew to read it:
 
 - A sequence becomes a block of words, which `READ` indexes.
-- A set or a dict becomes an entry of the memo for each of its keys. A `LOOK_UP` that finds none then
-  knows that the key is absent.
+- A set or a dict becomes an entry of the memo for each of its keys. A `LOOK_UP` that finds none
+  then knows that the key is absent.
 
 The copies belong to the program, so each run makes its own. `semantics.tables` records the reading.
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from itertools import compress
+from itertools import chain, compress, islice
 from operator import attrgetter, itemgetter
 from types import NoneType
 from typing import NamedTuple, TypeAlias
@@ -30,6 +30,7 @@ LEAST_ROW = 16
 """A shorter sequence is left to the memo."""
 _UNLIKE = int, bool, float, str, tuple, frozenset, NoneType
 """Values of these classes are equal to none of another, but for numbers."""
+_AS_A_KEY = {"__eq__", "__hash__", "__len__", "__getitem__", "__iter__"}
 
 
 class Parts(NamedTuple):
@@ -67,6 +68,7 @@ class Tables:
         key = id(container), *more
         if key not in self._copied:
             self._kept.append(container)
+            self._codes.items_read += len(container)
             try:
                 self._copied[key] = copy(container, *more)
             except _Unsuited:
@@ -117,16 +119,17 @@ class Tables:
         return np.fromiter(map(codes.__getitem__, addresses), np.int64, len(addresses))
 
     def _copy_keys(self, container: Value, pattern: Pattern, table: int, with_values: bool) -> int:
-        keys = list(dict.keys(container) if isinstance(container, dict) else container)
-        places, columns = self._columns(keys, pattern)
-        words: Ints | int = 0
-        kind: type = NoneType
-        if with_values:
-            words, kind = self._of_values(list(dict.values(container)))
-            words = words[places]
+        is_dict = isinstance(container, dict)
+        keys = iter(dict.keys(container) if is_dict else container)
+        words, kind = self._of_values(list(dict.values(container))) if with_values else (None, int)
+        outcome = self._outcome(kind) + 1  # since 0 says that a key is absent
         number = len(self._copied) + 1
-        # An outcome of 0 says that a key is absent.
-        self._program.remember_all(table, [number, *columns], words, self._outcome(kind) + 1)
+        done = 0
+        while some := list(islice(keys, purity.CHUNK)):
+            places, columns = self._columns(some, pattern)
+            results = 0 if words is None else words[done + places]
+            self._program.remember_all(table, [number, *columns], results, outcome)
+            done += len(some)
         return number
 
     def _columns(self, keys: list[Value], pattern: Pattern) -> tuple[Ints, list[Ints]]:
@@ -142,6 +145,10 @@ class Tables:
             return places, [_numbers(keys)]
         if pattern.cls is str:
             return places, list(self._letters("".join(keys)).reshape(-1, len(pattern.parts)).T)
+        if pattern.cls is tuple and set(pattern.parts) == {int}:  # the usual kind, in one pass
+            numbers = list(chain.from_iterable(keys))
+            if WORDS.issuperset(map(type, numbers)):
+                return places, list(_numbers(numbers).reshape(-1, len(pattern.parts)).T)
         columns: list[Ints] = []
         for getter, part in zip(_getters(pattern), pattern.parts, strict=True):
             kept, more = self._columns(list(map(getter, keys)), part)
@@ -194,8 +201,6 @@ def _is_of(kind: type, cls: type) -> bool:
         return False
     raise _Unsuited
 
-
-_AS_A_KEY = {"__eq__", "__hash__", "__len__", "__getitem__"}
 
 # The memo calls these. Each gives 0 for a container that cannot be copied.
 

@@ -88,8 +88,6 @@ def call(r: Recorder, function: Value, arguments: list[Value], keywords: Keyword
     can_be_listed = kind.__hash__ is not None and "__hash__" not in purity.class_traits(kind)
     if can_be_listed and (function in OVERLOADS or function in PURE):
         return apply(r, function, arguments, keywords)
-    if function is super:
-        return objects.new_super(r, arguments, keywords)
     if isinstance(function, type):
         return _construct(r, function, arguments, keywords)
     return _call_object(r, function, arguments, keywords)
@@ -154,6 +152,8 @@ def _call_object(r: Recorder, function: Value, arguments: list[Value], keywords:
 
 
 def _construct(r: Recorder, cls: type, arguments: list[Value], keywords: Keywords) -> Value:
+    if cls is super:
+        return objects.new_super(r, arguments, keywords)
     if issubclass(cls, enum.Enum):
         if _is_looked_up(cls) and len(arguments) == 1 and not keywords:
             return r.pure(cls, *arguments)

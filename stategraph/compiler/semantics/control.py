@@ -42,7 +42,15 @@ from stategraph.compiler.recording.values import (
     Value,
     Virtual,
 )
-from stategraph.compiler.refusal import Place, Rebuild, Refusal, SuspectedError, set_order, unknown
+from stategraph.compiler.refusal import (
+    Place,
+    Rebuild,
+    Refusal,
+    SuspectedError,
+    Unfinished,
+    set_order,
+    unknown,
+)
 from stategraph.compiler.semantics import calls, iteration
 from stategraph.compiler.semantics.bytecode import LOOP_HEADS
 from stategraph.compiler.semantics.flow import Flow
@@ -78,6 +86,8 @@ class Control(Recorder):
         self._returned = False
         """A call has just given a result that is not virtual, which is a good place to join."""
         self._recording = Stopwatch()
+        self.check_recording: Callable[[float], None] | None = None
+        """Is told now and then how many seconds the path at hand has taken."""
         self._has_met_sets = False
         """Until some loop goes through a set, the checks on order are skipped."""
         self._unclosed = List(list, [])
@@ -114,6 +124,9 @@ class Control(Recorder):
             called = takewhile(lambda frame: not frame.body.is_users, reversed(self.frames))
             names = [frame.body.name for frame in called if frame.body.name]
             raise (unknown(names[-1]) if names else refusal).at(self.place()) from None
+        except Unfinished as unfinished:
+            unfinished.refusal.at(self.place())
+            raise
         except (Rebuild, StateGraphError, MemoryError):
             raise
         except Exception as error:  # such as a builtin's arguments in a form that is not foreseen
@@ -180,7 +193,10 @@ class Control(Recorder):
         return True
 
     def _check_time(self) -> None:
-        if self._recording.seconds > budgets.LONGEST_RECORDING:
+        seconds = self._recording.seconds
+        if self.check_recording:
+            self.check_recording(seconds)
+        if seconds > budgets.LONGEST_RECORDING:
             raise Refusal("a loop runs too long", "Work it out before exploring, as a table")
 
     def deliver(self, frame: Frame, result: Value) -> None:

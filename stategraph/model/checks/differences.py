@@ -1,4 +1,4 @@
-"""Where two states that count as one differ: quickly for the merge check, and in full for messages."""
+"""Where two states that count as one differ: quickly for the merge check, in full for messages."""
 
 import dataclasses
 import inspect

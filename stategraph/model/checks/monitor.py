@@ -2,8 +2,8 @@
 
 `signs` looks for common mistakes, `repeats` for rules that remember, and `merges` for states that
 count as one but differ. All three see the first states. After that the monitor looks at fewer and
-fewer, but it looks until the run ends. If states may hold *uncompared data*, which is more than their
-keys show, it looks at more of them. An engine may deal with the states in between as it likes.
+fewer, but it looks until the run ends. If states may hold *uncompared data*, which is more than
+their keys show, it looks at more of them. An engine may deal with those in between as it likes.
 """
 
 from collections.abc import Hashable, Sequence

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from stategraph.compiler import budgets
 from stategraph.compiler.budgets import Stopwatch
 from stategraph.compiler.compilation import Compilation
-from stategraph.compiler.refusal import Refusal
+from stategraph.compiler.refusal import Refusal, Unfinished
 from stategraph.errors import ModelError
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
@@ -29,7 +29,7 @@ from stategraph.traversal.ties import NEWEST, OLDEST
 if TYPE_CHECKING:
     from stategraph.compiler.compiled import Compiled
 
-_RETRY_AFTER = 8
+_RETRY_AFTER = 3
 """After an attempt that was too slow, Python runs so many times as long before the next."""
 _SAMPLED_EXPANDED = 20  # nodes
 _SAMPLED_WAITING = 300
@@ -112,7 +112,8 @@ class _TierUp:
         if python.runner.monitor.is_busy or python.runner.checks.wants_states:
             return  # the checks on the model need Python, so its turn goes on
         compilation.charge_python(self._turn, python.generated - self._generated)
-        if compilation.is_due and compilation.is_worth_loading(python.guard):
+        may_try = compilation.is_due and not compilation.is_overdrawn
+        if may_try and compilation.is_worth_loading(python.guard):
             self._attempt(node, frontier)
         if compilation.is_given_up:
             python.between_steps = None
@@ -127,7 +128,7 @@ class _TierUp:
                 compilation.begin([each.state for each in nodes], [each.key for each in nodes])
             with compilation.turn(_Finished, _TooSlow):
                 compilation.retrying(self._search)
-        except _TooSlow:
+        except (_TooSlow, Unfinished):
             compilation.postpone(_RETRY_AFTER)
         except (Refusal, ModelError) as failure:  # Python will meet a fault in its turn
             compilation.rule_out(str(failure))

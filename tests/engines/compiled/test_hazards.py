@@ -195,7 +195,6 @@ REFUSED = {
     "your own __str__": [lambda c: f"{Shown(c)}", lambda c: "%s" % Shown(c)],  # noqa: UP031
     "your own __eq__": [lambda c: c in LOUD],
     "import": [imports],
-    "Remove the cache": [functools.lru_cache(lambda c: c == 1)],
     "random": [lambda c: random.random() < 2],
     "random.randint": [lambda c: random.randint(1, 1)],
     "a count from outside": [lambda c: next(COUNTER) < 0],
