@@ -64,8 +64,8 @@ class Run:
                 **options,
             )
 
-    def solve(self, keep_graph: Literal[True, "always"] = True) -> sg.SearchResult:
-        """Its ``graph`` is what was explored, unless the answer came in another way."""
+    def solve(self, keep_graph: Literal["unsolved", "always"] = "unsolved") -> sg.SearchResult:
+        """Its ``graph`` is what was explored, if that was kept."""
         if self._takes_whole_file:
             graph = self.model.whole_graph()
             return dataclasses.replace(sg.solve(graph), graph=graph)

@@ -32,6 +32,8 @@ _PATIENCE_FOR_NUMBA = 40.0
 """After so long in Python with no kernels from a child process, the run builds them itself."""
 _RESERVE_FOR_NUMBA = 10.0
 
+_BRIEF = 20
+"""A run that a limit will end within so many times the patience is left to Python."""
 _PATIENCE_A_LOSS = 5
 """Python runs so many times as long as compiling these rules has lost, before it is tried again."""
 _SECONDS_AN_ITEM = 5e-7
@@ -164,6 +166,10 @@ class Compilation:
     def knows_pace(self) -> bool:
         """Whether Python has had enough time, beside compiled code, for a fair comparison."""
         return self._python_seconds >= min(self._compiled_seconds / 30, _PACING)
+
+    def is_brief(self, done: float) -> bool:
+        """Whether Python, having done this share of a run, would end it too soon for compiling."""
+        return self._python_seconds / done < _BRIEF * self._budget.patience
 
     def postpone(self, factor: float) -> None:
         """Let Python run so many times as long as it has, before compiling is due again."""

@@ -197,7 +197,7 @@ class TieredEngine:
         python = self.python
         limits = self._guard.limits
         is_near_limit = 2 * python.size >= limits.states or python.depth[-1] >= limits.depth
-        if python.halt or is_near_limit:
+        if python.halt or is_near_limit or self.compilation.is_brief(python.size / limits.states):
             return False
         return self.compilation.is_worth_loading(self._guard)
 

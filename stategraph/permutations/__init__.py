@@ -5,6 +5,7 @@ left of a state when its pieces are hidden, such as the position of the blank. E
 abstract state is then a fixed permutation of the places.
 
 ``glance``     explores a few states, and turns to ``analysis`` if they leave the question open
+``arrangements``  bounds the size of a puzzle, before any proof is tried
 ``proving``    finds the abstract states and the permutations, as a ``puzzle``
 ``groups``     counts its states and refutes its goals, by group theory
 ``canonical``  renumbers a puzzle from its goal, so that tables can be reused

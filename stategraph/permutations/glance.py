@@ -12,11 +12,13 @@ from stategraph.model import Problem
 from stategraph.model.checks.repeats import remembering
 from stategraph.model.text import brief
 from stategraph.permutations.analysis import PermutationAnalysis
+from stategraph.permutations.arrangements import most_arrangements
 from stategraph.permutations.puzzle import Unfit
 from stategraph.space.arrays import Arrays
 
 GLANCE = 2000
 """So many states are explored first, since that is quicker than any proof."""
+_SAMPLED = 12  # states
 
 
 class Glance:
@@ -34,6 +36,13 @@ class Glance:
         self.has_reached_limit = guard.limits.states <= GLANCE
         """The limit on states forbids a second and larger run."""
         self.arrays = explore(problem, guard.part(states=min(GLANCE, guard.limits.states)), options)
+
+    def may_have_over(self, arrangements: int) -> bool:
+        """Whether the problem could be a permutation puzzle with more than so many states."""
+        if self._problem.key is not None:
+            return False
+        numbers = np.linspace(0, len(self.arrays) - 1, _SAMPLED, dtype=np.int64)
+        return most_arrangements(list(self.arrays.own_states(numbers))) > arrangements
 
     @cached_property
     def analysis(self) -> PermutationAnalysis | None:

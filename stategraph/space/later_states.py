@@ -89,8 +89,8 @@ def of_classes(
 
 def _as_frozen(state: State, key: Hashable) -> Hashable:
     """A node for a state. Under a `key` it need not be one that can be frozen."""
-    kind: type = type(state)
-    if equality(kind).by == "identity" and kind.__hash__ is object.__hash__:  # type: ignore[comparison-overlap]
+    is_hashed_by_address = getattr(type(state), "__hash__", None) is object.__hash__
+    if is_hashed_by_address and equality(type(state)).by == "identity":
         return state  # type: ignore[no-any-return]
     for make in (freeze, as_node):
         try:

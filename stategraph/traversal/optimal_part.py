@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Hashable, Sequence
 from contextlib import closing
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from stategraph.errors import Hint, ModelError
 from stategraph.guard import Guard
 from stategraph.model import Problem
 from stategraph.model.costs import Cost, cheaper
+from stategraph.model.custody import Custody, with_least_care
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.model.runner import Runner
@@ -23,13 +23,11 @@ from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
 from stategraph.space.links import Path
 from stategraph.space.optimal import Optimal
-from stategraph.space.target_labels import costs_of
-from stategraph.traversal.frontiers import Priority, rounded
+from stategraph.space.target_labels import costs_of, run_labels
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
-from stategraph.traversal.pruning import undominated
 from stategraph.traversal.result import SearchResult, Status
-from stategraph.traversal.strategies import Strategy
+from stategraph.traversal.strategies import BY_COST_THEN_MOVES
 
 
 class Answer(NamedTuple):
@@ -92,10 +90,8 @@ def enough_to_solve(problem: Problem, guard: Guard, options: RunOptions) -> Arra
     fastest; only that goal is then marked, until `with_every_goal`. Otherwise it is the states that
     a uniform-cost search meets. If there is no solution, it is the whole space.
     """
-    check_has_goal(problem)
-    to_first_goal = guard.part(stop_at_goal=True)
-    arrays = explore_arrays(problem, to_first_goal, options, give_up=_costs_differ)
-    if not _costs_differ(arrays.table):
+    arrays = up_to_first_goal(problem, guard, options)
+    if not costs_differ(arrays.table):
         return arrays
 
     # The nearest goal need not be the cheapest, but these states may hold that one too.
@@ -117,27 +113,40 @@ def enough_to_solve(problem: Problem, guard: Guard, options: RunOptions) -> Arra
     return explore_arrays(problem.replace(forbid=is_far), Guard(), options)
 
 
-def _costs_differ(labels: Sequence[Label]) -> bool:
-    return len(set(costs_of(labels))) > 1
+def up_to_first_goal(problem: Problem, guard: Guard, options: RunOptions) -> Arrays:
+    """The layers up to the first goal. It stops early if it finds that `costs_differ`."""
+    check_has_goal(problem)
+    return explore_arrays(problem, guard.part(stop_at_goal=True), options, give_up=costs_differ)
+
+
+def distinct_costs(labels: Sequence[Label]) -> set[Cost]:
+    return set(costs_of(run_labels(labels)))
+
+
+def costs_differ(labels: Sequence[Label]) -> bool:
+    return len(distinct_costs(labels)) > 1
 
 
 def _no_farther_than_a_goal(
     problem: Problem, guard: Guard, options: RunOptions
 ) -> set[Hashable] | None:
     """The keys of the states that can be on an optimal solution, if one is found."""
-    by_cost_then_moves = partial(Priority, lambda node: (rounded(node.cost), node.depth))
-    strategy = Strategy("ucs", by_cost_then_moves, "best", policy=lambda: undominated(_as_good))
-    run = Search(problem, strategy, guard, progress=options.progress)
-    near: set[Hashable] = set()
-    goal: Node | None = None
-    with collector_paused(), closing(run.nodes()) as nodes:
-        for node in nodes:
-            if goal and not _as_good(node.cost, node.depth, goal.cost, goal.depth, None):
-                return near
-            near.add(node.key)
-            if node.goal and goal is None:
-                goal = node
-    return near if goal and not run.is_cut_off else None
+
+    def run_in(custody: Custody) -> set[Hashable] | None:
+        run = Search(problem, BY_COST_THEN_MOVES, guard, progress=options.progress, custody=custody)
+        near: set[Hashable] = set()
+        goal: Node | None = None
+        with closing(run.nodes()) as nodes:
+            for node in nodes:
+                if goal and not _as_good(node.cost, node.depth, goal.cost, goal.depth, None):
+                    return near
+                near.add(node.key)
+                if node.goal and goal is None:
+                    goal = node
+        return near if goal and not run.is_cut_off else None
+
+    with collector_paused():
+        return with_least_care(run_in)
 
 
 def _as_good(cost: Cost, depth: int, other: Cost, other_depth: int, move: Cost | None) -> bool:

@@ -5,6 +5,8 @@ them all. Exploring visits each state once, but must keep them.
 """
 
 import sys
+from collections.abc import Collection
+from itertools import chain
 
 from stategraph.compiler.refusal import Refusal, compiling
 from stategraph.engines.exploration import explore_arrays
@@ -20,7 +22,7 @@ from stategraph.resources import memory_left
 from stategraph.traversal.optimal_part import Answer, answer_from
 from stategraph.traversal.result import SearchResult, Status
 
-_SMALL_WITH_COSTS = 50_000  # states; exploring by cost runs in Python
+_SMALL_IN_PYTHON = 50_000  # states
 
 # What it takes to explore a space and to find its best path.
 _BYTES_A_STATE = 70
@@ -28,6 +30,12 @@ _BYTES_A_MOVE = 16
 
 _NODES_A_STATE = 10
 """IDA* makes about so many nodes in the time that exploring takes for a state."""
+
+
+def small_size(costs: Collection[Cost]) -> int:
+    """Up to so many states are not worth pattern databases, given the distinct costs of moves."""
+    is_compiled = len(costs) <= 1 or all(type(cost) is int for cost in costs)
+    return SMALL if is_compiled else _SMALL_IN_PYTHON
 
 
 def search_permutations(
@@ -76,7 +84,8 @@ class _PermutationSearch:
             return False
         if self._costs_differ and guard.limits.depth < sys.maxsize:  # IDA* bounds cost, not depth
             return False
-        small = _SMALL_WITH_COSTS if self._costs_differ else SMALL
+        moves = chain.from_iterable(self._analysis.puzzle.transitions)
+        small = small_size({move.cost for move in moves})
         return self._analysis.group.most_states > min(small, guard.limits.states)
 
     def _room_for_states(self) -> int:

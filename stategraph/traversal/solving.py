@@ -6,16 +6,17 @@
 2. If the rules only permute values: their group, which may prove that there is no solution, and
    then IDA* with pattern databases (`permutation_search`).
 3. A*, if the user vouches for the problem's heuristic.
-4. Exploring up to the nearest goal.
+4. Exploring up to the nearest goal or, if moves differ in cost, uniform-cost search.
 """
 
 import dataclasses
+import sys
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import networkx as nx
 
-from stategraph.engines.exploration import check_problem
+from stategraph.engines.exploration import check_problem, explore_arrays
 from stategraph.engines.options import EngineChoice, RunOptions
 from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_ends
 from stategraph.errors import Hint, ModelError
@@ -28,16 +29,27 @@ from stategraph.permutations.analysis import SMALL
 from stategraph.permutations.glance import Glance
 from stategraph.resources import collector_paused
 from stategraph.space import StateGraph
+from stategraph.space.arrays import Arrays
 from stategraph.traversal.loop import Search
-from stategraph.traversal.optimal_part import Answer, answer_from, enough_to_solve, with_every_goal
-from stategraph.traversal.permutation_search import search_permutations
+from stategraph.traversal.optimal_part import (
+    Answer,
+    answer_from,
+    costs_differ,
+    distinct_costs,
+    enough_to_solve,
+    up_to_first_goal,
+    with_every_goal,
+)
+from stategraph.traversal.permutation_search import search_permutations, small_size
 from stategraph.traversal.result import SearchResult
 from stategraph.traversal.search_space import SearchSpace
 from stategraph.traversal.searching import run_to_goal
-from stategraph.traversal.strategies import STRATEGIES
+from stategraph.traversal.strategies import BY_COST_THEN_MOVES, STRATEGIES, Strategy
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+KeepGraph = bool | Literal["always", "unsolved"]
 
 
 def solve(
@@ -49,7 +61,7 @@ def solve(
     max_states: int | None = None,
     max_depth: int | None = None,
     max_seconds: float | None = None,
-    keep_graph: bool | Literal["always"] = False,
+    keep_graph: KeepGraph = False,
     engine: EngineChoice = "auto",
     threads: int | None = None,
     executor: "Executor | None" = None,
@@ -59,7 +71,7 @@ def solve(
 
     A small space is explored. If the rules of a large one only move most values about, their group
     says whether it can be solved, and IDA* solves it with pattern databases, which are kept for the
-    next problem with the same rules and goal. Any other space is explored up to its nearest goal.
+    next problem with the same rules and goal. Any other space is searched up to its nearest goal.
 
     Parameters
     ----------
@@ -74,7 +86,8 @@ def solve(
     keep_graph
         If a problem is settled by exploring it, keep the explored part as the result's ``graph``.
         `explain` and `solutions` can then use it without exploring again. With ``"always"``, a
-        solution is sought only by exploring, so it comes with a graph.
+        solution is sought only by exploring, so it comes with a graph. With ``"unsolved"``, only
+        a result that is not solved has one, which is quicker where moves differ in cost.
     engine, threads, executor, progress
         As for `explore`. The group and the pattern databases come from compiled rules, so
         ``engine="python"`` does without them. With an executor, the space is only explored.
@@ -110,20 +123,23 @@ def solve(
             Hint("trust_heuristic", "--heuristic"), " needs a heuristic; give the Problem one"
         )
     guard = Guard.of(max_states, max_depth, max_seconds)
-    attempt = partial(_solve, problem, trust_heuristic, keep_graph != "always", guard)
+    attempt = partial(_solve, problem, trust_heuristic, keep_graph, guard)
     result, explored = options.with_fallback(attempt)
-    if not keep_graph or explored is None:
+    if not keep_graph or explored is None or (keep_graph == "unsolved" and result):
         return result
     graph = StateGraph._from_arrays(with_every_goal(explored), compact=True)
     return dataclasses.replace(result, graph=graph)
 
 
 def _solve(
-    problem: Problem, trust_heuristic: bool, may_search: bool, guard: Guard, options: RunOptions
+    problem: Problem,
+    trust_heuristic: bool,
+    keep_graph: KeepGraph,
+    guard: Guard,
+    options: RunOptions,
 ) -> Answer:
-    """Try four methods, the cheapest first. Unless it `may_search`, only exploring finds a path."""
-    if options.executor is not None or not (options.may_compile or trust_heuristic):
-        # Only exploring is left, and a glance would be the same work twice.
+    """Try four methods, the cheapest first."""
+    if options.executor is not None:
         return answer_from(enough_to_solve(problem, guard, options))
 
     # 1. A few states settle a small problem.
@@ -133,12 +149,15 @@ def _solve(
         return first
 
     # 2. In a permutation puzzle, the group may refute the goal, or else IDA* may find it.
-    analysis = glance.analysis if options.may_compile else None
+    small = 0 if guard.has_limits else small_size(distinct_costs(glance.arrays.table))
+    may_be_large = options.may_compile and glance.may_have_over(small)
+    analysis = glance.analysis if may_be_large else None
     if analysis and analysis.verdict.reachable is False:
         return Answer(dataclasses.replace(first.result, status="unsolvable", lower_bound=None))
     if glance.has_reached_limit:
         return first
     lower_bound = first.result.lower_bound or 0
+    may_search = keep_graph != "always"
     if may_search and analysis:
         answer = search_permutations(analysis, lower_bound, guard, options)
         if answer:
@@ -147,26 +166,46 @@ def _solve(
     # 3. A* with the user's heuristic.
     is_known_small = analysis is not None and analysis.group.most_states <= SMALL
     if may_search and trust_heuristic and not is_known_small:
-        result = _by_astar(problem, guard, options)
+        result = _search(problem, STRATEGIES["astar"], guard, options)
         if result.status == "limit":
             result = dataclasses.replace(result, lower_bound=lower_bound)
         return Answer(result)
 
-    # 4. Explore up to the nearest goal.
-    explored = enough_to_solve(problem, guard, options)
+    # 4. Go up to the nearest goal.
+    return _by_distance(problem, glance, keep_graph, guard, options)
+
+
+def _by_distance(
+    problem: Problem, glance: Glance, keep_graph: KeepGraph, guard: Guard, options: RunOptions
+) -> Answer:
+    # Under a limit on depth, the cheapest path to a state may be too deep to count.
+    if keep_graph not in (False, "unsolved") or guard.limits.depth < sys.maxsize:
+        return _checked(enough_to_solve(problem, guard, options), glance)
+    if not costs_differ(glance.arrays.table):
+        nearest = up_to_first_goal(problem, guard, options)
+        if not costs_differ(nearest.table):
+            return _checked(nearest, glance)
+    result = _search(problem, BY_COST_THEN_MOVES, guard, options)
+    # Rules that remember would hide the first states from this search, so it must have met more.
+    is_refuted = result.status == "unsolvable" and result.expanded >= len(glance.arrays)
+    if result or (is_refuted and not keep_graph):
+        return Answer(result)
+    # Only a graph gives a bound on the cost, and the best solution so far.
+    explored = glance.arrays if guard.expired() else explore_arrays(problem, guard, options)
+    return _checked(explored, glance)
+
+
+def _checked(explored: Arrays, glance: Glance) -> Answer:
     glance.check_second_run(explored)
     return answer_from(explored)
 
 
-def _by_astar(problem: Problem, guard: Guard, options: RunOptions) -> SearchResult:
+def _search(
+    problem: Problem, strategy: Strategy, guard: Guard, options: RunOptions
+) -> SearchResult:
     def run_in(custody: Custody) -> SearchResult:
         run = Search(
-            problem,
-            STRATEGIES["astar"],
-            guard,
-            goals_only=True,
-            progress=options.progress,
-            custody=custody,
+            problem, strategy, guard, goals_only=True, progress=options.progress, custody=custody
         )
         space = SearchSpace(problem, None, None)
         return run_to_goal(run, space, is_named=True, may_compile=options.may_compile)

@@ -13,12 +13,15 @@ from stategraph.traversal.frontiers import (
     Frontier,
     Order,
     Queue,
+    Rank,
     SortedStack,
     Stack,
     TwoSided,
     by_priority,
+    rounded,
 )
-from stategraph.traversal.pruning import Policy, Prune
+from stategraph.traversal.node import Node
+from stategraph.traversal.pruning import Policy, Prune, cheapest
 
 StrategyName = Literal[
     "bfs",
@@ -82,6 +85,16 @@ STRATEGIES = {
         Strategy("bidirectional", TwoSided, "best", "g", ranks=True),
     ]
 }
+
+
+def _cost_then_moves(node: Node) -> Rank:
+    return rounded(node.cost), node.depth
+
+
+BY_COST_THEN_MOVES = STRATEGIES["ucs"]._replace(
+    frontier=partial(by_priority, _cost_then_moves), policy=partial(cheapest, then_shortest=True)
+)
+"""For `solve`. Of the cheapest solutions, it finds one with the fewest moves."""
 
 
 def as_strategy(

@@ -24,6 +24,7 @@ from stategraph.traversal.compiled import shared
 from stategraph.traversal.frontiers import Frontier
 from stategraph.traversal.loop import Search, Starts
 from stategraph.traversal.node import Node, root_node
+from stategraph.traversal.strategies import BY_COST_THEN_MOVES
 from stategraph.traversal.ties import NEWEST, OLDEST
 
 if TYPE_CHECKING:
@@ -202,7 +203,10 @@ class _CompiledSearch(Search):
         informed = "h" in self.strategy.measures
         job = self._job(bound)
         roots = [self._root(state, key, informed) for key, state in starts.items()]
-        self.searcher = Searcher(self.runner, self._compilation, job, informed=informed)
+        counts_moves = self.strategy.frontier is BY_COST_THEN_MOVES.frontier
+        self.searcher = Searcher(
+            self.runner, self._compilation, job, informed=informed, counts_moves=counts_moves
+        )
         self.searcher.add_roots(roots)
         while job.stage < shared.SOLVED:
             next_check = sys.maxsize if policy.remembers else self._reachability.due

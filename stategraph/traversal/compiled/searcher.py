@@ -29,8 +29,16 @@ class Searcher:
     """One round. Its methods may raise what those of `Compiled` do, and it is then spent."""
 
     def __init__(
-        self, runner: Runner, compilation: Compilation, job: shared.Job, *, informed: bool
+        self,
+        runner: Runner,
+        compilation: Compilation,
+        job: shared.Job,
+        *,
+        informed: bool,
+        counts_moves: bool,
     ) -> None:
+        """With `counts_moves`, of two paths that cost the same, the shorter counts as cheaper."""
+        self._counts_moves = counts_moves
         self._runner = runner
         self._compilation = compilation
         self._compiled = compiled = compilation.compiled
@@ -120,7 +128,7 @@ class Searcher:
         arrays = self._arrays
         labels = self._runner.labels
         if len(arrays["costs"]) != len(labels):
-            arrays["costs"] = np.array([_as_word(label.cost) for label in labels], np.int64)
+            arrays["costs"] = np.array([self._as_word(label.cost) for label in labels], np.int64)
         if (
             job.stage != shared.GENERATING
             and len(arrays["child_facts"]) < shared.CHILD_WORDS * children
@@ -197,7 +205,8 @@ class Searcher:
             number = nodes[shared.NODE_WORDS * number + shared.PARENT]
         return choices.pop(), choices[::-1]
 
-
-def _as_word(cost: Cost) -> int:
-    """A cost that no word holds becomes one that the kernel refuses, should it meet that move."""
-    return cost if type(cost) is int and cost < shared.LARGE else -shared.LARGE
+    def _as_word(self, cost: Cost) -> int:
+        """A cost that no word holds becomes one that the kernel refuses, if it meets that move."""
+        if self._counts_moves and type(cost) is int:  # a path has fewer moves than there are nodes
+            cost = cost * (MOST_STATES + 1) + 1
+        return cost if type(cost) is int and cost < shared.LARGE else -shared.LARGE
