@@ -32,6 +32,8 @@ _PATIENCE_FOR_NUMBA = 40.0
 """After so long in Python with no kernels from a child process, the run builds them itself."""
 _RESERVE_FOR_NUMBA = 10.0
 
+_CREDIT_FOR_REDOING = 0.25
+"""Work that Python has done too saves nothing, but quick code must be let catch up."""
 _BRIEF = 20
 """A run that a limit will end within so many times the patience is left to Python."""
 _PATIENCE_A_LOSS = 5
@@ -73,6 +75,7 @@ class Compilation:
         self._python_seconds = 0.0
         self._compiled_seconds = 0.0
         self._pace = budget.pace
+        self._python_work = 0
         self._best_work = 0
         self._turn: Stopwatch | None = None
         self._slice_end = 0.0
@@ -84,8 +87,10 @@ class Compilation:
         """Python has done so much work since the stopwatch began."""
         seconds = turn.seconds
         self._python_seconds += seconds
-        if work > 0:
-            self._pace = (self._pace + seconds / work) / 2
+        self._python_work += work
+        if work > 0:  # the first states are slow ones, so a lower figure is the truer
+            pace = seconds / work
+            self._pace = min(pace, (self._pace + pace) / 2)
 
     def credit(self, work: int) -> None:
         """Compiled code has done so much work since the start. Doing it again earns nothing."""
@@ -111,8 +116,7 @@ class Compilation:
     def _update_history(self) -> None:
         if self._history is None or self.sample is None:
             return
-        # What Python has done in any case is no saving.
-        lost = self._compiled_seconds - max(self._seconds_saved - self._python_seconds, 0)
+        lost = self._compiled_seconds - self._seconds_saved
         lost = max(lost, self._seconds_lost - self._history.seconds_lost)
         self._history.seconds_lost += lost - self._seconds_lost
         self._seconds_lost = lost
@@ -120,7 +124,8 @@ class Compilation:
 
     @property
     def _seconds_saved(self) -> float:
-        return self._pace * self._best_work
+        redone = 0 if self._budget.is_forced else min(self._best_work, self._python_work)
+        return self._pace * (self._best_work - (1 - _CREDIT_FOR_REDOING) * redone)
 
     @property
     def _seconds_spent(self) -> float:
@@ -165,7 +170,9 @@ class Compilation:
     @property
     def knows_pace(self) -> bool:
         """Whether Python has had enough time, beside compiled code, for a fair comparison."""
-        return self._python_seconds >= min(self._compiled_seconds / 30, _PACING)
+        # The check on merged states makes the first ones slow for longer.
+        share = 1 / 5 if self._runner.monitor.has_uncompared_data else 1 / 30
+        return self._python_seconds >= min(share * self._compiled_seconds, _PACING)
 
     def is_brief(self, done: float) -> bool:
         """Whether Python, having done this share of a run, would end it too soon for compiling."""
@@ -283,7 +290,7 @@ class Compilation:
     def why_python(self) -> str:
         if self.is_given_up:
             return self._ruled_out or str(self.refusal)
-        if self._compiled_seconds - self._seconds_saved > self._budget.allowance:
+        if self._compiled_seconds - self._seconds_saved > self._budget.allowance / 2:
             return str(self.too_slow())
         history = self._history
         if history and history.seconds_lost and not self.sample and self._why_waiting is _TOO_SMALL:

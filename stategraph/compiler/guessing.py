@@ -7,27 +7,35 @@ takes many different values is split.
 """
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import chain
+from types import NoneType
 from typing import Any
 
 import numpy as np
 
-from stategraph.compiler.forms import BitSet, Fixed, Form, Growing, Leaf, Limbs
+from stategraph.compiler.forms import BitSet, Fixed, Form, Growing, Leaf, Limbs, Link
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.codes import Codes, is_internable
 from stategraph.compiler.recording.joins import common_kind
 from stategraph.compiler.recording.values import LIMB, WORDS, Char, contents
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.semantics.arrays import MOST_CELLS
-from stategraph.model.equality import attributes, compares_all, equality
-from stategraph.model.freezing import FrozenDict, Record, State, class_of, fields_of
+from stategraph.model.equality import (
+    attributes,
+    compares_all,
+    equality,
+    hashes_only_compared,
+    parts_in_equality,
+)
+from stategraph.model.freezing import FrozenDict, Record, State, class_of, freeze
 from stategraph.model.text import brief
 
 _DICTS = dict, Counter, defaultdict
 _VALUES_PER_STATE = 0.25
 """A part with more different values than this, per state, would gain little from the memo."""
 _MOST_PAIRS = 300  # of key and value, for dicts to be compared as sets
+_HASHED = 200  # objects of the sample
 _COPYING = {"__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__getattr__"}
 
 
@@ -83,7 +91,7 @@ class Guesser:
         return bits >= LIMB and self._codes.limbs > 1
 
     def _parts(self, paths: list[str], rows: Sequence[Sequence[State]], many: float) -> list[Form]:
-        many = many or max(30, _VALUES_PER_STATE * len(rows))
+        many = many or _many(rows)
         columns = zip(*rows, strict=True)
         return [self.form(path, column, many) for path, column in zip(paths, columns, strict=True)]
 
@@ -192,7 +200,7 @@ class Guesser:
 
     def _object(self, path: str, cls: type, values: Sequence[Any], many: float) -> Form:
         self._check_equality(path, cls, values)
-        named = [(self._frozen and fields_of(value)) or attributes(value) for value in values]
+        named = list(map(_compared if self._frozen else attributes, values))
         names = tuple(named[0])
         if any(each.keys() != named[0].keys() for each in named):
             raise Refusal(
@@ -200,24 +208,59 @@ class Guesser:
             )
         if hooks := purity.class_traits(cls) & _COPYING:
             raise Refusal(f"{path} is a {cls.__name__}, with its own {min(hooks)}", "Remove that")
-        rows = [[each[name] for name in names] for each in named]
-        return Fixed(path, cls, self._parts([f"{path}.{n}" for n in names], rows, many), names)
+        many = many or _many(values)
+        parts: list[Form] = []
+        for name in names:
+            column = [each[name] for each in named]
+            if path == "state" and self._is_link(values[0], name, column):
+                self.exact = False
+                parts.append(Link(f"{path}.{name}", cls, name))
+            else:
+                parts.append(self.form(f"{path}.{name}", column, many))
+        return Fixed(path, cls, parts, names)
+
+    def _is_link(self, start: State, name: str, column: Sequence[State]) -> bool:
+        """Whether an attribute holds other states, and has no part in which states are the same."""
+        if self._frozen or set(map(type, column)) != {type(start), NoneType}:
+            return False
+        return self._keyed or name not in (parts_in_equality(start) or [name])
 
     def _check_equality(self, path: str, cls: type, values: Sequence[State]) -> None:
-        """Refuse a class whose ``==`` is not that of its cells, unless a key stands in for it."""
+        """Refuse a class whose ``==`` is not that of some of its cells, unless a key stands in."""
         how = equality(cls)
         are_sequences = issubclass(cls, (tuple, str, list, deque))
         if are_sequences:
-            is_exact = cls is str or (how.by == "items" and how.hash != "own")
-        elif self._frozen:
-            is_exact = how.by == "fields" and how.hash != "own"
+            is_exact = is_known = cls is str or (how.by == "items" and how.hash != "own")
+        elif type(values[0]) is Record:
+            is_exact = is_known = True
+        elif self._frozen and self._keyed and how.hash == "own":
+            is_exact = is_known = False  # it tells a list from a tuple, as a key's cells do not
         else:
             is_exact = compares_all(values[0])
+            is_known = is_exact or _is_compared_by_parts(values)
         has_extras = are_sequences and cls is not tuple and any(map(attributes, values[-9:]))
         is_compared = self._frozen or not self._keyed
-        if has_extras or (is_compared and not is_exact):
+        if has_extras or (is_compared and not is_known):
             raise Refusal(
-                f"{path} is a {cls.__name__}, whose == does not simply compare all that it holds",
-                "Make it a dataclass that compares all its fields, or give the Problem a key",
+                f"{path} is a {cls.__name__}, whose == and hash do not simply compare attributes",
+                "Make it a dataclass, or give the Problem a key",
             )
         self.exact &= is_exact
+
+
+def _many(states: Sequence[State]) -> float:
+    return max(30, _VALUES_PER_STATE * len(states))
+
+
+def _is_compared_by_parts(objects: Sequence[State]) -> bool:
+    """Whether some of their attributes, and nothing else, say which of them count as one."""
+    if equality(type(objects[0])).hash != "own":
+        return parts_in_equality(objects[0]) is not None
+    return all(map(hashes_only_compared, objects[:: len(objects) // _HASHED + 1]))
+
+
+def _compared(frozen: State) -> Mapping[str, State]:
+    """The parts of a frozen object. One with its own hash is frozen, though its parts are not."""
+    if type(frozen) is Record:
+        return frozen._values
+    return {name: freeze(part) for name, part in (parts_in_equality(frozen) or {}).items()}

@@ -12,6 +12,7 @@ The functions in `routines` call a `Row`'s five intrinsics:
 import numpy as np
 
 from stategraph.compiler.forms import Fixed, Form, FormMismatch, Growing
+from stategraph.compiler.lineage import link_names, links_of, unlinked
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording import heap_lists, purity
 from stategraph.compiler.recording.recorder import Evaluator, Recorder
@@ -20,7 +21,9 @@ from stategraph.compiler.recording.values import (
     INPUT_STATE,
     Dyn,
     HeapList,
+    Object,
     Seq,
+    Unread,
     Value,
     Virtual,
     Wide,
@@ -28,8 +31,11 @@ from stategraph.compiler.recording.values import (
     materialize,
 )
 from stategraph.compiler.refusal import Rebuild, Refusal
+from stategraph.compiler.semantics.comparing import equal
 from stategraph.compiler.semantics.copying import deep_copy
 from stategraph.compiler.semantics.overloads import Intrinsic
+from stategraph.compiler.semantics.protocols import branch_on
+from stategraph.compiler.semantics.scalars import every
 from stategraph.model.freezing import freeze
 from stategraph.model.labels import Labeller
 from stategraph.model.rules import AFTER_TARGET
@@ -73,6 +79,7 @@ class Row:
         self._form = form
         self._key_form = key_form
         self._labeller = label
+        self.links = link_names(form)
         self._cells = [Dyn(cell, kind) for cell, (_, kind) in enumerate(form.cells())]
         self._input_states: dict[Lengths, Value] = {}
         """An immutable state is loaded once, and shared by all paths."""
@@ -104,14 +111,39 @@ class Row:
         return self._input_states[row.tag]
 
     def _move(self, r: Recorder, row: Virtual, child: Value, action: Value, cost: Value) -> None:
-        self.check_aliases(r, child)
-        cells = self._stored(r, self._form, child)
         known = dict(row.tag)
+        own = self._without_parent(r, child, known) if self.links else child
+        self.check_aliases(r, own)
+        cells = self._stored(r, self._form, own)
         changes = [(cell, new) for cell, new in enumerate(cells) if _may_change(cell, new, known)]
         if self._labeller.names_after_targets and _is_same(action, child):
             action = AFTER_TARGET
         label = r.pure(_label, action, cost, self._labeller, result=int)
         self._emit(r, r.register(label), changes)
+
+    def _without_parent(self, r: Recorder, child: Value, known: dict[int, int]) -> Value:
+        """Refuse a child unless its links are to the state at hand, as the rules were given it."""
+        parents = links_of(child, self.links) if type(child) is Object else [None]
+        if not all(self._is_given_state(r, parent, known) for parent in parents):
+            raise Refusal(
+                f"state.{self.links[0]} does not always hold the state before it, unchanged",
+                "Set it to that in every move, or leave it out",
+            )
+        return unlinked(child, self.links)
+
+    def _is_given_state(self, r: Recorder, value: Value, known: dict[int, int]) -> bool:
+        if type(value) is not Object:
+            return False
+        if any(type(link) is not Unread for link in links_of(value, self.links)):
+            return False
+        cells = self._stored(r, self._form, unlinked(value, self.links))
+        # After a join, the same words may be in other registers.
+        tests = [
+            equal(r, Dyn(cell, int), Dyn(r.register(new), int))
+            for cell, new in enumerate(cells)
+            if _may_change(cell, new, known)
+        ]
+        return branch_on(r, every(r, tests), stable=True)
 
     def _keep(self, r: Recorder, row: Virtual, key: Value) -> None:
         cells = self._stored(r, self._key_form, key) if self._key_form else []

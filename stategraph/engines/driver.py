@@ -158,7 +158,7 @@ class Driver:
             result.depth,
             result.decoder,
             left_out,
-            Replay(self.runner) if result.engine == "compiled" else None,
+            Replay(self.runner, result.links) if result.engine == "compiled" else None,
         )
 
     def _provenance(self, result: Result) -> Provenance:

@@ -4,6 +4,7 @@ An engine explores breadth first from its *roots*: the starts, and then any stat
 It only does the work that it is asked for. `driver` advances it, and checks the limits.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from typing import NamedTuple, Protocol
@@ -48,6 +49,8 @@ class Result:
     flags: Ints
     left_out: SelfLoops | None
     why_python: str | None = None
+    links: Sequence[str] = ()
+    """The attributes that hold a state's parent, which compiled rules were seen not to read."""
 
 
 class Progress(NamedTuple):

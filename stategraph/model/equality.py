@@ -10,7 +10,7 @@ If it gets through that, it compares attributes one by one, and the probe has se
 
 import dataclasses
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from functools import cache, cached_property
 from types import MemberDescriptorType
@@ -153,6 +153,11 @@ def assemble(kind: type[T], parts: Mapping[str, object]) -> T:
     return state
 
 
+def blanked(state: T, names: Collection[str]) -> T:
+    """An object like this one, but with `None` in some attributes."""
+    return assemble(type(state), attributes(state) | dict.fromkeys(names))
+
+
 def compared_parts(state: object) -> dict[str, object] | None:
     """Like `parts_in_equality`, but `None` for a class that wrote both ``__eq__`` and a hash.
 
@@ -167,20 +172,31 @@ def parts_in_equality(state: object) -> dict[str, object] | None:
     how = equality(type(state))
     if how.by == "fields":
         return {name: getattr(state, name) for name in how.fields}
-    if how.by != "method":
-        return None
-    parts = named_parts(state)
-    names = _compared_names(type(state), tuple(parts))
+    parts = named_parts(state) if how.by == "method" else {}
+    names = compared_names(type(state), tuple(parts))
     return None if names is None else {name: parts[name] for name in names}
+
+
+def compared_names(kind: type, names: tuple[str, ...]) -> tuple[str, ...] | None:
+    """Those that ``==`` looks at in an object with these attributes, if that is known."""
+    how = equality(kind)
+    if how.by == "fields":
+        return how.fields
+    return _compared_names(kind, names) if how.by == "method" else None
+
+
+def hashes_only_compared(state: object) -> bool:
+    """Whether a class's own hash is the same for this object without its uncompared data."""
+    compared = parts_in_equality(state)
+    with suppress(Exception):
+        return compared is not None and hash(assemble(type(state), compared)) == hash(state)
+    return False
 
 
 def compares_all(state: object) -> bool:
     """Whether ``==`` looks at each of an object's attributes, and at nothing else."""
-    how = equality(type(state))
     names = tuple(attributes(state))
-    if how.by == "method":
-        return _compared_names(type(state), names) == names
-    return how.by == "fields" and how.fields == names
+    return compared_names(type(state), names) == names
 
 
 class _Token:

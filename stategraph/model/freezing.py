@@ -205,7 +205,7 @@ def _inside_all(kind: type, states: Collection[State]) -> Collection[State] | No
             states = dict(zip(map(id, states), states, strict=True)).values()
         # A set's members are often the same from state to state.
         return set().union(*states) if kind is frozenset else list(chain.from_iterable(states))
-    if is_sequence(kind) and _iterates_as_tuple(kind) and not any(map(vars, states)):
+    if is_sequence(kind) and iterates_as_tuple(kind) and not any(map(vars, states)):
         return list(chain.from_iterable(states))
     is_frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
     how = equality(kind)
@@ -217,10 +217,10 @@ def _inside_all(kind: type, states: Collection[State]) -> Collection[State] | No
 
 def _is_bare(kind: type) -> bool:
     """Whether a class of tuples has no room for attributes, and iterates as a tuple does."""
-    return not kind.__dictoffset__ and _iterates_as_tuple(kind)
+    return not kind.__dictoffset__ and iterates_as_tuple(kind)
 
 
-def _iterates_as_tuple(kind: type) -> bool:
+def iterates_as_tuple(kind: type) -> bool:
     return kind.__iter__ is tuple.__iter__  # type: ignore[attr-defined]
 
 

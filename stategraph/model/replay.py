@@ -7,6 +7,7 @@ from stategraph.errors import ModelError, option
 from stategraph.model.costs import Cost
 from stategraph.model.custody import Custody, with_least_care
 from stategraph.model.definition import Definition
+from stategraph.model.equality import blanked
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label, action_name
 from stategraph.model.runner import Runner
@@ -134,8 +135,10 @@ class Disagreement(ModelError):
 class Replay:
     """Checks paths that were found with compiled rules against the real rules and the real goal."""
 
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: Runner, links: Sequence[str] = ()) -> None:
+        """The `links` of a state are left out, or each call would copy all its ancestors."""
         self._runner = runner
+        self._links = links
         self._moves: dict[Hashable, set[tuple[str, Cost, Hashable]]] = {}
         """The real ones from each state so far, since a listing has many paths through it."""
 
@@ -158,6 +161,7 @@ class Replay:
     def _moves_from(self, state: State, key: Hashable) -> set[tuple[str, Cost, Hashable]]:
         if key not in self._moves:
             labels = self._runner.labels
+            state = blanked(state, self._links) if self._links else state
             self._moves[key] = {
                 (*labels[label].leading_to(child), child_key)
                 for label, child, child_key in self._runner.moves(state, key, every=True)

@@ -14,7 +14,15 @@ import numpy as np
 
 from stategraph.errors import ModelError
 from stategraph.model.equality import attributes, named_parts, parts_in_equality
-from stategraph.model.freezing import Record, State, T, class_of, fields_of, is_dataclass_instance
+from stategraph.model.freezing import (
+    Record,
+    State,
+    T,
+    class_of,
+    fields_of,
+    is_dataclass_instance,
+    iterates_as_tuple,
+)
 from stategraph.model.parts import parts
 
 _SHOWN_BY_REPR = {str, bool, float, type(None)}
@@ -160,10 +168,24 @@ def _quick_sort_key(items: Collection[State]) -> Callable[[State], int | str] | 
     kinds = set(map(type, items))
     if kinds == _INTS:
         return int
-    if kinds == {tuple}:
-        is_flat = _INTS.union(_SHOWN_BY_REPR).issuperset(map(type, chain.from_iterable(items)))
-        return repr if is_flat else None
-    return repr if kinds == _STRINGS else None
+    are_tuples = all(map(_is_written_as_literal, kinds))
+    return repr if kinds == _STRINGS or (are_tuples and _hold_only_literals(items)) else None
+
+
+def _hold_only_literals(tuples: Iterable[tuple[State, ...]]) -> bool:
+    """Whether `repr` gives what `literal` does, for all that some tuples hold at any depth."""
+    inside = list(chain.from_iterable(tuples))
+    kinds = set(map(type, inside)) - _INTS - _SHOWN_BY_REPR
+    if not kinds:
+        return True
+    inner = [part for part in inside if type(part) in kinds]
+    return all(map(_is_written_as_literal, kinds)) and _hold_only_literals(inner)
+
+
+def _is_written_as_literal(kind: type) -> bool:
+    """Whether it is `tuple`, or a named tuple that has left its text and its iteration alone."""
+    is_generated = getattr(kind.__repr__, "__module__", "") == "collections"
+    return kind is tuple or (issubclass(kind, tuple) and is_generated and iterates_as_tuple(kind))
 
 
 def _sort_key(item: State) -> tuple[int, float | str]:

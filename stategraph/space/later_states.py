@@ -82,9 +82,12 @@ def of_classes(
     take_own: TakeOwn,
     keys_of: Callable[[list[State]], list[Hashable]],
 ) -> tuple[States, Decoder]:
-    """The nodes and the decoder of a graph made with a `key`. See `LaterStates` for the rest."""
+    """The nodes and the decoder of a graph whose states hold more than tells them apart."""
     nodes = LaterStates(size, take_own, keys_of)
-    return nodes, Decoder(problem, Rebuilt(nodes, nodes.state_of), True, Classes(nodes.classes))
+    thaw = Rebuilt(nodes, nodes.state_of)
+    if problem.key is None:
+        return nodes, Decoder(problem, thaw)
+    return nodes, Decoder(problem, thaw, True, Classes(nodes.classes))
 
 
 def _as_frozen(state: State, key: Hashable) -> Hashable:

@@ -293,7 +293,7 @@ def test_solve_answers_for_the_fifteen_puzzle(run):
 
 def test_every_solution_is_listed_with_no_search_before_the_exploring(run, monkeypatch):
     monkeypatch.delattr(solving, "search_permutations")
-    monkeypatch.delattr(solving, "_by_astar")
+    monkeypatch.delattr(solving, "_search")
     line = "solve sliding --start 5,1,2,4,9,6,3,8,13,10,7,11,14,15,0,12 --all --heuristic --json"
     status, out, _ = run(line)
     assert (status, json.loads(out)["status"]) == (0, "solved")

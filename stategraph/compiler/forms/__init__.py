@@ -8,12 +8,22 @@ again. A state is stored exactly, so that it can be built again. A key, a goal o
 is stored `as_key`: all values that are equal once frozen then give the same cells.
 
 ``base``        what every form can do
-``leaves``      numbers, and values that are interned whole
+``leaves``      numbers, values that are interned whole, and links to parents
 ``containers``  sequences, dicts, objects and sets
 """
 
 from stategraph.compiler.forms.base import Form, FormMismatch, is_literal
 from stategraph.compiler.forms.containers import BitSet, Fixed, Growing
-from stategraph.compiler.forms.leaves import Leaf, Limbs
+from stategraph.compiler.forms.leaves import Leaf, Limbs, Link
 
-__all__ = ["BitSet", "Fixed", "Form", "FormMismatch", "Growing", "Leaf", "Limbs", "is_literal"]
+__all__ = [
+    "BitSet",
+    "Fixed",
+    "Form",
+    "FormMismatch",
+    "Growing",
+    "Leaf",
+    "Limbs",
+    "Link",
+    "is_literal",
+]

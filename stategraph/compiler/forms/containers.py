@@ -39,8 +39,8 @@ from stategraph.compiler.semantics import arrays, sets
 from stategraph.compiler.semantics.introspection import class_of, make_static
 from stategraph.compiler.semantics.protocols import as_bool, dict_of, items
 from stategraph.compiler.semantics.scalars import select
-from stategraph.model.equality import assemble, attributes, equality
-from stategraph.model.freezing import FrozenDict, Record, State, fields_of
+from stategraph.model.equality import assemble, attributes, compared_names, equality
+from stategraph.model.freezing import FrozenDict, Record, State
 
 _INTS = {int}
 _TABLES = dict, Counter
@@ -140,12 +140,16 @@ class Fixed(Form):
         cls = value._class if type(value) is Record else class_of(r, value)
         if cls is not self.cls:
             return None
-        if type(value) is Object:
-            return dict(zip(value.tag, value.items, strict=True))
         if type(value) is Dyn and value.kind is not Foreign:
             return {name: r.pure(getattr, value, name) for name in equality(cls).fields}
-        compared = fields_of(value) if as_key else None
-        return dict((compared or attributes(r.specialize(value))).items())
+        if type(value) is Object:
+            named = dict(zip(value.tag, value.items, strict=True))
+        elif type(value) is Record:
+            return dict(value._values.items())
+        else:
+            named = dict(attributes(r.specialize(value)).items())
+        compared = compared_names(cls, tuple(named)) if as_key else None
+        return {name: named[name] for name in compared or named if name in named}
 
     def build(self, codes: Codes, cells: Iterator[int]) -> State:
         values: Iterable[State]

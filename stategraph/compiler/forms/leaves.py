@@ -1,4 +1,4 @@
-"""The forms that have no parts: numbers, and values that are interned whole."""
+"""The forms that have no parts: numbers, values that are interned whole, and links."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -21,6 +21,7 @@ from stategraph.compiler.recording.values import (
     Dyn,
     Foreign,
     Missing,
+    Unread,
     Value,
     Virtual,
     Wide,
@@ -162,3 +163,22 @@ class Limbs(Form):
 
     def build(self, codes: Codes, cells: Iterator[int]) -> State:
         return Wide(int, []).build(list(islice(cells, codes.limbs)))
+
+
+@dataclass(eq=False)
+class Link(Form):
+    """The attribute in which a state holds its parent. It has no cells. See `compiler.lineage`."""
+
+    name: str
+
+    def cells(self) -> list[tuple[str, type]]:
+        return []
+
+    def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
+        return Unread(self.cls, [], self.name)
+
+    def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
+        return []
+
+    def build(self, codes: Codes, cells: Iterator[int]) -> State:
+        return None

@@ -110,13 +110,18 @@ class Tables:
         return (_numbers(values) if kind in WORDS else self._codes_of(values)), kind
 
     def _codes_of(self, values: Sequence[Value]) -> Ints:
-        addresses = list(map(id, values))
-        distinct = dict(zip(addresses, values, strict=True))
+        # An array of objects holds their addresses, which is far quicker than `id` on each.
+        objects = np.fromiter(values, object, len(values))
+        addresses = np.frombuffer(objects.tobytes(), np.intp)
+        _, firsts, places = np.unique(addresses, return_index=True, return_inverse=True)
+        in_order = firsts.argsort()  # so that no code depends on an address
+        distinct = objects[firsts[in_order]].tolist()
         # A set that is interned would lose its order.
-        if not all(map(is_internable, distinct.values())) or _hold_sets(distinct.values()):
+        if not all(map(is_internable, distinct)) or _hold_sets(distinct):
             raise _Unsuited
-        codes = {address: self._codes.encode(each, object) for address, each in distinct.items()}
-        return np.fromiter(map(codes.__getitem__, addresses), np.int64, len(addresses))
+        codes = np.empty(len(distinct), np.int64)
+        codes[in_order] = [self._codes.encode(each, object) for each in distinct]
+        return codes[places]
 
     def _copy_keys(self, container: Value, pattern: Pattern, table: int, with_values: bool) -> int:
         is_dict = isinstance(container, dict)

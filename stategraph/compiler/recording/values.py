@@ -211,6 +211,28 @@ class Object(Virtual):
         return assemble(self.cls, dict(zip(self.tag, items, strict=True)))
 
 
+class Unread(Virtual):
+    """The parent that a state holds, for which a row has no cells. The tag is the attribute."""
+
+    __slots__ = ()
+
+    def refusal(self) -> Refusal:
+        return Refusal(
+            f"it looks at the earlier state that state.{self.tag} holds",
+            "Keep in the state itself all that the moves depend on",
+        )
+
+    def build(self, items: list[Value]) -> object:
+        raise self.refusal()
+
+
+def readable(value: Value) -> Value:
+    """An attribute's value, as it leaves its object."""
+    if type(value) is Unread:
+        raise value.refusal()
+    return value
+
+
 class Array(Virtual):
     """A numpy array. Its item is the buffer: a `List` of cells, which its views share.
 

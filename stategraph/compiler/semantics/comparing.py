@@ -31,6 +31,7 @@ from stategraph.compiler.recording.values import (
     is_constant,
     is_static,
     is_word,
+    readable,
 )
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.semantics.argument_types import (
@@ -199,7 +200,7 @@ def _equal_objects(r: Recorder, function: Called, a: AnInstance, b: AnInstance, 
 
 def _fields(r: Recorder, value: Value, names: Sequence[str]) -> list[Value]:
     if type(value) is Object:
-        return [value.items[value.tag.index(name)] for name in names]
+        return [readable(value.items[value.tag.index(name)]) for name in names]
     return [r.pure(getattr, value, name) for name in names]
 
 

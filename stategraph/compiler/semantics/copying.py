@@ -20,6 +20,7 @@ from stategraph.compiler.recording.values import (
     Object,
     Seq,
     Set,
+    Unread,
     Value,
     Virtual,
     Wide,
@@ -80,7 +81,9 @@ def _copy(r: Recorder, value: Value, inner: Callable[[Value], Value]) -> Value:
     """A copy of one level, with `inner` applied to each part."""
     if type(value) is Dyn and value.kind is Foreign:
         value = r.specialize(value)
-    if type(value) in (Dyn, Wide) or (not isinstance(value, Virtual) and is_internable(value)):
+    if type(value) in (Dyn, Wide, Unread) or (
+        not isinstance(value, Virtual) and is_internable(value)
+    ):
         return value
     cls = class_of(r, value)
     if purity.class_traits(cls) & _COPYING:

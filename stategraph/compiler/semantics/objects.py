@@ -34,6 +34,7 @@ from stategraph.compiler.recording.values import (
     Super,
     Value,
     Virtual,
+    readable,
 )
 from stategraph.compiler.refusal import Place, Refusal, SuspectedError, outside, unknown
 from stategraph.compiler.semantics.argument_types import AnInstance, Anything, AStr
@@ -69,7 +70,7 @@ def _get_by_name(r: Recorder, value: Anything, name: AStr, /) -> Value:
 def get_attribute(r: Recorder, value: Value, name: str) -> Value:
     """``getattr(value, name)``, or the `Pending` call of a property."""
     if type(value) is Object and name in value.tag and in_class(value.cls, name) is Missing:
-        return value.items[value.tag.index(name)]  # the commonest case, done quickly
+        return readable(value.items[value.tag.index(name)])  # the commonest case, done quickly
     if type(value) is Super:
         return _of_super(r, value, name)
     value = narrow(r, value)
@@ -112,7 +113,7 @@ def _of_instance(r: Recorder, value: Value, cls: type, name: str) -> Value:
 def _of_virtual(virtual: Virtual, name: str, member: Value) -> Value:
     """`member` is what its class has under that name."""
     if type(virtual) is Object and name in virtual.tag:
-        return virtual.items[virtual.tag.index(name)]
+        return readable(virtual.items[virtual.tag.index(name)])
     if type(virtual) is Seq and type(member) is _FIELD:
         return virtual.items[member.__reduce__()[1][0]]  # a field pickles as its place
     if type(virtual) is Array and name in _OF_ARRAYS:

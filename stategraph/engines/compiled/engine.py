@@ -18,6 +18,7 @@ from stategraph.compiler import routines
 from stategraph.compiler.budgets import Stopwatch
 from stategraph.compiler.compilation import Compilation
 from stategraph.compiler.compiled import Outgrown, disagreement
+from stategraph.compiler.lineage import Lineage, links_of
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.merged_rows import show_merges
 from stategraph.compiler.refusal import Refusal
@@ -80,6 +81,8 @@ class CompiledEngine:
         self._parallel = ParallelSearch(self._store)
         self._place_goals()
         self.roots = self._roots_recorded = 0
+        self._starts = 0
+        """How many states there were before the first move."""
         self._to_check: list[int] = []
         self._since_spot_check = Stopwatch()
         self._spot_check_gap = 0.0  # seconds
@@ -145,13 +148,26 @@ class CompiledEngine:
         self._run.stage = IDLE
 
     def add_roots(self, states: list[State]) -> None:
+        if links := self.compiled.links:
+            self._check_lineage(states, links)
         while True:
             try:
                 self._store.add_roots(self.compiled.pack(states))
                 self.roots += len(states)
+                self._starts = self._starts if self.done else self.size
                 return
             except Outgrown as outgrown:
                 self._widen(outgrown)
+
+    def _check_lineage(self, roots: list[State], links: list[str]) -> None:
+        """The moves must tell each state's parent."""
+        are_all_kept = not self._run.by_layers and not self.done
+        has_parent = any(link is not None for root in roots for link in links_of(root, links))
+        if has_parent or not are_all_kept:
+            raise Refusal(
+                f"state.{links[0]} holds a state that this run does not keep",
+                "Leave that attribute out",
+            )
 
     def advance(self, count: int) -> None:
         if self.roots > max(self._roots_recorded, 1):
@@ -333,9 +349,11 @@ class CompiledEngine:
         show_merges(self.compiled, rows, np.flatnonzero(flags & EXPANDED), thorough=is_unsolvable)
         coded = CodedStates(self.compiled, rows)
         keys_of = partial(_keys, runner)
-        if keyed and not self.compiled.exact:
-            states, decoder = of_classes(runner.problem, len(rows), coded.take_own, keys_of)
-            return Result("compiled", states, decoder, moves, depth, flags, left_out)
+        links = self.compiled.links
+        if links or (keyed and not self.compiled.exact):
+            source = Lineage(coded.take_own, links, moves, self._starts) if links else coded
+            states, decoder = of_classes(runner.problem, len(rows), source.take_own, keys_of)
+            return Result("compiled", states, decoder, moves, depth, flags, left_out, links=links)
         classes = Classes(lambda: zip(keys_of(coded.own()), coded, strict=True)) if keyed else {}
         decoder = Decoder(runner.problem, coded.thaw(), keyed, classes)
         return Result("compiled", coded, decoder, moves, depth, flags, left_out)

@@ -93,6 +93,10 @@ def _can_compile(run: Search) -> bool:
     return strategy.prune == "none" or not is_depth_limited
 
 
+def _work(run: Search) -> int:
+    return run.expanded + run.generated
+
+
 class _TierUp:
     """Is called between the steps of the Python search, and compiles it when that is due."""
 
@@ -104,7 +108,7 @@ class _TierUp:
 
     def _begin_python_turn(self) -> None:
         self._turn = Stopwatch()
-        self._generated = self._python.generated
+        self._work_before = _work(self._python)
 
     def __call__(self, node: Node, frontier: Frontier) -> None:
         python = self._python
@@ -112,7 +116,7 @@ class _TierUp:
         self._expanded.append(node)
         if python.runner.monitor.is_busy or python.runner.checks.wants_states:
             return  # the checks on the model need Python, so its turn goes on
-        compilation.charge_python(self._turn, python.generated - self._generated)
+        compilation.charge_python(self._turn, _work(python) - self._work_before)
         may_try = compilation.is_due and not compilation.is_overdrawn
         if may_try and compilation.is_worth_loading(python.guard):
             self._attempt(node, frontier)
@@ -170,7 +174,7 @@ class _CompiledSearch(Search):
         self._check_budget()
 
     def _check_budget(self) -> None:
-        self._compilation.credit(self.generated)
+        self._compilation.credit(_work(self))
         if self._compilation.is_overdrawn:
             raise _TooSlow
 
