@@ -26,6 +26,8 @@ from stategraph.resources import MEMORY_RESERVE
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+_QUICK_STEP = 1e-4
+"""A step of fewer seconds than this has made no large state, so a few more can do no harm."""
 _GARBAGE = 32 << 20  # the bytes by which a run may grow between collections
 _INTERVAL = 0.05  # seconds between ticks, and between readings of the memory
 
@@ -160,8 +162,9 @@ class _Monitor:
         now = time.monotonic()
         self._count = count
         # Batches start small, because states may double in size at each step.
-        by_time = int(self._batch * _INTERVAL / max(now - self._ticked_at, 1e-6))
-        self._batch = max(1, min(by_time, 4 * self._batch, count // 16))
+        pace = max(now - self._ticked_at, 1e-6) / self._batch
+        by_count = max(count // 16, 4 if pace < _QUICK_STEP else 1)
+        self._batch = max(1, min(int(_INTERVAL / pace), 4 * self._batch, by_count))
         self._ticked_at = now
         if now >= self._bar_due:
             self._show_progress()

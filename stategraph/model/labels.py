@@ -35,6 +35,8 @@ class Labeller:
         self.labels: list[Label] = []
         self._numbers: dict[tuple[str, State, type], int] = {}
         """By action, cost and type of cost, since 1 and 1.0 are equal but print differently."""
+        self.of_name: dict[str, int] = {}
+        """The labels of the actions that are text and cost 1, for a loop to find with no call."""
         self.usual: Usual | None = None
         self._names = ActionNames()
         self._sound_in_pairs: set[type] = {int, tuple}
@@ -47,6 +49,8 @@ class Labeller:
         number = self._numbers.setdefault((action, cost, type(cost)), len(self.labels))
         if number == len(self.labels):
             self.labels.append(Label(action, cost))
+            if type(cost) is int and cost == 1:
+                self.of_name[action] = number
         return number
 
     def of_action(self, action: object, cost: State, state: State = None) -> int:

@@ -121,7 +121,9 @@ def given_moves(given: object, state: State) -> Iterable[Any]:
 
 def check_function(function: object, what: str) -> None:
     """Raise a `ModelError` unless `function` is `None` or can return an answer."""
-    if function is not None and not callable(function):
+    if function is None:
+        return
+    if not callable(function):
         raise ModelError(f"{what} must be a function of the state, not {brief(function)}")
     if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
         raise ModelError(f"{what} must return its answer, not yield or await it")

@@ -248,7 +248,7 @@ class Runner(Caller):
 
     # Running the rules
 
-    # A search spends its time here. Each call that was split off cost it about 3%.
+    # One function, because a search spends its time here, and would pay for a call at each move.
     def _generate(  # noqa: C901
         self,
         state: State,
@@ -263,7 +263,7 @@ class Runner(Caller):
         lender = custody.for_rules
         identify = self.identify
         usual = self.usual_type if adopt or known else None  # or else it would only be done twice
-        label_of = self.labeller.of_move
+        labeller = self.labeller
         moves = []
         try:
             if lender or not self.successors:
@@ -281,8 +281,9 @@ class Runner(Caller):
                             continue
                 except Exception:  # the slow way will tell whether that is a fault
                     child_key = None
-                label = label_of(move, state)
-                if label is None:
+                is_plain = child_key is not None and type(move) is tuple and len(move) == 2
+                label = labeller.of_name.get(move[0]) if is_plain and type(move[0]) is str else None
+                if label is None and (label := labeller.of_move(move, state)) is None:
                     continue
                 if adopt and child_key is not None:
                     adopt(child)
@@ -314,10 +315,11 @@ class Runner(Caller):
             return successors.moves(state, copy)
         return iter(given_moves(self.successors(copy() if copy else state), state))
 
-    def _by_rules(self, state: State, copy: Copier | None) -> Iterator[tuple[str, State, State]]:
+    def _by_rules(self, state: State, copy: Copier | None) -> Iterator[Sequence[State]]:
         for rule, when, apply, label in self.rules:
             try:
-                if when is not None and not truth(when(copy() if copy else state)):
+                met = when is None or when(copy() if copy else state)
+                if met is not True and (met is False or not truth(met)):
                     continue
                 given = copy() if copy else state
                 child = apply(given)
@@ -326,6 +328,8 @@ class Runner(Caller):
             if child is None:
                 if given is not state and self.monitor.is_busy:  # compiled code would not see it
                     check_unchanged(self.problem, rule, state, given)
+            elif type(rule.cost) is int and rule.cost == 1:
+                yield rule.name, child
             elif label is None:
                 yield rule.name, child, self.price(rule, state, copy() if copy else state)
             else:

@@ -70,6 +70,10 @@ def _by(attribute: str) -> Callable[[Order], Frontier]:
     return partial(by_priority, attrgetter(attribute))
 
 
+def _f(node: Node) -> Rank:
+    return node.cost + node.h  # type: ignore[operator]
+
+
 STRATEGIES = {
     strategy.name: strategy
     for strategy in [
@@ -77,7 +81,7 @@ STRATEGIES = {
         Strategy("dfs", _stack, "expanded"),
         Strategy("ucs", _by("cost"), "best", "g", ranks=True),
         Strategy("greedy", _by("h"), "seen", "h", ranks=True),
-        Strategy("astar", _by("f"), "best", "ghf", ranks=True),
+        Strategy("astar", partial(by_priority, _f), "best", "ghf", ranks=True),
         Strategy("iddfs", _stack, "path", bound="depth"),
         Strategy("idastar", _stack, "path", "ghf", bound="f"),
         Strategy("beam", partial(Beam, 1), "seen", "h", ranks=True),  # see `as_strategy`

@@ -123,7 +123,6 @@ class MergeCheck:
         if thorough and other_moves and self.kept is not None:
             for suspect in sweep(dict(self.kept.items()), other_moves):
                 self._check([_Merge(*suspect, False)])
-        self.kept = None  # which frees the run's states
 
     def _check_waiting(self) -> None:
         while self._waiting and self._checks < self._allowed:

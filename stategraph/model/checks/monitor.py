@@ -113,3 +113,4 @@ class Monitor:
             self._look(self.merges)
             if self.has_uncompared_data:
                 self.merges.finish(other_moves, thorough=thorough)
+            self.merges.kept = None  # which frees the run's states

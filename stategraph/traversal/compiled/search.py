@@ -70,6 +70,8 @@ def first_goal(run: Search, *, may_compile: bool) -> tuple[Search, Node | None]:
         return run, _first_node(run)
     except _Finished as finished:
         return finished.run, finished.goal
+    finally:
+        run.between_steps = None  # a cycle, which would keep all the nodes until a collection
 
 
 def _first_node(run: Search) -> Node | None:
