@@ -19,6 +19,7 @@ from enum import IntEnum
 from functools import partial
 
 from stategraph.caching import cached_property
+from stategraph.errors import TOO_DEEP, ModelError
 from stategraph.model.copying import Copier, copier
 from stategraph.model.equality import has_only_attributes
 from stategraph.model.freezing import (
@@ -128,8 +129,11 @@ class Custody:
             self._check_presumed()
 
     def _check_presumed(self) -> None:
-        if not are_immutable(self._presumed):
-            raise Edited
+        try:
+            if not are_immutable(self._presumed):
+                raise Edited
+        except RecursionError:
+            raise ModelError(TOO_DEEP) from None
         self._presumed.clear()
 
     def receive(self, child: State) -> State:

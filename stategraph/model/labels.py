@@ -41,6 +41,8 @@ class Labeller:
         self._names = ActionNames()
         self._sound_in_pairs: set[type] = {int, tuple}
         """The classes of actions that `check_pair` would never refuse."""
+        self.has_numbered_pairs = False
+        """The first move was a pair that begins with a number. See `checks.numbered_pairs`."""
         self.names_after_targets = False
         """An action that is the child itself gets its name only when that is asked for."""
 
@@ -121,6 +123,7 @@ class Labeller:
     def _see_first(self, move: Sequence[State]) -> Usual:
         action, child, *cost = move
         kind = type(action)
+        self.has_numbered_pairs = not cost and isinstance(action, Number)
         # Two numbers or strings may be one object by chance.
         is_own_name = action is child and not isinstance(action, (str, Number))
         self.names_after_targets = is_own_name and self._problem.key is None

@@ -278,6 +278,8 @@ class Runner(Caller):
                         child_key = identify(child) if identify else child
                         rival = known.get(child_key)
                         if rival is not None and not (is_wanted and is_wanted(rival, child, move)):
+                            if labeller.has_numbered_pairs:  # a check on the model needs them all
+                                labeller.of_move(move, state)
                             continue
                 except Exception:  # the slow way will tell whether that is a fault
                     child_key = None

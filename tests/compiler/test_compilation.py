@@ -7,6 +7,7 @@ import pytest
 import stategraph as sg
 from stategraph.compiler import budgets
 from stategraph.compiler.compilation import Compilation
+from stategraph.compiler.packing import Sample
 from stategraph.compiler.refusal import Refusal
 from stategraph.model.runner import Runner
 
@@ -64,3 +65,36 @@ def test_the_first_reason_to_stay_in_python_stands(compilation):
     compilation.rule_out("the first")
     compilation.rule_out("the second")
     assert compilation.is_given_up and compilation.why_python == "the first"
+
+
+def test_work_that_python_has_done_too_earns_little(compilation, clock):
+    run_python(compilation, clock, 20, work=20)
+    run_compiled(compilation, clock, 10)
+    compilation.credit(20)
+    assert compilation.is_overdrawn
+    compilation.credit(30)
+    assert not compilation.is_overdrawn
+
+
+def level(size):
+    return Runner(sg.Problem(0, [lambda n: (n + 1) % size]))
+
+
+def test_a_loss_puts_off_the_next_run_of_the_same_rules_and_says_why(clock):
+    budget = budgets.EXPLORING._replace(patience=1)
+    first = Compilation(level(5), budget)
+    run_python(first, clock, 1, work=1)
+    assert first.is_due
+    first.sample = Sample([0], [0])
+    run_compiled(first, clock, 2)
+    first.set_back(Refusal("it is odd"))
+
+    second = Compilation(level(6), budget)
+    other = Compilation(Runner(sg.Problem(0, [lambda n: n - 1])), budget)
+    forced = Compilation(level(6), budget._replace(is_forced=True))
+    for each in second, other, forced:
+        run_python(each, clock, 2, work=1)
+    assert (second.is_due, other.is_due, forced.is_due) == (False, True, True)
+    assert "earlier run" in second.why_python and "it is odd" in second.why_python
+    run_python(second, clock, 9, work=1)
+    assert second.is_due

@@ -56,6 +56,8 @@ CHANGEABLE = "list", "deque", "set", "dict", "Counter", "defaultdict", "array", 
 SMALL = {"int": ["n % 2", "n - 2", "2"], "numpy integer": ["np.int64(n % 2)"]}
 RARE_CALLS = {"_in_table": ["((1, (2, 1)), (0, (0, 0)))", "(a, (b, n))"]}
 """Arguments for the overloads that random ones seldom come to."""
+ON_LARGE_TABLES = {"_in_copy"}
+"""These overloads take only a table that has been copied, as all are in `test_tables`."""
 KEYWORDS = ["x", "axis", "k", "rank"]
 """For a parameter that takes any keyword."""
 
@@ -138,7 +140,8 @@ def written(builtin, keywords, rng):
         return form.format(*arguments)
     if owner_of(builtin) and arguments and not keywords[0] and rng.random() < 0.5:
         return f"x0.{builtin.__name__}({', '.join(arguments[1:])})"
-    return f"builtin({', '.join(arguments)})"
+    call = f"builtin({', '.join(arguments)})"
+    return f"islice({call}, 4)" if builtin is itertools.count else call  # which has no end
 
 
 def meddle(value):
@@ -168,6 +171,7 @@ def check_call(builtin, keywords, samples, rng):
     """Return whether it compiled."""
     given = [f"x{n}" for n in range(len(samples))]
     names = {"builtin": builtin, "meddle": meddle, "rest": rest, "Iterator": Iterator}
+    names["islice"] = itertools.islice
     call = written(builtin, keywords, rng)
 
     def compared(*afterwards):
@@ -248,6 +252,8 @@ def seeded(builtin):
 def test_each_overload_does_what_cpython_does(builtin, reached):
     rng = seeded(builtin)
     for overload in OVERLOADS[builtin]:
+        if overload.implementation.__name__ in ON_LARGE_TABLES:
+            continue
 
         def is_tested(way, overload=overload):
             reached.clear()

@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 import types
 from collections import namedtuple
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
@@ -141,7 +142,8 @@ def test_a_state_that_is_never_expanded_raises_nothing(options, executor):
     assert outcome(problem, executor=executor, **options) == outcome(problem, **options)
     with pytest.raises(sg.ModelError, match="failed on the state 9") as caught:
         sg.explore(problem, executor=executor)
-    assert caught.value.__cause__.__traceback__.tb_next.tb_frame.f_code is successors.__code__
+    *_, (frame, _) = traceback.walk_tb(caught.value.__cause__.__traceback__)
+    assert frame.f_code is successors.__code__
 
 
 def test_a_rule_that_forgets_to_return_is_still_caught(executor):

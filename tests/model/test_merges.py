@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import InitVar, dataclass, field, replace
+from functools import partial
 
 import pytest
 from small_problems import three_bits
@@ -274,3 +275,26 @@ def test_the_check_goes_further_before_a_goal_is_called_unreachable():
     }
     with pytest.raises(sg.ModelError, match="same key"):
         sg.bfs(sg.Problem((0, False), rules, lambda s: s[0] < 0, key=lambda s: s[0]))
+
+
+def late_switch(length):
+    """Near the end of a long corridor, a switch that the key leaves out opens the last door."""
+
+    def moves(state):
+        at, is_on = state
+        if at < length:
+            yield "walk", (at + 1, is_on)
+        if at == length - 7:
+            yield "switch", (at, True)
+        if at == length and is_on:
+            yield "open", (-1, True)
+
+    return sg.Problem((0, False), None, lambda s: s[0] < 0, successors=moves, key=lambda s: s[0])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["python", "auto"])
+@pytest.mark.parametrize("run", [sg.explore, sg.solve, partial(sg.search, strategy="bfs")])
+def test_a_merge_at_the_end_of_a_long_run_does_not_pass_for_unsolvable(run, engine):
+    with pytest.raises(sg.ModelError, match="have the same key"):
+        run(late_switch(120_000), engine=engine)

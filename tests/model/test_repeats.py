@@ -141,7 +141,8 @@ def test_nor_does_one_that_a_random_walk_has_used_up():
             used.add(state)
 
     with pytest.raises(sg.ModelError, match=r"asked again about \(50, "):
-        sg.solve(sg.Problem((0, 0), successors=moves, goal=lambda state: state[0] == 60))
+        problem = sg.Problem((0, 0), successors=moves, goal=lambda state: state[0] == 60)
+        sg.solve(problem, max_states=10**6)  # under a limit, it tries a proof on any problem
 
 
 def test_a_memory_that_begins_late_does_not_pass_for_unsolvable():

@@ -38,7 +38,7 @@ SCRAMBLED = 2, 5, 13, 12, 1, 0, 3, 15, 9, 7, 14, 6, 10, 11, 8, 4
 @pytest.fixture
 def by_pieces(monkeypatch):
     """No space is small enough to explore."""
-    for name in "SMALL", "_SMALL_WITH_COSTS":
+    for name in "SMALL", "_SMALL_IN_PYTHON":
         monkeypatch.setattr(permutation_search, name, 0)
     monkeypatch.setattr(solving, "SMALL", 0)
     monkeypatch.setattr(glance, "GLANCE", 1)

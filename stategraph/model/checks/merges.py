@@ -78,6 +78,8 @@ class MergeCheck:
         """How many states have differed from the first of their keys."""
         self._checks = 0
         self._allowed = 0
+        self._followed: set[tuple[Hashable, Difference]] | None = None
+        """In place of a sweep, each kind of difference goes to each key first. Those so far."""
 
     def _first(self, key: Hashable, default: State) -> State:
         first = None if self.kept is None else self.kept.get(key)
@@ -101,9 +103,15 @@ class MergeCheck:
         if not kind:
             return False
         queue = self._waiting.setdefault(kind, deque())
-        if len(queue) >= _WAITING:  # the newest stay, so that the check keeps up with the run
-            queue.popleft()
-        queue.append(merge)
+        if self._followed is None:
+            if len(queue) >= _WAITING:  # the newest stay, so that the check keeps up with the run
+                queue.popleft()
+            queue.append(merge)
+        elif (merge.key, kind) not in self._followed:
+            self._followed.add((merge.key, kind))
+            queue.appendleft(merge)
+        elif len(queue) < _WAITING:
+            queue.append(merge)
         return True
 
     def advance(self, visited: int) -> None:
@@ -119,6 +127,7 @@ class MergeCheck:
             self._allowed += _THOROUGH_CHECKS
             if other_moves is None or self.kept is None:
                 self._allowed += 2 * len(self.kept or self._firsts)
+                self._followed = set()
         self._check_waiting()
         if thorough and other_moves and self.kept is not None:
             for suspect in sweep(dict(self.kept.items()), other_moves):

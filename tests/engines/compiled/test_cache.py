@@ -38,9 +38,9 @@ def test_once_the_kernels_are_stored_numba_is_not_loaded():
 def place(tmp_path, monkeypatch):
     """That of a stored kernel, in a folder of its own."""
     load_kernels()
-    stored = loading._place(loading.VM).read_bytes()
+    stored = loading.place_of(loading.VM).read_bytes()
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    place = loading._place(loading.VM)
+    place = loading.place_of(loading.VM)
     place.parent.mkdir()
     place.write_bytes(stored)
     assert loading.is_stored(loading.VM)
@@ -70,14 +70,14 @@ def test_a_damaged_kernel_is_not_used(damage, place):
 def test_other_machines_and_installs_have_files_of_their_own(name, other, place, monkeypatch):
     monkeypatch.setattr(f"{loading.__name__}.{name}", other)
     assert not loading.is_stored(loading.VM)
-    assert loading._place(loading.VM) != place
+    assert loading.place_of(loading.VM) != place
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems have other cache folders")
 def test_kernels_are_kept_in_the_users_cache_folder(tmp_path, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    assert loading._place(loading.VM).parent == tmp_path / "stategraph"
+    assert loading.place_of(loading.VM).parent == tmp_path / "stategraph"
 
 
 def test_a_large_frame_probes_the_stack_on_windows():
@@ -121,3 +121,24 @@ with ThreadPoolExecutor(4) as pool:
     print(len(set(pool.map(native._look_up, [2] * 4))))
 """
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"1", b"1"]
+
+
+def test_after_an_install_the_run_goes_on_in_python_while_a_child_builds(tmp_path):
+    script = """
+import sys, time
+import stategraph as sg
+from stategraph.compiler.machine import builder, loading
+from stategraph.puzzles import hanoi
+
+builder._start = lambda kernels, start=builder._start: print("started") or start(kernels[:1])
+for _ in range(2):
+    graph = sg.explore(hanoi(10), compact=True)
+    print(graph.engine, "have yet to be built" in graph.why_python, "numba" in sys.modules)
+for _ in range(1000):
+    if not loading.is_stored(loading.VM):
+        time.sleep(0.1)
+print(loading.is_stored(loading.VM))
+"""
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    said = subprocess.check_output([sys.executable, "-c", script], env=variables, text=True)
+    assert said.splitlines() == ["started", "python True False", "python True False", "True"]

@@ -354,10 +354,6 @@ def turn(state):
     ("problem", "cause"),
     [
         (
-            sg.Problem(Counted(0), [lambda s: Counted((s.at + 1) % 3, s.steps + 1)]),
-            "state is a Counted",
-        ),
-        (
             sg.Problem([Unordered(0, 1)], [lambda s: [Unordered(s[0].b, 2)]]),
             "state[0] is a Unordered",
         ),

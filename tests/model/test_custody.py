@@ -1,0 +1,201 @@
+"""A function may edit the state that it is handed, however late it first does so."""
+
+import copy
+from dataclasses import dataclass
+
+import pytest
+
+import stategraph as sg
+from stategraph.model import custody, freezing
+
+LATE = 700
+"""Far beyond the states that are copied on trial."""
+END = 900
+
+
+class Walker:
+    """Its key shows only `at`."""
+
+    def __init__(self, at, bag):
+        self.at = at
+        self.bag = bag
+
+
+def key(walker):
+    return walker.at
+
+
+def step(walker):
+    return Walker(walker.at + 1, walker.bag[:]) if walker.at < END else None
+
+
+def by_explore(problem):
+    return sg.analyze(sg.explore(problem, engine="python")).solution
+
+
+RUNS = [
+    by_explore,
+    lambda problem: sg.solve(problem, engine="python").solution,
+    lambda problem: sg.search(problem, "bfs", engine="python").solution,
+    lambda problem: sg.search(problem, "astar", engine="python").solution,
+    lambda problem: sg.search(problem, "dfs", prune="none", engine="python").solution,
+]
+
+
+def walk(rules=(step,), **changes):
+    problem = sg.Problem(
+        Walker(0, []), rules, lambda w: w.at == END, key=key, heuristic=lambda w: 0
+    )
+    return problem.replace(**changes)
+
+
+def is_clean(solution):
+    return [(w.at, w.bag) for w in solution.states] == [(at, []) for at in range(END + 1)]
+
+
+def spoiling(function):
+    """It also edits one late state, in a way that the key does not show."""
+
+    def spoil(walker):
+        answer = function(walker)
+        if walker.at == LATE:
+            walker.bag.append("spoilt")
+        return answer
+
+    return spoil
+
+
+@pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize(
+    "problem",
+    [
+        walk([spoiling(lambda w: None), step], check=False),
+        walk([sg.Rule("step", step, when=spoiling(lambda w: True))]),
+        walk([sg.Rule("step", step, cost=spoiling(lambda w: 1))]),
+        walk(goal=spoiling(lambda w: w.at == END)),
+        walk(forbid=spoiling(lambda w: False)),
+        walk(heuristic=spoiling(lambda w: 0)),
+    ],
+    ids=["rule", "when", "cost", "goal", "forbid", "heuristic"],
+)
+def test_a_late_edit_that_the_key_hides_changes_nothing(problem, run):
+    assert is_clean(run(problem))
+    assert problem.start.bag == []
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_a_key_that_edits_changes_nothing(run):
+    def moving_key(walker):
+        at = walker.at
+        walker.at += 5 * (at == LATE)
+        return at
+
+    assert is_clean(run(walk(key=moving_key)))
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_a_rule_may_begin_to_work_in_place_late(run):
+    def in_place_later(walker):
+        if LATE <= walker.at < END:
+            walker.at += 1
+            return walker
+        return step(walker)
+
+    assert is_clean(run(walk([in_place_later])))
+
+
+@pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize("first", [0, LATE])
+def test_a_move_may_be_made_yielded_and_undone(first, run):
+    def moves(walker):
+        if walker.at < first:
+            yield "step", step(walker)
+        elif walker.at < END:
+            walker.at += 1
+            yield "step", walker
+            walker.at -= 1
+
+    assert is_clean(run(walk(successors=moves)))
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_a_rule_may_give_the_same_object_again_and_again(run):
+    buffer = Walker(0, [])
+
+    def reusing(walker):
+        if LATE <= walker.at < END:
+            buffer.at = walker.at + 1
+            return buffer
+        return step(walker)
+
+    assert is_clean(run(walk([reusing])))
+
+
+def test_states_that_turn_mutable_late_are_guarded_too():
+    def grow(state):
+        at, bag = state
+        if isinstance(bag, list):
+            bag.append(at)
+        return (at + 1, [] if at == LATE else bag) if at < LATE + 3 else None
+
+    graph = sg.explore(sg.Problem((0, ()), [grow]), engine="python")
+    assert [bag for _, bag in list(graph)[-3:]] == [(), (LATE + 1,), (LATE + 1, LATE + 2)]
+
+
+def test_the_users_own_objects_are_as_they_were():
+    rooms = [Walker(at, []) for at in range(END + 1)]
+    enter = spoiling(lambda room: rooms[room.at + 1] if room.at < END else None)
+    assert is_clean(by_explore(walk([enter])))
+    assert not any(room.bag for room in rooms)
+
+
+def test_an_error_that_only_an_edit_has_caused_is_not_raised():
+    def fussy(walker):
+        assert not walker.bag
+        return step(walker)
+
+    assert is_clean(by_explore(walk([fussy], goal=spoiling(lambda w: w.at == END))))
+
+
+def test_an_edit_of_a_large_part_that_all_states_share_changes_nothing():
+    @dataclass
+    class Scout:
+        at: int
+        world: list
+
+    def look(scout):
+        if scout.at == 40:
+            scout.world[60] = 1
+
+    def go(scout):
+        return Scout(scout.at + 1, scout.world) if not scout.world[scout.at] else None
+
+    problem = sg.Problem(Scout(0, [0] * 99 + [1]), [look, go], key=key, check=False)
+    assert len(sg.explore(problem, engine="python")) == 100
+
+
+@pytest.fixture
+def copies(monkeypatch):
+    """The objects that have been copied, with all their ancestors."""
+    made = []
+    for module in custody, freezing:
+        make = module.with_attributes
+        monkeypatch.setattr(
+            module, "with_attributes", lambda *given, make=make: made.append(1) or make(*given)
+        )
+    rebuild = copy._reconstruct
+    monkeypatch.setattr(copy, "_reconstruct", lambda *given: made.append(1) or rebuild(*given))
+    return made
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_the_copies_of_states_that_hold_their_parent_grow_only_with_the_solution(run, copies):
+    class Node:
+        def __init__(self, at, parent):
+            self.at = at
+            self.parent = parent
+
+    problem = walk([lambda node: Node(node.at + 1, node)], start=Node(0, None))
+    last = run(problem.replace(forbid=lambda node: node.at > END)).states[-1]
+    assert last.parent.parent.at == END - 2
+    assert 0 < len(copies) < 10 * END
