@@ -11,4 +11,5 @@ A program is code for a register machine on 64-bit integers. It runs in two tier
 ``tuning``          decides when that pays
 ``intrinsics``      what the kernels need beyond Numba
 ``loading``         loads machine code, and keeps that of the kernels on disk
+``builder``         builds the kernels in a child process
 """

@@ -23,6 +23,7 @@ The modules that fill that table:
 ``arrays/``         small numpy arrays
 ``containers``      reading, copying and building lists, dicts and strings
 ``changing``        changing them in place
+``tables``          reading large tables that have been copied into the machine
 ``membership``      ``in``
 ``iteration``       iterators
 ``operators``       arithmetic, on numbers and on sequences

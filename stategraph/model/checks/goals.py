@@ -123,8 +123,16 @@ class GoalShape:
 
 
 def unusual_goals(goals: Mapping[Hashable, State], start: Hashable) -> list[GoalShape]:
-    shapes = (GoalShape(goal, key, start) for key, goal in islice(goals.items(), _MOST_GOALS))
+    some = islice(goals.items(), _MOST_GOALS)
+    shapes = (GoalShape(goal, key, start) for key, goal in some if not _is_plainly_like(key, start))
     return [shape for shape in shapes if not shape.fits]
+
+
+def _is_plainly_like(key: Hashable, start: Hashable) -> bool:
+    """The usual case, which a tiny problem should not pay more for than for its search."""
+    if type(key) is not tuple or type(start) is not tuple:
+        return type(key) is type(start) is int
+    return len(key) == len(start) and set(map(type, key + start)) in ({int}, {str})
 
 
 def check_absent_goals(
