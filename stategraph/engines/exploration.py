@@ -23,9 +23,10 @@ from stategraph.errors import (
 )
 from stategraph.guard import Guard
 from stategraph.model import Problem
-from stategraph.model.custody import ALL_COPIES, Custody, Edited, with_least_care
+from stategraph.model.custody import ALL_COPIES, Custody, with_least_care
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import S, State
+from stategraph.model.ledger import Edited
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief, counted
 from stategraph.resources import collector_paused

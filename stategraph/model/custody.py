@@ -6,8 +6,8 @@ later. The run must come out as if every call had had a copy. Most functions edi
 
 1. The first mutable states are on *trial*. They are copied for every call, and a `Ledger` shows
    which of the copies were edited. That sets the `Care` for the rest of the run.
-2. From then on, a state that is not copied is noted in the ledger. It is checked after its
-   expansion, and again before the run gives any answer or error.
+2. From then on, a state that is not copied is noted in the ledger. It is checked between
+   rules, after its expansion, and again before the run gives any answer or error.
 3. If one was edited after all, the edits are undone, and `with_least_care` runs it all again with
    more care.
 
@@ -32,7 +32,7 @@ from stategraph.model.freezing import (
     is_unshared,
     with_attributes,
 )
-from stategraph.model.ledger import Ledger
+from stategraph.model.ledger import Edited, Ledger
 from stategraph.model.records import Record, is_intact
 
 Lender = Callable[[State], State]
@@ -59,10 +59,6 @@ class Care(IntEnum):
     """Every argument and every result, whole."""
 
 
-class Edited(BaseException):
-    """A state that was not copied has changed. No handler of errors may take this for one."""
-
-
 class Custody:
     """The lenders are `None` where a function gets the state itself, with nothing to note."""
 
@@ -75,6 +71,8 @@ class Custody:
 
     def __init__(self, least: Care = Care.ALL) -> None:
         self._least = least
+        self.has_several_calls = False
+        """An expansion hands its state to more than one function."""
         self.forgets = False
         """The run keeps few of its states, so the ledger must not keep them all."""
         self.before_repeat: Callable[[], None] | None = None
@@ -86,10 +84,13 @@ class Custody:
         self._released = self._next_review = 0
         self._take(Care.ALL)
 
-    def begin(self, starts: Iterable[State], before_repeat: Callable[[], None]) -> None:
+    def begin(
+        self, starts: Iterable[State], has_several_calls: bool, before_repeat: Callable[[], None]
+    ) -> None:
         """Until this is called, it takes all care."""
         if self._least is Care.ALL:
             return
+        self.has_several_calls = has_several_calls
         self.before_repeat = before_repeat
         if self._least is Care.NONE and are_immutable(list(starts)):
             self._take(Care.NONE)
@@ -108,7 +109,7 @@ class Custody:
             self.for_tests = self.for_key = copy_state
             self.adopt = None
         else:
-            self.for_rules = self._copier if care >= Care.RULES else None
+            self.for_rules = self._copier if care >= Care.RULES else self._without_copies
             self.for_tests = self._copy if care is Care.TESTS else self.ledger.lend
             self.for_key = self.ledger.lend
             self.adopt = self.ledger.note
@@ -223,7 +224,25 @@ class Custody:
         self.ledger = Ledger(learns=True)
         self._take(max(self._least, Care.NOTES, *needed))
         if self.care is Care.TESTS and self._least < Care.TESTS and Care.RULES not in needed:
-            self.for_rules = None
+            self.for_rules = self._without_copies
+
+    # Lending a state itself
+
+    @property
+    def _without_copies(self) -> Callable[[State], Copier] | None:
+        return self._checker if self.has_several_calls else None
+
+    def _checker(self, state: State) -> Copier:
+        """One rule might undo another's edit, so the state is checked before each call."""
+        record = self.ledger.open[id(self.ledger.lend(state))]
+        check = record[0]
+
+        def lend() -> State:
+            if not check(record):
+                raise Edited
+            return state
+
+        return lend
 
     # Copies that keep their links
 

@@ -32,6 +32,10 @@ _EXAMPLES = 8
 _EXPECTED: Record = check_entries, None
 
 
+class Edited(BaseException):
+    """A state that was not copied has changed. No handler of errors may take this for one."""
+
+
 def _no_shape(state: State) -> NoReturn:
     raise Misfit
 
@@ -69,7 +73,11 @@ class Ledger:
             record = self._note_misfit(state)
             if is_example and self._learns:
                 self._add_example(state)
-        self.open[id(state)] = record
+        earlier = self.open.setdefault(id(state), record)
+        if earlier is not record:  # as when a rule gives back the state that it was handed
+            if not is_intact(earlier):
+                raise Edited
+            self.open[id(state)] = record
         return record
 
     def _note_misfit(self, state: State) -> Record:

@@ -28,10 +28,11 @@ from stategraph.model.checks.merges import MergeCheck
 from stategraph.model.checks.monitor import Monitor
 from stategraph.model.checks.signs import check_result, check_unchanged
 from stategraph.model.copying import Copier
-from stategraph.model.custody import ALL_COPIES, Care, Custody, Edited
+from stategraph.model.custody import ALL_COPIES, Care, Custody
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State, freeze
 from stategraph.model.labels import Labeller
+from stategraph.model.ledger import Edited
 from stategraph.model.neighbors import Neighbors
 from stategraph.model.objects import ObjectMoves
 from stategraph.model.recognition import Marker, recogniser
@@ -128,7 +129,9 @@ class Runner(Caller):
 
     def begin_with(self, states: list[State]) -> None:
         """Make ready for states like these. Until then, every child takes the slow way."""
-        self.custody.begin(states, before_repeat=self._check_start_again)
+        successors = self.problem.successors
+        has_several_calls = successors is None or type(successors) is ObjectMoves
+        self.custody.begin(states, has_several_calls, before_repeat=self._check_start_again)
         self._learn(states[0])
 
     def _learn(self, example: State) -> None:

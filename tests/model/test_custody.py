@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 
@@ -199,3 +200,38 @@ def test_the_copies_of_states_that_hold_their_parent_grow_only_with_the_solution
     last = run(problem.replace(forbid=lambda node: node.at > END)).states[-1]
     assert last.parent.parent.at == END - 2
     assert 0 < len(copies) < 10 * END
+
+
+@pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize("corridor", [12, 30, LATE])
+@pytest.mark.parametrize("give", [lambda state: state, dict])
+def test_late_edits_of_two_rules_do_not_cancel(give, corridor, run):
+    def go(state):
+        return {**state, "x": state["x"] + 1} if state["x"] < corridor else None
+
+    def turn(by, state):
+        if state["x"] == corridor and abs(state["dial"]) < 1:
+            state["dial"] += by
+            return give(state)
+        if state["x"] == corridor and state["dial"] * by < 0:  # only an edited state is like this
+            state["dial"] += by
+        return None
+
+    rules = {"go": go, "up": partial(turn, 1), "down": partial(turn, -1)}
+    problem = walk(rules, start={"x": 0, "dial": 0}, goal={"x": corridor, "dial": -1}, key=None)
+    assert run(problem).actions == ["go"] * corridor + ["down"]
+
+
+@pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize("form", ["rules", "successors"])
+@pytest.mark.parametrize("keyed", [None, tuple])
+def test_only_the_last_move_may_work_in_place(keyed, form, run):
+    def up(state):
+        if state[0] == LATE:
+            state[0] += 1
+            return state
+        return [state[0] + 1] if state[0] < LATE else None
+
+    moves = {"rules": [up], "successors": lambda state: [("up", up(state))]}
+    problem = walk(start=[0], goal=lambda s: s[0] > LATE, key=keyed, **{form: moves[form]})
+    assert run(problem).states == [[at] for at in range(LATE + 2)]
