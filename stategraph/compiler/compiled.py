@@ -22,7 +22,7 @@ from stategraph.compiler.recording.values import Value
 from stategraph.compiler.refusal import Place, Rebuild, Refusal
 from stategraph.compiler.row import Row
 from stategraph.compiler.semantics.interpreter import Interpreter
-from stategraph.model.equality import blanked, forget_classes
+from stategraph.model.equality import forget_classes
 from stategraph.model.freezing import State, freeze
 from stategraph.model.rules import Child
 from stategraph.model.runner import Runner
@@ -70,6 +70,7 @@ class Compiled:
         self._row = Row(self.form, self.key_form, runner.labeller)
         self.links = self._row.links
         """The attributes in which a state holds its parent. `unpack` leaves them `None`."""
+        self.without_cells = self._row.without_cells
         self._functions: dict[tuple[routines.Function, Callable[..., None]], tuple[int, str]] = {}
         """For each function and driver: the number of its routine, and its name in messages."""
         self._effort = Counter[tuple[Place, str]]()
@@ -126,9 +127,7 @@ class Compiled:
         for state in states:
             key = self.runner.identity(state) if self.key_form else None
             try:
-                is_linked = self.links and type(state) is self.form.cls
-                own = blanked(state, self.links) if is_linked else state
-                self._row.check_aliases(self._interpreter, own)
+                self._row.check_aliases(self._interpreter, state)
                 found.append(self.form.store(self._evaluator, state, as_key=False))
                 if self.key_form:
                     found[-1] += self.key_form.store(self._evaluator, key, as_key=True)

@@ -14,7 +14,17 @@ from typing import Any
 
 import numpy as np
 
-from stategraph.compiler.forms import BitSet, Fixed, Form, Growing, Leaf, Limbs, Link
+from stategraph.compiler.forms import (
+    BitSet,
+    Constant,
+    Fixed,
+    Form,
+    Growing,
+    Leaf,
+    Limbs,
+    Link,
+    spelt_out,
+)
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.codes import Codes, is_internable
 from stategraph.compiler.recording.joins import common_kind
@@ -35,6 +45,8 @@ _DICTS = dict, Counter, defaultdict
 _VALUES_PER_STATE = 0.25
 """A part with more different values than this, per state, would gain little from the memo."""
 _MOST_PAIRS = 300  # of key and value, for dicts to be compared as sets
+_LARGE = 600  # bytes
+_HUGE = 4000
 _HASHED = 200  # objects of the sample
 _COPYING = {"__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__getattr__"}
 
@@ -212,18 +224,18 @@ class Guesser:
         parts: list[Form] = []
         for name in names:
             column = [each[name] for each in named]
-            if path == "state" and self._is_link(values[0], name, column):
-                self.exact = False
-                parts.append(Link(f"{path}.{name}", cls, name))
-            else:
-                parts.append(self.form(f"{path}.{name}", column, many))
+            form = self._without_cells(values[0], name, column) if path == "state" else None
+            self.exact &= form is None
+            parts.append(form or self.form(f"{path}.{name}", column, many))
         return Fixed(path, cls, parts, names)
 
-    def _is_link(self, start: State, name: str, column: Sequence[State]) -> bool:
-        """Whether an attribute holds other states, and has no part in which states are the same."""
-        if self._frozen or set(map(type, column)) != {type(start), NoneType}:
-            return False
-        return self._keyed or name not in (parts_in_equality(start) or [name])
+    def _without_cells(self, start: State, name: str, column: Sequence[State]) -> Form | None:
+        """That of an attribute which holds a parent or a constant, and is not compared."""
+        if self._frozen or not (self._keyed or name not in (parts_in_equality(start) or [name])):
+            return None
+        if set(map(type, column)) == {type(start), NoneType}:
+            return Link(f"state.{name}", type(start), name)
+        return _as_constant(name, column)
 
     def _check_equality(self, path: str, cls: type, values: Sequence[State]) -> None:
         """Refuse a class whose ``==`` is not that of some of its cells, unless a key stands in."""
@@ -246,6 +258,20 @@ class Guesser:
                 "Make it a dataclass, or give the Problem a key",
             )
         self.exact &= is_exact
+
+
+def _as_constant(name: str, column: Sequence[State]) -> Constant | None:
+    """If it is large, and is the same in all states."""
+    first = column[0]
+    distinct = {id(value): value for value in column}
+    # The first states are copied for the rules, so a small sample may show nothing shared.
+    least = _LARGE if len(distinct) < len(column) else _HUGE
+    spelling = spelt_out(first)
+    if type(first) is str or len(spelling) <= least:
+        return None
+    if any(spelt_out(value) != spelling for value in distinct.values()):
+        return None
+    return Constant(f"state.{name}", type(first), name, first, distinct)
 
 
 def _many(states: Sequence[State]) -> float:

@@ -10,16 +10,17 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from stategraph.caching import cached_property
-from stategraph.compiler.forms import Fixed, Form, Link
+from stategraph.compiler.forms import Constant, Fixed, Form, Link
 from stategraph.compiler.recording.values import Object, Value
 from stategraph.model.equality import attributes
 from stategraph.model.freezing import State
 from stategraph.space.links import Ints, Links
 
 
-def link_names(form: Form) -> list[str]:
+def names_of(form: Form, *kinds: type[Link | Constant]) -> list[str]:
+    """The attributes of a state that have one of these forms."""
     parts = form.parts if type(form) is Fixed else []
-    return [part.name for part in parts if type(part) is Link]
+    return [part.name for part in parts if isinstance(part, kinds)]
 
 
 def links_of(state: Value, names: list[str]) -> list[Value]:

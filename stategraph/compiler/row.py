@@ -11,8 +11,8 @@ The functions in `routines` call a `Row`'s five intrinsics:
 
 import numpy as np
 
-from stategraph.compiler.forms import Fixed, Form, FormMismatch, Growing
-from stategraph.compiler.lineage import link_names, links_of, unlinked
+from stategraph.compiler.forms import Constant, Fixed, Form, FormMismatch, Growing, Link
+from stategraph.compiler.lineage import links_of, names_of, unlinked
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording import heap_lists, purity
 from stategraph.compiler.recording.recorder import Evaluator, Recorder
@@ -33,9 +33,11 @@ from stategraph.compiler.recording.values import (
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.compiler.semantics.comparing import equal
 from stategraph.compiler.semantics.copying import deep_copy
+from stategraph.compiler.semantics.introspection import class_of
 from stategraph.compiler.semantics.overloads import Intrinsic
 from stategraph.compiler.semantics.protocols import branch_on
 from stategraph.compiler.semantics.scalars import every
+from stategraph.model.equality import blanked
 from stategraph.model.freezing import freeze
 from stategraph.model.labels import Labeller
 from stategraph.model.rules import AFTER_TARGET
@@ -79,7 +81,8 @@ class Row:
         self._form = form
         self._key_form = key_form
         self._labeller = label
-        self.links = link_names(form)
+        self.links = names_of(form, Link)
+        self.without_cells = names_of(form, Link, Constant)
         self._cells = [Dyn(cell, kind) for cell, (_, kind) in enumerate(form.cells())]
         self._input_states: dict[Lengths, Value] = {}
         """An immutable state is loaded once, and shared by all paths."""
@@ -178,6 +181,9 @@ class Row:
         """Refuse a state that holds one mutable object twice. Cells would make two of it."""
         if not self._keeps_aliases:
             return
+        if self.without_cells and class_of(r, state) is self._form.cls:
+            blank = unlinked if type(state) is Object else blanked
+            state = blank(r.specialize(state), self.without_cells)
         seen = set()
         parts = [deep_copy(r, state, unshare=True)]
         for part in parts:

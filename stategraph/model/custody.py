@@ -109,7 +109,7 @@ class Custody:
             self.for_tests = self.for_key = copy_state
             self.adopt = None
         else:
-            self.for_rules = self._copier if care >= Care.RULES else self._without_copies
+            self.for_rules = self._copier if care >= Care.RULES else self._without_copies()
             self.for_tests = self._copy if care is Care.TESTS else self.ledger.lend
             self.for_key = self.ledger.lend
             self.adopt = self.ledger.note
@@ -174,7 +174,7 @@ class Custody:
         """Do what is due ever more seldom."""
         ledger = self.ledger
         self._next_review = self._released + (_BATCH if self.forgets else self._released)
-        if not ledger.are_shared_intact():
+        if ledger.is_blind:
             raise Edited
         if self.forgets and len(ledger.open) + len(ledger.closed) > _MOST_NOTES:
             self.verify()
@@ -224,32 +224,21 @@ class Custody:
         self.ledger = Ledger(learns=True)
         self._take(max(self._least, Care.NOTES, *needed))
         if self.care is Care.TESTS and self._least < Care.TESTS and Care.RULES not in needed:
-            self.for_rules = self._without_copies
+            self.for_rules = self._without_copies()
 
-    # Lending a state itself
-
-    @property
     def _without_copies(self) -> Callable[[State], Copier] | None:
-        return self._checker if self.has_several_calls else None
-
-    def _checker(self, state: State) -> Copier:
-        """One rule might undo another's edit, so the state is checked before each call."""
-        record = self.ledger.open[id(self.ledger.lend(state))]
-        check = record[0]
-
-        def lend() -> State:
-            if not check(record):
-                raise Edited
-            return state
-
-        return lend
+        """One rule might undo another's edit, so then a state is checked before each call."""
+        return self.ledger.checker if self.has_several_calls else None
 
     # Copies that keep their links
 
     def _copier(self, state: State) -> Copier:
         copy = _copier_within(self.ledger.lend(state), self.ledger)
+        check = self.ledger.checker(state) if self.ledger.holds_shared(state) else None
 
         def lend() -> State:
+            if check:  # the copies have its shared parts too
+                check()
             made = copy()
             self.ledger.expect(made)
             self._lent.append(made)

@@ -1,17 +1,20 @@
 """The records of the states that a run has not copied. See `records`.
 
 A record stops at two kinds of part, which have records of their own. A *link* is another state,
-such as a parent. A *shared* part is a large one that many states hold, such as a map.
+such as a parent. A *shared* part is a large one that many states hold, such as a map. It
+is kept only once, but is checked with each state that holds it: a later rule might undo an edit.
 """
 
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
+from operator import call
 from types import MethodType
 from typing import NoReturn
 
 from stategraph.model.equality import equality
-from stategraph.model.freezing import ATOMS, State, is_atom
+from stategraph.model.freezing import ATOMS, State, copy_state, is_atom
 from stategraph.model.quick_records import Misfit, quick_noter
 from stategraph.model.records import (
     Record,
@@ -23,6 +26,10 @@ from stategraph.model.records import (
     restore,
 )
 
+Test = Callable[[], bool]
+"""Whether a shared part is intact."""
+
+_BUILT_IN = {list, tuple, dict, set, frozenset}
 _LARGE = 48  # values
 _EAGER_TRIES = 16
 _THEN_ONE_IN = 64
@@ -49,6 +56,12 @@ class Ledger:
         """By the ids of the states, which their records keep alive."""
         self.closed: list[Record] = []
         self._shared: list[Record] = []
+        self._tests: dict[int, list[Test]] = {}
+        """For each shared part, those of it and of the shared parts in it."""
+        self._met: list[Test] = []
+        """Those of the shared parts at which the walk at hand has stopped."""
+        self._held: dict[int, list[Test]] = {}
+        """Those of the shared parts of each open state."""
         self.stops: dict[int, State] = {}
         """The links and the shared parts, by their ids."""
         self.links: set[str] = set()
@@ -78,12 +91,19 @@ class Ledger:
             if not is_intact(earlier):
                 raise Edited
             self.open[id(state)] = record
+        if self._met:
+            self._held[id(state)] = list(dict.fromkeys(self._met))
+            self._met.clear()
         return record
 
     def _note_misfit(self, state: State) -> Record:
         record, parts, size = self._walk(state)
-        if size > _LARGE and self._sets_aside_shared(parts):
-            record, _, _ = self._walk(state)
+        if size > _LARGE:
+            met = self._met.copy()
+            if self._sets_aside_shared(parts):
+                record, _, _ = self._walk(state)
+            else:
+                self._met = met
         return record
 
     def _add_example(self, state: State) -> None:
@@ -101,12 +121,16 @@ class Ledger:
             held = (each.get(name) for each in named)
             if all(part is None or id(part) in self.stops for part in held):
                 self.links.add(name)
+        met = self._met.copy()  # which the examples must not add to
         with suppress(Misfit, RecursionError):
             self._quickly = quick_noter(examples, self._is_stop, self.links)
+        self._met = met
 
     def _is_stop(self, part: State) -> bool:
         address = id(part)
-        if address in self.open:
+        if address in self._tests:
+            self._met += self._tests[address]
+        elif address in self.open:
             self.stops[address] = part
         return address in self.stops
 
@@ -131,16 +155,31 @@ class Ledger:
         """Return whether a state is intact. Unless it is not, `keep` can drop its record."""
         record = self.open.pop(id(state), _EXPECTED)
         intact: bool = record[0](record)
+        if self._held:
+            intact = intact and all(map(call, self._held.pop(id(state), ())))
         if keep or not intact:
             self.closed.append(record)
         return intact
 
-    def are_shared_intact(self) -> bool:
-        return not self.is_blind and all(map(is_intact, self._shared))
+    def holds_shared(self, state: State) -> bool:
+        return id(state) in self._held
+
+    def checker(self, state: State) -> Callable[[], State]:
+        """A function that gives the state itself, or raises `Edited`."""
+        record = self.open[id(self.lend(state))]
+        check = record[0]
+        tests = self._held.get(id(state))
+
+        def lend() -> State:
+            if not check(record) or (tests and not all(map(call, tests))):
+                raise Edited
+            return state
+
+        return lend
 
     def is_intact(self) -> bool:
-        records = self.closed, self.open.values()
-        return self.are_shared_intact() and all(r[0](r) for some in records for r in some)
+        records = self._shared, self.closed, self.open.values()
+        return not self.is_blind and all(r[0](r) for some in records for r in some)
 
     def restore(self) -> None:
         """Undo all edits. Of several records of one part, the oldest has the last word."""
@@ -151,6 +190,8 @@ class Ledger:
     def clear(self) -> None:
         for held in (self.open, self.closed, self._shared, self.stops, self._examples):
             held.clear()
+        self._tests = {}
+        self._held = {}
         self._first_examples = []
         self._last_large = {}
         self._tries = 0
@@ -210,10 +251,27 @@ class Ledger:
         for address, part in parts.items():
             if address not in earlier or address in covered:
                 continue
+            self._met = []
             record, within, size = self._walk(part)
             covered.update(within)
             if size > _LARGE:
                 self.stops[address] = part
                 self._shared.append(record)
+                self._tests[address] = [_test(part, record, within.values()), *self._met]
                 self._tries = 0
+        self._met = []
         return not self._tries
+
+
+def _test(part: State, record: Record, within: Iterable[State]) -> Test:
+    """Builtin containers are compared with a copy, which is several times as quick as a record."""
+    if all(type(each) in _BUILT_IN or is_atom(each) for each in within):
+        return partial(_is_equal, part, copy_state(part))
+    return partial(is_intact, record)
+
+
+def _is_equal(part: State, copy: State) -> bool:
+    try:
+        return bool(part == copy)
+    except Exception:  # it has been given something that cannot be compared
+        return False

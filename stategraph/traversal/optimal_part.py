@@ -1,5 +1,6 @@
 """Explores as much of a space as holds its optimal solutions, and reads the best one off."""
 
+import dataclasses
 import sys
 from collections.abc import Hashable, Sequence
 from contextlib import closing
@@ -110,6 +111,8 @@ def enough_to_solve(problem: Problem, guard: Guard, options: RunOptions) -> Arra
         return caller.forbidden(state) or caller.identity(state) not in near
 
     # The search kept no moves, so explore its states. They were within the limits, and need none.
+    if options.engine == "compiled":  # the rules have been seen to compile, and `is_far` cannot
+        options = dataclasses.replace(options, engine="auto")
     return explore_arrays(problem.replace(forbid=is_far), Guard(), options)
 
 

@@ -235,3 +235,20 @@ def test_only_the_last_move_may_work_in_place(keyed, form, run):
     moves = {"rules": [up], "successors": lambda state: [("up", up(state))]}
     problem = walk(start=[0], goal=lambda s: s[0] > LATE, key=keyed, **{form: moves[form]})
     assert run(problem).states == [[at] for at in range(LATE + 2)]
+
+
+@pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize("shut_at", [70, 72])
+@pytest.mark.parametrize("world", [[0] * 100, [Walker(0, []), *[0] * 99]], ids=["list", "object"])
+def test_an_edit_of_a_shared_part_counts_though_a_later_rule_undoes_it(world, shut_at, run):
+    def door(at, is_open, walker):
+        if walker.at == at:
+            walker.bag[50] = is_open
+        return Walker(-at, walker.bag) if walker.at == at else None
+
+    def go(walker):
+        is_free = 0 <= walker.at < 99 and not walker.bag[50]
+        return Walker(walker.at + 1, walker.bag) if is_free else None
+
+    rules = {"open": partial(door, 70, 1), "go": go, "shut": partial(door, shut_at, 0)}
+    assert len(run(walk(rules, start=Walker(0, world), goal=lambda w: w.at == 99))) == 99

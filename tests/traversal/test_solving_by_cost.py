@@ -70,3 +70,9 @@ def test_no_proof_is_sought_where_too_few_values_could_change_places(monkeypatch
     monkeypatch.delattr(glance, "PermutationAnalysis")
     monkeypatch.delattr(solving, "search_permutations")
     assert sg.solve(tolls(0, (1,)))
+
+
+def test_the_compiled_engine_can_be_asked_for_where_a_graph_is_kept():
+    problem = tolls(0, (1, 2, 30))
+    wanted = sg.solve(problem, engine="python", keep_graph=True).solution
+    assert sg.solve(problem, engine="compiled", keep_graph=True).solution == wanted

@@ -8,16 +8,17 @@ again. A state is stored exactly, so that it can be built again. A key, a goal o
 is stored `as_key`: all values that are equal once frozen then give the same cells.
 
 ``base``        what every form can do
-``leaves``      numbers, values that are interned whole, and links to parents
+``leaves``      numbers, values that are interned whole, links to parents, and constants
 ``containers``  sequences, dicts, objects and sets
 """
 
 from stategraph.compiler.forms.base import Form, FormMismatch, is_literal
 from stategraph.compiler.forms.containers import BitSet, Fixed, Growing
-from stategraph.compiler.forms.leaves import Leaf, Limbs, Link
+from stategraph.compiler.forms.leaves import Constant, Leaf, Limbs, Link, spelt_out
 
 __all__ = [
     "BitSet",
+    "Constant",
     "Fixed",
     "Form",
     "FormMismatch",
@@ -26,4 +27,5 @@ __all__ = [
     "Limbs",
     "Link",
     "is_literal",
+    "spelt_out",
 ]

@@ -1,10 +1,13 @@
-"""The forms that have no parts: numbers, values that are interned whole, and links."""
+"""The forms that have no parts: numbers, values that are interned whole, links and constants."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from io import BytesIO
 from itertools import islice
+from pickle import Pickler
 
 import numpy as np
 
@@ -27,6 +30,7 @@ from stategraph.compiler.recording.values import (
     Wide,
     contents,
     from_contents,
+    is_static,
     is_word,
 )
 from stategraph.compiler.refusal import Refusal, set_order
@@ -182,3 +186,40 @@ class Link(Form):
 
     def build(self, codes: Codes, cells: Iterator[int]) -> State:
         return None
+
+
+@dataclass(eq=False)
+class Constant(Form):
+    """A large attribute that all states share, such as a map. The rules read it as a table."""
+
+    name: str
+    value: State
+    alike: dict[int, State]
+    """It and the copies of it that have been met, by their ids."""
+
+    def cells(self) -> list[tuple[str, type]]:
+        return []
+
+    def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
+        return self.value
+
+    def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
+        if id(value) not in self.alike:
+            if not is_static(value) or spelt_out(value) != spelt_out(self.value):
+                raise self.mismatch(r, value)
+            self.alike[id(value)] = value
+        return []
+
+    def build(self, codes: Codes, cells: Iterator[int]) -> State:
+        return self.value
+
+
+def spelt_out(table: State) -> bytes:
+    """Bytes that are equal only for the same values, types and order; none if that is unknown."""
+    file = BytesIO()
+    pickler = Pickler(file)
+    pickler.fast = True  # or the bytes would depend on which equal values are one object
+    with suppress(Exception):
+        pickler.dump(table)
+        return file.getvalue()
+    return b""

@@ -65,6 +65,10 @@ class CompiledEngine:
         self._runner = runner
         self._compilation = compilation
         self.compiled = compilation.compiled
+        if not keeps_moves and (names := self.compiled.without_cells):
+            raise Refusal(
+                f"a census keeps no room for state.{names[0]}", "Leave that attribute out"
+            )
         self._run = Run(
             max_states=limits.states,
             max_depth=limits.depth,
@@ -161,9 +165,8 @@ class CompiledEngine:
 
     def _check_lineage(self, roots: list[State], links: list[str]) -> None:
         """The moves must tell each state's parent."""
-        are_all_kept = not self._run.by_layers and not self.done
         has_parent = any(link is not None for root in roots for link in links_of(root, links))
-        if has_parent or not are_all_kept:
+        if has_parent or self.done:
             raise Refusal(
                 f"state.{links[0]} holds a state that this run does not keep",
                 "Leave that attribute out",

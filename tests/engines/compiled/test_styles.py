@@ -255,3 +255,49 @@ def test_any_other_use_of_a_parent_is_left_to_python(problem, cause):
 def test_a_census_keeps_no_moves_and_so_counts_linked_states_in_python():
     census = sg.census(nodes())
     assert (census.states, census.engine) == (64, "python")
+
+
+# States that all hold one map
+
+
+class Scout:
+    def __init__(self, x, y, world):
+        self.x = x
+        self.y = y
+        self.world = world
+
+    def steps(self):
+        for name, x, y in ("east", self.x + 1, self.y), ("south", self.x, self.y + 1):
+            if max(x, y) < 7 and self.world[y][x] == ".":
+                yield name, Scout(x, y, self.world)
+
+
+def digging(copy_of):
+    def moves(scout):
+        yield from scout.steps()
+        if scout.x == scout.y == 6 and scout.world[0][0] == ".":
+            world = copy_of(scout.world)
+            world[0][0] = "o"
+            yield "dig", Scout(-1, 0, world)
+
+    return moves
+
+
+def scouts(successors, side):
+    world = [["#" if x * y % 11 == 5 else "." for x in range(side)] for y in range(side)]
+    key = lambda s: (s.x, s.y, s.world[0][0])  # noqa: E731
+    return sg.Problem(Scout(0, 0, world), successors=successors, key=key)
+
+
+def test_a_map_that_all_states_share_takes_no_room_in_them(budget):
+    budget(patience=60)  # so that Python gets beyond the states that are copied on trial
+    problem = scouts(Scout.steps, 60)
+    assert is_same_compiled(problem)
+    graph = sg.explore(problem, engine="compiled")
+    assert len({id(node.world) for node in graph}) == 1
+
+
+@pytest.mark.parametrize("copy_of", [copy.deepcopy, lambda world: world])
+def test_a_map_may_change_late(copy_of):
+    problem = scouts(digging(copy_of), 15)
+    assert outcome(problem) == outcome(problem, engine="python")
