@@ -13,6 +13,8 @@ from operator import call
 from types import MethodType
 from typing import NoReturn
 
+import numpy as np
+
 from stategraph.model.equality import equality
 from stategraph.model.freezing import ATOMS, State, copy_state, is_atom
 from stategraph.model.quick_records import Misfit, quick_noter
@@ -204,7 +206,7 @@ class Ledger:
         size = 0
         for part in queue:
             inside = self._enter(part, entries)
-            size += len(inside)
+            size += part.size if type(part) is np.ndarray else len(inside)
             if not ATOMS.issuperset(map(type, inside)):
                 queue += self._new_parts(inside, parts)
         return tuple(entries), parts, size

@@ -86,8 +86,12 @@ class Searcher:
         program = self._compiled.program
         self._compilation.begin_slice()
         job.fuel = _FUEL
+        event = op.DONE
         while True:
-            self._provide(program.machine.room)
+            if event == op.MISS and len(self._arrays["costs"]) == len(self._runner.labels):
+                job.machine = program.address()  # misses are many, and move nothing else
+            else:
+                self._provide(program.machine.room)
             event = self._kernel.run(ctypes.addressof(job))
             if event == op.FULL:
                 self._enlarge_output()
