@@ -18,6 +18,7 @@ from stategraph.space.arrays import Arrays
 
 GLANCE = 2000
 """So many states are explored first, since that is quicker than any proof."""
+_BRIEF = 200  # states
 _SAMPLED = 12  # states
 
 
@@ -30,12 +31,16 @@ class Glance:
         guard: Guard,
         options: RunOptions,
         explore: Callable[[Problem, Guard, RunOptions], Arrays] = explore_arrays,
+        *,
+        is_brief: bool = False,
     ) -> None:
+        """If it `is_brief`, it takes only enough states to show what kind of problem this is."""
+        size = min(GLANCE, guard.limits.states, _BRIEF if is_brief else GLANCE)
         self._problem = problem
         self._guard = guard
         self.has_reached_limit = guard.limits.states <= GLANCE
         """The limit on states forbids a second and larger run."""
-        self.arrays = explore(problem, guard.part(states=min(GLANCE, guard.limits.states)), options)
+        self.arrays = explore(problem, guard.part(states=size), options)
 
     def may_have_over(self, arrangements: int) -> bool:
         """Whether the problem could be a permutation puzzle with more than so many states."""

@@ -143,14 +143,22 @@ def _solve(
         return answer_from(enough_to_solve(problem, guard, options))
 
     # 1. A few states settle a small problem.
-    glance = Glance(problem, guard, options, enough_to_solve)
+    glance = Glance(problem, guard, options, enough_to_solve, is_brief=True)
     first = answer_from(glance.arrays)
     if first.result.status != "limit":
         return first
+    costs = distinct_costs(glance.arrays.table)
+    small = 0 if guard.has_limits else small_size(costs)
+    may_be_large = options.may_compile and glance.may_have_over(small)
+    # Where only exploring is left, a longer glance would be the same work twice.
+    if may_be_large or trust_heuristic or guard.has_limits or len(costs) > 1:
+        brief = glance
+        glance = Glance(problem, guard, options, enough_to_solve)
+        first = _checked(glance.arrays, brief)
+        if first.result.status != "limit":
+            return first
 
     # 2. In a permutation puzzle, the group may refute the goal, or else IDA* may find it.
-    small = 0 if guard.has_limits else small_size(distinct_costs(glance.arrays.table))
-    may_be_large = options.may_compile and glance.may_have_over(small)
     analysis = glance.analysis if may_be_large else None
     if analysis and analysis.verdict.reachable is False:
         return Answer(dataclasses.replace(first.result, status="unsolvable", lower_bound=None))

@@ -4,6 +4,7 @@ import functools
 import itertools
 import random
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -115,17 +116,21 @@ def test_rules_that_have_stopped_remembering_are_let_be():
     assert sg.solve(sg.Problem(0, successors=moves, goal=9)).status == "unsolvable"
 
 
-@pytest.mark.parametrize("ask", [sg.solve, sg.explain])
-def test_one_move_that_is_given_only_once_does_not_pass_for_unsolvable(ask):
+@pytest.mark.parametrize(
+    ("ask", "once"),
+    [(sg.solve, 123), (partial(sg.solve, max_states=10**6), 1234), (sg.explain, 1234)],
+)
+def test_one_move_that_is_given_only_once_does_not_pass_for_unsolvable(ask, once):
+    """That state is among those of the first glance."""
     used = set()
 
     def moves(n):
         if n < 5000 and n not in used:
-            if n == 1234:  # the second run never comes here, so its rules may even compile
+            if n == once:  # the second run never comes here, so its rules may even compile
                 used.add(n)
             yield "next", n + 1
 
-    with pytest.raises(sg.ModelError, match="led to 1235 once"):
+    with pytest.raises(sg.ModelError, match=f"led to {once + 1} once"):
         ask(sg.Problem(0, successors=moves, goal=5000))
 
 

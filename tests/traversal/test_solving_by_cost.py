@@ -76,3 +76,16 @@ def test_the_compiled_engine_can_be_asked_for_where_a_graph_is_kept():
     problem = tolls(0, (1, 2, 30))
     wanted = sg.solve(problem, engine="python", keep_graph=True).solution
     assert sg.solve(problem, engine="compiled", keep_graph=True).solution == wanted
+
+
+@pytest.mark.slow
+def test_a_search_that_ignores_costs_compiles_though_they_are_floats(eager, budget, monkeypatch):
+    problem = tolls(0, (0.5, 2**0.5))
+    *_, farthest = sg.traverse(problem)
+    wanted = sg.search(problem, goal=farthest.state, engine="python")
+    budget("SEARCHING", patience=0, allowance=60)
+    routes = []
+    route = Searcher.route
+    monkeypatch.setattr(Searcher, "route", lambda self: routes.append(1) or route(self))
+    assert sg.bfs(problem, goal=farthest.state) == wanted
+    assert routes

@@ -211,6 +211,8 @@ class Searcher:
 
     def _as_word(self, cost: Cost) -> int:
         """A cost that no word holds becomes one that the kernel refuses, if it meets that move."""
+        if not self.job.by_g and self.job.policy != shared.BEST:
+            return 0  # this search ignores costs, and its solution gets them from the real rules
         if self._counts_moves and type(cost) is int:  # a path has fewer moves than there are nodes
             cost = cost * (MOST_STATES + 1) + 1
         return cost if type(cost) is int and cost < shared.LARGE else -shared.LARGE
