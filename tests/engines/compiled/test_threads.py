@@ -8,7 +8,7 @@ import pytest
 from census_tools import pancakes
 
 import stategraph as sg
-from stategraph import resources
+from stategraph import guard, resources
 from stategraph.caching import cached_property
 from stategraph.engines.compiled import parallel, store
 from stategraph.puzzles import lights_out, rush_hour, sliding
@@ -68,6 +68,8 @@ def many_self_loops():
 def test_the_graph_is_the_same_for_any_number_of_threads(problem, tiny, widths, monkeypatch):
     monkeypatch.setattr(parallel, "LARGE_TABLE", 0)
     monkeypatch.setattr(store, "_WORTH_A_THREAD", 100)
+    for name in "_INTERVAL", "_QUICK_STEP":  # a busy machine would shrink the batches
+        monkeypatch.setattr(guard, name, 1000)
     for options in (
         {"max_states": 9000},
         {"max_depth": 5, "expand_goals": False, "self_loops": True},
