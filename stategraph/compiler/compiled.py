@@ -142,7 +142,8 @@ class Compiled:
         return self.state_of(self.program.layout.unpack(row).tolist())
 
     def state_of(self, cells: Sequence[int]) -> State:
-        return self.form.build(self.codes, iter(cells))
+        [state] = self.form.build(self.codes, ([cell] for cell in cells), 1)
+        return state
 
     def cells_of(self, state: State) -> list[int]:
         """The cells of one of the sample's states."""

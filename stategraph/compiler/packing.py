@@ -7,6 +7,7 @@ the cells of the key follow them, and rows are compared by these alone.
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -55,10 +56,9 @@ class Packing(NamedTuple):
 
 def unpacked(form: Form, codes: Codes, layout: Layout, rows: Ints) -> Iterator[State]:
     """The states in some rows."""
-    build = form.build
-    for at in range(0, len(rows), _CHUNK):
-        cells = layout.unpack(rows[at : at + _CHUNK]).tolist()
-        yield from [build(codes, iter(own)) for own in cells]
+    chunks = (layout.unpack(rows[at : at + _CHUNK]) for at in range(0, len(rows), _CHUNK))
+    built = (form.build(codes, iter(cells.T.tolist()), len(cells)) for cells in chunks)
+    return chain.from_iterable(built)
 
 
 def guess_packing(runner: Runner, sample: Sample) -> Packing:

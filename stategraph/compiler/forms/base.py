@@ -1,7 +1,7 @@
 """What every form can do, and what happens when a value does not fit."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
@@ -16,6 +16,9 @@ from stategraph.compiler.semantics.introspection import class_of
 from stategraph.model.equality import equality
 from stategraph.model.freezing import FrozenDict, Record, State, fields_of
 from stategraph.model.parts import parts
+
+Columns = Iterator[list[int]]
+"""For each cell, its number in each of some states. That leaves the loops over states to C."""
 
 _LITERALS = int, bool, float, Fraction, str, bytes, range, type(None)
 
@@ -72,8 +75,8 @@ class Form(ABC):
         """The cells for a value, each a `Dyn` or a number. It may raise `FormMismatch`."""
 
     @abstractmethod
-    def build(self, codes: Codes, cells: Iterator[int]) -> State:
-        """The real object that the next cells hold."""
+    def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
+        """The real objects that the next columns hold, for `count` states."""
 
     def walk(self) -> Iterator["Form"]:
         """This form and all those inside it, in preorder."""

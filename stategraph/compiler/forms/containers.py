@@ -5,13 +5,13 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
 
 from stategraph.caching import cached_property
-from stategraph.compiler.forms.base import Form, FormMismatch
+from stategraph.compiler.forms.base import Columns, Form, FormMismatch
 from stategraph.compiler.forms.leaves import Leaf
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.codes import Codes, exact_key
@@ -151,20 +151,23 @@ class Fixed(Form):
         compared = compared_names(cls, tuple(named)) if as_key else None
         return {name: named[name] for name in compared or named if name in named}
 
-    def build(self, codes: Codes, cells: Iterator[int]) -> State:
-        values: Iterable[State]
+    def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
+        parts: list[Iterable[State]]
         if self._all_ints:
-            values = islice(cells, len(self.parts))
+            parts = list(islice(columns, len(self.parts)))
         elif self._all_codes:
-            values = map(codes.values.__getitem__, islice(cells, len(self.parts)))
+            decode = codes.values.__getitem__
+            parts = [map(decode, column) for column in islice(columns, len(self.parts))]
         else:
-            values = [part.build(codes, cells) for part in self.parts]
+            parts = [part.build(codes, columns, count) for part in self.parts]
+        rows = zip(*parts, strict=True) if parts else repeat((), count)
         if self.cls is np.ndarray:
             dtype, shape = self.extra
-            return np.array(values, dtype).reshape(shape)
-        if self.names is None:
-            return _build_sequence(self.cls, values)
-        named = dict(zip(self.names, values, strict=True))
+            return (np.array(values, dtype).reshape(shape) for values in rows)
+        return _sequences(self.cls, rows) if self.names is None else map(self._named, rows)
+
+    def _named(self, values: tuple[State, ...]) -> State:
+        named = dict(zip(self.names or (), values, strict=True))
         if self.cls is defaultdict:
             return defaultdict(self.extra, named)
         return self.cls(named) if issubclass(self.cls, dict) else assemble(self.cls, named)
@@ -185,10 +188,12 @@ def _pairs(r: Recorder, table: Value) -> list[Value]:
     return list(r.specialize(table).items())
 
 
-def _build_sequence(cls: type, values: Iterable[State]) -> State:
+def _sequences(cls: type, rows: Iterable[tuple[State, ...]]) -> Iterable[State]:
+    if cls is tuple:
+        return rows
     if cls is str:
-        return "".join(values)
-    return tuple.__new__(cls, values) if issubclass(cls, tuple) else from_contents(cls, values)
+        return map("".join, rows)
+    return map(tuple.__new__ if issubclass(cls, tuple) else from_contents, repeat(cls), rows)
 
 
 @dataclass(eq=False)
@@ -233,10 +238,14 @@ class Growing(Form):
         padding = [0] * ((self.room - len(values)) * self._width)
         return [len(values), *cells, *padding]
 
-    def build(self, codes: Codes, cells: Iterator[int]) -> State:
-        size, *rest = islice(cells, 1 + self.room * self._width)
-        own = iter(rest)
-        return _build_sequence(self.cls, [self.part.build(codes, own) for _ in range(size)])
+    def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
+        sizes = next(columns)
+        cells = np.array(list(islice(columns, self.room * self._width)), np.int64)
+        by_state = cells.T.reshape(count, self.room, self._width)
+        # The items of all the states are built together, and then shared out.
+        in_use = by_state[np.arange(self.room) < np.array(sizes)[:, None]]
+        built = iter(self.part.build(codes, iter(in_use.T.tolist()), len(in_use)))
+        return _sequences(self.cls, (tuple(islice(built, size)) for size in sizes))
 
 
 @dataclass(eq=False)
@@ -275,5 +284,6 @@ class BitSet(Form):
             words = sets.combine(r, operator.or_, words, kept)
         return words
 
-    def build(self, codes: Codes, cells: Iterator[int]) -> State:
-        return self.cls(codes.members(islice(cells, self.codes.set_words)))
+    def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
+        words = zip(*islice(columns, self.codes.set_words), strict=True)
+        return map(self.cls, map(codes.members, words))

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from io import BytesIO
-from itertools import islice
+from itertools import islice, repeat
 from pickle import Pickler
 
 import numpy as np
 
-from stategraph.compiler.forms.base import Form, FormMismatch
+from stategraph.compiler.forms.base import Columns, Form, FormMismatch
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.codes import Codes, class_code, is_internable
 from stategraph.compiler.recording.recorder import Recorder
@@ -117,9 +117,11 @@ class Leaf(Form):
             return value
         return r.pure(class_code, value, r.codes, result=int)
 
-    def build(self, codes: Codes, cells: Iterator[int]) -> State:
-        value = codes.decode(next(cells), self.kind)
-        return from_contents(self.cls, value) if self.boxed else value
+    def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
+        values: Iterable[State] = next(columns)
+        if self.kind is not int:
+            values = map(self.kind if self.kind in WORDS else codes.values.__getitem__, values)
+        return map(from_contents, repeat(self.cls), values) if self.boxed else values
 
 
 @purity.calling("__iter__")
@@ -165,8 +167,9 @@ class Limbs(Form):
             raise self.mismatch(r, value)
         return wide.limbs(r, number)
 
-    def build(self, codes: Codes, cells: Iterator[int]) -> State:
-        return Wide(int, []).build(list(islice(cells, codes.limbs)))
+    def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
+        limbs = zip(*islice(columns, codes.limbs), strict=True)
+        return map(Wide(int, []).build, map(list, limbs))
 
 
 @dataclass(eq=False)
@@ -184,8 +187,8 @@ class Link(Form):
     def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
         return []
 
-    def build(self, codes: Codes, cells: Iterator[int]) -> State:
-        return None
+    def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
+        return repeat(None, count)
 
 
 @dataclass(eq=False)
@@ -210,8 +213,8 @@ class Constant(Form):
             self.alike[id(value)] = value
         return []
 
-    def build(self, codes: Codes, cells: Iterator[int]) -> State:
-        return self.value
+    def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
+        return repeat(self.value, count)
 
 
 def spelt_out(table: State) -> bytes:
