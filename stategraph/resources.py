@@ -17,7 +17,7 @@ from stategraph.errors import (
 )
 
 DEFAULT_LIMIT = 10_000_000
-"""With no limit given: the most states plus moves in an ordinary graph, or nodes in a search."""
+"""With no limit given: the most states plus moves in a graph, or nodes in a search."""
 
 MEMORY_RESERVE = 256 << 20
 """The bytes that every run leaves to the rest of the machine."""

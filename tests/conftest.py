@@ -6,6 +6,7 @@ from stategraph.counting import by_engine, census, executors
 from stategraph.engines import lists, python_engine
 from stategraph.engines.compiled import parallel, store
 from stategraph.model.checks.monitor import Monitor
+from stategraph.space import conversion, unfilled
 
 
 @pytest.fixture(autouse=True)
@@ -52,3 +53,10 @@ def tiny(monkeypatch, eager):
     monkeypatch.setattr(by_engine, "_BLOCK_WORDS", 100)
     for module in lists, store:
         monkeypatch.setattr(module, "WINDOW", 20)
+
+
+@pytest.fixture
+def lazy(monkeypatch):
+    """Makes a small graph keep its arrays, however much of it is read."""
+    monkeypatch.setattr(conversion, "LEAST_UNFILLED", 0)
+    monkeypatch.setattr(unfilled, "_PATIENCE", 1e6)

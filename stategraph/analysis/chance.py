@@ -92,7 +92,7 @@ def random_play(
     (0.25, 3.0)
     """
     arrays = to_arrays(graph, start, goal)
-    # A compact graph has no attributes of its own.
+    # A graph that still has its arrays has no attributes of its own.
     has_attributes = isinstance(graph, nx.Graph) and getattr(graph, "_arrays", None) is None
     if arrays.provenance.has_probabilities or (has_attributes and has_probabilities(graph)):
         raise ModelError(

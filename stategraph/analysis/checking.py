@@ -30,7 +30,6 @@ from stategraph.model.rules import check_function
 from stategraph.model.runner import Runner
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
-from stategraph.space.target_labels import costs_of
 from stategraph.traversal.optimal_part import enough_to_solve
 
 if TYPE_CHECKING:
@@ -260,7 +259,7 @@ class Checker(Generic[S]):
         # As the goal, the condition stops the engine, and is checked on states that are merged.
         refuting = problem.replace(goal=breaks)
         arrays = explore_arrays(refuting, self._guard.part(stop_at_goal=True), options)
-        if arrays.goal.any() and len(set(costs_of(arrays.table))) > 1:
+        if arrays.goal.any() and len(set(arrays.costs)) > 1:
             # The nearest such state may not be the cheapest.
             wider = enough_to_solve(refuting, self._guard, options)
             if wider.goal.any():

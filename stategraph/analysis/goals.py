@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 
 import numpy as np
 
-from stategraph.analysis.structure import loop_mask, require_room
+from stategraph.analysis.structure import require_room
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.model import Move
 from stategraph.model.costs import Cost
@@ -43,7 +43,7 @@ def doomed_mask(arrays: Arrays) -> Mask:
 def dead_end_mask(arrays: Arrays) -> Mask:
     """Marks the expanded states, goals apart, that have no move to another state."""
     onward = arrays.moves.degrees()
-    if (loops := loop_mask(arrays)).any():
+    if (loops := arrays.moves.looping()).any():
         onward = arrays.moves.distinct.degrees() - loops
     return np.asarray((onward == 0) & arrays.expanded & ~arrays.goal)
 

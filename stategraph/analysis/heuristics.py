@@ -20,7 +20,6 @@ from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints
 from stategraph.space.states import LazyList
-from stategraph.space.target_labels import costs_of
 
 _CHUNK = 1 << 20
 
@@ -264,7 +263,7 @@ def _inconsistencies(
 def _drops(arrays: Arrays, estimates: Ints) -> tuple[Ints, Ints]:
     """The moves along which the estimate falls by more than their cost, and by how much more."""
     moves = arrays.moves
-    costs = _as_array(costs_of(arrays.table))
+    costs = _as_array(arrays.costs)
     if np.float64 in (costs.dtype, estimates.dtype):
         costs = costs.astype(float)
         estimates = estimates.astype(float)

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from stategraph.analysis.moves import with_every_move
-from stategraph.analysis.structure import loop_mask, require_room
+from stategraph.analysis.structure import require_room
 from stategraph.errors import ModelError, option
 from stategraph.model.checks.returns import check_returns
 from stategraph.model.text import brief
@@ -51,7 +51,7 @@ class RunsWithin:
         self._component = self.links.components()[1]
         sizes = np.bincount(self._component)
         has_loop = sizes > 1
-        has_loop[self._component[loop_mask(arrays) & known]] = True
+        has_loop[self._component[arrays.moves.looping() & known]] = True
         if fair and has_loop.any():
             has_loop[self._unfair(sizes, has_loop)] = False
         self._is_on_loop = has_loop[self._component]

@@ -106,10 +106,7 @@ def attractor_labels(arrays: Arrays) -> Ints:
     """The place of each state's attractor among them all, or -1."""
     arrays.need_whole("the attractors")
     labels = component_labels(arrays)
-    moves = arrays.moves
-    is_closed = np.ones(labels.max(initial=-1) + 1, np.bool_)
-    of_source = moves.leaving(labels)
-    is_closed[of_source[of_source != labels[moves.targets]]] = False
+    is_closed = arrays.moves.closed(labels)
     return np.where(is_closed, np.cumsum(is_closed) - 1, -1)[labels]
 
 

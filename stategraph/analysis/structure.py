@@ -136,11 +136,6 @@ def degrees(
     return StateMap(everything, lambda number: (inward.item(number), outward.item(number)))
 
 
-def loop_mask(arrays: Arrays) -> Mask:
-    """Marks the states that have a self-loop."""
-    return np.asarray(arrays.moves.matrix().diagonal() > 0)
-
-
 def find_components(arrays: Arrays, connection: str = "strong") -> tuple[int, Ints]:
     """The number of components, and each state's, numbered in no useful order."""
     require_room(arrays, 12 if connection == "strong" else 28)

@@ -9,7 +9,6 @@ from stategraph.analysis.report import Report
 from stategraph.analysis.structure import (
     degree_arrays,
     find_components,
-    loop_mask,
     require_room,
 )
 from stategraph.engines.solutions import solution_of
@@ -97,7 +96,7 @@ def _histogram(degrees: Ints) -> dict[int, int]:
 
 def _shape(arrays: Arrays) -> Facts:
     count, _ = find_components(arrays)
-    acyclic = count == len(arrays) and not loop_mask(arrays).any()
+    acyclic = count == len(arrays) and not arrays.moves.looping().any()
     if arrays.truncated:
         names = "in_degrees out_degrees components strongly_connected connected dead_ends"
         # A cycle in a part is a cycle in the whole.

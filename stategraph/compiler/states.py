@@ -152,10 +152,16 @@ class CodedStates(States):
                 return None if row is None else self._index.find(row)
             if is_literal(node):  # any other may be equal to a state of another shape
                 return None
+        return self._as_objects().find(node)
+
+    def listed(self) -> States:
+        return self._as_objects() if len(self) <= _LISTED else self
+
+    def _as_objects(self) -> ListedStates:
         if not self._listed:
             with collector_paused():
                 self._listed = ListedStates(list(self))
-        return self._listed.find(node)
+        return self._listed
 
     def _cells(self, node: Hashable) -> list[int] | None:
         try:

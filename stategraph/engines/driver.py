@@ -122,7 +122,7 @@ class Driver:
             raise LimitError(
                 f"the space passed {self.most_work:,} states plus moves, and may be endless. ",
                 *ADVICE,
-                Hint(", or compact=True if it is finite but large", ""),
+                Hint(", or a large max_states if it is finite", ""),
             )
         if states >= MOST_STATES:
             raise LimitError(f"a graph holds fewer than {MOST_STATES:,} states. ", *ADVICE)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import sys
-import timeit
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache, partial
@@ -64,9 +63,9 @@ def explore(
     problem
         What to explore.
     max_states, max_depth, max_seconds
-        Stop there, and give a truncated graph, which always has all the starts. With no limit, an
-        ordinary graph of more than 10 million states plus moves is a `LimitError`. So is running
-        short of memory, always. After Ctrl-C, `interrupted` gives the part that was explored.
+        Stop there, and give a truncated graph, which always has all the starts. With no limit,
+        more than 10 million states plus moves are a `LimitError`. So is running short of memory,
+        always. After Ctrl-C, `interrupted` gives the part that was explored.
     expand_goals
         If false, goals are final: no move leaves them.
     self_loops
@@ -75,7 +74,7 @@ def explore(
     universe
         More states to explore from. Those that the start cannot reach have no ``depth``.
     compact
-        Give a read-only graph over arrays, in a small part of the memory.
+        Give a read-only graph, which never fills networkx's dicts. It has no default limit.
     engine
         ``"python"``, ``"compiled"``, or ``"auto"``, which compiles the rules when it can and the
         space is large. The graph is the same.
@@ -144,7 +143,7 @@ def explore_arrays(
     reserve: Reserve = _NO_RESERVE,
     give_up: GiveUp | None = None,
 ) -> Arrays:
-    """See `explore`. Unless `compact`, the space must be small enough for an ordinary graph."""
+    """See `explore`. Unless `compact`, the default limit on the size holds."""
     check_problem(problem)
     forget_interrupted()
     guard = guard.part(states=max(guard.limits.states, len(problem.starts)))
@@ -170,16 +169,13 @@ class _Job(NamedTuple):
 
     def run(self, custody: Custody) -> Arrays:
         guard = self.guard
-        advice = ADVICE if self.compact else (*ADVICE, Hint(", or compact=True", ""))
         is_unbounded = not self.compact and not guard.limits.bounds_size
         most_work = resources.DEFAULT_LIMIT if is_unbounded else sys.maxsize
         with (
-            guard.watching("exploring", advice, self.options.progress),
+            guard.watching("exploring", ADVICE, self.options.progress),
             self._engine(custody) as (engine, runner),
         ):
-            must_fill_in_time = guard.is_timed and not self.compact
-            reserve = _time_to_fill(runner) if must_fill_in_time else self.reserve
-            driver = Driver(engine, runner, guard, self.give_up, reserve, most_work)
+            driver = Driver(engine, runner, guard, self.give_up, self.reserve, most_work)
             driver.begin(has_universe=self.universe is not None)
             self._drive(driver)
             return _checked(driver.arrays(), runner)
@@ -240,15 +236,6 @@ class _Job(NamedTuple):
                 yield WorkersEngine(runner, limits, workers), runner
 
 
-def _time_to_fill(runner: Runner) -> Reserve:
-    """About how long an ordinary graph takes to build, judging by the start."""
-    start = runner.problem.start
-    making = min(timeit.repeat(lambda: runner.identity(runner.copy(start)), number=1, repeat=5))
-    hashing = min(timeit.repeat(partial(hash, runner.identity(start)), number=1, repeat=5))
-    # networkx files each node in several dicts, and each edge under both its ends.
-    return Reserve(per_state=2e-6 + 2 * making + 4 * hashing, per_move=1e-6 + 2 * hashing)
-
-
 def _checked(arrays: Arrays, runner: Runner) -> Arrays:
     """Run the checks on the model that must wait for the end."""
     complete = not arrays.truncated
@@ -266,7 +253,7 @@ def forget_interrupted() -> None:
 
 def _keep(interrupt: KeyboardInterrupt, arrays: Callable[[], Arrays]) -> None:
     global _interrupted
-    _interrupted = cache(lambda: StateGraph._from_arrays(arrays(), compact=True))
+    _interrupted = cache(lambda: StateGraph._from_arrays(arrays()))
     interrupt.add_note(Hint("stategraph.interrupted() gives the part that was explored.", ""))
 
 
@@ -278,7 +265,7 @@ def interrupted() -> StateGraph:
     Returns
     -------
     StateGraph
-        A compact graph, which is usually truncated.
+        It is usually truncated.
 
     Raises
     ------

@@ -55,7 +55,7 @@ class FileGraph:
         arrays = to_arrays(graph, start, goal, needs_costs=True)
         saved = cls(arrays, dict(getattr(graph, "graph", {})))
         if not isinstance(graph, nx.Graph) or getattr(graph, "_arrays", None) is not None:
-            return saved  # a problem and a compact graph have only the usual attributes
+            return saved  # a problem and a graph with arrays have only the usual attributes
         bare = cls(arrays)
         # A state graph is kept as it is. Any other graph gains the usual attributes.
         is_state_graph = isinstance(graph, StateGraph)
@@ -75,12 +75,19 @@ class FileGraph:
                 _keep_if_unusual(saved.edges, (source, target), usual, data)
         return saved
 
-    def to_graph(self, *, compact: bool = False) -> StateGraph:
-        """A compact graph has no room for attributes, so with any the graph is ordinary."""
+    def less_the_usual(self) -> "FileGraph":
+        """The same without the attributes that the arrays give anyway. All must be listed."""
+        bare = FileGraph(self.arrays)
+        lean = FileGraph(self.arrays, self.attributes)
+        for number, usual in enumerate(bare.node_data()):
+            _keep_if_unusual(lean.nodes, number, usual, self.nodes[number])
+        for source, target, usual in bare.edge_data():
+            _keep_if_unusual(lean.edges, (source, target), usual, self.edges[source, target])
+        return lean
+
+    def to_graph(self) -> StateGraph:
         states = self.arrays.states
-        graph = StateGraph._from_arrays(
-            self.arrays, compact=compact and not self.nodes and not self.edges
-        )
+        graph = StateGraph._from_arrays(self.arrays)
         graph.graph.update(self.attributes)
         for number, data in self.nodes.items():
             _overwrite(graph._node[states[number]], data)

@@ -12,7 +12,7 @@ from stategraph.formats.file_graph import FileGraph
 from stategraph.formats.foreign import aut, dot, gexf, graphml, pnml
 from stategraph.formats.native import json_file, npz_file
 from stategraph.formats.options import Column, ReadOptions, classes_by_name
-from stategraph.formats.reading import as_path, reading
+from stategraph.formats.reading import reading
 from stategraph.formats.tables import edge_list, state_tables
 from stategraph.formats.typed_states import finder_of
 from stategraph.model import AnyOf, Problem
@@ -57,8 +57,6 @@ def load(
     classes: Iterable[type] = (),
 ) -> StateGraph:
     """Read the whole graph in a file. The extension picks the format, and no code is run.
-
-    A ``.npz`` file gives a compact graph, unless it holds attributes of nodes or edges.
 
     Parameters
     ----------
@@ -114,7 +112,7 @@ def load(
     if self_loops:
         graph.arrays.need_self_loops("a graph with its self-loops")
         graph = dataclasses.replace(graph, arrays=graph.arrays.with_self_loops())
-    return _as_graph(graph, path)
+    return graph.to_graph()
 
 
 def load_problem(
@@ -178,7 +176,7 @@ def load_problem(
     goals = list(arrays.subset(arrays.goal))
     wanted = AnyOf(*goals) if goals else frozenset().__contains__
     return Problem.from_graph(
-        _as_graph(graph, path),
+        graph.to_graph(),
         AnyOf(*map(arrays.states.__getitem__, arrays.starts)),
         wanted if arrays.has_goal else None,
         heuristic=None if heuristic is None else _read_heuristic(heuristic, graph),
@@ -272,10 +270,6 @@ def _read_positions(path: FileName) -> dict[Hashable, tuple[float, float]]:
 def _read_heuristic(path: FileName, graph: FileGraph) -> dict[State, Cost]:
     with reading(path) as file:
         return state_tables.read_heuristic(file, graph)
-
-
-def _as_graph(graph: FileGraph, path: FileName) -> StateGraph:
-    return graph.to_graph(compact=as_path(path).suffix.lower() == ".npz")
 
 
 def _read(

@@ -11,6 +11,7 @@ from stategraph.caching import cached_property
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError
 from stategraph.model import Move, Solution
 from stategraph.model.checks.returns import check_returns
+from stategraph.model.costs import Cost
 from stategraph.model.explicit import not_in_graph
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
@@ -21,6 +22,7 @@ from stategraph.space.links import Ints, Links, Mask, distinct_below, mask_of, n
 from stategraph.space.provenance import Provenance
 from stategraph.space.self_loops import SelfLoops
 from stategraph.space.states import States, StateSet
+from stategraph.space.target_labels import costs_of
 
 Target = TypeVar("Target")
 Priced = TypeVar("Priced", Label, Move)
@@ -94,6 +96,23 @@ class Arrays:
     def used_labels(self) -> list[int]:
         """The places in `table` that some move has."""
         return distinct_below(self.moves.labels, len(self.table))
+
+    @cached_property
+    def costs(self) -> list[Cost]:
+        """The cost of each label."""
+        return costs_of(self.table)
+
+    @cached_property
+    def edges(self) -> Links:
+        """The moves as networkx has them: one for each target, with the label of the cheapest."""
+        return self.moves.cheapest(self.costs)
+
+    @cached_property
+    def edge_costs(self) -> set[tuple[type, Cost]]:
+        """The costs that `edges` have, each with its type, which keeps 1 and 1.0 apart."""
+        labels = distinct_below(self.edges.labels, len(self.table))
+        costs = list(map(self.costs.__getitem__, labels))
+        return set(zip(map(type, costs), costs, strict=True))
 
     @cached_property
     def actions(self) -> tuple[list[str], Ints]:
@@ -181,14 +200,20 @@ class Arrays:
     def moves_from(self, number: int) -> list[Move]:
         """Every move from a state, between nodes."""
         source = self.states[number]
-        targets = self.neighbours(self.moves, number)
+        targets = self.neighbours(number)
         return [Move(source, action, target, cost) for target, (action, cost) in targets]
 
-    def neighbours(self, links: Links, number: int) -> Iterator[tuple[State, Label]]:
-        """The node and the label of each link from a state, in `moves` or in their reverse."""
+    def neighbours(self, number: int) -> Iterator[tuple[State, Label]]:
+        """The target's node and the label of each move from a state."""
+        row = slice(self.moves.offsets[number], self.moves.offsets[number + 1])
+        labels = map(self.table.__getitem__, self.moves.labels[row].tolist())
+        return zip(self.states.take(self.moves.targets[row]), labels, strict=True)
+
+    def labelled(self, links: Links, number: int) -> Iterator[tuple[int, Label]]:
+        """The target and the label of each link from a state, in `moves` or in their reverse."""
         row = slice(links.offsets[number], links.offsets[number + 1])
         labels = map(self.table.__getitem__, links.labels[row].tolist())
-        return zip(self.states.take(links.targets[row]), labels, strict=True)
+        return zip(links.targets[row].tolist(), labels, strict=True)
 
     def need_starts(self) -> list[int]:
         if not self.starts:

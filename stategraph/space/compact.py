@@ -11,6 +11,7 @@ import networkx as nx
 import numpy as np
 
 from stategraph.errors import ReadOnlyError
+from stategraph.space.adjacency import Adjacency, Owner
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import EdgeData, NodeData, edge_data, edges_of
 from stategraph.space.links import Links
@@ -21,15 +22,13 @@ _WRITERS = [
     *("add_edge", "add_edges_from", "add_weighted_edges_from", "clear_edges"),
     *("remove_edge", "remove_edges_from"),
 ]
-SERVED = {*_WRITERS, "frozen", "_node", "_adj", "_pred"}
-"""The attributes that `serve` sets."""
+FROZEN = {*_WRITERS, "frozen"}
+"""The attributes that make a graph read-only."""
 
 
-def serve(graph: nx.DiGraph, arrays: Arrays) -> None:
-    """Make an empty graph into a read-only one over the arrays."""
-    graph._node = _nodes(arrays)
-    graph._adj = _neighbours(arrays, lambda: arrays.moves)
-    graph._pred = _neighbours(arrays, lambda: arrays.moves.reversed)
+def serve_read_only(graph: nx.DiGraph, arrays: Arrays) -> None:
+    """Make an empty graph into a compact one."""
+    graph._node, graph._adj, graph._pred = served_dicts(arrays)
     for name in _WRITERS:
         setattr(graph, name, _refuse)
     graph.frozen = True  # for `networkx.is_frozen`
@@ -39,31 +38,47 @@ def _refuse(*args: object, **kwargs: object) -> NoReturn:
     raise ReadOnlyError("a compact graph is read-only; graph.copy() gives an ordinary one to edit")
 
 
-class _Attributes(dict[str, Any]):
-    """Made on request, so a write would be lost. Copies and pickles are plain dicts."""
+def _guarded(write: Callable[..., Any]) -> Callable[..., Any]:
+    def guarded_write(self: "Guarded", /, *args: object, **kwargs: object) -> object:
+        self.before_write()
+        return write(self, *args, **kwargs)
 
-    __slots__ = ()
-    __setitem__ = __delitem__ = __ior__ = _refuse
-    clear = pop = popitem = setdefault = update = _refuse
+    return guarded_write
+
+
+class Guarded(dict[Any, Any]):
+    """A dict that was made on request, so a write must be heard of. Copies are plain dicts."""
+
+    before_write: Callable[[], object] = _refuse
+
+    __setitem__ = _guarded(dict.__setitem__)
+    __delitem__ = _guarded(dict.__delitem__)
+    __ior__ = _guarded(dict.__ior__)
+    clear = _guarded(dict.clear)
+    pop = _guarded(dict.pop)
+    popitem = _guarded(dict.popitem)
+    setdefault = _guarded(dict.setdefault)
+    update = _guarded(dict.update)
 
     def __reduce__(self) -> tuple[object, ...]:
         return dict, (dict(self),)
 
 
-class _NodeAttributes(_Attributes, NodeData):
-    __slots__ = ()
+class _GuardedNode(NodeData, Guarded):
+    pass
 
 
-class _EdgeAttributes(_Attributes, EdgeData):
+class _GuardedEdge(Guarded, EdgeData):
     def __reduce__(self) -> tuple[object, ...]:
         return edge_data, (dict(self), self.moves)
 
 
-class _ByNode(StateMap[Any]):
+class ByNode(StateMap[Guarded]):
     """A mapping from all the nodes. Like a dict, it does not take a state for its frozen state."""
 
-    def __init__(self, arrays: Arrays, value: Callable[[int], object]) -> None:
-        self._states = arrays.states
+    def __init__(self, adjacency: Adjacency, value: Callable[[int], Guarded]) -> None:
+        self.adjacency = adjacency
+        self._states = adjacency.arrays.states
         self._value = value
 
     @property
@@ -80,12 +95,8 @@ class _ByNode(StateMap[Any]):
         hash(node)  # networkx relies on a TypeError, as from a dict
         return self._states.find(node) is not None
 
-    def __getitem__(self, node: Hashable) -> object:
-        hash(node)
-        number = self._states.find(node)
-        if number is None:
-            raise KeyError(node)
-        return self._value(number)
+    def __getitem__(self, node: Hashable) -> Guarded:
+        return self._value(self._states.number(node))
 
     __setitem__ = __delitem__ = _refuse
 
@@ -97,33 +108,57 @@ def node_attributes(depth: int, goal: bool, expanded: bool) -> dict[str, object]
     return {"depth": depth, "goal": goal, "expanded": expanded}
 
 
-def _nodes(arrays: Arrays) -> Mapping[object, object]:
-    """networkx's ``_node``."""
-    columns = arrays.depth, arrays.goal, arrays.expanded
+def served_dicts(arrays: Arrays) -> tuple[Mapping[Hashable, Guarded], ...]:
+    """networkx's ``_node``, ``_succ`` and ``_pred``."""
+    forward = Adjacency(arrays, False, Owner())
+    return _nodes(forward), _successors(forward), _predecessors(forward.reversed)
+
+
+def _nodes(adjacency: Adjacency) -> ByNode:
+    arrays = adjacency.arrays
     loops = arrays.left_out
 
-    def of(number: int) -> Mapping[str, object]:
+    def of(number: int) -> Guarded:
+        columns = arrays.depth, arrays.goal, arrays.expanded
         attributes = node_attributes(*(column.item(number) for column in columns))
         if loops is None or not loops.counts.item(number):
-            return _Attributes(attributes)
-        data = _NodeAttributes(attributes)
+            return Guarded(attributes)
+        data = _GuardedNode(attributes)
         data.loops = loops
         data.number = number
         return data
 
-    return _ByNode(arrays, of)
+    return ByNode(adjacency, of)
 
 
-def _neighbours(arrays: Arrays, links: Callable[[], Links]) -> Mapping[object, object]:
-    """networkx's ``_succ`` or ``_pred``. The links are not asked for until they are needed."""
+def _successors(adjacency: Adjacency) -> ByNode:
+    arrays = adjacency.arrays
+    return ByNode(adjacency, lambda source: _by_node(arrays, _edges(arrays, arrays.moves, source)))
 
-    def of(number: int) -> Mapping[object, object]:
-        moves = list(arrays.neighbours(links(), number))
-        edges = {other: _Attributes(action=action, weight=cost) for other, (action, cost) in moves}
-        if len(edges) < len(moves):  # some are parallel
-            for other, data in edges_of(moves).items():
-                edges[other] = edge = _EdgeAttributes(data)
-                edge.moves = data.moves
-        return edges
 
-    return _ByNode(arrays, of)
+def _predecessors(adjacency: Adjacency) -> ByNode:
+    arrays = adjacency.arrays
+
+    def of(target: int) -> Guarded:
+        edges = _edges(arrays, adjacency.moves, target)
+        if arrays.edges is not arrays.moves:  # parallel moves are numbered at their source
+            edges = {source: _edges(arrays, arrays.moves, source)[target] for source in edges}
+        return _by_node(arrays, edges)
+
+    return ByNode(adjacency, of)
+
+
+def _edges(arrays: Arrays, links: Links, number: int) -> dict[int, Guarded]:
+    """The attributes of the edges of one state, by the number of their other ends."""
+    moves = list(arrays.labelled(links, number))
+    edges = {other: Guarded(action=action, weight=cost) for other, (action, cost) in moves}
+    if len(edges) < len(moves):  # some are parallel
+        for other, data in edges_of(moves).items():
+            edges[other] = edge = _GuardedEdge(data)
+            edge.moves = data.moves
+    return edges
+
+
+def _by_node(arrays: Arrays, edges: dict[int, Guarded]) -> Guarded:
+    nodes = arrays.states.take(np.fromiter(edges, np.int32, len(edges)))
+    return Guarded(zip(nodes, edges.values(), strict=True))

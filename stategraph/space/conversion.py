@@ -1,34 +1,35 @@
 """From the arrays to a networkx graph, and from any networkx graph to arrays.
 
-An ordinary graph does not keep its arrays. It is read afresh for each question, so that an edit
+A graph that has been filled has no arrays. It is read afresh for each question, so that an edit
 never leaves an answer stale.
 """
 
 import dataclasses
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from itertools import chain, count, islice, repeat
+from itertools import chain, count, repeat
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from stategraph.errors import LIMITS, Hint
 from stategraph.model.any_of import Goals
 from stategraph.model.costs import Cost, Weight
 from stategraph.model.rules import Label
-from stategraph.resources import collector_paused, require_memory
+from stategraph.resources import collector_paused
 from stategraph.space.arrays import Arrays
-from stategraph.space.attributes import edges_of, keep_self_loops, moves_from, self_loops_on
-from stategraph.space.compact import node_attributes, serve
+from stategraph.space.attributes import EdgeData, moves_from, self_loops_on
+from stategraph.space.compact import serve_read_only
 from stategraph.space.decoder import Decoder
+from stategraph.space.filling import filled
 from stategraph.space.inheritance import InheritingGraph
 from stategraph.space.links import Links, Mask, offsets_of
 from stategraph.space.provenance import Provenance
 from stategraph.space.states import LazyList, ListedStates
+from stategraph.space.unfilled import Unfilled
 
-_BYTES_A_STATE = 900  # in an ordinary graph, measured on the 8-puzzle
-_BYTES_A_MOVE = 280
+LEAST_UNFILLED = 1000
+"""A graph of fewer states is filled at once. That is quicker than a few calls of scipy."""
 
 _LabelNumbers = Mapping[tuple[str, Cost, type], int]
 """Numbers a label when it is first looked up. The cost's type keeps 1 and 1.0 apart."""
@@ -39,44 +40,15 @@ def write_graph(graph: InheritingGraph, arrays: Arrays, *, compact: bool) -> Non
     if arrays.replay:
         arrays = dataclasses.replace(arrays, replay=None)
     graph._set_origin(arrays.provenance, arrays.decoder)
-    starts = LazyList(len(arrays.starts), lambda place: arrays.states[arrays.starts[place]])
-    graph._starts = starts if compact else tuple(starts)
+    graph._starts = LazyList(len(arrays.starts), lambda place: arrays.states[arrays.starts[place]])
     if arrays.provenance.name:
         graph.name = arrays.provenance.name
     if compact:
-        graph._arrays = arrays
-        serve(graph, arrays)
+        serve_read_only(graph, arrays)
+    elif len(arrays) < LEAST_UNFILLED:
+        graph._take_dicts(filled(arrays))
     else:
-        size = _BYTES_A_STATE * len(arrays) + _BYTES_A_MOVE * len(arrays.moves)
-        require_memory(size, "an ordinary graph", "use ", Hint("compact=True, ", ""), LIMITS)
-        _fill(graph, arrays)
-
-
-@collector_paused()
-def _fill(graph: nx.DiGraph, arrays: Arrays) -> None:
-    """Write networkx's dicts directly, which is over twice as fast as ``add_edge``."""
-    nodes = list(arrays.states)
-    columns = arrays.depth.tolist(), arrays.goal.tolist(), arrays.expanded.tolist()
-    graph._node.update(zip(nodes, map(node_attributes, *columns), strict=True))
-    del columns  # to lower the peak of memory
-    keep_self_loops(graph._node, arrays.left_out)
-
-    inward: list[dict[Hashable, Any]] = [{} for _ in nodes]
-    graph._pred.update(zip(nodes, inward, strict=True))
-    templates = [{"action": action, "weight": cost} for action, cost in arrays.table]
-    links = arrays.moves
-    moves = zip(links.targets.data, links.labels.data, strict=True)
-    adjacency = graph._adj
-    for number, (node, degree) in enumerate(zip(nodes, links.degrees().tolist(), strict=True)):
-        outward = adjacency[node] = {}
-        for target, label in islice(moves, degree):
-            outward[nodes[target]] = inward[target][node] = templates[label].copy()
-        if len(outward) < degree:  # some moves are parallel, and have overwritten each other
-            row = links.row(number)
-            labels = map(arrays.table.__getitem__, links.labels[row].tolist())
-            parallel = zip(links.targets[row].tolist(), labels, strict=True)
-            for target, data in edges_of(parallel).items():
-                outward[nodes[target]] = inward[target][node] = data
+        graph._node, graph._adj, graph._pred = Unfilled(arrays, graph._take_dicts).stand_ins()
 
 
 @collector_paused()
@@ -135,7 +107,8 @@ def _simple_moves(
     rows = list(map(graph._adj.__getitem__, numbers))
     edges = list(chain.from_iterable(row.values() for row in rows))
     actions: list[Any] = list(map(dict.get, edges, repeat("action")))
-    if set(map(type, actions)) != {str} or set(map(type, edges)) != {dict}:
+    has_parallel_moves = any(issubclass(kind, EdgeData) for kind in set(map(type, edges)))
+    if set(map(type, actions)) != {str} or has_parallel_moves:
         return None
     costs: list[Any] = list(map(dict.get, edges, repeat("weight")))
     if not set(map(type, costs)) <= {int, float} or not all(0 <= c < np.inf for c in set(costs)):

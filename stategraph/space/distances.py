@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -10,7 +11,6 @@ import numpy as np
 from stategraph.model.costs import ROUNDING, TOLERANCE, Cost
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Links, Mask
-from stategraph.space.target_labels import costs_of
 
 
 class Measure:
@@ -21,8 +21,7 @@ class Measure:
     """
 
     def __init__(self, arrays: Arrays) -> None:
-        all_costs = costs_of(arrays.table)
-        used = {label: all_costs[label] for label in arrays.used_labels}
+        used = {label: arrays.costs[label] for label in arrays.used_labels}
         costs = set(used.values())
         self.uniform = len(costs) <= 1 and 0 not in costs
         """All moves cost the same, so a breadth-first search finds the distances."""
@@ -69,33 +68,50 @@ class Measure:
             steps = links.steps(sources)
             return np.where(steps < 0, np.inf, steps)
         if self.weights.dtype == object:
-            return _huge_distances(links, self.weights[links.labels], sources)
-        from scipy.sparse.csgraph import dijkstra
-
-        matrix = cheapest(links, self.weights)
-        return np.asarray(dijkstra(matrix, indices=sources, min_only=True))
-
-
-def cheapest(links: Links, weights: Ints) -> object:
-    """A ``csr_array`` with the least weight between each pair. Zeros are stored."""
-    data = weights[links.labels]
-    order = np.lexsort((data, links.targets, links.sources))
-    targets = links.targets[order]
-    sources = links.sources  # which the order leaves as they are
-    is_least = np.ones(len(links), np.bool_)
-    is_least[1:] = (targets[1:] != targets[:-1]) | (sources[1:] != sources[:-1])
-    kept = Links(links.offsets, targets, data[order]).where(is_least)
-    return kept.matrix(kept.labels)
+            distances = np.full(links.size, math.inf, object)
+            for state, _, distance in settled(links, self.weights.tolist(), map(int, sources)):
+                distances[state] = distance
+            return distances
+        return float_distances(links, self.weights, sources)
 
 
-def _huge_distances(links: Links, weights: Ints, sources: Ints | list[int]) -> Ints:
-    """Dijkstra's algorithm on integers that scipy's floats would round."""
-    distances = np.full(links.size, math.inf, object)
-    queue = [(0, source) for source in sorted(sources)]
+def float_distances(links: Links, weights: Ints, sources: Ints | list[int]) -> Ints:
+    """For each state the least distance from any of `sources`, given a float for each label."""
+    from scipy.sparse.csgraph import dijkstra
+
+    kept = links.cheapest(weights)
+    return np.asarray(dijkstra(kept.matrix(weights[kept.labels]), indices=sources, min_only=True))
+
+
+def settled(
+    links: Links, costs: Sequence[Cost], sources: Iterable[int]
+) -> Iterator[tuple[int, int, Cost]]:
+    """Dijkstra's algorithm, for what scipy's cannot do: any numbers, an early end, and the order.
+
+    It gives each state with its parent and its distance, the nearest first. Of two that are equally
+    near, the first is the one whose distance was found first.
+    """
+    offsets = links.offsets.data
+    targets = links.targets.data
+    labels = links.labels.data
+    best: dict[int, Cost] = dict.fromkeys(sources, 0)
+    waiting: dict[Cost, list[tuple[int, int]]] = {0: [(source, source) for source in best]}
+    queue: list[Cost] = [0]  # far shorter than a queue of states, where distances repeat
     while queue:
-        distance, state = heapq.heappop(queue)
-        if distances[state] == math.inf:
-            distances[state] = distance
-            for link in links.row(state):
-                heapq.heappush(queue, (distance + weights[link], links.targets[link]))
-    return distances
+        least = heapq.heappop(queue)
+        for state, parent in waiting[least]:
+            distance = best[state]
+            if distance < least:
+                continue
+            yield state, parent, distance
+            for link in range(offsets[state], offsets[state + 1]):
+                target = targets[link]
+                further = distance + costs[labels[link]]
+                if target not in best or further < best[target]:
+                    best[target] = further
+                    if further in waiting:
+                        waiting[further].append((target, state))
+                    else:
+                        waiting[further] = [(target, state)]
+                        heapq.heappush(queue, further)
+        del waiting[least]

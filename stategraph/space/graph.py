@@ -2,7 +2,7 @@
 
 import copyreg
 import dataclasses
-from collections.abc import Hashable, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from copy import deepcopy
 from typing import TYPE_CHECKING, Literal, SupportsIndex, cast, get_args
 
@@ -12,14 +12,14 @@ from stategraph.errors import check_choice
 from stategraph.model import Move
 from stategraph.model.explicit import Explicit, not_in_graph
 from stategraph.model.freezing import S, State
-from stategraph.space import pickling
+from stategraph.space import pickling, reports
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import moves_from
+from stategraph.space.backend import BackendName
 from stategraph.space.conversion import read_graph, write_graph
-from stategraph.space.distances import cheapest
 from stategraph.space.inheritance import InheritingGraph
 from stategraph.space.provenance import EngineName
-from stategraph.space.successors import GraphMoves, StoredMoves
+from stategraph.space.successors import GraphMoves
 from stategraph.space.tables import tables
 
 if TYPE_CHECKING:
@@ -55,6 +55,16 @@ class StateGraph(InheritingGraph[S]):
     ['add 2', 'double']
     """
 
+    __networkx_backend__ = BackendName()
+
+    if not TYPE_CHECKING:  # to a type checker, they are networkx's own
+        nodes = reports.ServedView(reports.NodeView)
+        edges = reports.ServedView(reports.OutEdgeView)
+        out_edges = reports.ServedView(reports.OutEdgeView)
+        degree = reports.ServedView(reports.DiDegreeView)
+        in_degree = reports.ServedView(reports.InDegreeView)
+        out_degree = reports.ServedView(reports.OutDegreeView)
+
     if TYPE_CHECKING:
 
         def __iter__(self) -> Iterator[S]: ...
@@ -63,7 +73,7 @@ class StateGraph(InheritingGraph[S]):
         def _any_state(self) -> S: ...  # see `ProblemOrStateGraph`
 
     @classmethod
-    def _from_arrays(cls, arrays: Arrays, *, compact: bool) -> "StateGraph":
+    def _from_arrays(cls, arrays: Arrays, *, compact: bool = False) -> "StateGraph":
         graph = cls()
         write_graph(graph, arrays, compact=compact)
         return graph
@@ -192,11 +202,10 @@ class StateGraph(InheritingGraph[S]):
         """
         arrays = self._as_arrays()
         check_choice("parallel", parallel, get_args(Parallel))
-        costs = np.array([float(label.cost) for label in arrays.table])
-        states = arrays.states if self._arrays is not None else list(arrays.states)
-        if parallel == "cheapest":
-            return cheapest(arrays.moves, costs), states
-        matrix = arrays.moves.matrix(costs[arrays.moves.labels]).copy()
+        costs = np.array(arrays.costs, np.float64)
+        states = arrays.states if self._is_compact else list(arrays.states)
+        moves = arrays.edges if parallel == "cheapest" else arrays.moves
+        matrix = moves.matrix(costs[moves.labels]).copy()
         matrix.sum_duplicates()
         return matrix, states
 
@@ -242,10 +251,10 @@ class StateGraph(InheritingGraph[S]):
         return dataclasses.replace(arrays, expanded=nothing, provenance=provenance)
 
     def _successors(self) -> Explicit:
-        return GraphMoves(self) if self._arrays is None else StoredMoves(self._arrays)
+        return GraphMoves(self)
 
     def copy(self, as_view: bool = False) -> "StateGraph[S]":
-        """An ordinary graph that can be edited.
+        """An independent graph, which can be edited even if this one is compact.
 
         Parameters
         ----------
@@ -260,13 +269,15 @@ class StateGraph(InheritingGraph[S]):
         Examples
         --------
         >>> import stategraph as sg
-        >>> graph = sg.explore(sg.Problem(0, {"up": lambda n: 1}), compact=True)
+        >>> graph = sg.explore(sg.Problem(0, {"up": lambda n: 1}))
         >>> graph.copy().remove_node(1)
+        >>> list(graph)
+        [0, 1]
         """
         if as_view:
             return super().copy(as_view=True)  # type: ignore[no-any-return]
         if self._arrays is not None:
-            graph = StateGraph._from_arrays(self._arrays, compact=False)
+            graph = StateGraph._from_arrays(self._arrays)
             graph.graph.update(self.graph)
             return graph
         return self._pass_on_to(cast("StateGraph[S]", super().copy()))
@@ -290,11 +301,17 @@ class StateGraph(InheritingGraph[S]):
         Examples
         --------
         >>> import stategraph as sg
-        >>> graph = sg.explore(sg.Problem(0, {"up": lambda n: 1}), compact=True)
+        >>> graph = sg.explore(sg.Problem(0, {"up": lambda n: 1}))
         >>> graph.to_directed().start
         0
         """
-        return self.copy(as_view=True) if as_view else self._pass_on_to(super().to_directed())
+        if as_view:
+            return self.copy(as_view=True)
+        if self._arrays is None:
+            return self._pass_on_to(cast("StateGraph[S]", super().to_directed()))
+        graph = self.copy()
+        graph.graph.update(deepcopy(self.graph))
+        return graph
 
     def reverse(self, copy: bool = True) -> "StateGraph[S]":
         """The graph with every move turned round.
@@ -312,21 +329,16 @@ class StateGraph(InheritingGraph[S]):
         Examples
         --------
         >>> import stategraph as sg
-        >>> graph = sg.explore(sg.Problem(0, {"up": lambda n: 1}), compact=True)
+        >>> graph = sg.explore(sg.Problem(0, {"up": lambda n: 1}))
         >>> graph.reverse().moves(1)
         [Move(source=1, action='up', target=0, cost=1)]
         """
         view: StateGraph = super().reverse(copy=False)
         return view.to_directed() if copy else view
 
-    def number_of_edges(self, u: Hashable = None, v: Hashable = None) -> int:
-        if self._arrays is not None and u is None:
-            return len(self._arrays.moves.distinct)
-        return int(super().number_of_edges(u, v))
-
     def size(self, weight: str | None = None) -> float:
         if self._arrays is not None and weight is None:
-            return self.number_of_edges()
+            return len(self.edges)
         return cast(float, super().size(weight))
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:

@@ -17,10 +17,14 @@ import networkx as nx
 
 from stategraph.caching import cached_property
 from stategraph.model.freezing import S, State
+from stategraph.space.adjacency import adjacency_of
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import EdgeData, GraphData, NodeData, keep_moves, node_data
+from stategraph.space.compact import ByNode
 from stategraph.space.decoder import Decoder
+from stategraph.space.filling import Dicts
 from stategraph.space.provenance import Provenance
+from stategraph.space.unfilled import current
 
 Copy = TypeVar("Copy", bound="InheritingGraph")
 
@@ -30,20 +34,35 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
 
     graph_attr_dict_factory = GraphData
     graph: GraphData
+    _node: Any  # a dict, or what stands in for one
+    _adj: Any
+    _pred: Any
 
     # These are not graph attributes, because networkx's writers refuse all but scalars.
     _starts: Sequence[S] = ()
     _added: State = None
     """The node that was last added with another's attributes, as relabelling in place does."""
     _decoder = Decoder()
-    _arrays: Arrays | None = None
-    """Set on a compact graph."""
 
     def __init__(self, incoming_graph_data: object = None, **attr: object) -> None:
         super().__init__(incoming_graph_data, **attr)
         if isinstance(incoming_graph_data, InheritingGraph):
             for node, data in incoming_graph_data._node.items():
                 self._pass_on_self_loops(data, node)
+
+    @property
+    def _arrays(self) -> Arrays | None:
+        """Those of a compact graph, or of one that has not been filled."""
+        adjacency = adjacency_of(self._adj)
+        return None if adjacency is None or adjacency.is_reversed else adjacency.arrays
+
+    @property
+    def _is_compact(self) -> bool:
+        return isinstance(self._adj, ByNode)
+
+    def _take_dicts(self, dicts: Dicts) -> None:
+        self._node, self._adj, self._pred = dicts
+        self._starts = tuple(self._starts)  # which lets go of the arrays
 
     def _pass_on_self_loops(self, data: object, node: Hashable) -> None:
         """From attributes that networkx has copied to those of `node`."""
@@ -70,7 +89,8 @@ class InheritingGraph(nx.DiGraph, Generic[S]):  # type: ignore[misc]
         """Whether this is a view in which the moves run the other way."""
         if (behind := vars(self).get("_graph")) is None:
             return False
-        return bool(getattr(behind, "_is_reversed", False) != (self._adj is behind._pred))
+        turns_it_round = current(self._adj) is current(behind._pred)
+        return bool(getattr(behind, "_is_reversed", False) != turns_it_round)
 
     @property
     def _all_open(self) -> bool:

@@ -1,5 +1,6 @@
 """Moves between numbered states, in compressed sparse rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from stategraph.caching import cached_property
 from stategraph.errors import LimitError
+from stategraph.model.costs import Cost
 
 Ints: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -56,6 +58,41 @@ class Path(NamedTuple):
 
     start: int
     moves: list[int]
+
+
+class Tree(NamedTuple):
+    """The states in the order in which a search took them. The first is the root."""
+
+    order: Ints
+    above: Ints
+    """For each, the place of its parent in that order. The root is its own parent."""
+
+    @classmethod
+    def of(cls, order: Ints, parents: Ints) -> "Tree":
+        """`parents` is indexed by the states' numbers, as scipy gives it."""
+        place = np.empty(len(parents), np.int32)
+        place[order] = np.arange(len(order), dtype=np.int32)
+        return cls(order, np.append(np.int32(0), place[parents[order[1:]]]))
+
+    def depths(self) -> Ints:
+        """Those in a breadth-first tree, by pointer jumping."""
+        # `height` is the distance up to `ancestor`, and each round doubles it. The last state is
+        # the deepest, so all is done when its ancestor is the root.
+        ancestor = self.above
+        height = np.ones(len(ancestor), np.int32)
+        height[0] = 0
+        while ancestor[-1]:
+            height += height[ancestor]
+            ancestor = ancestor[ancestor]
+        return height
+
+    def places_to(self, place: int) -> list[int]:
+        """The places from the root's down to this one."""
+        above = self.above.data  # which is quicker to index than an array
+        places = [place]
+        while places[-1]:
+            places.append(above[places[-1]])
+        return places[::-1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,6 +184,21 @@ class Links:
         merged.sum_duplicates()
         return Links(merged.indptr, merged.indices, merged.data)
 
+    def cheapest(self, costs: Sequence[Cost] | Ints) -> "Links":
+        """The first link to each target, with the first of the labels that have the least cost."""
+        if len(self.distinct) == len(self):
+            return self
+        pairs = self.sources.astype(np.int64) * self.size + self.targets
+        order = np.argsort(pairs, kind="stable")
+        begins = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+        _, ranks = np.unique(np.array(costs, object), return_inverse=True)
+        # One number holds a link's rank and then the link, so the least is the one to keep.
+        ranked = ranks[self.labels[order]] * len(self) + order
+        best = np.minimum.reduceat(ranked, begins) % len(self)
+        labels = self.labels.copy()
+        labels[order[begins]] = self.labels[best]
+        return self.relabelled(labels).where(mask_of(order[begins], len(self)))
+
     def matrix(self, data: Ints | None = None) -> Any:
         """A ``csr_array`` that shares these arrays, and has an entry for each parallel link."""
         from scipy.sparse import csr_array
@@ -166,23 +218,22 @@ class Links:
         count, labels = connected_components(self.distinct.matrix(), connection=connection)
         return int(count), labels
 
+    def closed(self, labels: Ints) -> Mask:
+        """Given a label from 0 for each state, marks the labels whose states no link leaves."""
+        is_closed = np.ones(labels.max(initial=-1) + 1, np.bool_)
+        of_source = self.leaving(labels)
+        is_closed[of_source[of_source != labels[self.targets]]] = False
+        return is_closed
+
+    def looping(self) -> Mask:
+        """Marks the states that have a self-loop."""
+        return np.asarray(self.matrix().diagonal() > 0)
+
     def steps(self, sources: Ints | list[int]) -> Ints:
         """For each state the fewest links from any of `sources`, or -1."""
         order, parents = self._breadth_first(sources)
-        # scipy gives the tree of its search, but no depths. Those come by pointer jumping, on
-        # places in `order`: `height` is the distance up to `ancestor`, and each round doubles it.
-        # The last state is the deepest, so all is done when its ancestor is the root.
-        place = np.empty(self.size + 1, np.int32)
-        place[order] = np.arange(len(order), dtype=np.int32)
-        parents[order[0]] = order[0]
-        ancestor = place[parents[order]]
-        height = np.ones(len(order), np.int32)
-        height[0] = 0
-        while ancestor[-1]:
-            height += height[ancestor]
-            ancestor = ancestor[ancestor]
         steps = np.full(self.size, -1, np.int32)
-        steps[order[1:]] = height[1:] - 1
+        steps[order[1:]] = Tree.of(order, parents).depths()[1:] - 1
         return steps
 
     def reach(self, sources: Ints | list[int]) -> Mask:
@@ -200,14 +251,11 @@ class Links:
         is_end = ends[order[1:]]
         if not is_end.any():
             return None
+        places = Tree.of(order, parents).places_to(int(is_end.argmax()) + 1)
+        states = order[places[1:]].tolist()
         # A path may be long, and a memoryview is quicker to index than an array.
-        parent_of = parents.data
         offsets = self.offsets.data
         targets = self.targets.data
-        states = [order.item(is_end.argmax() + 1)]
-        while (parent := parent_of[states[-1]]) != self.size:
-            states.append(parent)
-        states.reverse()
         moves = []
         for source, target in pairwise(states):
             first = offsets[source]

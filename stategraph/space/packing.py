@@ -23,6 +23,7 @@ from stategraph.space.states import States
 
 MOST_VALUES = 1 << 16
 _CHUNK = 1 << 14
+_SCANS = 32
 
 
 def can_pack(kind: type) -> bool:
@@ -150,10 +151,11 @@ class PackedStates(States):
 
 
 class RowIndex:
-    """Finds a row among distinct ones. They are sorted when one is first asked for."""
+    """Finds a row among distinct ones. After some look-ups, they are sorted."""
 
     def __init__(self, rows: Ints) -> None:
         self._rows = rows
+        self._scans_left = _SCANS
 
     def _keys(self, rows: Ints) -> Ints:
         """Each row as one sortable item."""
@@ -169,6 +171,11 @@ class RowIndex:
         return keys[order], order
 
     def find(self, row: Ints) -> int | None:
+        if self._scans_left > 0:
+            self._scans_left -= 1
+            alike = np.flatnonzero(self._rows[:, 0] == row[0])
+            found = alike[(self._rows[alike] == row).all(axis=1)]
+            return int(found[0]) if len(found) else None
         keys, order = self._sorted
         key = self._keys(row)[0]
         place = keys.searchsorted(key)

@@ -25,7 +25,7 @@ from stategraph.space.attributes import (
     keep_self_loops,
     self_loops_on,
 )
-from stategraph.space.compact import SERVED
+from stategraph.space.compact import FROZEN
 from stategraph.space.conversion import write_graph
 from stategraph.space.decoder import Decoder, Originals, Rebuilt
 from stategraph.space.inheritance import InheritingGraph
@@ -41,22 +41,25 @@ Pickled: TypeAlias = dict[str, Any]
 _VERSION = 2
 """Version 2 has the self-loops that were left out."""
 
-_NOT_MEMBERS = {"_arrays", "_decoder", "_provenance", "_succ", "__networkx_cache__"}
+_DICTS = {"_node", "_adj", "_pred"}
+_NOT_MEMBERS = {"_decoder", "_provenance", "_succ", "__networkx_cache__"}
 
 
 class Contents(NamedTuple):
     """All that a graph holds, less what can be made again."""
 
     members: Pickled
-    """The graph's own attributes, and for an ordinary one networkx's dicts."""
+    """The graph's own attributes, and networkx's dicts unless there are `arrays`."""
     provenance: Provenance
     decoder: Decoder
     arrays: Arrays | None = None
-    """Those of a compact graph."""
+    is_compact: bool = False
 
     @classmethod
     def of(cls, graph: InheritingGraph) -> "Contents":
-        skipped = _NOT_MEMBERS if graph._arrays is None else _NOT_MEMBERS | SERVED
+        skipped = _NOT_MEMBERS if graph._arrays is None else _NOT_MEMBERS | _DICTS
+        if graph._is_compact:
+            skipped |= FROZEN
         members = {
             name: value
             for name, value in vars(graph).items()
@@ -64,13 +67,13 @@ class Contents(NamedTuple):
             and not isinstance(getattr(nx.DiGraph, name, None), cached_property)
         }
         members["graph"] = dict(graph.graph)
-        return cls(members, graph._provenance, graph._decoder, graph._arrays)
+        return cls(members, graph._provenance, graph._decoder, graph._arrays, graph._is_compact)
 
     def restore(self, graph: InheritingGraph) -> None:
         """Put them into a graph whose ``__init__`` has not run."""
         InheritingGraph.__init__(graph)
         if self.arrays is not None:
-            write_graph(graph, self.arrays, compact=True)
+            write_graph(graph, self.arrays, compact=self.is_compact)
         vars(graph).update(self.members)
         graph._succ = graph._adj
         graph.graph = GraphData(graph.graph)
@@ -81,7 +84,7 @@ class Contents(NamedTuple):
 
 
 def to_pickled(graph: InheritingGraph) -> Pickled:
-    members, provenance, decoder, arrays = Contents.of(graph)
+    members, provenance, decoder, arrays, is_compact = Contents.of(graph)
     parallel = list(_parallel(members.get("_adj", {})))
     if parallel:
         # Each `EdgeData` becomes one plain dict, which ``_adj`` and ``_pred`` must share.
@@ -100,6 +103,7 @@ def to_pickled(graph: InheritingGraph) -> Pickled:
         "provenance": dataclasses.asdict(provenance),
         "decoder": pickled_decoder(decoder),
         "arrays": None if arrays is None else _pickled_arrays(arrays),
+        "compact": is_compact,
         "self_loops": loops and (loops.counts, loops.blocks, loops.bits, _tuples(loops.table)),
     }
 
@@ -163,7 +167,7 @@ def from_pickled(data: Pickled) -> Contents:
         loops = SelfLoops(counts, blocks, bits, list(map(Label._make, table)))
     if data["arrays"]:
         arrays = _arrays(data["arrays"], provenance, decoder, loops)
-        return Contents(members, provenance, decoder, arrays)
+        return Contents(members, provenance, decoder, arrays, data.get("compact", True))
     for source, target, moves in data["parallel"]:
         placed = [(place, Label(action, cost)) for place, action, cost in moves]
         keep_moves(members["_adj"], members["_pred"], source, target, placed)

@@ -26,6 +26,14 @@ class States(Sequence[State]):
     def find(self, node: Hashable) -> int | None:
         """The number of a node, if it is one."""
 
+    def number(self, node: Hashable) -> int:
+        """Like `find`, but it raises what a dict would."""
+        hash(node)
+        number = self.find(node)
+        if number is None:
+            raise KeyError(node)
+        return number
+
     @abstractmethod
     def take(self, numbers: Ints) -> Iterator[State]:
         """The nodes with these numbers."""
@@ -33,6 +41,10 @@ class States(Sequence[State]):
     def take_own(self, numbers: Ints, thaw: Callable[[Hashable], State]) -> Iterator[State]:
         """The states with these numbers in the user's own types, as `thaw` gives them."""
         return map(thaw, self.take(numbers))
+
+    def listed(self) -> "States":
+        """The same nodes, for one who will take most of them. They may be kept as objects."""
+        return self
 
     def packed(self) -> "States":
         """The same nodes, as `PackedStates` if they are in rows that can be packed so."""
@@ -80,7 +92,7 @@ class ListedStates(States):
         return self._numbers.get(node)
 
     def take(self, numbers: Ints) -> Iterator[State]:
-        return map(self._nodes.__getitem__, numbers)
+        return map(self._nodes.__getitem__, np.asarray(numbers).data)
 
 
 def _preview(items: Iterable[str], size: int) -> str:

@@ -20,7 +20,7 @@ class StoredMoves(Explicit):
 
     def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
         arrays = self._arrays
-        targets = arrays.neighbours(arrays.moves, arrays.number(node))
+        targets = arrays.neighbours(arrays.number(node))
         return [(action, target, cost) for target, (action, cost) in targets]
 
     def left_out(self, node: Hashable) -> list[Label]:
@@ -52,17 +52,27 @@ class StoredMoves(Explicit):
 
 
 class GraphMoves(Explicit):
-    """The moves in an ordinary graph or in a view, as it stands when each is asked for."""
+    """The moves in a state graph or in a view, as it stands when each is asked for."""
 
     def __init__(self, graph: InheritingGraph) -> None:
         self.nodes = self._graph = graph
         self._provenance = graph._source._provenance
         self._all_open = graph._all_open
 
+    @property
+    def _stored(self) -> StoredMoves | None:
+        """While the graph has its arrays."""
+        arrays = self._graph._arrays
+        return None if arrays is None else StoredMoves(arrays)
+
     def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
+        if stored := self._stored:
+            return stored(node)
         return moves_from(self._graph, self.node(node, "state"))
 
     def left_out(self, node: Hashable) -> list[Label]:
+        if stored := self._stored:
+            return stored.left_out(node)
         data = self._graph._node[node]
         return data.self_loops() if isinstance(data, NodeData) else []
 
@@ -72,11 +82,23 @@ class GraphMoves(Explicit):
 
     @property
     def has_probabilities(self) -> bool:
-        return self._provenance.has_probabilities or has_probabilities(self._graph)
+        on_edges = not self._stored and has_probabilities(self._graph)
+        return self._provenance.has_probabilities or on_edges
+
+    def predecessors(self) -> Callable[[Hashable], Iterable[Hashable]]:
+        return stored.predecessors() if (stored := self._stored) else super().predecessors()
+
+    @property
+    def truncated(self) -> bool:
+        return stored.truncated if (stored := self._stored) else super().truncated
 
     def is_open(self, node: Hashable) -> bool:
+        if stored := self._stored:
+            return stored.is_open(node)
         return self._all_open or self._graph._is_open(self._graph.nodes[node])
 
     def node(self, state: State, what: str) -> Hashable:
+        if stored := self._stored:
+            return stored.node(state, what)  # type: ignore[no-any-return]
         node = self._graph._find(state)
         return super().node(state, what) if node is None else node

@@ -36,7 +36,7 @@ class SearchResult(Generic[S]):
     trace, tree
         With ``trace=True``, the table of steps and the search tree.
     graph
-        With `keep_graph`, the compact graph that `solve` explored, if it explored one.
+        With `keep_graph`, the graph that `solve` explored, if it explored one.
 
     Examples
     --------

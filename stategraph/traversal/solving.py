@@ -127,7 +127,7 @@ def solve(
     result, explored = options.with_fallback(attempt)
     if not keep_graph or explored is None or (keep_graph == "unsolved" and result):
         return result
-    graph = StateGraph._from_arrays(with_every_goal(explored), compact=True)
+    graph = StateGraph._from_arrays(with_every_goal(explored))
     return dataclasses.replace(result, graph=graph)
 
 

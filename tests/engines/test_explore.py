@@ -82,7 +82,7 @@ def test_a_universe_without_end_is_truncated_by_max_states():
 
 def test_an_endless_space_meets_the_guard(monkeypatch):
     monkeypatch.setattr(resources, "DEFAULT_LIMIT", 1000)
-    with pytest.raises(sg.LimitError, match=r"max_states or max_depth.*compact=True"):
+    with pytest.raises(sg.LimitError, match=r"max_states or max_depth.*a large max_states"):
         sg.explore(counter())
     assert gc.isenabled()
 

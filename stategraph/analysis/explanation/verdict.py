@@ -179,7 +179,7 @@ def _explain_graph(graph: nx.Graph, start: State, goal: Goal | None) -> Explanat
     if problem is not None and goal is not None:
         problem = problem.replace(goal=goal)
     # An ordinary graph may have been edited, and then its rules no longer speak for it.
-    unedited = isinstance(graph, StateGraph) and graph._arrays is not None and start is None
+    unedited = isinstance(graph, StateGraph) and graph._is_compact and start is None
     return _explain(arrays, problem, Guard(), unedited=unedited)
 
 

@@ -155,7 +155,7 @@ def _read_ours(document: Data, classes: ClassResolver) -> FileGraph:
     graph = builder.as_written(starts, provenance, decoder)
     attributes = _decode(document["graph"], _GRAPH, codec)
     arrays = dataclasses.replace(graph.arrays, left_out=_read_self_loops(document, numbers, codec))
-    return FileGraph(arrays, attributes, graph.nodes, graph.edges)
+    return FileGraph(arrays, attributes, graph.nodes, graph.edges).less_the_usual()
 
 
 def _read_self_loops(document: Data, numbers: dict[str, int], codec: Codec) -> SelfLoops | None:

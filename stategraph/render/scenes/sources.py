@@ -20,7 +20,7 @@ _MOST_WRITTEN = 130  # states; a written-out graph of so few is an exercise, and
 
 
 def arrays_of(source: Source, start: State, goal: Goal | None) -> Arrays:
-    """Like `to_arrays`, but a problem too large for an ordinary graph is a `LimitError`."""
+    """Like `to_arrays`, but a problem that passes the default limit is a `LimitError`."""
     try:
         return to_arrays(source, start, goal, compact=False)
     except LimitError as error:

@@ -1,0 +1,67 @@
+"""From the arrays to networkx's dicts."""
+
+from collections.abc import Hashable
+from itertools import islice
+from typing import Any, NamedTuple
+
+from stategraph.errors import LIMITS, LimitError
+from stategraph.model.uncompared import size_in_words
+from stategraph.resources import collector_paused, require_memory
+from stategraph.space.arrays import Arrays
+from stategraph.space.attributes import Edges, edges_of, keep_self_loops
+from stategraph.space.compact import node_attributes
+from stategraph.space.states import ListedStates
+
+_BYTES_A_STATE = 800  # beside the node itself, measured on the 8-puzzle
+_BYTES_A_MOVE = 280
+_DOING = "filling networkx's dicts"
+_ADVICE = "use stategraph's own functions, which do without them, or pass ", LIMITS
+
+
+class Dicts(NamedTuple):
+    """networkx's ``_node``, ``_succ`` and ``_pred``."""
+
+    nodes: dict[Hashable, dict[str, object]]
+    succ: Edges
+    pred: Edges
+
+
+def filled(arrays: Arrays) -> Dicts:
+    """The dicts of a graph, or a `LimitError` if they do not fit in memory."""
+    a_state = _BYTES_A_STATE + _bytes_of_a_node(arrays)
+    require_memory(a_state * len(arrays) + _BYTES_A_MOVE * len(arrays.moves), _DOING, *_ADVICE)
+    try:
+        return _dicts_of(arrays)
+    except MemoryError:
+        pass  # so that the error below does not keep the dicts alive
+    raise LimitError(f"memory ran out while {_DOING}; ", *_ADVICE)
+
+
+def _bytes_of_a_node(arrays: Arrays) -> int:
+    are_made = isinstance(arrays.states, ListedStates)
+    return 0 if are_made or not len(arrays) else 8 * size_in_words(arrays.states[len(arrays) - 1])
+
+
+@collector_paused()
+def _dicts_of(arrays: Arrays) -> Dicts:
+    """To write them directly is over twice as fast as ``add_edge``."""
+    nodes = list(arrays.states)
+    columns = arrays.depth.tolist(), arrays.goal.tolist(), arrays.expanded.tolist()
+    attributes = dict(zip(nodes, map(node_attributes, *columns), strict=True))
+    del columns  # to lower the peak of memory
+    keep_self_loops(attributes, arrays.left_out)
+
+    inward: list[dict[Hashable, Any]] = [{} for _ in nodes]
+    dicts = Dicts(attributes, {}, dict(zip(nodes, inward, strict=True)))
+    templates = [dict[str, object](action=action, weight=cost) for action, cost in arrays.table]
+    links = arrays.moves
+    moves = zip(links.targets.data, links.labels.data, strict=True)
+    succ = dicts.succ
+    for number, (node, degree) in enumerate(zip(nodes, links.degrees().tolist(), strict=True)):
+        outward = succ[node] = {}
+        for target, label in islice(moves, degree):
+            outward[nodes[target]] = inward[target][node] = templates[label].copy()
+        if len(outward) < degree:  # some moves are parallel, and have overwritten each other
+            for target, data in edges_of(arrays.labelled(links, number)).items():
+                outward[nodes[target]] = inward[target][node] = data
+    return dicts

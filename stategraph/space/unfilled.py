@@ -1,0 +1,223 @@
+"""An ordinary graph that is served from its arrays until something needs networkx's dicts.
+
+The graph begins with a `StandIn` for each of its three dicts. It is *filled* just before the first
+write, for a walk over all its attributes, or after many single reads. From then on it is any other
+DiGraph, and the arrays are gone. So they are never out of date.
+
+What was handed out before must then behave as if the dicts had always been there:
+
+- A stand-in, which a view may hold, passes everything on to its dict.
+- An attribute dict or a node's dict of neighbours takes its place in the dicts.
+- An iterator goes on in networkx's own, which is brought to the same point before any edit.
+"""
+
+import threading
+from collections.abc import (
+    Callable,
+    Hashable,
+    ItemsView,
+    Iterable,
+    Iterator,
+    KeysView,
+    Mapping,
+    MutableMapping,
+    ValuesView,
+)
+from contextlib import suppress
+from itertools import islice
+from typing import Any, Generic
+from weakref import WeakMethod, WeakSet, WeakValueDictionary
+
+from stategraph.errors import LimitError
+from stategraph.resources import interrupt_deferred
+from stategraph.space.adjacency import Adjacency, Owner, T, adjacency_of
+from stategraph.space.arrays import Arrays
+from stategraph.space.compact import Guarded, served_dicts
+from stategraph.space.filling import Dicts, filled
+
+_NODES, _SUCC, _PRED = range(3)
+_PATIENCE = 1 / 128
+"""The share of its nodes plus edges that a graph serves one by one. That takes about a tenth as
+long as filling it."""
+
+
+class _Cursor(Generic[T]):
+    """The place of an iterator."""
+
+    def __init__(self, ordinary: Callable[[], Iterable[T]]) -> None:
+        self._ordinary = ordinary
+        self._rest: Iterator[T] | None = None
+        self._given = self._skipped = 0
+
+    def hand_over(self) -> None:
+        rest = iter(self._ordinary())
+        self._skipped = given = self._given
+        next(islice(rest, given, given), None)
+        self._rest = rest
+
+    def walk(self, served: Iterable[T]) -> Iterator[T]:
+        if self._rest is None:
+            for self._given, item in enumerate(served, 1):
+                yield item
+                if self._rest is not None:
+                    break
+            else:
+                return
+        # An item may have been on its way when the graph was filled.
+        yield from islice(self._rest, self._given - self._skipped, None)
+
+
+class Unfilled(Owner):
+    """What the stand-ins of one graph share."""
+
+    def __init__(self, arrays: Arrays, take_dicts: Callable[[Dicts], None]) -> None:
+        """`take_dicts` is a method of the graph, which this does not keep alive."""
+        self._arrays: Arrays | None = arrays
+        self._take_dicts = WeakMethod(take_dicts)
+        self.dicts: tuple[Mapping[Hashable, Any], ...] = served_dicts(arrays)
+        self._reads_left = self._patience = int(_PATIENCE * (len(arrays) + len(arrays.moves)))
+        self._lent = WeakValueDictionary[tuple[int, Hashable], Guarded]()
+        """By the place of the dict that holds it among the `dicts`, and its node."""
+        self._lent_edges = WeakValueDictionary[tuple[Hashable, Hashable], Guarded]()
+        self._cursors = WeakSet[_Cursor[Any]]()
+        self._lock = threading.RLock()  # threads may read a graph together
+
+    @property
+    def is_filled(self) -> bool:
+        return self._arrays is None
+
+    def stand_ins(self) -> list["StandIn"]:
+        return [StandIn(self, place) for place in (_NODES, _SUCC, _PRED)]
+
+    def follow(self, served: Iterable[T], ordinary: Callable[[], Iterable[T]]) -> Iterator[T]:
+        with self._lock:
+            if self.is_filled:
+                return iter(ordinary())
+            cursor = _Cursor(ordinary)
+            self._cursors.add(cursor)
+            return cursor.walk(served)
+
+    def count_reads(self, reads: int) -> None:
+        self._reads_left -= reads
+        if self._reads_left < 0:
+            self._reads_left = self._patience
+            with suppress(LimitError):  # then slow reads are better than none
+                self.fill()
+
+    def read(self, place: int, node: Hashable) -> object:
+        """What one of the `dicts` holds for a node."""
+        with self._lock:
+            data = self._lent.get((place, node))
+            if data is None:
+                data = self.dicts[place][node]
+                if self.is_filled:
+                    return data
+                self._lend(data, place, node)
+            self.count_reads(1 if place == _NODES else 1 + len(data))
+            return data
+
+    def _lend(self, data: Guarded, place: int, node: Hashable) -> None:
+        data.before_write = self.fill
+        self._lent[place, node] = data
+        for other, edge in data.items() if place != _NODES else ():
+            edge.before_write = self.fill
+            ends = (node, other) if place == _SUCC else (other, node)
+            dict.__setitem__(data, other, self._lent_edges.setdefault(ends, edge))
+
+    def fill(self) -> None:
+        """If it fails or is interrupted, the graph stays as it was."""
+        with self._lock:
+            if self._arrays is None:
+                return
+            dicts = filled(self._arrays)
+            for (source, target), edge in self._lent_edges.items():
+                dicts.succ[source][target] = dicts.pred[target][source] = edge
+            for (place, node), data in self._lent.items():
+                dicts[place][node] = data
+            with interrupt_deferred():
+                self._go_over_to(dicts)
+
+    def _go_over_to(self, dicts: Dicts) -> None:
+        self.dicts = dicts
+        self._arrays = None
+        self._lent.clear()
+        self._lent_edges.clear()
+        if take_dicts := self._take_dicts():
+            take_dicts(dicts)
+        for cursor in self._cursors:
+            cursor.hand_over()
+
+
+class StandIn(MutableMapping[Hashable, Any]):
+    """Takes the place of one of networkx's dicts."""
+
+    def __init__(self, unfilled: Unfilled, place: int) -> None:
+        self._unfilled = unfilled
+        self._place = place
+
+    @property
+    def adjacency(self) -> Adjacency | None:
+        served = adjacency_of(self.current)
+        return served and Adjacency(served.arrays, served.is_reversed, self._unfilled)
+
+    @property
+    def current(self) -> Mapping[Hashable, Any]:
+        """The dict if there is one, or else what is served."""
+        return self._unfilled.dicts[self._place]
+
+    @property
+    def _dict(self) -> dict[Hashable, Any]:
+        self._unfilled.fill()
+        return self.current  # type: ignore[return-value]
+
+    def __len__(self) -> int:
+        return len(self.current)
+
+    def __contains__(self, node: object) -> bool:
+        return node in self._unfilled.dicts[self._place]
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return self._unfilled.follow(self.current, lambda: self.current)
+
+    def __getitem__(self, node: Hashable) -> object:
+        unfilled = self._unfilled
+        if unfilled._arrays is None:  # spelt out, since an algorithm may have kept this stand-in
+            return unfilled.dicts[self._place][node]
+        return unfilled.read(self._place, node)
+
+    # The rest need the dict.
+
+    def __setitem__(self, node: Hashable, value: object) -> None:
+        self._dict[node] = value
+
+    def __delitem__(self, node: Hashable) -> None:
+        del self._dict[node]
+
+    def clear(self) -> None:
+        self._dict.clear()
+
+    def keys(self) -> KeysView[Hashable]:
+        return self._dict.keys()
+
+    def items(self) -> ItemsView[Hashable, Any]:
+        return self._dict.items()
+
+    def values(self) -> ValuesView[Any]:
+        return self._dict.values()
+
+    def copy(self) -> dict[Hashable, Any]:
+        return self._dict.copy()
+
+    def __reversed__(self) -> Iterator[Hashable]:
+        return reversed(self._dict.keys())
+
+    def __repr__(self) -> str:
+        return repr(self._dict)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return dict, (self._dict,)
+
+
+def current(mapping: object) -> object:
+    """What a stand-in stands for now. Any other mapping stands for itself."""
+    return mapping.current if isinstance(mapping, StandIn) else mapping
