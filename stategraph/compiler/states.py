@@ -155,7 +155,9 @@ class CodedStates(States):
         return self._as_objects().find(node)
 
     def listed(self) -> States:
-        return self._as_objects() if len(self) <= _LISTED else self
+        # Tuples are made in less time than it takes to fetch them from all over the memory.
+        are_tuples = all(_is_one_cell(part) or part.cls is tuple for part in self._form.walk())
+        return self if are_tuples or len(self) > _LISTED else self._as_objects()
 
     def _as_objects(self) -> ListedStates:
         if not self._listed:

@@ -15,7 +15,7 @@ from graph_tools import filled, is_filled, outcome, random_graph, spelt_out
 import stategraph as sg
 from stategraph.puzzles import hanoi, sliding
 from stategraph.space import unfilled
-from stategraph.space.backend import breadth, depth, numbered, traversal, weighted
+from stategraph.space.backend import acyclic, breadth, depth, numbered, weighted
 
 pytestmark = pytest.mark.usefixtures("lazy")
 
@@ -68,7 +68,7 @@ def every_way(request, monkeypatch):
         monkeypatch.setattr(depth, "_LOOKS_A_LINK", 0)
         return
     monkeypatch.setattr(numbered, "_NEAR_READS", 0)
-    monkeypatch.setattr(traversal, "_WIDE", 2)
+    monkeypatch.setattr(acyclic, "_WIDE", 2)
     monkeypatch.setattr(breadth, "_STATES_A_LEVEL", 1 if request.param == "by levels" else 10)
 
 
@@ -265,14 +265,14 @@ def public_calls():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("acyclic", [False, True])
+@pytest.mark.parametrize("is_acyclic", [False, True])
 @pytest.mark.parametrize("patience", [1e6, 0.2], ids=["served", "filled on the way"])
-def test_all_of_networkx_treats_it_as_an_ordinary_graph(monkeypatch, acyclic, patience):
+def test_all_of_networkx_treats_it_as_an_ordinary_graph(monkeypatch, is_acyclic, patience):
     monkeypatch.setattr(unfilled, "_PATIENCE", patience)
 
     def flips(bits):
         for place in range(3):
-            if not (acyclic and bits[place]):
+            if not (is_acyclic and bits[place]):
                 yield (
                     f"flip {place}",
                     (*bits[:place], 1 - bits[place], *bits[place + 1 :]),

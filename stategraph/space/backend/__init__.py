@@ -4,7 +4,7 @@ networkx finds this module through an entry point, and looks its functions up he
 answer equals networkx's own, in its order, its ties and its errors. Functions that networkx builds
 from these, such as ``shortest_path``, ``has_path`` and ``diameter``, need no code of their own.
 
-- `paths`, `traversal`, `components` and `matrices` have the functions.
+- `paths`, `traversal`, `components`, `acyclic` and `matrices` have the functions.
 - `breadth`, `depth` and `weighted` have the searches, on the numbers of the states.
 - `numbered` goes between numbers and nodes, and lets networkx itself run on the numbers.
 """
@@ -19,14 +19,14 @@ import networkx as nx
 
 from stategraph.resources import collector_paused
 from stategraph.space.adjacency import Adjacency, adjacency_of
-from stategraph.space.backend import components, matrices, paths, traversal
+from stategraph.space.backend import acyclic, components, matrices, paths, traversal
 from stategraph.space.backend.numbered import LeftToNetworkx
 
 NAME = "stategraph"
 
 COVERED: dict[str, Callable[..., object]] = {
     name: getattr(module, name)
-    for module in (paths, traversal, components, matrices)
+    for module in (paths, traversal, components, acyclic, matrices)
     for name in module.__all__
 }
 """Each takes an `Adjacency` in place of the graph."""

@@ -7,15 +7,15 @@ import networkx as nx
 import numpy as np
 
 from stategraph.space.adjacency import Adjacency
+from stategraph.space.backend.breadth import whole_search
 from stategraph.space.backend.depth import forest, postorder
 from stategraph.space.backend.numbered import LeftToNetworkx, nodes_of, plain_graph
-from stategraph.space.links import Ints
+from stategraph.space.links import Ints, Links
 
 __all__ = [
     "attracting_components",
     "condensation",
     "is_attracting_component",
-    "is_directed_acyclic_graph",
     "is_strongly_connected",
     "is_weakly_connected",
     "number_attracting_components",
@@ -37,9 +37,27 @@ def _renumbered(labels: Ints, order: Ints) -> Ints:
     return np.asarray(ranks[labels])
 
 
+def _reaches_all(links: Links) -> bool:
+    """Whether the first state does. It often does, and that is far quicker to see than components."""
+    order, _ = whole_search(links, 0)
+    return len(order) == links.size
+
+
+def _weak_in_any_order(graph: Adjacency) -> tuple[int, Ints]:
+    moves = graph.arrays.moves
+    return (1, np.zeros(moves.size, np.int32)) if _reaches_all(moves) else moves.components("weak")
+
+
+def _strong_in_any_order(graph: Adjacency) -> tuple[int, Ints]:
+    moves = graph.arrays.moves
+    return (
+        (1, np.zeros(moves.size, np.int32)) if is_strongly_connected(graph) else moves.components()
+    )
+
+
 def _strong(graph: Adjacency) -> Ints:
     """Each state's component. Tarjan's algorithm numbers one when its search leaves it for good."""
-    count, labels = graph.arrays.moves.components()
+    count, labels = _strong_in_any_order(graph)
     if count == 1:
         return labels
     order = postorder(forest(graph.moves))
@@ -59,11 +77,13 @@ def strongly_connected_components(graph: Adjacency) -> Iterator[Component]:
 
 
 def number_strongly_connected_components(graph: Adjacency) -> int:
-    return graph.arrays.moves.components()[0]
+    return _strong_in_any_order(graph)[0]
 
 
 def is_strongly_connected(graph: Adjacency) -> bool:
-    return number_strongly_connected_components(graph) == 1
+    moves = graph.arrays.moves
+    is_entered = bool((moves.targets == 0).any()) or moves.size == 1  # which spares the reversing
+    return is_entered and _reaches_all(moves) and _reaches_all(moves.reversed)
 
 
 def condensation(graph: Adjacency, scc: object = None) -> nx.DiGraph:
@@ -82,11 +102,6 @@ def condensation(graph: Adjacency, scc: object = None) -> nx.DiGraph:
     return condensed
 
 
-def is_directed_acyclic_graph(graph: Adjacency) -> bool:
-    moves = graph.arrays.moves
-    return moves.components()[0] == moves.size and not moves.looping().any()
-
-
 def attracting_components(graph: Adjacency) -> Iterator[Component]:
     labels = _strong(graph)
     inside = np.flatnonzero(graph.moves.closed(labels)[labels])
@@ -94,7 +109,7 @@ def attracting_components(graph: Adjacency) -> Iterator[Component]:
 
 
 def number_attracting_components(graph: Adjacency) -> int:
-    _, labels = graph.arrays.moves.components()
+    _, labels = _strong_in_any_order(graph)
     return int(graph.moves.closed(labels).sum())
 
 
@@ -103,12 +118,12 @@ def is_attracting_component(graph: Adjacency) -> bool:
 
 
 def weakly_connected_components(graph: Adjacency) -> Iterator[Component]:
-    _, labels = graph.arrays.moves.components("weak")
+    _, labels = _weak_in_any_order(graph)
     yield from _members(graph, _renumbered(labels, np.arange(len(labels))))
 
 
 def number_weakly_connected_components(graph: Adjacency) -> int:
-    return graph.arrays.moves.components("weak")[0]
+    return _weak_in_any_order(graph)[0]
 
 
 def is_weakly_connected(graph: Adjacency) -> bool:

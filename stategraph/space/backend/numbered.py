@@ -1,7 +1,7 @@
 """From nodes to the numbers of their states and back, and networkx's algorithms on the numbers."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from math import inf
 from numbers import Integral
 from typing import cast
@@ -38,7 +38,7 @@ def nodes_of(graph: Adjacency, numbers: Ints) -> Iterator[Hashable]:
     states = graph.arrays.states
     if 2 * len(numbers) < len(states):
         return states.take(numbers)
-    # All are made once and kept, but not for a caller who stops after the first few.
+    # All may be made once and kept, but not for a caller who stops after the first few.
     few = len(numbers) // 256
 
     def parts() -> Iterator[Iterator[Hashable]]:
@@ -46,6 +46,11 @@ def nodes_of(graph: Adjacency, numbers: Ints) -> Iterator[Hashable]:
         yield states.listed().take(numbers[few:])
 
     return chain.from_iterable(parts())
+
+
+def nodes_in_lists(graph: Adjacency, numbers: Ints, sizes: list[int]) -> Iterator[list[Hashable]]:
+    nodes = nodes_of(graph, numbers)
+    return (list(islice(nodes, size)) for size in sizes)
 
 
 def depth_of(limit: object) -> float:

@@ -1,7 +1,6 @@
 """Breadth- and depth-first orders. The functions and their parameters are networkx's."""
 
 from collections.abc import Hashable, Iterator
-from itertools import islice
 
 import networkx as nx
 import numpy as np
@@ -12,11 +11,12 @@ from stategraph.space.backend.depth import depth_first, forest, postorder
 from stategraph.space.backend.numbered import (
     LeftToNetworkx,
     depth_of,
+    nodes_in_lists,
     nodes_of,
     number_of,
     plain_graph,
 )
-from stategraph.space.links import Ints, Links, Tree
+from stategraph.space.links import Ints, Tree
 
 __all__ = [
     "ancestors",
@@ -28,12 +28,9 @@ __all__ = [
     "dfs_postorder_nodes",
     "dfs_preorder_nodes",
     "dfs_tree",
-    "topological_generations",
 ]
 
 Edge = tuple[Hashable, Hashable]
-
-_WIDE = 32  # states in a generation that is worth the calls of numpy
 
 
 def _ends(graph: Adjacency, tree: Tree) -> tuple[Ints, Ints]:
@@ -51,11 +48,6 @@ def _edges(graph: Adjacency, tree: Tree) -> Iterator[Edge]:
 def _as_graph(graph: Adjacency, tree: Tree) -> nx.DiGraph:
     nodes = list(nodes_of(graph, tree.order))
     return plain_graph(nodes, tree.above[1:], np.arange(1, len(nodes)))
-
-
-def _in_lists(graph: Adjacency, order: Ints, sizes: list[int]) -> Iterator[list[Hashable]]:
-    nodes = nodes_of(graph, order)
-    return (list(islice(nodes, size)) for size in sizes)
 
 
 # Breadth first
@@ -96,7 +88,7 @@ def bfs_tree(
 
 def bfs_layers(graph: Adjacency, sources: Hashable) -> Iterator[list[Hashable]]:
     tree = _breadth_first(graph, sources)
-    yield from _in_lists(graph, tree.order, np.bincount(tree.depths()).tolist())
+    yield from nodes_in_lists(graph, tree.order, np.bincount(tree.depths()).tolist())
 
 
 def descendants(graph: Adjacency, source: Hashable) -> set[Hashable]:
@@ -165,44 +157,3 @@ def dfs_postorder_nodes(
         raise LeftToNetworkx
     order = postorder(_depth_first(graph, source, None, sort_neighbors))
     yield from nodes_of(graph, order[order < len(graph.arrays)])
-
-
-# Each node before those that it leads to
-
-
-def topological_generations(graph: Adjacency) -> Iterator[list[Hashable]]:
-    edges = graph.edges
-    waiting = np.bincount(edges.targets, minlength=edges.size)
-    order = np.empty(edges.size, np.int32)
-    ends = [0]
-    generation: Ints | list[int] = np.flatnonzero(waiting == 0)
-    while len(generation):
-        ends.append(ends[-1] + len(generation))
-        order[ends[-2] : ends[-1]] = generation
-        release = _released_in_python if len(generation) < _WIDE else _released
-        generation = release(edges, generation, waiting)
-    yield from _in_lists(graph, order[: ends[-1]], np.diff(ends).tolist())
-    if ends[-1] < edges.size:
-        next(nx.topological_generations(nx.DiGraph([(0, 0)])))  # for networkx's own error
-
-
-def _released(edges: Links, generation: Ints | list[int], waiting: Ints) -> Ints:
-    """Take a generation's edges away. The states that then have none come in order of the last."""
-    targets = edges.targets[edges.rows(np.asarray(generation))]
-    np.subtract.at(waiting, targets, 1)
-    last_first: Ints = targets[waiting[targets] == 0][::-1]
-    _, places = np.unique(last_first, return_index=True)
-    return last_first[np.sort(places)][::-1]
-
-
-def _released_in_python(edges: Links, generation: Ints | list[int], waiting: Ints) -> list[int]:
-    offsets = edges.offsets.data
-    targets = edges.targets.data
-    counts = waiting.data
-    released = []
-    for state in generation:
-        for target in targets[offsets[state] : offsets[state + 1]]:
-            counts[target] -= 1
-            if not counts[target]:
-                released.append(target)
-    return released
