@@ -143,9 +143,11 @@ class CodedStates(States):
         return np.concatenate(list(self._column(cell))), decode
 
     def find(self, node: Hashable) -> int | None:
+        if self._listed is not None:
+            return self._listed.find(node)
         self._look_ups += 1
         is_busy = 100 + len(self) // 20 < self._look_ups and len(self) <= _LISTED
-        if self._by_cells and not self._listed and not is_busy:
+        if self._by_cells and not is_busy:
             cells = self._cells(node)
             if cells is not None:
                 row = self._layout.pack_one(cells)

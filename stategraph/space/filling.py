@@ -5,15 +5,14 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from stategraph.errors import LIMITS, LimitError
-from stategraph.model.uncompared import size_in_words
 from stategraph.resources import collector_paused, require_memory
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import Edges, edges_of, keep_self_loops
 from stategraph.space.compact import node_attributes
-from stategraph.space.states import ListedStates
 
 _BYTES_A_STATE = 800  # beside the node itself, measured on the 8-puzzle
 _BYTES_A_MOVE = 280
+_BATCH = 1 << 14  # nodes
 _DOING = "filling networkx's dicts"
 _ADVICE = "use stategraph's own functions, which do without them, or pass ", LIMITS
 
@@ -28,8 +27,6 @@ class Dicts(NamedTuple):
 
 def filled(arrays: Arrays) -> Dicts:
     """The dicts of a graph, or a `LimitError` if they do not fit in memory."""
-    a_state = _BYTES_A_STATE + _bytes_of_a_node(arrays)
-    require_memory(a_state * len(arrays) + _BYTES_A_MOVE * len(arrays.moves), _DOING, *_ADVICE)
     try:
         return _dicts_of(arrays)
     except MemoryError:
@@ -37,15 +34,21 @@ def filled(arrays: Arrays) -> Dicts:
     raise LimitError(f"memory ran out while {_DOING}; ", *_ADVICE)
 
 
-def _bytes_of_a_node(arrays: Arrays) -> int:
-    are_made = isinstance(arrays.states, ListedStates)
-    return 0 if are_made or not len(arrays) else 8 * size_in_words(arrays.states[len(arrays) - 1])
+def _nodes_of(arrays: Arrays) -> list[Hashable]:
+    """Their size is not known before they are made, so the memory is read again as they come."""
+    size = _BYTES_A_STATE * len(arrays) + _BYTES_A_MOVE * len(arrays.moves)
+    nodes: list[Hashable] = []
+    to_come = iter(arrays.states)
+    while len(nodes) < len(arrays):
+        nodes += islice(to_come, _BATCH)
+        require_memory(size, _DOING, *_ADVICE)
+    return nodes
 
 
 @collector_paused()
 def _dicts_of(arrays: Arrays) -> Dicts:
     """To write them directly is over twice as fast as ``add_edge``."""
-    nodes = list(arrays.states)
+    nodes = _nodes_of(arrays)
     columns = arrays.depth.tolist(), arrays.goal.tolist(), arrays.expanded.tolist()
     attributes = dict(zip(nodes, map(node_attributes, *columns), strict=True))
     del columns  # to lower the peak of memory

@@ -4,7 +4,7 @@ Each has the name of the class that it extends, since that shows when it is prin
 that class whatever gives whole attribute dicts, and everything once the graph has been filled.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice, repeat
 from operator import add
 from typing import TypeAlias
@@ -122,43 +122,53 @@ class OutEdgeView(reportviews.OutEdgeView):  # type: ignore[misc]
 # Degrees
 
 
-class _Degrees(reportviews.DiDegreeView):  # type: ignore[misc]
-    _sides: tuple[str, ...]
-    """The names of the dicts whose edges count."""
-
-    def _served(self) -> tuple[Adjacency, list[Links]] | None:
-        sides = [adjacency_of(getattr(self, name)) for name in self._sides]
-        if not sides[-1] or self._weight == "action":
-            return None
-        return sides[-1], [side.edges for side in sides if side]
+class DiDegreeView(reportviews.DiDegreeView):  # type: ignore[misc]
+    def _sides(self, adjacency: Adjacency) -> list[Links]:
+        """The edges that count."""
+        return [adjacency.edges, adjacency.reversed.edges]
 
     def _weights(self, adjacency: Adjacency) -> Sequence[Cost] | None:
         """`None` if each edge counts 1."""
         return adjacency.arrays.costs if self._weight == "weight" else None
 
     def __getitem__(self, node: Hashable) -> object:
-        if not (served := self._served()):
+        adjacency = adjacency_of(self._succ)
+        if adjacency is None or self._weight == "action":
             return super().__getitem__(node)
-        adjacency, sides = served
         number = adjacency.arrays.states.number(node)
-        weights = self._weights(adjacency)
-        return sum(_degree(edges, number, weights) for edges in sides)
+        degree: Cost = 0
+        for edges in self._sides(adjacency):
+            degree += _degree(edges, number, self._weights(adjacency))
+        return degree
 
     def __iter__(self) -> Report:
         ordinary: Callable[[], Report] = super().__iter__
-        if not (served := self._served()):
+        adjacency = adjacency_of(self._succ)
+        if adjacency is None or self._weight == "action":
             return ordinary()
-        if not isinstance(self._nodes, Mapping):  # a list of some nodes
+        if self._nodes is not self._succ:  # only some nodes were asked for
             return ((node, self[node]) for node in self._nodes)
-        adjacency, sides = served
-        columns = [_degrees(edges, self._weights(adjacency)) for edges in sides]
+        columns = [_degrees(edges, self._weights(adjacency)) for edges in self._sides(adjacency)]
         degrees = columns[0] if len(columns) == 1 else map(add, *columns)
         return adjacency.owner.follow(zip(adjacency.arrays.states, degrees, strict=True), ordinary)
 
 
+class OutDegreeView(DiDegreeView, reportviews.OutDegreeView):  # type: ignore[misc]
+    def _sides(self, adjacency: Adjacency) -> list[Links]:
+        return [adjacency.edges]
+
+
+class InDegreeView(DiDegreeView, reportviews.InDegreeView):  # type: ignore[misc]
+    def _sides(self, adjacency: Adjacency) -> list[Links]:
+        return [adjacency.reversed.edges]
+
+
 def _degree(edges: Links, number: int, weights: Sequence[Cost] | None) -> Cost:
-    labels = edges.labels.data[edges.offsets.item(number) : edges.offsets.item(number + 1)]
-    return len(labels) if weights is None else sum(map(weights.__getitem__, labels))
+    first: int = edges.offsets.item(number)
+    end: int = edges.offsets.item(number + 1)
+    if weights is None:
+        return end - first
+    return sum(map(weights.__getitem__, edges.labels.data[first:end]))
 
 
 def _degrees(edges: Links, weights: Sequence[Cost] | None) -> Iterable[Cost]:
@@ -167,15 +177,3 @@ def _degrees(edges: Links, weights: Sequence[Cost] | None) -> Iterable[Cost]:
         return counts
     each = map(weights.__getitem__, edges.labels.data)
     return (sum(islice(each, count)) for count in counts)
-
-
-class DiDegreeView(_Degrees):
-    _sides = "_succ", "_pred"
-
-
-class OutDegreeView(_Degrees, reportviews.OutDegreeView):  # type: ignore[misc]
-    _sides = ("_succ",)
-
-
-class InDegreeView(_Degrees, reportviews.InDegreeView):  # type: ignore[misc]
-    _sides = ("_pred",)

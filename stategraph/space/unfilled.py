@@ -24,13 +24,15 @@ from collections.abc import (
     ValuesView,
 )
 from contextlib import suppress
+from functools import partial
 from itertools import islice
+from operator import attrgetter
 from typing import Any, Generic
 from weakref import WeakMethod, WeakSet, WeakValueDictionary
 
 from stategraph.errors import LimitError
 from stategraph.resources import interrupt_deferred
-from stategraph.space.adjacency import Adjacency, Owner, T, adjacency_of
+from stategraph.space.adjacency import Owner, T, adjacency_of
 from stategraph.space.arrays import Arrays
 from stategraph.space.compact import Guarded, served_dicts
 from stategraph.space.filling import Dicts, filled
@@ -74,10 +76,11 @@ class Unfilled(Owner):
         """`take_dicts` is a method of the graph, which this does not keep alive."""
         self._arrays: Arrays | None = arrays
         self._take_dicts = WeakMethod(take_dicts)
-        self.dicts: tuple[Mapping[Hashable, Any], ...] = served_dicts(arrays)
+        self._dicts: tuple[Mapping[Hashable, Any], ...] = served_dicts(arrays)
+        self._stand_ins = WeakValueDictionary[int, StandIn]()
         self._reads_left = self._patience = int(_PATIENCE * (len(arrays) + len(arrays.moves)))
         self._lent = WeakValueDictionary[tuple[int, Hashable], Guarded]()
-        """By the place of the dict that holds it among the `dicts`, and its node."""
+        """By the place of the dict that holds it among the three, and its node."""
         self._lent_edges = WeakValueDictionary[tuple[Hashable, Hashable], Guarded]()
         self._cursors = WeakSet[_Cursor[Any]]()
         self._lock = threading.RLock()  # threads may read a graph together
@@ -87,7 +90,9 @@ class Unfilled(Owner):
         return self._arrays is None
 
     def stand_ins(self) -> list["StandIn"]:
-        return [StandIn(self, place) for place in (_NODES, _SUCC, _PRED)]
+        stand_ins = [StandIn(self, place, served) for place, served in enumerate(self._dicts)]
+        self._stand_ins.update(enumerate(stand_ins))
+        return stand_ins
 
     def follow(self, served: Iterable[T], ordinary: Callable[[], Iterable[T]]) -> Iterator[T]:
         with self._lock:
@@ -105,11 +110,11 @@ class Unfilled(Owner):
                 self.fill()
 
     def read(self, place: int, node: Hashable) -> object:
-        """What one of the `dicts` holds for a node."""
+        """What one of the three dicts holds for a node."""
         with self._lock:
             data = self._lent.get((place, node))
             if data is None:
-                data = self.dicts[place][node]
+                data = self._dicts[place][node]
                 if self.is_filled:
                     return data
                 self._lend(data, place, node)
@@ -138,8 +143,10 @@ class Unfilled(Owner):
                 self._go_over_to(dicts)
 
     def _go_over_to(self, dicts: Dicts) -> None:
-        self.dicts = dicts
+        self._dicts = dicts
         self._arrays = None
+        for place, stand_in in self._stand_ins.items():
+            stand_in.go_over_to(dicts[place])
         self._lent.clear()
         self._lent_edges.clear()
         if take_dicts := self._take_dicts():
@@ -151,39 +158,33 @@ class Unfilled(Owner):
 class StandIn(MutableMapping[Hashable, Any]):
     """Takes the place of one of networkx's dicts."""
 
-    def __init__(self, unfilled: Unfilled, place: int) -> None:
+    def __init__(self, unfilled: Unfilled, place: int, served: Mapping[Hashable, Any]) -> None:
         self._unfilled = unfilled
-        self._place = place
+        self._read: Callable[[Hashable], object] = partial(unfilled.read, place)
+        self.current = served
+        """The dict, once there is one."""
+        adjacency = adjacency_of(served)
+        self.adjacency = adjacency and adjacency._replace(owner=unfilled)
 
-    @property
-    def adjacency(self) -> Adjacency | None:
-        served = adjacency_of(self.current)
-        return served and Adjacency(served.arrays, served.is_reversed, self._unfilled)
-
-    @property
-    def current(self) -> Mapping[Hashable, Any]:
-        """The dict if there is one, or else what is served."""
-        return self._unfilled.dicts[self._place]
+    def go_over_to(self, real: Mapping[Hashable, Any]) -> None:
+        self._read = real.__getitem__
+        self.current = real
+        self.adjacency = None
 
     @property
     def _dict(self) -> dict[Hashable, Any]:
         self._unfilled.fill()
         return self.current  # type: ignore[return-value]
 
+    # A view or an algorithm may keep a stand-in. In this way, its look-ups then run no Python code.
+    __getitem__ = property(attrgetter("_read"))
+    __contains__ = property(attrgetter("current.__contains__"))
+
     def __len__(self) -> int:
         return len(self.current)
 
-    def __contains__(self, node: object) -> bool:
-        return node in self._unfilled.dicts[self._place]
-
     def __iter__(self) -> Iterator[Hashable]:
         return self._unfilled.follow(self.current, lambda: self.current)
-
-    def __getitem__(self, node: Hashable) -> object:
-        unfilled = self._unfilled
-        if unfilled._arrays is None:  # spelt out, since an algorithm may have kept this stand-in
-            return unfilled.dicts[self._place][node]
-        return unfilled.read(self._place, node)
 
     # The rest need the dict.
 

@@ -38,7 +38,7 @@ def _renumbered(labels: Ints, order: Ints) -> Ints:
 
 
 def _reaches_all(links: Links) -> bool:
-    """Whether the first state does. It often does, and that is far quicker to see than components."""
+    """Whether the first state does. That is common, and far quicker to see than components."""
     order, _ = whole_search(links, 0)
     return len(order) == links.size
 
