@@ -36,6 +36,10 @@ class StateGraph(InheritingGraph[S]):
     ``action`` and, as ``weight``, the cost of its cheapest move. An edited graph is analysed as
     it now stands.
 
+    A large one is kept in arrays, on which stategraph's functions and many of networkx's run
+    directly. It fills networkx's dicts when something needs them, such as an edit. If they do not
+    fit in memory, that is a `LimitError`, and the graph stays as it was.
+
     `explore` and `load` make one. Its nodes are frozen states, which can be hashed; see `freeze`.
     The type parameter is that of the states, which is also the nodes' if states can be hashed.
 

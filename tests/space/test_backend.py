@@ -64,6 +64,7 @@ MATRICES = [
 def every_way(request, monkeypatch):
     """Makes small graphs go each of the ways of large ones."""
     if request.param == "near":
+        monkeypatch.setattr(numbered, "_NEAR_READS", 1000)
         monkeypatch.setattr(weighted, "_SHARE_IN_PYTHON", 1)
         monkeypatch.setattr(depth, "_LOOKS_A_LINK", 0)
         return

@@ -39,7 +39,7 @@ def breadth_first(graph: Adjacency, source: int, depth: float = inf) -> Tree:
         numbered = on_numbers(links, None, most)
         return tree_of(source, nx.generic_bfs_edges(numbered, source, depth_limit=depth))
 
-    if tree := nearby(graph, near):
+    if tree := nearby(graph, near, has_end=depth < inf):
         return tree
     if depth == inf:
         return Tree.of(*whole_search(links, source))
@@ -121,7 +121,7 @@ def first_path(graph: Adjacency, source: int, target: int) -> list[int]:
                 break
         return path_in(parents, source, target) if target in parents else []
 
-    if (path := nearby(graph, near)) is not None:
+    if (path := nearby(graph, near, has_end=True)) is not None:
         return path
     levels = Levels(graph.moves, source)
     while not levels.ranks[target] and levels.widths[-1]:
@@ -141,7 +141,7 @@ def meeting_path(graph: Adjacency, source: int, target: int) -> list[int]:
         except nx.NetworkXNoPath:
             return []
 
-    if (path := nearby(graph, near)) is not None:
+    if (path := nearby(graph, near, has_end=True)) is not None:
         return path
     searches = Levels(forward, source), Levels(backward, target)
     middle = _middle(searches)

@@ -17,7 +17,7 @@ _LOOKS_A_LINK = 200
 def depth_first(graph: Adjacency, source: int, depth: float = inf) -> Tree:
     if depth < inf:
         return _by_networkx(graph.moves, source, depth, inf)
-    near = nearby(graph, lambda most: _by_networkx(graph.moves, source, inf, most))
+    near = nearby(graph, lambda most: _by_networkx(graph.moves, source, inf, most), has_end=False)
     return near or _whole_search(graph.moves, source)
 
 

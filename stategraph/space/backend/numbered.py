@@ -1,6 +1,6 @@
 """From nodes to the numbers of their states and back, and networkx's algorithms on the numbers."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sized
 from itertools import chain, islice
 from math import inf
 from numbers import Integral
@@ -13,8 +13,11 @@ from stategraph.resources import collector_paused
 from stategraph.space.adjacency import Adjacency, T
 from stategraph.space.links import Ints, Links
 
-_NEAR_READS = 200
+_NEAR_READS = 100
+"""networkx reads about so many states and links in the time that a call of scipy takes to begin."""
 _NEAR_SHARE = 1 / 1000  # of the states, in further reads
+_LEVEL_CALLS = 40
+"""A search with an end goes level by level, and so takes as long to begin as so many calls."""
 _READS_A_CALL = 4
 """A call with a small answer loses as much against dicts as so many reads do."""
 
@@ -91,44 +94,56 @@ def plain_graph(nodes: list[Hashable], sources: Ints, targets: Ints) -> nx.DiGra
 class _Rows:
     """What networkx's searches need of ``_succ`` or ``_pred``."""
 
-    def __init__(self, links: Links, most: float, *, labelled: bool) -> None:
+    def __init__(self, links: Links, most: float) -> None:
         self._offsets = links.offsets.data
         self._targets = links.targets.data
-        self._labels = links.labels.data if labelled else None
         self._left = most
 
-    def __getitem__(self, state: int) -> Iterable[int]:
-        first = self._offsets[state]
-        end = self._offsets[state + 1]
-        self._left -= 1 + end - first
+    def __getitem__(self, state: int) -> Sized:
+        row = self._targets[self._offsets[state] : self._offsets[state + 1]]
+        self._left -= 1 + len(row)
         if self._left < 0:
             raise _TooFar
-        if self._labels is None:
-            return self._targets[first:end]
-        return dict(zip(self._targets[first:end], self._labels[first:end]))  # noqa: B905
+        return row
 
 
-def on_numbers(
-    forward: Links, backward: Links | None = None, most: float = inf, *, labelled: bool = False
-) -> nx.DiGraph:
-    """A graph for networkx's searches. If it is `labelled`, an edge's data is its label."""
+class _LabelledRows:
+    """The same for a search with weights, which takes an edge's label for its attributes."""
+
+    def __init__(self, links: Links) -> None:
+        self._offsets = links.offsets.data
+        self._targets = links.targets.data
+        self._labels = links.labels.data
+
+    def __getitem__(self, state: int) -> dict[int, int]:
+        row = slice(self._offsets[state], self._offsets[state + 1])
+        return dict(zip(self._targets[row], self._labels[row]))  # noqa: B905 (that check is slow)
+
+
+def on_numbers(forward: Links, backward: Links | None = None, most: float = inf) -> nx.DiGraph:
+    """A graph for networkx's searches, of which each direction may read at `most` so much."""
+    pred = None if backward is None else _Rows(backward, most)
+    return _graph(forward.size, _Rows(forward, most), pred)
+
+
+def on_labelled_numbers(forward: Links, backward: Links) -> nx.DiGraph:
+    return _graph(forward.size, _LabelledRows(forward), _LabelledRows(backward))
+
+
+def _graph(size: int, succ: object, pred: object) -> nx.DiGraph:
     graph = object.__new__(nx.DiGraph)
-    graph._node = range(forward.size)
-    graph._adj = _Rows(forward, most, labelled=labelled)
-    graph.succ = graph._adj
-    if backward is not None:
-        graph._pred = _Rows(backward, most, labelled=labelled)
-        graph.pred = graph._pred
+    vars(graph).update(_node=range(size), _adj=succ, _succ=succ, succ=succ, _pred=pred, pred=pred)
     return graph
 
 
-def nearby(graph: Adjacency, search: Callable[[int], T]) -> T | None:
+def nearby(graph: Adjacency, search: Callable[[int], T], *, has_end: bool) -> T | None:
     """What a search `on_numbers` gives, if it keeps to the number of reads that it is handed.
 
     numpy and scipy take some time for the whole graph, however little of it they visit.
     """
+    reads = _NEAR_READS * (_LEVEL_CALLS if has_end else 1)
     try:
-        found = search(_NEAR_READS + int(_NEAR_SHARE * len(graph.arrays)))
+        found = search(reads + int(_NEAR_SHARE * len(graph.arrays)))
     except _TooFar:
         return None
     graph.owner.count_reads(_READS_A_CALL)

@@ -15,7 +15,7 @@ from stategraph.space.backend.numbered import (
     error_of,
     nodes_of,
     number_of,
-    on_numbers,
+    on_labelled_numbers,
 )
 from stategraph.space.backend.weighted import Weighted
 from stategraph.space.links import Tree
@@ -141,7 +141,7 @@ def bidirectional_dijkstra(
     """Its choice among equal paths depends on every entry of its two queues, so it runs itself."""
     costs = Weighted.of(graph, weight).costs
     ends = number_of(graph, source), number_of(graph, target)
-    numbered = on_numbers(graph.edges, graph.reversed.edges, labelled=True)
+    numbered = on_labelled_numbers(graph.edges, graph.reversed.edges)
     try:
         distance, numbers = nx.bidirectional_dijkstra(numbered, *ends, lambda u, v, n: costs[n])
     except nx.NetworkXNoPath:
