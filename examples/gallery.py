@@ -261,7 +261,7 @@ def summary() -> None:
 
     A larger graph is summarised, beside an optimal solution. The other views pick a part.
     """
-    graph = sg.explore(puzzles.sliding(), compact=True)
+    graph = sg.explore(puzzles.sliding())
     sg.draw(graph, "summary.png")
     sg.draw(graph, "around.png", around=(1, 2, 3, 4, 5, 6, 7, 8, 0), radius=3)
 

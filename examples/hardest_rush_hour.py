@@ -15,11 +15,11 @@ draft = rush_hour("""
     . . J I K K
     L L J . . .
 """)
-report = sg.analyze(sg.explore(draft, compact=True))
+report = sg.analyze(sg.explore(draft))
 print(f"The draft takes {len(report.solution or ())} moves.")
 print(f"The hardest of its {report.states:,} positions takes {report.hardest_cost}:")
 
-final = sg.analyze(sg.explore(rush_hour(report.hardest), compact=True))
+final = sg.analyze(sg.explore(rush_hour(report.hardest)))
 print(sg.Board([report.hardest[at : at + 6] for at in range(0, 36, 6)]))
 print(f"It has {final.optimal_solutions:,} optimal solutions.")
 

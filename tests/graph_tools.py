@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from itertools import islice
 
 import networkx as nx
 import numpy as np
@@ -83,7 +84,7 @@ def spelt_out(value):
 def _until_it_fails(items):
     found = []
     try:
-        for item in items:
+        for item in islice(items, 5000):  # a random walk has no end
             found.append(spelt_out(item))
     except Exception as error:
         found.append((type(error), str(error)))
