@@ -3,15 +3,17 @@
 import gc
 import statistics
 import time
+import timeit
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 
 import networkx as nx
 import scipy.sparse.csgraph  # noqa: F401 (loaded here, so that no side is timed loading it)
 from harness import QUICK, judge, measure
 
 import stategraph as sg
-from stategraph.puzzles import sliding
+from stategraph.puzzles import hanoi, sliding
 
 Maker = Callable[[], sg.Problem]
 Call = Callable[[nx.DiGraph, Hashable, Hashable], object]
@@ -66,8 +68,7 @@ COVERED: dict[str, Call] = {
 }
 OTHERS: dict[str, Call] = {
     "degree_centrality": lambda g, a, b: nx.degree_centrality(g),
-    "reciprocity": lambda g, a, b: nx.reciprocity(g),
-    "immediate_dominators": lambda g, a, b: nx.immediate_dominators(g, a),
+    "predecessor": lambda g, a, b: nx.predecessor(g, a),
     "astar_path": nx.astar_path,
     "to_dict_of_dicts": lambda g, a, b: nx.to_dict_of_dicts(g),
 }
@@ -145,6 +146,24 @@ def compare(make: Maker) -> None:
         judge(f"{name}, over filling first ({eager:.1f} s)", lazy, eager, at_most=1.15)
 
 
+def diameters() -> list[float]:
+    graph = sg.explore(hanoi(2 if QUICK else 7))
+    return [seconds(nx.diameter, each) for each in (graph, nx.DiGraph(graph.copy()))]
+
+
+def dispatch_microseconds() -> float:
+    """What networkx adds to each call on any graph, as soon as it has a backend."""
+    graph = nx.path_graph(2)
+    sides = (partial(call, graph) for call in (nx.is_empty, nx.is_empty.orig_func))
+    dispatched, direct = (min(timeit.repeat(side, number=1000)) for side in sides)
+    return 1000 * (dispatched - direct)
+
+
 if __name__ == "__main__":
+    print(f"networkx's dispatch takes {dispatch_microseconds():.1f} microseconds a call")
+    ours, theirs = measure(diameters, runs=1, quiet=True).answer
+    judge(
+        f"diameter of Hanoi, times as fast as networkx ({theirs:.1f} s)", theirs, ours, at_least=1
+    )
     compare(puzzle)
     compare(roads)

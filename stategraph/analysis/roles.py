@@ -69,7 +69,10 @@ def action_roles(
     useful, starts = _optimal_moves(arrays) if optimal else _useful_moves(arrays, moves)
     useful = useful.relabelled(action_of_label[useful.labels])
     roles: dict[str, ActionRole] = dict.fromkeys(arrays.provenance.rules or (), "useless")
-    for action in distinct_below(action_of_label[moves.labels], len(names)):
+    # In order of their first moves, since a graph's table of labels may be in any order.
+    first_move = np.full(len(names), len(moves))
+    np.minimum.at(first_move, action_of_label[moves.labels], np.arange(len(moves)))
+    for action in np.argsort(first_move)[: np.count_nonzero(first_move < len(moves))].tolist():
         roles[names[action]] = "useless"
     for action in distinct_below(useful.labels, len(names)):
         roles[names[action]] = "optional"

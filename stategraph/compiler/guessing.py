@@ -38,7 +38,7 @@ from stategraph.model.equality import (
     hashes_only_compared,
     parts_in_equality,
 )
-from stategraph.model.freezing import FrozenDict, Record, State, class_of, freeze
+from stategraph.model.freezing import FrozenDict, Record, State, class_of, copy_state, freeze
 from stategraph.model.text import brief
 
 _DICTS = dict, Counter, defaultdict
@@ -271,7 +271,8 @@ def _as_constant(name: str, column: Sequence[State]) -> Constant | None:
         return None
     if any(spelt_out(value) != spelling for value in distinct.values()):
         return None
-    return Constant(f"state.{name}", type(first), name, first, distinct)
+    own = copy_state(first)  # since it may be the user's, and a graph keeps it
+    return Constant(f"state.{name}", type(first), name, own, distinct | {id(own): own})
 
 
 def _many(states: Sequence[State]) -> float:

@@ -15,7 +15,8 @@ from stategraph.engines.solutions import discovery
 from stategraph.errors import ModelError
 from stategraph.guard import Limits
 from stategraph.model.checks.merges import Firsts
-from stategraph.model.freezing import State
+from stategraph.model.foreign import MOST_CHILDREN, has_foreign_parts
+from stategraph.model.freezing import State, copy_together
 from stategraph.model.rules import Child
 from stategraph.model.runner import Runner
 from stategraph.model.solution import add_path
@@ -26,6 +27,8 @@ from stategraph.space.self_loops import ListedLoops
 from stategraph.space.states import ListedStates, States
 
 _FAST_BATCH = 512  # states
+_PROBED = 8  # states
+_LEAST_APART = 50
 _UNPACKED = 1 << 13  # self-loops and their states
 
 
@@ -192,12 +195,30 @@ class PythonEngine(Lists):
         problem = self.runner.problem
         states = self.states
         keys = self.keys
+        numbers: dict[Hashable, int] | None = self.numbers
+        if self._holds_foreign_parts():
+            copies = copy_together([*states, *keys])
+            states, keys, numbers = copies[: self.size], copies[self.size :], None
         if problem.key is not None:
             return of_classes(problem, len(keys), ListedStates(states).take, lambda _: keys)
-        nodes = ListedStates(keys, self.numbers)
+        nodes = ListedStates(keys, numbers)
         if all(map(is_, keys, states)):
             return nodes, Decoder(problem)
         return nodes, Decoder(problem, Rebuilt(nodes, partial(_state_of, nodes, states)))
+
+    def _holds_foreign_parts(self) -> bool:
+        """Judging by a few states. A run that ends at a goal gives only copies of its states."""
+        custody = self.runner.custody
+        if not (custody.watches and custody.adopt) or self.limits.stop_at_goal:
+            return False
+        expanded = np.flatnonzero(np.frombuffer(self.flags, np.uint8) & EXPANDED)
+        every = max(len(expanded) // _PROBED, _LEAST_APART)
+        for number in expanded[::-every]:
+            targets = self.targets[self.offsets[number] : self.offsets[number + 1]]
+            children = [self.states[target] for target in targets[:MOST_CHILDREN]]
+            if has_foreign_parts(self.runner, self.states[number], children):
+                return True
+        return False
 
 
 def _state_of(nodes: States, states: list[State], node: Hashable) -> State:

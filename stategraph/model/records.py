@@ -79,6 +79,10 @@ def restore(record: Record) -> None:
             object.__setattr__(part, name, value)
 
 
+def parts_in(record: Record) -> Iterator[State]:
+    return (part for part, _, _ in _entries(record))
+
+
 def _entries(record: Record) -> Iterator[tuple[State, Header, Record]]:
     at = 2
     while at < len(record):

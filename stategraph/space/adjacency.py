@@ -19,6 +19,9 @@ class Owner:
     def count_reads(self, reads: int) -> None:
         """So many small things were read, which dicts would have given sooner."""
 
+    def before_cloning(self) -> None:
+        """The graph is about to be pickled or deeply copied."""
+
 
 class Adjacency(NamedTuple):
     """A graph's arrays, to be read along the moves or against them."""

@@ -28,7 +28,7 @@ FROZEN = {*_WRITERS, "frozen"}
 
 def serve_read_only(graph: nx.DiGraph, arrays: Arrays) -> None:
     """Make an empty graph into a compact one."""
-    graph._node, graph._adj, graph._pred = served_dicts(arrays)
+    graph._node, graph._adj, graph._pred = served_dicts(arrays, _read_only)
     for name in _WRITERS:
         setattr(graph, name, _refuse)
     graph.frozen = True  # for `networkx.is_frozen`
@@ -36,6 +36,13 @@ def serve_read_only(graph: nx.DiGraph, arrays: Arrays) -> None:
 
 def _refuse(*args: object, **kwargs: object) -> NoReturn:
     raise ReadOnlyError("a compact graph is read-only; graph.copy() gives an ordinary one to edit")
+
+
+def _read_only(data: "Guarded") -> "Guarded":
+    for each in (data, *data.values()):
+        if isinstance(each, Guarded):
+            each.before_write = _refuse
+    return data
 
 
 def _guarded(write: Callable[..., Any]) -> Callable[..., Any]:
@@ -49,7 +56,8 @@ def _guarded(write: Callable[..., Any]) -> Callable[..., Any]:
 class Guarded(dict[Any, Any]):
     """A dict that was made on request, so a write must be heard of. Copies are plain dicts."""
 
-    before_write: Callable[[], object] = _refuse
+    before_write: Callable[[], object] = staticmethod(lambda: None)
+    """A graph sets it on the dicts that it hands out. One that a user makes like them has none."""
 
     __setitem__ = _guarded(dict.__setitem__)
     __delitem__ = _guarded(dict.__delitem__)
@@ -108,44 +116,39 @@ def node_attributes(depth: int, goal: bool, expanded: bool) -> dict[str, object]
     return {"depth": depth, "goal": goal, "expanded": expanded}
 
 
-def served_dicts(arrays: Arrays) -> tuple[Mapping[Hashable, Guarded], ...]:
-    """networkx's ``_node``, ``_succ`` and ``_pred``."""
+def served_dicts(
+    arrays: Arrays, finish: Callable[[Guarded], Guarded] = lambda data: data
+) -> tuple[Mapping[Hashable, Guarded], ...]:
+    """networkx's ``_node``, ``_succ`` and ``_pred``. Each dict in them goes through `finish`."""
     forward = Adjacency(arrays, False, Owner())
-    return _nodes(forward), _successors(forward), _predecessors(forward.reversed)
+    return (
+        ByNode(forward, lambda number: finish(_node(arrays, number))),
+        ByNode(forward, lambda number: finish(_successors(arrays, number))),
+        ByNode(forward.reversed, lambda number: finish(_predecessors(arrays, number))),
+    )
 
 
-def _nodes(adjacency: Adjacency) -> ByNode:
-    arrays = adjacency.arrays
+def _node(arrays: Arrays, number: int) -> Guarded:
+    columns = arrays.depth, arrays.goal, arrays.expanded
+    attributes = node_attributes(*(column.item(number) for column in columns))
     loops = arrays.left_out
-
-    def of(number: int) -> Guarded:
-        columns = arrays.depth, arrays.goal, arrays.expanded
-        attributes = node_attributes(*(column.item(number) for column in columns))
-        if loops is None or not loops.counts.item(number):
-            return Guarded(attributes)
-        data = _GuardedNode(attributes)
-        data.loops = loops
-        data.number = number
-        return data
-
-    return ByNode(adjacency, of)
+    if loops is None or not loops.counts.item(number):
+        return Guarded(attributes)
+    data = _GuardedNode(attributes)
+    data.loops = loops
+    data.number = number
+    return data
 
 
-def _successors(adjacency: Adjacency) -> ByNode:
-    arrays = adjacency.arrays
-    return ByNode(adjacency, lambda source: _by_node(arrays, _edges(arrays, arrays.moves, source)))
+def _successors(arrays: Arrays, source: int) -> Guarded:
+    return _by_node(arrays, _edges(arrays, arrays.moves, source))
 
 
-def _predecessors(adjacency: Adjacency) -> ByNode:
-    arrays = adjacency.arrays
-
-    def of(target: int) -> Guarded:
-        edges = _edges(arrays, adjacency.moves, target)
-        if arrays.edges is not arrays.moves:  # parallel moves are numbered at their source
-            edges = {source: _edges(arrays, arrays.moves, source)[target] for source in edges}
-        return _by_node(arrays, edges)
-
-    return ByNode(adjacency, of)
+def _predecessors(arrays: Arrays, target: int) -> Guarded:
+    edges = _edges(arrays, arrays.moves.reversed, target)
+    if arrays.edges is not arrays.moves:  # parallel moves are numbered at their source
+        edges = {source: _edges(arrays, arrays.moves, source)[target] for source in edges}
+    return _by_node(arrays, edges)
 
 
 def _edges(arrays: Arrays, links: Links, number: int) -> dict[int, Guarded]:

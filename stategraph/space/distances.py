@@ -10,7 +10,7 @@ import numpy as np
 
 from stategraph.model.costs import ROUNDING, TOLERANCE, Cost
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints, Links, Mask
+from stategraph.space.links import Floats, Ints, Links, Mask
 
 
 class Measure:
@@ -75,7 +75,7 @@ class Measure:
         return float_distances(links, self.weights, sources)
 
 
-def float_distances(links: Links, weights: Ints, sources: Ints | list[int]) -> Ints:
+def float_distances(links: Links, weights: Floats, sources: Ints | list[int]) -> Floats:
     """For each state the least distance from any of `sources`, given a float for each label."""
     from scipy.sparse.csgraph import dijkstra
 

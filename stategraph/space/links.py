@@ -13,6 +13,7 @@ from stategraph.errors import LimitError
 from stategraph.model.costs import Cost
 
 Ints: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 
 MOST_STATES = 2**31 - 2
@@ -265,12 +266,14 @@ class Links:
     def _breadth_first(self, sources: Ints | list[int]) -> tuple[Ints, Ints]:
         """The states in the order of a breadth-first search, and the parent of each.
 
-        scipy takes one source. So the search begins at an extra root, which has the number `size`
-        and a link to each source.
+        scipy takes one source. So the search begins at an extra root.
         """
         from scipy.sparse.csgraph import breadth_first_order
 
-        targets = np.concatenate([self.targets, np.asarray(sources, np.int32)])
-        rooted = Links(np.append(self.offsets, len(targets)), targets, targets)
-        order, parents = breadth_first_order(rooted.matrix(), self.size)
+        order, parents = breadth_first_order(self.rooted(sources).matrix(), self.size)
         return order, parents
+
+    def rooted(self, sources: Ints | list[int]) -> "Links":
+        """With an extra root, which has the number `size` and a link to each source. No labels."""
+        targets = np.concatenate([self.targets, np.asarray(sources, np.int32)])
+        return Links(np.append(self.offsets, len(targets)), targets, targets)

@@ -15,6 +15,7 @@ import networkx as nx
 from stategraph.errors import FormatError
 from stategraph.model.any_of import members_of
 from stategraph.model.rules import Label
+from stategraph.space.adjacency import adjacency_of
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import (
     EdgeData,
@@ -57,6 +58,8 @@ class Contents(NamedTuple):
 
     @classmethod
     def of(cls, graph: InheritingGraph) -> "Contents":
+        if adjacency := adjacency_of(graph._adj):
+            adjacency.owner.before_cloning()
         skipped = _NOT_MEMBERS if graph._arrays is None else _NOT_MEMBERS | _DICTS
         if graph._is_compact:
             skipped |= FROZEN

@@ -38,10 +38,20 @@ class ServedView:
         return self._view(graph)
 
 
+class _PickledAsBase:
+    """A pickle names networkx's class, so these need not keep their names for good."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        base = getattr(reportviews, type(self).__name__)
+        return object.__new__, (base,), base.__getstate__(self)
+
+
 # Nodes
 
 
-class NodeDataView(reportviews.NodeDataView):  # type: ignore[misc]
+class NodeDataView(_PickledAsBase, reportviews.NodeDataView):  # type: ignore[misc]
     __slots__ = ()
 
     def __iter__(self) -> Report:
@@ -62,7 +72,7 @@ def _node_values(arrays: Arrays, name: Hashable, default: object) -> Iterable[ob
     return arrays.expanded.data if name == "expanded" else repeat(default)
 
 
-class NodeView(reportviews.NodeView):  # type: ignore[misc]
+class NodeView(_PickledAsBase, reportviews.NodeView):  # type: ignore[misc]
     __slots__ = ()
 
     def __call__(self, data: Hashable = False, default: object = None) -> object:
@@ -90,7 +100,7 @@ def _edge_values(adjacency: Adjacency, name: Hashable, default: object) -> Itera
     return map(values.__getitem__, adjacency.edges.labels.data)
 
 
-class OutEdgeDataView(reportviews.OutEdgeDataView):  # type: ignore[misc]
+class OutEdgeDataView(_PickledAsBase, reportviews.OutEdgeDataView):  # type: ignore[misc]
     __slots__ = ()
 
     def __len__(self) -> int:
@@ -105,7 +115,7 @@ class OutEdgeDataView(reportviews.OutEdgeDataView):  # type: ignore[misc]
         return adjacency.owner.follow(_edges(adjacency, values), ordinary)
 
 
-class OutEdgeView(reportviews.OutEdgeView):  # type: ignore[misc]
+class OutEdgeView(_PickledAsBase, reportviews.OutEdgeView):  # type: ignore[misc]
     __slots__ = ()
     dataview = OutEdgeDataView
 
@@ -122,7 +132,7 @@ class OutEdgeView(reportviews.OutEdgeView):  # type: ignore[misc]
 # Degrees
 
 
-class DiDegreeView(reportviews.DiDegreeView):  # type: ignore[misc]
+class DiDegreeView(_PickledAsBase, reportviews.DiDegreeView):  # type: ignore[misc]
     def _sides(self, adjacency: Adjacency) -> list[Links]:
         """The edges that count."""
         return [adjacency.edges, adjacency.reversed.edges]

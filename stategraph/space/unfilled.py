@@ -48,25 +48,28 @@ class _Cursor(Generic[T]):
 
     def __init__(self, ordinary: Callable[[], Iterable[T]]) -> None:
         self._ordinary = ordinary
+        self._given = 0
         self._rest: Iterator[T] | None = None
-        self._given = self._skipped = 0
+        """networkx's own iterator, once the graph has been filled."""
+        self._given_at_fill = 0
 
     def hand_over(self) -> None:
         rest = iter(self._ordinary())
-        self._skipped = given = self._given
+        self._given_at_fill = given = self._given
         next(islice(rest, given, given), None)
         self._rest = rest
 
     def walk(self, served: Iterable[T]) -> Iterator[T]:
         if self._rest is None:
-            for self._given, item in enumerate(served, 1):
+            for item in served:
+                self._given += 1
                 yield item
                 if self._rest is not None:
                     break
             else:
                 return
-        # An item may have been on its way when the graph was filled.
-        yield from islice(self._rest, self._given - self._skipped, None)
+        # One more item has been given if the graph was filled while that was being made.
+        yield from islice(self._rest, self._given - self._given_at_fill, None)
 
 
 class Unfilled(Owner):
@@ -88,6 +91,17 @@ class Unfilled(Owner):
     @property
     def is_filled(self) -> bool:
         return self._arrays is None
+
+    @property
+    def graph(self) -> object:
+        """`None` if it is gone."""
+        return getattr(self._take_dicts(), "__self__", None)
+
+    def before_cloning(self) -> None:
+        """A dict that is copied or pickled along with the graph must be a part of the clone."""
+        if self._lent or self._lent_edges:
+            with suppress(LimitError):
+                self.fill()
 
     def stand_ins(self) -> list["StandIn"]:
         stand_ins = [StandIn(self, place, served) for place, served in enumerate(self._dicts)]
@@ -160,6 +174,7 @@ class StandIn(MutableMapping[Hashable, Any]):
 
     def __init__(self, unfilled: Unfilled, place: int, served: Mapping[Hashable, Any]) -> None:
         self._unfilled = unfilled
+        self._place = place
         self._read: Callable[[Hashable], object] = partial(unfilled.read, place)
         self.current = served
         """The dict, once there is one."""
@@ -216,7 +231,10 @@ class StandIn(MutableMapping[Hashable, Any]):
         return repr(self._dict)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return dict, (self._dict,)
+        """A view that is copied or pickled along with its graph must be a view of the clone."""
+        if (graph := self._unfilled.graph) is None:
+            return dict, (self._dict,)
+        return getattr, (graph, ("_node", "_adj", "_pred")[self._place])
 
 
 def current(mapping: object) -> object:

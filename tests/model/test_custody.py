@@ -252,3 +252,22 @@ def test_an_edit_of_a_shared_part_counts_though_a_later_rule_undoes_it(world, sh
 
     rules = {"open": partial(door, 70, 1), "go": go, "shut": partial(door, shut_at, 0)}
     assert len(run(walk(rules, start=Walker(0, world), goal=lambda w: w.at == 99))) == 99
+
+
+@pytest.mark.parametrize("options", [{}, {"key": lambda room: room[0]}])
+def test_a_graph_does_not_change_with_the_table_that_its_states_came_from(options):
+    rooms = [[number, ["lamp"]] for number in range(1200)]
+    graph = sg.explore(sg.Problem(rooms[0], [lambda room: rooms[(room[0] + 1) % 1200]], **options))
+    for room in rooms:
+        room[1].clear()
+    assert list(graph)[LATE] == (LATE, ("lamp",))
+    assert len(sg.reachable(graph, goal=lambda room: room[1] or pytest.fail("no lamp"))) == 1200
+
+
+@pytest.mark.parametrize("engine", ["python", "compiled"])
+def test_a_graph_does_not_change_with_a_global_map_in_its_states(engine):
+    bag = list(range(3000))
+    problem = walk([lambda w: Walker(w.at + 1, bag) if w.at < END else None], start=Walker(0, bag))
+    graph = sg.explore(problem, engine=engine)
+    bag.clear()
+    assert {len(node.bag) for node in graph} == {3000}

@@ -6,6 +6,8 @@ import subprocess
 import sys
 import warnings
 from fractions import Fraction
+from itertools import islice
+from math import inf
 
 import networkx as nx
 import numpy as np
@@ -16,6 +18,7 @@ import stategraph as sg
 from stategraph.puzzles import hanoi, sliding
 from stategraph.space import unfilled
 from stategraph.space.backend import acyclic, breadth, depth, numbered, weighted
+from stategraph.space.links import Links
 
 pytestmark = pytest.mark.usefixtures("lazy")
 
@@ -66,9 +69,10 @@ def every_way(request, monkeypatch):
     if request.param == "near":
         monkeypatch.setattr(numbered, "_NEAR_READS", 1000)
         monkeypatch.setattr(weighted, "_SHARE_IN_PYTHON", 1)
-        monkeypatch.setattr(depth, "_LOOKS_A_LINK", 0)
         return
     monkeypatch.setattr(numbered, "_NEAR_READS", 0)
+    monkeypatch.setattr(numbered, "_LAZY_SHARE", 0.4 if request.param == "by levels" else 0)
+    monkeypatch.setattr(depth, "_PIECE", 2 if request.param == "by levels" else 100)
     monkeypatch.setattr(acyclic, "_WIDE", 2)
     monkeypatch.setattr(breadth, "_STATES_A_LEVEL", 1 if request.param == "by levels" else 10)
 
@@ -123,6 +127,14 @@ def test_a_path_from_both_ends_is_the_one_that_networkx_picks():
         assert nx.shortest_path(graph, *ends) == nx.shortest_path(ordinary, *ends)
 
 
+def test_a_sum_that_overflows_is_infinite():
+    rules = [sg.Rule("on", lambda n: (n + 1) % 50, cost=1e308)]
+    graph = sg.explore(
+        sg.Problem(0, [*rules, sg.Rule("skip", lambda n: (n + 2) % 50, cost=1.5e308)])
+    )
+    assert nx.dijkstra_path_length(graph, 0, 9) == nx.eccentricity(graph, 0, weight="weight") == inf
+
+
 def test_the_matrices_are_networkxs_own():
     for seed in range(18):
         graph = random_graph(seed)
@@ -146,6 +158,7 @@ def test_the_matrices_are_networkxs_own():
         lambda g: nx.dfs_edges(g, depth_limit=2),
         lambda g: nx.dfs_postorder_nodes(g, g.start, 2),
         lambda g: nx.single_source_shortest_path_length(g, g.start, 1.5),
+        lambda g: nx.single_source_shortest_path_length(g, g.start, -1),
         lambda g: nx.single_source_dijkstra(g, g.start, cutoff=-1),
         lambda g: nx.single_source_dijkstra(g, g.start, cutoff=Fraction(5, 2)),
         lambda g: nx.single_source_dijkstra(g, g.start, list(g)[-1], cutoff=1),
@@ -206,6 +219,16 @@ def test_a_backend_can_be_named(name):
     for _ in range(2):
         assert nx.is_strongly_connected(graph, backend=name)
         assert nx.betweenness_centrality(graph, backend=name)[graph.start] == 0
+
+
+@pytest.mark.parametrize(
+    "walk", [nx.bfs_edges, nx.bfs_layers, nx.dfs_edges, nx.dfs_preorder_nodes, nx.bfs_successors]
+)
+def test_a_search_that_is_stopped_early_does_not_cover_the_graph(monkeypatch, walk):
+    graph = sg.explore(sliding(2, 3))
+    monkeypatch.setattr(Links, "matrix", lambda *_: pytest.fail("scipy was called"))
+    first, expected = (list(islice(walk(g, graph.start), 3)) for g in (graph, filled(graph)))
+    assert first == expected
 
 
 def test_many_small_answers_fill_the_graph(monkeypatch):

@@ -174,6 +174,11 @@ def test_an_edge_has_one_dict_from_both_ends_and_for_good():
     assert graph.moves(source)[0].cost == 100
 
 
+def test_the_roles_of_actions_keep_their_order_through_the_fill():
+    graph = sg.explore(sg.Problem.from_neighbors(lambda n: [(n + 1) % 5, (n + 3) % 5], 0, 4))
+    assert list(sg.action_roles(graph)) == list(sg.action_roles(filled(graph))) == list("13240")
+
+
 def test_a_problem_from_the_graph_sees_later_edits():
     graph = sg.explore(hanoi(2))
     problem = sg.Problem.from_graph(graph, graph.start, *graph.goals)
@@ -190,6 +195,27 @@ def test_a_clone_is_of_the_same_kind(clone, compact):
     cloned = clone(graph)
     assert not is_filled(cloned) and nx.is_frozen(cloned) == compact
     assert (cloned.graph["note"], spelt_out(cloned)) == ("mine", spelt_out(graph))
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda both: pickle.loads(pickle.dumps(both))])
+@pytest.mark.parametrize("fetch", HANDLES[:13])
+def test_what_is_cloned_along_with_the_graph_belongs_to_the_clone(clone, fetch):
+    def after_edits(graph):
+        ends = next(iter(graph.edges))
+        handle, graph = clone((fetch(graph, *ends), graph))
+        graph.add_edge(*ends, weight=7)
+        graph.add_edge(ends[0], ends[0])
+        graph.nodes[ends[0]]["goal"] = True
+        return repr(handle)
+
+    graph = sg.explore(hanoi(2))
+    assert after_edits(graph.copy()) == after_edits(filled(graph))
+
+
+def test_a_dict_that_is_made_like_an_attribute_dict_is_the_users_own():
+    graph = sg.explore(hanoi(2))
+    own = graph.nodes[graph.start].fromkeys("ab")
+    assert own == {"a": None, "b": None} and not is_filled(graph)
 
 
 def test_many_single_reads_fill_it(monkeypatch):

@@ -96,9 +96,10 @@ def condensation(graph: Adjacency, scc: object = None) -> nx.DiGraph:
     between = sources != targets
     members = list(_members(graph, labels))
     condensed = plain_graph(list(range(len(members))), sources[between], targets[between])
-    for data, component in zip(condensed._node.values(), members, strict=True):
-        data["members"] = component
-    condensed.graph["mapping"] = dict(zip(graph.arrays.states.listed(), labels.data, strict=True))
+    mapping = condensed.graph["mapping"] = {}
+    for label, component in enumerate(members):
+        condensed._node[label]["members"] = component
+        mapping.update(dict.fromkeys(component, label))
     return condensed
 
 

@@ -8,10 +8,11 @@ import numpy as np
 from stategraph.space.adjacency import Adjacency
 from stategraph.space.backend.breadth import tree_of
 from stategraph.space.backend.numbered import nearby, on_numbers
-from stategraph.space.links import Ints, Links, Tree
+from stategraph.space.links import Ints, Links, Tree, offsets_of
 
-_LOOKS_A_LINK = 200
-"""scipy looks at about so many links in the time that networkx takes for one."""
+_PIECE = 32
+"""scipy goes through a state's links from the first, each time that it comes back there. So a state
+with more links than this is cut into a chain of pieces."""
 
 
 def depth_first(graph: Adjacency, source: int, depth: float = inf) -> Tree:
@@ -28,22 +29,31 @@ def _by_networkx(links: Links, source: int, depth: float, most: float) -> Tree:
 def _whole_search(links: Links, source: int) -> Tree:
     from scipy.sparse.csgraph import depth_first_order
 
-    # scipy goes through a state's links from the first, each time that it comes back there.
-    if np.square(links.degrees(), dtype=np.int64).sum() > _LOOKS_A_LINK * len(links):
-        return _by_networkx(links, source, inf, inf)
-    return Tree.of(*depth_first_order(links.matrix(), source))
+    if links.degrees().max() <= _PIECE:
+        return Tree.of(*depth_first_order(links.matrix(), source))
+    pieces, owners, firsts = _in_pieces(links)
+    order, parents = depth_first_order(pieces.matrix(), firsts[source])
+    order = order[firsts[owners[order]] == order]
+    # A state that was not reached has a negative parent, which is never read.
+    return Tree.of(owners[order], owners[parents[firsts].clip(0)])
+
+
+def _in_pieces(links: Links) -> tuple[Links, Ints, Ints]:
+    """The links between the pieces, the state of each piece, and the first piece of each state."""
+    counts = np.maximum(-(-links.degrees() // _PIECE), 1)
+    firsts = offsets_of(counts)[:-1].astype(np.int32)
+    owners = np.repeat(np.arange(links.size, dtype=np.int32), counts)
+    ranks = np.arange(len(owners)) - firsts[owners]
+    begins = links.offsets[owners] + _PIECE * ranks
+    later = np.flatnonzero(ranks)
+    targets = np.insert(firsts[links.targets], begins[later], later)  # each from the piece before
+    offsets = np.append(begins + np.cumsum(ranks > 0), len(targets))
+    return Links(offsets, targets, targets), owners, firsts
 
 
 def forest(links: Links) -> Tree:
-    """A search from each state in turn, as one tree that also has numbers from ``links.size`` on.
-
-    Those form a chain, and each leads to one state. A single root would have too many links.
-    """
-    states = np.arange(links.size, dtype=np.int32)
-    following = np.roll(states, -1) + links.size
-    targets = np.concatenate([links.targets, np.column_stack([states, following]).ravel()])
-    offsets = np.concatenate([links.offsets, len(links) + 2 * (states + np.int64(1))])
-    return _whole_search(Links(offsets, targets, targets), links.size)
+    """A search from each state in turn, as one tree whose root has the number ``links.size``."""
+    return _whole_search(links.rooted(np.arange(links.size)), links.size)
 
 
 def postorder(tree: Tree) -> Ints:

@@ -1,6 +1,7 @@
 """From nodes to the numbers of their states and back, and networkx's algorithms on the numbers."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sized
+from contextlib import suppress
 from itertools import chain, islice
 from math import inf
 from numbers import Integral
@@ -18,6 +19,8 @@ _NEAR_READS = 100
 _NEAR_SHARE = 1 / 1000  # of the states, in further reads
 _LEVEL_CALLS = 40
 """A search with an end goes level by level, and so takes as long to begin as so many calls."""
+_LAZY_SHARE = 1 / 32
+"""Of the links. networkx reads so many in the time that scipy takes for all."""
 _READS_A_CALL = 4
 """A call with a small answer loses as much against dicts as so many reads do."""
 
@@ -60,7 +63,7 @@ def depth_of(limit: object) -> float:
     """A ``cutoff`` or a ``depth_limit``."""
     if limit is None:
         return inf
-    if not isinstance(limit, Integral):
+    if not isinstance(limit, Integral) or limit < 0:
         raise LeftToNetworkx
     return int(limit)
 
@@ -146,8 +149,41 @@ def nearby(graph: Adjacency, search: Callable[[int], T], *, has_end: bool) -> T 
         found = search(reads + int(_NEAR_SHARE * len(graph.arrays)))
     except _TooFar:
         return None
-    graph.owner.count_reads(_READS_A_CALL)
+    count_small_call(graph)
     return found
+
+
+def count_small_call(graph: Adjacency) -> None:
+    graph.owner.count_reads(_READS_A_CALL)
+
+
+def nearby_first(
+    graph: Adjacency,
+    search: Callable[[nx.DiGraph], Iterator[Iterable[T]]],
+    whole: Callable[[], Iterable[T]],
+) -> Iterator[T]:
+    """The items of a `whole` search, for a caller who may stop after any of them.
+
+    The first come in batches from a `search` on the numbers, which does only what is asked of it.
+    """
+    count_small_call(graph)
+    given = 0
+    with suppress(_TooFar):
+        most = _NEAR_READS + _LAZY_SHARE * len(graph.arrays.moves)
+        for batch in map(list, search(on_numbers(graph.moves, None, most))):
+            yield from batch
+            given += len(batch)
+        return
+    graph.owner.count_reads(-_READS_A_CALL)  # it is not small after all
+    yield from islice(whole(), given, None)
+
+
+def in_batches(items: Iterator[T]) -> Iterator[list[T]]:
+    """They grow, since to make a few nodes takes as long as to make one."""
+    size = 4
+    while batch := list(islice(items, size)):
+        yield batch
+        size *= 2
 
 
 def as_numbers(numbers: Iterable[int]) -> Ints:

@@ -11,6 +11,7 @@ from stategraph.space.backend.breadth import breadth_first, meeting_path, whole_
 from stategraph.space.backend.numbered import (
     LeftToNetworkx,
     as_numbers,
+    count_small_call,
     depth_of,
     error_of,
     nodes_of,
@@ -141,6 +142,7 @@ def bidirectional_dijkstra(
     """Its choice among equal paths depends on every entry of its two queues, so it runs itself."""
     costs = Weighted.of(graph, weight).costs
     ends = number_of(graph, source), number_of(graph, target)
+    count_small_call(graph)  # it gains little at any size
     numbered = on_labelled_numbers(graph.edges, graph.reversed.edges)
     try:
         distance, numbers = nx.bidirectional_dijkstra(numbered, *ends, lambda u, v, n: costs[n])
@@ -172,7 +174,7 @@ def _farthest(weighted: Weighted, source: int) -> Cost:
     elif len(weighted.types) == 1 and weighted.fits_floats:
         [kind] = weighted.types
         if (farthest := weighted.float_distances(source).max()) < inf:
-            return kind(farthest) or 0
+            return kind(farthest) or 0  # the source's own distance is an int
     elif len(distances := weighted.tree(source)[1]) == size:
         return max(distances)
     raise error_of(nx.eccentricity, [0, 1])

@@ -1,5 +1,6 @@
 """Dijkstra's searches in networkx's order, and with its very sums."""
 
+import sys
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from itertools import accumulate, islice, repeat, takewhile
@@ -10,10 +11,11 @@ import numpy as np
 from stategraph.model.costs import Cost
 from stategraph.space.adjacency import Adjacency
 from stategraph.space.backend.breadth import breadth_first, first_path, path_in, tree_of
-from stategraph.space.backend.numbered import LeftToNetworkx
+from stategraph.space.backend.numbered import LeftToNetworkx, count_small_call
 from stategraph.space.distances import float_distances, settled
-from stategraph.space.links import Ints, Links, Tree
+from stategraph.space.links import Floats, Links, Tree
 
+_FEW = 50  # states
 _SHARE_IN_PYTHON = 1 / 32
 """Of the states. If the target is not among so many, scipy finds the distances of all."""
 
@@ -41,8 +43,9 @@ class Weighted(NamedTuple):
     @property
     def fits_floats(self) -> bool:
         """Whether scipy's floats give the sums that Python does."""
-        largest = max((cost for kind, cost in self.kinds if kind is int), default=0)
-        return self.types <= {int, float} and largest * len(self.graph.arrays) < 2**53
+        size = len(self.graph.arrays)
+        bounds = {int: 2**53, float: sys.float_info.max}
+        return all(cost * size < bounds.get(kind, -1) for kind, cost in self.kinds)
 
     def by_depth(self, deepest: int) -> list[Cost]:
         """The distance of each depth, where all edges have one weight."""
@@ -61,6 +64,8 @@ class Weighted(NamedTuple):
                 raise LeftToNetworkx
             found = takewhile(lambda entry: entry[2] <= cutoff, found)
         states, parents, distances = zip(*found, strict=True)
+        if len(states) < _FEW:
+            count_small_call(self.graph)
         return tree_of(source, zip(parents[1:], states[1:], strict=True)), list(distances)
 
     def path(self, source: int, target: int) -> tuple[list[int], Cost]:
@@ -72,6 +77,7 @@ class Weighted(NamedTuple):
         if self.fits_floats:
             most = 1 + int(_SHARE_IN_PYTHON * edges.size)
             if found := self._path_within(edges, source, target, most):
+                count_small_call(self.graph)
                 return found
             edges = self._on_shortest_paths(source, target)
         return self._path_within(edges, source, target, None) or ([], 0)
@@ -87,11 +93,11 @@ class Weighted(NamedTuple):
                 return path_in(parents, source, target), distance
         return None if len(parents) == most else ([], 0)
 
-    def float_distances(self, source: int) -> Ints:
+    def float_distances(self, source: int) -> Floats:
         return float_distances(self.graph.edges, self.floats, [source])
 
     @property
-    def floats(self) -> Ints:
+    def floats(self) -> Floats:
         return np.array(self.costs, np.float64)
 
     def _on_shortest_paths(self, source: int, target: int) -> Links:
