@@ -34,6 +34,8 @@ _MISSES_A_RECORDING = 100
 _ITEMS_A_MISS = 400
 """A table of so many items for each of its misses is worth copying, since more misses will come."""
 _MISSES_A_LOOK = 300
+_MOST_TABLES = 12
+"""A table that the rules make anew is another one in each program, and is never found again."""
 
 
 class Outgrown(Exception):
@@ -236,7 +238,8 @@ class Compiled:
         """Have a table copied, once its misses have cost what that would, with a new program."""
         mark, size = self._interpreter.missed_container() or (None, 0)
         is_repaid = misses * _ITEMS_A_MISS >= size and 4 * misses >= self._effort.total()
-        if mark is not None and mark not in self.codes.large and is_repaid and self.copies_tables:
+        may_copy = self.copies_tables and len(self.codes.large) < _MOST_TABLES
+        if mark is not None and mark not in self.codes.large and is_repaid and may_copy:
             self.codes.large.add(mark)
             raise Rebuild
 

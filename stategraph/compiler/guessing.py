@@ -31,6 +31,7 @@ from stategraph.compiler.recording.joins import common_kind
 from stategraph.compiler.recording.values import LIMB, WORDS, Char, contents
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.semantics.arrays import MOST_CELLS
+from stategraph.model.copying import copy_state
 from stategraph.model.equality import (
     attributes,
     compares_all,
@@ -38,7 +39,7 @@ from stategraph.model.equality import (
     hashes_only_compared,
     parts_in_equality,
 )
-from stategraph.model.freezing import FrozenDict, Record, State, class_of, copy_state, freeze
+from stategraph.model.freezing import FrozenDict, Record, State, class_of, freeze
 from stategraph.model.text import brief
 
 _DICTS = dict, Counter, defaultdict

@@ -267,7 +267,7 @@ class FastPath:
         runner = self._runner
         custody = runner.custody
         if key is None or not self._trusts:
-            child, key = runner.received(child, label, state)
+            child, key = runner.received(child, label, state, key)
         elif custody.watches and custody.adopt:
             custody.adopt(child)
         if runner.problem.forbid and runner.forbidden(child):

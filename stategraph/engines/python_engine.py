@@ -15,8 +15,9 @@ from stategraph.engines.solutions import discovery
 from stategraph.errors import ModelError
 from stategraph.guard import Limits
 from stategraph.model.checks.merges import Firsts
+from stategraph.model.copying import copy_together
 from stategraph.model.foreign import MOST_CHILDREN, has_foreign_parts
-from stategraph.model.freezing import State, copy_together
+from stategraph.model.freezing import State
 from stategraph.model.rules import Child
 from stategraph.model.runner import Runner
 from stategraph.model.solution import add_path

@@ -7,12 +7,12 @@ from types import GeneratorType
 
 from stategraph.errors import ModelError
 from stategraph.model.board import Board
-from stategraph.model.copying import copy_path
+from stategraph.model.copying import copy_path, copy_state
 from stategraph.model.costs import Cost, as_number
 from stategraph.model.custody import ALL_COPIES, NO_COPIES, Custody, Lender
 from stategraph.model.definition import Definition, Heuristic
 from stategraph.model.explicit import Explicit
-from stategraph.model.freezing import State, T, copy_state, freeze, node_in
+from stategraph.model.freezing import State, T, freeze, node_in
 from stategraph.model.solution import Move, Solution
 from stategraph.model.text import brief, describe
 

@@ -1,33 +1,109 @@
-"""Quick ways to copy one state many times, and many states once.
+"""Copying states, to keep a run's own safe from a function that changes its argument.
 
 `copy_state` asks what every part of a state is, each time. `copier` asks once, and returns a
 closure that is specialised to that state.
 """
 
-from collections.abc import Callable, Collection, Sequence
+import copy
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from operator import call
 
 import numpy as np
 
-from stategraph.model.freezing import (
-    ATOMS,
-    State,
-    are_immutable,
-    copy_state,
-    copy_together,
-    is_immutable,
-    is_tree,
-    parent_of,
-    with_attributes,
-)
+from stategraph.errors import TOO_DEEP, ModelError
+from stategraph.model.equality import attributes, has_only_attributes, items
+from stategraph.model.freezing import ATOMS, State, are_immutable, is_immutable
 from stategraph.model.uncompared import size_in_words
 
 Copier = Callable[[], State]
 
 _LISTS = {list}
 _LARGE = 1000  # words
+
+
+def is_tree(state: State) -> bool:
+    """Whether a state is a simple object whose mutable parts are lists and dicts, none shared.
+
+    To copy such an object part by part gives what `copy.deepcopy` does, in far less time.
+    """
+    return has_only_attributes(type(state)) and is_unshared(vars(state))
+
+
+def is_unshared(named: Mapping[str, State]) -> bool:
+    """The test of `is_tree`, on an object's attributes."""
+    queue: list[State] = [named]
+    seen = set()
+    for part in queue:
+        if type(part) is list or type(part) is dict:
+            if id(part) in seen:
+                return False
+            seen.add(id(part))
+            inner = part.values() if isinstance(part, dict) else part
+            if not ATOMS.issuperset(map(type, inner)):
+                queue += inner
+        elif not is_immutable(part):
+            return False
+    return True
+
+
+def with_attributes(kind: type, values: dict[str, State]) -> State:
+    """An object of a class that `has_only_attributes`. None of the class's code is run."""
+    made: State = object.__new__(kind)
+    made.__dict__.update(values)
+    return made
+
+
+def copy_state(state: State) -> State:
+    """A copy that a user's function may change. Parts that were one object become separate."""
+    kind = type(state)
+    if kind is tuple and ATOMS.issuperset(map(type, state)):
+        return state
+    if kind is list:
+        return state.copy() if ATOMS.issuperset(map(type, state)) else list(map(copy_state, state))
+    if kind is dict:
+        if ATOMS.issuperset(map(type, state.values())):
+            return state.copy()
+        return {name: copy_state(value) for name, value in state.items()}
+    if kind is set and are_immutable(state):
+        return set(list(state))  # noqa: C414 (in the order that `deepcopy` gives)
+    if kind is np.ndarray and not state.dtype.hasobject:
+        return state.__copy__()
+    if is_immutable(state):
+        return state
+    if isinstance(state, tuple) and (kind is tuple or not attributes(state)):
+        return tuple.__new__(kind, map(copy_state, items(state)))
+    if is_tree(state):
+        return with_attributes(kind, copy_state(vars(state)))
+    return copy_together([state])[0]
+
+
+def parent_of(state: State) -> State:
+    """The first of an object's attributes that is of its own class, or `None`."""
+    named = getattr(state, "__dict__", {})
+    return next((part for part in named.values() if type(part) is type(state)), None)
+
+
+def copy_together(states: Sequence[State]) -> list[State]:
+    """`copy.deepcopy` of some states. Ancestors come first, so a long line needs no recursion."""
+    copies: dict[int, State] = {}
+    try:
+        for state in states:
+            line = {}
+            while state is not None and id(state) not in copies and id(state) not in line:
+                line[id(state)] = state
+                state = parent_of(state)
+            for ancestor in reversed(line.values()):
+                copy.deepcopy(ancestor, copies)
+        return [copy.deepcopy(state, copies) for state in states]
+    except RecursionError:
+        raise ModelError(TOO_DEEP) from None
+    except Exception as error:
+        raise ModelError(
+            f"a state of class {type(states[0]).__name__} cannot be copied ({error}); "
+            "keep files, locks and generators out of states"
+        ) from error
 
 
 def copier(state: State) -> Copier:
@@ -47,8 +123,8 @@ def copier(state: State) -> Copier:
         copiers = list(map(copier, state))
         return lambda: tuple(map(call, copiers))
     if is_tree(state):
-        attributes = copier(vars(state))
-        return lambda: with_attributes(kind, attributes())
+        copy_named = copier(vars(state))
+        return lambda: with_attributes(kind, copy_named())
     return partial(copy_state, state)
 
 

@@ -18,28 +18,29 @@ from collections.abc import Callable, Iterable
 from enum import IntEnum
 from functools import partial
 
+import numpy as np
+
 from stategraph.caching import cached_property
 from stategraph.errors import TOO_DEEP, ModelError
-from stategraph.model.copying import Copier, copier
-from stategraph.model.equality import has_only_attributes
-from stategraph.model.freezing import (
-    ATOMS,
-    State,
-    T,
-    are_immutable,
+from stategraph.model.copying import (
+    Copier,
+    copier,
     copy_state,
     copy_together,
     is_unshared,
     with_attributes,
 )
+from stategraph.model.equality import has_only_attributes
+from stategraph.model.freezing import ATOMS, State, T, are_immutable
 from stategraph.model.ledger import Edited, Ledger
-from stategraph.model.records import Record, is_intact
+from stategraph.model.records import Record, is_intact, parts_in
 
 Lender = Callable[[State], State]
 """Gives what a function is handed in place of a state."""
 
 _TRIAL_STATES = 8
 _TRIAL_ITEMS = 5000  # in all the copies; large states end the trial sooner
+_SMALL = 64  # items in a record
 _BATCH = 512  # states that are presumed immutable
 _MOST_NOTES = 1 << 14  # in a run that forgets its states
 
@@ -144,6 +145,7 @@ class Custody:
                 return child
             self._begin_trial()
         if self._trial is not None:
+            self.ledger.open.pop(id(child), None)  # a rule may edit its copy, and give that back
             self._trial.append((Care.ALL, self.ledger.note(child)))
         elif self.care is not Care.ALL:
             self.ledger.note(child)
@@ -218,7 +220,8 @@ class Custody:
 
     def _end_trial(self, trial: list[tuple[Care, Record]]) -> None:
         needed = [care for care, record in trial if not is_intact(record)]
-        if self.ledger.is_blind:
+        is_handed_often = self.has_several_calls or Care.RULES in needed
+        if self.ledger.is_blind or (is_handed_often and _are_quick_to_copy(trial)):
             needed.append(Care.ALL)
         self._trial = None
         self.ledger = Ledger(learns=True)
@@ -257,6 +260,13 @@ class Custody:
                 ledger.note(copy)
                 ledger.close(copy)
         self._lent.clear()
+
+
+def _are_quick_to_copy(trial: list[tuple[Care, Record]]) -> bool:
+    """A few small lists, dicts or arrays are copied in less time than it takes to check them."""
+    parts = (part for _, record in trial for part in parts_in(record))
+    are_small = all(len(record) <= _SMALL for _, record in trial)
+    return are_small and {list, dict, np.ndarray}.issuperset(map(type, parts))
 
 
 def _copier_within(state: State, ledger: Ledger) -> Copier:

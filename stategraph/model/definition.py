@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, Typed
 from stategraph.errors import ModelError, OptionError
 from stategraph.model.any_of import AnyOf, Predicate, any_of, members_of
 from stategraph.model.board import Board
+from stategraph.model.copying import copy_state
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit
-from stategraph.model.freezing import S, State, copy_state
+from stategraph.model.freezing import S, State
 from stategraph.model.kinds import in_types_of
 from stategraph.model.rules import Rule, Rules, as_rules, check_function
 

@@ -1,8 +1,7 @@
-"""Freezing and copying users' states.
+"""Freezing users' states.
 
-Users write states as lists, dicts, arrays and objects of their own. A search must hash them, and
-must keep its own safe from a rule that changes its argument. So `freeze` gives the *frozen state*,
-a hashable value that stands for a state, and `copy_state` gives a copy for a rule to change.
+Users write states as lists, dicts, arrays and objects of their own. A search must hash them. So
+`freeze` gives the *frozen state*, a hashable value that stands for a state.
 
 Two states are the same if their frozen states are equal. That is when Python calls the states
 equal, except that a list, a tuple, a deque and an array with the same items are the same too.
@@ -14,7 +13,6 @@ These functions run for every state of a search. That is why they test for the e
 classes first, and why they do not go through `model.parts`.
 """
 
-import copy
 import dataclasses
 import operator
 from collections import Counter, OrderedDict, deque
@@ -25,7 +23,6 @@ from collections.abc import (
     Hashable,
     Iterable,
     Mapping,
-    Sequence,
     Set,
 )
 from decimal import Decimal
@@ -38,7 +35,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 from typing_extensions import TypeVar
 
-from stategraph.errors import TOO_DEEP, ModelError
+from stategraph.errors import ModelError
 from stategraph.model.equality import (
     assemble,
     attributes,
@@ -162,7 +159,7 @@ def is_immutable(state: State) -> bool:
     if kind is Record:
         return is_immutable(state._values)
     if kind is FrozenDict:
-        return all(map(is_immutable, state.values()))
+        return is_immutable(tuple(state.values()))
     if issubclass(kind, (tuple, frozenset)):
         if hasattr(state, "__dict__") and attributes(state):
             return False
@@ -222,89 +219,6 @@ def _is_bare(kind: type) -> bool:
 
 def iterates_as_tuple(kind: type) -> bool:
     return kind.__iter__ is tuple.__iter__  # type: ignore[attr-defined]
-
-
-def is_tree(state: State) -> bool:
-    """Whether a state is a simple object whose mutable parts are lists and dicts, none shared.
-
-    To copy such an object part by part gives what `copy.deepcopy` does, in far less time.
-    """
-    return has_only_attributes(type(state)) and is_unshared(vars(state))
-
-
-def is_unshared(named: Mapping[str, State]) -> bool:
-    """The test of `is_tree`, on an object's attributes."""
-    queue: list[State] = [named]
-    seen = set()
-    for part in queue:
-        if type(part) is list or type(part) is dict:
-            if id(part) in seen:
-                return False
-            seen.add(id(part))
-            inner = part.values() if isinstance(part, dict) else part
-            if not ATOMS.issuperset(map(type, inner)):
-                queue += inner
-        elif not is_immutable(part):
-            return False
-    return True
-
-
-def with_attributes(kind: type, values: dict[str, State]) -> State:
-    """An object of a class that `has_only_attributes`. None of the class's code is run."""
-    made: State = object.__new__(kind)
-    made.__dict__.update(values)
-    return made
-
-
-def copy_state(state: State) -> State:
-    """A copy that a user's function may change. Parts that were one object become separate."""
-    kind = type(state)
-    if kind is tuple and ATOMS.issuperset(map(type, state)):
-        return state
-    if kind is list:
-        return state.copy() if ATOMS.issuperset(map(type, state)) else list(map(copy_state, state))
-    if kind is dict:
-        if ATOMS.issuperset(map(type, state.values())):
-            return state.copy()
-        return {name: copy_state(value) for name, value in state.items()}
-    if kind is set and are_immutable(state):
-        return set(list(state))  # noqa: C414 (in the order that `deepcopy` gives)
-    if kind is np.ndarray and not state.dtype.hasobject:
-        return state.__copy__()
-    if is_immutable(state):
-        return state
-    if isinstance(state, tuple) and (kind is tuple or not attributes(state)):
-        return tuple.__new__(kind, map(copy_state, items(state)))
-    if is_tree(state):
-        return with_attributes(kind, copy_state(vars(state)))
-    return copy_together([state])[0]
-
-
-def parent_of(state: State) -> State:
-    """The first of an object's attributes that is of its own class, or `None`."""
-    named = getattr(state, "__dict__", {})
-    return next((part for part in named.values() if type(part) is type(state)), None)
-
-
-def copy_together(states: Sequence[State]) -> list[State]:
-    """`copy.deepcopy` of some states. Ancestors come first, so a long line needs no recursion."""
-    copies: dict[int, State] = {}
-    try:
-        for state in states:
-            line = {}
-            while state is not None and id(state) not in copies and id(state) not in line:
-                line[id(state)] = state
-                state = parent_of(state)
-            for ancestor in reversed(line.values()):
-                copy.deepcopy(ancestor, copies)
-        return [copy.deepcopy(state, copies) for state in states]
-    except RecursionError:
-        raise ModelError(TOO_DEEP) from None
-    except Exception as error:
-        raise ModelError(
-            f"a state of class {type(states[0]).__name__} cannot be copied ({error}); "
-            "keep files, locks and generators out of states"
-        ) from error
 
 
 def freeze(state: State) -> Hashable:

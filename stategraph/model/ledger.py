@@ -15,8 +15,9 @@ from typing import NoReturn
 
 import numpy as np
 
+from stategraph.model.copying import copy_state
 from stategraph.model.equality import equality
-from stategraph.model.freezing import ATOMS, State, copy_state, is_atom
+from stategraph.model.freezing import ATOMS, State, is_atom
 from stategraph.model.quick_records import Misfit, quick_noter
 from stategraph.model.records import (
     Record,

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from stategraph.errors import ModelError
-from stategraph.model.copying import Copier, copier
+from stategraph.model.copying import Copier, copier, copy_state
 from stategraph.model.costs import Cost, as_number, cheaper
 from stategraph.model.definition import Changes
-from stategraph.model.freezing import State, copy_state
+from stategraph.model.freezing import State
 from stategraph.model.text import brief, in_fixed_order
 
 _SO_FAR = 1024  # a cost so far, with which to see that `path_cost` only adds to it

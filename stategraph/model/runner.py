@@ -30,7 +30,7 @@ from stategraph.model.checks.signs import check_result, check_unchanged
 from stategraph.model.copying import Copier
 from stategraph.model.custody import ALL_COPIES, Care, Custody
 from stategraph.model.definition import Definition
-from stategraph.model.freezing import State, freeze
+from stategraph.model.freezing import State, freeze, is_immutable
 from stategraph.model.labels import Labeller
 from stategraph.model.ledger import Edited
 from stategraph.model.neighbors import Neighbors
@@ -293,7 +293,7 @@ class Runner(Caller):
                 if adopt and child_key is not None:
                     adopt(child)
                 else:
-                    child, child_key = self.received(move[1], label, state)
+                    child, child_key = self.received(move[1], label, state, child_key)
                 if self_loops or known or child_key != key:  # a run knows its own state
                     moves.append((label, child, child_key))
             for _ in given:
@@ -349,7 +349,9 @@ class Runner(Caller):
             moves += [(self.labeller.number(*label), node, key) for label in loops]
         return moves
 
-    def received(self, child: State, label: int, state: State) -> tuple[State, Hashable]:
+    def received(
+        self, child: State, label: int, state: State, quick_key: Hashable = None
+    ) -> tuple[State, Hashable]:
         """The run's own state for a child, and its key. This is the slow way, for any child."""
         if self.explicit:
             return child, self.identity(child)
@@ -357,8 +359,10 @@ class Runner(Caller):
             rule = None if self.problem.rules is None else self.labels[label].action
             check_result(self.problem, rule, state, child)
         own = self.custody.receive(child)
-        is_immutable = own is child and self.custody.care is Care.ALL  # or else it would be a copy
-        key = own if is_immutable and self._keyless else self.identity(own)
+        if quick_key is not None and self._keyless and is_immutable(quick_key):
+            return own, quick_key
+        is_own_key = own is child and self.custody.care is Care.ALL  # or else it would be a copy
+        key = own if is_own_key and self._keyless else self.identity(own)
         if self.custody.adopt:  # `identify` has failed, so the states may have taken another shape
             self._surprises += 1
             if self._surprises.bit_count() == 1 and type(own) is not bool:

@@ -11,6 +11,7 @@ from both_engines import outcome
 from differential import compare_lines
 
 import stategraph as sg
+from stategraph.compiler.compiled import Compiled
 from stategraph.compiler.recording import codes, tables
 from stategraph.compiler.refusal import Refusal
 
@@ -150,3 +151,14 @@ def test_a_table_that_is_missed_often_is_copied_and_is_current_at_each_call(kind
         rows[40][x] = array[40, x] = False
         free.discard((x, 40))
     assert before != outcome(problem, engine="compiled") == outcome(problem, engine="python")
+
+
+def test_a_short_tuple_that_the_rules_make_is_gone_through(monkeypatch):
+    """It is a new object in each program, so to copy it would mean one rebuild after another."""
+    first, last = Place(0, 0), Place(39, 39)
+    problem = maze(lambda x, y: x == y or Place(x, y) not in (first, last), 40)
+    programs = []
+    begin = Compiled._begin_program
+    monkeypatch.setattr(Compiled, "_begin_program", lambda *given: programs.append(begin(*given)))
+    assert outcome(problem, engine="compiled") == outcome(problem, engine="python")
+    assert len(programs) < 5

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 import stategraph as sg
-from stategraph.model import custody, freezing
+from stategraph.model import copying, custody
 
 LATE = 700
 """Far beyond the states that are copied on trial."""
@@ -179,7 +179,7 @@ def test_an_edit_of_a_large_part_that_all_states_share_changes_nothing():
 def copies(monkeypatch):
     """The objects that have been copied, with all their ancestors."""
     made = []
-    for module in custody, freezing:
+    for module in custody, copying:
         make = module.with_attributes
         monkeypatch.setattr(
             module, "with_attributes", lambda *given, make=make: made.append(1) or make(*given)
@@ -271,3 +271,14 @@ def test_a_graph_does_not_change_with_a_global_map_in_its_states(engine):
     graph = sg.explore(problem, engine=engine)
     bag.clear()
     assert {len(node.bag) for node in graph} == {3000}
+
+
+def test_a_rule_may_return_its_edited_argument_without_a_second_run(monkeypatch):
+    def step_in_place(walker):
+        walker.at += 1
+        return walker if walker.at <= END else None
+
+    cares = []
+    monkeypatch.setattr(custody.Custody, "end", lambda self: cares.append(self.care))
+    assert len(sg.explore(walk([step_in_place]), engine="python")) == END + 1
+    assert cares == [custody.Care.RULES]

@@ -28,6 +28,9 @@ from stategraph.space.links import Ints
 
 LEAST_ROW = 16
 """A shorter sequence is left to the memo."""
+SHORT_TUPLES = "short tuples"
+"""The mark of them all. Such a one is often made anew, as in ``p in (start, goal)``, and is better
+gone through than copied."""
 _UNLIKE = int, bool, float, str, tuple, frozenset, NoneType
 """Values of these classes are equal to none of another, but for numbers."""
 _AS_A_KEY = {"__eq__", "__hash__", "__len__", "__getitem__", "__iter__"}
@@ -50,7 +53,8 @@ class _Unsuited(Exception):
 
 def mark_of(container: Value, kind: type | None) -> Hashable:
     """How `Codes.large` knows a static container, or all those in registers of some kind."""
-    return kind or id(container)
+    is_short = type(container) is tuple and len(container) < LEAST_ROW
+    return kind or (SHORT_TUPLES if is_short else id(container))
 
 
 class Tables:

@@ -33,8 +33,8 @@ from stategraph.compiler.semantics.introspection import class_of
 from stategraph.compiler.semantics.objects import holds_only_attributes, is_named_tuple
 from stategraph.compiler.semantics.overloads import implements
 from stategraph.compiler.semantics.protocols import expand, items
+from stategraph.model.copying import copy_state
 from stategraph.model.equality import attributes
-from stategraph.model.freezing import copy_state
 
 _COPYING = frozenset(
     {"__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"}

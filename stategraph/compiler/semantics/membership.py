@@ -3,6 +3,7 @@
 import operator
 
 from stategraph.compiler.recording.recorder import Recorder
+from stategraph.compiler.recording.tables import SHORT_TUPLES
 from stategraph.compiler.recording.values import Bag, Dict, Dyn, Missing, Seq, Value, is_word
 from stategraph.compiler.semantics import tables
 from stategraph.compiler.semantics.argument_types import (
@@ -68,7 +69,9 @@ def _in_copy(r: Recorder, container: ASet | ADict | ATuple | AList, wanted: Anyt
 
 def _is_short_table(r: Recorder, container: Value, wanted: Value) -> bool:
     is_table = type(container) in (tuple, list, set, frozenset)
-    return is_table and len(container) <= _SHORT and too_varied_for_memo(wanted)
+    has_missed_often = type(container) is tuple and SHORT_TUPLES in r.codes.large
+    is_varied = has_missed_often or too_varied_for_memo(wanted)
+    return is_table and len(container) <= _SHORT and is_varied
 
 
 @implements(operator.contains, when=_is_short_table)

@@ -11,7 +11,14 @@ import numpy as np
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.recorder import Recorder
-from stategraph.compiler.recording.tables import Parts, Pattern, copy_keys, copy_row, mark_of
+from stategraph.compiler.recording.tables import (
+    SHORT_TUPLES,
+    Parts,
+    Pattern,
+    copy_keys,
+    copy_row,
+    mark_of,
+)
 from stategraph.compiler.recording.values import (
     Dyn,
     Foreign,
@@ -38,9 +45,10 @@ _COMPARING = {"__eq__", "__hash__"}
 def _base_if_large(r: Recorder, container: Value, key: Value) -> type | None:
     """The builtin class as which a container reads, if it is to be copied."""
     kind = container.kind if type(container) is Dyn else None
-    if isinstance(container, Virtual) or mark_of(container, kind) not in r.codes.large:
+    mark = mark_of(container, kind)
+    if isinstance(container, Virtual) or mark not in r.codes.large:
         return None
-    if is_static(container, key):
+    if mark is SHORT_TUPLES or is_static(container, key):
         return None
     cls = class_of(r, container)
     if not purity.class_traits(cls).isdisjoint(READING):

@@ -39,8 +39,9 @@ from stategraph.model.checks.numbered_pairs import (
     numbered_actions,
 )
 from stategraph.model.checks.returns import check_returns, returns_value
+from stategraph.model.copying import copy_state
 from stategraph.model.definition import Definition
-from stategraph.model.freezing import State, copy_state, freeze
+from stategraph.model.freezing import State, freeze
 from stategraph.model.kinds import resembles, size_of
 from stategraph.model.neighbors import Neighbors
 from stategraph.model.objects import ObjectMoves

@@ -32,8 +32,7 @@ from stategraph.compiler.semantics.containers import check_is_key
 from stategraph.compiler.semantics.introspection import class_of, has_user_iteration
 from stategraph.compiler.semantics.overloads import Intrinsic, implements
 from stategraph.compiler.semantics.protocols import as_bool
-from stategraph.model.copying import copier
-from stategraph.model.freezing import copy_state
+from stategraph.model.copying import copier, copy_state
 
 
 class Nothing:
