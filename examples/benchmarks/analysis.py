@@ -15,14 +15,15 @@ def fastest(work: Callable[[Any], Any], graph: sg.StateGraph) -> float:
     return min(timed(work, graph).seconds for _ in range(1 if QUICK else 3))
 
 
-def ordinary_8_puzzle() -> tuple[float, float]:
+def filled_8_puzzle() -> tuple[float, float]:
     graph = sg.explore(sliding(2 if QUICK else 3, 3))
+    graph.adjacency()  # which fills networkx's dicts, as an edit does
     strong = fastest(lambda graph: list(nx.strongly_connected_components(graph)), graph)
     return fastest(sg.analyze, graph), strong
 
 
-def compact_2x5_puzzle() -> tuple[float, float]:
-    explored = timed(lambda: sg.explore(sliding(2, 3 if QUICK else 5), compact=True))
+def the_2x5_puzzle() -> tuple[float, float]:
+    explored = timed(lambda: sg.explore(sliding(2, 3 if QUICK else 5)))
     return timed(sg.analyze, explored.answer).seconds, explored.seconds
 
 
@@ -35,17 +36,17 @@ def chain(length: int) -> dict[str, float]:
 
 def swapped_8_puzzle() -> tuple[float, float]:
     problem = sliding(start="213/450" if QUICK else "213/456/780")
-    sg.explore(problem, compact=True)  # loads the engine for both sides
-    explored = timed(lambda: sg.explore(problem, compact=True))
+    sg.explore(problem)  # loads the engine for both sides
+    explored = timed(lambda: sg.explore(problem))
     return timed(sg.explain, problem).seconds, explored.seconds
 
 
 def main() -> None:
-    ours, theirs = measure(ordinary_8_puzzle, runs=1).answer
+    ours, theirs = measure(filled_8_puzzle, runs=1).answer
     print(f"  analyze {ours:.2f} s, networkx {theirs:.2f} s")
     judge("analyze / networkx's strong components", ours, theirs, at_most=1)
 
-    analyzed, explored = measure(compact_2x5_puzzle, runs=1).answer
+    analyzed, explored = measure(the_2x5_puzzle, runs=1).answer
     print(f"  analyze {analyzed:.2f} s, explore {explored:.2f} s")
     judge("analyze / explore", analyzed, explored, at_most=5)
 

@@ -18,7 +18,9 @@ def networkx_loop() -> int:
 
 
 def python_engine() -> int:
-    return len(sg.explore(PUZZLE, engine="python"))
+    graph = sg.explore(PUZZLE, engine="python")
+    graph.adjacency()  # which fills networkx's dicts, as the loop does
+    return len(graph)
 
 
 def import_seconds(module: str) -> float:

@@ -78,13 +78,13 @@ def levels_by_the_loop() -> int:
 
 def first_run(engine: str, cache: str) -> int:
     os.environ["NUMBA_CACHE_DIR"] = cache
-    return len(sg.explore(hanoi(2 if QUICK else 12), compact=True, engine=engine))
+    return len(sg.explore(hanoi(2 if QUICK else 12), engine=engine))
 
 
 def main() -> None:
     loop = seconds_a_call(partial(plain_bfs, (0, 0), pourings, has_two))
     print(f"  the plain loop on the two jugs: {loop * 1e6:.0f} microseconds")
-    runs = {"bfs": sg.bfs, "solve": sg.solve, "explore": partial(sg.explore, compact=True)}
+    runs = {"bfs": sg.bfs, "solve": sg.solve, "explore": sg.explore}
     for name, run in runs.items():
         ours = seconds_a_call(lambda run=run: run(two_jugs()))
         judge(f"{name}, {ours * 1e6:.0f} microseconds, over the loop's", ours, loop, at_most=10)

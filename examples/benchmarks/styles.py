@@ -374,7 +374,7 @@ def explore(model, size):
     problem = model(size)
 
     def work():
-        graph = sg.explore(problem, compact=True, threads=1)
+        graph = sg.explore(problem, threads=1)
         return len(graph), graph.engine
 
     return timed(work)

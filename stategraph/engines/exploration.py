@@ -206,7 +206,7 @@ class _Job(NamedTuple):
                 driver.run()
                 arrays = driver.arrays()
                 # The last checks on the model would need the workers, and those are gone.
-                return arrays if self.options.executor else _checked(arrays, driver.runner)
+                return arrays if self.options.executor else _verified(arrays, driver.runner)
         except Edited:
             custody.ledger.restore()
         finally:
@@ -244,6 +244,14 @@ def _checked(arrays: Arrays, runner: Runner) -> Arrays:
         runner.checks.see_states(arrays.decoder.classes if arrays.decoder.keyed else arrays.states)
     runner.finish(by_cost=True, complete=complete, solved=bool(arrays.goal.any()))
     return arrays
+
+
+def _verified(arrays: Arrays, runner: Runner) -> Arrays:
+    """Like `_checked`, outside `with_least_care`. It may raise `Edited`."""
+    try:
+        return _checked(arrays, runner)
+    finally:
+        runner.custody.verify()
 
 
 def forget_interrupted() -> None:

@@ -115,6 +115,11 @@ def _layout(kind: type) -> tuple[tuple[str, ...], frozenset[str]]:
     return tuple(dict.fromkeys(names)), cached
 
 
+def declared_names(kind: type) -> tuple[str, ...]:
+    """Those of a class's dataclass fields and slots."""
+    return _layout(kind)[0]
+
+
 @remembered
 def has_only_attributes(kind: type) -> bool:
     """Whether an object of this class is nothing but its ``__dict__``, also to `copy`."""

@@ -41,6 +41,7 @@ from stategraph.model.equality import (
     attributes,
     compared_parts,
     comparison_class,
+    declared_names,
     equality,
     forget_classes,
     has_only_attributes,
@@ -197,7 +198,7 @@ def are_immutable(states: Collection[State]) -> bool:
 
 def _inside_all(kind: type, states: Collection[State]) -> Collection[State] | None:
     """All that some states of one class hold, if they are immutable whenever that is."""
-    if kind is tuple or kind is frozenset or (is_sequence(kind) and _is_bare(kind)):
+    if kind is frozenset or is_bare_tuple(kind):
         if len(next(iter(states))) > _LONG:  # it may be a map that all the states share
             states = dict(zip(map(id, states), states, strict=True)).values()
         # A set's members are often the same from state to state.
@@ -206,15 +207,20 @@ def _inside_all(kind: type, states: Collection[State]) -> Collection[State] | No
         return list(chain.from_iterable(states))
     is_frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
     how = equality(kind)
-    if is_frozen and how.hash and how.fields and has_only_attributes(kind):
+    if not (is_frozen and how.hash and how.fields):
+        return None
+    if has_only_attributes(kind):
         inside = [part for state in states for part in vars(state).values()]
-        return None if kind in map(type, inside) else inside  # it may be a long line of parents
-    return None
+    elif not kind.__dictoffset__:
+        inside = [getattr(state, name, None) for name in declared_names(kind) for state in states]
+    else:
+        return None
+    return None if kind in map(type, inside) else inside  # it may be a long line of parents
 
 
-def _is_bare(kind: type) -> bool:
-    """Whether a class of tuples has no room for attributes, and iterates as a tuple does."""
-    return not kind.__dictoffset__ and iterates_as_tuple(kind)
+def is_bare_tuple(kind: type) -> bool:
+    """Whether a class has no room for attributes, and compares and iterates as a tuple does."""
+    return is_sequence(kind) and not kind.__dictoffset__ and iterates_as_tuple(kind)
 
 
 def iterates_as_tuple(kind: type) -> bool:
@@ -289,10 +295,10 @@ def _freeze_other(state: State) -> Hashable:
 
 
 def _freeze_all(parts: Iterable[object]) -> tuple[Hashable, ...]:
-    return tuple(parts if _are_flat(parts) else map(freeze, parts))
+    return tuple(parts if are_flat(parts) else map(freeze, parts))
 
 
-def _are_flat(parts: Iterable[State]) -> bool:
+def are_flat(parts: Iterable[State]) -> bool:
     """Whether they are all atoms, or all tuples of atoms."""
     if ATOMS.issuperset(map(type, parts)):
         return True
@@ -301,9 +307,9 @@ def _are_flat(parts: Iterable[State]) -> bool:
 
 
 def _freeze_mapping(state: Mapping[object, object]) -> Hashable:
-    if type(state) is dict and _are_flat(state):
+    if type(state) is dict and are_flat(state):
         values = state.values()
-        is_flat = _are_flat(values)
+        is_flat = are_flat(values)
         return FrozenDict(state if is_flat else zip(state, map(freeze, values)))  # noqa: B905
     # As in Python's own ``==``, order counts in an OrderedDict, and a Counter's zeros do not count.
     pairs = zip(_freeze_all(state), _freeze_all(state.values()), strict=True)

@@ -17,7 +17,7 @@ import numpy as np
 
 from stategraph.model.copying import copy_state
 from stategraph.model.equality import equality
-from stategraph.model.freezing import ATOMS, State, is_atom
+from stategraph.model.freezing import ATOMS, State, is_atom, is_bare_tuple
 from stategraph.model.quick_records import Misfit, quick_noter
 from stategraph.model.records import (
     Record,
@@ -34,6 +34,8 @@ Test = Callable[[], bool]
 
 _BUILT_IN = {list, tuple, dict, set, frozenset}
 _LARGE = 48  # values
+_ROW = 256
+"""The most values in a part that some states share and others make anew, as rows of a board are."""
 _EAGER_TRIES = 16
 _THEN_ONE_IN = 64
 """Shared parts are sought in so many large states in a row, and then only now and then."""
@@ -126,8 +128,12 @@ class Ledger:
                 self.links.add(name)
         met = self._met.copy()  # which the examples must not add to
         with suppress(Misfit, RecursionError):
-            self._quickly = quick_noter(examples, self._is_stop, self.links)
+            self._quickly = quick_noter(examples, self._is_stop, self.links, self._is_small)
         self._met = met
+
+    def _is_small(self, part: State) -> bool:
+        _, _, size = self._walk(part)
+        return size <= _ROW
 
     def _is_stop(self, part: State) -> bool:
         address = id(part)
@@ -268,7 +274,9 @@ class Ledger:
 
 def _test(part: State, record: Record, within: Iterable[State]) -> Test:
     """Builtin containers are compared with a copy, which is several times as quick as a record."""
-    if all(type(each) in _BUILT_IN or is_atom(each) for each in within):
+    if all(
+        type(each) in _BUILT_IN or is_atom(each) or is_bare_tuple(type(each)) for each in within
+    ):
         return partial(_is_equal, part, copy_state(part))
     return partial(is_intact, record)
 

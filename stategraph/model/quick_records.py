@@ -26,12 +26,13 @@ from types import CodeType
 import numpy as np
 
 from stategraph.model.equality import attributes
-from stategraph.model.freezing import ATOMS, State, are_immutable, is_immutable
+from stategraph.model.freezing import ATOMS, State, are_flat, are_immutable, is_immutable
 from stategraph.model.records import Record, attributes_of, builtin_base, items_of
 
 _DEEPEST = 12  # levels of indentation
 _MOST_EXAMPLES = 400  # of one part
 _MOST_LINES = 300
+_ROWS = list, tuple, dict, set
 _GUARD = ": raise Misfit  # guard"
 
 
@@ -40,21 +41,25 @@ class Misfit(Exception):
 
 
 def quick_noter(
-    examples: Sequence[State], is_stop: Callable[[State], bool], links: Collection[str]
+    examples: Sequence[State],
+    is_stop: Callable[[State], bool],
+    links: Collection[str],
+    is_small: Callable[[State], bool],
 ) -> Callable[[State], Record]:
     """It may raise `Misfit`.
 
     `is_stop` tells the parts that have records of their own. The attributes named in `links` hold
-    such a part whenever they hold an object of the state's class.
+    such a part whenever they hold an object of the state's class. Where some parts are stops,
+    only small others are looked into: a large one may be shared too, which a walk finds out.
     """
 
     def needs_none(part: State) -> bool:
         return is_stop(part) or is_immutable(part)
 
     def need_none(parts: Collection[State]) -> bool:
-        return are_immutable(parts) or all(map(needs_none, parts))
+        return are_flat(parts) or are_immutable(parts) or all(map(needs_none, parts))
 
-    writer = _Writer(is_stop, links)
+    writer = _Writer(examples, is_stop, links, is_small)
     writer.value("v0", examples, 2)
     lines = writer.lines
     record = writer.whole()
@@ -77,6 +82,7 @@ def quick_noter(
         "is_immutable": is_immutable,
         "need_none": need_none,
         "needs_none": needs_none,
+        "stops": writer.stops,
         **writer.classes,
     }
     exec(_compiled(source), names)
@@ -91,8 +97,19 @@ def _compiled(source: str) -> CodeType:
 class _Writer:
     """Each method writes the lines for the value in a variable, from examples of that value."""
 
-    def __init__(self, is_stop: Callable[[State], bool], links: Collection[str]) -> None:
+    def __init__(
+        self,
+        states: Sequence[State],
+        is_stop: Callable[[State], bool],
+        links: Collection[str],
+        is_small: Callable[[State], bool],
+    ) -> None:
+        self._states = set(map(id, states))
         self._is_stop = is_stop
+        self._is_small = is_small
+        self.stops: dict[int, State] = {}
+        """Those among parts that are looked into. They are fixed, so that a check agrees with its
+        record."""
         self._links = links
         self.classes: dict[str, type] = {}
         self.lines: list[str] = []
@@ -126,9 +143,17 @@ class _Writer:
         return name
 
     def _mutable(self, examples: Sequence[State]) -> list[State]:
-        """Those that need entries. If one of a class is a stop, the others are likely to be."""
-        stops = {type(each) for each in examples if type(each) not in ATOMS and self._is_stop(each)}
-        return [each for each in examples if type(each) not in stops and not is_immutable(each)]
+        """Those that need entries. A part may point back at its state, which has its own."""
+        parts = [each for each in examples if type(each) not in ATOMS]
+        stops = {id(each): each for each in parts if self._is_stop(each)}
+        self.stops |= stops
+        classes = set(map(type, stops.values()))
+        return [
+            each
+            for each in parts
+            if id(each) not in stops and id(each) not in self._states and not is_immutable(each)
+            if type(each) not in classes or (type(each) in _ROWS and self._is_small(each))
+        ]
 
     def value(self, name: str, examples: Sequence[State], depth: int) -> None:
         mutable = examples if name == "v0" else self._mutable(examples)
@@ -143,11 +168,13 @@ class _Writer:
             self._flush(depth)
         word = "if"
         for kind, alike in by_class.items():
-            self._write(depth, f"{word} type({name}) is {self._class(kind)}:")
+            may_be_stop = name != "v0" and kind in map(type, self.stops.values())
+            unless = f" and id({name}) not in stops" if may_be_stop else ""
+            self._write(depth, f"{word} type({name}) is {self._class(kind)}{unless}:")
             self._entries(name, alike, depth + 1)
             self._flush(depth + 1)
             word = "elif"
-        is_excused = "is_immutable(v0)" if name == "v0" else f"needs_none({name})"
+        is_excused = "is_immutable(v0)" if name == "v0" else f"({name} is v0 or needs_none({name}))"
         self._write(depth, f"{word} type({name}) not in ATOMS and not {is_excused}{_GUARD}")
 
     def _entries(self, name: str, alike: Sequence[State], depth: int) -> None:

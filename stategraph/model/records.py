@@ -14,13 +14,14 @@ from array import array
 from collections import OrderedDict, deque
 from collections.abc import Iterator
 from datetime import date, time, timedelta
+from itertools import starmap
 from operator import is_
 from pathlib import PurePath
 from typing import TypeAlias
 
 import numpy as np
 
-from stategraph.model.equality import attributes, remembered
+from stategraph.model.equality import attributes, has_only_attributes, remembered
 from stategraph.model.freezing import ATOMS, State
 
 Record: TypeAlias = tuple[State, ...]
@@ -62,7 +63,7 @@ def is_intact(record: Record) -> bool:
 
 def check_entries(record: Record) -> bool:
     """The check that suits any record."""
-    return all(_holds(*entry) for entry in _entries(record))
+    return all(starmap(_holds, _entries(record)))
 
 
 def restore(record: Record) -> None:
@@ -93,8 +94,12 @@ def _entries(record: Record) -> Iterator[tuple[State, Header, Record]]:
 
 
 def _holds(part: State, header: Header, values: Record) -> bool:
-    if isinstance(header, int):
+    if type(part) is list or type(part) is set:
+        now = list(part)
+    elif isinstance(header, int):
         now = items_of(part, builtin_base(type(part)))
+    elif has_only_attributes(type(part)) and tuple(part.__dict__) == header:
+        now = list(part.__dict__.values())
     else:
         named = attributes_of(part)
         if named.keys() != set(header):

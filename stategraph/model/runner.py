@@ -159,7 +159,6 @@ class Runner(Caller):
         """
         found_nothing = complete and not solved
         is_unsolvable = found_nothing and self.problem.goal is not None
-        self.custody.verify()  # or the checks might blame the model for what an edit has done
         if complete or not self._examine_on_workers:  # or it would wait for work that is not needed
             self.check_repeats(thorough=is_unsolvable)
         sweep = None if self._examine_on_workers else self._other_moves

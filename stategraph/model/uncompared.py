@@ -34,31 +34,34 @@ def may_hold_uncompared(state: State) -> bool:
     return not is_all_compared or any(map(may_hold_uncompared, held.values()))
 
 
-def all_data(state: State, room: int = 4000) -> Hashable:
+def all_data(state: State, room: int = 4000, owner: State = None) -> Hashable:
     """Like `freeze`, but with all that objects hold, whether they compare it or not.
 
     An object may lead to a whole world of others, so only about `room` values are taken in.
+    Nothing is taken of the `owner`, a state at which its parts may point back.
     """
     kind = type(state)
     if kind in ATOMS:
         return state  # type: ignore[no-any-return]
+    if state is owner:
+        return None
     if kind is tuple or kind is list or kind is deque:
         if len(state) <= 4 * room and ATOMS.issuperset(map(type, state)):
             return tuple(state)
         share = room // max(len(state), 2)
-        return tuple([all_data(part, share) for part in state]) if share else len(state)
+        return tuple([all_data(part, share, owner) for part in state]) if share else len(state)
     if isinstance(state, (np.ndarray, bytearray)):
         return bytes(state) if isinstance(state, bytearray) else (state.shape, state.tobytes())
     inner: Hashable = None
     if equality(kind).by == "items":
         members = state.items() if isinstance(state, Mapping) else items(state)
-        inner = all_data(tuple(members), room)
+        inner = all_data(tuple(members), room, owner)
         if isinstance(state, (Mapping, Set)) and isinstance(inner, tuple):
             inner = frozenset(inner)
     if kind in _BUILT_IN:
         return inner
     if (held := attributes(state)) or inner is not None:
-        return id(kind), inner, tuple(held), all_data(tuple(held.values()), room // 4)
+        return id(kind), inner, tuple(held), all_data(tuple(held.values()), room // 4, owner)
     return state if is_hashable(state) else None
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 import stategraph as sg
-from stategraph.model import copying, custody
+from stategraph.model import copying, custody, ledger
 
 LATE = 700
 """Far beyond the states that are copied on trial."""
@@ -282,3 +282,54 @@ def test_a_rule_may_return_its_edited_argument_without_a_second_run(monkeypatch)
     monkeypatch.setattr(custody.Custody, "end", lambda self: cares.append(self.care))
     assert len(sg.explore(walk([step_in_place]), engine="python")) == END + 1
     assert cares == [custody.Care.RULES]
+
+
+class Dog:
+    """It points back at its walker."""
+
+    def __init__(self, walker):
+        self.walker = walker
+        self.tricks = []
+
+
+def with_a_dog(walker):
+    child = Walker(walker.at + 1, [])
+    child.bag.append(Dog(child))
+    return child
+
+
+def with_a_new_row(walker):
+    """The other rows are shared with its parent."""
+    rows = walker.bag[:] or [[[] for _ in range(60)] for _ in range(5)]
+    rows[walker.at % 2] = [[] for _ in range(60)]
+    return Walker(walker.at + 1, rows)
+
+
+EDITS_WITHIN = [
+    (with_a_dog, lambda walker: walker.bag[0].tricks),
+    (with_a_new_row, lambda walker: walker.bag[0][7]),
+    (with_a_new_row, lambda walker: walker.bag[4][7]),
+]
+
+
+@pytest.mark.parametrize(("make", "part"), EDITS_WITHIN)
+def test_back_references_and_shared_rows_need_no_walk_for_each_state(monkeypatch, make, part):
+    walks = []
+    misfit = ledger.Ledger._note_misfit
+    monkeypatch.setattr(ledger.Ledger, "_note_misfit", lambda *a: walks.append(1) or misfit(*a))
+    graph = sg.explore(walk([lambda w: make(w) if w.at < END else None]), engine="python")
+    assert len(graph) == END + 1 and len(walks) < END / 4
+    assert not any(map(part, list(graph)[1:]))
+
+
+@pytest.mark.parametrize(("make", "part"), EDITS_WITHIN)
+def test_a_late_edit_is_seen_beside_back_references_and_shared_rows(make, part):
+    def step_and_edit(walker):
+        child = make(walker) if walker.at < LATE + 20 else None
+        if walker.at == LATE:
+            child = copy.deepcopy(child)
+            part(walker).append("late")
+        return child
+
+    graph = sg.explore(walk([step_and_edit], goal=None), engine="python")
+    assert not any(map(part, list(graph)[1:]))

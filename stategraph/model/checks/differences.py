@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 
 from stategraph.errors import ModelError
 from stategraph.model.equality import attributes, equality, has_only_attributes, named_parts
-from stategraph.model.freezing import ATOMS, State
+from stategraph.model.freezing import ATOMS, State, is_bare_tuple
 from stategraph.model.parts import parts
 from stategraph.model.text import brief
 from stategraph.model.uncompared import all_data, may_hold_uncompared
 
-_CONTAINERS = list, tuple, set, frozenset
+_SETS = set, frozenset
 
 Difference = tuple[bool, ...]
 """Which of their parts differ. It is empty if none does."""
@@ -31,28 +31,30 @@ def difference(a: State, b: State) -> Difference:
             ours, theirs = a.__dict__.values(), b.__dict__.values()
     if len(ours) != len(theirs):
         return (True,)
-    places = [x is not y and _differ(x, y, kind) for x, y in zip(ours, theirs, strict=False)]
+    places = [x is not y and _differ(x, y, (a, b)) for x, y in zip(ours, theirs, strict=False)]
     return tuple(places) if True in places else ()
 
 
-def _differ(x: State, y: State, holder: type, depth: int = 4) -> bool:
+def _differ(x: State, y: State, owners: tuple[State, State], depth: int = 4) -> bool:
+    """For a part of each of two states."""
     kind = type(x)
     if kind in ATOMS:
         return type(y) not in ATOMS or bool(x != y)
-    if kind is holder and has_only_attributes(kind):
+    if kind is type(owners[0]) and has_only_attributes(kind):
         return True  # they are links to two other states
-    if kind is type(y) and kind in _CONTAINERS and depth and len(x) == len(y):
+    is_row = kind is list or is_bare_tuple(kind)
+    if kind is type(y) and (is_row or kind in _SETS) and depth and len(x) == len(y):
         if ATOMS.issuperset(map(type, x)) and ATOMS.issuperset(map(type, y)):
             return bool(x != y)
         # Most of their members may be the very same objects.
-        if kind is list or kind is tuple:
+        if is_row:
             pairs = zip(x, y, strict=True)
-            return any(_differ(a, b, holder, depth - 1) for a, b in pairs if a is not b)
+            return any(_differ(a, b, owners, depth - 1) for a, b in pairs if a is not b)
         ours, theirs = (dict(zip(map(id, each), each, strict=True)) for each in (x, y))
-        x = frozenset(all_data(ours[address]) for address in ours.keys() - theirs)
-        y = frozenset(all_data(theirs[address]) for address in theirs.keys() - ours)
+        x = frozenset(all_data(ours[each], owner=owners[0]) for each in ours.keys() - theirs)
+        y = frozenset(all_data(theirs[each], owner=owners[1]) for each in theirs.keys() - ours)
         return bool(x != y)
-    return all_data(x) != all_data(y)
+    return all_data(x, owner=owners[0]) != all_data(y, owner=owners[1])
 
 
 def _attributes_within(

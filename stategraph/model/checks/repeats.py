@@ -98,6 +98,7 @@ class RepeatCheck:
                 raise self._changed(first, f"gave a new move, to {brief(child)}")
 
     def _changed(self, first: _Expansion, how: str) -> ModelError:
+        self._caller.custody.verify()  # an edit to a state is no evidence against the rules
         with suppress(TypeError):
             _EVIDENCE[self._function] = first
         return remembering(f"when asked again about {brief(first.state)}, {self._culprit} {how}")
