@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from functools import partial
 from itertools import repeat
 from operator import is_
@@ -17,7 +18,7 @@ from stategraph.guard import Limits
 from stategraph.model.checks.merges import Firsts
 from stategraph.model.copying import copy_together
 from stategraph.model.foreign import MOST_CHILDREN, has_foreign_parts
-from stategraph.model.freezing import State
+from stategraph.model.freezing import State, are_immutable
 from stategraph.model.rules import Child
 from stategraph.model.runner import Runner
 from stategraph.model.solution import add_path
@@ -198,8 +199,9 @@ class PythonEngine(Lists):
         keys = self.keys
         numbers: dict[Hashable, int] | None = self.numbers
         if self._holds_foreign_parts():
-            copies = copy_together([*states, *keys])
-            states, keys, numbers = copies[: self.size], copies[self.size :], None
+            with suppress(ModelError):  # they are linked too deeply to be copied
+                states, keys = _copies(states, keys)
+                numbers = None
         if problem.key is not None:
             return of_classes(problem, len(keys), ListedStates(states).take, lambda _: keys)
         nodes = ListedStates(keys, numbers)
@@ -220,6 +222,14 @@ class PythonEngine(Lists):
             if has_foreign_parts(self.runner, self.states[number], children):
                 return True
         return False
+
+
+def _copies(states: list[State], keys: list[Hashable]) -> tuple[list[State], list[Hashable]]:
+    """A key may be its state, or hold a part of it."""
+    if are_immutable(keys):
+        return copy_together(states), keys
+    copies = copy_together([*states, *keys])
+    return copies[: len(states)], copies[len(states) :]
 
 
 def _state_of(nodes: States, states: list[State], node: Hashable) -> State:
