@@ -264,9 +264,10 @@ class Custody:
 
 def _are_quick_to_copy(trial: list[tuple[Care, Record]]) -> bool:
     """A few small lists, dicts or arrays are copied in less time than it takes to check them."""
-    parts = (part for _, record in trial for part in parts_in(record))
+    classes = [[type(part) for part in parts_in(record)] for _, record in trial]
     are_small = all(len(record) <= _SMALL for _, record in trial)
-    return are_small and {list, dict, np.ndarray}.issuperset(map(type, parts))
+    are_alike = len(set(map(len, classes))) == 1  # as they are not if each holds its parent
+    return are_small and are_alike and all(map({list, dict, np.ndarray}.issuperset, classes))
 
 
 def _copier_within(state: State, ledger: Ledger) -> Copier:

@@ -19,7 +19,7 @@ class Owner:
     def count_reads(self, reads: int) -> None:
         """So many small things were read, which dicts would have given sooner."""
 
-    def before_cloning(self) -> None:
+    def before_cloning(self, *, may_hold_itself: bool) -> None:
         """The graph is about to be pickled or deeply copied."""
 
 

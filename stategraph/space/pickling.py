@@ -14,6 +14,7 @@ import networkx as nx
 
 from stategraph.errors import FormatError
 from stategraph.model.any_of import members_of
+from stategraph.model.freezing import is_immutable
 from stategraph.model.rules import Label
 from stategraph.space.adjacency import adjacency_of
 from stategraph.space.arrays import Arrays
@@ -59,7 +60,7 @@ class Contents(NamedTuple):
     @classmethod
     def of(cls, graph: InheritingGraph) -> "Contents":
         if adjacency := adjacency_of(graph._adj):
-            adjacency.owner.before_cloning()
+            adjacency.owner.before_cloning(may_hold_itself=not is_immutable(_users_own(graph)))
         skipped = _NOT_MEMBERS if graph._arrays is None else _NOT_MEMBERS | _DICTS
         if graph._is_compact:
             skipped |= FROZEN
@@ -81,6 +82,13 @@ class Contents(NamedTuple):
         graph._succ = graph._adj
         graph.graph = GraphData(graph.graph)
         graph._set_origin(self.provenance, self.decoder)
+
+
+def _users_own(graph: InheritingGraph) -> tuple[object, ...]:
+    """What a user may have put on a graph, but for its nodes and edges."""
+    usual = _NOT_MEMBERS | _DICTS | {"graph", "_starts", "adj", "succ", "pred", "in_edges"}
+    members = (value for name, value in vars(graph).items() if name not in usual)
+    return *graph.graph.values(), *members
 
 
 # Writing

@@ -26,7 +26,7 @@ from collections.abc import (
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from operator import attrgetter
+from operator import attrgetter, getitem
 from typing import Any, Generic
 from weakref import WeakMethod, WeakSet, WeakValueDictionary
 
@@ -97,9 +97,12 @@ class Unfilled(Owner):
         """`None` if it is gone."""
         return getattr(self._take_dicts(), "__self__", None)
 
-    def before_cloning(self) -> None:
-        """A dict that is copied or pickled along with the graph must be a part of the clone."""
-        if self._lent or self._lent_edges:
+    def before_cloning(self, *, may_hold_itself: bool) -> None:
+        """A dict that is copied or pickled along with the graph must be a part of the clone.
+
+        A view finds the clone's dicts by name, which it cannot do while the clone is being made.
+        """
+        if self._lent or self._lent_edges or may_hold_itself:
             with suppress(LimitError):
                 self.fill()
 
@@ -232,8 +235,9 @@ class StandIn(MutableMapping[Hashable, Any]):
 
     def __reduce__(self) -> tuple[object, ...]:
         """A view that is copied or pickled along with its graph must be a view of the clone."""
-        if (graph := self._unfilled.graph) is None:
-            return dict, (self._dict,)
+        graph = self._unfilled.graph
+        if graph is None or self._unfilled.is_filled:
+            return getitem, ([self._dict], 0)  # the very dict, which the graph has too
         return getattr, (graph, ("_node", "_adj", "_pred")[self._place])
 
 

@@ -333,3 +333,10 @@ def test_a_late_edit_is_seen_beside_back_references_and_shared_rows(make, part):
 
     graph = sg.explore(walk([step_and_edit], goal=None), engine="python")
     assert not any(map(part, list(graph)[1:]))
+
+
+def test_small_lists_that_hold_their_parents_are_not_copied_for_each_rule():
+    """A copy of so long a line would be nested too deeply."""
+    rules = {f"add {n}": lambda s, n=n: [s[0] + n, s] if s[0] < 5000 else None for n in (1, 2)}
+    problem = sg.Problem([0, None], rules, key=lambda state: state[0], check=False)
+    assert len(sg.explore(problem, engine="python")) == 5002

@@ -212,6 +212,15 @@ def test_what_is_cloned_along_with_the_graph_belongs_to_the_clone(clone, fetch):
     assert after_edits(graph.copy()) == after_edits(filled(graph))
 
 
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda graph: pickle.loads(pickle.dumps(graph))])
+def test_a_graph_may_hold_a_view_of_itself(clone):
+    graph = sg.explore(hanoi(2))
+    graph.graph["places"] = graph.nodes
+    cloned = clone(graph)
+    cloned.add_node("new")
+    assert list(cloned.graph["places"]) == [*graph, "new"]
+
+
 def test_a_dict_that_is_made_like_an_attribute_dict_is_the_users_own():
     graph = sg.explore(hanoi(2))
     own = graph.nodes[graph.start].fromkeys("ab")
