@@ -249,10 +249,10 @@ def test_the_sample_of_every_version_opens(name, version):
 @pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 @pytest.mark.parametrize("problem", [hanoi(discs=7), sliding()], ids=["hanoi", "sliding"])
-def test_npz_loads_as_a_compact_graph_of_packed_states(problem, engine, tmp_path):
+def test_npz_loads_as_an_editable_graph_of_packed_states(problem, engine, tmp_path):
     graph = sg.explore(problem, compact=True, engine=engine, max_states=2500)
     loaded = again(graph, tmp_path / "a.npz")
-    assert nx.is_frozen(loaded)
+    assert not nx.is_frozen(loaded)
     assert isinstance(loaded._arrays.states, PackedStates)
     assert facts(loaded) == facts(graph) == facts(again(loaded, tmp_path / "b.npz"))
 

@@ -20,15 +20,16 @@ Difference = tuple[bool, ...]
 def difference(a: State, b: State) -> Difference:
     """It goes by all that the states hold, whatever their ``==`` says."""
     kind = type(a)
-    ours: Collection[State] = (a,)
-    theirs: Collection[State] = (b,)
-    if kind is type(b):
-        if kind is tuple or kind is list:
-            ours, theirs = a, b
-        elif kind is dict:
-            ours, theirs = (*a, *a.values()), (*b, *b.values())
-        elif has_only_attributes(kind):
-            ours, theirs = a.__dict__.values(), b.__dict__.values()
+    ours: Collection[State]
+    theirs: Collection[State]
+    if kind is type(b) and (kind is tuple or kind is list):
+        ours, theirs = a, b
+    elif kind is type(b) and kind is dict:
+        ours, theirs = (*a, *a.values()), (*b, *b.values())
+    elif kind is type(b) and has_only_attributes(kind):
+        ours, theirs = a.__dict__.values(), b.__dict__.values()
+    else:
+        return (True,) if _differ(a, b, (None, None)) else ()
     if len(ours) != len(theirs):
         return (True,)
     places = [x is not y and _differ(x, y, (a, b)) for x, y in zip(ours, theirs, strict=False)]
