@@ -221,6 +221,7 @@ class _Job(NamedTuple):
         new_runner = partial(Runner, self.problem, self_loops=self.self_loops, checked=True)
         if options.executor is None:
             runner = new_runner(custody=custody)
+            runner.gives_graph = options.keep_graph or not limits.stop_at_goal
             if options.may_compile:
                 yield TieredEngine(runner, self.guard, options), runner
             else:

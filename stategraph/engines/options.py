@@ -22,13 +22,14 @@ _Answer = TypeVar("_Answer")
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class RunOptions:
-    """The arguments of `explore` and `census` that have these names. They are checked here."""
+    """The arguments of `explore`, `solve` and `census` with these names. They are checked here."""
 
     engine: EngineChoice = "auto"
     threads: int | None = None
     executor: "Executor | None" = None
     client: "Client | None" = None
     progress: bool | None = None
+    keep_graph: bool = False
 
     def __post_init__(self) -> None:
         check_choice("engine", self.engine, _ENGINES)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import repeat
 from operator import is_
+from random import Random
 
 import numpy as np
 
@@ -29,8 +30,8 @@ from stategraph.space.self_loops import ListedLoops
 from stategraph.space.states import ListedStates, States
 
 _FAST_BATCH = 512  # states
-_PROBED = 8  # states
-_LEAST_APART = 50
+_MOST_PROBES = 7
+_STATES_A_PROBE = 8
 _UNPACKED = 1 << 13  # self-loops and their states
 
 
@@ -210,13 +211,14 @@ class PythonEngine(Lists):
         return nodes, Decoder(problem, Rebuilt(nodes, partial(_state_of, nodes, states)))
 
     def _holds_foreign_parts(self) -> bool:
-        """Judging by a few states. A run that ends at a goal gives only copies of its states."""
+        """Judging by a few of the states that have moves."""
         custody = self.runner.custody
-        if not (custody.watches and custody.adopt) or self.limits.stop_at_goal:
+        if not (self.runner.gives_graph and custody.watches and custody.adopt):
             return False
-        expanded = np.flatnonzero(np.frombuffer(self.flags, np.uint8) & EXPANDED)
-        every = max(len(expanded) // _PROBED, _LEAST_APART)
-        for number in expanded[::-every]:
+        sources = np.flatnonzero(np.diff(self.offsets)).tolist()
+        # At random, since a pattern in the space could keep in step with a stride.
+        count = min(len(sources) // _STATES_A_PROBE, _MOST_PROBES)
+        for number in [*sources[-1:], *Random(0).sample(sources, count)]:
             targets = self.targets[self.offsets[number] : self.offsets[number + 1]]
             children = [self.states[target] for target in targets[:MOST_CHILDREN]]
             if has_foreign_parts(self.runner, self.states[number], children):

@@ -70,6 +70,8 @@ class Runner(Caller):
         self.self_loops = self_loops or problem._keeps_self_loops or self.explicit is not None
         self._restores_loops = self_loops  # those that an explored graph has left out
         self.open: set[Hashable] = set()  # expanded nodes of a truncated graph
+        self.gives_graph = False
+        """The user gets the run's own states, and not only copies of those along a path."""
         self._keyless = problem.key is None
         self._remembers = checked
 

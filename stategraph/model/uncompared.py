@@ -11,6 +11,7 @@ from stategraph.model.equality import attributes, equality, items
 from stategraph.model.freezing import ATOMS, FrozenDict, State, is_hashable, is_immutable
 from stategraph.model.parts import parts
 
+_OWNER = object()
 _BUILT_IN = {tuple, list, deque, set, frozenset, dict, FrozenDict, np.ndarray, bytearray}
 
 
@@ -38,13 +39,13 @@ def all_data(state: State, room: int = 4000, owner: State = None) -> Hashable:
     """Like `freeze`, but with all that objects hold, whether they compare it or not.
 
     An object may lead to a whole world of others, so only about `room` values are taken in.
-    Nothing is taken of the `owner`, a state at which its parts may point back.
+    A mark stands for the `owner`, a state at which its parts may point back.
     """
     kind = type(state)
     if kind in ATOMS:
         return state  # type: ignore[no-any-return]
     if state is owner:
-        return None
+        return _OWNER
     if kind is tuple or kind is list or kind is deque:
         if len(state) <= 4 * room and ATOMS.issuperset(map(type, state)):
             return tuple(state)

@@ -113,7 +113,13 @@ def solve(
     >>> solve(sliding(start="1 2 3 4/5 6 7 8/9 10 11 12/13 15 14 0")).status
     'unsolvable'
     """
-    options = RunOptions(engine=engine, threads=threads, executor=executor, progress=progress)
+    options = RunOptions(
+        engine=engine,
+        threads=threads,
+        executor=executor,
+        progress=progress,
+        keep_graph=bool(keep_graph),
+    )
     if isinstance(problem, nx.Graph):
         refuse_limits(max_states=max_states, max_depth=max_depth, max_seconds=max_seconds)
         return answer_from(to_arrays(problem, start, goal), as_explored=False).result

@@ -340,3 +340,40 @@ def test_small_lists_that_hold_their_parents_are_not_copied_for_each_rule():
     rules = {f"add {n}": lambda s, n=n: [s[0] + n, s] if s[0] < 5000 else None for n in (1, 2)}
     problem = sg.Problem([0, None], rules, key=lambda state: state[0], check=False)
     assert len(sg.explore(problem, engine="python")) == 5002
+
+
+@pytest.mark.parametrize("size", [12, 50, 1009])
+@pytest.mark.parametrize("every", [1, 2])
+@pytest.mark.parametrize(
+    "run", [sg.explore, lambda problem: sg.solve(problem, keep_graph=True).graph]
+)
+def test_any_graph_gets_copies_of_a_tables_entries(size, every, run):
+    rooms = [[number, "lamp"] for number in range(size)]
+
+    def onward(room):
+        if (number := room[0] + 1) < size:
+            yield "on", rooms[number][:] if (size - 1 - number) % every else rooms[number]
+
+    graph = run(sg.Problem(rooms[0], successors=onward, goal=lambda room: room[0] == size - 1))
+    for room in rooms:
+        room[1] = "dark"
+    assert len(graph) == size and not sg.solve(graph, goal=lambda room: room[1] == "dark")
+
+
+@pytest.mark.parametrize("run", [sg.explore, sg.solve, sg.bfs])
+def test_a_back_reference_is_not_taken_for_none(run):
+    def walker_at(at, has_dog):
+        walker = Walker(at, Dog(None))
+        walker.bag.walker = walker if has_dog else None
+        return walker
+
+    def successors(walker):
+        has_dog = walker.bag.walker is not None
+        if walker.at < (6 if has_dog else 5):
+            yield "go", walker_at(walker.at + 1, has_dog)
+        if walker.at == 2:
+            yield "whistle", walker_at(3, True)
+
+    start = walker_at(0, False)
+    with pytest.raises(sg.ModelError, match="have the same key"):
+        run(sg.Problem(start, successors=successors, goal=lambda w: w.at == 6, key=key))

@@ -151,7 +151,9 @@ def _is_known(owner: type, name: str) -> bool:
         module = (member.__module__ or "").partition(".")[0]
         of_named_tuple = module == "collections" and issubclass(owner, tuple)
         unwrapped = getattr(member, "__wrapped__", member)
-        return is_generated(unwrapped) or of_named_tuple or module in _TRUSTED
+        # A frozen dataclass with slots is given these, which copy its fields and nothing else.
+        keeps_slots = module == "dataclasses" and name in ("__getstate__", "__setstate__")
+        return is_generated(unwrapped) or of_named_tuple or keeps_slots or module in _TRUSTED
     # Anything else matters only if CPython calls it, as it would `__lt__ = tuple.__gt__`.
     if name == "__hash__":
         return member is None or type(member) is WrapperDescriptorType

@@ -3,7 +3,7 @@
 import copy
 import itertools
 import pickle
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
 import pytest
@@ -130,6 +130,19 @@ class Board:
 class Counted:
     at: int
     steps: int = field(default=0, compare=False)
+
+
+def test_a_frozen_dataclass_with_slots():
+    @dataclass(frozen=True, slots=True)
+    class Dials:
+        left: int
+        right: int
+
+    rules = {
+        "left": lambda dials: replace(dials, left=(dials.left + 1) % 7),
+        "right": lambda dials: Dials(copy.copy(dials).left, (copy.deepcopy(dials).right + 2) % 5),
+    }
+    assert is_same_compiled(sg.Problem(Dials(0, 0), rules, Dials(6, 3)))
 
 
 def test_attributes_that_are_not_compared_keep_the_first_states_values():
