@@ -12,7 +12,7 @@ from stategraph.engines.sources import Source, to_arrays
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Links, Mask, distinct_below
+from stategraph.space.links import Links, Mask, distinct_below, first_places
 from stategraph.space.optimal import Optimal
 
 ActionRole = Literal["needed", "optional", "useless"]
@@ -70,8 +70,7 @@ def action_roles(
     useful = useful.relabelled(action_of_label[useful.labels])
     roles: dict[str, ActionRole] = dict.fromkeys(arrays.provenance.rules or (), "useless")
     # In order of their first moves, since a graph's table of labels may be in any order.
-    first_move = np.full(len(names), len(moves))
-    np.minimum.at(first_move, action_of_label[moves.labels], np.arange(len(moves)))
+    first_move = first_places(action_of_label[moves.labels], len(names))
     for action in np.argsort(first_move)[: np.count_nonzero(first_move < len(moves))].tolist():
         roles[names[action]] = "useless"
     for action in distinct_below(useful.labels, len(names)):

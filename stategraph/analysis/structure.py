@@ -9,7 +9,7 @@ from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.resources import require_memory
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints, Mask, offsets_of
+from stategraph.space.links import Ints, Mask, first_places, offsets_of
 from stategraph.space.states import LazyList, StateMap
 
 
@@ -149,8 +149,7 @@ def component_labels(arrays: Arrays) -> Ints:
     are those of the part found.
     """
     count, labels = find_components(arrays)
-    first = np.full(count, len(arrays), np.int32)
-    np.minimum.at(first, labels, np.arange(len(arrays), dtype=np.int32))
+    first = first_places(labels, count)
     sizes = np.bincount(labels, minlength=count)
     rank = np.empty(count, np.int32)
     rank[np.lexsort((first, -sizes))] = np.arange(count)

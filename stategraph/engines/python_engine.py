@@ -215,10 +215,11 @@ class PythonEngine(Lists):
         custody = self.runner.custody
         if not (self.runner.gives_graph and custody.watches and custody.adopt):
             return False
-        sources = np.flatnonzero(np.diff(self.offsets)).tolist()
+        sources = np.flatnonzero(np.diff(self.offsets))
         # At random, since a pattern in the space could keep in step with a stride.
         count = min(len(sources) // _STATES_A_PROBE, _MOST_PROBES)
-        for number in [*sources[-1:], *Random(0).sample(sources, count)]:
+        places = Random(0).sample(range(len(sources)), count)
+        for number in [*sources[-1:], *sources[places]]:
             targets = self.targets[self.offsets[number] : self.offsets[number + 1]]
             children = [self.states[target] for target in targets[:MOST_CHILDREN]]
             if has_foreign_parts(self.runner, self.states[number], children):

@@ -205,15 +205,17 @@ class Arrays:
 
     def neighbours(self, number: int) -> Iterator[tuple[State, Label]]:
         """The target's node and the label of each move from a state."""
-        row = slice(self.moves.offsets[number], self.moves.offsets[number + 1])
-        labels = map(self.table.__getitem__, self.moves.labels[row].tolist())
-        return zip(self.states.take(self.moves.targets[row]), labels, strict=True)
+        targets, labels = self._row(self.moves, number)
+        return zip(self.states.take(targets), labels, strict=True)
 
     def labelled(self, links: Links, number: int) -> Iterator[tuple[int, Label]]:
         """The target and the label of each link from a state, in `moves` or in their reverse."""
+        targets, labels = self._row(links, number)
+        return zip(targets.tolist(), labels, strict=True)
+
+    def _row(self, links: Links, number: int) -> tuple[Ints, Iterator[Label]]:
         row = slice(links.offsets[number], links.offsets[number + 1])
-        labels = map(self.table.__getitem__, links.labels[row].tolist())
-        return zip(links.targets[row].tolist(), labels, strict=True)
+        return links.targets[row], map(self.table.__getitem__, links.labels[row].tolist())
 
     def need_starts(self) -> list[int]:
         if not self.starts:

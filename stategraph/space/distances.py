@@ -72,15 +72,17 @@ class Measure:
             for state, _, distance in settled(links, self.weights.tolist(), map(int, sources)):
                 distances[state] = distance
             return distances
-        return float_distances(links, self.weights, sources)
+        return float_distances(links.cheapest(self.weights), self.weights, sources)
 
 
-def float_distances(links: Links, weights: Floats, sources: Ints | list[int]) -> Floats:
-    """For each state the least distance from any of `sources`, given a float for each label."""
+def float_distances(edges: Links, weights: Floats, sources: Ints | list[int]) -> Floats:
+    """For each state the least distance from any of `sources`, given a float for each label.
+
+    No two of the `edges` may be parallel.
+    """
     from scipy.sparse.csgraph import dijkstra
 
-    kept = links.cheapest(weights)
-    return np.asarray(dijkstra(kept.matrix(weights[kept.labels]), indices=sources, min_only=True))
+    return np.asarray(dijkstra(edges.matrix(weights[edges.labels]), indices=sources, min_only=True))
 
 
 def settled(

@@ -1,6 +1,6 @@
 """Moves between numbered states, in compressed sparse rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
@@ -54,6 +54,22 @@ def distinct_below(numbers: Ints, size: int) -> list[int]:
     return list(np.flatnonzero(mask_of(numbers, size)).tolist())
 
 
+def first_places(labels: Ints, count: int) -> Ints:
+    """Where each label below `count` first comes. One that never does gets the number of places."""
+    places = np.arange(len(labels), dtype=np.min_scalar_type(len(labels)))
+    first = np.full(count, len(labels), places.dtype)
+    np.minimum.at(first, labels, places)
+    return first
+
+
+def path_in(parents: Mapping[int, int] | memoryview, source: int, target: int) -> list[int]:
+    """The states from the source of a search to one that it has found."""
+    path = [target]
+    while path[-1] != source:
+        path.append(parents[path[-1]])
+    return path[::-1]
+
+
 class Path(NamedTuple):
     """A state, and the numbers of the links that lead on from it."""
 
@@ -86,14 +102,6 @@ class Tree(NamedTuple):
             height += height[ancestor]
             ancestor = ancestor[ancestor]
         return height
-
-    def places_to(self, place: int) -> list[int]:
-        """The places from the root's down to this one."""
-        above = self.above.data  # which is quicker to index than an array
-        places = [place]
-        while places[-1]:
-            places.append(above[places[-1]])
-        return places[::-1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -232,14 +240,14 @@ class Links:
 
     def steps(self, sources: Ints | list[int]) -> Ints:
         """For each state the fewest links from any of `sources`, or -1."""
-        order, parents = self._breadth_first(sources)
+        order, parents = self._from_extra_root(sources)
         steps = np.full(self.size, -1, np.int32)
         steps[order[1:]] = Tree.of(order, parents).depths()[1:] - 1
         return steps
 
     def reach(self, sources: Ints | list[int]) -> Mask:
         """Marks `sources` and all that they lead to."""
-        order, _ = self._breadth_first(sources)
+        order, _ = self._from_extra_root(sources)
         return mask_of(order[1:], self.size)
 
     def along(self, path: Path) -> Ints:
@@ -248,13 +256,12 @@ class Links:
 
     def shortest(self, sources: Ints | list[int], ends: Mask) -> Path | None:
         """The first path of the fewest links from any of `sources` to any of `ends`."""
-        order, parents = self._breadth_first(sources)
+        order, parents = self._from_extra_root(sources)
         is_end = ends[order[1:]]
         if not is_end.any():
             return None
-        places = Tree.of(order, parents).places_to(int(is_end.argmax()) + 1)
-        states = order[places[1:]].tolist()
         # A path may be long, and a memoryview is quicker to index than an array.
+        _, *states = path_in(parents.data, self.size, order.item(is_end.argmax() + 1))
         offsets = self.offsets.data
         targets = self.targets.data
         moves = []
@@ -263,15 +270,16 @@ class Links:
             moves.append(first + targets[first : offsets[source + 1]].tolist().index(target))
         return Path(states[0], moves)
 
-    def _breadth_first(self, sources: Ints | list[int]) -> tuple[Ints, Ints]:
-        """The states in the order of a breadth-first search, and the parent of each.
-
-        scipy takes one source. So the search begins at an extra root.
-        """
+    def breadth_first(self, source: int) -> tuple[Ints, Ints]:
+        """The states in the order of a breadth-first search, and the parent of each."""
         from scipy.sparse.csgraph import breadth_first_order
 
-        order, parents = breadth_first_order(self.rooted(sources).matrix(), self.size)
+        order, parents = breadth_first_order(self.matrix(), source)
         return order, parents
+
+    def _from_extra_root(self, sources: Ints | list[int]) -> tuple[Ints, Ints]:
+        """scipy takes one source. So a search from several begins at an extra root."""
+        return self.rooted(sources).breadth_first(self.size)
 
     def rooted(self, sources: Ints | list[int]) -> "Links":
         """With an extra root, which has the number `size` and a link to each source. No labels."""

@@ -64,12 +64,7 @@ class Contents(NamedTuple):
         skipped = _NOT_MEMBERS if graph._arrays is None else _NOT_MEMBERS | _DICTS
         if graph._is_compact:
             skipped |= FROZEN
-        members = {
-            name: value
-            for name, value in vars(graph).items()
-            if name not in skipped
-            and not isinstance(getattr(nx.DiGraph, name, None), cached_property)
-        }
+        members = _members(graph, skipped)
         members["graph"] = dict(graph.graph)
         return cls(members, graph._provenance, graph._decoder, graph._arrays, graph._is_compact)
 
@@ -84,11 +79,19 @@ class Contents(NamedTuple):
         graph._set_origin(self.provenance, self.decoder)
 
 
+def _members(graph: InheritingGraph, skipped: set[str]) -> Pickled:
+    """A graph's attributes, less the views that networkx keeps in it."""
+    return {
+        name: value
+        for name, value in vars(graph).items()
+        if name not in skipped and not isinstance(getattr(nx.DiGraph, name, None), cached_property)
+    }
+
+
 def _users_own(graph: InheritingGraph) -> tuple[object, ...]:
     """What a user may have put on a graph, but for its nodes and edges."""
-    usual = _NOT_MEMBERS | _DICTS | {"graph", "_starts", "adj", "succ", "pred", "in_edges"}
-    members = (value for name, value in vars(graph).items() if name not in usual)
-    return *graph.graph.values(), *members
+    members = _members(graph, _NOT_MEMBERS | _DICTS | {"graph", "_starts"})
+    return *graph.graph.values(), *members.values()
 
 
 # Writing

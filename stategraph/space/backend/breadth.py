@@ -1,6 +1,6 @@
 """Breadth-first searches in networkx's order, which take no longer than their reach needs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from math import inf
 
 import networkx as nx
@@ -8,7 +8,7 @@ import numpy as np
 
 from stategraph.space.adjacency import Adjacency
 from stategraph.space.backend.numbered import as_numbers, nearby, on_numbers
-from stategraph.space.links import Ints, Links, Tree, spans
+from stategraph.space.links import Ints, Links, Tree, path_in, spans
 
 _STATES_A_LEVEL = 1000
 """scipy searches about so many states in the time that numpy needs to begin a level."""
@@ -24,13 +24,6 @@ def tree_of(source: int, edges: Iterable[tuple[int, int]]) -> Tree:
     return Tree(as_numbers(places), as_numbers(above))
 
 
-def path_in(parents: Mapping[int, int] | memoryview, source: int, target: int) -> list[int]:
-    path = [target]
-    while path[-1] != source:
-        path.append(parents[path[-1]])
-    return path[::-1]
-
-
 def breadth_first(graph: Adjacency, source: int, depth: float = inf) -> Tree:
     """The tree of the states that are at most so deep."""
     links = graph.moves
@@ -42,20 +35,12 @@ def breadth_first(graph: Adjacency, source: int, depth: float = inf) -> Tree:
     if tree := nearby(graph, near, has_end=depth < inf):
         return tree
     if depth == inf:
-        return Tree.of(*whole_search(links, source))
+        return Tree.of(*links.breadth_first(source))
     levels = Levels(links, source)
     while len(levels.widths) <= depth and levels.widths[-1]:
         levels.grow()
     order = levels.order()[: sum(levels.widths[: int(depth) + 1])]
     return Tree.of(order, levels.parents)
-
-
-def whole_search(links: Links, source: int) -> tuple[Ints, Ints]:
-    """The states in order, and the parent of each."""
-    from scipy.sparse.csgraph import breadth_first_order
-
-    order, parents = breadth_first_order(links.matrix(), source)
-    return order, parents
 
 
 class Levels:
@@ -98,7 +83,7 @@ class Levels:
 
     def _all_levels(self) -> Ints:
         known = sum(self.widths)
-        order, self.parents = whole_search(self._links, self._source)
+        order, self.parents = self._links.breadth_first(self._source)
         depths = Tree.of(order, self.parents).depths()
         self.ranks[order] = depths + 1
         self.widths = [*np.bincount(depths).tolist(), 0]

@@ -7,10 +7,9 @@ import networkx as nx
 import numpy as np
 
 from stategraph.space.adjacency import Adjacency
-from stategraph.space.backend.breadth import whole_search
 from stategraph.space.backend.depth import forest, postorder
 from stategraph.space.backend.numbered import LeftToNetworkx, nodes_of, plain_graph
-from stategraph.space.links import Ints, Links
+from stategraph.space.links import Ints, Links, first_places
 
 __all__ = [
     "attracting_components",
@@ -30,8 +29,7 @@ Component = set[Hashable]
 
 def _renumbered(labels: Ints, order: Ints) -> Ints:
     """Number the labels by where each first comes, when the states are taken in this order."""
-    first = np.full(labels.max() + 1, len(labels))
-    np.minimum.at(first, labels[order], np.arange(len(order)))
+    first = first_places(labels[order], int(labels.max()) + 1)
     ranks = np.empty(len(first), np.int32)
     ranks[np.argsort(first)] = np.arange(len(first))
     return np.asarray(ranks[labels])
@@ -39,7 +37,7 @@ def _renumbered(labels: Ints, order: Ints) -> Ints:
 
 def _reaches_all(links: Links) -> bool:
     """Whether the first state does. That is common, and far quicker to see than components."""
-    order, _ = whole_search(links, 0)
+    order, _ = links.breadth_first(0)
     return len(order) == links.size
 
 

@@ -7,7 +7,7 @@ import networkx as nx
 
 from stategraph.model.costs import Cost
 from stategraph.space.adjacency import Adjacency
-from stategraph.space.backend.breadth import breadth_first, meeting_path, whole_search
+from stategraph.space.backend.breadth import breadth_first, meeting_path
 from stategraph.space.backend.numbered import (
     LeftToNetworkx,
     as_numbers,
@@ -19,7 +19,7 @@ from stategraph.space.backend.numbered import (
     on_labelled_numbers,
 )
 from stategraph.space.backend.weighted import Weighted
-from stategraph.space.links import Tree
+from stategraph.space.links import Tree, path_in
 
 __all__ = [
     "bidirectional_dijkstra",
@@ -168,9 +168,10 @@ def eccentricity(
 def _farthest(weighted: Weighted, source: int) -> Cost:
     size = len(weighted.graph.arrays)
     if len(weighted.kinds) == 1:
-        tree = Tree.of(*whole_search(weighted.graph.moves, source))
-        if len(tree.order) == size:
-            return weighted.by_depth(len(tree.places_to(size - 1)) - 1)[-1]
+        order, parents = weighted.graph.moves.breadth_first(source)
+        if len(order) == size:
+            longest = path_in(parents.data, source, order.item(-1))
+            return weighted.by_depth(len(longest) - 1)[-1]
     elif len(weighted.types) == 1 and weighted.fits_floats:
         [kind] = weighted.types
         if (farthest := weighted.float_distances(source).max()) < inf:

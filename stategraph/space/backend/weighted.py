@@ -10,10 +10,10 @@ import numpy as np
 
 from stategraph.model.costs import Cost
 from stategraph.space.adjacency import Adjacency
-from stategraph.space.backend.breadth import breadth_first, first_path, path_in, tree_of
+from stategraph.space.backend.breadth import breadth_first, first_path, tree_of
 from stategraph.space.backend.numbered import LeftToNetworkx, count_small_call
 from stategraph.space.distances import float_distances, settled
-from stategraph.space.links import Floats, Links, Tree
+from stategraph.space.links import Floats, Links, Tree, path_in
 
 _FEW = 50  # states
 _SHARE_IN_PYTHON = 1 / 32
