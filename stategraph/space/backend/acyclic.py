@@ -29,36 +29,38 @@ def topological_generations(graph: Adjacency) -> Iterator[list[Hashable]]:
 def _generations(edges: Links) -> tuple[Ints, list[int]]:
     """The states that no cycle leads to, in order, and the size of each generation."""
     waiting = np.bincount(edges.targets, minlength=edges.size)
+    roots = np.flatnonzero(waiting == 0)
     order = np.empty(edges.size, np.int32)
+    order[: len(roots)] = roots
+    # A long chain has a generation for each state, and a memoryview is quicker than an array.
+    offsets = edges.offsets.data
+    targets = edges.targets.data
+    counts = waiting.data
+    queue = order.data
     sizes = []
     done = 0
-    generation: Ints | list[int] = np.flatnonzero(waiting == 0)
-    while size := len(generation):
-        order[done : done + size] = generation
+    found = len(roots)
+    while size := found - done:
         sizes.append(size)
+        if size >= _WIDE:
+            released = _released(edges, order[done:found], waiting)
+            order[found : found + len(released)] = released
+            found += len(released)
+        else:
+            for state in queue[done:found]:
+                for target in targets[offsets[state] : offsets[state + 1]]:
+                    counts[target] -= 1
+                    if not counts[target]:
+                        queue[found] = target
+                        found += 1
         done += size
-        release = _released_in_python if size < _WIDE else _released
-        generation = release(edges, generation, waiting)
     return order[:done], sizes
 
 
-def _released(edges: Links, generation: Ints | list[int], waiting: Ints) -> Ints:
+def _released(edges: Links, generation: Ints, waiting: Ints) -> Ints:
     """Take a generation's edges away. The states that then have none come in order of the last."""
-    targets = edges.targets[edges.rows(np.asarray(generation))]
+    targets = edges.targets[edges.rows(generation)]
     np.subtract.at(waiting, targets, 1)
     last_first: Ints = targets[waiting[targets] == 0][::-1]
     _, places = np.unique(last_first, return_index=True)
     return last_first[np.sort(places)][::-1]
-
-
-def _released_in_python(edges: Links, generation: Ints | list[int], waiting: Ints) -> list[int]:
-    offsets = edges.offsets.data
-    targets = edges.targets.data
-    counts = waiting.data
-    released = []
-    for state in generation:
-        for target in targets[offsets[state] : offsets[state + 1]]:
-            counts[target] -= 1
-            if not counts[target]:
-                released.append(target)
-    return released
