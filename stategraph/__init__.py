@@ -23,6 +23,7 @@ from stategraph.analysis import (
     game_values,
     goal_distances,
     json_data,
+    quotient,
     random_play,
     reachable,
     unreachable,
@@ -50,7 +51,7 @@ from stategraph.formats import (
     parse_state,
     save,
 )
-from stategraph.model import AnyOf, Board, Move, Problem, Rule, Solution, freeze
+from stategraph.model import AnyOf, Board, Math, Move, Problem, Rule, Solution, freeze
 from stategraph.permutations.patterns import PatternDatabase, pattern_database
 from stategraph.render import Diagram, draw, plot, save_plot
 from stategraph.space import StateGraph
@@ -86,6 +87,7 @@ __all__ = [
     "Frontier",
     "HeuristicCheck",
     "LimitError",
+    "Math",
     "ModelError",
     "Move",
     "Node",
@@ -136,6 +138,7 @@ __all__ = [
     "parse_state",
     "pattern_database",
     "plot",
+    "quotient",
     "random_play",
     "reachable",
     "save",

@@ -11,6 +11,7 @@ _PIP_NAMES = {
     "PIL": "pillow",
     "charset_normalizer": "charset-normalizer",
     "cryptography": "cryptography --prefer-binary",  # the newest has no wheel for Intel Macs
+    "resvg_py": "resvg-py",
     "distributed": '"dask[distributed]"',
 }
 

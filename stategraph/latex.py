@@ -1,5 +1,6 @@
 """Text as LaTeX that prints it, with no package."""
 
+import re
 import unicodedata
 
 _MATH = {
@@ -48,6 +49,21 @@ def escaped(text: str) -> str:
         _SPELLINGS.get(c) or (c if c.isascii() else rf"\sgletter{{{c}}}{{{ord(c):04X}}}")
         for c in text
     )
+
+
+def formula(source: str) -> str:
+    r"""Mathematics that mathtext has accepted, which is more lenient than LaTeX.
+
+    >>> print(formula("ε_1 = 5%"))
+    $\varepsilon _1 = 5\%$
+    """
+
+    def spelt(found: re.Match[str]) -> str:
+        sign = found[0]
+        return f"\\{_MATH[sign]} " if sign in _MATH else rf"\mbox{{{escaped(sign)}}}"
+
+    safe = re.sub(r"\\.|([%#&])", lambda found: "\\" + found[1] if found[1] else found[0], source)
+    return "$" + re.sub(r"[^\x00-\x7f]", spelt, safe) + "$"
 
 
 def with_macros(source: str) -> str:

@@ -12,7 +12,8 @@ from stategraph.formats.foreign import pnml
 from stategraph.formats.saving import WRITABLE
 from stategraph.render.diagram import Format
 from stategraph.render.plots import PlotKind
-from stategraph.render.scenes.options import ColorName, LayoutName, View
+from stategraph.render.scenes.options import ColorName, Direction, LayoutName, View
+from stategraph.render.style.themes import ThemeName
 from stategraph.traversal.columns import ColumnName, Entries
 from stategraph.traversal.pruning import Prune
 from stategraph.traversal.strategies import GoalTest, StrategyName
@@ -24,6 +25,7 @@ __all__ = [
     "PICTURE_EXTENSIONS",
     "ColorName",
     "ColumnName",
+    "Direction",
     "EngineChoice",
     "Entries",
     "GoalTest",
@@ -31,6 +33,7 @@ __all__ = [
     "PlotKind",
     "Prune",
     "StrategyName",
+    "ThemeName",
     "TieName",
     "View",
     "command_line_message",

@@ -8,6 +8,7 @@ from stategraph.analysis.goals import dead_ends, doomed, fatal_moves, goal_dista
 from stategraph.analysis.heuristics import HeuristicCheck, check_heuristic
 from stategraph.analysis.json_data import json_data
 from stategraph.analysis.paths import bottlenecks
+from stategraph.analysis.quotients import quotient
 from stategraph.analysis.report import Report
 from stategraph.analysis.roles import action_roles
 from stategraph.analysis.settling import Attractor, attractors
@@ -36,6 +37,7 @@ __all__ = [
     "game_values",
     "goal_distances",
     "json_data",
+    "quotient",
     "random_play",
     "reachable",
     "unreachable",

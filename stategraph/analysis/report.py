@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Generic
 
 from stategraph.analysis.json_data import json_data
-from stategraph.model import Board, Solution
+from stategraph.model import Solution
 from stategraph.model.costs import Cost, cost_text
 from stategraph.model.freezing import S, State, T
 from stategraph.model.text import counted, one_line
@@ -85,7 +85,7 @@ class Report(Generic[S]):
     goals_final: bool = False
     _unknown: frozenset[str] = field(default=frozenset(), compare=False)
     _self_loops_lost: bool = field(default=False, compare=False)
-    _hardest_shown: str | Board = field(default="", compare=False)
+    _hardest_shown: str = field(default="", compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as data that `json.dumps` accepts, whatever the states and costs are.

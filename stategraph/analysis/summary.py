@@ -146,7 +146,7 @@ def _traps(arrays: Arrays) -> Facts:
         "doomed": int((~winnable).sum()),
         "hardest": arrays.decoder.state(arrays.states[hardest]),
         "hardest_cost": measure.cost(distances[hardest]),
-        "_hardest_shown": arrays.decoder.shown(arrays.states[hardest]),
+        "_hardest_shown": arrays.decoder.printed(arrays.states[hardest]),
     }
 
 

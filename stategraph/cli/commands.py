@@ -29,12 +29,14 @@ from stategraph.options import (
     PICTURE_EXTENSIONS,
     ColorName,
     ColumnName,
+    Direction,
     Entries,
     GoalTest,
     LayoutName,
     PlotKind,
     Prune,
     StrategyName,
+    ThemeName,
     TieName,
     View,
 )
@@ -278,7 +280,16 @@ def trace(
 @choice_or_name(
     "--layout", of=Literal[LayoutName, "FILE"], help="Where states go. A FILE has state,x,y."
 )
-@choice("--color", of=ColorName, help="What colours mean.")
+@choice_or_name("--color", of=ColorName, help="What colours mean.")
+@choice("--theme", of=ThemeName, help="The look of the whole picture.")
+@choice("--direction", of=Direction, help="Put the states in rows that run this way.")
+@click.option("--show", metavar="NAME", help="The function that gives a state's look.")
+@click.option("--node-style", metavar="NAME", help="The function that styles a state.")
+@click.option("--edge-style", metavar="NAME", help="The function that styles a move.")
+@click.option(
+    "--group", metavar="NAME", help="Frame the states that this function gives one value."
+)
+@click.option("--quotient", metavar="NAME", help="Draw one node for each value of this function.")
 @click.option("--outcome", metavar="NAME", help="The function that ends a game, for --color game.")
 @click.option("--highlight", metavar="STATE|solution|none", multiple=True, help="Can be repeated.")
 @click.option("--around", metavar="STATE", help="Only the states near this one.")

@@ -9,19 +9,31 @@ from stategraph.cli.arguments import refuse
 from stategraph.cli.models import Given, Model
 from stategraph.cli.running import Run
 from stategraph.cli.solving import at_limit
-from stategraph.options import LayoutName
+from stategraph.options import ColorName, LayoutName
 
 _Drawable = (
     sg.StateGraph | sg.SearchResult | sg.SearchTree | list[sg.SearchTree] | sg.Solution | sg.AnyOf
 )
 
 # Groups of options, by what they are for.
-_KINDS = "tree", "solution", "board", "plot"
+_KINDS = "tree", "solution", "board", "plot", "quotient"
+_FUNCTIONS = "outcome", "show", "node_style", "edge_style", "group"
 _GRAPH = "self_loops", "final_goals"
 _SEARCH = "prune", "goal_test", "ties", "beam_width", "backtrack", "backward"
 _SAVING = "timeout", "delay"
 _SWITCHES = "caption", "legend", "labels", "estimates"  # each has a --no-...
-_AS_TYPED = "view", "color", "radius", "pruned", "title", "caption", "estimates", "width", "height"
+_AS_TYPED = (
+    "view",
+    "theme",
+    "direction",
+    "radius",
+    "pruned",
+    "title",
+    "caption",
+    "estimates",
+    "width",
+    "height",
+)
 
 
 def draw(run: Run, output: str, options: Given) -> None:
@@ -78,8 +90,10 @@ def _keywords(model: Model, options: Given) -> Given:
         if f"no_{name}" in options:
             refuse(_only(options, name), f"does not go with --no-{name}")
             keywords[name] = False
-    if "outcome" in options:
-        keywords["outcome"] = model.function("--outcome", options["outcome"])
+    for name, function in _only(options, *_FUNCTIONS).items():
+        keywords[name] = model.function("--" + name.replace("_", "-"), function)
+    if "color" in options:
+        keywords["color"] = model.named("--color", options["color"], get_args(ColorName))
     return keywords
 
 
@@ -90,11 +104,13 @@ def _thing(run: Run, options: Given, keywords: Given) -> tuple[_Drawable, Given]
         return _tree(run, options), {}
     if "board" in options:
         boards = [_boards(model, text) for text in options["board"]]
-        return sg.AnyOf(*boards), {"show": model.problem.show}
+        return sg.AnyOf(*boards), {"show": keywords.get("show", model.problem.show)}
     if "solution" in options:
         solution, name = _solution(run)
         return solution, {} if _only(keywords, "title", "caption") else {"title": name}
     graph = run.graph(**_only(options, *_GRAPH), outcome=keywords.get("outcome"))
+    if "quotient" in options:
+        return sg.quotient(graph, model.function("--quotient", options["quotient"])), {}
     if model.heuristic and "no_estimates" not in options:
         return graph, {"estimates": model.estimates(graph) or True}
     return graph, {}

@@ -5,6 +5,7 @@ from stategraph.model.board import Board
 from stategraph.model.freezing import freeze
 from stategraph.model.problem import Problem
 from stategraph.model.rules import Rule
+from stategraph.model.shown import Math
 from stategraph.model.solution import Move, Solution
 
-__all__ = ["AnyOf", "Board", "Move", "Problem", "Rule", "Solution", "freeze"]
+__all__ = ["AnyOf", "Board", "Math", "Move", "Problem", "Rule", "Solution", "freeze"]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from stategraph.errors import ModelError
+from stategraph.model.display import Bundle, bundle
 from stategraph.model.text import brief, describe
 
 
@@ -22,6 +23,8 @@ class Board:
     labels
         Maps a cell's value to the text that pictures show for it. With ``{"#": ""}``, walls are a
         colour alone. Printed text still has the values.
+    pieces
+        Outline neighbouring cells of one value as one piece, with one label. Blank cells are none.
 
     Raises
     ------
@@ -37,8 +40,9 @@ class Board:
 
     rows: tuple[tuple[object, ...], ...]
     colors: Mapping[Any, str]
-    # Not a field: a board may be a state, and a saved state must have all the fields of its class.
+    # Not fields: a board may be a state, and a saved state must have all the fields of its class.
     labels: ClassVar[Mapping[Any, str] | None] = None
+    pieces: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -46,6 +50,7 @@ class Board:
         *,
         colors: Mapping[Any, str] | None = None,
         labels: Mapping[Any, str] | None = None,
+        pieces: bool = False,
     ) -> None:
         try:
             grid = tuple(map(tuple, rows.splitlines() if isinstance(rows, str) else rows))
@@ -61,8 +66,13 @@ class Board:
             raise ModelError(f"labels maps cells to text, as in {{'#': ''}}, not {brief(labels)}")
         if labels:
             object.__setattr__(self, "labels", dict(labels))
+        if pieces:
+            object.__setattr__(self, "pieces", True)
         object.__setattr__(self, "rows", grid)
         object.__setattr__(self, "colors", dict(colors or {}))
+
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
+        return bundle(self)
 
     def __str__(self) -> str:
         rows = cell_words(self)

@@ -1,8 +1,8 @@
 """Calling the functions of a problem that only look at a state. `Runner` adds the rules."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from types import GeneratorType
 
 from stategraph.errors import ModelError
@@ -12,10 +12,12 @@ from stategraph.model.costs import Cost, as_number
 from stategraph.model.custody import ALL_COPIES, NO_COPIES, Custody, Lender
 from stategraph.model.definition import Definition, Heuristic
 from stategraph.model.explicit import Explicit
-from stategraph.model.freezing import State, T, freeze, node_in
+from stategraph.model.freezing import State, T, are_immutable, freeze, node_in
+from stategraph.model.shown import Illustration, shown_as
 from stategraph.model.solution import Move, Solution
 from stategraph.model.text import brief, describe
 
+_BATCH = 4096
 _FORMS = (
     ". If that is not one of your states: a rule returns one state or None, successors= yields "
     "(action, state) or (action, state, cost), and Problem.from_neighbors takes a function that "
@@ -59,6 +61,25 @@ class Caller:
     def call(self, function: Callable[[State], T], state: State, what: str) -> T:
         return self._call(function, self.custody.for_tests, state, what)
 
+    def each(
+        self, function: Callable[[State], T], states: Iterable[State], what: str
+    ) -> Iterator[T]:
+        """Like `call` on each of many states, at little more than the function's own cost."""
+        rest = iter(states)
+        batches = iter(lambda: list(islice(rest, _BATCH)), [])
+        return chain.from_iterable(self._values(function, batch, what) for batch in batches)
+
+    def _values(self, function: Callable[[State], T], states: list[State], what: str) -> list[T]:
+        is_safe = self.copy is _itself or are_immutable(states)
+        given = states if is_safe else list(map(self.copy, states))
+        values: list[T] = []
+        try:
+            for state in given:
+                values.append(function(state))
+        except Exception as error:
+            raise self.failure(what, states[len(values)], error) from error
+        return values
+
     def _call(
         self, function: Callable[[State], T], lend: Lender | None, state: State, what: str
     ) -> T:
@@ -77,15 +98,18 @@ class Caller:
         except Exception as error:
             raise self.failure(what, state, error) from error
 
-    def shown(self, show: Callable[[State], object] | None, state: State) -> str | Board:
+    def shown(
+        self, show: Callable[[State], object] | None, state: State
+    ) -> str | Board | Illustration:
         """What `show` gives for a state, or the problem's own, or else the state as text."""
         show = show or (self._problem.show if self._problem else None)
         if show is None:
             return describe(state)
         result = self.call(show, state, "show")
         if result is None:
-            raise ModelError(f"show returned None for {brief(state)}; return a str or a Board")
-        return result if isinstance(result, (str, Board)) else describe(result)
+            wanted = "a str, a Board or a picture"
+            raise ModelError(f"show returned None for {brief(state)}; return {wanted}")
+        return shown_as(result, state)
 
     def estimate(self, heuristic: Heuristic | None, state: State) -> Cost:
         """What a heuristic, a function or a mapping, gives for a state."""

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, Typed
 
 from stategraph.errors import ModelError, OptionError
 from stategraph.model.any_of import AnyOf, Predicate, any_of, members_of
-from stategraph.model.board import Board
 from stategraph.model.copying import copy_state
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import S, State
 from stategraph.model.kinds import in_types_of
 from stategraph.model.rules import Rule, Rules, as_rules, check_function
+from stategraph.model.shown import Showable
 
 Start: TypeAlias = S | AnyOf[S]
 Goal: TypeAlias = S | Predicate[S] | AnyOf[S]
 Heuristic: TypeAlias = Callable[[S], Cost] | Mapping[Any, Cost]
-Show: TypeAlias = Callable[[S], str | Board]
+Show: TypeAlias = Callable[[S], Showable]
 Successors: TypeAlias = Callable[
     [S], Iterable[tuple[object, S | None] | tuple[object, S | None, Cost]] | Mapping[Any, S]
 ]

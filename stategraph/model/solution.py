@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, overload
 
 from stategraph.errors import ModelError
-from stategraph.model.board import Board
 from stategraph.model.costs import Cost
+from stategraph.model.display import Bundle, bundle
 from stategraph.model.freezing import S, as_node
 from stategraph.model.text import brief, counted, describe
 
@@ -53,7 +53,7 @@ class Solution(Generic[S]):
     moves
         The moves, in order.
     show
-        Gives a `str` or a `Board` for a state, when the solution is printed or drawn.
+        Gives text, a `Board` or a picture for a state, when the solution is printed or drawn.
     solved
         The last state is a goal. That is so for what a search finds, and `Problem.replay` tests it.
     loop
@@ -72,7 +72,7 @@ class Solution(Generic[S]):
 
     start: S
     moves: list[Move[S]]
-    show: Callable[[S], str | Board] = field(default=describe, kw_only=True)
+    show: Callable[[S], object] = field(default=describe, kw_only=True)
     solved: bool = field(default=False, kw_only=True)
     loop: int | None = field(default=None, kw_only=True)
 
@@ -120,6 +120,9 @@ class Solution(Generic[S]):
     def __reduce__(self) -> tuple[object, ...]:
         # `show` is left out, since it is often a lambda.
         return Solution, (self.start, self.moves), {"solved": self.solved, "loop": self.loop}
+
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
+        return bundle(self)
 
     def __repr__(self) -> str:
         loop = "" if self.loop is None else f", loop={self.loop}"

@@ -82,7 +82,7 @@ def klotski(
         goal=lambda state: all(state.index(mark) == home for mark, home in homes.items()),
         key=lambda state: state.translate(alike),
         show=lambda state: Board(
-            state.replace(".", " ").split("/"), colors=colors, labels={"#": ""}
+            state.replace(".", " ").split("/"), colors=colors, labels={"#": ""}, pieces=True
         ),
         name="Klotski",
     )

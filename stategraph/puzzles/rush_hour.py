@@ -66,7 +66,7 @@ def rush_hour(board: Drawing = CLASSIC, *, red: str | None = None) -> Problem[st
     def show(state: str) -> Board:
         rows = _cut(state.replace(".", " "))
         rows[gate // 6] += "→"  # the exit
-        return Board(rows, colors=colors, labels={"x": ""})
+        return Board(rows, colors=colors, labels={"x": ""}, pieces=True)
 
     start = "".join(rows).replace("#", "x")
     return Problem(

@@ -14,6 +14,7 @@ Start reading at ``drawing``. For a problem, `draw` explores it and wraps the re
 writer by a file's extension. The explorer is written straight from the `DrawnGraph`.
 """
 
+from stategraph.render import notebooks  # noqa: F401 (it registers what notebooks show)
 from stategraph.render.diagram import Diagram
 from stategraph.render.drawing import draw
 from stategraph.render.plots import plot, save_plot

@@ -15,6 +15,7 @@ from stategraph.render.layout.picture import Picture
 from stategraph.render.writers import gif
 from stategraph.render.writers.dot import graphviz
 from stategraph.render.writers.dot.picture import to_pydot, with_places
+from stategraph.render.writers.explorer.page import InlinePage
 from stategraph.render.writers.mermaid import to_mermaid
 from stategraph.render.writers.tikz.picture import to_tikz
 from stategraph.space.states import LazyList
@@ -48,8 +49,8 @@ def format_of(path: FileName, formats: Sequence[Format] = get_args(Format)) -> F
 class Diagram:
     """A picture, as `draw` returns it. It shows itself in a notebook.
 
-    Get one from `draw`, and not by calling this class. Unless it has a `width`, Graphviz runs only
-    when the diagram is saved or shown.
+    Get one from `draw`, and not by calling this class. Unless it has a `width`, groups, notes or an
+    automaton's start, Graphviz runs only when the diagram is saved or shown.
 
     Examples
     --------
@@ -232,6 +233,32 @@ class Diagram:
         if self._page is None:
             raise RenderError("the explorer needs a graph or a search; save this as .svg")
         return self._page()
+
+    def explorer(self, height: int = 600) -> InlinePage:
+        """The explorer, to play with inside a notebook. Make it the last line of a cell.
+
+        Parameters
+        ----------
+        height
+            In pixels. It takes the width of the cell.
+
+        Returns
+        -------
+        object
+            It shows itself as a frame that holds the whole page, so the saved notebook does too.
+
+        Raises
+        ------
+        RenderError
+            If the picture has no explorer, or the page is too large for a notebook.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> sg.draw(sg.Problem(0, {"flip": lambda n: 1 - n})).explorer()._repr_html_()[:7]
+        '<iframe'
+        """
+        return InlinePage(self._text("html"), height)
 
     def steps(self) -> Sequence["Diagram"]:
         """The pictures of a search or a solution, step by step. They all have one size.

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 import networkx as nx
 
@@ -16,27 +16,33 @@ from stategraph.files import FileName
 from stategraph.model import AnyOf, Board, Problem, Solution
 from stategraph.model.definition import Goal, Heuristic, Show, Start
 from stategraph.model.freezing import S, State
-from stategraph.model.text import brief
+from stategraph.model.text import brief, describe
 from stategraph.render import printing
 from stategraph.render.diagram import Diagram, format_of
 from stategraph.render.layout.picture import Picture
 from stategraph.render.layout.strip import Strip
 from stategraph.render.scenes.graphs import DrawnGraph
+from stategraph.render.scenes.grids import GridScene
 from stategraph.render.scenes.options import (
     DRAW_A_TREE,
     Color,
+    Direction,
     DrawOptions,
+    EdgeStyle,
+    Group,
     Highlighted,
     Layout,
+    NodeStyle,
     View,
     in_points,
 )
 from stategraph.render.scenes.paths import is_sheet, sheet_scene, solution_scene
-from stategraph.render.scenes.plain import PlainShow
+from stategraph.render.scenes.quotients import DrawnQuotient, is_quotient
 from stategraph.render.scenes.scene import Scene
-from stategraph.render.scenes.sources import own_places, whole_arrays
+from stategraph.render.scenes.sources import names_its_moves, own_places, whole_arrays
 from stategraph.render.scenes.trees import DrawnTree
 from stategraph.render.static import MOST_UNASKED, PictureMaker, StepMaker, captioned, strip_steps
+from stategraph.render.style.themes import ThemeName
 from stategraph.render.writers.explorer.page import explorer_page
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
@@ -46,18 +52,24 @@ if TYPE_CHECKING:
     import pydot
 
     Boards: TypeAlias = Board | Sequence[Board | S] | Mapping[str, Board | S] | AnyOf[S]
+    Searches: TypeAlias = Sequence[SearchResult[S]] | Mapping[str, SearchResult[S]]
 
 
 def draw(
-    thing: "Source[S] | SearchResult[S] | Solution[S] | Boards[S] | pydot.Dot | None",
+    thing: "Source[S] | SearchResult[S] | Solution[S] | Boards[S] | Searches[S] | pydot.Dot | None",
     path: FileName | None = None,
     *,
     view: View = "auto",
     layout: Layout[S] = "auto",
-    highlight: Highlighted[S] | None = "solution",
+    highlight: Highlighted[S] | None = "auto",
     color: Color[S] | None = None,
     outcome: Outcome[S] | None = None,
     show: Show[S] | None = None,
+    node_style: NodeStyle[S] | None = None,
+    edge_style: EdgeStyle[S] | None = None,
+    group: Group[S] | None = None,
+    theme: ThemeName = "default",
+    direction: Direction | None = None,
     around: S | None = None,
     radius: int = 2,
     pruned: bool = False,
@@ -84,8 +96,9 @@ def draw(
         `SearchTree`, or a result's `rounds`; a `Solution`, which is drawn as a strip; or a
         `SearchResult`, which gives its tree if it has one, and else its solution. A `Board` is
         drawn alone, and a list of them as a sheet, as is a mapping from names to them; with
-        `show`, these may be states. `AnyOf` some states is a sheet with or without `show`. It may
-        also be what `Diagram.to_pydot` returned, after you have restyled it. `None`, which is the
+        `show`, these may be states. `AnyOf` some states is a sheet with or without `show`. With
+        ``view="grid"``, a list or a mapping of traced searches is drawn side by side. It may also
+        be what `Diagram.to_pydot` returned, after you have restyled it. `None`, which is the
         solution of a search that failed, is an error.
     path
         Save the picture there: ``.svg``, ``.png``, ``.pdf``, ``.dot``, ``.tex`` (TikZ), ``.mmd``
@@ -93,22 +106,38 @@ def draw(
     view
         What to show: ``"full"``, every state; ``"solutions"``, the optimal solutions and their
         neighbours; ``"components"``, one node for each strong component; ``"points"``, every
-        state as a point; or ``"layers"``, one bar for each depth. ``"auto"`` is ``"full"`` unless
-        the graph is too large for that.
+        state as a point; ``"layers"``, one bar for each depth; or ``"grid"``, a cell for each
+        ``(column, row)`` that `layout` gives. ``"auto"`` is ``"full"`` unless the graph is too
+        large for that.
     layout
         Where states go: ``"layered"``, ``"force"``, ``"radial"``, or a mapping or a function from
         state to ``(x, y)``. ``"auto"`` takes the nodes' ``pos`` if they all have one, and else
         chooses by the graph's size and shape.
     highlight
         ``"solution"`` marks an optimal solution, or on a tree the one that was found. Or pass a
-        `Solution`, a collection of states, or `None`.
+        `Solution`, a collection of states, or `None`. ``"auto"`` is ``"solution"``, except that it
+        marks nothing in an automaton.
     color
         ``"depth"``, ``"goal_distance"``, ``"doomed"``, ``"component"``, ``"attractor"``, or a
         function of state to a value. ``"game"`` shows who wins, and highlights the best play.
+        Values that are all CSS names or ``"#rrggbb"`` are the colours themselves.
     outcome
         With ``color="game"``, as for `game_values`.
     show
-        Gives a `str` or a `Board` for a state, in place of the problem's `show`.
+        Gives a state's look, in place of the problem's `show`: a `str`, a `Math`, a `Board`, a
+        Pillow image, a matplotlib figure, or an object with ``_repr_svg_`` or ``_repr_png_``.
+    node_style, edge_style
+        A function of a state, or of a `Move`, that gives a mapping or `None`. The keys are
+        ``fill``, ``color``, ``text_color``, ``line`` (``"solid"``, ``"dashed"`` or ``"dotted"``),
+        ``width`` and ``label``. A node also has ``note``, a small text beside it, and ``shape``:
+        ``"box"``, ``"circle"``, ``"double circle"``, ``"ellipse"``, ``"diamond"`` or ``"none"``.
+    group
+        A function of a state. The states with one value get a frame, unless it is `None`.
+    theme
+        ``"automaton"`` has circles, double for goals, an arrow into the start, and self-loops.
+        ``"print"`` is black and white, and ``"dark"`` is for dark slides.
+    direction
+        Put the states in rows that run ``"down"``, ``"right"``, ``"up"`` or ``"left"``.
     around, radius
         Draw only the states within `radius` moves to or from the state `around`.
     pruned
@@ -178,6 +207,11 @@ def draw(
         estimates=estimates,
         width=in_points("width", width),
         height=in_points("height", height),
+        theme=theme,
+        direction=direction,
+        node_style=node_style,
+        edge_style=edge_style,
+        group=group,
     )
     if isinstance(thing, (Problem, nx.Graph)) and not isinstance(thing, SearchTree):
         diagram = _of_graph(thing, options, start, goal)
@@ -200,18 +234,26 @@ def draw(
 
 def _of_graph(source: Source, options: DrawOptions, start: State, goal: Goal | None) -> Diagram:
     _refuse_pruned(options)
-    if options.layout == "auto" and options.view != "layers":
+    if options.layout == "auto" and options.view != "layers" and not options.direction:
         options = replace(options, layout=own_places(source, MOST_UNASKED) or "auto")
     arrays = whole_arrays(source, start, goal, options.outcome)
-    if options.self_loops:
+    has_loops = options.self_loops or options.look.is_automaton
+    if has_loops:
         arrays.need_self_loops("a picture with self-loops")
-    if options.self_loops or _takes_self_loop(options.highlight, arrays):
+    if has_loops or _takes_self_loop(options.highlight, arrays):
         arrays = arrays.with_self_loops()
     directed = None  # the moves decide, unless a networkx graph says so itself
     if isinstance(source, nx.Graph) and not isinstance(source, StateGraph):
         directed = source.is_directed()
-    drawn = DrawnGraph(arrays, options, directed=directed)
-    return Diagram(partial(_picture, drawn), page=partial(explorer_page, drawn))
+    if is_quotient(source):
+        drawn: DrawnGraph = DrawnQuotient(source, arrays, options)
+    else:
+        has_actions = not options.look.is_automaton or names_its_moves(source)
+        drawn = DrawnGraph(arrays, options, directed=directed, has_actions=has_actions)
+    page = partial(explorer_page, drawn)
+    if options.view == "grid":
+        return Diagram(lambda: printing.sized_grid(GridScene([("", drawn)]))[0], page=page)
+    return Diagram(partial(_picture, drawn), page=page)
 
 
 def _takes_self_loop(highlight: object, arrays: Arrays) -> bool:
@@ -223,6 +265,8 @@ def _takes_self_loop(highlight: object, arrays: Arrays) -> bool:
 
 def _of_other(thing: object, options: DrawOptions) -> Diagram:
     """The diagram of anything but a graph or a problem."""
+    if options.view == "grid" and (trees := _trees_by_title(thing)):
+        return _of_grids(trees, options)
     if isinstance(thing, SearchResult):
         return _of_result(thing, options)
     if isinstance(thing, SearchTree):
@@ -233,18 +277,56 @@ def _of_other(thing: object, options: DrawOptions) -> Diagram:
     if isinstance(thing, Solution):
         return _of_solution(thing, options)
     if isinstance(thing, AnyOf):
-        thing = list(thing)
-        options = replace(options, show=options.show or PlainShow(thing))
+        return Diagram(partial(_strip, sheet_scene(list(thing), options), options))
     if is_sheet(thing, options):
         return Diagram(partial(_strip, sheet_scene(thing, options), options))
     # Whoever has a pydot graph has imported pydot, so there is no need to import it here.
     if "pydot" in sys.modules and isinstance(thing, sys.modules["pydot"].Dot):
         return Diagram(lambda: thing)
     hint = "; call it to get the problem" if callable(thing) else ""
+    if _are_searches(_members(thing)):
+        raise RenderError("several searches are drawn only with ", option("view", "grid"))
     raise RenderError(
         "draw takes a problem, a graph, a search result, a search tree, a solution or boards, "
         f"not {brief(thing)}{hint}"
     )
+
+
+def _members(thing: object) -> list[object]:
+    if isinstance(thing, Mapping):
+        return list(thing.values())
+    return list(thing) if isinstance(thing, (list, tuple)) else [thing]
+
+
+def _are_searches(members: list[object]) -> TypeGuard[list[SearchResult | SearchTree]]:
+    return bool(members) and all(isinstance(each, (SearchResult, SearchTree)) for each in members)
+
+
+def _trees_by_title(thing: object) -> list[tuple[str, SearchTree]]:
+    """Those of one search or several. Anything else has none."""
+    members = _members(thing)
+    if not _are_searches(members):
+        return []
+    trees = [each if isinstance(each, SearchTree) else _tree_of(each) for each in members]
+    titles = [tree.strategy if len(trees) > 1 else "" for tree in trees]
+    if isinstance(thing, Mapping):
+        titles = list(map(describe, thing))
+    return list(zip(titles, trees, strict=True))
+
+
+def _tree_of(result: SearchResult) -> SearchTree:
+    if result.tree is None:
+        how = Hint("search with trace=True", "use --tree")
+        raise RenderError("this result has no tree to draw; ", how)
+    return result.tree
+
+
+def _of_grids(trees: list[tuple[str, SearchTree]], options: DrawOptions) -> Diagram:
+    if options.pruned:
+        raise RenderOptionError(option("pruned"), " does not go with ", option("view", "grid"))
+    searches = [(title, DrawnTree([tree], options)) for title, tree in trees]
+    pictures = cache(lambda: printing.sized_grid(GridScene(searches)))
+    return Diagram(lambda: pictures()[0], steps=lambda: pictures()[1])
 
 
 def _refuse_pruned(options: DrawOptions) -> None:
@@ -253,12 +335,9 @@ def _refuse_pruned(options: DrawOptions) -> None:
 
 
 def _of_result(result: SearchResult, options: DrawOptions) -> Diagram:
-    if result.tree is not None:
-        return _of_search([result.tree], options, result.trace)
-    if result.solution is None or options.pruned:
-        how = Hint("search with trace=True", "use --tree")
-        raise RenderError("this result has no tree to draw; ", how)
-    return _of_solution(result.solution, options)
+    if result.tree is None and result.solution is not None and not options.pruned:
+        return _of_solution(result.solution, options)
+    return _of_search([_tree_of(result)], options, result.trace)
 
 
 def _of_search(

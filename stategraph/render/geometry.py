@@ -22,6 +22,7 @@ Bounds: TypeAlias = tuple[complex, complex]
 
 PAGE = 1.4
 """The best ratio of a picture's width to its height."""
+HEADINGS = {"down": -1j, "right": 1 + 0j, "up": 1j, "left": -1 + 0j}
 _TIMES = np.linspace(0, 1, 161)
 
 
@@ -40,6 +41,17 @@ def extent(places: Places, sizes: Sizes) -> complex:
 def transposed(places: Any) -> Any:
     """A place, or an array of them, mirrored so that down becomes right, and right down."""
     return -1j * np.conj(places)
+
+
+def heading(places: Any, direction: str | None) -> Any:
+    """A place, or an array of them, mirrored so that down becomes this direction."""
+    if direction in ("up", "left"):
+        places = np.conj(places)
+    return transposed(places) if is_sideways(direction) else places
+
+
+def is_sideways(direction: str | None) -> bool:
+    return direction in ("right", "left")
 
 
 def overlap(places: Places, sizes: Sizes, others: Places, other_sizes: Sizes) -> Mask:

@@ -8,7 +8,7 @@ none does, the error names other options, each of which has been tried and does 
 import copy
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
@@ -18,14 +18,17 @@ from stategraph.errors import Hint, RenderError, StateGraphError, option
 from stategraph.render.layout.picture import MARGIN, Picture, PrintSize
 from stategraph.render.layout.placement import BoxLayout
 from stategraph.render.layout.strip import Strip
+from stategraph.render.scenes.grids import GridScene
 from stategraph.render.scenes.options import CM, DrawOptions, separated
 from stategraph.render.scenes.scene import Scene
-from stategraph.render.static import PictureMaker, StepMaker, captioned
+from stategraph.render.static import PictureMaker, StepMaker, captioned, grid_picture
 from stategraph.render.writers.dot.caption import caption_block
 from stategraph.render.writers.dot.picture import to_pydot, with_places
+from stategraph.space.states import LazyList
 
 LEAST_TEXT = 7  # points
 _ROUNDING = 1.01  # for what Graphviz rounds
+_BEYOND_A_GRID = 7 + 7j  # the sign of a start in a corner reaches so far
 _TALLEST = 19 * CM  # the text of a page in LaTeX
 
 Maker = TypeVar("Maker", bound=PictureMaker)
@@ -173,7 +176,7 @@ def _tighter(maker: PictureMaker, natural: Picture, room: complex) -> Iterator[P
         for caption_height in (50j, 100j, 160j):
             yield maker.bars(room - caption_height)
     elif isinstance(natural.layout, BoxLayout):
-        layouts = maker.arranger.within(room, labelled=natural.layout.labels.written)
+        layouts = maker.arranger.within(room, natural.layout)
         yield from map(maker.picture, filter(None, layouts))
 
 
@@ -205,6 +208,34 @@ def _smaller(maker: PictureMaker) -> _Alternatives:
     yield option("view", "points"), replace(options, view="points")
     if not (has_own_places or maker.drawn.is_search):
         yield option("view", "layers"), replace(whole, view="layers", layout="auto")
+
+
+def sized_grid(grid: GridScene) -> tuple[Picture, Sequence[Picture]]:
+    """The grid view, at its printed size if it has one, and that of each step of its searches."""
+    room = None
+    if grid.options.width is None:
+        last = grid_picture(grid)
+    else:
+        room, last = _printed_grid(grid)
+
+    def step(number: int) -> Picture:
+        return replace(grid_picture(grid, room, number), printed=last.printed, frame=last.bounds)
+
+    return last, LazyList(grid.last_step + 1, step)
+
+
+def _printed_grid(grid: GridScene) -> tuple[complex, Picture]:
+    def fit(page: Page) -> tuple[complex, Picture] | None:
+        for caption_height in (30j, 70j, 130j):
+            room = page.room() - caption_height - 2 * _BEYOND_A_GRID
+            if found := page.first_that_fits([grid_picture(grid, room)]):
+                return room, found
+        return None
+
+    page = Page(grid.options)
+    if found := fit(page):
+        return found
+    raise page.refusal(iter(()), lambda other: fit(Page(other)))
 
 
 def printed_strip(scene: Scene, options: DrawOptions) -> Picture:

@@ -10,6 +10,7 @@ from stategraph.errors import RenderError
 from stategraph.render.labels.caption import Caption, box_legend, point_legend
 from stategraph.render.layout.arranging import Arranger
 from stategraph.render.layout.bars import BarLayout, DepthBars
+from stategraph.render.layout.maps import Maps
 from stategraph.render.layout.picture import Picture, PrintSize
 from stategraph.render.layout.placement import BoxLayout, PointLayout
 from stategraph.render.layout.strip import Strip
@@ -17,12 +18,15 @@ from stategraph.render.layout.strokes import Placed
 from stategraph.render.scenes import views
 from stategraph.render.scenes.graph_colors import by_status, coloring_of
 from stategraph.render.scenes.graphs import DrawnGraph
+from stategraph.render.scenes.grids import GridScene
 from stategraph.render.scenes.options import DROP_VIEW, DrawOptions
-from stategraph.render.scenes.paths import path_scene, unconnected_scene
+from stategraph.render.scenes.paths import interval_of, path_scene, unconnected_scene
 from stategraph.render.scenes.scene import Role, Scene
+from stategraph.render.scenes.styling import styled
 from stategraph.render.scenes.timeline import Timeline
 from stategraph.render.scenes.trees import DrawnTree
 from stategraph.render.style.fonts import text_width
+from stategraph.render.style.formulas import in_unicode
 from stategraph.space.states import LazyList
 
 MOST_UNASKED = 17_000
@@ -39,10 +43,12 @@ def captioned(
     if legend_of is None:
         legend_of = scene
     if isinstance(layout, PointLayout):
-        scene = replace(scene, coloring=scene.coloring or scene.default_coloring())
+        if scene.coloring is None and not any(style.fill for style in scene.node_styles):
+            default = scene.default_coloring()
+            scene = replace(scene, coloring=default and default.in_theme(scene.theme))
         legend = point_legend(legend_of)
     else:
-        marks_changes = any(map(layout.boxes.states.changed_cells, range(len(scene))))
+        marks_changes = any(map(layout.boxes.states.changed_tiles, range(len(scene))))
         legend = box_legend(legend_of, marks_changes=marks_changes)
     sentences = [*scene.caption, *layout.omissions(scene)]
     caption = Caption.of(options, scene.title, sentences, legend, scene.coloring)
@@ -74,6 +80,7 @@ class PictureMaker:
         if options.view == "layers":
             return None
         may_be_bars = options.view == "auto" and options.layout == "auto" and options.around is None
+        may_be_bars &= not (options.styles_states or options.direction)  # which bars cannot show
         most = MOST_UNASKED if may_be_bars and options.color is None else views.MOST_ELEMENTS
         try:
             return views.scene_of(self.drawn, most)
@@ -107,20 +114,22 @@ class PictureMaker:
         options = drawn.options
         arrays = drawn.arrays
         asked = coloring_of(drawn, np.arange(len(arrays)), options.color)
-        colors = asked or by_status(drawn)
+        colors = (asked or by_status(drawn)).in_theme(options.look)
         bars = DepthBars(arrays.depth if arrays.starts else drawn.depths, colors, arrays.goal, room)
         nouns = "classes" if arrays.decoder.keyed else f"{drawn.noun}s"
         sentences = [*drawn.summary(), bars.sentence(nouns)]
         if not arrays.starts:
             sentences.append("There is no start, so depth counts from the graph's sources.")
         strip = None
-        scene = unconnected_scene()
+        scene = styled(unconnected_scene(), options)
         legend = []
         path = drawn.highlight.path
         if path and options.view == "auto" and room is None and not drawn.is_bidirectional:
             labels = [arrays.table[label] for label in arrays.moves.labels[path]]
             solved = bool(arrays.goal[drawn.highlight.nodes[-1]])
-            scene, interval = path_scene(labels, drawn.show_on_path(), solved=solved, most=36)
+            scene, stops = path_scene(labels, drawn.show_on_path(), solved=solved, most=36)
+            scene = styled(scene, options)
+            interval = interval_of(stops)
             strip = Strip(scene, labelled=options.labels).in_shape(1, corner=bars.size.real + 24)
             thinned = f", one board in {interval:,}" if interval > 1 else ""
             sentences.append(f"Beside them is the {drawn.highlight.name}{thinned}.")
@@ -155,13 +164,24 @@ class StepMaker(PictureMaker):
     def steps(self, last: Picture) -> Sequence[Picture]:
         """The pictures that lead up to that of the last step, all of its size."""
         layout = last.layout
-        assert not isinstance(layout, BarLayout)
+        assert isinstance(layout, BoxLayout | PointLayout)
         frame = layout.bounds if isinstance(layout, PointLayout) or layout.placed else None
 
         def step(number: int) -> Picture:
             return replace(self._step(layout, number), printed=last.printed, frame=frame)
 
         return LazyList(self._timeline.last_step + 1, step)
+
+
+def grid_picture(grid: GridScene, room: complex | None = None, step: int | None = None) -> Picture:
+    """The grid view, in a `room` if it has a printed size. A search may be at an earlier `step`."""
+    options = grid.options
+    maps = Maps(grid, grid.panels if step is None else grid.panels_after(step), room)
+    sentences = [*grid.summary(), *maps.omissions()]
+    if step is not None:
+        sentences = [f"Step {step:,} of {grid.last_step:,}." if step else "The start."]
+    caption = Caption.of(options, grid.first.title, sentences, maps.legend(), grid.coloring)
+    return Picture(maps.layout(), replace(unconnected_scene(), theme=options.look), caption)
 
 
 def strip_steps(strip: Picture, options: DrawOptions) -> Sequence[Picture]:
@@ -173,11 +193,11 @@ def strip_steps(strip: Picture, options: DrawOptions) -> Sequence[Picture]:
     for arrow in layout.labels.arrows:
         for text, moves in arrow.texts.items():
             for move in moves:
-                captions[move + 1] = text.replace("\n", " ")
+                captions[move + 1] = in_unicode(text).replace("\n", " ")
     if len(captions) > len(scene):  # the last move closes a loop
         captions[-1] = f"{captions[-1]}, and round again".lstrip(", ")
     # All have one size, which holds the largest box and the longest caption.
-    sizes = layout.boxes.sizes
+    sizes = layout.boxes.rooms
     corner = complex(sizes.real.max(), sizes.imag.max()) / 2 + 2 + 2j
     longest = max(text_width(line, 10) for line in (*captions, options.title or ""))
     width = max(2 * corner.real + 12, min(longest, 300) + 28)
@@ -185,7 +205,7 @@ def strip_steps(strip: Picture, options: DrawOptions) -> Sequence[Picture]:
 
     def step(number: int) -> Picture:
         node = int(scene.moves.targets[number - 1]) if number else 0
-        alone = layout.at(Placed({node: 0j}, []))
+        alone = layout.at(Placed({node: 0j}, []), scene)
         caption = Caption.of(options, scene.title, [captions[number]], [], None)
         return Picture(alone, scene, caption, printed, frame=(-corner, corner))
 

@@ -13,7 +13,7 @@ from stategraph.model import Move, Solution
 from stategraph.model.checks.returns import check_returns
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import not_in_graph
-from stategraph.model.freezing import State
+from stategraph.model.freezing import State, T
 from stategraph.model.rules import Label
 from stategraph.model.text import counted
 from stategraph.resources import require_memory
@@ -155,6 +155,10 @@ class Arrays:
         if not marks.any():
             check_returns(self.decoder.problem, predicate, what)
         return marks
+
+    def values(self, function: Callable[[State], T], numbers: Ints, what: str) -> list[T]:
+        """What a user's function gives for each of the states with these numbers."""
+        return list(self.decoder.caller.each(function, self.own_states(numbers), what))
 
     def tested(self, predicate: Callable[[State], object]) -> Mask | None:
         """Marks the states for which a predicate is true, if it can be compiled."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from stategraph.caching import cached_property
 from stategraph.errors import ModelError
-from stategraph.model import Board
 from stategraph.model.caller import Caller
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State, T, freeze, look_up
@@ -113,6 +112,6 @@ class Decoder:
     def holds(self, predicate: Callable[[State], object], node: Hashable, what: str) -> bool:
         return self.caller.holds(predicate, self.thaw(node), what)
 
-    def shown(self, node: Hashable, show: Callable[[State], object] | None = None) -> str | Board:
-        """A node by `show`, else by the problem's `show`, else as text."""
-        return self.caller.shown(show, self.thaw(node))
+    def printed(self, node: Hashable) -> str:
+        """A node as text: by the problem's `show`, if it has one."""
+        return str(self.caller.shown(None, self.thaw(node)))

@@ -10,8 +10,10 @@ import numpy as np
 
 from stategraph.errors import check_choice
 from stategraph.model import Move
+from stategraph.model.display import Bundle, bundle
 from stategraph.model.explicit import Explicit, not_in_graph
 from stategraph.model.freezing import S, State
+from stategraph.model.text import counted
 from stategraph.space import pickling, reports
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import moves_from
@@ -344,6 +346,14 @@ class StateGraph(InheritingGraph[S]):
         if self._arrays is not None and weight is None:
             return len(self.edges)
         return cast(float, super().size(weight))
+
+    def __repr__(self) -> str:
+        name = f" {self.name!r}" if self.name else ""
+        size = f"{counted(len(self), 'state')} and {counted(self.number_of_edges(), 'edge')}"
+        return f"<StateGraph{name} with {size}{', truncated' if self.truncated else ''}>"
+
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
+        return bundle(self)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         if "_graph" in vars(self):  # a view, whose filters may be lambdas

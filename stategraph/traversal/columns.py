@@ -60,7 +60,7 @@ class Columns:
         self._priority = strategy.measures[-1:] if shows_priority else ""
         self._is_two_sided = strategy.name == "bidirectional"
         # A node is written once for each step that it spends on a list.
-        self._state = cache(lambda node: one_line(str(decoder.shown(node.state))))
+        self._state = cache(lambda node: one_line(decoder.printed(node.state)))
         self._entry = cache(self._write_entry)
         self._discards = cache(_discards_by_step)
 

@@ -6,6 +6,7 @@ from typing import Generic, Literal
 from stategraph.caching import cached_property
 from stategraph.model import Solution
 from stategraph.model.costs import Cost, cost_text
+from stategraph.model.display import Bundle, bundle
 from stategraph.model.freezing import S
 from stategraph.model.text import counted
 from stategraph.space import StateGraph
@@ -67,6 +68,9 @@ class SearchResult(Generic[S]):
 
     def __bool__(self) -> bool:
         return self.status == "solved"
+
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
+        return bundle(self)
 
     def __str__(self) -> str:
         text = (

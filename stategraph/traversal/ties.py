@@ -68,7 +68,7 @@ def _by_path(by_name: Order, node: Node) -> Rank:
 
 
 def _by_name(decoder: Decoder, node: Node) -> Rank:
-    return alphabetical(str(decoder.shown(node.state)))
+    return alphabetical(decoder.printed(node.state))
 
 
 def alphabetical(text: str) -> Rank:

@@ -1,61 +1,109 @@
 """Nodes drawn in full: a frame around a state, with a line of small print above and below."""
 
-from itertools import starmap
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from stategraph.render.geometry import Bounds
+from stategraph.render.geometry import Bounds, Sizes
 from stategraph.render.labels import markup
 from stategraph.render.labels.markup import Block
+from stategraph.render.labels.pieces import Tile
 from stategraph.render.labels.states import StateLabels
 from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.style import palette
+from stategraph.render.style.styles import NO_STYLE, Dashes, Shape
+from stategraph.render.style.text import cut_to_fit
 
 _TAGS = {Role.START: "start", Role.GOAL: "goal", Role.DEAD: "dead end", Role.OPEN: "not expanded"}
 RIM = 4  # Graphviz's gap between the two borders of a goal
+NOTE_SIZE = 8
+CIRCLES = "circle", "double circle"
+_LEAST_CIRCLE = 28  # points across, as is the next
+_MOST_EQUAL_CIRCLE = 72
+_AROUND = {"ellipse": math.sqrt(2), "diamond": 2}  # how much larger than a box that fits inside
 
 
 class NodeBoxes:
     """The boxes of a scene. Scenes that differ from it only in roles can use them too."""
 
-    def __init__(self, scene: Scene, *, tight: bool = False) -> None:
+    def __init__(self, scene: Scene, *, tight: bool = False, small: bool = False) -> None:
         self._scene = scene
-        shown = [scene.show(node) for node in range(len(scene))]
-        self.states = StateLabels(shown, is_path=scene.is_path, tight=tight)
-        # Round corners would cut into a board.
-        self.corner = 0 if self.states.cells or scene.is_search else 12
+        nodes = range(len(scene))
+        self.states = StateLabels(
+            list(map(scene.show, nodes)),
+            scene.theme,
+            is_path=scene.is_path,
+            tight=tight,
+            small=small,
+        )
+        # Round corners would cut into a board or an image.
+        self.corner = 12 if all(map(self.states.is_text, nodes)) and not scene.is_search else 0
         """The radius of a box's corners, as Graphviz draws them."""
-        self.inner = np.array([self._inner(node, tight) for node in range(len(scene))], complex)
-        """Each box's size without the second border of a goal."""
-        self.sizes = self.inner + scene.having(Role.GOAL) * (2 + 2j) * RIM
+        self.shapes = list(map(scene.shape, nodes))
+        self.inner = self._with_equal_circles([self._inner(node, tight) for node in nodes])
+        """Each box's size without a second border."""
+        self.is_double = scene.having(Role.GOAL) & [shape != "none" for shape in self.shapes]
+        self.is_double |= np.array([shape == "double circle" for shape in self.shapes], np.bool_)
+        self.sizes = self.inner + self.is_double * (2 + 2j) * RIM
+        self.notes = [cut_to_fit(scene.node_style(node).note or "", 24, 3)[0] for node in nodes]
+        notes = np.array([markup.size_of(note, NOTE_SIZE) for note in self.notes], complex)
+        self.rooms = np.maximum(self.sizes.real, notes.real) + 1j * (self.sizes + 2 * notes).imag
+        """What each needs to itself, which has room for its note either above or below."""
         are_tall = len(scene) and np.median(self.inner.imag) >= 90
         self.label_size = 12 if are_tall and not tight else 9
         """The font size of the words on lines, which would be lost among large boards."""
 
     def _inner(self, node: int, tight: bool) -> complex:
-        is_board = self.states.is_board(node)
-        if is_board and not self._scene.framed:
+        _, width, height = self.block(self._scene, node)
+        if self.shapes[node] not in ("box", "none"):
+            return size_around(complex(width, height), self.shapes[node])
+        is_text = self.states.is_text(node)
+        if not (is_text or self._scene.framed):
             padding = 0j
-        elif is_board:
+        elif not is_text:
             padding = 3 + 3j if tight else 6 + 6j
         elif self.corner:
             padding = 11 + 4j if tight else 14 + 6j
         else:
             padding = 7 + 4j if tight else 10 + 6j
-        _, width, height = self.block(self._scene, node)
         return complex(max(width + padding.real, 26), max(height + padding.imag, 22))
 
-    def changes(self, node: int) -> list[tuple[complex, complex]]:
-        """The middle, from that of the box, and the size of each cell that a move changed."""
-        return self.cell_boxes(node, self.states.changed_cells(node))
+    def _with_equal_circles(self, sizes: list[complex]) -> Sizes:
+        """Circles of slightly different sizes would seem to mean something."""
+        inner = np.array(sizes, complex)
+        is_circle = np.array([shape in CIRCLES for shape in self.shapes], np.bool_)
+        diameters = inner.real[is_circle]
+        usual = diameters[diameters <= _MOST_EQUAL_CIRCLE].max(initial=0)
+        inner[is_circle] = np.maximum(diameters, usual) * (1 + 1j)
+        return inner
 
-    def cell_boxes(self, node: int, cells: list[tuple[int, int]]) -> list[tuple[complex, complex]]:
-        """The same for any cells, which are given by row and column."""
-        if not cells:
+    def has_border(self, scene: Scene, node: int) -> bool:
+        """A board on a sheet has none, unless its style speaks of one."""
+        is_asked = scene.node_style(node).stroke != NO_STYLE.stroke
+        return scene.framed or self.states.is_text(node) or is_asked
+
+    def on_outline(self, node: int, offset: complex) -> complex:
+        """Where the outline is in the direction of `offset`, both from the middle of the node."""
+        half = self.sizes[node] / 2
+        across = abs(offset.real) / half.real
+        down = abs(offset.imag) / half.imag
+        shape = self.shapes[node]
+        if shape in ("box", "none"):
+            return complex(offset / max(across, down))
+        return complex(offset / (across + down if shape == "diamond" else math.hypot(across, down)))
+
+    def changes(self, node: int) -> list[tuple[complex, complex]]:
+        """The middle, from that of the box, and the size of each tile that a move changed."""
+        return self.tile_boxes(node, self.states.changed_tiles(node))
+
+    def tile_boxes(self, node: int, tiles: list[Tile]) -> list[tuple[complex, complex]]:
+        """The same for any tiles."""
+        if not tiles:
             return []
         low, high = self.diagonal(node)
         top_left = complex(low.real, high.imag)
-        return [(top_left + middle, size) for middle, size in starmap(self.states.cell_box, cells)]
+        return [(top_left + middle, size) for middle, size in map(self.states.tile_box, tiles)]
 
     def diagonal(self, node: int) -> Bounds:
         """Two corners of a box's state, from the middle of the box."""
@@ -64,20 +112,30 @@ class NodeBoxes:
         half = complex(state.width, state.height) / 2
         return middle - half, middle + half
 
-    def block(self, scene: Scene, node: int, fill: str = palette.WHITE) -> Block:
-        return markup.stack(self._parts(scene, node, fill), gap=1)
+    def block(self, scene: Scene, node: int) -> Block:
+        return markup.stack(self._parts(scene, node), gap=1)
 
-    def _parts(self, scene: Scene, node: int, fill: str = palette.WHITE) -> list[Block]:
-        ink = palette.ink_on(fill)
-        small = small_ink(fill)
+    def _parts(self, scene: Scene, node: int) -> list[Block]:
+        look = box_look(scene, node)
+        ink = look.ink
+        small = look.small_ink
         struck = Role.STRUCK in scene.role(node)
         state = self.states.block(node, ink, pale=is_pale(scene, node), struck=struck)
         return [
             markup.text(tags(scene, node), 8, small, style="i"),
             _header(scene.header(node), state.width, small),
-            markup.rigid(state) if self.states.is_board(node) else state,
-            markup.text(scene.footer(node).split("\n"), 8, small),
+            state if self.states.is_text(node) else markup.rigid(state),
+            markup.text(scene.footer(node), 8, small),
         ]
+
+
+def size_around(inside: complex, shape: Shape) -> complex:
+    """The size of a shape that holds a rectangle."""
+    if shape in CIRCLES:
+        return max(abs(inside) + 3, _LEAST_CIRCLE) * (1 + 1j)
+    if shape in _AROUND:
+        return complex(max(inside.real + 4, 20), max(inside.imag + 2, 18)) * _AROUND[shape]
+    return inside
 
 
 def tags(scene: Scene, node: int) -> str:
@@ -85,6 +143,8 @@ def tags(scene: Scene, node: int) -> str:
     if scene.is_search:
         return ""
     role = scene.role(node)
+    if scene.theme.is_automaton:  # an arrow and a second border say these
+        role &= ~(Role.START | Role.GOAL)
     words = ", ".join(tag for part, tag in _TAGS.items() if part in role)
     is_group = words and scene.grouped is not None and scene.grouped[node]
     return f"includes {words}" if is_group else words
@@ -93,11 +153,6 @@ def tags(scene: Scene, node: int) -> str:
 def is_pale(scene: Scene, node: int) -> bool:
     role = scene.role(node)
     return Role.STRUCK in role or (Role.ASIDE in role and scene.coloring is None)
-
-
-def small_ink(fill: str) -> str:
-    """The colour for small print on this ground."""
-    return palette.SOFT if palette.lightness(fill) > 0.85 else palette.ink_on(fill)
 
 
 def _header(line: str, width: float, color: str) -> Block:
@@ -110,27 +165,59 @@ def _header(line: str, width: float, color: str) -> Block:
     return markup.table([[markup.cell(name, align="left"), markup.cell(note, rest, align="right")]])
 
 
-def box_colors(scene: Scene, node: int) -> tuple[str, str, float]:
+class BoxLook(NamedTuple):
+    fill: str
+    border: str
+    width: float
+    """That of the border, which is 0 if there is none."""
+    line: Dashes
+    ink: str
+    small_ink: str
+
+
+def box_look(scene: Scene, node: int) -> BoxLook:
+    """What its roles and its colouring say, unless its style says otherwise."""
+    theme = scene.theme
+    style = scene.node_style(node)
+    fill, border, width = _by_role(scene, node)
+    if style.shape == "none":
+        fill = scene.coloring.color(node) if scene.coloring else theme.paper
+        width = 0
+    fill = style.fill or fill
+    is_plain = abs(palette.lightness(fill) - palette.lightness(theme.paper)) < 0.15
+    ink = theme.ink if is_plain else palette.ink_on(fill)
+    return BoxLook(
+        fill,
+        style.color or border,
+        width if style.width is None else style.width,
+        style.line or ("dashed" if Role.OPEN in scene.role(node) else "solid"),
+        style.text_color or ink,
+        style.text_color or (theme.soft if is_plain else ink),
+    )
+
+
+def _by_role(scene: Scene, node: int) -> tuple[str, str, float]:
     """A box's fill, and the colour and width of its border."""
+    theme = scene.theme
     role = scene.role(node)
     if Role.STRUCK in role:
-        return palette.WHITE, palette.FAINT, 0.9
-    fill = palette.WHITE
-    border = palette.FAINT if Role.ASIDE in role else palette.LINE
-    pen = 0.9
+        return theme.paper, theme.faint, 0.9
+    fill = theme.paper
+    border = theme.faint if Role.ASIDE in role else theme.line
+    width = 0.9
     if Role.MARKED in role:
-        fill = palette.PATH_FILL
-        border = palette.PATH
-        pen = 1.8
+        fill = theme.path_fill
+        border = theme.path
+        width = 1.8
     if Role.START in role:
-        fill = palette.START_FILL
+        fill = theme.start_fill
     if Role.GOAL in role:
-        fill = palette.GOAL_FILL
-        border = palette.PATH if Role.MARKED in role else palette.GOAL
-        pen = 1.2
+        fill = theme.goal_fill
+        border = theme.path if Role.MARKED in role else theme.goal
+        width = 0.9 if theme.is_automaton else 1.2
     if Role.FOCUS in role:
-        border = palette.INK
-        pen = 2.6
+        border = theme.ink
+        width = 2.6
     if scene.coloring:
         fill = scene.coloring.color(node)
-    return fill, border, pen
+    return fill, border, width

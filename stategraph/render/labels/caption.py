@@ -8,7 +8,6 @@ from typing import NamedTuple, TypeVar
 from stategraph.render.scenes.coloring import Coloring
 from stategraph.render.scenes.options import DrawOptions
 from stategraph.render.scenes.scene import Role, Scene
-from stategraph.render.style import palette
 from stategraph.render.style.fonts import text_width
 from stategraph.render.style.text import fitted, printable
 
@@ -22,7 +21,8 @@ class LegendEntry(NamedTuple):
     meaning: str
     role: Role | None = None
     sign: str = ""
-    color: str = palette.SOFT
+    color: str | None = None
+    """Only for a sign that is there for its colour."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Caption:
             sentences = options.caption.splitlines() if options.caption else []
         if not options.legend:
             legend = []
+        if not options.legend or (coloring and coloring.is_literal):
             coloring = None
         return cls(options.heading(name), sentences, legend, coloring)
 
@@ -115,5 +116,5 @@ def point_legend(scene: Scene) -> list[LegendEntry]:
     entries = [LegendEntry(name, role) for role, name in names.items() if scene.having(role).any()]
     if scene.having(Role.MARKED).any():
         sign = "━" if scene.path.any() else "●"
-        entries.insert(0, LegendEntry(scene.path_name, None, sign, palette.PATH))
+        entries.insert(0, LegendEntry(scene.path_name, None, sign, scene.theme.path))
     return entries

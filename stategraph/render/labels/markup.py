@@ -5,17 +5,24 @@ estimate with a little to spare, since Graphviz measures it again with the fonts
 """
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from stategraph.model.shown import Math
 from stategraph.render.labels.changes import Run
 from stategraph.render.style.fonts import MONO, text_width
-from stategraph.render.style.palette import INK, PATH_INK
+from stategraph.render.style.formulas import typeset
+from stategraph.render.style.images import Image
+from stategraph.render.style.palette import INK
+from stategraph.render.style.text import fitted
 
 # Graphviz expands \N and its kin even here, and takes a bare ] for the end of a CDATA section.
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\\": "\\\\", "]": "&#93;"}
 )
+EMBEDDED = re.compile(r"<!--(\d+) (data:image/[\w+;,/=\n]+)-->.*?<!--end-->", re.DOTALL)
+"""An image in a label: its width in points, and its URI."""
 
 
 class Block(NamedTuple):
@@ -30,8 +37,10 @@ EMPTY = Block("", 0, 0)
 def text(
     lines: str | Sequence[str], size: float = 10, color: str = INK, *, style: str = ""
 ) -> Block:
-    """Printable lines. `style` has letters of: b bold, i italic, s struck, m monospace."""
-    lines = [lines] if isinstance(lines, str) else lines
+    """Printable lines, or a formula. `style` has letters of: b bold, i italic, s struck, m mono."""
+    if isinstance(lines, Math) and lines.strip():
+        return image(*typeset(lines, size, color), color=color)
+    lines = lines.split("\n") if isinstance(lines, str) else lines
     if not any(lines):
         return EMPTY
     html = _line_break(style).join(line.translate(_ESCAPES) or " " for line in lines)
@@ -46,13 +55,34 @@ def text(
     return Block(html, math.ceil(1.04 * width + 1), math.ceil(1.25 * size * len(lines)))
 
 
-def marked_text(lines: Sequence[Sequence[Run]], size: float, color: str, *, style: str) -> Block:
-    """Like `text`, with the marked runs bold and in the colour of a solution."""
+def size_of(words: str, size: float, *, style: str = "") -> complex:
+    _, width, height = text(words, size, style=style)
+    return complex(width, height)
+
+
+def image(picture: Image, size: complex, *, color: str = INK, fill: str = "") -> Block:
+    """Graphviz takes an image only from a file, and DOT must stand alone.
+
+    So the image is in a comment, followed by text that stands in for it. `EMBEDDED` finds both.
+    """
+    columns = max(int(size.real / 5), 2)
+    rows = max(int(size.imag / 10), 1)
+    stand_in = text(fitted(picture.text, columns, rows)[0], 10 if rows == 1 else 8, color)
+    uri = "\n".join(re.findall(".{1,4000}", picture.uri))  # Graphviz limits the length of a line
+    width = math.ceil(size.real)
+    inside = Block(f"<!--{width} {uri}-->{stand_in.html}<!--end-->", width, size.imag)
+    return table([[cell(inside, fixedsize="true")]], fill=fill)
+
+
+def marked_text(
+    lines: Sequence[Sequence[Run]], size: float, color: str, marked: str, *, style: str
+) -> Block:
+    """Like `text`, with the marked runs bold and in the colour `marked`."""
 
     def run_block(run: str, is_marked: bool) -> Block:
         run = run.replace(" ", "\xa0")  # Graphviz drops the spaces at the ends of a run
         if is_marked:
-            return text(run, size, PATH_INK, style=style + "b")
+            return text(run, size, marked, style=style + "b")
         return text(run, size, color, style=style)
 
     blocks = [[run_block(*run) for run in line or [(" ", False)]] for line in lines]

@@ -1,9 +1,12 @@
 """The arrows of a scene's lines, and what is written on each.
 
-A line whose moves all go one way is one arrow. So is a line whose two ways have the same labels.
-Any other line is a *pair* of arrows side by side, each with its own label.
+A line whose moves all go one way is one arrow. So is a line whose two ways have the same labels
+and styles, except in an automaton. Any other line is a *pair* of arrows side by side, each with its
+own label.
 """
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -11,16 +14,20 @@ from typing import NamedTuple
 import numpy as np
 
 from stategraph.caching import cached_property
-from stategraph.model.costs import Cost, cost_text
+from stategraph.model import Math
+from stategraph.model.costs import Cost
 from stategraph.render.geometry import Sizes
 from stategraph.render.labels import markup
 from stategraph.render.labels.markup import Block
 from stategraph.render.scenes.scene import Role, Scene
-from stategraph.render.style import palette
-from stategraph.render.style.text import fitted
+from stategraph.render.style.formulas import in_unicode
+from stategraph.render.style.palette import ink_on
+from stategraph.render.style.styles import NO_STYLE, Dashes, Style
+from stategraph.render.style.text import cut_to_fit, short_cost
 from stategraph.space.links import Mask
 
 _MOST_TEXTS = 8  # on one arrow
+_LONGEST_ROW = 24  # letters, of texts that are joined
 _Texts = dict[str, list[int]]
 """The moves that go one way along a line, by their text."""
 
@@ -63,8 +70,62 @@ class LabelSizes:
         return np.asarray(np.maximum(a.real, b.real) + 1j * np.maximum(a.imag, b.imag))
 
 
+class ArrowLook(NamedTuple):
+    color: str
+    width: float
+    line: Dashes
+
+
+def arrow_style(scene: Scene, moves: Iterable[int]) -> Style:
+    """Of the moves that share an arrow, the first that says something of its line decides."""
+    styles = map(scene.move_style, moves)
+    return next((style for style in styles if style.stroke != NO_STYLE.stroke), NO_STYLE)
+
+
+def arrow_look(scene: Scene, arrow: Arrow) -> ArrowLook:
+    style = arrow_style(scene, arrow.moves)
+    is_on_path = scene.path[arrow.moves].any()
+    is_pruned = Role.STRUCK in scene.role(scene.lines.heads[arrow.line])
+    width = 2 if is_on_path else 0.9
+    return ArrowLook(
+        style.color or (scene.theme.path if is_on_path else scene.theme.line),
+        width if style.width is None else style.width,
+        style.line or ("dotted" if is_pruned else "solid"),
+    )
+
+
+def text_color(scene: Scene, moves: list[int]) -> str:
+    """That of the text which these moves share."""
+    for style in map(scene.move_style, moves):
+        if style.fill and not style.text_color:
+            return ink_on(style.fill)
+        if color := style.text_color or style.color:
+            return color
+    return scene.theme.path_ink if scene.path[moves].any() else scene.theme.soft
+
+
+def label_fill(scene: Scene, arrow: Arrow) -> str | None:
+    return next(filter(None, (scene.move_style(move).fill for move in arrow.moves)), None)
+
+
 def with_cost(action: str, cost: Cost) -> str:
-    return f"{action} ({cost_text(cost)})" if action else cost_text(cost)
+    if isinstance(action, Math):
+        return Math(rf"{action}\ ({short_cost(cost)})")
+    return f"{action} ({short_cost(cost)})" if action else short_cost(cost)
+
+
+def _in_a_row(first: str, second: str) -> str | None:
+    """Two labels with a comma between them, unless that would be long or unclear."""
+    plain = list(map(in_unicode, (first, second)))
+    if not all(plain) or len("".join(plain)) > _LONGEST_ROW or "\n" in first + second:
+        return None
+    if not (isinstance(first, Math) or isinstance(second, Math)):
+        return f"{first}, {second}"
+    # Only these letters are sure to be text in a formula too.
+    if not all(isinstance(x, Math) or re.fullmatch("[A-Za-z0-9, ]+", x) for x in (first, second)):
+        return None
+    parts = (x if isinstance(x, Math) else rf"\mathrm{{{x}}}" for x in (first, second))
+    return Math(r",\,".join(parts))
 
 
 class MoveLabels:
@@ -85,6 +146,9 @@ class MoveLabels:
         ways: list[tuple[_Texts, _Texts]] = [({}, {}) for _ in lines.tails]
         for move, (action, cost) in enumerate(labels):
             text = with_cost(action, cost) if priced and not unpriced[move] else action
+            own = scene.move_style(move).label
+            if own is not None:
+                text = own
             forward, back = ways[lines.of_move[move]]
             texts = forward if is_forward[move] else back
             texts.setdefault(text if written else "", []).append(move)
@@ -93,12 +157,17 @@ class MoveLabels:
     def _arrows(self, line: int, forward: _Texts, back: _Texts) -> list[Arrow]:
         texts = {way: each for way, each in ((1, forward), (-1, back)) if each}
         moves = {way: list(chain.from_iterable(texts[way].values())) for way in texts}
-        if forward.keys() != back.keys():
+        scene = self._scene
+        styles = [set(map(scene.move_style, each)) for each in moves.values()]
+        are_alike = forward.keys() == back.keys() and styles[0] == styles[1]
+        if not scene.directed and forward.keys() == back.keys():
+            are_alike = True  # its two moves are one edge, and a style for either is for both
+        if not are_alike or (scene.theme.is_automaton and scene.directed):
             paired = len(texts) == 2
             return [Arrow(line, x, self._shortened(texts[x]), moves[x], paired) for x in texts]
         both = self._shortened({text: forward[text] + back[text] for text in forward})
-        highlighted = [way for way in texts if self._scene.path[moves[way]].any()]
-        if len(highlighted) == 1 and self._scene.directed:
+        highlighted = [way for way in texts if scene.path[moves[way]].any()]
+        if len(highlighted) == 1 and scene.directed:
             # The path's arrow must point one way only. It takes the label for both.
             return [Arrow(line, x, both if x in highlighted else {}, moves[x], True) for x in texts]
         return [Arrow(line, sum(highlighted), both, moves[1] + moves[-1])]
@@ -106,17 +175,33 @@ class MoveLabels:
     def _shortened(self, whole: _Texts) -> _Texts:
         """At most a few texts, each wrapped to a few lines."""
         parts = list(whole.items())
+        if self._scene.theme.is_automaton:
+            parts = self._joined(parts)
         if len(parts) > _MOST_TEXTS:
             rest = [move for _, moves in parts[_MOST_TEXTS - 1 :] for move in moves]
             parts[_MOST_TEXTS - 1 :] = [(f"and {len(parts) - _MOST_TEXTS + 1} more", rest)]
             self.cut = True
         texts: _Texts = {}
         for text, moves in parts:
-            lines, cut = fitted(text, self._columns(text), 3)
+            short, cut = cut_to_fit(text, self._columns(text), 3)
             self.cut |= cut
-            if any(lines):
-                texts.setdefault("\n".join(lines), []).extend(moves)
+            if short.strip("\n"):
+                texts.setdefault(short, []).extend(moves)
         return texts
+
+    def _joined(self, parts: list[tuple[str, list[int]]]) -> list[tuple[str, list[int]]]:
+        """Short texts of one colour in a row, as in "a, b"."""
+        if any("," in in_unicode(text) for text, _ in parts):  # as in a pushdown automaton
+            return parts
+        rows = parts[:1]
+        for text, moves in parts[1:]:
+            row, others = rows[-1]
+            is_alike = text_color(self._scene, others) == text_color(self._scene, moves)
+            if is_alike and (both := _in_a_row(row, text)):
+                rows[-1] = both, others + moves
+            else:
+                rows.append((text, moves))
+        return rows
 
     def _columns(self, text: str) -> int:
         """In a strip every gap is as wide as the widest label, so labels wrap early."""
@@ -132,18 +217,17 @@ class MoveLabels:
 
     def block(self, scene: Scene, arrow: Arrow, fill: str = "") -> Block:
         """An arrow's label. With a `fill` it is to lie on its line, and without one beside it."""
-        blocks = []
-        for text, moves in arrow.texts.items():
-            color = palette.PATH_INK if scene.path[moves].any() else palette.SOFT
-            blocks.append(markup.text(text.split("\n"), self.font_size, color))
+        texts = arrow.texts.items()
+        blocks = [markup.text(x, self.font_size, text_color(scene, moves)) for x, moves in texts]
         if not blocks:
             return markup.EMPTY
         label = markup.stack(blocks)
         margin = markup.cell(markup.EMPTY, 2 if fill else 4)
-        return markup.table([[margin, markup.cell(label, label.width + 1)]], fill=fill)
+        ground = {"bgcolor": own} if (own := label_fill(scene, arrow)) else {}
+        return markup.table([[margin, markup.cell(label, label.width + 1, 0, **ground)]], fill=fill)
 
     def size_of(self, arrow: Arrow) -> complex:
-        _, width, height = self.block(self._scene, arrow, palette.WHITE)
+        _, width, height = self.block(self._scene, arrow, self._scene.theme.paper)
         return complex(width, height)
 
     @cached_property

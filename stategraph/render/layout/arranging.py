@@ -10,12 +10,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stategraph.render.geometry import PAGE, Places
+from stategraph.render.geometry import PAGE, Places, heading, is_sideways
 from stategraph.render.labels.boxes import NodeBoxes
 from stategraph.render.labels.moves import MoveLabels
 from stategraph.render.layout import grid, layers
-from stategraph.render.layout.box_layout import MOST_LABELS, BoxPlacer
-from stategraph.render.layout.placement import BoxLayout, PointLayout
+from stategraph.render.layout.box_layout import FEW_LINES, MOST_LABELS, BoxPlacer
+from stategraph.render.layout.placement import BoxLayout, PointLayout, keeps_rows
 from stategraph.render.layout.point_layout import PointPlacer
 from stategraph.render.scenes.options import Layout
 from stategraph.render.scenes.scene import Scene
@@ -27,6 +27,7 @@ _MOST_SIDE = 2000  # points; text in a larger picture cannot be read at a glance
 _MOST_SIZE = _MOST_SIDE * (1 + 1j)
 _MOST_ASKED_SIZE = 1.5 * _MOST_SIZE  # a layout that the user named may be larger
 _LARGE = 1300  # points across the diagonal; a larger picture is worth packing more tightly
+_CAPTION = 4 + 55j  # a layout that fills its room must leave this for its margin and its caption
 _FEW_NODES = 40  # so few are easy to follow in rows, even if lines skip some
 
 
@@ -34,6 +35,8 @@ class Arranger:
     """Finds the places for one scene. Unless it is `labelled`, its lines have no text."""
 
     def __init__(self, scene: Scene, layout: Layout, *, labelled: bool = True) -> None:
+        if layout == "auto" and (scene.direction or scene.groups):
+            layout = "layered"
         self._scene = scene
         self._layout = layout
         self._labelled = labelled
@@ -45,7 +48,7 @@ class Arranger:
         return self._as_boxes() or self.as_points()
 
     def as_points(self) -> PointLayout:
-        return PointLayout(self._points.best())
+        return PointLayout(self._points.best(), self._scene)
 
     def _as_boxes(self) -> BoxLayout | None:
         """With labels if they find room, else without. `None` if there are too many boxes."""
@@ -59,15 +62,26 @@ class Arranger:
             return BoxLayout(boxes, MoveLabels(scene))
         if boxes.states.cells > _MOST_CELLS:
             return None
+        if self._is_left_to_dot:
+            is_written = self._labelled and (lines <= MOST_LABELS or scene.theme.is_automaton)
+            labels = MoveLabels(scene, written=is_written, size=boxes.label_size)
+            return BoxPlacer(self._points, boxes, labels).by_dot()
         if self._labelled and (lines <= MOST_LABELS or scene.is_tree):
             placer = BoxPlacer(self._points, boxes, MoveLabels(scene, size=boxes.label_size))
             found = self._best(placer)
             found = self._smaller(placer, found) or found
+            is_unclear = (
+                lines <= FEW_LINES and found and found.routing and found.routing.hides_a_line
+            )
+            if (is_unclear or not found) and self._may_use_rows and not scene.is_tree:
+                return placer.by_dot()  # which always finds room
             if found:
                 return found
-            if self._may_use_rows and not scene.is_tree:
-                return placer.by_dot()  # which always finds room
         return self._best(BoxPlacer(self._points, boxes, MoveLabels(scene, written=False)))
+
+    @property
+    def _is_left_to_dot(self) -> bool:
+        return self._may_use_rows and not keeps_rows(self._scene)
 
     def _best(self, placer: BoxPlacer) -> BoxLayout | None:
         """The most natural layout that is not too large."""
@@ -143,12 +157,21 @@ class Arranger:
 
     # For a printed size
 
-    def within(self, room: complex, *, labelled: bool) -> Iterator[BoxLayout | None]:
+    def within(self, room: complex, natural: BoxLayout) -> Iterator[BoxLayout | None]:
         """Tight layouts, the more natural first. They aim at this size, but may pass it."""
         scene = self._scene
         layout = self._layout
-        labels = MoveLabels(scene, written=labelled)
+        labels = MoveLabels(scene, written=natural.labels.written)
         placer = BoxPlacer(self._points, NodeBoxes(scene, tight=True), labels)
+        small = BoxPlacer(self._points, NodeBoxes(scene, tight=True, small=True), labels)
+        if self._is_left_to_dot:
+            yield placer.by_dot(tight=True)
+            yield small.by_dot(tight=True)
+            return
+        may_stretch = layout in ("auto", "force") and not (scene.is_tree or scene.groups)
+        if may_stretch and natural.placed:
+            shape = np.array(list(natural.placed.places.values()))
+            yield from (each.squeezed(shape, room - _CAPTION) for each in (placer, small))
         if self._may_use_rows:
             if scene.is_tree:
                 yield from placer.trees(tight=True)
@@ -183,8 +206,12 @@ class Arranger:
         rows = self._scene.rows
         ends = self._scene.lines.ends
         boxed = self._as_boxes() if len(rows) <= _MOST_BOXES else None
-        if boxed is None:
+        if boxed is None or self._scene.groups:
             return self._points.best()
+        direction = self._scene.direction
+        gap = max(26, box.real / 5)
+        if is_sideways(direction):
+            box = complex(box.imag + 26, box.real)
         if boxed.routing is None:  # rows that were left to dot
             widths = np.bincount(rows)[rows] * (box.real + 20)
             x = (layers.row_order(rows, *ends) - 0.5) * widths
@@ -194,7 +221,7 @@ class Arranger:
             return boxed.routing.places
         else:  # a tree that grows down
             x = layers.tidy(rows, *ends, [box.real] * len(rows))
-        return x - 1j * rows * (box.imag + max(26, box.real / 5))
+        return np.asarray(heading(x - 1j * rows * (box.imag + gap), direction))
 
 
 def _aspect(size: complex) -> float:

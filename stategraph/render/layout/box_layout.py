@@ -1,6 +1,7 @@
 """The ways to lay out a scene as boxes with labelled lines. `Arranger` chooses among them.
 
 - `fitted` takes a point layout, and enlarges it until the boxes and labels have room.
+- `squeezed` fits the shape of another layout into less room.
 - `by_dot` leaves the rows to Graphviz.
 - `trees` gives tidy trees: growing down, growing to the right, or cut into columns.
 - `gridded` packs the boxes in a grid.
@@ -10,22 +11,37 @@ A *tight* layout has the least gaps that can be read, for a picture that must fi
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise, starmap
 
 import numpy as np
 
-from stategraph.render.geometry import Floats, Places, Sizes, curve, extent, overlap, transposed
+from stategraph.render.geometry import (
+    Floats,
+    Places,
+    Sizes,
+    bounds_of,
+    curve,
+    extent,
+    heading,
+    is_sideways,
+    overlap,
+    transposed,
+)
 from stategraph.render.labels.boxes import NodeBoxes
 from stategraph.render.labels.moves import MoveLabels
-from stategraph.render.layout import grid, layers
+from stategraph.render.layout import frames, grid, layers
 from stategraph.render.layout.placement import BoxLayout
 from stategraph.render.layout.point_layout import PointPlacer
 from stategraph.render.layout.routes import BoxGraph, Route, Routing, routed
-from stategraph.render.scenes.options import Layout
+from stategraph.render.scenes.options import Direction, Layout
 
 MOST_LABELS = 80
 """The most lines that are labelled, unless the graph is a tree."""
+FEW_LINES = 30
+"""Among so few, no label may lie on another line."""
 _GAP = 20 + 20j  # between boxes
+_MOST_STRETCH = 1.8  # of one side against the other, to fill a page
 _ROW_NAMES = 64  # the width for them, on the left of a tree
 _LINE_GAP = 5  # between lines that run side by side
 
@@ -36,7 +52,9 @@ class BoxPlacer:
         self._scene = points.scene
         self._boxes = boxes
         self._labels = labels
-        self.graph = BoxGraph(boxes.sizes, *points.scene.lines.ends, labels.sizes, boxes.corner)
+        ends = self._scene.lines.ends
+        is_automaton = self._scene.theme.is_automaton
+        self.graph = BoxGraph(boxes.rooms, *ends, labels.sizes, boxes.corner, is_automaton)
 
     def _finished(self, routing: Routing) -> BoxLayout:
         return BoxLayout.routed(self._scene, self._boxes, self._labels, routing)
@@ -53,7 +71,8 @@ class BoxPlacer:
         six_boxes = 6 * self.graph.sizes.real.max()
         if not tight and most.real < six_boxes:
             most = six_boxes * (1 + 1j)
-        is_free = layout in ("force", "radial")  # it means the same if it is turned or stretched
+        # Such a layout means the same if it is turned or stretched.
+        is_free = layout in ("force", "radial") and not self._scene.groups
         candidates = self._point_layouts(layout)
         if tight and is_free:  # a page may be taller than it is wide
             candidates = [each for places in candidates for each in (places, transposed(places))]
@@ -69,10 +88,12 @@ class BoxPlacer:
 
     def _point_layouts(self, layout: Layout) -> list[Places]:
         """Those to try, the best first."""
-        if layout == "force" and len(self.graph.tails) <= MOST_LABELS and self._points.untangled:
+        may_untangle = len(self.graph.tails) <= MOST_LABELS and not self._scene.groups
+        if layout == "force" and may_untangle and self._points.untangled:
             return self._points.untangled
         places = self._points.by(layout)
-        if layout == "layered":  # boxes and labels are wider than points
+        # Boxes and labels are wider than points.
+        if layout == "layered" and not is_sideways(self._scene.direction):
             wider = np.clip(np.ptp(places.imag) / (np.ptp(places.real) or 1), 2, 5)
             places = wider * places.real + 1j * places.imag
         return [places]
@@ -101,39 +122,74 @@ class BoxPlacer:
 
         With `push`, crowded boxes are also pushed apart at each step.
         """
-        sizes, tails, heads, *_ = self.graph
-        # How far apart each two boxes should be. Those with a line between them need its label too.
-        reach = (sizes[:, None] + sizes) / 2 + _GAP
-        labels = self.graph.labels.horizontal
-        joined = reach[tails, heads] + labels + (labels != 0) * (4 + 4j)
+        sizes, tails, *_ = self.graph
+        reach = self._reach(tight=tight)
         if tight:
             places = 0.5 * places
-            reach -= _GAP / 2
-        reach[tails, heads] = reach[heads, tails] = joined
         short_lines = tight and len(tails) < len(places)
+        most_tries = 12 if len(tails) <= FEW_LINES else 4
         found = []
         for _ in range(50):
             tried = _pushed_apart(places, reach) if push else places
             size = extent(tried, sizes)
             if size.real > most.real or size.imag > most.imag:
                 break
-            is_clear = overlap(tried, sizes + 6 + 6j, tried, sizes).sum() == len(tried)  # itself
-            if is_clear and (routing := routed(self.graph, tried, short_lines=short_lines)):
+            if routing := self._routed(tried, short_lines=short_lines):
                 found.append(routing)
-                # A few more steps may leave less clutter.
-                if not routing.clutter or len(found) == 4:
+                # A few more steps may leave less clutter, and a label on a line is worth more.
+                most_steps = 4 if tight or not all(x.hides_a_line for x in found) else most_tries
+                if not routing.clutter or len(found) >= most_steps:
                     break
             places = places * 1.08
         return self._clearest(found)
 
+    def _reach(self, *, tight: bool) -> Sizes:
+        """How far apart each two boxes should be. Those with a line need its label too."""
+        sizes, tails, heads, *_ = self.graph
+        reach = (sizes[:, None] + sizes) / 2 + _GAP
+        labels = self.graph.labels.horizontal
+        joined = reach[tails, heads] + labels + (labels != 0) * (4 + 4j)
+        if tight:
+            reach -= _GAP / 2
+        reach[tails, heads] = reach[heads, tails] = joined
+        return np.asarray(reach)
+
+    def _routed(self, places: Places, *, short_lines: bool) -> Routing | None:
+        """`None` if boxes or frames are too close, or the lines find no room."""
+        scene = self._scene
+        sizes = self.graph.sizes
+        if overlap(places, sizes + 6 + 6j, places, sizes).sum() > len(places):  # each itself
+            return None
+        around = frames.around(scene, places, sizes)
+        if frames.intruder(scene, around, places) or not frames.are_apart(around):
+            return None
+        return routed(self.graph, places, short_lines=short_lines)
+
     def _clearest(self, routings: list[Routing]) -> Routing | None:
         """The best trade between clutter and size: a larger picture has smaller text on a page."""
 
-        def cost(routing: Routing) -> float:
+        def cost(routing: Routing) -> tuple[bool, float]:
             diagonal = abs(extent(routing.places, self.graph.sizes))
-            return routing.clutter + len(routing.routes) * math.log(diagonal)
+            trade = routing.clutter + len(routing.routes) * math.log(diagonal)
+            return routing.hides_a_line and len(routing.routes) <= FEW_LINES, trade
 
         return min(routings, key=cost, default=None)
+
+    def squeezed(self, places: Places, room: complex) -> BoxLayout | None:
+        """The same shape, stretched over this room. Crowded boxes give way, but stay inside it."""
+        sizes = self.graph.sizes
+        low, high = bounds_of(places)
+        span = high - low
+        free = room - complex(sizes.real.max(), sizes.imag.max())
+        across = free.real / (span.real or 1)
+        down = min(free.imag / (span.imag or 1), _MOST_STRETCH * across)
+        across = min(across, _MOST_STRETCH * down)
+        places = (places - low).real * across + 1j * (places - low).imag * down
+        spare = (complex(sizes.real.max(), sizes.imag.max()) - sizes) / 2
+        reach = self._reach(tight=True)
+        inside = -spare, free + spare
+        routing = self._routed(_pushed_apart(places, reach, inside), short_lines=True)
+        return self._finished(routing) if routing and not routing.hides_a_line else None
 
     # By Graphviz
 
@@ -141,9 +197,9 @@ class BoxPlacer:
     def suits_dot(self) -> bool:
         """Whether dot would neither cross out a label nor leave it unclear whose it is."""
         labels = self.graph.labels
+        scene = self._scene
         if labels.has_pairs:
             return False
-        scene = self._scene
         return not labels.horizontal.any() or layers.rows_are_clear(scene.rows, *scene.lines.ends)
 
     def by_dot(self, *, tight: bool = False) -> BoxLayout:
@@ -157,7 +213,10 @@ class BoxPlacer:
         passes_below = (rows[tails] <= each_row) & (each_row < rows[heads])
         width = max(row_widths.max(), (passes_below @ (labels.real + 22)).max())
         height = len(row_widths) * (sizes.imag.mean() + 22 + labels.imag.max(initial=10))
-        return BoxLayout(self._boxes, self._labels, complex(width, height), tight=tight)
+        size = (
+            complex(height, width) if is_sideways(self._scene.direction) else complex(width, height)
+        )
+        return BoxLayout(self._boxes, self._labels, size, tight=tight)
 
     # In a grid
 
@@ -177,25 +236,39 @@ class BoxPlacer:
     # As a tree
 
     def trees(self, *, tight: bool = False) -> Iterator[BoxLayout]:
-        """A tree that grows down; then the ways that may suit it better, or if `tight` all ways."""
+        """A tree that grows down; then the ways that may suit it better, or if `tight` all ways.
+
+        A scene that has a direction has only that way.
+        """
         scene = self._scene
-        sizes = self.graph.sizes
-        labels = self.graph.labels
-        down = self._downward(sizes, labels.vertical, tight=tight)
+        if scene.direction:
+            yield self._finished(self._growing(scene.direction, tight=tight))
+            return
+        down = self._growing("down", tight=tight)
         yield self._finished(down)
-        size = extent(down.places, sizes)
+        size = extent(down.places, self.graph.sizes)
         is_wide = size.real > max(1000, 3 * size.imag)
         if (tight or is_wide) and not scene.is_stacked:
-            # A tree that grows right is the mirror image of one with each width and height swapped.
-            swapped = self._downward(
-                -transposed(sizes), -transposed(labels.horizontal), tight=tight
-            )
-            routes = [route.mapped(transposed) for route in swapped.routes]
-            yield self._finished(Routing(transposed(swapped.places), routes))
+            yield self._finished(self._growing("right", tight=tight))
         is_tall = size.imag > max(1200, 2 * size.real)
         if (tight or is_tall) and scene.is_search:
             for columns in range(2, min(scene.rows.max() // 3, 12)):
                 yield self._finished(self._in_columns(down, columns))
+
+    def _growing(self, direction: Direction, *, tight: bool) -> Routing:
+        """A tree that grows sideways mirrors one with each width and height swapped."""
+        sizes = self.graph.sizes
+        labels = self.graph.labels
+        if is_sideways(direction):
+            down = self._downward(-transposed(sizes), -transposed(labels.horizontal), tight=tight)
+            down = down._replace(row_places=None)
+        else:
+            down = self._downward(sizes, labels.vertical, tight=tight)
+        turn = partial(heading, direction=direction)
+        routes = [route.mapped(turn) for route in down.routes]
+        return Routing(
+            turn(down.places), routes, None if down.row_places is None else turn(down.row_places)
+        )
 
     def _downward(self, sizes: Sizes, labels: Sizes, *, tight: bool) -> Routing:
         """A tidy tree with its root on top.
@@ -300,8 +373,13 @@ def _distinct(places: Places) -> Places:
     return np.asarray(places - ring * (counts[spot] > 1))
 
 
-def _pushed_apart(places: Places, reach: Sizes) -> Places:
-    """Each two boxes repel until, across or down, they are nearly their `reach` apart."""
+def _pushed_apart(
+    places: Places, reach: Sizes, inside: tuple[Places, Places] | None = None
+) -> Places:
+    """Each two boxes repel until, across or down, they are nearly their `reach` apart.
+
+    `inside` has the lowest and the highest place for each.
+    """
     for _ in range(60):
         apart = places[:, None] - places
         share = np.maximum(np.abs(apart.real) / reach.real, np.abs(apart.imag) / reach.imag)
@@ -309,4 +387,9 @@ def _pushed_apart(places: Places, reach: Sizes) -> Places:
         if share.min() > 0.97:
             break
         places = places + 0.4 * (apart * (1 / share.clip(0.3, 1) - 1)).sum(axis=1)
+        if inside:
+            low, high = inside
+            places = places.real.clip(low.real, high.real) + 1j * places.imag.clip(
+                low.imag, high.imag
+            )
     return places

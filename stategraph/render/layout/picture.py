@@ -7,7 +7,7 @@ from typing import NamedTuple
 from stategraph.render.geometry import Bounds
 from stategraph.render.labels.caption import FONT_SIZE, Caption
 from stategraph.render.layout.bars import BarLayout
-from stategraph.render.layout.placement import BoxLayout, PointLayout
+from stategraph.render.layout.placement import BoxLayout, MarkLayout, PointLayout
 from stategraph.render.scenes.scene import Scene
 
 MARGIN = 2
@@ -24,7 +24,7 @@ class PrintSize(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    layout: BoxLayout | PointLayout | BarLayout
+    layout: BoxLayout | PointLayout | BarLayout | MarkLayout
     scene: Scene
     """For bars, that of the path beside them, if any. Its roles may differ from those laid out."""
     caption: Caption

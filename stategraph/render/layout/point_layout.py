@@ -1,21 +1,16 @@
 """Point layouts: places for nodes that take no room, at any scale."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from stategraph.caching import cached_property
-from stategraph.errors import RenderOptionError
 from stategraph.model.caller import Caller
-from stategraph.model.costs import as_number
-from stategraph.model.freezing import State, node_in
-from stategraph.model.text import brief, nearest
-from stategraph.render.geometry import Places
-from stategraph.render.layout import layers
+from stategraph.render.geometry import Floats, Places, heading
+from stategraph.render.layout import frames, layers
 from stategraph.render.layout.folding import turned
 from stategraph.render.layout.stress import crowding, force
 from stategraph.render.layout.untangling import untangled
 from stategraph.render.scenes.options import Layout, LayoutName
+from stategraph.render.scenes.places import given_places
 from stategraph.render.scenes.scene import Role, Scene
 
 _MOST_CROWDING = 14  # a force layout that is more crowded shows no structure
@@ -35,17 +30,29 @@ class PointPlacer:
         """The layout for a picture of points."""
         return self.by(self._choose() if self.layout == "auto" else self.layout)
 
+    @cached_property
+    def _by_group(self) -> Places:
+        return frames.by_group(self.scene)
+
     def by(self, layout: Layout) -> Places:
         scene = self.scene
         rows = scene.rows
         ends = self._ends
         if not isinstance(layout, str):
             return self._given
+        if scene.groups:
+            return self._by_group
         if layout == "force":
             return self._force
         order = np.arange(len(scene)) if scene.is_tree else layers.row_order(rows, *ends)
         if layout == "radial":
             return layers.rings(rows, *ends, order)
+        return np.asarray(heading(self._in_rows(order), scene.direction))
+
+    def _in_rows(self, order: Floats) -> Places:
+        scene = self.scene
+        rows = scene.rows
+        ends = self._ends
         if not scene.is_tree:
             return layers.bands(rows, order)
         x = layers.tidy(rows, *ends, [1] * len(scene))
@@ -54,6 +61,8 @@ class PointPlacer:
 
     def _choose(self) -> LayoutName:
         scene = self.scene
+        if scene.groups or scene.direction:
+            return "layered"
         if scene.is_tree and scene.rows.max() <= 60:
             leaves = len(scene) - len(np.unique(scene.lines.tails))
             return "layered" if leaves <= 200 else "radial"
@@ -76,24 +85,8 @@ class PointPlacer:
     @cached_property
     def _given(self) -> Places:
         """The places that the user's function or mapping gives."""
-        places = []
-        for state in map(self.scene.state, range(len(self.scene))):
-            place = self._place_of(state)
-            listed = isinstance(place, (tuple, list, np.ndarray))
-            pair = list(map(as_number, place)) if listed else []
-            if len(pair) != 2 or not all(x is not None and -1e300 < x < 1e300 for x in pair):
-                raise RenderOptionError(
-                    f"layout gave {brief(place)} for {brief(state)}; a place is two numbers, (x, y)"
-                )
-            places.append(complex(*map(float, place)))
-        return np.array(places)
-
-    def _place_of(self, state: State) -> State:
-        layout = self.layout
-        if callable(layout):
-            return Caller(None, copies=False).call(layout, state, "layout")
-        assert isinstance(layout, Mapping)
-        if (node := node_in(layout, state)) is None:
-            hint = nearest(state, layout)
-            raise RenderOptionError(f"layout has no place for {brief(state)}{hint}")
-        return layout[node]
+        assert not isinstance(self.layout, str)
+        states = list(map(self.scene.state, range(len(self.scene))))
+        places = given_places(self.layout, states, Caller(None, copies=False))
+        frames.check_apart(self.scene, places)
+        return places

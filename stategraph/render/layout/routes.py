@@ -5,7 +5,7 @@ other boxes. Then each label takes the spot along its line where it is least in 
 on samples of the curves; `spline` turns those back into control points for a writer.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ ARROW = 6.5
 """The length of an arrowhead."""
 APART = 4.5
 """How far each of a pair of arrows is from their route."""
+BOW = 8
+"""In an automaton, how much farther that is in the middle."""
 # How far a curve's control point is to the side, as a share of its length. The least is first.
 _BENDS = np.outer([0.16, 0.3, 0.4, 0.5, 0.62, 0.75], [1, -1]).ravel()
 # How far along its curve a label may be, from the middle outward.
@@ -34,6 +36,8 @@ class BoxGraph(NamedTuple):
     labels: LabelSizes
     corner: float
     """The radius of the boxes' corners."""
+    is_automaton: bool = False
+    """Labels are beside their arrows, a pair of arrows bows apart, and loops are on top."""
 
 
 class Route(NamedTuple):
@@ -119,7 +123,8 @@ def _curves(graph: BoxGraph, places: Places, line: int) -> Iterator[tuple[Places
     a, b = places[tail], places[head]
     if tail == head:
         neighbours = (tails + heads - tail)[(tails == tail) != (heads == tail)]
-        for loop in _loops(graph.sizes[tail], places[neighbours] - a):
+        sides = (1j, -1j, 1, -1) if graph.is_automaton else (1, -1, 1j, -1j)
+        for loop in _loops(graph.sizes[tail], places[neighbours] - a, sides):
             yield a + loop, 0
         return
     yield curve(a, (a + b) / 2, b), 0
@@ -130,7 +135,7 @@ def _curves(graph: BoxGraph, places: Places, line: int) -> Iterator[tuple[Places
             yield curve(a, (a + b) / 2 + (b - a) * 1j * bend, b), room
 
 
-def _loops(size: complex, neighbours: Places) -> list[Places]:
+def _loops(size: complex, neighbours: Places, sides: Sequence[complex]) -> list[Places]:
     """A loop on each side of a box at 0, first the one farthest from the lines to `neighbours`."""
     x = size.real / 2
     y = size.imag / 2
@@ -141,7 +146,7 @@ def _loops(size: complex, neighbours: Places) -> list[Places]:
     def free_angle(side: complex) -> float:  # all that have 1.2 radians are equally good
         return float(np.abs(np.angle(neighbours / side)).min(initial=1.2))
 
-    return [loops[side] for side in sorted(loops, key=free_angle, reverse=True)]
+    return [loops[side] for side in sorted(sides, key=free_angle, reverse=True)]
 
 
 def _labelled(graph: BoxGraph, places: Places, curves: list[Places]) -> list[Route] | None:
@@ -164,7 +169,7 @@ def _labelled(graph: BoxGraph, places: Places, curves: list[Places]) -> list[Rou
                 tries = _spot_by_loop(curves[line], size)
             else:
                 side = -1 if is_second else int(graph.labels.paired[line])
-                tries = _spots(curves[line], size, side)
+                tries = (_spots_beside if graph.is_automaton else _spots)(curves[line], size, side)
             is_placed[label] = False
             on_label = overlap(tries, np.full(len(tries), size), spots[is_placed], sizes[is_placed])
             costs = obstacles.clutter(line, tries, size) + _BLOCKED * on_label.any(axis=1)
@@ -210,6 +215,14 @@ def _spots(samples: Places, size: complex, side: int) -> Places:
     """Where a label may go, best first: on a curve, or with a `side` of 1 or -1 left or right."""
     steps = [round(share * (len(samples) - 1)) for share in _SPOTS]
     return samples[steps] + beside(side * normals(samples)[steps], size)
+
+
+def _spots_beside(samples: Places, size: complex, side: int) -> Places:
+    """The same, clear of the arrow. That of a lone arrow is above it if it can be."""
+    if side:
+        return _spots(samples, size + 2 * (APART + BOW + 1) * (1 + 1j), side)
+    upper = 1 if samples[-1].real >= samples[0].real else -1
+    return np.concatenate([_spots(samples, size + 2 + 2j, way) for way in (upper, -upper)])
 
 
 def _spot_by_loop(samples: Places, size: complex) -> Places:

@@ -23,7 +23,8 @@ class Strip:
         self._labels = MoveLabels(scene, written=labelled, size=self._boxes.label_size)
         labels = self._labels.sizes.horizontal
         # The largest box. A goal's second border fits in the gap between rows.
-        self._box = complex(self._boxes.sizes.real.max(), self._boxes.inner.imag.max())
+        heights = self._boxes.inner + self._boxes.rooms - self._boxes.sizes
+        self._box = complex(self._boxes.rooms.real.max(), heights.imag.max())
         self._gap = max(labels.real.max() + 8, 24) if len(labels) else 12
         # A label stands above its arrow, which is level with the middle of the boxes.
         row_gap = max(12, 2 * labels.imag.max(initial=0) + 8 - self._box.imag)

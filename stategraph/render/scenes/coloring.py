@@ -3,13 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
 from stategraph.model.costs import as_number
 from stategraph.model.text import describe, literal
+from stategraph.render.geometry import Floats
 from stategraph.render.style import palette
+from stategraph.render.style.themes import Theme
 from stategraph.space.links import Ints
 
 _STEPS = 32
@@ -28,9 +32,17 @@ class Coloring:
     """The ends of the scale, which the shades before those in `names` span."""
     of_moves: dict[int, str] | None = None
     """What to say of a move to each shade, where its name would mislead."""
+    is_literal: bool = False
+    """The user named the colours themselves, so they need no legend."""
+    values: Floats | None = None
+    """On a scale, that of each node."""
 
     def color(self, node: int) -> str:
         return self.colors[int(self.shades[node])]
+
+    def in_theme(self, theme: Theme) -> "Coloring":
+        change = theme.toned if self.is_literal else theme.adapted
+        return replace(self, colors=tuple(map(change, self.colors)))
 
     def used_names(self) -> list[tuple[int, str]]:
         """The named shades that some node has."""
@@ -53,7 +65,8 @@ def by_number(title: str, values: Ints, missing: str = "none") -> Coloring:
     shades[finite] = np.rint((numbers - float(low)) / (float(high - low) or 1) * (steps - 1))
     colors = (*palette.ramp(steps), palette.NONE)
     write = "{:,.15g}".format if whole else "{:,.4g}".format
-    return Coloring(title, shades, colors, {steps: missing}, (write(low), write(high)))
+    ends = write(low), write(high)
+    return Coloring(title, shades, colors, {steps: missing}, ends, values=values.astype(float))
 
 
 def by_kind(title: str, kinds: Ints, names: Sequence[str], rest: str = "others") -> Coloring:
@@ -64,8 +77,21 @@ def by_kind(title: str, kinds: Ints, names: Sequence[str], rest: str = "others")
     return Coloring(title, shades, (*colors, palette.NONE), dict(enumerate([*names, rest])))
 
 
-def by_value(title: str, values: Sequence[object]) -> Coloring:
-    """A scale if the values are numbers, or `None`; otherwise a colour for each common value."""
+def by_value(title: str, values: Sequence[object], paper: str) -> Coloring:
+    """A scale for numbers, and colours for their own names; else a colour for each common value.
+
+    Among numbers and among names of colours, `None` is a value that is missing.
+    """
+    kinds = set(map(type, values))
+    if kinds <= {int, float, type(None)}:  # a million of these need no loop in Python
+        with suppress(OverflowError):
+            return by_number(title, np.array(values, float))
+    if all(issubclass(kind, str | None) for kind in kinds):
+        distinct = list(dict.fromkeys(values))
+        if all(value is None or palette.is_color_name(value) for value in distinct):
+            shades = np.array(list(map(dict(zip(distinct, count())).__getitem__, values)))
+            colors = tuple(palette.as_hex(value) or paper for value in distinct)
+            return Coloring(title, shades, colors, {}, is_literal=True)
     numbers = list(map(_number, values))
     if None not in numbers:
         return by_number(title, np.array(numbers, float))
@@ -73,8 +99,8 @@ def by_value(title: str, values: Sequence[object]) -> Coloring:
     common = {key for key, _ in Counter(keys).most_common(_MOST_KINDS)}
     examples = dict(zip(keys, values, strict=True))
     places = {key: place for place, key in enumerate(sorted(common))}
-    kinds = np.array([places.get(key, len(places)) for key in keys])
-    return by_kind(title, kinds, [describe(examples[key]) for key in places])
+    shades = np.array([places.get(key, len(places)) for key in keys])
+    return by_kind(title, shades, [describe(examples[key]) for key in places])
 
 
 def _number(value: object) -> float | None:

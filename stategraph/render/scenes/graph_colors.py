@@ -1,15 +1,19 @@
 """The colourings of a graph: those that `color` can ask for, and the defaults."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from stategraph.analysis.games import DRAW, LOSS, VALUES, WIN
 from stategraph.analysis.settling import attractor_labels, fates
 from stategraph.analysis.structure import component_labels
+from stategraph.model.freezing import State
 from stategraph.render.scenes.coloring import Coloring, by_kind, by_number, by_value
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.options import Color, ColorName
 from stategraph.render.scenes.scene import Role
 from stategraph.render.style import palette
+from stategraph.render.style.themes import Theme
 from stategraph.space.links import Ints
 
 # A value is for the player to move, so a move to a lost state wins.
@@ -30,10 +34,15 @@ def coloring_of(drawn: DrawnGraph, numbers: Ints, color: Color | None) -> Colori
         return None
     if not callable(color):
         return _NAMED[color](drawn, numbers)
+    return by_function(color, drawn.values(color, numbers, "color"), drawn.options.look)
+
+
+def by_function(
+    color: Callable[[State], object], values: Sequence[object], theme: Theme
+) -> Coloring:
+    """The colours for what a user's function gave. Its name is the legend's title."""
     name = getattr(color, "__name__", "<lambda>").replace("<lambda>", "value")
-    call = drawn.arrays.decoder.caller.call
-    values = [call(color, drawn.thawed(number), "color") for number in numbers]
-    return by_value(name.replace("_", " "), values)
+    return by_value(name.replace("_", " "), values, theme.paper)
 
 
 def _by_depth(drawn: DrawnGraph, numbers: Ints) -> Coloring:
@@ -78,7 +87,10 @@ def _by_component(drawn: DrawnGraph, numbers: Ints) -> Coloring:
 def _by_attractor(drawn: DrawnGraph, numbers: Ints) -> Coloring:
     """Each attractor has two shades: a colour, and a tint for the states that lead only there."""
     labels = attractor_labels(drawn.arrays)
-    sizes = np.bincount(labels[labels >= 0])[: len(palette.ATTRACTORS)].tolist()
+    fate = fates(drawn.arrays, labels)
+    # The attractors that most states lead to get the colours.
+    by_basin = np.argsort(-np.bincount(fate[fate >= 0]), kind="stable")
+    sizes = np.bincount(labels[labels >= 0])[by_basin[: len(palette.ATTRACTORS)]].tolist()
     attractors = [drawn.count(size) if size > 1 else "steady state" for size in sizes]
     named = [*zip(attractors, palette.ATTRACTORS, strict=False), ("other attractors", palette.SOFT)]
     names = []
@@ -86,8 +98,9 @@ def _by_attractor(drawn: DrawnGraph, numbers: Ints) -> Coloring:
     for name, color in named:
         names += [name, "leads only there"]
         colors += [color, palette.faded(color)]
-    fate = fates(drawn.arrays, labels)[numbers]
-    shades = 2 * np.minimum(fate, len(attractors)) + (labels[numbers] < 0)
+    fate = fate[numbers]
+    rank = np.argsort(by_basin)[fate.clip(0)]
+    shades = 2 * np.minimum(rank, len(attractors)) + (labels[numbers] < 0)
     shades[fate < 0] = len(colors)
     names.append("can come to several")
     return Coloring("attractor", shades, (*colors, palette.UNSETTLED), dict(enumerate(names)))

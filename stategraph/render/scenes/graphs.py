@@ -5,7 +5,7 @@ it is asked for, since a picture may show a few states of millions. `views` pick
 makes a `Scene` of them.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -17,9 +17,9 @@ from stategraph.caching import cached_property
 from stategraph.engines.solutions import solution_of
 from stategraph.errors import Hint, RenderOptionError, option
 from stategraph.model import Solution
-from stategraph.model.costs import Cost, cost_text
+from stategraph.model.costs import Cost
 from stategraph.model.definition import Heuristic
-from stategraph.model.freezing import State, node_in
+from stategraph.model.freezing import State, T, node_in
 from stategraph.model.rules import Label
 from stategraph.model.text import brief, counted, describe
 from stategraph.render.scenes import highlights
@@ -27,6 +27,8 @@ from stategraph.render.scenes.highlights import NO_HIGHLIGHT, Highlight
 from stategraph.render.scenes.options import DrawOptions, blaming_the_option
 from stategraph.render.scenes.plain import SAMPLE, PlainShow
 from stategraph.render.scenes.scene import Shown, mask_of, roles
+from stategraph.render.style.images import drawable
+from stategraph.render.style.text import short_cost
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Mask, Path
 from stategraph.space.optimal import Optimal
@@ -40,15 +42,24 @@ class DrawnGraph:
 
     is_search = False
     is_bidirectional = False
+    is_merged = False
+    """Each node stands for several states."""
     open_name = "not expanded"
     """What the legend calls a node whose moves are not known."""
     brevity = 0
     """How much of the small print is left out, to save room."""
 
     def __init__(
-        self, arrays: Arrays, options: DrawOptions, *, directed: bool | None = None
+        self,
+        arrays: Arrays,
+        options: DrawOptions,
+        *,
+        directed: bool | None = None,
+        has_actions: bool = True,
     ) -> None:
-        """If `directed` is `None`, the moves decide."""
+        """If `directed` is `None`, the moves decide. Without actions, they name their targets."""
+        # In an automaton, the symbol 0 may well lead to the state 0 each time.
+        self._keeps_actions = has_actions and options.look.is_automaton
         self.game = None
         if options.color == "game":
             self.game = Game(arrays, options.outcome)
@@ -61,7 +72,9 @@ class DrawnGraph:
             )
         self.arrays = arrays
         self.options = options
-        self.directed = self._looks_directed() if directed is None else directed
+        if directed is None:
+            directed = options.look.is_automaton or self._looks_directed()
+        self.directed = directed
         self.title = arrays.provenance.name or ""
         self._heuristic = self._heuristic_to_write()
         self.highlight = self._highlight()
@@ -89,6 +102,13 @@ class DrawnGraph:
         """A state in the user's own type, for `Caller`, which makes the copy."""
         return self.arrays.decoder.thaw(self.node(number))
 
+    def values(self, function: Callable[[State], T], numbers: Ints, what: str) -> list[T]:
+        """What a user's function gives for each of some states."""
+        return list(self.arrays.decoder.caller.each(function, self.own_states(numbers), what))
+
+    def own_states(self, numbers: Ints) -> Iterator[State]:
+        return self.arrays.own_states(numbers)
+
     def number(self, state: State, what: str) -> int:
         return self.arrays.number(state, what)
 
@@ -99,6 +119,8 @@ class DrawnGraph:
         """The labels, without actions if each of these moves only names its target, as on a map."""
         table = self.arrays.table
         labels = self.arrays.moves.labels
+        if self._keeps_actions:
+            return list(table)
         for move in moves.tolist():
             if table[labels[move]].action != describe(self.node(self.target(move))):
                 return list(table)
@@ -127,12 +149,15 @@ class DrawnGraph:
 
     @cached_property
     def show_state(self) -> Callable[[State], Shown]:
-        """The `show` of the options, else that of the problem, else the default."""
+        return self.show_among(np.arange(min(len(self.arrays), SAMPLE)))
+
+    def show_among(self, numbers: Ints) -> Callable[[State], Shown]:
+        """The `show` of the options, else the problem's, else the default for these nodes."""
         decoder = self.arrays.decoder
         show = self.options.show
         if show or (decoder.problem and decoder.problem.show):
-            return lambda state: decoder.caller.shown(show, state)
-        return PlainShow([self.thawed(n) for n in range(min(len(self.arrays), SAMPLE))])
+            return lambda state: drawable(decoder.caller.shown(show, state))
+        return PlainShow(list(self.own_states(numbers[:SAMPLE])))
 
     def show_on_path(self) -> Callable[[int], Shown]:
         """Shows the state after so many highlighted moves; under a key, the one really reached."""
@@ -171,7 +196,7 @@ class DrawnGraph:
     def scores(self, number: int) -> str:
         """A node's `measures`, as they are written."""
         estimate = self.estimate(number)
-        return "" if estimate is None else f"h={cost_text(estimate)}"
+        return "" if estimate is None else f"h={short_cost(estimate)}"
 
     def estimate(self, number: int) -> Cost | None:
         """`None` where none is to be written, or a table has none."""
@@ -228,7 +253,8 @@ class DrawnGraph:
         dead = dead_end_mask(arrays)
         # Without a start or a goal, a state with no moves is no loss. These colours name it anyway.
         is_named = self.options.color in ("game", "attractor")
-        if not (arrays.starts or arrays.has_goal) or is_named or not self.options.legend:
+        is_unwanted = not self.options.legend or self.options.look.is_automaton
+        if not (arrays.starts or arrays.has_goal) or is_named or is_unwanted:
             dead = arrays.marking([])
         return roles(START=start, GOAL=arrays.goal, OPEN=arrays.open, DEAD=dead, MARKED=self.marked)
 
@@ -290,6 +316,8 @@ class DrawnGraph:
         if not self.directed:
             moves = counted(int((arrays.moves.sources <= arrays.moves.targets).sum()), "edge")
         sentences = [f"{self.count(len(arrays))} and {moves}."]
+        if self.options.look.is_automaton:  # a textbook's figure says nothing of its size
+            sentences = []
         if arrays.left_out is not None:
             total = arrays.left_out.total
             what = "that changes nothing" if total == 1 else "that change nothing"
@@ -315,6 +343,9 @@ class DrawnGraph:
         asked = self.options.highlight
         if asked is None:
             return NO_HIGHLIGHT
+        if isinstance(asked, str) and asked == "auto":
+            is_plain = self.options.look.is_automaton and not self.is_search
+            return NO_HIGHLIGHT if is_plain else self._default_highlight()
         if isinstance(asked, str) and asked == "solution":
             return self._default_highlight()
         if isinstance(asked, Solution):
@@ -323,7 +354,7 @@ class DrawnGraph:
             return highlights.given_solution(self.arrays, asked, start, self._moves_to)
         if isinstance(asked, Iterable) and not isinstance(asked, str):
             return Highlight(self._nodes_with(asked), [])
-        kinds = "'solution', a Solution, a collection of states or None"
+        kinds = "'auto', 'solution', a Solution, a collection of states or None"
         raise RenderOptionError(option("highlight"), f" must be {kinds}, not {brief(asked)}")
 
     def _default_highlight(self) -> Highlight:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from stategraph.analysis.games import Game
 from stategraph.errors import RenderOptionError
 from stategraph.model import Solution
-from stategraph.model.costs import cost_text
 from stategraph.model.freezing import State
 from stategraph.model.text import brief, counted
 from stategraph.render.scenes.paths import describe_loop
+from stategraph.render.style.text import short_cost
 from stategraph.space.arrays import Arrays
 from stategraph.space.optimal import Optimal
 
@@ -79,4 +79,4 @@ def describe_length(arrays: Arrays, path: list[int]) -> str:
     moves = counted(len(costs), "move")
     if all(cost == 1 for cost in costs):
         return moves
-    return f"{moves} and costs {cost_text(sum(costs))}"
+    return f"{moves} and costs {short_cost(sum(costs))}"

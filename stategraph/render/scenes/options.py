@@ -9,19 +9,24 @@ from typing import Literal, SupportsFloat, TypeAlias, get_args
 
 from stategraph.analysis.games import Outcome
 from stategraph.errors import Hint, ModelError, RenderOptionError, check_choice, option
-from stategraph.model import Solution
+from stategraph.model import Move, Solution
 from stategraph.model.definition import Heuristic, Show
 from stategraph.model.freezing import S, State
 from stategraph.model.rules import check_function
 from stategraph.model.text import brief
+from stategraph.render.style.themes import THEMES, Theme, ThemeName
 
-View = Literal["auto", "full", "solutions", "components", "points", "layers"]
+View = Literal["auto", "full", "solutions", "components", "points", "layers", "grid"]
+Direction = Literal["down", "right", "up", "left"]
 LayoutName = Literal["auto", "layered", "force", "radial"]
 ColorName = Literal["depth", "goal_distance", "component", "doomed", "game", "attractor"]
 Place: TypeAlias = Collection[SupportsFloat]
 Layout: TypeAlias = LayoutName | Callable[[S], Place] | Mapping[S, Place]
 Color: TypeAlias = ColorName | Callable[[S], object]
-Highlighted: TypeAlias = Literal["solution"] | Solution[S] | Iterable[S]
+Highlighted: TypeAlias = Literal["auto", "solution"] | Solution[S] | Iterable[S]
+NodeStyle: TypeAlias = Callable[[S], Mapping[str, object] | None]
+EdgeStyle: TypeAlias = Callable[[Move[S]], Mapping[str, object] | None]
+Group: TypeAlias = Callable[[S], object]
 
 DROP_VIEW = Hint("drop view and around", "drop --view and --around")
 DRAW_A_TREE = Hint("draw sg.search(problem, trace=True)", "use --tree")
@@ -53,6 +58,11 @@ class DrawOptions:
     height: float | None
     outcome: Outcome | None
     self_loops: bool
+    theme: ThemeName
+    direction: Direction | None
+    node_style: NodeStyle | None
+    edge_style: EdgeStyle | None
+    group: Group | None
 
     def __post_init__(self) -> None:
         check_choice("view", self.view, get_args(View), RenderOptionError)
@@ -70,18 +80,60 @@ class DrawOptions:
         if self.outcome is not None and self.color != "game":
             raise RenderOptionError(option("outcome"), " needs ", option("color", "game"))
         with blaming_the_option():
-            check_function(self.show, "show")
-            check_function(self.outcome, "outcome")
+            for name in ("show", "outcome", "node_style", "edge_style", "group"):
+                check_function(getattr(self, name), name)
         if not isinstance(self.radius, Integral) or self.radius < 0:
             fault = f" must be a whole number, 0 or more, not {self.radius!r}"
             raise RenderOptionError(option("radius"), fault)
+        check_choice("theme", self.theme, get_args(ThemeName), RenderOptionError)
+        if self.direction is not None:
+            check_choice("direction", self.direction, get_args(Direction), RenderOptionError)
+        self._check_view()
+
+    def _check_view(self) -> None:
         view = option("view", self.view)
         if self.around is not None and self.view not in ("auto", "full", "points"):
             fault = " each pick what is drawn; drop one"
             raise RenderOptionError(option("around"), " and ", view, fault)
-        if self.view == "layers" and self.layout not in ("auto", "layered"):
-            fault = " is a chart of bars, which takes no "
-            raise RenderOptionError(view, fault, option("layout"), "; drop it")
+        if self.view == "layers":
+            unused = "direction", "node_style", "edge_style", "group"
+            self.refuse(unused, view, " is a chart of bars")
+            if not self.is_in_rows:
+                fault = " is a chart of bars, which takes no "
+                raise RenderOptionError(view, fault, option("layout"), "; drop it")
+        if self.view == "grid":
+            self.refuse(("direction", "group"), view, " is a map of cells")
+            if isinstance(self.layout, str):
+                fault = ", from each state to its (column, row)"
+                raise RenderOptionError(view, " needs a ", option("layout"), fault)
+        if self.direction and not self.is_in_rows:
+            fault = " is that of rows, and this "
+            raise RenderOptionError(option("direction"), fault, option("layout"), " has none")
+
+    def refuse(self, names: Sequence[str], *what: str) -> None:
+        """An error if one of these options is set, since `what` is drawn has no use for it."""
+        for name in names:
+            if getattr(self, name) is not None:
+                raise RenderOptionError(*what, ", which takes no ", option(name), "; drop it")
+
+    @property
+    def is_in_rows(self) -> bool:
+        """Whether the layout may put the states in rows."""
+        return self.layout in ("auto", "layered")
+
+    @property
+    def look(self) -> Theme:
+        return THEMES[self.theme]
+
+    @property
+    def flow(self) -> Direction | None:
+        """The direction that was asked for, or else that of the theme."""
+        return self.direction or ("right" if self.look.is_automaton and self.is_in_rows else None)
+
+    @property
+    def styles_states(self) -> bool:
+        """Whether some option calls a function to style states, or the moves between them."""
+        return bool(self.node_style or self.edge_style or self.group)
 
     def heading(self, name: str) -> str:
         """The title that was asked for, or else the problem's name."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 from typing import TypeGuard
 
@@ -12,7 +11,7 @@ import numpy as np
 from stategraph.errors import Hint, RenderOptionError
 from stategraph.model import Board, Solution
 from stategraph.model.caller import Caller
-from stategraph.model.costs import cost_text
+from stategraph.model.copying import copy_state
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.model.solution import idle_moves
@@ -20,7 +19,9 @@ from stategraph.model.text import counted, describe
 from stategraph.render.scenes.options import DrawOptions
 from stategraph.render.scenes.plain import SAMPLE, PlainShow
 from stategraph.render.scenes.scene import Scene, Shown, mask_of, roles
-from stategraph.render.style.text import one_row
+from stategraph.render.scenes.styling import styled
+from stategraph.render.style.images import drawable
+from stategraph.render.style.text import one_row, short_cost
 from stategraph.space.links import Links
 
 Sheet = Board | Sequence[State] | Mapping[object, State]
@@ -34,6 +35,15 @@ def _refuse_graph_options(options: DrawOptions, what: str, *advice: str | Hint) 
     if not usual or options.around is not None or options.estimates:
         takes = Hint("view, layout, color, around or estimates", "such option")
         raise RenderOptionError(f"{what}, which takes no ", takes, *advice)
+    options.refuse(("direction", "group"), what)
+
+
+def _show(
+    show: Callable[[State], object] | None, states: Sequence[State]
+) -> Callable[[State], Shown]:
+    if show is None or show is describe:  # the problem has no `show`
+        return PlainShow(states[:SAMPLE])
+    return lambda state: drawable(Caller(None).shown(show, state))
 
 
 def solution_scene(solution: Solution, options: DrawOptions) -> Scene:
@@ -43,28 +53,35 @@ def solution_scene(solution: Solution, options: DrawOptions) -> Scene:
     labels = [Label(move.action, move.cost) for move in solution.moves]
     if all(move.action == describe(move.target) for move in solution.moves):  # as on a map
         labels = [Label("", label.cost) for label in labels]
-    show = solution.show
-    if options.show:
-        show = partial(Caller(None).shown, options.show)
-    elif show is describe:  # the problem has no `show`
-        show = PlainShow(states[:SAMPLE])
-    scene, interval = path_scene(
+    show = _show(options.show or solution.show, states)
+    scene, stops = path_scene(
         labels,
         lambda moves: show(states[moves]),
         solved=solution.solved,
         most=_MOST_BOARDS,
         loop=solution.loop,
     )
+    interval = interval_of(stops)
     length = counted(len(labels), "move")
     if solution.loop is not None:
         caption = [describe_loop(solution)]
     elif all(label.cost == 1 for label in labels):
         caption = [f"{length}."]
     else:
-        caption = [f"{length}, at a cost of {cost_text(solution.cost)}."]
+        caption = [f"{length}, at a cost of {short_cost(solution.cost)}."]
     if interval > 1:
         caption.append(f"One board in {interval:,} is drawn.")
-    return replace(scene, caption=tuple(caption))
+    scene = replace(
+        scene, caption=tuple(caption), state=lambda node: copy_state(states[stops[node]])
+    )
+    if interval > 1:  # an arrow stands for several moves
+        return styled(scene, replace(options, edge_style=None))
+    return styled(scene, options, [Label(move.action, move.cost) for move in solution])
+
+
+def interval_of(stops: list[int]) -> int:
+    """The most moves from one state of a strip to the next."""
+    return max((b - a for a, b in pairwise(stops)), default=1)
 
 
 def describe_loop(run: Solution) -> str:
@@ -88,8 +105,8 @@ def path_scene(
     solved: bool,
     most: int,
     loop: int | None = None,
-) -> tuple[Scene, int]:
-    """At `most` so many states, evenly spaced, and the number of moves from one to the next.
+) -> tuple[Scene, list[int]]:
+    """At `most` so many states, evenly spaced, and the number of moves before each.
 
     `show` is given a number of moves. With a `loop`, the last move leads back to the state after
     so many moves.
@@ -122,7 +139,7 @@ def path_scene(
         header=lambda node: "" if start[node] or goal[node] else f"{stops[node]:,}",
         is_path=True,
     )
-    return scene, interval
+    return scene, stops
 
 
 def _joined(labels: Sequence[Label]) -> Label:
@@ -133,7 +150,7 @@ def _joined(labels: Sequence[Label]) -> Label:
 
 
 def _cells(shown: Shown) -> int:
-    return 1 if isinstance(shown, str) else sum(map(len, shown.rows)) or 1
+    return (sum(map(len, shown.rows)) or 1) if isinstance(shown, Board) else 1
 
 
 def is_sheet(thing: object, options: DrawOptions) -> TypeGuard[Sheet]:
@@ -147,6 +164,7 @@ def is_sheet(thing: object, options: DrawOptions) -> TypeGuard[Sheet]:
 def sheet_scene(boards: Sheet, options: DrawOptions) -> Scene:
     """The keys of a mapping are written above its boards."""
     _refuse_graph_options(options, "boards are drawn as a sheet")
+    options.refuse(("edge_style",), "boards are drawn as a sheet")
     if isinstance(boards, Board):
         boards = [boards]
     names = [""] * len(boards)
@@ -154,13 +172,16 @@ def sheet_scene(boards: Sheet, options: DrawOptions) -> Scene:
         names = list(map(describe, boards))
         boards = list(boards.values())
     members = boards[: _MOST_BOARDS + 1]  # enough to tell that there are too many
-    shown = [m if isinstance(m, Board) else Caller(None).shown(options.show, m) for m in members]
+    show = _show(options.show, members)
+    shown = [member if isinstance(member, Board) else show(member) for member in members]
     if len(shown) > _MOST_BOARDS or sum(map(_cells, shown)) > 2 * _MOST_CELLS:
         raise RenderOptionError(
             f"a sheet holds at most {_MOST_BOARDS} boards and {2 * _MOST_CELLS:,} cells; "
             "draw these on several"
         )
-    return unconnected_scene(shown, [one_row(" ".join(name.split()), 40) for name in names])
+    headers = [one_row(" ".join(name.split()), 40) for name in names]
+    scene = unconnected_scene(shown, headers)
+    return styled(replace(scene, state=lambda node: copy_state(members[node])), options)
 
 
 def unconnected_scene(shown: Sequence[Shown] = (), headers: Sequence[str] = ()) -> Scene:

@@ -1,14 +1,16 @@
 """States that have no `show`, written without Python's quotes and braces."""
 
-from collections import deque
-from collections.abc import Mapping, Sequence, Set
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 
 import numpy as np
 
 from stategraph.model import Board
-from stategraph.model.freezing import State, class_of
-from stategraph.model.text import describe, in_fixed_order, shown_parts
+from stategraph.model.board import cell_text
+from stategraph.model.freezing import State, as_node, class_of
+from stategraph.model.text import describe, in_fixed_order, literal, shown_parts
 from stategraph.render.scenes.scene import Shown
+from stategraph.render.style.text import MOST_CELLS, in_a_box
 
 SAMPLE = 250
 """How many of a picture's states decide its style."""
@@ -17,13 +19,40 @@ _MOST_NESTED = 4
 
 
 class PlainShow:
-    """The default `show`. A sample decides its style, so that one picture has only one."""
+    """The default `show`. A sample decides its style, so that one picture has only one.
+
+    Different states of the sample never look the same. If they would, all are written as in
+    Python, and those that are alike even so get a number each.
+    """
 
     def __init__(self, sample: Sequence[State]) -> None:
         self._as_boards = all(map(_grid, sample)) and not all(map(_are_words, sample))
         self._names_classes = len(set(map(class_of, sample))) > 1
+        states = {as_node(state): state for state in sample}
+        self._written: Callable[[State], Shown] = self._plainly
+        self._numbers: dict[Hashable, int] = {}
+        lookalikes = self._lookalikes(states)
+        if lookalikes:
+            self._written = literal
+            if (still := self._lookalikes(states)) == lookalikes:  # it was no help
+                self._written = self._plainly
+            self._numbers = still
+
+    def _lookalikes(self, states: Mapping[Hashable, State]) -> dict[Hashable, int]:
+        """Numbers the states that look alike from 1."""
+        by_look = defaultdict(list)
+        for node, state in states.items():
+            by_look[_look(self._written(state))].append(node)
+        alike = (nodes for nodes in by_look.values() if len(nodes) > 1)
+        return {node: number for nodes in alike for number, node in enumerate(nodes, 1)}
 
     def __call__(self, state: State) -> Shown:
+        shown = self._written(state)
+        if not self._numbers or (number := self._numbers.get(as_node(state))) is None:
+            return shown
+        return f"({number})\n{shown}" if "\n" in str(shown) else f"({number}) {shown}"
+
+    def _plainly(self, state: State) -> Shown:
         if self._as_boards and (grid := _grid(state)):
             return Board(grid)
         if isinstance(state, str):
@@ -34,6 +63,14 @@ class PlainShow:
         lines = [f"{_inline(name, 1)}: {_bare(value, 1)}" for name, value in fields.items()]
         separator = "\n" if len(lines) <= _MOST_LINES else "; "
         return separator.join(lines)
+
+
+def _look(shown: Shown) -> Hashable:
+    """What a reader sees of it."""
+    if isinstance(shown, Board):
+        return tuple(tuple(map(cell_text, row[:MOST_CELLS])) for row in shown.rows[:MOST_CELLS])
+    text, _ = in_a_box(str(shown))
+    return text if "\n" in text else text.strip()
 
 
 def _listed(state: State) -> Sequence[State] | None:

@@ -16,9 +16,13 @@ from stategraph.model import Board
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.render.scenes.coloring import Coloring
+from stategraph.render.scenes.options import Direction
+from stategraph.render.style.images import Image
+from stategraph.render.style.styles import NO_STYLE, Shape, Style
+from stategraph.render.style.themes import Theme
 from stategraph.space.links import Ints, Links, Mask
 
-Shown = str | Board
+Shown = str | Board | Image
 """A state as a `show` function gives it."""
 
 
@@ -78,6 +82,17 @@ class Lines(NamedTuple):
         return mask_of(len(self.tails), self.of_move[moves])
 
 
+class Groups(NamedTuple):
+    """Nodes that share a frame."""
+
+    of_node: Ints
+    """A place in `names`, or -1 for a node that is in no frame."""
+    names: list[str]
+
+    def members(self, group: int) -> Ints:
+        return np.flatnonzero(self.of_node == group)
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     moves: Links
@@ -114,12 +129,28 @@ class Scene:
     directed: bool = True
     grouped: Mask | None = None
     """The nodes that stand for several states."""
+    theme: Theme = field(default_factory=Theme)
+    direction: Direction | None = None
+    """The way that rows follow one another. Without one, the layout is free to choose."""
+    node_styles: Sequence[Style] = ()
+    """One for each node, or none at all. `show` has their labels already."""
+    move_styles: Sequence[Style] = ()
+    groups: Groups | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def role(self, node: int) -> Role:
         return Role(int(self.roles[node]))
+
+    def node_style(self, node: int) -> Style:
+        return self.node_styles[node] if self.node_styles else NO_STYLE
+
+    def move_style(self, move: int) -> Style:
+        return self.move_styles[move] if self.move_styles else NO_STYLE
+
+    def shape(self, node: int) -> Shape:
+        return self.node_style(node).shape or ("circle" if self.theme.is_automaton else "box")
 
     def having(self, role: Role) -> Mask:
         return np.asarray(self.roles & int(role) != 0)

@@ -13,6 +13,7 @@ from stategraph.model import Problem
 from stategraph.model.definition import Goal
 from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import State
+from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
 from stategraph.space.positions import positions
 
@@ -48,6 +49,15 @@ def own_places(source: Source, most: int) -> dict[Hashable, tuple[float, float]]
     if not isinstance(graph, nx.Graph) or not (places := positions(graph)):
         return {}
     return places if len(graph) + graph.number_of_edges() <= most else {}
+
+
+def names_its_moves(source: Source) -> bool:
+    """Rules do, and so does a graph if some edge has an ``action``."""
+    written = _written(source)
+    graph = written.nodes if written else source
+    if not isinstance(graph, nx.Graph) or isinstance(graph, StateGraph):
+        return True
+    return any(action is not None for _, _, action in graph.edges(data="action"))
 
 
 def _written(source: Source) -> Explicit | None:

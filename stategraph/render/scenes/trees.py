@@ -15,7 +15,7 @@ import numpy as np
 
 from stategraph.caching import cached_property
 from stategraph.errors import Hint, ModelError, RenderOptionError, option
-from stategraph.model.costs import Cost, cost_text
+from stategraph.model.costs import Cost
 from stategraph.model.freezing import State, as_node
 from stategraph.model.rules import Label
 from stategraph.model.text import brief, counted
@@ -23,6 +23,7 @@ from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.highlights import NO_HIGHLIGHT, Highlight, describe_length
 from stategraph.render.scenes.options import DrawOptions
 from stategraph.render.scenes.scene import mask_of, roles
+from stategraph.render.style.text import short_cost
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Links, Mask
 from stategraph.space.provenance import Provenance
@@ -206,6 +207,9 @@ class DrawnTree(DrawnGraph):
     def node(self, number: int) -> State:
         return self.nodes[number].state
 
+    def own_states(self, numbers: Ints) -> Iterator[State]:
+        return map(self.thawed, numbers.tolist())
+
     def number(self, state: State, what: str) -> int:
         """The first node with this state."""
         key = self._key(state)
@@ -262,7 +266,7 @@ class DrawnTree(DrawnGraph):
         node = self.nodes[number]
         if len(self.rounds) > 1:
             bound = self.rounds[node.round].bound or 0
-            return f"bound {cost_text(bound)}" if node.name == 0 else ""
+            return f"bound {short_cost(bound)}" if node.name == 0 else ""
         return "" if self.brevity else f"depth {node.measures.get('depth', self.depths[number])}"
 
     @property
@@ -279,7 +283,7 @@ class DrawnTree(DrawnGraph):
         values = {name: known.get(MEASURES[name]) for name in self.measures}
         if self.options.estimates and (estimate := self.estimate(number)) is not None:
             values["h"] = estimate
-        texts = {name: cost_text(value) for name, value in values.items() if value is not None}
+        texts = {name: short_cost(value) for name, value in values.items() if value is not None}
         if self.brevity and len(texts) == 3:
             return "{g}+{h}={f}".format(**texts)
         return " ".join(f"{name}={text}" for name, text in texts.items())
@@ -314,7 +318,7 @@ class DrawnTree(DrawnGraph):
         if len(self.rounds) > 1:
             return f"{len(self.rounds)} rounds of {tree.strategy}"
         if tree.bound is not None:
-            return f"Search tree ({tree.strategy}, bound {cost_text(tree.bound)})"
+            return f"Search tree ({tree.strategy}, bound {short_cost(tree.bound)})"
         if self.is_bidirectional:
             return f"Search trees ({tree.strategy})"
         return f"Search tree ({tree.strategy})"

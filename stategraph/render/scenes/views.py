@@ -9,6 +9,7 @@ from contextlib import suppress
 import networkx as nx
 import numpy as np
 
+from stategraph.analysis.quotients import merged_moves
 from stategraph.analysis.structure import component_labels
 from stategraph.errors import Hint, RenderError, StateGraphError, option
 from stategraph.model.rules import Label
@@ -18,6 +19,7 @@ from stategraph.render.scenes.graph_colors import coloring_of, default_color
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.options import blaming_the_option, separated
 from stategraph.render.scenes.scene import Role, Scene, mask_of, roles
+from stategraph.render.scenes.styling import styled
 from stategraph.space.links import Ints, Links
 
 MOST_ELEMENTS = 80_000
@@ -106,13 +108,12 @@ def _components(drawn: DrawnGraph, most: int) -> Scene:
     sizes = np.bincount(group, minlength=size)
 
     # All the moves from one component to another become one, whose label counts them.
-    sources = group[arrays.moves.sources]
-    targets = group[arrays.moves.targets]
-    keys = sources * size + targets
-    pairs, counts = np.unique(keys[sources != targets], return_counts=True)
-    _check(size, len(pairs), most)
-    amounts, label = np.unique(counts, return_inverse=True)
-    moves = Links.between(size, pairs // max(size, 1), pairs % max(size, 1), label)
+    merged, counts = merged_moves(arrays.moves, group, size)
+    between = merged.sources != merged.targets
+    _check(size, int(between.sum()), most)
+    amounts, label = np.unique(counts[between], return_inverse=True)
+    moves = merged.where(between).relabelled(label)
+    on_path = group[drawn.highlight.nodes if drawn.highlight.path else []]
 
     group_roles = np.zeros(size, drawn.roles.dtype)
     np.bitwise_or.at(group_roles, group, drawn.roles)
@@ -121,13 +122,16 @@ def _components(drawn: DrawnGraph, most: int) -> Scene:
         groups, first = np.unique(group[members], return_index=True)
         shown[groups] = members[first]
     found = " of the part found" if arrays.truncated else ""
-    return Scene(
+    show = drawn.show_among(shown)
+    scene = Scene(
         moves,
         [Label(counted(n, "move") if n > 1 else "", 1) for n in amounts.tolist()],
         rows=_longest_paths(moves),
         roles=group_roles,
-        path=np.isin(pairs, keys[drawn.highlight.path]),
-        show=lambda node: drawn.show(shown[node]),
+        path=np.isin(
+            moves.leaving(np.arange(size) * size) + moves.targets, on_path[:-1] * size + on_path[1:]
+        ),
+        show=lambda node: show(drawn.thawed(shown[node])),
         state=lambda node: drawn.state(shown[node]),
         footer=lambda node: f"and {sizes[node] - 1:,} more" if sizes[node] > 1 else "",
         coloring=coloring_of(drawn, shown, drawn.options.color),
@@ -145,6 +149,7 @@ def _components(drawn: DrawnGraph, most: int) -> Scene:
         grouped=sizes > 1,
         path_name=drawn.highlight.name,
     )
+    return styled(scene, drawn.options, scene.table)
 
 
 def _part(
@@ -174,13 +179,14 @@ def _part(
             notes.append(f"+{counted(count, 'move')}")
         return "\n".join(notes)
 
-    return Scene(
+    show = drawn.show_among(numbers)
+    scene = Scene(
         moves,
         drawn.table(kept),
         rows,
         roles=drawn.roles[numbers],
         path=np.isin(kept, drawn.highlight.path),
-        show=lambda node: drawn.show(numbers[node]),
+        show=lambda node: show(drawn.thawed(numbers[node])),
         state=lambda node: drawn.state(numbers[node]),
         header=lambda node: drawn.header(numbers[node]),
         footer=footer,
@@ -195,7 +201,9 @@ def _part(
         is_search=drawn.is_search,
         row_names=tuple(map(drawn.row_name, first_of_row)),
         directed=drawn.directed,
+        grouped=np.ones(size, np.bool_) if drawn.is_merged else None,
     )
+    return styled(scene, drawn.options, arrays.table)
 
 
 def _longest_paths(moves: Links) -> Ints:

@@ -1,12 +1,12 @@
 """Colours. Each pair that must be told apart also differs in lightness, or goes with a shape."""
 
+import re
 from functools import cache
 
 import numpy as np
 
 from stategraph.dependencies import require
 from stategraph.errors import RenderError
-from stategraph.model.text import brief
 
 WHITE = "#ffffff"
 INK = "#1a1a1a"
@@ -33,6 +33,7 @@ ATTRACTORS = ("#004488", "#997700", "#994455", "#117733")
 UNSETTLED = "#ececec"
 GAME = (WINNABLE, DOOMED, "#eecc66")
 """A win, a loss and a draw."""
+A_COLOR = "a CSS name such as 'gold', or '#rrggbb'"
 
 
 @cache
@@ -45,18 +46,25 @@ def ramp(steps: int) -> tuple[str, ...]:
     return tuple(map(to_hex, colormaps["viridis"](np.linspace(0.03, 0.86, steps))))
 
 
-def as_hex(color: object) -> str:
-    """A colour that a user named."""
+def as_hex(color: object, paper: str = WHITE) -> str | None:
+    """A colour that a user named, as it looks on this paper; `None` if it is no colour."""
     require("matplotlib", "drawing", RenderError)
-    from matplotlib.colors import to_hex
+    from matplotlib.colors import to_hex, to_rgba
 
     try:
-        return WHITE if color == "none" else to_hex(color)  # type: ignore[arg-type]
+        *_, opacity = parts = to_rgba(color)  # type: ignore[arg-type]
     except (ValueError, TypeError):
-        raise RenderError(
-            f"{brief(color)} in a Board's colors is not a colour; "
-            "use a CSS name such as 'gold', or '#rrggbb'"
-        ) from None
+        return None
+    return mixed(paper, to_hex(parts), opacity)
+
+
+def is_color_name(value: object) -> bool:
+    """Whether it is a name from CSS, or ``#rrggbb``. matplotlib takes more, such as "b"."""
+    from matplotlib.colors import CSS4_COLORS
+
+    if not isinstance(value, str):
+        return False
+    return value.lower() in CSS4_COLORS or bool(re.fullmatch("#[0-9a-fA-F]{6}", value))
 
 
 def lightness(color: str) -> float:
@@ -70,6 +78,16 @@ def ink_on(fill: str) -> str:
     return INK if lightness(fill) > 0.5 else WHITE
 
 
+def mixed(color: str, other: str, share: float) -> str:
+    """A colour with this share of another."""
+    parts = zip(bytes.fromhex(color[1:7]), bytes.fromhex(other[1:7]), strict=True)
+    return "#" + bytes(int(a + share * (b - a) + 1e-6) for a, b in parts).hex()
+
+
 def faded(color: str) -> str:
     """One part of the colour to two of white."""
-    return "#" + bytes((part + 2 * 255) // 3 for part in bytes.fromhex(color[1:7])).hex()
+    return mixed(color, WHITE, 2 / 3)
+
+
+def grey(color: str) -> str:
+    return mixed("#000000", WHITE, lightness(color))

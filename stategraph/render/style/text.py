@@ -2,9 +2,32 @@
 
 import re
 import textwrap
-from functools import partial
 
+from stategraph.model.costs import Cost, cost_text
+from stategraph.model.shown import Math
+
+MOST_CELLS = 40
+"""Along a side of a board. A picture leaves out the rest."""
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+
+
+class _LongWordWrapper(textwrap.TextWrapper):
+    """Breaks a line after a sign, as in "open(door,|outer)", sooner than within a word."""
+
+    wordsep_simple_re = re.compile(r"( +|(?<=[,;+/|_])(?=[^ ]))")
+
+
+def short_cost(cost: Cost) -> str:
+    """A cost as pictures write it: whole if that is short, and else to about four digits.
+
+    >>> short_cost(1 / 3), short_cost(140.25), short_cost(98765.4321)
+    ('0.3333', '140.25', '98765.4')
+    """
+    text = cost_text(cost)
+    if not isinstance(cost, float) or text == f"{cost:.6g}":
+        return text
+    whole_digits = len(f"{abs(cost):.0f}")
+    return f"{cost:.{min(max(4, whole_digits + 1), 12)}g}"
 
 
 def printable(text: str) -> str:
@@ -25,19 +48,42 @@ def fitted(text: str, columns: int, rows: int) -> tuple[list[str], bool]:
     return [*whole, last[: columns - 1] + "…"], True
 
 
+def cut_to_fit(text: str, columns: int, rows: int) -> tuple[str, bool]:
+    """Like `fitted`, with the lines joined. A formula stays whole, and stays a formula."""
+    if isinstance(text, Math) or (len(text) <= 1 and text.isprintable()):
+        return text, False
+    lines, cut = fitted(text, columns, rows)
+    return "\n".join(lines), cut
+
+
+def in_a_box(text: str) -> tuple[str, bool]:
+    """A state's text as its box shows it, and whether some had to be cut."""
+    if "\n" in text:  # its author has chosen the lines
+        return cut_to_fit(text.strip("\n"), columns=80, rows=24)
+    return cut_to_fit(text, columns=36, rows=12)
+
+
 def one_row(text: str, columns: int) -> str:
     """Text cut to one line of at most `columns` letters."""
-    [line], _ = fitted(text, columns, 1)
+    line, _ = cut_to_fit(text, columns, 1)
     return line
 
 
 def _wrapped(line: str, columns: int) -> list[str]:
     """Lines of about one length, in which a key stays with its value."""
     glued = line.replace(": ", ":\0")  # a printable line has no such letter
-    wrap = partial(textwrap.wrap, glued, break_on_hyphens=False)
+    words = glued.split()
+    wrapper = textwrap.TextWrapper
+    if max(map(len, words), default=0) > columns:
+        wrapper = _LongWordWrapper
+        words = wrapper.wordsep_simple_re.split(glued)
+
+    def wrap(width: int) -> list[str]:
+        return wrapper(width, break_on_hyphens=False).wrap(glued)
+
     count = len(wrap(columns))
     # The narrowest width that breaks no word and needs no more lines gives the most even lines.
-    least = max([len(line) // (count or 1), *map(len, glued.split())])
+    least = max([len(line) // (count or 1), *map(len, words)])
     widths = range(min(least, columns), columns + 1)
     even = next(parts for parts in map(wrap, widths) if len(parts) <= count)
     return [part.replace("\0", " ") for part in even]

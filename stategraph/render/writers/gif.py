@@ -43,4 +43,5 @@ def _padded(frame: "Image", size: tuple[int, int]) -> "Image":
     width, height = size
     left = (width - frame.width) // 2
     right = width - frame.width - left
-    return ImageOps.expand(frame, (left, 0, right, height - frame.height), (255, 255, 255))
+    paper = frame.tobytes()[0]  # the top left pixel
+    return ImageOps.expand(frame, (left, 0, right, height - frame.height), paper)

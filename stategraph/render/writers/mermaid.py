@@ -6,33 +6,46 @@ from collections.abc import Iterator
 
 from stategraph.errors import Hint, RenderError
 from stategraph.model import Board
-from stategraph.render.labels.boxes import box_colors, tags
+from stategraph.render.labels.boxes import CIRCLES, box_look, tags
 from stategraph.render.labels.changes import Run
-from stategraph.render.labels.moves import Arrow, MoveLabels
+from stategraph.render.labels.moves import Arrow, MoveLabels, arrow_look, text_color
 from stategraph.render.labels.states import StateLabels
 from stategraph.render.layout.bars import BarLayout
 from stategraph.render.layout.picture import Picture
+from stategraph.render.layout.placement import MarkLayout
 from stategraph.render.scenes.scene import Role, Scene
-from stategraph.render.style import palette
-from stategraph.render.style.text import printable
+from stategraph.render.style.formulas import in_unicode
+from stategraph.render.style.styles import NO_STYLE, Dashes, Style
+from stategraph.render.style.text import one_row, printable
 
 # Mermaid's own limits, which a site such as GitHub does not let a page raise.
 _MOST_EDGES = 500
 _MOST_LETTERS = 50_000
 _CLASSES = Role.START | Role.GOAL | Role.MARKED | Role.OPEN | Role.FOCUS | Role.STRUCK | Role.ASIDE
 _LINKS = "---", "-->", "<-->"  # by their number of arrowheads
+_DIRECTIONS = {"down": "TD", "right": "LR", "up": "BT", "left": "RL"}
+_SHAPES = {
+    "box": '("%s")',
+    "circle": '(("%s"))',
+    "double circle": '((("%s")))',
+    "ellipse": '(["%s"])',
+    "diamond": '{"%s"}',
+    "none": '["%s"]',
+}
+_DASHES = {"solid": "", "dashed": ",stroke-dasharray:5", "dotted": ",stroke-dasharray:2"}
 _FULL_WIDTH = {"<": "\uff1c", "&": "\uff06", "\\": "\uff3c"}
 _LESS = Hint("view='solutions' or around= a state", "--view solutions or --around a state")
 
 
 def to_mermaid(picture: Picture) -> str:
     scene = picture.scene
-    is_bars = isinstance(picture.layout, BarLayout)
-    if is_bars or max(len(scene), len(scene.lines.tails)) > _MOST_EDGES:
+    is_chart = isinstance(picture.layout, BarLayout | MarkLayout)
+    if is_chart or max(len(scene), len(scene.lines.tails)) > _MOST_EDGES:
         raise _too_large()
-    # Mermaid has no tables, so a board is written as text.
+    # Mermaid has no tables and keeps no images, so those are written as text.
     shown = list(map(scene.show, range(len(scene))))
-    states = StateLabels(list(map(str, shown)), is_path=scene.is_path)
+    texts = [in_unicode(each) if isinstance(each, str) else str(each) for each in shown]
+    states = StateLabels(texts, scene.theme, is_path=scene.is_path)
     states.is_art |= any(isinstance(x, Board) and len(x.rows) > 1 for x in shown)
     boxes = picture.boxes
     labels = boxes.labels if boxes else MoveLabels(scene)
@@ -41,16 +54,21 @@ def to_mermaid(picture: Picture) -> str:
     nodes = [node for node in placed if Role.HIDDEN not in scene.role(node)]
     arrows = [x for x in labels.arrows if all(end in nodes for end in scene.lines.ends_of(x.line))]
 
-    lines = ["flowchart LR" if scene.is_path and len(scene) <= 5 else "flowchart TD"]
-    lines += [f'n{node}("{_words(scene, states, node)}")' for node in nodes]
+    direction = scene.direction or ("right" if scene.is_path and len(scene) <= 5 else "down")
+    lines = [f"flowchart {_DIRECTIONS[direction]}"]
+    lines += [_node(scene, states, node) for node in nodes]
+    lines += _frames(scene, nodes)
     lines += [_link(scene, labels, arrow) for arrow in arrows]
+    lines += _start_arrows(scene, nodes)
     lines += _styles(scene, nodes, monospace=states.is_art)
-    if on_path := [str(n) for n, arrow in enumerate(arrows) if scene.path[arrow.moves].any()]:
-        lines.append(f"linkStyle {','.join(on_path)} stroke:{palette.PATH},stroke-width:3px")
+    lines += _link_styles(scene, arrows)
     text = "\n    ".join(lines) + "\n"
     caption = picture.caption
+    settings = ["config:", "  theme: dark"] if scene.theme.is_dark else []
     if title := ": ".join(filter(None, [caption.title, " ".join(caption.sentences)])):
-        text = f"---\ntitle: {_title(title)}\n---\n{text}"
+        settings.insert(0, f"title: {_title(title)}")
+    if settings:
+        text = "\n".join(["---", *settings, "---", text])
     if len(arrows) > _MOST_EDGES or len(text) > _MOST_LETTERS:
         raise _too_large()
     return text
@@ -59,7 +77,7 @@ def to_mermaid(picture: Picture) -> str:
 def _too_large() -> RenderError:
     return RenderError(
         f"Mermaid draws graphs of at most {_MOST_EDGES} edges and {_MOST_LETTERS:,} characters, "
-        "and no bars; save this as .svg, or draw a part with ",
+        "and no bars or grids; save this as .svg, or draw a part with ",
         _LESS,
     )
 
@@ -78,6 +96,36 @@ def _escaped(text: str) -> str:
     return safe.replace("direction ", "direction#32;") or "#160;"
 
 
+def _lines(text: str) -> str:
+    return "<br>".join(map(_escaped, in_unicode(text).split("\n")))
+
+
+def _node(scene: Scene, states: StateLabels, node: int) -> str:
+    shape = scene.shape(node)
+    if shape == "circle" and Role.GOAL in scene.role(node):
+        shape = "double circle"
+    return f"n{node}" + _SHAPES[shape] % _words(scene, states, node)
+
+
+def _frames(scene: Scene, nodes: list[int]) -> Iterator[str]:
+    if scene.groups is None:
+        return
+    for group, name in enumerate(scene.groups.names):
+        if members := [f"n{node}" for node in nodes if scene.groups.of_node[node] == group]:
+            yield f'subgraph group{group}["{_lines(one_row(name, 40))}"]'
+            yield from (f"    {member}" for member in members)
+            yield "end"
+            yield f"style group{group} fill:none,stroke:{scene.theme.line}"
+
+
+def _start_arrows(scene: Scene, nodes: list[int]) -> Iterator[str]:
+    """An automaton's arrow into a start comes from a node that cannot be seen."""
+    for node in nodes:
+        if scene.theme.is_automaton and Role.START in scene.role(node):
+            yield f'before{node}[" "] --> n{node}'
+            yield f"style before{node} fill:none,stroke:none"
+
+
 def _words(scene: Scene, states: StateLabels, node: int) -> str:
     def line(runs: list[Run]) -> str:
         return "".join(f"<b>{_escaped(run)}</b>" if mark else _escaped(run) for run, mark in runs)
@@ -87,6 +135,8 @@ def _words(scene: Scene, states: StateLabels, node: int) -> str:
     parts = [f"<i>{_escaped(above)}</i>"] if above else []
     parts.append(f"<s>{state}</s>" if Role.STRUCK in scene.role(node) else state)
     parts += [_escaped(note) for note in scene.footer(node).split("\n") if note]
+    if note := scene.node_style(node).note:  # nothing can stand beside a node
+        parts.append(f"<small>{_lines(note)}</small>")
     return "<br>".join(parts)
 
 
@@ -95,27 +145,49 @@ def _link(scene: Scene, labels: MoveLabels, arrow: Arrow) -> str:
     if arrow.way < 0:  # Mermaid has no arrow that points back
         tail, head = head, tail
     link = _LINKS[sum(labels.arrowheads(arrow))]
-    if text := "<br>".join(_escaped(line) for part in arrow.texts for line in part.split("\n")):
+    if text := "<br>".join(map(_lines, arrow.texts)):
         link += f'|"{text}"|'
     return f"n{tail} {link} n{head}"
+
+
+def _stroke(color: str, width: float, line: Dashes) -> str:
+    return f"stroke:{color},stroke-width:{width:g}px{_DASHES[line]}"
 
 
 def _styles(scene: Scene, nodes: list[int], *, monospace: bool) -> Iterator[str]:
     """A class for each look, named after its roles."""
     looks: dict[tuple[str, str], list[str]] = {}
+    own: dict[Style, int] = {}
     for node in nodes:
         role = scene.role(node) & _CLASSES
         name = "_".join(str(part.name).lower() for part in role) or "plain"
         if scene.coloring:
             name += f"_{scene.coloring.shades[node]}"
-        fill, border, pen = box_colors(scene, node)
-        width = 4 if Role.GOAL in role else round(1.2 * pen)  # there is no double border
-        look = f"fill:{fill},color:{palette.ink_on(fill)},stroke:{border},stroke-width:{width}px"
-        if Role.OPEN in role:
-            look += ",stroke-dasharray:5"
+        style = scene.node_style(node)._replace(label=None, note=None)
+        if style != NO_STYLE:
+            name += f"_own{own.setdefault(style, len(own))}"
+        fill, border, width, line, ink, _ = box_look(scene, node)
+        if style.width is None:  # only a circle has a double border
+            is_bold = Role.GOAL in role and scene.shape(node) not in (*CIRCLES, "none")
+            width = 4 if is_bold else round(1.2 * width)
+        look = f"fill:{fill},color:{ink},{_stroke(border, width, line)}"
         if monospace:
             look += ",font-family:monospace"
         looks.setdefault((name, look), []).append(f"n{node}")
     for (name, look), members in looks.items():
         yield f"classDef {name}_state {look}"
         yield f"class {','.join(members)} {name}_state"
+
+
+def _link_styles(scene: Scene, arrows: list[Arrow]) -> Iterator[str]:
+    """Mermaid knows links by their numbers."""
+    looks: dict[str, list[str]] = {}
+    for number, arrow in enumerate(arrows):
+        is_styled = any(scene.move_style(move) != NO_STYLE for move in arrow.moves)
+        if is_styled or scene.path[arrow.moves].any():
+            color, width, line = arrow_look(scene, arrow)
+            look = _stroke(color, round(1.5 * width, 1), line)
+            if is_styled:
+                look += f",color:{text_color(scene, arrow.moves)}"
+            looks.setdefault(look, []).append(str(number))
+    return (f"linkStyle {','.join(numbers)} {look}" for look, numbers in looks.items())

@@ -9,40 +9,61 @@ import json
 
 import numpy as np
 
+from stategraph.render.geometry import is_sideways
 from stategraph.render.labels import markup
-from stategraph.render.labels.boxes import NodeBoxes, box_colors
-from stategraph.render.labels.moves import Arrow, MoveLabels
+from stategraph.render.labels.boxes import NodeBoxes, box_look
+from stategraph.render.labels.moves import Arrow, MoveLabels, arrow_look
+from stategraph.render.layout import frames
+from stategraph.render.layout.annotations import over_board
 from stategraph.render.layout.layers import row_order
-from stategraph.render.layout.placement import BoxLayout
-from stategraph.render.layout.strokes import Placed, Stroke
+from stategraph.render.layout.placement import BoxLayout, keeps_rows
+from stategraph.render.layout.strokes import Placed, Stroke, backs_label
 from stategraph.render.scenes.scene import Role, Scene
-from stategraph.render.style import palette
 from stategraph.render.writers.dot import graphviz
-from stategraph.render.writers.dot.builder import Attributes, DotBuilder, at, straight
+from stategraph.render.writers.dot.builder import Attributes, DotBuilder, at
+from stategraph.render.writers.dot.marks import add_marks
 
 STROKE: Attributes = {"arrowsize": 0.6, "penwidth": 0.9}
 BOX: Attributes = {"shape": "box", "style": "filled", "margin": 0}
+_RANK_DIRECTIONS = {"down": "TB", "right": "LR", "up": "BT", "left": "RL"}
 _DIRECTIONS = {(True, True): "both", (True, False): "back", (False, False): "none"}
 
 
 def rows_dot(layout: BoxLayout, scene: Scene, caption: markup.Block) -> DotBuilder:
     """The picture of a layout that is left to dot."""
+    # dot knows nothing of notes, so they get room in the gaps.
+    spare = layout.boxes.rooms - layout.boxes.sizes
+    across = spare.real.max(initial=0)
+    down = spare.imag.max(initial=0) / 2
+    if is_sideways(scene.direction):
+        across, down = down, across
+    across += 10 if layout.tight else 21.6
     gaps = {
-        "ranksep": round(_row_gap(layout, scene) / 72, 2),
-        "nodesep": 0.14 if layout.tight else 0.3,
+        "ranksep": round((_row_gap(layout, scene) + down) / 72, 2),
+        "nodesep": round(across / 72, 2),
     }
-    dot = DotBuilder(caption, {"layout": "dot", **gaps}, BOX, STROKE)
+    graph: Attributes = {"layout": "dot", **gaps}
+    if scene.direction:
+        graph["rankdir"] = _RANK_DIRECTIONS[scene.direction]
+    dot = DotBuilder(caption, scene.theme, graph, BOX, STROKE)
     order = row_order(scene.rows, *scene.lines.ends)
     # dot begins with the order of the nodes, and this one keeps level lines short.
     for node in np.lexsort((order, scene.rows)).tolist():
         dot.node(node, **_box(layout.boxes, scene, node))
-    for row in np.unique(scene.rows):
-        dot.row(np.flatnonzero(scene.rows == row).tolist())
+    in_rows = keeps_rows(scene)
+    if in_rows:
+        for row in np.unique(scene.rows):
+            dot.row(np.flatnonzero(scene.rows == row).tolist())
+    elif scene.groups:
+        margin = frames.MARGIN + max(spare.real.max(), spare.imag.max()) / 2
+        for group in range(len(scene.groups.names)):
+            members = scene.groups.members(group).tolist()
+            dot.frame(group, frames.title(scene, group).block, round(margin), members)
     for number, arrow in enumerate(layout.labels.arrows):
         tail, head = scene.lines.ends_of(arrow.line)
         arrowheads = layout.labels.arrowheads(arrow)
         # dot puts a level edge's tail on the left.
-        if scene.rows[tail] == scene.rows[head] and order[tail] > order[head]:
+        if in_rows and scene.rows[tail] == scene.rows[head] and order[tail] > order[head]:
             tail, head = head, tail
             arrowheads = arrowheads[::-1]
         attributes = _look(scene, arrow, arrowheads) | {"id": f"move{number}"}
@@ -56,6 +77,8 @@ def rows_dot(layout: BoxLayout, scene: Scene, caption: markup.Block) -> DotBuild
 def _row_gap(layout: BoxLayout, scene: Scene) -> float:
     room = layout.labels.sizes.horizontal
     gap: float = 22 if room.any() else 32
+    if not keeps_rows(scene) or is_sideways(scene.direction):
+        return gap - 8 * layout.tight + 4
     if layout.tight:
         gap -= 6
     else:  # wide rows get more room between them, or their lines would run nearly level
@@ -92,7 +115,11 @@ def placed_by_dot(layout: BoxLayout, scene: Scene) -> BoxLayout:
             ends = ends[::-1]  # `rows_dot` turned this edge round
             controls.reverse()
         strokes.append(Stroke(arrow, ends, controls, label))
-    return layout.at(Placed(dict(sorted(places.items())), strokes))
+    clusters = {x["name"]: x["bb"].split(",") for x in objects if x["name"].startswith("cluster")}
+    corners = (clusters[f"cluster{group}"] for group in range(len(clusters)))
+    around = [(_place(",".join(box[:2])), _place(",".join(box[2:]))) for box in corners]
+    placed = Placed(dict(sorted(places.items())), strokes, frames=around)
+    return layout.at(placed, scene)
 
 
 def _place(text: str) -> complex:
@@ -102,15 +129,18 @@ def _place(text: str) -> complex:
 def add_placed(dot: DotBuilder, layout: BoxLayout, scene: Scene) -> None:
     """Add the nodes and lines of a layout that has its places."""
     assert layout.placed
-    places, strokes, row_names = layout.placed
+    places, strokes, row_names, _, framing, beside = layout.placed
+    add_marks(dot, "group", framing)
     for node, place in places.items():
         dot.node(node, **_box(layout.boxes, scene, node), pos=at(place))
     for number, stroke in enumerate(strokes):
         _add_stroke(dot, layout.labels, scene, stroke, number)
     for node, place in places.items():
-        _add_marks(dot, layout.boxes, scene, node, place)
+        if Role.HIDDEN not in scene.role(node):
+            add_marks(dot, str(node), over_board(scene, layout.boxes, node), place)
+            add_marks(dot, f"by{node}", beside.get(node, ()), place)
     for row, (name, place) in enumerate(row_names):
-        dot.note(f"depth{row}", markup.text(name, 9, palette.SOFT), place)
+        dot.note(f"depth{row}", markup.text(name, 9, scene.theme.soft), place)
 
 
 def _add_stroke(
@@ -123,7 +153,7 @@ def _add_stroke(
     tips = [f"{end},{at(tip)}" for end, tip, has_arrowhead in ends if has_arrowhead]
     attributes = _look(scene, arrow, arrowheads)
     attributes["pos"] = " ".join([*tips, *map(at, stroke.controls)])
-    block = labels.block(scene, arrow, palette.WHITE)
+    block = labels.block(scene, arrow, scene.theme.paper if backs_label(scene, stroke) else "")
     if block.html:
         attributes |= {"label": markup.label(block), "lp": at(stroke.label)}
         if stroke.hides_a_line and Role.HIDDEN not in scene.role(head):
@@ -132,36 +162,26 @@ def _add_stroke(
     dot.edge(tail, head, **attributes)
 
 
-def _add_marks(dot: DotBuilder, boxes: NodeBoxes, scene: Scene, node: int, place: complex) -> None:
-    """What is drawn over a board: a line that strikes it out, and frames on changed cells."""
-    role = scene.role(node)
-    if Role.STRUCK in role and Role.HIDDEN not in role and boxes.states.is_board(node):
-        low, high = boxes.diagonal(node)
-        line = straight(place + low, place + high)
-        dot.edge(node, node, pos=line, dir="none", color=palette.SOFT, penwidth=1.1)
-    look: Attributes = {"style": "solid", "color": palette.PATH, "penwidth": 1.5}
-    for number, (middle, size) in enumerate(boxes.changes(node)):
-        dot.outline(f"cover{node}_{number}", place + middle, size + 1 + 1j, **look)
-
-
 def _box(boxes: NodeBoxes, scene: Scene, node: int) -> Attributes:
-    role = scene.role(node)
     size = boxes.inner[node]
-    fill, border, pen = box_colors(scene, node)
+    look = box_look(scene, node)
+    shape = boxes.shapes[node]
     attributes: Attributes = {
-        "label": markup.label(boxes.block(scene, node, fill)),
+        "label": markup.label(boxes.block(scene, node)),
         "width": round(size.real / 72, 3),
         "height": round(size.imag / 72, 3),
-        "color": border,
-        "fillcolor": fill,
-        "penwidth": pen if scene.framed or not boxes.states.is_board(node) else 0,
+        "color": look.border,
+        "fillcolor": look.fill,
+        "penwidth": look.width if boxes.has_border(scene, node) else 0,
     }
-    if Role.GOAL in role:
+    if shape not in ("box", "none"):  # Graphviz would fit it more loosely around the label
+        attributes |= {"shape": shape.removeprefix("double "), "fixedsize": "true"}
+    if boxes.is_double[node]:
         attributes["peripheries"] = 2
-    style = "filled,rounded" if boxes.corner else "filled"
-    if Role.OPEN in role:
-        style += ",dashed"
-    if Role.HIDDEN in role:
+    style = "filled,rounded" if boxes.corner and shape == "box" else "filled"
+    if look.line != "solid":
+        style += f",{look.line}"
+    if Role.HIDDEN in scene.role(node):
         style = "invis"
     if style != BOX["style"]:
         attributes["style"] = style
@@ -172,11 +192,15 @@ def _look(scene: Scene, arrow: Arrow, arrowheads: tuple[bool, bool]) -> Attribut
     attributes: Attributes = {}
     if arrowheads in _DIRECTIONS:
         attributes["dir"] = _DIRECTIONS[arrowheads]
-    if scene.path[arrow.moves].any():
-        attributes |= {"color": palette.PATH, "penwidth": 2, "arrowsize": 0.5}
-    role = scene.role(scene.lines.heads[arrow.line])
-    if Role.HIDDEN in role:
+    color, width, line = arrow_look(scene, arrow)
+    if color != scene.theme.line:
+        attributes["color"] = color
+    if width != STROKE["penwidth"]:
+        attributes["penwidth"] = width
+    if width >= 2:  # the pen adds to an arrowhead
+        attributes["arrowsize"] = 0.5
+    if Role.HIDDEN in scene.role(scene.lines.heads[arrow.line]):
         attributes["style"] = "invis"
-    elif Role.STRUCK in role:
-        attributes["style"] = "dotted"
+    elif line != "solid":
+        attributes["style"] = line
     return attributes

@@ -1,8 +1,14 @@
 """The DOT that all pictures share."""
 
+from typing import TYPE_CHECKING
+
 from stategraph.render.labels import markup
 from stategraph.render.style import palette
 from stategraph.render.style.fonts import SANS
+from stategraph.render.style.themes import Theme
+
+if TYPE_CHECKING:
+    import pydot
 
 Attributes = dict[str, str | float]
 
@@ -14,19 +20,25 @@ class DotBuilder:
     """
 
     def __init__(
-        self, caption: markup.Block, graph: Attributes, nodes: Attributes, edges: Attributes
+        self,
+        caption: markup.Block,
+        theme: Theme,
+        graph: Attributes,
+        nodes: Attributes,
+        edges: Attributes,
     ) -> None:
         import pydot
 
         self._pydot = pydot
         self.graph: pydot.Dot = pydot.Dot("stategraph", graph_type="digraph")
+        paper = "white" if theme.paper == palette.WHITE else theme.paper
         # The engine nop2 keeps the given places of nodes, and the given curves of edges.
-        shared = {"layout": "nop2", "pad": 0.1, "margin": 0, "bgcolor": "white", "fontname": SANS}
+        shared = {"layout": "nop2", "pad": 0.1, "margin": 0, "bgcolor": paper, "fontname": SANS}
         for name, value in (shared | graph | {"label": markup.label(caption)}).items():
             self.graph.set(name, value)
         font = {"fontname": SANS, "fontsize": 10}
         self.graph.set_node_defaults(**font | nodes)
-        self.graph.set_edge_defaults(**font | {"color": palette.LINE} | edges)
+        self.graph.set_edge_defaults(**font | {"color": theme.line} | edges)
 
     def node(self, name: int | str, **attributes: str | float) -> None:
         self.graph.add_node(self._pydot.Node(f"n{name}", None, **attributes))
@@ -39,13 +51,25 @@ class DotBuilder:
         self.node(name, label=markup.label(block), pos=at(place), shape="plain", style="solid")
 
     def outline(self, name: str, place: complex, size: complex, **look: str | float) -> None:
-        """An empty rectangle, over all that came before."""
+        """A rectangle without text, unless `look` has another shape, over all that came before."""
         inches = {"width": round(size.real / 72, 4), "height": round(size.imag / 72, 4)}
-        self.node(name, label='""', pos=at(place), shape="box", fixedsize="true", **inches, **look)
+        self.node(
+            name, label='""', pos=at(place), fixedsize="true", **{"shape": "box"} | inches | look
+        )
+
+    def frame(self, number: int, name: markup.Block, margin: float, nodes: list[int]) -> None:
+        """Have dot keep these nodes together, with room for a frame and a name."""
+        label = markup.label(name)
+        self._subgraph(
+            self._pydot.Subgraph(f"cluster{number}", label=label, margin=margin, labeljust="l"),
+            nodes,
+        )
 
     def row(self, nodes: list[int]) -> None:
         """Have dot keep these nodes level."""
-        group = self._pydot.Subgraph(rank="same")
+        self._subgraph(self._pydot.Subgraph(rank="same"), nodes)
+
+    def _subgraph(self, group: "pydot.Subgraph", nodes: list[int]) -> None:
         for name in nodes:
             group.add_node(self._pydot.Node(f"n{name}"))
         self.graph.add_subgraph(group)

@@ -6,25 +6,18 @@ from stategraph.render.labels.markup import Block
 from stategraph.render.layout.picture import Picture
 from stategraph.render.scenes.coloring import Coloring
 from stategraph.render.scenes.scene import Role
-from stategraph.render.style import palette
 from stategraph.render.style.text import one_row
-from stategraph.render.writers.dot.points import MARKS
-
-_FRAMES = {
-    Role.MARKED: ("bold", palette.PATH),
-    Role.FOCUS: ("bold", palette.INK),
-    Role.GOAL: ("double", palette.GOAL),
-    Role.OPEN: ("dashed", palette.SOFT),
-}
+from stategraph.render.writers.dot.points import signs
 
 
 def caption_block(picture: Picture) -> Block:
     caption = picture.caption
     width = picture.caption_width
     scale = picture.caption_scale
+    theme = picture.scene.theme
     entries = [_entry(entry, picture) for entry in caption.legend]
     if caption.coloring and caption.coloring.title:
-        entries += _color_scale(caption.coloring, scale, width)
+        entries += _color_scale(caption.coloring, scale, width, theme.soft)
     entries += [_entry(entry, picture) for entry in caption.color_entries]
     gap = (7 if picture.printed else 12) * scale
     cells = [markup.cell(markup.rigid(entry), entry.width + gap) for entry in entries]
@@ -32,8 +25,8 @@ def caption_block(picture: Picture) -> Block:
     heading, lines = caption.lines(width / scale)
     parts = [
         *(markup.rigid(markup.table([row])) for row in rows),
-        markup.text(heading, 11 * scale, style="b"),
-        markup.text(lines, FONT_SIZE * scale, palette.SOFT),
+        markup.text(heading, 11 * scale, theme.ink, style="b"),
+        markup.text(lines, FONT_SIZE * scale, theme.soft),
     ]
     if not any(part.height for part in parts):
         return markup.EMPTY
@@ -47,13 +40,20 @@ def caption_block(picture: Picture) -> Block:
 def _entry(entry: LegendEntry, picture: Picture) -> Block:
     scale = picture.caption_scale
     meaning, role, sign, color = entry
+    theme = picture.scene.theme
+    frames = {
+        Role.MARKED: ("bold", theme.path),
+        Role.FOCUS: ("bold", theme.ink),
+        Role.GOAL: ("double", theme.goal),
+        Role.OPEN: ("dashed", theme.soft),
+    }
     if role and not picture.is_points:
-        mark = _frame(*_FRAMES[role], max(scale, 1))
+        mark = _frame(*frames[role], max(scale, 1))
     else:
         if role:
-            sign, color, _ = MARKS[role]
-        mark = markup.text(sign, (FONT_SIZE + 2) * scale, color, style="b")
-    label = markup.text(one_row(meaning, 40), FONT_SIZE * scale, palette.SOFT)
+            sign, color, _ = signs(theme)[role]
+        mark = markup.text(sign, (FONT_SIZE + 2) * scale, color or theme.soft, style="b")
+    label = markup.text(one_row(meaning, 40), FONT_SIZE * scale, theme.soft)
     return markup.table([[markup.cell(mark, mark.width + 4 * scale), markup.cell(label)]])
 
 
@@ -74,11 +74,11 @@ def _frame(style: str, color: str, scale: float) -> Block:
     return Block(html, width + 3, height)
 
 
-def _color_scale(coloring: Coloring, scale: float, width: float) -> list[Block]:
+def _color_scale(coloring: Coloring, scale: float, width: float, ink: str) -> list[Block]:
     """A colouring's title and its scale, as one entry if they fit a line."""
 
     def label(text: str) -> Block:
-        block = markup.text(one_row(text, 50), FONT_SIZE * scale, palette.SOFT)
+        block = markup.text(one_row(text, 50), FONT_SIZE * scale, ink)
         return markup.cell(block, block.width + 6 * scale)
 
     title = label(coloring.title + ":")

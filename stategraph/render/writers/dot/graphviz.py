@@ -13,6 +13,7 @@ from typing import Literal
 from stategraph.dependencies import require
 from stategraph.errors import Hint, RenderError
 from stategraph.render.style.fonts import MONO, SANS, font_folder
+from stategraph.render.writers.dot.embedding import EmbeddedImages
 
 ImageFormat = Literal["svg", "png", "pdf"]
 
@@ -36,12 +37,13 @@ def render(dot: str, kind: Literal[ImageFormat, "json0"], seconds: float = TIME_
         dot = dot.replace(f'="{names}"', f'="{_first(names)}"')
     with tempfile.TemporaryDirectory(prefix="stategraph-") as folder:
         picture = Path(folder, f"picture.{kind}")
+        images = EmbeddedImages(dot, kind, Path(folder))
         variables = os.environ | _configure_fonts(Path(folder, "fonts.conf"))
         arguments = [libraries, kind, str(picture), str(math.ceil(seconds) + 5), str(font_folder())]
         try:  # on Ctrl-C too, `run` kills the child
             child = subprocess.run(
                 [sys.executable, "-I", str(_WORKER), *arguments],
-                input=dot.encode(),
+                input=images.dot.encode(),
                 capture_output=True,
                 timeout=seconds,
                 env=variables,
@@ -62,8 +64,9 @@ def render(dot: str, kind: Literal[ImageFormat, "json0"], seconds: float = TIME_
             cause = (errors or messages.splitlines()[-1:] or ["it crashed"])[0]
             raise RenderError(f"Graphviz failed (status {child.returncode}): {cause}. ", _ADVICE)
         content = picture.read_bytes()
-    if kind == "svg":  # whose reader may lack the first font
-        for names in font_lists:
+    if kind == "svg":
+        content = images.into(content)
+        for names in font_lists:  # its reader may lack the first font
             content = content.replace(f'="{_first(names)}"'.encode(), f'="{names}"'.encode())
     return content
 

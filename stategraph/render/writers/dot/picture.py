@@ -5,13 +5,21 @@ from typing import TYPE_CHECKING
 
 from stategraph.render.labels import markup
 from stategraph.render.labels.markup import Block
+from stategraph.render.layout.annotations import has_annotations
 from stategraph.render.layout.bars import BarLayout, DepthBars
 from stategraph.render.layout.picture import MARGIN, Picture
-from stategraph.render.layout.placement import BoxLayout, PointLayout
-from stategraph.render.style import palette
-from stategraph.render.writers.dot.boxes import BOX, STROKE, add_placed, placed_by_dot, rows_dot
+from stategraph.render.layout.placement import BoxLayout, MarkLayout, PointLayout
+from stategraph.render.style.themes import Theme
+from stategraph.render.writers.dot.boxes import (
+    BOX,
+    STROKE,
+    add_placed,
+    placed_by_dot,
+    rows_dot,
+)
 from stategraph.render.writers.dot.builder import DotBuilder
 from stategraph.render.writers.dot.caption import caption_block
+from stategraph.render.writers.dot.marks import add_marks
 from stategraph.render.writers.dot.points import points_dot
 
 if TYPE_CHECKING:
@@ -19,6 +27,8 @@ if TYPE_CHECKING:
 
 
 def to_pydot(picture: Picture) -> "pydot.Dot":
+    if has_annotations(picture.scene):
+        picture = with_places(picture)
     layout = picture.layout
     scene = picture.scene
     caption = caption_block(picture)
@@ -27,9 +37,11 @@ def to_pydot(picture: Picture) -> "pydot.Dot":
     elif isinstance(layout, BoxLayout) and not layout.placed:
         return rows_dot(layout, scene, caption).graph
     else:
-        dot = DotBuilder(caption, {"ordering": "out"}, BOX, STROKE)
+        dot = DotBuilder(caption, scene.theme, {"ordering": "out"}, BOX, STROKE)
         if isinstance(layout, BarLayout):
-            _add_bars(dot, layout.bars)
+            _add_bars(dot, layout.bars, scene.theme)
+        if isinstance(layout, MarkLayout):
+            add_marks(dot, "grid", layout.marks)
         if picture.boxes:
             add_placed(dot, picture.boxes, scene)
     if picture.frame or picture.printed:
@@ -44,16 +56,16 @@ def with_places(picture: Picture) -> Picture:
     return picture
 
 
-def _add_bars(dot: DotBuilder, bars: DepthBars) -> None:
+def _add_bars(dot: DotBuilder, bars: DepthBars, theme: Theme) -> None:
     """One node for each bar: a table of one row, with its name, its parts and its count."""
     for row, (name, parts, total, goals, words_at) in enumerate(bars.bars()):
         fills = [markup.cell(markup.EMPTY, size, bars.thickness, bgcolor=x) for x, size in parts]
         bar = markup.rigid(markup.table([fills]))
-        first = markup.text(total, 9)
-        second = markup.text(goals, 9, palette.GOAL)
+        first = markup.text(total, 9, theme.ink)
+        second = markup.text(goals, 9, theme.goal)
         words = Block(first.html + second.html, first.width + second.width, first.height)
         cells = [
-            markup.cell(markup.text(name, 9, palette.SOFT), bars.left - 6, align="right"),
+            markup.cell(markup.text(name, 9, theme.soft), bars.left - 6, align="right"),
             markup.cell(markup.EMPTY, 6),
             *([markup.cell(bar)] if parts else []),
             markup.cell(markup.EMPTY, words_at - bar.width),

@@ -4,10 +4,11 @@ import zlib
 
 import numpy as np
 
-from stategraph.model.costs import cost_text
+from stategraph.errors import RenderError, option
 from stategraph.model.rules import Label
 from stategraph.model.text import describe
 from stategraph.render.geometry import nearest_gaps
+from stategraph.render.labels.boxes import size_around
 from stategraph.render.labels.moves import with_cost
 from stategraph.render.labels.states import StateLabels
 from stategraph.render.layout.arranging import Arranger
@@ -15,12 +16,17 @@ from stategraph.render.scenes.coloring import Coloring
 from stategraph.render.scenes.graph_colors import coloring_of, default_color
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.options import ColorName
-from stategraph.render.scenes.scene import Role, Scene
+from stategraph.render.scenes.scene import Role, Scene, Shown
 from stategraph.render.scenes.timeline import Timeline
 from stategraph.render.scenes.trees import DrawnTree
 from stategraph.render.style import palette
 from stategraph.render.style.fonts import text_width
+from stategraph.render.style.formulas import in_unicode
+from stategraph.render.style.images import Image
+from stategraph.render.style.text import short_cost
+from stategraph.render.style.themes import Theme
 from stategraph.render.writers.explorer.encoding import FIRST_LETTER, StateEncoder
+from stategraph.render.writers.explorer.looks import look_data
 from stategraph.render.writers.explorer.real_states import real_data
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints
@@ -28,6 +34,7 @@ from stategraph.traversal import Trace
 
 _SIDE = 99_999  # places are whole numbers up to this
 _UNIFORM = "#b9cfe6"
+_MOST_PICTURE_BYTES = 100_000_000
 _MOST_STEPS = 10_000
 _MOST_WAITING = 40
 
@@ -57,7 +64,9 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         "degrees": np.diff(scene.moves.offsets).tolist(),
         "targets": scene.moves.targets.tolist(),
         "labels": labels.tolist(),
-        "actions": [[action, float(cost), cost_text(cost)] for action, cost in actions],
+        "actions": [
+            [in_unicode(action), float(cost), short_cost(cost)] for action, cost in actions
+        ],
         "lineLabels": words,
         "path": list(map(int, path)),
         "pathIsOwn": bool(path) and is_own,
@@ -66,23 +75,24 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
             palette.NONE: palette.NONE_RIM,
             palette.DOOMED: palette.NONE_RIM,
             _UNIFORM: palette.PLAIN,
+            scene.theme.paper: scene.theme.line,
         },
     }
     if arrays.has_goal and not scene.is_search:
         data |= _goal_data(drawn)
     scores = [drawn.scores(node) for node in range(size)] if drawn.measures else []
     data |= {"sums": scores, "measures": drawn.measures}
-    are_lines_labelled = scene.is_search or not scene.directed
+    are_lines_labelled = scene.is_search or not scene.directed or scene.theme.is_automaton
     data |= _map(drawn, scene, scores, words if are_lines_labelled else [])
-    return data | _states(drawn, size)
+    return data | _states(drawn, scene)
 
 
 def _labels(drawn: DrawnGraph, scene: Scene) -> tuple[Ints, list[str], list[Label]]:
     """The number of each move's label, and for each label its words on a line and its action."""
-    names = [label.action[:24] for label in scene.table]
+    names = [in_unicode(label.action)[:24] for label in scene.table]
     if all(label.cost == 1 for label in scene.table):
         return scene.moves.labels, names, list(drawn.arrays.table)
-    words = [with_cost(action[:24], cost) for action, cost in scene.table]
+    words = [with_cost(name, label.cost) for name, label in zip(names, scene.table, strict=True)]
     unpriced = scene.having(Role.UNPRICED)[scene.moves.targets]
     if not unpriced.any():
         return scene.moves.labels, words, list(drawn.arrays.table)
@@ -96,7 +106,9 @@ def _map(drawn: DrawnGraph, scene: Scene, scores: list[str], words: list[str]) -
     lines = scene.lines
     # All boxes have one size, which is measured on a sample.
     sample = np.unique(np.linspace(0, size - 1, min(size, 130)).astype(int)).tolist()
-    states = StateLabels(list(map(scene.show, sample)))
+    shown = list(map(scene.show, sample))
+    _check_pictures(shown, size)
+    states = StateLabels([in_unicode(x) if isinstance(x, str) else x for x in shown], scene.theme)
     blocks = [states.block(number, palette.INK) for number in range(len(sample))]
     state_width = max([18, *(block.width for block in blocks)])
     state_height = max([12, *(block.height for block in blocks)])
@@ -106,6 +118,11 @@ def _map(drawn: DrawnGraph, scene: Scene, scores: list[str], words: list[str]) -
     below = 12 if footer else 0
     width = max(state_width, text_width(footer, 9.5), text_width(header, 9.5)) + 10
     height = state_height + 10 + above + below
+    inner = width, height
+    shapes = {style.shape for style in scene.node_styles} | {scene.shape(node) for node in sample}
+    around = np.array([size_around(complex(width - 6, height - 6), x) for x in shapes if x])
+    width = around.real.max(initial=width - 4) + 4
+    height = around.imag.max(initial=height - 4) + 4
     # A label is above a tree's box, and between a graph's boxes.
     label = text_width(max(words, key=len, default=""), 9.5)
     breadth = max(width, 1.3 * label) if scene.is_search else width + label
@@ -124,6 +141,8 @@ def _map(drawn: DrawnGraph, scene: Scene, scores: list[str], words: list[str]) -
         total_length = np.abs(places[lines.tails] - places[lines.heads]).sum() / _SIDE
     rows_with_heights = np.unique(scene.rows + 1j * places.imag.round())
     return {
+        **look_data(scene, places),
+        "inner": inner,
         "x": np.rint(places.real).astype(int).tolist(),
         "y": np.rint(places.imag).astype(int).tolist(),
         "box": [width, height],
@@ -137,6 +156,19 @@ def _map(drawn: DrawnGraph, scene: Scene, scores: list[str], words: list[str]) -
         "inRows": len(rows_with_heights) == len(np.unique(scene.rows)),
         "twoWay": bool(lines.having(lines.forward).all() and lines.having(~lines.forward).all()),
     }
+
+
+def _check_pictures(sample: list[Shown], size: int) -> None:
+    """Refuse by a sample, before every state is drawn."""
+    pictures = {each.data for each in sample if isinstance(each, Image)}
+    total = sum(map(len, pictures)) * size / max(len(sample), 1)
+    if total > _MOST_PICTURE_BYTES:
+        raise RenderError(
+            f"the pictures of {size:,} states would take about {total / 1e6:,.0f} MB, and the "
+            f"explorer holds {_MOST_PICTURE_BYTES / 1e6:.0f}; explore with ",
+            option("max_states"),
+            ", or show them as text or boards",
+        )
 
 
 def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
@@ -173,10 +205,14 @@ def _colorings(drawn: DrawnGraph, scene: Scene) -> list[Coloring]:
         names += ["goal_distance", "doomed"]
     numbers = np.arange(len(scene))
     asked = drawn.options.color
-    usual = [coloring_of(drawn, numbers, name) for name in dict.fromkeys(names) if name != asked]
-    uniform = Coloring("nothing", np.zeros(len(scene), int), (_UNIFORM,), {})
+    found = [coloring_of(drawn, numbers, name) for name in dict.fromkeys(names) if name != asked]
+    theme = scene.theme
+    usual = [each.in_theme(theme) for each in found if each]
+    plain = theme.start_fill if theme != Theme() else _UNIFORM
+    uniform = Coloring("nothing", np.zeros(len(scene), int), (plain,), {})
     is_small = len(scene) <= (130 if scene.is_search else 40)  # the boards speak for themselves
-    others = [uniform, *usual] if is_small else [*usual, uniform]
+    has_fills = any(style.fill for style in scene.node_styles)
+    others = [uniform, *usual] if is_small or has_fills else [*usual, uniform]
     return list(filter(None, [scene.coloring, *others]))
 
 
@@ -191,9 +227,12 @@ def _colors(colors: Coloring) -> dict[str, object]:
     }
 
 
-def _states(drawn: DrawnGraph, size: int) -> dict[str, object]:
-    encode = StateEncoder()
-    states = [encode(drawn.show(node)) for node in range(size)]
+def _states(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
+    size = len(scene)
+    encode = StateEncoder(scene.theme)
+    states = [encode(scene.show(node)) for node in range(size)]
+    # A label is that of a node, whichever of its real states was reached.
+    has_labels = any(style.label is not None for style in scene.node_styles)
     # A state can also be found by the way that it prints, unless that would swell the file.
     texts = [describe(drawn.state(node))[:2000] for node in range(size)] if size <= 30_000 else []
     data = {"states": states, "texts": [] if texts == states else texts}
@@ -201,7 +240,9 @@ def _states(drawn: DrawnGraph, size: int) -> dict[str, object]:
     fingerprint = zlib.crc32(moves, zlib.crc32(ascii(states[:1000]).encode()))
     return {
         **data,
-        **real_data(drawn, encode, states),
+        **({} if has_labels else real_data(drawn, encode, states)),
+        "pictures": list(encode.pictures),
+        "pieces": encode.has_pieces,
         "cells": {letter: cell for cell, letter in encode.letters.items()},
         "fingerprint": f"{fingerprint:08x}",  # so that a link to another graph is not followed
     }
@@ -228,7 +269,7 @@ def search_data(drawn: DrawnTree, trace: Trace | None) -> dict[str, object]:
         "dropped": timeline.dropped.tolist(),
         "rounds": [node.round for node in nodes],
         "before": np.unique(timeline.before).tolist(),
-        "bounds": [None if tree.bound is None else cost_text(tree.bound) for tree in drawn.rounds],
+        "bounds": [None if tree.bound is None else short_cost(tree.bound) for tree in drawn.rounds],
         "goal": highlight.nodes[-1] if drawn.is_bidirectional and highlight.path else None,
         "reasons": [node.reason for node in nodes],
         "frontiers": frontiers,

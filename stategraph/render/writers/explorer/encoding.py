@@ -7,15 +7,22 @@ from stategraph.model import Board
 from stategraph.model.board import cell_text
 from stategraph.render.labels.states import filled
 from stategraph.render.scenes.scene import Shown
+from stategraph.render.style.formulas import in_unicode
+from stategraph.render.style.images import Image
+from stategraph.render.style.themes import Theme
 
 FIRST_LETTER = 0x23  # the first after the quote, which JSON would escape
 
-Encoded = str | list[str]
-"""Text; or a board as its rows, which have a letter for each cell."""
+Encoded = str | list[str] | dict[str, int | str]
+"""Text; a board as its rows, which have a letter for each cell; or a picture's number and text."""
 
 
 class StateEncoder:
-    def __init__(self) -> None:
+    def __init__(self, theme: Theme) -> None:
+        self._theme = theme
+        self.has_pieces = False
+        self.pictures: dict[str, int] = {}
+        """The number of each, by its URI."""
         self.letters: dict[tuple[str, str, str], str] = {}
         """That of each cell: its text in a picture, its fill, and how it is typed."""
         self._look: object = None
@@ -24,7 +31,11 @@ class StateEncoder:
 
     def __call__(self, shown: Shown) -> Encoded:
         if isinstance(shown, str):
-            return shown
+            return in_unicode(shown)
+        if isinstance(shown, Image):
+            number = self.pictures.setdefault(shown.uri, len(self.pictures))
+            return {"picture": number, "text": shown.text}
+        self.has_pieces |= shown.pieces
         look = shown.colors, shown.labels
         try:
             is_new = look != self._look
@@ -42,7 +53,8 @@ class StateEncoder:
         code = len(self.letters) + FIRST_LETTER
         if code >= 0xD800:  # skip the surrogates, which are no letters
             code += 0x800
-        cell = *filled(board, value), cell_text(value)
+        text, fill = filled(board, value)
+        cell = in_unicode(text), self._theme.toned(fill), cell_text(value)
         letter = self.letters.setdefault(cell, chr(code))
         if is_simple:
             self._known[value] = letter

@@ -8,7 +8,7 @@ let candidates;
 function spelling(shown, ...others) {
   const cells = isBoard(shown) && cellsOf(shown).flat().map((cell) => cell[2]);
   // People write a blank cell as a dot or as a zero.
-  const written = cells ? [".", "0"].map((blank) => cells.map((cell) => cell || blank).join(" ")) : [shown];
+  const written = cells ? [".", "0"].map((blank) => cells.map((cell) => cell || blank).join(" ")) : [shown.text ?? shown];
   const lines = [...written, ...others].map(wordsOf).flatMap((words) => {
     return words.every(isLetter) ? [words.join(" "), words.join("")] : [words.join(" ")];
   });

@@ -14,7 +14,8 @@ function about() {
 function legend() {
   const entries = [[painted?.boxes ? "▣" : "◉", COLORS.ink, "you are here"]];
   for (const [role, sign, color, name, onBoxes] of SIGNS) {
-    if (ROLES_USED & role) entries.push([(painted?.boxes && onBoxes) || sign, color, name]);
+    const inAutomaton = data.isAutomaton && { start: "→", goal: "◎" }[name];
+    if (ROLES_USED & role) entries.push([(painted?.boxes && (inAutomaton || onBoxes)) || sign, color, name]);
   }
   if (!search) entries.push(["━", COLORS.start, "your moves"]);
   if (search ? searchIsOver() && data.path.length : now.showsSolution) entries.push(["━", COLORS.path, data.pathIsOwn ? data.pathName : "solution"]);

@@ -92,6 +92,7 @@ byId("caption").textContent = byId("caption").title = data.caption;
 byId("step").oninput = (event) => stepTo(event.target.valueAsNumber);
 for (const part of [canvas, byId("panel")]) part.addEventListener("pointerdown", () => byId("more").setAttribute("aria-expanded", false));
 
+byId("copy-link").hidden = location.protocol === "about:"; // in a notebook, the page has no address
 setUpPanel();
 showLegend();
 room = [canvas.clientWidth, canvas.clientHeight];

@@ -16,11 +16,38 @@ from stategraph.traversal import Trace
 
 MOST_ELEMENTS = 1_200_000
 """The most nodes plus lines in an explorer."""
+_MOST_INLINE = 20_000_000  # letters
 
 _SCRIPTS = (  # they are joined into one module, in this order
-    "graph", "positions", "states", "finding", "painting", "legend", "map",
+    "graph", "positions", "states", "finding", "shapes", "painting", "legend", "map",
     "game", "panel", "search", "sharing", "main",
 )  # fmt: skip
+
+
+class InlinePage:
+    """A page that a notebook shows in a frame. Its script cannot reach the notebook from there."""
+
+    def __init__(self, page: str, height: int) -> None:
+        if not isinstance(height, int) or height < 100:
+            raise RenderOptionError(f"height is a number of pixels, 100 or more, not {height!r}")
+        if len(page) > _MOST_INLINE:
+            raise RenderError(
+                f"this explorer takes {len(page) / 1e6:.0f} MB, and a notebook is given at most "
+                f"{_MOST_INLINE / 1e6:.0f}; save it as an .html file"
+            )
+        self._page = page
+        self._height = height
+
+    def _repr_html_(self) -> str:
+        return (
+            '<iframe title="State space explorer" '
+            'sandbox="allow-scripts allow-forms allow-downloads" '
+            f'style="width: 100%; height: {self._height}px; border: 1px solid #ddd" '
+            f'srcdoc="{html.escape(self._page)}"></iframe>'
+        )
+
+    def __repr__(self) -> str:
+        return "<The explorer, which a notebook shows>"
 
 
 def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
@@ -44,6 +71,7 @@ def explorer_page(drawn: DrawnGraph, trace: Trace | None = None) -> str:
     source = files(__package__).joinpath
     return Template(source("page.html").read_text("utf-8")).substitute(
         title=html.escape(printable(options.heading(drawn.title) or "State space")),
+        theme=options.theme,
         style=source("explorer.css").read_text("utf-8"),
         script="\n".join(source(f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
         # With no "<" in it, a user's text can neither end the element nor open a comment.

@@ -1,6 +1,5 @@
 // Paints the map. A view puts the place (x, y) at the pixel (x * scale + left, y * scale + top).
 
-const COLORS = { path: "#d55e00", start: "#0072b2", ink: "#1a1a1a", soft: "#595959" };
 const MOST_LINES = 60000;
 const MOST_BOXES = 500;
 const MOST_ZOOM = 2.4;
@@ -44,12 +43,17 @@ function paintGraph(pen, view, width, height) {
     const source = sources[move];
     if (!(inView[source] || inView[target]) || rolesOf(target) & Role.HIDDEN) return;
     // The two moves of a two-way edge are one line, except that each has its arrow.
-    if (boxes || !data.twoWay || source < target) moves.push(move);
+    if (boxes || !data.twoWay || source < target || isStyled(move)) moves.push(move);
   });
   const lines = moves.length <= MOST_LINES ? moves : [];
   const opacity = Math.max(0.04, Math.min(boxes ? 0.7 : 0.5, data.opacity * view.zoom));
-  const color = boxes ? `rgb(96 96 96 / ${opacity})` : `rgb(150 150 150 / ${opacity})`;
-  paintLinks(pen, view, lines.map(endsOf), boxes, color, boxes ? 1.2 : 0.8);
+  const grey = `rgb(${boxes && !data.isDark ? "96 96 96" : "150 150 150"} / ${opacity})`;
+  const color = boxes && data.isAutomaton ? COLORS.line : grey;
+  paintFrames(pen, view, ...halves(view, boxes).map((half) => half + 10));
+  paintLinks(pen, view, lines.filter((move) => !isStyled(move)).map(endsOf), boxes, color, boxes ? 1.2 : 0.8);
+  for (const move of moves.filter(isStyled).slice(0, MOST_LINES)) {
+    paintLinks(pen, view, [endsOf(move)], boxes, color, boxes ? 1.2 : 0.8, moveStyle(move));
+  }
   const signed = boxes ? [] : paintPoints(pen, view, nodes);
   if (search && searchIsOver()) paintLinks(pen, view, data.path.map(endsOf), boxes, COLORS.path, 2.5);
   if (boxes) for (const node of nodes) paintBox(pen, view, node, data.states[node]);
@@ -66,74 +70,92 @@ function segment(view, a, b, boxes) {
   const [x, y, toX, toY] = [xOf(view, a), yOf(view, a), xOf(view, b), yOf(view, b)];
   if (!boxes) return [x, y, toX, toY];
   const [[w, h], across, down] = [halves(view, true), toX - x, toY - y];
-  const share = Math.min(w / Math.abs(across), h / Math.abs(down), 0.5);
   // Between rows a line joins the edges that face each other, and so passes behind no box.
   const facing = data.inRows && Math.abs(down) > 2 * h;
-  const [dx, dy] = facing ? [0.7 * w * Math.tanh(across / (4 * w)), h * Math.sign(down)] : [across * share, down * share];
-  return [x + dx, y + dy, toX - dx, toY - dy];
+  const rim = (node) => {
+    if (facing && shapeOf(node) === "box") return [0.7 * w * Math.tanh(across / (4 * w)), h * Math.sign(down)];
+    const share = shareWithin(node, w, h, across, down);
+    return [across * share, down * share];
+  };
+  const [[dx, dy], [toDx, toDy]] = [rim(a), rim(b)];
+  // Where the two ways may look different, each keeps to its own side.
+  const aside = data.waysApart && movesFrom(b).some((move) => data.targets[move] === a) ? 4 / Math.hypot(across, down) : 0;
+  const [right, below] = [aside * down, -aside * across];
+  return [x + dx + right, y + dy + below, toX - toDx + right, toY - toDy + below];
 }
 
 /** Lines between pairs of nodes. Between boxes they have arrowheads, unless the graph has no ways. */
-function paintLinks(pen, view, links, boxes, color, lineWidth) {
+function paintLinks(pen, view, links, boxes, color, lineWidth, style = {}) {
   const [w, h] = halves(view, boxes);
-  Object.assign(pen, { strokeStyle: color, fillStyle: color, lineWidth });
   for (const [a, b] of links) {
     const isTurned = search && data.roles[b] & Role.BACKWARD;
     const [x, y, toX, toY] = isTurned ? segment(view, b, a, boxes) : segment(view, a, b, boxes);
     pen.beginPath(); // one long path is far slower to stroke than many short ones
-    if (a === b) pen.arc(xOf(view, a) + w, yOf(view, a), Math.min(h, 12), -1.57, 1.57);
+    if (a === b) pen.arc(xOf(view, a) + w, yOf(view, a), Math.min(h, 12), -1.9, 1.9);
     else {
       pen.moveTo(x, y);
       pen.lineTo(toX, toY);
     }
-    pen.stroke();
-    if (!boxes || !(data.directed || lineWidth > 2) || a === b) continue;
-    const [angle, length] = [Math.atan2(toY - y, toX - x), 6 + 2 * lineWidth];
-    pen.beginPath();
-    pen.moveTo(toX, toY);
-    for (const turn of [-0.38, 0.38]) pen.lineTo(toX - length * Math.cos(angle + turn), toY - length * Math.sin(angle + turn));
-    pen.fill();
+    strokeAs(pen, style, color, lineWidth);
+    if (boxes && (data.directed || lineWidth > 2) && a !== b && style.width !== 0) paintArrowhead(pen, x, y, toX, toY);
   }
 }
 
-/** In a search and on a map, where a line has one label for both its ways. */
+/** That of the line which was just stroked. */
+function paintArrowhead(pen, x, y, toX, toY) {
+  const [angle, length] = [Math.atan2(toY - y, toX - x), 6 + 2 * pen.lineWidth];
+  pen.beginPath();
+  pen.moveTo(toX, toY);
+  for (const turn of [-0.38, 0.38]) pen.lineTo(toX - length * Math.cos(angle + turn), toY - length * Math.sin(angle + turn));
+  pen.fillStyle = pen.strokeStyle;
+  pen.fill();
+}
+
+/** In a search, on a map and in an automaton every line has its label; elsewhere, a styled one. */
 function paintLabels(pen, view, moves) {
-  Object.assign(pen, { font: `${9.5 * boxZoom(view)}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
-  Object.assign(pen, { fillStyle: COLORS.soft, strokeStyle: "#fff", lineWidth: 6, lineJoin: "round" });
-  const along = search ? 0.62 : 0.5; // a tree's lines are farthest apart near the children
-  for (const move of search || !data.directed ? moves : []) {
-    const [x, y, toX, toY] = segment(view, ...endsOf(move), true);
-    const label = [data.lineLabels[data.labels[move]], x + along * (toX - x), y + along * (toY - y)];
-    if (sources[move] === data.targets[move]) continue;
-    pen.strokeText(...label);
-    pen.fillText(...label);
+  const byEnds = new Map();
+  for (const move of moves) {
+    if (!(search || !data.directed || data.isAutomaton || isStyled(move))) continue;
+    const ends = String(endsOf(move));
+    byEnds.set(ends, [...(byEnds.get(ends) ?? []), move]);
+  }
+  const fontSize = 9.5 * boxZoom(view);
+  const [w] = halves(view, true);
+  // A tree's lines are farthest apart near the children, and the labels of two ways must not meet.
+  const along = search ? 0.62 : data.directed ? 0.35 : 0.5;
+  for (const parallel of byEnds.values()) {
+    const [a, b] = endsOf(parallel[0]);
+    const texts = parallel.map((move) => moveStyle(move).label ?? data.lineLabels[data.labels[move]]);
+    const text = [...new Set(texts)].join(", ");
+    const [x, y, toX, toY] = segment(view, a, b, true);
+    const byLoop = [xOf(view, a) + w + 16 + 0.28 * fontSize * text.length, yOf(view, a)];
+    const place = a === b ? byLoop : [x + along * (toX - x), y + along * (toY - y)];
+    const { text_color, color, fill } = moveStyle(parallel.find(isStyled) ?? parallel[0]);
+    paintWords(pen, text, ...place, fontSize, text_color ?? (fill && inkOn(fill)) ?? color ?? COLORS.soft, fill);
   }
 }
 
 /** Returns the nodes that need a sign instead. */
 function paintPoints(pen, view, nodes) {
   const radius = radiusOf(view);
+  const rimWidth = Math.max(radius / 3, 0.7);
   const special = [];
-  pen.lineWidth = Math.max(radius / 3, 0.7);
   for (const node of nodes) {
-    const [x, y, roles] = [xOf(view, node), yOf(view, node), rolesOf(node)];
-    const color = now.coloring.colors[shadeOf(node)];
+    const [x, y, roles, style] = [xOf(view, node), yOf(view, node), rolesOf(node), nodeStyle(node)];
+    const color = style.fill ?? now.coloring.colors[shadeOf(node)];
     if (roles & (Role.START | Role.GOAL | Role.STRUCK | Role.MARKED)) {
       special.push(node);
       if (roles & (Role.START | Role.GOAL | Role.STRUCK)) continue;
     }
-    pen.fillStyle = roles & Role.OPEN ? "#fff" : color;
+    pen.fillStyle = roles & Role.OPEN ? COLORS.paper : color;
     if (radius < 2 && !(roles & Role.OPEN)) {
       pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
       continue;
     }
-    pen.beginPath();
-    if (roles & Role.DEAD) pen.rect(x - radius, y - radius, 2 * radius, 2 * radius);
-    else pen.arc(x, y, radius, 0, 7);
+    outline(pen, style.shape ?? (roles & Role.DEAD ? "box" : "circle"), x, y, radius, radius, 0);
     pen.fill();
     const rim = data.rims[color]; // so pale a point would be lost among the lines
-    pen.strokeStyle = roles & Role.DEAD ? COLORS.ink : (rim ?? color);
-    if (rim || roles & (Role.OPEN | Role.DEAD)) pen.stroke();
+    if (rim || style.color || roles & (Role.OPEN | Role.DEAD)) strokeAs(pen, style, roles & Role.DEAD ? COLORS.ink : (rim ?? color), rimWidth);
   }
   return special;
 }
@@ -142,7 +164,7 @@ function paintSign(pen, node, x, y, fontSize, among = -1) {
   const [, sign, fillStyle] = SIGNS.find(([role]) => rolesOf(node) & role & among);
   const font = `${fontSize}px system-ui, sans-serif`;
   Object.assign(pen, { font, fillStyle, textAlign: "center", textBaseline: "middle" });
-  Object.assign(pen, { strokeStyle: "#fff", lineWidth: 3 });
+  Object.assign(pen, { strokeStyle: COLORS.paper, lineWidth: 3 });
   if (fontSize > 16) pen.strokeText(sign, x, y);
   pen.fillText(sign, x, y);
 }
@@ -160,21 +182,24 @@ const SIGNS = [
 function paintBox(pen, view, node, shown) {
   const [x, y, roles, zoom] = [xOf(view, node), yOf(view, node), rolesOf(node), boxZoom(view)];
   const [w, h] = halves(view, true);
-  const fill = roles & (Role.OPEN | Role.STRUCK) ? "#ffffff" : now.coloring.colors[shadeOf(node)];
-  pen.beginPath();
-  pen.roundRect(x - w, y - h, 2 * w, 2 * h, 3 * zoom);
-  pen.fillStyle = fill;
-  pen.fill();
-  pen.setLineDash(roles & Role.OPEN ? [4, 3] : []);
-  pen.strokeStyle = roles & Role.MARKED ? COLORS.path : "#707070";
-  pen.lineWidth = roles & Role.MARKED ? 3 : 1;
-  pen.stroke();
-  pen.setLineDash([]);
+  const [style, shape] = [nodeStyle(node), shapeOf(node)];
+  const isBlank = roles & (Role.OPEN | Role.STRUCK) || shape === "none";
+  const fill = style.fill ?? (isBlank ? COLORS.paper : now.coloring.colors[shadeOf(node)]);
+  const border = roles & Role.MARKED ? [COLORS.path, 3] : [COLORS.line, shape === "none" ? 0.01 : 1];
+  const isDouble = shape === "double circle" || (data.isAutomaton && roles & Role.GOAL);
+  for (const inset of isDouble ? [0, 3 * zoom] : [0]) {
+    outline(pen, shape, x, y, w - inset, h - inset, 3 * zoom);
+    pen.fillStyle = fill;
+    pen.fill();
+    strokeAs(pen, style, ...border, roles & Role.OPEN ? "dashed" : "solid");
+  }
   const [head, foot] = data.smallPrint.map((points) => points * zoom);
-  const [wide, ink] = [2 * w - 6 * zoom, inkOn(fill)];
-  paintState(pen, shown, x, y + (head - foot) / 2, wide, 2 * h - 8 * zoom - head - foot, zoom, ink);
-  if (head) paintLines(pen, nameOf(node), x, y - h + 8 * zoom, wide, head, 9.5 * zoom, ink);
-  if (foot) paintLines(pen, data.sums[node], x, y + h - 8 * zoom, wide, foot, 9.5 * zoom, ink);
+  const [inner, tall] = data.inner.map((points) => points * zoom);
+  const [wide, ink] = [inner - 6 * zoom, style.text_color ?? inkOn(fill)];
+  paintState(pen, shown, x, y + (head - foot) / 2, wide, tall - 8 * zoom - head - foot, zoom, ink);
+  if (head) paintLines(pen, nameOf(node), x, y - tall / 2 + 8 * zoom, wide, head, 9.5 * zoom, ink);
+  if (foot) paintLines(pen, data.sums[node], x, y + tall / 2 - 8 * zoom, wide, foot, 9.5 * zoom, ink);
+  if (style.note) paintWords(pen, style.note, x, y + h + 7 * zoom, 8.5 * zoom, COLORS.soft);
   if (roles & Role.STRUCK) {
     pen.beginPath();
     pen.moveTo(x - w, y + h);
@@ -182,16 +207,23 @@ function paintBox(pen, view, node, shown) {
     Object.assign(pen, { strokeStyle: COLORS.soft, lineWidth: 1.5 });
     pen.stroke();
   }
-  if (roles & (Role.START | Role.GOAL | Role.DEAD)) paintSign(pen, node, x - w - 10, y - h + 4, 17, ~Role.MARKED);
+  if (!data.isAutomaton) {
+    if (roles & (Role.START | Role.GOAL | Role.DEAD)) paintSign(pen, node, x - w - 10, y - h + 4, 17, ~Role.MARKED);
+  } else if (roles & Role.START) {
+    pen.beginPath();
+    pen.moveTo(x - w - 20, y);
+    pen.lineTo(x - w, y);
+    strokeAs(pen, {}, COLORS.line, 1.2);
+    paintArrowhead(pen, x - w - 20, y, x - w, y);
+  }
 }
 
 /** What changes with every click: the matches, the moves played and to come, and where one is. */
 function paintMarks(pen, view, boxes) {
   const [[w, h], { node }] = [halves(view, boxes), here()];
   const ring = (node, color, lineWidth, gap) => {
-    pen.beginPath();
-    const [x, y] = [xOf(view, node) - w - gap, yOf(view, node) - h - gap];
-    pen.roundRect(x, y, 2 * (w + gap), 2 * (h + gap), boxes ? gap + 3 * boxZoom(view) : 99);
+    const shape = boxes ? shapeOf(node) : "circle";
+    outline(pen, shape, xOf(view, node), yOf(view, node), w + gap, h + gap, gap + 3 * boxZoom(view));
     Object.assign(pen, { strokeStyle: color, lineWidth });
     pen.stroke();
   };
@@ -206,6 +238,6 @@ function paintMarks(pen, view, boxes) {
     if (boxes) paintLabels(pen, view, [...crossed, ...ahead]);
   }
   if (boxes) paintBox(pen, view, node, shownAt(here())); // the real state, over any that crowd it
-  if (!boxes) ring(node, "#fff", 6, 6);
-  ring(node, COLORS.ink, boxes ? 4 : 2.5, boxes ? 0 : 6);
+  if (!boxes) ring(node, COLORS.paper, 6, 6);
+  ring(node, COLORS.ink, boxes ? 4 : 2.5, boxes ? (data.nodeStyles[node] ? 4 : 0) : 6); // clear of a styled border
 }

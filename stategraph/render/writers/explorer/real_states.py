@@ -12,10 +12,10 @@ from collections.abc import Hashable, Iterator
 from itertools import chain
 
 from stategraph.engines.solutions import solution_of
-from stategraph.model.costs import cost_text
 from stategraph.model.freezing import State, freeze
 from stategraph.model.runner import Runner
 from stategraph.render.scenes.graphs import DrawnGraph
+from stategraph.render.style.text import short_cost
 from stategraph.render.writers.explorer.encoding import Encoded, StateEncoder
 from stategraph.space.links import Path
 
@@ -172,7 +172,9 @@ class RealStates:
             "states": [self._encode(self._drawn.show_state(state)) for state, _ in states],
             "nodes": [node for _, node in states],
             "moves": moves,
-            "actions": [[name, float(cost), cost_text(cost)] for name, cost in self._runner.labels],
+            "actions": [
+                [name, float(cost), short_cost(cost)] for name, cost in self._runner.labels
+            ],
             "ofNode": [numbers.get(freeze(state), -1) for state in self._firsts],
         }
 
@@ -187,7 +189,8 @@ class RealStates:
 
 def real_data(drawn: DrawnGraph, encode: StateEncoder, shown: list[Encoded]) -> dict[str, object]:
     decoder = drawn.arrays.decoder
-    if not (decoder.keyed and decoder.problem and shown):
+    # A picture for each real state would take too long, and too much room.
+    if not (decoder.keyed and decoder.problem and shown) or encode.pictures:
         return {}
     return RealStates(drawn, encode, shown).data()
 

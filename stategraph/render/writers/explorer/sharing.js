@@ -64,7 +64,7 @@ function savePicture() {
   const height = paintLegend(sheet.getContext("2d"), room[1], room[0]);
   Object.assign(sheet, { width: room[0] * ratio, height: height * ratio });
   const pen = sheet.getContext("2d");
-  const clear = (top) => Object.assign(pen, { fillStyle: "#fff" }).fillRect(0, top, room[0], height);
+  const clear = (top) => Object.assign(pen, { fillStyle: COLORS.paper }).fillRect(0, top, room[0], height);
   pen.scale(ratio, ratio);
   clear(0);
   const { boxes } = paintGraph(pen, view, ...room);

@@ -3,31 +3,50 @@
 import cmath
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
 from stategraph.latex import escaped
-from stategraph.render.labels.boxes import RIM, box_colors, is_pale, small_ink, tags
-from stategraph.render.labels.states import cell_colors
+from stategraph.model import Math
+from stategraph.render.labels.boxes import CIRCLES, RIM, box_look, is_pale, tags
+from stategraph.render.labels.moves import arrow_style, label_fill, text_color
+from stategraph.render.labels.pieces import ALL_SIDES, Tile
+from stategraph.render.labels.states import tile_colors
+from stategraph.render.layout.annotations import over_board
+from stategraph.render.layout.marks import Raster
 from stategraph.render.layout.placement import BoxLayout
-from stategraph.render.layout.strokes import Stroke
+from stategraph.render.layout.strokes import Stroke, backs_label
 from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.style import palette
-from stategraph.render.writers.tikz.builder import TikzBuilder, at, font, listed, sized
+from stategraph.render.style.images import Image
+from stategraph.render.writers.tikz.builder import (
+    TikzBuilder,
+    at,
+    font,
+    listed,
+    number,
+    own_stroke,
+    sized,
+    words,
+)
+from stategraph.render.writers.tikz.marks import add_marks
 
+_DOUBLE = "double=sgpaper, double distance=2.6pt, outer sep=2.4pt"
+_CHANGED = "sgpath!80!sgink"
 ROLE_STYLES = {  # a later one overrides an earlier one
     Role.ASIDE: ("aside", "draw=sgfaint, text=sgsoft"),
     Role.GOAL: (
         "goal",
-        "draw=sggoal, fill=sggoal!15, double, double distance=2.6pt, outer sep=2.4pt",
+        f"draw=sggoal, fill=sggoal!TINT!sgpaper, {_DOUBLE}",
     ),
     Role.MARKED: ("highlighted", "draw=sgpath, line width=1.4pt"),
-    Role.START: ("start", "fill=sgstart!13"),
+    Role.START: ("start", "fill=sgstart!TINT!sgpaper"),
     Role.OPEN: ("waiting", "dashed"),
     Role.FOCUS: ("current", "draw=sgink, line width=2pt"),
-    Role.STRUCK: ("struck", "draw=sgfaint, fill=white, text=sgsoft"),
+    Role.STRUCK: ("struck", "draw=sgfaint, fill=sgpaper, text=sgsoft"),
 }
 _ARROWHEADS = {(False, True): "->", (True, False): "<-", (True, True): "<->", (False, False): ""}
 _NAME = re.compile("[A-Za-z0-9]{1,24}")
@@ -44,16 +63,16 @@ class BoxWriter:
         self._states = layout.boxes.states
         self._names = self._node_names()
         # TikZ centres a double border on the outline, so that is half way out to Graphviz's second.
-        self._sizes = layout.boxes.sizes - scene.having(Role.GOAL) * RIM * (1 + 1j)
+        self._sizes = layout.boxes.sizes - layout.boxes.is_double * RIM * (1 + 1j)
         # The styles have these two sizes, and a node says its own only if that differs.
         self._usual_size = Counter(self._sizes.tolist() or [0j]).most_common(1)[0][0]
-        self._cell_size = self._states.cell_box(0, 0)[1] + 1 + 1j if self._states.cells else 0j
+        self._cell_size = self._states.tile_box(Tile(0, 0, ""))[1] if self._states.cells else 0j
 
     def _node_names(self) -> list[str]:
         """A tree's numbers, or else the states' own names, if those are short and distinct."""
         nodes = range(len(self._scene))
         plain = [f"n{node}" for node in nodes]
-        choices = [[x.replace(" ", "") if isinstance(x, str) else "" for x in self._states.states]]
+        choices = [[_as_name(shown) for shown in self._states.states]]
         if self._scene.is_search:
             choices.insert(0, [self._scene.header(n).partition("\t")[0] or plain[n] for n in nodes])
         for names in choices:
@@ -63,33 +82,57 @@ class BoxWriter:
 
     def write(self) -> None:
         self._add_styles()
+        add_marks(self._tikz, self._placed.framing)
         shown = ~self._scene.having(Role.HIDDEN)
         for node, place in self._placed.places.items():
             if shown[node]:
-                add = self._add_board if self._states.is_board(node) else self._add_text
+                add = self._add_text if self._states.is_text(node) else self._add_board
                 add(node, place)
         # A label that lies on other lines comes after them, so that it covers them.
         for stroke in sorted(self._placed.strokes, key=lambda stroke: stroke.hides_a_line):
             if shown[self._scene.lines.heads[stroke.arrow.line]]:
                 self._add_stroke(stroke)
+        for node, marks in self._placed.beside.items():
+            if shown[node]:
+                with self._at_node(node):
+                    add_marks(self._tikz, marks, indent="  ")
         for name, place in self._placed.row_names:
             self._tikz.node(["row name"], place, escaped(name))
 
+    @contextmanager
+    def _at_node(self, node: int) -> Iterator[None]:
+        """What is written within is placed from the node's middle, and moves with it."""
+        self._tikz.lines.append(rf"\begin{{scope}}[shift={{({self._names[node]})}}]")
+        yield
+        self._tikz.lines.append(r"\end{scope}")
+
     def _add_styles(self) -> None:
-        corners = "rounded corners=7pt" if self._boxes.corner else ""
-        frame = "draw=sgline, line width=0.7pt, fill=white, text=sgink, align=center, inner sep=2pt"
-        cell = "draw=sgfaint, line width=0.8pt, fill=white, text=sgink, align=center, inner sep=0pt"
+        theme = self._scene.theme
+        ink = self._tikz.color(palette.INK)
+        outline = "rounded corners=7pt" if self._boxes.corner else ""
+        if theme.is_automaton:
+            outline = "circle, inner sep=0pt"
+        frame = (
+            "draw=sgline, line width=0.7pt, fill=sgpaper, text=sgink, align=center, inner sep=2pt"
+        )
+        cell = f"line width=0.8pt, fill=white, text={ink}, align=center, inner sep=0pt"
+
+        def tinted(look: str, fill: str) -> str:
+            share = 22 if theme.is_dark else 14
+            return look.replace("TINT", "0" if fill == theme.paper else str(share))
+
         self._tikz.styles |= {
-            "state": listed([frame, corners, sized(self._usual_size), f"font={font(10)}"]),
-            "on path": "fill=sgpath!13",
-            **dict(ROLE_STYLES.values()),
-            "cell": f"{cell}, {sized(self._cell_size)}, font={font(self._states.font_size)}",
-            "changed": "draw=sgpath, line width=1.4pt, inner sep=0pt",
+            "state": listed([frame, outline, sized(self._usual_size), f"font={font(10)}"]),
+            "on path": tinted("fill=sgpath!TINT!sgpaper", theme.path_fill),
+            **{name: tinted(look, theme.goal_fill) for name, look in ROLE_STYLES.values()},
+            "cell": f"draw={self._tikz.color(palette.FAINT)}, {cell}, {sized(self._cell_size)}, "
+            f"font={font(self._states.font_size)}",
+            "piece": f"draw={ink}",
             "note": f"text=sgsoft, align=center, inner sep=2pt, font={font(8)}",
             "move": "draw=sgline, line width=0.7pt",
             "solution": "draw=sgpath, line width=1.6pt",
             "pruned": "dotted",
-            "move label": "fill=white, text=sgsoft, align=center, inner sep=1.5pt, "
+            "move label": "fill=sgpaper, text=sgsoft, align=center, inner sep=1.5pt, "
             f"font={font(self._labels.font_size)}",
             "row name": f"text=sgsoft, font={font(9)}",
         }
@@ -100,14 +143,45 @@ class BoxWriter:
         role = scene.role(node)
         options = ["state", "on path"] if Role.MARKED in role else ["state"]
         options += [name for part, (name, _) in ROLE_STYLES.items() if part in role]
-        if scene.coloring and Role.STRUCK not in role:
-            fill = scene.coloring.color(node)
-            options += [f"fill={color(fill)}", f"text={color(palette.ink_on(fill))}"]
-        if not scene.framed and self._states.is_board(node):
+        look = box_look(scene, node)
+        style = scene.node_style(node)
+        if style.fill or style.shape == "none" or (scene.coloring and Role.STRUCK not in role):
+            options += [f"fill={color(look.fill)}", f"text={color(look.ink)}"]
+        options += self._shape(node)
+        options += own_stroke(self._tikz, style)
+        if style.text_color:
+            options.append(f"text={color(style.text_color)}")
+        if not (look.width and self._boxes.has_border(scene, node)):
             options.append("draw=none")
         if self._sizes[node] != self._usual_size:
             options.append(sized(self._sizes[node]))
         return options
+
+    def _shape(self, node: int) -> list[str]:
+        """What differs from the style of states."""
+        shape = self._boxes.shapes[node]
+        options = [_DOUBLE] if shape == "double circle" else []
+        if shape in CIRCLES and not self._scene.theme.is_automaton:
+            options.append("circle, sharp corners, inner sep=0pt")
+        if shape not in CIRCLES and self._scene.theme.is_automaton:
+            options.append("rectangle")
+        return options
+
+    def _add_node(self, node: int, place: complex, text: str) -> None:
+        """Without a library TikZ has no ellipse or diamond, so each is a path under a node."""
+        options = self._options(node)
+        half = self._sizes[node] / 2
+        shape = self._boxes.shapes[node]
+        if shape in ("ellipse", "diamond"):
+            corners = (
+                place + way for way in (half.real, 1j * half.imag, -half.real, -1j * half.imag)
+            )
+            outline = " -- ".join([*map(at, corners), "cycle"])
+            if shape == "ellipse":
+                outline = f"{at(place)} ellipse ({number(half.real)} and {number(half.imag)})"
+            self._tikz.lines.append(rf"\path[{listed(options)}, sharp corners] {outline};")
+            options += "draw=none", "fill=none"
+        self._tikz.node(options, place, text, self._names[node])
 
     def _small_print(self, node: int) -> tuple[list[str], list[str]]:
         """The lines above a state, and those below it."""
@@ -124,8 +198,7 @@ class BoxWriter:
         return above, below
 
     def _small_ink(self, node: int) -> str:
-        fill, _, _ = box_colors(self._scene, node)
-        return self._tikz.color(small_ink(fill))
+        return self._tikz.color(box_look(self._scene, node).small_ink)
 
     def _add_text(self, node: int, place: complex) -> None:
         ink = self._small_ink(node)
@@ -136,10 +209,12 @@ class BoxWriter:
         if Role.STRUCK in self._scene.role(node):
             lines = [rf"\sgstruck{{{line}}}" for line in lines]
         text = r"\\".join(above + lines + below)
-        self._tikz.node(self._options(node), place, text, self._names[node])
+        self._add_node(node, place, text)
 
     def _text_lines(self, node: int) -> list[str]:
         """A state that is text, with what changed in bold."""
+        if isinstance(formula := self._states.states[node], Math):
+            return [words(formula)]
         runs = self._states.runs(node)
         lengths = [sum(len(run) for run, _ in line) for line in runs]
         if not any(lengths):
@@ -155,43 +230,52 @@ class BoxWriter:
         return lines
 
     def _add_board(self, node: int, place: complex) -> None:
-        """An empty box, and then its cells and its small print, which move with it."""
-        name = self._names[node]
-        self._tikz.node(self._options(node), place, "", name)
+        """An empty box, and then its cells or its image, and its small print."""
+        self._add_node(node, place, "")
         write = self._tikz.lines.append
-        write(rf"\begin{{scope}}[shift={{({name})}}]")
-        for row in range(len(self._states.states[node])):
-            write(rf"  \path {' '.join(self._cells(node, row))};")
-        for middle, size in self._boxes.changes(node):
-            write(rf"  \node[changed, {sized(size + 1 + 1j)}] at {at(middle)} {{}};")
         low, high = self._boxes.diagonal(node)
-        if Role.STRUCK in self._scene.role(node):
-            write(rf"  \draw[sgsoft] {at(low)} -- {at(high)};")
+        marks = over_board(self._scene, self._boxes, node)
+        if isinstance(image := self._states.states[node], Image):
+            marks.insert(0, Raster((low + high) / 2, high - low, image))
         ink = self._small_ink(node)
         above, below = self._small_print(node)
-        for lines, side, y in (above, "above", high.imag), (below, "below", low.imag):
-            if words := r"\\".join(lines):
-                options = listed(["note", side, "" if ink == "sgsoft" else f"text={ink}"])
-                write(rf"  \node[{options}] at {at(y * 1j)} {{{words}}};")
-        write(r"\end{scope}")
+        with self._at_node(node):
+            self._add_tiles(node)
+            add_marks(self._tikz, marks, indent="  ")
+            for lines, side, y in (above, "above", high.imag), (below, "below", low.imag):
+                if text := r"\\".join(lines):
+                    options = listed(["note", side, "" if ink == "sgsoft" else f"text={ink}"])
+                    write(rf"  \node[{options}] at {at(y * 1j)} {{{text}}};")
 
-    def _cells(self, node: int, row: int) -> Iterator[str]:
-        """A node for each cell of a row, with what differs from the style of cells."""
-        grid = self._states.states[node]
-        assert not isinstance(grid, str)
+    def _add_tiles(self, node: int) -> None:
+        """A path for each row. Pieces come last, so that no faint line lies on their outlines."""
+        tiles = self._states.tiles(node)
         pale = is_pale(self._scene, node)
-        boxes = self._boxes.cell_boxes(node, [(row, column) for column in range(len(grid[row]))])
-        for (text, fill), (middle, size) in zip(grid[row], boxes, strict=True):
-            ink, fill = cell_colors(fill, pale=pale)
-            options = ["cell"]
-            if fill != palette.WHITE:
-                options.append(f"fill={self._tikz.color(fill)}")
-            if text and ink != palette.INK:
-                options.append(f"text={self._tikz.color(ink)}")
-            if size + 1 + 1j != self._cell_size:
-                options.append(sized(size + 1 + 1j))
-            words = r"\\".join(map(escaped, text.split("\n")))
-            yield f"{at(middle)} node[{listed(options)}] {{{words}}}"
+        rows: dict[tuple[bool, int], list[str]] = defaultdict(list)
+        outlines: list[str] = []
+        for tile, (middle, size) in zip(tiles, self._boxes.tile_boxes(node, tiles), strict=True):
+            rows[tile.sides is not None, tile.row].append(self._tile(tile, middle, size, pale=pale))
+            if tile.sides and tile.sides != ALL_SIDES:
+                outlines += (_side(side, middle, size) for side in tile.sides)
+        self._tikz.lines += (rf"  \path {' '.join(row)};" for _, row in sorted(rows.items()))
+        if outlines:
+            self._tikz.lines.append(
+                rf"  \path[piece, line width=0.8pt, line cap=rect] {' '.join(outlines)};"
+            )
+
+    def _tile(self, tile: Tile, middle: complex, size: complex, *, pale: bool) -> str:
+        """A node with what differs from the style of cells."""
+        ink, fill, _ = tile_colors(tile, pale=pale)
+        options = ["cell"]
+        if tile.sides is not None:
+            options.append("piece" if tile.sides == ALL_SIDES else f"draw={self._tikz.color(fill)}")
+        if fill != palette.WHITE:
+            options.append(f"fill={self._tikz.color(fill)}")
+        if tile.text and ink != palette.INK:
+            options.append(f"text={self._tikz.color(ink)}")
+        if size != self._cell_size:
+            options.append(sized(size))
+        return f"{at(middle)} node[{listed(options)}] {{{words(tile.text)}}}"
 
     def _add_stroke(self, stroke: Stroke) -> None:
         scene = self._scene
@@ -209,6 +293,7 @@ class BoxWriter:
             options.append("solution")
         if Role.STRUCK in scene.role(head):
             options.append("pruned")
+        options += own_stroke(self._tikz, arrow_style(scene, arrow.moves))
         way = "--" if is_straight else _between_ends(points)
         label = self._label(stroke, straight=is_straight)
         self._tikz.lines.append(rf"\draw[{listed(options)}] {first} {way} {last}{label};")
@@ -222,35 +307,62 @@ class BoxWriter:
         reach = self._boxes.sizes[node] / 2 + 5 + 5j
         if abs(offset.real) > reach.real or abs(offset.imag) > reach.imag:
             return at(tip)
+        if self._boxes.shapes[node] in ("ellipse", "diamond"):
+            return f"([shift={{{at(offset)}}}]{self._names[node]}.center)"
         angle = round(math.degrees(cmath.phase(offset))) % 360
         return f"({self._names[node]})" if direct else f"({self._names[node]}.{angle})"
 
     def _label(self, stroke: Stroke, *, straight: bool) -> str:
         """On a straight arrow it has a place along it, so that it follows if a node is moved."""
+        scene = self._scene
         lines = []
         for text, moves in stroke.arrow.texts.items():
-            form = r"\textcolor{sgpath!80!black}{%s}" if self._scene.path[moves].any() else "%s"
-            lines += [form % escaped(line) for line in text.split("\n")]
-        words = r"\\".join(lines)
-        if not words:
+            color = text_color(scene, moves)
+            name = _CHANGED if color == scene.theme.path_ink else self._tikz.color(color)
+            form = "%s" if color == scene.theme.soft else rf"\textcolor{{{name}}}{{%s}}"
+            lines += [
+                form % words(x) for x in ([text] if isinstance(text, Math) else text.split("\n"))
+            ]
+        text = r"\\".join(lines)
+        if not text:
             return ""
+        options = ["move label"]
+        if fill := label_fill(scene, stroke.arrow):
+            options.append(f"fill={self._tikz.color(fill)}")
+        elif not backs_label(scene, stroke):
+            options.append("fill=none")
         if not straight:
-            return f" node[move label] at {at(stroke.label)} {{{words}}}"
+            return f" node[{listed(options)}] at {at(stroke.label)} {{{text}}}"
         first, last = stroke.tips
         share = float(np.clip(((stroke.label - first) / (last - first)).real, 0, 1))
-        options = ["move label", "midway" if abs(share - 0.5) < 0.015 else f"pos={share:.2f}"]
+        options.append("midway" if abs(share - 0.5) < 0.015 else f"pos={share:.2f}")
         aside = stroke.label - first - share * (last - first)
         if abs(aside) > 1:
             options.append(f"shift={{{at(aside)}}}")
-        return f" node[{listed(options)}] {{{words}}}"
+        return f" node[{listed(options)}] {{{text}}}"
 
 
 MACROS = {
     r"\sgnote": rf"[2]{{{{{font(8)}\textcolor{{#1}}{{#2}}}}}}",
-    r"\sgchanged": r"[1]{\textcolor{sgpath!80!black}{\textbf{#1}}}",
+    r"\sgchanged": rf"[1]{{\textcolor{{{_CHANGED}}}{{\textbf{{#1}}}}}}",
     r"\sgstruck": r"[1]{{\sbox0{#1}\rlap{\rule[0.5ex]{\wd0}{0.4pt}}\usebox0}}",
 }
 """The commands that the text of boxes may use."""
+
+
+def _as_name(shown: object) -> str:
+    """The formula q_0 gives the name q0."""
+    if isinstance(shown, Math):
+        return re.sub(r"[_{}\\ ]", "", shown)
+    return shown.replace(" ", "") if isinstance(shown, str) else ""
+
+
+def _side(side: str, middle: complex, size: complex) -> str:
+    """One side of a tile, as a part of a path."""
+    half = size / 2
+    corners = -half, -half.conjugate(), half, half.conjugate(), -half  # clockwise, as are the sides
+    first = ALL_SIDES.index(side)
+    return f"{at(middle + corners[first])} -- {at(middle + corners[first + 1])}"
 
 
 def _spaced(text: str) -> str:

@@ -8,25 +8,40 @@ from stategraph.errors import RenderError
 from stategraph.latex import escaped
 from stategraph.render.labels.caption import FONT_SIZE, LegendEntry, in_rows
 from stategraph.render.layout.bars import BarLayout, DepthBars
-from stategraph.render.layout.picture import Picture
-from stategraph.render.layout.placement import PointLayout
+from stategraph.render.layout.picture import MARGIN, Picture
+from stategraph.render.layout.placement import MarkLayout, PointLayout, line_styles
 from stategraph.render.scenes.coloring import Coloring
 from stategraph.render.scenes.scene import Role, Scene
-from stategraph.render.style import palette
 from stategraph.render.style.fonts import text_width
+from stategraph.render.style.styles import NO_STYLE
 from stategraph.render.style.text import one_row
 from stategraph.render.writers.tikz.boxes import MACROS, ROLE_STYLES, BoxWriter
-from stategraph.render.writers.tikz.builder import TikzBuilder, at, font, listed, number, sized
+from stategraph.render.writers.tikz.builder import (
+    TikzBuilder,
+    at,
+    font,
+    listed,
+    number,
+    own_stroke,
+    sized,
+)
+from stategraph.render.writers.tikz.marks import add_marks
 
 _MOST = 5000  # cells plus outlines, or points plus lines; pdfLaTeX has a fixed amount of memory
 _LONGEST = 16_000  # points; TeX has no larger length
 _POINT_STYLES = {  # the first that a point has decides
-    Role.FOCUS: ("current", "draw=sgink, line width=1.5pt, fill=white, minimum size=SIGNpt"),
+    Role.FOCUS: ("current", "draw=sgink, line width=1.5pt, fill=sgpaper, minimum size=SIGNpt"),
     Role.START: ("start", "rectangle, rotate=45, fill=sgstart, minimum size=SIGNpt"),
     Role.GOAL: ("goal", "draw=sgink, double, fill=sgink, minimum size=SIGNpt"),
-    Role.STRUCK: ("struck", "rectangle, rotate=45, draw=sgline, fill=white"),
-    Role.OPEN: ("waiting", "draw=sgsoft, fill=white"),
+    Role.STRUCK: ("struck", "rectangle, rotate=45, draw=sgline, fill=sgpaper"),
+    Role.OPEN: ("waiting", "draw=sgsoft, fill=sgpaper"),
     Role.DEAD: ("dead end", "rectangle, draw=sgink"),
+}
+_POINT_SHAPES = {  # any other is a circle
+    "box": "rectangle",
+    "diamond": "rectangle, rotate=45",
+    "double circle": "draw=sgink, double",
+    "none": "fill=none",
 }
 
 
@@ -40,9 +55,9 @@ class _Entry(NamedTuple):
 
 def to_tikz(picture: Picture) -> str:
     """The places of its boxes must be known."""
-    tikz = TikzBuilder()
     layout = picture.layout
     scene = picture.scene
+    tikz = TikzBuilder(scene.theme)
     low, high = picture.bounds
     if max(map(abs, (low.real, low.imag, high.real, high.imag, high - low))) > _LONGEST:
         raise RenderError("this picture is larger than TeX can measure; save it as .pdf")
@@ -52,12 +67,13 @@ def to_tikz(picture: Picture) -> str:
         _add_bars(tikz, layout.bars)
     if isinstance(layout, PointLayout):
         _add_points(tikz, layout, scene, picture.caption_scale)
+    if isinstance(layout, PointLayout | MarkLayout):
+        add_marks(tikz, layout.marks)
     if boxes := picture.boxes:
         assert boxes.placed
         states = boxes.boxes.states
-        boards = list(filter(states.is_board, boxes.placed.places))
-        cells = sum(len(row) for node in boards for row in states.states[node])
-        outlines = sum(len(states.changed_cells(node)) for node in boards)
+        cells = sum(len(states.tiles(node)) for node in boxes.placed.places)
+        outlines = sum(len(states.changed_tiles(node)) for node in boxes.placed.places)
         _check_size(cells + outlines, "cells and outlines")
         BoxWriter(tikz, boxes, scene).write()
     below = _add_caption(tikz, picture, complex((low + high).real / 2, low.imag))
@@ -66,6 +82,12 @@ def to_tikz(picture: Picture) -> str:
     tikz.lines = macros + tikz.lines
     scale = picture.printed.scale if picture.printed else 1
     size = complex(max((high - low).real, below.real), (high - low).imag + below.imag)
+    if scene.theme.is_dark:  # on a white page too, its pale ink needs a dark ground
+        middle = complex((low + high).real / 2, high.imag - size.imag / 2)
+        reach = size / 2 + MARGIN * (1 + 1j)
+        tikz.lines.insert(
+            0, rf"\fill[sgpaper] {at(middle - reach)} rectangle {at(middle + reach)};"
+        )
     return tikz.source(scale, scale * size)
 
 
@@ -101,7 +123,7 @@ def _add_points(tikz: TikzBuilder, layout: PointLayout, scene: Scene, scale: flo
         "move": "draw=sgline, line width=0.3pt",
         "solution": "draw=sgpath, line width=1.6pt",
         "state": f"circle, inner sep=0pt, minimum size={number(layout.diameter)}pt, "
-        f"fill={tikz.color(palette.PLAIN)}",
+        f"fill={tikz.color(scene.theme.plain)}",
         "highlighted": "draw=sgpath, line width=1pt",
         **{name: look.replace("SIGN", number(sign)) for name, look in _POINT_STYLES.values()},
     }
@@ -117,6 +139,12 @@ def _add_points(tikz: TikzBuilder, layout: PointLayout, scene: Scene, scale: flo
         options += [name for part, (name, _) in _POINT_STYLES.items() if part in role][:1]
         if Role.MARKED in role and not signed[node]:
             options.append("highlighted")
+        style = scene.node_style(node)
+        options.append(_POINT_SHAPES.get(style.shape or "", ""))
+        if style.fill:
+            options.append(f"fill={tikz.color(style.fill)}")
+        if style.stroke != NO_STYLE.stroke:
+            options += "draw=sgink", *own_stroke(tikz, style)
         tikz.node(options, layout.places[node], "", f"n{node}")
 
 
@@ -125,12 +153,14 @@ def _add_lines(tikz: TikzBuilder, layout: PointLayout, scene: Scene) -> None:
     on_path = lines.having(scene.path)
     forward = lines.having(lines.forward)
     has_arrowhead = layout.with_arrowhead(scene)
+    styles = line_styles(scene)
     for line in np.argsort(on_path, kind="stable").tolist():
         tail, head = lines.ends_of(line)
         a, b = layout.places[tail], layout.places[head]
         if a == b or Role.HIDDEN in scene.role(head):
             continue
         options = ["move", "solution"] if on_path[line] else ["move"]
+        options += own_stroke(tikz, styles.get(line, NO_STYLE))
         if has_arrowhead[line]:
             options.append("->")
             if not forward[line]:
@@ -190,13 +220,16 @@ def _entry(tikz: TikzBuilder, entry: LegendEntry, picture: Picture) -> _Entry:
         options = ["state", ROLE_STYLES[entry.role][0], "key", "rounded corners=0pt"]
         if entry.role == Role.GOAL:
             options.append("double distance=1pt")
-    elif entry.color == palette.SOFT:
+    elif entry.color is None:
         options = ["legend", "anchor=center"]
         sign = rf"\textbf{{{escaped(entry.sign)}}}"
     else:  # a sign that is only there for its colour becomes a patch, or a line
         options = ["key", f"fill={tikz.color(entry.color)}"]
         if entry.sign == "━":
             options.append("minimum height=1.6pt")
+        if entry.sign in "○◎":
+            ring = f"draw={tikz.color(entry.color)}" + (", double" if entry.sign == "◎" else "")
+            options = ["key", "circle, minimum size=7pt", ring]
     return _Entry(width + 30, [(options, 7, sign), (["legend"], 18, text)])
 
 

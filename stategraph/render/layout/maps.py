@@ -1,0 +1,244 @@
+"""The panels of a grid view as marks: cells, walls, a path, arrows and words."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from stategraph.render.labels import markup
+from stategraph.render.labels.caption import LegendEntry
+from stategraph.render.layout.marks import Line, Mark, Patch, Raster, Text
+from stategraph.render.layout.placement import MarkLayout
+from stategraph.render.scenes.grids import MOST_MARKED, GridScene, Panel
+from stategraph.render.style import palette
+from stategraph.render.style.images import Image
+from stategraph.render.style.styles import NO_STYLE, Style
+from stategraph.render.style.text import one_row
+from stategraph.space.links import Mask
+
+_NATURAL = 620 + 620j  # the room for a picture that has no printed size
+_MOST_CELL = 32
+_GAP = 14  # between panels
+_HEADING = 27  # the height of a panel's title and subtitle
+_LEAST_HEADED = 130  # the width that those need
+_FONT_SIZE = 8
+_MOST_CORNERS = 4000  # of a path that is a line; a longer one is painted into its cells
+_PIXELS = 1500  # along the longer side of a map that is an image, or one for each cell
+
+
+class Maps:
+    """All the panels of a scene, in the rows and columns that make them largest in a room."""
+
+    def __init__(self, scene: GridScene, panels: Sequence[Panel], room: complex | None) -> None:
+        self._scene = scene
+        self._panels = panels
+        self._theme = scene.options.look
+        self._heading = _HEADING if any(panel.title for panel in panels) else 0
+        room = room or _NATURAL
+        choices = range(1, len(panels) + 1)
+        self._columns = max(choices, key=lambda columns: (self._cell_in(room, columns), columns))
+        self._cell = self._cell_in(room, self._columns)
+        self._size = self._cell * complex(scene.extent.columns, scene.extent.rows)
+        self._are_shapes = len(panels) * len(scene.extent) <= MOST_MARKED
+        """Each cell is a shape of its own. Otherwise a map is one image."""
+        self._words = [self._own_words(panel) for panel in panels]
+        self._has_words = self._are_shapes and self._words_fit()
+
+    def _cell_in(self, room: complex, columns: int) -> float:
+        extent = self._scene.extent
+        rows = math.ceil(len(self._panels) / columns)
+        width = (room.real + _GAP) / columns - _GAP
+        height = (room.imag + _GAP) / rows - _GAP - self._heading
+        if self._heading and columns > 1 and width < _LEAST_HEADED:
+            return 0
+        return max(min(width / extent.columns, height / extent.rows, _MOST_CELL), 0.001)
+
+    @staticmethod
+    def _own_words(panel: Panel) -> dict[int, str]:
+        own = {cell: x.note if x.label is None else x.label for cell, x in panel.styles.items()}
+        words = panel.words | {cell: text for cell, text in own.items() if text is not None}
+        return {cell: one_row(text, 12) for cell, text in words.items() if text}
+
+    def _words_fit(self) -> bool:
+        # A later step of a search has the longest number, and all steps must look alike.
+        texts = {text for words in self._words for text in words.values()}
+        if self._scene.first.is_search and self._scene.options.labels:
+            texts.add(str(self._scene.last_step))
+        sizes = [markup.size_of(text, _FONT_SIZE) for text in texts]
+        return bool(sizes) and all(max(x.real + 1, x.imag + 3) <= self._cell for x in sizes)
+
+    def layout(self) -> MarkLayout:
+        marks: list[Mark] = []
+        width = max(self._size.real, _LEAST_HEADED if self._heading else 0)
+        for number, panel in enumerate(self._panels):
+            row, column = divmod(number, self._columns)
+            corner = complex(
+                column * (width + _GAP), -row * (self._size.imag + self._heading + _GAP)
+            )
+            marks += _PanelMarks(self, panel, corner).marks(self._words[number])
+        return MarkLayout(marks)
+
+    def legend(self) -> list[LegendEntry]:
+        """That of the last step serves for all."""
+        panels = self._scene.panels
+        theme = self._theme
+        name = self._scene.first.highlight.name if len(panels) == 1 else "solution"
+        entries = {
+            "starts": LegendEntry("start", sign="S"),
+            "goals": LegendEntry("goal", sign="G"),
+            "path": LegendEntry(name, None, "━", theme.path),
+            "marked": LegendEntry("highlighted", None, "■", theme.path),
+        }
+        if self._has_words:
+            entries["starts"] = LegendEntry("start", None, "○", theme.start)
+            entries["goals"] = LegendEntry("goal", None, "◎", theme.goal)
+        return [x for part, x in entries.items() if any(getattr(each, part) for each in panels)]
+
+    def omissions(self) -> list[str]:
+        options = self._scene.options
+        styles = (style for panel in self._panels for style in panel.styles.values())
+        is_asked = options.show or any(style.label or style.note for style in styles)
+        return ["The cells are too small for words."] if is_asked and not self._has_words else []
+
+
+class _PanelMarks:
+    def __init__(self, maps: Maps, panel: Panel, corner: complex) -> None:
+        self._maps = maps
+        self._panel = panel
+        self._corner = corner
+        self._cell = maps._cell
+        self._theme = maps._theme
+        self._extent = maps._scene.extent
+        self._wall_color = maps._scene.wall_color
+
+    def _middle(self, cell: int) -> complex:
+        row, column = divmod(cell, self._extent.columns)
+        return self._corner + self._cell * complex(column + 0.5, -row - 0.5)
+
+    def marks(self, words: dict[int, str]) -> Iterator[Mark]:
+        maps = self._maps
+        panel = self._panel
+        middle = self._corner + maps._size.conjugate() / 2
+        top = complex(middle.real, self._corner.imag)
+        if panel.title:
+            yield Text(top + 20j, one_row(panel.title, 24), 10, self._theme.ink, bold=True)
+            yield Text(top + 8j, panel.subtitle, _FONT_SIZE, self._theme.soft)
+        corners = _corners(panel.path)
+        if maps._are_shapes:
+            yield from self._cells()
+            yield from self._walls()
+        else:
+            painted = panel.path if len(corners) > _MOST_CORNERS else []
+            yield Raster(middle, maps._size, self._image([*painted, *panel.marked]))
+        yield Patch(middle, maps._size, border=self._theme.line)
+        if maps._has_words:
+            for first, second in pairwise(panel.path):
+                yield from self._arrow(first, second, Style(color=self._theme.path, width=1.8))
+        elif 1 < len(corners) <= _MOST_CORNERS:
+            yield from self._path(list(map(self._middle, corners)))
+        for (first, second), style in panel.arrows:
+            yield from self._arrow(first, second, style)
+        yield from self._ends(panel.starts, "S", self._theme.start)
+        yield from self._ends(panel.goals, "G", self._theme.goal)
+        for cell, text in words.items() if maps._has_words else ():
+            own = panel.styles.get(cell, NO_STYLE).text_color
+            ink = own or palette.ink_on(panel.colors[panel.shades[cell]])
+            yield Text(self._middle(cell), text, _FONT_SIZE, ink)
+
+    def _cells(self) -> Iterator[Mark]:
+        panel = self._panel
+        size = self._cell * (1 + 1j)
+        for cell, shade in enumerate(panel.shades.tolist()):
+            fill = panel.colors[shade]
+            seam = fill if fill == self._wall_color else palette.mixed(fill, palette.LINE, 0.25)
+            yield Patch(self._middle(cell), size, fill, seam, width=0.3)
+        outlined = panel.styles | dict.fromkeys(
+            panel.marked, Style(color=self._theme.path, width=2)
+        )
+        for cell, style in outlined.items():
+            if style.stroke != NO_STYLE.stroke:
+                width = 1.2 if style.width is None else style.width
+                look = style.color or self._theme.ink, width, style.line or "solid"
+                yield Patch(self._middle(cell), size - width * (1 + 1j), None, *look)
+        if not self._maps._has_words:
+            for ends in panel.branches.tolist():
+                if ends[0] != ends[1]:
+                    yield Line(list(map(self._middle, ends)), palette.SOFT, self._cell / 25)
+
+    def _walls(self) -> Iterator[Line]:
+        width = min(max(self._cell / 9, 0.8), 2.2)
+        half = self._cell / 2
+        for walls, side in zip(self._panel.walls or (), (1, -1j), strict=False):
+            along = (half + width / 2) * side * 1j
+            for cell in np.flatnonzero(walls).tolist():
+                middle = self._middle(cell) + half * side
+                yield Line([middle - along, middle + along], self._wall_color, width)
+
+    def _image(self, in_path_color: list[int]) -> Image:
+        from PIL import Image as pillow
+
+        panel = self._panel
+        extent = self._extent
+        colors = [*panel.colors, self._theme.path, self._wall_color]
+        shades = panel.shades.astype(np.min_scalar_type(len(colors)))
+        shades[in_path_color] = len(panel.colors)
+        has_walls = panel.walls is not None and any(map(np.any, panel.walls))
+        times = max(_PIXELS // max(extent.rows, extent.columns), 3 if has_walls else 1)
+        shades = shades.reshape(extent.rows, -1).repeat(times, axis=0).repeat(times, axis=1)
+        if panel.walls and has_walls:
+            shades[_wall_pixels(*panel.walls, times)] = len(colors) - 1
+        table = np.array([list(bytes.fromhex(color[1:])) for color in colors], np.uint8)
+        if shades.dtype != np.uint8:
+            return Image.of_pixels(pillow.fromarray(table[shades]))
+        pixels = pillow.fromarray(shades)
+        pixels.putpalette(table.tobytes())
+        return Image.of_pixels(pixels)
+
+    def _path(self, points: list[complex]) -> Iterator[Line]:
+        """A pale casing parts it from a ground of any colour."""
+        width = min(max(self._cell / 4, 1.1), 3)
+        yield Line(points, palette.WHITE, 1.7 * width)
+        yield Line(points, self._theme.path, width)
+
+    def _arrow(self, first: int, second: int, style: Style) -> Iterator[Mark]:
+        """It leaves the middles of its cells free for words."""
+        if first == second:
+            return
+        start, end = self._middle(first), self._middle(second)
+        way = (end - start) / abs(end - start)
+        spare = (0.3 if self._maps._has_words else 0.15) * self._cell * way
+        color = style.color or palette.INK
+        width = min(1 if style.width is None else style.width, max(self._cell / 8, 1))
+        head = min(0.25 * self._cell, 6)
+        yield Line([start + spare, end - spare], color, width, style.line or "solid", head)
+        if style.label:
+            beside = (start + end) / 2 + 7j * way
+            yield Text(beside, one_row(style.label, 12), _FONT_SIZE, style.text_color or color)
+
+    def _ends(self, cells: list[int], letter: str, color: str) -> Iterator[Mark]:
+        """A ring round a cell's words, or else a disc with a letter."""
+        for middle in map(self._middle, cells):
+            if self._maps._has_words:
+                for gap in (2, 6) if letter == "G" else (2,):
+                    size = (self._cell - gap) * (1 + 1j)
+                    yield Patch(middle, size, None, color, 1.2, is_round=True)
+            else:
+                size = max(0.85 * self._cell, 12) * (1 + 1j)
+                yield Patch(middle, size, color, palette.WHITE, is_round=True)
+                yield Text(middle, letter, _FONT_SIZE, palette.ink_on(color), bold=True)
+
+
+def _corners(path: list[int]) -> list[int]:
+    """The ends of a path, and the cells at which it turns."""
+    cells = np.array(path, int)
+    cells = cells[np.diff(cells, prepend=-1) != 0]
+    turns = np.flatnonzero(np.diff(cells, n=2)) + 1
+    return [*cells[:1].tolist(), *cells[turns].tolist(), *cells[1:][-1:].tolist()]
+
+
+def _wall_pixels(right: Mask, below: Mask, times: int) -> Mask:
+    """A wall takes the last pixels of its cell, which is so many `times` as wide as a pixel."""
+    edge = np.zeros((times, times), np.bool_)
+    edge[:, -max(times // 6, 1) :] = True
+    return np.asarray(np.kron(right, edge) | np.kron(below, edge.T))

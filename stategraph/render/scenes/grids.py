@@ -1,0 +1,278 @@
+"""The grid view: a graph, or some searches side by side, as maps with a cell for each place."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from stategraph.caching import cached_property
+from stategraph.errors import RenderOptionError, option
+from stategraph.model import Problem
+from stategraph.model.text import counted
+from stategraph.render.scenes.coloring import Coloring, by_number
+from stategraph.render.scenes.graph_colors import by_function, coloring_of, default_color
+from stategraph.render.scenes.graphs import DrawnGraph
+from stategraph.render.scenes.highlights import describe_length
+from stategraph.render.scenes.scene import Role
+from stategraph.render.scenes.styling import edge_styles, moves_between, node_styles
+from stategraph.render.scenes.terrain import Extent, Terrain, cells_of
+from stategraph.render.scenes.trees import DrawnTree
+from stategraph.render.style import palette
+from stategraph.render.style.styles import NO_STYLE, Style
+from stategraph.render.style.text import short_cost
+from stategraph.space.links import Ints, Mask
+
+MOST_MARKED = 2500
+"""The most cells of a picture that have words or an outline, and the most arrows."""
+_MOST_ENDS = 200  # starts, or goals, that are marked
+_PALER = 0.3  # a scale is this much nearer to white, so that walls and words stand out
+
+
+class Panel(NamedTuple):
+    """One map. Cells are numbered as `Extent` does."""
+
+    title: str
+    subtitle: str
+    shades: Ints
+    """For each cell, a place in `colors`."""
+    colors: list[str]
+    walls: tuple[Mask, Mask] | None
+    path: list[int]
+    starts: list[int]
+    goals: list[int]
+    marked: list[int]
+    words: dict[int, str]
+    styles: dict[int, Style]
+    arrows: list[tuple[list[int], Style]]
+    """The two cells of each move that has a style."""
+    branches: Ints
+    """The edges of a search tree, a row for each."""
+
+
+class _Map:
+    """A graph or a search tree, with the cell of each node."""
+
+    def __init__(self, title: str, drawn: DrawnGraph) -> None:
+        self.title = title
+        self.drawn = drawn
+        self.everything = np.arange(len(drawn.arrays))
+        self._states = list(drawn.own_states(self.everything))
+        self.cells = cells_of(self._states, drawn.options, drawn.arrays.decoder.caller)
+        self.order = self.born = np.zeros(len(self.cells), int)
+        if isinstance(drawn, DrawnTree):
+            self.order = drawn.column("order")
+            self.born = drawn.column("born")
+        self.terrain: Terrain | None = None
+        """All of the state space, if that is known."""
+        if not (drawn.is_search or drawn.arrays.truncated):
+            self.terrain = Terrain(self.cells, drawn.arrays.moves)
+
+    @cached_property
+    def node_styles(self) -> dict[int, Style]:
+        options = self.drawn.options
+        styles = node_styles(options, self._copies) if options.node_style else []
+        return {node: style for node, style in enumerate(styles) if style != NO_STYLE}
+
+    @cached_property
+    def move_styles(self) -> dict[int, Style]:
+        drawn = self.drawn
+        if not drawn.options.edge_style:
+            return {}
+        moves = moves_between(self._copies, drawn.arrays.moves, drawn.arrays.table, drawn.roles)
+        styles = enumerate(edge_styles(drawn.options, moves))
+        found = {move: style for move, style in styles if style != NO_STYLE}
+        if len(found) > MOST_MARKED:
+            fault = f" asks for {len(found):,} arrows, and a grid holds {MOST_MARKED:,}"
+            raise RenderOptionError(option("edge_style"), fault, "; give None for the others")
+        return found
+
+    @cached_property
+    def _copies(self) -> list[object]:
+        return list(map(self.drawn.arrays.decoder.caller.copy, self._states))
+
+
+class GridScene:
+    """One graph, or some searches, each with a title. They share a scale and an extent."""
+
+    def __init__(self, drawn: Sequence[tuple[str, DrawnGraph]]) -> None:
+        self._maps = maps = [_Map(*each) for each in drawn]
+        self.first = maps[0].drawn
+        self.options = self.first.options
+        if self.first.is_search:
+            self._find_terrains()
+        known = [(each.terrain or each).cells for each in maps] + [each.cells for each in maps]
+        self.extent = Extent.around(np.concatenate(known))
+        self._coloring = self._colors(maps)
+        self.last_step = max(int(each.order.max(initial=0)) for each in maps)
+
+    def _find_terrains(self) -> None:
+        """A search has seen only some of its problem. Several searches may share one."""
+        by_problem: dict[int, Terrain | None] = {}
+        for each in self._maps:
+            problem = each.drawn.arrays.decoder.problem
+            if isinstance(problem, Problem) and id(problem) not in by_problem:
+                by_problem[id(problem)] = Terrain.of_problem(problem, self.options)
+            each.terrain = by_problem.get(id(problem))
+
+    def _colors(self, maps: Sequence[_Map]) -> Coloring:
+        """For the nodes of all the maps in turn."""
+        color = self.options.color
+        first = self.first
+        theme = self.options.look
+        if not first.is_search:
+            coloring = coloring_of(first, maps[0].everything, color or default_color(first))
+        elif callable(color):
+            values = (each.drawn.values(color, each.everything, "color") for each in maps)
+            coloring = by_function(color, [value for part in values for value in part], theme)
+        elif color:
+            coloring = by_number("depth", np.concatenate([each.drawn.depths for each in maps]))
+        else:
+            order = np.concatenate([each.order for each in maps])
+            order = np.where(order > 0, order, np.nan)
+            coloring = by_number("order of expansion", order, "on the frontier")
+        if coloring is None:
+            return Coloring("", np.zeros(len(first.arrays), int), (self._floor_color,), {})
+        if not coloring.is_literal:
+            paler = (palette.mixed(each, palette.WHITE, _PALER) for each in coloring.colors[:-1])
+            coloring = replace(coloring, colors=(*paler, coloring.colors[-1]))
+        return coloring.in_theme(theme)
+
+    @property
+    def _floor_color(self) -> str:
+        theme = self.options.look
+        return theme.faint if theme.is_dark else theme.paper
+
+    @property
+    def wall_color(self) -> str:
+        return "#000000" if self.options.look.is_dark else "#333333"
+
+    @property
+    def coloring(self) -> Coloring:
+        """For the legend, which names the frontier in every step."""
+        coloring = self._coloring
+        if not self._shows_order:
+            return coloring
+        return replace(coloring, shades=np.arange(len(coloring.colors)))
+
+    @property
+    def _shows_order(self) -> bool:
+        return self.first.is_search and self.options.color is None
+
+    @cached_property
+    def panels(self) -> list[Panel]:
+        return self.panels_after(self.last_step)
+
+    def panels_after(self, step: int) -> list[Panel]:
+        counts = [len(each.cells) for each in self._maps]
+        parts = np.split(np.arange(sum(counts)), np.cumsum(counts)[:-1])
+        return [self._panel(each, x, step) for each, x in zip(self._maps, parts, strict=True)]
+
+    def _panel(self, each: _Map, part: Ints, step: int) -> Panel:
+        """`part` is where its nodes are in the colouring."""
+        drawn = each.drawn
+        numbers = self.extent.numbers(each.cells)
+        shades = self._coloring.shades[part]
+        values = self._coloring.values
+        values = np.full(len(part), np.nan) if values is None else values[part]
+        is_waiting = each.order > step
+        if self._shows_order:
+            shades = np.where(is_waiting, len(self._coloring.colors) - 1, shades)
+        if drawn.is_search:
+            values = np.where(is_waiting | (each.order == 0), np.nan, each.order)
+        is_there = each.born <= step
+        nodes = self._one_for_each_cell(numbers, np.flatnonzero(is_there), part)
+        styles = {int(numbers[n]): x for n, x in reversed(each.node_styles.items()) if is_there[n]}
+        cell_shades, colors = self._painted(each, numbers[nodes], shades[nodes], styles)
+        is_over = not is_waiting.any()
+        path = drawn.highlight.nodes if drawn.highlight.path and is_over else []
+        moves = drawn.arrays.moves
+        ends = (
+            np.column_stack([moves.sources, moves.targets])
+            if drawn.is_search or each.move_styles
+            else np.zeros((0, 2), int)
+        )
+        return Panel(
+            each.title,
+            self._subtitle(each, step) if each.title else "",
+            cell_shades,
+            colors,
+            each.terrain.walls(self.extent) if each.terrain else None,
+            numbers[path].tolist(),
+            _few(numbers[drawn.roles & Role.START.value > 0]),
+            _few(numbers[drawn.arrays.goal & is_there]),
+            [] if drawn.highlight.path else np.unique(numbers[drawn.marked]).tolist(),
+            self._words(drawn, nodes, numbers, values),
+            styles,
+            [(numbers[ends[move]].tolist(), style) for move, style in each.move_styles.items()],
+            numbers[ends[is_there[ends[:, 1]]]] if drawn.is_search else ends[:0],
+        )
+
+    def _one_for_each_cell(self, numbers: Ints, nodes: Ints, part: Ints) -> Ints:
+        """Of the nodes in a cell, that with the least value on a scale, or else the first."""
+        values = self._coloring.values
+        if values is not None and self.has_shared_cells:
+            nodes = nodes[np.argsort(values[part][nodes], kind="stable")]
+        return (
+            nodes[np.unique(numbers[nodes], return_index=True)[1]]
+            if self.has_shared_cells
+            else nodes
+        )
+
+    @cached_property
+    def has_shared_cells(self) -> bool:
+        counts = (np.bincount(self.extent.numbers(each.cells)) for each in self._maps)
+        return any(each.max(initial=0) > 1 for each in counts)
+
+    def _painted(
+        self, each: _Map, cells: Ints, shades: Ints, styles: Mapping[int, Style]
+    ) -> tuple[Ints, list[str]]:
+        """The shade of every cell, and the colours of the shades."""
+        colors = [*self._coloring.colors, self._floor_color, self.wall_color]
+        floor, wall = len(colors) - 2, len(colors) - 1
+        painted = np.full(len(self.extent), floor)
+        if each.terrain:
+            painted[~each.terrain.floor(self.extent)] = wall
+        painted[cells] = shades
+        fills: dict[str, int] = {}
+        for cell, style in styles.items():
+            if style.fill:
+                painted[cell] = fills.setdefault(style.fill, len(colors) + len(fills))
+        return painted, [*colors, *fills]
+
+    def _words(self, drawn: DrawnGraph, nodes: Ints, numbers: Ints, values: Ints) -> dict[int, str]:
+        """What `show` gives if that was asked for, or else a cell's value, or its order."""
+        if len(self.extent) > MOST_MARKED or not self.options.labels:
+            return {}
+        if self.options.show:
+            return {int(numbers[node]): _as_text(drawn.show(node)) for node in nodes}
+        written = nodes[np.isfinite(values[nodes])]
+        return {int(numbers[node]): short_cost(float(values[node])) for node in written}
+
+    def _subtitle(self, each: _Map, step: int) -> str:
+        drawn = each.drawn
+        last = int(each.order.max(initial=0))
+        if step < last:
+            return f"step {step:,}"
+        steps = counted(last, "step")
+        if not drawn.highlight.path:
+            return steps
+        return f"{steps}; {describe_length(drawn.arrays, drawn.highlight.path)}"
+
+    def summary(self) -> list[str]:
+        sentences = self.first.summary() if len(self._maps) == 1 else []
+        if self.has_shared_cells:
+            which = "the first" if self._coloring.values is None else "the least value"
+            sentences.append(f"A cell with several states shows {which}.")
+        if not all(each.terrain for each in self._maps):
+            sentences.append("A blank cell was not reached, and may have no state.")
+        return sentences
+
+
+def _few(cells: Ints) -> list[int]:
+    distinct = np.unique(cells)
+    return distinct.tolist() if len(distinct) <= _MOST_ENDS else []
+
+
+def _as_text(shown: object) -> str:
+    return shown if isinstance(shown, str) else str(shown)

@@ -1,0 +1,103 @@
+"""Mathematics where LaTeX is not at hand: as an image, or in Unicode. mathtext reads the source."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from stategraph.errors import RenderError
+from stategraph.model.shown import Math
+from stategraph.render.style.images import Image
+
+if TYPE_CHECKING:
+    from matplotlib.font_manager import FontProperties
+
+_LARGER = 1.25  # Computer Modern is smaller than DejaVu at one size
+_COMMANDS = {1: "M", 2: "L", 3: "Q", 4: "C", 79: "Z"}  # by matplotlib's codes
+_SCRIPTS = {
+    "_": dict(
+        zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
+    ),
+    "^": dict(zip("0123456789+−=()in′*∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱⁿ′**", strict=True)),
+}
+
+
+@contextmanager
+def _reading(formula: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        cause = str(error).strip().splitlines()[-1]
+        if "$" in formula.replace(r"\$", ""):
+            cause = "leave out the dollar signs"
+        raise RenderError(f"sg.Math({str(formula)!r}) cannot be set: {cause}") from error
+
+
+def _font(size: float, family: str) -> "FontProperties":
+    from matplotlib.font_manager import FontProperties
+
+    return FontProperties(size=size, math_fontfamily=family)
+
+
+@lru_cache(maxsize=4096)
+def typeset(formula: Math, size: float, color: str) -> tuple[Image, complex]:
+    """Its outlines and their size. The baseline is where that of a line of text would be."""
+    from matplotlib.textpath import TextPath
+
+    text = in_unicode(formula)
+    with _reading(formula):
+        path = TextPath((0, 0), f"${formula}$", prop=_font(_LARGER * size, "cm"), usetex=False)
+    ink = path.get_extents()
+    above = max(0.95 * size, ink.y1)
+    below = max(0.3 * size, -ink.y0)
+    width = ink.width + 1
+    height = above + below
+    commands = [
+        _COMMANDS[int(code)]
+        + " ".join(f"{number:.2f}" for number in numbers if code != path.CLOSEPOLY)
+        for numbers, code in path.iter_segments(simplify=False)
+    ]
+    view = f"{ink.x0 - 0.5:.2f} {-above:.2f} {width:.2f} {height:.2f}"
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}">'
+        f'<path transform="scale(1 -1)" fill="{color}" d="{"".join(commands)}"/></svg>'
+    )
+    return Image("svg+xml", svg.encode(), text), complex(width, height)
+
+
+def in_unicode(text: str) -> str:
+    r"""Text as it is, and a formula as nearly as letters can show it.
+
+    >>> in_unicode(Math(r"q_{10}")), in_unicode(Math(r"\varepsilon")), in_unicode("q_0")
+    ('q₁₀', 'ε', 'q_0')
+    """
+    return _spelt(text) if isinstance(text, Math) else text
+
+
+@lru_cache(maxsize=4096)
+def _spelt(formula: Math) -> str:
+    from matplotlib.mathtext import MathTextParser
+
+    if not formula.strip():
+        return ""
+    with _reading(formula):
+        # In DejaVu, unlike Computer Modern, a glyph's code is that of Unicode.
+        glyphs = MathTextParser("path").parse(f"${formula}$", prop=_font(10, "dejavusans")).glyphs
+
+    def script(size: float, height: float) -> str:
+        if size == 10:
+            return ""
+        return "^" if height > 1 else "_"
+
+    letters = [(script(size, height), chr(code)) for _, size, code, *_, height in glyphs]
+    runs = groupby(letters, key=lambda letter: letter[0])
+    return "".join(_in_script(sign, [letter for _, letter in run]) for sign, run in runs)
+
+
+def _in_script(sign: str, letters: list[str]) -> str:
+    """Unicode has only some letters raised or lowered. Others keep their sign, as in "q_acc"."""
+    small = _SCRIPTS.get(sign, {})
+    if all(letter in small for letter in letters):
+        return "".join(small[letter] for letter in letters)
+    return sign + "".join(letters)
