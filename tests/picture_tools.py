@@ -61,7 +61,10 @@ class Drawn:
         self.everything = [
             item for item in objects if "pos" in item and "ncover" not in item["name"]
         ]
-        self.edges = graph.get("edges", [])
+        edges = graph.get("edges", [])
+        self.edges = [edge for edge in edges if "ncover" not in objects[edge["tail"]]["name"]]
+        helpers = " ".join(objects[edge["tail"]]["name"] for edge in edges)
+        self.lines_over = list(map(int, re.findall(r"ncover(\d+)_", helpers)))
         for item in self.everything + self.edges:
             item["texts"] = _texts(item)
         for node in self.everything:

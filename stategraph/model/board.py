@@ -24,7 +24,8 @@ class Board:
         Maps a cell's value to the text that pictures show for it. With ``{"#": ""}``, walls are a
         colour alone. Printed text still has the values.
     pieces
-        Outline neighbouring cells of one value as one piece, with one label. Blank cells are none.
+        Outline neighbouring cells of one value as one piece, with one label. A cell is in no piece
+        if its value is blank, or if it has neither text nor colour.
 
     Raises
     ------

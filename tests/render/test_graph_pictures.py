@@ -129,7 +129,7 @@ def test_as_points_they_differ_too():
     graph = sg.explore(sg.Problem(1, rules), max_depth=200)
     drawn = Drawn(graph)
     looks = dict(
-        zip(graph, ((n["shape"], n["fillcolor"] == "white") for n in drawn.nodes), strict=True)
+        zip(graph, ((n["shape"], n["fillcolor"] == "#ffffff") for n in drawn.nodes), strict=True)
     )
     assert len({looks[5], looks[-5], looks[201]}) == 3
     assert "not expanded" in drawn.caption
@@ -220,7 +220,7 @@ def test_awkward_text_stays_text(tmp_path, layout):
     nx.add_path(graph, states, action='</font>"\\G&amp;')
     sg.draw(graph, tmp_path / "x.svg", layout=layout, title="<i>&\\E")
     svg = (tmp_path / "x.svg").read_bytes()
-    assert sorted(svg_texts(svg, "node")) == sorted(map(str, states))
+    assert sorted(svg_texts(svg, "node")) == sorted(["'1'", *map(str, states[:4] + states[5:])])
     assert set(svg_texts(svg, "edge")) == {'</font>"\\G&amp;'}
     assert "<i>&\\E" in svg_texts(svg, "graph")[0]
 

@@ -44,7 +44,7 @@ def test_children_are_in_rule_order_with_the_pruned_ones_among_them(strategy):
 def test_repeated_and_forbidden_children_are_struck_out():
     tree = sg.search_tree(puzzles.farmer())
     drawn = Drawn(tree, pruned=True)
-    struck = [edge["ends"][0] for edge in drawn.edges if edge["tail"] == edge["head"]]
+    struck = [drawn.nodes[number] for number in drawn.lines_over]
     assert sorted(node["texts"][-1] for node in struck) == sorted(p.reason for p in tree.pruned)
     assert {p.reason for p in tree.pruned} == {"repeated", "forbidden"}
     assert sg.draw(tree, pruned=True, show=str).dot.count("<s>") == len(tree.pruned)

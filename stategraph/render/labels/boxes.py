@@ -43,8 +43,10 @@ class NodeBoxes:
         self.shapes = list(map(scene.shape, nodes))
         self.inner = self._with_equal_circles([self._inner(node, tight) for node in nodes])
         """Each box's size without a second border."""
-        self.is_double = scene.having(Role.GOAL) & [shape != "none" for shape in self.shapes]
-        self.is_double |= np.array([shape == "double circle" for shape in self.shapes], np.bool_)
+        shapes = np.array(self.shapes, str)
+        self.is_double = (scene.having(Role.GOAL) & (shapes != "none")) | (
+            shapes == "double circle"
+        )
         self.sizes = self.inner + self.is_double * (2 + 2j) * RIM
         self.notes = [cut_to_fit(scene.node_style(node).note or "", 24, 3)[0] for node in nodes]
         notes = np.array([markup.size_of(note, NOTE_SIZE) for note in self.notes], complex)
@@ -72,7 +74,7 @@ class NodeBoxes:
     def _with_equal_circles(self, sizes: list[complex]) -> Sizes:
         """Circles of slightly different sizes would seem to mean something."""
         inner = np.array(sizes, complex)
-        is_circle = np.array([shape in CIRCLES for shape in self.shapes], np.bool_)
+        is_circle = np.isin(self.shapes, CIRCLES)
         diameters = inner.real[is_circle]
         usual = diameters[diameters <= _MOST_EQUAL_CIRCLE].max(initial=0)
         inner[is_circle] = np.maximum(diameters, usual) * (1 + 1j)

@@ -12,6 +12,7 @@ FilledCell = tuple[str, str]
 """A cell's text and its fill."""
 
 ALL_SIDES = "LTRB"
+_BLANK = "", palette.WHITE
 _STEPS = {"L": (0, -1), "T": (-1, 0), "R": (0, 1), "B": (1, 0)}
 
 
@@ -27,16 +28,22 @@ class Tile(NamedTuple):
 
 
 def tiles(grid: Sequence[Sequence[FilledCell]], values: Sequence[Sequence[str]] = ()) -> list[Tile]:
-    """In reading order. Neighbours with the same one of `values`, unless it is "", are a piece."""
+    """In reading order. Neighbours with the same one of `values` are a piece, unless blank."""
     plain = {(r, c): Tile(r, c, *cell) for r, row in enumerate(grid) for c, cell in enumerate(row)}
     found = []
-    for piece in _pieces(values):
+    in_pieces = {
+        (r, c): value
+        for r, row in enumerate(values)
+        for c, value in enumerate(row)
+        if value and grid[r][c] != _BLANK
+    }
+    for piece in _pieces(in_pieces):
         found += _piece_tiles([plain.pop(cell) for cell in sorted(piece)])
     return sorted([*found, *plain.values()], key=lambda tile: tile[:2])
 
 
-def _pieces(values: Sequence[Sequence[str]]) -> Iterator[list[Cell]]:
-    left = {(r, c): value for r, row in enumerate(values) for c, value in enumerate(row) if value}
+def _pieces(left: dict[Cell, str]) -> Iterator[list[Cell]]:
+    """It takes the cells out of `left`, which has their values."""
     while left:
         first, value = left.popitem()
         piece = [first]

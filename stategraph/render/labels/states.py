@@ -12,7 +12,7 @@ from stategraph.model.text import brief
 from stategraph.render.labels import markup
 from stategraph.render.labels.changes import Run, changed_runs
 from stategraph.render.labels.markup import Block
-from stategraph.render.labels.pieces import ALL_SIDES, FilledCell, Tile, tiles
+from stategraph.render.labels.pieces import FilledCell, Tile, tiles
 from stategraph.render.scenes.scene import Shown
 from stategraph.render.style import palette
 from stategraph.render.style.images import Image
@@ -42,12 +42,11 @@ def filled(board: Board, cell: object) -> FilledCell:
 _named_color = cache(palette.as_hex)
 
 
-def tile_colors(tile: Tile, *, pale: bool) -> tuple[str, str, str]:
-    """Those of its text, of its ground and of its outline."""
+def tile_colors(tile: Tile, *, pale: bool) -> tuple[str, str]:
+    """Those of its text and of its ground."""
     if pale:
-        return palette.LINE, palette.faded(tile.fill), palette.FAINT
-    outline = palette.FAINT if tile.sides is None else palette.INK
-    return palette.ink_on(tile.fill), tile.fill, outline
+        return palette.LINE, palette.faded(tile.fill)
+    return palette.ink_on(tile.fill), tile.fill
 
 
 def _is_art(text: str) -> bool:
@@ -95,6 +94,7 @@ class StateLabels:
         grids = [shown for shown in self.states if isinstance(shown, Grid)]
         self.cells = sum(grid.rows * grid.columns for grid in grids)
         """How many the boards have in all."""
+        self.has_pieces = any(grid.has_pieces for grid in grids)
         # The larger the boards, the smaller their cells and their letters.
         longest = max((max(grid.rows, grid.columns) for grid in grids), default=0)
         side, self.font_size = 9, 7
@@ -208,7 +208,7 @@ class StateLabels:
         """The table's own ground shows between the cells, as their lines."""
         rows: list[list[Block]] = [[] for _ in range(grid.rows)]
         for tile in grid.tiles:
-            ink, fill, _ = tile_colors(tile, pale=pale)
+            ink, fill = tile_colors(tile, pale=pale)
             text = markup.text(tile.text, self.font_size, ink)
             rows[tile.row].append(
                 markup.cell(text, self.widths[tile.column], self.height, bgcolor=fill)
@@ -216,7 +216,7 @@ class StateLabels:
         return markup.table(rows, spacing=1, fill="#e0e0e0" if pale else palette.FAINT)
 
     def _with_pieces(self, grid: Grid, pale: bool) -> Block:
-        """Tiles have borders of their own, and no gaps.
+        """There are no gaps, which would cut a piece up. Its outline is drawn over the table.
 
         A thin row on top and a thin column on the left hold the sizes that a spanning tile hides.
         """
@@ -225,10 +225,10 @@ class StateLabels:
         rows = [[markup.cell(markup.EMPTY, 1, pitches[0].imag)] for _ in range(grid.rows)]
         size = markup.table([top, *rows])
         for tile in grid.tiles:
-            ink, fill, outline = tile_colors(tile, pale=pale)
+            ink, fill = tile_colors(tile, pale=pale)
             look = {"bgcolor": fill, "rowspan": str(tile.rows), "colspan": str(tile.columns)}
-            if tile.sides != "":
-                look |= {"border": "1", "color": outline, "sides": tile.sides or ALL_SIDES}
+            if tile.sides is None:
+                look |= {"border": "1", "color": palette.FAINT}
             # The borders must not add to the size that the text was measured for.
             text = markup.text(tile.text, self.font_size, ink)._replace(width=0, height=0)
             _, room = self.tile_box(tile)

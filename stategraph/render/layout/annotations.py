@@ -5,11 +5,13 @@ Those beside it are placed last, each where it is least in the way.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from stategraph.render.geometry import HEADINGS, Places, inside, overlap
-from stategraph.render.labels.boxes import NOTE_SIZE, NodeBoxes
+from stategraph.render.labels.boxes import NOTE_SIZE, NodeBoxes, is_pale
+from stategraph.render.labels.pieces import ALL_SIDES
 from stategraph.render.layout.marks import Line, Mark, Patch, Text
 from stategraph.render.layout.routes import ARROW
 from stategraph.render.scenes.scene import Role, Scene
@@ -35,6 +37,23 @@ class _Room:
         best = int(np.argmin(100 * on_boxes + on_lines))
         self._boxes.append((middles[best], sizes[best]))
         return best
+
+
+def outlines(scene: Scene, boxes: NodeBoxes, node: int) -> list[Mark]:
+    """Those of a board's pieces, placed from the middle of its box."""
+    color = palette.LINE if is_pale(scene, node) else palette.INK
+    tiles = [tile for tile in boxes.states.tiles(node) if tile.sides]
+    marks: list[Mark] = []
+    for tile, (middle, size) in zip(tiles, boxes.tile_boxes(node, tiles), strict=True):
+        if tile.sides == ALL_SIDES:
+            marks.append(Patch(middle, size, border=color))
+            continue
+        half = size / 2
+        corners = -half, -half.conjugate(), half, half.conjugate(), -half  # clockwise, as the sides
+        for side, ends in zip(ALL_SIDES, pairwise(corners), strict=True):
+            if side in (tile.sides or ""):
+                marks.append(Line([middle + end for end in ends], color, 0.8))
+    return marks
 
 
 def over_board(scene: Scene, boxes: NodeBoxes, node: int) -> list[Mark]:

@@ -206,8 +206,10 @@ class Arranger:
         rows = self._scene.rows
         ends = self._scene.lines.ends
         boxed = self._as_boxes() if len(rows) <= _MOST_BOXES else None
-        if boxed is None or self._scene.groups:
+        if boxed is None:
             return self._points.best()
+        if self._is_left_to_dot:  # whose lines bend around the boxes between their ends
+            return self._points.by("force")
         direction = self._scene.direction
         gap = max(26, box.real / 5)
         if is_sideways(direction):

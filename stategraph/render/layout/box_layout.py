@@ -42,6 +42,7 @@ FEW_LINES = 30
 """Among so few, no label may lie on another line."""
 _GAP = 20 + 20j  # between boxes
 _MOST_STRETCH = 1.8  # of one side against the other, to fill a page
+_SQUEEZE = 4 + 4j  # off the gaps of a tight layout, which is less harm than a crumpled shape
 _ROW_NAMES = 64  # the width for them, on the left of a tree
 _LINE_GAP = 5  # between lines that run side by side
 
@@ -186,7 +187,7 @@ class BoxPlacer:
         across = min(across, _MOST_STRETCH * down)
         places = (places - low).real * across + 1j * (places - low).imag * down
         spare = (complex(sizes.real.max(), sizes.imag.max()) - sizes) / 2
-        reach = self._reach(tight=True)
+        reach = self._reach(tight=True) - _SQUEEZE
         inside = -spare, free + spare
         routing = self._routed(_pushed_apart(places, reach, inside), short_lines=True)
         return self._finished(routing) if routing and not routing.hides_a_line else None

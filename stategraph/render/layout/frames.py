@@ -7,7 +7,16 @@ import numpy as np
 
 from stategraph.errors import RenderOptionError, option
 from stategraph.model.text import brief
-from stategraph.render.geometry import PAGE, Bounds, Places, Sizes, bounds_of, inside, overlap
+from stategraph.render.geometry import (
+    PAGE,
+    Bounds,
+    Places,
+    Sizes,
+    bounds_of,
+    inside,
+    overlap,
+    transposed,
+)
 from stategraph.render.layout.marks import Mark, Patch, Text
 from stategraph.render.layout.stress import force
 from stategraph.render.scenes.scene import Scene
@@ -15,7 +24,6 @@ from stategraph.render.style.text import one_row
 
 MARGIN = 8
 """From a frame to what is in it."""
-_CELL = 1.35  # the room for a group, in sides of the largest
 
 
 def title(scene: Scene, group: int, scale: float = 1) -> Text:
@@ -95,6 +103,7 @@ def by_group(scene: Scene) -> Places:
     groups = sorted(set(of_node.tolist()), key=lambda group: (group < 0, group))
     columns = math.ceil(math.sqrt(len(groups) * PAGE) - 0.5)
     largest = np.bincount(of_node + 1).max()
+    pitch = 1 + max(0.35, 1.6 / math.sqrt(largest))  # in sides of the largest; few boxes are large
     places = np.zeros(len(scene), complex)
     for cell, group in enumerate(groups):
         members = scene.groups.members(group)
@@ -102,9 +111,11 @@ def by_group(scene: Scene) -> Places:
         own_tails = np.searchsorted(members, tails[is_within])
         own_heads = np.searchsorted(members, heads[is_within])
         own = force(len(members), own_tails, own_heads, 0)
+        if np.ptp(own.real) > 2 * np.ptp(own.imag):  # lines to the next cell would run along it
+            own = transposed(own)
         low, high = bounds_of(own)
         side = max((high - low).real, (high - low).imag) or 1
         row, column = divmod(cell, columns)
         scaled = (own - (low + high) / 2) / side * math.sqrt(len(members) / largest)
-        places[members] = scaled + _CELL * complex(column, -row)
+        places[members] = scaled + pitch * complex(column, -row)
     return places

@@ -91,8 +91,8 @@ class Maps:
             "marked": LegendEntry("highlighted", None, "■", theme.path),
         }
         if self._has_words:
-            entries["starts"] = LegendEntry("start", None, "○", theme.start)
-            entries["goals"] = LegendEntry("goal", None, "◎", theme.goal)
+            entries["starts"] = LegendEntry("start", None, "○", theme.ink)
+            entries["goals"] = LegendEntry("goal", None, "◎", theme.ink)
         return [x for part, x in entries.items() if any(getattr(each, part) for each in panels)]
 
     def omissions(self) -> list[str]:
@@ -115,6 +115,9 @@ class _PanelMarks:
     def _middle(self, cell: int) -> complex:
         row, column = divmod(cell, self._extent.columns)
         return self._corner + self._cell * complex(column + 0.5, -row - 0.5)
+
+    def _ink(self, cell: int) -> str:
+        return palette.ink_on(self._panel.colors[self._panel.shades[cell]])
 
     def marks(self, words: dict[int, str]) -> Iterator[Mark]:
         maps = self._maps
@@ -143,7 +146,7 @@ class _PanelMarks:
         yield from self._ends(panel.goals, "G", self._theme.goal)
         for cell, text in words.items() if maps._has_words else ():
             own = panel.styles.get(cell, NO_STYLE).text_color
-            ink = own or palette.ink_on(panel.colors[panel.shades[cell]])
+            ink = own or self._ink(cell)
             yield Text(self._middle(cell), text, _FONT_SIZE, ink)
 
     def _cells(self) -> Iterator[Mark]:
@@ -208,7 +211,7 @@ class _PanelMarks:
         start, end = self._middle(first), self._middle(second)
         way = (end - start) / abs(end - start)
         spare = (0.3 if self._maps._has_words else 0.15) * self._cell * way
-        color = style.color or palette.INK
+        color = style.color or self._ink(first)
         width = min(1 if style.width is None else style.width, max(self._cell / 8, 1))
         head = min(0.25 * self._cell, 6)
         yield Line([start + spare, end - spare], color, width, style.line or "solid", head)
@@ -218,11 +221,12 @@ class _PanelMarks:
 
     def _ends(self, cells: list[int], letter: str, color: str) -> Iterator[Mark]:
         """A ring round a cell's words, or else a disc with a letter."""
-        for middle in map(self._middle, cells):
+        for cell in cells:
+            middle = self._middle(cell)
             if self._maps._has_words:
                 for gap in (2, 6) if letter == "G" else (2,):
                     size = (self._cell - gap) * (1 + 1j)
-                    yield Patch(middle, size, None, color, 1.2, is_round=True)
+                    yield Patch(middle, size, None, self._ink(cell), is_round=True)
             else:
                 size = max(0.85 * self._cell, 12) * (1 + 1j)
                 yield Patch(middle, size, color, palette.WHITE, is_round=True)

@@ -10,6 +10,7 @@ from stategraph.caching import cached_property
 from stategraph.errors import RenderOptionError, option
 from stategraph.model import Problem
 from stategraph.model.text import counted
+from stategraph.render.geometry import Places
 from stategraph.render.scenes.coloring import Coloring, by_number
 from stategraph.render.scenes.graph_colors import by_function, coloring_of, default_color
 from stategraph.render.scenes.graphs import DrawnGraph
@@ -26,7 +27,7 @@ from stategraph.space.links import Ints, Mask
 MOST_MARKED = 2500
 """The most cells of a picture that have words or an outline, and the most arrows."""
 _MOST_ENDS = 200  # starts, or goals, that are marked
-_PALER = 0.3  # a scale is this much nearer to white, so that walls and words stand out
+_PALER = 0.4  # a scale is this much nearer to white, so that walls and words stand out
 
 
 class Panel(NamedTuple):
@@ -211,18 +212,14 @@ class GridScene:
     def _one_for_each_cell(self, numbers: Ints, nodes: Ints, part: Ints) -> Ints:
         """Of the nodes in a cell, that with the least value on a scale, or else the first."""
         values = self._coloring.values
-        if values is not None and self.has_shared_cells:
+        if values is not None:
             nodes = nodes[np.argsort(values[part][nodes], kind="stable")]
-        return (
-            nodes[np.unique(numbers[nodes], return_index=True)[1]]
-            if self.has_shared_cells
-            else nodes
-        )
+        chosen = np.full(len(self.extent), -1)
+        chosen[numbers[nodes[::-1]]] = nodes[::-1]  # the last to be written stays
+        return chosen[chosen >= 0]
 
-    @cached_property
-    def has_shared_cells(self) -> bool:
-        counts = (np.bincount(self.extent.numbers(each.cells)) for each in self._maps)
-        return any(each.max(initial=0) > 1 for each in counts)
+    def _is_crowded(self, cells: Places) -> bool:
+        return bool(np.bincount(self.extent.numbers(cells)).max() > 1)
 
     def _painted(
         self, each: _Map, cells: Ints, shades: Ints, styles: Mapping[int, Style]
@@ -256,12 +253,19 @@ class GridScene:
             return f"step {step:,}"
         steps = counted(last, "step")
         if not drawn.highlight.path:
-            return steps
+            return f"{steps}; no solution found" if not drawn.highlight.nodes else steps
         return f"{steps}; {describe_length(drawn.arrays, drawn.highlight.path)}"
 
     def summary(self) -> list[str]:
-        sentences = self.first.summary() if len(self._maps) == 1 else []
-        if self.has_shared_cells:
+        first = self.first
+        sentences = []
+        if not isinstance(first, DrawnTree):
+            sentences = first.summary()
+        elif len(self._maps) == 1:
+            steps = counted(self.last_step, "step")
+            sentences = [f"The search ({first.tree.strategy}) took {steps}.", *first.outcome()]
+        # A search may come to one state many times, so its problem is the better judge.
+        if any(self._is_crowded((each.terrain or each).cells) for each in self._maps):
             which = "the first" if self._coloring.values is None else "the least value"
             sentences.append(f"A cell with several states shows {which}.")
         if not all(each.terrain for each in self._maps):

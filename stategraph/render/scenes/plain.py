@@ -1,7 +1,8 @@
 """States that have no `show`, written without Python's quotes and braces."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Mapping, Sequence, Set
+from collections.abc import Collection, Hashable, Mapping, Sequence, Set
+from enum import Enum
 
 import numpy as np
 
@@ -21,40 +22,39 @@ _MOST_NESTED = 4
 class PlainShow:
     """The default `show`. A sample decides its style, so that one picture has only one.
 
-    Different states of the sample never look the same. If they would, all are written as in
-    Python, and those that are alike even so get a number each.
+    Different states of the sample never look the same. Those that would are written as in Python,
+    or if that is no help get a number each.
     """
 
     def __init__(self, sample: Sequence[State]) -> None:
         self._as_boards = all(map(_grid, sample)) and not all(map(_are_words, sample))
         self._names_classes = len(set(map(class_of, sample))) > 1
-        states = {as_node(state): state for state in sample}
-        self._written: Callable[[State], Shown] = self._plainly
-        self._numbers: dict[Hashable, int] = {}
-        lookalikes = self._lookalikes(states)
-        if lookalikes:
-            self._written = literal
-            if (still := self._lookalikes(states)) == lookalikes:  # it was no help
-                self._written = self._plainly
-            self._numbers = still
+        by_look: dict[Hashable, dict[Hashable, State]] = defaultdict(dict)
+        for state in sample:
+            by_look[_look(self._plainly(state))][as_node(state)] = state
+        self._told_apart: dict[Hashable, str] = {}
+        for alike in by_look.values():
+            if len(alike) > 1:
+                self._told_apart.update(zip(alike, self._distinctly(alike.values()), strict=True))
 
-    def _lookalikes(self, states: Mapping[Hashable, State]) -> dict[Hashable, int]:
-        """Numbers the states that look alike from 1."""
-        by_look = defaultdict(list)
-        for node, state in states.items():
-            by_look[_look(self._written(state))].append(node)
-        alike = (nodes for nodes in by_look.values() if len(nodes) > 1)
-        return {node: number for nodes in alike for number, node in enumerate(nodes, 1)}
+    def _distinctly(self, states: Collection[State]) -> list[str]:
+        texts = list(map(literal, states))
+        if len(set(map(_look, texts))) == len(texts):
+            return texts
+        texts = [str(self._plainly(state)) for state in states]
+        gap = "\n" if "\n" in texts[0] else " "
+        return [f"({number}){gap}{text}" for number, text in enumerate(texts, 1)]
 
     def __call__(self, state: State) -> Shown:
-        shown = self._written(state)
-        if not self._numbers or (number := self._numbers.get(as_node(state))) is None:
-            return shown
-        return f"({number})\n{shown}" if "\n" in str(shown) else f"({number}) {shown}"
+        if self._told_apart and (text := self._told_apart.get(as_node(state))):
+            return text
+        return self._plainly(state)
 
     def _plainly(self, state: State) -> Shown:
         if self._as_boards and (grid := _grid(state)):
             return Board(grid)
+        if isinstance(state, Enum) and self._names_classes:
+            return literal(state)
         if isinstance(state, str):
             return describe(state)
         fields = _fields(state)

@@ -14,7 +14,7 @@ from stategraph.render.labels import markup
 from stategraph.render.labels.boxes import NodeBoxes, box_look
 from stategraph.render.labels.moves import Arrow, MoveLabels, arrow_look
 from stategraph.render.layout import frames
-from stategraph.render.layout.annotations import over_board
+from stategraph.render.layout.annotations import outlines, over_board
 from stategraph.render.layout.layers import row_order
 from stategraph.render.layout.placement import BoxLayout, keeps_rows
 from stategraph.render.layout.strokes import Placed, Stroke, backs_label
@@ -137,6 +137,7 @@ def add_placed(dot: DotBuilder, layout: BoxLayout, scene: Scene) -> None:
         _add_stroke(dot, layout.labels, scene, stroke, number)
     for node, place in places.items():
         if Role.HIDDEN not in scene.role(node):
+            add_marks(dot, f"piece{node}", outlines(scene, layout.boxes, node), place)
             add_marks(dot, str(node), over_board(scene, layout.boxes, node), place)
             add_marks(dot, f"by{node}", beside.get(node, ()), place)
     for row, (name, place) in enumerate(row_names):

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 
 
 def to_pydot(picture: Picture) -> "pydot.Dot":
-    if has_annotations(picture.scene):
+    # dot cannot place marks, so it is asked for its places first.
+    if has_annotations(picture.scene) or (picture.boxes and picture.boxes.boxes.states.has_pieces):
         picture = with_places(picture)
     layout = picture.layout
     scene = picture.scene

@@ -8,7 +8,7 @@ from stategraph.errors import RenderError, option
 from stategraph.model.rules import Label
 from stategraph.model.text import describe
 from stategraph.render.geometry import nearest_gaps
-from stategraph.render.labels.boxes import size_around
+from stategraph.render.labels.boxes import CIRCLES, size_around
 from stategraph.render.labels.moves import with_cost
 from stategraph.render.labels.states import StateLabels
 from stategraph.render.layout.arranging import Arranger
@@ -123,19 +123,27 @@ def _map(drawn: DrawnGraph, scene: Scene, scores: list[str], words: list[str]) -
     around = np.array([size_around(complex(width - 6, height - 6), x) for x in shapes if x])
     width = around.real.max(initial=width - 4) + 4
     height = around.imag.max(initial=height - 4) + 4
+    if shapes.intersection(CIRCLES):
+        width = height = max(width, height)
     # A label is above a tree's box, and between a graph's boxes.
     label = text_width(max(words, key=len, default=""), 9.5)
     breadth = max(width, 1.3 * label) if scene.is_search else width + label
+
+    spacing = complex(breadth, height)
+    if scene.theme.is_automaton or scene.move_styles:  # these have labels beside their arrows
+        spacing += 26 + 34j
 
     places = np.zeros(size, complex)
     gap = 1.0  # between neighbours, in boxes
     total_length = 0.0  # of the lines, in sides of the map
     if size > 1:
-        places = Arranger(scene, drawn.options.layout).for_equal_boxes(complex(breadth, height))
+        places = Arranger(scene, drawn.options.layout).for_equal_boxes(spacing)
         # On a canvas, 0 is the top left corner and y points down.
         places = places.conj() - complex(places.real.min(), -places.imag.max())
         places *= _SIDE / (max(places.real.max(), places.imag.max()) or 1)
-        gaps = nearest_gaps(places.real / breadth + 1j * (places.imag / height), norm=np.inf)
+        gaps = nearest_gaps(
+            places.real / spacing.real + 1j * (places.imag / spacing.imag), norm=np.inf
+        )
         if gaps.any():  # in a large graph, the most crowded quarter of the boxes may overlap
             gap = np.percentile(gaps[gaps > 0], 0 if size <= 130 else 25)
         total_length = np.abs(places[lines.tails] - places[lines.heads]).sum() / _SIDE

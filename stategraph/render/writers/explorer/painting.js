@@ -91,7 +91,8 @@ function paintLinks(pen, view, links, boxes, color, lineWidth, style = {}) {
     const isTurned = search && data.roles[b] & Role.BACKWARD;
     const [x, y, toX, toY] = isTurned ? segment(view, b, a, boxes) : segment(view, a, b, boxes);
     pen.beginPath(); // one long path is far slower to stroke than many short ones
-    if (a === b) pen.arc(xOf(view, a) + w, yOf(view, a), Math.min(h, 12), -1.9, 1.9);
+    if (a === b && data.isAutomaton) pen.arc(xOf(view, a), yOf(view, a) - 1.25 * h, 0.45 * h, 2.2, 0.95);
+    else if (a === b) pen.arc(xOf(view, a) + w, yOf(view, a), Math.min(h, 12), -1.57, 1.57);
     else {
       pen.moveTo(x, y);
       pen.lineTo(toX, toY);
@@ -120,16 +121,17 @@ function paintLabels(pen, view, moves) {
     byEnds.set(ends, [...(byEnds.get(ends) ?? []), move]);
   }
   const fontSize = 9.5 * boxZoom(view);
-  const [w] = halves(view, true);
-  // A tree's lines are farthest apart near the children, and the labels of two ways must not meet.
-  const along = search ? 0.62 : data.directed ? 0.35 : 0.5;
+  const [w, h] = halves(view, true);
+  const along = search ? 0.62 : 0.5; // a tree's lines are farthest apart near the children
   for (const parallel of byEnds.values()) {
     const [a, b] = endsOf(parallel[0]);
     const texts = parallel.map((move) => moveStyle(move).label ?? data.lineLabels[data.labels[move]]);
     const text = [...new Set(texts)].join(", ");
     const [x, y, toX, toY] = segment(view, a, b, true);
-    const byLoop = [xOf(view, a) + w + 16 + 0.28 * fontSize * text.length, yOf(view, a)];
-    const place = a === b ? byLoop : [x + along * (toX - x), y + along * (toY - y)];
+    const beyond = data.isAutomaton ? [0, -1.7 * h - 0.7 * fontSize] : [w + 16 + 0.28 * fontSize * text.length, 0];
+    const byLoop = [xOf(view, a) + beyond[0], yOf(view, a) + beyond[1]];
+    const aside = data.waysApart && !search ? (0.7 * fontSize) / Math.hypot(toX - x, toY - y) : 0;
+    const place = a === b ? byLoop : [x + along * (toX - x) + aside * (toY - y), y + along * (toY - y) - aside * (toX - x)];
     const { text_color, color, fill } = moveStyle(parallel.find(isStyled) ?? parallel[0]);
     paintWords(pen, text, ...place, fontSize, text_color ?? (fill && inkOn(fill)) ?? color ?? COLORS.soft, fill);
   }

@@ -49,21 +49,25 @@ function paintPicture(pen, { picture }, x, y, width, height) {
 
 const SIDES = { Left: [0, -1], Top: [-1, 0], Right: [0, 1], Bottom: [1, 0] };
 
-/** For each cell its `text` and `fill`. In a piece also the `sides` on its outline, and how far its label is moved. */
+/**
+ * For each cell its `text` and `fill`. In a piece also the `sides` that are on its outline. All but
+ * one cell of a piece are mute, and that one's text is moved `right` and `down`.
+ */
 function tilesOf(board) {
   const cells = cellsOf(board);
   const tiles = cells.map((row) => row.map(([text, fill]) => ({ text, fill, right: 0, down: 0 })));
   if (!data.pieces) return tiles;
-  cells.forEach((row, r) => row.forEach(([, , value], c) => value && !tiles[r][c].sides && outlinePiece(cells, tiles, r, c)));
+  const isBlank = ([text, fill, value]) => !value || (!text && fill === "#ffffff");
+  cells.forEach((row, r) => row.forEach((cell, c) => isBlank(cell) || tiles[r][c].sides || outlinePiece(cells, tiles, r, c)));
   return tiles;
 }
 
 function outlinePiece(cells, tiles, row, column) {
-  const [text, , value] = cells[row][column];
+  const value = cells[row][column][2];
   const piece = [[row, column]];
   tiles[row][column].sides = [];
   for (const [r, c] of piece) {
-    tiles[r][c].text = "";
+    tiles[r][c].isMute = true;
     for (const [side, [down, right]] of Object.entries(SIDES)) {
       if (cells[r + down]?.[c + right]?.[2] !== value) tiles[r][c].sides.push(side);
       else if (!tiles[r + down][c + right].sides) {
@@ -77,7 +81,7 @@ function outlinePiece(cells, tiles, row, column) {
   const away = ([r, c]) => Math.hypot(r - middle[0], c - middle[1]);
   const [r, c] = piece.reduce((best, cell) => (away(cell) <= away(best) ? cell : best));
   const isExact = middle.every((at) => at % 0.5 === 0) && away([r, c]) < 0.75;
-  Object.assign(tiles[r][c], { text }, isExact && { down: middle[0] - r, right: middle[1] - c });
+  Object.assign(tiles[r][c], { isMute: false }, isExact && { down: middle[0] - r, right: middle[1] - c });
 }
 
 function boardElement(board, before) {
@@ -92,7 +96,7 @@ function boardElement(board, before) {
       const { text, fill, sides } = tile;
       const made = line.insertCell();
       const label = made.appendChild(element("span", "", text));
-      Object.assign(label.style, { left: `${1.5 * tile.right}em`, top: `${1.5 * tile.down}em` });
+      Object.assign(label.style, { left: `${1.5 * tile.right}em`, top: `${1.5 * tile.down}em`, opacity: tile.isMute ? 0 : 1 });
       Object.assign(made.style, { background: fill, color: inkOn(fill) });
       // Where borders collapse, a double one wins over a solid one, and at this width looks the same.
       if (sides) for (const side in SIDES) made.style[`border${side}`] = sides.includes(side) ? "1px double #1a1a1a" : `1px solid ${fill}`;
@@ -130,12 +134,12 @@ function paintState(pen, shown, x, y, width, height, zoom, ink) {
     pen.fillRect(left, top, wide, tall);
     pen.strokeRect(left, top, wide, tall);
   }
-  for (const [{ text, fill, sides = [], right, down }, left, top, wide] of placed) {
+  for (const [{ text, fill, sides = [], right, down, isMute }, left, top, wide] of placed) {
     pen.fillStyle = "#1a1a1a";
     for (const [rows, columns] of sides.map((side) => SIDES[side])) {
       pen.fillRect(left + (columns > 0) * wide - 0.5, top + (rows > 0) * tall - 0.5, columns ? 1 : wide + 1, rows ? 1 : tall + 1);
     }
-    if (text) paintLines(pen, text, left + (0.5 + right) * wide, top + (0.5 + down) * tall, wide, tall, 10 * unit, inkOn(fill));
+    if (text && !isMute) paintLines(pen, text, left + (0.5 + right) * wide, top + (0.5 + down) * tall, wide, tall, 10 * unit, inkOn(fill));
   }
 }
 

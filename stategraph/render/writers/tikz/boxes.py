@@ -13,9 +13,9 @@ from stategraph.latex import escaped
 from stategraph.model import Math
 from stategraph.render.labels.boxes import CIRCLES, RIM, box_look, is_pale, tags
 from stategraph.render.labels.moves import arrow_style, label_fill, text_color
-from stategraph.render.labels.pieces import ALL_SIDES, Tile
+from stategraph.render.labels.pieces import Tile
 from stategraph.render.labels.states import tile_colors
-from stategraph.render.layout.annotations import over_board
+from stategraph.render.layout.annotations import outlines, over_board
 from stategraph.render.layout.marks import Raster
 from stategraph.render.layout.placement import BoxLayout
 from stategraph.render.layout.strokes import Stroke, backs_label
@@ -127,7 +127,6 @@ class BoxWriter:
             **{name: tinted(look, theme.goal_fill) for name, look in ROLE_STYLES.values()},
             "cell": f"draw={self._tikz.color(palette.FAINT)}, {cell}, {sized(self._cell_size)}, "
             f"font={font(self._states.font_size)}",
-            "piece": f"draw={ink}",
             "note": f"text=sgsoft, align=center, inner sep=2pt, font={font(8)}",
             "move": "draw=sgline, line width=0.7pt",
             "solution": "draw=sgpath, line width=1.6pt",
@@ -234,7 +233,8 @@ class BoxWriter:
         self._add_node(node, place, "")
         write = self._tikz.lines.append
         low, high = self._boxes.diagonal(node)
-        marks = over_board(self._scene, self._boxes, node)
+        marks = outlines(self._scene, self._boxes, node)
+        marks += over_board(self._scene, self._boxes, node)
         if isinstance(image := self._states.states[node], Image):
             marks.insert(0, Raster((low + high) / 2, high - low, image))
         ink = self._small_ink(node)
@@ -248,27 +248,20 @@ class BoxWriter:
                     write(rf"  \node[{options}] at {at(y * 1j)} {{{text}}};")
 
     def _add_tiles(self, node: int) -> None:
-        """A path for each row. Pieces come last, so that no faint line lies on their outlines."""
+        """A path for each row."""
         tiles = self._states.tiles(node)
         pale = is_pale(self._scene, node)
-        rows: dict[tuple[bool, int], list[str]] = defaultdict(list)
-        outlines: list[str] = []
+        rows: dict[int, list[str]] = defaultdict(list)
         for tile, (middle, size) in zip(tiles, self._boxes.tile_boxes(node, tiles), strict=True):
-            rows[tile.sides is not None, tile.row].append(self._tile(tile, middle, size, pale=pale))
-            if tile.sides and tile.sides != ALL_SIDES:
-                outlines += (_side(side, middle, size) for side in tile.sides)
-        self._tikz.lines += (rf"  \path {' '.join(row)};" for _, row in sorted(rows.items()))
-        if outlines:
-            self._tikz.lines.append(
-                rf"  \path[piece, line width=0.8pt, line cap=rect] {' '.join(outlines)};"
-            )
+            rows[tile.row].append(self._tile(tile, middle, size, pale=pale))
+        self._tikz.lines += (rf"  \path {' '.join(row)};" for row in rows.values())
 
     def _tile(self, tile: Tile, middle: complex, size: complex, *, pale: bool) -> str:
         """A node with what differs from the style of cells."""
-        ink, fill, _ = tile_colors(tile, pale=pale)
+        ink, fill = tile_colors(tile, pale=pale)
         options = ["cell"]
         if tile.sides is not None:
-            options.append("piece" if tile.sides == ALL_SIDES else f"draw={self._tikz.color(fill)}")
+            options.append(f"draw={self._tikz.color(fill)}")  # no line runs through a piece
         if fill != palette.WHITE:
             options.append(f"fill={self._tikz.color(fill)}")
         if tile.text and ink != palette.INK:
@@ -355,14 +348,6 @@ def _as_name(shown: object) -> str:
     if isinstance(shown, Math):
         return re.sub(r"[_{}\\ ]", "", shown)
     return shown.replace(" ", "") if isinstance(shown, str) else ""
-
-
-def _side(side: str, middle: complex, size: complex) -> str:
-    """One side of a tile, as a part of a path."""
-    half = size / 2
-    corners = -half, -half.conjugate(), half, half.conjugate(), -half  # clockwise, as are the sides
-    first = ALL_SIDES.index(side)
-    return f"{at(middle + corners[first])} -- {at(middle + corners[first + 1])}"
 
 
 def _spaced(text: str) -> str:
