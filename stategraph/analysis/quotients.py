@@ -20,6 +20,8 @@ from stategraph.space.links import Ints, Links, mask_of
 from stategraph.space.provenance import Provenance
 from stategraph.space.states import ListedStates
 
+_PART = 1 << 16  # numbers that are tallied at once, since `bincount` makes a wide copy of them
+
 
 @collector_paused()
 def quotient(
@@ -67,7 +69,7 @@ def quotient(
     """
     check_function(feature, "the feature")
     arrays = to_arrays(source, start, goal)
-    values = arrays.values(feature, np.arange(len(arrays)), "the feature")
+    values = arrays.values(feature, "the feature")
     originals, group = _numbered(values)
     if None in originals:
         state = brief(arrays.states[int(np.argmax(group == list(originals).index(None)))])
@@ -121,12 +123,14 @@ def _places(values: Sequence[Hashable]) -> tuple[list[Hashable], Ints]:
 
 def merged_moves(moves: Links, group: Ints, size: int) -> tuple[Links, Ints]:
     """One move for all those from one of `size` groups to another, and how many each stands for."""
-    keys = moves.leaving(group * size) + group[moves.targets]
+    group = group.astype(np.min_scalar_type(size**2))  # narrow numbers stay in the cache
+    keys = moves.leaving(group * size) + group.take(moves.targets)
     if size**2 <= len(keys):  # a tally of every pair is then quicker than a sort
-        tally = np.bincount(keys, minlength=1)
+        parts = np.array_split(keys, len(keys) // max(size**2, _PART) + 1)
+        tally = np.sum([np.bincount(part, minlength=size**2) for part in parts], axis=0)
         pairs = np.flatnonzero(tally)
         counts = tally[pairs]
     else:
         pairs, counts = np.unique(keys, return_counts=True)
-    sources, targets = np.divmod(pairs, max(size, 1))
+    sources, targets = np.divmod(pairs.astype(np.int64), max(size, 1))
     return Links.between(size, sources, targets, np.zeros(len(pairs), int)), counts

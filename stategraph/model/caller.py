@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice, pairwise
+from operator import length_hint
 from types import GeneratorType
 
 from stategraph.errors import ModelError
@@ -62,23 +63,25 @@ class Caller:
         return self._call(function, self.custody.for_tests, state, what)
 
     def each(
-        self, function: Callable[[State], T], states: Iterable[State], what: str
+        self,
+        function: Callable[[State], T],
+        states: Iterable[State],
+        what: str,
+        *,
+        are_frozen: bool = False,
     ) -> Iterator[T]:
         """Like `call` on each of many states, at little more than the function's own cost."""
-        rest = iter(states)
-        batches = iter(lambda: list(islice(rest, _BATCH)), [])
-        return chain.from_iterable(self._values(function, batch, what) for batch in batches)
 
-    def _values(self, function: Callable[[State], T], states: list[State], what: str) -> list[T]:
-        is_safe = self.copy is _itself or are_immutable(states)
-        given = states if is_safe else list(map(self.copy, states))
-        values: list[T] = []
-        try:
-            for state in given:
-                values.append(function(state))
-        except Exception as error:
-            raise self.failure(what, states[len(values)], error) from error
-        return values
+        def values(batch: list[State]) -> list[T]:
+            is_safe = are_frozen or self.copy is _itself or are_immutable(batch)
+            given = iter(batch if is_safe else list(map(self.copy, batch)))
+            try:
+                return [function(state) for state in given]
+            except Exception as error:
+                raise self.failure(what, batch[-1 - length_hint(given)], error) from error
+
+        rest = iter(states)
+        return chain.from_iterable(map(values, iter(lambda: list(islice(rest, _BATCH)), [])))
 
     def _call(
         self, function: Callable[[State], T], lend: Lender | None, state: State, what: str

@@ -156,9 +156,11 @@ class Arrays:
             check_returns(self.decoder.problem, predicate, what)
         return marks
 
-    def values(self, function: Callable[[State], T], numbers: Ints, what: str) -> list[T]:
-        """What a user's function gives for each of the states with these numbers."""
-        return list(self.decoder.caller.each(function, self.own_states(numbers), what))
+    def values(self, function: Callable[[State], T], what: str) -> list[T]:
+        """What a user's function gives for each state."""
+        are_nodes = self.decoder.states_are_nodes
+        states = self.states if are_nodes else self.own_states(np.arange(len(self)))
+        return list(self.decoder.caller.each(function, states, what, are_frozen=are_nodes))
 
     def tested(self, predicate: Callable[[State], object]) -> Mask | None:
         """Marks the states for which a predicate is true, if it can be compiled."""

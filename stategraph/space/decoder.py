@@ -66,6 +66,11 @@ class Decoder:
         """Whether a problem made the states, be it still at hand or not."""
         return self.copies or self.problem is not None
 
+    @property
+    def states_are_nodes(self) -> bool:
+        """Whether each state is its own node, and so cannot be changed."""
+        return type(self.thaw) is Originals and not self.thaw
+
     @cached_property
     def caller(self) -> Caller:
         return Caller(self.problem, copies=self.from_rules)
