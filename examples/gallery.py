@@ -7,6 +7,7 @@ figure pdflatex and pdftoppm.
 
 import importlib.util
 import inspect
+import random
 import shutil
 import subprocess
 import tempfile
@@ -24,11 +25,14 @@ from stategraph import puzzles
 PREAMBLE = """\
 # Gallery
 
-[examples/gallery.py](../examples/gallery.py) makes this page. [Pictures](pictures.md) explains the options.
+[examples/gallery.py](../examples/gallery.py) makes this page. [Pictures](pictures.md) and [Styles](styles.md) explain the options.
 
 ```py
+import random
+
 import networkx as nx
 from matplotlib.figure import Figure
+from PIL import Image
 
 import stategraph as sg
 from stategraph import puzzles
@@ -219,7 +223,7 @@ def mermaid() -> None:
 def strip() -> None:
     """A solution
 
-    The cells that each move changed are outlined.
+    The cars are pieces, and the one that each move shifted is outlined in orange.
     """
     sg.draw(sg.bfs(puzzles.rush_hour()), "strip.png", title="Rush Hour")
 
@@ -303,6 +307,119 @@ def explorer() -> None:
     sg.draw(puzzles.hanoi(discs=5), "explorer.html")
 
 
+def automaton() -> None:
+    """An automaton in TikZ
+
+    It accepts the words in which the last 1 is followed by an even number of 0s.
+    """
+    delta = {1: {"0": 1, "1": 2}, 2: {"0": 3, "1": 2}, 3: {"0": 2, "1": 2}}
+    dfa = sg.Problem(1, successors=lambda q: delta[q].items(), goal=2)
+    sg.draw(dfa, "automaton.tex", theme="automaton", show=lambda q: sg.Math(f"q_{q}"))
+
+
+def subsets() -> None:
+    """A subset construction
+
+    Each state is a set of the states of an automaton for (a|b)*abb.
+    """
+    nfa = {(0, "a"): {0, 1}, (0, "b"): {0}, (1, "b"): {2}, (2, "b"): {3}}
+
+    def step(states: set[int]) -> list[tuple[str, set[int]]]:
+        return [(a, {r for q in states for r in nfa.get((q, a), ())}) for a in "ab"]
+
+    dfa = sg.Problem({0}, successors=step, goal=lambda states: 3 in states)
+    sg.draw(dfa, "subsets.png", theme="automaton", show=str)
+
+
+def styles() -> None:
+    """Your own styles
+
+    One function styles the states, and one the moves. Every format shows the result.
+    """
+
+    def node_style(n: int) -> dict[str, object]:
+        if n % 2:
+            return {"shape": "diamond", "fill": "gold"}
+        return {"shape": "circle", "note": "the peak" if n == 16 else None}
+
+    def edge_style(move: sg.Move) -> dict[str, object] | None:
+        return {"color": "crimson", "line": "dashed"} if move.action == "3n + 1" else None
+
+    odd = sg.Rule("3n + 1", lambda n: 3 * n + 1 if n % 2 else None)
+    collatz = sg.Problem(
+        sg.AnyOf(3, 20, 32), [odd, sg.Rule("n / 2", lambda n: None if n % 2 else n // 2)]
+    )
+    sg.draw(collatz, "styles.png", node_style=node_style, edge_style=edge_style, direction="right")
+
+
+def groups() -> None:
+    """Groups
+
+    A frame holds the states that have the large disc on one peg.
+    """
+    hanoi = puzzles.hanoi(discs=2)
+    sg.draw(hanoi, "groups.png", group=lambda pegs: f"large disc on {pegs[-1]}", direction="right")
+
+
+def images() -> None:
+    """Pictures as states
+
+    A square can be turned and flipped in eight ways. `show` gives a Pillow image of each.
+    """
+
+    def picture(corners: tuple[str, ...]) -> Image.Image:
+        image = Image.new("RGB", (60, 60))
+        for color, (x, y) in zip(corners, [(0, 0), (30, 0), (30, 30), (0, 30)], strict=True):
+            image.paste(color, (x, y, x + 30, y + 30))
+        return image
+
+    rules = {"turn": lambda s: s[-1:] + s[:-1], "flip": lambda s: (s[1], s[0], s[3], s[2])}
+    square = sg.Problem(("tomato", "gold", "teal", "navy"), rules, show=picture)
+    sg.draw(square, "images.png", layout="force")
+
+
+def quotient() -> None:
+    """A quotient
+
+    The 8-puzzle, summed up by the place of its blank.
+    """
+    blank = sg.quotient(puzzles.sliding(), lambda tiles: divmod(tiles.index(0), 3))
+    sg.draw(blank, "quotient.png", layout=lambda at: (1.5 * at[1], -at[0]))
+
+
+def searches() -> None:
+    """Four searches of one maze
+
+    The colours tell when each cell was expanded, on one scale for all four.
+    """
+    rng = random.Random(5)
+    maze = nx.grid_2d_graph(41, 27)
+    maze.remove_nodes_from([at for at in list(maze) if rng.random() < 0.27 and at[0] % 34 != 3])
+    problem = sg.Problem.from_graph(
+        maze, (3, 13), (37, 13), heuristic=lambda at: abs(at[0] - 37) + abs(at[1] - 13)
+    )
+    results = [sg.search(problem, name, trace=True) for name in ("bfs", "dfs", "greedy", "astar")]
+    sg.draw(results, "searches.png", view="grid", layout=lambda at: at)
+
+
+def distances() -> None:
+    """A heat map
+
+    Where no move joins two neighbouring cells, a wall parts them.
+    """
+    maze = nx.random_spanning_tree(nx.grid_2d_graph(12, 8), seed=3)
+    sg.draw(maze, "distances.png", view="grid", layout=lambda at: at, start=(0, 0), goal=(11, 7))
+
+
+def dark() -> None:
+    """A dark slide
+
+    It is laid out for the text area of a wide Beamer slide.
+    """
+    result = sg.search(puzzles.romania(), "astar", trace=True)
+    sg.draw(result, "dark.png", theme="dark", width="16cm", height="9cm")
+
+
 def screenshot(path: Path) -> None:
     """Replace an explorer by its picture, some moves into the solution."""
     chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
@@ -372,9 +489,11 @@ def main() -> None:
     Path("images").mkdir(exist_ok=True)
     page = PREAMBLE
     graphs = [farmer, jugs, grid, exam, solutions, components, game, attractors, run]
-    searches = [tree, deep, step, maze, beam, bidirectional, rounds]
-    large = [hanoi, pegs, truncated, klotski, summary, plots]
-    for make in [*graphs, *searches, strip, boards, animation, tikz, mermaid, *large, explorer]:
+    styled = [automaton, subsets, styles, groups, images, dark]
+    trees = [tree, deep, step, maze, beam, bidirectional, rounds]
+    others = [searches, distances, strip, boards, animation, tikz, mermaid]
+    large = [hanoi, pegs, truncated, klotski, summary, quotient, plots]
+    for make in [*graphs, *styled, *trees, *others, *large, explorer]:
         make()
         words = inspect.getsource(make).split('"')
         made = [Path(word) for word in words if word.endswith(ENDINGS)]

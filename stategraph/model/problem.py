@@ -51,7 +51,8 @@ class Problem(Definition[S]):
         States with equal keys are one node, and the first one met stands for them all. They
         must be alike: all goals or none, with moves of the same costs to the same keys.
     show
-        Gives a `str` or a `Board` for a state, for pictures and printed solutions.
+        Gives a state's look in pictures and printed solutions: a `str`, a `Board`, or a picture as
+        for `draw`.
     name
         A title for reports and pictures.
     check

@@ -41,7 +41,7 @@ MOST_LABELS = 80
 FEW_LINES = 30
 """Among so few, no label may lie on another line."""
 _GAP = 20 + 20j  # between boxes
-_MOST_STRETCH = 1.8  # of one side against the other, to fill a page
+_STRETCHES = 1.1, 1.4, 1.8  # of one side against the other
 _SQUEEZE = 4 + 4j  # off the gaps of a tight layout, which is less harm than a crumpled shape
 _ROW_NAMES = 64  # the width for them, on the left of a tree
 _LINE_GAP = 5  # between lines that run side by side
@@ -177,20 +177,30 @@ class BoxPlacer:
         return min(routings, key=cost, default=None)
 
     def squeezed(self, places: Places, room: complex) -> BoxLayout | None:
-        """The same shape, stretched over this room. Crowded boxes give way, but stay inside it."""
+        """The same shape in this room. Crowded boxes give way, but stay inside it.
+
+        If they cannot, it is stretched where the room has some to spare.
+        """
         sizes = self.graph.sizes
         low, high = bounds_of(places)
         span = high - low
-        free = room - complex(sizes.real.max(), sizes.imag.max())
-        across = free.real / (span.real or 1)
-        down = min(free.imag / (span.imag or 1), _MOST_STRETCH * across)
-        across = min(across, _MOST_STRETCH * down)
-        places = (places - low).real * across + 1j * (places - low).imag * down
-        spare = (complex(sizes.real.max(), sizes.imag.max()) - sizes) / 2
+        largest = complex(sizes.real.max(), sizes.imag.max())
+        free = room - largest
+        spare = (largest - sizes) / 2
         reach = self._reach(tight=True) - _SQUEEZE
-        inside = -spare, free + spare
-        routing = self._routed(_pushed_apart(places, reach, inside), short_lines=True)
-        return self._finished(routing) if routing and not routing.hides_a_line else None
+        across = free.real / (span.real or 1)
+        down = free.imag / (span.imag or 1)
+        even = min(across, down, 1)
+        for stretch in _STRETCHES:
+            x = (places - low).real * min(across, stretch * even)
+            y = (places - low).imag * min(down, stretch * even)
+            # It has the middle of the room, so that boxes can give way to either side.
+            centred = x + 1j * y + (free - complex(x.max(), y.max())) / 2
+            pushed = _pushed_apart(centred, reach, (-spare, free + spare))
+            routing = self._routed(pushed, short_lines=True)
+            if routing and not routing.hides_a_line:
+                return self._finished(routing)
+        return None
 
     # By Graphviz
 

@@ -31,22 +31,24 @@ class Maps:
     """All the panels of a scene, in the rows and columns that make them largest in a room."""
 
     def __init__(self, scene: GridScene, panels: Sequence[Panel], room: complex | None) -> None:
-        self._scene = scene
+        self.scene = scene
         self._panels = panels
         self._theme = scene.options.look
         self._heading = _HEADING if any(panel.title for panel in panels) else 0
         room = room or _NATURAL
         choices = range(1, len(panels) + 1)
         self._columns = max(choices, key=lambda columns: (self._cell_in(room, columns), columns))
-        self._cell = self._cell_in(room, self._columns)
-        self._size = self._cell * complex(scene.extent.columns, scene.extent.rows)
-        self._are_shapes = len(panels) * len(scene.extent) <= MOST_MARKED
+        self.cell = self._cell_in(room, self._columns)
+        """The length of a cell's side."""
+        self.size = self.cell * complex(scene.extent.columns, scene.extent.rows)
+        """That of one map."""
+        self.are_shapes = len(panels) * len(scene.extent) <= MOST_MARKED
         """Each cell is a shape of its own. Otherwise a map is one image."""
         self._words = [self._own_words(panel) for panel in panels]
-        self._has_words = self._are_shapes and self._words_fit()
+        self.has_words = self.are_shapes and self._words_fit()
 
     def _cell_in(self, room: complex, columns: int) -> float:
-        extent = self._scene.extent
+        extent = self.scene.extent
         rows = math.ceil(len(self._panels) / columns)
         width = (room.real + _GAP) / columns - _GAP
         height = (room.imag + _GAP) / rows - _GAP - self._heading
@@ -63,43 +65,43 @@ class Maps:
     def _words_fit(self) -> bool:
         # A later step of a search has the longest number, and all steps must look alike.
         texts = {text for words in self._words for text in words.values()}
-        if self._scene.first.is_search and self._scene.options.labels:
-            texts.add(str(self._scene.last_step))
+        if self.scene.first.is_search and self.scene.options.labels:
+            texts.add(str(self.scene.last_step))
         sizes = [markup.size_of(text, _FONT_SIZE) for text in texts]
-        return bool(sizes) and all(max(x.real + 1, x.imag + 3) <= self._cell for x in sizes)
+        return bool(sizes) and all(max(x.real + 1, x.imag + 3) <= self.cell for x in sizes)
 
     def layout(self) -> MarkLayout:
         marks: list[Mark] = []
-        width = max(self._size.real, _LEAST_HEADED if self._heading else 0)
+        width = max(self.size.real, _LEAST_HEADED if self._heading else 0)
         for number, panel in enumerate(self._panels):
             row, column = divmod(number, self._columns)
             corner = complex(
-                column * (width + _GAP), -row * (self._size.imag + self._heading + _GAP)
+                column * (width + _GAP), -row * (self.size.imag + self._heading + _GAP)
             )
             marks += _PanelMarks(self, panel, corner).marks(self._words[number])
         return MarkLayout(marks)
 
     def legend(self) -> list[LegendEntry]:
         """That of the last step serves for all."""
-        panels = self._scene.panels
+        panels = self.scene.panels
         theme = self._theme
-        name = self._scene.first.highlight.name if len(panels) == 1 else "solution"
+        name = self.scene.first.highlight.name if len(panels) == 1 else "solution"
         entries = {
             "starts": LegendEntry("start", sign="S"),
             "goals": LegendEntry("goal", sign="G"),
             "path": LegendEntry(name, None, "━", theme.path),
             "marked": LegendEntry("highlighted", None, "■", theme.path),
         }
-        if self._has_words:
+        if self.has_words:
             entries["starts"] = LegendEntry("start", None, "○", theme.ink)
             entries["goals"] = LegendEntry("goal", None, "◎", theme.ink)
         return [x for part, x in entries.items() if any(getattr(each, part) for each in panels)]
 
     def omissions(self) -> list[str]:
-        options = self._scene.options
+        options = self.scene.options
         styles = (style for panel in self._panels for style in panel.styles.values())
         is_asked = options.show or any(style.label or style.note for style in styles)
-        return ["The cells are too small for words."] if is_asked and not self._has_words else []
+        return ["The cells are too small for words."] if is_asked and not self.has_words else []
 
 
 class _PanelMarks:
@@ -107,10 +109,10 @@ class _PanelMarks:
         self._maps = maps
         self._panel = panel
         self._corner = corner
-        self._cell = maps._cell
-        self._theme = maps._theme
-        self._extent = maps._scene.extent
-        self._wall_color = maps._scene.wall_color
+        self._cell = maps.cell
+        self._theme = maps.scene.options.look
+        self._extent = maps.scene.extent
+        self._wall_color = maps.scene.wall_color
 
     def _middle(self, cell: int) -> complex:
         row, column = divmod(cell, self._extent.columns)
@@ -122,20 +124,20 @@ class _PanelMarks:
     def marks(self, words: dict[int, str]) -> Iterator[Mark]:
         maps = self._maps
         panel = self._panel
-        middle = self._corner + maps._size.conjugate() / 2
+        middle = self._corner + maps.size.conjugate() / 2
         top = complex(middle.real, self._corner.imag)
         if panel.title:
             yield Text(top + 20j, one_row(panel.title, 24), 10, self._theme.ink, bold=True)
             yield Text(top + 8j, panel.subtitle, _FONT_SIZE, self._theme.soft)
         corners = _corners(panel.path)
-        if maps._are_shapes:
+        if maps.are_shapes:
             yield from self._cells()
             yield from self._walls()
         else:
             painted = panel.path if len(corners) > _MOST_CORNERS else []
-            yield Raster(middle, maps._size, self._image([*painted, *panel.marked]))
-        yield Patch(middle, maps._size, border=self._theme.line)
-        if maps._has_words:
+            yield Raster(middle, maps.size, self._image([*painted, *panel.marked]))
+        yield Patch(middle, maps.size, border=self._theme.line)
+        if maps.has_words:
             for first, second in pairwise(panel.path):
                 yield from self._arrow(first, second, Style(color=self._theme.path, width=1.8))
         elif 1 < len(corners) <= _MOST_CORNERS:
@@ -144,7 +146,7 @@ class _PanelMarks:
             yield from self._arrow(first, second, style)
         yield from self._ends(panel.starts, "S", self._theme.start)
         yield from self._ends(panel.goals, "G", self._theme.goal)
-        for cell, text in words.items() if maps._has_words else ():
+        for cell, text in words.items() if maps.has_words else ():
             own = panel.styles.get(cell, NO_STYLE).text_color
             ink = own or self._ink(cell)
             yield Text(self._middle(cell), text, _FONT_SIZE, ink)
@@ -164,7 +166,7 @@ class _PanelMarks:
                 width = 1.2 if style.width is None else style.width
                 look = style.color or self._theme.ink, width, style.line or "solid"
                 yield Patch(self._middle(cell), size - width * (1 + 1j), None, *look)
-        if not self._maps._has_words:
+        if not self._maps.has_words:
             for ends in panel.branches.tolist():
                 if ends[0] != ends[1]:
                     yield Line(list(map(self._middle, ends)), palette.SOFT, self._cell / 25)
@@ -210,7 +212,7 @@ class _PanelMarks:
             return
         start, end = self._middle(first), self._middle(second)
         way = (end - start) / abs(end - start)
-        spare = (0.3 if self._maps._has_words else 0.15) * self._cell * way
+        spare = (0.3 if self._maps.has_words else 0.15) * self._cell * way
         color = style.color or self._ink(first)
         width = min(1 if style.width is None else style.width, max(self._cell / 8, 1))
         head = min(0.25 * self._cell, 6)
@@ -223,7 +225,7 @@ class _PanelMarks:
         """A ring round a cell's words, or else a disc with a letter."""
         for cell in cells:
             middle = self._middle(cell)
-            if self._maps._has_words:
+            if self._maps.has_words:
                 for gap in (2, 6) if letter == "G" else (2,):
                     size = (self._cell - gap) * (1 + 1j)
                     yield Patch(middle, size, None, self._ink(cell), is_round=True)

@@ -1,6 +1,6 @@
 """The grid view: a graph, or some searches side by side, as maps with a cell for each place."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -172,41 +172,37 @@ class GridScene:
     def _panel(self, each: _Map, part: Ints, step: int) -> Panel:
         """`part` is where its nodes are in the colouring."""
         drawn = each.drawn
-        numbers = self.extent.numbers(each.cells)
-        shades = self._coloring.shades[part]
-        values = self._coloring.values
-        values = np.full(len(part), np.nan) if values is None else values[part]
+        cells = self.extent.numbers(each.cells)
+        is_there = each.born <= step
         is_waiting = each.order > step
+        shown = self._one_for_each_cell(cells, np.flatnonzero(is_there), part)
+        shades = self._coloring.shades[part]
         if self._shows_order:
             shades = np.where(is_waiting, len(self._coloring.colors) - 1, shades)
-        if drawn.is_search:
-            values = np.where(is_waiting | (each.order == 0), np.nan, each.order)
-        is_there = each.born <= step
-        nodes = self._one_for_each_cell(numbers, np.flatnonzero(is_there), part)
-        styles = {int(numbers[n]): x for n, x in reversed(each.node_styles.items()) if is_there[n]}
-        cell_shades, colors = self._painted(each, numbers[nodes], shades[nodes], styles)
-        is_over = not is_waiting.any()
-        path = drawn.highlight.nodes if drawn.highlight.path and is_over else []
+        styled = reversed(each.node_styles.items())  # so that a cell's first style stays
+        styles = {int(cells[node]): style for node, style in styled if is_there[node]}
+        painted, colors = self._painted(each, cells[shown], shades[shown], styles)
+        has_path = bool(drawn.highlight.path)
         moves = drawn.arrays.moves
-        ends = (
-            np.column_stack([moves.sources, moves.targets])
-            if drawn.is_search or each.move_styles
-            else np.zeros((0, 2), int)
-        )
+
+        def ends(numbers: Ints | int) -> Ints:
+            return np.stack([cells[moves.sources[numbers]], cells[moves.targets[numbers]]], -1)
+
+        branches = np.flatnonzero(is_there[moves.targets] if drawn.is_search else [])
         return Panel(
-            each.title,
-            self._subtitle(each, step) if each.title else "",
-            cell_shades,
-            colors,
-            each.terrain.walls(self.extent) if each.terrain else None,
-            numbers[path].tolist(),
-            _few(numbers[drawn.roles & Role.START.value > 0]),
-            _few(numbers[drawn.arrays.goal & is_there]),
-            [] if drawn.highlight.path else np.unique(numbers[drawn.marked]).tolist(),
-            self._words(drawn, nodes, numbers, values),
-            styles,
-            [(numbers[ends[move]].tolist(), style) for move, style in each.move_styles.items()],
-            numbers[ends[is_there[ends[:, 1]]]] if drawn.is_search else ends[:0],
+            title=each.title,
+            subtitle=self._subtitle(each, step) if each.title else "",
+            shades=painted,
+            colors=colors,
+            walls=each.terrain.walls(self.extent) if each.terrain else None,
+            path=cells[drawn.highlight.nodes].tolist() if has_path and not is_waiting.any() else [],
+            starts=_few(cells[drawn.roles & Role.START.value > 0]),
+            goals=_few(cells[drawn.arrays.goal & is_there]),
+            marked=[] if has_path else np.unique(cells[drawn.marked]).tolist(),
+            words={int(cells[node]): x for node, x in self._words(each, shown, part, step)},
+            styles=styles,
+            arrows=[(ends(move).tolist(), style) for move, style in each.move_styles.items()],
+            branches=ends(branches),
         )
 
     def _one_for_each_cell(self, numbers: Ints, nodes: Ints, part: Ints) -> Ints:
@@ -237,14 +233,20 @@ class GridScene:
                 painted[cell] = fills.setdefault(style.fill, len(colors) + len(fills))
         return painted, [*colors, *fills]
 
-    def _words(self, drawn: DrawnGraph, nodes: Ints, numbers: Ints, values: Ints) -> dict[int, str]:
-        """What `show` gives if that was asked for, or else a cell's value, or its order."""
+    def _words(self, each: _Map, nodes: Ints, part: Ints, step: int) -> Iterator[tuple[int, str]]:
+        """What `show` gives if that was asked for; else a node's order, or its value on a scale."""
+        values = self._coloring.values
         if len(self.extent) > MOST_MARKED or not self.options.labels:
-            return {}
-        if self.options.show:
-            return {int(numbers[node]): _as_text(drawn.show(node)) for node in nodes}
-        written = nodes[np.isfinite(values[nodes])]
-        return {int(numbers[node]): short_cost(float(values[node])) for node in written}
+            return
+        for node in nodes.tolist():
+            if self.options.show:
+                shown = each.drawn.show(node)
+                yield node, shown if isinstance(shown, str) else str(shown)
+            elif each.drawn.is_search:
+                if 0 < each.order[node] <= step:
+                    yield node, str(each.order[node])
+            elif values is not None and np.isfinite(value := values[part[node]]):
+                yield node, short_cost(float(value))
 
     def _subtitle(self, each: _Map, step: int) -> str:
         drawn = each.drawn
@@ -253,7 +255,7 @@ class GridScene:
             return f"step {step:,}"
         steps = counted(last, "step")
         if not drawn.highlight.path:
-            return f"{steps}; no solution found" if not drawn.highlight.nodes else steps
+            return steps
         return f"{steps}; {describe_length(drawn.arrays, drawn.highlight.path)}"
 
     def summary(self) -> list[str]:
@@ -276,7 +278,3 @@ class GridScene:
 def _few(cells: Ints) -> list[int]:
     distinct = np.unique(cells)
     return distinct.tolist() if len(distinct) <= _MOST_ENDS else []
-
-
-def _as_text(shown: object) -> str:
-    return shown if isinstance(shown, str) else str(shown)

@@ -45,6 +45,8 @@ def rows_dot(layout: BoxLayout, scene: Scene, caption: markup.Block) -> DotBuild
     graph: Attributes = {"layout": "dot", **gaps}
     if scene.direction:
         graph["rankdir"] = _RANK_DIRECTIONS[scene.direction]
+    if scene.groups:  # dot's older ranking fails on about one graph in seven that has clusters
+        graph["newrank"] = "true"
     dot = DotBuilder(caption, scene.theme, graph, BOX, STROKE)
     order = row_order(scene.rows, *scene.lines.ends)
     # dot begins with the order of the nodes, and this one keeps level lines short.
