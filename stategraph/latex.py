@@ -54,16 +54,17 @@ def escaped(text: str) -> str:
 def formula(source: str) -> str:
     r"""Mathematics that mathtext has accepted, which is more lenient than LaTeX.
 
-    >>> print(formula("ε_1 = 5%"))
-    $\varepsilon _1 = 5\%$
+    >>> print(formula("ε_1 & x"))
+    $\varepsilon _1 \& x$
     """
 
     def spelt(found: re.Match[str]) -> str:
         sign = found[0]
+        if sign == "&":
+            return r"\&"
         return f"\\{_MATH[sign]} " if sign in _MATH else rf"\mbox{{{escaped(sign)}}}"
 
-    safe = re.sub(r"\\.|([%#&])", lambda found: "\\" + found[1] if found[1] else found[0], source)
-    return "$" + re.sub(r"[^\x00-\x7f]", spelt, safe) + "$"
+    return "$" + re.sub(r"(?<!\\)&|[^\x00-\x7f]", spelt, source) + "$"
 
 
 def with_macros(source: str) -> str:

@@ -65,9 +65,10 @@ class Drawn:
         self.edges = [edge for edge in edges if "ncover" not in objects[edge["tail"]]["name"]]
         helpers = " ".join(objects[edge["tail"]]["name"] for edge in edges)
         self.lines_over = list(map(int, re.findall(r"ncover(\d+)_", helpers)))
-        for item in self.everything + self.edges:
+        self.marks = [x for x in objects if re.fullmatch(r"ncover[a-z]+\d*_\d+", x["name"])]
+        for item in self.everything + self.marks + self.edges:
             item["texts"] = _texts(item)
-        for node in self.everything:
+        for node in self.everything + self.marks:
             node["at"] = _place(node["pos"])
         for edge in self.edges:
             edge["ends"] = objects[edge["tail"]], objects[edge["head"]]

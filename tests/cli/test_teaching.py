@@ -135,3 +135,30 @@ def test_a_board_and_a_gif(run):
 def test_a_bad_request_is_named_in_the_command_lines_words(run, line, message):
     status, _, err = run(line)
     assert status == 2 and message in err
+
+
+STYLED = """\
+import stategraph as sg
+problem = sg.Problem(0, {"next": lambda n: (n + 1) % 6}, 3)
+def parity(n): return n % 2
+def gold(n): return {"fill": "gold"}
+def red(move): return {"color": "red"}
+def name(n): return sg.Math(f"q_{n}")
+def cell(n): return n % 3, n // 3
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "wanted"),
+    [
+        ("--theme automaton --show name", ["circle", "q₅"]),
+        ("--node-style gold --edge-style red --group parity", ["#ffd700", "#ff0000", "covergroup"]),
+        ("--direction up --theme dark --no-labels --view points", ["#1e1f24"]),
+        ("--quotient parity", ["3 states", "in 2 groups"]),
+        ("--view grid --layout cell --color parity", ["covergrid", "parity:"]),
+    ],
+)
+def test_styles_name_functions_in_the_model_file(run, tmp_path, options, wanted):
+    (tmp_path / "styled.py").write_text(STYLED)
+    assert run(f"draw styled.py -o x.dot {options}")[0] == 0
+    assert all(each in (tmp_path / "x.dot").read_text("utf-8") for each in wanted)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from stategraph.model.shown import Math
 from stategraph.render.labels.changes import Run
 from stategraph.render.style.fonts import MONO, text_width
-from stategraph.render.style.formulas import typeset
+from stategraph.render.style.formulas import in_unicode, typeset
 from stategraph.render.style.images import Image
 from stategraph.render.style.palette import INK
 from stategraph.render.style.text import fitted
@@ -38,8 +38,9 @@ def text(
     lines: str | Sequence[str], size: float = 10, color: str = INK, *, style: str = ""
 ) -> Block:
     """Printable lines, or a formula. `style` has letters of: b bold, i italic, s struck, m mono."""
-    if isinstance(lines, Math) and lines.strip():
-        return image(*typeset(lines, size, color), color=color)
+    if isinstance(lines, Math):
+        is_blank = not in_unicode(lines).strip()
+        return EMPTY if is_blank else image(*typeset(lines, size, color), color=color)
     lines = lines.split("\n") if isinstance(lines, str) else lines
     if not any(lines):
         return EMPTY

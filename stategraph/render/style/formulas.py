@@ -1,5 +1,7 @@
 """Mathematics where LaTeX is not at hand: as an image, or in Unicode. mathtext reads the source."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.font_manager import FontProperties
 
 _LARGER = 1.25  # Computer Modern is smaller than DejaVu at one size
+_MISSING = "¤"  # what mathtext sets for a letter that it does not have
 _COMMANDS = {1: "M", 2: "L", 3: "Q", 4: "C", 79: "Z"}  # by matplotlib's codes
 _SCRIPTS = {
     "_": dict(
@@ -31,6 +34,8 @@ def _reading(formula: str) -> Iterator[None]:
         cause = str(error).strip().splitlines()[-1]
         if "$" in formula.replace(r"\$", ""):
             cause = "leave out the dollar signs"
+        elif "Expected end of text" in cause:  # which is all that mathtext says of these
+            cause = "check its braces, write % and # after a backslash, and keep it to one line"
         raise RenderError(f"sg.Math({str(formula)!r}) cannot be set: {cause}") from error
 
 
@@ -71,6 +76,8 @@ def in_unicode(text: str) -> str:
 
     >>> in_unicode(Math(r"q_{10}")), in_unicode(Math(r"\varepsilon")), in_unicode("q_0")
     ('q₁₀', 'ε', 'q_0')
+    >>> in_unicode(Math("q'")), in_unicode(Math(r"\bar{x}_{acc}")) == "x\u0304_acc"
+    ('q′', True)
     """
     return _spelt(text) if isinstance(text, Math) else text
 
@@ -85,14 +92,18 @@ def _spelt(formula: Math) -> str:
         # In DejaVu, unlike Computer Modern, a glyph's code is that of Unicode.
         glyphs = MathTextParser("path").parse(f"${formula}$", prop=_font(10, "dejavusans")).glyphs
 
-    def script(size: float, height: float) -> str:
-        if size == 10:
-            return ""
-        return "^" if height > 1 else "_"
-
-    letters = [(script(size, height), chr(code)) for _, size, code, *_, height in glyphs]
+    letters = []
+    for font, size, code, *_, height in glyphs:
+        letter = chr(code)
+        if font.family_name == "cmsy10":  # the one glyph that DejaVu's mathematics borrows
+            letter = "′"
+        if letter == _MISSING and _MISSING not in formula:
+            raise RenderError(f"sg.Math({str(formula)!r}) has a letter that its fonts lack")
+        script = "^" if height > 1 else "_"
+        letters.append(("" if size == 10 or unicodedata.combining(letter) else script, letter))
     runs = groupby(letters, key=lambda letter: letter[0])
-    return "".join(_in_script(sign, [letter for _, letter in run]) for sign, run in runs)
+    text = "".join(_in_script(sign, [letter for _, letter in run]) for sign, run in runs)
+    return re.sub("([\u0300-\u036f\u20d0-\u20ff])(.)", r"\2\1", text)  # an accent is set first
 
 
 def _in_script(sign: str, letters: list[str]) -> str:
