@@ -76,8 +76,8 @@ def in_unicode(text: str) -> str:
 
     >>> in_unicode(Math(r"q_{10}")), in_unicode(Math(r"\varepsilon")), in_unicode("q_0")
     ('q₁₀', 'ε', 'q_0')
-    >>> in_unicode(Math("q'")), in_unicode(Math(r"\bar{x}_{acc}")) == "x\u0304_acc"
-    ('q′', True)
+    >>> in_unicode(Math("q'")) == "q\u2032", in_unicode(Math(r"\bar{x}_{acc}")) == "x\u0304_acc"
+    (True, True)
     """
     return _spelt(text) if isinstance(text, Math) else text
 
@@ -88,9 +88,10 @@ def _spelt(formula: Math) -> str:
 
     if not formula.strip():
         return ""
+    plain = re.sub(r"\\math(cal|scr|frak)\b", r"\\mathrm", formula)  # their codes are private ones
     with _reading(formula):
         # In DejaVu, unlike Computer Modern, a glyph's code is that of Unicode.
-        glyphs = MathTextParser("path").parse(f"${formula}$", prop=_font(10, "dejavusans")).glyphs
+        glyphs = MathTextParser("path").parse(f"${plain}$", prop=_font(10, "dejavusans")).glyphs
 
     letters = []
     for font, size, code, *_, height in glyphs:
