@@ -358,7 +358,7 @@ def groups() -> None:
     A frame holds the states that have the large disc on one peg.
     """
     hanoi = puzzles.hanoi(discs=2)
-    sg.draw(hanoi, "groups.png", group=lambda pegs: f"large disc on {pegs[-1]}", direction="right")
+    sg.draw(hanoi, "groups.png", group=lambda pegs: f"large disc on {pegs[-1]}")
 
 
 def images() -> None:
@@ -414,7 +414,7 @@ def distances() -> None:
 def dark() -> None:
     """A dark slide
 
-    It is laid out for the text area of a wide Beamer slide.
+    It is laid out for a slide of 16 by 9 cm.
     """
     result = sg.search(puzzles.romania(), "astar", trace=True)
     sg.draw(result, "dark.png", theme="dark", width="16cm", height="9cm")

@@ -111,7 +111,7 @@ def _thing(run: Run, options: Given, keywords: Given) -> tuple[_Drawable, Given]
     graph = run.graph(**_only(options, *_GRAPH), outcome=keywords.get("outcome"))
     if "quotient" in options:
         return sg.quotient(graph, model.function("--quotient", options["quotient"])), {}
-    if model.heuristic and "no_estimates" not in options:
+    if model.heuristic and "no_estimates" not in options and options.get("view") != "grid":
         return graph, {"estimates": model.estimates(graph) or True}
     return graph, {}
 

@@ -206,7 +206,7 @@ def _smaller(maker: PictureMaker) -> _Alternatives:
     if options.labels:
         yield Hint("labels=False", "--no-labels"), replace(options, labels=False)
     yield option("view", "points"), replace(options, view="points")
-    if not (has_own_places or maker.drawn.is_search):
+    if not (has_own_places or maker.drawn.is_search or options.needs_states):
         yield option("view", "layers"), replace(whole, view="layers", layout="auto")
 
 

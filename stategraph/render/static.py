@@ -80,7 +80,7 @@ class PictureMaker:
         if options.view == "layers":
             return None
         may_be_bars = options.view == "auto" and options.layout == "auto" and options.around is None
-        may_be_bars &= not (options.styles_states or options.direction)  # which bars cannot show
+        may_be_bars &= not options.needs_states
         most = MOST_UNASKED if may_be_bars and options.color is None else views.MOST_ELEMENTS
         try:
             return views.scene_of(self.drawn, most)

@@ -56,3 +56,7 @@ def test_its_picture_has_sizes_and_counts_but_no_solution(tmp_path):
         assert (dot.count(">60 states<"), dot.count(">60 moves<")) == (6, 7)
         assert "360 states and 840 moves" in dot
         assert "solution" not in dot
+    assert "includes goal" in dot
+    assert "distance" not in sg.draw(blank, view="points").dot
+    with pytest.raises(sg.RenderError, match="need not be a real one"):
+        sg.draw(blank, color="goal_distance")

@@ -51,6 +51,13 @@ def test_searches_side_by_side_tell_walls_from_cells_that_they_did_not_reach():
     assert sorted(text for _, text in cells(step).values() if text) == ["1", "2"]
 
 
+def test_a_search_shows_the_goal_that_it_has_not_reached_and_says_that_a_round_is_one():
+    unfinished = Drawn(sg.search(maze(), "bfs", trace=True, max_depth=1), **GRID)
+    assert "goal" in unfinished.caption
+    deepening = Drawn(sg.search(maze(), "iddfs", trace=True), **GRID)
+    assert "The round of iddfs with bound" in deepening.caption
+
+
 def test_where_a_limit_leaves_cells_unknown_none_is_a_wall():
     drawn = Drawn(sg.explore(maze(), max_depth=3), **GRID)
     assert WALL not in {mark.get("fillcolor") for mark in drawn.marks}

@@ -8,6 +8,7 @@ from picture_tools import Drawn, counting, needs_latex, pdflatex
 
 import stategraph as sg
 from stategraph import puzzles
+from stategraph.render.style.formulas import in_unicode
 
 SHAPES = ["box", "circle", "double circle", "ellipse", "diamond", "none"]
 DELTA = {1: {"0": 1, "1": 2}, 2: {"0": 3, "1": 2}, 3: {"0": 2, "1": 2}}
@@ -96,7 +97,8 @@ def test_a_bad_style_names_itself_and_the_state(style, fault):
         ({"direction": "right", "layout": "force"}, "direction is that of rows"),
         ({"view": "layers", "node_style": dict}, "takes no node_style"),
         ({"show": lambda n: sg.Math(r"\input{x}")}, "cannot be set.*input"),
-        ({"show": lambda n: sg.Math("$q$")}, "leave out the dollar signs"),
+        ({"node_style": lambda n: None, "width": "1.5cm"}, "needs 7 pt"),
+        ({"show": lambda n: sg.Math("x$ y $z")}, "leave out the dollar signs"),
         ({"group": lambda n: n % 2, "layout": lambda n: (n, 0)}, "puts 1 among the states of"),
     ],
 )
@@ -199,6 +201,22 @@ def test_a_frame_holds_its_own_states_and_no_others(layout, view):
         )
         assert is_inside.tolist() == [peg == name for peg in pegs]
     assert diagram.mermaid.count("subgraph") == 2
+
+
+@pytest.mark.parametrize(
+    ("source", "spelt"),
+    [("q'", "q′"), ("x^{a+b}", "x^(a+b)"), (r"\overline{q}", r"\overline{q}"), (r"a \le b", "a≤b")],
+)
+def test_a_formula_in_unicode_keeps_its_meaning(source, spelt):
+    assert in_unicode(sg.Math(source)) == spelt
+
+
+def test_a_layout_that_parts_the_groups_is_kept():
+    plain, framed = (
+        np.array([node["at"] for node in Drawn(puzzles.hanoi(4), view="points", group=group).nodes])
+        for group in (None, lambda pegs: pegs[-1])
+    )
+    assert abs(np.corrcoef(plain, framed)[0, 1]) > 0.99
 
 
 def test_names_of_colours_are_the_colours():

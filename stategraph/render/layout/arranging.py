@@ -35,12 +35,15 @@ class Arranger:
     """Finds the places for one scene. Unless it is `labelled`, its lines have no text."""
 
     def __init__(self, scene: Scene, layout: Layout, *, labelled: bool = True) -> None:
-        if layout == "auto" and (scene.direction or scene.groups):
-            layout = "layered"
         self._scene = scene
-        self._layout = layout
         self._labelled = labelled
         self._points = PointPlacer(scene, layout)
+        if layout == "auto" and scene.direction:
+            layout = "layered"
+        elif layout == "auto" and scene.groups and len(scene) <= _MOST_TREE_BOXES:
+            is_flat = not scene.is_tree and self._points.force_parts_groups
+            layout = "force" if is_flat else "layered"
+        self._layout: Layout = layout
         self._may_use_rows = layout in ("auto", "layered")
 
     def arrange(self) -> BoxLayout | PointLayout:
@@ -209,7 +212,7 @@ class Arranger:
         if boxed is None:
             return self._points.best()
         if self._is_left_to_dot:  # whose lines bend around the boxes between their ends
-            return self._points.by("force")
+            return self._points.by("layered" if self._scene.is_tree else "force")
         direction = self._scene.direction
         gap = max(26, box.real / 5)
         if is_sideways(direction):

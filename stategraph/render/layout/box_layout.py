@@ -13,6 +13,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise, starmap
+from operator import itemgetter
 
 import numpy as np
 
@@ -179,7 +180,7 @@ class BoxPlacer:
     def squeezed(self, places: Places, room: complex) -> BoxLayout | None:
         """The same shape in this room. Crowded boxes give way, but stay inside it.
 
-        If they cannot, it is stretched where the room has some to spare.
+        It is stretched where the room has some to spare, if that moves the boxes less.
         """
         sizes = self.graph.sizes
         low, high = bounds_of(places)
@@ -191,12 +192,16 @@ class BoxPlacer:
         across = free.real / (span.real or 1)
         down = free.imag / (span.imag or 1)
         even = min(across, down, 1)
+        tries = []
         for stretch in _STRETCHES:
             x = (places - low).real * min(across, stretch * even)
             y = (places - low).imag * min(down, stretch * even)
             # It has the middle of the room, so that boxes can give way to either side.
             centred = x + 1j * y + (free - complex(x.max(), y.max())) / 2
             pushed = _pushed_apart(centred, reach, (-spare, free + spare))
+            # A little pushing is not noticed, and then less stretch is better.
+            tries.append((max(np.abs(pushed - centred).mean(), abs(largest) / 15), pushed))
+        for _, pushed in sorted(tries, key=itemgetter(0)):
             routing = self._routed(pushed, short_lines=True)
             if routing and not routing.hides_a_line:
                 return self._finished(routing)

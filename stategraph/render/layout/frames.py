@@ -24,6 +24,7 @@ from stategraph.render.style.text import one_row
 
 MARGIN = 8
 """From a frame to what is in it."""
+_SPREAD = 0.2
 
 
 def title(scene: Scene, group: int, scale: float = 1) -> Text:
@@ -63,14 +64,45 @@ def are_apart(frames: list[Bounds]) -> bool:
     return bool(overlap(middles, highs - lows, middles, highs - lows).sum() == len(frames))
 
 
+def _least(scene: Scene, places: Places, share: float) -> list[Bounds]:
+    """The frames around points, with this share of the whole to spare."""
+    assert scene.groups
+    low, high = bounds_of(places)
+    spare = share * (abs(high - low) or 1) * (1 + 1j)
+    members = map(scene.groups.members, range(len(scene.groups.names)))
+    return [(low - spare, high + spare) for low, high in (bounds_of(places[x]) for x in members)]
+
+
+def are_parted(scene: Scene, places: Places) -> bool:
+    """Whether these places keep the groups, if there are any, apart as they stand."""
+    if scene.groups is None:
+        return True
+    least = _least(scene, places, 0.004)
+    return are_apart(least) and not intruder(scene, least, places)
+
+
+def spread(scene: Scene, places: Places) -> Places:
+    """The groups, each as it is, a little farther from one another, which makes room for frames."""
+    if scene.groups is None:
+        return places
+    middles = places.copy()  # a node of no group is its own
+    for group, (low, high) in enumerate(_least(scene, places, 0)):
+        middles[scene.groups.members(group)] = (low + high) / 2
+    return places + _SPREAD * middles
+
+
+def around_points(scene: Scene, places: Places, diameter: float, scale: float) -> list[Bounds]:
+    """With margins if there is room for them, which the user's own places may not leave."""
+    roomy = around(scene, places, np.full(len(places), diameter * (1 + 1j)), scale)
+    if not intruder(scene, roomy, places):
+        return roomy
+    reach = diameter / 2 * (1 + 1j)
+    return [(low - reach, high + reach) for low, high in _least(scene, places, 0)]
+
+
 def check_apart(scene: Scene, places: Places) -> None:
     """A user's own places may put one group's states among another's, where no frame parts them."""
-    if scene.groups is None:
-        return
-    members = map(scene.groups.members, range(len(scene.groups.names)))
-    spare = 1e-9 * (np.abs(places).max() or 1) * (1 + 1j)  # so that a border counts as inside
-    least = [(low - spare, high + spare) for low, high in (bounds_of(places[x]) for x in members)]
-    if found := intruder(scene, least, places):
+    if scene.groups and (found := intruder(scene, _least(scene, places, 1e-9), places)):
         node, group = found
         raise RenderOptionError(
             f"this layout puts {brief(scene.state(node))} among the states of the group "

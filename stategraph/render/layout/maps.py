@@ -12,9 +12,10 @@ from stategraph.render.layout.marks import Line, Mark, Patch, Raster, Text
 from stategraph.render.layout.placement import MarkLayout
 from stategraph.render.scenes.grids import MOST_MARKED, GridScene, Panel
 from stategraph.render.style import palette
+from stategraph.render.style.formulas import in_unicode
 from stategraph.render.style.images import Image
 from stategraph.render.style.styles import NO_STYLE, Style
-from stategraph.render.style.text import one_row
+from stategraph.render.style.text import cut_to_fit, one_row
 from stategraph.space.links import Mask
 
 _NATURAL = 620 + 620j  # the room for a picture that has no printed size
@@ -36,9 +37,11 @@ class Maps:
         self._theme = scene.options.look
         self._heading = _HEADING if any(panel.title for panel in panels) else 0
         room = room or _NATURAL
-        choices = range(1, len(panels) + 1)
-        self._columns = max(choices, key=lambda columns: (self._cell_in(room, columns), columns))
-        self.cell = self._cell_in(room, self._columns)
+        cells = {columns: self._cell_in(room, columns) for columns in range(1, len(panels) + 1)}
+        # Maps are easier to compare side by side, which is worth somewhat smaller cells.
+        good = [n for n, cell in cells.items() if cell >= 0.7 * max(cells.values())]
+        self._columns = min(good, key=lambda n: (-len(panels) % n, abs(n**2 - 1.5 * len(panels))))
+        self.cell = cells[self._columns]
         """The length of a cell's side."""
         self.size = self.cell * complex(scene.extent.columns, scene.extent.rows)
         """That of one map."""
@@ -58,9 +61,13 @@ class Maps:
 
     @staticmethod
     def _own_words(panel: Panel) -> dict[int, str]:
-        own = {cell: x.note if x.label is None else x.label for cell, x in panel.styles.items()}
-        words = panel.words | {cell: text for cell, text in own.items() if text is not None}
-        return {cell: one_row(text, 12) for cell, text in words.items() if text}
+        words = dict(panel.words)
+        for cell, style in panel.styles.items():
+            label = words.get(cell, "") if style.label is None else style.label
+            if style.note and label:
+                label = f"{in_unicode(label)}\n{in_unicode(style.note)}"
+            words[cell] = label or style.note or ""
+        return {cell: cut_to_fit(text, 12, 2)[0] for cell, text in words.items() if text}
 
     def _words_fit(self) -> bool:
         # A later step of a search has the longest number, and all steps must look alike.

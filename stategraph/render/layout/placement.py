@@ -91,8 +91,7 @@ class PointLayout:
         """The frames of groups, and the words of styles if they are few."""
         scene = self.scene
         scale = self._side / 480
-        sizes = np.full(len(scene), self.diameter * (1 + 1j))
-        around = frames.around(scene, self.places, sizes, scale)
+        around = frames.around_points(scene, self.places, self.diameter, scale)
         marks = frames.marks(scene, around, np.zeros(0), scale)
         words = list(islice(self._words(9 * scale), _MOST_WORDS + 1))
         return marks if len(words) > _MOST_WORDS else [*marks, *words]

@@ -30,18 +30,26 @@ class PointPlacer:
         """The layout for a picture of points."""
         return self.by(self._choose() if self.layout == "auto" else self.layout)
 
+    def by(self, layout: Layout) -> Places:
+        """A layout that would mix the groups up gives way to one that has each on its own."""
+        if not isinstance(layout, str):
+            return self._given
+        places = self._named(layout)
+        is_clear = frames.are_parted(self.scene, places)
+        return frames.spread(self.scene, places) if is_clear else self._by_group
+
+    @property
+    def force_parts_groups(self) -> bool:
+        return frames.are_parted(self.scene, self._force)
+
     @cached_property
     def _by_group(self) -> Places:
         return frames.by_group(self.scene)
 
-    def by(self, layout: Layout) -> Places:
+    def _named(self, layout: LayoutName) -> Places:
         scene = self.scene
         rows = scene.rows
         ends = self._ends
-        if not isinstance(layout, str):
-            return self._given
-        if scene.groups:
-            return self._by_group
         if layout == "force":
             return self._force
         order = np.arange(len(scene)) if scene.is_tree else layers.row_order(rows, *ends)
@@ -61,7 +69,7 @@ class PointPlacer:
 
     def _choose(self) -> LayoutName:
         scene = self.scene
-        if scene.groups or scene.direction:
+        if scene.direction:
             return "layered"
         if scene.is_tree and scene.rows.max() <= 60:
             leaves = len(scene) - len(np.unique(scene.lines.tails))

@@ -23,6 +23,8 @@ _MOVE_RESULTS = {WIN: "loses", LOSS: "wins", DRAW: "draws"}
 def default_color(drawn: DrawnGraph) -> ColorName | None:
     """The colouring that says most about the graph."""
     arrays = drawn.arrays
+    if drawn.is_merged:  # whose depths are not those of its states
+        return None
     if arrays.goal.any() and not (arrays.truncated or drawn.is_search):
         return "goal_distance"
     return "depth" if arrays.starts and not drawn.all_are_starts else None

@@ -37,6 +37,11 @@ _MOST_MARKED_STARTS = 60  # the signs of more would hide the colours of points
 _MOST_COMPARED_MOVES = 200_000
 
 
+def without_goals(arrays: Arrays) -> Arrays:
+    provenance = replace(arrays.provenance, has_goal=False, goals_final=False)
+    return replace(arrays, provenance=provenance, goal=arrays.marking([]))
+
+
 class DrawnGraph:
     """A graph with the options of its picture. `DrawnTree` overrides what differs for a search."""
 
@@ -65,10 +70,7 @@ class DrawnGraph:
             self.game = Game(arrays, options.outcome)
             # The ends of a game are no goals, and a path to one is no solution.
             arrays = replace(
-                arrays,
-                provenance=replace(arrays.provenance, has_goal=False, goals_final=False),
-                goal=arrays.marking([]),
-                expanded=arrays.expanded | (self.game.length == 0),
+                without_goals(arrays), expanded=arrays.expanded | (self.game.length == 0)
             )
         self.arrays = arrays
         self.options = options
@@ -177,7 +179,8 @@ class DrawnGraph:
         arrays = self.arrays
         notes = [self.scores(number)]
         if self.options.legend:
-            if arrays.starts and arrays.depth[number] < 0 and not arrays.truncated:
+            is_unreachable = arrays.starts and arrays.depth[number] < 0 and not arrays.truncated
+            if is_unreachable and not self.options.look.is_automaton:
                 notes.append("unreachable")
             if self.game:
                 value, moves = self.game.value_of(number)

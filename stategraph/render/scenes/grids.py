@@ -64,10 +64,13 @@ class _Map:
         if isinstance(drawn, DrawnTree):
             self.order = drawn.column("order")
             self.born = drawn.column("born")
+        self.goal = drawn.roles & Role.GOAL.value > 0
+        self.bound = drawn.tree.bound if isinstance(drawn, DrawnTree) else None
+        """If there is one, this is one round of several."""
         self.terrain: Terrain | None = None
         """All of the state space, if that is known."""
         if not (drawn.is_search or drawn.arrays.truncated):
-            self.terrain = Terrain(self.cells, drawn.arrays.moves)
+            self.terrain = Terrain(self.cells, drawn.arrays.moves, self.goal)
 
     @cached_property
     def node_styles(self) -> dict[int, Style]:
@@ -182,6 +185,7 @@ class GridScene:
         styled = reversed(each.node_styles.items())  # so that a cell's first style stays
         styles = {int(cells[node]): style for node, style in styled if is_there[node]}
         painted, colors = self._painted(each, cells[shown], shades[shown], styles)
+        whole = each.terrain or each
         has_path = bool(drawn.highlight.path)
         moves = drawn.arrays.moves
 
@@ -197,7 +201,7 @@ class GridScene:
             walls=each.terrain.walls(self.extent) if each.terrain else None,
             path=cells[drawn.highlight.nodes].tolist() if has_path and not is_waiting.any() else [],
             starts=_few(cells[drawn.roles & Role.START.value > 0]),
-            goals=_few(cells[drawn.arrays.goal & is_there]),
+            goals=_few(self.extent.numbers(whole.cells[whole.goal])),
             marked=[] if has_path else np.unique(cells[drawn.marked]).tolist(),
             words={int(cells[node]): x for node, x in self._words(each, shown, part, step)},
             styles=styles,
@@ -241,7 +245,11 @@ class GridScene:
         for node in nodes.tolist():
             if self.options.show:
                 shown = each.drawn.show(node)
-                yield node, shown if isinstance(shown, str) else str(shown)
+                if not isinstance(shown, str):
+                    raise RenderOptionError(
+                        "a cell of a grid holds only text, so ", option("show"), " must give that"
+                    )
+                yield node, shown
             elif each.drawn.is_search:
                 if 0 < each.order[node] <= step:
                     yield node, str(each.order[node])
@@ -254,6 +262,8 @@ class GridScene:
         if step < last:
             return f"step {step:,}"
         steps = counted(last, "step")
+        if each.bound is not None:
+            steps = f"bound {short_cost(each.bound)}: {steps}"
         if not drawn.highlight.path:
             return steps
         return f"{steps}; {describe_length(drawn.arrays, drawn.highlight.path)}"
@@ -265,7 +275,14 @@ class GridScene:
             sentences = first.summary()
         elif len(self._maps) == 1:
             steps = counted(self.last_step, "step")
-            sentences = [f"The search ({first.tree.strategy}) took {steps}.", *first.outcome()]
+            what = f"The search ({first.tree.strategy})"
+            if first.tree.bound is not None:
+                what = (
+                    f"The round of {first.tree.strategy} with bound {short_cost(first.tree.bound)}"
+                )
+            sentences = [f"{what} took {steps}.", *first.outcome()]
+        elif any(each.bound is not None for each in self._maps):
+            sentences = ["A map with a bound shows only that round of its search."]
         # A search may come to one state many times, so its problem is the better judge.
         if any(self._is_crowded((each.terrain or each).cells) for each in self._maps):
             which = "the first" if self._coloring.values is None else "the least value"

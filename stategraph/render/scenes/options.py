@@ -103,6 +103,9 @@ class DrawOptions:
                 raise RenderOptionError(view, fault, option("layout"), "; drop it")
         if self.view == "grid":
             self.refuse(("direction", "group"), view, " is a map of cells")
+            if self.estimates:
+                fault = " does not write estimates; pass the heuristic as "
+                raise RenderOptionError(view, fault, option("color"))
             if isinstance(self.layout, str):
                 fault = ", from each state to its (column, row)"
                 raise RenderOptionError(view, " needs a ", option("layout"), fault)
@@ -129,6 +132,11 @@ class DrawOptions:
     def flow(self) -> Direction | None:
         """The direction that was asked for, or else that of the theme."""
         return self.direction or ("right" if self.look.is_automaton and self.is_in_rows else None)
+
+    @property
+    def needs_states(self) -> bool:
+        """Whether it asks for something that a chart of bars cannot show."""
+        return self.styles_states or self.direction is not None
 
     @property
     def styles_states(self) -> bool:

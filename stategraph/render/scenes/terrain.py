@@ -71,6 +71,7 @@ class Terrain:
 
     cells: Places
     moves: Links
+    goal: Mask
 
     @classmethod
     def of_problem(cls, problem: Problem, options: DrawOptions) -> "Terrain | None":
@@ -79,7 +80,7 @@ class Terrain:
         if arrays.truncated:
             return None
         states = list(arrays.own_states(np.arange(len(arrays))))
-        return cls(cells_of(states, options, arrays.decoder.caller), arrays.moves)
+        return cls(cells_of(states, options, arrays.decoder.caller), arrays.moves, arrays.goal)
 
     def floor(self, extent: Extent) -> Mask:
         """Marks the cells that have a state."""

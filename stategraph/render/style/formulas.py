@@ -26,17 +26,28 @@ _SCRIPTS = {
 }
 
 
+_SYNONYMS = {  # everyday LaTeX that mathtext knows only by another name
+    "le": r"\leq", "ge": r"\geq", "land": r"\wedge", "lor": r"\vee", "lnot": r"\neg",
+    "gets": r"\leftarrow", "iff": r"\Longleftrightarrow", "implies": r"\Longrightarrow",
+    "Box": "□", "texttt": r"\mathtt", "textrm": r"\mathrm", "textit": r"\mathit",
+    "textbf": r"\mathbf", "textsf": r"\mathsf", "&": "&",
+}  # fmt: skip
+_COMMAND = re.compile(r"\\([A-Za-z]+|.)")
+
+
 @contextmanager
-def _reading(formula: str) -> Iterator[None]:
+def _reading(formula: str) -> Iterator[str]:
+    """Gives the source for mathtext, and names the formula if that is refused."""
+    fault = f"sg.Math({str(formula)!r}) cannot be set"
+    if "$" in _COMMAND.sub("", formula):
+        raise RenderError(f"{fault}: leave out the dollar signs")
     try:
-        yield
+        yield "$" + _COMMAND.sub(lambda found: _SYNONYMS.get(found[1], found[0]), formula) + "$"
     except ValueError as error:
         cause = str(error).strip().splitlines()[-1]
-        if "$" in formula.replace(r"\$", ""):
-            cause = "leave out the dollar signs"
-        elif "Expected end of text" in cause:  # which is all that mathtext says of these
+        if "Expected end of text" in cause:  # which is all that mathtext says of these
             cause = "check its braces, write % and # after a backslash, and keep it to one line"
-        raise RenderError(f"sg.Math({str(formula)!r}) cannot be set: {cause}") from error
+        raise RenderError(f"{fault}: {cause}") from error
 
 
 def _font(size: float, family: str) -> "FontProperties":
@@ -51,8 +62,8 @@ def typeset(formula: Math, size: float, color: str) -> tuple[Image, complex]:
     from matplotlib.textpath import TextPath
 
     text = in_unicode(formula)
-    with _reading(formula):
-        path = TextPath((0, 0), f"${formula}$", prop=_font(_LARGER * size, "cm"), usetex=False)
+    with _reading(formula) as source:
+        path = TextPath((0, 0), source, prop=_font(_LARGER * size, "cm"), usetex=False)
     ink = path.get_extents()
     above = max(0.95 * size, ink.y1)
     below = max(0.3 * size, -ink.y0)
@@ -88,11 +99,13 @@ def _spelt(formula: Math) -> str:
 
     if not formula.strip():
         return ""
-    plain = re.sub(r"\\math(cal|scr|frak)\b", r"\\mathrm", formula)  # their codes are private ones
-    with _reading(formula):
+    with _reading(formula) as source:
+        source = re.sub(r"\\math(cal|scr|frak)\b", r"\\mathrm", source)  # whose codes are private
         # In DejaVu, unlike Computer Modern, a glyph's code is that of Unicode.
-        glyphs = MathTextParser("path").parse(f"${plain}$", prop=_font(10, "dejavusans")).glyphs
-
+        *_, glyphs, rules = MathTextParser("path").parse(source, prop=_font(10, "dejavusans"))
+    # A row of letters has no form for a fraction, a root, a line on top, or a script on a script.
+    if rules or any(size < 6 for _, size, *_ in glyphs):
+        return str(formula)
     letters = []
     for font, size, code, *_, height in glyphs:
         letter = chr(code)
@@ -112,4 +125,5 @@ def _in_script(sign: str, letters: list[str]) -> str:
     small = _SCRIPTS.get(sign, {})
     if all(letter in small for letter in letters):
         return "".join(small[letter] for letter in letters)
-    return sign + "".join(letters)
+    text = "".join(letters)
+    return sign + (text if not sign or text.isalnum() or len(text) == 1 else f"({text})")

@@ -57,3 +57,11 @@ def test_the_explorer_plays_inside_a_notebook(browser):
     assert frame.locator("#played").inner_text() == "1 played"
     assert page.evaluate("document.querySelector('iframe').contentDocument") is None  # it is apart
     page.close()
+
+
+def test_a_quotient_is_never_solved(explorer):
+    page = explorer(sg.quotient(sg.Problem(0, {"up": lambda n: min(n + 1, 9)}, goal=9), bool))
+    page.keyboard.type("1")
+    assert page.inner_text("#facts") == "9 states"
+    assert "perhaps not by all" in page.inner_text("#advice")
+    assert page.is_hidden("#hint")

@@ -25,6 +25,7 @@ from stategraph.render.writers.dot.marks import add_marks
 
 STROKE: Attributes = {"arrowsize": 0.6, "penwidth": 0.9}
 BOX: Attributes = {"shape": "box", "style": "filled", "margin": 0}
+_INSET = 3  # from a cluster to its frame, since dot lets one cluster touch the next
 _RANK_DIRECTIONS = {"down": "TB", "right": "LR", "up": "BT", "left": "RL"}
 _DIRECTIONS = {(True, True): "both", (True, False): "back", (False, False): "none"}
 
@@ -57,7 +58,7 @@ def rows_dot(layout: BoxLayout, scene: Scene, caption: markup.Block) -> DotBuild
         for row in np.unique(scene.rows):
             dot.row(np.flatnonzero(scene.rows == row).tolist())
     elif scene.groups:
-        margin = frames.MARGIN + max(spare.real.max(), spare.imag.max()) / 2
+        margin = frames.MARGIN + _INSET + max(spare.real.max(), spare.imag.max()) / 2
         for group in range(len(scene.groups.names)):
             members = scene.groups.members(group).tolist()
             dot.frame(group, frames.title(scene, group).block, round(margin), members)
@@ -119,7 +120,8 @@ def placed_by_dot(layout: BoxLayout, scene: Scene) -> BoxLayout:
         strokes.append(Stroke(arrow, ends, controls, label))
     clusters = {x["name"]: x["bb"].split(",") for x in objects if x["name"].startswith("cluster")}
     corners = (clusters[f"cluster{group}"] for group in range(len(clusters)))
-    around = [(_place(",".join(box[:2])), _place(",".join(box[2:]))) for box in corners]
+    inset = _INSET * (1 + 1j)
+    around = [(_place(",".join(x[:2])) + inset, _place(",".join(x[2:])) - inset) for x in corners]
     placed = Placed(dict(sorted(places.items())), strokes, frames=around)
     return layout.at(placed, scene)
 

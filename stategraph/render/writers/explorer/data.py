@@ -26,7 +26,7 @@ from stategraph.render.style.images import Image
 from stategraph.render.style.text import short_cost
 from stategraph.render.style.themes import Theme
 from stategraph.render.writers.explorer.encoding import FIRST_LETTER, StateEncoder
-from stategraph.render.writers.explorer.looks import look_data
+from stategraph.render.writers.explorer.looks import are_ways_labelled, look_data
 from stategraph.render.writers.explorer.real_states import real_data
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints
@@ -80,9 +80,13 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     }
     if arrays.has_goal and not scene.is_search:
         data |= _goal_data(drawn)
-    scores = [drawn.scores(node) for node in range(size)] if drawn.measures else []
+    scores = (
+        [drawn.scores(node) for node in range(size)] if drawn.measures or drawn.is_merged else []
+    )
     data |= {"sums": scores, "measures": drawn.measures}
-    are_lines_labelled = scene.is_search or not scene.directed or scene.theme.is_automaton
+    are_lines_labelled = scene.is_search or not scene.directed
+    are_lines_labelled |= scene.theme.is_automaton or drawn.is_merged
+    data |= {"linesAreLabelled": are_lines_labelled, "merged": drawn.is_merged}
     data |= _map(drawn, scene, scores, words if are_lines_labelled else [])
     return data | _states(drawn, scene)
 
@@ -130,7 +134,7 @@ def _map(drawn: DrawnGraph, scene: Scene, scores: list[str], words: list[str]) -
     breadth = max(width, 1.3 * label) if scene.is_search else width + label
 
     spacing = complex(breadth, height)
-    if scene.theme.is_automaton or scene.move_styles:  # these have labels beside their arrows
+    if are_ways_labelled(scene):
         spacing += 26 + 34j
 
     places = np.zeros(size, complex)
@@ -207,7 +211,7 @@ def _colorings(drawn: DrawnGraph, scene: Scene) -> list[Coloring]:
     """Those that the reader can choose. The one to begin with comes first."""
     arrays = drawn.arrays
     names: list[ColorName | None] = [default_color(drawn)]
-    if arrays.starts:
+    if arrays.starts and not drawn.is_merged:
         names.append("depth")
     if arrays.has_goal and not scene.is_search:
         names += ["goal_distance", "doomed"]

@@ -81,6 +81,7 @@ function lost() {
 /** What to tell the player now, and the style to tell it in. */
 function verdict() {
   const position = here();
+  if (data.merged) return ["Each move is made by some state of this group, but perhaps not by all.", ""];
   if (data.roles[position.node] & Role.GOAL) return [solved(), "won"];
   if (isDoomed(position.node)) return [lost(), "lost"];
   const first = lastJump();

@@ -10,6 +10,11 @@ from stategraph.render.style.styles import NO_STYLE, Style
 from stategraph.render.style.text import one_row
 
 
+def are_ways_labelled(scene: Scene) -> bool:
+    """Whether the two ways along a line may each have a label."""
+    return scene.theme.is_automaton or bool(scene.move_styles) or scene.grouped is not None
+
+
 def look_data(scene: Scene, places: Places) -> dict[str, object]:
     numbers = {NO_STYLE: 0}
 
@@ -20,7 +25,7 @@ def look_data(scene: Scene, places: Places) -> dict[str, object]:
         "theme": asdict(scene.theme),
         "isAutomaton": scene.theme.is_automaton,
         "isDark": scene.theme.is_dark,
-        "waysApart": scene.directed and (scene.theme.is_automaton or bool(scene.move_styles)),
+        "waysApart": scene.directed and are_ways_labelled(scene),
         "nodeStyles": numbered(scene.node_styles),
         "moveStyles": numbered(scene.move_styles),
         "styles": list(map(_style, numbers)),

@@ -112,11 +112,11 @@ function paintArrowhead(pen, x, y, toX, toY) {
   pen.fill();
 }
 
-/** In a search, on a map and in an automaton every line has its label; elsewhere, a styled one. */
+/** Where lines have no labels, a styled one still has. */
 function paintLabels(pen, view, moves) {
   const byEnds = new Map();
   for (const move of moves) {
-    if (!(search || !data.directed || data.isAutomaton || isStyled(move))) continue;
+    if (!(data.linesAreLabelled || isStyled(move))) continue;
     const ends = String(endsOf(move));
     byEnds.set(ends, [...(byEnds.get(ends) ?? []), move]);
   }

@@ -45,6 +45,7 @@ function showStepper(value, max, text) {
 
 function factsOf(node) {
   const facts = [nameOf(node), data.sums[node], nodeStyle(node).note];
+  if (data.merged) return facts.filter(Boolean).join(" · ");
   if (data.depth[node] >= 0) facts.push(`depth ${number(data.depth[node])}`);
   else if (start >= 0) facts.push("not reached from the start");
   const distance = data.distance?.[node];
