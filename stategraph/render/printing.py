@@ -152,6 +152,9 @@ def sized(maker: Maker) -> tuple[Maker, Picture]:
         return found
 
     def fits(other: DrawOptions) -> object:
+        resized = {"width": other.width, "height": other.height}
+        if all(x is resized.get(name, vars(options)[name]) for name, x in vars(other).items()):
+            return _fit(maker, Page(other))  # which has its natural picture already
         drawn = copy.copy(maker.drawn)
         drawn.options = other
         with suppress(StateGraphError):

@@ -207,8 +207,10 @@ class _Obstacles:
         lines = self._line_of_sample[others]
         # Beside a crossing, a label could belong to either line.
         is_near = inside(samples, spots, sizes + 14 + 14j).any(axis=0)
-        hidden = [len(np.unique(lines[x])) for x in inside(samples, spots, sizes + 3 + 3j).T]
-        return np.asarray(_BLOCKED * is_blocked + is_near + 4 * np.array(hidden))
+        sample, spot = np.nonzero(inside(samples, spots, sizes + 3 + 3j))
+        is_hidden = np.zeros((len(spots), self._line_of_sample[-1] + 1), np.bool_)
+        is_hidden[spot, lines[sample]] = True
+        return np.asarray(_BLOCKED * is_blocked + is_near + 4 * is_hidden.sum(axis=1))
 
 
 def _spots(samples: Places, size: complex, side: int) -> Places:

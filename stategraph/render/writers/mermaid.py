@@ -136,7 +136,7 @@ def _words(scene: Scene, states: StateLabels, node: int) -> str:
     parts.append(f"<s>{state}</s>" if Role.STRUCK in scene.role(node) else state)
     parts += [_escaped(note) for note in scene.footer(node).split("\n") if note]
     if note := scene.node_style(node).note:  # nothing can stand beside a node
-        parts.append(f"<small>{_lines(note)}</small>")
+        parts.append(f"<i>{_lines(note)}</i>")
     return "<br>".join(parts)
 
 
