@@ -22,18 +22,8 @@ _GRAPH = "self_loops", "final_goals"
 _SEARCH = "prune", "goal_test", "ties", "beam_width", "backtrack", "backward"
 _SAVING = "timeout", "delay"
 _SWITCHES = "caption", "legend", "labels", "estimates"  # each has a --no-...
-_AS_TYPED = (
-    "view",
-    "theme",
-    "direction",
-    "radius",
-    "pruned",
-    "title",
-    "caption",
-    "estimates",
-    "width",
-    "height",
-)
+_LOOKS = "view", "theme", "direction", "width", "height"
+_AS_TYPED = *_LOOKS, "radius", "pruned", "title", "caption", "estimates"
 
 
 def draw(run: Run, output: str, options: Given) -> None:

@@ -57,9 +57,9 @@ class Illustration:
 
 def shown_as(result: object, state: State) -> str | Board | Illustration:
     """What `show` gave for a state, as one of the forms that are printed and drawn."""
+    if type(result) is str or isinstance(result, (Board, Illustration)):
+        return result
     kind = type(result)
-    if kind is str or isinstance(result, (Board, Illustration)):
-        return result  # type: ignore[return-value]
     figure = getattr(result, "figure", None)  # a matplotlib figure is its own, and its axes'
     if hasattr(figure, "savefig"):
         return Illustration(figure, describe(state))

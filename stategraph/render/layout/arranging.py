@@ -73,9 +73,8 @@ class Arranger:
             placer = BoxPlacer(self._points, boxes, MoveLabels(scene, size=boxes.label_size))
             found = self._best(placer)
             found = self._smaller(placer, found) or found
-            is_unclear = (
-                lines <= FEW_LINES and found and found.routing and found.routing.hides_a_line
-            )
+            routing = found and found.routing
+            is_unclear = lines <= FEW_LINES and routing and routing.hides_a_line
             if (is_unclear or not found) and self._may_use_rows and not scene.is_tree:
                 return placer.by_dot()  # which always finds room
             if found:

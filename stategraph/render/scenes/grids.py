@@ -275,11 +275,10 @@ class GridScene:
             sentences = first.summary()
         elif len(self._maps) == 1:
             steps = counted(self.last_step, "step")
-            what = f"The search ({first.tree.strategy})"
-            if first.tree.bound is not None:
-                what = (
-                    f"The round of {first.tree.strategy} with bound {short_cost(first.tree.bound)}"
-                )
+            tree = first.tree
+            what = f"The search ({tree.strategy})"
+            if tree.bound is not None:
+                what = f"The round of {tree.strategy} with bound {short_cost(tree.bound)}"
             sentences = [f"{what} took {steps}.", *first.outcome()]
         elif any(each.bound is not None for each in self._maps):
             sentences = ["A map with a bound shows only that round of its search."]

@@ -80,9 +80,8 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     }
     if arrays.has_goal and not scene.is_search:
         data |= _goal_data(drawn)
-    scores = (
-        [drawn.scores(node) for node in range(size)] if drawn.measures or drawn.is_merged else []
-    )
+    has_scores = drawn.measures or drawn.is_merged
+    scores = list(map(drawn.scores, range(size))) if has_scores else []
     data |= {"sums": scores, "measures": drawn.measures}
     are_lines_labelled = scene.is_search or not scene.directed
     are_lines_labelled |= scene.theme.is_automaton or drawn.is_merged

@@ -1,27 +1,22 @@
 """Writes a small scene: a named node for each state, and a path between nodes for each arrow."""
 
-import cmath
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import numpy as np
-
 from stategraph.latex import escaped
 from stategraph.model import Math
 from stategraph.render.labels.boxes import CIRCLES, RIM, box_look, is_pale, tags
-from stategraph.render.labels.moves import arrow_style, label_fill, text_color
 from stategraph.render.labels.pieces import Tile
 from stategraph.render.labels.states import tile_colors
 from stategraph.render.layout.annotations import outlines, over_board
 from stategraph.render.layout.marks import Raster
 from stategraph.render.layout.placement import BoxLayout
-from stategraph.render.layout.strokes import Stroke, backs_label
 from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.style import palette
 from stategraph.render.style.images import Image
+from stategraph.render.writers.tikz.arrows import PATH_INK, ArrowWriter
 from stategraph.render.writers.tikz.builder import (
     TikzBuilder,
     at,
@@ -35,7 +30,6 @@ from stategraph.render.writers.tikz.builder import (
 from stategraph.render.writers.tikz.marks import add_marks
 
 _DOUBLE = "double=sgpaper, double distance=2.6pt, outer sep=2.4pt"
-_CHANGED = "sgpath!80!sgink"
 ROLE_STYLES = {  # a later one overrides an earlier one
     Role.ASIDE: ("aside", "draw=sgfaint, text=sgsoft"),
     Role.GOAL: (
@@ -48,7 +42,6 @@ ROLE_STYLES = {  # a later one overrides an earlier one
     Role.FOCUS: ("current", "draw=sgink, line width=2pt"),
     Role.STRUCK: ("struck", "draw=sgfaint, fill=sgpaper, text=sgsoft"),
 }
-_ARROWHEADS = {(False, True): "->", (True, False): "<-", (True, True): "<->", (False, False): ""}
 _NAME = re.compile("[A-Za-z0-9]{1,24}")
 
 
@@ -62,6 +55,7 @@ class BoxWriter:
         self._labels = layout.labels
         self._states = layout.boxes.states
         self._names = self._node_names()
+        self._arrows = ArrowWriter(tikz, layout, scene, self._names)
         # TikZ centres a double border on the outline, so that is half way out to Graphviz's second.
         self._sizes = layout.boxes.sizes - layout.boxes.is_double * RIM * (1 + 1j)
         # The styles have these two sizes, and a node says its own only if that differs.
@@ -91,7 +85,7 @@ class BoxWriter:
         # A label that lies on other lines comes after them, so that it covers them.
         for stroke in sorted(self._placed.strokes, key=lambda stroke: stroke.hides_a_line):
             if shown[self._scene.lines.heads[stroke.arrow.line]]:
-                self._add_stroke(stroke)
+                self._arrows.write(stroke)
         for node, marks in self._placed.beside.items():
             if shown[node]:
                 with self._at_node(node):
@@ -172,9 +166,8 @@ class BoxWriter:
         half = self._sizes[node] / 2
         shape = self._boxes.shapes[node]
         if shape in ("ellipse", "diamond"):
-            corners = (
-                place + way for way in (half.real, 1j * half.imag, -half.real, -1j * half.imag)
-            )
+            ways = half.real, 1j * half.imag, -half.real, -1j * half.imag
+            corners = (place + way for way in ways)
             outline = " -- ".join([*map(at, corners), "cycle"])
             if shape == "ellipse":
                 outline = f"{at(place)} ellipse ({number(half.real)} and {number(half.imag)})"
@@ -270,74 +263,10 @@ class BoxWriter:
             options.append(sized(size))
         return f"{at(middle)} node[{listed(options)}] {{{words(tile.text)}}}"
 
-    def _add_stroke(self, stroke: Stroke) -> None:
-        scene = self._scene
-        arrow = stroke.arrow
-        tail, head = scene.lines.ends_of(arrow.line)
-        # A TikZ path runs on to the tips of its arrowheads.
-        points = [stroke.tips[0], *stroke.controls[1:-1], stroke.tips[1]]
-        is_straight = _is_straight(points)
-        places = self._placed.places
-        is_direct = is_straight and _is_straight([places[tail], *points, places[head]])
-        first = self._end(tail, points[0], direct=is_direct)
-        last = self._end(head, points[-1], direct=is_direct)
-        options = ["move", _ARROWHEADS[self._labels.arrowheads(arrow)]]
-        if scene.path[arrow.moves].any():
-            options.append("solution")
-        if Role.STRUCK in scene.role(head):
-            options.append("pruned")
-        options += own_stroke(self._tikz, arrow_style(scene, arrow.moves))
-        way = "--" if is_straight else _between_ends(points)
-        label = self._label(stroke, straight=is_straight)
-        self._tikz.lines.append(rf"\draw[{listed(options)}] {first} {way} {last}{label};")
-
-    def _end(self, node: int, tip: complex, *, direct: bool) -> str:
-        """Where an arrow meets a box, by the box's name unless it stops short.
-
-        A `direct` arrow is on the line between the middles of its boxes, where TikZ puts it anyway.
-        """
-        offset = tip - self._placed.places[node]
-        reach = self._boxes.sizes[node] / 2 + 5 + 5j
-        if abs(offset.real) > reach.real or abs(offset.imag) > reach.imag:
-            return at(tip)
-        if self._boxes.shapes[node] in ("ellipse", "diamond"):
-            return f"([shift={{{at(offset)}}}]{self._names[node]}.center)"
-        angle = round(math.degrees(cmath.phase(offset))) % 360
-        return f"({self._names[node]})" if direct else f"({self._names[node]}.{angle})"
-
-    def _label(self, stroke: Stroke, *, straight: bool) -> str:
-        """On a straight arrow it has a place along it, so that it follows if a node is moved."""
-        scene = self._scene
-        lines = []
-        for text, moves in stroke.arrow.texts.items():
-            color = text_color(scene, moves)
-            name = _CHANGED if color == scene.theme.path_ink else self._tikz.color(color)
-            form = "%s" if color == scene.theme.soft else rf"\textcolor{{{name}}}{{%s}}"
-            lines += [
-                form % words(x) for x in ([text] if isinstance(text, Math) else text.split("\n"))
-            ]
-        text = r"\\".join(lines)
-        if not text:
-            return ""
-        options = ["move label"]
-        if fill := label_fill(scene, stroke.arrow):
-            options.append(f"fill={self._tikz.color(fill)}")
-        elif not backs_label(scene, stroke):
-            options.append("fill=none")
-        if not straight:
-            return f" node[{listed(options)}] at {at(stroke.label)} {{{text}}}"
-        first, last = stroke.tips
-        share = float(np.clip(((stroke.label - first) / (last - first)).real, 0, 1))
-        options.append("midway" if abs(share - 0.5) < 0.015 else f"pos={share:.2f}")
-        aside = stroke.label - first - share * (last - first)
-        if abs(aside) > 1:
-            options.append(f"shift={{{at(aside)}}}")
-        return f" node[{listed(options)}] {{{text}}}"
-
 
 MACROS = {
     r"\sgnote": rf"[2]{{{{{font(8)}\textcolor{{#1}}{{#2}}}}}}",
-    r"\sgchanged": rf"[1]{{\textcolor{{{_CHANGED}}}{{\textbf{{#1}}}}}}",
+    r"\sgchanged": rf"[1]{{\textcolor{{{PATH_INK}}}{{\textbf{{#1}}}}}}",
     r"\sgstruck": r"[1]{{\sbox0{#1}\rlap{\rule[0.5ex]{\wd0}{0.4pt}}\usebox0}}",
 }
 """The commands that the text of boxes may use."""
@@ -352,18 +281,3 @@ def _as_name(shown: object) -> str:
 
 def _spaced(text: str) -> str:
     return escaped(text.replace(" ", "\xa0"))
-
-
-def _between_ends(points: list[complex]) -> str:
-    """The path along some Bézier curves, without its first point and its last."""
-    parts = []
-    for first in range(0, len(points) - 1, 3):
-        _, b, c, end = curve = points[first : first + 4]
-        parts += ["--" if _is_straight(curve) else f".. controls {at(b)} and {at(c)} ..", at(end)]
-    return " ".join(parts[:-1])
-
-
-def _is_straight(points: list[complex]) -> bool:
-    """Whether the points lie on the line through the first and the last."""
-    along = points[-1] - points[0]
-    return abs(along) > 1 and all(abs(((p - points[0]) / along).imag * along) < 0.8 for p in points)

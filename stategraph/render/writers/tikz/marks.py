@@ -73,9 +73,8 @@ def _raster(tikz: TikzBuilder, raster: Raster) -> str:
         pixels = pixels.convert("RGBA")
         pixels.thumbnail((most, pixels.height))
         paper = Image.new("RGBA", pixels.size, palette.WHITE)
-        pixels = (
-            Image.alpha_composite(paper, pixels).convert("RGB").quantize(dither=Image.Dither.NONE)
-        )
+        opaque = Image.alpha_composite(paper, pixels).convert("RGB")
+        pixels = opaque.quantize(dither=Image.Dither.NONE)
     colors = bytes(pixels.getpalette() or ())
     data = zlib.compress(pixels.tobytes(), 9)
     tikz.count_image(len(data))
