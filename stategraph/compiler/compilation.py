@@ -48,6 +48,7 @@ _MISSES_A_READING = 32
 _PACING = 0.1
 """Python's first states are slow ones, so it gets up to so many seconds to show its real pace."""
 _NEW_SHAPES = Refusal("its states keep taking new shapes", "Give each part one type in all states")
+_LINKED = Refusal("its states are linked to one another", "Use their names as states")
 _NOT_BUILT = "the compiler's inner loops have yet to be built, as they are once after an install"
 _TOO_SMALL = "the space, or the part of it that the limits allow, is too small to repay compiling"
 
@@ -72,6 +73,8 @@ class Compilation:
         self._compiled: Compiled | None = None
         self.refusal: Refusal | None = None
         self._ruled_out: str | None = None
+        if runner.linked:
+            self.refusal = _LINKED
         self._python_seconds = 0.0
         self._compiled_seconds = 0.0
         self._pace = budget.pace

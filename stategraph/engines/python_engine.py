@@ -213,7 +213,9 @@ class PythonEngine(Lists):
     def _holds_foreign_parts(self) -> bool:
         """Judging by a few of the states that have moves."""
         custody = self.runner.custody
-        if not (self.runner.gives_graph and custody.watches and custody.adopt):
+        if self.runner.linked or not (
+            self.runner.gives_graph and custody.watches and custody.adopt
+        ):
             return False
         sources = np.flatnonzero(np.diff(self.offsets))
         # At random, since a pattern in the space could keep in step with a stride.

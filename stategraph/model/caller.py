@@ -30,7 +30,8 @@ _SEVERAL_STARTS = ". If that is several starts, write start=AnyOf(*starts)"
 class Caller:
     """Calls users' functions on states that they cannot harm, and names them if they fail.
 
-    The nodes of a written-out graph are never copied. Without a problem, `copies` says which.
+    The nodes of a written-out graph are never copied, nor are those of a graph of `linked` objects.
+    Without a problem, `copies` says which.
     """
 
     def __init__(
@@ -40,7 +41,8 @@ class Caller:
         moves = problem and problem.successors
         self.explicit = moves if isinstance(moves, Explicit) else None
         self._key = problem.key if problem else None
-        copies = copies and not self.explicit
+        self.linked = problem._linked if problem else None
+        copies = copies and not self.explicit and not self.linked
         self.copy: Lender = copy_state if copies else _itself
         self.custody = custody if copies else NO_COPIES
 

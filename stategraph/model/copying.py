@@ -5,6 +5,7 @@ closure that is specialised to that state.
 """
 
 import copy
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from itertools import chain
@@ -21,6 +22,14 @@ Copier = Callable[[], State]
 
 _LISTS = {list}
 _LARGE = 1000  # words
+_LINKED = 10  # objects of one class
+
+
+class TooDeep(ModelError):
+    """A state cannot be copied."""
+
+    linked: type | None = None
+    """The class of the objects in it that lead to one another, as the nodes of a graph do."""
 
 
 def is_tree(state: State) -> bool:
@@ -95,15 +104,45 @@ def copy_together(states: Sequence[State]) -> list[State]:
                 line[id(state)] = state
                 state = parent_of(state)
             for ancestor in reversed(line.values()):
-                copy.deepcopy(ancestor, copies)
-        return [copy.deepcopy(state, copies) for state in states]
+                _deep_copy(ancestor, copies)
+        return [_deep_copy(state, copies) for state in states]
     except RecursionError:
-        raise ModelError(TOO_DEEP) from None
+        fault = TooDeep(TOO_DEEP)
+        fault.linked = _first_repeated_class(copies.values())
+        raise fault from None
     except Exception as error:
         raise ModelError(
             f"a state of class {type(states[0]).__name__} cannot be copied ({error}); "
             "keep files, locks and generators out of states"
         ) from error
+
+
+def _deep_copy(part: State, copies: dict[int, State]) -> State:
+    """What `copy.deepcopy` gives, in a third of its time for simple objects, lists and tuples."""
+    kind = type(part)
+    if kind in ATOMS or (kind is tuple and ATOMS.issuperset(map(type, part))):
+        return part
+    if id(part) in copies:
+        return copies[id(part)]
+    if kind is list:
+        made = copies[id(part)] = []
+        made += [each if type(each) in ATOMS else _deep_copy(each, copies) for each in part]
+    elif has_only_attributes(kind):
+        made = copies[id(part)] = object.__new__(kind)
+        named = vars(part).copy()
+        for name, value in named.items():
+            if type(value) not in ATOMS:
+                named[name] = _deep_copy(value, copies)
+        vars(made).update(named)
+    else:
+        made = copy.deepcopy(part, copies)
+    return made
+
+
+def _first_repeated_class(objects: Collection[State]) -> type | None:
+    counts = Counter(map(type, objects))
+    repeated = (kind for kind, count in counts.items() if count > _LINKED)
+    return next((kind for kind in repeated if kind.__module__ != "builtins"), None)
 
 
 def copier(state: State) -> Copier:

@@ -11,7 +11,7 @@ later. The run must come out as if every call had had a copy. Most functions edi
 3. If one was edited after all, the edits are undone, and `with_least_care` runs it all again with
    more care.
 
-A run that cannot begin again takes all care from the start.
+A run that cannot begin again takes all care from the start. `Linked` states allow only step 2.
 """
 
 from collections.abc import Callable, Iterable
@@ -155,7 +155,7 @@ class Custody:
     def drop(self, child: State) -> None:
         """The run does not keep this child after all."""
         if self.adopt and self.watches and not self.ledger.close(child, keep=False):
-            raise Edited
+            raise self.ledger.edited()
 
     def release(self, state: State) -> None:
         """A state has been expanded."""
@@ -168,7 +168,7 @@ class Custody:
         if self._lent:
             self._take_back_copies()
         if not self.ledger.close(state):
-            raise Edited
+            raise self.ledger.edited()
         if self._released >= self._next_review:
             self._review()
 
@@ -177,7 +177,7 @@ class Custody:
         ledger = self.ledger
         self._next_review = self._released + (_BATCH if self.forgets else self._released)
         if ledger.is_blind:
-            raise Edited
+            raise ledger.edited()
         if self.forgets and len(ledger.open) + len(ledger.closed) > _MOST_NOTES:
             self.verify()
             ledger.clear()
@@ -187,7 +187,7 @@ class Custody:
         if self._presumed:
             self._check_presumed()
         if self.adopt and self.watches and not self.ledger.is_intact():
-            raise Edited
+            raise self.ledger.edited()
 
     def end(self) -> None:
         """Any later call gets a copy, since the run can no longer begin again."""
@@ -299,6 +299,15 @@ class _Itself(Custody):
 
     def receive(self, child: State) -> State:
         return child
+
+
+class Linked(Custody):
+    """For states that are too deeply linked to be copied. They are noted, and an edit is an error."""
+
+    def __init__(self, linked: type) -> None:
+        super().__init__()
+        self.ledger = Ledger(learns=True, linked=linked)
+        self._take(Care.NOTES)
 
 
 ALL_COPIES = Custody()

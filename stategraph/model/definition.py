@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, Typed
 
 from stategraph.errors import ModelError, OptionError
 from stategraph.model.any_of import AnyOf, Predicate, any_of, members_of
-from stategraph.model.copying import copy_state
+from stategraph.model.copying import TooDeep, copy_state
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import S, State
 from stategraph.model.kinds import in_types_of
 from stategraph.model.rules import Rule, Rules, as_rules, check_function
 from stategraph.model.shown import Showable
+from stategraph.model.text import LINKED_CLASSES
 
 Start: TypeAlias = S | AnyOf[S]
 Goal: TypeAlias = S | Predicate[S] | AnyOf[S]
@@ -72,6 +73,8 @@ class Definition(Generic[S]):
     _keeps_self_loops: ClassVar[bool] = False
 
     if TYPE_CHECKING:
+        _linked: type | None = dataclasses.field(init=False)
+        """The class of the states, or of parts of them, if those are too deeply linked to copy."""
 
         @property
         def _any_state(self) -> S: ...  # see `ProblemOrStateGraph`
@@ -106,11 +109,22 @@ class Definition(Generic[S]):
         if not isinstance(heuristic, Mapping):
             check_function(heuristic, "heuristic")
 
+        linked = None
+
         def own(state: State, what: str) -> State:
             """The graph's node, or else a copy that the caller cannot change later."""
+            nonlocal linked
             if isinstance(successors, Explicit):
                 return successors.node(state, what)
-            return copy_state(state)
+            try:
+                return copy_state(state)
+            except TooDeep as fault:
+                # An edit to a linked object that is only a part of a state shows in its key alone.
+                if fault.linked is None or (key is None and fault.linked is not type(state)):
+                    raise
+                linked = fault.linked
+                LINKED_CLASSES.add(linked)
+                return state
 
         starts = tuple(own(state, "start") for state in members_of(start))
 
@@ -131,6 +145,7 @@ class Definition(Generic[S]):
             show=show,
             name=None if name is None else str(name),
             check=bool(check),
+            _linked=linked,
         )
 
     def replace(self, **changes: Unpack[Changes[S]]) -> Self:

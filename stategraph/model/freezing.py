@@ -298,12 +298,12 @@ def _freeze_all(parts: Iterable[object]) -> tuple[Hashable, ...]:
     return tuple(parts if are_flat(parts) else map(freeze, parts))
 
 
-def are_flat(parts: Iterable[State]) -> bool:
+def are_flat(parts: Iterable[State], atoms: set[type] = ATOMS) -> bool:
     """Whether they are all atoms, or all tuples of atoms."""
-    if ATOMS.issuperset(map(type, parts)):
+    if atoms.issuperset(map(type, parts)):
         return True
     are_tuples = _TUPLES.issuperset(map(type, parts))
-    return are_tuples and ATOMS.issuperset(map(type, chain.from_iterable(parts)))
+    return are_tuples and atoms.issuperset(map(type, chain.from_iterable(parts)))
 
 
 def _freeze_mapping(state: Mapping[object, object]) -> Hashable:

@@ -15,6 +15,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from stategraph.errors import ModelError
 from stategraph.model.copying import copy_state
 from stategraph.model.equality import equality
 from stategraph.model.freezing import ATOMS, State, is_atom, is_bare_tuple
@@ -55,8 +56,12 @@ def _no_shape(state: State) -> NoReturn:
 class Ledger:
     """A state's record is *open* until the state has been expanded."""
 
-    def __init__(self, *, learns: bool = False) -> None:
-        """If it `learns`, it writes a quick function for the states' shape."""
+    def __init__(self, *, learns: bool = False, linked: type | None = None) -> None:
+        """If it `learns`, it writes a quick function for the states' shape.
+
+        Every object of the class `linked` is a link.
+        """
+        self._linked = linked
         self.open: dict[int, Record] = {}
         """By the ids of the states, which their records keep alive."""
         self.closed: list[Record] = []
@@ -94,7 +99,7 @@ class Ledger:
         earlier = self.open.setdefault(id(state), record)
         if earlier is not record:  # as when a rule gives back the state that it was handed
             if not is_intact(earlier):
-                raise Edited
+                raise self.edited()
             self.open[id(state)] = record
         if self._met:
             self._held[id(state)] = list(dict.fromkeys(self._met))
@@ -127,8 +132,9 @@ class Ledger:
             if all(part is None or id(part) in self.stops for part in held):
                 self.links.add(name)
         met = self._met.copy()  # which the examples must not add to
+        atoms = ATOMS | {self._linked} if self._linked else ATOMS
         with suppress(Misfit, RecursionError):
-            self._quickly = quick_noter(examples, self._is_stop, self.links, self._is_small)
+            self._quickly = quick_noter(examples, self._is_stop, self.links, self._is_small, atoms)
         self._met = met
 
     def _is_small(self, part: State) -> bool:
@@ -136,6 +142,8 @@ class Ledger:
         return size <= _ROW
 
     def _is_stop(self, part: State) -> bool:
+        if type(part) is self._linked:
+            return True
         address = id(part)
         if address in self._tests:
             self._met += self._tests[address]
@@ -181,7 +189,7 @@ class Ledger:
 
         def lend() -> State:
             if not check(record) or (tests and not all(map(call, tests))):
-                raise Edited
+                raise self.edited()
             return state
 
         return lend
@@ -189,6 +197,17 @@ class Ledger:
     def is_intact(self) -> bool:
         records = self._shared, self.closed, self.open.values()
         return not self.is_blind and all(r[0](r) for some in records for r in some)
+
+    def edited(self) -> BaseException:
+        """What to raise when a state has changed. Linked ones have no copies to fall back on."""
+        if self._linked is None:
+            return Edited()
+        self.restore()
+        return ModelError(
+            f"objects of class {self._linked.__name__} are linked too deeply to be copied, and one "
+            "of your functions seems to change them; leave them as they are, or use their names as "
+            "states"
+        )
 
     def restore(self) -> None:
         """Undo all edits. Of several records of one part, the oldest has the last word."""
@@ -266,7 +285,9 @@ class Ledger:
             if size > _LARGE:
                 self.stops[address] = part
                 self._shared.append(record)
-                self._tests[address] = [_test(part, record, within.values()), *self._met]
+                # Linked objects may each hold their whole graph, which is checked only at the end.
+                tests = [] if self._linked else [_test(part, record, within.values())]
+                self._tests[address] = tests + self._met
                 self._tries = 0
         self._met = []
         return not self._tries

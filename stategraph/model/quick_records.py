@@ -16,6 +16,7 @@ list of numbers and a parent, the function that is written here comes to this::
 The check is the same function without its guards, and compares what it makes with the record.
 """
 
+import gc
 import keyword
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
@@ -25,13 +26,14 @@ from types import CodeType
 
 import numpy as np
 
-from stategraph.model.equality import attributes
-from stategraph.model.freezing import ATOMS, State, are_flat, are_immutable, is_immutable
+from stategraph.model.equality import attributes, has_only_attributes
+from stategraph.model.freezing import State, are_flat, are_immutable, is_bare_tuple, is_immutable
 from stategraph.model.records import Record, attributes_of, builtin_base, items_of
 
 _DEEPEST = 12  # levels of indentation
 _MOST_EXAMPLES = 400  # of one part
 _MOST_LINES = 300
+_SHORT = 32  # items; a longer tuple may be shared, and is then known by its identity
 _ROWS = list, tuple, dict, set
 _GUARD = ": raise Misfit  # guard"
 
@@ -45,21 +47,23 @@ def quick_noter(
     is_stop: Callable[[State], bool],
     links: Collection[str],
     is_small: Callable[[State], bool],
+    atoms: set[type],
 ) -> Callable[[State], Record]:
     """It may raise `Misfit`.
 
     `is_stop` tells the parts that have records of their own. The attributes named in `links` hold
     such a part whenever they hold an object of the state's class. Where some parts are stops,
     only small others are looked into: a large one may be shared too, which a walk finds out.
+    Parts whose classes are among the `atoms` are never looked into.
     """
 
     def needs_none(part: State) -> bool:
         return is_stop(part) or is_immutable(part)
 
     def need_none(parts: Collection[State]) -> bool:
-        return are_flat(parts) or are_immutable(parts) or all(map(needs_none, parts))
+        return are_flat(parts, atoms) or are_immutable(parts) or all(map(needs_none, parts))
 
-    writer = _Writer(examples, is_stop, links, is_small)
+    writer = _Writer(examples, is_stop, links, is_small, atoms)
     writer.value("v0", examples, 2)
     lines = writer.lines
     record = writer.whole()
@@ -76,9 +80,10 @@ def quick_noter(
         ]
     )
     names: dict[str, State] = {
-        "ATOMS": ATOMS,
+        "ATOMS": atoms,
         "Misfit": Misfit,
-        "are_atoms": ATOMS.issuperset,
+        "are_atoms": atoms.issuperset,
+        "get_referents": gc.get_referents,
         "is_immutable": is_immutable,
         "need_none": need_none,
         "needs_none": needs_none,
@@ -103,7 +108,9 @@ class _Writer:
         is_stop: Callable[[State], bool],
         links: Collection[str],
         is_small: Callable[[State], bool],
+        atoms: set[type],
     ) -> None:
+        self._atoms = atoms
         self._states = set(map(id, states))
         self._is_stop = is_stop
         self._is_small = is_small
@@ -144,7 +151,7 @@ class _Writer:
 
     def _mutable(self, examples: Sequence[State]) -> list[State]:
         """Those that need entries. A part may point back at its state, which has its own."""
-        parts = [each for each in examples if type(each) not in ATOMS]
+        parts = [each for each in examples if not are_flat([each], self._atoms)]
         stops = {id(each): each for each in parts if self._is_stop(each)}
         self.stops |= stops
         classes = set(map(type, stops.values()))
@@ -174,8 +181,20 @@ class _Writer:
             self._entries(name, alike, depth + 1)
             self._flush(depth + 1)
             word = "elif"
-        is_excused = "is_immutable(v0)" if name == "v0" else f"({name} is v0 or needs_none({name}))"
-        self._write(depth, f"{word} type({name}) not in ATOMS and not {is_excused}{_GUARD}")
+        is_excused = self._excuse(name, examples)
+        self._write(depth, f"{word} type({name}) not in ATOMS and not ({is_excused}){_GUARD}")
+
+    def _excuse(self, name: str, examples: Sequence[State]) -> str:
+        """The test that a value which is no atom needs no entries. The likeliest way comes first."""
+        if name == "v0":
+            return "is_immutable(v0)"
+        general = f"{name} is v0 or needs_none({name})"
+        for each in examples:
+            kind = type(each)
+            if (kind is frozenset or is_bare_tuple(kind)) and len(each) <= _SHORT:
+                is_flat = f"are_atoms(map(type, {name}))"
+                return f"type({name}) is {self._class(kind)} and {is_flat} or {general}"
+        return general
 
     def _entries(self, name: str, alike: Sequence[State], depth: int) -> None:
         kind = type(alike[0])
@@ -200,7 +219,7 @@ class _Writer:
         if has_hook or not all(_is_plain_attribute(example, each) for each in names):
             raise Misfit
         if kind.__dictoffset__:  # this is no guard, since the check needs it too
-            self._write(depth, f"if len({name}.__dict__) != {len(vars(example))}: raise Misfit")
+            self._write(depth, f"if {_count_differs(name, example)}: raise Misfit")
         variables = dict(zip(names, self._variables, strict=False))
         for attribute, variable in variables.items():
             self._write(depth, f"{variable} = {name}.{attribute}")
@@ -221,7 +240,7 @@ class _Writer:
         held = chain.from_iterable(items_of(each, base) for each in alike)
         examples = list(islice(held, _MOST_EXAMPLES))
         if not self._mutable(examples):
-            are_atoms = ATOMS.issuperset(map(type, examples))
+            are_atoms = self._atoms.issuperset(map(type, examples))
             quick_test = f"not are_atoms(map(type, {values})) and " if are_atoms else ""
             self._write(depth, f"if {quick_test}not need_none({values}){_GUARD}")
             return
@@ -230,6 +249,20 @@ class _Writer:
         self._write(depth, f"for {item} in {values}:")
         self.value(item, examples, depth + 1)
         self._flush(depth + 1)
+
+
+def _count_differs(name: str, example: State) -> str:
+    """The test that an object has more or fewer attributes than the example.
+
+    CPython makes an object's ``__dict__`` only when that is asked for, and from then on reads its
+    attributes more slowly, also in the user's code. Until then, the object refers to its class and
+    to each value. Afterwards it refers to two things, so a single attribute cannot be counted so.
+    """
+    size = len(vars(example))
+    test = f"len({name}.__dict__) != {size}"
+    if size > 1 and has_only_attributes(type(example)):
+        return f"len(get_referents({name})) != {size + 1} and {test}"
+    return test
 
 
 def _iterates_as(kind: type, base: type) -> bool:

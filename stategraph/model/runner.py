@@ -28,11 +28,10 @@ from stategraph.model.checks.merges import MergeCheck
 from stategraph.model.checks.monitor import Monitor
 from stategraph.model.checks.signs import check_result, check_unchanged
 from stategraph.model.copying import Copier
-from stategraph.model.custody import ALL_COPIES, Care, Custody
+from stategraph.model.custody import ALL_COPIES, Care, Custody, Linked
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State, freeze, is_immutable
 from stategraph.model.labels import Labeller
-from stategraph.model.ledger import Edited
 from stategraph.model.neighbors import Neighbors
 from stategraph.model.objects import ObjectMoves
 from stategraph.model.recognition import Marker, recogniser
@@ -66,6 +65,8 @@ class Runner(Caller):
         custody: Custody = ALL_COPIES,
     ) -> None:
         super().__init__(problem, custody=custody)
+        if self.linked:
+            self.custody = Linked(self.linked)
         self.problem = problem
         self.self_loops = self_loops or problem._keeps_self_loops or self.explicit is not None
         self._restores_loops = self_loops  # those that an explored graph has left out
@@ -159,6 +160,8 @@ class Runner(Caller):
         `by_cost` says that a path to a goal would be chosen by its cost, and `complete` that the
         run has seen the whole space.
         """
+        if self.linked:  # this custody is the runner's own
+            self.custody.verify()
         found_nothing = complete and not solved
         is_unsolvable = found_nothing and self.problem.goal is not None
         if complete or not self._examine_on_workers:  # or it would wait for work that is not needed
@@ -385,9 +388,9 @@ class Runner(Caller):
             except Exception:  # it is not of the usual shape
                 is_same = False
             if is_same is not True and self.identity(state) != key:
-                raise Edited
+                raise custody.ledger.edited()
         elif custody.ledger.has_odd_class and self.identity(state) not in {key}:
-            raise Edited  # its quick key was no frozen state
+            raise custody.ledger.edited()  # its quick key was no frozen state
         custody.release(state)
 
     def _fixed_label(self, rule: Rule) -> int | None:

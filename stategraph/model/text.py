@@ -9,6 +9,7 @@ from enum import Enum
 from functools import partial
 from itertools import chain, islice
 from types import BuiltinFunctionType, FunctionType, MethodType
+from weakref import WeakSet
 
 import numpy as np
 
@@ -31,6 +32,9 @@ _STRINGS = {str}
 _DEEPEST = 40  # objects within objects
 _MOST_BITS = 2000  # under 640 digits, the lowest limit that `repr` can be given
 _ADDRESS = re.compile(r"(?: at 0x[0-9a-fA-F]{8,}|@\d{9,})(?=[^<]*>)")
+
+LINKED_CLASSES = WeakSet[type]()
+"""Those whose objects have been found to form a large graph, which must not be written out."""
 
 
 def literal(state: State, _within: tuple[int, ...] = ()) -> str:
@@ -64,6 +68,8 @@ def literal(state: State, _within: tuple[int, ...] = ()) -> str:
 def _object_literal(state: State, named: dict[str, State], within: tuple[int, ...]) -> str:
     """A line of parents is cut short: at once if ``==`` ignores it, and else where it is long."""
     if id(state) in within or len(within) > _DEEPEST:  # it may refer to itself
+        return "..."
+    if within and type(state) in LINKED_CLASSES:
         return "..."
     within = (*within, id(state))
     links = {name for name, value in named.items() if type(value) is type(state)}

@@ -80,7 +80,7 @@ class Checks:
         self._starts = starts
         if not self._is_on or self._caller.explicit:
             return
-        if self._problem.key is None:
+        if self._problem.key is None and not self._caller.linked:
             _check_equal_to_copies("start", starts)
             _check_equal_to_copies("goal", goals)
         self._goals = unusual_goals(goals, next(iter(starts)))
