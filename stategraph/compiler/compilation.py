@@ -34,6 +34,9 @@ _RESERVE_FOR_NUMBA = 10.0
 
 _CREDIT_FOR_REDOING = 0.25
 """Work that Python has done too saves nothing, but quick code must be let catch up."""
+_FIRST_ALLOWANCE = 0.2  # seconds
+_LEVERAGE = 25
+"""The allowance grows by so many times what Python would need for the compiled code's work."""
 _BRIEF = 20
 """A run that a limit will end within so many times the patience is left to Python."""
 _PATIENCE_A_LOSS = 5
@@ -137,8 +140,16 @@ class Compilation:
     @property
     def _seconds_allowed(self) -> float:
         tables = _SECONDS_AN_ITEM * self.sample.codes.items_read if self.sample else 0
-        granted = self._budget.allowance + self._budget.share * self._python_seconds + tables
+        granted = self._allowance + self._budget.share * self._python_seconds + tables
         return granted + self._seconds_saved
+
+    @property
+    def _allowance(self) -> float:
+        """Code that is stuck on its first states seldom comes to pay, and gets only a part."""
+        if self._budget.is_forced:
+            return self._budget.allowance
+        earned = _FIRST_ALLOWANCE + _LEVERAGE * self._pace * self._best_work
+        return min(earned, self._budget.allowance)
 
     @property
     def is_overdrawn(self) -> bool:
@@ -293,7 +304,7 @@ class Compilation:
     def why_python(self) -> str:
         if self.is_given_up:
             return self._ruled_out or str(self.refusal)
-        if self._compiled_seconds - self._seconds_saved > self._budget.allowance / 2:
+        if self._compiled_seconds - self._seconds_saved > self._allowance / 2:
             return str(self.too_slow())
         history = self._history
         if history and history.seconds_lost and not self.sample and self._why_waiting is _TOO_SMALL:

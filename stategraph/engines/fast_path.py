@@ -63,7 +63,8 @@ class FastPath:
             lists.targets.fromlist(new.targets)
             lists.labels.fromlist(new.labels)
             if presumes:
-                custody.presume_all(lists.states[first : len(lists.flags)])
+                custody.presumed += lists.states[first : len(lists.flags)]
+                custody.check_presumed()
         if self._runner.problem.key and None in lists.numbers:
             self._runner.identity(lists.states[lists.numbers[None]])  # which refuses that key
 

@@ -41,7 +41,7 @@ Lender = Callable[[State], State]
 _TRIAL_STATES = 8
 _TRIAL_ITEMS = 5000  # in all the copies; large states end the trial sooner
 _SMALL = 64  # items in a record
-_BATCH = 512  # states that are presumed immutable
+BATCH = 512  # states that are presumed immutable
 _MOST_NOTES = 1 << 14  # in a run that forgets its states
 
 
@@ -78,7 +78,8 @@ class Custody:
         """The run keeps few of its states, so the ledger must not keep them all."""
         self.before_repeat: Callable[[], None] | None = None
         """Is called when the run has been given up, and is about to begin again."""
-        self._presumed: list[State] = []
+        self.presumed: list[State] = []
+        """The states that have been taken for immutable, and have yet to be checked."""
         self._lent: list[State] = []
         self._trial: list[tuple[Care, Record]] | None = None
         """The record of each copy, with the care that an edit to it calls for."""
@@ -104,7 +105,7 @@ class Custody:
         """Whether `release` must follow each expansion."""
         if care is Care.NONE:
             self.for_rules = self.for_tests = self.for_key = None
-            self.adopt = self._presume
+            self.adopt = self.presumed.append
         elif care is Care.ALL:
             self.for_rules = copier
             self.for_tests = self.for_key = copy_state
@@ -119,24 +120,14 @@ class Custody:
     def ledger(self) -> Ledger:
         return Ledger()
 
-    def presume_all(self, states: list[State]) -> None:
-        """These states have been taken for immutable."""
-        self._presumed += states
-        self._check_presumed()
-
-    def _presume(self, state: State) -> None:
-        """To look at many states at once is far quicker than one by one."""
-        self._presumed.append(state)
-        if len(self._presumed) == _BATCH:
-            self._check_presumed()
-
-    def _check_presumed(self) -> None:
+    def check_presumed(self) -> None:
+        """To look at a `BATCH` of states at once is far quicker than one by one."""
         try:
-            if not are_immutable(self._presumed):
+            if not are_immutable(self.presumed):
                 raise Edited
         except RecursionError:
             raise ModelError(TOO_DEEP) from None
-        self._presumed.clear()
+        self.presumed.clear()
 
     def receive(self, child: State) -> State:
         """The run's own state, for one that a function has given."""
@@ -175,7 +166,7 @@ class Custody:
     def _review(self) -> None:
         """Do what is due ever more seldom."""
         ledger = self.ledger
-        self._next_review = self._released + (_BATCH if self.forgets else self._released)
+        self._next_review = self._released + (BATCH if self.forgets else self._released)
         if ledger.is_blind:
             raise ledger.edited()
         if self.forgets and len(ledger.open) + len(ledger.closed) > _MOST_NOTES:
@@ -184,8 +175,8 @@ class Custody:
 
     def verify(self) -> None:
         """Raise `Edited` unless all that the run has done so far stands."""
-        if self._presumed:
-            self._check_presumed()
+        if self.presumed:
+            self.check_presumed()
         if self.adopt and self.watches and not self.ledger.is_intact():
             raise self.ledger.edited()
 

@@ -14,7 +14,7 @@ from stategraph.model.costs import Cost, check_cost
 from stategraph.model.freezing import S, State
 from stategraph.model.text import brief, describe
 
-IN_ORDER = {list, GeneratorType, zip, tuple}
+IN_ORDER = {list, GeneratorType, zip, tuple, type({}.items())}
 """What `successors` may return that needs no further look."""
 
 FORM = "yield (action, state) or (action, state, cost)"

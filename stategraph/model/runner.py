@@ -28,7 +28,7 @@ from stategraph.model.checks.merges import MergeCheck
 from stategraph.model.checks.monitor import Monitor
 from stategraph.model.checks.signs import check_result, check_unchanged
 from stategraph.model.copying import Copier
-from stategraph.model.custody import ALL_COPIES, Care, Custody, Linked
+from stategraph.model.custody import ALL_COPIES, BATCH, Care, Custody, Linked
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State, freeze, is_immutable
 from stategraph.model.labels import Labeller
@@ -310,6 +310,8 @@ class Runner(Caller):
             raise self.failure("successors", state, error) from error
         if custody.watches:
             self.release(state, key)
+        elif len(custody.presumed) >= BATCH:
+            custody.check_presumed()
         return self._with_what_graph_knows(state, key, moves) if self.explicit else moves
 
     def given(self, state: State, copy: Copier | None) -> Iterator[Sequence[State]]:

@@ -27,6 +27,7 @@ import numpy as np
 from stategraph.compiler.recording.values import VIEWS, Missing, Value
 from stategraph.compiler.refusal import Refusal, set_order, unknown
 from stategraph.model.equality import attributes, is_generated, remembered
+from stategraph.model.freezing import State
 
 F = TypeVar("F", bound=Callable[..., object])
 Traits = frozenset[str]
@@ -43,6 +44,8 @@ CHUNK = 2048
 
 _SCALARS = {int, str, bool, float, NoneType, bytes, complex, range, Fraction, Decimal, re.Pattern}
 _CONTAINERS = tuple, list, dict, set, frozenset, deque, *VIEWS
+_ROWS = list, set, frozenset
+_SHORT = 32  # items in each of them, on average
 _UNDERSTOOD = *_CONTAINERS, slice, enum.Enum, np.ndarray, np.generic
 _TRUSTED = {"builtins", "enum", "fractions", "numpy", "typing", "abc"}
 _TEXT = frozenset({"__str__", "__repr__", "__format__"})
@@ -200,18 +203,22 @@ def traits(value: object, seen: set[int] | None = None) -> Traits:
     return found.union(*(_traits_of_all(chunk, seen) for chunk in chunks))
 
 
-def _traits_of_all(parts: list[object], seen: set[int]) -> Traits:
+def _traits_of_all(parts: list[State], seen: set[int]) -> Traits:
     """A table may have millions of parts, so those that are alike are taken together."""
     found = NONE
     kinds = set(map(type, parts))
     for kind in kinds - _SCALARS:
         alike = parts if len(kinds) == 1 else [part for part in parts if type(part) is kind]
         if kind is tuple:
-            found |= _traits_of_all(list(chain.from_iterable(alike)), seen)  # type: ignore[arg-type]
-        elif issubclass(kind, enum.Enum) and not issubclass(kind, _CONTAINERS):
-            found |= traits(alike[0], seen)
-        else:
+            found |= _traits_of_all(list(chain.from_iterable(alike)), seen)
+        elif kind in _ROWS and sum(map(len, alike)) <= _SHORT * CHUNK:
+            new = [part for part in alike if id(part) not in seen]
+            seen.update(map(id, new))
+            found |= traits(kind()) | _traits_of_all(list(chain.from_iterable(new)), seen)
+        elif issubclass(kind, (*_CONTAINERS, np.ndarray)) or hasattr(kind, "__dataclass_fields__"):
             found = found.union(*(traits(part, seen) for part in alike))
+        else:  # only its class counts
+            found |= traits(alike[0], seen)
     return found
 
 
