@@ -66,15 +66,22 @@ def with_attributes(kind: type, values: dict[str, State]) -> State:
 
 def copy_state(state: State) -> State:
     """A copy that a user's function may change. Parts that were one object become separate."""
+    try:
+        return _copy_apart(state)
+    except RecursionError:  # it may hold a long line of ancestors
+        return copy_together([state])[0]
+
+
+def _copy_apart(state: State) -> State:
     kind = type(state)
     if kind is tuple and ATOMS.issuperset(map(type, state)):
         return state
     if kind is list:
-        return state.copy() if ATOMS.issuperset(map(type, state)) else list(map(copy_state, state))
+        return state.copy() if ATOMS.issuperset(map(type, state)) else list(map(_copy_apart, state))
     if kind is dict:
         if ATOMS.issuperset(map(type, state.values())):
             return state.copy()
-        return {name: copy_state(value) for name, value in state.items()}
+        return {name: _copy_apart(value) for name, value in state.items()}
     if kind is set and are_immutable(state):
         return set(list(state))  # noqa: C414 (in the order that `deepcopy` gives)
     if kind is np.ndarray and not state.dtype.hasobject:
@@ -82,16 +89,21 @@ def copy_state(state: State) -> State:
     if is_immutable(state):
         return state
     if isinstance(state, tuple) and (kind is tuple or not attributes(state)):
-        return tuple.__new__(kind, map(copy_state, items(state)))
+        return tuple.__new__(kind, map(_copy_apart, items(state)))
     if is_tree(state):
-        return with_attributes(kind, copy_state(vars(state)))
+        return with_attributes(kind, _copy_apart(vars(state)))
     return copy_together([state])[0]
 
 
 def parent_of(state: State) -> State:
-    """The first of an object's attributes that is of its own class, or `None`."""
-    named = getattr(state, "__dict__", {})
-    return next((part for part in named.values() if type(part) is type(state)), None)
+    """The first part of an object that is of its class, or of a list or a dict also of its size."""
+    kind = type(state)
+    if kind is list or kind is dict:
+        inside = state if kind is list else state.values()
+        alike = (part for part in inside if type(part) is kind and len(part) == len(state))
+    else:
+        alike = (part for part in getattr(state, "__dict__", {}).values() if type(part) is kind)
+    return next(alike, None)
 
 
 def copy_together(states: Sequence[State]) -> list[State]:
@@ -194,11 +206,14 @@ def _are_flat_lists(parts: Collection[State]) -> bool:
 def copy_path(states: Sequence[State]) -> list[State]:
     """Copies of the states along a path, which the user may keep.
 
-    Objects that hold their parents, or are large, are copied together. What they share is then
+    States that hold their parents, and large objects, are copied together. What they share is then
     copied once, and not once for each.
     """
     last = states[-1]
     is_object = hasattr(last, "__dict__") and not is_immutable(last)
-    if is_object and (parent_of(last) is not None or size_in_words(last) > _LARGE):
+    parent = parent_of(last)
+    # What seems to be the parent of a list may be one of its rows.
+    has_parent = parent is not None and (is_object or any(parent is each for each in states))
+    if has_parent or (is_object and size_in_words(last) > _LARGE):
         return copy_together(states)
     return list(map(copy_state, states))

@@ -12,15 +12,20 @@ from operator import and_
 
 import numpy as np
 
+from stategraph.model.equality import compares_all, equality
 from stategraph.model.freezing import ATOMS, State, is_atom
 from stategraph.model.parts import parts
 
 _MOST_PARTS = 5000
+_NOT_BY_CELLS = object()
+"""Stands for an object whose ``==`` is not that of all its parts, which rules out a proof."""
 
 
 def most_arrangements(states: Sequence[State]) -> float:
     """The ways to arrange the values that all these states hold, times the ways they differ."""
     holdings = [Counter(_values(state)) for state in states]
+    if any(_NOT_BY_CELLS in holding for holding in holdings):
+        return 0
     common = reduce(and_, holdings)
     if any(None in holding for holding in holdings):
         return math.inf
@@ -42,5 +47,7 @@ def _values(state: State) -> Iterator[Hashable]:
             yield type(part).__name__, part
         elif isinstance(part, np.ndarray):
             queue += part.ravel().tolist()
+        elif equality(type(part)).by == "method" and not compares_all(part):
+            yield _NOT_BY_CELLS
         elif not isinstance(part, Set):
             queue += parts(part).values

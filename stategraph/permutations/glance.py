@@ -38,9 +38,14 @@ class Glance:
         size = min(GLANCE, guard.limits.states, _BRIEF if is_brief else GLANCE)
         self._problem = problem
         self._guard = guard
+        self._is_brief = is_brief
         self.has_reached_limit = guard.limits.states <= GLANCE
         """The limit on states forbids a second and larger run."""
         self.arrays = explore(problem, guard.part(states=size), options)
+
+    def would_reach(self, states: int) -> bool:
+        """Whether this glance was brief, and a full one takes in so many states."""
+        return self._is_brief and states <= GLANCE
 
     def may_have_over(self, arrangements: int) -> bool:
         """Whether the problem could be a permutation puzzle with more than so many states."""

@@ -35,6 +35,17 @@ class EdgeData(dict[str, Any]):
     def copy(self) -> "EdgeData":
         return edge_data(self, self.moves)
 
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "EdgeData":
+        copied = memo[id(self)] = edge_data({}, self.moves)  # an attribute may lead back to it
+        copied.update(deepcopy(dict(self), memo))
+        return copied
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """As a plain dict, since a graph's pickle has the moves apart from the edges."""
+        return dict, (), None, None, iter(self.items())
+
     @property
     def is_unedited(self) -> bool:
         """Whether its action and weight are still those of its cheapest move."""

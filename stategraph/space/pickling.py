@@ -99,21 +99,11 @@ def _users_own(graph: InheritingGraph) -> tuple[object, ...]:
 
 def to_pickled(graph: InheritingGraph) -> Pickled:
     members, provenance, decoder, arrays, is_compact = Contents.of(graph)
-    parallel = list(_parallel(members.get("_adj", {})))
-    if parallel:
-        # Each `EdgeData` becomes one plain dict, which ``_adj`` and ``_pred`` must share.
-        edges = (graph._adj[source][target] for source, target, _ in parallel)
-        plain = {id(data): dict(data) for data in edges}
-        for name in ("_adj", "_pred"):
-            members[name] = {
-                node: {other: plain.get(id(data), data) for other, data in row.items()}
-                for node, row in members[name].items()
-            }
     loops = self_loops_on(list(graph._node.values())) if arrays is None else arrays.left_out
     return {
         "version": _VERSION,
         "members": members,
-        "parallel": parallel,
+        "parallel": list(_parallel(members.get("_adj", {}))),
         "provenance": dataclasses.asdict(provenance),
         "decoder": pickled_decoder(decoder),
         "arrays": None if arrays is None else _pickled_arrays(arrays),

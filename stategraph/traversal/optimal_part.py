@@ -77,6 +77,11 @@ def _largest_frontier(arrays: Arrays) -> int:
     return int((known_at_visit - visited).max())
 
 
+def may_settle(arrays: Arrays) -> bool:
+    """Whether they could hold a certain answer. To make sure can mean importing scipy."""
+    return bool(arrays.goal.any()) or not arrays.truncated
+
+
 def check_has_goal(problem: Problem) -> None:
     if problem.goal is None:
         raise ModelError(
@@ -97,7 +102,7 @@ def enough_to_solve(problem: Problem, guard: Guard, options: RunOptions) -> Arra
 
     # The nearest goal need not be the cheapest, but these states may hold that one too.
     arrays = with_every_goal(arrays, nearest=False)
-    if Optimal(arrays, arrays.goal).complete:
+    if may_settle(arrays) and Optimal(arrays, arrays.goal).complete:
         return arrays
 
     # Under a limit on depth, the cheapest path to a state may be too deep to count.

@@ -22,6 +22,7 @@ from stategraph.engines.sources import Source, refuse_limits, to_arrays, with_en
 from stategraph.errors import Hint, ModelError
 from stategraph.guard import Guard
 from stategraph.model import Problem
+from stategraph.model.costs import Cost
 from stategraph.model.custody import Custody, with_least_care
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
@@ -37,6 +38,7 @@ from stategraph.traversal.optimal_part import (
     costs_differ,
     distinct_costs,
     enough_to_solve,
+    may_settle,
     up_to_first_goal,
     with_every_goal,
 )
@@ -150,30 +152,28 @@ def _solve(
 
     # 1. A few states settle a small problem.
     glance = Glance(problem, guard, options, enough_to_solve, is_brief=True)
-    first = answer_from(glance.arrays)
-    if first.result.status != "limit":
-        return first
-    costs = distinct_costs(glance.arrays.table)
-    small = 0 if guard.has_limits else small_size(costs)
+    if answer := _certain(glance.arrays):
+        return answer
+    small = 0 if guard.has_limits else small_size(distinct_costs(glance.arrays.table))
     may_be_large = options.may_compile and glance.may_have_over(small)
-    # Where only exploring is left, a longer glance would be the same work twice.
-    if may_be_large or trust_heuristic or guard.has_limits or len(costs) > 1:
+    # Where only the last method is left, a longer glance would be the same work twice.
+    if may_be_large or trust_heuristic or guard.has_limits:
         brief = glance
         glance = Glance(problem, guard, options, enough_to_solve)
-        first = _checked(glance.arrays, brief)
-        if first.result.status != "limit":
-            return first
+        brief.check_second_run(glance.arrays)
+        if answer := _certain(glance.arrays):
+            return answer
 
     # 2. In a permutation puzzle, the group may refute the goal, or else IDA* may find it.
     analysis = glance.analysis if may_be_large else None
     if analysis and analysis.verdict.reachable is False:
-        return Answer(dataclasses.replace(first.result, status="unsolvable", lower_bound=None))
+        first = answer_from(glance.arrays).result
+        return Answer(dataclasses.replace(first, status="unsolvable", lower_bound=None))
     if glance.has_reached_limit:
-        return first
-    lower_bound = first.result.lower_bound or 0
+        return answer_from(glance.arrays)
     may_search = keep_graph != "always"
     if may_search and analysis:
-        answer = search_permutations(analysis, lower_bound, guard, options)
+        answer = search_permutations(analysis, _lower_bound(glance), guard, options)
         if answer:
             return answer
 
@@ -182,11 +182,22 @@ def _solve(
     if may_search and trust_heuristic and not is_known_small:
         result = _search(problem, STRATEGIES["astar"], guard, options)
         if result.status == "limit":
-            result = dataclasses.replace(result, lower_bound=lower_bound)
+            result = dataclasses.replace(result, lower_bound=_lower_bound(glance))
         return Answer(result)
 
     # 4. Go up to the nearest goal.
     return _by_distance(problem, glance, keep_graph, guard, options)
+
+
+def _certain(arrays: Arrays) -> Answer | None:
+    if not may_settle(arrays):
+        return None
+    answer = answer_from(arrays)
+    return None if answer.result.status == "limit" else answer
+
+
+def _lower_bound(glance: Glance) -> Cost:
+    return answer_from(glance.arrays).result.lower_bound or 0
 
 
 def _by_distance(
@@ -200,6 +211,8 @@ def _by_distance(
         if not costs_differ(nearest.table):
             return _checked(nearest, glance)
     result = _search(problem, BY_COST_THEN_MOVES, guard, options)
+    if glance.would_reach(result.generated):  # a small problem gets the first of its optimal solutions
+        return _checked(enough_to_solve(problem, guard, options), glance)
     # Rules that remember would hide the first states from this search, so it must have met more.
     is_refuted = result.status == "unsolvable" and result.expanded >= len(glance.arrays)
     if result or (is_refuted and not keep_graph):
