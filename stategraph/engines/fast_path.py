@@ -8,10 +8,10 @@ A child for which that fails, or is not enough, goes to `_add`. That takes the `
 raises any error that is due.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable
 from itertools import islice
 from marshal import dumps
-from types import GeneratorType, NoneType
+from types import NoneType
 from typing import NamedTuple
 
 import numpy as np
@@ -23,11 +23,10 @@ from stategraph.guard import Limits
 from stategraph.model.caller import truth
 from stategraph.model.custody import Care
 from stategraph.model.freezing import State, are_immutable
-from stategraph.model.rules import given_moves
+from stategraph.model.rules import ITERATORS, NO_MOVES, given_moves
 from stategraph.model.runner import MOST_MOVES, Runner, too_many_moves
 
 _FORBIDDEN = -1
-_NO_MOVES: Iterator[Sequence[State]] = iter(())
 
 
 class _NewMoves(NamedTuple):
@@ -76,7 +75,7 @@ class FastPath:
         limits = self._limits
         rules = runner.rules
         successors = runner.successors
-        action_type, cost_type, usual_labels = runner.labeller.usual or (None, None, {})
+        action_type, has_costs, usual_labels = runner.labeller.usual or (None, False, {})
         find_label = usual_labels.get
         spells = action_type is tuple
         label_of = runner.labeller.of_unusual if action_type else runner.labeller.of_move
@@ -199,24 +198,24 @@ class FastPath:
                 try:
                     moves = runner.given(state, copy) if copy else successors(state)
                     if type(moves) is list:
-                        rest = _NO_MOVES
+                        rest = NO_MOVES
                     else:
-                        is_iterator = type(moves) is GeneratorType or type(moves) is zip
+                        is_iterator = type(moves) in ITERATORS
                         rest = moves if is_iterator else iter(given_moves(moves, state))
                         moves = islice(rest, MOST_MOVES)
                     for move in moves:
                         try:
-                            if cost_type:
+                            if has_costs:
                                 action, child, cost = move
-                                spelling = dumps(action, 2) if spells else action
-                                is_usual = type(action) is action_type and type(cost) is cost_type
-                                label = find_label((spelling, cost)) if is_usual else None
                             else:
                                 action, child = move
+                            if type(action) is not action_type:
+                                label = None
+                            elif has_costs:
                                 spelling = dumps(action, 2) if spells else action
-                                label = (
-                                    find_label(spelling) if type(action) is action_type else None
-                                )
+                                label = find_label((spelling, cost, type(cost)))
+                            else:
+                                label = find_label(dumps(action, 2) if spells else action)
                         except (TypeError, ValueError):
                             label = None
                         if label is None or child is None:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from operator import call
+from operator import call, is_
 
 import numpy as np
 
@@ -139,6 +139,10 @@ def _deep_copy(part: State, copies: dict[int, State]) -> State:
     if kind is list:
         made = copies[id(part)] = []
         made += [each if type(each) in ATOMS else _deep_copy(each, copies) for each in part]
+    elif kind is tuple:
+        made = tuple([_deep_copy(each, copies) for each in part])
+        # It has been copied meanwhile if one of its items leads back to it.
+        made = copies.setdefault(id(part), part if all(map(is_, made, part)) else made)
     elif has_only_attributes(kind):
         made = copies[id(part)] = object.__new__(kind)
         named = vars(part).copy()

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from enum import Enum
 from marshal import dumps
 from numbers import Number
 from typing import NamedTuple
@@ -15,16 +16,17 @@ from stategraph.model.freezing import State
 from stategraph.model.rules import AFTER_TARGET, FORM, Label
 from stategraph.model.text import brief
 
+_EXACT_EQUALITIES = object.__eq__, str.__eq__, int.__eq__
+
 
 class Usual(NamedTuple):
     """The labels of the moves that have the first one's types, for a loop to find with no call."""
 
     action: type | None
-    """`str`, `int` or `tuple`; `None` for any other."""
-    cost: type | None
-    """`None` if the moves are pairs."""
+    """`None` if such actions cannot be told apart quickly."""
+    has_costs: bool
     labels: dict[Hashable, int]
-    """By the action, or by it and the cost as a pair. A tuple is given as ``dumps(action, 2)``."""
+    """By the action, or by it, the cost and its type. A tuple is given as ``dumps(action, 2)``."""
 
 
 class Labeller:
@@ -109,28 +111,33 @@ class Labeller:
     def of_unusual(self, move: Sequence[State], state: State) -> int | None:
         """Like `of_move`, for one that is not yet among the `usual`."""
         label = self.of_move(move, state)
-        action = move[0]
-        kind = type(action)
-        if label is None:
-            return None
-        types = kind, type(move[2]) if len(move) == 3 else None
-        if self.usual and types == self.usual[:2]:
-            with suppress(ValueError):  # from a tuple that holds an object
-                spelling = dumps(action, 2) if kind is tuple else action
-                self.usual.labels[(spelling, move[2]) if types[1] else spelling] = label
+        action, _, *cost = move
+        if label is None or not self.usual or self.usual[:2] != (type(action), bool(cost)):
+            return label
+        if (spelling := _spelling(action)) is not None:
+            self.usual.labels[(spelling, *cost, type(*cost)) if cost else spelling] = label
         return label
 
     def _see_first(self, move: Sequence[State]) -> Usual:
         action, child, *cost = move
-        kind = type(action)
         self.has_numbered_pairs = not cost and isinstance(action, Number)
         # Two numbers or strings may be one object by chance.
         is_own_name = action is child and not isinstance(action, (str, Number))
         self.names_after_targets = is_own_name and self._problem.key is None
-        is_spelt = kind in (str, int, tuple) and not self.names_after_targets
-        return Usual(kind if is_spelt else None, type(*cost) if cost else None, {})
+        is_spelt = _spelling(action) is not None and not self.names_after_targets
+        return Usual(type(action) if is_spelt else None, bool(cost), {})
 
     def _check_pair(self, move: Sequence[State], state: State) -> None:
         check_pair(self._problem, move, state)
         if not isinstance(move[0], Number):
             self._sound_in_pairs.add(type(move[0]))
+
+
+def _spelling(action: State) -> Hashable:
+    """An action as it is among the `Usual` labels, or `None` if it cannot be."""
+    kind = type(action)
+    if kind is tuple:
+        with suppress(ValueError):  # it holds an object
+            return dumps(action, 2)
+    is_plain_enum = isinstance(action, Enum) and kind.__eq__ in _EXACT_EQUALITIES
+    return action if kind is str or kind is int or is_plain_enum else None

@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from types import GeneratorType
@@ -14,8 +14,10 @@ from stategraph.model.costs import Cost, check_cost
 from stategraph.model.freezing import S, State
 from stategraph.model.text import brief, describe
 
-IN_ORDER = {list, GeneratorType, zip, tuple, type({}.items())}
+ITERATORS = {GeneratorType, zip}
+_IN_ORDER = {*ITERATORS, list, tuple, type({}.items())}
 """What `successors` may return that needs no further look."""
+NO_MOVES: Iterator[Sequence[State]] = iter(())
 
 FORM = "yield (action, state) or (action, state, cost)"
 YIELDS = (
@@ -105,7 +107,7 @@ def action_name(action: object) -> str:
 
 def given_moves(given: object, state: State) -> Iterable[Any]:
     """What `successors` returned for a state, as its items in a fixed order."""
-    if type(given) in IN_ORDER:
+    if type(given) in _IN_ORDER:
         return given  # type: ignore[return-value]
     if isinstance(given, Mapping):
         return given.items()

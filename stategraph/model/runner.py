@@ -15,7 +15,7 @@ Self-loops are kept if `Runner.self_loops` says so. `labels.py` numbers the acti
 import copy
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import islice
-from types import GeneratorType, NoneType
+from types import NoneType
 from typing import TypeAlias
 
 from stategraph.caching import cached_property
@@ -35,7 +35,7 @@ from stategraph.model.labels import Labeller
 from stategraph.model.neighbors import Neighbors
 from stategraph.model.objects import ObjectMoves
 from stategraph.model.recognition import Marker, recogniser
-from stategraph.model.rules import IN_ORDER, Child, Rule, given_moves
+from stategraph.model.rules import ITERATORS, NO_MOVES, Child, Rule, given_moves
 from stategraph.model.solution import Move
 from stategraph.model.text import brief
 
@@ -275,9 +275,14 @@ class Runner(Caller):
         try:
             if lender or not self.successors:
                 given = self.given(state, lender(state) if lender else None)
-            elif type(given := self.successors(state)) is not GeneratorType:
-                given = iter(given if type(given) in IN_ORDER else given_moves(given, state))
-            for move in islice(given, MOST_MOVES):
+            else:
+                given = self.successors(state)
+            if type(given) is list:
+                rest = NO_MOVES
+            else:
+                rest = given if type(given) in ITERATORS else iter(given_moves(given, state))
+                given = islice(rest, MOST_MOVES)
+            for move in given:
                 try:
                     child = move[1]
                     child_key = None
@@ -300,7 +305,7 @@ class Runner(Caller):
                     child, child_key = self.received(move[1], label, state, child_key)
                 if self_loops or known or child_key != key:  # a run knows its own state
                     moves.append((label, child, child_key))
-            for _ in given:
+            for _ in rest:
                 raise too_many_moves(state)
         except StateGraphError:
             raise
