@@ -34,7 +34,7 @@ EXPLORING = Budget(allowance=0.45, share=0.1, patience=0.01)
 """Where compiling pays, it seldom lags by more than this allowance at first."""
 FORCED = Budget(allowance=5.0, share=0.15, patience=0.01, is_forced=True)
 """For ``engine="compiled"``, where a refusal is an error."""
-SEARCHING = EXPLORING._replace(allowance=0.35, patience=0.07)
+SEARCHING = EXPLORING._replace(allowance=0.38, patience=0.07)
 """A search may meet its goal at any moment, so it waits longer and risks less."""
 PREDICATES = Budget(allowance=0.3, pace=2e-6, is_forced=True)
 """For a function of a finished graph's states, which Python would first have to unpack."""

@@ -34,7 +34,7 @@ _RESERVE_FOR_NUMBA = 10.0
 
 _CREDIT_FOR_REDOING = 0.25
 """Work that Python has done too saves nothing, but quick code must be let catch up."""
-_FIRST_ALLOWANCE = 0.2  # seconds
+_UNEARNED = 0.45  # of the allowance
 _LEVERAGE = 25
 """The allowance grows by so many times what Python would need for the compiled code's work."""
 _BRIEF = 20
@@ -51,7 +51,6 @@ _MISSES_A_READING = 32
 _PACING = 0.1
 """Python's first states are slow ones, so it gets up to so many seconds to show its real pace."""
 _NEW_SHAPES = Refusal("its states keep taking new shapes", "Give each part one type in all states")
-_LINKED = Refusal("its states are linked to one another", "Use their names as states")
 _NOT_BUILT = "the compiler's inner loops have yet to be built, as they are once after an install"
 _TOO_SMALL = "the space, or the part of it that the limits allow, is too small to repay compiling"
 
@@ -76,8 +75,6 @@ class Compilation:
         self._compiled: Compiled | None = None
         self.refusal: Refusal | None = None
         self._ruled_out: str | None = None
-        if runner.linked:
-            self.refusal = _LINKED
         self._python_seconds = 0.0
         self._compiled_seconds = 0.0
         self._pace = budget.pace
@@ -146,10 +143,11 @@ class Compilation:
     @property
     def _allowance(self) -> float:
         """Code that is stuck on its first states seldom comes to pay, and gets only a part."""
+        whole = self._budget.allowance
         if self._budget.is_forced:
-            return self._budget.allowance
-        earned = _FIRST_ALLOWANCE + _LEVERAGE * self._pace * self._best_work
-        return min(earned, self._budget.allowance)
+            return whole
+        earned = _LEVERAGE * self._pace * self._best_work
+        return min(_UNEARNED * whole + earned, whole)
 
     @property
     def is_overdrawn(self) -> bool:

@@ -65,6 +65,8 @@ def guess_packing(runner: Runner, sample: Sample) -> Packing:
     """It may raise a `Refusal` or a `Rebuild`."""
     if runner.explicit:
         raise Refusal("it is a written-out graph, which has no rules to compile")
+    if runner.linked:
+        raise Refusal("its states are linked to one another", "Use their names as states")
     form, key_form, exact = _guess_forms(sample, keyed=runner.problem.key is not None)
     evaluator = Evaluator(sample.codes)
     cells = form.cells()

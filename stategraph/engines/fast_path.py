@@ -22,9 +22,10 @@ from stategraph.errors import StateGraphError
 from stategraph.guard import Limits
 from stategraph.model.caller import truth
 from stategraph.model.custody import Care
+from stategraph.model.expander import MOST_MOVES, too_many_moves
 from stategraph.model.freezing import State, are_immutable
 from stategraph.model.rules import ITERATORS, NO_MOVES, given_moves
-from stategraph.model.runner import MOST_MOVES, Runner, too_many_moves
+from stategraph.model.runner import Runner
 
 _FORBIDDEN = -1
 
@@ -209,13 +210,13 @@ class FastPath:
                                 action, child, cost = move
                             else:
                                 action, child = move
+                            spelling = dumps(action, 2) if spells else action
                             if type(action) is not action_type:
                                 label = None
                             elif has_costs:
-                                spelling = dumps(action, 2) if spells else action
                                 label = find_label((spelling, cost, type(cost)))
                             else:
-                                label = find_label(dumps(action, 2) if spells else action)
+                                label = find_label(spelling)
                         except (TypeError, ValueError):
                             label = None
                         if label is None or child is None:

@@ -1,4 +1,4 @@
-"""Calling the functions of a problem that only look at a state. `Runner` adds the rules."""
+"""Calling the functions of a problem that only look at a state. `Expander` adds the rules."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial

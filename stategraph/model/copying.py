@@ -136,6 +136,7 @@ def _deep_copy(part: State, copies: dict[int, State]) -> State:
         return part
     if id(part) in copies:
         return copies[id(part)]
+    made: State
     if kind is list:
         made = copies[id(part)] = []
         made += [each if type(each) in ATOMS else _deep_copy(each, copies) for each in part]
@@ -149,7 +150,7 @@ def _deep_copy(part: State, copies: dict[int, State]) -> State:
         for name, value in named.items():
             if type(value) not in ATOMS:
                 named[name] = _deep_copy(value, copies)
-        vars(made).update(named)
+        made.__dict__.update(named)
     else:
         made = copy.deepcopy(part, copies)
     return made

@@ -293,7 +293,7 @@ class _Itself(Custody):
 
 
 class Linked(Custody):
-    """For states that are too deeply linked to be copied. They are noted, and an edit is an error."""
+    """For states that are too deeply linked to be copied. An edit to one is an error."""
 
     def __init__(self, linked: type) -> None:
         super().__init__()

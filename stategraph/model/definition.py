@@ -71,10 +71,10 @@ class Definition(Generic[S]):
     check: bool = True
 
     _keeps_self_loops: ClassVar[bool] = False
+    _linked: ClassVar[type | None] = None
+    """A problem sets its own, to the class of any objects that are too deeply linked to copy."""
 
     if TYPE_CHECKING:
-        _linked: type | None = dataclasses.field(init=False)
-        """The class of the states, or of parts of them, if those are too deeply linked to copy."""
 
         @property
         def _any_state(self) -> S: ...  # see `ProblemOrStateGraph`
@@ -109,22 +109,11 @@ class Definition(Generic[S]):
         if not isinstance(heuristic, Mapping):
             check_function(heuristic, "heuristic")
 
-        linked = None
-
         def own(state: State, what: str) -> State:
             """The graph's node, or else a copy that the caller cannot change later."""
-            nonlocal linked
             if isinstance(successors, Explicit):
                 return successors.node(state, what)
-            try:
-                return copy_state(state)
-            except TooDeep as fault:
-                # An edit to a linked object that is only a part of a state shows in its key alone.
-                if fault.linked is None or (key is None and fault.linked is not type(state)):
-                    raise
-                linked = fault.linked
-                LINKED_CLASSES.add(linked)
-                return state
+            return self._copied(state, keyed=key is not None)
 
         starts = tuple(own(state, "start") for state in members_of(start))
 
@@ -145,8 +134,19 @@ class Definition(Generic[S]):
             show=show,
             name=None if name is None else str(name),
             check=bool(check),
-            _linked=linked,
         )
+
+    def _copied(self, state: State, *, keyed: bool) -> State:
+        """A start or a goal that is `_linked` stays the user's own object."""
+        try:
+            return copy_state(state)
+        except TooDeep as fault:
+            # An edit to a linked object that is only a part of a state shows in its key alone.
+            if fault.linked is None or not (keyed or fault.linked is type(state)):
+                raise
+            vars(self)["_linked"] = fault.linked
+            LINKED_CLASSES.add(fault.linked)
+            return state
 
     def replace(self, **changes: Unpack[Changes[S]]) -> Self:
         """The same problem with other arguments, such as another `start` or `goal`.

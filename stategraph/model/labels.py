@@ -16,7 +16,7 @@ from stategraph.model.freezing import State
 from stategraph.model.rules import AFTER_TARGET, FORM, Label
 from stategraph.model.text import brief
 
-_EXACT_EQUALITIES = object.__eq__, str.__eq__, int.__eq__
+_BUILT_IN_EQUALITIES: set[object] = {object.__eq__, str.__eq__, int.__eq__}
 
 
 class Usual(NamedTuple):
@@ -139,5 +139,5 @@ def _spelling(action: State) -> Hashable:
     if kind is tuple:
         with suppress(ValueError):  # it holds an object
             return dumps(action, 2)
-    is_plain_enum = isinstance(action, Enum) and kind.__eq__ in _EXACT_EQUALITIES
+    is_plain_enum = isinstance(action, Enum) and kind.__eq__ in _BUILT_IN_EQUALITIES
     return action if kind is str or kind is int or is_plain_enum else None

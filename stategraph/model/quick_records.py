@@ -185,7 +185,7 @@ class _Writer:
         self._write(depth, f"{word} type({name}) not in ATOMS and not ({is_excused}){_GUARD}")
 
     def _excuse(self, name: str, examples: Sequence[State]) -> str:
-        """The test that a value which is no atom needs no entries. The likeliest way comes first."""
+        """The test that a value which is no atom needs no entries, the likeliest case first."""
         if name == "v0":
             return "is_immutable(v0)"
         general = f"{name} is v0 or needs_none({name})"

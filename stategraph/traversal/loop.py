@@ -21,9 +21,10 @@ from stategraph.guard import Guard
 from stategraph.model.costs import Cost, cheaper
 from stategraph.model.custody import ALL_COPIES, Custody
 from stategraph.model.definition import Definition
+from stategraph.model.expander import IsWanted, Known
 from stategraph.model.freezing import State
 from stategraph.model.rules import Child
-from stategraph.model.runner import IsWanted, Known, Runner
+from stategraph.model.runner import Runner
 from stategraph.model.solution import add_path
 from stategraph.model.text import brief
 from stategraph.traversal.frontiers import RANKED, Beam, Frontier, Order, Queue

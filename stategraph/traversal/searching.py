@@ -1,6 +1,6 @@
 """The ways to run the search loop: to the first goal, node by node, or to the end."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import Literal
 
@@ -125,7 +125,7 @@ def search(
     guard = Guard.of(max_states, max_depth, max_seconds)
     tie_order = tie_break(ties, chosen, space.decoder)
 
-    def run_in(custody: Custody) -> SearchResult[S]:
+    def new_run(custody: Custody) -> Search:
         run = (Bidirectional if strategy == "bidirectional" else Search)(
             space.problem,
             chosen,
@@ -140,18 +140,26 @@ def search(
         )
         if isinstance(run, Bidirectional):
             run.start_from_goal(backward)
-        return run_to_goal(run, space, is_named=is_named, may_compile=engine == "auto")
+        return run
 
     is_named = isinstance(strategy, str)
+    return run_to_goal(new_run, space, is_named=is_named, may_compile=engine == "auto")
+
+
+def run_to_goal(
+    new_run: Callable[[Custody], Search], space: SearchSpace, *, is_named: bool, may_compile: bool
+) -> SearchResult:
+    """Run a search up to its first goal. `is_named` says that its frontier is not the user's."""
+
+    def run_in(custody: Custody) -> SearchResult:
+        return _result(new_run(custody), space, is_named=is_named, may_compile=may_compile)
+
     with collector_paused():
         # The user's own frontier cannot be used twice, so that search cannot begin again.
         return with_least_care(run_in) if is_named else run_in(ALL_COPIES)
 
 
-def run_to_goal(
-    run: Search, space: SearchSpace, *, is_named: bool, may_compile: bool
-) -> SearchResult:
-    """Run a search up to its first goal. `is_named` says that its frontier is not the user's."""
+def _result(run: Search, space: SearchSpace, *, is_named: bool, may_compile: bool) -> SearchResult:
     run, found = first_goal(run, may_compile=may_compile and is_named)
     solution = None
     status: Status = "limit" if run.is_cut_off else "unsolvable"

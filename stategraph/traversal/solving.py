@@ -23,12 +23,11 @@ from stategraph.errors import Hint, ModelError
 from stategraph.guard import Guard
 from stategraph.model import Problem
 from stategraph.model.costs import Cost
-from stategraph.model.custody import Custody, with_least_care
+from stategraph.model.custody import Custody
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.permutations.analysis import SMALL
 from stategraph.permutations.glance import Glance
-from stategraph.resources import collector_paused
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
 from stategraph.traversal.loop import Search
@@ -232,12 +231,10 @@ def _checked(explored: Arrays, glance: Glance) -> Answer:
 def _search(
     problem: Problem, strategy: Strategy, guard: Guard, options: RunOptions
 ) -> SearchResult:
-    def run_in(custody: Custody) -> SearchResult:
-        run = Search(
+    def new_run(custody: Custody) -> Search:
+        return Search(
             problem, strategy, guard, goals_only=True, progress=options.progress, custody=custody
         )
-        space = SearchSpace(problem, None, None)
-        return run_to_goal(run, space, is_named=True, may_compile=options.may_compile)
 
-    with collector_paused():
-        return with_least_care(run_in)
+    space = SearchSpace(problem, None, None)
+    return run_to_goal(new_run, space, is_named=True, may_compile=options.may_compile)

@@ -55,6 +55,14 @@ def test_compiled_code_earns_the_time_that_python_would_take_but_only_once(compi
     assert compilation.is_overdrawn
 
 
+@pytest.mark.parametrize(("work", "is_overdrawn"), [(0, True), (20_000, False)])
+def test_the_whole_allowance_is_only_for_code_that_gets_on(work, is_overdrawn, clock):
+    compilation = Compilation(level(3), budgets.EXPLORING)
+    run_compiled(compilation, clock, 0.4)
+    compilation.credit(work)
+    assert compilation.is_overdrawn == is_overdrawn
+
+
 def test_a_failure_in_the_compiler_becomes_a_refusal(compilation):
     with pytest.raises(Refusal, match="ZeroDivisionError"), compilation.turn():
         raise ZeroDivisionError

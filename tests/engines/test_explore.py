@@ -1,3 +1,4 @@
+import enum
 import gc
 import itertools
 import random
@@ -177,7 +178,7 @@ def test_the_fast_path_gives_what_the_runner_does(seed, monkeypatch):
 
 @pytest.mark.parametrize("endless", [0, 500], ids=["in the runner", "on the fast path"])
 def test_a_state_with_endless_moves_is_an_error(endless, monkeypatch):
-    for module in "model.runner", "engines.fast_path":
+    for module in "model.expander", "engines.fast_path":
         monkeypatch.setattr(f"stategraph.{module}.MOST_MOVES", 100)
 
     def moves(n):
@@ -193,3 +194,16 @@ def test_a_compiled_graph_finds_a_state_by_its_key():
     graph = sg.explore(problem, engine="compiled", compact=True)
     assert graph.engine == "compiled" and len(graph) == 465
     assert all(graph.node(node[::-1]) == node for node in graph)
+
+
+def test_enum_actions_and_costs_of_several_types_keep_their_labels():
+    ways = enum.Enum("Way", "WALK RIDE")
+    costs = 1, 1.0, 1.5
+
+    def moves(n):
+        return [(way, n + way.value, costs[n % 3]) for way in ways if n < 600]
+
+    graph = sg.explore(sg.Problem(0, successors=moves), engine="python")
+    for n in range(600):
+        found = [(move.action, repr(move.cost)) for move in graph.moves(n)]
+        assert found == [("WALK", repr(costs[n % 3])), ("RIDE", repr(costs[n % 3]))]

@@ -342,6 +342,56 @@ def test_small_lists_that_hold_their_parents_are_not_copied_for_each_rule():
     assert len(sg.explore(problem, engine="python")) == 5002
 
 
+@pytest.mark.parametrize("run", [sg.bfs, pytest.param(sg.analyze, marks=pytest.mark.slow)])
+def test_a_solution_may_go_through_lists_that_hold_their_ancestors(run):
+    rules = {"add": lambda state: [state[0] + 1, state] if state[0] < 2500 else None}
+    problem = sg.Problem([0, None], rules, lambda s: s[0] == 2500, key=lambda s: s[0])
+    states = run(problem).solution.states
+    assert [state[0] for state in states] == list(range(2501))
+    assert states[-1][1] is states[-2]
+
+
+@pytest.mark.parametrize("wrap", [lambda n, parent: [n, parent], lambda n, p: {0: n, 1: p}])
+def test_a_long_line_of_ancestors_is_copied(wrap):
+    state = None
+    for number in range(2500):
+        state = wrap(number, state)
+    copied = copying.copy_state(state)
+    while state:
+        assert copied is not state and copied[0] == state[0]
+        state, copied = state[1], copied[1]
+
+
+def test_states_are_copied_together_as_deepcopy_does():
+    walker = Walker((0, 1), [])
+    pair = walker.bag, {"owner": walker}
+    walker.bag += [pair, pair, ((), frozenset())]
+    [copied] = copying.copy_together([walker])
+    first, second, constant = copied.bag
+    assert first is second and first is not pair
+    assert first[0] is copied.bag and first[1]["owner"] is copied
+    assert copied.at is walker.at and constant == ((), frozenset())
+
+
+@pytest.mark.parametrize("has_dict", [False, True])
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_quick_record_shows_a_new_attribute(size, has_dict):
+    class Bare:
+        def __init__(self):
+            for name in "abc"[:size]:
+                setattr(self, name, 0)
+
+    notes = ledger.Ledger(learns=True)
+    for _ in range(20):
+        notes.note(Bare())
+    state = Bare()
+    notes.note(state)
+    assert not has_dict or len(vars(state)) == size
+    assert notes.is_intact()
+    state.more = 0
+    assert not notes.is_intact()
+
+
 @pytest.mark.parametrize("size", [12, 50, 1009])
 @pytest.mark.parametrize("every", [1, 2])
 @pytest.mark.parametrize(

@@ -221,6 +221,17 @@ def test_a_graph_may_hold_a_view_of_itself(clone):
     assert list(cloned.graph["places"]) == [*graph, "new"]
 
 
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda both: pickle.loads(pickle.dumps(both))])
+@pytest.mark.parametrize("name", ["adj", "pred", "edges"])
+def test_a_view_stays_with_a_filled_graph_that_has_parallel_moves(clone, name):
+    graph = sg.explore(sg.Problem(0, dict.fromkeys("ab", lambda n: (n + 1) % 3), goal=2))
+    graph.add_node(7)
+    view, cloned = clone((getattr(graph, name), graph))
+    cloned.add_edge(0, 9)
+    assert list(view) == list(getattr(cloned, name)) != list(getattr(graph, name))
+    assert [move.action for move in cloned.moves(1)] == ["a", "b"]
+
+
 def test_a_dict_that_is_made_like_an_attribute_dict_is_the_users_own():
     graph = sg.explore(hanoi(2))
     own = graph.nodes[graph.start].fromkeys("ab")

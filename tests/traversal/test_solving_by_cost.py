@@ -89,3 +89,25 @@ def test_a_search_that_ignores_costs_compiles_though_they_are_floats(eager, budg
     monkeypatch.setattr(Searcher, "route", lambda self: routes.append(1) or route(self))
     assert sg.bfs(problem, goal=farthest.state) == wanted
     assert routes
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_space_beyond_a_brief_glance_gets_the_first_optimal_solution(seed, monkeypatch):
+    monkeypatch.setattr(glance, "_BRIEF", 2)
+    monkeypatch.setattr(glance, "GLANCE", 2000)
+    problem = tolls(seed, (1, 2))
+    assert sg.solve(problem).solution == sg.analyze(sg.explore(problem)).solution
+
+
+def test_a_large_space_is_glanced_at_only_once(monkeypatch):
+    monkeypatch.setattr(glance, "GLANCE", 2000)
+    calls = []
+
+    def moves(n):
+        calls.append(n)
+        return [("walk", n + 1, 1), ("ride", n + 2, 3)]
+
+    assert (
+        sg.solve(sg.Problem(0, goal=3000, successors=moves), engine="python").solution.cost == 3000
+    )
+    assert len(calls) < 4000

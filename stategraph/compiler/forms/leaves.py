@@ -120,7 +120,7 @@ class Leaf(Form):
     def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
         values: Iterable[State] = next(columns)
         if self.kind is not int:
-            values = map(self.kind if self.kind in WORDS else codes.values.__getitem__, values)
+            values = map(codes.decoder(self.kind), values)
         return map(from_contents, repeat(self.cls), values) if self.boxed else values
 
 

@@ -10,7 +10,7 @@ Comparing codes is the same as ``==`` until two equal values get different codes
 
 import enum
 import math
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
@@ -184,9 +184,11 @@ class Codes:
         raise Rebuild
 
     def decode(self, word: int, kind: type) -> Any:
-        if kind is int:
-            return word
-        return kind(word) if kind in WORDS else self.values[word]
+        return word if kind is int else self.decoder(kind)(word)
+
+    def decoder(self, kind: type) -> Callable[[int], object]:
+        """What turns the words of a kind into their values."""
+        return kind if kind in WORDS else self.values.__getitem__
 
     def is_foreign(self, code: int) -> bool:
         """Whether a code stands for an object by its identity."""

@@ -208,7 +208,7 @@ def _traits_of_all(parts: list[State], seen: set[int]) -> Traits:
     found = NONE
     kinds = set(map(type, parts))
     for kind in kinds - _SCALARS:
-        alike = parts if len(kinds) == 1 else [part for part in parts if type(part) is kind]
+        alike: list[State] = parts if len(kinds) == 1 else [p for p in parts if type(p) is kind]
         if kind is tuple:
             found |= _traits_of_all(list(chain.from_iterable(alike)), seen)
         elif kind in _ROWS and sum(map(len, alike)) <= _SHORT * CHUNK:

@@ -31,8 +31,9 @@ from stategraph.engines.python_engine import PythonEngine
 from stategraph.engines.solutions import discoverers, discovery
 from stategraph.errors import ModelError
 from stategraph.guard import Limits
+from stategraph.model.expander import MOST_MOVES
 from stategraph.model.freezing import State
-from stategraph.model.runner import MOST_MOVES, Runner
+from stategraph.model.runner import Runner
 from stategraph.model.solution import add_path
 from stategraph.resources import require_memory
 from stategraph.space.decoder import Decoder

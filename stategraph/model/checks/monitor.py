@@ -34,18 +34,12 @@ _MOVES_A_LOOK = 256
 
 
 class Monitor:
-    def __init__(
-        self,
-        caller: Caller,
-        problem: Definition,
-        labels: Sequence[Label],
-        merges: MergeCheck | None,
-    ) -> None:
-        """`merges` is `None` in a run whose answer does not rest on the states' keys."""
+    def __init__(self, caller: Caller, problem: Definition, labels: Sequence[Label]) -> None:
         self._is_explicit = caller.explicit is not None
         self.checks = Checks(caller, problem, labels)
         self.repeats = RepeatCheck(caller, problem)
-        self.merges = merges
+        self.merges: MergeCheck | None = None
+        """A run sets this if its answer rests on the states' keys."""
         self._watched = 0
         self.unwatched = 0
         """How many of the next states the checks need not see."""

@@ -13,8 +13,9 @@ from stategraph.compiler.merged_rows import show_merges
 from stategraph.compiler.refusal import Refusal
 from stategraph.engines.compiled.store import grow, sorted_goals, table_size
 from stategraph.model.costs import Cost
+from stategraph.model.expander import MOST_MOVES
 from stategraph.model.freezing import State
-from stategraph.model.runner import MOST_MOVES, Runner
+from stategraph.model.runner import Runner
 from stategraph.resources import require_memory
 from stategraph.space.links import MOST_STATES, Ints
 from stategraph.traversal.compiled import shared
