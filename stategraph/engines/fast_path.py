@@ -77,7 +77,7 @@ class FastPath:
         rules = runner.rules
         successors = runner.successors
         action_type, has_costs, usual_labels = runner.labeller.usual or (None, False, {})
-        find_label = usual_labels.get
+        find_label: Callable[[State], int | None] = usual_labels.get
         spells = action_type is tuple
         label_of = runner.labeller.of_unusual if action_type else runner.labeller.of_move
         keeps_loops = runner.self_loops

@@ -130,7 +130,7 @@ def copy_together(states: Sequence[State]) -> list[State]:
 
 
 def _deep_copy(part: State, copies: dict[int, State]) -> State:
-    """What `copy.deepcopy` gives, in a third of its time for simple objects, lists and tuples."""
+    """What `copy.deepcopy` gives, in a third of its time for simple objects and containers."""
     kind = type(part)
     if kind in ATOMS or (kind is tuple and ATOMS.issuperset(map(type, part))):
         return part
@@ -144,13 +144,19 @@ def _deep_copy(part: State, copies: dict[int, State]) -> State:
         made = tuple([_deep_copy(each, copies) for each in part])
         # It has been copied meanwhile if one of its items leads back to it.
         made = copies.setdefault(id(part), part if all(map(is_, made, part)) else made)
+    elif kind is set:
+        made = copies[id(part)] = set()
+        made.update([_deep_copy(each, copies) for each in part])
+    elif kind is dict:
+        made = copies[id(part)] = {}
+        for name, value in part.items():
+            made[_deep_copy(name, copies)] = _deep_copy(value, copies)
     elif has_only_attributes(kind):
-        made = copies[id(part)] = object.__new__(kind)
-        named = vars(part).copy()
-        for name, value in named.items():
+        # It begins with the original's parts, since one of those may need its hash.
+        made = copies[id(part)] = with_attributes(kind, part.__dict__)
+        for name, value in part.__dict__.items():
             if type(value) not in ATOMS:
-                named[name] = _deep_copy(value, copies)
-        made.__dict__.update(named)
+                made.__dict__[name] = _deep_copy(value, copies)
     else:
         made = copy.deepcopy(part, copies)
     return made

@@ -58,6 +58,15 @@ def test_the_answer_is_that_for_their_names(run, kind, key):
     assert found.cost == wanted.cost and found.states[-1] is towns[-1]
 
 
+@pytest.mark.parametrize("size", [5, 1000])
+def test_they_may_be_the_keys_of_their_neighbors_dicts(size):
+    ring = [NamedTown(number) for number in range(size)]
+    for town in ring:
+        town.roads = {ring[town.place - 1]: 2, ring[(town.place + 1) % size]: 3}
+    problem = sg.Problem.from_neighbors(lambda town: town.roads, ring[0], ring[2], weighted=True)
+    assert sg.solve(problem).solution.cost == 6
+
+
 def test_their_text_leaves_out_their_neighbors():
     solution = sg.bfs(trip(grid())).solution
     assert solution.actions[-1] == "Town(place=(23, 23), roads=[(..., 2), (..., 2)])"
