@@ -95,6 +95,14 @@ def _copy_apart(state: State) -> State:
     return copy_together([state])[0]
 
 
+def copy_start(state: State) -> State:
+    """Like `copy_state`, but a state may also be `TooDeep` through the keys of its dicts."""
+    tables = [part for part in getattr(state, "__dict__", {}).values() if type(part) is dict]
+    if type(state) in map(type, chain.from_iterable(tables)):
+        copy_together([state])
+    return copy_state(state)
+
+
 def parent_of(state: State) -> State:
     """The first part of an object that is of its class, or of a list or a dict also of its size."""
     kind = type(state)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, Typed
 
 from stategraph.errors import ModelError, OptionError
 from stategraph.model.any_of import AnyOf, Predicate, any_of, members_of
-from stategraph.model.copying import TooDeep, copy_state
+from stategraph.model.copying import TooDeep, copy_start
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import S, State
@@ -139,7 +139,7 @@ class Definition(Generic[S]):
     def _copied(self, state: State, *, keyed: bool) -> State:
         """A start or a goal that is `_linked` stays the user's own object."""
         try:
-            return copy_state(state)
+            return copy_start(state)
         except TooDeep as fault:
             # An edit to a linked object that is only a part of a state shows in its key alone.
             if fault.linked is None or not (keyed or fault.linked is type(state)):
