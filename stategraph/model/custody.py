@@ -300,6 +300,12 @@ class Linked(Custody):
         self.ledger = Ledger(learns=True, linked=linked)
         self._take(Care.NOTES)
 
+    def begin(
+        self, starts: Iterable[State], has_several_calls: bool, before_repeat: Callable[[], None]
+    ) -> None:
+        self.has_several_calls = has_several_calls
+        self._take(Care.NOTES)
+
 
 ALL_COPIES = Custody()
 NO_COPIES: Custody = _Itself()

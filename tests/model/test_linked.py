@@ -106,6 +106,17 @@ def test_an_edit_is_an_error_and_is_undone(run, where):
     assert [len(town.roads) for town in towns] == before
 
 
+def test_an_edit_that_the_next_rule_undoes_is_an_error_too():
+    def add_road(town):
+        town.roads.append(town.roads[0])
+
+    def take_last_road(town):
+        return town.roads.pop()[0]
+
+    with pytest.raises(sg.ModelError, match="linked too deeply"):
+        sg.explore(sg.Problem(grid()[0], [add_road, take_last_road], key=place, check=False))
+
+
 def test_each_may_hold_the_whole_graph():
     towns = grid()
     for town in towns:
