@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 _QUICK_STEP = 1e-4
 """A step of fewer seconds than this has made no large state, so a few more can do no harm."""
 _GARBAGE = 32 << 20  # the bytes by which a run may grow between collections
-_STRAY_OBJECTS = 1000  # of garbage, which an import may leave
 _INTERVAL = 0.05  # seconds between ticks, and between readings of the memory
 
 
@@ -157,7 +156,7 @@ class _Monitor:
         self._ticked_at = self._measured_at = time.monotonic()
         self._bar_due = self._ticked_at + _bar_delay(progress)
         self._bar: tqdm | None = None
-        self._first_size = self._last_size = self._collection_due = 0  # of the process, in bytes
+        self._first_size = self._last_size = self._collected_at = 0  # of the process, in bytes
 
     def tick(self, count: int, slack: float) -> int:
         now = time.monotonic()
@@ -188,13 +187,11 @@ class _Monitor:
 
         size = psutil.Process().memory_info().rss
         if not self._first_size:
-            self._first_size = self._last_size = size
-            self._collection_due = size + _GARBAGE
+            self._first_size = self._last_size = self._collected_at = size
+        if size - self._collected_at > _GARBAGE:  # rules may leave cycles behind
+            resources.collect_if_paused()
+            self._collected_at = size
         taken = size - self._first_size
-        if size > self._collection_due:
-            # Rules may leave cycles behind. Most leave none, and are then asked ever more seldom.
-            leaves_cycles = resources.collect_if_paused() > _STRAY_OBJECTS
-            self._collection_due = size + (_GARBAGE if leaves_cycles else 3 * taken)
         growth = max(size - self._last_size, 0)
         self._last_size = size
         # A run that grows fast must last for several more readings.

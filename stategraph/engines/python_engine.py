@@ -213,9 +213,8 @@ class PythonEngine(Lists):
     def _holds_foreign_parts(self) -> bool:
         """Judging by a few of the states that have moves."""
         custody = self.runner.custody
-        if self.runner.linked or not (
-            self.runner.gives_graph and custody.watches and custody.adopt
-        ):
+        wants_copies = self.runner.gives_graph and not self.runner.linked
+        if not (wants_copies and custody.watches and custody.adopt):
             return False
         sources = np.flatnonzero(np.diff(self.offsets))
         # At random, since a pattern in the space could keep in step with a stride.
