@@ -138,7 +138,7 @@ def copy_together(states: Sequence[State]) -> list[State]:
 
 
 def _deep_copy(part: State, copies: dict[int, State]) -> State:
-    """What `copy.deepcopy` gives, but several times as fast for simple objects and containers."""
+    """What `copy.deepcopy` gives, but twice as fast for simple objects and containers."""
     kind = type(part)
     if kind in ATOMS or (kind is tuple and ATOMS.issuperset(map(type, part))):
         return part
