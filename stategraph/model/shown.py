@@ -13,7 +13,7 @@ class Math(str):
 
     It may be what `show` gives, a state, an action, the name of a group, or a style's ``label`` or
     ``note``. TikZ gets the source itself. Images set it with matplotlib's mathtext, and Mermaid and
-    the explorer write it in Unicode. Everywhere else it is an ordinary string.
+    the explorer write it in Unicode. Elsewhere it is a string, and `save` keeps only its text.
 
     Examples
     --------

@@ -11,7 +11,8 @@ A picture passes through these stages. Each imports only from those before it.
 Start reading at ``drawing``. For a problem, `draw` explores it and wraps the result in a
 `DrawnGraph`. A `PictureMaker`, in ``static``, takes that through the stages to a `Picture`, and
 ``printing`` fits it to a width if one was asked for. `Diagram` holds the picture, and picks the
-writer by a file's extension. The explorer is written straight from the `DrawnGraph`.
+writer by a file's extension. The explorer is written straight from the `DrawnGraph`. The grid
+view has a `GridScene` in place of a `Scene`, and ``notebooks`` says what a cell's last line shows.
 """
 
 from stategraph.render import notebooks  # noqa: F401 (it registers what notebooks show)
