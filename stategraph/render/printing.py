@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -86,12 +87,10 @@ class Page:
         self._largest_text = max(self._largest_text, scale * text / _ROUNDING)
         return at(scale) if scale >= least else None
 
-    def refusal(
-        self, alternatives: _Alternatives, fits: Callable[[DrawOptions], object]
-    ) -> RenderError:
-        """The error when nothing fits. It names up to three alternatives that do, and a size."""
-        ways = list(islice((hint for hint, other in alternatives if fits(other)), 3))
-        if wider := self._least_that_fits(fits):
+    def refusal(self, others: Iterable[Hint], fit: Callable[["Page"], object]) -> RenderError:
+        """The error when nothing fits. It names three of the `others` that do, and a size."""
+        ways = list(islice(others, 3))
+        if wider := self._least_that_fits(lambda options: fit(Page(options))):
             ways.append(_size_hint(wider))
         size = f"{self.width / CM:.3g}"
         if self._options.height is not None:
@@ -152,16 +151,14 @@ def sized(maker: Maker) -> tuple[Maker, Picture]:
         return found
 
     def fits(other: DrawOptions) -> object:
-        resized = {"width": other.width, "height": other.height}
-        if all(x is resized.get(name, vars(options)[name]) for name, x in vars(other).items()):
-            return _fit(maker, Page(other))  # which has its natural picture already
         drawn = copy.copy(maker.drawn)
         drawn.options = other
         with suppress(StateGraphError):
             return _fit(replace(maker, drawn=drawn), Page(other))
         return None
 
-    raise page.refusal(_smaller(maker), fits)
+    others = (hint for hint, other in _smaller(maker) if fits(other))
+    raise page.refusal(others, partial(_fit, maker))
 
 
 def _fit(maker: Maker, page: Page) -> tuple[Maker, Picture] | None:
@@ -238,7 +235,7 @@ def _printed_grid(grid: GridScene) -> tuple[complex, Picture]:
     page = Page(grid.options)
     if found := fit(page):
         return found
-    raise page.refusal(iter(()), lambda other: fit(Page(other)))
+    raise page.refusal([], fit)
 
 
 def printed_strip(scene: Scene, options: DrawOptions) -> Picture:
@@ -254,4 +251,4 @@ def printed_strip(scene: Scene, options: DrawOptions) -> Picture:
     page = Page(options)
     if found := fit(page):
         return found
-    raise page.refusal(_roomier(options), lambda other: fit(Page(other)))
+    raise page.refusal((hint for hint, other in _roomier(options) if fit(Page(other))), fit)

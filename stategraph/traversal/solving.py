@@ -210,9 +210,8 @@ def _by_distance(
         if not costs_differ(nearest.table):
             return _checked(nearest, glance)
     result = _search(problem, BY_COST_THEN_MOVES, guard, options)
-    if glance.would_reach(
-        result.generated
-    ):  # a small problem gets the first of its optimal solutions
+    # A small problem gets the first of its optimal solutions.
+    if glance.would_reach(result.generated):
         return _checked(enough_to_solve(problem, guard, options), glance)
     # Rules that remember would hide the first states from this search, so it must have met more.
     is_refuted = result.status == "unsolvable" and result.expanded >= len(glance.arrays)

@@ -12,7 +12,7 @@ from stategraph.render.labels.pieces import Tile
 from stategraph.render.labels.states import StateLabels
 from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.style import palette
-from stategraph.render.style.styles import NO_STYLE, Dashes, Shape
+from stategraph.render.style.styles import Dashes, Shape
 from stategraph.render.style.text import cut_to_fit
 
 _TAGS = {Role.START: "start", Role.GOAL: "goal", Role.DEAD: "dead end", Role.OPEN: "not expanded"}
@@ -44,12 +44,11 @@ class NodeBoxes:
         self.inner = self._with_equal_circles([self._inner(node, tight) for node in nodes])
         """Each box's size without a second border."""
         shapes = np.array(self.shapes, str)
-        self.is_double = (scene.having(Role.GOAL) & (shapes != "none")) | (
-            shapes == "double circle"
-        )
+        is_framed_goal = scene.having(Role.GOAL) & (shapes != "none")
+        self.is_double = is_framed_goal | (shapes == "double circle")
         self.sizes = self.inner + self.is_double * (2 + 2j) * RIM
         self.notes = [cut_to_fit(scene.node_style(node).note or "", 24, 3)[0] for node in nodes]
-        notes = np.array([markup.size_of(note, NOTE_SIZE) for note in self.notes], complex)
+        notes = np.array([markup.text(note, NOTE_SIZE).size for note in self.notes], complex)
         self.rooms = np.maximum(self.sizes.real, notes.real) + 1j * (self.sizes + 2 * notes).imag
         """What each needs to itself, which has room for its note either above or below."""
         are_tall = len(scene) and np.median(self.inner.imag) >= 90
@@ -82,7 +81,7 @@ class NodeBoxes:
 
     def has_border(self, scene: Scene, node: int) -> bool:
         """A board on a sheet has none, unless its style speaks of one."""
-        is_asked = scene.node_style(node).stroke != NO_STYLE.stroke
+        is_asked = scene.node_style(node).has_stroke
         return scene.framed or self.states.is_text(node) or is_asked
 
     def on_outline(self, node: int, offset: complex) -> complex:

@@ -30,6 +30,10 @@ class Block(NamedTuple):
     width: float
     height: float
 
+    @property
+    def size(self) -> complex:
+        return complex(self.width, self.height)
+
 
 EMPTY = Block("", 0, 0)
 
@@ -54,11 +58,6 @@ def text(
     width = max(text_width(line, size, mono="m" in style, bold="b" in style) for line in lines)
     html = f'<font point-size="{round(size, 2):g}" color="{color}"{face}>{html}</font>'
     return Block(html, math.ceil(1.04 * width + 1), math.ceil(1.25 * size * len(lines)))
-
-
-def size_of(words: str, size: float, *, style: str = "") -> complex:
-    _, width, height = text(words, size, style=style)
-    return complex(width, height)
 
 
 def image(picture: Image, size: complex, *, color: str = INK, fill: str = "") -> Block:

@@ -79,7 +79,7 @@ class ArrowLook(NamedTuple):
 def arrow_style(scene: Scene, moves: Iterable[int]) -> Style:
     """Of the moves that share an arrow, the first that says something of its line decides."""
     styles = map(scene.move_style, moves)
-    return next((style for style in styles if style.stroke != NO_STYLE.stroke), NO_STYLE)
+    return next((style for style in styles if style.has_stroke), NO_STYLE)
 
 
 def arrow_look(scene: Scene, arrow: Arrow) -> ArrowLook:
@@ -158,11 +158,11 @@ class MoveLabels:
         texts = {way: each for way, each in ((1, forward), (-1, back)) if each}
         moves = {way: list(chain.from_iterable(texts[way].values())) for way in texts}
         scene = self._scene
-        styles = [set(map(scene.move_style, each)) for each in moves.values()]
-        are_alike = forward.keys() == back.keys() and styles[0] == styles[1]
-        if not scene.directed and forward.keys() == back.keys():
-            are_alike = True  # its two moves are one edge, and a style for either is for both
-        if not are_alike or (scene.theme.is_automaton and scene.directed):
+        is_one = forward.keys() == back.keys()
+        if is_one and scene.directed:  # an undirected edge is one, whichever way has the style
+            there, home = (set(map(scene.move_style, each)) for each in moves.values())
+            is_one = there == home and not scene.theme.is_automaton
+        if not is_one:
             paired = len(texts) == 2
             return [Arrow(line, x, self._shortened(texts[x]), moves[x], paired) for x in texts]
         both = self._shortened({text: forward[text] + back[text] for text in forward})
@@ -227,8 +227,7 @@ class MoveLabels:
         return markup.table([[margin, markup.cell(label, label.width + 1, 0, **ground)]], fill=fill)
 
     def size_of(self, arrow: Arrow) -> complex:
-        _, width, height = self.block(self._scene, arrow, self._scene.theme.paper)
-        return complex(width, height)
+        return self.block(self._scene, arrow, self._scene.theme.paper).size
 
     @cached_property
     def sizes(self) -> LabelSizes:

@@ -165,15 +165,18 @@ class Arranger:
         layout = self._layout
         labels = MoveLabels(scene, written=natural.labels.written)
         placer = BoxPlacer(self._points, NodeBoxes(scene, tight=True), labels)
-        small = BoxPlacer(self._points, NodeBoxes(scene, tight=True, small=True), labels)
+
+        def ever_smaller() -> Iterator[BoxPlacer]:
+            yield placer
+            yield BoxPlacer(self._points, NodeBoxes(scene, tight=True, small=True), labels)
+
         if self._is_left_to_dot:
-            yield placer.by_dot(tight=True)
-            yield small.by_dot(tight=True)
+            yield from (each.by_dot(tight=True) for each in ever_smaller())
             return
         may_stretch = layout in ("auto", "force") and not (scene.is_tree or scene.groups)
         if may_stretch and natural.placed:
             shape = np.array(list(natural.placed.places.values()))
-            yield from (each.squeezed(shape, room - _CAPTION) for each in (placer, small))
+            yield from (each.squeezed(shape, room - _CAPTION) for each in ever_smaller())
         if self._may_use_rows:
             if scene.is_tree:
                 yield from placer.trees(tight=True)

@@ -74,7 +74,7 @@ class Maps:
         texts = {text for words in self._words for text in words.values()}
         if self.scene.first.is_search and self.scene.options.labels:
             texts.add(str(self.scene.last_step))
-        sizes = [markup.size_of(text, _FONT_SIZE) for text in texts]
+        sizes = [markup.text(text, _FONT_SIZE).size for text in texts]
         return bool(sizes) and all(max(x.real + 1, x.imag + 3) <= self.cell for x in sizes)
 
     def layout(self) -> MarkLayout:
@@ -169,7 +169,7 @@ class _PanelMarks:
             panel.marked, Style(color=self._theme.path, width=2)
         )
         for cell, style in outlined.items():
-            if style.stroke != NO_STYLE.stroke:
+            if style.has_stroke:
                 width = 1.2 if style.width is None else style.width
                 look = style.color or self._theme.ink, width, style.line or "solid"
                 yield Patch(self._middle(cell), size - width * (1 + 1j), None, *look)

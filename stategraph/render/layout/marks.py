@@ -24,8 +24,7 @@ class Text(NamedTuple):
 
     @property
     def size(self) -> complex:
-        _, width, height = self.block
-        return complex(width, height)
+        return self.block.size
 
 
 class Patch(NamedTuple):

@@ -15,7 +15,7 @@ from stategraph.render.layout.marks import Mark, Text, corners_of
 from stategraph.render.layout.routes import Routing
 from stategraph.render.layout.strokes import Placed, placed
 from stategraph.render.scenes.scene import Scene
-from stategraph.render.style.styles import NO_STYLE, Style
+from stategraph.render.style.styles import Style
 from stategraph.render.style.text import one_row
 from stategraph.space.links import Mask
 
@@ -158,7 +158,7 @@ def line_styles(scene: Scene) -> dict[int, Style]:
     """Of the lines between points, those that have a style. The first of its moves decides."""
     lines = scene.lines.of_move.tolist()
     styles = zip(reversed(lines), reversed(scene.move_styles), strict=False)
-    return {line: style for line, style in styles if style.stroke != NO_STYLE.stroke}
+    return {line: style for line, style in styles if style.has_stroke}
 
 
 def _one_way(scene: Scene) -> Mask:

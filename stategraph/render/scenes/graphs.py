@@ -26,11 +26,11 @@ from stategraph.render.scenes import highlights
 from stategraph.render.scenes.highlights import NO_HIGHLIGHT, Highlight
 from stategraph.render.scenes.options import DrawOptions, blaming_the_option
 from stategraph.render.scenes.plain import SAMPLE, PlainShow
-from stategraph.render.scenes.scene import Shown, mask_of, roles
+from stategraph.render.scenes.scene import Shown, roles
 from stategraph.render.style.images import drawable
 from stategraph.render.style.text import short_cost
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints, Mask, Path
+from stategraph.space.links import Ints, Mask, Path, mask_of
 from stategraph.space.optimal import Optimal
 
 _MOST_MARKED_STARTS = 60  # the signs of more would hide the colours of points
@@ -80,7 +80,7 @@ class DrawnGraph:
         self.title = arrays.provenance.name or ""
         self._heuristic = self._heuristic_to_write()
         self.highlight = self._highlight()
-        self.marked = mask_of(len(arrays), self.highlight.nodes)
+        self.marked = mask_of(self.highlight.nodes, len(arrays))
         if options.color == "depth":
             arrays.need_starts()
         if options.color in ("goal_distance", "doomed"):
@@ -245,7 +245,7 @@ class DrawnGraph:
             return depth
         count, component = find_components(arrays)
         targets = component[moves.targets]
-        is_entered = mask_of(count, targets[component[moves.sources] != targets])
+        is_entered = mask_of(targets[component[moves.sources] != targets], count)
         first_states = np.unique(component, return_index=True)[1]
         return np.where(depth < 0, moves.steps(first_states[~is_entered]), depth)
 
@@ -282,7 +282,7 @@ class DrawnGraph:
             raise RenderOptionError(
                 option("view", "solutions"), f" needs a solution, and this graph {cause}"
             )
-        on_solution = mask_of(len(self.arrays), optimal.links.targets)
+        on_solution = mask_of(optimal.links.targets, len(self.arrays))
         on_solution[optimal.starts] = True
         count = optimal.count()
         if not optimal.complete:

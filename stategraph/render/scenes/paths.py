@@ -18,11 +18,11 @@ from stategraph.model.solution import idle_moves
 from stategraph.model.text import counted, describe
 from stategraph.render.scenes.options import DrawOptions
 from stategraph.render.scenes.plain import SAMPLE, PlainShow
-from stategraph.render.scenes.scene import Scene, Shown, mask_of, roles
+from stategraph.render.scenes.scene import Scene, Shown, roles
 from stategraph.render.scenes.styling import styled
 from stategraph.render.style.images import drawable
 from stategraph.render.style.text import one_row, short_cost
-from stategraph.space.links import Links
+from stategraph.space.links import Links, mask_of
 
 Sheet = Board | Sequence[State] | Mapping[object, State]
 
@@ -122,13 +122,13 @@ def path_scene(
     moves = np.arange(len(table))
     targets = moves + 1
     size = len(stops)
-    in_loop = mask_of(len(moves), [])
+    in_loop = mask_of([], len(moves))
     if loop is not None:  # the last stop is the loop's first state again
         size -= 1
         targets[-1] = stops.index(loop)
         in_loop = moves >= targets[-1]
-    start = mask_of(size, 0)
-    goal = mask_of(size, size - 1) & (solved and loop is None)
+    start = mask_of([0], size)
+    goal = mask_of([size - 1], size) & (solved and loop is None)
     scene = Scene(
         Links.between(size, moves, targets, moves),
         table,
@@ -193,7 +193,7 @@ def unconnected_scene(shown: Sequence[Shown] = (), headers: Sequence[str] = ()) 
         table=[],
         rows=zeros,
         roles=zeros,
-        path=mask_of(0, []),
+        path=mask_of([], 0),
         show=shown.__getitem__,
         header=headers.__getitem__,
         framed=False,

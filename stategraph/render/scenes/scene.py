@@ -20,7 +20,7 @@ from stategraph.render.scenes.options import Direction
 from stategraph.render.style.images import Image
 from stategraph.render.style.styles import NO_STYLE, Shape, Style
 from stategraph.render.style.themes import Theme
-from stategraph.space.links import Ints, Links, Mask
+from stategraph.space.links import Ints, Links, Mask, mask_of
 
 Shown = str | Board | Image
 """A state as a `show` function gives it."""
@@ -53,13 +53,6 @@ def roles(**masks: Mask) -> Ints:
     return np.asarray(sum(mask * np.uint16(Role[name]) for name, mask in masks.items()))
 
 
-def mask_of(size: int, members: int | list[int] | Ints) -> Mask:
-    """Marks a number, or some numbers."""
-    mask = np.zeros(size, np.bool_)
-    mask[members] = True
-    return mask
-
-
 class Lines(NamedTuple):
     """One line for all the moves between two nodes. Its tail is in the higher row."""
 
@@ -79,7 +72,7 @@ class Lines(NamedTuple):
 
     def having(self, moves: Mask) -> Mask:
         """Marks the lines of the marked moves."""
-        return mask_of(len(self.tails), self.of_move[moves])
+        return mask_of(self.of_move[moves], len(self.tails))
 
 
 class Groups(NamedTuple):

@@ -14,7 +14,7 @@ from stategraph.model.text import brief
 from stategraph.render.geometry import Places
 from stategraph.render.scenes.options import DrawOptions
 from stategraph.render.scenes.places import given_places
-from stategraph.space.links import Ints, Links, Mask
+from stategraph.space.links import Ints, Links, Mask, mask_of
 
 MOST_SIDE = 2000
 """The most cells along a side."""
@@ -84,9 +84,7 @@ class Terrain:
 
     def floor(self, extent: Extent) -> Mask:
         """Marks the cells that have a state."""
-        floor = np.zeros(len(extent), np.bool_)
-        floor[extent.numbers(self.cells)] = True
-        return floor
+        return mask_of(extent.numbers(self.cells), len(extent))
 
     def walls(self, extent: Extent) -> tuple[Mask, Mask]:
         """Marks the cells with a wall on their right, and those with one below, row by row.

@@ -22,10 +22,10 @@ from stategraph.model.text import brief, counted
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.highlights import NO_HIGHLIGHT, Highlight, describe_length
 from stategraph.render.scenes.options import DrawOptions
-from stategraph.render.scenes.scene import mask_of, roles
+from stategraph.render.scenes.scene import roles
 from stategraph.render.style.text import short_cost
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints, Links, Mask
+from stategraph.space.links import Ints, Links, Mask, mask_of
 from stategraph.space.provenance import Provenance
 from stategraph.space.states import ListedStates
 from stategraph.traversal import SearchTree
@@ -159,14 +159,14 @@ class DrawnTree(DrawnGraph):
         ]
         depth = None
         if self.is_bidirectional or len(self.rounds) > 1:  # count from every root, not the start
-            depth = moves.steps(np.flatnonzero(~mask_of(size, children)))
+            depth = moves.steps(np.flatnonzero(~mask_of(children, size)))
         last = len(self.rounds) - 1
         return Arrays(
             ListedStates(list(range(size))),
             moves,
             list(table),
             self.column("goal") > 0,
-            ~mask_of(size, unexpanded),
+            ~mask_of(unexpanded, size),
             [n for n, node in enumerate(self.nodes) if node.is_start and node.round == last],
             Provenance(name=self.tree.name or None),
             depth,
@@ -342,7 +342,7 @@ class DrawnTree(DrawnGraph):
             raise RenderOptionError(
                 option("view", "solutions"), " needs a solution, and this search found none"
             )
-        return mask_of(len(self.arrays), nodes), "the solution"
+        return mask_of(nodes, len(self.arrays)), "the solution"
 
     def _default_highlight(self) -> Highlight:
         """The solution that was found, unless this is a part of the tree that lacks some of it."""

@@ -18,9 +18,9 @@ from stategraph.render.scenes.coloring import by_number
 from stategraph.render.scenes.graph_colors import coloring_of, default_color
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.options import blaming_the_option, separated
-from stategraph.render.scenes.scene import Role, Scene, mask_of, roles
+from stategraph.render.scenes.scene import Role, Scene, roles
 from stategraph.render.scenes.styling import styled
-from stategraph.space.links import Ints, Links
+from stategraph.space.links import Ints, Links, mask_of
 
 MOST_ELEMENTS = 80_000
 """The most nodes plus lines in a picture."""
@@ -91,7 +91,7 @@ def _solutions(drawn: DrawnGraph, most: int) -> Scene:
     """The states on optimal solutions, and those one move on from them."""
     moves = drawn.arrays.moves
     on_solution, name = drawn.solutions()
-    successors = mask_of(moves.size, moves.targets[on_solution[moves.sources]])
+    successors = mask_of(moves.targets[on_solution[moves.sources]], moves.size)
     numbers = np.flatnonzero(on_solution | successors | drawn.marked)
     scene = _part(drawn, numbers, most, f"those on {name}, and those one move away")
     return dataclasses.replace(scene, roles=scene.roles | roles(ASIDE=~on_solution[numbers]))
@@ -158,7 +158,7 @@ def _part(
     """Some states, and all the moves between them. The caption calls them `what`."""
     arrays = drawn.arrays
     size = len(numbers)
-    inside = mask_of(len(arrays), numbers)
+    inside = mask_of(numbers, len(arrays))
     every = arrays.moves
     kept = np.flatnonzero(inside[every.sources] & inside[every.targets])
     _check(size, len(kept) / 16, most)  # a line may stand for several moves

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _LARGER = 1.25  # Computer Modern is smaller than DejaVu at one size
 _MISSING = "¤"  # what mathtext sets for a letter that it does not have
-_COMMANDS = {1: "M", 2: "L", 3: "Q", 4: "C", 79: "Z"}  # by matplotlib's codes
+_SEGMENTS = {1: "M", 2: "L", 3: "Q", 4: "C", 79: "Z"}  # SVG's, by matplotlib's codes
 _SCRIPTS = {
     "_": dict(
         zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
@@ -70,7 +70,7 @@ def typeset(formula: Math, size: float, color: str) -> tuple[Image, complex]:
     width = ink.width + 1
     height = above + below
     commands = [
-        _COMMANDS[int(code)]
+        _SEGMENTS[int(code)]
         + " ".join(f"{number:.2f}" for number in numbers if code != path.CLOSEPOLY)
         for numbers, code in path.iter_segments(simplify=False)
     ]

@@ -30,9 +30,9 @@ class Style(NamedTuple):
     note: str | None = None
 
     @property
-    def stroke(self) -> tuple[str | None, Dashes | None, float | None]:
-        """All that it says of a line."""
-        return self.color, self.line, self.width
+    def has_stroke(self) -> bool:
+        """Whether it says anything of a line."""
+        return (self.color, self.line, self.width) != (None, None, None)
 
 
 NO_STYLE = Style()

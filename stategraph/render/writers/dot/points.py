@@ -8,13 +8,13 @@ import numpy as np
 from stategraph.render.geometry import Floats, nearest_gaps
 from stategraph.render.labels.markup import Block
 from stategraph.render.layout.placement import PointLayout, line_styles
-from stategraph.render.scenes.scene import Role, Scene, mask_of
+from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.style import palette
-from stategraph.render.style.styles import NO_STYLE, Style
+from stategraph.render.style.styles import Style
 from stategraph.render.style.themes import Theme
 from stategraph.render.writers.dot.builder import Attributes, DotBuilder, at, straight
 from stategraph.render.writers.dot.marks import add_marks
-from stategraph.space.links import Ints
+from stategraph.space.links import Ints, mask_of
 
 _SHAPES = {"double circle": "doublecircle", "none": "circle"}  # where Graphviz has another name
 _CELL = 30  # points; the side of a square in which lines are counted
@@ -123,7 +123,7 @@ def _add_nodes(dot: DotBuilder, layout: PointLayout, scene: Scene, scale: float)
 def _own_look(style: Style, theme: Theme) -> Attributes:
     """What a style says of a point."""
     look: Attributes = {}
-    if style.stroke != NO_STYLE.stroke:
+    if style.has_stroke:
         look = {"color": theme.ink, "penwidth": 0.8, **_own_stroke(style)}
     if style.line:
         look["style"] = f"filled,{style.line}"
@@ -156,7 +156,7 @@ def _add_lines(dot: DotBuilder, layout: PointLayout, scene: Scene) -> None:
         "color": theme.path,
         "penwidth": round(max(2.2, layout.diameter / 2.5), 1),
     }
-    for line in np.lexsort((mask_of(len(tails), list(styles)), on_path)).tolist():
+    for line in np.lexsort((mask_of(list(styles), len(tails)), on_path)).tolist():
         look: Attributes = {"color": f"{grey}{opacities[line]:02x}"}
         if on_path[line]:
             look |= bold

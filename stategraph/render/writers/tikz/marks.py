@@ -63,7 +63,7 @@ def _line(tikz: TikzBuilder, line: Line) -> str:
 
 
 def _raster(tikz: TikzBuilder, raster: Raster) -> str:
-    """An inline image of PDF, which pdfLaTeX, LuaLaTeX and XeLaTeX pass on as it is."""
+    """An inline image of PDF, which PGF passes on as it is."""
     from PIL import Image
 
     size = raster.size

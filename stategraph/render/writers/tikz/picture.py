@@ -143,7 +143,7 @@ def _add_points(tikz: TikzBuilder, layout: PointLayout, scene: Scene, scale: flo
         options.append(_POINT_SHAPES.get(style.shape or "", ""))
         if style.fill:
             options.append(f"fill={tikz.color(style.fill)}")
-        if style.stroke != NO_STYLE.stroke:
+        if style.has_stroke:
             options += "draw=sgink", *own_stroke(tikz, style)
         tikz.node(options, layout.places[node], "", f"n{node}")
 
