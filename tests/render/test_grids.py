@@ -90,6 +90,11 @@ def test_a_large_grid_is_an_image_with_row_0_on_top():
     assert np.argwhere(pixels[..., 0]).tolist() == [[0, 99]]
 
 
+def test_goals_that_are_too_many_to_mark_are_named():
+    diagram = sg.draw(nx.grid_2d_graph(60, 50), start=(0, 0), goal=lambda at: at[0] > 9, **GRID)
+    assert "The goals are too many to mark." in Drawn(diagram).caption
+
+
 def test_a_grid_takes_a_printed_size():
     results = [sg.search(maze(), name, trace=True) for name in ("bfs", "dfs", "greedy", "astar")]
     width, _, text = printed_size(sg.draw(results, width="8cm", **GRID))

@@ -78,6 +78,12 @@ def test_one_figure_may_be_drawn_anew_for_every_state():
     assert first != second
 
 
+def test_a_larger_image_stays_larger():
+    sides = {"one": 60, "two": 120}
+    dot = sg.draw(showing(lambda state: Image.new("RGB", (sides[state],) * 2))).dot
+    assert re.findall(r"<!--(\d+) data", dot) == ["45", "90"]
+
+
 def test_an_object_whose_picture_is_none_is_text():
     assert Drawn(showing(lambda state: Svg(None))).nodes[1]["texts"][-1] == "two"
 

@@ -65,6 +65,18 @@ def test_a_style_function_gets_real_moves_and_its_own_copies():
     assert Drawn(graph, node_style=lambda s: s.clear()).nodes[1]["texts"][-1] == "(0, 1)"
 
 
+@pytest.mark.parametrize("options", [{}, {"view": "grid", "layout": lambda s: (s[0], 0)}])
+def test_no_style_function_sees_what_another_did_to_a_state(options):
+    seen = []
+    sg.draw(
+        sg.Problem([0], {"next": lambda s: [(s[0] + 1) % 3]}),
+        node_style=lambda state: state.clear(),
+        edge_style=lambda move: seen.append((move.source.pop(), move.target.pop())),
+        **options,
+    )
+    assert seen == [(0, 1), (1, 2), (2, 0)]
+
+
 def test_in_a_tree_from_the_goal_a_styled_move_leads_to_the_goal():
     moves = []
     line = sg.Problem.from_graph(nx.path_graph(5, nx.DiGraph), 0, 4)

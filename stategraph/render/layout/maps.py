@@ -24,6 +24,7 @@ _GAP = 14  # between panels
 _HEADING = 27  # the height of a panel's title and subtitle
 _LEAST_HEADED = 130  # the width that those need
 _FONT_SIZE = 8
+_MOST_ENDS = 200  # starts, or goals, that are marked in one map
 _MOST_CORNERS = 4000  # of a path that is a line; a longer one is painted into its cells
 _PIXELS = 1500  # along the longer side of a map that is an image, or one for each cell
 
@@ -108,7 +109,13 @@ class Maps:
         options = self.scene.options
         styles = (style for panel in self._panels for style in panel.styles.values())
         is_asked = options.show or any(style.label or style.note for style in styles)
-        return ["The cells are too small for words."] if is_asked and not self.has_words else []
+        sentences = (
+            ["The cells are too small for words."] if is_asked and not self.has_words else []
+        )
+        for ends in "starts", "goals":
+            if any(len(getattr(panel, ends)) > _MOST_ENDS for panel in self._panels):
+                sentences.append(f"The {ends} are too many to mark.")
+        return sentences
 
 
 class _PanelMarks:
@@ -230,7 +237,7 @@ class _PanelMarks:
 
     def _ends(self, cells: list[int], letter: str, color: str) -> Iterator[Mark]:
         """A ring round a cell's words, or else a disc with a letter."""
-        for cell in cells:
+        for cell in cells if len(cells) <= _MOST_ENDS else ():
             middle = self._middle(cell)
             if self._maps.has_words:
                 for gap in (2, 6) if letter == "G" else (2,):

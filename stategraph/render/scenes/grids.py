@@ -1,6 +1,6 @@
 """The grid view: a graph, or some searches side by side, as maps with a cell for each place."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from stategraph.caching import cached_property
 from stategraph.errors import RenderOptionError, option
 from stategraph.model import Problem
+from stategraph.model.freezing import State
 from stategraph.model.text import counted
 from stategraph.render.geometry import Places
 from stategraph.render.scenes.coloring import Coloring, by_number
@@ -16,7 +17,7 @@ from stategraph.render.scenes.graph_colors import by_function, coloring_of, defa
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.highlights import describe_length
 from stategraph.render.scenes.scene import Role
-from stategraph.render.scenes.styling import edge_styles, moves_between, node_styles
+from stategraph.render.scenes.styling import edge_styles, fresh_states, moves_between, node_styles
 from stategraph.render.scenes.terrain import Extent, Terrain, cells_of
 from stategraph.render.scenes.trees import DrawnTree
 from stategraph.render.style import palette
@@ -26,7 +27,6 @@ from stategraph.space.links import Ints, Mask
 
 MOST_MARKED = 2500
 """The most cells of a picture that have words or an outline, and the most arrows."""
-_MOST_ENDS = 200  # starts, or goals, that are marked
 _PALER = 0.4  # a scale is this much nearer to white, so that walls and words stand out
 
 
@@ -75,7 +75,9 @@ class _Map:
     @cached_property
     def node_styles(self) -> dict[int, Style]:
         options = self.drawn.options
-        styles = node_styles(options, self._copies) if options.node_style else []
+        if not options.node_style:
+            return {}
+        styles = node_styles(options, map(self._state, range(len(self._states))))
         return {node: style for node, style in enumerate(styles) if style != NO_STYLE}
 
     @cached_property
@@ -83,7 +85,7 @@ class _Map:
         drawn = self.drawn
         if not drawn.options.edge_style:
             return {}
-        moves = moves_between(self._copies, drawn.arrays.moves, drawn.arrays.table, drawn.roles)
+        moves = moves_between(self._state, drawn.arrays.moves, drawn.arrays.table, drawn.roles)
         styles = enumerate(edge_styles(drawn.options, moves))
         found = {move: style for move, style in styles if style != NO_STYLE}
         if len(found) > MOST_MARKED:
@@ -92,8 +94,9 @@ class _Map:
         return found
 
     @cached_property
-    def _copies(self) -> list[object]:
-        return list(map(self.drawn.arrays.decoder.caller.copy, self._states))
+    def _state(self) -> Callable[[int], State]:
+        copy = self.drawn.arrays.decoder.caller.copy
+        return fresh_states(lambda node: copy(self._states[node]), len(self._states))
 
 
 class GridScene:
@@ -200,8 +203,8 @@ class GridScene:
             colors=colors,
             walls=each.terrain.walls(self.extent) if each.terrain else None,
             path=cells[drawn.highlight.nodes].tolist() if has_path and not is_waiting.any() else [],
-            starts=_few(cells[drawn.roles & Role.START.value > 0]),
-            goals=_few(self.extent.numbers(whole.cells[whole.goal])),
+            starts=np.unique(cells[drawn.roles & Role.START.value > 0]).tolist(),
+            goals=np.unique(self.extent.numbers(whole.cells[whole.goal])).tolist(),
             marked=[] if has_path else np.unique(cells[drawn.marked]).tolist(),
             words={int(cells[node]): x for node, x in self._words(each, shown, part, step)},
             styles=styles,
@@ -289,8 +292,3 @@ class GridScene:
         if not all(each.terrain for each in self._maps):
             sentences.append("A blank cell was not reached, and may have no state.")
         return sentences
-
-
-def _few(cells: Ints) -> list[int]:
-    distinct = np.unique(cells)
-    return distinct.tolist() if len(distinct) <= _MOST_ENDS else []

@@ -7,7 +7,7 @@ import numpy as np
 
 from stategraph.errors import RenderOptionError, option
 from stategraph.model import Move
-from stategraph.model.freezing import State, T, freeze
+from stategraph.model.freezing import State, T, are_immutable, freeze
 from stategraph.model.rules import Label
 from stategraph.model.text import brief, describe
 from stategraph.render.scenes.options import DrawOptions
@@ -30,15 +30,22 @@ def styled(scene: Scene, options: DrawOptions, table: Sequence[Label] = ()) -> S
     )
     if not options.styles_states:
         return scene
-    states = list(map(scene.state, range(len(scene))))
+    state = fresh_states(scene.state, len(scene))
+    nodes = range(len(scene))
     if options.node_style:
-        scene = _with_node_styles(scene, node_styles(options, states))
+        scene = _with_node_styles(scene, node_styles(options, map(state, nodes)))
     if options.edge_style:
-        moves = moves_between(states, scene.moves, table, scene.roles)
+        moves = moves_between(state, scene.moves, table, scene.roles)
         scene = replace(scene, move_styles=edge_styles(options, moves))
     if options.group:
-        scene = replace(scene, groups=_groups(options.group, states))
+        scene = replace(scene, groups=_groups(options.group, map(state, nodes)))
     return scene
+
+
+def fresh_states(copy_of: Callable[[int], State], size: int) -> Callable[[int], State]:
+    """A user's function may change its state, so each call gets a copy, unless none can change."""
+    states = list(map(copy_of, range(size)))
+    return states.__getitem__ if are_immutable(states) else copy_of
 
 
 def _with_node_styles(scene: Scene, styles: Sequence[Style]) -> Scene:
@@ -50,7 +57,7 @@ def _with_node_styles(scene: Scene, styles: Sequence[Style]) -> Scene:
 
 
 def moves_between(
-    states: Sequence[State], links: Links, table: Sequence[Label], roles: Ints
+    state: Callable[[int], State], links: Links, table: Sequence[Label], roles: Ints
 ) -> Iterable[Move]:
     """The links as a user's function is to see them."""
     labels = map(table.__getitem__, links.labels.tolist())
@@ -61,7 +68,7 @@ def moves_between(
     sources = np.where(is_backward, children, parents).tolist()
     targets = np.where(is_backward, parents, children).tolist()
     for source, target, (action, cost) in zip(sources, targets, labels, strict=True):
-        yield Move(states[source], action, states[target], cost)
+        yield Move(state(source), action, state(target), cost)
 
 
 def node_styles(options: DrawOptions, states: Iterable[State]) -> list[Style]:
@@ -120,18 +127,16 @@ def _named(thing: object) -> str:
     return f"the state {brief(thing)}"
 
 
-def _groups(function: Callable[[State], object], states: Sequence[State]) -> Groups | None:
+def _groups(function: Callable[[State], object], states: Iterable[State]) -> Groups | None:
     numbers: dict[object, int] = {}
     names: list[str] = []
-    of_node = np.full(len(states), -1)
-    for node, state in enumerate(states):
+    of_node = []
+    for state in states:
         value = _call("group", function, state)
-        if value is None:
-            continue
-        of_node[node] = numbers.setdefault(freeze(value), len(numbers))
+        of_node.append(-1 if value is None else numbers.setdefault(freeze(value), len(numbers)))
         if len(names) < len(numbers):
             names.append(describe(value))
     if len(names) > _MOST_GROUPS:
         fault = f" gave {len(names):,} values, and a picture holds {_MOST_GROUPS} frames; "
         raise RenderOptionError(option("group"), fault, "draw their ", option("quotient"))
-    return Groups(of_node, names) if names else None
+    return Groups(np.array(of_node), names) if names else None

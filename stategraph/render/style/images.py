@@ -4,7 +4,7 @@ import base64
 import io
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from stategraph.caching import cached_property
@@ -30,6 +30,8 @@ class Image:
     data: bytes
     text: str = ""
     """What stands for it where no picture can."""
+    magnified: float = 1
+    """How many of its pixels span one of the user's image."""
 
     def __str__(self) -> str:
         return self.text
@@ -53,7 +55,7 @@ class Image:
     @cached_property
     def size(self) -> complex:
         """Its own, in points."""
-        return _POINTS_A_PIXEL * complex(*self.pixels().size)
+        return _POINTS_A_PIXEL * complex(*self.pixels().size) / self.magnified
 
     def png(self, width: int | None = None) -> bytes:
         """A PNG is as it is. An SVG is drawn so many pixels wide, by default at its own size."""
@@ -100,7 +102,8 @@ def _image(source: object, text: str) -> Image | None:
     from PIL import Image as pillow
 
     if isinstance(source, pillow.Image):
-        return Image.of_pixels(_resized(source), text)
+        pixels = _resized(source)
+        return replace(Image.of_pixels(pixels, text), magnified=pixels.width / source.width)
     if isinstance(source, Figure):
         return Image("svg+xml", _svg_of(source), text)
     if svg := _representation(source, "_repr_svg_"):

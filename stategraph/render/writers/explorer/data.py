@@ -25,7 +25,7 @@ from stategraph.render.style.formulas import in_unicode
 from stategraph.render.style.images import Image
 from stategraph.render.style.text import short_cost
 from stategraph.render.style.themes import Theme
-from stategraph.render.writers.explorer.encoding import FIRST_LETTER, StateEncoder
+from stategraph.render.writers.explorer.encoding import FIRST_LETTER, StateEncoder, encoded_labels
 from stategraph.render.writers.explorer.looks import are_ways_labelled, look_data
 from stategraph.render.writers.explorer.real_states import real_data
 from stategraph.space.distances import Measure
@@ -64,9 +64,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         "degrees": np.diff(scene.moves.offsets).tolist(),
         "targets": scene.moves.targets.tolist(),
         "labels": labels.tolist(),
-        "actions": [
-            [in_unicode(action), float(cost), short_cost(cost)] for action, cost in actions
-        ],
+        "actions": encoded_labels(actions),
         "lineLabels": words,
         "path": list(map(int, path)),
         "pathIsOwn": bool(path) and is_own,

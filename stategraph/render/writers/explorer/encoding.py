@@ -3,18 +3,27 @@
 A page may hold a million boards, so each distinct cell gets a letter, and a row is a string.
 """
 
+from collections.abc import Iterable
+
 from stategraph.model import Board
 from stategraph.model.board import cell_text
+from stategraph.model.rules import Label
 from stategraph.render.labels.states import filled
 from stategraph.render.scenes.scene import Shown
 from stategraph.render.style.formulas import in_unicode
 from stategraph.render.style.images import Image
+from stategraph.render.style.text import short_cost
 from stategraph.render.style.themes import Theme
 
 FIRST_LETTER = 0x23  # the first after the quote, which JSON would escape
 
 Encoded = str | list[str] | dict[str, int | str]
 """Text; a board as its rows, which have a letter for each cell; or a picture's number and text."""
+
+
+def encoded_labels(labels: Iterable[Label]) -> list[list[str | float]]:
+    """For each its action, its cost, and how that is written."""
+    return [[in_unicode(action), float(cost), short_cost(cost)] for action, cost in labels]
 
 
 class StateEncoder:

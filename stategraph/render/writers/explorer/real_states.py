@@ -15,8 +15,7 @@ from stategraph.engines.solutions import solution_of
 from stategraph.model.freezing import State, freeze
 from stategraph.model.runner import Runner
 from stategraph.render.scenes.graphs import DrawnGraph
-from stategraph.render.style.text import short_cost
-from stategraph.render.writers.explorer.encoding import Encoded, StateEncoder
+from stategraph.render.writers.explorer.encoding import Encoded, StateEncoder, encoded_labels
 from stategraph.space.links import Path
 
 MOST_REAL_STATES = 30_000
@@ -172,9 +171,7 @@ class RealStates:
             "states": [self._encode(self._drawn.show_state(state)) for state, _ in states],
             "nodes": [node for _, node in states],
             "moves": moves,
-            "actions": [
-                [name, float(cost), short_cost(cost)] for name, cost in self._runner.labels
-            ],
+            "actions": encoded_labels(self._runner.labels),
             "ofNode": [numbers.get(freeze(state), -1) for state in self._firsts],
         }
 
