@@ -42,7 +42,7 @@ def svg_texts(svg, kind):
 
 
 def _texts(item):
-    return [op["text"] for op in item.get("_ldraw_", []) if op["op"] == "T"]
+    return [op["text"] for op in item.get("_ldraw_", []) if op.get("op") == "T"]  # images have none
 
 
 def _place(text):
