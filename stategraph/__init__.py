@@ -51,7 +51,18 @@ from stategraph.formats import (
     parse_state,
     save,
 )
-from stategraph.model import AnyOf, Board, Math, Move, Problem, Rule, Solution, freeze
+from stategraph.model import (
+    AnyOf,
+    Board,
+    Chance,
+    Math,
+    Move,
+    Problem,
+    Rates,
+    Rule,
+    Solution,
+    freeze,
+)
 from stategraph.permutations.patterns import PatternDatabase, pattern_database
 from stategraph.render import Diagram, draw, plot, save_plot
 from stategraph.space import StateGraph
@@ -80,6 +91,7 @@ __all__ = [
     "Attractor",
     "Board",
     "Census",
+    "Chance",
     "Checker",
     "Diagram",
     "Explanation",
@@ -94,6 +106,7 @@ __all__ = [
     "PatternDatabase",
     "Problem",
     "RandomPlay",
+    "Rates",
     "ReadOnlyError",
     "RenderError",
     "Report",
