@@ -8,7 +8,6 @@ the result is improved by iterative refinement until its residual proves it accu
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-import networkx as nx
 import numpy as np
 
 from stategraph.analysis.goals import in_play_mask
@@ -17,7 +16,6 @@ from stategraph.analysis.structure import require_room
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import LimitError, ModelError
 from stategraph.model.definition import Goal, Start
-from stategraph.model.explicit import has_probabilities
 from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Links, Mask
@@ -92,9 +90,7 @@ def random_play(
     (0.25, 3.0)
     """
     arrays = to_arrays(graph, start, goal)
-    # A graph that still has its arrays has no attributes of its own.
-    has_attributes = isinstance(graph, nx.Graph) and getattr(graph, "_arrays", None) is None
-    if arrays.provenance.has_probabilities or (has_attributes and has_probabilities(graph)):
+    if arrays.provenance.chance or arrays.provenance.chance_fault:
         raise ModelError(
             "this graph's edges have a 'probability', but random_play takes the moves from a state "
             "to be equally likely; if that is what you want, delete the attribute"

@@ -106,7 +106,8 @@ def goal_distances(
     >>> goal_distances(roads, goal="c")
     {'a': 3, 'b': 1, 'c': 0}
     """
-    arrays = _need_goal_and_whole(to_arrays(graph, start, goal), "the distances to a goal")
+    arrays = to_arrays(graph, start, goal, asker="goal_distances")
+    arrays = _need_goal_and_whole(arrays, "the distances to a goal")
     measure, distances = measured_distances(arrays)
     winnable = arrays.subset(distances < np.inf)
     return StateMap(winnable, lambda number: measure.cost(distances[number]))

@@ -170,7 +170,7 @@ def check_heuristic(
     admissible  yes
     consistent  no: h falls from 4 at 'A' to 0 at 'B', but the move 'B' costs 1
     """
-    arrays = to_arrays(graph, start, goal)
+    arrays = to_arrays(graph, start, goal, asker="check_heuristic")
     arrays.need_goals()
     decoder = arrays.decoder
     if heuristic is None and decoder.problem is not None:

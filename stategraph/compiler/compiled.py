@@ -99,10 +99,11 @@ class Compiled:
         for (function, driver), (number, what) in self._functions.items():
             self._add(number, driver, what, function)
         if problem.rules is None:
-            self._add(op.CHILDREN, routines.by_successors, "successors", problem.successors)
+            successors = problem.successors
+            self._add(op.CHILDREN, routines.by_successors, "successors", successors, problem.forbid)
         else:
             rules = [(f"rule {r.name!r}", r.name, r.apply, r.when, r.cost) for r in problem.rules]
-            self._add(op.CHILDREN, routines.by_rules, "the rules", rules)
+            self._add(op.CHILDREN, routines.by_rules, "the rules", rules, problem.forbid)
         if self.key_form or problem.forbid:
             self._add(op.ADMIT, routines.admit, "key", problem.key, problem.forbid)
 

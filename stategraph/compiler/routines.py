@@ -8,9 +8,11 @@ running. The second is a `Row`.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Set
+from copy import deepcopy
 
 from stategraph.compiler.recording.values import Value
 from stategraph.compiler.semantics.library.support import refuse_order, truth
+from stategraph.model.chance import Outcomes, is_one
 from stategraph.model.freezing import State
 
 Function = Callable[[State], Value]
@@ -18,17 +20,21 @@ RuleParts = tuple[str, str, Function, Function | None, Value]
 """What a message calls a rule; then its name, its function, its condition and its cost."""
 
 
-def by_rules(what: str, row: Value, rules: Iterable[RuleParts]) -> None:
+def by_rules(what: str, row: Value, rules: Iterable[RuleParts], forbid: Function | None) -> None:
     """Put out the children that the rules give."""
     at = row.begin()
     for what, name, apply, when, cost in rules:  # noqa: B007
         if when is None or truth(when(row.state(at))):
             child = apply(row.state(at))
             if child is not None:
-                row.move(at, child, name, cost(row.state(at)) if callable(cost) else cost)
+                price = cost(row.state(at)) if callable(cost) else cost
+                if isinstance(child, Outcomes):
+                    _by_chance(row, at, child, name, price, forbid)
+                else:
+                    row.move(at, child, name, price)
 
 
-def by_successors(what: str, row: Value, successors: Function) -> None:
+def by_successors(what: str, row: Value, successors: Function, forbid: Function | None) -> None:
     """Put out the children that a ``successors`` function gives."""
     at = row.begin()
     moves = successors(row.state(at))
@@ -37,8 +43,29 @@ def by_successors(what: str, row: Value, successors: Function) -> None:
     for move in moves.items() if isinstance(moves, Mapping) else moves:
         if not isinstance(move, (tuple, list)) or not 2 <= len(move) <= 3:
             raise TypeError
-        if move[1] is not None:
+        if isinstance(move[1], Outcomes):
+            _by_chance(row, at, move[1], move[0], move[2] if len(move) == 3 else 1, forbid)
+        elif move[1] is not None:
             row.move(at, move[1], move[0], move[2] if len(move) == 3 else 1)
+
+
+def _by_chance(
+    row: Value, at: Value, given: Outcomes, action: Value, cost: Value, forbid: Function | None
+) -> None:
+    total: Value = 0
+    is_first = True
+    for outcome in given.outcomes:
+        if not isinstance(outcome, (tuple, list)) or not 2 <= len(outcome) <= 3:
+            raise TypeError
+        if outcome[0] != 0:
+            if outcome[1] is None or (forbid is not None and truth(forbid(deepcopy(outcome[1])))):
+                raise TypeError
+            own_cost = outcome[2] if len(outcome) == 3 else cost
+            row.outcome(at, outcome[1], action, own_cost, outcome[0], given.field, is_first)
+            total = total + outcome[0]
+            is_first = False
+    if given.field == "probability" and not is_one(total):
+        raise TypeError
 
 
 def admit(what: str, row: Value, key: Function | None, forbid: Function | None) -> None:

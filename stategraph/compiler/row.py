@@ -1,10 +1,11 @@
 """Where recorded code meets the state: it reads the row's cells, and puts out new rows.
 
-The functions in `routines` call a `Row`'s five intrinsics:
+The functions in `routines` call a `Row`'s six intrinsics:
 
 ``begin``   branches on the lengths of the state's sequences, and gives a token for the others
 ``state``   gives the state, as a copy if a function could change it
 ``move``    puts out a child, with the label of its action and cost
+``outcome`` the same for an outcome of a move that is left to chance
 ``keep``    puts out the state with the cells of its key
 ``answer``  puts out the state with a value
 """
@@ -37,6 +38,7 @@ from stategraph.compiler.semantics.introspection import class_of
 from stategraph.compiler.semantics.overloads import Intrinsic
 from stategraph.compiler.semantics.protocols import branch_on
 from stategraph.compiler.semantics.scalars import every
+from stategraph.model.chance import Field, Outcome, as_probability
 from stategraph.model.equality import blanked
 from stategraph.model.freezing import freeze
 from stategraph.model.labels import Labeller
@@ -49,6 +51,17 @@ Lengths = tuple[tuple[int, int], ...]
 @purity.calling(text=True)
 def _label(action: object, cost: object, labeller: Labeller) -> int:
     return labeller.of_action(action, cost)
+
+
+@purity.calling(text=True)
+def _outcome_label(
+    action: object, cost: object, given: object, field: Field, is_first: bool, labeller: Labeller
+) -> int:
+    name, cost = labeller.labels[labeller.of_action(action, cost)]
+    probability = as_probability(given)
+    if probability is None or name == AFTER_TARGET:
+        raise TypeError  # Python will say what is wrong
+    return labeller.of_label(Outcome(name, cost, probability, field, is_first))
 
 
 def _is_same(a: Value, b: Value) -> bool:
@@ -93,7 +106,7 @@ class Row:
             and part.cls not in (list, dict)
             for part in form.walk()
         )
-        for name in ("begin", "state", "move", "keep", "answer"):
+        for name in ("begin", "state", "move", "outcome", "keep", "answer"):
             setattr(self, name, Intrinsic(getattr(self, f"_{name}")))
 
     def _begin(self, r: Recorder) -> Virtual:
@@ -114,15 +127,24 @@ class Row:
         return self._input_states[row.tag]
 
     def _move(self, r: Recorder, row: Virtual, child: Value, action: Value, cost: Value) -> None:
-        known = dict(row.tag)
-        own = self._without_parent(r, child, known) if self.links else child
-        self.check_aliases(r, own)
-        cells = self._stored(r, self._form, own)
-        changes = [(cell, new) for cell, new in enumerate(cells) if _may_change(cell, new, known)]
+        changes = self._changes(r, row, child)
         if self._labeller.names_after_targets and _is_same(action, child):
             action = AFTER_TARGET
         label = r.pure(_label, action, cost, self._labeller, result=int)
         self._emit(r, r.register(label), changes)
+
+    def _outcome(self, r: Recorder, row: Virtual, child: Value, *parts: Value) -> None:
+        changes = self._changes(r, row, child)
+        label = r.pure(_outcome_label, *parts, self._labeller, result=int)
+        self._emit(r, r.register(label), changes)
+
+    def _changes(self, r: Recorder, row: Virtual, child: Value) -> list[tuple[int, Value]]:
+        """The cells that must be written to make a child of the row, each with its value."""
+        known = dict(row.tag)
+        own = self._without_parent(r, child, known) if self.links else child
+        self.check_aliases(r, own)
+        cells = self._stored(r, self._form, own)
+        return [(cell, new) for cell, new in enumerate(cells) if _may_change(cell, new, known)]
 
     def _without_parent(self, r: Recorder, child: Value, known: dict[int, int]) -> Value:
         """Refuse a child unless its links are to the state at hand, as the rules were given it."""

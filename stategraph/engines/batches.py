@@ -17,7 +17,7 @@ from stategraph.caching import cached_property
 from stategraph.engines.shipping import Failure, dump, load, load_model
 from stategraph.errors import ModelError, StateGraphError
 from stategraph.model.any_of import Goals, any_of
-from stategraph.model.checks.behaviour import Successor
+from stategraph.model.checks.behaviour import Successor, successors_of
 from stategraph.model.definition import Definition
 from stategraph.model.freezing import State
 from stategraph.model.rules import Child, Label
@@ -43,8 +43,7 @@ class Answer:
         outcome = self.outcomes.get(number)
         if not isinstance(outcome, Outcome):
             return None
-        moves = compress(outcome.children, outcome.allowed)
-        return [Successor(*self.labels[label], *child) for label, *child in moves]
+        return successors_of(compress(outcome.children, outcome.allowed), self.labels)
 
 
 class _Job(NamedTuple):
@@ -62,7 +61,7 @@ class _Job(NamedTuple):
                 if self.goals_final and runner.is_goal(state, key):
                     continue
                 children = runner.candidates(state, key)
-                allowed = [not runner.forbidden(child) for _, child, _ in children]
+                allowed = [not runner.rejects(label, child) for label, child, _ in children]
             except StateGraphError as error:
                 answer.outcomes[number] = Failure.of(error)
                 if ends_at_failure:

@@ -17,6 +17,7 @@ from stategraph.model.runner import Runner
 from stategraph.model.text import brief, in_fixed_order
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import MOST_STATES
+from stategraph.space.outcomes import with_outcomes_gathered
 from stategraph.space.provenance import Provenance
 from stategraph.space.target_labels import label_by_target, label_loops_by_target
 
@@ -147,7 +148,7 @@ class Driver:
             moves, table = label_by_target(moves, table, result.states, result.decoder.thaw)
             if left_out is not None:
                 left_out = label_loops_by_target(left_out, result.states, result.decoder.thaw)
-        return Arrays(
+        arrays = Arrays(
             result.states,
             moves,
             table,
@@ -160,6 +161,7 @@ class Driver:
             left_out,
             Replay(self.runner, result.links) if result.engine == "compiled" else None,
         )
+        return with_outcomes_gathered(arrays)
 
     def _provenance(self, result: Result) -> Provenance:
         problem = self.runner.problem
@@ -175,5 +177,5 @@ class Driver:
             least_cost=min(costs, default=0),
             why_python=result.why_python,
             self_loops_lost=written is not None and written.self_loops_lost,
-            has_probabilities=written is not None and written.has_probabilities,
+            chance_fault=written.chance_fault if written else None,
         )

@@ -218,7 +218,9 @@ class _Job(NamedTuple):
     def _engine(self, custody: Custody) -> Iterator[tuple[Engine, Runner]]:
         options = self.options
         limits = self.guard.limits
-        new_runner = partial(Runner, self.problem, self_loops=self.self_loops, checked=True)
+        new_runner = partial(
+            Runner, self.problem, self_loops=self.self_loops, checked=True, asker=options.asker
+        )
         if options.executor is None:
             runner = new_runner(custody=custody)
             runner.gives_graph = options.keep_graph or not limits.stop_at_goal

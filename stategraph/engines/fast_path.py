@@ -21,13 +21,14 @@ from stategraph.engines.lists import Full, Lists
 from stategraph.errors import StateGraphError
 from stategraph.guard import Limits
 from stategraph.model.caller import truth
+from stategraph.model.chance import Outcomes
 from stategraph.model.custody import Care
 from stategraph.model.expander import MOST_MOVES, too_many_moves
 from stategraph.model.freezing import State, are_immutable
 from stategraph.model.rules import ITERATORS, NO_MOVES, given_moves
 from stategraph.model.runner import Runner
 
-_FORBIDDEN = -1
+_NO_MOVE = -1
 
 
 class _NewMoves(NamedTuple):
@@ -45,6 +46,8 @@ class FastPath:
         self._limits = limits
         self._trusts = False
         """Whether the children of this batch may be kept as they are."""
+        self._recognition: tuple[type, Callable[[Hashable], int | None]] = NoneType, _never_found
+        """The type of the children that may be looked up at once in this batch, and how."""
 
     def run(self, first: int, last: int, deepest: int) -> None:
         """Visit these states, up to one that is too deep or ends the run. May raise `Full`."""
@@ -114,6 +117,7 @@ class FastPath:
         usual = NoneType if must_ask_forbid and not trusts else runner.usual_type
         if must_ask_forbid:
             find = _never_found
+        self._recognition = usual, find
         # Up to this size, a new child is stored with no further look.
         room = lists.most if trusts and not problem.forbid else 0
 
@@ -182,11 +186,11 @@ class FastPath:
                     if note:
                         note(child)
                 elif target is None:
-                    target = add(child, key, label, state, child_depth)
+                    target = add(child, key, label, source, new)
                     size = len(states)
                     if custody.care is not care:
                         batch_end = source + 1
-                    if target == _FORBIDDEN:
+                    if target == _NO_MOVE:
                         continue
                 if target != source or keeps_loops:
                     targets.append(target)
@@ -239,11 +243,11 @@ class FastPath:
                             if note:
                                 note(child)
                         elif target is None:
-                            target = add(child, key, label, state, child_depth)
+                            target = add(child, key, label, source, new)
                             size = len(states)
                             if custody.care is not care:
                                 batch_end = source + 1
-                            if target == _FORBIDDEN:
+                            if target == _NO_MOVE:
                                 continue
                         if target != source or keeps_loops:
                             targets.append(target)
@@ -263,21 +267,54 @@ class FastPath:
             if loop_labels:
                 loop_ends[source] = len(loop_labels)
 
-    def _add(self, child: State, key: Hashable, label: int, state: State, depth: int) -> int:
-        """The number of a child, or `_FORBIDDEN`. Its `key` is `None` if that is yet to be made."""
+    def _add(self, child: State, key: Hashable, label: int, source: int, new: _NewMoves) -> int:
+        """The number of a child, whose `key` is `None` if that is yet to be made.
+
+        It is `_NO_MOVE` if the child is forbidden, or is a `Chance`, whose moves are made here.
+        """
+        if isinstance(child, Outcomes):
+            self._add_outcomes(child, label, source, new)
+            return _NO_MOVE
         runner = self._runner
         custody = runner.custody
+        state = self._lists.states[source]
         if key is None or not self._trusts:
             child, key = runner.received(child, label, state, key)
         elif custody.watches and custody.adopt:
             custody.adopt(child)
-        if runner.problem.forbid and runner.forbidden(child):
-            number = _FORBIDDEN
+        if runner.problem.forbid and runner.rejects(label, child):
+            number = _NO_MOVE
         else:
-            number = self._lists.number(child, key, depth)
-        if custody.watches and (number == _FORBIDDEN or self._lists.states[number] is not child):
+            number = self._lists.number(child, key, self._lists.depth[source] + 1)
+        if custody.watches and (number == _NO_MOVE or self._lists.states[number] is not child):
             custody.drop(child)
         return number
+
+    def _add_outcomes(self, given: Outcomes, own: int, source: int, new: _NewMoves) -> None:
+        runner = self._runner
+        lists = self._lists
+        usual, find = self._recognition
+        identify = runner.identify
+        labels, children = runner.labeller.of_chance(own, given, lists.states[source])
+        for label, child in zip(labels, children):  # noqa: B905
+            if label is None:
+                continue
+            key = target = None
+            if type(child) is usual:
+                try:
+                    key = identify(child) if identify else child
+                    target = find(key)
+                except Exception:  # `_add` will tell whether that is a fault
+                    key = None
+            elif isinstance(child, Outcomes):
+                runner.received(child, label, lists.states[source])  # which refuses it
+            if target is None:
+                target = self._add(child, key, label, source, new)
+            if target != source or runner.self_loops:
+                new.targets.append(target)
+                new.labels.append(label)
+            else:
+                lists.new_loops.labels.append(label)
 
 
 def _never_found(key: Hashable) -> None:

@@ -30,6 +30,8 @@ class RunOptions:
     client: "Client | None" = None
     progress: bool | None = None
     keep_graph: bool = False
+    asker: str | None = None
+    """As for `Expander`."""
 
     def __post_init__(self) -> None:
         check_choice("engine", self.engine, _ENGINES)

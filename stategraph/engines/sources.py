@@ -6,6 +6,7 @@ from typing import Protocol, TypeAlias
 import networkx as nx
 
 from stategraph.engines.exploration import check_problem, explore_arrays
+from stategraph.engines.options import RunOptions
 from stategraph.errors import ModelError, OptionError
 from stategraph.guard import Guard
 from stategraph.model import Problem
@@ -56,19 +57,24 @@ def to_arrays(
     *,
     compact: bool = True,
     needs_costs: bool = False,
+    asker: str | None = None,
 ) -> Arrays:
     """`start` and `goal` take the place of the source's own. A problem is explored from there.
 
-    `compact` is as for `explore_arrays`. Any question about a goal `needs_costs`.
+    `compact` is as for `explore_arrays`. Any question about a goal `needs_costs`. An `asker` can
+    take neither chance nor negative costs.
     """
     if not isinstance(source, nx.Graph):
         problem = check_problem(source, "a networkx graph or a Problem")
-        return explore_arrays(with_ends(problem, start, goal), Guard(), compact=compact)
+        options = RunOptions(asker=asker)
+        return explore_arrays(with_ends(problem, start, goal), Guard(), options, compact=compact)
     if isinstance(source, StateGraph):
         arrays = source._as_arrays()
     else:
         weight = _weight(source, needs_costs=needs_costs or goal is not None)
         arrays = read_graph(source, Provenance(name=source.name or None), Decoder(), weight=weight)
+    if asker:
+        arrays.need_plain_moves(asker)
     if start is not None:
         arrays = arrays.with_starts(arrays.number(state, "start") for state in members_of(start))
     return arrays if goal is None else arrays.with_goals(_goals(arrays, goal))

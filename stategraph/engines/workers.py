@@ -129,7 +129,7 @@ class WorkersEngine(PythonEngine):
         # Labels are numbered only as their states come up, so they get the plain run's numbers.
         labels = self._run_labels
         for new in self._answer.labels[len(labels) : outcome.labels]:
-            labels.append(runner.labeller.number(*new))
+            labels.append(runner.labeller.of_label(new))
         moves = [(labels[label], child, child_key) for label, child, child_key in outcome.children]
         runner.monitor.watch(state, key, moves)
         return list(compress(moves, outcome.allowed))

@@ -1,17 +1,26 @@
-"""Moves whose result is left to chance."""
+"""Moves whose result is left to chance.
+
+A run takes each outcome for a move of its own, whose label is an `Outcome`. So the engines, and all
+questions of what is possible, need know nothing of chance. The outcomes of one move are found again
+by their action, which no other move of that state may have.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Generic, Self, TypeAlias
+from functools import lru_cache
+from typing import Generic, Literal, Self, TypeAlias
 
-from stategraph.errors import ModelError
+from stategraph.errors import Hint, ModelError
 from stategraph.model.costs import TOLERANCE, Cost, as_number, cost_text
-from stategraph.model.freezing import S
+from stategraph.model.freezing import S, State
+from stategraph.model.rules import Label
 from stategraph.model.text import brief
 
 Probability: TypeAlias = int | float | Fraction
 Given: TypeAlias = tuple[Probability, S] | tuple[Probability, S, Cost]
+Field: TypeAlias = Literal["probability", "rate"]
+"""What the number of an outcome is, and the name of the edges' attribute for it."""
 Where: TypeAlias = Callable[[], str]
 """Says which move is meant, as in "'roll' from 3". It is called only for an error."""
 
@@ -20,6 +29,7 @@ class Outcomes(Generic[S]):
     """What `Chance` and `Rates` have in common. Only a run checks them, since it knows the move."""
 
     __slots__ = ("outcomes",)
+    field: Field
 
     def __init__(self, outcomes: Iterable[Given[S]] | Mapping[S, Probability]) -> None:
         self.outcomes: list[Given[S]]
@@ -50,6 +60,7 @@ class Chance(Outcomes[S]):
     """
 
     __slots__ = ()
+    field = "probability"
 
     @classmethod
     def uniform(cls, states: Iterable[S]) -> Self:
@@ -71,7 +82,7 @@ class Chance(Outcomes[S]):
         Chance([(Fraction(1, 2), 'a'), (Fraction(1, 2), 'b')])
         """
         listed = list(states)
-        share = Fraction(1, len(listed) or 1)
+        share = _one_in(len(listed))
         return cls([(share, state) for state in listed])
 
 
@@ -92,32 +103,142 @@ class Rates(Outcomes[S]):
     """
 
     __slots__ = ()
+    field = "rate"
+
+
+@lru_cache(maxsize=1024)
+def _one_in(count: int) -> Fraction:
+    return Fraction(1, count or 1)
+
+
+class Outcome(Label):
+    """The label of one outcome of a move. It still unpacks as an action and a cost."""
+
+    probability: Probability
+    """Or the rate."""
+    field: Field
+    is_first: bool
+    """In a run, it is the first of its move. So two moves with one action can be told."""
+
+    def __new__(
+        cls,
+        action: str,
+        cost: Cost,
+        probability: Probability = 1,
+        field: Field = "probability",
+        is_first: bool = False,
+    ) -> Self:
+        outcome = super().__new__(cls, action, cost)
+        outcome.probability = probability
+        outcome.field = field
+        outcome.is_first = is_first
+        return outcome
+
+
+def probability_of(label: Label) -> Probability:
+    """Or its rate. A plain move is certain."""
+    return label.probability if type(label) is Outcome else 1
+
+
+def as_tuple(label: Label) -> tuple[object, ...]:
+    """All that a label says, as plain data."""
+    return (*label, label.probability, label.field) if type(label) is Outcome else tuple(label)
+
+
+def from_tuple(parts: Sequence[State]) -> Label:
+    return Label(*parts) if len(parts) == 2 else Outcome(*parts)
 
 
 def checked_probabilities(given: Outcomes, where: Where) -> list[Probability]:
     """The probability or the rate of each outcome, or a `ModelError` if they cannot be right."""
-    word = "rate" if isinstance(given, Rates) else "probability"
+    field = given.field
     found = []
     for outcome in given.outcomes:
         if not isinstance(outcome, (tuple, list)) or not 2 <= len(outcome) <= 3:
             raise ModelError(
                 f"{where()} has the outcome {brief(outcome)}; "
-                f"each is ({word}, state) or ({word}, state, cost)"
+                f"each is ({field}, state) or ({field}, state, cost)"
             )
-        number = as_number(outcome[0])
-        if number is None or not 0 <= number < math.inf:
+        number = as_probability(outcome[0])
+        if number is None:
             raise ModelError(
-                f"{where()} has an outcome of {word} {brief(outcome[0])}; a {word} is a finite "
-                f"number, 0 or more, and comes first: ({word}, state)"
+                f"{where()} has an outcome of {field} {brief(outcome[0])}; a {field} is a finite "
+                f"number, 0 or more, and comes first: ({field}, state)"
             )
         found.append(number)
-    if isinstance(given, Chance):
-        check_total(found, where)
+    if field == "probability" and not is_one(total := sum(found)):
+        raise ModelError(f"the probabilities of {where()} add up to {cost_text(total)}, not 1")
     return found
 
 
-def check_total(probabilities: Sequence[Probability], where: Where) -> None:
-    """Raise a `ModelError` unless they add up to 1."""
-    total = sum(probabilities)
-    if abs(total - 1) > (TOLERANCE if type(total) is float else 0):
-        raise ModelError(f"the probabilities of {where()} add up to {cost_text(total)}, not 1")
+def as_probability(value: object) -> Probability | None:
+    """`None` if the value can be no probability or rate."""
+    number = as_number(value)
+    return number if number is not None and 0 <= number < math.inf else None
+
+
+def is_one(total: Probability) -> bool:
+    return abs(total - 1) <= TOLERANCE if type(total) is float else total == 1
+
+
+def choices_among(labels: Sequence[Label]) -> dict[str, list[int]]:
+    """The moves that the outcomes from one state make up: for each action, their places.
+
+    A written-out chain may name each outcome, as "heads" and "tails". If all add up to 1, they are
+    one move, which has all the names.
+    """
+    places: dict[str, list[int]] = {}
+    for place, label in enumerate(labels):
+        places.setdefault(label.action, []).append(place)
+    are_rates = any(type(label) is Outcome and label.field == "rate" for label in labels)
+    if len(places) > 1 and not are_rates and is_one(sum(map(probability_of, labels))):
+        return {" or ".join(places): list(range(len(labels)))}
+    return places
+
+
+def chance_fault(rows: Iterable[tuple[State, Sequence[Label]]]) -> str | None:
+    """Why the probabilities on a graph's edges are not those of moves, given each node's labels."""
+    for state, labels in rows:
+        for label in labels:
+            if type(label) is Outcome and as_probability(label.probability) is None:
+                return (
+                    f"an edge from {brief(state)} has the {label.field} "
+                    f"{brief(label.probability)}; it must be a finite number, 0 or more"
+                )
+        if any(type(label) is Outcome and label.field == "rate" for label in labels):
+            continue
+        for places in choices_among(labels).values():
+            if not is_one(sum(probability_of(labels[place]) for place in places)):
+                return _wrong_total(state, labels, [labels[place] for place in places])
+    return None
+
+
+def _wrong_total(state: State, labels: Sequence[Label], move: Sequence[Label]) -> str:
+    total = cost_text(sum(map(probability_of, labels)))
+    fault = f"the probabilities of the edges from {brief(state)} add up to {total}"
+    if len(move) in (1, len(labels)):
+        return f"{fault}, not 1"
+    own = cost_text(sum(map(probability_of, move)))
+    return f"{fault}, and those of the action {move[0].action!r} to {own}, not 1"
+
+
+class ChanceError(ModelError):
+    """A question that takes every move to be certain was asked of a model with chance."""
+
+
+def left_to_chance(what: str, evidence: str) -> ChanceError:
+    return ChanceError(
+        f"{evidence}, and {what} takes every move to be certain. For a model with chance, use ",
+        Hint(
+            "reach_probability, expected_cost, expected_reward, distribution or long_run",
+            "the command chance",
+        ),
+    )
+
+
+def negative_cost(what: str, move: str, cost: Cost) -> ModelError:
+    return ModelError(
+        f"the cost of {move} is {cost_text(cost)}, and {what} needs costs of 0 or more. "
+        "For negative costs, use ",
+        Hint("expected_cost or expected_reward", "the command chance"),
+    )

@@ -54,9 +54,9 @@ def as_number(value: object) -> Cost | None:
 def check_cost(value: object, what: str | Callable[[], str]) -> Cost:
     """The value as a cost, or a `ModelError` that begins with `what`, or with what that gives."""
     cost = as_number(value)
-    if cost is None or cost < 0 or cost == math.inf:
+    if cost is None or cost in (math.inf, -math.inf):
         what = what if isinstance(what, str) else what()
-        raise ModelError(f"{what} is {brief(value)}; a cost must be a finite number, 0 or more")
+        raise ModelError(f"{what} is {brief(value)}; a cost must be a finite number")
     return cost
 
 

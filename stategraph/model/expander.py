@@ -21,6 +21,7 @@ from stategraph.caching import cached_property
 from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.model.any_of import Goals
 from stategraph.model.caller import Caller, truth
+from stategraph.model.chance import Outcome, Outcomes
 from stategraph.model.checks.differences import check_goal_met
 from stategraph.model.checks.monitor import Monitor
 from stategraph.model.checks.signs import check_result, check_unchanged
@@ -48,8 +49,14 @@ _NO_KEYS: Known = {}
 class Expander(Caller):
     """Tests states and gives their successors. `Runner` adds the beginning and the end of a run."""
 
-    def __init__(self, problem: Definition, *, self_loops: bool, custody: Custody) -> None:
+    def __init__(
+        self, problem: Definition, *, self_loops: bool, custody: Custody, asker: str | None = None
+    ) -> None:
+        """An `asker`, such as "a search", can take neither chance nor negative costs."""
         super().__init__(problem, custody=custody)
+        self.asker = asker
+        if asker and self.explicit:
+            self.explicit.need_plain_moves(asker)
         if self.linked:
             self.custody = Linked(self.linked)
         self.problem = problem
@@ -66,7 +73,7 @@ class Expander(Caller):
         self.goal_name: str = getattr(self.goal_test, "stands_for", "goal")
         """What messages call the test, which may wrap another function of the user's."""
 
-        self.labeller = Labeller(problem)
+        self.labeller = Labeller(problem, asker)
         self.labels = self.labeller.labels
         self.rules = [
             (rule, rule.when, rule.apply, self._fixed_label(rule)) for rule in problem.rules or ()
@@ -170,11 +177,22 @@ class Expander(Caller):
             return moves
         allowed = []
         for move in moves:
-            if self.forbidden(move[1]):
+            if self.rejects(*move[:2]):
                 self.custody.drop(move[1])
             else:
                 allowed.append(move)
         return allowed
+
+    def rejects(self, label: int, child: State) -> bool:
+        """Whether `forbid` blocks a move. To block an outcome would leave a gap in the odds."""
+        if not self.forbidden(child):
+            return False
+        if type(outcome := self.labels[label]) is Outcome:
+            raise ModelError(
+                f"forbid rejects {brief(child)}, which is an outcome of {outcome.action!r}. Chance "
+                "cannot be forbidden: leave the move out, or let that state be a dead end"
+            )
+        return True
 
     # Running the rules
 
@@ -225,6 +243,10 @@ class Expander(Caller):
                     continue
                 if adopt and child_key is not None:
                     adopt(child)
+                elif isinstance(move[1], Outcomes):
+                    outcomes = self._outcomes(move[1], label, state)
+                    moves += [each for each in outcomes if self_loops or known or each[2] != key]
+                    continue
                 else:
                     child, child_key = self.received(move[1], label, state, child_key)
                 if self_loops or known or child_key != key:  # a run knows its own state
@@ -242,6 +264,11 @@ class Expander(Caller):
         elif len(custody.presumed) >= BATCH:
             custody.check_presumed()
         return self._with_what_graph_knows(state, key, moves) if self.explicit else moves
+
+    def _outcomes(self, given: Outcomes, label: int, state: State) -> Iterator[Child]:
+        for own, child in zip(*self.labeller.of_chance(label, given, state), strict=True):
+            if own is not None:
+                yield own, *self.received(child, own, state)
 
     def given(self, state: State, copy: Copier | None) -> Iterator[Sequence[State]]:
         """The moves from a state, in the form in which `successors` gives them.
@@ -291,6 +318,11 @@ class Expander(Caller):
         if self.explicit:
             return child, self.identity(child)
         if type(child) is not type(state):
+            if child is None or isinstance(child, Outcomes):
+                raise ModelError(
+                    f"an outcome of {self.labels[label].action!r} from {brief(state)} is "
+                    f"{brief(child)}, which cannot be a state"
+                )
             rule = None if self.problem.rules is None else self.labels[label].action
             check_result(self.problem, rule, state, child)
         own = self.custody.receive(child)

@@ -7,14 +7,24 @@ write successors in many forms, and a form that is misread would pass for a grap
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from itertools import chain
-from numbers import Number
+from numbers import Number, Real
 from typing import Any, Literal, Protocol, TypeAlias
 
 import networkx as nx
 from typing_extensions import TypeVar
 
+from stategraph.caching import cached_property
 from stategraph.errors import Advice, ModelError, OptionError, option
+from stategraph.model.chance import (
+    Field,
+    Outcome,
+    chance_fault,
+    left_to_chance,
+    negative_cost,
+    probability_of,
+)
 from stategraph.model.costs import (
     EXPLICIT_NAMES,
     NO_WEIGHT,
@@ -33,9 +43,12 @@ from stategraph.model.text import brief, describe, in_fixed_order, nearest
 
 N = TypeVar("N", covariant=True, default=Any)
 EdgeAttributes: TypeAlias = Mapping[str, object]
+WrittenMove: TypeAlias = tuple[str | Outcome, State, Cost]
+"""An action, a target and a cost. In a chain, the whole label stands for the action."""
 
 # `solve`, `save` and the rest take a graph too, but have no option ``weight``.
 _IN_FROM_GRAPH = " in Problem.from_graph"
+_NUMBERS = int, float, Real, Decimal  # the first two are quick to tell
 _FORMS = (
     "write a state's successors as a list of states, as a mapping to costs such as {'B': 4}, "
     "or as a mapping such as {'B': {'action': 'go', 'weight': 4}}"
@@ -56,7 +69,7 @@ class Explicit(ABC):
     nodes: Collection[Hashable]
 
     @abstractmethod
-    def __call__(self, node: Hashable) -> Iterable[tuple[str, State, Cost]]: ...
+    def __call__(self, node: Hashable) -> Iterable[WrittenMove]: ...
 
     @property
     def truncated(self) -> bool:
@@ -77,7 +90,12 @@ class Explicit(ABC):
 
     @property
     @abstractmethod
-    def has_probabilities(self) -> bool: ...
+    def chance_fault(self) -> str | None:
+        """As in `Provenance`."""
+
+    @abstractmethod
+    def need_plain_moves(self, asker: str) -> None:
+        """Refuse chance and negative costs, also where a search would never come."""
 
     def predecessors(self) -> Callable[[Hashable], Iterable[Hashable]]:
         """A function that gives the nodes with a move to a node, as the graph stands now."""
@@ -125,7 +143,7 @@ def edge_move(
 def edge_cost(source: Hashable, target: Hashable, name: str, value: object) -> Cost:
     """The value of an edge's attribute as a cost, or a `ModelError` that names the edge."""
     # Nearly every cost passes this test, which is far quicker than `check_cost` with its message.
-    if (type(value) is int or type(value) is float) and 0 <= value < math.inf:
+    if (type(value) is int or type(value) is float) and -math.inf < value < math.inf:
         return value
     return check_cost(value, f"the {name} of {edge_text(source, target)}")
 
@@ -182,22 +200,61 @@ def _edge_attributes(graph: nx.Graph) -> Iterator[EdgeAttributes]:
     return edges
 
 
-def has_probabilities(graph: nx.Graph) -> bool:
-    """Whether any edge has a ``probability``, or a ``Probability`` as a table may head it."""
-    names = set(chain.from_iterable(_edge_attributes(graph)))
-    return any(str(name).strip().lower() == "probability" for name in names)
+def probability_attribute(graph: nx.Graph) -> str | None:
+    """``probability``, or ``Probability`` as a table may head it, if any edge has that."""
+    names = dict.fromkeys(chain.from_iterable(_edge_attributes(graph)))
+    return next((name for name in names if str(name).strip().lower() == "probability"), None)
+
+
+def edge_outcome(action: str, cost: Cost, data: EdgeAttributes, odds: str) -> Outcome:
+    """`odds` is the attribute for the probability or the rate. See also `chance_fault`."""
+    given: State = data.get(odds, None if odds == "rate" else 1)
+    number = as_number(given)
+    field: Field = "rate" if odds == "rate" else "probability"
+    return Outcome(action, cost, given if number is None else number, field)
 
 
 def edge_moves(
-    graph: nx.Graph, source: Hashable, weight: Weight = None
-) -> Iterator[tuple[str, Hashable, Cost]]:
-    """The moves from a node of any networkx graph. `weight` is as for `edge_move`."""
+    graph: nx.Graph, source: Hashable, weight: Weight = None, odds: str | None = None
+) -> Iterator[WrittenMove]:
+    """The moves from a node of any networkx graph. See `edge_move` and `edge_outcome`."""
     is_multigraph = graph.is_multigraph()
     for target, entry in graph._adj[source].items():
         edges = entry.values() if is_multigraph else (entry,)
         for data in edges:
             action, cost = edge_move(source, target, data, weight)
-            yield action, target, cost
+            yield edge_outcome(action, cost, data, odds) if odds else action, target, cost
+
+
+def written_move(target: State, label: Label) -> WrittenMove:
+    return label if type(label) is Outcome else label.action, target, label.cost
+
+
+def label_of(move: WrittenMove) -> Label:
+    action, _, cost = move
+    return Label(action, cost) if isinstance(action, str) else action
+
+
+class LabelTable:
+    """Numbers the labels of written moves."""
+
+    def __init__(self) -> None:
+        self.labels: list[Label] = []
+        self._numbers: dict[tuple[str | Outcome, Cost, type, str | None], int] = {}
+
+    def number(self, action: str | Outcome, cost: Cost) -> int:
+        # Types are in the key, since 1 and 1.0 are equal but print differently. A probability may
+        # be any value as yet.
+        odds = None if isinstance(action, str) else repr(action.probability)
+        number = self._numbers.setdefault((action, cost, type(cost), odds), len(self.labels))
+        if number == len(self.labels):
+            self.labels.append(label_of((action, None, cost)))
+        return number
+
+
+def possible(moves: Iterable[WrittenMove]) -> list[WrittenMove]:
+    """Without the outcomes of probability 0."""
+    return [move for move in moves if probability_of(label_of(move))]
 
 
 class _Networkx(Explicit):
@@ -205,15 +262,43 @@ class _Networkx(Explicit):
         self.nodes = self.graph = graph
         self.weight = weight
 
-    def __call__(self, node: Hashable) -> Iterable[tuple[str, Hashable, Cost]]:
+    def __call__(self, node: Hashable) -> Iterable[WrittenMove]:
+        if self._odds and not self.chance_fault:
+            return possible(edge_moves(self.graph, node, self.weight, self._odds))
         return edge_moves(self.graph, node, self.weight)
 
     def is_open(self, node: Hashable) -> bool:
         return self.graph.nodes[node].get("expanded") is False
 
-    @property
-    def has_probabilities(self) -> bool:
-        return has_probabilities(self.graph)
+    @cached_property
+    def _odds(self) -> str | None:
+        return probability_attribute(self.graph)
+
+    @cached_property
+    def chance_fault(self) -> str | None:
+        if not self._odds:
+            return None
+        return chance_fault(
+            (node, list(map(label_of, edge_moves(self.graph, node, self.weight, self._odds))))
+            for node in self.graph
+            if not self.is_open(node)
+        )
+
+    @cached_property
+    def _negative_edge(self) -> tuple[str, Cost] | None:
+        if not self.weight:
+            return None
+        costs = (data.get(self.weight, 0) for data in _edge_attributes(self.graph))
+        if not any(isinstance(cost, _NUMBERS) and cost < 0 for cost in costs):
+            return None
+        moves = ((node, *move[1:]) for node in self.graph for move in self(node))
+        return next(((edge_text(*ends), cost) for *ends, cost in moves if cost < 0), None)
+
+    def need_plain_moves(self, asker: str) -> None:
+        if self._odds and not self.chance_fault:
+            raise left_to_chance(asker, "this graph's edges have probabilities")
+        if self._negative_edge:
+            raise negative_cost(asker, *self._negative_edge)
 
 
 def as_explicit(graph: object, weight: Weight = None) -> Explicit:
@@ -274,7 +359,7 @@ def _check_no_cost_is_missed(source: Hashable, target: Hashable, data: EdgeAttri
     """A mapping is typed for the purpose, so a number in it is unlikely to be beside the point."""
     for name, value in data.items():
         is_number = as_number(value) is not None or (isinstance(value, str) and value[:1].isdigit())
-        if is_number and name != "action":
+        if is_number and name not in ("action", "probability"):
             raise ModelError(
                 f"{edge_text(source, target)} has {name}={brief(value)}. "
                 "If that is its cost, pass ",

@@ -9,6 +9,14 @@ from typing import NamedTuple
 
 from stategraph.errors import ModelError
 from stategraph.model.action_names import ActionNames
+from stategraph.model.chance import (
+    Outcome,
+    Outcomes,
+    as_tuple,
+    checked_probabilities,
+    left_to_chance,
+    negative_cost,
+)
 from stategraph.model.checks.signs import check_pair
 from stategraph.model.costs import Cost, as_number, check_cost
 from stategraph.model.definition import Definition
@@ -32,11 +40,17 @@ class Usual(NamedTuple):
 class Labeller:
     """Gives each distinct action and cost a number, which is its place in `labels`."""
 
-    def __init__(self, problem: Definition) -> None:
+    def __init__(self, problem: Definition, asker: str | None = None) -> None:
+        """`asker` is as for `Expander`."""
         self._problem = problem
+        self._asker = asker
         self.labels: list[Label] = []
         self._numbers: dict[tuple[str, State, type], int] = {}
         """By action, cost and type of cost, since 1 and 1.0 are equal but print differently."""
+        self._of_outcome: dict[tuple[object, ...], int] = {}
+        self._of_chance: dict[tuple[object, ...], list[int | None]] = {}
+        self._last_chance: dict[int, tuple[tuple[object, ...], list[int | None]]] = {}
+        """For a move's own label. To compare fractions is far quicker than to hash them."""
         self.of_name: dict[str, int] = {}
         """The labels of the actions that are text and cost 1, for a loop to find with no call."""
         self.usual: Usual | None = None
@@ -50,12 +64,71 @@ class Labeller:
 
     def number(self, action: str, cost: Cost) -> int:
         """For an action that is text, and a cost that has been checked."""
+        if self._asker and cost < 0:
+            raise negative_cost(self._asker, repr(action), cost)
         number = self._numbers.setdefault((action, cost, type(cost)), len(self.labels))
         if number == len(self.labels):
             self.labels.append(Label(action, cost))
             if type(cost) is int and cost == 1:
                 self.of_name[action] = number
         return number
+
+    def of_label(self, label: Label) -> int:
+        """For a label from elsewhere, or a new `Outcome`."""
+        if type(label) is not Outcome:
+            return self.number(*label)
+        if self._asker:
+            raise left_to_chance(self._asker, f"{label.action!r} is left to chance")
+        key = *as_tuple(label), label.is_first
+        number = self._of_outcome.setdefault(key, len(self.labels))
+        if number == len(self.labels):
+            self.labels.append(label)
+        return number
+
+    def of_chance(
+        self, label: int, given: Outcomes, state: State
+    ) -> tuple[list[int | None], Sequence[State]]:
+        """The labels and the states of a move's outcomes. One that cannot happen has no label."""
+        try:
+            probabilities, children, *costs = zip(*given.outcomes, strict=True)
+            key = label, given.field, probabilities, *costs
+            last = self._last_chance.get(label)
+            if last and last[0] == key:
+                return last[1], children
+            labels = self._of_chance.get(key)
+        except (TypeError, ValueError):  # only some outcomes have a cost, or one is wrong
+            return self._of_new_chance(label, given, state), [each[1] for each in given.outcomes]
+        if labels is None:
+            labels = self._of_chance[key] = self._of_new_chance(label, given, state)
+        self._last_chance[label] = key, labels
+        return labels, children
+
+    def _of_new_chance(self, label: int, given: Outcomes, state: State) -> list[int | None]:
+        action, own_cost = self.labels[label]
+
+        def where() -> str:
+            return f"{action!r} from {brief(state)}"
+
+        if action == AFTER_TARGET:
+            raise ModelError(
+                f"a move from {brief(state)} is left to chance, so it needs a name; "
+                "use Problem(start, successors=function), and yield (action, Chance(...))"
+            )
+        if self._asker:
+            raise left_to_chance(self._asker, f"{where()} is left to chance")
+        labels: list[int | None] = []
+        is_first = True
+        probabilities = checked_probabilities(given, where)
+        for probability, (_, _, *costs) in zip(probabilities, given.outcomes, strict=True):
+            if not probability:
+                labels.append(None)
+                continue
+            cost = own_cost
+            if costs:
+                cost = check_cost(costs[0], lambda: f"the cost of an outcome of {where()}")
+            labels.append(self.of_label(Outcome(action, cost, probability, given.field, is_first)))
+            is_first = False
+        return labels
 
     def of_action(self, action: object, cost: State, state: State = None) -> int:
         """For an action and a cost as the user gave them, in a move from `state`."""
@@ -66,17 +139,23 @@ class Labeller:
             return self._first_use(name, cost, state)
 
     def _first_use(self, name: str, cost: State, state: State) -> int:
+        is_named = name != AFTER_TARGET
+
+        def move() -> str:
+            return f"{repr(name) if is_named else 'a move'} from {brief(state)}"
+
         def what() -> str:
-            is_named = name != AFTER_TARGET
-            move = f"{repr(name) if is_named else 'a move'} from {brief(state)}"
             if self._problem.rules is not None or as_number(cost) is not None:
-                return f"the cost of {move}"
+                return f"the cost of {move()}"
             # It may be a state that is in the wrong place.
             form = f"successors must {FORM}" if is_named else "a neighbor is a pair (state, cost)"
-            return f"the cost of {move} ({form})"
+            return f"the cost of {move()} ({form})"
 
         is_plain = type(cost) is int and cost >= 0
-        number = self.number(name, cost if is_plain else check_cost(cost, what))
+        checked = cost if is_plain else check_cost(cost, what)
+        if self._asker and checked < 0:
+            raise negative_cost(self._asker, move(), checked)
+        number = self.number(name, checked)
         self._numbers[name, cost, type(cost)] = number  # also for one such as numpy's
         return number
 
@@ -99,6 +178,8 @@ class Labeller:
         if self.usual is None:
             self.usual = self._see_first(move)
         if kind is not str:
+            if kind is Outcome:  # from a written-out graph
+                return self.of_label(action)
             if size == 2 and kind not in self._sound_in_pairs:
                 self._check_pair(move, state)
             is_target = action is child and self.names_after_targets

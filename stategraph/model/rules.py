@@ -61,7 +61,7 @@ class Rule(Generic[S]):
     Raises
     ------
     ModelError
-        If `apply` or `when` is no function, or the cost is negative or not finite.
+        If `apply` or `when` is no function, or the cost is not finite.
 
     Examples
     --------

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from stategraph.caching import cached_property
 from stategraph.errors import ModelError
-from stategraph.model.checks.behaviour import Behaviour, Examine, Successor
+from stategraph.model.checks.behaviour import Behaviour, Examine, Successor, successors_of
 from stategraph.model.checks.merges import MergeCheck
 from stategraph.model.custody import ALL_COPIES, Custody
 from stategraph.model.definition import Definition
@@ -35,8 +35,9 @@ class Runner(Expander):
         checked: bool = False,
         examine: Examine | None = None,
         custody: Custody = ALL_COPIES,
+        asker: str | None = None,
     ) -> None:
-        super().__init__(problem, self_loops=self_loops, custody=custody)
+        super().__init__(problem, self_loops=self_loops, custody=custody, asker=asker)
         self._remembers = checked
         if checked and not (self.explicit and self._keyless):
             self.monitor.merges = MergeCheck(
@@ -146,7 +147,7 @@ class Runner(Expander):
             )
 
     def _steps(self, state: State, key: Hashable) -> list[Successor]:
-        return [Successor(*self.labels[label], *child) for label, *child in self.moves(state, key)]
+        return successors_of(self.moves(state, key), self.labels)
 
     def behaviour(
         self,

@@ -19,8 +19,8 @@ SMALL = 2_000_000
 class PermutationAnalysis:
     """A problem as a permutation puzzle, and what its group proves. It may raise `Unfit`."""
 
-    def __init__(self, problem: Definition, guard: Guard) -> None:
-        self.runner = Runner(problem, self_loops=True, checked=True)
+    def __init__(self, problem: Definition, guard: Guard, asker: str | None) -> None:
+        self.runner = Runner(problem, self_loops=True, checked=True, asker=asker)
         try:
             with compiling(Unfit):
                 from stategraph.permutations.proving import as_puzzle

@@ -38,6 +38,7 @@ class Glance:
         size = min(GLANCE, guard.limits.states, _BRIEF if is_brief else GLANCE)
         self._problem = problem
         self._guard = guard
+        self._asker = options.asker
         self._is_brief = is_brief
         self.has_reached_limit = guard.limits.states <= GLANCE
         """The limit on states forbids a second and larger run."""
@@ -58,7 +59,7 @@ class Glance:
     def analysis(self) -> PermutationAnalysis | None:
         """What is proved without visiting the states, if the rules only move values about."""
         try:
-            return PermutationAnalysis(self._problem, self._guard)
+            return PermutationAnalysis(self._problem, self._guard, self._asker)
         except Unfit:
             return None
 

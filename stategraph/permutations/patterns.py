@@ -103,7 +103,7 @@ def pattern_database(problem: Problem[S], *groups: Iterable[Hashable]) -> Patter
         raise ModelError("a pattern database needs a goal; give the Problem one")
     guard = Guard()
     try:
-        puzzle = PermutationAnalysis(problem, guard).puzzle
+        puzzle = PermutationAnalysis(problem, guard, "pattern_database").puzzle
     except Unfit as unfit:
         raise ModelError(f"no value of this problem can be hidden: {unfit}") from None
     needs = "a pattern database needs the problem's goals, but"

@@ -10,19 +10,20 @@ import numpy as np
 from stategraph.caching import cached_property
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError
 from stategraph.model import Move, Solution
+from stategraph.model.chance import left_to_chance, negative_cost
 from stategraph.model.checks.returns import check_returns
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import not_in_graph
 from stategraph.model.freezing import State, T
 from stategraph.model.rules import Label
-from stategraph.model.text import counted
+from stategraph.model.text import brief, counted
 from stategraph.resources import require_memory
 from stategraph.space.decoder import Decoder
 from stategraph.space.links import Ints, Links, Mask, distinct_below, mask_of, narrowed
 from stategraph.space.provenance import Provenance
 from stategraph.space.self_loops import SelfLoops
 from stategraph.space.states import States, StateSet
-from stategraph.space.target_labels import costs_of
+from stategraph.space.target_labels import costs_of, run_labels
 
 Target = TypeVar("Target")
 Priced = TypeVar("Priced", Label, Move)
@@ -101,6 +102,17 @@ class Arrays:
     def costs(self) -> list[Cost]:
         """The cost of each label."""
         return costs_of(self.table)
+
+    @cached_property
+    def has_negative_costs(self) -> bool:
+        if all(label.cost >= 0 for label in run_labels(self.table)):
+            return False
+        return any(self.costs[label] < 0 for label in self.used_labels)
+
+    @property
+    def has_distances(self) -> bool:
+        """Whether a cheapest path means anything."""
+        return not (self.provenance.chance or self.has_negative_costs)
 
     @cached_property
     def edges(self) -> Links:
@@ -236,6 +248,19 @@ class Arrays:
                 ", or give the Problem one",
             )
         return np.flatnonzero(self.goal)
+
+    def need_no_chance(self, asker: str) -> None:
+        """For an answer that would let the player choose the dice."""
+        if self.provenance.chance:
+            raise left_to_chance(asker, "some of these moves are left to chance")
+
+    def need_plain_moves(self, asker: str) -> None:
+        """For an answer that rests on distances."""
+        self.need_no_chance(asker)
+        if self.has_negative_costs:
+            is_negative = np.array(self.costs) < 0
+            source, action, _, cost = self.move(int(is_negative[self.moves.labels].argmax()))
+            raise negative_cost(asker, f"{action!r} from {brief(source)}", cost)
 
     def need_self_loops(self, question: str) -> None:
         """For an answer that the moves which change nothing could change."""

@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 import networkx as nx
 import numpy as np
 
-from stategraph.model.costs import Cost, Weight
-from stategraph.model.explicit import edge_move, edge_moves
-from stategraph.model.freezing import State
+from stategraph.model.chance import Outcome, Probability, choices_among, probability_of
+from stategraph.model.costs import Weight
+from stategraph.model.explicit import WrittenMove, edge_move, edge_moves, edge_outcome, written_move
 from stategraph.model.rules import Label
 from stategraph.space.provenance import Provenance
 from stategraph.space.self_loops import SelfLoops
@@ -48,8 +48,13 @@ class EdgeData(dict[str, Any]):
 
     @property
     def is_unedited(self) -> bool:
-        """Whether its action and weight are still those of its cheapest move."""
-        return bool(self.moves) and (self.get("action"), self.get("weight")) == _best(self.moves)
+        """Whether its attributes still say what its moves do."""
+        if not self.moves:
+            return False
+        best = _best(self.moves)
+        if type(best) is Outcome and self.get(best.field) not in _totals(self.moves):
+            return False
+        return (self.get("action"), self.get("weight")) == best
 
 
 def edge_data(attributes: dict[str, object], moves: Iterable[Placed]) -> EdgeData:
@@ -70,16 +75,39 @@ def keep_moves(
         outward[source][target] = inward[target][source] = edge_data(outward[source][target], moves)
 
 
+def usual_attributes(label: Label) -> dict[str, object]:
+    """Those of an edge that is one move, or one outcome."""
+    usual: dict[str, object] = {"action": label.action, "weight": label.cost}
+    if type(label) is Outcome:
+        usual[label.field] = label.probability
+    return usual
+
+
 def edges_of(moves: Iterable[tuple[Target, Label]]) -> dict[Target, EdgeData]:
     """The edge to each target of one state's moves."""
+    labels = []
     placed: dict[Target, list[Placed]] = {}
     for place, (target, label) in enumerate(moves):
         placed.setdefault(target, []).append((place, label))
+        labels.append(label)
+    has_chance = any(type(label) is Outcome for label in labels[:1])
+    is_decision = has_chance and len(choices_among(labels)) > 1
     edges = {}
     for target, parallel in placed.items():
-        action, cost = _best(parallel)
-        edges[target] = edge_data({"action": action, "weight": cost}, parallel)
+        best = _best(parallel)
+        usual = usual_attributes(best)
+        if type(best) is Outcome:
+            of_all, of_action = _totals(parallel)
+            usual[best.field] = of_action if is_decision and best.field != "rate" else of_all
+        edges[target] = edge_data(usual, parallel)
     return edges
+
+
+def _totals(moves: Sequence[Placed]) -> tuple[Probability, Probability]:
+    """The probability of all an edge's outcomes, and of those that have the edge's own action."""
+    action = _best(moves).action
+    own = (label for _, label in moves if label.action == action)
+    return sum(probability_of(label) for _, label in moves), sum(map(probability_of, own))
 
 
 def _best(moves: Iterable[Placed]) -> Label:
@@ -87,19 +115,23 @@ def _best(moves: Iterable[Placed]) -> Label:
 
 
 def moves_from(
-    graph: nx.Graph, node: Hashable, weight: Weight = None
-) -> list[tuple[str, State, Cost]]:
-    """Every move from a node of any networkx graph. An edited edge overrides its stored moves."""
+    graph: nx.Graph, node: Hashable, weight: Weight = None, odds: str | None = None
+) -> list[WrittenMove]:
+    """Like `edge_moves`, with those that edges carry. An edited edge overrides its stored moves."""
     if graph.is_multigraph():
-        return list(edge_moves(graph, node, weight))
-    placed = []
-    edited = []
+        return list(edge_moves(graph, node, weight, odds))
+    placed: list[tuple[int, WrittenMove]] = []
+    edited: list[WrittenMove] = []
     for target, data in graph._adj[node].items():
         if isinstance(data, EdgeData) and data.is_unedited:
-            placed += [(place, (action, target, cost)) for place, (action, cost) in data.moves]
+            for place, label in data.moves:
+                move = written_move(target, label) if odds else (label.action, target, label.cost)
+                placed.append((place, move))
         else:
             action, cost = edge_move(node, target, data, weight)
-            edited.append((action, target, cost))
+            edited.append(
+                (edge_outcome(action, cost, data, odds) if odds else action, target, cost)
+            )
     return [move for _, move in sorted(placed, key=itemgetter(0))] + edited
 
 

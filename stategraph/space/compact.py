@@ -13,7 +13,7 @@ import numpy as np
 from stategraph.errors import ReadOnlyError
 from stategraph.space.adjacency import Adjacency, Owner
 from stategraph.space.arrays import Arrays
-from stategraph.space.attributes import EdgeData, NodeData, edge_data, edges_of
+from stategraph.space.attributes import EdgeData, NodeData, edge_data, edges_of, usual_attributes
 from stategraph.space.links import Links
 from stategraph.space.states import StateMap, StateSet
 
@@ -154,7 +154,7 @@ def _predecessors(arrays: Arrays, target: int) -> Guarded:
 def _edges(arrays: Arrays, links: Links, number: int) -> dict[int, Guarded]:
     """The attributes of the edges of one state, by the number of their other ends."""
     moves = list(arrays.labelled(links, number))
-    edges = {other: Guarded(action=action, weight=cost) for other, (action, cost) in moves}
+    edges = {other: Guarded(usual_attributes(label)) for other, label in moves}
     if len(edges) < len(moves):  # some are parallel
         for other, data in edges_of(moves).items():
             edges[other] = edge = _GuardedEdge(data)

@@ -15,6 +15,7 @@ import numpy as np
 
 from stategraph.model.any_of import Goals
 from stategraph.model.costs import Cost, Weight
+from stategraph.model.explicit import LabelTable, probability_attribute
 from stategraph.model.rules import Label
 from stategraph.resources import collector_paused
 from stategraph.space.arrays import Arrays
@@ -24,15 +25,13 @@ from stategraph.space.decoder import Decoder
 from stategraph.space.filling import filled
 from stategraph.space.inheritance import InheritingGraph
 from stategraph.space.links import Links, Mask, offsets_of
+from stategraph.space.outcomes import as_chain
 from stategraph.space.provenance import Provenance
 from stategraph.space.states import LazyList, ListedStates
 from stategraph.space.unfilled import Unfilled
 
 LEAST_UNFILLED = 1000
 """A graph of fewer states is filled at once. That is quicker than a few calls of scipy."""
-
-_LabelNumbers = Mapping[tuple[str, Cost, type], int]
-"""Numbers a label when it is first looked up. The cost's type keeps 1 and 1.0 apart."""
 
 
 def write_graph(graph: InheritingGraph, arrays: Arrays, *, compact: bool) -> None:
@@ -63,18 +62,19 @@ def read_graph(
     nodes = list(graph._node)
     attributes = list(graph._node.values())
     numbers = dict(zip(nodes, count()))
-    labels: _LabelNumbers = defaultdict(count().__next__)
-    moves = _simple_moves(graph, numbers, labels) if weight in (None, "weight") else None
-    moves = moves or _all_moves(graph, numbers, labels, weight)
+    odds = provenance.chance or probability_attribute(graph)
+    is_simple = weight in (None, "weight") and not odds
+    read = _simple_moves(graph, numbers) if is_simple else None
+    moves, table = read or _all_moves(graph, numbers, weight, odds)
     goal = _column(attributes, "goal", False)
     # A node that the user has added has no mark, so the problem's goal decides.
     added = [number for number, data in enumerate(attributes) if "goal" not in data]
     if added and decoder.problem is not None and decoder.problem.goal is not None:
         goal[added] = list(_are_goals(decoder, decoder.problem.goal, [nodes[n] for n in added]))
-    return Arrays(
+    arrays = Arrays(
         states=ListedStates(nodes, numbers),
         moves=moves,
-        table=[Label(action, cost) for action, cost, _ in labels],
+        table=table,
         goal=goal,
         expanded=_column(attributes, "expanded", True),
         starts=[numbers[start] for start in starts],
@@ -82,6 +82,7 @@ def read_graph(
         decoder=decoder,
         left_out=self_loops_on(attributes),
     )
+    return as_chain(arrays) if odds else arrays
 
 
 def _column(attributes: list[dict[str, object]], name: str, default: bool) -> Mask:
@@ -98,8 +99,8 @@ def _are_goals(decoder: Decoder, goal: object, nodes: Iterable[Hashable]) -> Ite
 
 
 def _simple_moves(
-    graph: nx.Graph, numbers: Mapping[Hashable, int], labels: _LabelNumbers
-) -> Links | None:
+    graph: nx.Graph, numbers: Mapping[Hashable, int]
+) -> tuple[Links, list[Label]] | None:
     """The moves, with no loop in Python, if every edge is one move with an action and a cost."""
     is_view = "_graph" in vars(graph)
     if graph.is_multigraph() or is_view:
@@ -111,28 +112,32 @@ def _simple_moves(
     if set(map(type, actions)) != {str} or has_parallel_moves:
         return None
     costs: list[Any] = list(map(dict.get, edges, repeat("weight")))
-    if not set(map(type, costs)) <= {int, float} or not all(0 <= c < np.inf for c in set(costs)):
+    if not set(map(type, costs)) <= {int, float} or not all(abs(c) < np.inf for c in set(costs)):
         return None
-    return _links(
+    # A label is numbered when it is first looked up. The cost's type keeps 1 and 1.0 apart.
+    labels = defaultdict[tuple[str, Cost, type], int](count().__next__)
+    links = _links(
         map(len, rows),
         map(numbers.__getitem__, chain.from_iterable(rows)),
         map(labels.__getitem__, zip(actions, costs, map(type, costs), strict=True)),
     )
+    return links, [Label(action, cost) for action, cost, _ in labels]
 
 
 def _all_moves(
-    graph: nx.Graph, numbers: Mapping[Hashable, int], labels: _LabelNumbers, weight: Weight
-) -> Links:
+    graph: nx.Graph, numbers: Mapping[Hashable, int], weight: Weight, odds: str | None
+) -> tuple[Links, list[Label]]:
     degrees = []
     targets = []
-    label_numbers = []
+    labels = []
+    table = LabelTable()
     for node in numbers:
-        moves = moves_from(graph, node, weight)
+        moves = moves_from(graph, node, weight, odds)
         degrees.append(len(moves))
         for action, target, cost in moves:
             targets.append(numbers[target])
-            label_numbers.append(labels[action, cost, type(cost)])
-    return _links(degrees, targets, label_numbers)
+            labels.append(table.number(action, cost))
+    return _links(degrees, targets, labels), table.labels
 
 
 def _links(degrees: Iterable[int], targets: Iterable[int], labels: Iterable[int]) -> Links:

@@ -21,6 +21,7 @@ class Measure:
     """
 
     def __init__(self, arrays: Arrays) -> None:
+        arrays.need_plain_moves("a least cost")
         used = {label: arrays.costs[label] for label in arrays.used_labels}
         costs = set(used.values())
         self.uniform = len(costs) <= 1 and 0 not in costs

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from stategraph.errors import LIMITS, LimitError
 from stategraph.resources import collector_paused, require_memory
 from stategraph.space.arrays import Arrays
-from stategraph.space.attributes import Edges, edges_of, keep_self_loops
+from stategraph.space.attributes import Edges, edges_of, keep_self_loops, usual_attributes
 from stategraph.space.compact import node_attributes
 
 _BYTES_A_STATE = 800  # beside the node itself, measured on the 8-puzzle
@@ -56,7 +56,7 @@ def _dicts_of(arrays: Arrays) -> Dicts:
 
     inward: list[dict[Hashable, Any]] = [{} for _ in nodes]
     dicts = Dicts(attributes, {}, dict(zip(nodes, inward, strict=True)))
-    templates = [dict[str, object](action=action, weight=cost) for action, cost in arrays.table]
+    templates = list(map(usual_attributes, arrays.table))
     links = arrays.moves
     moves = zip(links.targets.data, links.labels.data, strict=True)
     succ = dicts.succ

@@ -180,7 +180,9 @@ class StateGraph(InheritingGraph[S]):
         if self._arrays is not None:
             return self._arrays.moves_from(self._arrays.number(state))
         node: State = self.node(state)
-        return [Move(node, *move) for move in moves_from(self, node)]
+        return [
+            Move(node, str(action), target, cost) for action, target, cost in moves_from(self, node)
+        ]
 
     def to_scipy(self, *, parallel: Parallel = "cheapest") -> tuple["csr_array", Sequence[S]]:
         """The graph as a sparse matrix.

@@ -14,6 +14,7 @@ import networkx as nx
 
 from stategraph.errors import FormatError
 from stategraph.model.any_of import members_of
+from stategraph.model.chance import as_tuple, from_tuple
 from stategraph.model.freezing import is_immutable
 from stategraph.model.rules import Label
 from stategraph.space.adjacency import adjacency_of
@@ -117,7 +118,7 @@ def _parallel(rows: Edges) -> Iterator[tuple[Hashable, Hashable, list[tuple[obje
     for source, row in rows.items():
         for target, data in row.items():
             if isinstance(data, EdgeData):
-                yield source, target, [(place, *label) for place, label in data.moves]
+                yield source, target, [(place, *as_tuple(label)) for place, label in data.moves]
 
 
 def pickled_decoder(decoder: Decoder) -> Pickled:
@@ -149,7 +150,7 @@ def _pickled_arrays(arrays: Arrays) -> Pickled:
 
 
 def _tuples(table: Sequence[Label]) -> list[tuple[object, ...]]:
-    return list(map(tuple, table))
+    return list(map(as_tuple, table))
 
 
 # Reading
@@ -168,12 +169,12 @@ def from_pickled(data: Pickled) -> Contents:
     loops = None
     if data.get("self_loops"):
         counts, blocks, bits, table = data["self_loops"]
-        loops = SelfLoops(counts, blocks, bits, list(map(Label._make, table)))
+        loops = SelfLoops(counts, blocks, bits, list(map(from_tuple, table)))
     if data["arrays"]:
         arrays = _arrays(data["arrays"], provenance, decoder, loops)
         return Contents(members, provenance, decoder, arrays, data.get("compact", True))
     for source, target, moves in data["parallel"]:
-        placed = [(place, Label(action, cost)) for place, action, cost in moves]
+        placed = [(place, from_tuple(parts)) for place, *parts in moves]
         keep_moves(members["_adj"], members["_pred"], source, target, placed)
     keep_self_loops(members["_node"], loops)
     return Contents(members, provenance, decoder)
@@ -193,7 +194,7 @@ def _arrays(
         shape = Shape.of(example)
         states = PackedStates(shape, Packing(shape.size, values), rows)
     moves = Links(*data["moves"])
-    table = list(map(Label._make, data["table"]))
+    table = list(map(from_tuple, data["table"]))
     goal, expanded, starts = data["marks"]
     depth = data["depth"]
     return Arrays(states, moves, table, goal, expanded, starts, provenance, depth, decoder, loops)

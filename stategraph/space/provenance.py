@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from stategraph.model.chance import Field
 from stategraph.model.costs import Cost
 
 EngineName = Literal["python", "compiled"]
@@ -27,8 +28,11 @@ class Provenance:
     """Why the compiled engine did not make the graph. Files do not keep this."""
     self_loops_lost: bool = False
     """It comes from an older file, which did not keep the self-loops that were left out."""
-    has_probabilities: bool = False
-    """It was explored from a graph whose edges have ``probability``, which its own lack."""
+    chance: Field | None = None
+    """Set if the model has chance. Then every label in the table is an `Outcome` of this field."""
+    chance_fault: str | None = None
+    """Why the probabilities on the edges that it was read from make no chain. They are ignored,
+    except by a question about chance, which is refused."""
 
     def from_older_file(self) -> "Provenance":
         """Only an engine leaves self-loops out, so a graph that none made has lost nothing."""

@@ -45,6 +45,12 @@ class SelfLoops:
         log.add_listed(listed)
         return log.result(size)
 
+    @classmethod
+    def of(cls, links: Links, table: Sequence[Label]) -> "SelfLoops":
+        """The reverse of `links`. Each move gets an entry of its own."""
+        blocks, places = np.divmod(links.labels.astype(np.int64), BLOCK)
+        return cls(links.degrees(), blocks, (1 << places).astype(np.uint32), table)
+
     def __deepcopy__(self, memo: object) -> "SelfLoops":
         return self
 

@@ -1,13 +1,15 @@
 """A state graph as the successor function of a problem, so that it can be searched."""
 
 from collections.abc import Callable, Hashable, Iterable
+from numbers import Real
 
-from stategraph.model.costs import Cost
-from stategraph.model.explicit import Explicit, has_probabilities
+from stategraph.caching import cached_property
+from stategraph.model.explicit import Explicit, WrittenMove, probability_attribute, written_move
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import NodeData, moves_from
+from stategraph.space.conversion import read_graph
 from stategraph.space.inheritance import InheritingGraph
 
 
@@ -18,10 +20,10 @@ class StoredMoves(Explicit):
         self._arrays = arrays
         self.nodes = arrays.states
 
-    def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
+    def __call__(self, node: Hashable) -> list[WrittenMove]:
         arrays = self._arrays
         targets = arrays.neighbours(arrays.number(node))
-        return [(action, target, cost) for target, (action, cost) in targets]
+        return [written_move(target, label) for target, label in targets]
 
     def left_out(self, node: Hashable) -> list[Label]:
         loops = self._arrays.left_out
@@ -32,8 +34,11 @@ class StoredMoves(Explicit):
         return self._arrays.provenance.self_loops_lost
 
     @property
-    def has_probabilities(self) -> bool:
-        return self._arrays.provenance.has_probabilities
+    def chance_fault(self) -> str | None:
+        return self._arrays.provenance.chance_fault
+
+    def need_plain_moves(self, asker: str) -> None:
+        self._arrays.need_plain_moves(asker)
 
     def predecessors(self) -> Callable[[Hashable], Iterable[Hashable]]:
         arrays = self._arrays
@@ -65,10 +70,24 @@ class GraphMoves(Explicit):
         arrays = self._graph._arrays
         return None if arrays is None else StoredMoves(arrays)
 
-    def __call__(self, node: Hashable) -> list[tuple[str, Hashable, Cost]]:
+    def __call__(self, node: Hashable) -> list[WrittenMove]:
         if stored := self._stored:
             return stored(node)
-        return moves_from(self._graph, self.node(node, "state"))
+        node = self.node(node, "state")
+        if self._unusual and self._unusual.provenance.chance:
+            return StoredMoves(self._unusual)(node)
+        return moves_from(self._graph, node)
+
+    @cached_property
+    def _unusual(self) -> Arrays | None:
+        """The arrays of a filled graph that has probabilities, rates or negative costs."""
+        graph = self._graph
+        is_negative = (
+            isinstance(cost, Real) and cost < 0 for *_, cost in graph.edges(data="weight")
+        )
+        if self._provenance.chance or probability_attribute(graph) or any(is_negative):
+            return read_graph(graph, self._provenance, graph._source._decoder)
+        return None
 
     def left_out(self, node: Hashable) -> list[Label]:
         if stored := self._stored:
@@ -81,9 +100,13 @@ class GraphMoves(Explicit):
         return self._provenance.self_loops_lost
 
     @property
-    def has_probabilities(self) -> bool:
-        on_edges = not self._stored and has_probabilities(self._graph)
-        return self._provenance.has_probabilities or on_edges
+    def chance_fault(self) -> str | None:
+        arrays = self._graph._arrays or self._unusual
+        return (arrays.provenance if arrays else self._provenance).chance_fault
+
+    def need_plain_moves(self, asker: str) -> None:
+        if arrays := self._graph._arrays or self._unusual:
+            arrays.need_plain_moves(asker)
 
     def predecessors(self) -> Callable[[Hashable], Iterable[Hashable]]:
         return stored.predecessors() if (stored := self._stored) else super().predecessors()

@@ -14,7 +14,7 @@ from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.model.rules import AFTER_TARGET, Label
 from stategraph.space.links import Ints, Links, mask_of, narrowed
-from stategraph.space.self_loops import BLOCK, SelfLoops
+from stategraph.space.self_loops import SelfLoops
 from stategraph.space.states import States
 
 _DENSE = 8
@@ -98,8 +98,6 @@ def label_by_target(
 def label_loops_by_target(
     loops: SelfLoops, states: States, thaw: Callable[[Hashable], State]
 ) -> SelfLoops:
-    """The same for the self-loops that a graph leaves out. Each gets an entry of its own."""
+    """The same for the self-loops that a graph leaves out."""
     links = loops.links(np.ones(len(states), np.bool_))
-    links, table = label_by_target(links, loops.table, states, thaw)
-    blocks, places = np.divmod(links.labels.astype(np.int64), BLOCK)
-    return SelfLoops(loops.degrees(), blocks, (1 << places).astype(np.uint32), table)
+    return SelfLoops.of(*label_by_target(links, loops.table, states, thaw))

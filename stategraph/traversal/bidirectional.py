@@ -127,8 +127,12 @@ def _backward_rules(runner: Runner, backward: Backward | None) -> Runner | None:
     if isinstance(backward, str):
         return runner
     if callable(backward):
-        return Runner(runner.problem.replace(successors=backward), custody=runner.custody)
-    return Runner(runner.problem.replace(rules=backward), custody=runner.custody)
+        return Runner(
+            runner.problem.replace(successors=backward), custody=runner.custody, asker=runner.asker
+        )
+    return Runner(
+        runner.problem.replace(rules=backward), custody=runner.custody, asker=runner.asker
+    )
 
 
 class Bidirectional(Search):

@@ -77,10 +77,10 @@ def solutions(
     >>> [" ".join(solution.actions) for solution in solutions(farmer())]
     ['goose alone fox goose grain alone goose', 'goose alone grain goose fox alone goose']
     """
-    options = RunOptions(engine=engine, threads=threads, executor=executor)
+    options = RunOptions(engine=engine, threads=threads, executor=executor, asker="solutions")
     if isinstance(problem, nx.Graph):
         refuse_limits(max_states=max_states, max_depth=max_depth, max_seconds=max_seconds)
-        arrays = to_arrays(problem, start, goal)
+        arrays = to_arrays(problem, start, goal, asker=options.asker)
         # Now, and not when the first solution is asked for.
         arrays.need_starts()
         arrays.need_goals()

@@ -77,7 +77,9 @@ class Search:
         if "h" in strategy.measures or "f" in strategy.measures:
             _check_has_heuristic(problem, strategy)
 
-        self.runner = Runner(problem, self_loops=self_loops, checked=True, custody=custody)
+        self.runner = Runner(
+            problem, self_loops=self_loops, checked=True, custody=custody, asker="a search"
+        )
         self.strategy = strategy._replace(prune=prune)
         self.tests_early = goal_test == "generate"
         self.ties = ties

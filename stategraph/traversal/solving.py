@@ -120,10 +120,11 @@ def solve(
         executor=executor,
         progress=progress,
         keep_graph=bool(keep_graph),
+        asker="solve",
     )
     if isinstance(problem, nx.Graph):
         refuse_limits(max_states=max_states, max_depth=max_depth, max_seconds=max_seconds)
-        return answer_from(to_arrays(problem, start, goal), as_explored=False).result
+        return answer_from(to_arrays(problem, start, goal, asker="solve"), as_explored=False).result
     problem = with_ends(check_problem(problem, "a networkx graph or a Problem"), start, goal)
     if trust_heuristic and problem.heuristic is None:
         raise ModelError(

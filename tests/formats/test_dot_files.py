@@ -204,7 +204,6 @@ def test_a_tlc_dump_keeps_its_parallel_actions_and_drops_its_legend(tmp_path):
         ("digraph {\n a -- b }", "line 2: expected '->' in a digraph"),
         ("digraph { a -> b }\ndigraph { }", "line 2: expected the end of the file"),
         ("digraph { a -> b [weight=heavy] }", "from 'a' to 'b' is 'heavy'"),
-        ("digraph { a -> b [label=-2] }", "from 'a' to 'b' is -2"),
         ("digraph { a -> b [label=5]; b -> c }", "from 'b' to 'c' has no label"),
         ("digraph { a -> b [cost=5]; b -> c }", "from 'b' to 'c' has no cost"),
         ("digraph { a -> b -> c [label=5]; c -> d [label=S] }", "most labels are numbers.*'S'"),

@@ -107,7 +107,6 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(text, tmp_path):
         ("Title\n\nfrom,to,cost\na,b,1\nb,,2", "line 5: the target is missing"),
         ("from,to,cost\na,b,1\nb,c", "line 3: the cost is missing"),
         ("from,to,cost\na,b,1\nb,c,far", "line 3: the cost 'far' is not a number"),
-        ("from,to,value\na,b,-1", "line 2: the cost is -1.*weight=False"),
         ("from,to,time\na,b,2019\nb,c,", "line 3: the cost is missing.*weight=False"),
         ("from,to,cost\na,b,inf", "line 2: the cost is inf"),
         ("from,to,cost\na,b,1,5", "line 2 has more cells than the header"),

@@ -1,6 +1,5 @@
 """The version of a saved file, and what it keeps of the graph's provenance."""
 
-import dataclasses
 from collections.abc import Iterable
 from typing import Any
 
@@ -25,7 +24,7 @@ HAS_ITS_COSTS = (
 DAMAGED = "it is damaged"
 
 _FLAGS = "has_goal", "goals_final", "universe_cut"
-_FLAGS_OF_3 = "self_loops_lost", "has_probabilities"
+_FLAGS_OF_3 = ("self_loops_lost",)
 
 
 def expect(condition: object, fault: str) -> None:
@@ -50,7 +49,7 @@ def encode_metadata(arrays: Arrays, starts: list[str] | list[int]) -> dict[str, 
     version = 2 if len(starts) > 1 else 1
     flags: tuple[str, ...] = _FLAGS
     # An older version says of any explored graph that its self-loops are lost.
-    implied = dataclasses.replace(provenance, has_probabilities=False).from_older_file()
+    implied = provenance.from_older_file()
     if arrays.left_out is not None or provenance != implied:
         version = 3
         flags = _FLAGS + _FLAGS_OF_3

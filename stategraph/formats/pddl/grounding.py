@@ -261,7 +261,10 @@ class _Grounder:
             if call not in self.instance.values:
                 raise FormatError(f"{action} costs {fact(*call[:2])}, which has no value in :init")
             amount = self.instance.values[call]
-        return check_cost(amount, f"the cost of {action}")
+        cost = check_cost(amount, f"the cost of {action}")
+        if cost < 0:
+            raise FormatError(f"the cost of {action} is {cost}; in PDDL, a cost is 0 or more")
+        return cost
 
 
 def _objects(literal: Literal, binding: Binding) -> tuple[str, ...]:

@@ -28,7 +28,7 @@ from stategraph.errors import ModelError
 from stategraph.model.any_of import members_of
 from stategraph.model.caller import Caller
 from stategraph.model.checks import SAMPLED_STATES, mistake
-from stategraph.model.checks.behaviour import Successor
+from stategraph.model.checks.behaviour import Successor, successors_of
 from stategraph.model.checks.goals import GoalShape, unusual_goals
 from stategraph.model.checks.numbered_pairs import (
     are_found_in_moves,
@@ -139,7 +139,7 @@ class Checks:
         """What was seen, with actions and costs. Most runs end without needing it."""
         labels = self._labels
         return {
-            key: _Expansion(state, [Successor(*labels[label], *child) for label, *child in moves])
+            key: _Expansion(state, successors_of(moves, labels))
             for key, (state, moves) in self._seen.items()
         }
 

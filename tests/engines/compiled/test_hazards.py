@@ -436,7 +436,7 @@ def forgets(state):
     [
         sg.Problem([0, 0, 1], [lambda s: [*s[1:], s[0]], forgets], [1, 1, 1]),
         sg.Problem(5, [lambda n: n - 1, lambda n: 1 // (n - 2) * 0 + n]),
-        sg.Problem(5, [sg.Rule("r", lambda n: n - 1, cost=lambda n: n)]),
+        sg.Problem(5, [sg.Rule("r", lambda n: n - 1, cost=lambda n: n or None)]),
         sg.Problem(5, [lambda n: n - 1], lambda n: 1 // n < 0),
         sg.Problem(5, [lambda n: n - 1], forbid=lambda n: 1 // n < 0),
     ],

@@ -1,0 +1,206 @@
+"""The outcomes of chance in the arrays.
+
+An engine gives each outcome as the rules gave it, and leaves out those that change nothing. Here
+they take the form that the rest of the package relies on:
+
+- Every label in the table is an `Outcome`, and `Provenance.chance` is set.
+- The outcomes of a move stand together, and include those that change nothing.
+- No two of them have the same target and cost.
+"""
+
+import dataclasses
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from stategraph.errors import ModelError
+from stategraph.model.chance import Field, Outcome, chance_fault, choices_among, probability_of
+from stategraph.model.rules import Label
+from stategraph.model.text import brief
+from stategraph.space.arrays import Arrays
+from stategraph.space.links import Ints, Links, Mask, narrowed, offsets_of, spans
+from stategraph.space.self_loops import SelfLoops
+from stategraph.space.target_labels import run_labels
+
+_CHUNK = 1 << 17
+"""So many moves are sorted at a time, which keeps them in the processor's cache."""
+
+
+def with_outcomes_gathered(arrays: Arrays) -> Arrays:
+    """The arrays in the form above, if any label is an `Outcome`."""
+    if not any(type(label) is Outcome for label in run_labels(arrays.table)):
+        return arrays
+    arrays = _with_outcomes_that_stay(arrays)
+    field = _field_of(arrays)
+    gatherer = _Gatherer(arrays, field)
+    cuts = arrays.moves.offsets.searchsorted(np.arange(_CHUNK, len(arrays.moves), _CHUNK))
+    parts = [gatherer.rows(*ends) for ends in pairwise([0, *cuts.tolist(), len(arrays)])]
+    degrees, targets, labels = map(np.concatenate, zip(*parts, strict=True))
+    moves = Links(offsets_of(degrees), targets, labels)
+    provenance = dataclasses.replace(arrays.provenance, chance=field, chance_fault=None)
+    return dataclasses.replace(arrays, moves=moves, table=gatherer.table, provenance=provenance)
+
+
+def as_chain(arrays: Arrays) -> Arrays:
+    """The same for a written-out graph. If its probabilities make no chain, they are ignored."""
+    fault = chance_fault(_rows(arrays))
+    if fault is None:
+        is_possible = np.array([bool(probability_of(label)) for label in arrays.table], np.bool_)
+        moves = arrays.moves.where(is_possible[arrays.moves.labels])
+        return with_outcomes_gathered(dataclasses.replace(arrays, moves=moves, known_depth=None))
+    table = [Label(*label) for label in arrays.table]
+    provenance = dataclasses.replace(arrays.provenance, chance=None, chance_fault=fault)
+    return dataclasses.replace(arrays, table=table, provenance=provenance)
+
+
+def _rows(arrays: Arrays) -> Iterator[tuple[Hashable, list[Label]]]:
+    labels = list(map(arrays.table.__getitem__, arrays.moves.labels.tolist()))
+    rows = pairwise(arrays.moves.offsets.tolist())
+    for node, is_open, (first, end) in zip(arrays.states, arrays.open, rows, strict=True):
+        if not is_open:
+            yield node, labels[first:end]
+
+
+def outcomes_from(arrays: Arrays, number: int) -> dict[str, list[tuple[int, Label]]]:
+    """For each move from a state, the target and the label of each outcome."""
+    row = list(arrays.labelled(arrays.moves, number))
+    if arrays.left_out is not None:
+        row += [(number, label) for label in arrays.left_out.moves_at(number)]
+    choices = choices_among([label for _, label in row])
+    return {action: [row[place] for place in places] for action, places in choices.items()}
+
+
+def first_of_equals(keys: Ints) -> Ints:
+    """For each key, the place of the first that equals it. It is quick if they nearly rise."""
+    order = np.argsort(keys, kind="stable")
+    begins = _changes(keys[order])
+    if begins.all():
+        return np.arange(len(keys))
+    firsts = np.empty_like(order)
+    firsts[order] = order[begins][np.cumsum(begins) - 1]
+    return firsts
+
+
+def same_action_twice(state: Hashable, action: str) -> ModelError:
+    return ModelError(
+        f"{brief(state)} has two moves with the action {action!r}. Where there is chance, the "
+        "moves of a state need different names; put all the outcomes of one move in one Chance"
+    )
+
+
+def _changes(values: Ints) -> Mask:
+    """Marks the first of each run of equal values."""
+    begins = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=begins[1:])
+    return begins
+
+
+def _with_outcomes_that_stay(arrays: Arrays) -> Arrays:
+    """List the outcomes among the self-loops that were left out. Plain moves stay out."""
+    loops = arrays.left_out
+    if loops is None:
+        return arrays
+    is_outcome = np.array([type(label) is Outcome for label in loops.table])
+    if not is_outcome.any():
+        return arrays
+    links = loops.links(arrays.everything())
+    links = links.relabelled(narrowed(links.labels))
+    # A run's moves and its self-loops have one table.
+    moves = arrays.moves.followed_by(links.where(is_outcome[links.labels]))
+    plain = links.where(~is_outcome[links.labels])
+    left_out = SelfLoops.of(plain, [Label(*label) for label in loops.table]) if len(plain) else None
+    return dataclasses.replace(arrays, moves=moves, left_out=left_out)
+
+
+def _field_of(arrays: Arrays) -> Field:
+    is_rate = np.array([getattr(label, "field", None) == "rate" for label in arrays.table])
+    if not is_rate.any():
+        return "probability"
+    if is_rate[arrays.used_labels].all() and arrays.left_out is None:
+        return "rate"
+    every = arrays.with_self_loops()
+    is_rate = np.pad(is_rate, (0, len(every.table) - len(is_rate)))
+    source, action, _, _ = every.move(int(is_rate[every.moves.labels].argmin()))
+    raise ModelError(
+        f"{action!r} from {brief(source)} gives no Rates, and other moves do; "
+        "in continuous time, every move must give Rates"
+    )
+
+
+class _Gatherer:
+    """Sorts the outcomes of each state by their moves, and merges those that are alike."""
+
+    def __init__(self, arrays: Arrays, field: Field) -> None:
+        self._arrays = arrays
+        self._field = field
+        labels: Sequence[Label] = list(arrays.table)
+        self.table = [Outcome(*label, probability_of(label), field) for label in labels]
+        self._sums: dict[tuple[int, int], int] = {}
+        """The label for two that are merged."""
+        self._is_first = np.array([getattr(label, "is_first", True) for label in labels])
+        self._actions = arrays.actions[1]
+        self._costs = _numbered([label.cost for label in labels])
+
+    def rows(self, first: int, end: int) -> tuple[Ints, Ints, Ints]:
+        """The degrees, the targets and the labels of the states from `first` to before `end`."""
+        moves = self._arrays.moves
+        own = slice(moves.offsets[first], moves.offsets[end])
+        targets = moves.targets[own]
+        labels = moves.labels[own]
+        sources = np.repeat(np.arange(end - first), np.diff(moves.offsets[first : end + 1]))
+
+        # A run of outcomes with one action joins the first run with that action.
+        pairs = sources * len(self.table) + self._actions[labels]
+        runs = np.flatnonzero(_changes(pairs))
+        leaders = first_of_equals(pairs[runs])
+        runs_in_order = np.argsort(leaders, kind="stable")
+        lengths = np.diff(runs, append=len(pairs))[runs_in_order]
+        order = spans(runs[runs_in_order], lengths)
+        choices = np.repeat(leaders[runs_in_order], lengths)
+        targets = targets[order]
+        labels = labels[order].astype(np.int64)
+
+        heads = np.flatnonzero(self._is_first[labels])
+        if len(repeated := heads[~_changes(choices[heads])]):
+            state = self._arrays.states[first + sources[repeated[0]]]
+            raise same_action_twice(state, self.table[labels[repeated[0]]].action)
+
+        alike = first_of_equals(choices * len(self._arrays) + targets)
+        if self._costs.any():
+            alike = first_of_equals(alike * len(self._costs) + self._costs[labels])
+        kept = self._merge(alike, labels)
+        degrees = np.bincount(sources[kept], minlength=end - first)
+        return degrees, targets[kept], narrowed(labels[kept])
+
+    def _merge(self, alike: Ints, labels: Ints) -> Mask:
+        """Add up the labels of each group in that of its first, and mark those firsts."""
+        kept: Mask = alike == np.arange(len(alike))
+        later = np.flatnonzero(~kept)
+        members = np.union1d(later, alike[later])
+        members = members[np.argsort(alike[members], kind="stable")]
+        # Each round halves every group, so that the rounds are few however large one is.
+        while not (begins := _changes(alike[members])).all():
+            places = np.arange(len(members))
+            is_second = (places - np.maximum.accumulate(places * begins)) % 2 == 1
+            seconds = members[is_second]
+            firsts = members[places[is_second] - 1]
+            size = len(self.table)
+            pairs, inverse = np.unique(labels[firsts] * size + labels[seconds], return_inverse=True)
+            sums = [self._sum(*divmod(pair, size)) for pair in pairs.tolist()]
+            labels[firsts] = np.array(sums)[inverse]
+            members = members[~is_second]
+        return kept
+
+    def _sum(self, one: int, other: int) -> int:
+        number = self._sums.setdefault((one, other), len(self.table))
+        if number == len(self.table):
+            total = self.table[one].probability + self.table[other].probability
+            self.table.append(Outcome(*self.table[one], total, self._field))
+        return number
+
+
+def _numbered(values: Sequence[Hashable]) -> Ints:
+    """A number for each value, which equal ones share."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values])
