@@ -1,6 +1,9 @@
 """Questions about a state space: what can be reached, what can be won, what is lost, and why."""
 
-from stategraph.analysis.chance import RandomPlay, random_play
+from stategraph.analysis.chance.at_random import RandomPlay, random_play
+from stategraph.analysis.chance.distributions import distribution, long_run
+from stategraph.analysis.chance.expectation import Expectation
+from stategraph.analysis.chance.questions import expected_cost, expected_reward, reach_probability
 from stategraph.analysis.checking import Checker, counterexample
 from stategraph.analysis.explanation import Explanation, explain
 from stategraph.analysis.games import game_values
@@ -18,6 +21,7 @@ from stategraph.analysis.summary import analyze
 __all__ = [
     "Attractor",
     "Checker",
+    "Expectation",
     "Explanation",
     "HeuristicCheck",
     "RandomPlay",
@@ -31,14 +35,19 @@ __all__ = [
     "counterexample",
     "dead_ends",
     "degrees",
+    "distribution",
     "doomed",
+    "expected_cost",
+    "expected_reward",
     "explain",
     "fatal_moves",
     "game_values",
     "goal_distances",
     "json_data",
+    "long_run",
     "quotient",
     "random_play",
+    "reach_probability",
     "reachable",
     "unreachable",
 ]

@@ -174,10 +174,14 @@ class StateMap(Mapping[State, V]):
         return _View(self, lambda: zip(self, self.values(), strict=True))
 
     def __repr__(self) -> str:
-        return "{" + _preview((f"{brief(k)}: {v}" for k, v in self.items()), len(self)) + "}"
+        return "{" + _preview((f"{brief(k)}: {_text(v)}" for k, v in self.items()), len(self)) + "}"
 
     def __reduce__(self) -> tuple[object, ...]:
         return dict, (list(self.items()),)
+
+
+def _text(value: object) -> str:
+    return repr(value) if type(value) is str else str(value)  # a fraction reads 1/2
 
 
 class _View:

@@ -8,7 +8,7 @@ import pytest
 from small_problems import closure, counter, in_every_mode, problem_of, random_system
 
 import stategraph as sg
-from stategraph.analysis import chance, roles
+from stategraph.analysis import roles
 from stategraph.puzzles import hanoi, lights_out
 
 
@@ -107,9 +107,7 @@ def by_stepping(moves, starts, goals):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("dense", [0, 500])
-def test_random_play_agrees_with_stepping_the_probabilities(dense, monkeypatch):
-    monkeypatch.setattr(chance, "_MOST_DENSE", dense)
+def test_random_play_agrees_with_stepping_the_probabilities():
     for seed in range(120):
         moves, starts, goals = random_system(seed, 12)
         expected = pytest.approx(by_stepping(moves, starts, set(goals)), rel=1e-9, abs=1e-11)
@@ -132,9 +130,9 @@ def lock(digits):
 
 
 def test_an_immensely_long_play_is_right_or_refused():
-    assert sg.random_play(lock(200)).expected_moves == pytest.approx(2**201 - 2, rel=1e-9)
+    assert sg.random_play(lock(600)).expected_moves == pytest.approx(2**601 - 2, rel=1e-9)
     with pytest.raises(sg.LimitError, match="lasts too long"):
-        sg.random_play(lock(600))
+        sg.random_play(lock(1100))
 
 
 def test_a_tiny_chance_keeps_its_digits():

@@ -73,6 +73,7 @@ def record_at(structure: type[ctypes.Structure]) -> Callable[..., Record]:
 
 words_at: Callable[..., Pointer] = _primitive(numba.types.CPointer(numba.int64), _cast)
 ints_at: Callable[..., Pointer] = _primitive(numba.types.CPointer(numba.int32), _cast)
+floats_at: Callable[..., Pointer] = _primitive(numba.types.CPointer(numba.float64), _cast)
 bytes_at: Callable[..., Pointer] = _primitive(numba.types.CPointer(numba.uint8), _cast)
 call: Callable[[int, int], int] = _primitive(numba.int64, _call)
 prefetch: Callable[..., int] = _primitive(numba.int64, _prefetch)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
+from stategraph.errors import ModelError
 from stategraph.model.chance import Probability
 from stategraph.model.costs import TOLERANCE, Cost, cheaper, cost_text
 from stategraph.model.freezing import State
@@ -57,21 +58,33 @@ def only_in(behaviour: Behaviour, other: Behaviour, key: Hashable, which: str) -
             return f"only the {which} leads to {brief(step.state)}{price}{by}"
     if all(step.probability is None for step in (*behaviour.steps, *other.steps)):
         return None
-    others = list(_odds(other).values())
-    for action, odds in _odds(behaviour).items():
+    others = list(_odds(other.steps).values())
+    for action, odds in _odds(behaviour.steps).items():
         if not any(_are_close(odds, rival) for rival in others):
             return f"only the {which} has a move with the odds of {action!r}"
     return None
+
+
+def move_like(model: list[Successor], action: str, steps: list[Successor], state: State) -> str:
+    """The action of a state that does what this one does in another state of its key."""
+    wanted = _odds(model).get(action, {})
+    alike = [name for name, odds in _odds(steps).items() if _are_close(odds, wanted)]
+    if not alike:
+        raise ModelError(
+            f"{brief(state)} has no move like {action!r} of another state with its key; "
+            "states with equal keys must have moves with the same odds"
+        )
+    return action if action in alike else alike[0]
 
 
 _Odds = dict[tuple[Hashable, str], Probability]
 """How likely each key is, with its cost."""
 
 
-def _odds(behaviour: Behaviour) -> dict[str, _Odds]:
+def _odds(steps: list[Successor]) -> dict[str, _Odds]:
     """Those of each action."""
     moves: dict[str, _Odds] = {}
-    for step in behaviour.steps:
+    for step in steps:
         odds = moves.setdefault(step.action, {})
         outcome = step.key, cost_text(float(step.cost))
         odds[outcome] = odds.get(outcome, 0) + (step.probability or 1)

@@ -1,0 +1,123 @@
+"""Values within so many steps, by backward induction."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from stategraph.analysis.chance import loops
+from stategraph.analysis.chance.bounds import is_accurate
+from stategraph.analysis.chance.elimination import Effort, Unproved
+from stategraph.analysis.chance.play import Play, Stage
+from stategraph.analysis.chance.process import Numbers, Process, numbers, reduced
+from stategraph.model.costs import Cost
+from stategraph.space.links import Floats, Ints
+
+NOWHERE = -1
+_BELOW_ONE = 1 - loops.ULP / 2
+
+
+class Step(NamedTuple):
+    """All that is known with so many steps left."""
+
+    process: Process
+    worth: Numbers
+    """That of each choice."""
+    values: Numbers
+    obstacles: Ints
+    """For each state, an open or undecided one that it may come to, or `NOWHERE`."""
+    obstacle_steps: Ints
+    """The steps that are left on coming there."""
+
+
+class Horizon:
+    """The most that a policy can get, with rewards and goals multiplied by `sign`."""
+
+    def __init__(
+        self, play: Play, process: Process, steps: int, discount: Cost, sign: int, goal_value: int
+    ) -> None:
+        self._play = play
+        self._process = process if sign > 0 else process.negated()
+        self._steps = steps
+        self._discount = numbers([discount], exact=process.is_exact)[0]
+        self._sure = sign * goal_value
+        self._ends = np.where(play.arrays.goal, process.filled(self._sure), process.filled(0))
+
+    def steps(self, effort: Effort | None = None) -> Iterator[Step]:
+        """With one step left, two, and so on. They end early if all the rest are the same."""
+        play = self._play
+        values = self._ends
+        obstacles = obstacle_steps = np.full(len(values), NOWHERE)
+        stage = None
+        for left in range(1, self._steps + 1):
+            if stage is None or play.is_timed:
+                stage = play.stage(self._process, left)
+                process = stage.process
+                rewards = process.rewards
+                deciding = np.flatnonzero(process.counts)
+                groups = np.append(process.offsets[deciding], len(rewards))
+            if effort and process.is_exact and len(deciding):
+                effort.spend(len(process.targets), values[deciding[0]])
+            worth = self._worth(process, rewards, values)
+            last = values, obstacles
+            values = self._ends.copy()
+            values[deciding] = reduced(np.maximum, worth, groups)
+            obstacles, obstacle_steps = self._obstacles(stage, obstacles, obstacle_steps, left)
+            yield Step(process, worth, values, obstacles, obstacle_steps)
+            if not play.is_timed and all(map(np.array_equal, last, (values, obstacles))):
+                return
+
+    def _worth(self, process: Process, rewards: Numbers, values: Numbers) -> Numbers:
+        worth = process.expected(values)
+        if not self._sure:
+            return np.asarray(rewards + self._discount * worth)
+        if not process.is_exact:  # a probability is 1 only if no outcome can fail
+            near = np.abs(worth) > 1 - 1e-9
+            if near.any():
+                may_fail = process.expected((values != self._sure).astype(np.float64))[near] > 0
+                worth[near] = np.where(
+                    may_fail, worth[near].clip(-_BELOW_ONE, _BELOW_ONE), self._sure
+                )
+        return worth
+
+    def _obstacles(
+        self, stage: Stage, obstacles: Ints, steps: Ints, left: int
+    ) -> tuple[Ints, Ints]:
+        own = np.flatnonzero(stage.undecided | self._play.open)
+        if not len(own) and obstacles.max() == NOWHERE:
+            return obstacles, steps
+        links = stage.process.links()
+        blocked = np.flatnonzero(obstacles[links.targets] != NOWHERE)
+        new_obstacles, new_steps = np.full((2, len(obstacles)), NOWHERE)
+        new_obstacles[links.sources[blocked]] = obstacles[links.targets[blocked]]
+        new_steps[links.sources[blocked]] = steps[links.targets[blocked]]
+        new_obstacles[own] = own
+        new_steps[own] = left
+        return new_obstacles, new_steps
+
+    def last(self, *, exact: bool) -> tuple[Step, Floats]:
+        """The step at which all are left, and a bound on each error. It may raise `Unproved`."""
+        process = self._process
+        nowhere = np.full(process.size, NOWHERE)
+        step = Step(process, process.rewards, self._ends, nowhere, nowhere)
+        # Each step adds its roundings, as a share of the largest numbers that it has summed.
+        outcomes = int(np.diff(process.firsts[process.offsets]).max(initial=0))
+        share = 0.0 if process.is_exact else self._steps * loops.rounding(outcomes, 1)
+        if self._discount < 1 and not process.is_exact:
+            share = min(share, loops.rounding(outcomes, 1) / (1 - self._discount) ** 2)
+        if not is_accurate(np.ones(1), np.array([share])):
+            raise Unproved
+        largest = 0.0
+        has_both_signs = not process.is_exact and process.gains.any() and process.losses.any()
+        for step in self.steps(Effort(is_limited=not exact)):
+            if has_both_signs:
+                largest = max(largest, np.abs(step.values).max())
+        if process.is_exact:
+            return step, np.zeros(process.size)
+        if has_both_signs:
+            errors = process.filled(share * (largest + (process.gains + process.losses).max()))
+        else:
+            errors = share * np.abs(step.values)
+        if not (np.isfinite(step.values).all() and is_accurate(step.values, errors)):
+            raise Unproved
+        return step, errors

@@ -1,0 +1,126 @@
+"""Rough solutions of the linear equations of a chain. Nothing here is trusted."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from stategraph.analysis.chance import loops
+from stategraph.analysis.chance.running import Loops
+from stategraph.resources import memory_left
+from stategraph.space.links import Floats
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_MOST_DENSE = 500  # states
+_MOST_ITERATIONS = 250
+_REDUCTION = 1e-6  # of the residual, in one solution
+_FILL = 30
+"""The factors of a matrix may have so many times its entries."""
+_BYTES_AN_ENTRY = 16  # of the factors
+_NO_PIVOTING = {
+    "permc_spec": "MMD_AT_PLUS_A",
+    "diag_pivot_thresh": 0,
+    "options": {"SymmetricMode": True},
+}
+
+_Solve = Callable[[Floats], Floats | None]
+
+
+def width(between: "csr_array") -> int:
+    """How far apart in their order two states with a move between them can be."""
+    rows = np.repeat(np.arange(between.shape[0], dtype=np.int32), np.diff(between.indptr))
+    return int(np.abs(between.indices - rows).max(initial=0))
+
+
+def is_flat(states: int, width: int) -> bool:
+    """Whether a chain is like a line or a plane, so that its matrix has sparse factors."""
+    return states <= _MOST_DENSE or width**2 <= 16 * states
+
+
+class Linear:
+    """Solves ``(diagonal - between) x = b``. `between` has the moves between different states."""
+
+    def __init__(self, diagonal: Floats, between: "csr_array", runner: Loops) -> None:
+        from scipy.sparse import diags_array
+
+        self._diagonal = diagonal
+        self._between = between
+        self._runner = runner
+        self._matrix = (diags_array(diagonal) - between).tocsr()
+        self._methods = self._each_method()
+        self._solve = next(self._methods, None)
+
+    def solve(self, wanted: Floats) -> Floats | None:
+        """`None` if no method succeeds."""
+        scale = np.abs(wanted).max()
+        if scale == 0:
+            return wanted
+        while self._solve and np.isfinite(scale):
+            found = self._solve(wanted / scale)
+            if found is not None and np.isfinite(found).all():
+                return np.asarray(found * scale)
+            self._solve = next(self._methods, None)
+        return None
+
+    def _each_method(self) -> Iterator[_Solve]:
+        """Iteration suits a chain whose states are all near each other, and factors any other."""
+        from scipy.sparse.linalg import spilu, splu
+
+        if not (self._diagonal > 0).all():
+            return
+        has_room = _BYTES_AN_ENTRY * _FILL * self._matrix.nnz < memory_left()
+        try:
+            if has_room and is_flat(len(self._diagonal), width(self._between)):
+                yield splu(self._matrix.tocsc(), **_NO_PIVOTING).solve
+                return
+            yield self._iteration(self._sweeps())
+            if has_room:
+                yield self._iteration(
+                    spilu(self._matrix.tocsc(), 1e-12, _FILL, **_NO_PIVOTING).solve
+                )
+        except RuntimeError:  # to floats, it is singular
+            return
+
+    def _sweeps(self) -> _Solve:
+        between = self._between
+        firsts = between.indptr.astype(np.int64)
+        targets = between.indices.astype(np.int32, copy=False)
+
+        def solve(wanted: Floats) -> Floats:
+            values = np.zeros(len(wanted))
+            self._runner.run(
+                loops.precondition,
+                {loops.COUNT: len(wanted)},
+                firsts=firsts,
+                targets=targets,
+                probabilities=between.data,
+                sizes=self._diagonal,
+                rewards=wanted,
+                values=values,
+            )
+            return values
+
+        return solve
+
+    def _iteration(self, precondition: _Solve) -> _Solve:
+        from scipy.sparse.linalg import LinearOperator, bicgstab
+
+        operator = LinearOperator(self._matrix.shape, precondition, dtype=float)
+
+        def solve(wanted: Floats) -> Floats | None:
+            # From 0 it would break down where only one state has a right-hand side.
+            guess = precondition(wanted)
+            found, failure = bicgstab(
+                self._matrix, wanted, guess, M=operator, rtol=_REDUCTION, maxiter=_MOST_ITERATIONS
+            )
+            if failure and not self._has_gained(found, wanted):
+                return None
+            return np.asarray(found)
+
+        return solve
+
+    def _has_gained(self, found: Floats, wanted: Floats) -> bool:
+        residual = np.linalg.norm(wanted - self._matrix @ found)
+        return bool(residual < np.linalg.norm(wanted) / 100)

@@ -1,0 +1,207 @@
+"""The inner loops. Python runs them on small models, and Numba compiles the same code for others.
+
+So they use only numbers and indexing, and they all take the same record: a `Job`.
+"""
+
+from math import inf
+from typing import NamedTuple, Protocol, TypeVar
+
+_Item = TypeVar("_Item")
+
+ULP = 2.0**-52
+SETTLED = 16 * ULP
+"""A value that changes by a smaller share than this has converged."""
+SPARE = 256 * ULP
+"""A bound is raised by this share more than it must be, so that it seldom must be again."""
+_TINY = 1e-300  # below this, floats lose digits
+
+BLOCK, END, SWEEPS, VISITS, GUESSES, COUNT = range(6)
+"""The places in `Job.settings`."""
+
+
+class Vector(Protocol[_Item]):
+    """A memoryview in Python, and a pointer in the kernel."""
+
+    def __getitem__(self, place: int, /) -> _Item: ...
+    def __setitem__(self, place: int, item: _Item, /) -> None: ...
+
+
+class Job(NamedTuple):
+    """The arrays of one call. A loop reads only those that it needs."""
+
+    settings: Vector[int]
+    offsets: Vector[int]
+    """For each state, where its choices begin."""
+    firsts: Vector[int]
+    """For each choice, where its outcomes begin."""
+    blocks: Vector[int]
+    """For each strong component, where its states begin."""
+    targets: Vector[int]
+    owners: Vector[int]
+    needed: Vector[int]
+    depths: Vector[int]
+    queue: Vector[int]
+    untouched: Vector[int]
+    probabilities: Vector[float]
+    rewards: Vector[float]
+    """A choice whose reward is minus infinity is left out."""
+    values: Vector[float]
+    gaps: Vector[float]
+    sizes: Vector[float]
+
+
+def gap_of(job: Job, state: int, choice: int, known: int) -> tuple[float, float, float]:
+    """What a choice would add to its state's value, the size of that sum, and its chance to leave.
+
+    States from `known` on are taken to be worth as much as this one. The sum is of differences,
+    which round far less than the values do, and not at all where the values are level.
+    """
+    own = job.values[state]
+    gap = job.rewards[choice]
+    size = abs(gap)
+    leaving = 0.0
+    for outcome in range(job.firsts[choice], job.firsts[choice + 1]):
+        target = job.targets[outcome]
+        if target != state and target < known:
+            probability = job.probabilities[outcome]
+            term = probability * (job.values[target] - own)
+            gap += term
+            size += abs(term)
+            leaving += probability
+    return gap, size, leaving
+
+
+def rounding(outcomes: int, size: float) -> float:
+    """A bound on the error of `gap_of`, with that of the probabilities and the reward."""
+    return (2 * outcomes + 8) * ULP * size
+
+
+def measure(job: Job) -> int:
+    """Write the gap and the size of each choice in the blocks."""
+    first = job.blocks[job.settings[BLOCK]]
+    end = job.blocks[job.settings[END]]
+    for state in range(first, end):
+        for choice in range(job.offsets[state], job.offsets[state + 1]):
+            job.gaps[choice], job.sizes[choice], _ = gap_of(job, state, choice, end)
+    return 0
+
+
+def improve(job: Job, first: int, end: int, guesses: bool) -> bool:
+    """One sweep of Gauss and Seidel's value iteration. Returns whether a value has changed."""
+    has_changed = False
+    for state in range(first, end):
+        best = -inf
+        noise = 0.0
+        for choice in range(job.offsets[state], job.offsets[state + 1]):
+            if job.rewards[choice] > -inf:
+                gap, size, leaving = gap_of(job, state, choice, state if guesses else end)
+                if leaving > 0 and gap / leaving > best:
+                    best = gap / leaving
+                    noise = size / leaving
+        if best > -inf:
+            job.values[state] += best
+            has_changed |= abs(best) > SETTLED * (abs(job.values[state]) + noise) + _TINY
+    return has_changed
+
+
+def lift(job: Job, first: int, end: int) -> bool:
+    """Raise each value to which a choice could add anything. Returns whether there was one."""
+    has_changed = False
+    for state in range(first, end):
+        for choice in range(job.offsets[state], job.offsets[state + 1]):
+            if job.rewards[choice] == -inf:
+                continue
+            gap, size, leaving = gap_of(job, state, choice, end)
+            gap += rounding(job.firsts[choice + 1] - job.firsts[choice], size)
+            if gap <= 0:
+                continue
+            has_changed = True
+            own = job.values[state]
+            raised = own + gap / max(leaving, _TINY) + SPARE * (abs(own) + size) + _TINY
+            if job.rewards[choice] <= 0:  # or level values would push each other up for ever
+                highest = -inf
+                for outcome in range(job.firsts[choice], job.firsts[choice + 1]):
+                    highest = max(highest, job.values[job.targets[outcome]])
+                raised = min(raised, highest)
+            job.values[state] = raised
+    return has_changed
+
+
+def most_sweeps(job: Job, first: int, end: int) -> int:
+    """A small block gets more, since any other method has a cost to begin."""
+    outcomes = job.firsts[job.offsets[end]] - job.firsts[job.offsets[first]]
+    return job.settings[SWEEPS] + job.settings[VISITS] // outcomes
+
+
+def iterate(job: Job) -> int:
+    """Sweep each block until it has converged. Returns the first that has not, or the end."""
+    for block in range(job.settings[BLOCK], job.settings[END]):
+        first = job.blocks[block]
+        end = job.blocks[block + 1]
+        has_changed = improve(job, first, end, job.settings[GUESSES] > 0)
+        if end - first > 1:
+            sweeps = most_sweeps(job, first, end)
+            has_changed = True
+            while has_changed and sweeps:
+                has_changed = improve(job, first, end, False)
+                sweeps -= 1
+            if has_changed:
+                return block
+    return job.settings[END]
+
+
+def bound(job: Job) -> int:
+    """Like `iterate`, but `lift` each block until no choice could add to it."""
+    for block in range(job.settings[BLOCK], job.settings[END]):
+        first = job.blocks[block]
+        end = job.blocks[block + 1]
+        sweeps = most_sweeps(job, first, end)
+        while lift(job, first, end):
+            sweeps -= 1
+            if sweeps <= 0:
+                return block
+    return job.settings[END]
+
+
+def attract(job: Job) -> int:
+    """Search backwards from the states in the queue, and return how many it has in the end.
+
+    Here `firsts` and `targets` list the choices that may lead to each state. A state joins when it
+    has had as many such choices as it `needed`. Only `untouched` choices count, and each once.
+    """
+    count = job.settings[COUNT]
+    done = 0
+    while done < count:
+        state = job.queue[done]
+        done += 1
+        for entry in range(job.firsts[state], job.firsts[state + 1]):
+            choice = job.targets[entry]
+            if job.untouched[choice]:
+                job.untouched[choice] = 0
+                owner = job.owners[choice]
+                job.needed[owner] -= 1
+                if job.needed[owner] == 0 and job.depths[owner] < 0:
+                    job.depths[owner] = job.depths[state] + 1
+                    job.queue[count] = owner
+                    count += 1
+    return count
+
+
+def precondition(job: Job) -> int:
+    """Sweep a linear system forwards and then backwards, from values that are 0.
+
+    Here `firsts`, `targets` and `probabilities` are the rows of the matrix, negated and without
+    the diagonal, which is in `sizes`. The right-hand side is in `rewards`.
+    """
+    count = job.settings[COUNT]
+    for step in range(2 * count):
+        row = step if step < count else 2 * count - 1 - step
+        total = job.rewards[row]
+        for entry in range(job.firsts[row], job.firsts[row + 1]):
+            total += job.probabilities[entry] * job.values[job.targets[entry]]
+        job.values[row] = total / job.sizes[row]
+    return 0
+
+
+LOOPS = measure, iterate, bound, attract, precondition
+HELPERS = gap_of, rounding, improve, lift, most_sweeps
