@@ -14,13 +14,22 @@ def settle(page, milliseconds=350):
     page.evaluate("time => new Promise((done) => setTimeout(done, time))", milliseconds)
 
 
+def at_rest(page):
+    """Waits until the map is painted. A change of size takes two frames to be noticed."""
+    page.evaluate(
+        """async () => {
+          const frame = () => new Promise(requestAnimationFrame);
+          await frame();
+          do await frame();
+          while (document.getElementById("map").getAttribute("aria-busy") === "true");
+        }"""
+    )
+
+
 def map_of(page):
     """The map's pixels, once it has come to rest."""
-    settle(page, 170)
-    return page.evaluate(
-        "async () => { await new Promise(requestAnimationFrame);"
-        " return document.getElementById('map').toDataURL() }"
-    )
+    at_rest(page)
+    return page.evaluate("document.getElementById('map').toDataURL()")
 
 
 def find(page, text):
@@ -44,7 +53,7 @@ def written_on_map(page):
           document.getElementById("coloring").dispatchEvent(new Event("change"));
         }"""
     )
-    map_of(page)
+    at_rest(page)
     box = page.locator("#map").bounding_box()
     texts = page.evaluate("[...written.values()]")
     return [t for t in texts if 0 < t[2] < box["width"] and 0 < t[3] < box["height"]]
@@ -71,5 +80,38 @@ def actions(page):
 
 
 def play(page, *names):
+    """Makes moves with the keyboard, which is several times as quick as a click."""
     for name in names:
-        page.locator("#list button").nth(actions(page).index(name)).click()
+        button = page.locator("#list button").nth(actions(page).index(name))
+        button.press("Enter")
+
+
+def says(page, words, part="#advice"):
+    """Waits for some words, as after a reply, and gives the whole text."""
+    found = "([part, words]) => document.querySelector(part).innerText.includes(words)"
+    page.wait_for_function(found, arg=[part, words], timeout=10_000)
+    return page.inner_text(part)
+
+
+def notes(page):
+    return page.locator("#list small").all_inner_texts()
+
+
+def written_in_saved_picture(page):
+    """Each text that is painted within the saved picture."""
+    return page.evaluate(
+        """() => {
+          const pen = CanvasRenderingContext2D.prototype;
+          const { fillText } = pen;
+          const texts = [];
+          pen.fillText = function (text, x, y) {
+            const at = this.getTransform().transformPoint({ x, y });
+            const { width, height } = this.canvas;
+            if (at.x > 0 && at.y > 0 && at.x < width && at.y < height) texts.push(text);
+          };
+          HTMLAnchorElement.prototype.click = () => {};
+          document.getElementById("save-picture").click();
+          pen.fillText = fillText;
+          return texts;
+        }"""
+    )

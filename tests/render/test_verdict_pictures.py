@@ -64,9 +64,9 @@ def test_each_colouring_names_what_the_analysis_finds():
     graph = nx.DiGraph(["sa", "sx", "ab", "bc", "cb"])
     assert colors(graph, color="attractor") == {
         "s": "can come to several",
-        "a": "leads only there",
-        "x": "steady state",
-        **dict.fromkeys("bc", "2 states"),
+        "a": "leads only to A",
+        "x": "B (steady state)",
+        **dict.fromkeys("bc", "A (2 states)"),
     }
     assert colors(graph, color="game") == {"s": "win", "x": "loss"} | dict.fromkeys("abc", "draw")
     lost = colors(graph, color="doomed", goal="x")

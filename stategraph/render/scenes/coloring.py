@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,13 @@ _STEPS = 32
 _MOST_KINDS = 12
 
 
+class Remarks(NamedTuple):
+    """Some words on each node, which many nodes share."""
+
+    texts: list[str]
+    of_node: list[int]
+
+
 @dataclass(frozen=True, eq=False)
 class Coloring:
     title: str
@@ -30,8 +38,8 @@ class Coloring:
     """What the shades mean that are not on a scale."""
     scale: tuple[str, str] | None = None
     """The ends of the scale, which the shades before those in `names` span."""
-    of_moves: dict[int, str] | None = None
-    """What to say of a move to each shade, where its name would mislead."""
+    remarks: Callable[[], Remarks] | None = None
+    """Tells more of each node than its shade's name does. Only the explorer has room for that."""
     is_literal: bool = False
     """The user named the colours themselves, so they need no legend."""
     values: Floats | None = None

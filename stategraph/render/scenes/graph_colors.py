@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from stategraph.analysis.games import DRAW, LOSS, VALUES, WIN
-from stategraph.analysis.settling import attractor_labels, fates
+from stategraph.analysis.games import VALUES
+from stategraph.analysis.settling import SEVERAL
 from stategraph.analysis.structure import component_labels
 from stategraph.model.freezing import State
+from stategraph.render.scenes.basins import Basins, letters
 from stategraph.render.scenes.coloring import Coloring, by_kind, by_number, by_value
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.options import Color, ColorName
@@ -15,9 +16,6 @@ from stategraph.render.scenes.scene import Role
 from stategraph.render.style import palette
 from stategraph.render.style.themes import Theme
 from stategraph.space.links import Ints
-
-# A value is for the player to move, so a move to a lost state wins.
-_MOVE_RESULTS = {WIN: "loses", LOSS: "wins", DRAW: "draws"}
 
 
 def default_color(drawn: DrawnGraph) -> ColorName | None:
@@ -72,7 +70,7 @@ def _by_game_value(drawn: DrawnGraph, numbers: Ints) -> Coloring:
     assert drawn.game
     names: dict[int, str] = dict(enumerate(VALUES))
     shades = drawn.game.value[numbers]
-    return Coloring("for the player to move", shades, palette.GAME, names, of_moves=_MOVE_RESULTS)
+    return Coloring("value for the player to move", shades, palette.GAME, names)
 
 
 def _by_component(drawn: DrawnGraph, numbers: Ints) -> Coloring:
@@ -88,24 +86,25 @@ def _by_component(drawn: DrawnGraph, numbers: Ints) -> Coloring:
 
 def _by_attractor(drawn: DrawnGraph, numbers: Ints) -> Coloring:
     """Each attractor has two shades: a colour, and a tint for the states that lead only there."""
-    labels = attractor_labels(drawn.arrays)
-    fate = fates(drawn.arrays, labels)
-    # The attractors that most states lead to get the colours.
-    by_basin = np.argsort(-np.bincount(fate[fate >= 0]), kind="stable")
-    sizes = np.bincount(labels[labels >= 0])[by_basin[: len(palette.ATTRACTORS)]].tolist()
-    attractors = [drawn.count(size) if size > 1 else "steady state" for size in sizes]
-    named = [*zip(attractors, palette.ATTRACTORS, strict=False), ("other attractors", palette.SOFT)]
+    basins = Basins(drawn)
+    colored = palette.ATTRACTORS[: len(basins.sizes)]
     names = []
-    colors = []
-    for name, color in named:
-        names += [name, "leads only there"]
-        colors += [color, palette.faded(color)]
-    fate = fate[numbers]
-    rank = np.argsort(by_basin)[fate.clip(0)]
-    shades = 2 * np.minimum(rank, len(attractors)) + (labels[numbers] < 0)
-    shades[fate < 0] = len(colors)
-    names.append("can come to several")
-    return Coloring("attractor", shades, (*colors, palette.UNSETTLED), dict(enumerate(names)))
+    for rank in range(len(colored)):
+        names += [basins.name(rank), f"leads only to {letters(rank)}"]
+    names += ["other attractors", "leads only to one of those", "can come to several"]
+    colors = [
+        shade for color in (*colored, palette.SOFT) for shade in (color, palette.faded(color))
+    ]
+    ranks = basins.ranks[numbers]
+    shades = 2 * np.minimum(ranks, len(colored)) + ~basins.is_inside[numbers]
+    shades[ranks == SEVERAL] = len(colors)
+    return Coloring(
+        "attractor",
+        shades,
+        (*colors, palette.UNSETTLED),
+        dict(enumerate(names)),
+        remarks=lambda: basins.remarks(numbers),
+    )
 
 
 _NAMED = {

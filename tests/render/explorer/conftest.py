@@ -23,23 +23,33 @@ def browser():
         )
 
 
-@pytest.fixture
-def explorer(browser, tmp_path):
-    """Opens a thing's explorer offline. No error may be logged, and nothing may be fetched."""
-    context = browser.new_context(offline=True)
-    page = context.new_page()
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One page for a module's tests, and all that it logs or fetches."""
+    page = browser.new_context(offline=True).new_page()
     trouble = []
     page.on("pageerror", trouble.append)
     page.on("console", trouble.append)
     page.on("request", lambda request: request.is_navigation_request() or trouble.append(request))
+    return page, trouble
+
+
+@pytest.fixture
+def explorer(tab, tmp_path):
+    """Opens a thing's explorer offline. No error may be logged, and nothing may be fetched."""
+    page, trouble = tab
+    trouble.clear()
+    # With less motion, the page replies to a move without a pause.
+    page.emulate_media(media="screen", reduced_motion="reduce")
 
     def show(thing, size=(1100, 760), **options):
+        file = tmp_path / "x.html"
+        sg.draw(thing, file, **options)
+        if page.url.startswith(file.as_uri()):  # or the browser would only drop the fragment
+            page.goto("about:blank")
         page.set_viewport_size({"width": size[0], "height": size[1]})
-        sg.draw(thing, tmp_path / "x.html", **options)
-        page.goto("about:blank")
-        page.goto((tmp_path / "x.html").as_uri())
+        page.goto(file.as_uri())
         return page
 
     yield show
-    context.close()
     assert trouble == []

@@ -2,7 +2,18 @@ import random
 
 import networkx as nx
 import pytest
-from explorer_tools import actions, board, find, in_view, map_of, play, settle, trap, written_on_map
+from explorer_tools import (
+    actions,
+    board,
+    find,
+    in_view,
+    map_of,
+    notes,
+    play,
+    settle,
+    trap,
+    written_on_map,
+)
 from picture_tools import bits, counting
 
 import stategraph as sg
@@ -188,3 +199,67 @@ def test_a_keyed_graph_that_was_cut_short_or_edited_can_still_be_played(explorer
     graph.add_edge(graph.start, (1,) * 5, action="cheat")
     explorer(graph).keyboard.press("n")
     assert board(page) == "11111"
+
+
+def test_where_no_move_leads_on_the_page_does_not_ask_for_one(explorer):
+    steady = sg.Problem(0, {"up": lambda n: min(n + 1, 1)})
+    way_out = " Undo, or pick another state on the map."
+    play(page := explorer(steady), "up")
+    assert page.inner_text("#advice") == "No move leads on from this state." + way_out
+    play(page := explorer(steady, self_loops=True), "up")
+    assert page.inner_text("#advice") == "No move changes this state." + way_out
+    explorer(sg.explore(counting(9), max_depth=1)).keyboard.press("1")
+    assert page.inner_text("#advice").startswith("This state was not expanded, so its moves are")
+
+
+def test_a_jump_says_that_it_left_the_game_and_one_undo_brings_that_back(explorer):
+    page = explorer(trap())
+    play(page, "A", "S")
+    box = page.locator("#map").bounding_box()
+    [(x, y)] = [(x, y) for text, _, x, y in written_on_map(page) if text == "Y"]
+    page.mouse.click(box["x"] + x, box["y"] + y)
+    notice = "You jumped here. Undo brings back your game of 2 moves."
+    assert (page.inner_text("#shown"), page.inner_text("#advice")) == ("Y", notice)
+    find(page, "G")
+    assert (page.inner_text("#shown"), page.inner_text("#advice")) == ("G", notice)
+    page.click("#undo")
+    assert (page.inner_text("#shown"), page.inner_text("#played")) == ("S", "2 played")
+
+
+def test_each_of_several_starts_is_offered_kept_by_restart_and_judged_by_itself(explorer):
+    roads = {"A": ["G"], "B": ["A", "C"], "C": ["A"], "X": []}
+    page = explorer(sg.Problem.from_graph(roads, sg.AnyOf("A", "B", "X"), "G"))
+    assert page.locator("#start option").all_inner_texts() == ["A", "B", "X"]
+    page.select_option("#start", label="B")
+    play(page, "C", "A", "G")
+    assert page.inner_text("#advice") == "Solved in 3 moves. It can be done in 2 from this start."
+    page.keyboard.press("r")
+    play(page, "A", "G")
+    assert page.inner_text("#advice").endswith("That is the fewest possible from this start.")
+    page.keyboard.press("r")
+    page.select_option("#start", label="X")
+    assert page.inner_text("#advice") == "No goal can be reached from this start."
+
+
+def test_a_start_that_the_menu_has_no_room_for_can_be_found(explorer):
+    page = explorer(nx.star_graph(400), start=sg.AnyOf(*range(1, 401)), goal=0, layout="radial")
+    find(page, "399")
+    play(page, actions(page)[0])
+    assert page.inner_text("#advice").startswith("Solved in 1 move.")
+    page.keyboard.press("r")
+    assert page.inner_text("#shown") == page.locator("#start :checked").text_content() == "399"
+
+
+def test_the_panel_names_a_states_attractor_or_basins_and_the_legend_repeats_nothing(explorer):
+    graph = nx.DiGraph(["sa", "sx", "sy", "ab", "bc", "cb", "tx", "uv", "wz"])
+    page = explorer(graph, start="s", color="attractor")
+    assert page.inner_text("#facts") == "depth 0 · in the basins of A, B and E"
+    assert notes(page) == [
+        "in the basin of attractor A",
+        "in attractor B (steady state)",
+        "in attractor E (steady state)",
+    ]
+    page.keyboard.type("11")
+    assert page.inner_text("#facts") == "depth 2 · in attractor A (2 states)"
+    entries = page.locator("#legend > span").all_text_contents()
+    assert len(set(entries)) == len(entries) and "●leads only to B" in entries

@@ -1,8 +1,21 @@
 import io
 from itertools import combinations
+from math import cos, sin, tau
 
+import networkx as nx
 import pytest
-from explorer_tools import board, find, in_view, map_of, play, settle, trap, written_on_map
+from explorer_tools import (
+    board,
+    find,
+    in_view,
+    map_of,
+    play,
+    says,
+    settle,
+    trap,
+    written_in_saved_picture,
+    written_on_map,
+)
 from PIL import Image
 
 import stategraph as sg
@@ -203,3 +216,84 @@ def test_swipes_cannot_drag_the_graph_out_of_sight(explorer, thing):
         page.mouse.move(20, 0, steps=2)
         page.mouse.up()
     assert written_on_map(page)
+
+
+def test_on_a_small_laptop_the_farmers_ten_states_are_all_readable(explorer):
+    page = explorer(puzzles.farmer(), (1366, 650))
+    for _ in "as it opens", "after Fit":
+        written = written_on_map(page)
+        rivers = [height for text, height, _, _ in written if text == "~"]
+        assert len(rivers) == 10 and min(rivers) >= 10
+        assert "★" in [text for text, *_ in written]
+        page.keyboard.press("0")
+    assert written_in_saved_picture(page).count("★") == 2  # on the map, and in the legend
+
+
+def test_the_wheel_never_zooms_into_a_blank_map(explorer):
+    page = explorer(nx.cycle_graph(200), layout=lambda n: (cos(n * tau / 200), sin(n * tau / 200)))
+    box = page.locator("#map").bounding_box()
+    page.mouse.move(box["width"] / 2, box["y"] + box["height"] / 2)  # in the hole of the ring
+    for _ in range(4):
+        page.mouse.wheel(0, -600)
+    assert any(text.isdigit() for text, *_ in written_on_map(page))
+
+
+def test_on_a_phone_no_words_are_cut_off_and_no_button_covers_the_map(explorer):
+    cut_off = """() => [...document.querySelectorAll("#legend, #line, #advice, .buttons button")]
+      .filter((x) => x.scrollWidth > x.clientWidth + 1 || x.scrollHeight > x.clientHeight + 1)
+      .map((x) => x.id)"""
+    for thing in puzzles.farmer(), astar():
+        page = explorer(thing)
+        for width, height in (390, 720), (720, 390), (667, 320):
+            page.set_viewport_size({"width": width, "height": height})
+            assert in_view(page, "#legend > :last-child") and in_view(page, "#facts > :last-child")
+            assert page.evaluate(cut_off) == []
+            chart, buttons = (page.locator(part).bounding_box() for part in ("#map", "#zoom"))
+            is_beside = buttons["x"] >= chart["x"] + chart["width"] - 1
+            assert is_beside or buttons["y"] >= chart["y"] + chart["height"] - 1
+
+
+def test_a_clicker_steps_through_a_search_whatever_was_clicked_last(explorer):
+    page = explorer(astar())
+    assert page.inner_text("#list-name") == "Frontier at the start: 1 node"
+    page.click("#fit")
+    steps = ""
+    for key in "Space", "PageDown", "ArrowRight", "PageUp", "ArrowLeft", "Shift+ArrowRight":
+        page.keyboard.press(key)
+        steps += page.input_value("#step")
+    assert steps == "123211"
+    assert page.inner_text("#list-name") == "Frontier after this step: 3 nodes, next first"
+    page.focus("#step")
+    page.keyboard.press("PageDown")
+    assert page.input_value("#step") == "2"
+    page.keyboard.press("Shift+Tab")  # Space presses a button that the keyboard went to
+    page.keyboard.press("Space")
+    assert page.input_value("#step") == "1"
+
+
+def test_what_a_find_said_goes_when_the_search_steps_or_the_words_change(explorer):
+    find(page := explorer(astar()), "Sibiu")
+    assert page.inner_text("#found") == "no match"
+    page.keyboard.press("PageDown")
+    assert page.inner_text("#found") == ""
+    page.keyboard.press("Enter")
+    assert (page.inner_text("#found"), page.inner_text("#shown")) == ("1 of 1", "Sibiu")
+    page.keyboard.type("x")
+    assert page.inner_text("#found") == ""
+
+
+def test_a_goal_that_is_tested_as_it_is_generated_is_shown_at_the_last_step(explorer):
+    page = explorer(sg.search(puzzles.romania(), "bfs", goal_test="generate", trace=True))
+    page.keyboard.type("n" * 5)
+    assert (page.inner_text("#shown"), page.inner_text("#tags")) == ("Bucharest", "goal ·")
+    assert page.inner_text("#advice").startswith("S4 generates the goal. The solution found")
+
+
+def test_a_link_to_a_local_file_comes_with_a_warning(explorer):
+    page = explorer(trap())
+    page.evaluate("navigator.clipboard.writeText = async () => {}; 0")
+    page.click("#copy-link")
+    assert "works only on this computer" in says(page, "The link is copied.")
+    page.evaluate("navigator.clipboard.writeText = null; prompt = (words) => (asked = words); 0")
+    page.click("#copy-link")
+    assert "works only on this computer" in page.evaluate("asked")

@@ -7,7 +7,7 @@ import numpy as np
 from stategraph.errors import RenderError, option
 from stategraph.model.rules import Label
 from stategraph.model.text import describe
-from stategraph.render.geometry import nearest_gaps
+from stategraph.render.geometry import Places, nearest_gaps
 from stategraph.render.labels.boxes import CIRCLES, size_around
 from stategraph.render.labels.moves import with_cost
 from stategraph.render.labels.states import StateLabels
@@ -25,7 +25,13 @@ from stategraph.render.style.formulas import in_unicode
 from stategraph.render.style.images import Image
 from stategraph.render.style.text import short_cost
 from stategraph.render.style.themes import Theme
-from stategraph.render.writers.explorer.encoding import FIRST_LETTER, StateEncoder, encoded_labels
+from stategraph.render.writers.explorer.encoding import (
+    FIRST_LETTER,
+    StateEncoder,
+    encoded_labels,
+    first_moves,
+)
+from stategraph.render.writers.explorer.games import game_data
 from stategraph.render.writers.explorer.looks import are_ways_labelled, look_data
 from stategraph.render.writers.explorer.real_states import real_data
 from stategraph.space.distances import Measure
@@ -37,6 +43,8 @@ _UNIFORM = "#b9cfe6"
 _MOST_PICTURE_BYTES = 100_000_000
 _MOST_STEPS = 10_000
 _MOST_WAITING = 40
+_LAPTOP = 860 + 420j  # the points of a graph that can be read at once on a small laptop
+_LEAST_ROW_GAP = 18  # points, for a line with two arrowheads
 
 
 def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
@@ -51,6 +59,8 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         sentences = [each for each in sentences if each != drawn.highlight.sentence]
     is_own = not (scene.is_search or isinstance(drawn.options.highlight, str))
     labels, words, actions = _labels(drawn, scene)
+    # Each round of a search has its own start. In a graph of many starts, none has the role.
+    starts = np.flatnonzero(scene.having(Role.START)) if scene.is_search else arrays.starts
     data: dict[str, object] = {
         "caption": " ".join(sentences),
         "pathName": scene.path_name,
@@ -60,6 +70,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         "keyed": arrays.decoder.keyed,
         "roleBits": {str(role.name): role.value for role in Role},
         "roles": roles.tolist(),
+        "starts": list(map(int, starts)),
         "depth": arrays.depth.tolist(),
         "degrees": np.diff(scene.moves.offsets).tolist(),
         "targets": scene.moves.targets.tolist(),
@@ -78,6 +89,8 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     }
     if arrays.has_goal and not scene.is_search:
         data |= _goal_data(drawn)
+    if drawn.game and scene.coloring:
+        data |= game_data(drawn.game, scene.coloring.colors)
     has_scores = drawn.measures or drawn.is_merged
     scores = list(map(drawn.scores, range(size))) if has_scores else []
     data |= {"sums": scores, "measures": drawn.measures}
@@ -149,6 +162,11 @@ def _map(drawn: DrawnGraph, scene: Scene, scores: list[str], words: list[str]) -
             gap = np.percentile(gaps[gaps > 0], 0 if size <= 130 else 25)
         total_length = np.abs(places[lines.tails] - places[lines.heads]).sum() / _SIDE
     rows_with_heights = np.unique(scene.rows + 1j * places.imag.round())
+    is_in_rows = len(rows_with_heights) == len(np.unique(scene.rows))
+    box_scale = round(0.82 * float(gap), 4) or 1e-4
+    needs_its_gaps = label or are_ways_labelled(scene) or scene.groups or scene.node_styles
+    if is_in_rows and drawn.options.layout in ("auto", "layered") and not needs_its_gaps:
+        places = box_scale * _with_closer_rows(places / box_scale, complex(width, height))
     return {
         **look_data(scene, places),
         "inner": inner,
@@ -158,13 +176,26 @@ def _map(drawn: DrawnGraph, scene: Scene, scores: list[str], words: list[str]) -
         "stateSize": [state_width, state_height],
         "smallPrint": [above, below],
         "letterSize": min(9.5, states.height / 1.2) if states.cells else 9.5,
-        "boxScale": round(0.82 * float(gap), 4) or 1e-4,
+        "boxScale": box_scale,
         "columns": [states.widths[column] for column in sorted(states.widths)],
         "rowHeight": states.height,
         "opacity": round(110 / max(float(total_length), 1), 4),
-        "inRows": len(rows_with_heights) == len(np.unique(scene.rows)),
+        "inRows": is_in_rows,
         "twoWay": bool(lines.having(lines.forward).all() and lines.having(~lines.forward).all()),
     }
+
+
+def _with_closer_rows(places: Places, box: complex) -> Places:
+    """Rows move together if that lets a laptop show the whole graph. Lengths are in points."""
+    room = _LAPTOP - box
+    heights = np.unique(places.imag.round(3))
+    if len(heights) < 2 or heights[-1] <= room.imag or places.real.max() > room.real:
+        return places
+    to_fit = room.imag / heights[-1]
+    closest = (box.imag + _LEAST_ROW_GAP) / np.diff(heights).min()
+    if closest > min(1.15 * to_fit, 1):  # a graph that nearly fits is shown a little smaller
+        return places
+    return np.asarray(places.real + 1j * places.imag * max(to_fit, closest))
 
 
 def _check_pictures(sample: list[Shown], size: int) -> None:
@@ -190,10 +221,8 @@ def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
     tight = measure.tight(exact[moves.targets], moves.labels, exact[moves.sources])
     # Fewest moves among the cheapest, or hints could go round a cycle that costs nothing.
     steps = moves.where(tight).reversed.steps(goals)
-    onward = np.flatnonzero(tight & (steps[moves.sources] == steps[moves.targets] + 1))
-    sources, first = np.unique(moves.sources[onward], return_index=True)
-    best = np.full(len(arrays), -1)
-    best[sources] = np.where(steps[sources] > 0, onward[first] - moves.offsets[sources], -1)
+    onward = tight & (steps[moves.sources] == steps[moves.targets] + 1)
+    best = np.where(steps > 0, first_moves(moves, onward), -1)
     distances = drawn.goal_distances
     distances = np.where(np.isfinite(distances), distances, np.where(drawn.doomed, -1, -2))
     return {
@@ -226,12 +255,13 @@ def _colorings(drawn: DrawnGraph, scene: Scene) -> list[Coloring]:
 
 
 def _colors(colors: Coloring) -> dict[str, object]:
+    remarks = colors.remarks() if colors.remarks else None
     return {
         "title": colors.title,
         "colors": colors.colors,
         "scale": colors.scale,
         "names": [[shade, name[:40]] for shade, name in colors.used_names()],
-        "ofMoves": colors.of_moves and list(colors.of_moves.items()),
+        "remarks": remarks and {"texts": remarks.texts, "ofNode": remarks.of_node},
         "shades": "".join(map(chr, (colors.shades + FIRST_LETTER).tolist())),
     }
 
@@ -269,7 +299,7 @@ def search_data(drawn: DrawnTree, trace: Trace | None) -> dict[str, object]:
         first = (numbers[node.number] for node in waiting[:_MOST_WAITING] if node.number in numbers)
         frontiers.append([len(waiting), *first])
     timeline = Timeline(drawn)
-    highlight = drawn.highlight
+    solution = drawn.tree.solution_path
     search = {
         "outcome": " ".join(drawn.outcome()) or "The search is over, and found no solution.",
         "names": [node.name for node in nodes],
@@ -279,7 +309,7 @@ def search_data(drawn: DrawnTree, trace: Trace | None) -> dict[str, object]:
         "rounds": [node.round for node in nodes],
         "before": np.unique(timeline.before).tolist(),
         "bounds": [None if tree.bound is None else short_cost(tree.bound) for tree in drawn.rounds],
-        "goal": highlight.nodes[-1] if drawn.is_bidirectional and highlight.path else None,
+        "goal": numbers.get(solution[-1]) if solution else None,
         "reasons": [node.reason for node in nodes],
         "frontiers": frontiers,
         "left": [numbers[name] for name in drawn.tree.frontier if name in numbers],

@@ -1,9 +1,11 @@
-"""States as the explorer's script takes them.
+"""States and moves as the explorer's script takes them.
 
 A page may hold a million boards, so each distinct cell gets a letter, and a row is a string.
 """
 
 from collections.abc import Iterable
+
+import numpy as np
 
 from stategraph.model import Board
 from stategraph.model.board import cell_text
@@ -14,6 +16,7 @@ from stategraph.render.style.formulas import in_unicode
 from stategraph.render.style.images import Image
 from stategraph.render.style.text import short_cost
 from stategraph.render.style.themes import Theme
+from stategraph.space.links import Ints, Links, Mask
 
 FIRST_LETTER = 0x23  # the first after the quote, which JSON would escape
 
@@ -24,6 +27,15 @@ Encoded = str | list[str] | dict[str, int | str]
 def encoded_labels(labels: Iterable[Label]) -> list[list[str | float]]:
     """For each its action, its cost, and how that is written."""
     return [[in_unicode(action), float(cost), short_cost(cost)] for action, cost in labels]
+
+
+def first_moves(moves: Links, marked: Mask) -> Ints:
+    """For each node, the place among its own moves of the first that is marked, or -1."""
+    found = np.flatnonzero(marked)
+    sources, first = np.unique(moves.sources[found], return_index=True)
+    places = np.full(moves.size, -1)
+    places[sources] = found[first] - moves.offsets[sources]
+    return places
 
 
 class StateEncoder:

@@ -1,16 +1,36 @@
 // Playing: the trail of positions, a best way on from here, and what to tell the player.
 
-const opening = () => positionOf(data.pathIsOwn ? sources[data.path[0]] : Math.max(start, 0));
-const lastJump = () => now.trail.findLastIndex(({ choice }) => choice === undefined);
+const lastJump = () => now.trail.findLastIndex((position) => !isMove(position));
 const sumOfCosts = (positions) => positions.reduce((sum, { cost }) => sum + cost, 0);
 const bestFrom = (node) => (data.best?.[node] >= 0 ? offsets[node] + data.best[node] : undefined);
 const isAlike = (a, b) => Math.abs(a - b) <= 1e-9 * Math.max(a, b);
 const isPriced = data.actions.some(([, cost]) => cost !== 1);
 
-/** Make a move, or jump to a position that has no `choice`. */
-function go(position) {
-  const isNew = position && (position.choice >= 0 || position.node !== here().node || `${position.real}` !== `${here().real}`);
-  if (isNew) now.trail.push(position);
+function bestMoveAt(position) {
+  const { node } = position;
+  if (data.best?.[node] === WITHIN_CLASS) return movesAt(position).find((move) => move.node === node);
+  return bestFrom(node) === undefined ? undefined : moveLike(position, bestFrom(node));
+}
+
+/** Make a move, unless the page is about to make its own. */
+function go(move) {
+  if (isReplying()) return;
+  now.trail.push(move);
+  replySoon();
+  showState();
+}
+
+/** Whether the reader has just jumped away from a game in progress. */
+const hasLeftGame = () => !isMove(here()) && now.trail.length > 1 && isMove(now.trail.at(-2));
+
+/** Go to any position. One that `begins` a new game counts even if the reader is there already. */
+function jump(position, { begins = false } = {}) {
+  const isHere = position.node === here().node && `${position.real}` === `${here().real}`;
+  if (begins || !isHere) {
+    if (hasLeftGame()) now.trail.pop(); // so that one Undo brings the game back after many jumps
+    now.trail.push(position);
+  }
+  if (begins) replySoon();
   showState();
 }
 
@@ -18,19 +38,43 @@ function go(position) {
 function choose(node) {
   if (node === here().node) return;
   const moves = search ? [] : movesAt(here()).filter((move) => move.node === node);
-  go(moves.sort((a, b) => a.cost - b.cost)[0] ?? positionOf(node));
+  if (moves.length) go(moves.sort((a, b) => a.cost - b.cost)[0]);
+  else jump(positionOf(node));
+}
+
+/** The place in the trail to which Undo leads, or -1. It takes back the page's replies too. */
+function undoPlace() {
+  let place = now.trail.length - 2;
+  while (place >= 0 && isMove(now.trail[place + 1]) && isPagesTurn(now.trail[place])) place--;
+  return place;
 }
 
 function undo() {
   if (search) return showStep(now.step - 1);
-  if (now.trail.length > 1) now.trail.pop();
+  const place = undoPlace();
+  if (place < 0) return;
+  now.trail.length = place + 1;
+  now.replyingTo = null;
   showState();
 }
 
 function restart() {
-  now.trail = [opening()];
-  if (search) showStep(0);
-  else showState();
+  if (search) return showStep(0);
+  now.trail = [chosenStart()];
+  replySoon();
+  showState();
+}
+
+/** The best moves from a node. Where they go on for ever, those until a state comes again. */
+function bestLine(node) {
+  const line = [];
+  const seen = new Set();
+  while (bestFrom(node) !== undefined && !seen.has(node)) {
+    seen.add(node);
+    line.push(bestFrom(node));
+    node = data.targets[line.at(-1)];
+  }
+  return line;
 }
 
 /** The solution through here: how many of the last moves were along it, and the graph's moves to come. */
@@ -39,10 +83,12 @@ function route() {
   const played = now.trail.slice(first + 1);
   const follows = played.every(({ node }, at) => node === data.targets[data.path[at]]);
   if (data.pathIsOwn && now.trail[first].node === sources[data.path[0]] && follows) {
-    return { behind: played.length, ahead: data.path.slice(played.length) };
+    const ahead = data.path.slice(played.length);
+    // A path of the user's own may go on after a game has ended.
+    const end = ahead.findIndex((move) => isOver(sources[move]));
+    return { behind: played.length, ahead: end < 0 ? ahead : ahead.slice(0, end) };
   }
-  const ahead = [];
-  for (let move = bestFrom(here().node); move !== undefined; move = bestFrom(data.targets[move])) ahead.push(move);
+  const ahead = bestLine(here().node);
   const wasBest = ({ node, cost }, at) => {
     const best = bestFrom(now.trail[first + at].node);
     return data.targets[best] === node && data.actions[data.labels[best]][1] === cost;
@@ -55,6 +101,7 @@ function goAlong(place) {
   const { behind, ahead } = route();
   if (place < behind) now.trail.length -= behind - Math.max(place, 0);
   for (const move of ahead.slice(0, Math.max(place - behind, 0))) now.trail.push(moveLike(here(), move));
+  now.replyingTo = null;
   now.showsSolution = true;
   showState();
 }
@@ -67,38 +114,67 @@ function solved() {
   const size = `${counted(played.length, "move")}${isPriced ? `, at cost ${number(cost)}` : ""}`;
   const done = isStart(from) ? `Solved in ${size}` : `A goal, ${size} from where you jumped to`;
   const isSure = !data.truncated || (from === start && data.optimalIsSure);
-  if (!isAlike(cost, least)) return `${done}. It can be done ${isPriced ? "at cost" : "in"} ${number(least)}.`;
-  return `${done}. ${isSure ? `That is the ${isPriced ? "least" : "fewest"} possible.` : "No better way is known."}`;
+  const scope = hasSeveralStarts && isStart(from) ? " from this start" : "";
+  if (!isAlike(cost, least)) return `${done}. It can be done ${isPriced ? "at cost" : "in"} ${number(least)}${scope}.`;
+  if (!isSure) return `${done}. No better way is known${scope}.`;
+  return `${done}. That is the ${isPriced ? "least" : "fewest"} possible${scope}.`;
 }
 
 function lost() {
+  if (hasSeveralStarts && !isMove(here()) && isStart(here().node)) return "No goal can be reached from this start.";
   const back = now.trail.length - 1 - now.trail.findLastIndex(({ node }) => !isDoomed(node));
   if (back === now.trail.length) return `No goal can be reached from ${here().node === start && starts.length === 1 ? "the start, so there is no solution" : "here"}.`;
-  if (back === 1 && here().choice >= 0) return "That move was fatal: no goal can be reached now. Undo it.";
+  if (back === 1 && isMove(here())) return "That move was fatal: no goal can be reached now. Undo it.";
   return `No goal can be reached from here. Undo ${back === 1 ? "once" : `${number(back)} times`} to have a chance.`;
 }
 
+/** Why no move leads on from here, if none does. */
+function standstill() {
+  const { node } = here();
+  const moves = movesAt(here());
+  const wayOut = undoPlace() < 0 ? "Pick another state on the map." : "Undo, or pick another state on the map.";
+  if (!moves.length && rolesOf(node) & Role.OPEN) return `This state was not expanded, so its moves are not known. ${wayOut}`;
+  if (!moves.length) return `No move leads on from this state. ${wayOut}`;
+  const mayChange = data.keyed || data.merged || rolesOf(node) & Role.OPEN; // in ways that the moves do not show
+  const isSteady = !mayChange && moves.every((move) => move.node === node);
+  return isSteady ? `No move changes this state. ${wayOut}` : "";
+}
+
 /** What to tell the player now, and the style to tell it in. */
-function verdict() {
-  const position = here();
-  if (data.merged) return ["Each move is made by some state of this group, but perhaps not by all.", ""];
-  if (data.roles[position.node] & Role.GOAL) return [solved(), "won"];
-  if (isDoomed(position.node)) return [lost(), "lost"];
+function situation() {
+  const { node } = here();
+  if (data.merged) return [standstill() || "Each move is made by some state of this group, but perhaps not by all.", ""];
+  if (isOver(node)) return ending();
+  if (data.roles[node] & Role.GOAL) return [solved(), "won"];
+  if (isDoomed(node)) return [lost(), "lost"];
+  const stuck = standstill();
+  if (stuck) return [stuck, ""];
   const first = lastJump();
-  if (now.trail.slice(first + 1).some((after, at) => mayStandIn(now.trail[first + at], after))) {
-    return ["This may be another state of the same class as the one that you reached.", ""];
-  }
+  const mayDiffer = now.trail.slice(first + 1).some((after, at) => mayStandIn(now.trail[first + at], after));
+  const caveat = mayDiffer ? "This may be another state of the same class as the one that you reached." : "";
+  if (game) return [`${turn()} ${caveat}`.trim(), ""];
+  if (caveat) return [caveat, ""];
   const aims = ["No goal is in the part explored. ", "Reach the goal ★. ", "Reach a goal ★. "];
   return [`${data.goals ? aims[Math.min(data.goals.count, 2)] : ""}To move, pick one from the list, or a neighbour on the map.`, ""];
 }
 
+/** What to say first after a jump from a game in progress. */
+function jumpNotice() {
+  const end = now.trail.length - 2;
+  const made = end - now.trail.findLastIndex((position, at) => at <= end && !isMove(position));
+  return [`You jumped here. Undo brings back your game of ${counted(made, "move")}.`, "hint"];
+}
+
 function hint() {
-  const best = bestFrom(here().node);
-  if (best === undefined) {
-    const [text, style] = verdict();
-    return advise(...(style ? [text, style] : ["No way to a goal is known from here.", "hint"]));
+  if (isReplying()) return;
+  const best = bestMoveAt(here());
+  if (!best) {
+    const [text, style] = situation();
+    const unknown = game ? "The page does not hold the best move from here." : "No way to a goal is known from here.";
+    return advise(...(style ? [text, style] : [unknown, "hint"]));
   }
-  const { action, choice } = moveLike(here(), best);
-  advise(`${data.truncated ? "Best of the moves explored" : "Best move"}: ${action}`, "hint");
-  markChoice(choice);
+  if (waitsToReply()) return reply();
+  const result = game ? `, which ${best.verdict.words}` : "";
+  advise(`${data.truncated && !game ? "Best of the moves explored" : "Best move"}: ${best.action}${result}`, "hint");
+  markChoice(best.choice);
 }

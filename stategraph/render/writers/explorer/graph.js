@@ -4,8 +4,9 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const Role = data.roleBits;
 const size = data.roles.length;
-const search = data.search;
-const DOOMED = -1;
+const { search, game } = data;
+const DOOMED = -1; // as a distance
+const WITHIN_CLASS = -2; // as a best move
 const FIRST_LETTER = 0x23;
 
 const offsets = new Int32Array(size + 1);
@@ -15,8 +16,9 @@ data.degrees.forEach((degree, node) => {
   sources.fill(node, offsets[node], offsets[node + 1]);
 });
 
-const isStart = (node) => Boolean(data.roles[node] & Role.START);
-const starts = data.roles.flatMap((_, node) => (isStart(node) ? [node] : []));
+const { starts } = data;
+const startSet = new Set(starts);
+const isStart = (node) => startSet.has(node);
 /** Of several, the one at which the solution begins. */
 const start = starts.length > 1 && !data.search && isStart(sources[data.path[0]]) ? sources[data.path[0]] : (starts[0] ?? -1);
 
@@ -28,9 +30,13 @@ const now = {
   step: 0,
   showsSolution: data.pathIsOwn,
   matches: [],
+  /** In a game, the reader's side, and the position from which the page is about to move. */
+  side: 0,
+  replyingTo: null,
 };
 
 const here = () => now.trail.at(-1);
+const isMove = (position) => position.choice !== undefined;
 const movesFrom = (node) => Array.from({ length: data.degrees[node] }, (_, i) => offsets[node] + i);
 const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 12 });
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

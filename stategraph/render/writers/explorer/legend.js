@@ -10,24 +10,27 @@ function about() {
   return `Zoom in to see the ${hidden}. Each dot is a ${what}.`;
 }
 
-/** Each entry is a sign, its colour and its meaning. A scale has a list of colours, and no sign. */
+/** Each entry is a sign, its colour and its meaning. A scale has a list of colours, and no sign. A heading has neither. */
 function legend() {
   const entries = [[painted?.boxes ? "▣" : "◉", COLORS.ink, "you are here"]];
   for (const [role, sign, color, name, onBoxes] of SIGNS) {
     const inAutomaton = data.isAutomaton && { start: "→", goal: "◎" }[name];
     if (ROLES_USED & role) entries.push([(painted?.boxes && (inAutomaton || onBoxes)) || sign, color, name]);
   }
-  if (!search) entries.push(["━", COLORS.start, "your moves"]);
-  if (search ? searchIsOver() && data.path.length : now.showsSolution) entries.push(["━", COLORS.path, data.pathIsOwn ? data.pathName : "solution"]);
+  if (!search) entries.push(["━", COLORS.start, game ? "moves played" : "your moves"]);
+  const bestName = game ? "best play" : "solution";
+  if (search ? searchIsOver() && data.path.length : now.showsSolution) entries.push(["━", COLORS.path, data.pathIsOwn ? data.pathName : bestName]);
   if (search) entries.push(["S4", COLORS.ink, "node number 4"], ["#4", COLORS.ink, "taken from the frontier at step 4"]);
   for (const name of data.measures) entries.push([name, COLORS.ink, MEASURES[name]]);
   const { title, colors, scale, names } = now.coloring;
   if (scale) entries.push(["", colors.slice(0, -1), `${title}: ${scale[0]} to ${scale[1]}`]);
+  else if (names.length && title !== "doomed") entries.push(["", null, `${title}:`]); // whose names need none
   return [...entries, ...names.map(([shade, name]) => ["●", colors[shade], name])];
 }
 
 function showLegend() {
   const entries = legend().map(([sign, color, name]) => {
+    if (!color) return element("span", "heading", name);
     const mark = element("b", sign ? "" : "ramp", sign);
     Object.assign(mark.style, sign ? { color } : { background: `linear-gradient(to right, ${color[0]}, ${color})` });
     return element("span", "", mark, name);
@@ -41,10 +44,10 @@ function paintLegend(pen, top, width) {
   Object.assign(pen, { font: "14px system-ui, sans-serif", textAlign: "left", textBaseline: "middle" });
   let [x, y] = [12, top + 12];
   for (const [sign, color, name] of legend()) {
-    const mark = (sign ? pen.measureText(sign).width : 80) + 5;
+    const mark = color ? (sign ? pen.measureText(sign).width : 80) + 5 : 0;
     const whole = mark + pen.measureText(name).width + 16;
     if (x > 12 && x + whole > width) [x, y] = [12, y + 20];
-    (sign ? [color] : color).forEach((fillStyle, place, colors) => {
+    (sign ? [color] : (color ?? [])).forEach((fillStyle, place, colors) => {
       pen.fillStyle = fillStyle;
       if (sign) pen.fillText(sign, x, y);
       else pen.fillRect(x + (80 * place) / colors.length, y - 6, 80 / colors.length + 0.5, 11);

@@ -2,6 +2,8 @@
 
 let lastQuery = null;
 let match = 0;
+/** Whether the focus is where Tab put it, and not where a click left it. */
+let isTabbing = false;
 
 function find(query) {
   const isSame = query === lastQuery && now.matches.length;
@@ -9,7 +11,13 @@ function find(query) {
   const count = now.matches.length;
   [lastQuery, match] = [query, isSame ? (match + 1) % count : 0];
   byId("found").textContent = count ? `${number(match + 1)} of ${number(count)}` : query && "no match";
-  if (count) go(now.matches[match]);
+  if (count) jump(now.matches[match]);
+  refresh(false);
+}
+
+function forgetMatches() {
+  now.matches = [];
+  byId("found").textContent = "";
   refresh(false);
 }
 
@@ -68,10 +76,32 @@ const KEYS = {
   arrowdown: () => pan(0, -80),
 };
 
+/** What a presenter's clicker sends, and which way each key steps through a search. */
+const CLICKER = { " ": 1, pagedown: 1, arrowright: 1, pageup: -1, arrowleft: -1 };
+
+/** The way that a key steps, or 0 if it has another job. */
+function clickerStep(event, key) {
+  if (!search || !(key in CLICKER)) return 0;
+  const isForControl = isTabbing && event.target.matches(key === " " ? "button, select" : "select");
+  if (isForControl) return 0;
+  if (!event.shiftKey) return CLICKER[key];
+  return key === " " ? -1 : 0; // with Shift, the arrows pan
+}
+
+document.onpointerdown = () => {
+  isTabbing = false;
+};
 document.onkeydown = (event) => {
   const key = event.key.toLowerCase();
+  if (key === "tab") isTabbing = true;
   if (key === "escape") canvas.focus();
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target === byId("find")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target === byId("find") && !key.startsWith("page")) return;
+  const way = clickerStep(event, key);
+  if (way) {
+    event.preventDefault();
+    return showStep(now.step + way);
+  }
   if (key.startsWith("arrow") && event.target.matches("input, select, aside *")) return;
   const move = size && !search && movesAt(here())[MOVE_KEYS.indexOf(event.shiftKey ? key.toUpperCase() : key)];
   const act = move ? () => go(move) : KEYS[key];
@@ -85,7 +115,7 @@ byId("finder").onsubmit = (event) => {
   event.preventDefault();
   find(byId("find").value);
 };
-byId("find").oninput = () => byId("find").value || find("");
+byId("find").oninput = forgetMatches;
 byId("coloring").append(...data.colorings.map(({ title }) => new Option(title)));
 byId("coloring").onchange = (event) => colorBy(event.target.selectedIndex);
 byId("caption").textContent = byId("caption").title = data.caption;
@@ -93,6 +123,7 @@ byId("step").oninput = (event) => stepTo(event.target.valueAsNumber);
 for (const part of [canvas, byId("panel")]) part.addEventListener("pointerdown", () => byId("more").setAttribute("aria-expanded", false));
 
 byId("copy-link").hidden = location.protocol === "about:"; // in a notebook, the page has no address
+byId(search ? "playing-keys" : "search-keys").hidden = true;
 setUpPanel();
 showLegend();
 room = [canvas.clientWidth, canvas.clientHeight];

@@ -5,6 +5,7 @@ const painting = document.createElement("canvas");
 const view = { scale: 1, left: 0, top: 0, zoom: 1 };
 const extent = [data.x, data.y].map((places) => places.reduce((a, b) => Math.max(a, b), 0));
 const QUICK = 2500;
+const TAP = 8; // pixels; a pointer that travels farther drags the map
 const SMALL = search ? 130 : 60; // nodes; so few are worth reading one by one
 const printing = matchMedia("print");
 let room = [canvas.clientWidth, canvas.clientHeight];
@@ -14,7 +15,10 @@ let frame = 0;
 let rest = 0;
 
 /** Where even one box would not fit the map at `READABLE`, what does fit. */
-const readableZoom = () => Math.min(READABLE, ...room.map((side, i) => (0.9 * side) / data.box[i]));
+function readableZoom() {
+  const across = Math.max(room[0] - 40, 50); // a sign stands beside the box
+  return Math.min(READABLE, across / data.box[0], (0.9 * room[1]) / data.box[1]);
+}
 
 function fitScale() {
   const scales = room.map((side, i) => Math.max(side - 44, 50) / (extent[i] + data.box[i] * data.boxScale));
@@ -30,6 +34,7 @@ function repaint() {
   painted = { ...view, ratio, ...paintGraph(pen, view, ...room) };
   showLegend();
   present();
+  canvas.setAttribute("aria-busy", false);
 }
 
 function present() {
@@ -47,6 +52,7 @@ function refresh(stale) {
   if (stale) {
     clearTimeout(rest);
     rest = setTimeout(repaint, 140);
+    canvas.setAttribute("aria-busy", true);
   }
   keepAddress();
   frame ||= requestAnimationFrame(() => {
@@ -77,7 +83,23 @@ const withinLimits = (scale) => Math.min(Math.max(scale, fitScale() / 3), (8 * M
 
 const fit = () => look(fitScale(), extent.map((side) => side / 2));
 const pan = (dx, dy) => look(view.scale, [0, 0], [view.left + dx, view.top + dy]);
-const zoomAt = (factor, pixel) => look(withinLimits(view.scale * factor), placeAt(pixel), pixel);
+
+function zoomAt(factor, pixel) {
+  look(withinLimits(view.scale * factor), placeAt(pixel), pixel);
+  keepInSight(pixel);
+}
+
+/** If the map shows no node clear of its edges, bring the nearest one to a pixel. */
+function keepInSight(pixel) {
+  const edge = Math.min(30, ...room.map((side) => side / 8));
+  if (!size || nodesInView(view, ...room, -edge).length) return;
+  const node = nodeAt(...pixel, [Infinity, Infinity]);
+  const clear = halves(view, true).map((half, i) => {
+    const margin = Math.min(edge + half, room[i] / 2);
+    return Math.min(Math.max(pixel[i], margin), room[i] - margin);
+  });
+  look(view.scale, placeOf(node), clear);
+}
 
 /** Zoom so that the current state stays in view, and drifts toward the middle. */
 function zoomBy(factor) {
@@ -124,9 +146,8 @@ function reveal() {
   if (![node, ...next.filter((each) => !(rolesOf(each) & Role.HIDDEN))].every(isIn)) lookHere(view.scale);
 }
 
-/** The node at a pixel, or -1. */
-function nodeAt(x, y) {
-  const [w, h] = halves(view, painted?.boxes).map((half) => Math.max(half, 14));
+/** The node nearest a pixel, of those at most `w` across and `h` down from it, or -1. */
+function nodeAt(x, y, [w, h]) {
   let [nearest, least] = [-1, Infinity];
   for (let node = 0; node < size; node++) {
     const [dx, dy] = [Math.abs(xOf(view, node) - x), Math.abs(yOf(view, node) - y)];
@@ -156,10 +177,11 @@ function watchPointers(choose) {
   };
   canvas.onpointerup = canvas.onpointercancel = (event) => {
     down.delete(event.pointerId);
-    if (size && !down.size && !nodesInView(view, ...room, 0).length) lookHere(view.scale);
+    if (!down.size && travelled >= TAP) keepInSight(room.map((side) => side / 2));
   };
   canvas.onclick = (event) => {
-    const node = travelled < 8 && event.detail < 2 ? nodeAt(event.offsetX, event.offsetY) : -1;
+    const reach = halves(view, painted?.boxes).map((half) => Math.max(half, 14));
+    const node = travelled < TAP && event.detail < 2 ? nodeAt(event.offsetX, event.offsetY, reach) : -1;
     if (node >= 0) choose(node);
   };
   canvas.onwheel = (event) => {

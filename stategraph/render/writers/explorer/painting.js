@@ -231,7 +231,7 @@ function paintMarks(pen, view, boxes) {
   };
   for (const match of now.matches.slice(0, 300)) ring(match.node, "#cc3399", 1.5, 3);
   if (!search) {
-    const played = now.trail.flatMap((to, at) => (to.choice >= 0 ? [[now.trail[at - 1].node, to.node]] : []));
+    const played = now.trail.flatMap((to, at) => (isMove(to) ? [[now.trail[at - 1].node, to.node]] : []));
     paintLinks(pen, view, played, boxes, COLORS.start, 2.5);
     if (!boxes) paintLinks(pen, view, movesFrom(node).map(endsOf), false, COLORS.ink, 1.2);
     const ahead = now.showsSolution ? route().ahead : [];

@@ -8,14 +8,15 @@ function advise(text, style) {
   Object.assign(byId("advice"), { textContent: text, className: style });
 }
 
-/** An entry of the list, in the colour that its node has on the map. */
+/** An entry of the list, in the colour of its verdict, or else in that of its node on the map. */
 function entry(position, name, notes, act, before) {
   const state = element("span", "frame", stateElement(shownAt(position), before));
   state.hidden = shownAt(position) === position.name; // as on a road map, where the move says it
   const note = element("small", "", notes.filter(Boolean).join(" · "));
   const button = element("button", "", element("span", "", ...name, " ", note), state);
   button.firstChild.className = "name";
-  button.style.setProperty("--color", now.coloring.colors[shadeOf(position.node)]);
+  const color = showsVerdicts() ? position.verdict.color : now.coloring.colors[shadeOf(position.node)];
+  button.style.setProperty("--color", color);
   // The second click of a double click would land on a move of the next state.
   button.onclick = (event) => event.detail > 1 || act();
   return element("li", "", button);
@@ -43,16 +44,23 @@ function showStepper(value, max, text) {
   enable("next", value < max);
 }
 
+/** What the colouring says of a node beyond its colour, if anything. */
+function remarkOn(node) {
+  const { remarks } = now.coloring;
+  return remarks?.texts[remarks.ofNode[node]];
+}
+
 function factsOf(node) {
   const facts = [nameOf(node), data.sums[node], nodeStyle(node).note];
-  if (data.merged) return facts.filter(Boolean).join(" · ");
+  if (data.merged) return facts.filter(Boolean);
   if (data.depth[node] >= 0) facts.push(`depth ${number(data.depth[node])}`);
   else if (start >= 0) facts.push("not reached from the start");
   const distance = data.distance?.[node];
   if (distance > 0) facts.push(`distance to a goal: ${data.truncated ? "at most " : ""}${number(distance)}`);
   else if (distance < 0) facts.push(distance === DOOMED ? "doomed" : "distance to a goal: unknown");
-  if (now.coloring.ofMoves) facts.push(`a ${new Map(now.coloring.names).get(shadeOf(node))} ${now.coloring.title}`);
-  return facts.filter(Boolean).join(" · ");
+  if (showsVerdicts()) facts.push(standingOf(node).words.replace("{mover}", playerName(sideAt(here()))));
+  facts.push(remarkOn(node));
+  return facts.filter(Boolean);
 }
 
 function showState() {
@@ -61,9 +69,12 @@ function showState() {
     if (search && role === Role.OPEN) return search.order[node] && searchIsOver() ? "cut off by a limit" : "on the frontier";
     return role === Role.STRUCK ? search.reasons[node] : name;
   });
-  byId("shown").replaceChildren(stateElement(shownAt(here())));
+  // In a game the reader did not make every move, so the board marks what the last one changed.
+  const before = game && isMove(here()) ? shownAt(now.trail.at(-2)) : undefined;
+  byId("shown").replaceChildren(stateElement(shownAt(here()), before));
   byId("tags").textContent = tags.length ? `${tags.join(", ")} ·` : "";
-  byId("facts").textContent = factsOf(node);
+  const facts = factsOf(node).flatMap((fact) => [" · ", element("span", "", fact)]);
+  byId("facts").replaceChildren(...facts.slice(1));
   if (search) showSearch();
   else showGame();
   showLegend();
@@ -73,27 +84,42 @@ function showState() {
 
 function showGame() {
   const [moves, shown] = [movesAt(here()), shownAt(here())];
-  const colorNames = new Map(now.coloring.ofMoves ?? now.coloring.names);
+  const colorNames = new Map(now.coloring.names);
   const entries = moves.slice(0, MOST_LISTED).map((move) => {
     const key = MOVE_KEYS[move.choice]?.replace(/[A-Z]/, "⇧$&");
     const name = [...(key ? [element("kbd", "", key)] : []), element("span", "action", move.action)];
-    return entry(move, name, [colorNames.get(shadeOf(move.node))], () => go(move), shown);
+    const note = showsVerdicts() ? move.verdict.words : (remarkOn(move.node) ?? colorNames.get(shadeOf(move.node)));
+    return entry(move, name, [note], () => go(move), shown);
   });
   showList(entries, moves.length, rolesOf(here().node) & Role.OPEN ? "Not known." : "None.");
-  advise(...verdict());
+  const footnote = showsVerdicts() && moves.map(({ verdict }) => verdict.footnote).find(Boolean);
+  if (footnote) byId("list").append(element("li", "footnote", footnote));
+  advise(...(hasLeftGame() ? jumpNotice() : situation()));
+  if (game) showSides();
+  if (hasSeveralStarts) showStarts();
   const made = now.trail.length - 1 - lastJump();
   byId("played").textContent = made ? `${number(made)} played` : "";
-  enable("undo", now.trail.length > 1);
+  enable("undo", undoPlace() >= 0);
   enable("restart", now.trail.length > 1);
   byId("show-solution").setAttribute("aria-pressed", now.showsSolution);
   byId("stepper").hidden = !now.showsSolution;
-  if (!now.showsSolution) return;
+  if (now.showsSolution) showRoute();
+}
+
+function showRoute() {
   const { behind, ahead } = route();
   const next = ahead.length && moveLike(here(), ahead[0]);
-  const { node } = here();
-  const none = data.roles[node] & Role.GOAL || behind ? "the end" : isDoomed(node) ? "no solution from here" : "no solution is known";
-  showStepper(behind, behind + ahead.length, next ? `${counted(ahead.length, "move")} to go` : none);
+  showStepper(behind, behind + ahead.length, progress(behind, ahead.length));
   if (next) markChoice(next.choice);
+}
+
+/** The stepper's words, with so many moves of the solution behind and ahead. */
+function progress(behind, ahead) {
+  const { node } = here();
+  if (game && standingOf(node).isEndless && !data.pathIsOwn) return "best play never ends";
+  if (ahead) return `${counted(ahead, "move")} to go`;
+  if (data.roles[node] & Role.GOAL || isOver(node) || behind) return "the end";
+  return isDoomed(node) ? "no solution from here" : "no solution is known";
 }
 
 /** The parts that never change. */
@@ -106,6 +132,8 @@ function setUpPanel() {
   byId("show-solution").hidden = !data.best && !data.pathIsOwn;
   byId("stepper").hidden = !search;
   byId("list").className = search ? "frontier" : "";
+  if (game) setUpSides();
+  if (hasSeveralStarts) setUpStarts();
   if (data.goals?.count) {
     byId("aim").hidden = false;
     byId("boards").className = data.stateSize[0] > 3 * data.stateSize[1] ? "wide" : "";

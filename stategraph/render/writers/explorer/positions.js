@@ -27,7 +27,14 @@ function shownAt({ node, real }) {
 }
 
 /** The positions that one move leads to, each with its `action`, its `cost` and its `choice`. */
-function movesAt({ node, real }) {
+function movesAt(position) {
+  if (!game) return movesByRules(position);
+  // A graph that was explored without the game's outcome goes on after the end.
+  if (isOver(position.node)) return [];
+  return movesByRules(position).map((move) => judged(position, move));
+}
+
+function movesByRules({ node, real }) {
   const made = ([name, cost, written], choice, node, real) => {
     return { node, real, choice, cost, name, action: cost === 1 ? name : `${name} (${written})` };
   };

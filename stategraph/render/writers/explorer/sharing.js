@@ -5,10 +5,11 @@ let writing = 0;
 
 /** A move is its place in the list. A jump is an s, and then its position's numbers. */
 function address() {
-  const game = now.trail.map(({ node, real, choice }) => choice ?? `s${[node, ...real].join(".")}`);
-  const parts = { graph: data.fingerprint, game: game.join("-"), color: data.colorings.indexOf(now.coloring) };
+  const trail = now.trail.map(({ node, real, choice }) => choice ?? `s${[node, ...real].join(".")}`);
+  const parts = { graph: data.fingerprint, game: trail.join("-"), color: data.colorings.indexOf(now.coloring) };
   if (search) parts.step = now.step;
   else parts.solution = Number(now.showsSolution);
+  if (game) parts.side = now.side;
   if (moved) parts.view = [...middle().map(Math.round), view.zoom.toPrecision(5)].join("_");
   return `#${new URLSearchParams(parts)}`;
 }
@@ -30,6 +31,8 @@ function openAddress(link) {
   now.coloring = data.colorings[Number(part("color"))] ?? data.colorings[0];
   now.step = search ? Math.min(Math.max(parseInt(part("step")) || 0, 0), search.steps) : 0;
   now.showsSolution = part("solution") ? part("solution") === "1" && !byId("show-solution").hidden : data.pathIsOwn;
+  const usualSide = game ? sideAt(opening()) : 0;
+  now.side = [0, 1, BOTH].find((side) => String(side) === part("side")) ?? usualSide;
   now.trail = [];
   for (const word of part("game").match(/[^-]+/g) ?? []) {
     const [node, ...real] = word.slice(1).split(".").map(Number);
@@ -37,8 +40,9 @@ function openAddress(link) {
     if (!position || !isPosition(position) || rolesOf(position.node) & Role.HIDDEN) break;
     now.trail.push(position);
   }
-  if (!now.trail.length) now.trail = [search ? positionOf(nodeOfStep()) : opening()];
+  if (!now.trail.length) now.trail = [search ? positionOf(focusOfStep()) : opening()];
   byId("coloring").selectedIndex = data.colorings.indexOf(now.coloring);
+  if (!now.showsSolution && lastJump() === 0) replySoon();
   lookFirst();
   repaint();
   showState();
@@ -49,11 +53,13 @@ function openAddress(link) {
 
 async function copyLink() {
   const link = location.href.split("#")[0] + address();
+  const isLocal = location.protocol === "file:";
+  const reach = isLocal ? "It works only on this computer, while the file stays where it is." : "It opens this page at this state and view.";
   try {
     await navigator.clipboard.writeText(link);
-    advise("The link is copied. It opens this file at this state and view.", "hint");
+    advise(`The link is copied. ${reach}`, "hint");
   } catch {
-    prompt("Copy this link:", link); // the browser does not let the page do it
+    prompt(`Copy this link. ${reach}`, link); // the browser does not let the page do it
   }
 }
 
