@@ -5,7 +5,7 @@ from string import ascii_uppercase
 import numpy as np
 
 from stategraph.analysis.settling import SEVERAL, attractor_labels, fates
-from stategraph.render.scenes.coloring import Remarks
+from stategraph.render.scenes.coloring import Remarks, tabulated
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.space.links import Ints
 
@@ -39,11 +39,8 @@ class Basins:
 
     def remarks(self, numbers: Ints) -> Remarks:
         """Where each of these states is."""
-        places: dict[tuple[int, bool, int], int] = {}
-        columns = self.ranks, self.is_inside, self._overlaps()
-        rows = zip(*(column[numbers].tolist() for column in columns), strict=True)
-        of_node = [places.setdefault(row, len(places)) for row in rows]
-        return Remarks([self._remark(*row) for row in places], of_node)
+        columns = self.ranks[numbers], self.is_inside[numbers], self._overlaps()[numbers]
+        return Remarks(*tabulated(self._remark, *columns))
 
     def _overlaps(self) -> Ints:
         """For a state in several basins, a bit for each. Those that are not traced share a bit."""

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from stategraph.model.costs import as_number
+from stategraph.model.freezing import T
 from stategraph.model.text import describe, literal
 from stategraph.render.geometry import Floats
 from stategraph.render.style import palette
 from stategraph.render.style.themes import Theme
-from stategraph.space.links import Ints
+from stategraph.space.links import Ints, Mask
 
 _STEPS = 32
 _MOST_KINDS = 12
@@ -55,6 +56,14 @@ class Coloring:
     def used_names(self) -> list[tuple[int, str]]:
         """The named shades that some node has."""
         return [(shade, name) for shade, name in self.names.items() if shade in self.shades]
+
+
+def tabulated(describe_row: Callable[..., T], *columns: Ints | Mask) -> tuple[list[T], list[int]]:
+    """An entry for each distinct row of the columns, and each row's place among the entries."""
+    places: dict[tuple[int, ...], int] = {}
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    of_row = [places.setdefault(row, len(places)) for row in rows]
+    return [describe_row(*row) for row in places], of_row
 
 
 def by_number(title: str, values: Ints, missing: str = "none") -> Coloring:

@@ -120,8 +120,8 @@ def test_after_a_jump_or_a_step_of_the_solution_the_page_waits_to_be_asked(explo
 
 
 def test_a_finished_game_offers_no_moves_and_a_draw_is_announced(explorer):
-    page = explorer(tic_tac_toe("XOX.O..X."), color="game", outcome=outcome)
-    page.keyboard.type("nnnn")
+    page = explorer(tic_tac_toe("XOX.O.OX."), color="game", outcome=outcome)
+    page.keyboard.type("nnn")
     assert page.inner_text("#advice") == "The game is a draw."
     page = explorer(nx.DiGraph(["ab", "bc"]), start="a", color="game", outcome={"b": "win"}.get)
     play(page, actions(page)[0])

@@ -236,8 +236,9 @@ def test_each_of_several_starts_is_offered_kept_by_restart_and_judged_by_itself(
     page.keyboard.press("r")
     play(page, "A", "G")
     assert page.inner_text("#advice").endswith("That is the fewest possible from this start.")
-    page.keyboard.press("r")
     page.select_option("#start", label="X")
+    find(page, "C")
+    page.click("#restart")
     assert page.inner_text("#advice") == "No goal can be reached from this start."
 
 

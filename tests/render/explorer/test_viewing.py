@@ -1,10 +1,12 @@
 import io
 from itertools import combinations
 from math import cos, sin, tau
+from urllib.request import urlopen
 
 import networkx as nx
 import pytest
 from explorer_tools import (
+    at_rest,
     board,
     find,
     in_view,
@@ -235,7 +237,8 @@ def test_the_wheel_never_zooms_into_a_blank_map(explorer):
     page.mouse.move(box["width"] / 2, box["y"] + box["height"] / 2)  # in the hole of the ring
     for _ in range(4):
         page.mouse.wheel(0, -600)
-    assert any(text.isdigit() for text, *_ in written_on_map(page))
+    pixels = Image.open(urlopen(map_of(page)))
+    assert pixels.getchannel("A").histogram()[255] > 1000  # as a card has, and no line
 
 
 def test_on_a_phone_no_words_are_cut_off_and_no_button_covers_the_map(explorer):
@@ -246,6 +249,7 @@ def test_on_a_phone_no_words_are_cut_off_and_no_button_covers_the_map(explorer):
         page = explorer(thing)
         for width, height in (390, 720), (720, 390), (667, 320):
             page.set_viewport_size({"width": width, "height": height})
+            at_rest(page)
             assert in_view(page, "#legend > :last-child") and in_view(page, "#facts > :last-child")
             assert page.evaluate(cut_off) == []
             chart, buttons = (page.locator(part).bounding_box() for part in ("#map", "#zoom"))
@@ -268,7 +272,7 @@ def test_a_clicker_steps_through_a_search_whatever_was_clicked_last(explorer):
     assert page.input_value("#step") == "2"
     page.keyboard.press("Shift+Tab")  # Space presses a button that the keyboard went to
     page.keyboard.press("Space")
-    assert page.input_value("#step") == "1"
+    assert says(page, "step 1", "#step-at") == "step 1 of 6"
 
 
 def test_what_a_find_said_goes_when_the_search_steps_or_the_words_change(explorer):

@@ -44,7 +44,7 @@ _MOST_PICTURE_BYTES = 100_000_000
 _MOST_STEPS = 10_000
 _MOST_WAITING = 40
 _LAPTOP = 860 + 420j  # the points of a graph that can be read at once on a small laptop
-_LEAST_ROW_GAP = 18  # points, for a line with two arrowheads
+_LEAST_ROW_GAP = 14  # points, for a line with two arrowheads
 
 
 def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:

@@ -27,7 +27,9 @@ const hasLeftGame = () => !isMove(here()) && now.trail.length > 1 && isMove(now.
 function jump(position, { begins = false } = {}) {
   const isHere = position.node === here().node && `${position.real}` === `${here().real}`;
   if (begins || !isHere) {
-    if (hasLeftGame()) now.trail.pop(); // so that one Undo brings the game back after many jumps
+    // One jump takes the place of another, so that one Undo brings the game back.
+    const losesChosenStart = hasSeveralStarts && isStart(here().node) && !isStart(position.node);
+    if (hasLeftGame() && !losesChosenStart) now.trail.pop();
     now.trail.push(position);
   }
   if (begins) replySoon();

@@ -4,16 +4,17 @@ The script knows no game theory. It is told in words how each state stands and w
 to, whether a move passes the turn, and which move is best.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from stategraph.analysis.games import DRAW, LOSS, WIN, Game
 from stategraph.analysis.moves import moves_within_class
+from stategraph.render.scenes.coloring import tabulated
 from stategraph.render.style import palette
 from stategraph.render.writers.explorer.encoding import first_moves
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints, Mask
+from stategraph.space.links import Mask
 
 _WITHIN_CLASS = -2  # as a best move; the graph may have left such moves out
 _FOR_THE_OTHER = np.array([LOSS, WIN, DRAW])
@@ -58,8 +59,8 @@ def game_data(game: Game, colors: Sequence[str]) -> dict[str, object]:
             "footnote": _FOOTNOTE if is_move and value != DRAW else "",
         }
 
-    standings, of_state = _tabulated(_standing, game.value, game.length)
-    verdicts, of_move = _tabulated(verdict, values, lengths, are_moves, passes)
+    standings, of_state = tabulated(_standing, game.value, game.length)
+    verdicts, of_move = tabulated(verdict, values, lengths, are_moves, passes)
     described = {
         "sides": ["first player", "second player"],
         # Where a state does not tell whose turn it is, go by the shortest play that leads to it.
@@ -95,13 +96,3 @@ def _standing(value: int, length: int) -> _Entry:
     if value == DRAW:
         return {"words": "a draw with best play", "isEndless": length < 0}
     return {"words": f"a {'win' if value == WIN else 'loss'} in {length:,} for {{mover}}"}
-
-
-def _tabulated(
-    describe: Callable[..., _Entry], *columns: Ints | Mask
-) -> tuple[list[_Entry], list[int]]:
-    """An entry for each distinct row of the columns, and each row's place among the entries."""
-    places: dict[tuple[int, ...], int] = {}
-    rows = zip(*(column.tolist() for column in columns), strict=True)
-    of_row = [places.setdefault(row, len(places)) for row in rows]
-    return [describe(*row) for row in places], of_row

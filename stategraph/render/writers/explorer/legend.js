@@ -24,7 +24,7 @@ function legend() {
   for (const name of data.measures) entries.push([name, COLORS.ink, MEASURES[name]]);
   const { title, colors, scale, names } = now.coloring;
   if (scale) entries.push(["", colors.slice(0, -1), `${title}: ${scale[0]} to ${scale[1]}`]);
-  else if (names.length && title !== "doomed") entries.push(["", null, `${title}:`]); // whose names need none
+  else if (names.length && names.every(([, name]) => name !== title)) entries.push(["", null, `${title}:`]);
   return [...entries, ...names.map(([shade, name]) => ["●", colors[shade], name])];
 }
 

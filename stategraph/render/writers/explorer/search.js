@@ -48,5 +48,5 @@ function showSearch() {
   const bound = search.bounds[round] === null ? "" : `Bound ${search.bounds[round]}. `;
   const removed = `${bound}Step ${number(now.step - search.before[round])} takes S${search.names[nodeOfStep()]} from the frontier.`;
   if (searchIsOver()) advise(`${generatedGoal()}${search.outcome}`, data.path.length ? "won" : "hint");
-  else advise(now.step ? removed : "Press › to take the next node from the frontier.", "");
+  else advise(now.step ? removed : "Press › or Space to take the next node from the frontier.", "");
 }

@@ -42,7 +42,8 @@ function openAddress(link) {
   }
   if (!now.trail.length) now.trail = [search ? positionOf(focusOfStep()) : opening()];
   byId("coloring").selectedIndex = data.colorings.indexOf(now.coloring);
-  if (!now.showsSolution && lastJump() === 0) replySoon();
+  const isPlaying = !now.showsSolution && (isMove(here()) || now.trail.length === 1);
+  if (isPlaying) replySoon(); // the address may be from the pause before a reply
   lookFirst();
   repaint();
   showState();
