@@ -2,22 +2,31 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from stategraph.model.costs import as_number
+from stategraph.model.freezing import T
 from stategraph.model.text import describe, literal
 from stategraph.render.geometry import Floats
 from stategraph.render.style import palette
 from stategraph.render.style.themes import Theme
-from stategraph.space.links import Ints
+from stategraph.space.links import Ints, Mask
 
 _STEPS = 32
 _MOST_KINDS = 12
+
+
+class Remarks(NamedTuple):
+    """Some words on each node, which many nodes share."""
+
+    texts: list[str]
+    of_node: list[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +39,8 @@ class Coloring:
     """What the shades mean that are not on a scale."""
     scale: tuple[str, str] | None = None
     """The ends of the scale, which the shades before those in `names` span."""
-    of_moves: dict[int, str] | None = None
-    """What to say of a move to each shade, where its name would mislead."""
+    remarks: Callable[[], Remarks] | None = None
+    """Tells more of each node than its shade's name does. Only the explorer has room for that."""
     is_literal: bool = False
     """The user named the colours themselves, so they need no legend."""
     values: Floats | None = None
@@ -47,6 +56,14 @@ class Coloring:
     def used_names(self) -> list[tuple[int, str]]:
         """The named shades that some node has."""
         return [(shade, name) for shade, name in self.names.items() if shade in self.shades]
+
+
+def tabulated(describe_row: Callable[..., T], *columns: Ints | Mask) -> tuple[list[T], list[int]]:
+    """An entry for each distinct row of the columns, and each row's place among the entries."""
+    places: dict[tuple[int, ...], int] = {}
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    of_row = [places.setdefault(row, len(places)) for row in rows]
+    return [describe_row(*row) for row in places], of_row
 
 
 def by_number(title: str, values: Ints, missing: str = "none") -> Coloring:
