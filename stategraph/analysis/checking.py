@@ -5,6 +5,7 @@ This module explores as much of a problem as an answer takes. `properties` looks
 
 import dataclasses
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
@@ -23,6 +24,7 @@ from stategraph.guard import Guard
 from stategraph.model import Problem, Solution
 from stategraph.model.any_of import Predicate
 from stategraph.model.caller import truth
+from stategraph.model.chance import ChanceError, NegativeCostError
 from stategraph.model.checks.returns import check_returns
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S, State
@@ -89,8 +91,9 @@ def counterexample(
     Returns
     -------
     Solution or None
-        For `always`, an optimal path to a state that breaks it. Otherwise a run that ends, or
-        whose moves from its ``loop`` on repeat for ever.
+        For `always`, an optimal path to a state that breaks it; with chance or negative costs, one
+        of the fewest moves. Otherwise a run that ends, or whose moves from its ``loop`` on repeat
+        for ever. Each outcome of chance counts as a move, so the run may have probability 0.
 
     Raises
     ------
@@ -259,11 +262,13 @@ class Checker(Generic[S]):
         # As the goal, the condition stops the engine, and is checked on states that are merged.
         refuting = problem.replace(goal=breaks)
         arrays = explore_arrays(refuting, self._guard.part(stop_at_goal=True), options)
-        if arrays.goal.any() and len(set(arrays.costs)) > 1:
-            # The nearest such state may not be the cheapest.
-            wider = enough_to_solve(refuting, self._guard, options)
-            if wider.goal.any():
-                arrays = wider
+        if arrays.goal.any() and arrays.has_distances and len(set(arrays.costs)) > 1:
+            # The nearest such state may not be the cheapest. It stands if the search for that one
+            # meets chance or a negative cost.
+            with suppress(ChanceError, NegativeCostError):
+                wider = enough_to_solve(refuting, self._guard, options)
+                if wider.goal.any():
+                    arrays = wider
         path = properties.to_nearest(arrays, arrays.goal)
         if path is None:
             return None

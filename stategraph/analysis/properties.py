@@ -50,9 +50,9 @@ def against_always(condition: Predicate, arrays: Arrays) -> Solution | None:
 
 
 def to_nearest(arrays: Arrays, broken: Mask) -> Solution | None:
-    """An optimal path to any of the states that break a condition."""
+    """An optimal path to a state that breaks a condition. Without distances, the fewest moves."""
     require_room(arrays, 16)
-    optimal = Optimal(arrays, broken)
+    optimal = Optimal(arrays.measurable(), broken)
     path = solution_of(arrays, next(optimal.paths())) if optimal.found else None
     if not optimal.certain:
         found = "a state breaks the condition, but the best path to one"
@@ -71,7 +71,7 @@ def _breaking(arrays: Arrays, condition: Predicate) -> Mask:
     # Calls in Python are slow. Where all moves cost the same, stop after the first layer at fault.
     depth = arrays.depth
     numbers = numbers[np.argsort(depth[numbers], kind="stable")]
-    is_uniform = Measure(arrays).uniform
+    is_uniform = Measure(arrays.measurable()).uniform
     last_layer = len(arrays)
     broken = []
     for number, node in zip(numbers.data, arrays.states.take(numbers), strict=True):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
-from typing import Any, Generic
+from typing import Any, Generic, Literal
 
 from stategraph.analysis.json_data import json_data
 from stategraph.model import Solution
@@ -45,6 +45,17 @@ class Report(Generic[S]):
         The first state that is farthest from any goal, among those not doomed, and how far.
     unused_rules
         The names of the rules that make no move, not even one that changes nothing.
+    chance
+        If the model has any: ``"chain"``, ``"decisions"`` if a state has several moves to choose
+        from, or ``"rates"`` for continuous time.
+    recurrent_classes, periods, absorbing_states
+        With chance, the size of each class that play never leaves, largest first; the period of
+        each, except for rates; and how many are one state. Play stays at a goal or a dead end.
+        With decisions, they are those of a player who picks moves at random.
+    transient_states, transient_classes
+        The number of all other states, and of their strong components.
+    chance_fault
+        Why the probabilities on the edges make no chain. They are then ignored.
     classes, goals_final
         Whether each state stands for all with its key; whether goals were left unexpanded.
 
@@ -81,10 +92,18 @@ class Report(Generic[S]):
     hardest: S | None = None
     hardest_cost: Cost | None = None
     unused_rules: list[str] | None = None
+    chance: Literal["chain", "decisions", "rates"] | None = None
+    transient_states: int | None = None
+    transient_classes: int | None = None
+    recurrent_classes: list[int] | None = None
+    periods: list[int] | None = None
+    absorbing_states: int | None = None
+    chance_fault: str | None = None
     classes: bool = False
     goals_final: bool = False
     _unknown: frozenset[str] = field(default=frozenset(), compare=False)
     _self_loops_lost: bool = field(default=False, compare=False)
+    _has_negative_costs: bool = field(default=False, compare=False)
     _hardest_shown: str = field(default="", compare=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -128,7 +147,7 @@ class Report(Generic[S]):
             style = "white-space: pre; font-family: monospace" if "\n" in text else ""
             value = cell("td", style, html.escape(text.replace(_BREAK, " ")))
             parts.append(f"<tr>{cell('th', '', label)}{value}</tr>")
-        notes = "".join(f"<p>{note}</p>" for note in self._notes())
+        notes = "".join(f"<p>{html.escape(note, quote=False)}</p>" for note in self._notes())
         # Without these classes, a notebook reads the text between two boxes, $ and $, as TeX.
         return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</table>{notes}'
 
@@ -146,6 +165,8 @@ class Report(Generic[S]):
             "solution": partial(self._route, "a goal"),
             "dead_end_path": partial(self._route, "a dead end"),
             "hardest": self._hardest,
+            "chance": _KINDS_OF_CHANCE.__getitem__,
+            "recurrent_classes": _class_sizes,
         }
         for name, label in _LABELS.items():
             if name in self._unknown:
@@ -177,6 +198,12 @@ class Report(Generic[S]):
             yield "Rules were tried on one state of each class; an unused one may apply to others."
         if self.goals_final:
             yield "Goals are final: they were not expanded."
+        if self.chance == "decisions" and self.recurrent_classes:
+            yield "The transient and recurrent classes are those of a player who moves at random."
+        if self.chance_fault:
+            yield f"The probabilities are ignored: {self.chance_fault}."
+        if self._has_negative_costs and self.solvable and not self.chance:
+            yield "Some costs are negative, so no solution is given as optimal."
         if self._self_loops_lost:
             yield "An older file lacks the moves that change nothing: explore again for deadlocks."
 
@@ -188,6 +215,12 @@ _LABELS = {
     "strongly_connected": "strongly connected",
     "connected": "connected",
     "acyclic": "acyclic",
+    "chance": "chance",
+    "transient_states": "transient states",
+    "transient_classes": "transient classes",
+    "recurrent_classes": "recurrent classes",
+    "periods": "periods",
+    "absorbing_states": "absorbing states",
     "goals": "goals",
     "solvable": "solvable",
     "solution": "solution",
@@ -199,6 +232,17 @@ _LABELS = {
     "hardest": "hardest state",
     "unused_rules": "unused rules",
 }
+_KINDS_OF_CHANCE = {
+    "chain": "a Markov chain",
+    "decisions": "a Markov decision process",
+    "rates": "a Markov chain in continuous time",
+}
+
+
+def _class_sizes(sizes: list[int]) -> str:
+    if len(sizes) == 1:
+        return f"1, of {counted(sizes[0], 'state')}"
+    return f"{_number(len(sizes))}, of sizes {_text(sizes)}"
 
 
 def _wrap(text: str, width: int) -> list[str]:

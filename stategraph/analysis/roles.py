@@ -37,7 +37,7 @@ def action_roles(
     graph, start, goal
         As for `analyze`.
     optimal
-        Count only the optimal solutions.
+        Count only the optimal solutions. A model with chance or negative costs has none.
 
     Returns
     -------
@@ -61,7 +61,8 @@ def action_roles(
     >>> action_roles(sg.Problem(0, rules, goal=7, forbid=lambda n: n > 7))
     {'add 2': 'optional', 'add 3': 'needed', 'add 4': 'optional', 'add 6': 'useless'}
     """
-    arrays = to_arrays(without_key(graph, "action_roles"), start, goal)
+    asker = "action_roles(optimal=True)" if optimal else None
+    arrays = to_arrays(without_key(graph, "action_roles"), start, goal, asker=asker)
     arrays.need_goals()
     require_room(arrays, 32)
     names, action_of_label = arrays.actions

@@ -1,6 +1,7 @@
 """Where a system settles, and from which states."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
+from functools import cache
 from typing import Generic
 
 import numpy as np
@@ -11,7 +12,7 @@ from stategraph.engines.sources import Source, to_arrays
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints
+from stategraph.space.links import Ints, first_places
 from stategraph.space.states import LazyList
 
 SEVERAL = -1
@@ -26,6 +27,9 @@ class Attractor(Generic[S]):
         Its nodes, as a read-only set.
     basin
         All the nodes that can reach it, its own too. Basins overlap where there is a choice.
+    period
+        The greatest common divisor of the lengths of its cycles, in which a move that changes
+        nothing counts. It is 1 for a steady state, and in continuous time.
 
     Examples
     --------
@@ -34,10 +38,18 @@ class Attractor(Generic[S]):
     [<Attractor {'b', 'c'}>]
     """
 
-    def __init__(self, arrays: Arrays, numbers: Ints) -> None:
+    def __init__(self, arrays: Arrays, numbers: Ints, period: Callable[[], int]) -> None:
         self._arrays = arrays
+        self._period = period
         self._numbers = numbers
         self.states: Set[S] = arrays.set_of(numbers)
+
+    @property
+    def period(self) -> int:
+        period = self._period()
+        if period > 1:
+            self._arrays.need_self_loops("the period")
+        return period
 
     @cached_property
     def basin(self) -> Set[S]:
@@ -99,7 +111,12 @@ def attractors(
     labels = attractor_labels(arrays)
     inside = np.flatnonzero(labels >= 0)
     members = members_by_label(labels[inside])
-    return LazyList(len(members), lambda n: Attractor(arrays, inside[members[n]]))
+    all_periods = cache(lambda: periods(arrays, labels))
+
+    def attractor(place: int) -> Attractor[S]:
+        return Attractor(arrays, inside[members[place]], lambda: int(all_periods()[place]))
+
+    return LazyList(len(members), attractor)
 
 
 def attractor_labels(arrays: Arrays) -> Ints:
@@ -108,6 +125,26 @@ def attractor_labels(arrays: Arrays) -> Ints:
     labels = component_labels(arrays)
     is_closed = arrays.moves.closed(labels)
     return np.where(is_closed, np.cumsum(is_closed) - 1, -1)[labels]
+
+
+def periods(arrays: Arrays, labels: Ints) -> Ints:
+    """The period of each attractor, given the `attractor_labels`.
+
+    Give each state its depth from one state of its attractor. The period is the greatest common
+    divisor of the amounts by which moves fail to go one deeper (Denardo, 1977).
+    """
+    inside = np.flatnonzero(labels >= 0)
+    found = np.zeros(labels.max(initial=-1) + 1, np.int32)
+    if arrays.provenance.chance == "rate":
+        return found + 1
+    moves = arrays.moves
+    depth = moves.steps(inside[first_places(labels[inside], len(found))])
+    within = moves.rows(inside)
+    sources = moves.sources[within]
+    np.gcd.at(found, labels[sources], depth[sources] + 1 - depth[moves.targets[within]])
+    if arrays.left_out is not None:
+        found[labels[inside[arrays.left_out.counts[inside] > 0]]] = 1
+    return np.maximum(found, 1)  # a state with no move has no cycle
 
 
 def fates(arrays: Arrays, labels: Ints) -> Ints:

@@ -1,11 +1,19 @@
 """Everything at once: from a graph to its `Report`."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
 
-from stategraph.analysis.goals import dead_end_mask, deadlock_mask, measured_distances, path_to_any
+from stategraph.analysis.goals import (
+    dead_end_mask,
+    deadlock_mask,
+    doomed_mask,
+    measured_distances,
+    path_to_any,
+)
 from stategraph.analysis.report import Report
+from stategraph.analysis.settling import attractor_labels, periods
 from stategraph.analysis.structure import (
     degree_arrays,
     find_components,
@@ -20,6 +28,7 @@ from stategraph.resources import collector_paused
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Path
 from stategraph.space.optimal import Optimal
+from stategraph.space.outcomes import choice_counts
 
 Facts = dict[str, Any]
 """Some of a report's fields. One that does not apply is left out, and one that a limit leaves open
@@ -45,6 +54,7 @@ def analyze(
     -------
     Report
         It states nothing that a limit left open: such a field is `None`, and prints as "unknown".
+        With chance or negative costs, it leaves out the solution and all that needs distances.
 
     Raises
     ------
@@ -66,6 +76,8 @@ def analyze(
     require_room(arrays, 32)
     with collector_paused():
         facts = _shape(arrays) | _deadlocks(arrays) | _unused_rules(arrays)
+        if provenance.chance:
+            facts |= _chance(arrays) | _classes(arrays)
         if arrays.starts:
             facts["layers"] = np.bincount(arrays.depth + 1)[1:].tolist()  # without depth -1
             facts["dead_end_path"] = _dead_end_path(arrays)
@@ -83,7 +95,9 @@ def analyze(
         truncated=arrays.truncated,
         classes=arrays.decoder.keyed,
         goals_final=provenance.goals_final and arrays.has_goal,
+        chance_fault=provenance.chance_fault,
         _unknown=unknown,
+        _has_negative_costs=arrays.has_negative_costs,
         _self_loops_lost=provenance.self_loops_lost,
         **{name: value for name, value in facts.items() if name not in unknown},
     )
@@ -133,11 +147,41 @@ def _unused_rules(arrays: Arrays) -> Facts:
     return {"unused_rules": _UNKNOWN if unused and _may_lack_moves(arrays) else unused}
 
 
+def _chance(arrays: Arrays) -> Facts:
+    if arrays.provenance.chance == "rate":
+        return {"chance": "rates"}
+    if (choice_counts(arrays) > 1).any():
+        return {"chance": "decisions"}
+    return {"chance": _UNKNOWN if arrays.truncated else "chain"}
+
+
+def _classes(arrays: Arrays) -> Facts:
+    """The communicating classes, when each move is made now and then, and play stays at a goal."""
+    has_periods = arrays.provenance.chance != "rate"
+    if arrays.truncated:
+        names = ["transient_states", "transient_classes", "recurrent_classes", "absorbing_states"]
+        return dict.fromkeys([*names, "periods"] if has_periods else names, _UNKNOWN)
+    moves = arrays.moves
+    played = dataclasses.replace(arrays, moves=moves.disabling(moves.leaving(arrays.goal)))
+    labels = attractor_labels(played)
+    sizes = np.bincount(labels[labels >= 0])
+    return {
+        "transient_states": int((labels < 0).sum()),
+        "transient_classes": find_components(played)[0] - len(sizes),
+        "recurrent_classes": sizes.tolist(),
+        "absorbing_states": int((sizes == 1).sum()),
+        "periods": periods(played, labels).tolist() if has_periods else None,
+    }
+
+
 def _traps(arrays: Arrays) -> Facts:
     if arrays.truncated:
-        return dict.fromkeys(["goals", "doomed", "hardest", "hardest_cost"], _UNKNOWN)
+        by_distance = ["hardest", "hardest_cost"] if arrays.has_distances else []
+        return dict.fromkeys(["goals", "doomed", *by_distance], _UNKNOWN)
     if not arrays.goal.any():
         return {"goals": 0, "doomed": len(arrays)}
+    if not arrays.has_distances:
+        return {"goals": int(arrays.goal.sum()), "doomed": int(doomed_mask(arrays).sum())}
     measure, distances = measured_distances(arrays)
     winnable = distances < np.inf
     hardest = int(measure.same(distances, distances[winnable].max()).argmax())
@@ -151,6 +195,10 @@ def _traps(arrays: Arrays) -> Facts:
 
 
 def _solutions(arrays: Arrays) -> Facts:
+    if not arrays.has_distances:
+        reached = arrays.depth >= 0
+        found = bool(arrays.goal[reached].any())
+        return {"solvable": _UNKNOWN if not found and arrays.open[reached].any() else found}
     optimal = Optimal(arrays, arrays.goal)
     count = optimal.count() if optimal.complete else _UNKNOWN
     if not optimal.certain:

@@ -7,9 +7,12 @@ is faster for wide layers and takes less memory.
 A census begins with the engine, or where its checkpoint left off. Between two layers, either
 counter can hand the other a `Snapshot` of the states, and that is also what a checkpoint saves. The
 counts go into one `Tally`, whoever makes them.
+
+Once the rules give a `Chance`, the census begins again, and counts the explored graph instead.
 """
 
 import time
+from collections.abc import Iterable
 from contextlib import ExitStack, closing, nullcontext, suppress
 from heapq import nsmallest
 from itertools import islice
@@ -19,7 +22,18 @@ import numpy as np
 
 from stategraph.compiler.refusal import Rebuild, Refusal, compiling
 from stategraph.counting.by_engine import EngineCounter
-from stategraph.counting.counts import DEAD_ENDS, MOVES, OPEN, STATES, Census, Tally
+from stategraph.counting.counts import (
+    COLUMNS,
+    DEAD_ENDS,
+    GOALS,
+    MOVES,
+    OPEN,
+    STATES,
+    Census,
+    MetChance,
+    Tally,
+    has_chance,
+)
 from stategraph.counting.executors import (
     DaskExecutor,
     Executor,
@@ -31,9 +45,9 @@ from stategraph.counting.executors import (
 from stategraph.counting.partitioned import Backend, PartitionedCounter
 from stategraph.counting.snapshot import Snapshot
 from stategraph.engines.driver import ADVICE
-from stategraph.engines.exploration import check_problem, forget_interrupted
+from stategraph.engines.exploration import check_problem, explore_arrays, forget_interrupted
 from stategraph.engines.options import EngineChoice, RunOptions
-from stategraph.errors import Hint, LimitError
+from stategraph.errors import Hint, LimitError, ModelError
 from stategraph.files import FileName
 from stategraph.guard import Guard
 from stategraph.model import Problem
@@ -42,6 +56,9 @@ from stategraph.model.freezing import S, State
 from stategraph.model.runner import Runner
 from stategraph.model.text import describe, one_line
 from stategraph.resources import collector_paused, memory_left
+from stategraph.space.arrays import Arrays
+from stategraph.space.links import Ints
+from stategraph.space.provenance import EngineName
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -84,7 +101,8 @@ def census(
     Parameters
     ----------
     problem
-        With a ``key``, its classes are counted.
+        With a ``key``, its classes are counted. One with chance is counted from its graph, which
+        takes more memory, and allows no `client` or `checkpoint`.
     max_states, max_depth, max_seconds
         Stop there, and give a truncated census of the layers that are whole.
     expand_goals, engine, threads, progress
@@ -130,6 +148,66 @@ def take_census(
     problem: Problem, guard: Guard, options: RunOptions, path: FileName | None = None
 ) -> Census:
     """See `census`. `path` is that of the checkpoint."""
+    with suppress(MetChance):
+        return _count_layers(problem, guard, options, path)
+    if path is not None or options.client is not None:
+        raise ModelError(
+            "a model with chance is counted from its graph, in this process and in one go; drop ",
+            Hint("client and checkpoint", "--workers, --scheduler and --checkpoint"),
+        )
+    return _count_graph(problem, explore_arrays(problem, guard, options))
+
+
+def _count_graph(problem: Problem, arrays: Arrays) -> Census:
+    depth = arrays.depth
+    # The layer after an open state may lack its children.
+    last = int(depth[arrays.open].min(initial=depth.max()))
+    has_moves = depth < last if arrays.truncated else arrays.everything()
+    moves = arrays.moves
+    is_stuck = ~arrays.marking(moves.sources[moves.sources != moves.targets])
+    columns = {
+        STATES: arrays.everything(),
+        GOALS: arrays.goal,
+        MOVES: moves.degrees() * has_moves,
+        DEAD_ENDS: is_stuck & has_moves & ~arrays.goal,
+    }
+    table = np.zeros((last + 1, COLUMNS), np.int64)
+    for column, counts in columns.items():
+        table[:, column] = np.bincount(depth, counts)[: last + 1]
+    frontier = None if arrays.truncated else arrays.own_states(np.flatnonzero(depth == last))
+    engine = arrays.provenance.engine or "python"
+    return _census_of(Runner(problem), table, frontier, engine, arrays.provenance.why_python)
+
+
+def _census_of(
+    runner: Runner,
+    table: Ints,
+    frontier: Iterable[State] | None,
+    engine: EngineName,
+    why_python: str | None,
+) -> Census:
+    """`frontier` has the states of the last layer, unless a limit ended the count."""
+    farthest = nsmallest(_FARTHEST, islice(frontier or (), _FARTHEST_CANDIDATES), describe)
+    states, goals, moves, dead_ends, _ = table.sum(axis=0).tolist()
+    return Census(
+        name=runner.problem.name,
+        layers=table[:, STATES].tolist(),
+        states=states,
+        moves=moves,
+        goals=None if runner.problem.goal is None else goals,
+        dead_ends=dead_ends,
+        farthest=None if frontier is None else farthest,
+        truncated=frontier is None,
+        classes=runner.problem.key is not None,
+        engine=engine,
+        why_python=why_python,
+        _shown=[one_line(str(runner.shown(None, state))) for state in farthest],
+    )
+
+
+def _count_layers(
+    problem: Problem, guard: Guard, options: RunOptions, path: FileName | None
+) -> Census:
     forget_interrupted()
     use_a_cluster = Hint(", or a Dask client", ", or --workers or --scheduler")
     advice = ADVICE if options.client else (*ADVICE, use_a_cluster)
@@ -169,6 +247,7 @@ class _CensusRun:
         self._whole_layers = 0
         """How many of the tally's layers have their final counts."""
         self._is_compiled = False
+        self._labels_seen = 0
         self._next_save = 0.0  # by `time.monotonic`
 
     def count(self) -> Census:
@@ -185,7 +264,7 @@ class _CensusRun:
             assert snapshot
             with closing(self._new_executor()) as executor:
                 try:
-                    with compiling(OutOfTime) if snapshot.compiled else nullcontext():
+                    with compiling(OutOfTime, MetChance) if snapshot.compiled else nullcontext():
                         if result := self._count_by_partitions(snapshot, executor):
                             return result
                 except (Rebuild, Refusal) as setback:
@@ -202,6 +281,12 @@ class _CensusRun:
         if self._partitioned:
             return self._guard.tick(self._partitioned.size, slack=0)
         return self._guard.tick(self._local.engine.size, slack=self._local.engine.slack)
+
+    def _check_no_chance(self) -> None:
+        new = self._runner.labels[self._labels_seen :]
+        self._labels_seen += len(new)
+        if has_chance(new):
+            raise MetChance
 
     # The two counters
 
@@ -235,6 +320,7 @@ class _CensusRun:
             try:
                 while not engine.finished:
                     local.advance(self._tick())
+                    self._check_no_chance()
                     self._whole_layers = local.whole_layers
                     self._is_compiled = bool(engine.compiled)
                     snapshot = local.snapshot()
@@ -284,6 +370,7 @@ class _CensusRun:
                 assert isinstance(backend, RowBackend)
                 backend.widen(counter, executor, outgrown)
                 continue
+            self._check_no_chance()
             self._tally.add(depth, counts[None])
             self._whole_layers = depth + 1
             snapshot = counter.snapshot()
@@ -355,13 +442,9 @@ class _CensusRun:
         # A checkpoint may hold more layers than this call's limits allow.
         fitting = np.cumsum(table[:, STATES]).searchsorted(self._limits.states, side="right")
         table = table[: min(fitting, self._limits.depth + 1)]
-        farthest: list[State] = []
-        if final:
-            candidates = islice(final.states(final.frontier()), _FARTHEST_CANDIDATES)
-            farthest = nsmallest(_FARTHEST, candidates, describe)
-        else:  # the last layer counts as not expanded, however far that had come
+        if not final:  # the last layer counts as not expanded, however far that had come
             table[-1, [MOVES, DEAD_ENDS]] = 0
-        states, goals, moves, dead_ends, _ = table.sum(axis=0).tolist()
+        goals = table[:, GOALS].sum()
 
         # The checks on the model have seen nothing that compiled rules or workers found.
         if goals:
@@ -369,17 +452,8 @@ class _CensusRun:
         if final and runner.checks.wants_states:
             runner.checks.see_states(map(runner.identity, final.states(final.blocks())))
         runner.finish(by_cost=True, complete=bool(final), solved=bool(goals))
-        return Census(
-            name=runner.problem.name,
-            layers=table[:, STATES].tolist(),
-            states=states,
-            moves=moves,
-            goals=None if runner.problem.goal is None else goals,
-            dead_ends=dead_ends,
-            farthest=farthest if final else None,
-            truncated=not final,
-            classes=runner.problem.key is not None,
-            engine="compiled" if self._is_compiled else "python",
-            why_python=None if self._is_compiled else self._local.engine.compilation.why_python,
-            _shown=[one_line(str(runner.shown(None, state))) for state in farthest],
-        )
+        frontier = final.states(final.frontier()) if final else None
+        if self._is_compiled:
+            return _census_of(runner, table, frontier, "compiled", None)
+        why_python = self._local.engine.compilation.why_python
+        return _census_of(runner, table, frontier, "python", why_python)

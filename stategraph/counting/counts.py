@@ -9,8 +9,9 @@ from typing import Generic
 import numpy as np
 
 from stategraph.engines.engine import EXPANDED, GOAL
+from stategraph.model.chance import Outcome
 from stategraph.model.freezing import S, State
-from stategraph.model.rules import Child
+from stategraph.model.rules import Child, Label
 from stategraph.model.runner import Runner
 from stategraph.model.text import counted
 from stategraph.space.links import Ints
@@ -20,6 +21,14 @@ STATES, GOALS, MOVES, DEAD_ENDS, OPEN, COLUMNS = range(6)
 """The columns of a layer's counts. A state is open if a limit kept it from being expanded."""
 
 _MOST_LAYERS = 60  # that are printed in full
+
+
+class MetChance(Exception):
+    """The counters take outcomes as they come. Only a graph merges those that are alike."""
+
+
+def has_chance(labels: Sequence[Label]) -> bool:
+    return Outcome in map(type, labels)
 
 
 def visit(

@@ -18,7 +18,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from stategraph.counting.counts import STATES, counts_by_state, visit
+from stategraph.counting.counts import STATES, MetChance, counts_by_state, has_chance, visit
 from stategraph.counting.partitioned import Expansion, HashBits
 from stategraph.counting.snapshot import Block, Snapshot
 from stategraph.engines.shipping import Failure, dump, load, load_model
@@ -75,6 +75,7 @@ class _ObjectExpansion(Expansion):
     seconds: float
     child_count: int
     child_bytes: int
+    has_chance: bool
     failure: tuple[Failure, bytes] | None
     """An error, with a pickle of the arguments of the `visit` that raised it."""
 
@@ -153,6 +154,7 @@ class ObjectTasks:
             seconds=time.perf_counter() - began,
             child_count=len(children),
             child_bytes=sum(len(data) for _, data in chain(*split)),
+            has_chance=has_chance(runner.labels),
             failure=failure,
         )
         return [expansion, [], *split]
@@ -221,6 +223,8 @@ class ObjectBackend:
     def learn(self, expansions: list[_ObjectExpansion]) -> None:
         """Raise any error that a task met. Otherwise revise the time and the size of a state."""
         for expansion in expansions:
+            if expansion.has_chance:
+                raise MetChance
             if expansion.failure:
                 failure, data = expansion.failure
                 arguments, _ = load(data, self._shared)

@@ -1,32 +1,40 @@
 """A graph as a file holds it: its arrays, and the attributes that they do not imply.
 
 The arrays imply the *usual* attributes: a node's ``depth``, ``goal`` and ``expanded``, and an
-edge's ``action`` and ``weight``. Most nodes and edges have no others, and so need no dict here.
+edge's ``action``, ``weight`` and any ``probability`` or ``rate``. Most nodes and edges have no
+others, and so need no dict here.
+
+Probabilities that make no chain are kept too, for the user to mend. So here, unlike elsewhere,
+`Provenance.chance` may be set beside a `chance_fault`, with the labels as they were written.
 """
 
 import dataclasses
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 import networkx as nx
 import numpy as np
 
 from stategraph.engines.sources import Source, to_arrays
-from stategraph.errors import FormatError
+from stategraph.errors import FormatError, Hint, OptionError
 from stategraph.formats.state_names import Finder
 from stategraph.model.any_of import Goals, members_of
-from stategraph.model.costs import Cost
+from stategraph.model.chance import Outcome, Probability, as_tuple, from_tuple, probability_of
+from stategraph.model.costs import Cost, as_number
 from stategraph.model.definition import Goal
+from stategraph.model.explicit import LabelTable, is_probability_name, written_move
 from stategraph.model.freezing import State, T
 from stategraph.model.rules import Label
 from stategraph.model.text import brief, describe
-from stategraph.space.arrays import Arrays, cheapest_by_target
+from stategraph.space.arrays import Arrays
+from stategraph.space.attributes import edges_of, usual_attributes
 from stategraph.space.compact import node_attributes
 from stategraph.space.decoder import Decoder
 from stategraph.space.graph import StateGraph
 from stategraph.space.links import Ints, Links
+from stategraph.space.outcomes import as_chain
 from stategraph.space.provenance import Provenance
 from stategraph.space.states import ListedStates
 
@@ -52,7 +60,7 @@ class FileGraph:
         cls, graph: Source, start: State = None, goal: Goal | None = None, *, edge_data: bool = True
     ) -> "FileGraph":
         """Any networkx graph, or a problem's graph. `start` and `goal` replace its own."""
-        arrays = to_arrays(graph, start, goal, needs_costs=True)
+        arrays = _as_written(to_arrays(graph, start, goal, needs_costs=True))
         saved = cls(arrays, dict(getattr(graph, "graph", {})))
         if not isinstance(graph, nx.Graph) or getattr(graph, "_arrays", None) is not None:
             return saved  # a problem and a graph with arrays have only the usual attributes
@@ -70,7 +78,7 @@ class FileGraph:
             _keep_if_unusual(saved.nodes, number, usual, data if is_state_graph else usual | data)
         if edge_data:
             for source, target, usual in bare.edge_data():
-                data = _edge_attributes(graph, arrays.states[source], arrays.states[target])
+                data = _edge_attributes(graph, arrays.states[source], arrays.states[target], usual)
                 data = data if is_state_graph else usual | data
                 _keep_if_unusual(saved.edges, (source, target), usual, data)
         return saved
@@ -85,9 +93,35 @@ class FileGraph:
             _keep_if_unusual(lean.edges, (source, target), usual, self.edges[source, target])
         return lean
 
+    def as_chain(self) -> "FileGraph":
+        """The same with its probabilities checked, and the outcomes gathered if they are sound."""
+        arrays = _as_written(as_chain(self.arrays))
+        if arrays.provenance.chance_fault:
+            return dataclasses.replace(self, arrays=arrays)
+        return dataclasses.replace(self, arrays=arrays, file_order=None)
+
+    def refreshed(self) -> "FileGraph":
+        """The same with the usual attributes as the arrays now have them."""
+        graph = self.as_chain() if self.arrays.provenance.chance else self
+        nodes = _refreshed_nodes(graph.nodes, graph.arrays)
+        edges = _refreshed_edges(graph.edges, graph.arrays)
+        return dataclasses.replace(graph, nodes=nodes, edges=edges)
+
+    def for_export(self) -> "FileGraph":
+        """For another tool's format. Where there is chance, a self-loop is a choice to be kept."""
+        chance = self.arrays.provenance.chance
+        if chance == "rate":
+            raise FormatError("this format would lose the graph's rates; use .json or .npz")
+        return dataclasses.replace(self, arrays=self.arrays.with_self_loops()) if chance else self
+
     def to_graph(self) -> StateGraph:
-        states = self.arrays.states
-        graph = StateGraph._from_arrays(self.arrays)
+        arrays = self.arrays
+        states = arrays.states
+        is_faulty = bool(arrays.provenance.chance and arrays.provenance.chance_fault)
+        if is_faulty:  # a filled graph finds the fault again for each question, until it is mended
+            provenance = dataclasses.replace(arrays.provenance, chance_fault=None)
+            arrays = dataclasses.replace(arrays, provenance=provenance)
+        graph = StateGraph._from_arrays(arrays, fill=is_faulty)
         graph.graph.update(self.attributes)
         for number, data in self.nodes.items():
             _overwrite(graph._node[states[number]], data)
@@ -117,8 +151,7 @@ class FileGraph:
     def edge_data(self) -> Iterator[tuple[int, int, Data]]:
         """The ends and the attributes of each edge."""
         for source, row in enumerate(self.rows()):
-            for target, (action, cost) in cheapest_by_target(row).items():
-                usual = {"action": action, "weight": cost}
+            for target, usual in _usual_edges(row).items():
                 yield source, target, self.edges.get((source, target), usual)
 
     def with_ends(self, start: State, goal: Goal | None) -> "FileGraph":
@@ -137,6 +170,13 @@ class FileGraph:
 
     def both_ways(self) -> "FileGraph":
         """The same with each move also turned round, unless that move is there already."""
+        provenance = self.arrays.provenance
+        if provenance.chance and not provenance.chance_fault:
+            raise OptionError(
+                f"its edges have a {provenance.chance} for one direction, which says nothing of "
+                "the way back; drop ",
+                Hint("undirected=True", "--undirected"),
+            )
         moves = list(self.moves())
         states = self.arrays.states
         if self.file_order is not None:
@@ -146,18 +186,17 @@ class FileGraph:
         builder = FileGraphBuilder()
         edges = dict(self.edges)
         for source, target, label in moves:
-            builder.add_move(source, target, *label)
+            builder.add_move(source, target, label)
             back = label
             if label.action == names[target]:  # then the way back is named after its target too
-                back = Label(names[source], label.cost)
+                back = from_tuple((names[source], *as_tuple(label)[1:]))
             if (target, source, back) not in existing:
-                builder.add_move(target, source, *back)
+                builder.add_move(target, source, back)
                 if (source, target) in self.edges:
                     edges.setdefault((target, source), self.edges[source, target])
         links, table, order = builder.links(len(states))
         arrays = dataclasses.replace(self.arrays, moves=links, table=table, known_depth=None)
-        nodes = _refreshed_nodes(self.nodes, arrays)
-        return FileGraph(arrays, self.attributes, nodes, _refreshed_edges(edges, arrays), order)
+        return FileGraph(arrays, self.attributes, self.nodes, edges, order).refreshed()
 
 
 class FileGraphBuilder:
@@ -168,8 +207,7 @@ class FileGraphBuilder:
         self.nodes: dict[int, Data] = {}
         """Attributes, of which ``goal`` and ``expanded`` go into the arrays."""
         self.edges: dict[tuple[int, int], Data] = {}
-        self._labels: dict[tuple[str, Cost, type], int] = {}
-        """The cost's type is in the key, since 1 and 1.0 are equal but print differently."""
+        self._table = LabelTable()
         self._moves: list[int] = []
         """The source, the target and the label of each move, in one flat list."""
 
@@ -177,17 +215,16 @@ class FileGraphBuilder:
         """The node's number. One that is new is added."""
         return self.numbers.setdefault(node, len(self.numbers))
 
-    def add_move(self, source: int, target: int, action: str, cost: Cost) -> None:
-        label = self._labels.setdefault((action, cost, type(cost)), len(self._labels))
-        self._moves += source, target, label
+    def add_move(self, source: int, target: int, label: Label) -> None:
+        action, _, cost = written_move(target, label)
+        self._moves += source, target, self._table.number(action, cost)
 
     def links(self, size: int) -> tuple[Links, list[Label], Ints]:
         """The moves by source, their table of labels, and their new numbers."""
         sources, targets, labels = np.array(self._moves, np.int32).reshape(-1, 3).T
-        table = [Label(action, cost) for action, cost, _ in self._labels]
         # Links sorts the moves by source. Sorting that order again inverts it.
         numbers = np.argsort(np.argsort(sources, kind="stable"))
-        return Links.between(size, sources, targets, labels), table, numbers
+        return Links.between(size, sources, targets, labels), self._table.labels, numbers
 
     def as_written(self, starts: list[int], provenance: Provenance, decoder: Decoder) -> FileGraph:
         """What was collected, with no attributes but the file's own."""
@@ -205,10 +242,30 @@ class FileGraphBuilder:
     def build(self, starts: list[int], attributes: Data) -> FileGraph:
         """What was collected, with the usual attributes beside the file's own."""
         provenance = Provenance(str(attributes.get("name") or "") or None)
+        if any(type(label) is Outcome for label in self._table.labels):
+            provenance = dataclasses.replace(provenance, chance="probability")
         bare = self.as_written(starts, provenance, Decoder())
-        nodes = _refreshed_nodes(self.nodes, bare.arrays)
-        edges = _refreshed_edges(self.edges, bare.arrays)
-        return FileGraph(bare.arrays, attributes, nodes, edges, bare.file_order)
+        return dataclasses.replace(bare, attributes=attributes).refreshed()
+
+
+def _as_written(arrays: Arrays) -> Arrays:
+    """With the probabilities that were ignored, if they are numbers."""
+    table = arrays.ignored
+    if not table or any(as_number(probability_of(label)) is None for label in table):
+        return arrays
+    chance = next((label.field for label in table if type(label) is Outcome), None)
+    provenance = dataclasses.replace(arrays.provenance, chance=chance)
+    return dataclasses.replace(arrays, table=table, provenance=provenance, ignored=None)
+
+
+def _usual_edges(row: list[tuple[int, Label]]) -> Mapping[int, Data]:
+    """The attributes of the edge to each target of one state's moves."""
+    edges = {target: usual_attributes(label) for target, label in row}
+    return edges if len(edges) == len(row) else edges_of(row)
+
+
+def move_label(action: str, cost: Cost, probability: Probability | None) -> Label:
+    return Label(action, cost) if probability is None else Outcome(action, cost, probability)
 
 
 def without(data: Data, *names: object) -> Data:
@@ -228,12 +285,15 @@ def _keep_if_unusual(kept: dict[T, Data], key: T, usual: Data, data: Data) -> No
         kept[key] = dict(data)
 
 
-def _edge_attributes(graph: nx.Graph, source: Hashable, target: Hashable) -> Data:
+def _edge_attributes(graph: nx.Graph, source: Hashable, target: Hashable, usual: Data) -> Data:
     """A multigraph's parallel edges become one edge, with the attributes that they share."""
     entry: Data = graph._adj[source][target]
     if not graph.is_multigraph():
         return entry
-    first, *others = (without(data, "action", "weight") for data in entry.values())
+    in_labels = ["action", "weight"]
+    if "probability" in usual:
+        in_labels += filter(is_probability_name, chain(*entry.values()))
+    first, *others = (without(data, *in_labels) for data in entry.values())
     if any(other != first for other in others):
         raise FormatError(
             f"the parallel edges from {brief(source)} to {brief(target)} differ in more than "
@@ -262,5 +322,5 @@ def _refreshed_edges(
     return {
         (source, target): usual | own
         for source, target, usual in FileGraph(arrays).edge_data()
-        if (own := without(edges.get((source, target), {}), "action", "weight"))
+        if (own := without(edges.get((source, target), {}), *usual))
     }

@@ -67,7 +67,7 @@ def load(
         In place of those that the file holds. Each is a state, or the text of one as you would
         type it, or `AnyOf` several. `goal` may also be a predicate.
     undirected
-        Let every move be made both ways.
+        Let every move be made both ways. A Markov chain refuses that.
     self_loops
         Make edges of the moves that change nothing, where a saved graph only remembers them.
     weight
@@ -85,7 +85,8 @@ def load(
     Returns
     -------
     StateGraph
-        Every state in the file, whether or not the start leads to it. It has no rules.
+        Every state in the file, whether or not the start leads to it. It has no rules. If the
+        edges have ``probability``, it is a Markov chain or, with ``action``, a decision process.
 
     Raises
     ------

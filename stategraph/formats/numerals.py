@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from math import inf
 
 from stategraph.errors import FormatError
 from stategraph.model.costs import Cost
@@ -16,7 +17,7 @@ def _pattern(point: str, group: str) -> re.Pattern[str]:
 
 
 _STYLES = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-_FRACTION = re.compile(r"\d+/0*[1-9]\d*")
+_FRACTION = re.compile(r"-?\d+/0*[1-9]\d*")
 _UNIT = "[$€£¥]|km|Km|KM|m|mi|miles?|h|hrs?|hours?|mins?|minutes?|m?s|secs?|seconds?|days?"
 _AMOUNT = re.compile(rf"([$€£¥]|(?i:cost|weight|w) ?[=:])?\s*(-?\d(?:[\d.,'\s]*\d)?)\s*({_UNIT})?")
 _INFINITE = {"inf", "infinity", "∞"}
@@ -32,7 +33,7 @@ def parse_number(cell: str, point: str) -> Cost | None:
     if _FRACTION.fullmatch(cell):
         return Fraction(cell)
     if cell.lower() in _INFINITE:
-        return float("inf")
+        return inf
     if not _STYLES[point].fullmatch(cell):
         return None
     plain = re.sub(rf"[^\deE+{point}-]", "", cell).replace(point, ".")
@@ -74,34 +75,60 @@ def without_unit(cells: Iterable[str]) -> dict[str, str]:
     return {cell: number if shared else cell for cell, (number, _) in parts.items()}
 
 
-def read_column(lines: Mapping[str, int], role: str, delimiter: str) -> dict[str, Cost]:
-    """The value of each distinct cell of a column. `lines` says where each first stands.
+def read_column(places: Mapping[str, str], role: str, delimiter: str) -> dict[str, Cost]:
+    """The value of each distinct cell of a column. `places` says where each stands, as "line 2".
 
     The column is read with each decimal mark at once, and a reading ends at the first cell that
     does not fit it. If both last to the end and differ, the column is ambiguous.
     """
     readings: dict[str, dict[str, Cost]] = {point: {} for point in _STYLES}
-    bare = without_unit(lines)
-    for cell, line in lines.items():
+    bare = without_unit(places)
+    for cell, place in places.items():
         for point in list(readings):
             if (value := parse_number(bare[cell], point)) is not None:
                 readings[point][cell] = value
             else:
                 del readings[point]
         if not readings:
-            raise FormatError(f"line {line}: the {role} {_why_no_number(cell, bare[cell])}")
+            raise FormatError(f"{place}: the {role} {_why_no_number(cell, bare[cell])}")
     if len(readings) == 1:
         return readings.popitem()[1]
-    for cell, line in lines.items():
+    for cell, place in places.items():
         values = readings["."][cell], readings[","][cell]
         # A point is taken at its word, except where semicolons hint at decimal commas.
         if values[0] != values[1] and ("," in cell or delimiter == ";"):
             low, high = sorted(values, key=lambda value: abs(float(value)))
             raise FormatError(
-                f"line {line}: the {role} {cell} could be {low} or {high}; "
+                f"{place}: the {role} {cell} could be {low} or {high}; "
                 f"write {high} or {bare[cell]}0"
             )
     return readings["."]
+
+
+def read_probabilities(places: Mapping[str, str], name: str, delimiter: str) -> dict[str, Cost]:
+    """Like `read_column`, with percentages. A blank is 1. `name` may be "Probability (%)".
+
+    >>> read_probabilities(dict.fromkeys(["12,5 %", "0,5", "3/8"], ""), "probability", ";")
+    {'12,5 %': Fraction(1, 8), '0,5': 0.5, '3/8': Fraction(3, 8)}
+    """
+    bare = {cell: _without_percent(cell) or "1" for cell in places}
+    values = read_column({bare[cell]: places[cell] for cell in places}, "probability", delimiter)
+    found = {}
+    for cell in places:
+        value = values[bare[cell]]
+        is_percentage = cell.endswith("%") or (cell and "%" in name)
+        # By way of its text, 0.1% is one in a thousand, and not the float nearest to that.
+        found[cell] = Fraction(str(value)) / 100 if is_percentage and value < inf else value
+    return found
+
+
+def are_probabilities(cells: list[str]) -> bool:
+    """Whether they are numbers on the whole, and not words such as "likely"."""
+    return are_amounts(list(map(_without_percent, cells)))
+
+
+def _without_percent(cell: str) -> str:
+    return cell.removesuffix("%").rstrip() or cell
 
 
 def _why_no_number(cell: str, bare: str) -> str:

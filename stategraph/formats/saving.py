@@ -26,7 +26,8 @@ _WRITERS: dict[str, Callable[[FileGraph, Path], None]] = {
     ".dot": dot.write,
     ".aut": aut.write,
 }
-_WITH_ATTRIBUTES = ".json", ".npz", ".graphml", ".gexf"
+_NATIVE = ".json", ".npz"
+_WITH_ATTRIBUTES = *_NATIVE, ".graphml", ".gexf"
 WRITABLE = tuple(_WRITERS)
 """The extensions that `save` knows."""
 
@@ -39,7 +40,8 @@ def save(
     ``.json`` and ``.npz`` keep all but the rules. ``.graphml``, ``.gexf``, ``.csv``, ``.tsv``,
     ``.dot`` and ``.aut`` are for other tools, and hold states as distinct names or numbers. All
     keep the starts and the goals, except ``.aut``, which holds one start and no goals. Only the
-    first two remember the moves that change nothing, where a graph leaves those out.
+    first two remember the moves that change nothing, where a graph leaves those out, and only they
+    hold rates. All but ``.aut`` hold probabilities.
 
     Parameters
     ----------
@@ -80,7 +82,7 @@ def save(
     with replacing(path, FormatError) as scratch, collector_paused():
         try:
             saved = FileGraph.of(graph, start, goal, edge_data=suffix in _WITH_ATTRIBUTES)
-            _WRITERS[suffix](saved, scratch)
+            _WRITERS[suffix](saved if suffix in _NATIVE else saved.for_export(), scratch)
         except FormatError as error:
             raise FormatError(f"{prefix}: ", *error.parts) from None
         except RecursionError:

@@ -236,8 +236,12 @@ def left_to_chance(what: str, evidence: str) -> ChanceError:
     )
 
 
-def negative_cost(what: str, move: str, cost: Cost) -> ModelError:
-    return ModelError(
+class NegativeCostError(ModelError):
+    """A question that rests on distances was asked of a model with a negative cost."""
+
+
+def negative_cost(what: str, move: str, cost: Cost) -> NegativeCostError:
+    return NegativeCostError(
         f"the cost of {move} is {cost_text(cost)}, and {what} needs costs of 0 or more. "
         "For negative costs, use ",
         Hint("expected_cost or expected_reward", "the command chance"),

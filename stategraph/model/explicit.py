@@ -201,9 +201,16 @@ def _edge_attributes(graph: nx.Graph) -> Iterator[EdgeAttributes]:
 
 
 def probability_attribute(graph: nx.Graph) -> str | None:
-    """``probability``, or ``Probability`` as a table may head it, if any edge has that."""
-    names = dict.fromkeys(chain.from_iterable(_edge_attributes(graph)))
-    return next((name for name in names if str(name).strip().lower() == "probability"), None)
+    """``probability``, in whatever letter case, if any edge has that."""
+    return probability_name(_edge_attributes(graph))
+
+
+def probability_name(edges: Iterable[EdgeAttributes]) -> str | None:
+    return next(filter(is_probability_name, dict.fromkeys(chain.from_iterable(edges))), None)
+
+
+def is_probability_name(name: object) -> bool:
+    return isinstance(name, str) and plain_name(name) == "probability"
 
 
 def edge_outcome(action: str, cost: Cost, data: EdgeAttributes, odds: str) -> Outcome:
@@ -359,7 +366,7 @@ def _check_no_cost_is_missed(source: Hashable, target: Hashable, data: EdgeAttri
     """A mapping is typed for the purpose, so a number in it is unlikely to be beside the point."""
     for name, value in data.items():
         is_number = as_number(value) is not None or (isinstance(value, str) and value[:1].isdigit())
-        if is_number and name not in ("action", "probability"):
+        if is_number and name != "action" and not is_probability_name(name):
             raise ModelError(
                 f"{edge_text(source, target)} has {name}={brief(value)}. "
                 "If that is its cost, pass ",

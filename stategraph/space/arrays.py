@@ -3,14 +3,13 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from stategraph.caching import cached_property
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError
 from stategraph.model import Move, Solution
-from stategraph.model.chance import left_to_chance, negative_cost
+from stategraph.model.chance import Outcome, left_to_chance, negative_cost
 from stategraph.model.checks.returns import check_returns
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import not_in_graph
@@ -25,19 +24,7 @@ from stategraph.space.self_loops import SelfLoops
 from stategraph.space.states import States, StateSet
 from stategraph.space.target_labels import costs_of, run_labels
 
-Target = TypeVar("Target")
-Priced = TypeVar("Priced", Label, Move)
-
 _BYTES_A_LOOP = 24  # at the peak of `with_self_loops`
-
-
-def cheapest_by_target(moves: Iterable[tuple[Target, Priced]]) -> dict[Target, Priced]:
-    """For each target the first of the cheapest moves to it, which is what its edge carries."""
-    best: dict[Target, Priced] = {}
-    for target, move in moves:
-        if move.cost < best.setdefault(target, move).cost:
-            best[target] = move
-    return best
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +53,8 @@ class Arrays:
     none, since what its rules read may have changed."""
     compiles: bool = True
     """Whether a user's predicate may be compiled."""
+    ignored: Sequence[Label] | None = None
+    """The `table` as it was read, if its probabilities make no chain. A file keeps them."""
 
     def __len__(self) -> int:
         return len(self.states)
@@ -112,7 +101,19 @@ class Arrays:
     @property
     def has_distances(self) -> bool:
         """Whether a cheapest path means anything."""
-        return not (self.provenance.chance or self.has_negative_costs)
+        may_hide_negative_costs = self.provenance.least_cost < 0 and self.truncated
+        return not (self.provenance.chance or self.has_negative_costs or may_hide_negative_costs)
+
+    def measurable(self) -> "Arrays":
+        """If there are no distances, the same moves, each certain and at a cost of 1.
+
+        A path through those is also one through these arrays, and has the fewest moves.
+        """
+        if self.has_distances:
+            return self
+        table = [Label(label.action, 1) for label in self.table]
+        provenance = dataclasses.replace(self.provenance, chance=None, least_cost=1)
+        return dataclasses.replace(self, table=table, provenance=provenance)
 
     @cached_property
     def edges(self) -> Links:
@@ -148,7 +149,10 @@ class Arrays:
         require_memory(size, "listing the moves that change nothing", "pass ", LIMITS)
         loops = self.left_out.links(self.everything() if among is None else among)
         moves = self.moves.followed_by(loops.relabelled(narrowed(loops.labels + len(self.table))))
-        table = [*self.table, *self.left_out.table]
+        labels = self.left_out.table
+        if self.provenance.chance:
+            labels = [Outcome(*label) for label in labels]
+        table = [*self.table, *labels]
         return dataclasses.replace(self, moves=moves, table=table, left_out=None)
 
     def where(
@@ -253,6 +257,11 @@ class Arrays:
         """For an answer that would let the player choose the dice."""
         if self.provenance.chance:
             raise left_to_chance(asker, "some of these moves are left to chance")
+
+    def need_sound_probabilities(self) -> None:
+        """For an answer that rests on them."""
+        if self.provenance.chance_fault:
+            raise ModelError(self.provenance.chance_fault)
 
     def need_plain_moves(self, asker: str) -> None:
         """For an answer that rests on distances."""

@@ -124,7 +124,7 @@ def moves_from(
     edited: list[WrittenMove] = []
     for target, data in graph._adj[node].items():
         if isinstance(data, EdgeData) and data.is_unedited:
-            for place, label in data.moves:
+            for place, label in _as_outcomes(data, odds) if odds else data.moves:
                 move = written_move(target, label) if odds else (label.action, target, label.cost)
                 placed.append((place, move))
         else:
@@ -133,6 +133,18 @@ def moves_from(
                 (edge_outcome(action, cost, data, odds) if odds else action, target, cost)
             )
     return [move for _, move in sorted(placed, key=itemgetter(0))] + edited
+
+
+def _as_outcomes(data: EdgeData, odds: str) -> Sequence[Placed]:
+    """A probability that was put on an edge of plain moves is that of the move which it shows."""
+    if type(data.moves[0][1]) is Outcome:
+        return data.moves
+    shown, _ = min(data.moves, key=lambda placed: placed[1].cost)
+    of_others = {odds: 0} if odds in data else {}
+    return [
+        (place, edge_outcome(*label, data if place == shown else of_others, odds))
+        for place, label in data.moves
+    ]
 
 
 class NodeData(dict[str, Any]):

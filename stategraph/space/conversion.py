@@ -34,8 +34,10 @@ LEAST_UNFILLED = 1000
 """A graph of fewer states is filled at once. That is quicker than a few calls of scipy."""
 
 
-def write_graph(graph: InheritingGraph, arrays: Arrays, *, compact: bool) -> None:
-    """Make an empty graph into that of the arrays."""
+def write_graph(
+    graph: InheritingGraph, arrays: Arrays, *, compact: bool, fill: bool = False
+) -> None:
+    """Make an empty graph into that of the arrays. With `fill`, even a large one is filled."""
     if arrays.replay:
         arrays = dataclasses.replace(arrays, replay=None)
     graph._set_origin(arrays.provenance, arrays.decoder)
@@ -44,7 +46,7 @@ def write_graph(graph: InheritingGraph, arrays: Arrays, *, compact: bool) -> Non
         graph.name = arrays.provenance.name
     if compact:
         serve_read_only(graph, arrays)
-    elif len(arrays) < LEAST_UNFILLED:
+    elif len(arrays) < LEAST_UNFILLED or fill:
         graph._take_dicts(filled(arrays))
     else:
         graph._node, graph._adj, graph._pred = Unfilled(arrays, graph._take_dicts).stand_ins()
@@ -62,7 +64,9 @@ def read_graph(
     nodes = list(graph._node)
     attributes = list(graph._node.values())
     numbers = dict(zip(nodes, count()))
-    odds = provenance.chance or probability_attribute(graph)
+    odds = "rate" if provenance.chance == "rate" else probability_attribute(graph)
+    if provenance.chance:  # the edges decide whether it still has, since they may have been edited
+        provenance = dataclasses.replace(provenance, chance=None)
     is_simple = weight in (None, "weight") and not odds
     read = _simple_moves(graph, numbers) if is_simple else None
     moves, table = read or _all_moves(graph, numbers, weight, odds)

@@ -4,39 +4,44 @@ import copyreg
 import dataclasses
 from collections.abc import Iterator, Sequence, Set
 from copy import deepcopy
-from typing import TYPE_CHECKING, Literal, SupportsIndex, cast, get_args
+from typing import TYPE_CHECKING, Literal, SupportsIndex, cast, get_args, overload
 
 import numpy as np
 
-from stategraph.errors import check_choice
+from stategraph.errors import OptionError, check_choice
 from stategraph.model import Move
+from stategraph.model.chance import Probability, is_one, probability_of
+from stategraph.model.costs import Cost
 from stategraph.model.display import Bundle, bundle
 from stategraph.model.explicit import Explicit, not_in_graph
 from stategraph.model.freezing import S, State
-from stategraph.model.text import counted
+from stategraph.model.text import brief, counted
 from stategraph.space import pickling, reports
 from stategraph.space.arrays import Arrays
 from stategraph.space.attributes import moves_from
 from stategraph.space.backend import BackendName
 from stategraph.space.conversion import read_graph, write_graph
 from stategraph.space.inheritance import InheritingGraph
+from stategraph.space.outcomes import outcomes_from, same_action_twice
 from stategraph.space.provenance import EngineName
 from stategraph.space.successors import GraphMoves
 from stategraph.space.tables import tables
+from stategraph.space.transitions import Decisions, decision_matrices, transition_matrix
 
 if TYPE_CHECKING:
     from pandas import DataFrame
     from scipy.sparse import csr_array
 
 Parallel = Literal["cheapest", "sum"]
+Entries = Literal["costs", "transitions", "decisions"]
 
 
 class StateGraph(InheritingGraph[S]):
     """A state space: a `networkx.DiGraph` that knows its start, its goals and its moves.
 
     Nodes come in breadth-first order, with ``depth``, ``goal`` and ``expanded``. An edge has the
-    ``action`` and, as ``weight``, the cost of its cheapest move. An edited graph is analysed as
-    it now stands.
+    ``action`` and, as ``weight``, the cost of its cheapest move. Where there is chance, it also has
+    a ``probability`` or a ``rate``. An edited graph is analysed as it now stands.
 
     A large one is kept in arrays, on which stategraph's functions and many of networkx's run
     directly. It fills networkx's dicts when something needs them, such as an edit. If they do not
@@ -79,9 +84,11 @@ class StateGraph(InheritingGraph[S]):
         def _any_state(self) -> S: ...  # see `ProblemOrStateGraph`
 
     @classmethod
-    def _from_arrays(cls, arrays: Arrays, *, compact: bool = False) -> "StateGraph":
+    def _from_arrays(
+        cls, arrays: Arrays, *, compact: bool = False, fill: bool = False
+    ) -> "StateGraph":
         graph = cls()
-        write_graph(graph, arrays, compact=compact)
+        write_graph(graph, arrays, compact=compact, fill=fill)
         return graph
 
     @property
@@ -184,22 +191,96 @@ class StateGraph(InheritingGraph[S]):
             Move(node, str(action), target, cost) for action, target, cost in moves_from(self, node)
         ]
 
-    def to_scipy(self, *, parallel: Parallel = "cheapest") -> tuple["csr_array", Sequence[S]]:
-        """The graph as a sparse matrix.
+    def outcomes(self, state: S) -> dict[str, list[tuple[Probability, S, Cost]]]:
+        """What may come of each move from a state, also of those that change nothing.
 
         Parameters
         ----------
-        parallel
-            An entry is the cost of the ``"cheapest"`` move between two states, or the ``"sum"`` of
-            the costs of them all, as where costs are rates.
+        state
+            As for `node`.
 
         Returns
         -------
-        matrix : scipy.sparse.csr_array
-            The edges' costs, as floats. An edge that costs nothing is a stored zero, which
-            `scipy.sparse.csgraph` respects.
+        dict
+            From each action to its ``(probability, target, cost)``s, or the same with rates. A
+            plain move has one, of probability 1. The targets are nodes.
+
+        Raises
+        ------
+        ModelError
+            If the state is not in the graph, or the probabilities of its moves do not add up to 1.
+        LimitError
+            If a limit left the state unexpanded.
+
+        Examples
+        --------
+        >>> import stategraph as sg
+        >>> toss = sg.Problem(0, {"toss": lambda n: sg.Chance({1: 0.4, 2: 0.6})})
+        >>> sg.explore(toss).outcomes(0)
+        {'toss': [(0.4, 1, 1), (0.6, 2, 1)]}
+        """
+        arrays = self._around(state)
+        number = arrays.number(state)
+        arrays.need_sound_probabilities()
+        if arrays.open[number]:
+            raise self._as_arrays().unknown(f"the outcomes from {brief(state)}")
+        found = {}
+        for action, outcomes in outcomes_from(arrays, number).items():
+            total = sum(probability_of(label) for _, label in outcomes)
+            if arrays.provenance.chance != "rate" and not is_one(total):
+                raise same_action_twice(state, action)
+            found[action] = [
+                (probability_of(label), cast(S, arrays.states[target]), label.cost)
+                for target, label in outcomes
+            ]
+        return found
+
+    def _around(self, state: S) -> Arrays:
+        """Arrays that have a state's moves. To read all of a filled graph would take too long."""
+        if self._arrays is not None:
+            return self._arrays
+        node = self.node(state)
+        part = StateGraph[S]()
+        part.add_nodes_from((each, self._node[each]) for each in (node, *self._adj[node]))
+        part.add_edges_from((node, target, data) for target, data in self._adj[node].items())
+        return self._pass_on_to(part)._as_arrays()
+
+    @overload
+    def to_scipy(
+        self, entries: Literal["costs", "transitions"] = ..., *, parallel: Parallel = ...
+    ) -> tuple["csr_array", Sequence[S]]: ...
+    @overload
+    def to_scipy(self, entries: Literal["decisions"]) -> tuple[Decisions, Sequence[S]]: ...
+    def to_scipy(
+        self, entries: Entries = "costs", *, parallel: Parallel = "cheapest"
+    ) -> tuple["csr_array | Decisions", Sequence[S]]:
+        """The graph as a sparse matrix of floats.
+
+        Parameters
+        ----------
+        entries
+            ``"costs"`` gives the edges' costs. One of 0 is a stored zero, which
+            `scipy.sparse.csgraph` respects. ``"transitions"`` gives a Markov chain's transition
+            matrix or, for `Rates`, its generator. ``"decisions"`` gives a transition matrix and
+            expected costs for each action. In those two, play stays at a goal and at a state with
+            no move, for free. Any other state that lacks an action stays at an infinite cost.
+        parallel
+            A cost is that of the ``"cheapest"`` move between two states, or the ``"sum"`` of them
+            all.
+
+        Returns
+        -------
+        matrix : scipy.sparse.csr_array or dict
+            For ``"decisions"``, a dict from each action to ``(matrix, costs)``.
         states : sequence
             The nodes, in the order of the rows.
+
+        Raises
+        ------
+        ModelError
+            If the probabilities make no chain, or ``"transitions"`` meets a decision.
+        LimitError
+            If the graph is truncated, except for ``"costs"``.
 
         Examples
         --------
@@ -207,11 +288,21 @@ class StateGraph(InheritingGraph[S]):
         >>> matrix, states = sg.explore(sg.Problem("a", [lambda s: "b"])).to_scipy()
         >>> matrix.toarray().tolist(), list(states)
         ([[0.0, 1.0], [0.0, 0.0]], ['a', 'b'])
+        >>> toss = sg.Problem(0, {"toss": lambda n: sg.Chance({0: 0.4, 1: 0.6})}, goal=1)
+        >>> sg.explore(toss).to_scipy("transitions")[0].toarray().tolist()
+        [[0.4, 0.6], [0.0, 1.0]]
         """
         arrays = self._as_arrays()
         check_choice("parallel", parallel, get_args(Parallel))
-        costs = np.array(arrays.costs, np.float64)
+        check_choice("entries", entries, get_args(Entries))
+        if entries != "costs" and parallel != "cheapest":
+            raise OptionError(f"parallel applies to costs, not to {entries}")
         states = arrays.states if self._is_compact else list(arrays.states)
+        if entries == "transitions":
+            return transition_matrix(arrays), states
+        if entries == "decisions":
+            return decision_matrices(arrays), states
+        costs = np.array(arrays.costs, np.float64)
         moves = arrays.edges if parallel == "cheapest" else arrays.moves
         matrix = moves.matrix(costs[moves.labels]).copy()
         matrix.sum_duplicates()
@@ -226,9 +317,11 @@ class StateGraph(InheritingGraph[S]):
             A row for each node, numbered in order from 0. It has a column for each cell of the
             states, or else the one column ``state``; then ``depth``, ``goal``, ``expanded`` and
             ``goal_distance``, which is infinite if the state is doomed and NaN if it is unknown.
+            With chance or negative costs there are no distances, so it is NaN throughout.
         moves : pandas.DataFrame
             A row for each move, parallel ones too, with ``source``, ``action``, ``target`` and
-            ``cost``. The ends are row numbers in `states`.
+            ``cost``. The ends are row numbers in `states`. Where there is chance, each outcome has
+            a row with its ``probability`` or ``rate``, and so has each move that changes nothing.
 
         Examples
         --------

@@ -16,15 +16,18 @@ import numpy as np
 
 from stategraph.errors import ModelError
 from stategraph.model.chance import Field, Outcome, chance_fault, choices_among, probability_of
+from stategraph.model.costs import TOLERANCE
 from stategraph.model.rules import Label
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Ints, Links, Mask, narrowed, offsets_of, spans
+from stategraph.space.links import Floats, Ints, Links, Mask, narrowed, offsets_of, spans
 from stategraph.space.self_loops import SelfLoops
 from stategraph.space.target_labels import run_labels
 
 _CHUNK = 1 << 17
 """So many moves are sorted at a time, which keeps them in the processor's cache."""
+_SLACK = 2 * TOLERANCE
+"""How far from 1 a sum that was accepted may be, when it is made again in floats."""
 
 
 def with_outcomes_gathered(arrays: Arrays) -> Arrays:
@@ -51,7 +54,7 @@ def as_chain(arrays: Arrays) -> Arrays:
         return with_outcomes_gathered(dataclasses.replace(arrays, moves=moves, known_depth=None))
     table = [Label(*label) for label in arrays.table]
     provenance = dataclasses.replace(arrays.provenance, chance=None, chance_fault=fault)
-    return dataclasses.replace(arrays, table=table, provenance=provenance)
+    return dataclasses.replace(arrays, table=table, provenance=provenance, ignored=arrays.table)
 
 
 def _rows(arrays: Arrays) -> Iterator[tuple[Hashable, list[Label]]]:
@@ -65,10 +68,48 @@ def _rows(arrays: Arrays) -> Iterator[tuple[Hashable, list[Label]]]:
 def outcomes_from(arrays: Arrays, number: int) -> dict[str, list[tuple[int, Label]]]:
     """For each move from a state, the target and the label of each outcome."""
     row = list(arrays.labelled(arrays.moves, number))
-    if arrays.left_out is not None:
-        row += [(number, label) for label in arrays.left_out.moves_at(number)]
     choices = choices_among([label for _, label in row])
-    return {action: [row[place] for place in places] for action, places in choices.items()}
+    found = {action: [row[place] for place in places] for action, places in choices.items()}
+    # A self-loop that was left out is a whole move, so it joins no outcomes that have names.
+    for label in arrays.left_out.moves_at(number) if arrays.left_out else ():
+        found.setdefault(label.action, []).append((number, label))
+    return found
+
+
+def probabilities(arrays: Arrays) -> Floats:
+    """The probability or the rate of each of `arrays.moves`."""
+    of_label = np.array(list(map(probability_of, arrays.table)), np.float64)
+    return of_label[arrays.moves.labels]
+
+
+def first_outcomes(arrays: Arrays) -> Mask:
+    """Marks the first outcome of each choice, as `choices_among` tells them. Rates are one race."""
+    moves = arrays.moves
+    if not arrays.provenance.chance:
+        return np.ones(len(moves), np.bool_)
+    begins = _changes(moves.sources)
+    if arrays.provenance.chance == "rate":
+        return begins
+    # Each choice adds 1 to its state's total. The last of an open state may be cut short.
+    totals = np.bincount(moves.sources, probabilities(arrays), len(arrays))
+    has_several = totals > 1 + _SLACK
+    return begins | (_changes(arrays.actions[1][moves.labels]) & moves.leaving(has_several))
+
+
+def choice_counts(arrays: Arrays) -> Ints:
+    """How many moves each state has to choose from. Play stops at a goal, which has none."""
+    counts = np.bincount(arrays.moves.sources[first_outcomes(arrays)], minlength=len(arrays))
+    if arrays.left_out is not None:
+        counts += arrays.left_out.degrees()
+    return np.where(arrays.goal, 0, counts)
+
+
+def adds_up(arrays: Arrays) -> bool:
+    """A quick test, in floats, that the probabilities of each move add up to 1."""
+    firsts = first_outcomes(arrays)
+    totals = np.bincount(np.cumsum(firsts) - 1, probabilities(arrays))
+    is_whole = ~arrays.open[arrays.moves.sources[firsts]]
+    return bool(np.allclose(totals[is_whole], 1, rtol=0, atol=_SLACK))
 
 
 def first_of_equals(keys: Ints) -> Ints:

@@ -92,6 +92,11 @@ def _edges(adjacency: Adjacency, *more: Iterable[object]) -> Report:
     yield from zip(states.take(edges.sources), states.take(edges.targets), *more, strict=False)
 
 
+def _is_odds(adjacency: Adjacency, name: Hashable) -> bool:
+    """An edge's probability or rate may be a sum over its outcomes, which only its dict has."""
+    return name is not None and name == adjacency.arrays.provenance.chance
+
+
 def _edge_values(adjacency: Adjacency, name: Hashable, default: object) -> Iterable[object]:
     arrays = adjacency.arrays
     if name not in ("action", "weight"):
@@ -110,6 +115,8 @@ class OutEdgeDataView(_PickledAsBase, reportviews.OutEdgeDataView):  # type: ign
         ordinary: Callable[[], Report] = super().__iter__
         adjacency = adjacency_of(self._adjdict)
         if adjacency is None or self._nbunch is not None or isinstance(self._data, bool):
+            return ordinary()
+        if _is_odds(adjacency, self._data):
             return ordinary()
         values = _edge_values(adjacency, self._data, self._default)
         return adjacency.owner.follow(_edges(adjacency, values), ordinary)
@@ -143,7 +150,7 @@ class DiDegreeView(_PickledAsBase, reportviews.DiDegreeView):  # type: ignore[mi
 
     def __getitem__(self, node: Hashable) -> object:
         adjacency = adjacency_of(self._succ)
-        if adjacency is None or self._weight == "action":
+        if adjacency is None or self._weight == "action" or _is_odds(adjacency, self._weight):
             return super().__getitem__(node)
         number = adjacency.arrays.states.number(node)
         degree: Cost = 0
@@ -154,7 +161,7 @@ class DiDegreeView(_PickledAsBase, reportviews.DiDegreeView):  # type: ignore[mi
     def __iter__(self) -> Report:
         ordinary: Callable[[], Report] = super().__iter__
         adjacency = adjacency_of(self._succ)
-        if adjacency is None or self._weight == "action":
+        if adjacency is None or self._weight == "action" or _is_odds(adjacency, self._weight):
             return ordinary()
         if self._nodes is not self._succ:  # only some nodes were asked for
             return ((node, self[node]) for node in self._nodes)

@@ -16,6 +16,7 @@ from stategraph.resources import collector_paused, require_memory
 from stategraph.space.arrays import Arrays
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints
+from stategraph.space.outcomes import probabilities
 from stategraph.space.shape import can_rebuild
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ def tables(arrays: Arrays) -> tuple["DataFrame", "DataFrame"]:
     """See `StateGraph.to_pandas`."""
     require("pandas", "to_pandas", StateGraphError)
     require_memory(32 * len(arrays.moves) + 200 * len(arrays), "the tables", "explore less")
-    return _state_table(arrays), _move_table(arrays)
+    # Where there is chance, a move that changes nothing is a choice like any other.
+    listed = arrays.with_self_loops() if arrays.provenance.chance else arrays
+    return _state_table(arrays), _move_table(listed)
 
 
 def _state_table(arrays: Arrays) -> "DataFrame":
@@ -66,12 +69,14 @@ def _move_table(arrays: Arrays) -> "DataFrame":
         "target": moves.targets.astype(np.int32),
         "cost": cost_of_label[moves.labels],
     }
+    if arrays.provenance.chance:
+        table[arrays.provenance.chance] = probabilities(arrays)
     return pd.DataFrame(table, copy=False)
 
 
 def _goal_distances(arrays: Arrays) -> Ints:
     """Infinity for a doomed state, and NaN where an unexpanded state could be on a shorter way."""
-    if not arrays.has_goal:
+    if not (arrays.has_goal and arrays.has_distances):
         return np.full(len(arrays), np.nan)
     measure = Measure(arrays)
     into = arrays.moves.reversed

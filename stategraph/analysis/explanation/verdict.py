@@ -191,8 +191,9 @@ def _explain(
     reached = reached_mask(arrays)
     count = int(reached.sum())
     if reached[goals].any():
-        solution = solution_of(arrays, next(Optimal(arrays, arrays.goal).paths()))
-        verdict = f"A goal can be reached, in {counted(len(solution), 'move')}."
+        solution = solution_of(arrays, next(Optimal(arrays.measurable(), arrays.goal).paths()))
+        luck = ", if chance allows" if arrays.provenance.chance else ""
+        verdict = f"A goal can be reached, in {counted(len(solution), 'move')}{luck}."
         return Explanation(verdict, [], False, count, solution)
     proved = not arrays.open[reached].any()
     with resources.collector_paused():

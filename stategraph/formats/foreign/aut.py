@@ -10,6 +10,7 @@ from stategraph.formats.file_graph import FileGraph, FileGraphBuilder
 from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import read_text
 from stategraph.formats.state_names import Escapes, unescape
+from stategraph.model.rules import Label
 from stategraph.model.text import brief, counted
 from stategraph.resources import DEFAULT_LIMIT, require_memory
 
@@ -24,6 +25,8 @@ _MOVE = re.compile(rf"\({_NUMBER},(.*),{_NUMBER}\)")
 
 def write(graph: FileGraph, path: Path) -> None:
     arrays = graph.arrays
+    if arrays.provenance.chance:
+        raise FormatError("an .aut file would lose the graph's probabilities; use .json or .csv")
     if len(arrays.starts) != 1:
         fault = f"holds one start, not {len(arrays.starts):,}" if arrays.starts else "needs a start"
         raise FormatError(f"an .aut file {fault}; name one with ", Hint("start=", "--start"))
@@ -59,7 +62,7 @@ def read(path: Path, options: ReadOptions) -> FileGraph:
         if label == UNEXPANDED and source == target:
             builder.nodes[source] = {"expanded": False}
         else:
-            builder.add_move(source, target, unescape(label), 1)
+            builder.add_move(source, target, Label(unescape(label), 1))
     return builder.build([start], {})
 
 

@@ -19,6 +19,7 @@ from stategraph.formats.numerals import are_amounts, is_amount, parse_number, wi
 from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import read_text
 from stategraph.formats.state_names import Escapes, distinct_names, unescape
+from stategraph.model.chance import probability_of
 from stategraph.model.explicit import edge_text
 from stategraph.model.text import brief
 
@@ -51,8 +52,11 @@ def write(graph: FileGraph, path: Path) -> None:
             if arrays.open[number]:
                 marks.append("expanded=false")
             file.write(f"{name} [{', '.join(marks)}];\n" if marks else f"{name};\n")
-        for source, target, (action, cost) in graph.moves():
-            attributes = f'label={labels[action]}, action={labels[action]}, cost="{cost}"'
+        for source, target, label in graph.moves():
+            action = labels[label.action]
+            attributes = f'label={action}, action={action}, cost="{label.cost}"'
+            if arrays.provenance.chance:
+                attributes += f', probability="{probability_of(label)}"'
             file.write(f"{names[source]} -> {names[target]} [{attributes}];\n")
         file.write("}\n")
 

@@ -1,11 +1,14 @@
 """What other tools' attributes mean: names, actions, the start and the goals."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Sequence
 
 from stategraph.errors import FormatError
-from stategraph.formats.file_graph import Data, FileGraph, FileGraphBuilder, without
+from stategraph.formats.file_graph import Data, FileGraph, FileGraphBuilder, move_label, without
 from stategraph.formats.foreign.edge_costs import Edge, Marks, cost_name, edge_costs
+from stategraph.formats.numerals import are_probabilities, read_probabilities
 from stategraph.formats.options import Column
+from stategraph.model.chance import Probability
+from stategraph.model.explicit import edge_text, probability_name
 from stategraph.model.text import brief, describe
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
@@ -54,7 +57,8 @@ def interpret(
         weight = "weight"  # a state graph's own weight stands, whatever else its edges have
     has_goal = any(data.get("goal") for data in builder.nodes.values())
     marks = Marks(start=bool(starts), goal=has_goal)
-    _add_moves(builder, edges, cost_name(edges, marks, drawing, weight))
+    edges, probabilities = _split_probabilities(edges, weight)
+    _add_moves(builder, edges, cost_name(edges, marks, drawing, weight), probabilities)
     return builder.build(starts, graph)
 
 
@@ -73,8 +77,33 @@ def _node_data(node: Hashable, data: Data, name: Hashable, by_label: bool) -> Da
     return kept
 
 
-def _add_moves(builder: FileGraphBuilder, edges: list[Edge], weight: str | None) -> None:
-    for (source, target, data), cost in zip(edges, edge_costs(edges, weight), strict=True):
+def _split_probabilities(
+    edges: list[Edge], weight: Column | None
+) -> tuple[list[Edge], Sequence[Probability | None]]:
+    """The edges without their probabilities, and those. All are `None` in a plain graph."""
+    name = probability_name(data for _, _, data in edges)
+    texts = [str(data.get(name, "")).strip() for _, _, data in edges] if name else []
+    if name is None or name == weight or not are_probabilities(texts):
+        return edges, [None] * len(edges)
+    examples = dict(zip(texts, edges, strict=True))
+    places = {text: edge_text(source, target) for text, (source, target, _) in examples.items()}
+    values = read_probabilities(places, name, "")
+    rest = []
+    for (source, target, data), text in zip(edges, texts, strict=True):
+        # A label that only shows the probability would pass for the cost.
+        is_shown = weight != "label" and str(data.get("label")).strip() == text
+        rest.append((source, target, without(data, name, "label" if is_shown else name)))
+    return rest, [values[text] for text in texts]
+
+
+def _add_moves(
+    builder: FileGraphBuilder,
+    edges: list[Edge],
+    weight: str | None,
+    probabilities: Sequence[Probability | None],
+) -> None:
+    costs = edge_costs(edges, weight)
+    for (source, target, data), cost, odds in zip(edges, costs, probabilities, strict=True):
         others = without(data, "action", weight)
         label = others.pop("label", None)
         action = data.get("action", label or describe(target))
@@ -83,7 +112,7 @@ def _add_moves(builder: FileGraphBuilder, edges: list[Edge], weight: str | None)
         if label and label != action:
             others["label"] = label
         ends = builder.numbers[source], builder.numbers[target]
-        builder.add_move(*ends, action, cost)
+        builder.add_move(*ends, move_label(action, cost, odds))
         if others:
             builder.edges.setdefault(ends, others)
 

@@ -11,10 +11,13 @@ import numpy as np
 from networkx.readwrite.gexf import GEXFWriter
 from networkx.readwrite.graphml import GraphMLWriter
 
-from stategraph.formats.file_graph import Data, FileGraph
+from stategraph.formats.file_graph import Data, FileGraph, without
 from stategraph.formats.state_names import Escapes, distinct_names
+from stategraph.model.chance import Outcome
+from stategraph.model.explicit import is_probability_name
 from stategraph.model.text import describe
 from stategraph.resources import require_memory
+from stategraph.space.attributes import usual_attributes
 
 _ESCAPES = Escapes("")
 _BYTES_AN_ELEMENT = 3000  # networkx builds the whole document in memory
@@ -63,10 +66,15 @@ def _plain_graph(graph: FileGraph, taken: Collection[str]) -> nx.DiGraph:
         nodes.append({"label": names[number]} | data | marks)
     ends = []
     edges = []
-    for source, target, (action, cost) in graph.moves():
+    for source, target, label in graph.moves():
         ends.append((source, target))
         own = graph.edges.get((source, target), {})
-        edges.append({"label": action} | own | {"action": action, "weight": cost})
+        usual = usual_attributes(label)
+        if type(label) is Outcome:
+            own = without(own, *filter(is_probability_name, own))
+            if isinstance(label.probability, Fraction):  # as a double it would not come back exact
+                usual["probability"] = str(label.probability)
+        edges.append({"label": label.action} | own | usual)
 
     ids = list(map(_ESCAPES.escape, names))
     has_parallel_moves = len(set(ends)) < len(ends)

@@ -19,8 +19,12 @@ from stategraph.formats.native.listed_states import decode_states, encoded_state
 from stategraph.formats.native.metadata import (
     DAMAGED,
     HAS_ITS_COSTS,
+    check_chance,
+    checked_odds,
+    decode_label,
     decode_labels,
     decode_metadata,
+    encode_label,
     encode_labels,
     encode_metadata,
     expect,
@@ -30,11 +34,11 @@ from stategraph.formats.native.stand_ins import ClassResolver
 from stategraph.formats.options import ReadOptions
 from stategraph.formats.reading import check_size, damage, parse_json, read_text
 from stategraph.formats.state_names import distinct_names
-from stategraph.model.costs import check_cost
-from stategraph.model.explicit import edge_move
+from stategraph.model.chance import Field, Outcome
+from stategraph.model.explicit import edge_move, edge_outcome, probability_name
 from stategraph.model.rules import Label
 from stategraph.model.text import brief
-from stategraph.space.arrays import cheapest_by_target
+from stategraph.space.attributes import edge_data, edges_of, usual_attributes
 from stategraph.space.self_loops import SelfLoops
 
 # The keys that the layout needs. A user's attribute of such a name goes under "attributes".
@@ -92,9 +96,8 @@ def _nodes(graph: FileGraph, names: list[str], codec: Codec) -> Iterator[Json]:
     for name, state, data, row in zip(*columns, strict=True):
         entry = {"id": name} | state | _encode(data, _NODE, codec)
         if len(dict(row)) < len(row):  # some moves share a target, and so an edge
-            entry["moves"] = [
-                [action, names[target], codec.encode(cost)] for target, (action, cost) in row
-            ]
+            labels = ((target, encode_label(label, codec)) for target, label in row)
+            entry["moves"] = [[action, names[target], *rest] for target, (action, *rest) in labels]
         yield entry
 
 
@@ -140,22 +143,32 @@ def _read_ours(document: Data, classes: ClassResolver) -> FileGraph:
         source, target = ends = numbers[entry["source"]], numbers[entry["target"]]
         expect(ends not in builder.edges, "it holds an edge twice")
         data = builder.edges[ends] = _decode(entry, _EDGE, codec)
-        rows[source].append((target, Label(*edge_move(nodes[source], nodes[target], data))))
+        label = Label(*edge_move(nodes[source], nodes[target], data))
+        rows[source].append((target, _with_odds(label, data, provenance.chance)))
     for source, (entry, row) in enumerate(zip(document["nodes"], rows, strict=True)):
         if "moves" in entry:
             edges = {
                 target: label if "weight" in builder.edges[source, target] else None
                 for target, label in row
             }
-            row = _moves(entry, edges, numbers, codec)
+            row = _moves(entry, edges, numbers, codec, provenance.chance)
         for target, label in row:
-            builder.add_move(source, target, *label)
+            builder.add_move(source, target, label)
     starts = [numbers[name] for name in named_starts(document["stategraph"])]
     decoder = dataclasses.replace(decoder, thaw=originals)
     graph = builder.as_written(starts, provenance, decoder)
     attributes = _decode(document["graph"], _GRAPH, codec)
     arrays = dataclasses.replace(graph.arrays, left_out=_read_self_loops(document, numbers, codec))
+    check_chance(arrays)
     return FileGraph(arrays, attributes, graph.nodes, graph.edges).less_the_usual()
+
+
+def _with_odds(label: Label, data: Data, chance: Field | None) -> Label:
+    if chance is None:
+        return label
+    name = chance if chance == "rate" else probability_name([data]) or chance
+    odds = edge_outcome(*label, data, name).probability
+    return Outcome(*label, checked_odds(odds, chance), chance)
 
 
 def _read_self_loops(document: Data, numbers: dict[str, int], codec: Codec) -> SelfLoops | None:
@@ -168,16 +181,22 @@ def _read_self_loops(document: Data, numbers: dict[str, int], codec: Codec) -> S
 
 
 def _moves(
-    entry: Data, edges: dict[int, Label | None], numbers: dict[str, int], codec: Codec
+    entry: Data,
+    edges: dict[int, Label | None],
+    numbers: dict[str, int],
+    codec: Codec,
+    chance: Field | None,
 ) -> list[tuple[int, Label]]:
     """The moves of a node that has parallel ones. An edge with no weight may have any label."""
     moves = [
-        (numbers[target], Label(str(action), check_cost(codec.decode(cost), "a cost")))
-        for action, target, cost in entry["moves"]
+        (numbers[target], decode_label([action, *rest], codec, chance))
+        for action, target, *rest in entry["moves"]
     ]
-    best = cheapest_by_target(moves)
-    agree = best.keys() == edges.keys() and all(
-        edges[target] in (None, label) for target, label in best.items()
+    implied = edges_of(moves)
+    agree = implied.keys() == edges.keys() and all(
+        edge_data(usual_attributes(label), implied[target].moves).is_unedited
+        for target, label in edges.items()
+        if label is not None
     )
     expect(agree, f"the moves of {brief(entry['id'])} disagree with its edges")
     return moves

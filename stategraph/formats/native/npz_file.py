@@ -25,6 +25,7 @@ from stategraph.formats.native.listed_states import decode_states, encoded_state
 from stategraph.formats.native.metadata import (
     DAMAGED,
     HAS_ITS_COSTS,
+    check_chance,
     decode_labels,
     decode_metadata,
     encode_labels,
@@ -158,7 +159,7 @@ def read(path: Path, options: ReadOptions) -> FileGraph:
         expect(
             all(_is_place(start, size) for start in starts), "its start is not one of its states"
         )
-        table = decode_labels(header["table"], codec)
+        table = decode_labels(header["table"], codec, provenance.chance)
         moves = _read_moves(parts, size, len(table))
         goal, expanded = (_column(parts, name, size, "b") for name in ("goal", "expanded"))
         decoder = dataclasses.replace(decoder, thaw=thaw)
@@ -166,6 +167,7 @@ def read(path: Path, options: ReadOptions) -> FileGraph:
         if "loop_table" in header:
             loops = _read_self_loops(parts, size, decode_labels(header["loop_table"], codec))
             arrays = dataclasses.replace(arrays, left_out=loops)
+        check_chance(arrays)
         return _with_attributes(arrays, header, codec)
 
 

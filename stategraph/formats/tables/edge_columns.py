@@ -5,7 +5,7 @@ compared as `plain_name` spells them. A table without a header has blank ones.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
 from stategraph.errors import Hint, OptionError, option
@@ -17,7 +17,7 @@ from stategraph.formats.file_costs import (
     find_costs,
     have_outputs,
 )
-from stategraph.formats.numerals import are_amounts, is_amount
+from stategraph.formats.numerals import are_amounts, are_probabilities, is_amount
 from stategraph.formats.options import Column, ReadOptions
 from stategraph.formats.tables.spreadsheet import Row, Table, matching
 from stategraph.model.costs import COST_NAME, is_cost_name, plain_name
@@ -69,6 +69,7 @@ class Roles(NamedTuple):
 
     cost: int | None
     action: int | None
+    probability: int | None
     direction: int | None
     """Gephi's ``Type``, which is Directed or Undirected."""
     attributes: dict[int, str]
@@ -140,7 +141,9 @@ def _ends_by_cells(table: Table, names: list[str]) -> Ends:
     columns = [
         column
         for column, name in enumerate(names)
-        if any(table.cells(column)) and name != "action" and (column < 2 or not is_cost_name(name))
+        if any(table.cells(column))
+        and name not in ("action", "probability")
+        and (column < 2 or not is_cost_name(name))
     ]
     if table.has_header and len(columns) > 2 and ROW_NUMBER.fullmatch(names[columns[0]]):
         del columns[0]
@@ -206,7 +209,8 @@ def find_roles(table: Table, ends: Ends, options: ReadOptions) -> Roles:
         cost = _position(table, options.weight, "weight")
         if cost in ends:
             raise OptionError(option("weight"), " names a column that holds the ends of the edges")
-    headings = _completed_headings(table, ends, cost, options)
+    probability = _probability_column(table, (*ends, cost))
+    headings = _completed_headings(table, ends, (cost, probability), options)
     table = table._replace(header=Row(table.header.line, headings))
     action = table.column("action", *_ACTION)
     if options.weight is None:
@@ -216,7 +220,15 @@ def find_roles(table: Table, ends: Ends, options: ReadOptions) -> Roles:
         for column, heading in enumerate(headings)
         if heading and column not in (cost, action)
     }
-    return Roles(cost, None if action == cost else action, table.column("type", "type"), attributes)
+    direction = table.column("type", "type")
+    return Roles(cost, None if action == cost else action, probability, direction, attributes)
+
+
+def _probability_column(table: Table, taken: Collection[int | None]) -> int | None:
+    column = table.column("probability", "probability")
+    if column is None or column in taken:
+        return None
+    return column if are_probabilities(table.cells(column)) else None
 
 
 def _cost_column(table: Table, action: int | None) -> int | None:
@@ -233,7 +245,7 @@ def _cost_column(table: Table, action: int | None) -> int | None:
 
 
 def _completed_headings(
-    table: Table, ends: Ends, cost: int | None, options: ReadOptions
+    table: Table, ends: Ends, taken: Collection[int | None], options: ReadOptions
 ) -> list[str]:
     """The headings of the columns that have no role yet, and blanks for the others.
 
@@ -244,7 +256,7 @@ def _completed_headings(
     is_english = matching(written, *_SOURCE[:-1]) and matching(written, *_TARGET[:-1])
     headings = [""] * len(written)
     for column, heading in enumerate(written):
-        if column in (*ends, cost):
+        if column in (*ends, *taken):
             continue
         if is_english or (table.has_header and _KNOWN_HEADING.fullmatch(plain_name(heading))):
             role = None

@@ -118,8 +118,8 @@ def _is_header(rows: list[Row], index: int) -> bool | None:
 
 
 def _is_heading(cell: str, column: int, below: list[Row]) -> bool:
-    """Whether a cell says "action", or is a word above a column of numbers."""
-    if plain_name(cell) == "action":
+    """Whether a cell says "action" or "probability", or is a word above a column of numbers."""
+    if plain_name(cell) in ("action", "probability"):
         return True
     cells = [row.cell(column) for row in below]
     return not _IN_PLACE_OF_NUMBER.fullmatch(cell) and are_amounts(cells)

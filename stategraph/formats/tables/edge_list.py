@@ -8,13 +8,14 @@ neighbours and a second table, unless it says ``# exact names``.
 import csv
 import re
 import unicodedata
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from stategraph.errors import FormatError, ModelError
-from stategraph.formats.file_graph import FileGraph, FileGraphBuilder
+from stategraph.formats.file_graph import FileGraph, FileGraphBuilder, move_label
 from stategraph.formats.options import ReadOptions
 from stategraph.formats.state_names import distinct_names
 from stategraph.formats.tables.cell_text import folded, from_cell, to_cell
@@ -27,10 +28,12 @@ from stategraph.formats.tables.edge_columns import (
 )
 from stategraph.formats.tables.edge_header import check_titles, read_edge_table
 from stategraph.formats.tables.spreadsheet import Table
+from stategraph.model.chance import Probability, probability_of
 from stategraph.model.costs import NO_WEIGHT, Cost, check_cost, plain_name
 from stategraph.model.text import brief, describe
 
-_HEADER = "source", "target", "action", "cost", "source_marks", "target_marks"
+_MOVE_HEADER = "source", "target", "action", "cost"
+_MARKS_HEADER = "source_marks", "target_marks"
 _MARKS = "start", "goal", "unexpanded"
 _EXACT = "# exact names"
 _DECLARE = f"put the line {_EXACT!r} above the header"
@@ -53,27 +56,28 @@ def write(graph: FileGraph, path: Path, delimiter: str = ",") -> None:
         for number in np.flatnonzero(members).tolist():
             marks[number] = f"{marks[number]} {mark}".lstrip()
     entered = np.bincount(arrays.moves.targets, minlength=len(arrays))
+    odds_header = ["probability"] if arrays.provenance.chance else []
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=delimiter)
-        writer.writerow(_HEADER)
+        writer.writerow([*_MOVE_HEADER, *odds_header, *_MARKS_HEADER])
         for source, row in enumerate(graph.rows()):
             name = names[source]
             mark = marks[source]
-            writer.writerows(
-                (name, names[target], actions[action], cost, mark, marks[target])
-                for target, (action, cost) in row
-            )
+            for target, label in row:
+                move = name, names[target], actions[label.action], label.cost
+                odds = [probability_of(label)] if odds_header else []
+                writer.writerow([*move, *odds, mark, marks[target]])
             if not row and not entered[source]:  # a state that no move mentions
-                writer.writerow((name, "", "", "", mark, ""))
+                writer.writerow([name, "", "", "", *[""] * len(odds_header), mark, ""])
 
 
 def read(path: Path, options: ReadOptions) -> FileGraph:
     sheet, table = read_edge_table(path, options)
-    marks = [table.column("marks", plain_name(name)) for name in _HEADER[-2:]]
+    marks = [table.column("marks", plain_name(name)) for name in _MARKS_HEADER]
     is_export = None not in marks
     if not table.rows and not is_export:
         raise FormatError(f"it has no rows under the header on line {table.header.line}")
-    if is_export and not sheet.ends_its_line and len(sheet.rows[-1].cells) < len(_HEADER):
+    if is_export and not sheet.ends_its_line and len(sheet.rows[-1].cells) < table.header.width:
         raise FormatError("it is cut off within its last line")
 
     ends = find_ends(table, options.columns)
@@ -82,7 +86,8 @@ def read(path: Path, options: ReadOptions) -> FileGraph:
     is_exact = is_export or any(_EXACT in folded(line) for line in sheet.top)
     if not is_exact:
         _check_it_is_one_table(table)
-        _check_targets_are_not_lists(table, ends, has_costs=roles.cost is not None)
+        has_numbers = roles.cost is not None or roles.probability is not None
+        _check_targets_are_not_lists(table, ends, has_numbers=has_numbers)
 
     builder = FileGraphBuilder()
     numbers = _add_states(builder, table, ends, is_exact)
@@ -157,7 +162,11 @@ def _add_moves(
                 raise FormatError(f"line {line}: the {role} is missing")
     names = list(map(describe, builder.numbers))
     source_column, target_column = ends
-    for (_, cells), cost in zip(table.rows, _costs(table, roles.cost), strict=True):
+    costs = _costs(table, roles.cost)
+    probabilities: Sequence[Probability | None] = [None] * len(costs)
+    if roles.probability is not None:
+        probabilities = table.probabilities(roles.probability)
+    for (_, cells), cost, odds in zip(table.rows, costs, probabilities, strict=True):
         pair = numbers[cells[source_column]], numbers[cells[target_column]]
         pairs = [pair]
         if roles.direction is not None and cells[roles.direction].lower() == "undirected":
@@ -165,7 +174,8 @@ def _add_moves(
         action = "" if roles.action is None else cells[roles.action]
         data = {name: cells[column] for column, name in roles.attributes.items() if cells[column]}
         for source, target in pairs:
-            builder.add_move(source, target, from_cell(action) if action else names[target], cost)
+            label = move_label(from_cell(action) if action else names[target], cost, odds)
+            builder.add_move(source, target, label)
             if data:
                 builder.edges.setdefault((source, target), data)
 
@@ -176,7 +186,7 @@ def _costs(table: Table, column: int | None) -> list[Cost]:
     try:
         costs = table.numbers(column, "cost")
         for row, cost in zip(table.rows, costs, strict=True):
-            if not 0 <= cost < np.inf:
+            if not -np.inf < cost < np.inf:
                 check_cost(cost, f"line {row.line}: the cost")
     except (FormatError, ModelError) as error:
         # A column such as "time" or "value" may have been taken for the costs by its name alone.
@@ -184,13 +194,13 @@ def _costs(table: Table, column: int | None) -> list[Cost]:
     return costs
 
 
-def _check_targets_are_not_lists(table: Table, ends: Ends, *, has_costs: bool) -> None:
+def _check_targets_are_not_lists(table: Table, ends: Ends, *, has_numbers: bool) -> None:
     """A target that is no source may be a list of states that are, such as "A, B" or "[A]"."""
     sources = table.distinct(ends[0])
     # Spaces and brackets are common in names, so they count only if no source repeats.
     one_row_a_source = len(sources) == len(table.rows)
-    # A row with a cost is rarely a list, so there New York may stand beside York.
-    enough = all if has_costs else any
+    # A row with a number is rarely a list, so there New York may stand beside York.
+    enough = all if has_numbers else any
     for line, cells in table.rows:
         target = cells[ends[1]]
         if target in sources:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stategraph.errors import Advice, FormatError, Hint
-from stategraph.formats.numerals import is_number, read_column
+from stategraph.formats.numerals import is_number, read_column, read_probabilities
 from stategraph.formats.reading import MOST_BYTES, read_text
 from stategraph.formats.tables.cell_text import INVISIBLE, RULE
 from stategraph.model.costs import Cost, plain_name
@@ -75,11 +75,19 @@ class Table(NamedTuple):
 
     def numbers(self, column: int, role: str) -> list[Cost]:
         """A column of numbers, with one decimal mark and one unit throughout."""
+        values = read_column(self._places(column), role, self.delimiter)
+        return [values[cell] for cell in self.cells(column)]
+
+    def probabilities(self, column: int) -> list[Cost]:
+        values = read_probabilities(self._places(column), self.header.cells[column], self.delimiter)
+        return [values[cell] for cell in self.cells(column)]
+
+    def _places(self, column: int) -> dict[str, str]:
+        """Where each cell of a column first stands."""
         lines: dict[str, int] = {}
         for line, cells in self.rows:
             lines.setdefault(cells[column], line)
-        values = read_column(lines, role, self.delimiter)
-        return [values[cell] for cell in self.cells(column)]
+        return {cell: f"line {line}" for cell, line in lines.items()}
 
     def fault(self, *parts: str | Hint) -> FormatError:
         """An error about the table as a whole, which names its first line."""

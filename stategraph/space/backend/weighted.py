@@ -31,8 +31,11 @@ class Weighted(NamedTuple):
     @classmethod
     def of(cls, graph: Adjacency, weight: Hashable) -> "Weighted":
         if weight == "weight":
+            if graph.arrays.has_negative_costs:  # networkx may raise an error, or give an answer
+                raise LeftToNetworkx
             return cls(graph, graph.arrays.costs, graph.arrays.edge_costs)
-        if weight is not None and (not isinstance(weight, str) or weight == "action"):
+        others = "action", graph.arrays.provenance.chance
+        if weight is not None and (not isinstance(weight, str) or weight in others):
             raise LeftToNetworkx
         return cls(graph, [1] * len(graph.arrays.table), {(int, 1)})
 
