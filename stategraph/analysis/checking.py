@@ -5,7 +5,6 @@ This module explores as much of a problem as an answer takes. `properties` looks
 
 import dataclasses
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
@@ -91,9 +90,9 @@ def counterexample(
     Returns
     -------
     Solution or None
-        For `always`, an optimal path to a state that breaks it; with chance or negative costs, one
-        of the fewest moves. Otherwise a run that ends, or whose moves from its ``loop`` on repeat
-        for ever. Each outcome of chance counts as a move, so the run may have probability 0.
+        For `always`, an optimal path to a state that breaks it; once chance or a negative cost is
+        met, one of the fewest moves. Otherwise a run that ends, or whose moves from its ``loop`` on
+        repeat for ever. Each outcome counts as a move, so that run may have probability 0.
 
     Raises
     ------
@@ -262,14 +261,16 @@ class Checker(Generic[S]):
         # As the goal, the condition stops the engine, and is checked on states that are merged.
         refuting = problem.replace(goal=breaks)
         arrays = explore_arrays(refuting, self._guard.part(stop_at_goal=True), options)
+        by_cost = True
         if arrays.goal.any() and arrays.has_distances and len(set(arrays.costs)) > 1:
-            # The nearest such state may not be the cheapest. It stands if the search for that one
-            # meets chance or a negative cost.
-            with suppress(ChanceError, NegativeCostError):
+            # The nearest such state may not be the cheapest.
+            try:
                 wider = enough_to_solve(refuting, self._guard, options)
                 if wider.goal.any():
                     arrays = wider
-        path = properties.to_nearest(arrays, arrays.goal)
+            except (ChanceError, NegativeCostError):  # so no path is the cheapest
+                by_cost = False
+        path = properties.to_nearest(arrays, arrays.goal, by_cost=by_cost)
         if path is None:
             return None
         runner = Runner(problem)

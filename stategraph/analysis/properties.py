@@ -49,10 +49,10 @@ def against_always(condition: Predicate, arrays: Arrays) -> Solution | None:
     return path
 
 
-def to_nearest(arrays: Arrays, broken: Mask) -> Solution | None:
-    """An optimal path to a state that breaks a condition. Without distances, the fewest moves."""
+def to_nearest(arrays: Arrays, broken: Mask, *, by_cost: bool = True) -> Solution | None:
+    """The best path to a state that breaks a condition, `by_cost` if there are distances."""
     require_room(arrays, 16)
-    optimal = Optimal(arrays.measurable(), broken)
+    optimal = Optimal(arrays.measurable() if by_cost else arrays.at_unit_costs(), broken)
     path = solution_of(arrays, next(optimal.paths())) if optimal.found else None
     if not optimal.certain:
         found = "a state breaks the condition, but the best path to one"

@@ -32,6 +32,7 @@ NO_COST = re.compile(
 
 _BITS = re.compile(r"[01](?:\s*[,/]\s*[01])*")
 _ONES = {"", "1", "1.0"}
+_LIKE_PROBABILITY = "p", "pr", "prob", "probabilities", "chance", "transitionprobability"
 _GAPS = {"None", "null", "NULL", "nan", "NaN", "NA", "inf"}
 
 
@@ -106,8 +107,13 @@ def _check_no_cost_is_missed(fields: Mapping[str, list[str]]) -> None:
                 NO_WEIGHT,
             )
         plain = plain_name(name)
-        if plain not in drawing and not NO_COST.fullmatch(plain) and _has_numbers(cells):
-            raise FormatError(f"its edges have numbers under {name!r}. ", *costs_or_not(name))
+        is_candidate = plain not in drawing and not NO_COST.fullmatch(plain)
+        # A reward of 1 at the goal, with blanks elsewhere, is not the same as a cost of 1.
+        if is_candidate and (are_amounts(cells) if plain == "reward" else _has_numbers(cells)):
+            fault = f"its edges have numbers under {name!r}. "
+            if plain in _LIKE_PROBABILITY:
+                fault += "If they are probabilities, rename that 'probability'. "
+            raise FormatError(fault, *costs_or_not(name))
 
 
 def _has_numbers(cells: list[str]) -> bool:

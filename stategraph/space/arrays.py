@@ -105,12 +105,11 @@ class Arrays:
         return not (self.provenance.chance or self.has_negative_costs or may_hide_negative_costs)
 
     def measurable(self) -> "Arrays":
-        """If there are no distances, the same moves, each certain and at a cost of 1.
+        """For the best path: by cost if there are distances, and else by the number of moves."""
+        return self if self.has_distances else self.at_unit_costs()
 
-        A path through those is also one through these arrays, and has the fewest moves.
-        """
-        if self.has_distances:
-            return self
+    def at_unit_costs(self) -> "Arrays":
+        """The same moves with the same numbers, each certain and at a cost of 1."""
         table = [Label(label.action, 1) for label in self.table]
         provenance = dataclasses.replace(self.provenance, chance=None, least_cost=1)
         return dataclasses.replace(self, table=table, provenance=provenance)

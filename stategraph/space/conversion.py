@@ -65,8 +65,8 @@ def read_graph(
     attributes = list(graph._node.values())
     numbers = dict(zip(nodes, count()))
     odds = "rate" if provenance.chance == "rate" else probability_attribute(graph)
-    if provenance.chance:  # the edges decide whether it still has, since they may have been edited
-        provenance = dataclasses.replace(provenance, chance=None)
+    had_chance = provenance.chance is not None
+    provenance = dataclasses.replace(provenance, chance=None)  # the edges may have been edited
     is_simple = weight in (None, "weight") and not odds
     read = _simple_moves(graph, numbers) if is_simple else None
     moves, table = read or _all_moves(graph, numbers, weight, odds)
@@ -86,7 +86,10 @@ def read_graph(
         decoder=decoder,
         left_out=self_loops_on(attributes),
     )
-    return as_chain(arrays) if odds else arrays
+    if not odds:
+        return arrays
+    has_rules = decoder.problem is not None and decoder.caller.explicit is None
+    return as_chain(arrays, actions_are_moves=had_chance and has_rules)
 
 
 def _column(attributes: list[dict[str, object]], name: str, default: bool) -> Mask:

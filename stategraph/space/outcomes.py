@@ -45,9 +45,14 @@ def with_outcomes_gathered(arrays: Arrays) -> Arrays:
     return dataclasses.replace(arrays, moves=moves, table=gatherer.table, provenance=provenance)
 
 
-def as_chain(arrays: Arrays) -> Arrays:
-    """The same for a written-out graph. If its probabilities make no chain, they are ignored."""
+def as_chain(arrays: Arrays, *, actions_are_moves: bool = False) -> Arrays:
+    """The same for a written-out graph. If its probabilities make no chain, they are ignored.
+
+    If `actions_are_moves`, as when rules made the graph, no action is the name of an outcome.
+    """
     fault = chance_fault(_rows(arrays))
+    if fault is None and actions_are_moves:
+        fault = _cut_moves(arrays)
     if fault is None:
         is_possible = np.array([bool(probability_of(label)) for label in arrays.table], np.bool_)
         moves = arrays.moves.where(is_possible[arrays.moves.labels])
@@ -55,6 +60,14 @@ def as_chain(arrays: Arrays) -> Arrays:
     table = [Label(*label) for label in arrays.table]
     provenance = dataclasses.replace(arrays.provenance, chance=None, chance_fault=fault)
     return dataclasses.replace(arrays, table=table, provenance=provenance, ignored=arrays.table)
+
+
+def _cut_moves(arrays: Arrays) -> str | None:
+    """What is left of several moves in a subgraph may add up to 1, and so pass for one move."""
+    for node, labels in _rows(arrays):
+        if len(choices_among(labels)) < len({label.action for label in labels}):
+            return f"the probabilities of each move from {brief(node)} add up to less than 1"
+    return None
 
 
 def _rows(arrays: Arrays) -> Iterator[tuple[Hashable, list[Label]]]:

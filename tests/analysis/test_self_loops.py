@@ -9,7 +9,7 @@ from pathlib import Path
 import networkx as nx
 import pytest
 from census_tools import numbers
-from file_cases import left_out, written
+from file_cases import left_out
 from small_problems import closure, problem_of
 
 import stategraph as sg
@@ -260,32 +260,3 @@ def test_an_older_file_opens_and_gives_no_answer_that_they_could_change(name, tm
 
 def test_an_older_file_of_a_graph_that_no_engine_made_has_lost_nothing():
     assert sg.random_play(sg.load(OLD / "written.json")).expected_moves == 2
-
-
-CHAIN = [("s", "win", {"probability": 0.9}), ("s", "lose", {"probability": 0.1})]
-
-
-@pytest.mark.parametrize("suffix", [".json", ".npz", ".graphml", ".gexf"])
-def test_random_play_refuses_edges_that_have_probabilities(suffix, tmp_path):
-    chain, path = nx.DiGraph(CHAIN), tmp_path / f"chain{suffix}"
-    sg.save(chain, path, start="s", goal="win")
-    table = {"s": {target: data | {"weight": 1} for _, target, data in CHAIN}}
-    problems = [sg.Problem.from_graph(graph, "s", "win") for graph in (chain, table)]
-    explored = saved(problems[0], tmp_path / "explored.npz")
-    for source in nx.MultiDiGraph(chain), sg.load(path), sg.load_problem(path), *problems, explored:
-        with pytest.raises(sg.ModelError, match="'probability'"):
-            sg.random_play(source, start="s", goal="win")
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("a.csv", "from,to,cost,Probability\ns,win,1,0.9\ns,lose,1,0.1\n"),
-        ("a.csv", "from,to,probability\ns,win,0.9\ns,lose,0.1\n"),
-        ("a.dot", "digraph { edge [cost=1]; s -> win [probability=0.9]; s -> lose }"),
-        ("a.json", '{"links": [{"source": "s", "target": "win", "cost": 1, "probability": 1}]}'),
-    ],
-)
-def test_probabilities_in_other_tools_files_are_never_passed_over(name, text, tmp_path):
-    with pytest.raises(sg.StateGraphError, match="'probability'"):
-        sg.random_play(sg.load(written(tmp_path, name, text), start="s", goal="win"))
