@@ -264,8 +264,9 @@ class Checker(Generic[S]):
         by_cost = True
         if arrays.goal.any() and arrays.has_distances and len(set(arrays.costs)) > 1:
             # The nearest such state may not be the cheapest.
+            plain_only = dataclasses.replace(options, asker="the search for the cheapest")
             try:
-                wider = enough_to_solve(refuting, self._guard, options)
+                wider = enough_to_solve(refuting, self._guard, plain_only)
                 if wider.goal.any():
                     arrays = wider
             except (ChanceError, NegativeCostError):  # so no path is the cheapest

@@ -21,7 +21,14 @@ from stategraph.engines.sources import Source, to_arrays
 from stategraph.errors import FormatError, Hint, OptionError
 from stategraph.formats.state_names import Finder
 from stategraph.model.any_of import Goals, members_of
-from stategraph.model.chance import Outcome, Probability, as_tuple, from_tuple, probability_of
+from stategraph.model.chance import (
+    Field,
+    Outcome,
+    Probability,
+    as_tuple,
+    from_tuple,
+    probability_of,
+)
 from stategraph.model.costs import Cost, as_number
 from stategraph.model.definition import Goal
 from stategraph.model.explicit import LabelTable, is_probability_name, written_move
@@ -29,7 +36,7 @@ from stategraph.model.freezing import State, T
 from stategraph.model.rules import Label
 from stategraph.model.text import brief, describe
 from stategraph.space.arrays import Arrays
-from stategraph.space.attributes import edges_of, usual_attributes
+from stategraph.space.attributes import EdgeData, edges_of, usual_attributes
 from stategraph.space.compact import node_attributes
 from stategraph.space.decoder import Decoder
 from stategraph.space.graph import StateGraph
@@ -93,24 +100,22 @@ class FileGraph:
             _keep_if_unusual(lean.edges, (source, target), usual, self.edges[source, target])
         return lean
 
-    def as_chain(self) -> "FileGraph":
-        """The same with its probabilities checked, and the outcomes gathered if they are sound."""
-        arrays = _as_written(as_chain(self.arrays))
-        if arrays.provenance.chance_fault:
-            return dataclasses.replace(self, arrays=arrays)
-        return dataclasses.replace(self, arrays=arrays, file_order=None)
-
     def refreshed(self) -> "FileGraph":
-        """The same with the usual attributes as the arrays now have them."""
-        graph = self.as_chain() if self.arrays.provenance.chance else self
-        nodes = _refreshed_nodes(graph.nodes, graph.arrays)
-        edges = _refreshed_edges(graph.edges, graph.arrays)
-        return dataclasses.replace(graph, nodes=nodes, edges=edges)
+        """After the moves have changed: check any probabilities, and renew the usual attributes."""
+        arrays = self.arrays
+        order = self.file_order
+        if arrays.provenance.chance:
+            arrays = _as_written(as_chain(arrays))
+            if not arrays.provenance.chance_fault:  # then outcomes were sorted and merged
+                order = None
+        nodes = _refreshed_nodes(self.nodes, arrays)
+        edges = _refreshed_edges(self.edges, arrays)
+        return FileGraph(arrays, self.attributes, nodes, edges, order)
 
     def for_export(self) -> "FileGraph":
         """For another tool's format. Where there is chance, a self-loop is a choice to be kept."""
         chance = self.arrays.provenance.chance
-        if chance == "rate":
+        if "rate" in (chance, _field_among(self.arrays.ignored or ())):
             raise FormatError("this format would lose the graph's rates; use .json or .npz")
         return dataclasses.replace(self, arrays=self.arrays.with_self_loops()) if chance else self
 
@@ -241,11 +246,14 @@ class FileGraphBuilder:
 
     def build(self, starts: list[int], attributes: Data) -> FileGraph:
         """What was collected, with the usual attributes beside the file's own."""
-        provenance = Provenance(str(attributes.get("name") or "") or None)
-        if any(type(label) is Outcome for label in self._table.labels):
-            provenance = dataclasses.replace(provenance, chance="probability")
+        name = str(attributes.get("name") or "") or None
+        provenance = Provenance(name, chance=_field_among(self._table.labels))
         bare = self.as_written(starts, provenance, Decoder())
         return dataclasses.replace(bare, attributes=attributes).refreshed()
+
+
+def _field_among(labels: Iterable[Label]) -> Field | None:
+    return next((label.field for label in labels if type(label) is Outcome), None)
 
 
 def _as_written(arrays: Arrays) -> Arrays:
@@ -253,8 +261,7 @@ def _as_written(arrays: Arrays) -> Arrays:
     table = arrays.ignored
     if not table or any(as_number(probability_of(label)) is None for label in table):
         return arrays
-    chance = next((label.field for label in table if type(label) is Outcome), None)
-    provenance = dataclasses.replace(arrays.provenance, chance=chance)
+    provenance = dataclasses.replace(arrays.provenance, chance=_field_among(table))
     return dataclasses.replace(arrays, table=table, provenance=provenance, ignored=None)
 
 
@@ -288,6 +295,9 @@ def _keep_if_unusual(kept: dict[T, Data], key: T, usual: Data, data: Data) -> No
 def _edge_attributes(graph: nx.Graph, source: Hashable, target: Hashable, usual: Data) -> Data:
     """A multigraph's parallel edges become one edge, with the attributes that they share."""
     entry: Data = graph._adj[source][target]
+    if isinstance(entry, EdgeData) and entry.is_unedited and entry.keys() >= usual.keys():
+        # Outcomes have been sorted by their moves, so another may now be the one that is shown.
+        return entry | usual
     if not graph.is_multigraph():
         return entry
     in_labels = ["action", "weight"]

@@ -216,7 +216,7 @@ def chance_fault(rows: Iterable[tuple[State, Sequence[Label]]]) -> str | None:
 def _wrong_total(state: State, labels: Sequence[Label], move: Sequence[Label]) -> str:
     total = cost_text(sum(map(probability_of, labels)))
     fault = f"the probabilities of the edges from {brief(state)} add up to {total}"
-    if len(move) in (1, len(labels)):
+    if len({label.action for label in labels}) in (1, len(labels)):
         return f"{fault}, not 1"
     own = cost_text(sum(map(probability_of, move)))
     return f"{fault}, and those of the action {move[0].action!r} to {own}, not 1"

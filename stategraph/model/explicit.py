@@ -322,6 +322,13 @@ def as_explicit(graph: object, weight: Weight = None) -> Explicit:
     # It is a StateGraph, which knows its parallel moves and the self-loops that were left out.
     state_graph: Any = graph  # that class is defined in a later folder
     if weight not in (None, "weight"):
+        arrays = state_graph._as_arrays()
+        if arrays.provenance.chance and len(arrays.moves.distinct) < len(arrays.moves):
+            raise OptionError(
+                "some of this graph's outcomes share an edge, and other costs on the edges would "
+                "take their place; drop ",
+                option("weight"),
+            )
         state_graph = _with_weights(state_graph.copy(), cost_attribute(graph, weight))
     return state_graph._successors()  # type: ignore[no-any-return]
 

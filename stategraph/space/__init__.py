@@ -3,6 +3,7 @@
 - `arrays` is what the engines make and the analyses read. Its pieces are in `states` (with
   `packing` and `shape`), `links`, `self_loops`, `provenance` and `decoder`.
 - `distances` and `optimal` find least costs in the arrays, and `tables` gives them to pandas.
+- `outcomes` groups the outcomes of chance into moves, and `transitions` makes matrices of them.
 - `graph` has the public `StateGraph`. `conversion` makes one from arrays and reads one back.
   `attributes`, `inheritance` and `pickling` keep what networkx does not know of through its copies,
   views and pickles.

@@ -110,12 +110,15 @@ def test_questions_of_what_is_possible_take_each_outcome_as_a_move(prepare):
             sg.action_roles(each, optimal=True)
 
 
-def test_a_counterexample_stands_if_the_search_for_a_cheaper_one_meets_chance():
+@pytest.mark.parametrize("lucky", [3, -1])
+def test_a_counterexample_stands_if_the_search_for_a_cheaper_one_meets_chance(lucky):
     def moves(n):
         if n == 0:
             yield "dear", -1, 9
         if 0 <= n < 5:
-            yield "on", sg.Chance({n + 1: 1}) if n == 3 else n + 1
+            yield "on", n + 1 if n < 4 else -1
+        if n == lucky:
+            yield "toss", sg.Chance.uniform([-2, -3])
 
     run = sg.counterexample(sg.Problem(0, successors=moves), always=lambda n: n >= 0)
     assert run.actions == ["dear"]

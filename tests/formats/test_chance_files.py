@@ -176,16 +176,24 @@ def test_words_under_probability_stay_an_attribute(suffix, loaded, again):
     assert "has the probability 'high'" in sg.analyze(graph).chance_fault
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("from,to,probability\ns,a,0.5\ns,b,half\na,b,1", "line 3: the probability 'half' is not"),
-        ("from,to,prob\ns,a,0.5\ns,b,0.5", "rename that 'probability'"),
-    ],
-)
-def test_unclear_probabilities_are_refused(text, message, loaded):
-    with pytest.raises(sg.FormatError, match=message):
-        loaded(text)
+def test_a_word_among_probabilities_is_refused(loaded):
+    with pytest.raises(sg.FormatError, match="line 3: the probability 'half' is not a number"):
+        loaded("from,to,probability\ns,a,0.5\ns,b,half\na,b,1")
+
+
+@pytest.mark.parametrize("suffix", NATIVE)
+def test_reversed_rates_keep_their_parallel_outcomes(suffix, again):
+    table = {0: [("b", {2: 1}), ("c", {2: 4, 1: 1})], 1: [("a", {2: 2}), ("b", {2: 3})], 2: []}
+    problem = sg.Problem(0, successors=lambda n: [(a, sg.Rates(rates)) for a, rates in table[n]])
+    copy = again(sg.explore(problem).reverse(), suffix)
+    assert copy.outcomes(2) == {"a": [(2, 1, 1)], "b": [(1, 0, 1), (3, 1, 1)], "c": [(4, 0, 1)]}
+
+
+def test_rates_with_a_gap_are_not_lost_in_an_export(again):
+    graph = sg.explore(queue())
+    graph.add_edge(0, 2)
+    with pytest.raises(sg.FormatError, match="would lose the graph's rates"):
+        again(graph, ".csv")
 
 
 def test_a_chain_cannot_be_made_undirected(loaded):

@@ -50,7 +50,7 @@ def test_every_format_takes_its_costs_from_the_same_names(data, cost, suffix, tm
     ("data", "cause"),
     [
         ({"toll": 7}, "numbers under 'toll'.*weight='toll'.*weight=False"),
-        ({"probability": 0.5}, "numbers under 'probability'"),
+        ({"prob": 0.5}, "numbers under 'prob'. If they are probabilities, rename"),
         ({"g": 7}, "numbers under 'g'"),
         ({"time": 7, "distance": 3}, "both 'time' and 'distance' could be the cost"),
         ({"weight": 1, "km": 3}, "both 'weight' and 'km' could be the cost"),

@@ -114,6 +114,11 @@ def test_an_edited_probability_counts():
     assert (report.chance, report.chance_fault) == (None, None)
 
 
+def test_other_costs_may_not_replace_parallel_outcomes():
+    with pytest.raises(ValueError, match="outcomes share an edge"):
+        sg.Problem.from_graph(sg.explore(casino()), "in", weight=False)
+
+
 def test_probabilities_can_be_put_on_a_plain_graph():
     rules = {"a": lambda n: 1, "b": lambda n: 1, "c": lambda n: 2, "d": lambda n: 0}
     graph = sg.explore(sg.Problem(0, rules))
