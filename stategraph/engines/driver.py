@@ -161,7 +161,11 @@ class Driver:
             left_out,
             Replay(self.runner, result.links) if result.engine == "compiled" else None,
         )
-        return with_outcomes_gathered(arrays)
+        arrays = with_outcomes_gathered(arrays)
+        if arrays.provenance.chance != "probability" or self.runner.explicit:
+            return arrays
+        provenance = dataclasses.replace(arrays.provenance, chance_from_rules=True)
+        return dataclasses.replace(arrays, provenance=provenance)
 
     def _provenance(self, result: Result) -> Provenance:
         problem = self.runner.problem

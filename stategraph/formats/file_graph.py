@@ -41,7 +41,7 @@ from stategraph.space.compact import node_attributes
 from stategraph.space.decoder import Decoder
 from stategraph.space.graph import StateGraph
 from stategraph.space.links import Ints, Links
-from stategraph.space.outcomes import as_chain
+from stategraph.space.outcomes import as_chain, with_every_choice
 from stategraph.space.provenance import Provenance
 from stategraph.space.states import ListedStates
 
@@ -117,7 +117,7 @@ class FileGraph:
         chance = self.arrays.provenance.chance
         if "rate" in (chance, _field_among(self.arrays.ignored or ())):
             raise FormatError("this format would lose the graph's rates; use .json or .npz")
-        return dataclasses.replace(self, arrays=self.arrays.with_self_loops()) if chance else self
+        return dataclasses.replace(self, arrays=with_every_choice(self.arrays)) if chance else self
 
     def to_graph(self) -> StateGraph:
         arrays = self.arrays

@@ -20,6 +20,7 @@ from stategraph.model.costs import Cost
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import S, State
 from stategraph.space.graph import StateGraph
+from stategraph.space.outcomes import with_every_choice
 from stategraph.space.positions import positions
 
 _READERS: dict[str, Callable[[Path, ReadOptions], FileGraph]] = {
@@ -112,7 +113,7 @@ def load(
     graph = _read(path, start, goal, undirected, options)
     if self_loops:
         graph.arrays.need_self_loops("a graph with its self-loops")
-        graph = dataclasses.replace(graph, arrays=graph.arrays.with_self_loops())
+        graph = dataclasses.replace(graph, arrays=with_every_choice(graph.arrays))
     return graph.to_graph()
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from stategraph.caching import cached_property
 from stategraph.errors import LIMITS, Hint, LimitError, ModelError
 from stategraph.model import Move, Solution
-from stategraph.model.chance import Outcome, left_to_chance, negative_cost
+from stategraph.model.chance import left_to_chance, negative_cost
 from stategraph.model.checks.returns import check_returns
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import not_in_graph
@@ -148,10 +148,7 @@ class Arrays:
         require_memory(size, "listing the moves that change nothing", "pass ", LIMITS)
         loops = self.left_out.links(self.everything() if among is None else among)
         moves = self.moves.followed_by(loops.relabelled(narrowed(loops.labels + len(self.table))))
-        labels = self.left_out.table
-        if self.provenance.chance:
-            labels = [Outcome(*label) for label in labels]
-        table = [*self.table, *labels]
+        table = [*self.table, *self.left_out.table]
         return dataclasses.replace(self, moves=moves, table=table, left_out=None)
 
     def where(

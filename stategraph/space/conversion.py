@@ -65,7 +65,6 @@ def read_graph(
     attributes = list(graph._node.values())
     numbers = dict(zip(nodes, count()))
     odds = "rate" if provenance.chance == "rate" else probability_attribute(graph)
-    had_chance = provenance.chance is not None
     provenance = dataclasses.replace(provenance, chance=None)  # the edges may have been edited
     is_simple = weight in (None, "weight") and not odds
     read = _simple_moves(graph, numbers) if is_simple else None
@@ -86,10 +85,7 @@ def read_graph(
         decoder=decoder,
         left_out=self_loops_on(attributes),
     )
-    if not odds:
-        return arrays
-    has_rules = decoder.problem is not None and decoder.caller.explicit is None
-    return as_chain(arrays, actions_are_moves=had_chance and has_rules)
+    return as_chain(arrays) if odds else arrays
 
 
 def _column(attributes: list[dict[str, object]], name: str, default: bool) -> Mask:

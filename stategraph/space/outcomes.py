@@ -45,13 +45,10 @@ def with_outcomes_gathered(arrays: Arrays) -> Arrays:
     return dataclasses.replace(arrays, moves=moves, table=gatherer.table, provenance=provenance)
 
 
-def as_chain(arrays: Arrays, *, actions_are_moves: bool = False) -> Arrays:
-    """The same for a written-out graph. If its probabilities make no chain, they are ignored.
-
-    If `actions_are_moves`, as when rules made the graph, no action is the name of an outcome.
-    """
+def as_chain(arrays: Arrays) -> Arrays:
+    """The same for a written-out graph. If its probabilities make no chain, they are ignored."""
     fault = chance_fault(_rows(arrays))
-    if fault is None and actions_are_moves:
+    if fault is None and arrays.provenance.chance_from_rules:
         fault = _cut_moves(arrays)
     if fault is None:
         is_possible = np.array([bool(probability_of(label)) for label in arrays.table], np.bool_)
@@ -60,6 +57,15 @@ def as_chain(arrays: Arrays, *, actions_are_moves: bool = False) -> Arrays:
     table = [Label(*label) for label in arrays.table]
     provenance = dataclasses.replace(arrays.provenance, chance=None, chance_fault=fault)
     return dataclasses.replace(arrays, table=table, provenance=provenance, ignored=arrays.table)
+
+
+def with_every_choice(arrays: Arrays) -> Arrays:
+    """Like `Arrays.with_self_loops`, and still in the form above."""
+    listed = arrays.with_self_loops()
+    if not arrays.provenance.chance:
+        return listed
+    table = [label if type(label) is Outcome else Outcome(*label) for label in listed.table]
+    return dataclasses.replace(listed, table=table)
 
 
 def _cut_moves(arrays: Arrays) -> str | None:
@@ -96,17 +102,19 @@ def probabilities(arrays: Arrays) -> Floats:
 
 
 def first_outcomes(arrays: Arrays) -> Mask:
-    """Marks the first outcome of each choice, as `choices_among` tells them. Rates are one race."""
+    """Marks the first outcome of each move, as `outcomes_from` tells them."""
     moves = arrays.moves
     if not arrays.provenance.chance:
         return np.ones(len(moves), np.bool_)
-    begins = _changes(moves.sources)
-    if arrays.provenance.chance == "rate":
-        return begins
-    # Each choice adds 1 to its state's total. The last of an open state may be cut short.
-    totals = np.bincount(moves.sources, probabilities(arrays), len(arrays))
-    has_several = totals > 1 + _SLACK
-    return begins | (_changes(arrays.actions[1][moves.labels]) & moves.leaving(has_several))
+    # Each label is an `Outcome`, except those that `with_self_loops` has added.
+    plain_labels = np.array([type(label) is not Outcome for label in arrays.table], np.bool_)
+    is_plain = plain_labels[moves.labels]
+    begins = _changes(arrays.actions[1][moves.labels])
+    if arrays.provenance.chance == "probability":
+        # Each move adds 1 to its state's total. The last of an open state may be cut short.
+        totals = np.bincount(moves.sources, probabilities(arrays) * ~is_plain, len(arrays))
+        begins &= moves.leaving(totals > 1 + _SLACK)
+    return np.asarray(begins | is_plain | _changes(moves.sources))
 
 
 def choice_counts(arrays: Arrays) -> Ints:
@@ -114,6 +122,8 @@ def choice_counts(arrays: Arrays) -> Ints:
     counts = np.bincount(arrays.moves.sources[first_outcomes(arrays)], minlength=len(arrays))
     if arrays.left_out is not None:
         counts += arrays.left_out.degrees()
+    if arrays.provenance.chance == "rate":  # all the moves of a state are in one race
+        counts = np.minimum(counts, 1)
     return np.where(arrays.goal, 0, counts)
 
 

@@ -30,6 +30,8 @@ class Provenance:
     """It comes from an older file, which did not keep the self-loops that were left out."""
     chance: Field | None = None
     """Set if the model has chance. Then every label in the table is an `Outcome` of this field."""
+    chance_from_rules: bool = False
+    """The rules gave a `Chance`. So each action is a whole move, and never names one outcome."""
     chance_fault: str | None = None
     """Why the probabilities on the edges that it was read from make no chain. They are ignored,
     except by a question about chance, which is refused."""

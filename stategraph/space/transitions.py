@@ -3,7 +3,6 @@
 Play stays at a goal and at a state with no move, and costs nothing there.
 """
 
-import dataclasses
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -58,11 +57,14 @@ def decision_matrices(arrays: Arrays) -> Decisions:
     if arrays.provenance.chance == "rate":
         raise ModelError('rates race, and leave nothing to decide; use to_scipy("transitions")')
     is_over = choice_counts(arrays) == 0
-    names, actions = _actions_of_choices(arrays)
     arrays = arrays.with_self_loops()
+    names, action_of_label = arrays.actions
     size = len(arrays)
     require_memory(_BYTES_A_ROW * size * len(names), "a matrix for each action", "use to_pandas")
     moves = arrays.moves
+    # Outcomes that have names of their own go under the name of the first.
+    firsts = first_outcomes(arrays)
+    actions = action_of_label[moves.labels[firsts]][np.cumsum(firsts) - 1]
     odds = probabilities(arrays)
     costs = np.array(arrays.costs, np.float64)[moves.labels]
     is_played = ~moves.leaving(arrays.goal)
@@ -87,19 +89,6 @@ def _need_every_move(arrays: Arrays) -> None:
     arrays.need_sound_probabilities()
     arrays.need_whole("a transition matrix")
     arrays.need_self_loops("a transition matrix")
-
-
-def _actions_of_choices(arrays: Arrays) -> tuple[list[str], Ints]:
-    """The actions, and the place among them for each move of ``arrays.with_self_loops()``.
-
-    Outcomes that have names of their own go under the name of the first.
-    """
-    moves = arrays.moves
-    firsts = first_outcomes(arrays)
-    by_first = moves.relabelled(moves.labels[firsts][np.cumsum(firsts) - 1])
-    listed = dataclasses.replace(arrays, moves=by_first).with_self_loops()
-    names, action_of_label = listed.actions
-    return names, action_of_label[listed.moves.labels]
 
 
 def _matrix(sources: Ints, targets: Ints, values: Floats, diagonal: Floats) -> "csr_array":

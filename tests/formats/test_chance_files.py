@@ -78,6 +78,7 @@ def test_an_export_has_every_outcome_and_every_choice(suffix, again):
 def test_the_self_loops_of_a_saved_graph_become_certain_outcomes(again):
     copy = again(casino(), ".npz", self_loops=True)
     assert copy.outcomes("in")["wait"] == [(1, "in", 2)]
+    assert sg.analyze(copy).moves == 7
 
 
 @pytest.mark.parametrize(

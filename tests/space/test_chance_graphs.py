@@ -138,13 +138,15 @@ def test_a_part_or_the_reverse_of_a_chain_is_no_chain(explore):
     assert renamed.outcomes("0") == {"step": [(2 * THIRD, "1", 1), (THIRD, "0", 1)]}
 
 
-def test_halves_of_two_moves_are_not_one_move():
+def test_halves_of_two_moves_are_not_one_move(tmp_path):
     def moves(n):
         return [] if n else [("a", sg.Chance.uniform([1, 3])), ("b", sg.Chance.uniform([2, 3]))]
 
     part = sg.explore(sg.Problem(0, successors=moves)).subgraph([0, 1, 2])
-    with pytest.raises(sg.ModelError, match="add up to less than 1"):
-        part.outcomes(0)
+    sg.save(part, tmp_path / "part.json")
+    for graph in part, pickle.loads(pickle.dumps(part)), sg.load(tmp_path / "part.json"):
+        with pytest.raises(sg.ModelError, match="add up to less than 1"):
+            graph.outcomes(0)
 
 
 @pytest.mark.parametrize(

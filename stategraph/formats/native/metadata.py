@@ -28,6 +28,7 @@ DAMAGED = "it is damaged"
 
 _FLAGS = "has_goal", "goals_final", "universe_cut"
 _FLAGS_OF_3 = ("self_loops_lost",)
+_CHANCE = "chance", "chance_from_rules", "chance_fault"
 
 
 def expect(condition: object, fault: str) -> None:
@@ -86,7 +87,7 @@ def encode_metadata(arrays: Arrays, starts: list[str] | list[int]) -> dict[str, 
     flags: tuple[str, ...] = _FLAGS
     chance: dict[str, Json] = {}
     if provenance.chance or provenance.chance_fault:
-        chance = {"chance": provenance.chance, "chance_fault": provenance.chance_fault}
+        chance = {name: getattr(provenance, name) for name in _CHANCE}
     # An older version says of any explored graph that its self-loops are lost.
     implied = provenance.from_older_file()
     is_negative = arrays.has_negative_costs or provenance.least_cost < 0
@@ -130,6 +131,7 @@ def decode_metadata(header: Data) -> tuple[Provenance, Decoder]:
     chance_fault = header.get("chance_fault")
     names = _FLAGS if version < 3 else _FLAGS + _FLAGS_OF_3
     flags = {flag: header[flag] for flag in names}
+    flags["chance_from_rules"] = header.get("chance_from_rules", False)
     expect(
         engine in (None, "python", "compiled")
         and chance in (None, *get_args(Field))
