@@ -49,10 +49,10 @@ def against_always(condition: Predicate, arrays: Arrays) -> Solution | None:
     return path
 
 
-def to_nearest(arrays: Arrays, broken: Mask) -> Solution | None:
-    """An optimal path to any of the states that break a condition."""
+def to_nearest(arrays: Arrays, broken: Mask, *, by_cost: bool = True) -> Solution | None:
+    """The best path to a state that breaks a condition, `by_cost` if there are distances."""
     require_room(arrays, 16)
-    optimal = Optimal(arrays, broken)
+    optimal = Optimal(arrays.measurable() if by_cost else arrays.at_unit_costs(), broken)
     path = solution_of(arrays, next(optimal.paths())) if optimal.found else None
     if not optimal.certain:
         found = "a state breaks the condition, but the best path to one"
@@ -71,7 +71,7 @@ def _breaking(arrays: Arrays, condition: Predicate) -> Mask:
     # Calls in Python are slow. Where all moves cost the same, stop after the first layer at fault.
     depth = arrays.depth
     numbers = numbers[np.argsort(depth[numbers], kind="stable")]
-    is_uniform = Measure(arrays).uniform
+    is_uniform = Measure(arrays.measurable()).uniform
     last_layer = len(arrays)
     broken = []
     for number, node in zip(numbers.data, arrays.states.take(numbers), strict=True):

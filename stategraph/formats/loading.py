@@ -20,6 +20,7 @@ from stategraph.model.costs import Cost
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import S, State
 from stategraph.space.graph import StateGraph
+from stategraph.space.outcomes import with_every_choice
 from stategraph.space.positions import positions
 
 _READERS: dict[str, Callable[[Path, ReadOptions], FileGraph]] = {
@@ -67,7 +68,7 @@ def load(
         In place of those that the file holds. Each is a state, or the text of one as you would
         type it, or `AnyOf` several. `goal` may also be a predicate.
     undirected
-        Let every move be made both ways.
+        Let every move be made both ways. A Markov chain refuses that.
     self_loops
         Make edges of the moves that change nothing, where a saved graph only remembers them.
     weight
@@ -85,7 +86,8 @@ def load(
     Returns
     -------
     StateGraph
-        Every state in the file, whether or not the start leads to it. It has no rules.
+        Every state in the file, whether or not the start leads to it. It has no rules. If the
+        edges have ``probability``, it is a Markov chain or, with ``action``, a decision process.
 
     Raises
     ------
@@ -111,7 +113,7 @@ def load(
     graph = _read(path, start, goal, undirected, options)
     if self_loops:
         graph.arrays.need_self_loops("a graph with its self-loops")
-        graph = dataclasses.replace(graph, arrays=graph.arrays.with_self_loops())
+        graph = dataclasses.replace(graph, arrays=with_every_choice(graph.arrays))
     return graph.to_graph()
 
 

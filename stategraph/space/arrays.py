@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -25,19 +24,7 @@ from stategraph.space.self_loops import SelfLoops
 from stategraph.space.states import States, StateSet
 from stategraph.space.target_labels import costs_of, run_labels
 
-Target = TypeVar("Target")
-Priced = TypeVar("Priced", Label, Move)
-
 _BYTES_A_LOOP = 24  # at the peak of `with_self_loops`
-
-
-def cheapest_by_target(moves: Iterable[tuple[Target, Priced]]) -> dict[Target, Priced]:
-    """For each target the first of the cheapest moves to it, which is what its edge carries."""
-    best: dict[Target, Priced] = {}
-    for target, move in moves:
-        if move.cost < best.setdefault(target, move).cost:
-            best[target] = move
-    return best
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +53,8 @@ class Arrays:
     none, since what its rules read may have changed."""
     compiles: bool = True
     """Whether a user's predicate may be compiled."""
+    ignored: Sequence[Label] | None = None
+    """The `table` as it was read, if its probabilities make no chain. A file keeps them."""
 
     def __len__(self) -> int:
         return len(self.states)
@@ -112,7 +101,18 @@ class Arrays:
     @property
     def has_distances(self) -> bool:
         """Whether a cheapest path means anything."""
-        return not (self.provenance.chance or self.has_negative_costs)
+        may_hide_negative_costs = self.provenance.least_cost < 0 and self.truncated
+        return not (self.provenance.chance or self.has_negative_costs or may_hide_negative_costs)
+
+    def measurable(self) -> "Arrays":
+        """For the best path: by cost if there are distances, and else by the number of moves."""
+        return self if self.has_distances else self.at_unit_costs()
+
+    def at_unit_costs(self) -> "Arrays":
+        """The same moves with the same numbers, each certain and at a cost of 1."""
+        table = [Label(label.action, 1) for label in self.table]
+        provenance = dataclasses.replace(self.provenance, chance=None, least_cost=1)
+        return dataclasses.replace(self, table=table, provenance=provenance)
 
     @cached_property
     def edges(self) -> Links:
@@ -253,6 +253,11 @@ class Arrays:
         """For an answer that would let the player choose the dice."""
         if self.provenance.chance:
             raise left_to_chance(asker, "some of these moves are left to chance")
+
+    def need_sound_probabilities(self) -> None:
+        """For an answer that rests on them."""
+        if self.provenance.chance_fault:
+            raise ModelError(self.provenance.chance_fault)
 
     def need_plain_moves(self, asker: str) -> None:
         """For an answer that rests on distances."""
