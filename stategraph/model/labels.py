@@ -49,8 +49,6 @@ class Labeller:
         """By action, cost and type of cost, since 1 and 1.0 are equal but print differently."""
         self._of_outcome: dict[tuple[object, ...], int] = {}
         self._of_chance: dict[tuple[object, ...], list[int | None]] = {}
-        self._last_chance: dict[int, tuple[tuple[object, ...], list[int | None]]] = {}
-        """For a move's own label. To compare fractions is far quicker than to hash them."""
         self.of_name: dict[str, int] = {}
         """The labels of the actions that are text and cost 1, for a loop to find with no call."""
         self.usual: Usual | None = None
@@ -91,16 +89,15 @@ class Labeller:
         """The labels and the states of a move's outcomes. One that cannot happen has no label."""
         try:
             probabilities, children, *costs = zip(*given.outcomes, strict=True)
-            key = label, given.field, probabilities, *costs
-            last = self._last_chance.get(label)
-            if last and last[0] == key:
-                return last[1], children
+            # Fractions are slow to hash, and are often all the same.
+            is_uniform = probabilities.count(probabilities[0]) == len(probabilities)
+            odds = probabilities[0] if is_uniform else probabilities
+            key = label, given.field, len(children), odds, *costs
             labels = self._of_chance.get(key)
         except (TypeError, ValueError):  # only some outcomes have a cost, or one is wrong
             return self._of_new_chance(label, given, state), [each[1] for each in given.outcomes]
         if labels is None:
             labels = self._of_chance[key] = self._of_new_chance(label, given, state)
-        self._last_chance[label] = key, labels
         return labels, children
 
     def _of_new_chance(self, label: int, given: Outcomes, state: State) -> list[int | None]:

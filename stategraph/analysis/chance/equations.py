@@ -22,7 +22,7 @@ from stategraph.analysis.chance.elimination import (
 )
 from stategraph.analysis.chance.process import NO_CHOICE, Numbers, Process, best_choices
 from stategraph.analysis.chance.qualitative import nearer, possibly
-from stategraph.space.links import Floats, Ints, spans
+from stategraph.space.links import Floats, Ints, Mask, mask_of, spans
 
 
 class Solved(NamedTuple):
@@ -32,40 +32,51 @@ class Solved(NamedTuple):
     """Proved bounds, on the values and on what the policy attains."""
 
 
-def solved(process: Process, ends: Numbers, *, exact: bool) -> Solved:
-    """`ends` has the value of each end. It may raise `Unproved`.
+def solved(process: Process, allowed: Mask, ends: Numbers, *, exact: bool) -> Solved:
+    """A state with no allowed choice is an end, with its value in `ends`. It may raise `Unproved`.
 
     A process of fractions that need not be `exact` is one on which floats have failed.
     """
-    if not len(process.origins):
-        return Solved(ends, process.first_choices(), np.zeros(process.size))
+    if not allowed.any():
+        return Solved(ends, np.full(process.size, NO_CHOICE), np.zeros(process.size))
     if process.is_exact:
-        return _by_elimination(process, ends, exact)
-    order = _Order(process)
+        found = _by_elimination(process.only(allowed), ends, exact)
+        return found._replace(policy=_among(np.flatnonzero(allowed), found.policy))
+    order = _Order(process, allowed)
     values, policy, errors = order.blocks.proved(ends[order.states])
     return Solved(values[order.number], order.policy_of(policy), errors[order.number])
 
 
-class _Order:
-    """A process with its states in the order that `Blocks` needs."""
+def _among(choices: Ints, policy: Ints) -> Ints:
+    """A policy of a process that has only these choices, as one of the whole."""
+    return np.where(policy == NO_CHOICE, NO_CHOICE, choices[policy])
 
-    def __init__(self, process: Process) -> None:
-        is_end = process.counts == 0
+
+class _Order:
+    """The allowed part of a process, with its states in the order that `Blocks` needs."""
+
+    def __init__(self, process: Process, allowed: Mask) -> None:
+        is_end = ~mask_of(process.owners[allowed], process.size)
         # scipy numbers a strong component after all that it leads to.
-        _, components = process.links().components()
+        _, components = process.links(allowed).components()
         components[is_end] = -1
-        nearest_first = possibly(process, is_end).order
-        self.states = nearest_first[np.argsort(components[nearest_first], kind="stable")]
+        # Values mostly flow against the order in which the states were found.
+        self.states = process.size - 1 - np.argsort(components[::-1], kind="stable")
         self.number = np.empty(process.size, np.int32)
         self.number[self.states] = np.arange(process.size, dtype=np.int32)
-        self._choices = spans(process.offsets[self.states], process.counts[self.states])
-        self.process = process.rearranged(self._choices, self.number)
-        begins = np.flatnonzero(np.diff(components[self.states])) + 1
-        self.blocks = Blocks(self.process, np.append(begins, process.size))
+        choices = spans(process.offsets[self.states], process.counts[self.states]).astype(np.int32)
+        self._choices = choices[allowed[choices]]
+        del choices
+        begins = np.flatnonzero(np.diff(components[self.states], append=-1)) + 1
+        nearest = possibly(process, is_end, allowed).order
+        nearest = self.number[nearest[np.argsort(components[nearest], kind="stable")]]
+        process.forget()
+        rearranged = process.rearranged(self._choices, self.number)
+        self.blocks = Blocks(rearranged, begins.astype(np.int32), nearest)
 
     def policy_of(self, policy: Ints) -> Ints:
         """One of the new process as one of the old."""
-        return np.where(policy == NO_CHOICE, NO_CHOICE, self._choices[policy])[self.number]
+        return _among(self._choices, policy)[self.number]
 
 
 def _by_elimination(process: Process, ends: Numbers, exact: bool) -> Solved:
@@ -102,10 +113,9 @@ def _first_policy(process: Process, ends: Numbers) -> Ints:
     with suppress(Unproved, OverflowError), np.errstate(all="ignore"):
         parts = ("probabilities", "gains", "losses")
         floats = {part: getattr(process, part).astype(np.float64) for part in parts}
-        order = _Order(dataclasses.replace(process, **floats))
-        rewards = order.process.rewards
-        values = order.blocks.approximate(rewards, ends[order.states].astype(np.float64))
-        return order.policy_of(order.blocks.policy(rewards, values))
+        order = _Order(dataclasses.replace(process, **floats), process.every_choice())
+        _, policy = order.blocks.approximate(ends[order.states].astype(np.float64))
+        return order.policy_of(policy)
     return nearer(process, possibly(process, process.counts == 0))
 
 

@@ -23,22 +23,24 @@ def kernel(address: int) -> int:
     at = words_at(address)
     job = Job(
         settings=words_at(at[0]),
-        offsets=words_at(at[1]),
-        firsts=words_at(at[2]),
-        blocks=words_at(at[3]),
+        offsets=ints_at(at[1]),
+        firsts=ints_at(at[2]),
+        blocks=ints_at(at[3]),
         targets=ints_at(at[4]),
         owners=ints_at(at[5]),
         needed=ints_at(at[6]),
         depths=ints_at(at[7]),
         queue=ints_at(at[8]),
-        untouched=bytes_at(at[9]),
-        probabilities=floats_at(at[10]),
-        rewards=floats_at(at[11]),
-        values=floats_at(at[12]),
-        gaps=floats_at(at[13]),
-        sizes=floats_at(at[14]),
+        policy=ints_at(at[9]),
+        untouched=bytes_at(at[10]),
+        probabilities=floats_at(at[11]),
+        rewards=floats_at(at[12]),
+        values=floats_at(at[13]),
+        changes=floats_at(at[14]),
+        gaps=floats_at(at[15]),
+        sizes=floats_at(at[16]),
     )
-    loop = at[15]
+    loop = at[17]
     if loop == 0:
         return measure(job)
     if loop == 1:

@@ -8,7 +8,7 @@ import numpy as np
 from stategraph.analysis.chance import loops
 from stategraph.analysis.chance.running import Loops
 from stategraph.resources import memory_left
-from stategraph.space.links import Floats
+from stategraph.space.links import Floats, Ints
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,15 +28,25 @@ _NO_PIVOTING = {
 _Solve = Callable[[Floats], Floats | None]
 
 
-def width(between: "csr_array") -> int:
-    """How far apart in their order two states with a move between them can be."""
-    rows = np.repeat(np.arange(between.shape[0], dtype=np.int32), np.diff(between.indptr))
-    return int(np.abs(between.indices - rows).max(initial=0))
+def width(rows: Ints, targets: Ints, first: int = 0) -> int:
+    """How far apart the targets of one state can be, among the states from `first` on.
+
+    `rows` has where the targets of each begin. In breadth-first order, it is about two layers.
+    """
+    has_moves = np.flatnonzero(np.diff(rows))
+    if not len(has_moves):
+        return 0
+    own = targets[rows[0] : rows[-1]]
+    rows = rows - rows[0]
+    highest = np.maximum.reduceat(own, rows[has_moves])
+    lowest = np.minimum.reduceat(np.where(own < first, len(rows) + first, own), rows[has_moves])
+    states = first + has_moves
+    return int((np.maximum(highest, states) - np.minimum(lowest, states)).max())
 
 
 def is_flat(states: int, width: int) -> bool:
     """Whether a chain is like a line or a plane, so that its matrix has sparse factors."""
-    return states <= _MOST_DENSE or width**2 <= 16 * states
+    return states <= _MOST_DENSE or width**2 <= 64 * states
 
 
 class Linear:
@@ -72,7 +82,9 @@ class Linear:
             return
         has_room = _BYTES_AN_ENTRY * _FILL * self._matrix.nnz < memory_left()
         try:
-            if has_room and is_flat(len(self._diagonal), width(self._between)):
+            if has_room and is_flat(
+                len(self._diagonal), width(self._between.indptr, self._between.indices)
+            ):
                 yield splu(self._matrix.tocsc(), **_NO_PIVOTING).solve
                 return
             yield self._iteration(self._sweeps())
@@ -85,7 +97,7 @@ class Linear:
 
     def _sweeps(self) -> _Solve:
         between = self._between
-        firsts = between.indptr.astype(np.int64)
+        firsts = between.indptr.astype(np.int32, copy=False)
         targets = between.indices.astype(np.int32, copy=False)
 
         def solve(wanted: Floats) -> Floats:

@@ -3,7 +3,7 @@
 So they use only numbers and indexing, and they all take the same record: a `Job`.
 """
 
-from math import inf
+from math import inf, nan
 from typing import NamedTuple, Protocol, TypeVar
 
 _Item = TypeVar("_Item")
@@ -15,7 +15,10 @@ SPARE = 256 * ULP
 """A bound is raised by this share more than it must be, so that it seldom must be again."""
 _TINY = 1e-300  # below this, floats lose digits
 
-BLOCK, END, SWEEPS, VISITS, GUESSES, COUNT = range(6)
+_MISFIT = 0.5
+"""How far the changes of two sweeps may be from proportional, for a leap; see `converges`."""
+
+BLOCK, END, SWEEPS, VISITS, GUESSES, LEAPS, COUNT = range(7)
 """The places in `Job.settings`."""
 
 
@@ -41,20 +44,23 @@ class Job(NamedTuple):
     needed: Vector[int]
     depths: Vector[int]
     queue: Vector[int]
+    policy: Vector[int]
     untouched: Vector[int]
     probabilities: Vector[float]
     rewards: Vector[float]
     """A choice whose reward is minus infinity is left out."""
     values: Vector[float]
+    changes: Vector[float]
+    """Of each value, in the last sweep."""
     gaps: Vector[float]
     sizes: Vector[float]
 
 
-def gap_of(job: Job, state: int, choice: int, known: int) -> tuple[float, float, float]:
+def gap_of(job: Job, state: int, choice: int, guesses: bool) -> tuple[float, float, float]:
     """What a choice would add to its state's value, the size of that sum, and its chance to leave.
 
-    States from `known` on are taken to be worth as much as this one. The sum is of differences,
-    which round far less than the values do, and not at all where the values are level.
+    The sum is of differences, which round far less than the values do, and not at all where the
+    values are level. If it `guesses`, a state whose value is NaN counts as this one.
     """
     own = job.values[state]
     gap = job.rewards[choice]
@@ -62,9 +68,10 @@ def gap_of(job: Job, state: int, choice: int, known: int) -> tuple[float, float,
     leaving = 0.0
     for outcome in range(job.firsts[choice], job.firsts[choice + 1]):
         target = job.targets[outcome]
-        if target != state and target < known:
+        value = job.values[target]
+        if target != state and not (guesses and value != value):
             probability = job.probabilities[outcome]
-            term = probability * (job.values[target] - own)
+            term = probability * (value - own)
             gap += term
             size += abs(term)
             leaving += probability
@@ -78,30 +85,63 @@ def rounding(outcomes: int, size: float) -> float:
 
 def measure(job: Job) -> int:
     """Write the gap and the size of each choice in the blocks."""
-    first = job.blocks[job.settings[BLOCK]]
-    end = job.blocks[job.settings[END]]
-    for state in range(first, end):
+    for state in range(job.blocks[job.settings[BLOCK]], job.blocks[job.settings[END]]):
         for choice in range(job.offsets[state], job.offsets[state + 1]):
-            job.gaps[choice], job.sizes[choice], _ = gap_of(job, state, choice, end)
+            job.gaps[choice], job.sizes[choice], _ = gap_of(job, state, choice, False)
     return 0
 
 
-def improve(job: Job, first: int, end: int, guesses: bool) -> bool:
-    """One sweep of Gauss and Seidel's value iteration. Returns whether a value has changed."""
-    has_changed = False
-    for state in range(first, end):
-        best = -inf
-        noise = 0.0
-        for choice in range(job.offsets[state], job.offsets[state + 1]):
-            if job.rewards[choice] > -inf:
-                gap, size, leaving = gap_of(job, state, choice, state if guesses else end)
-                if leaving > 0 and gap / leaving > best:
-                    best = gap / leaving
-                    noise = size / leaving
-        if best > -inf:
-            job.values[state] += best
-            has_changed |= abs(best) > SETTLED * (abs(job.values[state]) + noise) + _TINY
-    return has_changed
+def improve(job: Job, state: int, guesses: bool) -> tuple[float, bool]:
+    """Give a state the value of its best choice. Returns the change, and whether it is any.
+
+    The policy changes only for a choice that is clearly better. One that merely ties might loiter.
+    """
+    best = taken = -inf
+    noise = 0.0
+    best_choice = old_choice = job.policy[state]
+    for choice in range(job.offsets[state], job.offsets[state + 1]):
+        if job.rewards[choice] > -inf:
+            gap, size, leaving = gap_of(job, state, choice, guesses)
+            change = gap / leaving if leaving > 0 else -inf
+            taken = change if choice == old_choice else taken
+            if change > best:
+                best = change
+                best_choice = choice
+                noise = size
+    if best == -inf:
+        return 0.0, False
+    job.values[state] += best
+    noise = SETTLED * (abs(job.values[state]) + noise) + _TINY
+    if best > taken + noise / 2:
+        job.policy[state] = best_choice
+    return best, abs(best) > noise
+
+
+def converges(job: Job, first: int, end: int) -> bool:
+    """Sweep a block by Gauss and Seidel's value iteration, and return whether that was enough.
+
+    In time, each sweep's changes are those of the last, times some rate. If it may, it then *leaps*
+    to the sum of all that are to come.
+    """
+    rate = last_total = 0.0
+    for _ in range(most_sweeps(job, first, end)):
+        total = misfit = 0.0
+        has_changed = False
+        for state in range(first, end):
+            change, is_any = improve(job, state, False)
+            has_changed |= is_any
+            total += abs(change)
+            misfit += abs(change - rate * job.changes[state])
+            job.changes[state] = change
+        if not has_changed or end - first == 1:
+            return True
+        rate = total / last_total if last_total > 0 else 0.0
+        last_total = total
+        if job.settings[LEAPS] and 0.5 < rate < 1 and misfit < _MISFIT * (1 - rate) * total:
+            for state in range(first, end):
+                job.values[state] += job.changes[state] * rate / (1 - rate)
+            rate = last_total = 0.0
+    return False
 
 
 def lift(job: Job, first: int, end: int) -> bool:
@@ -111,7 +151,7 @@ def lift(job: Job, first: int, end: int) -> bool:
         for choice in range(job.offsets[state], job.offsets[state + 1]):
             if job.rewards[choice] == -inf:
                 continue
-            gap, size, leaving = gap_of(job, state, choice, end)
+            gap, size, leaving = gap_of(job, state, choice, False)
             gap += rounding(job.firsts[choice + 1] - job.firsts[choice], size)
             if gap <= 0:
                 continue
@@ -134,19 +174,21 @@ def most_sweeps(job: Job, first: int, end: int) -> int:
 
 
 def iterate(job: Job) -> int:
-    """Sweep each block until it has converged. Returns the first that has not, or the end."""
+    """Sweep each block until it has converged. Returns the first that has not, or the end.
+
+    If it guesses, a first sweep takes the states of the `queue`, and looks only at those before.
+    """
     for block in range(job.settings[BLOCK], job.settings[END]):
         first = job.blocks[block]
         end = job.blocks[block + 1]
-        has_changed = improve(job, first, end, job.settings[GUESSES] > 0)
-        if end - first > 1:
-            sweeps = most_sweeps(job, first, end)
-            has_changed = True
-            while has_changed and sweeps:
-                has_changed = improve(job, first, end, False)
-                sweeps -= 1
-            if has_changed:
-                return block
+        if job.settings[GUESSES] and end - first > 1:
+            for state in range(first, end):
+                job.values[state] = nan
+            for place in range(first, end):
+                job.values[job.queue[place]] = 0
+                improve(job, job.queue[place], True)
+        if not converges(job, first, end):
+            return block
     return job.settings[END]
 
 
@@ -204,4 +246,4 @@ def precondition(job: Job) -> int:
 
 
 LOOPS = measure, iterate, bound, attract, precondition
-HELPERS = gap_of, rounding, improve, lift, most_sweeps
+HELPERS = gap_of, rounding, improve, converges, lift, most_sweeps

@@ -8,7 +8,8 @@ import networkx as nx
 import numpy as np
 
 from stategraph.analysis.chance.elimination import MOST_OUTCOMES, Unproved
-from stategraph.analysis.chance.process import Numbers, Process, numbers, reduced
+from stategraph.analysis.chance.loops import ULP
+from stategraph.analysis.chance.process import Numbers, Process, constant, numbers, reduced
 from stategraph.analysis.structure import require_room
 from stategraph.caching import cached_property
 from stategraph.engines.exploration import check_problem, explore_arrays
@@ -16,14 +17,19 @@ from stategraph.engines.sources import Source, to_arrays, with_ends
 from stategraph.errors import Hint, LimitError, ModelError, OptionError, StateGraphError, option
 from stategraph.guard import Guard, Limits
 from stategraph.model.chance import probability_of
-from stategraph.model.costs import TOLERANCE, Cost
+from stategraph.model.costs import Cost
 from stategraph.model.definition import Goal
 from stategraph.model.freezing import S, State
 from stategraph.model.rules import action_name
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Mask
-from stategraph.space.outcomes import first_of_equals, outcomes_from, same_action_twice
+from stategraph.space.outcomes import (
+    first_of_equals,
+    first_outcomes,
+    outcomes_from,
+    same_action_twice,
+)
 from stategraph.space.target_labels import run_labels
 
 _Answer = TypeVar("_Answer")
@@ -145,15 +151,15 @@ class Play:
         weights = self._of_moves(list(map(probability_of, run_labels(arrays.table))), exact)
         if not exact and weights.min(initial=1) < _LEAST_FLOAT:
             raise Unproved
-        begins = self._choice_begins()
-        firsts = np.append(np.flatnonzero(begins), len(moves))
+        firsts = np.flatnonzero(np.append(first_outcomes(arrays), True)).astype(np.int32)
         totals = reduced(np.add, weights, firsts)
-        # The weights of floats may be off by a little, and those of rates by any amount.
-        if (totals != 1).any():
-            weights = weights / np.repeat(totals, np.diff(firsts))
+        # The weights of floats may be off by more than rounding, and those of rates by any amount.
+        if self.is_continuous or np.abs(totals - 1).max(initial=0) > (0 if exact else 2 * ULP):
+            weights /= np.repeat(totals, np.diff(firsts))
         gains, losses = (self._mean_costs(sign, weights, firsts, exact) for sign in (1, -1))
-        offsets = firsts.searchsorted(moves.offsets)
-        process = Process(offsets, firsts, moves.targets, weights, gains, losses, firsts[:-1])
+        offsets = firsts.searchsorted(moves.offsets.astype(np.int32)).astype(np.int32)
+        targets = moves.targets.astype(np.int32, copy=False)
+        process = Process(offsets, firsts, targets, weights, gains, losses, firsts[:-1])
         if self.is_continuous:
             process = self._raced(process, totals)
         return process.only(is_played[process.owners])
@@ -165,33 +171,16 @@ class Play:
             return np.repeat(numbers(of_labels[:1], exact=exact), len(labels))
         return numbers(of_labels, exact=exact)[labels]
 
-    def _choice_begins(self) -> Mask:
-        """Marks the first outcome of each move. It agrees with `choices_among`."""
-        arrays = self.arrays
-        moves = arrays.moves
-        begins = np.ones(len(moves), np.bool_)
-        if not arrays.provenance.chance:
-            return begins
-        actions = arrays.actions[1][moves.labels]
-        np.not_equal(actions[1:], actions[:-1], out=begins[1:])
-        rows = np.append(moves.offsets[:-1][moves.degrees() > 0], len(moves))
-        weights = self._of_moves(list(map(probability_of, arrays.table)), exact=False)
-        if not self.is_continuous:
-            is_one_move = np.abs(reduced(np.add, weights, rows) - 1) <= TOLERANCE
-            begins &= ~np.repeat(is_one_move, np.diff(rows))
-        begins[rows[:-1]] = True
-        # A plain move that changes nothing comes last, and has not been compared with the others.
-        is_plain = np.array([not hasattr(label, "probability") for label in arrays.table])
-        return begins | is_plain[moves.labels] if is_plain.any() else begins
-
     def _mean_costs(self, sign: int, weights: Numbers, firsts: Ints, exact: bool) -> Numbers:
         """For each choice, the mean of the costs that have this sign, without it."""
         costs = [max(sign * cost, 0) for cost in self.arrays.costs] if self._has_costs else [0]
         if len(set(costs)) <= 1:
-            return np.repeat(numbers(costs[:1] or [0], exact=exact), len(firsts) - 1)
+            return constant(max(costs, default=0), len(firsts) - 1, exact=exact)
         if not exact and min(filter(None, costs)) < _LEAST_FLOAT:
             raise Unproved
-        return reduced(np.add, weights * self._of_moves(costs, exact), firsts)
+        of_moves = self._of_moves(costs, exact)
+        of_moves *= weights
+        return reduced(np.add, of_moves, firsts)
 
     def _raced(self, process: Process, rates: Numbers) -> Process:
         """The chain of the jumps. Each lasts 1 over the state's rate, and costs accordingly."""

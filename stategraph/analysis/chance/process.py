@@ -15,13 +15,15 @@ import numpy as np
 from stategraph.analysis.chance.running import Loops
 from stategraph.caching import cached_property
 from stategraph.model.costs import Cost
-from stategraph.space.links import Ints, Links, Mask, offsets_of, spans
+from stategraph.space.links import Ints, Links, Mask, offsets_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Numbers: TypeAlias = Ints
 """Floats, or fractions."""
+
+_CHUNK = 1 << 18
 
 NO_CHOICE = -1
 """In a *policy*, which has the number of a choice for each state."""
@@ -31,6 +33,21 @@ def numbers(values: Sequence[Cost], *, exact: bool) -> Numbers:
     if exact:
         return np.array([Fraction(value) for value in values], object)
     return np.array(values, np.float64)
+
+
+def constant(value: Cost, count: int, *, exact: bool) -> Numbers:
+    """So many of one number, which take no memory."""
+    return np.broadcast_to(numbers([value], exact=exact), count)
+
+
+def _taken(values: Numbers, choices: Ints) -> Numbers:
+    is_constant = len(values) > 1 and not values.strides[0]
+    return np.broadcast_to(values[:1], len(choices)) if is_constant else values[choices]
+
+
+def offsets_for(counts: Ints) -> Ints:
+    """Like `offsets_of`, in the 32 bits that scipy and the loops take."""
+    return offsets_of(counts).astype(np.int32)
 
 
 def reduced(function: np.ufunc, values: Numbers, offsets: Ints) -> Numbers:
@@ -66,7 +83,7 @@ class Process:
     @cached_property
     def counts(self) -> Ints:
         """The number of choices of each state."""
-        return np.diff(self.offsets).astype(np.int32)
+        return np.diff(self.offsets)
 
     @property
     def is_chain(self) -> bool:
@@ -80,6 +97,11 @@ class Process:
     @property
     def rewards(self) -> Numbers:
         return self.gains - self.losses
+
+    @property
+    def is_free(self) -> Mask:
+        """Marks the choices whose every outcome brings 0."""
+        return np.asarray((self.gains == 0) & (self.losses == 0))
 
     @cached_property
     def loops(self) -> Loops:
@@ -119,29 +141,36 @@ class Process:
         """For each choice, the mean value of its targets."""
         if self.is_exact:
             return reduced(np.add, self.probabilities * values[self.targets], self.firsts)
-        return np.asarray(self._matrix @ values)
+        return np.asarray(self.transitions @ values)
 
     @cached_property
-    def _matrix(self) -> "csr_array":
+    def transitions(self) -> "csr_array":
         return self.matrix(self.probabilities)
 
     def matrix(self, data: Ints) -> "csr_array":
         """With a row for each choice, a column for each state, and an entry for each outcome."""
         from scipy.sparse import csr_array
 
-        parts = data, self.targets, self.firsts.astype(np.int32)
+        parts = data, self.targets, self.firsts
         return csr_array(parts, shape=(len(self.origins), self.size))
 
     @cached_property
     def entering(self) -> tuple[Ints, Ints]:
         """The choices that may lead to each state: where those of each begin, and their numbers."""
         columns = self.matrix(np.ones(len(self.targets), np.bool_)).tocsc()
-        return columns.indptr.astype(np.int64), columns.indices.astype(np.int32, copy=False)
+        return columns.indptr, columns.indices
+
+    def forget(self) -> None:
+        """Free `entering`, which is large."""
+        vars(self).pop("entering", None)
 
     def links(self, allowed: Mask | None = None) -> Links:
         """A link for each outcome of all choices, or of some."""
-        links = Links(self.firsts[self.offsets], self.targets, self.targets)
-        return links if allowed is None or allowed.all() else links.where(self.spread(allowed))
+        if allowed is None or allowed.all():
+            return Links(self.firsts[self.offsets], self.targets, self.targets)
+        targets = self.targets[self.spread(allowed)]
+        offsets = offsets_for(np.diff(self.firsts) * allowed)[self.offsets]
+        return Links(offsets, targets, targets)
 
     # Other processes
 
@@ -152,33 +181,36 @@ class Process:
         """With these choices alone."""
         if allowed.all():
             return self
-        offsets = offsets_of(allowed)[self.offsets]
-        return self._with_choices(offsets, allowed, self.spread(allowed))
+        return self._with_choices(offsets_for(allowed)[self.offsets], np.flatnonzero(allowed))
 
     def rearranged(self, choices: Ints, number: Ints) -> "Process":
         """With a new `number` for each state, and these choices, which are in that order."""
-        offsets = offsets_of(np.bincount(number[self.owners[choices]], minlength=self.size))
-        outcomes = spans(self.firsts[choices], np.diff(self.firsts)[choices])
-        moved = self._with_choices(offsets, choices, outcomes)
-        return dataclasses.replace(moved, targets=number.astype(np.int32)[moved.targets])
+        counts = np.bincount(number[self.owners[choices]], minlength=self.size)
+        moved = self._with_choices(offsets_for(counts), choices)
+        for first in range(0, len(moved.targets), _CHUNK):  # numpy would widen them all at once
+            targets = moved.targets[first : first + _CHUNK]
+            targets[:] = number[targets]
+        return moved
 
-    def _with_choices(self, offsets: Ints, choices: Ints, outcomes: Ints) -> "Process":
-        return Process(
-            offsets,
-            offsets_of(np.diff(self.firsts)[choices]),
-            self.targets[outcomes],
-            self.probabilities[outcomes],
-            self.gains[choices],
-            self.losses[choices],
-            self.origins[choices],
+    def _with_choices(self, offsets: Ints, choices: Ints) -> "Process":
+        if self.is_exact:  # which scipy's matrices cannot be
+            rows = self.matrix(np.arange(len(self.targets)))[choices]
+            probabilities = self.probabilities[rows.data]
+        else:
+            rows = self.transitions[choices]
+            probabilities = rows.data
+        firsts, targets = (
+            part.astype(np.int32, copy=False) for part in (rows.indptr, rows.indices)
         )
+        per_choice = (_taken(part, choices) for part in (self.gains, self.losses, self.origins))
+        return Process(offsets, firsts, targets, probabilities, *per_choice)
 
     def mixed(self, shares: Numbers) -> "Process":
         """The chain in which each choice is taken with this probability."""
         has_choice = self.counts > 0
         groups = np.append(self.offsets[:-1][has_choice], self.offsets[-1])
         return Process(
-            offsets_of(has_choice),
+            offsets_for(has_choice),
             self.firsts[groups],
             self.targets,
             self.probabilities * self.spread(shares),
@@ -197,7 +229,7 @@ class Process:
         ends = self.firsts[1:]
         return dataclasses.replace(
             self.with_extra_end(),
-            firsts=self.firsts + np.arange(len(self.firsts)),
+            firsts=self.firsts + np.arange(len(self.firsts), dtype=np.int32),
             targets=np.insert(self.targets, ends, self.size),
             probabilities=np.insert(self.probabilities * going_on, ends, stopping),
         )
@@ -210,6 +242,6 @@ def best_choices(offsets: Ints, scores: Numbers) -> Ints:
     groups = np.append(offsets[deciding], offsets[-1])
     highest = np.repeat(reduced(np.maximum, scores, groups), counts[deciding])
     places = np.flatnonzero(~(scores < highest))  # so that even NaN leaves a choice
-    policy = np.full(len(counts), NO_CHOICE)
+    policy = np.full(len(counts), NO_CHOICE, np.int32)
     policy[deciding] = places[places.searchsorted(groups[:-1])]
     return policy

@@ -13,7 +13,7 @@ from stategraph.analysis.chance.expectation import Actions, Expectation, Known, 
 from stategraph.analysis.chance.horizon import NOWHERE, Horizon
 from stategraph.analysis.chance.loops import ULP
 from stategraph.analysis.chance.play import Play, Policy, explorations, first_answer
-from stategraph.analysis.chance.process import Numbers, Process
+from stategraph.analysis.chance.process import Numbers, Process, constant
 from stategraph.analysis.chance.qualitative import possibly
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, ModelError, OptionError, check_limit, option
@@ -244,7 +244,9 @@ class Question:
     def _unlimited(self, play: Play, process: Process) -> Expectation:
         process, undecided = play.stage(process)
         if self._kind == "moves":
-            process = dataclasses.replace(process, gains=process.gains + 1)
+            process = dataclasses.replace(
+                process, gains=constant(1, len(process.gains), exact=process.is_exact)
+            )
         obstacles = undecided | play.open
         known = ~possibly(process, obstacles).states
         if not known[play.arrays.starts].all():

@@ -17,7 +17,7 @@ _LEAST_AWAITED = 100_000
 """On fewer, it is done before Numba could build that code, as it must once after an install."""
 
 _TYPES = dict(
-    zip(Job._fields, [*[np.int64] * 4, *[np.int32] * 5, np.uint8, *[np.float64] * 5], strict=True)
+    zip(Job._fields, [np.int64, *[np.int32] * 9, np.uint8, *[np.float64] * 6], strict=True)
 )
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stategraph.analysis.chance.equations import Solved, solved
-from stategraph.analysis.chance.process import NO_CHOICE, Numbers, Process, best_choices
+from stategraph.analysis.chance.process import NO_CHOICE, Numbers, Process, best_choices, numbers
 from stategraph.analysis.chance.qualitative import (
     Attraction,
     EndComponents,
@@ -68,7 +68,7 @@ def least_loss(process: Process, goal: Mask, *, exact: bool) -> Solved:
     if gaining.inner.any():
         state = process.owners[gaining.inner.argmax()]
         raise Endless(state, "has a negative cost, so there is no least cost")
-    free = end_components(process, safe & _is_free(process))
+    free = end_components(process, safe & process.is_free)
     _check_loops_lose(process, safe, free)
     found = _settled(process, safe, process.filled(0), exact, free)
     found.values[~sure.states] = -inf
@@ -85,7 +85,7 @@ def most_until_goal(process: Process, goal: Mask, *, exact: bool) -> Solved:
 
 def most_gain(process: Process, *, exact: bool) -> Solved:
     """The best total, where play may go on for ever. A free loop then adds nothing."""
-    free = end_components(process, _is_free(process))
+    free = end_components(process, process.is_free)
     gaining = _gaining(process, process.every_choice())
     in_gaining = mask_of(process.owners[gaining.inner], process.size)
     harmless = (
@@ -111,7 +111,7 @@ def most_gain(process: Process, *, exact: bool) -> Solved:
 def discounted(process: Process, discount: Cost, *, exact: bool) -> Solved:
     """The best total if each step counts less than the last."""
     stopping = process.discounted(discount)
-    found = solved(stopping, stopping.filled(0), exact=exact)
+    found = solved(stopping, stopping.every_choice(), stopping.filled(0), exact=exact)
     return Solved(*(part[:-1] for part in found))
 
 
@@ -140,10 +140,6 @@ class _Fates(NamedTuple):
 
 def _ones(process: Process, states: Mask) -> Numbers:
     return np.where(states, process.filled(1), process.filled(0))
-
-
-def _is_free(process: Process) -> Mask:
-    return np.asarray((process.gains == 0) & (process.losses == 0))
 
 
 def _with_choices(found: Solved, choices: Ints) -> Solved:
@@ -215,9 +211,8 @@ def _settled(
 ) -> Solved:
     """Solve for the states that have allowed choices. `ends` has the values of the others."""
     if free is None or not free.inner.any():
-        found = solved(process.only(allowed), ends, exact=exact)
-        policy = _old_choices(np.flatnonzero(allowed), found.policy)
-        return _with_choices(found._replace(policy=process.first_choices()), policy)
+        found = solved(process, allowed, ends, exact=exact)
+        return _with_choices(found._replace(policy=process.first_choices()), found.policy)
 
     # To stay for ever is as good as to stop at an extra end. An inner choice is sent there.
     inner = np.flatnonzero(free.inner)
@@ -226,15 +221,12 @@ def _settled(
     merged, number, choices = _merged(process, (allowed & ~free.inner) | staying, free)
     targets = np.where(merged.spread(staying[choices]), np.int32(merged.size), merged.targets)
     merged = dataclasses.replace(merged.with_extra_end(), targets=targets)
-    values, policy, errors = solved(merged, np.append(ends, process.filled(0)[0]), exact=exact)
+    ends = np.append(ends, numbers([0], exact=process.is_exact))
+    values, policy, errors = solved(merged, merged.every_choice(), ends, exact=exact)
 
     taken = choices[policy[policy != NO_CHOICE]]
     found = Solved(values[number], process.first_choices(), errors[number])
     return _with_choices(found, _by_way_of(process, free, taken))
-
-
-def _old_choices(choices: Ints, policy: Ints) -> Ints:
-    return np.append(choices, NO_CHOICE)[policy]
 
 
 def _by_way_of(process: Process, components: EndComponents, taken: Ints) -> Ints:
