@@ -137,7 +137,9 @@ def main() -> None:
             if find_spec("stormpy"):
                 pairs.append((own, rival := measured(storm, family, size)))
                 print(f"   Storm {line(rival)}", end="")
-                assert None in (own.answer, rival.answer) or abs(own.answer / rival.answer - 1) < 1e-5
+                assert (
+                    None in (own.answer, rival.answer) or abs(own.answer / rival.answer - 1) < 1e-5
+                )
             print()
             if find_spec("stormvogel") and size == sizes[0] and "tandem" not in family.__name__:
                 building = measured(stormvogel, family, size).building

@@ -28,7 +28,8 @@ def _program(
     kind: str, variables: list[str], commands: list[str], goal: str, cost: str = "true:1;"
 ):
     body = "\n".join([*variables, *commands])
-    return f'{kind}\nmodule m\n{body}\nendmodule\nlabel "goal" = {goal};\nrewards\n{cost}\nendrewards\n'
+    rest = f'label "goal" = {goal};\nrewards\n{cost}\nendrewards\n'
+    return f"{kind}\nmodule m\n{body}\nendmodule\n{rest}"
 
 
 def _either(*outcomes: tuple[object, str]) -> str:

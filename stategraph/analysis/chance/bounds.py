@@ -15,33 +15,43 @@ round finds and bounds them in the same way.
 """
 
 from collections.abc import Callable
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from stategraph.analysis.chance import loops
 from stategraph.analysis.chance.elimination import Unproved
-from stategraph.analysis.chance.linear import Linear, is_flat, width
-from stategraph.analysis.chance.loops import SETTLED, SPARE, ULP, Job
+from stategraph.analysis.chance.linear import Linear, width
+from stategraph.analysis.chance.loops import FLOOR, ROUGHLY_SETTLED, SETTLED, ULP, Job
 from stategraph.analysis.chance.process import Process, best_choices, constant
 from stategraph.analysis.chance.qualitative import nearer, possibly
 from stategraph.space.links import Floats, Ints, Links
 
 ACCURACY = 1e-6
 """What is promised: absolute up to 1, and relative above."""
-_ENOUGH = ACCURACY / 4  # which leaves room for the last roundings
+_ENOUGH = ACCURACY / 2  # which leaves room for the last roundings
 _ROUNDS = 3
 _MARGIN = 2.0**-32
 """The first guess at a bound is off by this share. Where every step has a cost, it is right."""
+_ROUGH_MARGIN = 2.0**-24
 
 _SWEEPS = 25
 """So many come between two looks for Ctrl-C, and in Python before policy iteration."""
-_VISITS = 300_000
+_VISITS = 600_000
 """Machine code reads so many outcomes in the time that it takes to solve the smallest chain."""
-_POLICIES = 20
+_POLICIES = 6
 """Policy iteration takes about so many times as long as solving one chain."""
+_LEAST_SPARE = 2.0**-70
+"""Of the largest value. Policy iteration does not get the digits of far smaller ones."""
 _MOST_POLICIES = 100
 _SWEEPS_A_POLICY = 5
+_TOLL = 2.0**-42
+"""In a rough estimate each step costs this share of its value, lest policies wait for trifles."""
+_LAST_SWEEPS = 50_000
+_LAST_VISITS = 2 * 10**9
+"""Before a proof is given up, machine code sweeps so often, or for so many outcomes."""
+_LEAST_ROUGH = 20_000  # outcomes
 _LEAST_SPAN = 1000
 """Small blocks go through policy iteration together, up to so many states."""
 
@@ -82,7 +92,16 @@ class _Estimate(NamedTuple):
     rewards: Floats
     values: Floats
     policy: Ints
+    has_choices: bool
+    """Whether some state has several that are not left out."""
     may_leap: bool = False
+    is_rough: bool = False
+    """Fewer digits are sought, since a block with choices has been slow."""
+
+    @property
+    def chains(self) -> int:
+        """About how many must be solved, if sweeps are not enough."""
+        return _POLICIES if self.has_choices else 1
 
 
 class Blocks:
@@ -94,8 +113,7 @@ class Blocks:
         self._blocks = blocks
         self._nearest = nearest
         self._all = self._span(0, len(blocks) - 1)
-        self._chains = 1 if process.is_chain else _POLICIES
-        """How many must be solved, if sweeps are not enough."""
+        self._is_large = len(process.targets) >= _LEAST_ROUGH
         self._changes = np.zeros(process.size)
         self._gaps = np.empty(len(process.origins))
         self._sizes = np.empty(len(process.origins))
@@ -118,8 +136,8 @@ class Blocks:
                 return Proved(totals, estimate.policy, errors)
             self._run(loops.measure, self._all, estimate)
             doubts = doubts + _rounding(process, self._sizes)
-            estimate = _Estimate(self._gaps.copy(), np.zeros(process.size), estimate.policy)
-            self._iterate(estimate, guesses=False)
+            rest = self._gaps.copy(), np.zeros(process.size), estimate.policy, estimate.has_choices
+            estimate = self._iterated(_Estimate(*rest), guesses=False)
         raise Unproved
 
     def approximate(self, ends: Floats) -> tuple[Floats, Ints]:
@@ -132,14 +150,17 @@ class Blocks:
         process = self._process
         in_play = self._all.states
         estimate = _Estimate(
-            process.rewards, ends.copy(), process.first_choices(), self._may_leap()
+            process.rewards,
+            ends.copy(),
+            process.first_choices(),
+            not process.is_chain,
+            self._may_leap(),
         )
         # From above, a choice that hardly ever ends would keep the values up. But with losses there
         # is no value to begin below, and a first sweep that looks only backwards comes near.
         has_losses = bool((estimate.rewards < 0).any())
         estimate.values[in_play] = 0 if has_losses else ends[: in_play.start].min()
-        self._iterate(estimate, guesses=has_losses)
-        return estimate
+        return self._iterated(estimate, guesses=has_losses)
 
     def _may_leap(self) -> bool:
         """A leap may go too high, and a policy that can loiter for free would never come down."""
@@ -151,17 +172,19 @@ class Blocks:
         loitering = is_free & ~process.may_enter(process.counts == 0)
         return process.links(loitering).components()[0] == process.size
 
-    def _iterate(self, estimate: _Estimate, *, guesses: bool) -> None:
+    def _iterated(self, estimate: _Estimate, *, guesses: bool) -> _Estimate:
         block = 0
         while (
             block := self._run(loops.iterate, self._from(block), estimate, guesses)
         ) < self._all.end:
             span = self._slow_span(block)
+            estimate = estimate._replace(is_rough=estimate.has_choices and self._is_large)
             if not self._converges(loops.iterate, span, estimate):
                 self._iterate_policies(span, estimate)
             block = span.end
         policy = estimate.policy[self._all.states]
         policy[:] = self._leaving(self._all, policy, estimate.rewards)
+        return estimate
 
     def _converges(self, loop: Callable[[Job], int], span: _Span, estimate: _Estimate) -> bool:
         """Sweep on, for about as long as policy iteration would take."""
@@ -170,10 +193,9 @@ class Blocks:
             return False
         states = span.states
         rows = process.firsts[process.offsets[states.start : states.stop + 1]]
-        reach = width(rows, process.targets, states.start)
-        # To factor a matrix takes longer the wider it is, and iteration takes about 50 sweeps.
-        a_chain = 50 + reach / 2 if is_flat(len(rows), reach) else 50
-        tries = range(int(self._chains * a_chain / _SWEEPS))
+        # A chain takes as long as 50 sweeps, and more the wider it is.
+        breadth = min(width(rows, process.targets, states.start), sqrt(len(rows)))
+        tries = range(int(estimate.chains * (50 + breadth / 3) / _SWEEPS))
         return any(self._run(loop, span, estimate) == span.end for _ in tries)
 
     def _iterate_policies(self, span: _Span, estimate: _Estimate) -> None:
@@ -185,19 +207,20 @@ class Blocks:
         for step in range(_MOST_POLICIES):
             self._run(loops.measure, span, estimate)
             best = offsets[0] + best_choices(offsets - offsets[0], self._gaps[span.choices])
-            noise = SPARE / 4 * (np.abs(values) + self._sizes[best])
+            noise = SETTLED * (np.abs(values) + self._sizes[best])
             is_better = self._gaps[best] > self._gaps[policy] + noise
             policy[is_better] = best[is_better]
             policy[:] = self._leaving(span, policy, estimate.rewards)
             has_changed = not (step and self._is_last(policy))
-            errors = self._linear_of(span, policy).solve(self._gaps[policy])
-            if errors is None:
-                raise Unproved
+            tolls = _TOLL * np.abs(values) if estimate.is_rough else 0
+            errors = self._linear_of(span, policy).solve(self._gaps[policy] - tolls)
+            if errors is None:  # the proof will show whether the values are good enough
+                return
             values += errors
             error = np.abs(errors).max()
-            if error <= SETTLED * np.abs(values).max() or (
-                not has_changed and error > last_error / 2
-            ):
+            least = ROUGHLY_SETTLED if estimate.is_rough else SETTLED
+            has_stalled = not has_changed and error > last_error / 2
+            if error <= least * np.abs(values).max() or has_stalled:
                 return
             last_error = np.inf if has_changed else error
             if is_better.any():  # news of a better choice travels far in a few sweeps
@@ -236,43 +259,52 @@ class Blocks:
     # The proof
 
     def _errors(self, estimate: _Estimate, doubts: Floats) -> Floats:
-        rewards, values, policy, _ = estimate
-        upper = self._bound(
-            _Estimate(rewards + doubts if doubts.any() else rewards, values, policy)
-        )
+        rewards, values, policy, has_choices, _, is_rough = estimate
+        margin = _ROUGH_MARGIN if is_rough else _MARGIN
+        highest = rewards + doubts if doubts.any() else rewards
+        upper = self._bound(_Estimate(highest, values.copy(), policy.copy(), has_choices), margin)
         taken = policy[self._all.states]
         negated = np.full(len(rewards), -np.inf)
         negated[taken] = doubts[taken] - rewards[taken]
-        lower = -self._bound(_Estimate(negated, -values, policy))
+        lower = -self._bound(_Estimate(negated, -values, policy, has_choices=False), margin)
         # The policy's own total lies between them too.
         return np.asarray(np.maximum(upper, values) - np.minimum(lower, values))
 
-    def _bound(self, estimate: _Estimate) -> Floats:
-        """Values near these, to which no choice could add."""
-        upper = estimate._replace(values=estimate.values.copy(), policy=estimate.policy.copy())
-        upper.values[self._all.states] += _MARGIN * np.abs(upper.values[self._all.states])
+    def _bound(self, upper: _Estimate, margin: float) -> Floats:
+        """Raise the values until no choice could add to them."""
+        in_play = upper.values[self._all.states]
+        in_play += margin * np.abs(in_play)
+        in_play += FLOOR
+        if not (upper.rewards > 0).any():
+            in_play.clip(max=upper.values[: self._all.states.start].max(), out=in_play)
         spare = None
         block = 0
         while (block := self._run(loops.bound, self._from(block), upper)) < self._all.end:
             span = self._slow_span(block)
             if not self._converges(loops.bound, span, upper):
-                spare = self._with_spare(estimate) if spare is None else spare
-                self._iterate_policies(span, upper._replace(rewards=spare))
-                self._lift_patiently(span, upper)
+                spare = upper.rewards.copy() if spare is None else spare
+                self._bound_by_policies(span, upper, spare)
             block = span.end
         return upper.values
 
-    def _with_spare(self, estimate: _Estimate) -> Floats:
-        """Slightly larger rewards, whose totals are a bound. Level values need none to spare."""
-        self._run(loops.measure, self._all, estimate)
-        sizes = np.where(estimate.rewards > -np.inf, self._sizes, 0)
-        outcomes = np.diff(self._process.firsts)
-        spare = SPARE * (np.abs(estimate.values)[self._process.owners] + outcomes * sizes)
-        return np.asarray(estimate.rewards + np.minimum(spare, sizes / 128))
-
-    def _lift_patiently(self, span: _Span, upper: _Estimate) -> None:
-        tries = range(4 + int(np.sqrt(span.states.stop - span.states.start)) // _SWEEPS)
-        if all(self._run(loops.bound, span, upper) < span.end for _ in tries):
+    def _bound_by_policies(self, span: _Span, upper: _Estimate, spare: Floats) -> None:
+        """The totals of slightly larger rewards are a bound, or nearly. Those go in `spare`."""
+        process = self._process
+        own = span.choices
+        outcomes = np.diff(process.firsts[own.start : own.stop + 1])
+        # Until the values have converged, the extra might make a loop pay that hardly ever ends.
+        self._iterate_policies(span, upper)
+        self._run(loops.measure, span, upper)
+        sizes = np.where(upper.rewards[own] > -np.inf, self._sizes[own], 0)
+        values = np.abs(upper.values[process.owners[own]])
+        extra = 4 * SETTLED * (values + outcomes * sizes)
+        if upper.has_choices:  # so would any extra among level values, which need none
+            extra = np.minimum(extra, sizes / 128)
+        spare[own] = upper.rewards[own] + extra + _LEAST_SPARE * values.max()
+        self._iterate_policies(span, upper._replace(rewards=spare))
+        sweeps = min(_LAST_SWEEPS, _LAST_VISITS // outcomes.sum()) * process.loops.is_native
+        tries = range(10 + sweeps // _SWEEPS)
+        if all(self._run(loops.bound, span, upper, sweeps=_SWEEPS) < span.end for _ in tries):
             raise Unproved
 
     # The loops
@@ -303,9 +335,10 @@ class Blocks:
             loops.BLOCK: span.block,
             loops.END: span.end,
             loops.SWEEPS: sweeps or _SWEEPS,
-            loops.VISITS: _VISITS * self._chains * is_patient,
+            loops.VISITS: _VISITS * estimate.chains * is_patient,
             loops.GUESSES: guesses,
             loops.LEAPS: estimate.may_leap,
+            loops.IS_ROUGH: estimate.is_rough,
         }
         return process.loops.run(
             loop,

@@ -11,14 +11,18 @@ _Item = TypeVar("_Item")
 ULP = 2.0**-52
 SETTLED = 16 * ULP
 """A value that changes by a smaller share than this has converged."""
-SPARE = 256 * ULP
+ROUGHLY_SETTLED = 2.0**-33
+"""The same for a slow block with choices, whose last digits can take longer than all the rest."""
+SPARE = 8 * ULP
 """A bound is raised by this share more than it must be, so that it seldom must be again."""
 _TINY = 1e-300  # below this, floats lose digits
+FLOOR = 1e-100
+"""A bound is raised by this too. Then no product in its proof is so small that it becomes 0."""
 
 _MISFIT = 0.5
 """How far the changes of two sweeps may be from proportional, for a leap; see `converges`."""
 
-BLOCK, END, SWEEPS, VISITS, GUESSES, LEAPS, COUNT = range(7)
+BLOCK, END, SWEEPS, VISITS, GUESSES, LEAPS, IS_ROUGH, COUNT = range(8)
 """The places in `Job.settings`."""
 
 
@@ -97,7 +101,7 @@ def improve(job: Job, state: int, guesses: bool) -> tuple[float, bool]:
     The policy changes only for a choice that is clearly better. One that merely ties might loiter.
     """
     best = taken = -inf
-    noise = 0.0
+    scale = 0.0
     best_choice = old_choice = job.policy[state]
     for choice in range(job.offsets[state], job.offsets[state + 1]):
         if job.rewards[choice] > -inf:
@@ -107,14 +111,15 @@ def improve(job: Job, state: int, guesses: bool) -> tuple[float, bool]:
             if change > best:
                 best = change
                 best_choice = choice
-                noise = size
+                scale = size
     if best == -inf:
         return 0.0, False
     job.values[state] += best
-    noise = SETTLED * (abs(job.values[state]) + noise) + _TINY
-    if best > taken + noise / 2:
+    scale += abs(job.values[state])
+    if best > taken + SETTLED / 2 * scale:
         job.policy[state] = best_choice
-    return best, abs(best) > noise
+    least = ROUGHLY_SETTLED if job.settings[IS_ROUGH] else SETTLED
+    return best, abs(best) > least * scale + _TINY
 
 
 def converges(job: Job, first: int, end: int) -> bool:
@@ -157,7 +162,7 @@ def lift(job: Job, first: int, end: int) -> bool:
                 continue
             has_changed = True
             own = job.values[state]
-            raised = own + gap / max(leaving, _TINY) + SPARE * (abs(own) + size) + _TINY
+            raised = own + gap / max(leaving, _TINY) + SPARE * (abs(own) + size) + FLOOR
             if job.rewards[choice] <= 0:  # or level values would push each other up for ever
                 highest = -inf
                 for outcome in range(job.firsts[choice], job.firsts[choice + 1]):

@@ -9,12 +9,10 @@ from stategraph.analysis.chance.loops import COUNT, LOOPS, Job
 from stategraph.compiler.refusal import Refusal, compiling
 from stategraph.space.links import Ints
 
-KERNEL = "analysis/chance/kernel.py", "analysis/chance/loops.py"
+_KERNEL = "analysis/chance/kernel.py", "analysis/chance/loops.py"
 
-_LEAST_NATIVE = 3000
+_LEAST_NATIVE = 2000
 """On fewer outcomes, Python is done before machine code could be loaded."""
-_LEAST_AWAITED = 100_000
-"""On fewer, it is done before Numba could build that code, as it must once after an install."""
 
 _TYPES = dict(
     zip(Job._fields, [np.int64, *[np.int32] * 9, np.uint8, *[np.float64] * 6], strict=True)
@@ -25,7 +23,7 @@ class Loops:
     """Runs them for a model with so many outcomes."""
 
     def __init__(self, outcomes: int) -> None:
-        self._kernel = _kernel_for(outcomes) if outcomes >= _LEAST_NATIVE else None
+        self._kernel = _kernel() if outcomes >= _LEAST_NATIVE else None
         self.is_native = self._kernel is not None
 
     def run(self, loop: Callable[[Job], int], settings: Mapping[int, int], **arrays: Ints) -> int:
@@ -41,24 +39,13 @@ class Loops:
         return self._kernel(words.ctypes.data)
 
 
-def _kernel_for(outcomes: int) -> Callable[[int], int] | None:
+@cache
+def _kernel() -> Callable[[int], int] | None:
+    """Once after an install, Numba takes some seconds to build it."""
     try:
         with compiling():
-            from stategraph.compiler.machine import builder, loading
+            from stategraph.compiler.machine import loading
 
-            if outcomes >= _LEAST_AWAITED or _loaded.cache_info().currsize:
-                return _loaded()
-            if loading.is_stored(*KERNEL):
-                return _loaded()
-            if loading.may_have_numba():
-                builder.start_building([KERNEL])
-    except Refusal:  # the answer is the same in Python
-        pass
-    return None
-
-
-@cache
-def _loaded() -> Callable[[int], int]:
-    from stategraph.compiler.machine import loading
-
-    return loading.kernel(*KERNEL).run
+            return loading.kernel(*_KERNEL).run
+    except Refusal:  # Python will do, slowly
+        return None
