@@ -6,7 +6,8 @@ import unicodedata
 _MATH = {
     "→": "rightarrow", "←": "leftarrow", "↑": "uparrow", "↓": "downarrow", "●": "bullet",
     "○": "circ", "∅": "emptyset", "∞": "infty", "≤": "leq", "≥": "geq", "≠": "neq", "∧": "wedge",
-    "∨": "vee", "★": "star", "−": "mathord-", "ε": "varepsilon",
+    "∨": "vee", "★": "star", "−": "mathord-", "ε": "varepsilon", "△": "bigtriangleup",
+    "▽": "bigtriangledown",
 }  # fmt: skip
 _MATH |= {
     letter: (name if letter.islower() else name.title())

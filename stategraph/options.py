@@ -14,6 +14,7 @@ from stategraph.render.diagram import Format
 from stategraph.render.plots import PlotKind
 from stategraph.render.scenes.options import ColorName, Direction, LayoutName, View
 from stategraph.render.style.themes import ThemeName
+from stategraph.traversal.adversarial.trace import GameColumnName
 from stategraph.traversal.columns import ColumnName, Entries
 from stategraph.traversal.pruning import Prune
 from stategraph.traversal.strategies import GoalTest, StrategyName
@@ -28,6 +29,7 @@ __all__ = [
     "Direction",
     "EngineChoice",
     "Entries",
+    "GameColumnName",
     "GoalTest",
     "LayoutName",
     "PlotKind",

@@ -2,7 +2,7 @@
 
 `commands` declares each command, and `arguments` the options that they share. Those make a `Model`
 (`models`), which loads the problem, and a `Run` (`running`), which explores or searches it.
-`solving`, `checking` and `drawing` are the bodies of the longer commands.
+`solving`, `checking`, `games` and `drawing` are the bodies of the longer commands.
 """
 
 import sys

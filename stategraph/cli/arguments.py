@@ -131,6 +131,10 @@ def given(**options: object) -> Given:
     }
 
 
+def only(options: Given, *names: str) -> Given:
+    return {name: options[name] for name in names if name in options}
+
+
 def refuse(options: Given, reason: str) -> None:
     """An option that would do nothing is an error."""
     if options:

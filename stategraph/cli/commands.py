@@ -1,5 +1,6 @@
 """The commands and their own options."""
 
+import functools
 import inspect
 import json
 import sys
@@ -10,8 +11,9 @@ import click
 
 import stategraph as sg
 from stategraph import puzzles
-from stategraph.cli import checking, drawing, solving
+from stategraph.cli import checking, drawing, games, solving
 from stategraph.cli.arguments import (
+    Decorator,
     choice,
     choice_or_name,
     flag,
@@ -31,6 +33,7 @@ from stategraph.options import (
     ColumnName,
     Direction,
     Entries,
+    GameColumnName,
     GoalTest,
     LayoutName,
     PlotKind,
@@ -65,6 +68,16 @@ def _split_names(
     return None if text is None else text.replace(",", " ").split()
 
 
+def _column_options(names: object) -> Decorator:
+    """For a table whose columns have the words of this `Literal` type."""
+    listed = functools.partial(click.option, metavar="A,B", callback=_split_names)
+    return stacked(
+        listed("--columns", help=f"Of {', '.join(get_args(names))}."),
+        flag("--blank", help="Leave out the answers, for a worksheet."),
+        listed("--blank-columns", help="Leave only these empty."),
+    )
+
+
 _self_loops = flag("--self-loops", help="Keep moves that leave a state as it is.")
 _search_options = stacked(
     choice("--prune", of=Prune, help="Which repeated states a search drops."),
@@ -78,6 +91,10 @@ _search_options = stacked(
 )
 _final_goals = flag("--final-goals", help="Make no moves from goals.")
 _graph_options = stacked(_self_loops, _final_goals)
+_game_options = stacked(
+    click.option("--player", metavar="NAME", help="The function that says who moves: max or min."),
+    click.option("--score", metavar="NAME", help="The function that gives a state's worth to max."),
+)
 _json = flag("--json", "as_json", help="Print JSON.")
 _output = click.option(
     "-o", "--output", metavar="FILE", required=True, help="The extension picks the format."
@@ -230,13 +247,7 @@ def check(
 )
 @choice("--entries", of=Entries, default="states", help="How nodes are written.")
 @click.option("--max-entries", type=click.IntRange(0), help="Shorten open and closed lists.")
-@click.option(
-    "--columns", metavar="A,B", callback=_split_names, help=f"Of {', '.join(get_args(ColumnName))}."
-)
-@flag("--blank", help="Leave the cells empty, for a worksheet.")
-@click.option(
-    "--blank-columns", metavar="A,B", callback=_split_names, help="Leave only these empty."
-)
+@_column_options(ColumnName)
 @with_model(has_own_columns=True)
 def trace(
     run: Run,
@@ -275,6 +286,31 @@ def trace(
 
 
 @program.command()
+@_game_options
+@click.option("--depth", type=click.IntRange(0), help="Look only so many single moves ahead.")
+@flag("--no-prune", help="Plain minimax, without alpha-beta.")
+@flag("--no-prune-ties", help="Cut off only when alpha > beta.")
+@flag("--trace", help="Print the table of alpha and beta.")
+@choice("--format", of=Literal["text", "markdown", "latex", "csv"], help="The table's form.")
+@choice("--entries", of=Literal["states", "paths"], help="How nodes are written.")
+@_column_options(GameColumnName)
+@click.option("-o", "--output", metavar="FILE", help="Draw the tree.")
+@flag("--steps", help="One numbered file for each step.")
+@choice("--theme", of=ThemeName, help="The look of the whole picture.")
+@click.option("--width", metavar="LENGTH", help="Lay out for this printed width, such as 12cm.")
+@flag("--json", help="Print JSON.")
+@with_model(has_own_columns=True)
+def minimax(run: Run, say: Say, **options: object) -> int:
+    """Search a game's tree, and print its value and the best play.
+
+    MODEL may also be nested lists, such as "[[3, 12, 8], [2, 4, 6]]", or name some in a Python
+    file (exam.py:tree).
+    """
+    games.minimax(run, say, given(**options))
+    return DONE
+
+
+@program.command()
 @_output
 @choice("--view", of=View, help="What to show.")
 @choice_or_name(
@@ -291,6 +327,7 @@ def trace(
 )
 @click.option("--quotient", metavar="NAME", help="Draw one node for each value of this function.")
 @click.option("--outcome", metavar="NAME", help="The function that ends a game, for --color game.")
+@_game_options
 @click.option("--highlight", metavar="STATE|solution|none", multiple=True, help="Can be repeated.")
 @click.option("--around", metavar="STATE", help="Only the states near this one.")
 @click.option("--radius", type=click.IntRange(0), help="How near, in moves.  [default: 2]")

@@ -5,7 +5,7 @@ from typing import get_args
 import click
 
 import stategraph as sg
-from stategraph.cli.arguments import refuse
+from stategraph.cli.arguments import only, refuse
 from stategraph.cli.models import Given, Model
 from stategraph.cli.running import Run
 from stategraph.cli.solving import at_limit
@@ -17,7 +17,7 @@ _Drawable = (
 
 # Groups of options, by what they are for.
 _KINDS = "tree", "solution", "board", "plot", "quotient"
-_FUNCTIONS = "outcome", "show", "node_style", "edge_style", "group"
+_FUNCTIONS = "outcome", "player", "score", "show", "node_style", "edge_style", "group"
 _GRAPH = "self_loops", "final_goals"
 _SEARCH = "prune", "goal_test", "ties", "beam_width", "backtrack", "backward"
 _SAVING = "timeout", "delay"
@@ -30,57 +30,53 @@ def draw(run: Run, output: str, options: Given) -> None:
     """`options` are those that were used."""
     _refuse_misplaced(options, output)
     if "plot" in options:
-        sg.save_plot(run.graph(**_only(options, *_GRAPH)), options["plot"], output)
+        sg.save_plot(run.graph(**only(options, *_GRAPH)), options["plot"], output)
         return
     keywords = _keywords(run.model, options)
     thing, implied = _thing(run, options, keywords)
     keywords |= implied | _about_states(run.model, thing, options)
     if "steps" in options:
         sg.draw(thing, **keywords).save_steps(output)
-    elif saving := _only(options, *_SAVING):
+    elif saving := only(options, *_SAVING):
         sg.draw(thing, **keywords).save(output, **saving)
     else:  # knowing the format, `draw` can give the explorer a graph that no picture could hold
         sg.draw(thing, output, **keywords)
 
 
-def _only(options: Given, *names: str) -> Given:
-    return {name: options[name] for name in names if name in options}
-
-
 def _refuse_misplaced(options: Given, output: str) -> None:
-    kinds = _only(options, *_KINDS)
+    kinds = only(options, *_KINDS)
     kind = next(iter(kinds), "graph")
     kinds.pop(kind, None)
     refuse(kinds, f"does not go with --{kind}")
     if "around" not in options:
-        refuse(_only(options, "radius"), "needs --around")
+        refuse(only(options, "radius"), "needs --around")
     if kind != "tree":
-        refuse(_only(options, "whole", "round", "pruned", *_SEARCH), "needs --tree")
+        refuse(only(options, "whole", "round", "pruned", *_SEARCH), "needs --tree")
     if kind not in ("tree", "solution"):
-        refuse(_only(options, "steps"), "needs --tree or --solution")
+        refuse(only(options, "steps"), "needs --tree or --solution")
     if kind == "tree":  # a search takes --self-loops too
-        refuse(_only(options, "final_goals"), "applies only to a graph")
+        refuse(only(options, "final_goals"), "applies only to a graph")
     if kind in ("solution", "board"):
-        refuse(_only(options, *_GRAPH), "applies only to a graph")
+        refuse(only(options, *_GRAPH), "applies only to a graph")
     if kind == "plot":
         others = {name: options[name] for name in options if name not in ("plot", *_GRAPH)}
         refuse(others, "does not apply to a plot")
     if "whole" in options:
-        refuse(_only(options, "round", "backward"), "does not go with --whole")
+        refuse(only(options, "round", "backward"), "does not go with --whole")
     if "steps" in options:
-        refuse(_only(options, *_SAVING), "does not go with --steps")
+        refuse(only(options, *_SAVING), "does not go with --steps")
     if not output.lower().endswith(".gif"):
-        refuse(_only(options, "delay"), "applies only to a .gif")
+        refuse(only(options, "delay"), "applies only to a .gif")
 
 
 def _keywords(model: Model, options: Given) -> Given:
     """The arguments of `sg.draw` that are known before there is anything to draw."""
-    keywords = _only(options, *_AS_TYPED)
+    keywords = only(options, *_AS_TYPED)
     for name in _SWITCHES:
         if f"no_{name}" in options:
-            refuse(_only(options, name), f"does not go with --no-{name}")
+            refuse(only(options, name), f"does not go with --no-{name}")
             keywords[name] = False
-    for name, function in _only(options, *_FUNCTIONS).items():
+    for name, function in only(options, *_FUNCTIONS).items():
         keywords[name] = model.function("--" + name.replace("_", "-"), function)
     if "color" in options:
         keywords["color"] = model.named("--color", options["color"], get_args(ColorName))
@@ -97,8 +93,8 @@ def _thing(run: Run, options: Given, keywords: Given) -> tuple[_Drawable, Given]
         return sg.AnyOf(*boards), {"show": keywords.get("show", model.problem.show)}
     if "solution" in options:
         solution, name = _solution(run)
-        return solution, {} if _only(keywords, "title", "caption") else {"title": name}
-    graph = run.graph(**_only(options, *_GRAPH), outcome=keywords.get("outcome"))
+        return solution, {} if only(keywords, "title", "caption") else {"title": name}
+    graph = run.graph(**only(options, *_GRAPH), outcome=keywords.get("outcome"))
     if "quotient" in options:
         return sg.quotient(graph, model.function("--quotient", options["quotient"])), {}
     if model.heuristic and "no_estimates" not in options and options.get("view") != "grid":
@@ -107,7 +103,7 @@ def _thing(run: Run, options: Given, keywords: Given) -> tuple[_Drawable, Given]
 
 
 def _tree(run: Run, options: Given) -> _Drawable:
-    search = _only(options, *_SEARCH, "self_loops")
+    search = only(options, *_SEARCH, "self_loops")
     if "whole" in options:
         arguments = run.search_arguments("--tree", options["tree"], search)
         return sg.search_tree(run.model.problem, **arguments)

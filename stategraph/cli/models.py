@@ -14,7 +14,7 @@ from stategraph import puzzles
 from stategraph.cli import python_models
 from stategraph.cli.messages import did_you_mean
 from stategraph.cli.script import Script
-from stategraph.cli.values import Condition, typed_condition, typed_marking
+from stategraph.cli.values import Condition, typed_condition, typed_marking, typed_tree
 from stategraph.options import NET_EXTENSIONS, command_line_message
 
 Given = dict[str, Any]
@@ -29,6 +29,7 @@ _PYTHON = "a Python file"
 _DATA = "a data file"
 _PDDL = "a PDDL problem"
 _NET = "a Petri net"
+_LISTS = "nested lists"
 _KINDS = {"": _PUZZLE, ".py": _PYTHON, ".pddl": _PDDL, **dict.fromkeys(NET_EXTENSIONS, _NET)}
 
 # For each field of `Model` that only some kinds take: its option, and those kinds.
@@ -71,6 +72,8 @@ class Model:
         self._file = Path(file if has_name else self.model)
         self._name = name if has_name else None
         self._kind = _KINDS.get(self._file.suffix.lower(), _DATA)
+        if self.model.lstrip().startswith("[") and self.model.rstrip().endswith("]"):
+            self._kind = _LISTS
         self.is_data_file = self._kind == _DATA
         self.script = Script(self._file) if self._kind == _PYTHON else None
         self._puzzle = self.model.lower().replace("-", "_")
@@ -100,7 +103,25 @@ class Model:
             )
 
     @cached_property
+    def game(self) -> sg.Problem | python_models.Tree:
+        """What ``minimax`` searches."""
+        if self._kind == _LISTS:
+            return typed_tree(self.model)
+        if self.script and isinstance(self._in_script, python_models.Tree):
+            if self.settings or self.start:
+                raise click.UsageError(f"--set and --start are not for {_LISTS}")
+            return self._in_script
+        return self.problem
+
+    @cached_property
+    def _in_script(self) -> sg.Problem | python_models.Factory | python_models.Tree:
+        assert self.script
+        return python_models.from_file(self.script, self._name)
+
+    @cached_property
     def problem(self) -> sg.Problem:
+        if self._kind == _LISTS:
+            raise click.UsageError(f"{_LISTS} are a game's tree, which only minimax takes")
         if self.is_data_file:
             return sg.load_problem(self.model, heuristic=self.heuristic, **self._reading())
         if self._kind == _PDDL:
@@ -120,7 +141,9 @@ class Model:
         settings = self._settings()
         if self.script is None:
             return python_models.build(getattr(puzzles, self._puzzle), settings, self._ends())
-        model = python_models.from_file(self.script, self._name)
+        model = self._in_script
+        if isinstance(model, python_models.Tree):
+            raise python_models.no_model(self._name, model)
         problem = python_models.build(model, settings, self._ends())
         if self.heuristic in (None, OWN):
             return problem
@@ -181,7 +204,7 @@ class Model:
         """One of an option's own words, or else what has that name in the Python file."""
         if name.lower() in words:
             return name.lower()
-        _ = self.problem  # so that the file has run
+        _ = self.game  # so that the file has run
         return self._in_file(option, name, words)
 
     def function(self, option: str, name: str) -> Callable[..., Any]:

@@ -12,12 +12,14 @@ from stategraph.cli.script import NAME, Exited, Script, user_errors
 from stategraph.cli.values import typed_argument
 
 Factory = Callable[..., object]
+Tree = list | tuple | sg.Chance  # type: ignore[type-arg]
+"""A game's tree, for ``minimax``."""
 Ends = dict[str, tuple[str, ...]]
 """The texts of ``--start`` and of ``--goal``, where there are any."""
 
 
-def from_file(script: Script, name: str | None) -> sg.Problem | Factory:
-    """Run a file, and pick the problem in it, or the function that makes one."""
+def from_file(script: Script, name: str | None) -> sg.Problem | Factory | Tree:
+    """Run a file, and pick the problem in it, the function that makes one, or a named tree."""
     names = script.names
     try:
         script.run()
@@ -29,9 +31,13 @@ def from_file(script: Script, name: str | None) -> sg.Problem | Factory:
     if name not in names:
         raise sg.ModelError(f"nothing is called {name!r}{did_you_mean(name, names)}")
     model = names[name]
-    if isinstance(model, sg.Problem) or callable(model):
+    if isinstance(model, sg.Problem | Tree) or callable(model):
         return model
-    raise sg.ModelError(f"{name} is {reprlib.repr(model)}, not a Problem or a function")
+    raise no_model(name, model)
+
+
+def no_model(name: str | None, value: object) -> sg.ModelError:
+    return sg.ModelError(f"{name} is {reprlib.repr(value)}, not a Problem or a function")
 
 
 def _only_candidate(script: Script) -> str:

@@ -61,6 +61,21 @@ def _item(text: str) -> object:
     return _items(text[1:-1]) if is_bracketed and value == text else value
 
 
+def typed_tree(text: str) -> list[object]:
+    """Nested lists of numbers.
+
+    >>> typed_tree("[[3, -1.5], 2]")
+    [[3, -1.5], 2]
+    """
+    tree: object = sg.parse_state(text.strip())
+    if not isinstance(tree, list):
+        raise click.UsageError(
+            f"{text!r} is not nested lists of numbers, such as '[[3, 12], [2, 4]]'; "
+            "write a tree with chance nodes in a Python file"
+        )
+    return tree
+
+
 def typed_marking(option: str, text: str, places: Mapping[str, int]) -> dict[str, int]:
     """A marking of a Petri net, typed as it prints. A place that is left out is empty.
 

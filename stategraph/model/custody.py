@@ -76,6 +76,8 @@ class Custody:
         """An expansion hands its state to more than one function."""
         self.forgets = False
         """The run keeps few of its states, so the ledger must not keep them all."""
+        self.prefers_notes = False
+        """The run has no quick way to copy states, so it checks even the small ones."""
         self.before_repeat: Callable[[], None] | None = None
         """Is called when the run has been given up, and is about to begin again."""
         self.presumed: list[State] = []
@@ -212,7 +214,8 @@ class Custody:
     def _end_trial(self, trial: list[tuple[Care, Record]]) -> None:
         needed = [care for care, record in trial if not is_intact(record)]
         is_handed_often = self.has_several_calls or Care.RULES in needed
-        if self.ledger.is_blind or (is_handed_often and _are_quick_to_copy(trial)):
+        prefers_copies = is_handed_often and not self.prefers_notes and _are_quick_to_copy(trial)
+        if self.ledger.is_blind or prefers_copies:
             needed.append(Care.ALL)
         self._trial = None
         self.ledger = Ledger(learns=True)

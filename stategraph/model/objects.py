@@ -65,6 +65,8 @@ class ObjectMoves:
             )
         self.actions = actions
         self._result = result
+        self._is_over = _method(source, "terminal_test", "is_terminal")
+        """A game's `actions` may well go on listing moves after it has ended."""
         self._cost = _method(source, *_COSTS)
         self._is_path_cost = self._cost is not None and self._cost == _method(source, "path_cost")
         places = () if self._cost is None or self._is_path_cost else _places(self._cost)
@@ -86,6 +88,8 @@ class ObjectMoves:
         self, state: State, copy: Copier | None = None
     ) -> Iterator[tuple[object, State, Cost]]:
         """Each method gets what `copy` makes or, without that, the state itself."""
+        if self._is_over is not None and self._is_over(copy() if copy else state):
+            return
         result = self._result
         cost_of = self._cost
         cost = self._fixed

@@ -176,7 +176,8 @@ class Problem(Definition[S]):
             ``is_goal(state)``, or else the state ``goal``. Costs come from ``action_cost``,
             ``step_cost``, ``cost``, ``get_cost`` or ``path_cost``. The heuristic is
             ``heuristic(state)``, or ``h(node)``, which may read ``node.state``. States are shown
-            by ``state_representation(state)``.
+            by ``state_representation(state)``. A game has no moves where ``terminal_test(state)``
+            or ``is_terminal(state)`` is true.
         **overrides
             Any of `Problem`'s arguments. Each takes the place of what the object has.
 

@@ -33,6 +33,7 @@ from stategraph.model.records import Record, attributes_of, builtin_base, items_
 _DEEPEST = 12  # levels of indentation
 _MOST_EXAMPLES = 400  # of one part
 _MOST_LINES = 300
+_MOST_REMEMBERED = 1000  # immutable parts
 _SHORT = 32  # items; a longer tuple may be shared, and is then known by its identity
 _ROWS = list, tuple, dict, set
 _GUARD = ": raise Misfit  # guard"
@@ -60,8 +61,19 @@ def quick_noter(
     def needs_none(part: State) -> bool:
         return is_stop(part) or is_immutable(part)
 
+    # States tend to hold the very same parts, such as the squares of a board.
+    immutable_parts: list[State] = []  # which keeps their ids in use
+    immutable_ids: set[int] = set()
+
     def need_none(parts: Collection[State]) -> bool:
-        return are_flat(parts, atoms) or are_immutable(parts) or all(map(needs_none, parts))
+        if immutable_ids.issuperset(map(id, parts)):
+            return True
+        if not (are_flat(parts, atoms) or are_immutable(parts)):
+            return all(map(needs_none, parts))
+        if len(immutable_ids) < _MOST_REMEMBERED:
+            immutable_parts.extend(part for part in parts if id(part) not in immutable_ids)
+            immutable_ids.update(map(id, parts))
+        return True
 
     writer = _Writer(examples, is_stop, links, is_small, atoms)
     writer.value("v0", examples, 2)

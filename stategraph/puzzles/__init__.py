@@ -5,6 +5,7 @@ from stategraph.puzzles.bridge import bridge
 from stategraph.puzzles.farmer import farmer
 from stategraph.puzzles.hanoi import hanoi
 from stategraph.puzzles.jugs import jugs
+from stategraph.puzzles.kalah import kalah
 from stategraph.puzzles.klotski import klotski
 from stategraph.puzzles.lights_out import lights_out
 from stategraph.puzzles.missionaries import missionaries
@@ -14,6 +15,7 @@ from stategraph.puzzles.romania import romania
 from stategraph.puzzles.rush_hour import rush_hour
 from stategraph.puzzles.sliding import sliding
 from stategraph.puzzles.sokoban import sokoban
+from stategraph.puzzles.tic_tac_toe import tic_tac_toe
 
 __all__ = [
     "blocks",
@@ -21,6 +23,7 @@ __all__ = [
     "farmer",
     "hanoi",
     "jugs",
+    "kalah",
     "klotski",
     "lights_out",
     "missionaries",
@@ -30,4 +33,5 @@ __all__ = [
     "rush_hour",
     "sliding",
     "sokoban",
+    "tic_tac_toe",
 ]

@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 import networkx as nx
 
-from stategraph.analysis.games import Outcome
+from stategraph.analysis.games import Referee
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, RenderError, RenderOptionError, option
 from stategraph.files import FileName
 from stategraph.model import AnyOf, Board, Problem, Solution
 from stategraph.model.definition import Goal, Heuristic, Show, Start
 from stategraph.model.freezing import S, State
+from stategraph.model.games import Outcome, Player, Score
 from stategraph.model.text import brief, describe
 from stategraph.render import printing
 from stategraph.render.diagram import Diagram, format_of
 from stategraph.render.layout.picture import Picture
 from stategraph.render.layout.strip import Strip
+from stategraph.render.scenes.game_trees import DrawnGameTree
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.grids import GridScene
 from stategraph.render.scenes.options import (
@@ -34,6 +36,7 @@ from stategraph.render.scenes.options import (
     Layout,
     NodeStyle,
     View,
+    blaming_the_option,
     in_points,
 )
 from stategraph.render.scenes.paths import is_sheet, sheet_scene, solution_scene
@@ -46,17 +49,18 @@ from stategraph.render.style.themes import ThemeName
 from stategraph.render.writers.explorer.page import explorer_page
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
-from stategraph.traversal import SearchResult, SearchTree, Trace
+from stategraph.traversal import GameTree, MinimaxResult, SearchResult, SearchTree, Trace
 
 if TYPE_CHECKING:
     import pydot
 
     Boards: TypeAlias = Board | Sequence[Board | S] | Mapping[str, Board | S] | AnyOf[S]
+    Searched: TypeAlias = SearchResult[S] | MinimaxResult[S] | GameTree[S]
     Searches: TypeAlias = Sequence[SearchResult[S]] | Mapping[str, SearchResult[S]]
 
 
 def draw(
-    thing: "Source[S] | SearchResult[S] | Solution[S] | Boards[S] | Searches[S] | pydot.Dot | None",
+    thing: "Source[S] | Searched[S] | Solution[S] | Boards[S] | Searches[S] | pydot.Dot | None",
     path: FileName | None = None,
     *,
     view: View = "auto",
@@ -64,6 +68,8 @@ def draw(
     highlight: Highlighted[S] | None = "auto",
     color: Color[S] | None = None,
     outcome: Outcome[S] | None = None,
+    player: Player[S] | None = None,
+    score: Score[S] | None = None,
     show: Show[S] | None = None,
     node_style: NodeStyle[S] | None = None,
     edge_style: EdgeStyle[S] | None = None,
@@ -73,6 +79,7 @@ def draw(
     around: S | None = None,
     radius: int = 2,
     pruned: bool = False,
+    blank: bool = False,
     self_loops: bool = False,
     title: str | None = None,
     caption: bool | str = True,
@@ -94,7 +101,8 @@ def draw(
     thing
         A `Problem`, which is explored first; a `StateGraph` or any networkx graph; a
         `SearchTree`, or a result's `rounds`; a `Solution`, which is drawn as a strip; or a
-        `SearchResult`, which gives its tree if it has one, and else its solution. A `Board` is
+        `SearchResult`, which gives its tree if it has one, and else its solution. So does a
+        `MinimaxResult`, which may also be given as its `GameTree`. A `Board` is
         drawn alone, and a list of them as a sheet, as is a mapping from names to them; with
         `show`, these may be states. `AnyOf` some states is a sheet with or without `show`. With
         ``view="grid"``, a list or a mapping of traced searches is drawn side by side. It may also
@@ -121,7 +129,7 @@ def draw(
         ``"depth"``, ``"goal_distance"``, ``"doomed"``, ``"component"``, ``"attractor"``, or a
         function of state to a value. ``"game"`` shows who wins, and highlights the best play.
         Values that are all CSS names or ``"#rrggbb"`` are the colours themselves.
-    outcome
+    outcome, player, score
         With ``color="game"``, as for `game_values`.
     show
         Gives a state's look, in place of the problem's `show`: a `str`, a `Math`, a `Board`, a
@@ -142,6 +150,8 @@ def draw(
         Draw only the states within `radius` moves to or from the state `around`.
     pruned
         On a search tree, also draw the children that were pruned, struck out.
+    blank
+        On the tree of `minimax`, leave out all but the leaves' scores, for students to fill in.
     self_loops
         On a problem or a graph, also draw the moves that change nothing. Those that the graph has
         as edges are always drawn.
@@ -194,11 +204,12 @@ def draw(
         layout=layout,
         highlight=highlight,
         color=color,
-        outcome=outcome,
+        referee=Referee(outcome, player, score),
         show=show,
         around=around,
         radius=radius,
         pruned=pruned,
+        blank=blank,
         self_loops=self_loops,
         title=title,
         caption=caption,
@@ -213,6 +224,8 @@ def draw(
         edge_style=edge_style,
         group=group,
     )
+    if blank and not isinstance(thing, (MinimaxResult, GameTree)):
+        raise RenderOptionError(option("blank"), " applies only to the tree of minimax")
     if isinstance(thing, (Problem, nx.Graph)) and not isinstance(thing, SearchTree):
         diagram = _of_graph(thing, options, start, goal)
     elif start is not None or goal is not None:
@@ -236,7 +249,10 @@ def _of_graph(source: Source, options: DrawOptions, start: State, goal: Goal | N
     _refuse_pruned(options)
     if options.layout == "auto" and options.view != "layers" and not options.direction:
         options = replace(options, layout=own_places(source, MOST_UNASKED) or "auto")
-    arrays = whole_arrays(source, start, goal, options.outcome)
+    if options.color == "game":
+        with blaming_the_option():
+            options = replace(options, referee=options.referee.of(source))
+    arrays = whole_arrays(source, start, goal, options.referee.outcome)
     has_loops = options.self_loops or options.look.is_automaton
     if has_loops:
         arrays.need_self_loops("a picture with self-loops")
@@ -269,6 +285,8 @@ def _of_other(thing: object, options: DrawOptions) -> Diagram:
         return _of_grids(trees, options)
     if isinstance(thing, SearchResult):
         return _of_result(thing, options)
+    if isinstance(thing, (MinimaxResult, GameTree)):
+        return _of_game(thing, options)
     if isinstance(thing, SearchTree):
         return _of_search([thing], options)
     if isinstance(thing, list) and thing and all(isinstance(x, SearchTree) for x in thing):
@@ -345,13 +363,26 @@ def _of_search(
 ) -> Diagram:
     # The steps and the explorer show every node that was ever on the frontier, as the table does.
     stepped = cache(partial(DrawnTree, rounds, options, whole_frontier=True))
-
-    def steps() -> Sequence[Picture]:
-        maker, last = printing.sized(StepMaker(stepped()))
-        return maker.steps(last)
-
     picture = partial(_picture, DrawnTree(rounds, options))
-    return Diagram(picture, page=lambda: explorer_page(stepped(), trace), steps=steps)
+    return Diagram(
+        picture, page=lambda: explorer_page(stepped(), trace), steps=lambda: _steps(stepped())
+    )
+
+
+def _of_game(game: MinimaxResult | GameTree, options: DrawOptions) -> Diagram:
+    if isinstance(game, GameTree):
+        drawn = DrawnGameTree(game, options)
+        return Diagram(partial(_picture, drawn), steps=partial(_steps, drawn))
+    if game.tree is not None:
+        return _of_game(game.tree, options)
+    if options.pruned or options.blank:
+        raise RenderError("this result has no tree to draw; pass trace=True to minimax")
+    return _of_solution(game.line, options)
+
+
+def _steps(drawn: DrawnTree | DrawnGameTree) -> Sequence[Picture]:
+    maker, last = printing.sized(StepMaker(drawn))
+    return maker.steps(last)
 
 
 def _of_solution(solution: Solution, options: DrawOptions) -> Diagram:

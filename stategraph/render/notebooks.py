@@ -12,7 +12,7 @@ from stategraph.render.diagram import Diagram
 from stategraph.render.drawing import draw
 from stategraph.render.style.text import MOST_CELLS
 from stategraph.space import StateGraph
-from stategraph.traversal import SearchResult
+from stategraph.traversal import MinimaxResult, SearchResult
 
 _MOST_NODES = 60  # of a graph or a tree that is drawn unasked
 _MOST_EDGES = 150
@@ -66,6 +66,12 @@ def _of_result(result: SearchResult) -> Bundle:
     if tree is not None and len(tree) <= _MOST_NODES:
         return _illustrated(str(result), lambda: draw(tree))
     return _illustrated(str(result), (lambda: _strip(solution)) if solution else None)
+
+
+@bundle.register
+def _of_minimax(result: MinimaxResult) -> Bundle:
+    is_small = result.tree is not None and result.visited <= _MOST_NODES
+    return _illustrated(str(result), lambda: draw(result) if is_small else _strip(result.line))
 
 
 @bundle.register

@@ -16,6 +16,8 @@ from stategraph.render.layout.placement import BoxLayout, PointLayout
 from stategraph.render.layout.strip import Strip
 from stategraph.render.layout.strokes import Placed
 from stategraph.render.scenes import views
+from stategraph.render.scenes.game_timeline import GameTimeline
+from stategraph.render.scenes.game_trees import DrawnGameTree
 from stategraph.render.scenes.graph_colors import by_status, coloring_of
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.grids import GridScene
@@ -144,13 +146,18 @@ class PictureMaker:
 class StepMaker(PictureMaker):
     """Makes the pictures of a search, step by step. Its `picture` is that of the last step."""
 
-    drawn: DrawnTree
+    drawn: DrawnTree | DrawnGameTree
 
     def __post_init__(self) -> None:
         if self.scene is None or len(self.scene) < len(self.drawn.arrays):
             raise RenderError("steps need the whole tree; ", DROP_VIEW, ", or limit the search")
+        self._timeline: Timeline | GameTimeline
+        if isinstance(self.drawn, DrawnTree):
+            self._timeline = Timeline(self.drawn)
+        else:
+            self._timeline = GameTimeline(self.drawn, self.scene)
+            self.scene = self._timeline.widest()
         self._whole = self.scene
-        self._timeline = Timeline(self.drawn)
 
     def picture(self, layout: BoxLayout | PointLayout) -> Picture:
         return self._step(layout, self._timeline.last_step)
@@ -159,7 +166,10 @@ class StepMaker(PictureMaker):
         # Every step has the same legend, with all the roles that any of them may show.
         roles = self._whole.roles | (Role.FOCUS | Role.OPEN).value
         legend_of = replace(self._whole, roles=roles, focus_name="this step")
-        return self._captioned(layout, self._timeline.scene_at(self._whole, number), legend_of)
+        scene = self._timeline.scene_at(self._whole, number)
+        if scene.is_game and isinstance(layout, BoxLayout):
+            layout = layout.reworded(scene)
+        return self._captioned(layout, scene, legend_of)
 
     def steps(self, last: Picture) -> Sequence[Picture]:
         """The pictures that lead up to that of the last step, all of its size."""

@@ -1,5 +1,8 @@
 """Searches: one loop, the frontiers and pruning policies that steer it, traces and trees."""
 
+from stategraph.traversal.adversarial.searching import MinimaxResult, minimax
+from stategraph.traversal.adversarial.trace import MinimaxTrace
+from stategraph.traversal.adversarial.tree import GameTree
 from stategraph.traversal.frontiers import Frontier
 from stategraph.traversal.listing import solutions
 from stategraph.traversal.node import Node
@@ -11,6 +14,9 @@ from stategraph.traversal.tree import SearchTree
 
 __all__ = [
     "Frontier",
+    "GameTree",
+    "MinimaxResult",
+    "MinimaxTrace",
     "Node",
     "SearchResult",
     "SearchTree",
@@ -18,6 +24,7 @@ __all__ = [
     "Trace",
     "bfs",
     "dfs",
+    "minimax",
     "search",
     "search_tree",
     "solutions",

@@ -183,12 +183,14 @@ class Columns:
         return entry if is_name else entry.replace(" ", "\xa0")
 
 
-def checked_names(option: str, names: Iterable[str]) -> list[str]:
+def checked_names(
+    option: str, names: Iterable[str], known: tuple[str, ...] = get_args(ColumnName)
+) -> list[str]:
     if isinstance(names, str) or not isinstance(names, Iterable):
-        raise OptionError(f"{option} takes a list such as ['node', 'open'], not {brief(names)}")
+        raise OptionError(f"{option} takes a list such as ['step', 'node'], not {brief(names)}")
     names = [name.lower() if isinstance(name, str) else name for name in names]
     for name in names:
-        check_choice(f"each of {option}", name, get_args(ColumnName))
+        check_choice(f"each of {option}", name, known)
     return names
 
 

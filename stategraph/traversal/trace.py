@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby, islice
 from typing import Generic, overload
 
-from stategraph.errors import Hint, LimitError, OptionError, check_limit, option
+from stategraph.errors import Hint, LimitError, check_limit, option
 from stategraph.model.costs import Cost
 from stategraph.model.freezing import S
 from stategraph.space.decoder import Decoder
-from stategraph.traversal.columns import LISTS, Column, ColumnName, Columns, Entries, checked_names
+from stategraph.traversal.columns import LISTS, ColumnName, Columns, Entries, checked_names
 from stategraph.traversal.history import History
-from stategraph.traversal.latex_table import latex_table
 from stategraph.traversal.loop import Search
 from stategraph.traversal.node import Node
 from stategraph.traversal.strategies import Strategy
 from stategraph.traversal.tables import StepTable
+from stategraph.traversal.tabular import Tabular, emptied
 
 Blank = bool | Iterable[ColumnName]
 
@@ -24,7 +24,6 @@ MOST_ENTRIES = 2_000_000
 """The most entries in a table. Open and closed lists make it grow as the square of the steps."""
 
 _PRINTED_ENTRIES = 20_000
-_PRINTED_STEPS = 50
 _PRINTED_IN_A_CELL = 8
 
 
@@ -69,7 +68,7 @@ class Step(Generic[S]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trace(Sequence[Step[S]]):
+class Trace(Sequence[Step[S]], Tabular[ColumnName]):
     """The steps of a search: a sequence of `Step`. A slice is a trace too.
 
     A search with ``trace=True`` makes one. It prints as a table, and the ``to_`` methods give that
@@ -153,177 +152,10 @@ class Trace(Sequence[Step[S]]):
         lengths = [len(list(steps)) for _, steps in rounds]
         return " | ".join(", ".join(islice(cells, length)) for length in lengths)
 
-    def to_text(
-        self,
-        *,
-        entries: Entries = "states",
-        max_entries: int | None = None,
-        columns: Iterable[ColumnName] | None = None,
-        blank: Blank = False,
-    ) -> str:
-        """The table for a terminal.
-
-        Parameters
-        ----------
-        entries
-            How nodes are written: as ``"states"``; as ``"numbers"`` (S0, S1 and so on, as in the
-            tree); as ``"paths"``; or ``"reversed"``, for paths with the last state first.
-        max_entries
-            Shortens each open and closed list.
-        columns
-            Which to show, in order: ``"step"``, ``"node"``, ``"state"``, ``"g"``, ``"h"``,
-            ``"f"``, ``"open"``, ``"closed"`` and ``"discarded"``; for iddfs and idastar
-            ``"bound"``; and for bidirectional ``"side"`` and ``"best"``.
-        blank
-            For a worksheet: `True` empties all columns but the steps. Or name those to empty.
-
-        Returns
-        -------
-        str
-            The table.
-
-        Raises
-        ------
-        LimitError
-            If it would have more than 2 million entries.
-
-        Examples
-        --------
-        >>> import stategraph as sg
-        >>> trace = sg.bfs(sg.Problem.from_graph({"S": ["G"]}, "S", "G"), trace=True).trace
-        >>> print(trace.to_text(entries="paths"))
-        Step    Node    Open    Closed
-        ------  ------  ------  --------
-        1       S       S
-        2       SG      SG      S
-        """
-        return self._table(entries, max_entries, columns, blank).text()
-
-    def to_markdown(
-        self,
-        *,
-        entries: Entries = "states",
-        max_entries: int | None = None,
-        columns: Iterable[ColumnName] | None = None,
-        blank: Blank = False,
-    ) -> str:
-        """The table in Markdown.
-
-        Parameters
-        ----------
-        entries, max_entries, columns, blank
-            As for `to_text`.
-
-        Returns
-        -------
-        str
-            The table.
-
-        Raises
-        ------
-        LimitError
-            If it would have more than 2 million entries.
-
-        Examples
-        --------
-        >>> import stategraph as sg
-        >>> trace = sg.bfs(sg.Problem.from_graph({"S": ["G"]}, "S", "G"), trace=True).trace
-        >>> print(trace.to_markdown())
-        | Step ...| Node ...| Open ...| Closed ...|
-        ...
-        """
-        return self._table(entries, max_entries, columns, blank).markdown()
-
-    def to_csv(
-        self,
-        *,
-        entries: Entries = "states",
-        max_entries: int | None = None,
-        columns: Iterable[ColumnName] | None = None,
-        blank: Blank = False,
-    ) -> str:
-        """The table as CSV. Text that a spreadsheet would run gets a leading apostrophe.
-
-        Parameters
-        ----------
-        entries, max_entries, columns, blank
-            As for `to_text`.
-
-        Returns
-        -------
-        str
-            The table.
-
-        Raises
-        ------
-        LimitError
-            If it would have more than 2 million entries.
-
-        Examples
-        --------
-        >>> import stategraph as sg
-        >>> trace = sg.bfs(sg.Problem.from_graph({"S": ["G"]}, "S", "G"), trace=True).trace
-        >>> print(trace.to_csv())
-        Step,Node,Open,Closed
-        1,S,S,
-        2,G,G,S
-        """
-        return self._table(entries, max_entries, columns, blank).csv()
-
-    def to_latex(
-        self,
-        *,
-        entries: Entries = "states",
-        max_entries: int | None = None,
-        columns: Iterable[ColumnName] | None = None,
-        blank: Blank = False,
-        longtable: bool = False,
-    ) -> str:
-        """The table as a LaTeX ``tabular``, which needs no package.
-
-        Parameters
-        ----------
-        entries, max_entries, columns, blank
-            As for `to_text`.
-        longtable
-            Give a ``longtable``, which breaks across pages and needs that package.
-
-        Returns
-        -------
-        str
-            The table.
-
-        Raises
-        ------
-        LimitError
-            If it would have more than 2 million entries.
-
-        Examples
-        --------
-        >>> import stategraph as sg
-        >>> trace = sg.bfs(sg.Problem.from_graph({"S": ["G"]}, "S", "G"), trace=True).trace
-        >>> print(trace.to_latex())
-        \\begin{tabular}...
-        """
-        table = self._table(entries, max_entries, columns, blank, unbroken=True)
-        return latex_table(table, "longtable" if longtable else "tabular")
-
-    def __str__(self) -> str:
-        table, note = self._preview()
-        return f"{table.text()}\n{note}" if note else table.text()
-
-    __repr__ = __str__
-
-    def _repr_html_(self) -> str:
-        table, note = self._preview()
-        return f"{table.html()}<p>{note}</p>" if note else table.html()
-
-    def _preview(self) -> tuple[StepTable, str]:
+    def _shortened(self) -> StepTable | None:
         if not self._exceeds(_PRINTED_ENTRIES, "states", None):
-            return self._table("states", None), ""
-        shown = self[:_PRINTED_STEPS]
-        note = f"Shortened: {len(shown)} of {len(self):,} steps. to_text() gives the whole table."
-        return shown._table("states", _PRINTED_IN_A_CELL), note
+            return None
+        return self[: self._SHOWN_STEPS]._table("states", _PRINTED_IN_A_CELL)
 
     def _exceeds(self, most: int, entries: Entries, max_entries: int | None) -> bool:
         """Whether the table would have more entries than that, by a quick estimate."""
@@ -347,10 +179,12 @@ class Trace(Sequence[Step[S]]):
         *,
         unbroken: bool = False,
     ) -> StepTable:
-        emptied = blank if isinstance(blank, bool) else checked_names("blank", blank)
+        to_empty = blank if isinstance(blank, bool) else checked_names("blank", blank)
         # The open list would give away the values that a worksheet asks for.
         priority = self._strategy.measures[-1:]
-        hides_priority = isinstance(emptied, list) and priority in emptied and "open" not in emptied
+        hides_priority = (
+            isinstance(to_empty, list) and priority in to_empty and "open" not in to_empty
+        )
         columns = Columns(
             self._strategy,
             self._histories,
@@ -371,14 +205,5 @@ class Trace(Sequence[Step[S]]):
                 option("max_entries"),
             )
         rows = [[column.cell(step._history, step.number) for column in columns] for step in self]
-        return StepTable([column.heading for column in columns], rows, _emptied(columns, emptied))
-
-
-def _emptied(columns: list[Column], blank: bool | list[str]) -> frozenset[int]:
-    """The places of the columns to leave empty."""
-    shown: list[str] = [column.name for column in columns]
-    if isinstance(blank, bool):
-        blank = [name for name in shown if blank and name != "step"]
-    if absent := [name for name in blank if name not in shown]:
-        raise OptionError(f"blank names {absent[0]!r}, but the columns are {', '.join(shown)}")
-    return frozenset(place for place, name in enumerate(shown) if name in blank)
+        places = emptied([column.name for column in columns], to_empty)
+        return StepTable([column.heading for column in columns], rows, places)

@@ -9,7 +9,7 @@ import pytest
 from small_problems import closure, counter, in_every_mode, problem_of, random_system
 
 import stategraph as sg
-from stategraph.analysis import games, settling
+from stategraph.analysis import games, retrograde, settling
 
 
 def by_rounds(moves, states, outcome):
@@ -31,7 +31,7 @@ def by_rounds(moves, states, outcome):
 @pytest.mark.slow
 @pytest.mark.parametrize("few", [0, 2, 100])
 def test_game_values_agree_with_playing_round_by_round(few, monkeypatch):
-    monkeypatch.setattr(games, "_FEW", few)
+    monkeypatch.setattr(retrograde, "FEW", few)
     for seed in range(150):
         moves, starts, ends = random_system(seed, 14)
         results = {end: random.Random(seed + end).choice(games.VALUES) for end in ends}

@@ -1,11 +1,14 @@
 """Nodes drawn in full: a frame around a state, with a line of small print above and below."""
 
+import copy
 import math
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from stategraph.render.geometry import Bounds, Sizes
+from stategraph.render.geometry import Bounds, Sizes, is_sideways
 from stategraph.render.labels import markup
 from stategraph.render.labels.markup import Block
 from stategraph.render.labels.pieces import Tile
@@ -22,6 +25,15 @@ CIRCLES = "circle", "double circle"
 _LEAST_CIRCLE = 28  # points across, as is the next
 _MOST_EQUAL_CIRCLE = 72
 _AROUND = {"ellipse": math.sqrt(2), "diamond": 2}  # how much larger than a box that fits inside
+TRIANGLES = "triangle", "invtriangle"
+_LEAST_TRIANGLE = 44 + 46j
+POLYGONS = {
+    "diamond": (1 + 0j, 1j, -1 + 0j, -1j),
+    "triangle": (1j, -1 - 0.5j, 1 - 0.5j),
+    "invtriangle": (-1j, 1 + 0.5j, -1 + 0.5j),
+}
+"""Corners, anticlockwise, in halves of the node's size. As in Graphviz, the middle of a triangle
+is its centroid, so a quarter of its height is empty."""
 
 
 class NodeBoxes:
@@ -30,30 +42,40 @@ class NodeBoxes:
     def __init__(self, scene: Scene, *, tight: bool = False, small: bool = False) -> None:
         self._scene = scene
         nodes = range(len(scene))
-        self.states = StateLabels(
-            list(map(scene.show, nodes)),
-            scene.theme,
-            is_path=scene.is_path,
-            tight=tight,
-            small=small,
-        )
+        self._labelled = partial(StateLabels, is_path=scene.is_path, tight=tight, small=small)
+        self._take_words(scene)
         # Round corners would cut into a board or an image.
         self.corner = 12 if all(map(self.states.is_text, nodes)) and not scene.is_search else 0
         """The radius of a box's corners, as Graphviz draws them."""
         self.shapes = list(map(scene.shape, nodes))
-        self.inner = self._with_equal_circles([self._inner(node, tight) for node in nodes])
+        self.inner = self._with_equal_shapes([self._inner(node, tight) for node in nodes])
         """Each box's size without a second border."""
         shapes = np.array(self.shapes, str)
         is_framed_goal = scene.having(Role.GOAL) & (shapes != "none")
         self.is_double = is_framed_goal | (shapes == "double circle")
         self.sizes = self.inner + self.is_double * (2 + 2j) * RIM
-        self.notes = [cut_to_fit(scene.node_style(node).note or "", 24, 3)[0] for node in nodes]
         notes = np.array([markup.text(note, NOTE_SIZE).size for note in self.notes], complex)
         self.rooms = np.maximum(self.sizes.real, notes.real) + 1j * (self.sizes + 2 * notes).imag
         """What each needs to itself, which has room for its note either above or below."""
+        if scene.is_game and not is_sideways(scene.direction):
+            # Lines leave no room there, so the note of an inner node is beside it.
+            is_inner = scene.moves.degrees() > 0
+            widths = np.where(is_inner, self.sizes.real + 2 * notes.real, self.rooms.real)
+            self.rooms = widths + 1j * self.sizes.imag
         are_tall = len(scene) and np.median(self.inner.imag) >= 90
         self.label_size = 12 if are_tall and not tight else 9
         """The font size of the words on lines, which would be lost among large boards."""
+
+    def _take_words(self, scene: Scene) -> None:
+        nodes = range(len(scene))
+        self.states = self._labelled(list(map(scene.show, nodes)), scene.theme)
+        self.notes = [cut_to_fit(scene.node_style(node).note or "", 24, 3)[0] for node in nodes]
+
+    def reworded(self, scene: Scene) -> "NodeBoxes":
+        """Boxes of the same sizes, for a scene whose words are no longer."""
+        boxes = copy.copy(self)
+        boxes._take_words(scene)
+        return boxes
 
     def _inner(self, node: int, tight: bool) -> complex:
         _, width, height = self.block(self._scene, node)
@@ -70,9 +92,11 @@ class NodeBoxes:
             padding = 7 + 4j if tight else 10 + 6j
         return complex(max(width + padding.real, 26), max(height + padding.imag, 22))
 
-    def _with_equal_circles(self, sizes: list[complex]) -> Sizes:
-        """Circles of slightly different sizes would seem to mean something."""
+    def _with_equal_shapes(self, sizes: list[complex]) -> Sizes:
+        """Circles or triangles of slightly different sizes would seem to mean something."""
         inner = np.array(sizes, complex)
+        is_triangle = np.isin(self.shapes, TRIANGLES)
+        inner.real[is_triangle] = inner.real[is_triangle].max(initial=0)
         is_circle = np.isin(self.shapes, CIRCLES)
         diameters = inner.real[is_circle]
         usual = diameters[diameters <= _MOST_EQUAL_CIRCLE].max(initial=0)
@@ -92,7 +116,13 @@ class NodeBoxes:
         shape = self.shapes[node]
         if shape in ("box", "none"):
             return complex(offset / max(across, down))
-        return complex(offset / (across + down if shape == "diamond" else math.hypot(across, down)))
+        if shape not in POLYGONS:
+            return complex(offset / math.hypot(across, down))
+        # The offset is some share of the way to each side. The largest is of the one it meets.
+        corners = corners_of_polygon(shape, half)
+        sides = [(b - a).conjugate() for a, b in pairwise([*corners, corners[0]])]
+        shares = ((x * offset).imag / (x * a).imag for x, a in zip(sides, corners, strict=True))
+        return offset / max(shares)
 
     def changes(self, node: int) -> list[tuple[complex, complex]]:
         """The middle, from that of the box, and the size of each tile that a move changed."""
@@ -130,10 +160,18 @@ class NodeBoxes:
         ]
 
 
+def corners_of_polygon(shape: Shape, half: complex) -> list[complex]:
+    """From the middle of a node that has twice this size."""
+    return [complex(x.real * half.real, x.imag * half.imag) for x in POLYGONS[shape]]
+
+
 def size_around(inside: complex, shape: Shape) -> complex:
     """The size of a shape that holds a rectangle."""
     if shape in CIRCLES:
         return max(abs(inside) + 3, _LEAST_CIRCLE) * (1 + 1j)
+    if shape in TRIANGLES:
+        width = max(1.9 * inside.real, _LEAST_TRIANGLE.real)
+        return complex(width, max(3.5 * inside.imag, _LEAST_TRIANGLE.imag))
     if shape in _AROUND:
         return complex(max(inside.real + 4, 20), max(inside.imag + 2, 18)) * _AROUND[shape]
     return inside

@@ -211,6 +211,8 @@ class MoveLabels:
 
     def arrowheads(self, arrow: Arrow) -> tuple[bool, bool]:
         """Whether it has an arrowhead at its line's tail, and at its head."""
+        if self._scene.is_game:
+            return False, False
         if arrow.way:
             return arrow.way < 0, arrow.way > 0
         return self._scene.directed, self._scene.directed

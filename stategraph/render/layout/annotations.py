@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from stategraph.render.geometry import HEADINGS, Places, inside, overlap
+from stategraph.render.geometry import HEADINGS, Places, inside, is_sideways, normals, overlap
 from stategraph.render.labels.boxes import NOTE_SIZE, NodeBoxes, is_pale
 from stategraph.render.labels.pieces import ALL_SIDES
 from stategraph.render.layout.marks import Line, Mark, Patch, Text
@@ -18,6 +18,8 @@ from stategraph.render.scenes.scene import Role, Scene
 from stategraph.render.style import palette
 
 _START_ARROW = 20  # points long
+_CUT_LENGTH = 11
+_PAST_LABEL = 0.85  # of the way along a line
 _EIGHTHS = np.exp(0.25j * np.pi * np.array([0, 1, -1, 2, -2, 3, -3, 4]))  # ever farther round
 _NOTE_SIDES = -1j, 1j, 1, -1, 1 - 1j, 1 + 1j, -1 - 1j, -1 + 1j  # the best first
 
@@ -68,7 +70,9 @@ def over_board(scene: Scene, boxes: NodeBoxes, node: int) -> list[Mark]:
 def has_annotations(scene: Scene) -> bool:
     """Whether it has marks that can be placed only once its boxes and lines are."""
     has_start_arrow = scene.theme.is_automaton and scene.having(Role.START).any()
-    return bool(scene.groups or has_start_arrow) or any(style.note for style in scene.node_styles)
+    if scene.groups or has_start_arrow or scene.is_game:
+        return True
+    return any(style.note for style in scene.node_styles)
 
 
 def annotations(
@@ -101,10 +105,28 @@ def _start_arrow(scene: Scene, boxes: NodeBoxes, node: int, place: complex, room
     return Line(points, scene.theme.line, 0.9, arrowhead=ARROW)
 
 
+def _side_in_game(scene: Scene, node: int) -> complex:
+    """The side of a node that no line meets."""
+    if is_sideways(scene.direction):
+        return 1j
+    return -1 if scene.moves.row(node) else HEADINGS[scene.direction or "down"]
+
+
+def cut_mark(scene: Scene, samples: Places, *, has_label: bool) -> Line:
+    """A stroke across the line that runs through these places."""
+    middle = int((_PAST_LABEL if has_label else 0.5) * len(samples))
+    across = _CUT_LENGTH / 2 * normals(samples)[middle]
+    return Line([samples[middle] - across, samples[middle] + across], scene.theme.ink, 1.5)
+
+
 def _note(scene: Scene, boxes: NodeBoxes, node: int, place: complex, room: _Room) -> Text:
     note = Text(0, boxes.notes[node], NOTE_SIZE, scene.theme.soft)
     half = note.size / 2 + 1.5 + 1j
     box = boxes.sizes[node]
+    if scene.is_game:  # it keeps its side from step to step, and clears a triangle's corners
+        side = _side_in_game(scene, node)
+        reach = box / 2 + half
+        return note._replace(middle=complex(side.real * reach.real, side.imag * reach.imag))
     middles = []
     for side in map(complex, _NOTE_SIDES):
         touch = boxes.on_outline(node, complex(side.real * box.real, side.imag * box.imag))

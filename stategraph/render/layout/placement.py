@@ -46,6 +46,13 @@ class BoxLayout:
     def at(self, places: Placed, scene: Scene) -> "BoxLayout":
         return replace(self, placed=places.annotated(scene, self.boxes, self.labels))
 
+    def reworded(self, scene: Scene) -> "BoxLayout":
+        """The same places and bounds, for a scene whose words are no longer."""
+        assert self.placed
+        layout = replace(self, boxes=self.boxes.reworded(scene)).at(self.placed, scene)
+        vars(layout)["bounds"] = self.bounds
+        return layout
+
     @property
     def size(self) -> complex:
         """How large the picture is, without its caption."""

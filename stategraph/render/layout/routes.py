@@ -60,7 +60,8 @@ class Route(NamedTuple):
 
     def mapped(self, move: Callable[[Any], Any]) -> "Route":
         """A route of a tree, with `move` applied to its places."""
-        return Route(move(self.samples), move(self.label), move(self.end))
+        end = None if self.end is None else move(self.end)
+        return Route(move(self.samples), move(self.label), end)
 
 
 class Routing(NamedTuple):

@@ -9,10 +9,10 @@ from stategraph.render.geometry import Bounds, Places, bounds_of, normals
 from stategraph.render.labels.boxes import NodeBoxes
 from stategraph.render.labels.moves import Arrow, MoveLabels
 from stategraph.render.layout import frames
-from stategraph.render.layout.annotations import annotations, has_annotations
+from stategraph.render.layout.annotations import annotations, cut_mark, has_annotations
 from stategraph.render.layout.marks import Mark, Text, corners_of
 from stategraph.render.layout.routes import APART, BOW, Route, Routing, beside, spline
-from stategraph.render.scenes.scene import Scene
+from stategraph.render.scenes.scene import Role, Scene
 
 
 class Stroke(NamedTuple):
@@ -65,6 +65,12 @@ class Placed(NamedTuple):
         framing = frames.marks(scene, self.frames, ink)
         words += [(mark.middle, mark.size) for mark in framing if isinstance(mark, Text)]
         beside = annotations(scene, boxes, self.places, words, ink)
+        is_struck = scene.having(Role.STRUCK)
+        for stroke in self.strokes if scene.is_game else ():
+            tail, head = scene.lines.ends_of(stroke.arrow.line)
+            if is_struck[head] and not is_struck[tail]:
+                along = stroke.samples()[0] - self.places[head]
+                beside[head].append(cut_mark(scene, along, has_label=bool(stroke.arrow.texts)))
         return self._replace(framing=framing, beside=beside)
 
     def _curves(self) -> list[Places]:

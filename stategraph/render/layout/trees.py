@@ -22,6 +22,8 @@ from stategraph.render.scenes.options import Direction
 from stategraph.render.scenes.scene import Scene
 
 _ROW_NAMES = 64  # the width for them, on the left of a tree
+_MOST_STRAIGHT = 4  # labelled lines from one node of a game's tree
+_LABEL_AT = 0.55  # of the way along such a line
 _LINE_GAP = 5  # between lines that run side by side
 
 
@@ -72,7 +74,8 @@ class TreePlacer:
         """
         rows = self._scene.rows
         tails, heads = self._scene.lines.ends
-        breadths = self._breadths(sizes, labels)
+        is_straight = self._scene.is_game and self._has_room_for_straight_lines(labels)
+        breadths = self._breadths(sizes, labels / _LABEL_AT if is_straight else labels)
         x = layers.tidy(rows, tails, heads, (breadths + (5 if tight else 10)).tolist())
         # For each node, how far to the side its farthest child is.
         spans = np.zeros(len(rows))
@@ -89,6 +92,8 @@ class TreePlacer:
         else:
             fans = np.clip(widest / 6, 15, 60)
             stems = np.where(label_heights > 0, label_heights + 13, 8)
+        if is_straight:
+            stems += 8  # room for the stroke through a pruned line
         arrowhead = 8 if tight else 10  # the room below a label
         tops = np.cumsum(heights + stems + fans) - heights  # measured downward
         places = x - 1j * (tops[rows] + sizes.imag / 2)
@@ -97,6 +102,9 @@ class TreePlacer:
             row = rows[head]
             start = places[tail] - 0.5j * sizes[tail].imag
             end = places[head] + 0.5j * sizes[head].imag
+            if is_straight:
+                routes.append(Route(curve(start, end), start + _LABEL_AT * (end - start)))
+                continue
             # Lines leave a parent apart, so that arrows back to it can be seen.
             reach = sizes[tail].real * 0.3
             start += reach * (x[head] - x[tail]) / max(spans[tail], reach)
@@ -106,6 +114,11 @@ class TreePlacer:
             routes.append(Route(samples, end + 1j * (arrowhead + label_heights[row] / 2), end))
         left = (x - breadths / 2).min() - _ROW_NAMES / 2 - 4
         return Routing(places, routes, left - 1j * (tops + heights / 2))
+
+    def _has_room_for_straight_lines(self, labels: Sizes) -> bool:
+        """In a wider fan, a label would lie on the lines beside its own."""
+        labelled = self._graph.tails[labels != 0]
+        return bool(np.bincount(labelled).max(initial=0) <= _MOST_STRAIGHT)
 
     def _in_columns(self, tree: Routing, columns: int) -> Routing:
         """A downward tree cut into columns, which read like a newspaper's.

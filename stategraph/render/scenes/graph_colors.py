@@ -6,6 +6,7 @@ import numpy as np
 
 from stategraph.analysis.games import DRAW, LOSS, VALUES, WIN
 from stategraph.analysis.settling import attractor_labels, fates
+from stategraph.analysis.solved_games import ScoredGame
 from stategraph.analysis.structure import component_labels
 from stategraph.model.freezing import State
 from stategraph.render.scenes.coloring import Coloring, by_kind, by_number, by_value
@@ -69,9 +70,19 @@ def _by_doom(drawn: DrawnGraph, numbers: Ints) -> Coloring:
 
 
 def _by_game_value(drawn: DrawnGraph, numbers: Ints) -> Coloring:
-    assert drawn.game
+    game = drawn.game
+    assert game
+    shades = game.value[numbers]
+    if isinstance(game, ScoredGame):
+        scores = np.array(game.scores, float)
+        return by_number("score for max", scores[shades], "infinite")
+    if game.is_max is not None:
+        # With extra turns, the player to move says little, so the colours tell the sides apart.
+        is_turned = (shades != DRAW) & ~game.is_max[numbers]
+        shades = np.where(is_turned, WIN + LOSS - shades, shades)
+        sides = {WIN: "max wins", LOSS: "min wins", DRAW: "draw"}
+        return Coloring("with best play", shades, palette.GAME, sides)
     names: dict[int, str] = dict(enumerate(VALUES))
-    shades = drawn.game.value[numbers]
     return Coloring("for the player to move", shades, palette.GAME, names, of_moves=_MOVE_RESULTS)
 
 

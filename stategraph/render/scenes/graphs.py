@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from stategraph.analysis.games import Game
 from stategraph.analysis.goals import dead_end_mask, distance_to_goal, doomed_mask
 from stategraph.analysis.structure import find_components
 from stategraph.caching import cached_property
@@ -22,11 +21,11 @@ from stategraph.model.definition import Heuristic
 from stategraph.model.freezing import State, T, node_in
 from stategraph.model.rules import Label
 from stategraph.model.text import brief, counted, describe
-from stategraph.render.scenes import highlights
+from stategraph.render.scenes import game_notes, highlights
 from stategraph.render.scenes.highlights import NO_HIGHLIGHT, Highlight
 from stategraph.render.scenes.options import DrawOptions, blaming_the_option
 from stategraph.render.scenes.plain import SAMPLE, PlainShow
-from stategraph.render.scenes.scene import Shown, roles
+from stategraph.render.scenes.scene import Scene, Shown, roles
 from stategraph.render.style.images import drawable
 from stategraph.render.style.text import short_cost
 from stategraph.space.arrays import Arrays
@@ -67,7 +66,7 @@ class DrawnGraph:
         self._keeps_actions = has_actions and options.look.is_automaton
         self.game = None
         if options.color == "game":
-            self.game = Game(arrays, options.outcome)
+            self.game = options.referee.solve(arrays)
             # The ends of a game are no goals, and a path to one is no solution.
             arrays = replace(
                 without_goals(arrays), expanded=arrays.expanded | (self.game.length == 0)
@@ -183,9 +182,12 @@ class DrawnGraph:
             if is_unreachable and not self.options.look.is_automaton:
                 notes.append("unreachable")
             if self.game:
-                value, moves = self.game.value_of(number)
-                notes.append(f"{value} in {moves:,}" if moves and value != "draw" else value)
+                notes.append(game_notes.verdict(self.game, number))
         return list(filter(None, notes))
+
+    def dressed(self, scene: Scene, numbers: Ints) -> Scene:
+        """The scene of some nodes, with any look of their own. The user's styles come after it."""
+        return scene
 
     def row_name(self, number: int) -> str:
         """What to write beside the row of a node."""

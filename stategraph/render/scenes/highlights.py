@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from stategraph.analysis.games import Game
+from stategraph.analysis.solved_games import SolvedGame
 from stategraph.errors import RenderOptionError
 from stategraph.model import Solution
 from stategraph.model.freezing import State
 from stategraph.model.text import brief, counted
+from stategraph.render.scenes import game_notes
 from stategraph.render.scenes.paths import describe_loop
 from stategraph.render.style.text import short_cost
 from stategraph.space.arrays import Arrays
@@ -36,16 +37,11 @@ def optimal_solution(arrays: Arrays, optimal: Optimal) -> Highlight:
     return Highlight(arrays.moves.along(path).tolist(), path.moves, "solution", sentence)
 
 
-def best_play(arrays: Arrays, game: Game) -> Highlight:
+def best_play(arrays: Arrays, game: SolvedGame) -> Highlight:
     """The best play from a game's only start."""
     [start] = arrays.starts
     path = game.best_play(start)
-    value, moves = game.value_of(start)
-    result = "it is a draw"
-    if value != "draw":
-        result = "the first player wins" if value == "win" else "the first player loses"
-        if moves:
-            result += f" in {counted(moves, 'move')}"
+    result = game_notes.result(game, start)
     nodes = arrays.moves.along(path).tolist() if path.moves else []
     return Highlight(nodes, path.moves, "best play", f"With best play, {result}.")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal, SupportsFloat, TypeAlias, get_args
 
-from stategraph.analysis.games import Outcome
+from stategraph.analysis.games import Referee
 from stategraph.errors import Hint, ModelError, RenderOptionError, check_choice, option
 from stategraph.model import Move, Solution
 from stategraph.model.definition import Heuristic, Show
@@ -48,6 +48,7 @@ class DrawOptions:
     around: State
     radius: int
     pruned: bool
+    blank: bool
     title: str | None
     caption: bool | str
     legend: bool
@@ -56,7 +57,8 @@ class DrawOptions:
     width: float | None
     """In points, as is `height`."""
     height: float | None
-    outcome: Outcome | None
+    referee: Referee
+    """It has `outcome`, `player` and `score`."""
     self_loops: bool
     theme: ThemeName
     direction: Direction | None
@@ -69,7 +71,7 @@ class DrawOptions:
         if not isinstance(self.layout, Mapping):
             _check_name("layout", self.layout, get_args(LayoutName), " or a mapping")
         _check_kind("caption", self.caption, (bool, str), "True, False or a string")
-        for name in ("legend", "labels", "self_loops"):
+        for name in ("legend", "labels", "self_loops", "blank"):
             _check_kind(name, getattr(self, name), (bool,), "True or False")
         if self.estimates is not None and not callable(self.estimates):
             _check_kind("estimates", self.estimates, (bool, Mapping), "True, False or a heuristic")
@@ -77,10 +79,11 @@ class DrawOptions:
             raise RenderOptionError(option("height"), " needs ", option("width"))
         if self.color is not None:
             _check_name("color", self.color, get_args(ColorName))
-        if self.outcome is not None and self.color != "game":
-            raise RenderOptionError(option("outcome"), " needs ", option("color", "game"))
+        for name, function in self.referee._asdict().items():
+            if function is not None and self.color != "game":
+                raise RenderOptionError(option(name), " needs ", option("color", "game"))
         with blaming_the_option():
-            for name in ("show", "outcome", "node_style", "edge_style", "group"):
+            for name in ("show", "node_style", "edge_style", "group"):
                 check_function(getattr(self, name), name)
         if not isinstance(self.radius, Integral) or self.radius < 0:
             fault = f" must be a whole number, 0 or more, not {self.radius!r}"

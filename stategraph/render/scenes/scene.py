@@ -114,6 +114,8 @@ class Scene:
     signs: Mapping[str, str] = field(default_factory=dict)
     """Signs that the boxes use, each with its meaning."""
     is_search: bool = False
+    is_game: bool = False
+    """A game's tree has plain lines, and a stroke through those at which it is pruned."""
     row_names: tuple[str, ...] = ()
     is_path: bool = False
     """Each node follows from the one before it, so what changed can be marked."""

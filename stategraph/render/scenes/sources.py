@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import networkx as nx
 
-from stategraph.analysis.games import Outcome, until_finished
+from stategraph.analysis.games import until_finished
 from stategraph.engines.exploration import explore_arrays
 from stategraph.engines.sources import Source, to_arrays, with_ends
 from stategraph.errors import Hint, LimitError
@@ -13,6 +13,7 @@ from stategraph.model import Problem
 from stategraph.model.definition import Goal
 from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import State
+from stategraph.model.games import Outcome
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
 from stategraph.space.positions import positions

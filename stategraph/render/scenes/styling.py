@@ -33,7 +33,7 @@ def styled(scene: Scene, options: DrawOptions, table: Sequence[Label] = ()) -> S
     state = fresh_states(scene.state, len(scene))
     nodes = range(len(scene))
     if options.node_style:
-        scene = _with_node_styles(scene, node_styles(options, map(state, nodes)))
+        scene = with_node_styles(scene, node_styles(options, map(state, nodes)))
     if options.edge_style:
         moves = moves_between(state, scene.moves, table, scene.roles)
         scene = replace(scene, move_styles=edge_styles(options, moves))
@@ -48,7 +48,11 @@ def fresh_states(copy_of: Callable[[int], State], size: int) -> Callable[[int], 
     return states.__getitem__ if are_immutable(states) else copy_of
 
 
-def _with_node_styles(scene: Scene, styles: Sequence[Style]) -> Scene:
+def with_node_styles(scene: Scene, styles: Sequence[Style]) -> Scene:
+    """They go over any that the scene has."""
+    if scene.node_styles:
+        styles = list(map(Style.over, styles, scene.node_styles))
+
     def show(node: int) -> Shown:
         label = styles[node].label
         return scene.show(node) if label is None else label

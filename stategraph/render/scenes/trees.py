@@ -25,6 +25,7 @@ from stategraph.render.scenes.options import DrawOptions
 from stategraph.render.scenes.scene import roles
 from stategraph.render.style.text import short_cost
 from stategraph.space.arrays import Arrays
+from stategraph.space.decoder import Decoder
 from stategraph.space.links import Ints, Links, Mask, mask_of
 from stategraph.space.provenance import Provenance
 from stategraph.space.states import ListedStates
@@ -70,15 +71,13 @@ class _Edge(NamedTuple):
     label: Label
 
 
-class DrawnTree(DrawnGraph):
-    """With `whole_frontier`, it also has the pruned children that were on the frontier first."""
+class DrawnNodes(DrawnGraph):
+    """A tree, in which a state may be in many nodes. The `arrays` have the nodes' numbers."""
 
     is_search = True
     noun = "node"
 
-    def __init__(
-        self, rounds: Sequence[SearchTree], options: DrawOptions, *, whole_frontier: bool = False
-    ) -> None:
+    def __init__(self, arrays: Arrays, options: DrawOptions, decoder: Decoder) -> None:
         colors_by_graph = isinstance(options.color, str) and options.color != "depth"
         if options.view == "components" or colors_by_graph:
             raise RenderOptionError(
@@ -86,6 +85,48 @@ class DrawnTree(DrawnGraph):
                 "that takes the whole graph; ",
                 Hint("draw sg.explore(problem) to see them", "drop --tree to see them"),
             )
+        self._decoder = decoder
+        super().__init__(arrays, options, directed=True)
+
+    def own_states(self, numbers: Ints) -> Iterator[State]:
+        return map(self.thawed, numbers.tolist())
+
+    def number(self, state: State, what: str) -> int:
+        """The first node with this state."""
+        key = self._key(state)
+        if key not in self._keys:
+            raise ModelError(f"the {what} {brief(state)} is not in the tree")
+        return self._keys.index(key)
+
+    def _key(self, state: State) -> Hashable:
+        decoder = self._decoder
+        if decoder.problem and decoder.problem.key:
+            return decoder.caller.identity(decoder.thaw(state) if decoder.keyed else state)
+        return as_node(state)
+
+    @cached_property
+    def _keys(self) -> list[Hashable]:
+        return [self._key(self.node(number)) for number in range(len(self.arrays))]
+
+    def _nodes_with(self, states: Iterable[State]) -> list[int]:
+        keys = set(map(self._key, states))
+        if missing := keys.difference(self._keys):
+            example = min(map(brief, missing))
+            raise RenderOptionError(f"the highlighted state {example} is not in the tree")
+        return [node for node, key in enumerate(self._keys) if key in keys]
+
+    def _moves_to(self, source: int, state: State) -> list[int]:
+        moves = self.arrays.moves
+        key = self._key(state)
+        return [move for move in moves.row(source) if self._keys[moves.targets[move]] == key]
+
+
+class DrawnTree(DrawnNodes):
+    """With `whole_frontier`, it also has the pruned children that were on the frontier first."""
+
+    def __init__(
+        self, rounds: Sequence[SearchTree], options: DrawOptions, *, whole_frontier: bool = False
+    ) -> None:
         self.rounds = list(map(_whole_tree, rounds))
         self.tree = self.rounds[-1]
         self.nodes = list(_nodes(rounds))
@@ -95,7 +136,7 @@ class DrawnTree(DrawnGraph):
         edges = list(self._edges(rounds))
         if options.pruned or whole_frontier:
             edges += self._add_pruned(every=options.pruned)
-        super().__init__(self._as_arrays(sorted(edges)), options, directed=True)
+        super().__init__(self._as_arrays(sorted(edges)), options, self.tree._decoder)
         # At a limit, a node is taken from the frontier, and so has a number, but is not expanded.
         self._is_limited = any(tree.unfinished for tree in self.rounds)
         if not self._is_limited:
@@ -145,7 +186,6 @@ class DrawnTree(DrawnGraph):
         return edges
 
     def _as_arrays(self, edges: list[_Edge]) -> Arrays:
-        """A state may be in many nodes, so the arrays have the nodes' numbers for states."""
         size = len(self.nodes)
         table = dict[Label, int]()
         links = [(e.parent, e.child, table.setdefault(e.label, len(table))) for e in edges]
@@ -206,26 +246,6 @@ class DrawnTree(DrawnGraph):
 
     def node(self, number: int) -> State:
         return self.nodes[number].state
-
-    def own_states(self, numbers: Ints) -> Iterator[State]:
-        return map(self.thawed, numbers.tolist())
-
-    def number(self, state: State, what: str) -> int:
-        """The first node with this state."""
-        key = self._key(state)
-        if key not in self._keys:
-            raise ModelError(f"the {what} {brief(state)} is not in the tree")
-        return self._keys.index(key)
-
-    def _key(self, state: State) -> Hashable:
-        decoder = self.tree._decoder
-        if decoder.problem and decoder.problem.key:
-            return decoder.caller.identity(decoder.thaw(state) if decoder.keyed else state)
-        return as_node(state)
-
-    @cached_property
-    def _keys(self) -> list[Hashable]:
-        return [self._key(node.state) for node in self.nodes]
 
     def target(self, move: int) -> int:
         """In the tree from the goal, a move leads from the child to its parent."""
@@ -366,18 +386,11 @@ class DrawnTree(DrawnGraph):
         sentence = f"The solution found has {describe_length(self.arrays, path)}.{meeting}"
         return Highlight(nodes, path, "solution", sentence)
 
-    def _nodes_with(self, states: Iterable[State]) -> list[int]:
-        keys = set(map(self._key, states))
-        if missing := keys.difference(self._keys):
-            example = min(map(brief, missing))
-            raise RenderOptionError(f"the highlighted state {example} is not in the tree")
-        return [node for node, key in enumerate(self._keys) if key in keys]
-
     def _moves_to(self, source: int, state: State) -> list[int]:
-        moves = self.arrays.moves
-        key = self._key(state)
-        not_pruned = (move for move in moves.row(source) if moves.targets[move] < len(self.numbers))
-        return [move for move in not_pruned if self._keys[moves.targets[move]] == key]
+        """Those that were not pruned."""
+        targets = self.arrays.moves.targets
+        moves = super()._moves_to(source, state)
+        return [move for move in moves if targets[move] < len(self.numbers)]
 
 
 def _whole_tree(tree: SearchTree) -> SearchTree:

@@ -203,7 +203,7 @@ def _part(
         directed=drawn.directed,
         grouped=np.ones(size, np.bool_) if drawn.is_merged else None,
     )
-    return styled(scene, drawn.options, arrays.table)
+    return styled(drawn.dressed(scene, numbers), drawn.options, arrays.table)
 
 
 def _longest_paths(moves: Links) -> Ints:

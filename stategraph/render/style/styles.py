@@ -9,11 +9,13 @@ from stategraph.model.text import brief, describe, nearest
 from stategraph.render.style import palette
 from stategraph.render.style.themes import Theme
 
-Shape = Literal["box", "circle", "double circle", "ellipse", "diamond", "none"]
+_OfferedShape = Literal["box", "circle", "double circle", "ellipse", "diamond", "none"]
+Shape = Literal[_OfferedShape, "triangle", "invtriangle"]
+"""The triangles are only for a game's tree."""
 Dashes = Literal["solid", "dashed", "dotted"]
 
 _COLORS = "fill", "color", "text_color"
-_CHOICES = {"line": get_args(Dashes), "shape": get_args(Shape)}
+_CHOICES = {"line": get_args(Dashes), "shape": get_args(_OfferedShape)}
 _MOST_WIDTH = 20  # points
 
 
@@ -33,6 +35,10 @@ class Style(NamedTuple):
     def has_stroke(self) -> bool:
         """Whether it says anything of a line."""
         return (self.color, self.line, self.width) != (None, None, None)
+
+    def over(self, other: "Style") -> "Style":
+        """This style, with the other's values where it has none."""
+        return other._replace(**{key: x for key, x in self._asdict().items() if x is not None})
 
 
 NO_STYLE = Style()

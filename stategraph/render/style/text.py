@@ -4,6 +4,7 @@ import re
 import textwrap
 
 from stategraph.model.costs import Cost, cost_text
+from stategraph.model.games import score_text
 from stategraph.model.shown import Math
 
 MOST_CELLS = 40
@@ -28,6 +29,11 @@ def short_cost(cost: Cost) -> str:
         return text
     whole_digits = len(f"{abs(cost):.0f}")
     return f"{cost:.{min(max(4, whole_digits + 1), 12)}g}"
+
+
+def short_score(score: Cost) -> str:
+    """The same for a game's score, which may be infinite."""
+    return score_text(score, short_cost)
 
 
 def printable(text: str) -> str:

@@ -30,6 +30,8 @@ _SHAPES = {
     "double circle": '((("%s")))',
     "ellipse": '(["%s"])',
     "diamond": '{"%s"}',
+    "triangle": '[/"%s"\\]',  # Mermaid's nearest are trapezoids
+    "invtriangle": '[\\"%s"/]',
     "none": '["%s"]',
 }
 _DASHES = {"solid": "", "dashed": ",stroke-dasharray:5", "dotted": ",stroke-dasharray:2"}

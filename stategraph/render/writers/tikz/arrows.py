@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from stategraph.model import Math
+from stategraph.render.labels.boxes import POLYGONS
 from stategraph.render.labels.moves import arrow_style, label_fill, text_color
 from stategraph.render.layout.placement import BoxLayout
 from stategraph.render.layout.strokes import Stroke, backs_label
@@ -64,7 +65,7 @@ class ArrowWriter:
         reach = self._boxes.sizes[node] / 2 + 5 + 5j
         if abs(offset.real) > reach.real or abs(offset.imag) > reach.imag:
             return at(tip)
-        if self._boxes.shapes[node] in ("ellipse", "diamond"):
+        if self._boxes.shapes[node] in ("ellipse", *POLYGONS):
             return f"([shift={{{at(offset)}}}]{self._names[node]}.center)"
         angle = round(math.degrees(cmath.phase(offset))) % 360
         return f"({self._names[node]})" if direct else f"({self._names[node]}.{angle})"

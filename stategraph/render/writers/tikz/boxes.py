@@ -7,7 +7,15 @@ from contextlib import contextmanager
 
 from stategraph.latex import escaped
 from stategraph.model import Math
-from stategraph.render.labels.boxes import CIRCLES, RIM, box_look, is_pale, tags
+from stategraph.render.labels.boxes import (
+    CIRCLES,
+    POLYGONS,
+    RIM,
+    box_look,
+    corners_of_polygon,
+    is_pale,
+    tags,
+)
 from stategraph.render.labels.pieces import Tile
 from stategraph.render.labels.states import tile_colors
 from stategraph.render.layout.annotations import outlines, over_board
@@ -161,16 +169,15 @@ class BoxWriter:
         return options
 
     def _add_node(self, node: int, place: complex, text: str) -> None:
-        """Without a library TikZ has no ellipse or diamond, so each is a path under a node."""
+        """Without a library TikZ has no ellipse or polygon, so each is a path under a node."""
         options = self._options(node)
         half = self._sizes[node] / 2
         shape = self._boxes.shapes[node]
-        if shape in ("ellipse", "diamond"):
-            ways = half.real, 1j * half.imag, -half.real, -1j * half.imag
-            corners = (place + way for way in ways)
-            outline = " -- ".join([*map(at, corners), "cycle"])
-            if shape == "ellipse":
-                outline = f"{at(place)} ellipse ({number(half.real)} and {number(half.imag)})"
+        if shape in ("ellipse", *POLYGONS):
+            outline = f"{at(place)} ellipse ({number(half.real)} and {number(half.imag)})"
+            if shape in POLYGONS:
+                corners = (place + corner for corner in corners_of_polygon(shape, half))
+                outline = " -- ".join([*map(at, corners), "cycle"])
             self._tikz.lines.append(rf"\path[{listed(options)}, sharp corners] {outline};")
             options += "draw=none", "fill=none"
         self._tikz.node(options, place, text, self._names[node])
