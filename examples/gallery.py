@@ -82,6 +82,15 @@ def game() -> None:
     sg.draw(sg.Problem(7, rules, forbid=lambda n: n < 0), "game.png", color="game")
 
 
+def alpha_beta() -> None:
+    """Alpha-beta
+
+    Russell and Norvig's tree. `blank=True` gives the question to this answer.
+    """
+    result = sg.minimax([[3, 12, 8], [2, 4, 6], [14, 5, 2]], trace=True)
+    sg.draw(result, "alpha-beta.png")
+
+
 def attractors() -> None:
     """Attractors
 
@@ -488,7 +497,7 @@ def shrink(path: Path) -> None:
 def main() -> None:
     Path("images").mkdir(exist_ok=True)
     page = PREAMBLE
-    graphs = [farmer, jugs, grid, exam, solutions, components, game, attractors, run]
+    graphs = [farmer, jugs, grid, exam, solutions, components, game, alpha_beta, attractors, run]
     styled = [automaton, subsets, styles, groups, images, dark]
     trees = [tree, deep, step, maze, beam, bidirectional, rounds]
     others = [searches, distances, strip, boards, animation, tikz, mermaid]

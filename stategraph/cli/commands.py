@@ -95,6 +95,19 @@ _game_options = stacked(
     click.option("--player", metavar="NAME", help="The function that says who moves: max or min."),
     click.option("--score", metavar="NAME", help="The function that gives a state's worth to max."),
 )
+_look_options = stacked(
+    choice("--theme", of=ThemeName, help="The look of the whole picture."),
+    choice("--direction", of=Direction, help="Put the states in rows that run this way."),
+)
+_print_options = stacked(
+    click.option("--title", help="In place of the problem's name."),
+    click.option("--caption", help="In place of the sentences under the picture."),
+    flag("--no-caption", help="Leave out the name and those sentences."),
+    flag("--no-legend", help="Leave out the legend."),
+    flag("--no-labels", help="Leave out the names and costs of moves."),
+    click.option("--width", metavar="LENGTH", help="Lay out for this printed width, such as 12cm."),
+    click.option("--height", metavar="LENGTH", help="And at most this height."),
+)
 _json = flag("--json", "as_json", help="Print JSON.")
 _output = click.option(
     "-o", "--output", metavar="FILE", required=True, help="The extension picks the format."
@@ -296,8 +309,9 @@ def trace(
 @_column_options(GameColumnName)
 @click.option("-o", "--output", metavar="FILE", help="Draw the tree.")
 @flag("--steps", help="One numbered file for each step.")
-@choice("--theme", of=ThemeName, help="The look of the whole picture.")
-@click.option("--width", metavar="LENGTH", help="Lay out for this printed width, such as 12cm.")
+@choice("--view", of=Literal["auto", "solutions", "points"], help="What to show.")
+@_look_options
+@_print_options
 @flag("--json", help="Print JSON.")
 @with_model(has_own_columns=True)
 def minimax(run: Run, say: Say, **options: object) -> int:
@@ -317,8 +331,7 @@ def minimax(run: Run, say: Say, **options: object) -> int:
     "--layout", of=Literal[LayoutName, "FILE"], help="Where states go. A FILE has state,x,y."
 )
 @choice_or_name("--color", of=ColorName, help="What colours mean.")
-@choice("--theme", of=ThemeName, help="The look of the whole picture.")
-@choice("--direction", of=Direction, help="Put the states in rows that run this way.")
+@_look_options
 @click.option("--show", metavar="NAME", help="The function that gives a state's look.")
 @click.option("--node-style", metavar="NAME", help="The function that styles a state.")
 @click.option("--edge-style", metavar="NAME", help="The function that styles a move.")
@@ -331,15 +344,9 @@ def minimax(run: Run, say: Say, **options: object) -> int:
 @click.option("--highlight", metavar="STATE|solution|none", multiple=True, help="Can be repeated.")
 @click.option("--around", metavar="STATE", help="Only the states near this one.")
 @click.option("--radius", type=click.IntRange(0), help="How near, in moves.  [default: 2]")
-@click.option("--title", help="In place of the problem's name.")
-@click.option("--caption", help="In place of the sentences under the picture.")
-@flag("--no-caption", help="Leave out the name and those sentences.")
-@flag("--no-legend", help="Leave out the legend.")
-@flag("--no-labels", help="Leave out the names and costs of moves.")
+@_print_options
 @flag("--estimates", help="Write h under each state.")
 @flag("--no-estimates", help="Leave out h, and in a tree g and f.")
-@click.option("--width", metavar="LENGTH", help="Lay out for this printed width, such as 12cm.")
-@click.option("--height", metavar="LENGTH", help="And at most this height.")
 @choice_or_name("--tree", of=StrategyName, help="Draw the tree of this search.")
 @_search_options
 @flag("--whole", help="The tree goes on past goals.")

@@ -32,7 +32,7 @@ def draw(run: Run, output: str, options: Given) -> None:
     if "plot" in options:
         sg.save_plot(run.graph(**only(options, *_GRAPH)), options["plot"], output)
         return
-    keywords = _keywords(run.model, options)
+    keywords = keywords_of(run.model, options)
     thing, implied = _thing(run, options, keywords)
     keywords |= implied | _about_states(run.model, thing, options)
     if "steps" in options:
@@ -69,7 +69,7 @@ def _refuse_misplaced(options: Given, output: str) -> None:
         refuse(only(options, "delay"), "applies only to a .gif")
 
 
-def _keywords(model: Model, options: Given) -> Given:
+def keywords_of(model: Model, options: Given) -> Given:
     """The arguments of `sg.draw` that are known before there is anything to draw."""
     keywords = only(options, *_AS_TYPED)
     for name in _SWITCHES:

@@ -7,6 +7,7 @@ import click
 
 import stategraph as sg
 from stategraph.cli.arguments import given, only, refuse
+from stategraph.cli.drawing import keywords_of
 from stategraph.cli.messages import with_start
 from stategraph.cli.models import Given
 from stategraph.cli.running import Run
@@ -14,7 +15,8 @@ from stategraph.cli.streams import Say
 from stategraph.options import PICTURE_EXTENSIONS
 
 _TABLE = "format", "entries", "columns", "blank_columns"
-_PICTURE = "steps", "theme", "width"
+_LOOKS = "view", "theme", "direction", "title", "caption", "width", "height"
+_PICTURE = "steps", *_LOOKS, "no_caption", "no_legend", "no_labels"
 
 
 def minimax(run: Run, say: Say, options: Given) -> None:
@@ -38,7 +40,8 @@ def minimax(run: Run, say: Say, options: Given) -> None:
         max_seconds=run.max_seconds,
     )
     if output:
-        diagram = sg.draw(result, **only(options, "blank", "theme", "width"))
+        looks = keywords_of(model, only(options, *_PICTURE))
+        diagram = sg.draw(result, blank="blank" in options, **looks)
         save = diagram.save_steps if "steps" in options else diagram.save
         save(output)
     if "trace" in options:

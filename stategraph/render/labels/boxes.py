@@ -90,7 +90,8 @@ class NodeBoxes:
             padding = 11 + 4j if tight else 14 + 6j
         else:
             padding = 7 + 4j if tight else 10 + 6j
-        return complex(max(width + padding.real, 26), max(height + padding.imag, 22))
+        least_width = 17 if tight and self._scene.is_game else 26  # a game's leaves set its width
+        return complex(max(width + padding.real, least_width), max(height + padding.imag, 22))
 
     def _with_equal_shapes(self, sizes: list[complex]) -> Sizes:
         """Circles or triangles of slightly different sizes would seem to mean something."""

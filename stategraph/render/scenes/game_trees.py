@@ -5,6 +5,7 @@ score. The state's name stands beside it. Where states are boards or images, eac
 around its state, with its value below.
 """
 
+import copy
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -45,7 +46,7 @@ class DrawnGameTree(DrawnNodes):
         self.numbers = {node: number for number, node in enumerate(self.nodes)}
         self.has_boxes = len(self.nodes) <= MOST_WHOLE
         """Or else its nodes are points."""
-        if options.blank and not tree._is_whole:
+        if options.blank and not (tree._is_whole and self.has_boxes):
             fault = (
                 f" needs the whole tree, which has more than {MOST_WHOLE} nodes; pass a smaller "
             )
@@ -54,6 +55,14 @@ class DrawnGameTree(DrawnNodes):
             options = replace(options, direction=options.direction or "down")
         self._is_of_lists = isinstance(tree._rules, ListRules)
         super().__init__(self._as_arrays(), options, tree._rules.decoder)
+
+    def briefer(self) -> "DrawnGameTree | None":
+        """The same without the names of rows."""
+        if self.brevity:
+            return None
+        drawn = copy.copy(self)
+        drawn.brevity = 1
+        return drawn
 
     def _as_arrays(self) -> Arrays:
         size = len(self.nodes)
@@ -156,7 +165,7 @@ class DrawnGameTree(DrawnNodes):
 
     def row_name(self, number: int) -> str:
         """Who moves in a row, if it is the same player in all its nodes."""
-        return self._row_names[int(self.depths[number])]
+        return "" if self.brevity else self._row_names[int(self.depths[number])]
 
     @cached_property
     def _row_names(self) -> list[str]:

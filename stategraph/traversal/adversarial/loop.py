@@ -7,6 +7,7 @@ back the best value that it has seen, even if that is outside its window (*fail-
 import math
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from stategraph import resources
@@ -48,8 +49,8 @@ class AlphaBeta:
         self._tree = tree
         self._stack: list[_Frame] = []
 
-    def run(self) -> tuple[Cost, str | None, Solution, int]:
-        """The start's value, the first best action, the best line and the number of nodes."""
+    def run(self) -> tuple[Cost, Solution, int]:
+        """The start's value, the best line and the number of nodes."""
         rules = self._rules
         with self._guard.watching("searching", _ADVICE, None):
             value, line, visited = self._search()
@@ -60,8 +61,7 @@ class AlphaBeta:
                 steps.append((state, move, child))
                 state = child
             rules.check_line(steps)
-        action = rules.action(steps[0][1], rules.start) if steps else None
-        return value, action, self._solution(steps), visited
+        return value, self._solution(steps), visited
 
     # One function, because a call for each node would take as long as many a game's rules do.
     def _search(self) -> tuple[Cost, _Line, int]:  # noqa: C901
@@ -250,16 +250,20 @@ class AlphaBeta:
         return error
 
     def _solution(self, steps: Iterable[Step]) -> Solution:
-        """A line of play, up to the first move that is left to chance."""
+        """A line of play, which ends at the first chance node."""
         rules = self._rules
         states = [rules.start]
         labels = []
         for state, move, child in steps:
-            if type(state) is Lottery or type(child) is Lottery:
+            if type(state) is Lottery:
                 break
             states.append(child)
             labels.append(rules.label(move, state))
-        return rules.decoder.caller.solution_along(states, labels, solved=False)
+        line = rules.decoder.caller.solution_along(states, labels, solved=False)
+        if type(states[-1]) is not Lottery:
+            return line
+        # The problem's `show` knows only states.
+        return replace(line, show=lambda x: "(chance)" if type(x) is Lottery else line.show(x))
 
 
 def _with_outcome(total: Cost | None, probability: Cost, value: Cost, lottery: Lottery) -> Cost:

@@ -4,8 +4,8 @@ Moves are asked for one at a time, since alpha-beta needs few of them. So the ge
 moves waits while the tree below one of them is searched. `Expander.expand` would list them all.
 
 A state is in `Custody` from when its moves are asked for until its tree has been searched. No rule
-is run on a leaf at the limit of depth, so that needs none: what it shares with its parent is checked
-there.
+is run on a leaf at the limit of depth, so that needs none: what it shares with its parent is
+checked there.
 """
 
 from abc import ABC, abstractmethod
@@ -42,6 +42,9 @@ class Lottery(Chance[State]):
     """A `Chance` that has been checked. Each outcome is a probability above 0, and a state."""
 
     __slots__ = ()
+
+    def __repr__(self) -> str:
+        return repr(Chance(self.outcomes))
 
 
 class Shortcuts(NamedTuple):

@@ -38,7 +38,7 @@ class MinimaxResult(Generic[S]):
     action
         The first best move. It is `None` if the start is a leaf or is left to chance.
     line
-        The best play of both sides, as a `Solution`. It stops before a move that is left to chance.
+        The best play of both sides, as a `Solution`. It ends at the first `Chance`, if any.
     visited
         The number of nodes that were searched, with the root, the leaves and the chance nodes.
     trace, tree
@@ -141,10 +141,10 @@ def minimax(
     def search(rules: Rules) -> MinimaxResult[S]:
         tree = GameTree[S](rules, guard.limits.depth, prunes=prune) if trace else None
         with collector_paused():
-            found = AlphaBeta(rules, guard, Pruning(prune, prune_ties), tree).run()
-        if tree is None:
-            return MinimaxResult(*found)
-        return MinimaxResult(*found, MinimaxTrace(tree, tree._steps), tree)
+            value, line, visited = AlphaBeta(rules, guard, Pruning(prune, prune_ties), tree).run()
+        action = line[0].action if line.moves else None
+        table = None if tree is None else MinimaxTrace(tree, tree._steps)
+        return MinimaxResult(value, action, line, visited, table, tree)
 
     if isinstance(game, (list, tuple, np.ndarray, Outcomes)):
         return search(ListRules(game, score, player))

@@ -126,7 +126,8 @@ class GameTree(Generic[S]):
             turn, alpha, beta = self._entered
             node.player = TURNS[turn]
             self._add_step(None, None, alpha, beta)
-        self._node = self._add_child(node, move, child)
+        self._node = self._new_child(node, move, child)
+        node.children.append(self._node)
 
     def _leave(self, value: Cost) -> None:
         self._entered = None
@@ -140,24 +141,27 @@ class GameTree(Generic[S]):
 
     def _cut(self, moves: Iterable[Given]) -> None:
         node = self._node
-        for move, state in self._rules.children(node.state, moves):
-            child = self._add_child(node, move, state)
-            child.is_pruned = True
-            self._steps[-1].pruned.append(child)
+        later = self._rules.children(node.state, moves)
+        pruned = [self._new_child(node, *move, is_pruned=True) for move in later]
+        node.children += pruned
+        self._steps[-1].pruned.extend(pruned)
 
-    def _add_step(self, child: GameNode | None, value: Cost | None, *window: Cost) -> None:
-        alpha, beta = window
+    def _add_step(
+        self, child: GameNode | None, value: Cost | None, alpha: Cost, beta: Cost
+    ) -> None:
         self._steps.append(GameStep(len(self._steps) + 1, self._node, child, value, alpha, beta))
 
-    def _add_child(self, node: GameNode, move: Given, state: State) -> GameNode:
+    def _new_child(
+        self, node: GameNode, move: Given, state: State, *, is_pruned: bool = False
+    ) -> GameNode:
         child = GameNode(state, self._rules.action(move, node.state), node.depth, node)
+        child.is_pruned = is_pruned
         if node.is_chance:
             child.probability = move[0]
         else:
             child.depth += 1
         if child.is_chance:
             child.player = TURNS[CHANCE]
-        node.children.append(child)
         return child
 
     # What the search has not seen
@@ -170,22 +174,23 @@ class GameTree(Generic[S]):
         """
         cut = [node for step in self._steps for node in step.pruned]
         size = sum(1 for _ in self._root.walk())
+        rules = self._rules
         unseen = cut.copy()
+        below: list[list[GameNode]] = []
         for node in unseen:  # which grows
             if size > MOST_WHOLE:
-                for each in cut:
-                    each.children = []
                 return False
-            if node.is_chance or node.depth < self._most_depth:
-                for move, state in self._rules.children(node.state):
-                    unseen.append(self._add_child(node, move, state))
-                    size += 1
-        for node in unseen:
-            node.is_pruned = True
-            if not node.children:
-                node.value = self._rules.score(node.state)
+            goes_on = node.is_chance or node.depth < self._most_depth
+            moves = rules.children(node.state) if goes_on else ()
+            below.append([self._new_child(node, *move, is_pruned=True) for move in moves])
+            unseen += below[-1]
+            size += len(below[-1])
+        for node, children in zip(unseen, below, strict=True):
+            node.children = children
+            if not children:
+                node.value = rules.score(node.state)
             elif not node.is_chance:
-                node.player = TURNS[self._rules.turn(node.state, node.depth)]
+                node.player = TURNS[rules.turn(node.state, node.depth)]
         return True
 
     @cached_property
