@@ -286,6 +286,27 @@ def _may_move(arrays: Arrays, unexpanded: Ints) -> Mask:
     problem = arrays.decoder.problem
     if not (len(unexpanded) and isinstance(problem, Problem)):
         return np.ones(len(unexpanded), np.bool_)
+    # The compiled test makes no copies, so it is only for states that cannot be edited.
+    if arrays.decoder.states_are_nodes and (found := arrays.tested(_mover(problem))) is not None:
+        return found[unexpanded]
     rules = ProblemRules(problem, score=lambda state: 0, player=None)
     firsts = (next(rules.children(state), None) for state in arrays.own_states(unexpanded))
     return np.fromiter((first is not None for first in firsts), np.bool_, len(unexpanded))
+
+
+def _mover(problem: Problem) -> Callable[[State], bool]:
+    """The test that a state has a move, in code that is plain enough for the compiler."""
+    successors = problem.successors
+    rules = tuple((rule.when, rule.apply) for rule in problem.rules or ())
+    forbid = problem.forbid
+
+    def has_move(state: State) -> bool:
+        if successors is None:
+            children = (apply(state) for when, apply in rules if when is None or when(state))
+        else:
+            moves = successors(state)
+            children = (move[1] for move in (moves.items() if isinstance(moves, dict) else moves))
+        others = (child for child in children if child is not None and child != state)
+        return any(forbid is None or not forbid(child) for child in others)
+
+    return has_move

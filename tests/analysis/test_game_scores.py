@@ -109,6 +109,9 @@ def test_kalah_has_the_value_that_minimax_finds(monkeypatch):
     assert {sum(position.pits) for position in values} == {12}
     monkeypatch.setattr(states, "_WORTH_COMPILING", 0)
     assert sg.game_values(sg.explore(game, engine="compiled")) == values
+    part = sg.game_values(sg.explore(game, engine="compiled", max_depth=7), max_depth=7)
+    assert part == sg.game_values(game, max_depth=7)
+    assert 0 < sum(value == "unknown" for value, _ in part.values()) < len(part)
 
 
 def test_kalah_gives_extra_turns_and_captures():

@@ -158,14 +158,14 @@ def test_a_game_that_repeats_a_state_needs_a_depth():
     endless = []
     endless.append(endless)
     for game in ring(2), ring(77), endless, sg.Problem([0], [lambda s: [1 - s[0]]]):
-        with pytest.raises(sg.ModelError, match="play can come back to the state .* Pass depth"):
+        with pytest.raises(sg.ModelError, match=r"play can come back to the state .* Pass depth"):
             sg.minimax(game, lambda state: 0)
     assert sg.minimax(ring(2), lambda n: n, depth=5).value == 1
 
 
 def test_limits_leave_the_value_unknown(monkeypatch):
     assert sg.minimax(TEXTBOOK, max_states=11).value == 3
-    with pytest.raises(sg.LimitError, match="after 10 nodes. Raise or drop max_states"):
+    with pytest.raises(sg.LimitError, match=r"after 10 nodes\. Raise or drop max_states"):
         sg.minimax(TEXTBOOK, max_states=10)
     with pytest.raises(sg.LimitError, match="max_seconds"):
         sg.minimax(kalah(), max_seconds=0.01)

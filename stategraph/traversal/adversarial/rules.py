@@ -37,6 +37,8 @@ Given = Sequence[State]
 Step = tuple[State, Given, State]
 """A state, one of its moves, and the search's own state after that."""
 
+_TRIED_STATES = 3  # along the first line of play
+
 
 class Lottery(Chance[State]):
     """A `Chance` that has been checked. Each outcome is a probability above 0, and a state."""
@@ -338,20 +340,31 @@ class ProblemRules(Rules):
             return self.action(move, state), frozenset(outcomes)
         return self.action(move, state), self.identity(child)
 
-    def can_wait(self) -> bool:
-        """Whether the start's moves stay the same if those of other states are made in between.
+    def can_wait(self, most_depth: int) -> bool:
+        """Whether the first states' moves stay the same if those of others are made in between.
 
         They do not if `successors` sets up one shared board, and then yields from it.
         """
-        start = self.start
-        expected = Counter(self._summary(*each, start) for each in self.children(start))
-        found = []
-        with suppress(ModelError):  # if it is no sign of that, the search will meet it again
-            for move, child in self.children(start):
-                found.append(self._summary(move, child, start))
-                below = child.outcomes[0][1] if type(child) is Lottery else child
-                next(self.children(below), None)
-        return Counter(found) == expected
+        state = self.start
+        for _ in range(min(_TRIED_STATES, most_depth - 1)):
+            found = Counter[Hashable]()
+            try:
+                listed = list(self.children(state))
+                for move, child in self.children(state):
+                    found[self._summary(move, child, state)] += 1
+                    next(self.children(_first_state(child)), None)
+            except (ModelError, LimitError):  # if that is no sign of it, the search will meet it
+                return False
+            if found != Counter(self._summary(*each, state) for each in listed):
+                return False
+            if not listed:
+                break
+            state = _first_state(listed[0][1])
+        return True
+
+
+def _first_state(child: State) -> State:
+    return child.outcomes[0][1] if type(child) is Lottery else child
 
 
 def _are_equal(first: State, second: State) -> bool:

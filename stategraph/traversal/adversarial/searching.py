@@ -156,7 +156,7 @@ def minimax(
         fault = ": a function that gives a state's worth to the maximiser"
         raise ModelError("minimax on a problem needs a ", option("score"), fault)
     careful = ProblemRules(problem, score, player)
-    if guard.limits.depth > 1 and not careful.can_wait():
+    if not careful.can_wait(guard.limits.depth):
         return search(ProblemRules(problem, score, player, is_eager=True))
     if trace:  # the tree keeps its states, so they must be copies
         return search(careful)
