@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from stategraph.analysis.games import VALUES
+from stategraph.analysis.games import DRAW, LOSS, VALUES, WIN
 from stategraph.analysis.settling import SEVERAL
+from stategraph.analysis.solved_games import ScoredGame
 from stategraph.analysis.structure import component_labels
 from stategraph.model.freezing import State
 from stategraph.render.scenes.basins import Basins, letters
@@ -67,9 +68,19 @@ def _by_doom(drawn: DrawnGraph, numbers: Ints) -> Coloring:
 
 
 def _by_game_value(drawn: DrawnGraph, numbers: Ints) -> Coloring:
-    assert drawn.game
+    game = drawn.game
+    assert game
+    shades = game.value[numbers]
+    if isinstance(game, ScoredGame):
+        scores = np.array(game.scores, float)
+        return by_number("score for max", scores[shades], "infinite")
+    if game.is_max is not None:
+        # With extra turns, the player to move says little, so the colours tell the sides apart.
+        is_turned = (shades != DRAW) & ~game.is_max[numbers]
+        shades = np.where(is_turned, WIN + LOSS - shades, shades)
+        sides = {WIN: "max wins", LOSS: "min wins", DRAW: "draw"}
+        return Coloring("with best play", shades, palette.GAME, sides)
     names: dict[int, str] = dict(enumerate(VALUES))
-    shades = drawn.game.value[numbers]
     return Coloring("value for the player to move", shades, palette.GAME, names)
 
 
