@@ -25,7 +25,9 @@ def rounds(waiting: Links, needed: Ints, first: Ints) -> Iterator[Round]:
     """
     needed[first] = 0
     # Memoryviews are quicker than arrays to index one item at a time.
-    offsets, targets, counts = waiting.offsets.data, waiting.targets.data, needed.data
+    offsets = waiting.offsets.data
+    targets = waiting.targets.data
+    counts = needed.data
     settled: Round = first
     while len(settled):
         if len(settled) > FEW:
@@ -52,6 +54,19 @@ def _settled_by(facts: Ints, waiting: Links, needed: Ints) -> Ints:
         return np.flatnonzero(mask_of(done, len(needed)))
     done.sort()
     return done[np.diff(done, prepend=-1) > 0]
+
+
+def round_numbers(waiting: Links, needed: Ints, first: Ints) -> Ints:
+    """For each fact, which of the `rounds` settles it, from 0. Or -1 if none does."""
+    numbers = np.full(len(needed), -1, np.int32)
+    view = numbers.data
+    for number, facts in enumerate(rounds(waiting, needed, first)):
+        if isinstance(facts, list):
+            for fact in facts:
+                view[fact] = number
+        else:
+            numbers[facts] = number
+    return numbers
 
 
 class WinsAndLosses:
@@ -82,15 +97,8 @@ class WinsAndLosses:
 
         The rounds come in order of length, so the winner hurries and the loser delays.
         """
-        lengths = np.full(2 * self._size, -1, np.int32)
-        view = lengths.data
         first = np.flatnonzero(np.concatenate([won, lost]))
-        for length, facts in enumerate(rounds(self._waiting, self._needed.copy(), first)):
-            if isinstance(facts, list):
-                for fact in facts:
-                    view[fact] = length
-            else:
-                lengths[facts] = length
+        lengths = round_numbers(self._waiting, self._needed.copy(), first)
         return lengths[: self._size], lengths[self._size :]
 
 

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from stategraph.analysis.moves import changing, moves_within_class
-from stategraph.analysis.retrograde import WinsAndLosses, backed_up, rounds
+from stategraph.analysis.retrograde import WinsAndLosses, backed_up, round_numbers, rounds
 from stategraph.analysis.structure import require_room
 from stategraph.errors import ModelError, option
 from stategraph.model import Problem
@@ -60,6 +60,7 @@ class SolvedGame(ABC):
     def __init__(
         self, arrays: Arrays, in_play: Mask, player: Player | None, max_depth: int | None
     ) -> None:
+        arrays.need_no_chance("game_values")
         require_room(arrays, 32)
         self.arrays = arrays
         self.is_max: Mask | None = None
@@ -203,7 +204,7 @@ class ScoredGame(SolvedGame):
 
         into = moves.reversed
         is_best = self.value[into.targets] == into.leaving(self.value)
-        self.length = into.where(is_best).steps(ends)
+        self.length = round_numbers(into.where(is_best), np.ones(len(arrays), np.int32), ends)
 
     def _cycle(self, unsettled: Mask) -> ModelError:
         """Each unsettled state leads to another, or else has a move within its class."""

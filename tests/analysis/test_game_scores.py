@@ -138,6 +138,7 @@ def always_max(state):
         (NIM, {"player": lambda n: n % 2}, "player gave 1 for 7; return 'max' or 'min'"),
         (NIM, {"player": always_max, "score": lambda n: math.nan}, "score gave nan for 0"),
         (NIM, {"max_depth": -1}, "max_depth must be a whole number"),
+        (sg.Problem(0, [lambda n: sg.Chance.uniform([0, 1])]), {}, "left to chance"),
         (ring(3), {"player": always_max, "score": abs}, "play can come back to the state 0"),
         (
             sg.Problem((0, 1), [lambda s: s[::-1]], key=sorted),

@@ -299,6 +299,7 @@ def giving(child, **more):
         ([Chance([(0.5, 1)])], {}, "add up to 0.5, not 1"),
         ([Chance.uniform([math.inf, -math.inf])], {}, "no expected value"),
         (nx.DiGraph([(0, 1)]), {}, "use Problem.from_graph"),
+        (sg.Problem.from_graph({0: {1: {"probability": 1}}}, 0), {}, "edges have probabilities"),
         (giving(1), {}, "needs a score"),
         (giving(1), {"score": lambda n: None}, "score gave None for 1"),
         (giving(1), {"score": lambda n: 1 // 0}, "score failed on the state 1.* 1 move from 0: go"),

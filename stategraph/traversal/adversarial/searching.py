@@ -14,6 +14,7 @@ from stategraph.model.chance import Outcomes
 from stategraph.model.costs import Cost
 from stategraph.model.custody import Custody, with_least_care
 from stategraph.model.display import Bundle, bundle
+from stategraph.model.explicit import Explicit
 from stategraph.model.freezing import S
 from stategraph.model.games import GameProblem, Player, Score, score_text
 from stategraph.model.rules import check_function
@@ -174,4 +175,6 @@ def _checked_game(game: object) -> Problem:
         raise ModelError(
             f"minimax needs one start, and this problem has {len(problem.starts):,}; choose one"
         )
+    if isinstance(problem.successors, Explicit):  # its outcomes would pass for choices
+        problem.successors.need_plain_moves("minimax on a written-out graph")
     return problem if problem.goal is None else problem.replace(goal=None)
