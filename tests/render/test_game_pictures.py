@@ -70,6 +70,7 @@ def test_names_stand_beside_nodes_as_text_and_boards_go_inside():
 def test_a_large_tree_shows_only_where_it_was_pruned():
     result = sg.minimax([1, [0, [0] * 300]], trace=True)
     assert "only the first node is drawn" in sg.draw(result).dot
+    assert "a bar counts the nodes" in sg.draw(result, view="layers").dot
     with pytest.raises(sg.RenderError, match="blank needs the whole tree"):
         sg.draw(result, blank=True)
 

@@ -51,7 +51,7 @@ class DrawnGameTree(DrawnNodes):
                 f" needs the whole tree, which has more than {MOST_WHOLE} nodes; pass a smaller "
             )
             raise RenderError(option("blank"), fault, option("depth"))
-        if self.has_boxes and options.is_in_rows:
+        if self.has_boxes and options.is_in_rows and options.view != "layers":
             options = replace(options, direction=options.direction or "down")
         self._is_of_lists = isinstance(tree._rules, ListRules)
         super().__init__(self._as_arrays(), options, tree._rules.decoder)
