@@ -34,7 +34,8 @@ class GameProblem(Problem[S]):
 
     @staticmethod
     @abstractmethod
-    def score(state: State, /) -> int: ...
+    def score(state: State, /) -> int:
+        """The maximiser's lead, so that its sign says who has won."""
 
 
 def checked_side(given: object, state: State) -> int:

@@ -90,7 +90,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     if arrays.has_goal and not scene.is_search:
         data |= _goal_data(drawn)
     if drawn.game and scene.coloring:
-        data |= game_data(drawn.game, scene.coloring.colors)
+        data |= game_data(drawn.game, scene.coloring, drawn.options.referee.score)
     has_scores = drawn.measures or drawn.is_merged
     scores = list(map(drawn.scores, range(size))) if has_scores else []
     data |= {"sums": scores, "measures": drawn.measures}

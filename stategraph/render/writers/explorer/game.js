@@ -176,7 +176,7 @@ function hint() {
     return advise(...(style ? [text, style] : [unknown, "hint"]));
   }
   if (waitsToReply()) return reply();
-  const result = game ? `, which ${best.verdict.words}` : "";
+  const result = game ? `, ${best.verdict.clause}` : "";
   advise(`${data.truncated && !game ? "Best of the moves explored" : "Best move"}: ${best.action}${result}`, "hint");
   markChoice(best.choice);
 }

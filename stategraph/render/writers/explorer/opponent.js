@@ -35,7 +35,7 @@ function judged(position, move) {
 /** If it is the page's turn, have it move after a pause. */
 function replySoon() {
   clearTimeout(replyTimer);
-  const isDue = isPagesTurn(here()) && bestMoveAt(here());
+  const isDue = isPagesTurn(here()) && bestMoveAt(here()) && !goesRound();
   now.replyingTo = isDue ? here() : null;
   // The reader may leave the position in the meantime.
   if (isDue) replyTimer = setTimeout(() => isReplying() && reply(), stillness.matches ? 0 : PAUSE);
@@ -52,31 +52,50 @@ function takeSide(side) {
   showState();
 }
 
+/** The moves that the page has made since the reader last moved. */
+const lastReplies = () => now.trail.slice(now.trail.findLastIndex(({ isReply }) => !isReply) + 1);
+
+/** With extra turns, the page's best play may go round in a circle and never pass the turn. */
+const goesRound = () => lastReplies().slice(0, -1).some(({ node }) => node === here().node);
+
 /** What the page has played since the reader last moved, as a sentence. */
 function replies() {
-  const first = now.trail.findLastIndex(({ isReply }) => !isReply) + 1;
-  const actions = now.trail.slice(first).map(({ action }) => `“${action}”`);
+  const actions = lastReplies().map(({ action }) => `“${action}”`);
   return actions.length ? `The page played ${actions.join(", ")}. ` : "";
 }
 
-/** Who has won, and the style to tell it in. */
+/** Who has won and with what score, and the style to tell it in. */
 function ending() {
+  const [result, style] = winning();
+  const { score } = standingOf(here().node);
+  return [`${replies()}${result} ${score ?? ""}`.trim(), style];
+}
+
+function winning() {
   const { winner } = standingOf(here().node);
-  if (!winner) return [`${replies()}The game is a draw.`, "hint"];
-  // Nobody has played for it, and the state may not tell whose turn it is.
-  if (!isMove(here())) return [`The game is over here: the player to move has ${winner === "mover" ? "won" : "lost"}.`, "hint"];
+  if (!winner) return ["The game is over.", "hint"];
+  if (winner === "nobody") return ["The game is a draw.", "hint"];
   const mover = sideAt(here());
   const side = winner === "mover" ? mover : otherSide(mover);
-  if (isPagesSide(side)) return [`${replies()}The page wins.`, "lost"];
-  return [now.side === BOTH ? `The ${game.sides[side]} wins.` : `${replies()}You win!`, "won"];
+  // After a jump nobody has played for it, and the state may not tell whose turn it is.
+  if (!isMove(here())) {
+    const ofMover = `player to move has ${winner === "mover" ? "won" : "lost"}`;
+    return [`The game is over here: the ${game.turnsAreKnown ? `${game.sides[side]} has won` : ofMover}.`, "hint"];
+  }
+  if (isPagesSide(side)) return ["The page wins.", "lost"];
+  return [now.side === BOTH ? `The ${game.sides[side]} wins.` : "You win!", "won"];
 }
 
 /** Whose turn it is, in a game that goes on. */
 function turn() {
-  if (isReplying()) return "The page is about to move…";
+  const { verdict, isReply } = here();
+  if (isReplying()) return isReply ? `${replies()}It moves again…` : "The page is about to move…";
+  if (waitsToReply() && goesRound()) return `${replies()}It can move again for ever, which is a draw.`;
   if (waitsToReply()) return "It is the page's turn. Press Reply, or make its move yourself.";
-  if (now.side === BOTH) return `It is the ${game.sides[sideAt(here())]}'s turn. Pick a move from the list.`;
-  return replies() ? `${replies()}Your turn.` : "Your turn. Pick a move from the list, and the page replies.";
+  const again = verdict?.movesAgain ? " again" : "";
+  if (now.side === BOTH) return `It is the ${game.sides[sideAt(here())]}'s turn${again}. Pick a move from the list.`;
+  if (replies()) return `${replies()}Your turn.`;
+  return `Your turn${again}. Pick a move from the list, and the page replies.`;
 }
 
 function showSides() {

@@ -89,7 +89,7 @@ function showGame() {
     const key = MOVE_KEYS[move.choice]?.replace(/[A-Z]/, "⇧$&");
     const name = [...(key ? [element("kbd", "", key)] : []), element("span", "action", move.action)];
     const note = showsVerdicts() ? move.verdict.words : (remarkOn(move.node) ?? colorNames.get(shadeOf(move.node)));
-    return entry(move, name, [note], () => go(move), shown);
+    return entry(move, name, [note, move.verdict?.movesAgain && "extra turn"], () => go(move), shown);
   });
   showList(entries, moves.length, rolesOf(here().node) & Role.OPEN ? "Not known." : "None.");
   const footnote = showsVerdicts() && moves.map(({ verdict }) => verdict.footnote).find(Boolean);
