@@ -25,6 +25,7 @@ from stategraph.render.style.formulas import in_unicode
 from stategraph.render.style.images import Image
 from stategraph.render.style.text import short_cost
 from stategraph.render.style.themes import Theme
+from stategraph.render.writers.explorer.chance import chance_data
 from stategraph.render.writers.explorer.encoding import (
     FIRST_LETTER,
     StateEncoder,
@@ -33,6 +34,7 @@ from stategraph.render.writers.explorer.encoding import (
 )
 from stategraph.render.writers.explorer.games import game_data
 from stategraph.render.writers.explorer.looks import are_ways_labelled, look_data
+from stategraph.render.writers.explorer.prospects import Prospects, prospects_data, toward_goal
 from stategraph.render.writers.explorer.real_states import real_data
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints
@@ -61,12 +63,14 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     labels, words, actions = _labels(drawn, scene)
     # Each round of a search has its own start. In a graph of many starts, none has the role.
     starts = np.flatnonzero(scene.having(Role.START)) if scene.is_search else arrays.starts
+    prospects = toward_goal(arrays) if arrays.provenance.chance else None
     data: dict[str, object] = {
         "caption": " ".join(sentences),
         "pathName": scene.path_name,
         "openName": scene.open_name,
         "directed": scene.directed,
         "truncated": arrays.truncated,
+        "hasDistances": arrays.has_distances,
         "keyed": arrays.decoder.keyed,
         "roleBits": {str(role.name): role.value for role in Role},
         "roles": roles.tolist(),
@@ -79,7 +83,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         "lineLabels": words,
         "path": list(map(int, path)),
         "pathIsOwn": bool(path) and is_own,
-        "colorings": [_colors(each) for each in _colorings(drawn, scene)],
+        "colorings": [_colors(each) for each in _colorings(drawn, scene, prospects)],
         "rims": {
             palette.NONE: palette.NONE_RIM,
             palette.DOOMED: palette.NONE_RIM,
@@ -89,6 +93,10 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     }
     if arrays.has_goal and not scene.is_search:
         data |= _goal_data(drawn)
+    if arrays.provenance.chance:
+        data["chance"] = chance_data(arrays)
+    if prospects:
+        data["prospects"] = prospects_data(prospects, arrays)
     if drawn.game and scene.coloring:
         data |= game_data(drawn.game, scene.coloring, drawn.options.referee.score)
     has_scores = drawn.measures or drawn.is_merged
@@ -212,6 +220,14 @@ def _check_pictures(sample: list[Shown], size: int) -> None:
 
 
 def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
+    goals = np.flatnonzero(drawn.arrays.goal)
+    data = {"goals": {"count": len(goals), "example": int(goals[0]) if len(goals) else None}}
+    if drawn.arrays.has_distances:
+        return data | _distance_data(drawn)
+    return data | {"doomed": drawn.doomed.astype(int).tolist()}
+
+
+def _distance_data(drawn: DrawnGraph) -> dict[str, object]:
     """Each state's distance, or -1 if it is doomed and -2 if unknown; and its best move, or -1."""
     arrays = drawn.arrays
     moves = arrays.moves
@@ -229,21 +245,22 @@ def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
         "distance": [int(d) if d % 1 == 0 else d for d in distances.tolist()],
         "best": best.tolist(),
         "optimalIsSure": len(arrays.starts) == 1 and drawn.optimal.certain,
-        "goals": {"count": len(goals), "example": int(goals[0]) if len(goals) else None},
     }
 
 
-def _colorings(drawn: DrawnGraph, scene: Scene) -> list[Coloring]:
+def _colorings(drawn: DrawnGraph, scene: Scene, prospects: Prospects | None) -> list[Coloring]:
     """Those that the reader can choose. The one to begin with comes first."""
     arrays = drawn.arrays
     names: list[ColorName | None] = [default_color(drawn)]
     if arrays.starts and not drawn.is_merged:
         names.append("depth")
     if arrays.has_goal and not scene.is_search:
-        names += ["goal_distance", "doomed"]
+        names += ["goal_distance", "doomed"] if arrays.has_distances else ["doomed"]
     numbers = np.arange(len(scene))
     asked = drawn.options.color
     found = [coloring_of(drawn, numbers, name) for name in dict.fromkeys(names) if name != asked]
+    if prospects:
+        found.insert(0, prospects.coloring)
     theme = scene.theme
     usual = [each.in_theme(theme) for each in found if each]
     plain = theme.start_fill if theme != Theme() else _UNIFORM

@@ -4,7 +4,8 @@ const lastJump = () => now.trail.findLastIndex((position) => !isMove(position));
 const sumOfCosts = (positions) => positions.reduce((sum, { cost }) => sum + cost, 0);
 const bestFrom = (node) => (data.best?.[node] >= 0 ? offsets[node] + data.best[node] : undefined);
 const isAlike = (a, b) => Math.abs(a - b) <= 1e-9 * Math.max(a, b);
-const isPriced = data.actions.some(([, cost]) => cost !== 1);
+/** In a race a cost is for each unit of time, so those of the moves made do not add up. */
+const isPriced = !chance?.isRace && data.actions.some(([, cost]) => cost !== 1);
 
 function bestMoveAt(position) {
   const { node } = position;
@@ -36,11 +37,13 @@ function jump(position, { begins = false } = {}) {
   showState();
 }
 
-/** A click on the map: the cheapest move to that node if there is one, and else a jump. */
+/** A click on the map: the cheapest move that is sure to lead there if there is one, and else a jump. */
 function choose(node) {
   if (node === here().node) return;
-  const moves = search ? [] : movesAt(here()).filter((move) => move.node === node);
-  if (moves.length) go(moves.sort((a, b) => a.cost - b.cost)[0]);
+  const ends = (choice) => choice.outcomes ?? [choice];
+  const isSure = (choice) => ends(choice).every((move) => move.node === node);
+  const choices = search ? [] : choicesAt(here()).filter(isSure);
+  if (choices.length) pick(choices.sort((a, b) => ends(a)[0].cost - ends(b)[0].cost)[0]);
   else jump(positionOf(node));
 }
 
@@ -51,11 +54,16 @@ function undoPlace() {
   return place;
 }
 
+/** Shorten the trail. Whoever rolls until it comes out right picks the dice, so the page keeps count. */
+function takeBack(length) {
+  now.undone += now.trail.splice(length).filter(isLucky).length;
+}
+
 function undo() {
   if (search) return showStep(now.step - 1);
   const place = undoPlace();
   if (place < 0) return;
-  now.trail.length = place + 1;
+  takeBack(place + 1);
   now.replyingTo = null;
   showState();
 }
@@ -63,6 +71,7 @@ function undo() {
 function restart() {
   if (search) return showStep(0);
   now.trail = [chosenStart()];
+  now.undone = 0;
   replySoon();
   showState();
 }
@@ -86,8 +95,9 @@ function route() {
   const follows = played.every(({ node }, at) => node === data.targets[data.path[at]]);
   if (data.pathIsOwn && now.trail[first].node === sources[data.path[0]] && follows) {
     const ahead = data.path.slice(played.length);
-    // A path of the user's own may go on after a game has ended.
-    const end = ahead.findIndex((move) => isOver(sources[move]));
+    // A path of the user's own may go on after play has ended.
+    const hasEnded = (node) => isOver(node) || (chance && !menuOf(node).length);
+    const end = ahead.findIndex((move) => hasEnded(sources[move]));
     return { behind: played.length, ahead: end < 0 ? ahead : ahead.slice(0, end) };
   }
   const ahead = bestLine(here().node);
@@ -101,7 +111,7 @@ function route() {
 /** Step to the position so many moves along the solution. */
 function goAlong(place) {
   const { behind, ahead } = route();
-  if (place < behind) now.trail.length -= behind - Math.max(place, 0);
+  if (place < behind) takeBack(now.trail.length - behind + Math.max(place, 0));
   for (const move of ahead.slice(0, Math.max(place - behind, 0))) now.trail.push(moveLike(here(), move));
   now.replyingTo = null;
   now.showsSolution = true;
@@ -112,9 +122,15 @@ function solved() {
   const first = lastJump();
   const [from, played] = [now.trail[first].node, now.trail.slice(first + 1)];
   if (!played.length) return "This is a goal.";
-  const [cost, least] = [sumOfCosts(played), data.distance[from]];
+  const cost = sumOfCosts(played);
   const size = `${counted(played.length, "move")}${isPriced ? `, at cost ${number(cost)}` : ""}`;
-  const done = isStart(from) ? `Solved in ${size}` : `A goal, ${size} from where you jumped to`;
+  const verb = data.distance ? "Solved" : "A goal,";
+  const done = isStart(from) ? `${verb} in ${size}` : `A goal, ${size} from where you jumped to`;
+  if (!data.distance) {
+    const luck = chance ? luckSoFar().join(", ") : "";
+    return luck ? `${done} (${luck}).` : `${done}.`;
+  }
+  const least = data.distance[from];
   const isSure = !data.truncated || (from === start && data.optimalIsSure);
   const scope = hasSeveralStarts && isStart(from) ? " from this start" : "";
   if (!isAlike(cost, least)) return `${done}. It can be done ${isPriced ? "at cost" : "in"} ${number(least)}${scope}.`;
@@ -123,6 +139,7 @@ function solved() {
 }
 
 function lost() {
+  if (chance) return "No goal can be reached from here."; // it may be bad luck, and no mistake to undo
   if (hasSeveralStarts && !isMove(here()) && isStart(here().node)) return "No goal can be reached from this start.";
   const back = now.trail.length - 1 - now.trail.findLastIndex(({ node }) => !isDoomed(node));
   if (back === now.trail.length) return `No goal can be reached from ${here().node === start && starts.length === 1 ? "the start, so there is no solution" : "here"}.`;
@@ -144,6 +161,11 @@ function standstill() {
 
 /** What to tell the player now, and the style to tell it in. */
 function situation() {
+  const [text, style] = outlook();
+  return [chance ? `${arrival()} ${text}`.trim() : text, style];
+}
+
+function outlook() {
   const { node } = here();
   if (data.merged) return [standstill() || "Each move is made by some state of this group, but perhaps not by all.", ""];
   if (isOver(node)) return ending();
@@ -156,8 +178,12 @@ function situation() {
   const caveat = mayDiffer ? "This may be another state of the same class as the one that you reached." : "";
   if (game) return [`${turn()} ${caveat}`.trim(), ""];
   if (caveat) return [caveat, ""];
+  if (chance && isMove(here())) return ["", ""];
   const aims = ["No goal is in the part explored. ", "Reach the goal ★. ", "Reach a goal ★. "];
-  return [`${data.goals ? aims[Math.min(data.goals.count, 2)] : ""}To move, pick one from the list, or a neighbour on the map.`, ""];
+  const aim = data.goals ? aims[Math.min(data.goals.count, 2)] : "";
+  if (chance?.isRace) return ["The moves race. Step on, to see which comes first.", ""];
+  if (chance) return [`${aim}Pick a move from the list, and the page rolls the dice.`, ""];
+  return [`${aim}To move, pick one from the list, or a neighbour on the map.`, ""];
 }
 
 /** What to say first after a jump from a game in progress. */
@@ -169,6 +195,7 @@ function jumpNotice() {
 
 function hint() {
   if (isReplying()) return;
+  if (prospects) return hintByPolicy();
   const best = bestMoveAt(here());
   if (!best) {
     const [text, style] = situation();

@@ -4,7 +4,7 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const Role = data.roleBits;
 const size = data.roles.length;
-const { search, game } = data;
+const { search, game, chance, prospects } = data;
 const DOOMED = -1; // as a distance
 const WITHIN_CLASS = -2; // as a best move
 const FIRST_LETTER = 0x23;
@@ -33,6 +33,8 @@ const now = {
   /** In a game, the reader's side, and the position from which the page is about to move. */
   side: 0,
   replyingTo: null,
+  /** With chance, how many rolls were taken back since the last restart. */
+  undone: 0,
 };
 
 const here = () => now.trail.at(-1);
@@ -41,8 +43,9 @@ const movesFrom = (node) => Array.from({ length: data.degrees[node] }, (_, i) =>
 const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 12 });
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const shadeOf = (node) => now.coloring.shades.charCodeAt(node) - FIRST_LETTER;
+const colorOf = (node) => now.coloring.colors[shadeOf(node)];
 const searchIsOver = () => !search || now.step === search.steps;
-const isDoomed = (node) => data.distance?.[node] === DOOMED;
+const isDoomed = (node) => data.distance?.[node] === DOOMED || Boolean(data.doomed?.[node]);
 
 /** A node's roles; in a search, as they stood after the step that is shown. */
 function rolesOf(node) {

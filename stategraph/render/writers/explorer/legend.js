@@ -5,7 +5,7 @@ const MEASURES = { g: "cost so far", h: "estimate of the rest", f: "g + h" };
 
 function about() {
   const what = search ? "node of the search" : data.merged ? "group of states" : data.keyed ? "class of states" : "state";
-  if (painted?.boxes) return `Each card is a ${what}, and each line a move.`;
+  if (painted?.boxes) return `Each card is a ${what}, and each line ${chance ? "an outcome of a move" : "a move"}.`;
   const hidden = `${isBoard(data.states[0]) ? "boards" : "states"}${painted?.linesLeftOut ? " and moves" : ""}`;
   return `Zoom in to see the ${hidden}. Each dot is a ${what}.`;
 }

@@ -103,8 +103,8 @@ document.onkeydown = (event) => {
     return showStep(now.step + way);
   }
   if (key.startsWith("arrow") && event.target.matches("input, select, aside *")) return;
-  const move = size && !search && movesAt(here())[MOVE_KEYS.indexOf(event.shiftKey ? key.toUpperCase() : key)];
-  const act = move ? () => go(move) : KEYS[key];
+  const choice = size && !search && choicesAt(here())[MOVE_KEYS.indexOf(event.shiftKey ? key.toUpperCase() : key)];
+  const act = choice ? () => pick(choice) : KEYS[key];
   if (!act) return;
   event.preventDefault();
   act();

@@ -20,7 +20,7 @@ _MOST_INLINE = 20_000_000  # letters
 
 _SCRIPTS = (  # they are joined into one module, in this order
     "graph", "positions", "states", "finding", "shapes", "painting", "legend", "map",
-    "starts", "game", "opponent", "panel", "search", "sharing", "main",
+    "starts", "game", "opponent", "dice", "panel", "search", "sharing", "main",
 )  # fmt: skip
 
 

@@ -144,7 +144,7 @@ function paintPoints(pen, view, nodes) {
   const special = [];
   for (const node of nodes) {
     const [x, y, roles, style] = [xOf(view, node), yOf(view, node), rolesOf(node), nodeStyle(node)];
-    const color = style.fill ?? now.coloring.colors[shadeOf(node)];
+    const color = style.fill ?? colorOf(node);
     if (roles & (Role.START | Role.GOAL | Role.STRUCK | Role.MARKED)) {
       special.push(node);
       if (roles & (Role.START | Role.GOAL | Role.STRUCK)) continue;
@@ -186,7 +186,7 @@ function paintBox(pen, view, node, shown) {
   const [w, h] = halves(view, true);
   const [style, shape] = [nodeStyle(node), shapeOf(node)];
   const isBlank = roles & (Role.OPEN | Role.STRUCK) || shape === "none";
-  const fill = style.fill ?? (isBlank ? COLORS.paper : now.coloring.colors[shadeOf(node)]);
+  const fill = style.fill ?? (isBlank ? COLORS.paper : colorOf(node));
   const border = roles & Role.MARKED ? [COLORS.path, 3] : [COLORS.line, shape === "none" ? 0.01 : 1];
   const isDouble = shape === "double circle" || (data.isAutomaton && roles & Role.GOAL);
   for (const inset of isDouble ? [0, 3 * zoom] : [0]) {

@@ -8,18 +8,21 @@ function advise(text, style) {
   Object.assign(byId("advice"), { textContent: text, className: style });
 }
 
+function listItem(act, ...parts) {
+  const button = element("button", "", ...parts);
+  // The second click of a double click would land on a move of the next state.
+  button.onclick = (event) => event.detail > 1 || act();
+  return element("li", "", button);
+}
+
 /** An entry of the list, in the colour of its verdict, or else in that of its node on the map. */
 function entry(position, name, notes, act, before) {
   const state = element("span", "frame", stateElement(shownAt(position), before));
   state.hidden = shownAt(position) === position.name; // as on a road map, where the move says it
   const note = element("small", "", notes.filter(Boolean).join(" · "));
-  const button = element("button", "", element("span", "", ...name, " ", note), state);
-  button.firstChild.className = "name";
-  const color = showsVerdicts() ? position.verdict.color : now.coloring.colors[shadeOf(position.node)];
-  button.style.setProperty("--color", color);
-  // The second click of a double click would land on a move of the next state.
-  button.onclick = (event) => event.detail > 1 || act();
-  return element("li", "", button);
+  const item = listItem(act, element("span", "name", ...name, " ", note), state);
+  item.style.setProperty("--color", showsVerdicts() ? position.verdict.color : colorOf(position.node));
+  return item;
 }
 
 function showList(entries, count, otherwise) {
@@ -56,8 +59,10 @@ function factsOf(node) {
   if (data.depth[node] >= 0) facts.push(`depth ${number(data.depth[node])}`);
   else if (start >= 0) facts.push("not reached from the start");
   const distance = data.distance?.[node];
-  if (distance > 0) facts.push(`distance to a goal: ${data.truncated ? "at most " : ""}${number(distance)}`);
-  else if (distance < 0) facts.push(distance === DOOMED ? "doomed" : "distance to a goal: unknown");
+  if (isDoomed(node)) facts.push("doomed");
+  else if (distance > 0) facts.push(`distance to a goal: ${data.truncated ? "at most " : ""}${number(distance)}`);
+  else if (distance < 0) facts.push("distance to a goal: unknown");
+  facts.push(prospects?.words[prospects.wordsOf[node]]);
   if (showsVerdicts()) facts.push(standingOf(node).words.replace("{mover}", playerName(sideAt(here()))));
   facts.push(remarkOn(node));
   return facts.filter(Boolean);
@@ -69,8 +74,8 @@ function showState() {
     if (search && role === Role.OPEN) return search.order[node] && searchIsOver() ? "cut off by a limit" : "on the frontier";
     return role === Role.STRUCK ? search.reasons[node] : name;
   });
-  // In a game the reader did not make every move, so the board marks what the last one changed.
-  const before = game && isMove(here()) ? shownAt(now.trail.at(-2)) : undefined;
+  // Where the page or the dice have a say, the board marks what the last move changed.
+  const before = (game || chance) && isMove(here()) ? shownAt(now.trail.at(-2)) : undefined;
   byId("shown").replaceChildren(stateElement(shownAt(here()), before));
   byId("tags").textContent = tags.length ? `${tags.join(", ")} ·` : "";
   const facts = factsOf(node).flatMap((fact) => [" · ", element("span", "", fact)]);
@@ -82,25 +87,37 @@ function showState() {
   refresh(false);
 }
 
+function whyNoMoves(node) {
+  if (chance && data.roles[node] & Role.GOAL) return "Play stops at a goal.";
+  return rolesOf(node) & Role.OPEN ? "Not known." : "None.";
+}
+
+function footnoteOn(moves) {
+  if (chance && data.keyed && moves.length) return "Each outcome is a class of states, and shows one of them.";
+  return showsVerdicts() && moves.map(({ verdict }) => verdict.footnote).find(Boolean);
+}
+
 function showGame() {
-  const [moves, shown] = [movesAt(here()), shownAt(here())];
+  const [moves, shown] = [choicesAt(here()), shownAt(here())];
   const colorNames = new Map(now.coloring.names);
-  const entries = moves.slice(0, MOST_LISTED).map((move) => {
-    const key = MOVE_KEYS[move.choice]?.replace(/[A-Z]/, "⇧$&");
+  const entries = moves.slice(0, MOST_LISTED).map((move, place) => {
+    const key = MOVE_KEYS[place]?.replace(/[A-Z]/, "⇧$&");
     const name = [...(key ? [element("kbd", "", key)] : []), element("span", "action", move.action)];
+    if (chance) return choiceEntry(move, name);
     const note = showsVerdicts() ? move.verdict.words : (remarkOn(move.node) ?? colorNames.get(shadeOf(move.node)));
     return entry(move, name, [note, move.verdict?.movesAgain && "extra turn"], () => go(move), shown);
   });
-  showList(entries, moves.length, rolesOf(here().node) & Role.OPEN ? "Not known." : "None.");
-  const footnote = showsVerdicts() && moves.map(({ verdict }) => verdict.footnote).find(Boolean);
+  showList(entries, moves.length, whyNoMoves(here().node));
+  const footnote = footnoteOn(moves);
   if (footnote) byId("list").append(element("li", "footnote", footnote));
   advise(...(hasLeftGame() ? jumpNotice() : situation()));
   if (game) showSides();
   if (hasSeveralStarts) showStarts();
   const made = now.trail.length - 1 - lastJump();
-  byId("played").textContent = made ? `${number(made)} played` : "";
+  const tally = [made && `${number(made)} played`, ...(chance ? luckSoFar() : [])];
+  byId("played").textContent = tally.filter(Boolean).join(" · ");
   enable("undo", undoPlace() >= 0);
-  enable("restart", now.trail.length > 1);
+  enable("restart", now.trail.length > 1 || now.undone > 0);
   byId("show-solution").setAttribute("aria-pressed", now.showsSolution);
   byId("stepper").hidden = !now.showsSolution;
   if (now.showsSolution) showRoute();
@@ -110,7 +127,9 @@ function showRoute() {
   const { behind, ahead } = route();
   const next = ahead.length && moveLike(here(), ahead[0]);
   showStepper(behind, behind + ahead.length, progress(behind, ahead.length));
-  if (next) markChoice(next.choice);
+  if (!next) return;
+  const hasNext = ({ outcomes }) => outcomes.some(({ place }) => place === next.choice);
+  markChoice(chance ? menuOf(here().node).findIndex(hasNext) : next.choice);
 }
 
 /** The stepper's words, with so many moves of the solution behind and ahead. */
@@ -119,6 +138,7 @@ function progress(behind, ahead) {
   if (game && standingOf(node).isEndless && !data.pathIsOwn) return "best play never ends";
   if (ahead) return `${counted(ahead, "move")} to go`;
   if (data.roles[node] & Role.GOAL || isOver(node) || behind) return "the end";
+  if (!data.hasDistances) return "not on the path";
   return isDoomed(node) ? "no solution from here" : "no solution is known";
 }
 
@@ -128,10 +148,12 @@ function setUpPanel() {
   style.setProperty("--box-width", `${data.stateSize[0]}px`);
   style.setProperty("--box-height", `${data.stateSize[1]}px`);
   byId("panel").hidden = !size;
-  byId("hint").hidden = !data.best;
+  byId("hint").hidden = !data.best && !prospects?.hints.some(Boolean);
   byId("show-solution").hidden = !data.best && !data.pathIsOwn;
+  if (!data.hasDistances) byId("show-solution").textContent = "Path";
+  byId("solution-keys").hidden = byId("show-solution").hidden;
   byId("stepper").hidden = !search;
-  byId("list").className = search ? "frontier" : "";
+  byId("list").className = search ? "frontier" : chance ? "chance" : "";
   if (game) setUpSides();
   if (hasSeveralStarts) setUpStarts();
   if (data.goals?.count) {

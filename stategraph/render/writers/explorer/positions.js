@@ -28,6 +28,7 @@ function shownAt({ node, real }) {
 
 /** The positions that one move leads to, each with its `action`, its `cost` and its `choice`. */
 function movesAt(position) {
+  if (chance) return outcomesAt(position);
   if (!game) return movesByRules(position);
   // A graph that was explored without the game's outcome goes on after the end.
   if (isOver(position.node)) return [];

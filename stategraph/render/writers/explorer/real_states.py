@@ -189,6 +189,9 @@ def real_data(drawn: DrawnGraph, encode: StateEncoder, shown: list[Encoded]) -> 
     # A picture for each real state would take too long, and too much room.
     if not (decoder.keyed and decoder.problem and shown) or encode.pictures:
         return {}
+    # Outcomes are merged by their classes, so one may stand for several real states.
+    if drawn.arrays.provenance.chance:
+        return {}
     return RealStates(drawn, encode, shown).data()
 
 

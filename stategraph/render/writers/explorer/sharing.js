@@ -10,6 +10,8 @@ function address() {
   if (search) parts.step = now.step;
   else parts.solution = Number(now.showsSolution);
   if (game) parts.side = now.side;
+  if (chance) parts.times = now.trail.map(({ time }) => time).join("_");
+  if (chance) parts.undone = now.undone;
   if (moved) parts.view = [...middle().map(Math.round), view.zoom.toPrecision(5)].join("_");
   return `#${new URLSearchParams(parts)}`;
 }
@@ -33,12 +35,16 @@ function openAddress(link) {
   now.showsSolution = part("solution") ? part("solution") === "1" && !byId("show-solution").hidden : data.pathIsOwn;
   const usualSide = game ? sideAt(opening()) : 0;
   now.side = [0, 1, BOTH].find((side) => String(side) === part("side")) ?? usualSide;
+  now.undone = Math.max(parseInt(part("undone")) || 0, 0);
+  const times = part("times").split("_").map(parseFloat);
   now.trail = [];
   for (const word of part("game").match(/[^-]+/g) ?? []) {
     const [node, ...real] = word.slice(1).split(".").map(Number);
     const position = word[0] === "s" ? { node, real } : here() && !search && movesAt(here())[Number(word)];
     if (!position || !isPosition(position) || rolesOf(position.node) & Role.HIDDEN) break;
-    now.trail.push(position);
+    // An outcome without a time was not rolled for.
+    const time = times[now.trail.length];
+    now.trail.push(isMove(position) && time >= 0 ? { ...position, time } : position);
   }
   if (!now.trail.length) now.trail = [search ? positionOf(focusOfStep()) : opening()];
   byId("coloring").selectedIndex = data.colorings.indexOf(now.coloring);
