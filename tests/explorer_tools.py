@@ -1,5 +1,8 @@
 """Using the explorer, and reading it back, in a real browser."""
 
+import json
+import re
+
 import stategraph as sg
 
 TRAP = {"S": ["X", "A"], "A": ["S", "G"], "X": ["Y"], "Y": ["X"]}
@@ -55,35 +58,55 @@ def written_on_map(page):
     )
     at_rest(page)
     box = page.locator("#map").bounding_box()
-    texts = page.evaluate("[...written.values()]")
-    return [t for t in texts if 0 < t[2] < box["width"] and 0 < t[3] < box["height"]]
+    written = page.evaluate("[...written.values()]")
+    return [t for t in written if 0 < t[2] < box["width"] and 0 < t[3] < box["height"]]
 
 
 def in_view(page, selector):
     """Whether the element is whole on the screen, with nothing over its middle."""
-    return page.locator(selector).first.evaluate(
-        """(part) => {
+    return page.evaluate(
+        """(selector) => {
+          const part = document.querySelector(selector);
           const { left, top, right, bottom } = part.getBoundingClientRect();
           const over = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
           const fits = Math.min(left, top, innerWidth - right, innerHeight - bottom) > -1;
           return fits && part.contains(over);
-        }"""
+        }""",
+        selector,
     )
 
 
+def texts(page, selector):
+    """As a locator would give them, in a fraction of its time."""
+    every = "(selector) => Array.from(document.querySelectorAll(selector), (x) => x.innerText)"
+    return page.evaluate(every, selector)
+
+
 def board(page):
-    return "".join(text or "." for text in page.locator("#shown td").all_inner_texts())
+    return "".join(text or "." for text in texts(page, "#shown td"))
 
 
 def actions(page):
-    return page.locator("#list .action").all_inner_texts()
+    return texts(page, "#list .action")
 
 
 def play(page, *names):
-    """Makes moves with the keyboard, which is several times as quick as a click."""
-    for name in names:
-        button = page.locator("#list button").nth(actions(page).index(name))
-        button.press("Enter")
+    """Presses the moves' buttons from within the page, which is far quicker than the mouse."""
+    page.evaluate(
+        """(names) => {
+          for (const name of names) {
+            const offered = [...document.querySelectorAll("#list .action")];
+            offered.find((action) => action.innerText === name).click();
+          }
+        }""",
+        names,
+    )
+
+
+def data_of(thing, folder, **options):
+    """What the script of a thing's explorer is told."""
+    sg.draw(thing, file := folder / "x.html", **options)
+    return json.loads(re.search(r'application/json">(.*?)</script>', file.read_text("utf-8"))[1])
 
 
 def says(page, words, part="#advice"):
@@ -94,7 +117,7 @@ def says(page, words, part="#advice"):
 
 
 def notes(page):
-    return page.locator("#list small").all_inner_texts()
+    return texts(page, "#list small")
 
 
 def written_in_saved_picture(page):

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Literal, SupportsFloat, TypeAlias
+from typing import ClassVar, Literal, SupportsFloat, TypeAlias
 
 from stategraph.errors import ModelError
 from stategraph.model.costs import Cost, as_number, cost_text
@@ -27,6 +27,9 @@ class GameProblem(Problem[S]):
 
     One that is won or lost, and not played for points, also has an ``outcome``.
     """
+
+    side_names: ClassVar[tuple[str, str]]
+    """What the game calls the maximiser and the minimiser."""
 
     @staticmethod
     @abstractmethod

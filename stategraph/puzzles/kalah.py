@@ -15,6 +15,8 @@ class Position(NamedTuple):
 
 
 class Kalah(GameProblem[Position]):
+    side_names = "South", "North"
+
     @staticmethod
     def player(position: Position) -> Side:
         return "max" if position.south_moves else "min"

@@ -12,6 +12,8 @@ _FILLS = {"X": "#BFE0F5", "O": "#F6C79B"}
 
 
 class TicTacToe(GameProblem[str]):
+    side_names = "X", "O"
+
     @staticmethod
     def player(board: str) -> Side:
         return "max" if board.count("X") == board.count("O") else "min"

@@ -1,11 +1,8 @@
 """The explorer, in a real browser."""
 
-import json
-import re
-
 import networkx as nx
 import pytest
-from explorer_tools import find, map_of, trap
+from explorer_tools import data_of, find, map_of, trap
 from picture_tools import bits, counting
 
 import stategraph as sg
@@ -143,7 +140,8 @@ def test_a_long_state_is_wrapped_on_the_map(explorer):
 
 
 def test_a_hint_is_scrolled_into_view(explorer):
-    page = explorer(nx.star_graph(60), start=0, goal=60)
+    page = explorer(nx.star_graph(60), start=0, goal=60, layout="radial")
+    assert page.locator("#list button").last.bounding_box()["y"] > 760
     page.keyboard.press("h")
     assert page.locator("#list .best").bounding_box()["y"] < 760
 
@@ -170,19 +168,8 @@ def test_the_smallest_graphs_open(explorer, states):
     assert page.inner_text("#caption").startswith(f"{states} state")
 
 
-def test_klotski_is_solved_by_stepping(explorer):
-    page = explorer(sg.explore(puzzles.klotski(), compact=True))
-    page.click("#show-solution")
-    page.focus("#step")
-    page.keyboard.press("End")
-    assert page.inner_text("#tags") == "goal ·"
-    assert page.inner_text("#played") == "116 played"
-
-
 def test_the_page_holds_every_state_and_move(tmp_path):
-    sg.draw(bits(4), tmp_path / "x.html")
-    page = (tmp_path / "x.html").read_text(encoding="utf-8")
-    data = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
+    data = data_of(bits(4), tmp_path)
     assert (len(set(data["states"])), len(data["targets"])) == (16, 64)
 
 

@@ -1,14 +1,23 @@
 """The explorer as an opponent."""
 
-import json
 import random
 import re
 
 import networkx as nx
 import pytest
-from explorer_tools import actions, board, find, notes, play, says, written_in_saved_picture
+from explorer_tools import (
+    actions,
+    board,
+    data_of,
+    find,
+    notes,
+    play,
+    says,
+    written_in_saved_picture,
+)
 
 import stategraph as sg
+from stategraph import puzzles
 from stategraph.render.style import palette
 
 pytestmark = pytest.mark.slow
@@ -42,15 +51,26 @@ def tic_tac_toe(start, **options):
     return sg.Problem(start, successors=moves, show=show, **options)
 
 
+def bars(page):
+    """The colour of each move in the list."""
+    colors = "all => all.map((each) => getComputedStyle(each).borderLeftColor)"
+    return page.eval_on_selector_all("#list button", colors)
+
+
+def legend_color(page, name):
+    ink = "(each) => getComputedStyle(each).color"
+    return page.locator(f"#legend span:has-text('●{name}') b").evaluate(ink)
+
+
+def rgb(color):
+    return f"rgb{tuple(bytes.fromhex(color[1:]))}"
+
+
 def test_each_move_says_what_it_leads_to_in_the_colour_that_the_legend_gives_that_word(explorer):
     page = explorer(nim(), color="game")
     assert notes(page) == ["loses in 4", "loses in 4", "wins in 3"]
-    bar = "all => all.map((each) => getComputedStyle(each).borderLeftColor)"
-    ink = "(each) => getComputedStyle(each).color"
-    win, loss = (
-        page.locator(f"#legend span:has-text('●{x}') b").evaluate(ink) for x in ("win", "loss")
-    )
-    assert win != loss and page.eval_on_selector_all("#list button", bar) == [loss, loss, win]
+    win, loss = (legend_color(page, name) for name in ("win", "loss"))
+    assert win != loss and bars(page) == [loss, loss, win]
     assert page.inner_text("#facts") == "depth 0 · a win in 3 for you"
     assert "value for the player to move:" in page.inner_text("#legend")
     assert written_in_saved_picture(page)[-5::2] == ["value for the player to move:", "win", "loss"]
@@ -156,14 +176,77 @@ def test_the_solution_of_an_endless_draw_says_so(explorer):
     assert (page.inner_text("#shown"), page.inner_text("#step-at")) == ("b", "best play never ends")
 
 
+def test_kalah_is_played_to_the_end_with_an_extra_turn_and_from_either_side(explorer):
+    page = explorer(puzzles.kalah(2, 3), color="game", layout="radial")
+    assert page.inner_text("#facts") == "depth 0 · score with best play: -2"
+    play(page, "South 2")
+    says(page, "The page played “North 1”. Your turn.")
+    assert notes(page) == ["score -6", "score -4 · extra turn"]
+    play(page, "South 2", "South 1")
+    assert (
+        says(page, "wins") == "The page played “North 1”. The page wins. The score for max is -4."
+    )
+    page.keyboard.press("r")
+    page.select_option("#side", label="min player (North)")
+    for reply, move in ("South 1", "North 1"), ("South 2", "North 2"):
+        says(page, f"The page played “{reply}”. Your turn.")
+        play(page, move)
+    assert says(page, "win").endswith("You win! The score for max is -2.")
+
+
+def sides_by_case(state):
+    return "max" if state.isupper() else "min"
+
+
+def test_with_a_player_the_moves_name_the_winner_and_undo_goes_back_over_all_replies(explorer):
+    graph = nx.DiGraph(["Ab", "bc", "cD", "AE", "Ef", "Ag", "gh", "hg"])
+    page = explorer(graph, start="A", color="game", player=sides_by_case, layout="radial")
+    assert notes(page) == ["min wins in 3", "max wins in 2 · extra turn", "draws"]
+    assert bars(page) == [legend_color(page, name) for name in ("min wins", "max wins", "draw")]
+    assert written_in_saved_picture(page)[-5::2] == ["max wins", "min wins", "draw"]
+    play(page, "b")
+    assert says(page, "wins") == "The page played “c”, “D”. The page wins."
+    page.keyboard.type("uh")
+    assert page.inner_text("#advice") == "Best move: E, so that max wins in 2"
+    play(page, "E")
+    assert page.inner_text("#advice").startswith("Your turn again.")
+    page.keyboard.press("u")
+    play(page, "g")
+    assert says(page, "for ever").endswith("It can move again for ever, which is a draw.")
+    page.keyboard.press("r")
+    find(page, "f")
+    assert page.inner_text("#advice") == "The game is over here: the max player has won."
+
+
+def test_a_users_own_score_is_said_at_the_end_and_names_no_winner(explorer):
+    graph = nx.DiGraph(["aB", "aC"])
+    scores = {"B": 3, "C": 1.5}
+    page = explorer(graph, start="a", color="game", player=sides_by_case, score=scores.get)
+    assert notes(page) == ["score 3", "score 1.5"]
+    assert bars(page) == [rgb(palette.ramp(32)[end]) for end in (-1, 0)]
+    assert "score for max: 1.5 to 3" in written_in_saved_picture(page)
+    page.keyboard.press("h")
+    assert page.inner_text("#advice") == "Best move: C, which leads to a score of 1.5"
+    play(page, "C")
+    assert page.inner_text("#advice") == "The game is over. The score for max is 1.5."
+
+
+def test_a_game_with_chance_is_refused_by_name(tmp_path):
+    coin = sg.Problem(0, {"toss": lambda _: sg.Chance.uniform([0, 1])})
+    with pytest.raises(sg.ModelError, match="left to chance, and game_values takes"):
+        sg.game_values(coin)
+    for file in "x.html", "x.dot":
+        with pytest.raises(sg.ModelError, match="left to chance, and game_values takes"):
+            sg.draw(coin, tmp_path / file, color="game")
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_verdicts_and_best_moves_agree_with_the_values_of_a_random_game(seed, tmp_path):
     graph = nx.gnm_random_graph(150, 260, seed=seed, directed=True)
     rng = random.Random(seed)
     ends = {node: rng.choice(["win", "loss", "draw"]) for node in rng.sample(range(150), 15)}
     values = sg.game_values(graph, ends.get)
-    sg.draw(graph, file := tmp_path / "x.html", color="game", outcome=ends.get, layout="radial")
-    data = json.loads(re.search(r'application/json">(.*?)</script>', file.read_text("utf-8"))[1])
+    data = data_of(graph, tmp_path, color="game", outcome=ends.get, layout="radial")
     game = data["game"]
     moves = iter(zip(data["targets"], game["ofMove"], strict=True))
     for state, degree, best in zip(data["states"], data["degrees"], data["best"], strict=True):

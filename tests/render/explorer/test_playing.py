@@ -11,6 +11,7 @@ from explorer_tools import (
     notes,
     play,
     settle,
+    texts,
     trap,
     written_on_map,
 )
@@ -82,10 +83,10 @@ def test_a_hint_leaves_the_board_and_the_buttons_where_they_are(explorer, size):
     page = explorer(puzzles.rush_hour(), size)
     button = page.locator("#hint").bounding_box()
     for _ in range(8):
-        page.click("#hint")
+        page.keyboard.press("h")
         assert all(in_view(page, part) for part in ("#shown table", "#advice", "#list .best"))
         assert page.locator("#hint").bounding_box() == button
-        page.click("#list .best")
+        play(page, *texts(page, "#list .best .action"))
     assert page.inner_text("#advice").startswith("Solved in 8 moves.")
 
 
@@ -96,7 +97,7 @@ def test_a_double_click_plays_one_move(explorer):
 
 
 def test_every_move_has_the_key_that_it_shows(explorer):
-    page = explorer(nx.DiGraph((0, n) for n in range(1, 41)), start=0)
+    page = explorer(nx.DiGraph((0, n) for n in range(1, 41)), start=0, layout="radial")
     for number, key in enumerate(page.locator("#list kbd").all_inner_texts(), 1):
         page.keyboard.press(key.replace("⇧", "Shift+"))
         assert page.inner_text("#shown") == str(number)
@@ -173,16 +174,21 @@ def test_under_a_key_the_player_sees_and_can_find_the_real_state(explorer, probl
     page.keyboard.press("s")
     while page.get_attribute("#next", "aria-disabled") == "false":
         played.append(page.inner_text("#list .best .action"))
-        page.click("#next")
+        page.keyboard.press("n")
     assert problem.replay(played).solved
 
 
-def test_in_klotski_the_blocks_keep_their_letters(explorer):
+def test_in_klotski_the_blocks_keep_their_letters_and_stepping_solves_it(explorer):
     play(page := explorer(sg.explore(puzzles.klotski(), compact=True)), "H down", "G right")
     assert board(page) == "BAACBAACDEEFD.GFI.HJ"
-    page.click("#restart")
+    page.keyboard.press("r")
     find(page, "BAAC/BAAC/DEEF/D.GF/I.HJ")
     assert board(page) == "BAACBAACDEEFD.GFI.HJ"
+    page.keyboard.press("Escape")
+    page.keyboard.type("rs")
+    page.focus("#step")
+    page.keyboard.press("End")
+    assert (page.inner_text("#tags"), page.inner_text("#played")) == ("goal ·", "116 played")
 
 
 def test_beyond_the_real_states_that_it_holds_the_page_says_so(explorer, monkeypatch):

@@ -42,16 +42,9 @@ def test_a_small_graph_opens_readable(explorer, thing, size, text):
     assert text in sizes and min(sizes.values()) >= 10
 
 
-def test_a_large_graph_says_that_zooming_shows_boards_and_here_does_so(explorer):
+def test_a_large_graph_has_points_that_stand_out_from_the_lines_and_here_shows_boards(explorer):
     page = explorer(puzzles.sokoban())
     assert page.inner_text("#about").startswith("Zoom in to see the boards.")
-    page.click("#here")
-    assert "@" in [text for text, *_ in written_on_map(page)]
-    assert page.inner_text("#about").startswith("Each card")
-
-
-def test_points_stand_out_from_the_lines(explorer):
-    page = explorer(puzzles.sokoban())
     page.select_option("#coloring", label="doomed")
     map_of(page)
     pixels = Image.open(io.BytesIO(page.locator("#map").screenshot())).convert("RGB")
@@ -59,6 +52,9 @@ def test_points_stand_out_from_the_lines(explorer):
     pink = sum(n for n, (red, green, _) in counts if red > green + 30)
     dark = sum(n for n, (red, green, blue) in counts if red == green == blue < 150)
     assert pink > 10 * 1500 and pink > 5 * dark
+    page.click("#here")
+    assert "@" in [text for text, *_ in written_on_map(page)]
+    assert page.inner_text("#about").startswith("Each card")
 
 
 @pytest.mark.parametrize("query", ["", "AAAABC"])
@@ -66,8 +62,8 @@ def test_zooming_keeps_the_current_state_in_view(explorer, query):
     page = explorer(puzzles.hanoi(6), show="".join)
     find(page, query)
     page.keyboard.press("Escape")
-    for _ in range(12):
-        page.click("#zoom-in")
+    page.click("#zoom-in")
+    page.keyboard.type("+" * 11)
     assert page.inner_text("#shown") in [text for text, *_ in written_on_map(page)]
 
 
@@ -205,7 +201,8 @@ def test_on_a_phone_the_board_and_the_moves_are_in_view_and_buttons_are_large(ex
     assert in_view(page, "#shown table") and in_view(page, "#list button")
     page.click("#more")
     assert in_view(page, "#find")
-    assert min(each.bounding_box()["height"] for each in page.locator("button:visible").all()) >= 44
+    heights = "all => all.map((each) => each.getBoundingClientRect().height)"
+    assert min(page.eval_on_selector_all("button:visible", heights)) >= 44
     assert page.evaluate("document.documentElement.scrollHeight") == size[1]
 
 

@@ -98,7 +98,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     if prospects:
         data["prospects"] = prospects_data(prospects, arrays)
     if drawn.game and scene.coloring:
-        data |= game_data(drawn.game, scene.coloring, drawn.options.referee.score)
+        data |= game_data(drawn.game, scene.coloring, drawn.options.referee)
     has_scores = drawn.measures or drawn.is_merged
     scores = list(map(drawn.scores, range(size))) if has_scores else []
     data |= {"sums": scores, "measures": drawn.measures}

@@ -42,7 +42,7 @@ const eventOf = (outcome) => (outcome.event === shownAt(outcome) ? undefined : o
 
 function outcomeElement(outcome) {
   const note = element("small", "", [eventOf(outcome), outcome.note].filter(Boolean).join(" · "));
-  const words = element("span", "", element("b", "", outcome.odds), " ", note);
+  const words = element("span", "", element("b", "", outcome.odds === "1" ? "certain" : outcome.odds), " ", note);
   const state = element("span", "frame", stateElement(shownAt(outcome), shownAt(here())));
   const made = element("span", "outcome", words, state);
   made.style.setProperty("--color", colorOf(outcome.node));
@@ -66,11 +66,10 @@ function lastOutcome() {
   const stays = outcome.node === now.trail.at(-2).node && !data.keyed;
   const name = outcome.event === undefined ? outcome.action : eventOf(outcome);
   const cause = name === undefined ? "Chance" : `“${name}”`;
-  const effect = stays ? "changed nothing" : `led to ${state}`;
   const when = chance.isRace && wasRolled(outcome) ? ` after a time of ${duration(outcome.time)}` : "";
   const odds = outcome.probability < 1 ? `, with probability ${outcome.odds}` : "";
   const caveat = odds && !wasRolled(outcome) ? " No dice were rolled for it." : "";
-  return `${cause} ${effect}${when}${odds}.${caveat}`;
+  return `${cause} led ${stays ? "back " : ""}to ${state}${when}${odds}.${caveat}`;
 }
 
 /** How the reader came here, if that was by chance or in spite of it. */

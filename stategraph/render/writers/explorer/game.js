@@ -124,7 +124,7 @@ function solved() {
   if (!played.length) return "This is a goal.";
   const cost = sumOfCosts(played);
   const size = `${counted(played.length, "move")}${isPriced ? `, at cost ${number(cost)}` : ""}`;
-  const verb = data.distance ? "Solved" : "A goal,";
+  const verb = data.distance ? "Solved" : "A goal";
   const done = isStart(from) ? `${verb} in ${size}` : `A goal, ${size} from where you jumped to`;
   if (!data.distance) {
     const luck = chance ? luckSoFar().join(", ") : "";

@@ -6,9 +6,11 @@ to, whether a move passes the turn, and which move is best.
 
 import numpy as np
 
+from stategraph.analysis.games import Referee
 from stategraph.analysis.moves import moves_within_class
 from stategraph.analysis.solved_games import DRAW, LOSS, WIN, Game, ScoredGame
-from stategraph.model.games import MAX, MIN, TURNS, GameProblem, Score
+from stategraph.model.costs import Cost
+from stategraph.model.games import MAX, MIN, TURNS, GameProblem
 from stategraph.render.scenes.coloring import Coloring, tabulated
 from stategraph.render.style import palette
 from stategraph.render.style.text import short_score
@@ -23,9 +25,7 @@ _FOR_THE_OTHER = np.array([LOSS, WIN, DRAW])
 _Entry = dict[str, object]
 
 
-def game_data(
-    game: Game | ScoredGame, coloring: Coloring, score: Score | None
-) -> dict[str, object]:
+def game_data(game: Game | ScoredGame, coloring: Coloring, referee: Referee) -> dict[str, object]:
     """Each state has a place among the *standings*, and each move among the *verdicts*."""
     arrays = game.arrays
     moves = arrays.moves
@@ -38,6 +38,9 @@ def game_data(
         sources = np.append(sources, np.arange(size))
         targets = np.append(targets, np.arange(size))
 
+    problem = arrays.decoder.problem
+    # What is known of a built-in game holds only with its own functions.
+    own = problem if isinstance(problem, GameProblem) and referee.player is problem.player else None
     if game.is_max is None:
         sides = ["first player", "second player"]
         # A state does not tell whose turn it is, so go by the shortest play that leads to it.
@@ -54,7 +57,7 @@ def game_data(
     lengths = np.where(lengths < 0, -1, lengths + 1)
     words: _WinsAndLosses | _Scores
     if isinstance(game, ScoredGame):
-        words = _Scores(game, score)
+        words = _Scores(game.scores, is_lead=own is not None and referee.score is own.score)
     else:
         words = _WinsAndLosses(names_winner=game.is_max is not None)
         values = np.where(passes, _FOR_THE_OTHER[values], values)
@@ -79,6 +82,7 @@ def game_data(
     standings, of_state = tabulated(words.standing, game.value, game.length, turns)
     described = {
         "sides": sides,
+        "nicknames": None if own is None else own.side_names,
         "turns": turns.tolist(),
         "turnsAreKnown": game.is_max is not None,
         "standings": standings,
@@ -131,11 +135,10 @@ class _WinsAndLosses:
 class _Scores:
     """The same for a game with a score. A value is a place among the game's scores."""
 
-    def __init__(self, game: ScoredGame, score: Score | None) -> None:
-        self._scores = game.scores
-        # A user's score may count only one side's points, and then its sign names no winner.
-        problem = game.arrays.decoder.problem
-        self._is_lead = isinstance(problem, GameProblem) and score is problem.score
+    def __init__(self, scores: list[Cost], *, is_lead: bool) -> None:
+        self._scores = scores
+        self._is_lead = is_lead
+        """A user's score may count only one side's points, and then its sign names no winner."""
 
     def verdict(self, value: int, length: int, side: int) -> _Entry:
         score = short_score(self._scores[value])

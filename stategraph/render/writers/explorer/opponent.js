@@ -106,7 +106,7 @@ function showSides() {
 }
 
 function setUpSides() {
-  const sides = game.sides.map((name, side) => new Option(name, side));
+  const sides = game.sides.map((name, side) => new Option(game.nicknames ? `${name} (${game.nicknames[side]})` : name, side));
   byId("side").append(...sides, new Option("both sides", BOTH));
   byId("side").onchange = (event) => takeSide(Number(event.target.value));
   byId("side").parentElement.hidden = false;
