@@ -1,10 +1,25 @@
 """Checks on the puzzles' arguments, which may have been typed on a command line."""
 
+import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from fractions import Fraction
 from numbers import Integral
 
 from stategraph.errors import OptionError
+from stategraph.model.costs import Cost, as_number
+
+
+def number(name: str, value: object) -> Cost:
+    """A finite number. Text such as ``"1/5"`` or ``"0.2"`` gives a fraction."""
+    if isinstance(value, str):
+        with suppress(ValueError, ZeroDivisionError):
+            return Fraction(value)
+    found = None if isinstance(value, bool) else as_number(value)
+    if found is None or abs(found) == math.inf:
+        raise OptionError(f"{name} must be a finite number, not {value!r}")
+    return found
 
 
 def whole(name: str, value: object, least: int, most: int) -> int:

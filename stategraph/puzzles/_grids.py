@@ -25,12 +25,16 @@ def read_rows(name: str, board: object) -> list[str]:
     return rows
 
 
-def read_pieces(name: str, rows: Sequence[str], width: int) -> dict[str, list[Square]]:
-    """The cells of each letter or digit, in reading order. ``.`` is empty, and ``#`` a wall."""
+def check_width(name: str, rows: Sequence[str], width: int) -> None:
     for number, row in enumerate(rows, 1):
         if len(row) != width:
             size = "1 cell" if len(row) == 1 else f"{len(row)} cells"
             raise OptionError(f"row {number} of {name}, {row!r}, has {size}, not {width}")
+
+
+def read_pieces(name: str, rows: Sequence[str], width: int) -> dict[str, list[Square]]:
+    """The cells of each letter or digit, in reading order. ``.`` is empty, and ``#`` a wall."""
+    check_width(name, rows, width)
     pieces: dict[str, list[Square]] = {}
     for cell in product(range(len(rows)), range(width)):
         mark = rows[cell[0]][cell[1]]
