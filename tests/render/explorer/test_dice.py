@@ -106,7 +106,7 @@ def test_rates_race_and_the_page_says_how_much_time_passed(explorer):
 
 
 def test_a_path_that_is_shown_does_not_pass_for_luck(explorer):
-    run = sg.counterexample(gambler(), always=lambda cash: cash < 4)
+    run = sg.Solution(2, [sg.Move(2, "bet 2", 4, 1)])
     page = explorer(gambler(), highlight=run, layout="radial")
     assert "solution" not in page.inner_text("body").lower()
     page.keyboard.press("n")

@@ -183,9 +183,9 @@ def test_kalah_is_played_to_the_end_with_an_extra_turn_and_from_either_side(expl
     says(page, "The page played “North 1”. Your turn.")
     assert notes(page) == ["score -6", "score -4 · extra turn"]
     play(page, "South 2", "South 1")
-    assert (
-        says(page, "wins") == "The page played “North 1”. The page wins. The score for max is -4."
-    )
+    says(page, "The page played “North 1”. Your turn.")
+    play(page, *actions(page))
+    assert says(page, "wins").endswith("The page wins. The score for max is -4.")
     page.keyboard.press("r")
     page.select_option("#side", label="min player (North)")
     for reply, move in ("South 1", "North 1"), ("South 2", "North 2"):

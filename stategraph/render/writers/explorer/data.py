@@ -63,10 +63,11 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     labels, words, actions = _labels(drawn, scene)
     # Each round of a search has its own start. In a graph of many starts, none has the role.
     starts = np.flatnonzero(scene.having(Role.START)) if scene.is_search else arrays.starts
+    is_luck = arrays.provenance.chance and scene.path_name == "solution"
     prospects = toward_goal(arrays) if arrays.provenance.chance else None
     data: dict[str, object] = {
         "caption": " ".join(sentences),
-        "pathName": scene.path_name,
+        "pathName": "path" if is_luck else scene.path_name,
         "openName": scene.open_name,
         "directed": scene.directed,
         "truncated": arrays.truncated,
