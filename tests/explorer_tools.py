@@ -96,7 +96,9 @@ def play(page, *names):
         """(names) => {
           for (const name of names) {
             const offered = [...document.querySelectorAll("#list .action")];
-            offered.find((action) => action.innerText === name).click();
+            const button = offered.find((action) => action.innerText === name).closest("button");
+            button.focus();
+            button.click();
           }
         }""",
         names,
