@@ -6,9 +6,9 @@ import numpy as np
 
 from stategraph.analysis.chance.questions import Question
 from stategraph.errors import LimitError, ModelError
+from stategraph.model.games import score_text
 from stategraph.render.scenes.coloring import Coloring, by_number
 from stategraph.render.style.formulas import in_unicode
-from stategraph.render.style.text import short_score
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Floats
 from stategraph.space.outcomes import outcomes_from
@@ -71,8 +71,8 @@ def toward_goal(arrays: Arrays) -> Prospects | None:
 
 def _answer(kind: Literal["probability", "cost"], arrays: Arrays) -> Answer | None:
     """`None` if the question has no answer, or none that can be proved."""
-    try:
-        found = Question(kind, "best").of(arrays)
+    try:  # a question needs a start, though it answers for every state
+        found = Question(kind, "best").of(arrays.with_starts(arrays.starts or [0]))
     except (ModelError, LimitError):
         return None
     policy = dict(found.policy.items())
@@ -90,7 +90,8 @@ def _probability_text(probability: float) -> str:
 
 
 def _value_text(value: float) -> str:
-    return short_score(round(float(value), 4) + 0)  # which turns -0.0 into 0.0
+    rounded = round(float(value), 4) + 0  # which turns -0.0 into 0.0
+    return score_text(rounded, "{:,.6g}".format)
 
 
 def prospects_data(prospects: Prospects, arrays: Arrays) -> dict[str, object]:
