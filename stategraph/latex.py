@@ -7,7 +7,7 @@ _MATH = {
     "→": "rightarrow", "←": "leftarrow", "↑": "uparrow", "↓": "downarrow", "●": "bullet",
     "○": "circ", "∅": "emptyset", "∞": "infty", "≤": "leq", "≥": "geq", "≠": "neq", "∧": "wedge",
     "∨": "vee", "★": "star", "−": "mathord-", "ε": "varepsilon", "△": "bigtriangleup",
-    "▽": "bigtriangledown",
+    "▽": "bigtriangledown", "≈": "approx",
 }  # fmt: skip
 _MATH |= {
     letter: (name if letter.islower() else name.title())
@@ -18,6 +18,7 @@ _SPELLINGS = {
     **{sign: "\\" + sign for sign in "#$%&_{}"},
     **{sign: "{" + sign + "}" for sign in "[]*"},  # which could be options of the \\ before them
     **{sign: f"$\\{name}$" for sign, name in _MATH.items()},
+    "□": r"\fbox{\rule{0pt}{1pt}\rule{1pt}{0pt}}",
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",

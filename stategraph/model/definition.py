@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, Typed
 
 from stategraph.errors import ModelError, OptionError
 from stategraph.model.any_of import AnyOf, Predicate, any_of, members_of
+from stategraph.model.chance import Outcomes
 from stategraph.model.copying import TooDeep, copy_start
 from stategraph.model.costs import Cost
 from stategraph.model.explicit import Explicit
@@ -21,8 +22,9 @@ Start: TypeAlias = S | AnyOf[S]
 Goal: TypeAlias = S | Predicate[S] | AnyOf[S]
 Heuristic: TypeAlias = Callable[[S], Cost] | Mapping[Any, Cost]
 Show: TypeAlias = Callable[[S], Showable]
+_Next: TypeAlias = S | Outcomes[S] | None
 Successors: TypeAlias = Callable[
-    [S], Iterable[tuple[object, S | None] | tuple[object, S | None, Cost]] | Mapping[Any, S]
+    [S], Iterable[tuple[object, _Next[S]] | tuple[object, _Next[S], Cost]] | Mapping[Any, S]
 ]
 
 

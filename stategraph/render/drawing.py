@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 import networkx as nx
 
+from stategraph.analysis.chance.expectation import Expectation
 from stategraph.analysis.games import Referee
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, RenderError, RenderOptionError, option
@@ -22,9 +23,11 @@ from stategraph.render import printing
 from stategraph.render.diagram import Diagram, format_of
 from stategraph.render.layout.picture import Picture
 from stategraph.render.layout.strip import Strip
+from stategraph.render.scenes.chance import DrawnChance, drawn_result
 from stategraph.render.scenes.game_trees import DrawnGameTree
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.grids import GridScene
+from stategraph.render.scenes.mappings import Lookup, as_function
 from stategraph.render.scenes.options import (
     DRAW_A_TREE,
     Color,
@@ -35,6 +38,7 @@ from stategraph.render.scenes.options import (
     Highlighted,
     Layout,
     NodeStyle,
+    OfState,
     View,
     blaming_the_option,
     in_points,
@@ -55,7 +59,7 @@ if TYPE_CHECKING:
     import pydot
 
     Boards: TypeAlias = Board | Sequence[Board | S] | Mapping[str, Board | S] | AnyOf[S]
-    Searched: TypeAlias = SearchResult[S] | MinimaxResult[S] | GameTree[S]
+    Searched: TypeAlias = SearchResult[S] | MinimaxResult[S] | GameTree[S] | Expectation[S]
     Searches: TypeAlias = Sequence[SearchResult[S]] | Mapping[str, SearchResult[S]]
 
 
@@ -67,6 +71,7 @@ def draw(
     layout: Layout[S] = "auto",
     highlight: Highlighted[S] | None = "auto",
     color: Color[S] | None = None,
+    policy: OfState[S] | None = None,
     outcome: Outcome[S] | None = None,
     player: Player[S] | None = None,
     score: Score[S] | None = None,
@@ -102,7 +107,8 @@ def draw(
         A `Problem`, which is explored first; a `StateGraph` or any networkx graph; a
         `SearchTree`, or a result's `rounds`; a `Solution`, which is drawn as a strip; or a
         `SearchResult`, which gives its tree if it has one, and else its solution. So does a
-        `MinimaxResult`, which may also be given as its `GameTree`. A `Board` is
+        `MinimaxResult`, which may also be given as its `GameTree`. An `Expectation` gives its
+        graph, with its values and its policy. A `Board` is
         drawn alone, and a list of them as a sheet, as is a mapping from names to them; with
         `show`, these may be states. `AnyOf` some states is a sheet with or without `show`. With
         ``view="grid"``, a list or a mapping of traced searches is drawn side by side. It may also
@@ -115,7 +121,8 @@ def draw(
         What to show: ``"full"``, every state; ``"solutions"``, the optimal solutions and their
         neighbours; ``"components"``, one node for each strong component; ``"points"``, every
         state as a point; ``"layers"``, one bar for each depth; or ``"grid"``, a cell for each
-        ``(column, row)`` that `layout` gives. ``"auto"`` is ``"full"`` unless the graph is too
+        ``(column, row)`` that `layout` gives, or for each state that has ``x`` and ``y``.
+        ``"auto"`` is ``"full"`` unless the graph is too
         large for that.
     layout
         Where states go: ``"layered"``, ``"force"``, ``"radial"``, or a mapping or a function from
@@ -124,11 +131,15 @@ def draw(
     highlight
         ``"solution"`` marks an optimal solution, or on a tree the one that was found. Or pass a
         `Solution`, a collection of states, or `None`. ``"auto"`` is ``"solution"``, except that it
-        marks nothing in an automaton.
+        marks nothing in an automaton, beside a policy, or under chance or negative costs.
     color
         ``"depth"``, ``"goal_distance"``, ``"doomed"``, ``"component"``, ``"attractor"``, or a
-        function of state to a value. ``"game"`` shows who wins, and highlights the best play.
+        function or a mapping from state to a value, such as a result's ``values``.
+        ``"game"`` shows who wins, and highlights the best play.
         Values that are all CSS names or ``"#rrggbb"`` are the colours themselves.
+    policy
+        A mapping or a function from state to action. Its moves are marked, and in a grid are
+        arrows.
     outcome, player, score
         With ``color="game"``, as for `game_values`.
     show
@@ -143,6 +154,7 @@ def draw(
         A function of a state. The states with one value get a frame, unless it is `None`.
     theme
         ``"automaton"`` has circles, double for goals, an arrow into the start, and self-loops.
+        ``"markov"`` is the same, with bare probabilities on the arrows of a chain.
         ``"print"`` is black and white, and ``"dark"`` is for dark slides.
     direction
         Put the states in rows that run ``"down"``, ``"right"``, ``"up"`` or ``"left"``.
@@ -203,7 +215,8 @@ def draw(
         view=view,
         layout=layout,
         highlight=highlight,
-        color=color,
+        color=as_function(color),
+        policy=as_function(policy),
         referee=Referee(outcome, player, score),
         show=show,
         around=around,
@@ -231,6 +244,11 @@ def draw(
     elif start is not None or goal is not None:
         ends = Hint("start and goal", "--start and --goal")
         raise RenderOptionError(ends, " apply only to a graph or a problem; drop them")
+    elif isinstance(thing, Expectation):
+        _refuse_pruned(options)
+        diagram = _of_drawn(drawn_result(thing, options))
+    elif policy is not None:
+        raise RenderOptionError(option("policy"), " applies only to a graph or a problem")
     elif self_loops:
         fault = " applies only to a graph or a problem; for a tree, pass it to the search"
         raise RenderOptionError(option("self_loops"), fault)
@@ -261,13 +279,21 @@ def _of_graph(source: Source, options: DrawOptions, start: State, goal: Goal | N
     directed = None  # the moves decide, unless a networkx graph says so itself
     if isinstance(source, nx.Graph) and not isinstance(source, StateGraph):
         directed = source.is_directed()
+    for name, given in ("color", options.color), ("policy", options.policy):
+        if isinstance(given, Lookup):
+            given.check_keys(name, arrays.states)
     if is_quotient(source):
-        drawn: DrawnGraph = DrawnQuotient(source, arrays, options)
-    else:
-        has_actions = not options.look.is_automaton or names_its_moves(source)
-        drawn = DrawnGraph(arrays, options, directed=directed, has_actions=has_actions)
+        options.refuse(["policy"], "this graph is a quotient")
+        return _of_drawn(DrawnQuotient(source, arrays, options))
+    has_actions = not options.look.is_automaton or names_its_moves(source)
+    if arrays.provenance.chance or options.policy:
+        return _of_drawn(DrawnChance(arrays, options, has_actions=has_actions))
+    return _of_drawn(DrawnGraph(arrays, options, directed=directed, has_actions=has_actions))
+
+
+def _of_drawn(drawn: DrawnGraph) -> Diagram:
     page = partial(explorer_page, drawn)
-    if options.view == "grid":
+    if drawn.options.view == "grid":
         return Diagram(lambda: printing.sized_grid(GridScene([("", drawn)]))[0], page=page)
     return Diagram(partial(_picture, drawn), page=page)
 

@@ -8,8 +8,10 @@ import numpy as np
 from stategraph.caching import cached_property
 from stategraph.errors import RenderError
 from stategraph.render.labels.caption import Caption, box_legend, point_legend
+from stategraph.render.labels.outcomes import with_dots, with_probabilities
 from stategraph.render.layout.arranging import Arranger
 from stategraph.render.layout.bars import BarLayout, DepthBars
+from stategraph.render.layout.box_layout import MOST_LABELS
 from stategraph.render.layout.maps import Maps
 from stategraph.render.layout.picture import Picture, PrintSize
 from stategraph.render.layout.placement import BoxLayout, PointLayout
@@ -73,6 +75,8 @@ class PictureMaker:
             return self.bars()
         if self.drawn.options.view == "points" and len(self.scene):
             return self.picture(self.arranger.as_points())
+        if self.scene.chance and (dotted := self._dotted()):
+            return dotted
         return self.picture(self.arranger.arrange())
 
     @cached_property
@@ -83,13 +87,29 @@ class PictureMaker:
             return None
         may_be_bars = options.view == "auto" and options.layout == "auto" and options.around is None
         may_be_bars &= not options.needs_states
-        most = MOST_UNASKED if may_be_bars and options.color is None else views.MOST_ELEMENTS
+        is_color_asked = options.color is not options.values
+        most = MOST_UNASKED if may_be_bars and not is_color_asked else views.MOST_ELEMENTS
         try:
-            return views.scene_of(self.drawn, most)
+            self._outcomes = views.scene_of(self.drawn, most)
         except views.ViewTooLarge as error:
             if may_be_bars:
                 return None
             raise views.refusal(self.drawn, error) from None
+        return with_probabilities(self._outcomes) if self._outcomes.chance else self._outcomes
+
+    def _dotted(self) -> Picture | None:
+        """With a dot for each decided move, if all the arrows can then have their words."""
+        scene = with_dots(self._outcomes)
+        if scene is None or len(scene.lines.tails) > MOST_LABELS:
+            return None
+        options = self.drawn.options
+        arranger = Arranger(scene, options.layout, labelled=options.labels)
+        layout = arranger.arrange()
+        if isinstance(layout, PointLayout) or layout.labels.written != options.labels:
+            return None
+        self.scene = scene
+        self.arranger = arranger
+        return self.picture(layout)
 
     @cached_property
     def arranger(self) -> Arranger:

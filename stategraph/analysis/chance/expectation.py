@@ -77,6 +77,7 @@ class Known(StateMap[_Value]):
         super().__init__(play.arrays.subset(has & known), value)
         self._play = play
         self._known = known
+        self.question = play.question
 
     def __contains__(self, state: object) -> bool:
         return state in self._keys
@@ -133,7 +134,7 @@ class TimedActions(Mapping[tuple[State, int], str]):
     def __init__(self, play: Play, horizon: Horizon, steps: int) -> None:
         self._play = play
         self._horizon = horizon
-        self._steps = steps
+        self.steps = steps
 
     @cached_property
     def _policies(self) -> list[Actions]:
@@ -153,20 +154,20 @@ class TimedActions(Mapping[tuple[State, int], str]):
         return self._policies[min(steps, len(self._policies)) - 1]
 
     def __getitem__(self, key: tuple[State, int]) -> str:
-        if type(key) is not tuple or len(key) != 2 or key[1] not in range(1, self._steps + 1):
-            raise KeyError(f"{brief(key)} is no (state, steps left), with 1 to {self._steps} left")
+        if type(key) is not tuple or len(key) != 2 or key[1] not in range(1, self.steps + 1):
+            raise KeyError(f"{brief(key)} is no (state, steps left), with 1 to {self.steps} left")
         return self.with_steps_left(key[1])[key[0]]
 
     def __iter__(self) -> Iterator[tuple[State, int]]:
-        for left in range(self._steps, 0, -1):
+        for left in range(self.steps, 0, -1):
             for state in self.with_steps_left(left):
                 yield state, left
 
     def __len__(self) -> int:
-        return sum(len(self.with_steps_left(left)) for left in range(1, self._steps + 1))
+        return sum(len(self.with_steps_left(left)) for left in range(1, self.steps + 1))
 
     def __repr__(self) -> str:
-        return f"<policy for each (state, steps left), with up to {self._steps:,} left>"
+        return f"<policy for each (state, steps left), with up to {self.steps:,} left>"
 
     def __reduce__(self) -> tuple[object, ...]:
         return dict, (list(self.items()),)

@@ -25,6 +25,7 @@ CIRCLES = "circle", "double circle"
 _LEAST_CIRCLE = 28  # points across, as is the next
 _MOST_EQUAL_CIRCLE = 72
 _AROUND = {"ellipse": math.sqrt(2), "diamond": 2}  # how much larger than a box that fits inside
+_DOT = 7 + 7j
 TRIANGLES = "triangle", "invtriangle"
 _LEAST_TRIANGLE = 44 + 46j
 POLYGONS = {
@@ -78,6 +79,8 @@ class NodeBoxes:
         return boxes
 
     def _inner(self, node: int, tight: bool) -> complex:
+        if self.shapes[node] == "dot":
+            return _DOT
         _, width, height = self.block(self._scene, node)
         if self.shapes[node] not in ("box", "none"):
             return size_around(complex(width, height), self.shapes[node])

@@ -98,6 +98,9 @@ def box_legend(scene: Scene, *, marks_changes: bool) -> list[LegendEntry]:
     entries = [LegendEntry(name, role) for role, name in names.items() if scene.having(role).any()]
     if marks_changes:
         entries.append(LegendEntry("changed by the move", Role.MARKED))
+    entries += _policy_legend(scene)
+    if scene.dots and not scene.theme.is_markov:
+        entries.append(LegendEntry("chance", sign="●"))
     return entries + [LegendEntry(meaning, sign=sign) for sign, meaning in scene.signs.items()]
 
 
@@ -117,4 +120,8 @@ def point_legend(scene: Scene) -> list[LegendEntry]:
     if scene.having(Role.MARKED).any():
         sign = "━" if scene.path.any() else "●"
         entries.insert(0, LegendEntry(scene.path_name, None, sign, scene.theme.path))
-    return entries
+    return entries + _policy_legend(scene)
+
+
+def _policy_legend(scene: Scene) -> list[LegendEntry]:
+    return [LegendEntry("policy", None, "━", scene.theme.path)] if scene.has_policy else []

@@ -1,8 +1,8 @@
 """The arrows of a scene's lines, and what is written on each.
 
 A line whose moves all go one way is one arrow. So is a line whose two ways have the same labels
-and styles, except in an automaton. Any other line is a *pair* of arrows side by side, each with its
-own label.
+and styles, except in an automaton or under chance. Any other line is a *pair* of arrows side by
+side, each with its own label.
 """
 
 import re
@@ -161,7 +161,7 @@ class MoveLabels:
         is_one = forward.keys() == back.keys()
         if is_one and scene.directed:  # an undirected edge is one, whichever way has the style
             there, home = (set(map(scene.move_style, each)) for each in moves.values())
-            is_one = there == home and not scene.theme.is_automaton
+            is_one = there == home and not (scene.theme.is_automaton or scene.chance)
         if not is_one:
             paired = len(texts) == 2
             return [Arrow(line, x, self._shortened(texts[x]), moves[x], paired) for x in texts]

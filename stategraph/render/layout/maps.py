@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +12,7 @@ from stategraph.render.labels.caption import LegendEntry
 from stategraph.render.layout.marks import Line, Mark, Patch, Raster, Text
 from stategraph.render.layout.placement import MarkLayout
 from stategraph.render.scenes.grids import MOST_MARKED, GridScene, Panel
+from stategraph.render.scenes.mappings import Lookup
 from stategraph.render.style import palette
 from stategraph.render.style.formulas import in_unicode
 from stategraph.render.style.images import Image
@@ -20,6 +22,9 @@ from stategraph.space.links import Mask
 
 _NATURAL = 620 + 620j  # the room for a picture that has no printed size
 _MOST_CELL = 32
+_MOST_VALUED_CELL = 58  # for a value, with a policy's arrow above it
+_LEAST_AIMED_CELL = 26  # that has room for both
+_LEAST_AIMED_PIXELS = 7  # along a cell of an image that has an arrow
 _GAP = 14  # between panels
 _HEADING = 27  # the height of a panel's title and subtitle
 _LEAST_HEADED = 130  # the width that those need
@@ -37,6 +42,11 @@ class Maps:
         self._panels = panels
         self._theme = scene.options.look
         self._heading = _HEADING if any(panel.title for panel in panels) else 0
+        options = scene.options
+        self.has_values = bool(
+            options.policy or options.values or isinstance(options.color, Lookup)
+        )
+        """The middle of a cell is for its value and its arrow, so other marks keep to its rim."""
         room = room or _NATURAL
         cells = {columns: self._cell_in(room, columns) for columns in range(1, len(panels) + 1)}
         # Maps are easier to compare side by side, which is worth somewhat smaller cells.
@@ -48,8 +58,16 @@ class Maps:
         """That of one map."""
         self.are_shapes = len(panels) * len(scene.extent) <= MOST_MARKED
         """Each cell is a shape of its own. Otherwise a map is one image."""
+        self.pixels = _PIXELS // max(scene.extent.rows, scene.extent.columns)
+        """Along a cell of such an image."""
+        has_room = self.are_shapes or self.pixels >= _LEAST_AIMED_PIXELS
+        self.aims = scene.aims if has_room else {}
+        self._lacks_aims = options.policy is not None and not has_room
+        self.font_size = 10 if self.has_values and self.cell > 50 else _FONT_SIZE
         self._words = [self._own_words(panel) for panel in panels]
         self.has_words = self.are_shapes and self._words_fit()
+        self.has_corners = self.has_values and self.are_shapes and self.cell >= _LEAST_AIMED_CELL
+        """A start or a goal is a letter in the corner of its cell."""
 
     def _cell_in(self, room: complex, columns: int) -> float:
         extent = self.scene.extent
@@ -58,7 +76,8 @@ class Maps:
         height = (room.imag + _GAP) / rows - _GAP - self._heading
         if self._heading and columns > 1 and width < _LEAST_HEADED:
             return 0
-        return max(min(width / extent.columns, height / extent.rows, _MOST_CELL), 0.001)
+        most = _MOST_VALUED_CELL if self.has_values else _MOST_CELL
+        return max(min(width / extent.columns, height / extent.rows, most), 0.001)
 
     @staticmethod
     def _own_words(panel: Panel) -> dict[int, str]:
@@ -75,7 +94,9 @@ class Maps:
         texts = {text for words in self._words for text in words.values()}
         if self.scene.first.is_search and self.scene.options.labels:
             texts.add(str(self.scene.last_step))
-        sizes = [markup.text(text, _FONT_SIZE).size for text in texts]
+        sizes = [markup.text(text, self.font_size).size for text in texts]
+        if self.aims:  # which take the upper half
+            sizes = [size + 1j * max(size.imag, _LEAST_AIMED_CELL / 2) for size in sizes]
         return bool(sizes) and all(max(x.real + 1, x.imag + 3) <= self.cell for x in sizes)
 
     def layout(self) -> MarkLayout:
@@ -100,18 +121,28 @@ class Maps:
             "path": LegendEntry(name, None, "━", theme.path),
             "marked": LegendEntry("highlighted", None, "■", theme.path),
         }
-        if self.has_words:
+        if self.has_words and not self.has_values:
             entries["starts"] = LegendEntry("start", None, "○", theme.ink)
             entries["goals"] = LegendEntry("goal", None, "◎", theme.ink)
-        return [x for part, x in entries.items() if any(getattr(each, part) for each in panels)]
+        if self.are_shapes:
+            entries["exits"] = LegendEntry("final cell", sign="□")
+        used = [x for part, x in entries.items() if any(getattr(each, part) for each in panels)]
+        if any(self.aims.values()):
+            used.append(LegendEntry("policy", sign="→"))
+        if not all(self.aims.values()):
+            used.append(LegendEntry("policy's move has no direction", sign="●"))
+        return used
 
     def omissions(self) -> list[str]:
         options = self.scene.options
         styles = (style for panel in self._panels for style in panel.styles.values())
-        is_asked = options.show or any(style.label or style.note for style in styles)
+        is_asked = options.show or (options.values and options.labels)
+        is_asked = is_asked or any(style.label or style.note for style in styles)
         sentences = (
             ["The cells are too small for words."] if is_asked and not self.has_words else []
         )
+        if self._lacks_aims:
+            sentences.append("The cells are too small for the policy's arrows.")
         for ends in "starts", "goals":
             if any(len(getattr(panel, ends)) > _MOST_ENDS for panel in self._panels):
                 sentences.append(f"The {ends} are too many to mark.")
@@ -147,6 +178,7 @@ class _PanelMarks:
         if maps.are_shapes:
             yield from self._cells()
             yield from self._walls()
+            yield from self._policy()
         else:
             painted = panel.path if len(corners) > _MOST_CORNERS else []
             yield Raster(middle, maps.size, self._image([*painted, *panel.marked]))
@@ -163,7 +195,23 @@ class _PanelMarks:
         for cell, text in words.items() if maps.has_words else ():
             own = panel.styles.get(cell, NO_STYLE).text_color
             ink = own or self._ink(cell)
-            yield Text(self._middle(cell), text, _FONT_SIZE, ink)
+            lower = 0.27j * self._cell if cell in maps.aims else 0
+            yield Text(self._middle(cell) - lower, text, maps.font_size, ink)
+
+    def _policy(self) -> Iterator[Mark]:
+        """A frame in each exit, and the arrows."""
+        for cell in self._panel.exits:
+            size = 0.86 * self._cell * (1 + 1j)
+            yield Patch(self._middle(cell), size, None, self._ink(cell), min(self._cell / 30, 0.8))
+        has_words = self._maps.has_words
+        length = (0.4 if has_words else 0.62) * self._cell
+        for cell, aim in self._maps.aims.items():
+            middle = self._middle(cell) + 0.15j * self._cell * has_words
+            if aim:
+                ends = [middle - aim * length / 2, middle + aim * length / 2]
+                yield Line(ends, self._ink(cell), length / 16, arrowhead=0.4 * length)
+            else:
+                yield Patch(middle, length / 4 * (1 + 1j), self._ink(cell), is_round=True)
 
     def _cells(self) -> Iterator[Mark]:
         panel = self._panel
@@ -199,12 +247,17 @@ class _PanelMarks:
 
         panel = self._panel
         extent = self._extent
-        colors = [*panel.colors, self._theme.path, self._wall_color]
+        colors = [*panel.colors, self._theme.path, palette.INK, self._wall_color]
         shades = panel.shades.astype(np.min_scalar_type(len(colors)))
         shades[in_path_color] = len(panel.colors)
         has_walls = panel.walls is not None and any(map(np.any, panel.walls))
-        times = max(_PIXELS // max(extent.rows, extent.columns), 3 if has_walls else 1)
+        times = max(self._maps.pixels, 3 if has_walls else 1)
         shades = shades.reshape(extent.rows, -1).repeat(times, axis=0).repeat(times, axis=1)
+        for cell, aim in self._maps.aims.items():
+            top, left = (times * place for place in divmod(cell, extent.columns))
+            shades[top : top + times, left : left + times][_aim_pixels(aim, times)] = (
+                len(colors) - 2
+            )
         if panel.walls and has_walls:
             shades[_wall_pixels(*panel.walls, times)] = len(colors) - 1
         table = np.array([list(bytes.fromhex(color[1:])) for color in colors], np.uint8)
@@ -236,10 +289,13 @@ class _PanelMarks:
             yield Text(beside, one_row(style.label, 12), _FONT_SIZE, style.text_color or color)
 
     def _ends(self, cells: list[int], letter: str, color: str) -> Iterator[Mark]:
-        """A ring round a cell's words, or else a disc with a letter."""
+        """A letter in a cell's corner, a ring round its words, or else a disc with a letter."""
         for cell in cells if len(cells) <= _MOST_ENDS else ():
             middle = self._middle(cell)
-            if self._maps.has_words:
+            if self._maps.has_corners:
+                corner = middle + (0.43 * self._cell - 5) * (-1 + 1j)
+                yield Text(corner, letter, _FONT_SIZE, self._ink(cell), bold=True)
+            elif self._maps.has_words and not self._maps.has_values:
                 for gap in (2, 6) if letter == "G" else (2,):
                     size = (self._cell - gap) * (1 + 1j)
                     yield Patch(middle, size, None, self._ink(cell), is_round=True)
@@ -255,6 +311,17 @@ def _corners(path: list[int]) -> list[int]:
     cells = cells[np.diff(cells, prepend=-1) != 0]
     turns = np.flatnonzero(np.diff(cells, n=2)) + 1
     return [*cells[:1].tolist(), *cells[turns].tolist(), *cells[1:][-1:].tolist()]
+
+
+@lru_cache(maxsize=64)
+def _aim_pixels(aim: complex, side: int) -> Mask:
+    """An arrowhead in a square of pixels, or a dot if the aim is 0."""
+    across = np.linspace(-1, 1, side)
+    places = across - 1j * across[:, None]
+    if not aim:
+        return np.asarray(np.abs(places) < 0.35)
+    turned = places / aim
+    return np.asarray((turned.real > -0.5) & (np.abs(turned.imag) < 0.36 * (0.75 - turned.real)))
 
 
 def _wall_pixels(right: Mask, below: Mask, times: int) -> Mask:

@@ -1,10 +1,12 @@
 """Point layouts: places for nodes that take no room, at any scale."""
 
+from collections import Counter
+
 import numpy as np
 
 from stategraph.caching import cached_property
 from stategraph.model.caller import Caller
-from stategraph.render.geometry import Floats, Places, heading
+from stategraph.render.geometry import Floats, Places, heading, nearest_gaps
 from stategraph.render.layout import frames, layers
 from stategraph.render.layout.folding import turned
 from stategraph.render.layout.stress import crowding, force
@@ -94,7 +96,25 @@ class PointPlacer:
     def _given(self) -> Places:
         """The places that the user's function or mapping gives."""
         assert not isinstance(self.layout, str)
-        states = list(map(self.scene.state, range(len(self.scene))))
+        states = list(map(self.scene.state, range(len(self.scene) - self.scene.dots)))
         places = given_places(self.layout, states, Caller(None, copies=False))
+        if self.scene.dots:
+            places = np.append(places, _places_of_dots(self.scene, places))
         frames.check_apart(self.scene, places)
         return places
+
+
+def _places_of_dots(scene: Scene, states: Places) -> Places:
+    """Each is on the way from its state to its outcomes, and aside from the state's other dots."""
+    moves = scene.moves
+    gap = float(np.median(nearest_gaps(states))) if len(states) > 1 else 1
+    places = []
+    earlier: Counter[int] = Counter()
+    for dot in range(len(states), len(scene)):
+        owner = int(moves.sources[moves.targets == dot][0])
+        way = states[moves.targets[moves.row(dot)]].mean() - states[owner]
+        rank = earlier[owner]
+        earlier[owner] += 1
+        aside = (-1) ** rank * (rank // 2 + 1) * 0.25j * gap * (way / abs(way) if way else 1)
+        places.append(states[owner] + 0.6 * way + aside)
+    return np.array(places)

@@ -15,6 +15,7 @@ from stategraph.model.freezing import T
 from stategraph.model.text import describe, literal
 from stategraph.render.geometry import Floats
 from stategraph.render.style import palette
+from stategraph.render.style.text import short_value
 from stategraph.render.style.themes import Theme
 from stategraph.space.links import Ints, Mask
 
@@ -49,6 +50,11 @@ class Coloring:
     def color(self, node: int) -> str:
         return self.colors[int(self.shades[node])]
 
+    @property
+    def ramp(self) -> tuple[str, ...]:
+        """The colours of the scale."""
+        return self.colors[: min(self.names)]
+
     def in_theme(self, theme: Theme) -> "Coloring":
         change = theme.toned if self.is_literal else theme.adapted
         return replace(self, colors=tuple(map(change, self.colors)))
@@ -81,9 +87,29 @@ def by_number(title: str, values: Ints, missing: str = "none") -> Coloring:
     shades = np.full(len(values), steps)  # the shade after the scale is for missing values
     shades[finite] = np.rint((numbers - float(low)) / (float(high - low) or 1) * (steps - 1))
     colors = (*palette.ramp(steps), palette.NONE)
-    write = "{:,.15g}".format if whole else "{:,.4g}".format
-    ends = write(low), write(high)
+    ends = _end(low, whole), _end(high, whole)
     return Coloring(title, shades, colors, {steps: missing}, ends, values=values.astype(float))
+
+
+def _end(number: float, is_whole: bool) -> str:
+    text = f"{number:,.15g}" if is_whole else f"{number:,.4g}"
+    return short_value(float(number)) if text == "1" else text
+
+
+def _by_float(title: str, values: Floats) -> Coloring:
+    """A scale, on which an infinite value is not a missing one."""
+    coloring = by_number(title, values)
+    if not np.isinf(values).any():
+        return coloring
+    first = len(coloring.ramp)
+    ends = dict(enumerate(palette.INFINITE, first))
+    missing = first + len(ends)
+    shades = np.where(np.isnan(values), missing, coloring.shades)
+    for shade, end in ends.items():
+        shades[values == end] = shade
+    names = {shade: short_value(end) for shade, end in ends.items()} | {missing: "none"}
+    colors = (*coloring.ramp, *palette.INFINITE.values(), palette.NONE)
+    return replace(coloring, shades=shades, colors=colors, names=names, values=values)
 
 
 def by_kind(title: str, kinds: Ints, names: Sequence[str], rest: str = "others") -> Coloring:
@@ -102,7 +128,7 @@ def by_value(title: str, values: Sequence[object], paper: str) -> Coloring:
     kinds = set(map(type, values))
     if kinds <= {int, float, type(None)}:  # a million of these need no loop in Python
         with suppress(OverflowError):
-            return by_number(title, np.array(values, float))
+            return _by_float(title, np.array(values, float))
     if all(issubclass(kind, str | None) for kind in kinds):
         distinct = list(dict.fromkeys(values))
         if all(value is None or palette.is_color_name(value) for value in distinct):
@@ -111,7 +137,7 @@ def by_value(title: str, values: Sequence[object], paper: str) -> Coloring:
             return Coloring(title, shades, colors, {}, is_literal=True)
     numbers = list(map(_number, values))
     if None not in numbers:
-        return by_number(title, np.array(numbers, float))
+        return _by_float(title, np.array(numbers, float))
     keys = list(map(literal, values))
     common = {key for key, _ in Counter(keys).most_common(_MOST_KINDS)}
     examples = dict(zip(keys, values, strict=True))

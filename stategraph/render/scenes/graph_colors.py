@@ -12,7 +12,7 @@ from stategraph.model.freezing import State
 from stategraph.render.scenes.basins import Basins, letters
 from stategraph.render.scenes.coloring import Coloring, by_kind, by_number, by_value
 from stategraph.render.scenes.graphs import DrawnGraph
-from stategraph.render.scenes.options import Color, ColorName
+from stategraph.render.scenes.options import ColorName
 from stategraph.render.scenes.scene import Role
 from stategraph.render.style import palette
 from stategraph.render.style.themes import Theme
@@ -24,12 +24,14 @@ def default_color(drawn: DrawnGraph) -> ColorName | None:
     arrays = drawn.arrays
     if drawn.is_merged:  # whose depths are not those of its states
         return None
-    if arrays.goal.any() and not (arrays.truncated or drawn.is_search):
+    if arrays.goal.any() and arrays.has_distances and not (arrays.truncated or drawn.is_search):
         return "goal_distance"
     return "depth" if arrays.starts and not drawn.all_are_starts else None
 
 
-def coloring_of(drawn: DrawnGraph, numbers: Ints, color: Color | None) -> Coloring | None:
+def coloring_of(
+    drawn: DrawnGraph, numbers: Ints, color: ColorName | Callable[[State], object] | None
+) -> Coloring | None:
     """The colours of the nodes with these numbers."""
     if color is None:
         return None
@@ -61,7 +63,9 @@ def _by_goal_distance(drawn: DrawnGraph, numbers: Ints) -> Coloring:
 
 
 def _by_doom(drawn: DrawnGraph, numbers: Ints) -> Coloring:
-    shades = np.select([np.isfinite(drawn.goal_distances), drawn.doomed], [0, 1], 2)
+    arrays = drawn.arrays
+    can_reach = arrays.moves.reversed.reach(np.flatnonzero(arrays.goal))
+    shades = np.select([can_reach, drawn.doomed], [0, 1], 2)
     colors = palette.WINNABLE, palette.DOOMED, palette.FAINT
     names = {0: "can reach a goal", 1: "doomed", 2: "unknown"}
     return Coloring("doomed", shades[numbers], colors, names)

@@ -32,6 +32,7 @@ from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Mask, Path, mask_of
 from stategraph.space.optimal import Optimal
 
+GOALS_ARE_FINAL = "Goals are final."
 _MOST_MARKED_STARTS = 60  # the signs of more would hide the colours of points
 _MOST_COMPARED_MOVES = 200_000
 
@@ -39,6 +40,19 @@ _MOST_COMPARED_MOVES = 200_000
 def without_goals(arrays: Arrays) -> Arrays:
     provenance = replace(arrays.provenance, has_goal=False, goals_final=False)
     return replace(arrays, provenance=provenance, goal=arrays.marking([]))
+
+
+def _need_distances(arrays: Arrays, asked: Hint) -> None:
+    if not arrays.has_distances:
+        fault = "are left to chance" if arrays.provenance.chance else "have negative costs"
+        raise RenderOptionError(
+            asked,
+            f" needs distances, and there are none where moves {fault}; ",
+            Hint(
+                "draw the result of reach_probability, expected_cost or expected_reward",
+                "use --values",
+            ),
+        )
 
 
 class DrawnGraph:
@@ -50,6 +64,7 @@ class DrawnGraph:
     """Each node stands for several states."""
     open_name = "not expanded"
     """What the legend calls a node whose moves are not known."""
+    move_noun = "move"
     brevity = 0
     """How much of the small print is left out, to save room."""
 
@@ -84,6 +99,8 @@ class DrawnGraph:
             arrays.need_starts()
         if options.color in ("goal_distance", "doomed"):
             arrays.need_goals()
+        if options.color == "goal_distance":
+            _need_distances(arrays, option("color", "goal_distance"))
 
     def briefer(self) -> "DrawnGraph | None":
         """The same with less small print, if any can go."""
@@ -278,6 +295,7 @@ class DrawnGraph:
 
     def solutions(self) -> tuple[Mask, str]:
         """Marks the states on optimal solutions, and says what the caption calls those."""
+        _need_distances(self.arrays, option("view", "solutions"))
         optimal = self.optimal
         if not optimal.found:
             cause = "has none" if optimal.certain else "was truncated before one was found"
@@ -317,7 +335,7 @@ class DrawnGraph:
     def summary(self) -> list[str]:
         """The sentences that every picture of the graph begins with."""
         arrays = self.arrays
-        moves = counted(len(arrays.moves), "move")
+        moves = counted(len(arrays.moves), self.move_noun)
         if not self.directed:
             moves = counted(int((arrays.moves.sources <= arrays.moves.targets).sum()), "edge")
         sentences = [f"{self.count(len(arrays))} and {moves}."]
@@ -337,7 +355,7 @@ class DrawnGraph:
         elif not self._marks_starts:
             sentences.append(f"{len(arrays.starts):,} are starts, which are too many to mark.")
         if arrays.provenance.goals_final:
-            sentences.append("Goals are final.")
+            sentences.append(GOALS_ARE_FINAL)
         if self.highlight.sentence:
             sentences.append(self.highlight.sentence)
         return sentences
@@ -349,9 +367,10 @@ class DrawnGraph:
         if asked is None:
             return NO_HIGHLIGHT
         if isinstance(asked, str) and asked == "auto":
-            is_plain = self.options.look.is_automaton and not self.is_search
-            return NO_HIGHLIGHT if is_plain else self._default_highlight()
+            return self._default_highlight() if self._marks_solution_unasked else NO_HIGHLIGHT
         if isinstance(asked, str) and asked == "solution":
+            if self.game is None:
+                _need_distances(self.arrays, option("highlight", "solution"))
             return self._default_highlight()
         if isinstance(asked, Solution):
             with blaming_the_option():
@@ -361,6 +380,11 @@ class DrawnGraph:
             return Highlight(self._nodes_with(asked), [])
         kinds = "'auto', 'solution', a Solution, a collection of states or None"
         raise RenderOptionError(option("highlight"), f" must be {kinds}, not {brief(asked)}")
+
+    @property
+    def _marks_solution_unasked(self) -> bool:
+        is_plain = self.options.look.is_automaton and not self.is_search
+        return not is_plain and (self.arrays.has_distances or self.game is not None)
 
     def _default_highlight(self) -> Highlight:
         arrays = self.arrays

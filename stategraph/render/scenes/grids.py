@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -9,24 +10,28 @@ import numpy as np
 from stategraph.caching import cached_property
 from stategraph.errors import RenderOptionError, option
 from stategraph.model import Problem
+from stategraph.model.costs import as_number
 from stategraph.model.freezing import State
-from stategraph.model.text import counted
-from stategraph.render.geometry import Places
+from stategraph.model.text import brief, counted
+from stategraph.render.scenes.aims import Aims
+from stategraph.render.scenes.chance import DrawnChance
 from stategraph.render.scenes.coloring import Coloring, by_number
 from stategraph.render.scenes.graph_colors import by_function, coloring_of, default_color
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.highlights import describe_length
+from stategraph.render.scenes.mappings import Lookup
 from stategraph.render.scenes.scene import Role
 from stategraph.render.scenes.styling import edge_styles, fresh_states, moves_between, node_styles
-from stategraph.render.scenes.terrain import Extent, Terrain, cells_of
+from stategraph.render.scenes.terrain import Extent, Terrain, cells_of, with_cells
 from stategraph.render.scenes.trees import DrawnTree
 from stategraph.render.style import palette
 from stategraph.render.style.styles import NO_STYLE, Style
-from stategraph.render.style.text import short_cost
+from stategraph.render.style.text import short_cost, short_value
 from stategraph.space.links import Ints, Mask
 
 MOST_MARKED = 2500
 """The most cells of a picture that have words or an outline, and the most arrows."""
+_LONGEST_FRACTION = 7  # letters; with a longer one, all the cells have decimals
 _PALER = 0.4  # a scale is this much nearer to white, so that walls and words stand out
 
 
@@ -49,6 +54,8 @@ class Panel(NamedTuple):
     """The two cells of each move that has a style."""
     branches: Ints
     """The edges of a search tree, a row for each."""
+    exits: list[int]
+    """The cells from which no move leads to another."""
 
 
 class _Map:
@@ -59,18 +66,39 @@ class _Map:
         self.drawn = drawn
         self.everything = np.arange(len(drawn.arrays))
         self._states = list(drawn.own_states(self.everything))
-        self.cells = cells_of(self._states, drawn.options, drawn.arrays.decoder.caller)
+        arrays = drawn.arrays
+        self.is_placed = arrays.everything()
+        if isinstance(drawn, DrawnChance) or not arrays.has_distances:
+            self.is_placed = with_cells(self._states, arrays, drawn.options)
+        self.stand_ins = np.where(self.is_placed, self.everything, self.is_placed.argmax())
+        """Each node, or for one that has no cell, another. So it adds no place and no colour."""
+        states = list(map(self._states.__getitem__, self.stand_ins.tolist()))
+        self.cells = cells_of(states, drawn.options, arrays.decoder.caller)
+        self.is_on_map = self.is_placed[arrays.moves.targets] & arrays.moves.leaving(self.is_placed)
+        """For each move."""
         self.order = self.born = np.zeros(len(self.cells), int)
         if isinstance(drawn, DrawnTree):
             self.order = drawn.column("order")
             self.born = drawn.column("born")
-        self.goal = drawn.roles & Role.GOAL.value > 0
+        self.goal = self.having(Role.GOAL)
         self.bound = drawn.tree.bound if isinstance(drawn, DrawnTree) else None
         """If there is one, this is one round of several."""
         self.terrain: Terrain | None = None
         """All of the state space, if that is known."""
         if not (drawn.is_search or drawn.arrays.truncated):
-            self.terrain = Terrain(self.cells, drawn.arrays.moves, self.goal)
+            self.terrain = Terrain(self.cells, arrays.moves.where(self.is_on_map), self.goal)
+
+    def having(self, role: Role) -> Mask:
+        return np.asarray((self.drawn.roles & role.value > 0) & self.is_placed)
+
+    @cached_property
+    def is_exit(self) -> Mask:
+        """Only a map of values or of a policy marks these."""
+        arrays = self.drawn.arrays
+        moves = arrays.moves
+        goes_on = arrays.marking(moves.sources[self.is_on_map & (moves.sources != moves.targets)])
+        is_marked = bool(self.drawn.options.policy or self.drawn.options.values)
+        return np.asarray(~goes_on & ~arrays.open & self.is_placed & is_marked)
 
     @cached_property
     def node_styles(self) -> dict[int, Style]:
@@ -87,7 +115,9 @@ class _Map:
             return {}
         moves = moves_between(self._state, drawn.arrays.moves, drawn.arrays.table, drawn.roles)
         styles = enumerate(edge_styles(drawn.options, moves))
-        found = {move: style for move, style in styles if style != NO_STYLE}
+        found = {
+            move: style for move, style in styles if style != NO_STYLE and self.is_on_map[move]
+        }
         if len(found) > MOST_MARKED:
             fault = f" asks for {len(found):,} arrows, and a grid holds {MOST_MARKED:,}"
             raise RenderOptionError(option("edge_style"), fault, "; give None for the others")
@@ -128,7 +158,7 @@ class GridScene:
         first = self.first
         theme = self.options.look
         if not first.is_search:
-            coloring = coloring_of(first, maps[0].everything, color or default_color(first))
+            coloring = coloring_of(first, maps[0].stand_ins, color or default_color(first))
         elif callable(color):
             values = (each.drawn.values(color, each.everything, "color") for each in maps)
             coloring = by_function(color, [value for part in values for value in part], theme)
@@ -179,7 +209,7 @@ class GridScene:
         """`part` is where its nodes are in the colouring."""
         drawn = each.drawn
         cells = self.extent.numbers(each.cells)
-        is_there = each.born <= step
+        is_there = (each.born <= step) & each.is_placed
         is_waiting = each.order > step
         shown = self._one_for_each_cell(cells, np.flatnonzero(is_there), part)
         shades = self._coloring.shades[part]
@@ -196,21 +226,36 @@ class GridScene:
             return np.stack([cells[moves.sources[numbers]], cells[moves.targets[numbers]]], -1)
 
         branches = np.flatnonzero(is_there[moves.targets] if drawn.is_search else [])
+        path = [node for node in drawn.highlight.nodes if each.is_placed[node]]
         return Panel(
             title=each.title,
             subtitle=self._subtitle(each, step) if each.title else "",
             shades=painted,
             colors=colors,
             walls=each.terrain.walls(self.extent) if each.terrain else None,
-            path=cells[drawn.highlight.nodes].tolist() if has_path and not is_waiting.any() else [],
-            starts=np.unique(cells[drawn.roles & Role.START.value > 0]).tolist(),
+            path=cells[path].tolist() if has_path and not is_waiting.any() else [],
+            starts=np.unique(cells[each.having(Role.START)]).tolist(),
             goals=np.unique(self.extent.numbers(whole.cells[whole.goal])).tolist(),
-            marked=[] if has_path else np.unique(cells[drawn.marked]).tolist(),
+            marked=[] if has_path else np.unique(cells[drawn.marked & each.is_placed]).tolist(),
             words={int(cells[node]): x for node, x in self._words(each, shown, part, step)},
             styles=styles,
             arrows=[(ends(move).tolist(), style) for move, style in each.move_styles.items()],
             branches=ends(branches),
+            exits=cells[shown[each.is_exit[shown]]].tolist(),
         )
+
+    @cached_property
+    def aims(self) -> dict[int, complex]:
+        """The way that the policy points in each cell, with y upwards."""
+        each = self._maps[0]
+        if not (isinstance(each.drawn, DrawnChance) and self.options.policy):
+            return {}
+        aims = Aims(each.drawn, each.cells.conjugate(), each.is_placed)
+        cells = self.extent.numbers(each.cells)
+        nodes = np.flatnonzero(each.is_placed)
+        shown = self._one_for_each_cell(cells, nodes, each.everything)
+        found = {int(cells[node]): aims.of(node) for node in shown[~each.is_exit[shown]].tolist()}
+        return {cell: aim for cell, aim in found.items() if aim is not None}
 
     def _one_for_each_cell(self, numbers: Ints, nodes: Ints, part: Ints) -> Ints:
         """Of the nodes in a cell, that with the least value on a scale, or else the first."""
@@ -221,7 +266,8 @@ class GridScene:
         chosen[numbers[nodes[::-1]]] = nodes[::-1]  # the last to be written stays
         return chosen[chosen >= 0]
 
-    def _is_crowded(self, cells: Places) -> bool:
+    def _is_crowded(self, each: _Map) -> bool:
+        cells = (each.terrain or each).cells if each.is_placed.all() else each.cells[each.is_placed]
         return bool(np.bincount(self.extent.numbers(cells)).max() > 1)
 
     def _painted(
@@ -245,6 +291,7 @@ class GridScene:
         values = self._coloring.values
         if len(self.extent) > MOST_MARKED or not self.options.labels:
             return
+        numbers = self._numbers(each, nodes)
         for node in nodes.tolist():
             if self.options.show:
                 shown = each.drawn.show(node)
@@ -256,8 +303,25 @@ class GridScene:
             elif each.drawn.is_search:
                 if 0 < each.order[node] <= step:
                     yield node, str(each.order[node])
+            elif node in numbers:
+                yield node, numbers[node]
             elif values is not None and np.isfinite(value := values[part[node]]):
                 yield node, short_cost(float(value))
+
+    def _numbers(self, each: _Map, nodes: Ints) -> dict[int, str]:
+        """The values of a result or a mapping, which may be fractions or infinite."""
+        given = self.options.values or self.options.color
+        if not isinstance(given, Lookup):
+            return {}
+        values = map(as_number, each.drawn.values(given, nodes, "color"))
+        numbers = {n: x for n, x in zip(nodes.tolist(), values, strict=True) if x is not None}
+        if any(len(str(x)) > _LONGEST_FRACTION for x in numbers.values() if type(x) is Fraction):
+            numbers = {node: float(x) for node, x in numbers.items()}
+        has_both_signs = min(numbers.values(), default=0) < 0
+        return {
+            node: "+" * bool(has_both_signs and each.is_exit[node] and x > 0) + short_value(x)
+            for node, x in numbers.items()
+        }
 
     def _subtitle(self, each: _Map, step: int) -> str:
         drawn = each.drawn
@@ -286,9 +350,12 @@ class GridScene:
         elif any(each.bound is not None for each in self._maps):
             sentences = ["A map with a bound shows only that round of its search."]
         # A search may come to one state many times, so its problem is the better judge.
-        if any(self._is_crowded((each.terrain or each).cells) for each in self._maps):
+        if any(map(self._is_crowded, self._maps)):
             which = "the first" if self._coloring.values is None else "the least value"
             sentences.append(f"A cell with several states shows {which}.")
         if not all(each.terrain for each in self._maps):
             sentences.append("A blank cell was not reached, and may have no state.")
+        if len(unplaced := np.flatnonzero(~self._maps[0].is_placed)):
+            others = f" and {len(unplaced) - 1:,} more" if len(unplaced) > 1 else ""
+            sentences.append(f"Not on the map: {brief(first.node(unplaced[0]))}{others}.")
         return sentences

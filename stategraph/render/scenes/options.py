@@ -21,15 +21,25 @@ Direction = Literal["down", "right", "up", "left"]
 LayoutName = Literal["auto", "layered", "force", "radial"]
 ColorName = Literal["depth", "goal_distance", "component", "doomed", "game", "attractor"]
 Place: TypeAlias = Collection[SupportsFloat]
-Layout: TypeAlias = LayoutName | Callable[[S], Place] | Mapping[S, Place]
-Color: TypeAlias = ColorName | Callable[[S], object]
+OwnLayout: TypeAlias = Callable[[S], Place] | Mapping[S, Place]
+Layout: TypeAlias = LayoutName | OwnLayout[S]
+OfState: TypeAlias = Callable[[S], object] | Mapping[S, object]
+Color: TypeAlias = ColorName | OfState[S]
 Highlighted: TypeAlias = Literal["auto", "solution"] | Solution[S] | Iterable[S]
 NodeStyle: TypeAlias = Callable[[S], Mapping[str, object] | None]
 EdgeStyle: TypeAlias = Callable[[Move[S]], Mapping[str, object] | None]
 Group: TypeAlias = Callable[[S], object]
 
+MOVELESS_VIEWS = "layers", "components"
+"""Those that show no single move."""
 DROP_VIEW = Hint("drop view and around", "drop --view and --around")
 DRAW_A_TREE = Hint("draw sg.search(problem, trace=True)", "use --tree")
+NEEDS_CELLS = (
+    option("view", "grid"),
+    " needs a ",
+    option("layout"),
+    ", from each state to its (column, row)",
+)
 
 CM = 72 / 2.54  # points
 _POINTS = {"cm": CM, "mm": 72 / 25.4, "in": 72, "pt": 72 / 72.27}  # "pt" is TeX's point
@@ -43,7 +53,7 @@ class DrawOptions:
     view: View
     layout: Layout
     highlight: Highlighted | None
-    color: Color | None
+    color: ColorName | Callable[[State], object] | None
     show: Show | None
     around: State
     radius: int
@@ -65,6 +75,9 @@ class DrawOptions:
     node_style: NodeStyle | None
     edge_style: EdgeStyle | None
     group: Group | None
+    policy: Callable[[State], object] | None
+    values: Callable[[State], object] | None = None
+    """Those of a result, which are written in the states."""
 
     def __post_init__(self) -> None:
         check_choice("view", self.view, get_args(View), RenderOptionError)
@@ -78,7 +91,7 @@ class DrawOptions:
         if self.height is not None and self.width is None:
             raise RenderOptionError(option("height"), " needs ", option("width"))
         if self.color is not None:
-            _check_name("color", self.color, get_args(ColorName))
+            _check_name("color", self.color, get_args(ColorName), " or a mapping")
         for name, function in self.referee._asdict().items():
             if function is not None and self.color != "game":
                 raise RenderOptionError(option(name), " needs ", option("color", "game"))
@@ -91,6 +104,8 @@ class DrawOptions:
         check_choice("theme", self.theme, get_args(ThemeName), RenderOptionError)
         if self.direction is not None:
             check_choice("direction", self.direction, get_args(Direction), RenderOptionError)
+        if not (self.policy is None or callable(self.policy)):
+            _check_kind("policy", self.policy, (), "a mapping or a function from state to action")
         self._check_view()
 
     def _check_view(self) -> None:
@@ -98,6 +113,8 @@ class DrawOptions:
         if self.around is not None and self.view not in ("auto", "full", "points"):
             fault = " each pick what is drawn; drop one"
             raise RenderOptionError(option("around"), " and ", view, fault)
+        if self.view in MOVELESS_VIEWS:
+            self.refuse(["policy"], view, " is a summary")
         if self.view == "layers":
             unused = "direction", "node_style", "edge_style", "group"
             self.refuse(unused, view, " is a chart of bars")
@@ -109,9 +126,8 @@ class DrawOptions:
             if self.estimates:
                 fault = " does not write estimates; pass the heuristic as "
                 raise RenderOptionError(view, fault, option("color"))
-            if isinstance(self.layout, str):
-                fault = ", from each state to its (column, row)"
-                raise RenderOptionError(view, " needs a ", option("layout"), fault)
+            if isinstance(self.layout, str) and self.layout != "auto":
+                raise RenderOptionError(*NEEDS_CELLS)
         if self.direction and not self.is_in_rows:
             fault = " is that of rows, and this "
             raise RenderOptionError(option("direction"), fault, option("layout"), " has none")
@@ -139,7 +155,8 @@ class DrawOptions:
     @property
     def needs_states(self) -> bool:
         """Whether it asks for something that a chart of bars cannot show."""
-        return self.styles_states or self.direction is not None
+        is_policy_asked = self.policy is not None and self.values is None
+        return self.styles_states or is_policy_asked or self.direction is not None
 
     @property
     def styles_states(self) -> bool:

@@ -13,6 +13,8 @@ import numpy as np
 
 from stategraph.caching import cached_property
 from stategraph.model import Board
+from stategraph.model.chance import Field, Probability
+from stategraph.model.costs import Cost
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.render.scenes.coloring import Coloring
@@ -86,6 +88,17 @@ class Groups(NamedTuple):
         return np.flatnonzero(self.of_node == group)
 
 
+class Choice(NamedTuple):
+    """A move that is left to chance. Each of its outcomes is a move of the scene."""
+
+    moves: list[int]
+    probabilities: list[Probability]
+    cost: Cost | None
+    """`None` if its outcomes differ in that."""
+    is_decided: bool
+    """Its state has other choices."""
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     moves: Links
@@ -131,6 +144,14 @@ class Scene:
     """One for each node, or none at all. `show` has their labels already."""
     move_styles: Sequence[Style] = ()
     groups: Groups | None = None
+    chance: Field | None = None
+    """What the numbers of its outcomes are, if it has any."""
+    choices: Callable[[], list[Choice]] = list
+    """Only a small scene needs them, so they are worked out late."""
+    dots: int = 0
+    """So many of the last nodes are no states, but where chance decides."""
+    has_policy: bool = False
+    """`move_styles` marks its moves."""
 
     def __len__(self) -> int:
         return len(self.rows)

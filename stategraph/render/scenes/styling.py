@@ -36,7 +36,10 @@ def styled(scene: Scene, options: DrawOptions, table: Sequence[Label] = ()) -> S
         scene = with_node_styles(scene, node_styles(options, map(state, nodes)))
     if options.edge_style:
         moves = moves_between(state, scene.moves, table, scene.roles)
-        scene = replace(scene, move_styles=edge_styles(options, moves))
+        styles = edge_styles(options, moves)
+        if scene.move_styles:
+            styles = list(map(Style.over, styles, scene.move_styles))
+        scene = replace(scene, move_styles=styles)
     if options.group:
         scene = replace(scene, groups=_groups(options.group, map(state, nodes)))
     return scene

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from stategraph.engines.exploration import explore_arrays
-from stategraph.errors import RenderOptionError, option
+from stategraph.errors import ModelError, RenderOptionError, option
 from stategraph.guard import Guard, Limits
 from stategraph.model import Problem
 from stategraph.model.caller import Caller
 from stategraph.model.freezing import State
 from stategraph.model.text import brief
 from stategraph.render.geometry import Places
-from stategraph.render.scenes.options import DrawOptions
+from stategraph.render.scenes.options import NEEDS_CELLS, DrawOptions, OwnLayout, Place
 from stategraph.render.scenes.places import given_places
+from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Links, Mask, mask_of
 
 MOST_SIDE = 2000
@@ -21,10 +22,39 @@ MOST_SIDE = 2000
 _MOST_STATES = 1_100_000  # explored only to find the walls around a search
 
 
+def _layout(options: DrawOptions, states: list[State]) -> OwnLayout:
+    if not isinstance(options.layout, str):
+        return options.layout
+    if not all(hasattr(state, "x") and hasattr(state, "y") for state in states):
+        raise RenderOptionError(*NEEDS_CELLS)
+    return _own_cell
+
+
+def _own_cell(state: State) -> Place:
+    """Rows count from the top, and y from the bottom."""
+    return state.x, -state.y
+
+
+def with_cells(states: list[State], arrays: Arrays, options: DrawOptions) -> Mask:
+    """Marks the states that are on the map. One where play is over, such as "end", may be off."""
+    layout = _layout(options, states)
+    has_cell = arrays.everything()
+    for number in np.flatnonzero(~_has_way_out(arrays.moves) | arrays.goal).tolist():
+        try:
+            given_places(layout, [states[number]], arrays.decoder.caller)
+        except (ModelError, RenderOptionError):
+            has_cell[number] = False
+    # If none has a cell, the layout is at fault, and `cells_of` will say how.
+    return has_cell if has_cell.any() else arrays.everything()
+
+
+def _has_way_out(moves: Links) -> Mask:
+    return mask_of(moves.sources[moves.sources != moves.targets], moves.size)
+
+
 def cells_of(states: list[State], options: DrawOptions, caller: Caller) -> Places:
     """Each state's column + row * 1j."""
-    assert not isinstance(options.layout, str)
-    cells = given_places(options.layout, states, caller)
+    cells = given_places(_layout(options, states), states, caller)
     if len(broken := np.flatnonzero(cells != cells.round())):
         cell = cells[broken[0]]
         raise RenderOptionError(
@@ -90,6 +120,7 @@ class Terrain:
         """Marks the cells with a wall on their right, and those with one below, row by row.
 
         A wall parts two cells of the floor that no move joins. Where moves may jump, there is none.
+        Nor is there one between two cells that no move leaves, such as two exits.
         """
         shape = extent.rows, extent.columns
         right, below = np.zeros((2, *shape), np.bool_)
@@ -97,9 +128,10 @@ class Terrain:
         if (np.abs(steps) > 1).any():
             return right, below
         floor = self.floor(extent).reshape(shape)
-        right[:, :-1] = floor[:, :-1] & floor[:, 1:]
-        below[:-1] = floor[:-1] & floor[1:]
         numbers = extent.numbers(self.cells)
+        is_left = mask_of(numbers[_has_way_out(self.moves)], len(extent)).reshape(shape)
+        right[:, :-1] = floor[:, :-1] & floor[:, 1:] & (is_left[:, :-1] | is_left[:, 1:])
+        below[:-1] = floor[:-1] & floor[1:] & (is_left[:-1] | is_left[1:])
         earlier = np.minimum(self.moves.leaving(numbers), numbers[self.moves.targets])
         right.flat[earlier[steps.real != 0]] = False
         below.flat[earlier[steps.imag != 0]] = False

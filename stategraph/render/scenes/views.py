@@ -125,7 +125,7 @@ def _components(drawn: DrawnGraph, most: int) -> Scene:
     show = drawn.show_among(shown)
     scene = Scene(
         moves,
-        [Label(counted(n, "move") if n > 1 else "", 1) for n in amounts.tolist()],
+        [Label(counted(n, drawn.move_noun) if n > 1 else "", 1) for n in amounts.tolist()],
         rows=_longest_paths(moves),
         roles=group_roles,
         path=np.isin(
@@ -176,7 +176,7 @@ def _part(
     def footer(node: int) -> str:
         notes = drawn.notes(numbers[node])
         if count := int(moves_left_out[node]):
-            notes.append(f"+{counted(count, 'move')}")
+            notes.append(f"+{counted(count, drawn.move_noun)}")
         return "\n".join(notes)
 
     show = drawn.show_among(numbers)

@@ -1,5 +1,6 @@
 """Colours. Each pair that must be told apart also differs in lightness, or goes with a shape."""
 
+import math
 import re
 from functools import cache
 
@@ -15,6 +16,8 @@ LINE = "#808080"
 FAINT = "#c4c4c4"
 NONE = "#e6c9cd"
 """For states that a colouring has no value for."""
+INFINITE = {math.inf: "#fff3a0", -math.inf: "#000000"}
+"""Beyond the light end of a scale, and beyond its dark end."""
 NONE_RIM = "#b5838b"
 PATH = "#d55e00"
 PATH_INK = "#a84400"

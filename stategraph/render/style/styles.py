@@ -10,8 +10,8 @@ from stategraph.render.style import palette
 from stategraph.render.style.themes import Theme
 
 _OfferedShape = Literal["box", "circle", "double circle", "ellipse", "diamond", "none"]
-Shape = Literal[_OfferedShape, "triangle", "invtriangle"]
-"""The triangles are only for a game's tree."""
+Shape = Literal[_OfferedShape, "triangle", "invtriangle", "dot"]
+"""The triangles are only for a game's tree, and the dot is where chance decides."""
 Dashes = Literal["solid", "dashed", "dotted"]
 
 _COLORS = "fill", "color", "text_color"

@@ -1,7 +1,10 @@
 """A user's text, made printable and cut to size."""
 
+import math
 import re
 import textwrap
+from decimal import Decimal
+from fractions import Fraction
 
 from stategraph.model.costs import Cost, cost_text
 from stategraph.model.games import score_text
@@ -34,6 +37,37 @@ def short_cost(cost: Cost) -> str:
 def short_score(score: Cost) -> str:
     """The same for a game's score, which may be infinite."""
     return score_text(score, short_cost)
+
+
+def short_value(value: Cost) -> str:
+    """A probability, a rate or an expected value. It reads 0 or 1 only if it is that.
+
+    >>> [short_value(x) for x in (Fraction(1, 6), 1 / 6, 0.99994, 1 - 1e-9, 1e-9, 12.54523)]
+    ['1/6', '0.167', '0.9999', '≈1', '1e-9', '12.545']
+    """
+    if abs(value) == math.inf:
+        return short_score(value)
+    if not isinstance(value, float):
+        exact = Fraction(value)
+        if max(abs(exact.numerator), exact.denominator) < 100_000:
+            return str(exact)
+        if not 1e-300 < abs(exact) < 1e300:  # which no float holds
+            return f"{Decimal(exact.numerator) / exact.denominator:.3g}"
+    if float(value) == 1 and value != 1:
+        return "≈1"
+    return _short_float(float(value)).replace("e-0", "e-")
+
+
+def _short_float(number: float) -> str:
+    """Whole if that is short. Otherwise rounded, but never to 1."""
+    whole_digits = len(str(int(abs(number))))
+    if cost_text(number) == f"{number:.4g}" and (number == 1 or cost_text(number) != "1"):
+        return cost_text(number)
+    if abs(number) >= 100:
+        return f"{number:.1f}".removesuffix(".0") if whole_digits < 10 else f"{number:.3g}"
+    digits = 3 + whole_digits if abs(number) >= 1 else 3
+    texts = (f"{number:#.{digits + more}g}" for more in range(4))
+    return next((text for text in texts if float(text) != 1), "≈1")
 
 
 def printable(text: str) -> str:

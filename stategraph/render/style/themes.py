@@ -5,7 +5,7 @@ from typing import Literal
 
 from stategraph.render.style import palette
 
-ThemeName = Literal["default", "automaton", "print", "dark"]
+ThemeName = Literal["default", "automaton", "markov", "print", "dark"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class Theme:
     faint: str = palette.FAINT
     plain: str = palette.PLAIN
     """For a point that has no colour of its own."""
+    is_markov: bool = False
+    """The arrows of a chain have bare probabilities."""
     path: str = palette.PATH
     path_ink: str = palette.PATH_INK
     path_fill: str = palette.PATH_FILL
@@ -58,6 +60,7 @@ _IN_BLACK = Theme(
 THEMES: dict[ThemeName, Theme] = {
     "default": Theme(),
     "automaton": replace(_IN_BLACK, is_automaton=True),
+    "markov": replace(_IN_BLACK, is_automaton=True, is_markov=True),
     "print": replace(
         _IN_BLACK,
         plain=palette.LINE,

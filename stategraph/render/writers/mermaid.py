@@ -32,6 +32,7 @@ _SHAPES = {
     "diamond": '{"%s"}',
     "triangle": '[/"%s"\\]',  # Mermaid's nearest are trapezoids
     "invtriangle": '[\\"%s"/]',
+    "dot": '(("%s"))',
     "none": '["%s"]',
 }
 _DASHES = {"solid": "", "dashed": ",stroke-dasharray:5", "dotted": ",stroke-dasharray:2"}

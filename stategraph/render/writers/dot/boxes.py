@@ -181,6 +181,8 @@ def _box(boxes: NodeBoxes, scene: Scene, node: int) -> Attributes:
     }
     if shape not in ("box", "none"):  # Graphviz would fit it more loosely around the label
         attributes |= {"shape": shape.removeprefix("double "), "fixedsize": "true"}
+    if shape == "dot":
+        attributes |= {"shape": "circle", "label": '""'}
     if boxes.is_double[node]:
         attributes["peripheries"] = 2
     style = "filled,rounded" if boxes.corner and shape == "box" else "filled"

@@ -84,7 +84,7 @@ def _color_scale(coloring: Coloring, scale: float, width: float, ink: str) -> li
     title = label(coloring.title + ":")
     cells = []
     if coloring.scale:
-        colors = coloring.colors[:-1]  # the last is for missing values
+        colors = coloring.ramp
         step = scale * min(14, min(96, width / scale - 48) / len(colors))
         cells.append(label(coloring.scale[0]))
         cells += [markup.cell(markup.EMPTY, step, bgcolor=color) for color in colors]

@@ -162,9 +162,10 @@ class BoxWriter:
         """What differs from the style of states."""
         shape = self._boxes.shapes[node]
         options = [_DOUBLE] if shape == "double circle" else []
-        if shape in CIRCLES and not self._scene.theme.is_automaton:
+        is_round = shape in (*CIRCLES, "dot")
+        if is_round and not self._scene.theme.is_automaton:
             options.append("circle, sharp corners, inner sep=0pt")
-        if shape not in CIRCLES and self._scene.theme.is_automaton:
+        if not is_round and self._scene.theme.is_automaton:
             options.append("rectangle")
         return options
 

@@ -237,7 +237,7 @@ def _color_scale(tikz: TikzBuilder, coloring: Coloring) -> _Entry:
     text, left = _words(f"{coloring.title}: {coloring.scale[0] if coloring.scale else ''}")
     nodes = [(["legend"], 0.0, text)]
     if coloring.scale:
-        colors = coloring.colors[:-1]  # the last is for missing values
+        colors = coloring.ramp
         step = min(12, 80 / len(colors))
         for color in colors:
             options = ["key", sized(step + 0.2 + 8j), f"fill={tikz.color(color)}"]
