@@ -28,6 +28,9 @@ class DrawnChance(DrawnGraph):
     """Each outcome is one of the graph's moves. A state's *choices* are its moves as a user knows
     them, each with all its outcomes."""
 
+    steps: int | None = None
+    """How many are left for the values and the policy of a result, if they depend on that."""
+
     def __init__(
         self, arrays: Arrays, options: DrawOptions, *, has_actions: bool = True, remark: str = ""
     ) -> None:
@@ -99,7 +102,7 @@ class DrawnChance(DrawnGraph):
         if field := self.arrays.provenance.chance:
             scene = replace(scene, chance=field, choices=partial(self._choices, numbers, drawn))
         # In a chain, to mark the policy would be to mark everything.
-        if self.options.policy is None or not self._has_decisions:
+        if self.options.policy is None or not self.has_decisions:
             return scene
         chosen = {move for number in numbers.tolist() for move in self.chosen(number)}
         theme = self.options.look
@@ -108,7 +111,7 @@ class DrawnChance(DrawnGraph):
         return replace(scene, move_styles=styles, has_policy=True) if marked in styles else scene
 
     @cached_property
-    def _has_decisions(self) -> bool:
+    def has_decisions(self) -> bool:
         if self.arrays.provenance.chance == "rate":  # all the moves race
             return False
         return any(len(self.choices_at(number)) > 1 for number in range(len(self.arrays)))
@@ -126,7 +129,7 @@ class DrawnChance(DrawnGraph):
                     moves=[places[move] for move in shown],
                     probabilities=[probability_of(self.label(move)) for move in shown],
                     cost=costs.pop() if len(costs) == 1 else None,
-                    is_decided=len(choices) > 1 and self._has_decisions,
+                    is_decided=len(choices) > 1 and self.has_decisions,
                 )
                 if shown:
                     found.append(choice)
@@ -152,4 +155,7 @@ def drawn_result(result: Expectation, options: DrawOptions) -> DrawnChance:
     options = replace(options, color=options.color or values, values=values)
     if options.view not in MOVELESS_VIEWS:
         options = replace(options, policy=Lookup(policy))
-    return DrawnChance(result._arrays, options, remark=f"{remark}.")
+    drawn = DrawnChance(result._arrays, options, remark=f"{remark}.")
+    if isinstance(result.policy, TimedActions):
+        drawn.steps = result.policy.steps
+    return drawn

@@ -4,7 +4,15 @@ from fractions import Fraction
 
 import networkx as nx
 import pytest
-from explorer_tools import actions, data_of, find, play, texts, written_on_map
+from explorer_tools import (
+    actions,
+    data_of,
+    find,
+    play,
+    texts,
+    written_in_saved_picture,
+    written_on_map,
+)
 
 import stategraph as sg
 
@@ -45,10 +53,13 @@ def outcomes(page):
 def prospects(data):
     """For each state, what the panel says and the action of its hint."""
     found = data["prospects"]
-    hints = [found["hints"][place] for place in found["hintOf"]]
-    words = [found["words"][place] for place in found["wordsOf"]]
-    rows = zip(data["states"], words, hints, strict=True)
-    return {state: (text, hint and hint[1]) for state, text, hint in rows}
+    by_state = {}
+    for node, state in enumerate(data["states"]):
+        hint = found["hints"][found["hintOf"][node]]
+        first_move = sum(data["degrees"][:node])
+        action = hint and data["actions"][data["labels"][first_move + hint[0]]][0]
+        by_state[state] = found["words"][found["wordsOf"][node]], action
+    return by_state
 
 
 def test_a_move_is_offered_once_and_rolled_for_and_the_page_counts_what_is_undone(explorer):
@@ -133,13 +144,35 @@ def test_negative_costs_get_a_page_without_distances(explorer):
     assert said(page)[0] == "A goal in 1 move, at cost -2."
 
 
+def test_the_page_of_a_result_has_its_values_and_hints_by_its_policy(explorer):
+    worst = sg.reach_probability(gambler(), policy="worst", steps=2, exact=True)
+    page = explorer(worst, layout="radial")
+    assert page.inner_text("#facts") == "depth 0 · probability of a goal with 2 steps left: 4/25"
+    page.keyboard.press("h")
+    hinted = ["The policy's move with 2 steps left: bet 1", "bet 1"]
+    assert texts(page, "#advice, .best .action") == hinted
+    assert {"policy", "4/25"} <= set(written_in_saved_picture(page))
+
+
+def test_a_policy_for_plain_moves_gives_the_hints(tmp_path):
+    problem = sg.Problem(0, {"one": lambda n: (n + 1) % 3, "two": lambda n: (n + 2) % 3}, goal=1)
+    data = data_of(problem, tmp_path, policy={0: "two"}, layout="radial")
+    assert prospects(data) == {"0": ("", "two"), "1": ("", None), "2": ("", None)}
+
+
+def test_two_moves_with_one_name_are_not_offered_as_one(tmp_path):
+    moves = [("go", sg.Chance.uniform([1, 2])), ("go", 0)]
+    with pytest.raises(sg.ModelError, match="two moves with the action 'go'"):
+        data_of(sg.Problem(0, successors=lambda n: [] if n else moves), tmp_path, layout="radial")
+
+
 def test_where_the_goal_is_sure_the_hint_is_for_the_least_cost(tmp_path):
     table = {
         "S": [("risk", {"A": 0.99999, "X": 0.00001}, 1), ("quit", {"X": 1}, 1)],
         "A": [("dear", {"G": 1}, 11), ("pace", {"A": 1}, 0), ("try", {"G": 0.5, "A": 0.5}, 5)],
     }
     assert prospects(data_of(written(table, "S", "G"), tmp_path, layout="radial")) == {
-        "S": ("best probability of a goal: nearly 1", "risk"),
+        "S": ("best probability of a goal: 0.99999", "risk"),
         "A": ("least expected cost to a goal: 10", "try"),
         "X": ("", None),
         "G": ("", None),
@@ -162,6 +195,7 @@ def test_the_edges_of_a_written_out_chain_are_one_choice(tmp_path):
     chain = nx.DiGraph()
     chain.add_weighted_edges_from([("a", "a", 0.9), ("a", "b", 0.1)], weight="probability")
     data = data_of(chain, tmp_path, start="a", goal="b", layout="radial")
-    [choice] = data["chance"]["menus"][0]
+    [choice] = data["chance"]["menus"][data["chance"]["ofState"][0]]
     assert [outcome["odds"] for outcome in choice["outcomes"]] == ["0.9", "0.1"]
+    assert data["lineLabels"] == ["0.9", "0.1"]
     assert prospects(data)["a"] == ("expected moves to a goal: 10", None)

@@ -9,10 +9,12 @@ from fractions import Fraction
 from itertools import pairwise
 
 from stategraph.model.chance import Probability, choices_among, is_one, probability_of
+from stategraph.model.freezing import State
 from stategraph.model.rules import Label
 from stategraph.render.style.formulas import in_unicode
-from stategraph.render.style.text import short_cost
+from stategraph.render.style.text import short_cost, short_value
 from stategraph.space.arrays import Arrays
+from stategraph.space.outcomes import same_action_twice
 
 _STEP_ON = "Step on"  # the name of a choice whose outcomes each have an action of their own
 
@@ -24,26 +26,33 @@ def chance_data(arrays: Arrays) -> dict[str, object]:
     labels = arrays.moves.labels.tolist()
     # Play stops at a goal, and a limit may have cut off some outcomes of an open state.
     is_played = ~(arrays.goal | arrays.open)
-    rows: dict[tuple[int, ...], int] = {}
+    rows: dict[tuple[int, ...], int] = {(): 0}
+    menus: list[list[_Entry]] = [[]]
     of_state = []
     for node, (first, end) in enumerate(pairwise(arrays.moves.offsets.tolist())):
         row = tuple(labels[first:end]) if is_played[node] else ()
-        of_state.append(rows.setdefault(row, len(rows)))
-    menu = _race if is_race else _choices
-    menus = [menu([arrays.table[label] for label in row]) if row else [] for row in rows]
+        if row not in rows:
+            rows[row] = len(menus)
+            own = [arrays.table[label] for label in row]
+            menus.append(_race(own) if is_race else _choices(own, arrays.states[node]))
+        of_state.append(rows[row])
     return {"isRace": is_race, "menus": menus, "ofState": of_state}
 
 
-def _choices(labels: Sequence[Label]) -> list[_Entry]:
+def _choices(labels: Sequence[Label], state: State) -> list[_Entry]:
     menu: list[_Entry] = []
     for action, places in choices_among(labels).items():
+        # A plain move that changes nothing has not been compared with the others.
+        if not is_one(sum(probability_of(labels[place]) for place in places)):
+            raise same_action_twice(state, action)
         first = labels[places[0]]
         has_events = action != first.action
         has_one_cost = all(labels[place].cost == first.cost for place in places)
         outcomes = []
         for place in places:
             label = labels[place]
-            outcome = _outcome(place, probability_of(label))
+            # The floats of outcomes that were merged may fall just short of 1.
+            outcome = _outcome(place, probability_of(label) if len(places) > 1 else 1)
             if has_events:
                 outcome["event"] = in_unicode(label.action)
             if not has_one_cost:
@@ -70,12 +79,4 @@ def _race(labels: Sequence[Label]) -> list[_Entry]:
 
 def _outcome(place: int, probability: Probability) -> _Entry:
     """`place` is that of the outcome among its state's moves."""
-    return {"place": place, "probability": float(probability), "odds": _odds(probability)}
-
-
-def _odds(probability: Probability) -> str:
-    """A probability in a few letters. Only one that is certain reads 1."""
-    if isinstance(probability, Fraction) and probability.denominator < 10_000:
-        return str(probability)
-    text = short_cost(float(probability))
-    return "nearly 1" if text == "1" and not is_one(probability) else text
+    return {"place": place, "probability": float(probability), "odds": short_value(probability)}

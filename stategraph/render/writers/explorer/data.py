@@ -10,6 +10,7 @@ from stategraph.model.text import describe
 from stategraph.render.geometry import Places, nearest_gaps
 from stategraph.render.labels.boxes import CIRCLES, size_around
 from stategraph.render.labels.moves import with_cost
+from stategraph.render.labels.outcomes import with_probabilities
 from stategraph.render.labels.states import StateLabels
 from stategraph.render.layout.arranging import Arranger
 from stategraph.render.scenes.coloring import Coloring
@@ -34,7 +35,7 @@ from stategraph.render.writers.explorer.encoding import (
 )
 from stategraph.render.writers.explorer.games import game_data
 from stategraph.render.writers.explorer.looks import are_ways_labelled, look_data
-from stategraph.render.writers.explorer.prospects import Prospects, prospects_data, toward_goal
+from stategraph.render.writers.explorer.prospects import Prospects, prospects_of
 from stategraph.render.writers.explorer.real_states import real_data
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints
@@ -64,7 +65,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     # Each round of a search has its own start. In a graph of many starts, none has the role.
     starts = np.flatnonzero(scene.having(Role.START)) if scene.is_search else arrays.starts
     is_luck = arrays.provenance.chance and scene.path_name == "solution"
-    prospects = toward_goal(arrays) if arrays.provenance.chance else None
+    prospects = prospects_of(drawn)
     data: dict[str, object] = {
         "caption": " ".join(sentences),
         "pathName": "path" if is_luck else scene.path_name,
@@ -72,6 +73,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         "directed": scene.directed,
         "truncated": arrays.truncated,
         "hasDistances": arrays.has_distances,
+        "hasPolicy": scene.has_policy,
         "keyed": arrays.decoder.keyed,
         "roleBits": {str(role.name): role.value for role in Role},
         "roles": roles.tolist(),
@@ -97,10 +99,10 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     if arrays.provenance.chance:
         data["chance"] = chance_data(arrays)
     if prospects:
-        data["prospects"] = prospects_data(prospects, arrays)
+        data["prospects"] = prospects.data()
     if drawn.game and scene.coloring:
         data |= game_data(drawn.game, scene.coloring, drawn.options.referee)
-    has_scores = drawn.measures or drawn.is_merged
+    has_scores = drawn.measures or drawn.is_merged or drawn.options.values
     scores = list(map(drawn.scores, range(size))) if has_scores else []
     data |= {"sums": scores, "measures": drawn.measures}
     are_lines_labelled = scene.is_search or not scene.directed
@@ -112,6 +114,10 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
 
 def _labels(drawn: DrawnGraph, scene: Scene) -> tuple[Ints, list[str], list[Label]]:
     """The number of each move's label, and for each label its words on a line and its action."""
+    if scene.chance and (written := with_probabilities(scene)) is not scene:
+        # Each outcome then has a label of its own.
+        actions = [drawn.arrays.table[label] for label in scene.moves.labels.tolist()]
+        return written.moves.labels, [in_unicode(text) for text, _ in written.table], actions
     names = [in_unicode(label.action)[:24] for label in scene.table]
     if all(label.cost == 1 for label in scene.table):
         return scene.moves.labels, names, list(drawn.arrays.table)
@@ -278,6 +284,7 @@ def _colors(colors: Coloring) -> dict[str, object]:
         "title": colors.title,
         "colors": colors.colors,
         "scale": colors.scale,
+        "ramp": colors.ramp if colors.scale else [],
         "names": [[shade, name[:40]] for shade, name in colors.used_names()],
         "remarks": remarks and {"texts": remarks.texts, "ofNode": remarks.of_node},
         "shades": "".join(map(chr, (colors.shades + FIRST_LETTER).tolist())),

@@ -89,17 +89,3 @@ function luckSoFar() {
     now.undone && `${counted(now.undone, "roll")} undone`,
   ].filter(Boolean);
 }
-
-function hintByPolicy() {
-  const { node } = here();
-  const found = prospects.hints[prospects.hintOf[node]];
-  if (!found) {
-    const [text, style] = situation();
-    const isForced = !style && menuOf(node).length === 1;
-    return advise(isForced ? "There is only one move here." : text, style || "hint");
-  }
-  const [place, action, words] = found;
-  // The graph leaves out a move that is certain to change nothing.
-  advise(`${words}: ${menuOf(node)[place]?.action ?? `${action}, which leaves you here`}`, "hint");
-  markChoice(place);
-}

@@ -193,6 +193,20 @@ function jumpNotice() {
   return [`You jumped here. Undo brings back your game of ${counted(made, "move")}.`, "hint"];
 }
 
+function hintByPolicy() {
+  const { node } = here();
+  const found = prospects.hints[prospects.hintOf[node]];
+  if (!found) {
+    const [text, style] = situation();
+    return advise(...(style ? [text, style] : ["The policy has no move for this state.", "hint"]));
+  }
+  const [place, words] = found;
+  const move = moveLike(here(), offsets[node] + place);
+  // Among real states, a move that changes nothing is not listed.
+  advise(`${words}: ${move?.action ?? "stay here"}`, "hint");
+  if (move) markChoice(move.choice);
+}
+
 function hint() {
   if (isReplying()) return;
   if (prospects) return hintByPolicy();

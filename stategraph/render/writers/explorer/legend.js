@@ -18,12 +18,13 @@ function legend() {
     if (ROLES_USED & role) entries.push([(painted?.boxes && (inAutomaton || onBoxes)) || sign, color, name]);
   }
   if (!search) entries.push(["━", COLORS.start, game ? "moves played" : "your moves"]);
+  if (data.hasPolicy) entries.push(["━", COLORS.path, "policy"]);
   const bestName = game ? "best play" : "solution";
   if (search ? searchIsOver() && data.path.length : now.showsSolution) entries.push(["━", COLORS.path, data.pathIsOwn ? data.pathName : bestName]);
   if (search) entries.push(["S4", COLORS.ink, "node number 4"], ["#4", COLORS.ink, "taken from the frontier at step 4"]);
   for (const name of data.measures) entries.push([name, COLORS.ink, MEASURES[name]]);
-  const { title, colors, scale, names } = now.coloring;
-  if (scale) entries.push(["", colors.slice(0, -1), `${title}: ${scale[0]} to ${scale[1]}`]);
+  const { title, colors, scale, ramp, names } = now.coloring;
+  if (scale) entries.push(["", ramp, `${title}: ${scale[0]} to ${scale[1]}`]);
   else if (names.length && names.every(([, name]) => name !== title)) entries.push(["", null, `${title}:`]);
   return [...entries, ...names.map(([shade, name]) => ["●", colors[shade], name])];
 }

@@ -34,8 +34,11 @@ function showList(entries, count, otherwise) {
   if (hadFocus) (list.querySelector("button") ?? byId("undo")).focus();
 }
 
+/** Mark the entry of the list that has a move from here. With chance, the move is one of its outcomes. */
 function markChoice(choice) {
-  const button = byId("list").children[choice]?.querySelector("button");
+  const hasMove = ({ outcomes }) => outcomes.some(({ place }) => place === choice);
+  const place = chance ? menuOf(here().node).findIndex(hasMove) : choice;
+  const button = byId("list").children[place]?.querySelector("button");
   button?.classList.add("best");
   button?.scrollIntoView({ block: "nearest" });
 }
@@ -54,7 +57,9 @@ function remarkOn(node) {
 }
 
 function factsOf(node) {
-  const facts = [nameOf(node), data.sums[node], nodeStyle(node).note];
+  // On a card a result's value stands bare. Here it comes with its name, among the prospects.
+  const sums = (data.measures || data.merged) && data.sums[node];
+  const facts = [nameOf(node), sums, nodeStyle(node).note];
   if (data.merged) return facts.filter(Boolean);
   if (data.depth[node] >= 0) facts.push(`depth ${number(data.depth[node])}`);
   else if (start >= 0) facts.push("not reached from the start");
@@ -127,9 +132,7 @@ function showRoute() {
   const { behind, ahead } = route();
   const next = ahead.length && moveLike(here(), ahead[0]);
   showStepper(behind, behind + ahead.length, progress(behind, ahead.length));
-  if (!next) return;
-  const hasNext = ({ outcomes }) => outcomes.some(({ place }) => place === next.choice);
-  markChoice(chance ? menuOf(here().node).findIndex(hasNext) : next.choice);
+  if (next) markChoice(next.choice);
 }
 
 /** The stepper's words, with so many moves of the solution behind and ahead. */
