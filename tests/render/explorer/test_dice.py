@@ -154,6 +154,15 @@ def test_the_page_of_a_result_has_its_values_and_hints_by_its_policy(explorer):
     assert {"policy", "4/25"} <= set(written_in_saved_picture(page))
 
 
+def test_on_the_page_of_an_expected_reward_no_reward_is_called_a_cost(explorer):
+    table = {"S": [("spin", [(0.5, "G", 2), (0.5, "G", 6)], 1)]}
+    page = explorer(sg.expected_reward(written(table, "S", "G")), layout="radial")
+    assert outcomes(page) == ["0.5 reward 2 G", "0.5 reward 6 G"]
+    load_dice(page, 0.7)
+    play(page, "spin")
+    assert said(page)[0].endswith("A goal in 1 move, with a total reward of 6.")
+
+
 def test_a_policy_for_plain_moves_gives_the_hints(tmp_path):
     problem = sg.Problem(0, {"one": lambda n: (n + 1) % 3, "two": lambda n: (n + 2) % 3}, goal=1)
     data = data_of(problem, tmp_path, policy={0: "two"}, layout="radial")

@@ -11,9 +11,9 @@ from itertools import pairwise
 from stategraph.model.chance import Probability, choices_among, is_one, probability_of
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label
+from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.style.formulas import in_unicode
 from stategraph.render.style.text import short_cost, short_value
-from stategraph.space.arrays import Arrays
 from stategraph.space.outcomes import same_action_twice
 
 _STEP_ON = "Step on"  # the name of a choice whose outcomes each have an action of their own
@@ -21,7 +21,10 @@ _STEP_ON = "Step on"  # the name of a choice whose outcomes each have an action 
 _Entry = dict[str, object]
 
 
-def chance_data(arrays: Arrays) -> dict[str, object]:
+def chance_data(drawn: DrawnGraph) -> dict[str, object]:
+    arrays = drawn.arrays
+    values = drawn.options.values
+    cost_name = "reward" if values and values.__name__ == "expected reward" else "cost"
     is_race = arrays.provenance.chance == "rate"
     labels = arrays.moves.labels.tolist()
     # Play stops at a goal, and a limit may have cut off some outcomes of an open state.
@@ -34,12 +37,12 @@ def chance_data(arrays: Arrays) -> dict[str, object]:
         if row not in rows:
             rows[row] = len(menus)
             own = [arrays.table[label] for label in row]
-            menus.append(_race(own) if is_race else _choices(own, arrays.states[node]))
+            menus.append(_race(own) if is_race else _choices(own, drawn.node(node), cost_name))
         of_state.append(rows[row])
-    return {"isRace": is_race, "menus": menus, "ofState": of_state}
+    return {"isRace": is_race, "costName": cost_name, "menus": menus, "ofState": of_state}
 
 
-def _choices(labels: Sequence[Label], state: State) -> list[_Entry]:
+def _choices(labels: Sequence[Label], state: State, cost_name: str) -> list[_Entry]:
     menu: list[_Entry] = []
     for action, places in choices_among(labels).items():
         # A plain move that changes nothing has not been compared with the others.
@@ -56,7 +59,7 @@ def _choices(labels: Sequence[Label], state: State) -> list[_Entry]:
             if has_events:
                 outcome["event"] = in_unicode(label.action)
             if not has_one_cost:
-                outcome["note"] = f"cost {short_cost(label.cost)}"
+                outcome["note"] = f"{cost_name} {short_cost(label.cost)}"
             outcomes.append(outcome)
         name = _STEP_ON if has_events else in_unicode(action)
         if has_one_cost and first.cost != 1:

@@ -97,7 +97,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     if arrays.has_goal and not scene.is_search:
         data |= _goal_data(drawn)
     if arrays.provenance.chance:
-        data["chance"] = chance_data(arrays)
+        data["chance"] = chance_data(drawn)
     if prospects:
         data["prospects"] = prospects.data()
     if drawn.game and scene.coloring:

@@ -5,7 +5,7 @@ const MOST_OUTCOMES = 24; // that are listed for one choice
 
 const menuOf = (node) => chance.menus[chance.ofState[node]];
 const wasRolled = (position) => position.time !== undefined;
-const isLucky = (position) => wasRolled(position) && position.probability < 1;
+const isUncertain = (position) => position.probability < 1;
 const duration = (time) => time.toLocaleString("en", { maximumSignificantDigits: 3 });
 
 /** The moves from a position, each as an outcome with its `probability` and the `action` of its choice. */
@@ -22,14 +22,18 @@ function outcomesAt(position) {
 function choicesAt(position) {
   const moves = movesAt(position);
   if (!chance) return moves;
-  return menuOf(position.node).map((choice) => ({ ...choice, outcomes: choice.outcomes.map(({ place }) => moves[place]) }));
+  const outcomesOf = (choice) => choice.outcomes.map(({ place }) => moves[place]);
+  return menuOf(position.node).map((choice) => ({ ...choice, outcomes: outcomesOf(choice) }));
 }
 
 /** One outcome of a choice, as likely as its probability says. */
 function rolled({ outcomes, rate }) {
   let left = Math.random();
-  // Floats may add up to a little less than 1.
-  const outcome = outcomes.find(({ probability }) => (left -= probability) < 0) ?? outcomes.at(-1);
+  const isDrawn = ({ probability }) => {
+    left -= probability;
+    return left < 0;
+  };
+  const outcome = outcomes.find(isDrawn) ?? outcomes.at(-1); // floats may add up to a little less than 1
   // The first of some exponential clocks rings at their total rate, whichever it is.
   const time = chance.isRace ? -Math.log(1 - Math.random()) / rate : 1;
   return { ...outcome, time };
@@ -53,7 +57,8 @@ function outcomeElement(outcome) {
 function choiceEntry(choice, name) {
   const { outcomes } = choice;
   const shown = outcomes.slice(0, MOST_OUTCOMES).map(outcomeElement);
-  if (outcomes.length > shown.length) shown.push(element("small", "", `and ${number(outcomes.length - shown.length)} more`));
+  const more = outcomes.length - shown.length;
+  if (more) shown.push(element("small", "", `and ${number(more)} more`));
   return listItem(() => pick(choice), element("span", "name", ...name), element("span", "outcomes", ...shown));
 }
 
@@ -67,7 +72,7 @@ function lastOutcome() {
   const name = outcome.event === undefined ? outcome.action : eventOf(outcome);
   const cause = name === undefined ? "Chance" : `“${name}”`;
   const when = chance.isRace && wasRolled(outcome) ? ` after a time of ${duration(outcome.time)}` : "";
-  const odds = outcome.probability < 1 ? `, with probability ${outcome.odds}` : "";
+  const odds = isUncertain(outcome) ? `, with probability ${outcome.odds}` : "";
   const caveat = odds && !wasRolled(outcome) ? " No dice were rolled for it." : "";
   return `${cause} led ${stays ? "back " : ""}to ${state}${when}${odds}.${caveat}`;
 }
@@ -81,7 +86,7 @@ function arrival() {
 /** What there is to say of the play since the last jump, beside the number of its moves. */
 function luckSoFar() {
   const played = now.trail.slice(lastJump() + 1);
-  const given = played.filter((move) => !wasRolled(move) && move.probability < 1).length;
+  const given = played.filter((move) => isUncertain(move) && !wasRolled(move)).length;
   const time = played.reduce((sum, move) => sum + move.time, 0); // NaN if some were not rolled for
   return [
     chance.isRace && time > 0 && `time ${duration(time)}`,

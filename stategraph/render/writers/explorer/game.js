@@ -56,7 +56,8 @@ function undoPlace() {
 
 /** Shorten the trail. Whoever rolls until it comes out right picks the dice, so the page keeps count. */
 function takeBack(length) {
-  now.undone += now.trail.splice(length).filter(isLucky).length;
+  const taken = now.trail.splice(length);
+  now.undone += taken.filter((move) => wasRolled(move) && isUncertain(move)).length;
 }
 
 function undo() {
@@ -123,7 +124,8 @@ function solved() {
   const [from, played] = [now.trail[first].node, now.trail.slice(first + 1)];
   if (!played.length) return "This is a goal.";
   const cost = sumOfCosts(played);
-  const size = `${counted(played.length, "move")}${isPriced ? `, at cost ${number(cost)}` : ""}`;
+  const price = chance?.costName === "reward" ? "with a total reward of" : "at cost";
+  const size = `${counted(played.length, "move")}${isPriced ? `, ${price} ${number(cost)}` : ""}`;
   const verb = data.distance ? "Solved" : "A goal";
   const done = isStart(from) ? `${verb} in ${size}` : `A goal, ${size} from where you jumped to`;
   if (!data.distance) {
@@ -193,6 +195,8 @@ function jumpNotice() {
   return [`You jumped here. Undo brings back your game of ${counted(made, "move")}.`, "hint"];
 }
 
+const hintsByPolicy = Boolean(prospects?.hints.some(Boolean));
+
 function hintByPolicy() {
   const { node } = here();
   const found = prospects.hints[prospects.hintOf[node]];
@@ -209,7 +213,7 @@ function hintByPolicy() {
 
 function hint() {
   if (isReplying()) return;
-  if (prospects) return hintByPolicy();
+  if (hintsByPolicy) return hintByPolicy();
   const best = bestMoveAt(here());
   if (!best) {
     const [text, style] = situation();

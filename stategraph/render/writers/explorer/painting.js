@@ -112,11 +112,12 @@ function paintArrowhead(pen, x, y, toX, toY) {
   pen.fill();
 }
 
-/** Where lines have no labels, a styled one still has. */
+/** Where lines have no labels, a styled one still has. A policy styles too many for that. */
 function paintLabels(pen, view, moves) {
   const byEnds = new Map();
   for (const move of moves) {
-    if (!(data.linesAreLabelled || isStyled(move))) continue;
+    const standsOut = data.hasPolicy ? moveStyle(move).label : isStyled(move);
+    if (!(data.linesAreLabelled || standsOut)) continue;
     const ends = String(endsOf(move));
     byEnds.set(ends, [...(byEnds.get(ends) ?? []), move]);
   }

@@ -151,7 +151,7 @@ function setUpPanel() {
   style.setProperty("--box-width", `${data.stateSize[0]}px`);
   style.setProperty("--box-height", `${data.stateSize[1]}px`);
   byId("panel").hidden = !size;
-  byId("hint").hidden = !data.best && !prospects?.hints.some(Boolean);
+  byId("hint").hidden = !data.best && !hintsByPolicy;
   byId("show-solution").hidden = !data.best && !data.pathIsOwn;
   if (!data.hasDistances) byId("show-solution").textContent = "Path";
   byId("solution-keys").hidden = byId("show-solution").hidden;
