@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
+from stategraph.analysis.chance.play import GivenPolicy
 from stategraph.analysis.goals import distance_to_goal
 from stategraph.analysis.structure import component_labels, degree_arrays
 from stategraph.engines.sources import Source
-from stategraph.errors import RenderError, RenderOptionError, check_choice
+from stategraph.errors import RenderError, RenderOptionError, check_choice, option
 from stategraph.files import FileName, replacing
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S
 from stategraph.model.text import brief, counted
+from stategraph.render.courses import Course
 from stategraph.render.diagram import format_of
 from stategraph.render.geometry import Floats
 from stategraph.render.scenes.sources import arrays_of
@@ -25,7 +27,7 @@ from stategraph.space.arrays import Arrays
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-PlotKind = Literal["layers", "degrees", "goal_distances", "components"]
+PlotKind = Literal["layers", "degrees", "goal_distances", "components", "distribution"]
 
 _MOST_BARS = 200
 Chart = tuple[Callable[["Axes"], None], str]
@@ -36,6 +38,9 @@ def plot(
     graph: Source[S],
     kind: PlotKind,
     *,
+    steps: int | None = None,
+    time: float | None = None,
+    policy: GivenPolicy[S] | None = None,
     ax: "Axes | None" = None,
     start: Start[S] | None = None,
     goal: Goal[S] | None = None,
@@ -49,7 +54,10 @@ def plot(
     kind
         What the bars count: the states at each depth (``"layers"``), with each in-degree and
         out-degree (``"degrees"``), at each least cost to a goal (``"goal_distances"``), or in
-        each of the 50 largest strong components (``"components"``).
+        each of the 50 largest strong components (``"components"``). ``"distribution"`` has lines
+        instead: the probabilities of the likeliest states over time, and the sum of the others.
+    steps, time, policy
+        For ``"distribution"``, as for the function `distribution`.
     ax
         The axes to draw on. By default, those of a new pyplot figure.
     start, goal
@@ -65,7 +73,7 @@ def plot(
     RenderError
         If `kind` or `ax` is not one of the above. It is also a `ValueError`.
     ModelError
-        If the chart needs a start or a goal, and the graph has none.
+        If the chart needs a start or a goal, and the graph has none; or as for `distribution`.
     LimitError
         If the graph is truncated and `kind` is not ``"layers"``, since the bars would be
         guesses; or if a problem has too many states to explore.
@@ -84,10 +92,20 @@ def plot(
     check_choice("kind", kind, get_args(PlotKind), RenderOptionError)
     if ax is not None and not hasattr(ax, "bar"):
         raise RenderOptionError(f"ax must be one matplotlib Axes, not {brief(ax)}")
-    arrays = arrays_of(graph, start, goal)
-    if arrays.truncated and kind != "layers":
-        raise arrays.unknown(f"the {kind.replace('_', ' ')}")
-    chart, note = _CHARTS[kind](arrays)  # any error comes before a figure is opened
+    # Any error comes before a figure is opened.
+    if kind == "distribution":
+        course = Course(graph, steps, time, policy, start, goal)
+        arrays = course.arrays
+        chart: Callable[[Axes], None] = course.draw
+        note = course.note
+    else:
+        for name, value in {"steps": steps, "time": time, "policy": policy}.items():
+            if value is not None:
+                raise RenderOptionError(option(name), " applies only to a plot of the distribution")
+        arrays = arrays_of(graph, start, goal)
+        if arrays.truncated and kind != "layers":
+            raise arrays.unknown(f"the {kind.replace('_', ' ')}")
+        chart, note = _CHARTS[kind](arrays)
     if ax is None:
         from matplotlib import pyplot
 
@@ -110,6 +128,9 @@ def save_plot(
     kind: PlotKind,
     path: FileName,
     *,
+    steps: int | None = None,
+    time: float | None = None,
+    policy: GivenPolicy[S] | None = None,
     start: Start[S] | None = None,
     goal: Goal[S] | None = None,
 ) -> None:
@@ -117,7 +138,7 @@ def save_plot(
 
     Parameters
     ----------
-    graph, kind, start, goal
+    graph, kind, steps, time, policy, start, goal
         As for `plot`.
     path
         Its extension picks the format: ``.svg``, ``.png`` or ``.pdf``.
@@ -140,7 +161,8 @@ def save_plot(
 
     ending = format_of(path, get_args(ImageFormat))
     figure = Figure(figsize=(6.4, 3.8), layout="constrained")
-    plot(graph, kind, ax=figure.subplots(), start=start, goal=goal)
+    ax = figure.subplots()
+    plot(graph, kind, steps=steps, time=time, policy=policy, ax=ax, start=start, goal=goal)
     with replacing(path, RenderError) as scratch:
         figure.savefig(scratch, format=ending, dpi=150)
 

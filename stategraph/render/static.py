@@ -9,9 +9,8 @@ from stategraph.caching import cached_property
 from stategraph.errors import RenderError
 from stategraph.render.labels.caption import Caption, box_legend, point_legend
 from stategraph.render.labels.outcomes import with_dots, with_probabilities
-from stategraph.render.layout.arranging import Arranger
+from stategraph.render.layout.arranging import Arranger, textbook_layouts
 from stategraph.render.layout.bars import BarLayout, DepthBars
-from stategraph.render.layout.box_layout import MOST_LABELS
 from stategraph.render.layout.maps import Maps
 from stategraph.render.layout.picture import Picture, PrintSize
 from stategraph.render.layout.placement import BoxLayout, PointLayout
@@ -75,8 +74,8 @@ class PictureMaker:
             return self.bars()
         if self.drawn.options.view == "points" and len(self.scene):
             return self.picture(self.arranger.as_points())
-        if self.scene.chance and (dotted := self._dotted()):
-            return dotted
+        if self.scene.chance and (picture := self._as_in_textbooks()):
+            return picture
         return self.picture(self.arranger.arrange())
 
     @cached_property
@@ -97,19 +96,25 @@ class PictureMaker:
             raise views.refusal(self.drawn, error) from None
         return with_probabilities(self._outcomes) if self._outcomes.chance else self._outcomes
 
-    def _dotted(self) -> Picture | None:
-        """With a dot for each decided move, if all the arrows can then have their words."""
-        scene = with_dots(self._outcomes)
-        if scene is None or len(scene.lines.tails) > MOST_LABELS:
-            return None
+    def _as_in_textbooks(self) -> Picture | None:
+        """The first arrangement of a scene with chance in which every arrow has its own words.
+
+        It takes the place of the usual scene and arranger.
+        """
+        assert self.scene is not None
         options = self.drawn.options
-        arranger = Arranger(scene, options.layout, labelled=options.labels)
-        layout = arranger.arrange()
-        if isinstance(layout, PointLayout) or layout.labels.written != options.labels:
-            return None
-        self.scene = scene
-        self.arranger = arranger
-        return self.picture(layout)
+        dotted = with_dots(self._outcomes)
+        for scene, name in textbook_layouts(self.scene, dotted, options):
+            arranger = Arranger(scene, name, labelled=options.labels)
+            layout = arranger.arrange()
+            if isinstance(layout, PointLayout) or layout.labels.written != options.labels:
+                continue
+            if name != options.layout and layout.routing and layout.routing.hides_a_line:
+                continue
+            self.scene = scene
+            self.arranger = arranger
+            return self.picture(layout)
+        return None
 
     @cached_property
     def arranger(self) -> Arranger:

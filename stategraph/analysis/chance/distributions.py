@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _MOST_SQUARED = 2000  # states
+_MOST_KEPT = 25_000_000  # probabilities, in all the parts of a course
 _MOST_LOST = ACCURACY / 1000
 """In continuous time, so much of play may leave the part that was explored."""
 _DEVIATIONS = 9
@@ -167,7 +168,10 @@ def course(
     exact: bool,
     parts: int,
 ) -> list[Distribution]:
-    """The distribution at the start, and after each of so many equal parts of the steps or time."""
+    """The distribution at the start, and after each of so many equal parts of the steps or time.
+
+    A large space gets fewer parts.
+    """
     length = _length(steps, time, exact)
 
     def of(arrays: Arrays) -> list[Distribution]:
@@ -181,9 +185,10 @@ def course(
             )
 
         def ask(process: Process) -> list[Numbers]:
+            count = min(parts, _MOST_KEPT // len(arrays) + 1)
             if time is None:
-                return list(_by_steps(play, process, int(length), parts, exact))
-            return list(_by_time(play, process, length, parts))
+                return list(_by_steps(play, process, int(length), count, exact))
+            return list(_by_time(play, process, length, count))
 
         return [Distribution(arrays, shares, exact) for shares in play.answer(ask, exact=exact)]
 

@@ -17,7 +17,7 @@ from stategraph.render.layout import grid, layers
 from stategraph.render.layout.box_layout import FEW_LINES, MOST_LABELS, BoxPlacer
 from stategraph.render.layout.placement import BoxLayout, PointLayout, keeps_rows
 from stategraph.render.layout.point_layout import PointPlacer
-from stategraph.render.scenes.options import Layout
+from stategraph.render.scenes.options import DrawOptions, Layout
 from stategraph.render.scenes.scene import Scene
 
 _MOST_BOXES = 130
@@ -229,6 +229,29 @@ class Arranger:
         else:  # a tree that grows down
             x = layers.tidy(rows, *ends, [box.real] * len(rows))
         return np.asarray(heading(x - 1j * rows * (box.imag + gap), direction))
+
+
+def textbook_layouts(
+    plain: Scene, dotted: Scene | None, options: DrawOptions
+) -> Iterator[tuple[Scene, Layout]]:
+    """What to try for a scene with chance, with its dots and without, before the usual layout."""
+    is_free = options.layout == "auto" and not (options.direction or plain.groups)
+    if dotted and len(dotted.lines.tails) <= MOST_LABELS:
+        if is_free and not _branches_out(dotted):
+            yield dotted, "force"
+        yield dotted, options.layout
+    is_small = len(plain) <= _FEW_NODES and len(plain.lines.tails) <= MOST_LABELS
+    if is_free and is_small and plain.theme.is_markov and not _branches_out(plain):
+        yield plain, "force"
+
+
+def _branches_out(scene: Scene) -> bool:
+    """Whether it suits rows. Chance mostly goes back and forth, and rows would tangle that."""
+    tails, heads = scene.lines.ends
+    is_loop = tails == heads
+    degrees = np.bincount(np.append(tails[~is_loop], heads[~is_loop]))
+    is_tree = np.count_nonzero(~is_loop) < len(scene)
+    return bool(scene.lines.forward.all() or (is_tree and degrees.max(initial=0) > 2))
 
 
 def _aspect(size: complex) -> float:

@@ -38,6 +38,8 @@ MOST_LABELS = 80
 FEW_LINES = 30
 """Among so few, no label may lie on another line."""
 _GAP = 20 + 20j  # between boxes
+_NEARLY_LEVEL = 0.06  # of its width is the height of a row that force left a little bent
+_LEAST_BOWED = 125  # between states whose bowed arrows have their labels inside a triangle
 _STRETCHES = 1.1, 1.4, 1.8  # of one side against the other
 _SQUEEZE = 4 + 4j  # off the gaps of a tight layout, which is less harm than a crumpled shape
 
@@ -84,6 +86,10 @@ class BoxPlacer:
 
     def _point_layouts(self, layout: Layout) -> list[Places]:
         """Those to try, the best first."""
+        if layout == "force" and self._scene.chance:
+            places = self._points.by(layout)
+            if np.ptp(places.imag) < _NEARLY_LEVEL * np.ptp(places.real):  # as a queue's chain is
+                return [places.real + 0j]
         may_untangle = len(self.graph.tails) <= MOST_LABELS and not self._scene.groups
         if layout == "force" and may_untangle and self._points.untangled:
             return self._points.untangled
@@ -111,6 +117,8 @@ class BoxPlacer:
             typical += np.mean(labels) / 2
         wider = np.clip((typical.real / typical.imag) ** 0.5, 0.8, 1.35) if stretch else 1
         scale = max(0.85 * min(typical.real / wider, typical.imag), 56)
+        if self._scene.theme.is_markov and self.graph.labels.has_pairs and places.imag.any():
+            scale = max(scale, _LEAST_BOWED)
         return np.asarray((places.real * wider + 1j * places.imag) * scale)
 
     def _grown(self, places: Places, most: complex, *, tight: bool, push: bool) -> Routing | None:

@@ -321,7 +321,7 @@ def _aim_pixels(aim: complex, side: int) -> Mask:
     if not aim:
         return np.asarray(np.abs(places) < 0.35)
     turned = places / aim
-    return np.asarray((turned.real > -0.5) & (np.abs(turned.imag) < 0.36 * (0.75 - turned.real)))
+    return np.asarray((turned.real > -0.6) & (np.abs(turned.imag) < 0.42 * (0.85 - turned.real)))
 
 
 def _wall_pixels(right: Mask, below: Mask, times: int) -> Mask:

@@ -156,12 +156,9 @@ class MarkLayout:
 def keeps_rows(scene: Scene) -> bool:
     """Whether a layered picture has a row for each depth. If not, Graphviz's dot picks the rows.
 
-    Only dot keeps groups together in rows, and bends the arrows of an automaton or of chance as a
-    textbook does.
+    Only dot keeps groups together in rows, and bends an automaton's arrows as a textbook does.
     """
-    if scene.groups or scene.chance:
-        return False
-    return scene.is_search or not scene.theme.is_automaton
+    return not scene.groups and (scene.is_search or not scene.theme.is_automaton)
 
 
 def line_styles(scene: Scene) -> dict[int, Style]:

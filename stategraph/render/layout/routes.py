@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stategraph.render.geometry import Places, Sizes, curve, inside, normals, overlap
+from stategraph.render.geometry import Floats, Places, Sizes, curve, inside, normals, overlap
 from stategraph.render.labels.moves import LabelSizes
 from stategraph.space.links import Ints
 
@@ -194,6 +194,9 @@ class _Obstacles:
         tip_sizes = np.repeat(np.where(graph.labels.paired, 2.4, 3) * ARROW * (1 + 1j), 2)
         self._places = np.concatenate([places, tips])
         self._sizes = np.concatenate([graph.sizes + 4 + 4j, tip_sizes])
+        if graph.is_automaton:
+            pairs = zip(curves, graph.labels.paired, strict=True)
+            curves = [_bowed(samples) if is_pair else samples for samples, is_pair in pairs]
         self._samples = np.concatenate(curves)
         self._line_of_sample = np.repeat(np.arange(len(curves)), list(map(len, curves)))
 
@@ -214,6 +217,17 @@ class _Obstacles:
         return np.asarray(_BLOCKED * is_blocked + is_near + 4 * is_hidden.sum(axis=1))
 
 
+def aside(count: int, bow: float) -> Floats:
+    """How far one of a pair of arrows is from their route, at each of so many samples."""
+    return APART + bow * (1 - np.linspace(-1, 1, count) ** 2)
+
+
+def _bowed(samples: Places) -> Places:
+    """Samples of both arrows of a pair in an automaton."""
+    shifts = aside(len(samples), BOW) * normals(samples)
+    return np.append(samples + shifts, samples - shifts)
+
+
 def _spots(samples: Places, size: complex, side: int) -> Places:
     """Where a label may go, best first: on a curve, or with a `side` of 1 or -1 left or right."""
     steps = [round(share * (len(samples) - 1)) for share in _SPOTS]
@@ -223,7 +237,8 @@ def _spots(samples: Places, size: complex, side: int) -> Places:
 def _spots_beside(samples: Places, size: complex, side: int) -> Places:
     """The same, clear of the arrow. That of a lone arrow is above it if it can be."""
     if side:
-        return _spots(samples, size + 2 * (APART + BOW + 1) * (1 + 1j), side)
+        arrow = samples + side * aside(len(samples), BOW) * normals(samples)
+        return _spots(arrow, size + 2 + 2j, side)
     upper = 1 if samples[-1].real >= samples[0].real else -1
     return np.concatenate([_spots(samples, size + 2 + 2j, way) for way in (upper, -upper)])
 

@@ -11,7 +11,7 @@ from stategraph.render.labels.moves import Arrow, MoveLabels
 from stategraph.render.layout import frames
 from stategraph.render.layout.annotations import annotations, cut_mark, has_annotations
 from stategraph.render.layout.marks import Mark, Text, corners_of
-from stategraph.render.layout.routes import APART, BOW, Route, Routing, beside, spline
+from stategraph.render.layout.routes import APART, BOW, Route, Routing, aside, beside, spline
 from stategraph.render.scenes.scene import Role, Scene
 
 
@@ -143,5 +143,5 @@ def _one_of_pair(route: Route, arrow: Arrow, labels: MoveLabels, bow: float) -> 
         label = route.label + complex(beside(left[-1], labels.size_of(arrow) + 4))
     if end is not None:
         end += APART * left[-1]
-    aside = APART + bow * (1 - np.linspace(-1, 1, len(samples)) ** 2)
-    return route._replace(samples=samples + aside * left[: len(samples)], label=label, end=end)
+    shifts = aside(len(samples), bow) * left[: len(samples)]
+    return route._replace(samples=samples + shifts, label=label, end=end)

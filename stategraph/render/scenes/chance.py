@@ -23,6 +23,8 @@ from stategraph.render.style.text import short_value
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints
 
+_MOST_BOLD = 300  # moves; among more, the bold lines of a policy would hide the states
+
 
 class DrawnChance(DrawnGraph):
     """Each outcome is one of the graph's moves. A state's *choices* are its moves as a user knows
@@ -103,7 +105,8 @@ class DrawnChance(DrawnGraph):
             return scene
         chosen = {move for number in numbers.tolist() for move in self.chosen(number)}
         theme = self.options.look
-        marked = Style(color=theme.path, text_color=theme.path_ink, width=2)
+        width = 2 if len(drawn) <= _MOST_BOLD else None
+        marked = Style(color=theme.path, text_color=theme.path_ink, width=width)
         styles = [marked if move in chosen else NO_STYLE for move in drawn.tolist()]
         return replace(scene, move_styles=styles, has_policy=True) if marked in styles else scene
 
