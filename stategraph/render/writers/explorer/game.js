@@ -124,7 +124,7 @@ function solved() {
   if (!played.length) return "This is a goal.";
   const cost = sumOfCosts(played);
   const size = `${counted(played.length, "move")}${isPriced ? `, at cost ${number(cost)}` : ""}`;
-  const verb = data.distance ? "Solved" : "A goal,";
+  const verb = data.distance ? "Solved" : "A goal";
   const done = isStart(from) ? `${verb} in ${size}` : `A goal, ${size} from where you jumped to`;
   if (!data.distance) {
     const luck = chance ? luckSoFar().join(", ") : "";
@@ -191,6 +191,20 @@ function jumpNotice() {
   const end = now.trail.length - 2;
   const made = end - now.trail.findLastIndex((position, at) => at <= end && !isMove(position));
   return [`You jumped here. Undo brings back your game of ${counted(made, "move")}.`, "hint"];
+}
+
+function hintByPolicy() {
+  const { node } = here();
+  const found = prospects.hints[prospects.hintOf[node]];
+  if (!found) {
+    const [text, style] = situation();
+    return advise(...(style ? [text, style] : ["The policy has no move for this state.", "hint"]));
+  }
+  const [place, words] = found;
+  const move = moveLike(here(), offsets[node] + place);
+  // Among real states, a move that changes nothing is not listed.
+  advise(`${words}: ${move?.action ?? "stay here"}`, "hint");
+  if (move) markChoice(move.choice);
 }
 
 function hint() {
