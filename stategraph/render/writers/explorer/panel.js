@@ -153,7 +153,7 @@ function setUpPanel() {
   byId("panel").hidden = !size;
   byId("hint").hidden = !data.best && !hintsByPolicy;
   byId("show-solution").hidden = !data.best && !data.pathIsOwn;
-  if (!data.hasDistances) byId("show-solution").textContent = "Path";
+  if (!data.hasDistances && !game) byId("show-solution").textContent = "Path";
   byId("solution-keys").hidden = byId("show-solution").hidden;
   byId("stepper").hidden = !search;
   byId("list").className = search ? "frontier" : chance ? "chance" : "";
