@@ -23,6 +23,7 @@ from stategraph.guard import Guard
 from stategraph.model import Problem, Solution
 from stategraph.model.any_of import Predicate
 from stategraph.model.caller import truth
+from stategraph.model.chance import ChanceError, NegativeCostError
 from stategraph.model.checks.returns import check_returns
 from stategraph.model.definition import Goal, Start
 from stategraph.model.freezing import S, State
@@ -89,8 +90,9 @@ def counterexample(
     Returns
     -------
     Solution or None
-        For `always`, an optimal path to a state that breaks it. Otherwise a run that ends, or
-        whose moves from its ``loop`` on repeat for ever.
+        For `always`, an optimal path to a state that breaks it; once chance or a negative cost is
+        met, one of the fewest moves. Otherwise a run that ends, or whose moves from its ``loop`` on
+        repeat for ever. Each outcome counts as a move, so that run may have probability 0.
 
     Raises
     ------
@@ -259,12 +261,17 @@ class Checker(Generic[S]):
         # As the goal, the condition stops the engine, and is checked on states that are merged.
         refuting = problem.replace(goal=breaks)
         arrays = explore_arrays(refuting, self._guard.part(stop_at_goal=True), options)
-        if arrays.goal.any() and len(set(arrays.costs)) > 1:
+        by_cost = True
+        if arrays.goal.any() and arrays.has_distances and len(set(arrays.costs)) > 1:
             # The nearest such state may not be the cheapest.
-            wider = enough_to_solve(refuting, self._guard, options)
-            if wider.goal.any():
-                arrays = wider
-        path = properties.to_nearest(arrays, arrays.goal)
+            plain_only = dataclasses.replace(options, asker="the search for the cheapest")
+            try:
+                wider = enough_to_solve(refuting, self._guard, plain_only)
+                if wider.goal.any():
+                    arrays = wider
+            except (ChanceError, NegativeCostError):  # so no path is the cheapest
+                by_cost = False
+        path = properties.to_nearest(arrays, arrays.goal, by_cost=by_cost)
         if path is None:
             return None
         runner = Runner(problem)

@@ -216,7 +216,7 @@ def chance_fault(rows: Iterable[tuple[State, Sequence[Label]]]) -> str | None:
 def _wrong_total(state: State, labels: Sequence[Label], move: Sequence[Label]) -> str:
     total = cost_text(sum(map(probability_of, labels)))
     fault = f"the probabilities of the edges from {brief(state)} add up to {total}"
-    if len(move) in (1, len(labels)):
+    if len({label.action for label in labels}) in (1, len(labels)):
         return f"{fault}, not 1"
     own = cost_text(sum(map(probability_of, move)))
     return f"{fault}, and those of the action {move[0].action!r} to {own}, not 1"
@@ -236,8 +236,12 @@ def left_to_chance(what: str, evidence: str) -> ChanceError:
     )
 
 
-def negative_cost(what: str, move: str, cost: Cost) -> ModelError:
-    return ModelError(
+class NegativeCostError(ModelError):
+    """A question that rests on distances was asked of a model with a negative cost."""
+
+
+def negative_cost(what: str, move: str, cost: Cost) -> NegativeCostError:
+    return NegativeCostError(
         f"the cost of {move} is {cost_text(cost)}, and {what} needs costs of 0 or more. "
         "For negative costs, use ",
         Hint("expected_cost or expected_reward", "the command chance"),
