@@ -429,6 +429,57 @@ def dark() -> None:
     sg.draw(result, "dark.png", theme="dark", width="16cm", height="9cm")
 
 
+def markov() -> None:
+    """A Markov chain
+
+    Each arrow has its probability.
+    """
+    tomorrow = {
+        "sun": {"sun": 0.7, "cloud": 0.2, "rain": 0.1},
+        "cloud": {"sun": 0.3, "cloud": 0.45, "rain": 0.25},
+        "rain": {"sun": 0.15, "cloud": 0.35, "rain": 0.5},
+    }
+    weather = sg.Problem("sun", {"next day": lambda today: sg.Chance(tomorrow[today])})
+    sg.draw(weather, "markov.png", theme="markov")
+
+
+def decisions() -> None:
+    """Decisions
+
+    An action leads to a dot, where chance decides. A result has its values and its policy.
+    """
+    either = sg.Chance({"cool": 0.5, "warm": 0.5})
+    moves = {
+        "cool": [("slow", "cool", 1), ("fast", either, 2)],
+        "warm": [("slow", either, 1), ("fast", "overheated", -10)],
+        "overheated": [],
+    }
+    racing = sg.Problem("cool", successors=lambda engine: moves[engine])
+    sg.draw(sg.expected_reward(racing, discount=0.9), "decisions.png")
+
+
+def policy() -> None:
+    """Values and a policy on a grid
+
+    Russell and Norvig's 4x3 world.
+    """
+    sg.draw(sg.expected_reward(puzzles.grid_world()), "policy.png", view="grid")
+
+
+def distribution() -> None:
+    """A distribution over time
+
+    A gambler stakes 1 at a time, until the money is gone or has grown to 8.
+    """
+
+    def bet(cash: int) -> sg.Chance[int] | None:
+        return sg.Chance({cash + 1: 0.25, cash: 0.45, cash - 1: 0.3}) if 0 < cash < 8 else None
+
+    figure = Figure(figsize=(8, 4), layout="constrained")
+    sg.plot(sg.Problem(4, [bet]), "distribution", steps=60, ax=figure.add_subplot())
+    figure.savefig("distribution.png")
+
+
 def screenshot(path: Path) -> None:
     """Replace an explorer by its picture, some moves into the solution."""
     chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
@@ -499,10 +550,11 @@ def main() -> None:
     page = PREAMBLE
     graphs = [farmer, jugs, grid, exam, solutions, components, game, alpha_beta, attractors, run]
     styled = [automaton, subsets, styles, groups, images, dark]
+    chance = [markov, decisions, policy, distribution]
     trees = [tree, deep, step, maze, beam, bidirectional, rounds]
     others = [searches, distances, strip, boards, animation, tikz, mermaid]
     large = [hanoi, pegs, truncated, klotski, summary, quotient, plots]
-    for make in [*graphs, *styled, *trees, *others, *large, explorer]:
+    for make in [*graphs, *styled, *chance, *trees, *others, *large, explorer]:
         make()
         words = inspect.getsource(make).split('"')
         made = [Path(word) for word in words if word.endswith(ENDINGS)]

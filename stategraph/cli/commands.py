@@ -355,7 +355,13 @@ def minimax(run: Run, say: Say, **options: object) -> int:
 @flag("--steps", help="One numbered file for each step of the search or the solution.")
 @flag("--solution", help="Draw an optimal solution as a strip of boards.")
 @click.option("--board", metavar="STATE|start|goal", multiple=True, help="Draw just these states.")
+@choice("--values", of=drawing.Values, help="Draw these expected values, and their policy.")
+@click.option("--discount", type=float, help="That of --values cost or reward.")
+@choice_or_name("--policy", of=drawing.PolicyName, help="Who chooses where there is chance.")
 @choice("--plot", of=PlotKind, help="Draw this chart.")
+@click.option(
+    "--until", type=click.FloatRange(0), help="The steps or the time of --plot distribution."
+)
 @click.option("--delay", type=float, help="Seconds for each step of a .gif.  [default: 0.8]")
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), help="Seconds for Graphviz.")
 @_graph_options

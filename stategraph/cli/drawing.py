@@ -1,6 +1,7 @@
 """Which picture ``draw``'s options ask for."""
 
-from typing import get_args
+from itertools import islice
+from typing import Literal, get_args
 
 import click
 
@@ -11,15 +12,17 @@ from stategraph.cli.running import Run
 from stategraph.cli.solving import at_limit
 from stategraph.options import ColorName, LayoutName
 
-_Drawable = (
-    sg.StateGraph | sg.SearchResult | sg.SearchTree | list[sg.SearchTree] | sg.Solution | sg.AnyOf
-)
+Values = Literal["probability", "cost", "reward"]
+PolicyName = Literal["best", "worst", "random"]
+_Searched = sg.SearchResult | sg.SearchTree | list[sg.SearchTree] | sg.Solution
+_Drawable = sg.StateGraph | sg.Expectation | _Searched | sg.AnyOf
 
 # Groups of options, by what they are for.
-_KINDS = "tree", "solution", "board", "plot", "quotient"
+_KINDS = "tree", "solution", "board", "plot", "quotient", "values"
 _FUNCTIONS = "outcome", "player", "score", "show", "node_style", "edge_style", "group"
 _GRAPH = "self_loops", "final_goals"
 _SEARCH = "prune", "goal_test", "ties", "beam_width", "backtrack", "backward"
+_PLOT = "plot", "until", "policy"
 _SAVING = "timeout", "delay"
 _SWITCHES = "caption", "legend", "labels", "estimates"  # each has a --no-...
 _LOOKS = "view", "theme", "direction", "width", "height"
@@ -30,7 +33,7 @@ def draw(run: Run, output: str, options: Given) -> None:
     """`options` are those that were used."""
     _refuse_misplaced(options, output)
     if "plot" in options:
-        sg.save_plot(run.graph(**only(options, *_GRAPH)), options["plot"], output)
+        _plot(run, output, options)
         return
     keywords = keywords_of(run.model, options)
     thing, implied = _thing(run, options, keywords)
@@ -43,11 +46,62 @@ def draw(run: Run, output: str, options: Given) -> None:
         sg.draw(thing, output, **keywords)
 
 
+def _plot(run: Run, output: str, options: Given) -> None:
+    if options["plot"] != "distribution":
+        sg.save_plot(run.graph(**only(options, *_GRAPH)), options["plot"], output)
+        return
+    if "until" not in options:
+        raise click.UsageError("--plot distribution needs --until, a number of steps or a time")
+    graph = _played_graph(run)
+    until = options["until"]
+    keywords = _policy(run.model, options)
+    if any(rate is not None for _, _, rate in islice(graph.edges(data="rate"), 1)):
+        keywords["time"] = until
+    elif until.is_integer():
+        keywords["steps"] = int(until)
+    else:
+        raise click.UsageError("--until must be whole, since these moves come in steps")
+    sg.save_plot(graph, "distribution", output, **keywords)
+
+
+def _played_graph(run: Run) -> sg.StateGraph:
+    """Play stops at a goal, so nothing beyond one is explored."""
+    return run.graph(final_goals=not run.model.is_data_file)
+
+
+def _policy(model: Model, options: Given) -> Given:
+    if "policy" not in options:
+        return {}
+    return {"policy": model.named("--policy", options["policy"], get_args(PolicyName))}
+
+
+def _values(run: Run, options: Given) -> sg.Expectation:
+    graph = _played_graph(run)
+    keywords = _policy(run.model, options) | only(options, "discount")
+    if options["values"] == "probability":
+        return sg.reach_probability(graph, **keywords)
+    ask = sg.expected_cost if options["values"] == "cost" else sg.expected_reward
+    return ask(graph, **keywords)
+
+
+def _refuse_misplaced_chance(options: Given, kind: str) -> None:
+    is_distribution = options.get("plot") == "distribution"
+    if not is_distribution:
+        refuse(only(options, "until"), "needs --plot distribution")
+    if options.get("values") not in ("cost", "reward"):
+        refuse(only(options, "discount"), "needs --values cost or --values reward")
+    if is_distribution or kind == "values":
+        refuse(only(options, *_GRAPH), f"does not go with --{kind} {options[kind]}")
+    elif kind != "graph" or options.get("policy", "").lower() in get_args(PolicyName):
+        refuse(only(options, "policy"), "needs --values or --plot distribution")
+
+
 def _refuse_misplaced(options: Given, output: str) -> None:
     kinds = only(options, *_KINDS)
     kind = next(iter(kinds), "graph")
     kinds.pop(kind, None)
     refuse(kinds, f"does not go with --{kind}")
+    _refuse_misplaced_chance(options, kind)
     if "around" not in options:
         refuse(only(options, "radius"), "needs --around")
     if kind != "tree":
@@ -59,7 +113,7 @@ def _refuse_misplaced(options: Given, output: str) -> None:
     if kind in ("solution", "board"):
         refuse(only(options, *_GRAPH), "applies only to a graph")
     if kind == "plot":
-        others = {name: options[name] for name in options if name not in ("plot", *_GRAPH)}
+        others = {name: options[name] for name in options if name not in (*_PLOT, *_GRAPH)}
         refuse(others, "does not apply to a plot")
     if "whole" in options:
         refuse(only(options, "round", "backward"), "does not go with --whole")
@@ -94,12 +148,15 @@ def _thing(run: Run, options: Given, keywords: Given) -> tuple[_Drawable, Given]
     if "solution" in options:
         solution, name = _solution(run)
         return solution, {} if only(keywords, "title", "caption") else {"title": name}
+    if "values" in options:
+        return _values(run, options), {}
     graph = run.graph(**only(options, *_GRAPH), outcome=keywords.get("outcome"))
     if "quotient" in options:
         return sg.quotient(graph, model.function("--quotient", options["quotient"])), {}
+    implied = _policy(model, options)
     if model.heuristic and "no_estimates" not in options and options.get("view") != "grid":
-        return graph, {"estimates": model.estimates(graph) or True}
-    return graph, {}
+        implied["estimates"] = model.estimates(graph) or True
+    return graph, implied
 
 
 def _tree(run: Run, options: Given) -> _Drawable:
@@ -147,10 +204,12 @@ def _about_states(model: Model, thing: _Drawable, options: Given) -> Given:
     keywords: Given = {}
     if "around" in options:
         keywords["around"] = sg.parse_state(options["around"], _states(thing))
-    highlight = options.get("highlight", ("solution",))
+    highlight = options.get("highlight")
     if highlight == ("none",):
         keywords["highlight"] = None
-    elif highlight != ("solution",):
+    elif highlight == ("solution",):
+        keywords["highlight"] = "solution"
+    elif highlight:
         keywords["highlight"] = list(sg.parse_state(sg.AnyOf(*highlight), _states(thing)))
     layout = options.get("layout", "auto")
     if "." in layout:
@@ -163,6 +222,8 @@ def _about_states(model: Model, thing: _Drawable, options: Given) -> Given:
 def _states(thing: _Drawable | None) -> sg.StateGraph | list[object]:
     if isinstance(thing, sg.StateGraph):
         return thing
+    if isinstance(thing, sg.Expectation):
+        return list(thing.values)
     if isinstance(thing, sg.SearchResult):
         return _states(thing.tree)
     if isinstance(thing, sg.SearchTree):

@@ -61,7 +61,7 @@ class Course:
         has_markers = self._has_steps and len(self._moments) <= _MOST_MARKED_STEPS + 1
         lines = []
         names = []
-        for state, color, marker in zip(np.sort(named), palette.CATEGORIES, _MARKERS, strict=False):
+        for state, color, marker in zip(named, palette.CATEGORIES, _MARKERS, strict=False):
             heights = [shares[state] for shares in self._shares]
             lines += ax.plot(self._moments, heights, marker * has_markers + "-", c=color, ms=4)
             names.append(self._name(state))

@@ -39,7 +39,7 @@ FEW_LINES = 30
 """Among so few, no label may lie on another line."""
 _GAP = 20 + 20j  # between boxes
 _NEARLY_LEVEL = 0.06  # of its width is the height of a row that force left a little bent
-_LEAST_BOWED = 125  # between states whose bowed arrows have their labels inside a triangle
+_LEAST_BOWED = 150  # between states whose bowed arrows have their labels inside a triangle
 _STRETCHES = 1.1, 1.4, 1.8  # of one side against the other
 _SQUEEZE = 4 + 4j  # off the gaps of a tight layout, which is less harm than a crumpled shape
 

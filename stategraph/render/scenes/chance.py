@@ -61,7 +61,7 @@ class DrawnChance(DrawnGraph):
         return {action: [row[place] for place in places] for action, places in choices.items()}
 
     def label(self, move: int) -> Label:
-        return self.arrays.table[self.arrays.moves.labels.item(move)]
+        return self.arrays.table[int(self.arrays.moves.labels[move])]
 
     def chosen(self, number: int) -> list[int]:
         """The outcomes of the policy's move from a state. Play stops at a goal."""
