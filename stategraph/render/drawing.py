@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 import networkx as nx
 
-from stategraph.analysis.chance.expectation import Expectation
+from stategraph.analysis.chance.distributions import Distribution
+from stategraph.analysis.chance.expectation import Expectation, Known
 from stategraph.analysis.games import Referee
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, RenderError, RenderOptionError, option
@@ -328,6 +329,8 @@ def _of_other(thing: object, options: DrawOptions) -> Diagram:
     if "pydot" in sys.modules and isinstance(thing, sys.modules["pydot"].Dot):
         return Diagram(lambda: thing)
     hint = "; call it to get the problem" if callable(thing) else ""
+    if isinstance(thing, (Known, Distribution)):
+        hint = "; draw the problem, and pass this as color= or policy="
     if _are_searches(_members(thing)):
         raise RenderError("several searches are drawn only with ", option("view", "grid"))
     raise RenderError(

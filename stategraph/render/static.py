@@ -81,6 +81,11 @@ class PictureMaker:
     @cached_property
     def scene(self) -> Scene | None:
         """That of the view that was asked for, or `None` if the picture is to be bars."""
+        view = self._view
+        return with_probabilities(view) if view is not None and view.chance else view
+
+    @cached_property
+    def _view(self) -> Scene | None:
         options = self.drawn.options
         if options.view == "layers":
             return None
@@ -89,12 +94,11 @@ class PictureMaker:
         is_color_asked = options.color is not options.values
         most = MOST_UNASKED if may_be_bars and not is_color_asked else views.MOST_ELEMENTS
         try:
-            self._outcomes = views.scene_of(self.drawn, most)
+            return views.scene_of(self.drawn, most)
         except views.ViewTooLarge as error:
             if may_be_bars:
                 return None
             raise views.refusal(self.drawn, error) from None
-        return with_probabilities(self._outcomes) if self._outcomes.chance else self._outcomes
 
     def _as_in_textbooks(self) -> Picture | None:
         """The first arrangement of a scene with chance in which every arrow has its own words.
@@ -102,8 +106,9 @@ class PictureMaker:
         It takes the place of the usual scene and arranger.
         """
         assert self.scene is not None
+        assert self._view is not None
         options = self.drawn.options
-        dotted = with_dots(self._outcomes)
+        dotted = with_dots(self._view)
         for scene, name in textbook_layouts(self.scene, dotted, options):
             arranger = Arranger(scene, name, labelled=options.labels)
             layout = arranger.arrange()

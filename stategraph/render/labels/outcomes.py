@@ -9,13 +9,13 @@ from dataclasses import replace
 import numpy as np
 
 from stategraph.model import Math
-from stategraph.model.chance import Probability, is_one
+from stategraph.model.chance import Probability
 from stategraph.model.freezing import T
 from stategraph.model.rules import Label
 from stategraph.render.labels.moves import with_cost
 from stategraph.render.scenes.scene import Choice, Groups, Scene
 from stategraph.render.style.styles import NO_STYLE, Style
-from stategraph.render.style.text import short_value
+from stategraph.render.style.text import NEARLY_ONE, short_value
 from stategraph.space.links import Ints, Links
 
 _MOST_WRITTEN = 500  # states; no writer puts words on the lines of more
@@ -49,15 +49,14 @@ def with_dots(scene: Scene) -> Scene | None:
     for choice in words.choices:
         first = choice.moves[0]
         source = int(scene.moves.sources[first])
-        has_dot = not is_one(choice.probabilities[0])
-        if has_dot:
+        if not choice.is_certain:
             dot = len(scene) + len(owners)
             owners.append(source)
             arrows.append((source, dot, words.before_dot(choice), first))
             styles.append(_shared_style(scene, choice))
             source = dot
         for move, probability in zip(choice.moves, choice.probabilities, strict=True):
-            write = words.after_dot if has_dot else words.whole
+            write = words.whole if choice.is_certain else words.after_dot
             arrows.append((source, int(scene.moves.targets[move]), write(move, probability), move))
             styles.append(scene.move_style(move))
     if not owners:
@@ -93,11 +92,10 @@ class _Words:
     def whole(self, move: int, probability: Probability) -> str:
         action, cost = self._labels[move]
         name = action if self._is_named else ""
-        is_certain = not self._is_rate and is_one(probability)
-        if name and is_certain:
-            text = name
+        if self._choice_of[move].is_certain:
+            text = name or "1"
         else:
-            text = _named(name, "1" if is_certain else short_value(probability))
+            text = _named(name, self._number(probability))
         return with_cost(text, cost) if self._is_priced else text
 
     def before_dot(self, choice: Choice) -> str:
@@ -109,8 +107,12 @@ class _Words:
     def after_dot(self, move: int, probability: Probability) -> str:
         action, cost = self._labels[move]
         choice = self._choice_of[move]
-        text = _named("" if self._name(choice) else action, short_value(probability))
+        text = _named("" if self._name(choice) else action, self._number(probability))
         return with_cost(text, cost) if choice.cost is None else text
+
+    def _number(self, probability: Probability) -> str:
+        """That of an outcome that is not certain, though rounding may have made it 1."""
+        return short_value(probability) if self._is_rate or probability < 1 else NEARLY_ONE
 
     def _name(self, choice: Choice) -> str:
         """It has none if each outcome has its own, as "heads" and "tails" do."""

@@ -43,9 +43,7 @@ class Maps:
         self._theme = scene.options.look
         self._heading = _HEADING if any(panel.title for panel in panels) else 0
         options = scene.options
-        self.has_values = bool(
-            options.policy or options.values or isinstance(options.color, Lookup)
-        )
+        self.has_values = options.is_about_values or isinstance(options.color, Lookup)
         """The middle of a cell is for its value and its arrow, so other marks keep to its rim."""
         room = room or _NATURAL
         cells = {columns: self._cell_in(room, columns) for columns in range(1, len(panels) + 1)}
@@ -62,7 +60,7 @@ class Maps:
         """Along a cell of such an image."""
         has_room = self.are_shapes or self.pixels >= _LEAST_AIMED_PIXELS
         self.aims = scene.aims if has_room else {}
-        self._lacks_aims = options.policy is not None and not has_room
+        self._lacks_aims = scene.has_policy and not has_room
         self.font_size = 10 if self.has_values and self.cell > 50 else _FONT_SIZE
         self._words = [self._own_words(panel) for panel in panels]
         self.has_words = self.are_shapes and self._words_fit()

@@ -9,8 +9,8 @@ import numpy as np
 from stategraph.analysis.chance.expectation import Expectation, TimedActions
 from stategraph.caching import cached_property
 from stategraph.errors import RenderError, RenderOptionError, option
-from stategraph.model.chance import choices_among, probability_of
-from stategraph.model.costs import as_number
+from stategraph.model.chance import choices_among, is_one, probability_of
+from stategraph.model.costs import TOLERANCE, as_number
 from stategraph.model.freezing import State
 from stategraph.model.rules import Label, action_name
 from stategraph.model.text import brief, counted
@@ -48,16 +48,12 @@ class DrawnChance(DrawnGraph):
 
     @property
     def _marks_solution_unasked(self) -> bool:
-        is_about_values = self.options.policy or self.options.values
-        return super()._marks_solution_unasked and not is_about_values
+        return super()._marks_solution_unasked and not self.options.is_about_values
 
     def choices_at(self, number: int) -> dict[str, list[int]]:
         """For each action of a state, the numbers of its outcomes."""
         row = self.arrays.moves.row(number)
-        labels = list(map(self.label, row))
-        if not self.arrays.provenance.chance:
-            return {label.action: [move] for move, label in zip(row, labels, strict=True)}
-        choices = choices_among(labels)
+        choices = choices_among(list(map(self.label, row)))
         return {action: [row[place] for place in places] for action, places in choices.items()}
 
     def label(self, move: int) -> Label:
@@ -103,10 +99,11 @@ class DrawnChance(DrawnGraph):
         drawn = leaving[np.isin(moves.targets[leaving], numbers)]
         if field := self.arrays.provenance.chance:
             scene = replace(scene, chance=field, choices=partial(self._choices, numbers, drawn))
-        # In a chain, to mark the policy would be to mark everything.
-        if self.options.policy is None or not self.has_decisions:
+        if self.options.policy is None:
             return scene
         chosen = {move for number in numbers.tolist() for move in self.chosen(number)}
+        if not self.has_decisions:  # to mark the policy would be to mark everything
+            return scene
         theme = self.options.look
         width = 2 if len(drawn) <= _MOST_BOLD else None
         marked = Style(color=theme.path, text_color=theme.path_ink, width=width)
@@ -115,27 +112,35 @@ class DrawnChance(DrawnGraph):
 
     @cached_property
     def has_decisions(self) -> bool:
-        if self.arrays.provenance.chance == "rate":  # all the moves race
+        arrays = self.arrays
+        if arrays.provenance.chance == "rate":  # all the moves race
             return False
-        return any(len(self.choices_at(number)) > 1 for number in range(len(self.arrays)))
+        # The probabilities of each choice add up to 1.
+        probabilities = np.array(list(map(probability_of, arrays.table)), float)
+        totals = np.bincount(arrays.moves.sources, probabilities[arrays.moves.labels])
+        return bool((totals > 1 + 2 * TOLERANCE).any())
 
     def _choices(self, numbers: Ints, drawn: Ints) -> list[Choice]:
         """Those of some states, whose `drawn` outcomes are the moves of a scene."""
         places = {move: place for place, move in enumerate(drawn.tolist())}
+        is_race = self.arrays.provenance.chance == "rate"
         found = []
         for number in numbers.tolist():
             choices = self.choices_at(number)
             for outcomes in choices.values():
                 shown = [move for move in outcomes if move in places]
+                if not shown:
+                    continue
+                probabilities = [probability_of(self.label(move)) for move in shown]
                 costs = {self.label(move).cost for move in outcomes}
                 choice = Choice(
                     moves=[places[move] for move in shown],
-                    probabilities=[probability_of(self.label(move)) for move in shown],
+                    probabilities=probabilities,
                     cost=costs.pop() if len(costs) == 1 else None,
                     is_decided=len(choices) > 1 and self.has_decisions,
+                    is_certain=not is_race and len(outcomes) == 1 and is_one(probabilities[0]),
                 )
-                if shown:
-                    found.append(choice)
+                found.append(choice)
         return found
 
 

@@ -97,7 +97,7 @@ class _Map:
         arrays = self.drawn.arrays
         moves = arrays.moves
         goes_on = arrays.marking(moves.sources[self.is_on_map & (moves.sources != moves.targets)])
-        is_marked = bool(self.drawn.options.policy or self.drawn.options.values)
+        is_marked = self.drawn.options.is_about_values
         return np.asarray(~goes_on & ~arrays.open & self.is_placed & is_marked)
 
     @cached_property
@@ -244,11 +244,16 @@ class GridScene:
             exits=cells[shown[each.is_exit[shown]]].tolist(),
         )
 
+    @property
+    def has_policy(self) -> bool:
+        first = self.first
+        return isinstance(first, DrawnChance) and bool(self.options.policy) and first.has_decisions
+
     @cached_property
     def aims(self) -> dict[int, complex]:
         """The way that the policy points in each cell, with y upwards."""
         each = self._maps[0]
-        if not (isinstance(each.drawn, DrawnChance) and self.options.policy):
+        if not (isinstance(each.drawn, DrawnChance) and self.has_policy):
             return {}
         aims = Aims(each.drawn, each.cells.conjugate(), each.is_placed)
         cells = self.extent.numbers(each.cells)

@@ -159,6 +159,11 @@ class DrawOptions:
         return self.styles_states or is_policy_asked or self.direction is not None
 
     @property
+    def is_about_values(self) -> bool:
+        """Whether the picture is of a result, or of a policy."""
+        return bool(self.policy or self.values)
+
+    @property
     def styles_states(self) -> bool:
         """Whether some option calls a function to style states, or the moves between them."""
         return bool(self.node_style or self.edge_style or self.group)

@@ -97,6 +97,8 @@ class Choice(NamedTuple):
     """`None` if its outcomes differ in that."""
     is_decided: bool
     """Its state has other choices."""
+    is_certain: bool
+    """It has one outcome. A probability that is 1 to within rounding does not tell that."""
 
 
 @dataclass(frozen=True, eq=False)

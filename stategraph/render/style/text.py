@@ -12,6 +12,7 @@ from stategraph.model.shown import Math
 
 MOST_CELLS = 40
 """Along a side of a board. A picture leaves out the rest."""
+NEARLY_ONE = "≈1"
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
@@ -43,7 +44,7 @@ def short_value(value: Cost) -> str:
     """A probability, a rate or an expected value. It reads 0 or 1 only if it is that.
 
     >>> [short_value(x) for x in (Fraction(1, 6), 1 / 6, 0.99994, 1 - 1e-9, 1e-9, 12.54523)]
-    ['1/6', '0.167', '0.9999', '≈1', '1e-9', '12.545']
+    ['1/6', '0.167', '0.9999', '≈1', '1e-9', '12.55']
     """
     if abs(value) == math.inf:
         return short_score(value)
@@ -54,20 +55,19 @@ def short_value(value: Cost) -> str:
         if not 1e-300 < abs(exact) < 1e300:  # which no float holds
             return f"{Decimal(exact.numerator) / exact.denominator:.3g}"
     if float(value) == 1 and value != 1:
-        return "≈1"
+        return NEARLY_ONE
     return _short_float(float(value)).replace("e-0", "e-")
 
 
 def _short_float(number: float) -> str:
     """Whole if that is short. Otherwise rounded, but never to 1."""
-    whole_digits = len(str(int(abs(number))))
     if cost_text(number) == f"{number:.4g}" and (number == 1 or cost_text(number) != "1"):
         return cost_text(number)
-    if abs(number) >= 100:
-        return f"{number:.1f}".removesuffix(".0") if whole_digits < 10 else f"{number:.3g}"
-    digits = 3 + whole_digits if abs(number) >= 1 else 3
+    if 999.5 <= abs(number) < 1e9:
+        return f"{number:.0f}"
+    digits = 4 if abs(number) >= 1 else 3
     texts = (f"{number:#.{digits + more}g}" for more in range(4))
-    return next((text for text in texts if float(text) != 1), "≈1")
+    return next((text for text in texts if float(text) != 1), NEARLY_ONE)
 
 
 def printable(text: str) -> str:
