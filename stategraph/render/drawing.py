@@ -109,12 +109,12 @@ def draw(
         `SearchTree`, or a result's `rounds`; a `Solution`, which is drawn as a strip; or a
         `SearchResult`, which gives its tree if it has one, and else its solution. So does a
         `MinimaxResult`, which may also be given as its `GameTree`. An `Expectation` gives its
-        graph, with its values and its policy. A `Board` is
-        drawn alone, and a list of them as a sheet, as is a mapping from names to them; with
-        `show`, these may be states. `AnyOf` some states is a sheet with or without `show`. With
-        ``view="grid"``, a list or a mapping of traced searches is drawn side by side. It may also
-        be what `Diagram.to_pydot` returned, after you have restyled it. `None`, which is the
-        solution of a search that failed, is an error.
+        graph, with its values and its policy. A `Board` is drawn alone, and a list of them as a
+        sheet, as is a mapping from names to them; with `show`, these may be states. `AnyOf` some
+        states is a sheet with or without `show`. With ``view="grid"``, a list or a mapping of
+        traced searches is drawn side by side. It may also be what `Diagram.to_pydot` returned,
+        after you have restyled it. `None`, which is the solution of a search that failed, is an
+        error.
     path
         Save the picture there: ``.svg``, ``.png``, ``.pdf``, ``.dot``, ``.tex`` (TikZ), ``.mmd``
         (Mermaid), ``.gif`` for the steps of a search or a solution, or ``.html`` for the explorer.
@@ -123,8 +123,7 @@ def draw(
         neighbours; ``"components"``, one node for each strong component; ``"points"``, every
         state as a point; ``"layers"``, one bar for each depth; or ``"grid"``, a cell for each
         ``(column, row)`` that `layout` gives, or for each state that has ``x`` and ``y``.
-        ``"auto"`` is ``"full"`` unless the graph is too
-        large for that.
+        ``"auto"`` is ``"full"`` unless the graph is too large for that.
     layout
         Where states go: ``"layered"``, ``"force"``, ``"radial"``, or a mapping or a function from
         state to ``(x, y)``. ``"auto"`` takes the nodes' ``pos`` if they all have one, and else
@@ -136,8 +135,8 @@ def draw(
     color
         ``"depth"``, ``"goal_distance"``, ``"doomed"``, ``"component"``, ``"attractor"``, or a
         function or a mapping from state to a value, such as a result's ``values``.
-        ``"game"`` shows who wins, and highlights the best play.
-        Values that are all CSS names or ``"#rrggbb"`` are the colours themselves.
+        ``"game"`` shows who wins, and highlights the best play. Values that are all CSS names or
+        ``"#rrggbb"`` are the colours themselves.
     policy
         A mapping or a function from state to action. Its moves are marked, and in a grid are
         arrows.

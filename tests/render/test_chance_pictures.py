@@ -220,6 +220,10 @@ def test_an_arrow_points_into_the_wall_that_a_careful_policy_aims_at():
     assert ways == ">>>^<^<<v"
 
 
+def test_a_policy_alone_has_its_arrows_and_no_numbers():
+    assert on_grid(grid_world(), policy={(1, 1): "left", (1, 3): "up"}) == ("^<", [])
+
+
 def test_on_ice_an_arrow_points_between_the_slips():
     best = sg.reach_probability(lake())
     ways, _ = on_grid(best, layout=lambda n: (n % 4, n // 4))

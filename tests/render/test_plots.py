@@ -32,10 +32,11 @@ def test_the_bars_are_the_farmers_figures(kind, heights):
 @pytest.mark.parametrize("kind", get_args(PlotKind))
 def test_a_plot_makes_its_own_figure_with_labelled_axes(kind):
     pyplot.switch_backend("agg")
-    ax = sg.plot(puzzles.jugs(), kind)
+    options = {"steps": 3, "policy": "random"} if kind == "distribution" else {}
+    ax = sg.plot(puzzles.jugs(), kind, **options)
     pyplot.close(ax.figure)
     assert ax.get_xlabel()
-    assert ax.get_ylabel() == "states"
+    assert ax.get_ylabel() == ("probability" if options else "states")
 
 
 def test_what_a_plot_leaves_out_is_in_its_title():

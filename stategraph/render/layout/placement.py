@@ -157,8 +157,11 @@ def keeps_rows(scene: Scene) -> bool:
     """Whether a layered picture has a row for each depth. If not, Graphviz's dot picks the rows.
 
     Only dot keeps groups together in rows, and bends an automaton's arrows as a textbook does.
+    The dots of decisions have no depth of their own.
     """
-    return not scene.groups and (scene.is_search or not scene.theme.is_automaton)
+    if scene.groups or scene.dots:
+        return False
+    return scene.is_search or not scene.theme.is_automaton
 
 
 def line_styles(scene: Scene) -> dict[int, Style]:

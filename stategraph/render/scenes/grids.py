@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -70,8 +71,9 @@ class _Map:
         self.is_placed = arrays.everything()
         if isinstance(drawn, DrawnChance) or not arrays.has_distances:
             self.is_placed = with_cells(self._states, arrays, drawn.options)
-        self.stand_ins = np.where(self.is_placed, self.everything, self.is_placed.argmax())
+        self.stand_ins = self.everything.copy()
         """Each node, or for one that has no cell, another. So it adds no place and no colour."""
+        self.stand_ins[~self.is_placed] = self.everything[self.is_placed][:1]
         states = list(map(self._states.__getitem__, self.stand_ins.tolist()))
         self.cells = cells_of(states, drawn.options, arrays.decoder.caller)
         self.is_on_map = self.is_placed[arrays.moves.targets] & arrays.moves.leaving(self.is_placed)
@@ -114,10 +116,8 @@ class _Map:
         if not drawn.options.edge_style:
             return {}
         moves = moves_between(self._state, drawn.arrays.moves, drawn.arrays.table, drawn.roles)
-        styles = enumerate(edge_styles(drawn.options, moves))
-        found = {
-            move: style for move, style in styles if style != NO_STYLE and self.is_on_map[move]
-        }
+        styles = compress(enumerate(edge_styles(drawn.options, moves)), self.is_on_map)
+        found = {move: style for move, style in styles if style != NO_STYLE}
         if len(found) > MOST_MARKED:
             fault = f" asks for {len(found):,} arrows, and a grid holds {MOST_MARKED:,}"
             raise RenderOptionError(option("edge_style"), fault, "; give None for the others")
@@ -158,7 +158,9 @@ class GridScene:
         first = self.first
         theme = self.options.look
         if not first.is_search:
-            coloring = coloring_of(first, maps[0].stand_ins, color or default_color(first))
+            if color is None and not self.options.policy:  # under arrows, depths would seem values
+                color = default_color(first)
+            coloring = coloring_of(first, maps[0].stand_ins, color)
         elif callable(color):
             values = (each.drawn.values(color, each.everything, "color") for each in maps)
             coloring = by_function(color, [value for part in values for value in part], theme)
@@ -322,11 +324,12 @@ class GridScene:
         numbers = {n: x for n, x in zip(nodes.tolist(), values, strict=True) if x is not None}
         if any(len(str(x)) > _LONGEST_FRACTION for x in numbers.values() if type(x) is Fraction):
             numbers = {node: float(x) for node, x in numbers.items()}
-        has_both_signs = min(numbers.values(), default=0) < 0
-        return {
-            node: "+" * bool(has_both_signs and each.is_exit[node] and x > 0) + short_value(x)
-            for node, x in numbers.items()
-        }
+        texts = {node: short_value(x) for node, x in numbers.items()}
+        if min(numbers.values(), default=0) < 0:  # then a good exit has its sign too
+            for node in np.flatnonzero(each.is_exit).tolist():
+                if numbers.get(node, 0) > 0:
+                    texts[node] = f"+{texts[node]}"
+        return texts
 
     def _subtitle(self, each: _Map, step: int) -> str:
         drawn = each.drawn
