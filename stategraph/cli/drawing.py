@@ -1,25 +1,28 @@
 """Which picture ``draw``'s options ask for."""
 
-from typing import get_args
+from itertools import islice
+from typing import Literal, get_args
 
 import click
 
 import stategraph as sg
-from stategraph.cli.arguments import refuse
+from stategraph.cli.arguments import only, refuse
 from stategraph.cli.models import Given, Model
 from stategraph.cli.running import Run
 from stategraph.cli.solving import at_limit
 from stategraph.options import ColorName, LayoutName
 
-_Drawable = (
-    sg.StateGraph | sg.SearchResult | sg.SearchTree | list[sg.SearchTree] | sg.Solution | sg.AnyOf
-)
+Values = Literal["probability", "cost", "reward"]
+PolicyName = Literal["best", "worst", "random"]
+_Searched = sg.SearchResult | sg.SearchTree | list[sg.SearchTree] | sg.Solution
+_Drawable = sg.StateGraph | sg.Expectation | _Searched | sg.AnyOf
 
 # Groups of options, by what they are for.
-_KINDS = "tree", "solution", "board", "plot", "quotient"
-_FUNCTIONS = "outcome", "show", "node_style", "edge_style", "group"
+_KINDS = "tree", "solution", "board", "plot", "quotient", "values"
+_FUNCTIONS = "outcome", "player", "score", "show", "node_style", "edge_style", "group"
 _GRAPH = "self_loops", "final_goals"
 _SEARCH = "prune", "goal_test", "ties", "beam_width", "backtrack", "backward"
+_PLOT = "plot", "until", "policy"
 _SAVING = "timeout", "delay"
 _SWITCHES = "caption", "legend", "labels", "estimates"  # each has a --no-...
 _LOOKS = "view", "theme", "direction", "width", "height"
@@ -30,57 +33,104 @@ def draw(run: Run, output: str, options: Given) -> None:
     """`options` are those that were used."""
     _refuse_misplaced(options, output)
     if "plot" in options:
-        sg.save_plot(run.graph(**_only(options, *_GRAPH)), options["plot"], output)
+        _plot(run, output, options)
         return
-    keywords = _keywords(run.model, options)
+    keywords = keywords_of(run.model, options)
     thing, implied = _thing(run, options, keywords)
     keywords |= implied | _about_states(run.model, thing, options)
     if "steps" in options:
         sg.draw(thing, **keywords).save_steps(output)
-    elif saving := _only(options, *_SAVING):
+    elif saving := only(options, *_SAVING):
         sg.draw(thing, **keywords).save(output, **saving)
     else:  # knowing the format, `draw` can give the explorer a graph that no picture could hold
         sg.draw(thing, output, **keywords)
 
 
-def _only(options: Given, *names: str) -> Given:
-    return {name: options[name] for name in names if name in options}
+def _plot(run: Run, output: str, options: Given) -> None:
+    if options["plot"] != "distribution":
+        sg.save_plot(run.graph(**only(options, *_GRAPH)), options["plot"], output)
+        return
+    if "until" not in options:
+        raise click.UsageError("--plot distribution needs --until, a number of steps or a time")
+    graph = _played_graph(run)
+    until = options["until"]
+    keywords = _policy(run.model, options)
+    if any(rate is not None for _, _, rate in islice(graph.edges(data="rate"), 1)):
+        keywords["time"] = until
+    elif until.is_integer():
+        keywords["steps"] = int(until)
+    else:
+        raise click.UsageError("--until must be whole, since these moves come in steps")
+    sg.save_plot(graph, "distribution", output, **keywords)
+
+
+def _played_graph(run: Run) -> sg.StateGraph:
+    """Play stops at a goal, so nothing beyond one is explored."""
+    return run.graph(final_goals=not run.model.is_data_file)
+
+
+def _policy(model: Model, options: Given) -> Given:
+    if "policy" not in options:
+        return {}
+    return {"policy": model.named("--policy", options["policy"], get_args(PolicyName))}
+
+
+def _values(run: Run, options: Given) -> sg.Expectation:
+    graph = _played_graph(run)
+    keywords = _policy(run.model, options) | only(options, "discount")
+    if options["values"] == "probability":
+        return sg.reach_probability(graph, **keywords)
+    ask = sg.expected_cost if options["values"] == "cost" else sg.expected_reward
+    return ask(graph, **keywords)
+
+
+def _refuse_misplaced_chance(options: Given, kind: str) -> None:
+    is_distribution = options.get("plot") == "distribution"
+    if not is_distribution:
+        refuse(only(options, "until"), "needs --plot distribution")
+    if options.get("values") not in ("cost", "reward"):
+        refuse(only(options, "discount"), "needs --values cost or --values reward")
+    if is_distribution or kind == "values":
+        refuse(only(options, *_GRAPH), f"does not go with --{kind} {options[kind]}")
+    elif kind != "graph" or options.get("policy", "").lower() in get_args(PolicyName):
+        refuse(only(options, "policy"), "needs --values or --plot distribution")
 
 
 def _refuse_misplaced(options: Given, output: str) -> None:
-    kinds = _only(options, *_KINDS)
+    kinds = only(options, *_KINDS)
     kind = next(iter(kinds), "graph")
     kinds.pop(kind, None)
     refuse(kinds, f"does not go with --{kind}")
+    _refuse_misplaced_chance(options, kind)
     if "around" not in options:
-        refuse(_only(options, "radius"), "needs --around")
+        refuse(only(options, "radius"), "needs --around")
     if kind != "tree":
-        refuse(_only(options, "whole", "round", "pruned", *_SEARCH), "needs --tree")
+        refuse(only(options, "whole", "round", "pruned", *_SEARCH), "needs --tree")
     if kind not in ("tree", "solution"):
-        refuse(_only(options, "steps"), "needs --tree or --solution")
+        refuse(only(options, "steps"), "needs --tree or --solution")
     if kind == "tree":  # a search takes --self-loops too
-        refuse(_only(options, "final_goals"), "applies only to a graph")
+        refuse(only(options, "final_goals"), "applies only to a graph")
     if kind in ("solution", "board"):
-        refuse(_only(options, *_GRAPH), "applies only to a graph")
+        refuse(only(options, *_GRAPH), "applies only to a graph")
     if kind == "plot":
-        others = {name: options[name] for name in options if name not in ("plot", *_GRAPH)}
+        others = {name: options[name] for name in options if name not in (*_PLOT, *_GRAPH)}
         refuse(others, "does not apply to a plot")
     if "whole" in options:
-        refuse(_only(options, "round", "backward"), "does not go with --whole")
+        refuse(only(options, "round", "backward"), "does not go with --whole")
     if "steps" in options:
-        refuse(_only(options, *_SAVING), "does not go with --steps")
+        refuse(only(options, *_SAVING), "does not go with --steps")
     if not output.lower().endswith(".gif"):
-        refuse(_only(options, "delay"), "applies only to a .gif")
+        refuse(only(options, "delay"), "applies only to a .gif")
 
 
-def _keywords(model: Model, options: Given) -> Given:
+def keywords_of(model: Model, options: Given) -> Given:
     """The arguments of `sg.draw` that are known before there is anything to draw."""
-    keywords = _only(options, *_AS_TYPED)
+    keywords = only(options, *_AS_TYPED)
     for name in _SWITCHES:
         if f"no_{name}" in options:
-            refuse(_only(options, name), f"does not go with --no-{name}")
+            refuse(only(options, name), f"does not go with --no-{name}")
             keywords[name] = False
-    for name, function in _only(options, *_FUNCTIONS).items():
+    for name, function in only(options, *_FUNCTIONS).items():
         keywords[name] = model.function("--" + name.replace("_", "-"), function)
     if "color" in options:
         keywords["color"] = model.named("--color", options["color"], get_args(ColorName))
@@ -97,17 +147,20 @@ def _thing(run: Run, options: Given, keywords: Given) -> tuple[_Drawable, Given]
         return sg.AnyOf(*boards), {"show": keywords.get("show", model.problem.show)}
     if "solution" in options:
         solution, name = _solution(run)
-        return solution, {} if _only(keywords, "title", "caption") else {"title": name}
-    graph = run.graph(**_only(options, *_GRAPH), outcome=keywords.get("outcome"))
+        return solution, {} if only(keywords, "title", "caption") else {"title": name}
+    if "values" in options:
+        return _values(run, options), {}
+    graph = run.graph(**only(options, *_GRAPH), outcome=keywords.get("outcome"))
     if "quotient" in options:
         return sg.quotient(graph, model.function("--quotient", options["quotient"])), {}
+    implied = _policy(model, options)
     if model.heuristic and "no_estimates" not in options and options.get("view") != "grid":
-        return graph, {"estimates": model.estimates(graph) or True}
-    return graph, {}
+        implied["estimates"] = model.estimates(graph) or True
+    return graph, implied
 
 
 def _tree(run: Run, options: Given) -> _Drawable:
-    search = _only(options, *_SEARCH, "self_loops")
+    search = only(options, *_SEARCH, "self_loops")
     if "whole" in options:
         arguments = run.search_arguments("--tree", options["tree"], search)
         return sg.search_tree(run.model.problem, **arguments)
@@ -151,10 +204,12 @@ def _about_states(model: Model, thing: _Drawable, options: Given) -> Given:
     keywords: Given = {}
     if "around" in options:
         keywords["around"] = sg.parse_state(options["around"], _states(thing))
-    highlight = options.get("highlight", ("solution",))
+    highlight = options.get("highlight")
     if highlight == ("none",):
         keywords["highlight"] = None
-    elif highlight != ("solution",):
+    elif highlight == ("solution",):
+        keywords["highlight"] = "solution"
+    elif highlight:
         keywords["highlight"] = list(sg.parse_state(sg.AnyOf(*highlight), _states(thing)))
     layout = options.get("layout", "auto")
     if "." in layout:
@@ -167,6 +222,8 @@ def _about_states(model: Model, thing: _Drawable, options: Given) -> Given:
 def _states(thing: _Drawable | None) -> sg.StateGraph | list[object]:
     if isinstance(thing, sg.StateGraph):
         return thing
+    if isinstance(thing, sg.Expectation):
+        return list(thing.values)
     if isinstance(thing, sg.SearchResult):
         return _states(thing.tree)
     if isinstance(thing, sg.SearchTree):

@@ -9,20 +9,26 @@ from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 import networkx as nx
 
-from stategraph.analysis.games import Outcome
+from stategraph.analysis.chance.distributions import Distribution
+from stategraph.analysis.chance.expectation import Expectation, Known
+from stategraph.analysis.games import Referee
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, RenderError, RenderOptionError, option
 from stategraph.files import FileName
 from stategraph.model import AnyOf, Board, Problem, Solution
 from stategraph.model.definition import Goal, Heuristic, Show, Start
 from stategraph.model.freezing import S, State
+from stategraph.model.games import Outcome, Player, Score
 from stategraph.model.text import brief, describe
 from stategraph.render import printing
 from stategraph.render.diagram import Diagram, format_of
 from stategraph.render.layout.picture import Picture
 from stategraph.render.layout.strip import Strip
+from stategraph.render.scenes.chance import DrawnChance, drawn_result
+from stategraph.render.scenes.game_trees import DrawnGameTree
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.grids import GridScene
+from stategraph.render.scenes.mappings import Lookup, as_function
 from stategraph.render.scenes.options import (
     DRAW_A_TREE,
     Color,
@@ -33,7 +39,9 @@ from stategraph.render.scenes.options import (
     Highlighted,
     Layout,
     NodeStyle,
+    OfState,
     View,
+    blaming_the_option,
     in_points,
 )
 from stategraph.render.scenes.paths import is_sheet, sheet_scene, solution_scene
@@ -46,24 +54,28 @@ from stategraph.render.style.themes import ThemeName
 from stategraph.render.writers.explorer.page import explorer_page
 from stategraph.space import StateGraph
 from stategraph.space.arrays import Arrays
-from stategraph.traversal import SearchResult, SearchTree, Trace
+from stategraph.traversal import GameTree, MinimaxResult, SearchResult, SearchTree, Trace
 
 if TYPE_CHECKING:
     import pydot
 
     Boards: TypeAlias = Board | Sequence[Board | S] | Mapping[str, Board | S] | AnyOf[S]
+    Searched: TypeAlias = SearchResult[S] | MinimaxResult[S] | GameTree[S] | Expectation[S]
     Searches: TypeAlias = Sequence[SearchResult[S]] | Mapping[str, SearchResult[S]]
 
 
 def draw(
-    thing: "Source[S] | SearchResult[S] | Solution[S] | Boards[S] | Searches[S] | pydot.Dot | None",
+    thing: "Source[S] | Searched[S] | Solution[S] | Boards[S] | Searches[S] | pydot.Dot | None",
     path: FileName | None = None,
     *,
     view: View = "auto",
     layout: Layout[S] = "auto",
     highlight: Highlighted[S] | None = "auto",
     color: Color[S] | None = None,
+    policy: OfState[S] | None = None,
     outcome: Outcome[S] | None = None,
+    player: Player[S] | None = None,
+    score: Score[S] | None = None,
     show: Show[S] | None = None,
     node_style: NodeStyle[S] | None = None,
     edge_style: EdgeStyle[S] | None = None,
@@ -73,6 +85,7 @@ def draw(
     around: S | None = None,
     radius: int = 2,
     pruned: bool = False,
+    blank: bool = False,
     self_loops: bool = False,
     title: str | None = None,
     caption: bool | str = True,
@@ -94,12 +107,14 @@ def draw(
     thing
         A `Problem`, which is explored first; a `StateGraph` or any networkx graph; a
         `SearchTree`, or a result's `rounds`; a `Solution`, which is drawn as a strip; or a
-        `SearchResult`, which gives its tree if it has one, and else its solution. A `Board` is
-        drawn alone, and a list of them as a sheet, as is a mapping from names to them; with
-        `show`, these may be states. `AnyOf` some states is a sheet with or without `show`. With
-        ``view="grid"``, a list or a mapping of traced searches is drawn side by side. It may also
-        be what `Diagram.to_pydot` returned, after you have restyled it. `None`, which is the
-        solution of a search that failed, is an error.
+        `SearchResult`, which gives its tree if it has one, and else its solution. So does a
+        `MinimaxResult`, which may also be given as its `GameTree`. An `Expectation` gives its
+        graph, with its values and its policy. A `Board` is drawn alone, and a list of them as a
+        sheet, as is a mapping from names to them; with `show`, these may be states. `AnyOf` some
+        states is a sheet with or without `show`. With ``view="grid"``, a list or a mapping of
+        traced searches is drawn side by side. It may also be what `Diagram.to_pydot` returned,
+        after you have restyled it. `None`, which is the solution of a search that failed, is an
+        error.
     path
         Save the picture there: ``.svg``, ``.png``, ``.pdf``, ``.dot``, ``.tex`` (TikZ), ``.mmd``
         (Mermaid), ``.gif`` for the steps of a search or a solution, or ``.html`` for the explorer.
@@ -107,8 +122,8 @@ def draw(
         What to show: ``"full"``, every state; ``"solutions"``, the optimal solutions and their
         neighbours; ``"components"``, one node for each strong component; ``"points"``, every
         state as a point; ``"layers"``, one bar for each depth; or ``"grid"``, a cell for each
-        ``(column, row)`` that `layout` gives. ``"auto"`` is ``"full"`` unless the graph is too
-        large for that.
+        ``(column, row)`` that `layout` gives, or for each state that has ``x`` and ``y``.
+        ``"auto"`` is ``"full"`` unless the graph is too large for that.
     layout
         Where states go: ``"layered"``, ``"force"``, ``"radial"``, or a mapping or a function from
         state to ``(x, y)``. ``"auto"`` takes the nodes' ``pos`` if they all have one, and else
@@ -116,12 +131,16 @@ def draw(
     highlight
         ``"solution"`` marks an optimal solution, or on a tree the one that was found. Or pass a
         `Solution`, a collection of states, or `None`. ``"auto"`` is ``"solution"``, except that it
-        marks nothing in an automaton.
+        marks nothing in an automaton, beside a policy, or under chance or negative costs.
     color
         ``"depth"``, ``"goal_distance"``, ``"doomed"``, ``"component"``, ``"attractor"``, or a
-        function of state to a value. ``"game"`` shows who wins, and highlights the best play.
-        Values that are all CSS names or ``"#rrggbb"`` are the colours themselves.
-    outcome
+        function or a mapping from state to a value, such as a result's ``values``.
+        ``"game"`` shows who wins, and highlights the best play. Values that are all CSS names or
+        ``"#rrggbb"`` are the colours themselves.
+    policy
+        A mapping or a function from state to action. Its moves are marked, and in a grid are
+        arrows.
+    outcome, player, score
         With ``color="game"``, as for `game_values`.
     show
         Gives a state's look, in place of the problem's `show`: a `str`, a `Math`, a `Board`, a
@@ -135,6 +154,7 @@ def draw(
         A function of a state. The states with one value get a frame, unless it is `None`.
     theme
         ``"automaton"`` has circles, double for goals, an arrow into the start, and self-loops.
+        ``"markov"`` is the same, with bare probabilities on the arrows of a chain.
         ``"print"`` is black and white, and ``"dark"`` is for dark slides.
     direction
         Put the states in rows that run ``"down"``, ``"right"``, ``"up"`` or ``"left"``.
@@ -142,6 +162,8 @@ def draw(
         Draw only the states within `radius` moves to or from the state `around`.
     pruned
         On a search tree, also draw the children that were pruned, struck out.
+    blank
+        On the tree of `minimax`, leave out all but the leaves' scores, for students to fill in.
     self_loops
         On a problem or a graph, also draw the moves that change nothing. Those that the graph has
         as edges are always drawn.
@@ -193,12 +215,14 @@ def draw(
         view=view,
         layout=layout,
         highlight=highlight,
-        color=color,
-        outcome=outcome,
+        color=as_function(color),
+        policy=as_function(policy),
+        referee=Referee(outcome, player, score),
         show=show,
         around=around,
         radius=radius,
         pruned=pruned,
+        blank=blank,
         self_loops=self_loops,
         title=title,
         caption=caption,
@@ -213,11 +237,18 @@ def draw(
         edge_style=edge_style,
         group=group,
     )
+    if blank and not isinstance(thing, (MinimaxResult, GameTree)):
+        raise RenderOptionError(option("blank"), " applies only to the tree of minimax")
     if isinstance(thing, (Problem, nx.Graph)) and not isinstance(thing, SearchTree):
         diagram = _of_graph(thing, options, start, goal)
     elif start is not None or goal is not None:
         ends = Hint("start and goal", "--start and --goal")
         raise RenderOptionError(ends, " apply only to a graph or a problem; drop them")
+    elif isinstance(thing, Expectation):
+        _refuse_pruned(options)
+        diagram = _of_drawn(drawn_result(thing, options))
+    elif policy is not None:
+        raise RenderOptionError(option("policy"), " applies only to a graph or a problem")
     elif self_loops:
         fault = " applies only to a graph or a problem; for a tree, pass it to the search"
         raise RenderOptionError(option("self_loops"), fault)
@@ -236,7 +267,10 @@ def _of_graph(source: Source, options: DrawOptions, start: State, goal: Goal | N
     _refuse_pruned(options)
     if options.layout == "auto" and options.view != "layers" and not options.direction:
         options = replace(options, layout=own_places(source, MOST_UNASKED) or "auto")
-    arrays = whole_arrays(source, start, goal, options.outcome)
+    if options.color == "game":
+        with blaming_the_option():
+            options = replace(options, referee=options.referee.of(source))
+    arrays = whole_arrays(source, start, goal, options.referee.outcome)
     has_loops = options.self_loops or options.look.is_automaton
     if has_loops:
         arrays.need_self_loops("a picture with self-loops")
@@ -245,13 +279,21 @@ def _of_graph(source: Source, options: DrawOptions, start: State, goal: Goal | N
     directed = None  # the moves decide, unless a networkx graph says so itself
     if isinstance(source, nx.Graph) and not isinstance(source, StateGraph):
         directed = source.is_directed()
+    for name, given in ("color", options.color), ("policy", options.policy):
+        if isinstance(given, Lookup):
+            given.check_keys(name, arrays.states)
     if is_quotient(source):
-        drawn: DrawnGraph = DrawnQuotient(source, arrays, options)
-    else:
-        has_actions = not options.look.is_automaton or names_its_moves(source)
-        drawn = DrawnGraph(arrays, options, directed=directed, has_actions=has_actions)
+        options.refuse(["policy"], "this graph is a quotient")
+        return _of_drawn(DrawnQuotient(source, arrays, options))
+    has_actions = not options.look.is_automaton or names_its_moves(source)
+    if arrays.provenance.chance or options.policy:
+        return _of_drawn(DrawnChance(arrays, options, has_actions=has_actions))
+    return _of_drawn(DrawnGraph(arrays, options, directed=directed, has_actions=has_actions))
+
+
+def _of_drawn(drawn: DrawnGraph) -> Diagram:
     page = partial(explorer_page, drawn)
-    if options.view == "grid":
+    if drawn.options.view == "grid":
         return Diagram(lambda: printing.sized_grid(GridScene([("", drawn)]))[0], page=page)
     return Diagram(partial(_picture, drawn), page=page)
 
@@ -269,6 +311,8 @@ def _of_other(thing: object, options: DrawOptions) -> Diagram:
         return _of_grids(trees, options)
     if isinstance(thing, SearchResult):
         return _of_result(thing, options)
+    if isinstance(thing, (MinimaxResult, GameTree)):
+        return _of_game(thing, options)
     if isinstance(thing, SearchTree):
         return _of_search([thing], options)
     if isinstance(thing, list) and thing and all(isinstance(x, SearchTree) for x in thing):
@@ -284,6 +328,8 @@ def _of_other(thing: object, options: DrawOptions) -> Diagram:
     if "pydot" in sys.modules and isinstance(thing, sys.modules["pydot"].Dot):
         return Diagram(lambda: thing)
     hint = "; call it to get the problem" if callable(thing) else ""
+    if isinstance(thing, (Known, Distribution)):
+        hint = "; draw the problem, and pass this as color= or policy="
     if _are_searches(_members(thing)):
         raise RenderError("several searches are drawn only with ", option("view", "grid"))
     raise RenderError(
@@ -345,13 +391,26 @@ def _of_search(
 ) -> Diagram:
     # The steps and the explorer show every node that was ever on the frontier, as the table does.
     stepped = cache(partial(DrawnTree, rounds, options, whole_frontier=True))
-
-    def steps() -> Sequence[Picture]:
-        maker, last = printing.sized(StepMaker(stepped()))
-        return maker.steps(last)
-
     picture = partial(_picture, DrawnTree(rounds, options))
-    return Diagram(picture, page=lambda: explorer_page(stepped(), trace), steps=steps)
+    return Diagram(
+        picture, page=lambda: explorer_page(stepped(), trace), steps=lambda: _steps(stepped())
+    )
+
+
+def _of_game(game: MinimaxResult | GameTree, options: DrawOptions) -> Diagram:
+    if isinstance(game, GameTree):
+        drawn = DrawnGameTree(game, options)
+        return Diagram(partial(_picture, drawn), steps=partial(_steps, drawn))
+    if game.tree is not None:
+        return _of_game(game.tree, options)
+    if options.pruned or options.blank:
+        raise RenderError("this result has no tree to draw; pass trace=True to minimax")
+    return _of_solution(game.line, options)
+
+
+def _steps(drawn: DrawnTree | DrawnGameTree) -> Sequence[Picture]:
+    maker, last = printing.sized(StepMaker(drawn))
+    return maker.steps(last)
 
 
 def _of_solution(solution: Solution, options: DrawOptions) -> Diagram:

@@ -8,7 +8,8 @@ import numpy as np
 from stategraph.caching import cached_property
 from stategraph.errors import RenderError
 from stategraph.render.labels.caption import Caption, box_legend, point_legend
-from stategraph.render.layout.arranging import Arranger
+from stategraph.render.labels.outcomes import with_dots, with_probabilities
+from stategraph.render.layout.arranging import Arranger, textbook_layouts
 from stategraph.render.layout.bars import BarLayout, DepthBars
 from stategraph.render.layout.maps import Maps
 from stategraph.render.layout.picture import Picture, PrintSize
@@ -16,6 +17,8 @@ from stategraph.render.layout.placement import BoxLayout, PointLayout
 from stategraph.render.layout.strip import Strip
 from stategraph.render.layout.strokes import Placed
 from stategraph.render.scenes import views
+from stategraph.render.scenes.game_timeline import GameTimeline
+from stategraph.render.scenes.game_trees import DrawnGameTree
 from stategraph.render.scenes.graph_colors import by_status, coloring_of
 from stategraph.render.scenes.graphs import DrawnGraph
 from stategraph.render.scenes.grids import GridScene
@@ -71,23 +74,52 @@ class PictureMaker:
             return self.bars()
         if self.drawn.options.view == "points" and len(self.scene):
             return self.picture(self.arranger.as_points())
+        if self.scene.chance and (picture := self._as_in_textbooks()):
+            return picture
         return self.picture(self.arranger.arrange())
 
     @cached_property
     def scene(self) -> Scene | None:
         """That of the view that was asked for, or `None` if the picture is to be bars."""
+        view = self._view
+        return with_probabilities(view) if view is not None and view.chance else view
+
+    @cached_property
+    def _view(self) -> Scene | None:
         options = self.drawn.options
         if options.view == "layers":
             return None
         may_be_bars = options.view == "auto" and options.layout == "auto" and options.around is None
         may_be_bars &= not options.needs_states
-        most = MOST_UNASKED if may_be_bars and options.color is None else views.MOST_ELEMENTS
+        is_color_asked = options.color is not options.values
+        most = MOST_UNASKED if may_be_bars and not is_color_asked else views.MOST_ELEMENTS
         try:
             return views.scene_of(self.drawn, most)
         except views.ViewTooLarge as error:
             if may_be_bars:
                 return None
             raise views.refusal(self.drawn, error) from None
+
+    def _as_in_textbooks(self) -> Picture | None:
+        """The first arrangement of a scene with chance in which every arrow has its own words.
+
+        It takes the place of the usual scene and arranger.
+        """
+        assert self.scene is not None
+        assert self._view is not None
+        options = self.drawn.options
+        dotted = with_dots(self._view)
+        for scene, name in textbook_layouts(self.scene, dotted, options):
+            arranger = Arranger(scene, name, labelled=options.labels)
+            layout = arranger.arrange()
+            if isinstance(layout, PointLayout) or layout.labels.written != options.labels:
+                continue
+            if name != options.layout and layout.routing and layout.routing.hides_a_line:
+                continue
+            self.scene = scene
+            self.arranger = arranger
+            return self.picture(layout)
+        return None
 
     @cached_property
     def arranger(self) -> Arranger:
@@ -144,13 +176,18 @@ class PictureMaker:
 class StepMaker(PictureMaker):
     """Makes the pictures of a search, step by step. Its `picture` is that of the last step."""
 
-    drawn: DrawnTree
+    drawn: DrawnTree | DrawnGameTree
 
     def __post_init__(self) -> None:
         if self.scene is None or len(self.scene) < len(self.drawn.arrays):
             raise RenderError("steps need the whole tree; ", DROP_VIEW, ", or limit the search")
+        self._timeline: Timeline | GameTimeline
+        if isinstance(self.drawn, DrawnTree):
+            self._timeline = Timeline(self.drawn)
+        else:
+            self._timeline = GameTimeline(self.drawn, self.scene)
+            self.scene = self._timeline.widest()
         self._whole = self.scene
-        self._timeline = Timeline(self.drawn)
 
     def picture(self, layout: BoxLayout | PointLayout) -> Picture:
         return self._step(layout, self._timeline.last_step)
@@ -159,7 +196,10 @@ class StepMaker(PictureMaker):
         # Every step has the same legend, with all the roles that any of them may show.
         roles = self._whole.roles | (Role.FOCUS | Role.OPEN).value
         legend_of = replace(self._whole, roles=roles, focus_name="this step")
-        return self._captioned(layout, self._timeline.scene_at(self._whole, number), legend_of)
+        scene = self._timeline.scene_at(self._whole, number)
+        if scene.is_game and isinstance(layout, BoxLayout):
+            layout = layout.reworded(scene)
+        return self._captioned(layout, scene, legend_of)
 
     def steps(self, last: Picture) -> Sequence[Picture]:
         """The pictures that lead up to that of the last step, all of its size."""

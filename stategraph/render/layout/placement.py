@@ -46,6 +46,13 @@ class BoxLayout:
     def at(self, places: Placed, scene: Scene) -> "BoxLayout":
         return replace(self, placed=places.annotated(scene, self.boxes, self.labels))
 
+    def reworded(self, scene: Scene) -> "BoxLayout":
+        """The same places and bounds, for a scene whose words are no longer."""
+        assert self.placed
+        layout = replace(self, boxes=self.boxes.reworded(scene)).at(self.placed, scene)
+        vars(layout)["bounds"] = self.bounds
+        return layout
+
     @property
     def size(self) -> complex:
         """How large the picture is, without its caption."""
@@ -150,8 +157,11 @@ def keeps_rows(scene: Scene) -> bool:
     """Whether a layered picture has a row for each depth. If not, Graphviz's dot picks the rows.
 
     Only dot keeps groups together in rows, and bends an automaton's arrows as a textbook does.
+    The dots of decisions have no depth of their own.
     """
-    return not scene.groups and (scene.is_search or not scene.theme.is_automaton)
+    if scene.groups or scene.dots:
+        return False
+    return scene.is_search or not scene.theme.is_automaton
 
 
 def line_styles(scene: Scene) -> dict[int, Style]:

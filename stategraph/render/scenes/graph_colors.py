@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from stategraph.analysis.games import VALUES
+from stategraph.analysis.games import DRAW, LOSS, VALUES, WIN
 from stategraph.analysis.settling import SEVERAL
+from stategraph.analysis.solved_games import ScoredGame
 from stategraph.analysis.structure import component_labels
 from stategraph.model.freezing import State
 from stategraph.render.scenes.basins import Basins, letters
 from stategraph.render.scenes.coloring import Coloring, by_kind, by_number, by_value
 from stategraph.render.scenes.graphs import DrawnGraph
-from stategraph.render.scenes.options import Color, ColorName
+from stategraph.render.scenes.options import ColorName
 from stategraph.render.scenes.scene import Role
 from stategraph.render.style import palette
 from stategraph.render.style.themes import Theme
@@ -23,12 +24,14 @@ def default_color(drawn: DrawnGraph) -> ColorName | None:
     arrays = drawn.arrays
     if drawn.is_merged:  # whose depths are not those of its states
         return None
-    if arrays.goal.any() and not (arrays.truncated or drawn.is_search):
+    if arrays.goal.any() and arrays.has_distances and not (arrays.truncated or drawn.is_search):
         return "goal_distance"
     return "depth" if arrays.starts and not drawn.all_are_starts else None
 
 
-def coloring_of(drawn: DrawnGraph, numbers: Ints, color: Color | None) -> Coloring | None:
+def coloring_of(
+    drawn: DrawnGraph, numbers: Ints, color: ColorName | Callable[[State], object] | None
+) -> Coloring | None:
     """The colours of the nodes with these numbers."""
     if color is None:
         return None
@@ -60,16 +63,28 @@ def _by_goal_distance(drawn: DrawnGraph, numbers: Ints) -> Coloring:
 
 
 def _by_doom(drawn: DrawnGraph, numbers: Ints) -> Coloring:
-    shades = np.select([np.isfinite(drawn.goal_distances), drawn.doomed], [0, 1], 2)
+    arrays = drawn.arrays
+    can_reach = arrays.moves.reversed.reach(np.flatnonzero(arrays.goal))
+    shades = np.select([can_reach, drawn.doomed], [0, 1], 2)
     colors = palette.WINNABLE, palette.DOOMED, palette.FAINT
     names = {0: "can reach a goal", 1: "doomed", 2: "unknown"}
     return Coloring("doomed", shades[numbers], colors, names)
 
 
 def _by_game_value(drawn: DrawnGraph, numbers: Ints) -> Coloring:
-    assert drawn.game
+    game = drawn.game
+    assert game
+    shades = game.value[numbers]
+    if isinstance(game, ScoredGame):
+        scores = np.array(game.scores, float)
+        return by_number("score for max", scores[shades], "infinite")
+    if game.is_max is not None:
+        # With extra turns, the player to move says little, so the colours tell the sides apart.
+        is_turned = (shades != DRAW) & ~game.is_max[numbers]
+        shades = np.where(is_turned, WIN + LOSS - shades, shades)
+        sides = {WIN: "max wins", LOSS: "min wins", DRAW: "draw"}
+        return Coloring("with best play", shades, palette.GAME, sides)
     names: dict[int, str] = dict(enumerate(VALUES))
-    shades = drawn.game.value[numbers]
     return Coloring("value for the player to move", shades, palette.GAME, names)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal, SupportsFloat, TypeAlias, get_args
 
-from stategraph.analysis.games import Outcome
+from stategraph.analysis.games import Referee
 from stategraph.errors import Hint, ModelError, RenderOptionError, check_choice, option
 from stategraph.model import Move, Solution
 from stategraph.model.definition import Heuristic, Show
@@ -21,15 +21,25 @@ Direction = Literal["down", "right", "up", "left"]
 LayoutName = Literal["auto", "layered", "force", "radial"]
 ColorName = Literal["depth", "goal_distance", "component", "doomed", "game", "attractor"]
 Place: TypeAlias = Collection[SupportsFloat]
-Layout: TypeAlias = LayoutName | Callable[[S], Place] | Mapping[S, Place]
-Color: TypeAlias = ColorName | Callable[[S], object]
+OwnLayout: TypeAlias = Callable[[S], Place] | Mapping[S, Place]
+Layout: TypeAlias = LayoutName | OwnLayout[S]
+OfState: TypeAlias = Callable[[S], object] | Mapping[S, object]
+Color: TypeAlias = ColorName | OfState[S]
 Highlighted: TypeAlias = Literal["auto", "solution"] | Solution[S] | Iterable[S]
 NodeStyle: TypeAlias = Callable[[S], Mapping[str, object] | None]
 EdgeStyle: TypeAlias = Callable[[Move[S]], Mapping[str, object] | None]
 Group: TypeAlias = Callable[[S], object]
 
+MOVELESS_VIEWS = "layers", "components"
+"""Those that show no single move."""
 DROP_VIEW = Hint("drop view and around", "drop --view and --around")
 DRAW_A_TREE = Hint("draw sg.search(problem, trace=True)", "use --tree")
+NEEDS_CELLS = (
+    option("view", "grid"),
+    " needs a ",
+    option("layout"),
+    ", from each state to its (column, row)",
+)
 
 CM = 72 / 2.54  # points
 _POINTS = {"cm": CM, "mm": 72 / 25.4, "in": 72, "pt": 72 / 72.27}  # "pt" is TeX's point
@@ -43,11 +53,12 @@ class DrawOptions:
     view: View
     layout: Layout
     highlight: Highlighted | None
-    color: Color | None
+    color: ColorName | Callable[[State], object] | None
     show: Show | None
     around: State
     radius: int
     pruned: bool
+    blank: bool
     title: str | None
     caption: bool | str
     legend: bool
@@ -56,31 +67,36 @@ class DrawOptions:
     width: float | None
     """In points, as is `height`."""
     height: float | None
-    outcome: Outcome | None
+    referee: Referee
+    """It has `outcome`, `player` and `score`."""
     self_loops: bool
     theme: ThemeName
     direction: Direction | None
     node_style: NodeStyle | None
     edge_style: EdgeStyle | None
     group: Group | None
+    policy: Callable[[State], object] | None
+    values: Callable[[State], object] | None = None
+    """Those of a result, which are written in the states."""
 
     def __post_init__(self) -> None:
         check_choice("view", self.view, get_args(View), RenderOptionError)
         if not isinstance(self.layout, Mapping):
             _check_name("layout", self.layout, get_args(LayoutName), " or a mapping")
         _check_kind("caption", self.caption, (bool, str), "True, False or a string")
-        for name in ("legend", "labels", "self_loops"):
+        for name in ("legend", "labels", "self_loops", "blank"):
             _check_kind(name, getattr(self, name), (bool,), "True or False")
         if self.estimates is not None and not callable(self.estimates):
             _check_kind("estimates", self.estimates, (bool, Mapping), "True, False or a heuristic")
         if self.height is not None and self.width is None:
             raise RenderOptionError(option("height"), " needs ", option("width"))
         if self.color is not None:
-            _check_name("color", self.color, get_args(ColorName))
-        if self.outcome is not None and self.color != "game":
-            raise RenderOptionError(option("outcome"), " needs ", option("color", "game"))
+            _check_name("color", self.color, get_args(ColorName), " or a mapping")
+        for name, function in self.referee._asdict().items():
+            if function is not None and self.color != "game":
+                raise RenderOptionError(option(name), " needs ", option("color", "game"))
         with blaming_the_option():
-            for name in ("show", "outcome", "node_style", "edge_style", "group"):
+            for name in ("show", "node_style", "edge_style", "group"):
                 check_function(getattr(self, name), name)
         if not isinstance(self.radius, Integral) or self.radius < 0:
             fault = f" must be a whole number, 0 or more, not {self.radius!r}"
@@ -88,6 +104,8 @@ class DrawOptions:
         check_choice("theme", self.theme, get_args(ThemeName), RenderOptionError)
         if self.direction is not None:
             check_choice("direction", self.direction, get_args(Direction), RenderOptionError)
+        if not (self.policy is None or callable(self.policy)):
+            _check_kind("policy", self.policy, (), "a mapping or a function from state to action")
         self._check_view()
 
     def _check_view(self) -> None:
@@ -95,6 +113,8 @@ class DrawOptions:
         if self.around is not None and self.view not in ("auto", "full", "points"):
             fault = " each pick what is drawn; drop one"
             raise RenderOptionError(option("around"), " and ", view, fault)
+        if self.view in MOVELESS_VIEWS:
+            self.refuse(["policy"], view, " is a summary")
         if self.view == "layers":
             unused = "direction", "node_style", "edge_style", "group"
             self.refuse(unused, view, " is a chart of bars")
@@ -106,9 +126,8 @@ class DrawOptions:
             if self.estimates:
                 fault = " does not write estimates; pass the heuristic as "
                 raise RenderOptionError(view, fault, option("color"))
-            if isinstance(self.layout, str):
-                fault = ", from each state to its (column, row)"
-                raise RenderOptionError(view, " needs a ", option("layout"), fault)
+            if isinstance(self.layout, str) and self.layout != "auto":
+                raise RenderOptionError(*NEEDS_CELLS)
         if self.direction and not self.is_in_rows:
             fault = " is that of rows, and this "
             raise RenderOptionError(option("direction"), fault, option("layout"), " has none")
@@ -136,7 +155,13 @@ class DrawOptions:
     @property
     def needs_states(self) -> bool:
         """Whether it asks for something that a chart of bars cannot show."""
-        return self.styles_states or self.direction is not None
+        is_policy_asked = self.policy is not None and self.values is None
+        return self.styles_states or is_policy_asked or self.direction is not None
+
+    @property
+    def is_about_values(self) -> bool:
+        """Whether the picture is of a result, or of a policy."""
+        return bool(self.policy or self.values)
 
     @property
     def styles_states(self) -> bool:

@@ -30,6 +30,9 @@ _SHAPES = {
     "double circle": '((("%s")))',
     "ellipse": '(["%s"])',
     "diamond": '{"%s"}',
+    "triangle": '[/"%s"\\]',  # Mermaid's nearest are trapezoids
+    "invtriangle": '[\\"%s"/]',
+    "dot": '(("%s"))',
     "none": '["%s"]',
 }
 _DASHES = {"solid": "", "dashed": ",stroke-dasharray:5", "dotted": ",stroke-dasharray:2"}

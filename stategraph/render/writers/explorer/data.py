@@ -10,6 +10,7 @@ from stategraph.model.text import describe
 from stategraph.render.geometry import Places, nearest_gaps
 from stategraph.render.labels.boxes import CIRCLES, size_around
 from stategraph.render.labels.moves import with_cost
+from stategraph.render.labels.outcomes import with_probabilities
 from stategraph.render.labels.states import StateLabels
 from stategraph.render.layout.arranging import Arranger
 from stategraph.render.scenes.coloring import Coloring
@@ -25,6 +26,7 @@ from stategraph.render.style.formulas import in_unicode
 from stategraph.render.style.images import Image
 from stategraph.render.style.text import short_cost
 from stategraph.render.style.themes import Theme
+from stategraph.render.writers.explorer.chance import chance_data
 from stategraph.render.writers.explorer.encoding import (
     FIRST_LETTER,
     StateEncoder,
@@ -33,6 +35,7 @@ from stategraph.render.writers.explorer.encoding import (
 )
 from stategraph.render.writers.explorer.games import game_data
 from stategraph.render.writers.explorer.looks import are_ways_labelled, look_data
+from stategraph.render.writers.explorer.prospects import Prospects, prospects_of
 from stategraph.render.writers.explorer.real_states import real_data
 from stategraph.space.distances import Measure
 from stategraph.space.links import Ints
@@ -61,12 +64,16 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     labels, words, actions = _labels(drawn, scene)
     # Each round of a search has its own start. In a graph of many starts, none has the role.
     starts = np.flatnonzero(scene.having(Role.START)) if scene.is_search else arrays.starts
+    is_luck = arrays.provenance.chance and scene.path_name == "solution"
+    prospects = prospects_of(drawn)
     data: dict[str, object] = {
         "caption": " ".join(sentences),
-        "pathName": scene.path_name,
+        "pathName": "path" if is_luck else scene.path_name,
         "openName": scene.open_name,
         "directed": scene.directed,
         "truncated": arrays.truncated,
+        "hasDistances": arrays.has_distances,
+        "hasPolicy": scene.has_policy,
         "keyed": arrays.decoder.keyed,
         "roleBits": {str(role.name): role.value for role in Role},
         "roles": roles.tolist(),
@@ -79,7 +86,7 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
         "lineLabels": words,
         "path": list(map(int, path)),
         "pathIsOwn": bool(path) and is_own,
-        "colorings": [_colors(each) for each in _colorings(drawn, scene)],
+        "colorings": [_colors(each) for each in _colorings(drawn, scene, prospects)],
         "rims": {
             palette.NONE: palette.NONE_RIM,
             palette.DOOMED: palette.NONE_RIM,
@@ -89,9 +96,13 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
     }
     if arrays.has_goal and not scene.is_search:
         data |= _goal_data(drawn)
+    if arrays.provenance.chance:
+        data["chance"] = chance_data(drawn)
+    if prospects:
+        data["prospects"] = prospects.data()
     if drawn.game and scene.coloring:
-        data |= game_data(drawn.game, scene.coloring.colors)
-    has_scores = drawn.measures or drawn.is_merged
+        data |= game_data(drawn.game, scene.coloring, drawn.options.referee)
+    has_scores = drawn.measures or drawn.is_merged or drawn.options.values
     scores = list(map(drawn.scores, range(size))) if has_scores else []
     data |= {"sums": scores, "measures": drawn.measures}
     are_lines_labelled = scene.is_search or not scene.directed
@@ -103,6 +114,10 @@ def graph_data(drawn: DrawnGraph, scene: Scene) -> dict[str, object]:
 
 def _labels(drawn: DrawnGraph, scene: Scene) -> tuple[Ints, list[str], list[Label]]:
     """The number of each move's label, and for each label its words on a line and its action."""
+    if scene.chance and (written := with_probabilities(scene)) is not scene:
+        # Each outcome then has a label of its own.
+        actions = [drawn.arrays.table[label] for label in scene.moves.labels.tolist()]
+        return written.moves.labels, [in_unicode(text) for text, _ in written.table], actions
     names = [in_unicode(label.action)[:24] for label in scene.table]
     if all(label.cost == 1 for label in scene.table):
         return scene.moves.labels, names, list(drawn.arrays.table)
@@ -212,6 +227,14 @@ def _check_pictures(sample: list[Shown], size: int) -> None:
 
 
 def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
+    goals = np.flatnonzero(drawn.arrays.goal)
+    data = {"goals": {"count": len(goals), "example": int(goals[0]) if len(goals) else None}}
+    if drawn.arrays.has_distances:
+        return data | _distance_data(drawn)
+    return data | {"doomed": drawn.doomed.astype(int).tolist()}
+
+
+def _distance_data(drawn: DrawnGraph) -> dict[str, object]:
     """Each state's distance, or -1 if it is doomed and -2 if unknown; and its best move, or -1."""
     arrays = drawn.arrays
     moves = arrays.moves
@@ -229,21 +252,22 @@ def _goal_data(drawn: DrawnGraph) -> dict[str, object]:
         "distance": [int(d) if d % 1 == 0 else d for d in distances.tolist()],
         "best": best.tolist(),
         "optimalIsSure": len(arrays.starts) == 1 and drawn.optimal.certain,
-        "goals": {"count": len(goals), "example": int(goals[0]) if len(goals) else None},
     }
 
 
-def _colorings(drawn: DrawnGraph, scene: Scene) -> list[Coloring]:
+def _colorings(drawn: DrawnGraph, scene: Scene, prospects: Prospects | None) -> list[Coloring]:
     """Those that the reader can choose. The one to begin with comes first."""
     arrays = drawn.arrays
     names: list[ColorName | None] = [default_color(drawn)]
     if arrays.starts and not drawn.is_merged:
         names.append("depth")
     if arrays.has_goal and not scene.is_search:
-        names += ["goal_distance", "doomed"]
+        names += ["goal_distance", "doomed"] if arrays.has_distances else ["doomed"]
     numbers = np.arange(len(scene))
     asked = drawn.options.color
     found = [coloring_of(drawn, numbers, name) for name in dict.fromkeys(names) if name != asked]
+    if prospects:
+        found.insert(0, prospects.coloring)
     theme = scene.theme
     usual = [each.in_theme(theme) for each in found if each]
     plain = theme.start_fill if theme != Theme() else _UNIFORM
@@ -260,6 +284,7 @@ def _colors(colors: Coloring) -> dict[str, object]:
         "title": colors.title,
         "colors": colors.colors,
         "scale": colors.scale,
+        "ramp": colors.ramp if colors.scale else [],
         "names": [[shade, name[:40]] for shade, name in colors.used_names()],
         "remarks": remarks and {"texts": remarks.texts, "ofNode": remarks.of_node},
         "shades": "".join(map(chr, (colors.shades + FIRST_LETTER).tolist())),

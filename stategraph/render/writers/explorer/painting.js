@@ -112,11 +112,12 @@ function paintArrowhead(pen, x, y, toX, toY) {
   pen.fill();
 }
 
-/** Where lines have no labels, a styled one still has. */
+/** Where lines have no labels, a styled one still has. A policy styles too many for that. */
 function paintLabels(pen, view, moves) {
   const byEnds = new Map();
   for (const move of moves) {
-    if (!(data.linesAreLabelled || isStyled(move))) continue;
+    const standsOut = data.hasPolicy ? moveStyle(move).label : isStyled(move);
+    if (!(data.linesAreLabelled || standsOut)) continue;
     const ends = String(endsOf(move));
     byEnds.set(ends, [...(byEnds.get(ends) ?? []), move]);
   }
@@ -144,7 +145,7 @@ function paintPoints(pen, view, nodes) {
   const special = [];
   for (const node of nodes) {
     const [x, y, roles, style] = [xOf(view, node), yOf(view, node), rolesOf(node), nodeStyle(node)];
-    const color = style.fill ?? now.coloring.colors[shadeOf(node)];
+    const color = style.fill ?? colorOf(node);
     if (roles & (Role.START | Role.GOAL | Role.STRUCK | Role.MARKED)) {
       special.push(node);
       if (roles & (Role.START | Role.GOAL | Role.STRUCK)) continue;
@@ -186,7 +187,7 @@ function paintBox(pen, view, node, shown) {
   const [w, h] = halves(view, true);
   const [style, shape] = [nodeStyle(node), shapeOf(node)];
   const isBlank = roles & (Role.OPEN | Role.STRUCK) || shape === "none";
-  const fill = style.fill ?? (isBlank ? COLORS.paper : now.coloring.colors[shadeOf(node)]);
+  const fill = style.fill ?? (isBlank ? COLORS.paper : colorOf(node));
   const border = roles & Role.MARKED ? [COLORS.path, 3] : [COLORS.line, shape === "none" ? 0.01 : 1];
   const isDouble = shape === "double circle" || (data.isAutomaton && roles & Role.GOAL);
   for (const inset of isDouble ? [0, 3 * zoom] : [0]) {
