@@ -11,7 +11,7 @@ import click
 
 import stategraph as sg
 from stategraph import puzzles
-from stategraph.cli import checking, drawing, games, solving
+from stategraph.cli import chance, checking, drawing, games, solving
 from stategraph.cli.arguments import (
     Decorator,
     choice,
@@ -107,6 +107,10 @@ _print_options = stacked(
     flag("--no-labels", help="Leave out the names and costs of moves."),
     click.option("--width", metavar="LENGTH", help="Lay out for this printed width, such as 12cm."),
     click.option("--height", metavar="LENGTH", help="And at most this height."),
+)
+_play_options = stacked(
+    click.option("--discount", type=chance.Discount(), help="That of a cost or a reward."),
+    choice_or_name("--policy", of=chance.PolicyName, help="Who chooses where there is chance."),
 )
 _json = flag("--json", "as_json", help="Print JSON.")
 _output = click.option(
@@ -324,6 +328,25 @@ def minimax(run: Run, say: Say, **options: object) -> int:
     return DONE
 
 
+@program.command("chance")
+@click.argument("question", type=click.Choice(get_args(chance.QuestionName)), metavar="QUESTION")
+@click.option("--steps", type=click.IntRange(0), help="Within, or after, so many moves.")
+@click.option("--time", type=click.FloatRange(0), help="That of a distribution, for rates.")
+@_play_options
+@flag("--exact", help="Work in fractions.")
+@flag("--all", "every", help="List every state.")
+@_json
+@with_model()
+def ask_of_chance(run: Run, say: Say, question: chance.QuestionName, **options: object) -> int:
+    """Solve a Markov chain, or find the best decisions.
+
+    QUESTION is probability (of a goal), cost (until a goal), reward, distribution (after --steps,
+    or at a --time) or long-run.
+    """
+    chance.answer(run, say, question, given(**options))
+    return DONE
+
+
 @program.command()
 @_output
 @choice("--view", of=View, help="What to show.")
@@ -355,9 +378,8 @@ def minimax(run: Run, say: Say, **options: object) -> int:
 @flag("--steps", help="One numbered file for each step of the search or the solution.")
 @flag("--solution", help="Draw an optimal solution as a strip of boards.")
 @click.option("--board", metavar="STATE|start|goal", multiple=True, help="Draw just these states.")
-@choice("--values", of=drawing.Values, help="Draw these expected values, and their policy.")
-@click.option("--discount", type=float, help="That of --values cost or reward.")
-@choice_or_name("--policy", of=drawing.PolicyName, help="Who chooses where there is chance.")
+@choice("--values", of=chance.Values, help="Draw these expected values, and their policy.")
+@_play_options
 @choice("--plot", of=PlotKind, help="Draw this chart.")
 @click.option(
     "--until", type=click.FloatRange(0), help="The steps or the time of --plot distribution."

@@ -1,19 +1,18 @@
 """Which picture ``draw``'s options ask for."""
 
 from itertools import islice
-from typing import Literal, get_args
+from typing import get_args
 
 import click
 
 import stategraph as sg
 from stategraph.cli.arguments import only, refuse
+from stategraph.cli.chance import PolicyName, expectation, policy_of
 from stategraph.cli.models import Given, Model
 from stategraph.cli.running import Run
 from stategraph.cli.solving import at_limit
 from stategraph.options import ColorName, LayoutName
 
-Values = Literal["probability", "cost", "reward"]
-PolicyName = Literal["best", "worst", "random"]
 _Searched = sg.SearchResult | sg.SearchTree | list[sg.SearchTree] | sg.Solution
 _Drawable = sg.StateGraph | sg.Expectation | _Searched | sg.AnyOf
 
@@ -52,9 +51,9 @@ def _plot(run: Run, output: str, options: Given) -> None:
         return
     if "until" not in options:
         raise click.UsageError("--plot distribution needs --until, a number of steps or a time")
-    graph = _played_graph(run)
+    graph = run.played_graph()
     until = options["until"]
-    keywords = _policy(run.model, options)
+    keywords = policy_of(run.model, options)
     if any(rate is not None for _, _, rate in islice(graph.edges(data="rate"), 1)):
         keywords["time"] = until
     elif until.is_integer():
@@ -62,26 +61,6 @@ def _plot(run: Run, output: str, options: Given) -> None:
     else:
         raise click.UsageError("--until must be whole, since these moves come in steps")
     sg.save_plot(graph, "distribution", output, **keywords)
-
-
-def _played_graph(run: Run) -> sg.StateGraph:
-    """Play stops at a goal, so nothing beyond one is explored."""
-    return run.graph(final_goals=not run.model.is_data_file)
-
-
-def _policy(model: Model, options: Given) -> Given:
-    if "policy" not in options:
-        return {}
-    return {"policy": model.named("--policy", options["policy"], get_args(PolicyName))}
-
-
-def _values(run: Run, options: Given) -> sg.Expectation:
-    graph = _played_graph(run)
-    keywords = _policy(run.model, options) | only(options, "discount")
-    if options["values"] == "probability":
-        return sg.reach_probability(graph, **keywords)
-    ask = sg.expected_cost if options["values"] == "cost" else sg.expected_reward
-    return ask(graph, **keywords)
 
 
 def _refuse_misplaced_chance(options: Given, kind: str) -> None:
@@ -149,11 +128,11 @@ def _thing(run: Run, options: Given, keywords: Given) -> tuple[_Drawable, Given]
         solution, name = _solution(run)
         return solution, {} if only(keywords, "title", "caption") else {"title": name}
     if "values" in options:
-        return _values(run, options), {}
+        return expectation(run, options["values"], only(options, "policy", "discount")), {}
     graph = run.graph(**only(options, *_GRAPH), outcome=keywords.get("outcome"))
     if "quotient" in options:
         return sg.quotient(graph, model.function("--quotient", options["quotient"])), {}
-    implied = _policy(model, options)
+    implied = policy_of(model, options)
     if model.heuristic and "no_estimates" not in options and options.get("view") != "grid":
         implied["estimates"] = model.estimates(graph) or True
     return graph, implied

@@ -3,6 +3,7 @@
 import difflib
 import textwrap
 from collections.abc import Iterable
+from numbers import Real
 
 import stategraph as sg
 
@@ -16,6 +17,11 @@ def did_you_mean(wanted: str, known: Iterable[str]) -> str:
     names = {name.casefold(): repr(name) for name in known}
     close = difflib.get_close_matches(wanted.casefold(), names)
     return f"; did you mean {' or '.join(names[name] for name in close)}?" if close else ""
+
+
+def number_text(number: float | Real) -> str:
+    """Without the noise of floating point: 0.1 + 0.2 reads 0.3."""
+    return f"{number:.12g}" if isinstance(number, float) else str(number)
 
 
 def length_of(path: sg.Solution) -> str:

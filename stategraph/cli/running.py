@@ -64,6 +64,18 @@ class Run:
                 **options,
             )
 
+    def played_graph(self) -> sg.StateGraph:
+        """Play stops at a goal, so nothing beyond one is explored."""
+        return self.graph(final_goals=not self.model.is_data_file)
+
+    def played(self) -> sg.StateGraph | sg.Problem:
+        """The same, or else the problem: a question about some steps need not explore all of it."""
+        how = self.threads, self.workers, self.scheduler, *self._limits.values()
+        is_plain = self.engine == "auto" and all(option is None for option in how)
+        return (
+            self.model.problem if is_plain and not self.model.is_data_file else self.played_graph()
+        )
+
     def solve(self, keep_graph: Literal["unsolved", "always"] = "unsolved") -> sg.SearchResult:
         """Its ``graph`` is what was explored, if that was kept."""
         if self._takes_whole_file:

@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Iterable
-from numbers import Real
 from typing import Literal
 
 import stategraph as sg
-from stategraph.cli.messages import length_of, with_start
+from stategraph.cli.messages import length_of, number_text, with_start
 from stategraph.cli.models import Given
 from stategraph.cli.running import Run
 from stategraph.cli.status import DONE, OF_SEARCH
@@ -71,7 +70,7 @@ def at_limit(problem: sg.Problem, result: sg.SearchResult) -> sg.LimitError:
         ways += ", or name the goal state with --goal, which may allow pattern databases"
     return sg.LimitError(
         f"whether there is {question} cannot be known within the limits. None costs less than "
-        f"{_cost_text(result.lower_bound or 0)}. {ways}"
+        f"{number_text(result.lower_bound or 0)}. {ways}"
     )
 
 
@@ -126,13 +125,8 @@ def _say_all(
 
 
 def _listing(heading: str, solution: sg.Solution) -> str:
-    size = f"{length_of(solution)}, cost {_cost_text(solution.cost)}"
+    size = f"{length_of(solution)}, cost {number_text(solution.cost)}"
     return f"{heading}: {size}.\n{with_start(solution)}"
-
-
-def _cost_text(cost: float | Real) -> str:
-    """Without the noise of floating point: 0.1 + 0.2 reads 0.3."""
-    return f"{cost:.12g}" if isinstance(cost, float) else str(cost)
 
 
 def _facts(

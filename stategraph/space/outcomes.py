@@ -10,22 +10,32 @@ they take the form that the rest of the package relies on:
 
 import dataclasses
 from collections.abc import Hashable, Iterator, Sequence
+from fractions import Fraction
 from itertools import pairwise
+from math import lcm
 
 import numpy as np
 
 from stategraph.errors import ModelError
-from stategraph.model.chance import Field, Outcome, chance_fault, choices_among, probability_of
+from stategraph.model.chance import (
+    Field,
+    Outcome,
+    Probability,
+    chance_fault,
+    choices_among,
+    probability_of,
+)
 from stategraph.model.costs import TOLERANCE
 from stategraph.model.rules import Label
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Floats, Ints, Links, Mask, narrowed, offsets_of, spans
+from stategraph.space.links import Floats, Ints, Links, Mask, mask_of, narrowed, offsets_of, spans
 from stategraph.space.self_loops import SelfLoops
 from stategraph.space.target_labels import run_labels
 
 _CHUNK = 1 << 17
 """So many moves are sorted at a time, which keeps them in the processor's cache."""
+_LARGEST_UNITS = 1 << 40  # so that the sum over all the moves of a state fits in 64 bits
 _SLACK = 2 * TOLERANCE
 """How far from 1 a sum that was accepted may be, when it is made again in floats."""
 
@@ -200,8 +210,9 @@ class _Gatherer:
         self._field = field
         labels: Sequence[Label] = list(arrays.table)
         self.table = [Outcome(*label, probability_of(label), field) for label in labels]
-        self._sums: dict[tuple[int, int], int] = {}
-        """The label for two that are merged."""
+        self._weights, self._unit = _in_units([label.probability for label in self.table])
+        self._sums: dict[tuple[Label, Probability], int] = {}
+        """The label for merged outcomes, by their action and cost, and their total in units."""
         self._is_first = np.array([getattr(label, "is_first", True) for label in labels])
         self._actions = arrays.actions[1]
         self._costs = _numbered([label.cost for label in labels])
@@ -240,28 +251,38 @@ class _Gatherer:
     def _merge(self, alike: Ints, labels: Ints) -> Mask:
         """Add up the labels of each group in that of its first, and mark those firsts."""
         kept: Mask = alike == np.arange(len(alike))
-        later = np.flatnonzero(~kept)
-        members = np.union1d(later, alike[later])
-        members = members[np.argsort(alike[members], kind="stable")]
-        # Each round halves every group, so that the rounds are few however large one is.
-        while not (begins := _changes(alike[members])).all():
-            places = np.arange(len(members))
-            is_second = (places - np.maximum.accumulate(places * begins)) % 2 == 1
-            seconds = members[is_second]
-            firsts = members[places[is_second] - 1]
-            size = len(self.table)
-            pairs, inverse = np.unique(labels[firsts] * size + labels[seconds], return_inverse=True)
-            sums = [self._sum(*divmod(pair, size)) for pair in pairs.tolist()]
-            labels[firsts] = np.array(sums)[inverse]
-            members = members[~is_second]
+        if kept.all():
+            return kept
+        totals = np.zeros(len(alike), self._weights.dtype)
+        np.add.at(totals, alike, self._weights[labels])
+        firsts = np.flatnonzero(mask_of(alike[~kept], len(alike)))
+        distinct, places = np.unique(totals[firsts], return_inverse=True)
+        size = len(self.table)
+        pairs, inverse = np.unique(places * size + labels[firsts], return_inverse=True)
+        parts = zip(distinct[pairs // size].tolist(), (pairs % size).tolist(), strict=True)
+        labels[firsts] = np.array([self._merged(*part) for part in parts])[inverse]
         return kept
 
-    def _sum(self, one: int, other: int) -> int:
-        number = self._sums.setdefault((one, other), len(self.table))
+    def _merged(self, total: Probability, first: int) -> int:
+        label = self.table[first]
+        number = self._sums.setdefault((label, total), len(self.table))
         if number == len(self.table):
-            total = self.table[one].probability + self.table[other].probability
-            self.table.append(Outcome(*self.table[one], total, self._field))
+            self.table.append(Outcome(*label, total * self._unit, self._field))
         return number
+
+
+def _in_units(numbers: list[Probability]) -> tuple[Ints, Probability]:
+    """The numbers in a form that numpy can add up, and their unit. Fractions stay exact."""
+    if any(type(number) is float for number in numbers):
+        return np.array(numbers, np.float64), 1
+    denominator = 1
+    largest = max(*numbers, 1)
+    for number in numbers:
+        denominator = lcm(denominator, Fraction(number).denominator)
+        if denominator * largest > _LARGEST_UNITS:
+            return np.array(numbers, object), 1
+    unit = Fraction(1, denominator) if denominator > 1 else 1
+    return np.array([int(number * denominator) for number in numbers], np.int64), unit
 
 
 def _numbered(values: Sequence[Hashable]) -> Ints:

@@ -193,9 +193,10 @@ class Blocks:
             return False
         states = span.states
         rows = process.firsts[process.offsets[states.start : states.stop + 1]]
-        # A chain takes as long as 50 sweeps, and more the wider it is.
-        breadth = min(width(rows, process.targets, states.start), sqrt(len(rows)))
-        tries = range(int(estimate.chains * (50 + breadth / 3) / _SWEEPS))
+        # Factors take as long as 50 sweeps, and iteration 150. A wide chain takes more.
+        breadth = width(rows, process.targets, states.start)
+        a_chain = (50 if is_flat(len(rows), breadth) else 150) + min(breadth, sqrt(len(rows))) / 3
+        tries = range(int(estimate.chains * a_chain / _SWEEPS))
         return any(self._run(loop, span, estimate) == span.end for _ in tries)
 
     def _iterate_policies(self, span: _Span, estimate: _Estimate) -> None:

@@ -14,6 +14,7 @@ from itertools import chain, islice, pairwise, product
 
 import numpy as np
 
+from stategraph.model.chance import Outcome
 from stategraph.model.costs import Cost, as_number
 from stategraph.model.freezing import State
 from stategraph.model.kinds import levels, size_of
@@ -31,14 +32,15 @@ def is_number(value: object) -> bool:
 
 
 def numbered_actions(labels: Iterable[Label]) -> dict[str, float]:
-    """The number that each action spells; nothing unless all do, and no move has its own cost."""
+    """The number that each action spells, if all do, and no move has its own cost or is chance."""
     numbers = {}
-    for action, cost in labels:
+    for label in labels:
+        action, cost = label
         try:
             numbers[action] = float(action)
         except ValueError:
             return {}
-        if cost != 1 or not math.isfinite(numbers[action]):
+        if cost != 1 or type(label) is Outcome or not math.isfinite(numbers[action]):
             return {}
     return numbers
 

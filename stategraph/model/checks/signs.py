@@ -27,6 +27,7 @@ from stategraph.caching import cached_property
 from stategraph.errors import ModelError
 from stategraph.model.any_of import members_of
 from stategraph.model.caller import Caller
+from stategraph.model.chance import Outcomes
 from stategraph.model.checks import SAMPLED_STATES, mistake
 from stategraph.model.checks.behaviour import Successor, successors_of
 from stategraph.model.checks.goals import GoalShape, unusual_goals
@@ -327,7 +328,7 @@ def check_result(problem: Definition, rule: str | None, state: State, child: Sta
 
 def check_pair(problem: Definition, move: Sequence[State], state: State) -> None:
     """For a pair from `successors`."""
-    if problem.check and is_number(move[0]) and move[0] % 1:
+    if problem.check and is_number(move[0]) and move[0] % 1 and not isinstance(move[1], Outcomes):
         raise _numbered_pair(problem, move, state)
 
 
@@ -380,7 +381,8 @@ def _numbered_pair(problem: Definition, move: Sequence[State], state: State) -> 
     message = (
         f"successors gives pairs that begin with a number, such as {brief(move)} for "
         f"{brief(state)}. If that is a cost, yield (action, state, cost). If it names the action, "
-        "yield it as text: (str(number), state)"
+        "yield it as text: (str(number), state). If it is a probability, put all the outcomes in "
+        "one move: (action, Chance([(probability, state), ...]))"
     )
     return mistake(f"{message}. {_NEIGHBORS}" if isinstance(problem.start, Number) else message)
 
