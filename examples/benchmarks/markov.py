@@ -21,7 +21,7 @@ from markov_models import FAMILIES, Model, pig
 
 import stategraph as sg
 
-PATIENCE = 20
+PATIENCE = 120
 """A side is stopped after so many seconds, and its solving counts as all that was left of them."""
 
 Family = Callable[[int], Model]

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import islice
-from numbers import Real
 from typing import Literal, get_args
 
 import click
@@ -36,16 +35,12 @@ _OPTIONS = {
 """Those that only some questions take."""
 
 
-class Discount(click.ParamType):
+def discount(text: str) -> Fraction:
     """It is read exactly, so that 0.9 and 9/10 both go with ``--exact``."""
-
-    name = "number"
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Real:
-        try:
-            return Fraction(value)
-        except (ValueError, ZeroDivisionError):
-            self.fail(f"{value!r} is no number such as 0.9 or 9/10", param, ctx)
+    try:
+        return Fraction(text)
+    except (ValueError, ZeroDivisionError):
+        raise click.BadParameter(f"{text!r} is no number such as 0.9 or 9/10") from None
 
 
 def policy_of(model: Model, options: Given) -> Given:
@@ -94,7 +89,7 @@ def _say_expectation(heading: str, found: sg.Expectation, say: Say, options: Giv
     _say_table(("state", "value", "action"), cells, len(found.values), say, options)
 
 
-def _say_shares(shares: Mapping[object, Real | float], say: Say, options: Given) -> None:
+def _say_shares(shares: Mapping[object, Fraction | float], say: Say, options: Given) -> None:
     rows = sorted(shares.items(), key=lambda row: -row[1])
     if "as_json" in options:
         states = [{"state": state, "probability": share} for state, share in rows]

@@ -109,7 +109,9 @@ _print_options = stacked(
     click.option("--height", metavar="LENGTH", help="And at most this height."),
 )
 _play_options = stacked(
-    click.option("--discount", type=chance.Discount(), help="That of a cost or a reward."),
+    click.option(
+        "--discount", type=chance.discount, metavar="NUMBER", help="That of a cost or a reward."
+    ),
     choice_or_name("--policy", of=chance.PolicyName, help="Who chooses where there is chance."),
 )
 _json = flag("--json", "as_json", help="Print JSON.")

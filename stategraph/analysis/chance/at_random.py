@@ -49,7 +49,7 @@ def random_play(
     -------
     RandomPlay
         The probability is right to within 1e-6, and the moves to within one part in a million.
-        Both are usually right to ten digits.
+        Both are usually right to nine digits or more.
 
     Raises
     ------

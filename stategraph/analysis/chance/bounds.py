@@ -22,7 +22,7 @@ import numpy as np
 
 from stategraph.analysis.chance import loops
 from stategraph.analysis.chance.elimination import Unproved
-from stategraph.analysis.chance.linear import Linear, width
+from stategraph.analysis.chance.linear import Linear, is_flat, width
 from stategraph.analysis.chance.loops import FLOOR, ROUGHLY_SETTLED, SETTLED, ULP, Job
 from stategraph.analysis.chance.process import Process, best_choices, constant
 from stategraph.analysis.chance.qualitative import nearer, possibly

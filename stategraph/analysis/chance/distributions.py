@@ -64,7 +64,7 @@ def distribution(
     -------
     mapping
         It lists the states whose probability is above 0, and gives 0 for the others. Each is right
-        to within 1e-6, and usually to twelve digits.
+        to within 1e-6, and usually to nine digits or more.
 
     Raises
     ------

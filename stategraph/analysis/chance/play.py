@@ -296,7 +296,8 @@ class Play:
         """The error for a state that play may come to, and that is open or undecided."""
         arrays = self.arrays
         if self.open[state]:
-            return Beyond(*arrays.unknown(self.question).parts)
+            *parts, final_goals = arrays.unknown(self.question).parts
+            return Beyond(*parts, Hint(final_goals))  # the command has no such option
         text = brief(arrays.states[state])
         actions = brief(list(outcomes_from(arrays, state)))
         if self.policy is None:

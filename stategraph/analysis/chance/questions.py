@@ -63,7 +63,7 @@ def reach_probability(
     Returns
     -------
     Expectation
-        It is proved to be right to within 1e-6, and is usually right to twelve digits. Only a
+        It is proved to be right to within 1e-6, and is usually right to nine digits or more. Only a
         probability that is truly 0 or 1 is given as that.
 
     Raises
