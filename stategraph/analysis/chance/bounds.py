@@ -48,7 +48,7 @@ _MOST_POLICIES = 100
 _SWEEPS_A_POLICY = 5
 _TOLL = 2.0**-42
 """In a rough estimate each step costs this share of its value, lest policies wait for trifles."""
-_LAST_SWEEPS = 50_000
+_LAST_SWEEPS = 200_000
 _LAST_VISITS = 2 * 10**9
 """Before a proof is given up, machine code sweeps so often, or for so many outcomes."""
 _LEAST_ROUGH = 20_000  # outcomes
