@@ -320,3 +320,24 @@ def giving(child, **more):
 def test_bad_input_is_named(game, options, message):
     with pytest.raises(sg.ModelError, match=message):
         sg.minimax(game, **options)
+
+
+@pytest.mark.parametrize("kind", [tuple, list])
+@pytest.mark.parametrize("prune", [True, False])
+def test_a_state_that_comes_again_is_searched_once_with_the_same_result(kind, prune):
+    def moves(heaps):
+        for i, heap in enumerate(heaps):
+            if heap:
+                yield f"heap {i}", kind([*heaps[:i], heap - 1, *heaps[i + 1 :]])
+
+    scored = []
+
+    def score(heaps):
+        scored.append(heaps)
+        return sum(heap * weight for heap, weight in zip(heaps, (7, 3, 11), strict=True)) % 5
+
+    game = sg.Problem(kind([3, 3, 3]), successors=moves)
+    whole = sg.minimax(game, score, depth=7, prune=prune, trace=True)
+    calls = len(scored)
+    assert sg.minimax(game, score, depth=7, prune=prune) == whole
+    assert len(scored) - calls < calls * 0.8

@@ -125,27 +125,30 @@ def improve(job: Job, state: int, guesses: bool) -> tuple[float, bool]:
 def converges(job: Job, first: int, end: int) -> bool:
     """Sweep a block by Gauss and Seidel's value iteration, and return whether that was enough.
 
-    In time, each sweep's changes are those of the last, times some rate. If it may, it then *leaps*
-    to the sum of all that are to come.
+    The first states often settle long before the last, and are then left out until the end. In
+    time, each sweep's changes are those of the last, times some rate. If it may, it then *leaps* to
+    the sum of all that are to come.
     """
     rate = last_total = 0.0
+    begin = first
     for _ in range(most_sweeps(job, first, end)):
         total = misfit = 0.0
-        has_changed = False
-        for state in range(first, end):
+        unsettled = end
+        for state in range(begin, end):
             change, is_any = improve(job, state, False)
-            has_changed |= is_any
+            unsettled = min(unsettled, state if is_any else end)
             total += abs(change)
             misfit += abs(change - rate * job.changes[state])
             job.changes[state] = change
-        if not has_changed or end - first == 1:
+        if (unsettled == end and begin == first) or end - first == 1:
             return True
         rate = total / last_total if last_total > 0 else 0.0
         last_total = total
         if job.settings[LEAPS] and 0.5 < rate < 1 and misfit < _MISFIT * (1 - rate) * total:
-            for state in range(first, end):
+            for state in range(begin, end):
                 job.values[state] += job.changes[state] * rate / (1 - rate)
             rate = last_total = 0.0
+        begin = first if unsettled == end or not job.settings[IS_ROUGH] else unsettled
     return False
 
 

@@ -8,6 +8,7 @@ import math
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from marshal import dumps
 from typing import NamedTuple, TypeAlias
 
 from stategraph import resources
@@ -22,6 +23,7 @@ from stategraph.model.rules import ITERATORS, NO_MOVES, given_moves
 from stategraph.model.solution import add_path
 from stategraph.model.text import brief, counted
 from stategraph.traversal.adversarial.rules import Given, Lottery, Rules, Step
+from stategraph.traversal.adversarial.transpositions import Place, Transpositions
 from stategraph.traversal.adversarial.tree import GameTree
 
 _ADVICE = "Pass ", option("depth"), " to say how far to look"
@@ -30,8 +32,12 @@ _PLAIN = {*ITERATORS, list}  # what `successors` may give that needs no further 
 
 _Line: TypeAlias = "tuple[Given, State, _Line] | None"
 """A best move, where it leads, and the line from there."""
-_Frame: TypeAlias = tuple[State, Given, Iterator[Given], int, int, Cost, Cost, Cost | None, _Line]
-"""A state, the move being searched, the later moves, turn, depth, alpha, beta, value and line."""
+_Entry: TypeAlias = tuple[Place, int] | None
+"""Where a node goes among the `Transpositions`, and the count of nodes when it was entered."""
+_Frame: TypeAlias = tuple[
+    State, Given, Iterator[Given], int, int, Cost, Cost, Cost | None, _Line, _Entry
+]
+"""A state, the move in hand, the later moves, turn, depth, alpha, beta, value, line and entry."""
 
 
 class Pruning(NamedTuple):
@@ -75,6 +81,9 @@ class AlphaBeta:
         moves_of, score, player, usual, forbid, adopt, copy, release = rules.shortcuts()
         visited = 0
         next_tick = 1
+        table = Transpositions[tuple[Cost | None, _Line]]()
+        known = table.entries
+        deepest_known = -1  # nearer the leaves, a look-up would cost more than it spares
 
         # The start is the only child of a node that stands for the caller.
         state: State = None
@@ -86,6 +95,7 @@ class AlphaBeta:
         beta: Cost = math.inf
         value: Cost | None = None
         line: _Line = None
+        entry: _Entry = None
         child = rules.start
         try:
             while True:
@@ -93,25 +103,47 @@ class AlphaBeta:
                     # The node has no more children, so go back up to its parent.
                     if release and turn != CHANCE:
                         release(state)
+                    if entry:
+                        known[entry[0]] = (value, line), visited - entry[1]
                     child = state
                     result = value
                     onward = line
-                    state, move, moves, turn, depth, alpha, beta, value, line = stack.pop()
+                    state, move, moves, turn, depth, alpha, beta, value, line, entry = stack.pop()
                 else:
                     if visited >= next_tick:
                         next_tick = self._tick(visited)
                         moves_of, score, player, usual, forbid, adopt, copy, release = (
                             rules.shortcuts()
                         )
+                        is_useful = not tree and rules.may_transpose and table.pays(visited)
+                        deepest_known = most_depth - 2 if is_useful else -1
                     visited += 1
                     if tree and stack:
                         tree._follow(move, child)
                     below = depth if turn == CHANCE else depth + 1
+                    place = found = None
+                    if below <= deepest_known and type(child) is not Lottery:
+                        try:  # a state that can be changed is known by its bytes
+                            place = (
+                                dumps(child, 2) if release or copy else child,
+                                below,
+                                alpha,
+                                beta,
+                            )
+                            found = known.get(place)
+                        except (TypeError, ValueError):
+                            place = None
                     if below == most_depth and type(child) is not Lottery:
                         result = onward = None
+                    elif found and table.spares(child, found[1]):
+                        result, onward = found[0]
+                        visited += found[1]
                     else:
                         # Go down to the child.
-                        stack.append((state, move, moves, turn, depth, alpha, beta, value, line))
+                        stack.append(
+                            (state, move, moves, turn, depth, alpha, beta, value, line, entry)
+                        )
+                        entry = place and (place, visited)
                         state = child
                         depth = below
                         child = value = line = None

@@ -70,6 +70,8 @@ class Shortcuts(NamedTuple):
 class Rules(ABC):
     start: State
     decoder: Decoder
+    may_transpose = False
+    """Whether different moves may lead to one state."""
 
     def __init__(self, caller: Caller, score: Score, player: Player | None) -> None:
         self.caller = caller
@@ -189,6 +191,8 @@ def _own_value(leaf: State) -> Cost:
 
 class ProblemRules(Rules):
     """With `is_eager`, all the moves of a state are listed before one of them is followed."""
+
+    may_transpose = True
 
     def __init__(
         self,
