@@ -303,8 +303,10 @@ class Blocks:
             extra = np.minimum(extra, sizes / 128)
         spare[own] = upper.rewards[own] + extra + _LEAST_SPARE * values.max()
         self._iterate_policies(span, upper._replace(rewards=spare))
-        sweeps = min(_LAST_SWEEPS, _LAST_VISITS // outcomes.sum()) * process.loops.is_native
-        tries = range(10 + sweeps // _SWEEPS)
+        sweeps = min(_LAST_SWEEPS, _LAST_VISITS // outcomes.sum())
+        # Sweeps level what policy iteration has left uneven. A chain has elimination to go on to.
+        is_patient = process.loops.is_native and not process.is_chain
+        tries = range(10 + sweeps // _SWEEPS * is_patient)
         if all(self._run(loops.bound, span, upper, sweeps=_SWEEPS) < span.end for _ in tries):
             raise Unproved
 

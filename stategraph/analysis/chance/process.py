@@ -53,7 +53,7 @@ def offsets_for(counts: Ints) -> Ints:
 def reduced(function: np.ufunc, values: Numbers, offsets: Ints) -> Numbers:
     """The function over each span of values between two offsets. No span may be empty."""
     if len(offsets) - 1 == len(values):
-        return values
+        return values.copy()
     return function.reduceat(values, offsets[:-1])
 
 

@@ -1,12 +1,16 @@
 """Seeded random models, on which each answer is compared with that of every policy."""
 
+import itertools
 import os
+import random
 from collections import Counter
 from fractions import Fraction
 from math import inf
 
+import numpy as np
 import pytest
 from chance_tools import UNDEFINED, chain_values, every_policy, in_floats, of_table, random_table
+from scipy.linalg import expm
 
 import stategraph as sg
 from stategraph.analysis.chance import play
@@ -110,6 +114,30 @@ def test_the_long_run_is_steady_and_weighs_each_class_by_the_chance_of_entering_
             assert sum(shares[state] for state in attractor.states) == entering.value
         found = sg.long_run(of_table(in_floats(table)))
         assert [found[s] for s in shares] == pytest.approx(list(shares.values()), abs=1e-6), seed
+
+
+def test_rates_agree_with_the_matrix_exponential_and_with_the_chain_of_jumps():
+    for seed in SEEDS:
+        dice = random.Random(seed)
+        rates = np.zeros((GOAL + 1, GOAL + 1))
+        table = {state: [] for state in range(GOAL)}
+        for state, action in itertools.product(table, "ab"[: 1 + seed % 2]):
+            outcomes = [(dice.randint(1, 9), t) for t in dice.sample(STATES, 1 + seed % 3)]
+            table[state].append((action, outcomes, dice.randint(0, 3)))
+            for rate, target in outcomes:
+                rates[state, target] += rate
+        graph = graph_of(table, kind=sg.Rates)
+        generator = rates - np.diag(rates.sum(axis=1))
+        for time, found in (0.4, sg.distribution(graph, time=0.4)), (1e4, sg.long_run(graph)):
+            assert [found[s] for s in STATES] == pytest.approx(expm(generator * time)[0], abs=1e-8)
+        jumps = {}
+        for state, moves in table.items():
+            total = int(rates[state].sum())
+            outcomes = [(Fraction(rate, total), t) for move in moves for rate, t in move[1]]
+            jumps[state] = "", outcomes, Fraction(sum(move[2] for move in moves), total)
+        truth = chain_values(jumps, STATES, GOAL, "cost")
+        assert sg.expected_cost(graph, exact=True).values == truth
+        assert dict(sg.expected_cost(graph).values) == pytest.approx(truth)
 
 
 def by_induction(table, state, steps, discount):
