@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from stategraph.analysis.chance.distributions import course
-from stategraph.analysis.chance.play import GivenPolicy
+from stategraph.analysis.chance.policies import GivenPolicy
 from stategraph.engines.sources import Source
 from stategraph.errors import check_limit
 from stategraph.model.definition import Goal

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
-from stategraph.analysis.chance.play import GivenPolicy
+from stategraph.analysis.chance.policies import GivenPolicy
 from stategraph.analysis.goals import distance_to_goal
 from stategraph.analysis.structure import component_labels, degree_arrays
 from stategraph.engines.sources import Source

@@ -202,8 +202,8 @@ class StateGraph(InheritingGraph[S]):
         Returns
         -------
         dict
-            From each action to its ``(probability, target, cost)``s, or the same with rates. A
-            plain move has one, of probability 1. The targets are nodes.
+            From each action to its outcomes, each ``(probability, target, cost)``, or the same with
+            rates. A plain move has one, of probability 1. The targets are nodes.
 
         Raises
         ------

@@ -11,7 +11,8 @@ from stategraph.analysis.chance import loops
 from stategraph.analysis.chance.bounds import ACCURACY
 from stategraph.analysis.chance.elimination import Effort, Unproved
 from stategraph.analysis.chance.limits import shares_of_time
-from stategraph.analysis.chance.play import GivenPolicy, Play, explorations, first_answer
+from stategraph.analysis.chance.play import Play, explorations, first_answer
+from stategraph.analysis.chance.policies import GivenPolicy
 from stategraph.analysis.chance.process import Numbers, Process, numbers
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, ModelError, OptionError, check_limit, option
@@ -123,14 +124,14 @@ def long_run(
     """
     [arrays] = explorations(graph, start, goal)
     play = Play(arrays, policy, "the long run", costs=False)
-    play.check_policy(may_choose=False, has_steps=False)
+    play.policy.check(may_choose=False, has_steps=False)
 
     def ask(process: Process) -> Numbers:
-        chain, undecided = play.stage(process)
+        chain, undecided = play.policy.stage(process)
         reached = chain.links().reach(arrays.starts)
         for state in np.flatnonzero(reached & (undecided | play.open))[:1]:
             raise play.stuck(state)
-        rates = play.rates if play.is_continuous else chain.filled(1)
+        rates = play.rates(chain)
         return shares_of_time(chain, _initial(play, chain), rates, reached, exact=exact)
 
     return Distribution(arrays, play.answer(ask, exact=exact), exact)
@@ -176,7 +177,7 @@ def course(
 
     def of(arrays: Arrays) -> list[Distribution]:
         play = Play(arrays, policy, "the distribution", costs=False)
-        play.check_policy(may_choose=False, has_steps=time is None)
+        play.policy.check(may_choose=False, has_steps=time is None)
         if time is None and play.is_continuous:
             raise ModelError("these moves give Rates; pass ", option("time"), " in place of steps")
         if time is not None and not play.is_continuous and len(arrays.moves):
@@ -228,16 +229,16 @@ def _by_steps(
         left = steps - steps * part // parts
         until = steps - steps * (part + 1) // parts
         while left > until:
-            if stepper is None or play.is_timed:
-                stage = play.stage(process, left)
+            if stepper is None or play.policy.is_timed:
+                stage = play.policy.stage(process, left)
                 stepper = _Stepper(stage.process, process.filled(1), steps, effort)
                 obstacles = np.flatnonzero(stage.undecided | play.open)
                 # By the graph, since a probability may be too small for a float.
                 distances = stage.process.links().steps(np.flatnonzero(shares > 0))[obstacles]
-                horizon = 1 if play.is_timed else left
+                horizon = 1 if play.policy.is_timed else left
                 for state in obstacles[(distances >= 0) & (distances < horizon)][:1]:
                     raise play.stuck(state, left)
-            count = 1 if play.is_timed else left - until
+            count = 1 if play.policy.is_timed else left - until
             shares = stepper.after(shares, count)
             left -= count
         yield shares
@@ -247,7 +248,7 @@ def _by_time(play: Play, chain: Process, time: float, parts: int) -> Iterator[Fl
     """Uniformisation: all states jump at the highest rate, though some jumps change nothing."""
     if chain.is_exact:
         raise Unproved
-    rates = play.rates if play.is_continuous else chain.filled(1)
+    rates = play.rates(chain)
     highest = rates[chain.counts > 0].max(initial=0) or 1
     mean = highest * time / parts
     spread = _DEVIATIONS * sqrt(mean) + 30

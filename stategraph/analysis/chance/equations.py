@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stategraph.analysis.chance.bounds import Blocks
+from stategraph.analysis.chance.blocks import Blocks
+from stategraph.analysis.chance.bounds import proved
 from stategraph.analysis.chance.elimination import (
     Effort,
     Elimination,
@@ -23,6 +24,9 @@ from stategraph.analysis.chance.elimination import (
 from stategraph.analysis.chance.process import NO_CHOICE, Numbers, Process, best_choices
 from stategraph.analysis.chance.qualitative import nearer, possibly
 from stategraph.space.links import Floats, Ints, Mask, mask_of, spans
+
+_DECIMAL_ERROR = 1e-30
+"""A share of the value. It is far less than the rounding to a float, which comes later."""
 
 
 class Solved(NamedTuple):
@@ -43,7 +47,7 @@ def solved(process: Process, allowed: Mask, ends: Numbers, *, exact: bool) -> So
         found = _by_elimination(process.only(allowed), ends, exact)
         return found._replace(policy=_among(np.flatnonzero(allowed), found.policy))
     order = _Order(process, allowed)
-    values, policy, errors = order.blocks.proved(ends[order.states])
+    values, policy, errors = proved(order.blocks, ends[order.states])
     return Solved(values[order.number], order.policy_of(policy), errors[order.number])
 
 
@@ -82,7 +86,7 @@ class _Order:
 def _by_elimination(process: Process, ends: Numbers, exact: bool) -> Solved:
     """Policy iteration, which changes a choice only for a better one."""
     effort = Effort(is_limited=not exact)
-    errors = np.zeros(process.size)
+    errors = np.where(process.counts > 0, 0.0 if exact else _DECIMAL_ERROR, 0)
     constants = process.rewards + process.expected(np.where(process.counts == 0, ends, 0))
     values = ends.copy()
     in_play = np.flatnonzero(process.counts)
@@ -114,8 +118,8 @@ def _first_policy(process: Process, ends: Numbers) -> Ints:
         parts = ("probabilities", "gains", "losses")
         floats = {part: getattr(process, part).astype(np.float64) for part in parts}
         order = _Order(dataclasses.replace(process, **floats), process.every_choice())
-        _, policy = order.blocks.approximate(ends[order.states].astype(np.float64))
-        return order.policy_of(policy)
+        estimate = order.blocks.first_estimate(ends[order.states].astype(np.float64))
+        return order.policy_of(estimate.policy)
     return nearer(process, possibly(process, process.counts == 0))
 
 

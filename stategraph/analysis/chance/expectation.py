@@ -17,6 +17,7 @@ from stategraph.model.runner import Runner
 from stategraph.model.text import brief, counted
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Mask
+from stategraph.space.outcomes import choice_counts
 from stategraph.space.states import StateMap
 
 _Value = TypeVar("_Value")
@@ -107,8 +108,8 @@ class Actions(Known[str]):
 
     def __init__(self, play: Play, process: Process, policy: Ints, known: Mask) -> None:
         has_one = policy != NO_CHOICE
-        if play.policy == "random":
-            has_one &= play.has_one_move
+        if play.policy.is_random:
+            has_one &= choice_counts(play.arrays) == 1
         super().__init__(play, has_one, known, lambda state: play.action(process, policy[state]))
 
     def __getitem__(self, state: State) -> str:
@@ -144,7 +145,7 @@ class TimedActions(Mapping[tuple[State, int], str]):
         for step in self._horizon.steps():
             policy = best_choices(step.process.offsets, step.worth)
             policy[step.obstacles != NOWHERE] = NO_CHOICE
-            if self._play.is_timed or last is None or not np.array_equal(policy, last):
+            if self._play.policy.is_timed or last is None or not np.array_equal(policy, last):
                 actions = Actions(self._play, step.process, policy, step.obstacles == NOWHERE)
             policies.append(actions)
             last = policy

@@ -8,13 +8,15 @@ import numpy as np
 from stategraph.analysis.chance import loops
 from stategraph.analysis.chance.bounds import is_accurate
 from stategraph.analysis.chance.elimination import Effort, Unproved
-from stategraph.analysis.chance.play import Play, Stage
+from stategraph.analysis.chance.play import SAFE_FLOAT, Play
+from stategraph.analysis.chance.policies import Stage
 from stategraph.analysis.chance.process import Numbers, Process, numbers, reduced
 from stategraph.model.costs import Cost
 from stategraph.space.links import Floats, Ints
 
 NOWHERE = -1
-_BELOW_ONE = 1 - loops.ULP / 2
+BELOW_ONE = 1 - loops.ULP / 2
+LEAST_FLOAT = 5e-324
 
 
 class Step(NamedTuple):
@@ -50,8 +52,8 @@ class Horizon:
         obstacles = obstacle_steps = np.full(len(values), NOWHERE)
         stage = None
         for left in range(1, self._steps + 1):
-            if stage is None or play.is_timed:
-                stage = play.stage(self._process, left)
+            if stage is None or play.policy.is_timed:
+                stage = play.policy.stage(self._process, left)
                 process = stage.process
                 rewards = process.rewards
                 deciding = np.flatnonzero(process.counts)
@@ -64,21 +66,23 @@ class Horizon:
             values[deciding] = reduced(np.maximum, worth, groups)
             obstacles, obstacle_steps = self._obstacles(stage, obstacles, obstacle_steps, left)
             yield Step(process, worth, values, obstacles, obstacle_steps)
-            if not play.is_timed and all(map(np.array_equal, last, (values, obstacles))):
+            if not play.policy.is_timed and all(map(np.array_equal, last, (values, obstacles))):
                 return
 
     def _worth(self, process: Process, rewards: Numbers, values: Numbers) -> Numbers:
         worth = process.expected(values)
         if not self._sure:
             return np.asarray(rewards + self._discount * worth)
-        if not process.is_exact:  # a probability is 1 only if no outcome can fail
-            near = np.abs(worth) > 1 - 1e-9
-            if near.any():
-                may_fail = process.expected((values != self._sure).astype(np.float64))[near] > 0
-                worth[near] = np.where(
-                    may_fail, worth[near].clip(-_BELOW_ONE, _BELOW_ONE), self._sure
-                )
-        return worth
+        if process.is_exact:
+            return worth
+        # A probability is 1 only if no outcome can fail, and 0 only if none can succeed.
+        chances = np.abs(worth, out=worth)
+        if (near := chances > 1 - 1e-9).any():
+            may_fail = process.expected((values != self._sure).astype(np.float64))[near] > 0
+            chances[near] = np.where(may_fail, chances[near].clip(max=BELOW_ONE), 1)
+        if np.abs(values[values != 0]).min(initial=1) < SAFE_FLOAT:
+            chances[(chances == 0) & process.may_enter(values != 0)] = LEAST_FLOAT
+        return chances if self._sure > 0 else -chances
 
     def _obstacles(
         self, stage: Stage, obstacles: Ints, steps: Ints, left: int
@@ -103,8 +107,6 @@ class Horizon:
         # Each step adds its roundings, as a share of the largest numbers that it has summed.
         outcomes = int(np.diff(process.firsts[process.offsets]).max(initial=0))
         share = 0.0 if process.is_exact else self._steps * loops.rounding(outcomes, 1)
-        if self._discount < 1 and not process.is_exact:
-            share = min(share, loops.rounding(outcomes, 1) / (1 - self._discount) ** 2)
         if not is_accurate(np.ones(1), np.array([share])):
             raise Unproved
         largest = 0.0
@@ -117,7 +119,7 @@ class Horizon:
         if has_both_signs:
             errors = process.filled(share * (largest + (process.gains + process.losses).max()))
         else:
-            errors = share * np.abs(step.values)
+            errors = share * np.abs(step.values) * (step.values != self._sure)
         if not (np.isfinite(step.values).all() and is_accurate(step.values, errors)):
             raise Unproved
         return step, errors

@@ -8,6 +8,7 @@ from stategraph.analysis.chance.loops import (
     Job,
     attract,
     bound,
+    is_raised,
     iterate,
     measure,
     precondition,
@@ -48,5 +49,7 @@ def kernel(address: int) -> int:
     if loop == 2:
         return bound(job)
     if loop == 3:
+        return is_raised(job)
+    if loop == 4:
         return attract(job)
     return precondition(job)

@@ -213,6 +213,11 @@ def bound(job: Job) -> int:
     return job.settings[END]
 
 
+def is_raised(job: Job) -> int:
+    """`lift` all the blocks once."""
+    return lift(job, job.blocks[job.settings[BLOCK]], job.blocks[job.settings[END]])
+
+
 def attract(job: Job) -> int:
     """Search backwards from the states in the queue, and return how many it has in the end.
 
@@ -253,5 +258,5 @@ def precondition(job: Job) -> int:
     return 0
 
 
-LOOPS = measure, iterate, bound, attract, precondition
+LOOPS = measure, iterate, bound, is_raised, attract, precondition
 HELPERS = gap_of, rounding, improve, converges, lift, most_sweeps

@@ -3,6 +3,7 @@
 import dataclasses
 from fractions import Fraction
 from math import inf
+from statistics import mean
 from typing import Literal
 
 import numpy as np
@@ -10,9 +11,10 @@ import numpy as np
 from stategraph.analysis.chance import totals
 from stategraph.analysis.chance.equations import Solved
 from stategraph.analysis.chance.expectation import Actions, Expectation, Known, TimedActions
-from stategraph.analysis.chance.horizon import NOWHERE, Horizon
+from stategraph.analysis.chance.horizon import BELOW_ONE, LEAST_FLOAT, NOWHERE, Horizon
 from stategraph.analysis.chance.loops import ULP
-from stategraph.analysis.chance.play import Play, Policy, explorations, first_answer
+from stategraph.analysis.chance.play import Play, explorations, first_answer
+from stategraph.analysis.chance.policies import Policy
 from stategraph.analysis.chance.process import Numbers, Process, constant
 from stategraph.analysis.chance.qualitative import possibly
 from stategraph.engines.sources import Source
@@ -219,7 +221,7 @@ class Question:
         play = Play(
             arrays, self._policy, _QUESTIONS[self._kind], costs=self._kind in ("cost", "reward")
         )
-        play.check_policy(may_choose=True, has_steps=self._steps is not None)
+        play.policy.check(may_choose=True, has_steps=self._steps is not None)
         if play.is_continuous and is_limited:
             raise ModelError(
                 "moves that give Rates happen in continuous time, where there are no steps to "
@@ -242,7 +244,7 @@ class Question:
         return self._result(play, self._sign * step.values, errors, known, policy)
 
     def _unlimited(self, play: Play, process: Process) -> Expectation:
-        process, undecided = play.stage(process)
+        process, undecided = play.policy.stage(process)
         if self._kind == "moves":
             process = dataclasses.replace(
                 process, gains=constant(1, len(process.gains), exact=process.is_exact)
@@ -263,11 +265,8 @@ class Question:
                 f"{brief(play.arrays.states[loop.state])} {loop.reason}. Pass ",
                 Hint("discount or steps", "--discount or --steps"),
             ) from None
-        values = sign * found.values
-        if self._kind == "probability" and not process.is_exact:  # only the graph says 0 or 1
-            values = np.where(found.errors > 0, values.clip(5e-324, 1 - ULP / 2), values)
         policy = Actions(play, process, found.policy, known)
-        return self._result(play, values, found.errors, known, policy)
+        return self._result(play, sign * found.values, found.errors, known, policy)
 
     def _solved(self, process: Process, goal: Mask, sign: int) -> Solved:
         if self._discount < 1:
@@ -289,31 +288,36 @@ class Question:
         policy: Actions | TimedActions,
     ) -> Expectation:
         arrays = play.arrays
-        if values.dtype == object and not self._exact:
-            values, errors = _rounded(values, is_probability=self._kind == "probability")
-        values = values + 0  # which turns -0.0 into 0.0
+        if not self._exact:
+            values, errors = _in_floats(values, errors)
+            if self._kind == "probability":  # only what is certain may read 0 or 1
+                values = np.where(errors > 0, values.clip(LEAST_FLOAT, BELOW_ONE), values)
         at_starts = values[arrays.starts]
         if inf in at_starts and -inf in at_starts:
             raise ModelError(f"{play.question} is infinite at one start, and minus that at another")
-        value = at_starts.sum() / len(at_starts)
-        error = 0.0
-        if not self._exact:
-            value = float(value)
-            is_finite = np.isfinite(values)
-            share = np.max(errors / np.maximum(1, np.abs(values)), where=is_finite, initial=0)
-            sizes = np.maximum(1, np.abs(at_starts)).mean()
-            rounding = ULP * len(at_starts) if (at_starts != at_starts[0]).any() else 0
-            error = float((share + rounding) * (sizes if np.isfinite(value) else 1))
         mapping = Known(play, known, known, values.item)
-        return Expectation(value, mapping, policy, error, arrays)
+        if self._exact:
+            return Expectation(at_starts.sum() / len(at_starts), mapping, policy, 0.0, arrays)
+        value = mean(at_starts.tolist())
+        return Expectation(value, mapping, policy, _error(values, errors, at_starts), arrays)
 
 
-def _rounded(values: Numbers, *, is_probability: bool) -> tuple[Floats, Floats]:
-    """Fractions or long decimals as floats, with their errors."""
-    floats = values.astype(np.float64)
+def _in_floats(values: Numbers, errors: Floats) -> tuple[Floats, Floats]:
+    """Values that may be fractions or long decimals, with the errors of their rounding too."""
+    floats = values.astype(np.float64) + 0  # which turns -0.0 into 0.0
+    if values.dtype != object:
+        return floats, errors
     if (np.isinf(floats) != np.isin(values, [inf, -inf])).any():
         raise OverflowError
-    is_rounded = floats != values
-    if is_probability:
-        floats = np.where(is_rounded, floats.clip(5e-324, 1 - ULP / 2), floats)
-    return floats, np.where(np.isinf(floats), 0, ULP * np.maximum(1, np.abs(floats)))
+    is_rounded = (floats != values) | (errors > 0)
+    return floats, np.where(is_rounded, ULP * np.maximum(1, np.abs(floats)), 0)
+
+
+def _error(values: Floats, errors: Floats, at_starts: Floats) -> float:
+    """See `Expectation.error`."""
+    is_finite = np.isfinite(values)
+    share = np.max(errors[is_finite] / np.maximum(1, np.abs(values[is_finite])), initial=0)
+    if not np.isfinite(at_starts).all():
+        return float(share)
+    rounding = ULP if len(at_starts) > 1 else 0  # of their mean
+    return float((share + rounding) * np.maximum(1, np.abs(at_starts)).mean())
