@@ -167,7 +167,10 @@ def checked_probabilities(given: Outcomes, where: Where) -> list[Probability]:
             )
         found.append(number)
     if field == "probability" and not is_one(total := sum(found)):
-        raise ModelError(f"the probabilities of {where()} add up to {cost_text(total)}, not 1")
+        is_short = any(getattr(outcome[0], "itemsize", 8) < 8 for outcome in given.outcomes)
+        advice = "; float32 has too few digits, so use float64" if is_short else ""
+        fault = f"the probabilities of {where()} add up to {cost_text(total)}, not 1"
+        raise ModelError(fault + advice)
     return found
 
 
@@ -200,6 +203,11 @@ def chance_fault(rows: Iterable[tuple[State, Sequence[Label]]]) -> str | None:
     """Why the probabilities on a graph's edges are not those of moves, given each node's labels."""
     for state, labels in rows:
         for label in labels:
+            if probability_of(label) is None and getattr(label, "field", None) == "probability":
+                return (
+                    f"an edge from {brief(state)} has the probability None. If it stood for "
+                    "several actions, an edit or a plain copy has lost them; explore again"
+                )
             if type(label) is Outcome and as_probability(label.probability) is None:
                 return (
                     f"an edge from {brief(state)} has the {label.field} "

@@ -205,6 +205,12 @@ def probability_attribute(graph: nx.Graph) -> str | None:
     return probability_name(_edge_attributes(graph))
 
 
+def attribute_names(graph: nx.Graph) -> list[str]:
+    """Those that any edge has."""
+    names = dict.fromkeys(chain.from_iterable(_edge_attributes(graph)))
+    return [name for name in names if isinstance(name, str)]
+
+
 def probability_name(edges: Iterable[EdgeAttributes]) -> str | None:
     return next(filter(is_probability_name, dict.fromkeys(chain.from_iterable(edges))), None)
 

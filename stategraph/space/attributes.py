@@ -52,7 +52,7 @@ class EdgeData(dict[str, Any]):
         if not self.moves:
             return False
         best = _best(self.moves)
-        if type(best) is Outcome and self.get(best.field) not in _totals(self.moves):
+        if type(best) is Outcome and self.get(best.field) not in (None, _total(self.moves)):
             return False
         return (self.get("action"), self.get("weight")) == best
 
@@ -97,17 +97,15 @@ def edges_of(moves: Iterable[tuple[Target, Label]]) -> dict[Target, EdgeData]:
         best = _best(parallel)
         usual = usual_attributes(best)
         if type(best) is Outcome:
-            of_all, of_action = _totals(parallel)
-            usual[best.field] = of_action if is_decision and best.field != "rate" else of_all
+            # With one number for several moves, a plain copy would pass for another model.
+            is_shared = is_decision and any(label.action != best.action for _, label in parallel)
+            usual[best.field] = None if is_shared and best.field != "rate" else _total(parallel)
         edges[target] = edge_data(usual, parallel)
     return edges
 
 
-def _totals(moves: Sequence[Placed]) -> tuple[Probability, Probability]:
-    """The probability of all an edge's outcomes, and of those that have the edge's own action."""
-    action = _best(moves).action
-    own = (label for _, label in moves if label.action == action)
-    return sum(probability_of(label) for _, label in moves), sum(map(probability_of, own))
+def _total(moves: Sequence[Placed]) -> Probability:
+    return sum(probability_of(label) for _, label in moves)
 
 
 def _best(moves: Iterable[Placed]) -> Label:

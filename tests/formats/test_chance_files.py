@@ -109,7 +109,7 @@ def test_damaged_probabilities_are_refused(suffix, damage, tmp_path):
 def test_an_edge_must_agree_with_the_outcomes_that_it_stands_for(tmp_path):
     path = tmp_path / "a.json"
     sg.save(casino(), path)
-    path.write_text(path.read_text().replace('-8, "probability": 0.5', '-8, "probability": 0.4'))
+    path.write_text(path.read_text().replace('-8, "probability": null', '-8, "probability": 0.4'))
     with pytest.raises(sg.FormatError, match="disagree with its edges"):
         sg.load(path)
 

@@ -124,7 +124,7 @@ def rewritten(folder, name, change):
         ("rows", lambda a: np.hstack([a, a]), "rows does not fit"),
         ("rows", lambda a: a.astype(object), "allow_pickle=False"),
         ("header", {"start": 10**6}, "its start is not one of its states"),
-        ("header", {"table": [["a", -1], ["b", 1]]}, "a cost is -1"),
+        ("header", {"table": [["a", "x"], ["b", 1]]}, "a cost is 'x'"),
         ("header", {"edges": [[5, 0, {}]]}, "attributes have no edge"),
         ("header", {"loop_table": [["right", 1]]}, "a self-loop has no label"),
         ("header", {"version": 99}, "format version 99.*up to version 3; upgrade"),

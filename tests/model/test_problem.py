@@ -145,15 +145,14 @@ SLIPS = [
     (lambda: sg.Problem(0, [spin], "2"), "of a kind that no state has"),
     (lambda: sg.Problem((0, 0), [lambda s: (1, 1)], (1, 1, 1)), "of a kind that no state has"),
     (lambda: sg.Problem(0, [spin], 1, forbid=lambda n: n == 0), "start 0 is forbidden"),
-    (lambda: sg.Problem(0, [sg.Rule("r", spin, cost=-1)], 1), "0 or more"),
-    (lambda: sg.Problem(0, [sg.Rule("r", spin, cost=lambda n: float("nan"))], 1), "0 or more"),
+    (lambda: sg.Problem(0, [sg.Rule("r", spin, cost=lambda n: float("nan"))], 1), "finite number"),
     (lambda: sg.Problem(0, goal=1, successors=lambda n: [n + 1]), r"yield \(action, state\)"),
-    (lambda: sg.Problem(0, goal=1, successors=lambda n: [("a", 1, -2)]), "0 or more"),
+    (lambda: sg.Problem(0, goal=1, successors=lambda n: [("a", 1, "-2")]), "finite number"),
     (lambda: sg.Problem(0, spin, 1), "in a list"),
     (lambda: sg.Problem(0, goal=1), "either rules or successors"),
     (lambda: sg.Problem(None, [spin], 1), "None cannot be a state"),
     (lambda: sg.Problem.from_graph({"Arad": ["Sibiu"]}, "Arad", "sibu"), "did you mean 'Sibiu'"),
-    (lambda: sg.Problem.from_graph({"a": {"b": -1}}, "a", "b"), "0 or more"),
+    (lambda: sg.Problem.from_graph({"a": {"b": float("inf")}}, "a", "b"), "finite number"),
     (lambda: counter(1).replace(strat=1), "has no 'strat'"),
 ]
 

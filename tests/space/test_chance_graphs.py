@@ -8,6 +8,7 @@ from math import inf
 import networkx as nx
 import numpy as np
 import pytest
+from chance_tools import ruin
 
 import stategraph as sg
 from tests.chains import THIRD, all_outcomes, casino, queue, rebates, walk
@@ -150,7 +151,7 @@ def test_halves_of_two_moves_are_not_one_move(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("model", "weight"), [(casino, "probability"), (queue, "rate"), (rebates, "weight")]
+    ("model", "weight"), [(ruin, "probability"), (queue, "rate"), (rebates, "weight")]
 )
 def test_networkx_gives_its_own_answers(model, weight):
     def answers(graph):

@@ -4,7 +4,8 @@
 `distributions`   where play is after some time, and in the long run
 `limits`          the method for the long run
 `at_random`       `random_play`
-`play`            from a user's source to a process
+`sources`         from a user's problem or graph to arrays
+`play`            from those to a process
 `policies`        that process under a user's policy
 `process`         states, their choices, and the outcomes of those
 `horizon`         values within so many steps

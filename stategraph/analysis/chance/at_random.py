@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from stategraph.analysis.chance.questions import Question
+from stategraph.analysis.chance.sources import with_each_start
 from stategraph.analysis.goals import in_play_mask
 from stategraph.engines.sources import Source, to_arrays
 from stategraph.model.definition import Goal, Start
@@ -67,7 +68,7 @@ def random_play(
     >>> round(play.win_probability, 9), round(play.expected_moves, 9)
     (0.25, 3.0)
     """
-    arrays = to_arrays(graph, start, goal)
+    arrays = with_each_start(to_arrays(graph, start, goal), start)
     in_play = in_play_mask(arrays, "what random play comes to")
     if not in_play.any() and not arrays.provenance.chance_fault:
         return RandomPlay(float(arrays.goal[arrays.starts].mean()), 0.0)

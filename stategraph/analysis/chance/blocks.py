@@ -178,7 +178,8 @@ class Blocks:
             owners = np.arange(span.states.start, span.states.stop).repeat(np.diff(rows.indptr))
             rows.data[rows.indices == owners] = 0
             leaving = rows.sum(axis=1)
-            self._linear = policy.copy(), Linear(leaving, rows[:, span.states], self.process.loops)
+            linear = Linear(leaving, rows[:, span.states], self.process.loops, is_slow=True)
+            self._linear = policy.copy(), linear
         return self._linear[1]
 
     # The loops

@@ -18,7 +18,7 @@ import numpy as np
 from stategraph.analysis.chance import loops
 from stategraph.analysis.chance.blocks import SWEEPS, Blocks, Estimate, Span
 from stategraph.analysis.chance.elimination import Unproved
-from stategraph.analysis.chance.loops import FLOOR, SETTLED, ULP
+from stategraph.analysis.chance.loops import LEAST_SUM, SETTLED, ULP
 from stategraph.analysis.chance.process import Process, constant
 from stategraph.space.links import Floats, Ints
 
@@ -99,7 +99,7 @@ def _bound(blocks: Blocks, upper: Estimate, margin: float) -> Floats:
     """Raise the values until no choice could add to them."""
     in_play = upper.values[blocks.all.states]
     in_play += margin * np.abs(in_play)
-    in_play += FLOOR
+    in_play += LEAST_SUM
     if not (upper.rewards > 0).any():
         in_play.clip(max=upper.values[: blocks.all.states.start].max(), out=in_play)
     spare = None

@@ -11,9 +11,10 @@ from stategraph.analysis.chance import loops
 from stategraph.analysis.chance.bounds import ACCURACY
 from stategraph.analysis.chance.elimination import Effort, Unproved
 from stategraph.analysis.chance.limits import shares_of_time
-from stategraph.analysis.chance.play import Play, explorations, first_answer
+from stategraph.analysis.chance.play import Play
 from stategraph.analysis.chance.policies import GivenPolicy
 from stategraph.analysis.chance.process import Numbers, Process, numbers
+from stategraph.analysis.chance.sources import Subject
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, ModelError, OptionError, check_limit, option
 from stategraph.model.costs import Cost, as_number
@@ -122,7 +123,11 @@ def long_run(
     >>> round(shares["sun"], 6)
     0.833333
     """
-    [arrays] = explorations(graph, start, goal)
+    subject = Subject(graph, start, goal, policy)
+    return subject.answer(lambda arrays: _long_run(arrays, policy, exact))
+
+
+def _long_run(arrays: Arrays, policy: GivenPolicy | None, exact: bool) -> "Distribution":
     play = Play(arrays, policy, "the long run", costs=False)
     play.policy.check(may_choose=False, has_steps=False)
 
@@ -153,9 +158,7 @@ class Distribution(StateMap[Cost]):
 
     def __getitem__(self, state: State) -> Cost:
         number = self.arrays.find(state)
-        if number is None:
-            raise KeyError(state)
-        return self._value(number)
+        return 0 * self._value(0) if number is None else self._value(number)
 
 
 def course(
@@ -193,7 +196,7 @@ def course(
 
         return [Distribution(arrays, shares, exact) for shares in play.answer(ask, exact=exact)]
 
-    return first_answer(of, explorations(source, start, goal, length))
+    return Subject(source, start, goal, policy).answer(of, length)
 
 
 def _length(steps: int | None, time: float | None, exact: bool) -> float:
@@ -215,7 +218,7 @@ def _length(steps: int | None, time: float | None, exact: bool) -> float:
 def _initial(play: Play, process: Process) -> Numbers:
     starts = play.arrays.starts
     shares = process.filled(0)
-    shares[starts] = numbers([Fraction(1, len(starts))], exact=process.is_exact)
+    np.add.at(shares, starts, numbers([Fraction(1, len(starts))], exact=process.is_exact))
     return shares
 
 

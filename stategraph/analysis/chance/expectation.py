@@ -7,8 +7,9 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from stategraph.analysis.chance.horizon import NOWHERE, Horizon
-from stategraph.analysis.chance.play import Beyond, Play
+from stategraph.analysis.chance.play import Play
 from stategraph.analysis.chance.process import NO_CHOICE, Process, best_choices
+from stategraph.analysis.chance.sources import Beyond
 from stategraph.caching import cached_property
 from stategraph.model.checks.behaviour import move_like, successors_of
 from stategraph.model.costs import Cost, cost_text

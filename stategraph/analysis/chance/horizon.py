@@ -8,7 +8,7 @@ import numpy as np
 from stategraph.analysis.chance import loops
 from stategraph.analysis.chance.bounds import is_accurate
 from stategraph.analysis.chance.elimination import Effort, Unproved
-from stategraph.analysis.chance.play import SAFE_FLOAT, Play
+from stategraph.analysis.chance.play import Play
 from stategraph.analysis.chance.policies import Stage
 from stategraph.analysis.chance.process import Numbers, Process, numbers, reduced
 from stategraph.model.costs import Cost
@@ -42,6 +42,8 @@ class Horizon:
         self._process = process if sign > 0 else process.negated()
         self._steps = steps
         self._discount = numbers([discount], exact=process.is_exact)[0]
+        self._rarest = process.probabilities.min(initial=1) / process.counts.max(initial=1)
+        """No outcome is less likely, under any policy."""
         self._sure = sign * goal_value
         self._ends = np.where(play.arrays.goal, process.filled(self._sure), process.filled(0))
 
@@ -80,7 +82,7 @@ class Horizon:
         if (near := chances > 1 - 1e-9).any():
             may_fail = process.expected((values != self._sure).astype(np.float64))[near] > 0
             chances[near] = np.where(may_fail, chances[near].clip(max=BELOW_ONE), 1)
-        if np.abs(values[values != 0]).min(initial=1) < SAFE_FLOAT:
+        if np.abs(values[values != 0]).min(initial=1) * self._rarest < 1e-300:
             chances[(chances == 0) & process.may_enter(values != 0)] = LEAST_FLOAT
         return chances if self._sure > 0 else -chances
 

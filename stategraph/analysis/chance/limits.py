@@ -24,6 +24,7 @@ from stategraph.analysis.chance.elimination import (
     many_digits,
 )
 from stategraph.analysis.chance.linear import Linear
+from stategraph.analysis.chance.loops import LEAST_SUM
 from stategraph.analysis.chance.process import Numbers, Process
 from stategraph.space.links import Floats, Ints, Mask, first_places, mask_of
 
@@ -126,6 +127,8 @@ class _InFloats(_Limit):
         leaves = self._links.sources != self._links.targets
         self._moves = self._links.where(leaves).matrix(chain.probabilities[leaves].astype(_LONG))
         self._leaving = self._moves @ self._ones
+        if self._leaving.min(where=self._leaving > 0, initial=1) < LEAST_SUM:
+            raise Unproved
 
     def _pivots(self) -> Ints:
         """The likeliest state of each class. A rare one would be too many steps away."""
@@ -189,4 +192,6 @@ class _InFloats(_Limit):
 
     def _linear(self, states: Ints, between: "csr_array", leak: float = 0) -> Linear:
         diagonal = (self._leaving[states] * (1 + leak)).astype(np.float64)
-        return Linear(diagonal, between.astype(np.float64).tocsr(), self._chain.loops)
+        return Linear(
+            diagonal, between.astype(np.float64).tocsr(), self._chain.loops, is_slow=False
+        )

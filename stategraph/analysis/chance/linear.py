@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _MOST_DENSE = 500  # states
+_NARROW = 200  # states
 _MOST_ITERATIONS = 250
 _REDUCTION = 1e-6  # of the residual, in one solution
 _FILL = 30
@@ -52,14 +53,17 @@ def is_flat(states: int, width: int) -> bool:
 class Linear:
     """Solves ``(diagonal - between) x = b``. `between` has the moves between different states."""
 
-    def __init__(self, diagonal: Floats, between: "csr_array", runner: Loops) -> None:
+    def __init__(
+        self, diagonal: Floats, between: "csr_array", runner: Loops, *, is_slow: bool
+    ) -> None:
+        """`is_slow` says that sweeps have been tried, so iteration is unlikely to do well."""
         from scipy.sparse import diags_array
 
         self._diagonal = diagonal
         self._between = between
         self._runner = runner
         self._matrix = (diags_array(diagonal) - between).tocsr()
-        self._methods = self._each_method()
+        self._methods = self._each_method(is_slow)
         self._solve = next(self._methods, None)
 
     def solve(self, wanted: Floats) -> Floats | None:
@@ -74,24 +78,24 @@ class Linear:
             self._solve = next(self._methods, None)
         return None
 
-    def _each_method(self) -> Iterator[_Solve]:
+    def _each_method(self, is_slow: bool) -> Iterator[_Solve]:
         """Iteration suits a chain whose states are all near each other, and factors any other."""
         from scipy.sparse.linalg import spilu, splu
 
         if not (self._diagonal > 0).all():
             return
         has_room = _BYTES_AN_ENTRY * _FILL * self._matrix.nnz < memory_left()
-        try:
-            if has_room and is_flat(
-                len(self._diagonal), width(self._between.indptr, self._between.indices)
-            ):
-                yield splu(self._matrix.tocsc(), **_NO_PIVOTING).solve
-                return
+        breadth = width(self._between.indptr, self._between.indices)
+        has_factors = has_room and is_flat(len(self._diagonal), breadth)
+        is_cheap = breadth <= _NARROW or len(self._diagonal) <= _MOST_DENSE
+        if not (has_factors and (is_slow or is_cheap)):
             yield self._iteration(self._sweeps())
-            if has_room:
-                yield self._iteration(
-                    spilu(self._matrix.tocsc(), 1e-12, _FILL, **_NO_PIVOTING).solve
-                )
+        try:
+            if has_factors:
+                yield splu(self._matrix.tocsc(), **_NO_PIVOTING).solve
+            elif has_room:
+                factors = spilu(self._matrix.tocsc(), 1e-12, _FILL, **_NO_PIVOTING)
+                yield self._iteration(factors.solve)
         except RuntimeError:  # to floats, it is singular
             return
 

@@ -16,8 +16,10 @@ ROUGHLY_SETTLED = 2.0**-33
 SPARE = 8 * ULP
 """A bound is raised by this share more than it must be, so that it seldom must be again."""
 _TINY = 1e-300  # below this, floats lose digits
-FLOOR = 1e-100
-"""A bound is raised by this too. Then no product in its proof is so small that it becomes 0."""
+_CLEAR = 1e-200
+"""A gap that is nearer to 0 might owe its sign to a number that was too small for a float."""
+LEAST_SUM = 1e-100
+"""Beside a sum of this size, such numbers do not matter."""
 
 _MISFIT = 0.5
 """How far the changes of two sweeps may be from proportional, for a leap; see `converges`."""
@@ -161,17 +163,19 @@ def lift(job: Job, first: int, end: int) -> bool:
                 continue
             gap, size, leaving = gap_of(job, state, choice, False)
             gap += rounding(job.firsts[choice + 1] - job.firsts[choice], size)
-            if gap <= 0:
+            if gap <= -_CLEAR:
                 continue
-            has_changed = True
             own = job.values[state]
-            raised = own + gap / max(leaving, _TINY) + SPARE * (abs(own) + size) + FLOOR
-            if job.rewards[choice] <= 0:  # or level values would push each other up for ever
+            raised = own + max(gap, 0) / max(leaving, _TINY) + SPARE * (abs(own) + size) + LEAST_SUM
+            if job.rewards[choice] <= 0:  # such a choice is worth at most its best outcome
                 highest = -inf
                 for outcome in range(job.firsts[choice], job.firsts[choice + 1]):
                     highest = max(highest, job.values[job.targets[outcome]])
+                if highest <= own:
+                    continue
                 raised = min(raised, highest)
             job.values[state] = raised
+            has_changed = True
     return has_changed
 
 

@@ -1,25 +1,20 @@
-"""From what a user asks about, and the policy that they give, to a process."""
+"""From the arrays of a graph to a process, in floats or in fractions."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-import networkx as nx
 import numpy as np
 
 from stategraph.analysis.chance.elimination import MOST_OUTCOMES, Unproved
-from stategraph.analysis.chance.loops import ULP
+from stategraph.analysis.chance.loops import LEAST_SUM, ULP
 from stategraph.analysis.chance.policies import Chooser, Policy
 from stategraph.analysis.chance.process import Numbers, Process, constant, numbers, reduced
+from stategraph.analysis.chance.sources import Beyond
 from stategraph.analysis.structure import require_room
-from stategraph.engines.exploration import check_problem, explore_arrays
-from stategraph.engines.sources import Source, to_arrays, with_ends
 from stategraph.errors import Hint, LimitError, ModelError, StateGraphError
-from stategraph.guard import Guard, Limits
 from stategraph.model.chance import probability_of
 from stategraph.model.costs import Cost
-from stategraph.model.definition import Goal
-from stategraph.model.freezing import State
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints, Mask
@@ -31,39 +26,8 @@ from stategraph.space.target_labels import run_labels
 
 _Answer = TypeVar("_Answer")
 
-_FIRST_LOOK = Limits(states=100_000, depth=1000, goals_final=True)
-"""A question about some steps has an answer even in an endless space. So much is tried first."""
-SAFE_FLOAT = 1e-150  # the product of two is still a float
-
-
-def explorations(
-    source: Source, start: State, goal: Goal | None, depth: float | None = None
-) -> Iterator[Arrays]:
-    """Ever more of a space, for a question that needs all of it or only so many moves."""
-    if isinstance(source, nx.Graph):
-        yield to_arrays(source, start, goal, needs_costs=True)
-        return
-    problem = with_ends(check_problem(source, "a networkx graph or a Problem"), start, goal)
-    if depth is not None:
-        yield explore_arrays(problem, Guard(_FIRST_LOOK))
-    limits = Limits(goals_final=True)
-    if type(depth) is int:
-        limits = dataclasses.replace(limits, depth=depth)
-    yield explore_arrays(problem, Guard(limits))
-
-
-class Beyond(LimitError):
-    """Play may come to a state that was not expanded."""
-
-
-def first_answer(ask: Callable[[Arrays], _Answer], parts: Iterator[Arrays]) -> _Answer:
-    """The answer for the first of some `explorations` that play does not go beyond."""
-    for arrays in parts:
-        try:
-            return ask(arrays)
-        except Beyond as error:
-            message = error.parts
-    raise LimitError(*message)
+_LEAST_WEIGHT = 1e-300
+"""A smaller probability or cost is raised to this, lest it become 0. The proofs allow for it."""
 
 
 class Play:
@@ -102,8 +66,7 @@ class Play:
         raise LimitError(
             f"{self.question} cannot be proved to six digits: play on these "
             f"{len(self.arrays):,} states lasts too long, or its numbers are too extreme for "
-            "floats. Take a smaller model, merge states with a key, or pass ",
-            Hint("exact=True", "--exact"),
+            "floats. Take a smaller model, or merge states with a key",
         )
 
     def _refuse_floats(self) -> None:
@@ -129,13 +92,15 @@ class Play:
         moves = arrays.moves
         is_played = ~(arrays.goal | self.open)
         weights = self._weights(exact)
-        if not exact and weights.min(initial=1) < SAFE_FLOAT:
-            raise Unproved
         firsts = np.flatnonzero(np.append(first_outcomes(arrays), True)).astype(np.int32)
         totals = reduced(np.add, weights, firsts)
+        if not exact and totals.min(initial=1) < LEAST_SUM:  # such rates have lost digits
+            raise Unproved
         # The weights of floats may be off by more than rounding, and those of rates by any amount.
         if self.is_continuous or np.abs(totals - 1).max(initial=0) > (0 if exact else 2 * ULP):
             weights /= np.repeat(totals, np.diff(firsts))
+        if not exact:
+            weights.clip(_LEAST_WEIGHT, out=weights)
         gains, losses = (self._mean_costs(sign, weights, firsts, exact) for sign in (1, -1))
         offsets = firsts.searchsorted(moves.offsets.astype(np.int32)).astype(np.int32)
         targets = moves.targets.astype(np.int32, copy=False)
@@ -156,10 +121,11 @@ class Play:
         costs = [max(sign * cost, 0) for cost in self.arrays.costs] if self._has_costs else [0]
         if len(set(costs)) <= 1:
             return constant(max(costs, default=0), len(firsts) - 1, exact=exact)
-        if not exact and min(filter(None, costs)) < SAFE_FLOAT:
-            raise Unproved
         of_moves = self._of_moves(costs, exact)
+        has_cost = of_moves > 0
         of_moves *= weights
+        if not exact:
+            np.maximum(of_moves, _LEAST_WEIGHT, out=of_moves, where=has_cost)
         return reduced(np.add, of_moves, firsts)
 
     def _raced(self, process: Process, of_moves: Numbers) -> Process:

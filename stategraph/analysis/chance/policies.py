@@ -8,7 +8,7 @@ import numpy as np
 from stategraph.analysis.chance.process import Process
 from stategraph.caching import cached_property
 from stategraph.errors import Hint, ModelError, OptionError, StateGraphError, option
-from stategraph.model.freezing import S, State
+from stategraph.model.freezing import S, State, as_node
 from stategraph.model.rules import action_name
 from stategraph.model.text import brief
 from stategraph.space.arrays import Arrays
@@ -120,10 +120,24 @@ class Chooser:
                 f" must be {', '.join(map(repr, words))}, or a mapping or a function from state to "
                 f"action, not {brief(policy)}",
             )
+        if isinstance(policy, Mapping) and self._arrays.decoder.keyed:
+            self._check_names_classes(policy)
         if self.is_timed and not has_steps:
             raise ModelError(
                 "this policy depends on the steps that are left; pass ", option("steps")
             )
+
+    def _check_names_classes(self, policy: Mapping[State, object]) -> None:
+        """An entry for another state of a class might disagree, and would be ignored."""
+        arrays = self._arrays
+        for state in {key[0] for key in policy} if self.is_timed else policy:
+            number = arrays.find(state)
+            if number is not None and arrays.states[number] != as_node(state):
+                raise ModelError(
+                    f"the policy has an action for {brief(state)}, but under the key "
+                    f"{brief(arrays.states[number])} stands for that state; give actions only for "
+                    "the nodes of the graph, or drop the key"
+                )
 
     def failure(self, state: int, question: str, steps_left: int | None) -> ModelError:
         """The error for an undecided state that play may come to."""

@@ -13,10 +13,11 @@ from stategraph.analysis.chance.equations import Solved
 from stategraph.analysis.chance.expectation import Actions, Expectation, Known, TimedActions
 from stategraph.analysis.chance.horizon import BELOW_ONE, LEAST_FLOAT, NOWHERE, Horizon
 from stategraph.analysis.chance.loops import ULP
-from stategraph.analysis.chance.play import Play, explorations, first_answer
+from stategraph.analysis.chance.play import Play
 from stategraph.analysis.chance.policies import Policy
 from stategraph.analysis.chance.process import Numbers, Process, constant
 from stategraph.analysis.chance.qualitative import possibly
+from stategraph.analysis.chance.sources import Subject
 from stategraph.engines.sources import Source
 from stategraph.errors import Hint, ModelError, OptionError, check_limit, option
 from stategraph.model.costs import Cost, as_number
@@ -212,7 +213,10 @@ class Question:
     def about(
         self, source: Source[S], start: Start[S] | None, goal: Goal[S] | None
     ) -> Expectation[S]:
-        return first_answer(self.of, explorations(source, start, goal, self._steps))
+        subject = Subject(source, start, goal, self._policy)
+        if self._kind == "reward":
+            subject.check_rewards_are_read()
+        return subject.answer(self.of, self._steps)
 
     def of(self, arrays: Arrays) -> Expectation:
         is_limited = self._steps is not None or self._discount < 1
@@ -261,7 +265,7 @@ class Question:
             found = self._solved(process if sign > 0 else process.negated(), play.arrays.goal, sign)
         except totals.Endless as loop:
             raise ModelError(
-                f"{play.question} is undefined: a loop of moves from "
+                f"{play.question} is undefined or infinite: a loop of moves from "
                 f"{brief(play.arrays.states[loop.state])} {loop.reason}. Pass ",
                 Hint("discount or steps", "--discount or --steps"),
             ) from None
@@ -288,6 +292,7 @@ class Question:
         policy: Actions | TimedActions,
     ) -> Expectation:
         arrays = play.arrays
+        drawn = arrays.with_starts(arrays.starts) if arrays.decoder.keyed else arrays
         if not self._exact:
             values, errors = _in_floats(values, errors)
             if self._kind == "probability":  # only what is certain may read 0 or 1
@@ -297,9 +302,9 @@ class Question:
             raise ModelError(f"{play.question} is infinite at one start, and minus that at another")
         mapping = Known(play, known, known, values.item)
         if self._exact:
-            return Expectation(at_starts.sum() / len(at_starts), mapping, policy, 0.0, arrays)
+            return Expectation(at_starts.sum() / len(at_starts), mapping, policy, 0.0, drawn)
         value = mean(at_starts.tolist())
-        return Expectation(value, mapping, policy, _error(values, errors, at_starts), arrays)
+        return Expectation(value, mapping, policy, _error(values, errors, at_starts), drawn)
 
 
 def _in_floats(values: Numbers, errors: Floats) -> tuple[Floats, Floats]:

@@ -168,7 +168,8 @@ def _with_odds(label: Label, data: Data, chance: Field | None) -> Label:
         return label
     name = chance if chance == "rate" else probability_name([data]) or chance
     odds = edge_outcome(*label, data, name).probability
-    return Outcome(*label, checked_odds(odds, chance), chance)
+    # An edge that several actions share has `None`. If it lacks their moves, a later check says so.
+    return Outcome(*label, odds if odds is None else checked_odds(odds, chance), chance)
 
 
 def _read_self_loops(document: Data, numbers: dict[str, int], codec: Codec) -> SelfLoops | None:

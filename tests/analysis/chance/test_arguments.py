@@ -79,16 +79,55 @@ def test_under_a_key_the_policy_names_each_states_own_move():
             if 0 < abs(n) < 4:
                 yield name, sg.Chance([(0.9, n + by), (0.1, n - by)])
 
-    best = sg.reach_probability(sg.Problem(2, successors=moves, goal=4, key=abs))
+    problem = sg.Problem(2, successors=moves, goal=sg.AnyOf(4, -4), key=abs)
+    best = sg.reach_probability(problem)
     assert (best.policy[2], best.policy[-2]) == ("right", "left")
     assert best.values[-2] == best.value
+    assert sg.reach_probability(problem, policy=best.policy).value == pytest.approx(best.value)
+    # A policy or the starts may lack the symmetry that the moves have.
+    lopsided = {"start": sg.AnyOf(-1, 1, 2), "discount": 0.9}
+    for policy in "best", lambda _: "right":
+        plain = sg.expected_cost(problem.replace(key=None), policy=policy, **lopsided)
+        assert sg.expected_cost(problem, policy=policy, **lopsided).value == pytest.approx(
+            plain.value
+        )
+    with pytest.raises(sg.ModelError, match="action for -2, but under the key 2 stands"):
+        sg.expected_cost(problem, policy={2: "right", -2: "right"})
+    with pytest.raises(sg.ModelError, match="a policy that is a function needs every state"):
+        sg.expected_cost(sg.explore(problem), policy=lambda _: "right")
+
+
+@pytest.mark.parametrize("name", ["prob", "p", "rate", "weight"])
+def test_probabilities_under_another_name_do_not_pass_for_choices(name):
+    chain = nx.DiGraph([(0, 1, {name: 0.9}), (0, 2, {name: 0.1})])
+    for source in chain, sg.Problem.from_graph(chain, 0):
+        with pytest.raises(sg.ModelError, match="name that attribute 'probability'"):
+            sg.reach_probability(source, start=0, goal=2)
+
+
+def test_a_reward_attribute_is_read_or_refused():
+    chain = nx.DiGraph((0, n, {"probability": 0.5, "reward": 10 * n}) for n in (1, 2))
+    assert sg.expected_reward(sg.Problem.from_graph(chain, 0, weight="reward")).value == 15
+    with pytest.raises(sg.ModelError, match="weight='reward'"):
+        sg.expected_reward(chain, start=0)
+
+
+def test_an_edit_or_a_plain_copy_never_drops_a_decision_silently():
+    moves = [("a", [(0.3, 1), (0.7, 2)], 1), ("b", [(0.8, 1), (0.2, 2)], 1)]
+    graph = sg.explore(of_table({0: moves}, goal=1))
+    assert sg.reach_probability(graph.copy()).value == 0.8
+    plain = nx.DiGraph(graph)
+    nx.set_edge_attributes(graph, 2, "weight")
+    for source in plain, graph:
+        with pytest.raises(sg.ModelError, match="stood for several actions"):
+            sg.reach_probability(source, start=0, goal=1)
 
 
 def test_some_steps_need_only_a_part_of_the_space():
     near = sg.explore(WALK, max_depth=4)
     assert sg.reach_probability(WALK, steps=4).value == 3 / 8
     assert sg.reach_probability(near, steps=4).value == 3 / 8
-    assert sg.distribution(near, 4)[-4] == 1 / 16
+    assert (sg.distribution(near, 4)[-4], sg.distribution(near, 4)[99]) == (1 / 16, 0)
     assert sg.distribution(WALK, 1010)[2] > 0.9
     with pytest.raises(sg.LimitError, match="answer for -2 is not known"):
         sg.reach_probability(near, steps=4).values[-2]
@@ -124,7 +163,7 @@ def test_a_loop_is_infinite_harmless_or_refused_by_its_signs():
     assert sg.expected_cost(loop(3, -2)).values == {0: 7, 1: 5, -1: 0}
     assert sg.expected_cost(loop(-1), steps=3).value == -3
     for costs, reason in ((0, -1), "no least cost"), ((2, -2), "both signs"), ((1, -2), "both"):
-        with pytest.raises(sg.ModelError, match=f"undefined: a loop .* {reason}"):
+        with pytest.raises(sg.ModelError, match=f"undefined or infinite: a loop .* {reason}"):
             sg.expected_cost(loop(*costs))
     torn = {0: [("go", [(HALF, 1), (HALF, -1)], 0)]} | {n: [("on", [(1, n)], n)] for n in (1, -1)}
     with pytest.raises(sg.ModelError, match="either gaining or losing"):

@@ -7,6 +7,7 @@ from math import comb, exp, inf
 import pytest
 from chance_tools import haddad, of_table, ruin, slippery, tandem
 from markov_models import consensus, herman, lake
+from scipy.stats import binom
 
 import stategraph as sg
 from stategraph.analysis.chance import play, running
@@ -98,6 +99,28 @@ def test_slow_decisions_go_through_policy_iteration():
     walk = sg.explore(sg.Problem(1000, successors=moves, goal=sg.AnyOf(0, 3000)))
     assert_proved(sg.expected_cost(walk), 2_000_000)
     assert_proved(sg.expected_cost(walk, policy="worst"), 2_000_000 * 2 * Fraction(0.6))
+
+
+@pytest.mark.usefixtures("floats_alone")
+def test_wright_and_fishers_drift_has_tails_that_are_almost_too_small_for_floats():
+    size = 150
+
+    def breed(count):
+        return sg.Chance(
+            zip(binom.pmf(range(size + 1), size, count / size), range(size + 1), strict=True)
+        )
+
+    graph = sg.explore(sg.Problem(30, [breed], goal=size), engine="python")
+    assert sg.reach_probability(graph).value == pytest.approx(0.2)
+    assert sg.long_run(graph)[0] == pytest.approx(0.8)
+
+
+def test_odds_that_are_too_small_for_floats_still_decide():
+    rare = Fraction(1, 10**400)
+    wait = sg.Chance([(rare, "a"), (3 * rare, "b"), (1 - 4 * rare, "wait")])
+    problem = sg.Problem("wait", [lambda state: wait if state == "wait" else None], goal="a")
+    assert sg.reach_probability(problem).value == sg.long_run(problem)["a"] == 0.25
+    assert 0 < sg.reach_probability(problem, steps=2).value < 1e-290
 
 
 def test_machine_code_and_python_agree(monkeypatch):
