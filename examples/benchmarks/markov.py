@@ -67,7 +67,7 @@ def stormvogel(family: Family, size: int, report: Report) -> None:
     from stormvogel.bird import build_bird
 
     problem = family(size).problem
-    is_goal = problem.goal if callable(problem.goal) else lambda state: state == problem.goal
+    is_goal = problem.goal if callable(problem.goal) else set(sg.AnyOf(problem.goal)).__contains__
     known = {}
 
     def actions(state):  # the rules run once for each state, as they do for us

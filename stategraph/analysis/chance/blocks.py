@@ -7,6 +7,7 @@ only `bounds` says whether the values are right.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 from math import sqrt
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ _VISITS = 600_000
 """Machine code reads so many outcomes in the time that it takes to solve the smallest chain."""
 _POLICIES = 6
 """Policy iteration takes about so many times as long as solving one chain."""
+_BATCHES = 5
 _MOST_POLICIES = 100
 _SWEEPS_A_POLICY = 5
 _LEAST_SPAN = 1000
@@ -112,7 +114,7 @@ class Blocks:
         policy[:] = self._leaving(self.all, policy, estimate.rewards)
 
     def converges(self, loop: Callable[[Job], int], span: Span, estimate: Estimate) -> bool:
-        """Sweep on, for about as long as policy iteration would take."""
+        """Sweep on, for about as long as policy iteration would take, or while digits come fast."""
         process = self.process
         if not process.loops.is_native:
             return False
@@ -121,8 +123,18 @@ class Blocks:
         # Factors take as long as 50 sweeps, and iteration 150. A wide chain takes more.
         breadth = width(rows, process.targets, states.start)
         a_chain = (50 if is_flat(len(rows), breadth) else 150) + min(breadth, sqrt(len(rows))) / 3
-        tries = range(int(estimate.chains * a_chain / SWEEPS))
-        return any(self.run(loop, span, estimate) == span.end for _ in tries)
+        batch = range(int(estimate.chains * a_chain / SWEEPS / _BATCHES) + 1)
+        values = estimate.values[states]
+        last_change = np.inf
+        for number in count(1):
+            before = values.copy()
+            if any(self.run(loop, span, estimate) == span.end for _ in batch):
+                return True
+            change = np.abs(values - before).max()
+            if number >= _BATCHES and not change < last_change / 10:
+                break
+            last_change = change
+        return False
 
     def iterate_policies(self, span: Span, estimate: Estimate) -> None:
         """Each step solves for the errors of the values under the best choices so far."""
@@ -144,7 +156,7 @@ class Blocks:
                 return
             values += errors
             error = np.abs(errors).max()
-            least = ROUGHLY_SETTLED if estimate.is_rough else SETTLED
+            least = 8 * ROUGHLY_SETTLED if estimate.is_rough else SETTLED
             has_stalled = not has_changed and error > last_error / 2
             if error <= least * np.abs(values).max() or has_stalled:
                 return
