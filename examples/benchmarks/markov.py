@@ -76,7 +76,7 @@ def stormvogel(family: Family, size: int, report: Report) -> None:
         return list(known[state]) or ["stay"]
 
     def outcomes(state, action):
-        return known[state].get(action, [(1, state)])
+        return [outcome for outcome in known[state].get(action, [(1, state)]) if outcome[0]]
 
     report(
         lambda: build_bird(outcomes, problem.start, available_actions=actions, max_size=10**8),

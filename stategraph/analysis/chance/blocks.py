@@ -8,7 +8,7 @@ only `bounds` says whether the values are right.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
-from math import sqrt
+from math import ceil, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ _VISITS = 600_000
 """Machine code reads so many outcomes in the time that it takes to solve the smallest chain."""
 _POLICIES = 6
 """Policy iteration takes about so many times as long as solving one chain."""
-_BATCHES = 5
+_BATCHES = 12
 _MOST_POLICIES = 100
 _SWEEPS_A_POLICY = 5
 _LEAST_SPAN = 1000
@@ -123,7 +123,8 @@ class Blocks:
         # Factors take as long as 50 sweeps, and iteration 150. A wide chain takes more.
         breadth = width(rows, process.targets, states.start)
         a_chain = (50 if is_flat(len(rows), breadth) else 150) + min(breadth, sqrt(len(rows))) / 3
-        batch = range(int(estimate.chains * a_chain / SWEEPS / _BATCHES) + 1)
+        tries = estimate.chains * a_chain / SWEEPS
+        batch = range(ceil(tries / _BATCHES))
         values = estimate.values[states]
         last_change = np.inf
         for number in count(1):
@@ -131,7 +132,7 @@ class Blocks:
             if any(self.run(loop, span, estimate) == span.end for _ in batch):
                 return True
             change = np.abs(values - before).max()
-            if number >= _BATCHES and not change < last_change / 10:
+            if number * len(batch) >= tries and not change < last_change / 10:
                 break
             last_change = change
         return False

@@ -128,15 +128,11 @@ class Linear:
         def solve(wanted: Floats) -> Floats | None:
             # From 0 it would break down where only one state has a right-hand side.
             guess = precondition(wanted)
-            found, failure = bicgstab(
+            found, _ = bicgstab(
                 self._matrix, wanted, guess, M=operator, rtol=_REDUCTION, maxiter=_MOST_ITERATIONS
             )
-            if failure and not self._has_gained(found, wanted):
-                return None
-            return np.asarray(found)
+            # Its own residual can drift far from the true one.
+            residual = np.linalg.norm(wanted - self._matrix @ found)
+            return found if residual < np.linalg.norm(wanted) / 100 else None
 
         return solve
-
-    def _has_gained(self, found: Floats, wanted: Floats) -> bool:
-        residual = np.linalg.norm(wanted - self._matrix @ found)
-        return bool(residual < np.linalg.norm(wanted) / 100)
