@@ -122,7 +122,8 @@ class Blocks:
         rows = process.firsts[process.offsets[states.start : states.stop + 1]]
         # Factors take as long as 50 sweeps, and iteration 150. A wide chain takes more.
         breadth = width(rows, process.targets, states.start)
-        a_chain = (50 if is_flat(len(rows), breadth) else 150) + min(breadth, sqrt(len(rows))) / 3
+        across = min(breadth, sqrt(len(rows)))
+        a_chain = 50 + across / 3 if is_flat(len(rows), breadth) else 150 + across
         tries = estimate.chains * a_chain / SWEEPS
         batch = range(ceil(tries / _BATCHES))
         values = estimate.values[states]
