@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from stategraph.caching import cached_property
-from stategraph.model.costs import Cost
+from stategraph.model.explicit import LabelTable
 from stategraph.model.rules import Label
 from stategraph.space.links import Ints, Links, Mask, narrowed, offsets_of, spans
 
@@ -35,13 +35,13 @@ class SelfLoops:
     @classmethod
     def listed(cls, size: int, moves: Mapping[int, Iterable[Label]]) -> "SelfLoops | None":
         """Those of a graph of `size` states, from the moves of some states in rising order."""
-        numbers: dict[tuple[str, Cost, type], int] = {}
+        table = LabelTable()
         listed = ListedLoops()
         for state, own in moves.items():
             for action, cost in own:
-                listed.labels.append(numbers.setdefault((action, cost, type(cost)), len(numbers)))
+                listed.labels.append(table.number(action, cost))
             listed.end(state)
-        log = LoopLog([Label(action, cost) for action, cost, _ in numbers])
+        log = LoopLog(table.labels)
         log.add_listed(listed)
         return log.result(size)
 

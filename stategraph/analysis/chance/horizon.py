@@ -10,7 +10,7 @@ from stategraph.analysis.chance.bounds import is_accurate
 from stategraph.analysis.chance.elimination import Effort, Unproved
 from stategraph.analysis.chance.play import Play
 from stategraph.analysis.chance.policies import Stage
-from stategraph.analysis.chance.process import Numbers, Process, numbers, reduced
+from stategraph.analysis.chance.process import Numbers, Process, numbers, reduced, without_empty
 from stategraph.model.costs import Cost
 from stategraph.space.links import Floats, Ints
 
@@ -59,7 +59,7 @@ class Horizon:
                 process = stage.process
                 rewards = process.rewards
                 deciding = np.flatnonzero(process.counts)
-                groups = np.append(process.offsets[deciding], len(rewards))
+                groups = without_empty(process.offsets)
             if effort and process.is_exact and len(deciding):
                 effort.spend(len(process.targets), values[deciding[0]])
             worth = self._worth(process, rewards, values)

@@ -9,7 +9,14 @@ import numpy as np
 from stategraph.analysis.chance.elimination import MOST_OUTCOMES, Unproved
 from stategraph.analysis.chance.loops import LEAST_SUM, ULP
 from stategraph.analysis.chance.policies import Chooser, Policy
-from stategraph.analysis.chance.process import Numbers, Process, constant, numbers, reduced
+from stategraph.analysis.chance.process import (
+    Numbers,
+    Process,
+    constant,
+    numbers,
+    reduced,
+    without_empty,
+)
 from stategraph.analysis.chance.sources import Beyond
 from stategraph.analysis.structure import require_room
 from stategraph.errors import Hint, LimitError, ModelError, StateGraphError
@@ -140,11 +147,8 @@ class Play:
         rates = process.filled(1)
         if self.is_continuous:
             offsets = self.arrays.moves.offsets
-            has_moves = np.diff(offsets) > 0
             weights = self._weights(process.is_exact)
-            rates[has_moves] = reduced(
-                np.add, weights, np.append(offsets[:-1][has_moves], len(weights))
-            )
+            rates[np.diff(offsets) > 0] = reduced(np.add, weights, without_empty(offsets))
         return rates
 
     def _weights(self, exact: bool) -> Numbers:

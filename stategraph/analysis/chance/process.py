@@ -50,6 +50,11 @@ def offsets_for(counts: Ints) -> Ints:
     return offsets_of(counts).astype(np.int32)
 
 
+def without_empty(offsets: Ints) -> Ints:
+    """The offsets of those spans that hold anything, as `reduced` needs them."""
+    return np.append(offsets[:-1][np.diff(offsets) > 0], offsets[-1])
+
+
 def reduced(function: np.ufunc, values: Numbers, offsets: Ints) -> Numbers:
     """The function over each span of values between two offsets. No span may be empty."""
     if len(offsets) - 1 == len(values):
@@ -208,7 +213,7 @@ class Process:
     def mixed(self, shares: Numbers) -> "Process":
         """The chain in which each choice is taken with this probability."""
         has_choice = self.counts > 0
-        groups = np.append(self.offsets[:-1][has_choice], self.offsets[-1])
+        groups = without_empty(self.offsets)
         return Process(
             offsets_for(has_choice),
             self.firsts[groups],
@@ -239,7 +244,7 @@ def best_choices(offsets: Ints, scores: Numbers) -> Ints:
     """The policy of the first choices with the highest scores, given offsets from 0."""
     counts = np.diff(offsets)
     deciding = np.flatnonzero(counts)
-    groups = np.append(offsets[deciding], offsets[-1])
+    groups = without_empty(offsets)
     highest = np.repeat(reduced(np.maximum, scores, groups), counts[deciding])
     places = np.flatnonzero(~(scores < highest))  # so that even NaN leaves a choice
     policy = np.full(len(counts), NO_CHOICE, np.int32)

@@ -22,6 +22,7 @@ from stategraph.render.style.styles import NO_STYLE, Style
 from stategraph.render.style.text import short_value
 from stategraph.space.arrays import Arrays
 from stategraph.space.links import Ints
+from stategraph.space.outcomes import probabilities
 
 _MOST_BOLD = 300  # moves; among more, the bold lines of a policy would hide the states
 
@@ -116,8 +117,7 @@ class DrawnChance(DrawnGraph):
         if arrays.provenance.chance == "rate":  # all the moves race
             return False
         # The probabilities of each choice add up to 1.
-        probabilities = np.array(list(map(probability_of, arrays.table)), float)
-        totals = np.bincount(arrays.moves.sources, probabilities[arrays.moves.labels])
+        totals = np.bincount(arrays.moves.sources, probabilities(arrays))
         return bool((totals > 1 + 2 * TOLERANCE).any())
 
     def _choices(self, numbers: Ints, drawn: Ints) -> list[Choice]:
@@ -131,14 +131,14 @@ class DrawnChance(DrawnGraph):
                 shown = [move for move in outcomes if move in places]
                 if not shown:
                     continue
-                probabilities = [probability_of(self.label(move)) for move in shown]
+                odds = [probability_of(self.label(move)) for move in shown]
                 costs = {self.label(move).cost for move in outcomes}
                 choice = Choice(
                     moves=[places[move] for move in shown],
-                    probabilities=probabilities,
+                    probabilities=odds,
                     cost=costs.pop() if len(costs) == 1 else None,
                     is_decided=len(choices) > 1 and self.has_decisions,
-                    is_certain=not is_race and len(outcomes) == 1 and is_one(probabilities[0]),
+                    is_certain=not is_race and len(outcomes) == 1 and is_one(odds[0]),
                 )
                 found.append(choice)
         return found
