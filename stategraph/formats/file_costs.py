@@ -17,6 +17,7 @@ from stategraph.model.costs import (
     plain_name,
     rival_costs,
 )
+from stategraph.model.explicit import LIKE_PROBABILITY
 from stategraph.model.text import brief
 
 _END = "(source|target|from|to|start|end)"
@@ -32,7 +33,7 @@ NO_COST = re.compile(
 
 _BITS = re.compile(r"[01](?:\s*[,/]\s*[01])*")
 _ONES = {"", "1", "1.0"}
-_LIKE_PROBABILITY = "p", "pr", "prob", "probabilities", "chance", "transitionprobability"
+
 _GAPS = {"None", "null", "NULL", "nan", "NaN", "NA", "inf"}
 
 
@@ -111,7 +112,7 @@ def _check_no_cost_is_missed(fields: Mapping[str, list[str]]) -> None:
         # A reward of 1 at the goal, with blanks elsewhere, is not the same as a cost of 1.
         if is_candidate and (are_amounts(cells) if plain == "reward" else _has_numbers(cells)):
             fault = f"its edges have numbers under {name!r}. "
-            if plain in _LIKE_PROBABILITY:
+            if plain in LIKE_PROBABILITY:
                 fault += "If they are probabilities, rename that 'probability'. "
             raise FormatError(fault, *costs_or_not(name))
 

@@ -48,6 +48,10 @@ WrittenMove: TypeAlias = tuple[str | Outcome, State, Cost]
 
 # `solve`, `save` and the rest take a graph too, but have no option ``weight``.
 _IN_FROM_GRAPH = " in Problem.from_graph"
+LIKE_PROBABILITY = {
+    "p", "pr", "prob", "probs", "probabilities", "chance", "likelihood", "transitionprobability"
+}  # fmt: skip
+"""Other names that people give to probabilities, as `plain_name` spells them."""
 _NUMBERS = int, float, Real, Decimal  # the first two are quick to tell
 _FORMS = (
     "write a state's successors as a list of states, as a mapping to costs such as {'B': 4}, "

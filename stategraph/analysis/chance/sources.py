@@ -15,7 +15,7 @@ from stategraph.guard import Guard, Limits
 from stategraph.model.any_of import members_of
 from stategraph.model.costs import TOLERANCE, plain_name
 from stategraph.model.definition import Goal
-from stategraph.model.explicit import Explicit, attribute_names
+from stategraph.model.explicit import LIKE_PROBABILITY, Explicit, attribute_names
 from stategraph.model.freezing import State, as_node
 from stategraph.space.arrays import Arrays
 
@@ -23,7 +23,7 @@ _Answer = TypeVar("_Answer")
 
 _FIRST_LOOK = Limits(states=100_000, depth=1000, goals_final=True)
 """A question about some steps has an answer even in an endless space. So much is tried first."""
-_LIKE_ODDS = {"p", "pr", "prob", "probs", "probabilities", "chance", "likelihood", "rate"}
+_LIKE_ODDS = {*LIKE_PROBABILITY, "rate"}
 _TO_RENAME = "If they are probabilities, name that attribute 'probability'"
 
 

@@ -97,7 +97,7 @@ def test_under_a_key_the_policy_names_each_states_own_move():
         sg.expected_cost(sg.explore(problem), policy=lambda _: "right")
 
 
-@pytest.mark.parametrize("name", ["prob", "p", "rate", "weight"])
+@pytest.mark.parametrize("name", ["prob", "p", "transition_probability", "rate", "weight"])
 def test_probabilities_under_another_name_do_not_pass_for_choices(name):
     chain = nx.DiGraph([(0, 1, {name: 0.9}), (0, 2, {name: 0.1})])
     for source in chain, sg.Problem.from_graph(chain, 0):
