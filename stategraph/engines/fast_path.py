@@ -11,6 +11,7 @@ raises any error that is due.
 from collections.abc import Callable, Hashable
 from itertools import islice
 from marshal import dumps
+from struct import Struct
 from types import NoneType
 from typing import NamedTuple
 
@@ -63,8 +64,8 @@ class FastPath:
         finally:
             offsets = np.array(new.offsets, np.int64) + len(lists.targets)
             lists.offsets.frombytes(offsets.tobytes())
-            lists.targets.fromlist(new.targets)
-            lists.labels.fromlist(new.labels)
+            lists.targets.frombytes(_as_ints(new.targets))
+            lists.labels.frombytes(_as_ints(new.labels))
             if presumes:
                 custody.presumed += lists.states[first : len(lists.flags)]
                 custody.check_presumed()
@@ -105,9 +106,10 @@ class FastPath:
         # A run that cannot begin again spares immutable states their copies too, batch by batch.
         batch_end = min(size, last) if care is Care.ALL else last
         immutable = care is Care.NONE or (care is Care.ALL and are_immutable(states[first:last]))
-        lend = None if immutable else custody.for_tests
+        lend = None if immutable or care is Care.NOTES else custody.for_tests
         lender = None if immutable else custody.for_rules
         note = None if immutable else custody.adopt
+        noted = custody.ledger.open if note else ()
         trusts = self._trusts = immutable or note is not None
         release = runner.release if note else None
         identify = runner.identify
@@ -134,6 +136,8 @@ class FastPath:
                 return
             if not trusts:
                 runner.check_own_key(state, keys[source])
+            elif note and id(state) not in noted:  # it was found during the trial
+                custody.ledger.lend(state)
 
             # The goal test
             flag = 0
@@ -315,6 +319,11 @@ class FastPath:
                 new.labels.append(label)
             else:
                 lists.new_loops.labels.append(label)
+
+
+def _as_ints(numbers: list[int]) -> bytes:
+    """This is twice as fast as an array's own `fromlist`."""
+    return Struct(f"{len(numbers)}i").pack(*numbers)
 
 
 def _never_found(key: Hashable) -> None:

@@ -218,7 +218,7 @@ class Expander(Caller):
             if lender or not self.successors:
                 given = self.given(state, lender(state) if lender else None)
             else:
-                given = self.successors(state)
+                given = self.successors(custody.ledger.lend(state) if custody.watches else state)
             if type(given) is list:
                 rest = NO_MOVES
             else:

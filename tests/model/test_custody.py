@@ -85,6 +85,19 @@ def test_a_late_edit_that_the_key_hides_changes_nothing(problem, run):
 
 
 @pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize("at", range(custody._TRIAL_STATES - 1, custody._TRIAL_STATES + 3))
+def test_the_states_that_were_found_on_trial_are_guarded_after_it(run, at):
+    def successors(walker):
+        if walker.at < 20:
+            yield "step", Walker(walker.at + 1, walker.bag[:])
+        if walker.at == at:
+            walker.bag.append("spoilt")
+
+    solution = run(walk(successors=successors, goal=Walker(20, [])))
+    assert [walker.bag for walker in solution.states] == [[]] * 21
+
+
+@pytest.mark.parametrize("run", RUNS)
 def test_a_key_that_edits_changes_nothing(run):
     def moving_key(walker):
         at = walker.at
