@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 _QUICK_STEP = 1e-4
 """A step of fewer seconds than this has made no large state, so a few more can do no harm."""
 _GARBAGE = 32 << 20  # the bytes by which a run may grow between collections
+_SPARED = 16
+"""After a collection that finds nothing, a run may grow so many times as much before the next."""
 _INTERVAL = 0.05  # seconds between ticks, and between readings of the memory
 
 
@@ -156,7 +158,7 @@ class _Monitor:
         self._ticked_at = self._measured_at = time.monotonic()
         self._bar_due = self._ticked_at + _bar_delay(progress)
         self._bar: tqdm | None = None
-        self._first_size = self._last_size = self._collected_at = 0  # of the process, in bytes
+        self._first_size = self._last_size = self._collect_at = 0  # of the process, in bytes
 
     def tick(self, count: int, slack: float) -> int:
         now = time.monotonic()
@@ -187,10 +189,11 @@ class _Monitor:
 
         size = psutil.Process().memory_info().rss
         if not self._first_size:
-            self._first_size = self._last_size = self._collected_at = size
-        if size - self._collected_at > _GARBAGE:  # rules may leave cycles behind
-            resources.collect_if_paused()
-            self._collected_at = size
+            self._first_size = self._last_size = size
+            self._collect_at = size + _GARBAGE
+        if size > self._collect_at:  # rules may leave cycles behind
+            found = resources.collect_if_paused()
+            self._collect_at = size + _GARBAGE * (1 if found else _SPARED)
         taken = size - self._first_size
         growth = max(size - self._last_size, 0)
         self._last_size = size

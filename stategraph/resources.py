@@ -131,10 +131,12 @@ def collector_paused() -> Iterator[None]:
         gc.enable()
 
 
-def collect_if_paused() -> None:
-    """Collect the youngest objects, unless it is the user who has turned the collector off."""
-    if _pauses:
-        gc.collect(0)
+def collect_if_paused() -> int:
+    """Collect the youngest objects, unless it is the user who has turned the collector off.
+
+    It returns how many were garbage.
+    """
+    return gc.collect(0) if _pauses else 0
 
 
 @contextmanager

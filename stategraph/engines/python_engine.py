@@ -51,9 +51,7 @@ class PythonEngine(Lists):
         self.halt = Halt.NONE
         if runner.monitor.merges:
             runner.monitor.merges.kept = Firsts(self.numbers, self.states.__getitem__)
-        self._fast_path: FastPath | None = None
-        if self.takes_fast_path and not runner.explicit:
-            self._fast_path = FastPath(runner, self, limits)
+        self._has_fast_path = self.takes_fast_path and not runner.explicit
 
     @property
     def finished(self) -> bool:
@@ -62,7 +60,7 @@ class PythonEngine(Lists):
     @property
     def deepest(self) -> int:
         """States this deep are not expanded."""
-        return 0 if Halt.CLOSED in self.halt else self.limits.depth
+        return 0 if self.halt and Halt.CLOSED in self.halt else self.limits.depth
 
     def _expand(self, source: int, state: State, key: Hashable) -> list[Child]:
         """With the self-loops."""
@@ -126,60 +124,69 @@ class PythonEngine(Lists):
         if not self._keeps_moves:
             self.forget()
         stop = self.done + count
-        depth = self.depth
         flags = self.flags
-        monitor = self.runner.monitor
-        while (first := len(flags)) < min(stop, len(depth)) and Halt.AT_GOAL not in self.halt:
+        is_at_goal = Halt.AT_GOAL in self.halt
+        while len(flags) < min(stop, len(self.depth)) and not is_at_goal:
             if len(self.new_loops.labels) + len(self.new_loops.ends) > _UNPACKED:
                 if self._keeps_moves:
                     self.pack_loops()
                 else:
                     self.new_loops = ListedLoops()
-            before = self.lengths()
-            try:
-                unwatched = min(monitor.unwatched, stop - first, _FAST_BATCH)
-                is_usual = depth[first] < self.deepest and not self.runner.custody.is_on_trial
-                if self._fast_path and unwatched and is_usual:
-                    self._fast_path.run(first, first + unwatched, self.deepest)
-                    visited = len(flags) - first
-                    monitor.unwatched = max(monitor.unwatched - visited, 0)
-                else:
-                    self._visit(first)
-            except Full:
-                self.offsets.append(len(self.targets))
-                self.new_loops.end(self.done - 1)
-                self.halt |= Halt.FULL | Halt.CLOSED
-            except KeyboardInterrupt:
-                self.cut_back(before)
-                raise
-            except ModelError as error:
-                if error.__cause__ and not self.first:
-                    moves = Links(*map(np.array, (self.offsets, self.targets, self.labels)))
-                    path = discovery(self.runner, moves, depth, moves.size, self.states.__getitem__)
-                    add_path(error, path)
-                raise
-            if self.limits.stop_at_goal and flags[-1] & GOAL:
-                self.halt |= Halt.AT_GOAL
-        if Halt.AT_GOAL in self.halt:
+            self._visit_some(len(flags), stop)
+            is_at_goal = self.limits.stop_at_goal and bool(flags[-1] & GOAL)
+        if is_at_goal:
+            self.halt |= Halt.AT_GOAL
             self.offsets.extend(repeat(len(self.targets), self.size - self.done))
             flags.extend(bytes(self.size - self.done))
 
+    def _visit_some(self, first: int, stop: int) -> None:
+        """Visit the next state, and those after it that can take the fast path with it."""
+        monitor = self.runner.monitor
+        before = self.lengths()
+        try:
+            if monitor.unwatched and self._can_take_fast_path(first):
+                last = min(first + monitor.unwatched, first + _FAST_BATCH, stop)
+                FastPath(self.runner, self, self.limits).run(first, last, self.deepest)
+                monitor.unwatched = max(monitor.unwatched - (self.done - first), 0)
+            else:
+                self._visit(first)
+        except Full:
+            self.offsets.append(len(self.targets))
+            self.new_loops.end(self.done - 1)
+            self.halt |= Halt.FULL | Halt.CLOSED
+        except KeyboardInterrupt:
+            self.cut_back(before)
+            raise
+        except ModelError as error:
+            if error.__cause__ and not self.first:
+                moves = Links(*map(np.array, (self.offsets, self.targets, self.labels)))
+                state_of = self.states.__getitem__
+                add_path(error, discovery(self.runner, moves, self.depth, moves.size, state_of))
+            raise
+
+    def _can_take_fast_path(self, source: int) -> bool:
+        is_usual = self.depth[source] < self.deepest and not self.runner.custody.is_on_trial
+        return self._has_fast_path and is_usual
+
     def _visit(self, source: int) -> None:
+        runner = self.runner
         state = self.states[source]
         key = self.keys[source]
         below = self.depth[source] + 1
-        is_goal = self.runner.is_goal(state, key)
+        is_goal = runner.is_goal(state, key)
         limits = self.limits
         self.flags.append(GOAL * is_goal)
         if below <= self.deepest and not (is_goal and (limits.goals_final or limits.stop_at_goal)):
+            loops = self.new_loops.labels
             for label, child, child_key in self._expand(source, state, key):
                 target = self.number(child, child_key, below)
-                if target != source or self.runner.self_loops:
+                if target != source or runner.self_loops:
                     self.targets.append(target)
                     self.labels.append(label)
                 else:
-                    self.new_loops.labels.append(label)
-            self.new_loops.labels.extend(self.runner.left_out(state))
+                    loops.append(label)
+            if runner.explicit:
+                loops += runner.left_out(state)
             self.new_loops.end(source)
             self.flags[source] += EXPANDED
         self.offsets.append(len(self.targets))

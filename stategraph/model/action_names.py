@@ -16,6 +16,8 @@ class ActionNames:
         self._by_spelling: dict[Hashable, str] = {}
         self._by_id: dict[int, tuple[State, dict[str, State] | None, str]] = {}
         """An object, the attributes that it had unless it is immutable, and its name."""
+        self._holds_objects = False
+        """An action has held one, as a pair of enums does. `marshal` is slow to refuse those."""
 
     def of(self, action: State) -> str:
         """What `action_name` gives."""
@@ -24,7 +26,7 @@ class ActionNames:
             _, named, name = known
             if named is None or named == action.__dict__:
                 return name
-        spelling = action if kind is int else _spelling(action)
+        spelling = action if kind is int else self._spelling(action)
         if known_name := self._by_spelling.get(spelling):
             return known_name
         name = action_name(action)
@@ -40,20 +42,21 @@ class ActionNames:
         elif has_only_attributes(type(action)) and are_immutable(vars(action).values()):
             self._by_id[id(action)] = action, dict(vars(action)), name
 
-
-def _spelling(action: State) -> Hashable:
-    """What tells an action from others, even (1, 2) from (True, 2); `None` if that is slow."""
-    kind = type(action)
-    if kind is tuple or kind is list or kind in ATOMS:
-        held = action
-    elif has_only_attributes(kind):
-        held = *vars(action), *vars(action).values()
-    elif isinstance(action, tuple) and not kind.__dictoffset__:
-        held = tuple(tuple.__iter__(action))
-    else:
-        return None
-    try:
-        return kind, marshal.dumps(held, 2)  # type: ignore[return-value]
-    except ValueError:  # it holds an enum, or an object
-        is_flat = type(held) is tuple and ATOMS.issuperset(map(type, held))
-        return (kind, held, *map(type, held)) if is_flat else None
+    def _spelling(self, action: State) -> Hashable:
+        """What tells an action from others, even (1, 2) from (True, 2); `None` if that is slow."""
+        kind = type(action)
+        if kind is tuple or kind is list or kind in ATOMS:
+            held = action
+        elif has_only_attributes(kind):
+            held = *vars(action), *vars(action).values()
+        elif isinstance(action, tuple) and not kind.__dictoffset__:
+            held = tuple(tuple.__iter__(action))
+        else:
+            return None
+        if self._holds_objects and type(held) is tuple and ATOMS.issuperset(map(type, held)):
+            return kind, held, *map(type, held)
+        try:
+            return kind, marshal.dumps(held, 2)  # type: ignore[return-value]
+        except ValueError:
+            self._holds_objects = True
+            return None

@@ -187,7 +187,8 @@ class Custody:
         self._least = Care.ALL
         self._trial = None
         self.before_repeat = None
-        vars(self).pop("ledger", None)
+        if ledger := vars(self).pop("ledger", None):
+            ledger.clear()  # its records are in a cycle with it, and would wait for the collector
         self._take(Care.ALL)
 
     # The trial

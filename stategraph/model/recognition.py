@@ -12,7 +12,14 @@ from operator import attrgetter, call
 import numpy as np
 
 from stategraph.model.equality import compares_all, equality, has_only_attributes
-from stategraph.model.freezing import State, are_immutable, freeze, is_immutable
+from stategraph.model.freezing import (
+    FrozenDict,
+    State,
+    are_immutable,
+    freeze,
+    is_bare_tuple,
+    is_immutable,
+)
 
 Marker = Callable[[State], Hashable]
 
@@ -44,7 +51,9 @@ def _by_marks(mark: Marker) -> Marker:
         own_mark = mark(state)
         frozen = known.get(own_mark)
         if frozen is None:
-            frozen = known[own_mark] = freeze(state)
+            frozen = freeze(state)
+            is_same = isinstance(frozen, (tuple, FrozenDict)) and frozen in {own_mark}
+            known[frozen if is_same else own_mark] = frozen  # then the mark need not be kept
         return frozen
 
     return recognise
@@ -66,11 +75,11 @@ def marker(example: State) -> Marker:
         return lambda a: a.tobytes() if a.dtype is dtype and a.shape == shape else _unmarked(a)
     if kind is set:
         return lambda members: frozenset(set.copy(members))
-    if kind is list or kind is deque or kind is tuple:
+    if kind is list or kind is deque or is_bare_tuple(kind):
         each = kind.__iter__
         if all(map(is_immutable, example)):
             return lambda parts: (*each(parts),)
-        if len(set(map(type, example))) == 1:
+        if len(set(map(type, example))) == 1 and not hasattr(kind, "_fields"):
             inner = marker(example[0])
             return lambda parts: (*map(inner, each(parts)),)
         markers = list(map(marker, example))
@@ -99,11 +108,16 @@ def _dict_marker(example: dict[State, State]) -> Marker:
     if all(map(is_immutable, values)):
         names = list(example)
         # Most states have the example's keys in its order, and then the values are enough.
-        return lambda table: (*dict.values(table),) if [*table] == names else (dict, *table.items())
+        return lambda table: (*dict.values(table),) if [*table] == names else _in_any_order(table)
     if set(map(type, values)) == _LISTS and all(map(are_immutable, values)):
         return lambda table: (*table, *map(tuple, map(list.__iter__, dict.values(table))))
     of_values = marker(list(values))
     return lambda table: (*table, of_values([*dict.values(table)]))
+
+
+def _in_any_order(table: dict[State, State]) -> Hashable:
+    """A dict that gains its keys move by move may have them in many orders."""
+    return FrozenDict(table) if type(table) is dict else _unmarked(table)
 
 
 def _itself(state: Hashable) -> Hashable:

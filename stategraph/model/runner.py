@@ -88,6 +88,7 @@ class Runner(Expander):
         """
         if self.linked:  # this custody is the runner's own
             self.custody.verify()
+            self.custody.ledger.clear()
         found_nothing = complete and not solved
         is_unsolvable = found_nothing and self.problem.goal is not None
         if complete or not self._examine_on_workers:  # or it would wait for work that is not needed

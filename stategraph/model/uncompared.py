@@ -72,7 +72,9 @@ def size_in_words(state: State) -> int:
     queue = [state]
     seen = set()
     for part in queue:
-        if type(part) is tuple:
+        if type(part) is int:
+            size += part.bit_length() // 64
+        elif type(part) is tuple:
             queue += part
         elif isinstance(part, (str, bytes)):
             size += len(part)
@@ -80,7 +82,7 @@ def size_in_words(state: State) -> int:
             size += (part.numerator.bit_length() + part.denominator.bit_length()) // 64
         elif isinstance(part, np.ndarray):
             size += part.size
-        elif id(part) not in seen:
+        elif type(part) not in ATOMS and id(part) not in seen:
             seen.add(id(part))
             queue += parts(part).with_keys()
     return size + len(queue)

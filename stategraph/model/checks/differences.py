@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from stategraph.errors import ModelError
 from stategraph.model.equality import attributes, equality, has_only_attributes, named_parts
-from stategraph.model.freezing import ATOMS, State, is_bare_tuple
+from stategraph.model.freezing import ATOMS, State, are_flat, is_bare_tuple
 from stategraph.model.parts import parts
 from stategraph.model.text import brief
 from stategraph.model.uncompared import all_data, may_hold_uncompared
@@ -22,6 +22,8 @@ def difference(a: State, b: State) -> Difference:
     kind = type(a)
     ours: Collection[State]
     theirs: Collection[State]
+    if a is b:
+        return ()
     if kind is type(b) and (kind is tuple or kind is list):
         ours, theirs = a, b
     elif kind is type(b) and kind is dict:
@@ -32,7 +34,8 @@ def difference(a: State, b: State) -> Difference:
         return (True,) if _differ(a, b, (None, None)) else ()
     if len(ours) != len(theirs):
         return (True,)
-    places = [x is not y and _differ(x, y, (a, b)) for x, y in zip(ours, theirs, strict=False)]
+    owners = a, b
+    places = [x is not y and _differ(x, y, owners) for x, y in zip(ours, theirs)]  # noqa: B905
     return tuple(places) if True in places else ()
 
 
@@ -43,19 +46,32 @@ def _differ(x: State, y: State, owners: tuple[State, State], depth: int = 4) -> 
         return type(y) not in ATOMS or bool(x != y)
     if kind is type(owners[0]) and has_only_attributes(kind):
         return True  # they are links to two other states
-    is_row = kind is list or is_bare_tuple(kind)
-    if kind is type(y) and (is_row or kind in _SETS) and depth and len(x) == len(y):
-        if ATOMS.issuperset(map(type, x)) and ATOMS.issuperset(map(type, y)):
-            return bool(x != y)
-        # Most of their members may be the very same objects.
-        if is_row:
-            pairs = zip(x, y, strict=True)
-            return any(_differ(a, b, owners, depth - 1) for a, b in pairs if a is not b)
-        ours, theirs = (dict(zip(map(id, each), each, strict=True)) for each in (x, y))
-        x = frozenset(all_data(ours[each], owner=owners[0]) for each in ours.keys() - theirs)
-        y = frozenset(all_data(theirs[each], owner=owners[1]) for each in theirs.keys() - ours)
-        return bool(x != y)
+    if kind is type(y) and depth:
+        if kind is list or kind is tuple or is_bare_tuple(kind):
+            return _rows_differ(x, y, owners, depth - 1)
+        if kind in _SETS:
+            return _sets_differ(x, y, owners)
+        if kind is dict and ATOMS.issuperset(map(type, x)) and [*x] == [*y]:
+            return _rows_differ([*x.values()], [*y.values()], owners, depth - 1)
     return all_data(x, owner=owners[0]) != all_data(y, owner=owners[1])
+
+
+def _rows_differ(xs: State, ys: State, owners: tuple[State, State], depth: int) -> bool:
+    if len(xs) != len(ys):
+        return True
+    for x, y in zip(xs, ys):  # noqa: B905, SIM110 (`any` takes twice as long)
+        if x is not y and _differ(x, y, owners, depth):  # most are the very same objects
+            return True
+    return False
+
+
+def _sets_differ(x: State, y: State, owners: tuple[State, State]) -> bool:
+    if len(x) != len(y) or are_flat([*x, *y]):
+        return bool(x != y)
+    ours, theirs = (dict(zip(map(id, each), each, strict=True)) for each in (x, y))
+    only_ours = {all_data(ours[each], owner=owners[0]) for each in ours.keys() - theirs}
+    only_theirs = {all_data(theirs[each], owner=owners[1]) for each in theirs.keys() - ours}
+    return only_ours != only_theirs
 
 
 def _attributes_within(

@@ -40,6 +40,10 @@ class Firsts(Mapping[Hashable, State], Generic[T]):
     def __getitem__(self, key: Hashable) -> State:
         return self._state_of(self._kept[key])
 
+    def get(self, key: Hashable, default: State = None) -> State:
+        kept = self._kept.get(key)
+        return default if kept is None else self._state_of(kept)
+
     def __iter__(self) -> Iterator[Hashable]:
         return iter(self._kept)
 

@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from stategraph.errors import ModelError
 from stategraph.model.checks.differences import Difference, difference
+from stategraph.model.equality import has_only_attributes
 from stategraph.model.freezing import State
 from stategraph.model.rules import Child
 from stategraph.model.uncompared import all_data, size_in_words
@@ -31,8 +32,16 @@ _STEPS_A_MEASURE = 4
 
 def is_outgrowing(state: State, first: State) -> bool:
     """Rules that square a number or double a string must not be followed far."""
-    size = size_in_words(all_data(state))
-    return size >= 1000 and size >= 4 * size_in_words(all_data(first))
+    size = _own_size(state)
+    return size >= 1000 and size >= 4 * _own_size(first)
+
+
+def _own_size(state: State) -> int:
+    """Without the other states that it holds, such as its parent."""
+    kind = type(state)
+    if has_only_attributes(kind):
+        state = [part for part in vars(state).values() if type(part) is not kind]
+    return size_in_words(all_data(state))
 
 
 def sweep(firsts: dict[Hashable, State], other_moves: OtherMoves) -> Iterator[Suspect]:
