@@ -16,8 +16,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from itertools import islice
 from types import NoneType
 from typing import TypeAlias
+from weakref import proxy
 
-from stategraph.caching import cached_property
 from stategraph.errors import LimitError, ModelError, StateGraphError
 from stategraph.model.any_of import Goals
 from stategraph.model.caller import Caller, truth
@@ -86,7 +86,8 @@ class Expander(Caller):
         """Gives a child's key quickly, or raises. It is `None` where a child is its own key."""
         self._surprises = 0
 
-        self.monitor = Monitor(self, problem, self.labels)
+        # With no cycle, a run's states are freed as it ends, and cost the collector nothing.
+        self.monitor = Monitor(proxy(self), problem, self.labels)
         self.checks = self.monitor.checks
 
     def _learn(self, example: State) -> None:
@@ -143,7 +144,7 @@ class Expander(Caller):
         monitor.watch(state, key, moves)
         return moves if self.self_loops else [move for move in moves if move[2] != key]
 
-    @cached_property
+    @property
     def expand(self) -> Callable[..., list[Child]]:
         """Like `candidates`, but without the moves that `forbid` blocks."""
         if self.problem.forbid is None:

@@ -1,5 +1,6 @@
 """Numbering the kinds of move that a run meets, each an action with its cost."""
 
+import math
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from enum import Enum
@@ -25,6 +26,7 @@ from stategraph.model.rules import AFTER_TARGET, FORM, Label
 from stategraph.model.text import brief
 
 _BUILT_IN_EQUALITIES: set[object] = {object.__eq__, str.__eq__, int.__eq__}
+_PLAIN_COSTS = int, float
 
 
 class Usual(NamedTuple):
@@ -136,6 +138,13 @@ class Labeller:
             return self._first_use(name, cost, state)
 
     def _first_use(self, name: str, cost: State, state: State) -> int:
+        if type(cost) in _PLAIN_COSTS and 0 <= cost < math.inf:
+            return self.number(name, cost)
+        number = self.number(name, self._checked(name, cost, state))
+        self._numbers[name, cost, type(cost)] = number  # also for one such as numpy's
+        return number
+
+    def _checked(self, name: str, cost: State, state: State) -> Cost:
         is_named = name != AFTER_TARGET
 
         def move() -> str:
@@ -148,13 +157,10 @@ class Labeller:
             form = f"successors must {FORM}" if is_named else "a neighbor is a pair (state, cost)"
             return f"the cost of {move()} ({form})"
 
-        is_plain = type(cost) is int and cost >= 0
-        checked = cost if is_plain else check_cost(cost, what)
+        checked = check_cost(cost, what)
         if self._asker and checked < 0:
             raise negative_cost(self._asker, move(), checked)
-        number = self.number(name, checked)
-        self._numbers[name, cost, type(cost)] = number  # also for one such as numpy's
-        return number
+        return checked
 
     def of_move(self, move: Sequence[State], state: State) -> int | None:
         """For something that `successors` gave. It is `None` if the move leads to no state."""

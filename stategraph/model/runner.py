@@ -5,6 +5,8 @@ The moves themselves come from `expander.py`. Here they are asked for again, as 
 
 import copy
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from weakref import proxy
 
 from stategraph.caching import cached_property
 from stategraph.errors import ModelError
@@ -40,8 +42,9 @@ class Runner(Expander):
         super().__init__(problem, self_loops=self_loops, custody=custody, asker=asker)
         self._remembers = checked
         if checked and not (self.explicit and self._keyless):
+            here = partial(Runner._examine, proxy(self))
             self.monitor.merges = MergeCheck(
-                examine or self._examine, keyed=not self._keyless, goal=self.goal_name
+                examine or here, keyed=not self._keyless, goal=self.goal_name
             )
         self.gives_graph = False
         """The user gets the run's own states, and not only copies of those along a path."""
@@ -120,7 +123,6 @@ class Runner(Expander):
     def _spare(self) -> "Runner":
         """For the states that the run itself does not expand, whose moves must leave no trace."""
         spare = copy.copy(self)
-        vars(spare).pop("expand", None)
         spare.self_loops = spare._restores_loops = True
         spare.open = set()
         spare.labeller = Labeller(self.problem)

@@ -159,8 +159,8 @@ class LoopLog:
             self._pieces[first] = SelfLoops(counts, blocks, bits, self._table)
 
     def add_listed(self, listed: ListedLoops) -> None:
-        degrees: Ints = np.diff(np.fromiter(listed.ends.values(), np.int64), prepend=0)
-        states = np.repeat(np.fromiter(listed.ends, np.int32), degrees)
+        offsets = np.array([0, *listed.ends.values()])
+        states = np.fromiter(listed.ends, np.int32).repeat(offsets[1:] - offsets[:-1])
         labels = np.fromiter(listed.labels, np.uint32, len(states))
         blocks = labels // BLOCK
         # A new entry begins where the labels do not rise, or the state or the block changes.

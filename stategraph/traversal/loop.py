@@ -43,7 +43,6 @@ _Expand = Callable[[State, Hashable, Known, IsWanted | None], list[Child]]
 
 _SURELY = 1e-6
 """A path that is dearer by this share does not tie, whatever the rounding."""
-_PLAIN_COSTS = int, float
 _GOAL_TESTS = get_args(GoalTest)
 _ADVICE = "Pass ", LIMITS, " to say how far to go"
 
@@ -368,13 +367,11 @@ class Search:
     def _may_be_better(self, rival: Node, child: State, move: Sequence[State]) -> bool:
         """Whether a move, whose cost has yet to be checked, may beat a node of the same key."""
         parent: Node = self._current  # type: ignore[assignment]
-        cost: Cost = 1
-        if len(move) == 3:
-            cost = move[2]
-            if type(cost) not in _PLAIN_COSTS or not 0 <= cost < math.inf:
-                return True
+        cost = move[2] if len(move) == 3 else 1
         excess = parent.cost + cost - rival.cost
-        return excess < 0 or (parent.depth + 1 < rival.depth and excess <= _SURELY * rival.cost)
+        if excess < 0 or not 0 <= cost < math.inf:
+            return True
+        return bool(parent.depth + 1 < rival.depth and excess <= _SURELY * rival.cost)
 
     def _arranged(self, moves: list[Child], parent: Node) -> Iterable[Child]:
         """Put moves in the order of `ties`, and let the history note each as its turn comes."""
