@@ -7,6 +7,7 @@ closure that is specialised to that state.
 import copy
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from operator import call, is_
@@ -115,9 +116,12 @@ def parent_of(state: State) -> State:
 
 
 def copy_together(states: Sequence[State]) -> list[State]:
-    """`copy.deepcopy` of some states. Ancestors come first, so a long line needs no recursion."""
+    """`copy.deepcopy` of some states. In a long line of ancestors, the oldest is copied first."""
     copies: dict[int, State] = {}
     try:
+        with suppress(RecursionError):
+            return [_deep_copy(state, copies) for state in states]
+        copies.clear()  # some are half made
         for state in states:
             line = {}
             while state is not None and id(state) not in copies and id(state) not in line:

@@ -163,6 +163,8 @@ def in_fixed_order(items: Iterable[T]) -> Iterable[T]:
     """The items as they come, or sorted if they are a set, whose order varies between runs."""
     if not isinstance(items, (set, frozenset)):
         return items
+    if len(items) < 2:
+        return list(items)
     try:
         return sorted(items, key=_quick_sort_key(items) or _sort_key)
     except ValueError:  # from a number that is too long for `repr`

@@ -252,8 +252,6 @@ class Search:
     def _add_root(self, root: Node, policy: Policy) -> None:
         root.number = self.generated - self._generated_before
         self.generated += 1
-        if policy.note_state:
-            policy.note_state(root.key, root.state)
         if policy.note_node:
             policy.note_node(root)
         if self._history:
@@ -314,13 +312,13 @@ class Search:
         heuristic = runner.problem.heuristic
         pruned_keys = policy.pruned_keys
         prunes = policy.prunes
-        note_state = policy.note_state
         note_node = policy.note_node
         generated_before = self._generated_before
         max_nodes = self._max_nodes
         uses_h = self._uses_h
         f_bound = self._f_bound
         tests_early = self.tests_early
+        claim = policy.claim if f_bound is None else None  # a bound may yet turn the child away
 
         def children_of(parent: Node) -> list[Node]:
             children = []
@@ -329,26 +327,26 @@ class Search:
             for label, state, key in moves if is_as_given else self._arranged(moves, parent):
                 action, move_cost = labels[label]
                 cost = parent.cost + move_cost
-                if prunes(key, cost, depth) if prunes else key in pruned_keys:
-                    continue
                 number = self.generated - generated_before
                 child = Node(state, key, parent, action, move_cost, depth, cost, number)
+                has_room = self.generated < max_nodes
+                is_claimed = has_room and claim and claim(child)
+                if not is_claimed and (prunes(key, cost, depth) if prunes else key in pruned_keys):
+                    continue
                 if uses_h:
                     child.h = h = runner.estimate(heuristic, state)
                     if h < 0:
                         self._refuse_negative(h, state)
                     if f_bound is not None and self._is_over_bound(child, f_bound):
                         continue
-                if self.generated == max_nodes:
+                if not has_room:
                     self._meet_node_limit()
                     break
                 self.generated += 1
                 children.append(child)
                 if history:
                     history.add(child)
-                if note_state:
-                    note_state(key, state)
-                elif note_node and (beaten := note_node(child)):
+                if not is_claimed and note_node and (beaten := note_node(child)):
                     self._replace(beaten)
                 if tests_early and self._test_early(child) and self._goals_only:
                     break

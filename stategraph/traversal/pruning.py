@@ -40,8 +40,8 @@ class Policy:
     """A state that it has let in for each key, if it remembers them."""
     prunes: Callable[[Hashable, Cost, int], bool] | None = None
     """Whether to prune a child with this key, cost and depth."""
-    note_state: Callable[[Hashable, State], None] | None = None
-    """Notes a child that was kept, by its key and its state."""
+    claim: Callable[[Node], bool] | None = None
+    """Notes a child if its state is new, and says whether it is. That hashes its key only once."""
     note_node: Callable[[Node], Sequence[Node]] | None = None
     """Notes a child that was kept, and gives the nodes that it replaces."""
     note_removal: Callable[[Node], bool] | None = None
@@ -96,11 +96,25 @@ def _on_path() -> Policy:
 def _seen() -> Policy:
     seen: dict[Hashable, State] = {}
 
+    def claim(node: Node) -> bool:
+        size = len(seen)
+        seen.setdefault(node.key, node.state)
+        return len(seen) > size
+
+    def note_node(node: Node) -> Sequence[Node]:
+        seen[node.key] = node.state
+        return ()
+
     def forget(node: Node) -> None:
         seen.pop(node.key, None)
 
     return Policy(
-        remembers=True, pruned_keys=seen, states=seen, note_state=seen.__setitem__, forget=forget
+        remembers=True,
+        pruned_keys=seen,
+        states=seen,
+        claim=claim,
+        note_node=note_node,
+        forget=forget,
     )
 
 
@@ -144,6 +158,9 @@ def cheapest(*, then_shortest: bool = False) -> Policy:
             return cheaper(known.cost, cost, known.move_cost)
         return True
 
+    def claim(node: Node) -> bool:
+        return best.setdefault(node.key, node) is node
+
     def note_node(node: Node) -> Sequence[Node]:
         known = best.setdefault(node.key, node)
         if known is node:
@@ -151,8 +168,14 @@ def cheapest(*, then_shortest: bool = False) -> Policy:
         best[node.key] = node
         return [known]
 
-    states = Firsts(best, _state_of)
-    return Policy(remembers=True, cheapest=best, states=states, prunes=prunes, note_node=note_node)
+    return Policy(
+        remembers=True,
+        cheapest=best,
+        states=Firsts(best, _state_of),
+        prunes=prunes,
+        claim=claim,
+        note_node=note_node,
+    )
 
 
 def undominated(dominates: Dominates, *, forgets: bool = False) -> Policy:
