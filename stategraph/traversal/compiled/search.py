@@ -30,7 +30,7 @@ from stategraph.traversal.ties import NEWEST, OLDEST
 if TYPE_CHECKING:
     from stategraph.compiler.compiled import Compiled
 
-_RETRY_AFTER = 3
+_RETRY_AFTER = 2
 """After an attempt that was too slow, Python runs so many times as long before the next."""
 _SAMPLED_EXPANDED = 20  # nodes
 _SAMPLED_WAITING = 300

@@ -1,6 +1,7 @@
 """Runs the kernel of the named searches, has the compiler add what it lacks, and checks on it."""
 
 import ctypes
+from array import array
 
 import numpy as np
 
@@ -21,7 +22,8 @@ from stategraph.space.links import MOST_STATES, Ints
 from stategraph.traversal.compiled import shared
 from stategraph.traversal.node import Node
 
-_FUEL = 50_000  # nodes taken from the frontier
+_LEAST_FUEL = 500  # nodes taken from the frontier
+_MOST_FUEL = 50_000
 _PATH_SLOTS = 1 << 14
 _TOO_LARGE = "pass max_states or max_depth to say how far to go"
 
@@ -57,12 +59,14 @@ class Searcher:
             job.goal_routine = compiled.routine(runner.goal_test, "goal", routines.test)
         self._arrays = {
             name: np.zeros(0, np.int64)
-            for name in ("rows", "nodes", "frontier", "path", "costs", "children", "child_facts")
+            for name in ("rows", "nodes", "frontier", "path", "children", "child_facts")
         }
         self._arrays |= {
             "table": np.zeros(_PATH_SLOTS, np.int64),
             "goal_rows": sorted_goals(compiled),
         }
+        self._costs = array("q")
+        """That of each label."""
         job.words = layout.words
         job.first_compared = layout.first_compared
         job.goal_count = len(compiled.goals)
@@ -86,10 +90,11 @@ class Searcher:
         job = self.job
         program = self._compiled.program
         self._compilation.begin_slice()
-        job.fuel = _FUEL
+        # Short turns at first, since the program is tuned only between them.
+        job.fuel = min(_LEAST_FUEL + job.expanded // 2, _MOST_FUEL)
         event = op.DONE
         while True:
-            if event == op.MISS and len(self._arrays["costs"]) == len(self._runner.labels):
+            if event == op.MISS and len(self._costs) == len(self._runner.labels):
                 job.machine = program.address()  # misses are many, and move nothing else
             else:
                 self._provide(program.machine.room)
@@ -111,6 +116,7 @@ class Searcher:
                 self._unchecked[job.current] = self._state(job.current)  # as a spot check
             while self._unchecked:
                 self._compare(self._unchecked.popitem()[1])
+        if job.stage == shared.IDLE:
             program.tune()
 
     def _enlarge_output(self) -> None:
@@ -132,8 +138,8 @@ class Searcher:
         job = self.job
         arrays = self._arrays
         labels = self._runner.labels
-        if len(arrays["costs"]) != len(labels):
-            arrays["costs"] = np.array([self._as_word(label.cost) for label in labels], np.int64)
+        self._costs.extend(self._as_word(label.cost) for label in labels[len(self._costs) :])
+        job.costs = self._costs.buffer_info()[0]
         if (
             job.stage != shared.GENERATING
             and len(arrays["child_facts"]) < shared.CHILD_WORDS * children
@@ -144,8 +150,8 @@ class Searcher:
             )
         if job.stage == shared.GENERATING and job.size + job.count > job.room:
             self._grow(job.size + job.count)
-        for name, array in arrays.items():
-            setattr(job, name, array.ctypes.data)
+        for name, words in arrays.items():
+            setattr(job, name, words.ctypes.data)
         job.slots = len(arrays["table"])
         job.machine = self._compiled.program.address()
 
