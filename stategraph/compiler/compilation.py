@@ -5,9 +5,14 @@ begins in Python, and a `Compilation` keeps its account. Compiled code is credit
 that Python would have needed for the same work, and is charged with the time that it really takes.
 It may run while that balance, plus an allowance, is above zero.
 
+Most of the allowance must be earned, since a lost bet shows early. Where compiling comes to pay, a
+new path soon joins known code, so it is quick to record, and ever more states need no new one. And
+a miss of the memo takes longer than most moves do in Python, so only a few thousand may go unpaid.
+
 This module loads the compiler only when it is needed, since most runs are over before that.
 """
 
+import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -32,18 +37,23 @@ _PATIENCE_FOR_NUMBA = 40.0
 """After so long in Python with no kernels from a child process, the run builds them itself."""
 _RESERVE_FOR_NUMBA = 10.0
 
-_CREDIT_FOR_REDOING = 0.25
+_CREDIT_FOR_REDOING = 0.5
 """Work that Python has done too saves nothing, but quick code must be let catch up."""
-_UNEARNED = 0.45  # of the allowance
-_LEVERAGE = 25
-"""The allowance grows by so many times what Python would need for the compiled code's work."""
+_UNEARNED = 1 / 6  # of the allowance
+_EARNING_PATHS = 1200
+"""So many recorded paths would earn the whole allowance. Those that join nothing cost far more."""
+_EARNING_WORK = 600_000
+"""So much work would too. An eighth of that earns half of it, and so on."""
+_FOR_MISSES = 1 / 10  # of the allowance
+_SECONDS_A_MISS = 1.5e-5
 _BRIEF = 20
 """A run that a limit will end within so many times the patience is left to Python."""
 _PATIENCE_A_LOSS = 5
 """Python runs so many times as long as compiling these rules has lost, before it is tried again."""
-_SECONDS_AN_ITEM = 5e-7
+_SECONDS_AN_ITEM = 3e-7
 """What it may take to copy a table. That is not held against compiling, since it is soon repaid."""
-_LONG_RECORDING = 0.05  # seconds
+_LONG_RECORDING = 0.15
+"""A path that is broken off is lost, so each gets so many seconds even on an overdrawn account."""
 
 _SLICE = 0.2
 """The most seconds that compiled code spends on learning before it lets the caller check limits."""
@@ -83,6 +93,7 @@ class Compilation:
         self._turn: Stopwatch | None = None
         self._slice_end = 0.0
         self._misses = 0
+        self._paths = 0
 
     # The account
 
@@ -135,37 +146,42 @@ class Compilation:
         return self._compiled_seconds + (self._turn.seconds if self._turn else 0)
 
     @property
-    def _seconds_allowed(self) -> float:
-        tables = _SECONDS_AN_ITEM * self.sample.codes.items_read if self.sample else 0
-        granted = self._allowance + self._budget.share * self._python_seconds + tables
-        return granted + self._seconds_saved
+    def _seconds_covered(self) -> float:
+        """What compiled code may spend before it draws on the allowance."""
+        return self._seconds_saved + self._budget.share * self._python_seconds
 
     @property
     def _allowance(self) -> float:
-        """Code that is stuck on its first states seldom comes to pay, and gets only a part."""
         whole = self._budget.allowance
         if self._budget.is_forced:
             return whole
-        earned = _LEVERAGE * self._pace * self._best_work
-        return min(_UNEARNED * whole + earned, whole)
+        earned = self._paths / _EARNING_PATHS + math.cbrt(self._best_work / _EARNING_WORK)
+        return whole * min(_UNEARNED + earned, 1)
 
     @property
     def is_overdrawn(self) -> bool:
-        return self._seconds_spent > self._seconds_allowed
+        covered = self._seconds_covered
+        tables = _SECONDS_AN_ITEM * self.sample.codes.items_read if self.sample else 0
+        if self._seconds_spent > covered + tables + self._allowance:
+            return True
+        unpaid = _SECONDS_A_MISS * self._misses - covered
+        return unpaid > _FOR_MISSES * self._budget.allowance and not self._budget.is_forced
 
     def check_budget(self) -> None:
         if self.is_overdrawn:
             raise self.too_slow()
 
     def begin_slice(self) -> None:
-        self._slice_end = min(self._seconds_spent + _SLICE, self._seconds_allowed)
+        self._slice_end = self._seconds_spent + _SLICE
 
     def is_slice_over(self, *, after_miss: bool) -> bool:
-        """A miss of the memo takes little longer than reading the clock, so most do not read it."""
+        """Is asked whenever the program has learnt something: an entry of the memo, or a path."""
         self._misses += after_miss
+        self._paths += not after_miss
+        # A miss takes little longer than reading the account, so most do not read it.
         if after_miss and self._misses % _MISSES_A_READING:
             return False
-        return self._seconds_spent > self._slice_end
+        return self._seconds_spent > self._slice_end or self.is_overdrawn
 
     # When to begin
 
@@ -302,7 +318,8 @@ class Compilation:
     def why_python(self) -> str:
         if self.is_given_up:
             return self._ruled_out or str(self.refusal)
-        if self._compiled_seconds - self._seconds_saved > self._allowance / 2:
+        is_behind = self._compiled_seconds - self._seconds_saved > self._allowance / 2
+        if is_behind or self.is_overdrawn:
             return str(self.too_slow())
         history = self._history
         if history and history.seconds_lost and not self.sample and self._why_waiting is _TOO_SMALL:

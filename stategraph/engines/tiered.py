@@ -169,7 +169,7 @@ class TieredEngine:
         work_before = _work(python)
         turn = Stopwatch()
         # Short turns at first, so that compiling can begin as soon as it is due.
-        self._step(python, min(count, 16 + python.done // 4))
+        self._step(python, min(count, _short_turn(python)))
         self.compilation.charge_python(turn, _work(python) - work_before)
         if _has_caught_up(python, self.leader):
             self.leader = python
@@ -235,7 +235,9 @@ class TieredEngine:
     def _step_compiled(self, count: int) -> None:
         python = self.python
         engine = self._compiled_engine = self._compiled_engine or self._new_compiled_engine()
-        self._step(engine, max(count, python.done - engine.done))
+        # Short turns at first, so that the account learns of the progress.
+        wanted = max(count, python.done - engine.done)
+        self._step(engine, min(wanted, _short_turn(engine)))
         self.compilation.credit(_work(engine))
         if self.leader is not python:
             return
@@ -281,6 +283,10 @@ class TieredEngine:
 
 def _is_idle(engine: _Tier) -> bool:
     return engine.done == engine.size
+
+
+def _short_turn(engine: _Tier) -> int:
+    return 16 + engine.done // 4
 
 
 def _has_caught_up(engine: _Tier, other: _Tier) -> bool:

@@ -55,12 +55,30 @@ def test_compiled_code_earns_the_time_that_python_would_take_but_only_once(compi
     assert compilation.is_overdrawn
 
 
-@pytest.mark.parametrize(("work", "is_overdrawn"), [(0, True), (20_000, False)])
+@pytest.mark.parametrize(("work", "is_overdrawn"), [(0, True), (100_000, False)])
 def test_the_whole_allowance_is_only_for_code_that_gets_on(work, is_overdrawn, clock):
     compilation = Compilation(level(3), budgets.EXPLORING)
     run_compiled(compilation, clock, 0.4)
     compilation.credit(work)
     assert compilation.is_overdrawn == is_overdrawn
+
+
+@pytest.mark.parametrize(("paths", "is_overdrawn"), [(100, True), (600, False)])
+def test_paths_that_are_quick_to_record_earn_more_time(paths, is_overdrawn, clock):
+    compilation = Compilation(level(3), budgets.EXPLORING)
+    run_compiled(compilation, clock, 0.3)
+    for _ in range(paths):
+        compilation.is_slice_over(after_miss=False)
+    assert compilation.is_overdrawn == is_overdrawn
+
+
+def test_all_but_the_first_misses_must_be_paid_for_by_work(clock):
+    compilation = Compilation(level(3), budgets.EXPLORING)
+    with compilation.turn():
+        assert not any(compilation.is_slice_over(after_miss=True) for _ in range(3000))
+        assert any(compilation.is_slice_over(after_miss=True) for _ in range(3000))
+    compilation.credit(100_000)
+    assert not compilation.is_overdrawn
 
 
 def test_a_failure_in_the_compiler_becomes_a_refusal(compilation):
@@ -77,7 +95,7 @@ def test_the_first_reason_to_stay_in_python_stands(compilation):
 
 def test_work_that_python_has_done_too_earns_little(compilation, clock):
     run_python(compilation, clock, 20, work=20)
-    run_compiled(compilation, clock, 10)
+    run_compiled(compilation, clock, 14)
     compilation.credit(20)
     assert compilation.is_overdrawn
     compilation.credit(30)

@@ -189,7 +189,7 @@ class CompiledEngine:
             self._store.flush_loops()
         is_stable = len(self._to_check) < _MANY_RECORDINGS
         self._check()
-        if is_stable:
+        if is_stable and self.done < self.size:
             self.compiled.program.tune()
 
     def _visit_until(self, stop: int) -> bool:
