@@ -10,6 +10,8 @@ running. The second is a `Row`.
 from collections.abc import Callable, Iterable, Mapping, Set
 from copy import deepcopy
 
+from numpy import float64
+
 from stategraph.compiler.recording.values import Value
 from stategraph.compiler.semantics.library.support import refuse_order, truth
 from stategraph.model.chance import Outcomes, is_one
@@ -94,6 +96,17 @@ def estimate(what: str, row: Value, heuristic: Function) -> None:
     if type(h) is not int:
         raise TypeError
     row.answer(at, h, int)
+
+
+def estimate_as_float(what: str, row: Value, heuristic: Function) -> None:
+    """Put out every row with the code of a float."""
+    at = row.begin()
+    h = heuristic(row.state(at))
+    if type(h) is int or type(h) is float64:
+        h = float(h)
+    if type(h) is not float:
+        raise TypeError
+    row.answer(at, h, float)
 
 
 def evaluate(what: str, row: Value, function: Function) -> None:

@@ -11,7 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Integral, Real
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
 from stategraph.errors import Hint, ModelError, OptionError, option
 from stategraph.model.text import brief, nearest
@@ -38,6 +38,17 @@ TOLERANCE = 1e-9
 """Two costs, one of them a float, are equal if they differ by this share of the larger."""
 ROUNDING = 1e-15
 """The share of a sum of floats that a few additions can lose."""
+
+LEAST_EXPONENT = -1074
+SCALES = [
+    10.0 ** min(14 - math.ceil(exponent * math.log10(2)), 308)
+    for exponent in range(LEAST_EXPONENT, 1026)
+]
+"""For each binary exponent, the power of ten that leaves 13 or 14 digits before the point."""
+NO_FRACTION = 1.5 * 2**52
+"""A float of this size has no bits for a fraction, so to add it and take it away is to round."""
+
+_Priority = TypeVar("_Priority")
 
 
 def as_number(value: object) -> Cost | None:
@@ -77,6 +88,18 @@ def cheaper(a: Cost, b: Cost, move: Cost | None = None) -> bool:
     if move is None:
         return not math.isclose(a, b, rel_tol=TOLERANCE)
     return not math.isclose(a, b, rel_tol=ROUNDING, abs_tol=TOLERANCE * move)
+
+
+def rounded(cost: _Priority) -> _Priority:
+    """A priority without the noise of floating point. The searches' kernel does just the same.
+
+    >>> rounded(0.1 + 0.2) == rounded(0.3), rounded(1 + 1e-12) == rounded(1.0)
+    (True, False)
+    """
+    if not isinstance(cost, float):
+        return cost
+    scale = SCALES[math.frexp(cost)[1] - LEAST_EXPONENT]
+    return (cost * scale + NO_FRACTION - NO_FRACTION) / scale  # type: ignore[return-value]
 
 
 def cost_text(cost: Cost) -> str:

@@ -8,7 +8,7 @@ from heapq import heappop, heappush, merge
 from operator import attrgetter
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
-from stategraph.model.costs import Cost
+from stategraph.model.costs import Cost, rounded
 from stategraph.model.freezing import S
 from stategraph.traversal.node import Node
 
@@ -287,7 +287,7 @@ class BestChild(list[Node]):
 
 
 def _improves(node: Node) -> bool:
-    return node.parent is None or bool(rounded(node.h) < rounded(node.parent.h))
+    return node.parent is None or rounded(node.h or 0) < rounded(node.parent.h or 0)
 
 
 RANKED = Queue, Stack, SortedStack, Priority, TwoSided
@@ -296,8 +296,3 @@ RANKED = Queue, Stack, SortedStack, Priority, TwoSided
 
 def _by_h(ties: Order, node: Node) -> Rank:
     return rounded(node.h), ties(node)
-
-
-def rounded(cost: Rank) -> Rank:
-    """A priority without the noise of floating point, so that 0.1 + 0.2 ties with 0.3."""
-    return float(f"{cost:.14g}") if type(cost) is float else cost

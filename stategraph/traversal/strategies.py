@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from stategraph.errors import Hint, OptionError, check_choice, check_limit, option
+from stategraph.model.costs import rounded
 from stategraph.model.text import brief
 from stategraph.traversal.frontiers import (
     Beam,
@@ -18,7 +19,6 @@ from stategraph.traversal.frontiers import (
     Stack,
     TwoSided,
     by_priority,
-    rounded,
 )
 from stategraph.traversal.node import Node
 from stategraph.traversal.pruning import Policy, Prune, cheapest

@@ -1,16 +1,22 @@
 """A compiled search gives the very result of the Python one."""
 
 import itertools
+import math
+import os
 import random
+from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import stategraph as sg
 from stategraph.puzzles import sliding
+from stategraph.traversal import strategies
 from stategraph.traversal.compiled import search as compiled_search
 from stategraph.traversal.compiled.searcher import Searcher
 
 STRATEGIES = "bfs", "dfs", "ucs", "greedy", "astar", "iddfs", "idastar"
+FUZZ = int(os.environ.get("STATEGRAPH_FUZZ", "10"))
 CALLS = itertools.count()
 
 
@@ -84,6 +90,57 @@ def test_random_searches_have_the_same_solution_and_counts(strategy, both):
     assert len(statuses) > 15 and len(set(statuses)) == 3
 
 
+def terrain(rng):
+    """A grid whose sums of costs often differ by rounding alone, or by about the tolerance."""
+    costs = rng.choices([0, 1, 0.1, 0.2, 0.3, 0.7, 0.3 + 2e-10, 0.3 + 4e-10, math.sqrt(2)], k=7)
+    costs[0] = 0.1
+    scale = rng.choice([1, 1, 1e-12, 1e5])
+    estimates = rng.choices([0, 1, -0.0, 0.1, 0.1 + 0.2, 0.3, np.float64(0.5), math.inf], k=5)
+
+    def moves(s):
+        for number, (dx, dy) in enumerate([(1, 0), (0, 1), (1, 1), (2, 0), (-1, 0), (1, 0)]):
+            x, y = s[0] + dx, s[1] + dy
+            if 0 <= x < 9 and y < 9:
+                yield number, (x, y), scale * costs[(x * y + number) % 7]
+
+    def heuristic(s):
+        return scale * (math.hypot(8 - s[0], 8 - s[1]) / 10 if s[0] < 2 else estimates[sum(s) % 5])
+
+    return sg.Problem((0, 0), successors=moves, goal=(8, 8), heuristic=heuristic)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("strategy", ["ucs", "astar", "greedy"])
+def test_searches_by_floats_have_the_same_order_and_ties(strategy, both):
+    for seed in range(FUZZ):
+        rng = random.Random(seed)
+        problem = terrain(rng)
+        if strategy == "greedy":  # to which an estimate is only an order
+            problem = problem.replace(heuristic=lambda s, h=problem.heuristic: h(s) - 0.3)
+        assert both(problem, strategy, ties=rng.choice(["oldest", "newest"]))[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("as_cost", [lambda cost: cost, lambda cost: int(10 * cost)])
+def test_solve_s_search_counts_moves_as_python_does(as_cost, both, monkeypatch):
+    monkeypatch.setitem(strategies.STRATEGIES, "ucs", strategies.BY_COST_THEN_MOVES)
+    for seed in range(FUZZ):
+        problem = terrain(random.Random(seed))
+
+        def moves(s, given=problem.successors):
+            return [(name, child, as_cost(cost)) for name, child, cost in given(s)]
+
+        assert both(problem.replace(successors=moves), "ucs")[0]
+
+
+@pytest.mark.parametrize("late", [2**28, Fraction(1, 3), -0.5])
+def test_a_search_by_floats_leaves_other_numbers_to_python(late, both):
+    rule = sg.Rule("on", lambda n: n + 1, cost=lambda n: late if n == 40 else 0.5)
+    plain = sg.Problem(0, [lambda n: n + 1], 60, heuristic=lambda n: 0.5)
+    assert not both(plain.replace(rules=[rule]), "astar")[0]
+    assert not both(plain.replace(heuristic=rule.cost), "astar")[0]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_tables_grow_and_cells_widen(strategy, both):
@@ -129,7 +186,7 @@ def test_a_state_with_very_many_moves(both):
 @pytest.mark.parametrize(
     "changes",
     [
-        {"heuristic": lambda n: 0.5 * (n > 40)},
+        {"heuristic": lambda n: 0.5 if n > 40 else 0},
         {"heuristic": lambda n: 40 - n},
         {"heuristic": lambda n: 1 // (n - 40) * 0},
         {"heuristic": lambda n: next(CALLS) * 0},

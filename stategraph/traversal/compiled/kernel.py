@@ -6,10 +6,13 @@ lacks, and the step then resumes there. Only with all the answers does it make t
 So a node is tested when it is generated, even if the answer is used only when it is removed.
 """
 
+import numpy as np
+
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.intrinsics import (
     Record,
     call,
+    floats_at,
     inlined,
     prefetch,
     record_at,
@@ -26,8 +29,9 @@ from stategraph.engines.compiled.table import (
     row_at,
     tag_of,
 )
+from stategraph.model.costs import LEAST_EXPONENT, NO_FRACTION, ROUNDING, TOLERANCE
 from stategraph.traversal.compiled import shared
-from stategraph.traversal.compiled.shared import CHOICE, COST, DEPTH, FLAGS, PARENT, H
+from stategraph.traversal.compiled.shared import CHOICE, COST, DEPTH, FLAGS, MOVE_COST, PARENT
 
 job_at = record_at(shared.Job)
 machine_at = record_at(op.Machine)
@@ -57,6 +61,61 @@ def _slot(job: Record, row: Record, tag: int) -> int:
 def _copy(job: Record, source: Record, target: Record) -> None:
     for word in range(job.words):
         target[word] = source[word]
+
+
+# A cost is a word: a whole number, or in a search by floats the bits of one.
+
+
+@inlined
+def _float(word: int) -> float:
+    return np.int64(word).view(np.float64)
+
+
+@inlined
+def _bits(number: float) -> int:
+    return np.float64(number).view(np.int64)  # type: ignore[return-value]
+
+
+@inlined
+def _sum(job: Record, a: int, b: int) -> int:
+    return _bits(_float(a) + _float(b)) if job.floats else a + b
+
+
+@inlined
+def _cheaper(job: Record, a: int, b: int, move: int) -> bool:
+    """As `costs.cheaper`."""
+    if not job.floats:
+        return a < b
+    return _float(b) - _float(a) > max(ROUNDING * _float(b), TOLERANCE * _float(move))
+
+
+@inlined
+def _priority(job: Record, g: int, h: int) -> int:
+    """A word that sorts as the node's priority does, once that is `costs.rounded`."""
+    total = _sum(job, job.by_g * g, job.by_h * h)
+    if not job.floats:
+        return total
+    size = abs(_float(total))
+    exponent = (_bits(size) >> 52) - 1022  # as `math.frexp` gives it
+    scale = floats_at(job.scales)[exponent - LEAST_EXPONENT]
+    word = _bits((size * scale + NO_FRACTION - NO_FRACTION) / scale)
+    return -word if total < 0 else word
+
+
+@inlined
+def _is_in_range(job: Record, g: int, h: int) -> bool:
+    if job.floats:  # an estimate that is too large has been made minus infinity
+        return 0 <= _float(g) < shared.LARGE_FLOAT and _float(h) >= job.least_h
+    return 0 <= g < shared.LARGE and job.least_h <= h < shared.LARGE
+
+
+@inlined
+def _beats(job: Record, g: int, depth: int, rival: Record) -> bool:
+    """Whether a path is better than a node of the same state, as `pruning.cheapest` has it."""
+    if _cheaper(job, g, rival[COST], rival[MOVE_COST]):
+        return True
+    is_shorter = job.counts_moves != 0 and depth < rival[DEPTH]
+    return is_shorter and not _cheaper(job, rival[COST], g, rival[MOVE_COST])
 
 
 # The current path has two words for each depth: a node's number and its tag.
@@ -89,6 +148,7 @@ def _move_to(job: Record, number: int, tag: int) -> None:
 
 
 # A binary heap has two words for each node: its priority, and its number with the sign of `tie`.
+# If moves are counted, its depth is in the high half of the second.
 
 
 @inlined
@@ -130,22 +190,26 @@ def _remove_least(heap: Record, last: int) -> None:
     _sift_up(heap, gap, heap[2 * last], heap[2 * last + 1])
 
 
+@inlined
+def _push(job: Record, at: int, number: int, h: int) -> None:
+    """Add a node to a heap of so many entries."""
+    node = _node(job, number)
+    tie = (job.counts_moves * node[DEPTH] << 32) + job.tie * number
+    _sift_up(words_at(job.frontier), at, _priority(job, node[COST], h), tie)
+
+
 # A stack has two words for each node: its number, and how many nodes there were once it and its
 # siblings had been made. When it is popped, all later nodes have been searched.
 
 
 @inlined
 def _add(job: Record, first: int) -> None:
-    """Put the nodes from `first` on onto the frontier."""
+    """Put the nodes from `first` on onto the frontier. A heap has them already."""
     frontier = words_at(job.frontier)
     for number in range(first, job.size):
         if job.order == shared.STACK:
             frontier[2 * job.waiting] = job.size - 1 - (number - first)  # the first goes on top
             frontier[2 * job.waiting + 1] = job.size
-        elif job.order == shared.HEAP:
-            node = _node(job, number)
-            priority = job.by_g * node[COST] + job.by_h * node[H]
-            _sift_up(frontier, job.waiting, priority, job.tie * number)
         job.waiting += 1
 
 
@@ -160,7 +224,7 @@ def _pop(job: Record) -> int:
         if job.policy <= shared.PATH:  # nothing refers to the searched nodes, so reuse their room
             job.size = frontier[2 * last + 1]
     elif job.order == shared.HEAP:
-        number = frontier[1] * job.tie
+        number = frontier[1] * job.tie & LOW_HALF
         _remove_least(frontier, last)
     return number
 
@@ -231,7 +295,7 @@ def _new_node(job: Record, row: Record, facts: Record, g: int, depth: int) -> bo
     node[CHOICE] = facts[shared.CHILD_CHOICE]
     node[COST] = g
     node[DEPTH] = depth
-    node[H] = facts[shared.CHILD_H]
+    node[MOVE_COST] = facts[shared.CHILD_MOVE_COST]
     node[FLAGS] = shared.OPEN + shared.GOAL * is_goal
     _copy(job, row, row_at(job.rows, job.size, job.words))
     job.size += 1
@@ -252,18 +316,20 @@ def _generate(job: Record) -> int:
     for child in range(job.count):
         facts = _facts(job, child)
         row = row_at(job.children, child, job.words)
-        g = parent_cost + facts[shared.CHILD_MOVE_COST]
+        g = _sum(job, parent_cost, facts[shared.CHILD_MOVE_COST])
         h = facts[shared.CHILD_H]
         slot = 0
         known = -1
         if job.policy > shared.PATH:
             slot = _slot(job, row, facts[shared.CHILD_TAG])
             known = (table[slot] & LOW_HALF) - 1
-        if known >= 0 and (job.policy != shared.BEST or g >= _node(job, known)[COST]):
+        if known >= 0 and (
+            job.policy != shared.BEST or not _beats(job, g, depth, _node(job, known))
+        ):
             continue
-        if not (0 <= g < shared.LARGE and job.least_h <= h < shared.LARGE):
+        if not _is_in_range(job, g, h):
             return shared.UNSUITED
-        if g + h > job.f_bound:
+        if not job.floats and g + h > job.f_bound:
             job.least_f_over_bound = min(job.least_f_over_bound, g + h)
             continue
         if job.generated == job.max_nodes:
@@ -273,6 +339,8 @@ def _generate(job: Record) -> int:
             break
         number = job.size
         is_goal = _new_node(job, row, facts, g, depth)
+        if job.order == shared.HEAP:
+            _push(job, job.waiting + number - first, number, h)
         if job.policy >= shared.SEEN:
             table[slot] = facts[shared.CHILD_TAG] << 32 | number + 1
         if known >= 0:  # the old node stays on the frontier, to be skipped
@@ -300,7 +368,10 @@ def _after_machine(job: Record, machine: Record) -> int:
         fact = shared.CHILD_H if stage == shared.ESTIMATING else shared.CHILD_IS_GOAL
         notes = words_at(machine.notes)  # each is a child's place, and the answer for it
         for note in range(machine.count):
-            _facts(job, notes[2 * note])[fact] = notes[2 * note + 1]
+            answer = notes[2 * note + 1]
+            if job.floats and stage == shared.ESTIMATING:
+                answer = words_at(job.estimates)[answer]
+            _facts(job, notes[2 * note])[fact] = answer
     if stage < shared.ESTIMATING and job.h_routine:
         begin(machine, job.h_routine, job.children, job.count)
         return shared.ESTIMATING

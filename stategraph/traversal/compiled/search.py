@@ -106,6 +106,7 @@ class _TierUp:
         self._python = python
         self._compilation = Compilation(python.runner, budgets.SEARCHING, shared.KERNEL)
         self._expanded = deque[Node](maxlen=_SAMPLED_EXPANDED)
+        self._sampled: list[Node] = []
         self._begin_python_turn()
 
     def _begin_python_turn(self) -> None:
@@ -131,7 +132,11 @@ class _TierUp:
         try:
             if compilation.sample is None:
                 start = node.lineage()[0]
-                nodes = [start, *self._expanded, *islice(frontier, _SAMPLED_WAITING)]
+                nodes = self._sampled = [
+                    start,
+                    *self._expanded,
+                    *islice(frontier, _SAMPLED_WAITING),
+                ]
                 compilation.begin([each.state for each in nodes], [each.key for each in nodes])
             with compilation.turn(_Finished, _TooSlow):
                 compilation.retrying(self._search)
@@ -140,12 +145,20 @@ class _TierUp:
         except (Refusal, ModelError) as failure:  # Python will meet a fault in its turn
             compilation.rule_out(str(failure))
 
+    def _has_met_floats(self) -> bool:
+        """If not, the kernel goes by whole numbers, and leaves the search to Python at a float."""
+        strategy = self._python.strategy
+        numbers = [node.h for node in self._sampled]
+        if "g" in strategy.measures or strategy.prune == "best":
+            numbers += [label.cost for label in self._python.runner.labels]
+        return strategy.bound != "f" and float in map(type, numbers)
+
     def _search(self, compiled: "Compiled") -> None:
         """Run a compiled search to its end. It begins again whenever a cell outgrows its bits."""
         from stategraph.compiler.compiled import Outgrown
 
         while True:
-            run = _CompiledSearch(self._python, self._compilation)
+            run = _CompiledSearch(self._python, self._compilation, by_floats=self._has_met_floats())
             try:
                 goal = _first_node(run)
             except Outgrown as outgrown:
@@ -159,7 +172,7 @@ class _TierUp:
 class _CompiledSearch(Search):
     """Its rounds are the kernel's. All else, from the bounds to the checks, is the loop's."""
 
-    def __init__(self, python: Search, compilation: Compilation) -> None:
+    def __init__(self, python: Search, compilation: Compilation, *, by_floats: bool) -> None:
         super().__init__(
             python.runner.problem,
             python.strategy,
@@ -172,6 +185,7 @@ class _CompiledSearch(Search):
         self.runner = python.runner
         self._python = python
         self._compilation = compilation
+        self._by_floats = by_floats
         self.has_caught_up = False
         self._check_budget()
 
@@ -193,6 +207,8 @@ class _CompiledSearch(Search):
             tests_early=self.tests_early,
             self_loops=self.runner.self_loops,
             least_h=0 if "f" in strategy.measures else -shared.LARGE,
+            counts_moves=strategy.frontier is BY_COST_THEN_MOVES.frontier,
+            floats=self._by_floats,
             max_nodes=self._max_nodes,
             depth_limit=self._depth_limit,
             f_bound=bound if strategy.bound == "f" else _NO_BOUND,
@@ -209,10 +225,7 @@ class _CompiledSearch(Search):
         informed = "h" in self.strategy.measures
         job = self._job(bound)
         roots = [self._root(state, key, informed) for key, state in starts.items()]
-        counts_moves = self.strategy.frontier is BY_COST_THEN_MOVES.frontier
-        self.searcher = Searcher(
-            self.runner, self._compilation, job, informed=informed, counts_moves=counts_moves
-        )
+        self.searcher = Searcher(self.runner, self._compilation, job, informed=informed)
         self.searcher.add_roots(roots)
         while job.stage < shared.SOLVED:
             next_check = sys.maxsize if policy.remembers else self._reachability.due
@@ -243,8 +256,6 @@ class _CompiledSearch(Search):
         root = root_node(state, key)
         if informed:
             root.h = self._estimate(state)
-            if type(root.h) is not int or abs(root.h) >= shared.LARGE:
-                raise Refusal("an estimate is no whole number")
         root.goal = self.runner.is_goal(state, key)
         if root.goal and self.tests_early:
             raise Refusal("a start is a goal")

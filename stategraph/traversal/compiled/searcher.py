@@ -1,6 +1,7 @@
 """Runs the kernel of the named searches, has the compiler add what it lacks, and checks on it."""
 
 import ctypes
+import math
 from array import array
 
 import numpy as np
@@ -13,7 +14,7 @@ from stategraph.compiler.machine import loading
 from stategraph.compiler.merged_rows import show_merges
 from stategraph.compiler.refusal import Refusal
 from stategraph.engines.compiled.store import grow, sorted_goals, table_size
-from stategraph.model.costs import Cost
+from stategraph.model.costs import SCALES
 from stategraph.model.expander import MOST_MOVES
 from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
@@ -24,6 +25,7 @@ from stategraph.traversal.node import Node
 
 _LEAST_FUEL = 500  # nodes taken from the frontier
 _MOST_FUEL = 50_000
+_SCALES = np.array(SCALES).view(np.int64)
 _PATH_SLOTS = 1 << 14
 _TOO_LARGE = "pass max_states or max_depth to say how far to go"
 
@@ -32,16 +34,8 @@ class Searcher:
     """One round. Its methods may raise what those of `Compiled` do, and it is then spent."""
 
     def __init__(
-        self,
-        runner: Runner,
-        compilation: Compilation,
-        job: shared.Job,
-        *,
-        informed: bool,
-        counts_moves: bool,
+        self, runner: Runner, compilation: Compilation, job: shared.Job, *, informed: bool
     ) -> None:
-        """With `counts_moves`, of two paths that cost the same, the shorter counts as cheaper."""
-        self._counts_moves = counts_moves
         self._runner = runner
         self._compilation = compilation
         self._compiled = compiled = compilation.compiled
@@ -52,9 +46,8 @@ class Searcher:
         """The states on which the program is yet to be compared with the real functions."""
         if informed:
             assert callable(runner.problem.heuristic)
-            job.h_routine = compiled.routine(
-                runner.problem.heuristic, "heuristic", routines.estimate
-            )
+            driver = routines.estimate_as_float if job.floats else routines.estimate
+            job.h_routine = compiled.routine(runner.problem.heuristic, "heuristic", driver)
         if runner.goal_test:
             job.goal_routine = compiled.routine(runner.goal_test, "goal", routines.test)
         self._arrays = {
@@ -64,9 +57,12 @@ class Searcher:
         self._arrays |= {
             "table": np.zeros(_PATH_SLOTS, np.int64),
             "goal_rows": sorted_goals(compiled),
+            "scales": _SCALES,
         }
-        self._costs = array("q")
+        self._costs: array[float] = array("d" if job.floats else "q")
         """That of each label."""
+        self._estimates = array("d")
+        """In a search by floats, the value of each code."""
         job.words = layout.words
         job.first_compared = layout.first_compared
         job.goal_count = len(compiled.goals)
@@ -78,7 +74,8 @@ class Searcher:
         self._arrays["children"][: rows.size] = rows.ravel()
         facts = np.zeros((len(roots), shared.CHILD_WORDS), np.int64)
         facts[:, shared.CHILD_CHOICE] = range(len(roots))
-        facts[:, shared.CHILD_H] = [root.h or 0 for root in roots]
+        estimates = np.array([self._as_number(root.h or 0) for root in roots], self._costs.typecode)
+        facts[:, shared.CHILD_H] = estimates.view(np.int64)
         facts[:, shared.CHILD_IS_GOAL] = [root.goal for root in roots]
         self._arrays["child_facts"][: facts.size] = facts.ravel()
         self.job.current = -1
@@ -94,8 +91,8 @@ class Searcher:
         job.fuel = min(_LEAST_FUEL + job.expanded // 2, _MOST_FUEL)
         event = op.DONE
         while True:
-            if event == op.MISS and len(self._costs) == len(self._runner.labels):
-                job.machine = program.address()  # misses are many, and move nothing else
+            if event == op.MISS:  # they are many, and move nothing else
+                self._provide_rules()
             else:
                 self._provide(program.machine.room)
             event = self._kernel.run(ctypes.addressof(job))
@@ -110,14 +107,18 @@ class Searcher:
             elif job.stage != shared.GENERATING:
                 break
         if job.stage == shared.UNSUITED:
-            raise Refusal("a cost or an estimate is no whole number, or is out of range")
+            raise Refusal("a cost or an estimate is of another type, or is out of range")
         if job.stage == shared.IDLE or job.stage >= shared.SOLVED:  # the machine is free
-            if job.current >= 0:
-                self._unchecked[job.current] = self._state(job.current)  # as a spot check
-            while self._unchecked:
-                self._compare(self._unchecked.popitem()[1])
+            self._check()
         if job.stage == shared.IDLE:
             program.tune()
+
+    def _check(self) -> None:
+        current = self.job.current
+        if current >= 0:
+            self._unchecked[current] = self._state(current)  # as a spot check
+        while self._unchecked:
+            self._compare(self._unchecked.popitem()[1])
 
     def _enlarge_output(self) -> None:
         program = self._compiled.program
@@ -137,9 +138,6 @@ class Searcher:
         """Make room for a step with so many children, and tell the kernel where everything is."""
         job = self.job
         arrays = self._arrays
-        labels = self._runner.labels
-        self._costs.extend(self._as_word(label.cost) for label in labels[len(self._costs) :])
-        job.costs = self._costs.buffer_info()[0]
         if (
             job.stage != shared.GENERATING
             and len(arrays["child_facts"]) < shared.CHILD_WORDS * children
@@ -153,7 +151,21 @@ class Searcher:
         for name, words in arrays.items():
             setattr(job, name, words.ctypes.data)
         job.slots = len(arrays["table"])
+        self._provide_rules()
+
+    def _provide_rules(self) -> None:
+        """Tell the kernel of the program as it is now, with its labels and its codes."""
+        job = self.job
         job.machine = self._compiled.program.address()
+        if labels := self._runner.labels[len(self._costs) :]:
+            # A search that ignores costs gets its solution's from the real rules.
+            ignores_costs = not job.by_g and job.policy != shared.BEST
+            self._costs.extend(0 if ignores_costs else self._as_number(x.cost) for x in labels)
+            job.costs = self._costs.buffer_info()[0]
+        if job.floats and job.h_routine:
+            values = self._compiled.codes.values[len(self._estimates) :]
+            self._estimates.extend(map(self._as_number, values))
+            job.estimates = self._estimates.buffer_info()[0]
 
     def _grow(self, nodes: int) -> None:
         job = self.job
@@ -191,7 +203,8 @@ class Searcher:
                     raise disagreement(child)
             if self.job.h_routine:
                 estimate = runner.estimate(runner.problem.heuristic, child)
-                if self._words(self.job.h_routine, child) != [estimate]:
+                [word] = self._words(self.job.h_routine, child)
+                if compiled.codes.decode(word, float if self.job.floats else int) != estimate:
                     raise disagreement(child)
 
     def _words(self, routine: int, state: State) -> list[int]:
@@ -216,10 +229,10 @@ class Searcher:
             number = nodes[shared.NODE_WORDS * number + shared.PARENT]
         return choices.pop(), choices[::-1]
 
-    def _as_word(self, cost: Cost) -> int:
-        """A cost that no word holds becomes one that the kernel refuses, if it meets that move."""
-        if not self.job.by_g and self.job.policy != shared.BEST:
-            return 0  # this search ignores costs, and its solution gets them from the real rules
-        if self._counts_moves and type(cost) is int:  # a path has fewer moves than there are nodes
-            cost = cost * (MOST_STATES + 1) + 1
-        return cost if type(cost) is int and cost < shared.LARGE else -shared.LARGE
+    def _as_number(self, value: object) -> float:
+        """A cost or an estimate that the kernel cannot hold becomes one that it refuses, if met."""
+        if not self.job.floats:
+            return value if type(value) is int and abs(value) < shared.LARGE else -2 * shared.LARGE
+        if type(value) is not int and type(value) is not float:
+            return -math.inf
+        return value if abs(value) < shared.LARGE_FLOAT or value == math.inf else -math.inf

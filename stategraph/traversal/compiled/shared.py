@@ -6,6 +6,7 @@ KERNEL = (
     "traversal/compiled/kernel.py",
     "traversal/compiled/shared.py",
     "engines/compiled/table.py",
+    "model/costs.py",
 )
 
 QUEUE, STACK, HEAP = range(3)
@@ -17,7 +18,7 @@ NONE, PATH, EXPANDED, SEEN, BEST = range(5)
 IDLE, EXPANDING, ESTIMATING, TESTING, GENERATING, SOLVED, OVER, UNSUITED = range(8)
 """The stages of a step, and then the ways for a round to end."""
 
-PARENT, CHOICE, COST, DEPTH, H, FLAGS, NODE_WORDS = range(7)
+PARENT, CHOICE, COST, DEPTH, MOVE_COST, FLAGS, NODE_WORDS = range(7)
 """The words of a node, and their number. Its choice is its move's place among its parent's."""
 
 # The bits of a node's flags.
@@ -29,6 +30,9 @@ CHILD_TAG, CHILD_CHOICE, CHILD_MOVE_COST, CHILD_H, CHILD_IS_GOAL, CHILD_WORDS = 
 
 LARGE = 1 << 60
 """Costs and estimates stay below this, so that their sums fit in a word."""
+LARGE_FLOAT = 1 << 28
+"""The same in a search by floats. Below it, `rounded` and `cheaper` treat a whole float as they do
+an `int`, so the kernel need not know which of the two Python has."""
 
 
 class Job(ctypes.Structure):
@@ -39,6 +43,11 @@ class Job(ctypes.Structure):
         for name in (
             # The kind of search. A node's priority is by_g * g + by_h * h, then tie * its number.
             *("order", "by_g", "by_h", "tie", "policy", "tests_early", "self_loops", "least_h"),
+            # Whether the shorter of two paths that cost the same counts as the cheaper.
+            "counts_moves",
+            # Whether the words of costs and estimates are the bits of floats. The heuristic then
+            # gives a code, which is a place in `estimates`. `scales` is as in `model.costs`.
+            *("floats", "estimates", "scales"),
             # The limits. The kernel also returns after `stop` expansions, or `fuel` steps.
             *("max_nodes", "depth_limit", "f_bound", "stop", "fuel"),
             # What `Search` has under the same names.
