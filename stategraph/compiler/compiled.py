@@ -17,6 +17,7 @@ from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.program import Output, Program
 from stategraph.compiler.packing import Packing, Sample, guess_packing
+from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.recorder import Evaluator
 from stategraph.compiler.recording.values import Value
 from stategraph.compiler.refusal import Place, Rebuild, Refusal
@@ -34,6 +35,7 @@ _MISSES_A_RECORDING = 100
 _ITEMS_A_MISS = 400
 """A table of so many items for each of its misses is worth copying, since more misses will come."""
 _MISSES_A_LOOK = 300
+_SUBSCRIPTS = purity.get_item, purity.get_char
 _MOST_TABLES = 12
 """A table that the rules make anew is another one in each program, and is never found again."""
 
@@ -232,13 +234,16 @@ class Compiled:
             name = getattr(table.function, "__name__", "")
             self._effort[table.place, name] += 1
             if not self._effort[table.place, name] % _MISSES_A_LOOK:
-                self._copy_if_due(self._effort[table.place, name])
+                self._copy_if_due(table.function, self._effort[table.place, name])
         return True
 
-    def _copy_if_due(self, misses: int) -> None:
+    def _copy_if_due(self, function: Callable[..., object], misses: int) -> None:
         """Have a table copied, once its misses have cost what that would, with a new program."""
         mark, size = self._interpreter.missed_container() or (None, 0)
         is_repaid = misses * _ITEMS_A_MISS >= size and 4 * misses >= self._effort.total()
+        # The keys of one container can each be missed only once, so few such misses may be left.
+        if type(mark) is int and function in _SUBSCRIPTS and size - misses < self._effort.total():
+            return
         may_copy = self.copies_tables and len(self.codes.large) < _MOST_TABLES
         if mark is not None and mark not in self.codes.large and is_repaid and may_copy:
             self.codes.large.add(mark)

@@ -329,8 +329,7 @@ class Recorder(Trace):
         if kind in _SIMPLE or (kind is tuple and _SIMPLE.issuperset(map(type, value))):
             return encode(value, kind), Outcome(Dyn, kind)
         # A set that Python has made from the very same objects keeps its order, as a foreign one.
-        by_value = reordered or HOLDS_SET not in purity.traits(value)
-        if by_value and is_internable(value):
+        if is_internable(value) and (reordered or HOLDS_SET not in purity.traits(value)):
             return encode(value, kind), Outcome(Dyn, kind)
         is_new = not purity.may_return_existing(table.function, arguments)
         if is_new:
