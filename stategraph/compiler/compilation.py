@@ -44,8 +44,9 @@ _EARNING_PATHS = 1200
 """So many recorded paths would earn the whole allowance. Those that join nothing cost far more."""
 _EARNING_WORK = 600_000
 """So much work would too. An eighth of that earns half of it, and so on."""
-_FOR_MISSES = 1 / 10  # of the allowance
-_SECONDS_A_MISS = 1.5e-5
+_FOR_MISSES = 1 / 6  # of the allowance
+_SECONDS_A_MISS = 2.5e-5
+"""Twice what one takes. A run that only keeps up with Python gains nothing, and may yet fail."""
 _BRIEF = 20
 """A run that a limit will end within so many times the patience is left to Python."""
 _PATIENCE_A_LOSS = 5
@@ -205,6 +206,10 @@ class Compilation:
     def is_brief(self, done: float) -> bool:
         """Whether Python, having done this share of a run, would end it too soon for compiling."""
         return self._python_seconds / done < _BRIEF * self._budget.patience
+
+    def would_repay(self, misses: int, work: int) -> bool:
+        """Whether Python takes longer for so much work than compiled code for so many misses."""
+        return _SECONDS_A_MISS * misses < self._pace * work
 
     def postpone(self, factor: float) -> None:
         """Let Python run so many times as long as it has, before compiling is due again."""
