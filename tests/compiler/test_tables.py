@@ -162,3 +162,13 @@ def test_a_short_tuple_that_the_rules_make_is_gone_through(monkeypatch):
     monkeypatch.setattr(Compiled, "_begin_program", lambda *given: programs.append(begin(*given)))
     assert outcome(problem, engine="compiled") == outcome(problem, engine="python")
     assert len(programs) < 5
+
+
+@pytest.mark.parametrize(("size", "program_count"), [(500, 1), (5000, 2)])
+def test_a_table_is_copied_only_if_many_misses_are_left(size, program_count, monkeypatch):
+    following = [*range(1, size), 0]
+    programs = []
+    init = Compiled.__init__
+    monkeypatch.setattr(Compiled, "__init__", lambda *given: programs.append(init(*given)))
+    assert len(sg.explore(sg.Problem(0, [lambda n: following[n]]), engine="compiled")) == size
+    assert len(programs) == program_count + 1  # the graph has one of its own

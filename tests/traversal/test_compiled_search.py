@@ -150,6 +150,28 @@ def test_tables_grow_and_cells_widen(strategy, both):
     assert result.status == "limit" and (compiled or strategy in ("dfs", "greedy"))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("key", [None, lambda s: s[:4]])
+@pytest.mark.parametrize(
+    ("strategy", "prune"), [("bfs", None), ("ucs", None), ("dfs", "expanded"), ("dfs", "path")]
+)
+def test_states_are_still_known_after_the_rows_are_repacked(
+    strategy, prune, key, both, monkeypatch
+):
+    sizes, widen = [], Searcher._widen
+    monkeypatch.setattr(
+        Searcher, "_widen", lambda self, why: sizes.append(self.job.size) or widen(self, why)
+    )
+
+    def moves(s):
+        for x, y in (s[0] - 1, s[1]), (s[0], s[1] - 1), (s[0] + 1, s[1]), (s[0], s[1] + 1):
+            if 0 <= x < 12 and 0 <= y < 3:
+                yield "on", (x, y, 30**x, -(20**x) * y, 25**x)
+
+    problem = sg.Problem((0, 0, 1, 0, 1), successors=moves, goal=lambda s: s[0] == 11, key=key)
+    assert both(problem, strategy, prune=prune, max_states=3000)[0] and max(sizes) > 5
+
+
 @pytest.mark.parametrize("strategy", ["iddfs", "idastar"])
 def test_compiled_deepening_keeps_only_the_current_path(strategy, both, monkeypatch):
     sizes, grow = [], Searcher._grow

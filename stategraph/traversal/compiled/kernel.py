@@ -21,11 +21,13 @@ from stategraph.compiler.machine.intrinsics import (
 from stategraph.engines.compiled.table import (
     LOW_HALF,
     begin,
+    entry_for,
     equal,
     find,
     home,
     is_among,
     move_entries,
+    number_in,
     row_at,
     tag_of,
 )
@@ -145,6 +147,22 @@ def _move_to(job: Record, number: int, tag: int) -> None:
     path[2 * depth + 1] = tag
     job.path_length = depth + 1
     counts[home(job.slots, tag)] += 1
+
+
+@inlined
+def _tag_anew(job: Record) -> None:
+    """Give the old table's entries, or else the path's, the tags that their rows now have."""
+    if job.policy == shared.PATH:
+        path = words_at(job.path)
+        for depth in range(job.path_length):
+            tag = path[2 * depth + 1] = _tag(job, row_at(job.rows, path[2 * depth], job.words))
+            words_at(job.table)[home(job.slots, tag)] += 1
+        job.old_slots = 0
+    old = words_at(job.old_table)
+    for slot in range(job.old_slots):
+        if old[slot]:
+            number = number_in(old[slot])
+            old[slot] = entry_for(_tag(job, row_at(job.rows, number, job.words)), number)
 
 
 # A binary heap has two words for each node: its priority, and its number with the sign of `tie`.
@@ -385,8 +403,10 @@ def kernel(address: int) -> int:
     """Go on with the `Job` at this address. Return the machine's event, or else `op.DONE`."""
     job = job_at(address)
     machine = machine_at(job.machine)
+    if job.is_repacked:
+        _tag_anew(job)
     move_entries(job.old_table, job.old_slots, job.table, job.slots)
-    job.old_slots = 0
+    job.old_slots = job.is_repacked = 0
     while job.stage < shared.SOLVED:
         if job.stage == shared.IDLE:
             job.fuel -= 1

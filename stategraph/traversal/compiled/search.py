@@ -162,19 +162,12 @@ class _TierUp:
         return strategy.bound != "f" and float in map(type, numbers)
 
     def _search(self, compiled: "Compiled") -> None:
-        """Run a compiled search to its end. It begins again whenever a cell outgrows its bits."""
-        from stategraph.compiler.compiled import Outgrown
-
-        while True:
-            run = _CompiledSearch(self._python, self._compilation, by_floats=self._has_met_floats())
-            try:
-                goal = _first_node(run)
-            except Outgrown as outgrown:
-                compiled.widen(run.searcher.rows, outgrown)
-                continue
-            if not run.has_caught_up:
-                raise Refusal("the compiled search ended too soon")
-            raise _Finished(run, goal)
+        """Run a compiled search to its end."""
+        run = _CompiledSearch(self._python, self._compilation, by_floats=self._has_met_floats())
+        goal = _first_node(run)
+        if not run.has_caught_up:
+            raise Refusal("the compiled search ended too soon")
+        raise _Finished(run, goal)
 
 
 class _CompiledSearch(Search):

@@ -3,12 +3,15 @@
 import ctypes
 import math
 from array import array
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from stategraph.compiler import routines
 from stategraph.compiler.compilation import Compilation
-from stategraph.compiler.compiled import disagreement
+from stategraph.compiler.compiled import Outgrown, disagreement
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine import loading
 from stategraph.compiler.merged_rows import show_merges
@@ -23,6 +26,8 @@ from stategraph.space.links import MOST_STATES, Ints
 from stategraph.traversal.compiled import shared
 from stategraph.traversal.node import Node
 
+_Answer = TypeVar("_Answer")
+
 _LEAST_FUEL = 500  # nodes taken from the frontier
 _MOST_FUEL = 50_000
 _SCALES = np.array(SCALES).view(np.int64)
@@ -31,7 +36,7 @@ _TOO_LARGE = "pass max_states or max_depth to say how far to go"
 
 
 class Searcher:
-    """One round. Its methods may raise what those of `Compiled` do, and it is then spent."""
+    """One round. Its methods may raise a `Refusal` or a `Rebuild`, and it is then spent."""
 
     def __init__(
         self, runner: Runner, compilation: Compilation, job: shared.Job, *, informed: bool
@@ -41,7 +46,6 @@ class Searcher:
         self._compiled = compiled = compilation.compiled
         self.job = job
         self._kernel = loading.kernel(*shared.KERNEL)
-        layout = compiled.program.layout
         self._unchecked: dict[int, State] = {}
         """The states on which the program is yet to be compared with the real functions."""
         if informed:
@@ -50,26 +54,48 @@ class Searcher:
             job.h_routine = compiled.routine(runner.problem.heuristic, "heuristic", driver)
         if runner.goal_test:
             job.goal_routine = compiled.routine(runner.goal_test, "goal", routines.test)
-        self._arrays = {
-            name: np.zeros(0, np.int64)
-            for name in ("rows", "nodes", "frontier", "path", "children", "child_facts")
-        }
-        self._arrays |= {
-            "table": np.zeros(_PATH_SLOTS, np.int64),
-            "goal_rows": sorted_goals(compiled),
-            "scales": _SCALES,
-        }
+        self._arrays = {name: np.zeros(0, np.int64) for name in ("nodes", "frontier", "path")}
+        self._arrays |= {"table": np.zeros(_PATH_SLOTS, np.int64), "scales": _SCALES}
         self._costs: array[float] = array("d" if job.floats else "q")
         """That of each label."""
         self._estimates = array("d")
         """In a search by floats, the value of each code."""
+        job.goal_count = len(compiled.goals)
+        self._take_layout()
+
+    def _take_layout(self) -> None:
+        """Make anew, and empty, the arrays that depend on the layout."""
+        job = self.job
+        layout = self._compiled.program.layout
         job.words = layout.words
         job.first_compared = layout.first_compared
-        job.goal_count = len(compiled.goals)
+        self._arrays |= {
+            "rows": np.zeros(job.room * job.words, np.int64),
+            "children": np.zeros(0, np.int64),
+            "child_facts": np.zeros(0, np.int64),
+            "goal_rows": sorted_goals(self._compiled),
+        }
+
+    def _widen(self, outgrown: Outgrown) -> None:
+        """Repack the rows in a layout with room for a value. No children may be waiting."""
+        job = self.job
+        require_memory(24 * job.room * (job.words + 1), "repacking", _TOO_LARGE)
+        rows = self._compiled.widen(self.rows, outgrown)
+        self._take_layout()
+        self.rows[:] = rows
+        job.is_repacked = True
+
+    def _widening(self, work: Callable[[], _Answer]) -> _Answer:
+        """Do some work between two steps, and again whenever a cell has outgrown its bits."""
+        while True:
+            try:
+                return work()
+            except Outgrown as outgrown:
+                self._widen(outgrown)
 
     def add_roots(self, roots: list[Node]) -> None:
         """They are made as the children of no node, from their states, h and goal tests."""
-        rows = self._compiled.pack([root.state for root in roots])
+        rows = self._widening(partial(self._compiled.pack, [root.state for root in roots]))
         self._provide(max(len(roots), self._compiled.program.machine.room))
         self._arrays["children"][: rows.size] = rows.ravel()
         facts = np.zeros((len(roots), shared.CHILD_WORDS), np.int64)
@@ -99,9 +125,7 @@ class Searcher:
             if event == op.FULL:
                 self._enlarge_output()
             elif event != op.DONE:
-                if event in (op.BRANCH, op.OPEN):  # new code is about to be recorded
-                    self._unchecked[job.current] = self._state(job.current)
-                self._compiled.learn(event)
+                self._learn(event)
                 if self._compilation.is_slice_over(after_miss=event == op.MISS):
                     break
             elif job.stage != shared.GENERATING:
@@ -113,25 +137,36 @@ class Searcher:
         if job.stage == shared.IDLE:
             program.tune()
 
+    def _learn(self, event: int) -> None:
+        if event in (op.BRANCH, op.OPEN):  # new code is about to be recorded
+            self._unchecked[self.job.current] = self._state(self.job.current)
+        try:
+            self._compiled.learn(event)
+        except Outgrown as outgrown:  # by a child, so the step has made nothing yet
+            self._widen(outgrown)
+            self._begin_task_again()
+
     def _check(self) -> None:
         current = self.job.current
         if current >= 0:
             self._unchecked[current] = self._state(current)  # as a spot check
         while self._unchecked:
-            self._compare(self._unchecked.popitem()[1])
+            self._widening(partial(self._compare, self._unchecked.popitem()[1]))
 
     def _enlarge_output(self) -> None:
         program = self._compiled.program
-        job = self.job
         if program.machine.room > MOST_MOVES:
             raise Refusal("its states have too many moves")
         program.provide(2 * program.machine.room)
-        # The machine begins its task again.
-        machine = program.machine
+        self._begin_task_again()
+
+    def _begin_task_again(self) -> None:
+        job = self.job
+        machine = self._compiled.program.machine
         machine.row = machine.count = machine.pc = 0
         if job.stage == shared.EXPANDING:
             machine.routine = op.CHILDREN
-            machine.rows = job.rows + 8 * job.current * job.words
+            machine.rows = self.rows[job.current].ctypes.data
             machine.last = 1
 
     def _provide(self, children: int) -> None:
@@ -148,6 +183,8 @@ class Searcher:
             )
         if job.stage == shared.GENERATING and job.size + job.count > job.room:
             self._grow(job.size + job.count)
+        if job.is_repacked and not job.old_slots:
+            self._new_table(len(arrays["table"]))
         for name, words in arrays.items():
             setattr(job, name, words.ctypes.data)
         job.slots = len(arrays["table"])
@@ -179,11 +216,14 @@ class Searcher:
             widths["path"] = 2
         job.room = grow([(arrays[name], width) for name, width in widths.items()], nodes)
         if job.policy > shared.PATH and table_size(job.room) > len(arrays["table"]):
-            require_memory(8 * table_size(job.room), "searching further", _TOO_LARGE)
-            self._old_table = arrays["table"]  # kept alive until the kernel has moved its entries
-            arrays["table"] = np.zeros(table_size(job.room), np.int64)
-            job.old_table = self._old_table.ctypes.data
-            job.old_slots = len(self._old_table)
+            self._new_table(table_size(job.room))
+
+    def _new_table(self, slots: int) -> None:
+        require_memory(8 * slots, "searching further", _TOO_LARGE)
+        self._old_table = self._arrays["table"]  # kept alive until the kernel has moved its entries
+        self._arrays["table"] = np.zeros(slots, np.int64)
+        self.job.old_table = self._old_table.ctypes.data
+        self.job.old_slots = len(self._old_table)
 
     @property
     def rows(self) -> Ints:

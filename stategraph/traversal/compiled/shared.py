@@ -62,6 +62,8 @@ class Job(ctypes.Structure):
             *("frontier", "waiting", "stale"),
             # The policy's hash table, the one that it has outgrown, and the current path.
             *("table", "slots", "old_table", "old_slots", "path", "path_length"),
+            # Whether the rows have a new layout, in which their tags are yet to be worked out.
+            "is_repacked",
             # The step: the node that it expands, and `count` children with their facts.
             *("stage", "current", "children", "child_facts", "count"),
         )
