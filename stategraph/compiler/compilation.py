@@ -51,7 +51,7 @@ _BRIEF = 20
 """A run that a limit will end within so many times the patience is left to Python."""
 _PATIENCE_A_LOSS = 5
 """Python runs so many times as long as compiling these rules has lost, before it is tried again."""
-_SECONDS_AN_ITEM = 3e-7
+_SECONDS_AN_ITEM = 5e-7
 """What it may take to copy a table. That is not held against compiling, since it is soon repaid."""
 _LONG_RECORDING = 0.15
 """A path that is broken off is lost, so each gets so many seconds even on an overdrawn account."""

@@ -240,10 +240,10 @@ class Compiled:
     def _copy_if_due(self, function: Callable[..., object], misses: int) -> None:
         """Have a table copied, once its misses have cost what that would, with a new program."""
         mark, size = self._interpreter.missed_container() or (None, 0)
-        is_repaid = misses * _ITEMS_A_MISS >= size and 4 * misses >= self._effort.total()
-        # The keys of one container can each be missed only once, so few such misses may be left.
+        # A static container's items are each missed only once, so the end may be near.
         if type(mark) is int and function in _SUBSCRIPTS and size - misses < self._effort.total():
             return
+        is_repaid = misses * _ITEMS_A_MISS >= size and 4 * misses >= self._effort.total()
         may_copy = self.copies_tables and len(self.codes.large) < _MOST_TABLES
         if mark is not None and mark not in self.codes.large and is_repaid and may_copy:
             self.codes.large.add(mark)
