@@ -6,6 +6,7 @@ and one for the tuple `pair`. The type of `cell` varies. Names in capitals are o
 """
 
 import enum
+import logging
 import math
 import operator
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
@@ -94,6 +95,16 @@ class Row:
         return len(self.cells) - 3
 
 
+class Named:
+    """It has the text of what it holds, which need not be a string."""
+
+    def __init__(self, x):
+        self.x = x
+
+    def __repr__(self):
+        return self.x if self.x == 2 else f"<{self.x}>"
+
+
 class Echo:
     """Has every operator, and says which one was called."""
 
@@ -136,10 +147,11 @@ def stopping(*arguments):
 
 
 NAMES = {
-    **{cls.__name__: cls for cls in (Point, Vector, Short, Card, Box, Plain, Row, Echo)},
+    **{cls.__name__: cls for cls in (Point, Vector, Short, Card, Box, Plain, Row, Named, Echo)},
     **{cls.__name__: cls for cls in (Level, Color, Letter, Counter, defaultdict, deque, Fraction)},
     **{function.__name__: function for function in (logged, failing, noting, stopping)},
     "np": np,
+    "LOG": logging.Logger("quiet", logging.ERROR),
     "operator": operator,
     "NAN": math.nan,
     "LIST": [2, 0, 1],
@@ -165,6 +177,7 @@ SAMPLES = {
     "int subclass": ["Level(n % 3)", "Level.MID"],
     "str": [
         *("''.join([*word, 'a', 'b'])", "''.join([*word])", "word", "'ab,'[n % 3]"),
+        *("f'{a},{word}'", "word + word"),
         *("'a'", "'ab'", "''", "'x'", "'missing'", "'size'", "'count'"),
     ],
     "tuple": [
@@ -207,7 +220,7 @@ SAMPLES = {
     "other iterable": ["Row(t)", "Short(a, b)", "bytes([n, 1])", "Color", "Letter.a"],
     "instance": [
         *("Card(a, b)", "Card(1, n)", "Box([a])", "Box(np.int64(n))", "Plain(a)", "PLAIN[n % 2]"),
-        *("Row(t)", "Echo()", "Color(n % 2 + 1)", "Fraction(a, 3)"),
+        *("Row(t)", "Named(a)", "Echo()", "Color(n % 2 + 1)", "Fraction(a, 3)"),
     ],
     "function": [
         *("noting(log)", "abs", "operator.neg", "operator.sub", "lambda x: x % 2", "int"),

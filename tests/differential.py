@@ -49,7 +49,7 @@ def _show_compiled(r, value):
         return "something that runs"
     # The memo is let loose on any object here, since all that it does is to write it down.
     with (
-        mock.patch.object(recorder, "_traits", lambda tokens: purity.NONE),
+        mock.patch.object(recorder, "_traits", lambda *call: purity.NONE),
         mock.patch.object(purity, "check_call", lambda *call: None),
     ):
         if type(value) is Bag:

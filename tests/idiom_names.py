@@ -557,3 +557,21 @@ class FZ:
 class Le(namedtuple("Le", "x y")):
     def __le__(s, o):
         return s.x <= o.x and s.y <= o.y
+
+
+class Said:
+    def __init__(s, x):
+        s.x = x
+
+    def __repr__(s):
+        return f"<{s.x}>"
+
+
+class Told(Said):
+    def __str__(s):
+        return f"told {s.x}"
+
+
+class Formatted(Told):
+    def __format__(s, spec):
+        return f"[{spec}]"

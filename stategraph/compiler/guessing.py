@@ -7,7 +7,7 @@ takes many different values is split.
 """
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import chain
 from types import NoneType
 from typing import Any
@@ -17,6 +17,8 @@ import numpy as np
 from stategraph.compiler.forms import (
     BitSet,
     Constant,
+    Delimited,
+    Either,
     Fixed,
     Form,
     Growing,
@@ -36,7 +38,7 @@ from stategraph.model.equality import (
     attributes,
     compares_all,
     equality,
-    hashes_only_compared,
+    hashes_only,
     parts_in_equality,
 )
 from stategraph.model.freezing import FrozenDict, Record, State, class_of, freeze
@@ -46,8 +48,10 @@ _DICTS = dict, Counter, defaultdict
 _VALUES_PER_STATE = 0.25
 """A part with more different values than this, per state, would gain little from the memo."""
 _MOST_PAIRS = 300  # of key and value, for dicts to be compared as sets
+_DELIMITERS = ",;|/ -_:"
 _LARGE = 600  # bytes
 _HUGE = 4000
+_MOST_BLANKS = 5
 _HASHED = 200  # objects of the sample
 _COPYING = {"__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__getattr__"}
 
@@ -62,6 +66,8 @@ class Guesser:
         self._codes = codes
         self._keyed = keyed
         self._frozen = frozen
+        self._enclosing: list[type] = []
+        """The classes of the objects that hold the part at hand."""
         self.members: dict[Hashable, None] = {}
         """The members of all the sets that it has met."""
         self.has_counters = False
@@ -75,7 +81,7 @@ class Guesser:
         if self._frozen and all(issubclass(cls, tuple) for cls in classes):
             classes = {tuple}  # a named tuple is equal to a plain one
         if len(classes) > 1:
-            return self._leaf(path, values)
+            return self._mixed(path, values, many)
         [cls] = classes
         if cls is int and self._needs_limbs(values):
             return Limbs(path, int, self._codes)
@@ -96,6 +102,29 @@ class Guesser:
         if is_record or (is_users and not is_internable(first)):
             return self._object(path, cls, values, many)
         return self._leaf(path, values)
+
+    def _mixed(self, path: str, values: Sequence[State], many: float) -> Form:
+        """For values of several classes, such as lists and `None`."""
+        by_class = defaultdict(list)
+        for value in values:
+            by_class[type(value)].append(value)
+        if (
+            self._frozen
+            or all(map(is_internable, values))
+            or not self._may_mix(path, set(by_class))
+        ):
+            return self._leaf(path, values)
+        self.exact = False  # a list and a tuple may be the same state
+        return Either(path, object, [self.form(path, alike, many) for alike in by_class.values()])
+
+    def _may_mix(self, path: str, classes: set[type]) -> bool:
+        if path == "state":  # links and constants are looked for in one class only
+            return classes <= {tuple, list, set, frozenset}
+        if not classes.isdisjoint(self._enclosing):  # a linked list has no end
+            return False
+        # The user's own hash may tell a list from a tuple, as a key's cells do not.
+        is_hashed = any(equality(cls).hash == "own" for cls in self._enclosing)
+        return self._keyed or not is_hashed or len(classes - {NoneType}) == 1
 
     def _needs_limbs(self, numbers: Sequence[int]) -> bool:
         bits = max(map(int.bit_length, numbers))
@@ -142,6 +171,9 @@ class Guesser:
             are_characters = cls is str and sizes <= {0, 1}
             if can_intern and (len(set(wholes)) <= many or are_characters):
                 return Leaf(path, cls, tuple, boxed=True) if is_boxed else self._leaf(path, values)
+        if cls is str and (delimiter := _delimiter(values)):
+            fields = [tuple(value.split(delimiter)) for value in values]
+            return Delimited(path, str, delimiter, self.form(path, fields, many))
         if len(sizes) > 1:
             return self._growing(path, cls, rows)
         if hasattr(cls, "_fields"):
@@ -222,21 +254,40 @@ class Guesser:
         if hooks := purity.class_traits(cls) & _COPYING:
             raise Refusal(f"{path} is a {cls.__name__}, with its own {min(hooks)}", "Remove that")
         many = many or _many(values)
+        self._enclosing.append(cls)
         parts: list[Form] = []
-        for name in names:
-            column = [each[name] for each in named]
-            form = self._without_cells(values[0], name, column) if path == "state" else None
-            self.exact &= form is None
-            parts.append(form or self.form(f"{path}.{name}", column, many))
+        try:
+            for name in names:
+                column = [each[name] for each in named]
+                if path == "state" and self._is_uncompared(values[0], name):
+                    parts.append(self._uncompared(cls, name, column, many))
+                else:
+                    parts.append(self.form(f"{path}.{name}", column, many))
+        finally:
+            self._enclosing.pop()
+        self.exact &= not any(type(part) in (Link, Constant) for part in parts)
         return Fixed(path, cls, parts, names)
 
-    def _without_cells(self, start: State, name: str, column: Sequence[State]) -> Form | None:
-        """That of an attribute which holds a parent or a constant, and is not compared."""
-        if self._frozen or not (self._keyed or name not in (parts_in_equality(start) or [name])):
-            return None
-        if set(map(type, column)) == {type(start), NoneType}:
-            return Link(f"state.{name}", type(start), name)
-        return _as_constant(name, column)
+    def _is_uncompared(self, start: State, name: str) -> bool:
+        if self._frozen:
+            return False
+        return self._keyed or name not in (parts_in_equality(start) or [name])
+
+    def _uncompared(self, cls: type, name: str, column: Sequence[State], many: float) -> Form:
+        """An attribute of the state needs no cells, if it holds a parent or a constant."""
+        path = f"state.{name}"
+        if set(map(type, column)) == {cls, NoneType}:
+            return Link(path, cls, name)
+        # The first states are copied for the rules, so a small sample may show nothing shared.
+        is_shared = len(set(map(id, column))) < len(column)
+        if constant := as_constant(name, column, _LARGE if is_shared else _HUGE):
+            return constant
+        try:
+            return self.form(path, column, many)
+        except Refusal:  # it has what no cell can hold, such as a function
+            if constant := as_constant(name, column, 0):
+                return constant
+            raise
 
     def _check_equality(self, path: str, cls: type, values: Sequence[State]) -> None:
         """Refuse a class whose ``==`` is not that of some of its cells, unless a key stands in."""
@@ -250,23 +301,31 @@ class Guesser:
             is_exact = is_known = False  # it tells a list from a tuple, as a key's cells do not
         else:
             is_exact = compares_all(values[0])
-            is_known = is_exact or _is_compared_by_parts(values)
+            is_known = is_exact or is_compared_by_parts(values)
         has_extras = are_sequences and cls is not tuple and any(map(attributes, values[-9:]))
         is_compared = self._frozen or not self._keyed
         if has_extras or (is_compared and not is_known):
-            raise Refusal(
-                f"{path} is a {cls.__name__}, whose == and hash do not simply compare attributes",
-                "Make it a dataclass, or give the Problem a key",
-            )
+            raise unknown_equality(path, cls)
         self.exact &= is_exact
 
 
-def _as_constant(name: str, column: Sequence[State]) -> Constant | None:
-    """If it is large, and is the same in all states."""
+def _delimiter(texts: Sequence[str]) -> str | None:
+    """A character that parts all these strings into fields, as in the text of a list."""
+    for delimiter in _DELIMITERS:
+        widths = {tuple(map(len, text.split(delimiter))) for text in texts}
+        counts = set(map(len, widths))
+        if len(widths) == 1 or min(counts) == 1 or not all(map(all, widths)):
+            continue
+        # Any other may be a cell of a board, whose rules are better served by its characters.
+        if delimiter == "," or (len(counts) == 1 and min(counts) > _MOST_BLANKS):
+            return delimiter
+    return None
+
+
+def as_constant(name: str, column: Sequence[State], least: int) -> Constant | None:
+    """If it takes more than `least` bytes, and is the same in all states."""
     first = column[0]
     distinct = {id(value): value for value in column}
-    # The first states are copied for the rules, so a small sample may show nothing shared.
-    least = _LARGE if len(distinct) < len(column) else _HUGE
     spelling = spelt_out(first)
     if type(first) is str or len(spelling) <= least:
         return None
@@ -280,11 +339,24 @@ def _many(states: Sequence[State]) -> float:
     return max(30, _VALUES_PER_STATE * len(states))
 
 
-def _is_compared_by_parts(objects: Sequence[State]) -> bool:
+def is_compared_by_parts(objects: Sequence[State]) -> bool:
     """Whether some of their attributes, and nothing else, say which of them count as one."""
-    if equality(type(objects[0])).hash != "own":
-        return parts_in_equality(objects[0]) is not None
-    return all(map(hashes_only_compared, objects[:: len(objects) // _HASHED + 1]))
+    compared = parts_in_equality(objects[0])
+    if compared is None:
+        return False
+    return equality(type(objects[0])).hash != "own" or are_hashed_by(objects, compared)
+
+
+def are_hashed_by(objects: Sequence[State], names: Collection[str]) -> bool:
+    """Whether the user's own hash needs no other attributes than these."""
+    return all(hashes_only(each, names) for each in objects[:: len(objects) // _HASHED + 1])
+
+
+def unknown_equality(path: str, cls: type) -> Refusal:
+    return Refusal(
+        f"{path} is a {cls.__name__}, whose == and hash do not simply compare attributes",
+        "Make it a dataclass, or give the Problem a key",
+    )
 
 
 def _compared(frozen: State) -> Mapping[str, State]:

@@ -12,13 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stategraph.compiler.equivalence import prove_equality
 from stategraph.compiler.forms import Form, FormMismatch, Leaf, is_literal
-from stategraph.compiler.guessing import Guesser
+from stategraph.compiler.guessing import Guesser, is_compared_by_parts
 from stategraph.compiler.machine.instructions import SET_BITS
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.recording.codes import Codes
+from stategraph.compiler.recording.purity import builtin_base
 from stategraph.compiler.recording.recorder import Evaluator
 from stategraph.compiler.refusal import Place, Rebuild, Refusal
+from stategraph.model.equality import compares_all, equality
 from stategraph.model.freezing import State
 from stategraph.model.runner import Runner
 from stategraph.space.links import Ints
@@ -88,14 +91,18 @@ def guess_packing(runner: Runner, sample: Sample) -> Packing:
 
 def _guess_forms(sample: Sample, *, keyed: bool) -> tuple[Form, Form | None, bool]:
     codes = sample.codes
-    of_states = Guesser(codes, keyed=keyed, frozen=False)
+    needs_proof = not keyed and _has_intricate_equality(sample.states)
+    of_states = Guesser(codes, keyed=keyed or needs_proof, frozen=False)
     form = of_states.form("state", sample.states)
     if type(form) is Leaf and form.kind is object:
         raise Refusal("its states differ in type", "Give all states one type, the start too")
     exact = of_states.exact and not codes.ambiguous
     members = of_states.members
-    key_form = None
-    if keyed or not exact:
+    key_form: Form | None = None
+    if needs_proof:
+        form, key_form = prove_equality(codes, form, sample.states)
+        exact = False
+    elif keyed or not exact:
         of_keys = Guesser(codes, keyed=keyed, frozen=True)
         of_keys.has_counters = of_states.has_counters
         key_form = of_keys.form("key" if keyed else "state", sample.keys)
@@ -103,6 +110,15 @@ def _guess_forms(sample: Sample, *, keyed: bool) -> tuple[Form, Form | None, boo
     # Sets get room for a quarter more members, since running out of bits means a `Rebuild`.
     codes.set_words = max(codes.set_words, 1 + len(members) * 5 // 4 // SET_BITS)
     return form, key_form, exact
+
+
+def _has_intricate_equality(states: Sequence[State]) -> bool:
+    """Whether they are objects whose own ``==`` and hash do more than compare some attributes."""
+    start = states[0]
+    how = equality(type(start))
+    if how.by != "method" or how.hash != "own" or builtin_base(type(start)) is not object:
+        return False
+    return not compares_all(start) and not is_compared_by_parts(states)
 
 
 def _measure(evaluator: Evaluator, form: Form, values: Sequence[State], *, as_key: bool) -> Ints:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from stategraph.compiler.forms import BitSet, Fixed, Form, Growing, Leaf, Limbs
+from stategraph.compiler.forms import BitSet, Delimited, Either, Fixed, Form, Growing, Leaf, Limbs
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.packing import Packing
 from stategraph.compiler.recording.codes import Codes, is_internable
@@ -76,6 +76,11 @@ def _describe_form(form: Form) -> Data:
         case Growing():
             part = _describe_form(form.part)
             return common | {"form": "growing", "part": part, "room": form.room}
+        case Delimited():
+            part = _describe_form(form.part)
+            return common | {"form": "delimited", "delimiter": form.delimiter, "part": part}
+        case Either():
+            return common | {"form": "either", "options": list(map(_describe_form, form.options))}
         case Limbs():
             return common | {"form": "large number"}
         case BitSet():
@@ -94,6 +99,10 @@ def _rebuild_form(data: Data, codes: Codes) -> Form:
             return Fixed(*common, parts, data["names"], data["extra"])
         case "growing":
             return Growing(*common, _rebuild_form(data["part"], codes), data["room"])
+        case "delimited":
+            return Delimited(*common, data["delimiter"], _rebuild_form(data["part"], codes))
+        case "either":
+            return Either(*common, [_rebuild_form(option, codes) for option in data["options"]])
         case "large number":
             return Limbs(*common, codes)
         case "set":

@@ -7,7 +7,7 @@ The first variable of each is named `what`, and tells refusals which of the user
 running. The second is a `Row`.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 
 from numpy import float64
@@ -40,7 +40,7 @@ def by_successors(what: str, row: Value, successors: Function, forbid: Function 
     """Put out the children that a ``successors`` function gives."""
     at = row.begin()
     moves = successors(row.state(at))
-    if isinstance(moves, Set):
+    if isinstance(moves, (set, frozenset)):
         refuse_order()
     for move in moves.items() if isinstance(moves, Mapping) else moves:
         if not isinstance(move, (tuple, list)) or not 2 <= len(move) <= 3:

@@ -10,6 +10,9 @@ The functions in `routines` call a `Row`'s six intrinsics:
 ``answer``  puts out the state with a value
 """
 
+from collections.abc import Collection
+from enum import Enum
+
 import numpy as np
 
 from stategraph.compiler.forms import Constant, Fixed, Form, FormMismatch, Growing, Link
@@ -42,10 +45,14 @@ from stategraph.model.chance import Field, Outcome, as_probability
 from stategraph.model.equality import blanked
 from stategraph.model.freezing import freeze
 from stategraph.model.labels import Labeller
-from stategraph.model.rules import AFTER_TARGET
+from stategraph.model.rules import AFTER_TARGET, action_name
+from stategraph.model.text import without_addresses
 
 Lengths = tuple[tuple[int, int], ...]
 """The cells that the lengths of a state's sequences fix, each with its word."""
+
+
+_name_of = purity.only_writing(action_name)
 
 
 @purity.calling(text=True)
@@ -62,6 +69,20 @@ def _outcome_label(
     if probability is None or name == AFTER_TARGET:
         raise TypeError  # Python will say what is wrong
     return labeller.of_label(Outcome(name, cost, probability, field, is_first))
+
+
+def _named(r: Recorder, action: Value) -> Value:
+    """An object of the user's as `action_name` writes it. Any other action stays as it is."""
+    if type(action) is Dyn and action.kind is object:  # which holds no such object
+        return action
+    cls = class_of(r, action)
+    is_plain = purity.builtin_base(cls) is object and not issubclass(cls, (Enum, Collection))
+    if not is_plain or hasattr(cls, "__get__"):
+        return action
+    written = purity.user_defined(cls, "__str__") or purity.user_defined(cls, "__repr__")
+    if written and not hasattr(written, "__wrapped__"):
+        return r.pure(without_addresses, r.invoke(str, action), result=str)
+    return r.pure(_name_of, action, result=str)
 
 
 def _is_same(a: Value, b: Value) -> bool:
@@ -130,7 +151,7 @@ class Row:
         changes = self._changes(r, row, child)
         if self._labeller.names_after_targets and _is_same(action, child):
             action = AFTER_TARGET
-        label = r.pure(_label, action, cost, self._labeller, result=int)
+        label = r.pure(_label, _named(r, action), cost, self._labeller, result=int)
         self._emit(r, r.register(label), changes)
 
     def _outcome(self, r: Recorder, row: Virtual, child: Value, *parts: Value) -> None:

@@ -190,11 +190,11 @@ def compared_names(kind: type, names: tuple[str, ...]) -> tuple[str, ...] | None
     return _compared_names(kind, names) if how.by == "method" else None
 
 
-def hashes_only_compared(state: object) -> bool:
-    """Whether a class's own hash is the same for this object without its uncompared data."""
-    compared = parts_in_equality(state)
+def hashes_only(state: object, names: Collection[str]) -> bool:
+    """Whether a class's own hash is the same for this object with only some of its attributes."""
     with suppress(Exception):
-        return compared is not None and hash(assemble(type(state), compared)) == hash(state)
+        kept = {name: getattr(state, name) for name in names}
+        return hash(assemble(type(state), kept)) == hash(state)
     return False
 
 

@@ -137,6 +137,10 @@ def _own_text(convert: Callable[[object], str], state: State) -> str:
     except Exception as error:
         what = f"{type(state).__name__}.__{convert.__name__}__"
         raise ModelError(f"{what} failed: {type(error).__name__}: {error}") from error
+    return without_addresses(text)
+
+
+def without_addresses(text: str) -> str:
     return _ADDRESS.sub("", text) if ">" in text else text
 
 

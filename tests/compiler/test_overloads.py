@@ -54,7 +54,11 @@ TAKE_WIDE = {
 CHANGEABLE = "list", "deque", "set", "dict", "Counter", "defaultdict", "array", "in any order"
 """How the text of a result begins if it is a container, or was an iterator."""
 SMALL = {"int": ["n % 2", "n - 2", "2"], "numpy integer": ["np.int64(n % 2)"]}
-RARE_CALLS = {"_in_table": ["((1, (2, 1)), (0, (0, 0)))", "(a, (b, n))"]}
+RARE_CALLS = {
+    "_in_table": ["((1, (2, 1)), (0, (0, 0)))", "(a, (b, n))"],
+    "_by_own_method": ["Named(word)"],
+    "_log": ["LOG", "'%s'", "t"],
+}
 """Arguments for the overloads that random ones seldom come to."""
 ON_LARGE_TABLES = {"_in_copy"}
 """These overloads take only a table that has been copied, as all are in `test_tables`."""

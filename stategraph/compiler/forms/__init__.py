@@ -9,16 +9,18 @@ is stored `as_key`: all values that are equal once frozen then give the same cel
 
 ``base``        what every form can do
 ``leaves``      numbers, values that are interned whole, links to parents, and constants
-``containers``  sequences, dicts, objects and sets
+``containers``  sequences, dicts, objects, sets and unions
 """
 
 from stategraph.compiler.forms.base import Form, FormMismatch, is_literal
-from stategraph.compiler.forms.containers import BitSet, Fixed, Growing
+from stategraph.compiler.forms.containers import BitSet, Delimited, Either, Fixed, Growing
 from stategraph.compiler.forms.leaves import Constant, Leaf, Limbs, Link, spelt_out
 
 __all__ = [
     "BitSet",
     "Constant",
+    "Delimited",
+    "Either",
     "Fixed",
     "Form",
     "FormMismatch",

@@ -1,11 +1,11 @@
-"""The forms of sequences, dicts, objects and sets."""
+"""The forms of sequences, dicts, objects, sets and unions."""
 
 import operator
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice, repeat
+from itertools import chain, compress, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -36,8 +36,9 @@ from stategraph.compiler.recording.values import (
     make_sequence,
 )
 from stategraph.compiler.semantics import arrays, sets
-from stategraph.compiler.semantics.introspection import class_of, make_static
-from stategraph.compiler.semantics.protocols import as_bool, dict_of, items
+from stategraph.compiler.semantics.containers import join, pieces_of
+from stategraph.compiler.semantics.introspection import class_of, make_static, narrow
+from stategraph.compiler.semantics.protocols import as_bool, branch_on, dict_of, items
 from stategraph.compiler.semantics.scalars import select
 from stategraph.model.equality import assemble, attributes, compared_names, equality
 from stategraph.model.freezing import FrozenDict, Record, State
@@ -148,7 +149,7 @@ class Fixed(Form):
             return dict(value._values.items())
         else:
             named = dict(attributes(r.specialize(value)).items())
-        compared = compared_names(cls, tuple(named)) if as_key else None
+        compared = (compared_names(cls, tuple(named)) or self.names) if as_key else None
         return {name: named[name] for name in compared or named if name in named}
 
     def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
@@ -287,3 +288,84 @@ class BitSet(Form):
     def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
         words = zip(*islice(columns, self.codes.set_words), strict=True)
         return map(self.cls, map(codes.members, words))
+
+
+@dataclass(eq=False)
+class Delimited(Form):
+    """A string such as ``"[1, 12, 0]"``, as the tuple of the fields between its delimiters."""
+
+    delimiter: str
+    part: Form
+
+    def cells(self) -> list[tuple[str, type]]:
+        return self.part.cells()
+
+    def walk(self) -> Iterator[Form]:
+        return chain([self], self.part.walk())
+
+    def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
+        return join(r, self.delimiter, self.part.load(r, cells))
+
+    def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
+        if class_of(r, value) is not str:
+            raise self.mismatch(r, value)
+        if is_static(value):
+            return self.part.store(r, tuple(value.split(self.delimiter)), as_key)
+        fields: list[list[Value]] = [[]]
+        for piece in pieces_of(narrow(r, value)):
+            first, *rest = self._split(r, piece)
+            fields[-1].append(first)
+            fields += [[each] for each in rest]
+        joined = [join(r, "", make_sequence(tuple, field)) for field in fields]
+        return self.part.store(r, make_sequence(tuple, joined), as_key)
+
+    def _split(self, r: Recorder, piece: Value) -> list[Value]:
+        if branch_on(r, r.pure(operator.contains, piece, self.delimiter, result=bool), stable=True):
+            return items(r, r.pure(str.split, piece, self.delimiter))
+        return [piece]
+
+    def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
+        return map(self.delimiter.join, self.part.build(codes, columns, count))
+
+
+@dataclass(eq=False)
+class Either(Form):
+    """A tagged union, for a part whose class varies. It is never stored as a key.
+
+    Its cells are the number of the option, and then those of each option: zeros for the others.
+    """
+
+    options: list[Form]
+
+    @cached_property
+    def _widths(self) -> list[int]:
+        return [len(option.cells()) for option in self.options]
+
+    def cells(self) -> list[tuple[str, type]]:
+        inside = [cell for option in self.options for cell in option.cells()]
+        return [(f"type({self.path})", int), *inside]
+
+    def walk(self) -> Iterator[Form]:
+        return chain([self], *(option.walk() for option in self.options))
+
+    def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
+        chosen = r.specialize(next(cells))
+        own = [list(islice(cells, width)) for width in self._widths]
+        return self.options[chosen].load(r, iter(own[chosen]))
+
+    def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
+        for chosen, option in enumerate([] if as_key else self.options):
+            with suppress(FormMismatch):
+                before = [0] * sum(self._widths[:chosen])
+                after = [0] * sum(self._widths[chosen + 1 :])
+                return [chosen, *before, *option.store(r, value, as_key), *after]
+        raise self.mismatch(r, value)
+
+    def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
+        choices = next(columns)
+        built = []
+        for number, option in enumerate(self.options):
+            uses = [chosen == number for chosen in choices]
+            own = [list(compress(column, uses)) for column in islice(columns, self._widths[number])]
+            built.append(iter(option.build(codes, iter(own), sum(uses))))
+        return [next(built[chosen]) for chosen in choices]

@@ -8,6 +8,7 @@ from fractions import Fraction
 from io import BytesIO
 from itertools import islice, repeat
 from pickle import Pickler
+from types import FunctionType
 
 import numpy as np
 
@@ -217,10 +218,17 @@ class Constant(Form):
         return repeat(self.value, count)
 
 
+class _Speller(Pickler):
+    """It knows a function by its identity, since a lambda has no name to pickle."""
+
+    def reducer_override(self, value: object) -> State:
+        return (hex, (id(value),)) if type(value) is FunctionType else NotImplemented
+
+
 def spelt_out(table: State) -> bytes:
     """Bytes that are equal only for the same values, types and order; none if that is unknown."""
     file = BytesIO()
-    pickler = Pickler(file)
+    pickler = _Speller(file)
     pickler.fast = True  # or the bytes would depend on which equal values are one object
     with suppress(Exception):
         pickler.dump(table)

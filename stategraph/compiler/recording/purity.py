@@ -107,6 +107,17 @@ def calling(*methods: str, text: bool = False) -> Callable[[F], F]:
     return declare
 
 
+def only_writing(function: F) -> F:
+    """Declare that a function writes objects out by their attributes, and never compares them."""
+    _CALLED[function] = _TEXT
+    return function
+
+
+def may_take_copies(function: Hashable) -> bool:
+    """Whether a function cannot tell an object from a copy, whatever its ``==`` does."""
+    return _CALLED.get(function) is _TEXT
+
+
 def in_class(cls: type, name: str) -> Value:
     """The member of this name that a class has or inherits, or `Missing`."""
     return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), Missing)

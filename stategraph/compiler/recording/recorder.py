@@ -211,7 +211,7 @@ class Recorder(Trace):
         if key not in self._numbers:
             blanks = [t.value if isinstance(t, Static) else Dyn(t, kinds[t]) for t in tokens]
             template = unflatten(shape, blanks)
-            found = _traits([*tokens, *shape])
+            found = _traits(function, [*tokens, *shape])
             copies = not all(map(is_constant, virtuals))
             table = Table(function, template, names, kinds, result, found, copies, self.place())
             self._tables.append(table)
@@ -364,14 +364,16 @@ class Evaluator(Recorder):
         return function(*arguments, **(named or {}))
 
 
-def _traits(tokens: list[Hashable]) -> Traits:
+def _traits(function: Function, tokens: list[Hashable]) -> Traits:
     """The traits of the static values and the virtual objects in a shape."""
     found = NONE.union(*[token.traits for token in tokens if type(token) is Static])
     for kind, cls, *_ in (token for token in tokens if type(token) is tuple):
         found |= purity.class_traits(cls) - {OPAQUE}
         if kind is Set:
             found |= {HOLDS_SET, REORDERED_SET}
-        elif kind is Object and equality(cls).by != "fields":
+        elif (
+            kind is Object and equality(cls).by != "fields" and not purity.may_take_copies(function)
+        ):
             raise Refusal(
                 f"it hands an object of class {cls.__name__} to a builtin",
                 "Make that class a dataclass",

@@ -118,6 +118,15 @@ class Seq(Virtual):
         return tuple.__new__(self.cls, items)
 
 
+class Text(Virtual):
+    """A string in the pieces that it was joined from. To split those would branch on lengths."""
+
+    __slots__ = ()
+
+    def build(self, items: list[Value]) -> object:
+        return "".join(items)
+
+
 class Wide(Virtual):
     """A whole number in several registers. See `semantics.wide`."""
 
@@ -392,7 +401,7 @@ def is_constant(value: Value) -> bool:
     """Whether a rule can change nothing in it."""
     if type(value) is Seq or (type(value) is Object and is_frozen(value.cls)):
         return all(map(is_constant, value.items))
-    return not isinstance(value, Virtual) or value.cls in (frozenset, int)
+    return not isinstance(value, Virtual) or value.cls in (frozenset, int, str)
 
 
 def make_sequence(cls: type, items: Iterable[Value]) -> Value:

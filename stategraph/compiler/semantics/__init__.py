@@ -6,8 +6,8 @@ which the next state may fail, so they avoid branches where arithmetic will do.
 
 The operations that all others build on:
 
-``scalars``         arithmetic, logic, and choosing between values without a branch
 ``introspection``   a value's class, and the special methods that the user wrote for it
+``scalars``         arithmetic, logic, and choosing between values without a branch
 ``protocols``       truth, length and items
 ``wide``            whole numbers in several registers
 ``argument_types``  the types by which calls are told apart

@@ -25,6 +25,7 @@ from stategraph.compiler.recording.values import (
     Object,
     Raised,
     Seq,
+    Text,
     Value,
     View,
     Virtual,
@@ -71,7 +72,7 @@ def family(r: Recorder, value: Value) -> type:
 
 def too_varied_for_memo(value: Value) -> bool:
     """Whether it is a sequence that may take too many values for the memo to hold them all."""
-    if type(value) not in (Seq, List) or value.cls in (range, slice):
+    if type(value) not in (Seq, Text, List) or value.cls in (range, slice):
         return type(value) is HeapList
     varying = [item for item in value.items if not is_static(item)]
     return len(varying) > _FEW or any(isinstance(item, Virtual) for item in varying)
@@ -255,4 +256,4 @@ def _by_identity(cls: type) -> Refusal:
 
 def has_separate_items(r: Recorder, value: Value, /, *more: Value, **named: Value) -> bool:
     """The condition for an overload that goes through a sequence's items."""
-    return type(value) in (Seq, List, HeapList)
+    return type(value) in (Seq, Text, List, HeapList)

@@ -23,11 +23,11 @@ from stategraph.compiler.recording.values import (
     Missing,
     Raised,
     Seq,
+    Text,
     Value,
     View,
     Virtual,
     is_constant,
-    is_static,
     is_word,
     make_sequence,
 )
@@ -48,7 +48,13 @@ from stategraph.compiler.semantics.argument_types import (
     is_a,
 )
 from stategraph.compiler.semantics.comparing import has_separate_items, too_varied_for_memo
-from stategraph.compiler.semantics.introspection import class_of, make_static, narrow, user_method
+from stategraph.compiler.semantics.introspection import (
+    by_characters,
+    class_of,
+    make_static,
+    narrow,
+    user_method,
+)
 from stategraph.compiler.semantics.overloads import (
     Called,
     evaluate,
@@ -67,8 +73,6 @@ from stategraph.compiler.semantics.scalars import (
     plus,
 )
 from stategraph.compiler.semantics.searching import first_of, matches
-
-_FEW = 4  # parts of a string that one look-up in the memo may join
 
 
 def as_index(r: Recorder, index: Value) -> Value:
@@ -107,16 +111,15 @@ def get_item(r: Recorder, container: Value, index: Value) -> Value:
 
 @implements(operator.getitem, when=has_separate_items)
 def _at_index(r: Recorder, container: ASequence, index: AnIndex, /) -> Value:
+    container = by_characters(r, container)
     return item_at(r, container, _place_for(r, index, length(r, container)))
 
 
 @implements(operator.getitem, when=has_separate_items)
 def _slice_of(r: Recorder, container: AStr | ATuple | AList, index: ASlice, /) -> Value:
-    expand(r, container)
     cls = tuple if issubclass(container.cls, tuple) else container.cls
-    return make_sequence(
-        cls, call_on_items(operator.getitem, container.items, known_index(r, index))
-    )
+    chosen = call_on_items(operator.getitem, items(r, container), known_index(r, index))
+    return make_sequence(cls, chosen)
 
 
 def known_index(r: Recorder, index: Value) -> Value:
@@ -314,19 +317,25 @@ def copy_of(r: Recorder, container: Virtual) -> Virtual:
 
 @implements(str.join, when=lambda r, separator, parts: isinstance(parts, Virtual))
 def join(r: Recorder, separator: AStr, parts: AnIterable, /) -> Value:
-    """It serves for ``+`` too. Interned strings stay whole, if the memo can hold the results."""
+    """It serves for ``+`` too. Interned strings stay whole."""
     texts = [narrow(r, part) for part in items(r, parts)]
     if not all(class_of(r, text) is str for text in texts):
         return r.pure(str.join, separator, make_sequence(tuple, texts))
     separated = [piece for text in texts for piece in (separator, text)][1:]
-    pieces = [piece for piece in separated if piece != ""]
-    interned = [piece for piece in pieces if type(piece) is Dyn and piece.kind is not Char]
-    varying = [piece for piece in pieces if not is_static(piece)]
-    if not interned or len(varying) > _FEW or any(map(too_varied_for_memo, pieces)):
+    pieces = [piece for text in separated for piece in pieces_of(text) if piece != ""]
+    varying = [piece for piece in pieces if type(piece) is Dyn]
+    if all(piece.kind is Char for piece in varying):
         return make_sequence(str, [char for piece in pieces for char in items(r, piece)])
+    if len(varying) > 1:  # the memo would need an entry for each combination
+        return Text(str, pieces)
     if len(pieces) == 1 and pieces[0].kind is str:
         return pieces[0]
     return r.pure(_joined, *pieces, result=str)
+
+
+def pieces_of(text: Value) -> list[Value]:
+    """The strings, each static or in a register, that make up a string."""
+    return text.items if isinstance(text, Virtual) else [text]
 
 
 @purity.calling()

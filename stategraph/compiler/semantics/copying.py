@@ -20,6 +20,7 @@ from stategraph.compiler.recording.values import (
     Object,
     Seq,
     Set,
+    Text,
     Unread,
     Value,
     Virtual,
@@ -81,7 +82,7 @@ def _copy(r: Recorder, value: Value, inner: Callable[[Value], Value]) -> Value:
     """A copy of one level, with `inner` applied to each part."""
     if type(value) is Dyn and value.kind is Foreign:
         value = r.specialize(value)
-    if type(value) in (Dyn, Wide, Unread) or (
+    if type(value) in (Dyn, Text, Wide, Unread) or (
         not isinstance(value, Virtual) and is_internable(value)
     ):
         return value

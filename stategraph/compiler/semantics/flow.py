@@ -1,5 +1,6 @@
 """Control flow and liveness: what can be known of a function's steps before they run."""
 
+from collections import Counter, defaultdict
 from functools import lru_cache
 from types import CodeType
 
@@ -9,6 +10,7 @@ from stategraph.compiler.semantics.bytecode import JUMPS, LOOP_HEADS, decode
 _TERMINATORS = {"jump", "return", "raise", "unknown"}
 _USES = {"load", "load_and_clear", "make_cell", "load_cell", "store_cell"}
 """The steps that read a variable. To store in a cell, the cell itself must be read."""
+_ADDING = ("in_place", "+"), ("in_place", "-")
 
 
 class Flow:
@@ -29,6 +31,8 @@ class Flow:
                 self.forks_to_join[target] = 1 if target <= pc else 2
         self._dead: dict[int, list[int]] = {-1: []}
         self._order_free: dict[int, bool] = {}
+        self.sums: set[int] = set()
+        """The additions that `is_order_free` has let pass. They must be of whole numbers."""
 
     def dead(self, pc: int) -> list[int]:
         """The variables that will not be read again before they are assigned."""
@@ -77,7 +81,7 @@ class Flow:
         return live
 
     def is_order_free(self, head: int) -> bool:
-        """Whether the loop at `head` has no early exit, and carries no variable between rounds."""
+        """Whether the loop at `head` has no early exit, and carries only totals between rounds."""
         if head not in self._order_free:
             body = [head + 1]
             for pc in body:  # which grows, to all that is reached without passing the head
@@ -87,12 +91,28 @@ class Flow:
             assigned = {variable for name, variable in steps if name in assigning}
             # From 3.12 on, an inner comprehension saves its variables, and restores them after.
             assigned -= {variable for name, variable in steps if name == "load_and_clear"}
+            assigned -= self._totals(body)
             live = self._liveness(assigning)[head]
             carries = any(live >> variable & 1 for variable in assigned)
             # After a `break`, the code either returns, or enters the loop anew from an outer one.
             exits = head - 1 in body or any(name == "return" for name, _ in steps)
             self._order_free[head] = not exits and not carries
         return self._order_free[head]
+
+    def _totals(self, body: list[int]) -> set[int]:
+        """The variables that a loop only adds to or takes from, as in ``total += size``."""
+        uses = Counter(self.steps[pc] for pc in body if self.steps[pc][0] in ("load", "store"))
+        additions = defaultdict(list)
+        for pc in body:
+            if self.steps[pc] in _ADDING and self.steps[pc + 1][0] == "store":
+                additions[self.steps[pc + 1][1]].append(pc)
+        totals = {
+            variable
+            for variable, places in additions.items()
+            if uses["load", variable] == uses["store", variable] == len(places)
+        }
+        self.sums.update(pc for variable in totals for pc in additions[variable])
+        return totals
 
 
 @lru_cache(1024)

@@ -15,7 +15,6 @@ from stategraph.compiler.recording.values import (
     Array,
     Boxed,
     Dict,
-    Dyn,
     List,
     Missing,
     Raised,
@@ -88,11 +87,6 @@ def _bits(r: Recorder, method: Called, number: AnInt, /) -> Value:
     return r.compute(op.BIT_COUNT if is_count else op.BIT_LENGTH, number)
 
 
-@implements(str, format, when=lambda r, value: type(value) is not Dyn or value.kind is not object)
-def _text(r: Recorder, text: AStr, /) -> Value:
-    return text
-
-
 @implements(range)
 def _range(r: Recorder, start: AnIndex, stop: AnIndex = Missing, step: AnIndex = 1, /) -> Value:
     if stop is Missing:
@@ -134,6 +128,11 @@ def _is_instance(r: Recorder, value: Anything, classes: Anything, /) -> bool:
     if type(purity.in_class(cls, "__class__")) is property:
         raise unknown(f"the __class__ of class {cls.__name__}")
     return issubclass(cls, classes)
+
+
+@implements(issubclass)
+def _is_subclass(r: Recorder, cls: AClass, classes: Anything, /) -> bool:
+    return issubclass(r.specialize(cls), tuple(_classes_in(make_static(r, classes))))
 
 
 def _is_clear_of_stand_ins(cls: type) -> bool:

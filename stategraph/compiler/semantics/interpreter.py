@@ -135,6 +135,9 @@ class Interpreter(Control):
     def do_in_place(self, frame: Frame, symbol: str) -> None:
         a, b = _pop(frame, 2)
         function = operators.SYMBOLS[symbol]
+        is_in_any_order = frame.pc - 1 in frame.body.flow.sums and self.is_in_any_order(frame)
+        if is_in_any_order and not {class_of(self, a), class_of(self, b)} <= {int, bool}:
+            raise set_order()
         if is_word(a):  # the commonest case, done quickly
             frame.items.append(operators.binary(self, function, a, b))
         else:

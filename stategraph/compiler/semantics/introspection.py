@@ -13,6 +13,7 @@ from stategraph.compiler.recording.values import (
     Foreign,
     Frame,
     Seq,
+    Text,
     Value,
     Virtual,
     Wide,
@@ -38,6 +39,24 @@ def narrow(r: Recorder, value: Value) -> Value:
     return r.pure(purity.same, value) if type(value) is Dyn and value.kind is object else value
 
 
+def characters(r: Recorder, text: Value) -> list[Value]:
+    """Those of a string. The path branches on the length of each piece that is interned."""
+    text = r.fold(text)
+    if isinstance(text, Virtual):
+        return [char for piece in text.items for char in characters(r, piece)]
+    if type(text) is not Dyn:
+        return list(text)
+    if text.kind is Char:
+        return [text]
+    size = r.specialize(r.pure(len, text, result=int), stable=True)
+    return [r.pure(purity.get_char, text, place, result=Char) for place in range(size)]
+
+
+def by_characters(r: Recorder, value: Value) -> Value:
+    """A `Text` with a value for each character. Anything else stays as it is."""
+    return make_sequence(str, characters(r, value)) if type(value) is Text else value
+
+
 def user_method(r: Recorder, value: Value, name: str) -> Value:
     """The special method of this name, if the user wrote one for the value's class."""
     if type(value) is Dyn and value.kind is object:
@@ -48,7 +67,7 @@ def user_method(r: Recorder, value: Value, name: str) -> Value:
 
 def make_static(r: Recorder, value: Value) -> Any:
     """Branch on all that varies in a number, a tuple or a slice, and return it as it is now."""
-    if type(value) is Seq:
+    if type(value) in (Seq, Text):
         return make_sequence(value.cls, [make_static(r, item) for item in value.items])
     if type(value) is Wide:
         return value.build(list(map(r.specialize, value.items)))

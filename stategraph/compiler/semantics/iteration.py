@@ -40,7 +40,13 @@ from stategraph.compiler.recording.values import (
 from stategraph.compiler.refusal import Refusal, SuspectedError, unknown
 from stategraph.compiler.semantics.argument_types import Anything
 from stategraph.compiler.semantics.containers import is_slice, item_at
-from stategraph.compiler.semantics.introspection import class_of, is_iterator, narrow, user_method
+from stategraph.compiler.semantics.introspection import (
+    by_characters,
+    class_of,
+    is_iterator,
+    narrow,
+    user_method,
+)
 from stategraph.compiler.semantics.overloads import implements
 from stategraph.compiler.semantics.protocols import branch_on, length, take_member
 from stategraph.compiler.semantics.scalars import less_than, plus
@@ -60,7 +66,7 @@ def iterate(r: Recorder, value: Anything, /) -> Value:
         if not is_iterator(iterator := r.invoke(method, value)):
             raise unknown(f"an __iter__ that gives a {class_of(r, iterator).__name__}")
         return iterator
-    cursor = _cursor(r, value)
+    cursor = _cursor(r, by_characters(r, value))
     r.new_iterator(cursor)
     return cursor
 

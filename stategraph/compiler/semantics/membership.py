@@ -20,6 +20,7 @@ from stategraph.compiler.semantics.argument_types import (
 )
 from stategraph.compiler.semantics.comparing import family, has_separate_items, too_varied_for_memo
 from stategraph.compiler.semantics.containers import check_is_key, is_dict, place_of
+from stategraph.compiler.semantics.introspection import user_method
 from stategraph.compiler.semantics.overloads import evaluate, implements, is_virtual
 from stategraph.compiler.semantics.protocols import as_bool, items, length
 from stategraph.compiler.semantics.scalars import arithmetic, less_than, negate, some
@@ -68,6 +69,8 @@ def _in_copy(r: Recorder, container: ASet | ADict | ATuple | AList, wanted: Anyt
 
 
 def _is_short_table(r: Recorder, container: Value, wanted: Value) -> bool:
+    if type(container) in (tuple, list) and user_method(r, wanted, "__eq__"):
+        return True  # at any length, since the memo may not call that
     is_table = type(container) in (tuple, list, set, frozenset)
     has_missed_often = type(container) is tuple and SHORT_TUPLES in r.codes.large
     is_varied = has_missed_often or too_varied_for_memo(wanted)

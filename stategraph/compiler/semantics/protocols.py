@@ -25,6 +25,7 @@ from stategraph.compiler.recording.values import (
     Object,
     Seq,
     Set,
+    Text,
     Value,
     View,
     Virtual,
@@ -34,6 +35,7 @@ from stategraph.compiler.recording.values import (
 )
 from stategraph.compiler.refusal import SuspectedError, set_order
 from stategraph.compiler.semantics.introspection import (
+    characters,
     class_of,
     has_user_iteration,
     make_static,
@@ -69,7 +71,7 @@ def as_bool(r: Recorder, value: Value) -> Value:
         return cast(r, length(r, value), bool)
     if type(value) in (Set, Wide):
         return cast(r, reduce_with(r, operator.or_, value.items), bool)
-    if type(value) in (Seq, List, HeapList, Bag, Dict, View) and value.cls is not slice:
+    if type(value) in (Seq, Text, List, HeapList, Bag, Dict, View) and value.cls is not slice:
         return cast(r, length(r, value), bool)
     if isroutine(value) or (isinstance(value, Virtual) and type(value) not in (Boxed, Array)):
         return True
@@ -109,6 +111,8 @@ def _virtual_length(r: Recorder, value: Value) -> Value:
         return _range_length(r, *value.items)
     if kind is List or (kind is Seq and value.cls is not slice):
         return len(value.items)
+    if kind is Text:
+        return reduce_with(r, operator.add, [length(r, piece) for piece in value.items])
     if kind is Dict:
         return len(value.values)
     if kind is HeapList:
@@ -194,19 +198,19 @@ def items(r: Recorder, value: Value) -> list[Value]:
 def _items_of_code(r: Recorder, value: Value) -> list[Value]:
     if type(value) is not Dyn:
         return items(r, value)
-    if value.kind is Char:
-        return [value]
+    if value.kind in (Char, str):
+        return characters(r, value)
     if value.kind is frozenset:
         return items(r, r.new_set(value))
-    if value.kind is not str and not issubclass(value.kind, tuple):
+    if not issubclass(value.kind, tuple):
         value = r.pure(tuple, value)
     places = range(r.specialize(r.pure(len, value, result=int), stable=True))
-    if value.kind is str:
-        return [r.pure(purity.get_char, value, place, result=Char) for place in places]
     return [r.pure(purity.get_item, value, place) for place in places]
 
 
 def _items_of_virtual(r: Recorder, virtual: Virtual) -> list[Value]:
+    if type(virtual) is Text:
+        return characters(r, virtual)
     if type(virtual) is Dict:
         return items(r, virtual.keys)
     if type(virtual) is View:

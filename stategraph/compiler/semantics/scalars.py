@@ -23,6 +23,7 @@ from stategraph.compiler.recording.values import (
     make_sequence,
 )
 from stategraph.compiler.refusal import too_large
+from stategraph.compiler.semantics.introspection import by_characters
 
 Operator = Callable[[Any, Any], Any]
 
@@ -167,6 +168,7 @@ def pick(r: Recorder, place: Value, choices: Sequence[Value]) -> Value:
         return choices[place]
     if all(choice is first for choice in choices):
         return first
+    choices = [by_characters(r, choice) for choice in choices]
     if not any(isinstance(choice, Virtual) for choice in choices):
         is_large = any(type(c) is int and not -op.BIG <= c < op.BIG for c in choices)
         kind = None if is_large else common_kind(map(r.kind, choices))

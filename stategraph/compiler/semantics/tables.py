@@ -33,7 +33,7 @@ from stategraph.compiler.recording.values import (
     is_word,
 )
 from stategraph.compiler.semantics.argument_types import READING
-from stategraph.compiler.semantics.introspection import class_of
+from stategraph.compiler.semantics.introspection import by_characters, class_of
 from stategraph.compiler.semantics.protocols import branch_on
 from stategraph.compiler.semantics.scalars import arithmetic, cast, every, less_than, negate, plus
 from stategraph.model.equality import equality
@@ -142,7 +142,7 @@ def _look_up(r: Recorder, container: Value, key: Value, *, with_values: bool) ->
 
 def _pattern(r: Recorder, key: Value, leaves: list[int]) -> Pattern | None:
     """A key's pattern, if its words tell it from all others. Their registers go to `leaves`."""
-    key = r.fold(key)
+    key = by_characters(r, r.fold(key))
     if is_word(key):
         leaves.append(r.register(key))
         return int

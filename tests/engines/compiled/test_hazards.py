@@ -192,7 +192,7 @@ LOUD = (Loud(),) * 9
 TWO_ORDERS = [frozenset([0, 8]), frozenset([8, 0])]
 REFUSED = {
     "class pattern": [case_str],
-    "your own __str__": [lambda c: f"{Shown(c)}", lambda c: "%s" % Shown(c)],  # noqa: UP031
+    "your own __str__": [lambda c: str.format("{}", Shown(c)), lambda c: "%s" % Shown(c)],  # noqa: UP031
     "your own __eq__": [lambda c: c in LOUD],
     "import": [imports],
     "random": [lambda c: random.random() < 2],
@@ -361,7 +361,7 @@ def turn(state):
             sg.Problem(Twins([0], [0]), [bump, lambda s: replace(s, right=s.left)]),
             "one list in two",
         ),
-        (sg.Problem((0, 1), [lambda s: [s[1], (s[0] + 1) % 3]]), "is a list in some states"),
+        (sg.Problem(0, [lambda s: None if s else [1]]), "is a list in some states"),
         (sg.Problem({"at": np.zeros(2)}, [lambda s: s]), "state['at'] is a numpy array of float64"),
         (sg.Problem(1, [lambda n: n * 3 if n < 3**450 else None]), "62 bits"),
         (

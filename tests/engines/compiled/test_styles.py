@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import logging
 import pickle
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
@@ -10,6 +11,7 @@ import pytest
 from both_engines import outcome
 
 import stategraph as sg
+from stategraph.compiler.recording.recorder import Recorder
 
 pytestmark = pytest.mark.usefixtures("eager")
 
@@ -171,6 +173,222 @@ def test_an_eq_that_does_more_than_compare_is_left_to_python():
 
     problem = sg.Problem(Mirrored([0, 1, 2]), successors=Board.swaps)
     assert "whose == and hash" in refusal(problem)
+
+
+class Grid:
+    """Its ``==`` is the function `same`, and its hash that of its rows."""
+
+    def __init__(self, rows, size=2, moves=0):
+        self.rows = rows
+        self.size = size
+        self.moves = moves
+        self.trail = [[n] for n in range(moves)]
+
+    def __eq__(self, other):
+        return self.same(other)
+
+    def __hash__(self):
+        return hash(str(self.rows))
+
+    def raises(self):
+        for y, x in itertools.product(range(2), repeat=2):
+            rows = copy.deepcopy(self.rows)
+            rows[y][x] = (rows[y][x] + 1) % 2
+            yield f"{y} {x}", type(self)(rows, self.size, self.moves + 1)
+
+
+def grids(same, goal=None, **members):
+    cls = type("Grid", (Grid,), {"same": same, **members})
+    return sg.Problem(cls([[0, 0], [0, 0]]), successors=Grid.raises, goal=goal and cls(*goal))
+
+
+def by_loops(a, b):
+    for y in range(a.size):
+        for x in range(a.size):
+            if a.rows[y][x] != b.rows[y][x]:
+                return False
+    return True
+
+
+def pairs(a, b):
+    return zip(sum(a.rows, []), sum(b.rows, []), strict=True)  # noqa: RUF017
+
+
+@pytest.mark.parametrize("same", [by_loops, lambda a, b: not any(p != q for p, q in pairs(a, b))])
+def test_an_eq_that_loops_over_the_cells(same):
+    assert is_same_compiled(grids(same, goal=([[1, 1], [0, 1]], 2, 99)))
+
+
+def no_hash(grid):
+    return 0
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        grids(lambda a, b: sum(p != q for p, q in pairs(a, b)) % 2 == 0, __hash__=no_hash),
+        grids(lambda a, b: any(p == q for p, q in pairs(a, b)), __hash__=no_hash),
+        grids(lambda a, b: all(p == q or p == 1 for p, q in pairs(a, b)), __hash__=no_hash),
+        grids(lambda a, b: all(p == p for p, _ in pairs(a, b)), __hash__=no_hash),
+        grids(lambda a, b: a.rows[0] == b.rows[0], __hash__=no_hash),
+        grids(lambda a, b: a.rows[0] == b.rows[1] and a.rows[1] == b.rows[0], __hash__=no_hash),
+        grids(lambda a, b: (a.rows[0] == b.rows[0]) == (a.rows[1] == b.rows[1]), __hash__=no_hash),
+        grids(by_loops, __hash__=lambda grid: hash((str(grid.rows), grid.moves > 2))),
+    ],
+)
+def test_an_eq_with_no_proof_is_left_to_python(problem):
+    assert "whose == and hash" in outcome(problem, engine="compiled")
+
+
+def test_a_goal_that_differs_in_the_bound_of_such_a_loop_is_left_to_python():
+    assert "not built as the states are" in refusal(grids(by_loops, goal=([[1, 1], [0, 1]], 1)))
+
+
+# Text as a key, or in a state
+
+
+def swaps(cells):
+    for i in range(len(cells) - 1):
+        yield i, [*cells[:i], cells[i + 1], cells[i], *cells[i + 2 :]]
+
+
+@pytest.mark.parametrize(
+    ("start", "key"),
+    [
+        ([1, 12, -3, 2], str),
+        ([1, 12, 0, 0, 0, 0, 0], lambda cells: " ".join(map(str, cells))),
+    ],
+)
+def test_a_key_that_is_text(start, key):
+    assert is_same_compiled(sg.Problem(start, successors=swaps, key=key))
+
+
+@pytest.mark.parametrize("key", [",".join, "".join, lambda words: f"{words[0]},{words[1:]}"])
+def test_other_pieces_may_make_the_same_text(key):
+    rows = [list(row) for row in itertools.product(["a", "a,bb", "bb", "bb,a"], repeat=2)]
+    assert is_same_compiled(sg.Problem(rows[0], successors=lambda _: enumerate(rows), key=key))
+
+
+def test_a_text_needs_no_result_from_python_for_each_state(monkeypatch):
+    fills = []
+    fill = Recorder.fill
+    monkeypatch.setattr(Recorder, "fill", lambda *call: fills.append(1) or fill(*call))
+    problem = sg.Problem([1, 20, 300, -4, 5, 66, 7], successors=swaps, key=repr)
+    assert len(sg.explore(problem, engine="compiled")) == 5040 > 4 * len(fills)
+
+
+def test_a_state_that_is_the_text_of_its_numbers():
+    def moves(text):
+        return [(i, ",".join(cells)) for i, cells in swaps(text.split(","))]
+
+    assert is_same_compiled(sg.Problem("1,22,333,4,5", successors=moves, goal="5,4,333,22,1"))
+
+
+# Parts whose class varies
+
+
+@dataclass
+class Crate:
+    weight: int
+
+
+@dataclass
+class Barrel(Crate):
+    pass
+
+
+def loads(hold):
+    for i, item in enumerate(hold):
+        new = {type(None): Crate(i), Crate: Barrel(i), Barrel: [i], list: (i, [])}.get(type(item))
+        yield i, [*hold[:i], new, *hold[i + 1 :]]
+
+
+def test_a_part_of_several_classes():
+    problem = sg.Problem([None, None], successors=loads, goal=[Barrel(0), [1]])
+    assert is_same_compiled(problem)
+    census = sg.census(problem, engine="compiled")
+    assert (census.states, census.engine) == (25, "compiled")
+
+
+def test_a_list_and_a_tuple_are_one_state():
+    assert is_same_compiled(sg.Problem((0, 1), [lambda s: [s[1], (s[0] + 1) % 3]], (1, 1)))
+
+
+def test_unless_the_users_hash_tells_them_apart():
+    rules = [lambda board: Board(tuple(board.cells)), lambda board: Board([1 - board.cells[0]])]
+    assert "in some states" in refusal(sg.Problem(Board([0]), rules))
+
+
+def test_a_state_that_holds_a_function():
+    def step(state):
+        return Board((state.moves(state.cells)) % 7, state.moves)
+
+    def change(state):
+        return Board(state.cells + 7, abs) if state.cells == 6 else None
+
+    start = Board(0, lambda n: n + 1)
+    assert is_same_compiled(sg.Problem(start, [step]))
+    assert "cannot be compiled" in refusal(sg.Problem(start, [step, change]))
+
+
+# Actions and logs
+
+
+class Jump:
+    def __init__(self, size):
+        self.size = size
+
+    def __eq__(self, other):
+        return True
+
+
+class Hop(Jump):
+    def __repr__(self):
+        return f"<hop {self.size} at 0x123456789>"
+
+
+class Leap(Hop):
+    def __str__(self):
+        return f"leap {self.size}"
+
+
+def test_actions_that_are_objects():
+    def moves(n):
+        actions = [Jump(n % 2), Hop(n % 3), Leap(n), *fixed]
+        return [(action, (n + action.size + 1) % 9) for action in actions]
+
+    fixed = Jump(2), Leap(5)
+    assert is_same_compiled(sg.Problem(0, successors=moves))
+
+
+def test_moves_that_are_the_items_of_a_dict():
+    assert is_same_compiled(sg.Problem(0, successors=lambda n: {"b": n // 2, "a": 7 - n}.items()))
+
+
+@pytest.mark.parametrize("towns", [{8, 16, 0, 10}, {"a", "a b", "a'", None}])
+def test_actions_that_come_as_a_set(towns):
+    class Tour:
+        initial = ()
+
+        def actions(self, route):
+            return towns.difference(route)
+
+        def result(self, route, town):
+            return (*route, town)
+
+    assert is_same_compiled(sg.Problem.from_object(Tour()))
+
+
+def test_a_log_compiles_only_while_it_is_off(caplog):
+    def step(n):
+        log.debug("at %s", n)
+        logging.debug(f"at {n}")
+        return (n + 1) % 5
+
+    log = logging.getLogger("rules")
+    assert is_same_compiled(sg.Problem(0, [step]))
+    caplog.set_level(logging.DEBUG, "rules")
+    assert "it changes a log" in refusal(sg.Problem(0, [step]))
 
 
 # States that hold their parent

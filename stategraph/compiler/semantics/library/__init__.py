@@ -8,8 +8,15 @@ the real one does, in the same order, and as lazily. None is ever called by Pyth
 ``iterators``   `zip`, `map`, `itertools` and the like, which take them one by one
 ``containers``  making and changing lists, sets and dicts
 ``strings``     the methods of strings that are taken apart
+``writing``     `str`, `repr` and `format`; and logs that are turned off
 """
 
-from stategraph.compiler.semantics.library import aggregates, containers, iterators, strings
+from stategraph.compiler.semantics.library import (
+    aggregates,
+    containers,
+    iterators,
+    strings,
+    writing,
+)
 
-__all__ = ["aggregates", "containers", "iterators", "strings"]
+__all__ = ["aggregates", "containers", "iterators", "strings", "writing"]

@@ -7,12 +7,14 @@ import math
 import operator
 from collections.abc import Iterator
 
+from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     UNORDERED,
     WORDS,
     Bag,
     Cursor,
+    Missing,
     Set,
     Value,
     Virtual,
@@ -53,6 +55,7 @@ from stategraph.compiler.semantics.overloads import (
     varies,
 )
 from stategraph.compiler.semantics.scalars import Operator
+from stategraph.model.text import in_fixed_order, literal
 
 _Addable = AWhole | AnIndex | ATuple | AList | ADeque | ACounter | AnArray | AnInstance
 
@@ -223,6 +226,23 @@ def _one_by_one(rest: Value, first: Value) -> Iterator[Value]:
     while rest:
         yield (item := first(rest))
         rest -= {item}
+
+
+@implements(in_fixed_order)
+def _in_fixed_order(r: Recorder, items: Anything, /) -> Value:
+    """How `from_object` goes through a set of actions, and `from_neighbors` one of states."""
+    if class_of(r, items) not in (set, frozenset):
+        return Missing if issubclass(class_of(r, items), (set, frozenset)) else items
+    if type(items) is Set and len(items.items) > 1:  # too many subsets for the memo
+        raise Refusal("it gives its moves as a set that draws on many values", "Give a list")
+    return r.pure(_by_text, items)
+
+
+@purity.calling(text=True)
+def _by_text(members: frozenset[object]) -> list[object]:
+    if len(set(map(literal, members))) < len(members):
+        raise set_order()
+    return list(in_fixed_order(members))
 
 
 ORDER_FREE = {function.__code__ for function in (_any, _all, _sum, _best)}
