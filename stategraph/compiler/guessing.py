@@ -49,9 +49,9 @@ _VALUES_PER_STATE = 0.25
 """A part with more different values than this, per state, would gain little from the memo."""
 _MOST_PAIRS = 300  # of key and value, for dicts to be compared as sets
 _DELIMITERS = ",;|/ -_:"
+_MOST_BLANKS = 5  # a board seldom has more, so such a character is taken for a delimiter
 _LARGE = 600  # bytes
 _HUGE = 4000
-_MOST_BLANKS = 5
 _HASHED = 200  # objects of the sample
 _COPYING = {"__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__getattr__"}
 
@@ -108,11 +108,8 @@ class Guesser:
         by_class = defaultdict(list)
         for value in values:
             by_class[type(value)].append(value)
-        if (
-            self._frozen
-            or all(map(is_internable, values))
-            or not self._may_mix(path, set(by_class))
-        ):
+        fits_one_cell = self._frozen or all(map(is_internable, values))
+        if fits_one_cell or not self._may_mix(path, set(by_class)):
             return self._leaf(path, values)
         self.exact = False  # a list and a tuple may be the same state
         return Either(path, object, [self.form(path, alike, many) for alike in by_class.values()])

@@ -51,7 +51,6 @@ from stategraph.model.text import without_addresses
 Lengths = tuple[tuple[int, int], ...]
 """The cells that the lengths of a state's sequences fix, each with its word."""
 
-
 _name_of = purity.only_writing(action_name)
 
 
