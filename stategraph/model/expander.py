@@ -215,14 +215,15 @@ class Expander(Caller):
         labeller = self.labeller
         moves = []
         given: Iterable[Sequence[State]]
+        rest = NO_MOVES
         try:
-            if lender or not self.successors:
-                given = self.given(state, lender(state) if lender else None)
+            if not self.successors:
+                given = self._by_rules(state, lender(state) if lender else None)
+            elif lender:
+                given = self.given(state, lender(state))
             else:
                 given = self.successors(custody.ledger.lend(state) if custody.watches else state)
-            if type(given) is list:
-                rest = NO_MOVES
-            else:
+            if self.successors and type(given) is not list:  # it may be endless
                 rest = given if type(given) in ITERATORS else iter(given_moves(given, state))
                 given = islice(rest, MOST_MOVES)
             for move in given:

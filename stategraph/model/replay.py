@@ -9,7 +9,7 @@ from stategraph.model.custody import Custody, with_least_care
 from stategraph.model.definition import Definition
 from stategraph.model.equality import blanked
 from stategraph.model.freezing import State
-from stategraph.model.rules import Label, action_name
+from stategraph.model.rules import Child, Label, action_name
 from stategraph.model.runner import Runner
 from stategraph.model.solution import Move, Solution
 from stategraph.model.text import brief, nearest
@@ -139,7 +139,7 @@ class Replay:
         """The `links` of a state are left out, or each call would copy all its ancestors."""
         self._runner = runner
         self._links = links
-        self._moves: dict[Hashable, set[tuple[str, Cost, Hashable]]] = {}
+        self._moves: dict[Hashable, list[Child]] = {}
         """The real ones from each state so far, since a listing has many paths through it."""
 
     def __call__(self, path: Solution, is_dead_end: bool) -> None:
@@ -149,7 +149,12 @@ class Replay:
         key = runner.identity(state)
         for move in path.moves:
             target = runner.identity(move.target)
-            if (move.action, move.cost, target) not in self._moves_from(state, key):
+            real = (
+                runner.labels[label].leading_to(child)
+                for label, child, child_key in self._moves_from(state, key)
+                if child_key in {target}
+            )
+            if (move.action, move.cost) not in map(tuple, real):
                 raise Disagreement(state)
             state = move.target
             key = target
@@ -158,12 +163,8 @@ class Replay:
         if is_dead_end and any(target != key for *_, target in self._moves_from(state, key)):
             raise Disagreement(state)
 
-    def _moves_from(self, state: State, key: Hashable) -> set[tuple[str, Cost, Hashable]]:
+    def _moves_from(self, state: State, key: Hashable) -> list[Child]:
         if key not in self._moves:
-            labels = self._runner.labels
             state = blanked(state, self._links) if self._links else state
-            self._moves[key] = {
-                (*labels[label].leading_to(child), child_key)
-                for label, child, child_key in self._runner.moves(state, key, every=True)
-            }
+            self._moves[key] = self._runner.moves(state, key, every=True)
         return self._moves[key]

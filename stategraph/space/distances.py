@@ -10,7 +10,8 @@ import numpy as np
 
 from stategraph.model.costs import ROUNDING, TOLERANCE, Cost
 from stategraph.space.arrays import Arrays
-from stategraph.space.links import Floats, Ints, Links, Mask
+from stategraph.space.links import Floats, Ints, Links, Mask, distinct_below
+from stategraph.space.target_labels import run_label_numbers, run_labels
 
 
 class Measure:
@@ -22,7 +23,10 @@ class Measure:
 
     def __init__(self, arrays: Arrays) -> None:
         arrays.need_plain_moves("a least cost")
-        used = {label: arrays.costs[label] for label in arrays.used_labels}
+        labels = run_labels(arrays.table)
+        numbers = run_label_numbers(arrays.table)
+        used_numbers = distinct_below(numbers[arrays.used_labels], len(labels))
+        used = {number: labels[number].cost for number in used_numbers}
         costs = set(used.values())
         self.uniform = len(costs) <= 1 and 0 not in costs
         """All moves cost the same, so a breadth-first search finds the distances."""
@@ -37,9 +41,10 @@ class Measure:
                 self.unit = Fraction(1, denominator)
             used = {label: int(cost * denominator) for label, cost in used.items()}
         huge = self.exact and max(used.values(), default=0) * len(arrays) >= 2**53
-        self.weights: Ints = np.zeros(len(arrays.table), object if huge else np.float64)
+        weights = np.zeros(len(labels), object if huge else np.float64)
+        weights[list(used)] = list(used.values())
+        self.weights: Ints = weights[numbers]
         """Each label's cost, in units."""
-        self.weights[list(used)] = list(used.values())
 
     def cost(self, distance: Any) -> Cost:
         """A finite distance as a cost."""

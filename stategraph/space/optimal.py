@@ -26,7 +26,7 @@ class Optimal:
     def __init__(self, arrays: Arrays, ends: Mask) -> None:
         self._arrays = arrays
         self._starts = arrays.need_starts()
-        self._measure = measure = Measure(arrays)
+        self.measure = measure = Measure(arrays)
         moves = arrays.moves
         self._tight: Mask | bool = True
         if measure.uniform:
@@ -45,7 +45,7 @@ class Optimal:
         states = np.flatnonzero(among & (self._steps >= 0))
         if len(states):
             distances = self._distance[states]
-            states = states[self._measure.same(distances, distances.min())]
+            states = states[self.measure.same(distances, distances.min())]
             states = states[self._steps[states] == self._steps[states].min()]
         return states
 
@@ -66,7 +66,7 @@ class Optimal:
     @property
     def lower_bound(self) -> Cost:
         """Unless the answer is `certain`: no path that an unexpanded state hides costs less."""
-        cost_so_far = self._measure.cost(self._distance[self._nearest_open[0]])
+        cost_so_far = self.measure.cost(self._distance[self._nearest_open[0]])
         return cost_so_far + self._arrays.provenance.least_cost
 
     def _compare_unexplored(self) -> int:
@@ -77,7 +77,7 @@ class Optimal:
             return -1
         unexpanded = self._nearest_open[0]
         end = self._ends[0]
-        best = self._measure.cost(self._distance[end])
+        best = self.measure.cost(self._distance[end])
         by_cost = cheaper(best, self.lower_bound) - cheaper(self.lower_bound, best)
         return by_cost or int(self._steps[unexpanded]) + 1 - int(self._steps[end])
 

@@ -68,6 +68,11 @@ def run_labels(table: Sequence[Label]) -> Sequence[Label]:
     return table.base if isinstance(table, TargetLabels) else table
 
 
+def run_label_numbers(table: Sequence[Label]) -> Ints:
+    """The place of each label among the `run_labels`."""
+    return table.origins if isinstance(table, TargetLabels) else np.arange(len(table))
+
+
 def label_by_target(
     moves: Links, table: Sequence[Label], states: States, thaw: Callable[[Hashable], State]
 ) -> tuple[Links, TargetLabels]:

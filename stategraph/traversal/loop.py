@@ -327,9 +327,10 @@ class Search:
             for label, state, key in moves if is_as_given else self._arranged(moves, parent):
                 action, move_cost = labels[label]
                 cost = parent.cost + move_cost
-                number = self.generated - generated_before
+                generated = self.generated
+                number = generated - generated_before
                 child = Node(state, key, parent, action, move_cost, depth, cost, number)
-                has_room = self.generated < max_nodes
+                has_room = generated < max_nodes
                 is_claimed = has_room and claim and claim(child)
                 if not is_claimed and (prunes(key, cost, depth) if prunes else key in pruned_keys):
                     continue
@@ -342,7 +343,7 @@ class Search:
                 if not has_room:
                     self._meet_node_limit()
                     break
-                self.generated += 1
+                self.generated = generated + 1
                 children.append(child)
                 if history:
                     history.add(child)

@@ -21,7 +21,6 @@ from stategraph.model.rules import Label
 from stategraph.model.runner import Runner
 from stategraph.resources import collector_paused
 from stategraph.space.arrays import Arrays
-from stategraph.space.distances import Measure
 from stategraph.space.links import Path
 from stategraph.space.optimal import Optimal
 from stategraph.space.target_labels import costs_of, run_labels
@@ -46,7 +45,7 @@ def answer_from(arrays: Arrays, *, as_explored: bool = True) -> Answer:
     best = Optimal(arrays, arrays.goal)
     solution = None
     if best.found:
-        is_shortest = as_explored and Measure(arrays).uniform
+        is_shortest = as_explored and best.measure.uniform
         path = _path_to_first_goal(arrays) if is_shortest else next(best.paths())
         solution = solution_of(arrays, path)
     counts = int(arrays.expanded.sum()), len(arrays), _largest_frontier(arrays)

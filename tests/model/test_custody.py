@@ -1,6 +1,8 @@
 """A function may edit the state that it is handed, however late it first does so."""
 
 import copy
+import gc
+import weakref
 from dataclasses import dataclass
 from functools import partial
 
@@ -440,3 +442,20 @@ def test_a_back_reference_is_not_taken_for_none(run):
     start = walker_at(0, False)
     with pytest.raises(sg.ModelError, match="have the same key"):
         run(sg.Problem(start, successors=successors, goal=lambda w: w.at == 6, key=key))
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_a_runs_states_are_freed_without_the_collector(run):
+    made = weakref.WeakSet()
+
+    def noted_step(walker):
+        if child := step(walker):
+            made.add(child)
+        return child
+
+    gc.disable()
+    try:
+        assert len(run(walk([noted_step]))) == END
+        assert len(made) < 20  # the examples that the shape of the records was learnt from
+    finally:
+        gc.enable()

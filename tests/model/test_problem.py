@@ -1,3 +1,4 @@
+import enum
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -175,3 +176,15 @@ def test_a_goal_that_is_merely_out_of_reach_is_no_slip():
 def test_a_solution_prints_each_board_under_its_move():
     problem = counter(1).replace(show=lambda n: sg.Board([[n, None], [10, "x"]]))
     assert str(sg.bfs(problem).solution) == "1. next\n      1 .\n     10 x"
+
+
+def test_actions_that_hold_enums_keep_apart_from_equal_ones():
+    Way = enum.IntEnum("Way", "UP DOWN")
+    actions = [(Way.UP, 2), (1, 2), (True, 2), (Way.UP, 2.0)]
+    problem = sg.Problem(0, goal=80, successors=lambda n: [(actions[n % 4], n + 1)])
+    assert sg.bfs(problem).solution.actions == 20 * [
+        "(Way.UP, 2)",
+        "(1, 2)",
+        "(True, 2)",
+        "(Way.UP, 2.0)",
+    ]

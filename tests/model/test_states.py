@@ -5,6 +5,7 @@ import sys
 from collections import Counter, OrderedDict, deque, namedtuple
 from dataclasses import dataclass, field
 from functools import partial
+from math import comb
 
 import numpy as np
 import pytest
@@ -209,3 +210,20 @@ def test_a_dataclass_that_is_a_dict_prints_its_items():
     bag = Bag()
     bag["key"] = 1
     assert literal(bag) == "{'key': 1}"
+
+
+@pytest.mark.parametrize("kind", [dict, OrderedDict])
+def test_a_named_tuple_may_hold_a_dict_that_gains_its_keys_in_any_order(kind):
+    Game = namedtuple("Game", "marks free")
+
+    def moves(game):
+        for cell in game.free:
+            # The first states have plain dicts, so their shape is the one that is learnt.
+            table = kind if len(game.marks) >= 3 else dict
+            rest = [other for other in game.free if other != cell]
+            yield str(cell), Game(table(sorted(game.marks.items())) | {cell: 1}, rest)
+
+    problem = sg.Problem(Game({}, list(range(7))), successors=moves)
+    # An OrderedDict also tells which of its keys came last.
+    ordered = sum(comb(7, size) * (size if size > 3 else 1) for size in range(8))
+    assert len(sg.explore(problem, engine="python")) == (2**7 if kind is dict else ordered)

@@ -261,3 +261,24 @@ def test_the_tolerance_of_floats_does_not_add_up_along_a_path(penalty, direct):
         *sg.solutions(problem, optimal=True),
     ]
     assert [solution.cost for solution in found] == [penalty + 600] * 6
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "ucs"])
+def test_a_new_state_is_hashed_no_more_often_than_by_a_loop_with_a_set(strategy, monkeypatch):
+    monkeypatch.setattr("stategraph.model.checks.monitor._EARLY_MOVES", 0)
+    hashed = []
+
+    class Step:
+        def __init__(self, at):
+            self.at = at
+
+        def __eq__(self, other):
+            return self.at == other.at
+
+        def __hash__(self):
+            hashed.append(self.at)
+            return self.at
+
+    problem = sg.Problem(Step(0), [lambda s: Step(s.at + 1)], lambda s: s.at == 3000)
+    assert len(sg.search(problem, strategy, engine="python").solution) == 3000
+    assert len(hashed) < 2.3 * 3000
