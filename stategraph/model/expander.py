@@ -142,6 +142,8 @@ class Expander(Caller):
             return self._generate(state, key, self.self_loops, known, is_wanted)
         moves = self._generate(state, key, True)
         monitor.watch(state, key, moves)
+        if known and not is_wanted:
+            return [move for move in moves if move[2] not in known]
         return moves if self.self_loops else [move for move in moves if move[2] != key]
 
     @property
