@@ -312,8 +312,8 @@ class Super(Virtual):
 class Resumable(Virtual):
     """A frame or an iterator.
 
-    `pc` is a frame's next step, or -1 at its end. `set_loops` is the number of loops through sets
-    inside which it was made.
+    `pc` is a frame's next step, or -1 at its end; or the step by which a cursor's loop is to be
+    left. `set_loops` is the number of loops through sets inside which it was made.
     """
 
     __slots__ = "pc", "set_loops"

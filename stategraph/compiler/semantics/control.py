@@ -8,7 +8,7 @@ code that goes on from there.
 Only CPython knows the order of a set. So a loop through one compiles only if no order could give
 another result. Its iterator is marked `UNORDERED`, and while that is on a stack, these are refused:
 changing an object, raising an exception, advancing an iterator from outside the loop, and yielding
-to a loop for which the order matters.
+to a loop for which the order matters. But it may add to a set or a list that it does not read.
 """
 
 from collections.abc import Callable, Hashable, Iterator
@@ -30,6 +30,7 @@ from stategraph.compiler.recording.values import (
     SEALED,
     UNMARKED,
     UNORDERED,
+    Bag,
     Cursor,
     ExceptionObject,
     Frame,
@@ -253,7 +254,7 @@ class Control(Recorder):
             self._unclosed.items.append(frame)
         self._note_line(frame)
         self.frames.pop()
-        if frame.mark == UNORDERED and not self._is_order_free(self.frames[-1]):
+        if frame.mark == UNORDERED and not self._is_order_free(self.frames[-1], frame):
             self.frames.append(frame)  # so that the refusal names its line
             raise set_order()
         self.frames[-1].items.append(item)
@@ -268,15 +269,43 @@ class Control(Recorder):
             return
         if iterator.mark == UNORDERED:
             self._has_met_sets = True
-            if not self._is_order_free(frame):
+            if not self._is_order_free(frame, iterator):
                 self._put_in_order(iterator)
         item = iteration.step(self, iterator)
-        if item is Missing:
-            self._end_loop(frame)
-        else:
+        if item is not Missing:
             frame.items.append(item)
+        elif iterator.pc:  # see `branch`
+            frame.items[-1] = None
+            frame.pc = iterator.pc
+        else:
+            self._end_loop(frame)
 
     do_yield_from = do_next
+
+    def branch(self, frame: Frame, to: int) -> None:
+        """Go on at a step. A loop through a set is left only after all its rounds.
+
+        So no member is missed that might raise an exception, in an order that put it first.
+        """
+        leaving = frame.body.flow.exits.get((frame.pc - 1, to))
+        if leaving and _is_unordered(cursor := frame.items[-1]):
+            to, cursor.pc = leaving
+        elif leaving and not is_iterator(frame.items[-1]) and self.is_in_any_order(frame):
+            raise set_order()  # a value of this round is on the stack, as in a `match`
+        frame.pc = to
+
+    def may_gather(self, frame: Frame, target: Value) -> bool:
+        """Whether a loop through a set may add to a container: if nothing in it can read that."""
+        if target.mark != UNMARKED or target in self._read_only:
+            return False
+        variables = frame.items[: frame.body.size]
+        holders = [place for place, value in enumerate(variables) if value is target]
+        if len(holders) != 1 or not frame.body.flow.only_gathers(holders[0], frame.pc - 1):
+            return False
+        shape, _, virtuals = flatten(self.frames, self.codes)
+        own = [target, *target.items] if type(target) is Bag else [target]
+        # In a shape, an object's number stands for each alias of it.
+        return not any(number in shape for number, each in enumerate(virtuals) if each in own)
 
     def _check_can_go_on(self, iterator: Resumable) -> None:
         if iterator.mark == SEALED:
@@ -318,12 +347,15 @@ class Control(Recorder):
         ):
             self._iterated.add(source.cls)
 
-    def _is_order_free(self, frame: Frame) -> bool:
+    def _is_order_free(self, frame: Frame, iterator: Resumable) -> bool:
         """Whether the loop that a frame waits in would give the same result in any order."""
         if frame is self.frames[0]:  # it puts out the moves, in order
             return False
         body = frame.body
-        return body.code in aggregates.ORDER_FREE or body.flow.is_order_free(frame.pc - 1)
+        if body.code in aggregates.ORDER_FREE:
+            return True
+        flow: Flow = body.flow
+        return flow.is_order_free(frame.pc - 1, may_leave=type(iterator) is Cursor)
 
     def _put_in_order(self, cursor: Cursor) -> None:
         """Refuse, unless the cursor has at most one item, which has only one order."""

@@ -10,6 +10,8 @@ from stategraph.compiler.semantics.bytecode import JUMPS, LOOP_HEADS, decode
 _TERMINATORS = {"jump", "return", "raise", "unknown"}
 _USES = {"load", "load_and_clear", "make_cell", "load_cell", "store_cell"}
 """The steps that read a variable. To store in a cell, the cell itself must be read."""
+_TESTS = "jump_if", "jump_unless"
+_GATHERING = {("get_attribute", "add"), ("get_attribute", "append")}
 _ADDING = ("in_place", "+"), ("in_place", "-")
 
 
@@ -31,6 +33,9 @@ class Flow:
                 self.forks_to_join[target] = 1 if target <= pc else 2
         self._dead: dict[int, list[int]] = {-1: []}
         self._order_free: dict[int, bool] = {}
+        self._leaving: set[int] = set()
+        self.exits: dict[tuple[int, int], tuple[int, int]] = {}
+        """For each edge that leaves an order-free loop early: its head, and where that leads."""
         self.sums: set[int] = set()
         """The additions that `is_order_free` has let pass. They must be of whole numbers."""
 
@@ -80,24 +85,87 @@ class Flow:
                 live[pc] = now
         return live
 
-    def is_order_free(self, head: int) -> bool:
-        """Whether the loop at `head` has no early exit, and carries only totals between rounds."""
+    def is_order_free(self, head: int, *, may_leave: bool) -> bool:
+        """Whether the loop at `head` carries only totals between rounds.
+
+        If it `may_leave` early, it must do the same afterwards whichever round it has left in.
+        """
         if head not in self._order_free:
-            body = [head + 1]
-            for pc in body:  # which grows, to all that is reached without passing the head
-                body += [to for to in self._successors(pc) if to != head and to not in body]
-            steps = [self.steps[pc] for pc in body]
-            assigning = {"store", "store_cell"}
-            assigned = {variable for name, variable in steps if name in assigning}
-            # From 3.12 on, an inner comprehension saves its variables, and restores them after.
-            assigned -= {variable for name, variable in steps if name == "load_and_clear"}
-            assigned -= self._totals(body)
-            live = self._liveness(assigning)[head]
-            carries = any(live >> variable & 1 for variable in assigned)
-            # After a `break`, the code either returns, or enters the loop anew from an outer one.
-            exits = head - 1 in body or any(name == "return" for name, _ in steps)
-            self._order_free[head] = not exits and not carries
-        return self._order_free[head]
+            self._order_free[head] = self._is_order_free(head)
+        return self._order_free[head] and (may_leave or head not in self._leaving)
+
+    def _is_order_free(self, head: int) -> bool:
+        body, exits = self._loop(head)
+        steps = [self.steps[pc] for pc in body]
+        assigning = {"store", "store_cell"}
+        assigned = {variable for name, variable in steps if name in assigning}
+        # From 3.12 on, an inner comprehension saves its variables, and restores them after.
+        assigned -= {variable for name, variable in steps if name == "load_and_clear"}
+        live = self._liveness(assigning)
+        if any(live[head] >> variable & 1 for variable in assigned - self._totals(body)):
+            return False
+        if not exits:
+            return True
+        inner = [pc for pc in body if self.steps[pc][0] in LOOP_HEADS]
+        nested = {pc for each in inner for pc in self._loop(each)[0]}
+        are_plain = all(self.steps[pc][0] in _TESTS and pc not in nested for pc, _ in exits)
+        # A cell may be read by an inner function, which liveness does not see.
+        shows_rounds = any(name in ("yield", "yield_from", "store_cell") for name, _ in steps)
+        shows_round = any(live[to] >> variable & 1 for _, to in exits for variable in assigned)
+        target = exits[0][1]
+        are_alike = all(self._do_the_same(target, to) for _, to in exits)
+        if not are_plain or shows_rounds or shows_round or not are_alike:
+            return False
+        self._leaving.add(head)
+        self.exits |= dict.fromkeys(exits, (head, target))
+        return True
+
+    def _reached(self, start: int, head: int) -> list[int]:
+        """The steps that can be reached without passing a loop's head, or entering it anew."""
+        found = [] if start == head else [start]
+        for pc in found:  # which grows
+            following = [] if pc == head - 1 else self._successors(pc)
+            found += [to for to in following if to != head and to not in found]
+        return found
+
+    def _loop(self, head: int) -> tuple[list[int], list[tuple[int, int]]]:
+        """The steps of a round, and the edges by which a `break` or a `return` leaves them."""
+        reached = self._reached(head + 1, head)
+        ends = {pc for pc in reached if pc == head - 1 or self.steps[pc][0] == "return"}
+        within = [pc for pc in reached if pc != head - 1]
+        leaving = self._leading_to(ends, within) - self._leading_to({head}, within)
+        body = [pc for pc in reached if pc not in leaving]
+        edges = [(head, head + 1), *((pc, to) for pc in body for to in self._successors(pc))]
+        return body, [(pc, to) for pc, to in edges if to in leaving]
+
+    def _leading_to(self, goals: set[int], within: list[int]) -> set[int]:
+        found = set(goals)
+        size = 0
+        while size < len(found):
+            size = len(found)
+            for pc in reversed(within):
+                if not found.isdisjoint(self._successors(pc)):
+                    found.add(pc)
+        return found
+
+    def _do_the_same(self, a: int, b: int) -> bool:
+        """Whether two steps are one, or begin the same ``return True`` or the like."""
+        if a == b:
+            return True
+        is_same = repr(self.steps[a]) == repr(self.steps[b])  # since 1 is equal to True
+        name = self.steps[a][0]
+        if not is_same or name not in ("pop", "constant", "return"):
+            return False
+        return name == "return" or self._do_the_same(a + 1, b + 1)
+
+    def only_gathers(self, variable: int, pc: int) -> bool:
+        """Whether the order-free loops round a step only add to what a variable holds."""
+        for head in [head for head, is_free in self._order_free.items() if is_free]:
+            body = self._loop(head)[0]
+            uses = {self.steps[at + 1] for at in body if self.steps[at] == ("load", variable)}
+            if pc in body and (head in self._leaving or not uses <= _GATHERING):
+                return False
+        return True
 
     def _totals(self, body: list[int]) -> set[int]:
         """The variables that a loop only adds to or takes from, as in ``total += size``."""

@@ -19,6 +19,7 @@ from stategraph.compiler.recording.values import (
     Frame,
     HeapList,
     List,
+    Method,
     Missing,
     Pending,
     Raised,
@@ -309,12 +310,10 @@ class Interpreter(Control):
         frame.pc = target
 
     def do_jump_if(self, frame: Frame, target: int) -> None:
-        if branch_on(self, frame.items.pop()):
-            frame.pc = target
+        self.branch(frame, target if branch_on(self, frame.items.pop()) else frame.pc)
 
     def do_jump_unless(self, frame: Frame, target: int) -> None:
-        if not branch_on(self, frame.items.pop()):
-            frame.pc = target
+        self.branch(frame, frame.pc if branch_on(self, frame.items.pop()) else target)
 
     def do_jump_if_or_pop(self, frame: Frame, target: int, wanted: bool = True) -> None:
         value = frame.items.pop()
@@ -369,9 +368,26 @@ class Interpreter(Control):
         if function is bin and frame.body.flow.steps[frame.pc : frame.pc + 4] == _COUNT_ONES:
             function = support.count_ones
             frame.pc += len(_COUNT_ONES)
+        is_adding = type(function) is Method and len(arguments) == 1 and not names
+        if is_adding and self.is_in_any_order(frame) and self._gather(frame, function, *arguments):
+            frame.items.append(None)
+            return
         cut = len(arguments) - len(names)
         keywords = dict(zip(names, arguments[cut:], strict=True)) if names else {}
         self.deliver(frame, Pending(function, arguments[:cut], keywords))
+
+    def _gather(self, frame: Frame, method: Method, item: Value) -> bool:
+        """Call `add` or `append` in a loop through a set as a comprehension would, if it is one."""
+        [target] = method.items
+        is_set = method.tag is set.add and type(target) is Set
+        is_list = method.tag is list.append and type(target) in (List, HeapList, Bag)
+        if not (is_set or is_list) or not self.may_gather(frame, target):
+            return False
+        if is_set:
+            sets.include(self, target, item)
+        else:
+            self._append(target, [item], in_any_order=True)
+        return True
 
     def do_call_starred(self, frame: Frame, _: None) -> None:
         first, second, arguments, named = _pop(frame, 4)  # one of the first two is NULL
