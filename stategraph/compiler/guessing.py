@@ -6,6 +6,7 @@ the part are then look-ups in the memo. But each new value costs a call to Pytho
 takes many different values is split.
 """
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import chain
@@ -49,6 +50,8 @@ _VALUES_PER_STATE = 0.25
 """A part with more different values than this, per state, would gain little from the memo."""
 _MOST_PAIRS = 300  # of key and value, for dicts to be compared as sets
 _DELIMITERS = ",;|/ -_:"
+_STACK_DELIMITERS = ";|/])"
+_WORD = re.compile(r"\w+")
 _MOST_BLANKS = 5  # a board seldom has more, so such a character is taken for a delimiter
 _LARGE = 600  # bytes
 _HUGE = 4000
@@ -132,7 +135,27 @@ class Guesser:
     def _parts(self, paths: list[str], rows: Sequence[Sequence[State]], many: float) -> list[Form]:
         many = many or _many(rows)
         columns = zip(*rows, strict=True)
-        return [self.form(path, column, many) for path, column in zip(paths, columns, strict=True)]
+        parts = [self.form(path, column, many) for path, column in zip(paths, columns, strict=True)]
+        if not self._are_stacks(parts, rows):
+            return parts
+        is_boxed = parts[0].cls is not tuple
+        if self._frozen:
+            return [Leaf(path, object, object) for path in paths]
+        return [Leaf(part.path, part.cls, tuple, boxed=is_boxed) for part in parts]
+
+    def _are_stacks(self, parts: list[Form], rows: Sequence[Sequence[State]]) -> bool:
+        """Whether they are sequences that pass items to one another, and are best all interned.
+
+        Paths do not join where lengths differ. And one that has yet to change will do so.
+        """
+        if len(parts) < 3 or not any(type(part) is Leaf for part in parts):
+            return False
+        stacks = list(chain.from_iterable(rows))
+        if set(map(type, stacks)) not in ({list}, {tuple}, {deque}):
+            return False
+        is_total_fixed = len({sum(map(len, row)) for row in rows}) == 1
+        is_ragged = len({tuple(map(len, row)) for row in rows}) > 1
+        return is_total_fixed and is_ragged and all(map(is_internable, map(tuple, stacks)))
 
     def _leaf(self, path: str, values: Sequence[State]) -> Leaf:
         if self._frozen:
@@ -168,9 +191,10 @@ class Guesser:
             are_characters = cls is str and sizes <= {0, 1}
             if can_intern and (len(set(wholes)) <= many or are_characters):
                 return Leaf(path, cls, tuple, boxed=True) if is_boxed else self._leaf(path, values)
-        if cls is str and (delimiter := _delimiter(values)):
-            fields = [tuple(value.split(delimiter)) for value in values]
-            return Delimited(path, str, delimiter, self.form(path, fields, many))
+        if cls is str and path.startswith("key") and (delimiter := _between_stacks(values)):
+            return self._delimited(path, values, delimiter, many=len(values))
+        if cls is str and (delimiter := _between_items(values)):
+            return self._delimited(path, values, delimiter, many)
         if len(sizes) > 1:
             return self._growing(path, cls, rows)
         if hasattr(cls, "_fields"):
@@ -178,6 +202,10 @@ class Guesser:
         else:
             paths = [f"{path}[{place}]" for place in range(len(rows[0]))]
         return Fixed(path, cls, self._alike(self._parts(paths, rows, many)))
+
+    def _delimited(self, path: str, texts: Sequence[str], delimiter: str, many: float) -> Form:
+        fields = [tuple(text.split(delimiter)) for text in texts]
+        return Delimited(path, str, delimiter, self.form(path, fields, many))
 
     def _growing(self, path: str, cls: type, rows: Sequence[Sequence[State]]) -> Growing:
         longest = max(map(len, rows))
@@ -306,7 +334,21 @@ class Guesser:
         self.exact &= is_exact
 
 
-def _delimiter(texts: Sequence[str]) -> str | None:
+def _between_stacks(texts: Sequence[str]) -> str | None:
+    """A character that parts a key into sequences of varying length, as in ``"ab||c"``."""
+    for delimiter in _STACK_DELIMITERS:
+        if not all(delimiter in text for text in texts):
+            continue
+        rows = [text.split(delimiter) for text in texts]
+        words = {tuple(len(_WORD.findall(field)) for field in row) for row in rows}
+        widths = {tuple(map(len, row)) for row in rows}
+        has_lists = max(map(max, words)) > 1
+        if len(words if has_lists else widths) > 1:
+            return delimiter
+    return None
+
+
+def _between_items(texts: Sequence[str]) -> str | None:
     """A character that parts all these strings into fields, as in the text of a list."""
     for delimiter in _DELIMITERS:
         widths = {tuple(map(len, text.split(delimiter))) for text in texts}

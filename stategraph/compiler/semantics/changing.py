@@ -116,7 +116,8 @@ def change(r: Recorder, target: Value, name: str, *arguments: Value) -> Value:
     if type(target) is Boxed and not iterates and all(_fits_a_box(r, each) for each in arguments):
         # The memo changes a copy: once for the result, and once for the new contents.
         method = getattr(target.cls, name)
-        result = r.pure(_result_of, target, method, *arguments)
+        cannot_fail = name == "append" or (name == "insert" and r.kind(arguments[0]) is int)
+        result = None if cannot_fail else r.pure(_result_of, target, method, *arguments)
         target.items = [r.pure(_contents_after, target, method, *arguments, result=tuple)]
         return result
     if type(target) is HeapList and name == "append":

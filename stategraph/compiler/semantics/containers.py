@@ -318,6 +318,8 @@ def copy_of(r: Recorder, container: Virtual) -> Virtual:
 @implements(str.join, when=lambda r, separator, parts: isinstance(parts, Virtual))
 def join(r: Recorder, separator: AStr, parts: AnIterable, /) -> Value:
     """It serves for ``+`` too. Interned strings stay whole."""
+    if type(parts) is Boxed:  # to take it apart would branch on its length
+        return r.pure(str.join, separator, parts)
     texts = [narrow(r, part) for part in items(r, parts)]
     if not all(class_of(r, text) is str for text in texts):
         return r.pure(str.join, separator, make_sequence(tuple, texts))

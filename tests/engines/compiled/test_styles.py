@@ -331,6 +331,29 @@ def test_a_state_that_holds_a_function():
     assert "cannot be compiled" in refusal(sg.Problem(start, [step, change]))
 
 
+# Stacks
+
+
+def pours(tubes):
+    for i, j in itertools.permutations(range(len(tubes)), 2):
+        if tubes[i] and len(tubes[j]) < 2:
+            poured = copy.deepcopy(tubes)
+            poured[j].append(poured[i].pop())
+            yield (i, j), poured
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        lambda tubes: ";".join(sorted(",".join(tube) for tube in tubes)),
+        lambda tubes: str(sorted(tubes)),
+    ],
+)
+def test_stacks_under_a_text_key(key):
+    start = [["a", "dark;red"], ["]", "a"], ["b"], []]
+    assert is_same_compiled(sg.Problem(start, successors=pours, key=key))
+
+
 # Actions and logs
 
 

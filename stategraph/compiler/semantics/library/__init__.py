@@ -5,6 +5,7 @@ the real one does, in the same order, and as lazily. None is ever called by Pyth
 
 ``support``     what the others need from the compiler, and what the interpreter needs from them
 ``aggregates``  `sum`, `min`, `sorted` and the like, which take all the items
+``sorting``     sequences that are interned whole, by their ranks
 ``iterators``   `zip`, `map`, `itertools` and the like, which take them one by one
 ``containers``  making and changing lists, sets and dicts
 ``strings``     the methods of strings that are taken apart

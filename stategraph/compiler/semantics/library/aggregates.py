@@ -39,6 +39,7 @@ from stategraph.compiler.semantics.argument_types import (
     AWhole,
 )
 from stategraph.compiler.semantics.introspection import class_of, narrow
+from stategraph.compiler.semantics.library import sorting
 from stategraph.compiler.semantics.library.support import (
     Nothing,
     by_memo,
@@ -189,7 +190,7 @@ def _best_of_several(
 
 @Intrinsic
 def _sort_by(r: Recorder, keys: Value, values: Value, reverse: Value) -> Value:
-    return ordering.sort(r, keys, values, reverse)
+    return sorting.sort(r, keys, values, reverse)
 
 
 @Intrinsic
