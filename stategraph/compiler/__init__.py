@@ -16,7 +16,9 @@ Each of these imports only from those below it:
 ``history``      what compiling has lost on each set of rules in earlier runs
 ``compiled``     a problem's program: "the children of these rows", "this function's value on them"
 ``packing``      what a row means: the forms and the layout that fit a sample of states
-``equivalence`` proves which attributes a state's own ``__eq__`` compares
+``equivalence``  proves which attributes a state's own ``__eq__`` compares
+``hashing``      whether a state's own hash tells equal states apart
+``implied_key``  the key that an ``__eq__`` of the kind ``f(self) == f(other)`` implies
 ``lineage``      states that hold their parent: a row leaves it out, and a graph puts it back
 ``routines``     the Python that the program's routines are recorded from
 ``row``          where those routines meet the state's cells

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from stategraph.compiler import routines
-from stategraph.compiler.forms import BitSet, FormMismatch
+from stategraph.compiler.forms import BitSet, FormMismatch, Implied
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.program import Output, Program
@@ -106,7 +106,10 @@ class Compiled:
         else:
             rules = [(f"rule {r.name!r}", r.name, r.apply, r.when, r.cost) for r in problem.rules]
             self._add(op.CHILDREN, routines.by_rules, "the rules", rules, problem.forbid)
-        if self.key_form or problem.forbid:
+        if type(self.key_form) is Implied:
+            key = routines.without_edits(self.key_form.key)
+            self._add(op.ADMIT, routines.admit, "__eq__", key, problem.forbid)
+        elif self.key_form or problem.forbid:
             self._add(op.ADMIT, routines.admit, "key", problem.key, problem.forbid)
 
     def anew(self) -> "Compiled":

@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stategraph.compiler.forms import Constant, Either, Fixed, Form, Growing, Link
-from stategraph.compiler.guessing import are_hashed_by, as_constant, unknown_equality
+from stategraph.compiler.forms import Constant, Either, Fixed, Form, Growing, Implied, Link
+from stategraph.compiler.guessing import Guesser, are_hashed_by, as_constant, unknown_equality
+from stategraph.compiler.implied_key import implied_key
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.program import Program
@@ -23,7 +24,8 @@ from stategraph.compiler.recording.codes import Codes
 from stategraph.compiler.recording.values import Dyn, Raised, Value
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.semantics.interpreter import Interpreter
-from stategraph.model.freezing import State
+from stategraph.model.equality import blanked
+from stategraph.model.freezing import State, freeze
 
 
 class _Test(NamedTuple):
@@ -134,10 +136,31 @@ def _with_constants(form: Fixed, states: Sequence[State]) -> Fixed:
     return replace(form, parts=parts)
 
 
-def prove_equality(codes: Codes, form: Form, states: Sequence[State]) -> tuple[Form, Form]:
+def _implied_form(guesser: Guesser, form: Fixed, states: Sequence[State]) -> Implied | None:
+    """The form of the key that ``==`` implies, if its cells are equal just when ``==`` holds."""
+    key = implied_key(form.cls)
+    if key is None:
+        return None
+    try:
+        keys = [key(blanked(state, ())) for state in states]  # on copies, as a hash may be cached
+        frozen = [(freeze(compared), freeze(hashed)) for compared, hashed in keys]
+    except Exception:  # as from arithmetic on hashes, or on a part that `and` would have skipped
+        return None
+    # Where a hash tells equal objects apart, only its collisions could say which are one.
+    if len(set(frozen)) > len(dict(frozen)):
+        return None
+    part = guesser.form("key", keys)
+    return Implied("key", form.cls, key, part) if guesser.exact else None
+
+
+def prove_equality(
+    codes: Codes, form: Form, states: Sequence[State], of_keys: Guesser
+) -> tuple[Form, Form]:
     """The forms of some objects that have their own ``__eq__`` and hash, and of their keys."""
     if type(form) is Fixed:
         for attempt in form, _with_constants(form, states):
             if key_form := _key_form(codes, attempt, states):
                 return attempt, key_form
+        if not codes.ambiguous and (implied := _implied_form(of_keys, form, states)):
+            return form, implied
     raise unknown_equality("state", form.cls)

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from stategraph.compiler.equivalence import prove_equality
-from stategraph.compiler.forms import Form, FormMismatch, Leaf, is_literal
+from stategraph.compiler.forms import Form, FormMismatch, Implied, Leaf, is_literal
 from stategraph.compiler.guessing import Guesser, is_compared_by_parts
+from stategraph.compiler.hashing import hash_sees_more
 from stategraph.compiler.machine.instructions import SET_BITS
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.recording.codes import Codes
@@ -100,13 +101,21 @@ def _guess_forms(sample: Sample, *, keyed: bool) -> tuple[Form, Form | None, boo
     members = of_states.members
     key_form: Form | None = None
     if needs_proof:
-        form, key_form = prove_equality(codes, form, sample.states)
+        of_keys = Guesser(codes, keyed=False, frozen=False)
+        form, key_form = prove_equality(codes, form, sample.states, of_keys)
+        members |= of_keys.members
         exact = False
     elif keyed or not exact:
         of_keys = Guesser(codes, keyed=keyed, frozen=True)
         of_keys.has_counters = of_states.has_counters
         key_form = of_keys.form("key" if keyed else "state", sample.keys)
         members |= of_keys.members
+    may_merge = not keyed and type(key_form) is not Implied
+    if may_merge and hash_sees_more(form, sample.states, ambiguous=codes.ambiguous):
+        raise Refusal(
+            "a hash tells equal states apart, by their text or by the order of a set or a dict",
+            "Hash tuples and frozensets",
+        )
     # Sets get room for a quarter more members, since running out of bits means a `Rebuild`.
     codes.set_words = max(codes.set_words, 1 + len(members) * 5 // 4 // SET_BITS)
     return form, key_form, exact

@@ -7,7 +7,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from stategraph.compiler.forms import BitSet, Delimited, Either, Fixed, Form, Growing, Leaf, Limbs
+from stategraph.compiler.forms import (
+    BitSet,
+    Delimited,
+    Either,
+    Fixed,
+    Form,
+    Growing,
+    Implied,
+    Leaf,
+    Limbs,
+)
+from stategraph.compiler.implied_key import implied_key
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.packing import Packing
 from stategraph.compiler.recording.codes import Codes, is_internable
@@ -79,6 +90,8 @@ def _describe_form(form: Form) -> Data:
         case Delimited():
             part = _describe_form(form.part)
             return common | {"form": "delimited", "delimiter": form.delimiter, "part": part}
+        case Implied():
+            return common | {"form": "implied", "part": _describe_form(form.part)}
         case Either():
             return common | {"form": "either", "options": list(map(_describe_form, form.options))}
         case Limbs():
@@ -101,6 +114,8 @@ def _rebuild_form(data: Data, codes: Codes) -> Form:
             return Growing(*common, _rebuild_form(data["part"], codes), data["room"])
         case "delimited":
             return Delimited(*common, data["delimiter"], _rebuild_form(data["part"], codes))
+        case "implied" if key := implied_key(data["class"]):
+            return Implied(*common, key, _rebuild_form(data["part"], codes))
         case "either":
             return Either(*common, [_rebuild_form(option, codes) for option in data["options"]])
         case "large number":

@@ -13,7 +13,7 @@ from copy import deepcopy
 from numpy import float64
 
 from stategraph.compiler.recording.values import Value
-from stategraph.compiler.semantics.library.support import refuse_order, truth
+from stategraph.compiler.semantics.library.support import refuse_order, sealed, truth
 from stategraph.model.chance import Outcomes, is_one
 from stategraph.model.freezing import State
 
@@ -80,6 +80,11 @@ def admit(what: str, row: Value, key: Function | None, forbid: Function | None) 
     if forbid is None or not truth(forbid(row.state(at))):
         what = "key"  # noqa: F841
         row.keep(at, identity)
+
+
+def without_edits(key: Function) -> Function:
+    """Python gives ``__eq__`` and ``__hash__`` the state itself, which would keep their edits."""
+    return lambda state: key(sealed(state))
 
 
 def test(what: str, row: Value, predicate: Function) -> None:

@@ -15,7 +15,7 @@ from enum import Enum
 
 import numpy as np
 
-from stategraph.compiler.forms import Constant, Fixed, Form, FormMismatch, Growing, Link
+from stategraph.compiler.forms import Constant, Fixed, Form, FormMismatch, Growing, Implied, Link
 from stategraph.compiler.lineage import links_of, names_of, unlinked
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording import heap_lists, purity
@@ -191,8 +191,18 @@ class Row:
         return branch_on(r, every(r, tests), stable=True)
 
     def _keep(self, r: Recorder, row: Virtual, key: Value) -> None:
-        cells = self._stored(r, self._key_form, key) if self._key_form else []
+        if type(self._key_form) is Implied:
+            cells = self._implied_cells(r, self._key_form, key)
+        else:
+            cells = self._stored(r, self._key_form, key) if self._key_form else []
         self._emit(r, r.program.zero, list(enumerate(cells, len(self._cells))))
+
+    def _implied_cells(self, r: Recorder, form: Implied, key: Value) -> list[Value]:
+        try:
+            return form.part.store(r, key, as_key=False)
+        except FormMismatch:  # the next guess works the key out from this state
+            columns = ([r.read(Dyn(cell.register, int))] for cell in self._cells)
+            raise Rebuild(list(self._form.build(r.codes, columns, 1))) from None
 
     def _answer(self, r: Recorder, row: Virtual, value: Value, kind: type) -> None:
         if kind is object or type(value) is Wide:  # the memo puts it in one register

@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from functools import cache, cached_property
-from types import MemberDescriptorType
+from types import CodeType, FunctionType, MemberDescriptorType
 from typing import Literal, NamedTuple, NoReturn, ParamSpec, TypeVar, cast
 
 import numpy as np
@@ -192,10 +192,27 @@ def compared_names(kind: type, names: tuple[str, ...]) -> tuple[str, ...] | None
 
 def hashes_only(state: object, names: Collection[str]) -> bool:
     """Whether a class's own hash is the same for this object with only some of its attributes."""
+    others = attributes(state).keys() - names
+    if not others.isdisjoint(_named_by_hash(type(state))):  # if only on a rare branch
+        return False
     with suppress(Exception):
         kept = {name: getattr(state, name) for name in names}
         return hash(assemble(type(state), kept)) == hash(state)
     return False
+
+
+@remembered
+def _named_by_hash(kind: type) -> set[str]:
+    """The names in a class's ``__hash__``, and in the methods and properties that those name."""
+    names = ["__hash__"]
+    for name in names:  # which grows
+        member = getattr(kind, name, None)
+        function = member.fget if isinstance(member, property) else member
+        codes = [function.__code__] if isinstance(function, FunctionType) else []
+        for code in codes:
+            codes += [inner for inner in code.co_consts if type(inner) is CodeType]
+            names += set(code.co_names).difference(names)
+    return set(names)
 
 
 def compares_all(state: object) -> bool:

@@ -13,7 +13,7 @@ is stored `as_key`: all values that are equal once frozen then give the same cel
 """
 
 from stategraph.compiler.forms.base import Form, FormMismatch, is_literal
-from stategraph.compiler.forms.containers import BitSet, Delimited, Either, Fixed, Growing
+from stategraph.compiler.forms.containers import BitSet, Delimited, Either, Fixed, Growing, Implied
 from stategraph.compiler.forms.leaves import Constant, Leaf, Limbs, Link, spelt_out
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "Form",
     "FormMismatch",
     "Growing",
+    "Implied",
     "Leaf",
     "Limbs",
     "Link",

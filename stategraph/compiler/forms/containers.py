@@ -2,7 +2,7 @@
 
 import operator
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, compress, islice, repeat
@@ -40,7 +40,7 @@ from stategraph.compiler.semantics.containers import join, pieces_of
 from stategraph.compiler.semantics.introspection import class_of, make_static, narrow
 from stategraph.compiler.semantics.protocols import as_bool, branch_on, dict_of, items
 from stategraph.compiler.semantics.scalars import select
-from stategraph.model.equality import assemble, attributes, compared_names, equality
+from stategraph.model.equality import assemble, attributes, blanked, compared_names, equality
 from stategraph.model.freezing import FrozenDict, Record, State
 
 _INTS = {int}
@@ -326,6 +326,35 @@ class Delimited(Form):
 
     def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
         return map(self.delimiter.join, self.part.build(codes, columns, count))
+
+
+@dataclass(eq=False)
+class Implied(Form):
+    """The key that a state's own ``__eq__`` implies. See `compiler.implied_key`.
+
+    Its `part` is stored as a state is, since to ``==`` a list is no tuple.
+    """
+
+    key: Callable[[State], object]
+    part: Form
+
+    def cells(self) -> list[tuple[str, type]]:
+        return self.part.cells()
+
+    def walk(self) -> Iterator[Form]:
+        return chain([self], self.part.walk())
+
+    def load(self, r: Recorder, cells: Iterator[Value]) -> Value:
+        return self.part.load(r, cells)
+
+    def store(self, r: Recorder, value: Value, as_key: bool) -> list[Value]:
+        """It takes a real state. Recorded code calls the key itself, and stores the `part`."""
+        if type(value) is not self.cls:
+            raise self.mismatch(r, value)
+        return self.part.store(r, self.key(blanked(value, ())), as_key=False)
+
+    def build(self, codes: Codes, columns: Columns, count: int) -> Iterable[State]:
+        return self.part.build(codes, columns, count)
 
 
 @dataclass(eq=False)

@@ -157,7 +157,7 @@ def _as_kind_of_tuple(r: Recorder, cls: Value, items: Value) -> Value:
 def call_uncached(function: Value, /, *arguments: Value, **named: Value) -> Value:
     """What a function under `lru_cache` gives. It changes nothing, or it would not compile."""
     _check_are_keys((*arguments, *named.values()))
-    return _sealed(function(*arguments, **named))
+    return sealed(function(*arguments, **named))
 
 
 @Intrinsic
@@ -168,8 +168,8 @@ def _check_are_keys(r: Recorder, arguments: Value) -> None:
 
 
 @Intrinsic
-def _sealed(r: Recorder, result: Value) -> Value:
-    """The cache gives one object again and again, so a change to it would last."""
+def sealed(r: Recorder, result: Value) -> Value:
+    """For an object to which a change would last, as to one that a cache gives again and again."""
     for virtual in flatten([result], r.codes).virtuals:
         if isinstance(virtual, (Resumable, Closure)):
             raise unknown("a cache of iterators or of functions")
