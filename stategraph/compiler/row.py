@@ -18,7 +18,9 @@ import numpy as np
 from stategraph.compiler.forms import Constant, Fixed, Form, FormMismatch, Growing, Implied, Link
 from stategraph.compiler.lineage import links_of, names_of, unlinked
 from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.machine.program import Program
 from stategraph.compiler.recording import heap_lists, purity
+from stategraph.compiler.recording.codes import Static
 from stategraph.compiler.recording.recorder import Evaluator, Recorder
 from stategraph.compiler.recording.snapshots import flatten
 from stategraph.compiler.recording.values import (
@@ -32,6 +34,7 @@ from stategraph.compiler.recording.values import (
     Virtual,
     Wide,
     is_constant,
+    is_static,
     materialize,
 )
 from stategraph.compiler.refusal import Rebuild, Refusal
@@ -119,6 +122,7 @@ class Row:
         self._cells = [Dyn(cell, kind) for cell, (_, kind) in enumerate(form.cells())]
         self._input_states: dict[Lengths, Value] = {}
         """An immutable state is loaded once, and shared by all paths."""
+        self._names: dict[tuple[Program, Static], Value] = {}
         # `copy_state` keeps aliases only inside what it hands to `deepcopy`.
         self._keeps_aliases = any(
             type(part) in (Fixed, Growing)
@@ -150,8 +154,21 @@ class Row:
         changes = self._changes(r, row, child)
         if self._labeller.names_after_targets and _is_same(action, child):
             action = AFTER_TARGET
-        label = r.pure(_label, _named(r, action), cost, self._labeller, result=int)
+        label = r.pure(_label, self._name(r, action), cost, self._labeller, result=int)
         self._emit(r, r.register(label), changes)
+
+    def _name(self, r: Recorder, action: Value) -> Value:
+        """A static action's ``__str__`` is followed only once, if that needs no instruction."""
+        if not is_static(action):
+            return _named(r, action)
+        key = r.program, r.codes.static(action)
+        if self._names.get(key) is not None:
+            return self._names[key]
+        top = r.program.top
+        name = _named(r, action)
+        is_free = r.program.top == top and is_static(name)
+        self._names.setdefault(key, name if is_free else None)  # a replay writes nothing either
+        return name
 
     def _outcome(self, r: Recorder, row: Virtual, child: Value, *parts: Value) -> None:
         changes = self._changes(r, row, child)
