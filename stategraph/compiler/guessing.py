@@ -50,6 +50,7 @@ _VALUES_PER_STATE = 0.25
 """A part with more different values than this, per state, would gain little from the memo."""
 _MOST_PAIRS = 300  # of key and value, for dicts to be compared as sets
 _DELIMITERS = ",;|/ -_:"
+_FEW_ITEMS = 12  # in three stacks. Each way to share them out has paths of its own.
 _STACK_DELIMITERS = ";|/])"
 _WORD = re.compile(r"\w+")
 _MOST_BLANKS = 5  # a board seldom has more, so such a character is taken for a delimiter
@@ -75,6 +76,8 @@ class Guesser:
         """The members of all the sets that it has met."""
         self.has_counters = False
         """A frozen Counter lacks the keys whose count is 0, so a frozen dict's keys may vary."""
+        self.splits_stacks = False
+        """The states' stacks have a cell for each item, so their keys must not be interned."""
         self.exact = True
         """Whether states are equal just if their cells are, where no codes are ambiguous."""
 
@@ -135,27 +138,18 @@ class Guesser:
     def _parts(self, paths: list[str], rows: Sequence[Sequence[State]], many: float) -> list[Form]:
         many = many or _many(rows)
         columns = zip(*rows, strict=True)
+        are_stacks = _are_stacks(rows)
+        if are_stacks and not self._frozen and _are_best_split(rows):
+            self.splits_stacks = True
+            stacks = list(chain.from_iterable(rows))
+            return [self._growing(path, type(stacks[0]), stacks) for path in paths]
         parts = [self.form(path, column, many) for path, column in zip(paths, columns, strict=True)]
-        if not self._are_stacks(parts, rows):
+        if not are_stacks or not any(type(part) is Leaf for part in parts):
             return parts
-        is_boxed = parts[0].cls is not tuple
+        # Paths do not join where lengths differ, and a stack that has yet to change will do so.
         if self._frozen:
             return [Leaf(path, object, object) for path in paths]
-        return [Leaf(part.path, part.cls, tuple, boxed=is_boxed) for part in parts]
-
-    def _are_stacks(self, parts: list[Form], rows: Sequence[Sequence[State]]) -> bool:
-        """Whether they are sequences that pass items to one another, and are best all interned.
-
-        Paths do not join where lengths differ. And one that has yet to change will do so.
-        """
-        if len(parts) < 3 or not any(type(part) is Leaf for part in parts):
-            return False
-        stacks = list(chain.from_iterable(rows))
-        if set(map(type, stacks)) not in ({list}, {tuple}, {deque}):
-            return False
-        is_total_fixed = len({sum(map(len, row)) for row in rows}) == 1
-        is_ragged = len({tuple(map(len, row)) for row in rows}) > 1
-        return is_total_fixed and is_ragged and all(map(is_internable, map(tuple, stacks)))
+        return [Leaf(part.path, part.cls, tuple, boxed=part.cls is not tuple) for part in parts]
 
     def _leaf(self, path: str, values: Sequence[State]) -> Leaf:
         if self._frozen:
@@ -184,6 +178,8 @@ class Guesser:
             raise Refusal(f"{path} is a deque with a maxlen", "Use a tuple, and slice it")
         rows = [v if cls in (str, list, deque) else tuple(tuple.__iter__(v)) for v in values]
         sizes = set(map(len, rows))
+        if self.splits_stacks and path.startswith("key") and len(sizes) > 1:
+            return self._growing(path, cls, rows)
         if len(sizes) > 1 or cls is str:
             is_boxed = cls not in (str, tuple)
             wholes = list(map(tuple, rows)) if is_boxed else rows
@@ -332,6 +328,28 @@ class Guesser:
         if has_extras or (is_compared and not is_known):
             raise unknown_equality(path, cls)
         self.exact &= is_exact
+
+
+def _are_stacks(rows: Sequence[Sequence[State]]) -> bool:
+    """Whether the parts in each row are sequences that pass items to one another."""
+    stacks = list(chain.from_iterable(rows))
+    if len(rows[0]) < 3 or set(map(type, stacks)) not in ({list}, {tuple}, {deque}):
+        return False
+    lengths = {tuple(map(len, row)) for row in rows}
+    is_total_fixed = len(set(map(sum, lengths))) == 1
+    return len(lengths) > 1 and is_total_fixed and all(map(is_internable, map(tuple, stacks)))
+
+
+def _are_best_split(rows: Sequence[Sequence[State]]) -> bool:
+    """Whether stacks have few lengths to branch on, but many values, as in a blocks world."""
+    items = list(chain.from_iterable(rows[0]))
+    if len(rows[0]) > 3 or len(items) > _FEW_ITEMS:
+        return False
+    # The text of a key would branch on the length of each word.
+    are_characters = all(len(str(item)) == 1 for item in items)
+    values = set(map(tuple, chain.from_iterable(rows)))
+    take_any_order = len(set(map(frozenset, values))) < len(values)
+    return are_characters and take_any_order
 
 
 def _between_stacks(texts: Sequence[str]) -> str | None:

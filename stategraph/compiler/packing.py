@@ -102,12 +102,14 @@ def _guess_forms(sample: Sample, *, keyed: bool) -> tuple[Form, Form | None, boo
     key_form: Form | None = None
     if needs_proof:
         of_keys = Guesser(codes, keyed=False, frozen=False)
+        of_keys.splits_stacks = of_states.splits_stacks
         form, key_form = prove_equality(codes, form, sample.states, of_keys)
         members |= of_keys.members
         exact = False
     elif keyed or not exact:
         of_keys = Guesser(codes, keyed=keyed, frozen=True)
         of_keys.has_counters = of_states.has_counters
+        of_keys.splits_stacks = of_states.splits_stacks
         key_form = of_keys.form("key" if keyed else "state", sample.keys)
         members |= of_keys.members
     may_merge = not keyed and type(key_form) is not Implied

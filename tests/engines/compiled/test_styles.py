@@ -354,6 +354,13 @@ def test_stacks_under_a_text_key(key):
     assert is_same_compiled(sg.Problem(start, successors=pours, key=key))
 
 
+@pytest.mark.parametrize("key", [None, str, lambda stacks: tuple(sorted(map(tuple, stacks)))])
+def test_three_stacks_whose_items_take_any_order(key, budget):
+    budget(patience=60)  # so that the sample shows those orders
+    problem = sg.Problem([["a", "b"], ["c", "d"], []], successors=pours, key=key)
+    assert is_same_compiled(problem)
+
+
 # Actions and logs
 
 
