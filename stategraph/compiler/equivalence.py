@@ -24,7 +24,7 @@ from stategraph.compiler.recording.codes import Codes
 from stategraph.compiler.recording.values import Dyn, Raised, Value
 from stategraph.compiler.refusal import Refusal
 from stategraph.compiler.semantics.interpreter import Interpreter
-from stategraph.model.equality import blanked
+from stategraph.model.equality import blanked, parts_in_equality
 from stategraph.model.freezing import State, freeze
 
 
@@ -139,7 +139,8 @@ def _with_constants(form: Fixed, states: Sequence[State]) -> Fixed:
 def _implied_form(guesser: Guesser, form: Fixed, states: Sequence[State]) -> Implied | None:
     """The form of the key that ``==`` implies, if its cells are equal just when ``==`` holds."""
     key = implied_key(form.cls)
-    if key is None:
+    # If it simply compares attributes, it is here because its hash reads others.
+    if key is None or parts_in_equality(states[0]) is not None:
         return None
     try:
         keys = [key(blanked(state, ())) for state in states]  # on copies, as a hash may be cached

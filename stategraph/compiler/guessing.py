@@ -315,7 +315,9 @@ class Guesser:
         how = equality(cls)
         are_sequences = issubclass(cls, (tuple, str, list, deque))
         if are_sequences:
-            is_exact = is_known = cls is str or (how.by == "items" and how.hash != "own")
+            # A tuple's own hash may tell apart what the cells of a key would take for one.
+            is_trusted = how.hash != "own" or (hasattr(cls, "_fields") and not self._frozen)
+            is_exact = is_known = cls is str or (how.by == "items" and is_trusted)
         elif type(values[0]) is Record:
             is_exact = is_known = True
         elif self._frozen and self._keyed and how.hash == "own":

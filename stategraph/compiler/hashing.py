@@ -38,6 +38,7 @@ class _Lookalikes:
         self._of_numbers = ambiguous and not kinds <= {*WORDS, str, Char}
         self._of_dicts = any(issubclass(p.cls, dict) and type(p) is not Fixed for p in parts)
         self._objects = {p.cls for p in parts if type(p) is Fixed and p.names}
+        self._objects |= {p.cls for p in parts if hasattr(p.cls, "_fields")}
         self._without_cells = names_of(form, Link, Constant)
 
     def of(self, value: State, is_second: bool) -> State:

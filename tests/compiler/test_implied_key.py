@@ -1,5 +1,7 @@
 """Classes whose ``__eq__`` compares values that it derives, or disagrees with their hash."""
 
+from typing import NamedTuple
+
 import pytest
 from both_engines import outcome
 
@@ -154,3 +156,25 @@ def test_a_checkpoint_finds_the_key_again(tmp_path):
     for _ in range(2):
         census = sg.census(problem_of(Unordered), engine="compiled", checkpoint=tmp_path / "file")
         assert (census.states, census.engine) == (13 * 14 // 2, "compiled")
+
+
+class Rooms(NamedTuple):
+    guests: dict
+
+    def __hash__(self):
+        return hash(tuple(self.guests.items()))
+
+
+@pytest.mark.parametrize("keeps_order", [True, False])
+def test_a_named_tuple_with_its_own_hash(keeps_order):
+    def moves(rooms):
+        for room, guests in rooms.guests.items():
+            first = {} if keeps_order else {room: 0}
+            yield room, Rooms({**first, **rooms.guests, room: (guests + 1) % 3})
+
+    problem = sg.Problem(Rooms({"a": 0, "b": 0}), successors=moves)
+    compiled = outcome(problem, engine="compiled")
+    if keeps_order:
+        assert compiled == outcome(problem, engine="python")
+    else:
+        assert "cannot be compiled" in compiled
