@@ -13,11 +13,13 @@ If no branch depends on a `Varying`, the routine does the same whatever the unkn
 import operator
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import repeat
 from typing import NamedTuple, TypeAlias
 
 from stategraph.compiler.compiled import Compiled
 from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.machine.program import result_of
 from stategraph.compiler.refusal import Place, Refusal, too_large
 
 
@@ -93,6 +95,9 @@ def run_abstractly(
             after = b
         elif kind in _ARITHMETIC:
             registers[d] = _computed(kind, value, registers[b])
+        elif op.is_on_floats(kind):
+            operands = [registers[register] for register in (a, b, *listed)]
+            registers[d] = _each(partial(result_of, kind), *operands)
         elif kind == op.LOOK_UP and not value:
             arguments = [registers[register] for register in listed]
             registers[d], registers[d + 1] = _looked_up(compiled, b, arguments)

@@ -207,10 +207,6 @@ class Compilation:
         """Whether Python, having done this share of a run, would end it too soon for compiling."""
         return self._python_seconds / done < _BRIEF * self._budget.patience
 
-    def would_repay(self, misses: int, work: int) -> bool:
-        """Whether Python takes longer for so much work than compiled code for so many misses."""
-        return _SECONDS_A_MISS * misses < self._pace * work
-
     def postpone(self, factor: float) -> None:
         """Let Python run so many times as long as it has, before compiling is due again."""
         self._patience = max(self._patience, factor * self._python_seconds)

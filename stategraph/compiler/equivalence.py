@@ -65,9 +65,9 @@ class _Twins(Interpreter):
     def _test(self, kind: int, a: int, b: int) -> _Test:
         first = self._tests.get(a)
         second = self._tests.get(b)
-        if kind in (op.EQUAL, op.UNEQUAL):
+        if kind in (op.EQUAL, op.UNEQUAL, op.FLOAT_EQUAL):
             if abs(a - b) == self._width > min(a, b):
-                return _Test(frozenset([min(a, b)]), kind == op.EQUAL)
+                return _Test(frozenset([min(a, b)]), kind != op.UNEQUAL)
             if first and b == self.program.zero:
                 return _Test(first.cells, first.if_equal == (kind == op.UNEQUAL))
         if kind == op.AND and first and second and first.if_equal and second.if_equal:

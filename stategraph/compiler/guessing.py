@@ -93,6 +93,8 @@ class Guesser:
             return Limbs(path, int, self._codes)
         if cls in WORDS:
             return self._leaf(path, values)
+        if cls is float and _are_many_floats(values, many):
+            return Leaf(path, float, float)
         if cls in (set, frozenset):
             self.members.update(dict.fromkeys(chain.from_iterable(values)))
             return BitSet(path, cls, self._codes)
@@ -114,7 +116,12 @@ class Guesser:
         by_class = defaultdict(list)
         for value in values:
             by_class[type(value)].append(value)
-        fits_one_cell = self._frozen or all(map(is_internable, values))
+        # A number is often 0 at the start, and then a float.
+        needs_word = _are_many_floats(by_class.get(float, []), many) and path != "state"
+        are_exact = all(type(n) is float or (type(n) is int and abs(n) < 2**53) for n in values)
+        if needs_word and self._frozen and are_exact:
+            return Leaf(path, float, float)
+        fits_one_cell = self._frozen or (all(map(is_internable, values)) and not needs_word)
         if fits_one_cell or not self._may_mix(path, set(by_class)):
             return self._leaf(path, values)
         self.exact = False  # a list and a tuple may be the same state
@@ -170,6 +177,8 @@ class Guesser:
             )
         kinds = {Char if type(v) is str and len(v) == 1 else type(v) for v in values}
         common = common_kind(kinds) or object
+        if common is float:
+            return Leaf(path, float, object)
         return Leaf(path, str if common is Char else common, common)
 
     def _sequence(self, path: str, cls: type, values: Sequence[Any], many: float) -> Form:
@@ -214,7 +223,7 @@ class Guesser:
     def _alike(self, parts: list[Form]) -> list[Form]:
         """Where one cell of a board has varied in type, the others are likely to."""
         leaves = [part for part in parts if type(part) is Leaf and not part.boxed]
-        if len(leaves) == len(parts) > 5 and any(leaf.kind is object for leaf in leaves):
+        if len(leaves) == len(parts) > 5 and any(leaf.cls is object for leaf in leaves):
             return [Leaf(leaf.path, object, object) for leaf in leaves]
         return parts
 
@@ -392,6 +401,11 @@ def as_constant(name: str, column: Sequence[State], least: int) -> Constant | No
         return None
     own = copy_state(first)  # since it may be the user's, and a graph keeps it
     return Constant(f"state.{name}", type(first), name, own, distinct | {id(own): own})
+
+
+def _are_many_floats(floats: Sequence[float], many: float) -> bool:
+    """A float that is worked out seldom recurs, so fewer count as many. No cell holds a NaN."""
+    return len(set(floats)) > many / 4 and all(map(is_internable, floats))
 
 
 def _many(states: Sequence[State]) -> float:

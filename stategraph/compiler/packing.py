@@ -28,6 +28,7 @@ from stategraph.model.runner import Runner
 from stategraph.space.links import Ints
 
 _CHUNK = 1 << 12  # rows that are built into states at once
+_WHOLE_WORD = [-1 << 63], [(1 << 63) - 1]
 _MEASURED = 48  # states of the sample that are packed, for the ranges of their cells
 
 
@@ -85,7 +86,9 @@ def guess_packing(runner: Runner, sample: Sample) -> Packing:
         for key in runner.goal_states
         if (goal := _goal_cells(evaluator, key_form or form, key)) is not None
     ]
-    layout = Layout(_ranges([*ranges.tolist(), *goals]), first_compared, _families(cells))
+    ranges = _ranges([*ranges.tolist(), *goals])
+    ranges[:, [kind is float for _, kind in cells]] = _WHOLE_WORD
+    layout = Layout(ranges, first_compared, _families(cells))
     goal_rows = np.array(goals, np.int64).reshape(len(goals), len(cells))
     return Packing(form, key_form, exact, sample.codes, layout, goal_rows)
 
@@ -95,7 +98,7 @@ def _guess_forms(sample: Sample, *, keyed: bool) -> tuple[Form, Form | None, boo
     needs_proof = not keyed and _has_intricate_equality(sample.states)
     of_states = Guesser(codes, keyed=keyed or needs_proof, frozen=False)
     form = of_states.form("state", sample.states)
-    if type(form) is Leaf and form.kind is object:
+    if type(form) is Leaf and form.cls is object:
         raise Refusal("its states differ in type", "Give all states one type, the start too")
     exact = of_states.exact and not codes.ambiguous
     members = of_states.members

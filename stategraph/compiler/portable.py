@@ -27,6 +27,10 @@ from stategraph.compiler.recording.values import Char, Foreign
 Data: TypeAlias = dict[str, Any]
 """It holds builtin values, and the user's own values and classes."""
 
+_NAMES = {Char: "character", float: "bits of a float"}
+_KINDS: dict[object, type] = {name: kind for kind, name in _NAMES.items()} | {float: object}
+"""In a file, the kind `float` stands for the code of one."""
+
 
 class Incompatible(Exception):
     """This compiler would give rows another meaning than the one that described them."""
@@ -74,7 +78,7 @@ def _describe_form(form: Form) -> Data:
     common = {"path": form.path, "class": form.cls}
     match form:
         case Leaf():
-            kind = "character" if form.kind is Char else form.kind
+            kind = _NAMES.get(form.kind, form.kind)
             return common | {"form": "cell", "kind": kind, "boxed": form.boxed}
         case Fixed():
             parts = list(map(_describe_form, form.parts))
@@ -105,7 +109,7 @@ def _rebuild_form(data: Data, codes: Codes) -> Form:
     common = data["path"], data["class"]
     match data["form"]:
         case "cell":
-            kind = Char if data["kind"] == "character" else data["kind"]
+            kind: type = _KINDS.get(data["kind"]) or data["kind"]
             return Leaf(*common, kind, data["boxed"])
         case "fixed":
             parts = [_rebuild_form(part, codes) for part in data["parts"]]

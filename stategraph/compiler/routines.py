@@ -104,12 +104,12 @@ def estimate(what: str, row: Value, heuristic: Function) -> None:
 
 
 def estimate_as_float(what: str, row: Value, heuristic: Function) -> None:
-    """Put out every row with the code of a float."""
+    """Put out every row with a float."""
     at = row.begin()
     h = heuristic(row.state(at))
     if type(h) is int or type(h) is float64:
         h = float(h)
-    if type(h) is not float:
+    if type(h) is not float or h != h:
         raise TypeError
     row.answer(at, h, float)
 

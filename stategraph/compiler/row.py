@@ -40,7 +40,7 @@ from stategraph.compiler.recording.values import (
 from stategraph.compiler.refusal import Rebuild, Refusal
 from stategraph.compiler.semantics.comparing import equal
 from stategraph.compiler.semantics.copying import deep_copy
-from stategraph.compiler.semantics.introspection import class_of
+from stategraph.compiler.semantics.introspection import class_of, narrow
 from stategraph.compiler.semantics.overloads import Intrinsic
 from stategraph.compiler.semantics.protocols import branch_on
 from stategraph.compiler.semantics.scalars import every
@@ -224,6 +224,8 @@ class Row:
     def _answer(self, r: Recorder, row: Virtual, value: Value, kind: type) -> None:
         if kind is object or type(value) is Wide:  # the memo puts it in one register
             value = r.pure(purity.same, value, result=kind)
+        else:
+            value = narrow(r, value)
         self._emit(r, r.register(value, kind), [])
 
     def _emit(self, r: Recorder, word: int, changes: list[tuple[int, Value]]) -> None:

@@ -221,7 +221,6 @@ def test_what_compiled_code_cannot_do_is_left_to_python(changes, both):
     assert both(plain, "astar")[0] and not both(plain.replace(**changes), "astar")[0]
 
 
-@pytest.mark.parametrize(("heuristic", "is_tried"), [(math.sqrt, False), (lambda n: n / 2, True)])
-def test_a_search_whose_estimates_seldom_repeat_is_not_compiled(heuristic, is_tried, both):
-    problem = sg.Problem(sg.AnyOf(*range(0, 600, 3)), [lambda n: n + 1], 9, heuristic=heuristic)
-    assert both(problem, "astar")[0] == is_tried
+def test_a_search_whose_estimates_seldom_repeat_is_compiled(both):
+    problem = sg.Problem(sg.AnyOf(*range(0, 600, 3)), [lambda n: n + 1], 9, heuristic=math.sqrt)
+    assert both(problem, "astar")[0]

@@ -19,8 +19,8 @@ from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     LIMB,
     SEALED,
+    UNCODED,
     UNMARKED,
-    WORDS,
     Array,
     Dict,
     Dyn,
@@ -62,7 +62,7 @@ class Fixed(Form):
         # A flat container, such as a board, takes a fast path in `store` and `build`.
         kinds = {p.kind if type(p) is Leaf and not p.boxed else None for p in self.parts}
         self._all_ints = kinds == _INTS
-        self._all_codes = kinds.isdisjoint({None, *WORDS})
+        self._all_codes = kinds.isdisjoint({None, *UNCODED})
 
     def cells(self) -> list[tuple[str, type]]:
         return [cell for part in self.parts for cell in part.cells()]

@@ -13,11 +13,13 @@ from types import FunctionType
 import numpy as np
 
 from stategraph.compiler.forms.base import Columns, Form, FormMismatch
+from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.codes import Codes, class_code, is_internable
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     LIMB,
+    UNCODED,
     WORDS,
     Bag,
     Boxed,
@@ -34,8 +36,8 @@ from stategraph.compiler.recording.values import (
     is_static,
     is_word,
 )
-from stategraph.compiler.refusal import Refusal, set_order
-from stategraph.compiler.semantics import comparing, wide
+from stategraph.compiler.refusal import Rebuild, Refusal, set_order
+from stategraph.compiler.semantics import comparing, floats, wide
 from stategraph.compiler.semantics.introspection import class_of, narrow
 from stategraph.compiler.semantics.protocols import branch_on, length
 from stategraph.model.freezing import State
@@ -44,7 +46,10 @@ from stategraph.model.text import brief
 
 @dataclass(eq=False)
 class Leaf(Form):
-    """One cell: a number, or the code of a value. If `boxed`, that of a container's `contents`."""
+    """One cell: a number, or the code of a value. If `boxed`, that of a container's `contents`.
+
+    A float that takes few values has a code, and so the kind `object`. Any other takes a word.
+    """
 
     kind: type
     boxed: bool = False
@@ -60,6 +65,8 @@ class Leaf(Form):
             raise set_order()
         if self.kind is int:
             value = self._in_one_cell(r, value)
+        if self.kind is float:
+            return [self._float_cell(r, narrow(r, value), as_key)]
         if as_key:
             return [self._key_cell(r, r.fold(value))]
         if type(value) is Dyn and value.kind is self.kind and not self.boxed:
@@ -68,6 +75,19 @@ class Leaf(Form):
         if type(value) is Dyn:
             return [Dyn(r.register(value, self.kind), self.kind)]
         return [r.codes.encode(value, self.kind)]
+
+    def _float_cell(self, r: Recorder, value: Value, as_key: bool) -> Value:
+        number = value
+        if isinstance(value, Virtual) or r.kind(value) is not float:
+            number = r.pure(_as_float, value) if as_key else None
+        if number is None:
+            raise self.mismatch(r, value)
+        if as_key:
+            number = floats.without_negative_zero(r, number)
+        elif not r.codes.ambiguous and branch_on(r, _is_negative_zero(r, number), stable=True):
+            r.codes.ambiguous = True  # since it equals 0.0, and has other bits
+            raise Rebuild
+        return number if type(number) is Dyn else r.codes.encode(number, float)
 
     def _in_one_cell(self, r: Recorder, value: Value) -> Value:
         """Once numbers have several limbs, one that needs more than one belongs in `Limbs`."""
@@ -84,7 +104,7 @@ class Leaf(Form):
 
     def _as_leaf(self, r: Recorder, value: Value) -> Value:
         """Check a value's type, and return it as a `Dyn` or as a static value."""
-        if self.kind is not object and class_of(r, value) is not self.cls:
+        if self.cls is not object and class_of(r, value) is not self.cls:
             raise self.mismatch(r, value)
         if self.boxed:
             if type(value) is Boxed:
@@ -113,7 +133,7 @@ class Leaf(Form):
             return number if type(number) is Dyn else r.codes.encode(number, int)
         if type(value) is Boxed and value.cls in (list, deque):  # these freeze to tuples
             value = value.items[0]
-        is_code = type(value) is Dyn and value.kind not in WORDS and value.kind is not Foreign
+        is_code = type(value) is Dyn and value.kind not in UNCODED and value.kind is not Foreign
         if is_code and not r.codes.ambiguous:
             return value
         return r.pure(class_code, value, r.codes, result=int)
@@ -142,6 +162,20 @@ _is_internable = purity.calling()(lambda value: is_internable(value))
 def _as_whole(value: object) -> int | None:
     is_whole = isinstance(value, (int, float, np.integer, np.floating, Fraction)) and not value % 1
     return int(value) if is_whole else None  # type: ignore[call-overload]
+
+
+@purity.calling()
+def _as_float(value: object) -> float | None:
+    if isinstance(value, (int, float, np.integer, np.floating, np.bool_, Fraction)):
+        with suppress(OverflowError):
+            return float(value) if float(value) == value else None
+    return None
+
+
+def _is_negative_zero(r: Recorder, number: Value) -> Value:
+    if type(number) is not Dyn:
+        return op.word_of_float(number) == op.word_of_float(-0.0)
+    return Dyn(r.instruction(op.EQUAL, number.register, r.register(-0.0, float)), bool)
 
 
 @dataclass(eq=False)

@@ -1,9 +1,10 @@
 """Programs over packed states, and what runs them. Nothing here knows of Python's values.
 
-A program is code for a register machine on 64-bit integers. It runs in two tiers: a virtual machine
+A program is code for a register machine on 64-bit words. It runs in two tiers: a virtual machine
 (VM) interprets it at first, and a routine that has run for long enough becomes machine code.
 
 ``instructions``    the instruction set
+``libm``            the functions of the C library that a program may call
 ``layout``          where a state's cells lie in its words
 ``program``         holds a program, and runs it on rows
 ``vm``              the virtual machine, in Numba

@@ -14,12 +14,14 @@ The order of the numbers below matters, since `can_fail`, `is_pure` and `has_res
 """
 
 import ctypes
+import struct
 from collections.abc import Sequence
 
 HEAD = 5
 """The words of an instruction before its list."""
 BIG = 1 << 62
-"""A register holds from ``-BIG`` to ``BIG - 1``, so that a sum of two cannot wrap round."""
+"""A whole number is from ``-BIG`` to ``BIG - 1``, so that a sum of two cannot wrap round. A
+register may also hold the 64 bits of a float."""
 SET_BITS = 62
 """How many members of a set one register stands for."""
 HEAP = 1 << 22
@@ -43,22 +45,29 @@ READ = 21
 LOOK_UP = 22
 """What the memo's table number `b` has for the list's registers. Its outcome goes to ``d + 1``.
 If `a` is not 0, the table is whole, and an entry that it lacks gives two zeros."""
-PUSH = 23
+FLOAT_ADD, FLOAT_SUBTRACT, FLOAT_MULTIPLY, FLOAT_DIVIDE, SQUARE_ROOT = range(23, 28)
+FLOAT_EQUAL, FLOAT_LESS, FLOAT_AT_MOST, TO_FLOAT, TO_WHOLE = range(28, 33)
+"""As in IEEE 754, so none fails. The last rounds towards 0, and its result must fit."""
+PRODUCT_ERROR = 33
+"""What `FLOAT_MULTIPLY` loses by rounding."""
+CALL = 34
+"""The function of `libm` whose place is in the list's register, or a NaN if it is lacking."""
+PUSH = 35
 """Take `a` words of the heap, fill them from the list, and give their address."""
-PEEK = 24
+PEEK = 36
 """``heap[a + b]``."""
-POKE = 25
+POKE = 37
 """``heap[a] = b``."""
-CHECK = 26
+CHECK = 38
 """Fail if `a` is 0."""
-EMIT = 27
+EMIT = 39
 """Put out the state, with the word `a`, and with the list's pairs of cell and register changed."""
-SWITCH = 28
+SWITCH = 40
 """A guard: jump by the value of `a`, or take a side exit to Python if that value has no case yet.
 The list is an inline cache of two pairs of value and address. Further cases are in the memo."""
-JUMP = 29
+JUMP = 41
 """Go to the address `b`."""
-END = 30
+END = 42
 
 # The events with which the machine returns.
 DONE = 0
@@ -90,6 +99,9 @@ CHILDREN = 0
 ADMIT = 1
 """The first routines. If the second is there, it filters and completes what the first puts out."""
 
+_WORD = struct.Struct("q")
+_FLOAT = struct.Struct("d")
+
 
 def can_fail(kind: int) -> bool:
     return kind <= SHIFT_RIGHT or kind in (PUSH, CHECK)
@@ -103,8 +115,20 @@ def is_pure(kind: int) -> bool:
     return kind < PUSH and kind != MOVE
 
 
+def is_on_floats(kind: int) -> bool:
+    return FLOAT_ADD <= kind <= CALL
+
+
 def has_result(kind: int) -> bool:
     return kind <= PEEK
+
+
+def word_of_float(number: float) -> int:
+    return _WORD.unpack(_FLOAT.pack(number))[0]  # type: ignore[no-any-return]
+
+
+def float_of_word(word: int) -> float:
+    return _FLOAT.unpack(_WORD.pack(word))[0]  # type: ignore[no-any-return]
 
 
 def operands(code: Sequence[int], pc: int) -> tuple[int, int, int, Sequence[int]]:
@@ -121,6 +145,8 @@ class Machine(ctypes.Structure):
         for name in (
             # The program. `admits` is 0 if it has no `ADMIT`, and `resume` is the VM's own address.
             *("code", "registers", "heap", "routines", "admits", "resume"),
+            # `libm.ADDRESSES`.
+            "libm",
             # The memo's entries, and a hash table over those before `memo_indexed`.
             *("memo", "memo_size", "memo_indexed", "slots", "slot_mask"),
             # See `Layout`.

@@ -49,6 +49,15 @@ def _call(builder: ir.IRBuilder, kind: ir.Type, words: list[ir.Value]) -> ir.Val
     return builder.call(function, words[1:2])
 
 
+def _call_on_floats(builder: ir.IRBuilder, kind: ir.Type, words: list[ir.Value]) -> ir.Value:
+    function = builder.inttoptr(words[0], ir.FunctionType(kind, [kind, kind]).as_pointer())
+    return builder.call(function, [builder.bitcast(word, kind) for word in words[1:]])
+
+
+def _fused(builder: ir.IRBuilder, kind: ir.Type, words: list[ir.Value]) -> ir.Value:
+    return builder.fma(*(builder.bitcast(word, kind) for word in words))
+
+
 def _prefetch(builder: ir.IRBuilder, _: ir.Type, words: list[ir.Value]) -> ir.Value:
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
@@ -66,6 +75,16 @@ def _swap(builder: ir.IRBuilder, _: ir.Type, words: list[ir.Value]) -> ir.Value:
     return builder.extract_value(builder.cmpxchg(pointer, *words[1:], "acq_rel", "acquire"), 1)
 
 
+@inlined
+def as_float(word: int) -> float:
+    return np.int64(word).view(np.float64)
+
+
+@inlined
+def as_word(number: float) -> int:
+    return np.float64(number).view(np.int64)  # type: ignore[return-value]
+
+
 def record_at(structure: type[ctypes.Structure]) -> Callable[..., Record]:
     """A function that views the memory at an address as this structure."""
     return _primitive(numba.from_dtype(np.dtype(structure)), _cast)
@@ -76,6 +95,8 @@ ints_at: Callable[..., Pointer] = _primitive(numba.types.CPointer(numba.int32), 
 floats_at: Callable[..., Pointer] = _primitive(numba.types.CPointer(numba.float64), _cast)
 bytes_at: Callable[..., Pointer] = _primitive(numba.types.CPointer(numba.uint8), _cast)
 call: Callable[[int, int], int] = _primitive(numba.int64, _call)
+call_on_floats: Callable[[int, int, int], float] = _primitive(numba.float64, _call_on_floats)
+fused_multiply_add: Callable[[int, int, int], float] = _primitive(numba.float64, _fused)
 prefetch: Callable[..., int] = _primitive(numba.int64, _prefetch)
 ones: Callable[..., int] = _primitive(numba.int64, lambda builder, _, x: builder.ctpop(x[0]))
 leading_zeros: Callable[..., int] = _primitive(

@@ -32,7 +32,7 @@ class Layout:
         """`ranges` has a row of least numbers, and one of greatest. The cells of a family, such as
         the squares of a board, share their range while that is small."""
         for family in families:
-            low, high = ranges[0, family].min(), ranges[1, family].max()
+            low, high = int(ranges[0, family].min()), int(ranges[1, family].max())
             if high - low < _SMALL:
                 ranges[:, family] = [[low], [high]]
         self.ranges = ranges
@@ -63,7 +63,9 @@ class Layout:
                 shift += bits
         self.words = len(cells_by_word)
         self._places = places
-        self.places: Ints = np.array(places, np.int64).reshape(-1, 4)
+        # The mask of a whole word, as a float takes, becomes -1.
+        unsigned = [number % (1 << _WORD) for place in places for number in place]
+        self.places: Ints = np.array(unsigned, np.uint64).view(np.int64).reshape(-1, 4)
         """For each cell: its word, its shift, the mask of its bits, and the number that 0 means."""
 
     def unpack(self, rows: Ints) -> Ints:

@@ -21,6 +21,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import llvmlite.binding as llvm
 
 from stategraph.compiler.machine import instructions as op
+from stategraph.compiler.machine import libm
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.loading import LOCK, Function, made_once, target
 
@@ -30,6 +31,16 @@ Cases = Mapping[int, Mapping[int, int]]
 
 _BITWISE = {op.AND: "and", op.OR: "or", op.XOR: "xor"}
 _TESTS = {op.EQUAL: "eq", op.UNEQUAL: "ne", op.LESS: "slt", op.AT_MOST: "sle"}
+_OF_FLOATS = {
+    op.FLOAT_ADD: "fadd double {x}, {y}",
+    op.FLOAT_SUBTRACT: "fsub double {x}, {y}",
+    op.FLOAT_MULTIPLY: "fmul double {x}, {y}",
+    op.FLOAT_DIVIDE: "fdiv double {x}, {y}",
+    op.SQUARE_ROOT: "call double @llvm.sqrt.f64(double {x})",
+    op.TO_FLOAT: "sitofp i64 {a} to double",
+}
+"""With no fast-math flags, LLVM neither fuses these nor reorders them."""
+_FLOAT_TESTS = {op.FLOAT_EQUAL: "oeq", op.FLOAT_LESS: "olt", op.FLOAT_AT_MOST: "ole"}
 _TERMINATORS = op.SWITCH, op.JUMP, op.END, op.UNRECORDED
 _FIELDS = {
     **dict.fromkeys(["rows", "out", "notes", "heap", "memo", "slots"], "ptr"),
@@ -41,6 +52,8 @@ declare i64 @llvm.ctpop.i64(i64)
 declare i64 @llvm.ctlz.i64(i64, i1)
 declare i64 @llvm.abs.i64(i64, i1)
 declare i64 @llvm.umin.i64(i64, i64)
+declare double @llvm.sqrt.f64(double)
+declare double @llvm.fma.f64(double, double, double)
 declare {i64, i1} @llvm.smul.with.overflow.i64(i64, i64)
 !0 = !{!"branch_weights", i32 1, i32 10000}
 """
@@ -242,6 +255,8 @@ class _Routine(_Writer):
             more = list(map(self._read, listed))
             if kind == op.LOOK_UP:
                 value: Operand = self._look(d, b, more, is_whole=bool(self._read(a)))
+            elif op.is_on_floats(kind):
+                value = self._on_floats(kind, self._read(a), self._read(b), more)
             else:
                 value = self._result(kind, self._read(a), self._read(b), more)
             if d in self.variables:
@@ -294,6 +309,26 @@ class _Routine(_Writer):
             self._store_all(more, self.at("%heap", top))
             return top
         return self._arithmetic(kind, a, b)
+
+    def _on_floats(self, kind: int, a: Operand, b: Operand, more: list[Operand]) -> str:
+        x = self.value(f"bitcast i64 {a} to double")
+        y = self.value(f"bitcast i64 {b} to double")
+        if kind in _FLOAT_TESTS:
+            test = self.value(f"fcmp {_FLOAT_TESTS[kind]} double {x}, {y}")
+            return self.value(f"zext i1 {test} to i64")
+        if kind == op.TO_WHOLE:
+            return self.value(f"fptosi double {x} to i64")
+        if kind == op.CALL:
+            address = libm.ADDRESSES[int(more[0])]
+            self.exit_if("false" if address else "true")
+            text = f"call double inttoptr (i64 {address} to ptr)(double {x}, double {y}) nounwind"
+        elif kind == op.PRODUCT_ERROR:
+            product = self.value(f"fmul double {x}, {y}")
+            opposite = self.value(f"fneg double {product}")
+            text = f"call double @llvm.fma.f64(double {x}, double {y}, double {opposite})"
+        else:
+            text = _OF_FLOATS[kind].format(a=a, x=x, y=y)
+        return self.value(f"bitcast double {self.value(text)} to i64")
 
     def _store_all(self, words: list[Operand], base: str) -> None:
         for place, word in enumerate(words):

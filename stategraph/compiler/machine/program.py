@@ -7,13 +7,14 @@ addresses, so `Program.address` tells it afresh where the arrays are before each
 import ctypes
 from array import array
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from stategraph.caching import cached_property
 from stategraph.compiler.machine import instructions as op
-from stategraph.compiler.machine import loading, native
+from stategraph.compiler.machine import libm, loading, native
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.tuning import Tuning
 from stategraph.resources import require_memory
@@ -21,7 +22,7 @@ from stategraph.space.links import Ints
 
 _PADDING = (op.UNRECORDED,) * op.HEAD
 """Always ends the code, so that the VM stops where the recording has come to."""
-_NO_CASE = op.BIG  # which no register can hold
+_NO_CASE = (1 << 63) - 1  # no whole number that fits, and as a float a NaN
 _BYTES_A_WORD = 32  # at the peak of copying, or with the slots
 _ROOMY = 1 << 18  # spare slots; a table with more would not fit in the cache
 _SCRATCH = {"machine", "_heap", "_slots", "_resume", "_buffers"}
@@ -146,6 +147,7 @@ class Program:
         self._slots = np.zeros(0, np.int64)
         self._resume = loading.kernel(loading.VM)
         self.machine = op.Machine(heap=self._heap.ctypes.data, resume=self._resume.address)
+        self.machine.libm = libm.ADDRESSES.buffer_info()[0]
         self.provide(1 << 12)  # which reads `self.machine`
         return self.machine
 
@@ -295,6 +297,19 @@ class SpareMachine:
     def work(self) -> Ints:
         """The steps and the rows that it has done in each routine, for `Program.credit`."""
         return _records(self._routines)[:, op.STEPS :]
+
+
+@lru_cache(maxsize=1 << 12)
+def result_of(kind: int, *words: int) -> int:
+    """What the VM gives for one instruction that cannot fail, on its `a`, `b` and list."""
+    program = Program(Layout(np.zeros((2, 0), np.int64), 0))
+    a, b, *listed = map(program.constant, words)
+    result = program.new_register()
+    program.routines[op.ADDRESS] = program.top
+    program.write(kind, result, a, b, listed)
+    program.write(op.END, program.unused, a, b)
+    program.run(op.CHILDREN, np.zeros((1, 1), np.int64))
+    return program.registers[result]
 
 
 def _buffers(room: int, words: int) -> list[Ints]:

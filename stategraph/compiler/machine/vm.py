@@ -4,7 +4,7 @@ It returns wherever it needs Python, with an event that says why. All its state 
 and an instruction that stops it has had no effect. So once Python has added the missing case or
 entry, it goes on from that very instruction.
 
-An operation that fails gives `BIG`, so that one test of the result's range finds every failure.
+Arithmetic that fails gives `BIG`, so that one test of the result's range finds every failure.
 """
 
 import numpy as np
@@ -13,7 +13,11 @@ from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.intrinsics import (
     Pointer,
     Record,
+    as_float,
+    as_word,
     call,
+    call_on_floats,
+    fused_multiply_add,
     inlined,
     leading_zeros,
     ones,
@@ -103,6 +107,33 @@ def _emit(m: Record, word: int, first: int, end: int) -> int:
     notes[1] = word
     m.count += 1
     return op.DONE
+
+
+@inlined
+def _on_floats(kind: int, a: int, b: int) -> int:
+    x = as_float(a)
+    y = as_float(b)
+    if kind == op.FLOAT_ADD:
+        return as_word(x + y)
+    if kind == op.FLOAT_SUBTRACT:
+        return as_word(x - y)
+    if kind == op.FLOAT_MULTIPLY:
+        return as_word(x * y)
+    if kind == op.FLOAT_DIVIDE:
+        return as_word(x / y)
+    if kind == op.SQUARE_ROOT:
+        return as_word(np.sqrt(x))
+    if kind == op.FLOAT_EQUAL:
+        return int(x == y)
+    if kind == op.FLOAT_LESS:
+        return int(x < y)
+    if kind == op.FLOAT_AT_MOST:
+        return int(x <= y)
+    if kind == op.TO_FLOAT:
+        return as_word(float(a))
+    if kind == op.TO_WHOLE:
+        return int(x)
+    return as_word(fused_multiply_add(a, b, as_word(-(x * y))))
 
 
 @inlined
@@ -212,11 +243,17 @@ def _execute(m: Record) -> int:  # noqa: C901
         elif kind == op.POKE:
             heap[a] = registers[b]
         elif kind == op.CHECK:
-            value = a if a else op.BIG
+            if not a:
+                break
+        elif kind == op.CALL:
+            function = words_at(m.libm)[registers[code[first]]]
+            value = as_word(call_on_floats(function, a, registers[b]) if function else np.nan)
+        elif op.FLOAT_ADD <= kind < op.CALL:
+            value = _on_floats(kind, a, registers[b])
         else:
             event = op.DONE if kind == op.END else op.OPEN
             break
-        if not -op.BIG <= value < op.BIG:
+        if not -op.BIG <= value < op.BIG and kind <= op.SHIFT_RIGHT:
             break
         registers[code[pc + 1]] = value
         pc = after

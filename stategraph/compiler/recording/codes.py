@@ -19,10 +19,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from stategraph.compiler.machine.instructions import BIG, SET_BITS
+from stategraph.compiler.machine.instructions import BIG, SET_BITS, float_of_word, word_of_float
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.purity import HOLDS_SET, NONE, REORDERED_SET, Traits
-from stategraph.compiler.recording.values import WORDS, Char, Foreign, is_frozen
+from stategraph.compiler.recording.values import UNCODED, WORDS, Char, Foreign, is_frozen
 from stategraph.compiler.refusal import Rebuild, Refusal, too_large
 from stategraph.model.equality import attributes, equality
 from stategraph.model.freezing import freeze
@@ -150,6 +150,8 @@ class Codes:
         kind = type(value)
         if kind is str:
             return Char if len(value) == 1 else str  # type: ignore[arg-type]
+        if kind is float:
+            return float if value == value else Foreign
         return kind if kind in WORDS or self.static(value).by_value else Foreign
 
     def encode(self, value: Any, kind: type) -> int:
@@ -159,6 +161,10 @@ class Codes:
             if not -BIG <= word < BIG:
                 self.widen()
             return word
+        if kind is float:
+            if value != value:
+                raise NotInternable
+            return word_of_float(value)
         key = (Foreign, id(value)) if kind is Foreign else exact_key(value)
         code = self._exact.get(key)
         if code is not None:
@@ -188,6 +194,8 @@ class Codes:
 
     def decoder(self, kind: type) -> Callable[[int], object]:
         """What turns the words of a kind into their values."""
+        if kind is float:
+            return float_of_word
         return kind if kind in WORDS else self.values.__getitem__
 
     def is_foreign(self, code: int) -> bool:
@@ -195,7 +203,7 @@ class Codes:
         return self._exact.get((Foreign, id(self.values[code]))) == code
 
     def traits_of(self, word: int, kind: type) -> Traits:
-        return NONE if kind in WORDS else self.traits.get(word, NONE)
+        return NONE if kind in UNCODED else self.traits.get(word, NONE)
 
     def classify(self, value: object) -> int:
         """One code for all the values that are equal to this one, as parts of a state."""

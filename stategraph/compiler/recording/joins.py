@@ -61,9 +61,14 @@ class Joins:
         """Jump to the code for these frames. If there is none, return the block that begins now."""
         r = self._recorder
         shape, leaves, _ = self._snapshot(frames)
-        # No register can hold both foreign objects and values, so those paths are kept apart.
-        foreign = [k for k, leaf in enumerate(leaves) if type(leaf) is Dyn and leaf.kind is Foreign]
-        key = shape, *foreign
+        # No register can hold both foreign objects and values, so those paths are kept apart. So
+        # are those with a float in place of another value, since each float would need a code.
+        apart = [
+            (place, leaf.kind)
+            for place, leaf in enumerate(leaves)
+            if type(leaf) is Dyn and leaf.kind in (Foreign, float)
+        ]
+        key = shape, *apart
         phis: dict[int, type] = {}
         if version := self._versions.get(key):
             phis |= version.phis

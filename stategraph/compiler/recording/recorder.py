@@ -35,7 +35,7 @@ from stategraph.compiler.recording.tables import LEAST_ROW, Keyed, Pattern, Tabl
 from stategraph.compiler.recording.trace import Trace
 from stategraph.compiler.recording.values import (
     LIMB,
-    WORDS,
+    UNCODED,
     Boxed,
     Dict,
     Dyn,
@@ -143,7 +143,7 @@ class Recorder(Trace):
         return nullcontext()
 
     def register(self, value: Value, kind: type = int) -> int:
-        if kind is object and type(value) is Dyn and value.kind in WORDS:  # it needs a code
+        if kind is object and type(value) is Dyn and value.kind in UNCODED:  # it needs a code
             value = self.pure(purity.same, value, result=object)
         return super().register(value, kind)
 

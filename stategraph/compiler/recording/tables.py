@@ -111,6 +111,11 @@ class Tables:
         """Their words, and the kind of a register that can hold any of them."""
         kinds = set(map(type, values))
         kind = kinds.pop() if len(kinds) == 1 else object
+        if kind is float:
+            floats = np.array(values, np.float64)
+            if np.isnan(floats).any():
+                raise _Unsuited
+            return floats.view(np.int64), float
         return (_numbers(values) if kind in WORDS else self._codes_of(values)), kind
 
     def _codes_of(self, values: Sequence[Value]) -> Ints:

@@ -26,7 +26,9 @@ Value: TypeAlias = Any
 WORDS: Final = frozenset(
     {int, bool, np.bool_, *(np.dtype(c).type for c in np.typecodes["AllInteger"])}
 )
-"""The types whose values a register holds as they are. For any other it holds a code."""
+"""The types whose values a register holds as they are."""
+UNCODED: Final = WORDS | {float}
+"""For a float it holds the bits, and for any other type a code."""
 LIMB = 60  # bits
 
 # The marks that a `Virtual` may have.

@@ -16,6 +16,7 @@ The operations that all others build on:
 The modules that fill that table:
 
 ``special``         the special methods that users write
+``floats``          arithmetic on floats
 ``sets``            sets as bits
 ``comparing``       equality and identity
 ``searching``       finding an item or a substring

@@ -13,7 +13,7 @@ from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     SEALED,
-    WORDS,
+    UNCODED,
     Array,
     Boxed,
     Dict,
@@ -35,6 +35,7 @@ from stategraph.compiler.recording.values import (
     readable,
 )
 from stategraph.compiler.refusal import Refusal
+from stategraph.compiler.semantics import floats
 from stategraph.compiler.semantics.argument_types import (
     ABool,
     ADeque,
@@ -49,7 +50,7 @@ from stategraph.compiler.semantics.argument_types import (
     ATuple,
     AView,
 )
-from stategraph.compiler.semantics.introspection import class_of, user_method
+from stategraph.compiler.semantics.introspection import class_of, narrow, user_method
 from stategraph.compiler.semantics.overloads import EQUALITIES, Called, evaluate, implements
 from stategraph.compiler.semantics.protocols import as_bool, branch_on, items, length
 from stategraph.compiler.semantics.scalars import Operator, arithmetic, every, negate
@@ -128,14 +129,19 @@ def _are_leaves(r: Recorder, a: Value, b: Value) -> bool:
 @implements(*EQUALITIES, when=_are_leaves)
 def _equal_leaves(r: Recorder, function: Called, a: Anything, b: Anything, /) -> Value:
     """A register of any type is compared as it is, so this takes no branch on the type."""
+    if floats.are_compared(a, b):
+        a = narrow(r, a)
+        b = narrow(r, b)
+        if (answer := floats.compare(r, function, a, b)) is not Missing:
+            return answer
     kinds = {r.kind(a), r.kind(b)}
     is_numpys = any(issubclass(kind, np.generic) for kind in kinds)
     codes_decide = not (Foreign in kinds or is_numpys or r.codes.ambiguous)
     if codes_decide and not is_static(a, b):
-        if not any(type(leaf) is Dyn and leaf.kind in WORDS for leaf in (a, b)):
+        if not any(type(leaf) is Dyn and leaf.kind in UNCODED for leaf in (a, b)):
             codes = r.register(a, object), r.register(b, object)
             return _as_eq_or_ne(r, function, Dyn(r.instruction(op.EQUAL, *codes), bool))
-        if kinds & {int, bool} and kinds & {str, NoneType}:
+        if kinds & {int, bool, float} and kinds & {str, NoneType}:
             return function is operator.ne
     if is_word(a) and is_word(b):
         return arithmetic(r, function, a, b)

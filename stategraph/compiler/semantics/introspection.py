@@ -20,7 +20,7 @@ from stategraph.compiler.recording.values import (
     make_sequence,
 )
 
-_BUILTINS = WORDS | {str, tuple, list, set, frozenset, dict, range}
+_BUILTINS = WORDS | {float, str, tuple, list, set, frozenset, dict, range}
 """The commonest classes, which can have no method of the user's."""
 
 

@@ -86,7 +86,7 @@ def binary(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
     """Any binary operator. Whole numbers, the commonest operands, skip the table of overloads."""
     if type(a) is int is type(b) and function in _HARMLESS:
         return function(a, b)
-    if is_word(a) and is_word(b):
+    if is_word(a) and is_word(b) and function is not operator.truediv:
         return _on_whole_numbers(r, function, a, b)
     return evaluate(r, function, a, b)
 

@@ -6,9 +6,18 @@ from collections import deque
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.codes import exact_key, is_internable
 from stategraph.compiler.recording.recorder import Recorder
-from stategraph.compiler.recording.values import WORDS, List, Missing, Seq, Value, Wide, is_word
+from stategraph.compiler.recording.values import (
+    WORDS,
+    List,
+    Missing,
+    Seq,
+    Value,
+    Wide,
+    is_static,
+    is_word,
+)
 from stategraph.compiler.refusal import Refusal, set_order
-from stategraph.compiler.semantics import wide
+from stategraph.compiler.semantics import floats, wide
 from stategraph.compiler.semantics.comparing import ComparedByItems, all_equal, family, side_by_side
 from stategraph.compiler.semantics.introspection import class_of, narrow
 from stategraph.compiler.semantics.overloads import ORDERS, Called, implements
@@ -46,6 +55,8 @@ def _order(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
     b = narrow(r, b)
     if is_word(a) and is_word(b):
         return arithmetic(r, function, a, b)
+    if not is_static(a, b) and (answer := floats.compare(r, function, a, b)) is not Missing:
+        return answer
     if Wide in (type(a), type(b)) and wide.is_whole(a) and wide.is_whole(b):
         return wide.binary(r, function, a, b)
     if side_by_side(r, a, b) and family(r, a) is family(r, b) and family(r, a) in _SEQUENCES:

@@ -46,6 +46,7 @@ from stategraph.compiler.semantics.scalars import (
     arithmetic,
     cast,
     less_than,
+    negate,
     plus,
     reduce_with,
     select,
@@ -62,6 +63,8 @@ def as_bool(r: Recorder, value: Value) -> Value:
         return cast(r, value, bool)
     if type(value) is Dyn and value.kind is Char:
         return True
+    if type(value) is Dyn and value.kind is float:  # the bits of 0.0 are those of 0
+        return negate(r, r.compute(op.FLOAT_EQUAL, value, 0, bool))
     if method := user_method(r, value, "__bool__"):
         answer = narrow(r, r.invoke(method, value))
         if class_of(r, answer) is not bool:

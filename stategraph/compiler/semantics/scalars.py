@@ -43,7 +43,7 @@ _INSTRUCTIONS: dict[Operator, int] = {
     operator.lt: op.LESS,
     operator.le: op.AT_MOST,
 }
-_MIRRORED: dict[Operator, Operator] = {operator.gt: operator.lt, operator.ge: operator.le}
+MIRRORED: dict[Operator, Operator] = {operator.gt: operator.lt, operator.ge: operator.le}
 _NEUTRAL = {op.ADD: 0, op.OR: 0, op.XOR: 0, op.MULTIPLY: 1}
 
 
@@ -57,8 +57,8 @@ def _result_type(function: Operator, a: type, b: type) -> type:
 def arithmetic(r: Recorder, function: Operator, a: Value, b: Value) -> Value:
     """An operator on two whole numbers or truth values: an instruction, or else a look-up."""
     a, b = r.fold(a), r.fold(b)
-    if function in _MIRRORED:
-        function = _MIRRORED[function]
+    if function in MIRRORED:
+        function = MIRRORED[function]
         a, b = b, a
     if function is operator.pow and type(b) is int and 0 < b <= 4 and r.kind(a) is int:
         return reduce_with(r, operator.mul, [a] * b)
@@ -172,6 +172,8 @@ def pick(r: Recorder, place: Value, choices: Sequence[Value]) -> Value:
     if not any(isinstance(choice, Virtual) for choice in choices):
         is_large = any(type(c) is int and not -op.BIG <= c < op.BIG for c in choices)
         kind = None if is_large else common_kind(map(r.kind, choices))
+        if kind is object and any(type(c) is Dyn and c.kind is float for c in choices):
+            kind = None  # each float would need a code
         if kind and (kind is not Foreign or all(type(choice) is Dyn for choice in choices)):
             listed = [r.register(choice, kind) for choice in choices]
             if len(listed) == 2:

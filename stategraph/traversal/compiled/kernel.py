@@ -11,6 +11,8 @@ import numpy as np
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.intrinsics import (
     Record,
+    as_float,
+    as_word,
     call,
     floats_at,
     inlined,
@@ -69,18 +71,8 @@ def _copy(job: Record, source: Record, target: Record) -> None:
 
 
 @inlined
-def _float(word: int) -> float:
-    return np.int64(word).view(np.float64)
-
-
-@inlined
-def _bits(number: float) -> int:
-    return np.float64(number).view(np.int64)  # type: ignore[return-value]
-
-
-@inlined
 def _sum(job: Record, a: int, b: int) -> int:
-    return _bits(_float(a) + _float(b)) if job.floats else a + b
+    return as_word(as_float(a) + as_float(b)) if job.floats else a + b
 
 
 @inlined
@@ -88,7 +80,7 @@ def _cheaper(job: Record, a: int, b: int, move: int) -> bool:
     """As `costs.cheaper`."""
     if not job.floats:
         return a < b
-    return _float(b) - _float(a) > max(ROUNDING * _float(b), TOLERANCE * _float(move))
+    return as_float(b) - as_float(a) > max(ROUNDING * as_float(b), TOLERANCE * as_float(move))
 
 
 @inlined
@@ -97,17 +89,18 @@ def _priority(job: Record, g: int, h: int) -> int:
     total = _sum(job, job.by_g * g, job.by_h * h)
     if not job.floats:
         return total
-    size = abs(_float(total))
-    exponent = (_bits(size) >> 52) - 1022  # as `math.frexp` gives it
+    size = abs(as_float(total))
+    exponent = (as_word(size) >> 52) - 1022  # as `math.frexp` gives it
     scale = floats_at(job.scales)[exponent - LEAST_EXPONENT]
-    word = _bits((size * scale + NO_FRACTION - NO_FRACTION) / scale)
+    word = as_word((size * scale + NO_FRACTION - NO_FRACTION) / scale)
     return -word if total < 0 else word
 
 
 @inlined
 def _is_in_range(job: Record, g: int, h: int) -> bool:
-    if job.floats:  # an estimate that is too large has been made minus infinity
-        return 0 <= _float(g) < shared.LARGE_FLOAT and _float(h) >= job.least_h
+    if job.floats:
+        h_fits = abs(as_float(h)) < shared.LARGE_FLOAT or as_float(h) == np.inf
+        return 0 <= as_float(g) < shared.LARGE_FLOAT and as_float(h) >= job.least_h and h_fits
     return 0 <= g < shared.LARGE and job.least_h <= h < shared.LARGE
 
 
@@ -386,10 +379,7 @@ def _after_machine(job: Record, machine: Record) -> int:
         fact = shared.CHILD_H if stage == shared.ESTIMATING else shared.CHILD_IS_GOAL
         notes = words_at(machine.notes)  # each is a child's place, and the answer for it
         for note in range(machine.count):
-            answer = notes[2 * note + 1]
-            if job.floats and stage == shared.ESTIMATING:
-                answer = words_at(job.estimates)[answer]
-            _facts(job, notes[2 * note])[fact] = answer
+            _facts(job, notes[2 * note])[fact] = notes[2 * note + 1]
     if stage < shared.ESTIMATING and job.h_routine:
         begin(machine, job.h_routine, job.children, job.count)
         return shared.ESTIMATING

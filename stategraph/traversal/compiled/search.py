@@ -34,7 +34,6 @@ _RETRY_AFTER = 2
 """After an attempt that was too slow, Python runs so many times as long before the next."""
 _SAMPLED_EXPANDED = 20  # nodes
 _SAMPLED_WAITING = 300
-_MANY_IRRATIONALS = 100
 
 _ORDERS = {
     **dict.fromkeys(["dfs", "iddfs", "idastar"], shared.STACK),
@@ -125,20 +124,11 @@ class _TierUp:
         if may_try and not self._sampled:
             waiting = islice(frontier, _SAMPLED_WAITING)
             self._sampled = [node.lineage()[0], *self._expanded, *waiting]
-            self._judge_estimates()
         if may_try and not compilation.is_given_up and compilation.is_worth_loading(python.guard):
             self._attempt()
         if compilation.is_given_up:
             python.between_steps = None
         self._begin_python_turn()
-
-    def _judge_estimates(self) -> None:
-        """Only Python works out floats, and one such as a Euclidean distance seldom recurs."""
-        estimates = {node.h for node in self._sampled}
-        count = sum(type(h) is float and h != round(h, 6) for h in estimates)
-        work = 2 * len(self._sampled)  # a node is generated, and then expanded
-        if count >= _MANY_IRRATIONALS and not self._compilation.would_repay(count, work):
-            self._compilation.rule_out("nearly every state needs a new estimate from Python")
 
     def _attempt(self) -> None:
         compilation = self._compilation

@@ -58,8 +58,6 @@ class Searcher:
         self._arrays |= {"table": np.zeros(_PATH_SLOTS, np.int64), "scales": _SCALES}
         self._costs: array[float] = array("d" if job.floats else "q")
         """That of each label."""
-        self._estimates = array("d")
-        """In a search by floats, the value of each code."""
         job.goal_count = len(compiled.goals)
         self._take_layout()
 
@@ -191,7 +189,7 @@ class Searcher:
         self._provide_rules()
 
     def _provide_rules(self) -> None:
-        """Tell the kernel of the program as it is now, with its labels and its codes."""
+        """Tell the kernel of the program as it is now, with its labels."""
         job = self.job
         job.machine = self._compiled.program.address()
         if labels := self._runner.labels[len(self._costs) :]:
@@ -199,10 +197,6 @@ class Searcher:
             ignores_costs = not job.by_g and job.policy != shared.BEST
             self._costs.extend(0 if ignores_costs else self._as_number(x.cost) for x in labels)
             job.costs = self._costs.buffer_info()[0]
-        if job.floats and job.h_routine:
-            values = self._compiled.codes.values[len(self._estimates) :]
-            self._estimates.extend(map(self._as_number, values))
-            job.estimates = self._estimates.buffer_info()[0]
 
     def _grow(self, nodes: int) -> None:
         job = self.job

@@ -45,9 +45,9 @@ class Job(ctypes.Structure):
             *("order", "by_g", "by_h", "tie", "policy", "tests_early", "self_loops", "least_h"),
             # Whether the shorter of two paths that cost the same counts as the cheaper.
             "counts_moves",
-            # Whether the words of costs and estimates are the bits of floats. The heuristic then
-            # gives a code, which is a place in `estimates`. `scales` is as in `model.costs`.
-            *("floats", "estimates", "scales"),
+            # Whether the words of costs and estimates are the bits of floats.
+            # `scales` is as in `model.costs`.
+            *("floats", "scales"),
             # The limits. The kernel also returns after `stop` expansions, or `fuel` steps.
             *("max_nodes", "depth_limit", "f_bound", "stop", "fuel"),
             # What `Search` has under the same names.

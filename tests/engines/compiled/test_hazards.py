@@ -215,7 +215,7 @@ REFUSED = {
     ],
     "defaultdict": [lambda c: len(defaultdict(list)) + len(NEIGHBOURS[5 if c == "a" else 0]) * 0],
     "held elsewhere": [changes_after_listing],
-    "rounds in its own way": [lambda c: sum(0.1 * (c == n) for n in range(3))],
+    "beside other kinds": [lambda c: sum(n * (c == n) for n in (0.5, np.int8(1)))],
 }
 
 

@@ -11,17 +11,17 @@ from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.values import (
     UNORDERED,
-    WORDS,
     Bag,
     Cursor,
     Missing,
     Set,
     Value,
-    Virtual,
     is_static,
+    is_word,
+    make_sequence,
 )
 from stategraph.compiler.refusal import Refusal, set_order
-from stategraph.compiler.semantics import comparing, operators, ordering, protocols
+from stategraph.compiler.semantics import comparing, floats, operators, ordering, protocols
 from stategraph.compiler.semantics.argument_types import (
     ABool,
     ACounter,
@@ -97,22 +97,27 @@ def _contains(items: AnIterator | AnInstance, wanted: Anything, /) -> Value:
 
 
 @Intrinsic
-def _add_up(r: Recorder, total: Value, item: Value, iterator: Value) -> Value:
-    total = narrow(r, operators.binary(r, operator.add, total, item))
-    if isinstance(total, Virtual) or r.kind(total) not in WORDS:
-        if iterator.mark == UNORDERED:
-            raise set_order()
-        if issubclass(class_of(r, total), (float, complex)):
-            raise Refusal("it uses sum on floats, which rounds in its own way", "Add them with +")
-    return total
+def _add_up(r: Recorder, total: Value, error: Value, item: Value, iterator: Value) -> Value:
+    """The next total, and its `floats.compensation`."""
+    total = narrow(r, total)
+    item = narrow(r, item)
+    after = narrow(r, operators.binary(r, operator.add, total, item))
+    error = floats.compensation(r, error, total, item)
+    if iterator.mark == UNORDERED and not is_word(after):
+        raise set_order()
+    is_rounded = any(issubclass(class_of(r, each), (float, complex)) for each in (total, after))
+    if is_rounded and error is None:
+        raise Refusal("it uses sum on floats beside other kinds of number", "Add them with +")
+    return make_sequence(tuple, [after, error])
 
 
 @implements(sum, when=needs_inlining)
 def _sum(items: AnIterable, /, start: _Addable = 0) -> Value:
     iterator = iter(items)
+    error = 0.0 if type(start) is int else None
     for item in iterator:
-        start = _add_up(start, item, iterator)
-    return start
+        start, error = _add_up(start, error, item, iterator)
+    return start + error if type(start) is float else start
 
 
 @implements(math.prod, when=needs_inlining)
