@@ -7,7 +7,8 @@ interpreter records a new path, or Python fills an entry of the memo. Then the r
 
 import builtins
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
+from types import NoneType
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from stategraph.compiler.machine.program import Output, Program
 from stategraph.compiler.packing import Packing, Sample, guess_packing
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.recorder import Evaluator
+from stategraph.compiler.recording.shelves import SHELVING
 from stategraph.compiler.recording.values import Value
 from stategraph.compiler.refusal import Place, Rebuild, Refusal
 from stategraph.compiler.row import Row
@@ -34,7 +36,11 @@ _MISSES_A_RECORDING = 100
 """To record one path takes about as long as so many misses of the memo."""
 _ITEMS_A_MISS = 400
 """A table of so many items for each of its misses is worth copying, since more misses will come."""
+_MISSES_A_CONTAINER = 25
+"""What follows if the entry that is missed has items. An object takes a new path or two instead."""
 _MISSES_A_LOOK = 300
+_EARLY_LOOKS = 16, 32, 64, 128, 256, 512
+"""After so many misses in one table of the memo, a container of such entries may be copied."""
 _SUBSCRIPTS = purity.get_item, purity.get_char
 _MOST_TABLES = 12
 """A table that the rules make anew is another one in each program, and is never found again."""
@@ -97,6 +103,8 @@ class Compiled:
         self._interpreter.check_recording = self._check_recording
         self._unrecorded: dict[int, tuple[Callable[..., None], list[Value]]] = {}
         """The driver and the arguments of each routine that has yet to run."""
+        self._misses = Counter[int]()
+        """By the number of the memo's table."""
         self._looked_up: dict[tuple[int, tuple[int, ...]], tuple[int, int]] = {}
         for (function, driver), (number, what) in self._functions.items():
             self._add(number, driver, what, function)
@@ -233,23 +241,40 @@ class Compiled:
             return True
         self._interpreter.handle(event)
         if event == op.MISS:
-            table = self._interpreter.table(self.program.code[machine.pc + 3])
+            number = self.program.code[machine.pc + 3]
+            table = self._interpreter.table(number)
             name = getattr(table.function, "__name__", "")
             self._effort[table.place, name] += 1
-            if not self._effort[table.place, name] % _MISSES_A_LOOK:
-                self._copy_if_due(table.function, self._effort[table.place, name])
+            misses = self._effort[table.place, name]
+            self._misses[number] += 1
+            if not misses % _MISSES_A_LOOK:
+                self._copy_if_due(table.function, misses)
+            elif self._misses[number] in _EARLY_LOOKS:
+                self._copy_if_due(table.function, self._misses[number], is_early=True)
         return True
 
-    def _copy_if_due(self, function: Callable[..., object], misses: int) -> None:
+    def _copy_if_due(
+        self, function: Callable[..., object], misses: int, *, is_early: bool = False
+    ) -> None:
         """Have a table copied, once its misses have cost what that would, with a new program."""
-        mark, size = self._interpreter.missed_container() or (None, 0)
-        # A static container's items are each missed only once, so the end may be near.
-        if type(mark) is int and function in _SUBSCRIPTS and size - misses < self._effort.total():
+        missed = self._interpreter.missed_container()
+        if not missed or (is_early and not missed.shelved):
             return
-        is_repaid = misses * _ITEMS_A_MISS >= size and 4 * misses >= self._effort.total()
+        marks = {missed.mark}
+        price = 1
+        if missed.shelved:
+            marks.add(SHELVING)
+            has_items = all(issubclass(cls, Sized) for cls in missed.shelved - {NoneType})
+            price = _MISSES_A_CONTAINER if has_items else 2 * _MISSES_A_RECORDING
+        spent = price * misses
+        left = price * missed.size - spent
+        # A static container's items are each missed only once, so the end may be near.
+        if type(missed.mark) is int and function in _SUBSCRIPTS and left < self._effort.total():
+            return
+        is_repaid = spent * _ITEMS_A_MISS >= missed.size and 4 * spent >= self._effort.total()
         may_copy = self.copies_tables and len(self.codes.large) < _MOST_TABLES
-        if mark is not None and mark not in self.codes.large and is_repaid and may_copy:
-            self.codes.large.add(mark)
+        if is_repaid and may_copy and any(mark not in self.codes.large for mark in marks):
+            self.codes.large |= marks
             raise Rebuild
 
     def _record_path(self, *, is_first: bool) -> Place:

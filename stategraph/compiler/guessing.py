@@ -130,6 +130,8 @@ class Guesser:
     def _may_mix(self, path: str, classes: set[type]) -> bool:
         if path == "state":  # links and constants are looked for in one class only
             return classes <= {tuple, list, set, frozenset}
+        if classes == {int, float}:
+            return True
         if not classes.isdisjoint(self._enclosing):  # a linked list has no end
             return False
         # The user's own hash may tell a list from a tuple, as a key's cells do not.

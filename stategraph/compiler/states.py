@@ -55,6 +55,7 @@ class CodedStates(States):
         self._layout = compiled.program.layout
         self._by_cells = compiled.key_form is None
         """Whether a state's own cells are its whole row, so that a row can be looked up."""
+        del self._codes.shelves[1:]  # which only the run's program refers to
         self._compiled = compiled.anew()
         self._codes.closed = True
         self._evaluator = Evaluator(self._codes)

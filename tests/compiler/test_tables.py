@@ -117,6 +117,114 @@ def test_the_usual_tables_are_copied(reading, copies):
     assert copies
 
 
+class Room:
+    cost = 1
+
+    def __init__(self, n):
+        self.doors = [(n + k) % 20 for k in range(n % 3)]
+        self.height = n / 3
+        if n % 2:
+            self.key = n
+            self.cost = 5
+
+    def is_dark(self):
+        return self.height > 1
+
+    @property
+    def first(self):
+        return self.doors[0]
+
+
+class Vault(Room):
+    def __len__(self):
+        return 0
+
+
+class Snob:
+    """It equals any key, and to ask it that is a change outside the rule."""
+
+    asked = 0
+
+    def __hash__(self):
+        return 1
+
+    def __eq__(self, other):
+        Snob.asked += 1
+        return True
+
+
+def edges(n):
+    return [((n * k) % 5, n / (k + 1)) for k in range(n % 4)]
+
+
+TWENTY = range(20)
+LIT = [Room(n) for n in TWENTY]
+LIT[2].is_dark = lambda: "never"
+NESTED = {
+    "LISTS": [edges(n) for n in TWENTY],
+    "BY_PAIR": {(x, y): tuple(edges(x + 2 * y)) for x in range(-4, 3) for y in range(6)},
+    "DICTS": defaultdict(dict, {n: dict(edges(n + 4)) for n in range(-4, 16)}),
+    "SETS": {n: {8 * n, 8, 16 * n, 3} for n in TWENTY},
+    "RECORDS": [{"wall": n % 2 == 0, "to": [n], "size": 2 ** (40 * (n % 3))} for n in TWENTY],
+    "CELLS": [[("#."[x % 2], x * y) for x in TWENTY] for y in TWENTY],
+    "SPOTS": [Spot(n, (n, [n])) for n in TWENTY],
+    "PLACES": [[Place(n, k) for k in range(n % 3)] for n in TWENTY],
+    "NAMES": {n: [f"n{9 * n + k}" for k in range(3)] for n in TWENTY},
+    "ROOMS": [Room(n) for n in TWENTY],
+    "LIT": LIT,
+    "SOME": [[None, Room(n), n, (n, "x"), Ground.WALL, "wall"][n % 6] for n in TWENTY],
+    "VAULTS": [(Room, Vault)[n % 2](n) for n in TWENTY],
+    "NANS": [(n, float("nan")) for n in TWENTY],
+    "SNOBS": [{Snob(): n} for n in TWENTY],
+    "Place": Place,
+    "Room": Room,
+}
+ON_SHELVES = [
+    *("[w + v for v, w in LISTS[a]]", "LISTS[n][b]", "LISTS[n][-1][0]", "len(LISTS[b])"),
+    *("not LISTS[n]", "[*BY_PAIR[a, b]]", "BY_PAIR.get((b, a), ())", "DICTS[a][n]"),
+    *("[(k, v) for k, v in DICTS[a].items()]", "[DICTS[b][k] for k in DICTS[b]]", "n in DICTS[a]"),
+    *("DICTS[a].get(n, word)", "[k for k in SETS[n]]", "8 * a in SETS[n]", "RECORDS[a]['to'][0]"),
+    *("CELLS[a][b][0] == '#'", "CELLS[n][b] < CELLS[b][n]", "SPOTS[a].y[1][0]", "PLACES[n][0].x"),
+    *("Place(n, 0) in [p for p in PLACES[n]]", "NAMES[n][b] + word", "ROOMS[a].is_dark()"),
+    *("ROOMS[n].first", "SOME[a + n] is None", "isinstance(SOME[n], Room) and SOME[n].doors[:]"),
+]
+BESIDE_SHELVES = [
+    *("LISTS[n][1:]", "LISTS[n] == LISTS[b]", "LISTS[n] is LISTS[a]", "LISTS[n][a > 0]"),
+    *("RECORDS[n]['size']", "RECORDS[n]['door']", "ROOMS[n].key", "ROOMS[n].cost", "ROOMS[n][0]"),
+    *("LIT[n].is_dark()", "bool(VAULTS[n])", "NANS[n][0]", "SOME[b] == 2", "SOME[b + 3][0]"),
+]
+
+
+@pytest.mark.parametrize("reading", ON_SHELVES + BESIDE_SHELVES)
+def test_entries_with_parts_read_as_in_their_table(reading, copies):
+    assert not isinstance(compare_lines(reading, NESTED), Refusal)
+    assert len(copies) > 1 or reading in BESIDE_SHELVES
+
+
+@pytest.mark.parametrize(
+    "lines", ["LISTS[n].append(1)", "ROOMS[n].cost = 2; 0", "SNOBS[n][1]", "n in SNOBS[n]"]
+)
+def test_an_entry_is_not_changed_and_runs_no_code_unseen(lines, copies):
+    assert isinstance(compare_lines(lines, NESTED), Refusal)
+    assert not Snob.asked
+
+
+def test_a_graph_of_lists_is_copied_and_is_current_at_each_call(monkeypatch):
+    size = 5000
+    graph = {n: [((n * k + 1) % size, k) for k in range(1, 2 + n % 3)] for n in range(size)}
+    problem = sg.Problem.from_neighbors(lambda n: graph[n], 0, weighted=True)
+    events = []
+    learn = Compiled.learn
+    monkeypatch.setattr(Compiled, "learn", lambda *given: events.append(1) or learn(*given))
+    for _ in range(2):
+        found = sg.explore(problem, engine="compiled")
+        assert list(found.edges(data=True)) == list(
+            sg.explore(problem, engine="python").edges(data=True)
+        )
+        graph[size - 1].append((7, 9))
+    assert len(events) < size / 2
+
+
 def maze(is_free, side):
     def moves(place):
         x, y = place

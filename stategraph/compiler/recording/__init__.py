@@ -6,6 +6,7 @@
 ``snapshots``   flattens values into a shape and its leaves, and rebuilds them
 ``trace``       writes instructions and guards
 ``heap_lists``  lists whose length varies
+``shelves``     those of their entries that are containers or objects
 ``tables``      copies of large tables outside the state
 ``recorder``    the memo, which caches Python's results for all that is not arithmetic
 ``joins``       where paths come together again

@@ -10,6 +10,8 @@ Comparing codes is the same as ``==`` until two equal values get different codes
 
 import enum
 import math
+import operator
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
@@ -19,6 +21,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from stategraph.caching import cached_property
 from stategraph.compiler.machine.instructions import BIG, SET_BITS, float_of_word, word_of_float
 from stategraph.compiler.recording import purity
 from stategraph.compiler.recording.purity import HOLDS_SET, NONE, REORDERED_SET, Traits
@@ -33,6 +36,9 @@ MOST_MEMBERS = 32 * SET_BITS
 
 MOST_LIMBS = 8
 """The most registers that one whole number may take."""
+
+PLACE_BITS = 32
+"""The word for an entry on a shelf has its place in so many bits, and the shelf's number above."""
 
 _OWN_KEYS = frozenset({int, str})
 """The commonest values are their own keys, which saves making a pair with the type."""
@@ -79,14 +85,30 @@ def is_internable(value: object) -> bool:
     return True
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Static:
     """A hashable handle on a static value. Values that nothing could tell apart share one."""
 
     value: Any
     by_value: bool
     """Whether it can be interned by what it holds. A set cannot, as it would lose its order."""
-    traits: Traits
+
+    @cached_property
+    def traits(self) -> Traits:
+        return purity.traits(self.value)
+
+    @cached_property
+    def _traits_of_keys(self) -> Traits:
+        return purity.traits(list(self.value))
+
+    def traits_as_first(self, function: Hashable) -> Traits:
+        """Those that matter if it is a function's first argument. A table may be slow to scan."""
+        if type(self.value) is list and function in purity.SHALLOW:
+            return NONE
+        is_dict = type(self.value) in (dict, defaultdict)
+        if is_dict and (function in purity.SHALLOW or function is operator.contains):
+            return self._traits_of_keys
+        return self.traits
 
 
 class Codes:
@@ -95,13 +117,15 @@ class Codes:
     def __init__(self) -> None:
         self.values: list[Any] = []
         self.traits: dict[int, Traits] = {}
-        """For each code whose value has any."""
+        """For each code whose value is interned, and has any."""
         self.ambiguous = False
         """Values with different codes may be equal, as 1 and True are."""
         self.closed = False
         """No program runs any more. To classify a new value, or find its bit, is a `KeyError`."""
         self.large: set[Hashable] = set()
         """The tables that are to be copied into the machine, by `tables.mark_of`."""
+        self.shelves: list[list[Any]] = [[]]
+        """See `recording.shelves`. The first stays empty, since 0 is the number in every code."""
         self.items_read = 0
         """How many items of such tables have been gone through."""
         self.limbs = 1
@@ -129,10 +153,9 @@ class Codes:
         """The handle by which a static value takes part in keys and shapes."""
         if known := self._by_id.get(id(value)):
             return known[0]
-        traits = purity.traits(value)
         if type(value) in _TABLES:
             self.items_read += len(value)  # type: ignore[arg-type]
-        by_value = HOLDS_SET not in traits and is_internable(value)
+        by_value = is_internable(value) and HOLDS_SET not in purity.traits(value)
         if by_value:
             key = exact_key(value)
         elif isinstance(value, (slice, range)):
@@ -141,7 +164,7 @@ class Codes:
             key = type(value), *map(self.static, tuple.__iter__(value))
         else:
             key = Foreign, id(value)
-        static = self._statics.setdefault(key, Static(value, by_value, traits))
+        static = self._statics.setdefault(key, Static(value, by_value))
         self._by_id[id(value)] = static, value
         return static
 
@@ -171,15 +194,16 @@ class Codes:
             return code
         code = self._exact[key] = len(self.values)
         self.values.append(value)
+        if kind is Foreign:
+            return code
         if key is not value and (traits := purity.traits(value)):
-            if HOLDS_SET in traits and kind is not Foreign:
+            if HOLDS_SET in traits:
                 traits |= {REORDERED_SET}  # equal sets share this code, whatever their order
             self.traits[code] = traits
-        if kind is not Foreign:
-            has_an_equal = self._equal.setdefault(value, code) != code
-            if (has_an_equal or isinstance(value, np.generic)) and not self.ambiguous:
-                self.ambiguous = True
-                raise Rebuild
+        has_an_equal = self._equal.setdefault(value, code) != code
+        if (has_an_equal or isinstance(value, np.generic)) and not self.ambiguous:
+            self.ambiguous = True
+            raise Rebuild
         return code
 
     def widen(self) -> NoReturn:
@@ -196,13 +220,20 @@ class Codes:
         """What turns the words of a kind into their values."""
         if kind is float:
             return float_of_word
+        if kind is Foreign:
+            return self._foreign
         return kind if kind in WORDS else self.values.__getitem__
+
+    def _foreign(self, word: int) -> object:
+        shelf, place = divmod(word, 1 << PLACE_BITS)
+        return (self.shelves[shelf] if shelf else self.values)[place]
 
     def is_foreign(self, code: int) -> bool:
         """Whether a code stands for an object by its identity."""
         return self._exact.get((Foreign, id(self.values[code]))) == code
 
     def traits_of(self, word: int, kind: type) -> Traits:
+        """Those of an interned value. A foreign object has them in its `Static`."""
         return NONE if kind in UNCODED else self.traits.get(word, NONE)
 
     def classify(self, value: object) -> int:

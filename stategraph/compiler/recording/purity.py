@@ -299,6 +299,16 @@ def get_char(text: str, place: int) -> str:
     return text[place]
 
 
+SHALLOW: set[Hashable] = {get_item, dict.get, len, bool, type}
+"""Of a list or a dict that is their first argument, these touch nothing but the keys."""
+
+
+def shallow(function: F) -> F:
+    """Declare that a function is `SHALLOW`, or itself checks all else that it touches."""
+    SHALLOW.add(function)
+    return calling()(function)
+
+
 def may_return_existing(function: Callable[..., object], arguments: list[object]) -> bool:
     """Whether a result may be an object that was there before the call."""
     if function is get_item:

@@ -10,7 +10,7 @@ path branches on that, so the code that follows knows which it has.
 
 import operator
 from collections import Counter, deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ import numpy as np
 from stategraph.compiler.machine import instructions as op
 from stategraph.compiler.machine.layout import Layout
 from stategraph.compiler.machine.program import Program
-from stategraph.compiler.recording import heap_lists, purity
+from stategraph.compiler.recording import heap_lists, purity, shelves
 from stategraph.compiler.recording.codes import (
     Codes,
     NotInternable,
@@ -75,6 +75,16 @@ class Outcome(NamedTuple):
 
     representation: type
     cls: type
+
+
+class Missed(NamedTuple):
+    """A container that the memo is asked about."""
+
+    mark: Hashable
+    """See `mark_of`."""
+    size: int
+    shelved: set[type]
+    """The classes of its first entries, if those belong on shelves."""
 
 
 class Table(NamedTuple):
@@ -160,8 +170,8 @@ class Recorder(Trace):
         except Refusal as refusal:
             raise refusal.at(table.place) from None
 
-    def missed_container(self) -> tuple[Hashable, int] | None:
-        """If the VM has missed an item of a container: its `mark_of`, and its length."""
+    def missed_container(self) -> Missed | None:
+        """The container, if it is an item of one that the VM has missed."""
         _, _, number, listed = op.operands(self.program.code, self.program.machine.pc)
         table = self.table(number)
         container = table.arguments[0] if table.function in _READERS else None
@@ -173,7 +183,11 @@ class Recorder(Trace):
             return None
         size = container.size if isinstance(container, np.ndarray) else len(container)
         is_indexed = table.function is not operator.contains and not isinstance(container, dict)
-        return None if is_indexed and size < LEAST_ROW else (mark_of(container, kind), size)
+        if is_indexed and size < LEAST_ROW:
+            return None
+        is_read = table.function is not operator.contains
+        shelved = shelves.classes_in(container) if is_read else set()
+        return Missed(mark_of(container, kind), size, shelved)
 
     def table(self, number: int) -> Table:
         return self._tables[number - 1]
@@ -211,7 +225,7 @@ class Recorder(Trace):
         if key not in self._numbers:
             blanks = [t.value if isinstance(t, Static) else Dyn(t, kinds[t]) for t in tokens]
             template = unflatten(shape, blanks)
-            found = _traits(function, [*tokens, *shape])
+            found = _traits(function, [*shape, *tokens])
             copies = not all(map(is_constant, virtuals))
             table = Table(function, template, names, kinds, result, found, copies, self.place())
             self._tables.append(table)
@@ -273,8 +287,8 @@ class Recorder(Trace):
         result: type | None,
     ) -> Value:
         """Fold a call on static arguments. A new container becomes virtual, so it may change."""
-        statics = [self.codes.static(a) for a in arguments if type(a) not in _SIMPLE]
-        found = NONE.union(*[static.traits for static in statics]) if statics else NONE
+        statics = [None if type(a) in _SIMPLE else self.codes.static(a) for a in arguments]
+        found = _traits_of_statics(function, statics) if any(statics) else NONE
         try:
             value = self._call(function, arguments, keywords, found)
         except Raised as raised:
@@ -302,6 +316,13 @@ class Recorder(Trace):
             values[a.register] if type(a) is Dyn else materialize(a, lambda x: values[x.register])
             for a in table.arguments
         ]
+        if Foreign in table.kinds:
+            first = table.arguments[0]
+            for place, kind in enumerate(table.kinds):
+                if kind is Foreign:
+                    static = codes.static(values[place])
+                    is_first = type(first) is Dyn and first.register == place
+                    found |= static.traits_as_first(table.function) if is_first else static.traits
         try:
             value = self._call(table.function, arguments, table.keywords, found)
             if table.result:
@@ -364,9 +385,16 @@ class Evaluator(Recorder):
         return function(*arguments, **(named or {}))
 
 
+def _traits_of_statics(function: Function, tokens: Sequence[Hashable]) -> Traits:
+    """The first token is that of the function's first argument."""
+    first, *rest = tokens
+    found = first.traits_as_first(function) if type(first) is Static else NONE
+    return found.union(*[token.traits for token in rest if type(token) is Static])
+
+
 def _traits(function: Function, tokens: list[Hashable]) -> Traits:
     """The traits of the static values and the virtual objects in a shape."""
-    found = NONE.union(*[token.traits for token in tokens if type(token) is Static])
+    found = _traits_of_statics(function, tokens)
     for kind, cls, *_ in (token for token in tokens if type(token) is tuple):
         found |= purity.class_traits(cls) - {OPAQUE}
         if kind is Set:

@@ -6,6 +6,7 @@ once a table has been missed often, it is copied whole, and the program is recor
 - A sequence becomes a block of words, which `READ` indexes.
 - A set or a dict becomes an entry of the memo for each of its keys. A `LOOK_UP` that finds none
   then knows that the key is absent.
+- Entries that have parts of their own go on shelves, whose columns become blocks in their turn.
 
 The copies belong to the program, so each run makes its own. `semantics.tables` records the reading.
 """
@@ -20,9 +21,9 @@ import numpy as np
 
 from stategraph.compiler.machine.instructions import BIG
 from stategraph.compiler.machine.program import Program
-from stategraph.compiler.recording import purity
-from stategraph.compiler.recording.codes import Codes, is_internable
-from stategraph.compiler.recording.values import WORDS, Char, Value
+from stategraph.compiler.recording import purity, shelves
+from stategraph.compiler.recording.codes import PLACE_BITS, Codes, is_internable
+from stategraph.compiler.recording.values import WORDS, Char, Foreign, Value
 from stategraph.model.equality import equality
 from stategraph.space.links import Ints
 
@@ -69,10 +70,9 @@ class Tables:
         """The containers, so that no other takes the id of one."""
 
     def _once(self, copy: Callable[..., int], container: Value, *more: Hashable) -> int:
-        key = id(container), *more
+        key = id(container), copy, *more
         if key not in self._copied:
             self._kept.append(container)
-            self._codes.items_read += len(container)
             try:
                 self._copied[key] = copy(container, *more)
             except _Unsuited:
@@ -80,15 +80,45 @@ class Tables:
         return self._copied[key]
 
     def _copy_row(self, row: Value) -> int:
+        self._codes.items_read += len(row)
         if isinstance(row, np.ndarray):
             words, kind = self._of_array(row)
         elif len(row) < LEAST_ROW:
             raise _Unsuited
         elif type(row) is str:
             words, kind = self._letters(row), Char
+        elif isinstance(row, tuple) and _hold_sets(row):  # it may be interned, with them reordered
+            raise _Unsuited
         else:
             words, kind = self._of_values(row)
         return self._program.store(words, self._outcome(kind))
+
+    def _copy_column(self, shelf: list[Value], function: Callable[..., Value], *more: Value) -> int:
+        values = shelves.column(shelf, function, *more)
+        if values is None:
+            raise _Unsuited
+        words, kind = self._of_values(values)
+        return self._program.store(words, self._outcome(kind))
+
+    def _copy_items(self, shelf: list[Value]) -> int:
+        kind: type
+        if type(shelf[0]) is str:
+            words, kind = self._letters("".join(shelf)), Char
+        else:
+            words, kind = self._of_values(list(chain.from_iterable(shelf)))
+        bounds = np.cumsum([len(shelf) + 1, *map(len, shelf)])
+        return self._program.store(np.concatenate([bounds, words]), self._outcome(kind))
+
+    def _shelved(self, values: Sequence[Value], groups: dict[type, Sequence[Value]]) -> Ints:
+        self._codes.items_read += len(values)
+        words = np.empty(len(values), np.int64)
+        for cls, alike in groups.items():
+            numbers, places = np.divmod(np.arange(len(alike)), purity.CHUNK)
+            chosen = slice(None) if alike is values else [type(each) is cls for each in values]
+            words[chosen] = numbers + len(self._codes.shelves) << PLACE_BITS | places
+            starts = range(0, len(alike), purity.CHUNK)
+            self._codes.shelves += [list(alike[at : at + purity.CHUNK]) for at in starts]
+        return words
 
     def _of_array(self, array: Ints) -> tuple[Ints, type]:
         if array.dtype.type in WORDS:
@@ -111,6 +141,11 @@ class Tables:
         """Their words, and the kind of a register that can hold any of them."""
         kinds = set(map(type, values))
         kind = kinds.pop() if len(kinds) == 1 else object
+        is_shelving = shelves.SHELVING in self._codes.large
+        if is_shelving and (shelves.are_names if kind is str else shelves.are_varied)(values):
+            groups = {kind: values} if kind is not object else shelves.by_class(values)
+            if all(map(shelves.may_hold, groups.values())):
+                return self._shelved(values, groups), Foreign
         if kind is float:
             floats = np.array(values, np.float64)
             if np.isnan(floats).any():
@@ -132,19 +167,34 @@ class Tables:
         codes[in_order] = [self._codes.encode(each, object) for each in distinct]
         return codes[places]
 
-    def _copy_keys(self, container: Value, pattern: Pattern, table: int, with_values: bool) -> int:
-        is_dict = isinstance(container, dict)
-        keys = iter(dict.keys(container) if is_dict else container)
-        words, kind = self._of_values(list(dict.values(container))) if with_values else (None, int)
-        outcome = self._outcome(kind) + 1  # since 0 says that a key is absent
+    def _copy_keys(self, container: Value, keyed: "Keyed") -> int:
         number = len(self._copied) + 1
+        self._enter([container], np.array([number]), keyed)
+        return number
+
+    def _copy_keys_on(self, shelf: list[Value], number: int, keyed: "Keyed") -> int:
+        words = number << PLACE_BITS | np.arange(len(shelf))
+        self._enter(shelf, words, keyed)
+        return 1
+
+    def _enter(self, containers: list[Value], numbers: Ints, keyed: "Keyed") -> None:
+        """Add the keys of some containers of one class to the memo, each under its number."""
+        is_dict = isinstance(containers[0], dict)
+        keys = chain.from_iterable(map(dict.keys, containers) if is_dict else containers)
+        words = None
+        kind: type = int
+        if keyed.with_values:
+            words, kind = self._of_values(list(chain.from_iterable(map(dict.values, containers))))
+        outcome = self._outcome(kind) + 1  # since 0 says that a key is absent
+        owners = numbers.repeat(list(map(len, containers)))
+        self._codes.items_read += len(owners)
         done = 0
         while some := list(islice(keys, purity.CHUNK)):
-            places, columns = self._columns(some, pattern)
+            places, columns = self._columns(some, keyed.pattern)
             results = 0 if words is None else words[done + places]
-            self._program.remember_all(table, [number, *columns], results, outcome)
+            arguments = [owners[done + places], *columns]
+            self._program.remember_all(keyed.table, arguments, results, outcome)
             done += len(some)
-        return number
 
     def _columns(self, keys: list[Value], pattern: Pattern) -> tuple[Ints, list[Ints]]:
         """The places of the keys that have a pattern, and the words of each of its leaves."""
@@ -219,16 +269,37 @@ def _is_of(kind: type, cls: type) -> bool:
 # The memo calls these. Each gives 0 for a container that cannot be copied.
 
 
-@purity.calling()
+@purity.shallow
 def copy_row(row: Value, tables: Tables) -> int:
     """The address of a sequence's items, or of an array's in C's order. See `Program.store`."""
     return tables._once(tables._copy_row, row)
 
 
-@purity.calling()
+@purity.shallow
 def copy_keys(container: Value, tables: Tables, keyed: "Keyed") -> int:
     """The number under which the memo has the keys of a container."""
-    return tables._once(tables._copy_keys, container, keyed.pattern, keyed.table, keyed.with_values)
+    return tables._once(tables._copy_keys, container, keyed)
+
+
+@purity.calling()
+def copy_keys_on(number: int, tables: Tables, keyed: "Keyed") -> int:
+    """The same for each container on a shelf, whose number is then its own word."""
+    return tables._once(tables._copy_keys_on, tables._codes.shelves[number], number, keyed)
+
+
+@purity.calling()
+def copy_column(number: int, tables: Tables, function: Callable[..., Value], *more: Value) -> int:
+    """The address of what a function gives for each entry on a shelf."""
+    return tables._once(tables._copy_column, tables._codes.shelves[number], function, *more)
+
+
+@purity.calling()
+def copy_items(number: int, tables: Tables) -> int:
+    """The address of a block for a shelf of sequences.
+
+    It begins with the place in it of each one's first item, and of the end. The items follow.
+    """
+    return tables._once(tables._copy_items, tables._codes.shelves[number])
 
 
 class Keyed:

@@ -233,7 +233,7 @@ def identical(r: Recorder, a: Anything, b: Anything, /) -> Value:
     for one, other in ((a, b), (b, a)):
         if isinstance(one, _SINGLETONS):
             if type(other) is not Dyn or other.kind is Foreign:
-                return r.specialize(other) is one
+                return class_of(r, other) is type(one) and r.specialize(other) is one
             if other.kind is not object and other.kind is not type(one):
                 return False
             same = r.register(one, other.kind), other.register

@@ -66,9 +66,7 @@ from stategraph.compiler.semantics.protocols import as_bool, branch_on, expand, 
 from stategraph.compiler.semantics.scalars import (
     arithmetic,
     cast,
-    every,
     less_than,
-    negate,
     pick,
     plus,
 )
@@ -85,13 +83,7 @@ def as_index(r: Recorder, index: Value) -> Value:
 
 def _place_for(r: Recorder, index: Value, size: Value) -> Value:
     """The place that an index means, counted from the front. It checks the bounds."""
-    index = as_index(r, index)
-    if branch_on(r, less_than(r, index, 0), stable=True):
-        index = plus(r, index, size)
-    is_within = every(r, [negate(r, less_than(r, index, 0)), less_than(r, index, size)])
-    if not branch_on(r, is_within, stable=True):
-        raise Raised(IndexError)
-    return index
+    return tables.from_the_front(r, as_index(r, index), size)
 
 
 def is_slice(index: Value) -> bool:

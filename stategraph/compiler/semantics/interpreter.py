@@ -9,13 +9,16 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 
 from stategraph.compiler.recording import heap_lists
+from stategraph.compiler.recording.recorder import Function, Keywords
 from stategraph.compiler.recording.values import (
     UNMARKED,
     Bag,
     Cell,
     Closure,
     Dict,
+    Dyn,
     ExceptionObject,
+    Foreign,
     Frame,
     HeapList,
     List,
@@ -38,6 +41,7 @@ from stategraph.compiler.semantics import (
     objects,
     operators,
     sets,
+    tables,
 )
 from stategraph.compiler.semantics.control import Control
 from stategraph.compiler.semantics.introspection import class_of, is_iterator, make_static
@@ -64,6 +68,20 @@ def _pop(frame: Frame, count: int) -> list[Value]:
 
 class Interpreter(Control):
     """`Control` finds these methods by the names of the steps."""
+
+    def pure(
+        self,
+        function: Function,
+        *arguments: Value,
+        result: type | None = None,
+        named: Keywords | None = None,
+    ) -> Value:
+        """A shelf's columns come before the memo."""
+        if arguments and type(arguments[0]) is Dyn and arguments[0].kind is Foreign and not named:
+            value = tables.from_shelf(self, function, *map(self.fold, arguments))
+            if value is not Missing:
+                return value
+        return super().pure(function, *arguments, result=result, named=named)
 
     def do_unknown(self, frame: Frame, feature: str) -> None:
         raise unknown(feature)

@@ -50,6 +50,7 @@ from stategraph.compiler.semantics.introspection import (
 from stategraph.compiler.semantics.overloads import implements
 from stategraph.compiler.semantics.protocols import branch_on, length, take_member
 from stategraph.compiler.semantics.scalars import less_than, plus
+from stategraph.compiler.semantics.tables import is_shelved_sequence
 
 
 def varying(r: Recorder, number: int) -> Dyn:
@@ -89,7 +90,7 @@ def _cursor(r: Recorder, value: Value) -> Cursor:
         value = tuple(tuple.__iter__(value))
     if not isinstance(value, Virtual) and type(value) not in (tuple, list, str, range):
         is_sequence = type(value) is Dyn and value.kind in (str, tuple)
-        if not is_sequence:
+        if not is_sequence and not is_shelved_sequence(r, value):
             value = r.pure(tuple, value)
     if not isinstance(value, (Virtual, Dyn)):
         return Cursor(ITERATOR, [], (0, r.codes.static(value)))

@@ -37,6 +37,7 @@ from stategraph.compiler.recording.values import (
     readable,
 )
 from stategraph.compiler.refusal import Place, Refusal, SuspectedError, outside, unknown
+from stategraph.compiler.semantics import tables
 from stategraph.compiler.semantics.argument_types import AnInstance, Anything, AStr
 from stategraph.compiler.semantics.containers import call_on_items
 from stategraph.compiler.semantics.introspection import class_of, make_static, narrow, user_method
@@ -78,7 +79,7 @@ def get_attribute(r: Recorder, value: Value, name: str) -> Value:
     if type(value) in STAND_INS:
         raise unknown(f"the attribute {name} of an iterator or a function")
     is_foreign = type(value) is Dyn and value.kind is Foreign and cls.__module__ != "builtins"
-    if is_foreign or issubclass(cls, type):
+    if (is_foreign and not tables.has_attribute_in_column(r, value, name)) or issubclass(cls, type):
         value = r.specialize(value)
     if isinstance(value, ModuleType):
         return getattr(value, name)

@@ -5,21 +5,27 @@ Each function gives `Missing` where the memo must do the work after all.
 
 import operator
 from collections import Counter, defaultdict, deque
+from collections.abc import Callable
 
 import numpy as np
 
 from stategraph.compiler.machine import instructions as op
-from stategraph.compiler.recording import purity
+from stategraph.compiler.recording import purity, shelves
+from stategraph.compiler.recording.codes import PLACE_BITS
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.tables import (
     SHORT_TUPLES,
     Parts,
     Pattern,
+    copy_column,
+    copy_items,
     copy_keys,
+    copy_keys_on,
     copy_row,
     mark_of,
 )
 from stategraph.compiler.recording.values import (
+    SEALED,
     Dyn,
     Foreign,
     Missing,
@@ -31,6 +37,7 @@ from stategraph.compiler.recording.values import (
     is_frozen,
     is_static,
     is_word,
+    make_sequence,
 )
 from stategraph.compiler.semantics.argument_types import READING
 from stategraph.compiler.semantics.introspection import by_characters, class_of
@@ -59,6 +66,8 @@ def _base_if_large(r: Recorder, container: Value, key: Value) -> type | None:
 
 def item(r: Recorder, container: Value, key: Value) -> Value:
     """``container[key]``."""
+    if shelf := _shelf_of(r, container):
+        return _item_on(r, shelf, container, key)
     base = _base_if_large(r, container, key)
     if base is dict:
         return _value_for(r, container, key)
@@ -83,13 +92,22 @@ def _cell(r: Recorder, rows: Value, indices: list[Value], shape: tuple[int, ...]
         return Missing
     place: Value = 0
     for index, size in zip(indices, shape or [r.compute(op.READ, address, op.COUNT)], strict=True):
-        index = cast(r, index, int)
-        if branch_on(r, less_than(r, index, 0), stable=True):
-            index = plus(r, index, size)
-        is_within = every(r, [negate(r, less_than(r, index, 0)), less_than(r, index, size)])
-        if not branch_on(r, is_within, stable=True):
-            raise Raised(IndexError)
+        index = from_the_front(r, cast(r, index, int), size)
         place = plus(r, arithmetic(r, operator.mul, place, size), index) if shape else index
+    return _opened(r, _read(r, address, place))
+
+
+def from_the_front(r: Recorder, index: Value, size: Value) -> Value:
+    """The place that an index means. It checks the bounds."""
+    if branch_on(r, less_than(r, index, 0), stable=True):
+        index = plus(r, index, size)
+    is_within = every(r, [negate(r, less_than(r, index, 0)), less_than(r, index, size)])
+    if not branch_on(r, is_within, stable=True):
+        raise Raised(IndexError)
+    return index
+
+
+def _read(r: Recorder, address: Value, place: Value) -> Value:
     word = r.compute(op.READ, address, place)
     return r.by_outcome(word.register, r.compute(op.READ, address, op.OUTCOME))
 
@@ -116,7 +134,7 @@ def get(r: Recorder, table: Value, key: Value, default: Value) -> Value:
     outcome = Dyn(found + 1, int)
     if not branch_on(r, outcome):
         return default
-    return r.by_outcome(found, plus(r, outcome, -1))
+    return _opened(r, r.by_outcome(found, plus(r, outcome, -1)))
 
 
 def contains(r: Recorder, container: Value, key: Value) -> Value:
@@ -127,17 +145,21 @@ def contains(r: Recorder, container: Value, key: Value) -> Value:
 
 def _look_up(r: Recorder, container: Value, key: Value, *, with_values: bool) -> int | None:
     """The register with a key's value. The next has its outcome plus 1, or 0 if it is absent."""
-    if _base_if_large(r, container, key) not in _KEYED:
+    shelf = _shelf_of(r, container)
+    if (class_of(r, container) if shelf else _base_if_large(r, container, key)) not in _KEYED:
         return None
     leaves: list[int] = []
     pattern = _pattern(r, key, leaves)
     if pattern is None:
         return None
     keyed = r.keyed(pattern, with_values)
-    number = r.pure(copy_keys, container, r.tables, keyed, result=int)
+    number = r.pure(
+        copy_keys_on if shelf else copy_keys, shelf or container, r.tables, keyed, result=int
+    )
     if not branch_on(r, number, stable=True):
         return None
-    return r.instruction(op.LOOK_UP, r.register(True), keyed.table, [r.register(number), *leaves])
+    owner = r.register(container if shelf else number)
+    return r.instruction(op.LOOK_UP, r.register(True), keyed.table, [owner, *leaves])
 
 
 def _pattern(r: Recorder, key: Value, leaves: list[int]) -> Pattern | None:
@@ -167,3 +189,102 @@ def _compared_parts(key: Virtual) -> list[Value] | None:
     if type(key) is Object and is_frozen(key.cls) and how.hash == "generated":
         return [key.items[key.tag.index(name)] for name in how.fields]
     return None
+
+
+# Entries on shelves. See `recording.shelves`.
+
+
+def _shelf_of(r: Recorder, value: Value) -> Dyn | None:
+    """The number of the shelf that a value is on."""
+    if type(value) is not Dyn or value.kind is not Foreign or shelves.SHELVING not in r.codes.large:
+        return None
+    number = r.compute(op.SHIFT_RIGHT, value, PLACE_BITS)
+    return number if branch_on(r, number, stable=True) else None
+
+
+def _place_of(r: Recorder, entry: Dyn) -> Dyn:
+    return r.compute(op.AND, entry, (1 << PLACE_BITS) - 1)
+
+
+def _in_column(
+    r: Recorder, shelf: Dyn, entry: Dyn, function: Callable[..., Value], *more: Value
+) -> Value:
+    address = r.pure(copy_column, shelf, r.tables, function, *more, result=int)
+    return _read(r, address, _place_of(r, entry)) if branch_on(r, address, stable=True) else Missing
+
+
+def from_shelf(r: Recorder, function: Callable[..., Value], entry: Value, *more: Value) -> Value:
+    """What the memo would give for a call, if its first argument is on a shelf."""
+    is_reader = function in shelves.READERS and is_static(*more)
+    if not (is_reader or function in (type, purity.get_item)) or not (shelf := _shelf_of(r, entry)):
+        return Missing
+    if function is type:
+        return r.pure(shelves.class_on, shelf, r.codes)
+    if function is purity.get_item:
+        return _item_on(r, shelf, entry, *more)
+    value = _in_column(r, shelf, entry, function, *more)
+    # The caller of `tuple` goes on to ask the memo about the result.
+    return value if function is tuple else _opened(r, value)
+
+
+def is_shelved_sequence(r: Recorder, value: Value) -> bool:
+    """Whether a loop can go through it by place, with no need of a copy."""
+    return bool(_shelf_of(r, value)) and class_of(r, value) in (list, tuple)
+
+
+def has_attribute_in_column(r: Recorder, entry: Value, name: str) -> bool:
+    """Whether an object's attribute can be had without knowing which object it is."""
+    if not (shelf := _shelf_of(r, entry)):
+        return False
+    if not hasattr(type(purity.in_class(class_of(r, entry), name)), "__get__"):
+        return True
+    is_overridden = r.pure(shelves.is_overridden, shelf, r.codes, name, result=bool)
+    return not branch_on(r, is_overridden, stable=True)
+
+
+def _item_on(r: Recorder, shelf: Dyn, entry: Dyn, key: Value) -> Value:
+    cls = class_of(r, entry)
+    is_sequence = issubclass(cls, shelves.SEQUENCES)
+    # Items in the same place are likelier to have one type than are all the items.
+    if type(key) in (int, str) and (is_sequence or cls is dict):
+        value = _in_column(r, shelf, entry, purity.get_item, key)
+        if value is not Missing:
+            return _opened(r, value)
+    if cls is dict:
+        return _value_for(r, entry, key)
+    if not is_sequence or isinstance(key, Virtual) or r.kind(key) is not int:
+        return Missing
+    return _nth(r, shelf, entry, key)
+
+
+def _nth(r: Recorder, shelf: Dyn, entry: Dyn, index: Value) -> Value:
+    address = r.pure(copy_items, shelf, r.tables, result=int)
+    if not branch_on(r, address, stable=True):
+        return Missing
+    place = _place_of(r, entry)
+    start = r.compute(op.READ, address, place)
+    end = r.compute(op.READ, address, plus(r, place, 1))
+    index = from_the_front(r, index, r.compute(op.SUBTRACT, end, start))
+    return _opened(r, _read(r, address, plus(r, start, index)))
+
+
+def _opened(r: Recorder, entry: Value) -> Value:
+    """An entry that is known by what it holds, in the form that the rules' own values have."""
+    if not (shelf := _shelf_of(r, entry)):
+        return entry
+    cls = class_of(r, entry)
+    if cls is str:
+        size = r.specialize(r.pure(len, entry))
+        return make_sequence(str, [_nth(r, shelf, entry, place) for place in range(size)])
+    if shelves.is_atom(cls):  # it has stood among containers
+        atom = _in_column(r, shelf, entry, purity.same)
+        return r.pure(purity.same, entry) if atom is Missing else atom
+    if not issubclass(cls, tuple) and not is_frozen(cls):
+        return entry
+    count = r.specialize(r.pure(shelves.part_count, shelf, r.codes, result=int), stable=True)
+    if not count:
+        return entry
+    if issubclass(cls, tuple):
+        return make_sequence(cls, [r.pure(purity.get_item, entry, n) for n in range(count)])
+    names = equality(cls).fields
+    return Object(cls, [r.pure(getattr, entry, name) for name in names], names, SEALED)

@@ -114,7 +114,7 @@ def _add_up(r: Recorder, total: Value, error: Value, item: Value, iterator: Valu
 @implements(sum, when=needs_inlining)
 def _sum(items: AnIterable, /, start: _Addable = 0) -> Value:
     iterator = iter(items)
-    error = 0.0 if type(start) is int else None
+    error: Value = 0.0 if type(start) is int else None
     for item in iterator:
         start, error = _add_up(start, error, item, iterator)
     return start + error if type(start) is float else start
