@@ -247,18 +247,14 @@ class Compiled:
             self._effort[table.place, name] += 1
             misses = self._effort[table.place, name]
             self._misses[number] += 1
-            if not misses % _MISSES_A_LOOK:
+            if not misses % _MISSES_A_LOOK or self._misses[number] in _EARLY_LOOKS:
                 self._copy_if_due(table.function, misses)
-            elif self._misses[number] in _EARLY_LOOKS:
-                self._copy_if_due(table.function, self._misses[number], is_early=True)
         return True
 
-    def _copy_if_due(
-        self, function: Callable[..., object], misses: int, *, is_early: bool = False
-    ) -> None:
+    def _copy_if_due(self, function: Callable[..., object], misses: int) -> None:
         """Have a table copied, once its misses have cost what that would, with a new program."""
         missed = self._interpreter.missed_container()
-        if not missed or (is_early and not missed.shelved):
+        if not missed or (misses % _MISSES_A_LOOK and not missed.shelved):
             return
         marks = {missed.mark}
         price = 1

@@ -12,6 +12,7 @@ from differential import compare_lines
 
 import stategraph as sg
 from stategraph.compiler.compiled import Compiled
+from stategraph.compiler.machine.program import Program
 from stategraph.compiler.recording import codes, tables
 from stategraph.compiler.refusal import Refusal
 
@@ -61,6 +62,9 @@ TABLES = {
     "LAZY": defaultdict(int, dict.fromkeys(range(-4, 6), 3)),
     "LAND": Terrain({(1, 2): "hill", (0, 0): "plain"}),
     "QUEUE": deque(range(0, 40, 2)),
+    "SPARSE": {(1, 2): "near", (0, 10**6): "far", (2, 2): None},
+    "CUBES": {(x, (y, z)): x / 2 for x in (-1, 2) for y in range(3) for z in range(1, 3)},
+    "EDGE": {-(2**62), 1 - 2**62},
     "Place": Place,
     "Spot": Spot,
 }
@@ -75,6 +79,8 @@ READINGS = [
     *("WHOLES.get(a)", "COSTS[a, b]", "COSTS.get((a, b), word)", "COSTS.get((n, cell))"),
     *("WORDS.get(word)", "''.join([*word]) in WORDS", "COUNTS[a]", "LAZY[a]", "LAND[a, b]"),
     *("(a, b) in LAND", "LAND.get((a, b))", "b in ROW", "b in QUEUE", "cell in MIXED"),
+    *("SPARSE.get((a, b))", "(a, b) in SPARSE", "CUBES.get((a, (n, b)))", "a in EDGE"),
+    *("(a << 58, -b << 58) in PAIRS", "(3, b) in PAIRS", "COSTS.get((n, 2))"),
 ]
 
 
@@ -84,6 +90,7 @@ def copies(monkeypatch):
     copied = []
     reopened = codes.Codes.reopened
     once = tables.Tables._once
+    box = tables.Tables.box
 
     def with_all_large(self):
         other = reopened(self)
@@ -95,6 +102,12 @@ def copies(monkeypatch):
             copied.append(container)
         return address
 
+    def noting_box(self, container, keyed):
+        if found := box(self, container, keyed):
+            copied.append(container)
+        return found
+
+    monkeypatch.setattr(tables.Tables, "box", noting_box)
     monkeypatch.setattr(codes.Codes, "reopened", with_all_large)
     monkeypatch.setattr(tables.Tables, "_once", noting)
     return copied
@@ -250,8 +263,8 @@ def test_a_table_that_is_missed_often_is_copied_and_is_current_at_each_call(kind
     }
     problem = maze(readers[kind], side)
     made = []
-    once = tables.Tables._once
-    monkeypatch.setattr(tables.Tables, "_once", lambda *given: made.append(1) or once(*given))
+    store = Program.store
+    monkeypatch.setattr(Program, "store", lambda *given: made.append(1) or store(*given))
     before = outcome(problem, engine="compiled")
     assert made and before == outcome(problem, engine="python")
 

@@ -6,12 +6,16 @@ once a table has been missed often, it is copied whole, and the program is recor
 - A sequence becomes a block of words, which `READ` indexes.
 - A set or a dict becomes an entry of the memo for each of its keys. A `LOOK_UP` that finds none
   then knows that the key is absent.
+- If the keys are whole numbers or tuples of them, and fill much of their bounding box, they become
+  a bitmap over that box instead, which is far more likely to stay in the processor's cache.
 - Entries that have parts of their own go on shelves, whose columns become blocks in their turn.
 
 The copies belong to the program, so each run makes its own. `semantics.tables` records the reading.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, compress, islice
 from operator import attrgetter, itemgetter
 from types import NoneType
@@ -32,6 +36,11 @@ LEAST_ROW = 16
 SHORT_TUPLES = "short tuples"
 """The mark of them all. Such a one is often made anew, as in ``p in (start, goal)``, and is better
 gone through than copied."""
+WORD_SHIFT = 5
+"""A word of a bitmap has 32 bits, so that it is a whole number in range."""
+_PLACES_A_KEY = 64
+_PLACES_A_VALUE = 8
+"""A box with more would take more room than the memo's entries do."""
 _UNLIKE = int, bool, float, str, tuple, frozenset, NoneType
 """Values of these classes are equal to none of another, but for numbers."""
 _AS_A_KEY = {"__eq__", "__hash__", "__len__", "__getitem__", "__iter__"}
@@ -46,6 +55,16 @@ class Parts(NamedTuple):
 
 Pattern: TypeAlias = type | Parts
 """What a key is made of. `int` stands for a whole number, and `object` for a code."""
+
+
+class Box(NamedTuple):
+    """Keys as places in an array, in C's order. On each axis, the last place stands for others."""
+
+    lows: list[int]
+    sizes: list[int]
+    bitmap: int
+    values: int
+    """These two are the addresses of blocks."""
 
 
 class _Unsuited(Exception):
@@ -66,6 +85,7 @@ class Tables:
         self._program = program
         self._outcome = outcome
         self._copied: dict[Hashable, int] = {}
+        self._boxes: dict[Hashable, Box | None] = {}
         self._kept: list[object] = []
         """The containers, so that no other takes the id of one."""
 
@@ -167,6 +187,40 @@ class Tables:
         codes[in_order] = [self._codes.encode(each, object) for each in distinct]
         return codes[places]
 
+    def box(self, container: Value, keyed: "Keyed") -> Box | None:
+        """For a static container, and keys whose leaves are whole numbers."""
+        key = id(container), keyed
+        if key not in self._boxes:
+            self._kept.append(container)
+            self._boxes[key] = None
+            with suppress(_Unsuited):
+                self._boxes[key] = self._copy_box(container, keyed)
+        return self._boxes[key]
+
+    def _copy_box(self, container: Value, keyed: "Keyed") -> Box:
+        chunks = list(self._chunks([container], keyed.pattern))
+        self._codes.items_read += len(container)
+        if not any(len(places) for places, _ in chunks):
+            raise _Unsuited
+        keys = np.concatenate([columns for _, columns in chunks], axis=1)
+        lows = keys.min(axis=1)
+        sizes = [span + 2 for span in (keys.max(axis=1) - lows).tolist()]
+        volume = math.prod(sizes)
+        most = keys.shape[1] * (_PLACES_A_VALUE if keyed.with_values else _PLACES_A_KEY)
+        if volume > most or np.abs(keys).max() > BIG // 2:
+            raise _Unsuited
+        flat = np.ravel_multi_index(tuple(keys - lows[:, None]), sizes)
+        bits = np.zeros((volume >> WORD_SHIFT) + 1 << WORD_SHIFT, np.bool_)
+        bits[flat] = True
+        bitmap = self._program.store(np.packbits(bits, bitorder="little").view("<u4"), 0)
+        values = 0
+        if keyed.with_values:
+            words, kind = self._of_values(list(dict.values(container)))
+            block = np.zeros(volume, np.int64)
+            block[flat] = words[np.concatenate([places for places, _ in chunks])]
+            values = self._program.store(block, self._outcome(kind))
+        return Box(lows.tolist(), sizes, bitmap, values)
+
     def _copy_keys(self, container: Value, keyed: "Keyed") -> int:
         number = len(self._copied) + 1
         self._enter([container], np.array([number]), keyed)
@@ -179,8 +233,6 @@ class Tables:
 
     def _enter(self, containers: list[Value], numbers: Ints, keyed: "Keyed") -> None:
         """Add the keys of some containers of one class to the memo, each under its number."""
-        is_dict = isinstance(containers[0], dict)
-        keys = chain.from_iterable(map(dict.keys, containers) if is_dict else containers)
         words = None
         kind: type = int
         if keyed.with_values:
@@ -188,12 +240,20 @@ class Tables:
         outcome = self._outcome(kind) + 1  # since 0 says that a key is absent
         owners = numbers.repeat(list(map(len, containers)))
         self._codes.items_read += len(owners)
+        for places, columns in self._chunks(containers, keyed.pattern):
+            results = 0 if words is None else words[places]
+            self._program.remember_all(keyed.table, [owners[places], *columns], results, outcome)
+
+    def _chunks(
+        self, containers: list[Value], pattern: Pattern
+    ) -> Iterator[tuple[Ints, list[Ints]]]:
+        """The `_columns` of all their keys, a few thousand at a time."""
+        is_dict = isinstance(containers[0], dict)
+        keys = chain.from_iterable(map(dict.keys, containers) if is_dict else containers)
         done = 0
         while some := list(islice(keys, purity.CHUNK)):
-            places, columns = self._columns(some, keyed.pattern)
-            results = 0 if words is None else words[done + places]
-            arguments = [owners[done + places], *columns]
-            self._program.remember_all(keyed.table, arguments, results, outcome)
+            places, columns = self._columns(some, pattern)
+            yield done + places, columns
             done += len(some)
 
     def _columns(self, keys: list[Value], pattern: Pattern) -> tuple[Ints, list[Ints]]:

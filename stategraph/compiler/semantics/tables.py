@@ -15,6 +15,8 @@ from stategraph.compiler.recording.codes import PLACE_BITS
 from stategraph.compiler.recording.recorder import Recorder
 from stategraph.compiler.recording.tables import (
     SHORT_TUPLES,
+    WORD_SHIFT,
+    Box,
     Parts,
     Pattern,
     copy_column,
@@ -42,10 +44,20 @@ from stategraph.compiler.recording.values import (
 from stategraph.compiler.semantics.argument_types import READING
 from stategraph.compiler.semantics.introspection import by_characters, class_of
 from stategraph.compiler.semantics.protocols import branch_on
-from stategraph.compiler.semantics.scalars import arithmetic, cast, every, less_than, negate, plus
+from stategraph.compiler.semantics.scalars import (
+    arithmetic,
+    cast,
+    every,
+    less_than,
+    negate,
+    plus,
+    select,
+)
 from stategraph.model.equality import equality
 
 _KEYED = dict, set, frozenset, list, tuple, deque
+_Found = tuple[Value, Callable[[], Value]]
+"""A number that is 0 if a key is absent, and what reads its value if it is not."""
 _COMPARING = {"__eq__", "__hash__"}
 
 
@@ -131,20 +143,17 @@ def get(r: Recorder, table: Value, key: Value, default: Value) -> Value:
     found = _look_up(r, table, key, with_values=True)
     if found is None:
         return Missing
-    outcome = Dyn(found + 1, int)
-    if not branch_on(r, outcome):
-        return default
-    return _opened(r, r.by_outcome(found, plus(r, outcome, -1)))
+    is_there, read = found
+    return _opened(r, read()) if branch_on(r, is_there) else default
 
 
 def contains(r: Recorder, container: Value, key: Value) -> Value:
     """``key in container``."""
     found = _look_up(r, container, key, with_values=False)
-    return Missing if found is None else cast(r, Dyn(found + 1, int), bool)
+    return Missing if found is None else cast(r, found[0], bool)
 
 
-def _look_up(r: Recorder, container: Value, key: Value, *, with_values: bool) -> int | None:
-    """The register with a key's value. The next has its outcome plus 1, or 0 if it is absent."""
+def _look_up(r: Recorder, container: Value, key: Value, *, with_values: bool) -> _Found | None:
     shelf = _shelf_of(r, container)
     if (class_of(r, container) if shelf else _base_if_large(r, container, key)) not in _KEYED:
         return None
@@ -153,13 +162,36 @@ def _look_up(r: Recorder, container: Value, key: Value, *, with_values: bool) ->
     if pattern is None:
         return None
     keyed = r.keyed(pattern, with_values)
-    number = r.pure(
-        copy_keys_on if shelf else copy_keys, shelf or container, r.tables, keyed, result=int
-    )
+    may_be_boxed = is_static(container) and _is_of_numbers(pattern)
+    if may_be_boxed and (box := r.tables.box(container, keyed)):
+        return _in_box(r, box, [Dyn(leaf, int) for leaf in leaves])
+    copy = copy_keys_on if shelf else copy_keys
+    number = r.pure(copy, shelf or container, r.tables, keyed, result=int)
     if not branch_on(r, number, stable=True):
         return None
     owner = r.register(container if shelf else number)
-    return r.instruction(op.LOOK_UP, r.register(True), keyed.table, [owner, *leaves])
+    value = r.instruction(op.LOOK_UP, r.register(True), keyed.table, [owner, *leaves])
+    outcome = Dyn(value + 1, int)  # it is one more than its number, or 0 if the key is absent
+    return outcome, lambda: r.by_outcome(value, plus(r, outcome, -1))
+
+
+def _is_of_numbers(pattern: Pattern) -> bool:
+    if isinstance(pattern, Parts):
+        return bool(pattern.parts) and all(map(_is_of_numbers, pattern.parts))
+    return pattern is int
+
+
+def _in_box(r: Recorder, box: Box, numbers: list[Dyn]) -> _Found:
+    """It takes no branch."""
+    place: Value = 0
+    for number, low, size in zip(numbers, box.lows, box.sizes, strict=True):
+        beyond = low + size - 1
+        is_within = every(r, [less_than(r, low - 1, number), less_than(r, number, beyond)])
+        offset = plus(r, select(r, is_within, number, beyond), -low)
+        place = plus(r, arithmetic(r, operator.mul, place, size), offset)
+    word = r.compute(op.READ, box.bitmap, r.compute(op.SHIFT_RIGHT, place, WORD_SHIFT))
+    shifted = r.compute(op.SHIFT_RIGHT, word, r.compute(op.AND, place, (1 << WORD_SHIFT) - 1))
+    return r.compute(op.AND, shifted, 1), lambda: _read(r, box.values, place)
 
 
 def _pattern(r: Recorder, key: Value, leaves: list[int]) -> Pattern | None:
