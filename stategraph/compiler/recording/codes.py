@@ -149,11 +149,14 @@ class Codes:
         vars(other).update({name: copy(value) for name, value in vars(self).items()}, closed=False)
         return other
 
-    def static(self, value: object) -> Static:
-        """The handle by which a static value takes part in keys and shapes."""
+    def static(self, value: object, *, is_counted: bool = True) -> Static:
+        """The handle by which a static value takes part in keys and shapes.
+
+        The time for scanning a table is allowed for if it `is_counted`, in `items_read`.
+        """
         if known := self._by_id.get(id(value)):
             return known[0]
-        if type(value) in _TABLES:
+        if is_counted and type(value) in _TABLES:
             self.items_read += len(value)  # type: ignore[arg-type]
         by_value = is_internable(value) and HOLDS_SET not in purity.traits(value)
         if by_value:

@@ -320,7 +320,7 @@ class Recorder(Trace):
             first = table.arguments[0]
             for place, kind in enumerate(table.kinds):
                 if kind is Foreign:
-                    static = codes.static(values[place])
+                    static = codes.static(values[place], is_counted=False)
                     is_first = type(first) is Dyn and first.register == place
                     found |= static.traits_as_first(table.function) if is_first else static.traits
         try:

@@ -23,7 +23,6 @@ SHELVING = "shelving"
 """The mark in `Codes.large` which says that entries are put on shelves."""
 READERS: set[object] = {len, bool, tuple, getattr, dict.keys, dict.values, dict.items}
 """What can be worked out for a whole shelf, beside items."""
-SEQUENCES = list, tuple, str
 
 _CONTAINERS = {list, tuple, dict, set, frozenset, *VIEWS}
 _HOOKS = {
@@ -33,11 +32,13 @@ _HOOKS = {
 _SAMPLE = 128  # entries
 _MOST_ITEMS = 64  # in a container, on average
 _MOST_PARTS = 16
-"""A longer tuple or string is not taken apart whenever it is read."""
+"""A longer tuple is not taken apart whenever it is read."""
+_MOST_NAMES = 5000
+"""Each string needs a code, so a graph with more named nodes is quicker in Python."""
 
 
 def is_atom(cls: type) -> bool:
-    return cls in (type(None), int, bool, float) or issubclass(cls, Enum)
+    return cls in (type(None), int, bool, float, str) or issubclass(cls, Enum)
 
 
 def _is_compound(entry: object) -> bool:
@@ -45,7 +46,7 @@ def _is_compound(entry: object) -> bool:
     cls = type(entry)
     if cls in _CONTAINERS:
         return True
-    if isinstance(entry, Enum) or not _HOOKS.isdisjoint(purity.class_traits(cls)):
+    if issubclass(cls, Enum) or not _HOOKS.isdisjoint(purity.class_traits(cls)):
         return False
     if issubclass(cls, tuple):
         return not cls.__dictoffset__
@@ -62,10 +63,13 @@ def are_varied(entries: Sequence[object]) -> bool:
 
 def classes_in(table: Value) -> set[type]:
     """Those of a table's first entries, if they would go on shelves."""
-    if not isinstance(table, dict) and type(table) not in (list, tuple):
+    if isinstance(table, dict):
+        if len(table) > _MOST_NAMES and type(next(iter(dict.keys(table)))) is str:
+            return set()
+        table = dict.values(table)
+    elif type(table) not in (list, tuple):
         return set()
-    entries = dict.values(table) if isinstance(table, dict) else table
-    sample = list(islice(entries, _SAMPLE))
+    sample = list(islice(table, _SAMPLE))
     groups = by_class(sample)
     return set(groups) if are_varied(sample) and all(map(may_hold, groups.values())) else set()
 
@@ -77,17 +81,11 @@ def by_class(entries: Sequence[object]) -> dict[type, Sequence[object]]:
     return {cls: [entry for entry in entries if type(entry) is cls] for cls in classes}
 
 
-def are_names(entries: Sequence[Value]) -> bool:
-    """Whether these strings are many. A state holds such a one by its characters."""
-    return len(set(entries[:_SAMPLE])) > _SAMPLE / 4
-
-
 def may_hold(entries: Sequence[Value]) -> bool:
     """Whether a shelf can take these entries, which have one class."""
     first = entries[0]
     if not _is_compound(first):
-        is_short = type(first) is str and max(map(len, entries)) <= _MOST_PARTS
-        return is_short or is_atom(type(first))
+        return is_atom(type(first))
     sample = entries[:: len(entries) // _SAMPLE + 1]
     return type(first) not in _CONTAINERS or sum(map(len, sample)) <= _MOST_ITEMS * len(sample)
 

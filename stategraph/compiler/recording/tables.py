@@ -121,11 +121,7 @@ class Tables:
         return self._program.store(words, self._outcome(kind))
 
     def _copy_items(self, shelf: list[Value]) -> int:
-        kind: type
-        if type(shelf[0]) is str:
-            words, kind = self._letters("".join(shelf)), Char
-        else:
-            words, kind = self._of_values(list(chain.from_iterable(shelf)))
+        words, kind = self._of_values(list(chain.from_iterable(shelf)))
         bounds = np.cumsum([len(shelf) + 1, *map(len, shelf)])
         return self._program.store(np.concatenate([bounds, words]), self._outcome(kind))
 
@@ -161,8 +157,7 @@ class Tables:
         """Their words, and the kind of a register that can hold any of them."""
         kinds = set(map(type, values))
         kind = kinds.pop() if len(kinds) == 1 else object
-        is_shelving = shelves.SHELVING in self._codes.large
-        if is_shelving and (shelves.are_names if kind is str else shelves.are_varied)(values):
+        if shelves.SHELVING in self._codes.large and shelves.are_varied(values):
             groups = {kind: values} if kind is not object else shelves.by_class(values)
             if all(map(shelves.may_hold, groups.values())):
                 return self._shelved(values, groups), Foreign

@@ -276,7 +276,7 @@ def has_attribute_in_column(r: Recorder, entry: Value, name: str) -> bool:
 
 def _item_on(r: Recorder, shelf: Dyn, entry: Dyn, key: Value) -> Value:
     cls = class_of(r, entry)
-    is_sequence = issubclass(cls, shelves.SEQUENCES)
+    is_sequence = issubclass(cls, (list, tuple))
     # Items in the same place are likelier to have one type than are all the items.
     if type(key) in (int, str) and (is_sequence or cls is dict):
         value = _in_column(r, shelf, entry, purity.get_item, key)
@@ -286,17 +286,13 @@ def _item_on(r: Recorder, shelf: Dyn, entry: Dyn, key: Value) -> Value:
         return _value_for(r, entry, key)
     if not is_sequence or isinstance(key, Virtual) or r.kind(key) is not int:
         return Missing
-    return _nth(r, shelf, entry, key)
-
-
-def _nth(r: Recorder, shelf: Dyn, entry: Dyn, index: Value) -> Value:
     address = r.pure(copy_items, shelf, r.tables, result=int)
     if not branch_on(r, address, stable=True):
         return Missing
     place = _place_of(r, entry)
     start = r.compute(op.READ, address, place)
     end = r.compute(op.READ, address, plus(r, place, 1))
-    index = from_the_front(r, index, r.compute(op.SUBTRACT, end, start))
+    index = from_the_front(r, key, r.compute(op.SUBTRACT, end, start))
     return _opened(r, _read(r, address, plus(r, start, index)))
 
 
@@ -305,9 +301,6 @@ def _opened(r: Recorder, entry: Value) -> Value:
     if not (shelf := _shelf_of(r, entry)):
         return entry
     cls = class_of(r, entry)
-    if cls is str:
-        size = r.specialize(r.pure(len, entry))
-        return make_sequence(str, [_nth(r, shelf, entry, place) for place in range(size)])
     if shelves.is_atom(cls):  # it has stood among containers
         atom = _in_column(r, shelf, entry, purity.same)
         return r.pure(purity.same, entry) if atom is Missing else atom
