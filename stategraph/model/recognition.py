@@ -75,7 +75,8 @@ def marker(example: State) -> Marker:
         return lambda a: a.tobytes() if a.dtype is dtype and a.shape == shape else _unmarked(a)
     if kind is set:
         return lambda members: frozenset(set.copy(members))
-    if kind is list or kind is deque or is_bare_tuple(kind):
+    # Under its own hash, a named tuple takes as long to look up as to freeze.
+    if kind is list or kind is deque or (is_bare_tuple(kind) and not equality(kind).hash):
         each = kind.__iter__
         if all(map(is_immutable, example)):
             return lambda parts: (*each(parts),)

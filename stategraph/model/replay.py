@@ -9,7 +9,7 @@ from stategraph.model.custody import Custody, with_least_care
 from stategraph.model.definition import Definition
 from stategraph.model.equality import blanked
 from stategraph.model.freezing import State
-from stategraph.model.rules import Child, Label, action_name
+from stategraph.model.rules import AFTER_TARGET, Child, Label, action_name
 from stategraph.model.runner import Runner
 from stategraph.model.solution import Move, Solution
 from stategraph.model.text import brief, nearest
@@ -149,12 +149,13 @@ class Replay:
         key = runner.identity(state)
         for move in path.moves:
             target = runner.identity(move.target)
-            real = (
-                runner.labels[label].leading_to(child)
-                for label, child, child_key in self._moves_from(state, key)
+            real = {
+                tuple(runner.labels[label])
+                for label, _, child_key in self._moves_from(state, key)
                 if child_key in {target}
-            )
-            if (move.action, move.cost) not in map(tuple, real):
+            }
+            # A name that comes from the target may show its parent, which is left out here.
+            if real.isdisjoint([(move.action, move.cost), (AFTER_TARGET, move.cost)]):
                 raise Disagreement(state)
             state = move.target
             key = target

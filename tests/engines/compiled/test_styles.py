@@ -562,3 +562,19 @@ def test_a_map_that_all_states_share_takes_no_room_in_them(budget):
 def test_a_map_may_change_late(copy_of):
     problem = scouts(digging(copy_of), 15)
     assert outcome(problem) == outcome(problem, engine="python")
+
+
+def test_a_move_that_is_named_after_a_state_with_a_parent_passes_the_replay():
+    class Step:
+        def __init__(self, at, parent=None):
+            self.at = at
+            self.parent = parent
+
+    problem = sg.Problem.from_neighbors(
+        lambda step: [Step(step.at + 1, step)],
+        Step(0),
+        lambda step: step.at == 50,
+        key=lambda step: step.at,
+    )
+    compiled, python = (sg.solve(problem, engine=name).solution for name in ("compiled", "python"))
+    assert len(compiled) == 50 and compiled.actions == python.actions
