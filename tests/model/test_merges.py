@@ -298,3 +298,50 @@ def late_switch(length):
 def test_a_merge_at_the_end_of_a_long_run_does_not_pass_for_unsolvable(run, engine):
     with pytest.raises(sg.ModelError, match="have the same key"):
         run(late_switch(120_000), engine=engine)
+
+
+def ring(does):
+    """Both ways round a ring. The key leaves out a count of the steps, and a copy of the last."""
+
+    def moves(state):
+        at, steps, earlier = state
+        yield "on", ((at + 1) % 400, steps + 1, steps)
+        yield "back", ((at - 1) % 400, steps + 1, steps)
+        yield from does(at, earlier)
+
+    return sg.Problem((0, 0, 0), None, lambda s: s[0] < 0, successors=moves, key=lambda s: s[0])
+
+
+def listed(at, earlier, *, jumps):
+    """Moves that are gathered on some paths only, so that compiled code keeps them on its heap."""
+    moves = []
+    for bit in range(6):
+        if at >> bit & 1:
+            moves.append(("wait", (at - earlier // 10**6 if jumps else at, earlier, 0)))
+    return moves
+
+
+def test_compiled_rules_need_no_sweep_for_what_they_only_pass_on(monkeypatch):
+    monkeypatch.setattr("stategraph.model.checks.merges.sweep", pytest.fail)
+    assert sg.solve(ring(lambda at, earlier: []), engine="compiled").status == "unsolvable"
+
+
+@pytest.mark.parametrize(
+    ("does", "has_influence"),
+    [
+        (lambda at, earlier: [("wait", (at, 0, earlier + 2))], False),
+        (lambda at, earlier: [("out", (-1, 0, 0))] if earlier > 10**6 else [], True),
+        (lambda at, earlier: [("stay", (at - earlier // 10**6, 0, 0))], True),
+        (lambda at, earlier: [("wait", (at, 0, 0), 1 + earlier // 10**6)], True),
+        (partial(listed, jumps=False), False),
+        (partial(listed, jumps=True), True),
+    ],
+    ids=["passed on", "a branch", "the key", "a cost", "passed on in a list", "the key in a list"],
+)
+def test_compiled_rules_are_swept_if_what_the_key_omits_has_influence(
+    monkeypatch, does, has_influence
+):
+    sweeps = []
+    monkeypatch.setattr("stategraph.model.checks.merges.sweep", lambda *_: sweeps.append(1) or [])
+    assert sg.explore(ring(does), engine="compiled").engine == "compiled"
+    assert bool(sweeps) == has_influence

@@ -7,6 +7,7 @@ A program is code for a register machine on 64-bit words. It runs in two tiers: 
 ``libm``            the functions of the C library that a program may call
 ``layout``          where a state's cells lie in its words
 ``program``         holds a program, and runs it on rows
+``influence``       whether some cells can change what a program does
 ``vm``              the virtual machine, in Numba
 ``native``          turns a routine into machine code, through LLVM
 ``tuning``          decides when that pays

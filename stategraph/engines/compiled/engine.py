@@ -350,7 +350,11 @@ class CompiledEngine:
         left_out = self._loops.result(len(rows))
         keyed = runner.problem.key is not None
         is_unsolvable = runner.problem.goal is not None and bool((flags == EXPANDED).all())
-        show_merges(self.compiled, rows, np.flatnonzero(flags & EXPANDED), thorough=is_unsolvable)
+        expanded = np.flatnonzero(flags & EXPANDED)
+        has_universe = self.roots > len(runner.problem.starts)
+        show_merges(
+            self.compiled, rows, expanded, thorough=is_unsolvable, has_universe=has_universe
+        )
         coded = CodedStates(self.compiled, rows)
         keys_of = partial(_keys, runner)
         links = self.compiled.links
