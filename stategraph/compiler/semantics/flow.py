@@ -98,9 +98,8 @@ class Flow:
         body, exits = self._loop(head)
         steps = [self.steps[pc] for pc in body]
         assigning = {"store", "store_cell"}
-        assigned = {variable for name, variable in steps if name in assigning}
-        # From 3.12 on, an inner comprehension saves its variables, and restores them after.
-        assigned -= {variable for name, variable in steps if name == "load_and_clear"}
+        lasting = [self.steps[pc] for pc in set(body) - self._undone_stores(body)]
+        assigned = {variable for name, variable in lasting if name in assigning}
         live = self._liveness(assigning)
         if any(live[head] >> variable & 1 for variable in assigned - self._totals(body)):
             return False
@@ -119,6 +118,19 @@ class Flow:
         self._leaving.add(head)
         self.exits |= dict.fromkeys(exits, (head, target))
         return True
+
+    def _undone_stores(self, body: list[int]) -> set[int]:
+        """From 3.12 on, an inner comprehension saves its variables, and restores them after."""
+        undone = set()
+        for start in body:
+            name, variable = self.steps[start]
+            if name != "load_and_clear":
+                continue
+            end = next(target for kind, target in self.steps[start:] if kind in LOOP_HEADS)
+            restoring = self.steps.index(("store", variable), end)
+            stores = ("store", variable), ("store_cell", variable)
+            undone |= {pc for pc in range(start, restoring + 1) if self.steps[pc] in stores}
+        return undone
 
     def _reached(self, start: int, head: int) -> list[int]:
         """The steps that can be reached without passing a loop's head, or entering it anew."""

@@ -90,6 +90,9 @@ class Interpreter(Control):
         frame.items.append(value)
 
     def do_pop(self, frame: Frame, _: None) -> None:
+        # `Flow` does not see a `break` that leads to no `return`, but only to a `raise`.
+        if self._has_met_sets and frame.body.is_users and self.is_in_any_order(frame, depth=1):
+            raise set_order()
         frame.items.pop()
 
     def do_copy(self, frame: Frame, depth: int) -> None:
