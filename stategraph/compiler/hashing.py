@@ -7,8 +7,10 @@ on *lookalikes*: equal states that differ in the order of sets and dicts, or in 
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from enum import Enum
+from types import NoneType
 
-from stategraph.compiler.forms import Constant, Fixed, Form, Leaf, Link
+from stategraph.compiler.forms import Constant, Either, Fixed, Form, Leaf, Link
 from stategraph.compiler.lineage import names_of
 from stategraph.compiler.recording.values import WORDS, Char
 from stategraph.model.equality import assemble, equality, named_parts
@@ -24,18 +26,35 @@ class _Number(int):
         return f"{self:d}."
 
 
+class _Real(float):
+    """It stands for ``1`` beside ``1.0``, or for ``-0.0`` beside ``0.0``."""
+
+    def __repr__(self) -> str:
+        return f"+{float(self)}"
+
+
+_REWRITTEN = {int: _Number, bool: _Number, float: _Real}
+
+
 class _Reversed(frozenset[object]):
     def __iter__(self) -> Iterator[object]:
         return reversed(list(super().__iter__()))
 
 
 class _Lookalikes:
-    """They differ only in ways that two states of this form can."""
+    """They differ only in ways that two states of this form can.
 
-    def __init__(self, form: Form, *, ambiguous: bool) -> None:
+    A cell of any type may have yet to hold a number. So one takes the place of what is `replaced`.
+    """
+
+    def __init__(self, form: Form, replaced: tuple[type, ...], *, ambiguous: bool) -> None:
         parts = list(form.walk())
         kinds = {part.kind for part in parts if type(part) is Leaf}
         self._of_numbers = ambiguous and not kinds <= {*WORDS, str, Char}
+        # A union keeps 1 and 1.0 in cells of their own, with no codes to be ambiguous.
+        unions = [{option.cls for option in p.options} for p in parts if type(p) is Either]
+        self._of_numbers |= any(classes >= {int, float} for classes in unions)
+        self._replaced = replaced if ambiguous and object in kinds else ()
         self._of_dicts = any(issubclass(p.cls, dict) and type(p) is not Fixed for p in parts)
         self._objects = {p.cls for p in parts if type(p) is Fixed and p.names}
         self._objects |= {p.cls for p in parts if hasattr(p.cls, "_fields")}
@@ -43,9 +62,11 @@ class _Lookalikes:
 
     def of(self, value: State, is_second: bool) -> State:
         """One of a pair."""
+        if isinstance(value, self._replaced):
+            value = 1
         cls = type(value)
-        if cls is int and self._of_numbers and is_second:
-            return _Number(value)
+        if cls in _REWRITTEN and self._of_numbers and is_second:
+            return _REWRITTEN[cls](value)
         if cls in (set, frozenset):
             members = value if len(value) > 1 else range(2)  # or it would have only one order
             return _Reversed(members) if is_second else frozenset(members)
@@ -66,11 +87,13 @@ def hash_sees_more(form: Form, states: Sequence[State], *, ambiguous: bool) -> b
     """Whether it does for one of these. The codes may be `ambiguous`, as in `Codes`."""
     if not any(equality(part.cls).hash == "own" for part in form.walk()):
         return False
-    lookalikes = _Lookalikes(form, ambiguous=ambiguous)
-    for state in [*states[:: len(states) // _TRIED + 1], *states[-_TRIED:]]:
-        with suppress(Exception):  # as from a method that only a mutable set has
-            if hash(freeze(lookalikes.of(state, False))) != hash(
-                freeze(lookalikes.of(state, True))
-            ):
-                return True
+    tried = [*states[:: len(states) // _TRIED + 1], *states[-_TRIED:]]
+    for replaced in [(), (NoneType, str, Enum)] if ambiguous else [()]:
+        lookalikes = _Lookalikes(form, replaced, ambiguous=ambiguous)
+        for state in tried:
+            with suppress(Exception):  # as from a method that only a mutable set has
+                first = freeze(lookalikes.of(state, False))
+                second = freeze(lookalikes.of(state, True))
+                if hash(first) != hash(second):
+                    return True
     return False

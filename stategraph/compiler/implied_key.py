@@ -45,7 +45,7 @@ class _Term(NamedTuple):
 
 
 def _known(value: Value) -> _Term:
-    return _Term(repr(value), value=value)
+    return _Term(f"({value!r})", value=value)  # or ``(-1) ** n`` would lose its brackets
 
 
 def _made_of(template: str, *parts: _Term) -> _Term:

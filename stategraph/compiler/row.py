@@ -120,6 +120,7 @@ class Row:
         self.links = names_of(form, Link)
         self.without_cells = names_of(form, Link, Constant)
         self._cells = [Dyn(cell, kind) for cell, (_, kind) in enumerate(form.cells())]
+        self._kinds = [kind for each in (form, key_form) if each for _, kind in each.cells()]
         self._input_states: dict[Lengths, Value] = {}
         """An immutable state is loaded once, and shared by all paths."""
         self._names: dict[tuple[Program, Static], Value] = {}
@@ -201,7 +202,7 @@ class Row:
         cells = self._stored(r, self._form, unlinked(value, self.links))
         # After a join, the same words may be in other registers.
         tests = [
-            equal(r, Dyn(cell, int), Dyn(r.register(new), int))
+            equal(r, Dyn(cell, int), Dyn(self._register(r, cell, new), int))
             for cell, new in enumerate(cells)
             if _may_change(cell, new, known)
         ]
@@ -229,8 +230,14 @@ class Row:
         self._emit(r, r.register(value, kind), [])
 
     def _emit(self, r: Recorder, word: int, changes: list[tuple[int, Value]]) -> None:
-        listed = [number for cell, value in changes for number in (cell, r.register(value))]
+        listed = [n for cell, value in changes for n in (cell, self._register(r, cell, value))]
         r.instruction(op.EMIT, word, r.program.zero, listed)
+
+    def _register(self, r: Recorder, cell: int, word: Value) -> int:
+        """The bits of a static float may be out of range as a whole number."""
+        if self._kinds[cell] is float and type(word) is not Dyn:
+            return r.program.constant(word)
+        return r.register(word)
 
     def _stored(self, r: Recorder, form: Form, value: Value) -> list[Value]:
         """The cells for a state or a key. One that does not fit the form causes a `Rebuild`."""

@@ -152,3 +152,37 @@ def drift(state):
 )
 def test_states_that_hold_floats(problem):
     assert outcome(problem, engine="compiled") == outcome(problem, engine="python")
+
+
+@pytest.mark.parametrize("constant", [100.0, -1.0, -0.0, math.inf])
+def test_a_rule_may_set_a_float_to_a_constant(constant):
+    def moves(state):
+        step, _ = state
+        if step < 1500:
+            yield "drive", (step + 1, step / 7 if step < 1499 else constant)
+
+    problem = sg.Problem((0, 0.5), successors=moves)
+    graph = sg.explore(problem, engine="compiled")
+    assert repr(list(graph)[-1]) == repr((1500, constant))
+
+
+@dataclass(frozen=True)
+class Gauge:
+    step: int
+    level: float
+
+    def __hash__(self):
+        return hash(f"{self.step}: {self.level}")
+
+
+def test_a_hash_of_text_tells_a_late_whole_number_from_its_float():
+    def moves(gauge):
+        if gauge.step < 3000:
+            yield "on", Gauge(gauge.step + 1, gauge.step / 7)
+        elif gauge.step == 3000:
+            yield "whole", Gauge(3001, 1)
+            yield "float", Gauge(3001, 1.0)
+
+    problem = sg.Problem(Gauge(0, 0.5), successors=moves)
+    assert len(sg.explore(problem, engine="python")) == 3003
+    assert "tells equal states apart" in outcome(problem, engine="compiled")

@@ -133,6 +133,30 @@ def test_a_hash_that_disagrees_late(eq, hashed, moves):
     assert "cannot be compiled" in compiled or compiled == outcome(problem, engine="python")
 
 
+@pytest.mark.parametrize(
+    ("usual", "twins"),
+    [
+        (lambda n: 0.0, (0.0, -0.0)),
+        (lambda n: None if n % 2 else "odd", (1, True)),
+    ],
+)
+def test_a_hash_of_text_tells_late_numbers_apart(usual, twins):
+    def moves(state):
+        if state.turns < 2000:
+            yield "on", type(state)(usual(state.turns + 1), state.turns + 1)
+        elif state.turns == 2000:
+            yield "one", type(state)(twins[0], 2001)
+            yield "other", type(state)(twins[1], 2001)
+
+    cls = dials(
+        lambda a, b: a.dials == b.dials and a.turns == b.turns,
+        lambda a: hash((str(a.dials), a.turns)),
+    )
+    problem = sg.Problem(cls(usual(0)), successors=moves)
+    assert len(sg.explore(problem, engine="python")) == 2003
+    assert "tells equal states apart" in outcome(problem, engine="compiled")
+
+
 @pytest.mark.parametrize("start", [{"a": 0}, frozenset()])
 def test_a_hash_that_shows_an_order_is_refused(start):
     def moves(state):
@@ -178,3 +202,9 @@ def test_a_named_tuple_with_its_own_hash(keeps_order):
         assert compiled == outcome(problem, engine="python")
     else:
         assert "cannot be compiled" in compiled
+
+
+def test_a_negative_literal_keeps_its_brackets():
+    cls = dials(lambda a, b: (-1) ** a.turns == (-1) ** b.turns, lambda a: 0)
+    compared, _ = implied_key(cls)(cls([0, 0], 2))
+    assert compared == (1,)
