@@ -25,6 +25,7 @@ from stategraph.compiler.semantics.scalars import (
     negate,
     select,
 )
+from stategraph.model.costs import NO_FRACTION
 
 _Real = AnInt | ABool | AFloat
 
@@ -40,8 +41,6 @@ _TESTS: dict[Operator, int] = {
 }
 _DIGITS = 53
 """A whole number of so many bits is a float exactly."""
-_ROUNDER = 1.5 * 2**52
-"""A float of this size has no fraction, so to add it rounds, with ties to even."""
 _ROUNDABLE = 2.0**51
 _TINY = 1e-100
 """The square of a length above this loses nothing to underflow."""
@@ -158,7 +157,7 @@ def _division(r: Recorder, function: Called, a: _Real, b: _Real, /) -> Value:
         return select(r, rest < 0.0, (rest + divisor).value, abs(rest).value)
     times = (dividend - rest) / divisor - _Float(r, rest < 0.0)
     # That is all but whole, so to round it gives the floor. A zero has the dividend's sign.
-    rounded = times + _ROUNDER - _ROUNDER
+    rounded = times + NO_FRACTION - NO_FRACTION
     signed = select(r, rounded.test(op.FLOAT_EQUAL, 0.0), (dividend * 0.0).value, rounded.value)
     return _Float(r, signed).where(abs(times) < _ROUNDABLE / 8)
 
@@ -208,7 +207,7 @@ def _to_whole(r: Recorder, function: Called, number: AFloat, /) -> Value:
     x = _Float(r, number)
     if not branch_on(r, abs(x) < _ROUNDABLE, stable=True):
         return Missing
-    nearest = x + _ROUNDER - _ROUNDER
+    nearest = x + NO_FRACTION - NO_FRACTION
     if function is round:
         x = nearest
     elif function is math.floor:
