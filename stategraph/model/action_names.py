@@ -53,8 +53,10 @@ class ActionNames:
             held = tuple(tuple.__iter__(action))
         else:
             return None
-        if self._holds_objects and type(held) is tuple and ATOMS.issuperset(map(type, held)):
-            return kind, held, *map(type, held)
+        if self._holds_objects and type(held) is tuple:
+            kinds = tuple(map(type, held))
+            if ATOMS.issuperset(kinds) and float not in kinds:  # 0.0 is equal to -0.0
+                return kind, held, *kinds
         try:
             return kind, marshal.dumps(held, 2)  # type: ignore[return-value]
         except ValueError:

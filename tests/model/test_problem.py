@@ -188,3 +188,11 @@ def test_actions_that_hold_enums_keep_apart_from_equal_ones():
         "(True, 2)",
         "(Way.UP, 2.0)",
     ]
+
+
+def test_the_two_zeros_keep_their_names_beside_actions_that_hold_enums():
+    Way = enum.Enum("Way", "UP")
+    actions = [(Way.UP, 1), (0.0, 1), (-0.0, 1), (Way.UP, 0.0), (Way.UP, -0.0)]
+    problem = sg.Problem(0, goal=5, successors=lambda n: [(actions[n % 5], n + 1)])
+    names = ["(Way.UP, 1)", "(0.0, 1)", "(-0.0, 1)", "(Way.UP, 0.0)", "(Way.UP, -0.0)"]
+    assert sg.bfs(problem).solution.actions == names
